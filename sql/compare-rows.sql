@@ -1,0 +1,15 @@
+-- Per period: rows that only the table has, and rows that only the staged files have.
+SELECT period_key, sum(greatest(surplus, 0L)), sum(greatest(-surplus, 0L))
+FROM (
+  SELECT period_key, sum(side) AS surplus
+  FROM (
+    SELECT {{columns}}, concat({{event_keys}}) AS event_key, process_time AS period_key, 1 AS side
+    FROM {{table}}
+    WHERE {{periods}}
+    UNION ALL
+    SELECT {{values}}, event_key, period_key, -1 AS side
+    FROM {{staging}}
+  ) both_sides
+  GROUP BY {{aliases}}, event_key, period_key
+) distinct_rows
+GROUP BY period_key

@@ -1,0 +1,1 @@
+SELECT count(file_number) FROM {{staging}}

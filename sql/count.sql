@@ -1,0 +1,4 @@
+SELECT {{keys}}, count(*)
+FROM {{table}}
+WHERE {{periods}}
+GROUP BY {{keys}}

@@ -1,0 +1,8 @@
+-- With purge on, dropping a partition deletes its files. Hive 3 ignores that, so there the table is
+-- a managed one, without transactions.
+CREATE {{external}}TABLE {{table}} (
+  {{columns}}
+)
+PARTITIONED BY ({{keys}})
+{{storage}}
+TBLPROPERTIES ({{properties}})

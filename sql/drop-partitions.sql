@@ -1,0 +1,2 @@
+ALTER TABLE {{table}} DROP IF EXISTS
+  {{partitions}}

@@ -1,0 +1,2 @@
+-- Compiles and authorizes a statement without running it.
+EXPLAIN {{statement}}

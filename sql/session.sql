@@ -1,0 +1,4 @@
+-- Sent on every connection. A server may refuse any of them: versions differ, and so do the keys
+-- that Ranger allows. No result depends on one being accepted.
+SET hive.variable.substitute=false;
+SET hive.compute.query.using.stats=false;

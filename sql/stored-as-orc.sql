@@ -1,0 +1,1 @@
+STORED AS ORC

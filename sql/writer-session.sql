@@ -1,0 +1,12 @@
+-- Sent after session.sql on the connections that load, and as free to be refused.
+SET hive.exec.dynamic.partition=true;
+SET hive.exec.dynamic.partition.mode=nonstrict;
+-- Makes a new run wait for the statement of an old one. External tables take no locks otherwise.
+SET hive.txn.ext.locking.enabled=true;
+SET hive.local.time.zone=UTC;
+-- Rows are staged by event hour already. The first key is Hive 3's and the second Hive 4's.
+SET hive.optimize.sort.dynamic.partition=false;
+SET hive.optimize.sort.dynamic.partition.threshold=-1;
+SET hive.stats.column.autogather=false;
+-- DESCRIBE would otherwise visit every partition.
+SET hive.describe.partitionedtable.ignore.stats=true;

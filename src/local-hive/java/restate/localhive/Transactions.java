@@ -1,0 +1,51 @@
+package restate.localhive;
+
+import java.util.concurrent.Executors;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.metastore.api.AbortTxnsRequest;
+import org.apache.hadoop.hive.metastore.api.ShowLocksRequest;
+import org.apache.hadoop.hive.metastore.api.ShowLocksResponseElement;
+import org.apache.hadoop.hive.metastore.api.TxnInfo;
+import org.apache.hadoop.hive.metastore.api.TxnState;
+import org.apache.hadoop.hive.metastore.api.UnlockRequest;
+import org.apache.hadoop.hive.metastore.txn.TxnStore;
+import org.apache.hadoop.hive.metastore.txn.TxnUtils;
+import org.apache.hadoop.hive.metastore.txn.service.AcidHouseKeeperService;
+import org.apache.thrift.TException;
+
+/** The care of transactions and locks that a metastore inside HiveServer2 leaves undone. */
+final class Transactions {
+  private Transactions() {}
+
+  /** Transactions and their locks outlive a killed server, and would block the next INSERT. */
+  static void abortAll(HiveConf conf) throws TException {
+    TxnStore store = TxnUtils.getTxnStore(conf);
+    List<Long> open =
+        store.getOpenTxnsInfo().getOpen_txns().stream()
+            .filter(transaction -> transaction.getState() == TxnState.OPEN)
+            .map(TxnInfo::getId)
+            .toList();
+    if (!open.isEmpty()) {
+      store.abortTxns(new AbortTxnsRequest(open));
+    }
+    Set<Long> locks = new HashSet<>();
+    for (ShowLocksResponseElement lock : store.showLocks(new ShowLocksRequest()).getLocks()) {
+      if (locks.add(lock.getLockid())) {
+        store.unlock(new UnlockRequest(lock.getLockid()));
+      }
+    }
+  }
+
+  /** Without it, a lock whose owner has gone never expires. */
+  @SuppressWarnings("FutureReturnValueIgnored") // It logs its own failures, and never ends.
+  static void startHousekeeping(HiveConf conf) {
+    AcidHouseKeeperService housekeeper = new AcidHouseKeeperService();
+    housekeeper.setConf(conf);
+    Executors.newSingleThreadScheduledExecutor()
+        .scheduleWithFixedDelay(housekeeper, 1, 1, TimeUnit.MINUTES);
+  }
+}

@@ -1,0 +1,241 @@
+package restate.config;
+
+import java.util.Collections;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import java.time.Duration;
+import restate.time.Durations;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import java.nio.file.Files;
+import java.util.function.Function;
+import restate.time.Grain;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import restate.schema.PartitionKeys;
+import java.nio.file.Path;
+import restate.failure.Secrets;
+import restate.schema.StorageFormat;
+import restate.schema.TableName;
+/** The configuration file with the flags and environment laid over it. */
+public final class Configuration {
+  private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
+  private static final Duration USUAL_TIMEOUT = Duration.ofHours(1);
+
+  private final Flags flags;
+  private final Map<String, String> environment;
+  private final Path workingFolder;
+  private final Optional<Path> file;
+  private final Path base;
+  private final Section root;
+  private final HiveSettings hive;
+
+  /** Reads the file, if there is one. Flags are relative to the working folder. */
+  public Configuration(Flags flags, Map<String, String> environment, Path workingFolder) {
+    this.flags = flags;
+    this.environment = environment;
+    this.workingFolder = workingFolder;
+    this.file =
+        flags
+            .config()
+            .or(() -> variable("RESTATE_CONFIG"))
+            .map(name -> workingFolder.resolve(name).normalize())
+            .or(() -> Optional.of(workingFolder.resolve("restate.yaml")).filter(Files::exists));
+    this.base = file.map(Path::getParent).orElse(workingFolder);
+    this.root =
+        file.map(Section::read)
+            .orElseGet(Section::empty)
+            .allowing(
+                "table", "landing", "event-time", "columns", "layout", "stored-as", "grain",
+                "replace", "route", "state", "staging", "hive", "source", "watermark",
+                "completeness", "rollups", "retention", "delta", "kafka");
+    this.hive = readHive();
+  }
+
+  public HiveSettings hive() {
+    return hive;
+  }
+
+  /** Everything about the table. {@code query} and {@code local} do without it. */
+  public TableSettings table() {
+    checkReservedKeys();
+    TableName name =
+        overridden("--table", flags.table(), TableName::parse)
+            .or(() -> root.value("table", TableName::parse))
+            .orElseThrow(this::noTable);
+    Optional<Address> landing = address("landing", flags.landing());
+    Address state = address("state", flags.state()).orElseGet(() -> usualState(name));
+    Address staging = address("staging", Optional.empty()).orElse(state.child("staging"));
+    landing.ifPresent(folder -> List.of(state, staging).forEach(own -> checkApart(own, folder)));
+    Optional<Grain> grain = root.constant("grain", Grain.class);
+    return new TableSettings(
+        name,
+        columns(grain.orElse(Grain.HOUR)),
+        flags
+            .eventTime()
+            .or(() -> root.text("event-time"))
+            .orElse("event_time")
+            .toLowerCase(Locale.ROOT),
+        root.constant("stored-as", StorageFormat.class).orElse(StorageFormat.ORC),
+        grain,
+        root.constant("replace", Replace.class).orElse(Replace.DROP),
+        landing,
+        state,
+        staging,
+        SourceSection.read(root.section("source")));
+  }
+
+  /** Reads a flag's value with a parser that says what is wrong. */
+  public static <T> T flag(String name, String text, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new Failure(ErrorCode.USAGE, Section.invalid(name, text, e), e);
+    }
+  }
+
+  /** Keys that have only their default so far. Ignoring another value would hide a mistake. */
+  private void checkReservedKeys() {
+    root.oneOf("layout", "partitioned");
+    if (overridden("--route", flags.route(), text -> Section.choose(text, List.of("staged")))
+        .isEmpty()) {
+      root.oneOf("route", "staged");
+    }
+    root.section("watermark").allowing("delay").value("delay", Durations::parse);
+    root.section("completeness").allowing("horizon").value("horizon", Durations::parse);
+    for (String key : List.of("rollups", "retention", "delta", "kafka")) {
+      if (!root.section(key).keys().isEmpty()) {
+        throw root.error(key, "this version of restate has no " + key + ". Remove the key.");
+      }
+    }
+  }
+
+  private List<Column> columns(Grain grain) {
+    Section section = root.section("columns");
+    Map<String, Column> columns = new LinkedHashMap<>();
+    for (String name : section.keys()) {
+      Column column =
+          section
+              .value(name, type -> new Column(name, ColumnType.parse(type)))
+              .orElseThrow(() -> section.error(name, "column " + name + " needs a type."));
+      if (PartitionKeys.of(grain).contains(column.name())) {
+        throw section.error(name, name + " is a partition key. Give the column another name.");
+      }
+      if (columns.put(column.name(), column) != null) {
+        throw section.error(name, "column " + name + " is there twice; Hive ignores case.");
+      }
+    }
+    return List.copyOf(columns.values());
+  }
+
+  private HiveSettings readHive() {
+    Section section =
+        root.section("hive")
+            .allowing("url", "user", "password-env", "keytab", "principal", "timeout", "settings");
+    if (flags.url().filter(Secrets::registerUrl).isPresent()) {
+      LOG.warn("Other users can see the secret in --url. Use $RESTATE_URL or hive.password-env.");
+    }
+    Optional<JdbcUrl> url =
+        overridden("--url", flags.url(), JdbcUrl::new)
+            .or(() -> overridden("$RESTATE_URL", variable("RESTATE_URL"), JdbcUrl::new))
+            .or(() -> section.value("url", JdbcUrl::new));
+    Section given = section.section("settings");
+    Map<String, String> settings = new LinkedHashMap<>();
+    given.keys().forEach(key -> settings.put(key, given.text(key).orElse("")));
+    settings.forEach((key, value) -> Secrets.registerUrl(key + "=" + value));
+    return new HiveSettings(
+        url,
+        variable("RESTATE_HOME")
+            .map(workingFolder::resolve)
+            .orElse(base.resolve(".restate"))
+            .normalize()
+            .resolve("hive"),
+        section.text("user"),
+        section.text("password-env").map(name -> () -> password(section, name)),
+        keytab(section),
+        section.value("timeout", Configuration::timeout).orElse(USUAL_TIMEOUT),
+        Collections.unmodifiableMap(settings));
+  }
+
+  /** Looked up on connecting, so that commands that need only the ledger run without it. */
+  private String password(Section section, String name) {
+    // The name stays out of the message: it may be the password, put there by mistake.
+    String password =
+        variable(name)
+            .orElseThrow(
+                () ->
+                    section.error(
+                        "password-env",
+                        "the variable that hive.password-env names is not set. Export it."));
+    Secrets.register(password);
+    return password;
+  }
+
+  private Optional<HiveSettings.Keytab> keytab(Section section) {
+    Optional<Path> keytab = section.value("keytab", base::resolve);
+    Optional<String> principal = section.text("principal");
+    if (keytab.isPresent() != principal.isPresent()) {
+      throw section.error(
+          keytab.isPresent() ? "keytab" : "principal",
+          "hive.keytab and hive.principal go together. Set both, or neither to use kinit's ticket.");
+    }
+    return keytab.map(path -> new HiveSettings.Keytab(path, principal.orElseThrow()));
+  }
+
+  private static Duration timeout(String text) {
+    Duration timeout = Durations.parse(text);
+    if (timeout.isZero() || timeout.toDays() > 7) {
+      throw new IllegalArgumentException("use 1s to 7d");
+    }
+    return timeout;
+  }
+
+  private Optional<Address> address(String key, Optional<String> flag) {
+    return overridden("--" + key, flag, text -> Address.parse(text, workingFolder))
+        .or(() -> root.value(key, text -> Address.parse(text, base)));
+  }
+
+  private Address usualState(TableName name) {
+    if (hive.url().isPresent()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "A Hive URL needs a state folder for the ledger and the archive. Put state in the"
+              + " configuration, or pass --state. Choose a lasting place that the server can read.");
+    }
+    return Address.parse(".restate/" + name, base);
+  }
+
+  /** Archived files that are found again in landing would be loaded a second time. */
+  private static void checkApart(Address own, Address landing) {
+    boolean visible =
+        own.below(landing).filter(path -> !path.matches("(.*/)?[._].*")).isPresent();
+    if (visible) {
+      throw new Failure(
+          ErrorCode.CONFIG, own + " lies in the landing folder. Keep state and staging outside it.");
+    }
+  }
+
+  private Failure noTable() {
+    return new Failure(
+        ErrorCode.CONFIG,
+        file.map(path -> path + " names no table. Add table to it, or pass --table.")
+            .orElse(
+                "There is no restate.yaml in "
+                    + workingFolder
+                    + ". Pass --config FILE, or --table and --landing for an existing table."));
+  }
+
+  private static <T> Optional<T> overridden(
+      String name, Optional<String> text, Function<String, T> parser) {
+    return text.map(value -> flag(name, value, parser));
+  }
+
+  private Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
+  }
+}

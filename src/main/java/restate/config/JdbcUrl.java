@@ -1,0 +1,61 @@
+package restate.config;
+
+import java.util.regex.Matcher;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import restate.failure.Secrets;
+import com.google.common.base.Splitter;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+/** A HiveServer2 URL. It may hold secrets, so {@link #toString} gives only the server. */
+public record JdbcUrl(String text) {
+  private static final Pattern SHAPE =
+      Pattern.compile("jdbc:hive2://([^/;?#@\\s]+)(/[^;?#]*)?([^?#]*)(.*)");
+
+  public JdbcUrl {
+    Secrets.registerUrl(text);
+    // Without a host, the driver would start a server inside this process.
+    if (!SHAPE.matcher(text).matches()) {
+      throw new IllegalArgumentException("write jdbc:hive2://host:port/, with a host");
+    }
+  }
+
+  /** The hosts and ports. */
+  public String server() {
+    return parts().group(1);
+  }
+
+  /** The value of a {@code ;name=value} parameter. */
+  public Optional<String> parameter(String name) {
+    return parameters()
+        .filter(parameter -> parameter.startsWith(name + "="))
+        .map(parameter -> parameter.substring(name.length() + 1))
+        .findFirst();
+  }
+
+  /** The same URL with this parameter in place of any of its name. */
+  public JdbcUrl with(String name, String value) {
+    Matcher parts = parts();
+    String kept =
+        parameters().filter(p -> !p.startsWith(name + "=")).map(p -> ";" + p).collect(joining());
+    String database = Objects.requireNonNullElse(parts.group(2), "/");
+    return new JdbcUrl(
+        "jdbc:hive2://" + server() + database + kept + ";" + name + "=" + value + parts.group(4));
+  }
+
+  private Stream<String> parameters() {
+    return Splitter.on(';').omitEmptyStrings().splitToStream(parts().group(3));
+  }
+
+  private Matcher parts() {
+    Matcher parts = SHAPE.matcher(text);
+    com.google.common.base.Verify.verify(parts.matches());
+    return parts;
+  }
+
+  @Override
+  public String toString() {
+    return server();
+  }
+}

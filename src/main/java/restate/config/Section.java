@@ -1,0 +1,186 @@
+package restate.config;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.time.DateTimeException;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import java.nio.file.Files;
+import java.util.function.Function;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import restate.failure.Secrets;
+import java.util.Set;
+import java.util.stream.Stream;
+import restate.failure.Wording;
+import static java.util.Objects.requireNonNull;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/**
+ * One YAML mapping, read with line numbers. Values stay text until a parser takes them, so YAML's
+ * own guesses (that {@code 010} is a number, say) play no part.
+ */
+final class Section {
+  private final String file;
+  private final String prefix;
+  private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
+
+  private Section(String file, String prefix, @Nullable Node node) {
+    this.file = file;
+    this.prefix = prefix;
+    if (node instanceof MappingNode mapping) {
+      for (NodeTuple entry : mapping.getValue()) {
+        String key = scalar(entry.getKeyNode(), "a key");
+        if (entries.put(key, entry) != null) {
+          throw error(entry.getKeyNode(), prefix + key + " is set twice. Keep one.");
+        }
+      }
+    } else if (node != null && !isBlank(node)) {
+      throw error(node, "expected lines of key: value here.");
+    }
+  }
+
+  static Section empty() {
+    return new Section("", "", null);
+  }
+
+  static Section read(Path path) {
+    String file = path.toString();
+    try (InputStream in = Files.newInputStream(path)) {
+      Optional<Node> root = new Compose(LoadSettings.builder().build()).composeInputStream(in);
+      return new Section(file, "", root.orElse(null));
+    } catch (MarkedYamlEngineException e) {
+      // Its own message quotes the line, which may hold a password.
+      throw new Failure(
+          ErrorCode.CONFIG,
+          where(file, e.getProblemMark()) + "this is not valid YAML: " + e.getProblem() + ".");
+    } catch (IOException | YamlEngineException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Cannot read the configuration " + file + ": " + Failure.reason(e) + ".",
+          e);
+    }
+  }
+
+  /** Refuses any other key, and suggests the nearest of these. */
+  Section allowing(String... known) {
+    for (String key : entries.keySet()) {
+      if (!List.of(known).contains(key)) {
+        String nearest =
+            Collections.min(
+                List.of(known),
+                Comparator.comparing(
+                    name -> LevenshteinDistance.getDefaultInstance().apply(key, name)));
+        throw error(
+            key, "unknown key " + prefix + key + ". Did you mean " + prefix + nearest + "?");
+      }
+    }
+    return this;
+  }
+
+  Set<String> keys() {
+    return entries.keySet();
+  }
+
+  Section section(String key) {
+    return new Section(file, prefix + key + ".", node(key).orElse(null));
+  }
+
+  /** The parser says what is wrong with an {@link IllegalArgumentException}. */
+  <T> Optional<T> value(String key, Function<String, T> parser) {
+    return node(key).map(node -> parse(key, node, parser));
+  }
+
+  Optional<String> text(String key) {
+    return value(key, Function.identity());
+  }
+
+  /** A list, or one value standing for a list of one. */
+  <T> List<T> list(String key, Function<String, T> parser) {
+    return node(key).stream()
+        .flatMap(node -> node instanceof SequenceNode s ? s.getValue().stream() : Stream.of(node))
+        .map(node -> parse(key, node, parser))
+        .toList();
+  }
+
+  Optional<String> oneOf(String key, String... choices) {
+    return value(key, text -> choose(text, List.of(choices)));
+  }
+
+  <E extends Enum<E>> Optional<E> constant(String key, Class<E> type) {
+    String[] names =
+        Stream.of(type.getEnumConstants())
+            .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+            .toArray(String[]::new);
+    return oneOf(key, names).map(name -> Enum.valueOf(type, name.toUpperCase(Locale.ROOT)));
+  }
+
+  static String choose(String text, List<String> choices) {
+    String choice = text.toLowerCase(Locale.ROOT);
+    if (!choices.contains(choice)) {
+      throw new IllegalArgumentException("use " + String.join(" or ", choices));
+    }
+    return choice;
+  }
+
+  Failure error(String key, String message) {
+    return error(requireNonNull(entries.get(key)).getKeyNode(), message);
+  }
+
+  private Failure error(Node node, String message) {
+    return new Failure(
+        ErrorCode.CONFIG, where(file, node.getStartMark()) + Wording.printable(message));
+  }
+
+  private Optional<Node> node(String key) {
+    return Optional.ofNullable(entries.get(key))
+        .map(NodeTuple::getValueNode)
+        .filter(node -> !isBlank(node));
+  }
+
+  private <T> T parse(String key, Node node, Function<String, T> parser) {
+    String text = scalar(node, prefix + key);
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw error(node, invalid(prefix + key, text, e));
+    }
+  }
+
+  static String invalid(String name, String text, RuntimeException cause) {
+    String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+    return name + " cannot be " + Wording.quoted(Secrets.redact(text)) + ": " + reason + ".";
+  }
+
+  private String scalar(Node node, String what) {
+    if (node instanceof ScalarNode scalar) {
+      return scalar.getValue();
+    }
+    throw error(node, what + " must be a single value. Put it in quotes if it has { or [.");
+  }
+
+  private static boolean isBlank(Node node) {
+    return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty();
+  }
+
+  private static String where(String file, Optional<Mark> mark) {
+    return file + mark.map(at -> ", line " + (at.getLine() + 1)).orElse("") + ": ";
+  }
+}

@@ -1,0 +1,25 @@
+package restate.config;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.PathMatcher;
+import java.util.regex.Pattern;
+import restate.time.PeriodLength;
+import java.time.ZoneId;
+/**
+ * Which landing files count, and how they are read.
+ *
+ * @param filePattern has a group named {@code period}; empty for the digits that start the name
+ * @param move whether a loaded file is removed from landing
+ * @param maxEventHours the most event hours that one period may touch
+ */
+public record SourceSettings(
+    PeriodLength period,
+    Optional<Pattern> filePattern,
+    List<PathMatcher> ignore,
+    Duration settle,
+    Optional<String> readyMarker,
+    ZoneId zone,
+    boolean move,
+    int maxEventHours) {}

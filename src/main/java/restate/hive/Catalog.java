@@ -1,0 +1,86 @@
+package restate.hive;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import restate.failure.Failure;
+import restate.schema.TableName;
+import restate.time.ProcessTime;
+/** Asks Hive about tables and their rows. */
+public final class Catalog {
+  private static final int TABLE_NOT_FOUND = 10_001;
+  private static final int DATABASE_NOT_FOUND = 10_072;
+  private static final int PARTITION_NOT_FOUND = 10_006;
+
+  private final HiveSession session;
+
+  public Catalog(HiveSession session) {
+    this.session = session;
+  }
+
+  /** How one period's rows in the table differ from its staged rows. */
+  public record RowDifference(String period, long onlyInTable, long onlyInFiles) {}
+
+  public Optional<TableDescription> describe(TableName table) {
+    String sql = Template.named("describe-table").with("table", Quoting.name(table)).render();
+    return rowsUnless(sql, Set.of(TABLE_NOT_FOUND, DATABASE_NOT_FOUND)).map(TableDescription::parse);
+  }
+
+  public boolean hasDatabase(TableName table) {
+    String sql =
+        Template.named("describe-database").with("database", Quoting.name(table.database())).render();
+    return table.database().equals("default")
+        || rowsUnless(sql, Set.of(DATABASE_NOT_FOUND)).isPresent();
+  }
+
+  /** Those of one period, or all. */
+  public SortedSet<Partition> partitions(TableSql table, Optional<ProcessTime> period) {
+    SortedSet<Partition> partitions = new TreeSet<>();
+    rowsUnless(table.listPartitions(period), Set.of(PARTITION_NOT_FOUND))
+        .ifPresent(rows -> rows.forEach(row -> partitions.add(Partition.parse(row.get(0)))));
+    return partitions;
+  }
+
+  /** Rows per partition, for the partitions that have any. */
+  public SortedMap<Partition, Long> count(TableSql table, Collection<String> periods) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    for (List<String> row : session.rows(table.count(periods))) {
+      int last = row.size() - 1;
+      counts.put(new Partition(row.subList(0, last)), Long.parseLong(row.get(last)));
+    }
+    return counts;
+  }
+
+  /** For each period, the greatest event time in each of its partitions, as text. */
+  public Map<String, List<String>> newestEvents(TableSql table, Collection<String> periods) {
+    return session.rows(table.newestEvents(periods)).stream()
+        .collect(
+            Collectors.groupingBy(
+                row -> row.get(0), Collectors.mapping(row -> row.get(1), Collectors.toList())));
+  }
+
+  public List<RowDifference> compare(TableSql table, StagingTable staging, List<String> periods) {
+    return session.rows(table.compareRows(staging, periods)).stream()
+        .map(r -> new RowDifference(r.get(0), Long.parseLong(r.get(1)), Long.parseLong(r.get(2))))
+        .filter(difference -> difference.onlyInTable() + difference.onlyInFiles() > 0)
+        .toList();
+  }
+
+  private Optional<List<List<String>>> rowsUnless(String sql, Set<Integer> absent) {
+    try {
+      return Optional.of(session.rows(sql));
+    } catch (Failure e) {
+      if (HiveSession.answer(e).filter(a -> absent.contains(a.getErrorCode())).isPresent()) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package restate.hive;
+
+import com.google.common.base.Splitter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import restate.time.EventHour;
+import restate.time.ProcessTime;
+/**
+ * A partition's key values, process time last. They are plain text, because a table that was filled
+ * by hand may have any.
+ */
+public record Partition(List<String> values) implements Comparable<Partition> {
+  private static final Pattern ESCAPE = Pattern.compile("%([0-9A-F]{2})");
+
+  public Partition {
+    values = List.copyOf(values);
+  }
+
+  public static Partition of(EventHour hour, ProcessTime period) {
+    return new Partition(Stream.concat(hour.keys().stream(), Stream.of(period.digits())).toList());
+  }
+
+  /** From a line of SHOW PARTITIONS: {@code event_year=2017/event_month=01/...}. */
+  static Partition parse(String name) {
+    return new Partition(
+        Splitter.on('/')
+            .splitToStream(name)
+            .map(pair -> ESCAPE.matcher(pair.substring(pair.indexOf('=') + 1)))
+            .map(
+                value ->
+                    value.replaceAll(
+                        escape ->
+                            Matcher.quoteReplacement(
+                                Character.toString(Integer.parseInt(escape.group(1), 16)))))
+            .toList());
+  }
+
+  public String period() {
+    return values.get(values.size() - 1);
+  }
+
+  /** Empty unless the keys spell a real hour, zero-padded. */
+  public Optional<EventHour> hour() {
+    List<String> keys = values.subList(0, values.size() - 1);
+    try {
+      return Optional.of(new EventHour(String.join("", keys))).filter(h -> h.keys().equals(keys));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public int compareTo(Partition other) {
+    return Arrays.compare(values.toArray(String[]::new), other.values.toArray(String[]::new));
+  }
+
+  @Override
+  public String toString() {
+    return String.join("/", values);
+  }
+}

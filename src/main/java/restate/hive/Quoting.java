@@ -1,0 +1,32 @@
+package restate.hive;
+
+import java.util.HexFormat;
+import restate.schema.TableName;
+/** The one place where names and text enter SQL. */
+final class Quoting {
+  private Quoting() {}
+
+  static String name(String identifier) {
+    return "`" + identifier.replace("`", "``") + "`";
+  }
+
+  static String name(TableName table) {
+    return name(table.database()) + "." + name(table.table());
+  }
+
+  /** Hive substitutes <code>${x}</code> even inside a literal, so the dollar is escaped too. */
+  static String literal(String text) {
+    StringBuilder out = new StringBuilder("'");
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c == '\'' || c == '\\') {
+        out.append('\\').append(c);
+      } else if (c == '$' || Character.isISOControl(c)) {
+        out.append("\\u").append(HexFormat.of().toHexDigits(c));
+      } else {
+        out.append(c);
+      }
+    }
+    return out.append('\'').toString();
+  }
+}

@@ -1,0 +1,97 @@
+package restate.hive;
+
+import com.google.common.base.Splitter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.schema.TableName;
+import restate.storage.Location;
+import static java.util.stream.Collectors.joining;
+/** A temporary table over one attempt's staged files. Its columns go by position: c0, c1, ... */
+public record StagingTable(TableName name, List<Column> columns, Location folder) {
+  /** The type in which a column is staged. Hive 3's ORC has no zoned timestamp. */
+  public static ColumnType stagedType(ColumnType type) {
+    return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE ? ColumnType.STRING : type;
+  }
+
+  public String create() {
+    return template("create-staging")
+        .with(
+            "columns",
+            IntStream.range(0, columns.size())
+                .mapToObj(i -> "c" + i + " " + stagedType(columns.get(i).type()))
+                .collect(joining(", ")))
+        .with("location", Quoting.literal(folder.uri()))
+        .render();
+  }
+
+  public String drop() {
+    return template("drop-staging").render();
+  }
+
+  /** Creates the table, and makes sure that the server sees the files that were written. */
+  public void attach(HiveSession session, int files, long bytes) {
+    Map<String, String> seen = new HashMap<>();
+    try {
+      session.execute(create());
+      for (List<String> row : session.rows(template("inspect-staging").render())) {
+        List<String> pair = Splitter.on(':').limit(2).trimResults().splitToList(row.get(0));
+        seen.put(pair.get(0), pair.get(pair.size() - 1));
+      }
+    } catch (Failure e) {
+      throw HiveSession.answer(e).isPresent() ? notVisible(e.getMessage(), e) : e;
+    }
+    String seenFiles = seen.getOrDefault("totalNumberFiles", "no");
+    String seenBytes = seen.getOrDefault("totalFileSize", "no");
+    if (!seenFiles.equals("" + files) || !seenBytes.equals("" + bytes)) {
+      throw notVisible(
+          String.format(
+              Locale.ROOT,
+              "It sees %s files of %s bytes, where %d of %d bytes were written.",
+              seenFiles, seenBytes, files, bytes),
+          null);
+    }
+  }
+
+  /** Has the server read the files, as an INSERT would. */
+  public long count(HiveSession session) {
+    return Long.parseLong(session.rows(template("count-staging").render()).get(0).get(0));
+  }
+
+  /** The expressions that give the table's columns. */
+  List<String> values() {
+    List<String> values = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      ColumnType type = columns.get(i).type();
+      values.add(stagedType(type).equals(type) ? "c" + i : "CAST(c" + i + " AS " + type + ")");
+    }
+    return values;
+  }
+
+  private Template template(String template) {
+    return Template.named(template)
+        .with("staging", Quoting.name(name))
+        .with("database", Quoting.name(name.database()))
+        .with("name", Quoting.name(name.table()));
+  }
+
+  private Failure notVisible(String finding, @Nullable Throwable cause) {
+    return new Failure(
+        ErrorCode.STAGING_NOT_VISIBLE,
+        "Hive cannot use the staged files in "
+            + folder
+            + ". "
+            + finding
+            + "\nNo rows were changed. Set staging to a folder that the server can read at the same"
+            + " address, such as one on HDFS.",
+        cause);
+  }
+}

@@ -1,0 +1,106 @@
+package restate.hive;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.schema.TextLimits;
+import org.apache.commons.text.StringEscapeUtils;
+
+/**
+ * What DESCRIBE FORMATTED says.
+ *
+ * @param columns names and types in table order, as Hive spells them
+ * @param keys the partition keys likewise
+ * @param facts lines such as {@code Table Type}
+ * @param properties those of the table laid over those of its SerDe
+ */
+public record TableDescription(
+    Map<String, String> columns,
+    Map<String, String> keys,
+    Map<String, String> facts,
+    Map<String, String> properties) {
+
+  static TableDescription parse(List<List<String>> rows) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    Map<String, String> keys = new LinkedHashMap<>();
+    Map<String, String> facts = new HashMap<>();
+    Map<String, String> properties = new HashMap<>();
+    Map<String, String> section = columns;
+    boolean inDetails = false;
+    for (List<String> row : rows) {
+      String first = row.get(0).strip();
+      String second = row.get(1).strip();
+      if (first.equals("# Partition Information")) {
+        section = keys;
+      } else if (first.equals("# Detailed Table Information")) {
+        section = facts;
+        inDetails = true;
+      } else if (first.isEmpty() && inDetails && !second.isEmpty()) {
+        properties.putIfAbsent(second, StringEscapeUtils.unescapeJava(row.get(2).strip()));
+      } else if (!first.isEmpty() && !first.startsWith("#")) {
+        section.putIfAbsent(first.replaceFirst(":$", ""), second);
+      }
+    }
+    return new TableDescription(columns, keys, facts, properties);
+  }
+
+  /** The value of {@code restate.ledger}. */
+  public Optional<String> owner() {
+    return property("restate.ledger").filter(value -> !value.isEmpty());
+  }
+
+  /** Whether a dropped partition's files stay, to come back with the next ADD PARTITION. */
+  public boolean keepsDroppedFiles(boolean serverPurges) {
+    boolean purged = property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent();
+    return fact("Table Type").equals("EXTERNAL_TABLE") && !(purged && serverPurges);
+  }
+
+  /** Why rows that an INSERT writes here would not all be read back, if so. */
+  public Optional<String> whyNotWritable() {
+    if (!fact("Table Type").endsWith("_TABLE") || property("storage_handler").isPresent()) {
+      return Optional.of("it is a view, or is kept by a storage handler");
+    }
+    return Stream.of("skip.header.line.count", "skip.footer.line.count")
+        .filter(key -> property(key).filter(lines -> !lines.equals("0")).isPresent())
+        .findFirst()
+        .map(key -> "its " + key + " would hide rows of every file written");
+  }
+
+  public TextLimits textLimits() {
+    if (!fact("InputFormat").endsWith(".TextInputFormat")) {
+      return TextLimits.NONE;
+    }
+    if (!fact("SerDe Library").endsWith(".LazySimpleSerDe")) {
+      return new TextLimits(fact("SerDe Library").contains("Json") ? "" : "\n\r", Optional.empty());
+    }
+    boolean escapes = property("escape.delim").isPresent();
+    boolean escapesLines =
+        escapes && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
+    String nullText = property("serialization.null.format").orElse("\\N");
+    // With escaping on, the string \N is stored as \\N and differs from the null marker.
+    boolean nullIsSafe = escapes && property("escape.delim").filter(nullText::contains).isPresent();
+    return new TextLimits(
+        (escapes ? "" : fieldDelimiter()) + (escapesLines ? "" : "\n\r"),
+        nullIsSafe ? Optional.empty() : Optional.of(nullText));
+  }
+
+  /** Hive takes a number for a byte's value. A space is lost in DESCRIBE's padding. */
+  private String fieldDelimiter() {
+    String text = property("field.delim").or(() -> property("serialization.format")).orElse("1");
+    if (text.matches("[0-9]{1,3}")) {
+      return Character.toString(Integer.parseInt(text));
+    }
+    return text.isEmpty() ? " " : text.substring(0, 1);
+  }
+
+  private Optional<String> property(String key) {
+    return Optional.ofNullable(properties.get(key));
+  }
+
+  private String fact(String name) {
+    return facts.getOrDefault(name, "");
+  }
+}

@@ -1,0 +1,52 @@
+package restate.hive;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+/** A file of {@code sql/}, with its {@code {{holes}}} filled by text that is already quoted. */
+final class Template {
+  private static final Pattern HOLE = Pattern.compile("\\{\\{(\\w+)}}");
+
+  private final String name;
+  private final Map<String, String> values = new HashMap<>();
+
+  private Template(String name) {
+    this.name = name;
+  }
+
+  static Template named(String name) {
+    return new Template(name);
+  }
+
+  @CanIgnoreReturnValue
+  Template with(String hole, String sql) {
+    values.put(hole, sql);
+    return this;
+  }
+
+  /** One pass, so that a value which looks like a hole stays as it is. */
+  String render() {
+    return HOLE.matcher(text())
+        .replaceAll(
+            hole -> Matcher.quoteReplacement(requireNonNull(values.get(hole.group(1)), hole.group())));
+  }
+
+  private String text() {
+    try (InputStream in = Template.class.getResourceAsStream("/sql/" + name + ".sql")) {
+      return new String(requireNonNull(in, name).readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.startsWith("--"))
+          .collect(joining("\n"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

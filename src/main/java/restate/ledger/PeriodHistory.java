@@ -1,0 +1,67 @@
+package restate.ledger;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+/** The versions of one period, and the changes to it that were begun and not committed. */
+public final class PeriodHistory {
+  private final List<Committed> versions = new ArrayList<>();
+  private final List<Change> unfinished = new ArrayList<>();
+
+  /** A version with the run that committed it. */
+  public record Committed(Version version, RunStamp run) {}
+
+  public List<Committed> versions() {
+    return Collections.unmodifiableList(versions);
+  }
+
+  public Optional<Version> current() {
+    return version(versions.size());
+  }
+
+  public Optional<Version> version(int number) {
+    return number >= 1 && number <= versions.size()
+        ? Optional.of(versions.get(number - 1).version())
+        : Optional.empty();
+  }
+
+  public long rows() {
+    return current().map(Version::rows).orElse(0L);
+  }
+
+  /** Oldest first. Any of them may have left rows in Hive; the last one is to be finished. */
+  public List<Change> unfinished() {
+    return Collections.unmodifiableList(unfinished);
+  }
+
+  /**
+   * The version that the present contents replaced. Contents that were put back replaced what they
+   * replaced the first time, so rollbacks go ever further back. A replay of the same files replaced
+   * nothing, so it is looked past while there is anything behind it.
+   */
+  public Optional<Version> beforePresentContents() {
+    Optional<Version> nearest = current().flatMap(this::replacedBy);
+    Optional<Version> candidate = nearest;
+    while (candidate.isPresent() && candidate.get().hasSameContents(current().orElseThrow())) {
+      candidate = replacedBy(candidate.get());
+    }
+    return candidate.or(() -> nearest);
+  }
+
+  private Optional<Version> replacedBy(Version version) {
+    Integer restores = version.restores();
+    return restores == null
+        ? version(version.number() - 1)
+        : version(restores).flatMap(this::replacedBy);
+  }
+
+  void begin(Change change) {
+    unfinished.add(change);
+  }
+
+  void commit(Version version, RunStamp run) {
+    versions.add(new Committed(version, run));
+    unfinished.clear();
+  }
+}

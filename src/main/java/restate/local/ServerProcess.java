@@ -1,0 +1,85 @@
+package restate.local;
+
+import java.util.ArrayList;
+import java.io.File;
+import java.nio.file.Files;
+import java.util.HexFormat;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.Set;
+/** Launches the server's JVM. */
+final class ServerProcess {
+  private static final List<String> OPENED_PACKAGES =
+      List.of(
+          "java.io", "java.lang", "java.lang.reflect", "java.net", "java.nio", "java.time",
+          "java.util", "java.util.concurrent", "java.util.concurrent.atomic", "java.util.regex",
+          "sun.nio.ch");
+
+  /** Settings of a real cluster must not leak into it, nor secrets stay in its environment. */
+  private static final Set<String> INHERITED = Set.of("PATH", "LANG", "LC_ALL", "LC_CTYPE");
+
+  private ServerProcess() {}
+
+  static Process launch(Path home) throws IOException {
+    for (String folder : List.of("conf", "logs", "tmp")) {
+      Files.createDirectories(home.resolve(folder));
+    }
+    ensurePassword(home.resolve("password"));
+
+    // The server outlives this command, so a Ctrl-C or a hang-up meant for it must pass it by.
+    List<String> command = new ArrayList<>();
+    command.addAll(
+        List.of("/bin/sh", "-c", "trap '' HUP INT; exec $(command -v setsid) \"$@\"", "sh"));
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(
+        List.of(
+            "-Xss8m",
+            "-XX:MaxRAMPercentage=40",
+            "-XX:+UseParallelGC",
+            "-XX:+ExitOnOutOfMemoryError",
+            "-XX:-UsePerfData",
+            "-Djava.io.tmpdir=" + home.resolve("tmp"),
+            "-Duser.home=" + home,
+            "-Dderby.stream.error.file=logs/derby.log",
+            "-Duser.timezone=UTC",
+            "-Duser.language=en",
+            "-Duser.country=US",
+            "-Dfile.encoding=UTF-8"));
+    OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    command.addAll(
+        List.of("-cp", "conf:" + serverJar(), "restate.localhive.Server", home.toString()));
+
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(home.toFile())
+            .redirectInput(new File("/dev/null"))
+            .redirectErrorStream(true)
+            .redirectOutput(home.resolve("logs/console.log").toFile());
+    builder.environment().keySet().retainAll(INHERITED);
+    return builder.start();
+  }
+
+  private static Path serverJar() throws IOException {
+    Path jar =
+        Path.of(System.getProperty("restate.install", "."), "local-hive", "restate-local-hive.jar");
+    if (!Files.exists(jar)) {
+      throw new IOException(jar + " is missing; use the restate launcher, or set hive.url");
+    }
+    return jar.toAbsolutePath();
+  }
+
+  private static void ensurePassword(Path file) throws IOException {
+    if (Files.exists(file) && Files.size(file) > 0) {
+      return;
+    }
+    byte[] random = new byte[18];
+    new SecureRandom().nextBytes(random);
+    Files.deleteIfExists(file);
+    Files.createFile(
+        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    Files.writeString(file, HexFormat.of().formatHex(random));
+  }
+}

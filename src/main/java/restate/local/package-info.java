@@ -1,0 +1,5 @@
+/** Starts, finds and stops the local Hive. */
+@NullMarked
+package restate.local;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,8 @@
+package restate.schema;
+
+/** The formats in which a table can be created. */
+public enum StorageFormat {
+  ORC,
+  PARQUET,
+  TEXTFILE
+}

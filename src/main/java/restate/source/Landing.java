@@ -1,0 +1,148 @@
+package restate.source;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import restate.config.SourceSettings;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.ledger.FileIndex;
+import restate.ledger.Ledger;
+import restate.storage.Listed;
+import restate.storage.Location;
+import restate.time.Durations;
+import restate.time.ProcessTime;
+/** A folder's files at one moment, sorted into periods. */
+public final class Landing {
+  /** Only a loop of symbolic links goes deeper. */
+  private static final int DEEPEST = 16;
+
+  private final Location folder;
+  private final SourceSettings settings;
+  private final FileNames names;
+  private final Function<String, Optional<ProcessTime>> recorded;
+  private final Optional<Instant> now;
+  private final Map<String, Boolean> markers = new HashMap<>();
+  private final NavigableMap<ProcessTime, List<LandingFile>> periods = new TreeMap<>();
+  private final List<Misnamed> misnamed = new ArrayList<>();
+  private final List<LandingFile> unfit = new ArrayList<>();
+
+  /** A file whose name fits the pattern and is no real time. */
+  public record Misnamed(LandingFile file, String digits, String why) {}
+
+  private Landing(
+      Location folder,
+      SourceSettings settings,
+      Function<String, Optional<ProcessTime>> recorded,
+      Optional<Instant> now) {
+    this.folder = folder;
+    this.settings = settings;
+    this.names = new FileNames(settings);
+    this.recorded = recorded;
+    this.now = now;
+    if (folder.look().filter(Listed::isFolder).isEmpty()) {
+      throw new Failure(
+          now.isPresent() ? ErrorCode.CONFIG : ErrorCode.USAGE,
+          "There is no folder "
+              + folder
+              + ". Create it, or correct "
+              + (now.isPresent() ? "landing." : "--from."));
+    }
+    walk(folder, "", 0);
+  }
+
+  /** The landing folder. A file that was loaded stays with its period, whatever its name says. */
+  public static Landing scan(Location folder, SourceSettings settings, Ledger ledger, Instant now) {
+    return new Landing(
+        folder,
+        settings,
+        name -> ledger.files().lastTaken(name).map(FileIndex.Taken::period),
+        Optional.of(now));
+  }
+
+  /** A folder that an operator has prepared, whose files need not settle. */
+  public static Landing ofCorrections(
+      Location folder, SourceSettings settings, Function<String, Optional<ProcessTime>> recorded) {
+    return new Landing(folder, settings, recorded, Optional.empty());
+  }
+
+  public Location folder() {
+    return folder;
+  }
+
+  public Set<ProcessTime> periods() {
+    return Collections.unmodifiableSet(periods.keySet());
+  }
+
+  public List<LandingFile> files(ProcessTime period) {
+    return List.copyOf(periods.getOrDefault(period, List.of()));
+  }
+
+  public List<Misnamed> misnamed() {
+    return List.copyOf(misnamed);
+  }
+
+  /** Files whose names do not fit the pattern. */
+  public List<LandingFile> unfit() {
+    return List.copyOf(unfit);
+  }
+
+  private void walk(Location at, String prefix, int depth) {
+    if (depth > DEEPEST) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          at + " is over " + DEEPEST + " folders deep. Look for a link that points back up.");
+    }
+    for (Listed entry : at.list()) {
+      String name = prefix + entry.name();
+      if (names.isPassedOver(name, entry.isFolder())) {
+        continue;
+      }
+      if (entry.isFolder()) {
+        walk(entry.location(), name + "/", depth + 1);
+      } else {
+        sort(name, entry);
+      }
+    }
+  }
+
+  private void sort(String name, Listed file) {
+    Optional<String> digits = recorded.apply(name).map(ProcessTime::digits).or(() -> names.digits(name));
+    if (digits.isEmpty()) {
+      unfit.add(LandingFile.given(name, file));
+      return;
+    }
+    ProcessTime period;
+    try {
+      period = settings.period().period(digits.get());
+    } catch (IllegalArgumentException e) {
+      misnamed.add(
+          new Misnamed(LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
+      return;
+    }
+    periods
+        .computeIfAbsent(period, key -> new ArrayList<>())
+        .add(new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time))));
+  }
+
+  private Optional<String> waitingFor(String name, Listed file, ProcessTime period, Instant time) {
+    if (!settings.settle().isZero()
+        && Instant.ofEpochMilli(file.modified()).plus(settings.settle()).isAfter(time)) {
+      return Optional.of("it has not been unchanged for " + Durations.format(settings.settle()));
+    }
+    List<String> wanted = names.markers(name, period);
+    boolean ready =
+        wanted.isEmpty()
+            || wanted.stream()
+                .anyMatch(path -> markers.computeIfAbsent(path, key -> folder.child(key).exists()));
+    return ready ? Optional.empty() : Optional.of(wanted.get(0) + " is not there yet");
+  }
+}

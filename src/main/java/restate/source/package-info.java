@@ -1,0 +1,5 @@
+/** The landing folder and the archive. */
+@NullMarked
+package restate.source;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,50 @@
+package restate.storage;
+
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.config.HiveSettings;
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
+
+/** The Hadoop identity that storage and Hive share: a keytab, a ticket cache or a token file. */
+public final class Login {
+  private final HiveSettings settings;
+  private boolean done;
+
+  public Login(HiveSettings settings) {
+    this.settings = settings;
+  }
+
+  /** Whether the settings call for Kerberos, whatever Hadoop's own files say. */
+  public boolean usesKerberos() {
+    return settings.keytab().isPresent()
+        || settings.url().flatMap(url -> url.parameter("principal")).isPresent();
+  }
+
+  /** Logs in on the first call. Later ones renew a keytab's ticket when it is near its end. */
+  public synchronized void ensure() {
+    try {
+      if (!done && usesKerberos()) {
+        Configuration hadoop = new Configuration();
+        hadoop.set("hadoop.security.authentication", "kerberos");
+        UserGroupInformation.setConfiguration(hadoop);
+        if (settings.keytab().isPresent()) {
+          HiveSettings.Keytab keytab = settings.keytab().get();
+          UserGroupInformation.loginUserFromKeytab(keytab.principal(), keytab.file().toString());
+        }
+      }
+      done = true;
+      UserGroupInformation.getLoginUser().checkTGTAndReloginFromKeytab();
+    } catch (IOException | IllegalArgumentException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Cannot log in"
+              + settings.keytab().map(k -> " as " + k.principal() + " from " + k.file()).orElse("")
+              + ": "
+              + Failure.reason(e).strip()
+              + ".\nCheck the keytab (klist -k), $KRB5_CONFIG and $HADOOP_TOKEN_FILE_LOCATION.",
+          e);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package restate.time;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import java.time.ZoneOffset;
+/** How finely the table is partitioned by event time. */
+public enum Grain {
+  HOUR(3_600, 10),
+  DAY(86_400, 8);
+
+  private final int seconds;
+  private final int digits;
+
+  Grain(int seconds, int digits) {
+    this.seconds = seconds;
+    this.digits = digits;
+  }
+
+  /** Hours or days since the epoch: a key that is cheap enough to work out for every row. */
+  public long index(Instant eventTime) {
+    return Math.floorDiv(eventTime.getEpochSecond(), seconds);
+  }
+
+  public EventHour hourAt(long index) {
+    return new EventHour(
+        Digits.format(LocalDateTime.ofEpochSecond(index * seconds, 0, ZoneOffset.UTC), digits));
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

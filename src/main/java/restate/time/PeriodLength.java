@@ -1,0 +1,64 @@
+package restate.time;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.stream.Stream;
+import java.time.ZoneId;
+/** How much time one period covers: a day, an hour, or minutes that divide an hour. */
+public record PeriodLength(int minutes) {
+  public static final PeriodLength HOUR = new PeriodLength(60);
+  public static final PeriodLength DAY = new PeriodLength(1440);
+
+  public PeriodLength {
+    if (minutes != 1440 && (minutes < 1 || 60 % minutes != 0)) {
+      throw new IllegalArgumentException("use 1d, 1h, or minutes that divide an hour, such as 15m");
+    }
+  }
+
+  public static PeriodLength parse(String text) {
+    Duration length = Durations.parse(text);
+    boolean usable = length.toSecondsPart() == 0 && length.toDays() <= 1;
+    return new PeriodLength(usable ? (int) length.toMinutes() : 0);
+  }
+
+  /** How such a period is written, such as {@code YYYYMMDDHH}. */
+  public String shape() {
+    return minutes < 60 ? "YYYYMMDDHHMM" : minutes == 60 ? "YYYYMMDDHH" : "YYYYMMDD";
+  }
+
+  /** The period of this name; an {@link IllegalArgumentException} says why there is none. */
+  public ProcessTime period(String digits) {
+    if (digits.length() != shape().length()) {
+      throw new IllegalArgumentException("periods of " + this + " are written " + shape());
+    }
+    ProcessTime period = new ProcessTime(digits);
+    if (period.start().getMinute() % minutes != 0) {
+      throw new IllegalArgumentException("no period of " + this + " starts at that minute");
+    }
+    return period;
+  }
+
+  /** When the period is over. If clocks were set back in it, when it is over the second time. */
+  public Instant end(ProcessTime period, ZoneId zone) {
+    LocalDateTime lastMinute = period.start().plusMinutes(minutes - 1L);
+    return lastMinute.atZone(zone).withLaterOffsetAtOverlap().toInstant().plusSeconds(60);
+  }
+
+  /** Every period from the first to the last, but for those that the zone's clocks skipped. */
+  public Stream<ProcessTime> between(ProcessTime first, ProcessTime last, ZoneId zone) {
+    LocalDateTime end = last.start();
+    return Stream.iterate(first.start(), at -> !at.isAfter(end), at -> at.plusMinutes(minutes))
+        .filter(at -> exists(at, zone) || exists(at.plusMinutes(minutes - 1L), zone))
+        .map(at -> new ProcessTime(Digits.format(at, shape().length())));
+  }
+
+  private static boolean exists(LocalDateTime time, ZoneId zone) {
+    return !zone.getRules().getValidOffsets(time).isEmpty();
+  }
+
+  @Override
+  public String toString() {
+    return Durations.format(Duration.ofMinutes(minutes));
+  }
+}
