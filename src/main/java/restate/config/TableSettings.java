@@ -1,5 +1,7 @@
 package restate.config;
 
+import restate.schema.Recipe;
+import restate.failure.Wording;
 import restate.schema.Column;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
@@ -25,6 +27,21 @@ public record TableSettings(
     Address state,
     Address staging,
     SourceSettings source) {
+
+  /** How files with these columns are read today. */
+  public Recipe recipe(List<Column> inFileOrder) {
+    Optional<Column> time = inFileOrder.stream().filter(c -> c.name().equals(eventTime)).findFirst();
+    if (time.filter(column -> column.type().isTime() || column.type().isText()).isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The event time must be a timestamp, date or string column, and "
+              + time.map(column -> Wording.printable(eventTime) + " is " + column.type())
+                  .orElse("there is no column " + Wording.quoted(eventTime))
+              + ".\nName the right one with event-time or --event-time: "
+              + Wording.some(inFileOrder));
+    }
+    return new Recipe(inFileOrder, eventTime, source.zone());
+  }
 
   /** For the commands that cannot do without it. */
   public Address requireLanding() {

@@ -20,9 +20,11 @@ public enum ErrorCode {
   STORAGE_FAILED(4),
   LEDGER_DAMAGED(4),
   INTERRUPTED(4),
+  OUT_OF_MEMORY(4),
   LOCKED(5),
   LOCK_LOST(5),
   DIFFERENCE_FOUND(6),
+  FEED_STALE(6),
   FAULT_FOUND(6);
 
   private final int exitStatus;

@@ -1,5 +1,11 @@
 package restate.hive;
 
+import java.util.Map;
+import java.util.Objects;
+import com.google.common.collect.Sets;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import restate.failure.Wording;
 import com.google.common.base.Splitter;
 import java.util.Arrays;
 import java.util.List;
@@ -22,6 +28,25 @@ public record Partition(List<String> values) implements Comparable<Partition> {
 
   public static Partition of(EventHour hour, ProcessTime period) {
     return new Partition(Stream.concat(hour.keys().stream(), Stream.of(period.digits())).toList());
+  }
+
+  /** A period's rows per event hour, as rows per partition. */
+  public static SortedMap<Partition, Long> rows(ProcessTime period, Map<EventHour, Long> hours) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    hours.forEach((hour, rows) -> counts.put(of(hour, period), rows));
+    return counts;
+  }
+
+  /** A phrase for each partition whose count is not the one wanted. */
+  public static List<String> differences(Map<Partition, Long> found, Map<Partition, Long> wanted) {
+    return Sets.union(found.keySet(), wanted.keySet()).stream()
+        .sorted()
+        .filter(partition -> !Objects.equals(found.get(partition), wanted.get(partition)))
+        .map(
+            partition ->
+                partition + " has " + Wording.count(found.getOrDefault(partition, 0L), "row")
+                    + " instead of " + Wording.number(wanted.getOrDefault(partition, 0L)))
+        .toList();
   }
 
   /** From a line of SHOW PARTITIONS: {@code event_year=2017/event_month=01/...}. */

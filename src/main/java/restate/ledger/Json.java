@@ -48,8 +48,12 @@ public final class Json {
   private Json() {}
 
   public static byte[] bytes(Object value) {
+    return (text(value) + "\n").getBytes(UTF_8);
+  }
+
+  public static String text(Object value) {
     try {
-      return (MAPPER.writeValueAsString(value) + "\n").getBytes(UTF_8);
+      return MAPPER.writeValueAsString(value);
     } catch (JsonProcessingException e) {
       throw new IllegalStateException(e);
     }

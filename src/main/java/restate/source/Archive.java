@@ -1,5 +1,6 @@
 package restate.source;
 
+import java.util.HashSet;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
@@ -22,6 +23,7 @@ public final class Archive {
 
   private final Location folder;
   private final boolean preview;
+  private final Set<Location> created = new HashSet<>();
 
   /** Bytes with a checked sum, and where to read them. */
   public record Copy(String sha256, long size, Location location) {}
@@ -78,18 +80,20 @@ public final class Archive {
   }
 
   /** Removes what this run archived for a period that it then refused. */
-  public void discard(Collection<Copy> copies, PeriodHistory history) {
-    Set<String> needed =
+  public void discardUnused(ProcessTime period, PeriodHistory history) {
+    Set<Location> needed =
         Stream.concat(
                 history.versions().stream().map(PeriodHistory.Committed::version),
                 history.unfinished().stream().map(Change::version))
             .flatMap(version -> version.files().stream())
-            .map(Version.SourceFile::sha256)
+            .map(file -> location(period, file.sha256()))
             .collect(toSet());
-    if (!preview) {
-      copies.stream().filter(c -> !needed.contains(c.sha256())).forEach(c -> c.location().discard());
-    }
+    Location shelf = folder.child(period.digits());
+    created.stream()
+        .filter(copy -> copy.parent().equals(shelf) && !needed.contains(copy))
+        .forEach(Location::discard);
   }
+  
 
   private Optional<Copy> take(Location shelf, LandingFile file) {
     Listed source = file.listed();
@@ -105,6 +109,7 @@ public final class Archive {
                 if (!isIntact(target)) {
                   target.delete();
                   draft.location().renameUnlessTaken(target);
+created.add(target);
                 }
                 return new Copy(draft.sha256(), draft.size(), target);
               });

@@ -69,7 +69,7 @@ public final class FileStates {
   private State state(ProcessTime period, LandingFile file, Optional<String> known) {
     // Bytes that a rollback or a correction replaced still count as loaded, or load would undo it.
     Set<String> loaded = new HashSet<>();
-    ledger.files().lastTaken(file.name()).ifPresent(taken -> loaded.add(taken.sha256()));
+    ledger.files().lastTaken(file.name()).filter(taken -> taken.period().equals(period)).ifPresent(taken -> loaded.add(taken.sha256()));
     ledger
         .period(period)
         .current()

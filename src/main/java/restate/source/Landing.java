@@ -1,5 +1,6 @@
 package restate.source;
 
+import restate.failure.Wording;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,7 +37,12 @@ public final class Landing {
   private final List<LandingFile> unfit = new ArrayList<>();
 
   /** A file whose name fits the pattern and is no real time. */
-  public record Misnamed(LandingFile file, String digits, String why) {}
+  public record Misnamed(LandingFile file, String digits, String why) {
+    public String advice() {
+      return Wording.printable(file.name()) + " is named for " + digits + ", and " + why
+          + ". Rename it, or set it aside: restate skip " + Wording.shellWord(file.name()) + " --reason TEXT";
+    }
+  }
 
   private Landing(
       Location folder,

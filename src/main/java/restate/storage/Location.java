@@ -75,6 +75,21 @@ public final class Location {
     return new Location(fileSystem, path.getParent());
   }
 
+  /** The path below that folder, if this lies in it. Links to either folder are looked through. */
+  public Optional<String> below(Location folder) {
+    return relative(folder.uri(), uri())
+        .or(() -> folder.realPath().flatMap(root -> parent().realPath().flatMap(at -> relative(root, at + "/" + name()))));
+  }
+
+  private static Optional<String> relative(String folder, String file) {
+    String prefix = folder.endsWith("/") ? folder : folder + "/";
+    return file.startsWith(prefix) ? Optional.of(file.substring(prefix.length())) : Optional.empty();
+  }
+
+  private Optional<String> realPath() {
+    return onDisk().filter(Files::exists).map(file -> attempt("look at", file::toRealPath).toString());
+  }
+
   /** The same file for java.nio, if it is on a disk of this machine. */
   public Optional<java.nio.file.Path> onDisk() {
     return fileSystem instanceof LocalDisk disk

@@ -30,7 +30,10 @@ public final class Storage {
       login.ensure();
       String authority = address.authority().isEmpty() ? null : address.authority();
       Path path = new Path(address.scheme(), authority, address.path());
-      FileSystem fileSystem = path.getFileSystem(new Configuration());
+      Configuration hadoop = new Configuration();
+      // On a signal, Hadoop would close the store while the command still has a lock to release.
+      hadoop.setBoolean("fs.automatic.close", false);
+      FileSystem fileSystem = path.getFileSystem(hadoop);
       return new Location(fileSystem, fileSystem.makeQualified(path));
     } catch (IOException | RuntimeException e) {
       Throwables.throwIfInstanceOf(e, Failure.class);

@@ -1,0 +1,9 @@
+# The sample pipeline. docs/configuration.md has every key.
+table: default.video_events
+landing: sample-data/landing
+columns:                 # in file order
+  device_id: string
+  event_type: string
+  event_time: timestamp
+  play_time_ms: bigint
+  buffer_time_ms: bigint

@@ -1,0 +1,223 @@
+package restate.adopt;
+
+import restate.source.Archive;
+import java.util.ArrayList;
+import restate.ledger.Change;
+import java.util.Comparator;
+import restate.ledger.Entry;
+import restate.failure.ErrorCode;
+import restate.time.EventHour;
+import restate.failure.Failure;
+import restate.source.FileStates;
+import java.time.Instant;
+import com.google.common.collect.Iterables;
+import restate.source.Landing;
+import restate.source.LandingFile;
+import java.util.List;
+import com.google.common.collect.Lists;
+import java.util.Locale;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import java.util.Optional;
+import restate.run.Order;
+import restate.hive.Partition;
+import restate.ledger.PeriodHistory;
+import restate.time.PeriodRange;
+import restate.run.PeriodReader;
+import restate.run.PeriodResult;
+import restate.time.ProcessTime;
+import restate.run.Progress;
+import restate.failure.Refusal;
+import restate.config.Replace;
+import restate.run.Run;
+import java.util.Set;
+import restate.ledger.Sighting;
+import java.util.SortedMap;
+import restate.config.SourceSettings;
+import restate.run.Target;
+import restate.read.Times;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import restate.ledger.Version;
+import restate.failure.Wording;
+import static java.util.stream.Collectors.toSet;
+/** Records the periods that Hive has and the ledger lacks. It changes no rows. */
+public final class Adopt {
+  private static final int PERIODS_PER_QUERY = 100;
+
+  private final Run run;
+  private final Target target;
+  private final SourceSettings source;
+  private final Optional<Landing> landing;
+
+  private Adopt(Run run) {
+    this.run = run;
+    this.target = run.target();
+    this.source = run.workspace().settings().source();
+    this.landing = run.workspace().scanLandingIfSet(run.ledger());
+  }
+
+  /** After a take-over, Hive is also believed where it contradicts the ledger. */
+  public static void perform(Run run, boolean takeOver) {
+    Target target = run.target();
+    if (!target.exists() && run.ledger().binding().isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive has no table " + run.workspace().settings().name() + " to adopt. To create it: restate load");
+    }
+    Adopt adopt = new Adopt(run);
+    Set<ProcessTime> inHive = adopt.periodsInHive();
+    adopt.claim();
+    run.recover(period -> true);
+    List<ProcessTime> candidates =
+        inHive.stream()
+            .filter(period -> run.ledger().period(period).unfinished().isEmpty())
+            .filter(period -> takeOver || run.ledger().period(period).current().isEmpty())
+            .toList();
+    Lists.partition(candidates, PERIODS_PER_QUERY).forEach(adopt::adopt);
+    adopt.warnOfLostRows(inHive);
+  }
+
+  private void claim() {
+    if (run.isPreview()) {
+      target.databaseStatement().ifPresent(run.report()::planned);
+      target.claimStatements().forEach(run.report()::planned);
+    } else {
+      target.databaseStatement().ifPresent(target.session()::execute);
+    }
+    if (!target.claimStatements().isEmpty()) {
+      run.report().note("The table " + (run.isPreview() ? "would name" : "now names") + " this ledger as its owner.");
+    }
+    target.claim();
+  }
+
+  private Set<ProcessTime> periodsInHive() {
+    Set<ProcessTime> periods = new TreeSet<>();
+    Set<String> strange = new TreeSet<>();
+    for (Partition partition : target.partitions(Optional.empty())) {
+      try {
+        periods.add(source.period().period(partition.period()));
+      } catch (IllegalArgumentException e) {
+        strange.add(partition.period());
+      }
+    }
+    if (periods.isEmpty() && !strange.isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The table's process times (" + Wording.some(strange) + ") are not periods of " + source.period()
+              + ". Set source.period to match them.");
+    }
+    if (!strange.isEmpty()) {
+      run.report().warn("Not periods of " + source.period() + ", so not adopted: " + Wording.some(strange) + ".");
+    }
+    return periods;
+  }
+
+  private void adopt(List<ProcessTime> periods) {
+    List<String> names = periods.stream().map(ProcessTime::digits).toList();
+    run.workspace().progress().step(Progress.Step.COUNT, names.get(0) + ".." + Iterables.getLast(names));
+    SortedMap<Partition, Long> counts = target.catalog().count(target.sql(), names);
+    Map<String, List<String>> newest = target.catalog().newestEvents(target.sql(), names);
+    List<Change> changes = new ArrayList<>();
+    for (ProcessTime period : periods) {
+      PeriodHistory history = run.ledger().period(period);
+      try {
+        SortedMap<EventHour, Long> hours = hours(period, counts);
+        if (!hours.isEmpty() && !history.current().map(Version::hours).equals(Optional.of(hours))) {
+          changes.add(change(period, hours, newest.getOrDefault(period.digits(), List.of())));
+        }
+      } catch (Refusal refusal) {
+        run.report().refused(period.digits(), history.rows(), refusal);
+      }
+    }
+    if (!changes.isEmpty()) {
+      Map<Change, Long> before = Maps.toMap(changes, change -> run.ledger().period(change.period()).rows());
+      run.record(new Entry.Adoption(run.stamp(), changes));
+      before.forEach((change, rows) -> run.report().adopted(change.version(), rows));
+    }
+  }
+
+  private static SortedMap<EventHour, Long> hours(ProcessTime period, Map<Partition, Long> counts) {
+    SortedMap<EventHour, Long> hours = new TreeMap<>();
+    Maps.filterKeys(counts, partition -> partition.period().equals(period.digits()))
+        .forEach(
+            (partition, rows) ->
+                hours.put(
+                    partition
+                        .hour()
+                        .orElseThrow(
+                            () ->
+                                new Refusal(
+                                    "The keys of partition "
+                                        + Wording.quoted(partition.toString())
+                                        + " are no zero-padded event hour.\nReload the period from its"
+                                        + " files: restate reprocess --process-time "
+                                        + period)),
+                    rows));
+    return hours;
+  }
+
+  private Change change(ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
+    PeriodReader reader = new PeriodReader(run.workspace(), target.shape());
+    FileStates states = new FileStates(run.ledger());
+    List<Version.SourceFile> files = new ArrayList<>();
+    List<Sighting> taken = new ArrayList<>();
+    for (LandingFile file : landing.map(folder -> folder.files(period)).orElse(List.of())) {
+      if (file.waitingFor().isPresent()) {
+        // Left unrecorded, a file that Hive already has would be loaded again as a straggler.
+        throw new Refusal(
+            Wording.printable(file.name() + " is pending: " + file.waitingFor().get()) + ". Adopt again when it is ready.");
+      }
+      if (!states.isSkipped(file)) {
+        Archive.Copy copy =
+            run.take(period, file)
+                .orElseThrow(() -> new Refusal(Wording.printable(file.name()) + " is changing. Adopt again later."));
+        long records =
+            reader.countRecords(new Order.Input(file.name(), copy, true, target.recipe(), Order.Origin.LANDING));
+        files.add(new Version.SourceFile(file.name(), copy.sha256(), copy.size(), true, 0, records));
+        taken.add(file.sighting(copy.sha256()));
+      }
+    }
+    Instant end = source.period().end(period, source.zone());
+    Version version =
+        new Version(
+            period,
+            run.ledger().period(period).versions().size() + 1,
+            Version.Kind.ADOPT,
+            null,
+            List.of(target.recipe()),
+            files,
+            hours,
+            0,
+            newestTimes.stream()
+                .flatMap(text -> Times.fromHive(text).stream())
+                .filter(time -> !time.isAfter(end))
+                .max(Comparator.naturalOrder())
+                .orElse(null));
+    if (!files.isEmpty() && !version.canBeRebuilt()) {
+      run.report()
+          .warn(
+              String.format(
+                  Locale.ROOT,
+                  "Period %s has %s in Hive and %s in its landing files. If the files are right:"
+                      + " restate reprocess --process-time %s",
+                  period, Wording.count(version.rows(), "row"), Wording.number(version.records()), period));
+    }
+    return new Change(version, Replace.OVERWRITE, taken, List.of());
+  }
+
+  private void warnOfLostRows(Set<ProcessTime> inHive) {
+    Set<String> recovered = run.report().summary().periods().stream().map(PeriodResult::processTime).collect(toSet());
+    List<ProcessTime> lost =
+        run.ledger().periods().keySet().stream()
+            .filter(p -> run.ledger().period(p).rows() > 0 && !inHive.contains(p) && !recovered.contains(p.digits()))
+            .toList();
+    if (!lost.isEmpty()) {
+      run.report()
+          .warn(
+              "In the ledger and not in Hive: " + Wording.some(lost)
+                  + ". Reload them from the archive: restate reprocess --process-time "
+                  + new PeriodRange(lost.get(0), Iterables.getLast(lost)));
+    }
+  }
+}

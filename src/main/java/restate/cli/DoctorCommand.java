@@ -1,0 +1,21 @@
+package restate.cli;
+
+import picocli.CommandLine.Command;
+import restate.doctor.Diagnosis;
+import restate.failure.Failure;
+import java.util.Locale;
+import java.util.Optional;
+@Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")
+final class DoctorCommand implements Action {
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    Diagnosis diagnosis = restate.pipeline().doctor();
+    output.result(diagnosis, value -> value.checks().forEach(finding -> print(finding, output)));
+    return diagnosis.failure();
+  }
+
+  private static void print(Diagnosis.Finding finding, Output output) {
+    String start = String.format(Locale.ROOT, "%-8s %-8s ", TextTable.label(finding.result()), finding.check());
+    output.line(start + finding.message().replace("\n", "\n" + " ".repeat(start.length())));
+  }
+}

@@ -1,0 +1,54 @@
+package restate.cli;
+
+import picocli.CommandLine.Command;
+import restate.failure.Failure;
+import restate.local.LocalHive;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import picocli.CommandLine.Parameters;
+@Command(name = "local", description = "Starts, stops or shows the local Hive.")
+final class LocalCommand implements Action {
+  @Parameters(paramLabel = "start|stop|status", description = "status prints a URL for other JDBC clients.")
+  private Verb verb = Verb.STATUS;
+
+  private enum Verb {
+    START,
+    STOP,
+    STATUS
+  }
+
+  /** The URL holds the password: this is the one place that shows it. */
+  private record State(boolean running, String home, @Nullable Long pid, @Nullable Integer port, @Nullable String url) {}
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    LocalHive hive = restate.setup().localHive();
+    Optional<LocalHive.Running> server =
+        switch (verb) {
+          case START -> Optional.of(hive.start());
+          case STATUS -> hive.find();
+          case STOP -> {
+            hive.stop();
+            yield Optional.empty();
+          }
+        };
+    State state =
+        new State(
+            server.isPresent(),
+            hive.home().toString(),
+            server.map(LocalHive.Running::pid).orElse(null),
+            server.map(LocalHive.Running::port).orElse(null),
+            server.filter(any -> verb == Verb.STATUS).map(running -> running.url().text()).orElse(null));
+    output.result(state, value -> print(value, output));
+    return Optional.empty();
+  }
+
+  private static void print(State state, Output output) {
+    output.line(
+        "The local Hive in " + state.home()
+            + (state.running() ? " is running as process " + state.pid() + ", on port " + state.port() + "." : " is stopped."));
+    if (state.url() != null) {
+      output.line(state.url());
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package restate.cli;
+
+import java.time.temporal.ChronoUnit;
+import java.util.function.Consumer;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.failure.Secrets;
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.AppenderBase;
+
+/** Sends log lines to standard error, without secrets, and without the libraries' own. */
+final class Logging {
+  /** At their debug level these print requests whole, with passwords and tokens in them. */
+  private static final List<String> NEVER_VERBOSE = List.of("org.apache.http", "org.apache.thrift", "org.apache.hive.jdbc.Utils");
+
+  private Logging() {}
+
+  static void start(Consumer<String> lines, boolean stamped, boolean verbose) {
+    
+    LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+    context.reset();
+    AppenderBase<ILoggingEvent> appender =
+        new AppenderBase<>() {
+          @Override
+          protected void append(ILoggingEvent event) {
+            lines.accept(Secrets.redact(format(event, stamped, verbose)));
+          }
+        };
+    appender.setContext(context);
+    appender.start();
+    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
+    context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(verbose ? Level.INFO : Level.OFF);
+    context.getLogger("restate").setLevel(verbose ? Level.DEBUG : Level.INFO);
+    NEVER_VERBOSE.forEach(name -> context.getLogger(name).setLevel(Level.OFF));
+  }
+
+  private static String format(ILoggingEvent event, boolean stamped, boolean verbose) {
+    StringBuilder line = new StringBuilder();
+    if (stamped || verbose) {
+      line.append(event.getInstant().truncatedTo(ChronoUnit.SECONDS)).append(' ');
+    }
+    if (verbose) {
+      line.append(event.getLevel()).append(' ').append(event.getLoggerName()).append(": ");
+    } else if (event.getLevel().isGreaterOrEqual(Level.WARN)) {
+      line.append("Warning: ");
+    }
+    line.append(event.getFormattedMessage());
+    if (verbose && event.getThrowableProxy() != null) {
+      line.append('\n').append(ThrowableProxyUtil.asString(event.getThrowableProxy()));
+    }
+    return line.toString();
+  }
+}

@@ -1,0 +1,70 @@
+package restate.cli;
+
+import java.util.function.Consumer;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.ledger.Json;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import java.io.PrintWriter;
+import restate.failure.Secrets;
+import com.google.common.base.Throwables;
+/** Results go to standard output, as text or as one JSON value. Failures go to standard error. */
+final class Output {
+  private final Surroundings surroundings;
+  private final PrintWriter out;
+  private final boolean json;
+  private @Nullable ObjectNode result;
+  private boolean streamed;
+
+  Output(Surroundings surroundings, boolean json) {
+    this.surroundings = surroundings;
+    this.out = surroundings.out();
+    this.json = json;
+  }
+
+  boolean isJson() {
+    return json;
+  }
+
+  /** Prints a record, or has its text printed. */
+  <T> void result(T value, Consumer<T> text) {
+    surroundings.progress().finish();
+    if (json) {
+      result = Json.MAPPER.valueToTree(value);
+    } else {
+      text.accept(value);
+    }
+  }
+
+  void line(String text) {
+    out.print(text + "\n");
+  }
+
+  /** For a result too long to hold. A later failure is then told by the exit status and stderr. */
+  PrintWriter stream() {
+    streamed = true;
+    return out;
+  }
+
+  int finish(Optional<Failure> failure, boolean verbose) {
+    surroundings.progress().finish();
+    if (json && !streamed && (result != null || failure.isPresent())) {
+      ObjectNode whole = result == null ? Json.MAPPER.createObjectNode() : result;
+      failure.ifPresent(f -> whole.putObject("error").put("code", f.code().label()).put("message", f.getMessage()));
+      line(whole.toString());
+    }
+    out.flush();
+    PrintWriter err = surroundings.err();
+    failure.ifPresent(
+        f -> {
+          err.print(f.getMessage() + "\n");
+          if (f.getCause() != null && (verbose || f.code() == ErrorCode.BUG)) {
+            err.print(Secrets.redact(Throwables.getStackTraceAsString(f.getCause())));
+          }
+        });
+    err.flush();
+    return failure.map(f -> f.code().exitStatus()).orElse(0);
+  }
+}

@@ -1,0 +1,19 @@
+package restate.cli;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.run.Progress;
+/** Progress for a log: one plain line when a period is read, and one when a batch is published. */
+final class ProgressLines implements Progress {
+  private static final Logger LOG = LoggerFactory.getLogger(ProgressLines.class);
+
+  @Override
+  public void step(Step step, String subject) {
+    switch (step) {
+      case READ -> LOG.info("Reading {}", subject);
+      case INTENT -> LOG.info("Publishing {}", subject);
+      case COUNT -> LOG.info("Counting {} in Hive", subject);
+      default -> LOG.debug("{} {}", step, subject);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package restate.cli;
+
+import picocli.CommandLine.Command;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import java.util.Optional;
+import picocli.CommandLine.Parameters;
+@Command(name = "query", description = "Runs one HiveQL statement, and prints its rows.")
+final class QueryCommand implements Action {
+  @Parameters(paramLabel = "SQL", description = "The statement.")
+  private String sql = "";
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    if (sql.isBlank()) {
+      throw new Failure(ErrorCode.USAGE, "The statement is empty.");
+    }
+    RowPrinter printer = new RowPrinter(output);
+    restate.setup().query(sql, printer);
+    printer.finish();
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,190 @@
+package restate.cli;
+
+import restate.config.Address;
+import picocli.CommandLine.Command;
+import picocli.CommandLine;
+import restate.config.Configuration;
+import java.time.Duration;
+import restate.time.Durations;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.config.Flags;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import restate.pipeline.Pipeline;
+import restate.pipeline.Setup;
+import restate.failure.Wording;
+import picocli.CommandLine.ScopeType;
+
+/** The root command: the flags that all commands take, and the way from a failure to an exit. */
+@Command(
+    name = "restate",
+    description = "Regroups event files into a Hive table by event time, one replaceable period at a time.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      LoadCommand.class, ReprocessCommand.class, RollbackCommand.class, SkipCommand.class,
+      StatusCommand.class, HistoryCommand.class, VerifyCommand.class, AdoptCommand.class,
+      DoctorCommand.class, QueryCommand.class, LocalCommand.class, CommandLine.HelpCommand.class
+    },
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {
+      "0:Done, or nothing to do",
+      "1:A bug in restate",
+      "2:Wrong usage or configuration",
+      "3:Input refused; that period keeps what it had",
+      "4:Hive or storage failed; running the command again is safe",
+      "5:Another run holds the lock",
+      "6:The answer is no"
+    })
+public final class Restate {
+  private final Surroundings surroundings;
+  private volatile @Nullable Setup setup;
+  private volatile boolean cancelled;
+
+  @Option(names = "--config", paramLabel = "FILE", scope = ScopeType.INHERIT,
+      description = "The configuration. Default: $RESTATE_CONFIG, else ./restate.yaml.")
+  private @Nullable String config;
+
+  @Option(names = "--url", paramLabel = "JDBC-URL", scope = ScopeType.INHERIT,
+      description = "The HiveServer2. Default: $RESTATE_URL, else hive.url, else the local Hive.")
+  private @Nullable String url;
+
+  @Option(names = "--table", paramLabel = "NAME", scope = ScopeType.INHERIT, description = "Overrides table.")
+  private @Nullable String table;
+
+  @Option(names = "--landing", paramLabel = "DIR", scope = ScopeType.INHERIT, description = "Overrides landing.")
+  private @Nullable String landing;
+
+  @Option(names = "--state", paramLabel = "DIR", scope = ScopeType.INHERIT, description = "Overrides state.")
+  private @Nullable String state;
+
+  @Option(names = "--event-time", paramLabel = "COLUMN", scope = ScopeType.INHERIT, description = "Overrides event-time.")
+  private @Nullable String eventTime;
+
+  @Option(names = "--route", paramLabel = "ROUTE", scope = ScopeType.INHERIT, description = "Overrides route.")
+  private @Nullable String route;
+
+  @Option(names = "--json", scope = ScopeType.INHERIT, description = "Prints the result as JSON.")
+  boolean json;
+
+  @Option(names = {"-v", "--verbose"}, scope = ScopeType.INHERIT,
+      description = "Logs each statement, stack traces and Hadoop's own messages.")
+  private boolean verbose;
+
+  @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Shows this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Shows the version.")
+  boolean version;
+
+  public Restate(Surroundings surroundings) {
+    this.surroundings = surroundings;
+  }
+
+  /** Runs one command line, and answers its exit status. */
+  public int execute(String... args) {
+    // Known before parsing, so that a mistake in the other flags is reported in JSON too.
+    Output output = new Output(surroundings, List.of(args).contains("--json"));
+    Optional<Failure> failure;
+    try {
+      failure = dispatch(parser().parseArgs(args), output);
+    } catch (CommandLine.ParameterException e) {
+      failure = Optional.of(usage(e));
+    } catch (Failure e) {
+      failure = Optional.of(e);
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      failure = Optional.of(new Failure(ErrorCode.BUG, "This is a bug in restate: " + e, e));
+    } catch (OutOfMemoryError e) {
+      failure =
+          Optional.of(
+              new Failure(ErrorCode.OUT_OF_MEMORY, "Out of memory. Run it again with more: RESTATE_OPTS=-Xmx4g", e));
+    }
+    return output.finish(failure.map(this::orSignal), verbose);
+  }
+
+  /** From another thread, on a signal. */
+  public void cancel() {
+    cancelled = true;
+    Setup current = setup;
+    if (current != null) {
+      current.cancel();
+    }
+  }
+
+  CommandLine parser() {
+    CommandLine parser =
+        new CommandLine(this)
+            .setOut(surroundings.out())
+            .setErr(surroundings.err())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setUsageHelpWidth(100)
+            .setUsageHelpLongOptionsMaxWidth(28)
+            .registerConverter(Duration.class, Restate::duration);
+    parser.getCommandSpec().version("restate " + Restate.class.getPackage().getImplementationVersion());
+    return parser;
+  }
+
+  Setup setup() {
+    Setup current = setup;
+    if (current == null) {
+      Flags flags =
+          new Flags(
+              Optional.ofNullable(config), Optional.ofNullable(url), Optional.ofNullable(table),
+              Optional.ofNullable(landing), Optional.ofNullable(state), Optional.ofNullable(eventTime),
+              Optional.ofNullable(route));
+      current = new Setup(new Configuration(flags, surroundings.environment(), surroundings.workingFolder()));
+      setup = current;
+    }
+    return current;
+  }
+
+  Pipeline pipeline() {
+    return setup().pipeline(surroundings.clock(), surroundings.progress());
+  }
+
+  Address address(String flag, String text) {
+    return Configuration.flag(flag, text, value -> Address.parse(value, surroundings.workingFolder()));
+  }
+
+  private Optional<Failure> dispatch(CommandLine.ParseResult parsed, Output output) {
+    if (CommandLine.printHelpIfRequested(parsed)) {
+      return Optional.empty();
+    }
+    CommandLine last = Iterables.getLast(parsed.asCommandLineList());
+    if (last.getCommand() instanceof Action action) {
+      return action.run(this, output);
+    }
+    throw new Failure(ErrorCode.USAGE, "Name a command.\n\n" + last.getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
+  }
+
+  /** An interrupt surfaces as whatever the interrupted library makes of it. */
+  private Failure orSignal(Failure failure) {
+    return cancelled && failure.code() != ErrorCode.INTERRUPTED
+        ? new Failure(ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish.", failure)
+        : failure;
+  }
+
+  private static Failure usage(CommandLine.ParameterException e) {
+    List<String> near =
+        e instanceof CommandLine.UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
+    return new Failure(
+        ErrorCode.USAGE,
+        Wording.printable(String.valueOf(e.getMessage()))
+            + (near.isEmpty() ? "" : "\nDid you mean " + near.get(0) + "?")
+            + "\nSee: "
+            + e.getCommandLine().getCommandSpec().qualifiedName()
+            + " --help");
+  }
+
+  private static Duration duration(String text) {
+    try {
+      return Durations.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw new CommandLine.TypeConversionException(e.getMessage());
+    }
+  }
+}

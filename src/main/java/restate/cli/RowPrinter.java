@@ -1,0 +1,57 @@
+package restate.cli;
+
+import java.math.BigDecimal;
+import restate.ledger.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import restate.hive.Query;
+import restate.failure.Wording;
+import static java.util.stream.Collectors.joining;
+/** Prints rows as they come: a JSON array of objects, or tab-separated lines under a header. */
+final class RowPrinter implements Query.Sink {
+  private final Output output;
+  private List<String> labels = List.of();
+  private boolean any;
+
+  RowPrinter(Output output) {
+    this.output = output;
+  }
+
+  @Override
+  public void labels(List<String> names) {
+    labels = names;
+    if (!output.isJson()) {
+      output.line(names.stream().map(Wording::printable).collect(joining("\t")));
+    }
+  }
+
+  @Override
+  public void row(List<@Nullable Object> values) {
+    if (output.isJson()) {
+      Map<String, @Nullable Object> row = new LinkedHashMap<>();
+      for (int i = 0; i < values.size(); i++) {
+        row.put(labels.get(i), values.get(i));
+      }
+      output.stream().print((any ? ",\n" : "[") + Json.text(row));
+    } else {
+      output.line(values.stream().map(RowPrinter::text).collect(joining("\t")));
+    }
+    any = true;
+  }
+
+  /** Not called after a failure, so that rows cut short are never valid JSON. */
+  void finish() {
+    if (output.isJson()) {
+      output.stream().print(any ? "]\n" : "[]\n");
+    }
+  }
+
+  private static String text(@Nullable Object value) {
+    if (value instanceof BigDecimal decimal) {
+      return decimal.toPlainString();
+    }
+    return value == null ? "NULL" : Wording.printable(value.toString());
+  }
+}

@@ -1,0 +1,60 @@
+package restate.cli;
+
+import picocli.CommandLine.Command;
+import java.time.Duration;
+import restate.failure.Failure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import restate.status.Status;
+import com.google.common.base.Strings;
+import restate.failure.Wording;
+@Command(name = "status", description = "Shows periods, gaps, waiting files and the next command to run.")
+final class StatusCommand implements Action {
+  private static final int LINES_SHOWN = 24;
+
+  @Option(names = "--max-age", paramLabel = "TIME",
+      description = "Exits 6 if the newest period ended longer ago than this, as in 2h.")
+  private @Nullable Duration maxAge;
+
+  @Option(names = "--all", description = "Lists every period and file, not only the newest.")
+  private boolean all;
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    Status status = restate.pipeline().status();
+    output.result(status, value -> print(value, output));
+    return Optional.ofNullable(maxAge).flatMap(status::olderThan);
+  }
+
+  private void print(Status status, Output output) {
+    output.line(status.table() + ": " + Wording.count(status.rows(), "row") + " in " + Wording.count(status.periods().size(), "period"));
+    TextTable periods = new TextTable("period", "rows", "rejected", "event hours", "files", "version", "run");
+    newest(status.periods(), "period", output)
+        .forEach(p -> periods.add(p.processTime(), p.rows(), p.rejected(), p.eventHours(), p.files(), p.version(), p.run()));
+    periods.print(output);
+    if (!status.gaps().isEmpty()) {
+      output.line("Gaps: " + Wording.some(status.gaps()));
+    }
+    if (!status.unfinished().isEmpty()) {
+      output.line("Being changed, or interrupted: " + Wording.some(status.unfinished()));
+    }
+    TextTable files = new TextTable("file", "state", "why");
+    newest(status.files(), "file", output)
+        .forEach(f -> files.add(f.file(), f.state(), Strings.nullToEmpty(f.reason()).lines().findFirst().orElse("")));
+    files.print(output);
+    status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
+    if (status.next().isEmpty()) {
+      output.line("Nothing to do.");
+    }
+  }
+
+  private <T> List<T> newest(List<T> items, String noun, Output output) {
+    int hidden = all ? 0 : Math.max(items.size() - LINES_SHOWN, 0);
+    if (hidden > 0) {
+      output.line("(--all shows " + Wording.count(hidden, "earlier " + noun) + ")");
+    }
+    return items.subList(hidden, items.size());
+  }
+}

@@ -1,0 +1,15 @@
+package restate.cli;
+
+import java.time.Clock;
+import java.util.Map;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import restate.run.Progress;
+/** Everything that a command takes from its process. */
+public record Surroundings(
+    Map<String, String> environment,
+    Path workingFolder,
+    PrintWriter out,
+    PrintWriter err,
+    Clock clock,
+    Progress progress) {}

@@ -1,0 +1,62 @@
+package restate.cli;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import com.google.common.base.Strings;
+import restate.failure.Wording;
+import static java.util.stream.Collectors.joining;
+/** Rows in aligned columns. Counts get separators and stand to the right. */
+final class TextTable {
+  private final List<String> header;
+  private final List<List<String>> rows = new ArrayList<>();
+  private final Set<Integer> numeric = new HashSet<>();
+
+  TextTable(String... header) {
+    this.header = List.of(header);
+  }
+
+  /** A constant as JSON spells it. */
+  static String label(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  void add(Object... cells) {
+    List<String> row = new ArrayList<>();
+    for (Object cell : cells) {
+      if (cell instanceof Number count) {
+        numeric.add(row.size());
+        row.add(Wording.number(count.longValue()));
+      } else {
+        row.add(cell instanceof Enum<?> constant ? label(constant) : Wording.printable(cell.toString()));
+      }
+    }
+    rows.add(row);
+  }
+
+  /** Prints nothing if there are no rows. */
+  void print(Output output) {
+    if (rows.isEmpty()) {
+      return;
+    }
+    List<List<String>> all = Stream.concat(Stream.of(header), rows.stream()).toList();
+    int[] widths = new int[header.size()];
+    all.forEach(row -> Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length())));
+    for (List<String> row : all) {
+      output.line(
+          IntStream.range(0, widths.length)
+              .mapToObj(
+                  i ->
+                      numeric.contains(i)
+                          ? Strings.padStart(row.get(i), widths[i], ' ')
+                          : Strings.padEnd(row.get(i), widths[i], ' '))
+              .collect(joining("  "))
+              .stripTrailing());
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package restate.cli;
+
+import picocli.CommandLine.Command;
+import java.time.Duration;
+import restate.failure.Failure;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import restate.pipeline.Pipeline;
+import restate.verify.Verdict;
+import restate.failure.Wording;
+@Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
+final class VerifyCommand implements Action {
+  @Option(names = Periods.FLAG, paramLabel = "P[..Q]", description = "Only this period, or this range.")
+  private @Nullable String processTime;
+
+  @Option(names = "--deep", description = "Also compares the rows themselves with the archived files.")
+  private boolean deep;
+
+  @Option(names = "--lock-wait", paramLabel = "TIME", description = "Waits this long for another run.")
+  private Duration lockWait = Duration.ZERO;
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    Pipeline pipeline = restate.pipeline();
+    Verdict verdict = pipeline.verify(Periods.rangeIfGiven(pipeline, processTime), deep, lockWait);
+    output.result(verdict, value -> print(value, output));
+    return verdict.failure();
+  }
+
+  private static void print(Verdict verdict, Output output) {
+    for (Verdict.Difference found : verdict.differences()) {
+      output.line(Wording.printable(found.processTime()) + ": " + found.message() + "\n  To mend: " + found.remedy());
+    }
+    verdict.notes().forEach(output::line);
+    output.line(
+        "Checked " + Wording.count(verdict.periods(), "period") + ", " + Wording.count(verdict.rows(), "row")
+            + (verdict.deep() ? " one by one" : "") + " and " + Wording.count(verdict.files(), "archived file")
+            + (verdict.differences().isEmpty() ? ": all agree." : "."));
+  }
+}

@@ -1,0 +1,208 @@
+package restate.load;
+
+import restate.config.Address;
+import restate.source.Archive;
+import java.util.ArrayList;
+import restate.ledger.Entry;
+import restate.source.FileStates;
+import java.util.function.Function;
+import java.util.HashMap;
+import restate.source.Landing;
+import restate.source.LandingFile;
+import restate.ledger.Ledger;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import restate.run.Order;
+import restate.time.PeriodRange;
+import restate.run.Planner;
+import restate.time.ProcessTime;
+import restate.schema.Recipe;
+import restate.failure.Refusal;
+import restate.config.Replace;
+import restate.run.Run;
+import java.util.Set;
+import restate.ledger.Sighting;
+import restate.ledger.Version;
+import restate.failure.Wording;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.groupingBy;
+/** Adds the files that are not yet in the ledger to their periods. */
+public final class Load implements Planner {
+  private final Run run;
+  private final Ledger ledger;
+  private final FileStates states;
+  private final Function<ProcessTime, List<LandingFile>> offered;
+  private final Set<String> outsideLanding;
+  private final Map<String, String> namesByChecksum = new HashMap<>();
+  private final List<Sighting> learned = new ArrayList<>();
+
+  private Load(Run run, Function<ProcessTime, List<LandingFile>> offered, Set<String> outsideLanding) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.states = new FileStates(ledger);
+    this.offered = offered;
+    this.outsideLanding = outsideLanding;
+  }
+
+  /** Loads what is new in the landing folder. */
+  public static void landing(Run run, Optional<PeriodRange> range) {
+    run.recover(period -> true);
+    Landing landing = run.workspace().scanLanding(run.ledger());
+    Load load = new Load(run, landing::files, Set.of());
+    load.reportStrays(landing, range);
+    load.perform(
+        landing.periods().stream().filter(period -> range.map(r -> r.contains(period)).orElse(true)).toList());
+  }
+
+  /** Loads these files, whatever their names, into one period. */
+  public static void files(Run run, ProcessTime period, List<Address> addresses) {
+    List<NamedFile> files = NamedFile.all(run.workspace(), addresses);
+    run.recover(other -> true);
+    files.forEach(file -> file.checkNotLoadedElsewhere(run.ledger(), period));
+    Set<String> outside = files.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
+    new Load(run, any -> files.stream().map(NamedFile::file).toList(), outside).perform(List.of(period));
+  }
+
+  private void perform(List<ProcessTime> periods) {
+    run.replace(periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
+    if (!learned.isEmpty()) {
+      run.record(new Entry.Checksums(learned));
+    }
+  }
+
+  @Override
+  public Optional<Order> plan(ProcessTime period) {
+    List<LandingFile> fresh = newFiles(period);
+    if (fresh.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Version> current = ledger.period(period).current();
+    current.ifPresent(version -> checkCanGrow(version, fresh));
+    Recipe recipe = run.target().recipe();
+    List<Order.Input> inputs = new ArrayList<>();
+    List<Sighting> taken = new ArrayList<>();
+    for (LandingFile file : fresh) {
+      run.take(period, file)
+          .ifPresent(
+              copy -> {
+                boolean inLanding = !outsideLanding.contains(file.name());
+                inputs.add(
+                    new Order.Input(
+                        file.name(), copy, inLanding, recipe, inLanding ? Order.Origin.LANDING : Order.Origin.GIVEN));
+                if (inLanding) {
+                  taken.add(file.sighting(copy.sha256()));
+                }
+                warnIfSeenBefore(file.name(), copy);
+              });
+    }
+    if (inputs.isEmpty()) {
+      return Optional.empty();
+    }
+    current.ifPresent(version -> inputs.addAll(run.recorded(version)));
+    Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
+    return Optional.of(new Order(period, kind, null, Replace.OVERWRITE, inputs, taken, List.of()));
+  }
+
+  /** Puts the refusal where {@code status} finds it, once however often cron meets it. */
+  @Override
+  public void refused(ProcessTime period, Refusal refusal) {
+    Entry.Refused entry =
+        new Entry.Refused(period, FileStates.fingerprint(offered.apply(period)), refusal.getMessage());
+    if (!ledger.refusal(period).equals(Optional.of(entry))) {
+      run.record(entry);
+    }
+  }
+
+  private List<LandingFile> newFiles(ProcessTime period) {
+    List<LandingFile> fresh = new ArrayList<>();
+    List<String> changed = new ArrayList<>();
+    for (LandingFile file : offered.apply(period)) {
+      boolean inLanding = !outsideLanding.contains(file.name());
+      switch (inLanding ? states.of(period, file) : states.afterReading(period, file)) {
+        case NEW -> fresh.add(file);
+        case PENDING -> run.report().pending(file);
+        case CHANGED -> changed.add(file.name());
+        case LOADED, SKIPPED -> {
+          if (inLanding) {
+            tidy(period, file);
+          }
+        }
+      }
+    }
+    if (!changed.isEmpty()) {
+      throw new Refusal(
+          Wording.some(changed)
+              + " changed after being loaded.\nTo replace the old rows: restate reprocess"
+              + " --process-time "
+              + period
+              + (outsideLanding.contains(changed.get(0))
+                  ? " --from DIR"
+                  : "\nTo keep them: restate skip " + Wording.shellWord(changed.get(0)) + " --reason TEXT"));
+    }
+    return fresh;
+  }
+
+  /** For a file that is dealt with: spares its next checksum, or ends a move that was cut short. */
+  private void tidy(ProcessTime period, LandingFile file) {
+    states.learned(file).ifPresent(learned::add);
+    ledger
+        .files()
+        .lastTaken(file.name())
+        .ifPresent(taken -> run.clearLanding(period, List.of(file.sighting(taken.sha256()))));
+  }
+
+  private static void checkCanGrow(Version version, List<LandingFile> fresh) {
+    if (!version.canBeRebuilt()) {
+      throw new Refusal(
+          String.format(
+              Locale.ROOT,
+              "%s cannot be added: the period was adopted with %s, its known files hold %s, and every"
+                  + " change rebuilds a period from its files.\nPut all of them in landing, then:"
+                  + " restate reprocess --process-time %s",
+              Wording.some(fresh.stream().map(LandingFile::name).toList()),
+              Wording.count(version.rows(), "row"),
+              Wording.number(version.records()),
+              version.processTime()));
+    }
+  }
+
+  private void warnIfSeenBefore(String name, Archive.Copy copy) {
+    Optional<String> inThisRun =
+        Optional.ofNullable(namesByChecksum.putIfAbsent(copy.sha256(), name)).filter(other -> !other.equals(name));
+    ledger
+        .files()
+        .nameOf(copy.sha256())
+        .or(() -> inThisRun)
+        .filter(other -> copy.size() > 0)
+        .ifPresent(
+            other ->
+                run.report()
+                    .warn(
+                        Wording.printable(name + " has the same bytes as " + other)
+                            + ". It is loaded too; if it is a duplicate, roll its period back."));
+  }
+
+  private void reportStrays(Landing landing, Optional<PeriodRange> range) {
+    List<String> unfit = landing.unfit().stream().filter(f -> !states.isSkipped(f)).map(LandingFile::name).toList();
+    if (!unfit.isEmpty()) {
+      run.report()
+          .warn(
+              "No process time ("
+                  + run.workspace().settings().source().period().shape()
+                  + ") in the name, so not loaded: "
+                  + Wording.some(unfit)
+                  + ". See source.period, source.file-pattern and source.ignore.");
+    }
+    landing.misnamed().stream()
+        .filter(stray -> range.map(r -> r.contains(stray.digits())).orElse(true))
+        .filter(stray -> !states.isSkipped(stray.file()))
+        .collect(groupingBy(Landing.Misnamed::digits))
+        .forEach(
+            (digits, strays) ->
+                run.report()
+                    .refused(digits, 0, new Refusal(strays.stream().map(Landing.Misnamed::advice).collect(joining("\n")))));
+  }
+}

@@ -1,0 +1,60 @@
+package restate.load;
+
+import restate.config.Address;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.ledger.FileIndex;
+import java.util.HashSet;
+import restate.source.LandingFile;
+import restate.ledger.Ledger;
+import java.util.List;
+import restate.storage.Listed;
+import java.util.Optional;
+import restate.time.ProcessTime;
+import java.util.Set;
+import restate.failure.Wording;
+import restate.run.Workspace;
+/** A file from the command line. In landing it has the name that a scan would give it. */
+record NamedFile(LandingFile file, boolean inLanding) {
+  static NamedFile at(Workspace workspace, Address address) {
+    Listed listed =
+        workspace
+            .storage()
+            .open(address)
+            .look()
+            .filter(found -> !found.isFolder())
+            .orElseThrow(
+                () -> new Failure(ErrorCode.USAGE, "There is no file " + Wording.printable(address.toString()) + "."));
+    Optional<String> below =
+        workspace.landing().flatMap(landing -> listed.location().below(landing));
+    return new NamedFile(LandingFile.given(below.orElse(listed.name()), listed), below.isPresent());
+  }
+
+  static List<NamedFile> all(Workspace workspace, List<Address> addresses) {
+    List<NamedFile> files = addresses.stream().map(address -> at(workspace, address)).distinct().toList();
+    Set<String> names = new HashSet<>();
+    for (NamedFile named : files) {
+      if (!names.add(named.file().name())) {
+        throw new Failure(
+            ErrorCode.USAGE,
+            "Two files are named "
+                + Wording.printable(named.file().name())
+                + ", and a period knows its files by name. Rename one.");
+      }
+    }
+    return files;
+  }
+
+  void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {
+    Optional<ProcessTime> other =
+        ledger.files().lastTaken(file.name()).map(FileIndex.Taken::period).filter(p -> !p.equals(period));
+    if (inLanding && other.isPresent()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          Wording.printable(file.name())
+              + " is loaded already, in period "
+              + other.get()
+              + ". Loading it into another would double its rows.");
+    }
+  }
+}

@@ -1,0 +1,211 @@
+package restate.load;
+
+import restate.config.Address;
+import restate.ledger.Change;
+import restate.source.FileStates;
+import restate.source.Landing;
+import restate.source.LandingFile;
+import java.util.List;
+import com.google.common.collect.Lists;
+import java.util.Optional;
+import restate.run.Order;
+import restate.ledger.PeriodHistory;
+import restate.time.PeriodRange;
+import restate.run.Planner;
+import restate.time.ProcessTime;
+import restate.failure.Refusal;
+import restate.run.Run;
+import java.util.Set;
+import java.util.SortedSet;
+import restate.config.SourceSettings;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+import restate.ledger.Version;
+import restate.failure.Wording;
+import restate.run.Workspace;
+import static java.util.stream.Collectors.toSet;
+/** Replaces periods with their files as they are now, read with today's configuration. */
+public final class Reprocess implements Planner {
+  private final Run run;
+  private final Request request;
+  private final FileStates states;
+  private final Optional<Landing> landing;
+  private final Optional<Landing> corrections;
+
+  /** What to do about recorded files that the folder lacks. */
+  public enum Missing {
+    KEEP,
+    DROP
+  }
+
+  /**
+   * The command's flags.
+   *
+   * @param empty whether the periods are to hold nothing
+   */
+  public record Request(PeriodRange range, Optional<Address> from, Optional<Missing> missing, boolean empty) {}
+
+  private Reprocess(Run run, Request request) {
+    Workspace workspace = run.workspace();
+    this.run = run;
+    this.request = request;
+    this.states = new FileStates(run.ledger());
+    this.landing = workspace.scanLandingIfSet(run.ledger());
+    this.corrections =
+        request
+            .from()
+            .map(workspace.storage()::open)
+            .map(folder -> Landing.ofCorrections(folder, workspace.settings().source(), this::periodHolding));
+  }
+
+  public static void perform(Run run, Request request) {
+    // An interrupted change to one of these periods is superseded, unless this one is refused.
+    run.recover(period -> !request.range().contains(period));
+    Reprocess reprocess = new Reprocess(run, request);
+    List<ProcessTime> periods = reprocess.periods();
+    run.replace(periods, reprocess);
+    run.recover(period -> request.range().contains(period) && !run.report().hasFailed(period));
+  }
+
+  @Override
+  public Optional<Order> plan(ProcessTime period) {
+    Optional<Version> base = base(period);
+    Selection selection = new Selection(run, period, base);
+    if (request.empty()) {
+      selection.dropAll();
+    } else {
+      settleMissing(period, base, selection);
+      if (corrections.isPresent()) {
+        corrections.get().files(period).forEach(file -> correct(period, file, selection));
+      } else {
+        landingFiles(period).forEach(file -> offer(period, file, selection));
+      }
+      if (selection.isEmpty()) {
+        throw noFiles(period, base);
+      }
+    }
+    base.filter(version -> version.records() < version.rows())
+        .ifPresent(
+            version ->
+                run.report()
+                    .warn("The adopted rows of " + period + " are not all in the archive, so this cannot be rolled back."));
+    return Optional.of(selection.order());
+  }
+
+  /** A range passes over the periods of which nothing is known. A single period is always tried. */
+  private List<ProcessTime> periods() {
+    PeriodRange range = request.range();
+    SourceSettings source = run.workspace().settings().source();
+    corrections.ifPresent(this::warnOfStrays);
+    if (range.isSingle()) {
+      return List.of(range.first());
+    }
+    if (request.empty()) {
+      return source.period().between(range.first(), range.last(), source.zone()).toList();
+    }
+    SortedSet<ProcessTime> known = new TreeSet<>();
+    if (corrections.isEmpty()) {
+      known.addAll(run.ledger().periods().keySet());
+    }
+    corrections.or(() -> landing).ifPresent(folder -> known.addAll(folder.periods()));
+    known.removeIf(period -> !range.contains(period));
+    if (known.isEmpty()) {
+      return List.of(range.first());
+    }
+    List<ProcessTime> without =
+        source.period().between(range.first(), range.last(), source.zone()).filter(p -> !known.contains(p)).toList();
+    if (!without.isEmpty()) {
+      run.report().warn("No files, so left as they are: " + Wording.some(without) + ".");
+    }
+    return List.copyOf(known);
+  }
+
+  /** The files of a first load that was interrupted may be in the archive only. */
+  private Optional<Version> base(ProcessTime period) {
+    PeriodHistory history = run.ledger().period(period);
+    return history.current().or(() -> Lists.reverse(history.unfinished()).stream().findFirst().map(Change::version));
+  }
+
+  private void settleMissing(ProcessTime period, Optional<Version> base, Selection selection) {
+    Optional<Landing> folder = corrections.or(() -> landing);
+    Set<String> present = folder.stream().flatMap(f -> f.files(period).stream()).map(LandingFile::name).collect(toSet());
+    if (present.isEmpty()) {
+      if (corrections.isPresent()) {
+        throw new Refusal(
+            corrections.get().folder() + " has no file of this period. Check --from, and the files' names.");
+      }
+      return;
+    }
+    List<String> missing =
+        base.stream()
+            .flatMap(version -> version.files().stream())
+            .filter(file -> !present.contains(file.name()) && (file.inLanding() || corrections.isPresent()))
+            .map(Version.SourceFile::name)
+            .toList();
+    if (!missing.isEmpty() && request.missing().isEmpty()) {
+      throw new Refusal(
+          folder.orElseThrow().folder()
+              + " has files of this period, but not "
+              + Wording.some(missing)
+              + ".\nAdd --missing keep to take those from the archive, or --missing drop to take"
+              + " their rows out.");
+    }
+    if (request.missing().equals(Optional.of(Missing.DROP))) {
+      missing.forEach(selection::drop);
+    }
+  }
+
+  private void offer(ProcessTime period, LandingFile file, Selection selection) {
+    switch (states.afterReading(period, file)) {
+      case NEW, CHANGED -> run.take(period, file).ifPresent(copy -> selection.takeFromLanding(file, copy));
+      case PENDING -> run.report().pending(file);
+      case LOADED, SKIPPED -> {}
+    }
+  }
+
+  private void correct(ProcessTime period, LandingFile file, Selection selection) {
+    selection.takeCorrection(
+        file,
+        run.take(period, file)
+            .orElseThrow(
+                () -> new Refusal(Wording.printable(file.name()) + " changed while it was read. Try again.")));
+    // The landing file that this corrects is dealt with too, or the next load would ask for it.
+    landingFiles(period).stream()
+        .filter(other -> other.name().equals(file.name()))
+        .filter(other -> Set.of(FileStates.State.NEW, FileStates.State.CHANGED).contains(states.afterReading(period, other)))
+        .forEach(other -> run.take(period, other).ifPresent(copy -> selection.passOver(other, copy)));
+  }
+
+  private Refusal noFiles(ProcessTime period, Optional<Version> base) {
+    return new Refusal(
+        "There are no files to read for "
+            + request.range()
+            + ".\nPut them in landing, or name their folder with --from."
+            + (base.filter(version -> version.number() > 1).isPresent()
+                ? "\nTo bring back earlier ones: restate rollback --process-time " + period
+                : "")
+            + "\nTo leave the period without rows on purpose, add --empty.");
+  }
+
+  private void warnOfStrays(Landing folder) {
+    List<String> strays =
+        Stream.concat(folder.unfit().stream(), folder.misnamed().stream().map(Landing.Misnamed::file))
+            .map(LandingFile::name)
+            .toList();
+    if (!strays.isEmpty()) {
+      run.report().warn("No process time in the name, so not used: " + Wording.some(strays) + ".");
+    }
+  }
+
+  /** A correction may be for a file that was loaded under a name of any shape. */
+  private Optional<ProcessTime> periodHolding(String name) {
+    PeriodRange range = request.range();
+    return run.ledger().periods().subMap(range.first(), true, range.last(), true).keySet().stream()
+        .filter(period -> base(period).flatMap(version -> version.file(name)).isPresent())
+        .findFirst();
+  }
+
+  private List<LandingFile> landingFiles(ProcessTime period) {
+    return landing.map(folder -> folder.files(period)).orElse(List.of());
+  }
+}

@@ -1,0 +1,95 @@
+package restate.load;
+
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import java.util.List;
+import com.google.common.collect.Lists;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import restate.run.Order;
+import restate.ledger.PeriodHistory;
+import restate.run.Planner;
+import restate.time.ProcessTime;
+import restate.failure.Refusal;
+import restate.run.Run;
+import restate.ledger.Version;
+import restate.failure.Wording;
+/** Puts an earlier version of a period back, from the archive, read as it was read then. */
+public final class Rollback implements Planner {
+  private final Run run;
+  private final Optional<Integer> wanted;
+
+  private Rollback(Run run, Optional<Integer> wanted) {
+    this.run = run;
+    this.wanted = wanted;
+  }
+
+  public static void perform(Run run, ProcessTime period, Optional<Integer> toVersion) {
+    // Were an interrupted rollback finished and then done again, it would go back two steps.
+    boolean ownRequest =
+        Lists.reverse(run.ledger().period(period).unfinished()).stream()
+            .findFirst()
+            .map(change -> change.version().restores())
+            .filter(restores -> toVersion.orElse(restores).equals(restores))
+            .isPresent();
+    run.recover(any -> true);
+    if (!ownRequest) {
+      run.replace(List.of(period), new Rollback(run, toVersion));
+    }
+  }
+
+  @Override
+  public Optional<Order> plan(ProcessTime period) {
+    PeriodHistory history = run.ledger().period(period);
+    boolean whole = history.unfinished().isEmpty();
+    Version version =
+        wanted.isPresent()
+            ? history.version(wanted.get()).orElseThrow(() -> noSuchVersion(period, history))
+            // A change that cannot be finished was about to replace the present version.
+            : (whole ? history.beforePresentContents() : history.current())
+                .orElseThrow(() -> nothingEarlier(period, history));
+    Version current = history.current().orElseThrow();
+    if (whole && wanted.isPresent()
+        && (current.number() == version.number() || Objects.equals(current.restores(), version.number()))) {
+      return Optional.empty();
+    }
+    if (!version.canBeRebuilt()) {
+      throw new Refusal(
+          "Version "
+              + version.number()
+              + " was adopted, and the archive does not have the files that gave its rows."
+              + "\nIf you have them: restate reprocess --process-time "
+              + period
+              + " --from DIR");
+    }
+    return Optional.of(
+        new Order(
+            period,
+            Version.Kind.ROLLBACK,
+            version.number(),
+            run.workspace().settings().replace(),
+            run.recorded(version),
+            List.of(),
+            List.of()));
+  }
+
+  private Failure noSuchVersion(ProcessTime period, PeriodHistory history) {
+    return new Failure(
+        ErrorCode.USAGE,
+        String.format(
+            Locale.ROOT,
+            "Period %s has %s, and no version %d. See them: restate history --process-time %s",
+            period, Wording.count(history.versions().size(), "version"), wanted.orElseThrow(), period));
+  }
+
+  private static Refusal nothingEarlier(ProcessTime period, PeriodHistory history) {
+    return new Refusal(
+        history.versions().isEmpty()
+            ? "It has never been loaded. See the periods: restate status"
+            : "Its contents replaced no earlier version.\nTo take its rows out: restate reprocess"
+                + " --process-time "
+                + period
+                + " --empty");
+  }
+}

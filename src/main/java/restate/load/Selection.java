@@ -1,0 +1,71 @@
+package restate.load;
+
+import restate.source.Archive;
+import java.util.ArrayList;
+import restate.source.LandingFile;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import restate.run.Order;
+import restate.time.ProcessTime;
+import restate.run.Run;
+import restate.ledger.Sighting;
+import java.util.TreeMap;
+import restate.ledger.Version;
+/** The files of a period that is being reprocessed, starting from those of its present version. */
+final class Selection {
+  private final Run run;
+  private final ProcessTime period;
+  private final Optional<Version> base;
+  private final Map<String, Version.SourceFile> kept = new TreeMap<>();
+  private final List<Order.Input> added = new ArrayList<>();
+  private final List<Sighting> taken = new ArrayList<>();
+  private final List<String> forgotten = new ArrayList<>();
+
+  Selection(Run run, ProcessTime period, Optional<Version> base) {
+    this.run = run;
+    this.period = period;
+    this.base = base;
+    base.ifPresent(version -> version.files().forEach(file -> kept.put(file.name(), file)));
+  }
+
+  boolean isEmpty() {
+    return kept.isEmpty() && added.isEmpty();
+  }
+
+  void takeFromLanding(LandingFile file, Archive.Copy copy) {
+    kept.remove(file.name());
+    added.add(new Order.Input(file.name(), copy, true, run.target().recipe(), Order.Origin.LANDING));
+    passOver(file, copy);
+  }
+
+  void takeCorrection(LandingFile file, Archive.Copy copy) {
+    Version.SourceFile replaced = kept.remove(file.name());
+    boolean inLanding = replaced != null && replaced.inLanding();
+    added.add(new Order.Input(file.name(), copy, inLanding, run.target().recipe(), Order.Origin.GIVEN));
+  }
+
+  /** Makes later loads leave these landing bytes alone. */
+  void passOver(LandingFile file, Archive.Copy copy) {
+    taken.add(file.sighting(copy.sha256()));
+  }
+
+  /** A dropped file that is still in landing stays known, or the next load would bring it back. */
+  void drop(String name) {
+    kept.remove(name);
+    if (run.workspace().landing().filter(folder -> !folder.child(name).exists()).isPresent()) {
+      forgotten.add(name);
+    }
+  }
+
+  void dropAll() {
+    List.copyOf(kept.keySet()).forEach(this::drop);
+  }
+
+  Order order() {
+    List<Order.Input> inputs = new ArrayList<>(added);
+    kept.values().forEach(file -> inputs.add(run.recorded(base.orElseThrow(), file).readWith(run.target().recipe())));
+    return new Order(
+        period, Version.Kind.REPROCESS, null, run.workspace().settings().replace(), inputs, taken, forgotten);
+  }
+}

@@ -1,0 +1,66 @@
+package restate.load;
+
+import restate.config.Address;
+import restate.ledger.Change;
+import restate.ledger.Entry;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.source.LandingFile;
+import restate.ledger.Ledger;
+import java.util.List;
+import restate.run.Run;
+import java.util.stream.Stream;
+import restate.failure.Wording;
+import restate.run.Workspace;
+/** Sets a landing file's bytes aside for good. Other bytes under that name still count. */
+public final class Skip {
+  private Skip() {}
+
+  /** The first of the addresses that exists is the file. */
+  public static void perform(Run run, List<Address> candidates, String reason) {
+    Workspace workspace = run.workspace();
+    Address address =
+        candidates.stream().filter(a -> workspace.storage().open(a).exists()).findFirst().orElse(candidates.get(0));
+    NamedFile named = NamedFile.at(workspace, address);
+    LandingFile file = named.file();
+    if (!named.inLanding()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          Wording.printable(address.toString()) + " is not in the landing folder, so no load would take it.");
+    }
+    run.recover(period -> true);
+    String sha256 = file.checksum().orElseThrow(() -> changing(file));
+    if (run.ledger().files().skipped(file.name()).contains(sha256)) {
+      return;
+    }
+    checkNotInTable(run.ledger(), file.name(), sha256);
+    run.archive().setAside(file).filter(copy -> copy.sha256().equals(sha256)).orElseThrow(() -> changing(file));
+    run.record(new Entry.Skip(run.stamp(), file.sighting(sha256), reason));
+    run.report().skipped(file.sighting(sha256));
+  }
+
+  private static void checkNotInTable(Ledger ledger, String name, String sha256) {
+    ledger
+        .periods()
+        .forEach(
+            (period, history) -> {
+              if (Stream.concat(history.current().stream(), history.unfinished().stream().map(Change::version))
+                  .flatMap(version -> version.file(name).stream())
+                  .anyMatch(file -> file.sha256().equals(sha256))) {
+                throw new Failure(
+                    ErrorCode.USAGE,
+                    Wording.printable(name)
+                        + " is loaded, and skip takes no rows out.\nRemove it from landing, then:"
+                        + " restate reprocess --process-time "
+                        + period
+                        + " --missing drop (or --empty, if it is the only file)");
+              }
+            });
+  }
+
+  private static Failure changing(LandingFile file) {
+    return new Failure(
+        ErrorCode.INPUT_REFUSED,
+        Wording.printable(file.name()) + " is still being written. Try again when it is complete.");
+  }
+}

@@ -1,0 +1,16 @@
+package restate.lock;
+
+import java.util.Optional;
+/** How one kind of store keeps a second run out. */
+interface Mechanism {
+  /** Answers false if another run has the lock and is alive. */
+  boolean tryTake(Holder holder);
+
+  boolean isStillHeld();
+
+  /** Does nothing if the lock is not held. */
+  void release();
+
+  /** Whoever took the lock last. */
+  Optional<Holder> holder();
+}

@@ -1,0 +1,90 @@
+package restate.pipeline;
+
+import restate.config.Address;
+import restate.adopt.Adopt;
+import java.util.function.Consumer;
+import restate.doctor.Diagnosis;
+import restate.doctor.Doctor;
+import java.time.Duration;
+import restate.status.History;
+import java.util.List;
+import restate.load.Load;
+import java.util.Optional;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
+import restate.load.Reprocess;
+import restate.load.Rollback;
+import restate.run.Run;
+import restate.run.RunReport;
+import restate.load.Skip;
+import restate.status.Status;
+import restate.status.Survey;
+import restate.config.TableSettings;
+import restate.run.Target;
+import restate.verify.Verdict;
+import restate.verify.Verify;
+import restate.run.Workspace;
+/** One configured table. */
+public final class Pipeline {
+  private final Workspace workspace;
+
+  /** The flags that every writing command takes. */
+  public record Mode(boolean dryRun, Duration lockWait) {}
+
+  Pipeline(Workspace workspace) {
+    this.workspace = workspace;
+  }
+
+  public TableSettings settings() {
+    return workspace.settings();
+  }
+
+  public RunReport load(Mode mode, Optional<PeriodRange> range) {
+    settings().requireLanding();
+    return write("load", mode, run -> Load.landing(run, range));
+  }
+
+  public RunReport load(Mode mode, ProcessTime period, List<Address> files) {
+    return write("load", mode, run -> Load.files(run, period, files));
+  }
+
+  public RunReport reprocess(Mode mode, Reprocess.Request request) {
+    return write("reprocess", mode, run -> Reprocess.perform(run, request));
+  }
+
+  public RunReport rollback(Mode mode, ProcessTime period, Optional<Integer> toVersion) {
+    return write("rollback", mode, run -> Rollback.perform(run, period, toVersion));
+  }
+
+  /** The file is looked for at its address, and then under its name as messages give it. */
+  public RunReport skip(Mode mode, Address address, String name, String reason) {
+    List<Address> candidates = List.of(address, settings().requireLanding().child(name));
+    return write("skip", mode, run -> Skip.perform(run, candidates, reason));
+  }
+
+  public RunReport adopt(Mode mode, boolean takeOver) {
+    Target.Claim claim = takeOver ? Target.Claim.TAKE_OVER : Target.Claim.REBUILD;
+    return Run.perform(
+        workspace, new Run.Terms("adopt", mode.dryRun(), mode.lockWait(), claim), run -> Adopt.perform(run, takeOver));
+  }
+
+  public Verdict verify(Optional<PeriodRange> range, boolean deep, Duration lockWait) {
+    return Verify.perform(workspace, range, deep, lockWait);
+  }
+
+  public Status status() {
+    return Survey.of(workspace);
+  }
+
+  public History history(Optional<PeriodRange> range) {
+    return History.of(workspace.ledger(), range);
+  }
+
+  public Diagnosis doctor() {
+    return Doctor.examine(workspace);
+  }
+
+  private RunReport write(String command, Mode mode, Consumer<Run> work) {
+    return Run.perform(workspace, new Run.Terms(command, mode.dryRun(), mode.lockWait(), Target.Claim.USUAL), work);
+  }
+}

@@ -1,0 +1,43 @@
+package restate.pipeline;
+
+import java.time.Clock;
+import restate.config.Configuration;
+import restate.hive.Connector;
+import restate.hive.HiveSession;
+import restate.local.LocalHive;
+import restate.storage.Login;
+import restate.run.Progress;
+import restate.hive.Query;
+import restate.storage.Storage;
+import restate.run.Workspace;
+/** A configuration with its way to Hive. Only {@link #pipeline} needs it to name a table. */
+public final class Setup {
+  private final Configuration configuration;
+  private final Login login;
+  private final Connector connector;
+
+  public Setup(Configuration configuration) {
+    this.configuration = configuration;
+    this.login = new Login(configuration.hive());
+    this.connector = new Connector(configuration.hive(), login);
+  }
+
+  public Pipeline pipeline(Clock clock, Progress progress) {
+    return new Pipeline(new Workspace(configuration.table(), new Storage(login), connector, clock, progress));
+  }
+
+  public LocalHive localHive() {
+    return new LocalHive(configuration.hive().localHome());
+  }
+
+  public void query(String sql, Query.Sink sink) {
+    try (HiveSession session = connector.forQuery()) {
+      Query.run(session, sql, sink);
+    }
+  }
+
+  /** From another thread: cancels the running statement, and lets no other start. */
+  public void cancel() {
+    connector.cancel();
+  }
+}

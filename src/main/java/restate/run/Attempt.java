@@ -1,0 +1,197 @@
+package restate.run;
+
+import java.util.ArrayList;
+import restate.ledger.Change;
+import restate.ledger.Entry;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.hive.HiveSession;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.hive.Partition;
+import restate.ledger.PeriodHistory;
+import restate.failure.Refusal;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import restate.stage.Staging;
+import restate.hive.TableSql;
+import java.util.TreeMap;
+import restate.ledger.Version;
+import restate.failure.Wording;
+/** One try at replacing a batch of periods: stage, check, intent, publish, count, commit. */
+final class Attempt implements AutoCloseable {
+  // A batch shares its statements, which cost seconds each, and holds the lock while they run.
+  private static final int MOST_PERIODS = 48;
+  private static final int MOST_PARTITIONS = 1_000;
+  private static final long MOST_BYTES = 4L << 30;
+
+  private final Run run;
+  private final Target target;
+  private final Progress progress;
+  private final Fence fence;
+  private final List<Replacement> replacements = new ArrayList<>();
+  private @Nullable StagingArea area;
+  private boolean begun;
+
+  Attempt(Run run) {
+    this.run = run;
+    this.target = run.target();
+    this.progress = run.workspace().progress();
+    this.fence = new Fence(run.workspace());
+  }
+
+  boolean isFull() {
+    return replacements.size() >= MOST_PERIODS
+        || replacements.stream().mapToInt(r -> r.change().version().hours().size()).sum() >= MOST_PARTITIONS
+        || (area != null && area.files().bytes() >= MOST_BYTES);
+  }
+
+  List<Replacement> replacements() {
+    return List.copyOf(replacements);
+  }
+
+  /** Whether the intent is in the ledger, so that the table may have changed. */
+  boolean hasBegun() {
+    return begun;
+  }
+
+  /** Reads the period into staging, or throws a {@link Refusal}. The table is not touched. */
+  void stage(Order order) {
+    Staging staging = area().files();
+    PeriodHistory history = run.ledger().period(order.period());
+    SortedSet<Partition> existing = target.partitions(Optional.of(order.period()));
+    SortedMap<Partition, Long> before = before(order, history, existing);
+    Version version =
+        new PeriodReader(run.workspace(), target.shape()).read(order, history.versions().size() + 1, staging);
+    Change change = new Change(version, order.replace(), order.taken(), order.forgotten());
+    replacements.add(new Replacement(order, change, existing, Replacement.orphans(history, existing), before));
+  }
+
+  void publish() {
+    StagingArea staging = area();
+    List<String> periods = replacements.stream().map(r -> r.order().period().digits()).toList();
+    String subject = periods.get(0) + (periods.size() > 1 ? ".." + Iterables.getLast(periods) : "");
+    Plan plan = Plan.of(replacements, target, staging);
+    if (run.isPreview()) {
+      preview(plan, periods);
+      return;
+    }
+    HiveSession session = target.session();
+
+    progress.step(Progress.Step.CHECK, subject);
+    target.databaseStatement().ifPresent(session::execute);
+    staging.attach();
+    progress.step(Progress.Step.CLAIM, subject);
+    run.checkLock();
+    target.claim();
+    // What Hive will not compile or permit must come to light before anything is dropped.
+    plan.inserts().stream().limit(1).map(TableSql::explain).forEach(session::execute);
+
+    progress.step(Progress.Step.INTENT, subject);
+    fence.post(staging.id(), session);
+    try {
+      recordIntent();
+      send(plan, subject);
+    } catch (Failure e) {
+      if (e.code() == ErrorCode.HIVE_FAILED || !begun) {
+        fence.withdraw(staging.id());
+      } else {
+        staging.keep();
+      }
+      throw e;
+    }
+    fence.withdraw(staging.id());
+
+    progress.step(Progress.Step.COUNT, subject);
+    checkCounts(target.catalog().count(target.sql(), periods));
+    progress.step(Progress.Step.COMMIT, subject);
+    recordCommit();
+  }
+
+  @Override
+  public void close() {
+    if (area != null) {
+      area.close();
+    }
+  }
+
+  private StagingArea area() {
+    if (area == null) {
+      area = new StagingArea(run.workspace(), target, run.isPreview());
+      if (!run.isPreview()) {
+        run.checkLock();
+        fence.settle(target);
+        StagingArea.sweep(run.workspace());
+      }
+    }
+    return area;
+  }
+
+  private SortedMap<Partition, Long> before(Order order, PeriodHistory history, Set<Partition> existing) {
+    if (history.current().isPresent()) {
+      return Replacement.partitions(history.current().get());
+    }
+    if (existing.isEmpty() || !history.unfinished().isEmpty()) {
+      return new TreeMap<>();
+    }
+    SortedMap<Partition, Long> found = target.catalog().count(target.sql(), List.of(order.period().digits()));
+    if (order.kind() == Version.Kind.LOAD && !found.isEmpty()) {
+      throw new Refusal(
+          "Hive has rows for "
+              + order.period()
+              + " that the ledger does not know.\nKeep them: restate adopt\nOr replace them:"
+              + " restate reprocess --process-time "
+              + order.period());
+    }
+    return found;
+  }
+
+  private void preview(Plan plan, List<String> periods) {
+    RunReport report = run.report();
+    target.databaseStatement().ifPresent(report::planned);
+    report.planned(area().table().create());
+    target.claimStatements().forEach(report::planned);
+    plan.statements().forEach(report::planned);
+    report.planned(target.sql().count(periods));
+    target.claim();
+    recordIntent();
+    recordCommit();
+  }
+
+  private void send(Plan plan, String subject) {
+    int sent = 0;
+    for (String statement : plan.statements()) {
+      progress.step(Progress.Step.PUBLISH, subject);
+      progress.advance(sent++, plan.statements().size());
+      run.checkLock();
+      fence.beforeStatement(area().id());
+      target.session().execute(statement);
+    }
+  }
+
+  private void checkCounts(SortedMap<Partition, Long> found) {
+    SortedMap<Partition, Long> wanted = new TreeMap<>();
+    replacements.forEach(replacement -> wanted.putAll(replacement.after()));
+    List<String> differences = Partition.differences(found, wanted);
+    if (!differences.isEmpty()) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Hive's count differs from the rows that were sent: "
+              + Wording.some(differences)
+              + ".\nSee that nothing else writes to the table, then run the command again.");
+    }
+  }
+
+  private void recordIntent() {
+    run.record(
+        new Entry.Intent(run.stamp(), area().id(), replacements.stream().map(Replacement::change).toList()));
+    begun = true;
+  }
+
+  private void recordCommit() {
+    run.record(new Entry.Commit(area().id(), run.workspace().clock().instant()));
+  }
+}

@@ -1,0 +1,92 @@
+package restate.run;
+
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.failure.Pause;
+import restate.ledger.PeriodHistory;
+import restate.time.ProcessTime;
+import restate.failure.Refusal;
+import java.util.Set;
+/** Takes a list of periods through attempts, so that one bad period holds up no other. */
+final class Batches {
+  private static final Logger LOG = LoggerFactory.getLogger(Batches.class);
+  private static final Set<ErrorCode> DEFINITE = Set.of(ErrorCode.HIVE_FAILED, ErrorCode.COUNT_MISMATCH);
+
+  private final Run run;
+  private final Planner planner;
+  private final boolean recovering;
+
+  Batches(Run run, Planner planner, boolean recovering) {
+    this.run = run;
+    this.planner = planner;
+    this.recovering = recovering;
+  }
+
+  void replace(Collection<ProcessTime> periods) {
+    Deque<ProcessTime> queue = new ArrayDeque<>(periods);
+    while (!queue.isEmpty()) {
+      // If Hive takes no period of a batch, going on would only leave more of them dropped.
+      if (!attempt(queue) && !recovering) {
+        return;
+      }
+      if (!queue.isEmpty()) {
+        run.giveWay();
+      }
+    }
+  }
+
+  /** Takes one batch off the queue. Answers false if Hive failed on all of it. */
+  private boolean attempt(Deque<ProcessTime> queue) {
+    Attempt attempt = new Attempt(run);
+    try (attempt) {
+      while (!queue.isEmpty() && !attempt.isFull()) {
+        stage(queue.remove(), attempt);
+      }
+      if (attempt.replacements().isEmpty()) {
+        return true;
+      }
+      attempt.publish();
+      attempt.replacements().forEach(done -> run.report().replaced(done, recovering));
+    } catch (Failure e) {
+      if (!attempt.hasBegun() || !DEFINITE.contains(e.code())) {
+        throw e;
+      }
+      return retrySingly(attempt.replacements().stream().map(r -> r.order().period()).toList(), e);
+    }
+    for (Replacement done : attempt.replacements()) {
+      run.clearLanding(done.order().period(), done.order().taken());
+    }
+    return true;
+  }
+
+  private boolean retrySingly(List<ProcessTime> periods, Failure failure) {
+    if (periods.size() == 1) {
+      run.report().failed(periods.get(0), failure);
+      return false;
+    }
+    LOG.warn("{}\nTrying the periods one at a time.", failure.getMessage());
+    boolean any = false;
+    for (ProcessTime period : periods) {
+      any |= attempt(new ArrayDeque<>(List.of(period)));
+    }
+    return any;
+  }
+
+  private void stage(ProcessTime period, Attempt attempt) {
+    Pause.checkInterrupted();
+    try {
+      planner.plan(period).ifPresent(attempt::stage);
+    } catch (Refusal refusal) {
+      PeriodHistory history = run.ledger().period(period);
+      run.archive().discardUnused(period, history);
+      run.report().refused(period.digits(), history.rows(), refusal);
+      planner.refused(period, refusal);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package restate.run;
+
+import java.time.temporal.ChronoUnit;
+import java.time.Clock;
+import java.time.Duration;
+import restate.failure.Failure;
+import restate.hive.HiveSession;
+import java.time.Instant;
+import restate.ledger.Json;
+import java.util.List;
+import restate.storage.Listed;
+import restate.storage.Location;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.failure.Pause;
+/**
+ * Keeps the statements of an old attempt from landing after those of a new one. An attempt posts
+ * its Hive session here before it changes rows, and the next attempt ends any that is still posted.
+ */
+final class Fence {
+  private static final Logger LOG = LoggerFactory.getLogger(Fence.class);
+
+  /** For a cancelled statement to finish moving the files that it had begun to move. */
+  private static final Duration GRACE = Duration.ofSeconds(5);
+
+  private final Location folder;
+  private final Clock clock;
+
+  /** The file's time is when the session's last statement was sent. */
+  private record Posted(String instance, boolean locking, Duration timeout) {}
+
+  Fence(Workspace workspace) {
+    this.folder = workspace.state().child("sessions");
+    this.clock = workspace.clock();
+  }
+
+  void post(String attempt, HiveSession session) {
+    key(attempt).createPrivate(session.keys().own());
+    notice(attempt)
+        .create(Json.bytes(new Posted(session.keys().instance(), session.takesLocks(), session.timeout())));
+  }
+
+  void beforeStatement(String attempt) {
+    notice(attempt).setModified(clock.millis());
+  }
+
+  /** For an attempt whose statements are all known to be over. */
+  void withdraw(String attempt) {
+    notice(attempt).discard();
+    key(attempt).discard();
+  }
+
+  /** Returns when no earlier attempt can change the table any more. */
+  void settle(Target target) {
+    List<Listed> files = folder.list();
+    for (Listed file : files) {
+      if (file.name().endsWith(".json")) {
+        Json.read(file.location(), Posted.class).ifPresent(old -> end(file, old, target.session()));
+      }
+    }
+    files.forEach(file -> file.location().discard());
+  }
+
+  private void end(Listed notice, Posted old, HiveSession session) {
+    boolean gone = false;
+    try {
+      gone = session.keys().end(key(notice.name().replace(".json", "")).read());
+    } catch (Failure e) {
+      LOG.debug("The old session's key is another user's", e);
+    }
+    if (old.locking() && session.takesLocks()) {
+      // Hive itself makes our statements wait for one that is still running.
+      return;
+    }
+    Duration wait = GRACE;
+    if (!gone || !old.instance().equals(session.keys().instance())) {
+      Instant over = Instant.ofEpochMilli(notice.modified()).plus(old.timeout()).plus(GRACE);
+      wait = Duration.between(clock.instant(), over);
+      if (wait.compareTo(GRACE) > 0) {
+        LOG.warn(
+            "An interrupted run may still have a statement running on {}, and this server takes no"
+                + " locks. Waiting until {}, when its hive.timeout is up.",
+            old.instance(),
+            over.truncatedTo(ChronoUnit.SECONDS));
+      }
+    }
+    Pause.of(wait);
+  }
+
+  private Location notice(String attempt) {
+    return folder.child(attempt + ".json");
+  }
+
+  private Location key(String attempt) {
+    return folder.child(attempt + ".key");
+  }
+}

@@ -1,0 +1,70 @@
+package restate.run;
+
+import java.util.function.Function;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.time.ProcessTime;
+import restate.failure.Refusal;
+import restate.ledger.Version;
+/**
+ * What a run did to one period.
+ *
+ * @param rows what the period holds now
+ * @param recovered whether this finished what an earlier run began
+ * @param reason why it was refused
+ */
+public record PeriodResult(
+    String processTime,
+    Outcome outcome,
+    long rows,
+    long rejected,
+    long rowsBefore,
+    @Nullable Integer version,
+    boolean recovered,
+    List<FileResult> files,
+    @Nullable String reason) {
+
+  /** What became of the period. */
+  public enum Outcome {
+    LOADED,
+    REPROCESSED,
+    ROLLED_BACK,
+    ADOPTED,
+    REFUSED
+  }
+
+  /** One of the period's files, and where this run got it. */
+  public record FileResult(String name, Order.Origin source, String sha256, long records) {}
+
+  static PeriodResult of(
+      Version version, long rowsBefore, boolean recovered, Function<String, Order.Origin> origin) {
+    Outcome outcome =
+        switch (version.kind()) {
+          case LOAD, STRAGGLER -> Outcome.LOADED;
+          case REPROCESS -> Outcome.REPROCESSED;
+          case ROLLBACK -> Outcome.ROLLED_BACK;
+          case ADOPT -> Outcome.ADOPTED;
+        };
+    return new PeriodResult(
+        version.processTime().digits(),
+        outcome,
+        version.rows(),
+        version.rejected(),
+        rowsBefore,
+        version.number(),
+        recovered,
+        version.files().stream()
+            .map(f -> new FileResult(f.name(), origin.apply(f.name()), f.sha256(), f.records()))
+            .toList(),
+        null);
+  }
+
+  static PeriodResult refused(String period, long rows, Refusal refusal) {
+    return new PeriodResult(
+        period, Outcome.REFUSED, rows, refusal.badRows(), rows, null, false, List.of(), refusal.getMessage());
+  }
+
+  boolean isRefusalOf(ProcessTime period) {
+    return outcome == Outcome.REFUSED && processTime.equals(period.digits());
+  }
+}

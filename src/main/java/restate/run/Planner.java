@@ -1,0 +1,16 @@
+package restate.run;
+
+import java.util.Optional;
+import restate.time.ProcessTime;
+import restate.failure.Refusal;
+/** A command's part in a run: it says what each period is to hold. */
+public interface Planner {
+  /**
+   * Called under the lock, just before the period is read. Empty if there is nothing to do; a
+   * {@link Refusal} if the period must keep what it has.
+   */
+  Optional<Order> plan(ProcessTime period);
+
+  /** Hears of a refusal, whether planning or reading met it. */
+  default void refused(ProcessTime period, Refusal refusal) {}
+}

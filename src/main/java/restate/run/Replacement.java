@@ -1,0 +1,70 @@
+package restate.run;
+
+import restate.ledger.Change;
+import restate.time.EventHour;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import restate.hive.Partition;
+import restate.ledger.PeriodHistory;
+import restate.config.Replace;
+import java.util.Set;
+import com.google.common.collect.Sets;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import restate.ledger.Version;
+/**
+ * One period's part in a plan.
+ *
+ * @param existing the period's partitions in Hive
+ * @param orphans folders that an interrupted statement may have left without a partition
+ * @param before the rows that the period had, per partition
+ */
+record Replacement(
+    Order order,
+    Change change,
+    SortedSet<Partition> existing,
+    SortedSet<Partition> orphans,
+    SortedMap<Partition, Long> before) {
+
+  static SortedMap<Partition, Long> partitions(Version version) {
+    return Partition.rows(version.processTime(), version.hours());
+  }
+
+  static SortedSet<Partition> orphans(PeriodHistory history, Set<Partition> existing) {
+    SortedSet<Partition> orphans = new TreeSet<>();
+    for (Change change : history.unfinished()) {
+      orphans.addAll(partitions(change.version()).keySet());
+      history.current().ifPresent(version -> orphans.addAll(partitions(version).keySet()));
+    }
+    orphans.removeAll(existing);
+    return orphans;
+  }
+
+  SortedMap<Partition, Long> after() {
+    return partitions(change.version());
+  }
+
+  Set<Partition> droppedFirst() {
+    return change.replace() == Replace.DROP ? Sets.union(existing, orphans) : Set.of();
+  }
+
+  Set<Partition> droppedLast() {
+    return change.replace() == Replace.DROP
+        ? Set.of()
+        : Sets.difference(Sets.union(existing, orphans), after().keySet());
+  }
+
+  /** A straggler only adds rows, so an hour whose count stays has not changed. */
+  List<EventHour> changedHours() {
+    Map<Partition, Long> after = after();
+    return Stream.of(before.keySet(), existing, orphans, after.keySet())
+        .flatMap(Set::stream)
+        .filter(p -> order.kind() != Version.Kind.STRAGGLER || !Objects.equals(before.get(p), after.get(p)))
+        .flatMap(partition -> partition.hour().stream())
+        .toList();
+  }
+}

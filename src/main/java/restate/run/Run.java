@@ -1,0 +1,181 @@
+package restate.run;
+
+import restate.source.Archive;
+import restate.ledger.Change;
+import java.util.Collection;
+import java.util.function.Consumer;
+import java.time.Duration;
+import restate.ledger.Entry;
+import restate.failure.Failure;
+import restate.lock.Holder;
+import com.google.common.collect.Iterables;
+import restate.source.LandingFile;
+import restate.ledger.Ledger;
+import java.util.List;
+import restate.lock.Lock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Predicate;
+import restate.time.ProcessTime;
+import restate.ledger.RunStamp;
+import restate.ledger.Sighting;
+import restate.ledger.Version;
+/** One command that writes. It holds the lock, unless it is a preview, which changes nothing. */
+public final class Run implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Run.class);
+
+  private final Workspace workspace;
+  private final Holder holder;
+  private final Optional<Lock> lock;
+  private final Ledger ledger;
+  private final Archive archive;
+  private final Target target;
+  private final RunReport report;
+  private @Nullable RunStamp stamp;
+
+  /** How a command is to be run. */
+  public record Terms(String command, boolean preview, Duration lockWait, Target.Claim claim) {}
+
+  private Run(Workspace workspace, Terms terms, Holder holder, Optional<Lock> lock, RunReport report) {
+    this.workspace = workspace;
+    this.holder = holder;
+    this.lock = lock;
+    this.ledger = terms.preview() ? Ledger.preview(workspace.state()) : Ledger.open(workspace.state());
+    this.archive = new Archive(workspace.state(), terms.preview());
+    this.target = new Target(workspace, ledger, terms.claim(), terms.preview());
+    this.report = report;
+  }
+
+  /** Does the work under the lock. A failure ends up in the report, beside what was done. */
+  public static RunReport perform(Workspace workspace, Terms terms, Consumer<Run> work) {
+    RunReport report = new RunReport(terms.preview());
+    Holder holder = Holder.here(terms.command(), workspace.clock().instant());
+    try (Lock lock = terms.preview() ? null : Lock.take(workspace.state(), holder, terms.lockWait());
+        Run run = new Run(workspace, terms, holder, Optional.ofNullable(lock), report)) {
+      Ownership.checkSettings(workspace.settings(), run.ledger);
+      run.target.checkIfMoved();
+      work.accept(run);
+    } catch (Failure e) {
+      report.stopped(e);
+    }
+    return report;
+  }
+
+  public Workspace workspace() {
+    return workspace;
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public Archive archive() {
+    return archive;
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public RunReport report() {
+    return report;
+  }
+
+  public boolean isPreview() {
+    return lock.isEmpty();
+  }
+
+  /** Numbers the run, at its first change. */
+  public RunStamp stamp() {
+    if (stamp == null) {
+      stamp = new RunStamp(ledger.runs().lastNumber() + 1, holder.command(), holder.since(), holder.by());
+      report.numbered(stamp.number());
+    }
+    return stamp;
+  }
+
+  public void record(Entry entry) {
+    checkLock();
+    ledger.append(entry);
+  }
+
+  /** Replaces each period with what the planner orders for it. */
+  public void replace(Collection<ProcessTime> periods, Planner planner) {
+    new Batches(this, planner, false).replace(periods);
+  }
+
+  /** Finishes what interrupted runs began, from the archive. One that fails blocks no other. */
+  public void recover(Predicate<ProcessTime> which) {
+    new Batches(this, this::unfinishedOrder, true).replace(ledger.unfinished().stream().filter(which).toList());
+  }
+
+  public Order.Input recorded(Version version, Version.SourceFile file) {
+    return Order.Input.recorded(version, file, archive, workspace.landing());
+  }
+
+  public List<Order.Input> recorded(Version version) {
+    return version.files().stream().map(file -> recorded(version, file)).toList();
+  }
+
+  /** Copies a file to the archive. Empty, and reported as pending, if it changed meanwhile. */
+  public Optional<Archive.Copy> take(ProcessTime period, LandingFile file) {
+    workspace.progress().step(Progress.Step.ARCHIVE, period.digits());
+    Optional<Archive.Copy> copy = archive.take(period, file);
+    if (copy.isEmpty()) {
+      report.pending(file);
+    }
+    return copy;
+  }
+
+  /** With {@code archive: move}, removes committed files whose bytes the archive is seen to hold. */
+  public void clearLanding(ProcessTime period, List<Sighting> committed) {
+    if (isPreview() || !workspace.settings().source().move() || committed.isEmpty()) {
+      return;
+    }
+    workspace.progress().step(Progress.Step.CLEAR_LANDING, period.digits());
+    for (Sighting file : committed) {
+      workspace
+          .landing()
+          .flatMap(folder -> folder.child(file.name()).look())
+          .filter(listed -> archive.holds(period, file.sha256()))
+          .filter(listed -> LandingFile.given(file.name(), listed).checksum().equals(Optional.of(file.sha256())))
+          .ifPresent(listed -> listed.location().delete());
+    }
+  }
+
+  @Override
+  public void close() {
+    report.leftUnfinished(ledger.unfinished());
+    target.close();
+  }
+
+  void checkLock() {
+    lock.ifPresent(Lock::check);
+  }
+
+  /** Between batches. What follows another run gets a new number, so numbers stay in order. */
+  void giveWay() {
+    if (lock.filter(Lock::giveWay).isPresent()) {
+      target.close();
+      ledger.catchUp();
+      if (stamp != null && stamp.number() != ledger.runs().lastNumber()) {
+        stamp = null;
+      }
+    }
+  }
+
+  private Optional<Order> unfinishedOrder(ProcessTime period) {
+    List<Change> unfinished = ledger.period(period).unfinished();
+    if (unfinished.isEmpty()) {
+      return Optional.empty();
+    }
+    Change change = Iterables.getLast(unfinished);
+    Version version = change.version();
+    LOG.info("{} an interrupted change to {}.", isPreview() ? "Would finish" : "Finishing", period);
+    return Optional.of(
+        new Order(
+            period, version.kind(), version.restores(), change.replace(), recorded(version), change.taken(), change.forgotten()));
+  }
+}

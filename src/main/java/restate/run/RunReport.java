@@ -1,0 +1,178 @@
+package restate.run;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import restate.failure.ErrorCode;
+import restate.time.EventHour;
+import restate.failure.Failure;
+import restate.source.LandingFile;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.time.ProcessTime;
+import restate.failure.Refusal;
+import java.util.Set;
+import restate.ledger.Sighting;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import restate.ledger.Version;
+import restate.failure.Wording;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+/** What a run did, refused and failed at. */
+public final class RunReport {
+  private static final Logger LOG = LoggerFactory.getLogger(RunReport.class);
+  private static final int PROBLEMS_SHOWN = 10;
+
+  private final boolean preview;
+  private final SortedSet<EventHour> changedHours = new TreeSet<>();
+  private final List<PeriodResult> periods = new ArrayList<>();
+  private final SortedMap<ProcessTime, Failure> failures = new TreeMap<>();
+  private final Map<String, Pending> pending = new TreeMap<>();
+  private final List<Sighting> skipped = new ArrayList<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private final List<String> sql = new ArrayList<>();
+  private List<ProcessTime> unfinished = List.of();
+  private @Nullable Long number;
+  private @Nullable Failure stop;
+
+  /** A file that is left for a later run. */
+  public record Pending(String file, String reason) {}
+
+  /**
+   * The report as {@code --json} prints it.
+   *
+   * @param run null if nothing was changed
+   * @param unfinished periods that the next writing command has to finish
+   * @param sql what a dry run would have sent
+   */
+  public record Summary(
+      @Nullable Long run,
+      boolean dryRun,
+      List<EventHour> changedEventHours,
+      List<PeriodResult> periods,
+      List<Pending> pending,
+      List<Sighting> skipped,
+      List<ProcessTime> unfinished,
+      List<String> warnings,
+      List<String> sql) {}
+
+  RunReport(boolean preview) {
+    this.preview = preview;
+  }
+
+  public Summary summary() {
+    return new Summary(
+        preview ? null : number,
+        preview,
+        List.copyOf(changedHours),
+        periods.stream().sorted(Comparator.comparing(PeriodResult::processTime)).toList(),
+        List.copyOf(pending.values()),
+        List.copyOf(skipped),
+        unfinished,
+        List.copyOf(warnings),
+        List.copyOf(sql));
+  }
+
+  /** Everything that went wrong, under the code of the gravest. */
+  public Optional<Failure> failure() {
+    List<String> problems = new ArrayList<>();
+    failures.forEach((period, failure) -> problems.add("Period " + period + " failed. " + failure.getMessage()));
+    periods.stream()
+        .filter(result -> result.outcome() == PeriodResult.Outcome.REFUSED)
+        .forEach(r -> problems.add("Period " + r.processTime() + " was refused and keeps what it had.\n" + r.reason()));
+    List<String> message = new ArrayList<>(problems.stream().limit(PROBLEMS_SHOWN).toList());
+    if (problems.size() > PROBLEMS_SHOWN) {
+      message.add("And " + (problems.size() - PROBLEMS_SHOWN) + " more, which restate status lists.");
+    }
+    Optional<Failure> gravest = Optional.ofNullable(stop).or(() -> failures.values().stream().findFirst());
+    if (stop != null) {
+      message.add(stop.getMessage());
+    }
+    if (gravest.isPresent() && !unfinished.isEmpty()) {
+      message.add("Unfinished, and possibly short of rows until the next run: " + Wording.some(unfinished));
+    }
+    return message.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Failure(
+                gravest.map(Failure::code).orElse(ErrorCode.INPUT_REFUSED),
+                String.join("\n\n", message),
+                gravest.orElse(null)));
+  }
+
+  public void warn(String warning) {
+    if (warnings.add(warning)) {
+      LOG.warn("{}", warning);
+    }
+  }
+
+  public void pending(LandingFile file) {
+    pending.put(file.name(), new Pending(file.name(), file.waitingFor().orElse("it changed while it was read")));
+  }
+
+  public void skipped(Sighting file) {
+    skipped.add(file);
+  }
+
+  public void planned(String statement) {
+    sql.add(statement);
+  }
+
+  /** The period is text, since a file's name may give one that is no real time. */
+  public void refused(String period, long rowsKept, Refusal refusal) {
+    periods.add(PeriodResult.refused(period, rowsKept, refusal));
+  }
+
+  public void adopted(Version version, long rowsBefore) {
+    periods.add(PeriodResult.of(version, rowsBefore, false, file -> Order.Origin.LANDING));
+  }
+
+  /** Something done that is no change to a period. */
+  public void note(String text) {
+    LOG.info("{}", text);
+  }
+
+  public boolean hasFailed(ProcessTime period) {
+    return failures.containsKey(period);
+  }
+
+  /** Whether this run has refused the period or failed at it. */
+  public boolean hasProblem(ProcessTime period) {
+    return hasFailed(period) || periods.stream().anyMatch(result -> result.isRefusalOf(period));
+  }
+
+  void replaced(Replacement done, boolean recovered) {
+    ProcessTime period = done.order().period();
+    failures.remove(period);
+    if (!recovered) {
+      periods.removeIf(result -> result.isRefusalOf(period));
+    }
+    Map<String, Order.Origin> origins = done.order().inputs().stream().collect(toMap(Order.Input::name, Order.Input::origin));
+    long before = done.before().values().stream().mapToLong(Long::longValue).sum();
+    periods.add(PeriodResult.of(done.change().version(), before, recovered, file -> requireNonNull(origins.get(file))));
+    changedHours.addAll(done.changedHours());
+  }
+
+  void failed(ProcessTime period, Failure failure) {
+    failures.put(period, failure);
+  }
+
+  void stopped(Failure failure) {
+    stop = failure;
+  }
+
+  void numbered(long run) {
+    number = run;
+  }
+
+  void leftUnfinished(List<ProcessTime> periodsLeft) {
+    unfinished = periodsLeft;
+  }
+}

@@ -1,0 +1,172 @@
+package restate.run;
+
+import restate.hive.Catalog;
+import restate.ledger.Entry;
+import restate.hive.HiveSession;
+import restate.ledger.Ledger;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.hive.Partition;
+import restate.time.ProcessTime;
+import restate.schema.Recipe;
+import restate.schema.RowShape;
+import restate.hive.ServerTraits;
+import java.util.SortedSet;
+import restate.hive.TableDescription;
+import restate.schema.TableName;
+import restate.config.TableSettings;
+import restate.hive.TableSql;
+import java.util.TreeSet;
+/** The table in Hive. It connects when first asked something, and checks whose table it is. */
+public final class Target implements AutoCloseable {
+  private final Workspace workspace;
+  private final Ledger ledger;
+  private final Ownership ownership;
+  private final Claim claim;
+  private final boolean preview;
+  private @Nullable HiveSession session;
+  private @Nullable Known known;
+
+  /** What to do about a table that does not name this ledger. */
+  public enum Claim {
+    /** Take it only if neither it nor the ledger has been claimed before. */
+    USUAL,
+    /** Also if its ledger was in this state folder and is gone. */
+    REBUILD,
+    TAKE_OVER
+  }
+
+  private record Known(
+      Optional<TableDescription> description, TableSchema schema, ServerTraits traits, boolean claimed) {}
+
+  /** A preview does not start a local Hive that has never run. */
+  public Target(Workspace workspace, Ledger ledger, Claim claim, boolean preview) {
+    this.workspace = workspace;
+    this.ledger = ledger;
+    this.ownership = new Ownership(workspace, ledger);
+    this.claim = claim;
+    this.preview = preview;
+  }
+
+  public HiveSession session() {
+    if (session == null) {
+      session = workspace.connector().forWriting();
+    }
+    return session;
+  }
+
+  public Catalog catalog() {
+    return new Catalog(session());
+  }
+
+  public boolean exists() {
+    return known().description().isPresent();
+  }
+
+  public RowShape shape() {
+    return known().schema().shape();
+  }
+
+  /** How files are read today. */
+  public Recipe recipe() {
+    return known().schema().recipe();
+  }
+
+  public TableSql sql() {
+    return new TableSql(workspace.settings().name(), shape());
+  }
+
+  /** Those of one period, or all. */
+  public SortedSet<Partition> partitions(Optional<ProcessTime> period) {
+    return exists() ? catalog().partitions(sql(), period) : new TreeSet<>();
+  }
+
+  /** The statements that make the table exist and name this ledger; none if it does. */
+  public List<String> claimStatements() {
+    if (known().claimed()) {
+      return List.of();
+    }
+    String owner = ownership.owner();
+    if (exists()) {
+      boolean named = known().description().flatMap(TableDescription::owner).equals(Optional.of(owner));
+      return named ? List.of() : List.of(sql().setOwner(owner));
+    }
+    return List.of(sql().create(workspace.settings().storedAs(), traits().wantsExternal(), owner));
+  }
+
+  /** Runs those statements, and binds the ledger to the table. */
+  public void claim() {
+    List<String> statements = claimStatements();
+    Known before = known();
+    if (preview) {
+      known = new Known(before.description(), before.schema(), before.traits(), true);
+    } else if (!statements.isEmpty()) {
+      // A first run with another state folder, and so another lock, may have come in between.
+      ownership.check(describe(), claim);
+      statements.forEach(session()::execute);
+      Optional<TableDescription> claimed = describe();
+      ownership.check(claimed, Claim.USUAL);
+      known = new Known(claimed, before.schema(), before.traits(), true);
+    }
+    ownership.bind(shape().grain());
+  }
+
+  /** The statement that creates the table's database, if that is missing. */
+  public Optional<String> databaseStatement() {
+    TableName name = workspace.settings().name();
+    boolean there =
+        exists() || known().claimed() || name.database().equals("default")
+            || (!isOffline() && catalog().hasDatabase(name));
+    return there ? Optional.empty() : Optional.of(sql().createDatabase());
+  }
+
+  @Override
+  public void close() {
+    if (session != null) {
+      session.close();
+      session = null;
+    }
+    known = null;
+  }
+
+  ServerTraits traits() {
+    return known().traits();
+  }
+
+  boolean keepsDroppedFiles() {
+    return known().description().filter(t -> t.keepsDroppedFiles(traits().purges())).isPresent();
+  }
+
+  /** Even a run with nothing to do must not pass for a success against the wrong server. */
+  void checkIfMoved() {
+    if (ownership.hasMoved()) {
+      known();
+    }
+  }
+
+  private Known known() {
+    if (known == null) {
+      TableSettings settings = workspace.settings();
+      Optional<TableDescription> table = describe();
+      ownership.check(table, claim);
+      TableSchema schema =
+          table
+              .map(found -> TableSchema.ofExisting(settings, found))
+              .orElseGet(() -> TableSchema.ofNew(settings, ledger.binding().map(Entry.Bound::grain)));
+      known =
+          new Known(table, schema, isOffline() ? ServerTraits.LOCAL : ServerTraits.of(session()), false);
+    }
+    return known;
+  }
+
+  private Optional<TableDescription> describe() {
+    return workspace.connector().isKnownEmpty()
+        ? Optional.empty()
+        : catalog().describe(workspace.settings().name());
+  }
+
+  private boolean isOffline() {
+    return preview && workspace.connector().isKnownEmpty();
+  }
+}

@@ -1,0 +1,44 @@
+package restate.run;
+
+import java.time.Clock;
+import restate.hive.Connector;
+import restate.source.Landing;
+import restate.ledger.Ledger;
+import restate.storage.Location;
+import java.util.Optional;
+import restate.storage.Storage;
+import restate.config.TableSettings;
+/** One table's settings, with the means to reach its folders and its server. */
+public record Workspace(
+    TableSettings settings, Storage storage, Connector connector, Clock clock, Progress progress) {
+
+  public Location state() {
+    return storage.openState(settings.state());
+  }
+
+  public Location staging() {
+    return storage.open(settings.staging());
+  }
+
+  public Optional<Location> landing() {
+    return settings.landing().map(storage::open);
+  }
+
+  /** The landing folder as it is now. */
+  public Landing scanLanding(Ledger ledger) {
+    return Landing.scan(
+        storage.open(settings.requireLanding()), settings.source(), ledger, clock.instant());
+  }
+
+  /** The same, for the commands that can do without a landing folder. */
+  public Optional<Landing> scanLandingIfSet(Ledger ledger) {
+    return settings.landing().map(address -> scanLanding(ledger));
+  }
+
+  /** The ledger, for reading. */
+  public Ledger ledger() {
+    Ledger ledger = Ledger.open(state());
+    Ownership.checkSettings(settings, ledger);
+    return ledger;
+  }
+}

@@ -1,0 +1,75 @@
+package restate.status;
+
+import java.time.Instant;
+import restate.ledger.Ledger;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.time.PeriodRange;
+import java.util.function.Predicate;
+import restate.time.ProcessTime;
+import restate.ledger.Version;
+/** The runs, oldest first, with the versions that each made. */
+public record History(List<PastRun> runs) {
+  /**
+   * One run.
+   *
+   * @param interrupted periods that it began to change and did not commit
+   */
+  public record PastRun(
+      long run,
+      String command,
+      Instant started,
+      String by,
+      List<PastVersion> versions,
+      List<ProcessTime> interrupted,
+      List<SkippedFile> skipped) {}
+
+  /** One version of a period. */
+  public record PastVersion(
+      ProcessTime processTime,
+      int version,
+      Version.Kind kind,
+      @Nullable Integer restores,
+      boolean current,
+      long rows,
+      long rejected,
+      List<PastFile> files) {}
+
+  /** One file of a version. */
+  public record PastFile(String name, String sha256, long size, long records) {}
+
+  /** Bytes that were set aside. */
+  public record SkippedFile(String name, String sha256, String reason) {}
+
+  /** With a range, only the runs that touched it. */
+  public static History of(Ledger ledger, Optional<PeriodRange> range) {
+    Predicate<ProcessTime> chosen = period -> range.map(r -> r.contains(period)).orElse(true);
+    return new History(
+        ledger.runs().all().stream()
+            .map(
+                deeds ->
+                    new PastRun(
+                        deeds.run().number(),
+                        deeds.run().command(),
+                        deeds.run().started(),
+                        deeds.run().by(),
+                        deeds.versions().stream().filter(v -> chosen.test(v.processTime())).map(v -> describe(ledger, v)).toList(),
+                        deeds.uncommitted().stream().filter(chosen).toList(),
+                        deeds.skips().stream().map(s -> new SkippedFile(s.file().name(), s.file().sha256(), s.reason())).toList()))
+            .filter(run -> range.isEmpty() || !run.versions().isEmpty() || !run.interrupted().isEmpty())
+            .toList());
+  }
+
+  private static PastVersion describe(Ledger ledger, Version version) {
+    return new PastVersion(
+        version.processTime(),
+        version.number(),
+        version.kind(),
+        version.restores(),
+        ledger.period(version.processTime()).versions().size() == version.number(),
+        version.rows(),
+        version.rejected(),
+        version.files().stream().map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records())).toList());
+  }
+}

@@ -1,0 +1,62 @@
+package restate.status;
+
+import java.time.Duration;
+import restate.time.Durations;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.time.ProcessTime;
+import restate.schema.TableName;
+/**
+ * Where the table stands.
+ *
+ * @param gaps periods missing between two loaded ones; the newest, if there are very many
+ * @param files landing files that are neither loaded nor skipped
+ * @param ageSeconds since the newest period ended
+ * @param next the commands that are called for, most urgent first
+ */
+public record Status(
+    TableName table,
+    long rows,
+    List<PeriodStatus> periods,
+    List<ProcessTime> gaps,
+    List<ProcessTime> unfinished,
+    List<FileStatus> files,
+    @Nullable Long ageSeconds,
+    List<String> next) {
+
+  /** A loaded period. */
+  public record PeriodStatus(
+      ProcessTime processTime, long rows, long rejected, int eventHours, int files, int version, long run) {}
+
+  /** Why a file is not in the table. */
+  public enum State {
+    NEW,
+    PENDING,
+    CHANGED,
+    REFUSED,
+    /** Its name gives no process time. */
+    UNMATCHED
+  }
+
+  /** A landing file that is not in the table. */
+  public record FileStatus(String file, @Nullable String processTime, State state, @Nullable String reason) {}
+
+  /** A failure if no period has ended within that time. */
+  public Optional<Failure> olderThan(Duration maxAge) {
+    if (ageSeconds != null && ageSeconds <= maxAge.toSeconds()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Failure(
+            ErrorCode.FEED_STALE,
+            (periods.isEmpty()
+                    ? "Nothing has been loaded"
+                    : "The newest period, " + Iterables.getLast(periods).processTime() + ", ended more than "
+                        + Durations.format(maxAge) + " ago")
+                + ". Check that files are landing and that load is being run."));
+  }
+}

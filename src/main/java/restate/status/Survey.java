@@ -1,0 +1,123 @@
+package restate.status;
+
+import java.util.ArrayList;
+import java.time.Duration;
+import restate.ledger.Entry;
+import restate.source.FileStates;
+import com.google.common.collect.Iterables;
+import restate.source.Landing;
+import restate.source.LandingFile;
+import restate.ledger.Ledger;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import restate.ledger.PeriodHistory;
+import restate.time.ProcessTime;
+import java.util.Queue;
+import java.util.Set;
+import restate.config.SourceSettings;
+import restate.ledger.Version;
+import restate.run.Workspace;
+/** Works out a {@link Status}. It takes no lock and writes nothing. */
+public final class Survey {
+  /** One file named for the wrong century would make nearly a million. */
+  private static final int MOST_GAPS = 10_000;
+
+  private final Ledger ledger;
+  private final SourceSettings source;
+  private final FileStates states;
+  private final List<Status.FileStatus> files = new ArrayList<>();
+  private final Set<String> next = new LinkedHashSet<>();
+
+  private Survey(Ledger ledger, SourceSettings source) {
+    this.ledger = ledger;
+    this.source = source;
+    this.states = new FileStates(ledger);
+  }
+
+  public static Status of(Workspace workspace) {
+    Ledger ledger = workspace.ledger();
+    SourceSettings source = workspace.settings().source();
+    Survey survey = new Survey(ledger, source);
+    if (!ledger.unfinished().isEmpty()) {
+      survey.next.add("restate load");
+    }
+    workspace.scanLandingIfSet(ledger).ifPresent(survey::lookAt);
+    List<Status.PeriodStatus> periods =
+        ledger.periods().values().stream()
+            .filter(history -> !history.versions().isEmpty())
+            .map(history -> describe(Iterables.getLast(history.versions())))
+            .toList();
+    Long age =
+        periods.isEmpty()
+            ? null
+            : Duration.between(
+                    source.period().end(Iterables.getLast(periods).processTime(), source.zone()),
+                    workspace.clock().instant())
+                .toSeconds();
+    return new Status(
+        workspace.settings().name(),
+        periods.stream().mapToLong(Status.PeriodStatus::rows).sum(),
+        periods,
+        survey.gaps(periods.stream().map(Status.PeriodStatus::processTime).toList()),
+        ledger.unfinished(),
+        survey.files,
+        age,
+        List.copyOf(survey.next));
+  }
+
+  private static Status.PeriodStatus describe(PeriodHistory.Committed committed) {
+    Version version = committed.version();
+    return new Status.PeriodStatus(
+        version.processTime(), version.rows(), version.rejected(), version.hours().size(),
+        version.files().size(), version.number(), committed.run().number());
+  }
+
+  private List<ProcessTime> gaps(List<ProcessTime> loaded) {
+    if (loaded.isEmpty()) {
+      return List.of();
+    }
+    Set<ProcessTime> known = Set.copyOf(loaded);
+    Queue<ProcessTime> newest = com.google.common.collect.EvictingQueue.create(MOST_GAPS);
+    source.period().between(loaded.get(0), Iterables.getLast(loaded), source.zone())
+        .filter(period -> !known.contains(period))
+        .forEach(newest::add);
+    return List.copyOf(newest);
+  }
+
+  private void lookAt(Landing landing) {
+    for (ProcessTime period : landing.periods()) {
+      List<LandingFile> offered = landing.files(period);
+      Optional<String> refusal =
+          ledger.refusal(period).filter(r -> r.files().equals(FileStates.fingerprint(offered))).map(Entry.Refused::reason);
+      offered.forEach(file -> lookAt(period, file, refusal));
+    }
+    for (Landing.Misnamed stray : landing.misnamed()) {
+      if (!states.isSkipped(stray.file())) {
+        files.add(new Status.FileStatus(stray.file().name(), stray.digits(), Status.State.REFUSED, stray.advice()));
+      }
+    }
+    landing.unfit().stream()
+        .filter(file -> !states.isSkipped(file))
+        .forEach(file -> files.add(new Status.FileStatus(file.name(), null, Status.State.UNMATCHED, "its name gives no process time")));
+  }
+
+  private void lookAt(ProcessTime period, LandingFile file, Optional<String> refusal) {
+    switch (states.of(period, file)) {
+      case NEW -> {
+        add(period, file, refusal.isPresent() ? Status.State.REFUSED : Status.State.NEW, refusal);
+        next.add(refusal.isPresent() ? "restate load --process-time " + period + "  # once the refusal is mended" : "restate load");
+      }
+      case CHANGED -> {
+        add(period, file, Status.State.CHANGED, Optional.of("its bytes differ from those loaded"));
+        next.add("restate reprocess --process-time " + period);
+      }
+      case PENDING -> add(period, file, Status.State.PENDING, file.waitingFor());
+      case LOADED, SKIPPED -> {}
+    }
+  }
+
+  private void add(ProcessTime period, LandingFile file, Status.State state, Optional<String> reason) {
+    files.add(new Status.FileStatus(file.name(), period.digits(), state, reason.orElse(null)));
+  }
+}

@@ -1,0 +1,197 @@
+package restate.verify;
+
+import restate.source.Archive;
+import java.util.ArrayList;
+import restate.hive.Catalog;
+import java.util.Comparator;
+import java.time.Duration;
+import java.util.HashSet;
+import restate.lock.Holder;
+import com.google.common.collect.Iterables;
+import restate.ledger.Ledger;
+import java.util.List;
+import com.google.common.collect.Lists;
+import java.util.Locale;
+import restate.storage.Location;
+import restate.lock.Lock;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import java.util.Optional;
+import restate.run.Order;
+import restate.hive.Partition;
+import restate.ledger.PeriodHistory;
+import restate.time.PeriodRange;
+import restate.run.PeriodReader;
+import java.util.function.Predicate;
+import restate.time.ProcessTime;
+import restate.run.Progress;
+import restate.failure.Refusal;
+import restate.config.Replace;
+import java.util.Set;
+import com.google.common.collect.Sets;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import restate.run.StagingArea;
+import restate.run.Target;
+import java.util.TreeSet;
+import restate.ledger.Version;
+import restate.failure.Wording;
+import restate.run.Workspace;
+/** Compares the ledger with itself, with the archive and with Hive. It mends nothing. */
+public final class Verify {
+  private static final int PERIODS_PER_COUNT = 100;
+  private static final int PERIODS_PER_COMPARISON = 24;
+
+  private final Workspace workspace;
+  private final Ledger ledger;
+  private final Target target;
+  private final Archive archive;
+  private final List<Verdict.Difference> differences = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+  private int files;
+
+  private Verify(Workspace workspace, Ledger ledger, Target target) {
+    this.workspace = workspace;
+    this.ledger = ledger;
+    this.target = target;
+    this.archive = new Archive(workspace.state(), true);
+  }
+
+  /** Takes the lock, since a run in progress would show as a difference. */
+  public static Verdict perform(Workspace workspace, Optional<PeriodRange> range, boolean deep, Duration lockWait) {
+    try (Lock lock = Lock.take(workspace.state(), Holder.here("verify", workspace.clock().instant()), lockWait)) {
+      Ledger ledger = workspace.ledger();
+      try (Target target = new Target(workspace, ledger, Target.Claim.USUAL, true)) {
+        Verdict verdict =
+            new Verify(workspace, ledger, target).verify(period -> range.map(r -> r.contains(period)).orElse(true), deep);
+        lock.check();
+        return verdict;
+      }
+    }
+  }
+
+  private Verdict verify(Predicate<String> chosen, boolean deep) {
+    List<Version> versions = new ArrayList<>();
+    SortedSet<String> counted = new TreeSet<>();
+    target.partitions(Optional.empty()).stream().map(Partition::period).filter(chosen).forEach(counted::add);
+    for (ProcessTime period : Sets.filter(ledger.periods().keySet(), p -> chosen.test(p.digits()))) {
+      PeriodHistory history = ledger.period(period);
+      checkArchive(period, history);
+      if (history.unfinished().isEmpty()) {
+        versions.add(history.current().orElseThrow());
+        counted.add(period.digits());
+      } else {
+        differ(period.digits(), Verdict.Check.UNFINISHED, "a change to it was interrupted", "restate load");
+        counted.remove(period.digits());
+      }
+    }
+    versions.forEach(this::checkRecords);
+    Map<String, Version> byPeriod = Maps.uniqueIndex(versions, version -> version.processTime().digits());
+    Iterables.partition(counted, PERIODS_PER_COUNT).forEach(periods -> checkCounts(periods, byPeriod));
+    if (deep) {
+      Iterables.partition(Iterables.filter(versions, Version::canBeRebuilt), PERIODS_PER_COMPARISON)
+          .forEach(this::checkRows);
+    }
+    differences.sort(Comparator.comparing(Verdict.Difference::processTime));
+    return new Verdict(
+        deep, versions.size(), versions.stream().mapToLong(Version::rows).sum(), files, differences, notes);
+  }
+
+  private void checkArchive(ProcessTime period, PeriodHistory history) {
+    workspace.progress().step(Progress.Step.READ, period.digits());
+    Set<String> seen = new HashSet<>();
+    for (PeriodHistory.Committed committed : Lists.reverse(history.versions())) {
+      for (Version.SourceFile file : committed.version().files()) {
+        if (seen.add(file.sha256()) && !archive.holds(period, file.sha256())) {
+          Location copy = archive.location(period, file.sha256());
+          differ(
+              period.digits(),
+              Verdict.Check.ARCHIVE,
+              "the archived copy of " + Wording.printable(file.name()) + " (version "
+                  + committed.version().number() + ") is " + (copy.exists() ? "damaged" : "missing"),
+              "restore " + copy + ", or put the file back in landing and reprocess");
+        }
+      }
+    }
+    files += seen.size();
+  }
+
+  private void checkRecords(Version version) {
+    if (version.canBeRebuilt()) {
+      return;
+    }
+    String period = version.processTime().digits();
+    if (version.files().isEmpty()) {
+      notes.add("Period " + period + " was adopted without its files, so only its counts are checked.");
+    } else {
+      differ(
+          period,
+          Verdict.Check.RECORDS,
+          String.format(
+              Locale.ROOT,
+              "its files hold %s, against %s and %s",
+              Wording.count(version.records(), "record"),
+              Wording.count(version.rows(), "row"),
+              Wording.count(version.rejected(), "reject")),
+          reprocess(period));
+    }
+  }
+
+  private void checkCounts(List<String> periods, Map<String, Version> versions) {
+    workspace.progress().step(Progress.Step.COUNT, periods.get(0) + ".." + Iterables.getLast(periods));
+    SortedMap<Partition, Long> counts = target.catalog().count(target.sql(), periods);
+    for (String period : periods) {
+      Version version = versions.get(period);
+      Map<Partition, Long> found = Maps.filterKeys(counts, partition -> partition.period().equals(period));
+      List<String> unequal =
+          Partition.differences(found, version == null ? Map.of() : Partition.rows(version.processTime(), version.hours()));
+      if (version == null && !found.isEmpty()) {
+        differ(period, Verdict.Check.COUNT, "Hive has rows that the ledger does not know", "restate adopt");
+      } else if (!unequal.isEmpty()) {
+        differ(period, Verdict.Check.COUNT, Wording.some(unequal), reprocess(period));
+      }
+    }
+  }
+
+  /** Stages the archived files again, and has Hive set them against the table row by row. */
+  private void checkRows(List<Version> versions) {
+    try (StagingArea staging = new StagingArea(workspace, target, false)) {
+      List<String> staged = new ArrayList<>();
+      for (Version version : versions) {
+        String period = version.processTime().digits();
+        try {
+          new PeriodReader(workspace, target.shape()).read(replay(version), version.number(), staging.files());
+          staged.add(period);
+        } catch (Refusal refusal) {
+          differ(period, Verdict.Check.ROWS, "its files cannot be read again: " + refusal.getMessage(), reprocess(period));
+        }
+      }
+      if (staged.isEmpty()) {
+        return;
+      }
+      staging.attach();
+      for (Catalog.RowDifference found : target.catalog().compare(target.sql(), staging.table(), staged)) {
+        differ(
+            found.period(),
+            Verdict.Check.ROWS,
+            Wording.count(found.onlyInTable(), "row") + " only in the table, and "
+                + Wording.number(found.onlyInFiles()) + " only in the files",
+            reprocess(found.period()));
+      }
+    }
+  }
+
+  private Order replay(Version version) {
+    List<Order.Input> inputs =
+        version.files().stream().map(file -> Order.Input.recorded(version, file, archive, workspace.landing())).toList();
+    return new Order(version.processTime(), version.kind(), null, Replace.OVERWRITE, inputs, List.of(), List.of());
+  }
+
+  private void differ(String period, Verdict.Check check, String message, String remedy) {
+    differences.add(new Verdict.Difference(period, check, message, remedy));
+  }
+
+  private static String reprocess(String period) {
+    return "restate reprocess --process-time " + period;
+  }
+}
