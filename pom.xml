@@ -103,6 +103,13 @@
       </exclusions>
     </dependency>
 
+    <dependency>
+      <!-- ORC's classes extend it, and its POM leaves it to the user. -->
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>3.25.8</version>
+    </dependency>
+
     <!-- The driver's POM pulls in the whole server, so what it uses is listed by hand. -->
     <dependency>
       <groupId>org.apache.hive</groupId>

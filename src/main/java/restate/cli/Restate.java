@@ -27,7 +27,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       LoadCommand.class, ReprocessCommand.class, RollbackCommand.class, SkipCommand.class,
       StatusCommand.class, HistoryCommand.class, VerifyCommand.class, AdoptCommand.class,
-      DoctorCommand.class, QueryCommand.class, LocalCommand.class, CommandLine.HelpCommand.class
+      DoctorCommand.class, QueryCommand.class, LocalCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
