@@ -15,6 +15,13 @@
     <root>${project.basedir}</root>
     <image>${output}/restate</image>
     <quick>false</quick>
+    <!-- Which server the integration tests use, and a folder that it can read: docs/testing.md. -->
+    <hive.url/>
+    <hive.container>false</hive.container>
+    <skipped.tests>clusters</skipped.tests>
+    <hive.folder>${output}</hive.folder>
+    <!-- An odd zone and locale, so that a test fails if a result depends on either. -->
+    <argLine>-Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR --add-opens=java.base/java.net=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencyManagement>
@@ -237,6 +244,21 @@
       <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>3.4.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-minikdc</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -282,4 +304,98 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>full</id>
+      <activation>
+        <property><name>quick</name><value>!true</value></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>bash-completion</id>
+                <phase>prepare-package</phase>
+                <goals><goal>java</goal></goals>
+                <configuration>
+                  <mainClass>restate.cli.Completion</mainClass>
+                  <arguments><argument>${project.build.directory}/restate.bash</argument></arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <descriptors><descriptor>src/build/distribution.xml</descriptor></descriptors>
+                  <finalName>restate-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <version>3.5.4</version>
+            <configuration>
+              <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+              <excludedGroups>${skipped.tests}</excludedGroups>
+              <systemPropertyVariables>
+                <restate.install>${image}</restate.install>
+                <restate.archive>${output}/restate-${project.version}.tar.gz</restate.archive>
+                <hive.url>${hive.url}</hive.url>
+                <hive.container>${hive.container}</hive.container>
+                <hive.folder>${hive.folder}</hive.folder>
+              </systemPropertyVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <goals><goal>integration-test</goal><goal>verify</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  <profile>
+      <!-- Adds the tests against HDFS, Kerberos, HTTP, TLS and Hive 3. They need $JAVA8_HOME. -->
+      <id>clusters</id>
+      <properties>
+        <skipped.tests/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>hive3</id>
+                <phase>pre-integration-test</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <pom>src/test/hive3/pom.xml</pom>
+                  <goals><goal>validate</goal></goals>
+                  <noLog>true</noLog>
+                  <quiet>true</quiet>
+                  <mergeUserSettings>true</mergeUserSettings>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,17 +1,17 @@
 package restate.localhive;
 
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Locale;
 import org.apache.derby.tools.ij;
 
 /** Creates the Derby database behind the metastore, and keeps its paths true. */

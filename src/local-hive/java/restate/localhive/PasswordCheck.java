@@ -1,11 +1,12 @@
 package restate.localhive;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.security.MessageDigest;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.security.sasl.AuthenticationException;
 import org.apache.hive.service.auth.PasswdAuthenticationProvider;
 

@@ -1,46 +1,47 @@
 package restate.adopt;
 
-import restate.source.Archive;
-import java.util.ArrayList;
-import restate.ledger.Change;
-import java.util.Comparator;
-import restate.ledger.Entry;
-import restate.failure.ErrorCode;
-import restate.time.EventHour;
-import restate.failure.Failure;
-import restate.source.FileStates;
-import java.time.Instant;
-import com.google.common.collect.Iterables;
-import restate.source.Landing;
-import restate.source.LandingFile;
-import java.util.List;
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import com.google.common.collect.Maps;
 import java.util.Optional;
-import restate.run.Order;
-import restate.hive.Partition;
-import restate.ledger.PeriodHistory;
-import restate.time.PeriodRange;
-import restate.run.PeriodReader;
-import restate.run.PeriodResult;
-import restate.time.ProcessTime;
-import restate.run.Progress;
-import restate.failure.Refusal;
-import restate.config.Replace;
-import restate.run.Run;
 import java.util.Set;
-import restate.ledger.Sighting;
 import java.util.SortedMap;
-import restate.config.SourceSettings;
-import restate.run.Target;
-import restate.read.Times;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import restate.ledger.Version;
+import restate.config.Replace;
+import restate.config.SourceSettings;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Refusal;
 import restate.failure.Wording;
-import static java.util.stream.Collectors.toSet;
+import restate.hive.Partition;
+import restate.ledger.Change;
+import restate.ledger.Entry;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Sighting;
+import restate.ledger.Version;
+import restate.read.Times;
+import restate.run.Order;
+import restate.run.PeriodReader;
+import restate.run.PeriodResult;
+import restate.run.Progress;
+import restate.run.Run;
+import restate.run.Target;
+import restate.source.Archive;
+import restate.source.FileStates;
+import restate.source.Landing;
+import restate.source.LandingFile;
+import restate.time.EventHour;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
+
 /** Records the periods that Hive has and the ledger lacks. It changes no rows. */
 public final class Adopt {
   private static final int PERIODS_PER_QUERY = 100;
@@ -63,7 +64,9 @@ public final class Adopt {
     if (!target.exists() && run.ledger().binding().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "Hive has no table " + run.workspace().settings().name() + " to adopt. To create it: restate load");
+          "Hive has no table "
+              + run.workspace().settings().name()
+              + " to adopt. To create it: restate load");
     }
     Adopt adopt = new Adopt(run);
     Set<ProcessTime> inHive = adopt.periodsInHive();
@@ -86,7 +89,11 @@ public final class Adopt {
       target.databaseStatement().ifPresent(target.session()::execute);
     }
     if (!target.claimStatements().isEmpty()) {
-      run.report().note("The table " + (run.isPreview() ? "would name" : "now names") + " this ledger as its owner.");
+      run.report()
+          .note(
+              "The table "
+                  + (run.isPreview() ? "would name" : "now names")
+                  + " this ledger as its owner.");
     }
     target.claim();
   }
@@ -104,18 +111,29 @@ public final class Adopt {
     if (periods.isEmpty() && !strange.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "The table's process times (" + Wording.some(strange) + ") are not periods of " + source.period()
+          "The table's process times ("
+              + Wording.some(strange)
+              + ") are not periods of "
+              + source.period()
               + ". Set source.period to match them.");
     }
     if (!strange.isEmpty()) {
-      run.report().warn("Not periods of " + source.period() + ", so not adopted: " + Wording.some(strange) + ".");
+      run.report()
+          .warn(
+              "Not periods of "
+                  + source.period()
+                  + ", so not adopted: "
+                  + Wording.some(strange)
+                  + ".");
     }
     return periods;
   }
 
   private void adopt(List<ProcessTime> periods) {
     List<String> names = periods.stream().map(ProcessTime::digits).toList();
-    run.workspace().progress().step(Progress.Step.COUNT, names.get(0) + ".." + Iterables.getLast(names));
+    run.workspace()
+        .progress()
+        .step(Progress.Step.COUNT, names.get(0) + ".." + names.get(names.size() - 1));
     SortedMap<Partition, Long> counts = target.catalog().count(target.sql(), names);
     Map<String, List<String>> newest = target.catalog().newestEvents(target.sql(), names);
     List<Change> changes = new ArrayList<>();
@@ -131,7 +149,8 @@ public final class Adopt {
       }
     }
     if (!changes.isEmpty()) {
-      Map<Change, Long> before = Maps.toMap(changes, change -> run.ledger().period(change.period()).rows());
+      Map<Change, Long> before =
+          Maps.toMap(changes, change -> run.ledger().period(change.period()).rows());
       run.record(new Entry.Adoption(run.stamp(), changes));
       before.forEach((change, rows) -> run.report().adopted(change.version(), rows));
     }
@@ -157,7 +176,8 @@ public final class Adopt {
     return hours;
   }
 
-  private Change change(ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
+  private Change change(
+      ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
     PeriodReader reader = new PeriodReader(run.workspace(), target.shape());
     FileStates states = new FileStates(run.ledger());
     List<Version.SourceFile> files = new ArrayList<>();
@@ -166,15 +186,21 @@ public final class Adopt {
       if (file.waitingFor().isPresent()) {
         // Left unrecorded, a file that Hive already has would be loaded again as a straggler.
         throw new Refusal(
-            Wording.printable(file.name() + " is pending: " + file.waitingFor().get()) + ". Adopt again when it is ready.");
+            Wording.printable(file.name() + " is pending: " + file.waitingFor().get())
+                + ". Adopt again when it is ready.");
       }
       if (!states.isSkipped(file)) {
         Archive.Copy copy =
             run.take(period, file)
-                .orElseThrow(() -> new Refusal(Wording.printable(file.name()) + " is changing. Adopt again later."));
+                .orElseThrow(
+                    () ->
+                        new Refusal(
+                            Wording.printable(file.name()) + " is changing. Adopt again later."));
         long records =
-            reader.countRecords(new Order.Input(file.name(), copy, true, target.recipe(), Order.Origin.LANDING));
-        files.add(new Version.SourceFile(file.name(), copy.sha256(), copy.size(), true, 0, records));
+            reader.countRecords(
+                new Order.Input(file.name(), copy, true, target.recipe(), Order.Origin.LANDING));
+        files.add(
+            new Version.SourceFile(file.name(), copy.sha256(), copy.size(), true, 0, records));
         taken.add(file.sighting(copy.sha256()));
       }
     }
@@ -201,23 +227,32 @@ public final class Adopt {
                   Locale.ROOT,
                   "Period %s has %s in Hive and %s in its landing files. If the files are right:"
                       + " restate reprocess --process-time %s",
-                  period, Wording.count(version.rows(), "row"), Wording.number(version.records()), period));
+                  period,
+                  Wording.count(version.rows(), "row"),
+                  Wording.number(version.records()),
+                  period));
     }
     return new Change(version, Replace.OVERWRITE, taken, List.of());
   }
 
   private void warnOfLostRows(Set<ProcessTime> inHive) {
-    Set<String> recovered = run.report().summary().periods().stream().map(PeriodResult::processTime).collect(toSet());
+    Set<String> recovered =
+        run.report().summary().periods().stream().map(PeriodResult::processTime).collect(toSet());
     List<ProcessTime> lost =
         run.ledger().periods().keySet().stream()
-            .filter(p -> run.ledger().period(p).rows() > 0 && !inHive.contains(p) && !recovered.contains(p.digits()))
+            .filter(
+                p ->
+                    run.ledger().period(p).rows() > 0
+                        && !inHive.contains(p)
+                        && !recovered.contains(p.digits()))
             .toList();
     if (!lost.isEmpty()) {
       run.report()
           .warn(
-              "In the ledger and not in Hive: " + Wording.some(lost)
+              "In the ledger and not in Hive: "
+                  + Wording.some(lost)
                   + ". Reload them from the archive: restate reprocess --process-time "
-                  + new PeriodRange(lost.get(0), Iterables.getLast(lost)));
+                  + new PeriodRange(lost.get(0), lost.get(lost.size() - 1)));
     }
   }
 }

@@ -1,7 +1,8 @@
 package restate.cli;
 
-import restate.failure.Failure;
 import java.util.Optional;
+import restate.failure.Failure;
+
 /** A command that can be run. */
 interface Action {
   /** A failure that goes with a result is returned, and one that leaves no result is thrown. */

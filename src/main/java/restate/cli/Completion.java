@@ -1,12 +1,13 @@
 package restate.cli;
 
-import java.time.Clock;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+
 /** Writes the bash completion script to the file named by its one argument. The build runs it. */
 public final class Completion {
   private Completion() {}
@@ -14,7 +15,9 @@ public final class Completion {
   public static void main(String[] args) throws IOException {
     PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
     Restate restate =
-        new Restate(new Surroundings(Map.of(), Path.of(""), nowhere, nowhere, Clock.systemUTC(), (step, subject) -> {}));
+        new Restate(
+            new Surroundings(
+                Map.of(), Path.of(""), nowhere, nowhere, Clock.systemUTC(), (step, subject) -> {}));
     Files.writeString(Path.of(args[0]), picocli.AutoComplete.bash("restate", restate.parser()));
   }
 }

@@ -1,10 +1,11 @@
 package restate.cli;
 
+import java.util.Locale;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import restate.doctor.Diagnosis;
 import restate.failure.Failure;
-import java.util.Locale;
-import java.util.Optional;
+
 @Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")
 final class DoctorCommand implements Action {
   @Override
@@ -15,7 +16,9 @@ final class DoctorCommand implements Action {
   }
 
   private static void print(Diagnosis.Finding finding, Output output) {
-    String start = String.format(Locale.ROOT, "%-8s %-8s ", TextTable.label(finding.result()), finding.check());
+    String start =
+        String.format(
+            Locale.ROOT, "%-8s %-8s ", TextTable.label(finding.result()), finding.check());
     output.line(start + finding.message().replace("\n", "\n" + " ".repeat(start.length())));
   }
 }

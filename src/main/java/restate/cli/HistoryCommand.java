@@ -1,22 +1,28 @@
 package restate.cli;
 
-import picocli.CommandLine.Command;
-import restate.failure.Failure;
-import restate.status.History;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import java.util.Optional;
-import restate.pipeline.Pipeline;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.failure.Failure;
 import restate.failure.Wording;
+import restate.pipeline.Pipeline;
+import restate.status.History;
+
 @Command(name = "history", description = "Lists runs and the versions that they made.")
 final class HistoryCommand implements Action {
-  @Option(names = Periods.FLAG, paramLabel = "P[..Q]", description = "Only this period, or this range.")
+  @Option(
+      names = Periods.FLAG,
+      paramLabel = "P[..Q]",
+      description = "Only this period, or this range.")
   private @Nullable String processTime;
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Pipeline pipeline = restate.pipeline();
-    output.result(pipeline.history(Periods.rangeIfGiven(pipeline, processTime)), history -> print(history, output));
+    output.result(
+        pipeline.history(Periods.rangeIfGiven(pipeline, processTime)),
+        history -> print(history, output));
     return Optional.empty();
   }
 
@@ -27,12 +33,33 @@ final class HistoryCommand implements Action {
         String what =
             TextTable.label(v.kind())
                 + (v.restores() == null ? "" : " to version " + v.restores())
-                + ", " + Wording.count(v.files().size(), "file")
+                + ", "
+                + Wording.count(v.files().size(), "file")
                 + (v.current() ? " (current)" : "");
         table.add(run.run(), run.started(), run.by(), v.processTime(), v.version(), v.rows(), what);
       }
-      run.interrupted().forEach(p -> table.add(run.run(), run.started(), run.by(), p, "", "", run.command() + ", not committed"));
-      run.skipped().forEach(f -> table.add(run.run(), run.started(), run.by(), "", "", "", "skip " + f.name() + ": " + f.reason()));
+      run.interrupted()
+          .forEach(
+              p ->
+                  table.add(
+                      run.run(),
+                      run.started(),
+                      run.by(),
+                      p,
+                      "",
+                      "",
+                      run.command() + ", not committed"));
+      run.skipped()
+          .forEach(
+              f ->
+                  table.add(
+                      run.run(),
+                      run.started(),
+                      run.by(),
+                      "",
+                      "",
+                      "",
+                      "skip " + f.name() + ": " + f.reason()));
     }
     table.print(output);
     if (history.runs().isEmpty()) {

@@ -1,18 +1,22 @@
 package restate.cli;
 
 import java.util.ArrayList;
-import picocli.CommandLine.Command;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.pipeline.Pipeline;
 import restate.run.RunReport;
+
 @Command(name = "load", description = "Loads every landing file that is not yet in the ledger.")
 final class LoadCommand extends WritingCommand {
-  @Option(names = Periods.FLAG, paramLabel = "P[..Q]", description = "Only this period, or this range.")
+  @Option(
+      names = Periods.FLAG,
+      paramLabel = "P[..Q]",
+      description = "Only this period, or this range.")
   private @Nullable String processTime;
 
   @Parameters(paramLabel = "FILE", description = "Files of any name, to load into period P.")
@@ -24,9 +28,12 @@ final class LoadCommand extends WritingCommand {
       return pipeline.load(mode, Periods.rangeIfGiven(pipeline, processTime));
     }
     if (processTime == null) {
-      throw new Failure(ErrorCode.USAGE, "Say which period these files belong to: --process-time P");
+      throw new Failure(
+          ErrorCode.USAGE, "Say which period these files belong to: --process-time P");
     }
     return pipeline.load(
-        mode, Periods.one(pipeline, processTime), files.stream().map(file -> restate.address("FILE", file)).toList());
+        mode,
+        Periods.one(pipeline, processTime),
+        files.stream().map(file -> restate.address("FILE", file)).toList());
   }
 }

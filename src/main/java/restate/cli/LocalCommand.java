@@ -1,14 +1,17 @@
 package restate.cli;
 
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 import restate.failure.Failure;
 import restate.local.LocalHive;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import picocli.CommandLine.Parameters;
+
 @Command(name = "local", description = "Starts, stops or shows the local Hive.")
 final class LocalCommand implements Action {
-  @Parameters(paramLabel = "start|stop|status", description = "status prints a URL for other JDBC clients.")
+  @Parameters(
+      paramLabel = "start|stop|status",
+      description = "status prints a URL for other JDBC clients.")
   private Verb verb = Verb.STATUS;
 
   private enum Verb {
@@ -18,7 +21,12 @@ final class LocalCommand implements Action {
   }
 
   /** The URL holds the password: this is the one place that shows it. */
-  private record State(boolean running, String home, @Nullable Long pid, @Nullable Integer port, @Nullable String url) {}
+  private record State(
+      boolean running,
+      String home,
+      @Nullable Long pid,
+      @Nullable Integer port,
+      @Nullable String url) {}
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
@@ -38,15 +46,21 @@ final class LocalCommand implements Action {
             hive.home().toString(),
             server.map(LocalHive.Running::pid).orElse(null),
             server.map(LocalHive.Running::port).orElse(null),
-            server.filter(any -> verb == Verb.STATUS).map(running -> running.url().text()).orElse(null));
+            server
+                .filter(any -> verb == Verb.STATUS)
+                .map(running -> running.url().text())
+                .orElse(null));
     output.result(state, value -> print(value, output));
     return Optional.empty();
   }
 
   private static void print(State state, Output output) {
     output.line(
-        "The local Hive in " + state.home()
-            + (state.running() ? " is running as process " + state.pid() + ", on port " + state.port() + "." : " is stopped."));
+        "The local Hive in "
+            + state.home()
+            + (state.running()
+                ? " is running as process " + state.pid() + ", on port " + state.port() + "."
+                : " is stopped."));
     if (state.url() != null) {
       output.line(state.url());
     }

@@ -1,26 +1,27 @@
 package restate.cli;
 
-import java.time.temporal.ChronoUnit;
-import java.util.function.Consumer;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import restate.failure.Secrets;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.failure.Secrets;
 
 /** Sends log lines to standard error, without secrets, and without the libraries' own. */
 final class Logging {
   /** At their debug level these print requests whole, with passwords and tokens in them. */
-  private static final List<String> NEVER_VERBOSE = List.of("org.apache.http", "org.apache.thrift", "org.apache.hive.jdbc.Utils");
+  private static final List<String> NEVER_VERBOSE =
+      List.of("org.apache.http", "org.apache.thrift", "org.apache.hive.jdbc.Utils");
 
   private Logging() {}
 
   static void start(Consumer<String> lines, boolean stamped, boolean verbose) {
-    
+
     LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
     context.reset();
     AppenderBase<ILoggingEvent> appender =

@@ -1,20 +1,22 @@
 package restate.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedWriter;
-import java.time.Clock;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import restate.failure.ErrorCode;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
-import java.util.List;
 import java.io.OutputStreamWriter;
-import java.nio.file.Path;
 import java.io.PrintWriter;
-import java.util.concurrent.TimeUnit;
-import java.util.TimeZone;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.ZoneOffset;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import java.util.TimeZone;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import restate.failure.ErrorCode;
+
 /** The entry point, and the only place that touches the process's own streams and signals. */
 public final class Main {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
@@ -36,7 +38,8 @@ public final class Main {
                 err,
                 Clock.systemUTC(),
                 terminal ? bar : new ProgressLines()));
-    Logging.start(bar::print, !terminal, List.of(args).contains("--verbose") || List.of(args).contains("-v"));
+    Logging.start(
+        bar::print, !terminal, List.of(args).contains("--verbose") || List.of(args).contains("-v"));
 
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Thread worker = Thread.currentThread();
@@ -58,10 +61,15 @@ public final class Main {
     canceller.setDaemon(true);
     canceller.start();
     Runtime.getRuntime()
-        .halt(status.completeOnTimeout(ErrorCode.INTERRUPTED.exitStatus(), STOP_LIMIT.toSeconds(), TimeUnit.SECONDS).join());
+        .halt(
+            status
+                .completeOnTimeout(
+                    ErrorCode.INTERRUPTED.exitStatus(), STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)
+                .join());
   }
 
   private static PrintWriter writer(FileDescriptor stream) {
-    return new PrintWriter(new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
+    return new PrintWriter(
+        new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
   }
 }

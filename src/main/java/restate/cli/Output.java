@@ -1,15 +1,16 @@
 package restate.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Throwables;
+import java.io.PrintWriter;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.ledger.Json;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.io.PrintWriter;
 import restate.failure.Secrets;
-import com.google.common.base.Throwables;
+import restate.ledger.Json;
+
 /** Results go to standard output, as text or as one JSON value. Failures go to standard error. */
 final class Output {
   private final Surroundings surroundings;
@@ -52,7 +53,12 @@ final class Output {
     surroundings.progress().finish();
     if (json && !streamed && (result != null || failure.isPresent())) {
       ObjectNode whole = result == null ? Json.MAPPER.createObjectNode() : result;
-      failure.ifPresent(f -> whole.putObject("error").put("code", f.code().label()).put("message", f.getMessage()));
+      failure.ifPresent(
+          f ->
+              whole
+                  .putObject("error")
+                  .put("code", f.code().label())
+                  .put("message", f.getMessage()));
       line(whole.toString());
     }
     out.flush();

@@ -1,16 +1,17 @@
 package restate.cli;
 
-import restate.config.Configuration;
 import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.config.Configuration;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import restate.failure.Wording;
+import restate.pipeline.Pipeline;
 import restate.time.PeriodLength;
 import restate.time.PeriodRange;
-import restate.pipeline.Pipeline;
 import restate.time.ProcessTime;
-import restate.failure.Wording;
+
 /** Reads {@code --process-time}, whose shape depends on the configured period. */
 final class Periods {
   static final String FLAG = "--process-time";
@@ -27,8 +28,11 @@ final class Periods {
         text,
         value -> {
           PeriodRange range = PeriodRange.parse(value, length);
-          if (Duration.between(range.first().start(), range.last().start()).toMinutes() / length.minutes() >= MOST_IN_RANGE) {
-            throw new IllegalArgumentException("a range has at most " + Wording.count(MOST_IN_RANGE, "period"));
+          if (Duration.between(range.first().start(), range.last().start()).toMinutes()
+                  / length.minutes()
+              >= MOST_IN_RANGE) {
+            throw new IllegalArgumentException(
+                "a range has at most " + Wording.count(MOST_IN_RANGE, "period"));
           }
           return range;
         });

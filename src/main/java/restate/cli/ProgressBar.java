@@ -1,8 +1,9 @@
 package restate.cli;
 
 import java.io.PrintWriter;
-import restate.run.Progress;
 import restate.failure.Wording;
+import restate.run.Progress;
+
 /** Progress for a terminal: one line that is redrawn, below whatever is logged. */
 final class ProgressBar implements Progress {
   private static final String ERASE = "\r\u001b[K";

@@ -1,10 +1,11 @@
 package restate.cli;
 
+import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import java.util.Optional;
-import picocli.CommandLine.Parameters;
+
 @Command(name = "query", description = "Runs one HiveQL statement, and prints its rows.")
 final class QueryCommand implements Action {
   @Parameters(paramLabel = "SQL", description = "The statement.")

@@ -1,34 +1,46 @@
 package restate.cli;
 
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import restate.pipeline.Pipeline;
 import restate.load.Reprocess;
+import restate.pipeline.Pipeline;
 import restate.run.RunReport;
+
 @Command(name = "reprocess", description = "Replaces a period, and nothing else.")
 final class ReprocessCommand extends WritingCommand {
-  @Option(names = Periods.FLAG, paramLabel = "P[..Q]", required = true, description = "The period, or range.")
+  @Option(
+      names = Periods.FLAG,
+      paramLabel = "P[..Q]",
+      required = true,
+      description = "The period, or range.")
   private String processTime = "";
 
-  @Option(names = "--from", paramLabel = "DIR",
+  @Option(
+      names = "--from",
+      paramLabel = "DIR",
       description = "Takes corrected files from this folder instead of from landing.")
   private @Nullable String from;
 
-  @Option(names = "--missing", paramLabel = "keep|drop",
+  @Option(
+      names = "--missing",
+      paramLabel = "keep|drop",
       description = "What to do about loaded files that the folder lacks.")
   private Reprocess.@Nullable Missing missing;
 
-  @Option(names = "--empty", description = "Leaves the period without rows: withdraws it, or closes a gap.")
+  @Option(
+      names = "--empty",
+      description = "Leaves the period without rows: withdraws it, or closes a gap.")
   private boolean empty;
 
   @Override
   RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
     if (empty && (from != null || missing != null)) {
-      throw new Failure(ErrorCode.USAGE, "--empty reads no files, so it cannot go with --from or --missing.");
+      throw new Failure(
+          ErrorCode.USAGE, "--empty reads no files, so it cannot go with --from or --missing.");
     }
     return pipeline.reprocess(
         mode,

@@ -1,28 +1,28 @@
 package restate.cli;
 
-import restate.config.Address;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import restate.config.Configuration;
 import java.time.Duration;
-import restate.time.Durations;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import restate.config.Address;
+import restate.config.Configuration;
+import restate.config.Flags;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.config.Flags;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
+import restate.failure.Wording;
 import restate.pipeline.Pipeline;
 import restate.pipeline.Setup;
-import restate.failure.Wording;
-import picocli.CommandLine.ScopeType;
+import restate.time.Durations;
 
 /** The root command: the flags that all commands take, and the way from a failure to an exit. */
 @Command(
     name = "restate",
-    description = "Regroups event files into a Hive table by event time, one replaceable period at a time.",
+    description =
+        "Regroups event files into a Hive table by event time, one replaceable period at a time.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       LoadCommand.class, ReprocessCommand.class, RollbackCommand.class, SkipCommand.class,
@@ -44,37 +44,69 @@ public final class Restate {
   private volatile @Nullable Setup setup;
   private volatile boolean cancelled;
 
-  @Option(names = "--config", paramLabel = "FILE", scope = ScopeType.INHERIT,
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
       description = "The configuration. Default: $RESTATE_CONFIG, else ./restate.yaml.")
   private @Nullable String config;
 
-  @Option(names = "--url", paramLabel = "JDBC-URL", scope = ScopeType.INHERIT,
+  @Option(
+      names = "--url",
+      paramLabel = "JDBC-URL",
+      scope = ScopeType.INHERIT,
       description = "The HiveServer2. Default: $RESTATE_URL, else hive.url, else the local Hive.")
   private @Nullable String url;
 
-  @Option(names = "--table", paramLabel = "NAME", scope = ScopeType.INHERIT, description = "Overrides table.")
+  @Option(
+      names = "--table",
+      paramLabel = "NAME",
+      scope = ScopeType.INHERIT,
+      description = "Overrides table.")
   private @Nullable String table;
 
-  @Option(names = "--landing", paramLabel = "DIR", scope = ScopeType.INHERIT, description = "Overrides landing.")
+  @Option(
+      names = "--landing",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "Overrides landing.")
   private @Nullable String landing;
 
-  @Option(names = "--state", paramLabel = "DIR", scope = ScopeType.INHERIT, description = "Overrides state.")
+  @Option(
+      names = "--state",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "Overrides state.")
   private @Nullable String state;
 
-  @Option(names = "--event-time", paramLabel = "COLUMN", scope = ScopeType.INHERIT, description = "Overrides event-time.")
+  @Option(
+      names = "--event-time",
+      paramLabel = "COLUMN",
+      scope = ScopeType.INHERIT,
+      description = "Overrides event-time.")
   private @Nullable String eventTime;
 
-  @Option(names = "--route", paramLabel = "ROUTE", scope = ScopeType.INHERIT, description = "Overrides route.")
+  @Option(
+      names = "--route",
+      paramLabel = "ROUTE",
+      scope = ScopeType.INHERIT,
+      description = "Overrides route.")
   private @Nullable String route;
 
   @Option(names = "--json", scope = ScopeType.INHERIT, description = "Prints the result as JSON.")
   boolean json;
 
-  @Option(names = {"-v", "--verbose"}, scope = ScopeType.INHERIT,
+  @Option(
+      names = {"-v", "--verbose"},
+      scope = ScopeType.INHERIT,
       description = "Logs each statement, stack traces and Hadoop's own messages.")
   private boolean verbose;
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Shows this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Shows this help.")
   boolean help;
 
   @Option(names = "--version", versionHelp = true, description = "Shows the version.")
@@ -100,7 +132,10 @@ public final class Restate {
     } catch (OutOfMemoryError e) {
       failure =
           Optional.of(
-              new Failure(ErrorCode.OUT_OF_MEMORY, "Out of memory. Run it again with more: RESTATE_OPTS=-Xmx4g", e));
+              new Failure(
+                  ErrorCode.OUT_OF_MEMORY,
+                  "Out of memory. Run it again with more: RESTATE_OPTS=-Xmx4g",
+                  e));
     }
     return output.finish(failure.map(this::orSignal), verbose);
   }
@@ -124,7 +159,9 @@ public final class Restate {
             .setUsageHelpWidth(100)
             .setUsageHelpLongOptionsMaxWidth(28)
             .registerConverter(Duration.class, Restate::duration);
-    parser.getCommandSpec().version("restate " + Restate.class.getPackage().getImplementationVersion());
+    parser
+        .getCommandSpec()
+        .version("restate " + Restate.class.getPackage().getImplementationVersion());
     return parser;
   }
 
@@ -133,10 +170,16 @@ public final class Restate {
     if (current == null) {
       Flags flags =
           new Flags(
-              Optional.ofNullable(config), Optional.ofNullable(url), Optional.ofNullable(table),
-              Optional.ofNullable(landing), Optional.ofNullable(state), Optional.ofNullable(eventTime),
+              Optional.ofNullable(config),
+              Optional.ofNullable(url),
+              Optional.ofNullable(table),
+              Optional.ofNullable(landing),
+              Optional.ofNullable(state),
+              Optional.ofNullable(eventTime),
               Optional.ofNullable(route));
-      current = new Setup(new Configuration(flags, surroundings.environment(), surroundings.workingFolder()));
+      current =
+          new Setup(
+              new Configuration(flags, surroundings.environment(), surroundings.workingFolder()));
       setup = current;
     }
     return current;
@@ -147,30 +190,37 @@ public final class Restate {
   }
 
   Address address(String flag, String text) {
-    return Configuration.flag(flag, text, value -> Address.parse(value, surroundings.workingFolder()));
+    return Configuration.flag(
+        flag, text, value -> Address.parse(value, surroundings.workingFolder()));
   }
 
   private Optional<Failure> dispatch(CommandLine.ParseResult parsed, Output output) {
     if (CommandLine.printHelpIfRequested(parsed)) {
       return Optional.empty();
     }
-    CommandLine last = Iterables.getLast(parsed.asCommandLineList());
+    CommandLine last =
+        (parsed.hasSubcommand() ? parsed.subcommand() : parsed).commandSpec().commandLine();
     if (last.getCommand() instanceof Action action) {
       return action.run(this, output);
     }
-    throw new Failure(ErrorCode.USAGE, "Name a command.\n\n" + last.getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
+    throw new Failure(
+        ErrorCode.USAGE,
+        "Name a command.\n\n" + last.getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
   }
 
   /** An interrupt surfaces as whatever the interrupted library makes of it. */
   private Failure orSignal(Failure failure) {
     return cancelled && failure.code() != ErrorCode.INTERRUPTED
-        ? new Failure(ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish.", failure)
+        ? new Failure(
+            ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish.", failure)
         : failure;
   }
 
   private static Failure usage(CommandLine.ParameterException e) {
     List<String> near =
-        e instanceof CommandLine.UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
+        e instanceof CommandLine.UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
     return new Failure(
         ErrorCode.USAGE,
         Wording.printable(String.valueOf(e.getMessage()))

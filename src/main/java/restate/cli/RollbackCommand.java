@@ -1,21 +1,28 @@
 package restate.cli;
 
-import picocli.CommandLine.Command;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import restate.pipeline.Pipeline;
 import restate.run.RunReport;
-@Command(name = "rollback", description = "Puts back the version that a period's contents replaced.")
+
+@Command(
+    name = "rollback",
+    description = "Puts back the version that a period's contents replaced.")
 final class RollbackCommand extends WritingCommand {
   @Option(names = Periods.FLAG, paramLabel = "P", required = true, description = "The period.")
   private String processTime = "";
 
-  @Option(names = "--to-version", paramLabel = "N", description = "Another version, as history numbers them.")
+  @Option(
+      names = "--to-version",
+      paramLabel = "N",
+      description = "Another version, as history numbers them.")
   private @Nullable Integer toVersion;
 
   @Override
   RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
-    return pipeline.rollback(mode, Periods.one(pipeline, processTime), Optional.ofNullable(toVersion));
+    return pipeline.rollback(
+        mode, Periods.one(pipeline, processTime), Optional.ofNullable(toVersion));
   }
 }

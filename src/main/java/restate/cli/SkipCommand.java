@@ -1,24 +1,32 @@
 package restate.cli;
 
 import picocli.CommandLine.Command;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.pipeline.Pipeline;
 import restate.run.RunReport;
-@Command(name = "skip", description = "Sets a file's bytes aside for good, so that its refusal stops.")
+
+@Command(
+    name = "skip",
+    description = "Sets a file's bytes aside for good, so that its refusal stops.")
 final class SkipCommand extends WritingCommand {
   @Parameters(paramLabel = "FILE", description = "Its path, or its name below landing.")
   private String file = "";
 
-  @Option(names = "--reason", paramLabel = "TEXT", required = true, description = "Kept in the ledger.")
+  @Option(
+      names = "--reason",
+      paramLabel = "TEXT",
+      required = true,
+      description = "Kept in the ledger.")
   private String reason = "";
 
   @Override
   RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
     if (reason.isBlank()) {
-      throw new Failure(ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");
+      throw new Failure(
+          ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");
     }
     return pipeline.skip(mode, restate.address("FILE", file), file, reason);
   }

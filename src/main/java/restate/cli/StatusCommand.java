@@ -1,20 +1,25 @@
 package restate.cli;
 
-import picocli.CommandLine.Command;
-import java.time.Duration;
-import restate.failure.Failure;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import restate.status.Status;
 import com.google.common.base.Strings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.failure.Failure;
 import restate.failure.Wording;
-@Command(name = "status", description = "Shows periods, gaps, waiting files and the next command to run.")
+import restate.status.Status;
+
+@Command(
+    name = "status",
+    description = "Shows periods, gaps, waiting files and the next command to run.")
 final class StatusCommand implements Action {
   private static final int LINES_SHOWN = 24;
 
-  @Option(names = "--max-age", paramLabel = "TIME",
+  @Option(
+      names = "--max-age",
+      paramLabel = "TIME",
       description = "Exits 6 if the newest period ended longer ago than this, as in 2h.")
   private @Nullable Duration maxAge;
 
@@ -29,10 +34,25 @@ final class StatusCommand implements Action {
   }
 
   private void print(Status status, Output output) {
-    output.line(status.table() + ": " + Wording.count(status.rows(), "row") + " in " + Wording.count(status.periods().size(), "period"));
-    TextTable periods = new TextTable("period", "rows", "rejected", "event hours", "files", "version", "run");
+    output.line(
+        status.table()
+            + ": "
+            + Wording.count(status.rows(), "row")
+            + " in "
+            + Wording.count(status.periods().size(), "period"));
+    TextTable periods =
+        new TextTable("period", "rows", "rejected", "event hours", "files", "version", "run");
     newest(status.periods(), "period", output)
-        .forEach(p -> periods.add(p.processTime(), p.rows(), p.rejected(), p.eventHours(), p.files(), p.version(), p.run()));
+        .forEach(
+            p ->
+                periods.add(
+                    p.processTime(),
+                    p.rows(),
+                    p.rejected(),
+                    p.eventHours(),
+                    p.files(),
+                    p.version(),
+                    p.run()));
     periods.print(output);
     if (!status.gaps().isEmpty()) {
       output.line("Gaps: " + Wording.some(status.gaps()));
@@ -42,7 +62,12 @@ final class StatusCommand implements Action {
     }
     TextTable files = new TextTable("file", "state", "why");
     newest(status.files(), "file", output)
-        .forEach(f -> files.add(f.file(), f.state(), Strings.nullToEmpty(f.reason()).lines().findFirst().orElse("")));
+        .forEach(
+            f ->
+                files.add(
+                    f.file(),
+                    f.state(),
+                    Strings.nullToEmpty(f.reason()).lines().findFirst().orElse("")));
     files.print(output);
     status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
     if (status.next().isEmpty()) {

@@ -1,10 +1,11 @@
 package restate.cli;
 
+import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.PrintWriter;
 import restate.run.Progress;
+
 /** Everything that a command takes from its process. */
 public record Surroundings(
     Map<String, String> environment,

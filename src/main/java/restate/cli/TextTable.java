@@ -1,16 +1,18 @@
 package restate.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Strings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import com.google.common.base.Strings;
 import restate.failure.Wording;
-import static java.util.stream.Collectors.joining;
+
 /** Rows in aligned columns. Counts get separators and stand to the right. */
 final class TextTable {
   private final List<String> header;
@@ -33,7 +35,10 @@ final class TextTable {
         numeric.add(row.size());
         row.add(Wording.number(count.longValue()));
       } else {
-        row.add(cell instanceof Enum<?> constant ? label(constant) : Wording.printable(cell.toString()));
+        row.add(
+            cell instanceof Enum<?> constant
+                ? label(constant)
+                : Wording.printable(cell.toString()));
       }
     }
     rows.add(row);

@@ -1,23 +1,32 @@
 package restate.cli;
 
-import picocli.CommandLine.Command;
 import java.time.Duration;
-import restate.failure.Failure;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.failure.Failure;
+import restate.failure.Wording;
 import restate.pipeline.Pipeline;
 import restate.verify.Verdict;
-import restate.failure.Wording;
+
 @Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
 final class VerifyCommand implements Action {
-  @Option(names = Periods.FLAG, paramLabel = "P[..Q]", description = "Only this period, or this range.")
+  @Option(
+      names = Periods.FLAG,
+      paramLabel = "P[..Q]",
+      description = "Only this period, or this range.")
   private @Nullable String processTime;
 
-  @Option(names = "--deep", description = "Also compares the rows themselves with the archived files.")
+  @Option(
+      names = "--deep",
+      description = "Also compares the rows themselves with the archived files.")
   private boolean deep;
 
-  @Option(names = "--lock-wait", paramLabel = "TIME", description = "Waits this long for another run.")
+  @Option(
+      names = "--lock-wait",
+      paramLabel = "TIME",
+      description = "Waits this long for another run.")
   private Duration lockWait = Duration.ZERO;
 
   @Override
@@ -30,12 +39,22 @@ final class VerifyCommand implements Action {
 
   private static void print(Verdict verdict, Output output) {
     for (Verdict.Difference found : verdict.differences()) {
-      output.line(Wording.printable(found.processTime()) + ": " + found.message() + "\n  To mend: " + found.remedy());
+      output.line(
+          Wording.printable(found.processTime())
+              + ": "
+              + found.message()
+              + "\n  To mend: "
+              + found.remedy());
     }
     verdict.notes().forEach(output::line);
     output.line(
-        "Checked " + Wording.count(verdict.periods(), "period") + ", " + Wording.count(verdict.rows(), "row")
-            + (verdict.deep() ? " one by one" : "") + " and " + Wording.count(verdict.files(), "archived file")
+        "Checked "
+            + Wording.count(verdict.periods(), "period")
+            + ", "
+            + Wording.count(verdict.rows(), "row")
+            + (verdict.deep() ? " one by one" : "")
+            + " and "
+            + Wording.count(verdict.files(), "archived file")
             + (verdict.differences().isEmpty() ? ": all agree." : "."));
   }
 }

@@ -1,23 +1,27 @@
 package restate.cli;
 
 import java.time.Duration;
-import restate.time.EventHour;
-import restate.failure.Failure;
 import java.util.List;
 import java.util.Objects;
-import picocli.CommandLine.Option;
 import java.util.Optional;
-import restate.run.PeriodResult;
-import restate.pipeline.Pipeline;
-import restate.run.RunReport;
 import java.util.Set;
+import picocli.CommandLine.Option;
+import restate.failure.Failure;
 import restate.failure.Wording;
+import restate.pipeline.Pipeline;
+import restate.run.PeriodResult;
+import restate.run.RunReport;
+import restate.time.EventHour;
+
 /** The flags and the output of every command that changes something. */
 abstract class WritingCommand implements Action {
   @Option(names = "--dry-run", description = "Prints the plan with its SQL, and changes nothing.")
   private boolean dryRun;
 
-  @Option(names = "--lock-wait", paramLabel = "TIME", description = "Waits this long for another run, as in 10m.")
+  @Option(
+      names = "--lock-wait",
+      paramLabel = "TIME",
+      description = "Waits this long for another run, as in 10m.")
   private Duration lockWait = Duration.ZERO;
 
   abstract RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode);
@@ -31,7 +35,8 @@ abstract class WritingCommand implements Action {
 
   private static void print(RunReport.Summary summary, boolean succeeded, Output output) {
     summary.sql().forEach(statement -> output.line(statement + ";\n"));
-    TextTable periods = new TextTable("period", "outcome", "rows before", "rows after", "rejected", "version");
+    TextTable periods =
+        new TextTable("period", "outcome", "rows before", "rows after", "rejected", "version");
     TextTable files = new TextTable("file", "from", "records");
     for (PeriodResult period : summary.periods()) {
       periods.add(
@@ -41,21 +46,33 @@ abstract class WritingCommand implements Action {
           period.rows(),
           period.rejected(),
           Objects.<Object>requireNonNullElse(period.version(), ""));
-      if (summary.dryRun() || Set.of(PeriodResult.Outcome.REPROCESSED, PeriodResult.Outcome.ROLLED_BACK).contains(period.outcome())) {
+      if (summary.dryRun()
+          || Set.of(PeriodResult.Outcome.REPROCESSED, PeriodResult.Outcome.ROLLED_BACK)
+              .contains(period.outcome())) {
         period.files().forEach(file -> files.add(file.name(), file.source(), file.records()));
       }
     }
     files.print(output);
     periods.print(output);
-    summary.pending().forEach(f -> output.line(Wording.printable("Pending: " + f.file() + " (" + f.reason() + ")")));
+    summary
+        .pending()
+        .forEach(
+            f -> output.line(Wording.printable("Pending: " + f.file() + " (" + f.reason() + ")")));
     summary.skipped().forEach(file -> output.line("Set aside: " + Wording.printable(file.name())));
     List<EventHour> hours = summary.changedEventHours();
     if (summary.dryRun()) {
       output.line("Dry run: nothing was changed.");
     } else if (summary.run() != null && (succeeded || !hours.isEmpty())) {
       output.line(
-          "Run " + summary.run()
-              + (hours.isEmpty() ? " changed no rows." : " changed " + Wording.count(hours.size(), "event hour") + ": " + Wording.some(hours) + "."));
+          "Run "
+              + summary.run()
+              + (hours.isEmpty()
+                  ? " changed no rows."
+                  : " changed "
+                      + Wording.count(hours.size(), "event hour")
+                      + ": "
+                      + Wording.some(hours)
+                      + "."));
     } else if (succeeded) {
       output.line("Nothing to do.");
     }

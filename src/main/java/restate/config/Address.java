@@ -1,11 +1,12 @@
 package restate.config;
 
+import java.nio.file.Path;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /**
  * A folder or file: an absolute local path, or a Hadoop URI.
  *

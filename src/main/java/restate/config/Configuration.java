@@ -1,27 +1,28 @@
 package restate.config;
 
-import java.util.Collections;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import java.time.Duration;
-import restate.time.Durations;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
 import java.nio.file.Files;
-import java.util.function.Function;
-import restate.time.Grain;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import restate.schema.PartitionKeys;
-import java.nio.file.Path;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.failure.Secrets;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.schema.PartitionKeys;
 import restate.schema.StorageFormat;
 import restate.schema.TableName;
+import restate.time.Durations;
+import restate.time.Grain;
+
 /** The configuration file with the flags and environment laid over it. */
 public final class Configuration {
   private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
@@ -51,9 +52,25 @@ public final class Configuration {
         file.map(Section::read)
             .orElseGet(Section::empty)
             .allowing(
-                "table", "landing", "event-time", "columns", "layout", "stored-as", "grain",
-                "replace", "route", "state", "staging", "hive", "source", "watermark",
-                "completeness", "rollups", "retention", "delta", "kafka");
+                "table",
+                "landing",
+                "event-time",
+                "columns",
+                "layout",
+                "stored-as",
+                "grain",
+                "replace",
+                "route",
+                "state",
+                "staging",
+                "hive",
+                "source",
+                "watermark",
+                "completeness",
+                "rollups",
+                "retention",
+                "delta",
+                "kafka");
     this.hive = readHive();
   }
 
@@ -212,11 +229,11 @@ public final class Configuration {
 
   /** Archived files that are found again in landing would be loaded a second time. */
   private static void checkApart(Address own, Address landing) {
-    boolean visible =
-        own.below(landing).filter(path -> !path.matches("(.*/)?[._].*")).isPresent();
+    boolean visible = own.below(landing).filter(path -> !path.matches("(.*/)?[._].*")).isPresent();
     if (visible) {
       throw new Failure(
-          ErrorCode.CONFIG, own + " lies in the landing folder. Keep state and staging outside it.");
+          ErrorCode.CONFIG,
+          own + " lies in the landing folder. Keep state and staging outside it.");
     }
   }
 

@@ -1,6 +1,7 @@
 package restate.config;
 
 import java.util.Optional;
+
 /** The command-line flags that override the configuration file. */
 public record Flags(
     Optional<String> config,

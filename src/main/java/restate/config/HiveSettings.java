@@ -1,10 +1,11 @@
 package restate.config;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.function.Supplier;
+
 /**
  * How to reach Hive.
  *

@@ -1,13 +1,15 @@
 package restate.config;
 
-import java.util.regex.Matcher;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import restate.failure.Secrets;
-import com.google.common.base.Splitter;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+import restate.failure.Secrets;
+
 /** A HiveServer2 URL. It may hold secrets, so {@link #toString} gives only the server. */
 public record JdbcUrl(String text) {
   private static final Pattern SHAPE =

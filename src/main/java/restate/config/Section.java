@@ -1,27 +1,24 @@
 package restate.config;
 
-import java.util.Collections;
-import java.util.Comparator;
-import java.time.DateTimeException;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import java.nio.file.Files;
-import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import restate.failure.Secrets;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import restate.failure.Wording;
-import static java.util.Objects.requireNonNull;
 import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -32,6 +29,10 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Secrets;
+import restate.failure.Wording;
 
 /**
  * One YAML mapping, read with line numbers. Values stay text until a parser takes them, so YAML's

@@ -1,13 +1,14 @@
 package restate.config;
 
-import java.time.Duration;
-import restate.time.Durations;
 import java.nio.file.FileSystems;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import restate.time.PeriodLength;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import restate.time.Durations;
+import restate.time.PeriodLength;
+
 /** Reads the keys below {@code source}. */
 final class SourceSection {
   private static final int USUAL_MAX_EVENT_HOURS = 10_000;
@@ -16,8 +17,18 @@ final class SourceSection {
 
   static SourceSettings read(Section source) {
     source.allowing(
-        "period", "file-pattern", "ignore", "settle", "ready-marker", "zone", "archive",
-        "max-event-hours", "format", "time-format", "max-rejects", "extra-columns");
+        "period",
+        "file-pattern",
+        "ignore",
+        "settle",
+        "ready-marker",
+        "zone",
+        "archive",
+        "max-event-hours",
+        "format",
+        "time-format",
+        "max-rejects",
+        "extra-columns");
     source.oneOf("format", "auto", "delimited");
     source.oneOf("time-format", "auto");
     source.oneOf("max-rejects", "0");

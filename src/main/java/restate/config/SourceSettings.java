@@ -1,12 +1,13 @@
 package restate.config;
 
+import java.nio.file.PathMatcher;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.PathMatcher;
 import java.util.regex.Pattern;
 import restate.time.PeriodLength;
-import java.time.ZoneId;
+
 /**
  * Which landing files count, and how they are read.
  *

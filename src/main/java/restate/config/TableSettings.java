@@ -1,15 +1,16 @@
 package restate.config;
 
-import restate.schema.Recipe;
-import restate.failure.Wording;
-import restate.schema.Column;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.time.Grain;
 import java.util.List;
 import java.util.Optional;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Wording;
+import restate.schema.Column;
+import restate.schema.Recipe;
 import restate.schema.StorageFormat;
 import restate.schema.TableName;
+import restate.time.Grain;
+
 /**
  * One table and its folders.
  *
@@ -30,7 +31,8 @@ public record TableSettings(
 
   /** How files with these columns are read today. */
   public Recipe recipe(List<Column> inFileOrder) {
-    Optional<Column> time = inFileOrder.stream().filter(c -> c.name().equals(eventTime)).findFirst();
+    Optional<Column> time =
+        inFileOrder.stream().filter(c -> c.name().equals(eventTime)).findFirst();
     if (time.filter(column -> column.type().isTime() || column.type().isText()).isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,

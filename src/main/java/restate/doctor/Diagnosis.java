@@ -1,9 +1,10 @@
 package restate.doctor;
 
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
 import java.util.List;
 import java.util.Optional;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+
 /** The checks that {@code doctor} made, in order. */
 public record Diagnosis(List<Finding> checks) {
   /** How a check came out. It is skipped when one that it needs has failed. */
@@ -18,9 +19,12 @@ public record Diagnosis(List<Finding> checks) {
   public record Finding(String check, Result result, String message) {}
 
   public Optional<Failure> failure() {
-    List<String> faults = checks.stream().filter(c -> c.result() == Result.FAULT).map(Finding::check).toList();
+    List<String> faults =
+        checks.stream().filter(c -> c.result() == Result.FAULT).map(Finding::check).toList();
     return faults.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Failure(ErrorCode.FAULT_FOUND, "Faults found in: " + String.join(", ", faults) + "."));
+        : Optional.of(
+            new Failure(
+                ErrorCode.FAULT_FOUND, "Faults found in: " + String.join(", ", faults) + "."));
   }
 }

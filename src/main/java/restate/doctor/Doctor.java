@@ -1,30 +1,30 @@
 package restate.doctor;
 
-import java.util.ArrayList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import restate.time.Durations;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
+import restate.failure.Pause;
+import restate.failure.Wording;
 import restate.hive.HiveSession;
-import java.io.InputStream;
-import com.google.common.collect.Iterables;
+import restate.hive.TableSql;
+import restate.ledger.Ledger;
+import restate.run.StagingArea;
+import restate.run.Target;
+import restate.run.Workspace;
 import restate.source.Landing;
 import restate.source.LandingFile;
-import restate.ledger.Ledger;
-import java.util.List;
-import restate.storage.Location;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import restate.failure.Pause;
 import restate.stage.PeriodWriter;
+import restate.storage.Location;
+import restate.time.Durations;
 import restate.time.ProcessTime;
-import restate.run.StagingArea;
-import java.util.function.Supplier;
-import restate.hive.TableSql;
-import restate.run.Target;
-import java.util.UUID;
-import restate.failure.Wording;
-import restate.run.Workspace;
+
 /** Tries each thing that a load needs, the way a load would. It changes no table and no ledger. */
 public final class Doctor {
   private final Workspace workspace;
@@ -47,7 +47,9 @@ public final class Doctor {
     }
     Ledger ledger = workspace.ledger();
     if (!ledger.unfinished().isEmpty()) {
-      warn("state", "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
+      warn(
+          "state",
+          "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
     }
     check("landing", () -> landing(ledger));
     try (Target target = new Target(workspace, ledger, Target.Claim.USUAL, false)) {
@@ -56,7 +58,9 @@ public final class Doctor {
       } else if (!check("table", () -> table(target, ledger))) {
         skip("staging");
       } else if (target.databaseStatement().isPresent()) {
-        findings.add(new Diagnosis.Finding("staging", Diagnosis.Result.SKIPPED, "Its database does not exist yet."));
+        findings.add(
+            new Diagnosis.Finding(
+                "staging", Diagnosis.Result.SKIPPED, "Its database does not exist yet."));
       } else {
         check("staging", () -> staging(target));
       }
@@ -75,14 +79,18 @@ public final class Doctor {
     } finally {
       probe.discard();
     }
-    return workspace.state() + " is writable; its ledger has " + Wording.count(ledger.periods().size(), "period") + ".";
+    return workspace.state()
+        + " is writable; its ledger has "
+        + Wording.count(ledger.periods().size(), "period")
+        + ".";
   }
 
   private String landing(Ledger ledger) {
     Landing landing = workspace.scanLanding(ledger);
-    List<LandingFile> files = landing.periods().stream().flatMap(period -> landing.files(period).stream()).toList();
+    List<LandingFile> files =
+        landing.periods().stream().flatMap(period -> landing.files(period).stream()).toList();
     if (!files.isEmpty()) {
-      Location newest = Iterables.getLast(files).listed().location();
+      Location newest = files.get(files.size() - 1).listed().location();
       newest.attempt(
           "read",
           () -> {
@@ -93,20 +101,33 @@ public final class Doctor {
     }
     int strays = landing.unfit().size() + landing.misnamed().size();
     if (strays > 0) {
-      warn("landing", "No usable process time in the name of " + Wording.count(strays, "file") + ". See: restate status");
+      warn(
+          "landing",
+          "No usable process time in the name of "
+              + Wording.count(strays, "file")
+              + ". See: restate status");
     }
-    return landing.folder() + " has " + Wording.count(files.size(), "file") + " of " + Wording.count(landing.periods().size(), "period") + ".";
+    return landing.folder()
+        + " has "
+        + Wording.count(files.size(), "file")
+        + " of "
+        + Wording.count(landing.periods().size(), "period")
+        + ".";
   }
 
   private String hive(HiveSession session) {
     if (!session.declined().isEmpty()) {
-      warn("hive", "It refuses to set " + String.join(", ", session.declined()) + ". Loads work without.");
+      warn(
+          "hive",
+          "It refuses to set " + String.join(", ", session.declined()) + ". Loads work without.");
     }
     if (!session.takesLocks()) {
       warn(
           "hive",
           "It takes no locks on external tables, so after a lost connection the next run may wait"
-              + " up to hive.timeout (" + Durations.format(session.timeout()) + ").");
+              + " up to hive.timeout ("
+              + Durations.format(session.timeout())
+              + ").");
     }
     return "Hive " + session.version() + " answers at " + session.keys().instance() + ".";
   }
@@ -132,7 +153,9 @@ public final class Doctor {
       staging.attach();
       long rows = staging.table().count(target.session());
       if (rows != 1) {
-        throw new Failure(ErrorCode.STAGING_NOT_VISIBLE, "Hive read " + rows + " rows from a staged file of one.");
+        throw new Failure(
+            ErrorCode.STAGING_NOT_VISIBLE,
+            "Hive read " + rows + " rows from a staged file of one.");
       }
       if (target.exists()) {
         target.session().execute(TableSql.explain(target.sql().insert(staging.table(), 0, 0)));
@@ -161,7 +184,8 @@ public final class Doctor {
 
   private void skip(String... names) {
     for (String name : names) {
-      findings.add(new Diagnosis.Finding(name, Diagnosis.Result.SKIPPED, "Mend the fault above first."));
+      findings.add(
+          new Diagnosis.Finding(name, Diagnosis.Result.SKIPPED, "Mend the fault above first."));
     }
   }
 }

@@ -1,6 +1,7 @@
 package restate.failure;
 
 import java.util.Locale;
+
 /** The {@code error.code} of a failure, and the exit status that goes with it. */
 public enum ErrorCode {
   BUG(1),

@@ -1,8 +1,9 @@
 package restate.failure;
 
-import org.jspecify.annotations.Nullable;
 import com.google.common.base.Throwables;
 import java.net.UnknownHostException;
+import org.jspecify.annotations.Nullable;
+
 /** A failure that was foreseen. Its message gives the fault, the cause and the next step. */
 public final class Failure extends RuntimeException {
   private final ErrorCode code;

@@ -1,6 +1,7 @@
 package restate.failure;
 
 import java.time.Duration;
+
 /** Sleeps that a signal can end. */
 public final class Pause {
   private Pause() {}

@@ -1,9 +1,10 @@
 package restate.failure;
 
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+
 /** Takes passwords and tokens out of text that is about to be shown or stored. */
 public final class Secrets {
   private static final String MASK = "***";

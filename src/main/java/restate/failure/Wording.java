@@ -1,10 +1,12 @@
 package restate.failure;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import static java.util.stream.Collectors.joining;
+
 /** Puts numbers, lists and users' text into messages. */
 public final class Wording {
   private static final int LONGEST_VALUE = 80;

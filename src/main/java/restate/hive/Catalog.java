@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import restate.failure.Failure;
 import restate.schema.TableName;
 import restate.time.ProcessTime;
+
 /** Asks Hive about tables and their rows. */
 public final class Catalog {
   private static final int TABLE_NOT_FOUND = 10_001;
@@ -30,12 +31,15 @@ public final class Catalog {
 
   public Optional<TableDescription> describe(TableName table) {
     String sql = Template.named("describe-table").with("table", Quoting.name(table)).render();
-    return rowsUnless(sql, Set.of(TABLE_NOT_FOUND, DATABASE_NOT_FOUND)).map(TableDescription::parse);
+    return rowsUnless(sql, Set.of(TABLE_NOT_FOUND, DATABASE_NOT_FOUND))
+        .map(TableDescription::parse);
   }
 
   public boolean hasDatabase(TableName table) {
     String sql =
-        Template.named("describe-database").with("database", Quoting.name(table.database())).render();
+        Template.named("describe-database")
+            .with("database", Quoting.name(table.database()))
+            .render();
     return table.database().equals("default")
         || rowsUnless(sql, Set.of(DATABASE_NOT_FOUND)).isPresent();
   }

@@ -1,6 +1,11 @@
 package restate.hive;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Throwables;
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -12,6 +17,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import org.apache.hive.jdbc.HiveConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,11 +28,6 @@ import restate.failure.Failure;
 import restate.local.LocalHive;
 import restate.storage.Login;
 import restate.time.Durations;
-import static java.util.Objects.requireNonNull;
-import dev.failsafe.Failsafe;
-import dev.failsafe.FailsafeException;
-import dev.failsafe.RetryPolicy;
-import org.apache.hive.jdbc.HiveConnection;
 
 /** Opens connections to the configured server, or to the local Hive, which it starts if need be. */
 public final class Connector {
@@ -101,7 +102,8 @@ public final class Connector {
   private HiveConnection connectPatiently() {
     RetryPolicy<HiveConnection> policy =
         RetryPolicy.<HiveConnection>builder()
-            .handleIf(thrown -> thrown instanceof SQLException && !isTurnedAway(thrown) && !cancelled)
+            .handleIf(
+                thrown -> thrown instanceof SQLException && !isTurnedAway(thrown) && !cancelled)
             .withMaxAttempts(TRIES)
             .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(8))
             .withJitter(0.5)
@@ -154,7 +156,9 @@ public final class Connector {
     } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
       Throwables.throwIfInstanceOf(cause, Error.class);
-      throw cause instanceof Exception checked && !(cause instanceof RuntimeException) ? checked : e;
+      throw cause instanceof Exception checked && !(cause instanceof RuntimeException)
+          ? checked
+          : e;
     } catch (TimeoutException e) {
       throw new TimeoutException("no answer in " + Durations.format(HANDSHAKE_LIMIT));
     }
@@ -166,7 +170,8 @@ public final class Connector {
     if (url.parameter("socketTimeout").isPresent()) {
       return once;
     }
-    Duration silence = Collections.min(List.of(settings.timeout().plusSeconds(30), LONGEST_SILENCE));
+    Duration silence =
+        Collections.min(List.of(settings.timeout().plusSeconds(30), LONGEST_SILENCE));
     boolean http = url.parameter("transportMode").filter("http"::equalsIgnoreCase).isPresent();
     return once.with("socketTimeout", "" + (http ? silence.toSeconds() : silence.toMillis()));
   }

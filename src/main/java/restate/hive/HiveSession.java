@@ -1,5 +1,7 @@
 package restate.hive;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
@@ -14,15 +16,14 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.hive.jdbc.HiveConnection;
+import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import static java.util.stream.Collectors.joining;
-import org.apache.hive.jdbc.HiveConnection;
-import org.apache.thrift.TException;
 
 /** One connection. A statement is sent once: after a failure it is never sent again from here. */
 public final class HiveSession implements AutoCloseable {
@@ -196,7 +197,9 @@ public final class HiveSession implements AutoCloseable {
   private Failure failure(String what, SQLException e) {
     if (cancelled.getAsBoolean()) {
       return new Failure(
-          ErrorCode.INTERRUPTED, "Stopped during " + what + ". Run the command again to finish.", e);
+          ErrorCode.INTERRUPTED,
+          "Stopped during " + what + ". Run the command again to finish.",
+          e);
     }
     if (e instanceof SQLTimeoutException || CANCELLED_STATE.equals(e.getSQLState())) {
       return new Failure(

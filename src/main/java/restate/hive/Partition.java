@@ -1,20 +1,21 @@
 package restate.hive;
 
-import java.util.Map;
-import java.util.Objects;
-import com.google.common.collect.Sets;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import restate.failure.Wording;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import restate.failure.Wording;
 import restate.time.EventHour;
 import restate.time.ProcessTime;
+
 /**
  * A partition's key values, process time last. They are plain text, because a table that was filled
  * by hand may have any.
@@ -44,8 +45,11 @@ public record Partition(List<String> values) implements Comparable<Partition> {
         .filter(partition -> !Objects.equals(found.get(partition), wanted.get(partition)))
         .map(
             partition ->
-                partition + " has " + Wording.count(found.getOrDefault(partition, 0L), "row")
-                    + " instead of " + Wording.number(wanted.getOrDefault(partition, 0L)))
+                partition
+                    + " has "
+                    + Wording.count(found.getOrDefault(partition, 0L), "row")
+                    + " instead of "
+                    + Wording.number(wanted.getOrDefault(partition, 0L)))
         .toList();
   }
 

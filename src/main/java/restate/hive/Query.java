@@ -11,7 +11,6 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import java.sql.Types;
 
 /** Runs a user's statement, and hands over its rows as they come. */
 public final class Query {

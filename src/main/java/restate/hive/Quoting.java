@@ -2,6 +2,7 @@ package restate.hive;
 
 import java.util.HexFormat;
 import restate.schema.TableName;
+
 /** The one place where names and text enter SQL. */
 final class Quoting {
   private Quoting() {}

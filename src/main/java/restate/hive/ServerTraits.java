@@ -1,6 +1,7 @@
 package restate.hive;
 
 import java.util.stream.Stream;
+
 /**
  * What differs between servers.
  *

@@ -1,5 +1,7 @@
 package restate.hive;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Splitter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +16,7 @@ import restate.schema.Column;
 import restate.schema.ColumnType;
 import restate.schema.TableName;
 import restate.storage.Location;
-import static java.util.stream.Collectors.joining;
+
 /** A temporary table over one attempt's staged files. Its columns go by position: c0, c1, ... */
 public record StagingTable(TableName name, List<Column> columns, Location folder) {
   /** The type in which a column is staged. Hive 3's ORC has no zoned timestamp. */
@@ -56,7 +58,10 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
           String.format(
               Locale.ROOT,
               "It sees %s files of %s bytes, where %d of %d bytes were written.",
-              seenFiles, seenBytes, files, bytes),
+              seenFiles,
+              seenBytes,
+              files,
+              bytes),
           null);
     }
   }

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import restate.schema.TextLimits;
 import org.apache.commons.text.StringEscapeUtils;
+import restate.schema.TextLimits;
 
 /**
  * What DESCRIBE FORMATTED says.
@@ -78,7 +78,8 @@ public record TableDescription(
     }
     boolean escapes = property("escape.delim").isPresent();
     boolean escapesLines =
-        escapes && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
+        escapes
+            && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
     String nullText = property("serialization.null.format").orElse("\\N");
     // With escaping on, the string \N is stored as \\N and differs from the null marker.
     boolean nullIsSafe = escapes && property("escape.delim").filter(nullText::contains).isPresent();

@@ -1,5 +1,7 @@
 package restate.hive;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,14 +15,16 @@ import restate.schema.RowShape;
 import restate.schema.StorageFormat;
 import restate.schema.TableName;
 import restate.time.ProcessTime;
-import static java.util.stream.Collectors.joining;
+
 /** The statements on a table of the partitioned layout. Building one runs nothing. */
 public record TableSql(TableName name, RowShape shape) {
   /** The metastore turns a list of partitions into one deeply nested expression. */
   private static final int PARTITIONS_PER_LIST = 50;
 
   public String createDatabase() {
-    return Template.named("create-database").with("database", Quoting.name(name.database())).render();
+    return Template.named("create-database")
+        .with("database", Quoting.name(name.database()))
+        .render();
   }
 
   public String create(StorageFormat format, boolean external, String owner) {
@@ -32,7 +36,9 @@ public record TableSql(TableName name, RowShape shape) {
                 .map(column -> Quoting.name(column.name()) + " " + column.type())
                 .collect(joining(",\n  ")))
         .with("keys", keys().stream().map(key -> key + " string").collect(joining(", ")))
-        .with("storage", Template.named("stored-as-" + format.name().toLowerCase(Locale.ROOT)).render())
+        .with(
+            "storage",
+            Template.named("stored-as-" + format.name().toLowerCase(Locale.ROOT)).render())
         .with(
             "properties",
             (external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'")
@@ -72,7 +78,8 @@ public record TableSql(TableName name, RowShape shape) {
   }
 
   public List<String> empty(Collection<Partition> partitions, StagingTable staging) {
-    Template target = template("empty-partition").with("values", String.join(", ", staging.values()));
+    Template target =
+        template("empty-partition").with("values", String.join(", ", staging.values()));
     return inLists(
         partitions,
         list ->
@@ -102,7 +109,9 @@ public record TableSql(TableName name, RowShape shape) {
     return template("compare-rows")
         .with("columns", aliased(columns))
         .with("values", aliased(staging.values()))
-        .with("aliases", IntStream.range(0, columns.size()).mapToObj(i -> "v" + i).collect(joining(", ")))
+        .with(
+            "aliases",
+            IntStream.range(0, columns.size()).mapToObj(i -> "v" + i).collect(joining(", ")))
         .with("event_keys", String.join(", ", keys().subList(0, keys().size() - 1)))
         .with("periods", anyOf(periods))
         .with("staging", Quoting.name(staging.name()))

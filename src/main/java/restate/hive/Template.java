@@ -1,5 +1,9 @@
 package restate.hive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,9 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+
 /** A file of {@code sql/}, with its {@code {{holes}}} filled by text that is already quoted. */
 final class Template {
   private static final Pattern HOLE = Pattern.compile("\\{\\{(\\w+)}}");
@@ -36,7 +38,8 @@ final class Template {
   String render() {
     return HOLE.matcher(text())
         .replaceAll(
-            hole -> Matcher.quoteReplacement(requireNonNull(values.get(hole.group(1)), hole.group())));
+            hole ->
+                Matcher.quoteReplacement(requireNonNull(values.get(hole.group(1)), hole.group())));
   }
 
   private String text() {

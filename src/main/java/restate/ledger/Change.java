@@ -3,6 +3,7 @@ package restate.ledger;
 import java.util.List;
 import restate.config.Replace;
 import restate.time.ProcessTime;
+
 /**
  * What one attempt does to one period.
  *

@@ -1,13 +1,13 @@
 package restate.ledger;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
 import java.util.List;
 import restate.schema.TableName;
 import restate.time.Grain;
 import restate.time.PeriodLength;
 import restate.time.ProcessTime;
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
 
 /**
  * One file of the ledger. The components of these records, and of those that they hold, are the

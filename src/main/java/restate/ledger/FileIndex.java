@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import restate.time.ProcessTime;
+
 /** What the ledger knows of files, by name and by checksum. */
 public final class FileIndex {
   private final Map<String, Taken> taken = new HashMap<>();

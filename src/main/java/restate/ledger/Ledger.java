@@ -1,5 +1,7 @@
 package restate.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
 import restate.storage.Location;
 import restate.time.ProcessTime;
-import static java.util.Objects.requireNonNull;
+
 /** The ledger's entries, replayed. Anyone may read it; only the holder of the lock appends. */
 public final class Ledger {
   private final LedgerFiles store;

@@ -17,9 +17,10 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.storage.Listed;
 import restate.storage.Location;
+
 /**
- * Stores each entry as a numbered file, a thousand to a folder. A number can be taken only once,
- * so of two runs that both believe they hold the lock, the slower one cannot append.
+ * Stores each entry as a numbered file, a thousand to a folder. A number can be taken only once, so
+ * of two runs that both believe they hold the lock, the slower one cannot append.
  */
 final class LedgerFiles {
   private static final Logger LOG = LoggerFactory.getLogger(LedgerFiles.class);
@@ -104,7 +105,12 @@ final class LedgerFiles {
     if (format > FORMAT) {
       throw new Failure(
           ErrorCode.LEDGER_TOO_NEW,
-          file + " has format " + format + ", and this restate reads up to " + FORMAT + ". Upgrade it.");
+          file
+              + " has format "
+              + format
+              + ", and this restate reads up to "
+              + FORMAT
+              + ". Upgrade it.");
     }
     try {
       return Json.MAPPER.treeToValue(json, Stored.class).entry();

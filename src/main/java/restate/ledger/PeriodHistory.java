@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+
 /** The versions of one period, and the changes to it that were begun and not committed. */
 public final class PeriodHistory {
   private final List<Committed> versions = new ArrayList<>();

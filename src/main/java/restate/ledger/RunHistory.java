@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import restate.time.ProcessTime;
+
 /** What each run did. */
 public final class RunHistory {
   private final NavigableMap<Long, Deeds> runs = new TreeMap<>();

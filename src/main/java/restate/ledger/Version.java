@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.schema.Recipe;
 import restate.time.EventHour;
 import restate.time.ProcessTime;
+
 /**
  * One set of files for a period, and the rows that they gave.
  *

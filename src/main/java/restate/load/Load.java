@@ -1,34 +1,36 @@
 package restate.load;
 
-import restate.config.Address;
-import restate.source.Archive;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
-import restate.ledger.Entry;
-import restate.source.FileStates;
-import java.util.function.Function;
 import java.util.HashMap;
-import restate.source.Landing;
-import restate.source.LandingFile;
-import restate.ledger.Ledger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import restate.run.Order;
-import restate.time.PeriodRange;
-import restate.run.Planner;
-import restate.time.ProcessTime;
-import restate.schema.Recipe;
-import restate.failure.Refusal;
-import restate.config.Replace;
-import restate.run.Run;
 import java.util.Set;
+import java.util.function.Function;
+import restate.config.Address;
+import restate.config.Replace;
+import restate.failure.Refusal;
+import restate.failure.Wording;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
-import restate.failure.Wording;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
-import static java.util.stream.Collectors.groupingBy;
+import restate.run.Order;
+import restate.run.Planner;
+import restate.run.Run;
+import restate.schema.Recipe;
+import restate.source.Archive;
+import restate.source.FileStates;
+import restate.source.Landing;
+import restate.source.LandingFile;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
+
 /** Adds the files that are not yet in the ledger to their periods. */
 public final class Load implements Planner {
   private final Run run;
@@ -39,7 +41,8 @@ public final class Load implements Planner {
   private final Map<String, String> namesByChecksum = new HashMap<>();
   private final List<Sighting> learned = new ArrayList<>();
 
-  private Load(Run run, Function<ProcessTime, List<LandingFile>> offered, Set<String> outsideLanding) {
+  private Load(
+      Run run, Function<ProcessTime, List<LandingFile>> offered, Set<String> outsideLanding) {
     this.run = run;
     this.ledger = run.ledger();
     this.states = new FileStates(ledger);
@@ -54,7 +57,9 @@ public final class Load implements Planner {
     Load load = new Load(run, landing::files, Set.of());
     load.reportStrays(landing, range);
     load.perform(
-        landing.periods().stream().filter(period -> range.map(r -> r.contains(period)).orElse(true)).toList());
+        landing.periods().stream()
+            .filter(period -> range.map(r -> r.contains(period)).orElse(true))
+            .toList());
   }
 
   /** Loads these files, whatever their names, into one period. */
@@ -62,8 +67,10 @@ public final class Load implements Planner {
     List<NamedFile> files = NamedFile.all(run.workspace(), addresses);
     run.recover(other -> true);
     files.forEach(file -> file.checkNotLoadedElsewhere(run.ledger(), period));
-    Set<String> outside = files.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
-    new Load(run, any -> files.stream().map(NamedFile::file).toList(), outside).perform(List.of(period));
+    Set<String> outside =
+        files.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
+    new Load(run, any -> files.stream().map(NamedFile::file).toList(), outside)
+        .perform(List.of(period));
   }
 
   private void perform(List<ProcessTime> periods) {
@@ -91,7 +98,11 @@ public final class Load implements Planner {
                 boolean inLanding = !outsideLanding.contains(file.name());
                 inputs.add(
                     new Order.Input(
-                        file.name(), copy, inLanding, recipe, inLanding ? Order.Origin.LANDING : Order.Origin.GIVEN));
+                        file.name(),
+                        copy,
+                        inLanding,
+                        recipe,
+                        inLanding ? Order.Origin.LANDING : Order.Origin.GIVEN));
                 if (inLanding) {
                   taken.add(file.sighting(copy.sha256()));
                 }
@@ -110,7 +121,8 @@ public final class Load implements Planner {
   @Override
   public void refused(ProcessTime period, Refusal refusal) {
     Entry.Refused entry =
-        new Entry.Refused(period, FileStates.fingerprint(offered.apply(period)), refusal.getMessage());
+        new Entry.Refused(
+            period, FileStates.fingerprint(offered.apply(period)), refusal.getMessage());
     if (!ledger.refusal(period).equals(Optional.of(entry))) {
       run.record(entry);
     }
@@ -140,7 +152,9 @@ public final class Load implements Planner {
               + period
               + (outsideLanding.contains(changed.get(0))
                   ? " --from DIR"
-                  : "\nTo keep them: restate skip " + Wording.shellWord(changed.get(0)) + " --reason TEXT"));
+                  : "\nTo keep them: restate skip "
+                      + Wording.shellWord(changed.get(0))
+                      + " --reason TEXT"));
     }
     return fresh;
   }
@@ -171,7 +185,8 @@ public final class Load implements Planner {
 
   private void warnIfSeenBefore(String name, Archive.Copy copy) {
     Optional<String> inThisRun =
-        Optional.ofNullable(namesByChecksum.putIfAbsent(copy.sha256(), name)).filter(other -> !other.equals(name));
+        Optional.ofNullable(namesByChecksum.putIfAbsent(copy.sha256(), name))
+            .filter(other -> !other.equals(name));
     ledger
         .files()
         .nameOf(copy.sha256())
@@ -186,7 +201,8 @@ public final class Load implements Planner {
   }
 
   private void reportStrays(Landing landing, Optional<PeriodRange> range) {
-    List<String> unfit = landing.unfit().stream().filter(f -> !states.isSkipped(f)).map(LandingFile::name).toList();
+    List<String> unfit =
+        landing.unfit().stream().filter(f -> !states.isSkipped(f)).map(LandingFile::name).toList();
     if (!unfit.isEmpty()) {
       run.report()
           .warn(
@@ -203,6 +219,10 @@ public final class Load implements Planner {
         .forEach(
             (digits, strays) ->
                 run.report()
-                    .refused(digits, 0, new Refusal(strays.stream().map(Landing.Misnamed::advice).collect(joining("\n")))));
+                    .refused(
+                        digits,
+                        0,
+                        new Refusal(
+                            strays.stream().map(Landing.Misnamed::advice).collect(joining("\n")))));
   }
 }

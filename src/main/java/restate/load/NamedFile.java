@@ -1,19 +1,20 @@
 package restate.load;
 
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import restate.config.Address;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.ledger.FileIndex;
-import java.util.HashSet;
-import restate.source.LandingFile;
-import restate.ledger.Ledger;
-import java.util.List;
-import restate.storage.Listed;
-import java.util.Optional;
-import restate.time.ProcessTime;
-import java.util.Set;
 import restate.failure.Wording;
+import restate.ledger.FileIndex;
+import restate.ledger.Ledger;
 import restate.run.Workspace;
+import restate.source.LandingFile;
+import restate.storage.Listed;
+import restate.time.ProcessTime;
+
 /** A file from the command line. In landing it has the name that a scan would give it. */
 record NamedFile(LandingFile file, boolean inLanding) {
   static NamedFile at(Workspace workspace, Address address) {
@@ -24,14 +25,18 @@ record NamedFile(LandingFile file, boolean inLanding) {
             .look()
             .filter(found -> !found.isFolder())
             .orElseThrow(
-                () -> new Failure(ErrorCode.USAGE, "There is no file " + Wording.printable(address.toString()) + "."));
+                () ->
+                    new Failure(
+                        ErrorCode.USAGE,
+                        "There is no file " + Wording.printable(address.toString()) + "."));
     Optional<String> below =
         workspace.landing().flatMap(landing -> listed.location().below(landing));
     return new NamedFile(LandingFile.given(below.orElse(listed.name()), listed), below.isPresent());
   }
 
   static List<NamedFile> all(Workspace workspace, List<Address> addresses) {
-    List<NamedFile> files = addresses.stream().map(address -> at(workspace, address)).distinct().toList();
+    List<NamedFile> files =
+        addresses.stream().map(address -> at(workspace, address)).distinct().toList();
     Set<String> names = new HashSet<>();
     for (NamedFile named : files) {
       if (!names.add(named.file().name())) {
@@ -47,7 +52,11 @@ record NamedFile(LandingFile file, boolean inLanding) {
 
   void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {
     Optional<ProcessTime> other =
-        ledger.files().lastTaken(file.name()).map(FileIndex.Taken::period).filter(p -> !p.equals(period));
+        ledger
+            .files()
+            .lastTaken(file.name())
+            .map(FileIndex.Taken::period)
+            .filter(p -> !p.equals(period));
     if (inLanding && other.isPresent()) {
       throw new Failure(
           ErrorCode.USAGE,

@@ -1,29 +1,31 @@
 package restate.load;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import restate.config.Address;
+import restate.config.SourceSettings;
+import restate.failure.Refusal;
+import restate.failure.Wording;
 import restate.ledger.Change;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.run.Order;
+import restate.run.Planner;
+import restate.run.Run;
+import restate.run.Workspace;
 import restate.source.FileStates;
 import restate.source.Landing;
 import restate.source.LandingFile;
-import java.util.List;
-import com.google.common.collect.Lists;
-import java.util.Optional;
-import restate.run.Order;
-import restate.ledger.PeriodHistory;
 import restate.time.PeriodRange;
-import restate.run.Planner;
 import restate.time.ProcessTime;
-import restate.failure.Refusal;
-import restate.run.Run;
-import java.util.Set;
-import java.util.SortedSet;
-import restate.config.SourceSettings;
-import java.util.stream.Stream;
-import java.util.TreeSet;
-import restate.ledger.Version;
-import restate.failure.Wording;
-import restate.run.Workspace;
-import static java.util.stream.Collectors.toSet;
+
 /** Replaces periods with their files as they are now, read with today's configuration. */
 public final class Reprocess implements Planner {
   private final Run run;
@@ -43,7 +45,8 @@ public final class Reprocess implements Planner {
    *
    * @param empty whether the periods are to hold nothing
    */
-  public record Request(PeriodRange range, Optional<Address> from, Optional<Missing> missing, boolean empty) {}
+  public record Request(
+      PeriodRange range, Optional<Address> from, Optional<Missing> missing, boolean empty) {}
 
   private Reprocess(Run run, Request request) {
     Workspace workspace = run.workspace();
@@ -55,7 +58,10 @@ public final class Reprocess implements Planner {
         request
             .from()
             .map(workspace.storage()::open)
-            .map(folder -> Landing.ofCorrections(folder, workspace.settings().source(), this::periodHolding));
+            .map(
+                folder ->
+                    Landing.ofCorrections(
+                        folder, workspace.settings().source(), this::periodHolding));
   }
 
   public static void perform(Run run, Request request) {
@@ -88,7 +94,10 @@ public final class Reprocess implements Planner {
         .ifPresent(
             version ->
                 run.report()
-                    .warn("The adopted rows of " + period + " are not all in the archive, so this cannot be rolled back."));
+                    .warn(
+                        "The adopted rows of "
+                            + period
+                            + " are not all in the archive, so this cannot be rolled back."));
     return Optional.of(selection.order());
   }
 
@@ -113,7 +122,11 @@ public final class Reprocess implements Planner {
       return List.of(range.first());
     }
     List<ProcessTime> without =
-        source.period().between(range.first(), range.last(), source.zone()).filter(p -> !known.contains(p)).toList();
+        source
+            .period()
+            .between(range.first(), range.last(), source.zone())
+            .filter(p -> !known.contains(p))
+            .toList();
     if (!without.isEmpty()) {
       run.report().warn("No files, so left as they are: " + Wording.some(without) + ".");
     }
@@ -123,23 +136,32 @@ public final class Reprocess implements Planner {
   /** The files of a first load that was interrupted may be in the archive only. */
   private Optional<Version> base(ProcessTime period) {
     PeriodHistory history = run.ledger().period(period);
-    return history.current().or(() -> Lists.reverse(history.unfinished()).stream().findFirst().map(Change::version));
+    return history
+        .current()
+        .or(() -> Lists.reverse(history.unfinished()).stream().findFirst().map(Change::version));
   }
 
   private void settleMissing(ProcessTime period, Optional<Version> base, Selection selection) {
     Optional<Landing> folder = corrections.or(() -> landing);
-    Set<String> present = folder.stream().flatMap(f -> f.files(period).stream()).map(LandingFile::name).collect(toSet());
+    Set<String> present =
+        folder.stream()
+            .flatMap(f -> f.files(period).stream())
+            .map(LandingFile::name)
+            .collect(toSet());
     if (present.isEmpty()) {
       if (corrections.isPresent()) {
         throw new Refusal(
-            corrections.get().folder() + " has no file of this period. Check --from, and the files' names.");
+            corrections.get().folder()
+                + " has no file of this period. Check --from, and the files' names.");
       }
       return;
     }
     List<String> missing =
         base.stream()
             .flatMap(version -> version.files().stream())
-            .filter(file -> !present.contains(file.name()) && (file.inLanding() || corrections.isPresent()))
+            .filter(
+                file ->
+                    !present.contains(file.name()) && (file.inLanding() || corrections.isPresent()))
             .map(Version.SourceFile::name)
             .toList();
     if (!missing.isEmpty() && request.missing().isEmpty()) {
@@ -157,7 +179,8 @@ public final class Reprocess implements Planner {
 
   private void offer(ProcessTime period, LandingFile file, Selection selection) {
     switch (states.afterReading(period, file)) {
-      case NEW, CHANGED -> run.take(period, file).ifPresent(copy -> selection.takeFromLanding(file, copy));
+      case NEW, CHANGED ->
+          run.take(period, file).ifPresent(copy -> selection.takeFromLanding(file, copy));
       case PENDING -> run.report().pending(file);
       case LOADED, SKIPPED -> {}
     }
@@ -168,12 +191,19 @@ public final class Reprocess implements Planner {
         file,
         run.take(period, file)
             .orElseThrow(
-                () -> new Refusal(Wording.printable(file.name()) + " changed while it was read. Try again.")));
+                () ->
+                    new Refusal(
+                        Wording.printable(file.name())
+                            + " changed while it was read. Try again.")));
     // The landing file that this corrects is dealt with too, or the next load would ask for it.
     landingFiles(period).stream()
         .filter(other -> other.name().equals(file.name()))
-        .filter(other -> Set.of(FileStates.State.NEW, FileStates.State.CHANGED).contains(states.afterReading(period, other)))
-        .forEach(other -> run.take(period, other).ifPresent(copy -> selection.passOver(other, copy)));
+        .filter(
+            other ->
+                Set.of(FileStates.State.NEW, FileStates.State.CHANGED)
+                    .contains(states.afterReading(period, other)))
+        .forEach(
+            other -> run.take(period, other).ifPresent(copy -> selection.passOver(other, copy)));
   }
 
   private Refusal noFiles(ProcessTime period, Optional<Version> base) {
@@ -189,7 +219,8 @@ public final class Reprocess implements Planner {
 
   private void warnOfStrays(Landing folder) {
     List<String> strays =
-        Stream.concat(folder.unfit().stream(), folder.misnamed().stream().map(Landing.Misnamed::file))
+        Stream.concat(
+                folder.unfit().stream(), folder.misnamed().stream().map(Landing.Misnamed::file))
             .map(LandingFile::name)
             .toList();
     if (!strays.isEmpty()) {

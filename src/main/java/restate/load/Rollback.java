@@ -1,20 +1,21 @@
 package restate.load;
 
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import java.util.List;
 import com.google.common.collect.Lists;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import restate.run.Order;
-import restate.ledger.PeriodHistory;
-import restate.run.Planner;
-import restate.time.ProcessTime;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.failure.Refusal;
-import restate.run.Run;
-import restate.ledger.Version;
 import restate.failure.Wording;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.run.Order;
+import restate.run.Planner;
+import restate.run.Run;
+import restate.time.ProcessTime;
+
 /** Puts an earlier version of a period back, from the archive, read as it was read then. */
 public final class Rollback implements Planner {
   private final Run run;
@@ -50,8 +51,10 @@ public final class Rollback implements Planner {
             : (whole ? history.beforePresentContents() : history.current())
                 .orElseThrow(() -> nothingEarlier(period, history));
     Version current = history.current().orElseThrow();
-    if (whole && wanted.isPresent()
-        && (current.number() == version.number() || Objects.equals(current.restores(), version.number()))) {
+    if (whole
+        && wanted.isPresent()
+        && (current.number() == version.number()
+            || Objects.equals(current.restores(), version.number()))) {
       return Optional.empty();
     }
     if (!version.canBeRebuilt()) {
@@ -80,7 +83,10 @@ public final class Rollback implements Planner {
         String.format(
             Locale.ROOT,
             "Period %s has %s, and no version %d. See them: restate history --process-time %s",
-            period, Wording.count(history.versions().size(), "version"), wanted.orElseThrow(), period));
+            period,
+            Wording.count(history.versions().size(), "version"),
+            wanted.orElseThrow(),
+            period));
   }
 
   private static Refusal nothingEarlier(ProcessTime period, PeriodHistory history) {

@@ -1,17 +1,18 @@
 package restate.load;
 
-import restate.source.Archive;
 import java.util.ArrayList;
-import restate.source.LandingFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import restate.run.Order;
-import restate.time.ProcessTime;
-import restate.run.Run;
-import restate.ledger.Sighting;
 import java.util.TreeMap;
+import restate.ledger.Sighting;
 import restate.ledger.Version;
+import restate.run.Order;
+import restate.run.Run;
+import restate.source.Archive;
+import restate.source.LandingFile;
+import restate.time.ProcessTime;
+
 /** The files of a period that is being reprocessed, starting from those of its present version. */
 final class Selection {
   private final Run run;
@@ -35,14 +36,16 @@ final class Selection {
 
   void takeFromLanding(LandingFile file, Archive.Copy copy) {
     kept.remove(file.name());
-    added.add(new Order.Input(file.name(), copy, true, run.target().recipe(), Order.Origin.LANDING));
+    added.add(
+        new Order.Input(file.name(), copy, true, run.target().recipe(), Order.Origin.LANDING));
     passOver(file, copy);
   }
 
   void takeCorrection(LandingFile file, Archive.Copy copy) {
     Version.SourceFile replaced = kept.remove(file.name());
     boolean inLanding = replaced != null && replaced.inLanding();
-    added.add(new Order.Input(file.name(), copy, inLanding, run.target().recipe(), Order.Origin.GIVEN));
+    added.add(
+        new Order.Input(file.name(), copy, inLanding, run.target().recipe(), Order.Origin.GIVEN));
   }
 
   /** Makes later loads leave these landing bytes alone. */
@@ -64,8 +67,17 @@ final class Selection {
 
   Order order() {
     List<Order.Input> inputs = new ArrayList<>(added);
-    kept.values().forEach(file -> inputs.add(run.recorded(base.orElseThrow(), file).readWith(run.target().recipe())));
+    kept.values()
+        .forEach(
+            file ->
+                inputs.add(run.recorded(base.orElseThrow(), file).readWith(run.target().recipe())));
     return new Order(
-        period, Version.Kind.REPROCESS, null, run.workspace().settings().replace(), inputs, taken, forgotten);
+        period,
+        Version.Kind.REPROCESS,
+        null,
+        run.workspace().settings().replace(),
+        inputs,
+        taken,
+        forgotten);
   }
 }

@@ -1,17 +1,18 @@
 package restate.load;
 
+import java.util.List;
+import java.util.stream.Stream;
 import restate.config.Address;
-import restate.ledger.Change;
-import restate.ledger.Entry;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.source.LandingFile;
-import restate.ledger.Ledger;
-import java.util.List;
-import restate.run.Run;
-import java.util.stream.Stream;
 import restate.failure.Wording;
+import restate.ledger.Change;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.run.Run;
 import restate.run.Workspace;
+import restate.source.LandingFile;
+
 /** Sets a landing file's bytes aside for good. Other bytes under that name still count. */
 public final class Skip {
   private Skip() {}
@@ -20,13 +21,17 @@ public final class Skip {
   public static void perform(Run run, List<Address> candidates, String reason) {
     Workspace workspace = run.workspace();
     Address address =
-        candidates.stream().filter(a -> workspace.storage().open(a).exists()).findFirst().orElse(candidates.get(0));
+        candidates.stream()
+            .filter(a -> workspace.storage().open(a).exists())
+            .findFirst()
+            .orElse(candidates.get(0));
     NamedFile named = NamedFile.at(workspace, address);
     LandingFile file = named.file();
     if (!named.inLanding()) {
       throw new Failure(
           ErrorCode.USAGE,
-          Wording.printable(address.toString()) + " is not in the landing folder, so no load would take it.");
+          Wording.printable(address.toString())
+              + " is not in the landing folder, so no load would take it.");
     }
     run.recover(period -> true);
     String sha256 = file.checksum().orElseThrow(() -> changing(file));
@@ -34,7 +39,9 @@ public final class Skip {
       return;
     }
     checkNotInTable(run.ledger(), file.name(), sha256);
-    run.archive().setAside(file).filter(copy -> copy.sha256().equals(sha256)).orElseThrow(() -> changing(file));
+    if (run.archive().setAside(file).filter(copy -> copy.sha256().equals(sha256)).isEmpty()) {
+      throw changing(file);
+    }
     run.record(new Entry.Skip(run.stamp(), file.sighting(sha256), reason));
     run.report().skipped(file.sighting(sha256));
   }
@@ -44,7 +51,9 @@ public final class Skip {
         .periods()
         .forEach(
             (period, history) -> {
-              if (Stream.concat(history.current().stream(), history.unfinished().stream().map(Change::version))
+              if (Stream.concat(
+                      history.current().stream(),
+                      history.unfinished().stream().map(Change::version))
                   .flatMap(version -> version.file(name).stream())
                   .anyMatch(file -> file.sha256().equals(sha256))) {
                 throw new Failure(

@@ -1,26 +1,28 @@
 package restate.local;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.primitives.Longs;
-import java.time.Duration;
-import restate.time.Durations;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
+import java.io.IOException;
+import java.io.Reader;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
-import java.io.IOException;
-import restate.config.JdbcUrl;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.io.Reader;
-import java.nio.file.StandardOpenOption;
-import static java.util.stream.Collectors.joining;
+import restate.config.JdbcUrl;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.time.Durations;
+
 /**
  * The HiveServer2 that lives in one folder.
  *
@@ -153,7 +155,10 @@ public final class LocalHive {
               Long.parseLong(facts.getProperty("pid")),
               port,
               new JdbcUrl(
-                  "jdbc:hive2://127.0.0.1:" + port + "/default;user=restate;password=" + password)));
+                  "jdbc:hive2://127.0.0.1:"
+                      + port
+                      + "/default;user=restate;password="
+                      + password)));
     } catch (NoSuchFileException | NumberFormatException notReady) {
       return Optional.empty();
     }
@@ -162,8 +167,7 @@ public final class LocalHive {
   /** The holder of the lock writes its process id there, before it is ready. */
   private Optional<ProcessHandle> process() throws IOException {
     return Optional.ofNullable(
-            Longs.tryParse(
-                Files.readString(home.resolve("server.lock")).strip()))
+            Longs.tryParse(Files.readString(home.resolve("server.lock")).strip()))
         .flatMap(ProcessHandle::of);
   }
 
@@ -191,7 +195,8 @@ public final class LocalHive {
   }
 
   private FileChannel openLock(String name) throws IOException {
-    return FileChannel.open(home.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    return FileChannel.open(
+        home.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
   }
 
   private Path announcement() {
@@ -216,7 +221,13 @@ public final class LocalHive {
   private Failure failure(String what, String reason, @Nullable Throwable cause) {
     return new Failure(
         ErrorCode.LOCAL_HIVE_FAILED,
-        "The local Hive " + what + ": " + reason + ".\nIts logs are in " + home.resolve("logs") + ".",
+        "The local Hive "
+            + what
+            + ": "
+            + reason
+            + ".\nIts logs are in "
+            + home.resolve("logs")
+            + ".",
         cause);
   }
 }

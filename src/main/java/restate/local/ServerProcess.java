@@ -1,21 +1,30 @@
 package restate.local;
 
-import java.util.ArrayList;
 import java.io.File;
-import java.nio.file.Files;
-import java.util.HexFormat;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
+
 /** Launches the server's JVM. */
 final class ServerProcess {
   private static final List<String> OPENED_PACKAGES =
       List.of(
-          "java.io", "java.lang", "java.lang.reflect", "java.net", "java.nio", "java.time",
-          "java.util", "java.util.concurrent", "java.util.concurrent.atomic", "java.util.regex",
+          "java.io",
+          "java.lang",
+          "java.lang.reflect",
+          "java.net",
+          "java.nio",
+          "java.time",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "java.util.regex",
           "sun.nio.ch");
 
   /** Settings of a real cluster must not leak into it, nor secrets stay in its environment. */
@@ -49,6 +58,9 @@ final class ServerProcess {
             "-Duser.country=US",
             "-Dfile.encoding=UTF-8"));
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    if (Files.exists(home.resolve("jvm.options"))) {
+      command.add("@jvm.options");
+    }
     command.addAll(
         List.of("-cp", "conf:" + serverJar(), "restate.localhive.Server", home.toString()));
 

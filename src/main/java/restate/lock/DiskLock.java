@@ -1,17 +1,18 @@
 package restate.lock;
 
-import java.util.concurrent.ConcurrentHashMap;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import restate.ledger.Json;
 import restate.storage.Location;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.StandardOpenOption;
+
 /** The operating system's lock, which ends with its process and with nothing else. */
 final class DiskLock implements Mechanism {
   /** Closing any channel to a file frees the whole process's lock on it, so threads check here. */

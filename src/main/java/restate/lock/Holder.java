@@ -1,10 +1,11 @@
 package restate.lock;
 
-import java.time.temporal.ChronoUnit;
 import java.net.InetAddress;
-import java.time.Instant;
 import java.net.UnknownHostException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import restate.failure.Wording;
+
 /** Who has the lock. {@code by} is {@code user@host}. */
 public record Holder(String command, String by, long pid, Instant since) {
   /** This process. */

@@ -1,20 +1,21 @@
 package restate.lock;
 
-import java.util.Comparator;
 import java.time.Duration;
-import restate.time.Durations;
-import restate.failure.Failure;
-import restate.ledger.Json;
-import restate.storage.Listed;
+import java.util.Comparator;
 import java.util.Locale;
-import restate.storage.Location;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import restate.failure.Pause;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.failure.Failure;
+import restate.failure.Pause;
+import restate.ledger.Json;
+import restate.storage.Listed;
+import restate.storage.Location;
+import restate.time.Durations;
+
 /**
  * A lock for HDFS: whoever created the highest-numbered file has it, for as long as it keeps
  * changing that file's time. A rival watches for changes and never compares the time with its own
@@ -52,7 +53,9 @@ final class LeaseLock implements Mechanism {
     heartbeat = new Thread(() -> beat(file), "lock-heartbeat");
     heartbeat.setDaemon(true);
     heartbeat.start();
-    generations().filter(old -> old.name().compareTo(file.name()) < 0).forEach(old -> old.location().discard());
+    generations()
+        .filter(old -> old.name().compareTo(file.name()) < 0)
+        .forEach(old -> old.location().discard());
     return true;
   }
 

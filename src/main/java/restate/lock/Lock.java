@@ -1,13 +1,14 @@
 package restate.lock;
 
 import java.time.Duration;
-import restate.time.Durations;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.storage.Location;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.failure.Pause;
+import restate.storage.Location;
+import restate.time.Durations;
+
 /** The right to write to one state folder and its table. */
 public final class Lock implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lock.class);

@@ -1,6 +1,7 @@
 package restate.lock;
 
 import java.util.Optional;
+
 /** How one kind of store keeps a second run out. */
 interface Mechanism {
   /** Answers false if another run has the lock and is alive. */

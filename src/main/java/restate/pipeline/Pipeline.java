@@ -1,29 +1,30 @@
 package restate.pipeline;
 
-import restate.config.Address;
-import restate.adopt.Adopt;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import restate.adopt.Adopt;
+import restate.config.Address;
+import restate.config.TableSettings;
 import restate.doctor.Diagnosis;
 import restate.doctor.Doctor;
-import java.time.Duration;
-import restate.status.History;
-import java.util.List;
 import restate.load.Load;
-import java.util.Optional;
-import restate.time.PeriodRange;
-import restate.time.ProcessTime;
 import restate.load.Reprocess;
 import restate.load.Rollback;
+import restate.load.Skip;
 import restate.run.Run;
 import restate.run.RunReport;
-import restate.load.Skip;
+import restate.run.Target;
+import restate.run.Workspace;
+import restate.status.History;
 import restate.status.Status;
 import restate.status.Survey;
-import restate.config.TableSettings;
-import restate.run.Target;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
 import restate.verify.Verdict;
 import restate.verify.Verify;
-import restate.run.Workspace;
+
 /** One configured table. */
 public final class Pipeline {
   private final Workspace workspace;
@@ -65,7 +66,9 @@ public final class Pipeline {
   public RunReport adopt(Mode mode, boolean takeOver) {
     Target.Claim claim = takeOver ? Target.Claim.TAKE_OVER : Target.Claim.REBUILD;
     return Run.perform(
-        workspace, new Run.Terms("adopt", mode.dryRun(), mode.lockWait(), claim), run -> Adopt.perform(run, takeOver));
+        workspace,
+        new Run.Terms("adopt", mode.dryRun(), mode.lockWait(), claim),
+        run -> Adopt.perform(run, takeOver));
   }
 
   public Verdict verify(Optional<PeriodRange> range, boolean deep, Duration lockWait) {
@@ -85,6 +88,9 @@ public final class Pipeline {
   }
 
   private RunReport write(String command, Mode mode, Consumer<Run> work) {
-    return Run.perform(workspace, new Run.Terms(command, mode.dryRun(), mode.lockWait(), Target.Claim.USUAL), work);
+    return Run.perform(
+        workspace,
+        new Run.Terms(command, mode.dryRun(), mode.lockWait(), Target.Claim.USUAL),
+        work);
   }
 }

@@ -4,12 +4,13 @@ import java.time.Clock;
 import restate.config.Configuration;
 import restate.hive.Connector;
 import restate.hive.HiveSession;
-import restate.local.LocalHive;
-import restate.storage.Login;
-import restate.run.Progress;
 import restate.hive.Query;
-import restate.storage.Storage;
+import restate.local.LocalHive;
+import restate.run.Progress;
 import restate.run.Workspace;
+import restate.storage.Login;
+import restate.storage.Storage;
+
 /** A configuration with its way to Hive. Only {@link #pipeline} needs it to name a table. */
 public final class Setup {
   private final Configuration configuration;
@@ -23,7 +24,8 @@ public final class Setup {
   }
 
   public Pipeline pipeline(Clock clock, Progress progress) {
-    return new Pipeline(new Workspace(configuration.table(), new Storage(login), connector, clock, progress));
+    return new Pipeline(
+        new Workspace(configuration.table(), new Storage(login), connector, clock, progress));
   }
 
   public LocalHive localHive() {

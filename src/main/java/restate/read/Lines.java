@@ -1,12 +1,14 @@
 package restate.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CharsetDecoder;
 import java.util.Arrays;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Splits a stream into lines that end in LF or CRLF, without ever holding a huge one. */
 final class Lines {
   static final int LONGEST = 16 * 1024 * 1024;

@@ -1,6 +1,7 @@
 package restate.read;
 
 import restate.failure.Wording;
+
 /** A record that cannot be a row. Lines count from 1. */
 public record Reject(String file, long line, String reason) {
   @Override

@@ -10,6 +10,7 @@ import restate.schema.Column;
 import restate.schema.ColumnType;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
+
 /** Turns a record's fields, in file order, into a row in table order. */
 final class RowParser {
   private static final String NULL_MARKER = "\\N";
@@ -24,7 +25,8 @@ final class RowParser {
     this.recipe = recipe;
     this.shape = shape;
     this.positions = recipe.columns().stream().mapToInt(c -> shape.indexOf(c.name())).toArray();
-    this.eventField = recipe.columns().stream().map(Column::name).toList().indexOf(recipe.eventTime());
+    this.eventField =
+        recipe.columns().stream().map(Column::name).toList().indexOf(recipe.eventTime());
     this.values = new Object[shape.columns().size()];
   }
 
@@ -71,7 +73,8 @@ final class RowParser {
     if (text.equals(NULL_MARKER) || (!type.isText() && text.isBlank())) {
       return null;
     }
-    Optional<String> objection = type.isText() ? shape.textLimits().objection(text) : Optional.empty();
+    Optional<String> objection =
+        type.isText() ? shape.textLimits().objection(text) : Optional.empty();
     if (objection.isPresent()) {
       throw new BadValue(objection.get());
     }

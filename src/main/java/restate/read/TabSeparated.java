@@ -9,6 +9,7 @@ import java.util.List;
 import restate.failure.Wording;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
+
 /** Reads UTF-8 lines of tab-separated fields, with no header, quotes or escapes. */
 public final class TabSeparated {
   private static final Splitter TABS = Splitter.on('\t');

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** ISO 8601 dates and times, in the years 1 to 9999. */
 public final class Times {
   private static final String DAY = "([0-9]{4})-([0-9]{2})-([0-9]{2})";

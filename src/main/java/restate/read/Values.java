@@ -10,6 +10,7 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import restate.schema.ColumnType;
+
 /** Gives text its typed value. Nothing is rounded, cut or turned into null to make it fit. */
 final class Values {
   private static final Pattern WHOLE = Pattern.compile("[+-]?[0-9]+");

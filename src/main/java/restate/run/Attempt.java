@@ -1,26 +1,26 @@
 package restate.run;
 
 import java.util.ArrayList;
-import restate.ledger.Change;
-import restate.ledger.Entry;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.hive.HiveSession;
-import com.google.common.collect.Iterables;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.hive.Partition;
-import restate.ledger.PeriodHistory;
-import restate.failure.Refusal;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
-import restate.stage.Staging;
-import restate.hive.TableSql;
 import java.util.TreeMap;
-import restate.ledger.Version;
+import org.jspecify.annotations.Nullable;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Refusal;
 import restate.failure.Wording;
+import restate.hive.HiveSession;
+import restate.hive.Partition;
+import restate.hive.TableSql;
+import restate.ledger.Change;
+import restate.ledger.Entry;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.stage.Staging;
+
 /** One try at replacing a batch of periods: stage, check, intent, publish, count, commit. */
 final class Attempt implements AutoCloseable {
   // A batch shares its statements, which cost seconds each, and holds the lock while they run.
@@ -45,7 +45,8 @@ final class Attempt implements AutoCloseable {
 
   boolean isFull() {
     return replacements.size() >= MOST_PERIODS
-        || replacements.stream().mapToInt(r -> r.change().version().hours().size()).sum() >= MOST_PARTITIONS
+        || replacements.stream().mapToInt(r -> r.change().version().hours().size()).sum()
+            >= MOST_PARTITIONS
         || (area != null && area.files().bytes() >= MOST_BYTES);
   }
 
@@ -65,15 +66,18 @@ final class Attempt implements AutoCloseable {
     SortedSet<Partition> existing = target.partitions(Optional.of(order.period()));
     SortedMap<Partition, Long> before = before(order, history, existing);
     Version version =
-        new PeriodReader(run.workspace(), target.shape()).read(order, history.versions().size() + 1, staging);
+        new PeriodReader(run.workspace(), target.shape())
+            .read(order, history.versions().size() + 1, staging);
     Change change = new Change(version, order.replace(), order.taken(), order.forgotten());
-    replacements.add(new Replacement(order, change, existing, Replacement.orphans(history, existing), before));
+    replacements.add(
+        new Replacement(order, change, existing, Replacement.orphans(history, existing), before));
   }
 
   void publish() {
     StagingArea staging = area();
     List<String> periods = replacements.stream().map(r -> r.order().period().digits()).toList();
-    String subject = periods.get(0) + (periods.size() > 1 ? ".." + Iterables.getLast(periods) : "");
+    String subject =
+        periods.get(0) + (periods.size() > 1 ? ".." + periods.get(periods.size() - 1) : "");
     Plan plan = Plan.of(replacements, target, staging);
     if (run.isPreview()) {
       preview(plan, periods);
@@ -130,14 +134,16 @@ final class Attempt implements AutoCloseable {
     return area;
   }
 
-  private SortedMap<Partition, Long> before(Order order, PeriodHistory history, Set<Partition> existing) {
+  private SortedMap<Partition, Long> before(
+      Order order, PeriodHistory history, Set<Partition> existing) {
     if (history.current().isPresent()) {
       return Replacement.partitions(history.current().get());
     }
     if (existing.isEmpty() || !history.unfinished().isEmpty()) {
       return new TreeMap<>();
     }
-    SortedMap<Partition, Long> found = target.catalog().count(target.sql(), List.of(order.period().digits()));
+    SortedMap<Partition, Long> found =
+        target.catalog().count(target.sql(), List.of(order.period().digits()));
     if (order.kind() == Version.Kind.LOAD && !found.isEmpty()) {
       throw new Refusal(
           "Hive has rows for "
@@ -187,7 +193,8 @@ final class Attempt implements AutoCloseable {
 
   private void recordIntent() {
     run.record(
-        new Entry.Intent(run.stamp(), area().id(), replacements.stream().map(Replacement::change).toList()));
+        new Entry.Intent(
+            run.stamp(), area().id(), replacements.stream().map(Replacement::change).toList()));
     begun = true;
   }
 

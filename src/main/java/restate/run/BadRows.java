@@ -1,12 +1,14 @@
 package restate.run;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
-import restate.failure.Refusal;
-import restate.read.Reject;
-import restate.failure.Wording;
 import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import restate.failure.Refusal;
+import restate.failure.Wording;
+import restate.read.Reject;
+
 /** The rows of one period that could not be read. */
 final class BadRows implements Consumer<Reject> {
   private static final int SHOWN = 5;

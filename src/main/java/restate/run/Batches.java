@@ -3,20 +3,22 @@ package restate.run;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.failure.Pause;
+import restate.failure.Refusal;
 import restate.ledger.PeriodHistory;
 import restate.time.ProcessTime;
-import restate.failure.Refusal;
-import java.util.Set;
+
 /** Takes a list of periods through attempts, so that one bad period holds up no other. */
 final class Batches {
   private static final Logger LOG = LoggerFactory.getLogger(Batches.class);
-  private static final Set<ErrorCode> DEFINITE = Set.of(ErrorCode.HIVE_FAILED, ErrorCode.COUNT_MISMATCH);
+  private static final Set<ErrorCode> DEFINITE =
+      Set.of(ErrorCode.HIVE_FAILED, ErrorCode.COUNT_MISMATCH);
 
   private final Run run;
   private final Planner planner;

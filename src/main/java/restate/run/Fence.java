@@ -1,18 +1,19 @@
 package restate.run;
 
-import java.time.temporal.ChronoUnit;
 import java.time.Clock;
 import java.time.Duration;
-import restate.failure.Failure;
-import restate.hive.HiveSession;
 import java.time.Instant;
-import restate.ledger.Json;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
-import restate.storage.Listed;
-import restate.storage.Location;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.failure.Failure;
 import restate.failure.Pause;
+import restate.hive.HiveSession;
+import restate.ledger.Json;
+import restate.storage.Listed;
+import restate.storage.Location;
+
 /**
  * Keeps the statements of an old attempt from landing after those of a new one. An attempt posts
  * its Hive session here before it changes rows, and the next attempt ends any that is still posted.
@@ -37,7 +38,9 @@ final class Fence {
   void post(String attempt, HiveSession session) {
     key(attempt).createPrivate(session.keys().own());
     notice(attempt)
-        .create(Json.bytes(new Posted(session.keys().instance(), session.takesLocks(), session.timeout())));
+        .create(
+            Json.bytes(
+                new Posted(session.keys().instance(), session.takesLocks(), session.timeout())));
   }
 
   void beforeStatement(String attempt) {

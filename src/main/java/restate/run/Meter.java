@@ -4,6 +4,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import restate.failure.Pause;
+
 /** Reports the bytes read from a period's files, and notices a signal while they are read. */
 final class Meter {
   private final Progress progress;

@@ -1,16 +1,17 @@
 package restate.run;
 
-import restate.storage.Location;
-import java.util.Optional;
-import restate.source.Archive;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import restate.time.ProcessTime;
-import restate.schema.Recipe;
 import restate.config.Replace;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
+import restate.schema.Recipe;
+import restate.source.Archive;
+import restate.storage.Location;
+import restate.time.ProcessTime;
+
 /**
  * What a period is to hold.
  *

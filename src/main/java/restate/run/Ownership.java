@@ -1,24 +1,26 @@
 package restate.run;
 
-import restate.config.Address;
-import restate.ledger.Entry;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.time.Grain;
-import restate.ledger.Ledger;
-import java.util.List;
-import java.util.Locale;
-import restate.storage.Location;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
-import restate.hive.TableDescription;
-import restate.config.TableSettings;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+import restate.config.Address;
+import restate.config.TableSettings;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.failure.Wording;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import restate.hive.TableDescription;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.storage.Location;
+import restate.time.Grain;
+
 /**
  * Keeps one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
  * and its address. The id, and not the server's name, is what tells that this is the same table.
@@ -53,7 +55,9 @@ final class Ownership {
               Locale.ROOT,
               "%s was loaded with source.period: %s and grain: %s, which cannot change.\nSet them"
                   + " back, or load into a new table.",
-              bound.table(), bound.period(), bound.grain()));
+              bound.table(),
+              bound.period(),
+              bound.grain()));
     }
   }
 
@@ -100,12 +104,15 @@ final class Ownership {
 
   /** The property's value for this ledger. */
   String owner() {
-    return ledger.establishId() + " " + URLEncoder.encode(state.uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
+    return ledger.establishId()
+        + " "
+        + URLEncoder.encode(state.uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
   }
 
   void bind(Grain grain) {
     TableSettings settings = workspace.settings();
-    Entry.Bound bound = new Entry.Bound(settings.name(), server(), grain, settings.source().period());
+    Entry.Bound bound =
+        new Entry.Bound(settings.name(), server(), grain, settings.source().period());
     if (!ledger.binding().equals(Optional.of(bound))) {
       ledger.append(bound);
     }
@@ -133,7 +140,10 @@ final class Ownership {
         "The ledger in %s belongs to %s on %s. On %s that table %s.\nCheck hive.url, --url and"
             + " $RESTATE_URL. If the table was dropped or replaced on purpose: restate adopt"
             + " --take-over",
-        state, bound.table(), describe(bound.server()), describe(server()),
+        state,
+        bound.table(),
+        describe(bound.server()),
+        describe(server()),
         exists ? "does not name this ledger" : "does not exist");
   }
 

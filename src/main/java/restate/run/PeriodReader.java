@@ -1,21 +1,22 @@
 package restate.run;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import restate.storage.Location;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import restate.stage.PeriodWriter;
-import restate.time.ProcessTime;
-import restate.schema.Recipe;
-import restate.read.Reject;
-import restate.schema.RowShape;
-import restate.read.RowSink;
-import restate.stage.Staging;
-import restate.read.TabSeparated;
 import restate.ledger.Version;
+import restate.read.Reject;
+import restate.read.RowSink;
+import restate.read.TabSeparated;
+import restate.schema.Recipe;
+import restate.schema.RowShape;
+import restate.stage.PeriodWriter;
+import restate.stage.Staging;
+import restate.storage.Location;
+import restate.time.ProcessTime;
+
 /** Reads a period's files whole, into staging. */
 public final class PeriodReader {
   private final Workspace workspace;
@@ -33,9 +34,12 @@ public final class PeriodReader {
     List<Recipe> recipes = order.inputs().stream().map(Order.Input::recipe).distinct().toList();
     List<Version.SourceFile> files = new ArrayList<>();
     BadRows badRows = new BadRows();
-    Meter meter = new Meter(workspace.progress(), order.inputs().stream().mapToLong(i -> i.copy().size()).sum());
+    Meter meter =
+        new Meter(
+            workspace.progress(), order.inputs().stream().mapToLong(i -> i.copy().size()).sum());
     try (PeriodWriter writer = staging.begin(period)) {
-      Tally tally = new Tally(period, shape.grain(), workspace.settings().source(), writer, badRows);
+      Tally tally =
+          new Tally(period, shape.grain(), workspace.settings().source(), writer, badRows);
       for (Order.Input input : order.inputs()) {
         tally.beginFile(input.name());
         read(input, meter, tally);
@@ -51,7 +55,15 @@ public final class PeriodReader {
       badRows.refuseIfAny();
       writer.finish();
       return new Version(
-          period, number, order.kind(), order.restores(), recipes, files, tally.hours(), 0, tally.newest());
+          period,
+          number,
+          order.kind(),
+          order.restores(),
+          recipes,
+          files,
+          tally.hours(),
+          0,
+          tally.newest());
     }
   }
 

@@ -1,11 +1,12 @@
 package restate.run;
 
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import restate.time.ProcessTime;
 import restate.failure.Refusal;
 import restate.ledger.Version;
+import restate.time.ProcessTime;
+
 /**
  * What a run did to one period.
  *
@@ -61,7 +62,15 @@ public record PeriodResult(
 
   static PeriodResult refused(String period, long rows, Refusal refusal) {
     return new PeriodResult(
-        period, Outcome.REFUSED, rows, refusal.badRows(), rows, null, false, List.of(), refusal.getMessage());
+        period,
+        Outcome.REFUSED,
+        rows,
+        refusal.badRows(),
+        rows,
+        null,
+        false,
+        List.of(),
+        refusal.getMessage());
   }
 
   boolean isRefusalOf(ProcessTime period) {

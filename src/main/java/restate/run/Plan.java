@@ -1,14 +1,15 @@
 package restate.run;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import restate.hive.Partition;
-import java.util.Set;
-import restate.hive.TableSql;
-import java.util.TreeSet;
 import static java.util.stream.Collectors.toCollection;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import restate.hive.Partition;
+import restate.hive.TableSql;
+
 /**
  * The statements that replace a batch of periods. A dry run prints them and a real one sends them.
  *
@@ -19,7 +20,12 @@ record Plan(List<String> statements, List<String> inserts) {
     TableSql sql = target.sql();
     List<String> inserts =
         staging.files().inserts().stream()
-            .map(files -> sql.insert(staging.table(), files.get(0).number(), Iterables.getLast(files).number()))
+            .map(
+                files ->
+                    sql.insert(
+                        staging.table(),
+                        files.get(0).number(),
+                        files.get(files.size() - 1).number()))
             .toList();
     List<String> statements = new ArrayList<>(sql.add(all(replacements, Replacement::orphans)));
     statements.addAll(drop(all(replacements, Replacement::droppedFirst), target, staging));

@@ -1,8 +1,9 @@
 package restate.run;
 
 import java.util.Optional;
-import restate.time.ProcessTime;
 import restate.failure.Refusal;
+import restate.time.ProcessTime;
+
 /** A command's part in a run: it says what each period is to hold. */
 public interface Planner {
   /**

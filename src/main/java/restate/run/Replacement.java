@@ -1,21 +1,21 @@
 package restate.run;
 
-import restate.ledger.Change;
-import restate.time.EventHour;
+import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import restate.hive.Partition;
-import restate.ledger.PeriodHistory;
-import restate.config.Replace;
 import java.util.Set;
-import com.google.common.collect.Sets;
 import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import restate.config.Replace;
+import restate.hive.Partition;
+import restate.ledger.Change;
+import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
+import restate.time.EventHour;
+
 /**
  * One period's part in a plan.
  *
@@ -63,7 +63,10 @@ record Replacement(
     Map<Partition, Long> after = after();
     return Stream.of(before.keySet(), existing, orphans, after.keySet())
         .flatMap(Set::stream)
-        .filter(p -> order.kind() != Version.Kind.STRAGGLER || !Objects.equals(before.get(p), after.get(p)))
+        .filter(
+            p ->
+                order.kind() != Version.Kind.STRAGGLER
+                    || !Objects.equals(before.get(p), after.get(p)))
         .flatMap(partition -> partition.hour().stream())
         .toList();
   }

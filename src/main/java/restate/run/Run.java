@@ -1,27 +1,27 @@
 package restate.run;
 
-import restate.source.Archive;
-import restate.ledger.Change;
-import java.util.Collection;
-import java.util.function.Consumer;
 import java.time.Duration;
-import restate.ledger.Entry;
-import restate.failure.Failure;
-import restate.lock.Holder;
-import com.google.common.collect.Iterables;
-import restate.source.LandingFile;
-import restate.ledger.Ledger;
+import java.util.Collection;
 import java.util.List;
-import restate.lock.Lock;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Predicate;
-import restate.time.ProcessTime;
+import restate.failure.Failure;
+import restate.ledger.Change;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
 import restate.ledger.RunStamp;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
+import restate.lock.Holder;
+import restate.lock.Lock;
+import restate.source.Archive;
+import restate.source.LandingFile;
+import restate.time.ProcessTime;
+
 /** One command that writes. It holds the lock, unless it is a preview, which changes nothing. */
 public final class Run implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Run.class);
@@ -38,11 +38,13 @@ public final class Run implements AutoCloseable {
   /** How a command is to be run. */
   public record Terms(String command, boolean preview, Duration lockWait, Target.Claim claim) {}
 
-  private Run(Workspace workspace, Terms terms, Holder holder, Optional<Lock> lock, RunReport report) {
+  private Run(
+      Workspace workspace, Terms terms, Holder holder, Optional<Lock> lock, RunReport report) {
     this.workspace = workspace;
     this.holder = holder;
     this.lock = lock;
-    this.ledger = terms.preview() ? Ledger.preview(workspace.state()) : Ledger.open(workspace.state());
+    this.ledger =
+        terms.preview() ? Ledger.preview(workspace.state()) : Ledger.open(workspace.state());
     this.archive = new Archive(workspace.state(), terms.preview());
     this.target = new Target(workspace, ledger, terms.claim(), terms.preview());
     this.report = report;
@@ -52,7 +54,8 @@ public final class Run implements AutoCloseable {
   public static RunReport perform(Workspace workspace, Terms terms, Consumer<Run> work) {
     RunReport report = new RunReport(terms.preview());
     Holder holder = Holder.here(terms.command(), workspace.clock().instant());
-    try (Lock lock = terms.preview() ? null : Lock.take(workspace.state(), holder, terms.lockWait());
+    try (Lock lock =
+            terms.preview() ? null : Lock.take(workspace.state(), holder, terms.lockWait());
         Run run = new Run(workspace, terms, holder, Optional.ofNullable(lock), report)) {
       Ownership.checkSettings(workspace.settings(), run.ledger);
       run.target.checkIfMoved();
@@ -90,7 +93,9 @@ public final class Run implements AutoCloseable {
   /** Numbers the run, at its first change. */
   public RunStamp stamp() {
     if (stamp == null) {
-      stamp = new RunStamp(ledger.runs().lastNumber() + 1, holder.command(), holder.since(), holder.by());
+      stamp =
+          new RunStamp(
+              ledger.runs().lastNumber() + 1, holder.command(), holder.since(), holder.by());
       report.numbered(stamp.number());
     }
     return stamp;
@@ -108,7 +113,8 @@ public final class Run implements AutoCloseable {
 
   /** Finishes what interrupted runs began, from the archive. One that fails blocks no other. */
   public void recover(Predicate<ProcessTime> which) {
-    new Batches(this, this::unfinishedOrder, true).replace(ledger.unfinished().stream().filter(which).toList());
+    new Batches(this, this::unfinishedOrder, true)
+        .replace(ledger.unfinished().stream().filter(which).toList());
   }
 
   public Order.Input recorded(Version version, Version.SourceFile file) {
@@ -129,7 +135,9 @@ public final class Run implements AutoCloseable {
     return copy;
   }
 
-  /** With {@code archive: move}, removes committed files whose bytes the archive is seen to hold. */
+  /**
+   * With {@code archive: move}, removes committed files whose bytes the archive is seen to hold.
+   */
   public void clearLanding(ProcessTime period, List<Sighting> committed) {
     if (isPreview() || !workspace.settings().source().move() || committed.isEmpty()) {
       return;
@@ -140,7 +148,11 @@ public final class Run implements AutoCloseable {
           .landing()
           .flatMap(folder -> folder.child(file.name()).look())
           .filter(listed -> archive.holds(period, file.sha256()))
-          .filter(listed -> LandingFile.given(file.name(), listed).checksum().equals(Optional.of(file.sha256())))
+          .filter(
+              listed ->
+                  LandingFile.given(file.name(), listed)
+                      .checksum()
+                      .equals(Optional.of(file.sha256())))
           .ifPresent(listed -> listed.location().delete());
     }
   }
@@ -171,11 +183,17 @@ public final class Run implements AutoCloseable {
     if (unfinished.isEmpty()) {
       return Optional.empty();
     }
-    Change change = Iterables.getLast(unfinished);
+    Change change = unfinished.get(unfinished.size() - 1);
     Version version = change.version();
     LOG.info("{} an interrupted change to {}.", isPreview() ? "Would finish" : "Finishing", period);
     return Optional.of(
         new Order(
-            period, version.kind(), version.restores(), change.replace(), recorded(version), change.taken(), change.forgotten()));
+            period,
+            version.kind(),
+            version.restores(),
+            change.replace(),
+            recorded(version),
+            change.taken(),
+            change.forgotten()));
   }
 }

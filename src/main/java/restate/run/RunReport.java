@@ -1,30 +1,32 @@
 package restate.run;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import java.util.ArrayList;
 import java.util.Comparator;
-import restate.failure.ErrorCode;
-import restate.time.EventHour;
-import restate.failure.Failure;
-import restate.source.LandingFile;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.time.ProcessTime;
-import restate.failure.Refusal;
 import java.util.Set;
-import restate.ledger.Sighting;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import restate.ledger.Version;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Refusal;
 import restate.failure.Wording;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
+import restate.ledger.Sighting;
+import restate.ledger.Version;
+import restate.source.LandingFile;
+import restate.time.EventHour;
+import restate.time.ProcessTime;
+
 /** What a run did, refused and failed at. */
 public final class RunReport {
   private static final Logger LOG = LoggerFactory.getLogger(RunReport.class);
@@ -83,20 +85,30 @@ public final class RunReport {
   /** Everything that went wrong, under the code of the gravest. */
   public Optional<Failure> failure() {
     List<String> problems = new ArrayList<>();
-    failures.forEach((period, failure) -> problems.add("Period " + period + " failed. " + failure.getMessage()));
+    failures.forEach(
+        (period, failure) -> problems.add("Period " + period + " failed. " + failure.getMessage()));
     periods.stream()
         .filter(result -> result.outcome() == PeriodResult.Outcome.REFUSED)
-        .forEach(r -> problems.add("Period " + r.processTime() + " was refused and keeps what it had.\n" + r.reason()));
+        .forEach(
+            r ->
+                problems.add(
+                    "Period "
+                        + r.processTime()
+                        + " was refused and keeps what it had.\n"
+                        + r.reason()));
     List<String> message = new ArrayList<>(problems.stream().limit(PROBLEMS_SHOWN).toList());
     if (problems.size() > PROBLEMS_SHOWN) {
-      message.add("And " + (problems.size() - PROBLEMS_SHOWN) + " more, which restate status lists.");
+      message.add(
+          "And " + (problems.size() - PROBLEMS_SHOWN) + " more, which restate status lists.");
     }
-    Optional<Failure> gravest = Optional.ofNullable(stop).or(() -> failures.values().stream().findFirst());
+    Optional<Failure> gravest =
+        Optional.ofNullable(stop).or(() -> failures.values().stream().findFirst());
     if (stop != null) {
       message.add(stop.getMessage());
     }
     if (gravest.isPresent() && !unfinished.isEmpty()) {
-      message.add("Unfinished, and possibly short of rows until the next run: " + Wording.some(unfinished));
+      message.add(
+          "Unfinished, and possibly short of rows until the next run: " + Wording.some(unfinished));
     }
     return message.isEmpty()
         ? Optional.empty()
@@ -114,7 +126,9 @@ public final class RunReport {
   }
 
   public void pending(LandingFile file) {
-    pending.put(file.name(), new Pending(file.name(), file.waitingFor().orElse("it changed while it was read")));
+    pending.put(
+        file.name(),
+        new Pending(file.name(), file.waitingFor().orElse("it changed while it was read")));
   }
 
   public void skipped(Sighting file) {
@@ -154,9 +168,12 @@ public final class RunReport {
     if (!recovered) {
       periods.removeIf(result -> result.isRefusalOf(period));
     }
-    Map<String, Order.Origin> origins = done.order().inputs().stream().collect(toMap(Order.Input::name, Order.Input::origin));
+    Map<String, Order.Origin> origins =
+        done.order().inputs().stream().collect(toMap(Order.Input::name, Order.Input::origin));
     long before = done.before().values().stream().mapToLong(Long::longValue).sum();
-    periods.add(PeriodResult.of(done.change().version(), before, recovered, file -> requireNonNull(origins.get(file))));
+    periods.add(
+        PeriodResult.of(
+            done.change().version(), before, recovered, file -> requireNonNull(origins.get(file))));
     changedHours.addAll(done.changedHours());
   }
 

@@ -1,14 +1,15 @@
 package restate.run;
 
-import restate.source.Checksum;
-import restate.failure.Failure;
-import restate.storage.Location;
-import org.slf4j.LoggerFactory;
 import java.util.Optional;
-import restate.stage.Staging;
+import java.util.UUID;
+import org.slf4j.LoggerFactory;
+import restate.failure.Failure;
 import restate.hive.StagingTable;
 import restate.schema.TableName;
-import java.util.UUID;
+import restate.source.Checksum;
+import restate.stage.Staging;
+import restate.storage.Location;
+
 /** A staging folder and the temporary table over it, which no other attempt shares. */
 public final class StagingArea implements AutoCloseable {
   private final String id = UUID.randomUUID().toString().replace("-", "").substring(0, 16);
@@ -85,6 +86,7 @@ public final class StagingArea implements AutoCloseable {
 
   /** Tables, and clusters, may share a staging folder. */
   private static String prefix(Workspace workspace) {
-    return Checksum.of(workspace.settings().name() + " " + workspace.state().uri()).substring(0, 12) + "-";
+    return Checksum.of(workspace.settings().name() + " " + workspace.state().uri()).substring(0, 12)
+        + "-";
   }
 }

@@ -1,22 +1,23 @@
 package restate.run;
 
 import java.util.ArrayList;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.time.Grain;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import restate.config.TableSettings;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Wording;
+import restate.hive.TableDescription;
+import restate.schema.Column;
+import restate.schema.ColumnType;
 import restate.schema.PartitionKeys;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
-import restate.hive.TableDescription;
-import restate.config.TableSettings;
 import restate.schema.TextLimits;
-import restate.failure.Wording;
+import restate.time.Grain;
+
 /**
  * The configuration and Hive's description of the table, reconciled.
  *
@@ -101,7 +102,8 @@ record TableSchema(RowShape shape, Recipe recipe) {
       if (found == null) {
         faults.add("Hive has no column " + wanted.name());
       } else if (!found.equals(wanted.type()) && !isSpelledTime(settings, wanted, found)) {
-        faults.add(wanted.name() + " is " + found + " in Hive and " + wanted.type() + " in columns");
+        faults.add(
+            wanted.name() + " is " + found + " in Hive and " + wanted.type() + " in columns");
       }
     }
     types.keySet().forEach(name -> faults.add("columns lacks " + name));

@@ -1,25 +1,27 @@
 package restate.run;
 
-import java.util.Comparator;
-import java.util.function.Consumer;
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
-import restate.time.EventHour;
-import restate.time.Grain;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import restate.stage.PeriodWriter;
-import restate.time.ProcessTime;
+import restate.config.SourceSettings;
 import restate.failure.Refusal;
+import restate.failure.Wording;
 import restate.read.Reject;
 import restate.read.RowSink;
-import java.util.SortedMap;
-import restate.config.SourceSettings;
-import java.util.TreeMap;
-import restate.failure.Wording;
-import static java.util.stream.Collectors.joining;
+import restate.stage.PeriodWriter;
+import restate.time.EventHour;
+import restate.time.Grain;
+import restate.time.ProcessTime;
+
 /** Counts one period's rows by event hour as they are read, and passes them on. */
 final class Tally implements RowSink {
   private static final int ODD_TIMES_SHOWN = 3;
@@ -73,7 +75,8 @@ final class Tally implements RowSink {
     long index = grain.index(eventTime);
     Bucket bucket = buckets.get(index);
     if (bucket == null) {
-      bucket = new Bucket(grain.hourAt(index), eventTime, Wording.printable(file) + ", line " + line);
+      bucket =
+          new Bucket(grain.hourAt(index), eventTime, Wording.printable(file) + ", line " + line);
       buckets.put(index, bucket);
       checkSpread();
     }
@@ -116,7 +119,9 @@ final class Tally implements RowSink {
               period,
               Wording.count(maxEventHours, "event " + grain),
               buckets.values().stream()
-                  .sorted(Comparator.comparing((Bucket b) -> Duration.between(b.time, end).abs()).reversed())
+                  .sorted(
+                      Comparator.comparing((Bucket b) -> Duration.between(b.time, end).abs())
+                          .reversed())
                   .limit(ODD_TIMES_SHOWN)
                   .map(bucket -> "  " + bucket.place + ": " + bucket.time)
                   .collect(joining("\n"))));

@@ -1,23 +1,24 @@
 package restate.run;
 
-import restate.hive.Catalog;
-import restate.ledger.Entry;
-import restate.hive.HiveSession;
-import restate.ledger.Ledger;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import restate.config.TableSettings;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
 import restate.hive.Partition;
-import restate.time.ProcessTime;
+import restate.hive.ServerTraits;
+import restate.hive.TableDescription;
+import restate.hive.TableSql;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
-import restate.hive.ServerTraits;
-import java.util.SortedSet;
-import restate.hive.TableDescription;
 import restate.schema.TableName;
-import restate.config.TableSettings;
-import restate.hive.TableSql;
-import java.util.TreeSet;
+import restate.time.ProcessTime;
+
 /** The table in Hive. It connects when first asked something, and checks whose table it is. */
 public final class Target implements AutoCloseable {
   private final Workspace workspace;
@@ -38,7 +39,10 @@ public final class Target implements AutoCloseable {
   }
 
   private record Known(
-      Optional<TableDescription> description, TableSchema schema, ServerTraits traits, boolean claimed) {}
+      Optional<TableDescription> description,
+      TableSchema schema,
+      ServerTraits traits,
+      boolean claimed) {}
 
   /** A preview does not start a local Hive that has never run. */
   public Target(Workspace workspace, Ledger ledger, Claim claim, boolean preview) {
@@ -89,7 +93,8 @@ public final class Target implements AutoCloseable {
     }
     String owner = ownership.owner();
     if (exists()) {
-      boolean named = known().description().flatMap(TableDescription::owner).equals(Optional.of(owner));
+      boolean named =
+          known().description().flatMap(TableDescription::owner).equals(Optional.of(owner));
       return named ? List.of() : List.of(sql().setOwner(owner));
     }
     return List.of(sql().create(workspace.settings().storedAs(), traits().wantsExternal(), owner));
@@ -116,7 +121,9 @@ public final class Target implements AutoCloseable {
   public Optional<String> databaseStatement() {
     TableName name = workspace.settings().name();
     boolean there =
-        exists() || known().claimed() || name.database().equals("default")
+        exists()
+            || known().claimed()
+            || name.database().equals("default")
             || (!isOffline() && catalog().hasDatabase(name));
     return there ? Optional.empty() : Optional.of(sql().createDatabase());
   }
@@ -153,9 +160,11 @@ public final class Target implements AutoCloseable {
       TableSchema schema =
           table
               .map(found -> TableSchema.ofExisting(settings, found))
-              .orElseGet(() -> TableSchema.ofNew(settings, ledger.binding().map(Entry.Bound::grain)));
+              .orElseGet(
+                  () -> TableSchema.ofNew(settings, ledger.binding().map(Entry.Bound::grain)));
       known =
-          new Known(table, schema, isOffline() ? ServerTraits.LOCAL : ServerTraits.of(session()), false);
+          new Known(
+              table, schema, isOffline() ? ServerTraits.LOCAL : ServerTraits.of(session()), false);
     }
     return known;
   }

@@ -1,13 +1,14 @@
 package restate.run;
 
 import java.time.Clock;
-import restate.hive.Connector;
-import restate.source.Landing;
-import restate.ledger.Ledger;
-import restate.storage.Location;
 import java.util.Optional;
-import restate.storage.Storage;
 import restate.config.TableSettings;
+import restate.hive.Connector;
+import restate.ledger.Ledger;
+import restate.source.Landing;
+import restate.storage.Location;
+import restate.storage.Storage;
+
 /** One table's settings, with the means to reach its folders and its server. */
 public record Workspace(
     TableSettings settings, Storage storage, Connector connector, Clock clock, Progress progress) {

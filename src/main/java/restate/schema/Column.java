@@ -2,6 +2,7 @@ package restate.schema;
 
 import java.util.Locale;
 import java.util.regex.Pattern;
+
 /** A column. Its name is in lower case, as Hive keeps it. */
 public record Column(String name, ColumnType type) {
   /** The metastore splits its lists of names on these, whatever the quoting. */

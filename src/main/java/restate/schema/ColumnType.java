@@ -1,10 +1,12 @@
 package restate.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+
 /**
  * A Hive scalar type.
  *

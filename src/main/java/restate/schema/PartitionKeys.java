@@ -1,7 +1,8 @@
 package restate.schema;
 
-import restate.time.Grain;
 import java.util.List;
+import restate.time.Grain;
+
 /** The names of the partition keys, in order. */
 public final class PartitionKeys {
   public static final String PROCESS_TIME = "process_time";

@@ -1,7 +1,8 @@
 package restate.schema;
 
-import java.util.List;
 import java.time.ZoneId;
+import java.util.List;
+
 /**
  * Everything that decides how a file's bytes become rows. The ledger keeps it with each file, so
  * that a straggler, a recovery or a rollback reads that file as it was read before.

@@ -1,7 +1,8 @@
 package restate.schema;
 
-import restate.time.Grain;
 import java.util.List;
+import restate.time.Grain;
+
 /** What the table asks of a row: its columns in order, and how the row finds its partition. */
 public record RowShape(List<Column> columns, String eventTime, Grain grain, TextLimits textLimits) {
   public RowShape {

@@ -2,6 +2,7 @@ package restate.schema;
 
 import java.util.Locale;
 import java.util.regex.Pattern;
+
 /** A table with its database, in lower case. */
 public record TableName(String database, String table) {
   private static final Pattern PART = Pattern.compile("[a-z0-9_]{1,128}");

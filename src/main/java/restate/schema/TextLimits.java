@@ -2,6 +2,7 @@ package restate.schema;
 
 import java.util.Optional;
 import restate.failure.Wording;
+
 /**
  * What a text table cannot hold. Hive would write such a value all the same, and read back shifted
  * columns, extra rows or null.

@@ -1,7 +1,9 @@
 package restate.source;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.HashSet;
-import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -15,8 +17,7 @@ import restate.ledger.Version;
 import restate.storage.Listed;
 import restate.storage.Location;
 import restate.time.ProcessTime;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
+
 /** The exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
 public final class Archive {
   private static final String SKIPPED = "skipped";
@@ -93,7 +94,6 @@ public final class Archive {
         .filter(copy -> copy.parent().equals(shelf) && !needed.contains(copy))
         .forEach(Location::discard);
   }
-  
 
   private Optional<Copy> take(Location shelf, LandingFile file) {
     Listed source = file.listed();
@@ -109,7 +109,7 @@ public final class Archive {
                 if (!isIntact(target)) {
                   target.delete();
                   draft.location().renameUnlessTaken(target);
-created.add(target);
+                  created.add(target);
                 }
                 return new Copy(draft.sha256(), draft.size(), target);
               });

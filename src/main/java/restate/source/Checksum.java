@@ -1,11 +1,12 @@
 package restate.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashingOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import restate.storage.Location;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.google.common.hash.Hashing;
-import com.google.common.hash.HashingOutputStream;
 
 /** SHA-256, in hexadecimal. */
 public final class Checksum {

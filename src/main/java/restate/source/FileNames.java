@@ -8,10 +8,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import restate.config.SourceSettings;
 import restate.time.ProcessTime;
+
 /** What a path below the landing folder says about its file. */
 final class FileNames {
   private static final Pattern LEADING_DIGITS = Pattern.compile("(?:.*/)?(?<period>[0-9]+)[^/]*");
-  private static final List<String> UNFINISHED = List.of("._COPYING_", ".tmp", ".part", ".crdownload");
+  private static final List<String> UNFINISHED =
+      List.of("._COPYING_", ".tmp", ".part", ".crdownload");
   private static final String PERIOD = "{period}";
 
   private final SourceSettings settings;

@@ -1,5 +1,7 @@
 package restate.source;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -10,7 +12,7 @@ import restate.ledger.Ledger;
 import restate.ledger.Sighting;
 import restate.storage.Listed;
 import restate.time.ProcessTime;
-import static java.util.stream.Collectors.joining;
+
 /** Compares files with the ledger. It reads a file only if its name is known and it looks new. */
 public final class FileStates {
   private final Ledger ledger;
@@ -69,7 +71,11 @@ public final class FileStates {
   private State state(ProcessTime period, LandingFile file, Optional<String> known) {
     // Bytes that a rollback or a correction replaced still count as loaded, or load would undo it.
     Set<String> loaded = new HashSet<>();
-    ledger.files().lastTaken(file.name()).filter(taken -> taken.period().equals(period)).ifPresent(taken -> loaded.add(taken.sha256()));
+    ledger
+        .files()
+        .lastTaken(file.name())
+        .filter(taken -> taken.period().equals(period))
+        .ifPresent(taken -> loaded.add(taken.sha256()));
     ledger
         .period(period)
         .current()
@@ -94,6 +100,8 @@ public final class FileStates {
   }
 
   private Optional<String> recordedChecksum(LandingFile file) {
-    return ledger.files().knownChecksum(file.name(), file.listed().size(), file.listed().modified());
+    return ledger
+        .files()
+        .knownChecksum(file.name(), file.listed().size(), file.listed().modified());
   }
 }

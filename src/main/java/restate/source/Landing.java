@@ -1,6 +1,5 @@
 package restate.source;
 
-import restate.failure.Wording;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,12 +14,14 @@ import java.util.function.Function;
 import restate.config.SourceSettings;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
+import restate.failure.Wording;
 import restate.ledger.FileIndex;
 import restate.ledger.Ledger;
 import restate.storage.Listed;
 import restate.storage.Location;
 import restate.time.Durations;
 import restate.time.ProcessTime;
+
 /** A folder's files at one moment, sorted into periods. */
 public final class Landing {
   /** Only a loop of symbolic links goes deeper. */
@@ -39,8 +40,14 @@ public final class Landing {
   /** A file whose name fits the pattern and is no real time. */
   public record Misnamed(LandingFile file, String digits, String why) {
     public String advice() {
-      return Wording.printable(file.name()) + " is named for " + digits + ", and " + why
-          + ". Rename it, or set it aside: restate skip " + Wording.shellWord(file.name()) + " --reason TEXT";
+      return Wording.printable(file.name())
+          + " is named for "
+          + digits
+          + ", and "
+          + why
+          + ". Rename it, or set it aside: restate skip "
+          + Wording.shellWord(file.name())
+          + " --reason TEXT";
     }
   }
 
@@ -121,7 +128,8 @@ public final class Landing {
   }
 
   private void sort(String name, Listed file) {
-    Optional<String> digits = recorded.apply(name).map(ProcessTime::digits).or(() -> names.digits(name));
+    Optional<String> digits =
+        recorded.apply(name).map(ProcessTime::digits).or(() -> names.digits(name));
     if (digits.isEmpty()) {
       unfit.add(LandingFile.given(name, file));
       return;
@@ -131,12 +139,14 @@ public final class Landing {
       period = settings.period().period(digits.get());
     } catch (IllegalArgumentException e) {
       misnamed.add(
-          new Misnamed(LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
+          new Misnamed(
+              LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
       return;
     }
     periods
         .computeIfAbsent(period, key -> new ArrayList<>())
-        .add(new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time))));
+        .add(
+            new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time))));
   }
 
   private Optional<String> waitingFor(String name, Listed file, ProcessTime period, Instant time) {

@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import restate.failure.Failure;
 import restate.ledger.Sighting;
 import restate.storage.Listed;
+
 /**
  * A file that is offered for loading.
  *

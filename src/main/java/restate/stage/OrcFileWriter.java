@@ -1,18 +1,13 @@
 package restate.stage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoField;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
-import restate.hive.StagingTable;
-import restate.schema.Column;
-import restate.storage.Location;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.orc.Writer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
@@ -28,6 +23,11 @@ import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import restate.hive.StagingTable;
+import restate.schema.Column;
+import restate.storage.Location;
 
 /** One staged file, with the columns of {@code sql/create-staging.sql}. */
 final class OrcFileWriter {
@@ -128,7 +128,7 @@ final class OrcFileWriter {
       batchBytes += bytes.length;
     } else if (value instanceof Instant time) {
       ((TimestampColumnVector) vector).time[row] = time.toEpochMilli();
-      ((TimestampColumnVector) vector).nanos[row] = time.getNano();
+      ((TimestampColumnVector) vector).nanos[row] = time.get(ChronoField.NANO_OF_SECOND);
     } else if (value instanceof LocalDate date) {
       ((LongColumnVector) vector).vector[row] = date.toEpochDay();
     } else if (value instanceof BigDecimal decimal) {

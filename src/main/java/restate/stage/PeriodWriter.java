@@ -1,5 +1,7 @@
 package restate.stage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.time.EventHour;
 import restate.time.ProcessTime;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Sorts one period's rows into files by event hour.
  *
@@ -25,6 +27,7 @@ public final class PeriodWriter implements AutoCloseable {
   private final Map<EventHour, Destination> destinations = new HashMap<>();
   private boolean finished;
 
+  @SuppressWarnings("ArrayRecordComponent") // Encoded once for all its rows, and never compared.
   private record Destination(Slot slot, byte[] eventKey) {}
 
   private static final class Slot {
@@ -53,7 +56,10 @@ public final class PeriodWriter implements AutoCloseable {
   public void finish() {
     staging.add(
         slots.stream()
-            .map(s -> new StagedFile(s.number, s.hours, s.writer.map(OrcFileWriter::finish).orElse(0L)))
+            .map(
+                s ->
+                    new StagedFile(
+                        s.number, s.hours, s.writer.map(OrcFileWriter::finish).orElse(0L)))
             .toList());
     finished = true;
   }
@@ -75,7 +81,9 @@ public final class PeriodWriter implements AutoCloseable {
               number,
               staging
                   .folder()
-                  .map(f -> new OrcFileWriter(f.child(number + ".orc"), staging.shape().columns()))));
+                  .map(
+                      f ->
+                          new OrcFileWriter(f.child(number + ".orc"), staging.shape().columns()))));
     }
     Slot slot = slots.get(slots.size() - 1);
     slot.hours++;

@@ -6,6 +6,7 @@ import java.util.Optional;
 import restate.schema.RowShape;
 import restate.storage.Location;
 import restate.time.ProcessTime;
+
 /** The folder of one attempt, and the files staged in it so far. */
 public final class Staging {
   private final Optional<Location> folder;

@@ -1,14 +1,15 @@
 package restate.status;
 
 import java.time.Instant;
-import restate.ledger.Ledger;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.time.PeriodRange;
 import java.util.function.Predicate;
-import restate.time.ProcessTime;
+import org.jspecify.annotations.Nullable;
+import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
+
 /** The runs, oldest first, with the versions that each made. */
 public record History(List<PastRun> runs) {
   /**
@@ -54,10 +55,18 @@ public record History(List<PastRun> runs) {
                         deeds.run().command(),
                         deeds.run().started(),
                         deeds.run().by(),
-                        deeds.versions().stream().filter(v -> chosen.test(v.processTime())).map(v -> describe(ledger, v)).toList(),
+                        deeds.versions().stream()
+                            .filter(v -> chosen.test(v.processTime()))
+                            .map(v -> describe(ledger, v))
+                            .toList(),
                         deeds.uncommitted().stream().filter(chosen).toList(),
-                        deeds.skips().stream().map(s -> new SkippedFile(s.file().name(), s.file().sha256(), s.reason())).toList()))
-            .filter(run -> range.isEmpty() || !run.versions().isEmpty() || !run.interrupted().isEmpty())
+                        deeds.skips().stream()
+                            .map(
+                                s ->
+                                    new SkippedFile(s.file().name(), s.file().sha256(), s.reason()))
+                            .toList()))
+            .filter(
+                run -> range.isEmpty() || !run.versions().isEmpty() || !run.interrupted().isEmpty())
             .toList());
   }
 
@@ -70,6 +79,8 @@ public record History(List<PastRun> runs) {
         ledger.period(version.processTime()).versions().size() == version.number(),
         version.rows(),
         version.rejected(),
-        version.files().stream().map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records())).toList());
+        version.files().stream()
+            .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
+            .toList());
   }
 }

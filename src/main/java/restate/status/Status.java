@@ -1,15 +1,15 @@
 package restate.status;
 
 import java.time.Duration;
-import restate.time.Durations;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import restate.time.ProcessTime;
 import restate.schema.TableName;
+import restate.time.Durations;
+import restate.time.ProcessTime;
+
 /**
  * Where the table stands.
  *
@@ -30,7 +30,13 @@ public record Status(
 
   /** A loaded period. */
   public record PeriodStatus(
-      ProcessTime processTime, long rows, long rejected, int eventHours, int files, int version, long run) {}
+      ProcessTime processTime,
+      long rows,
+      long rejected,
+      int eventHours,
+      int files,
+      int version,
+      long run) {}
 
   /** Why a file is not in the table. */
   public enum State {
@@ -43,7 +49,8 @@ public record Status(
   }
 
   /** A landing file that is not in the table. */
-  public record FileStatus(String file, @Nullable String processTime, State state, @Nullable String reason) {}
+  public record FileStatus(
+      String file, @Nullable String processTime, State state, @Nullable String reason) {}
 
   /** A failure if no period has ended within that time. */
   public Optional<Failure> olderThan(Duration maxAge) {
@@ -55,8 +62,11 @@ public record Status(
             ErrorCode.FEED_STALE,
             (periods.isEmpty()
                     ? "Nothing has been loaded"
-                    : "The newest period, " + Iterables.getLast(periods).processTime() + ", ended more than "
-                        + Durations.format(maxAge) + " ago")
+                    : "The newest period, "
+                        + periods.get(periods.size() - 1).processTime()
+                        + ", ended more than "
+                        + Durations.format(maxAge)
+                        + " ago")
                 + ". Check that files are landing and that load is being run."));
   }
 }

@@ -1,23 +1,23 @@
 package restate.status;
 
-import java.util.ArrayList;
 import java.time.Duration;
-import restate.ledger.Entry;
-import restate.source.FileStates;
-import com.google.common.collect.Iterables;
-import restate.source.Landing;
-import restate.source.LandingFile;
-import restate.ledger.Ledger;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import restate.ledger.PeriodHistory;
-import restate.time.ProcessTime;
 import java.util.Queue;
 import java.util.Set;
 import restate.config.SourceSettings;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.run.Workspace;
+import restate.source.FileStates;
+import restate.source.Landing;
+import restate.source.LandingFile;
+import restate.time.ProcessTime;
+
 /** Works out a {@link Status}. It takes no lock and writes nothing. */
 public final class Survey {
   /** One file named for the wrong century would make nearly a million. */
@@ -46,13 +46,15 @@ public final class Survey {
     List<Status.PeriodStatus> periods =
         ledger.periods().values().stream()
             .filter(history -> !history.versions().isEmpty())
-            .map(history -> describe(Iterables.getLast(history.versions())))
+            .map(history -> describe(history.versions().get(history.versions().size() - 1)))
             .toList();
     Long age =
         periods.isEmpty()
             ? null
             : Duration.between(
-                    source.period().end(Iterables.getLast(periods).processTime(), source.zone()),
+                    source
+                        .period()
+                        .end(periods.get(periods.size() - 1).processTime(), source.zone()),
                     workspace.clock().instant())
                 .toSeconds();
     return new Status(
@@ -69,8 +71,13 @@ public final class Survey {
   private static Status.PeriodStatus describe(PeriodHistory.Committed committed) {
     Version version = committed.version();
     return new Status.PeriodStatus(
-        version.processTime(), version.rows(), version.rejected(), version.hours().size(),
-        version.files().size(), version.number(), committed.run().number());
+        version.processTime(),
+        version.rows(),
+        version.rejected(),
+        version.hours().size(),
+        version.files().size(),
+        version.number(),
+        committed.run().number());
   }
 
   private List<ProcessTime> gaps(List<ProcessTime> loaded) {
@@ -79,7 +86,9 @@ public final class Survey {
     }
     Set<ProcessTime> known = Set.copyOf(loaded);
     Queue<ProcessTime> newest = com.google.common.collect.EvictingQueue.create(MOST_GAPS);
-    source.period().between(loaded.get(0), Iterables.getLast(loaded), source.zone())
+    source
+        .period()
+        .between(loaded.get(0), loaded.get(loaded.size() - 1), source.zone())
         .filter(period -> !known.contains(period))
         .forEach(newest::add);
     return List.copyOf(newest);
@@ -89,24 +98,39 @@ public final class Survey {
     for (ProcessTime period : landing.periods()) {
       List<LandingFile> offered = landing.files(period);
       Optional<String> refusal =
-          ledger.refusal(period).filter(r -> r.files().equals(FileStates.fingerprint(offered))).map(Entry.Refused::reason);
+          ledger
+              .refusal(period)
+              .filter(r -> r.files().equals(FileStates.fingerprint(offered)))
+              .map(Entry.Refused::reason);
       offered.forEach(file -> lookAt(period, file, refusal));
     }
     for (Landing.Misnamed stray : landing.misnamed()) {
       if (!states.isSkipped(stray.file())) {
-        files.add(new Status.FileStatus(stray.file().name(), stray.digits(), Status.State.REFUSED, stray.advice()));
+        files.add(
+            new Status.FileStatus(
+                stray.file().name(), stray.digits(), Status.State.REFUSED, stray.advice()));
       }
     }
     landing.unfit().stream()
         .filter(file -> !states.isSkipped(file))
-        .forEach(file -> files.add(new Status.FileStatus(file.name(), null, Status.State.UNMATCHED, "its name gives no process time")));
+        .forEach(
+            file ->
+                files.add(
+                    new Status.FileStatus(
+                        file.name(),
+                        null,
+                        Status.State.UNMATCHED,
+                        "its name gives no process time")));
   }
 
   private void lookAt(ProcessTime period, LandingFile file, Optional<String> refusal) {
     switch (states.of(period, file)) {
       case NEW -> {
         add(period, file, refusal.isPresent() ? Status.State.REFUSED : Status.State.NEW, refusal);
-        next.add(refusal.isPresent() ? "restate load --process-time " + period + "  # once the refusal is mended" : "restate load");
+        next.add(
+            refusal.isPresent()
+                ? "restate load --process-time " + period + "  # once the refusal is mended"
+                : "restate load");
       }
       case CHANGED -> {
         add(period, file, Status.State.CHANGED, Optional.of("its bytes differ from those loaded"));
@@ -117,7 +141,8 @@ public final class Survey {
     }
   }
 
-  private void add(ProcessTime period, LandingFile file, Status.State state, Optional<String> reason) {
+  private void add(
+      ProcessTime period, LandingFile file, Status.State state, Optional<String> reason) {
     files.add(new Status.FileStatus(file.name(), period.digits(), state, reason.orElse(null)));
   }
 }

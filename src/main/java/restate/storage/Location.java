@@ -1,36 +1,39 @@
 package restate.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Comparator;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.channels.FileChannel;
 import java.io.FileNotFoundException;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.io.OutputStream;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.stream.Stream;
 import java.net.URI;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
-import restate.failure.Wording;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Wording;
 
-/** A path with its file system. Whatever goes wrong comes out as a {@link Failure} that names it. */
+/**
+ * A path with its file system. Whatever goes wrong comes out as a {@link Failure} that names it.
+ */
 public final class Location {
   private static final String DRAFT = ".draft-";
 
@@ -78,16 +81,26 @@ public final class Location {
   /** The path below that folder, if this lies in it. Links to either folder are looked through. */
   public Optional<String> below(Location folder) {
     return relative(folder.uri(), uri())
-        .or(() -> folder.realPath().flatMap(root -> parent().realPath().flatMap(at -> relative(root, at + "/" + name()))));
+        .or(
+            () ->
+                folder
+                    .realPath()
+                    .flatMap(
+                        root ->
+                            parent().realPath().flatMap(at -> relative(root, at + "/" + name()))));
   }
 
   private static Optional<String> relative(String folder, String file) {
     String prefix = folder.endsWith("/") ? folder : folder + "/";
-    return file.startsWith(prefix) ? Optional.of(file.substring(prefix.length())) : Optional.empty();
+    return file.startsWith(prefix)
+        ? Optional.of(file.substring(prefix.length()))
+        : Optional.empty();
   }
 
   private Optional<String> realPath() {
-    return onDisk().filter(Files::exists).map(file -> attempt("look at", file::toRealPath).toString());
+    return onDisk()
+        .filter(Files::exists)
+        .map(file -> attempt("look at", file::toRealPath).toString());
   }
 
   /** The same file for java.nio, if it is on a disk of this machine. */
@@ -192,7 +205,11 @@ public final class Location {
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
           }
           try (OutputStream out =
-              fileSystem.createFile(path).overwrite(true).permission(new FsPermission("600")).build()) {
+              fileSystem
+                  .createFile(path)
+                  .overwrite(true)
+                  .permission(new FsPermission("600"))
+                  .build()) {
             out.write(bytes);
           }
           return this;

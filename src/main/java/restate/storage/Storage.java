@@ -1,20 +1,21 @@
 package restate.storage;
 
-import restate.config.Address;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
+import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.util.List;
-import com.google.common.base.Throwables;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import restate.config.Address;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 
 /** Opens addresses. Hadoop's own settings come from the class path, and only for remote stores. */
 public final class Storage {
   /** Their rename is atomic and refuses to overwrite, which the ledger and the lock rest on. */
-  private static final List<String> ATOMIC = List.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
+  private static final List<String> ATOMIC =
+      List.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
 
   private final Login login;
 

@@ -1,10 +1,11 @@
 package restate.time;
 
 import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
 import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.regex.Pattern;
+
 /** The compact spelling shared by process times and event hours: YYYYMMDD[HH[MM]]. */
 final class Digits {
   private static final Pattern SHAPE = Pattern.compile("[0-9]{8}(?:[0-9]{2}){0,2}");

@@ -3,6 +3,7 @@ package restate.time;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Durations as people write them: {@code 30s}, {@code 10m}, {@code 2h}, {@code 30d}. */
 public final class Durations {
   private static final Pattern SHAPE = Pattern.compile("([0-9]{1,6}) ?([smhd])");

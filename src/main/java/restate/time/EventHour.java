@@ -2,6 +2,7 @@ package restate.time;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** An event time in UTC cut to the table's grain: {@code 2017011122}, or a day. */
 public record EventHour(String digits) implements Comparable<EventHour> {
   public EventHour {

@@ -2,8 +2,9 @@ package restate.time;
 
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.util.Locale;
 import java.time.ZoneOffset;
+import java.util.Locale;
+
 /** How finely the table is partitioned by event time. */
 public enum Grain {
   HOUR(3_600, 10),

@@ -3,8 +3,9 @@ package restate.time;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.util.stream.Stream;
 import java.time.ZoneId;
+import java.util.stream.Stream;
+
 /** How much time one period covers: a day, an hour, or minutes that divide an hour. */
 public record PeriodLength(int minutes) {
   public static final PeriodLength HOUR = new PeriodLength(60);

@@ -1,6 +1,7 @@
 package restate.time;
 
 import java.time.LocalDateTime;
+
 /** The name of a period: when its files were collected, as in {@code 2017011201}. */
 public record ProcessTime(String digits) implements Comparable<ProcessTime> {
   public ProcessTime {

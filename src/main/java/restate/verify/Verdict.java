@@ -1,17 +1,23 @@
 package restate.verify;
 
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
 import java.util.List;
 import java.util.Optional;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.failure.Wording;
+
 /**
  * What {@code verify} looked at, and the differences that it found.
  *
  * @param notes what it could not check
  */
 public record Verdict(
-    boolean deep, int periods, long rows, int files, List<Difference> differences, List<String> notes) {
+    boolean deep,
+    int periods,
+    long rows,
+    int files,
+    List<Difference> differences,
+    List<String> notes) {
 
   /** The claim that failed. */
   public enum Check {
@@ -29,6 +35,8 @@ public record Verdict(
     return differences.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Failure(ErrorCode.DIFFERENCE_FOUND, "Found " + Wording.count(differences.size(), "difference") + "."));
+            new Failure(
+                ErrorCode.DIFFERENCE_FOUND,
+                "Found " + Wording.count(differences.size(), "difference") + "."));
   }
 }

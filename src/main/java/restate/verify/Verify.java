@@ -1,42 +1,42 @@
 package restate.verify;
 
-import restate.source.Archive;
-import java.util.ArrayList;
-import restate.hive.Catalog;
-import java.util.Comparator;
-import java.time.Duration;
-import java.util.HashSet;
-import restate.lock.Holder;
 import com.google.common.collect.Iterables;
-import restate.ledger.Ledger;
-import java.util.List;
 import com.google.common.collect.Lists;
-import java.util.Locale;
-import restate.storage.Location;
-import restate.lock.Lock;
-import java.util.Map;
 import com.google.common.collect.Maps;
-import java.util.Optional;
-import restate.run.Order;
-import restate.hive.Partition;
-import restate.ledger.PeriodHistory;
-import restate.time.PeriodRange;
-import restate.run.PeriodReader;
-import java.util.function.Predicate;
-import restate.time.ProcessTime;
-import restate.run.Progress;
-import restate.failure.Refusal;
-import restate.config.Replace;
-import java.util.Set;
 import com.google.common.collect.Sets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import restate.config.Replace;
+import restate.failure.Refusal;
+import restate.failure.Wording;
+import restate.hive.Catalog;
+import restate.hive.Partition;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.lock.Holder;
+import restate.lock.Lock;
+import restate.run.Order;
+import restate.run.PeriodReader;
+import restate.run.Progress;
 import restate.run.StagingArea;
 import restate.run.Target;
-import java.util.TreeSet;
-import restate.ledger.Version;
-import restate.failure.Wording;
 import restate.run.Workspace;
+import restate.source.Archive;
+import restate.storage.Location;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
+
 /** Compares the ledger with itself, with the archive and with Hive. It mends nothing. */
 public final class Verify {
   private static final int PERIODS_PER_COUNT = 100;
@@ -58,12 +58,16 @@ public final class Verify {
   }
 
   /** Takes the lock, since a run in progress would show as a difference. */
-  public static Verdict perform(Workspace workspace, Optional<PeriodRange> range, boolean deep, Duration lockWait) {
-    try (Lock lock = Lock.take(workspace.state(), Holder.here("verify", workspace.clock().instant()), lockWait)) {
+  public static Verdict perform(
+      Workspace workspace, Optional<PeriodRange> range, boolean deep, Duration lockWait) {
+    try (Lock lock =
+        Lock.take(
+            workspace.state(), Holder.here("verify", workspace.clock().instant()), lockWait)) {
       Ledger ledger = workspace.ledger();
       try (Target target = new Target(workspace, ledger, Target.Claim.USUAL, true)) {
         Verdict verdict =
-            new Verify(workspace, ledger, target).verify(period -> range.map(r -> r.contains(period)).orElse(true), deep);
+            new Verify(workspace, ledger, target)
+                .verify(period -> range.map(r -> r.contains(period)).orElse(true), deep);
         lock.check();
         return verdict;
       }
@@ -72,29 +76,44 @@ public final class Verify {
 
   private Verdict verify(Predicate<String> chosen, boolean deep) {
     List<Version> versions = new ArrayList<>();
-    SortedSet<String> counted = new TreeSet<>();
-    target.partitions(Optional.empty()).stream().map(Partition::period).filter(chosen).forEach(counted::add);
-    for (ProcessTime period : Sets.filter(ledger.periods().keySet(), p -> chosen.test(p.digits()))) {
+    Set<String> counted = new TreeSet<>();
+    target.partitions(Optional.empty()).stream()
+        .map(Partition::period)
+        .filter(chosen)
+        .forEach(counted::add);
+    for (ProcessTime period :
+        Sets.filter(ledger.periods().keySet(), p -> chosen.test(p.digits()))) {
       PeriodHistory history = ledger.period(period);
       checkArchive(period, history);
       if (history.unfinished().isEmpty()) {
         versions.add(history.current().orElseThrow());
         counted.add(period.digits());
       } else {
-        differ(period.digits(), Verdict.Check.UNFINISHED, "a change to it was interrupted", "restate load");
+        differ(
+            period.digits(),
+            Verdict.Check.UNFINISHED,
+            "a change to it was interrupted",
+            "restate load");
         counted.remove(period.digits());
       }
     }
     versions.forEach(this::checkRecords);
-    Map<String, Version> byPeriod = Maps.uniqueIndex(versions, version -> version.processTime().digits());
-    Iterables.partition(counted, PERIODS_PER_COUNT).forEach(periods -> checkCounts(periods, byPeriod));
+    Map<String, Version> byPeriod =
+        Maps.uniqueIndex(versions, version -> version.processTime().digits());
+    Iterables.partition(counted, PERIODS_PER_COUNT)
+        .forEach(periods -> checkCounts(periods, byPeriod));
     if (deep) {
       Iterables.partition(Iterables.filter(versions, Version::canBeRebuilt), PERIODS_PER_COMPARISON)
           .forEach(this::checkRows);
     }
     differences.sort(Comparator.comparing(Verdict.Difference::processTime));
     return new Verdict(
-        deep, versions.size(), versions.stream().mapToLong(Version::rows).sum(), files, differences, notes);
+        deep,
+        versions.size(),
+        versions.stream().mapToLong(Version::rows).sum(),
+        files,
+        differences,
+        notes);
   }
 
   private void checkArchive(ProcessTime period, PeriodHistory history) {
@@ -107,8 +126,12 @@ public final class Verify {
           differ(
               period.digits(),
               Verdict.Check.ARCHIVE,
-              "the archived copy of " + Wording.printable(file.name()) + " (version "
-                  + committed.version().number() + ") is " + (copy.exists() ? "damaged" : "missing"),
+              "the archived copy of "
+                  + Wording.printable(file.name())
+                  + " (version "
+                  + committed.version().number()
+                  + ") is "
+                  + (copy.exists() ? "damaged" : "missing"),
               "restore " + copy + ", or put the file back in landing and reprocess");
         }
       }
@@ -122,7 +145,8 @@ public final class Verify {
     }
     String period = version.processTime().digits();
     if (version.files().isEmpty()) {
-      notes.add("Period " + period + " was adopted without its files, so only its counts are checked.");
+      notes.add(
+          "Period " + period + " was adopted without its files, so only its counts are checked.");
     } else {
       differ(
           period,
@@ -138,15 +162,24 @@ public final class Verify {
   }
 
   private void checkCounts(List<String> periods, Map<String, Version> versions) {
-    workspace.progress().step(Progress.Step.COUNT, periods.get(0) + ".." + Iterables.getLast(periods));
+    workspace
+        .progress()
+        .step(Progress.Step.COUNT, periods.get(0) + ".." + periods.get(periods.size() - 1));
     SortedMap<Partition, Long> counts = target.catalog().count(target.sql(), periods);
     for (String period : periods) {
       Version version = versions.get(period);
-      Map<Partition, Long> found = Maps.filterKeys(counts, partition -> partition.period().equals(period));
+      Map<Partition, Long> found =
+          Maps.filterKeys(counts, partition -> partition.period().equals(period));
       List<String> unequal =
-          Partition.differences(found, version == null ? Map.of() : Partition.rows(version.processTime(), version.hours()));
+          Partition.differences(
+              found,
+              version == null ? Map.of() : Partition.rows(version.processTime(), version.hours()));
       if (version == null && !found.isEmpty()) {
-        differ(period, Verdict.Check.COUNT, "Hive has rows that the ledger does not know", "restate adopt");
+        differ(
+            period,
+            Verdict.Check.COUNT,
+            "Hive has rows that the ledger does not know",
+            "restate adopt");
       } else if (!unequal.isEmpty()) {
         differ(period, Verdict.Check.COUNT, Wording.some(unequal), reprocess(period));
       }
@@ -160,22 +193,30 @@ public final class Verify {
       for (Version version : versions) {
         String period = version.processTime().digits();
         try {
-          new PeriodReader(workspace, target.shape()).read(replay(version), version.number(), staging.files());
+          new PeriodReader(workspace, target.shape())
+              .read(replay(version), version.number(), staging.files());
           staged.add(period);
         } catch (Refusal refusal) {
-          differ(period, Verdict.Check.ROWS, "its files cannot be read again: " + refusal.getMessage(), reprocess(period));
+          differ(
+              period,
+              Verdict.Check.ROWS,
+              "its files cannot be read again: " + refusal.getMessage(),
+              reprocess(period));
         }
       }
       if (staged.isEmpty()) {
         return;
       }
       staging.attach();
-      for (Catalog.RowDifference found : target.catalog().compare(target.sql(), staging.table(), staged)) {
+      for (Catalog.RowDifference found :
+          target.catalog().compare(target.sql(), staging.table(), staged)) {
         differ(
             found.period(),
             Verdict.Check.ROWS,
-            Wording.count(found.onlyInTable(), "row") + " only in the table, and "
-                + Wording.number(found.onlyInFiles()) + " only in the files",
+            Wording.count(found.onlyInTable(), "row")
+                + " only in the table, and "
+                + Wording.number(found.onlyInFiles())
+                + " only in the files",
             reprocess(found.period()));
       }
     }
@@ -183,8 +224,17 @@ public final class Verify {
 
   private Order replay(Version version) {
     List<Order.Input> inputs =
-        version.files().stream().map(file -> Order.Input.recorded(version, file, archive, workspace.landing())).toList();
-    return new Order(version.processTime(), version.kind(), null, Replace.OVERWRITE, inputs, List.of(), List.of());
+        version.files().stream()
+            .map(file -> Order.Input.recorded(version, file, archive, workspace.landing()))
+            .toList();
+    return new Order(
+        version.processTime(),
+        version.kind(),
+        null,
+        Replace.OVERWRITE,
+        inputs,
+        List.of(),
+        List.of());
   }
 
   private void differ(String period, Verdict.Check check, String message, String remedy) {

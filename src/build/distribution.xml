@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>bin</id>
+  <formats><format>tar.gz</format></formats>
+  <fileSets>
+    <fileSet>
+      <directory>${image}</directory>
+      <outputDirectory/>
+      <excludes><exclude>bin/**</exclude></excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${image}/bin</directory>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>docs/**</include>
+        <include>restate.yaml</include>
+        <include>sample-data/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+  <files>
+    <file>
+      <source>${project.build.directory}/restate.bash</source>
+      <outputDirectory>share/bash-completion/completions</outputDirectory>
+      <destName>restate</destName>
+    </file>
+  </files>
+</assembly>

@@ -1,0 +1,180 @@
+package restate.clusters;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import restate.run.Progress;
+import restate.testing.Child;
+import restate.testing.Disk;
+import restate.testing.Event;
+import restate.testing.SharedHive;
+import restate.testing.Site;
+import restate.testing.Wire;
+
+/** Landing, state and staging on HDFS, which the client finds through $HADOOP_CONF_DIR. */
+@Tag("clusters")
+class HdfsIT {
+  private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
+  private static MiniDFSCluster hdfs;
+
+  private final Site site = Site.create();
+  private final String root = hdfs.getURI() + "/" + site.table();
+
+  @BeforeAll
+  static void start() throws IOException {
+    org.apache.hadoop.conf.Configuration settings = new org.apache.hadoop.conf.Configuration();
+    hdfs = new MiniDFSCluster.Builder(settings, SharedHive.newFolder("hdfs-").toFile()).build();
+  }
+
+  @AfterAll
+  static void stop() {
+    hdfs.close();
+  }
+
+  @BeforeEach
+  void configure() {
+    site.configure(
+        Site.COLUMNS
+            + "landing: "
+            + root
+            + "/landing\nstate: "
+            + root
+            + "/state\nsource: {archive: move}");
+  }
+
+  @Test
+  void everyCommandWorksWithTheDefaultFileSystemOfTheClusterSettings() throws IOException {
+    Servers.writeSite(
+        site.path("conf/core-site.xml"), Map.of("fs.defaultFS", hdfs.getURI().toString()));
+    site.configure(
+        Site.COLUMNS
+            + "landing: hdfs:///"
+            + site.table()
+            + "/landing\nstate: hdfs:///"
+            + site.table()
+            + "/state\nsource: {archive: move}");
+    site.with("HADOOP_CONF_DIR", site.path("conf").toString());
+    List<Event> first = land(Event.of(0, 9, 1, 2));
+
+    site.start("load").end().exits(0);
+    assertThat(hdfs.getFileSystem().listStatus(path("landing"))).isEmpty();
+    configure();
+    land(Event.of(0, 4, 3));
+    site.ok(REPROCESS);
+    site.ok("rollback", "--process-time", "2017011200");
+
+    site.expect(Map.of(0, first));
+    site.ok("verify", "--deep");
+    site.ok("doctor");
+  }
+
+  @Test
+  void frozenRunLosesItsLockAndCannotUndoTheNextOne() throws IOException {
+    land(Event.of(0, 9, 1, 2));
+    site.ok("load");
+    land(Event.of(0, 5, 1, 3));
+    try (Wire wire = new Wire(SharedHive.url())) {
+      site.with("RESTATE_URL", wire.url());
+      wire.arm(Wire.Fault.HOLD, "DROP IF EXISTS");
+      try (Child frozen = site.start(REPROCESS)) {
+        wire.awaitSprung();
+        site.run("load").exits(5).says("process " + frozen.pid());
+        frozen.signal("STOP");
+        List<Event> newer = land(Event.of(0, 7, 1, 2, 4));
+
+        site.ok("reprocess", "--process-time", "2017011200", "--lock-wait", "2m");
+        frozen.signal("CONT");
+        wire.release();
+
+        assertThat(frozen.end().status()).isIn(4, 5);
+        site.expect(Map.of(0, newer));
+        site.ok("verify");
+      }
+    }
+  }
+
+  @Test
+  void runThatLostItsLockCannotCommit() {
+    List<Event> events = land(Event.of(0, 9, 1, 2));
+    Progress rival =
+        (step, subject) -> {
+          if (step == Progress.Step.COMMIT) {
+            Disk.unchecked(
+                () -> hdfs.getFileSystem().createNewFile(path("state/lock/000000000002.json")));
+          }
+        };
+
+    assertThat(site.run(rival, "load", "--json").exits(5).errorCode()).isEqualTo("lock-lost");
+
+    assertThat(site.ok("status").texts("unfinished")).containsExactly("2017011200");
+    site.ok("load");
+    site.expect(Map.of(0, events));
+  }
+
+  @Test
+  void loadsThatRaceLoadEachRowOnce() {
+    List<Event> events = land(Event.of(0, 9, 1, 2));
+
+    List<Child> runs = Stream.generate(() -> site.start("load")).limit(3).toList();
+
+    assertThat(runs.stream().map(run -> run.end().status())).contains(0).isSubsetOf(0, 5);
+    assertThat(site.ok("history").each("runs", "run")).containsExactly("1");
+    site.expect(Map.of(0, events));
+  }
+
+  @Test
+  void fullQuotaStopsTheRunAndLosesNothing() throws IOException {
+    List<Event> events = land(Event.of(0, 9, 1, 2));
+    hdfs.getFileSystem().mkdirs(path("state/archive"));
+    hdfs.getFileSystem().setQuota(path("state/archive"), Long.MAX_VALUE, 1);
+
+    site.run("load").exits(4).says("state/archive", "quota");
+    hdfs.getFileSystem().setQuota(path("state/archive"), Long.MAX_VALUE, -1);
+    site.ok("load");
+
+    site.expect(Map.of(0, events));
+  }
+
+  @Test
+  void connectorIsTakenFromHadoopClasspath() {
+    Servers.writeSite(
+        site.path("conf/core-site.xml"),
+        Map.of("fs.bucket.impl", BucketFileSystem.class.getName()));
+    site.configure(Site.COLUMNS + "landing: bucket://" + site.path("landing"))
+        .with("HADOOP_CONF_DIR", site.path("conf").toString());
+    List<Event> events = site.land(0, Event.of(0, 5, 1));
+
+    site.start("load").end().exits(2).says("$HADOOP_CLASSPATH");
+    site.with(
+        "HADOOP_CLASSPATH",
+        BucketFileSystem.class.getProtectionDomain().getCodeSource().getLocation().getPath());
+    site.start("load").end().exits(0);
+
+    site.expect(Map.of(0, events));
+  }
+
+  private List<Event> land(List<Event> events) {
+    return Disk.unchecked(
+        () -> {
+          try (OutputStream out = hdfs.getFileSystem().create(path("landing/2017011200-1.txt"))) {
+            out.write(Event.tsv(events).getBytes(UTF_8));
+          }
+          return events;
+        });
+  }
+
+  private org.apache.hadoop.fs.Path path(String relative) {
+    return new org.apache.hadoop.fs.Path(root + "/" + relative);
+  }
+}

@@ -1,0 +1,128 @@
+package restate.clusters;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import restate.testing.Child;
+import restate.testing.Disk;
+import restate.testing.Event;
+import restate.testing.HandMade;
+import restate.testing.SharedHive;
+import restate.testing.Site;
+import restate.testing.Wire;
+
+/** Hive 3.1.3 on Java 8 and MapReduce, without transactions, in a zone that is not UTC. */
+@Tag("clusters")
+class Hive3IT {
+  private static final int PORT = Servers.freePort();
+  private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
+  private static Child server;
+
+  private final Site site = Site.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
+
+  @BeforeAll
+  static void start() {
+    String java8 = System.getenv("JAVA8_HOME");
+    assertThat(java8).as("$JAVA8_HOME, a Java 8 for Hive 3").isNotBlank();
+    Path home = SharedHive.newFolder("hive3-");
+    Map<String, String> settings = new HashMap<>();
+    settings.put("hive.server2.thrift.bind.host", "127.0.0.1");
+    settings.put("hive.server2.thrift.port", "" + PORT);
+    settings.put("hive.server2.webui.port", "0");
+    settings.put("datanucleus.schema.autoCreateAll", "true");
+    settings.put("mapreduce.framework.name", "local");
+    settings.put("hive.notification.event.poll.interval", "0s");
+    settings.put("hive.exec.counters.pull.interval", "50");
+    Stream.of(
+            "hive.server2.enable.doAs",
+            "hive.metastore.schema.verification",
+            "hive.exec.submit.local.task.via.child",
+            "hive.metastore.event.db.notification.api.auth",
+            "hive.server2.logging.operation.enabled",
+            "hive.query.results.cache.enabled")
+        .forEach(key -> settings.put(key, "false"));
+    Stream.of(
+            "hive.metastore.warehouse.dir",
+            "hive.exec.scratchdir",
+            "hive.exec.local.scratchdir",
+            "hadoop.tmp.dir",
+            "mapreduce.jobtracker.staging.root.dir")
+        .forEach(key -> settings.put(key, home.resolve(key).toString()));
+    Servers.writeSite(home.resolve("hive-site.xml"), settings);
+    String jars = Disk.read(Path.of(System.getProperty("restate.install"), "../hive3/classpath"));
+    server =
+        new Child(
+            home,
+            Map.of(),
+            List.of(
+                java8 + "/bin/java",
+                "-Duser.timezone=America/Los_Angeles",
+                "-Djava.io.tmpdir=" + home,
+                "-cp",
+                home + ":" + jars,
+                "org.apache.hive.service.server.HiveServer2"));
+    Site probe = Site.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
+    Disk.await(
+        "Hive 3 answers",
+        () -> !server.isAlive() || probe.run("query", "SHOW TABLES").status() == 0);
+    assertThat(probe.run("doctor").exits(0).out()).contains("Hive 3.1.3", "takes no locks");
+  }
+
+  @AfterAll
+  static void stop() {
+    server.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"orc", "parquet", "textfile"})
+  void loadsReprocessesAndRollsBack(String format) {
+    site.configure(Site.COLUMNS + "stored-as: " + format);
+    List<Event> other = site.land(1, Event.of(1, 5, 2));
+
+    Servers.loadAndReprocess(site);
+    site.ok("rollback", "--process-time", "2017011200");
+
+    site.expect(Map.of(0, Event.of(0, 9, 1, 2, 3), 1, other));
+  }
+
+  @Test
+  void droppedFilesAreGoneThoughPurgeIsIgnored() {
+    HandMade.create(site, "EXTERNAL", "string", "'external.table.purge'='true'");
+    HandMade.insert(site, 0, Event.of(0, 3, 5));
+    HandMade.insert(site, 0, Event.of(0, 3, 6));
+    site.ok("adopt");
+    List<Event> fixed = site.land(0, Event.of(0, 4, 1));
+
+    site.ok(REPROCESS);
+
+    site.query("MSCK REPAIR TABLE $T");
+    site.expect(Map.of(0, fixed));
+  }
+
+  @Test
+  void unknownOutcomeIsRecoveredWithoutLocks() throws IOException {
+    site.land(0, Event.of(0, 6, 1, 2));
+    try (Wire wire = new Wire("jdbc:hive2://127.0.0.1:" + PORT + "/")) {
+      site.with("RESTATE_URL", wire.url());
+      wire.arm(Wire.Fault.CUT_AFTER, "INSERT OVERWRITE");
+      site.run("load").exits(4);
+      List<Event> fixed = site.land(0, Event.of(0, 5, 1, 3));
+
+      site.ok(REPROCESS);
+
+      site.ok("verify");
+      site.expect(Map.of(0, fixed));
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package restate.clusters;
+
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.minikdc.MiniKdc;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.token.Token;
+import org.apache.kerby.kerberos.kerb.client.KrbClient;
+import org.apache.kerby.kerberos.kerb.client.KrbConfig;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import restate.local.LocalHive;
+import restate.testing.Child;
+import restate.testing.SharedHive;
+import restate.testing.Site;
+
+@Tag("clusters")
+class KerberosIT {
+  private static final Path FOLDER = SharedHive.newFolder("kdc-");
+  private static final Path KEYTAB = FOLDER.resolve("etl.keytab");
+  private static final String BY_KEYTAB =
+      "hive: {keytab: " + KEYTAB + ", principal: etl@EXAMPLE.COM}";
+  private static MiniKdc kdc;
+  private static LocalHive hive;
+  private static String url;
+
+  private final Site site =
+      Site.on(url + ";principal=hive/localhost@EXAMPLE.COM")
+          .with("KRB5_CONFIG", kdc.getKrb5conf().toString())
+          .with("KRB5CCNAME", FOLDER.resolve("no-tickets").toString());
+
+  @BeforeAll
+  static void start() throws Exception {
+
+    kdc = new MiniKdc(MiniKdc.createConf(), FOLDER.toFile());
+    kdc.start();
+    kdc.createPrincipal(FOLDER.resolve("hive.keytab").toFile(), "hive/localhost");
+    kdc.createPrincipal(KEYTAB.toFile(), "etl");
+    hive =
+        Servers.hive4(
+            String.join(
+                "\n",
+                "hadoop.security.authentication=kerberos",
+                "hive.server2.authentication=KERBEROS",
+                "hive.server2.authentication.kerberos.principal=hive/localhost@EXAMPLE.COM",
+                "hive.server2.authentication.kerberos.keytab=" + FOLDER.resolve("hive.keytab"),
+                "hadoop.proxyuser.etl.hosts=*",
+                "hadoop.proxyuser.etl.groups=*"),
+            "-Djava.security.krb5.conf=" + kdc.getKrb5conf());
+    url = "jdbc:hive2://localhost:" + hive.start().port() + "/default";
+  }
+
+  @AfterAll
+  static void stop() {
+    hive.stop();
+    kdc.stop();
+  }
+
+  @Test
+  void keytab() {
+    Servers.loadAndReprocess(site.configure(Site.COLUMNS + BY_KEYTAB));
+  }
+
+  @Test
+  void ticketCache() throws Exception {
+    KrbConfig settings = new KrbConfig();
+    settings.addKrb5Config(kdc.getKrb5conf());
+    KrbClient kinit = new KrbClient(settings);
+    kinit.setAllowUdp(false);
+    kinit.setKdcTcpPort(kdc.getPort());
+    kinit.init();
+    kinit.storeTicket(
+        kinit.requestTgt("etl@EXAMPLE.COM", KEYTAB.toFile()), site.path("tickets").toFile());
+
+    Servers.loadAndReprocess(site.with("KRB5CCNAME", site.path("tickets").toString()));
+  }
+
+  /** As under Oozie, which fetches a token and leaves the job no ticket. */
+  @Test
+  void delegationTokenFile() throws IOException {
+    List<String> command =
+        List.of(
+            System.getProperty("java.home") + "/bin/java",
+            "-Djava.security.krb5.conf=" + kdc.getKrb5conf(),
+            "-cp",
+            System.getProperty("java.class.path"),
+            TokenFetcher.class.getName(),
+            KEYTAB.toString(),
+            url + ";principal=hive/localhost@EXAMPLE.COM");
+    String encoded = new Child(FOLDER, Map.of(), command).end().exits(0).out().strip();
+    Token<?> token = new Token<>();
+    token.decodeFromUrlString(encoded);
+    Credentials credentials = new Credentials();
+    credentials.addToken(new Text("HS2 Token"), token);
+    try (DataOutputStream out = new DataOutputStream(Files.newOutputStream(site.path("tokens")))) {
+      credentials.writeTokenStorageToStream(out);
+    }
+    site.with("RESTATE_URL", url + ";auth=delegationToken")
+        .with("HADOOP_TOKEN_FILE_LOCATION", site.path("tokens").toString());
+
+    Servers.loadAndReprocess(site, encoded);
+  }
+
+  @Test
+  void missingTicketOrWrongKeytabSaysWhatToCheck() {
+    site.start("query", "SELECT 1").end().exits(4).says("Kerberos ticket or keytab");
+    site.configure(BY_KEYTAB.replace("etl@", "nobody@"))
+        .start("query", "SELECT 1")
+        .end()
+        .exits(2)
+        .says("Cannot log in as nobody");
+  }
+}

@@ -1,0 +1,71 @@
+package restate.clusters;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import restate.local.LocalHive;
+import restate.testing.Disk;
+import restate.testing.Event;
+import restate.testing.Outcome;
+import restate.testing.SharedHive;
+import restate.testing.Site;
+
+/** Real servers on loopback, each set up as some kind of cluster is. */
+final class Servers {
+  private Servers() {}
+
+  /** A Hive 4 with these lines laid over the local server's settings. Stop it after use. */
+  static LocalHive hive4(String settings, String jvmOptions) {
+    Path home = SharedHive.newFolder("hive-");
+    Disk.write(home.resolve("settings.properties"), settings);
+    Disk.write(home.resolve("jvm.options"), jvmOptions);
+    return new LocalHive(home);
+  }
+
+  static int freePort() {
+    return Disk.unchecked(
+        () -> {
+          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+          }
+        });
+  }
+
+  /** Writes a file such as {@code core-site.xml}. */
+  static void writeSite(Path file, Map<String, String> settings) {
+    Disk.write(
+        file,
+        settings.entrySet().stream()
+            .map(
+                e ->
+                    "<property><name>"
+                        + e.getKey()
+                        + "</name><value>"
+                        + e.getValue()
+                        + "</value></property>")
+            .collect(joining("\n", "<configuration>\n", "\n</configuration>\n")));
+  }
+
+  /** The main job, each command in a process of its own and with all that it can log. */
+  static void loadAndReprocess(Site site, String... secrets) {
+    site.land(0, Event.of(0, 9, 1, 2, 3));
+    List<Outcome> outcomes = new ArrayList<>(List.of(site.start("load", "-v").end().exits(0)));
+    site.land(0, Event.of(0, 4, 1, 4));
+    outcomes.add(site.start("reprocess", "--process-time", "2017011200", "-v").end().exits(0));
+    outcomes.add(site.start("verify", "--deep", "--json", "-v").end().exits(0));
+
+    assertThat(Iterables.getLast(outcomes).json().get("rows").asInt()).isEqualTo(4);
+    for (String secret : secrets) {
+      outcomes.forEach(outcome -> assertThat(outcome.out() + outcome.err()).doesNotContain(secret));
+      Disk.files(site.path("state"))
+          .forEach(file -> assertThat(Disk.read(file)).doesNotContain(secret));
+    }
+  }
+}

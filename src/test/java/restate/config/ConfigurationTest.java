@@ -1,0 +1,66 @@
+package restate.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import restate.testing.Disk;
+import restate.testing.Site;
+
+class ConfigurationTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "stored_as: orc | line 4: unknown key stored_as. Did you mean stored-as?",
+        "source: {setle: 1m} | unknown key source.setle. Did you mean source.settle?",
+        "source: {period: 7m} | minutes that divide an hour",
+        "source: {zone: Mars/Olympus} | source.zone cannot be \"Mars/Olympus\"",
+        "source: {file-pattern: '(.*)'} | a group named period",
+        "grain: week | use hour or day",
+        "columns: {a: number} | the types are",
+        "columns: {a: int, A: int} | is there twice",
+        "columns: {process_time: string} | is a partition key",
+        "hive: {url: 'jdbc:hive2://'} | with a host",
+        "hive: {keytab: k} | go together",
+        "table: again | table is set twice",
+        "state: landing/state | lies in the landing folder",
+        "state: s3a://bucket/state | not known to create a file atomically",
+        "columns: [ | not valid YAML"
+      })
+  void mistakeIsNamed(String yaml, String message) {
+    new Site(folder).configure(yaml).run("status").exits(2).says(message);
+  }
+
+  @Test
+  void relativePathsStartAtTheFileAndFlagsAtTheWorkingFolder() {
+    Disk.write(
+        folder.resolve("conf/a.yaml"), "table: T\nlanding: in\nhive: {url: 'jdbc:hive2://a:1/'}");
+    Optional<String> none = Optional.empty();
+    Configuration configuration =
+        new Configuration(
+            new Flags(none, none, none, none, Optional.of("s"), none, none),
+            Map.of("RESTATE_CONFIG", "conf/a.yaml", "RESTATE_URL", "jdbc:hive2://b:2/"),
+            folder);
+
+    assertThat(configuration.table().name()).hasToString("default.t");
+    assertThat(configuration.table().requireLanding().path()).isEqualTo(folder + "/conf/in");
+    assertThat(configuration.table().state().path()).isEqualTo(folder + "/s");
+    assertThat(configuration.hive().url().orElseThrow().server()).isEqualTo("b:2");
+  }
+
+  @Test
+  void urlNeedsAStateFolder() {
+    Site site = new Site(folder);
+    Disk.write(site.path("restate.yaml"), "table: t");
+
+    site.run("status", "--url", "jdbc:hive2://a:1/").exits(2).says("--state");
+  }
+}

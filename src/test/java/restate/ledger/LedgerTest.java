@@ -1,0 +1,82 @@
+package restate.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.storage.Location;
+import restate.testing.Disk;
+import restate.testing.Locations;
+import restate.testing.Outcome;
+import restate.testing.Site;
+
+class LedgerTest {
+  @TempDir Path folder;
+  private Site site;
+
+  /** A state folder written in format 1. It must open, as it is, in every later release. */
+  @BeforeEach
+  void copyTheFixture() {
+    site = new Site(folder).named("video_events");
+    Disk.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
+  }
+
+  @Test
+  void formatOneOpensWhole() {
+    Outcome status = site.ok("status");
+
+    assertThat(status.each("periods", "process_time"))
+        .containsExactly("2017011200", "2017011201", "2017011203");
+    assertThat(status.each("periods", "rows")).containsExactly("5", "3", "2");
+    assertThat(status.each("periods", "version")).containsExactly("2", "3", "1");
+    assertThat(status.texts("gaps")).containsExactly("2017011202");
+    assertThat(status.texts("unfinished")).containsExactly("2017011204");
+    assertThat(site.ok("history").each("runs", "command"))
+        .containsExactly("adopt", "load", "load", "reprocess", "rollback", "skip", "load");
+  }
+
+  @Test
+  void maxAgeCountsFromTheEndOfTheNewestPeriod() {
+    site.at("2017-01-12T06:00:00Z").ok("status", "--max-age", "2h");
+
+    assertThat(
+            site.at("2017-01-12T06:00:01Z").json("status", "--max-age", "2h").exits(6).errorCode())
+        .isEqualTo("feed-stale");
+  }
+
+  @Test
+  void laterFormatIsRefused() {
+    Disk.write(entry(1), Disk.read(entry(1)).replace("\"format\":1", "\"format\":99"));
+
+    site.run("status").exits(2).says("format 99", "Upgrade");
+  }
+
+  @Test
+  void damageBeforeTheEndIsNeverPassedOver() {
+    Disk.write(entry(3), "{\"form");
+    site.run("status").exits(4).says("000000003.json is not JSON", "restate adopt");
+
+    Disk.delete(entry(3));
+    site.run("status").exits(4).says("000000003.json is missing");
+  }
+
+  @Test
+  void slowerOfTwoWritersCannotAppend() {
+    Location state = Locations.of(site.path("state"));
+    Ledger one = Ledger.open(state);
+    Ledger other = Ledger.open(state);
+
+    one.append(new Entry.Checksums(List.of()));
+
+    assertThatThrownBy(() -> other.append(new Entry.Checksums(List.of())))
+        .hasMessageContaining("lost the lock");
+  }
+
+  private Path entry(int number) {
+    return Disk.files(site.path("state/ledger")).get(number - 1);
+  }
+}

@@ -1,0 +1,25 @@
+package restate.ledger;
+
+import restate.testing.Disk;
+import java.nio.file.Path;
+import restate.testing.Site;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+class StoredFormatIT {
+  @Test
+  void formatOneIsEnoughToRebuildItsTable() {
+    Site site = Site.create();
+    Disk.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
+    // A given server may have a real table of the fixture's name.
+    Path binding = Disk.files(site.path("state/ledger")).get(1);
+    Disk.write(binding, Disk.read(binding).replace("video_events", site.table()));
+
+    assertThat(site.ok("adopt", "--take-over").each("periods", "process_time")).containsExactly("2017011204");
+    site.ok("reprocess", "--process-time", "2017011200..2017011203");
+    site.ok("rollback", "--process-time", "2017011201", "--to-version", "2");
+
+    assertThat(site.query("SELECT play_time_ms FROM $T").valueStream().map(row -> row.get("play_time_ms").asInt()))
+        .containsExactlyInAnyOrder(1, 2, 3, 4, 5, 9, 10, 11, 12);
+    site.ok("verify", "--deep");
+  }
+}

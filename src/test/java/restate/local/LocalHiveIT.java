@@ -1,0 +1,157 @@
+package restate.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import restate.testing.Child;
+import restate.testing.Disk;
+import restate.testing.Event;
+import restate.testing.SharedHive;
+import restate.testing.Site;
+
+/** The packaged product, unpacked elsewhere, with a local Hive of its own. */
+class LocalHiveIT {
+  private static final Path FOLDER = SharedHive.newFolder("unpacked here ");
+  private static final Site SITE = new Site(FOLDER.resolve("site"));
+  private static final Path HOME = SITE.path(".restate/hive");
+  private static final Map<Integer, List<Event>> TABLE = new HashMap<>();
+
+  @BeforeAll
+  static void unpackAndLoadThreeTimesAtOnce() throws IOException {
+    new Child(
+            FOLDER,
+            Map.of(),
+            List.of("tar", "xzf", System.getProperty("restate.archive"), "--strip-components=1"))
+        .end()
+        .exits(0);
+    Files.createSymbolicLink(SITE.path("link"), Path.of("../bin/restate"));
+    TABLE.put(0, SITE.land(0, Event.of(0, 10, 1, 2)));
+
+    List<Child> runs = Stream.generate(() -> start("load", "--lock-wait", "5m")).limit(2).toList();
+    Child query = start("query", "SELECT 1");
+
+    Stream.concat(runs.stream(), Stream.of(query)).forEach(run -> run.end().exits(0));
+  }
+
+  @AfterAll
+  static void stop() {
+    start("local", "stop").end().exits(0);
+    assertThat(servers()).isEmpty();
+  }
+
+  @Test
+  void commandsThatStartTogetherShareOneServer() {
+    SITE.expect(TABLE);
+    assertThat(servers()).hasSize(1);
+    assertThat(FOLDER.resolve("share/bash-completion/completions/restate"))
+        .content(UTF_8)
+        .contains("--process-time");
+  }
+
+  @Test
+  void statusGivesAUrlThatNeedsItsPassword() throws IOException, SQLException {
+    SITE.ok("local", "start");
+    String url = SITE.ok("local", "status").json().get("url").asText();
+
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery("SHOW TABLES")) {
+      assertThat(rows.next()).isTrue();
+      assertThat(rows.getString(1)).isEqualTo(SITE.table());
+    }
+    SITE.run("query", "SELECT 1", "--url", url + "x").exits(4).says("Check the user and password");
+    assertThat(
+            PosixFilePermissions.toString(Files.getPosixFilePermissions(HOME.resolve("password"))))
+        .isEqualTo("rw-------");
+  }
+
+  @Test
+  void serverKilledDuringAnInsertNeedsNoRepairEvenWithItsPortTaken() throws IOException {
+    JsonNode server = SITE.ok("local", "start").json();
+    TABLE.put(0, SITE.land(0, Event.of(0, 60, IntStream.range(0, 60).toArray())));
+    Child run = start("reprocess", "--process-time", "2017011200");
+    Disk.await("rows are being written", () -> isWriting() || !run.isAlive());
+    ProcessHandle process = ProcessHandle.of(server.get("pid").asLong()).orElseThrow();
+    process.destroyForcibly();
+    run.end().exits(4).says("Running the same command again is safe");
+
+    try (ServerSocket squatter =
+        new ServerSocket(server.get("port").asInt(), 1, InetAddress.getLoopbackAddress())) {
+      start("load").end().exits(0);
+      assertThat(SITE.ok("local", "status").json().get("port").asInt())
+          .isNotEqualTo(squatter.getLocalPort());
+    }
+    SITE.expect(TABLE);
+  }
+
+  @Test
+  void movedFolderKeepsItsTablesAndAnIdleServerStops() {
+    SITE.ok("local", "stop");
+    Site copy = new Site(FOLDER.resolve("copy")).named(SITE.table());
+    Disk.unchecked(() -> Files.move(SITE.path(".restate"), copy.path(".restate")));
+    Path settings = Disk.write(copy.path(".restate/hive/settings.properties"), "restate.idle=3");
+    try {
+      copy.expect(TABLE);
+      Disk.await("it stops", () -> !copy.ok("local", "status").json().get("running").asBoolean());
+    } finally {
+      copy.ok("local", "stop");
+      Disk.delete(settings);
+      Disk.unchecked(() -> Files.move(copy.path(".restate"), SITE.path(".restate")));
+    }
+  }
+
+  @Test
+  void serverThatCannotStartSaysWhy() {
+    Site broken = new Site(FOLDER.resolve("broken"));
+    Disk.write(broken.path(".restate/hive/jvm.options"), "-XX:NoSuchOption");
+
+    broken.run("local", "start").exits(4).says("NoSuchOption", "logs");
+  }
+
+  private static boolean isWriting() {
+    try {
+      return Disk.files(HOME.resolve("warehouse")).stream()
+          .anyMatch(file -> file.toString().contains(".hive-staging"));
+    } catch (UncheckedIOException movedMeanwhile) {
+      return true;
+    }
+  }
+
+  private static List<ProcessHandle> servers() {
+    return ProcessHandle.allProcesses()
+        .filter(process -> process.info().commandLine().orElse("").endsWith("Server " + HOME))
+        .toList();
+  }
+
+  /** Under cron's bare environment. */
+  private static Child start(String... args) {
+    List<String> command = new ArrayList<>(List.of("./link"));
+    command.addAll(List.of(args));
+    return new Child(
+        SITE.path(""),
+        Map.of("PATH", "/usr/bin:/bin", "LC_ALL", "C", "TZ", "Pacific/Chatham"),
+        command);
+  }
+}

@@ -1,0 +1,95 @@
+package restate.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import org.junit.jupiter.api.Test;
+import restate.testing.Crash;
+import restate.testing.Disk;
+import restate.testing.Event;
+import restate.testing.Site;
+
+/** Each command is ended at each step boundary, and one more run must give the right rows. */
+class StepFaultIT {
+  private final Site site = Site.create().configure(Site.COLUMNS + "source: {archive: move}");
+  private final Map<Integer, List<Event>> table = new HashMap<>();
+
+  @Test
+  void load() {
+    atEveryBoundary(
+        (step, occurrence) -> {
+          int index = table.size();
+          table.put(index, site.land(index, Event.of(index, 6, 1, 2)));
+          boolean crashed = Crash.at(site, step, occurrence, "load");
+          site.ok("load");
+          return crashed;
+        });
+  }
+
+  @Test
+  void reprocess() {
+    table.put(0, site.land(0, Event.of(0, 6, 1, 2)));
+    site.ok("load");
+    AtomicInteger lag = new AtomicInteger(2);
+    atEveryBoundary(
+        (step, occurrence) -> {
+          table.put(0, site.land(0, Event.of(0, 6, 1, lag.incrementAndGet())));
+          boolean crashed =
+              Crash.at(site, step, occurrence, "reprocess", "--process-time", "2017011200");
+          site.ok(
+              step == Progress.Step.CLEAR_LANDING
+                  ? new String[] {"load"}
+                  : new String[] {"reprocess", "--process-time", "2017011200"});
+          return crashed;
+        });
+  }
+
+  @Test
+  void rollback() {
+    site.configure(Site.COLUMNS + "replace: overwrite");
+    List<List<Event>> versions = List.of(Event.of(0, 6, 1, 2), Event.of(0, 4, 1, 3));
+    for (List<Event> version : versions) {
+      table.put(0, site.land(0, version));
+      site.ok("reprocess", "--process-time", "2017011200");
+    }
+    atEveryBoundary(
+        (step, occurrence) -> {
+          if (step == Progress.Step.ARCHIVE || step == Progress.Step.CLEAR_LANDING) {
+            return false;
+          }
+          int other = 1 - versions.indexOf(table.get(0));
+          table.put(0, versions.get(other));
+          String[] command = {
+            "rollback", "--process-time", "2017011200", "--to-version", "" + (other + 1)
+          };
+          boolean crashed = Crash.at(site, step, occurrence, command);
+          assertThat(site.ok(command).each("periods", "outcome")).hasSize(crashed ? 1 : 0);
+          return crashed;
+        });
+  }
+
+  /** The scenario answers whether the command reached the boundary. */
+  private void atEveryBoundary(BiPredicate<Progress.Step, Integer> scenario) {
+    Set<Progress.Step> reached = EnumSet.noneOf(Progress.Step.class);
+    for (Progress.Step step : Progress.Step.values()) {
+      for (int occurrence = 1;
+          occurrence <= (step == Progress.Step.PUBLISH ? 2 : 1);
+          occurrence++) {
+        if (scenario.test(step, occurrence)) {
+          reached.add(step);
+        }
+        site.expect(table);
+      }
+    }
+    assertThat(reached).containsAll(EnumSet.range(Progress.Step.READ, Progress.Step.COMMIT));
+    site.ok("verify");
+    assertThat(Disk.files(site.path("state/staging"))).isEmpty();
+    assertThat(Disk.files(site.path("state/sessions"))).isEmpty();
+  }
+}

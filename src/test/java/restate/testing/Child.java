@@ -1,0 +1,58 @@
+package restate.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** A process that a test started, with its output in files. */
+public final class Child implements AutoCloseable {
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  public Child(Path folder, Map<String, String> environment, List<String> command) {
+    out = folder.resolve(".out-" + UUID.randomUUID());
+    err = folder.resolve(".err-" + UUID.randomUUID());
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile());
+    builder.environment().keySet().removeIf(name -> name.matches("(RESTATE|HADOOP|KRB5).*"));
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().putAll(environment);
+    process = Disk.unchecked(builder::start);
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  public void signal(String name) {
+    Disk.unchecked(
+        () -> new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start().waitFor());
+  }
+
+  public void awaitLog(String text) {
+    Disk.await("it logs " + text, () -> !process.isAlive() || Disk.read(err).contains(text));
+    assertThat(Disk.read(err)).contains(text);
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  public Outcome end() {
+    Disk.await("it ends", () -> !process.isAlive());
+    return new Outcome(process.exitValue(), Disk.read(out), Disk.read(err));
+  }
+
+  /** Kills it, as {@code kill -9} does. */
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}
