@@ -1,10 +1,12 @@
 package restate.ledger;
 
-import restate.testing.Disk;
-import java.nio.file.Path;
-import restate.testing.Site;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import restate.testing.Disk;
+import restate.testing.Site;
+
 class StoredFormatIT {
   @Test
   void formatOneIsEnoughToRebuildItsTable() {
@@ -14,11 +16,15 @@ class StoredFormatIT {
     Path binding = Disk.files(site.path("state/ledger")).get(1);
     Disk.write(binding, Disk.read(binding).replace("video_events", site.table()));
 
-    assertThat(site.ok("adopt", "--take-over").each("periods", "process_time")).containsExactly("2017011204");
+    assertThat(site.ok("adopt", "--take-over").each("periods", "process_time"))
+        .containsExactly("2017011204");
     site.ok("reprocess", "--process-time", "2017011200..2017011203");
     site.ok("rollback", "--process-time", "2017011201", "--to-version", "2");
 
-    assertThat(site.query("SELECT play_time_ms FROM $T").valueStream().map(row -> row.get("play_time_ms").asInt()))
+    assertThat(
+            site.query("SELECT play_time_ms FROM $T")
+                .valueStream()
+                .map(row -> row.get("play_time_ms").asInt()))
         .containsExactlyInAnyOrder(1, 2, 3, 4, 5, 9, 10, 11, 12);
     site.ok("verify", "--deep");
   }
