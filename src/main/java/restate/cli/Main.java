@@ -1,5 +1,6 @@
 package restate.cli;
 
+import java.util.Locale;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedWriter;
@@ -26,6 +27,8 @@ public final class Main {
   public static void main(String[] args) {
     // The driver builds its timestamps in the default zone, where some times do not exist.
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
+    // It also compares type names in the default locale, which fails in Turkish.
+    Locale.setDefault(Locale.ROOT);
     PrintWriter err = writer(FileDescriptor.err);
     ProgressBar bar = new ProgressBar(err);
     boolean terminal = Boolean.getBoolean("restate.terminal");

@@ -23,6 +23,7 @@ public final class Child implements AutoCloseable {
             .redirectError(err.toFile());
     builder.environment().keySet().removeIf(name -> name.matches("(RESTATE|HADOOP|KRB5).*"));
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("RESTATE_OPTS", "-Duser.language=tr -Duser.timezone=America/Sao_Paulo");
     builder.environment().putAll(environment);
     process = Disk.unchecked(builder::start);
   }
