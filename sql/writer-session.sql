@@ -10,3 +10,5 @@ SET hive.optimize.sort.dynamic.partition.threshold=-1;
 SET hive.stats.column.autogather=false;
 -- DESCRIBE would otherwise visit every partition.
 SET hive.describe.partitionedtable.ignore.stats=true;
+-- Locks on a thousand partitions make a query that the metastore's database may refuse.
+SET hive.locks.max.partitions=100;

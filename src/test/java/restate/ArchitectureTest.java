@@ -16,11 +16,11 @@ class ArchitectureTest {
       List.of(
           "cli",
           "pipeline",
-          "load adopt verify status doctor",
+          "load adopt verify status doctor check init",
           "run",
           "lock source",
           "read stage",
-          "ledger hive",
+          "ledger hive format",
           "local storage",
           "config",
           "schema",

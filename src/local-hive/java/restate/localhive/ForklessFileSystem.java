@@ -1,5 +1,7 @@
 package restate.localhive;
 
+import java.io.File;
+import java.net.URI;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +28,15 @@ public final class ForklessFileSystem extends LocalFileSystem {
   }
 
   private static final class Raw extends RawLocalFileSystem {
+    private static final URI HIVE_JAR =
+        URI.create(org.apache.hadoop.hive.ql.exec.tez.DagUtils.class.getProtectionDomain().getCodeSource().getLocation().toString());
+    /** Hive looks for its own jar at a path that it has percent-encoded and never decodes. */
+    @Override
+    public File pathToFile(Path path) {
+      File file = super.pathToFile(path);
+      return file.getPath().equals(HIVE_JAR.getRawPath()) ? new File(HIVE_JAR) : file;
+    }
+
     @Override
     public void setPermission(Path path, FsPermission permission) throws IOException {
       String symbols =

@@ -1,5 +1,7 @@
 package restate.adopt;
 
+import restate.read.IsoTimes;
+import restate.stage.Staging;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
@@ -27,7 +29,6 @@ import restate.ledger.Entry;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
-import restate.read.Times;
 import restate.run.Order;
 import restate.run.PeriodReader;
 import restate.run.PeriodResult;
@@ -178,32 +179,15 @@ public final class Adopt {
 
   private Change change(
       ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
-    PeriodReader reader = new PeriodReader(run.workspace(), target.shape());
-    FileStates states = new FileStates(run.ledger());
-    List<Version.SourceFile> files = new ArrayList<>();
     List<Sighting> taken = new ArrayList<>();
-    for (LandingFile file : landing.map(folder -> folder.files(period)).orElse(List.of())) {
-      if (file.waitingFor().isPresent()) {
-        // Left unrecorded, a file that Hive already has would be loaded again as a straggler.
-        throw new Refusal(
-            Wording.printable(file.name() + " is pending: " + file.waitingFor().get())
-                + ". Adopt again when it is ready.");
-      }
-      if (!states.isSkipped(file)) {
-        Archive.Copy copy =
-            run.take(period, file)
-                .orElseThrow(
-                    () ->
-                        new Refusal(
-                            Wording.printable(file.name()) + " is changing. Adopt again later."));
-        long records =
-            reader.countRecords(
-                new Order.Input(file.name(), copy, true, target.recipe(), Order.Origin.LANDING));
-        files.add(
-            new Version.SourceFile(file.name(), copy.sha256(), copy.size(), true, 0, records));
-        taken.add(file.sighting(copy.sha256()));
-      }
-    }
+    List<Order.Input> inputs = archive(period, taken);
+    Optional<Version> read = read(period, inputs);
+    // Bad rows account for a difference only if the good ones are just what Hive has.
+    Optional<Version> same = read.filter(found -> found.hours().equals(hours));
+    List<Version.SourceFile> files =
+        read.map(Version::files)
+            .orElseGet(
+                () -> inputs.stream().map(i -> new Version.SourceFile(i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0)).toList());
     Instant end = source.period().end(period, source.zone());
     Version version =
         new Version(
@@ -213,10 +197,9 @@ public final class Adopt {
             null,
             List.of(target.recipe()),
             files,
-            hours,
-            0,
+            hours, same.map(Version::rejected).orElse(0L), same.map(Version::rejects).orElse(null),
             newestTimes.stream()
-                .flatMap(text -> Times.fromHive(text).stream())
+                .flatMap(text -> IsoTimes.fromHive(text).stream())
                 .filter(time -> !time.isAfter(end))
                 .max(Comparator.naturalOrder())
                 .orElse(null));
@@ -233,6 +216,37 @@ public final class Adopt {
                   period));
     }
     return new Change(version, Replace.OVERWRITE, taken, List.of());
+  }
+
+  private List<Order.Input> archive(ProcessTime period, List<Sighting> taken) {
+    FileStates states = new FileStates(run.ledger());
+    List<Order.Input> inputs = new ArrayList<>();
+    for (LandingFile file : landing.map(folder -> folder.files(period)).orElse(List.of())) {
+      if (file.waitingFor().isPresent()) {
+        // Left unrecorded, a file that Hive already has would be loaded again as a straggler.
+        throw new Refusal(
+            Wording.printable(file.name() + " is pending: " + file.waitingFor().get()) + ". Adopt again when it is ready.");
+      }
+      if (!states.isSkipped(file)) {
+        Archive.Copy copy =
+            run.take(period, file)
+                .orElseThrow(() -> new Refusal(Wording.printable(file.name()) + " is changing. Adopt again later."));
+        inputs.add(new Order.Input(file.name(), copy, true, target.recipe(), Order.Origin.LANDING));
+        taken.add(file.sighting(copy.sha256()));
+      }
+    }
+    return inputs;
+  }
+
+  /** What the files would give. Empty, with a warning, if they cannot be read. */
+  private Optional<Version> read(ProcessTime period, List<Order.Input> inputs) {
+    Order order = new Order(period, Version.Kind.ADOPT, null, Replace.OVERWRITE, inputs, Long.MAX_VALUE, List.of(), List.of());
+    try {
+      return Optional.of(run.reader().read(order, 0, new Staging(Optional.empty(), target.shape(), Integer.MAX_VALUE)));
+    } catch (Refusal refusal) {
+      run.report().warn(refusal.getMessage());
+      return Optional.empty();
+    }
   }
 
   private void warnOfLostRows(Set<ProcessTime> inHive) {

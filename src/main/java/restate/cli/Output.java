@@ -1,5 +1,6 @@
 package restate.cli;
 
+import java.util.function.Supplier;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import java.io.PrintWriter;
@@ -41,6 +42,23 @@ final class Output {
 
   void line(String text) {
     out.print(text + "\n");
+  }
+
+  /** Goes to standard error, beside a result that has standard output to itself. */
+  void remark(String text) {
+    surroundings.err().print(text + "\n");
+  }
+
+  /** Prints one element of a JSON array, or its text. */
+  void element(Object value, Supplier<String> text) {
+    String before = streamed ? ",\n" : "[";
+    stream().print(json ? before + Json.text(value) : text.get() + "\n");
+  }
+
+  /** Not called after a failure, so that an array which was cut short is never valid JSON. */
+  void endElements() {
+    String end = streamed ? "]\n" : "[]\n";
+    stream().print(json ? end : "");
   }
 
   /** For a result too long to hold. A later failure is then told by the exit status and stderr. */

@@ -16,9 +16,8 @@ final class QueryCommand implements Action {
     if (sql.isBlank()) {
       throw new Failure(ErrorCode.USAGE, "The statement is empty.");
     }
-    RowPrinter printer = new RowPrinter(output);
-    restate.setup().query(sql, printer);
-    printer.finish();
+    restate.setup().query(sql, new RowPrinter(output));
+    output.endElements();
     return Optional.empty();
   }
 }

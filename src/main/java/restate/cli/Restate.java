@@ -27,7 +27,7 @@ import restate.time.Durations;
     subcommands = {
       LoadCommand.class, ReprocessCommand.class, RollbackCommand.class, SkipCommand.class,
       StatusCommand.class, HistoryCommand.class, VerifyCommand.class, AdoptCommand.class,
-      DoctorCommand.class, QueryCommand.class, LocalCommand.class
+      CheckCommand.class, RejectsCommand.class, InitCommand.class, DoctorCommand.class, QueryCommand.class, LocalCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
@@ -92,6 +92,9 @@ public final class Restate {
       scope = ScopeType.INHERIT,
       description = "Overrides route.")
   private @Nullable String route;
+
+  @Option(names = "--max-rejects", paramLabel = "COUNT|SHARE", scope = ScopeType.INHERIT, description = "Overrides source.max-rejects.")
+  private @Nullable String maxRejects;
 
   @Option(names = "--json", scope = ScopeType.INHERIT, description = "Prints the result as JSON.")
   boolean json;
@@ -166,23 +169,25 @@ public final class Restate {
   }
 
   Setup setup() {
-    Setup current = setup;
-    if (current == null) {
-      Flags flags =
-          new Flags(
-              Optional.ofNullable(config),
-              Optional.ofNullable(url),
-              Optional.ofNullable(table),
-              Optional.ofNullable(landing),
-              Optional.ofNullable(state),
-              Optional.ofNullable(eventTime),
-              Optional.ofNullable(route));
-      current =
-          new Setup(
-              new Configuration(flags, surroundings.environment(), surroundings.workingFolder()));
-      setup = current;
-    }
-    return current;
+    return setUp(new Configuration(flags(), surroundings.environment(), surroundings.workingFolder()));
+  }
+
+  /** Without reading a configuration file. */
+  Setup blankSetup() {
+    return setUp(Configuration.blank(flags(), surroundings.environment(), surroundings.workingFolder()));
+  }
+
+  private Setup setUp(Configuration configuration) {
+    Setup made = new Setup(configuration);
+    setup = made;
+    return made;
+  }
+
+  private Flags flags() {
+    return new Flags(
+        Optional.ofNullable(config), Optional.ofNullable(url), Optional.ofNullable(table),
+        Optional.ofNullable(landing), Optional.ofNullable(state), Optional.ofNullable(eventTime),
+        Optional.ofNullable(route), Optional.ofNullable(maxRejects));
   }
 
   Pipeline pipeline() {

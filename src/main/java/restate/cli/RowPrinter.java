@@ -1,21 +1,17 @@
 package restate.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import restate.failure.Wording;
 import restate.hive.Query;
-import restate.ledger.Json;
-
+import restate.failure.Wording;
+import static java.util.stream.Collectors.joining;
 /** Prints rows as they come: a JSON array of objects, or tab-separated lines under a header. */
 final class RowPrinter implements Query.Sink {
   private final Output output;
   private List<String> labels = List.of();
-  private boolean any;
 
   RowPrinter(Output output) {
     this.output = output;
@@ -31,23 +27,11 @@ final class RowPrinter implements Query.Sink {
 
   @Override
   public void row(List<@Nullable Object> values) {
-    if (output.isJson()) {
-      Map<String, @Nullable Object> row = new LinkedHashMap<>();
-      for (int i = 0; i < values.size(); i++) {
-        row.put(labels.get(i), values.get(i));
-      }
-      output.stream().print((any ? ",\n" : "[") + Json.text(row));
-    } else {
-      output.line(values.stream().map(RowPrinter::text).collect(joining("\t")));
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    for (int i = 0; i < values.size(); i++) {
+      row.put(labels.get(i), values.get(i));
     }
-    any = true;
-  }
-
-  /** Not called after a failure, so that rows cut short are never valid JSON. */
-  void finish() {
-    if (output.isJson()) {
-      output.stream().print(any ? "]\n" : "[]\n");
-    }
+    output.element(row, () -> values.stream().map(RowPrinter::text).collect(joining("\t")));
   }
 
   private static String text(@Nullable Object value) {

@@ -42,6 +42,10 @@ public record Address(String scheme, String authority, String path) {
     return scheme.equals("file");
   }
 
+  public Address parent() {
+    return new Address(scheme, authority, Path.of(path, "..").normalize().toString());
+  }
+
   public Address child(String name) {
     return new Address(scheme, authority, Path.of(path, name).toString());
   }

@@ -1,5 +1,6 @@
 package restate.config;
 
+import java.util.Objects;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,6 +32,7 @@ public final class Configuration {
   private final Flags flags;
   private final Map<String, String> environment;
   private final Path workingFolder;
+  private final Path place;
   private final Optional<Path> file;
   private final Path base;
   private final Section root;
@@ -38,16 +40,17 @@ public final class Configuration {
 
   /** Reads the file, if there is one. Flags are relative to the working folder. */
   public Configuration(Flags flags, Map<String, String> environment, Path workingFolder) {
+    this(flags, environment, workingFolder, true);
+  }
+
+  private Configuration(Flags flags, Map<String, String> environment, Path workingFolder, boolean read) {
     this.flags = flags;
     this.environment = environment;
     this.workingFolder = workingFolder;
-    this.file =
-        flags
-            .config()
-            .or(() -> variable("RESTATE_CONFIG"))
-            .map(name -> workingFolder.resolve(name).normalize())
-            .or(() -> Optional.of(workingFolder.resolve("restate.yaml")).filter(Files::exists));
-    this.base = file.map(Path::getParent).orElse(workingFolder);
+    Optional<String> named = flags.config().or(() -> variable("RESTATE_CONFIG"));
+    this.place = workingFolder.resolve(named.orElse("restate.yaml")).normalize();
+    this.file = Optional.of(place).filter(path -> read && (named.isPresent() || Files.exists(path)));
+    this.base = Objects.requireNonNullElse(place.getParent(), place);
     this.root =
         file.map(Section::read)
             .orElseGet(Section::empty)
@@ -72,6 +75,26 @@ public final class Configuration {
                 "delta",
                 "kafka");
     this.hive = readHive();
+  }
+
+  /** The flags and the environment alone, for writing the file. */
+  public static Configuration blank(Flags flags, Map<String, String> environment, Path workingFolder) {
+    return new Configuration(flags, environment, workingFolder, false);
+  }
+
+  /** Where the file is, or would be. */
+  public Path place() {
+    return place;
+  }
+
+  public Flags flags() {
+    return flags;
+  }
+
+  /** An address as a flag gives it, or else as the file's key of that name does. */
+  public Optional<Address> address(String key, Optional<String> flag) {
+    return overridden("--" + key, flag, text -> Address.parse(text, workingFolder))
+        .or(() -> root.value(key, text -> Address.parse(text, base)));
   }
 
   public HiveSettings hive() {
@@ -104,7 +127,7 @@ public final class Configuration {
         landing,
         state,
         staging,
-        SourceSection.read(root.section("source")));
+        SourceSection.read(root.section("source"), overridden("--max-rejects", flags.maxRejects(), RejectLimit::parse)));
   }
 
   /** Reads a flag's value with a parser that says what is wrong. */
@@ -212,10 +235,7 @@ public final class Configuration {
     return timeout;
   }
 
-  private Optional<Address> address(String key, Optional<String> flag) {
-    return overridden("--" + key, flag, text -> Address.parse(text, workingFolder))
-        .or(() -> root.value(key, text -> Address.parse(text, base)));
-  }
+  
 
   private Address usualState(TableName name) {
     if (hive.url().isPresent()) {
@@ -244,7 +264,7 @@ public final class Configuration {
             .orElse(
                 "There is no restate.yaml in "
                     + workingFolder
-                    + ". Pass --config FILE, or --table and --landing for an existing table."));
+                    + ". Write one with restate init FILE, pass --config FILE, or pass --table and --landing for an existing table."));
   }
 
   private static <T> Optional<T> overridden(

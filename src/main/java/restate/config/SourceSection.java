@@ -1,38 +1,38 @@
 package restate.config;
 
-import java.nio.file.FileSystems;
+import java.nio.charset.Charset;
 import java.time.Duration;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
+import restate.time.Durations;
+import java.nio.file.FileSystems;
+import java.util.function.Function;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import restate.time.Durations;
 import restate.time.PeriodLength;
-
+import restate.schema.ReadSettings;
+import restate.time.TimePattern;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import static java.util.Objects.requireNonNull;
 /** Reads the keys below {@code source}. */
 final class SourceSection {
   private static final int USUAL_MAX_EVENT_HOURS = 10_000;
+  private static final Map<String, Character> NAMED_CHARACTERS =
+      Map.of(
+          "tab", '\t', "\\t", '\t', "comma", ',', "semicolon", ';', "pipe", '|', "ctrl-a", '\u0001',
+          "\\001", '\u0001', "\\x01", '\u0001', "space", ' ', "point", '.');
 
   private SourceSection() {}
 
-  static SourceSettings read(Section source) {
+  static SourceSettings read(Section source, Optional<RejectLimit> maxRejects) {
     source.allowing(
-        "period",
-        "file-pattern",
-        "ignore",
-        "settle",
-        "ready-marker",
-        "zone",
-        "archive",
-        "max-event-hours",
-        "format",
-        "time-format",
-        "max-rejects",
-        "extra-columns");
-    source.oneOf("format", "auto", "delimited");
-    source.oneOf("time-format", "auto");
-    source.oneOf("max-rejects", "0");
-    source.oneOf("extra-columns", "reject");
+        "period", "file-pattern", "ignore", "settle", "ready-marker", "zone", "archive", "max-event-hours",
+        "format", "time-format", "max-rejects", "extra-columns", "delimiter", "header", "quotes", "encoding",
+        "null-marker", "decimal-mark");
+    Optional<RejectLimit> configured = source.value("max-rejects", RejectLimit::parse);
     return new SourceSettings(
         source.value("period", PeriodLength::parse).orElse(PeriodLength.HOUR),
         source.value("file-pattern", SourceSection::filePattern),
@@ -41,7 +41,62 @@ final class SourceSection {
         source.text("ready-marker"),
         source.value("zone", ZoneId::of).orElse(ZoneOffset.UTC).normalized(),
         source.oneOf("archive", "copy", "move").equals(Optional.of("move")),
-        source.value("max-event-hours", SourceSection::positive).orElse(USUAL_MAX_EVENT_HOURS));
+        source.value("max-event-hours", SourceSection::positive).orElse(USUAL_MAX_EVENT_HOURS),
+        maxRejects.or(() -> configured).orElse(RejectLimit.NONE_ALLOWED),
+        new ReadSettings(
+            source.constant("format", ReadSettings.Format.class).orElse(ReadSettings.Format.AUTO),
+            unlessAuto(source, "time-format", SourceSection::timeFormat),
+            unlessAuto(source, "delimiter", SourceSection::delimiter),
+            unlessAuto(source, "header", SourceSection::truth),
+            unlessAuto(source, "quotes", SourceSection::truth),
+            unlessAuto(source, "encoding", SourceSection::encoding),
+            unlessAuto(source, "null-marker", text -> text),
+            unlessAuto(source, "decimal-mark", SourceSection::decimalMark),
+            source.oneOf("extra-columns", "reject", "ignore").equals(Optional.of("ignore"))));
+  }
+
+  private static <T> @Nullable T unlessAuto(Section source, String key, Function<String, T> parser) {
+    return source.text(key).filter(text -> !text.equals("auto")).flatMap(text -> source.value(key, parser)).orElse(null);
+  }
+
+  private static String timeFormat(String text) {
+    if (!List.of(TimePattern.EPOCH_SECONDS, TimePattern.EPOCH_MILLIS).contains(text)) {
+      requireNonNull(new TimePattern(text));
+    }
+    return text;
+  }
+
+  private static char delimiter(String text) {
+    char delimiter = character(text);
+    if ("\"\r\n\0".indexOf(delimiter) >= 0) {
+      throw new IllegalArgumentException("use tab, comma, semicolon, pipe, ctrl-a, or one character in quotes");
+    }
+    return delimiter;
+  }
+
+  private static char decimalMark(String text) {
+    char mark = character(text);
+    if (mark != '.' && mark != ',') {
+      throw new IllegalArgumentException("use point or comma");
+    }
+    return mark;
+  }
+
+  /** NUL if the text is not one character or the name of one. */
+  private static char character(String text) {
+    return NAMED_CHARACTERS.getOrDefault(text.toLowerCase(Locale.ROOT), text.length() == 1 ? text.charAt(0) : '\0');
+  }
+
+  private static boolean truth(String text) {
+    return List.of("true", "yes").contains(Section.choose(text, List.of("true", "false", "yes", "no")));
+  }
+
+  private static String encoding(String text) {
+    try {
+      return Charset.forName(text).name();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("use a name that Java knows, such as UTF-8 or windows-1251", e);
+    }
   }
 
   private static Pattern filePattern(String regex) {

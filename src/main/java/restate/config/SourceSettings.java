@@ -1,5 +1,6 @@
 package restate.config;
 
+import restate.schema.ReadSettings;
 import java.nio.file.PathMatcher;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -23,4 +24,4 @@ public record SourceSettings(
     Optional<String> readyMarker,
     ZoneId zone,
     boolean move,
-    int maxEventHours) {}
+    int maxEventHours, RejectLimit maxRejects, ReadSettings read) {}

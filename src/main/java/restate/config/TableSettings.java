@@ -42,7 +42,7 @@ public record TableSettings(
               + ".\nName the right one with event-time or --event-time: "
               + Wording.some(inFileOrder));
     }
-    return new Recipe(inFileOrder, eventTime, source.zone());
+    return new Recipe(inFileOrder, List.of(), eventTime, source.zone(), source.read());
   }
 
   /** For the commands that cannot do without it. */

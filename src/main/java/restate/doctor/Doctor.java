@@ -52,7 +52,7 @@ public final class Doctor {
           "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
     }
     check("landing", () -> landing(ledger));
-    try (Target target = new Target(workspace, ledger, Target.Claim.USUAL, false)) {
+    try (Target target = new Target(workspace, ledger, Target.Claim.NONE, false)) {
       if (!check("hive", () -> hive(target.session()))) {
         skip("table", "staging");
       } else if (!check("table", () -> table(target, ledger))) {
@@ -145,7 +145,7 @@ public final class Doctor {
 
   /** Stages one row, has the server read it, and has it compile the INSERT that would load it. */
   private String staging(Target target) {
-    try (StagingArea staging = new StagingArea(workspace, target, false)) {
+    try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
       try (PeriodWriter writer = staging.files().begin(new ProcessTime("1970010100"))) {
         writer.write(target.shape().grain().hourAt(0), new Object[target.shape().columns().size()]);
         writer.finish();

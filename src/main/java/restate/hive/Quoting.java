@@ -1,5 +1,7 @@
 package restate.hive;
 
+import restate.schema.Column;
+import restate.schema.ColumnType;
 import java.util.HexFormat;
 import restate.schema.TableName;
 
@@ -13,6 +15,14 @@ final class Quoting {
 
   static String name(TableName table) {
     return name(table.database()) + "." + name(table.table());
+  }
+
+  static String type(ColumnType type) {
+    return type.spell(Quoting::name);
+  }
+
+  static String column(Column column) {
+    return name(column.name()) + " " + type(column.type());
   }
 
   /** Hive substitutes <code>${x}</code> even inside a literal, so the dollar is escaped too. */

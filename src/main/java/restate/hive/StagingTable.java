@@ -20,8 +20,12 @@ import restate.storage.Location;
 /** A temporary table over one attempt's staged files. Its columns go by position: c0, c1, ... */
 public record StagingTable(TableName name, List<Column> columns, Location folder) {
   /** The type in which a column is staged. Hive 3's ORC has no zoned timestamp. */
-  public static ColumnType stagedType(ColumnType type) {
-    return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE ? ColumnType.STRING : type;
+  public static String stagedType(ColumnType type) {
+    return Quoting.type(isZoned(type) ? ColumnType.STRING : type);
+  }
+
+  private static boolean isZoned(ColumnType type) {
+    return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
   }
 
   public String create() {
@@ -76,7 +80,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     List<String> values = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       ColumnType type = columns.get(i).type();
-      values.add(stagedType(type).equals(type) ? "c" + i : "CAST(c" + i + " AS " + type + ")");
+      values.add(isZoned(type) ? "CAST(c" + i + " AS " + type + ")" : "c" + i);
     }
     return values;
   }

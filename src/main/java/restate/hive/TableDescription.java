@@ -1,5 +1,16 @@
 package restate.hive;
 
+import java.util.Locale;
+import java.util.ArrayList;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.failure.Failure;
+import java.util.function.Function;
+import restate.time.Grain;
+import restate.schema.PartitionKeys;
+import restate.schema.StorageFormat;
+import restate.schema.StorageLimits;
+import restate.failure.Wording;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
-import restate.schema.TextLimits;
 
 /**
  * What DESCRIBE FORMATTED says.
@@ -22,6 +32,8 @@ public record TableDescription(
     Map<String, String> keys,
     Map<String, String> facts,
     Map<String, String> properties) {
+
+  private static final String DEEPER_DELIMITERS = "\4\5\6\7\10";
 
   static TableDescription parse(List<List<String>> rows) {
     Map<String, String> columns = new LinkedHashMap<>();
@@ -69,28 +81,58 @@ public record TableDescription(
         .map(key -> "its " + key + " would hide rows of every file written");
   }
 
-  public TextLimits textLimits() {
+  /** Empty unless the partition keys are those of a grain. */
+  public Optional<Grain> grain() {
+    return Stream.of(Grain.values())
+        .filter(grain -> PartitionKeys.of(grain).equals(List.copyOf(keys.keySet())))
+        .filter(grain -> keys.values().stream().allMatch("string"::equals))
+        .findFirst();
+  }
+
+  /** The failure is for a column that restate cannot fill. */
+  public List<Column> typedColumns(Function<String, Failure> failure) {
+    List<Column> typed = new ArrayList<>();
+    columns.forEach(
+        (name, type) -> {
+          try {
+            typed.add(new Column(name, ColumnType.parse(type)));
+          } catch (IllegalArgumentException e) {
+            throw failure.apply("restate cannot fill " + Wording.quoted(name + " " + type) + ": " + e.getMessage() + ".");
+          }
+        });
+    return typed;
+  }
+
+  public StorageLimits limits() {
     if (!fact("InputFormat").endsWith(".TextInputFormat")) {
-      return TextLimits.NONE;
+      return StorageLimits.of(
+          Stream.of(StorageFormat.ORC, StorageFormat.PARQUET)
+              .filter(format -> fact("InputFormat").toUpperCase(Locale.ROOT).contains("." + format + "."))
+              .findFirst()
+              .orElse(null));
     }
     if (!fact("SerDe Library").endsWith(".LazySimpleSerDe")) {
-      return new TextLimits(fact("SerDe Library").contains("Json") ? "" : "\n\r", Optional.empty());
+      return new StorageLimits(fact("SerDe Library").contains("Json") ? "" : "\n\r", "", Optional.empty(), null);
     }
     boolean escapes = property("escape.delim").isPresent();
-    boolean escapesLines =
-        escapes
-            && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
+    boolean escapesLines = escapes && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
     String nullText = property("serialization.null.format").orElse("\\N");
     // With escaping on, the string \N is stored as \\N and differs from the null marker.
     boolean nullIsSafe = escapes && property("escape.delim").filter(nullText::contains).isPresent();
-    return new TextLimits(
-        (escapes ? "" : fieldDelimiter()) + (escapesLines ? "" : "\n\r"),
-        nullIsSafe ? Optional.empty() : Optional.of(nullText));
+    String field = delimiter(property("field.delim").or(() -> property("serialization.format")).orElse("1"));
+    String nested =
+        delimiter(property("collection.delim").or(() -> property("colelction.delim")).orElse("2"))
+            + delimiter(property("mapkey.delim").orElse("3"))
+            + DEEPER_DELIMITERS;
+    return new StorageLimits(
+        (escapes ? "" : field) + (escapesLines ? "" : "\n\r"),
+        escapes ? "" : nested,
+        nullIsSafe ? Optional.empty() : Optional.of(nullText),
+        StorageFormat.TEXTFILE);
   }
 
   /** Hive takes a number for a byte's value. A space is lost in DESCRIBE's padding. */
-  private String fieldDelimiter() {
-    String text = property("field.delim").or(() -> property("serialization.format")).orElse("1");
+  private static String delimiter(String text) {
     if (text.matches("[0-9]{1,3}")) {
       return Character.toString(Integer.parseInt(text));
     }

@@ -1,5 +1,6 @@
 package restate.hive;
 
+import restate.schema.Column;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
@@ -33,7 +34,7 @@ public record TableSql(TableName name, RowShape shape) {
         .with(
             "columns",
             shape.columns().stream()
-                .map(column -> Quoting.name(column.name()) + " " + column.type())
+                .map(Quoting::column)
                 .collect(joining(",\n  ")))
         .with("keys", keys().stream().map(key -> key + " string").collect(joining(", ")))
         .with(
@@ -41,10 +42,26 @@ public record TableSql(TableName name, RowShape shape) {
             Template.named("stored-as-" + format.name().toLowerCase(Locale.ROOT)).render())
         .with(
             "properties",
-            (external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'")
+            ownedFiles(external)
                 + ", 'restate.ledger' = "
                 + Quoting.literal(owner))
         .render();
+  }
+
+  /** The property under which dropping a partition deletes its files. */
+  static String ownedFiles(boolean external) {
+    return external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'";
+  }
+
+  public List<String> alter(List<Column> appended, List<Column> widened) {
+    List<String> statements = new ArrayList<>();
+    for (Column column : widened) {
+      statements.add(template("widen-column").with("name", Quoting.name(column.name())).with("column", Quoting.column(column)).render());
+    }
+    if (!appended.isEmpty()) {
+      statements.add(template("add-columns").with("columns", appended.stream().map(Quoting::column).collect(joining(", "))).render());
+    }
+    return statements;
   }
 
   public String setOwner(String owner) {
@@ -146,7 +163,7 @@ public record TableSql(TableName name, RowShape shape) {
     return PartitionKeys.of(shape.grain());
   }
 
-  private static String anyOf(Collection<String> periods) {
+  static String anyOf(Collection<String> periods) {
     return periods.stream()
         .map(period -> PartitionKeys.PROCESS_TIME + " = " + Quoting.literal(period))
         .collect(joining(" OR "));

@@ -1,5 +1,7 @@
 package restate.ledger;
 
+import restate.schema.Recipe;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -95,6 +97,14 @@ public final class Ledger {
   /** The last refusal since the period was last committed. */
   public Optional<Entry.Refused> refusal(ProcessTime period) {
     return Optional.ofNullable(refusals.get(period));
+  }
+
+  /** How files have been read so far, oldest period first. */
+  public Stream<Recipe> recipes() {
+    return periods.values().stream()
+        .flatMap(history -> history.versions().stream())
+        .flatMap(committed -> committed.version().recipes().stream())
+        .distinct();
   }
 
   public FileIndex files() {

@@ -14,6 +14,7 @@ import restate.time.ProcessTime;
  *
  * @param restores for a rollback, the version that it put back
  * @param hours rows per event hour
+ * @param rejects the checksum of the file that lists the rejected rows, if there are any
  * @param newestEvent the greatest event time that is not after the period's end
  */
 public record Version(
@@ -25,6 +26,7 @@ public record Version(
     List<SourceFile> files,
     SortedMap<EventHour, Long> hours,
     long rejected,
+    @Nullable String rejects,
     @Nullable Instant newestEvent) {
 
   /** What made a version. */

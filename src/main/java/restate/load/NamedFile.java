@@ -18,17 +18,7 @@ import restate.time.ProcessTime;
 /** A file from the command line. In landing it has the name that a scan would give it. */
 record NamedFile(LandingFile file, boolean inLanding) {
   static NamedFile at(Workspace workspace, Address address) {
-    Listed listed =
-        workspace
-            .storage()
-            .open(address)
-            .look()
-            .filter(found -> !found.isFolder())
-            .orElseThrow(
-                () ->
-                    new Failure(
-                        ErrorCode.USAGE,
-                        "There is no file " + Wording.printable(address.toString()) + "."));
+    Listed listed = workspace.storage().existingFile(address);
     Optional<String> below =
         workspace.landing().flatMap(landing -> listed.location().below(landing));
     return new NamedFile(LandingFile.given(below.orElse(listed.name()), listed), below.isPresent());

@@ -76,8 +76,6 @@ final class Selection {
         Version.Kind.REPROCESS,
         null,
         run.workspace().settings().replace(),
-        inputs,
-        taken,
-        forgotten);
+        inputs, 0, taken, forgotten);
   }
 }

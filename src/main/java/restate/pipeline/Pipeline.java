@@ -1,5 +1,10 @@
 package restate.pipeline;
 
+import restate.check.Check;
+import restate.check.Findings;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import restate.check.RejectListing;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -81,6 +86,14 @@ public final class Pipeline {
 
   public History history(Optional<PeriodRange> range) {
     return History.of(workspace.ledger(), range);
+  }
+
+  public Findings check(List<Address> files, Optional<Consumer<Map<String, @Nullable Object>>> rows) {
+    return Check.files(workspace, files, rows);
+  }
+
+  public void rejects(Optional<PeriodRange> range, Consumer<RejectListing.Item> visitor) {
+    RejectListing.list(workspace, range, visitor);
   }
 
   public Diagnosis doctor() {

@@ -1,5 +1,13 @@
 package restate.pipeline;
 
+import restate.config.Address;
+import restate.init.Draft;
+import restate.config.Flags;
+import restate.time.Grain;
+import restate.init.Init;
+import java.util.Optional;
+import restate.failure.Secrets;
+import restate.schema.TableName;
 import java.time.Clock;
 import restate.config.Configuration;
 import restate.hive.Connector;
@@ -26,6 +34,22 @@ public final class Setup {
   public Pipeline pipeline(Clock clock, Progress progress) {
     return new Pipeline(
         new Workspace(configuration.table(), new Storage(login), connector, clock, progress));
+  }
+
+  /** From a sample file, or else from the table that the flags name. */
+  public Draft.Result init(Optional<Address> sample, Optional<Grain> grain, boolean dryRun) {
+    Flags flags = configuration.flags();
+    Init.Request request =
+        new Init.Request(
+            configuration.place(),
+            flags.table().map(name -> Configuration.flag("--table", name, TableName::parse)),
+            flags.eventTime(),
+            grain,
+            configuration.address("landing", flags.landing()),
+            configuration.address("state", flags.state()),
+            flags.url().filter(url -> !Secrets.registerUrl(url)),
+            dryRun);
+    return sample.map(file -> Init.fromFile(request, new Storage(login), file)).orElseGet(() -> Init.fromTable(request, connector));
   }
 
   public LocalHive localHive() {

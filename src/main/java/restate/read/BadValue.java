@@ -1,9 +1,28 @@
 package restate.read;
 
-/** Text that is no value of its column. The message goes on from {@code x is "12.7", }. */
+import restate.schema.ColumnType;
+import restate.format.JsonValues;
+import restate.format.Literal;
+import org.jspecify.annotations.Nullable;
+import restate.failure.Wording;
+/** A value that does not fit its column. Its message goes on from {@code x is "12.7", }. */
 final class BadValue extends Exception {
   BadValue(String why) {
     // No stack trace: a file may have millions of them.
     super(why, null, false, false);
+  }
+
+  static BadValue notA(ColumnType type) {
+    return new BadValue("which is not " + a(type));
+  }
+
+  static String a(ColumnType type) {
+    return (type.toString().matches("[ai].*") ? "an " : "a ") + type;
+  }
+
+  /** The same fault, with where it is and the value at fault in front. */
+  BadValue about(String place, @Nullable Object raw) {
+    String text = raw instanceof String string ? string : raw instanceof Literal literal ? literal.text() : JsonValues.write(raw);
+    return new BadValue(place + " is " + Wording.quoted(text) + ", " + getMessage());
   }
 }

@@ -1,9 +1,21 @@
 package restate.read;
 
 import restate.failure.Wording;
+/**
+ * A record that cannot be a row.
+ *
+ * @param line where it starts, from 1; in a binary file, its number
+ * @param raw its text; in a binary file, the record as JSON
+ */
+public record Reject(String file, long line, String reason, String raw) {
+  private static final int LONGEST_RAW = 64 * 1024;
 
-/** A record that cannot be a row. Lines count from 1. */
-public record Reject(String file, long line, String reason) {
+  public Reject {
+    if (raw.length() > LONGEST_RAW) {
+      raw = raw.substring(0, raw.offsetByCodePoints(LONGEST_RAW + 1, -1));
+    }
+  }
+
   @Override
   public String toString() {
     return Wording.printable(file) + ", line " + line + ": " + reason + ".";

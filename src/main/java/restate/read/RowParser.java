@@ -1,83 +1,109 @@
 package restate.read;
 
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import restate.failure.Wording;
+import java.util.ArrayList;
+import java.util.Arrays;
+import restate.format.BadFile;
 import restate.schema.Column;
 import restate.schema.ColumnType;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.format.RawRecord;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
-
-/** Turns a record's fields, in file order, into a row in table order. */
+import restate.failure.Wording;
+import java.time.ZoneOffset;
+import static java.util.Objects.requireNonNull;
+/** Turns a record into a row in table order. */
 final class RowParser {
-  private static final String NULL_MARKER = "\\N";
-
   private final Recipe recipe;
   private final RowShape shape;
+  private final FieldMatcher matcher;
+  private final Times times;
+  private final Values values;
   private final int[] positions;
-  private final int eventField;
-  private final @Nullable Object[] values;
+  private final int eventColumn;
+  private final @Nullable Object[] row;
 
-  RowParser(Recipe recipe, RowShape shape) {
+  /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
+  RowParser(Recipe recipe, RowShape shape, Habits habits, boolean fromText) {
     this.recipe = recipe;
     this.shape = shape;
-    this.positions = recipe.columns().stream().mapToInt(c -> shape.indexOf(c.name())).toArray();
-    this.eventField =
-        recipe.columns().stream().map(Column::name).toList().indexOf(recipe.eventTime());
-    this.values = new Object[shape.columns().size()];
-  }
-
-  void parse(List<String> fields, long line, RowSink sink) throws BadValue {
-    Instant eventTime = Instant.EPOCH;
+    this.matcher = new FieldMatcher(recipe.names());
+    this.times = new Times(recipe, habits::order);
+    this.values =
+        new Values(recipe.read(), shape.limits(), times, new Numbers(recipe.read().decimalMark(), habits::decimalMark), fromText);
+    this.positions = recipe.names().stream().mapToInt(shape::indexOf).toArray();
+    this.eventColumn = recipe.names().indexOf(recipe.eventTime());
+    this.row = new Object[shape.columns().size()];
     for (int i = 0; i < positions.length; i++) {
       if (positions[i] < 0) {
-        throw new BadValue("the table no longer has " + recipe.columns().get(i).name());
+        throw new BadFile("it was loaded with a column " + recipe.names().get(i) + ", which the table no longer has");
       }
-      Column column = shape.columns().get(positions[i]);
-      String text = fields.get(i);
+    }
+  }
+
+  /** Checks a header or a schema once for all its records. Answers the columns that it lacks. */
+  List<String> checkNames(List<String> fields) {
+    int[] columns = matcher.columnsOf(fields);
+    List<String> absent = new ArrayList<>(recipe.names());
+    List<String> extra = new ArrayList<>();
+    for (int i = 0; i < columns.length; i++) {
+      if (columns[i] == FieldMatcher.REPEATED) {
+        throw new BadFile("it has the field " + Wording.quoted(fields.get(i)) + " twice");
+      } else if (columns[i] >= 0) {
+        absent.remove(recipe.names().get(columns[i]));
+      } else if (!fields.get(i).isBlank()) {
+        extra.add(Wording.quoted(fields.get(i)));
+      }
+    }
+    if (absent.contains(recipe.eventTime())) {
+      throw new BadFile("it has no field for the event time, " + recipe.eventTime() + ". Its fields are " + Wording.some(fields));
+    }
+    if (!extra.isEmpty() && !recipe.read().ignoreExtraColumns()) {
+      throw new BadFile(
+          "there is no column for " + Wording.some(extra) + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
+              + ". Append to columns, or set source.extra-columns: ignore");
+    }
+    return absent;
+  }
+
+  void parse(RawRecord record, RowSink sink) throws BadValue {
+    if (record.problem() != null) {
+      throw new BadValue(record.problem());
+    }
+    Arrays.fill(row, null);
+    int[] columns = matcher.columnsOf(record.names());
+    Instant eventTime = null;
+    for (int i = 0; i < record.values().size(); i++) {
+      Object raw = record.values().get(i);
+      if (columns[i] < 0) {
+        FieldMatcher.checkUnmatched(columns[i], requireNonNull(record.names()).get(i), raw, recipe.read().ignoreExtraColumns());
+        continue;
+      }
+      int position = positions[columns[i]];
+      Column column = shape.columns().get(position);
       try {
-        if (i == eventField) {
-          eventTime = eventTime(text, column.type());
-          values[positions[i]] =
-              column.type().isText()
-                  ? value(Times.hiveSpelling(eventTime), column.type())
-                  : value(text, column.type(), eventTime);
-        } else {
-          values[positions[i]] = value(text, column.type());
+        if (columns[i] != eventColumn) {
+          row[position] = values.convert(raw, column.type(), 0);
+        } else if (raw != null && !values.isAbsent(raw)) {
+          eventTime = eventTime(raw, column.type());
+          row[position] = values.ofEventTime(eventTime, column.type());
         }
       } catch (BadValue e) {
-        throw new BadValue(column.name() + " is " + Wording.quoted(text) + ", " + e.getMessage());
+        throw e.about(column.name(), raw);
       }
     }
-    sink.row(line, eventTime, values);
+    if (eventTime == null) {
+      throw new BadValue(recipe.eventTime() + " is missing, and a row needs an event time");
+    }
+    sink.row(record.line(), eventTime, row);
   }
 
-  private Instant eventTime(String text, ColumnType type) throws BadValue {
-    if (text.isBlank() || text.equals(NULL_MARKER)) {
-      throw new BadValue("and a row needs an event time");
-    }
+  private Instant eventTime(Object raw, ColumnType type) throws BadValue {
+    Object scalar = Values.scalar(raw, type);
     return type.kind() == ColumnType.Kind.DATE
-        ? Times.date(text.strip()).atStartOfDay().toInstant(ZoneOffset.UTC)
-        : Times.instant(text.strip(), recipe.zone());
-  }
-
-  /** Spares parsing the usual kind of event time twice. */
-  private @Nullable Object value(String text, ColumnType type, Instant parsed) throws BadValue {
-    return type.kind() == ColumnType.Kind.TIMESTAMP ? Values.storable(parsed) : value(text, type);
-  }
-
-  private @Nullable Object value(String text, ColumnType type) throws BadValue {
-    if (text.equals(NULL_MARKER) || (!type.isText() && text.isBlank())) {
-      return null;
-    }
-    Optional<String> objection =
-        type.isText() ? shape.textLimits().objection(text) : Optional.empty();
-    if (objection.isPresent()) {
-      throw new BadValue(objection.get());
-    }
-    return Values.parse(text, type, recipe.zone());
+        ? times.date(scalar, true).atStartOfDay().toInstant(ZoneOffset.UTC)
+        : times.instant(scalar, true);
   }
 }

@@ -1,97 +1,152 @@
 package restate.read;
 
+import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.util.function.Function;
 import java.time.Instant;
+import restate.format.Literal;
 import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import restate.schema.Recipe;
+import java.math.RoundingMode;
+import restate.time.TimePattern;
+import restate.failure.Wording;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoField;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.time.ZonedDateTime;
+/** Reads dates and times, in the years 1 to 9999. */
+final class Times {
+  private static final Pattern YEAR_LAST = Pattern.compile("([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})" + IsoTimes.CLOCK);
+  private static final Pattern COUNT = Pattern.compile("-?[0-9]{1,19}(?:\\.[0-9]{1,12})?(?:[eE]\\+?[0-9]{1,2})?");
 
-/** ISO 8601 dates and times, in the years 1 to 9999. */
-public final class Times {
-  private static final String DAY = "([0-9]{4})-([0-9]{2})-([0-9]{2})";
-  private static final Pattern DATE = Pattern.compile(DAY);
-  private static final Pattern TIMESTAMP =
-      Pattern.compile(
-          DAY
-              + "(?:[T ]([0-9]{2}):([0-9]{2})(?::([0-9]{2})(?:\\.([0-9]{1,9}))?)?"
-              + " ?(Z|UTC|[+-][0-9]{2}(?::?[0-9]{2})?)?)?");
-  private static final DateTimeFormatter HIVE =
-      new DateTimeFormatterBuilder()
-          .appendPattern("uuuu-MM-dd HH:mm:ss")
-          .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
-          .toFormatter(Locale.ROOT)
-          .withZone(ZoneOffset.UTC);
+  /** YYYYMMDDHH or YYYYMMDDHHMM, which as an epoch count would be a time in the 2030s or 1976. */
+  private static final Pattern COMPACT =
+      Pattern.compile("(?:19[7-9]|20[0-9])[0-9](?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[01][0-9]|2[0-3])(?:[0-5][0-9])?");
+
+  /** By its number of digits, how many of a count's are a fraction of a second. */
+  private static final Map<Integer, Integer> FRACTION_DIGITS = Map.of(9, 0, 10, 0, 12, 3, 13, 3, 16, 6, 19, 9);
+
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999999999Z");
 
-  private Times() {}
+  private final ZoneId zone;
+  private final @Nullable String format;
+  private final @Nullable TimePattern pattern;
+  private final Function<String, Order> fileOrder;
 
-  /** A time as Hive prints it, taken as UTC. */
-  public static Optional<Instant> fromHive(String text) {
-    try {
-      return Optional.of(instant(text, ZoneOffset.UTC));
-    } catch (BadValue e) {
-      return Optional.empty();
-    }
+  /** Of a date whose year is last. */
+  enum Order {
+    DAY_FIRST,
+    MONTH_FIRST
   }
 
-  /**
-   * The zone applies where the text has no offset. A time that its clocks showed twice is the first
-   * of the two, and one that they skipped is read with the offset from before the change.
-   */
-  static Instant instant(String text, ZoneId zone) throws BadValue {
-    Matcher parts = TIMESTAMP.matcher(text);
+  Times(Recipe recipe, Function<String, Order> fileOrder) {
+    this.zone = recipe.zone();
+    this.format = recipe.read().timeFormat();
+    this.pattern = format == null || format.startsWith("epoch-") ? null : new TimePattern(format);
+    this.fileOrder = fileOrder;
+  }
+
+  /** The order, if this is a date that can be read in only one. */
+  static Optional<Order> orderShownBy(String text) {
+    Matcher parts = YEAR_LAST.matcher(text);
     if (!parts.matches()) {
-      throw new BadValue("which is not a timestamp such as 2017-01-11T21:01:43.588Z");
+      return Optional.empty();
     }
-    String fraction = parts.group(7);
-    String offset = parts.group(8);
+    int first = IsoTimes.number(parts, 1);
+    int second = IsoTimes.number(parts, 2);
+    return first > 12 == second > 12 || Math.max(first, second) > 31
+        ? Optional.empty()
+        : Optional.of(first > 12 ? Order.DAY_FIRST : Order.MONTH_FIRST);
+  }
+
+  /** {@code source.time-format} binds the event time. Other columns may also be in ISO 8601. */
+  Instant instant(Object scalar, boolean isEventTime) throws BadValue {
+    return parse(scalar, isEventTime, zone).toInstant();
+  }
+
+  /** A date belongs to no zone. */
+  LocalDate date(Object scalar, boolean isEventTime) throws BadValue {
+    ZonedDateTime time = parse(scalar, isEventTime, ZoneOffset.UTC);
+    if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+      throw new BadValue("which has a time of day, and the column is a date");
+    }
+    return time.toLocalDate();
+  }
+
+  private ZonedDateTime parse(Object scalar, boolean isEventTime, ZoneId usual) throws BadValue {
+    String text = scalar instanceof Literal literal ? literal.text() : ((String) scalar).strip();
+    boolean typed = scalar instanceof Literal literal && (literal.kind() == Literal.Kind.TIMESTAMP || literal.kind() == Literal.Kind.DATE);
     try {
-      int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
-      Instant time =
-          day(parts)
-              .atTime(number(parts, 4), number(parts, 5), number(parts, 6), nanos)
-              .atZone(offset == null ? zone : ZoneId.of(offset))
-              .toInstant();
-      if (time.isBefore(EARLIEST) || time.isAfter(LATEST)) {
+      Optional<ZonedDateTime> time = format == null || typed ? detected(text, usual) : formatted(text, usual);
+      if (time.isEmpty() && format != null && !isEventTime) {
+        time = IsoTimes.parse(text, usual);
+      }
+      if (time.isEmpty()) {
+        throw new BadValue(
+            format == null || typed
+                ? "which is not a time such as 2017-01-11T21:01:43.588Z; see source.time-format"
+                : "which is no time in source.time-format, " + Wording.quoted(format));
+      }
+      Instant instant = time.get().toInstant();
+      if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {
         throw new BadValue("which is outside the years 1 to 9999");
       }
-      return time;
-    } catch (DateTimeException e) {
+      return time.get();
+    } catch (DateTimeException | ArithmeticException e) {
       throw new BadValue("and there is no such date or time");
     }
   }
 
-  static LocalDate date(String text) throws BadValue {
-    Matcher parts = DATE.matcher(text);
-    if (!parts.matches() || text.startsWith("0000")) {
-      throw new BadValue("which is not a date such as 2017-01-11");
+  private Optional<ZonedDateTime> formatted(String text, ZoneId usual) throws BadValue {
+    if (pattern == null) {
+      return COUNT.matcher(text).matches()
+          ? Optional.of(epoch(new BigDecimal(text), TimePattern.EPOCH_MILLIS.equals(format) ? 3 : 0))
+          : Optional.empty();
     }
     try {
-      return day(parts);
+      return Optional.of(pattern.parse(text, usual));
     } catch (DateTimeException e) {
-      throw new BadValue("and there is no such date");
+      return Optional.empty();
     }
   }
 
-  /** {@code 2017-01-11 21:01:43.588}, in UTC. */
-  static String hiveSpelling(Instant time) {
-    return HIVE.format(time);
+  private Optional<ZonedDateTime> detected(String text, ZoneId usual) throws BadValue {
+    Optional<ZonedDateTime> iso = IsoTimes.parse(text, usual);
+    if (iso.isPresent()) {
+      return iso;
+    }
+    if (COUNT.matcher(text).matches()) {
+      BigDecimal count = new BigDecimal(text);
+      Integer fraction = FRACTION_DIGITS.get(count.precision() - count.scale());
+      if (fraction == null || count.signum() < 0 || COMPACT.matcher(text).matches()) {
+        throw new BadValue("which is not plainly in epoch seconds or milliseconds. Set source.time-format");
+      }
+      return Optional.of(epoch(count, fraction));
+    }
+    Matcher parts = YEAR_LAST.matcher(text);
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    int first = IsoTimes.number(parts, 1);
+    int second = IsoTimes.number(parts, 2);
+    boolean eitherWay = first == second || Math.min(first, second) > 12 || Math.min(first, second) == 0 || Math.max(first, second) > 31;
+    boolean dayFirst = eitherWay || fileOrder.apply(text) == Order.DAY_FIRST;
+    LocalDate day = LocalDate.of(IsoTimes.number(parts, 3), dayFirst ? second : first, dayFirst ? first : second);
+    return Optional.of(IsoTimes.at(day, parts, usual));
   }
 
-  private static LocalDate day(Matcher parts) {
-    return LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3));
-  }
-
-  private static int number(Matcher parts, int group) {
-    String digits = parts.group(group);
-    return digits == null ? 0 : Integer.parseInt(digits);
+  private static ZonedDateTime epoch(BigDecimal count, int fractionDigits) throws BadValue {
+    BigDecimal seconds = count.movePointLeft(fractionDigits);
+    if (seconds.stripTrailingZeros().scale() > 9) {
+      throw new BadValue("which is finer than a nanosecond");
+    }
+    BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
+    return Instant.ofEpochSecond(whole.longValueExact(), seconds.subtract(whole).movePointRight(9).longValueExact()).atZone(ZoneOffset.UTC);
   }
 }

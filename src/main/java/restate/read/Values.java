@@ -1,129 +1,207 @@
 package restate.read;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.primitives.Longs;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.time.Instant;
-import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Base64;
-import java.util.Locale;
-import java.util.regex.Pattern;
+import com.google.common.base.CharMatcher;
+import restate.schema.Column;
 import restate.schema.ColumnType;
-
-/** Gives text its typed value. Nothing is rounded, cut or turned into null to make it fit. */
+import java.util.HashMap;
+import java.io.IOException;
+import java.time.Instant;
+import restate.format.JsonValues;
+import java.util.LinkedHashMap;
+import java.util.List;
+import restate.format.Literal;
+import java.time.LocalDate;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.schema.ReadSettings;
+import java.util.Set;
+import restate.schema.StorageLimits;
+import java.time.ZoneOffset;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/**
+ * Gives a field its typed value. Nothing is rounded, cut or turned into null to make it fit. An
+ * array comes out as a list, and a map or struct as a map.
+ */
 final class Values {
-  private static final Pattern WHOLE = Pattern.compile("[+-]?[0-9]+");
-  private static final Pattern NUMBER =
-      Pattern.compile("[+-]?(?:[0-9]++\\.?[0-9]*+|\\.[0-9]++)(?:[eE][+-]?[0-9]{1,4})?");
-  private static final Pattern NOT_FINITE = Pattern.compile("NaN|[+-]?Infinity");
-  private static final int LONGEST_NUMBER = 1_000;
+  private static final Set<String> USUAL_NULLS = Set.of("\\N", "NULL", "null");
 
-  private Values() {}
+  private final ReadSettings settings;
+  private final StorageLimits limits;
+  private final Times times;
+  private final Numbers numbers;
+  private final boolean fromText;
+  private final Map<ColumnType, FieldMatcher> structs = new HashMap<>();
 
-  static Object parse(String text, ColumnType type, ZoneId zone) throws BadValue {
-    String bare = text.strip();
+  Values(ReadSettings settings, StorageLimits limits, Times times, Numbers numbers, boolean fromText) {
+    this.settings = settings;
+    this.limits = limits;
+    this.times = times;
+    this.numbers = numbers;
+    this.fromText = fromText;
+  }
+
+  /** Whether this stands for null in a column that is not text. */
+  boolean isAbsent(Object raw) {
+    return raw instanceof String text
+        && (text.isBlank() || (text.length() <= 4 && settings.nullMarker() == null && USUAL_NULLS.contains(text)));
+  }
+
+  @Nullable Object convert(@Nullable Object raw, ColumnType type, int depth) throws BadValue {
+    boolean keepsBlanks = type.isText() || (type.kind() == ColumnType.Kind.BINARY && !fromText);
+    if (raw == null || (!keepsBlanks && isAbsent(raw))) {
+      return null;
+    }
     return switch (type.kind()) {
-      case STRING -> text;
-      case VARCHAR -> fitting(text, type);
-      case CHAR -> fitting(CharMatcher.is(' ').trimTrailingFrom(text), type);
-      case BOOLEAN -> truth(bare, type);
-      case TINYINT -> whole(bare, type, Byte.MAX_VALUE);
-      case SMALLINT -> whole(bare, type, Short.MAX_VALUE);
-      case INT -> whole(bare, type, Integer.MAX_VALUE);
-      case BIGINT -> whole(bare, type, Long.MAX_VALUE);
-      case FLOAT, DOUBLE -> floating(bare, type);
-      case DECIMAL -> decimal(bare, type);
-      case BINARY -> bytes(bare);
-      case DATE -> Times.date(bare);
-      case TIMESTAMP -> storable(Times.instant(bare, zone));
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Times.hiveSpelling(Times.instant(bare, zone)) + " UTC";
+      case STRING, VARCHAR, CHAR -> text(raw, type, depth);
+      case BOOLEAN -> truth(scalar(raw, type), type);
+      case TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL -> numbers.parse(scalar(raw, type), type);
+      case BINARY -> bytes(raw, type);
+      case DATE -> times.date(scalar(raw, type), false);
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> ofEventTime(times.instant(scalar(raw, type), false), type);
+      case ARRAY, MAP, STRUCT -> nested(raw instanceof String text ? json(text, type) : raw, type, depth + 1);
     };
   }
 
+  /** A point in time as a column of this type holds it. */
+  Object ofEventTime(Instant time, ColumnType type) throws BadValue {
+    return switch (type.kind()) {
+      case TIMESTAMP -> storable(time);
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> IsoTimes.hiveSpelling(storable(time)) + " UTC";
+      case DATE -> LocalDate.ofInstant(time, ZoneOffset.UTC);
+      default -> text(IsoTimes.hiveSpelling(time), type, 0);
+    };
+  }
+
+  /** A {@code String} or a {@link Literal}. */
+  static Object scalar(Object raw, ColumnType type) throws BadValue {
+    if (raw instanceof String || raw instanceof Literal) {
+      return raw;
+    }
+    if (raw instanceof byte[] bytes && com.google.common.base.Utf8.isWellFormed(bytes)) {
+      return new String(bytes, UTF_8);
+    }
+    throw raw instanceof byte[] ? new BadValue("which is not UTF-8 text") : BadValue.notA(type);
+  }
+
   /** ORC cannot tell the last second of 1969 from the first of 1970 once there is a fraction. */
-  static Instant storable(Instant time) throws BadValue {
+  private static Instant storable(Instant time) throws BadValue {
     if (time.getEpochSecond() == -1 && time.getNano() >= 1_000_000) {
       throw new BadValue("which ORC would store as one second later");
     }
     return time;
   }
 
-  private static String fitting(String text, ColumnType type) throws BadValue {
-    if (text.codePointCount(0, text.length()) > type.size()) {
-      throw new BadValue("which is too long for " + a(type));
+  private String text(Object raw, ColumnType type, int depth) throws BadValue {
+    Object scalar = raw instanceof Map || raw instanceof List ? JsonValues.write(raw) : scalar(raw, type);
+    String text = scalar instanceof Literal literal ? literal.text() : (String) scalar;
+    if (type.kind() == ColumnType.Kind.CHAR) {
+      text = CharMatcher.is(' ').trimTrailingFrom(text);
     }
+    if (type.size() > 0 && text.codePointCount(0, text.length()) > type.size()) {
+      throw new BadValue("which is too long for " + BadValue.a(type));
+    }
+    check(limits.objection(text, depth > 0));
     return text;
   }
 
-  private static boolean truth(String text, ColumnType type) throws BadValue {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "1" -> true;
-      case "false", "0" -> false;
-      default -> throw notA(type);
+  private static boolean truth(Object scalar, ColumnType type) throws BadValue {
+    String text = scalar instanceof Literal literal ? literal.text() : (String) scalar;
+    return switch (text.strip().toLowerCase(Locale.ROOT)) {
+      case "true", "t", "1" -> true;
+      case "false", "f", "0" -> false;
+      default -> throw BadValue.notA(type);
     };
   }
 
-  private static long whole(String text, ColumnType type, long greatest) throws BadValue {
-    if (!WHOLE.matcher(text).matches()) {
-      throw notA(type);
+  private byte[] bytes(Object raw, ColumnType type) throws BadValue {
+    if (raw instanceof byte[] bytes) {
+      return bytes;
     }
-    Long value = Longs.tryParse(text.startsWith("+") ? text.substring(1) : text);
-    if (value == null || value > greatest || value < -greatest - 1) {
-      throw outOfRange(type);
+    if (!(raw instanceof String text)) {
+      throw BadValue.notA(type);
     }
-    return value;
-  }
-
-  private static double floating(String text, ColumnType type) throws BadValue {
-    if (NOT_FINITE.matcher(text).matches()) {
-      return Double.parseDouble(text);
-    }
-    checkNumber(text, type);
-    double value =
-        type.kind() == ColumnType.Kind.FLOAT ? Float.parseFloat(text) : Double.parseDouble(text);
-    if (Double.isInfinite(value) || (value == 0 && new BigDecimal(text).signum() != 0)) {
-      throw outOfRange(type);
-    }
-    return value;
-  }
-
-  private static BigDecimal decimal(String text, ColumnType type) throws BadValue {
-    checkNumber(text, type);
-    BigDecimal value = new BigDecimal(text).stripTrailingZeros();
-    if (value.scale() > type.scale()) {
-      throw new BadValue("which has more fraction digits than " + a(type));
-    }
-    if (value.signum() != 0 && value.precision() - value.scale() > type.size() - type.scale()) {
-      throw outOfRange(type);
-    }
-    return value.setScale(type.scale(), RoundingMode.UNNECESSARY);
-  }
-
-  private static byte[] bytes(String text) throws BadValue {
     try {
-      return Base64.getDecoder().decode(text);
+      return fromText ? Base64.getDecoder().decode(text.strip()) : text.getBytes(UTF_8);
     } catch (IllegalArgumentException e) {
       throw new BadValue("which is not Base64, as a binary value must be");
     }
   }
 
-  /** Java's own parsers would take {@code 1d}, {@code 0x1p3} and the digits of any script. */
-  private static void checkNumber(String text, ColumnType type) throws BadValue {
-    if (text.length() > LONGEST_NUMBER || !NUMBER.matcher(text).matches()) {
-      throw notA(type);
+  private static @Nullable Object json(String text, ColumnType type) throws BadValue {
+    try {
+      return JsonValues.read(text);
+    } catch (IOException e) {
+      throw new BadValue("which is not " + BadValue.a(type) + " in JSON");
     }
   }
 
-  private static BadValue notA(ColumnType type) {
-    return new BadValue("which is not " + a(type));
+  private Object nested(@Nullable Object raw, ColumnType type, int depth) throws BadValue {
+    Object value;
+    if (type.kind() == ColumnType.Kind.ARRAY && raw instanceof List<?> list) {
+      List<@Nullable Object> elements = new ArrayList<>(list.size());
+      for (Object element : list) {
+        elements.add(part("element " + (elements.size() + 1), element, type.part(0), depth));
+      }
+      value = elements;
+    } else if (type.kind() != ColumnType.Kind.ARRAY && raw instanceof Map<?, ?> map) {
+      value = type.kind() == ColumnType.Kind.MAP ? map(map, type, depth) : struct(map, type, depth);
+    } else {
+      throw BadValue.notA(type);
+    }
+    check(limits.objection(value, type));
+    return value;
   }
 
-  private static BadValue outOfRange(ColumnType type) {
-    return new BadValue("which is out of range for " + a(type));
+  private Map<Object, @Nullable Object> map(Map<?, ?> raw, ColumnType type, int depth) throws BadValue {
+    Map<Object, @Nullable Object> map = new LinkedHashMap<>();
+    for (Map.Entry<?, ?> entry : raw.entrySet()) {
+      Object key = part("a key", entry.getKey(), type.part(0), depth);
+      if (key == null || map.containsKey(key)) {
+        throw new BadValue("where a key is empty, or the same as another");
+      }
+      map.put(key, part("a value", entry.getValue(), type.part(1), depth));
+    }
+    return map;
   }
 
-  private static String a(ColumnType type) {
-    return (type.kind() == ColumnType.Kind.INT ? "an " : "a ") + type;
+  private Map<String, @Nullable Object> struct(Map<?, ?> raw, ColumnType type, int depth) throws BadValue {
+    List<String> names = raw.keySet().stream().map(String::valueOf).toList();
+    int[] fields =
+        structs.computeIfAbsent(type, key -> new FieldMatcher(key.parts().stream().map(Column::name).toList())).columnsOf(names);
+    Map<String, @Nullable Object> struct = new LinkedHashMap<>();
+    type.parts().forEach(field -> struct.put(field.name(), null));
+    int at = 0;
+    for (Object value : raw.values()) {
+      if (fields[at] >= 0) {
+        Column field = type.parts().get(fields[at]);
+        struct.put(field.name(), part(field.name(), value, field.type(), depth));
+      } else {
+        try {
+          FieldMatcher.checkUnmatched(fields[at], names.get(at), value, settings.ignoreExtraColumns());
+        } catch (BadValue e) {
+          throw new BadValue("where " + e.getMessage());
+        }
+      }
+      at++;
+    }
+    return struct;
+  }
+
+  private @Nullable Object part(String place, @Nullable Object raw, ColumnType type, int depth) throws BadValue {
+    try {
+      return convert(raw, type, depth);
+    } catch (BadValue e) {
+      throw e.about("where " + place, raw);
+    }
+  }
+
+  private static void check(Optional<String> objection) throws BadValue {
+    if (objection.isPresent()) {
+      throw new BadValue(objection.get());
+    }
   }
 }

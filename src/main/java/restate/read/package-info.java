@@ -1,4 +1,4 @@
-/** Turns a file's bytes into typed rows or rejects. The only judge of what a value means. */
+/** Records to typed rows or rejects. This is the one judge of what a value means. */
 @NullMarked
 package restate.read;
 

@@ -32,6 +32,7 @@ final class Attempt implements AutoCloseable {
   private final Target target;
   private final Progress progress;
   private final Fence fence;
+  private final RejectsTable rejects;
   private final List<Replacement> replacements = new ArrayList<>();
   private @Nullable StagingArea area;
   private boolean begun;
@@ -41,6 +42,7 @@ final class Attempt implements AutoCloseable {
     this.target = run.target();
     this.progress = run.workspace().progress();
     this.fence = new Fence(run.workspace());
+    this.rejects = new RejectsTable(run);
   }
 
   boolean isFull() {
@@ -66,7 +68,7 @@ final class Attempt implements AutoCloseable {
     SortedSet<Partition> existing = target.partitions(Optional.of(order.period()));
     SortedMap<Partition, Long> before = before(order, history, existing);
     Version version =
-        new PeriodReader(run.workspace(), target.shape())
+        run.reader()
             .read(order, history.versions().size() + 1, staging);
     Change change = new Change(version, order.replace(), order.taken(), order.forgotten());
     replacements.add(
@@ -78,7 +80,8 @@ final class Attempt implements AutoCloseable {
     List<String> periods = replacements.stream().map(r -> r.order().period().digits()).toList();
     String subject =
         periods.get(0) + (periods.size() > 1 ? ".." + periods.get(periods.size() - 1) : "");
-    Plan plan = Plan.of(replacements, target, staging);
+    rejects.prepare(replacements.stream().map(r -> r.change().version()).toList());
+    Plan plan = Plan.of(replacements, target, staging, rejects);
     if (run.isPreview()) {
       preview(plan, periods);
       return;
@@ -91,6 +94,7 @@ final class Attempt implements AutoCloseable {
     progress.step(Progress.Step.CLAIM, subject);
     run.checkLock();
     target.claim();
+    rejects.attach();
     // What Hive will not compile or permit must come to light before anything is dropped.
     plan.inserts().stream().limit(1).map(TableSql::explain).forEach(session::execute);
 
@@ -104,6 +108,7 @@ final class Attempt implements AutoCloseable {
         fence.withdraw(staging.id());
       } else {
         staging.keep();
+        rejects.keep();
       }
       throw e;
     }
@@ -111,12 +116,14 @@ final class Attempt implements AutoCloseable {
 
     progress.step(Progress.Step.COUNT, subject);
     checkCounts(target.catalog().count(target.sql(), periods));
+    rejects.checkCounts();
     progress.step(Progress.Step.COMMIT, subject);
     recordCommit();
   }
 
   @Override
   public void close() {
+    rejects.close();
     if (area != null) {
       area.close();
     }
@@ -124,7 +131,7 @@ final class Attempt implements AutoCloseable {
 
   private StagingArea area() {
     if (area == null) {
-      area = new StagingArea(run.workspace(), target, run.isPreview());
+      area = new StagingArea(run.workspace(), target, target.shape(), run.isPreview());
       if (!run.isPreview()) {
         run.checkLock();
         fence.settle(target);
@@ -160,6 +167,7 @@ final class Attempt implements AutoCloseable {
     target.databaseStatement().ifPresent(report::planned);
     report.planned(area().table().create());
     target.claimStatements().forEach(report::planned);
+    rejects.setUp().forEach(report::planned);
     plan.statements().forEach(report::planned);
     report.planned(target.sql().count(periods));
     target.claim();

@@ -1,49 +1,120 @@
 package restate.run;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
+import java.nio.channels.Channels;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.io.IOException;
+import restate.ledger.Json;
 import java.util.List;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import restate.time.ProcessTime;
 import restate.failure.Refusal;
-import restate.failure.Wording;
 import restate.read.Reject;
-
-/** The rows of one period that could not be read. */
-final class BadRows implements Consumer<Reject> {
+import restate.config.RejectLimit;
+import restate.source.Rejects;
+import java.nio.file.StandardOpenOption;
+import restate.failure.Wording;
+import static java.util.stream.Collectors.joining;
+/** The rows of one period that could not be read. They wait in a temporary file for its verdict. */
+final class BadRows implements AutoCloseable {
   private static final int SHOWN = 5;
 
-  /** Reading on would only delay the refusal of a file that is wholly bad. */
-  private static final int MOST_COUNTED = 10_000;
+  /** Kept of a refused period, and of a file without one good row. */
+  private static final int SAMPLE = 1_000;
 
-  private final List<Reject> first = new ArrayList<>();
+  private final ProcessTime period;
+  private final RejectLimit limit;
+  private final long tolerated;
+  private final Rejects store;
+  private final List<Reject> sample = new ArrayList<>();
+  private @Nullable FileChannel spool;
   private long count;
+  private long countInFile;
+  private long endOfFileSample;
+
+  /** As many as are tolerated pass whatever the limit, because an earlier run accepted them. */
+  BadRows(ProcessTime period, RejectLimit limit, long tolerated, Rejects store) {
+    this.period = period;
+    this.limit = limit;
+    this.tolerated = tolerated;
+    this.store = store;
+  }
+
+  void add(Reject reject) {
+    if (count++ < SAMPLE) {
+      sample.add(reject);
+    } else if (!limit.isShare() && count > Math.max(limit.allowed(0), tolerated)) {
+      throw refusal("At least " + Wording.count(count, "bad row"));
+    }
+    try {
+      if (spool == null) {
+        spool =
+            FileChannel.open(
+                Files.createTempFile("restate-rejects", null),
+                StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+      }
+      Channels.newOutputStream(spool).write(Json.bytes(reject));
+      if (++countInFile == SAMPLE) {
+        endOfFileSample = spool.position();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  void endFile(long records) {
+    try {
+      if (spool != null && countInFile == records && countInFile > SAMPLE) {
+        spool.truncate(endOfFileSample);
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    countInFile = 0;
+  }
+
+  long count() {
+    return count;
+  }
+
+  /** Refuses the period, or stores its rejects and answers their checksum: null if it has none. */
+  @Nullable String judge(long records) {
+    if (count > Math.max(limit.allowed(records), tolerated)) {
+      throw refusal(Wording.count(count, "bad row") + " of " + Wording.number(records));
+    }
+    FileChannel lines = spool;
+    return lines == null ? null : store.keep(period, out -> Channels.newInputStream(lines.position(0)).transferTo(out));
+  }
 
   @Override
-  public void accept(Reject reject) {
-    if (count++ < SHOWN) {
-      first.add(reject);
-    }
-    if (count == MOST_COUNTED) {
-      throw refusal("At least ");
-    }
-  }
-
-  void refuseIfAny() {
-    if (count > 0) {
-      throw refusal("");
+  public void close() {
+    try {
+      if (spool != null) {
+        spool.close();
+      }
+    } catch (IOException e) {
+      throw failure(e);
     }
   }
 
-  private Refusal refusal(String qualifier) {
+  private Refusal refusal(String howMany) {
+    store.keepRefused(period, sample);
     return new Refusal(
-        first.stream().map(Reject::toString).collect(joining("\n"))
-            + "\n"
-            + qualifier
-            + Wording.count(count, "bad row")
-            + " in all. Correct the file, or set it aside: restate skip "
-            + Wording.shellWord(first.get(0).file())
-            + " --reason TEXT",
+        sample.stream().limit(SHOWN).map(Reject::toString).collect(joining("\n"))
+            + "\n" + howMany + "; source.max-rejects is " + limit + ". See them: restate rejects --process-time " + period
+            + "\nCorrect the file, pass --max-rejects, or set it aside: restate skip "
+            + Wording.shellWord(sample.get(0).file()) + " --reason TEXT",
         count);
+  }
+
+  private static Failure failure(IOException e) {
+    return new Failure(
+        ErrorCode.STORAGE_FAILED,
+        "Cannot keep rejected rows in " + System.getProperty("java.io.tmpdir") + ": " + Failure.reason(e)
+            + ".\nMend that, or choose another folder: RESTATE_OPTS=-Djava.io.tmpdir=DIR",
+        e);
   }
 }

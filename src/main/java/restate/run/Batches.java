@@ -62,6 +62,7 @@ final class Batches {
       return retrySingly(attempt.replacements().stream().map(r -> r.order().period()).toList(), e);
     }
     for (Replacement done : attempt.replacements()) {
+      run.rejects().forgetRefused(done.order().period());
       run.clearLanding(done.order().period(), done.order().taken());
     }
     return true;

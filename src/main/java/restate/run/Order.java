@@ -16,6 +16,7 @@ import restate.time.ProcessTime;
  * What a period is to hold.
  *
  * @param restores for a rollback, the version that it puts back
+ * @param tolerated how many bad rows pass whatever the limit, because an earlier run accepted them
  * @param taken landing files that count as loaded once this is committed
  * @param forgotten landing names that count as new if they come again
  */
@@ -25,6 +26,7 @@ public record Order(
     @Nullable Integer restores,
     Replace replace,
     List<Input> inputs,
+    long tolerated,
     List<Sighting> taken,
     List<String> forgotten) {
 

@@ -1,101 +1,67 @@
 package restate.run;
 
-import java.io.InputStream;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.function.Consumer;
+import restate.format.InputFile;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
-import restate.ledger.Version;
-import restate.read.Reject;
-import restate.read.RowSink;
-import restate.read.TabSeparated;
-import restate.schema.Recipe;
-import restate.schema.RowShape;
+import java.util.function.LongConsumer;
 import restate.stage.PeriodWriter;
-import restate.stage.Staging;
-import restate.storage.Location;
 import restate.time.ProcessTime;
-
+import restate.read.Reading;
+import restate.schema.Recipe;
+import restate.source.Rejects;
+import restate.schema.RowShape;
+import restate.config.SourceSettings;
+import restate.stage.Staging;
+import restate.ledger.Version;
+import restate.failure.Wording;
 /** Reads a period's files whole, into staging. */
 public final class PeriodReader {
   private final Workspace workspace;
   private final RowShape shape;
+  private final Rejects rejects;
+  private final Consumer<String> warnings;
 
-  public PeriodReader(Workspace workspace, RowShape shape) {
+  public PeriodReader(Workspace workspace, RowShape shape, Rejects rejects, Consumer<String> warnings) {
     this.workspace = workspace;
     this.shape = shape;
+    this.rejects = rejects;
+    this.warnings = warnings;
   }
 
   /** The version that the order makes. After a {@link Refusal} nothing of it is staged. */
   public Version read(Order order, int number, Staging staging) {
     ProcessTime period = order.period();
+    SourceSettings source = workspace.settings().source();
     workspace.progress().step(Progress.Step.READ, period.digits());
     List<Recipe> recipes = order.inputs().stream().map(Order.Input::recipe).distinct().toList();
     List<Version.SourceFile> files = new ArrayList<>();
-    BadRows badRows = new BadRows();
-    Meter meter =
-        new Meter(
-            workspace.progress(), order.inputs().stream().mapToLong(i -> i.copy().size()).sum());
-    try (PeriodWriter writer = staging.begin(period)) {
-      Tally tally =
-          new Tally(period, shape.grain(), workspace.settings().source(), writer, badRows);
+    long total = order.inputs().stream().mapToLong(input -> input.copy().size()).sum();
+    try (PeriodWriter writer = staging.begin(period);
+        BadRows badRows = new BadRows(period, source.maxRejects(), order.tolerated(), rejects)) {
+      Tally tally = new Tally(period, shape.grain(), source, writer, badRows::add);
       for (Order.Input input : order.inputs()) {
+        long before = files.stream().mapToLong(Version.SourceFile::size).sum();
         tally.beginFile(input.name());
-        read(input, meter, tally);
+        read(input, done -> workspace.progress().advance(before + done, total), tally);
+        badRows.endFile(tally.records());
         files.add(
             new Version.SourceFile(
-                input.name(),
-                input.copy().sha256(),
-                input.copy().size(),
-                input.inLanding(),
-                recipes.indexOf(input.recipe()),
-                tally.records()));
+                input.name(), input.copy().sha256(), input.copy().size(), input.inLanding(),
+                recipes.indexOf(input.recipe()), tally.records()));
       }
-      badRows.refuseIfAny();
+      String kept = badRows.judge(files.stream().mapToLong(Version.SourceFile::records).sum());
       writer.finish();
       return new Version(
-          period,
-          number,
-          order.kind(),
-          order.restores(),
-          recipes,
-          files,
-          tally.hours(),
-          0,
-          tally.newest());
+          period, number, order.kind(), order.restores(), recipes, files, tally.hours(), badRows.count(), kept, tally.newest());
     }
   }
 
-  /** How many records a file holds, good or bad. */
-  public long countRecords(Order.Input input) {
-    AtomicLong records = new AtomicLong();
-    read(
-        input,
-        new Meter(workspace.progress(), input.copy().size()),
-        new RowSink() {
-          @Override
-          public void row(long line, Instant eventTime, @Nullable Object[] values) {
-            records.incrementAndGet();
-          }
-
-          @Override
-          public void reject(Reject reject) {
-            records.incrementAndGet();
-          }
-        });
-    return records.get();
-  }
-
-  private void read(Order.Input input, Meter meter, RowSink sink) {
-    Location file = input.copy().location();
-    file.attempt(
-        "read",
-        () -> {
-          try (InputStream in = meter.watch(file.open())) {
-            TabSeparated.read(input.name(), in, input.recipe(), shape, sink);
-          }
-          return sink;
-        });
+  private void read(Order.Input input, LongConsumer progress, Tally tally) {
+    InputFile file = new InputFile(input.name(), input.copy().location(), input.copy().size(), progress);
+    List<String> absent = Reading.of(file, input.recipe(), shape, tally).absent();
+    if (!absent.isEmpty() && input.origin() != Order.Origin.ARCHIVE) {
+      warnings.accept(Wording.printable(input.name()) + " has no field for " + Wording.some(absent) + ", which is null in its rows.");
+    }
   }
 }

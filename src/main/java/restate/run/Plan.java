@@ -16,7 +16,7 @@ import restate.hive.TableSql;
  * @param inserts those of the statements that load rows
  */
 record Plan(List<String> statements, List<String> inserts) {
-  static Plan of(List<Replacement> replacements, Target target, StagingArea staging) {
+  static Plan of(List<Replacement> replacements, Target target, StagingArea staging, RejectsTable rejects) {
     TableSql sql = target.sql();
     List<String> inserts =
         staging.files().inserts().stream()
@@ -31,6 +31,7 @@ record Plan(List<String> statements, List<String> inserts) {
     statements.addAll(drop(all(replacements, Replacement::droppedFirst), target, staging));
     statements.addAll(inserts);
     statements.addAll(drop(all(replacements, Replacement::droppedLast), target, staging));
+    statements.addAll(rejects.statements());
     return new Plan(statements, inserts);
   }
 

@@ -1,5 +1,6 @@
 package restate.run;
 
+import restate.source.Rejects;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class Run implements AutoCloseable {
   private final Optional<Lock> lock;
   private final Ledger ledger;
   private final Archive archive;
+  private final Rejects rejects;
   private final Target target;
   private final RunReport report;
   private @Nullable RunStamp stamp;
@@ -46,6 +48,7 @@ public final class Run implements AutoCloseable {
     this.ledger =
         terms.preview() ? Ledger.preview(workspace.state()) : Ledger.open(workspace.state());
     this.archive = new Archive(workspace.state(), terms.preview());
+    this.rejects = new Rejects(workspace.state(), terms.preview());
     this.target = new Target(workspace, ledger, terms.claim(), terms.preview());
     this.report = report;
   }
@@ -76,6 +79,14 @@ public final class Run implements AutoCloseable {
 
   public Archive archive() {
     return archive;
+  }
+
+  public Rejects rejects() {
+    return rejects;
+  }
+
+  public PeriodReader reader() {
+    return new PeriodReader(workspace, target.shape(), rejects, report::warn);
   }
 
   public Target target() {
@@ -192,8 +203,7 @@ public final class Run implements AutoCloseable {
             version.kind(),
             version.restores(),
             change.replace(),
-            recorded(version),
-            change.taken(),
+            recorded(version), version.rejected(), change.taken(),
             change.forgotten()));
   }
 }

@@ -1,5 +1,6 @@
 package restate.run;
 
+import restate.schema.RowShape;
 import java.util.Optional;
 import java.util.UUID;
 import org.slf4j.LoggerFactory;
@@ -21,19 +22,19 @@ public final class StagingArea implements AutoCloseable {
   private boolean kept;
 
   /** A preview lays its files out and writes none. */
-  public StagingArea(Workspace workspace, Target target, boolean preview) {
+  public StagingArea(Workspace workspace, Target target, RowShape shape, boolean preview) {
     this.target = target;
     this.preview = preview;
     Location folder = workspace.staging().child(prefix(workspace) + id);
     this.table =
         new StagingTable(
             new TableName(workspace.settings().name().database(), "restate_staging_" + id),
-            target.shape().columns(),
+            shape.columns(),
             folder);
     this.files =
         new Staging(
             preview ? Optional.empty() : Optional.of(folder),
-            target.shape(),
+            shape,
             target.traits().partitionsPerInsert());
   }
 

@@ -1,121 +1,115 @@
 package restate.run;
 
 import java.util.ArrayList;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.time.Grain;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import com.google.common.collect.Maps;
 import java.util.Optional;
-import restate.config.TableSettings;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.hive.TableDescription;
-import restate.schema.Column;
-import restate.schema.ColumnType;
 import restate.schema.PartitionKeys;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
-import restate.schema.TextLimits;
-import restate.time.Grain;
-
+import restate.schema.StorageLimits;
+import java.util.stream.Stream;
+import restate.hive.TableDescription;
+import restate.config.TableSettings;
+import restate.failure.Wording;
+import static java.util.Objects.requireNonNull;
 /**
  * The configuration and Hive's description of the table, reconciled.
  *
+ * @param shape of the table once it has been altered
  * @param recipe how files are read today
+ * @param appended columns that Hive does not have yet
+ * @param widened columns whose type in Hive is still narrower
  */
-record TableSchema(RowShape shape, Recipe recipe) {
+record TableSchema(RowShape shape, Recipe recipe, List<Column> appended, List<Column> widened) {
   /** For a table that is still to be created. */
   static TableSchema ofNew(TableSettings settings, Optional<Grain> recorded) {
     if (settings.columns().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "Hive has no table "
-              + settings.name()
-              + ". Check the name, or list its columns in the configuration to have it created.");
+          "Hive has no table " + settings.name() + ". Check the name, or list its columns in the configuration to have it created.");
     }
     Grain grain = settings.grain().or(() -> recorded).orElse(Grain.HOUR);
-    return of(settings, settings.columns(), grain, TextLimits.NONE);
+    RowShape shape = new RowShape(settings.columns(), settings.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+    checkStorable(settings, shape);
+    return new TableSchema(shape, settings.recipe(settings.columns()), List.of(), List.of());
   }
 
-  static TableSchema ofExisting(TableSettings settings, TableDescription table) {
-    table
-        .whyNotWritable()
-        .ifPresent(
-            why -> {
-              throw mismatch(settings, why + ".\nLoad into a plain table.");
-            });
-    Grain grain = grain(settings, table);
-    List<Column> columns = new ArrayList<>();
-    table.columns().forEach((name, type) -> columns.add(column(settings, name, type)));
-    if (!settings.columns().isEmpty()) {
-      compare(settings, columns);
+  /** Unless it may be altered, the schema is the table's as it stands. */
+  static TableSchema ofExisting(TableSettings settings, TableDescription table, boolean mayAlter) {
+    Optional<String> objection = table.whyNotWritable();
+    if (objection.isPresent()) {
+      throw mismatch(settings, objection.get() + ".\nLoad into a plain table.");
     }
-    return of(settings, columns, grain, table.textLimits());
-  }
-
-  private static TableSchema of(
-      TableSettings settings, List<Column> columns, Grain grain, TextLimits limits) {
-    RowShape shape = new RowShape(columns, settings.eventTime(), grain, limits);
-    List<Column> inFileOrder =
-        settings.columns().isEmpty()
-            ? columns
-            : settings.columns().stream().map(c -> columns.get(shape.indexOf(c.name()))).toList();
-    return new TableSchema(shape, settings.recipe(inFileOrder));
+    Grain grain = grain(settings, table);
+    List<Column> inHive = table.typedColumns(why -> mismatch(settings, why));
+    List<Column> wanted = settings.columns().isEmpty() ? inHive : settings.columns();
+    Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(inHive, Column::name));
+    check(settings, wanted, columns);
+    List<Column> appended = wanted.stream().filter(c -> mayAlter && !columns.containsKey(c.name())).toList();
+    List<Column> widened =
+        wanted.stream()
+            .filter(c -> mayAlter && columns.containsKey(c.name()) && requireNonNull(columns.get(c.name())).type().widensTo(c.type()))
+            .toList();
+    List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
+    Stream.concat(widened.stream(), appended.stream()).forEach(column -> columns.put(column.name(), column));
+    RowShape shape = new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
+    checkStorable(settings, shape);
+    Recipe recipe = settings.recipe(wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
+    return new TableSchema(shape, recipe.succeeding(Stream.of(before)), appended, widened);
   }
 
   private static Grain grain(TableSettings settings, TableDescription table) {
-    List<String> keys = List.copyOf(table.keys().keySet());
-    List<Grain> allowed = settings.grain().map(List::of).orElse(List.of(Grain.values()));
-    return allowed.stream()
-        .filter(grain -> PartitionKeys.of(grain).equals(keys))
-        .filter(grain -> table.keys().values().stream().allMatch("string"::equals))
-        .findFirst()
+    Grain expected = settings.grain().orElse(Grain.HOUR);
+    return table
+        .grain()
+        .filter(grain -> settings.grain().orElse(grain) == grain)
         .orElseThrow(
             () ->
                 mismatch(
                     settings,
-                    "its partition keys are "
-                        + Wording.printable(table.keys().toString())
-                        + ".\nWith grain: "
-                        + allowed.get(0)
-                        + " they must be the strings "
-                        + String.join(", ", PartitionKeys.of(allowed.get(0)))
-                        + "."));
+                    "its partition keys are " + Wording.printable(table.keys().toString()) + ".\nWith grain: " + expected
+                        + " they must be the strings " + String.join(", ", PartitionKeys.of(expected)) + "."));
   }
 
-  private static Column column(TableSettings settings, String name, String type) {
-    try {
-      return new Column(name, ColumnType.parse(type));
-    } catch (IllegalArgumentException e) {
-      throw mismatch(
-          settings,
-          "restate cannot fill " + Wording.quoted(name + " " + type) + ": " + e.getMessage() + ".");
-    }
-  }
-
-  private static void compare(TableSettings settings, List<Column> inHive) {
-    Map<String, ColumnType> types = new LinkedHashMap<>();
-    inHive.forEach(column -> types.put(column.name(), column.type()));
+  private static void check(TableSettings settings, List<Column> wanted, Map<String, Column> inHive) {
+    Map<String, Column> left = new LinkedHashMap<>(inHive);
     List<String> faults = new ArrayList<>();
-    for (Column wanted : settings.columns()) {
-      ColumnType found = types.remove(wanted.name());
-      if (found == null) {
-        faults.add("Hive has no column " + wanted.name());
-      } else if (!found.equals(wanted.type()) && !isSpelledTime(settings, wanted, found)) {
-        faults.add(
-            wanted.name() + " is " + found + " in Hive and " + wanted.type() + " in columns");
+    for (Column column : wanted) {
+      Column found = left.remove(column.name());
+      if (found == null && (!left.isEmpty() || column.name().equals(settings.eventTime()))) {
+        faults.add("Hive has no column " + column.name());
+      } else if (found != null && !fits(settings, column, found.type())) {
+        faults.add(column.name() + " is " + found.type() + " in Hive and " + column.type() + " in columns");
       }
     }
-    types.keySet().forEach(name -> faults.add("columns lacks " + name));
+    left.keySet().forEach(name -> faults.add("columns lacks " + name));
     if (!faults.isEmpty()) {
       throw mismatch(
           settings,
-          Wording.some(faults) + ".\nMake columns agree with Hive, or leave it out to use Hive's.");
+          Wording.some(faults)
+              + ".\nA column can be appended, and a number widened. Otherwise make columns agree with Hive, or leave it out.");
     }
   }
 
-  private static boolean isSpelledTime(TableSettings settings, Column wanted, ColumnType found) {
-    return wanted.name().equals(settings.eventTime()) && wanted.type().isTime() && found.isText();
+  private static boolean fits(TableSettings settings, Column wanted, ColumnType found) {
+    boolean spelledTime = wanted.name().equals(settings.eventTime()) && wanted.type().isTime() && found.isText();
+    return found.equals(wanted.type()) || found.widensTo(wanted.type()) || spelledTime;
+  }
+
+  /** Hive would create such a table, and fail on its first INSERT. */
+  private static void checkStorable(TableSettings settings, RowShape shape) {
+    Optional<String> objection = shape.columns().stream().flatMap(column -> shape.limits().objection(column).stream()).findFirst();
+    if (objection.isPresent()) {
+      throw mismatch(settings, objection.get() + ".");
+    }
   }
 
   private static Failure mismatch(TableSettings settings, String why) {

@@ -1,5 +1,6 @@
 package restate.run;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
@@ -28,9 +29,12 @@ public final class Target implements AutoCloseable {
   private final boolean preview;
   private @Nullable HiveSession session;
   private @Nullable Known known;
+  private @Nullable Recipe recipe;
 
   /** What to do about a table that does not name this ledger. */
   public enum Claim {
+    /** The table is only looked at, as it stands. */
+    NONE,
     /** Take it only if neither it nor the ledger has been claimed before. */
     USUAL,
     /** Also if its ledger was in this state folder and is gone. */
@@ -74,7 +78,10 @@ public final class Target implements AutoCloseable {
 
   /** How files are read today. */
   public Recipe recipe() {
-    return known().schema().recipe();
+    if (recipe == null) {
+      recipe = known().schema().recipe().succeeding(ledger.recipes().map(Recipe::names));
+    }
+    return recipe;
   }
 
   public TableSql sql() {
@@ -86,7 +93,7 @@ public final class Target implements AutoCloseable {
     return exists() ? catalog().partitions(sql(), period) : new TreeSet<>();
   }
 
-  /** The statements that make the table exist and name this ledger; none if it does. */
+  /** The statements that make the table exist, name this ledger and have the configured columns. */
   public List<String> claimStatements() {
     if (known().claimed()) {
       return List.of();
@@ -95,7 +102,9 @@ public final class Target implements AutoCloseable {
     if (exists()) {
       boolean named =
           known().description().flatMap(TableDescription::owner).equals(Optional.of(owner));
-      return named ? List.of() : List.of(sql().setOwner(owner));
+      List<String> statements = new ArrayList<>(named ? List.of() : List.of(sql().setOwner(owner)));
+      statements.addAll(sql().alter(known().schema().appended(), known().schema().widened()));
+      return statements;
     }
     return List.of(sql().create(workspace.settings().storedAs(), traits().wantsExternal(), owner));
   }
@@ -135,6 +144,7 @@ public final class Target implements AutoCloseable {
       session = null;
     }
     known = null;
+    recipe = null;
   }
 
   ServerTraits traits() {
@@ -159,7 +169,7 @@ public final class Target implements AutoCloseable {
       ownership.check(table, claim);
       TableSchema schema =
           table
-              .map(found -> TableSchema.ofExisting(settings, found))
+              .map(found -> TableSchema.ofExisting(settings, found, claim != Claim.NONE))
               .orElseGet(
                   () -> TableSchema.ofNew(settings, ledger.binding().map(Entry.Bound::grain)));
       known =
@@ -169,10 +179,12 @@ public final class Target implements AutoCloseable {
     return known;
   }
 
+  Optional<TableDescription> describe(TableName table) {
+    return workspace.connector().isKnownEmpty() ? Optional.empty() : catalog().describe(table);
+  }
+
   private Optional<TableDescription> describe() {
-    return workspace.connector().isKnownEmpty()
-        ? Optional.empty()
-        : catalog().describe(workspace.settings().name());
+    return describe(workspace.settings().name());
   }
 
   private boolean isOffline() {

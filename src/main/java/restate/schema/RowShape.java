@@ -4,7 +4,7 @@ import java.util.List;
 import restate.time.Grain;
 
 /** What the table asks of a row: its columns in order, and how the row finds its partition. */
-public record RowShape(List<Column> columns, String eventTime, Grain grain, TextLimits textLimits) {
+public record RowShape(List<Column> columns, String eventTime, Grain grain, StorageLimits limits) {
   public RowShape {
     columns = List.copyOf(columns);
   }

@@ -5,7 +5,8 @@ import java.util.regex.Pattern;
 
 /** A table with its database, in lower case. */
 public record TableName(String database, String table) {
-  private static final Pattern PART = Pattern.compile("[a-z0-9_]{1,128}");
+  public static final int LONGEST = 128;
+  private static final Pattern PART = Pattern.compile("[a-z0-9_]{1," + LONGEST + "}");
 
   public TableName {
     if (!PART.matcher(database).matches() || !PART.matcher(table).matches()) {

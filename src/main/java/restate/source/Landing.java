@@ -99,6 +99,10 @@ public final class Landing {
     return List.copyOf(periods.getOrDefault(period, List.of()));
   }
 
+  public Optional<ProcessTime> periodOf(String name) {
+    return periods.keySet().stream().filter(period -> files(period).stream().anyMatch(file -> file.name().equals(name))).findFirst();
+  }
+
   public List<Misnamed> misnamed() {
     return List.copyOf(misnamed);
   }

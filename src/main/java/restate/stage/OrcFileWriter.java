@@ -1,5 +1,6 @@
 package restate.stage;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -46,8 +47,7 @@ final class OrcFileWriter {
     this.file = file;
     TypeDescription schema = TypeDescription.createStruct();
     for (int i = 0; i < columns.size(); i++) {
-      String type = StagingTable.stagedType(columns.get(i).type()).toString();
-      schema.addField("c" + i, TypeDescription.fromString(type));
+      schema.addField("c" + i, TypeDescription.fromString(StagingTable.stagedType(columns.get(i).type())));
     }
     schema
         .addField("event_key", TypeDescription.createString())
@@ -69,14 +69,7 @@ final class OrcFileWriter {
             .setProlepticGregorian(true);
     this.writer = file.attempt("write", () -> OrcFile.createWriter(file.path(), options));
     this.batch = schema.createRowBatch(BATCH_ROWS);
-    for (ColumnVector vector : batch.cols) {
-      if (vector instanceof TimestampColumnVector timestamps) {
-        timestamps.setIsUTC(true);
-        timestamps.changeCalendar(true, false);
-      } else if (vector instanceof DateColumnVector dates) {
-        dates.changeCalendar(true, false);
-      }
-    }
+    Stream.of(batch.cols).forEach(Vectors::useUtc);
   }
 
   void write(@Nullable Object[] values, byte[] eventKey, byte[] period, int fileNumber) {
@@ -119,26 +112,6 @@ final class OrcFileWriter {
   }
 
   private void set(ColumnVector vector, int row, @Nullable Object value) {
-    if (value == null) {
-      vector.noNulls = false;
-      vector.isNull[row] = true;
-    } else if (vector instanceof BytesColumnVector strings) {
-      byte[] bytes = value instanceof byte[] raw ? raw : ((String) value).getBytes(UTF_8);
-      strings.setRef(row, bytes, 0, bytes.length);
-      batchBytes += bytes.length;
-    } else if (value instanceof Instant time) {
-      ((TimestampColumnVector) vector).time[row] = time.toEpochMilli();
-      ((TimestampColumnVector) vector).nanos[row] = time.get(ChronoField.NANO_OF_SECOND);
-    } else if (value instanceof LocalDate date) {
-      ((LongColumnVector) vector).vector[row] = date.toEpochDay();
-    } else if (value instanceof BigDecimal decimal) {
-      ((DecimalColumnVector) vector).set(row, HiveDecimal.create(decimal));
-    } else if (value instanceof Boolean flag) {
-      ((LongColumnVector) vector).vector[row] = flag ? 1 : 0;
-    } else if (vector instanceof DoubleColumnVector doubles) {
-      doubles.vector[row] = ((Number) value).doubleValue();
-    } else {
-      ((LongColumnVector) vector).vector[row] = ((Number) value).longValue();
-    }
+    batchBytes += Vectors.set(vector, row, value);
   }
 }

@@ -1,5 +1,6 @@
 package restate.storage;
 
+import restate.failure.Wording;
 import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.util.List;
@@ -52,6 +53,14 @@ public final class Storage {
                   : ".\nCheck the address, and that $HADOOP_CONF_DIR is set."),
           e);
     }
+  }
+
+  /** A file that was named on the command line. */
+  public Listed existingFile(Address address) {
+    return open(address)
+        .look()
+        .filter(found -> !found.isFolder())
+        .orElseThrow(() -> new Failure(ErrorCode.USAGE, "There is no file " + Wording.printable(address.toString()) + "."));
   }
 
   /** Opens the state folder, which needs more of its store than other folders do. */

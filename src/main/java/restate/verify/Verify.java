@@ -1,5 +1,6 @@
 package restate.verify;
 
+import restate.source.Rejects;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -46,6 +47,7 @@ public final class Verify {
   private final Ledger ledger;
   private final Target target;
   private final Archive archive;
+  private final Rejects rejects;
   private final List<Verdict.Difference> differences = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private int files;
@@ -55,6 +57,7 @@ public final class Verify {
     this.ledger = ledger;
     this.target = target;
     this.archive = new Archive(workspace.state(), true);
+    this.rejects = new Rejects(workspace.state(), true);
   }
 
   /** Takes the lock, since a run in progress would show as a difference. */
@@ -64,7 +67,7 @@ public final class Verify {
         Lock.take(
             workspace.state(), Holder.here("verify", workspace.clock().instant()), lockWait)) {
       Ledger ledger = workspace.ledger();
-      try (Target target = new Target(workspace, ledger, Target.Claim.USUAL, true)) {
+      try (Target target = new Target(workspace, ledger, Target.Claim.NONE, true)) {
         Verdict verdict =
             new Verify(workspace, ledger, target)
                 .verify(period -> range.map(r -> r.contains(period)).orElse(true), deep);
@@ -140,10 +143,13 @@ public final class Verify {
   }
 
   private void checkRecords(Version version) {
+    String period = version.processTime().digits();
+    if (version.rejects() != null && !rejects.holds(version.processTime(), version.rejects())) {
+      differ(period, Verdict.Check.RECORDS, "the list of its rejects is missing or damaged", reprocess(period) + " --max-rejects " + version.rejected());
+    }
     if (version.canBeRebuilt()) {
       return;
     }
-    String period = version.processTime().digits();
     if (version.files().isEmpty()) {
       notes.add(
           "Period " + period + " was adopted without its files, so only its counts are checked.");
@@ -188,12 +194,12 @@ public final class Verify {
 
   /** Stages the archived files again, and has Hive set them against the table row by row. */
   private void checkRows(List<Version> versions) {
-    try (StagingArea staging = new StagingArea(workspace, target, false)) {
+    try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
       List<String> staged = new ArrayList<>();
       for (Version version : versions) {
         String period = version.processTime().digits();
         try {
-          new PeriodReader(workspace, target.shape())
+          new PeriodReader(workspace, target.shape(), rejects, warning -> {})
               .read(replay(version), version.number(), staging.files());
           staged.add(period);
         } catch (Refusal refusal) {
@@ -231,8 +237,7 @@ public final class Verify {
         version.processTime(),
         version.kind(),
         null,
-        Replace.OVERWRITE,
-        inputs,
+        Replace.OVERWRITE, inputs, version.rejected(),
         List.of(),
         List.of());
   }

@@ -46,7 +46,7 @@ class ConfigurationTest {
     Optional<String> none = Optional.empty();
     Configuration configuration =
         new Configuration(
-            new Flags(none, none, none, none, Optional.of("s"), none, none),
+            new Flags(none, none, none, none, Optional.of("s"), none, none, none),
             Map.of("RESTATE_CONFIG", "conf/a.yaml", "RESTATE_URL", "jdbc:hive2://b:2/"),
             folder);
 

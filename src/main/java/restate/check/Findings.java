@@ -1,0 +1,37 @@
+package restate.check;
+
+import restate.failure.ErrorCode;
+import restate.time.EventHour;
+import restate.failure.Failure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.read.Reject;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+/** What {@code check} found, file by file. */
+public record Findings(List<FileFindings> files) {
+  /**
+   * One file.
+   *
+   * @param format null if it could not be read to its end
+   * @param rejects the first few
+   * @param absentColumns those that its header or schema lacks
+   * @param refusal why a period of only this file would be refused
+   */
+  public record FileFindings(
+      String file,
+      @Nullable String format,
+      long rows,
+      long rejected,
+      SortedMap<EventHour, Long> eventHours,
+      List<Reject> rejects,
+      List<String> absentColumns,
+      @Nullable String refusal) {}
+
+  public Optional<Failure> failure() {
+    String refusals = files.stream().flatMap(file -> Stream.ofNullable(file.refusal())).collect(joining("\n"));
+    return refusals.isEmpty() ? Optional.empty() : Optional.of(new Failure(ErrorCode.INPUT_REFUSED, refusals));
+  }
+}

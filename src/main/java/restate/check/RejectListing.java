@@ -1,0 +1,56 @@
+package restate.check;
+
+import java.util.function.Consumer;
+import restate.ledger.Ledger;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
+import restate.read.Reject;
+import restate.source.Rejects;
+import java.util.Set;
+import com.google.common.collect.Sets;
+import java.util.TreeSet;
+import restate.run.Workspace;
+/** Lists the rejects of each period's present version, and those that last refused a period. */
+public final class RejectListing {
+  private RejectListing() {}
+
+  /**
+   * One rejected row.
+   *
+   * @param refused whether its period was refused, so that the good rows beside it are not loaded
+   */
+  public record Item(ProcessTime processTime, String file, long line, String reason, String raw, boolean refused) {}
+
+  public static void list(Workspace workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
+    Ledger ledger = workspace.ledger();
+    Rejects store = new Rejects(workspace.state(), true);
+    Set<ProcessTime> refused = Set.copyOf(store.refusedPeriods());
+    for (ProcessTime period : new TreeSet<>(Sets.union(ledger.periods().keySet(), refused))) {
+      if (range.filter(chosen -> !chosen.contains(period)).isPresent()) {
+        continue;
+      }
+      Set<Reject> ofRefusal = new LinkedHashSet<>();
+      if (refused.contains(period)) {
+        store.forEachRefused(period, ofRefusal::add);
+      }
+      ledger
+          .period(period)
+          .current()
+          .ifPresent(
+              version ->
+                  store.forEach(
+                      version,
+                      reject -> {
+                        ofRefusal.remove(reject);
+                        visitor.accept(item(period, reject, false));
+                      }));
+      ofRefusal.forEach(reject -> visitor.accept(item(period, reject, true)));
+    }
+  }
+
+  private static Item item(ProcessTime period, Reject reject, boolean refused) {
+    return new Item(period, reject.file(), reject.line(), reject.reason(), reject.raw(), refused);
+  }
+}

@@ -1,0 +1,39 @@
+package restate.cli;
+
+import restate.config.Address;
+import picocli.CommandLine.Command;
+import restate.init.Draft;
+import restate.failure.Failure;
+import restate.time.Grain;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import picocli.CommandLine.Parameters;
+@Command(name = "init", description = "Writes a configuration from a sample file, or from an existing --table.")
+final class InitCommand implements Action {
+  @Parameters(paramLabel = "FILE", arity = "0..1", description = "A landing file. Its folder becomes landing.")
+  private @Nullable String file;
+
+  @Option(names = "--grain", paramLabel = "hour|day", description = "How finely to partition by event time.")
+  private @Nullable Grain grain;
+
+  @Option(names = "--dry-run", description = "Prints the configuration, and writes nothing.")
+  private boolean dryRun;
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    Optional<Address> sample = Optional.ofNullable(file).map(text -> restate.address("FILE", text));
+    output.result(restate.blankSetup().init(sample, Optional.ofNullable(grain), dryRun), result -> print(result, output));
+    return Optional.empty();
+  }
+
+  private static void print(Draft.Result result, Output output) {
+    if (!result.written()) {
+      output.line(result.text().stripTrailing());
+      return;
+    }
+    output.line("Wrote " + result.file() + ".");
+    result.guesses().forEach(guess -> output.line("Guessed " + guess));
+    output.line("Next: look it over, then restate load --dry-run");
+  }
+}

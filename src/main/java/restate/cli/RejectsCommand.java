@@ -1,0 +1,36 @@
+package restate.cli;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine.Command;
+import restate.failure.Failure;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import restate.pipeline.Pipeline;
+import restate.failure.Wording;
+@Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
+final class RejectsCommand implements Action {
+  @Option(names = Periods.FLAG, paramLabel = "P[..Q]", description = "Only this period, or this range.")
+  private @Nullable String processTime;
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    Pipeline pipeline = restate.pipeline();
+    AtomicBoolean any = new AtomicBoolean();
+    pipeline.rejects(
+        Periods.rangeIfGiven(pipeline, processTime),
+        item -> {
+          any.set(true);
+          output.element(
+              item,
+              () ->
+                  item.processTime() + (item.refused() ? " (refused) " : " ") + Wording.printable(item.file()) + ", line "
+                      + item.line() + ": " + item.reason() + "\n    " + Wording.printable(item.raw()));
+        });
+    output.endElements();
+    if (!any.get() && !output.isJson()) {
+      output.line("No rejects.");
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,120 @@
+package restate.format;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import restate.schema.Recipe;
+import restate.failure.Wording;
+/** Reads delimited text: with a header by name, and without one by position. */
+final class Delimited implements Records {
+  private static final String USUAL_NULL = "\\N";
+
+  private final Text text;
+  private final Recipe recipe;
+  private final Layout layout;
+  private final String nullMarker;
+  private final @Nullable List<String> names;
+  private final Lines lines;
+  private final Tokenizer tokenizer;
+  private @Nullable Boolean quoted;
+
+  Delimited(Text text, Recipe recipe) {
+    this.text = text;
+    this.recipe = recipe;
+    this.layout = Layout.of(text.sample(), recipe);
+    this.nullMarker = Objects.requireNonNullElse(recipe.read().nullMarker(), USUAL_NULL);
+    this.quoted = recipe.read().quotes();
+    Cells header = layout.header();
+    Names columns = new Names(recipe.names());
+    // A header that was declared and names no column at all is only passed over.
+    boolean byName =
+        header != null && (recipe.columns().isEmpty() || header.values().stream().anyMatch(name -> columns.columnOf(name) >= 0));
+    this.names = header != null && byName ? List.copyOf(header.values().subList(0, layout.width())) : null;
+    this.lines = text.lines();
+    this.tokenizer = new Tokenizer(lines::next, layout.separator(), this::isQuoted, layout::isRow);
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    for (Cells cells; (cells = tokenizer.next()) != null; ) {
+      if (cells.isBlank() || isHeading(cells)) {
+        continue;
+      }
+      if (Tokenizer.UNCLOSED.equals(cells.problem()) && tokenizer.endedInQuotes()) {
+        throw new BadFile("it is truncated: it ends inside the quotes that line " + cells.line() + " opens");
+      }
+      String problem = cells.problem() != null ? cells.problem() : widthProblem(cells);
+      return problem == null ? record(cells) : RawRecord.malformed(cells.line(), cells.raw(), problem);
+    }
+    return null;
+  }
+
+  @Override
+  public Optional<List<String>> names() {
+    return Optional.ofNullable(names);
+  }
+
+  @Override
+  public String describe() {
+    return "delimited, " + layout.separator() + (layout.header() == null ? ", no header" : ", header")
+        + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ") + text.describe();
+  }
+
+  @Override
+  public void close() {
+    lines.close();
+  }
+
+  private boolean isQuoted() {
+    if (quoted == null) {
+      quoted = layout.separator().impliesQuotes() || QuoteSurvey.isQuoted(text, layout);
+    }
+    return quoted;
+  }
+
+  /** The title, the header, or the header again where two files were joined. */
+  private boolean isHeading(Cells cells) {
+    Cells header = layout.header();
+    return header != null && (cells.line() <= header.line() || cells.raw().equals(header.raw()));
+  }
+
+  private @Nullable String widthProblem(Cells cells) {
+    int found = cells.size();
+    int width = layout.width();
+    // Where rows end in a delimiter, one that ends in an empty cell and is no wider has lost a field.
+    boolean lostOne = layout.trailingWidth() > width && found == width && cells.isBlankFrom(width - 1);
+    if ((found == width && !lostOne)
+        || (found == layout.trailingWidth() && cells.isBlankFrom(width))
+        || (names == null && found > width && recipe.read().ignoreExtraColumns())
+        || (names == null && isOlder(cells))) {
+      return null;
+    }
+    return String.format(
+        Locale.ROOT,
+        "%s has %s split at %s, where %s %d%s",
+        Wording.quoted(cells.raw()),
+        Wording.count(lostOne ? found - 1 : found, "field"),
+        layout.separator(),
+        names == null ? "the columns call for" : "the header has",
+        width,
+        names == null && found > width ? "; see source.extra-columns" : "");
+  }
+
+  private boolean isOlder(Cells cells) {
+    return recipe.olderWidths().contains(cells.size())
+        || (recipe.olderWidths().contains(cells.size() - 1) && cells.isBlankFrom(cells.size() - 1));
+  }
+
+  private RawRecord record(Cells cells) {
+    int size = Math.min(cells.size(), layout.width());
+    List<@Nullable Object> values = new ArrayList<>(size);
+    for (int i = 0; i < size; i++) {
+      String value = cells.values().get(i);
+      values.add(value.equals(nullMarker) && !cells.quoted().get(i) ? null : value);
+    }
+    return new RawRecord(cells.line(), names, values, cells::raw, null);
+  }
+}

@@ -1,0 +1,72 @@
+package restate.format;
+
+import java.io.EOFException;
+import java.io.InputStream;
+import restate.storage.Location;
+import java.util.function.LongConsumer;
+import restate.failure.Pause;
+import org.apache.hadoop.fs.FSDataInputStream;
+
+/**
+ * A file to read. A failure of its store comes out as a {@link Failure}, so that any {@code
+ * IOException} which a decoder throws is about the bytes.
+ *
+ * @param progress hears how far into the file the reading is
+ */
+public record InputFile(String name, Location location, long size, LongConsumer progress) {
+  Bytes open() {
+    return new Bytes(location.attempt("read", () -> location.fileSystem().open(location.path())));
+  }
+
+  /** The file's bytes, from any position. */
+  final class Bytes extends InputStream {
+    private final FSDataInputStream in;
+    private long position;
+
+    private Bytes(FSDataInputStream in) {
+      this.in = in;
+    }
+
+    long position() {
+      return position;
+    }
+
+    void seek(long to) throws EOFException {
+      if (to < 0 || to > size) {
+        throw new EOFException("it points outside itself");
+      }
+      position =
+          location.attempt(
+              "read",
+              () -> {
+                in.seek(to);
+                return to;
+              });
+    }
+
+    @Override
+    public int read() {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) {
+      Pause.checkInterrupted();
+      int count = location.attempt("read", () -> in.read(buffer, offset, length));
+      position += Math.max(count, 0);
+      progress.accept(position);
+      return count;
+    }
+
+    @Override
+    public void close() {
+      location.attempt(
+          "read",
+          () -> {
+            in.close();
+            return this;
+          });
+    }
+  }
+}

@@ -1,0 +1,10 @@
+package restate.format;
+
+import org.jspecify.annotations.Nullable;
+/**
+ * One line of text. Lines count from 1.
+ *
+ * @param ending the line break; empty on a last line that has none
+ * @param problem why its bytes are not text, if so
+ */
+record Line(long number, String text, String ending, @Nullable String problem) {}

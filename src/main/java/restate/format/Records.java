@@ -1,0 +1,21 @@
+package restate.format;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+/** A file's records, one after another. Any call may throw {@link BadFile}. */
+public interface Records extends AutoCloseable {
+  /** Null at the end. */
+  @Nullable RawRecord next();
+
+  /** The names that all records share, from a header or a schema. */
+  default Optional<List<String>> names() {
+    return Optional.empty();
+  }
+
+  /** What the file was found to be, for people to read. Complete once it has been read. */
+  String describe();
+
+  @Override
+  void close();
+}

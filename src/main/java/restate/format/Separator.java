@@ -1,0 +1,63 @@
+package restate.format;
+
+import java.util.ArrayList;
+import java.util.List;
+import restate.failure.Wording;
+/**
+ * What stands between fields.
+ *
+ * @param padded whether a space always follows the delimiter
+ */
+record Separator(char delimiter, boolean padded) {
+  static final List<Character> USUAL = List.of('\t', ',', ';', '|', '\u0001');
+
+  /** Splits a line in which quotes mean nothing. */
+  List<String> split(Line line) {
+    String text = line.text();
+    List<String> cells = new ArrayList<>();
+    int start = 0;
+    for (int end; (end = text.indexOf(delimiter, start)) >= 0; ) {
+      cells.add(text.substring(start, end));
+      start = padded && text.startsWith(" ", end + 1) ? end + 2 : end + 1;
+      if (cells.size() >= Limits.FIELDS) {
+        throw Limits.tooWide(line.number());
+      }
+    }
+    cells.add(text.substring(start));
+    return cells;
+  }
+
+  /** Takes the padding out of a line with quotes, but not out of what they enclose. */
+  String unpad(String text) {
+    if (!padded) {
+      return text;
+    }
+    StringBuilder out = new StringBuilder();
+    boolean inQuotes = false;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      inQuotes ^= c == '"';
+      if (inQuotes || c != ' ' || i == 0 || text.charAt(i - 1) != delimiter) {
+        out.append(c);
+      }
+    }
+    return out.toString();
+  }
+
+  /** Writers of commas and semicolons quote. With the others, most write values as they are. */
+  boolean impliesQuotes() {
+    return delimiter == ',' || delimiter == ';';
+  }
+
+  @Override
+  public String toString() {
+    return switch (delimiter) {
+      case '\t' -> "tab";
+      case ',' -> "comma";
+      case ';' -> "semicolon";
+      case '|' -> "pipe";
+      case '\u0001' -> "ctrl-a";
+      default -> Wording.quoted("" + delimiter);
+    };
+  }
+}

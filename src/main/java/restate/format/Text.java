@@ -1,0 +1,148 @@
+package restate.format;
+
+import java.util.ArrayList;
+import com.google.common.base.CharMatcher;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.nio.charset.StandardCharsets;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+
+/** A text file, which can be read from the top any number of times. */
+final class Text {
+  private static final Charset WINDOWS = Charset.forName("windows-1252");
+  private static final int HEAD_BYTES = 64 * 1024;
+  private static final int SAMPLE_LINES = 200;
+  private static final int SAMPLE_CHARS = 1024 * 1024;
+
+  /** Western words have no long runs of accents, and Windows-1252 leaves some bytes undefined. */
+  private static final Pattern NOT_WESTERN = Pattern.compile("[^\\x00-\\x7f]{5}|\\uFFFD");
+
+  private final InputFile file;
+  private final Compression compression;
+  private final boolean mayBeWindows;
+  private final Charset charset;
+  private final byte lineBreak;
+  private @Nullable Boolean windows;
+  private @Nullable List<Line> sample;
+
+  Text(InputFile file, Compression compression, @Nullable String encoding) {
+    this.file = file;
+    this.compression = compression;
+    byte[] head;
+    String marked;
+    try (BOMInputStream in = bytes()) {
+      marked = in.getBOMCharsetName();
+      head = in.readNBytes(HEAD_BYTES);
+    } catch (IOException | RuntimeException e) {
+      throw corrupt(e);
+    }
+    String known = marked != null ? marked : encoding;
+    this.charset = known != null ? Charset.forName(known) : unmarked(head);
+    this.mayBeWindows = known == null && charset.equals(UTF_8);
+    String start = new String(head, charset);
+    if (Formats.binaryFormat(start) != null) {
+      throw new BadFile("it is an Avro or Parquet file inside " + compression + ". Land it without the outer compression");
+    }
+    if (CharMatcher.inRange('\0', '\b').and(CharMatcher.isNot('\u0001')).countIn(start) > 2 + start.length() / 50) {
+      throw new BadFile("it is not text, Avro or Parquet. If it is text, set source.encoding");
+    }
+    this.lineBreak = (byte) (start.indexOf('\n') < 0 && start.strip().indexOf('\r') >= 0 ? '\r' : '\n');
+  }
+
+  Lines lines() {
+    try {
+      InputStream in = bytes();
+      if (!charset.equals(UTF_8)) {
+        in = ReaderInputStream.builder().setReader(new InputStreamReader(in, charset.newDecoder())).setCharset(UTF_8).get();
+      }
+      return new Lines(this, in, lineBreak);
+    } catch (IOException | RuntimeException e) {
+      throw corrupt(e);
+    }
+  }
+
+  /** The first lines that are not blank. */
+  List<Line> sample() {
+    if (sample == null) {
+      sample = new ArrayList<>();
+      try (Lines lines = lines()) {
+        long chars = 0;
+        for (Line line; sample.size() < SAMPLE_LINES && chars < SAMPLE_CHARS && (line = lines.next()) != null; ) {
+          if (!line.text().isBlank()) {
+            sample.add(line);
+            chars += line.text().length();
+          }
+        }
+      }
+    }
+    return sample;
+  }
+
+  String describe() {
+    return (Boolean.TRUE.equals(windows) ? WINDOWS : charset).name() + (compression == Compression.NONE ? "" : ", " + compression);
+  }
+
+  /** A line that is not UTF-8, as Windows-1252, if that is what the whole file is. */
+  Optional<String> decodeOtherwise(byte[] buffer, int start, int length) {
+    if (windows == null) {
+      windows = mayBeWindows && isWindows();
+    }
+    return windows ? Optional.of(new String(buffer, start, length, WINDOWS)) : Optional.empty();
+  }
+
+  RuntimeException corrupt(Exception e) {
+    return e instanceof CharacterCodingException
+        ? new BadFile("it is not valid " + charset + " throughout. It is cut short, or source.encoding is wrong")
+        : BadFile.corrupt(compression.toString(), e);
+  }
+
+  /** One line of real UTF-8 beyond ASCII shows that the others are damaged, not Windows text. */
+  private boolean isWindows() {
+    try (Lines lines = lines()) {
+      while (lines.advance()) {
+        byte[] bytes = lines.bytes();
+        String western = new String(bytes, WINDOWS);
+        if (!CharMatcher.ascii().matchesAllOf(western)
+            && (com.google.common.base.Utf8.isWellFormed(bytes) || NOT_WESTERN.matcher(western).find())) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  private BOMInputStream bytes() throws IOException {
+    InputFile.Bytes raw = file.open();
+    try {
+      return BOMInputStream.builder()
+          .setInputStream(compression.decompress(raw))
+          .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE, ByteOrderMark.UTF_32LE, ByteOrderMark.UTF_32BE)
+          .get();
+    } catch (IOException | RuntimeException e) {
+      raw.close();
+      throw e;
+    }
+  }
+
+  /** Without a mark, UTF-16 shows by the NUL beside each ASCII character. */
+  private static Charset unmarked(byte[] head) {
+    int[] nuls = new int[2];
+    for (int i = 0; i < head.length; i++) {
+      nuls[i % 2] += head[i] == 0 ? 1 : 0;
+    }
+    if (Math.max(nuls[0], nuls[1]) <= head.length / 4 || Math.min(nuls[0], nuls[1]) > head.length / 20) {
+      return UTF_8;
+    }
+    return nuls[0] > nuls[1] ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
+  }
+}

@@ -1,0 +1,19 @@
+package restate.format;
+
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** Text as binary formats store it. */
+final class TextBytes {
+  private TextBytes() {}
+
+  /** Bytes that are not UTF-8 stay bytes, for a text column to reject. */
+  static Object of(byte[] bytes) {
+    return com.google.common.base.Utf8.isWellFormed(bytes) ? new String(bytes, UTF_8) : bytes;
+  }
+
+  static String uuid(byte[] bytes) {
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return new UUID(halves.getLong(), halves.getLong()).toString();
+  }
+}

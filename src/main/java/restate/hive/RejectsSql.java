@@ -1,0 +1,61 @@
+package restate.hive;
+
+import java.util.Collection;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import java.util.List;
+import java.util.Map;
+import restate.schema.PartitionKeys;
+import restate.schema.TableName;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+/** The statements on {@code <table>_rejects}, which has a partition for each period with rejects. */
+public record RejectsSql(TableName table) {
+  public static final List<Column> COLUMNS =
+      List.of(
+          new Column("file", ColumnType.STRING),
+          new Column("line", ColumnType.of(ColumnType.Kind.BIGINT)),
+          new Column("reason", ColumnType.STRING),
+          new Column("raw", ColumnType.STRING));
+
+  public TableName name() {
+    return new TableName(table.database(), table.table() + "_rejects");
+  }
+
+  /** Whether restate created this table, and so may overwrite its partitions. */
+  public boolean isOurs(TableDescription description) {
+    return description.properties().containsKey("restate.rejects");
+  }
+
+  public String create(boolean external) {
+    return template("create-rejects")
+        .with("external", external ? "EXTERNAL " : "")
+        .with("properties", TableSql.ownedFiles(external))
+        .with("of", Quoting.literal(table.toString()))
+        .render();
+  }
+
+  public String drop(Collection<String> periods) {
+    return template("drop-partitions")
+        .with("partitions", periods.stream().map(p -> "PARTITION (" + TableSql.anyOf(List.of(p)) + ")").collect(joining(",\n  ")))
+        .render();
+  }
+
+  public String insert(StagingTable staging, int firstFile, int lastFile) {
+    return template("insert-rejects")
+        .with("staging", Quoting.name(staging.name()))
+        .with("first_file", "" + firstFile)
+        .with("last_file", "" + lastFile)
+        .render();
+  }
+
+  /** Rows per period, for those that have any. */
+  public Map<String, Long> count(HiveSession session, Collection<String> periods) {
+    return session.rows(template("count").with("keys", PartitionKeys.PROCESS_TIME).with("periods", TableSql.anyOf(periods)).render()).stream()
+        .collect(toMap(row -> row.get(0), row -> Long.parseLong(row.get(1))));
+  }
+
+  private Template template(String template) {
+    return Template.named(template).with("table", Quoting.name(name()));
+  }
+}

@@ -1,0 +1,130 @@
+package restate.init;
+
+import java.util.HashMap;
+import java.util.ArrayList;
+import restate.format.BadFile;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.format.Formats;
+import restate.time.Grain;
+import restate.format.InputFile;
+import com.google.common.collect.Iterables;
+import java.util.LinkedHashMap;
+import java.util.List;
+import restate.storage.Listed;
+import java.util.Locale;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import restate.format.Names;
+import org.jspecify.annotations.Nullable;
+import restate.schema.PartitionKeys;
+import restate.format.RawRecord;
+import restate.schema.ReadSettings;
+import restate.schema.Recipe;
+import restate.format.Records;
+import restate.read.TypeGuess;
+import restate.failure.Wording;
+import java.time.ZoneOffset;
+/** The fields of a sample file, with types that also suit the files beside it. */
+final class Sample {
+  private static final int MOST_FILES = 200;
+  private static final int MOST_RECORDS_PER_FILE = 50_000;
+  private static final int MOST_RECORDS = 500_000;
+  private static final int MOST_COLUMNS = 2_000;
+
+  private final Recipe recipe;
+  private final Map<String, TypeGuess> fields = new LinkedHashMap<>();
+  private final Map<String, String> columns = new HashMap<>();
+  private String format = "";
+  private boolean named;
+  private int files;
+  private int records;
+
+  Sample(Listed file, List<Listed> neighbours, String eventTime) {
+    this.recipe = new Recipe(List.of(), List.of(), eventTime, ZoneOffset.UTC, ReadSettings.DETECTED);
+    try {
+      read(file, true);
+    } catch (BadFile e) {
+      throw new Failure(ErrorCode.INPUT_REFUSED, Wording.printable(file.name()) + ": " + e.getMessage() + ".", e);
+    }
+    if (fields.isEmpty() || fields.size() > MOST_COLUMNS) {
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED,
+          Wording.printable(file.name()) + " has " + Wording.count(fields.size(), "field") + ". Choose a sample with 1 to "
+              + Wording.number(MOST_COLUMNS) + ".");
+    }
+    for (Listed neighbour : Iterables.limit(neighbours, MOST_FILES)) {
+      try {
+        if (records < MOST_RECORDS) {
+          read(neighbour, false);
+        }
+      } catch (BadFile e) {
+        LoggerFactory.getLogger(Sample.class).debug("Not used as a sample: {}", neighbour.name(), e);
+      }
+    }
+  }
+
+  /** By column name, in file order. */
+  Map<String, TypeGuess> fields() {
+    return fields;
+  }
+
+  boolean isNamed() {
+    return named;
+  }
+
+  String describe() {
+    return format + "; types from " + Wording.count(records, "record") + " in " + Wording.count(files, "file");
+  }
+
+  private void read(Listed file, boolean first) {
+    try (Records reader = Formats.open(new InputFile(file.name(), file.location(), file.size(), done -> {}), recipe)) {
+      if (first && reader.names().isPresent()) {
+        named = true;
+        reader.names().get().forEach(name -> field(name, true));
+      }
+      int count = 0;
+      for (RawRecord record; count < MOST_RECORDS_PER_FILE && (record = reader.next()) != null; count++) {
+        named |= first && record.names() != null;
+        boolean alike = record.names() != null ? named : !named && (first || record.values().size() == fields.size());
+        if (alike && record.problem() == null) {
+          see(record, first || reader.names().isEmpty());
+        }
+      }
+      format = first ? reader.describe() : format;
+      records += count;
+      files++;
+    }
+  }
+
+  private void see(RawRecord record, boolean mayAdd) {
+    List<String> names = record.names();
+    for (int i = 0; i < record.values().size(); i++) {
+      TypeGuess guess = field(names == null ? "column_" + (i + 1) : names.get(i), mayAdd);
+      if (guess != null) {
+        guess.see(record.values().get(i));
+      }
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private @Nullable TypeGuess field(String name, boolean mayAdd) {
+    String column = columns.computeIfAbsent(name, this::columnFor);
+    if (mayAdd && !column.isEmpty() && fields.size() <= MOST_COLUMNS) {
+      fields.computeIfAbsent(column, key -> new TypeGuess());
+    }
+    return fields.get(column);
+  }
+
+  /** A name that Hive takes, and that the field still matches, since only punctuation changes. */
+  private String columnFor(String field) {
+    List<String> known = List.copyOf(fields.keySet());
+    int position = new Names(known).columnOf(field);
+    if (position >= 0) {
+      return known.get(position);
+    }
+    String name = field.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_").replaceAll("^_|_$", "");
+    return PartitionKeys.of(Grain.HOUR).contains(name) ? name + "_" : name;
+  }
+}

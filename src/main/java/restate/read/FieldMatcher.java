@@ -1,0 +1,49 @@
+package restate.read;
+
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import restate.format.Names;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import restate.failure.Wording;
+/** Which column each field fills. It remembers the last answer, since records share their names. */
+final class FieldMatcher {
+  static final int EXTRA = -1;
+
+  /** A second field for a column that already has one. */
+  static final int REPEATED = -2;
+
+  private final Names names;
+  private final int[] byPosition;
+  private List<String> lastFields = List.of();
+  private int[] lastColumns = {};
+
+  FieldMatcher(List<String> columns) {
+    this.names = new Names(columns);
+    this.byPosition = IntStream.range(0, columns.size()).toArray();
+  }
+
+  /** Fields without names go by position. */
+  int[] columnsOf(@Nullable List<String> fields) {
+    if (fields == null) {
+      return byPosition;
+    }
+    if (!fields.equals(lastFields)) {
+      Set<Integer> filled = new HashSet<>();
+      lastFields = fields;
+      lastColumns = fields.stream().mapToInt(names::columnOf).map(c -> c == EXTRA || filled.add(c) ? c : REPEATED).toArray();
+    }
+    return lastColumns;
+  }
+
+  /** Objects to a field that fills no column, unless nothing would be lost or that is allowed. */
+  static void checkUnmatched(int column, String field, @Nullable Object value, boolean ignoreExtra) throws BadValue {
+    if (column == REPEATED) {
+      throw new BadValue("the field " + Wording.quoted(field) + " is there twice, in different spellings");
+    }
+    if (!ignoreExtra && value != null && !value.equals("")) {
+      throw new BadValue("there is no column for the field " + Wording.quoted(field) + "; see source.extra-columns");
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package restate.read;
+
+import java.util.ArrayList;
+import restate.format.BadFile;
+import restate.schema.Column;
+import java.util.EnumSet;
+import restate.format.Formats;
+import restate.format.InputFile;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import restate.format.RawRecord;
+import restate.schema.Recipe;
+import restate.format.Records;
+import java.util.Set;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
+import restate.failure.Wording;
+/**
+ * What only a file as a whole can settle: the order of day and month, and the decimal mark. The file
+ * is read again for one of them when a value first needs it.
+ */
+final class Habits {
+  private final InputFile file;
+  private final Recipe recipe;
+  private final Supplier<Set<Times.Order>> orders = Suppliers.memoize(this::surveyOrders);
+  private final Supplier<Optional<Character>> mark = Suppliers.memoize(this::surveyMark);
+
+  Habits(InputFile file, Recipe recipe) {
+    this.file = file;
+    this.recipe = recipe;
+  }
+
+  Times.Order order(String example) {
+    Set<Times.Order> seen = orders.get();
+    if (seen.size() != 1) {
+      throw new BadFile(
+          Wording.quoted(example) + " could have the day or the month first, and "
+              + (seen.isEmpty() ? "no date in the file settles it" : "the file has dates of both kinds")
+              + ". Set source.time-format, such as \"M/d/yyyy H:mm:ss\" or \"d/M/yyyy H:mm:ss\"");
+    }
+    return seen.iterator().next();
+  }
+
+  /** That of the first number in the file that leaves no doubt. */
+  Optional<Character> decimalMark() {
+    return mark.get();
+  }
+
+  private Set<Times.Order> surveyOrders() {
+    Set<Times.Order> seen = EnumSet.noneOf(Times.Order.class);
+    survey(
+        column -> column.type().isTime() || column.name().equals(recipe.eventTime()),
+        text -> {
+          Times.orderShownBy(text).ifPresent(seen::add);
+          return seen.size() < 2;
+        });
+    return seen;
+  }
+
+  private Optional<Character> surveyMark() {
+    List<Character> seen = new ArrayList<>();
+    survey(
+        column -> column.type().isNumber(),
+        text -> {
+          Numbers.markShownBy(text).ifPresent(seen::add);
+          return seen.isEmpty();
+        });
+    return seen.stream().findFirst();
+  }
+
+  /** Shows the visitor the text in these columns, for as long as it answers true. */
+  private void survey(Predicate<Column> wanted, Predicate<String> visitor) {
+    FieldMatcher matcher = new FieldMatcher(recipe.names());
+    try (Records records = Formats.open(file, recipe)) {
+      for (RawRecord record; (record = records.next()) != null; ) {
+        int[] columns = matcher.columnsOf(record.names());
+        for (int i = 0; i < record.values().size(); i++) {
+          if (columns[i] >= 0
+              && record.values().get(i) instanceof String text
+              && wanted.test(recipe.columns().get(columns[i]))
+              && !visitor.test(text.strip())) {
+            return;
+          }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package restate.read;
+
+import restate.schema.ColumnType;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import restate.format.Literal;
+import java.util.Locale;
+import com.google.common.primitives.Longs;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.Set;
+import static java.util.stream.Collectors.joining;
+/** The widest sensible type for a field, from the values that it is shown. */
+public final class TypeGuess {
+  private static final int DEEPEST = 8;
+  private static final int MOST_STRUCT_FIELDS = 100;
+  private static final Pattern WHOLE = Pattern.compile("-?(?:0|[1-9][0-9]*)");
+  private static final Pattern FRACTION = Pattern.compile("-?(?:0|[1-9][0-9]*)?[.,][0-9]+(?:[eE][-+]?[0-9]{1,3})?|-?[0-9][eE]-[0-9]{1,3}");
+  private static final Pattern YEAR_LAST = Pattern.compile("[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}" + IsoTimes.CLOCK);
+
+  private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
+  private final Map<String, TypeGuess> fields = new LinkedHashMap<>();
+  private final int depth;
+  private @Nullable TypeGuess element;
+
+  private enum Seen {
+    BOOLEAN,
+    WHOLE,
+    /** A whole number that a double would round. */
+    LONG_WHOLE,
+    FRACTION,
+    DATE,
+    TIMESTAMP,
+    /** A date whose year is last, so that the order of day and month matters. */
+    YEAR_LAST,
+    PADDED,
+    TEXT,
+    BYTES,
+    LIST,
+    OBJECT
+  }
+
+  public TypeGuess() {
+    this(0);
+  }
+
+  private TypeGuess(int depth) {
+    this.depth = depth;
+  }
+
+  public void see(@Nullable Object value) {
+    if (value instanceof String text) {
+      if (!text.isBlank() && !List.of("NULL", "null").contains(text)) {
+        seen.add(kindOf(text.strip()));
+      }
+    } else if (value instanceof Literal literal) {
+      seen.add(kindOf(literal));
+    } else if (value instanceof byte[]) {
+      seen.add(Seen.BYTES);
+    } else if (value != null && depth == DEEPEST) {
+      seen.add(Seen.TEXT);
+    } else if (value instanceof List<?> elements) {
+      seen.add(Seen.LIST);
+      elements.forEach(element()::see);
+    } else if (value instanceof Map<?, ?> map) {
+      seen.add(Seen.OBJECT);
+      map.forEach((key, entry) -> seeField(String.valueOf(key).toLowerCase(Locale.ROOT), entry));
+    }
+  }
+
+  public ColumnType type() {
+    if (isOnly(Seen.WHOLE, Seen.LONG_WHOLE)) {
+      return ColumnType.of(ColumnType.Kind.BIGINT);
+    }
+    if (isOnly(Seen.WHOLE, Seen.FRACTION)) {
+      return ColumnType.of(ColumnType.Kind.DOUBLE);
+    }
+    if (isOnly(Seen.DATE, Seen.TIMESTAMP, Seen.YEAR_LAST)) {
+      return ColumnType.of(isOnly(Seen.DATE) ? ColumnType.Kind.DATE : ColumnType.Kind.TIMESTAMP);
+    }
+    if (isOnly(Seen.LIST)) {
+      return ColumnType.parse("array<" + element().type() + ">");
+    }
+    if (isOnly(Seen.OBJECT)) {
+      return isStruct()
+          ? ColumnType.parse(
+              fields.entrySet().stream().map(f -> f.getKey() + ":" + f.getValue().type()).collect(joining(",", "struct<", ">")))
+          : ColumnType.parse("map<string,string>");
+    }
+    return ColumnType.of(
+        isOnly(Seen.BOOLEAN) ? ColumnType.Kind.BOOLEAN : isOnly(Seen.BYTES) ? ColumnType.Kind.BINARY : ColumnType.Kind.STRING);
+  }
+
+  /** What somebody should look at before relying on the type. */
+  public Optional<String> doubt() {
+    if (seen.isEmpty()) {
+      return Optional.of("always empty in the sample");
+    }
+    if (seen.contains(Seen.PADDED) && !seen.contains(Seen.TEXT)) {
+      return Optional.of("a number would lose its leading zeros or last digits");
+    }
+    if (type().isText() && !seen.equals(Set.of(Seen.TEXT))) {
+      return Optional.of("its values are of several kinds");
+    }
+    return Optional.of("if a file does not settle day and month, set source.time-format").filter(any -> seen.contains(Seen.YEAR_LAST));
+  }
+
+  private boolean isStruct() {
+    return !fields.isEmpty()
+        && fields.size() <= MOST_STRUCT_FIELDS
+        && fields.keySet().stream().allMatch(name -> name.matches("[a-z_][a-z0-9_]*"));
+  }
+
+  private void seeField(String name, @Nullable Object value) {
+    if (fields.size() <= MOST_STRUCT_FIELDS) {
+      fields.computeIfAbsent(name, key -> new TypeGuess(depth + 1)).see(value);
+    }
+  }
+
+  private TypeGuess element() {
+    if (element == null) {
+      element = new TypeGuess(depth + 1);
+    }
+    return element;
+  }
+
+  private boolean isOnly(Seen... kinds) {
+    return !seen.isEmpty() && List.of(kinds).containsAll(seen);
+  }
+
+  private static Seen kindOf(Literal literal) {
+    return switch (literal.kind()) {
+      case BOOLEAN -> Seen.BOOLEAN;
+      case DATE -> Seen.DATE;
+      case TIMESTAMP -> Seen.TIMESTAMP;
+      case FLOAT -> Seen.FRACTION;
+      case NUMBER -> WHOLE.matcher(literal.text()).matches() ? whole(literal.text()) : Seen.FRACTION;
+    };
+  }
+
+  private static Seen kindOf(String text) {
+    if (WHOLE.matcher(text).matches()) {
+      return whole(text);
+    }
+    if (text.matches("\\+?[0-9]+")) {
+      return Seen.PADDED;
+    }
+    if (FRACTION.matcher(text).matches()) {
+      return Seen.FRACTION;
+    }
+    if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+      return Seen.BOOLEAN;
+    }
+    if (IsoTimes.fromHive(text).isPresent()) {
+      return text.contains(":") ? Seen.TIMESTAMP : Seen.DATE;
+    }
+    return YEAR_LAST.matcher(text).matches() ? Seen.YEAR_LAST : Seen.TEXT;
+  }
+
+  private static Seen whole(String digits) {
+    return Longs.tryParse(digits) == null ? Seen.PADDED : digits.length() > 15 ? Seen.LONG_WHOLE : Seen.WHOLE;
+  }
+}

@@ -1,0 +1,129 @@
+package restate.run;
+
+import java.util.ArrayList;
+import restate.failure.ErrorCode;
+import restate.time.EventHour;
+import restate.failure.Failure;
+import restate.time.Grain;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import restate.stage.PeriodWriter;
+import restate.hive.RejectsSql;
+import restate.schema.RowShape;
+import restate.stage.StagedFile;
+import restate.stage.Staging;
+import restate.schema.StorageFormat;
+import restate.schema.StorageLimits;
+import java.util.stream.Stream;
+import restate.hive.TableDescription;
+import restate.schema.TableName;
+import java.util.TreeMap;
+import restate.ledger.Version;
+/** One attempt's change to {@code <table>_rejects}, which follows the periods' present versions. */
+final class RejectsTable implements AutoCloseable {
+  private final Run run;
+  private final Target target;
+  private final Map<String, Long> staged = new TreeMap<>();
+  private final List<String> creation = new ArrayList<>();
+  private final List<String> statements = new ArrayList<>();
+  private @Nullable StagingArea area;
+
+  RejectsTable(Run run) {
+    this.run = run;
+    this.target = run.target();
+  }
+
+  /** Stages the rejects and works out the statements. It changes no table. */
+  void prepare(List<Version> versions) {
+    List<Version> withRejects = versions.stream().filter(version -> version.rejected() > 0).toList();
+    boolean wanted = !withRejects.isEmpty() || run.workspace().settings().source().maxRejects().amount().signum() > 0;
+    Optional<TableDescription> table = sql().flatMap(sql -> target.describe(sql.name()));
+    if (sql().isEmpty() || table.filter(found -> !sql().orElseThrow().isOurs(found)).isPresent()) {
+      if (!withRejects.isEmpty()) {
+        run.report()
+            .warn(
+                run.workspace().settings().name()
+                    + "_rejects is another's table, or too long a name, so rejects are not put there. See: restate rejects");
+      }
+      return;
+    }
+    RejectsSql sql = sql().orElseThrow();
+    if (table.isPresent()) {
+      statements.add(sql.drop(versions.stream().map(version -> version.processTime().digits()).toList()));
+    } else if (wanted) {
+      creation.add(sql.create(target.traits().wantsExternal()));
+    }
+    if (!withRejects.isEmpty()) {
+      RowShape shape = new RowShape(RejectsSql.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
+      StagingArea staging = new StagingArea(run.workspace(), target, shape, run.isPreview());
+      area = staging;
+      withRejects.forEach(version -> stage(version, staging.files()));
+      for (List<StagedFile> files : staging.files().inserts()) {
+        statements.add(sql.insert(staging.table(), files.get(0).number(), files.get(files.size() - 1).number()));
+      }
+    }
+  }
+
+  /** What must be run before the statements, for a dry run to print. */
+  List<String> setUp() {
+    return Stream.concat(Stream.ofNullable(area).map(staging -> staging.table().create()), creation.stream()).toList();
+  }
+
+  void attach() {
+    if (area != null) {
+      area.attach();
+    }
+    creation.forEach(target.session()::execute);
+  }
+
+  List<String> statements() {
+    return statements;
+  }
+
+  void checkCounts() {
+    if (!staged.isEmpty() && !sql().orElseThrow().count(target.session(), staged.keySet()).equals(staged)) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Hive's count of " + sql().orElseThrow().name() + " differs from the rejects that were sent.\nRun the command again.");
+    }
+  }
+
+  void keep() {
+    if (area != null) {
+      area.keep();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (area != null) {
+      area.close();
+    }
+  }
+
+  private void stage(Version version, Staging staging) {
+    EventHour any = Grain.DAY.hourAt(0);
+    try (PeriodWriter writer = staging.begin(version.processTime())) {
+      if (run.isPreview()) {
+        writer.write(any, new Object[0]);
+      } else {
+        run.rejects()
+            .forEach(
+                version,
+                reject -> {
+                  writer.write(any, new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
+                  staged.merge(version.processTime().digits(), 1L, Long::sum);
+                });
+      }
+      writer.finish();
+    }
+  }
+
+  /** Empty if the name would be too long for Hive. */
+  private Optional<RejectsSql> sql() {
+    TableName table = run.workspace().settings().name();
+    return Optional.of(new RejectsSql(table)).filter(any -> table.table().length() + "_rejects".length() <= TableName.LONGEST);
+  }
+}

@@ -1,0 +1,32 @@
+package restate.schema;
+
+import org.jspecify.annotations.Nullable;
+/**
+ * The keys of {@code source} that say how bytes are read. Null means that each file settles it.
+ *
+ * @param timeFormat {@code epoch-seconds}, {@code epoch-millis} or a java.time pattern
+ * @param quotes whether a field that starts with a double quote is a quoted one
+ */
+public record ReadSettings(
+    Format format,
+    @Nullable String timeFormat,
+    @Nullable Character delimiter,
+    @Nullable Boolean header,
+    @Nullable Boolean quotes,
+    @Nullable String encoding,
+    @Nullable String nullMarker,
+    @Nullable Character decimalMark,
+    boolean ignoreExtraColumns) {
+
+  public static final ReadSettings DETECTED =
+      new ReadSettings(Format.AUTO, null, null, null, null, null, null, null, false);
+
+  /** What a file is, once it is decompressed. */
+  public enum Format {
+    AUTO,
+    DELIMITED,
+    JSONL,
+    AVRO,
+    PARQUET
+  }
+}
