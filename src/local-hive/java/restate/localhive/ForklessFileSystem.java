@@ -1,9 +1,9 @@
 package restate.localhive;
 
 import java.io.File;
-import java.net.URI;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.PosixFileAttributes;
@@ -29,7 +29,13 @@ public final class ForklessFileSystem extends LocalFileSystem {
 
   private static final class Raw extends RawLocalFileSystem {
     private static final URI HIVE_JAR =
-        URI.create(org.apache.hadoop.hive.ql.exec.tez.DagUtils.class.getProtectionDomain().getCodeSource().getLocation().toString());
+        URI.create(
+            org.apache.hadoop.hive.ql.exec.tez.DagUtils.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString());
+
     /** Hive looks for its own jar at a path that it has percent-encoded and never decodes. */
     @Override
     public File pathToFile(Path path) {

@@ -1,7 +1,5 @@
 package restate.adopt;
 
-import restate.read.IsoTimes;
-import restate.stage.Staging;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
@@ -29,8 +27,8 @@ import restate.ledger.Entry;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
+import restate.read.IsoTimes;
 import restate.run.Order;
-import restate.run.PeriodReader;
 import restate.run.PeriodResult;
 import restate.run.Progress;
 import restate.run.Run;
@@ -39,6 +37,7 @@ import restate.source.Archive;
 import restate.source.FileStates;
 import restate.source.Landing;
 import restate.source.LandingFile;
+import restate.stage.Staging;
 import restate.time.EventHour;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
@@ -187,7 +186,13 @@ public final class Adopt {
     List<Version.SourceFile> files =
         read.map(Version::files)
             .orElseGet(
-                () -> inputs.stream().map(i -> new Version.SourceFile(i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0)).toList());
+                () ->
+                    inputs.stream()
+                        .map(
+                            i ->
+                                new Version.SourceFile(
+                                    i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0))
+                        .toList());
     Instant end = source.period().end(period, source.zone());
     Version version =
         new Version(
@@ -197,7 +202,9 @@ public final class Adopt {
             null,
             List.of(target.recipe()),
             files,
-            hours, same.map(Version::rejected).orElse(0L), same.map(Version::rejects).orElse(null),
+            hours,
+            same.map(Version::rejected).orElse(0L),
+            same.map(Version::rejects).orElse(null),
             newestTimes.stream()
                 .flatMap(text -> IsoTimes.fromHive(text).stream())
                 .filter(time -> !time.isAfter(end))
@@ -225,12 +232,16 @@ public final class Adopt {
       if (file.waitingFor().isPresent()) {
         // Left unrecorded, a file that Hive already has would be loaded again as a straggler.
         throw new Refusal(
-            Wording.printable(file.name() + " is pending: " + file.waitingFor().get()) + ". Adopt again when it is ready.");
+            Wording.printable(file.name() + " is pending: " + file.waitingFor().get())
+                + ". Adopt again when it is ready.");
       }
       if (!states.isSkipped(file)) {
         Archive.Copy copy =
             run.take(period, file)
-                .orElseThrow(() -> new Refusal(Wording.printable(file.name()) + " is changing. Adopt again later."));
+                .orElseThrow(
+                    () ->
+                        new Refusal(
+                            Wording.printable(file.name()) + " is changing. Adopt again later."));
         inputs.add(new Order.Input(file.name(), copy, true, target.recipe(), Order.Origin.LANDING));
         taken.add(file.sighting(copy.sha256()));
       }
@@ -240,9 +251,20 @@ public final class Adopt {
 
   /** What the files would give. Empty, with a warning, if they cannot be read. */
   private Optional<Version> read(ProcessTime period, List<Order.Input> inputs) {
-    Order order = new Order(period, Version.Kind.ADOPT, null, Replace.OVERWRITE, inputs, Long.MAX_VALUE, List.of(), List.of());
+    Order order =
+        new Order(
+            period,
+            Version.Kind.ADOPT,
+            null,
+            Replace.OVERWRITE,
+            inputs,
+            Long.MAX_VALUE,
+            List.of(),
+            List.of());
     try {
-      return Optional.of(run.reader().read(order, 0, new Staging(Optional.empty(), target.shape(), Integer.MAX_VALUE)));
+      return Optional.of(
+          run.reader()
+              .read(order, 0, new Staging(Optional.empty(), target.shape(), Integer.MAX_VALUE)));
     } catch (Refusal refusal) {
       run.report().warn(refusal.getMessage());
       return Optional.empty();

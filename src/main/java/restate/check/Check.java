@@ -1,39 +1,40 @@
 package restate.check;
 
-import restate.config.Address;
-import java.util.ArrayList;
-import restate.schema.Column;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import restate.ledger.Entry;
-import restate.failure.ErrorCode;
-import restate.time.EventHour;
-import restate.failure.Failure;
-import restate.time.Grain;
-import java.util.HashMap;
-import restate.format.InputFile;
 import java.time.Instant;
-import restate.read.IsoTimes;
-import restate.ledger.Ledger;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import restate.storage.Listed;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.read.Reading;
-import restate.schema.Recipe;
-import restate.failure.Refusal;
-import restate.read.Reject;
-import restate.schema.RowShape;
-import restate.read.RowSink;
 import java.util.SortedMap;
-import restate.config.SourceSettings;
-import restate.schema.StorageLimits;
-import restate.config.TableSettings;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import restate.config.Address;
+import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Refusal;
 import restate.failure.Wording;
+import restate.format.InputFile;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.read.IsoTimes;
+import restate.read.Reading;
+import restate.read.Reject;
+import restate.read.RowSink;
 import restate.run.Workspace;
+import restate.schema.Column;
+import restate.schema.Recipe;
+import restate.schema.RowShape;
+import restate.schema.StorageLimits;
+import restate.storage.Listed;
+import restate.time.EventHour;
+import restate.time.Grain;
+
 /** Reads files exactly as a load would, and loads nothing. */
 public final class Check implements RowSink {
   private static final int REJECTS_LISTED = 20;
@@ -50,7 +51,11 @@ public final class Check implements RowSink {
   private long rows;
   private long rejected;
 
-  private Check(String name, RowShape shape, SourceSettings source, Optional<Consumer<Map<String, @Nullable Object>>> printer) {
+  private Check(
+      String name,
+      RowShape shape,
+      SourceSettings source,
+      Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     this.name = name;
     this.shape = shape;
     this.source = source;
@@ -59,15 +64,25 @@ public final class Check implements RowSink {
 
   /** The printer, if there is one, gets each row by column name. */
   public static Findings files(
-      Workspace workspace, List<Address> addresses, Optional<Consumer<Map<String, @Nullable Object>>> printer) {
+      Workspace workspace,
+      List<Address> addresses,
+      Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     TableSettings settings = workspace.settings();
     Ledger ledger = workspace.ledger();
-    Recipe recipe = settings.recipe(columns(settings, ledger)).succeeding(ledger.recipes().map(Recipe::names));
-    Grain grain = settings.grain().or(() -> ledger.binding().map(Entry.Bound::grain)).orElse(Grain.HOUR);
-    RowShape shape = new RowShape(recipe.columns(), recipe.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+    Recipe recipe =
+        settings.recipe(columns(settings, ledger)).succeeding(ledger.recipes().map(Recipe::names));
+    Grain grain =
+        settings.grain().or(() -> ledger.binding().map(Entry.Bound::grain)).orElse(Grain.HOUR);
+    RowShape shape =
+        new RowShape(
+            recipe.columns(), recipe.eventTime(), grain, StorageLimits.of(settings.storedAs()));
     List<Listed> files = addresses.stream().map(workspace.storage()::existingFile).toList();
     return new Findings(
-        files.stream().map(file -> new Check(file.name(), shape, settings.source(), printer).read(file, recipe)).toList());
+        files.stream()
+            .map(
+                file ->
+                    new Check(file.name(), shape, settings.source(), printer).read(file, recipe))
+            .toList());
   }
 
   private static List<Column> columns(TableSettings settings, Ledger ledger) {
@@ -90,7 +105,9 @@ public final class Check implements RowSink {
     Reading reading = null;
     String refusal = null;
     try {
-      reading = Reading.of(new InputFile(name, file.location(), file.size(), done -> {}), recipe, shape, this);
+      reading =
+          Reading.of(
+              new InputFile(name, file.location(), file.size(), done -> {}), recipe, shape, this);
       if (rejected > source.maxRejects().allowed(rows + rejected)) {
         throw tooMany("");
       }
@@ -100,8 +117,14 @@ public final class Check implements RowSink {
     SortedMap<EventHour, Long> eventHours = new TreeMap<>();
     hours.forEach((index, count) -> eventHours.put(shape.grain().hourAt(index), count));
     return new Findings.FileFindings(
-        name, reading == null ? null : reading.format(), rows, rejected, eventHours, rejects,
-        reading == null ? List.of() : reading.absent(), refusal);
+        name,
+        reading == null ? null : reading.format(),
+        rows,
+        rejected,
+        eventHours,
+        rejects,
+        reading == null ? List.of() : reading.absent(),
+        refusal);
   }
 
   @Override
@@ -110,8 +133,16 @@ public final class Check implements RowSink {
     hours.merge(shape.grain().index(eventTime), 1L, Long::sum);
     if (hours.size() > source.maxEventHours()) {
       throw new Refusal(
-          Wording.printable(name) + ", line " + line + ": " + eventTime + " is in one more event " + shape.grain()
-              + " than the " + Wording.number(source.maxEventHours()) + " that source.max-event-hours allows.");
+          Wording.printable(name)
+              + ", line "
+              + line
+              + ": "
+              + eventTime
+              + " is in one more event "
+              + shape.grain()
+              + " than the "
+              + Wording.number(source.maxEventHours())
+              + " that source.max-event-hours allows.");
     }
     printer.ifPresent(print -> print.accept(named(values)));
   }
@@ -121,7 +152,9 @@ public final class Check implements RowSink {
     if (rejected++ < REJECTS_LISTED) {
       rejects.add(reject);
     }
-    if (rejected > REJECTS_COUNTED && !source.maxRejects().isShare() && rejected > source.maxRejects().allowed(0)) {
+    if (rejected > REJECTS_COUNTED
+        && !source.maxRejects().isShare()
+        && rejected > source.maxRejects().allowed(0)) {
       throw tooMany("at least ");
     }
   }
@@ -131,14 +164,23 @@ public final class Check implements RowSink {
     for (int i = 0; i < values.length; i++) {
       Column column = shape.columns().get(i);
       boolean spelled = column.type().isTime() && values[i] instanceof String;
-      row.put(column.name(), spelled ? IsoTimes.fromHive(String.valueOf(values[i])).orElseThrow() : values[i]);
+      row.put(
+          column.name(),
+          spelled ? IsoTimes.fromHive(String.valueOf(values[i])).orElseThrow() : values[i]);
     }
     return row;
   }
 
   private Refusal tooMany(String qualifier) {
     return new Refusal(
-        rejects.get(0) + "\n" + Wording.printable(name) + " has " + qualifier + Wording.count(rejected, "bad row")
-            + "; source.max-rejects is " + source.maxRejects() + ".");
+        rejects.get(0)
+            + "\n"
+            + Wording.printable(name)
+            + " has "
+            + qualifier
+            + Wording.count(rejected, "bad row")
+            + "; source.max-rejects is "
+            + source.maxRejects()
+            + ".");
   }
 }

@@ -1,15 +1,17 @@
 package restate.check;
 
-import restate.failure.ErrorCode;
-import restate.time.EventHour;
-import restate.failure.Failure;
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.read.Reject;
 import java.util.SortedMap;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+import org.jspecify.annotations.Nullable;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.read.Reject;
+import restate.time.EventHour;
+
 /** What {@code check} found, file by file. */
 public record Findings(List<FileFindings> files) {
   /**
@@ -31,7 +33,10 @@ public record Findings(List<FileFindings> files) {
       @Nullable String refusal) {}
 
   public Optional<Failure> failure() {
-    String refusals = files.stream().flatMap(file -> Stream.ofNullable(file.refusal())).collect(joining("\n"));
-    return refusals.isEmpty() ? Optional.empty() : Optional.of(new Failure(ErrorCode.INPUT_REFUSED, refusals));
+    String refusals =
+        files.stream().flatMap(file -> Stream.ofNullable(file.refusal())).collect(joining("\n"));
+    return refusals.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Failure(ErrorCode.INPUT_REFUSED, refusals));
   }
 }

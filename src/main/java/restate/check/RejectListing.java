@@ -1,17 +1,18 @@
 package restate.check;
 
-import java.util.function.Consumer;
-import restate.ledger.Ledger;
+import com.google.common.collect.Sets;
 import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import restate.ledger.Ledger;
+import restate.read.Reject;
+import restate.run.Workspace;
+import restate.source.Rejects;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
-import restate.read.Reject;
-import restate.source.Rejects;
-import java.util.Set;
-import com.google.common.collect.Sets;
-import java.util.TreeSet;
-import restate.run.Workspace;
+
 /** Lists the rejects of each period's present version, and those that last refused a period. */
 public final class RejectListing {
   private RejectListing() {}
@@ -21,9 +22,16 @@ public final class RejectListing {
    *
    * @param refused whether its period was refused, so that the good rows beside it are not loaded
    */
-  public record Item(ProcessTime processTime, String file, long line, String reason, String raw, boolean refused) {}
+  public record Item(
+      ProcessTime processTime,
+      String file,
+      long line,
+      String reason,
+      String raw,
+      boolean refused) {}
 
-  public static void list(Workspace workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
+  public static void list(
+      Workspace workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
     Ledger ledger = workspace.ledger();
     Rejects store = new Rejects(workspace.state(), true);
     Set<ProcessTime> refused = Set.copyOf(store.refusedPeriods());

@@ -1,19 +1,22 @@
 package restate.cli;
 
-import restate.config.Address;
 import java.util.ArrayList;
-import picocli.CommandLine.Command;
-import restate.failure.Failure;
-import restate.check.Findings;
-import restate.ledger.Json;
 import java.util.List;
 import java.util.Objects;
-import picocli.CommandLine.Option;
 import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.pipeline.Pipeline;
+import restate.check.Findings;
+import restate.config.Address;
+import restate.failure.Failure;
 import restate.failure.Wording;
-@Command(name = "check", description = "Reads files as a load would, without Hive, and reports on them.")
+import restate.ledger.Json;
+import restate.pipeline.Pipeline;
+
+@Command(
+    name = "check",
+    description = "Reads files as a load would, without Hive, and reports on them.")
 final class CheckCommand implements Action {
   @Parameters(paramLabel = "FILE", arity = "1..*", description = "Paths or Hadoop URIs.")
   private List<String> files = new ArrayList<>();
@@ -26,11 +29,13 @@ final class CheckCommand implements Action {
     List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
     if (!rows) {
       Findings findings = restate.pipeline().check(addresses, Optional.empty());
-      output.result(findings, value -> value.files().forEach(file -> report(file).forEach(output::line)));
+      output.result(
+          findings, value -> value.files().forEach(file -> report(file).forEach(output::line)));
       return findings.failure();
     }
     Pipeline pipeline = restate.pipeline();
-    Findings findings = pipeline.check(addresses, Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
+    Findings findings =
+        pipeline.check(addresses, Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
     findings.files().stream()
         .filter(file -> file.rejected() > 0 || !file.absentColumns().isEmpty())
         .forEach(file -> report(file).forEach(output::remark));
@@ -39,13 +44,23 @@ final class CheckCommand implements Action {
 
   private static List<String> report(Findings.FileFindings file) {
     List<String> lines = new ArrayList<>();
-    lines.add(Wording.printable(file.file()) + ": " + Objects.requireNonNullElse(file.format(), "not read to its end"));
     lines.add(
-        "  " + Wording.count(file.rows(), "row") + ", " + Wording.number(file.rejected()) + " rejected, "
+        Wording.printable(file.file())
+            + ": "
+            + Objects.requireNonNullElse(file.format(), "not read to its end"));
+    lines.add(
+        "  "
+            + Wording.count(file.rows(), "row")
+            + ", "
+            + Wording.number(file.rejected())
+            + " rejected, "
             + Wording.count(file.eventHours().size(), "event hour")
-            + (file.eventHours().isEmpty() ? "" : " from " + file.eventHours().firstKey() + " to " + file.eventHours().lastKey()));
+            + (file.eventHours().isEmpty()
+                ? ""
+                : " from " + file.eventHours().firstKey() + " to " + file.eventHours().lastKey()));
     if (!file.absentColumns().isEmpty()) {
-      lines.add("  no field for " + Wording.some(file.absentColumns()) + ", which is null in every row");
+      lines.add(
+          "  no field for " + Wording.some(file.absentColumns()) + ", which is null in every row");
     }
     file.rejects().forEach(reject -> lines.add("  line " + reject.line() + ": " + reject.reason()));
     return lines;

@@ -1,20 +1,29 @@
 package restate.cli;
 
-import restate.config.Address;
-import picocli.CommandLine.Command;
-import restate.init.Draft;
-import restate.failure.Failure;
-import restate.time.Grain;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-@Command(name = "init", description = "Writes a configuration from a sample file, or from an existing --table.")
+import restate.config.Address;
+import restate.failure.Failure;
+import restate.init.Draft;
+import restate.time.Grain;
+
+@Command(
+    name = "init",
+    description = "Writes a configuration from a sample file, or from an existing --table.")
 final class InitCommand implements Action {
-  @Parameters(paramLabel = "FILE", arity = "0..1", description = "A landing file. Its folder becomes landing.")
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "0..1",
+      description = "A landing file. Its folder becomes landing.")
   private @Nullable String file;
 
-  @Option(names = "--grain", paramLabel = "hour|day", description = "How finely to partition by event time.")
+  @Option(
+      names = "--grain",
+      paramLabel = "hour|day",
+      description = "How finely to partition by event time.")
   private @Nullable Grain grain;
 
   @Option(names = "--dry-run", description = "Prints the configuration, and writes nothing.")
@@ -23,7 +32,9 @@ final class InitCommand implements Action {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Optional<Address> sample = Optional.ofNullable(file).map(text -> restate.address("FILE", text));
-    output.result(restate.blankSetup().init(sample, Optional.ofNullable(grain), dryRun), result -> print(result, output));
+    output.result(
+        restate.blankSetup().init(sample, Optional.ofNullable(grain), dryRun),
+        result -> print(result, output));
     return Optional.empty();
   }
 

@@ -1,11 +1,11 @@
 package restate.cli;
 
-import java.util.function.Supplier;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;

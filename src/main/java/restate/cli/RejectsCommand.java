@@ -1,16 +1,20 @@
 package restate.cli;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import picocli.CommandLine.Command;
-import restate.failure.Failure;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import java.util.Optional;
-import restate.pipeline.Pipeline;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.failure.Failure;
 import restate.failure.Wording;
+import restate.pipeline.Pipeline;
+
 @Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
 final class RejectsCommand implements Action {
-  @Option(names = Periods.FLAG, paramLabel = "P[..Q]", description = "Only this period, or this range.")
+  @Option(
+      names = Periods.FLAG,
+      paramLabel = "P[..Q]",
+      description = "Only this period, or this range.")
   private @Nullable String processTime;
 
   @Override
@@ -24,8 +28,15 @@ final class RejectsCommand implements Action {
           output.element(
               item,
               () ->
-                  item.processTime() + (item.refused() ? " (refused) " : " ") + Wording.printable(item.file()) + ", line "
-                      + item.line() + ": " + item.reason() + "\n    " + Wording.printable(item.raw()));
+                  item.processTime()
+                      + (item.refused() ? " (refused) " : " ")
+                      + Wording.printable(item.file())
+                      + ", line "
+                      + item.line()
+                      + ": "
+                      + item.reason()
+                      + "\n    "
+                      + Wording.printable(item.raw()));
         });
     output.endElements();
     if (!any.get() && !output.isJson()) {

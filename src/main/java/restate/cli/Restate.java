@@ -25,9 +25,20 @@ import restate.time.Durations;
         "Regroups event files into a Hive table by event time, one replaceable period at a time.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
-      LoadCommand.class, ReprocessCommand.class, RollbackCommand.class, SkipCommand.class,
-      StatusCommand.class, HistoryCommand.class, VerifyCommand.class, AdoptCommand.class,
-      CheckCommand.class, RejectsCommand.class, InitCommand.class, DoctorCommand.class, QueryCommand.class, LocalCommand.class
+      LoadCommand.class,
+      ReprocessCommand.class,
+      RollbackCommand.class,
+      SkipCommand.class,
+      StatusCommand.class,
+      HistoryCommand.class,
+      VerifyCommand.class,
+      AdoptCommand.class,
+      CheckCommand.class,
+      RejectsCommand.class,
+      InitCommand.class,
+      DoctorCommand.class,
+      QueryCommand.class,
+      LocalCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
@@ -93,7 +104,11 @@ public final class Restate {
       description = "Overrides route.")
   private @Nullable String route;
 
-  @Option(names = "--max-rejects", paramLabel = "COUNT|SHARE", scope = ScopeType.INHERIT, description = "Overrides source.max-rejects.")
+  @Option(
+      names = "--max-rejects",
+      paramLabel = "COUNT|SHARE",
+      scope = ScopeType.INHERIT,
+      description = "Overrides source.max-rejects.")
   private @Nullable String maxRejects;
 
   @Option(names = "--json", scope = ScopeType.INHERIT, description = "Prints the result as JSON.")
@@ -169,12 +184,14 @@ public final class Restate {
   }
 
   Setup setup() {
-    return setUp(new Configuration(flags(), surroundings.environment(), surroundings.workingFolder()));
+    return setUp(
+        new Configuration(flags(), surroundings.environment(), surroundings.workingFolder()));
   }
 
   /** Without reading a configuration file. */
   Setup blankSetup() {
-    return setUp(Configuration.blank(flags(), surroundings.environment(), surroundings.workingFolder()));
+    return setUp(
+        Configuration.blank(flags(), surroundings.environment(), surroundings.workingFolder()));
   }
 
   private Setup setUp(Configuration configuration) {
@@ -185,9 +202,14 @@ public final class Restate {
 
   private Flags flags() {
     return new Flags(
-        Optional.ofNullable(config), Optional.ofNullable(url), Optional.ofNullable(table),
-        Optional.ofNullable(landing), Optional.ofNullable(state), Optional.ofNullable(eventTime),
-        Optional.ofNullable(route), Optional.ofNullable(maxRejects));
+        Optional.ofNullable(config),
+        Optional.ofNullable(url),
+        Optional.ofNullable(table),
+        Optional.ofNullable(landing),
+        Optional.ofNullable(state),
+        Optional.ofNullable(eventTime),
+        Optional.ofNullable(route),
+        Optional.ofNullable(maxRejects));
   }
 
   Pipeline pipeline() {

@@ -1,13 +1,15 @@
 package restate.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import restate.hive.Query;
 import restate.failure.Wording;
-import static java.util.stream.Collectors.joining;
+import restate.hive.Query;
+
 /** Prints rows as they come: a JSON array of objects, or tab-separated lines under a header. */
 final class RowPrinter implements Query.Sink {
   private final Output output;

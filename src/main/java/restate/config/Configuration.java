@@ -1,6 +1,5 @@
 package restate.config;
 
-import java.util.Objects;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -9,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -43,13 +43,15 @@ public final class Configuration {
     this(flags, environment, workingFolder, true);
   }
 
-  private Configuration(Flags flags, Map<String, String> environment, Path workingFolder, boolean read) {
+  private Configuration(
+      Flags flags, Map<String, String> environment, Path workingFolder, boolean read) {
     this.flags = flags;
     this.environment = environment;
     this.workingFolder = workingFolder;
     Optional<String> named = flags.config().or(() -> variable("RESTATE_CONFIG"));
     this.place = workingFolder.resolve(named.orElse("restate.yaml")).normalize();
-    this.file = Optional.of(place).filter(path -> read && (named.isPresent() || Files.exists(path)));
+    this.file =
+        Optional.of(place).filter(path -> read && (named.isPresent() || Files.exists(path)));
     this.base = Objects.requireNonNullElse(place.getParent(), place);
     this.root =
         file.map(Section::read)
@@ -78,7 +80,8 @@ public final class Configuration {
   }
 
   /** The flags and the environment alone, for writing the file. */
-  public static Configuration blank(Flags flags, Map<String, String> environment, Path workingFolder) {
+  public static Configuration blank(
+      Flags flags, Map<String, String> environment, Path workingFolder) {
     return new Configuration(flags, environment, workingFolder, false);
   }
 
@@ -127,7 +130,9 @@ public final class Configuration {
         landing,
         state,
         staging,
-        SourceSection.read(root.section("source"), overridden("--max-rejects", flags.maxRejects(), RejectLimit::parse)));
+        SourceSection.read(
+            root.section("source"),
+            overridden("--max-rejects", flags.maxRejects(), RejectLimit::parse)));
   }
 
   /** Reads a flag's value with a parser that says what is wrong. */
@@ -234,8 +239,6 @@ public final class Configuration {
     }
     return timeout;
   }
-
-  
 
   private Address usualState(TableName name) {
     if (hive.url().isPresent()) {

@@ -10,4 +10,5 @@ public record Flags(
     Optional<String> landing,
     Optional<String> state,
     Optional<String> eventTime,
-    Optional<String> route, Optional<String> maxRejects) {}
+    Optional<String> route,
+    Optional<String> maxRejects) {}

@@ -3,6 +3,7 @@ package restate.config;
 import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** How many bad rows a period may have: a count, or a percentage of its records. */
 public record RejectLimit(BigDecimal amount, boolean isShare) {
   public static final RejectLimit NONE_ALLOWED = parse("0");
@@ -20,7 +21,9 @@ public record RejectLimit(BigDecimal amount, boolean isShare) {
 
   /** Of this many records, good and bad. */
   public long allowed(long records) {
-    return isShare ? amount.multiply(BigDecimal.valueOf(records)).movePointLeft(2).longValue() : amount.longValue();
+    return isShare
+        ? amount.multiply(BigDecimal.valueOf(records)).movePointLeft(2).longValue()
+        : amount.longValue();
   }
 
   @Override

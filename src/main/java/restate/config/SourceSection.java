@@ -1,37 +1,70 @@
 package restate.config;
 
 import java.nio.charset.Charset;
-import java.time.Duration;
-import restate.time.Durations;
 import java.nio.file.FileSystems;
-import java.util.function.Function;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import restate.time.PeriodLength;
+import org.jspecify.annotations.Nullable;
 import restate.schema.ReadSettings;
+import restate.time.Durations;
+import restate.time.PeriodLength;
 import restate.time.TimePattern;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
+
 /** Reads the keys below {@code source}. */
 final class SourceSection {
   private static final int USUAL_MAX_EVENT_HOURS = 10_000;
   private static final Map<String, Character> NAMED_CHARACTERS =
       Map.of(
-          "tab", '\t', "\\t", '\t', "comma", ',', "semicolon", ';', "pipe", '|', "ctrl-a", '\u0001',
-          "\\001", '\u0001', "\\x01", '\u0001', "space", ' ', "point", '.');
+          "tab",
+          '\t',
+          "\\t",
+          '\t',
+          "comma",
+          ',',
+          "semicolon",
+          ';',
+          "pipe",
+          '|',
+          "ctrl-a",
+          '\u0001',
+          "\\001",
+          '\u0001',
+          "\\x01",
+          '\u0001',
+          "space",
+          ' ',
+          "point",
+          '.');
 
   private SourceSection() {}
 
   static SourceSettings read(Section source, Optional<RejectLimit> maxRejects) {
     source.allowing(
-        "period", "file-pattern", "ignore", "settle", "ready-marker", "zone", "archive", "max-event-hours",
-        "format", "time-format", "max-rejects", "extra-columns", "delimiter", "header", "quotes", "encoding",
-        "null-marker", "decimal-mark");
+        "period",
+        "file-pattern",
+        "ignore",
+        "settle",
+        "ready-marker",
+        "zone",
+        "archive",
+        "max-event-hours",
+        "format",
+        "time-format",
+        "max-rejects",
+        "extra-columns",
+        "delimiter",
+        "header",
+        "quotes",
+        "encoding",
+        "null-marker",
+        "decimal-mark");
     Optional<RejectLimit> configured = source.value("max-rejects", RejectLimit::parse);
     return new SourceSettings(
         source.value("period", PeriodLength::parse).orElse(PeriodLength.HOUR),
@@ -55,21 +88,26 @@ final class SourceSection {
             source.oneOf("extra-columns", "reject", "ignore").equals(Optional.of("ignore"))));
   }
 
-  private static <T> @Nullable T unlessAuto(Section source, String key, Function<String, T> parser) {
-    return source.text(key).filter(text -> !text.equals("auto")).flatMap(text -> source.value(key, parser)).orElse(null);
+  private static <T> @Nullable T unlessAuto(
+      Section source, String key, Function<String, T> parser) {
+    return source
+        .text(key)
+        .filter(text -> !text.equals("auto"))
+        .flatMap(text -> source.value(key, parser))
+        .orElse(null);
   }
 
   private static String timeFormat(String text) {
-    if (!List.of(TimePattern.EPOCH_SECONDS, TimePattern.EPOCH_MILLIS).contains(text)) {
-      requireNonNull(new TimePattern(text));
-    }
-    return text;
+    return List.of(TimePattern.EPOCH_SECONDS, TimePattern.EPOCH_MILLIS).contains(text)
+        ? text
+        : new TimePattern(text).text();
   }
 
   private static char delimiter(String text) {
     char delimiter = character(text);
     if ("\"\r\n\0".indexOf(delimiter) >= 0) {
-      throw new IllegalArgumentException("use tab, comma, semicolon, pipe, ctrl-a, or one character in quotes");
+      throw new IllegalArgumentException(
+          "use tab, comma, semicolon, pipe, ctrl-a, or one character in quotes");
     }
     return delimiter;
   }
@@ -84,18 +122,21 @@ final class SourceSection {
 
   /** NUL if the text is not one character or the name of one. */
   private static char character(String text) {
-    return NAMED_CHARACTERS.getOrDefault(text.toLowerCase(Locale.ROOT), text.length() == 1 ? text.charAt(0) : '\0');
+    return NAMED_CHARACTERS.getOrDefault(
+        text.toLowerCase(Locale.ROOT), text.length() == 1 ? text.charAt(0) : '\0');
   }
 
   private static boolean truth(String text) {
-    return List.of("true", "yes").contains(Section.choose(text, List.of("true", "false", "yes", "no")));
+    return List.of("true", "yes")
+        .contains(Section.choose(text, List.of("true", "false", "yes", "no")));
   }
 
   private static String encoding(String text) {
     try {
       return Charset.forName(text).name();
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("use a name that Java knows, such as UTF-8 or windows-1251", e);
+      throw new IllegalArgumentException(
+          "use a name that Java knows, such as UTF-8 or windows-1251", e);
     }
   }
 

@@ -1,12 +1,12 @@
 package restate.config;
 
-import restate.schema.ReadSettings;
 import java.nio.file.PathMatcher;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import restate.schema.ReadSettings;
 import restate.time.PeriodLength;
 
 /**
@@ -24,4 +24,6 @@ public record SourceSettings(
     Optional<String> readyMarker,
     ZoneId zone,
     boolean move,
-    int maxEventHours, RejectLimit maxRejects, ReadSettings read) {}
+    int maxEventHours,
+    RejectLimit maxRejects,
+    ReadSettings read) {}

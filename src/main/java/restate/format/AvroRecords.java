@@ -3,15 +3,15 @@ package restate.format;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.schema.Recipe;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+import restate.schema.Recipe;
 
 /** Reads an Avro container file with the schema that it was written with. */
 final class AvroRecords implements Records {
@@ -19,7 +19,8 @@ final class AvroRecords implements Records {
     // Avro allocates whatever length the data claims, unless it is told these.
     System.setProperty("org.apache.avro.limits.bytes.maxLength", "" + Limits.RECORD_BYTES);
     System.setProperty("org.apache.avro.limits.string.maxLength", "" + Limits.RECORD_BYTES);
-    System.setProperty("org.apache.avro.limits.collectionItems.maxLength", "" + Limits.NESTED_VALUES);
+    System.setProperty(
+        "org.apache.avro.limits.collectionItems.maxLength", "" + Limits.NESTED_VALUES);
   }
 
   private final InputFile.Bytes bytes;
@@ -36,7 +37,8 @@ final class AvroRecords implements Records {
       throw new BadFile("its Avro schema is not a record");
     }
     Names columns = new Names(recipe.names());
-    this.names = reader.getSchema().getFields().stream().map(field -> name(field, columns)).toList();
+    this.names =
+        reader.getSchema().getFields().stream().map(field -> name(field, columns)).toList();
     if (names.size() > Limits.FIELDS) {
       throw Limits.tooWide(1);
     }
@@ -63,7 +65,11 @@ final class AvroRecords implements Records {
         return null;
       }
       return RawRecord.named(++number, names, AvroValues.fields(reader.next(), 0));
-    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError | NoClassDefFoundError e) {
+    } catch (IOException
+        | RuntimeException
+        | StackOverflowError
+        | OutOfMemoryError
+        | NoClassDefFoundError e) {
       throw BadFile.corrupt("Avro", e);
     }
   }

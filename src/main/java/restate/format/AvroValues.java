@@ -1,14 +1,13 @@
 package restate.format;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.nio.ByteBuffer;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
@@ -17,6 +16,7 @@ import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.util.Utf8;
+import org.jspecify.annotations.Nullable;
 
 /** Avro's values as those of a {@link RawRecord}. */
 final class AvroValues {
@@ -38,20 +38,30 @@ final class AvroValues {
       return null;
     }
     return switch (schema.getType()) {
-      case UNION -> value(value, schema.getTypes().get(GenericData.get().resolveUnion(schema, value)), depth);
+      case UNION ->
+          value(value, schema.getTypes().get(GenericData.get().resolveUnion(schema, value)), depth);
       case RECORD ->
-          RawRecord.byName(schema.getFields().stream().map(Schema.Field::name).toList(), fields((GenericRecord) value, depth));
+          RawRecord.byName(
+              schema.getFields().stream().map(Schema.Field::name).toList(),
+              fields((GenericRecord) value, depth));
       case ARRAY -> {
         List<@Nullable Object> elements = new ArrayList<>();
-        ((Collection<?>) value).forEach(element -> elements.add(value(element, schema.getElementType(), depth + 1)));
+        ((Collection<?>) value)
+            .forEach(element -> elements.add(value(element, schema.getElementType(), depth + 1)));
         yield elements;
       }
       case MAP -> {
         Map<String, @Nullable Object> entries = new TreeMap<>();
-        ((Map<?, ?>) value).forEach((key, entry) -> entries.put(key.toString(), value(entry, schema.getValueType(), depth + 1)));
+        ((Map<?, ?>) value)
+            .forEach(
+                (key, entry) ->
+                    entries.put(key.toString(), value(entry, schema.getValueType(), depth + 1)));
         yield entries;
       }
-      case STRING -> value instanceof Utf8 text ? TextBytes.of(Arrays.copyOf(text.getBytes(), text.getByteLength())) : value.toString();
+      case STRING ->
+          value instanceof Utf8 text
+              ? TextBytes.of(Arrays.copyOf(text.getBytes(), text.getByteLength()))
+              : value.toString();
       case BYTES, FIXED -> binary(value, schema.getLogicalType());
       case INT, LONG -> whole(((Number) value).longValue(), schema.getLogicalType());
       case FLOAT -> Literal.of(Literal.Kind.FLOAT, value);
@@ -83,7 +93,10 @@ final class AvroValues {
     if (!name.contains("time")) {
       return Literal.of(Literal.Kind.NUMBER, value);
     }
-    ChronoUnit unit = ChronoUnit.valueOf(name.substring(name.lastIndexOf('-') + 1).toUpperCase(Locale.ROOT));
-    return name.startsWith("time-") ? Literal.timeOfDay(value, unit) : Literal.timestamp(value, unit, name.startsWith("local"));
+    ChronoUnit unit =
+        ChronoUnit.valueOf(name.substring(name.lastIndexOf('-') + 1).toUpperCase(Locale.ROOT));
+    return name.startsWith("time-")
+        ? Literal.timeOfDay(value, unit)
+        : Literal.timestamp(value, unit, name.startsWith("local"));
   }
 }

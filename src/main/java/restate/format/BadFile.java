@@ -1,9 +1,10 @@
 package restate.format;
 
 import com.google.common.base.Ascii;
-import restate.failure.Failure;
 import com.google.common.base.Throwables;
+import restate.failure.Failure;
 import restate.failure.Wording;
+
 /** A file that cannot be trusted as a whole. The message goes on from its name and a colon. */
 public final class BadFile extends RuntimeException {
   public BadFile(String why) {
@@ -21,7 +22,10 @@ public final class BadFile extends RuntimeException {
       return Limits.tooDeep();
     }
     return new BadFile(
-        "its " + format + " data is truncated or corrupt ("
-            + Wording.printable(Ascii.truncate(Failure.reason(thrown), 200, "...")) + ")");
+        "its "
+            + format
+            + " data is truncated or corrupt ("
+            + Wording.printable(Ascii.truncate(Failure.reason(thrown), 200, "..."))
+            + ")");
   }
 }

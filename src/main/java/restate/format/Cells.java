@@ -3,6 +3,7 @@ package restate.format;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One record of delimited text.
  *

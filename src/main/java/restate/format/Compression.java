@@ -1,16 +1,18 @@
 package restate.format;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
-/** Told by a file's first bytes, never by its name. Each reads all members, and checks their ends. */
+/**
+ * Told by a file's first bytes, never by its name. Each reads all members, and checks their ends.
+ */
 enum Compression {
   GZIP("\\x1f\\x8b"),
   BZIP2("BZh[1-9](1AY&SY|\\x17rE8P\\x90)"),
@@ -27,14 +29,21 @@ enum Compression {
 
   /** The bytes are given as ISO 8859-1 text. */
   static Compression of(String start) {
-    return Stream.of(values()).filter(kind -> kind.magic.matcher(start).lookingAt()).findFirst().orElse(NONE);
+    return Stream.of(values())
+        .filter(kind -> kind.magic.matcher(start).lookingAt())
+        .findFirst()
+        .orElse(NONE);
   }
 
   InputStream decompress(InputStream raw) throws IOException {
     InputStream in = new BufferedInputStream(raw, BUFFER_BYTES);
     return switch (this) {
       // The JDK's own takes a second member that is cut short for the end of the file.
-      case GZIP -> GzipCompressorInputStream.builder().setInputStream(in).setDecompressConcatenated(true).get();
+      case GZIP ->
+          GzipCompressorInputStream.builder()
+              .setInputStream(in)
+              .setDecompressConcatenated(true)
+              .get();
       case BZIP2 -> new BZip2CompressorInputStream(in, true);
       case ZSTD -> new ZstdInputStreamNoFinalizer(in);
       case NONE -> in;

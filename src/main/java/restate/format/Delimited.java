@@ -3,11 +3,12 @@ package restate.format;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import restate.schema.Recipe;
+import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
+import restate.schema.Recipe;
+
 /** Reads delimited text: with a header by name, and without one by position. */
 final class Delimited implements Records {
   private static final String USUAL_NULL = "\\N";
@@ -31,8 +32,11 @@ final class Delimited implements Records {
     Names columns = new Names(recipe.names());
     // A header that was declared and names no column at all is only passed over.
     boolean byName =
-        header != null && (recipe.columns().isEmpty() || header.values().stream().anyMatch(name -> columns.columnOf(name) >= 0));
-    this.names = header != null && byName ? List.copyOf(header.values().subList(0, layout.width())) : null;
+        header != null
+            && (recipe.columns().isEmpty()
+                || header.values().stream().anyMatch(name -> columns.columnOf(name) >= 0));
+    this.names =
+        header != null && byName ? List.copyOf(header.values().subList(0, layout.width())) : null;
     this.lines = text.lines();
     this.tokenizer = new Tokenizer(lines::next, layout.separator(), this::isQuoted, layout::isRow);
   }
@@ -44,10 +48,13 @@ final class Delimited implements Records {
         continue;
       }
       if (Tokenizer.UNCLOSED.equals(cells.problem()) && tokenizer.endedInQuotes()) {
-        throw new BadFile("it is truncated: it ends inside the quotes that line " + cells.line() + " opens");
+        throw new BadFile(
+            "it is truncated: it ends inside the quotes that line " + cells.line() + " opens");
       }
       String problem = cells.problem() != null ? cells.problem() : widthProblem(cells);
-      return problem == null ? record(cells) : RawRecord.malformed(cells.line(), cells.raw(), problem);
+      return problem == null
+          ? record(cells)
+          : RawRecord.malformed(cells.line(), cells.raw(), problem);
     }
     return null;
   }
@@ -59,8 +66,11 @@ final class Delimited implements Records {
 
   @Override
   public String describe() {
-    return "delimited, " + layout.separator() + (layout.header() == null ? ", no header" : ", header")
-        + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ") + text.describe();
+    return "delimited, "
+        + layout.separator()
+        + (layout.header() == null ? ", no header" : ", header")
+        + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ")
+        + text.describe();
   }
 
   @Override
@@ -84,12 +94,13 @@ final class Delimited implements Records {
   private @Nullable String widthProblem(Cells cells) {
     int found = cells.size();
     int width = layout.width();
-    // Where rows end in a delimiter, one that ends in an empty cell and is no wider has lost a field.
-    boolean lostOne = layout.trailingWidth() > width && found == width && cells.isBlankFrom(width - 1);
+    // Where rows end in a delimiter, one that ends in an empty cell and is no wider has lost a
+    // field.
+    boolean lostOne =
+        layout.trailingWidth() > width && found == width && cells.isBlankFrom(width - 1);
     if ((found == width && !lostOne)
         || (found == layout.trailingWidth() && cells.isBlankFrom(width))
-        || (names == null && found > width && recipe.read().ignoreExtraColumns())
-        || (names == null && isOlder(cells))) {
+        || (names == null && fitsByPosition(cells))) {
       return null;
     }
     return String.format(
@@ -103,8 +114,10 @@ final class Delimited implements Records {
         names == null && found > width ? "; see source.extra-columns" : "");
   }
 
-  private boolean isOlder(Cells cells) {
-    return recipe.olderWidths().contains(cells.size())
+  /** Whether a row of another width is from before columns were appended, or has some to ignore. */
+  private boolean fitsByPosition(Cells cells) {
+    return (cells.size() > layout.width() && recipe.read().ignoreExtraColumns())
+        || recipe.olderWidths().contains(cells.size())
         || (recipe.olderWidths().contains(cells.size() - 1) && cells.isBlankFrom(cells.size() - 1));
   }
 

@@ -1,15 +1,16 @@
 package restate.format;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import restate.schema.ReadSettings;
 import restate.schema.Recipe;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
+
 /** Finds out what a file is. */
 public final class Formats {
   private static final int SAMPLE_LINES = 10;
@@ -28,21 +29,33 @@ public final class Formats {
     String start = start(file);
     ReadSettings.Format wanted = recipe.read().format();
     ReadSettings.Format binary = binaryFormat(start);
-    boolean wantsBinary = wanted == ReadSettings.Format.AVRO || wanted == ReadSettings.Format.PARQUET;
-    if (!start.isEmpty() && wanted != binary && (wantsBinary || (binary != null && wanted != ReadSettings.Format.AUTO))) {
-      throw new BadFile("it is not " + wanted.name().toLowerCase(Locale.ROOT) + ", as source.format says it must be");
+    boolean wantsBinary =
+        wanted == ReadSettings.Format.AVRO || wanted == ReadSettings.Format.PARQUET;
+    if (!start.isEmpty()
+        && wanted != binary
+        && (wantsBinary || (binary != null && wanted != ReadSettings.Format.AUTO))) {
+      throw new BadFile(
+          "it is not "
+              + wanted.name().toLowerCase(Locale.ROOT)
+              + ", as source.format says it must be");
     }
     if (binary != null) {
-      return binary == ReadSettings.Format.AVRO ? AvroRecords.open(file, recipe) : ParquetRecords.open(file);
+      return binary == ReadSettings.Format.AVRO
+          ? AvroRecords.open(file, recipe)
+          : ParquetRecords.open(file);
     }
     NOT_READ.forEach(
         (magic, what) -> {
           if (Pattern.compile(magic).matcher(start).lookingAt()) {
-            throw new BadFile("it is " + what + ". restate reads delimited text, JSON Lines, Avro and Parquet, and gzip, bzip2 and zstd");
+            throw new BadFile(
+                "it is "
+                    + what
+                    + ". restate reads delimited text, JSON Lines, Avro and Parquet, and gzip, bzip2 and zstd");
           }
         });
     Text text = new Text(file, Compression.of(start), recipe.read().encoding());
-    boolean json = wanted == ReadSettings.Format.JSONL || (wanted == ReadSettings.Format.AUTO && isJson(text));
+    boolean json =
+        wanted == ReadSettings.Format.JSONL || (wanted == ReadSettings.Format.AUTO && isJson(text));
     return json ? new JsonLines(text) : new Delimited(text, recipe);
   }
 
@@ -52,18 +65,26 @@ public final class Formats {
       return ReadSettings.Format.AVRO;
     }
     // A control character follows, which sets it apart from text that starts with those letters.
-    return start.matches("(?s)PAR1([\\x00-\\x08\\x0e-\\x1f].*)?") ? ReadSettings.Format.PARQUET : null;
+    return start.matches("(?s)PAR1([\\x00-\\x08\\x0e-\\x1f].*)?")
+        ? ReadSettings.Format.PARQUET
+        : null;
   }
 
   private static boolean isJson(Text text) {
     List<String> lines =
-        text.sample().stream().map(line -> line.text().strip()).filter(line -> !line.isEmpty()).limit(SAMPLE_LINES).toList();
+        text.sample().stream()
+            .map(line -> line.text().strip())
+            .filter(line -> !line.isEmpty())
+            .limit(SAMPLE_LINES)
+            .toList();
     String all = String.join("", lines);
     if (all.matches("(?s)\\[\\s*\\{.*") && !all.contains("}]\t")) {
       throw new BadFile("it is one JSON array. Write one object a line: jq -c '.[]'");
     }
     // A JSON value may also be the first field of a delimited line.
-    return all.matches("(?s)\\{\\s*\".*") ? !lines.get(0).matches("(?s).*\\}[\t\u0001|;].*") || lines.stream().anyMatch(JsonValues::isObject)
+    return all.matches("(?s)\\{\\s*\".*")
+        ? !lines.get(0).matches("(?s).*\\}[\t\u0001|;].*")
+            || lines.stream().anyMatch(JsonValues::isObject)
         : lines.stream().anyMatch(JsonValues::isObject);
   }
 

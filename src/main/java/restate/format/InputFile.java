@@ -2,10 +2,10 @@ package restate.format;
 
 import java.io.EOFException;
 import java.io.InputStream;
-import restate.storage.Location;
 import java.util.function.LongConsumer;
-import restate.failure.Pause;
 import org.apache.hadoop.fs.FSDataInputStream;
+import restate.failure.Pause;
+import restate.storage.Location;
 
 /**
  * A file to read. A failure of its store comes out as a {@link Failure}, so that any {@code

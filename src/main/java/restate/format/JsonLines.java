@@ -1,14 +1,14 @@
 package restate.format;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.base.Ascii;
-import restate.failure.Failure;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import restate.failure.Failure;
 import restate.failure.Wording;
-import com.fasterxml.jackson.core.JsonProcessingException;
 
 /** Reads one JSON object a line. */
 final class JsonLines implements Records {
@@ -52,14 +52,22 @@ final class JsonLines implements Records {
         throw Limits.tooWide(line.number());
       }
       List<String> names = fields.keySet().stream().map(String::valueOf).toList();
-      return new RawRecord(line.number(), names, new ArrayList<>(fields.values()), line::text, null);
+      return new RawRecord(
+          line.number(), names, new ArrayList<>(fields.values()), line::text, null);
     } catch (IOException e) {
-      String why = e instanceof JsonProcessingException json ? json.getOriginalMessage() : Failure.reason(e);
+      String why =
+          e instanceof JsonProcessingException json ? json.getOriginalMessage() : Failure.reason(e);
       if (line.ending().isEmpty() && why.startsWith("Unexpected end-of-input")) {
-        throw new BadFile("it is truncated: it ends in the middle of the JSON on line " + line.number());
+        throw new BadFile(
+            "it is truncated: it ends in the middle of the JSON on line " + line.number());
       }
-      String gist = Ascii.truncate(why.replaceFirst("(?s) \\((start marker|for \\w+ starting).*|: (was )?expect.*", ""), 120, "...");
-      return RawRecord.malformed(line.number(), line.text(), "the line is not valid JSON: " + Wording.printable(gist));
+      String gist =
+          Ascii.truncate(
+              why.replaceFirst("(?s) \\((start marker|for \\w+ starting).*|: (was )?expect.*", ""),
+              120,
+              "...");
+      return RawRecord.malformed(
+          line.number(), line.text(), "the line is not valid JSON: " + Wording.printable(gist));
     }
   }
 }

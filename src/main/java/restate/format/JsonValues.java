@@ -1,22 +1,24 @@
 package restate.format;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** JSON text to the values of a {@link RawRecord} and back. A number keeps the digits that it had. */
+/**
+ * JSON text to the values of a {@link RawRecord} and back. A number keeps the digits that it had.
+ */
 public final class JsonValues {
   private static final JsonFactory JSON =
       JsonFactory.builder()
@@ -74,7 +76,8 @@ public final class JsonValues {
       case START_OBJECT -> object(depth);
       case START_ARRAY -> array(depth);
       case VALUE_STRING -> text();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Literal(Literal.Kind.NUMBER, parser.getText());
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
+          new Literal(Literal.Kind.NUMBER, parser.getText());
       case VALUE_TRUE, VALUE_FALSE -> new Literal(Literal.Kind.BOOLEAN, parser.getText());
       default -> null;
     };
@@ -113,7 +116,8 @@ public final class JsonValues {
     if (value instanceof Map<?, ?> fields) {
       out.writeStartObject();
       for (Map.Entry<?, ?> field : fields.entrySet()) {
-        out.writeFieldName(field.getKey() instanceof Literal key ? key.text() : String.valueOf(field.getKey()));
+        out.writeFieldName(
+            field.getKey() instanceof Literal key ? key.text() : String.valueOf(field.getKey()));
         write(field.getValue(), out);
       }
       out.writeEndObject();

@@ -1,6 +1,7 @@
 package restate.format;
 
 import restate.failure.Wording;
+
 /** Far above real use, and low enough for a 512 MB heap. Past one, the file is refused at once. */
 final class Limits {
   static final int RECORD_BYTES = 16 * 1024 * 1024;
@@ -11,11 +12,13 @@ final class Limits {
   private Limits() {}
 
   static BadFile tooLong(long line) {
-    return new BadFile("line " + line + " is longer than the limit of " + RECORD_BYTES / (1024 * 1024) + " MiB");
+    return new BadFile(
+        "line " + line + " is longer than the limit of " + RECORD_BYTES / (1024 * 1024) + " MiB");
   }
 
   static BadFile tooWide(long line) {
-    return new BadFile("line " + line + " has more than the limit of " + Wording.count(FIELDS, "field"));
+    return new BadFile(
+        "line " + line + " has more than the limit of " + Wording.count(FIELDS, "field"));
   }
 
   static BadFile tooDeep() {
@@ -23,6 +26,7 @@ final class Limits {
   }
 
   static BadFile tooMany() {
-    return new BadFile("a record has more than the limit of " + Wording.count(NESTED_VALUES, "nested value"));
+    return new BadFile(
+        "a record has more than the limit of " + Wording.count(NESTED_VALUES, "nested value"));
   }
 }

@@ -1,6 +1,7 @@
 package restate.format;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * One line of text. Lines count from 1.
  *

@@ -1,11 +1,13 @@
 package restate.format;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /** Splits UTF-8 bytes into lines, without ever holding one that is over the limit. */
 final class Lines implements AutoCloseable {
   private final Text source;
@@ -32,11 +34,16 @@ final class Lines implements AutoCloseable {
     int stop = end > start && buffer[end - 1] == '\r' ? end - 1 : end;
     String ending = end == next ? "" : lineBreak == '\r' ? "\r" : stop < end ? "\r\n" : "\n";
     String text = new String(buffer, start, stop - start, UTF_8);
-    if (text.indexOf('\uFFFD') >= 0 && !com.google.common.base.Utf8.isWellFormed(buffer, start, stop - start)) {
+    if (text.indexOf('\uFFFD') >= 0
+        && !com.google.common.base.Utf8.isWellFormed(buffer, start, stop - start)) {
       Optional<String> other = source.decodeOtherwise(buffer, start, stop - start);
       return other.isPresent()
           ? new Line(number, other.get(), ending, null)
-          : new Line(number, text, ending, "the line is not UTF-8; if the file has another encoding, set source.encoding");
+          : new Line(
+              number,
+              text,
+              ending,
+              "the line is not UTF-8; if the file has another encoding, set source.encoding");
     }
     // Files that were joined end to end have a byte-order mark where each began.
     return new Line(number, text.startsWith("\uFEFF") ? text.substring(1) : text, ending, null);

@@ -2,13 +2,14 @@ package restate.format;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.temporal.ChronoUnit;
-import java.time.format.DateTimeFormatter;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+
 /** A value whose format gave it a type. Its text is in the one form that needs no guessing. */
 public record Literal(Kind kind, String text) {
   /** What the format says it is. */
@@ -23,7 +24,8 @@ public record Literal(Kind kind, String text) {
   }
 
   static Literal of(Kind kind, Object value) {
-    return new Literal(kind, value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString());
+    return new Literal(
+        kind, value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString());
   }
 
   /** From a count of these units since 1970. A local one is a wall-clock time of no zone. */

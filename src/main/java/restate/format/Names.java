@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+
 /** Matches the names of fields to those of columns, ignoring case, spacing and punctuation. */
 public final class Names {
   private final Map<String, Integer> exact = new HashMap<>();

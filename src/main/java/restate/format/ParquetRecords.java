@@ -2,7 +2,6 @@ package restate.format;
 
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
@@ -15,6 +14,7 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a Parquet file, a row group at a time, checking the pages that have checksums. */
 final class ParquetRecords implements Records {
@@ -33,8 +33,10 @@ final class ParquetRecords implements Records {
 
   static Records open(InputFile file) {
     try {
-      ParquetReadOptions options = ParquetReadOptions.builder().usePageChecksumVerification(true).build();
-      ParquetRecords records = new ParquetRecords(ParquetFileReader.open(new Seekable(file), options));
+      ParquetReadOptions options =
+          ParquetReadOptions.builder().usePageChecksumVerification(true).build();
+      ParquetRecords records =
+          new ParquetRecords(ParquetFileReader.open(new Seekable(file), options));
       if (records.names.size() > Limits.FIELDS) {
         records.close();
         throw Limits.tooWide(1);
@@ -53,7 +55,10 @@ final class ParquetRecords implements Records {
         if (group == null) {
           return null;
         }
-        rows = new ColumnIOFactory().getColumnIO(schema).getRecordReader(group, new GroupRecordConverter(schema));
+        rows =
+            new ColumnIOFactory()
+                .getColumnIO(schema)
+                .getRecordReader(group, new GroupRecordConverter(schema));
         left = group.getRowCount();
       }
       left--;

@@ -1,16 +1,15 @@
 package restate.format;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
+import com.google.common.primitives.Longs;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import com.google.common.primitives.Longs;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
@@ -25,12 +24,16 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Parquet's values as those of a {@link RawRecord}. */
 final class ParquetValues {
   private static final int JULIAN_DAY_OF_1970 = 2_440_588;
   private static final Set<LogicalTypeAnnotation> TEXT =
-      Set.of(LogicalTypeAnnotation.stringType(), LogicalTypeAnnotation.enumType(), LogicalTypeAnnotation.jsonType());
+      Set.of(
+          LogicalTypeAnnotation.stringType(),
+          LogicalTypeAnnotation.enumType(),
+          LogicalTypeAnnotation.jsonType());
 
   private ParquetValues() {}
 
@@ -43,7 +46,8 @@ final class ParquetValues {
       if (group.getType().getType(field).isRepetition(Type.Repetition.REPEATED)) {
         values.add(repeated(group, field, depth));
       } else {
-        values.add(group.getFieldRepetitionCount(field) == 0 ? null : value(group, field, 0, depth));
+        values.add(
+            group.getFieldRepetitionCount(field) == 0 ? null : value(group, field, 0, depth));
       }
     }
     return values;
@@ -68,15 +72,22 @@ final class ParquetValues {
       case FLOAT -> Literal.of(Literal.Kind.FLOAT, group.getFloat(field, index));
       case DOUBLE -> Literal.of(Literal.Kind.NUMBER, group.getDouble(field, index));
       case INT32 ->
-          whole(isUnsigned(logical) ? Integer.toUnsignedLong(group.getInteger(field, index)) : group.getInteger(field, index), logical);
+          whole(
+              isUnsigned(logical)
+                  ? Integer.toUnsignedLong(group.getInteger(field, index))
+                  : group.getInteger(field, index),
+              logical);
       case INT64 -> whole(group.getLong(field, index), logical);
       case INT96 -> {
         NanoTime time = NanoTime.fromBinary(group.getInt96(field, index));
         yield Literal.of(
             Literal.Kind.TIMESTAMP,
-            Instant.EPOCH.plus(Duration.ofDays((long) time.getJulianDay() - JULIAN_DAY_OF_1970)).plusNanos(time.getTimeOfDayNanos()));
+            Instant.EPOCH
+                .plus(Duration.ofDays((long) time.getJulianDay() - JULIAN_DAY_OF_1970))
+                .plusNanos(time.getTimeOfDayNanos()));
       }
-      case BINARY, FIXED_LEN_BYTE_ARRAY -> binary(group.getBinary(field, index).getBytes(), logical);
+      case BINARY, FIXED_LEN_BYTE_ARRAY ->
+          binary(group.getBinary(field, index).getBytes(), logical);
     };
   }
 
@@ -95,21 +106,26 @@ final class ParquetValues {
       entries(group, depth).forEach(entry -> elements.add(entry.get(0)));
       return elements;
     }
-    if (logical instanceof MapLogicalTypeAnnotation || logical instanceof MapKeyValueTypeAnnotation) {
+    if (logical instanceof MapLogicalTypeAnnotation
+        || logical instanceof MapKeyValueTypeAnnotation) {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-      entries(group, depth).forEach(entry -> map.put(entry.get(0), entry.size() > 1 ? entry.get(1) : null));
+      entries(group, depth)
+          .forEach(entry -> map.put(entry.get(0), entry.size() > 1 ? entry.get(1) : null));
       return map;
     }
-    return RawRecord.byName(type.getFields().stream().map(Type::getName).toList(), fields(group, depth));
+    return RawRecord.byName(
+        type.getFields().stream().map(Type::getName).toList(), fields(group, depth));
   }
 
   private static Stream<List<@Nullable Object>> entries(Group group, int depth) {
-    return IntStream.range(0, group.getFieldRepetitionCount(0)).mapToObj(i -> fields(group.getGroup(0, i), depth));
+    return IntStream.range(0, group.getFieldRepetitionCount(0))
+        .mapToObj(i -> fields(group.getGroup(0, i), depth));
   }
 
   private static Object whole(long value, @Nullable LogicalTypeAnnotation logical) {
     if (logical instanceof TimestampLogicalTypeAnnotation time) {
-      return Literal.timestamp(value, ChronoUnit.valueOf(time.getUnit().name()), !time.isAdjustedToUTC());
+      return Literal.timestamp(
+          value, ChronoUnit.valueOf(time.getUnit().name()), !time.isAdjustedToUTC());
     }
     if (logical instanceof TimeLogicalTypeAnnotation time) {
       return Literal.timeOfDay(value, ChronoUnit.valueOf(time.getUnit().name()));
@@ -120,7 +136,9 @@ final class ParquetValues {
     if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
       return Literal.decimal(Longs.toByteArray(value), decimal.getScale());
     }
-    return new Literal(Literal.Kind.NUMBER, isUnsigned(logical) ? Long.toUnsignedString(value) : Long.toString(value));
+    return new Literal(
+        Literal.Kind.NUMBER,
+        isUnsigned(logical) ? Long.toUnsignedString(value) : Long.toString(value));
   }
 
   private static Object binary(byte[] bytes, @Nullable LogicalTypeAnnotation logical) {

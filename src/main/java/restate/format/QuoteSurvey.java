@@ -1,9 +1,10 @@
 package restate.format;
 
 import com.google.common.base.CharMatcher;
+
 /**
- * Settles whether a file of tabs, pipes or Ctrl-A quotes its fields, or has values that merely start
- * with a quote. A writer that quotes leaves signs, and one that does not leaves others.
+ * Settles whether a file of tabs, pipes or Ctrl-A quotes its fields, or has values that merely
+ * start with a quote. A writer that quotes leaves signs, and one that does not leaves others.
  */
 final class QuoteSurvey {
   /** One kind of sign ahead by this many settles it, without reading on. */
@@ -14,7 +15,8 @@ final class QuoteSurvey {
   static boolean isQuoted(Text text, Layout layout) {
     int lead = 0;
     try (Lines lines = text.lines()) {
-      Tokenizer tokenizer = new Tokenizer(lines::next, layout.separator(), () -> true, layout::isRow);
+      Tokenizer tokenizer =
+          new Tokenizer(lines::next, layout.separator(), () -> true, layout::isRow);
       for (Cells cells; Math.abs(lead) < DECISIVE && (cells = tokenizer.next()) != null; ) {
         lead += sign(cells, layout);
       }
@@ -31,7 +33,9 @@ final class QuoteSurvey {
     for (int i = 0; i < cells.size(); i++) {
       String value = cells.values().get(i);
       if (cells.quoted().get(i)) {
-        needed |= i == layout.timeField() || CharMatcher.anyOf("\"\r\n" + layout.separator().delimiter()).matchesAnyOf(value);
+        needed |=
+            i == layout.timeField()
+                || CharMatcher.anyOf("\"\r\n" + layout.separator().delimiter()).matchesAnyOf(value);
       } else if (value.indexOf('"') >= 0) {
         return -1;
       } else {

@@ -3,8 +3,9 @@ package restate.format;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One record, split into fields.
  *
@@ -16,14 +17,19 @@ import java.util.function.Supplier;
  * @param problem why it could not be split, if so
  */
 public record RawRecord(
-    long line, @Nullable List<String> names, List<@Nullable Object> values, Supplier<String> raw, @Nullable String problem) {
+    long line,
+    @Nullable List<String> names,
+    List<@Nullable Object> values,
+    Supplier<String> raw,
+    @Nullable String problem) {
 
   static RawRecord malformed(long line, String raw, String problem) {
     return new RawRecord(line, null, List.of(), () -> raw, problem);
   }
 
   static RawRecord named(long number, List<String> names, List<@Nullable Object> values) {
-    return new RawRecord(number, names, values, () -> JsonValues.write(byName(names, values)), null);
+    return new RawRecord(
+        number, names, values, () -> JsonValues.write(byName(names, values)), null);
   }
 
   static Map<String, @Nullable Object> byName(List<String> names, List<@Nullable Object> values) {

@@ -1,8 +1,9 @@
 package restate.format;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A file's records, one after another. Any call may throw {@link BadFile}. */
 public interface Records extends AutoCloseable {
   /** Null at the end. */

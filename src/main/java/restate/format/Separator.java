@@ -3,6 +3,7 @@ package restate.format;
 import java.util.ArrayList;
 import java.util.List;
 import restate.failure.Wording;
+
 /**
  * What stands between fields.
  *

@@ -1,21 +1,22 @@
 package restate.format;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.CharMatcher;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A text file, which can be read from the top any number of times. */
 final class Text {
@@ -51,19 +52,28 @@ final class Text {
     this.mayBeWindows = known == null && charset.equals(UTF_8);
     String start = new String(head, charset);
     if (Formats.binaryFormat(start) != null) {
-      throw new BadFile("it is an Avro or Parquet file inside " + compression + ". Land it without the outer compression");
+      throw new BadFile(
+          "it is an Avro or Parquet file inside "
+              + compression
+              + ". Land it without the outer compression");
     }
-    if (CharMatcher.inRange('\0', '\b').and(CharMatcher.isNot('\u0001')).countIn(start) > 2 + start.length() / 50) {
+    if (CharMatcher.inRange('\0', '\b').and(CharMatcher.isNot('\u0001')).countIn(start)
+        > 2 + start.length() / 50) {
       throw new BadFile("it is not text, Avro or Parquet. If it is text, set source.encoding");
     }
-    this.lineBreak = (byte) (start.indexOf('\n') < 0 && start.strip().indexOf('\r') >= 0 ? '\r' : '\n');
+    this.lineBreak =
+        (byte) (start.indexOf('\n') < 0 && start.strip().indexOf('\r') >= 0 ? '\r' : '\n');
   }
 
   Lines lines() {
     try {
       InputStream in = bytes();
       if (!charset.equals(UTF_8)) {
-        in = ReaderInputStream.builder().setReader(new InputStreamReader(in, charset.newDecoder())).setCharset(UTF_8).get();
+        in =
+            ReaderInputStream.builder()
+                .setReader(new InputStreamReader(in, charset.newDecoder()))
+                .setCharset(UTF_8)
+                .get();
       }
       return new Lines(this, in, lineBreak);
     } catch (IOException | RuntimeException e) {
@@ -77,7 +87,10 @@ final class Text {
       sample = new ArrayList<>();
       try (Lines lines = lines()) {
         long chars = 0;
-        for (Line line; sample.size() < SAMPLE_LINES && chars < SAMPLE_CHARS && (line = lines.next()) != null; ) {
+        for (Line line;
+            sample.size() < SAMPLE_LINES
+                && chars < SAMPLE_CHARS
+                && (line = lines.next()) != null; ) {
           if (!line.text().isBlank()) {
             sample.add(line);
             chars += line.text().length();
@@ -89,7 +102,8 @@ final class Text {
   }
 
   String describe() {
-    return (Boolean.TRUE.equals(windows) ? WINDOWS : charset).name() + (compression == Compression.NONE ? "" : ", " + compression);
+    return (Boolean.TRUE.equals(windows) ? WINDOWS : charset).name()
+        + (compression == Compression.NONE ? "" : ", " + compression);
   }
 
   /** A line that is not UTF-8, as Windows-1252, if that is what the whole file is. */
@@ -102,7 +116,10 @@ final class Text {
 
   RuntimeException corrupt(Exception e) {
     return e instanceof CharacterCodingException
-        ? new BadFile("it is not valid " + charset + " throughout. It is cut short, or source.encoding is wrong")
+        ? new BadFile(
+            "it is not valid "
+                + charset
+                + " throughout. It is cut short, or source.encoding is wrong")
         : BadFile.corrupt(compression.toString(), e);
   }
 
@@ -113,7 +130,8 @@ final class Text {
         byte[] bytes = lines.bytes();
         String western = new String(bytes, WINDOWS);
         if (!CharMatcher.ascii().matchesAllOf(western)
-            && (com.google.common.base.Utf8.isWellFormed(bytes) || NOT_WESTERN.matcher(western).find())) {
+            && (com.google.common.base.Utf8.isWellFormed(bytes)
+                || NOT_WESTERN.matcher(western).find())) {
           return false;
         }
       }
@@ -126,7 +144,12 @@ final class Text {
     try {
       return BOMInputStream.builder()
           .setInputStream(compression.decompress(raw))
-          .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE, ByteOrderMark.UTF_32LE, ByteOrderMark.UTF_32BE)
+          .setByteOrderMarks(
+              ByteOrderMark.UTF_8,
+              ByteOrderMark.UTF_16LE,
+              ByteOrderMark.UTF_16BE,
+              ByteOrderMark.UTF_32LE,
+              ByteOrderMark.UTF_32BE)
           .get();
     } catch (IOException | RuntimeException e) {
       raw.close();
@@ -140,7 +163,8 @@ final class Text {
     for (int i = 0; i < head.length; i++) {
       nuls[i % 2] += head[i] == 0 ? 1 : 0;
     }
-    if (Math.max(nuls[0], nuls[1]) <= head.length / 4 || Math.min(nuls[0], nuls[1]) > head.length / 20) {
+    if (Math.max(nuls[0], nuls[1]) <= head.length / 4
+        || Math.min(nuls[0], nuls[1]) > head.length / 20) {
       return UTF_8;
     }
     return nuls[0] > nuls[1] ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;

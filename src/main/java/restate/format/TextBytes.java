@@ -1,8 +1,10 @@
 package restate.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Text as binary formats store it. */
 final class TextBytes {
   private TextBytes() {}

@@ -1,23 +1,23 @@
 package restate.format;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.function.BooleanSupplier;
-import java.util.Deque;
-import restate.failure.Failure;
-import java.util.Iterator;
-import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.io.Reader;
-import java.util.function.Supplier;
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import java.io.Reader;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import restate.failure.Failure;
 
 /**
  * Groups lines into records. FastCSV reads those that have quotes, and is fed one line at a time.
@@ -26,7 +26,9 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 final class Tokenizer {
   static final String UNCLOSED = "a quote is never closed";
 
-  /** Stands in for a carriage return that is no line break. It is no character, so no text has it. */
+  /**
+   * Stands in for a carriage return that is no line break. It is no character, so no text has it.
+   */
   private static final char INNER_RETURN = '\uFFFF';
 
   private final Supplier<@Nullable Line> source;
@@ -45,7 +47,11 @@ final class Tokenizer {
    * @param quoting asked only once a field starts with a quote
    * @param isRow whether these cells could be a whole row of the table
    */
-  Tokenizer(Supplier<@Nullable Line> source, Separator separator, BooleanSupplier quoting, Predicate<List<String>> isRow) {
+  Tokenizer(
+      Supplier<@Nullable Line> source,
+      Separator separator,
+      BooleanSupplier quoting,
+      Predicate<List<String>> isRow) {
     this.source = source;
     this.separator = separator;
     this.quoting = quoting;
@@ -59,7 +65,8 @@ final class Tokenizer {
       return null;
     }
     if (!opensQuote(line.text()) || !quoting.getAsBoolean()) {
-      return new Cells(line.number(), separator.split(line), Cells.NONE_QUOTED, line.text(), line.problem());
+      return new Cells(
+          line.number(), separator.split(line), Cells.NONE_QUOTED, line.text(), line.problem());
     }
     unread.push(line);
     fed.clear();
@@ -74,7 +81,10 @@ final class Tokenizer {
       problem = UNCLOSED;
     } catch (CsvParseException e) {
       Throwables.getCausalChain(e).forEach(Tokenizer::rethrowIfOurs);
-      problem = starved || fed.size() > 1 ? UNCLOSED : "text follows a closing quote; if quotes mean nothing here, set source.quotes: false";
+      problem =
+          starved || fed.size() > 1
+              ? UNCLOSED
+              : "text follows a closing quote; if quotes mean nothing here, set source.quotes: false";
     }
     parser = null;
     Lists.reverse(fed.subList(1, fed.size())).forEach(unread::push);
@@ -83,7 +93,9 @@ final class Tokenizer {
 
   /** Whether the last record ran into the end of the file, in the middle of a line. */
   boolean endedInQuotes() {
-    return starved && fed.get(fed.size() - 1).ending().isEmpty() && (fed.size() == 1 || !looksLikeRow(fed.get(fed.size() - 1)));
+    return starved
+        && fed.get(fed.size() - 1).ending().isEmpty()
+        && (fed.size() == 1 || !looksLikeRow(fed.get(fed.size() - 1)));
   }
 
   private boolean opensQuote(String text) {
@@ -98,7 +110,8 @@ final class Tokenizer {
 
   /** Two stray quotes can pair up, and make one value of the rows between them. */
   private boolean swallowedRows() {
-    return fed.size() > 1 && fed.stream().filter(line -> !line.text().isBlank()).allMatch(this::looksLikeRow);
+    return fed.size() > 1
+        && fed.stream().filter(line -> !line.text().isBlank()).allMatch(this::looksLikeRow);
   }
 
   private boolean looksLikeRow(Line line) {

@@ -1,4 +1,7 @@
-/** Bytes to records: compression, encodings and file formats. What a value means is not decided here. */
+/**
+ * Bytes to records: compression, encodings and file formats. What a value means is not decided
+ * here.
+ */
 @NullMarked
 package restate.format;
 

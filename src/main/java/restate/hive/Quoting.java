@@ -1,8 +1,8 @@
 package restate.hive;
 
+import java.util.HexFormat;
 import restate.schema.Column;
 import restate.schema.ColumnType;
-import java.util.HexFormat;
 import restate.schema.TableName;
 
 /** The one place where names and text enter SQL. */

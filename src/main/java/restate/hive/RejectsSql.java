@@ -1,15 +1,19 @@
 package restate.hive;
 
-import java.util.Collection;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import java.util.List;
-import java.util.Map;
-import restate.schema.PartitionKeys;
-import restate.schema.TableName;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
-/** The statements on {@code <table>_rejects}, which has a partition for each period with rejects. */
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.schema.PartitionKeys;
+import restate.schema.TableName;
+
+/**
+ * The statements on {@code <table>_rejects}, which has a partition for each period with rejects.
+ */
 public record RejectsSql(TableName table) {
   public static final List<Column> COLUMNS =
       List.of(
@@ -37,7 +41,11 @@ public record RejectsSql(TableName table) {
 
   public String drop(Collection<String> periods) {
     return template("drop-partitions")
-        .with("partitions", periods.stream().map(p -> "PARTITION (" + TableSql.anyOf(List.of(p)) + ")").collect(joining(",\n  ")))
+        .with(
+            "partitions",
+            periods.stream()
+                .map(p -> "PARTITION (" + TableSql.anyOf(List.of(p)) + ")")
+                .collect(joining(",\n  ")))
         .render();
   }
 
@@ -51,7 +59,13 @@ public record RejectsSql(TableName table) {
 
   /** Rows per period, for those that have any. */
   public Map<String, Long> count(HiveSession session, Collection<String> periods) {
-    return session.rows(template("count").with("keys", PartitionKeys.PROCESS_TIME).with("periods", TableSql.anyOf(periods)).render()).stream()
+    return session
+        .rows(
+            template("count")
+                .with("keys", PartitionKeys.PROCESS_TIME)
+                .with("periods", TableSql.anyOf(periods))
+                .render())
+        .stream()
         .collect(toMap(row -> row.get(0), row -> Long.parseLong(row.get(1))));
   }
 

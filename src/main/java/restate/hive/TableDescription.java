@@ -1,23 +1,23 @@
 package restate.hive;
 
-import java.util.Locale;
 import java.util.ArrayList;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import restate.failure.Failure;
-import java.util.function.Function;
-import restate.time.Grain;
-import restate.schema.PartitionKeys;
-import restate.schema.StorageFormat;
-import restate.schema.StorageLimits;
-import restate.failure.Wording;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
+import restate.failure.Failure;
+import restate.failure.Wording;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.schema.PartitionKeys;
+import restate.schema.StorageFormat;
+import restate.schema.StorageLimits;
+import restate.time.Grain;
 
 /**
  * What DESCRIBE FORMATTED says.
@@ -97,7 +97,12 @@ public record TableDescription(
           try {
             typed.add(new Column(name, ColumnType.parse(type)));
           } catch (IllegalArgumentException e) {
-            throw failure.apply("restate cannot fill " + Wording.quoted(name + " " + type) + ": " + e.getMessage() + ".");
+            throw failure.apply(
+                "restate cannot fill "
+                    + Wording.quoted(name + " " + type)
+                    + ": "
+                    + e.getMessage()
+                    + ".");
           }
         });
     return typed;
@@ -107,19 +112,25 @@ public record TableDescription(
     if (!fact("InputFormat").endsWith(".TextInputFormat")) {
       return StorageLimits.of(
           Stream.of(StorageFormat.ORC, StorageFormat.PARQUET)
-              .filter(format -> fact("InputFormat").toUpperCase(Locale.ROOT).contains("." + format + "."))
+              .filter(
+                  format ->
+                      fact("InputFormat").toUpperCase(Locale.ROOT).contains("." + format + "."))
               .findFirst()
               .orElse(null));
     }
     if (!fact("SerDe Library").endsWith(".LazySimpleSerDe")) {
-      return new StorageLimits(fact("SerDe Library").contains("Json") ? "" : "\n\r", "", Optional.empty(), null);
+      return new StorageLimits(
+          fact("SerDe Library").contains("Json") ? "" : "\n\r", "", Optional.empty(), null);
     }
     boolean escapes = property("escape.delim").isPresent();
-    boolean escapesLines = escapes && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
+    boolean escapesLines =
+        escapes
+            && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
     String nullText = property("serialization.null.format").orElse("\\N");
     // With escaping on, the string \N is stored as \\N and differs from the null marker.
     boolean nullIsSafe = escapes && property("escape.delim").filter(nullText::contains).isPresent();
-    String field = delimiter(property("field.delim").or(() -> property("serialization.format")).orElse("1"));
+    String field =
+        delimiter(property("field.delim").or(() -> property("serialization.format")).orElse("1"));
     String nested =
         delimiter(property("collection.delim").or(() -> property("colelction.delim")).orElse("2"))
             + delimiter(property("mapkey.delim").orElse("3"))

@@ -1,6 +1,5 @@
 package restate.hive;
 
-import restate.schema.Column;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
@@ -11,6 +10,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import restate.schema.Column;
 import restate.schema.PartitionKeys;
 import restate.schema.RowShape;
 import restate.schema.StorageFormat;
@@ -31,20 +31,12 @@ public record TableSql(TableName name, RowShape shape) {
   public String create(StorageFormat format, boolean external, String owner) {
     return template("create-table")
         .with("external", external ? "EXTERNAL " : "")
-        .with(
-            "columns",
-            shape.columns().stream()
-                .map(Quoting::column)
-                .collect(joining(",\n  ")))
+        .with("columns", shape.columns().stream().map(Quoting::column).collect(joining(",\n  ")))
         .with("keys", keys().stream().map(key -> key + " string").collect(joining(", ")))
         .with(
             "storage",
             Template.named("stored-as-" + format.name().toLowerCase(Locale.ROOT)).render())
-        .with(
-            "properties",
-            ownedFiles(external)
-                + ", 'restate.ledger' = "
-                + Quoting.literal(owner))
+        .with("properties", ownedFiles(external) + ", 'restate.ledger' = " + Quoting.literal(owner))
         .render();
   }
 
@@ -56,10 +48,17 @@ public record TableSql(TableName name, RowShape shape) {
   public List<String> alter(List<Column> appended, List<Column> widened) {
     List<String> statements = new ArrayList<>();
     for (Column column : widened) {
-      statements.add(template("widen-column").with("name", Quoting.name(column.name())).with("column", Quoting.column(column)).render());
+      statements.add(
+          template("widen-column")
+              .with("name", Quoting.name(column.name()))
+              .with("column", Quoting.column(column))
+              .render());
     }
     if (!appended.isEmpty()) {
-      statements.add(template("add-columns").with("columns", appended.stream().map(Quoting::column).collect(joining(", "))).render());
+      statements.add(
+          template("add-columns")
+              .with("columns", appended.stream().map(Quoting::column).collect(joining(", ")))
+              .render());
     }
     return statements;
   }

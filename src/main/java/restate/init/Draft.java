@@ -1,21 +1,24 @@
 package restate.init;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Strings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import java.nio.file.Files;
-import java.io.IOException;
-import restate.ledger.Json;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.file.StandardOpenOption;
-import com.google.common.base.Strings;
 import restate.failure.Wording;
-import static java.util.Objects.requireNonNull;
+import restate.ledger.Json;
+
 /** A configuration that is being put together, with a note of everything that had to be guessed. */
 public final class Draft {
-  private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{N}_./][\\p{L}\\p{N}_./<>(),:@=;-]*(?<!:)");
+  private static final Pattern PLAIN =
+      Pattern.compile("[\\p{L}\\p{N}_./][\\p{L}\\p{N}_./<>(),:@=;-]*(?<!:)");
   private static final int COMMENT_COLUMN = 36;
 
   private final StringBuilder text = new StringBuilder();
@@ -34,7 +37,9 @@ public final class Draft {
 
   /** A key below the last section starts with two spaces. */
   void set(String key, Object value, String remark) {
-    line((key.startsWith("  ") ? "  " : "") + scalar(key.strip()) + ": " + scalar(value.toString()), remark);
+    line(
+        (key.startsWith("  ") ? "  " : "") + scalar(key.strip()) + ": " + scalar(value.toString()),
+        remark);
   }
 
   void guess(String key, Object value, String why) {
@@ -54,13 +59,18 @@ public final class Draft {
         Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
       }
     } catch (IOException e) {
-      throw new Failure(ErrorCode.STORAGE_FAILED, "Cannot write " + file + ": " + Failure.reason(e) + ".", e);
+      throw new Failure(
+          ErrorCode.STORAGE_FAILED, "Cannot write " + file + ": " + Failure.reason(e) + ".", e);
     }
     return new Result(file.toString(), !dryRun, List.copyOf(guesses), text.toString());
   }
 
   private void line(String setting, String remark) {
-    text.append(remark.isEmpty() ? setting : Strings.padEnd(setting, COMMENT_COLUMN, ' ') + "  # " + Wording.printable(remark)).append('\n');
+    text.append(
+            remark.isEmpty()
+                ? setting
+                : Strings.padEnd(setting, COMMENT_COLUMN, ' ') + "  # " + Wording.printable(remark))
+        .append('\n');
   }
 
   /** A JSON string is a YAML one. */

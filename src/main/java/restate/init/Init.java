@@ -1,37 +1,39 @@
 package restate.init;
 
-import restate.config.Address;
-import restate.hive.Catalog;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import restate.config.Configuration;
-import restate.hive.Connector;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import java.nio.file.Files;
-import java.util.function.Function;
-import restate.time.Grain;
-import restate.hive.HiveSession;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
-import restate.storage.Listed;
 import java.util.Map;
-import com.google.common.collect.Maps;
-import restate.format.Names;
 import java.util.Optional;
+import java.util.function.Function;
+import restate.config.Address;
+import restate.config.Configuration;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Wording;
+import restate.format.Names;
+import restate.hive.Catalog;
+import restate.hive.Connector;
+import restate.hive.HiveSession;
 import restate.hive.Partition;
-import restate.schema.PartitionKeys;
-import java.nio.file.Path;
-import restate.time.PeriodLength;
-import restate.schema.RowShape;
-import restate.storage.Storage;
 import restate.hive.TableDescription;
-import restate.schema.TableName;
 import restate.hive.TableSql;
 import restate.read.TypeGuess;
-import restate.failure.Wording;
-import static java.util.Objects.requireNonNull;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.schema.PartitionKeys;
+import restate.schema.RowShape;
+import restate.schema.TableName;
+import restate.storage.Listed;
+import restate.storage.Storage;
+import restate.time.Grain;
+import restate.time.PeriodLength;
+
 /** Writes a commented configuration. It never overwrites one. */
 public final class Init {
   private static final String EVENT_TIME = "event_time";
@@ -57,7 +59,9 @@ public final class Init {
   private Init(Request request) {
     if (Files.exists(request.file(), LinkOption.NOFOLLOW_LINKS)) {
       throw new Failure(
-          ErrorCode.USAGE, request.file() + " exists, and init overwrites nothing. Name another file with --config.");
+          ErrorCode.USAGE,
+          request.file()
+              + " exists, and init overwrites nothing. Name another file with --config.");
     }
     this.request = request;
   }
@@ -74,66 +78,116 @@ public final class Init {
     Listed file = storage.existingFile(address);
     List<Listed> neighbours =
         file.location().parent().list().stream()
-            .filter(other -> !other.isFolder() && !other.name().equals(file.name()) && shape(other).equals(shape(file)))
+            .filter(
+                other ->
+                    !other.isFolder()
+                        && !other.name().equals(file.name())
+                        && shape(other).equals(shape(file)))
             .toList();
     Sample sample = new Sample(file, neighbours, request.eventTime().orElse(EVENT_TIME));
-    Map<String, ColumnType> columns = new LinkedHashMap<>(Maps.transformValues(sample.fields(), TypeGuess::type));
+    Map<String, ColumnType> columns =
+        new LinkedHashMap<>(Maps.transformValues(sample.fields(), TypeGuess::type));
     String field = eventField(columns, sample.isNamed());
-    String eventTime = sample.isNamed() || request.eventTime().filter(columns::containsKey).isPresent() ? field : nameOfEventTime();
+    String eventTime =
+        sample.isNamed() || request.eventTime().filter(columns::containsKey).isPresent()
+            ? field
+            : nameOfEventTime();
 
     draft.comment("From " + file.name() + ": " + sample.describe() + ".");
-    request.table().ifPresentOrElse(
-        table -> draft.set("table", table, ""), () -> draft.guess("table", "default.events", "--table was not given"));
+    request
+        .table()
+        .ifPresentOrElse(
+            table -> draft.set("table", table, ""),
+            () -> draft.guess("table", "default.events", "--table was not given"));
     draft.set("landing", relative(request.landing().orElse(address.parent())), "");
     writeEventTime(eventTime, field, sample.isNamed() && request.eventTime().isPresent());
-    draft.section("columns", sample.isNamed() ? "matched to fields by name" : "in file order; no header names them, so rename them");
+    draft.section(
+        "columns",
+        sample.isNamed()
+            ? "matched to fields by name"
+            : "in file order; no header names them, so rename them");
     columns.forEach(
         (name, type) -> {
           Optional<String> doubt = requireNonNull(sample.fields().get(name)).doubt();
           if (name.equals(field) && !type.isTime()) {
-            draft.guess("  " + eventTime, "timestamp", type.isNumber() ? "epoch seconds or milliseconds" : "its form needs source.time-format");
+            draft.guess(
+                "  " + eventTime,
+                "timestamp",
+                type.isNumber()
+                    ? "epoch seconds or milliseconds"
+                    : "its form needs source.time-format");
           } else if (doubt.isPresent()) {
             draft.guess("  " + (name.equals(field) ? eventTime : name), type, doubt.get());
           } else {
             draft.set("  " + (name.equals(field) ? eventTime : name), type, "");
           }
         });
-    return finish(request.grain().orElse(Grain.HOUR), FileNaming.of(file.name(), neighbours.stream().map(Listed::name).toList()), false);
+    return finish(
+        request.grain().orElse(Grain.HOUR),
+        FileNaming.of(file.name(), neighbours.stream().map(Listed::name).toList()),
+        false);
   }
 
   private Draft.Result fromTable(Connector connector) {
     TableName name =
-        request.table().orElseThrow(() -> new Failure(ErrorCode.USAGE, "Name a sample file, or an existing table with --table."));
-    Failure absent = new Failure(ErrorCode.CONFIG, "Hive has no table " + name + ". To describe a new one, name a sample file.");
+        request
+            .table()
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorCode.USAGE, "Name a sample file, or an existing table with --table."));
+    Failure absent =
+        new Failure(
+            ErrorCode.CONFIG,
+            "Hive has no table " + name + ". To describe a new one, name a sample file.");
     if (connector.isKnownEmpty()) {
       throw absent;
     }
     try (HiveSession session = connector.forQuery()) {
       Catalog catalog = new Catalog(session);
       TableDescription table = catalog.describe(name).orElseThrow(() -> absent);
-      Function<String, Failure> mismatch = why -> new Failure(ErrorCode.TABLE_MISMATCH, name + " does not fit: " + why);
+      Function<String, Failure> mismatch =
+          why -> new Failure(ErrorCode.TABLE_MISMATCH, name + " does not fit: " + why);
       Grain grain =
-          table.grain().filter(found -> request.grain().orElse(found) == found)
-              .orElseThrow(() -> mismatch.apply("its partition keys must be the strings " + String.join(", ", PartitionKeys.of(request.grain().orElse(Grain.HOUR))) + "."));
+          table
+              .grain()
+              .filter(found -> request.grain().orElse(found) == found)
+              .orElseThrow(
+                  () ->
+                      mismatch.apply(
+                          "its partition keys must be the strings "
+                              + String.join(
+                                  ", ", PartitionKeys.of(request.grain().orElse(Grain.HOUR)))
+                              + "."));
       List<Column> columns = table.typedColumns(mismatch);
       Map<String, ColumnType> types = new LinkedHashMap<>();
       columns.forEach(column -> types.put(column.name(), column.type()));
       String eventTime = eventField(types, true);
       List<String> periods =
-          catalog.partitions(new TableSql(name, new RowShape(columns, eventTime, grain, table.limits())), Optional.empty()).stream()
+          catalog
+              .partitions(
+                  new TableSql(name, new RowShape(columns, eventTime, grain, table.limits())),
+                  Optional.empty())
+              .stream()
               .map(Partition::period)
               .toList();
 
-      draft.comment("From the table as Hive describes it." + (periods.isEmpty() ? "" : " To record the rows that it has: restate adopt"));
+      draft.comment(
+          "From the table as Hive describes it."
+              + (periods.isEmpty() ? "" : " To record the rows that it has: restate adopt"));
       draft.set("table", name, "");
-      request.landing().ifPresentOrElse(
-          folder -> draft.set("landing", relative(folder), ""), () -> draft.guess("landing", "landing", "--landing was not given"));
+      request
+          .landing()
+          .ifPresentOrElse(
+              folder -> draft.set("landing", relative(folder), ""),
+              () -> draft.guess("landing", "landing", "--landing was not given"));
       writeEventTime(eventTime, eventTime, request.eventTime().isPresent());
       draft.section("columns", "files without a header must have them in this order");
       types.forEach((column, type) -> draft.set("  " + column, type, ""));
       FileNaming naming =
           periods.isEmpty()
-              ? new FileNaming(PeriodLength.HOUR, Optional.empty(), Optional.of("the table has no partitions"))
+              ? new FileNaming(
+                  PeriodLength.HOUR, Optional.empty(), Optional.of("the table has no partitions"))
               : FileNaming.ofDigits(periods);
       return finish(grain, naming, connector.server().isPresent());
     }
@@ -153,12 +207,19 @@ public final class Init {
             () ->
                 new Failure(
                     ErrorCode.USAGE,
-                    request.eventTime().map(name -> "There is no field " + Wording.quoted(name)).orElse("No field holds times")
-                        + ". Name the event time with --event-time, as one of: " + Wording.printable(String.join(", ", names))));
+                    request
+                            .eventTime()
+                            .map(name -> "There is no field " + Wording.quoted(name))
+                            .orElse("No field holds times")
+                        + ". Name the event time with --event-time, as one of: "
+                        + Wording.printable(String.join(", ", names))));
   }
 
   private String nameOfEventTime() {
-    return Configuration.flag("--event-time", request.eventTime().orElse(EVENT_TIME), name -> new Column(name, ColumnType.STRING).name());
+    return Configuration.flag(
+        "--event-time",
+        request.eventTime().orElse(EVENT_TIME),
+        name -> new Column(name, ColumnType.STRING).name());
   }
 
   private void writeEventTime(String eventTime, String field, boolean given) {
@@ -176,16 +237,24 @@ public final class Init {
     } else if (remote || request.url().isPresent()) {
       draft.guess("state", "state", "the ledger needs a lasting place that Hive can read");
     }
-    request.url().ifPresent(
-        url -> {
-          draft.section("hive", "");
-          draft.set("  url", url, "");
-        });
+    request
+        .url()
+        .ifPresent(
+            url -> {
+              draft.section("hive", "");
+              draft.set("  url", url, "");
+            });
     draft.section("source", "");
-    naming.doubt().ifPresentOrElse(
-        why -> draft.guess("  period", naming.period(), why),
-        () -> draft.set("  period", naming.period(), "names are " + naming.period().shape()));
-    naming.pattern().ifPresent(pattern -> draft.guess("  file-pattern", pattern, "where the time stands in the file's name"));
+    naming
+        .doubt()
+        .ifPresentOrElse(
+            why -> draft.guess("  period", naming.period(), why),
+            () -> draft.set("  period", naming.period(), "names are " + naming.period().shape()));
+    naming
+        .pattern()
+        .ifPresent(
+            pattern ->
+                draft.guess("  file-pattern", pattern, "where the time stands in the file's name"));
     draft.offer("  zone: UTC", "of file names, and of times that give none");
     draft.offer("  time-format: auto", "or epoch-seconds, epoch-millis, \"d/M/yyyy H:mm\"");
     draft.offer("  max-rejects: 0", "bad rows per period: a count, or 0.1%");

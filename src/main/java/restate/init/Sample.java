@@ -1,31 +1,31 @@
 package restate.init;
 
-import java.util.HashMap;
-import java.util.ArrayList;
-import restate.format.BadFile;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.format.Formats;
-import restate.time.Grain;
-import restate.format.InputFile;
 import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import restate.storage.Listed;
 import java.util.Locale;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import restate.format.Names;
 import org.jspecify.annotations.Nullable;
-import restate.schema.PartitionKeys;
+import org.slf4j.LoggerFactory;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Wording;
+import restate.format.BadFile;
+import restate.format.Formats;
+import restate.format.InputFile;
+import restate.format.Names;
 import restate.format.RawRecord;
-import restate.schema.ReadSettings;
-import restate.schema.Recipe;
 import restate.format.Records;
 import restate.read.TypeGuess;
-import restate.failure.Wording;
-import java.time.ZoneOffset;
+import restate.schema.PartitionKeys;
+import restate.schema.ReadSettings;
+import restate.schema.Recipe;
+import restate.storage.Listed;
+import restate.time.Grain;
+
 /** The fields of a sample file, with types that also suit the files beside it. */
 final class Sample {
   private static final int MOST_FILES = 200;
@@ -42,17 +42,23 @@ final class Sample {
   private int records;
 
   Sample(Listed file, List<Listed> neighbours, String eventTime) {
-    this.recipe = new Recipe(List.of(), List.of(), eventTime, ZoneOffset.UTC, ReadSettings.DETECTED);
+    this.recipe =
+        new Recipe(List.of(), List.of(), eventTime, ZoneOffset.UTC, ReadSettings.DETECTED);
     try {
       read(file, true);
     } catch (BadFile e) {
-      throw new Failure(ErrorCode.INPUT_REFUSED, Wording.printable(file.name()) + ": " + e.getMessage() + ".", e);
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED, Wording.printable(file.name()) + ": " + e.getMessage() + ".", e);
     }
     if (fields.isEmpty() || fields.size() > MOST_COLUMNS) {
       throw new Failure(
           ErrorCode.INPUT_REFUSED,
-          Wording.printable(file.name()) + " has " + Wording.count(fields.size(), "field") + ". Choose a sample with 1 to "
-              + Wording.number(MOST_COLUMNS) + ".");
+          Wording.printable(file.name())
+              + " has "
+              + Wording.count(fields.size(), "field")
+              + ". Choose a sample with 1 to "
+              + Wording.number(MOST_COLUMNS)
+              + ".");
     }
     for (Listed neighbour : Iterables.limit(neighbours, MOST_FILES)) {
       try {
@@ -60,7 +66,8 @@ final class Sample {
           read(neighbour, false);
         }
       } catch (BadFile e) {
-        LoggerFactory.getLogger(Sample.class).debug("Not used as a sample: {}", neighbour.name(), e);
+        LoggerFactory.getLogger(Sample.class)
+            .debug("Not used as a sample: {}", neighbour.name(), e);
       }
     }
   }
@@ -75,19 +82,30 @@ final class Sample {
   }
 
   String describe() {
-    return format + "; types from " + Wording.count(records, "record") + " in " + Wording.count(files, "file");
+    return format
+        + "; types from "
+        + Wording.count(records, "record")
+        + " in "
+        + Wording.count(files, "file");
   }
 
   private void read(Listed file, boolean first) {
-    try (Records reader = Formats.open(new InputFile(file.name(), file.location(), file.size(), done -> {}), recipe)) {
+    try (Records reader =
+        Formats.open(
+            new InputFile(file.name(), file.location(), file.size(), done -> {}), recipe)) {
       if (first && reader.names().isPresent()) {
         named = true;
         reader.names().get().forEach(name -> field(name, true));
       }
       int count = 0;
-      for (RawRecord record; count < MOST_RECORDS_PER_FILE && (record = reader.next()) != null; count++) {
+      for (RawRecord record;
+          count < MOST_RECORDS_PER_FILE && (record = reader.next()) != null;
+          count++) {
         named |= first && record.names() != null;
-        boolean alike = record.names() != null ? named : !named && (first || record.values().size() == fields.size());
+        boolean alike =
+            record.names() != null
+                ? named
+                : !named && (first || record.values().size() == fields.size());
         if (alike && record.problem() == null) {
           see(record, first || reader.names().isEmpty());
         }
@@ -124,7 +142,11 @@ final class Sample {
     if (position >= 0) {
       return known.get(position);
     }
-    String name = field.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_").replaceAll("^_|_$", "");
+    String name =
+        field
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_")
+            .replaceAll("^_|_$", "");
     return PartitionKeys.of(Grain.HOUR).contains(name) ? name + "_" : name;
   }
 }

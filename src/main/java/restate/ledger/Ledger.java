@@ -1,7 +1,5 @@
 package restate.ledger;
 
-import restate.schema.Recipe;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -14,8 +12,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
+import restate.schema.Recipe;
 import restate.storage.Location;
 import restate.time.ProcessTime;
 

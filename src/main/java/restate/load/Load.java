@@ -114,7 +114,16 @@ public final class Load implements Planner {
     }
     current.ifPresent(version -> inputs.addAll(run.recorded(version)));
     Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
-    return Optional.of(new Order(period, kind, null, Replace.OVERWRITE, inputs, current.map(Version::rejected).orElse(0L), taken, List.of()));
+    return Optional.of(
+        new Order(
+            period,
+            kind,
+            null,
+            Replace.OVERWRITE,
+            inputs,
+            current.map(Version::rejected).orElse(0L),
+            taken,
+            List.of()));
   }
 
   /** Puts the refusal where {@code status} finds it, once however often cron meets it. */

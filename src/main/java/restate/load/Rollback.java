@@ -72,7 +72,8 @@ public final class Rollback implements Planner {
             Version.Kind.ROLLBACK,
             version.number(),
             run.workspace().settings().replace(),
-            run.recorded(version), version.rejected(),
+            run.recorded(version),
+            version.rejected(),
             List.of(),
             List.of()));
   }

@@ -76,6 +76,9 @@ final class Selection {
         Version.Kind.REPROCESS,
         null,
         run.workspace().settings().replace(),
-        inputs, 0, taken, forgotten);
+        inputs,
+        0,
+        taken,
+        forgotten);
   }
 }

@@ -43,7 +43,10 @@ public final class Skip {
       throw changing(file);
     }
     run.record(new Entry.Skip(run.stamp(), file.sighting(sha256), reason));
-    workspace.scanLanding(run.ledger()).periodOf(file.name()).ifPresent(run.rejects()::forgetRefused);
+    workspace
+        .scanLanding(run.ledger())
+        .periodOf(file.name())
+        .ifPresent(run.rejects()::forgetRefused);
     run.report().skipped(file.sighting(sha256));
   }
 

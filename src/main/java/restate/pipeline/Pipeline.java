@@ -1,15 +1,15 @@
 package restate.pipeline;
 
-import restate.check.Check;
-import restate.check.Findings;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import restate.check.RejectListing;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import restate.adopt.Adopt;
+import restate.check.Check;
+import restate.check.Findings;
+import restate.check.RejectListing;
 import restate.config.Address;
 import restate.config.TableSettings;
 import restate.doctor.Diagnosis;
@@ -88,7 +88,8 @@ public final class Pipeline {
     return History.of(workspace.ledger(), range);
   }
 
-  public Findings check(List<Address> files, Optional<Consumer<Map<String, @Nullable Object>>> rows) {
+  public Findings check(
+      List<Address> files, Optional<Consumer<Map<String, @Nullable Object>>> rows) {
     return Check.files(workspace, files, rows);
   }
 

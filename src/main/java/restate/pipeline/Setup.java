@@ -1,23 +1,23 @@
 package restate.pipeline;
 
-import restate.config.Address;
-import restate.init.Draft;
-import restate.config.Flags;
-import restate.time.Grain;
-import restate.init.Init;
-import java.util.Optional;
-import restate.failure.Secrets;
-import restate.schema.TableName;
 import java.time.Clock;
+import java.util.Optional;
+import restate.config.Address;
 import restate.config.Configuration;
+import restate.config.Flags;
+import restate.failure.Secrets;
 import restate.hive.Connector;
 import restate.hive.HiveSession;
 import restate.hive.Query;
+import restate.init.Draft;
+import restate.init.Init;
 import restate.local.LocalHive;
 import restate.run.Progress;
 import restate.run.Workspace;
+import restate.schema.TableName;
 import restate.storage.Login;
 import restate.storage.Storage;
+import restate.time.Grain;
 
 /** A configuration with its way to Hive. Only {@link #pipeline} needs it to name a table. */
 public final class Setup {
@@ -49,7 +49,9 @@ public final class Setup {
             configuration.address("state", flags.state()),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
             dryRun);
-    return sample.map(file -> Init.fromFile(request, new Storage(login), file)).orElseGet(() -> Init.fromTable(request, connector));
+    return sample
+        .map(file -> Init.fromFile(request, new Storage(login), file))
+        .orElseGet(() -> Init.fromTable(request, connector));
   }
 
   public LocalHive localHive() {

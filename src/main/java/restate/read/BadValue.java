@@ -1,10 +1,11 @@
 package restate.read;
 
-import restate.schema.ColumnType;
-import restate.format.JsonValues;
-import restate.format.Literal;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
+import restate.format.JsonValues;
+import restate.format.Literal;
+import restate.schema.ColumnType;
+
 /** A value that does not fit its column. Its message goes on from {@code x is "12.7", }. */
 final class BadValue extends Exception {
   BadValue(String why) {
@@ -22,7 +23,10 @@ final class BadValue extends Exception {
 
   /** The same fault, with where it is and the value at fault in front. */
   BadValue about(String place, @Nullable Object raw) {
-    String text = raw instanceof String string ? string : raw instanceof Literal literal ? literal.text() : JsonValues.write(raw);
+    String text =
+        raw instanceof String string
+            ? string
+            : raw instanceof Literal literal ? literal.text() : JsonValues.write(raw);
     return new BadValue(place + " is " + Wording.quoted(text) + ", " + getMessage());
   }
 }

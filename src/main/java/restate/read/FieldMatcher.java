@@ -1,12 +1,13 @@
 package restate.read;
 
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
-import restate.format.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
+import restate.format.Names;
+
 /** Which column each field fills. It remembers the last answer, since records share their names. */
 final class FieldMatcher {
   static final int EXTRA = -1;
@@ -32,18 +33,27 @@ final class FieldMatcher {
     if (!fields.equals(lastFields)) {
       Set<Integer> filled = new HashSet<>();
       lastFields = fields;
-      lastColumns = fields.stream().mapToInt(names::columnOf).map(c -> c == EXTRA || filled.add(c) ? c : REPEATED).toArray();
+      lastColumns =
+          fields.stream()
+              .mapToInt(names::columnOf)
+              .map(c -> c == EXTRA || filled.add(c) ? c : REPEATED)
+              .toArray();
     }
     return lastColumns;
   }
 
   /** Objects to a field that fills no column, unless nothing would be lost or that is allowed. */
-  static void checkUnmatched(int column, String field, @Nullable Object value, boolean ignoreExtra) throws BadValue {
+  static void checkUnmatched(int column, String field, @Nullable Object value, boolean ignoreExtra)
+      throws BadValue {
     if (column == REPEATED) {
-      throw new BadValue("the field " + Wording.quoted(field) + " is there twice, in different spellings");
+      throw new BadValue(
+          "the field " + Wording.quoted(field) + " is there twice, in different spellings");
     }
     if (!ignoreExtra && value != null && !value.equals("")) {
-      throw new BadValue("there is no column for the field " + Wording.quoted(field) + "; see source.extra-columns");
+      throw new BadValue(
+          "there is no column for the field "
+              + Wording.quoted(field)
+              + "; see source.extra-columns");
     }
   }
 }

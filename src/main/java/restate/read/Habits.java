@@ -1,24 +1,25 @@
 package restate.read;
 
+import com.google.common.base.Suppliers;
 import java.util.ArrayList;
-import restate.format.BadFile;
-import restate.schema.Column;
 import java.util.EnumSet;
-import restate.format.Formats;
-import restate.format.InputFile;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import restate.format.RawRecord;
-import restate.schema.Recipe;
-import restate.format.Records;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
 import restate.failure.Wording;
+import restate.format.BadFile;
+import restate.format.Formats;
+import restate.format.InputFile;
+import restate.format.RawRecord;
+import restate.format.Records;
+import restate.schema.Column;
+import restate.schema.Recipe;
+
 /**
- * What only a file as a whole can settle: the order of day and month, and the decimal mark. The file
- * is read again for one of them when a value first needs it.
+ * What only a file as a whole can settle: the order of day and month, and the decimal mark. The
+ * file is read again for one of them when a value first needs it.
  */
 final class Habits {
   private final InputFile file;
@@ -35,8 +36,11 @@ final class Habits {
     Set<Times.Order> seen = orders.get();
     if (seen.size() != 1) {
       throw new BadFile(
-          Wording.quoted(example) + " could have the day or the month first, and "
-              + (seen.isEmpty() ? "no date in the file settles it" : "the file has dates of both kinds")
+          Wording.quoted(example)
+              + " could have the day or the month first, and "
+              + (seen.isEmpty()
+                  ? "no date in the file settles it"
+                  : "the file has dates of both kinds")
               + ". Set source.time-format, such as \"M/d/yyyy H:mm:ss\" or \"d/M/yyyy H:mm:ss\"");
     }
     return seen.iterator().next();

@@ -1,18 +1,19 @@
 package restate.read;
 
-import java.time.temporal.ChronoField;
 import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Dates and times with the year first. */
 public final class IsoTimes {
   /** A time of day and an offset, as groups 4 to 9, for patterns whose first three are the date. */
@@ -20,7 +21,8 @@ public final class IsoTimes {
       "(?:[Tt ]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)?( ?[AaPp][Mm])?"
           + " ?([Zz]|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)?)?";
 
-  private static final Pattern SHAPE = Pattern.compile("([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})" + CLOCK);
+  private static final Pattern SHAPE =
+      Pattern.compile("([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})" + CLOCK);
   private static final DateTimeFormatter HIVE =
       new DateTimeFormatterBuilder()
           .appendPattern("uuuu-MM-dd HH:mm:ss")
@@ -48,7 +50,8 @@ public final class IsoTimes {
   static Optional<ZonedDateTime> parse(String text, ZoneId zone) {
     Matcher parts = SHAPE.matcher(text);
     return parts.matches()
-        ? Optional.of(at(LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3)), parts, zone))
+        ? Optional.of(
+            at(LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3)), parts, zone))
         : Optional.empty();
   }
 
@@ -62,10 +65,15 @@ public final class IsoTimes {
     String offset = clock.group(9);
     int hour = number(clock, 4);
     if (half != null) {
-      hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12 + (half.strip().equalsIgnoreCase("pm") ? 12 : 0);
+      hour =
+          ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
+              + (half.strip().equalsIgnoreCase("pm") ? 12 : 0);
     }
     int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
-    ZoneId own = offset == null ? zone : Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset);
+    ZoneId own =
+        offset == null
+            ? zone
+            : Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset);
     return day.atTime(hour, number(clock, 5), number(clock, 6), nanos).atZone(own);
   }
 

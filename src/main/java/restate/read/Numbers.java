@@ -1,17 +1,18 @@
 package restate.read;
 
-import java.math.BigDecimal;
-import restate.schema.ColumnType;
-import java.util.EnumSet;
-import restate.format.Literal;
 import com.google.common.primitives.Longs;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.EnumSet;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
+import restate.format.Literal;
+import restate.schema.ColumnType;
+
 /** Reads numbers. Separators between thousands are never guessed at. */
 final class Numbers {
   private static final int LONGEST = 1_000;
@@ -40,11 +41,13 @@ final class Numbers {
   }
 
   Object parse(Object scalar, ColumnType type) throws BadValue {
-    boolean floating = type.kind() == ColumnType.Kind.FLOAT || type.kind() == ColumnType.Kind.DOUBLE;
+    boolean floating =
+        type.kind() == ColumnType.Kind.FLOAT || type.kind() == ColumnType.Kind.DOUBLE;
     String text = scalar instanceof Literal literal ? literal.text() : ((String) scalar).strip();
     if (!floating && type.kind() != ColumnType.Kind.DECIMAL) {
       Long plain = Longs.tryParse(text);
-      return whole(plain != null ? plain : exact(new BigDecimal(withPoint(scalar, text, type)), type), type);
+      return whole(
+          plain != null ? plain : exact(new BigDecimal(withPoint(scalar, text, type)), type), type);
     }
     if (!floating) {
       return decimal(new BigDecimal(withPoint(scalar, text, type)), type);
@@ -71,22 +74,33 @@ final class Numbers {
     if (givenMark != null && !givenMark.equals(own.get())) {
       throw new BadValue("and source.decimal-mark is " + Wording.quoted(givenMark.toString()));
     }
-    if (givenMark == null && DOUBTFUL.matcher(text).matches() && !isSettled(own.get(), text, type)) {
+    if (givenMark == null
+        && DOUBTFUL.matcher(text).matches()
+        && !isSettled(own.get(), text, type)) {
       throw new BadValue(
-          "where " + Wording.quoted(own.get().toString())
+          "where "
+              + Wording.quoted(own.get().toString())
               + " could separate thousands, which are not read. If it is the decimal mark, set source.decimal-mark");
     }
     return text.replace(',', '.');
   }
 
-  /** Where the file shows no mark, a point is taken for one unless that turns 1.000 into a whole 1. */
+  /**
+   * Where the file shows no mark, a point is taken for one unless that turns 1.000 into a whole 1.
+   */
   private boolean isSettled(char own, String text, ColumnType type) {
-    boolean fractional = EnumSet.range(ColumnType.Kind.FLOAT, ColumnType.Kind.DECIMAL).contains(type.kind());
-    return fileMark.get().map(mark -> mark == own).orElse(own == '.' && (fractional || !text.endsWith("000")));
+    boolean fractional =
+        EnumSet.range(ColumnType.Kind.FLOAT, ColumnType.Kind.DECIMAL).contains(type.kind());
+    return fileMark
+        .get()
+        .map(mark -> mark == own)
+        .orElse(own == '.' && (fractional || !text.endsWith("000")));
   }
 
   private static Optional<Character> mark(Matcher number) {
-    return Optional.ofNullable(number.group(1)).or(() -> Optional.ofNullable(number.group(2))).map(text -> text.charAt(0));
+    return Optional.ofNullable(number.group(1))
+        .or(() -> Optional.ofNullable(number.group(2)))
+        .map(text -> text.charAt(0));
   }
 
   /** {@code 12.0} and {@code 1.2e1} are whole. */
@@ -113,7 +127,8 @@ final class Numbers {
   }
 
   private static Object finite(String text, ColumnType type) throws BadValue {
-    double value = type.kind() == ColumnType.Kind.FLOAT ? Float.parseFloat(text) : Double.parseDouble(text);
+    double value =
+        type.kind() == ColumnType.Kind.FLOAT ? Float.parseFloat(text) : Double.parseDouble(text);
     if (Double.isInfinite(value) || (value == 0 && new BigDecimal(text).signum() != 0)) {
       throw outOfRange(type);
     }

@@ -1,6 +1,7 @@
 package restate.read;
 
 import restate.failure.Wording;
+
 /**
  * A record that cannot be a row.
  *

@@ -1,19 +1,21 @@
 package restate.read;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
-import restate.format.BadFile;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import restate.failure.Wording;
+import restate.format.BadFile;
 import restate.format.RawRecord;
+import restate.schema.Column;
+import restate.schema.ColumnType;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
-import restate.failure.Wording;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
+
 /** Turns a record into a row in table order. */
 final class RowParser {
   private final Recipe recipe;
@@ -32,13 +34,21 @@ final class RowParser {
     this.matcher = new FieldMatcher(recipe.names());
     this.times = new Times(recipe, habits::order);
     this.values =
-        new Values(recipe.read(), shape.limits(), times, new Numbers(recipe.read().decimalMark(), habits::decimalMark), fromText);
+        new Values(
+            recipe.read(),
+            shape.limits(),
+            times,
+            new Numbers(recipe.read().decimalMark(), habits::decimalMark),
+            fromText);
     this.positions = recipe.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = recipe.names().indexOf(recipe.eventTime());
     this.row = new Object[shape.columns().size()];
     for (int i = 0; i < positions.length; i++) {
       if (positions[i] < 0) {
-        throw new BadFile("it was loaded with a column " + recipe.names().get(i) + ", which the table no longer has");
+        throw new BadFile(
+            "it was loaded with a column "
+                + recipe.names().get(i)
+                + ", which the table no longer has");
       }
     }
   }
@@ -58,11 +68,17 @@ final class RowParser {
       }
     }
     if (absent.contains(recipe.eventTime())) {
-      throw new BadFile("it has no field for the event time, " + recipe.eventTime() + ". Its fields are " + Wording.some(fields));
+      throw new BadFile(
+          "it has no field for the event time, "
+              + recipe.eventTime()
+              + ". Its fields are "
+              + Wording.some(fields));
     }
     if (!extra.isEmpty() && !recipe.read().ignoreExtraColumns()) {
       throw new BadFile(
-          "there is no column for " + Wording.some(extra) + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
+          "there is no column for "
+              + Wording.some(extra)
+              + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
               + ". Append to columns, or set source.extra-columns: ignore");
     }
     return absent;
@@ -78,7 +94,11 @@ final class RowParser {
     for (int i = 0; i < record.values().size(); i++) {
       Object raw = record.values().get(i);
       if (columns[i] < 0) {
-        FieldMatcher.checkUnmatched(columns[i], requireNonNull(record.names()).get(i), raw, recipe.read().ignoreExtraColumns());
+        FieldMatcher.checkUnmatched(
+            columns[i],
+            requireNonNull(record.names()).get(i),
+            raw,
+            recipe.read().ignoreExtraColumns());
         continue;
       }
       int position = positions[columns[i]];

@@ -1,35 +1,40 @@
 package restate.read;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
-import java.util.function.Function;
 import java.time.Instant;
-import restate.format.Literal;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import restate.schema.Recipe;
-import java.math.RoundingMode;
-import restate.time.TimePattern;
-import restate.failure.Wording;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import restate.failure.Wording;
+import restate.format.Literal;
+import restate.schema.Recipe;
+import restate.time.TimePattern;
+
 /** Reads dates and times, in the years 1 to 9999. */
 final class Times {
-  private static final Pattern YEAR_LAST = Pattern.compile("([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})" + IsoTimes.CLOCK);
-  private static final Pattern COUNT = Pattern.compile("-?[0-9]{1,19}(?:\\.[0-9]{1,12})?(?:[eE]\\+?[0-9]{1,2})?");
+  private static final Pattern YEAR_LAST =
+      Pattern.compile("([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})" + IsoTimes.CLOCK);
+  private static final Pattern COUNT =
+      Pattern.compile("-?[0-9]{1,19}(?:\\.[0-9]{1,12})?(?:[eE]\\+?[0-9]{1,2})?");
 
   /** YYYYMMDDHH or YYYYMMDDHHMM, which as an epoch count would be a time in the 2030s or 1976. */
   private static final Pattern COMPACT =
-      Pattern.compile("(?:19[7-9]|20[0-9])[0-9](?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[01][0-9]|2[0-3])(?:[0-5][0-9])?");
+      Pattern.compile(
+          "(?:19[7-9]|20[0-9])[0-9](?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[01][0-9]|2[0-3])(?:[0-5][0-9])?");
 
   /** By its number of digits, how many of a count's are a fraction of a second. */
-  private static final Map<Integer, Integer> FRACTION_DIGITS = Map.of(9, 0, 10, 0, 12, 3, 13, 3, 16, 6, 19, 9);
+  private static final Map<Integer, Integer> FRACTION_DIGITS =
+      Map.of(9, 0, 10, 0, 12, 3, 13, 3, 16, 6, 19, 9);
 
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999999999Z");
@@ -81,9 +86,12 @@ final class Times {
 
   private ZonedDateTime parse(Object scalar, boolean isEventTime, ZoneId usual) throws BadValue {
     String text = scalar instanceof Literal literal ? literal.text() : ((String) scalar).strip();
-    boolean typed = scalar instanceof Literal literal && (literal.kind() == Literal.Kind.TIMESTAMP || literal.kind() == Literal.Kind.DATE);
+    boolean typed =
+        scalar instanceof Literal literal
+            && (literal.kind() == Literal.Kind.TIMESTAMP || literal.kind() == Literal.Kind.DATE);
     try {
-      Optional<ZonedDateTime> time = format == null || typed ? detected(text, usual) : formatted(text, usual);
+      Optional<ZonedDateTime> time =
+          format == null || typed ? detected(text, usual) : formatted(text, usual);
       if (time.isEmpty() && format != null && !isEventTime) {
         time = IsoTimes.parse(text, usual);
       }
@@ -106,7 +114,8 @@ final class Times {
   private Optional<ZonedDateTime> formatted(String text, ZoneId usual) throws BadValue {
     if (pattern == null) {
       return COUNT.matcher(text).matches()
-          ? Optional.of(epoch(new BigDecimal(text), TimePattern.EPOCH_MILLIS.equals(format) ? 3 : 0))
+          ? Optional.of(
+              epoch(new BigDecimal(text), TimePattern.EPOCH_MILLIS.equals(format) ? 3 : 0))
           : Optional.empty();
     }
     try {
@@ -125,7 +134,8 @@ final class Times {
       BigDecimal count = new BigDecimal(text);
       Integer fraction = FRACTION_DIGITS.get(count.precision() - count.scale());
       if (fraction == null || count.signum() < 0 || COMPACT.matcher(text).matches()) {
-        throw new BadValue("which is not plainly in epoch seconds or milliseconds. Set source.time-format");
+        throw new BadValue(
+            "which is not plainly in epoch seconds or milliseconds. Set source.time-format");
       }
       return Optional.of(epoch(count, fraction));
     }
@@ -135,9 +145,15 @@ final class Times {
     }
     int first = IsoTimes.number(parts, 1);
     int second = IsoTimes.number(parts, 2);
-    boolean eitherWay = first == second || Math.min(first, second) > 12 || Math.min(first, second) == 0 || Math.max(first, second) > 31;
+    boolean eitherWay =
+        first == second
+            || Math.min(first, second) > 12
+            || Math.min(first, second) == 0
+            || Math.max(first, second) > 31;
     boolean dayFirst = eitherWay || fileOrder.apply(text) == Order.DAY_FIRST;
-    LocalDate day = LocalDate.of(IsoTimes.number(parts, 3), dayFirst ? second : first, dayFirst ? first : second);
+    LocalDate day =
+        LocalDate.of(
+            IsoTimes.number(parts, 3), dayFirst ? second : first, dayFirst ? first : second);
     return Optional.of(IsoTimes.at(day, parts, usual));
   }
 
@@ -147,6 +163,8 @@ final class Times {
       throw new BadValue("which is finer than a nanosecond");
     }
     BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
-    return Instant.ofEpochSecond(whole.longValueExact(), seconds.subtract(whole).movePointRight(9).longValueExact()).atZone(ZoneOffset.UTC);
+    return Instant.ofEpochSecond(
+            whole.longValueExact(), seconds.subtract(whole).movePointRight(9).longValueExact())
+        .atZone(ZoneOffset.UTC);
   }
 }

@@ -1,25 +1,30 @@
 package restate.read;
 
-import restate.schema.ColumnType;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.primitives.Longs;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import restate.format.Literal;
 import java.util.Locale;
-import com.google.common.primitives.Longs;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import static java.util.stream.Collectors.joining;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import restate.format.Literal;
+import restate.schema.ColumnType;
+
 /** The widest sensible type for a field, from the values that it is shown. */
 public final class TypeGuess {
   private static final int DEEPEST = 8;
   private static final int MOST_STRUCT_FIELDS = 100;
   private static final Pattern WHOLE = Pattern.compile("-?(?:0|[1-9][0-9]*)");
-  private static final Pattern FRACTION = Pattern.compile("-?(?:0|[1-9][0-9]*)?[.,][0-9]+(?:[eE][-+]?[0-9]{1,3})?|-?[0-9][eE]-[0-9]{1,3}");
-  private static final Pattern YEAR_LAST = Pattern.compile("[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}" + IsoTimes.CLOCK);
+  private static final Pattern FRACTION =
+      Pattern.compile(
+          "-?(?:0|[1-9][0-9]*)?[.,][0-9]+(?:[eE][-+]?[0-9]{1,3})?|-?[0-9][eE]-[0-9]{1,3}");
+  private static final Pattern YEAR_LAST =
+      Pattern.compile("[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}" + IsoTimes.CLOCK);
 
   private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
   private final Map<String, TypeGuess> fields = new LinkedHashMap<>();
@@ -87,11 +92,15 @@ public final class TypeGuess {
     if (isOnly(Seen.OBJECT)) {
       return isStruct()
           ? ColumnType.parse(
-              fields.entrySet().stream().map(f -> f.getKey() + ":" + f.getValue().type()).collect(joining(",", "struct<", ">")))
+              fields.entrySet().stream()
+                  .map(f -> f.getKey() + ":" + f.getValue().type())
+                  .collect(joining(",", "struct<", ">")))
           : ColumnType.parse("map<string,string>");
     }
     return ColumnType.of(
-        isOnly(Seen.BOOLEAN) ? ColumnType.Kind.BOOLEAN : isOnly(Seen.BYTES) ? ColumnType.Kind.BINARY : ColumnType.Kind.STRING);
+        isOnly(Seen.BOOLEAN)
+            ? ColumnType.Kind.BOOLEAN
+            : isOnly(Seen.BYTES) ? ColumnType.Kind.BINARY : ColumnType.Kind.STRING);
   }
 
   /** What somebody should look at before relying on the type. */
@@ -105,7 +114,8 @@ public final class TypeGuess {
     if (type().isText() && !seen.equals(Set.of(Seen.TEXT))) {
       return Optional.of("its values are of several kinds");
     }
-    return Optional.of("if a file does not settle day and month, set source.time-format").filter(any -> seen.contains(Seen.YEAR_LAST));
+    return Optional.of("if a file does not settle day and month, set source.time-format")
+        .filter(any -> seen.contains(Seen.YEAR_LAST));
   }
 
   private boolean isStruct() {
@@ -137,7 +147,8 @@ public final class TypeGuess {
       case DATE -> Seen.DATE;
       case TIMESTAMP -> Seen.TIMESTAMP;
       case FLOAT -> Seen.FRACTION;
-      case NUMBER -> WHOLE.matcher(literal.text()).matches() ? whole(literal.text()) : Seen.FRACTION;
+      case NUMBER ->
+          WHOLE.matcher(literal.text()).matches() ? whole(literal.text()) : Seen.FRACTION;
     };
   }
 
@@ -161,6 +172,8 @@ public final class TypeGuess {
   }
 
   private static Seen whole(String digits) {
-    return Longs.tryParse(digits) == null ? Seen.PADDED : digits.length() > 15 ? Seen.LONG_WHOLE : Seen.WHOLE;
+    return Longs.tryParse(digits) == null
+        ? Seen.PADDED
+        : digits.length() > 15 ? Seen.LONG_WHOLE : Seen.WHOLE;
   }
 }

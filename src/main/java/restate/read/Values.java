@@ -1,27 +1,29 @@
 package restate.read;
 
-import java.util.ArrayList;
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.CharMatcher;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import java.util.HashMap;
 import java.io.IOException;
 import java.time.Instant;
-import restate.format.JsonValues;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import restate.format.Literal;
-import java.time.LocalDate;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.schema.ReadSettings;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import restate.format.JsonValues;
+import restate.format.Literal;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.schema.ReadSettings;
 import restate.schema.StorageLimits;
-import java.time.ZoneOffset;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Gives a field its typed value. Nothing is rounded, cut or turned into null to make it fit. An
  * array comes out as a list, and a map or struct as a map.
@@ -36,7 +38,8 @@ final class Values {
   private final boolean fromText;
   private final Map<ColumnType, FieldMatcher> structs = new HashMap<>();
 
-  Values(ReadSettings settings, StorageLimits limits, Times times, Numbers numbers, boolean fromText) {
+  Values(
+      ReadSettings settings, StorageLimits limits, Times times, Numbers numbers, boolean fromText) {
     this.settings = settings;
     this.limits = limits;
     this.times = times;
@@ -47,7 +50,8 @@ final class Values {
   /** Whether this stands for null in a column that is not text. */
   boolean isAbsent(Object raw) {
     return raw instanceof String text
-        && (text.isBlank() || (text.length() <= 4 && settings.nullMarker() == null && USUAL_NULLS.contains(text)));
+        && (text.isBlank()
+            || (text.length() <= 4 && settings.nullMarker() == null && USUAL_NULLS.contains(text)));
   }
 
   @Nullable Object convert(@Nullable Object raw, ColumnType type, int depth) throws BadValue {
@@ -58,11 +62,14 @@ final class Values {
     return switch (type.kind()) {
       case STRING, VARCHAR, CHAR -> text(raw, type, depth);
       case BOOLEAN -> truth(scalar(raw, type), type);
-      case TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL -> numbers.parse(scalar(raw, type), type);
+      case TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL ->
+          numbers.parse(scalar(raw, type), type);
       case BINARY -> bytes(raw, type);
       case DATE -> times.date(scalar(raw, type), false);
-      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> ofEventTime(times.instant(scalar(raw, type), false), type);
-      case ARRAY, MAP, STRUCT -> nested(raw instanceof String text ? json(text, type) : raw, type, depth + 1);
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          ofEventTime(times.instant(scalar(raw, type), false), type);
+      case ARRAY, MAP, STRUCT ->
+          nested(raw instanceof String text ? json(text, type) : raw, type, depth + 1);
     };
   }
 
@@ -96,7 +103,8 @@ final class Values {
   }
 
   private String text(Object raw, ColumnType type, int depth) throws BadValue {
-    Object scalar = raw instanceof Map || raw instanceof List ? JsonValues.write(raw) : scalar(raw, type);
+    Object scalar =
+        raw instanceof Map || raw instanceof List ? JsonValues.write(raw) : scalar(raw, type);
     String text = scalar instanceof Literal literal ? literal.text() : (String) scalar;
     if (type.kind() == ColumnType.Kind.CHAR) {
       text = CharMatcher.is(' ').trimTrailingFrom(text);
@@ -156,7 +164,8 @@ final class Values {
     return value;
   }
 
-  private Map<Object, @Nullable Object> map(Map<?, ?> raw, ColumnType type, int depth) throws BadValue {
+  private Map<Object, @Nullable Object> map(Map<?, ?> raw, ColumnType type, int depth)
+      throws BadValue {
     Map<Object, @Nullable Object> map = new LinkedHashMap<>();
     for (Map.Entry<?, ?> entry : raw.entrySet()) {
       Object key = part("a key", entry.getKey(), type.part(0), depth);
@@ -168,10 +177,14 @@ final class Values {
     return map;
   }
 
-  private Map<String, @Nullable Object> struct(Map<?, ?> raw, ColumnType type, int depth) throws BadValue {
+  private Map<String, @Nullable Object> struct(Map<?, ?> raw, ColumnType type, int depth)
+      throws BadValue {
     List<String> names = raw.keySet().stream().map(String::valueOf).toList();
     int[] fields =
-        structs.computeIfAbsent(type, key -> new FieldMatcher(key.parts().stream().map(Column::name).toList())).columnsOf(names);
+        structs
+            .computeIfAbsent(
+                type, key -> new FieldMatcher(key.parts().stream().map(Column::name).toList()))
+            .columnsOf(names);
     Map<String, @Nullable Object> struct = new LinkedHashMap<>();
     type.parts().forEach(field -> struct.put(field.name(), null));
     int at = 0;
@@ -181,7 +194,8 @@ final class Values {
         struct.put(field.name(), part(field.name(), value, field.type(), depth));
       } else {
         try {
-          FieldMatcher.checkUnmatched(fields[at], names.get(at), value, settings.ignoreExtraColumns());
+          FieldMatcher.checkUnmatched(
+              fields[at], names.get(at), value, settings.ignoreExtraColumns());
         } catch (BadValue e) {
           throw new BadValue("where " + e.getMessage());
         }
@@ -191,7 +205,8 @@ final class Values {
     return struct;
   }
 
-  private @Nullable Object part(String place, @Nullable Object raw, ColumnType type, int depth) throws BadValue {
+  private @Nullable Object part(String place, @Nullable Object raw, ColumnType type, int depth)
+      throws BadValue {
     try {
       return convert(raw, type, depth);
     } catch (BadValue e) {

@@ -67,9 +67,7 @@ final class Attempt implements AutoCloseable {
     PeriodHistory history = run.ledger().period(order.period());
     SortedSet<Partition> existing = target.partitions(Optional.of(order.period()));
     SortedMap<Partition, Long> before = before(order, history, existing);
-    Version version =
-        run.reader()
-            .read(order, history.versions().size() + 1, staging);
+    Version version = run.reader().read(order, history.versions().size() + 1, staging);
     Change change = new Change(version, order.replace(), order.taken(), order.forgotten());
     replacements.add(
         new Replacement(order, change, existing, Replacement.orphans(history, existing), before));

@@ -1,23 +1,25 @@
 package restate.run;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
 import java.nio.channels.Channels;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import restate.ledger.Json;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import restate.time.ProcessTime;
-import restate.failure.Refusal;
-import restate.read.Reject;
 import restate.config.RejectLimit;
-import restate.source.Rejects;
-import java.nio.file.StandardOpenOption;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Refusal;
 import restate.failure.Wording;
-import static java.util.stream.Collectors.joining;
+import restate.ledger.Json;
+import restate.read.Reject;
+import restate.source.Rejects;
+import restate.time.ProcessTime;
+
 /** The rows of one period that could not be read. They wait in a temporary file for its verdict. */
 final class BadRows implements AutoCloseable {
   private static final int SHOWN = 5;
@@ -54,7 +56,9 @@ final class BadRows implements AutoCloseable {
         spool =
             FileChannel.open(
                 Files.createTempFile("restate-rejects", null),
-                StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
       }
       Channels.newOutputStream(spool).write(Json.bytes(reject));
       if (++countInFile == SAMPLE) {
@@ -86,7 +90,9 @@ final class BadRows implements AutoCloseable {
       throw refusal(Wording.count(count, "bad row") + " of " + Wording.number(records));
     }
     FileChannel lines = spool;
-    return lines == null ? null : store.keep(period, out -> Channels.newInputStream(lines.position(0)).transferTo(out));
+    return lines == null
+        ? null
+        : store.keep(period, out -> Channels.newInputStream(lines.position(0)).transferTo(out));
   }
 
   @Override
@@ -104,16 +110,25 @@ final class BadRows implements AutoCloseable {
     store.keepRefused(period, sample);
     return new Refusal(
         sample.stream().limit(SHOWN).map(Reject::toString).collect(joining("\n"))
-            + "\n" + howMany + "; source.max-rejects is " + limit + ". See them: restate rejects --process-time " + period
+            + "\n"
+            + howMany
+            + "; source.max-rejects is "
+            + limit
+            + ". See them: restate rejects --process-time "
+            + period
             + "\nCorrect the file, pass --max-rejects, or set it aside: restate skip "
-            + Wording.shellWord(sample.get(0).file()) + " --reason TEXT",
+            + Wording.shellWord(sample.get(0).file())
+            + " --reason TEXT",
         count);
   }
 
   private static Failure failure(IOException e) {
     return new Failure(
         ErrorCode.STORAGE_FAILED,
-        "Cannot keep rejected rows in " + System.getProperty("java.io.tmpdir") + ": " + Failure.reason(e)
+        "Cannot keep rejected rows in "
+            + System.getProperty("java.io.tmpdir")
+            + ": "
+            + Failure.reason(e)
             + ".\nMend that, or choose another folder: RESTATE_OPTS=-Djava.io.tmpdir=DIR",
         e);
   }

@@ -1,20 +1,21 @@
 package restate.run;
 
 import java.util.ArrayList;
-import java.util.function.Consumer;
-import restate.format.InputFile;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import restate.stage.PeriodWriter;
-import restate.time.ProcessTime;
+import restate.config.SourceSettings;
+import restate.failure.Wording;
+import restate.format.InputFile;
+import restate.ledger.Version;
 import restate.read.Reading;
 import restate.schema.Recipe;
-import restate.source.Rejects;
 import restate.schema.RowShape;
-import restate.config.SourceSettings;
+import restate.source.Rejects;
+import restate.stage.PeriodWriter;
 import restate.stage.Staging;
-import restate.ledger.Version;
-import restate.failure.Wording;
+import restate.time.ProcessTime;
+
 /** Reads a period's files whole, into staging. */
 public final class PeriodReader {
   private final Workspace workspace;
@@ -22,7 +23,8 @@ public final class PeriodReader {
   private final Rejects rejects;
   private final Consumer<String> warnings;
 
-  public PeriodReader(Workspace workspace, RowShape shape, Rejects rejects, Consumer<String> warnings) {
+  public PeriodReader(
+      Workspace workspace, RowShape shape, Rejects rejects, Consumer<String> warnings) {
     this.workspace = workspace;
     this.shape = shape;
     this.rejects = rejects;
@@ -47,21 +49,39 @@ public final class PeriodReader {
         badRows.endFile(tally.records());
         files.add(
             new Version.SourceFile(
-                input.name(), input.copy().sha256(), input.copy().size(), input.inLanding(),
-                recipes.indexOf(input.recipe()), tally.records()));
+                input.name(),
+                input.copy().sha256(),
+                input.copy().size(),
+                input.inLanding(),
+                recipes.indexOf(input.recipe()),
+                tally.records()));
       }
       String kept = badRows.judge(files.stream().mapToLong(Version.SourceFile::records).sum());
       writer.finish();
       return new Version(
-          period, number, order.kind(), order.restores(), recipes, files, tally.hours(), badRows.count(), kept, tally.newest());
+          period,
+          number,
+          order.kind(),
+          order.restores(),
+          recipes,
+          files,
+          tally.hours(),
+          badRows.count(),
+          kept,
+          tally.newest());
     }
   }
 
   private void read(Order.Input input, LongConsumer progress, Tally tally) {
-    InputFile file = new InputFile(input.name(), input.copy().location(), input.copy().size(), progress);
+    InputFile file =
+        new InputFile(input.name(), input.copy().location(), input.copy().size(), progress);
     List<String> absent = Reading.of(file, input.recipe(), shape, tally).absent();
     if (!absent.isEmpty() && input.origin() != Order.Origin.ARCHIVE) {
-      warnings.accept(Wording.printable(input.name()) + " has no field for " + Wording.some(absent) + ", which is null in its rows.");
+      warnings.accept(
+          Wording.printable(input.name())
+              + " has no field for "
+              + Wording.some(absent)
+              + ", which is null in its rows.");
     }
   }
 }

@@ -16,7 +16,8 @@ import restate.hive.TableSql;
  * @param inserts those of the statements that load rows
  */
 record Plan(List<String> statements, List<String> inserts) {
-  static Plan of(List<Replacement> replacements, Target target, StagingArea staging, RejectsTable rejects) {
+  static Plan of(
+      List<Replacement> replacements, Target target, StagingArea staging, RejectsTable rejects) {
     TableSql sql = target.sql();
     List<String> inserts =
         staging.files().inserts().stream()

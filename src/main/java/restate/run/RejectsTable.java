@@ -1,26 +1,27 @@
 package restate.run;
 
 import java.util.ArrayList;
-import restate.failure.ErrorCode;
-import restate.time.EventHour;
-import restate.failure.Failure;
-import restate.time.Grain;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import restate.stage.PeriodWriter;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.hive.RejectsSql;
+import restate.hive.TableDescription;
+import restate.ledger.Version;
 import restate.schema.RowShape;
-import restate.stage.StagedFile;
-import restate.stage.Staging;
 import restate.schema.StorageFormat;
 import restate.schema.StorageLimits;
-import java.util.stream.Stream;
-import restate.hive.TableDescription;
 import restate.schema.TableName;
-import java.util.TreeMap;
-import restate.ledger.Version;
+import restate.stage.PeriodWriter;
+import restate.stage.StagedFile;
+import restate.stage.Staging;
+import restate.time.EventHour;
+import restate.time.Grain;
+
 /** One attempt's change to {@code <table>_rejects}, which follows the periods' present versions. */
 final class RejectsTable implements AutoCloseable {
   private final Run run;
@@ -37,8 +38,11 @@ final class RejectsTable implements AutoCloseable {
 
   /** Stages the rejects and works out the statements. It changes no table. */
   void prepare(List<Version> versions) {
-    List<Version> withRejects = versions.stream().filter(version -> version.rejected() > 0).toList();
-    boolean wanted = !withRejects.isEmpty() || run.workspace().settings().source().maxRejects().amount().signum() > 0;
+    List<Version> withRejects =
+        versions.stream().filter(version -> version.rejected() > 0).toList();
+    boolean wanted =
+        !withRejects.isEmpty()
+            || run.workspace().settings().source().maxRejects().amount().signum() > 0;
     Optional<TableDescription> table = sql().flatMap(sql -> target.describe(sql.name()));
     if (sql().isEmpty() || table.filter(found -> !sql().orElseThrow().isOurs(found)).isPresent()) {
       if (!withRejects.isEmpty()) {
@@ -51,24 +55,30 @@ final class RejectsTable implements AutoCloseable {
     }
     RejectsSql sql = sql().orElseThrow();
     if (table.isPresent()) {
-      statements.add(sql.drop(versions.stream().map(version -> version.processTime().digits()).toList()));
+      statements.add(
+          sql.drop(versions.stream().map(version -> version.processTime().digits()).toList()));
     } else if (wanted) {
       creation.add(sql.create(target.traits().wantsExternal()));
     }
     if (!withRejects.isEmpty()) {
-      RowShape shape = new RowShape(RejectsSql.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
+      RowShape shape =
+          new RowShape(RejectsSql.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
       StagingArea staging = new StagingArea(run.workspace(), target, shape, run.isPreview());
       area = staging;
       withRejects.forEach(version -> stage(version, staging.files()));
       for (List<StagedFile> files : staging.files().inserts()) {
-        statements.add(sql.insert(staging.table(), files.get(0).number(), files.get(files.size() - 1).number()));
+        statements.add(
+            sql.insert(
+                staging.table(), files.get(0).number(), files.get(files.size() - 1).number()));
       }
     }
   }
 
   /** What must be run before the statements, for a dry run to print. */
   List<String> setUp() {
-    return Stream.concat(Stream.ofNullable(area).map(staging -> staging.table().create()), creation.stream()).toList();
+    return Stream.concat(
+            Stream.ofNullable(area).map(staging -> staging.table().create()), creation.stream())
+        .toList();
   }
 
   void attach() {
@@ -83,10 +93,13 @@ final class RejectsTable implements AutoCloseable {
   }
 
   void checkCounts() {
-    if (!staged.isEmpty() && !sql().orElseThrow().count(target.session(), staged.keySet()).equals(staged)) {
+    if (!staged.isEmpty()
+        && !sql().orElseThrow().count(target.session(), staged.keySet()).equals(staged)) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
-          "Hive's count of " + sql().orElseThrow().name() + " differs from the rejects that were sent.\nRun the command again.");
+          "Hive's count of "
+              + sql().orElseThrow().name()
+              + " differs from the rejects that were sent.\nRun the command again.");
     }
   }
 
@@ -113,7 +126,9 @@ final class RejectsTable implements AutoCloseable {
             .forEach(
                 version,
                 reject -> {
-                  writer.write(any, new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
+                  writer.write(
+                      any,
+                      new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
                   staged.merge(version.processTime().digits(), 1L, Long::sum);
                 });
       }
@@ -124,6 +139,7 @@ final class RejectsTable implements AutoCloseable {
   /** Empty if the name would be too long for Hive. */
   private Optional<RejectsSql> sql() {
     TableName table = run.workspace().settings().name();
-    return Optional.of(new RejectsSql(table)).filter(any -> table.table().length() + "_rejects".length() <= TableName.LONGEST);
+    return Optional.of(new RejectsSql(table))
+        .filter(any -> table.table().length() + "_rejects".length() <= TableName.LONGEST);
   }
 }

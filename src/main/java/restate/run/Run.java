@@ -1,6 +1,5 @@
 package restate.run;
 
-import restate.source.Rejects;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -21,6 +20,7 @@ import restate.lock.Holder;
 import restate.lock.Lock;
 import restate.source.Archive;
 import restate.source.LandingFile;
+import restate.source.Rejects;
 import restate.time.ProcessTime;
 
 /** One command that writes. It holds the lock, unless it is a preview, which changes nothing. */
@@ -203,7 +203,9 @@ public final class Run implements AutoCloseable {
             version.kind(),
             version.restores(),
             change.replace(),
-            recorded(version), version.rejected(), change.taken(),
+            recorded(version),
+            version.rejected(),
+            change.taken(),
             change.forgotten()));
   }
 }

@@ -1,11 +1,11 @@
 package restate.run;
 
-import restate.schema.RowShape;
 import java.util.Optional;
 import java.util.UUID;
 import org.slf4j.LoggerFactory;
 import restate.failure.Failure;
 import restate.hive.StagingTable;
+import restate.schema.RowShape;
 import restate.schema.TableName;
 import restate.source.Checksum;
 import restate.stage.Staging;

@@ -1,25 +1,27 @@
 package restate.run;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.time.Grain;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.google.common.collect.Maps;
 import java.util.Optional;
+import java.util.stream.Stream;
+import restate.config.TableSettings;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Wording;
+import restate.hive.TableDescription;
+import restate.schema.Column;
+import restate.schema.ColumnType;
 import restate.schema.PartitionKeys;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
 import restate.schema.StorageLimits;
-import java.util.stream.Stream;
-import restate.hive.TableDescription;
-import restate.config.TableSettings;
-import restate.failure.Wording;
-import static java.util.Objects.requireNonNull;
+import restate.time.Grain;
+
 /**
  * The configuration and Hive's description of the table, reconciled.
  *
@@ -34,10 +36,14 @@ record TableSchema(RowShape shape, Recipe recipe, List<Column> appended, List<Co
     if (settings.columns().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
-          "Hive has no table " + settings.name() + ". Check the name, or list its columns in the configuration to have it created.");
+          "Hive has no table "
+              + settings.name()
+              + ". Check the name, or list its columns in the configuration to have it created.");
     }
     Grain grain = settings.grain().or(() -> recorded).orElse(Grain.HOUR);
-    RowShape shape = new RowShape(settings.columns(), settings.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+    RowShape shape =
+        new RowShape(
+            settings.columns(), settings.eventTime(), grain, StorageLimits.of(settings.storedAs()));
     checkStorable(settings, shape);
     return new TableSchema(shape, settings.recipe(settings.columns()), List.of(), List.of());
   }
@@ -53,16 +59,25 @@ record TableSchema(RowShape shape, Recipe recipe, List<Column> appended, List<Co
     List<Column> wanted = settings.columns().isEmpty() ? inHive : settings.columns();
     Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(inHive, Column::name));
     check(settings, wanted, columns);
-    List<Column> appended = wanted.stream().filter(c -> mayAlter && !columns.containsKey(c.name())).toList();
+    List<Column> appended =
+        wanted.stream().filter(c -> mayAlter && !columns.containsKey(c.name())).toList();
     List<Column> widened =
         wanted.stream()
-            .filter(c -> mayAlter && columns.containsKey(c.name()) && requireNonNull(columns.get(c.name())).type().widensTo(c.type()))
+            .filter(
+                c ->
+                    mayAlter
+                        && columns.containsKey(c.name())
+                        && requireNonNull(columns.get(c.name())).type().widensTo(c.type()))
             .toList();
     List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
-    Stream.concat(widened.stream(), appended.stream()).forEach(column -> columns.put(column.name(), column));
-    RowShape shape = new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
+    Stream.concat(widened.stream(), appended.stream())
+        .forEach(column -> columns.put(column.name(), column));
+    RowShape shape =
+        new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
     checkStorable(settings, shape);
-    Recipe recipe = settings.recipe(wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
+    Recipe recipe =
+        settings.recipe(
+            wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
     return new TableSchema(shape, recipe.succeeding(Stream.of(before)), appended, widened);
   }
 
@@ -75,11 +90,17 @@ record TableSchema(RowShape shape, Recipe recipe, List<Column> appended, List<Co
             () ->
                 mismatch(
                     settings,
-                    "its partition keys are " + Wording.printable(table.keys().toString()) + ".\nWith grain: " + expected
-                        + " they must be the strings " + String.join(", ", PartitionKeys.of(expected)) + "."));
+                    "its partition keys are "
+                        + Wording.printable(table.keys().toString())
+                        + ".\nWith grain: "
+                        + expected
+                        + " they must be the strings "
+                        + String.join(", ", PartitionKeys.of(expected))
+                        + "."));
   }
 
-  private static void check(TableSettings settings, List<Column> wanted, Map<String, Column> inHive) {
+  private static void check(
+      TableSettings settings, List<Column> wanted, Map<String, Column> inHive) {
     Map<String, Column> left = new LinkedHashMap<>(inHive);
     List<String> faults = new ArrayList<>();
     for (Column column : wanted) {
@@ -87,7 +108,13 @@ record TableSchema(RowShape shape, Recipe recipe, List<Column> appended, List<Co
       if (found == null && (!left.isEmpty() || column.name().equals(settings.eventTime()))) {
         faults.add("Hive has no column " + column.name());
       } else if (found != null && !fits(settings, column, found.type())) {
-        faults.add(column.name() + " is " + found.type() + " in Hive and " + column.type() + " in columns");
+        faults.add(
+            column.name()
+                + " is "
+                + found.type()
+                + " in Hive and "
+                + column.type()
+                + " in columns");
       }
     }
     left.keySet().forEach(name -> faults.add("columns lacks " + name));
@@ -100,13 +127,17 @@ record TableSchema(RowShape shape, Recipe recipe, List<Column> appended, List<Co
   }
 
   private static boolean fits(TableSettings settings, Column wanted, ColumnType found) {
-    boolean spelledTime = wanted.name().equals(settings.eventTime()) && wanted.type().isTime() && found.isText();
+    boolean spelledTime =
+        wanted.name().equals(settings.eventTime()) && wanted.type().isTime() && found.isText();
     return found.equals(wanted.type()) || found.widensTo(wanted.type()) || spelledTime;
   }
 
   /** Hive would create such a table, and fail on its first INSERT. */
   private static void checkStorable(TableSettings settings, RowShape shape) {
-    Optional<String> objection = shape.columns().stream().flatMap(column -> shape.limits().objection(column).stream()).findFirst();
+    Optional<String> objection =
+        shape.columns().stream()
+            .flatMap(column -> shape.limits().objection(column).stream())
+            .findFirst();
     if (objection.isPresent()) {
       throw mismatch(settings, objection.get() + ".");
     }

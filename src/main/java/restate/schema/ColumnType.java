@@ -1,9 +1,11 @@
 package restate.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
-import static java.util.stream.Collectors.joining;
+
 /**
  * A Hive type.
  *
@@ -13,7 +15,8 @@ import static java.util.stream.Collectors.joining;
  */
 public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
   public static final ColumnType STRING = of(Kind.STRING);
-  private static final List<Kind> WHOLE = List.of(Kind.TINYINT, Kind.SMALLINT, Kind.INT, Kind.BIGINT);
+  private static final List<Kind> WHOLE =
+      List.of(Kind.TINYINT, Kind.SMALLINT, Kind.INT, Kind.BIGINT);
   private static final List<Integer> WHOLE_DIGITS = List.of(3, 5, 10, 19);
 
   /** The types without their sizes and parts. */
@@ -63,11 +66,16 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
   }
 
   public boolean isTime() {
-    return kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE || kind == Kind.DATE;
+    return kind == Kind.TIMESTAMP
+        || kind == Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE
+        || kind == Kind.DATE;
   }
 
   public boolean isNumber() {
-    return WHOLE.contains(kind) || kind == Kind.FLOAT || kind == Kind.DOUBLE || kind == Kind.DECIMAL;
+    return WHOLE.contains(kind)
+        || kind == Kind.FLOAT
+        || kind == Kind.DOUBLE
+        || kind == Kind.DECIMAL;
   }
 
   public ColumnType part(int index) {
@@ -84,7 +92,8 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
           case DECIMAL ->
               (rank >= 0 || kind == Kind.DECIMAL)
                   && other.scale >= scale
-                  && other.size - other.scale >= (rank >= 0 ? WHOLE_DIGITS.get(rank) : size - scale);
+                  && other.size - other.scale
+                      >= (rank >= 0 ? WHOLE_DIGITS.get(rank) : size - scale);
           default -> false;
         };
   }
@@ -93,10 +102,15 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
   public String spell(UnaryOperator<String> name) {
     if (!parts.isEmpty()) {
       return parts.stream()
-          .map(part -> (kind == Kind.STRUCT ? name.apply(part.name()) + ":" : "") + part.type().spell(name))
+          .map(
+              part ->
+                  (kind == Kind.STRUCT ? name.apply(part.name()) + ":" : "")
+                      + part.type().spell(name))
           .collect(joining(",", kind + "<", ">"));
     }
-    return size == 0 ? kind.toString() : kind + "(" + size + (kind == Kind.DECIMAL ? "," + scale : "") + ")";
+    return size == 0
+        ? kind.toString()
+        : kind + "(" + size + (kind == Kind.DECIMAL ? "," + scale : "") + ")";
   }
 
   @Override
@@ -107,8 +121,11 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
   private static void checkSize(Kind kind, int size, int scale) {
     switch (kind) {
       case DECIMAL ->
-          require(size >= 1 && size <= 38 && scale <= size, "a decimal has 1 to 38 digits, and no more of them after the point");
-      case VARCHAR -> require(size >= 1 && size <= 65_535 && scale == 0, "varchar needs a length up to 65535");
+          require(
+              size >= 1 && size <= 38 && scale <= size,
+              "a decimal has 1 to 38 digits, and no more of them after the point");
+      case VARCHAR ->
+          require(size >= 1 && size <= 65_535 && scale == 0, "varchar needs a length up to 65535");
       case CHAR -> require(size >= 1 && size <= 255 && scale == 0, "char needs a length up to 255");
       default -> require(size == 0 && scale == 0, kind + " takes no size");
     }
@@ -117,10 +134,14 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
   private static void checkParts(Kind kind, List<Column> parts) {
     switch (kind) {
       case ARRAY -> require(parts.size() == 1, "write array<type>");
-      case MAP -> require(parts.size() == 2 && parts.get(0).type().parts.isEmpty(), "write map<scalar type,type>");
+      case MAP ->
+          require(
+              parts.size() == 2 && parts.get(0).type().parts.isEmpty(),
+              "write map<scalar type,type>");
       case STRUCT ->
           require(
-              !parts.isEmpty() && parts.stream().map(Column::name).distinct().count() == parts.size(),
+              !parts.isEmpty()
+                  && parts.stream().map(Column::name).distinct().count() == parts.size(),
               "write struct<name:type,...>, with each name once");
       default -> require(parts.isEmpty(), kind + " has no parts");
     }

@@ -1,6 +1,7 @@
 package restate.schema;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * The keys of {@code source} that say how bytes are read. Null means that each file settles it.
  *

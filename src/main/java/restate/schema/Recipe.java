@@ -1,8 +1,9 @@
 package restate.schema;
 
+import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
-import java.time.ZoneId;
+
 /**
  * Everything that decides how a file's bytes become rows. The ledger keeps it with each file, so
  * that a straggler, a recovery or a rollback reads that file as it was read before.
@@ -12,7 +13,11 @@ import java.time.ZoneId;
  * @param zone of timestamps that give none
  */
 public record Recipe(
-    List<Column> columns, List<Integer> olderWidths, String eventTime, ZoneId zone, ReadSettings read) {
+    List<Column> columns,
+    List<Integer> olderWidths,
+    String eventTime,
+    ZoneId zone,
+    ReadSettings read) {
 
   public Recipe {
     columns = List.copyOf(columns);
@@ -32,6 +37,10 @@ public record Recipe(
             .filter(old -> old.contains(eventTime))
             .map(List::size);
     return new Recipe(
-        columns, Stream.concat(olderWidths.stream(), widths).distinct().sorted().toList(), eventTime, zone, read);
+        columns,
+        Stream.concat(olderWidths.stream(), widths).distinct().sorted().toList(),
+        eventTime,
+        zone,
+        read);
   }
 }

@@ -4,9 +4,10 @@ import com.google.common.base.CharMatcher;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
+
 /**
  * What a table's storage format cannot hold. Hive would write such a value all the same, and read
  * back shifted columns, extra rows or null.
@@ -17,7 +18,10 @@ import restate.failure.Wording;
  * @param format null if it is none of those that restate creates
  */
 public record StorageLimits(
-    String characters, String nestedCharacters, Optional<String> nullText, @Nullable StorageFormat format) {
+    String characters,
+    String nestedCharacters,
+    Optional<String> nullText,
+    @Nullable StorageFormat format) {
 
   /** Of a table that restate creates. */
   public static StorageLimits of(@Nullable StorageFormat format) {
@@ -30,16 +34,22 @@ public record StorageLimits(
     for (int i = 0; i < barred.length(); i++) {
       if (value.indexOf(barred.charAt(i)) >= 0) {
         return Optional.of(
-            "which holds " + Wording.quoted(barred.substring(i, i + 1)) + ", a delimiter that the text table does not escape");
+            "which holds "
+                + Wording.quoted(barred.substring(i, i + 1))
+                + ", a delimiter that the text table does not escape");
       }
     }
-    return nullText.isPresent() && nullText.get().equals(value) ? Optional.of("which the text table reads back as null") : Optional.empty();
+    return nullText.isPresent() && nullText.get().equals(value)
+        ? Optional.of("which the text table reads back as null")
+        : Optional.empty();
   }
 
   /** The same for an array, map or struct whose parts it can hold. */
   public Optional<String> objection(Object value, ColumnType type) {
     Collection<?> parts = value instanceof Map<?, ?> map ? map.values() : (List<?>) value;
-    if (format == StorageFormat.TEXTFILE && parts.size() == 1 && type.kind() != ColumnType.Kind.MAP) {
+    if (format == StorageFormat.TEXTFILE
+        && parts.size() == 1
+        && type.kind() != ColumnType.Kind.MAP) {
       // No delimiter is written around a lone part, so what it is written as is all there is.
       Object lone = parts.iterator().next();
       if (lone == null) {
@@ -56,16 +66,31 @@ public record StorageLimits(
   public Optional<String> objection(Column column) {
     if (column.type().kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE
         && (format == StorageFormat.ORC || format == StorageFormat.PARQUET)) {
-      return Optional.of("Hive cannot keep " + column + " in " + format + ".\nUse timestamp, which holds UTC, or stored-as: textfile");
+      return Optional.of(
+          "Hive cannot keep "
+              + column
+              + " in "
+              + format
+              + ".\nUse timestamp, which holds UTC, or stored-as: textfile");
     }
-    return Optional.of("Hive cannot write a column named " + Wording.quoted(column.name()) + " to Parquet.\nWrite the name with underscores")
-        .filter(why -> format == StorageFormat.PARQUET && CharMatcher.anyOf(" {}()=").matchesAnyOf(column.name()));
+    return Optional.of(
+            "Hive cannot write a column named "
+                + Wording.quoted(column.name())
+                + " to Parquet.\nWrite the name with underscores")
+        .filter(
+            why ->
+                format == StorageFormat.PARQUET
+                    && CharMatcher.anyOf(" {}()=").matchesAnyOf(column.name()));
   }
 
   private static boolean isWrittenAsNothing(Object part) {
     if (part instanceof Map<?, ?> map) {
-      return map.isEmpty() || (map.size() == 1 && map.values().stream().allMatch(v -> v != null && isWrittenAsNothing(v)));
+      return map.isEmpty()
+          || (map.size() == 1
+              && map.values().stream().allMatch(v -> v != null && isWrittenAsNothing(v)));
     }
-    return part.equals("") || (part instanceof List<?> list && list.isEmpty()) || (part instanceof byte[] bytes && bytes.length == 0);
+    return part.equals("")
+        || (part instanceof List<?> list && list.isEmpty())
+        || (part instanceof byte[] bytes && bytes.length == 0);
   }
 }

@@ -1,12 +1,14 @@
 package restate.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+
 /** Reads Hive's spelling of a type. */
 final class TypeSyntax {
   private static final int DEEPEST = 20;
@@ -25,7 +27,11 @@ final class TypeSyntax {
     Matcher nested = NESTED.matcher(spelling);
     if (nested.matches()) {
       ColumnType.Kind kind = kindNamed(nested.group(1));
-      return new ColumnType(kind, 0, 0, split(nested.group(2)).stream().map(part -> part(kind, part, depth + 1)).toList());
+      return new ColumnType(
+          kind,
+          0,
+          0,
+          split(nested.group(2)).stream().map(part -> part(kind, part, depth + 1)).toList());
     }
     Matcher parts = SCALAR.matcher(spelling);
     ColumnType.Kind kind = kindNamed(parts.matches() ? parts.group(1) : "");
@@ -43,7 +49,8 @@ final class TypeSyntax {
     }
     Matcher field = FIELD.matcher(text.strip());
     if (!field.matches()) {
-      throw new IllegalArgumentException("write struct<name:type,...>, with names of letters, digits and underscores");
+      throw new IllegalArgumentException(
+          "write struct<name:type,...>, with names of letters, digits and underscores");
     }
     return new Column(field.group(1), parse(field.group(2), depth));
   }
@@ -82,6 +89,9 @@ final class TypeSyntax {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "the types are " + Stream.of(ColumnType.Kind.values()).map(Object::toString).collect(joining(", "))));
+                    "the types are "
+                        + Stream.of(ColumnType.Kind.values())
+                            .map(Object::toString)
+                            .collect(joining(", "))));
   }
 }

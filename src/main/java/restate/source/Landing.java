@@ -100,7 +100,9 @@ public final class Landing {
   }
 
   public Optional<ProcessTime> periodOf(String name) {
-    return periods.keySet().stream().filter(period -> files(period).stream().anyMatch(file -> file.name().equals(name))).findFirst();
+    return periods.keySet().stream()
+        .filter(period -> files(period).stream().anyMatch(file -> file.name().equals(name)))
+        .findFirst();
   }
 
   public List<Misnamed> misnamed() {

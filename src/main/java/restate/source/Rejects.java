@@ -1,16 +1,18 @@
 package restate.source;
 
-import java.io.BufferedReader;
-import java.util.function.Consumer;
-import java.io.InputStreamReader;
-import restate.ledger.Json;
-import java.util.List;
-import restate.storage.Location;
-import java.io.OutputStream;
-import restate.time.ProcessTime;
-import restate.read.Reject;
-import restate.ledger.Version;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.function.Consumer;
+import restate.ledger.Json;
+import restate.ledger.Version;
+import restate.read.Reject;
+import restate.storage.Location;
+import restate.time.ProcessTime;
+
 /**
  * Rejected rows, as JSON lines. Those of a version are at {@code rejects/<period>/<sha256>}, and a
  * sample of those that last refused a period at {@code rejects/<period>/refused}.
@@ -28,7 +30,8 @@ public final class Rejects {
   /** Answers the checksum, by which a version names them. */
   public String keep(ProcessTime period, Location.Content lines) {
     com.google.common.hash.HashingOutputStream sum =
-        new com.google.common.hash.HashingOutputStream(com.google.common.hash.Hashing.sha256(), OutputStream.nullOutputStream());
+        new com.google.common.hash.HashingOutputStream(
+            com.google.common.hash.Hashing.sha256(), OutputStream.nullOutputStream());
     String sha256 =
         folder.attempt(
             "write to",
@@ -87,7 +90,8 @@ public final class Rejects {
     file.attempt(
         "read",
         () -> {
-          try (BufferedReader lines = new BufferedReader(new InputStreamReader(file.open(), UTF_8))) {
+          try (BufferedReader lines =
+              new BufferedReader(new InputStreamReader(file.open(), UTF_8))) {
             for (String line; (line = lines.readLine()) != null; ) {
               visitor.accept(Json.MAPPER.readValue(line, Reject.class));
             }

@@ -1,23 +1,10 @@
 package restate.stage;
 
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.temporal.ChronoField;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hive.common.type.HiveDecimal;
-import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.DateColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcConf;
@@ -47,7 +34,8 @@ final class OrcFileWriter {
     this.file = file;
     TypeDescription schema = TypeDescription.createStruct();
     for (int i = 0; i < columns.size(); i++) {
-      schema.addField("c" + i, TypeDescription.fromString(StagingTable.stagedType(columns.get(i).type())));
+      schema.addField(
+          "c" + i, TypeDescription.fromString(StagingTable.stagedType(columns.get(i).type())));
     }
     schema
         .addField("event_key", TypeDescription.createString())

@@ -1,15 +1,15 @@
 package restate.stage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.temporal.ChronoField;
 import java.util.Collection;
-import java.time.Instant;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
@@ -22,6 +22,7 @@ import org.apache.hadoop.hive.ql.exec.vector.MapColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.MultiValuedColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
+import org.jspecify.annotations.Nullable;
 
 /** Puts typed values into ORC's column vectors. */
 final class Vectors {
@@ -79,7 +80,8 @@ final class Vectors {
     Map<?, ?> entries = (Map<?, ?>) value;
     if (vector instanceof MapColumnVector map) {
       int start = claim(map, row, entries.size());
-      return append(map.keys, start, entries.keySet()) + append(map.values, start, entries.values());
+      return append(map.keys, start, entries.keySet())
+          + append(map.values, start, entries.values());
     }
     long bytes = 0;
     int field = 0;

@@ -1,6 +1,5 @@
 package restate.storage;
 
-import restate.failure.Wording;
 import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.util.List;
@@ -11,6 +10,7 @@ import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import restate.config.Address;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
+import restate.failure.Wording;
 
 /** Opens addresses. Hadoop's own settings come from the class path, and only for remote stores. */
 public final class Storage {
@@ -60,7 +60,11 @@ public final class Storage {
     return open(address)
         .look()
         .filter(found -> !found.isFolder())
-        .orElseThrow(() -> new Failure(ErrorCode.USAGE, "There is no file " + Wording.printable(address.toString()) + "."));
+        .orElseThrow(
+            () ->
+                new Failure(
+                    ErrorCode.USAGE,
+                    "There is no file " + Wording.printable(address.toString()) + "."));
   }
 
   /** Opens the state folder, which needs more of its store than other folders do. */

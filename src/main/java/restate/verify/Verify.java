@@ -1,6 +1,5 @@
 package restate.verify;
 
-import restate.source.Rejects;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -34,6 +33,7 @@ import restate.run.StagingArea;
 import restate.run.Target;
 import restate.run.Workspace;
 import restate.source.Archive;
+import restate.source.Rejects;
 import restate.storage.Location;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
@@ -145,7 +145,11 @@ public final class Verify {
   private void checkRecords(Version version) {
     String period = version.processTime().digits();
     if (version.rejects() != null && !rejects.holds(version.processTime(), version.rejects())) {
-      differ(period, Verdict.Check.RECORDS, "the list of its rejects is missing or damaged", reprocess(period) + " --max-rejects " + version.rejected());
+      differ(
+          period,
+          Verdict.Check.RECORDS,
+          "the list of its rejects is missing or damaged",
+          reprocess(period) + " --max-rejects " + version.rejected());
     }
     if (version.canBeRebuilt()) {
       return;
@@ -237,7 +241,9 @@ public final class Verify {
         version.processTime(),
         version.kind(),
         null,
-        Replace.OVERWRITE, inputs, version.rejected(),
+        Replace.OVERWRITE,
+        inputs,
+        version.rejected(),
         List.of(),
         List.of());
   }

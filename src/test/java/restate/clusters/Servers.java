@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import restate.local.LocalHive;
+import restate.testing.Child;
 import restate.testing.Disk;
 import restate.testing.Event;
 import restate.testing.Outcome;
@@ -25,7 +26,7 @@ final class Servers {
   static LocalHive hive4(String settings, String jvmOptions) {
     Path home = SharedHive.newFolder("hive-");
     Disk.write(home.resolve("settings.properties"), settings);
-    Disk.write(home.resolve("jvm.options"), jvmOptions);
+    Disk.write(home.resolve("jvm.options"), Child.QUICK_START + jvmOptions);
     return new LocalHive(home);
   }
 

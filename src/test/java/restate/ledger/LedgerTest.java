@@ -33,6 +33,7 @@ class LedgerTest {
         .containsExactly("2017011200", "2017011201", "2017011203");
     assertThat(status.each("periods", "rows")).containsExactly("5", "3", "2");
     assertThat(status.each("periods", "version")).containsExactly("2", "3", "1");
+    assertThat(site.ok("rejects").json().findValuesAsText("raw")).containsExactly("bad");
     assertThat(status.texts("gaps")).containsExactly("2017011202");
     assertThat(status.texts("unfinished")).containsExactly("2017011204");
     assertThat(site.ok("history").each("runs", "command"))

@@ -18,7 +18,7 @@ class StoredFormatIT {
 
     assertThat(site.ok("adopt", "--take-over").each("periods", "process_time"))
         .containsExactly("2017011204");
-    site.ok("reprocess", "--process-time", "2017011200..2017011203");
+    site.ok("reprocess", "--process-time", "2017011200..2017011203", "--max-rejects", "1");
     site.ok("rollback", "--process-time", "2017011201", "--to-version", "2");
 
     assertThat(

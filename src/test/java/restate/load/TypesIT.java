@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.ledger.Json;
+import restate.testing.Checker;
 import restate.testing.Site;
 
 class TypesIT {
@@ -21,7 +25,7 @@ class TypesIT {
           new Case("user", "int", "-2147483648", "-2147483648"),
           new Case("table", "bigint", "9223372036854775807", "9223372036854775807"),
           new Case("float", "float", "0.1", "0.1"),
-          new Case("two words", "double", "1e-300", "1.0E-300"),
+          new Case("double", "double", "1e-300", "1.0E-300"),
           new Case(
               "exact",
               "decimal(38,10)",
@@ -32,6 +36,17 @@ class TypesIT {
               "string",
               " a\\b 'q' ${x} \u0001 日本 😀",
               "\" a\\\\b 'q' ${x} \\u0001 日本 😀\""),
+          new Case(
+              "list",
+              "array<string>",
+              "[\"a\\u0002\\t\\r\\n\",null,\"\"]",
+              "\"[\\\"a\\\\u0002\\\\t\\\\r\\\\n\\\",null,\\\"\\\"]\""),
+          new Case("map", "map<int,array<int>>", "{\"1\":[]}", "\"{1:[]}\""),
+          new Case(
+              "struct",
+              "struct<date:date,n:int>",
+              "{\"date\":\"2017-01-11\"}",
+              "\"{\\\"date\\\":\\\"2017-01-11\\\",\\\"n\\\":null}\""),
           new Case("short", "varchar(3)", "é日本", "\"é日本\""),
           new Case("fixed", "char(4)", "ab", "\"ab  \""),
           new Case("bytes", "binary", "AAkKXP8=", "\"AAkKXP8=\""),
@@ -49,7 +64,7 @@ class TypesIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
-  void everyScalarTypeAndNullSurvive(String format) {
+  void everyTypeAndNullSurvive(String format) {
     site.configure(
         "stored-as: "
             + format
@@ -72,11 +87,37 @@ class TypesIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"orc", "textfile"})
-  void zonedTimestampKeepsItsInstant(String format) {
+  @ValueSource(strings = {"orc", "parquet", "textfile"})
+  void awkwardTextSurvives(String format) {
+    List<String> texts =
+        List.of(
+            "", " ", "\\N", "\\", "a\\", "\\n", "\t", "a\nb", "\r\n", "\u0001", "\0", "'\"", "${x}",
+            "NULL", "עברית");
     site.configure(
-        "stored-as: " + format + "\ncolumns: {event_time: timestamp with local time zone}");
-    site.land("2017011200-1.txt", "2017-01-12T01:30:00.5+02:00\n");
+        "stored-as: " + format + "\ncolumns: {event_time: timestamp, s: string, t: string}");
+    site.land(
+        "2017011200-1.jsonl",
+        texts.stream()
+            .map(s -> Json.text(Map.of("event_time", Checker.TIME, "s", s, "t", s)))
+            .collect(joining("\n")));
+
+    site.ok("load");
+
+    JsonNode rows = site.query("SELECT s, t FROM $T");
+    assertThat(rows.findValuesAsText("s")).isEqualTo(texts);
+    assertThat(rows.findValuesAsText("t")).isEqualTo(texts);
+  }
+
+  @Test
+  void columnThatAFormatCannotKeepIsRefusedAndWorksInText() {
+    String columns = "\ncolumns: {event_time: timestamp with local time zone, two words: int}";
+    site.land("2017011200-1.txt", "2017-01-12T01:30:00.5+02:00\t1\n");
+    site.configure("stored-as: orc" + columns).run("load").exits(2).says("cannot keep event_time");
+    site.configure("stored-as: parquet" + columns.replace(" with local time zone", ""))
+        .run("load")
+        .exits(2)
+        .says("\"two words\"");
+    site.configure("stored-as: textfile" + columns);
 
     site.ok("load");
 

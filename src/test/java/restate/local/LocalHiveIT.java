@@ -47,6 +47,7 @@ class LocalHiveIT {
         .end()
         .exits(0);
     Files.createSymbolicLink(SITE.path("link"), Path.of("../bin/restate"));
+    Disk.write(HOME.resolve("jvm.options"), Child.QUICK_START);
     TABLE.put(0, SITE.land(0, Event.of(0, 10, 1, 2)));
 
     List<Child> runs = Stream.generate(() -> start("load", "--lock-wait", "5m")).limit(2).toList();

@@ -9,6 +9,9 @@ import java.util.UUID;
 
 /** A process that a test started, with its output in files. */
 public final class Child implements AutoCloseable {
+  /** On small data the optimizing compiler costs more than it saves. */
+  public static final String QUICK_START = "-XX:TieredStopAtLevel=1 ";
+
   private final Process process;
   private final Path out;
   private final Path err;
@@ -23,7 +26,9 @@ public final class Child implements AutoCloseable {
             .redirectError(err.toFile());
     builder.environment().keySet().removeIf(name -> name.matches("(RESTATE|HADOOP|KRB5).*"));
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    builder.environment().put("RESTATE_OPTS", "-Duser.language=tr -Duser.timezone=America/Sao_Paulo");
+    builder
+        .environment()
+        .put("RESTATE_OPTS", QUICK_START + "-Duser.language=tr -Duser.timezone=America/Sao_Paulo");
     builder.environment().putAll(environment);
     process = Disk.unchecked(builder::start);
   }

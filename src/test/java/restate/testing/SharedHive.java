@@ -49,6 +49,7 @@ public final class SharedHive {
       return container();
     }
     LocalHive hive = new LocalHive(ROOT.get().resolve("hive"));
+    Disk.write(hive.home().resolve("jvm.options"), Child.QUICK_START);
     Runtime.getRuntime().addShutdownHook(new Thread(hive::stop));
     return hive.start().url().text();
   }

@@ -1,0 +1,41 @@
+package restate.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.Collections;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.testing.Disk;
+import restate.testing.Outcome;
+import restate.testing.Samples;
+import restate.testing.Site;
+
+/** Past each limit the file is refused, by a process with a 512 MB heap. */
+class LimitsIT {
+  @Test
+  void hostileFilesAreRefusedByName(@TempDir Path folder) {
+    Site site = new Site(folder).with("RESTATE_OPTS", "-Xmx512m");
+    String row = "d,k,2017-01-11T21:00:00Z,1,1\n";
+    String[] endless = Collections.nCopies(100, "x".repeat(10 << 20)).toArray(String[]::new);
+    Disk.write(site.path("long"), Samples.compressed("zstd", endless));
+    Disk.write(site.path("wide"), row + ",x".repeat(5_000_000));
+    Disk.write(site.path("deep"), "{\"a\":" + "[".repeat(1_000_000));
+    Disk.write(site.path("many"), "{\"a\":[" + "{},".repeat(5_000_000) + "{}]}");
+    Disk.write(site.path("open"), Samples.compressed("gzip", row + "\"" + "\n".repeat(20_000_000)));
+    Disk.write(site.path("large"), "d".repeat(15 << 20) + row);
+
+    Outcome outcome =
+        site.start("check", "long", "wide", "deep", "many", "open", "large", "--json").end();
+
+    outcome
+        .exits(3)
+        .says(
+            "long: line 1 is longer than the limit of 16 MiB",
+            "wide: line 2 has more than the limit of 10,000 fields",
+            "deep: a value nests deeper than the limit of 64",
+            "many: a record has more than the limit of 1,000,000",
+            "open, line 2: a quote is never closed");
+    assertThat(outcome.json().at("/files/5/rows").asInt()).isEqualTo(1);
+  }
+}

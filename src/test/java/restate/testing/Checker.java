@@ -1,0 +1,74 @@
+package restate.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.file.Path;
+import java.util.List;
+import restate.ledger.Json;
+
+/**
+ * Reads one file through {@code restate check}. Expected JSON is written with backticks for quotes.
+ */
+public final class Checker {
+  public static final String TIME = "2017-01-11T21:01:43.588Z";
+
+  private final Site site;
+  private final String columns;
+
+  /** The columns follow an {@code event_time} timestamp. */
+  public Checker(Path folder, String columns) {
+    this.site = new Site(folder);
+    this.columns = "columns: {event_time: timestamp, " + columns + "}\n";
+    source("");
+  }
+
+  @CanIgnoreReturnValue
+  public Checker source(String keys) {
+    site.configure(columns + "source: {" + keys + "}");
+    return this;
+  }
+
+  /** In the text, {@code $T} stands for {@link #TIME}. */
+  public Outcome check(String text) {
+    return check(text.replace("$T", TIME).getBytes(UTF_8));
+  }
+
+  public Outcome check(byte[] bytes) {
+    Disk.write(site.path("file"), bytes);
+    return site.run("check", "--rows", "file");
+  }
+
+  /** The rows' values, each row as a JSON array, and with {@code $T} for {@link #TIME}. */
+  public static List<String> rows(Outcome outcome) {
+    return outcome
+        .exits(0)
+        .out()
+        .lines()
+        .map(
+            line ->
+                Disk.unchecked(() -> Json.MAPPER.readTree(line))
+                    .valueStream()
+                    .map(JsonNode::toString)
+                    .collect(joining(",", "[", "]")))
+        .map(
+            row ->
+                row.replace('"' + TIME + '"', "$T").replaceAll("(?<!\\\\)\"|(?<=\\\\\\\\)\"", "`"))
+        .toList();
+  }
+
+  public List<String> rows(String text) {
+    return rows(check(text));
+  }
+
+  public List<String> rows(byte[] bytes) {
+    return rows(check(bytes));
+  }
+
+  /** The report on the file that was checked last. */
+  public JsonNode report() {
+    return site.json("check", "file").json().at("/files/0");
+  }
+}
