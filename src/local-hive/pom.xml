@@ -74,7 +74,7 @@
         <exclusion><groupId>org.jline</groupId><artifactId>jline</artifactId></exclusion>
       </exclusions>
     </dependency>
-    <!-- pac4j (SAML) is not on Maven Central; HBase and LLAP are not used. -->
+    <!-- pac4j's SAML libraries are not on Maven Central; HBase and LLAP are not used. -->
     <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-service</artifactId>
@@ -163,6 +163,15 @@
         <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>
         <exclusion><groupId>ch.qos.reload4j</groupId><artifactId>reload4j</artifactId></exclusion>
         <exclusion><groupId>ch.qos.logback</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The HTTP transport loads these classes, though SAML is never used. -->
+    <dependency>
+      <groupId>org.pac4j</groupId>
+      <artifactId>pac4j-core</artifactId>
+      <version>4.5.5</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
     <!-- Tez needs it, after log4j-1.2-api on the class path. -->

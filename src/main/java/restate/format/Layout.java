@@ -78,11 +78,11 @@ record Layout(
   }
 
   private static boolean isPadded(List<Line> sample, char delimiter) {
-    Pattern bare = Pattern.compile(Pattern.quote("" + delimiter) + "[^ ]");
+    Pattern bare = Pattern.compile(Pattern.quote("" + delimiter) + "[^ \"]");
     List<String> lines =
-        sample.stream().map(line -> line.text().replaceAll("\"[^\"]*+\"", "q")).toList();
+        sample.stream().map(line -> line.text().replaceAll("\"[^\"]*+\"", "\"")).toList();
     return delimiter != ' '
-        && lines.stream().anyMatch(line -> line.contains(delimiter + " "))
+        && lines.stream().anyMatch(line -> line.indexOf(delimiter + " ") < line.lastIndexOf(delimiter + " "))
         && lines.stream().noneMatch(line -> bare.matcher(line).find());
   }
 

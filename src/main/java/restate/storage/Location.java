@@ -272,8 +272,12 @@ public final class Location {
   public <T> T attempt(String verb, Access<T> access) {
     try {
       return access.run();
-    } catch (IOException | FSError e) {
-      // Hadoop's local streams throw FSError for a full disk.
+    } catch (IOException | FSError | IllegalArgumentException e) {
+      // Hadoop's local streams throw FSError for a full disk. Those of HDFS throw one exception
+      // from both write and close, which try-with-resources turns into an IllegalArgumentException.
+      if (e instanceof IllegalArgumentException other && !(e.getCause() instanceof IOException)) {
+        throw other;
+      }
       throw new Failure(
           ErrorCode.STORAGE_FAILED,
           "Cannot "

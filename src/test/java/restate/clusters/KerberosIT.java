@@ -51,8 +51,9 @@ class KerberosIT {
                 "hive.server2.authentication=KERBEROS",
                 "hive.server2.authentication.kerberos.principal=hive/localhost@EXAMPLE.COM",
                 "hive.server2.authentication.kerberos.keytab=" + FOLDER.resolve("hive.keytab"),
-                "hadoop.proxyuser.etl.hosts=*",
-                "hadoop.proxyuser.etl.groups=*"),
+                "yarn.resourcemanager.principal=hive/localhost@EXAMPLE.COM",
+                "hadoop.proxyuser.hive.hosts=*",
+                "hadoop.proxyuser.hive.users=*"),
             "-Djava.security.krb5.conf=" + kdc.getKrb5conf());
     url = "jdbc:hive2://localhost:" + hive.start().port() + "/default";
   }

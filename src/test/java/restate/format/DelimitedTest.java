@@ -34,7 +34,7 @@ class DelimitedTest {
         "$T|Café| 1 \n$T|b|\n",
         "$T\u0001Café\u00010001\n$T\u0001b\u0001\\N\n",
         "$T,Café,1,\n$T,b,,\n",
-        "$T, Café, 1.0\n$T, \"b\", \n",
+        "$T, Café, 1.0\n$T, \"b\", \n", "$T, Café, 1\n$T,\"b\", \n",
         "\"$T\"\t\"Café\"\t\"1\"\n\"$T\"\t\"b\"\t\"\"\n",
         "N,User Name ,EVENT_TIME\n1,Café,$T\n,b,$T\n",
         "Export of 2017-01-12\nRows:;2\n\neventTime;userName;n;\n$T;Café;1;\n$T;b;;\n",
