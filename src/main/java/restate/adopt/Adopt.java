@@ -75,7 +75,11 @@ public final class Adopt {
     List<ProcessTime> candidates =
         inHive.stream()
             .filter(period -> run.ledger().period(period).unfinished().isEmpty())
-            .filter(period -> takeOver || run.ledger().period(period).current().isEmpty())
+            .filter(
+                period ->
+                    takeOver
+                        || run.ledger().period(period).current().isEmpty()
+                        || adopt.hasFoundFiles(period))
             .toList();
     Lists.partition(candidates, PERIODS_PER_QUERY).forEach(adopt::adopt);
     adopt.warnOfLostRows(inHive);
@@ -96,6 +100,21 @@ public final class Adopt {
                   + " this ledger as its owner.");
     }
     target.claim();
+  }
+
+  /** Whether a period that was adopted without all its files now has those and more in landing. */
+  private boolean hasFoundFiles(ProcessTime period) {
+    Set<String> present =
+        landing.stream()
+            .flatMap(folder -> folder.files(period).stream())
+            .map(LandingFile::name)
+            .collect(toSet());
+    return run.ledger()
+        .period(period)
+        .current()
+        .filter(version -> !version.canBeRebuilt() && present.size() > version.files().size())
+        .filter(version -> version.files().stream().allMatch(file -> present.contains(file.name())))
+        .isPresent();
   }
 
   private Set<ProcessTime> periodsInHive() {
@@ -131,9 +150,7 @@ public final class Adopt {
 
   private void adopt(List<ProcessTime> periods) {
     List<String> names = periods.stream().map(ProcessTime::digits).toList();
-    run.workspace()
-        .progress()
-        .step(Progress.Step.COUNT, names.get(0) + ".." + names.get(names.size() - 1));
+    run.workspace().progress().step(Progress.Step.COUNT, Progress.span(names));
     SortedMap<Partition, Long> counts = target.catalog().count(target.sql(), names);
     Map<String, List<String>> newest = target.catalog().newestEvents(target.sql(), names);
     List<Change> changes = new ArrayList<>();
@@ -141,7 +158,9 @@ public final class Adopt {
       PeriodHistory history = run.ledger().period(period);
       try {
         SortedMap<EventHour, Long> hours = hours(period, counts);
-        if (!hours.isEmpty() && !history.current().map(Version::hours).equals(Optional.of(hours))) {
+        if (!hours.isEmpty()
+            && (hasFoundFiles(period)
+                || !history.current().map(Version::hours).equals(Optional.of(hours)))) {
           changes.add(change(period, hours, newest.getOrDefault(period.digits(), List.of())));
         }
       } catch (Refusal refusal) {

@@ -45,6 +45,6 @@ final class InitCommand implements Action {
     }
     output.line("Wrote " + result.file() + ".");
     result.guesses().forEach(guess -> output.line("Guessed " + guess));
-    output.line("Next: look it over, then restate load --dry-run");
+    output.line("Next: look it over, try it with restate check FILE, then restate load");
   }
 }

@@ -192,7 +192,7 @@ public final class Configuration {
     Section given = section.section("settings");
     Map<String, String> settings = new LinkedHashMap<>();
     given.keys().forEach(key -> settings.put(key, given.text(key).orElse("")));
-    settings.forEach((key, value) -> Secrets.registerUrl(key + "=" + value));
+    settings.forEach(Secrets::registerSetting);
     return new HiveSettings(
         url,
         variable("RESTATE_HOME")

@@ -29,6 +29,13 @@ public final class Secrets {
     }
   }
 
+  /** Masks a setting's value from now on, if its key suggests a secret. */
+  public static void registerSetting(String key, String value) {
+    if (key.matches("(?i).*(password|secret|token|credential|\\.key|\\.sas\\.).*")) {
+      register(value);
+    }
+  }
+
   /** Masks the secrets of this JDBC URL from now on, and says whether it has any. */
   public static boolean registerUrl(String url) {
     List<String> found = IN_URL.matcher(url).results().map(match -> match.group(2)).toList();

@@ -11,6 +11,7 @@ import org.apache.avro.file.SeekableInput;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
+import restate.schema.ReadSettings;
 import restate.schema.Recipe;
 
 /** Reads an Avro container file with the schema that it was written with. */
@@ -80,8 +81,8 @@ final class AvroRecords implements Records {
   }
 
   @Override
-  public String describe() {
-    return "avro";
+  public ReadSettings.Format format() {
+    return ReadSettings.Format.AVRO;
   }
 
   @Override

@@ -18,6 +18,14 @@ public final class BadFile extends RuntimeException {
         return (RuntimeException) cause;
       }
     }
+    if (Throwables.getRootCause(thrown) instanceof ClassNotFoundException) {
+      return new BadFile(
+          "its "
+              + format
+              + " codec is not included ("
+              + Wording.printable(Failure.reason(thrown))
+              + "). Use snappy, gzip or zstd");
+    }
     if (thrown instanceof StackOverflowError) {
       return Limits.tooDeep();
     }

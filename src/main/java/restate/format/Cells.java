@@ -18,6 +18,15 @@ record Cells(long line, List<String> values, BitSet quoted, String raw, @Nullabl
     return values.size();
   }
 
+  /** How many cells there are up to the last that is not empty. */
+  int filledWidth() {
+    int width = values.size();
+    while (width > 0 && values.get(width - 1).isBlank()) {
+      width--;
+    }
+    return width;
+  }
+
   /** An empty line, or one of bare separators. */
   boolean isBlank() {
     return problem == null && isBlankFrom(0);

@@ -1,5 +1,6 @@
 package restate.format;
 
+import com.google.common.base.CharMatcher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -7,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
+import restate.schema.ReadSettings;
 import restate.schema.Recipe;
 
 /** Reads delimited text: with a header by name, and without one by position. */
@@ -29,12 +31,9 @@ final class Delimited implements Records {
     this.nullMarker = Objects.requireNonNullElse(recipe.read().nullMarker(), USUAL_NULL);
     this.quoted = recipe.read().quotes();
     Cells header = layout.header();
-    Names columns = new Names(recipe.names());
     // A header that was declared and names no column at all is only passed over.
     boolean byName =
-        header != null
-            && (recipe.columns().isEmpty()
-                || header.values().stream().anyMatch(name -> columns.columnOf(name) >= 0));
+        header != null && (recipe.columns().isEmpty() || layout.looks().namedColumns(header) > 0);
     this.names =
         header != null && byName ? List.copyOf(header.values().subList(0, layout.width())) : null;
     this.lines = text.lines();
@@ -65,6 +64,11 @@ final class Delimited implements Records {
   }
 
   @Override
+  public ReadSettings.Format format() {
+    return ReadSettings.Format.DELIMITED;
+  }
+
+  @Override
   public String describe() {
     return "delimited, "
         + layout.separator()
@@ -88,7 +92,31 @@ final class Delimited implements Records {
   /** The title, the header, or the header again where two files were joined. */
   private boolean isHeading(Cells cells) {
     Cells header = layout.header();
-    return header != null && (cells.line() <= header.line() || cells.raw().equals(header.raw()));
+    if (header != null && cells.line() <= header.line()) {
+      return true;
+    }
+    int at = layout.timeField();
+    boolean plainlyARow =
+        at >= 0
+            && at < cells.size()
+            && CharMatcher.inRange('0', '9').indexIn(cells.values().get(at)) == 0;
+    if (plainlyARow
+        || Boolean.FALSE.equals(recipe.read().header())
+        || !layout.looks().isHeader(cells)) {
+      return false;
+    }
+    if (header == null) {
+      throw new BadFile(
+          "line "
+              + cells.line()
+              + " is a header, below lines that look like rows. Split the file there, or set"
+              + " source.header: true if they are a title");
+    }
+    if (!layout.looks().columnsOf(cells).equals(layout.looks().columnsOf(header))) {
+      throw new BadFile(
+          "line " + cells.line() + " is a second header, with other columns. Split the file there");
+    }
+    return true;
   }
 
   private @Nullable String widthProblem(Cells cells) {

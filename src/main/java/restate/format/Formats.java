@@ -29,11 +29,10 @@ public final class Formats {
     String start = start(file);
     ReadSettings.Format wanted = recipe.read().format();
     ReadSettings.Format binary = binaryFormat(start);
-    boolean wantsBinary =
-        wanted == ReadSettings.Format.AVRO || wanted == ReadSettings.Format.PARQUET;
+
     if (!start.isEmpty()
         && wanted != binary
-        && (wantsBinary || (binary != null && wanted != ReadSettings.Format.AUTO))) {
+        && (wanted.isBinary() || (binary != null && wanted != ReadSettings.Format.AUTO))) {
       throw new BadFile(
           "it is not "
               + wanted.name().toLowerCase(Locale.ROOT)

@@ -9,6 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Failure;
 import restate.failure.Wording;
+import restate.schema.ReadSettings;
 
 /** Reads one JSON object a line. */
 final class JsonLines implements Records {
@@ -31,6 +32,11 @@ final class JsonLines implements Records {
       }
     }
     return null;
+  }
+
+  @Override
+  public ReadSettings.Format format() {
+    return ReadSettings.Format.JSONL;
   }
 
   @Override

@@ -130,7 +130,7 @@ public final class JsonValues {
     } else if (value instanceof Literal literal) {
       switch (literal.kind()) {
         case DATE, TIMESTAMP -> out.writeString(literal.text());
-        case BOOLEAN, NUMBER, FLOAT -> out.writeRawValue(literal.text());
+        case BOOLEAN, NUMBER, DECIMAL, FLOAT -> out.writeRawValue(literal.text());
       }
     } else if (value instanceof byte[] bytes) {
       out.writeBinary(bytes);

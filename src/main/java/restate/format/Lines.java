@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Splits UTF-8 bytes into lines, without ever holding one that is over the limit. */
 final class Lines implements AutoCloseable {
+  private static final String NOT_TEXT =
+      "the line is not UTF-8; if the file has another encoding, set source.encoding";
+
   private final Text source;
   private final InputStream in;
   private final byte lineBreak;
@@ -31,19 +33,21 @@ final class Lines implements AutoCloseable {
     if (!advance()) {
       return null;
     }
-    int stop = end > start && buffer[end - 1] == '\r' ? end - 1 : end;
-    String ending = end == next ? "" : lineBreak == '\r' ? "\r" : stop < end ? "\r\n" : "\n";
-    String text = new String(buffer, start, stop - start, UTF_8);
-    if (text.indexOf('\uFFFD') >= 0
-        && !com.google.common.base.Utf8.isWellFormed(buffer, start, stop - start)) {
-      Optional<String> other = source.decodeOtherwise(buffer, start, stop - start);
-      return other.isPresent()
-          ? new Line(number, other.get(), ending, null)
-          : new Line(
-              number,
-              text,
-              ending,
-              "the line is not UTF-8; if the file has another encoding, set source.encoding");
+    int from = start < end && buffer[start] == '\n' ? start + 1 : start;
+    int stop = end;
+    while (stop > from && buffer[stop - 1] == '\r') {
+      stop--;
+    }
+    String ending =
+        end == next
+            ? ""
+            : lineBreak == '\r' ? "\r" : stop < end ? "\r".repeat(end - stop) + "\n" : "\n";
+    String text = new String(buffer, from, stop - from, UTF_8);
+    boolean malformed =
+        text.indexOf('\uFFFD') >= 0
+            && !com.google.common.base.Utf8.isWellFormed(buffer, from, stop - from);
+    if (malformed || (text.length() < stop - from && WindowsText.mayBeByChance(text))) {
+      return otherwise(from, stop, new Line(number, text, ending, malformed ? NOT_TEXT : null));
     }
     // Files that were joined end to end have a byte-order mark where each began.
     return new Line(number, text.startsWith("\uFEFF") ? text.substring(1) : text, ending, null);
@@ -79,6 +83,13 @@ final class Lines implements AutoCloseable {
     } catch (IOException e) {
       throw source.corrupt(e);
     }
+  }
+
+  private Line otherwise(int from, int stop, Line asUtf8) {
+    return source
+        .decodeOtherwise(buffer, from, stop - from)
+        .map(text -> new Line(number, text, asUtf8.ending(), null))
+        .orElse(asUtf8);
   }
 
   private boolean fill() {

@@ -16,6 +16,8 @@ public record Literal(Kind kind, String text) {
   public enum Kind {
     BOOLEAN,
     NUMBER,
+    /** An exact one, whose text has as many fraction digits as its type. */
+    DECIMAL,
     /** A 32-bit one, whose text is the shortest that gives it back. */
     FLOAT,
     DATE,
@@ -47,6 +49,6 @@ public record Literal(Kind kind, String text) {
     if (unscaled.length > 1_000 || Math.abs(scale) > 1_000) {
       throw new BadFile("a decimal has more than the limit of 1,000 bytes or fraction digits");
     }
-    return of(Kind.NUMBER, new BigDecimal(new BigInteger(unscaled), scale));
+    return of(Kind.DECIMAL, new BigDecimal(new BigInteger(unscaled), scale));
   }
 }

@@ -15,6 +15,7 @@ import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
+import restate.schema.ReadSettings;
 
 /** Reads a Parquet file, a row group at a time, checking the pages that have checksums. */
 final class ParquetRecords implements Records {
@@ -76,8 +77,8 @@ final class ParquetRecords implements Records {
   }
 
   @Override
-  public String describe() {
-    return "parquet";
+  public ReadSettings.Format format() {
+    return ReadSettings.Format.PARQUET;
   }
 
   @Override

@@ -35,6 +35,7 @@ final class QuoteSurvey {
       if (cells.quoted().get(i)) {
         needed |=
             i == layout.timeField()
+                || value.isEmpty()
                 || CharMatcher.anyOf("\"\r\n" + layout.separator().delimiter()).matchesAnyOf(value);
       } else if (value.indexOf('"') >= 0) {
         return -1;

@@ -1,8 +1,10 @@
 package restate.format;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.schema.ReadSettings;
 
 /** A file's records, one after another. Any call may throw {@link BadFile}. */
 public interface Records extends AutoCloseable {
@@ -14,8 +16,12 @@ public interface Records extends AutoCloseable {
     return Optional.empty();
   }
 
+  ReadSettings.Format format();
+
   /** What the file was found to be, for people to read. Complete once it has been read. */
-  String describe();
+  default String describe() {
+    return format().name().toLowerCase(Locale.ROOT);
+  }
 
   @Override
   void close();

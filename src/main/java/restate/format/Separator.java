@@ -2,6 +2,7 @@ package restate.format;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import restate.failure.Wording;
 
 /**
@@ -11,6 +12,19 @@ import restate.failure.Wording;
  */
 record Separator(char delimiter, boolean padded) {
   static final List<Character> USUAL = List.of('\t', ',', ';', '|', '\u0001');
+
+  /** With a space after it if all these lines have one, wherever a quote does not follow. */
+  static Separator in(List<Line> sample, char delimiter) {
+    Pattern bare = Pattern.compile(Pattern.quote("" + delimiter) + "[^ \"]");
+    List<String> lines =
+        sample.stream().map(line -> line.text().replaceAll("\"[^\"]*+\"", "\"")).toList();
+    return new Separator(
+        delimiter,
+        delimiter != ' '
+            && lines.stream()
+                .anyMatch(line -> line.indexOf(delimiter + " ") < line.lastIndexOf(delimiter + " "))
+            && lines.stream().noneMatch(line -> bare.matcher(line).find()));
+  }
 
   /** Splits a line in which quotes mean nothing. */
   List<String> split(Line line) {
@@ -29,12 +43,12 @@ record Separator(char delimiter, boolean padded) {
   }
 
   /** Takes the padding out of a line with quotes, but not out of what they enclose. */
-  String unpad(String text) {
+  String unpad(String text, boolean startsInQuotes) {
     if (!padded) {
       return text;
     }
     StringBuilder out = new StringBuilder();
-    boolean inQuotes = false;
+    boolean inQuotes = startsInQuotes;
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
       inQuotes ^= c == '"';

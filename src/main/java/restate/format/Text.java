@@ -12,7 +12,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
@@ -20,13 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A text file, which can be read from the top any number of times. */
 final class Text {
-  private static final Charset WINDOWS = Charset.forName("windows-1252");
   private static final int HEAD_BYTES = 64 * 1024;
   private static final int SAMPLE_LINES = 200;
   private static final int SAMPLE_CHARS = 1024 * 1024;
-
-  /** Western words have no long runs of accents, and Windows-1252 leaves some bytes undefined. */
-  private static final Pattern NOT_WESTERN = Pattern.compile("[^\\x00-\\x7f]{5}|\\uFFFD");
 
   private final InputFile file;
   private final Compression compression;
@@ -61,8 +56,13 @@ final class Text {
         > 2 + start.length() / 50) {
       throw new BadFile("it is not text, Avro or Parquet. If it is text, set source.encoding");
     }
+    String unquoted =
+        start.replaceAll("\"[^\"]*+\"", "").replaceAll("\r++\n", "\n").stripTrailing();
     this.lineBreak =
-        (byte) (start.indexOf('\n') < 0 && start.strip().indexOf('\r') >= 0 ? '\r' : '\n');
+        (byte)
+            (CharMatcher.is('\r').countIn(unquoted) > CharMatcher.is('\n').countIn(unquoted)
+                ? '\r'
+                : '\n');
   }
 
   Lines lines() {
@@ -102,7 +102,7 @@ final class Text {
   }
 
   String describe() {
-    return (Boolean.TRUE.equals(windows) ? WINDOWS : charset).name()
+    return (Boolean.TRUE.equals(windows) ? WindowsText.CHARSET : charset).name()
         + (compression == Compression.NONE ? "" : ", " + compression);
   }
 
@@ -111,7 +111,9 @@ final class Text {
     if (windows == null) {
       windows = mayBeWindows && isWindows();
     }
-    return windows ? Optional.of(new String(buffer, start, length, WINDOWS)) : Optional.empty();
+    return windows
+        ? Optional.of(new String(buffer, start, length, WindowsText.CHARSET))
+        : Optional.empty();
   }
 
   RuntimeException corrupt(Exception e) {
@@ -123,19 +125,9 @@ final class Text {
         : BadFile.corrupt(compression.toString(), e);
   }
 
-  /** One line of real UTF-8 beyond ASCII shows that the others are damaged, not Windows text. */
   private boolean isWindows() {
     try (Lines lines = lines()) {
-      while (lines.advance()) {
-        byte[] bytes = lines.bytes();
-        String western = new String(bytes, WINDOWS);
-        if (!CharMatcher.ascii().matchesAllOf(western)
-            && (com.google.common.base.Utf8.isWellFormed(bytes)
-                || NOT_WESTERN.matcher(western).find())) {
-          return false;
-        }
-      }
-      return true;
+      return WindowsText.isAllOf(lines);
     }
   }
 

@@ -26,10 +26,9 @@ import restate.failure.Failure;
 final class Tokenizer {
   static final String UNCLOSED = "a quote is never closed";
 
-  /**
-   * Stands in for a carriage return that is no line break. It is no character, so no text has it.
-   */
+  // Stand-ins for a CR or LF that is no line break. They are no characters, so no text has them.
   private static final char INNER_RETURN = '\uFFFF';
+  private static final char INNER_FEED = '\uFFFE';
 
   private final Supplier<@Nullable Line> source;
   private final Separator separator;
@@ -110,8 +109,7 @@ final class Tokenizer {
 
   /** Two stray quotes can pair up, and make one value of the rows between them. */
   private boolean swallowedRows() {
-    return fed.size() > 1
-        && fed.stream().filter(line -> !line.text().isBlank()).allMatch(this::looksLikeRow);
+    return fed.size() > 1 && fed.stream().filter(this::looksLikeRow).count() > 1;
   }
 
   private boolean looksLikeRow(Line line) {
@@ -154,8 +152,12 @@ final class Tokenizer {
           starved = true;
           return -1;
         }
-        text = fed.isEmpty() ? separator.unpad(line.text()) : line.text();
-        text = text.replace('\r', INNER_RETURN) + (line.ending().isEmpty() ? "\n" : line.ending());
+        text =
+            separator
+                    .unpad(line.text(), !fed.isEmpty())
+                    .replace('\r', INNER_RETURN)
+                    .replace('\n', INNER_FEED)
+                + (line.ending().isEmpty() ? "\n" : line.ending());
         at = 0;
         fed.add(line);
         // A line costs memory beyond its characters, which matters for millions of empty ones.
@@ -186,7 +188,8 @@ final class Tokenizer {
       if (index >= Limits.FIELDS) {
         throw Limits.tooWide(fed.get(0).number());
       }
-      values.add(new String(buffer, offset, length).replace(INNER_RETURN, '\r'));
+      values.add(
+          new String(buffer, offset, length).replace(INNER_RETURN, '\r').replace(INNER_FEED, '\n'));
       quoted.set(index, inQuotes);
     }
 
@@ -199,8 +202,8 @@ final class Tokenizer {
         raw.append(line.text()).append(i + 1 < fed.size() ? line.ending() : "");
         problem = problem == null ? line.problem() : problem;
       }
-      if (raw.indexOf("" + INNER_RETURN) >= 0) {
-        problem = "it holds U+FFFF, which is no character";
+      if (raw.indexOf("" + INNER_RETURN) >= 0 || raw.indexOf("" + INNER_FEED) >= 0) {
+        problem = "it holds U+FFFE or U+FFFF, which are no characters";
       }
       return new Cells(fed.get(0).number(), values, quoted, raw.toString(), problem);
     }

@@ -27,6 +27,12 @@ record FileNaming(PeriodLength period, Optional<String> pattern, Optional<String
               .map(n -> n.replaceFirst("(?s)[^0-9].*", ""))
               .toList());
     }
+    if (Pattern.compile("(?<![0-9])(?:19|20)[0-9]{12}(?![0-9])").matcher(name).find()) {
+      return new FileNaming(
+          PeriodLength.HOUR,
+          Optional.of(".*?(?<![0-9])(?<period>[0-9]{10})[0-9]{4}(?![0-9])[^/]*"),
+          Optional.of("the names go down to seconds"));
+    }
     if (!stamp.find()) {
       return new FileNaming(
           PeriodLength.HOUR,

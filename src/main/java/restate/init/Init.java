@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import restate.config.Address;
 import restate.config.Configuration;
@@ -87,7 +88,11 @@ public final class Init {
     Sample sample = new Sample(file, neighbours, request.eventTime().orElse(EVENT_TIME));
     Map<String, ColumnType> columns =
         new LinkedHashMap<>(Maps.transformValues(sample.fields(), TypeGuess::type));
-    String field = eventField(columns, sample.isNamed());
+    String field =
+        eventField(
+            List.copyOf(columns.keySet()),
+            Maps.filterValues(sample.fields(), TypeGuess::holdsTimes).keySet(),
+            sample.isNamed());
     String eventTime =
         sample.isNamed() || request.eventTime().filter(columns::containsKey).isPresent()
             ? field
@@ -115,17 +120,21 @@ public final class Init {
                 "timestamp",
                 type.isNumber()
                     ? "epoch seconds or milliseconds"
-                    : "its form needs source.time-format");
+                    : "its form may need source.time-format");
           } else if (doubt.isPresent()) {
             draft.guess("  " + (name.equals(field) ? eventTime : name), type, doubt.get());
           } else {
             draft.set("  " + (name.equals(field) ? eventTime : name), type, "");
           }
         });
-    return finish(
+    finish(
         request.grain().orElse(Grain.HOUR),
         FileNaming.of(file.name(), neighbours.stream().map(Listed::name).toList()),
         false);
+    if (sample.hasNamelessField()) {
+      draft.guess("  extra-columns", "ignore", "a field has no usable name, so it is not loaded");
+    }
+    return draft.save(request.file(), request.dryRun());
   }
 
   private Draft.Result fromTable(Connector connector) {
@@ -162,7 +171,11 @@ public final class Init {
       List<Column> columns = table.typedColumns(mismatch);
       Map<String, ColumnType> types = new LinkedHashMap<>();
       columns.forEach(column -> types.put(column.name(), column.type()));
-      String eventTime = eventField(types, true);
+      String eventTime =
+          eventField(
+              List.copyOf(types.keySet()),
+              Maps.filterValues(types, ColumnType::isTime).keySet(),
+              true);
       List<String> periods =
           catalog
               .partitions(
@@ -189,18 +202,18 @@ public final class Init {
               ? new FileNaming(
                   PeriodLength.HOUR, Optional.empty(), Optional.of("the table has no partitions"))
               : FileNaming.ofDigits(periods);
-      return finish(grain, naming, connector.server().isPresent());
+      finish(grain, naming, connector.server().isPresent());
+      return draft.save(request.file(), request.dryRun());
     }
   }
 
   /** The field that is asked for; or one named event_time; or the first that holds times. */
-  private String eventField(Map<String, ColumnType> columns, boolean named) {
-    List<String> names = List.copyOf(columns.keySet());
+  private String eventField(List<String> names, Set<String> holdingTimes, boolean named) {
     int position = new Names(names).columnOf(request.eventTime().orElse(EVENT_TIME));
     if (position >= 0) {
       return names.get(position);
     }
-    return Maps.filterValues(columns, ColumnType::isTime).keySet().stream()
+    return holdingTimes.stream()
         .filter(any -> !named || request.eventTime().isEmpty())
         .findFirst()
         .orElseThrow(
@@ -230,7 +243,7 @@ public final class Init {
     }
   }
 
-  private Draft.Result finish(Grain grain, FileNaming naming, boolean remote) {
+  private void finish(Grain grain, FileNaming naming, boolean remote) {
     draft.set("grain", grain, "hour or day; it cannot change after the first load");
     if (request.state().isPresent()) {
       draft.set("state", relative(request.state().get()), "");
@@ -259,7 +272,6 @@ public final class Init {
     draft.offer("  time-format: auto", "or epoch-seconds, epoch-millis, \"d/M/yyyy H:mm\"");
     draft.offer("  max-rejects: 0", "bad rows per period: a count, or 0.1%");
     draft.offer("  settle: 0s", "how long a file must be unchanged");
-    return draft.save(request.file(), request.dryRun());
   }
 
   private String relative(Address address) {

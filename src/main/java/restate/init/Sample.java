@@ -29,7 +29,7 @@ import restate.time.Grain;
 /** The fields of a sample file, with types that also suit the files beside it. */
 final class Sample {
   private static final int MOST_FILES = 200;
-  private static final int MOST_RECORDS_PER_FILE = 50_000;
+  private static final int MOST_RECORDS_PER_NEIGHBOUR = 50_000;
   private static final int MOST_RECORDS = 500_000;
   private static final int MOST_COLUMNS = 2_000;
 
@@ -38,6 +38,7 @@ final class Sample {
   private final Map<String, String> columns = new HashMap<>();
   private String format = "";
   private boolean named;
+  private boolean nameless;
   private int files;
   private int records;
 
@@ -81,6 +82,11 @@ final class Sample {
     return named;
   }
 
+  /** Whether a field has no name that a column could take. */
+  boolean hasNamelessField() {
+    return nameless;
+  }
+
   String describe() {
     return format
         + "; types from "
@@ -95,11 +101,13 @@ final class Sample {
             new InputFile(file.name(), file.location(), file.size(), done -> {}), recipe)) {
       if (first && reader.names().isPresent()) {
         named = true;
-        reader.names().get().forEach(name -> field(name, true));
+        List<String> names = reader.names().get();
+        names.forEach(name -> field(name, names, true));
       }
       int count = 0;
       for (RawRecord record;
-          count < MOST_RECORDS_PER_FILE && (record = reader.next()) != null;
+          count < (first ? MOST_RECORDS : MOST_RECORDS_PER_NEIGHBOUR)
+              && (record = reader.next()) != null;
           count++) {
         named |= first && record.names() != null;
         boolean alike =
@@ -107,7 +115,10 @@ final class Sample {
                 ? named
                 : !named && (first || record.values().size() == fields.size());
         if (alike && record.problem() == null) {
-          see(record, first || reader.names().isEmpty());
+          see(
+              record,
+              first || reader.names().isEmpty(),
+              reader.format() == ReadSettings.Format.DELIMITED);
         }
       }
       format = first ? reader.describe() : format;
@@ -116,19 +127,25 @@ final class Sample {
     }
   }
 
-  private void see(RawRecord record, boolean mayAdd) {
+  private void see(RawRecord record, boolean mayAdd, boolean cells) {
     List<String> names = record.names();
     for (int i = 0; i < record.values().size(); i++) {
-      TypeGuess guess = field(names == null ? "column_" + (i + 1) : names.get(i), mayAdd);
-      if (guess != null) {
+      TypeGuess guess =
+          names == null
+              ? field("column_" + (i + 1), List.of(), mayAdd)
+              : field(names.get(i), names, mayAdd);
+      if (guess != null && cells) {
+        guess.seeCell(record.values().get(i));
+      } else if (guess != null) {
         guess.see(record.values().get(i));
       }
     }
   }
 
   @CanIgnoreReturnValue
-  private @Nullable TypeGuess field(String name, boolean mayAdd) {
-    String column = columns.computeIfAbsent(name, this::columnFor);
+  private @Nullable TypeGuess field(String name, List<String> siblings, boolean mayAdd) {
+    String column = columns.computeIfAbsent(name, key -> columnFor(key, siblings));
+    nameless |= mayAdd && column.isEmpty();
     if (mayAdd && !column.isEmpty() && fields.size() <= MOST_COLUMNS) {
       fields.computeIfAbsent(column, key -> new TypeGuess());
     }
@@ -136,17 +153,20 @@ final class Sample {
   }
 
   /** A name that Hive takes, and that the field still matches, since only punctuation changes. */
-  private String columnFor(String field) {
+  private String columnFor(String field, List<String> siblings) {
+    String exact = field.strip().toLowerCase(Locale.ROOT);
+    Names own = new Names(List.of(exact));
+    if (siblings.stream().filter(other -> own.columnOf(other) == 0).count() > 1
+        && !exact.isEmpty()) {
+      // Such as id and _id, which only their exact names tell apart.
+      return exact;
+    }
     List<String> known = List.copyOf(fields.keySet());
     int position = new Names(known).columnOf(field);
     if (position >= 0) {
       return known.get(position);
     }
-    String name =
-        field
-            .toLowerCase(Locale.ROOT)
-            .replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_")
-            .replaceAll("^_|_$", "");
+    String name = exact.replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_").replaceAll("^_|_$", "");
     return PartitionKeys.of(Grain.HOUR).contains(name) ? name + "_" : name;
   }
 }

@@ -11,6 +11,7 @@ import restate.time.ProcessTime;
 /** What the ledger knows of files, by name and by checksum. */
 public final class FileIndex {
   private final Map<String, Taken> taken = new HashMap<>();
+  private final Map<String, ProcessTime> begun = new HashMap<>();
   private final Map<String, Set<String>> skipped = new HashMap<>();
   private final Map<String, Sighting> sightings = new HashMap<>();
   private final Map<String, String> namesByChecksum = new HashMap<>();
@@ -20,6 +21,11 @@ public final class FileIndex {
 
   public Optional<Taken> lastTaken(String name) {
     return Optional.ofNullable(taken.get(name));
+  }
+
+  /** The period that this landing path went to, or is on its way to. */
+  public Optional<ProcessTime> periodOf(String name) {
+    return lastTaken(name).map(Taken::period).or(() -> Optional.ofNullable(begun.get(name)));
   }
 
   /** The checksums that were set aside under this name. */
@@ -39,7 +45,12 @@ public final class FileIndex {
     return Optional.ofNullable(namesByChecksum.get(sha256));
   }
 
+  void begin(Change change) {
+    change.taken().forEach(file -> begun.put(file.name(), change.period()));
+  }
+
   void commit(Change change) {
+    begun.values().removeIf(change.period()::equals);
     change.forgotten().forEach(taken::remove);
     for (Sighting file : change.taken()) {
       taken.put(file.name(), new Taken(change.period(), file.sha256()));

@@ -131,6 +131,7 @@ public final class Ledger {
       intents.put(intent.attempt(), intent);
       for (Change change : intent.changes()) {
         history(change).begin(change);
+        files.begin(change);
         runs.of(intent.run()).uncommitted().add(change.period());
       }
     } else if (entry instanceof Entry.Commit commit) {

@@ -130,8 +130,7 @@ public final class Load implements Planner {
   @Override
   public void refused(ProcessTime period, Refusal refusal) {
     Entry.Refused entry =
-        new Entry.Refused(
-            period, FileStates.fingerprint(offered.apply(period)), refusal.getMessage());
+        new Entry.Refused(period, states.fingerprint(offered.apply(period)), refusal.getMessage());
     if (!ledger.refusal(period).equals(Optional.of(entry))) {
       run.record(entry);
     }

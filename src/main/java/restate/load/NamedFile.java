@@ -8,7 +8,6 @@ import restate.config.Address;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.ledger.FileIndex;
 import restate.ledger.Ledger;
 import restate.run.Workspace;
 import restate.source.LandingFile;
@@ -42,11 +41,7 @@ record NamedFile(LandingFile file, boolean inLanding) {
 
   void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {
     Optional<ProcessTime> other =
-        ledger
-            .files()
-            .lastTaken(file.name())
-            .map(FileIndex.Taken::period)
-            .filter(p -> !p.equals(period));
+        ledger.files().periodOf(file.name()).filter(p -> !p.equals(period));
     if (inLanding && other.isPresent()) {
       throw new Failure(
           ErrorCode.USAGE,

@@ -3,6 +3,7 @@ package restate.load;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -90,15 +91,29 @@ public final class Reprocess implements Planner {
         throw noFiles(period, base);
       }
     }
-    base.filter(version -> version.records() < version.rows())
-        .ifPresent(
-            version ->
-                run.report()
-                    .warn(
-                        "The adopted rows of "
-                            + period
-                            + " are not all in the archive, so this cannot be rolled back."));
     return Optional.of(selection.order());
+  }
+
+  /** Adopted rows that no archived file holds are gone for good once they are replaced. */
+  @Override
+  public void approve(Version next) {
+    boolean meant =
+        request.empty()
+            || request.from().isPresent()
+            || request.missing().equals(Optional.of(Missing.DROP));
+    Optional<Version> adopted =
+        base(next.processTime()).filter(version -> version.records() < version.rows());
+    if (!meant && adopted.isPresent() && next.records() < adopted.get().rows()) {
+      throw new Refusal(
+          "It was adopted with "
+              + Wording.count(adopted.get().rows(), "row")
+              + ", and its files hold "
+              + Wording.number(next.records())
+              + ". The rest are in no archive.\nPut all its files in landing. If these are"
+              + " all: restate reprocess --process-time "
+              + next.processTime()
+              + " --missing drop");
+    }
   }
 
   /** A range passes over the periods of which nothing is known. A single period is always tried. */
@@ -114,7 +129,10 @@ public final class Reprocess implements Planner {
     }
     SortedSet<ProcessTime> known = new TreeSet<>();
     if (corrections.isEmpty()) {
-      known.addAll(run.ledger().periods().keySet());
+      known.addAll(
+          Sets.filter(
+              run.ledger().periods().keySet(),
+              p -> base(p).filter(v -> !v.files().isEmpty()).isPresent()));
     }
     corrections.or(() -> landing).ifPresent(folder -> known.addAll(folder.periods()));
     known.removeIf(period -> !range.contains(period));
@@ -153,6 +171,13 @@ public final class Reprocess implements Planner {
         throw new Refusal(
             corrections.get().folder()
                 + " has no file of this period. Check --from, and the files' names.");
+      }
+      if (request.missing().equals(Optional.of(Missing.DROP))) {
+        run.report()
+            .warn(
+                "Landing has no file of "
+                    + period
+                    + ", so none counts as missing. To drop some, put the others in a folder and pass --from.");
       }
       return;
     }
@@ -209,12 +234,14 @@ public final class Reprocess implements Planner {
   private Refusal noFiles(ProcessTime period, Optional<Version> base) {
     return new Refusal(
         "There are no files to read for "
-            + request.range()
+            + period
             + ".\nPut them in landing, or name their folder with --from."
             + (base.filter(version -> version.number() > 1).isPresent()
                 ? "\nTo bring back earlier ones: restate rollback --process-time " + period
                 : "")
-            + "\nTo leave the period without rows on purpose, add --empty.");
+            + "\nTo leave it without rows on purpose: restate reprocess --process-time "
+            + period
+            + " --empty");
   }
 
   private void warnOfStrays(Landing folder) {

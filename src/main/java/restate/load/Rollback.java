@@ -5,10 +5,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Refusal;
 import restate.failure.Wording;
+import restate.ledger.Change;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.run.Order;
@@ -74,7 +76,11 @@ public final class Rollback implements Planner {
             run.workspace().settings().replace(),
             run.recorded(version),
             version.rejected(),
-            List.of(),
+            run.stillInLanding(
+                Stream.concat(
+                        Stream.of(current), history.unfinished().stream().map(Change::version))
+                    .flatMap(outgoing -> outgoing.files().stream())
+                    .filter(file -> !version.files().contains(file))),
             List.of()));
   }
 

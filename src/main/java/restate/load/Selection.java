@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import restate.failure.Wording;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
 import restate.run.Order;
@@ -55,7 +57,7 @@ final class Selection {
 
   /** A dropped file that is still in landing stays known, or the next load would bring it back. */
   void drop(String name) {
-    kept.remove(name);
+    taken.addAll(run.stillInLanding(Stream.ofNullable(kept.remove(name))));
     if (run.workspace().landing().filter(folder -> !folder.child(name).exists()).isPresent()) {
       forgotten.add(name);
     }
@@ -65,12 +67,34 @@ final class Selection {
     List.copyOf(kept.keySet()).forEach(this::drop);
   }
 
+  /** A file that was renamed or moved, and whose old name is kept, would double its rows. */
+  private void warnOfTwins(List<Order.Input> inputs) {
+    for (Order.Input file : added) {
+      boolean joins = base.flatMap(version -> version.file(file.name())).isEmpty();
+      inputs.stream()
+          .filter(other -> joins && !other.name().equals(file.name()))
+          .filter(
+              other ->
+                  (file.copy().size() > 0 && other.copy().sha256().equals(file.copy().sha256()))
+                      || other.name().endsWith("/" + file.name()))
+          .findFirst()
+          .ifPresent(
+              other ->
+                  run.report()
+                      .warn(
+                          Wording.printable(
+                                  file.name() + " has the bytes or the name of " + other.name())
+                              + ", and both are loaded. If it was meant to replace it, roll the period back."));
+    }
+  }
+
   Order order() {
     List<Order.Input> inputs = new ArrayList<>(added);
     kept.values()
         .forEach(
             file ->
                 inputs.add(run.recorded(base.orElseThrow(), file).readWith(run.target().recipe())));
+    warnOfTwins(inputs);
     return new Order(
         period,
         Version.Kind.REPROCESS,

@@ -63,10 +63,9 @@ public final class Skip {
                 throw new Failure(
                     ErrorCode.USAGE,
                     Wording.printable(name)
-                        + " is loaded, and skip takes no rows out.\nRemove it from landing, then:"
-                        + " restate reprocess --process-time "
+                        + " is loaded, and skip takes no rows out.\nPut the period's other files in a folder, then: restate reprocess --process-time "
                         + period
-                        + " --missing drop (or --empty, if it is the only file)");
+                        + " --from DIR --missing drop (or --empty, if it has no others)");
               }
             });
   }

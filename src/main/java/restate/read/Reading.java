@@ -24,8 +24,7 @@ public record Reading(String format, List<String> absent) {
   public static Reading of(InputFile file, Recipe recipe, RowShape shape, RowSink sink) {
     try (Records records = Formats.open(file, recipe)) {
       RowParser parser =
-          new RowParser(
-              recipe, shape, new Habits(file, recipe), !records.describe().matches("avro|parquet"));
+          new RowParser(recipe, shape, new Habits(file, recipe), !records.format().isBinary());
       List<String> absent = records.names().map(parser::checkNames).orElse(List.of());
       for (RawRecord record; (record = records.next()) != null; ) {
         try {

@@ -9,6 +9,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -27,10 +28,11 @@ final class Times {
   private static final Pattern COUNT =
       Pattern.compile("-?[0-9]{1,19}(?:\\.[0-9]{1,12})?(?:[eE]\\+?[0-9]{1,2})?");
 
-  /** YYYYMMDDHH or YYYYMMDDHHMM, which as an epoch count would be a time in the 2030s or 1976. */
+  /** YYYYMMDDHH... or YYMMDDHHMMSS, which as an epoch count would be in the 2030s or the 1970s. */
   private static final Pattern COMPACT =
       Pattern.compile(
-          "(?:19[7-9]|20[0-9])[0-9](?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[01][0-9]|2[0-3])(?:[0-5][0-9])?");
+          "(?:(?:19[7-9]|20[0-9])[0-9](?=.{6}$|.{8}$|.{12}$)|[1-3][0-9](?=.{10}$))"
+              + "(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[01][0-9]|2[0-3])(?:[0-5][0-9]){0,2}[0-9]{0,2}");
 
   /** By its number of digits, how many of a count's are a fraction of a second. */
   private static final Map<Integer, Integer> FRACTION_DIGITS =
@@ -53,7 +55,7 @@ final class Times {
   Times(Recipe recipe, Function<String, Order> fileOrder) {
     this.zone = recipe.zone();
     this.format = recipe.read().timeFormat();
-    this.pattern = format == null || format.startsWith("epoch-") ? null : new TimePattern(format);
+    this.pattern = TimePattern.of(format);
     this.fileOrder = fileOrder;
   }
 
@@ -91,7 +93,9 @@ final class Times {
             && (literal.kind() == Literal.Kind.TIMESTAMP || literal.kind() == Literal.Kind.DATE);
     try {
       Optional<ZonedDateTime> time =
-          format == null || typed ? detected(text, usual) : formatted(text, usual);
+          format == null || typed
+              ? detected(text, scalar instanceof String, usual)
+              : formatted(text, usual);
       if (time.isEmpty() && format != null && !isEventTime) {
         time = IsoTimes.parse(text, usual);
       }
@@ -120,12 +124,15 @@ final class Times {
     }
     try {
       return Optional.of(pattern.parse(text, usual));
-    } catch (DateTimeException e) {
+    } catch (DateTimeParseException e) {
       return Optional.empty();
+    } catch (DateTimeException e) {
+      throw new BadValue("and " + e.getMessage());
     }
   }
 
-  private Optional<ZonedDateTime> detected(String text, ZoneId usual) throws BadValue {
+  private Optional<ZonedDateTime> detected(String text, boolean scalarIsText, ZoneId usual)
+      throws BadValue {
     Optional<ZonedDateTime> iso = IsoTimes.parse(text, usual);
     if (iso.isPresent()) {
       return iso;
@@ -133,7 +140,9 @@ final class Times {
     if (COUNT.matcher(text).matches()) {
       BigDecimal count = new BigDecimal(text);
       Integer fraction = FRACTION_DIGITS.get(count.precision() - count.scale());
-      if (fraction == null || count.signum() < 0 || COMPACT.matcher(text).matches()) {
+      // A spreadsheet's 1.48417E+12 has lost its minutes.
+      boolean rounded = fraction != null && scalarIsText && -count.scale() > fraction;
+      if (fraction == null || rounded || count.signum() < 0 || COMPACT.matcher(text).matches()) {
         throw new BadValue(
             "which is not plainly in epoch seconds or milliseconds. Set source.time-format");
       }

@@ -3,6 +3,7 @@ package restate.read;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.primitives.Longs;
+import java.math.BigDecimal;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,10 +27,13 @@ public final class TypeGuess {
   private static final Pattern YEAR_LAST =
       Pattern.compile("[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}" + IsoTimes.CLOCK);
 
+  private static final Set<Seen> TIMES = EnumSet.range(Seen.DATE, Seen.YEAR_LAST);
+
   private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
   private final Map<String, TypeGuess> fields = new LinkedHashMap<>();
   private final int depth;
   private @Nullable TypeGuess element;
+  private int scale;
 
   private enum Seen {
     BOOLEAN,
@@ -37,9 +41,13 @@ public final class TypeGuess {
     /** A whole number that a double would round. */
     LONG_WHOLE,
     FRACTION,
+    COMMA_FRACTION,
+    /** Such as 1,234, which may be a thousand. */
+    DOUBTFUL,
+    DECIMAL,
     DATE,
     TIMESTAMP,
-    /** A date whose year is last, so that the order of day and month matters. */
+    /** A date whose year is last, and whose day and month could be either way round. */
     YEAR_LAST,
     PADDED,
     TEXT,
@@ -56,13 +64,22 @@ public final class TypeGuess {
     this.depth = depth;
   }
 
+  /** A cell of delimited text, which may spell a value of any type. */
+  public void seeCell(@Nullable Object cell) {
+    if (cell instanceof String text && !text.isBlank() && !List.of("NULL", "null").contains(text)) {
+      seen.add(kindOf(text.strip()));
+    }
+  }
+
+  /** A value from a format with types. A string there stays one, unless it is a time. */
   public void see(@Nullable Object value) {
     if (value instanceof String text) {
-      if (!text.isBlank() && !List.of("NULL", "null").contains(text)) {
-        seen.add(kindOf(text.strip()));
-      }
+      Seen kind = text.isBlank() ? Seen.TEXT : kindOf(text.strip());
+      seen.add(TIMES.contains(kind) ? kind : Seen.TEXT);
     } else if (value instanceof Literal literal) {
       seen.add(kindOf(literal));
+      scale =
+          literal.kind() == Literal.Kind.DECIMAL ? new BigDecimal(literal.text()).scale() : scale;
     } else if (value instanceof byte[]) {
       seen.add(Seen.BYTES);
     } else if (value != null && depth == DEEPEST) {
@@ -80,10 +97,16 @@ public final class TypeGuess {
     if (isOnly(Seen.WHOLE, Seen.LONG_WHOLE)) {
       return ColumnType.of(ColumnType.Kind.BIGINT);
     }
-    if (isOnly(Seen.WHOLE, Seen.FRACTION)) {
+    if (isOnly(Seen.WHOLE, Seen.FRACTION)
+        || (seen.contains(Seen.COMMA_FRACTION)
+            && isOnly(Seen.WHOLE, Seen.COMMA_FRACTION, Seen.DOUBTFUL))) {
       return ColumnType.of(ColumnType.Kind.DOUBLE);
     }
-    if (isOnly(Seen.DATE, Seen.TIMESTAMP, Seen.YEAR_LAST)) {
+    if (isOnly(Seen.DECIMAL) && scale <= 38) {
+      return ColumnType.parse("decimal(38," + scale + ")");
+    }
+    if (isOnly(Seen.DATE, Seen.TIMESTAMP, Seen.YEAR_LAST)
+        && (!seen.contains(Seen.YEAR_LAST) || seen.contains(Seen.TIMESTAMP))) {
       return ColumnType.of(isOnly(Seen.DATE) ? ColumnType.Kind.DATE : ColumnType.Kind.TIMESTAMP);
     }
     if (isOnly(Seen.LIST)) {
@@ -103,6 +126,11 @@ public final class TypeGuess {
             : isOnly(Seen.BYTES) ? ColumnType.Kind.BINARY : ColumnType.Kind.STRING);
   }
 
+  /** Whether its values are times, even if the order of their day and month is open. */
+  public boolean holdsTimes() {
+    return !seen.isEmpty() && TIMES.containsAll(seen);
+  }
+
   /** What somebody should look at before relying on the type. */
   public Optional<String> doubt() {
     if (seen.isEmpty()) {
@@ -111,8 +139,11 @@ public final class TypeGuess {
     if (seen.contains(Seen.PADDED) && !seen.contains(Seen.TEXT)) {
       return Optional.of("a number would lose its leading zeros or last digits");
     }
-    if (type().isText() && !seen.equals(Set.of(Seen.TEXT))) {
-      return Optional.of("its values are of several kinds");
+    if (type().isText() && !seen.equals(Set.of(Seen.TEXT)) && !holdsTimes()) {
+      return Optional.of(
+          seen.contains(Seen.DOUBTFUL)
+              ? "its commas may separate thousands"
+              : "its values are of several kinds");
     }
     return Optional.of("if a file does not settle day and month, set source.time-format")
         .filter(any -> seen.contains(Seen.YEAR_LAST));
@@ -147,8 +178,11 @@ public final class TypeGuess {
       case DATE -> Seen.DATE;
       case TIMESTAMP -> Seen.TIMESTAMP;
       case FLOAT -> Seen.FRACTION;
+      case DECIMAL -> Seen.DECIMAL;
       case NUMBER ->
-          WHOLE.matcher(literal.text()).matches() ? whole(literal.text()) : Seen.FRACTION;
+          WHOLE.matcher(literal.text()).matches()
+              ? whole(literal.text())
+              : fraction(literal.text());
     };
   }
 
@@ -160,7 +194,7 @@ public final class TypeGuess {
       return Seen.PADDED;
     }
     if (FRACTION.matcher(text).matches()) {
-      return Seen.FRACTION;
+      return fraction(text);
     }
     if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       return Seen.BOOLEAN;
@@ -168,7 +202,21 @@ public final class TypeGuess {
     if (IsoTimes.fromHive(text).isPresent()) {
       return text.contains(":") ? Seen.TIMESTAMP : Seen.DATE;
     }
+    if (Times.orderShownBy(text).isPresent()) {
+      return Seen.TIMESTAMP;
+    }
     return YEAR_LAST.matcher(text).matches() ? Seen.YEAR_LAST : Seen.TEXT;
+  }
+
+  /** A double is printed with at most 17 digits, so more of them are an exact number's. */
+  private static Seen fraction(String text) {
+    if (text.replaceFirst("[eE].*", "").replaceAll("[^0-9]", "").replaceAll("^0+|0+$", "").length()
+        > 17) {
+      return Seen.PADDED;
+    }
+    return !text.contains(",")
+        ? Seen.FRACTION
+        : Numbers.markShownBy(text).isPresent() ? Seen.COMMA_FRACTION : Seen.DOUBTFUL;
   }
 
   private static Seen whole(String digits) {

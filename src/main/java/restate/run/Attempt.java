@@ -62,12 +62,20 @@ final class Attempt implements AutoCloseable {
   }
 
   /** Reads the period into staging, or throws a {@link Refusal}. The table is not touched. */
-  void stage(Order order) {
+  void stage(Order order, Planner planner) {
     Staging staging = area().files();
     PeriodHistory history = run.ledger().period(order.period());
     SortedSet<Partition> existing = target.partitions(Optional.of(order.period()));
     SortedMap<Partition, Long> before = before(order, history, existing);
-    Version version = run.reader().read(order, history.versions().size() + 1, staging);
+    Version version =
+        run.reader().read(order, history.versions().size() + 1, staging, planner::approve);
+    if (!before.isEmpty() && !history.current().map(Version::canBeRebuilt).orElse(false)) {
+      run.report()
+          .warn(
+              "The present rows of "
+                  + order.period()
+                  + " are not all in the archive, so no rollback can bring them back.");
+    }
     Change change = new Change(version, order.replace(), order.taken(), order.forgotten());
     replacements.add(
         new Replacement(order, change, existing, Replacement.orphans(history, existing), before));
@@ -76,8 +84,7 @@ final class Attempt implements AutoCloseable {
   void publish() {
     StagingArea staging = area();
     List<String> periods = replacements.stream().map(r -> r.order().period().digits()).toList();
-    String subject =
-        periods.get(0) + (periods.size() > 1 ? ".." + periods.get(periods.size() - 1) : "");
+    String subject = Progress.span(periods);
     rejects.prepare(replacements.stream().map(r -> r.change().version()).toList());
     Plan plan = Plan.of(replacements, target, staging, rejects);
     if (run.isPreview()) {

@@ -56,8 +56,12 @@ final class Batches {
       attempt.publish();
       attempt.replacements().forEach(done -> run.report().replaced(done, recovering));
     } catch (Failure e) {
-      if (!attempt.hasBegun() || !DEFINITE.contains(e.code())) {
+      if (!isAboutItsPeriods(e, attempt)) {
         throw e;
+      }
+      if (e.code() == ErrorCode.OUTCOME_UNKNOWN) {
+        // The next attempt connects anew, and ends this session before it changes anything.
+        run.target().close();
       }
       return retrySingly(attempt.replacements().stream().map(r -> r.order().period()).toList(), e);
     }
@@ -66,6 +70,15 @@ final class Batches {
       run.clearLanding(done.order().period(), done.order().taken());
     }
     return true;
+  }
+
+  /** Whether other periods may go on. A recovery that always times out must not hold them up. */
+  private boolean isAboutItsPeriods(Failure failure, Attempt attempt) {
+    boolean definite = DEFINITE.contains(failure.code());
+    return recovering
+        ? !attempt.replacements().isEmpty()
+            && (definite || failure.code() == ErrorCode.OUTCOME_UNKNOWN)
+        : attempt.hasBegun() && definite;
   }
 
   private boolean retrySingly(List<ProcessTime> periods, Failure failure) {
@@ -84,7 +97,7 @@ final class Batches {
   private void stage(ProcessTime period, Attempt attempt) {
     Pause.checkInterrupted();
     try {
-      planner.plan(period).ifPresent(attempt::stage);
+      planner.plan(period).ifPresent(order -> attempt.stage(order, planner));
     } catch (Refusal refusal) {
       PeriodHistory history = run.ledger().period(period);
       run.archive().discardUnused(period, history);

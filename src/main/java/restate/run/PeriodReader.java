@@ -33,6 +33,10 @@ public final class PeriodReader {
 
   /** The version that the order makes. After a {@link Refusal} nothing of it is staged. */
   public Version read(Order order, int number, Staging staging) {
+    return read(order, number, staging, version -> {});
+  }
+
+  Version read(Order order, int number, Staging staging, Consumer<Version> approval) {
     ProcessTime period = order.period();
     SourceSettings source = workspace.settings().source();
     workspace.progress().step(Progress.Step.READ, period.digits());
@@ -57,18 +61,21 @@ public final class PeriodReader {
                 tally.records()));
       }
       String kept = badRows.judge(files.stream().mapToLong(Version.SourceFile::records).sum());
+      Version version =
+          new Version(
+              period,
+              number,
+              order.kind(),
+              order.restores(),
+              recipes,
+              files,
+              tally.hours(),
+              badRows.count(),
+              kept,
+              tally.newest());
+      approval.accept(version);
       writer.finish();
-      return new Version(
-          period,
-          number,
-          order.kind(),
-          order.restores(),
-          recipes,
-          files,
-          tally.hours(),
-          badRows.count(),
-          kept,
-          tally.newest());
+      return version;
     }
   }
 

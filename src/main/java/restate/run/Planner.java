@@ -2,6 +2,7 @@ package restate.run;
 
 import java.util.Optional;
 import restate.failure.Refusal;
+import restate.ledger.Version;
 import restate.time.ProcessTime;
 
 /** A command's part in a run: it says what each period is to hold. */
@@ -11,6 +12,9 @@ public interface Planner {
    * {@link Refusal} if the period must keep what it has.
    */
   Optional<Order> plan(ProcessTime period);
+
+  /** A last chance to refuse, once the files have been read. */
+  default void approve(Version next) {}
 
   /** Hears of a refusal, whether planning or reading met it. */
   default void refused(ProcessTime period, Refusal refusal) {}

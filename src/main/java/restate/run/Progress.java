@@ -1,5 +1,7 @@
 package restate.run;
 
+import java.util.List;
+
 /** Hears how far a run has come. */
 public interface Progress {
   /** The boundaries on the path of a period, in order. Each is named for what starts there. */
@@ -17,6 +19,11 @@ public interface Progress {
   }
 
   void step(Step step, String subject);
+
+  /** The subject for these periods, which are in order. */
+  static String span(List<String> periods) {
+    return periods.get(0) + (periods.size() > 1 ? ".." + periods.get(periods.size() - 1) : "");
+  }
 
   /** How much of the present step is done, in bytes or statements. */
   default void advance(long done, long total) {}

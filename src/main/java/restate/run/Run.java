@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -134,6 +135,20 @@ public final class Run implements AutoCloseable {
 
   public List<Order.Input> recorded(Version version) {
     return version.files().stream().map(file -> recorded(version, file)).toList();
+  }
+
+  /** Those of these files that lie in landing, so that taking them out of a period can last. */
+  public List<Sighting> stillInLanding(Stream<Version.SourceFile> files) {
+    return files
+        .flatMap(
+            file ->
+                workspace.landing().flatMap(folder -> folder.child(file.name()).look()).stream()
+                    .filter(listed -> !listed.isFolder() && listed.size() == file.size())
+                    .map(listed -> LandingFile.given(file.name(), listed))
+                    .filter(found -> found.checksum().equals(Optional.of(file.sha256())))
+                    .map(found -> found.sighting(file.sha256())))
+        .distinct()
+        .toList();
   }
 
   /** Copies a file to the archive. Empty, and reported as pending, if it changed meanwhile. */

@@ -106,7 +106,7 @@ public final class RunReport {
     if (stop != null) {
       message.add(stop.getMessage());
     }
-    if (gravest.isPresent() && !unfinished.isEmpty()) {
+    if (!message.isEmpty() && !unfinished.isEmpty()) {
       message.add(
           "Unfinished, and possibly short of rows until the next run: " + Wording.some(unfinished));
     }

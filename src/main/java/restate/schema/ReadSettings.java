@@ -28,6 +28,10 @@ public record ReadSettings(
     DELIMITED,
     JSONL,
     AVRO,
-    PARQUET
+    PARQUET;
+
+    public boolean isBinary() {
+      return this == AVRO || this == PARQUET;
+    }
   }
 }

@@ -61,9 +61,10 @@ public final class FileStates {
   }
 
   /** Stands for these files as they are now, to tell whether a refusal is about the same ones. */
-  public static String fingerprint(List<LandingFile> files) {
+  public String fingerprint(List<LandingFile> files) {
     return Checksum.of(
         files.stream()
+            .filter(file -> !isSkipped(file))
             .map(file -> file.name() + " " + file.listed().size() + " " + file.listed().modified())
             .collect(joining("\n")));
   }

@@ -15,7 +15,6 @@ import restate.config.SourceSettings;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.ledger.FileIndex;
 import restate.ledger.Ledger;
 import restate.storage.Listed;
 import restate.storage.Location;
@@ -74,11 +73,7 @@ public final class Landing {
 
   /** The landing folder. A file that was loaded stays with its period, whatever its name says. */
   public static Landing scan(Location folder, SourceSettings settings, Ledger ledger, Instant now) {
-    return new Landing(
-        folder,
-        settings,
-        name -> ledger.files().lastTaken(name).map(FileIndex.Taken::period),
-        Optional.of(now));
+    return new Landing(folder, settings, ledger.files()::periodOf, Optional.of(now));
   }
 
   /** A folder that an operator has prepared, whose files need not settle. */

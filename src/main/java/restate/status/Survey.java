@@ -100,7 +100,7 @@ public final class Survey {
       Optional<String> refusal =
           ledger
               .refusal(period)
-              .filter(r -> r.files().equals(FileStates.fingerprint(offered)))
+              .filter(r -> r.files().equals(states.fingerprint(offered)))
               .map(Entry.Refused::reason);
       offered.forEach(file -> lookAt(period, file, refusal));
     }

@@ -2,6 +2,7 @@ package restate.time;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -12,9 +13,11 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code source.time-format} that is a java.time pattern. Names of months are English. */
 public final class TimePattern {
@@ -24,6 +27,9 @@ public final class TimePattern {
   /** Its week-based year, day of the year and hour on a 12-hour clock all differ from the usual. */
   private static final ZonedDateTime PROBE =
       ZonedDateTime.of(2019, 12, 30, 23, 0, 0, 0, ZoneOffset.UTC);
+
+  private static final Pattern UNIVERSAL = Pattern.compile("(?i)(?<![a-z])(UTC|GMT)(?![a-z+-])");
+  private static final DateTimeFormatter ABBREVIATION = DateTimeFormatter.ofPattern("z", Locale.US);
 
   private final String text;
   private final DateTimeFormatter formatter;
@@ -49,6 +55,21 @@ public final class TimePattern {
     }
   }
 
+  /** Null for a format that is no pattern. */
+  public static @Nullable TimePattern of(@Nullable String format) {
+    return format == null || format.equals(EPOCH_SECONDS) || format.equals(EPOCH_MILLIS)
+        ? null
+        : new TimePattern(format);
+  }
+
+  public boolean fits(String time) {
+    try {
+      return formatter.parse(time).isSupported(ChronoField.EPOCH_DAY);
+    } catch (DateTimeException e) {
+      return false;
+    }
+  }
+
   public String text() {
     return text;
   }
@@ -62,10 +83,28 @@ public final class TimePattern {
             .anyMatch(field -> field.isTimeBased() && parsed.isSupported(field))) {
       throw new DateTimeException("the time of day is incomplete");
     }
-    ZoneId own = parsed.query(TemporalQueries.offset());
-    if (own == null) {
-      own = Objects.requireNonNullElse(parsed.query(TemporalQueries.zoneId()), zone);
+    LocalDateTime local = LocalDate.from(parsed).atTime(time == null ? LocalTime.MIDNIGHT : time);
+    ZoneId offset = parsed.query(TemporalQueries.offset());
+    ZoneId named = parsed.query(TemporalQueries.zoneId());
+    if (offset != null || named == null) {
+      return local.atZone(offset == null ? zone : offset);
     }
-    return LocalDate.from(parsed).atTime(time == null ? LocalTime.MIDNIGHT : time).atZone(own);
+    boolean spelledOut =
+        named.getId().contains("/")
+            ? text.contains(named.getId())
+            : named.getRules().isFixedOffset();
+    return spelledOut || UNIVERSAL.matcher(text).find()
+        ? local.atZone(spelledOut ? named : ZoneOffset.UTC)
+        : abbreviated(text, local, zone);
+  }
+
+  /** Java takes BST for Bougainville and PST for PDT, so an abbreviation must be the zone's own. */
+  private static ZonedDateTime abbreviated(String text, LocalDateTime local, ZoneId zone) {
+    List<String> words = List.of(text.toUpperCase(Locale.ROOT).split("[^A-Z]+", -1));
+    return Stream.of(local.atZone(zone), local.atZone(zone).withLaterOffsetAtOverlap())
+        .filter(candidate -> words.contains(ABBREVIATION.format(candidate)))
+        .findFirst()
+        .orElseThrow(
+            () -> new DateTimeException("its zone is not what source.zone is called at that time"));
   }
 }

@@ -135,7 +135,7 @@ public final class Verify {
                   + committed.version().number()
                   + ") is "
                   + (copy.exists() ? "damaged" : "missing"),
-              "restore " + copy + ", or put the file back in landing and reprocess");
+              "copy the original file to " + copy);
         }
       }
     }
@@ -172,9 +172,7 @@ public final class Verify {
   }
 
   private void checkCounts(List<String> periods, Map<String, Version> versions) {
-    workspace
-        .progress()
-        .step(Progress.Step.COUNT, periods.get(0) + ".." + periods.get(periods.size() - 1));
+    workspace.progress().step(Progress.Step.COUNT, Progress.span(periods));
     SortedMap<Partition, Long> counts = target.catalog().count(target.sql(), periods);
     for (String period : periods) {
       Version version = versions.get(period);

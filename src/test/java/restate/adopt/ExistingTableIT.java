@@ -85,9 +85,12 @@ class ExistingTableIT {
         .singleElement()
         .asString()
         .contains("3 rows in Hive and 2 in its landing files");
-    site.land(P + "-2.txt", Event.tsv(Event.of(0, 1, 2)));
+    site.run("reprocess", "--process-time", P).exits(3).says("in no archive", "--missing drop");
+    site.land(P + "-2.txt", Event.tsv(rows.subList(2, 3)));
 
     site.run("load").exits(3).says("was adopted with 3 rows");
+    assertThat(site.ok("adopt").texts("warnings")).isEmpty();
+    site.ok("load");
     site.expect(Map.of(0, rows));
   }
 

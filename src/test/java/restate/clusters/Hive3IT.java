@@ -50,7 +50,8 @@ class Hive3IT {
             "hive.exec.submit.local.task.via.child",
             "hive.metastore.event.db.notification.api.auth",
             "hive.server2.logging.operation.enabled",
-            "hive.query.results.cache.enabled", "hive.async.log.enabled")
+            "hive.query.results.cache.enabled",
+            "hive.async.log.enabled")
         .forEach(key -> settings.put(key, "false"));
     Stream.of(
             "hive.metastore.warehouse.dir",

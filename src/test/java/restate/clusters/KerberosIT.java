@@ -27,12 +27,17 @@ class KerberosIT {
   private static final Path KEYTAB = FOLDER.resolve("etl.keytab");
   private static final String BY_KEYTAB =
       "hive: {keytab: " + KEYTAB + ", principal: etl@EXAMPLE.COM}";
+
+  /** Tez wants its local folders to be owned by the server's principal. */
+  private static final String SERVER_USER = System.getProperty("user.name");
+
+  private static final String SERVER = SERVER_USER + "/localhost@EXAMPLE.COM";
   private static MiniKdc kdc;
   private static LocalHive hive;
   private static String url;
 
   private final Site site =
-      Site.on(url + ";principal=hive/localhost@EXAMPLE.COM")
+      Site.on(url + ";principal=" + SERVER)
           .with("KRB5_CONFIG", kdc.getKrb5conf().toString())
           .with("KRB5CCNAME", FOLDER.resolve("no-tickets").toString());
 
@@ -41,7 +46,7 @@ class KerberosIT {
 
     kdc = new MiniKdc(MiniKdc.createConf(), FOLDER.toFile());
     kdc.start();
-    kdc.createPrincipal(FOLDER.resolve("hive.keytab").toFile(), "hive/localhost");
+    kdc.createPrincipal(FOLDER.resolve("hive.keytab").toFile(), SERVER_USER + "/localhost");
     kdc.createPrincipal(KEYTAB.toFile(), "etl");
     hive =
         Servers.hive4(
@@ -49,11 +54,11 @@ class KerberosIT {
                 "\n",
                 "hadoop.security.authentication=kerberos",
                 "hive.server2.authentication=KERBEROS",
-                "hive.server2.authentication.kerberos.principal=hive/localhost@EXAMPLE.COM",
+                "hive.server2.authentication.kerberos.principal=" + SERVER,
                 "hive.server2.authentication.kerberos.keytab=" + FOLDER.resolve("hive.keytab"),
-                "yarn.resourcemanager.principal=hive/localhost@EXAMPLE.COM",
-                "hadoop.proxyuser.hive.hosts=*",
-                "hadoop.proxyuser.hive.users=*"),
+                "yarn.resourcemanager.principal=" + SERVER,
+                "hadoop.proxyuser." + SERVER_USER + ".hosts=*",
+                "hadoop.proxyuser." + SERVER_USER + ".users=*"),
             "-Djava.security.krb5.conf=" + kdc.getKrb5conf());
     url = "jdbc:hive2://localhost:" + hive.start().port() + "/default";
   }
@@ -94,7 +99,7 @@ class KerberosIT {
             System.getProperty("java.class.path"),
             TokenFetcher.class.getName(),
             KEYTAB.toString(),
-            url + ";principal=hive/localhost@EXAMPLE.COM");
+            url + ";principal=" + SERVER);
     String encoded = new Child(FOLDER, Map.of(), command).end().exits(0).out().strip();
     Token<?> token = new Token<>();
     token.decodeFromUrlString(encoded);

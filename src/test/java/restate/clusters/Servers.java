@@ -60,7 +60,10 @@ final class Servers {
     List<Outcome> outcomes = new ArrayList<>(List.of(site.start("load", "-v").end().exits(0)));
     site.land(0, Event.of(0, 4, 1, 4));
     outcomes.add(site.start("reprocess", "--process-time", "2017011200", "-v").end().exits(0));
-    outcomes.add(site.start("verify", "--deep", "--json", "-v").end().exits(0));
+    outcomes.add(
+        site.start("verify", "--deep", "--process-time", "2017011200", "--json", "-v")
+            .end()
+            .exits(0));
 
     assertThat(Iterables.getLast(outcomes).json().get("rows").asInt()).isEqualTo(4);
     for (String secret : secrets) {

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import restate.failure.Secrets;
 import restate.testing.Disk;
 import restate.testing.Site;
 
@@ -54,6 +55,16 @@ class ConfigurationTest {
     assertThat(configuration.table().requireLanding().path()).isEqualTo(folder + "/conf/in");
     assertThat(configuration.table().state().path()).isEqualTo(folder + "/s");
     assertThat(configuration.hive().url().orElseThrow().server()).isEqualTo("b:2");
+  }
+
+  @Test
+  void secretAmongTheSettingsIsMasked() {
+    new Site(folder)
+        .configure("hive: {settings: {fs.s3a.secret.key: wJalr-test-value}}")
+        .ok("status");
+
+    assertThat(Secrets.redact("SET fs.s3a.secret.key=wJalr-test-value"))
+        .isEqualTo("SET fs.s3a.secret.key=***");
   }
 
   @Test

@@ -32,9 +32,13 @@ class DelimitedTest {
         "\uFEFF$T,Café,1\r\n\r\n   \r\n$T,b,\r\n,,\r\n",
         "$T;Café;1\r$T;b;NULL\r",
         "$T|Café| 1 \n$T|b|\n",
+        "n,event_time,user_name\r\r\n1,$T,Café\r\r\n,$T,b\r\r\n",
+        "$T,Café,1\r$T,b,\r\n",
+        "Exported,2017-01-12,\nn,event_time,user_name\n1,$T,Café\n\"N\",\"event_time\",\"user_name\"\n,$T,b\n",
         "$T\u0001Café\u00010001\n$T\u0001b\u0001\\N\n",
         "$T,Café,1,\n$T,b,,\n",
-        "$T, Café, 1.0\n$T, \"b\", \n", "$T, Café, 1\n$T,\"b\", \n",
+        "$T, Café, 1.0\n$T, \"b\", \n",
+        "$T, Café, 1\n$T,\"b\", \n",
         "\"$T\"\t\"Café\"\t\"1\"\n\"$T\"\t\"b\"\t\"\"\n",
         "N,User Name ,EVENT_TIME\n1,Café,$T\n,b,$T\n",
         "Export of 2017-01-12\nRows:;2\n\neventTime;userName;n;\n$T;Café;1;\n$T;b;;\n",
@@ -90,6 +94,7 @@ class DelimitedTest {
     assertThat(checker.rows("$T\t\"a\t1\n$T\tb\"\t2\n"))
         .containsExactly("[$T,`\\\"a`,1]", "[$T,`b\\\"`,2]");
     assertThat(checker.rows("$T\t\"a\tb\"\t1\n")).containsExactly("[$T,`a\\tb`,1]");
+    assertThat(checker.rows("$T|\"\"|1\n")).containsExactly("[$T,``,1]");
     assertThat(checker.source("quotes: true").rows("$T\t\"a\"\t1\n")).containsExactly("[$T,`a`,1]");
   }
 
@@ -104,6 +109,32 @@ class DelimitedTest {
     assertThat(checker.source("max-rejects: 1").rows(text))
         .containsExactly(ROWS.get(1), "[$T,`c`,3]");
     assertThat(checker.report().at("/rejects/0/line").asInt()).isEqualTo(1);
+  }
+
+  @Test
+  void twoStrayQuotesDoNotSwallowTheRowsBetweenThem() {
+    checker.source("time-format: dd MMM yyyy, max-rejects: 2");
+
+    assertThat(
+            checker.rows("11 Jan 2017,\"big,1\n,no time,2\n11 Jan 2017,b,3\n11 Jan 2017,5\",4\n"))
+        .containsExactly("[`2017-01-11T00:00:00Z`,`b`,3]", "[`2017-01-11T00:00:00Z`,`5\\\"`,4]");
+  }
+
+  @Test
+  void breakInsideQuotesDoesNotHideOldMacLineEndsOrPadding() {
+    assertThat(checker.rows("$T,\"a\nb\",1\r$T,c,2\r"))
+        .containsExactly("[$T,`a\\nb`,1]", "[$T,`c`,2]");
+    assertThat(checker.rows("event_time, user_name, n\n$T, \"a\nb\", \"1\"\n"))
+        .containsExactly("[$T,`a\\nb`,1]");
+  }
+
+  @Test
+  void windowsLineThatIsUtf8ByChanceFollowsTheRestOfItsFile() {
+    String text = Checker.TIME + ";JOSÉ’S;1\n" + Checker.TIME + ";Café;1\n";
+
+    assertThat(checker.rows(text.getBytes(Charset.forName("windows-1252"))))
+        .containsExactly("[$T,`JOSÉ’S`,1]", ROWS.get(0));
+    assertThat(checker.rows("$T;Aș;1\n")).containsExactly("[$T,`Aș`,1]");
   }
 
   @Test
@@ -127,6 +158,8 @@ class DelimitedTest {
         "time,user_name,n~$T,a,1 | no field for the event time",
         "event_time,n,N~$T,1,1 | \"N\" twice",
         ",event_time,user_name,n~0,$T,a,1 | no column for the field \"\"",
+        "$T,a,1~event_time,n,user_name~$T,2,b | line 2 is a header, below lines that look like rows",
+        "event_time,user_name,n~$T,a,1~event_time,n,user_name~$T,2,3 | line 3 is a second header",
         "$T,a,1~$T,\"cut sho | it is truncated"
       })
   void rowOrHeaderThatDoesNotFitIsNamed(String text, String message) {

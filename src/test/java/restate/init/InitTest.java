@@ -7,9 +7,13 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import restate.testing.Checker;
 import restate.testing.Disk;
 import restate.testing.Event;
 import restate.testing.Outcome;
+import restate.testing.Samples;
 import restate.testing.Site;
 
 class InitTest {
@@ -86,6 +90,48 @@ class InitTest {
             "x: map<string,string>");
     assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011203");
     site.ok("check", "landing/clicks-2017-01-12T03.jsonl");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        ",id,event_time~0,a,$T | extra-columns: ignore",
+        "{'_id':'x','id':1,'event_time':'$T'} | _id: string",
+        "{'version':'1.10','event_time':'$T'} | version: string",
+        "{'amount':12345678901234567.89,'event_time':'$T'} | amount: string",
+        "event_time,Price (€),Price (£)~$T,1.5,2.5 | 'price (£)': double",
+        "event_time,amount~$T,'1,234' | amount: string",
+        "event_time,born~$T,01/02/1990 | born: string",
+        "id,event_time,2016~a,$T,1 | 2016: bigint",
+        "Sales report,North,~id,when,n~a,$T,1 | event-time: when"
+      })
+  void configurationReadsItsOwnSample(String text, String setting) {
+    site.land(
+        "e_20170112010000.txt",
+        text.replace('~', '\n').replace('\'', '"').replace("$T", Checker.TIME));
+
+    site.ok("init", "landing/e_20170112010000.txt");
+
+    assertThat(settings()).contains(setting.replace('\'', '"'));
+    assertThat(site.ok("check", "landing/e_20170112010000.txt").each("files", "rows"))
+        .containsExactly("1");
+    assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011201");
+  }
+
+  @Test
+  void declaredDecimalStaysExact() {
+    Disk.write(
+        site.path("2017011200.parquet"),
+        Samples.parquet(
+            "GZIP",
+            "required int64 event_time; required int32 d (DECIMAL(4,2));",
+            r -> r.append("event_time", 1L).append("d", 1)));
+
+    site.ok("init", "2017011200.parquet");
+
+    assertThat(settings()).contains("d: decimal(38,2)");
   }
 
   @Test

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.run.Progress;
+import restate.testing.Crash;
 import restate.testing.Disk;
 import restate.testing.Event;
 import restate.testing.Outcome;
@@ -79,11 +80,52 @@ class ReprocessIT {
   }
 
   @Test
+  void loadDoesNotUndoTheRollbackOfAFileThatReachedLandingLater() {
+    List<Event> first = site.land(0, Event.of(0, 5, 1));
+    site.ok("load");
+    Path extra = Disk.write(site.path(P + "-2.txt"), Event.tsv(Event.of(0, 3, 2)));
+    site.ok("load", extra.toString(), "--process-time", P);
+    site.land(P + "-2.txt", Disk.read(extra));
+
+    site.ok("rollback", "--process-time", P);
+    site.ok("load");
+
+    site.expect(Map.of(0, first));
+  }
+
+  @Test
+  void withdrawalOfAnInterruptedFirstLoadLasts() {
+    site.land(0, Event.of(0, 5, 1));
+    Crash.at(
+        site,
+        Progress.Step.PUBLISH,
+        1,
+        "load",
+        "landing/" + P + "-1.txt",
+        "--process-time",
+        "2017011201");
+    assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011201");
+
+    site.ok("reprocess", "--process-time", "2017011201", "--empty");
+    site.ok("load");
+
+    site.expect(Map.of());
+  }
+
+  @Test
   void missingFileMustBeSettled() {
     List<Event> first = site.land(0, Event.of(0, 5, 1));
     Path second = site.land(P + "-2.txt", Event.tsv(Event.of(0, 3, 2)));
     site.ok("load");
+    Path renamed = site.land(P + "-3.txt", Disk.read(second));
     Disk.delete(second);
+    assertThat(
+            site.ok("reprocess", "--process-time", P, "--missing", "keep", "--dry-run")
+                .texts("warnings"))
+        .singleElement()
+        .asString()
+        .contains("both are loaded");
+    Disk.delete(renamed);
 
     site.run("reprocess", "--process-time", P).exits(3).says(P + "-2.txt", "--missing keep");
     assertThat(
@@ -110,6 +152,11 @@ class ReprocessIT {
     site.ok("load");
 
     assertThat(site.ok("status").texts("gaps")).isEmpty();
+    Disk.delete(site.path("landing/" + P + "-1.txt"));
+    assertThat(
+            site.ok("reprocess", "--process-time", P + "..2017011202", "--dry-run")
+                .each("periods", "process_time"))
+        .containsExactly("2017011202");
     site.expect(Map.of(2, kept));
   }
 

@@ -111,6 +111,21 @@ class RecoveryIT {
   }
 
   @Test
+  void recoveryWhoseOutcomeIsUnknownHoldsUpNoOtherPeriod() throws IOException {
+    crashAfterTheDrop(REPROCESS);
+    List<Event> next = site.land(1, Event.of(1, 5, 1));
+    try (Wire wire = new Wire(SharedHive.url())) {
+      wire.arm(Wire.Fault.CUT_AFTER, "INSERT OVERWRITE");
+
+      Outcome run = site.with("RESTATE_URL", wire.url()).json("load").exits(4);
+
+      assertThat(run.each("periods", "process_time")).containsExactly("2017011201");
+      site.ok("load");
+      site.expect(Map.of(0, second, 1, next));
+    }
+  }
+
+  @Test
   void halfWrittenCommitCountsAsNotWritten() {
     site.ok(REPROCESS);
     Path commit = Iterables.getLast(Disk.files(site.path("state/ledger")));
