@@ -138,16 +138,24 @@ final class Times {
       return iso;
     }
     if (COUNT.matcher(text).matches()) {
-      BigDecimal count = new BigDecimal(text);
-      Integer fraction = FRACTION_DIGITS.get(count.precision() - count.scale());
-      // A spreadsheet's 1.48417E+12 has lost its minutes.
-      boolean rounded = fraction != null && scalarIsText && -count.scale() > fraction;
-      if (fraction == null || rounded || count.signum() < 0 || COMPACT.matcher(text).matches()) {
-        throw new BadValue(
-            "which is not plainly in epoch seconds or milliseconds. Set source.time-format");
-      }
-      return Optional.of(epoch(count, fraction));
+      return Optional.of(plainEpoch(text, scalarIsText));
     }
+    return yearLast(text, usual);
+  }
+
+  private static ZonedDateTime plainEpoch(String text, boolean scalarIsText) throws BadValue {
+    BigDecimal count = new BigDecimal(text);
+    Integer fraction = FRACTION_DIGITS.get(count.precision() - count.scale());
+    // A spreadsheet's 1.48417E+12 has lost its minutes.
+    boolean rounded = fraction != null && scalarIsText && -count.scale() > fraction;
+    if (fraction == null || rounded || count.signum() < 0 || COMPACT.matcher(text).matches()) {
+      throw new BadValue(
+          "which is not plainly in epoch seconds or milliseconds. Set source.time-format");
+    }
+    return epoch(count, fraction);
+  }
+
+  private Optional<ZonedDateTime> yearLast(String text, ZoneId usual) {
     Matcher parts = YEAR_LAST.matcher(text);
     if (!parts.matches()) {
       return Optional.empty();

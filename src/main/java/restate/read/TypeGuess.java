@@ -109,6 +109,10 @@ public final class TypeGuess {
         && (!seen.contains(Seen.YEAR_LAST) || seen.contains(Seen.TIMESTAMP))) {
       return ColumnType.of(isOnly(Seen.DATE) ? ColumnType.Kind.DATE : ColumnType.Kind.TIMESTAMP);
     }
+    return nestedOrPlainType();
+  }
+
+  private ColumnType nestedOrPlainType() {
     if (isOnly(Seen.LIST)) {
       return ColumnType.parse("array<" + element().type() + ">");
     }
