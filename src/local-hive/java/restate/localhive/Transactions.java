@@ -1,5 +1,6 @@
 package restate.localhive;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +31,8 @@ final class Transactions {
             .map(TxnInfo::getId)
             .toList();
     if (!open.isEmpty()) {
-      store.abortTxns(new AbortTxnsRequest(open));
+      // The metastore sorts the list in place.
+      store.abortTxns(new AbortTxnsRequest(new ArrayList<>(open)));
     }
     Set<Long> locks = new HashSet<>();
     for (ShowLocksResponseElement lock : store.showLocks(new ShowLocksRequest()).getLocks()) {

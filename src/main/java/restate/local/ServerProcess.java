@@ -53,6 +53,9 @@ final class ServerProcess {
             "-Djava.io.tmpdir=" + home.resolve("tmp"),
             "-Duser.home=" + home,
             "-Dderby.stream.error.file=logs/derby.log",
+            // Derby compiles each statement to a class, and the metastore has far more than its
+            // 100.
+            "-Dderby.language.statementCacheSize=1000",
             "-Duser.timezone=UTC",
             "-Duser.language=en",
             "-Duser.country=US",

@@ -74,7 +74,11 @@ final class Times {
 
   /** {@code source.time-format} binds the event time. Other columns may also be in ISO 8601. */
   Instant instant(Object scalar, boolean isEventTime) throws BadValue {
-    return parse(scalar, isEventTime, zone).toInstant();
+    Instant plain =
+        format == null && scalar instanceof String text
+            ? PlainTime.parse(text, zone.equals(ZoneOffset.UTC))
+            : null;
+    return plain != null ? plain : parse(scalar, isEventTime, zone).toInstant();
   }
 
   /** A date belongs to no zone. */

@@ -24,14 +24,14 @@ class ModelIT {
   private final List<String> log = new ArrayList<>();
 
   static IntStream seeds() {
-    return IntStream.rangeClosed(1, Integer.getInteger("seeds", 2));
+    return IntStream.rangeClosed(1, Integer.getInteger("seeds", 1));
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   void tableFollowsTheModel(int seed) {
     Random random = new Random(seed);
-    site.configure(Site.COLUMNS + "replace: " + (seed % 2 == 0 ? "drop" : "overwrite"));
+
     try {
       for (int index = 0; index < PERIODS; index++) {
         land(index, Event.period(index) + "-0.txt", random);
@@ -39,6 +39,7 @@ class ModelIT {
       }
       site.ok("load");
       for (int move = 0; move < MOVES; move++) {
+        site.configure(Site.COLUMNS + "replace: " + (move % 2 == 0 ? "drop" : "overwrite"));
         move(random.nextInt(PERIODS), random);
       }
       finish();

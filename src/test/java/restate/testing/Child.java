@@ -10,7 +10,8 @@ import java.util.UUID;
 /** A process that a test started, with its output in files. */
 public final class Child implements AutoCloseable {
   /** On small data the optimizing compiler costs more than it saves. */
-  public static final String QUICK_START = "-XX:TieredStopAtLevel=1 ";
+  public static final String QUICK_START =
+      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m ";
 
   private final Process process;
   private final Path out;

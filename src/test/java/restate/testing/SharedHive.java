@@ -49,7 +49,8 @@ public final class SharedHive {
       return container();
     }
     LocalHive hive = new LocalHive(ROOT.get().resolve("hive"));
-    Disk.write(hive.home().resolve("jvm.options"), Child.QUICK_START);
+    Disk.write(
+        hive.home().resolve("jvm.options"), Child.QUICK_START + "-Dderby.system.durability=test");
     Runtime.getRuntime().addShutdownHook(new Thread(hive::stop));
     return hive.start().url().text();
   }
