@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -174,6 +175,7 @@ class LoadIT {
   }
 
   @Test
+  @Tag("slow")
   void moreEventHoursThanHiveTakesInOneStatementLoadInSeveral() {
     List<Event> events = site.land(0, Event.of(0, 1_010, IntStream.range(0, 1_010).toArray()));
 

@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.Child;
 import restate.testing.Disk;
@@ -108,6 +109,7 @@ class LocalHiveIT {
   }
 
   @Test
+  @Tag("slow")
   void movedFolderKeepsItsTablesAndAnIdleServerStops() {
     SITE.ok("local", "stop");
     Site copy = new Site(FOLDER.resolve("copy")).named(SITE.table());

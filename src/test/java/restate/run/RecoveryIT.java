@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -191,6 +192,7 @@ class RecoveryIT {
 
   /** A limit on file size makes writes fail as a full disk does, and needs no privileges. */
   @Test
+  @Tag("slow")
   void diskThatFillsAtAnyWriteLosesNothing() {
     List<Event> big = site.land(0, Event.of(0, 3_000, 1));
     expectFull("archive");

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.Crash;
 import restate.testing.Disk;
@@ -21,6 +22,7 @@ class StepFaultIT {
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @Test
+  @Tag("slow")
   void load() {
     atEveryBoundary(
         (step, occurrence) -> {
@@ -51,6 +53,7 @@ class StepFaultIT {
   }
 
   @Test
+  @Tag("slow")
   void rollback() {
     site.configure(Site.COLUMNS + "replace: overwrite");
     List<List<Event>> versions = List.of(Event.of(0, 6, 1, 2), Event.of(0, 4, 1, 3));
