@@ -20,6 +20,8 @@ import restate.failure.Failure;
 import restate.failure.Refusal;
 import restate.failure.Wording;
 import restate.format.InputFile;
+import restate.format.LegacyEncoding;
+import restate.format.ReadHints;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.read.IsoTimes;
@@ -31,9 +33,12 @@ import restate.schema.Column;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
 import restate.schema.StorageLimits;
+import restate.source.Landing;
+import restate.storage.Folders;
 import restate.storage.Listed;
 import restate.time.EventHour;
 import restate.time.Grain;
+import restate.time.ProcessTime;
 
 /** Reads files exactly as a load would, and loads nothing. */
 public final class Check implements RowSink {
@@ -81,8 +86,22 @@ public final class Check implements RowSink {
         files.stream()
             .map(
                 file ->
+                    InputFile.of(
+                        file, ReadHints.fresh(ledger.isLegacy(), periodOf(workspace, file))))
+            .map(
+                file ->
                     new Check(file.name(), shape, settings.source(), printer).read(file, recipe))
             .toList());
+  }
+
+  /** The period that a load would give the file. Outside landing its bare name counts. */
+  private static Optional<ProcessTime> periodOf(Workspace workspace, Listed file) {
+    return Landing.periodNamedBy(
+        workspace
+            .landing()
+            .flatMap(landing -> Folders.pathBelow(landing, file.location()))
+            .orElse(file.name()),
+        workspace.settings().source());
   }
 
   private static List<Column> columns(TableSettings settings, Ledger ledger) {
@@ -101,13 +120,11 @@ public final class Check implements RowSink {
                         + "\nList them under columns, or have a configuration written: restate init FILE"));
   }
 
-  private Findings.FileFindings read(Listed file, Recipe recipe) {
+  private Findings.FileFindings read(InputFile file, Recipe recipe) {
     Reading reading = null;
     String refusal = null;
     try {
-      reading =
-          Reading.of(
-              new InputFile(name, file.location(), file.size(), done -> {}), recipe, shape, this);
+      reading = Reading.of(file, recipe, shape, this);
       if (rejected > source.maxRejects().allowed(rows + rejected)) {
         throw tooMany("");
       }
@@ -124,6 +141,9 @@ public final class Check implements RowSink {
         eventHours,
         rejects,
         reading == null ? List.of() : reading.absent(),
+        reading != null && reading.encodingGuessed()
+            ? List.of(LegacyEncoding.warning(name, reading.dialect()))
+            : List.of(),
         refusal);
   }
 

@@ -19,7 +19,7 @@ public record Findings(List<FileFindings> files) {
    *
    * @param format null if it could not be read to its end
    * @param rejects the first few
-   * @param absentColumns those that its header or schema lacks
+   * @param absentColumns those that nothing in it names, and such fields of structs
    * @param refusal why a period of only this file would be refused
    */
   public record FileFindings(
@@ -30,6 +30,7 @@ public record Findings(List<FileFindings> files) {
       SortedMap<EventHour, Long> eventHours,
       List<Reject> rejects,
       List<String> absentColumns,
+      List<String> warnings,
       @Nullable String refusal) {}
 
   public Optional<Failure> failure() {

@@ -37,7 +37,11 @@ final class CheckCommand implements Action {
     Findings findings =
         pipeline.check(addresses, Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
     findings.files().stream()
-        .filter(file -> file.rejected() > 0 || !file.absentColumns().isEmpty())
+        .filter(
+            file ->
+                file.rejected() > 0
+                    || !file.absentColumns().isEmpty()
+                    || !file.warnings().isEmpty())
         .forEach(file -> report(file).forEach(output::remark));
     return findings.failure();
   }
@@ -62,6 +66,7 @@ final class CheckCommand implements Action {
       lines.add(
           "  no field for " + Wording.some(file.absentColumns()) + ", which is null in every row");
     }
+    file.warnings().forEach(warning -> lines.add("  " + warning));
     file.rejects().forEach(reject -> lines.add("  line " + reject.line() + ": " + reject.reason()));
     return lines;
   }

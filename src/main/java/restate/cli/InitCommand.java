@@ -26,6 +26,12 @@ final class InitCommand implements Action {
       description = "How finely to partition by event time.")
   private @Nullable Grain grain;
 
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      description = "For text that is not UTF-8, such as windows-1252. Becomes source.encoding.")
+  private @Nullable String encoding;
+
   @Option(names = "--dry-run", description = "Prints the configuration, and writes nothing.")
   private boolean dryRun;
 
@@ -33,7 +39,9 @@ final class InitCommand implements Action {
   public Optional<Failure> run(Restate restate, Output output) {
     Optional<Address> sample = Optional.ofNullable(file).map(text -> restate.address("FILE", text));
     output.result(
-        restate.blankSetup().init(sample, Optional.ofNullable(grain), dryRun),
+        restate
+            .blankSetup()
+            .init(sample, Optional.ofNullable(grain), Optional.ofNullable(encoding), dryRun),
         result -> print(result, output));
     return Optional.empty();
   }

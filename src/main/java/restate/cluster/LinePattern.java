@@ -28,9 +28,7 @@ final class LinePattern {
   private static final String CLOCK =
       "[T ]([01][0-9]|2[0-3])(:[0-5][0-9]:[0-5][0-9](?:\\.[0-9]{1,9}+)?+)";
 
-  /** In U+0180 to U+07FF after a capital, the line could be Windows-1252. */
-  private static final String TEXT =
-      "((?:(?>[%p]+)|[^%s\\r\\x{180}-\\x{7ff}\\x{feff}\\x{fffd}-\\x{ffff}]++|(?<![A-Z])[\\x{180}-\\x{7ff}])*+)";
+  private static final String TEXT = "((?:(?>[%p]+)|[^%s\\r\\x{feff}\\x{fffd}-\\x{ffff}]++)*+)";
 
   private final PlainForm form;
   private final RowShape shape;

@@ -106,6 +106,9 @@ public final class Scanner implements AutoCloseable {
     } catch (PlainText.NotLineByLine e) {
       return disregard(scanned.number(), String.valueOf(e.getMessage()));
     }
+    if (reading.encodingGuessed()) {
+      return disregard(scanned.number(), "it is not UTF-8");
+    }
     for (ScanTable.Count hour : scanned.hours()) {
       counter.accept(IsoTimes.fromHive(hour.time()).orElseThrow(), hour.lines());
     }

@@ -2,8 +2,8 @@ package restate.config;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -21,6 +21,10 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
@@ -39,6 +43,9 @@ import restate.failure.Wording;
  * own guesses (that {@code 010} is a number, say) play no part.
  */
 final class Section {
+  private static final LoadSettings SETTINGS = LoadSettings.builder().build();
+  private static final int DEEPEST = 32;
+
   private final String file;
   private final String prefix;
   private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
@@ -64,8 +71,11 @@ final class Section {
 
   static Section read(Path path) {
     String file = path.toString();
-    try (InputStream in = Files.newInputStream(path)) {
-      Optional<Node> root = new Compose(LoadSettings.builder().build()).composeInputStream(in);
+    try {
+      byte[] yaml = Files.readAllBytes(path);
+      checkDepth(file, yaml);
+      Optional<Node> root =
+          new Compose(SETTINGS).composeInputStream(new ByteArrayInputStream(yaml));
       return new Section(file, "", root.orElse(null));
     } catch (MarkedYamlEngineException e) {
       // Its own message quotes the line, which may hold a password.
@@ -77,6 +87,23 @@ final class Section {
           ErrorCode.CONFIG,
           "Cannot read the configuration " + file + ": " + Failure.reason(e) + ".",
           e);
+    }
+  }
+
+  /** The library parses without recursion, and recurses only to build the nodes. */
+  private static void checkDepth(String file, byte[] yaml) {
+    int depth = 0;
+    for (Event event : new Parse(SETTINGS).parseInputStream(new ByteArrayInputStream(yaml))) {
+      depth +=
+          event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
+      if (depth > DEEPEST) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            where(file, event.getStartMark())
+                + "lists and mappings nest deeper than the limit of "
+                + DEEPEST
+                + " levels. No setting needs that many.");
+      }
     }
   }
 

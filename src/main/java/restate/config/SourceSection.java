@@ -1,6 +1,5 @@
 package restate.config;
 
-import java.nio.charset.Charset;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,7 +83,7 @@ final class SourceSection {
             unlessAuto(source, "delimiter", SourceSection::delimiter),
             unlessAuto(source, "header", SourceSection::truth),
             unlessAuto(source, "quotes", SourceSection::truth),
-            unlessAuto(source, "encoding", SourceSection::encoding),
+            unlessAuto(source, "encoding", ReadSettings::encodingNamed),
             unlessAuto(source, "null-marker", text -> text),
             unlessAuto(source, "decimal-mark", SourceSection::decimalMark),
             source.oneOf("extra-columns", "reject", "ignore").equals(Optional.of("ignore")),
@@ -132,15 +131,6 @@ final class SourceSection {
   private static boolean truth(String text) {
     return List.of("true", "yes")
         .contains(Section.choose(text, List.of("true", "false", "yes", "no")));
-  }
-
-  private static String encoding(String text) {
-    try {
-      return Charset.forName(text).name();
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "use a name that Java knows, such as UTF-8 or windows-1251", e);
-    }
   }
 
   private static Pattern filePattern(String regex) {

@@ -8,6 +8,8 @@ import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * {@link BadFile}.
  */
 final class AvroFile implements AutoCloseable {
+  /** A count of records and a size, each of at most ten bytes. */
+  private static final int BLOCK_HEADER_BYTES = 20;
+
   static {
     // Avro allocates whatever length the data claims, unless it is told these.
     System.setProperty("org.apache.avro.limits.bytes.maxLength", "" + Limits.RECORD_BYTES);
@@ -26,6 +31,7 @@ final class AvroFile implements AutoCloseable {
   private final InputFile.Bytes bytes;
   private final long size;
   private final DataFileReader<GenericRecord> reader;
+  private long checkedBlock;
 
   private AvroFile(InputFile.Bytes bytes, long size) throws IOException {
     this.bytes = bytes;
@@ -60,6 +66,7 @@ final class AvroFile implements AutoCloseable {
   /** Null at the end. */
   @Nullable GenericRecord next() {
     try {
+      checkNextBlock();
       if (reader.hasNext()) {
         return reader.next();
       }
@@ -80,6 +87,22 @@ final class AvroFile implements AutoCloseable {
   @Override
   public void close() {
     bytes.close();
+  }
+
+  /** The library allocates whatever size a block claims, before it finds the file too short. */
+  private void checkNextBlock() throws IOException {
+    long start = reader.previousSync();
+    if (start != checkedBlock && start < size) {
+      checkedBlock = start;
+      BinaryDecoder header =
+          DecoderFactory.get()
+              .binaryDecoder(
+                  bytes.readAt(start, (int) Math.min(size - start, BLOCK_HEADER_BYTES)), null);
+      header.readLong();
+      if (header.readLong() > size - start) {
+        throw new EOFException("its last block is incomplete");
+      }
+    }
   }
 
   private record Seekable(InputFile.Bytes bytes, long length) implements SeekableInput {

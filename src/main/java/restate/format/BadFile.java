@@ -2,6 +2,7 @@ package restate.format;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
+import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
 
@@ -25,6 +26,16 @@ public final class BadFile extends RuntimeException {
               + " codec is not included ("
               + Wording.printable(Failure.reason(thrown))
               + "). Use snappy, gzip or zstd");
+    }
+    if (thrown instanceof OutOfMemoryError) {
+      // A length that is wrong and a heap that is small look alike, and only the first is a
+      // refusal.
+      return new Failure(
+          ErrorCode.OUT_OF_MEMORY,
+          "Out of memory in its "
+              + format
+              + " data. Run the command again with more: RESTATE_OPTS=-Xmx4g\nIf that does not help, the file is corrupt.",
+          thrown);
     }
     if (thrown instanceof StackOverflowError) {
       return Limits.tooDeep();

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.schema.Dialect;
 import restate.schema.ReadSettings;
 import restate.schema.Recipe;
 
@@ -21,7 +22,7 @@ final class Delimited implements Records {
   private @Nullable Boolean quoted;
 
   Delimited(Text text, Recipe recipe) {
-    this(text, recipe, Layout.of(text.sample(), recipe), text.lines());
+    this(text, recipe, Layout.of(text.sample(), recipe, text.file().hints()), text.lines());
   }
 
   Delimited(Text text, Recipe recipe, Layout layout, LineSource lines) {
@@ -29,8 +30,15 @@ final class Delimited implements Records {
     this.recipe = recipe;
     this.layout = layout;
 
-    this.quoted = recipe.read().quotes();
+    this.quoted = knownQuotes(text, recipe).orElse(null);
     Cells header = layout.header();
+    if (header != null
+        && Text.NOT_UTF_8.equals(header.problem())
+        && text.file().hints().rules() != ReadHints.Rules.LEGACY
+        && text.file().hints().recorded().isEmpty()) {
+      throw new BadFile(
+          "its header is not UTF-8. If the file has another encoding, set source.encoding");
+    }
     // A header that was declared and names no column at all is only passed over.
     boolean byName =
         header != null && (recipe.columns().isEmpty() || layout.looks().namedColumns(header) > 0);
@@ -43,6 +51,18 @@ final class Delimited implements Records {
                 : null);
     this.lines = lines;
     this.tokenizer = new Tokenizer(lines::next, layout.separator(), this::isQuoted, layout::isRow);
+  }
+
+  /** Whether quotes enclose values, if that is set or recorded. */
+  static Optional<Boolean> knownQuotes(Text text, Recipe recipe) {
+    return Optional.ofNullable(recipe.read().quotes())
+        .or(
+            () ->
+                text.file()
+                    .hints()
+                    .recorded()
+                    .map(Dialect::delimiting)
+                    .map(Dialect.Delimiting::quotes));
   }
 
   static String nullMarker(Recipe recipe) {
@@ -88,6 +108,16 @@ final class Delimited implements Records {
         + (layout.header() == null ? ", no header" : ", header")
         + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ")
         + text.describe();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return text.dialect(format(), layout.delimiting(quoted));
+  }
+
+  @Override
+  public boolean isEncodingGuessed() {
+    return text.isEncodingGuessed();
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import restate.schema.Dialect;
 import restate.schema.ReadSettings;
 import restate.schema.Recipe;
 
@@ -52,8 +53,9 @@ public final class Formats {
           }
         });
     Text text = new Text(file, Compression.of(start), recipe.read().encoding());
+    ReadSettings.Format known = file.hints().recorded().map(Dialect::format).orElse(wanted);
     boolean json =
-        wanted == ReadSettings.Format.JSONL || (wanted == ReadSettings.Format.AUTO && isJson(text));
+        known == ReadSettings.Format.JSONL || (known == ReadSettings.Format.AUTO && isJson(text));
     return json ? new JsonLines(text) : new Delimited(text, recipe);
   }
 

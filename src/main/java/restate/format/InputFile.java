@@ -4,7 +4,9 @@ import java.io.EOFException;
 import java.io.InputStream;
 import java.util.function.LongConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
+import restate.failure.Failure;
 import restate.failure.Pause;
+import restate.storage.Listed;
 import restate.storage.Location;
 
 /**
@@ -13,7 +15,17 @@ import restate.storage.Location;
  *
  * @param progress hears how far into the file the reading is
  */
-public record InputFile(String name, Location location, long size, LongConsumer progress) {
+public record InputFile(
+    String name, Location location, long size, ReadHints hints, LongConsumer progress) {
+  public static InputFile of(Listed file, ReadHints hints) {
+    return new InputFile(file.name(), file.location(), file.size(), hints, position -> {});
+  }
+
+  /** For a look at the file beside the reading proper, which may be on another thread. */
+  public InputFile withoutProgress() {
+    return new InputFile(name, location, size, hints, position -> {});
+  }
+
   /** Of a file that is not empty. */
   public boolean endsInLineFeed() {
     try (Bytes in = open()) {

@@ -9,6 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Failure;
 import restate.failure.Wording;
+import restate.schema.Dialect;
 import restate.schema.ReadSettings;
 
 /** Reads one JSON object a line. */
@@ -42,6 +43,16 @@ final class JsonLines implements Records {
   @Override
   public String describe() {
     return "jsonl, " + text.describe();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return text.dialect(format(), null);
+  }
+
+  @Override
+  public boolean isEncodingGuessed() {
+    return text.isEncodingGuessed();
   }
 
   @Override

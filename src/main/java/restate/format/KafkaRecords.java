@@ -7,6 +7,7 @@ import java.util.Objects;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
+import restate.schema.Dialect;
 import restate.schema.ReadSettings;
 import restate.schema.Recipe;
 
@@ -25,7 +26,11 @@ final class KafkaRecords implements Records {
   KafkaRecords(InputFile input, AvroFile file, Recipe recipe) {
     this.file = file;
     this.values =
-        new KafkaValues(recipe, file.metadata(KafkaFile.SCHEMAS).orElse("[]"), () -> sample(input));
+        new KafkaValues(
+            recipe,
+            input.hints(),
+            file.metadata(KafkaFile.SCHEMAS).orElse("[]"),
+            () -> sample(input));
   }
 
   @Override
@@ -63,6 +68,11 @@ final class KafkaRecords implements Records {
   public String describe() {
     return "records of the Kafka topic "
         + Wording.printable(file.metadata(KafkaFile.TOPIC).orElse(""));
+  }
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.of(ReadSettings.Format.AVRO, values.delimiting());
   }
 
   @Override

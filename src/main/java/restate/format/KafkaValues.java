@@ -27,6 +27,8 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.jspecify.annotations.Nullable;
+import restate.schema.Dialect;
 import restate.schema.ReadSettings;
 import restate.schema.Recipe;
 
@@ -41,11 +43,16 @@ final class KafkaValues {
   private final Charset charset;
   private final Supplier<Map<Long, Schema>> schemas;
   private final Supplier<Layout> layout;
+  private final Optional<Boolean> recordedQuotes;
   private final Map<Long, Decoding> decodings = new HashMap<>();
+
+  private Dialect.@Nullable Delimiting delimiting;
 
   private record Decoding(GenericDatumReader<GenericRecord> reader, List<String> names) {}
 
-  KafkaValues(Recipe recipe, String embeddedSchemas, Supplier<List<byte[]>> sample) {
+  KafkaValues(
+      Recipe recipe, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
+    this.recordedQuotes = hints.recorded().map(Dialect::delimiting).map(Dialect.Delimiting::quotes);
     this.recipe = recipe;
     this.charset =
         Optional.ofNullable(recipe.read().encoding()).map(Charset::forName).orElse(UTF_8);
@@ -62,7 +69,8 @@ final class KafkaValues {
                         recipe.olderWidths(),
                         recipe.eventTime(),
                         recipe.zone(),
-                        recipe.read().withoutHeader())));
+                        recipe.read().withoutHeader()),
+                    hints));
   }
 
   /** Of a value that is not empty. */
@@ -81,6 +89,11 @@ final class KafkaValues {
     return "base64:" + Base64.getEncoder().encodeToString(value);
   }
 
+  /** Null until a value has been delimited text. */
+  Dialect.@Nullable Delimiting delimiting() {
+    return delimiting;
+  }
+
   RawRecord decode(long number, byte[] value) {
     ReadSettings.Format wanted = recipe.read().format();
     ReadSettings.Format format = wanted == ReadSettings.Format.AUTO ? looksLike(value) : wanted;
@@ -94,7 +107,9 @@ final class KafkaValues {
       return RawRecord.malformed(
           number,
           shown(value),
-          "its value is not " + charset + " text, nor Avro in single-object encoding");
+          "its value is not "
+              + charset
+              + " text, nor Avro in single-object encoding; see source.encoding");
     } catch (BadFile e) {
       return RawRecord.malformed(number, shown(value), String.valueOf(e.getMessage()));
     }
@@ -103,7 +118,11 @@ final class KafkaValues {
   private RawRecord delimited(Line line) {
     Layout found = layout.get();
     boolean quoted =
-        Objects.requireNonNullElse(recipe.read().quotes(), found.separator().impliesQuotes());
+        Objects.requireNonNullElse(
+            recipe.read().quotes(), recordedQuotes.orElse(found.separator().impliesQuotes()));
+    if (delimiting == null) {
+      delimiting = found.delimiting(quoted);
+    }
     Deque<Line> only = new ArrayDeque<>(List.of(line));
     Cells cells =
         requireNonNull(

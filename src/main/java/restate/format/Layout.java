@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import restate.schema.Dialect;
 import restate.schema.Recipe;
 
 /**
@@ -28,25 +29,63 @@ record Layout(
     int width,
     int trailingWidth,
     int timeField) {
+  static Layout of(List<Line> sample, Recipe recipe, ReadHints hints) {
+    return hints
+        .recorded()
+        .map(Dialect::delimiting)
+        .map(recorded -> restore(sample, recipe, recorded))
+        .orElseGet(() -> detect(sample, recipe));
+  }
+
+  Dialect.Delimiting delimiting(@Nullable Boolean quotes) {
+    return new Dialect.Delimiting(
+        separator.delimiter(), separator.padded(), headerLine(), width, trailingWidth, quotes);
+  }
+
+  private static Layout restore(List<Line> sample, Recipe recipe, Dialect.Delimiting recorded) {
+    Layout plain =
+        byPosition(
+            new Looks(recipe), new Separator(recorded.delimiter(), recorded.padded()), recipe);
+    Cells header =
+        recorded.headerLine() == 0
+            ? null
+            : plain.split(sample, recipe).stream()
+                .filter(cells -> cells.line() == recorded.headerLine())
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        new BadFile(
+                            "line "
+                                + recorded.headerLine()
+                                + " was its header, and is no longer read as one record"));
+    return new Layout(
+        plain.looks,
+        plain.separator,
+        header,
+        recorded.width(),
+        recorded.trailingWidth(),
+        header != null && plain.looks.namedColumns(header) > 0
+            ? plain.looks.timeField(header)
+            : plain.timeField);
+  }
+
+  private static Layout byPosition(Looks looks, Separator separator, Recipe recipe) {
+    int width = recipe.columns().size();
+    return new Layout(
+        looks, separator, null, width, width, recipe.names().indexOf(recipe.eventTime()));
+  }
+
   /** Of the separators that it might have, takes the one that makes the most sense of the file. */
-  static Layout of(List<Line> sample, Recipe recipe) {
+  private static Layout detect(List<Line> sample, Recipe recipe) {
     Character given = recipe.read().delimiter();
     Looks looks = new Looks(recipe);
-    int width = recipe.columns().size();
     Layout best = null;
     long bestScore = -1;
     for (char delimiter : given == null ? Separator.USUAL : List.of(given)) {
-      Layout plain =
-          new Layout(
-              looks,
-              Separator.in(sample, delimiter),
-              null,
-              width,
-              width,
-              recipe.names().indexOf(recipe.eventTime()));
-      List<Cells> records = plain.split(sample, !Boolean.FALSE.equals(recipe.read().quotes()));
+      Layout plain = byPosition(looks, Separator.in(sample, delimiter), recipe);
+      List<Cells> records = plain.split(sample, recipe);
       Layout layout = plain.fittedTo(records, recipe);
-      long score = layout.score(records, width == 0);
+      long score = layout.score(records, recipe.columns().isEmpty());
       if (score > bestScore) {
         best = layout;
         bestScore = score;
@@ -81,7 +120,8 @@ record Layout(
   }
 
   /** A line whose quotes make no sense is split as if it had none. */
-  private List<Cells> split(List<Line> sample, boolean quoting) {
+  private List<Cells> split(List<Line> sample, Recipe recipe) {
+    boolean quoting = !Boolean.FALSE.equals(recipe.read().quotes());
     Iterator<Line> lines = sample.iterator();
     Tokenizer tokenizer =
         new Tokenizer(

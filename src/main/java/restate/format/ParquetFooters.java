@@ -22,9 +22,7 @@ public final class ParquetFooters {
 
   /** An {@link IllegalArgumentException} says why the file has none. */
   public static ParquetMetadata read(Listed file) {
-    ParquetRecords.Seekable input =
-        new ParquetRecords.Seekable(
-            new InputFile(file.name(), file.location(), file.size(), position -> {}));
+    ParquetRecords.Seekable input = new ParquetRecords.Seekable(InputFile.of(file, ReadHints.NONE));
     try (SeekableInputStream in = input.newStream()) {
       return ParquetFileReader.readFooter(input, OPTIONS, in);
     } catch (IOException | RuntimeException e) {

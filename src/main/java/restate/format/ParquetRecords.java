@@ -64,9 +64,11 @@ final class ParquetRecords implements Records {
       }
       left--;
       return RawRecord.named(++number, names, ParquetValues.fields(rows.read(), 0));
-    } catch (OutOfMemoryError e) {
-      throw new BadFile("it is corrupt, or a row group needs more memory: RESTATE_OPTS=-Xmx4g");
-    } catch (IOException | RuntimeException | StackOverflowError | NoClassDefFoundError e) {
+    } catch (IOException
+        | RuntimeException
+        | StackOverflowError
+        | OutOfMemoryError
+        | NoClassDefFoundError e) {
       throw BadFile.corrupt("Parquet", e);
     }
   }

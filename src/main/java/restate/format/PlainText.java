@@ -71,11 +71,16 @@ public final class PlainText {
   }
 
   public Quotes quotes() {
-    Boolean given = recipe.read().quotes();
+    Boolean given = Delimited.knownQuotes(text, recipe).orElse(null);
     if (given != null) {
       return given ? Quotes.ENCLOSING : Quotes.TEXT;
     }
     return layout.separator().impliesQuotes() ? Quotes.ENCLOSING : Quotes.UNSETTLED;
+  }
+
+  /** Whether its bytes beyond ASCII are to be taken for UTF-8. Any thread may ask. */
+  public boolean isUtf8() {
+    return !text.fallsBack();
   }
 
   /** Before the first record is read. */

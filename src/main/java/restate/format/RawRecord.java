@@ -23,6 +23,11 @@ public record RawRecord(
     Supplier<String> raw,
     @Nullable String problem) {
 
+  /** Whether its bytes are not the text that they were taken for. */
+  public boolean isUndecodable() {
+    return Text.NOT_UTF_8.equals(problem);
+  }
+
   static RawRecord malformed(long line, String raw, String problem) {
     return new RawRecord(line, null, List.of(), () -> raw, problem);
   }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.schema.Dialect;
 import restate.schema.ReadSettings;
 
 /** A file's records, one after another. Any call may throw {@link BadFile}. */
@@ -31,6 +32,16 @@ public interface Records extends AutoCloseable {
   /** What the file was found to be, for people to read. Complete once it has been read. */
   default String describe() {
     return format().name().toLowerCase(Locale.ROOT);
+  }
+
+  /** What the file was found to be, for reading it again. Complete once it has been read. */
+  default Dialect dialect() {
+    return Dialect.of(format(), null);
+  }
+
+  /** Whether it has been read in an encoding that {@link LegacyEncoding} chose. */
+  default boolean isEncodingGuessed() {
+    return false;
   }
 
   @Override

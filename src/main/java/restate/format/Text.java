@@ -9,30 +9,35 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
+import restate.schema.Dialect;
+import restate.schema.ReadSettings;
 
-/** A text file, which can be read from the top any number of times. */
+/**
+ * A text file, which can be read from the top any number of times. It is decoded strictly: by its
+ * byte-order mark, else by {@code source.encoding}, else as UTF-8.
+ */
 final class Text {
   private static final int HEAD_BYTES = 64 * 1024;
   private static final int SAMPLE_LINES = 200;
   private static final int SAMPLE_CHARS = 1024 * 1024;
 
-  private static final String NOT_TEXT =
+  static final String NOT_UTF_8 =
       "the line is not UTF-8; if the file has another encoding, set source.encoding";
 
   private final InputFile file;
   private final Compression compression;
-  private final boolean mayBeWindows;
+  private final boolean guessing;
   private final Charset charset;
   private final byte lineBreak;
   private final int markLength;
-  private @Nullable Boolean windows;
+  private volatile @Nullable Boolean windows;
   private @Nullable List<Line> sample;
 
   Text(InputFile file, Compression compression, @Nullable String encoding) {
@@ -40,16 +45,27 @@ final class Text {
     this.compression = compression;
     byte[] head;
     String marked;
-    try (BOMInputStream in = bytes()) {
+    try (BOMInputStream in = bytes(file)) {
       marked = in.getBOMCharsetName();
       markLength = in.hasBOM() ? in.getBOM().length() : 0;
       head = in.readNBytes(HEAD_BYTES);
     } catch (IOException | RuntimeException e) {
       throw corrupt(e);
     }
-    String known = marked != null ? marked : encoding;
-    this.charset = known != null ? Charset.forName(known) : unmarked(head);
-    this.mayBeWindows = known == null && charset.equals(UTF_8);
+    Optional<Dialect> recorded = file.hints().recorded();
+    Optional<Charset> known =
+        recorded
+            .map(Dialect::encoding)
+            .or(() -> Optional.ofNullable(marked != null ? marked : encoding))
+            .map(Charset::forName);
+    this.guessing = known.isEmpty() && file.hints().rules() != ReadHints.Rules.STRICT;
+    this.charset = guessing ? LegacyEncoding.ofHead(head) : known.orElse(UTF_8);
+    this.lineBreak =
+        (byte) (char) recorded.map(Dialect::lineBreak).orElseGet(() -> lineBreakOf(head));
+  }
+
+  /** Refuses a file whose first bytes are plainly not text. */
+  private char lineBreakOf(byte[] head) {
     String start = new String(head, charset);
     if (Formats.binaryFormat(start) != null) {
       throw new BadFile(
@@ -59,20 +75,23 @@ final class Text {
     }
     if (CharMatcher.inRange('\0', '\b').and(CharMatcher.isNot('\u0001')).countIn(start)
         > 2 + start.length() / 50) {
-      throw new BadFile("it is not text, Avro or Parquet. If it is text, set source.encoding");
+      throw new BadFile(
+          "it is not text in " + charset + ", Avro or Parquet. If it is text, set source.encoding");
     }
     String unquoted =
         start.replaceAll("\"[^\"]*+\"", "").replaceAll("\r++\n", "\n").stripTrailing();
-    this.lineBreak =
-        (byte)
-            (CharMatcher.is('\r').countIn(unquoted) > CharMatcher.is('\n').countIn(unquoted)
-                ? '\r'
-                : '\n');
+    return CharMatcher.is('\r').countIn(unquoted) > CharMatcher.is('\n').countIn(unquoted)
+        ? '\r'
+        : '\n';
   }
 
   Lines lines() {
+    return lines(file);
+  }
+
+  private Lines lines(InputFile source) {
     try {
-      InputStream in = bytes();
+      InputStream in = bytes(source);
       if (!charset.equals(UTF_8)) {
         in =
             ReaderInputStream.builder()
@@ -107,8 +126,17 @@ final class Text {
   }
 
   String describe() {
-    return (Boolean.TRUE.equals(windows) ? WindowsText.CHARSET : charset).name()
-        + (compression == Compression.NONE ? "" : ", " + compression);
+    return encoding().name() + (compression == Compression.NONE ? "" : ", " + compression);
+  }
+
+  /** Complete once the file has been read. */
+  Dialect dialect(ReadSettings.Format format, Dialect.@Nullable Delimiting delimiting) {
+    return new Dialect(format, encoding().name(), (char) lineBreak, delimiting, null, null);
+  }
+
+  /** Whether it has been read in an encoding that {@link LegacyEncoding} chose. */
+  boolean isEncodingGuessed() {
+    return guessing && !encoding().equals(UTF_8);
   }
 
   InputFile file() {
@@ -139,11 +167,11 @@ final class Text {
     String text = new String(buffer, from, stop - from, UTF_8);
     boolean malformed =
         text.indexOf('\uFFFD') >= 0 && !Utf8.isWellFormed(buffer, from, stop - from);
-    if (malformed || (text.length() < stop - from && WindowsText.mayBeByChance(text))) {
-      return isWindows()
-          ? new Line(
-              number, new String(buffer, from, stop - from, WindowsText.CHARSET), ending, null)
-          : new Line(number, text, ending, malformed ? NOT_TEXT : null);
+    if ((malformed || text.length() < stop - from) && fallsBack()) {
+      return new Line(number, new String(buffer, from, stop - from, encoding()), ending, null);
+    }
+    if (malformed) {
+      return new Line(number, text, ending, NOT_UTF_8);
     }
     // Files that were joined end to end have a byte-order mark where each began.
     return new Line(number, text.startsWith("\uFEFF") ? text.substring(1) : text, ending, null);
@@ -162,18 +190,33 @@ final class Text {
         : BadFile.corrupt(compression.toString(), e);
   }
 
-  /** Whether the whole file is Windows-1252. The first call reads it again to see. */
-  private boolean isWindows() {
+  /**
+   * Whether a table of release 0.1.0 takes its lines beyond ASCII for Windows-1252. There, the
+   * first call reads the file again to see. Any thread may call it.
+   */
+  boolean fallsBack() {
+    if (!guessing || !charset.equals(UTF_8)) {
+      return false;
+    }
+    Boolean known = windows;
+    return known != null ? known : surveyLegacyEncoding();
+  }
+
+  private synchronized boolean surveyLegacyEncoding() {
     if (windows == null) {
-      try (Lines lines = lines()) {
-        windows = mayBeWindows && WindowsText.isAllOf(lines);
+      try (Lines lines = lines(file.withoutProgress())) {
+        windows = LegacyEncoding.isWindows(lines);
       }
     }
     return windows;
   }
 
-  private BOMInputStream bytes() throws IOException {
-    InputFile.Bytes raw = file.open();
+  private Charset encoding() {
+    return Boolean.TRUE.equals(windows) ? LegacyEncoding.WINDOWS : charset;
+  }
+
+  private BOMInputStream bytes(InputFile source) throws IOException {
+    InputFile.Bytes raw = source.open();
     try {
       return BOMInputStream.builder()
           .setInputStream(compression.decompress(raw))
@@ -188,18 +231,5 @@ final class Text {
       raw.close();
       throw e;
     }
-  }
-
-  /** Without a mark, UTF-16 shows by the NUL beside each ASCII character. */
-  private static Charset unmarked(byte[] head) {
-    int[] nuls = new int[2];
-    for (int i = 0; i < head.length; i++) {
-      nuls[i % 2] += head[i] == 0 ? 1 : 0;
-    }
-    if (Math.max(nuls[0], nuls[1]) <= head.length / 4
-        || Math.min(nuls[0], nuls[1]) > head.length / 20) {
-      return UTF_8;
-    }
-    return nuls[0] > nuls[1] ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
   }
 }

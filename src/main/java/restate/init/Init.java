@@ -53,6 +53,7 @@ public final class Init {
       Optional<TableName> table,
       Optional<String> eventTime,
       Optional<Grain> grain,
+      Optional<String> encoding,
       Optional<Address> landing,
       Optional<Address> state,
       Optional<String> url,
@@ -86,7 +87,8 @@ public final class Init {
                         && !other.name().equals(file.name())
                         && shape(other).equals(shape(file)))
             .toList();
-    Sample sample = new Sample(file, neighbours, request.eventTime().orElse(EVENT_TIME));
+    Sample sample =
+        new Sample(file, neighbours, request.eventTime().orElse(EVENT_TIME), request.encoding());
     Map<String, ColumnType> columns =
         new LinkedHashMap<>(Maps.transformValues(sample.fields(), TypeGuess::type));
     String field =
@@ -132,10 +134,20 @@ public final class Init {
         request.grain().orElse(Grain.HOUR),
         FileNaming.of(file.name(), neighbours.stream().map(Listed::name).toList()),
         false);
+    guessSourceKeys(sample);
+    return draft.save(request.file(), request.dryRun());
+  }
+
+  private void guessSourceKeys(Sample sample) {
+    sample
+        .undecodable()
+        .filter(any -> request.encoding().isEmpty())
+        .ifPresent(
+            place ->
+                draft.guess("  encoding", "UTF-8", place + " is not UTF-8; see source.encoding"));
     if (sample.hasNamelessField()) {
       draft.guess("  extra-columns", "ignore", "a field has no usable name, so it is not loaded");
     }
-    return draft.save(request.file(), request.dryRun());
   }
 
   private Draft.Result fromTable(Connector connector) {
@@ -268,6 +280,13 @@ public final class Init {
         .ifPresent(
             pattern ->
                 draft.guess("  file-pattern", pattern, "where the time stands in the file's name"));
+    request
+        .encoding()
+        .ifPresentOrElse(
+            name -> draft.set("  encoding", name, "of text without a byte-order mark"),
+            () ->
+                draft.offer(
+                    "  encoding: UTF-8", "of text without a byte-order mark; it is never guessed"));
     draft.offer("  zone: UTC", "of file names, and of times that give none");
     draft.offer("  time-format: auto", "or epoch-seconds, epoch-millis, \"d/M/yyyy H:mm\"");
     draft.offer("  max-rejects: 0", "bad rows per period: a count, or 0.1%");

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.failure.ErrorCode;
@@ -18,6 +19,7 @@ import restate.format.Formats;
 import restate.format.InputFile;
 import restate.format.Names;
 import restate.format.RawRecord;
+import restate.format.ReadHints;
 import restate.format.Records;
 import restate.read.TypeGuess;
 import restate.schema.PartitionKeys;
@@ -34,22 +36,38 @@ final class Sample {
   private static final int MOST_COLUMNS = 2_000;
 
   private final Recipe recipe;
+  private final boolean encodingGiven;
   private final Map<String, TypeGuess> fields = new LinkedHashMap<>();
   private final Map<String, String> columns = new HashMap<>();
   private String format = "";
+  private @Nullable String undecodable;
   private boolean named;
   private boolean nameless;
   private int files;
   private int records;
 
-  Sample(Listed file, List<Listed> neighbours, String eventTime) {
+  Sample(Listed file, List<Listed> neighbours, String eventTime, Optional<String> encoding) {
+    this.encodingGiven = encoding.isPresent();
     this.recipe =
-        new Recipe(List.of(), List.of(), eventTime, ZoneOffset.UTC, ReadSettings.DETECTED);
+        new Recipe(
+            List.of(),
+            List.of(),
+            eventTime,
+            ZoneOffset.UTC,
+            ReadSettings.detectedBut(encoding.orElse(null)));
     try {
       read(file, true);
     } catch (BadFile e) {
       throw new Failure(
-          ErrorCode.INPUT_REFUSED, Wording.printable(file.name()) + ": " + e.getMessage() + ".", e);
+          ErrorCode.INPUT_REFUSED,
+          Wording.printable(file.name())
+              + ": "
+              + e.getMessage()
+              + "."
+              + (String.valueOf(e.getMessage()).contains("source.encoding")
+                  ? "\nTo have init write that key: restate init --encoding NAME, such as windows-1252"
+                  : ""),
+          e);
     }
     if (fields.isEmpty() || fields.size() > MOST_COLUMNS) {
       throw new Failure(
@@ -87,6 +105,11 @@ final class Sample {
     return nameless;
   }
 
+  /** The first line of any file that is not in the encoding. */
+  Optional<String> undecodable() {
+    return Optional.ofNullable(undecodable);
+  }
+
   String describe() {
     return format
         + "; types from "
@@ -96,9 +119,7 @@ final class Sample {
   }
 
   private void read(Listed file, boolean first) {
-    try (Records reader =
-        Formats.open(
-            new InputFile(file.name(), file.location(), file.size(), done -> {}), recipe)) {
+    try (Records reader = Formats.open(InputFile.of(file, ReadHints.NONE), recipe)) {
       if (first && reader.names().isPresent()) {
         named = true;
         List<String> names = reader.names().get();
@@ -109,6 +130,9 @@ final class Sample {
           count < (first ? MOST_RECORDS : MOST_RECORDS_PER_NEIGHBOUR)
               && (record = reader.next()) != null;
           count++) {
+        if (record.isUndecodable()) {
+          noteUndecodable(file, record.line(), first);
+        }
         named |= first && record.names() != null;
         boolean alike =
             record.names() != null
@@ -124,6 +148,15 @@ final class Sample {
       format = first ? reader.describe() : format;
       records += count;
       files++;
+    }
+  }
+
+  private void noteUndecodable(Listed file, long line, boolean first) {
+    if (first && !encodingGiven) {
+      throw new BadFile("line " + line + " is not UTF-8, so the table needs source.encoding");
+    }
+    if (undecodable == null) {
+      undecodable = file.name() + ", line " + line;
     }
   }
 

@@ -1,5 +1,6 @@
 package restate.read;
 
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -17,10 +18,14 @@ final class FieldMatcher {
 
   private final Names names;
   private final int[] byPosition;
+  private final List<String> columns;
+  private final BitSet named = new BitSet();
+  private boolean anyNames;
   private List<String> lastFields = List.of();
   private int[] lastColumns = {};
 
   FieldMatcher(List<String> columns) {
+    this.columns = columns;
     this.names = new Names(columns);
     this.byPosition = IntStream.range(0, columns.size()).toArray();
   }
@@ -30,6 +35,7 @@ final class FieldMatcher {
     if (fields == null) {
       return byPosition;
     }
+    anyNames = true;
     if (!fields.equals(lastFields)) {
       Set<Integer> filled = new HashSet<>();
       lastFields = fields;
@@ -38,8 +44,17 @@ final class FieldMatcher {
               .mapToInt(names::columnOf)
               .map(c -> c == EXTRA || filled.add(c) ? c : REPEATED)
               .toArray();
+      filled.forEach(named::set);
     }
     return lastColumns;
+  }
+
+  /** The columns that no record has named so far. None if the records go by position. */
+  List<String> neverNamed() {
+    return IntStream.range(0, columns.size())
+        .filter(column -> anyNames && !named.get(column))
+        .mapToObj(columns::get)
+        .toList();
   }
 
   /** Objects to a field that fills no column, unless nothing would be lost or that is allowed. */

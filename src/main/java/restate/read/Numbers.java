@@ -4,7 +4,7 @@ import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +26,9 @@ final class Numbers {
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(?:inity)?");
 
   private final @Nullable Character givenMark;
-  private final Supplier<Optional<Character>> fileMark;
+  private final Function<String, Optional<Character>> fileMark;
 
-  Numbers(@Nullable Character givenMark, Supplier<Optional<Character>> fileMark) {
+  Numbers(@Nullable Character givenMark, Function<String, Optional<Character>> fileMark) {
     this.givenMark = givenMark;
     this.fileMark = fileMark;
   }
@@ -37,6 +37,10 @@ final class Numbers {
   static Optional<Character> markShownBy(String text) {
     Matcher number = NUMBER.matcher(text);
     return number.matches() && !DOUBTFUL.matcher(text).matches() ? mark(number) : Optional.empty();
+  }
+
+  static boolean isAmbiguous(String text) {
+    return DOUBTFUL.matcher(text).matches();
   }
 
   Object parse(Object scalar, ColumnType type) throws BadValue {
@@ -90,7 +94,7 @@ final class Numbers {
   private boolean isSettled(char own, String text, ColumnType type) {
 
     return fileMark
-        .get()
+        .apply(text)
         .map(mark -> mark == own)
         .orElse(own == '.' && (type.isFractional() || !text.endsWith("000")));
   }

@@ -18,7 +18,6 @@ import restate.time.TimePattern;
  * @param fields in file order
  */
 public record PlainForm(PlainText text, Recipe recipe, List<Field> fields, Point point) {
-  private static final int RECORDS_SURVEYED = 200;
 
   /**
    * One field.
@@ -41,7 +40,8 @@ public record PlainForm(PlainText text, Recipe recipe, List<Field> fields, Point
   }
 
   /** Empty if every line of the file needs the general reader. */
-  static Optional<PlainForm> of(Records records, Recipe recipe, RowShape shape, Habits habits) {
+  static Optional<PlainForm> of(
+      Records records, Recipe recipe, RowShape shape, DecimalMarkDetector marks) {
     if (!shape.limits().characters().isEmpty()
         || shape.limits().nullText().isPresent()
         || TimePattern.of(recipe.read().timeFormat()) != null) {
@@ -54,7 +54,7 @@ public record PlainForm(PlainText text, Recipe recipe, List<Field> fields, Point
         .filter(text -> text.width() == fields.size() && text.timeField() >= 0)
         .filter(text -> fields.get(text.timeField()).isEventTime())
         .filter(text -> fields.stream().allMatch(PlainForm::isPlain))
-        .map(text -> new PlainForm(text, recipe, fields, point(recipe, fields, habits)));
+        .map(text -> new PlainForm(text, recipe, fields, point(recipe, fields, marks)));
   }
 
   private static Field field(int inRecipe, Recipe recipe, RowShape shape) {
@@ -74,14 +74,13 @@ public record PlainForm(PlainText text, Recipe recipe, List<Field> fields, Point
     };
   }
 
-  private static Point point(Recipe recipe, List<Field> fields, Habits habits) {
+  private static Point point(Recipe recipe, List<Field> fields, DecimalMarkDetector marks) {
     Character given = recipe.read().decimalMark();
     if (given != null) {
       return given == '.' ? Point.ALWAYS : Point.NEVER;
     }
     boolean shown =
-        fields.stream().anyMatch(field -> field.type().isFractional())
-            && habits.decimalMarkWithin(RECORDS_SURVEYED).equals(Optional.of('.'));
+        fields.stream().anyMatch(field -> field.type().isFractional()) && marks.startsWithPoints();
     return shown ? Point.ALWAYS : Point.UNLESS_DOUBTFUL;
   }
 }

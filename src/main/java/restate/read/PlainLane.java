@@ -27,6 +27,7 @@ final class PlainLane implements Lane {
   private final int[] cellOfColumn;
   private final byte delimiter;
   private final PlainText.Quotes quotes;
+  private final PlainText file;
 
   PlainLane(PlainForm form, RowShape shape, RowSink sink) {
     this.shape = shape;
@@ -35,6 +36,7 @@ final class PlainLane implements Lane {
         form.fields().stream().map(field -> new PlainField(field, form)).toArray(PlainField[]::new);
     this.delimiter = (byte) form.text().delimiter();
     this.quotes = form.text().quotes();
+    this.file = form.text();
     this.cellOfField = IntStream.range(0, fields.length).toArray();
     cellOfField[PlainRows.EVENT_CELL] = form.text().timeField();
     cellOfField[form.text().timeField()] = PlainRows.EVENT_CELL;
@@ -167,17 +169,15 @@ final class PlainLane implements Lane {
       }
     }
 
-    /** Well formed, with nothing that could be Windows-1252, a byte-order mark or no character. */
+    /** Well formed, with nothing that could be a byte-order mark or no character. */
     private boolean isPlainUtf8(int from, int to) {
       for (int at = from; at < to; at++) {
-        int lead = Byte.toUnsignedInt(text[at]);
-        boolean afterCapital = at > from && text[at - 1] >= 'A' && text[at - 1] <= 'Z';
-        if ((lead >= 0xc6 && lead <= 0xdf && afterCapital)
-            || (lead == 0xef && (text[at + 1] == (byte) 0xbb || text[at + 1] == (byte) 0xbf))) {
+        if (text[at] == (byte) 0xef
+            && (text[at + 1] == (byte) 0xbb || text[at + 1] == (byte) 0xbf)) {
           return false;
         }
       }
-      return Utf8.isWellFormed(text, from, to - from);
+      return Utf8.isWellFormed(text, from, to - from) && file.isUtf8();
     }
 
     private void makeRoom() {

@@ -3,14 +3,18 @@ package restate.read;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.failure.Refusal;
 import restate.failure.Wording;
 import restate.format.BadFile;
 import restate.format.Formats;
 import restate.format.InputFile;
+import restate.format.LegacyEncoding;
 import restate.format.PlainText;
 import restate.format.RawRecord;
 import restate.format.Records;
+import restate.schema.Dialect;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
 
@@ -18,9 +22,11 @@ import restate.schema.RowShape;
  * What reading a file showed, beyond its rows.
  *
  * @param format for people to read
- * @param absent the columns that its header or schema lacks, and that are null in every row
+ * @param absent the columns and struct fields that nothing in it names, and that are always null
+ * @param encodingGuessed whether {@link LegacyEncoding} chose its encoding
  */
-public record Reading(String format, List<String> absent) {
+public record Reading(
+    String format, List<String> absent, Dialect dialect, boolean encodingGuessed) {
   /**
    * Gives the sink each record, as a row or a reject. A {@link Refusal} is about the whole file.
    */
@@ -70,6 +76,10 @@ public record Reading(String format, List<String> absent) {
       return work.apply(new Opened(file, recipe, shape, records));
     } catch (BadFile e) {
       throw new Refusal(Wording.printable(file.name()) + ": " + e.getMessage() + ".");
+    } catch (Failure e) {
+      throw e.code() == ErrorCode.OUT_OF_MEMORY
+          ? new Failure(e.code(), Wording.printable(file.name()) + ": " + e.getMessage(), e)
+          : e;
     }
   }
 
@@ -79,22 +89,24 @@ public record Reading(String format, List<String> absent) {
     private final Recipe recipe;
     private final RowShape shape;
     private final Records records;
-    private final Habits habits;
+    private final DateOrderDetector dates;
+    private final DecimalMarkDetector marks;
     private final RowParser parser;
-    private final List<String> absent;
 
     Opened(InputFile file, Recipe recipe, RowShape shape, Records records) {
       this.file = file;
       this.recipe = recipe;
       this.shape = shape;
       this.records = records;
-      this.habits = new Habits(file, recipe);
-      this.parser = new RowParser(recipe, shape, habits, !records.format().isBinary());
-      this.absent = records.names().map(parser::checkNames).orElse(List.of());
+      ValueSurvey survey = new ValueSurvey(file, recipe);
+      this.dates = new DateOrderDetector(survey);
+      this.marks = new DecimalMarkDetector(survey);
+      this.parser = new RowParser(recipe, shape, dates, marks, !records.format().isBinary());
+      records.names().ifPresent(parser::checkNames);
     }
 
     Optional<PlainForm> form() {
-      return PlainForm.of(records, recipe, shape, habits);
+      return PlainForm.of(records, recipe, shape, marks);
     }
 
     Reading judge(Records source, RowSink sink) {
@@ -115,7 +127,11 @@ public record Reading(String format, List<String> absent) {
                   file.name(), record.line(), source.place() + e.getMessage(), record.raw().get()));
         }
       }
-      return new Reading(source.describe(), absent);
+      return new Reading(
+          source.describe(),
+          parser.absent(),
+          source.dialect().withValues(dates.found(), marks.found()),
+          source.isEncodingGuessed());
     }
   }
 }

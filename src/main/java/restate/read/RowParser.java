@@ -26,17 +26,22 @@ final class RowParser {
   private final int eventColumn;
 
   /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
-  RowParser(Recipe recipe, RowShape shape, Habits habits, boolean fromText) {
+  RowParser(
+      Recipe recipe,
+      RowShape shape,
+      DateOrderDetector dates,
+      DecimalMarkDetector marks,
+      boolean fromText) {
     this.recipe = recipe;
     this.shape = shape;
     this.matcher = new FieldMatcher(recipe.names());
-    this.times = new Times(recipe, habits::order);
+    this.times = new Times(recipe, dates::order);
     this.values =
         new Values(
             recipe.read(),
             shape.limits(),
             times,
-            new Numbers(recipe.read().decimalMark(), habits::decimalMark),
+            new Numbers(recipe.read().decimalMark(), marks::mark),
             fromText);
     this.positions = recipe.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = recipe.names().indexOf(recipe.eventTime());
@@ -51,8 +56,8 @@ final class RowParser {
     }
   }
 
-  /** Checks a header or a schema once for all its records. Answers the columns that it lacks. */
-  List<String> checkNames(List<String> fields) {
+  /** Checks a header or a schema once for all its records. */
+  void checkNames(List<String> fields) {
     int[] columns = matcher.columnsOf(fields);
     List<String> absent = new ArrayList<>(recipe.names());
     List<String> extra = new ArrayList<>();
@@ -78,6 +83,15 @@ final class RowParser {
               + Wording.some(extra)
               + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
               + ". Append to columns, or set source.extra-columns: ignore");
+    }
+  }
+
+  /** The columns, and the fields of structs, that neither a header nor any record has named. */
+  List<String> absent() {
+    List<String> absent = new ArrayList<>(matcher.neverNamed());
+    for (int position : positions) {
+      Column column = shape.columns().get(position);
+      values.absentFields(column.name(), column.type()).forEach(absent::add);
     }
     return absent;
   }

@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
 import restate.format.Literal;
+import restate.schema.DateOrder;
 import restate.schema.Recipe;
 import restate.time.TimePattern;
 
@@ -46,32 +47,35 @@ final class Times {
   private final ZoneId zone;
   private final @Nullable String format;
   private final @Nullable TimePattern pattern;
-  private final Function<String, Order> fileOrder;
+  private final Function<String, DateOrder> fileOrder;
 
-  /** Of a date whose year is last. */
-  enum Order {
-    DAY_FIRST,
-    MONTH_FIRST
-  }
-
-  Times(Recipe recipe, Function<String, Order> fileOrder) {
+  Times(Recipe recipe, Function<String, DateOrder> fileOrder) {
     this.zone = recipe.zone();
     this.format = recipe.read().timeFormat();
     this.pattern = TimePattern.of(format);
     this.fileOrder = fileOrder;
   }
 
-  /** The order, if this is a date that can be read in only one. */
-  static Optional<Order> orderShownBy(String text) {
-    Matcher parts = YEAR_LAST.matcher(text);
-    if (!parts.matches()) {
-      return Optional.empty();
-    }
+  /** The order, if this match of {@link #YEAR_LAST} can be read in only one. */
+  static Optional<DateOrder> orderShownBy(Matcher parts) {
     int first = IsoTimes.number(parts, 1);
     int second = IsoTimes.number(parts, 2);
     return first > 12 == second > 12 || Math.max(first, second) > 31
         ? Optional.empty()
-        : Optional.of(first > 12 ? Order.DAY_FIRST : Order.MONTH_FIRST);
+        : Optional.of(first > 12 ? DateOrder.DAY_FIRST : DateOrder.MONTH_FIRST);
+  }
+
+  /** False for 4/4/2014, and for what is no date in either order. */
+  static boolean needsOrder(Matcher parts) {
+    int first = IsoTimes.number(parts, 1);
+    int second = IsoTimes.number(parts, 2);
+    int least = Math.min(first, second);
+    return first != second && least >= 1 && least <= 12 && Math.max(first, second) <= 31;
+  }
+
+  static LocalDate dateOf(Matcher parts, DateOrder order) {
+    return order.date(
+        IsoTimes.number(parts, 1), IsoTimes.number(parts, 2), IsoTimes.number(parts, 3));
   }
 
   /** {@code source.time-format} binds the event time. Other columns may also be in ISO 8601. */
@@ -167,18 +171,8 @@ final class Times {
     if (!parts.matches()) {
       return Optional.empty();
     }
-    int first = IsoTimes.number(parts, 1);
-    int second = IsoTimes.number(parts, 2);
-    boolean eitherWay =
-        first == second
-            || Math.min(first, second) > 12
-            || Math.min(first, second) == 0
-            || Math.max(first, second) > 31;
-    boolean dayFirst = eitherWay || fileOrder.apply(text) == Order.DAY_FIRST;
-    LocalDate day =
-        LocalDate.of(
-            IsoTimes.number(parts, 3), dayFirst ? second : first, dayFirst ? first : second);
-    return Optional.of(IsoTimes.at(day, parts, usual));
+    DateOrder order = needsOrder(parts) ? fileOrder.apply(text) : DateOrder.DAY_FIRST;
+    return Optional.of(IsoTimes.at(dateOf(parts, order), parts, usual));
   }
 
   private static ZonedDateTime epoch(BigDecimal count, int fractionDigits) throws BadValue {

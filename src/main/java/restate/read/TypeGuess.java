@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.format.Literal;
@@ -204,10 +205,11 @@ public final class TypeGuess {
     if (IsoTimes.fromHive(text).isPresent()) {
       return text.contains(":") ? Seen.TIMESTAMP : Seen.DATE;
     }
-    if (Times.orderShownBy(text).isPresent()) {
-      return Seen.TIMESTAMP;
+    Matcher date = Times.YEAR_LAST.matcher(text);
+    if (!date.matches()) {
+      return Seen.TEXT;
     }
-    return Times.YEAR_LAST.matcher(text).matches() ? Seen.YEAR_LAST : Seen.TEXT;
+    return Times.orderShownBy(date).isPresent() ? Seen.TIMESTAMP : Seen.YEAR_LAST;
   }
 
   /** A double is printed with at most 17 digits, so more of them are an exact number's. */

@@ -10,13 +10,14 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.format.JsonValues;
 import restate.format.Literal;
@@ -38,7 +39,9 @@ final class Values {
   private final Times times;
   private final Numbers numbers;
   private final boolean fromText;
-  private final Map<ColumnType, FieldMatcher> structs = new HashMap<>();
+
+  /** By identity, since two columns of one type may lack different fields. */
+  private final IdentityHashMap<ColumnType, FieldMatcher> structs = new IdentityHashMap<>();
 
   Values(
       ReadSettings settings, StorageLimits limits, Times times, Numbers numbers, boolean fromText) {
@@ -73,6 +76,19 @@ final class Values {
       case ARRAY, MAP, STRUCT ->
           nested(raw instanceof String text ? json(text, type) : raw, type, depth + 1);
     };
+  }
+
+  /** The paths of the fields within this type that no value converted so far has named. */
+  Stream<String> absentFields(String path, ColumnType type) {
+    Stream<String> own =
+        Stream.ofNullable(structs.get(type))
+            .flatMap(matcher -> matcher.neverNamed().stream())
+            .map(field -> path + "." + field);
+    boolean struct = type.kind() == ColumnType.Kind.STRUCT;
+    return Stream.concat(
+        own,
+        type.parts().stream()
+            .flatMap(part -> absentFields(struct ? path + "." + part.name() : path, part.type())));
   }
 
   /** A point in time as a column of this type holds it. */

@@ -1,5 +1,6 @@
 package restate.schema;
 
+import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +20,25 @@ public record ReadSettings(
     @Nullable String nullMarker,
     @Nullable Character decimalMark,
     boolean ignoreExtraColumns,
-    @Nullable String schemas) {
+    @Omittable @Nullable String schemas) {
 
-  public static final ReadSettings DETECTED =
-      new ReadSettings(Format.AUTO, null, null, null, null, null, null, null, false, null);
+  public static final ReadSettings DETECTED = detectedBut(null);
+
+  public static ReadSettings detectedBut(@Nullable String encoding) {
+    return new ReadSettings(Format.AUTO, null, null, null, null, encoding, null, null, false, null);
+  }
+
+  /**
+   * Java's own name for an encoding; an {@link IllegalArgumentException} says why there is none.
+   */
+  public static String encodingNamed(String text) {
+    try {
+      return Charset.forName(text).name();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "use a name that Java knows, such as UTF-8 or windows-1251", e);
+    }
+  }
 
   public ReadSettings withoutHeader() {
     return new ReadSettings(

@@ -3,6 +3,7 @@ package restate.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -79,5 +80,18 @@ class ConfigurationTest {
     Disk.write(site.path("restate.yaml"), "table: t");
 
     site.run("status", "--url", "jdbc:hive2://a:1/").exits(2).says("--state");
+  }
+
+  @Test
+  void deepNestingIsAConfigurationError() {
+    for (String yaml :
+        List.of(
+            "[".repeat(20_000) + "]".repeat(20_000), "{a: ".repeat(20_000) + "}".repeat(20_000))) {
+      new Site(folder)
+          .configure("source: {ignore: " + yaml + "}")
+          .run("status")
+          .exits(2)
+          .says("line 4", "limit of 32 levels");
+    }
   }
 }

@@ -3,7 +3,6 @@ package restate.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -46,31 +45,6 @@ class DelimitedTest {
       })
   void everySpellingGivesTheSameRows(String text) {
     assertThat(checker.rows(text)).isEqualTo(ROWS);
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "UTF-16",
-        "UTF-16LE",
-        "UTF-16BE",
-        "x-UTF-16LE-BOM",
-        "X-UTF-32LE-BOM",
-        "windows-1252"
-      })
-  void encodingIsFound(String encoding) {
-    String text = Checker.TIME + "\tCafé\t1\n" + Checker.TIME + "\tb\t\n";
-
-    assertThat(checker.rows(text.getBytes(Charset.forName(encoding)))).isEqualTo(ROWS);
-  }
-
-  @Test
-  void otherEncodingIsNotTakenForWindowsText() {
-    byte[] russian = (Checker.TIME + "\tПривет\t1\n").getBytes(Charset.forName("windows-1251"));
-
-    checker.check(russian).exits(3).says("source.encoding");
-    assertThat(checker.source("encoding: windows-1251").rows(russian))
-        .containsExactly("[$T,`Привет`,1]");
   }
 
   @Test
@@ -126,15 +100,6 @@ class DelimitedTest {
         .containsExactly("[$T,`a\\nb`,1]", "[$T,`c`,2]");
     assertThat(checker.rows("event_time, user_name, n\n$T, \"a\nb\", \"1\"\n"))
         .containsExactly("[$T,`a\\nb`,1]");
-  }
-
-  @Test
-  void windowsLineThatIsUtf8ByChanceFollowsTheRestOfItsFile() {
-    String text = Checker.TIME + ";JOSÉ’S;1\n" + Checker.TIME + ";Café;1\n";
-
-    assertThat(checker.rows(text.getBytes(Charset.forName("windows-1252"))))
-        .containsExactly("[$T,`JOSÉ’S`,1]", ROWS.get(0));
-    assertThat(checker.rows("$T;Aș;1\n")).containsExactly("[$T,`Aș`,1]");
   }
 
   @Test

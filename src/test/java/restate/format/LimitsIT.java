@@ -38,4 +38,26 @@ class LimitsIT {
             "open, line 2: a quote is never closed");
     assertThat(outcome.json().at("/files/5/rows").asInt()).isEqualTo(1);
   }
+
+  @Test
+  void soundFileThatNeedsMoreMemoryIsNotCalledCorrupt(@TempDir Path folder) {
+    Site site =
+        new Site(folder)
+            .configure("columns: {event_time: timestamp}\nsource: {extra-columns: ignore}");
+    String text = "\"" + "x".repeat(15 << 20) + "\"";
+    Disk.write(
+        site.path("big"),
+        Samples.avro(
+            "null",
+            "{'name':'event_time','type':'string'},{'name':'texts','type':{'type':'array','items':'string'}}",
+            "{'event_time':'2017-01-11 21:00:00','texts':["
+                + String.join(",", Collections.nCopies(3, text))
+                + "]}"));
+
+    Outcome outcome = site.with("RESTATE_OPTS", "-Xmx64m").start("check", "big", "--json").end();
+
+    assertThat(outcome.exits(4).says("big: Out of memory", "-Xmx").errorCode())
+        .isEqualTo("out-of-memory");
+    site.with("RESTATE_OPTS", "-Xmx512m").start("check", "big").end().exits(0);
+  }
 }

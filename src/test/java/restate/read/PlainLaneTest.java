@@ -19,6 +19,7 @@ import restate.config.Flags;
 import restate.config.TableSettings;
 import restate.failure.Refusal;
 import restate.format.InputFile;
+import restate.format.ReadHints;
 import restate.schema.PlainRows;
 import restate.schema.RowShape;
 import restate.schema.StorageLimits;
@@ -117,6 +118,7 @@ class PlainLaneTest {
               "file",
               Locations.of(Disk.write(folder.resolve("file"), bytes)),
               bytes.length,
+              ReadHints.NONE,
               at -> {}),
           settings.recipe(settings.columns()),
           new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null)),

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Strings;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,21 +81,6 @@ class TimesTest {
       })
   void doubtfulOrImpossibleTimeIsRefused(String source, String text, String message) {
     checker.source(Strings.nullToEmpty(source)).check(text + "\tx").exits(3).says(message);
-  }
-
-  @Test
-  void oneDateAnywhereInTheFileSettlesDayAndMonth() {
-    String unsettled = "4/5/2014 0:01\tx\n".repeat(3_000);
-
-    assertThat(checker.rows(unsettled + "13/5/2014 0:01\tx").get(0))
-        .isEqualTo("[`2014-05-04T00:01:00Z`,`x`]");
-    assertThat(checker.rows(unsettled + "4/13/2014 0:01\tx").get(0))
-        .isEqualTo("[`2014-04-05T00:01:00Z`,`x`]");
-    checker
-        .source("max-rejects: 100%")
-        .check("13/5/2014\tx\n5/13/2014\tx")
-        .exits(3)
-        .says("dates of both kinds");
   }
 
   @ParameterizedTest

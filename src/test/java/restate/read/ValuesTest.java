@@ -62,15 +62,6 @@ class ValuesTest {
   }
 
   @Test
-  void restOfTheFileOrASettingSettlesTheDecimalMark() {
-    assertThat(checker("double").rows("$T;1,234\n$T;2,5"))
-        .containsExactly("[$T,1.234]", "[$T,2.5]");
-    checker("double").check("$T;1.234\n$T;2,5").exits(3).says("line 1", "could separate thousands");
-    assertThat(checker("double").source("decimal-mark: ','").rows("$T;1,234"))
-        .containsExactly("[$T,1.234]");
-  }
-
-  @Test
   void textThatCouldDriveATerminalIsSpelledOutInMessages() {
     checker("int").check("$T\t\u001b[2J").exits(3).says("\\u001b[2J");
   }
