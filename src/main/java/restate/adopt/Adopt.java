@@ -51,7 +51,7 @@ public final class Adopt {
     this.run = run;
     this.target = run.target();
     this.source = run.workspace().settings().source();
-    this.landing = run.workspace().scanLandingIfSet(run.ledger());
+    this.landing = run.workspace().scanLandingIfSet(run.ledger()).map(Landing::requireWhole);
   }
 
   /** After a take-over, Hive is also believed where it contradicts the ledger. */
@@ -67,6 +67,11 @@ public final class Adopt {
     Adopt adopt = new Adopt(run);
     Census found = target.census(Optional.empty());
     Set<ProcessTime> inHive = adopt.periodsOf(found);
+    boolean reconciling = takeOver && Reconciliation.isNeeded(run);
+    target
+        .lostPosition()
+        .filter(any -> reconciling)
+        .ifPresent(position -> run.numberAfter(position.run()));
     adopt.claim();
     target.description().ifPresent(adopt::takeFloor);
     if (run.ledger().upkeep().unfinished(Entry.Copying.class).isPresent()) {
@@ -74,9 +79,19 @@ public final class Adopt {
           .warn("An interrupted copy is given up, so its last periods may be short of rows.");
       run.record(new Entry.Finished(Entry.Copying.KIND));
     }
-    boolean recovering = !run.ledger().unfinished().isEmpty();
-    run.recover(period -> true);
-    Census census = recovering ? target.census(Optional.empty()) : found;
+    if (reconciling) {
+      new Reconciliation(run, adopt, found, adopt.landing).perform(inHive);
+      run.sendPosition();
+      run.recover(period -> true);
+    } else {
+      boolean recovering = !run.ledger().unfinished().isEmpty();
+      run.recover(period -> true);
+      adopt.adoptByCounts(inHive, recovering ? target.census(Optional.empty()) : found, takeOver);
+    }
+    adopt.warnOfLostRows(inHive);
+  }
+
+  private void adoptByCounts(Set<ProcessTime> inHive, Census census, boolean takeOver) {
     List<ProcessTime> candidates =
         inHive.stream()
             .filter(period -> run.ledger().period(period).unfinished().isEmpty())
@@ -84,14 +99,16 @@ public final class Adopt {
                 period ->
                     takeOver
                         || run.ledger().period(period).current().isEmpty()
-                        || adopt.hasFoundFiles(period))
+                        || hasFoundFiles(period))
             .toList();
     for (List<ProcessTime> some : Lists.partition(candidates, PERIODS_PER_QUERY)) {
       List<String> names = some.stream().map(ProcessTime::digits).toList();
       run.workspace().progress().step(Progress.Step.COUNT, Progress.span(names));
-      adopt.record(adopt.changes(some, census.count(names), census.sql(names)));
+      record(changes(some, census.count(names), census.sql(names)));
     }
-    adopt.warnOfLostRows(inHive);
+    if (target.lostPosition().isPresent()) {
+      run.sendPosition();
+    }
   }
 
   /**
@@ -187,6 +204,16 @@ public final class Adopt {
       }
     }
     return changes;
+  }
+
+  /** Records the period's counts alone, whatever files landing has. */
+  Change changeWithoutFiles(ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
+    List<String> name = List.of(period.digits());
+    return new Adoptee(run, Optional.empty())
+        .change(
+            period,
+            hours(period, counts),
+            target.catalog().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
   }
 
   void record(List<Change> changes) {

@@ -54,7 +54,7 @@ final class Adoptee {
                         .map(
                             i ->
                                 new Version.SourceFile(
-                                    i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0))
+                                    i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0, null))
                         .toList());
     Instant end = source.period().end(period, source.zone());
     Version version =
@@ -121,7 +121,7 @@ final class Adoptee {
             null,
             Replace.OVERWRITE,
             inputs,
-            Long.MAX_VALUE,
+            null,
             List.of(),
             List.of());
     try {

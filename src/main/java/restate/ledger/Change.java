@@ -1,7 +1,9 @@
 package restate.ledger;
 
 import java.util.List;
+import java.util.stream.Stream;
 import restate.config.Replace;
+import restate.schema.Omittable;
 import restate.time.ProcessTime;
 
 /**
@@ -9,9 +11,25 @@ import restate.time.ProcessTime;
  *
  * @param taken landing files that count as loaded from now on
  * @param forgotten landing names that count as new if they come again
+ * @param opensRollback see {@link OpenRollbacks}; release 0.1.0 opened none
  */
 public record Change(
-    Version version, Replace replace, List<Sighting> taken, List<String> forgotten) {
+    Version version,
+    Replace replace,
+    List<Sighting> taken,
+    List<String> forgotten,
+    @Omittable boolean opensRollback) {
+
+  public Change(Version version, Replace replace, List<Sighting> taken, List<String> forgotten) {
+    this(version, replace, taken, forgotten, version.kind() == Version.Kind.ROLLBACK);
+  }
+
+  /** Of the landing files that it takes, and of its version's files. */
+  Stream<String> fileNames() {
+    return Stream.concat(
+        taken.stream().map(Sighting::name), version.files().stream().map(Version.SourceFile::name));
+  }
+
   public ProcessTime period() {
     return version.processTime();
   }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.failure.Failure;
+import restate.schema.Omittable;
 import restate.schema.Recipe;
 import restate.storage.Location;
 import restate.time.ProcessTime;
@@ -47,7 +48,8 @@ record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable
       Map<String, ProcessTime> begun,
       Map<String, Set<String>> skipped,
       Upkeep upkeep,
-      @Nullable Intake intake) {}
+      @Nullable Intake intake,
+      @Omittable @Nullable List<ProcessTime> openRollbacks) {}
 
   /** Writes tables one after another. */
   interface Tables {

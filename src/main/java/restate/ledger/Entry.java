@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import restate.schema.Omittable;
 import restate.schema.TableLayout;
 import restate.schema.TableName;
 import restate.time.EventHour;
@@ -37,8 +38,12 @@ import restate.time.ProcessTime;
   @JsonSubTypes.Type(value = Entry.Checksums.class, name = "checksums")
 })
 public sealed interface Entry {
-  /** The first entry. The table's {@code restate.ledger} property repeats the id. */
-  record Opened(String id) implements Entry {}
+  /**
+   * The first entry. The table's {@code restate.ledger} property repeats the id.
+   *
+   * @param strictText false if release 0.1.0 began the ledger, when encodings were guessed
+   */
+  record Opened(String id, @Omittable boolean strictText) implements Entry {}
 
   /** The table has been claimed, or has been found at a new address. */
   record Bound(TableName table, String server, Grain grain, PeriodLength period, TableLayout layout)
@@ -113,7 +118,7 @@ public sealed interface Entry {
     }
   }
 
-  /** The chore of this kind is over. */
+  /** The chore of this kind is over, or a rollback is: see {@link OpenRollbacks}. */
   record Finished(String kind) implements Entry {}
 
   /**

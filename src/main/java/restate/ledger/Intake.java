@@ -77,6 +77,21 @@ public record Intake(
             .toList());
   }
 
+  /**
+   * Whether the ledger has no offsets for a landing file that is named as {@code land} names its
+   * own.
+   */
+  public static boolean lacks(Ledger ledger, String name) {
+    return ledger
+        .intake()
+        .map(
+            intake ->
+                !intake.waiting.containsKey(name)
+                    && ledger.files().lastTaken(name).isEmpty()
+                    && ledger.files().skipped(name).isEmpty())
+        .orElse(true);
+  }
+
   Intake taken(Stream<String> names) {
     Map<String, ProcessTime> left = new TreeMap<>(waiting);
     names.forEach(left::remove);

@@ -14,6 +14,8 @@ import com.fasterxml.jackson.databind.KeyDeserializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import restate.failure.Failure;
 import restate.schema.ColumnType;
+import restate.schema.Omittable;
 import restate.schema.TableName;
 import restate.storage.Location;
 import restate.time.EventHour;
@@ -40,7 +43,7 @@ public final class Json {
           .enumNamingStrategy(EnumNamingStrategies.KEBAB_CASE)
           .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+          .annotationIntrospector(new RequiredUnlessOmittable())
           .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
           .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
           .addModule(valuesAsText())
@@ -100,5 +103,12 @@ public final class Json {
             return parser.apply(json.getText());
           }
         });
+  }
+
+  private static final class RequiredUnlessOmittable extends JacksonAnnotationIntrospector {
+    @Override
+    public Boolean hasRequiredMarker(AnnotatedMember field) {
+      return !field.hasAnnotation(Omittable.class);
+    }
   }
 }

@@ -3,11 +3,13 @@ package restate.ledger;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,6 +17,7 @@ import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.failure.ErrorCode;
 import restate.schema.Recipe;
 import restate.storage.Location;
 import restate.time.Grain;
@@ -30,6 +33,7 @@ public final class Ledger {
   private final boolean preview;
   private final PeriodIndex periods;
   private final FileIndex files;
+  private final OpenRollbacks openRollbacks = new OpenRollbacks();
   private final Map<String, Long> intents = new HashMap<>();
   private final Map<ProcessTime, Entry.Refused> refusals = new TreeMap<>();
   private final Set<Recipe> recipes = new LinkedHashSet<>();
@@ -103,7 +107,8 @@ public final class Ledger {
                 files.begun(),
                 files.allSkipped(),
                 upkeep,
-                intake),
+                intake,
+                openRollbacks.all()),
         out -> {
           periods.write(out);
           files.write(out);
@@ -115,13 +120,27 @@ public final class Ledger {
   @CanIgnoreReturnValue
   public String establishId() {
     if (id == null) {
-      write(new Entry.Opened(UUID.randomUUID().toString()));
+      write(new Entry.Opened(UUID.randomUUID().toString(), true));
     }
     return requireNonNull(id);
   }
 
   public Optional<String> id() {
     return Optional.ofNullable(id);
+  }
+
+  /** Whether release 0.1.0 began it. */
+  public boolean isLegacy() {
+    return length() > 0 && store.read(1) instanceof Entry.Opened opened && !opened.strictText();
+  }
+
+  /** That of the last entry. A dry run's entries are not stored, and have no checksum. */
+  public Position position(Instant now) {
+    return new Position(length(), preview ? "" : store.checksum(length()), lastRun, now);
+  }
+
+  public boolean holds(Position position) {
+    return store.holds(position.entry(), position.checksum());
   }
 
   /** How many entries are stored. */
@@ -185,6 +204,10 @@ public final class Ledger {
     return files;
   }
 
+  public OpenRollbacks openRollbacks() {
+    return openRollbacks;
+  }
+
   public Upkeep upkeep() {
     return upkeep;
   }
@@ -242,6 +265,7 @@ public final class Ledger {
     lastRun = head.lastRun();
     upkeep = head.upkeep();
     intake = head.intake();
+    openRollbacks.restore(Objects.requireNonNullElse(head.openRollbacks(), List.of()));
     intents.putAll(head.intents());
     head.refusals().forEach(refused -> refusals.put(refused.processTime(), refused));
     recipes.addAll(head.recipes());
@@ -256,6 +280,7 @@ public final class Ledger {
 
   private void apply(Entry entry, long number) {
     sinceCheckpoint++;
+    openRollbacks.apply(entry);
     if (entry instanceof Entry.Opened opened) {
       id = opened.id();
     } else if (entry instanceof Entry.Bound bound) {
@@ -310,13 +335,7 @@ public final class Ledger {
     for (Change change : changes) {
       periods.commit(change.version(), run, number);
       files.commit(change);
-      intake =
-          intake == null
-              ? null
-              : intake.taken(
-                  Stream.concat(
-                      change.taken().stream().map(Sighting::name),
-                      change.version().files().stream().map(Version.SourceFile::name)));
+      intake = intake == null ? null : intake.taken(change.fileNames());
       // A rollback or a correction that takes no landing file leaves the refused one waiting.
       if (!change.taken().isEmpty() && change.version().kind() != Version.Kind.ROLLBACK) {
         refusals.remove(change.period());

@@ -54,8 +54,7 @@ final class LedgerFiles {
   Optional<Checkpoint> skipToCheckpoint() {
     Optional<Checkpoint> checkpoint =
         Checkpoint.read(folder)
-            .filter(found -> file(found.head().length()).exists())
-            .filter(found -> checksum(found.head().length()).equals(found.head().lastEntry()));
+            .filter(found -> holds(found.head().length(), found.head().lastEntry()));
     checkpoint.ifPresent(found -> length = found.head().length());
     return checkpoint;
   }
@@ -124,7 +123,12 @@ final class LedgerFiles {
     return 0;
   }
 
-  private String checksum(long number) {
+  /** Asks the store, since a command without the lock may not have read the newest entries. */
+  boolean holds(long number, String checksum) {
+    return file(number).exists() && checksum(number).equals(checksum);
+  }
+
+  String checksum(long number) {
     CRC32C sum = new CRC32C();
     sum.update(file(number).read());
     return Long.toHexString(sum.getValue());
@@ -160,22 +164,13 @@ final class LedgerFiles {
     }
   }
 
-  /** Format 1 may leave these out. */
+  /** Format 1 may leave the layout out. */
   private static void fillOmitted(JsonNode json) {
     if (json.get("entry") instanceof ObjectNode entry
         && entry.path("type").asText().equals("bound")
         && !entry.has("layout")) {
       entry.put("layout", TableLayout.PARTITIONED.toString());
     }
-    json.findValues("recipes")
-        .forEach(
-            recipes ->
-                recipes.forEach(
-                    recipe -> {
-                      if (recipe.get("read") instanceof ObjectNode read && !read.has("schemas")) {
-                        read.putNull("schemas");
-                      }
-                    }));
   }
 
   private Location file(long number) {

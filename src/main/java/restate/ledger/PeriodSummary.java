@@ -68,6 +68,11 @@ public record PeriodSummary(
     return oldestDigits == 0 ? null : new EventHour(Long.toString(oldestDigits).substring(1));
   }
 
+  /** Whether {@code reprocess --empty} has left it without files. */
+  public boolean isWithdrawn() {
+    return files == 0 && rows == 0 && expired == 0;
+  }
+
   void write(ByteBuffer out) {
     out.putLong(rows)
         .putLong(rejected)

@@ -4,7 +4,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import restate.schema.Dialect;
+import restate.schema.Omittable;
 import restate.schema.Recipe;
 import restate.time.EventHour;
 import restate.time.ProcessTime;
@@ -44,9 +47,20 @@ public record Version(
    * @param inLanding whether a file of this name was ever taken from the landing folder
    * @param recipe a position in the version's recipes
    * @param records how many it holds, good or bad
+   * @param dialect how it was read; null if release 0.1.0 read it, or it could not be read
    */
   public record SourceFile(
-      String name, String sha256, long size, boolean inLanding, int recipe, long records) {}
+      String name,
+      String sha256,
+      long size,
+      boolean inLanding,
+      int recipe,
+      long records,
+      @Omittable @Nullable Dialect dialect) {
+    public boolean hasSameBytes(SourceFile other) {
+      return name.equals(other.name) && sha256.equals(other.sha256);
+    }
+  }
 
   public long rows() {
     return hours.values().stream().mapToLong(Long::longValue).sum();
@@ -61,6 +75,11 @@ public record Version(
     return records() == rows() + rejected;
   }
 
+  /** Whether release 0.1.0 made it, as far as its files show. */
+  public boolean isOfFirstRelease() {
+    return files.stream().anyMatch(file -> file.dialect() == null);
+  }
+
   public Recipe recipeOf(SourceFile file) {
     return recipes.get(file.recipe());
   }
@@ -70,6 +89,18 @@ public record Version(
   }
 
   boolean hasSameContents(Version other) {
-    return files.equals(other.files) && recipes.equals(other.recipes) && hours.equals(other.hours);
+    return hours.equals(other.hours)
+        && files.size() == other.files.size()
+        && IntStream.range(0, files.size()).allMatch(at -> readsAlike(at, other));
+  }
+
+  private boolean readsAlike(int at, Version other) {
+    SourceFile own = files.get(at);
+    SourceFile theirs = other.files.get(at);
+    return own.hasSameBytes(theirs)
+        && recipeOf(own).equals(other.recipeOf(theirs))
+        && (own.dialect() == null
+            || theirs.dialect() == null
+            || !own.dialect().contradicts(theirs.dialect()));
   }
 }

@@ -37,6 +37,13 @@ final class Holdings {
   Held of(Order order) {
     PeriodHistory history = run.ledger().period(order.period());
     SortedMap<Partition, Long> rows = history.current().map(this::kept).orElseGet(TreeMap::new);
+    if (order.kind() == Version.Kind.STRAGGLER
+        && history.unfinished().isEmpty()
+        && target.exists()
+        && (!target.hasPosition()
+            || history.current().filter(Version::isOfFirstRelease).isPresent())) {
+      checkNoMoreThanRecorded(order.period(), rows);
+    }
     if (target.layout() == TableLayout.ACID) {
       SortedSet<Partition> possible = new TreeSet<>(rows.keySet());
       history.unfinished().forEach(change -> possible.addAll(kept(change.version()).keySet()));
@@ -84,14 +91,44 @@ final class Holdings {
     }
   }
 
+  /**
+   * Release 0.1.0 set no position, so counts are the only sign of a change of its that the ledger
+   * lacks.
+   */
+  private void checkNoMoreThanRecorded(ProcessTime period, SortedMap<Partition, Long> recorded) {
+    SortedMap<Partition, Long> found =
+        target
+            .catalog()
+            .count(
+                target
+                    .sql()
+                    .within(Stream.concat(recorded.keySet().stream(), near(period)).toList()),
+                List.of(period.digits()));
+    found.forEach(
+        (partition, rows) -> {
+          if (rows > recorded.getOrDefault(partition, 0L)
+              && partition.hour().map(run.ledger().floors()::keeps).orElse(true)) {
+            throw target.hasPosition()
+                ? new Refusal(
+                    "Hive has rows for "
+                        + period
+                        + " that the ledger does not know, and a straggler would remove them.\nKeep them: restate adopt --take-over\nOr replace them: restate reprocess --process-time "
+                        + period)
+                : target.olderThanTable(
+                    "Period " + period + " has rows that the ledger does not know");
+          }
+        });
+  }
+
   private Stream<Partition> likely(Replacement replacement) {
-    ProcessTime period = replacement.order().period();
+    return Stream.concat(replacement.after().keySet().stream(), near(replacement.order().period()));
+  }
+
+  private Stream<Partition> near(ProcessTime period) {
     Grain grain = target.shape().grain();
     long own = grain.index(period.start(run.workspace().settings().source().zone()));
-    return Stream.concat(
-        replacement.after().keySet().stream(),
-        LongStream.rangeClosed(own - HOURS_SEARCHED, own)
-            .mapToObj(hour -> Partition.of(grain.hourAt(hour), period)));
+    return LongStream.rangeClosed(own - HOURS_SEARCHED, own)
+        .mapToObj(hour -> Partition.of(grain.hourAt(hour), period));
   }
 
   /** An intent does not say where unknown rows were found, so each try must look for them again. */

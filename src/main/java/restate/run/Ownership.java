@@ -18,6 +18,7 @@ import restate.failure.Wording;
 import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.Position;
 import restate.schema.TableLayout;
 import restate.storage.Location;
 import restate.time.Grain;
@@ -25,6 +26,7 @@ import restate.time.Grain;
 /**
  * Keeps one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
  * and its address. The id, and not the server's name, is what tells that this is the same table.
+ * The table's {@link Position} tells the ledger from older copies of itself.
  */
 final class Ownership {
   private final Workspace workspace;
@@ -74,6 +76,19 @@ final class Ownership {
     if (claim == Target.Claim.TAKE_OVER) {
       return;
     }
+    checkOwner(table, claim);
+    Optional<Position> lost =
+        lostPosition(table)
+            .filter(any -> claim != Target.Claim.REBUILD || ledger.binding().isPresent());
+    if (lost.isPresent() && table.flatMap(TableDescription::owner).isPresent()) {
+      throw olderThanTable(
+          "The table was last changed by its run "
+              + lost.get().run()
+              + ", which this ledger does not have");
+    }
+  }
+
+  void checkOwner(Optional<TableDescription> table, Target.Claim claim) {
     Optional<String> owner = table.flatMap(TableDescription::owner);
     if (owner.isEmpty()) {
       if (ledger.binding().isPresent()) {
@@ -88,6 +103,7 @@ final class Ownership {
       if (!here) {
         checkNotStale(address);
       }
+
     } else if (here && ledger.binding().isEmpty()) {
       if (claim != Target.Claim.REBUILD) {
         throw wrong(
@@ -101,6 +117,22 @@ final class Ownership {
               + " for good: restate adopt --take-over",
           workspace.settings().name(), describe(server()), Wording.printable(address));
     }
+  }
+
+  /** The table's position, unless this ledger has been there. */
+  Optional<Position> lostPosition(Optional<TableDescription> table) {
+    return table
+        .flatMap(TableDescription::position)
+        .map(Position::parse)
+        .filter(position -> !ledger.holds(position));
+  }
+
+  Failure olderThanTable(String evidence) {
+    return wrong(
+        "The ledger in %s is older than %s, as a restored backup is. %s. Nothing was changed.\nPut"
+            + " the newest state folder back. If it is lost, this keeps every row of the table:"
+            + " restate adopt --take-over",
+        state, workspace.settings().name(), evidence);
   }
 
   /** The property's value for this ledger. */

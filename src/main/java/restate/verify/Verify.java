@@ -14,22 +14,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
-import restate.config.Replace;
-import restate.failure.Refusal;
 import restate.failure.Wording;
-import restate.hive.Catalog;
 import restate.hive.Partition;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.lock.Holder;
 import restate.lock.Lock;
+import restate.run.ArchiveComparison;
 import restate.run.Auditor;
 import restate.run.Census;
-import restate.run.Order;
-import restate.run.PeriodReader;
 import restate.run.Progress;
-import restate.run.StagingArea;
 import restate.run.Target;
 import restate.run.Workspace;
 import restate.schema.TableLayout;
@@ -42,7 +37,6 @@ import restate.time.ProcessTime;
 /** Compares the ledger with itself, with the archive and with Hive. It mends nothing. */
 public final class Verify {
   private static final int PERIODS_PER_COUNT = 100;
-  private static final int PERIODS_PER_COMPARISON = 24;
 
   private final Workspace workspace;
   private final Ledger ledger;
@@ -132,7 +126,7 @@ public final class Verify {
                 + Wording.count(whole.size() - readable.size(), "period")
                 + " have expired, so only their counts are checked.");
       }
-      Iterables.partition(readable, PERIODS_PER_COMPARISON)
+      Iterables.partition(readable, ArchiveComparison.PERIODS_PER_QUERY)
           .forEach(some -> checkRows(census, some));
     }
     differences.sort(Comparator.comparing(Verdict.Difference::processTime));
@@ -250,56 +244,12 @@ public final class Verify {
         : reprocess(period);
   }
 
-  /** Stages the archived files again, and has Hive set them against the table row by row. */
   private void checkRows(Census census, List<Version> versions) {
-    try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
-      List<String> staged = new ArrayList<>();
-      for (Version version : versions) {
-        String period = version.processTime().digits();
-        try {
-          new PeriodReader(workspace, target.shape(), rejects, ledger.floors(), warning -> {})
-              .read(replay(version), version.number(), staging.files());
-          staged.add(period);
-        } catch (Refusal refusal) {
-          differ(
-              period,
-              Verdict.Check.ROWS,
-              "its files cannot be read again: " + refusal.getMessage(),
-              reprocess(period));
-        }
-      }
-      if (staged.isEmpty()) {
-        return;
-      }
-      staging.attach();
-      for (Catalog.RowDifference found :
-          target.catalog().compare(census.sql(staged), staging.table(), staged)) {
-        differ(
-            found.period(),
-            Verdict.Check.ROWS,
-            Wording.count(found.onlyInTable(), "row")
-                + " only in the table, and "
-                + Wording.number(found.onlyInFiles())
-                + " only in the files",
-            reprocess(found.period()));
-      }
-    }
-  }
-
-  private Order replay(Version version) {
-    List<Order.Input> inputs =
-        version.files().stream()
-            .map(file -> Order.Input.recorded(version, file, archive, workspace.landing()))
-            .toList();
-    return new Order(
-        version.processTime(),
-        version.kind(),
-        null,
-        Replace.OVERWRITE,
-        inputs,
-        version.rejected(),
-        List.of(),
-        List.of());
+    new ArchiveComparison(workspace, ledger, target, census)
+        .differences(versions)
+        .forEach(
+            (period, fault) ->
+                differ(period.digits(), Verdict.Check.ROWS, fault, reprocess(period.digits())));
   }
 
   private void take(Verdict.Check check, Auditor.Discrepancy found) {

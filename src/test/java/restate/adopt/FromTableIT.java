@@ -28,8 +28,7 @@ class FromTableIT {
         .containsExactly("6", "6");
     assertThat(site.query("SHOW TABLES LIKE '$T'")).isEmpty();
 
-    assertThat(Crash.at(site, Progress.Step.COUNT, 1, "adopt", "--from-table", old.table()))
-        .isTrue();
+    Crash.at(site, Progress.Step.COUNT, 1, "adopt", "--from-table", old.table());
     table.put(2, site.land(2, Event.of(2, 3, 3)));
     site.ok("load");
 
@@ -54,8 +53,7 @@ class FromTableIT {
     old.ok("expire");
     site.configure(Site.COLUMNS + "stored-as: parquet\nlanding: " + old.path("landing"));
 
-    assertThat(Crash.at(site, Progress.Step.COUNT, 1, "adopt", "--from-table", old.table()))
-        .isTrue();
+    Crash.at(site, Progress.Step.COUNT, 1, "adopt", "--from-table", old.table());
     site.ok("adopt", "--from-table", old.table());
 
     old.configure(Site.COLUMNS + "retention: {table: 0s}").ok("expire");

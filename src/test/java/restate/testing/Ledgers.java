@@ -64,7 +64,9 @@ public final class Ledgers {
             number == 1 ? Version.Kind.LOAD : Version.Kind.REPROCESS,
             null,
             List.of(RECIPE),
-            List.of(new Version.SourceFile(file.name(), file.sha256(), file.size(), true, 0, rows)),
+            List.of(
+                new Version.SourceFile(
+                    file.name(), file.sha256(), file.size(), true, 0, rows, null)),
             hours,
             0,
             null,

@@ -1,0 +1,104 @@
+package restate.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.charset.Charset;
+import org.junit.jupiter.api.Test;
+import restate.testing.Disk;
+import restate.testing.Event;
+import restate.testing.Outcome;
+import restate.testing.Released;
+import restate.testing.Site;
+
+/**
+ * The tables of these folders are gone, so each test first has its own made again from the archive.
+ */
+class ReleasedStateIT {
+  private final Site site = Site.create();
+
+  @Test
+  void interruptedRunIsFinished() {
+    takeOver("interrupted");
+    site.ok("reprocess", "--process-time", "2017011201");
+
+    expectFrozenRows();
+  }
+
+  @Test
+  void acidTableKeepsItsCutOffAndVersions() {
+    takeOver("acid");
+    site.ok("reprocess", "--process-time", "2017011200..2017011201");
+    expectFrozenRows();
+
+    assertThat(site.ok("rollback", "--process-time", "2017011201").each("periods", "rows"))
+        .containsExactly("3");
+  }
+
+  @Test
+  void rollupAndDeltaCopyGoOn() {
+    takeOver("followers");
+    site.ok("rollup", "rebuild", "hourly", "--anew");
+
+    Outcome reprocess = site.ok("reprocess", "--process-time", "2017011200..2017011201");
+
+    assertThat(reprocess.json().at("/delta/version").asInt()).isEqualTo(4);
+    expectFrozenRows();
+  }
+
+  @Test
+  void landedKafkaFilesLoadOnce() {
+    takeOver("kafka");
+    site.ok("reprocess", "--process-time", "2017011200", "--route", "direct");
+    site.ok("rollback", "--process-time", "2017011200", "--to-version", "1", "--route", "direct");
+
+    assertThat(site.ok("load", "--route", "direct").each("periods", "rows")).containsExactly("5");
+    assertThat(site.ok("verify").texts("notes"))
+        .containsExactly("Of 10 records consumed from Kafka, 10 are rows, rejects or expired.");
+  }
+
+  @Test
+  void filesThatWereReadByGuessingGiveTheSameRowsAgain() {
+    takeOver("guesses");
+    site.ok("reprocess", "--process-time", "2017011200..2017011203", "--empty");
+    for (int index = 0; index < 4; index++) {
+      Outcome rollback = site.ok("rollback", "--process-time", Event.period(index));
+      assertThat(
+              rollback.texts("warnings").stream().filter(text -> text.contains("source.encoding")))
+          .hasSize(index < 2 ? 1 : 0);
+    }
+    expectFrozenRows();
+
+    // Today's rules apply as soon as the files are judged anew.
+    site.run("reprocess", "--process-time", "2017011202..2017011203")
+        .exits(3)
+        .says("source.time-format", "source.decimal-mark");
+    Disk.write(
+        site.path("landing/2017011204-1.txt"),
+        "d\tCafé\t2017-01-12T03:00:00Z\t1\t1\n".getBytes(Charset.forName("windows-1252")));
+    assertThat(site.ok("load").texts("warnings"))
+        .singleElement()
+        .asString()
+        .contains("read as windows-1252");
+  }
+
+  @Test
+  void rowsThatAVersionOfTheReleaseLacksAreNotRemovedByAStraggler() {
+    takeOver("interrupted");
+    site.query(
+        "INSERT INTO $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='20', process_time='2017011201')"
+            + " VALUES ('d', 'k', '2017-01-11 20:00:00', 1, 1)");
+    site.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
+
+    site.run("load").exits(3).says("a straggler would remove them");
+  }
+
+  private void takeOver(String name) {
+    Released.thaw(name, site).ok("adopt", "--take-over");
+  }
+
+  private void expectFrozenRows() {
+    assertThat(site.query("SELECT * FROM $T").valueStream())
+        .containsExactlyInAnyOrderElementsOf(Released.expected(site, "rows"));
+    site.ok("verify", "--deep");
+  }
+}
