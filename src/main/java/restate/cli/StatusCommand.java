@@ -56,7 +56,7 @@ final class StatusCommand implements Action {
                     p.run()));
     periods.print(output);
     if (!status.gaps().isEmpty()) {
-      output.line("Gaps: " + Wording.some(status.gaps()));
+      output.line("Gaps: " + Wording.some(status.gapRanges()));
     }
     if (!status.unfinished().isEmpty()) {
       output.line("Being changed, or interrupted: " + Wording.some(status.unfinished()));

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import restate.config.Retention;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
+import restate.failure.Wording;
 import restate.hive.Partition;
 import restate.hive.RejectsSql;
 import restate.hive.TableSql;
@@ -76,15 +77,27 @@ public final class Expire {
   private static Floors due(Run run) {
     TableSettings settings = run.workspace().settings();
     List<PeriodSummary> periods = run.workspace().periods(run.ledger());
-    if (periods.isEmpty()) {
+    Optional<ProcessTime> newest = NewestPeriod.among(periods, run.workspace()::isFuture);
+    List<ProcessTime> outliers =
+        periods.stream()
+            .map(PeriodSummary::processTime)
+            .filter(period -> newest.map(found -> period.compareTo(found) > 0).orElse(true))
+            .toList();
+    if (!outliers.isEmpty() && settings.retention().isSet()) {
+      run.report()
+          .warn(
+              "Retention is not measured from "
+                  + Wording.some(outliers)
+                  + ", which may be misnamed. To withdraw such a period: restate reprocess --process-time "
+                  + outliers.get(0)
+                  + " --empty");
+    }
+    if (newest.isEmpty()) {
       return Floors.NONE;
     }
     ZoneId zone = settings.source().zone();
     Instant from =
-        Collections.min(
-            List.of(
-                run.workspace().clock().instant(),
-                periods.get(periods.size() - 1).processTime().start(zone)));
+        Collections.min(List.of(run.workspace().clock().instant(), newest.get().start(zone)));
     Grain grain = run.ledger().grain();
     Function<Optional<Duration>, Optional<Instant>> back =
         kept -> kept.map(from::minus).filter(time -> time.atZone(ZoneOffset.UTC).getYear() > 1);

@@ -2,7 +2,6 @@ package restate.metrics;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -122,10 +121,9 @@ public final class Metrics {
             "gaps",
             "Periods missing between two loaded ones.",
             (double)
-                source
-                    .period()
-                    .gaps(Lists.transform(periods, PeriodSummary::processTime), source.zone())
-                    .count()));
+                workspace.gaps(periods).stream()
+                    .mapToLong(gap -> source.period().count(gap, source.zone()))
+                    .sum()));
     gauges.add(
         new Gauge(
             "unfinished_periods",

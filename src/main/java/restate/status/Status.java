@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
+import restate.failure.Wording;
 import restate.ledger.Floors;
 import restate.ledger.Intake;
 import restate.ledger.PeriodSummary;
@@ -18,6 +19,7 @@ import restate.time.ProcessTime;
  * Where the table stands.
  *
  * @param gaps periods missing between two loaded ones; the newest, if there are very many
+ * @param gapRanges all of those
  * @param files landing files that are neither loaded nor skipped
  * @param ageSeconds since the newest period ended, leaving aside any that is named for the future
  * @param next the commands that are called for, most urgent first
@@ -27,6 +29,7 @@ public record Status(
     long rows,
     List<PeriodSummary> periods,
     List<ProcessTime> gaps,
+    List<Gap> gapRanges,
     List<ProcessTime> unfinished,
     List<FileStatus> files,
     @Nullable Long ageSeconds,
@@ -47,6 +50,16 @@ public record Status(
    */
   public record Kafka(
       String topic, long records, List<Integer> behind, List<Intake.Offsets> lost) {}
+
+  /** So many periods in a row that are missing. */
+  public record Gap(ProcessTime first, ProcessTime last, long periods) {
+    @Override
+    public String toString() {
+      return periods == 1
+          ? first.digits()
+          : first + ".." + last + " (" + Wording.count(periods, "period") + ")";
+    }
+  }
 
   /** The Delta copy, as the ledger knows it. The version is null before it is built. */
   public record Delta(String location, @Nullable Long version, boolean behind) {}

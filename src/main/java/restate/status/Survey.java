@@ -1,6 +1,5 @@
 package restate.status;
 
-import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -8,11 +7,11 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.stream.Stream;
 import restate.config.DeltaSettings;
 import restate.config.SourceSettings;
+import restate.failure.Failure;
 import restate.ledger.DeltaMark;
 import restate.ledger.Entry;
 import restate.ledger.Intake;
@@ -24,6 +23,7 @@ import restate.schema.TableLayout;
 import restate.source.FileStates;
 import restate.source.Landing;
 import restate.source.LandingFile;
+import restate.time.PeriodRange;
 import restate.time.ProcessTime;
 
 /** Works out a {@link Status}. It takes no lock and writes nothing. */
@@ -57,10 +57,16 @@ public final class Survey {
     Optional<Status.Delta> delta = workspace.settings().delta().map(survey::delta);
     Optional<Status.Kafka> kafka = ledger.intake().map(survey::kafka);
     workspace.scanLandingIfSet(ledger).ifPresent(survey::lookAt);
-    List<PeriodSummary> periods = workspace.periods(ledger);
+    List<PeriodSummary> all = ledger.summaries();
+    List<PeriodSummary> feed = workspace.withoutWithdrawnEnds(all);
+    List<PeriodRange> gaps = workspace.gaps(feed);
+    List<PeriodSummary> periods =
+        all.stream()
+            .filter(period -> !period.isWithdrawn() || !workspace.isFuture(period.processTime()))
+            .toList();
     Long age =
         workspace
-            .newestEnd(periods)
+            .newestEnd(feed)
             .map(end -> Duration.between(end, workspace.clock().instant()).toSeconds())
             .orElse(null);
     Optional<SmallFiles> smallFiles = SmallFiles.of(ledger, periods);
@@ -71,7 +77,8 @@ public final class Survey {
         workspace.settings().name(),
         periods.stream().mapToLong(PeriodSummary::rows).sum(),
         periods,
-        survey.gaps(Lists.transform(periods, PeriodSummary::processTime)),
+        survey.newestOf(gaps),
+        gaps.stream().map(survey::counted).toList(),
         ledger.unfinished(),
         survey.files,
         age,
@@ -106,11 +113,20 @@ public final class Survey {
     return new Status.Kafka(intake.position().topic(), intake.records(), behind, intake.lost());
   }
 
-  private List<ProcessTime> gaps(List<ProcessTime> loaded) {
+  private List<ProcessTime> newestOf(List<PeriodRange> gaps) {
+    List<ProcessTime> newest = new ArrayList<>();
+    for (PeriodRange gap : Lists.reverse(gaps)) {
+      source
+          .period()
+          .backwards(gap, source.zone())
+          .limit(MOST_GAPS - newest.size())
+          .forEach(newest::add);
+    }
+    return Lists.reverse(newest);
+  }
 
-    Queue<ProcessTime> newest = EvictingQueue.create(MOST_GAPS);
-    source.period().gaps(loaded, source.zone()).forEach(newest::add);
-    return List.copyOf(newest);
+  private Status.Gap counted(PeriodRange gap) {
+    return new Status.Gap(gap.first(), gap.last(), source.period().count(gap, source.zone()));
   }
 
   private void lookAt(Landing landing) {
@@ -121,8 +137,24 @@ public final class Survey {
               .refusal(period)
               .filter(r -> r.files().equals(states.fingerprint(offered)))
               .map(Entry.Refused::reason);
-      offered.forEach(file -> lookAt(period, file, refusal));
+      for (LandingFile file : offered) {
+        try {
+          lookAt(period, file, refusal);
+        } catch (Failure e) {
+          if (!LandingFile.isUnreadable(e)) {
+            throw e;
+          }
+          add(period, file, Status.State.REFUSED, Optional.of(e.getMessage()));
+        }
+      }
     }
+    landing
+        .unlisted()
+        .forEach(
+            (folder, failure) ->
+                files.add(
+                    new Status.FileStatus(
+                        folder, null, Status.State.REFUSED, failure.getMessage())));
     for (Landing.Misnamed stray : landing.misnamed()) {
       if (!states.isSkipped(stray.file())) {
         files.add(

@@ -5,6 +5,9 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -63,12 +66,36 @@ public record PeriodLength(int minutes) {
         .map(at -> new ProcessTime(Digits.format(at, shape().length())));
   }
 
-  /** The periods that are missing between these, which are in order. */
-  public Stream<ProcessTime> gaps(List<ProcessTime> periods, ZoneId zone) {
-    return missing(periods, zone).stream().flatMap(gap -> between(gap.first(), gap.last(), zone));
+  /** The same from the last to the first. */
+  public Stream<ProcessTime> backwards(PeriodRange range, ZoneId zone) {
+    return Stream.iterate(
+        range.last(),
+        period -> period.compareTo(range.first()) >= 0,
+        period -> neighbour(period, -minutes, zone));
   }
 
-  /** The same in ranges, which stay few however long they are. */
+  /** How many {@link #between} gives, without walking through them. */
+  public long count(PeriodRange range, ZoneId zone) {
+    LocalDateTime first = range.first().start();
+    LocalDateTime last = range.last().start();
+    long count = ChronoUnit.MINUTES.between(first, last) / minutes + 1;
+    ZoneRules rules = zone.getRules();
+    for (ZoneOffsetTransition change = rules.nextTransition(range.first().start(zone));
+        change != null && !change.getDateTimeBefore().isAfter(last);
+        change = rules.nextTransition(change.getInstant())) {
+      LocalDateTime end = change.getDateTimeAfter();
+      LocalDateTime from =
+          first.plusMinutes(
+              ChronoUnit.MINUTES.between(first, change.getDateTimeBefore()) / minutes * minutes);
+      count -=
+          Stream.iterate(from, at -> at.isBefore(end), at -> at.plusMinutes(minutes))
+              .filter(at -> wasSkipped(at, zone))
+              .count();
+    }
+    return count;
+  }
+
+  /** The periods that are missing between these, which are in order, as ranges. */
   public List<PeriodRange> missing(List<ProcessTime> periods, ZoneId zone) {
     List<PeriodRange> gaps = new ArrayList<>();
     long expected = 0;
