@@ -76,6 +76,7 @@ public final class Server {
     server.start();
     awaitListening(port);
     Transactions.startHousekeeping(conf);
+    OrphanedLocks.watch(conf, server.getCliService().getSessionManager().getOperationManager());
     Compactor.startCleaner(conf);
     announce(port);
     long idleSeconds = conf.getTimeDuration("restate.idle", 600, TimeUnit.SECONDS);

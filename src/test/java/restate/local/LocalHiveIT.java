@@ -150,6 +150,17 @@ class LocalHiveIT {
   }
 
   /** Under cron's bare environment. */
+  @Test
+  void lockOfAStatementThatIsGoneDoesNotHoldUpTheNextRun() throws SQLException {
+    String url = start("local", "start", "--json").end().exits(0).json().get("url").asText();
+    LeakedLock.leave(
+        url, SITE.table(), FOLDER.resolve("local-hive/lib"), SharedHive.newFolder("leak-"));
+    TABLE.put(7, SITE.land(7, Event.of(7, 3, 1)));
+
+    // A child that takes as long as hive.txn.timeout fails the test.
+    assertThat(start("load", "--json").end().exits(0).each("periods", "rows")).containsExactly("3");
+  }
+
   private static Child start(String... args) {
     List<String> command = new ArrayList<>(List.of("./link"));
     command.addAll(List.of(args));

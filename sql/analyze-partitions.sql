@@ -1,0 +1,2 @@
+-- The server takes the row counts from the ORC files' footers, and starts no job.
+ANALYZE TABLE {{table}} {{partitions}} COMPUTE STATISTICS NOSCAN
