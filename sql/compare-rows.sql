@@ -1,4 +1,5 @@
 -- Per period: rows that only the table has, and rows that only the staged files have.
+-- The floor also leaves out a MERGE's markers, whose event key is empty.
 SELECT period_key, sum(greatest(surplus, 0L)), sum(greatest(-surplus, 0L))
 FROM (
   SELECT period_key, sum(side) AS surplus
@@ -9,6 +10,7 @@ FROM (
     UNION ALL
     SELECT {{values}}, event_key, period_key, -1 AS side
     FROM {{staging}}
+    WHERE {{chosen}} AND period_key IN ({{period_keys}}) AND event_key >= {{floor}}
   ) both_sides
   GROUP BY {{aliases}}, event_key, period_key
 ) distinct_rows

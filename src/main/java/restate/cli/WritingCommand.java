@@ -135,7 +135,7 @@ abstract class WritingCommand implements Action {
                       + ": "
                       + Wording.some(hours)
                       + "."));
-    } else if (succeeded && summary.delta() == null) {
+    } else if (succeeded && summary.delta() == null && summary.periods().isEmpty()) {
       output.line("Nothing to do.");
     }
   }

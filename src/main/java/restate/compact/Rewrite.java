@@ -7,7 +7,9 @@ import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
@@ -52,12 +54,7 @@ public final class Rewrite {
   /** Puts back the rows of an interrupted one, but for those replaced or expired since. */
   public static void finish(Run run, Entry.Rewriting begun) {
     if (run.target().catalog().describe(begun.copy()).isEmpty()) {
-      run.report()
-          .warn(
-              "An interrupted compaction cannot be finished, since "
-                  + begun.copy()
-                  + " has been dropped. Rows may be missing. See: restate verify");
-      run.record(new Entry.Finished(Entry.Rewriting.KIND));
+      new Rewrite(run).giveUp(begun);
     } else if (run.target().exists()) {
       try (Errand errand = new Errand(run)) {
         new Rewrite(run).overwrite(errand, begun, () -> {});
@@ -116,7 +113,40 @@ public final class Rewrite {
     }
   }
 
-  private void overwrite(Errand errand, Entry.Rewriting rewriting, Runnable intent) {
+  /** Without its copy it cannot be repeated, so whatever rows it has lost must be reloaded. */
+  private void giveUp(Entry.Rewriting begun) {
+    Map<Partition, Long> wanted = stillWanted(begun);
+    Map<Partition, Long> found =
+        wanted.isEmpty() || !target.exists() ? wanted : count(wanted.keySet());
+    List<String> damaged =
+        wanted.keySet().stream()
+            .filter(key -> !Objects.equals(found.get(key), wanted.get(key)))
+            .map(Partition::period)
+            .distinct()
+            .sorted()
+            .toList();
+    run.record(new Entry.Finished(Entry.Rewriting.KIND));
+    String fault =
+        "An interrupted compaction cannot be finished, since "
+            + begun.copy()
+            + " has been dropped. ";
+    if (damaged.isEmpty()) {
+      run.report().warn(fault + "No rows are missing.");
+    } else {
+      run.report()
+          .stopped(
+              new Failure(
+                  ErrorCode.COUNT_MISMATCH,
+                  fault
+                      + "It has left "
+                      + Wording.some(damaged)
+                      + " short of rows.\nSee restate verify, and reload each: restate reprocess --process-time "
+                      + damaged.get(0)));
+    }
+  }
+
+  /** The rows of its partitions, but for those that have been replaced or have expired since. */
+  private Map<Partition, Long> stillWanted(Entry.Rewriting rewriting) {
     Map<Partition, Long> wanted = new TreeMap<>();
     for (Entry.Rewriting.Part part : rewriting.parts()) {
       Partition partition = Partition.of(part.hour(), part.period());
@@ -124,6 +154,16 @@ public final class Rewrite {
           .filter(part::equals)
           .ifPresent(same -> wanted.put(partition, part.rows()));
     }
+    return wanted;
+  }
+
+  private Map<Partition, Long> count(Set<Partition> partitions) {
+    List<String> periods = partitions.stream().map(Partition::period).distinct().toList();
+    return Maps.filterKeys(target.catalog().count(target.sql(), periods), partitions::contains);
+  }
+
+  private void overwrite(Errand errand, Entry.Rewriting rewriting, Runnable intent) {
+    Map<Partition, Long> wanted = stillWanted(rewriting);
     CopyTable copy = new CopyTable(rewriting.copy(), target.sqlAsItStands().shape().columns());
     if (!wanted.isEmpty()) {
       checkCopy(copy, wanted);
@@ -133,9 +173,7 @@ public final class Rewrite {
           intent,
           List.of(copy.insertInto(target.sql(), wanted.keySet())));
       if (!run.isPreview()) {
-        Partition.checkCounts(
-            Maps.filterKeys(target.catalog().count(target.sql(), periods), wanted::containsKey),
-            wanted);
+        Partition.checkCounts(count(wanted.keySet()), wanted);
       }
     }
     run.record(new Entry.Finished(Entry.Rewriting.KIND));

@@ -88,7 +88,7 @@ public final class Doctor {
   }
 
   private String landing(Ledger ledger) {
-    Landing landing = workspace.scanLanding(ledger);
+    Landing landing = workspace.scanLanding(ledger).requireWhole();
     List<LandingFile> files =
         landing.periods().stream().flatMap(period -> landing.files(period).stream()).toList();
     if (!files.isEmpty()) {

@@ -20,6 +20,7 @@ public enum ErrorCode {
   STAGING_NOT_VISIBLE(4),
   COUNT_MISMATCH(4),
   BEHIND(4),
+  UNFINISHED(4),
   DELTA_CONFLICT(4),
   LOCAL_HIVE_FAILED(4),
   STORAGE_FAILED(4),
@@ -48,6 +49,7 @@ public enum ErrorCode {
     return this == HIVE_FAILED
         || this == COUNT_MISMATCH
         || this == STORAGE_FAILED
+        || this == OUT_OF_MEMORY
         || this == OUTCOME_UNKNOWN;
   }
 

@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import restate.failure.Failure;
 import restate.schema.TableLayout;
 import restate.schema.TableName;
+import restate.time.EventHour;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
 
@@ -172,8 +173,10 @@ public final class Catalog {
                 row -> row.get(0), Collectors.mapping(row -> row.get(1), Collectors.toList())));
   }
 
-  public List<RowDifference> compare(TableSql table, StagingTable staging, List<String> periods) {
-    return session.rows(table.compareRows(staging, periods)).stream()
+  /** Staged rows before the floor are left out. */
+  public List<RowDifference> compare(
+      TableSql table, RowSource staged, List<String> periods, Optional<EventHour> floor) {
+    return session.rows(table.compareRows(staged, periods, floor)).stream()
         .map(r -> new RowDifference(r.get(0), Long.parseLong(r.get(1)), Long.parseLong(r.get(2))))
         .filter(difference -> difference.onlyInTable() + difference.onlyInFiles() > 0)
         .toList();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -41,6 +42,10 @@ public final class HiveSession implements AutoCloseable {
     void read(ResultSet rows) throws SQLException;
   }
 
+  private interface Outcome {
+    long take(Statement executed, boolean hasResult) throws SQLException;
+  }
+
   HiveSession(HiveConnection connection, Duration timeout, BooleanSupplier cancelled) {
     this.connection = connection;
     this.timeout = timeout;
@@ -50,6 +55,11 @@ public final class HiveSession implements AutoCloseable {
   /** Fails with {@link ErrorCode#OUTCOME_UNKNOWN} if the statement may still be running. */
   public void execute(String sql) {
     run(sql, rows -> {});
+  }
+
+  /** The same, and answers how many rows the server says it wrote. Hive 3 always says 0. */
+  public long update(String sql) {
+    return send(sql, (statement, hasResult) -> Math.max(statement.getUpdateCount(), 0));
   }
 
   /** The result as text, with an empty string for null. */
@@ -162,6 +172,20 @@ public final class HiveSession implements AutoCloseable {
   }
 
   void run(String sql, ResultReader reader) {
+    send(
+        sql,
+        (statement, hasResult) -> {
+          if (hasResult) {
+            try (ResultSet rows = statement.getResultSet()) {
+              reader.read(rows);
+            }
+          }
+          return 0;
+        });
+  }
+
+  @CanIgnoreReturnValue
+  private long send(String sql, Outcome outcome) {
     LOG.debug("{}", sql);
     try (Statement statement = connection.createStatement()) {
       running = statement;
@@ -169,11 +193,7 @@ public final class HiveSession implements AutoCloseable {
         throw new SQLException("Cancelled", CANCELLED_STATE);
       }
       statement.setQueryTimeout(Math.toIntExact(timeout.toSeconds()));
-      if (statement.execute(sql)) {
-        try (ResultSet rows = statement.getResultSet()) {
-          reader.read(rows);
-        }
-      }
+      return outcome.take(statement, statement.execute(sql));
     } catch (SQLException e) {
       throw failure(Wording.quoted(sql.strip().lines().findFirst().orElse("")), e);
     } finally {

@@ -70,6 +70,11 @@ public record TableDescription(
     return property(TableSql.OWNER).filter(value -> !value.isEmpty());
   }
 
+  /** The value of {@code restate.position}. Release 0.1.0 did not set it. */
+  public Optional<String> position() {
+    return property(TableSql.POSITION);
+  }
+
   /** Whether a dropped partition's files stay, to come back with the next ADD PARTITION. */
   public boolean keepsDroppedFiles(boolean serverPurges) {
     boolean purged = property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent();

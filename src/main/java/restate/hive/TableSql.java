@@ -31,6 +31,7 @@ import restate.time.PeriodRange;
  */
 public record TableSql(TableName name, RowShape shape, int periodColumn, String scope) {
   public static final String OWNER = "restate.ledger";
+  public static final String POSITION = "restate.position";
   public static final String FLOOR = "restate.floor";
 
   /** The metastore turns a list of partitions into one deeply nested expression. */
@@ -176,15 +177,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
 
   /** All of these periods' partitions, in one search for each period. */
   public List<String> dropPeriods(Collection<String> periods) {
-    return dropMatching(
-        periods.stream()
-            .map(
-                period ->
-                    "PARTITION ("
-                        + PartitionKeys.PROCESS_TIME
-                        + "="
-                        + Quoting.literal(period)
-                        + ")"));
+    return dropMatching(periods.stream().map(TableSql::periodSpec));
   }
 
   /** These, which are all that lie below the floor, in one search for each whole day or hour. */
@@ -279,7 +272,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
         .render();
   }
 
-  String compareRows(StagingTable staging, Collection<String> periods) {
+  String compareRows(RowSource staging, Collection<String> periods, Optional<EventHour> floor) {
     List<String> columns = shape.columns().stream().map(c -> Quoting.name(c.name())).toList();
     return template("compare-rows")
         .with("columns", aliased(columns))
@@ -289,11 +282,22 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
             IntStream.range(0, columns.size()).mapToObj(i -> "v" + i).collect(joining(", ")))
         .with("periods", chosen(periods))
         .with("staging", Quoting.name(staging.name()))
+        .with("chosen", staging.condition())
+        .with("period_keys", Quoting.list(periods))
+        .with("floor", Quoting.literal(floor.map(EventHour::digits).orElse("0")))
         .render();
   }
 
   String spec(Partition partition) {
     return spec(partition, layout().keys(shape.grain()).size());
+  }
+
+  static String periodSpec(String period) {
+    return "PARTITION (" + PartitionKeys.PROCESS_TIME + "=" + Quoting.literal(period) + ")";
+  }
+
+  String daySpec(Partition partition) {
+    return spec(partition, TableLayout.ACID.keys(Grain.DAY).size());
   }
 
   private String spec(Partition partition, int keys) {

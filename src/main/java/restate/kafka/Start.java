@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import restate.config.Configuration;
@@ -127,16 +126,11 @@ record Start(Map<Integer, Intake.Cursor> cursors, List<Intake.Offsets> lost) {
    */
   private static Optional<String> unrecorded(Run run) {
     Ledger ledger = run.ledger();
-    Set<String> waiting = ledger.intake().map(intake -> intake.waiting().keySet()).orElse(Set.of());
+
     List<String> unknown =
         run.workspace().landing().orElseThrow().names().stream()
             .filter(KafkaFile::isLanded)
-            .filter(
-                name ->
-                    ledger.intake().isEmpty()
-                        || (!waiting.contains(name)
-                            && ledger.files().lastTaken(name).isEmpty()
-                            && ledger.files().skipped(name).isEmpty()))
+            .filter(name -> Intake.lacks(ledger, name))
             .sorted()
             .toList();
     if (!unknown.isEmpty()) {

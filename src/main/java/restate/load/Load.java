@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import restate.config.Address;
 import restate.config.Replace;
 import restate.failure.Refusal;
@@ -34,61 +33,76 @@ import restate.time.ProcessTime;
 public final class Load implements Planner {
   private final Run run;
   private final Ledger ledger;
-  private final FileStates states;
-  private final Function<ProcessTime, List<LandingFile>> offered;
+
+  private final List<LandingFile> given;
   private final Set<String> outsideLanding;
   private final Map<String, String> namesByChecksum = new HashMap<>();
   private final List<Sighting> learned = new ArrayList<>();
+  private final WrongYears wrongYears;
 
-  private Load(
-      Run run, Function<ProcessTime, List<LandingFile>> offered, Set<String> outsideLanding) {
+  private FileStates states;
+  private Optional<Landing> landing;
+
+  /** With no landing, the given files are offered to whichever period is loaded. */
+  private Load(Run run, Optional<Landing> landing, List<NamedFile> given) {
     this.run = run;
     this.ledger = run.ledger();
     this.states = new FileStates(ledger);
-    this.offered = offered;
-    this.outsideLanding = outsideLanding;
+    this.landing = landing;
+    this.given = given.stream().map(NamedFile::file).toList();
+    this.outsideLanding =
+        given.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
+    this.wrongYears = new WrongYears(ledger);
   }
 
   /** Loads what is new in the landing folder. */
   public static void landing(Run run, Optional<PeriodRange> range) {
     run.recover(period -> true);
     Landing landing = run.workspace().scanLanding(run.ledger());
-    Load load = new Load(run, landing::files, Set.of());
+    Load load = new Load(run, Optional.of(landing), List.of());
     load.reportStrays(landing, range);
     load.perform(
         landing.periods().stream()
             .filter(period -> PeriodRange.allows(range, period.digits()))
             .toList());
-    Refusals.lift(run, landing::files, load.states);
+    Refusals.lift(run);
+    landing.requireWhole();
   }
 
   /** Loads these files, whatever their names, into one period. */
   public static void files(Run run, ProcessTime period, List<Address> addresses) {
-    List<NamedFile> files = NamedFile.all(run.workspace(), addresses);
+    List<NamedFile> files =
+        NamedFile.all(
+            run.workspace(),
+            addresses.stream()
+                .filter(address -> !NamedFile.wasMovedInto(period, run, address))
+                .toList());
     run.recover(other -> true);
     files.forEach(file -> file.checkNotLoadedElsewhere(run.ledger(), period));
-    Set<String> outside =
-        files.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
-    new Load(run, any -> files.stream().map(NamedFile::file).toList(), outside)
-        .perform(List.of(period));
+    new Load(run, Optional.empty(), files).perform(List.of(period));
     Refusals.lift(run);
   }
 
   private void perform(List<ProcessTime> periods) {
     run.replace(periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
+    run.replace(wrongYears.noLongerAlone(), this);
     if (!learned.isEmpty()) {
       run.record(new Entry.Checksums(learned));
     }
   }
 
   @Override
-  public Optional<Order> plan(ProcessTime period) {
-    List<LandingFile> fresh = newFiles(period);
-    if (fresh.isEmpty()) {
-      return Optional.empty();
-    }
-    Optional<Version> current = ledger.period(period).current();
-    current.ifPresent(version -> checkCanGrow(version, fresh));
+  public void lookAgain() {
+    landing = landing.map(old -> run.workspace().scanLanding(ledger));
+    states = new FileStates(ledger);
+    learned.clear();
+  }
+
+  /** A period that is given on the command line is not taken from a name. */
+  @Override
+  public void approve(Version next) {
+    ProcessTime period = next.processTime();
+    landing.ifPresent(folder -> wrongYears.check(next, folder.periods()));
     if (run.workspace().isFuture(period)) {
       run.report()
           .warn(
@@ -98,6 +112,21 @@ public final class Load implements Planner {
                   + period
                   + " --empty");
     }
+  }
+
+  @Override
+  public Optional<Order> plan(ProcessTime period) {
+    if (!ledger.period(period).unfinished().isEmpty()) {
+      // Its recovery has failed. Building on the present version would give that change up.
+      return Optional.empty();
+    }
+    List<LandingFile> fresh = newFiles(period);
+    if (fresh.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Version> current = ledger.period(period).current();
+    current.ifPresent(version -> checkCanGrow(version, fresh));
+
     Map<Boolean, List<LandingFile>> outside =
         fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
     List<Order.Input> inputs = new ArrayList<>();
@@ -119,24 +148,22 @@ public final class Load implements Planner {
     Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
     return Optional.of(
         new Order(
-            period,
-            kind,
-            null,
-            Replace.OVERWRITE,
-            inputs,
-            current.map(Version::rejected).orElse(0L),
-            taken,
-            List.of()));
+            period, kind, null, Replace.OVERWRITE, inputs, current.orElse(null), taken, List.of()));
   }
 
   /** Puts the refusal where {@code status} finds it, once however often cron meets it. */
   @Override
   public void refused(ProcessTime period, Refusal refusal) {
     Entry.Refused entry =
-        new Entry.Refused(period, states.fingerprint(offered.apply(period)), refusal.getMessage());
+        new Entry.Refused(period, states.fingerprint(offered(period)), refusal.getMessage());
     if (!ledger.refusal(period).equals(Optional.of(entry))) {
+
       run.record(entry);
     }
+  }
+
+  private List<LandingFile> offered(ProcessTime period) {
+    return landing.map(folder -> folder.files(period)).orElse(given);
   }
 
   private Order.Input input(LandingFile file, Archive.Copy copy, Order.Origin origin) {
@@ -148,14 +175,14 @@ public final class Load implements Planner {
   private List<LandingFile> newFiles(ProcessTime period) {
     List<LandingFile> fresh = new ArrayList<>();
     List<String> changed = new ArrayList<>();
-    for (LandingFile file : offered.apply(period)) {
+    for (LandingFile file : offered(period)) {
       boolean inLanding = !outsideLanding.contains(file.name());
       switch (inLanding ? states.of(period, file) : states.afterReading(period, file)) {
         case NEW -> fresh.add(file);
         case PENDING -> run.report().pending(file);
         case CHANGED -> changed.add(file.name());
         case LOADED, SKIPPED -> {
-          if (inLanding) {
+          if (inLanding && !states.isSkippedUnread(file)) {
             tidy(period, file);
           }
         }

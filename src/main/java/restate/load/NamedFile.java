@@ -9,10 +9,12 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
 import restate.ledger.Ledger;
+import restate.run.Run;
 import restate.run.Workspace;
 import restate.source.LandingFile;
 import restate.storage.Folders;
 import restate.storage.Listed;
+import restate.storage.Location;
 import restate.time.ProcessTime;
 
 /** A file from the command line. In landing it has the name that a scan would give it. */
@@ -38,6 +40,19 @@ record NamedFile(LandingFile file, boolean inLanding) {
       }
     }
     return files;
+  }
+
+  /** Whether an earlier run of the same command has taken the file out of landing. */
+  static boolean wasMovedInto(ProcessTime period, Run run, Address address) {
+    Workspace workspace = run.workspace();
+    Location place = workspace.storage().open(address);
+    return workspace.settings().source().move()
+        && !place.exists()
+        && workspace
+            .landing()
+            .flatMap(landing -> Folders.pathBelow(landing, place))
+            .flatMap(run.ledger().files()::periodOf)
+            .equals(Optional.of(period));
   }
 
   void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {

@@ -1,9 +1,8 @@
 package restate.load;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import restate.failure.Failure;
 import restate.ledger.Entry;
 import restate.run.Run;
 import restate.source.FileStates;
@@ -18,26 +17,39 @@ final class Refusals {
 
   private Refusals() {}
 
-  /** Lifts those of the periods that have no file waiting any more. */
+  /**
+   * Lifts those of the periods that have no file waiting any more. It lists landing itself: a
+   * listing from before a gap in the lock lacks the files that another run has refused since.
+   */
   static void lift(Run run) {
-    if (!run.ledger().refusals().isEmpty()) {
-      Optional<Landing> landing = run.workspace().scanLandingIfSet(run.ledger());
-      lift(
-          run,
-          period -> landing.map(folder -> folder.files(period)).orElse(List.of()),
-          new FileStates(run.ledger()));
+    if (run.ledger().refusals().isEmpty()) {
+      return;
     }
-  }
-
-  static void lift(Run run, Function<ProcessTime, List<LandingFile>> waiting, FileStates states) {
+    Optional<Landing> landing = run.workspace().scanLandingIfSet(run.ledger());
+    if (landing.filter(folder -> !folder.unlisted().isEmpty()).isPresent()) {
+      return;
+    }
+    FileStates states = new FileStates(run.ledger());
     for (Entry.Refused refused : run.ledger().refusals()) {
       ProcessTime period = refused.processTime();
       if (!run.report().hasProblem(period)
-          && waiting.apply(period).stream()
-              .allMatch(file -> SETTLED.contains(states.of(period, file)))) {
+          && landing.stream()
+              .flatMap(folder -> folder.files(period).stream())
+              .allMatch(file -> isDealtWith(states, period, file))) {
         run.record(new Entry.Lifted(period));
         run.rejects().forgetRefused(period);
       }
+    }
+  }
+
+  private static boolean isDealtWith(FileStates states, ProcessTime period, LandingFile file) {
+    try {
+      return SETTLED.contains(states.of(period, file));
+    } catch (Failure e) {
+      if (LandingFile.isUnreadable(e)) {
+        return false;
+      }
+      throw e;
     }
   }
 }

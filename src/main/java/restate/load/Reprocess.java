@@ -32,9 +32,10 @@ import restate.time.ProcessTime;
 public final class Reprocess implements Planner {
   private final Run run;
   private final Request request;
-  private final FileStates states;
-  private final Optional<Landing> landing;
-  private final Optional<Landing> corrections;
+  private final WrongYears wrongYears;
+  private FileStates states;
+  private Optional<Landing> landing = Optional.empty();
+  private Optional<Landing> corrections = Optional.empty();
 
   /** What to do about recorded files that the folder lacks. */
   public enum Missing {
@@ -51,19 +52,10 @@ public final class Reprocess implements Planner {
       PeriodRange range, Optional<Address> from, Optional<Missing> missing, boolean empty) {}
 
   private Reprocess(Run run, Request request) {
-    Workspace workspace = run.workspace();
     this.run = run;
     this.request = request;
-    this.states = new FileStates(run.ledger());
-    this.landing = workspace.scanLandingIfSet(run.ledger());
-    this.corrections =
-        request
-            .from()
-            .map(workspace.storage()::open)
-            .map(
-                folder ->
-                    Landing.ofCorrections(
-                        folder, workspace.settings().source(), this::periodHolding));
+    this.wrongYears = new WrongYears(run.ledger());
+    lookAgain();
   }
 
   public static void perform(Run run, Request request) {
@@ -72,8 +64,27 @@ public final class Reprocess implements Planner {
     Reprocess reprocess = new Reprocess(run, request);
     List<ProcessTime> periods = reprocess.periods();
     run.replace(periods, reprocess);
+    run.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
     run.recover(period -> request.range().contains(period) && !run.report().hasFailed(period));
     Refusals.lift(run);
+    if (request.from().isEmpty() && !request.empty()) {
+      reprocess.landing.ifPresent(Landing::requireWhole);
+    }
+  }
+
+  @Override
+  public void lookAgain() {
+    Workspace workspace = run.workspace();
+    states = new FileStates(run.ledger());
+    landing = workspace.scanLandingIfSet(run.ledger());
+    corrections =
+        request
+            .from()
+            .map(workspace.storage()::open)
+            .map(
+                folder ->
+                    Landing.ofCorrections(
+                        folder, workspace.settings().source(), this::periodHolding));
   }
 
   @Override
@@ -97,9 +108,17 @@ public final class Reprocess implements Planner {
     return Optional.of(selection.order());
   }
 
-  /** Adopted rows that no archived file holds are gone for good once they are replaced. */
+  /** Naming one period alone is the way to force a name that looks wrong. */
   @Override
   public void approve(Version next) {
+    if (!request.range().isSingle()) {
+      corrections.or(() -> landing).ifPresent(folder -> wrongYears.check(next, folder.periods()));
+    }
+    checkKeepsAdoptedRows(next);
+  }
+
+  /** Adopted rows that no archived file holds are gone for good once they are replaced. */
+  private void checkKeepsAdoptedRows(Version next) {
     boolean meant =
         request.empty()
             || request.from().isPresent()
@@ -218,8 +237,30 @@ public final class Reprocess implements Planner {
               + ".\nAdd --missing keep to take those from the archive, or --missing drop to take"
               + " their rows out.");
     }
-    if (request.missing().equals(Optional.of(Missing.DROP))) {
+    if (request.missing().equals(Optional.of(Missing.DROP)) && !missing.isEmpty()) {
+      folder.ifPresent(Landing::requireWhole);
+      checkNotLeftovers(period, base, missing);
       missing.forEach(selection::drop);
+    }
+  }
+
+  /**
+   * A reprocess that was cut short while it cleared landing leaves some of its files there. Running
+   * it again must not drop the ones that it did remove.
+   */
+  private void checkNotLeftovers(ProcessTime period, Optional<Version> base, List<String> missing) {
+    if (corrections.isEmpty()
+        && run.workspace().settings().source().move()
+        && base.filter(version -> version.kind() == Version.Kind.REPROCESS).isPresent()
+        && landingFiles(period).stream()
+            .allMatch(
+                file ->
+                    states.isAsLastTaken(file)
+                        && states.afterReading(period, file) == FileStates.State.LOADED)) {
+      throw new Refusal(
+          "Landing has only loaded files, which an interrupted reprocess may have left behind.\nTo finish that one: restate load\nTo drop "
+              + Wording.some(missing)
+              + ", put the other files in a folder and pass it with --from.");
     }
   }
 

@@ -10,6 +10,8 @@ import restate.failure.Failure;
 import restate.failure.Refusal;
 import restate.failure.Wording;
 import restate.ledger.Change;
+import restate.ledger.Ledger;
+import restate.ledger.OpenRollbacks;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.run.Order;
@@ -28,19 +30,59 @@ public final class Rollback implements Planner {
   }
 
   public static void perform(Run run, ProcessTime period, Optional<Integer> toVersion) {
-    // Were an interrupted rollback finished and then done again, it would go back two steps.
-    boolean ownRequest =
-        run.ledger()
+    Ledger ledger = run.ledger();
+    boolean interrupted =
+        ledger
             .period(period)
             .lastUnfinished()
             .map(change -> change.version().restores())
             .filter(restores -> toVersion.orElse(restores).equals(restores))
             .isPresent();
+    // A restored ledger could find nothing to do, and be wrong.
+    if (toVersion.isPresent() || ledger.openRollbacks().contains(period)) {
+      run.target().checkLedger();
+    }
     run.recover(any -> true);
-    if (!ownRequest) {
+    // Were a rollback that did not exit 0 finished and then done again, it would go back two steps.
+    if (!interrupted && toVersion.isEmpty() && ledger.openRollbacks().contains(period)) {
+      confirm(run, period);
+    } else if (!interrupted) {
       run.replace(List.of(period), new Rollback(run, toVersion));
     }
     Refusals.lift(run);
+    run.whenSucceeded(
+        () -> {
+          if (ledger.openRollbacks().contains(period)) {
+            run.record(OpenRollbacks.closing(period));
+          }
+        });
+  }
+
+  /** For a rollback whose rows are in place. What is left of it follows at the end of any run. */
+  private static void confirm(Run run, ProcessTime period) {
+    PeriodHistory history = run.ledger().period(period);
+    Version current = history.current().orElseThrow();
+    if (current.kind() == Version.Kind.ROLLBACK) {
+      run.report().confirmed(current, run.ledger().rows(period));
+      run.report()
+          .warn(
+              "The last rollback of "
+                  + period
+                  + " did not exit 0, so this one finishes it: version "
+                  + current.restores()
+                  + " is back. Only a rollback after one that has exited 0 goes further.");
+      return;
+    }
+    run.report()
+        .refused(
+            period.digits(),
+            run.ledger().rows(period),
+            new Refusal(
+                "Its last rollback went through without exiting 0, and a straggler has been loaded since, so this could be the same rollback again or one of the straggler.\nIf it is the same, nothing is left to do. Otherwise see restate history --process-time "
+                    + period
+                    + ", and name the version: restate rollback --process-time "
+                    + period
+                    + " --to-version N"));
   }
 
   @Override
@@ -76,13 +118,13 @@ public final class Rollback implements Planner {
             version.number(),
             run.workspace().settings().replace(),
             run.files().recorded(version),
-            version.rejected(),
+            version,
             run.files()
                 .stillInLanding(
                     Stream.concat(
                             Stream.of(current), history.unfinished().stream().map(Change::version))
                         .flatMap(outgoing -> outgoing.files().stream())
-                        .filter(file -> !version.files().contains(file))),
+                        .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
             List.of()));
   }
 

@@ -11,6 +11,7 @@ import restate.ledger.Change;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
 import restate.run.Order;
+import restate.run.RecoveredRows;
 import restate.run.Run;
 import restate.source.Archive;
 import restate.source.LandingFile;
@@ -97,13 +98,14 @@ final class Selection {
 
   Order order() {
     List<Order.Input> inputs = new ArrayList<>(added);
-    kept.values()
-        .forEach(
-            file ->
-                inputs.add(
-                    run.files()
-                        .recorded(base.orElseThrow(), file)
-                        .readWith(run.target().recipe())));
+    for (Version.SourceFile file : kept.values()) {
+      Order.Input archived = run.files().recorded(base.orElseThrow(), file);
+      // Today's settings are about the producer's files.
+      inputs.add(
+          file.name().equals(RecoveredRows.NAME)
+              ? archived
+              : archived.readWith(run.target().recipe()));
+    }
     warnOfTwins(inputs);
     return new Order(
         period,
@@ -111,7 +113,7 @@ final class Selection {
         null,
         run.workspace().settings().replace(),
         inputs,
-        0,
+        null,
         taken,
         forgotten);
   }

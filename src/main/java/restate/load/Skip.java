@@ -13,9 +13,10 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.run.Run;
 import restate.run.Workspace;
-import restate.source.FileStates;
 import restate.source.Landing;
 import restate.source.LandingFile;
+import restate.storage.Folders;
+import restate.storage.Location;
 
 /** Sets a landing file's bytes aside for good. Other bytes under that name still count. */
 public final class Skip {
@@ -23,34 +24,70 @@ public final class Skip {
 
   /** The first of the addresses that exists is the file. */
   public static void perform(Run run, List<Address> candidates, String reason) {
+    LandingFile file = find(run, candidates);
+    run.recover(period -> true);
+    Optional<String> sha256 = checksum(file);
+    String sum = sha256.orElseGet(file::unreadSum);
+    if (!run.ledger().files().skipped(file.name()).contains(sum)) {
+      if (sha256.isPresent()) {
+        checkNotInTable(run.ledger(), file);
+        if (run.archive().setAside(file).filter(copy -> copy.sha256().equals(sum)).isEmpty()) {
+          throw changing(file);
+        }
+      } else {
+        run.report()
+            .warn(
+                Wording.printable(file.name())
+                    + " cannot be read, so the archive has no copy of it. It is passed over until its size or time changes.");
+      }
+      run.record(new Entry.Skip(run.stamp(), file.sighting(sum), reason));
+      run.report().skipped(file.sighting(sum));
+    }
+    run.workspace()
+        .scanLanding(run.ledger())
+        .periodOf(file.name())
+        .ifPresent(run.rejects()::forgetRefused);
+    Refusals.lift(run);
+  }
+
+  private static LandingFile find(Run run, List<Address> candidates) {
     Workspace workspace = run.workspace();
-    Address address =
-        candidates.stream()
-            .filter(a -> workspace.storage().open(a).exists())
-            .findFirst()
-            .orElse(candidates.get(0));
+    Landing landing = workspace.scanLanding(run.ledger());
+    for (Address address : candidates) {
+      Location place = workspace.storage().open(address);
+      Optional<LandingFile> listed =
+          Folders.pathBelow(landing.folder(), place).flatMap(landing::file);
+      if (listed.isPresent()) {
+        return listed.get();
+      }
+      if (place.exists()) {
+        return inLanding(workspace, address);
+      }
+    }
+    return inLanding(workspace, candidates.get(0));
+  }
+
+  private static LandingFile inLanding(Workspace workspace, Address address) {
     NamedFile named = NamedFile.at(workspace, address);
-    LandingFile file = named.file();
     if (!named.inLanding()) {
       throw new Failure(
           ErrorCode.USAGE,
           Wording.printable(address.toString())
               + " is not in the landing folder, so no load would take it.");
     }
-    run.recover(period -> true);
-    String sha256 = file.checksum().orElseThrow(() -> changing(file));
-    if (run.ledger().files().skipped(file.name()).contains(sha256)) {
-      return;
+    return named.file();
+  }
+
+  /** Empty if the file cannot be read. */
+  private static Optional<String> checksum(LandingFile file) {
+    try {
+      return Optional.of(file.checksum().orElseThrow(() -> changing(file)));
+    } catch (Failure e) {
+      if (LandingFile.isUnreadable(e)) {
+        return Optional.empty();
+      }
+      throw e;
     }
-    checkNotInTable(run.ledger(), file);
-    if (run.archive().setAside(file).filter(copy -> copy.sha256().equals(sha256)).isEmpty()) {
-      throw changing(file);
-    }
-    run.record(new Entry.Skip(run.stamp(), file.sighting(sha256), reason));
-    Landing landing = workspace.scanLanding(run.ledger());
-    landing.periodOf(file.name()).ifPresent(run.rejects()::forgetRefused);
-    Refusals.lift(run, landing::files, new FileStates(run.ledger()));
-    run.report().skipped(file.sighting(sha256));
   }
 
   private static void checkNotInTable(Ledger ledger, LandingFile found) {

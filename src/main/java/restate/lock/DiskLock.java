@@ -1,10 +1,14 @@
 package restate.lock;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +25,7 @@ final class DiskLock implements Mechanism {
   private final Location folder;
   private final Path file;
   private @Nullable FileChannel channel;
+  private Optional<Object> identity = Optional.empty();
 
   DiskLock(Location folder, Path onDisk) {
     this.folder = folder;
@@ -45,8 +50,8 @@ final class DiskLock implements Mechanism {
 
   @Override
   public boolean isStillHeld() {
-    // A lock on a file that has been removed keeps nobody out.
-    return channel != null && Files.exists(file);
+    // A lock on a file that has been removed keeps nobody out, and a rival makes the file anew.
+    return channel != null && identity.isPresent() && identity.equals(identify());
   }
 
   @Override
@@ -62,12 +67,25 @@ final class DiskLock implements Mechanism {
   }
 
   private boolean take(Holder holder) throws IOException {
+    Files.createDirectories(requireNonNull(file.getParent()));
     channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-    if (channel.tryLock() == null) {
+    identity = identify();
+    if (channel.tryLock() == null || !isStillHeld()) {
       return false;
     }
     Files.write(file.resolveSibling("holder.json"), Json.bytes(holder));
     return true;
+  }
+
+  /** No other file gets this one's inode while it is open. Empty if there is no such file. */
+  private Optional<Object> identify() {
+    try {
+      return Optional.of(
+          Objects.requireNonNullElse(
+              Files.readAttributes(file, BasicFileAttributes.class).fileKey(), file));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 
   private void close() {

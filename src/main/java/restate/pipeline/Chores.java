@@ -18,7 +18,12 @@ final class Chores {
   /** Leaves those of the kind that the command deals with itself. */
   static void finish(Run run, String ownKind) {
     for (Entry.Chore chore : run.ledger().upkeep().chores()) {
-      if (!chore.kind().equals(ownKind)) {
+      if (run.target().lostPosition().isPresent()) {
+        // Only a take-over comes here. The newer ledger has dealt with it, and may have gone on.
+        if (chore instanceof Entry.Rewriting) {
+          run.record(new Entry.Finished(chore.kind()));
+        }
+      } else if (!chore.kind().equals(ownKind)) {
         LOG.info(
             "{} an interrupted {}.", run.isPreview() ? "Would finish" : "Finishing", chore.kind());
         finish(run, chore);

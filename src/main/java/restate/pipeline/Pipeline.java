@@ -152,7 +152,8 @@ public final class Pipeline {
   public RunReport land(Mode mode, Optional<String> start) {
     return Run.perform(
         workspace,
-        new Run.Terms("land", mode.dryRun(), mode.lockWait(), Target.Claim.NONE, markers()),
+        new Run.Terms(
+            "land", mode.dryRun(), mode.lockWait(), Target.Claim.NONE, run -> {}, markers()),
         run -> Land.perform(run, start));
   }
 
@@ -249,16 +250,16 @@ public final class Pipeline {
   /** For the commands that load rows, which the rollups must be able to follow. */
   private RunReport write(String command, Mode mode, Consumer<Run> work) {
     Rollups rollups = new Rollups(workspace);
-    return write(
+    return perform(
         command,
         mode,
         Target.Claim.USUAL,
-        "",
-        followers(rollups, DeltaCopy.Task.FOLLOW),
         run -> {
+          Chores.finish(run, "");
           rollups.check(run);
-          work.accept(run);
-        });
+        },
+        followers(rollups, DeltaCopy.Task.FOLLOW),
+        work);
   }
 
   private RunReport write(
@@ -296,16 +297,23 @@ public final class Pipeline {
       String ownChore,
       List<Follower> followers,
       Consumer<Run> work) {
+    return perform(command, mode, claim, run -> Chores.finish(run, ownChore), followers, work);
+  }
+
+  private RunReport perform(
+      String command,
+      Mode mode,
+      Target.Claim claim,
+      Consumer<Run> opening,
+      List<Follower> followers,
+      Consumer<Run> work) {
     Instant started = workspace.clock().instant();
 
     RunReport report =
         Run.perform(
             workspace,
-            new Run.Terms(command, mode.dryRun(), mode.lockWait(), claim, followers),
-            run -> {
-              Chores.finish(run, ownChore);
-              work.accept(run);
-            });
+            new Run.Terms(command, mode.dryRun(), mode.lockWait(), claim, opening, followers),
+            work);
     if (!mode.dryRun()) {
       Metrics.publish(workspace, report, started);
     }

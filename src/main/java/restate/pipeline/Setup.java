@@ -18,6 +18,7 @@ import restate.local.LocalHive;
 import restate.run.Progress;
 import restate.run.Workspace;
 import restate.schema.ColumnType;
+import restate.schema.ReadSettings;
 import restate.schema.TableName;
 import restate.storage.Login;
 import restate.storage.Storage;
@@ -41,7 +42,8 @@ public final class Setup {
   }
 
   /** From a sample file, or else from the table that the flags name. */
-  public Draft.Result init(Optional<Address> sample, Optional<Grain> grain, boolean dryRun) {
+  public Draft.Result init(
+      Optional<Address> sample, Optional<Grain> grain, Optional<String> encoding, boolean dryRun) {
     Flags flags = configuration.flags();
     Init.Request request =
         new Init.Request(
@@ -49,6 +51,8 @@ public final class Setup {
             flags.table().map(name -> Configuration.flag("--table", name, TableName::parse)),
             flags.eventTime(),
             grain,
+            encoding.map(
+                name -> Configuration.flag("--encoding", name, ReadSettings::encodingNamed)),
             configuration.address("landing", flags.landing()),
             configuration.address("state", flags.state()),
             flags.url().filter(url -> !Secrets.registerUrl(url)),

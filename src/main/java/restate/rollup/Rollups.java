@@ -37,6 +37,8 @@ public final class Rollups implements Follower, Auditor {
 
   /** Before a command that loads rows changes any: fails if a rollup could not follow them. */
   public void check(Run run) {
+    // After a gap in the lock, another run may have changed what these remember.
+    definitions.clear();
     all().forEach(rollup -> definition(run, rollup).check());
   }
 

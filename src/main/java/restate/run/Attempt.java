@@ -41,6 +41,7 @@ final class Attempt implements AutoCloseable {
   private @Nullable StagingArea area;
   private @Nullable Delivery delivery;
   private boolean begun;
+  private boolean closed;
 
   Attempt(Run run) {
     this.run = run;
@@ -79,6 +80,9 @@ final class Attempt implements AutoCloseable {
     Version version =
         read(route, order, run.ledger().period(order.period()).versions().size() + 1, planner);
     if (version != null) {
+      if (!run.isPreview()) {
+        moves.rehearse(order.period());
+      }
       replacements.add(Replacement.of(order, version, held, run.ledger()));
     }
   }
@@ -133,7 +137,7 @@ final class Attempt implements AutoCloseable {
     progress.step(Progress.Step.CHECK, subject);
     target.databaseStatement().ifPresent(session::execute);
     route.check();
-    replacements.forEach(replacement -> moves.rehearse(replacement.order().period()));
+
     progress.step(Progress.Step.CLAIM, subject);
     run.checkLock();
     target.claim();
@@ -144,35 +148,33 @@ final class Attempt implements AutoCloseable {
     route.rehearse(plan.loads());
 
     progress.step(Progress.Step.INTENT, subject);
-    fence.post(staging.id(), target);
-    try {
-      recordIntent();
-      replacements.forEach(replacement -> moves.carryOut(replacement.order().period()));
-      fence.send(staging.id(), run, subject, plan.statements());
-    } catch (Failure e) {
-      if (e.code() == ErrorCode.HIVE_FAILED || !begun) {
-        fence.withdraw(staging.id());
-      } else {
-        staging.keep();
-        route.keep();
-        rejects.keep();
-      }
-      throw e;
-    }
-    fence.withdraw(staging.id());
-
+    Map<String, Long> written = send(plan, subject);
     progress.step(Progress.Step.COUNT, subject);
     SortedMap<Partition, Long> wanted = new TreeMap<>();
     replacements.forEach(replacement -> wanted.putAll(replacement.after()));
     Partition.checkCounts(target.catalog().count(counted(), periods), wanted);
     rejects.checkCounts();
-    route.delivered();
+    route
+        .rows()
+        .ifPresent(
+            rows ->
+                new OverwriteProof(run, replacements)
+                    .check(
+                        rows,
+                        plan.loads().stream()
+                            .mapToLong(load -> written.getOrDefault(load, 0L))
+                            .sum()));
+    route.delivered(replacements);
     progress.step(Progress.Step.COMMIT, subject);
     recordCommit();
   }
 
   @Override
   public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     rejects.close();
     replacements.forEach(replacement -> moves.forget(replacement.order().period()));
     if (area != null && delivery != null) {
@@ -181,6 +183,28 @@ final class Attempt implements AutoCloseable {
       if (!run.isPreview()) {
         new Placements(run.workspace()).sweep(run);
       }
+    }
+  }
+
+  /** Records the intent and sends the statements. Answers the rows that Hive says each wrote. */
+  private Map<String, Long> send(Plan plan, String subject) {
+    StagingArea staging = area();
+    fence.post(staging.id(), target);
+    try {
+      recordIntent();
+      replacements.forEach(replacement -> moves.carryOut(replacement.order().period()));
+      Map<String, Long> written = fence.send(staging.id(), run, subject, plan.statements());
+      fence.withdraw(staging.id());
+      return written;
+    } catch (Failure e) {
+      if (e.code() == ErrorCode.HIVE_FAILED || !begun) {
+        fence.withdraw(staging.id());
+      } else {
+        staging.keep();
+        delivery().keep();
+        rejects.keep();
+      }
+      throw e;
     }
   }
 
@@ -209,7 +233,8 @@ final class Attempt implements AutoCloseable {
 
   private Plan plan() {
     return target.layout() == TableLayout.ACID
-        ? Plan.ofMerge(replacements, delivery().rows(), target, run.ledger().floors(), rejects)
+        ? Plan.ofMerge(
+            replacements, delivery().rows().orElseThrow(), target, run.ledger().floors(), rejects)
         : Plan.of(replacements, delivery().loads(replacements), target, area().table(), rejects);
   }
 
@@ -232,12 +257,11 @@ final class Attempt implements AutoCloseable {
   private StagingArea area() {
     if (area == null) {
       boolean forTable = run.workspace().settings().route() == Route.DIRECT;
-      area = new StagingArea(run.workspace(), target, target.shape(), run.isPreview(), forTable);
       if (!run.isPreview()) {
-        run.checkLock();
-        fence.settle(target);
-        StagingArea.sweep(run.workspace());
+        fence.settle(run);
+        StagingArea.sweep(run);
       }
+      area = new StagingArea(run.workspace(), target, target.shape(), run.isPreview(), forTable);
     }
     return area;
   }
@@ -266,10 +290,12 @@ final class Attempt implements AutoCloseable {
     target.claimStatements().forEach(report::planned);
     rejects.setUp().forEach(report::planned);
     target.roomFor(Plan.touched(replacements)).forEach(report::planned);
-    plan.statements().forEach(report::planned);
-    report.planned(counted().count(periods));
     target.claim();
     recordIntent();
+    run.sendPosition();
+    plan.statements().forEach(report::planned);
+    report.planned(counted().count(periods));
+    delivery().analyses(replacements).forEach(report::planned);
     recordCommit();
   }
 

@@ -30,27 +30,34 @@ final class BadRows implements AutoCloseable {
 
   private final ProcessTime period;
   private final RejectLimit limit;
-  private final long tolerated;
+
   private final Rejects store;
   private final List<Reject> sample = new ArrayList<>();
   private @Nullable FileChannel spool;
+  private boolean judging;
   private long count;
+  private long judged;
   private long countInFile;
   private long endOfFileSample;
 
-  /** As many as are tolerated pass whatever the limit, because an earlier run accepted them. */
-  BadRows(ProcessTime period, RejectLimit limit, long tolerated, Rejects store) {
+  BadRows(ProcessTime period, RejectLimit limit, Rejects store) {
     this.period = period;
     this.limit = limit;
-    this.tolerated = tolerated;
+
     this.store = store;
   }
 
+  /** Only the bad rows of a file that is judged count against the limit. */
+  void beginFile(boolean isJudged) {
+    judging = isJudged;
+  }
+
   void add(Reject reject) {
-    if (count++ < SAMPLE) {
+    count++;
+    if (judging && judged++ < SAMPLE) {
       sample.add(reject);
-    } else if (!limit.isShare() && count > Math.max(limit.allowed(0), tolerated)) {
-      throw refusal("At least " + Wording.count(count, "bad row"));
+    } else if (!limit.isShare() && judged > Math.max(limit.allowed(0), SAMPLE)) {
+      throw refusal("At least " + Wording.count(judged, "bad row"));
     }
     try {
       if (spool == null) {
@@ -87,8 +94,11 @@ final class BadRows implements AutoCloseable {
 
   /** Refuses the period, or stores its rejects and answers their checksum: null if it has none. */
   @Nullable String judge(long records) {
-    if (count > Math.max(limit.allowed(records), tolerated)) {
-      throw refusal(Wording.count(count, "bad row") + " of " + Wording.number(records));
+    if (judged > limit.allowed(records)) {
+      throw refusal(
+          Wording.count(judged, judged < count ? "new bad row" : "bad row")
+              + " of "
+              + Wording.number(records));
     }
     FileChannel lines = spool;
     return lines == null

@@ -1,5 +1,6 @@
 package restate.run;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -11,6 +12,7 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Pause;
 import restate.failure.Refusal;
+import restate.source.LandingFile;
 import restate.time.ProcessTime;
 
 /** Takes a list of periods through attempts, so that one bad period holds up no other. */
@@ -22,6 +24,7 @@ final class Batches {
   private final Run run;
   private final Planner planner;
   private final boolean recovering;
+  private boolean ledgerChecked;
 
   Batches(Run run, Planner planner, boolean recovering) {
     this.run = run;
@@ -36,8 +39,8 @@ final class Batches {
       if (!attempt(queue, planner) && !recovering) {
         return;
       }
-      if (!queue.isEmpty()) {
-        run.giveWay();
+      if (!queue.isEmpty() && !recovering && run.giveWay()) {
+        planner.lookAgain();
       }
     }
   }
@@ -47,7 +50,14 @@ final class Batches {
     Attempt attempt = new Attempt(run);
     try (attempt) {
       while (!queue.isEmpty() && !attempt.isFull()) {
-        stage(queue.remove(), attempt, orders);
+        if (!stage(queue.remove(), attempt, orders)) {
+          // What has been staged may have gone with the session.
+          Lists.reverse(attempt.replacements())
+              .forEach(staged -> queue.push(staged.order().period()));
+          attempt.close();
+          run.target().close();
+          return true;
+        }
       }
       attempt.vet().forEach(this::refuse);
       if (attempt.replacements().isEmpty()) {
@@ -67,7 +77,12 @@ final class Batches {
     }
     for (Replacement done : attempt.replacements()) {
       run.rejects().forgetRefused(done.order().period());
-      run.files().clearLanding(done.order().period(), done.order().taken());
+      try {
+        run.files().clearLanding(done.order().period(), done.order().taken());
+      } catch (Failure e) {
+        // The rows are in, and the next load tries again to remove the file.
+        run.report().stopped(e);
+      }
     }
     return true;
   }
@@ -95,18 +110,63 @@ final class Batches {
     return any;
   }
 
-  private void stage(ProcessTime period, Attempt attempt, Planner orders) {
+  /** Answers false if the connection to Hive has been lost over this period. */
+  private boolean stage(ProcessTime period, Attempt attempt, Planner orders) {
     Pause.checkInterrupted();
     try {
-      orders.plan(period).ifPresent(order -> attempt.stage(order, orders));
+      orders
+          .plan(period)
+          .map(order -> new RecoveredRows(run).withoutRedelivered(order))
+          .ifPresent(order -> attempt.stage(order, orders));
     } catch (Refusal refusal) {
       refuse(period, refusal);
+    } catch (Failure e) {
+      if (!e.code().spoilsOneStep()) {
+        throw e;
+      }
+      Pause.checkInterrupted();
+      fail(period, e);
+      return e.code() != ErrorCode.OUTCOME_UNKNOWN;
     }
+    return true;
   }
 
   private void refuse(ProcessTime period, Refusal refusal) {
-    run.archive().discardUnused(period, run.ledger().period(period));
+    discardUnused(period);
+    checkLedgerOnce();
     run.report().refused(period.digits(), run.ledger().rows(period), refusal);
     planner.refused(period, refusal);
+  }
+
+  /**
+   * To a restored ledger, files look changed or missing that are not, and the advice of a refusal
+   * would mislead. But a refusal stands without Hive.
+   */
+  private void checkLedgerOnce() {
+    try {
+      if (!ledgerChecked) {
+        ledgerChecked = true;
+        run.target().checkLedger();
+      }
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.HIVE_UNREACHABLE) {
+        throw e;
+      }
+    }
+  }
+
+  /** A file that cannot be read holds up {@code wait} as a refused one does. */
+  private void fail(ProcessTime period, Failure failure) {
+    discardUnused(period);
+    run.report().failed(period, failure);
+    if (LandingFile.isUnreadable(failure)) {
+      planner.refused(period, new Refusal(failure.getMessage()));
+    }
+  }
+
+  /** Had the lock been lost, a later run could have committed those very copies. */
+  private void discardUnused(ProcessTime period) {
+    run.checkLock();
+    run.archive().discardUnused(period, run.ledger().period(period));
   }
 }

@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import restate.cluster.Scanner;
@@ -52,7 +53,11 @@ final class ClusterDelivery implements Delivery {
                 scanner.scan(
                     order.period(),
                     order.inputs().stream()
-                        .map(input -> new Scanner.Source(input.file(done -> {}), input.recipe()))
+                        .map(
+                            input ->
+                                new Scanner.Source(
+                                    run.reader().open(order.period(), input, done -> {}),
+                                    input.recipe()))
                         .toList()));
     return run.reader()
         .read(
@@ -98,8 +103,8 @@ final class ClusterDelivery implements Delivery {
   }
 
   @Override
-  public RowSource rows() {
-    return table.source();
+  public Optional<RowSource> rows() {
+    return Optional.of(table.source());
   }
 
   @Override

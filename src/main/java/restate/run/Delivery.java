@@ -1,7 +1,9 @@
 package restate.run;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import restate.failure.Refusal;
 import restate.hive.RowSource;
 import restate.ledger.Version;
 
@@ -19,14 +21,19 @@ interface Delivery extends AutoCloseable {
   /** The statements that put the rows in. */
   List<String> loads(List<Replacement> replacements);
 
-  /** The rows, for a MERGE. A route that has them in no table serves no acid one. */
-  RowSource rows();
+  /** The rows that those statements read. A route that has them in no table serves no acid one. */
+  Optional<RowSource> rows();
+
+  /** The statements that give the new partitions row counts, where the loads do not. */
+  default List<String> analyses(List<Replacement> replacements) {
+    return List.of();
+  }
 
   /** The last step before the intent: whatever would stop those statements must show now. */
   void rehearse(List<String> loads);
 
   /** Hive has counted the rows. */
-  default void delivered() {}
+  default void delivered(List<Replacement> replacements) {}
 
   /** A statement may still be running, and would take missing files for an empty table. */
   default void keep() {}

@@ -9,8 +9,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
 import restate.hive.Partition;
 import restate.hive.RowSource;
+import restate.hive.StatisticsSql;
 import restate.hive.TableSql;
 import restate.ledger.Version;
 import restate.stage.Staging;
@@ -90,12 +93,30 @@ final class DirectDelivery implements Delivery {
   }
 
   @Override
-  public void delivered() {
+  public void delivered(List<Replacement> replacements) {
     placements.settle(area.id());
+    try {
+      analyses(replacements).forEach(run::send);
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.HIVE_FAILED) {
+        throw e;
+      }
+      run.report()
+          .warn(
+              "The rows are loaded, but Hive has no true row counts of the new partitions for query planners. "
+                  + e.getMessage());
+    }
+  }
+
+  /** A partition that is attached has no row count, and one whose file is swapped keeps the old. */
+  @Override
+  public List<String> analyses(List<Replacement> replacements) {
+    return new StatisticsSql(target.sql())
+        .analyze(replacements.stream().flatMap(one -> one.after().keySet().stream()).toList());
   }
 
   @Override
-  public RowSource rows() {
-    throw new IllegalStateException("The direct route serves no acid table");
+  public Optional<RowSource> rows() {
+    return Optional.empty();
   }
 }

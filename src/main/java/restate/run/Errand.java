@@ -26,8 +26,7 @@ public final class Errand implements AutoCloseable {
     this.area =
         new StagingArea(run.workspace(), target, target.sqlAsItStands().shape(), run.isPreview());
     if (!run.isPreview()) {
-      run.checkLock();
-      fence.settle(target);
+      fence.settle(run);
     }
   }
 
@@ -64,6 +63,7 @@ public final class Errand implements AutoCloseable {
   public void send(String subject, Runnable intent, List<String> statements) {
     if (run.isPreview()) {
       intent.run();
+      run.sendPositionIfDue();
       statements.forEach(run.report()::planned);
       return;
     }

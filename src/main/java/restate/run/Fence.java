@@ -1,10 +1,13 @@
 package restate.run;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.failure.Failure;
@@ -45,17 +48,24 @@ final class Fence {
                     session.keys().instance(), target.ordersStatements(), session.timeout())));
   }
 
-  /** Sends a posted attempt's statements, each only while the run still has the lock. */
-  void send(String attempt, Run run, String subject, List<String> statements) {
+  /**
+   * Sends a posted attempt's statements, each only while the run still has the lock. Answers the
+   * rows that Hive says each wrote.
+   */
+  @CanIgnoreReturnValue
+  Map<String, Long> send(String attempt, Run run, String subject, List<String> statements) {
     Progress progress = run.workspace().progress();
+    Map<String, Long> written = new HashMap<>();
+    run.sendPositionIfDue();
     int sent = 0;
     for (String statement : statements) {
       progress.step(Progress.Step.PUBLISH, subject);
       progress.advance(sent++, statements.size());
       run.checkLock();
       notice(attempt).setModified(clock.millis());
-      run.target().session().execute(statement);
+      written.put(statement, run.target().session().update(statement));
     }
+    return written;
   }
 
   /** For an attempt whose statements are all known to be over. */
@@ -65,8 +75,11 @@ final class Fence {
   }
 
   /** Returns when no earlier attempt can change the table any more. */
-  void settle(Target target) {
+  void settle(Run run) {
+    Target target = run.target();
     List<Listed> files = folder.list();
+    // Had the lock been lost before the listing, a session could be that of a later run.
+    run.checkLock();
     for (Listed file : files) {
       if (file.name().endsWith(".json")) {
         Json.read(file.location(), Posted.class).ifPresent(old -> end(file, old, target));

@@ -9,7 +9,6 @@ import restate.config.Replace;
 import restate.hive.DriverClasses;
 import restate.ledger.Change;
 import restate.ledger.Entry;
-import restate.ledger.Floors;
 import restate.ledger.Ledger;
 import restate.ledger.RunStamp;
 import restate.ledger.Sighting;
@@ -45,10 +44,10 @@ public final class Offline {
     List<Sighting> taken = List.of(file.sighting(copy.sha256()));
     Order order =
         new Order(
-            period, Version.Kind.LOAD, null, Replace.DROP, List.of(input), 0, taken, List.of());
+            period, Version.Kind.LOAD, null, Replace.DROP, List.of(input), null, taken, List.of());
     Version version =
         new PeriodReader(
-                workspace, shape, new Rejects(workspace.state(), false), Floors.NONE, warning -> {})
+                workspace, shape, new Rejects(workspace.state(), false), ledger, warning -> {})
             .read(
                 order,
                 1,

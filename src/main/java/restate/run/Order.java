@@ -3,10 +3,8 @@ package restate.run;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import restate.config.Replace;
-import restate.format.InputFile;
 import restate.ledger.Sighting;
 import restate.ledger.Version;
 import restate.schema.Recipe;
@@ -18,7 +16,7 @@ import restate.time.ProcessTime;
  * What a period is to hold.
  *
  * @param restores for a rollback, the version that it puts back
- * @param tolerated how many bad rows pass whatever the limit, because an earlier run accepted them
+ * @param basis the version whose files are read again as they were read then, if any are
  * @param taken landing files that count as loaded once this is committed
  * @param forgotten landing names that count as new if they come again
  */
@@ -28,7 +26,7 @@ public record Order(
     @Nullable Integer restores,
     Replace replace,
     List<Input> inputs,
-    long tolerated,
+    @Nullable Version basis,
     List<Sighting> taken,
     List<String> forgotten) {
 
@@ -44,9 +42,20 @@ public record Order(
    * One file.
    *
    * @param inLanding whether a file of this name was ever taken from the landing folder
+   * @param replayed its record, if it is to be read as it was read then. Its bad rows have been
+   *     accepted.
    */
   public record Input(
-      String name, Archive.Copy copy, boolean inLanding, Recipe recipe, Origin origin) {
+      String name,
+      Archive.Copy copy,
+      boolean inLanding,
+      Recipe recipe,
+      Origin origin,
+      Version.@Nullable SourceFile replayed) {
+    /** A file to be read with these settings, and judged. */
+    public Input(String name, Archive.Copy copy, boolean inLanding, Recipe recipe, Origin origin) {
+      this(name, copy, inLanding, recipe, origin, null);
+    }
 
     /** A version's file, to be read as it was read then. */
     public static Input recorded(
@@ -56,11 +65,8 @@ public record Order(
           archive.require(version.processTime(), file, landing),
           file.inLanding(),
           version.recipeOf(file),
-          Origin.ARCHIVE);
-    }
-
-    InputFile file(LongConsumer progress) {
-      return new InputFile(name, copy.location(), copy.size(), progress);
+          Origin.ARCHIVE,
+          file);
     }
 
     public Input readWith(Recipe other) {

@@ -2,11 +2,16 @@ package restate.run;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import restate.config.SourceSettings;
+import restate.failure.Refusal;
 import restate.failure.Wording;
 import restate.format.InputFile;
-import restate.ledger.Floors;
+import restate.format.LegacyEncoding;
+import restate.format.ReadHints;
+import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.read.Reading;
 import restate.schema.Recipe;
@@ -21,7 +26,7 @@ public final class PeriodReader {
   private final Workspace workspace;
   private final RowShape shape;
   private final Rejects rejects;
-  private final Floors floors;
+  private final Ledger ledger;
   private final Consumer<String> warnings;
 
   /** Gives the tally all of one file's records. */
@@ -33,9 +38,9 @@ public final class PeriodReader {
       Workspace workspace,
       RowShape shape,
       Rejects rejects,
-      Floors floors,
+      Ledger ledger,
       Consumer<String> warnings) {
-    this.floors = floors;
+    this.ledger = ledger;
     this.workspace = workspace;
     this.shape = shape;
     this.rejects = rejects;
@@ -64,13 +69,17 @@ public final class PeriodReader {
     List<Version.SourceFile> files = new ArrayList<>();
     long total = order.inputs().stream().mapToLong(input -> input.copy().size()).sum();
     try (PeriodWriter writer = staging.begin(period);
-        BadRows badRows = new BadRows(period, source.maxRejects(), order.tolerated(), rejects)) {
-      Tally tally = new Tally(period, shape.grain(), source, writer, badRows::add, floors.table());
+        BadRows badRows = new BadRows(period, source.maxRejects(), rejects)) {
+      Tally tally =
+          new Tally(period, shape.grain(), source, writer, badRows::add, ledger.floors().table());
       for (Order.Input input : order.inputs()) {
         long before = files.stream().mapToLong(Version.SourceFile::size).sum();
         tally.beginFile(input.name());
-        InputFile file = input.file(done -> workspace.progress().advance(before + done, total));
-        warnOfAbsent(input, means.read(file, input.recipe(), tally).absent());
+        badRows.beginFile(input.replayed() == null && order.kind() != Version.Kind.ADOPT);
+        InputFile file =
+            open(period, input, done -> workspace.progress().advance(before + done, total));
+        Reading reading = means.read(file, input.recipe(), tally);
+        warn(input, reading);
         badRows.endFile(tally.records());
         files.add(
             new Version.SourceFile(
@@ -79,7 +88,8 @@ public final class PeriodReader {
                 input.copy().size(),
                 input.inLanding(),
                 recipes.indexOf(input.recipe()),
-                tally.records()));
+                tally.records(),
+                reading.dialect()));
       }
       String kept = badRows.judge(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =
@@ -94,13 +104,30 @@ public final class PeriodReader {
               badRows.count(),
               kept,
               tally.newest());
+      Replay.check(order, version, shape).ifPresent(warnings);
       approval.accept(version);
       writer.finish();
       return version;
     }
   }
 
-  private void warnOfAbsent(Order.Input input, List<String> absent) {
+  InputFile open(ProcessTime period, Order.Input input, LongConsumer progress) {
+    Version.SourceFile replayed = input.replayed();
+    return new InputFile(
+        input.name(),
+        input.copy().location(),
+        input.copy().size(),
+        replayed == null
+            ? ReadHints.fresh(ledger.isLegacy(), Optional.of(period))
+            : ReadHints.replay(replayed.dialect()),
+        progress);
+  }
+
+  private void warn(Order.Input input, Reading reading) {
+    if (reading.encodingGuessed() && workspace.settings().source().read().encoding() == null) {
+      warnings.accept(LegacyEncoding.warning(input.name(), reading.dialect()));
+    }
+    List<String> absent = reading.absent();
     if (!absent.isEmpty() && input.origin() != Order.Origin.ARCHIVE) {
       warnings.accept(
           Wording.printable(input.name())

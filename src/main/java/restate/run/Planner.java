@@ -13,6 +13,12 @@ public interface Planner {
    */
   Optional<Order> plan(ProcessTime period);
 
+  /**
+   * Another run has had the lock. Whatever was seen before, in landing or the ledger, must be seen
+   * again before it decides anything.
+   */
+  default void lookAgain() {}
+
   /** A last chance to refuse, once the files have been read. */
   default void approve(Version next) {}
 

@@ -1,14 +1,19 @@
 package restate.run;
 
+import com.google.common.collect.Maps;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.ledger.Change;
 import restate.ledger.Entry;
@@ -19,6 +24,8 @@ import restate.lock.Holder;
 import restate.lock.Lock;
 import restate.source.Archive;
 import restate.source.Rejects;
+import restate.storage.Listed;
+import restate.storage.Location;
 import restate.time.ProcessTime;
 
 /** One command that writes. It holds the lock, unless it is a preview, which changes nothing. */
@@ -33,16 +40,26 @@ public final class Run implements AutoCloseable {
   private final Rejects rejects;
   private final Target target;
   private final RunReport report;
-  private final List<Follower> followers;
+  private final Terms terms;
+  private final Location scratch;
+  private final List<Runnable> onSuccess = new ArrayList<>();
   private @Nullable RunStamp stamp;
   private long taken;
+  private boolean positionDue;
+  private boolean scratchUsed;
 
-  /** How a command is to be run. */
+  /**
+   * How a command is to be run.
+   *
+   * @param opening finishes and checks what must be before the work, and again after each gap in
+   *     the lock
+   */
   public record Terms(
       String command,
       boolean preview,
       Duration lockWait,
       Target.Claim claim,
+      Consumer<Run> opening,
       List<Follower> followers) {}
 
   private Run(
@@ -56,7 +73,8 @@ public final class Run implements AutoCloseable {
     this.rejects = new Rejects(workspace.state(), terms.preview());
     this.target = new Target(workspace, ledger, terms.claim(), terms.preview());
     this.report = report;
-    this.followers = terms.followers();
+    this.terms = terms;
+    this.scratch = workspace.state().child("scratch/" + UUID.randomUUID());
   }
 
   /** Does the work under the lock. A failure ends up in the report, beside what was done. */
@@ -69,12 +87,14 @@ public final class Run implements AutoCloseable {
       Ownership.checkSettings(workspace.settings(), run.ledger);
       run.target.checkIfMoved();
       try {
+        terms.opening().accept(run);
         work.accept(run);
         run.ledger.checkpoint();
       } catch (Failure e) {
         report.stopped(e);
       }
       run.follow();
+      run.conclude();
     } catch (Failure e) {
       report.stopped(e);
     }
@@ -102,7 +122,18 @@ public final class Run implements AutoCloseable {
   }
 
   public PeriodReader reader() {
-    return new PeriodReader(workspace, target.shape(), rejects, ledger.floors(), report::warn);
+    return new PeriodReader(workspace, target.shape(), rejects, ledger, report::warn);
+  }
+
+  /** A folder for files that go when the run ends. */
+  Location scratch() {
+    if (!scratchUsed && !isPreview()) {
+      List<Listed> left = scratch.parent().list();
+      checkLock();
+      left.forEach(old -> old.location().discard());
+    }
+    scratchUsed = true;
+    return scratch;
   }
 
   public Target target() {
@@ -150,15 +181,39 @@ public final class Run implements AutoCloseable {
     if (isPreview()) {
       report.planned(statement);
     } else {
+      checkLock();
       target.session().execute(statement);
     }
+  }
+
+  /**
+   * Has the table name the ledger's last entry, so that no older copy of the ledger can change it.
+   */
+  public void sendPosition() {
+    send(target.positionStatement());
+    positionDue = false;
+  }
+
+  /** Before the statements that carry out what was recorded. */
+  void sendPositionIfDue() {
+    if (positionDue) {
+      sendPosition();
+    }
+  }
+
+  /** Runs last, and only if the command is about to exit 0. */
+  public void whenSucceeded(Runnable action) {
+    onSuccess.add(action);
   }
 
   public void record(Entry entry) {
     checkLock();
     ledger.append(entry);
-    if (!isPreview() && (entry instanceof Entry.Intent || entry instanceof Entry.Chore)) {
-      followers.forEach(follower -> follower.beforeChange(ledger));
+    if (entry instanceof Entry.Intent || entry instanceof Entry.Chore) {
+      positionDue = true;
+      if (!isPreview()) {
+        terms.followers().forEach(follower -> follower.beforeChange(ledger));
+      }
     }
   }
 
@@ -167,7 +222,10 @@ public final class Run implements AutoCloseable {
     new Batches(this, planner, false).replace(periods);
   }
 
-  /** Finishes what interrupted runs began, from the archive. One that fails blocks no other. */
+  /**
+   * Finishes what interrupted runs began, from the archive. One that fails blocks no other. It
+   * never gives way, so what the caller has seen before still holds.
+   */
   public void recover(Predicate<ProcessTime> which) {
     new Batches(this, this::unfinishedOrder, true)
         .replace(ledger.unfinished().stream().filter(which).toList());
@@ -176,6 +234,9 @@ public final class Run implements AutoCloseable {
   @Override
   public void close() {
     report.leftUnfinished(ledger.unfinished());
+    if (scratchUsed) {
+      scratch.discard();
+    }
     target.close();
   }
 
@@ -184,19 +245,51 @@ public final class Run implements AutoCloseable {
     lock.ifPresent(Lock::check);
   }
 
-  /** Between batches. What follows another run gets a new number, so numbers stay in order. */
-  void giveWay() {
-    if (lock.filter(Lock::giveWay).isPresent()) {
-      target.close();
-      ledger.catchUp();
-      if (stamp != null && stamp.number() != ledger.lastRun()) {
-        stamp = null;
-      }
+  /**
+   * Lets a waiting run in between batches, and answers whether there was one. What follows that run
+   * gets a new number, so numbers stay in order. What it left unfinished is finished first.
+   */
+  boolean giveWay() {
+    if (lock.filter(Lock::giveWay).isEmpty()) {
+      return false;
     }
+    Map<ProcessTime, List<Change>> unfinishedBefore =
+        Maps.toMap(ledger.unfinished(), period -> List.copyOf(ledger.period(period).unfinished()));
+    target.close();
+    ledger.catchUp();
+    if (stamp != null && stamp.number() != ledger.lastRun()) {
+      stamp = null;
+    }
+    Ownership.checkSettings(workspace.settings(), ledger);
+    terms.opening().accept(this);
+    recover(period -> !ledger.period(period).unfinished().equals(unfinishedBefore.get(period)));
+    return true;
   }
 
+  /** A command that changes the table does not succeed while the table may be short of rows. */
+  private void conclude() {
+    if (report.failure().isPresent()) {
+      return;
+    }
+    if (terms.claim() != Target.Claim.NONE && !ledger.isSettled()) {
+      throw new Failure(
+          ErrorCode.UNFINISHED,
+          "An interrupted change is still unfinished, so the table may be short of rows.\nMend what stops it, then run the command again. See: restate status");
+    }
+    onSuccess.forEach(Runnable::run);
+  }
+
+  /** Nothing follows a ledger that does not agree with the table, or not yet. */
   private void follow() {
-    for (Follower follower : followers) {
+    if (report
+        .failure()
+        .filter(
+            failure ->
+                failure.code() == ErrorCode.WRONG_LEDGER || terms.claim() == Target.Claim.TAKE_OVER)
+        .isPresent()) {
+      return;
+    }
+    for (Follower follower : terms.followers()) {
       checkLock();
       try {
         follower.follow(this);
@@ -220,7 +313,7 @@ public final class Run implements AutoCloseable {
             version.restores(),
             change.replace(),
             files().recorded(version),
-            version.rejected(),
+            version,
             change.taken(),
             change.forgotten()));
   }

@@ -21,6 +21,11 @@ public record RunFiles(
     return version.files().stream().map(file -> recorded(version, file)).toList();
   }
 
+  /** Whether the archive or landing has its bytes. */
+  public boolean isAtHand(ProcessTime period, Version.SourceFile file) {
+    return archive.holds(period, file.sha256()) || !stillInLanding(Stream.of(file)).isEmpty();
+  }
+
   /** Those of these files that lie in landing, so that taking them out of a period can last. */
   public List<Sighting> stillInLanding(Stream<Version.SourceFile> files) {
     return files

@@ -207,6 +207,11 @@ public final class RunReport {
     periods.add(PeriodResult.of(version, rows, rowsBefore, false, file -> Order.Origin.LANDING));
   }
 
+  /** A version that an earlier run committed, and that this one answers for. */
+  public void confirmed(Version version, long rows) {
+    periods.add(PeriodResult.of(version, rows, rows, true, file -> Order.Origin.ARCHIVE));
+  }
+
   /** Something done that is no change to a period. */
   public void note(String text) {
     LOG.info("{}", text);

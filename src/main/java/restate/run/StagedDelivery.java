@@ -1,6 +1,7 @@
 package restate.run;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import restate.hive.RowSource;
 import restate.hive.TableSql;
@@ -36,7 +37,7 @@ record StagedDelivery(Run run, StagingArea area) implements Delivery {
   }
 
   @Override
-  public RowSource rows() {
-    return area.table().rows();
+  public Optional<RowSource> rows() {
+    return Optional.of(area.table().rows());
   }
 }

@@ -1,5 +1,6 @@
 package restate.run;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import restate.hive.HiddenFolders;
@@ -8,6 +9,7 @@ import restate.schema.RowShape;
 import restate.schema.TableName;
 import restate.source.Checksum;
 import restate.stage.Staging;
+import restate.storage.Listed;
 import restate.storage.Location;
 
 /** A staging folder and the temporary table over it, which no other attempt shares. */
@@ -46,10 +48,13 @@ public final class StagingArea implements AutoCloseable {
                 : Optional.empty());
   }
 
-  /** Removes the folders of earlier attempts. Only for the holder of the lock. */
-  static void sweep(Workspace workspace) {
-    String prefix = prefix(workspace);
-    workspace.staging().list().stream()
+  /** Removes the folders of earlier attempts. */
+  static void sweep(Run run) {
+    String prefix = prefix(run.workspace());
+    List<Listed> found = run.workspace().staging().list();
+    // Had the lock been lost before the listing, a folder could be that of a later run.
+    run.checkLock();
+    found.stream()
         .filter(entry -> entry.name().startsWith(prefix))
         .forEach(entry -> entry.location().discard());
   }

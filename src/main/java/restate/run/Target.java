@@ -1,11 +1,13 @@
 package restate.run;
 
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
@@ -20,6 +22,7 @@ import restate.hive.TableDescription;
 import restate.hive.TableSql;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.Position;
 import restate.schema.Recipe;
 import restate.schema.RowShape;
 import restate.schema.TableLayout;
@@ -157,9 +160,13 @@ public final class Target implements AutoCloseable {
     if (exists()) {
       boolean named =
           known().description().flatMap(TableDescription::owner).equals(Optional.of(owner));
+      Map<String, String> properties = new TreeMap<>(Map.of(TableSql.OWNER, owner));
+      if (ledger.binding().isEmpty() && lostPosition().isPresent()) {
+        // A new ledger has no versions that could undo the old one's.
+        properties.put(TableSql.POSITION, position());
+      }
       List<String> statements =
-          new ArrayList<>(
-              named ? List.of() : List.of(sql().setProperties(Map.of(TableSql.OWNER, owner))));
+          new ArrayList<>(named ? List.of() : List.of(sql().setProperties(properties)));
       statements.addAll(sql().alter(known().schema().appended(), known().schema().widened()));
       return statements;
     }
@@ -185,10 +192,42 @@ public final class Target implements AutoCloseable {
       ownership.check(describe(), claim);
       statements.forEach(session()::execute);
       Optional<TableDescription> claimed = describe();
-      ownership.check(claimed, Claim.USUAL);
+      ownership.checkOwner(claimed, Claim.USUAL);
       known = new Known(claimed, before.schema(), before.traits(), true);
     }
     ownership.bind(shape().grain(), layout());
+  }
+
+  /** Fails if the table is another ledger's, or has changes that this ledger lacks. */
+  public void checkLedger() {
+    if (ledger.binding().isPresent()) {
+      known();
+    }
+  }
+
+  /**
+   * Where the table's last change was recorded, if not in this ledger. Only a take-over sees one.
+   */
+  public Optional<Position> lostPosition() {
+    return ownership.lostPosition(description());
+  }
+
+  /** Whether the table has a position, which it has not until a release after 0.1.0 changes it. */
+  public boolean hasPosition() {
+    return description().flatMap(TableDescription::position).isPresent();
+  }
+
+  Failure olderThanTable(String evidence) {
+    return ownership.olderThanTable(evidence);
+  }
+
+  /** The statement that has the table name the ledger's last entry. */
+  String positionStatement() {
+    return sql().setProperties(Map.of(TableSql.POSITION, position()));
+  }
+
+  private String position() {
+    return ledger.position(workspace.clock().instant().truncatedTo(ChronoUnit.MILLIS)).toString();
   }
 
   /** Fails if the configured route cannot serve this table or these folders. */

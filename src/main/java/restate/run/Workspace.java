@@ -1,5 +1,6 @@
 package restate.run;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.time.Clock;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import restate.ledger.PeriodSummary;
 import restate.source.Landing;
 import restate.storage.Location;
 import restate.storage.Storage;
+import restate.time.PeriodRange;
 import restate.time.ProcessTime;
 
 /** One table's settings, with the means to reach its folders and its server. */
@@ -52,18 +54,40 @@ public record Workspace(
   }
 
   /**
-   * The loaded periods, but for any that were named for the future by mistake and then withdrawn.
+   * The loaded periods, but for withdrawn ones that stand apart at either end or lie in the future.
+   * So withdrawing a period that was named by mistake closes the gaps that it opened.
    */
   public List<PeriodSummary> periods(Ledger ledger) {
-    List<PeriodSummary> all = ledger.summaries();
-    int end = all.size();
-    while (end > 0
-        && all.get(end - 1).files() == 0
-        && all.get(end - 1).rows() == 0
-        && isFuture(all.get(end - 1).processTime())) {
-      end--;
+    return withoutWithdrawnEnds(ledger.summaries());
+  }
+
+  public List<PeriodSummary> withoutWithdrawnEnds(List<PeriodSummary> all) {
+    if (all.isEmpty()) {
+      return all;
     }
-    return all.subList(0, end);
+    int first = Math.max(Iterables.indexOf(all, period -> !period.isWithdrawn()), 0);
+    int last = all.size() - 1;
+    while (last > first && all.get(last).isWithdrawn()) {
+      last--;
+    }
+    while (first > 0 && hasNoGapAfter(all, first - 1)) {
+      first--;
+    }
+    while (last + 1 < all.size() && hasNoGapAfter(all, last)) {
+      last++;
+    }
+    while (last >= first && all.get(last).isWithdrawn() && isFuture(all.get(last).processTime())) {
+      last--;
+    }
+    return all.subList(first, last + 1);
+  }
+
+  /** The periods that are missing between these, in ranges. */
+  public List<PeriodRange> gaps(List<PeriodSummary> periods) {
+    return settings
+        .source()
+        .period()
+        .missing(Lists.transform(periods, PeriodSummary::processTime), settings.source().zone());
   }
 
   /** When the newest of these periods ended, leaving aside any that is named for the future. */
@@ -83,6 +107,10 @@ public record Workspace(
   /** The same from all its entries, and not from a checkpoint. */
   public Ledger wholeLedger() {
     return checked(Ledger.openWhole(state()));
+  }
+
+  private boolean hasNoGapAfter(List<PeriodSummary> periods, int at) {
+    return gaps(periods.subList(at, at + 2)).isEmpty();
   }
 
   private Ledger checked(Ledger ledger) {

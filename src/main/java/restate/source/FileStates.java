@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import restate.failure.Failure;
+import restate.ledger.FileIndex;
 import restate.ledger.Ledger;
 import restate.ledger.Sighting;
 import restate.storage.Listed;
@@ -48,9 +50,23 @@ public final class FileStates {
   }
 
   public boolean isSkipped(LandingFile file) {
+    Set<String> skipped = skippedBytes(file);
+    return isSkippedUnread(file)
+        || (!skipped.isEmpty()
+            && !Collections.disjoint(sums(file, recordedChecksum(file), skipped), skipped));
+  }
+
+  /** Whether it was set aside because it could not be read, and has not changed since. */
+  public boolean isSkippedUnread(LandingFile file) {
     Set<String> skipped = ledger.files().skipped(file.name());
-    return !skipped.isEmpty()
-        && !Collections.disjoint(sums(file, recordedChecksum(file), skipped), skipped);
+    return !skipped.isEmpty() && skipped.contains(file.unreadSum());
+  }
+
+  /** Whether it still has the size and time with which it was loaded. */
+  public boolean isAsLastTaken(LandingFile file) {
+    return recordedChecksum(file).isPresent()
+        && recordedChecksum(file)
+            .equals(ledger.files().lastTaken(file.name()).map(FileIndex.Taken::sha256));
   }
 
   /** What this run had to read the file to learn, if it did. */
@@ -64,12 +80,26 @@ public final class FileStates {
   public String fingerprint(List<LandingFile> files) {
     return Checksum.of(
         files.stream()
-            .filter(file -> !isSkipped(file))
+            .filter(file -> !isKnownSkipped(file))
             .map(file -> file.name() + " " + file.listed().size() + " " + file.listed().modified())
             .collect(joining("\n")));
   }
 
+  private boolean isKnownSkipped(LandingFile file) {
+    try {
+      return isSkipped(file);
+    } catch (Failure e) {
+      if (LandingFile.isUnreadable(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
   private State state(ProcessTime period, LandingFile file, Optional<String> known) {
+    if (isSkippedUnread(file)) {
+      return State.SKIPPED;
+    }
     // Bytes that a rollback or a correction replaced still count as loaded, or load would undo it.
     Set<String> loaded = new HashSet<>();
     ledger
@@ -86,7 +116,7 @@ public final class FileStates {
         .current()
         .flatMap(version -> version.file(file.name()))
         .ifPresent(recorded -> loaded.add(recorded.sha256()));
-    Set<String> skipped = ledger.files().skipped(file.name());
+    Set<String> skipped = skippedBytes(file);
     boolean ready = file.waitingFor().isEmpty();
     if (loaded.isEmpty() && skipped.isEmpty()) {
       return ready ? State.NEW : State.PENDING;
@@ -124,6 +154,10 @@ public final class FileStates {
     }
     sums.stream().filter(wanted::contains).forEach(sum -> recognized.put(file.listed(), sum));
     return sums;
+  }
+
+  private Set<String> skippedBytes(LandingFile file) {
+    return Sets.filter(ledger.files().skipped(file.name()), sum -> !LandingFile.isUnreadSum(sum));
   }
 
   private Optional<String> recordedChecksum(LandingFile file) {

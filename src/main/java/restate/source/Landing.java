@@ -1,5 +1,7 @@
 package restate.source;
 
+import com.google.common.collect.Streams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import restate.config.SourceSettings;
@@ -16,6 +19,7 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
 import restate.ledger.Ledger;
+import restate.storage.Folders;
 import restate.storage.Listed;
 import restate.storage.Location;
 import restate.time.Durations;
@@ -35,6 +39,7 @@ public final class Landing {
   private final NavigableMap<ProcessTime, List<LandingFile>> periods = new TreeMap<>();
   private final List<Misnamed> misnamed = new ArrayList<>();
   private final List<LandingFile> unfit = new ArrayList<>();
+  private final SortedMap<String, Failure> unlisted = new TreeMap<>();
 
   /** A file whose name fits the pattern and is no real time. */
   public record Misnamed(LandingFile file, String digits, String why) {
@@ -79,7 +84,16 @@ public final class Landing {
   /** A folder that an operator has prepared, whose files need not settle. */
   public static Landing ofCorrections(
       Location folder, SourceSettings settings, Function<String, Optional<ProcessTime>> recorded) {
-    return new Landing(folder, settings, recorded, Optional.empty());
+    return new Landing(folder, settings, recorded, Optional.empty()).requireWhole();
+  }
+
+  /** The period that a path below landing is named for, if it is named for one. */
+  public static Optional<ProcessTime> periodNamedBy(String path, SourceSettings settings) {
+    try {
+      return new FileNames(settings).digits(path).map(settings.period()::period);
+    } catch (IllegalArgumentException noSuchTime) {
+      return Optional.empty();
+    }
   }
 
   public Location folder() {
@@ -92,6 +106,16 @@ public final class Landing {
 
   public List<LandingFile> files(ProcessTime period) {
     return List.copyOf(periods.getOrDefault(period, List.of()));
+  }
+
+  /** Whatever its name says. */
+  public Optional<LandingFile> file(String name) {
+    return Streams.concat(
+            periods.values().stream().flatMap(List::stream),
+            misnamed.stream().map(Misnamed::file),
+            unfit.stream())
+        .filter(file -> file.name().equals(name))
+        .findFirst();
   }
 
   public Optional<ProcessTime> periodOf(String name) {
@@ -109,13 +133,42 @@ public final class Landing {
     return List.copyOf(unfit);
   }
 
+  /** The subfolders that could not be listed, by their paths. They may hold files of any period. */
+  public SortedMap<String, Failure> unlisted() {
+    return Collections.unmodifiableSortedMap(unlisted);
+  }
+
+  /** For those who take a file that is not listed to be absent. */
+  @CanIgnoreReturnValue
+  public Landing requireWhole() {
+    if (!unlisted.isEmpty()) {
+      throw Failure.ofAll(List.copyOf(unlisted.values()));
+    }
+    return this;
+  }
+
+  private List<Listed> list(Location at, String prefix) {
+    try {
+      return Folders.listWithDeadEnds(at);
+    } catch (Failure e) {
+      if (prefix.isEmpty() || e.code() != ErrorCode.STORAGE_FAILED) {
+        throw e;
+      }
+      unlisted.put(
+          prefix,
+          new Failure(
+              e.code(), e.getMessage() + " If it holds no events, add it to source.ignore.", e));
+      return List.of();
+    }
+  }
+
   private void walk(Location at, String prefix, int depth) {
     if (depth > DEEPEST) {
       throw new Failure(
           ErrorCode.CONFIG,
           at + " is over " + DEEPEST + " folders deep. Look for a link that points back up.");
     }
-    for (Listed entry : at.list()) {
+    for (Listed entry : list(at, prefix)) {
       String name = prefix + entry.name();
       if (names.isPassedOver(name, entry.isFolder())) {
         continue;

@@ -1,8 +1,11 @@
 package restate.source;
 
+import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Supplier;
+import restate.failure.ErrorCode;
 import restate.failure.Failure;
+import restate.failure.Wording;
 import restate.ledger.Sighting;
 import restate.storage.Listed;
 
@@ -13,13 +16,38 @@ import restate.storage.Listed;
  * @param waitingFor what must happen before it may be read, if anything
  */
 public record LandingFile(String name, Listed listed, Optional<String> waitingFor) {
+  private static final String UNREAD = "unread-";
+
+  /** The cause of a failure that is about one landing file, and not about the store as a whole. */
+  private static final class Unreadable extends RuntimeException {
+    private Unreadable(Throwable cause) {
+      super(cause.getMessage(), cause);
+    }
+  }
+
   /** One that was named on the command line, and so is ready. */
   public static LandingFile given(String name, Listed listed) {
     return new LandingFile(name, listed, Optional.empty());
   }
 
+  /** Whether the failure is that of one landing file that cannot be read. */
+  public static boolean isUnreadable(Failure failure) {
+    return failure.getCause() instanceof Unreadable;
+  }
+
   public Sighting sighting(String sha256) {
     return new Sighting(name, sha256, listed.size(), listed.modified());
+  }
+
+  /**
+   * Takes the place of the checksum of a file that cannot be read, while it has this size and time.
+   */
+  public String unreadSum() {
+    return UNREAD + listed.size() + "-" + listed.modified();
+  }
+
+  static boolean isUnreadSum(String sum) {
+    return sum.startsWith(UNREAD);
   }
 
   /** Reads the whole file. Empty if it changed or vanished meanwhile. */
@@ -34,19 +62,33 @@ public record LandingFile(String name, Listed listed, Optional<String> waitingFo
 
   Optional<String> checksum(Checksum.Kind kind) {
     // HDFS has no sum for a file that is still being written.
-    return kind == Checksum.Kind.STORE && listed.location().isBeingWritten()
+    return kind == Checksum.Kind.STORE && !listed.isDeadEnd() && listed.location().isBeingWritten()
         ? Optional.empty()
         : unlessChanged(() -> Checksum.of(listed.location(), kind));
   }
 
   <T> Optional<T> unlessChanged(Supplier<T> reading) {
+    if (listed.isDeadEnd()) {
+      throw unreadable(new IOException("it is a link to nothing, or its name cannot be looked up"));
+    }
     try {
       return Optional.of(reading.get()).filter(result -> listed.isUnchanged());
     } catch (Failure e) {
-      if (listed.isUnchanged()) {
-        throw e;
+      if (!listed.isUnchanged()) {
+        return Optional.empty();
       }
-      return Optional.empty();
+      throw e.getMessage().startsWith("Cannot read ") ? unreadable(e) : e;
     }
+  }
+
+  private Failure unreadable(Exception cause) {
+    return new Failure(
+        ErrorCode.STORAGE_FAILED,
+        "Cannot read "
+            + Wording.printable(listed.location() + ": " + Failure.reason(cause))
+            + ".\nMend that and run the command again, or set it aside: restate skip "
+            + Wording.shellWord(name)
+            + " --reason TEXT",
+        new Unreadable(cause));
   }
 }

@@ -1,10 +1,20 @@
 package restate.storage;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.io.File;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.LoggerFactory;
 import restate.failure.Failure;
 import restate.failure.Pause;
@@ -51,6 +61,35 @@ public final class Folders {
                         root ->
                             realPath(file.parent())
                                 .flatMap(at -> relative(root, at + "/" + file.name()))));
+  }
+
+  /**
+   * A folder's entries by name, with the {@link Listed#isDeadEnd dead ends} that Hadoop leaves out.
+   */
+  public static List<Listed> listWithDeadEnds(Location folder) {
+    List<Listed> entries = new ArrayList<>(folder.list());
+    Optional<Path> onDisk = folder.onDisk().filter(Files::isDirectory);
+    if (onDisk.isEmpty()) {
+      return entries;
+    }
+    Set<String> listed = entries.stream().map(Listed::name).collect(toSet());
+    return folder.attempt(
+        "list",
+        () -> {
+          try (DirectoryStream<Path> names = Files.newDirectoryStream(onDisk.get())) {
+            for (Path entry : names) {
+              String name = String.valueOf(entry.getFileName());
+              // One that can be looked at by its name has arrived since the listing.
+              if (!listed.contains(name)
+                  && !Files.notExists(entry, LinkOption.NOFOLLOW_LINKS)
+                  && !new File(onDisk.get().toFile(), name).exists()) {
+                entries.add(Listed.deadEnd(folder.child(name)));
+              }
+            }
+          }
+          entries.sort(Comparator.comparing(Listed::name));
+          return entries;
+        });
   }
 
   /** Puts a whole file in the place of any older one. On a disk, readers never find it absent. */

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -33,11 +34,18 @@ final class LocalDisk extends RawLocalFileSystem {
     return true;
   }
 
-  /** Hadoop's local rename overwrites. Callers hold the lock, so looking first is enough. */
-  static boolean renameUnlessTaken(java.nio.file.Path from, java.nio.file.Path to)
+  /**
+   * Hadoop's local rename overwrites, and Java's looks first, which a rival can slip past. A link
+   * cannot be slipped past, but a kill may leave both names, which only a draft can afford.
+   */
+  static boolean renameUnlessTaken(java.nio.file.Path from, java.nio.file.Path to, boolean isDraft)
       throws IOException {
     try {
-      Files.move(from, to);
+      if (isDraft && link(from, to)) {
+        Files.delete(from);
+      } else {
+        Files.move(from, to);
+      }
     } catch (FileAlreadyExistsException e) {
       return false;
     }
@@ -45,5 +53,17 @@ final class LocalDisk extends RawLocalFileSystem {
       folder.force(true);
     }
     return true;
+  }
+
+  /** Answers false on a disk that has no hard links. */
+  private static boolean link(java.nio.file.Path from, java.nio.file.Path to) throws IOException {
+    try {
+      Files.createLink(to, from);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      throw e;
+    } catch (FileSystemException | UnsupportedOperationException e) {
+      return false;
+    }
   }
 }

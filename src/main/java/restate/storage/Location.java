@@ -225,7 +225,8 @@ public final class Location {
         () -> {
           Optional<java.nio.file.Path> file = onDisk();
           if (file.isPresent()) {
-            return LocalDisk.renameUnlessTaken(file.get(), target.onDisk().orElseThrow());
+            return LocalDisk.renameUnlessTaken(
+                file.get(), target.onDisk().orElseThrow(), name().startsWith(DRAFT));
           }
           boolean renamed = fileSystem.rename(path, target.path);
           if (!renamed && !target.exists()) {
