@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.run.Progress;
 import restate.testing.Child;
 import restate.testing.Disk;
 import restate.testing.Event;
@@ -98,6 +99,32 @@ class Hive3IT {
     site.expect(Map.of(0, Event.of(0, 9, 1, 2, 3), 1, other));
   }
 
+  /** Hive 3 does not say how many rows it wrote. */
+  @ParameterizedTest
+  @ValueSource(strings = {"stored-as: orc", "stored-as: parquet", "route: cluster"})
+  void correctionWithEqualCountsIsProvedRowByRow(String how) {
+    site.configure(Site.COLUMNS + "replace: overwrite\nsource: {archive: move}\n" + how);
+    List<Event> first = site.land(0, Event.of(0, 6, 1, 2));
+    site.ok("load");
+    List<Event> corrected = site.land(0, Event.withOtherValues(first));
+    site.ok(REPROCESS);
+    site.expect(Map.of(0, corrected));
+
+    site.run(
+            (step, subject) -> {
+              if (step == Progress.Step.INTENT) {
+                Disk.files(site.path("state/staging")).forEach(Disk::delete);
+              }
+            },
+            "rollback",
+            "--process-time",
+            "2017011200",
+            "--route",
+            "staged")
+        .exits(4)
+        .says("has not read the staged files");
+  }
+
   @Test
   void allRoutesGiveTheSameRows() {
     SameRows.check("jdbc:hive2://127.0.0.1:" + PORT + "/", 1);
@@ -109,6 +136,7 @@ class Hive3IT {
     site.configure(Site.COLUMNS + "route: direct\nreplace: " + replace);
     Servers.loadAndReprocess(site);
     assertThat(site.dataFiles()).hasSameSizeAs(site.partitions());
+    assertThat(site.rowCountStatistic()).isEqualTo(site.query("SELECT 1 FROM $T").size());
   }
 
   @Test

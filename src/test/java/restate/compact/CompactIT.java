@@ -68,10 +68,25 @@ class CompactIT {
 
   @Test
   @Tag("slow")
+  void crashThatEmptiedAPartitionIsNoSuccessOnceItsCopyHasBeenDropped() {
+    fillByHand();
+    Crash.at(site, Progress.Step.PUBLISH, 1, "compact");
+    site.dataFiles().stream()
+        .filter(file -> file.toString().contains("process_time=2017011200"))
+        .forEach(Disk::delete);
+    site.query("SHOW TABLES LIKE 'restate_compact_%'")
+        .findValuesAsText("tab_name")
+        .forEach(copy -> site.query("DROP TABLE " + copy));
+
+    site.run("load").exits(4).says("2017011200 short of rows");
+  }
+
+  @Test
+  @Tag("slow")
   void crashAtAnyStepLosesNothingAndLeavesNoCopy() {
     fillByHand();
     for (Progress.Step step : List.of(Progress.Step.INTENT, Progress.Step.COUNT)) {
-      assertThat(Crash.at(site, step, 1, "compact")).isTrue();
+      Crash.at(site, step, 1, "compact");
       site.expect(table);
     }
 

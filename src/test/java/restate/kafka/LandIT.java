@@ -28,8 +28,8 @@ class LandIT extends OnBroker {
     send(producer, 1, 0, Event.of(0, 4, 1));
     send(producer, 1, 3, Event.of(3, 3, 1));
     assertThat(site.ok("land", "--dry-run").each("partitions", "to")).containsExactly("5", "7");
-    assertThat(Crash.at(site, Progress.Step.INTENT, 1, "land")).isTrue();
-    assertThat(Crash.at(site, Progress.Step.COMMIT, 1, "land")).isTrue();
+    Crash.at(site, Progress.Step.INTENT, 1, "land");
+    Crash.at(site, Progress.Step.COMMIT, 1, "land");
     assertThat(site.path("landing").toFile().list()).containsExactly(".restate-land");
     site.ok("land");
     site.ok("load");
@@ -175,5 +175,28 @@ class LandIT extends OnBroker {
     site.ok("land", "--start", "earliest");
     Disk.delete(site.path("state"));
     site.run("land").exits(2).says("The ledger has no offsets", "--start");
+  }
+
+  @Test
+  void recordsThatARestoredLedgerLandsAgainAreKeptOnce() {
+    configure("", "route: direct\nsource: {archive: move}");
+    send(producer, 0, 0, Event.of(0, 3, 1));
+    site.ok("land");
+    site.ok("load");
+    site.backUpState();
+    send(producer, 0, 0, Event.of(0, 4, 1));
+    send(producer, 1, 1, Event.of(1, 2, 1));
+    site.ok("land");
+    site.ok("load");
+    site.restoreState();
+    send(producer, 0, 0, Event.of(0, 5, 2));
+
+    site.ok("land");
+    site.run("load").exits(2).says("older than");
+    site.ok("adopt", "--take-over");
+    site.ok("load");
+
+    site.expect(table);
+    site.ok("verify", "--deep");
   }
 }

@@ -91,4 +91,16 @@ class RejectsIT {
 
     assertThat(site.query("SELECT * FROM $T_rejects")).isEmpty();
   }
+
+  @Test
+  void rejectsThatWereAcceptedDoNotCountAgainstAStraggler() {
+    Site own = Site.create().configure(Site.COLUMNS + "route: direct\nsource: {max-rejects: 10}");
+    own.land(P + "-1.txt", Event.tsv(Event.of(0, 3, 1)) + "old\n".repeat(8));
+    own.ok("load");
+    own.land(P + "-2.txt", Event.tsv(Event.of(0, 2, 1)) + "new\n".repeat(5));
+    assertThat(own.ok("load").each("periods", "rejected")).containsExactly("13");
+
+    own.land(P + "-3.txt", Event.tsv(Event.of(0, 1, 1)) + "newer\n".repeat(11));
+    assertThat(own.run("load").exits(3).says("11 new bad rows").err()).doesNotContain(P + "-1.txt");
+  }
 }

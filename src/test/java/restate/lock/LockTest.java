@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.storage.Location;
@@ -54,5 +58,40 @@ class LockTest {
 
     assertThat(Disk.files(folder)).containsExactly(folder.resolve("000000000042.json"));
     rival.release();
+  }
+
+  @Test
+  void lockWhoseFileARivalHasMadeAnewIsLost() {
+    try (Lock first = Lock.take(Locations.of(folder), HOLDER, Duration.ZERO)) {
+      Disk.delete(folder.resolve("lock/lock"));
+      Disk.write(folder.resolve("lock/lock"), "");
+
+      assertThatThrownBy(first::check).hasMessageContaining("lost the lock");
+    }
+  }
+
+  /** The ledger's numbers are the next guard after the lock. */
+  @Test
+  void ofRivalsThatCreateOneFileOnlyOneSucceeds() {
+    for (int round = 0; round < 300; round++) {
+      Location file = Locations.of(folder.resolve("entry-" + round));
+      List<Location> drafts =
+          Stream.generate(() -> file.parent().draft(out -> {})).limit(2).toList();
+      CyclicBarrier start = new CyclicBarrier(drafts.size());
+      List<CompletableFuture<Boolean>> rivals =
+          drafts.stream()
+              .map(
+                  draft ->
+                      CompletableFuture.supplyAsync(
+                          () -> {
+                            Disk.unchecked(start::await);
+                            return draft.renameUnlessTaken(file);
+                          },
+                          task -> new Thread(task).start()))
+              .toList();
+
+      assertThat(rivals.stream().map(CompletableFuture::join))
+          .containsExactlyInAnyOrder(true, false);
+    }
   }
 }

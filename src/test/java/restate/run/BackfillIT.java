@@ -2,46 +2,113 @@ package restate.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import restate.testing.Crash;
 import restate.testing.Disk;
 import restate.testing.Event;
+import restate.testing.Gap;
 import restate.testing.Outcome;
 import restate.testing.Site;
 
+/** A long run gives way between batches, and must look again afterwards. */
 class BackfillIT {
+  private static final String LATE = Event.period(Gap.LATE_PERIOD);
+  private static final String[] WAITING_LOAD = {
+    "load", "--process-time", LATE, "--lock-wait", "5m"
+  };
+
+  private final Site site = Site.create().configure(Site.COLUMNS + "route: direct");
+  private final List<Event> late = site.land(Gap.LATE_PERIOD, Event.of(Gap.LATE_PERIOD, 2, 1));
+  private final List<Event> straggler = Event.of(Gap.LATE_PERIOD, 3, 1);
+
   @Test
   void longBackfillLetsAWaitingRunInBetweenBatches() {
-    Site site = Site.create();
-    Map<Integer, List<Event>> table = new HashMap<>();
-    IntStream.range(0, 50)
+    site.configure(Site.COLUMNS);
+    Map<Integer, List<Event>> table = new HashMap<>(Map.of(Gap.LATE_PERIOD, late));
+    IntStream.range(0, Gap.LATE_PERIOD)
         .forEach(index -> table.put(index, site.land(index, Event.of(index, 2, 1))));
-    List<CompletableFuture<Outcome>> waiter = new ArrayList<>();
 
     Outcome backfill =
-        site.run(
-            (step, subject) -> {
-              if (step == Progress.Step.COMMIT && waiter.isEmpty()) {
-                waiter.add(
-                    CompletableFuture.supplyAsync(
-                        () ->
-                            site.json(
-                                "load", "--process-time", Event.period(49), "--lock-wait", "5m")));
-                Disk.await("it waits", () -> Files.exists(site.path("state/lock/waiting")));
-              }
-            },
-            "load",
-            "--json");
+        Gap.during(
+            site,
+            () -> assertThat(site.ok(WAITING_LOAD).json().get("run").asInt()).isEqualTo(2),
+            "load");
 
-    assertThat(waiter.get(0).join().exits(0).json().get("run").asInt()).isEqualTo(2);
     assertThat(backfill.exits(0).json().get("run").asInt()).isEqualTo(3);
     assertThat(backfill.each("periods", "outcome")).hasSize(49);
     site.expect(table);
+  }
+
+  @Test
+  void stragglerThatIsLoadedInTheGapIsNotDroppedAsMissing() {
+    site.ok("load");
+    Gap.landEmptyFiles(site, 0, "1.txt");
+
+    Gap.during(
+            site,
+            () -> {
+              site.land(LATE + "-2.txt", Event.tsv(straggler));
+              site.ok(WAITING_LOAD);
+            },
+            "reprocess",
+            "--process-time",
+            Event.period(0) + ".." + LATE,
+            "--missing",
+            "drop")
+        .exits(0);
+
+    site.expect(Map.of(Gap.LATE_PERIOD, Event.both(late, straggler)));
+  }
+
+  @Test
+  void refusalThatIsRecordedInTheGapStands() {
+    site.ok("load");
+    Gap.landEmptyFiles(site, 0, "1.txt");
+
+    Gap.during(
+            site,
+            () -> {
+              site.land(LATE + "-2.txt", "bad\n");
+              site.run(WAITING_LOAD).exits(3);
+            },
+            "load",
+            "--process-time",
+            Event.period(0) + ".." + Event.period(Gap.LATE_PERIOD - 1))
+        .exits(0);
+
+    assertThat(site.ok("status").each("files", "state")).containsExactly("refused");
+    assertThat(site.ok("rejects").json().findValuesAsText("raw")).containsExactly("bad");
+  }
+
+  @Test
+  void correctionThatIsInterruptedInTheGapIsFinishedBeforeAStragglerJoinsIt() {
+    site.ok("load");
+    Gap.landEmptyFiles(site, 0, "1.txt");
+    site.land(LATE + "-2.txt", Event.tsv(straggler));
+    List<Event> corrected = Event.withOtherValues(late);
+    Disk.write(site.path("fix/" + LATE + "-1.txt"), Event.tsv(corrected));
+
+    Gap.during(
+            site,
+            () ->
+                Crash.at(
+                    site,
+                    Progress.Step.PUBLISH,
+                    2,
+                    "reprocess",
+                    "--process-time",
+                    LATE,
+                    "--from",
+                    "fix",
+                    "--lock-wait",
+                    "5m"),
+            "load")
+        .exits(0);
+
+    site.expect(Map.of(Gap.LATE_PERIOD, Event.both(corrected, straggler)));
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import restate.testing.Event;
 
 /** What the table should hold, worked out from the rules and nothing else. */
@@ -35,8 +36,13 @@ final class Model {
 
   /** A load with no changed file and a reprocess both take whatever is new in landing. */
   void takeLanding() {
+    take(files -> {});
+  }
+
+  private void take(Consumer<Map<String, List<Event>>> choice) {
     Map<String, List<Event>> next =
         new HashMap<>(Objects.requireNonNullElse(versions.peek(), Map.of()));
+    choice.accept(next);
     landing.forEach(
         (name, events) -> {
           if (!events.equals(taken.put(name, events))) {
@@ -46,6 +52,24 @@ final class Model {
     if (!next.isEmpty() && !next.equals(versions.peek())) {
       versions.push(next);
     }
+  }
+
+  /** A file that is in a version, and that landing no longer has. */
+  void lose(String name) {
+    landing.remove(name);
+    taken.remove(name);
+  }
+
+  /** The same as {@link #takeLanding}, with {@code --missing drop}. */
+  void takeLandingAlone() {
+    take(files -> files.keySet().retainAll(landing.keySet()));
+  }
+
+  /** A restored ledger lacks some of them. */
+  void forgetEarlierVersions() {
+    Map<String, List<Event>> present = versions.pop();
+    versions.clear();
+    versions.push(present);
   }
 
   void rollBack() {

@@ -219,7 +219,7 @@ class RecoveryIT {
   }
 
   private void crashAfterTheDrop(String... command) {
-    assertThat(Crash.at(site, Progress.Step.PUBLISH, 2, command)).isTrue();
+    Crash.at(site, Progress.Step.PUBLISH, 2, command);
     site.expect(Map.of());
   }
 }

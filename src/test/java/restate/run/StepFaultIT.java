@@ -42,7 +42,7 @@ class StepFaultIT {
         (step, occurrence) -> {
           int index = table.size();
           table.put(index, site.land(index, Event.of(index, 6, 1, 2)));
-          boolean crashed = Crash.at(site, step, occurrence, "load");
+          boolean crashed = Crash.ifReached(site, step, occurrence, "load");
           site.ok("load");
           return crashed;
         });
@@ -57,7 +57,7 @@ class StepFaultIT {
         (step, occurrence) -> {
           table.put(0, site.land(0, Event.of(0, 6, 1, lag.incrementAndGet())));
           boolean crashed =
-              Crash.at(site, step, occurrence, "reprocess", "--process-time", "2017011200");
+              Crash.ifReached(site, step, occurrence, "reprocess", "--process-time", "2017011200");
           site.ok(
               step == Progress.Step.CLEAR_LANDING
                   ? new String[] {"load"}
@@ -85,7 +85,7 @@ class StepFaultIT {
           String[] command = {
             "rollback", "--process-time", "2017011200", "--to-version", "" + (other + 1)
           };
-          boolean crashed = Crash.at(site, step, occurrence, command);
+          boolean crashed = Crash.ifReached(site, step, occurrence, command);
           assertThat(site.ok(command).each("periods", "outcome")).hasSize(crashed ? 1 : 0);
           return crashed;
         });

@@ -17,6 +17,7 @@ public final class Checker {
 
   private final Site site;
   private final String columns;
+  private String name = "file";
 
   /** The columns follow an {@code event_time} timestamp. */
   public Checker(Path folder, String columns) {
@@ -31,14 +32,30 @@ public final class Checker {
     return this;
   }
 
+  /** Names the file for this period. */
+  @CanIgnoreReturnValue
+  public Checker inPeriod(String period) {
+    name = "landing/" + period + "-1.txt";
+    return this;
+  }
+
+  /** Gives the table a ledger that release 0.1.0 began. */
+  @CanIgnoreReturnValue
+  public Checker begunByFirstRelease() {
+    Disk.write(
+        site.path("state/ledger/000000/000000001.json"),
+        "{\"format\":1,\"entry\":{\"type\":\"opened\",\"id\":\"old\"}}");
+    return this;
+  }
+
   /** In the text, {@code $T} stands for {@link #TIME}. */
   public Outcome check(String text) {
     return check(text.replace("$T", TIME).getBytes(UTF_8));
   }
 
   public Outcome check(byte[] bytes) {
-    Disk.write(site.path("file"), bytes);
-    return site.run("check", "--rows", "file");
+    Disk.write(site.path(name), bytes);
+    return site.run("check", "--rows", name);
   }
 
   /** The rows' values, each row as a JSON array, and with {@code $T} for {@link #TIME}. */
@@ -69,6 +86,6 @@ public final class Checker {
 
   /** The report on the file that was checked last. */
   public JsonNode report() {
-    return site.json("check", "file").json().at("/files/0");
+    return site.json("check", name).json().at("/files/0");
   }
 }

@@ -1,6 +1,9 @@
 package restate.testing;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CheckReturnValue;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -8,9 +11,19 @@ import restate.run.Progress;
 
 /** Ends a command at a step boundary, past every handler of failures. */
 public final class Crash extends Error {
-  /** Runs the command until the step comes up for the given time. Answers whether it came up. */
-  @CanIgnoreReturnValue
-  public static boolean at(Site site, Progress.Step step, int occurrence, String... args) {
+  /** Runs the command until the step comes up for the given time, and fails if it never does. */
+  public static void at(Site site, Progress.Step step, int occurrence, String... args) {
+    assertThat(ifReached(site, step, occurrence, args))
+        .as("%s comes up %d times in %s", step, occurrence, List.of(args))
+        .isTrue();
+  }
+
+  /**
+   * For sweeps, in which some steps do not come up. The command must then succeed. Answers whether
+   * it crashed.
+   */
+  @CheckReturnValue
+  public static boolean ifReached(Site site, Progress.Step step, int occurrence, String... args) {
     AtomicInteger seen = new AtomicInteger();
     try {
       site.run(

@@ -50,6 +50,13 @@ public record Event(String device, String kind, Instant time, long play, long bu
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 
+  /** A correction that leaves every count as it is. */
+  public static List<Event> withOtherValues(List<Event> events) {
+    return events.stream()
+        .map(e -> new Event(e.device, e.kind, e.time, e.play + 1, e.buffer))
+        .toList();
+  }
+
   public static String tsv(List<Event> events) {
     return events.stream()
         .map(e -> e.device + "\t" + e.kind + "\t" + e.time + "\t" + e.play + "\t" + e.buffer + "\n")

@@ -100,6 +100,16 @@ public final class Site {
     return events;
   }
 
+  public void backUpState() {
+    Disk.delete(path("backup"));
+    Disk.copy(path("state"), path("backup"));
+  }
+
+  public void restoreState() {
+    Disk.delete(path("state"));
+    Disk.copy(path("backup"), path("state"));
+  }
+
   /** Runs a command in this JVM. */
   public Outcome run(String... args) {
     return run((step, subject) -> {}, args);
@@ -172,6 +182,16 @@ public final class Site {
             file ->
                 !file.toString().contains(".hive-staging") && !file.toString().contains("/_tmp"))
         .toList();
+  }
+
+  /** What Hive's statistics say, added up over the partitions. */
+  public long rowCountStatistic() {
+    return query("DESCRIBE FORMATTED $T")
+        .valueStream()
+        .filter(row -> row.get("data_type").asText().strip().equals("numRows"))
+        .map(row -> Long.parseLong(row.get("comment").asText().strip()))
+        .findFirst()
+        .orElseThrow();
   }
 
   public List<String> partitions() {
