@@ -21,16 +21,16 @@ import restate.failure.Wording;
 import restate.hive.Partition;
 import restate.hive.TableDescription;
 import restate.hive.TableSql;
-import restate.ledger.Change;
 import restate.ledger.Entry;
-import restate.ledger.Floors;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
-import restate.run.Census;
+import restate.ledger.RetentionCutoffs;
+import restate.run.HiveTable;
 import restate.run.PeriodResult;
 import restate.run.Progress;
 import restate.run.Run;
-import restate.run.Target;
+import restate.run.TableRowCounts;
 import restate.schema.TableName;
 import restate.source.Landing;
 import restate.source.LandingFile;
@@ -43,7 +43,7 @@ public final class Adopt {
   static final int PERIODS_PER_QUERY = 100;
 
   private final Run run;
-  private final Target target;
+  private final HiveTable target;
   private final SourceSettings source;
   private final Optional<Landing> landing;
 
@@ -56,7 +56,7 @@ public final class Adopt {
 
   /** After a take-over, Hive is also believed where it contradicts the ledger. */
   public static void perform(Run run, boolean takeOver) {
-    Target target = run.target();
+    HiveTable target = run.target();
     if (!target.exists() && run.ledger().binding().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -65,7 +65,7 @@ public final class Adopt {
               + " to adopt. To create it: restate load");
     }
     Adopt adopt = new Adopt(run);
-    Census found = target.census(Optional.empty());
+    TableRowCounts found = target.census(Optional.empty());
     Set<ProcessTime> inHive = adopt.periodsOf(found);
     boolean reconciling = takeOver && Reconciliation.isNeeded(run);
     target
@@ -74,24 +74,24 @@ public final class Adopt {
         .ifPresent(position -> run.numberAfter(position.run()));
     adopt.claim();
     target.description().ifPresent(adopt::takeFloor);
-    if (run.ledger().upkeep().unfinished(Entry.Copying.class).isPresent()) {
+    if (run.ledger().maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
       run.report()
           .warn("An interrupted copy is given up, so its last periods may be short of rows.");
-      run.record(new Entry.Finished(Entry.Copying.KIND));
+      run.record(new Entry.Finished(Entry.ImportIntent.KIND));
     }
     if (reconciling) {
       new Reconciliation(run, adopt, found, adopt.landing).perform(inHive);
       run.sendPosition();
-      run.recover(period -> true);
+      run.finishInterrupted(period -> true);
     } else {
       boolean recovering = !run.ledger().unfinished().isEmpty();
-      run.recover(period -> true);
+      run.finishInterrupted(period -> true);
       adopt.adoptByCounts(inHive, recovering ? target.census(Optional.empty()) : found, takeOver);
     }
     adopt.warnOfLostRows(inHive);
   }
 
-  private void adoptByCounts(Set<ProcessTime> inHive, Census census, boolean takeOver) {
+  private void adoptByCounts(Set<ProcessTime> inHive, TableRowCounts census, boolean takeOver) {
     List<ProcessTime> candidates =
         inHive.stream()
             .filter(period -> run.ledger().period(period).unfinished().isEmpty())
@@ -115,11 +115,13 @@ public final class Adopt {
    * Rows that an earlier ledger expired must not come back from files that are still in landing.
    */
   void takeFloor(TableDescription table) {
-    Floors floors =
-        run.ledger().floors().raisedTo(new Floors(table.floor().orElse(null), null, null));
-    if (!floors.equals(run.ledger().floors())) {
+    RetentionCutoffs floors =
+        run.ledger()
+            .cutoffs()
+            .raisedTo(new RetentionCutoffs(table.floor().orElse(null), null, null));
+    if (!floors.equals(run.ledger().cutoffs())) {
 
-      run.record(new Entry.Expiry(run.stamp(), floors));
+      run.record(new Entry.ExpiryIntent(run.allocateStamp(), floors));
     }
   }
 
@@ -128,7 +130,7 @@ public final class Adopt {
       run.report()
           .note(
               "The table "
-                  + (run.isPreview() ? "would name" : "now names")
+                  + (run.isDryRun() ? "would name" : "now names")
                   + " this ledger as its owner.");
     }
     run.claimTable();
@@ -149,7 +151,7 @@ public final class Adopt {
         .isPresent();
   }
 
-  Set<ProcessTime> periodsOf(Census census) {
+  Set<ProcessTime> periodsOf(TableRowCounts census) {
     Set<ProcessTime> periods = new TreeSet<>();
     Set<String> strange = new TreeSet<>();
     for (Partition partition : census.partitions()) {
@@ -181,12 +183,12 @@ public final class Adopt {
   }
 
   /** What would record these periods, from their counts in that table. Some may be refused. */
-  List<Change> changes(
+  List<PeriodChange> changes(
       List<ProcessTime> periods, SortedMap<Partition, Long> counts, TableSql table) {
     Map<String, List<String>> newest =
         target.catalog().newestEvents(table, periods.stream().map(ProcessTime::digits).toList());
-    Floors floors = run.ledger().floors();
-    List<Change> changes = new ArrayList<>();
+    RetentionCutoffs floors = run.ledger().cutoffs();
+    List<PeriodChange> changes = new ArrayList<>();
     for (ProcessTime period : periods) {
       PeriodHistory history = run.ledger().period(period);
       try {
@@ -196,7 +198,7 @@ public final class Adopt {
             && (hasFoundFiles(period)
                 || !history.current().map(floors::kept).equals(Optional.of(hours)))) {
           changes.add(
-              new Adoptee(run, landing)
+              new AdoptedVersion(run, landing)
                   .change(period, hours, newest.getOrDefault(period.digits(), List.of())));
         }
       } catch (Refusal refusal) {
@@ -207,19 +209,21 @@ public final class Adopt {
   }
 
   /** Records the period's counts alone, whatever files landing has. */
-  Change changeWithoutFiles(ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
+  PeriodChange changeWithoutFiles(
+      ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
     List<String> name = List.of(period.digits());
-    return new Adoptee(run, Optional.empty())
+    return new AdoptedVersion(run, Optional.empty())
         .change(
             period,
             hours(period, counts),
             target.catalog().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
   }
 
-  void record(List<Change> changes) {
+  void record(List<PeriodChange> changes) {
     if (!changes.isEmpty()) {
-      Map<Change, Long> before = Maps.toMap(changes, change -> run.ledger().rows(change.period()));
-      run.record(new Entry.Adoption(run.stamp(), changes));
+      Map<PeriodChange, Long> before =
+          Maps.toMap(changes, change -> run.ledger().rows(change.period()));
+      run.record(new Entry.Adoption(run.allocateStamp(), changes));
       before.forEach(
           (change, rows) ->
               run.report().adopted(change.version(), run.ledger().rows(change.period()), rows));

@@ -14,15 +14,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import restate.config.Replace;
+import restate.config.ReplaceMode;
 import restate.failure.Refusal;
 import restate.failure.Wording;
-import restate.ledger.Change;
+import restate.ledger.FileFingerprint;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
-import restate.ledger.Sighting;
 import restate.ledger.Version;
 import restate.run.ArchiveComparison;
-import restate.run.Order;
+import restate.run.PeriodRequest;
 import restate.run.RecoveredRows;
 import restate.run.RowFingerprints;
 import restate.run.Run;
@@ -31,7 +31,7 @@ import restate.source.Archive;
 import restate.source.FileStates;
 import restate.source.Landing;
 import restate.source.LandingFile;
-import restate.stage.Staging;
+import restate.stage.StagingFiles;
 import restate.time.ProcessTime;
 
 /**
@@ -45,8 +45,8 @@ final class PeriodReconciliation {
   private final Optional<Landing> landing;
   private final Optional<Instant> lastChange;
   private final RecoveredRows recovery;
-  private final Map<String, Order.Input> inputs = new TreeMap<>();
-  private final List<Sighting> taken = new ArrayList<>();
+  private final Map<String, PeriodRequest.Input> inputs = new TreeMap<>();
+  private final List<FileFingerprint> taken = new ArrayList<>();
   private final List<LandingFile> notInTable = new ArrayList<>();
 
   /** The last change is the table's, if its time is known. */
@@ -61,8 +61,9 @@ final class PeriodReconciliation {
   }
 
   /** Empty if the table's rows cannot be copied out exactly. Throws a {@link Refusal} in doubt. */
-  Optional<Change> change(ArchiveComparison comparison) {
-    Order.Input all = recovery.fetch(period, comparison.census().sql(List.of(period.digits())));
+  Optional<PeriodChange> change(ArchiveComparison comparison) {
+    PeriodRequest.Input all =
+        recovery.fetch(period, comparison.census().sql(List.of(period.digits())));
     Optional<RowFingerprints> inTable = rowsOf(all);
     if (inTable.isEmpty()) {
       return Optional.empty();
@@ -74,13 +75,13 @@ final class PeriodReconciliation {
       checkNoneMayBeInTable();
     }
     recovery.keep(period, all, unexplained).ifPresent(rest -> inputs.put(rest.name(), rest));
-    all.copy().location().discard();
-    Order order =
-        new Order(
+    all.copy().location().deleteQuietly();
+    PeriodRequest order =
+        new PeriodRequest(
             period,
             Version.Kind.ADOPT,
             null,
-            Replace.OVERWRITE,
+            ReplaceMode.OVERWRITE,
             List.copyOf(inputs.values()),
             null,
             taken,
@@ -91,8 +92,8 @@ final class PeriodReconciliation {
     report(withdrawn, unexplained.size());
     Version version =
         run.reader()
-            .read(order, history.versions().size() + 1, Staging.nowhere(run.target().shape()));
-    return Optional.of(new Change(version, Replace.OVERWRITE, taken, List.of()));
+            .read(order, history.versions().size() + 1, StagingFiles.nowhere(run.target().shape()));
+    return Optional.of(new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of()));
   }
 
   /**
@@ -113,42 +114,43 @@ final class PeriodReconciliation {
     }
     List<LandingFile> fresh = waiting.getOrDefault(FileStates.State.NEW, List.of());
     List<LandingFile> changed = waiting.getOrDefault(FileStates.State.CHANGED, List.of());
-    Map<LandingFile, Order.Input> offered =
+    Map<LandingFile, PeriodRequest.Input> offered =
         Maps.toMap(Iterables.concat(changed, fresh), this::archive);
     explain(Stream.concat(changed.stream().map(offered::get), archived()), unexplained);
     explain(fresh.stream().map(offered::get), unexplained);
     offered.forEach(
         (file, input) -> {
-          Order.Input inTable = inputs.get(file.name());
+          PeriodRequest.Input inTable = inputs.get(file.name());
           if (inTable != null && inTable.copy().sha256().equals(input.copy().sha256())) {
-            taken.add(file.sighting(input.copy().sha256()));
+            taken.add(file.fingerprint(input.copy().sha256()));
           } else if (fresh.contains(file)) {
             notInTable.add(file);
           }
         });
   }
 
-  private Order.Input archive(LandingFile file) {
-    Archive.Copy copy = run.files().copy(period, List.of(file)).get(file);
+  private PeriodRequest.Input archive(LandingFile file) {
+    Archive.ArchivedFile copy = run.files().copy(period, List.of(file)).get(file);
     if (copy == null) {
       throw new Refusal(Wording.printable(file.name()) + " is changing. Adopt again later.");
     }
-    return new Order.Input(file.name(), copy, true, run.target().recipe(), Order.Origin.LANDING);
+    return new PeriodRequest.Input(
+        file.name(), copy, true, run.target().readSpec(), PeriodRequest.Origin.LANDING);
   }
 
   /** The files of every version, newest first, each as it was read and with today's settings. */
-  private Stream<Order.Input> archived() {
+  private Stream<PeriodRequest.Input> archived() {
     List<Version> versions =
         Stream.concat(
                 history.versions().stream().map(PeriodHistory.Committed::version),
-                history.unfinished().stream().map(Change::version))
+                history.unfinished().stream().map(PeriodChange::version))
             .toList();
-    Map<List<Object>, Order.Input> distinct = new LinkedHashMap<>();
+    Map<List<Object>, PeriodRequest.Input> distinct = new LinkedHashMap<>();
     for (Version version : Lists.reverse(versions)) {
       for (Version.SourceFile file : version.files()) {
         if (!file.name().equals(RecoveredRows.NAME) && run.files().isAtHand(period, file)) {
-          Order.Input recorded = run.files().recorded(version, file);
-          Stream.of(recorded, recorded.readWith(run.target().recipe()))
+          PeriodRequest.Input recorded = run.files().recorded(version, file);
+          Stream.of(recorded, recorded.readWith(run.target().readSpec()))
               .forEach(
                   input ->
                       distinct.putIfAbsent(
@@ -160,7 +162,7 @@ final class PeriodReconciliation {
   }
 
   /** A file without rows shows nothing, and is left out. */
-  private void explain(Stream<Order.Input> candidates, RowFingerprints unexplained) {
+  private void explain(Stream<PeriodRequest.Input> candidates, RowFingerprints unexplained) {
     candidates
         .flatMap(
             input ->
@@ -179,7 +181,7 @@ final class PeriodReconciliation {
             });
   }
 
-  private Optional<RowFingerprints> rowsOf(Order.Input input) {
+  private Optional<RowFingerprints> rowsOf(PeriodRequest.Input input) {
     try {
       return Optional.of(recovery.rowsOf(period, input));
     } catch (Refusal unreadable) {

@@ -18,17 +18,17 @@ import restate.failure.Wording;
 import restate.format.KafkaFile;
 import restate.hive.Partition;
 import restate.hive.TableDescription;
-import restate.ledger.Change;
-import restate.ledger.Intake;
+import restate.ledger.KafkaOffsets;
 import restate.ledger.Ledger;
+import restate.ledger.LedgerPosition;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
-import restate.ledger.Position;
 import restate.ledger.Version;
 import restate.run.ArchiveComparison;
-import restate.run.Census;
+import restate.run.HiveTable;
 import restate.run.Progress;
 import restate.run.Run;
-import restate.run.Target;
+import restate.run.TableRowCounts;
 import restate.source.FileStates;
 import restate.source.Landing;
 import restate.source.LandingFile;
@@ -43,12 +43,12 @@ final class Reconciliation {
   private final Run run;
   private final Ledger ledger;
   private final Adopt adopt;
-  private final Census census;
+  private final TableRowCounts census;
   private final Optional<Landing> landing;
-  private final Optional<Position> lost;
+  private final Optional<LedgerPosition> lost;
   private final ArchiveComparison comparison;
 
-  Reconciliation(Run run, Adopt adopt, Census census, Optional<Landing> landing) {
+  Reconciliation(Run run, Adopt adopt, TableRowCounts census, Optional<Landing> landing) {
     this.run = run;
     this.ledger = run.ledger();
     this.adopt = adopt;
@@ -60,7 +60,7 @@ final class Reconciliation {
 
   /** Whether another ledger, or a newer copy of this one, may have changed the table. */
   static boolean isNeeded(Run run) {
-    Target target = run.target();
+    HiveTable target = run.target();
     return run.ledger().binding().isPresent()
         && target.description().flatMap(TableDescription::owner).isPresent()
         && (!target.hasPosition() || target.lostPosition().isPresent() || run.ledger().isLegacy());
@@ -84,7 +84,7 @@ final class Reconciliation {
       for (ProcessTime period : differing(some, counts)) {
         try {
           adopt.record(
-              new PeriodReconciliation(run, period, landing, lost.map(Position::at))
+              new PeriodReconciliation(run, period, landing, lost.map(LedgerPosition::at))
                   .change(comparison)
                   .map(List::of)
                   .orElseGet(() -> withoutFiles(period, counts)));
@@ -130,7 +130,7 @@ final class Reconciliation {
       Optional<Version> current = history.current();
       Map<Partition, Long> recorded =
           current
-              .map(version -> Partition.rows(period, ledger.floors().kept(version)))
+              .map(version -> Partition.rows(period, ledger.cutoffs().kept(version)))
               .orElseGet(TreeMap::new);
       if (!history.unfinished().isEmpty()
           || !recorded.equals(
@@ -141,7 +141,7 @@ final class Reconciliation {
             .filter(version -> !recorded.isEmpty() && version.canBeRebuilt())
             .filter(
                 version ->
-                    ledger.floors().keepsFilesOf(period)
+                    ledger.cutoffs().keepsFilesOf(period)
                         || version.files().stream()
                             .allMatch(file -> run.files().isAtHand(period, file)))
             .ifPresent(sameCounts::add);
@@ -152,7 +152,7 @@ final class Reconciliation {
   }
 
   /** Such a version cannot be rebuilt, so nothing replaces its rows unasked. */
-  private List<Change> withoutFiles(ProcessTime period, SortedMap<Partition, Long> counts) {
+  private List<PeriodChange> withoutFiles(ProcessTime period, SortedMap<Partition, Long> counts) {
     run.report()
         .warn(
             "The rows of "
@@ -169,7 +169,7 @@ final class Reconciliation {
                 folder ->
                     folder.periods().stream().flatMap(period -> folder.files(period).stream()))
             .map(LandingFile::name)
-            .filter(name -> KafkaFile.isLanded(name) && Intake.lacks(ledger, name))
+            .filter(name -> KafkaFile.isLanded(name) && KafkaOffsets.lacks(ledger, name))
             .toList();
     if (!ahead.isEmpty()) {
       throw new Failure(

@@ -25,17 +25,17 @@ import restate.format.ReadHints;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.read.IsoTimes;
-import restate.read.Reading;
+import restate.read.ReadResult;
 import restate.read.Reject;
 import restate.read.RowSink;
 import restate.run.Workspace;
 import restate.schema.Column;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
 import restate.schema.StorageLimits;
 import restate.source.Landing;
+import restate.storage.FileEntry;
 import restate.storage.Folders;
-import restate.storage.Listed;
 import restate.time.EventHour;
 import restate.time.Grain;
 import restate.time.ProcessTime;
@@ -68,21 +68,23 @@ public final class Check implements RowSink {
   }
 
   /** The printer, if there is one, gets each row by column name. */
-  public static Findings files(
+  public static CheckResult files(
       Workspace workspace,
       List<Address> addresses,
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     TableSettings settings = workspace.settings();
     Ledger ledger = workspace.ledger();
-    Recipe recipe =
-        settings.recipe(columns(settings, ledger)).succeeding(ledger.recipes().map(Recipe::names));
+    ReadSpec recipe =
+        settings
+            .readSpec(columns(settings, ledger))
+            .succeeding(ledger.readSpecs().map(ReadSpec::names));
     Grain grain =
         settings.grain().or(() -> ledger.binding().map(Entry.Bound::grain)).orElse(Grain.HOUR);
     RowShape shape =
         new RowShape(
             recipe.columns(), recipe.eventTime(), grain, StorageLimits.of(settings.storedAs()));
-    List<Listed> files = addresses.stream().map(workspace.storage()::existingFile).toList();
-    return new Findings(
+    List<FileEntry> files = addresses.stream().map(workspace.storage()::existingFile).toList();
+    return new CheckResult(
         files.stream()
             .map(
                 file ->
@@ -95,7 +97,7 @@ public final class Check implements RowSink {
   }
 
   /** The period that a load would give the file. Outside landing its bare name counts. */
-  private static Optional<ProcessTime> periodOf(Workspace workspace, Listed file) {
+  private static Optional<ProcessTime> periodOf(Workspace workspace, FileEntry file) {
     return Landing.periodNamedBy(
         workspace
             .landing()
@@ -109,9 +111,9 @@ public final class Check implements RowSink {
       return settings.columns();
     }
     return ledger
-        .recipes()
+        .readSpecs()
         .max(Comparator.comparing(recipe -> recipe.columns().size()))
-        .map(Recipe::columns)
+        .map(ReadSpec::columns)
         .orElseThrow(
             () ->
                 new Failure(
@@ -120,11 +122,11 @@ public final class Check implements RowSink {
                         + "\nList them under columns, or have a configuration written: restate init FILE"));
   }
 
-  private Findings.FileFindings read(InputFile file, Recipe recipe) {
-    Reading reading = null;
+  private CheckResult.FileFindings read(InputFile file, ReadSpec recipe) {
+    ReadResult reading = null;
     String refusal = null;
     try {
-      reading = Reading.of(file, recipe, shape, this);
+      reading = ReadResult.of(file, recipe, shape, this);
       if (rejected > source.maxRejects().allowed(rows + rejected)) {
         throw tooMany("");
       }
@@ -133,7 +135,7 @@ public final class Check implements RowSink {
     }
     SortedMap<EventHour, Long> eventHours = new TreeMap<>();
     hours.forEach((index, count) -> eventHours.put(shape.grain().hourAt(index), count));
-    return new Findings.FileFindings(
+    return new CheckResult.FileFindings(
         name,
         reading == null ? null : reading.format(),
         rows,

@@ -12,7 +12,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.read.Reject;
 import restate.run.Workspace;
-import restate.source.Rejects;
+import restate.source.RejectStore;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
 
@@ -36,7 +36,7 @@ public final class RejectListing {
   public static void list(
       Workspace workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
     Ledger ledger = workspace.ledger();
-    Rejects store = new Rejects(workspace.state(), true);
+    RejectStore store = new RejectStore(workspace.state(), true);
     Set<ProcessTime> withRejects =
         ledger.summaries().stream()
             .filter(period -> period.rejected() > 0)
@@ -54,7 +54,7 @@ public final class RejectListing {
       ledger
           .period(period)
           .current()
-          .filter(version -> !store.haveExpired(version, ledger.floors()))
+          .filter(version -> !store.haveExpired(version, ledger.cutoffs()))
           .ifPresent(
               version ->
                   store.forEach(

@@ -6,7 +6,7 @@ import picocli.CommandLine.Option;
 import restate.config.Configuration;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 import restate.schema.TableName;
 
@@ -26,7 +26,7 @@ final class AdoptCommand extends WritingCommand {
   private @Nullable String fromTable;
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (fromTable == null) {
       return pipeline.adopt(mode, takeOver);
     }

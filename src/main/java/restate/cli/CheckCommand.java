@@ -7,17 +7,17 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.check.Findings;
+import restate.check.CheckResult;
 import restate.config.Address;
 import restate.failure.Failure;
 import restate.failure.Wording;
 import restate.ledger.Json;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 
 @Command(
     name = "check",
     description = "Reads files as a load would, without Hive, and reports on them.")
-final class CheckCommand implements Action {
+final class CheckCommand implements CliCommand {
   @Parameters(paramLabel = "FILE", arity = "1..*", description = "Paths or Hadoop URIs.")
   private List<String> files = new ArrayList<>();
 
@@ -28,13 +28,13 @@ final class CheckCommand implements Action {
   public Optional<Failure> run(Restate restate, Output output) {
     List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
     if (!rows) {
-      Findings findings = restate.pipeline().check(addresses, Optional.empty());
+      CheckResult findings = restate.pipeline().check(addresses, Optional.empty());
       output.result(
           findings, value -> value.files().forEach(file -> report(file).forEach(output::line)));
       return findings.failure();
     }
-    Pipeline pipeline = restate.pipeline();
-    Findings findings =
+    CommandRunner pipeline = restate.pipeline();
+    CheckResult findings =
         pipeline.check(addresses, Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
     findings.files().stream()
         .filter(
@@ -46,7 +46,7 @@ final class CheckCommand implements Action {
     return findings.failure();
   }
 
-  private static List<String> report(Findings.FileFindings file) {
+  private static List<String> report(CheckResult.FileFindings file) {
     List<String> lines = new ArrayList<>();
     lines.add(
         Wording.printable(file.file())

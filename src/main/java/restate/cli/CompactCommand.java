@@ -6,9 +6,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.compact.Compacted;
+import restate.compact.CompactionResult;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(name = "compact", description = "Merges small files. No row changes.")
@@ -28,13 +28,13 @@ final class CompactCommand extends WritingCommand {
   private boolean all;
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.compact(mode, all, Optional.ofNullable(wait));
   }
 
   @Override
   void print(RunReport.Detail detail, boolean dryRun, Output output) {
-    Compacted done = (Compacted) detail;
+    CompactionResult done = (CompactionResult) detail;
     TextTable table = new TextTable("event hour", "period", "files before", "files after", "state");
     done.partitions()
         .forEach(

@@ -19,14 +19,14 @@ import restate.config.Configuration;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
 
 @Command(
     name = "completeness",
     description = "Shows how complete each recent event hour is, and how late rows come.")
-final class CompletenessCommand implements Action {
+final class CompletenessCommand implements CliCommand {
   private static final int HOURS_SHOWN = 12;
   private static final int LAGS_SHOWN = 24;
   private static final int BAR = 20;
@@ -49,7 +49,7 @@ final class CompletenessCommand implements Action {
   private boolean backtest;
 
   @Option(
-      names = Periods.FLAG,
+      names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
       description =
           "The cut-offs of --backtest. Default: the newest 1,000 whose hours have filled.")
@@ -60,16 +60,16 @@ final class CompletenessCommand implements Action {
     if (cutOffs != null && !backtest) {
       throw new Failure(
           ErrorCode.USAGE,
-          Periods.FLAG + " goes with --backtest. For an earlier answer, use --as-of.");
+          PeriodOption.FLAG + " goes with --backtest. For an earlier answer, use --as-of.");
     }
-    Pipeline pipeline = restate.pipeline();
+    CommandRunner pipeline = restate.pipeline();
     Optional<ProcessTime> period =
         Optional.ofNullable(asOf)
             .map(
                 text ->
                     Configuration.flag(
                         "--as-of", text, pipeline.settings().source().period()::period));
-    Optional<PeriodRange> range = Periods.rangeIfGiven(pipeline, cutOffs);
+    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(pipeline, cutOffs);
     Completeness answer =
         pipeline.completeness(
             period, Optional.ofNullable(html).map(file -> restate.address("--html", file)));

@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 import restate.config.Configuration;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 import restate.schema.ColumnType;
 
@@ -33,7 +33,7 @@ final class DeltaCommand {
     private boolean takeOver;
 
     @Override
-    RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+    RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
       return pipeline.syncDelta(mode, takeOver);
     }
   }
@@ -42,7 +42,7 @@ final class DeltaCommand {
       name = "convert",
       description =
           "Writes a Delta log over a folder of partitioned Parquet files, and rewrites none.")
-  static final class ConvertCommand implements Action {
+  static final class ConvertCommand implements CliCommand {
     @Parameters(
         paramLabel = "FOLDER",
         arity = "0..1",

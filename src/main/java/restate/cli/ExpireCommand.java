@@ -2,10 +2,10 @@ package restate.cli;
 
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import restate.expire.Expired;
+import restate.expire.ExpiryResult;
 import restate.failure.Wording;
-import restate.ledger.Floors;
-import restate.pipeline.Pipeline;
+import restate.ledger.RetentionCutoffs;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(
@@ -13,14 +13,14 @@ import restate.run.RunReport;
     description = "Removes the rows, archived files and rejects that are past retention, for good.")
 final class ExpireCommand extends WritingCommand {
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.expire(mode);
   }
 
   @Override
   void print(RunReport.Detail detail, boolean dryRun, Output output) {
-    Expired expired = (Expired) detail;
-    Floors floors = expired.floors();
+    ExpiryResult expired = (ExpiryResult) detail;
+    RetentionCutoffs floors = expired.floors();
     output.line(
         "Kept: event hours "
             + from(floors.table())

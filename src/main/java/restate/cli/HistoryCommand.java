@@ -6,22 +6,22 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.status.History;
 
 @Command(name = "history", description = "Lists runs and the versions that they made.")
-final class HistoryCommand implements Action {
+final class HistoryCommand implements CliCommand {
   @Option(
-      names = Periods.FLAG,
+      names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
       description = "Only this period, or this range.")
   private @Nullable String processTime;
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Pipeline pipeline = restate.pipeline();
+    CommandRunner pipeline = restate.pipeline();
     output.result(
-        pipeline.history(Periods.rangeIfGiven(pipeline, processTime)),
+        pipeline.history(PeriodOption.rangeIfGiven(pipeline, processTime)),
         history -> print(history, output));
     return Optional.empty();
   }

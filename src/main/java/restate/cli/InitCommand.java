@@ -7,13 +7,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.config.Address;
 import restate.failure.Failure;
-import restate.init.Draft;
+import restate.init.ConfigurationDraft;
 import restate.time.Grain;
 
 @Command(
     name = "init",
     description = "Writes a configuration from a sample file, or from an existing --table.")
-final class InitCommand implements Action {
+final class InitCommand implements CliCommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "0..1",
@@ -46,7 +46,7 @@ final class InitCommand implements Action {
     return Optional.empty();
   }
 
-  private static void print(Draft.Result result, Output output) {
+  private static void print(ConfigurationDraft.Result result, Output output) {
     if (!result.written()) {
       output.line(result.text().stripTrailing());
       return;

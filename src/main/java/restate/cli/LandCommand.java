@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.failure.Wording;
-import restate.kafka.Landed;
-import restate.pipeline.Pipeline;
+import restate.kafka.LandResult;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(
@@ -21,13 +21,13 @@ final class LandCommand extends WritingCommand {
   private @Nullable String start;
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.land(mode, Optional.ofNullable(start));
   }
 
   @Override
   void print(RunReport.Detail detail, boolean dryRun, Output output) {
-    Landed landed = (Landed) detail;
+    LandResult landed = (LandResult) detail;
     TextTable partitions = new TextTable("partition", "from", "to", "left");
     landed
         .partitions()

@@ -8,13 +8,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(name = "load", description = "Loads every landing file that is not yet in the ledger.")
 final class LoadCommand extends WritingCommand {
   @Option(
-      names = Periods.FLAG,
+      names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
       description = "Only this period, or this range.")
   private @Nullable String processTime;
@@ -23,9 +23,9 @@ final class LoadCommand extends WritingCommand {
   private List<String> files = new ArrayList<>();
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (files.isEmpty()) {
-      return pipeline.load(mode, Periods.rangeIfGiven(pipeline, processTime));
+      return pipeline.load(mode, PeriodOption.rangeIfGiven(pipeline, processTime));
     }
     if (processTime == null) {
       throw new Failure(
@@ -33,7 +33,7 @@ final class LoadCommand extends WritingCommand {
     }
     return pipeline.load(
         mode,
-        Periods.one(pipeline, processTime),
+        PeriodOption.one(pipeline, processTime),
         files.stream().map(file -> restate.address("FILE", file)).toList());
   }
 }

@@ -34,7 +34,7 @@ public final class Main {
     boolean terminal = Boolean.getBoolean("restate.terminal");
     Restate restate =
         new Restate(
-            new Surroundings(
+            new ProcessContext(
                 System.getenv(),
                 Path.of("").toAbsolutePath(),
                 writer(FileDescriptor.out),

@@ -14,13 +14,13 @@ import restate.ledger.Json;
 
 /** Results go to standard output, as text or as one JSON value. Failures go to standard error. */
 final class Output {
-  private final Surroundings surroundings;
+  private final ProcessContext surroundings;
   private final PrintWriter out;
   private final boolean json;
   private @Nullable ObjectNode result;
   private boolean streamed;
 
-  Output(Surroundings surroundings, boolean json) {
+  Output(ProcessContext surroundings, boolean json) {
     this.surroundings = surroundings;
     this.out = surroundings.out();
     this.json = json;

@@ -7,7 +7,7 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 
 @Command(name = "query", description = "Runs one HiveQL statement, and prints its rows.")
-final class QueryCommand implements Action {
+final class QueryCommand implements CliCommand {
   @Parameters(paramLabel = "SQL", description = "The statement.")
   private String sql = "";
 

@@ -7,22 +7,22 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 
 @Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
-final class RejectsCommand implements Action {
+final class RejectsCommand implements CliCommand {
   @Option(
-      names = Periods.FLAG,
+      names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
       description = "Only this period, or this range.")
   private @Nullable String processTime;
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Pipeline pipeline = restate.pipeline();
+    CommandRunner pipeline = restate.pipeline();
     AtomicBoolean any = new AtomicBoolean();
     pipeline.rejects(
-        Periods.rangeIfGiven(pipeline, processTime),
+        PeriodOption.rangeIfGiven(pipeline, processTime),
         item -> {
           any.set(true);
           output.element(

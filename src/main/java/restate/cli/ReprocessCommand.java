@@ -7,13 +7,13 @@ import picocli.CommandLine.Option;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.load.Reprocess;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(name = "reprocess", description = "Replaces a period, and nothing else.")
 final class ReprocessCommand extends WritingCommand {
   @Option(
-      names = Periods.FLAG,
+      names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
       required = true,
       description = "The period, or range.")
@@ -37,7 +37,7 @@ final class ReprocessCommand extends WritingCommand {
   private boolean empty;
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (empty && (from != null || missing != null)) {
       throw new Failure(
           ErrorCode.USAGE, "--empty reads no files, so it cannot go with --from or --missing.");
@@ -45,7 +45,7 @@ final class ReprocessCommand extends WritingCommand {
     return pipeline.reprocess(
         mode,
         new Reprocess.Request(
-            Periods.range(pipeline, processTime),
+            PeriodOption.range(pipeline, processTime),
             Optional.ofNullable(from).map(folder -> restate.address("--from", folder)),
             Optional.ofNullable(missing),
             empty));

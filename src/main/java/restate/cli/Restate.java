@@ -12,13 +12,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 import restate.config.Address;
+import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
-import restate.config.Flags;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
-import restate.pipeline.Setup;
+import restate.pipeline.Application;
+import restate.pipeline.CommandRunner;
 import restate.time.Durations;
 
 /** The root command: the flags that all commands take, and the way from a failure to an exit. */
@@ -61,8 +61,8 @@ import restate.time.Durations;
       "6:The answer is no"
     })
 public final class Restate {
-  private final Surroundings surroundings;
-  private volatile @Nullable Setup setup;
+  private final ProcessContext surroundings;
+  private volatile @Nullable Application setup;
   private volatile boolean cancelled;
 
   @Option(
@@ -136,7 +136,7 @@ public final class Restate {
   @Option(names = "--version", versionHelp = true, description = "Shows the version.")
   boolean version;
 
-  public Restate(Surroundings surroundings) {
+  public Restate(ProcessContext surroundings) {
     this.surroundings = surroundings;
   }
 
@@ -167,7 +167,7 @@ public final class Restate {
   /** From another thread, on a signal. */
   public void cancel() {
     cancelled = true;
-    Setup current = setup;
+    Application current = setup;
     if (current != null) {
       current.cancel();
     }
@@ -201,25 +201,25 @@ public final class Restate {
     return parser;
   }
 
-  Setup setup() {
+  Application setup() {
     return setUp(
         new Configuration(flags(), surroundings.environment(), surroundings.workingFolder()));
   }
 
   /** Without reading a configuration file. */
-  Setup blankSetup() {
+  Application blankSetup() {
     return setUp(
         Configuration.blank(flags(), surroundings.environment(), surroundings.workingFolder()));
   }
 
-  private Setup setUp(Configuration configuration) {
-    Setup made = new Setup(configuration);
+  private Application setUp(Configuration configuration) {
+    Application made = new Application(configuration);
     setup = made;
     return made;
   }
 
-  private Flags flags() {
-    return new Flags(
+  private CommandLineOverrides flags() {
+    return new CommandLineOverrides(
         Optional.ofNullable(config),
         Optional.ofNullable(url),
         Optional.ofNullable(table),
@@ -230,7 +230,7 @@ public final class Restate {
         Optional.ofNullable(maxRejects));
   }
 
-  Pipeline pipeline() {
+  CommandRunner pipeline() {
     return setup().pipeline(surroundings.clock(), surroundings.progress());
   }
 
@@ -251,7 +251,7 @@ public final class Restate {
     if (CommandLine.printHelpIfRequested(parsed)) {
       return Optional.empty();
     }
-    if (last.getCommand() instanceof Action action) {
+    if (last.getCommand() instanceof CliCommand action) {
       return action.run(this, output);
     }
     throw new Failure(

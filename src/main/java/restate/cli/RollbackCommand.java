@@ -4,14 +4,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(
     name = "rollback",
     description = "Puts back the version that a period's contents replaced.")
 final class RollbackCommand extends WritingCommand {
-  @Option(names = Periods.FLAG, paramLabel = "P", required = true, description = "The period.")
+  @Option(names = PeriodOption.FLAG, paramLabel = "P", required = true, description = "The period.")
   private String processTime = "";
 
   @Option(
@@ -21,8 +21,8 @@ final class RollbackCommand extends WritingCommand {
   private @Nullable Integer toVersion;
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.rollback(
-        mode, Periods.one(pipeline, processTime), Optional.ofNullable(toVersion));
+        mode, PeriodOption.one(pipeline, processTime), Optional.ofNullable(toVersion));
   }
 }

@@ -3,7 +3,7 @@ package restate.cli;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(
@@ -33,7 +33,7 @@ final class RollupCommand extends WritingCommand {
   }
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return switch (verb) {
       case REBUILD -> pipeline.rebuildRollup(mode, name, anew);
     };

@@ -5,7 +5,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.RunReport;
 
 @Command(
@@ -23,7 +23,7 @@ final class SkipCommand extends WritingCommand {
   private String reason = "";
 
   @Override
-  RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode) {
+  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (reason.isBlank()) {
       throw new Failure(
           ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");

@@ -15,7 +15,7 @@ import restate.status.Status;
 @Command(
     name = "status",
     description = "Shows periods, gaps, waiting files and the next command to run.")
-final class StatusCommand implements Action {
+final class StatusCommand implements CliCommand {
   private static final int LINES_SHOWN = 24;
 
   @Option(

@@ -7,13 +7,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
-import restate.verify.Verdict;
+import restate.pipeline.CommandRunner;
+import restate.verify.VerifyResult;
 
 @Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
-final class VerifyCommand implements Action {
+final class VerifyCommand implements CliCommand {
   @Option(
-      names = Periods.FLAG,
+      names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
       description = "Only this period, or this range.")
   private @Nullable String processTime;
@@ -31,14 +31,15 @@ final class VerifyCommand implements Action {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Pipeline pipeline = restate.pipeline();
-    Verdict verdict = pipeline.verify(Periods.rangeIfGiven(pipeline, processTime), deep, lockWait);
+    CommandRunner pipeline = restate.pipeline();
+    VerifyResult verdict =
+        pipeline.verify(PeriodOption.rangeIfGiven(pipeline, processTime), deep, lockWait);
     output.result(verdict, value -> print(value, output));
     return verdict.failure();
   }
 
-  private static void print(Verdict verdict, Output output) {
-    for (Verdict.Difference found : verdict.differences()) {
+  private static void print(VerifyResult verdict, Output output) {
+    for (VerifyResult.Difference found : verdict.differences()) {
       output.line(
           Wording.printable(found.processTime())
               + ": "

@@ -6,8 +6,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.completeness.Passage;
 import restate.completeness.Wait;
+import restate.completeness.WaitResult;
 import restate.config.Configuration;
 import restate.failure.Failure;
 
@@ -17,7 +17,7 @@ import restate.failure.Failure;
       "Exits 0 once an event hour is ready to be read, and 6 if it is not in time.",
       "A gap, a refused file or an unfinished run in the hour's horizon holds it up."
     })
-final class WaitCommand implements Action {
+final class WaitCommand implements CliCommand {
   @Option(
       names = "--event-time",
       paramLabel = "H[..H]",
@@ -45,7 +45,8 @@ final class WaitCommand implements Action {
     Optional<Double> share =
         Optional.ofNullable(complete)
             .map(text -> Configuration.flag("--complete", text, WaitCommand::share));
-    Passage passage = restate.pipeline().await(new Wait.Request(hours, share, allowGaps, timeout));
+    WaitResult passage =
+        restate.pipeline().await(new Wait.Request(hours, share, allowGaps, timeout));
     output.result(
         passage,
         result -> {

@@ -8,13 +8,13 @@ import java.util.Set;
 import picocli.CommandLine.Option;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.pipeline.Pipeline;
+import restate.pipeline.CommandRunner;
 import restate.run.PeriodResult;
 import restate.run.RunReport;
 import restate.time.EventHour;
 
 /** The flags and the output of every command that changes something. */
-abstract class WritingCommand implements Action {
+abstract class WritingCommand implements CliCommand {
   @Option(names = "--dry-run", description = "Prints the plan and any SQL, and changes nothing.")
   private boolean dryRun;
 
@@ -24,14 +24,15 @@ abstract class WritingCommand implements Action {
       description = "Waits this long for another run, as in 10m.")
   private Duration lockWait = Duration.ZERO;
 
-  abstract RunReport perform(Restate restate, Pipeline pipeline, Pipeline.Mode mode);
+  abstract RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode);
 
   /** For the commands whose report has a detail. */
   void print(RunReport.Detail detail, boolean preview, Output output) {}
 
   @Override
   public final Optional<Failure> run(Restate restate, Output output) {
-    RunReport report = perform(restate, restate.pipeline(), new Pipeline.Mode(dryRun, lockWait));
+    RunReport report =
+        perform(restate, restate.pipeline(), new CommandRunner.Mode(dryRun, lockWait));
     output.result(report.summary(), summary -> print(summary, report.failure().isEmpty(), output));
     return report.failure();
   }
@@ -89,7 +90,7 @@ abstract class WritingCommand implements Action {
     printLastLine(summary, succeeded, output);
   }
 
-  private static void printDelta(RunReport.Mirrored delta, boolean dryRun, Output output) {
+  private static void printDelta(RunReport.DeltaResult delta, boolean dryRun, Output output) {
     delta
         .differences()
         .forEach(

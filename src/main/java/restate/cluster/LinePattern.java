@@ -9,15 +9,15 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import restate.format.PlainText;
+import restate.format.SimpleCsvFile;
 import restate.hive.LineShape;
-import restate.read.PlainForm;
+import restate.read.FastLineFormat;
 import restate.schema.ColumnType;
 import restate.schema.RowShape;
 import restate.time.Grain;
 
 /**
- * A file's {@link PlainForm} as a regular expression, with the casts that are safe on what it
+ * A file's {@link FastLineFormat} as a regular expression, with the casts that are safe on what it
  * matches. It is narrower than the form: only spellings that Hive 3 and 4 both read right.
  */
 final class LinePattern {
@@ -30,14 +30,14 @@ final class LinePattern {
 
   private static final String TEXT = "((?:(?>[%p]+)|[^%s\\r\\x{feff}\\x{fffd}-\\x{ffff}]++)*+)";
 
-  private final PlainForm form;
+  private final FastLineFormat form;
   private final RowShape shape;
   private final String delimiter;
   private final List<ColumnType> groups = new ArrayList<>(List.of(ColumnType.STRING));
   private final List<String> values;
   private String eventKey = "";
 
-  private LinePattern(PlainForm form, RowShape shape) {
+  private LinePattern(FastLineFormat form, RowShape shape) {
     this.form = form;
     this.shape = shape;
     this.delimiter = escaped(String.valueOf(form.text().delimiter()));
@@ -45,7 +45,7 @@ final class LinePattern {
   }
 
   /** Empty if Hive cannot be left to read any line of this form. */
-  static Optional<LineShape> of(PlainForm form, RowShape shape) {
+  static Optional<LineShape> of(FastLineFormat form, RowShape shape) {
     // Hive cannot turn a bare NULL into a nested type.
     boolean flat = shape.columns().stream().allMatch(column -> column.type().parts().isEmpty());
     return flat && form.recipe().read().timeFormat() == null
@@ -65,8 +65,8 @@ final class LinePattern {
         form.text().hasHeader() ? form.text().firstRowAt() : 0);
   }
 
-  private String field(PlainForm.Field field) {
-    PlainText.Quotes quotes = form.text().quotes();
+  private String field(FastLineFormat.Field field) {
+    SimpleCsvFile.Quotes quotes = form.text().quotes();
     String bare = value(field, delimiter);
     List<String> parts = groupsOf(bare, field.type());
     String marker = form.text().nullMarker();
@@ -75,11 +75,11 @@ final class LinePattern {
             ? "(?!)"
             : escaped(marker) + "(?=" + delimiter + "|\\r?\\z)";
     String regex =
-        (quotes == PlainText.Quotes.TEXT ? "" : "(?!\")")
+        (quotes == SimpleCsvFile.Quotes.TEXT ? "" : "(?!\")")
             + (field.isEventTime()
                 ? "(?!" + isNull + ")" + bare
                 : "(?>" + isNull + "|" + bare + "|)");
-    if (quotes == PlainText.Quotes.ENCLOSING) {
+    if (quotes == SimpleCsvFile.Quotes.ENCLOSING) {
       String inside = value(field, "\"");
       Iterator<String> others = groupsOf(inside, field.type()).iterator();
       parts = parts.stream().map(part -> "coalesce(" + part + ", " + others.next() + ")").toList();
@@ -99,7 +99,7 @@ final class LinePattern {
   }
 
   /** The stop is what ends the field. */
-  private String value(PlainForm.Field field, String stop) {
+  private String value(FastLineFormat.Field field, String stop) {
     ColumnType type = field.type();
     String time = DATE + CLOCK + (form.recipe().zone().equals(ZoneOffset.UTC) ? "Z?+" : "Z");
     if (field.column() < 0 && !form.recipe().read().ignoreExtraColumns()) {
@@ -136,15 +136,15 @@ final class LinePattern {
 
   private String fractional(int wholeDigits, int scale) {
     String whole = wholeDigits == 0 ? "0" : "[0-9]{1," + wholeDigits + "}+";
-    if (scale == 0 || form.point() == PlainForm.Point.NEVER) {
+    if (scale == 0 || form.point() == FastLineFormat.Point.NEVER) {
       return "(-?+" + whole + ")";
     }
     String doubt =
-        form.point() == PlainForm.Point.ALWAYS ? "" : "(?![1-9][0-9]{0,2}\\.[0-9]{3}\\b)";
+        form.point() == FastLineFormat.Point.ALWAYS ? "" : "(?![1-9][0-9]{0,2}\\.[0-9]{3}\\b)";
     return "(-?+" + doubt + whole + "(?:\\.[0-9]{1," + scale + "}+)?+)";
   }
 
-  private static String cast(PlainForm.Field field, List<String> parts) {
+  private static String cast(FastLineFormat.Field field, List<String> parts) {
     ColumnType type = field.type();
     if (parts.size() == 1) {
       return switch (type.kind()) {

@@ -7,7 +7,7 @@ import restate.ledger.PeriodSummary;
 import restate.ledger.RunStamp;
 import restate.ledger.Watermark;
 import restate.run.Run;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.time.EventHour;
 import restate.time.Grain;
 import restate.time.ProcessTime;
@@ -18,16 +18,16 @@ public final class Compact {
 
   /** With {@code all}, it also looks at what an earlier compaction has seen. */
   public static void perform(Run run, boolean all) {
-    run.recover(period -> true);
+    run.finishInterrupted(period -> true);
     Ledger ledger = run.ledger();
     List<PeriodSummary> periods = ledger.summaries();
     if (periods.isEmpty()) {
-      run.report().detail(Compacted.of(List.of()));
+      run.report().detail(CompactionResult.of(List.of()));
       return;
     }
     List<ProcessTime> written =
         periods.stream()
-            .filter(period -> all || !ledger.upkeep().isCompactedSince(period.run()))
+            .filter(period -> all || !ledger.maintenance().isCompactedSince(period.run()))
             .map(PeriodSummary::processTime)
             .toList();
     Grain grain = run.target().shape().grain();
@@ -35,15 +35,15 @@ public final class Compact {
         Watermark.after(periods, run.workspace().settings().completeness().delay())
             .map(time -> grain.hourAt(grain.index(time)))
             .orElse(null);
-    Requests requests = new Requests(run);
-    List<Compacted.Part> parts =
-        run.target().layout() == TableLayout.ACID
+    AcidCompaction requests = new AcidCompaction(run);
+    List<CompactionResult.Part> parts =
+        run.target().layout() == LayoutName.ACID
             ? requests.send(written, below, all)
-            : new Rewrite(run).perform(written);
-    run.report().detail(Compacted.of(parts));
+            : new PartitionRewrite(run).perform(written);
+    run.report().detail(CompactionResult.of(parts));
     if (!parts.isEmpty() || (!written.isEmpty() && !all)) {
-      RunStamp stamp = parts.isEmpty() ? null : run.stamp();
-      Entry.Compacted last = ledger.upkeep().compacted();
+      RunStamp stamp = parts.isEmpty() ? null : run.allocateStamp();
+      Entry.Compacted last = ledger.maintenance().compacted();
       long seenBefore = last == null ? 0 : last.through();
       run.record(
           new Entry.Compacted(stamp, requests.hasPutOff() ? seenBefore : ledger.lastRun(), below));

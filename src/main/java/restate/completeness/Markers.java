@@ -46,7 +46,7 @@ public final class Markers implements Follower {
   /** A period's first load takes no row away, so markers stay through it unless it fails. */
   @Override
   public void beforeChange(Ledger ledger) {
-    if (!ledger.upkeep().chores().isEmpty()
+    if (!ledger.maintenance().chores().isEmpty()
         || ledger.unfinished().stream()
             .anyMatch(period -> ledger.period(period).current().isPresent())) {
       keep(ledger, true);
@@ -55,7 +55,7 @@ public final class Markers implements Follower {
 
   @Override
   public void follow(Run run) {
-    if (!run.isPreview()) {
+    if (!run.isDryRun()) {
       keep(run.ledger(), false);
     }
   }
@@ -73,7 +73,7 @@ public final class Markers implements Follower {
     Location noteFile = folder.child(".restate-markers");
     Optional<Note> old = Json.read(noteFile, Note.class);
     RangeSet<Long> passing = passing(arrivals);
-    if (!Obstacle.followers(workspace, ledger).isEmpty()) {
+    if (!WaitBlocker.followers(workspace, ledger).isEmpty()) {
       passing.removeAll(
           old.filter(any -> midway)
               .map(Markers::hours)
@@ -134,8 +134,8 @@ public final class Markers implements Follower {
               arrivals.rows(first).keySet().stream()
                   .filter(hour -> hour >= start - arrivals.horizon())
                   .reduce(start, Math::min)));
-      hours.removeAll(Obstacle.watermark(arrivals).hours());
-      Obstacle.inLedger(arrivals).forEach(obstacle -> hours.removeAll(obstacle.hours()));
+      hours.removeAll(WaitBlocker.watermark(arrivals).hours());
+      WaitBlocker.inLedger(arrivals).forEach(obstacle -> hours.removeAll(obstacle.hours()));
     }
     return hours;
   }

@@ -46,18 +46,18 @@ public final class Wait {
     this.request = request;
   }
 
-  public static Passage perform(Workspace workspace, Request request) {
+  public static WaitResult perform(Workspace workspace, Request request) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
     Wait wait = new Wait(workspace, request);
     Ledger ledger = workspace.ledger();
-    Passage passage = wait.look(ledger);
-    Passage told = null;
+    WaitResult passage = wait.look(ledger);
+    WaitResult told = null;
     for (long left; !passage.passed() && (left = deadline - System.nanoTime()) > 0; ) {
       if (!passage.equals(told)) {
         LOG.info("Waiting. {}", passage.blockedBy().get(0));
         told = passage;
       }
-      Pause.of(Duration.ofNanos(Math.min(left, POLL.toNanos())));
+      Pause.sleep(Duration.ofNanos(Math.min(left, POLL.toNanos())));
       long length = ledger.length();
       ledger.catchUp();
       if (ledger.length() != length) {
@@ -67,23 +67,24 @@ public final class Wait {
     return passage;
   }
 
-  private Passage look(Ledger ledger) {
+  private WaitResult look(Ledger ledger) {
     Arrivals arrivals = new Arrivals(ledger, workspace);
     Grain grain = arrivals.grain();
     Range<Long> wanted =
         Configuration.flag("--event-time", request.hours(), text -> parse(text, grain));
-    List<Obstacle> obstacles = new ArrayList<>(Obstacle.inLedger(arrivals));
-    obstacles.addAll(Obstacle.followers(workspace, ledger));
-    obstacles.removeIf(obstacle -> request.allowGaps() && obstacle.reason() == Passage.Reason.GAP);
+    List<WaitBlocker> obstacles = new ArrayList<>(WaitBlocker.inLedger(arrivals));
+    obstacles.addAll(WaitBlocker.followers(workspace, ledger));
+    obstacles.removeIf(
+        obstacle -> request.allowGaps() && obstacle.reason() == WaitResult.Reason.GAP);
     if (request.complete().isEmpty()) {
-      obstacles.add(Obstacle.watermark(arrivals));
+      obstacles.add(WaitBlocker.watermark(arrivals));
     }
-    List<Passage.Block> blocks = new ArrayList<>();
-    for (Obstacle obstacle : obstacles) {
+    List<WaitResult.Block> blocks = new ArrayList<>();
+    for (WaitBlocker obstacle : obstacles) {
       RangeSet<Long> held = obstacle.hours().subRangeSet(wanted);
       if (!held.isEmpty()) {
         blocks.add(
-            new Passage.Block(
+            new WaitResult.Block(
                 obstacle.reason(),
                 grain.hourAt(held.span().lowerEndpoint()),
                 obstacle.periods().map(PeriodRange::first).orElse(null),
@@ -91,7 +92,7 @@ public final class Wait {
       }
     }
     request.complete().ifPresent(share -> blocks.addAll(shortOf(share, arrivals.whole(), wanted)));
-    return new Passage(
+    return new WaitResult(
         blocks.isEmpty(),
         grain.hourAt(wanted.lowerEndpoint()),
         grain.hourAt(wanted.upperEndpoint() - 1),
@@ -100,34 +101,34 @@ public final class Wait {
   }
 
   /** The first hour that is below the share, and the first without an estimate. */
-  private static Collection<Passage.Block> shortOf(
+  private static Collection<WaitResult.Block> shortOf(
       double share, Arrivals arrivals, Range<Long> wanted) {
     if (arrivals.periods().isEmpty()) {
       return List.of(
-          new Passage.Block(
-              Passage.Reason.NO_ESTIMATE,
+          new WaitResult.Block(
+              WaitResult.Reason.NO_ESTIMATE,
               arrivals.grain().hourAt(wanted.lowerEndpoint()),
               null,
               "No period has been loaded."));
     }
     Estimator estimator = new Estimator(arrivals, wanted.lowerEndpoint());
-    Map<Passage.Reason, Passage.Block> blocks = new EnumMap<>(Passage.Reason.class);
+    Map<WaitResult.Reason, WaitResult.Block> blocks = new EnumMap<>(WaitResult.Reason.class);
     for (long index = wanted.lowerEndpoint(); index < wanted.upperEndpoint(); index++) {
       Estimate hour = estimator.of(index);
       Estimate.Unknown unknown = hour.unknown();
       if (unknown != null) {
         blocks.putIfAbsent(
-            Passage.Reason.NO_ESTIMATE,
-            new Passage.Block(
-                Passage.Reason.NO_ESTIMATE,
+            WaitResult.Reason.NO_ESTIMATE,
+            new WaitResult.Block(
+                WaitResult.Reason.NO_ESTIMATE,
                 hour.eventHour(),
                 null,
                 "There is no estimate: " + unknown.phrase() + "."));
       } else if (requireNonNull(hour.complete()) < share) {
         blocks.putIfAbsent(
-            Passage.Reason.INCOMPLETE,
-            new Passage.Block(
-                Passage.Reason.INCOMPLETE,
+            WaitResult.Reason.INCOMPLETE,
+            new WaitResult.Block(
+                WaitResult.Reason.INCOMPLETE,
                 hour.eventHour(),
                 null,
                 "It is "

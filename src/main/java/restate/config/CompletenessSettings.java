@@ -16,8 +16,8 @@ public record CompletenessSettings(
     Duration delay, Optional<Duration> horizon, Optional<Address> markers) {
   private static final Duration USUAL_DELAY = Duration.ofHours(2);
 
-  static CompletenessSettings read(Section root, Path base) {
-    Section section = root.section("completeness").allowing("horizon", "markers");
+  static CompletenessSettings read(YamlSection root, Path base) {
+    YamlSection section = root.section("completeness").allowing("horizon", "markers");
     return new CompletenessSettings(
         root.section("watermark")
             .allowing("delay")

@@ -19,9 +19,9 @@ import restate.failure.Failure;
 import restate.failure.Secrets;
 import restate.schema.Column;
 import restate.schema.ColumnType;
+import restate.schema.LayoutName;
 import restate.schema.PartitionKeys;
 import restate.schema.StorageFormat;
-import restate.schema.TableLayout;
 import restate.schema.TableName;
 import restate.time.Durations;
 import restate.time.Grain;
@@ -31,22 +31,26 @@ public final class Configuration {
   private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
   private static final Duration USUAL_TIMEOUT = Duration.ofHours(1);
 
-  private final Flags flags;
+  private final CommandLineOverrides flags;
   private final Map<String, String> environment;
   private final Path workingFolder;
   private final Path place;
   private final Optional<Path> file;
   private final Path base;
-  private final Section root;
+  private final YamlSection root;
   private final HiveSettings hive;
 
   /** Reads the file, if there is one. Flags are relative to the working folder. */
-  public Configuration(Flags flags, Map<String, String> environment, Path workingFolder) {
+  public Configuration(
+      CommandLineOverrides flags, Map<String, String> environment, Path workingFolder) {
     this(flags, environment, workingFolder, true);
   }
 
   private Configuration(
-      Flags flags, Map<String, String> environment, Path workingFolder, boolean read) {
+      CommandLineOverrides flags,
+      Map<String, String> environment,
+      Path workingFolder,
+      boolean read) {
     this.flags = flags;
     this.environment = environment;
     this.workingFolder = workingFolder;
@@ -56,8 +60,8 @@ public final class Configuration {
         Optional.of(place).filter(path -> read && (named.isPresent() || Files.exists(path)));
     this.base = Objects.requireNonNullElse(place.getParent(), place);
     this.root =
-        file.map(Section::read)
-            .orElseGet(Section::empty)
+        file.map(YamlSection::read)
+            .orElseGet(YamlSection::empty)
             .allowing(
                 "table",
                 "landing",
@@ -84,7 +88,7 @@ public final class Configuration {
 
   /** The flags and the environment alone, for writing the file. */
   public static Configuration blank(
-      Flags flags, Map<String, String> environment, Path workingFolder) {
+      CommandLineOverrides flags, Map<String, String> environment, Path workingFolder) {
     return new Configuration(flags, environment, workingFolder, false);
   }
 
@@ -93,7 +97,7 @@ public final class Configuration {
     return place;
   }
 
-  public Flags flags() {
+  public CommandLineOverrides flags() {
     return flags;
   }
 
@@ -138,8 +142,8 @@ public final class Configuration {
             .toLowerCase(Locale.ROOT),
         root.constant("stored-as", StorageFormat.class).orElse(StorageFormat.ORC),
         grain,
-        root.constant("layout", TableLayout.class),
-        root.constant("replace", Replace.class).orElse(Replace.DROP),
+        root.constant("layout", LayoutName.class),
+        root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.DROP),
         route(source),
         landing,
         state,
@@ -153,13 +157,13 @@ public final class Configuration {
         KafkaSettings.read(root, base, source));
   }
 
-  private Route route(SourceSettings source) {
-    Optional<Route> configured = root.constant("route", Route.class);
-    Route route =
-        overridden("--route", flags.route(), text -> Section.choose(text, Route.class))
+  private RouteName route(SourceSettings source) {
+    Optional<RouteName> configured = root.constant("route", RouteName.class);
+    RouteName route =
+        overridden("--route", flags.route(), text -> YamlSection.choose(text, RouteName.class))
             .or(() -> configured)
-            .orElse(Route.STAGED);
-    if (route == Route.CLUSTER && !source.move()) {
+            .orElse(RouteName.STAGED);
+    if (route == RouteName.CLUSTER && !source.move()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "The cluster route copies no file, so it must move each into the archive.\nSet"
@@ -173,12 +177,12 @@ public final class Configuration {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException e) {
-      throw new Failure(ErrorCode.USAGE, Section.invalid(name, text, e), e);
+      throw new Failure(ErrorCode.USAGE, YamlSection.invalid(name, text, e), e);
     }
   }
 
   private List<Column> columns(Grain grain) {
-    Section section = root.section("columns");
+    YamlSection section = root.section("columns");
     Map<String, Column> columns = new LinkedHashMap<>();
     for (String name : section.keys()) {
       Column column =
@@ -196,7 +200,7 @@ public final class Configuration {
   }
 
   private HiveSettings readHive() {
-    Section section =
+    YamlSection section =
         root.section("hive")
             .allowing("url", "user", "password-env", "keytab", "principal", "timeout", "settings");
     if (flags.url().filter(Secrets::registerUrl).isPresent()) {
@@ -206,7 +210,7 @@ public final class Configuration {
         overridden("--url", flags.url(), JdbcUrl::new)
             .or(() -> overridden("$RESTATE_URL", variable("RESTATE_URL"), JdbcUrl::new))
             .or(() -> section.value("url", JdbcUrl::new));
-    Section given = section.section("settings");
+    YamlSection given = section.section("settings");
     Map<String, String> settings = new LinkedHashMap<>();
     given.keys().forEach(key -> settings.put(key, given.text(key).orElse("")));
     settings.forEach(Secrets::registerSetting);
@@ -225,7 +229,7 @@ public final class Configuration {
   }
 
   /** Looked up on connecting, so that commands that need only the ledger run without it. */
-  private String password(Section section, String name) {
+  private String password(YamlSection section, String name) {
     // The name stays out of the message: it may be the password, put there by mistake.
     String password =
         variable(name)
@@ -238,7 +242,7 @@ public final class Configuration {
     return password;
   }
 
-  private Optional<HiveSettings.Keytab> keytab(Section section) {
+  private Optional<HiveSettings.Keytab> keytab(YamlSection section) {
     Optional<Path> keytab = section.value("keytab", base::resolve);
     Optional<String> principal = section.text("principal");
     if (keytab.isPresent() != principal.isPresent()) {

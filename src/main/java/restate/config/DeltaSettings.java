@@ -13,8 +13,8 @@ import restate.time.Durations;
 public record DeltaSettings(Address location, Duration keep) {
   private static final Duration USUAL_KEEP = Duration.ofDays(7);
 
-  static Optional<DeltaSettings> read(Section root, Path base) {
-    Section section = root.section("delta").allowing("location", "keep");
+  static Optional<DeltaSettings> read(YamlSection root, Path base) {
+    YamlSection section = root.section("delta").allowing("location", "keep");
     return section.keys().isEmpty()
         ? Optional.empty()
         : Optional.of(

@@ -35,8 +35,8 @@ public record KafkaSettings(
 
   private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(1);
 
-  static Optional<KafkaSettings> read(Section root, Path base, SourceSettings source) {
-    Section section =
+  static Optional<KafkaSettings> read(YamlSection root, Path base, SourceSettings source) {
+    YamlSection section =
         root.section("kafka")
             .allowing("servers", "topic", "schemas", "timeout", "properties", "properties-file");
     if (section.keys().isEmpty()) {
@@ -54,7 +54,7 @@ public record KafkaSettings(
           "kafka",
           "land names its own files, and each appears whole. Take out source.file-pattern and source.ready-marker.");
     }
-    Section given = section.section("properties");
+    YamlSection given = section.section("properties");
     Map<String, String> properties = new TreeMap<>();
     for (String key : given.keys()) {
       String value = given.text(key).orElse("");

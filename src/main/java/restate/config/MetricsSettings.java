@@ -14,8 +14,8 @@ public record MetricsSettings(
     Optional<Address> prometheus, Optional<HostAndPort> graphite, String prefix) {
   private static final int CARBON_PORT = 2003;
 
-  static MetricsSettings read(Section root, Path base) {
-    Section section = root.section("metrics").allowing("prometheus", "graphite", "prefix");
+  static MetricsSettings read(YamlSection root, Path base) {
+    YamlSection section = root.section("metrics").allowing("prometheus", "graphite", "prefix");
     return new MetricsSettings(
         section.value("prometheus", text -> file(Address.parse(text, base))),
         section.value("graphite", MetricsSettings::server),

@@ -42,8 +42,8 @@ public record RollupSettings(
     RETRACTING
   }
 
-  static List<RollupSettings> read(Section root, TableName table) {
-    Section all = root.section("rollups");
+  static List<RollupSettings> read(YamlSection root, TableName table) {
+    YamlSection all = root.section("rollups");
     return all.keys().stream().map(name -> read(all, name, table)).toList();
   }
 
@@ -73,14 +73,14 @@ public record RollupSettings(
     return "restate rollup rebuild " + name;
   }
 
-  private static RollupSettings read(Section all, String name, TableName table) {
+  private static RollupSettings read(YamlSection all, String name, TableName table) {
     if (!NAME.matcher(name).matches()
         || (table.table() + "_" + name + "_panes").length() > TableName.LONGEST) {
       throw all.error(
           name,
           "a rollup's name is a short one of a to z, digits and underscores. It cannot be rejects, or end in _panes or _state.");
     }
-    Section section =
+    YamlSection section =
         all.section(name)
             .allowing(
                 "window", "by", "where", "measures", "allowed-lateness", "early", "late", "mode");
@@ -94,7 +94,7 @@ public record RollupSettings(
     Mode mode = section.constant("mode", Mode.class).orElse(Mode.ACCUMULATING);
     Set<String> names = new HashSet<>();
     List<String> by = section.list("by", column -> claim(column, names));
-    Section given = section.section("measures");
+    YamlSection given = section.section("measures");
     Map<String, String> measures = new LinkedHashMap<>();
     for (String key : given.keys()) {
       Map.Entry<String, String> measure =

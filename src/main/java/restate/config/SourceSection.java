@@ -46,7 +46,7 @@ final class SourceSection {
   private SourceSection() {}
 
   static SourceSettings read(
-      Section source, Optional<RejectLimit> maxRejects, Optional<Path> schemas) {
+      YamlSection source, Optional<RejectLimit> maxRejects, Optional<Path> schemas) {
     source.allowing(
         "period",
         "file-pattern",
@@ -91,7 +91,7 @@ final class SourceSection {
   }
 
   private static <T> @Nullable T unlessAuto(
-      Section source, String key, Function<String, T> parser) {
+      YamlSection source, String key, Function<String, T> parser) {
     return source
         .text(key)
         .filter(text -> !text.equals("auto"))
@@ -130,7 +130,7 @@ final class SourceSection {
 
   private static boolean truth(String text) {
     return List.of("true", "yes")
-        .contains(Section.choose(text, List.of("true", "false", "yes", "no")));
+        .contains(YamlSection.choose(text, List.of("true", "false", "yes", "no")));
   }
 
   private static Pattern filePattern(String regex) {

@@ -6,9 +6,9 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
 import restate.schema.Column;
-import restate.schema.Recipe;
+import restate.schema.LayoutName;
+import restate.schema.ReadSpec;
 import restate.schema.StorageFormat;
-import restate.schema.TableLayout;
 import restate.schema.TableName;
 import restate.time.Grain;
 
@@ -25,9 +25,9 @@ public record TableSettings(
     String eventTime,
     StorageFormat storedAs,
     Optional<Grain> grain,
-    Optional<TableLayout> layout,
-    Replace replace,
-    Route route,
+    Optional<LayoutName> layout,
+    ReplaceMode replace,
+    RouteName route,
     Optional<Address> landing,
     Address state,
     Address staging,
@@ -63,7 +63,7 @@ public record TableSettings(
   }
 
   /** How files with these columns are read today. */
-  public Recipe recipe(List<Column> inFileOrder) {
+  public ReadSpec readSpec(List<Column> inFileOrder) {
     Optional<Column> time =
         inFileOrder.stream().filter(c -> c.name().equals(eventTime)).findFirst();
     if (time.filter(column -> column.type().isTime() || column.type().isText()).isEmpty()) {
@@ -75,7 +75,7 @@ public record TableSettings(
               + ".\nName the right one with event-time or --event-time: "
               + Wording.some(inFileOrder));
     }
-    return new Recipe(inFileOrder, List.of(), eventTime, source.zone(), source.read());
+    return new ReadSpec(inFileOrder, List.of(), eventTime, source.zone(), source.read());
   }
 
   /** For the commands that cannot do without it. */

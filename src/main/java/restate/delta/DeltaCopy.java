@@ -7,12 +7,12 @@ import restate.config.DeltaSettings;
 import restate.config.TableSettings;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.ledger.DeltaMark;
+import restate.ledger.DeltaState;
 import restate.ledger.Ledger;
 import restate.run.Auditor;
 import restate.run.Follower;
+import restate.run.HiveTable;
 import restate.run.Run;
-import restate.run.Target;
 import restate.run.Workspace;
 
 /** Keeps the Delta table level with the ledger. While it is, no class of Delta's is loaded. */
@@ -60,7 +60,8 @@ public final class DeltaCopy implements Follower, Auditor {
         workspace
             .settings()
             .delta()
-            .filter(delta -> task != Task.FOLLOW || !DeltaMark.of(ledger, delta).isLevel(ledger));
+            .filter(
+                delta -> task != Task.FOLLOW || !DeltaState.of(ledger, delta).isUpToDate(ledger));
     if (settings.isEmpty() || !run.report().canGoOn()) {
       return;
     }
@@ -70,7 +71,7 @@ public final class DeltaCopy implements Follower, Auditor {
       }
       return;
     }
-    if (!ledger.isSettled()) {
+    if (!ledger.matchesTable()) {
       String waiting =
           "The Delta copy stays behind until the table has no unfinished change. See: restate status";
       if (task.repairs()) {
@@ -80,13 +81,13 @@ public final class DeltaCopy implements Follower, Auditor {
       return;
     }
     try {
-      new Sync(run, settings.get()).perform(task);
+      new DeltaSync(run, settings.get()).perform(task);
     } catch (Failure e) {
       throw new Failure(
           e.code(),
           "The Delta copy failed, and Hive's table keeps what was loaded. "
               + e.getMessage()
-              + (e.code().spoilsOneStep()
+              + (e.code().affectsOneStep()
                   ? "\nOnce that is mended, restate delta sync or the next load catches up."
                   : ""),
           e);
@@ -94,12 +95,12 @@ public final class DeltaCopy implements Follower, Auditor {
   }
 
   @Override
-  public List<Discrepancy> audit(Ledger ledger, Target target, boolean deep) {
+  public List<Discrepancy> audit(Ledger ledger, HiveTable target, boolean deep) {
     return workspace
         .settings()
         .delta()
         .filter(any -> ledger.hasVersionsAfter(0))
-        .map(settings -> new Audit(workspace, ledger, target, settings).perform(deep))
+        .map(settings -> new DeltaAudit(workspace, ledger, target, settings).perform(deep))
         .orElse(List.of());
   }
 }

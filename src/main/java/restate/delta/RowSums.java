@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /** A checksum of the rows in Parquet files, whatever their order and whichever file each is in. */
@@ -29,7 +29,7 @@ record RowSums(DeltaLog log, StructType schema) {
   Optional<Long> of(List<Location> files) {
     long sum = 0;
     for (Location file : files) {
-      FileStatus status = FileStatus.of(file.uri(), file.look().map(Listed::size).orElse(0L), 0);
+      FileStatus status = FileStatus.of(file.uri(), file.stat().map(FileEntry::size).orElse(0L), 0);
       try (CloseableIterator<FileReadResult> batches =
           log.engine()
               .getParquetHandler()

@@ -16,10 +16,10 @@ import restate.hive.AcidSql;
 import restate.hive.HiveSession;
 import restate.hive.TableSql;
 import restate.ledger.Ledger;
+import restate.run.HiveTable;
 import restate.run.StagingArea;
-import restate.run.Target;
 import restate.run.Workspace;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.source.Landing;
 import restate.source.LandingFile;
 import restate.stage.PeriodWriter;
@@ -54,7 +54,7 @@ public final class Doctor {
           "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
     }
     check("landing", () -> landing(ledger));
-    try (Target target = new Target(workspace, ledger, Target.Claim.NONE, false)) {
+    try (HiveTable target = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE, false)) {
       if (!check("hive", () -> hive(target.session()))) {
         skip("table", "staging");
       } else if (!check("table", () -> table(target, ledger))) {
@@ -79,7 +79,7 @@ public final class Doctor {
             workspace.state() + " lets one file be created twice. Put state on HDFS or a disk.");
       }
     } finally {
-      probe.discard();
+      probe.deleteQuietly();
     }
     return workspace.state()
         + " is writable; its ledger has "
@@ -134,7 +134,7 @@ public final class Doctor {
     return "Hive " + session.version() + " answers at " + session.keys().instance() + ".";
   }
 
-  private String table(Target target, Ledger ledger) {
+  private String table(HiveTable target, Ledger ledger) {
     String name = workspace.settings().name().toString();
     target.checkRoute();
     if (!target.exists()) {
@@ -147,7 +147,7 @@ public final class Doctor {
   }
 
   /** Stages one row, has the server read it, and has it compile the INSERT that would load it. */
-  private String staging(Target target) {
+  private String staging(HiveTable target) {
     try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
       try (PeriodWriter writer = staging.files().begin(new ProcessTime("1970010100"))) {
         writer
@@ -167,7 +167,7 @@ public final class Doctor {
             .session()
             .execute(
                 TableSql.explain(
-                    target.layout() == TableLayout.ACID
+                    target.layout() == LayoutName.ACID
                         ? new AcidSql(target.sql())
                             .merge(staging.table().rows(), List.of(), List.of(), Optional.empty())
                         : target.sql().insert(staging.table(), 0, 0)));

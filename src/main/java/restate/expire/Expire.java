@@ -25,14 +25,14 @@ import restate.hive.Partition;
 import restate.hive.RejectsSql;
 import restate.hive.TableSql;
 import restate.ledger.Entry;
-import restate.ledger.Floors;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
-import restate.run.Errand;
+import restate.ledger.RetentionCutoffs;
+import restate.run.HiveTable;
+import restate.run.MaintenanceTransaction;
 import restate.run.Run;
-import restate.run.Target;
+import restate.storage.FileEntry;
 import restate.storage.Folders;
-import restate.storage.Listed;
 import restate.storage.Location;
 import restate.time.Grain;
 import restate.time.ProcessTime;
@@ -41,12 +41,12 @@ import restate.time.ProcessTime;
 public final class Expire {
   private final Run run;
   private final Ledger ledger;
-  private final Target target;
+  private final HiveTable target;
   private final SourceSettings source;
-  private final Floors floors;
+  private final RetentionCutoffs floors;
   private final SortedSet<ProcessTime> spared = new TreeSet<>();
 
-  private Expire(Run run, Floors floors) {
+  private Expire(Run run, RetentionCutoffs floors) {
     this.run = run;
     this.ledger = run.ledger();
     this.target = run.target();
@@ -55,26 +55,26 @@ public final class Expire {
   }
 
   public static void perform(Run run) {
-    run.recover(period -> true);
+    run.finishInterrupted(period -> true);
     if (!run.workspace().settings().retention().isSet()) {
       run.report().warn("No retention is set. For example: retention: {archive: 30d, table: 400d}");
     }
-    Floors floors = run.ledger().floors().raisedTo(due(run));
-    if (!floors.equals(Floors.NONE)) {
+    RetentionCutoffs floors = run.ledger().cutoffs().raisedTo(due(run));
+    if (!floors.equals(RetentionCutoffs.NONE)) {
       run.report().detail(new Expire(run, floors).remove());
     }
   }
 
   /** Removes what an interrupted run left below the floors. */
   public static void finish(Run run) {
-    new Expire(run, run.ledger().floors()).remove();
+    new Expire(run, run.ledger().cutoffs()).remove();
   }
 
   /**
    * Back from the newest period or the clock, so that neither a dead feed nor a wrong name empties
    * the table.
    */
-  private static Floors due(Run run) {
+  private static RetentionCutoffs due(Run run) {
     TableSettings settings = run.workspace().settings();
     List<PeriodSummary> periods = run.workspace().periods(run.ledger());
     Optional<ProcessTime> newest = NewestPeriod.among(periods, run.workspace()::isFuture);
@@ -93,7 +93,7 @@ public final class Expire {
                   + " --empty");
     }
     if (newest.isEmpty()) {
-      return Floors.NONE;
+      return RetentionCutoffs.NONE;
     }
     ZoneId zone = settings.source().zone();
     Instant from =
@@ -102,7 +102,7 @@ public final class Expire {
     Function<Optional<Duration>, Optional<Instant>> back =
         kept -> kept.map(from::minus).filter(time -> time.atZone(ZoneOffset.UTC).getYear() > 1);
     Retention retention = settings.retention();
-    return new Floors(
+    return new RetentionCutoffs(
         back.apply(retention.table()).map(time -> grain.hourAt(grain.index(time))).orElse(null),
         back.apply(retention.archive())
             .map(time -> settings.source().period().containing(time, zone))
@@ -113,15 +113,15 @@ public final class Expire {
   }
 
   @CanIgnoreReturnValue
-  private Expired remove() {
+  private ExpiryResult remove() {
     long before = expiredRows();
     List<Location> folders = folders();
-    List<Listed> files =
+    List<FileEntry> files =
         Stream.concat(folders.stream().flatMap(folder -> folder.list().stream()), skipped())
             .toList();
     Set<Partition> partitions;
     List<String> rejectPeriods;
-    try (Errand errand = new Errand(run)) {
+    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
       partitions =
           new TreeSet<>(
               Sets.filter(
@@ -140,33 +140,33 @@ public final class Expire {
       }
       Lists.partition(rejectPeriods, TableSql.PARTITIONS_PER_LIST)
           .forEach(some -> statements.add(rejects.drop(some)));
-      boolean resumed = ledger.upkeep().unfinished(Entry.Expiry.class).isPresent();
+      boolean resumed = ledger.maintenance().unfinished(Entry.ExpiryIntent.class).isPresent();
       boolean isNew =
-          !floors.equals(ledger.floors())
+          !floors.equals(ledger.cutoffs())
               || (!resumed && !(statements.isEmpty() && files.isEmpty()));
       if (isNew || resumed) {
         errand.send(
             "what has expired",
             () -> {
               if (isNew) {
-                run.record(new Entry.Expiry(run.stamp(), floors));
+                run.record(new Entry.ExpiryIntent(run.allocateStamp(), floors));
               }
             },
             statements);
-        if (!run.isPreview()) {
+        if (!run.isDryRun()) {
           files.forEach(file -> file.location().delete());
           folders.forEach(Folders::removeEmpty);
         }
-        run.record(new Entry.Finished(Entry.Expiry.KIND));
+        run.record(new Entry.Finished(Entry.ExpiryIntent.KIND));
       }
     }
-    return new Expired(
+    return new ExpiryResult(
         floors,
         expiredRows() - before,
         partitions.size(),
         rejectPeriods.size(),
         files.size(),
-        files.stream().mapToLong(Listed::size).sum(),
+        files.stream().mapToLong(FileEntry::size).sum(),
         List.copyOf(spared));
   }
 
@@ -203,7 +203,7 @@ public final class Expire {
   }
 
   /** These have no period, and go by when they were set aside. */
-  private Stream<Listed> skipped() {
+  private Stream<FileEntry> skipped() {
     ProcessTime floor = floors.archive();
     return floor == null
         ? Stream.empty()

@@ -45,7 +45,7 @@ public enum ErrorCode {
   }
 
   /** Whether it says no more than that one step failed, so that others may still be tried. */
-  public boolean spoilsOneStep() {
+  public boolean affectsOneStep() {
     return this == HIVE_FAILED
         || this == COUNT_MISMATCH
         || this == STORAGE_FAILED

@@ -6,7 +6,7 @@ import java.time.Duration;
 public final class Pause {
   private Pause() {}
 
-  public static void of(Duration length) {
+  public static void sleep(Duration length) {
     try {
       Thread.sleep(Math.max(length.toMillis(), 0));
     } catch (InterruptedException e) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The records of an Avro container file, in the schema that it was written with. Any call may throw
- * {@link BadFile}.
+ * {@link BadFileException}.
  */
 final class AvroFile implements AutoCloseable {
   /** A count of records and a size, each of at most ten bytes. */
@@ -22,10 +22,10 @@ final class AvroFile implements AutoCloseable {
 
   static {
     // Avro allocates whatever length the data claims, unless it is told these.
-    System.setProperty("org.apache.avro.limits.bytes.maxLength", "" + Limits.RECORD_BYTES);
-    System.setProperty("org.apache.avro.limits.string.maxLength", "" + Limits.RECORD_BYTES);
+    System.setProperty("org.apache.avro.limits.bytes.maxLength", "" + InputLimits.RECORD_BYTES);
+    System.setProperty("org.apache.avro.limits.string.maxLength", "" + InputLimits.RECORD_BYTES);
     System.setProperty(
-        "org.apache.avro.limits.collectionItems.maxLength", "" + Limits.NESTED_VALUES);
+        "org.apache.avro.limits.collectionItems.maxLength", "" + InputLimits.NESTED_VALUES);
   }
 
   private final InputFile.Bytes bytes;
@@ -38,10 +38,10 @@ final class AvroFile implements AutoCloseable {
     this.size = size;
     this.reader = new DataFileReader<>(new Seekable(bytes, size), new GenericDatumReader<>());
     if (reader.getSchema().getType() != Schema.Type.RECORD) {
-      throw new BadFile("its Avro schema is not a record");
+      throw new BadFileException("its Avro schema is not a record");
     }
-    if (reader.getSchema().getFields().size() > Limits.FIELDS) {
-      throw Limits.tooWide(1);
+    if (reader.getSchema().getFields().size() > InputLimits.FIELDS) {
+      throw InputLimits.tooWide(1);
     }
   }
 
@@ -51,7 +51,7 @@ final class AvroFile implements AutoCloseable {
       return new AvroFile(bytes, file.size());
     } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
       bytes.close();
-      throw BadFile.corrupt("Avro", e);
+      throw BadFileException.corrupt("Avro", e);
     }
   }
 
@@ -80,7 +80,7 @@ final class AvroFile implements AutoCloseable {
         | StackOverflowError
         | OutOfMemoryError
         | NoClassDefFoundError e) {
-      throw BadFile.corrupt("Avro", e);
+      throw BadFileException.corrupt("Avro", e);
     }
   }
 

@@ -31,8 +31,8 @@ final class AvroValues {
   }
 
   private static @Nullable Object value(@Nullable Object value, Schema schema, int depth) {
-    if (depth > Limits.DEPTH) {
-      throw Limits.tooDeep();
+    if (depth > InputLimits.DEPTH) {
+      throw InputLimits.tooDeep();
     }
     if (value == null) {
       return null;
@@ -64,9 +64,9 @@ final class AvroValues {
               : value.toString();
       case BYTES, FIXED -> binary(value, schema.getLogicalType());
       case INT, LONG -> whole(((Number) value).longValue(), schema.getLogicalType());
-      case FLOAT -> Literal.of(Literal.Kind.FLOAT, value);
-      case DOUBLE -> Literal.of(Literal.Kind.NUMBER, value);
-      case BOOLEAN -> Literal.of(Literal.Kind.BOOLEAN, value);
+      case FLOAT -> TypedValue.of(TypedValue.Kind.FLOAT, value);
+      case DOUBLE -> TypedValue.of(TypedValue.Kind.NUMBER, value);
+      case BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, value);
       case ENUM, NULL -> value.toString();
     };
   }
@@ -80,7 +80,7 @@ final class AvroValues {
       ((ByteBuffer) value).duplicate().get(bytes);
     }
     if (logical instanceof LogicalTypes.Decimal decimal) {
-      return Literal.decimal(bytes, decimal.getScale());
+      return TypedValue.decimal(bytes, decimal.getScale());
     }
     return logical != null && logical.getName().equals("uuid") ? TextBytes.uuid(bytes) : bytes;
   }
@@ -88,15 +88,15 @@ final class AvroValues {
   private static Object whole(long value, @Nullable LogicalType logical) {
     String name = logical == null ? "" : logical.getName();
     if (name.equals("date")) {
-      return Literal.date(value);
+      return TypedValue.date(value);
     }
     if (!name.contains("time")) {
-      return Literal.of(Literal.Kind.NUMBER, value);
+      return TypedValue.of(TypedValue.Kind.NUMBER, value);
     }
     ChronoUnit unit =
         ChronoUnit.valueOf(name.substring(name.lastIndexOf('-') + 1).toUpperCase(Locale.ROOT));
     return name.startsWith("time-")
-        ? Literal.timeOfDay(value, unit)
-        : Literal.timestamp(value, unit, name.startsWith("local"));
+        ? TypedValue.timeOfDay(value, unit)
+        : TypedValue.timestamp(value, unit, name.startsWith("local"));
   }
 }

@@ -6,7 +6,7 @@ import java.util.function.LongConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
 import restate.failure.Failure;
 import restate.failure.Pause;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /**
@@ -17,7 +17,7 @@ import restate.storage.Location;
  */
 public record InputFile(
     String name, Location location, long size, ReadHints hints, LongConsumer progress) {
-  public static InputFile of(Listed file, ReadHints hints) {
+  public static InputFile of(FileEntry file, ReadHints hints) {
     return new InputFile(file.name(), file.location(), file.size(), hints, position -> {});
   }
 

@@ -63,11 +63,11 @@ public final class JsonValues {
   }
 
   private @Nullable Object value(@Nullable JsonToken token, int depth) throws IOException {
-    if (depth > Limits.DEPTH) {
-      throw Limits.tooDeep();
+    if (depth > InputLimits.DEPTH) {
+      throw InputLimits.tooDeep();
     }
-    if (++count > Limits.NESTED_VALUES) {
-      throw Limits.tooMany();
+    if (++count > InputLimits.NESTED_VALUES) {
+      throw InputLimits.tooMany();
     }
     if (token == null) {
       throw new JsonParseException(parser, "There is no value");
@@ -77,8 +77,8 @@ public final class JsonValues {
       case START_ARRAY -> array(depth);
       case VALUE_STRING -> text();
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-          new Literal(Literal.Kind.NUMBER, parser.getText());
-      case VALUE_TRUE, VALUE_FALSE -> new Literal(Literal.Kind.BOOLEAN, parser.getText());
+          new TypedValue(TypedValue.Kind.NUMBER, parser.getText());
+      case VALUE_TRUE, VALUE_FALSE -> new TypedValue(TypedValue.Kind.BOOLEAN, parser.getText());
       default -> null;
     };
   }
@@ -117,7 +117,7 @@ public final class JsonValues {
       out.writeStartObject();
       for (Map.Entry<?, ?> field : fields.entrySet()) {
         out.writeFieldName(
-            field.getKey() instanceof Literal key ? key.text() : String.valueOf(field.getKey()));
+            field.getKey() instanceof TypedValue key ? key.text() : String.valueOf(field.getKey()));
         write(field.getValue(), out);
       }
       out.writeEndObject();
@@ -127,7 +127,7 @@ public final class JsonValues {
         write(element, out);
       }
       out.writeEndArray();
-    } else if (value instanceof Literal literal) {
+    } else if (value instanceof TypedValue literal) {
       switch (literal.kind()) {
         case DATE, TIMESTAMP -> out.writeString(literal.text());
         case BOOLEAN, NUMBER, DECIMAL, FLOAT -> out.writeRawValue(literal.text());

@@ -62,7 +62,7 @@ public final class KafkaFile {
         "value",
         value == null
             ? null
-            : ByteBuffer.wrap(value, 0, Math.min(value.length, Limits.RECORD_BYTES)));
+            : ByteBuffer.wrap(value, 0, Math.min(value.length, InputLimits.RECORD_BYTES)));
     writer.append(record);
   }
 

@@ -30,7 +30,7 @@ import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 import restate.schema.Dialect;
 import restate.schema.ReadSettings;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 
 /**
  * Decodes the value of a Kafka record: one line of delimited text, one JSON object, or one Avro
@@ -39,10 +39,10 @@ import restate.schema.Recipe;
 final class KafkaValues {
   private static final int AVRO_HEADER = 10;
 
-  private final Recipe recipe;
+  private final ReadSpec recipe;
   private final Charset charset;
   private final Supplier<Map<Long, Schema>> schemas;
-  private final Supplier<Layout> layout;
+  private final Supplier<CsvDialect> layout;
   private final Optional<Boolean> recordedQuotes;
   private final Map<Long, Decoding> decodings = new HashMap<>();
 
@@ -51,7 +51,7 @@ final class KafkaValues {
   private record Decoding(GenericDatumReader<GenericRecord> reader, List<String> names) {}
 
   KafkaValues(
-      Recipe recipe, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
+      ReadSpec recipe, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
     this.recordedQuotes = hints.recorded().map(Dialect::delimiting).map(Dialect.Delimiting::quotes);
     this.recipe = recipe;
     this.charset =
@@ -60,11 +60,11 @@ final class KafkaValues {
     this.layout =
         Suppliers.memoize(
             () ->
-                Layout.of(
+                CsvDialect.of(
                     sample.get().stream()
                         .map(value -> line(1, new String(value, charset)))
                         .toList(),
-                    new Recipe(
+                    new ReadSpec(
                         recipe.columns(),
                         recipe.olderWidths(),
                         recipe.eventTime(),
@@ -102,7 +102,7 @@ final class KafkaValues {
         return avro(number, value);
       }
       Line line = line(number, charset.newDecoder().decode(ByteBuffer.wrap(value)).toString());
-      return format == ReadSettings.Format.JSONL ? JsonLines.record(line) : delimited(line);
+      return format == ReadSettings.Format.JSONL ? JsonLinesReader.record(line) : delimited(line);
     } catch (CharacterCodingException e) {
       return RawRecord.malformed(
           number,
@@ -110,13 +110,13 @@ final class KafkaValues {
           "its value is not "
               + charset
               + " text, nor Avro in single-object encoding; see source.encoding");
-    } catch (BadFile e) {
+    } catch (BadFileException e) {
       return RawRecord.malformed(number, shown(value), String.valueOf(e.getMessage()));
     }
   }
 
   private RawRecord delimited(Line line) {
-    Layout found = layout.get();
+    CsvDialect found = layout.get();
     boolean quoted =
         Objects.requireNonNullElse(
             recipe.read().quotes(), recordedQuotes.orElse(found.separator().impliesQuotes()));
@@ -124,20 +124,20 @@ final class KafkaValues {
       delimiting = found.delimiting(quoted);
     }
     Deque<Line> only = new ArrayDeque<>(List.of(line));
-    Cells cells =
+    CsvRow cells =
         requireNonNull(
-            new Tokenizer(only::poll, found.separator(), () -> quoted, found::isRow).next());
-    return new DelimitedRows(recipe, found, null).record(cells);
+            new CsvTokenizer(only::poll, found.separator(), () -> quoted, found::isRow).next());
+    return new CsvRecordBuilder(recipe, found, null).record(cells);
   }
 
   private RawRecord avro(long number, byte[] value) {
     if (looksLike(value) != ReadSettings.Format.AVRO) {
-      throw new BadFile("its value is not in Avro's single-object encoding");
+      throw new BadFileException("its value is not in Avro's single-object encoding");
     }
     long fingerprint = ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong(2);
     Schema schema = schemas.get().get(fingerprint);
     if (schema == null || schema.getType() != Schema.Type.RECORD) {
-      throw new BadFile(
+      throw new BadFileException(
           "no record schema in kafka.schemas has the fingerprint "
               + HexFormat.of().toHexDigits(fingerprint));
     }
@@ -145,7 +145,7 @@ final class KafkaValues {
         decodings.computeIfAbsent(
             fingerprint,
             key ->
-                new Decoding(new GenericDatumReader<>(schema), AvroRecords.names(schema, recipe)));
+                new Decoding(new GenericDatumReader<>(schema), AvroReader.names(schema, recipe)));
     try {
       BinaryDecoder in =
           DecoderFactory.get().binaryDecoder(value, AVRO_HEADER, value.length - AVRO_HEADER, null);
@@ -155,12 +155,12 @@ final class KafkaValues {
       }
       return RawRecord.named(number, decoding.names(), AvroValues.fields(record, 0));
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      throw BadFile.corrupt("Avro", e);
+      throw BadFileException.corrupt("Avro", e);
     }
   }
 
   /** Those that the file was landed with, and over them those that the folder has now. */
-  private static Map<Long, Schema> schemas(String embedded, Recipe recipe) {
+  private static Map<Long, Schema> schemas(String embedded, ReadSpec recipe) {
     try {
       Map<Long, Schema> known =
           AvroSchemas.byFingerprint(
@@ -173,7 +173,7 @@ final class KafkaValues {
               folder -> AvroSchemas.byFingerprint(AvroSchemas.in(folder)).forEach(known::put));
       return known;
     } catch (IOException | RuntimeException e) {
-      throw BadFile.corrupt("Avro schema", e);
+      throw BadFileException.corrupt("Avro schema", e);
     }
   }
 

@@ -47,7 +47,7 @@ public final class LegacyEncoding {
   }
 
   /** Some line must not be UTF-8, and none may be real UTF-8 beyond ASCII. */
-  static boolean isWindows(Lines lines) {
+  static boolean isWindows(LineSplitter lines) {
     boolean any = false;
     while (lines.advance()) {
       byte[] bytes = lines.bytes();

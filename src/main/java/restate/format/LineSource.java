@@ -7,7 +7,10 @@ interface LineSource extends AutoCloseable {
   /** Null at the end. */
   @Nullable Line next();
 
-  /** Lets a {@link Lane} take the plain lines that come next, once this line has been read. */
+  /**
+   * Lets a {@link FastLineScanner} take the plain lines that come next, once this line has been
+   * read.
+   */
   default void passPlainLinesAfter(long line) {}
 
   @Override

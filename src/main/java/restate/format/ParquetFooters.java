@@ -11,7 +11,7 @@ import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.Type;
 import restate.failure.Failure;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 
 /** What the footer of a Parquet file says. */
 public final class ParquetFooters {
@@ -21,8 +21,8 @@ public final class ParquetFooters {
   private ParquetFooters() {}
 
   /** An {@link IllegalArgumentException} says why the file has none. */
-  public static ParquetMetadata read(Listed file) {
-    ParquetRecords.Seekable input = new ParquetRecords.Seekable(InputFile.of(file, ReadHints.NONE));
+  public static ParquetMetadata read(FileEntry file) {
+    ParquetReader.Seekable input = new ParquetReader.Seekable(InputFile.of(file, ReadHints.NONE));
     try (SeekableInputStream in = input.newStream()) {
       return ParquetFileReader.readFooter(input, OPTIONS, in);
     } catch (IOException | RuntimeException e) {

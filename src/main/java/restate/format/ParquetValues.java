@@ -38,8 +38,8 @@ final class ParquetValues {
   private ParquetValues() {}
 
   static List<@Nullable Object> fields(Group group, int depth) {
-    if (depth > Limits.DEPTH) {
-      throw Limits.tooDeep();
+    if (depth > InputLimits.DEPTH) {
+      throw InputLimits.tooDeep();
     }
     List<@Nullable Object> values = new ArrayList<>();
     for (int field = 0; field < group.getType().getFieldCount(); field++) {
@@ -68,9 +68,9 @@ final class ParquetValues {
       return nested(group.getGroup(field, index), logical, depth + 1);
     }
     return switch (type.asPrimitiveType().getPrimitiveTypeName()) {
-      case BOOLEAN -> Literal.of(Literal.Kind.BOOLEAN, group.getBoolean(field, index));
-      case FLOAT -> Literal.of(Literal.Kind.FLOAT, group.getFloat(field, index));
-      case DOUBLE -> Literal.of(Literal.Kind.NUMBER, group.getDouble(field, index));
+      case BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, group.getBoolean(field, index));
+      case FLOAT -> TypedValue.of(TypedValue.Kind.FLOAT, group.getFloat(field, index));
+      case DOUBLE -> TypedValue.of(TypedValue.Kind.NUMBER, group.getDouble(field, index));
       case INT32 ->
           whole(
               isUnsigned(logical)
@@ -80,8 +80,8 @@ final class ParquetValues {
       case INT64 -> whole(group.getLong(field, index), logical);
       case INT96 -> {
         NanoTime time = NanoTime.fromBinary(group.getInt96(field, index));
-        yield Literal.of(
-            Literal.Kind.TIMESTAMP,
+        yield TypedValue.of(
+            TypedValue.Kind.TIMESTAMP,
             Instant.EPOCH
                 .plus(Duration.ofDays((long) time.getJulianDay() - JULIAN_DAY_OF_1970))
                 .plusNanos(time.getTimeOfDayNanos()));
@@ -119,26 +119,26 @@ final class ParquetValues {
 
   private static Object whole(long value, @Nullable LogicalTypeAnnotation logical) {
     if (logical instanceof TimestampLogicalTypeAnnotation time) {
-      return Literal.timestamp(
+      return TypedValue.timestamp(
           value, ChronoUnit.valueOf(time.getUnit().name()), !time.isAdjustedToUTC());
     }
     if (logical instanceof TimeLogicalTypeAnnotation time) {
-      return Literal.timeOfDay(value, ChronoUnit.valueOf(time.getUnit().name()));
+      return TypedValue.timeOfDay(value, ChronoUnit.valueOf(time.getUnit().name()));
     }
     if (logical instanceof DateLogicalTypeAnnotation) {
-      return Literal.date(value);
+      return TypedValue.date(value);
     }
     if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
-      return Literal.decimal(Longs.toByteArray(value), decimal.getScale());
+      return TypedValue.decimal(Longs.toByteArray(value), decimal.getScale());
     }
-    return new Literal(
-        Literal.Kind.NUMBER,
+    return new TypedValue(
+        TypedValue.Kind.NUMBER,
         isUnsigned(logical) ? Long.toUnsignedString(value) : Long.toString(value));
   }
 
   private static Object binary(byte[] bytes, @Nullable LogicalTypeAnnotation logical) {
     if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
-      return Literal.decimal(bytes, decimal.getScale());
+      return TypedValue.decimal(bytes, decimal.getScale());
     }
     if (LogicalTypeAnnotation.uuidType().equals(logical)) {
       return TextBytes.uuid(bytes);

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 /** Some lines of a file, each read from its own place. {@link Line#GAP} stands for the others. */
 final class PickedLines implements LineSource {
   private final InputFile file;
-  private final Text text;
+  private final TextFile text;
   private final InputFile.Bytes in;
-  private final Deque<PlainText.Place> places;
+  private final Deque<SimpleCsvFile.Place> places;
   private long position;
 
-  PickedLines(InputFile file, Text text, List<PlainText.Place> places) {
+  PickedLines(InputFile file, TextFile text, List<SimpleCsvFile.Place> places) {
     this.file = file;
     this.text = text;
     this.in = file.open();
@@ -27,17 +27,18 @@ final class PickedLines implements LineSource {
       position = next;
       return Line.GAP;
     }
-    PlainText.Place place = places.poll();
+    SimpleCsvFile.Place place = places.poll();
     if (place == null) {
       return null;
     }
     position = place.end();
     byte[] bytes =
-        in.readAt(place.start(), (int) Math.min(position - place.start(), Limits.RECORD_BYTES + 2));
+        in.readAt(
+            place.start(), (int) Math.min(position - place.start(), InputLimits.RECORD_BYTES + 2));
     boolean ended = bytes[bytes.length - 1] == '\n';
     int length = ended ? bytes.length - 1 : bytes.length;
-    if (length > Limits.RECORD_BYTES) {
-      throw Limits.tooLong(place.number());
+    if (length > InputLimits.RECORD_BYTES) {
+      throw InputLimits.tooLong(place.number());
     }
     return text.decode(place.number(), bytes, 0, length, ended);
   }

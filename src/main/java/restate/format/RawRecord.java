@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One record, split into fields.
  *
- * <p>A value is null, a {@code String} of text that somebody wrote, a {@link Literal}, a {@code
+ * <p>A value is null, a {@code String} of text that somebody wrote, a {@link TypedValue}, a {@code
  * byte[]}, or a {@code List} or {@code Map} of values.
  *
  * @param line where it starts; in a binary file, its number
@@ -25,7 +25,7 @@ public record RawRecord(
 
   /** Whether its bytes are not the text that they were taken for. */
   public boolean isUndecodable() {
-    return Text.NOT_UTF_8.equals(problem);
+    return TextFile.NOT_UTF_8.equals(problem);
   }
 
   static RawRecord malformed(long line, String raw, String problem) {

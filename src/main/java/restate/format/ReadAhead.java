@@ -8,18 +8,19 @@ import restate.parallel.Workers;
 
 /** Reads blocks before they are asked for, and has the workers scan them meanwhile. */
 final class ReadAhead {
-  private static final long MOST_BYTES = Math.min(2L * Workers.COUNT, 16) * Blocks.LARGEST_USUAL;
+  private static final long MOST_BYTES =
+      Math.min(2L * Workers.COUNT, 16) * BlockSplitter.LARGEST_USUAL;
 
-  private final Blocks blocks;
-  private final Lane lane;
+  private final BlockSplitter blocks;
+  private final FastLineScanner lane;
   private final Deque<Ahead> queue = new ArrayDeque<>();
   private long bytes;
   private @Nullable RuntimeException fault;
 
   /** A block, and what the lane finds in it. */
-  record Ahead(Block block, Future<Lane.Scanned> scanned) {}
+  record Ahead(LineBlock block, Future<FastLineScanner.Scanned> scanned) {}
 
-  ReadAhead(Blocks blocks, Lane lane) {
+  ReadAhead(BlockSplitter blocks, FastLineScanner lane) {
     this.blocks = blocks;
     this.lane = lane;
   }
@@ -39,14 +40,14 @@ final class ReadAhead {
   private void fill() {
     try {
       while (bytes < MOST_BYTES) {
-        Block block = blocks.next();
+        LineBlock block = blocks.next();
         if (block == null) {
           return;
         }
         queue.add(new Ahead(block, Workers.start(() -> lane.scan(block))));
         bytes += block.length();
       }
-    } catch (BadFile e) {
+    } catch (BadFileException e) {
       fault = e;
     }
   }

@@ -34,8 +34,8 @@ record Separator(char delimiter, boolean padded) {
     for (int end; (end = text.indexOf(delimiter, start)) >= 0; ) {
       cells.add(text.substring(start, end));
       start = padded && text.startsWith(" ", end + 1) ? end + 2 : end + 1;
-      if (cells.size() >= Limits.FIELDS) {
-        throw Limits.tooWide(line.number());
+      if (cells.size() >= InputLimits.FIELDS) {
+        throw InputLimits.tooWide(line.number());
       }
     }
     cells.add(text.substring(start));

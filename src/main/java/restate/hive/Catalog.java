@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import restate.failure.Failure;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.schema.TableName;
 import restate.time.EventHour;
 import restate.time.PeriodRange;
@@ -89,7 +89,7 @@ public final class Catalog {
     ToLongFunction<String> number =
         key -> Optional.ofNullable(facts.get(key)).map(Longs::tryParse).orElse(0L);
     long all = number.applyAsLong("totalNumberFiles");
-    boolean marked = table.layout() == TableLayout.ACID && number.applyAsLong("minFileSize") == 1;
+    boolean marked = table.layout() == LayoutName.ACID && number.applyAsLong("minFileSize") == 1;
     return new Files(marked ? (all + 1) / 2 : all, number.applyAsLong("totalFileSize"));
   }
 
@@ -123,7 +123,7 @@ public final class Catalog {
                 .orElse(""))
         .forEach(
             found ->
-                partitions.add(table.layout() == TableLayout.ACID ? found.ofEveryPeriod() : found));
+                partitions.add(table.layout() == LayoutName.ACID ? found.ofEveryPeriod() : found));
     return partitions;
   }
 

@@ -32,7 +32,7 @@ public record ExportTable(TableName name, List<Column> columns, String location)
   }
 
   public String fill(TableSql from, Collection<Partition> partitions) {
-    return CopyTable.choosing(from, "fill-export", partitions)
+    return ScratchTable.choosing(from, "fill-export", partitions)
         .with("export", Quoting.name(name))
         .with(
             "values",

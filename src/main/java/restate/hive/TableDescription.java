@@ -15,10 +15,10 @@ import restate.failure.Failure;
 import restate.failure.Wording;
 import restate.schema.Column;
 import restate.schema.ColumnType;
+import restate.schema.LayoutName;
 import restate.schema.PartitionKeys;
 import restate.schema.StorageFormat;
 import restate.schema.StorageLimits;
-import restate.schema.TableLayout;
 import restate.time.EventHour;
 import restate.time.Grain;
 
@@ -86,7 +86,7 @@ public record TableDescription(
     if (!fact("Table Type").endsWith("_TABLE") || property("storage_handler").isPresent()) {
       return Optional.of("it is a view, or is kept by a storage handler");
     }
-    if (layout() == TableLayout.ACID
+    if (layout() == LayoutName.ACID
         && (!isTransactional()
             || property("transactional_properties")
                 .filter("insert_only"::equalsIgnoreCase)
@@ -126,8 +126,8 @@ public record TableDescription(
     return List.copyOf(columns.keySet()).indexOf(PartitionKeys.PROCESS_TIME);
   }
 
-  public TableLayout layout() {
-    return periodColumn() < 0 ? TableLayout.PARTITIONED : TableLayout.ACID;
+  public LayoutName layout() {
+    return periodColumn() < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
   }
 
   /** The value of {@code restate.floor}, by which a new ledger learns what has expired. */

@@ -14,10 +14,10 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.schema.Column;
+import restate.schema.LayoutName;
 import restate.schema.PartitionKeys;
 import restate.schema.RowShape;
 import restate.schema.StorageFormat;
-import restate.schema.TableLayout;
 import restate.schema.TableName;
 import restate.time.EventHour;
 import restate.time.Grain;
@@ -43,15 +43,15 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
     this(name, shape, periodColumn, "");
   }
 
-  public TableLayout layout() {
-    return periodColumn < 0 ? TableLayout.PARTITIONED : TableLayout.ACID;
+  public LayoutName layout() {
+    return periodColumn < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
   }
 
   /**
    * Keeps queries on an acid table to these event hours. A period's partitions need no such help.
    */
   public TableSql within(Collection<Partition> partitions) {
-    return layout() == TableLayout.ACID
+    return layout() == LayoutName.ACID
         ? new TableSql(name, shape, periodColumn, " AND " + inHours(partitions))
         : this;
   }
@@ -63,7 +63,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
   }
 
   public String create(StorageFormat format, boolean external, String owner) {
-    boolean acid = layout() == TableLayout.ACID;
+    boolean acid = layout() == LayoutName.ACID;
     List<String> columns = new ArrayList<>(shape.columns().stream().map(Quoting::column).toList());
     if (acid) {
       columns.add(periodColumn, PartitionKeys.PROCESS_TIME + " string");
@@ -182,7 +182,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
 
   /** These, which are all that lie below the floor, in one search for each whole day or hour. */
   public List<String> dropBelow(EventHour floor, Collection<Partition> partitions) {
-    int dayKeys = TableLayout.ACID.keys(Grain.DAY).size();
+    int dayKeys = LayoutName.ACID.keys(Grain.DAY).size();
     return dropMatching(
         partitions.stream()
             .map(
@@ -252,7 +252,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
 
   String inHours(Collection<Partition> partitions) {
     return "concat("
-        + String.join(", ", TableLayout.ACID.keys(shape.grain()))
+        + String.join(", ", LayoutName.ACID.keys(shape.grain()))
         + ") IN ("
         + Quoting.list(partitions.stream().map(Partition::eventKey).distinct().sorted().toList())
         + ")";
@@ -297,7 +297,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
   }
 
   String daySpec(Partition partition) {
-    return spec(partition, TableLayout.ACID.keys(Grain.DAY).size());
+    return spec(partition, LayoutName.ACID.keys(Grain.DAY).size());
   }
 
   private String spec(Partition partition, int keys) {

@@ -8,7 +8,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.time.Grain;
 import restate.time.HiveTime;
 import restate.time.Spans;
@@ -53,7 +53,7 @@ final class TimeSql {
 
   /** The partitions of these spans, in plain comparisons, which the metastore can look up. */
   static String partitions(Spans spans, Grain grain) {
-    List<String> keys = TableLayout.ACID.keys(grain);
+    List<String> keys = LayoutName.ACID.keys(grain);
     return anyOf(
         spans,
         (start, end) ->

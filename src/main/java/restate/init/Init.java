@@ -17,21 +17,21 @@ import restate.config.Configuration;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.format.Names;
+import restate.format.FieldNames;
 import restate.hive.Catalog;
 import restate.hive.Connector;
 import restate.hive.HiveSession;
 import restate.hive.Partition;
 import restate.hive.TableDescription;
 import restate.hive.TableSql;
-import restate.read.TypeGuess;
-import restate.run.Census;
+import restate.read.TypeInference;
+import restate.run.TableRowCounts;
 import restate.schema.Column;
 import restate.schema.ColumnType;
 import restate.schema.PartitionKeys;
 import restate.schema.RowShape;
 import restate.schema.TableName;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 import restate.storage.Storage;
 import restate.time.Grain;
 import restate.time.PeriodLength;
@@ -41,7 +41,7 @@ public final class Init {
   private static final String EVENT_TIME = "event_time";
 
   private final Request request;
-  private final Draft draft = new Draft();
+  private final ConfigurationDraft draft = new ConfigurationDraft();
 
   /**
    * What the command line says.
@@ -69,17 +69,18 @@ public final class Init {
     this.request = request;
   }
 
-  public static Draft.Result fromFile(Request request, Storage storage, Address address) {
+  public static ConfigurationDraft.Result fromFile(
+      Request request, Storage storage, Address address) {
     return new Init(request).fromFile(storage, address);
   }
 
-  public static Draft.Result fromTable(Request request, Connector connector) {
+  public static ConfigurationDraft.Result fromTable(Request request, Connector connector) {
     return new Init(request).fromTable(connector);
   }
 
-  private Draft.Result fromFile(Storage storage, Address address) {
-    Listed file = storage.existingFile(address);
-    List<Listed> neighbours =
+  private ConfigurationDraft.Result fromFile(Storage storage, Address address) {
+    FileEntry file = storage.existingFile(address);
+    List<FileEntry> neighbours =
         file.location().parent().list().stream()
             .filter(
                 other ->
@@ -87,14 +88,15 @@ public final class Init {
                         && !other.name().equals(file.name())
                         && shape(other).equals(shape(file)))
             .toList();
-    Sample sample =
-        new Sample(file, neighbours, request.eventTime().orElse(EVENT_TIME), request.encoding());
+    FileSample sample =
+        new FileSample(
+            file, neighbours, request.eventTime().orElse(EVENT_TIME), request.encoding());
     Map<String, ColumnType> columns =
-        new LinkedHashMap<>(Maps.transformValues(sample.fields(), TypeGuess::type));
+        new LinkedHashMap<>(Maps.transformValues(sample.fields(), TypeInference::type));
     String field =
         eventField(
             List.copyOf(columns.keySet()),
-            Maps.filterValues(sample.fields(), TypeGuess::holdsTimes).keySet(),
+            Maps.filterValues(sample.fields(), TypeInference::holdsTimes).keySet(),
             sample.isNamed());
     String eventTime =
         sample.isNamed() || request.eventTime().filter(columns::containsKey).isPresent()
@@ -132,13 +134,13 @@ public final class Init {
         });
     finish(
         request.grain().orElse(Grain.HOUR),
-        FileNaming.of(file.name(), neighbours.stream().map(Listed::name).toList()),
+        FileNaming.of(file.name(), neighbours.stream().map(FileEntry::name).toList()),
         false);
     guessSourceKeys(sample);
     return draft.save(request.file(), request.dryRun());
   }
 
-  private void guessSourceKeys(Sample sample) {
+  private void guessSourceKeys(FileSample sample) {
     sample
         .undecodable()
         .filter(any -> request.encoding().isEmpty())
@@ -150,7 +152,7 @@ public final class Init {
     }
   }
 
-  private Draft.Result fromTable(Connector connector) {
+  private ConfigurationDraft.Result fromTable(Connector connector) {
     TableName name =
         request
             .table()
@@ -215,13 +217,13 @@ public final class Init {
   }
 
   private static List<String> periods(Catalog catalog, TableSql table) {
-    Census census = new Census(() -> catalog, table, true, Optional.empty());
+    TableRowCounts census = new TableRowCounts(() -> catalog, table, true, Optional.empty());
     return census.partitions().stream().map(Partition::period).toList();
   }
 
   /** The field that is asked for; or one named event_time; or the first that holds times. */
   private String eventField(List<String> names, Set<String> holdingTimes, boolean named) {
-    int position = new Names(names).columnOf(request.eventTime().orElse(EVENT_TIME));
+    int position = new FieldNames(names).columnOf(request.eventTime().orElse(EVENT_TIME));
     if (position >= 0) {
       return names.get(position);
     }
@@ -301,7 +303,7 @@ public final class Init {
   }
 
   /** Files of one feed differ in their digits only. */
-  private static String shape(Listed file) {
+  private static String shape(FileEntry file) {
     return file.name().replaceAll("[0-9]+", "0");
   }
 }

@@ -25,7 +25,7 @@ import restate.failure.Failure;
 import restate.failure.Wording;
 import restate.format.AvroSchemas;
 import restate.ledger.Entry;
-import restate.ledger.Intake;
+import restate.ledger.KafkaOffsets;
 import restate.run.Progress;
 import restate.run.Run;
 import restate.storage.Location;
@@ -49,17 +49,22 @@ public final class Land implements Topic.Sink {
   private final Run run;
   private final Location landing;
   private final SourceSettings source;
-  private final Drafts drafts;
-  private final Start start;
-  private final Map<Integer, Intake.Cursor> cursors;
-  private final List<Intake.File> files = new ArrayList<>();
+  private final LandingBatch drafts;
+  private final StartOffsets start;
+  private final Map<Integer, KafkaOffsets.Cursor> cursors;
+  private final List<KafkaOffsets.File> files = new ArrayList<>();
   private final Instant now;
-  private Intake.Position position;
-  private List<Intake.Offsets> unrecorded;
+  private KafkaOffsets.Position position;
+  private List<KafkaOffsets.Offsets> unrecorded;
   private Range<Long> periodMillis = Range.closedOpen(0L, 0L);
   private ProcessTime period;
 
-  private Land(Run run, Location landing, Drafts drafts, Start start, Intake.Position position) {
+  private Land(
+      Run run,
+      Location landing,
+      LandingBatch drafts,
+      StartOffsets start,
+      KafkaOffsets.Position position) {
     this.run = run;
     this.landing = landing;
     this.source = run.workspace().settings().source();
@@ -88,7 +93,7 @@ public final class Land implements Topic.Sink {
             .map(Path::of)
             .map(AvroSchemas::in)
             .orElse(List.of());
-    Optional<Intake> intake = run.ledger().intake();
+    Optional<KafkaOffsets> intake = run.ledger().intake();
     intake
         .map(known -> known.position().oldest())
         .filter(first -> first.digits().length() != table.source().period().shape().length())
@@ -100,25 +105,25 @@ public final class Land implements Topic.Sink {
                       + first
                       + ", so source.period cannot change. Set it back.");
             });
-    if (!run.isPreview()) {
+    if (!run.isDryRun()) {
       landing.makeFolder();
-      Drafts.publish(landing, intake.map(Intake::last).orElse(List.of()));
+      LandingBatch.publish(landing, intake.map(KafkaOffsets::last).orElse(List.of()));
       run.checkLock();
-      Drafts.sweep(landing);
+      LandingBatch.deleteLeftovers(landing);
     }
     try (Topic topic = new Topic(settings)) {
-      Topic.Survey found = topic.survey();
-      Start start = Start.of(run, settings, topic, found, choice);
-      Optional<Intake.Position> old =
-          intake.map(Intake::position).filter(known -> known.id().equals(found.id()));
-      try (Drafts drafts = new Drafts(landing, settings.topic(), found.id(), schemas)) {
+      Topic.Metadata found = topic.survey();
+      StartOffsets start = StartOffsets.of(run, settings, topic, found, choice);
+      Optional<KafkaOffsets.Position> old =
+          intake.map(KafkaOffsets::position).filter(known -> known.id().equals(found.id()));
+      try (LandingBatch drafts = new LandingBatch(landing, settings.topic(), found.id(), schemas)) {
         new Land(
                 run,
                 landing,
                 drafts,
                 start,
                 old.orElse(
-                    new Intake.Position(
+                    new KafkaOffsets.Position(
                         settings.topic(), found.id(), List.of(), null, null, false, null)))
             .drain(topic, found);
       }
@@ -138,7 +143,8 @@ public final class Land implements Topic.Sink {
       periodMillis = Range.closedOpen(minute, minute + 60_000);
     }
     drafts.add(period, partition, offset, timestamp, value);
-    cursors.put(partition, new Intake.Cursor(partition, offset + 1, cursor(partition).end(), time));
+    cursors.put(
+        partition, new KafkaOffsets.Cursor(partition, offset + 1, cursor(partition).end(), time));
     if (drafts.isFull()) {
       commit(position.filled(), true);
     }
@@ -148,10 +154,11 @@ public final class Land implements Topic.Sink {
   public void passed(int partition, long offset) {
     cursors.put(
         partition,
-        new Intake.Cursor(partition, offset, cursor(partition).end(), cursor(partition).reached()));
+        new KafkaOffsets.Cursor(
+            partition, offset, cursor(partition).end(), cursor(partition).reached()));
   }
 
-  private void drain(Topic topic, Topic.Survey found) {
+  private void drain(Topic topic, Topic.Metadata found) {
     Map<Integer, Range<Long>> wanted = new TreeMap<>();
     found
         .partitions()
@@ -163,7 +170,7 @@ public final class Land implements Topic.Sink {
               }
             });
     try {
-      if (run.isPreview()) {
+      if (run.isDryRun()) {
         wanted.forEach((partition, offsets) -> passed(partition, offsets.upperEndpoint()));
       } else {
         read(topic, wanted);
@@ -178,7 +185,7 @@ public final class Land implements Topic.Sink {
                     + ".");
       }
     }
-    if (!start.lost().isEmpty() && !run.isPreview()) {
+    if (!start.lost().isEmpty() && !run.isDryRun()) {
       throw new Failure(
           ErrorCode.RECORDS_LOST,
           "Records were lost to the topic's retention, and all others have landed. Load them: restate load"
@@ -207,7 +214,8 @@ public final class Land implements Topic.Sink {
         (partition, cursor) ->
             cursor.isBehind()
                 ? cursor
-                : new Intake.Cursor(partition, cursor.next(), cursor.end(), furthest.orElse(null)));
+                : new KafkaOffsets.Cursor(
+                    partition, cursor.next(), cursor.end(), furthest.orElse(null)));
     commit(position.filled(), true);
     fill();
   }
@@ -246,19 +254,20 @@ public final class Land implements Topic.Sink {
 
   /** Records nothing if nothing has changed. */
   private void commit(@Nullable ProcessTime filled, boolean keepLossy) {
-    List<Intake.File> batch = drafts.finish();
+    List<KafkaOffsets.File> batch = drafts.finish();
     ProcessTime oldest =
-        Stream.concat(Stream.ofNullable(position.oldest()), batch.stream().map(Intake.File::period))
+        Stream.concat(
+                Stream.ofNullable(position.oldest()), batch.stream().map(KafkaOffsets.File::period))
             .min(Comparator.naturalOrder())
             .orElse(null);
     ProcessTime present = source.period().containing(now, source.zone());
     boolean open =
         Stream.concat(
                 Stream.of(position.open(), filled).filter(Objects::nonNull),
-                batch.stream().map(Intake.File::period))
+                batch.stream().map(KafkaOffsets.File::period))
             .anyMatch(one -> one.compareTo(present) >= 0);
-    Intake.Position next =
-        new Intake.Position(
+    KafkaOffsets.Position next =
+        new KafkaOffsets.Position(
             position.topic(),
             position.id(),
             List.copyOf(cursors.values()),
@@ -270,43 +279,44 @@ public final class Land implements Topic.Sink {
       return;
     }
     run.workspace().progress().step(Progress.Step.INTENT, position.topic());
-    batch.forEach(file -> Drafts.checkReady(landing, file));
-    run.record(new Entry.Landed(run.stamp(), next, batch, unrecorded));
+    batch.forEach(file -> LandingBatch.checkReady(landing, file));
+    run.record(new Entry.Landed(run.allocateStamp(), next, batch, unrecorded));
     position = next;
     unrecorded = List.of();
     files.addAll(batch);
     run.workspace().progress().step(Progress.Step.COMMIT, position.topic());
     run.checkLock();
-    Drafts.publish(landing, batch);
+    LandingBatch.publish(landing, batch);
   }
 
-  private Landed result() {
-    List<Intake.Cursor> reached =
-        run.isPreview() ? List.copyOf(cursors.values()) : position.cursors();
-    List<Landed.Part> parts =
+  private LandResult result() {
+    List<KafkaOffsets.Cursor> reached =
+        run.isDryRun() ? List.copyOf(cursors.values()) : position.cursors();
+    List<LandResult.Part> parts =
         reached.stream()
             .filter(cursor -> start.cursors().containsKey(cursor.partition()))
             .map(
                 cursor ->
-                    new Landed.Part(
+                    new LandResult.Part(
                         cursor.partition(),
                         requireNonNull(start.cursors().get(cursor.partition())).next(),
                         cursor.next(),
                         cursor.end()))
             .filter(part -> part.from() < part.end())
             .toList();
-    return new Landed(
+    return new LandResult(
         position.topic(),
-        files.stream().mapToLong(Intake.File::records).sum(),
+        files.stream().mapToLong(KafkaOffsets.File::records).sum(),
         parts,
         files.stream()
             .map(
-                file -> new Landed.File(file.name(), file.period(), file.records(), file.offsets()))
+                file ->
+                    new LandResult.File(file.name(), file.period(), file.records(), file.offsets()))
             .toList(),
         start.lost());
   }
 
-  private Intake.Cursor cursor(int partition) {
+  private KafkaOffsets.Cursor cursor(int partition) {
     return requireNonNull(cursors.get(partition));
   }
 }

@@ -62,7 +62,7 @@ final class Topic implements AutoCloseable {
   record Extent(long first, long readable, long end) {}
 
   /** What was found of the whole topic. */
-  record Survey(String id, Map<Integer, Extent> partitions) {}
+  record Metadata(String id, Map<Integer, Extent> partitions) {}
 
   /** Takes each partition's records in order. */
   interface Sink {
@@ -82,7 +82,7 @@ final class Topic implements AutoCloseable {
     this.admin = call(() -> Admin.create(properties));
   }
 
-  Survey survey() {
+  Metadata survey() {
     TopicDescription topic =
         call(
             () ->
@@ -110,7 +110,7 @@ final class Topic implements AutoCloseable {
                     requireNonNull(first.get(partition)),
                     offset,
                     Math.max(offset, requireNonNull(end.get(partition))))));
-    return new Survey(topic.topicId().toString(), extents);
+    return new Metadata(topic.topicId().toString(), extents);
   }
 
   /** Each partition's first offset with a timestamp from then on; -1 if it has none. */

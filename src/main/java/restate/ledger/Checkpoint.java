@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.failure.Failure;
 import restate.schema.Omittable;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.storage.Location;
 import restate.time.ProcessTime;
 
@@ -44,11 +44,11 @@ record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable
       Map<String, Long> intents,
       List<ProcessTime> unfinished,
       List<Entry.Refused> refusals,
-      List<Recipe> recipes,
+      List<ReadSpec> recipes,
       Map<String, ProcessTime> begun,
       Map<String, Set<String>> skipped,
-      Upkeep upkeep,
-      @Nullable Intake intake,
+      MaintenanceState upkeep,
+      @Nullable KafkaOffsets intake,
       @Omittable @Nullable List<ProcessTime> openRollbacks) {}
 
   /** Writes tables one after another. */
@@ -86,7 +86,7 @@ record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable
   /** A failure costs later commands only time. */
   static void write(Location folder, Supplier<Head> head, Tables tables) {
     try {
-      folder.discardDrafts();
+      folder.deleteDrafts();
       Location draft =
           folder.draft(
               file -> {

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import restate.schema.LayoutName;
 import restate.schema.Omittable;
-import restate.schema.TableLayout;
 import restate.schema.TableName;
 import restate.time.EventHour;
 import restate.time.Grain;
@@ -27,9 +27,9 @@ import restate.time.ProcessTime;
   @JsonSubTypes.Type(value = Entry.Skip.class, name = "skip"),
   @JsonSubTypes.Type(value = Entry.Refused.class, name = "refused"),
   @JsonSubTypes.Type(value = Entry.Lifted.class, name = "lifted"),
-  @JsonSubTypes.Type(value = Entry.Expiry.class, name = "expiry"),
-  @JsonSubTypes.Type(value = Entry.Rewriting.class, name = "rewriting"),
-  @JsonSubTypes.Type(value = Entry.Copying.class, name = "copying"),
+  @JsonSubTypes.Type(value = Entry.ExpiryIntent.class, name = "expiry"),
+  @JsonSubTypes.Type(value = Entry.CompactionIntent.class, name = "rewriting"),
+  @JsonSubTypes.Type(value = Entry.ImportIntent.class, name = "copying"),
   @JsonSubTypes.Type(value = Entry.Finished.class, name = "finished"),
   @JsonSubTypes.Type(value = Entry.Compacted.class, name = "compacted"),
   @JsonSubTypes.Type(value = Entry.Rollup.class, name = "rollup"),
@@ -46,23 +46,23 @@ public sealed interface Entry {
   record Opened(String id, @Omittable boolean strictText) implements Entry {}
 
   /** The table has been claimed, or has been found at a new address. */
-  record Bound(TableName table, String server, Grain grain, PeriodLength period, TableLayout layout)
+  record Bound(TableName table, String server, Grain grain, PeriodLength period, LayoutName layout)
       implements Entry {
     /** The {@code server} of the local Hive, whose port may change. */
     public static final String LOCAL = "local";
   }
 
   /** Written before the first statement that changes rows. */
-  record Intent(RunStamp run, String attempt, List<Change> changes) implements Entry {}
+  record Intent(RunStamp run, String attempt, List<PeriodChange> changes) implements Entry {}
 
   /** Hive counted the rows that the attempt intended. */
   record Commit(String attempt, Instant at) implements Entry {}
 
   /** Periods that were found in Hive. */
-  record Adoption(RunStamp run, List<Change> changes) implements Entry {}
+  record Adoption(RunStamp run, List<PeriodChange> changes) implements Entry {}
 
   /** These bytes are never to be loaded under this name. */
-  record Skip(RunStamp run, Sighting file, String reason) implements Entry {}
+  record Skip(RunStamp run, FileFingerprint file, String reason) implements Entry {}
 
   /**
    * A load refused a period.
@@ -75,10 +75,10 @@ public sealed interface Entry {
   record Lifted(ProcessTime processTime) implements Entry {}
 
   /** Files whose time changed and whose bytes did not. Spares the next run their checksums. */
-  record Checksums(List<Sighting> files) implements Entry {}
+  record Checksums(List<FileFingerprint> files) implements Entry {}
 
   /** The intent of a change that makes no version. It stands until it is {@link Finished}. */
-  sealed interface Chore extends Entry {
+  sealed interface MaintenanceIntent extends Entry {
     RunStamp run();
 
     /** What it is, as messages and {@link Finished} name it. */
@@ -86,7 +86,7 @@ public sealed interface Entry {
   }
 
   /** What is below these floors counts as expired from now on, and is about to be removed. */
-  record Expiry(RunStamp run, Floors floors) implements Chore {
+  record ExpiryIntent(RunStamp run, RetentionCutoffs floors) implements MaintenanceIntent {
     public static final String KIND = "expiry";
 
     @Override
@@ -96,7 +96,8 @@ public sealed interface Entry {
   }
 
   /** These partitions are about to be overwritten with their own rows, which that table holds. */
-  record Rewriting(RunStamp run, TableName copy, List<Part> parts) implements Chore {
+  record CompactionIntent(RunStamp run, TableName copy, List<Part> parts)
+      implements MaintenanceIntent {
     public static final String KIND = "compaction";
 
     /** One partition, as of a version of its period. */
@@ -109,7 +110,7 @@ public sealed interface Entry {
   }
 
   /** The periods of that table are being copied and adopted. */
-  record Copying(RunStamp run, TableName source) implements Chore {
+  record ImportIntent(RunStamp run, TableName source) implements MaintenanceIntent {
     public static final String KIND = "copy";
 
     @Override
@@ -130,15 +131,18 @@ public sealed interface Entry {
       implements Entry {}
 
   /** How far a rollup has come. It takes the place of the last such entry of that name. */
-  record Rollup(RunStamp run, String name, RollupMark mark) implements Entry {}
+  record Rollup(RunStamp run, String name, RollupState mark) implements Entry {}
 
   /** How far the Delta copy has come. It takes the place of the last such entry. */
-  record Delta(RunStamp run, DeltaMark mark) implements Entry {}
+  record Delta(RunStamp run, DeltaState mark) implements Entry {}
 
   /**
    * These drafts hold what Kafka had up to this position, and are about to be moved into landing.
    */
   record Landed(
-      RunStamp run, Intake.Position position, List<Intake.File> files, List<Intake.Offsets> lost)
+      RunStamp run,
+      KafkaOffsets.Position position,
+      List<KafkaOffsets.File> files,
+      List<KafkaOffsets.Offsets> lost)
       implements Entry {}
 }

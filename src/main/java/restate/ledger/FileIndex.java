@@ -34,21 +34,21 @@ public final class FileIndex {
   public record Taken(ProcessTime period, String sha256) {}
 
   /** Of one landing path. A checkpoint spells the checksum once where both have the same. */
-  private record Known(@Nullable Sighting seen, @Nullable Taken taken) {
+  private record Known(@Nullable FileFingerprint seen, @Nullable Taken taken) {
     static Known read(String name, ByteBuffer value) {
       long size = value.getLong();
       long modified = value.getLong();
       int start = value.arrayOffset() + value.position();
       String[] words = new String(value.array(), start, value.remaining(), UTF_8).split(" ", -1);
       return new Known(
-          new Sighting(name, words[0], size, modified),
+          new FileFingerprint(name, words[0], size, modified),
           words.length == 1
               ? null
               : new Taken(new ProcessTime(words[1]), words[words.length > 2 ? 2 : 0]));
     }
 
     byte[] bytes() {
-      Sighting file = requireNonNull(seen);
+      FileFingerprint file = requireNonNull(seen);
       String text = file.sha256();
       if (taken != null) {
         text += " " + taken.period() + (taken.sha256().equals(text) ? "" : " " + taken.sha256());
@@ -90,7 +90,7 @@ public final class FileIndex {
   public Optional<String> knownChecksum(String name, long size, long modified) {
     return Optional.ofNullable(known(name).seen())
         .filter(seen -> seen.size() == size && seen.modified() == modified)
-        .map(Sighting::sha256);
+        .map(FileFingerprint::sha256);
   }
 
   /** The name under which these bytes were first loaded. */
@@ -101,18 +101,18 @@ public final class FileIndex {
         .or(() -> Optional.ofNullable(namesByChecksum.get(shortened(sha256))));
   }
 
-  void begin(Change change) {
+  void begin(PeriodChange change) {
     change.taken().forEach(file -> begun.put(file.name(), change.period()));
   }
 
-  void commit(Change change) {
+  void commit(PeriodChange change) {
     begun.values().removeIf(change.period()::equals);
     for (String name : change.forgotten()) {
       if (lastTaken(name).isPresent()) {
         files.put(name, new Known(known(name).seen(), null));
       }
     }
-    for (Sighting file : change.taken()) {
+    for (FileFingerprint file : change.taken()) {
       files.put(file.name(), new Known(file, new Taken(change.period(), file.sha256())));
     }
     for (Version.SourceFile file : change.version().files()) {
@@ -122,12 +122,12 @@ public final class FileIndex {
     }
   }
 
-  void skip(Sighting file) {
+  void skip(FileFingerprint file) {
     skipped.computeIfAbsent(file.name(), name -> new HashSet<>()).add(file.sha256());
     see(file);
   }
 
-  void see(Sighting file) {
+  void see(FileFingerprint file) {
     files.put(file.name(), new Known(file, known(file.name()).taken()));
   }
 

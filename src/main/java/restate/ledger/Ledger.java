@@ -18,7 +18,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.storage.Location;
 import restate.time.Grain;
 import restate.time.PeriodRange;
@@ -36,12 +36,12 @@ public final class Ledger {
   private final OpenRollbacks openRollbacks = new OpenRollbacks();
   private final Map<String, Long> intents = new HashMap<>();
   private final Map<ProcessTime, Entry.Refused> refusals = new TreeMap<>();
-  private final Set<Recipe> recipes = new LinkedHashSet<>();
+  private final Set<ReadSpec> recipes = new LinkedHashSet<>();
   private Entry.@Nullable Intent lastIntent;
   private @Nullable String id;
   private Entry.@Nullable Bound binding;
-  private Upkeep upkeep = Upkeep.NONE;
-  private @Nullable Intake intake;
+  private MaintenanceState upkeep = MaintenanceState.NONE;
+  private @Nullable KafkaOffsets intake;
   private long lastRun;
   private long sinceCheckpoint;
 
@@ -54,7 +54,7 @@ public final class Ledger {
             checkpoint.map(Checkpoint::periods).orElse(SortedTable.EMPTY),
             checkpoint.map(found -> found.head().unfinished()).orElse(List.of()),
             store::read,
-            this::floors);
+            this::cutoffs);
     this.files = new FileIndex(checkpoint);
     checkpoint.map(Checkpoint::head).ifPresent(this::restore);
     catchUp();
@@ -87,7 +87,7 @@ public final class Ledger {
   }
 
   /** Writes a checkpoint, if enough has been appended since the last. */
-  public void checkpoint() {
+  public void writeCheckpointIfDue() {
     if (preview || id == null || sinceCheckpoint < CHECKPOINT_AFTER) {
       return;
     }
@@ -135,11 +135,11 @@ public final class Ledger {
   }
 
   /** That of the last entry. A dry run's entries are not stored, and have no checksum. */
-  public Position position(Instant now) {
-    return new Position(length(), preview ? "" : store.checksum(length()), lastRun, now);
+  public LedgerPosition position(Instant now) {
+    return new LedgerPosition(length(), preview ? "" : store.checksum(length()), lastRun, now);
   }
 
-  public boolean holds(Position position) {
+  public boolean holds(LedgerPosition position) {
     return store.holds(position.entry(), position.checksum());
   }
 
@@ -169,9 +169,9 @@ public final class Ledger {
   }
 
   /** Whether the table's rows, from the floor on, are known to be those that the ledger has. */
-  public boolean isSettled() {
+  public boolean matchesTable() {
     return unfinished().isEmpty()
-        && upkeep.chores().stream().allMatch(Entry.Expiry.class::isInstance);
+        && upkeep.chores().stream().allMatch(Entry.ExpiryIntent.class::isInstance);
   }
 
   /** An empty history for a period that the ledger does not know. */
@@ -196,7 +196,7 @@ public final class Ledger {
   }
 
   /** How files have been read so far. */
-  public Stream<Recipe> recipes() {
+  public Stream<ReadSpec> readSpecs() {
     return recipes.stream();
   }
 
@@ -208,7 +208,7 @@ public final class Ledger {
     return openRollbacks;
   }
 
-  public Upkeep upkeep() {
+  public MaintenanceState maintenance() {
     return upkeep;
   }
 
@@ -218,12 +218,12 @@ public final class Ledger {
   }
 
   /** Empty until something has been landed from Kafka. */
-  public Optional<Intake> intake() {
+  public Optional<KafkaOffsets> intake() {
     return Optional.ofNullable(intake);
   }
 
   /** Every file that has been landed from Kafka. It takes reading every entry. */
-  public List<Intake.File> landed() {
+  public List<KafkaOffsets.File> landed() {
     return LongStream.rangeClosed(1, length())
         .mapToObj(store::read)
         .flatMap(
@@ -232,13 +232,13 @@ public final class Ledger {
         .toList();
   }
 
-  public Floors floors() {
+  public RetentionCutoffs cutoffs() {
     return upkeep.floors();
   }
 
   /** Those that the table holds of a period. */
   public long rows(ProcessTime period) {
-    return period(period).current().map(floors()::rows).orElse(0L);
+    return period(period).current().map(cutoffs()::rows).orElse(0L);
   }
 
   /** 0 before the first. */
@@ -247,7 +247,7 @@ public final class Ledger {
   }
 
   /** Oldest first. With a range, only what runs did together with a change in it. */
-  public List<RunHistory.Deeds> runs(Optional<PeriodRange> range) {
+  public List<RunHistory.RunSummary> runs(Optional<PeriodRange> range) {
     // A run's Delta version is in an entry that belongs to no period.
     Stream<Long> numbers =
         range.isEmpty() || upkeep.delta() != null
@@ -301,14 +301,14 @@ public final class Ledger {
     } else if (entry instanceof Entry.Lifted lifted) {
       refusals.remove(lifted.processTime());
     } else if (entry instanceof Entry.Landed landed) {
-      intake = Intake.after(intake, landed);
+      intake = KafkaOffsets.after(intake, landed);
       lastRun = Math.max(lastRun, landed.run().number());
     } else if (entry instanceof Entry.Checksums checksums) {
       checksums.files().forEach(files::see);
     } else {
       upkeep = upkeep.after(entry);
       RunHistory.stampOf(entry).ifPresent(run -> lastRun = Math.max(lastRun, run.number()));
-      sinceCheckpoint += entry instanceof Entry.Expiry ? periods.reopenBelowFloor() : 0;
+      sinceCheckpoint += entry instanceof Entry.ExpiryIntent ? periods.reopenBelowFloor() : 0;
     }
   }
 
@@ -316,7 +316,7 @@ public final class Ledger {
     intents.put(intent.attempt(), number);
     lastIntent = intent;
     lastRun = Math.max(lastRun, intent.run().number());
-    for (Change change : intent.changes()) {
+    for (PeriodChange change : intent.changes()) {
       periods.begin(change, number);
       files.begin(change);
     }
@@ -329,10 +329,10 @@ public final class Ledger {
         : (Entry.Intent) store.read(number);
   }
 
-  private void commit(RunStamp run, List<Change> changes, long number) {
+  private void commit(RunStamp run, List<PeriodChange> changes, long number) {
     lastRun = Math.max(lastRun, run.number());
     sinceCheckpoint += changes.size();
-    for (Change change : changes) {
+    for (PeriodChange change : changes) {
       periods.commit(change.version(), run, number);
       files.commit(change);
       intake = intake == null ? null : intake.taken(change.fileNames());

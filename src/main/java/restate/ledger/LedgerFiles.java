@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.schema.TableLayout;
-import restate.storage.Listed;
+import restate.schema.LayoutName;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /**
@@ -108,7 +108,7 @@ final class LedgerFiles {
   }
 
   private long lastNumber() {
-    for (Listed part : Lists.reverse(folder.list())) {
+    for (FileEntry part : Lists.reverse(folder.list())) {
       OptionalLong last =
           (part.isFolder() ? part.location().names() : List.<String>of())
               .stream()
@@ -169,7 +169,7 @@ final class LedgerFiles {
     if (json.get("entry") instanceof ObjectNode entry
         && entry.path("type").asText().equals("bound")
         && !entry.has("layout")) {
-      entry.put("layout", TableLayout.PARTITIONED.toString());
+      entry.put("layout", LayoutName.PARTITIONED.toString());
     }
   }
 

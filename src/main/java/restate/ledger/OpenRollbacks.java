@@ -42,7 +42,7 @@ public final class OpenRollbacks {
   }
 
   /** A straggler comes unattended, so whoever runs the rollback again may not know of it. */
-  private void apply(Change change) {
+  private void apply(PeriodChange change) {
     if (change.opensRollback()) {
       periods.add(change.period());
     } else if (change.version().kind() != Version.Kind.STRAGGLER) {

@@ -9,7 +9,7 @@ import java.util.Optional;
 /** The versions of one period, and the changes to it that were begun and not committed. */
 public final class PeriodHistory {
   private final List<Committed> versions = new ArrayList<>();
-  private final List<Change> unfinished = new ArrayList<>();
+  private final List<PeriodChange> unfinished = new ArrayList<>();
   private final List<Long> entries = new ArrayList<>();
 
   /** A version with the run that committed it. */
@@ -30,11 +30,11 @@ public final class PeriodHistory {
   }
 
   /** Oldest first. Any of them may have left rows in Hive; the last one is to be finished. */
-  public List<Change> unfinished() {
+  public List<PeriodChange> unfinished() {
     return Collections.unmodifiableList(unfinished);
   }
 
-  public Optional<Change> lastUnfinished() {
+  public Optional<PeriodChange> lastUnfinished() {
     return Lists.reverse(unfinished).stream().findFirst();
   }
 
@@ -64,7 +64,7 @@ public final class PeriodHistory {
     return entries;
   }
 
-  void begin(Change change, long entry) {
+  void begin(PeriodChange change, long entry) {
     entries.add(entry);
     unfinished.add(change);
   }

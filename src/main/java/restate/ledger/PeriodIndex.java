@@ -30,7 +30,7 @@ import restate.time.ProcessTime;
 final class PeriodIndex {
   private final SortedTable stored;
   private final LongFunction<Entry> entries;
-  private final Supplier<Floors> floors;
+  private final Supplier<RetentionCutoffs> floors;
   private final NavigableMap<ProcessTime, PeriodHistory> known = new TreeMap<>();
   private final SortedSet<ProcessTime> unfinished;
 
@@ -38,7 +38,7 @@ final class PeriodIndex {
       SortedTable stored,
       List<ProcessTime> unfinished,
       LongFunction<Entry> entries,
-      Supplier<Floors> floors) {
+      Supplier<RetentionCutoffs> floors) {
     this.floors = floors;
     this.stored = stored;
     this.unfinished = new TreeSet<>(unfinished);
@@ -93,7 +93,7 @@ final class PeriodIndex {
     return List.copyOf(unfinished);
   }
 
-  void begin(Change change, long entry) {
+  void begin(PeriodChange change, long entry) {
     history(change.period()).begin(change, entry);
     unfinished.add(change.period());
   }
@@ -150,7 +150,7 @@ final class PeriodIndex {
     return history;
   }
 
-  private static Change changeTo(ProcessTime period, List<Change> changes) {
+  private static PeriodChange changeTo(ProcessTime period, List<PeriodChange> changes) {
     return changes.stream().filter(one -> one.period().equals(period)).findFirst().orElseThrow();
   }
 }

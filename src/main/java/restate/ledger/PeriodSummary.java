@@ -30,7 +30,7 @@ public record PeriodSummary(
 
   private static final int NO_EVENT = -1;
 
-  static PeriodSummary of(PeriodHistory.Committed committed, Floors floors) {
+  static PeriodSummary of(PeriodHistory.Committed committed, RetentionCutoffs floors) {
     Version version = committed.version();
     SortedMap<EventHour, Long> kept = floors.kept(version);
     return new PeriodSummary(

@@ -16,7 +16,7 @@ import restate.time.ProcessTime;
 
 /** What each run did. */
 public final class RunHistory {
-  private final NavigableMap<Long, Deeds> runs = new TreeMap<>();
+  private final NavigableMap<Long, RunSummary> runs = new TreeMap<>();
   private final Map<String, Entry.Intent> intents = new HashMap<>();
 
   /**
@@ -24,7 +24,7 @@ public final class RunHistory {
    *
    * @param uncommitted periods that it began to change and did not commit
    */
-  public record Deeds(
+  public record RunSummary(
       RunStamp run,
       List<Version> versions,
       Set<ProcessTime> uncommitted,
@@ -35,7 +35,7 @@ public final class RunHistory {
   private RunHistory() {}
 
   /** The entries are in order, and each commit has its intent among them. */
-  static List<Deeds> of(Stream<Entry> entries) {
+  static List<RunSummary> of(Stream<Entry> entries) {
     RunHistory history = new RunHistory();
     entries.forEach(history::apply);
     return List.copyOf(history.runs.values());
@@ -68,16 +68,16 @@ public final class RunHistory {
 
   /** After a change to the table, that goes without saying. */
   private void followed(RunStamp run, String what) {
-    Deeds deeds = deeds(run);
+    RunSummary deeds = deeds(run);
     if (deeds.versions().isEmpty()
-        && deeds.chores().stream().noneMatch(chore -> chore.startsWith(Entry.Expiry.KIND))) {
+        && deeds.chores().stream().noneMatch(chore -> chore.startsWith(Entry.ExpiryIntent.KIND))) {
       deeds.chores().add(what);
     }
   }
 
   /** The run of an entry about upkeep, if it has one. */
   static Optional<RunStamp> stampOf(Entry entry) {
-    if (entry instanceof Entry.Chore chore) {
+    if (entry instanceof Entry.MaintenanceIntent chore) {
       return Optional.of(chore.run());
     }
     if (entry instanceof Entry.Rollup rollup) {
@@ -92,29 +92,29 @@ public final class RunHistory {
   }
 
   private static String describe(Entry entry) {
-    if (entry instanceof Entry.Expiry expiry) {
+    if (entry instanceof Entry.ExpiryIntent expiry) {
       return "expiry"
           + (expiry.floors().table() == null
               ? ""
               : " of event hours before " + expiry.floors().table());
     }
-    return entry instanceof Entry.Copying copying
+    return entry instanceof Entry.ImportIntent copying
         ? "copy from " + copying.source()
-        : Entry.Rewriting.KIND;
+        : Entry.CompactionIntent.KIND;
   }
 
-  private static void commit(Deeds deeds, List<Change> changes) {
-    for (Change change : changes) {
+  private static void commit(RunSummary deeds, List<PeriodChange> changes) {
+    for (PeriodChange change : changes) {
       deeds.versions().add(change.version());
       deeds.uncommitted().remove(change.period());
     }
   }
 
-  private Deeds deeds(RunStamp run) {
+  private RunSummary deeds(RunStamp run) {
     return runs.computeIfAbsent(
         run.number(),
         n ->
-            new Deeds(
+            new RunSummary(
                 run,
                 new ArrayList<>(),
                 new TreeSet<>(),

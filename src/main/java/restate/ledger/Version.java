@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.schema.Dialect;
 import restate.schema.Omittable;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.time.EventHour;
 import restate.time.ProcessTime;
 
@@ -25,7 +25,7 @@ public record Version(
     int number,
     Kind kind,
     @Nullable Integer restores,
-    List<Recipe> recipes,
+    List<ReadSpec> recipes,
     List<SourceFile> files,
     SortedMap<EventHour, Long> hours,
     long rejected,
@@ -80,7 +80,7 @@ public record Version(
     return files.stream().anyMatch(file -> file.dialect() == null);
   }
 
-  public Recipe recipeOf(SourceFile file) {
+  public ReadSpec readSpecOf(SourceFile file) {
     return recipes.get(file.recipe());
   }
 
@@ -98,7 +98,7 @@ public record Version(
     SourceFile own = files.get(at);
     SourceFile theirs = other.files.get(at);
     return own.hasSameBytes(theirs)
-        && recipeOf(own).equals(other.recipeOf(theirs))
+        && readSpecOf(own).equals(other.readSpecOf(theirs))
         && (own.dialect() == null
             || theirs.dialect() == null
             || !own.dialect().contradicts(theirs.dialect()));

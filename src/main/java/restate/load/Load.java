@@ -12,15 +12,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import restate.config.Address;
-import restate.config.Replace;
+import restate.config.ReplaceMode;
 import restate.failure.Refusal;
 import restate.failure.Wording;
 import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
-import restate.ledger.Sighting;
 import restate.ledger.Version;
-import restate.run.Order;
-import restate.run.Planner;
+import restate.run.FileSelector;
+import restate.run.PeriodRequest;
 import restate.run.Run;
 import restate.source.Archive;
 import restate.source.FileStates;
@@ -30,15 +30,15 @@ import restate.time.PeriodRange;
 import restate.time.ProcessTime;
 
 /** Adds the files that are not yet in the ledger to their periods. */
-public final class Load implements Planner {
+public final class Load implements FileSelector {
   private final Run run;
   private final Ledger ledger;
 
   private final List<LandingFile> given;
   private final Set<String> outsideLanding;
   private final Map<String, String> namesByChecksum = new HashMap<>();
-  private final List<Sighting> learned = new ArrayList<>();
-  private final WrongYears wrongYears;
+  private final List<FileFingerprint> learned = new ArrayList<>();
+  private final WrongYearCheck wrongYears;
 
   private FileStates states;
   private Optional<Landing> landing;
@@ -52,12 +52,12 @@ public final class Load implements Planner {
     this.given = given.stream().map(NamedFile::file).toList();
     this.outsideLanding =
         given.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
-    this.wrongYears = new WrongYears(ledger);
+    this.wrongYears = new WrongYearCheck(ledger);
   }
 
   /** Loads what is new in the landing folder. */
   public static void landing(Run run, Optional<PeriodRange> range) {
-    run.recover(period -> true);
+    run.finishInterrupted(period -> true);
     Landing landing = run.workspace().scanLanding(run.ledger());
     Load load = new Load(run, Optional.of(landing), List.of());
     load.reportStrays(landing, range);
@@ -65,7 +65,7 @@ public final class Load implements Planner {
         landing.periods().stream()
             .filter(period -> PeriodRange.allows(range, period.digits()))
             .toList());
-    Refusals.lift(run);
+    StandingRefusals.lift(run);
     landing.requireWhole();
   }
 
@@ -77,10 +77,10 @@ public final class Load implements Planner {
             addresses.stream()
                 .filter(address -> !NamedFile.wasMovedInto(period, run, address))
                 .toList());
-    run.recover(other -> true);
+    run.finishInterrupted(other -> true);
     files.forEach(file -> file.checkNotLoadedElsewhere(run.ledger(), period));
     new Load(run, Optional.empty(), files).perform(List.of(period));
-    Refusals.lift(run);
+    StandingRefusals.lift(run);
   }
 
   private void perform(List<ProcessTime> periods) {
@@ -92,7 +92,7 @@ public final class Load implements Planner {
   }
 
   @Override
-  public void lookAgain() {
+  public void refresh() {
     landing = landing.map(old -> run.workspace().scanLanding(ledger));
     states = new FileStates(ledger);
     learned.clear();
@@ -115,7 +115,7 @@ public final class Load implements Planner {
   }
 
   @Override
-  public Optional<Order> plan(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
     if (!ledger.period(period).unfinished().isEmpty()) {
       // Its recovery has failed. Building on the present version would give that change up.
       return Optional.empty();
@@ -129,33 +129,40 @@ public final class Load implements Planner {
 
     Map<Boolean, List<LandingFile>> outside =
         fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
-    List<Order.Input> inputs = new ArrayList<>();
-    List<Sighting> taken = new ArrayList<>();
+    List<PeriodRequest.Input> inputs = new ArrayList<>();
+    List<FileFingerprint> taken = new ArrayList<>();
     run.files()
         .take(period, outside.getOrDefault(false, List.of()))
         .forEach(
             (file, copy) -> {
-              inputs.add(input(file, copy, Order.Origin.LANDING));
-              taken.add(file.sighting(copy.sha256()));
+              inputs.add(input(file, copy, PeriodRequest.Origin.LANDING));
+              taken.add(file.fingerprint(copy.sha256()));
             });
     run.files()
         .copy(period, outside.getOrDefault(true, List.of()))
-        .forEach((file, copy) -> inputs.add(input(file, copy, Order.Origin.GIVEN)));
+        .forEach((file, copy) -> inputs.add(input(file, copy, PeriodRequest.Origin.GIVEN)));
     if (inputs.isEmpty()) {
       return Optional.empty();
     }
     current.ifPresent(version -> inputs.addAll(run.files().recorded(version)));
     Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
     return Optional.of(
-        new Order(
-            period, kind, null, Replace.OVERWRITE, inputs, current.orElse(null), taken, List.of()));
+        new PeriodRequest(
+            period,
+            kind,
+            null,
+            ReplaceMode.OVERWRITE,
+            inputs,
+            current.orElse(null),
+            taken,
+            List.of()));
   }
 
   /** Puts the refusal where {@code status} finds it, once however often cron meets it. */
   @Override
   public void refused(ProcessTime period, Refusal refusal) {
     Entry.Refused entry =
-        new Entry.Refused(period, states.fingerprint(offered(period)), refusal.getMessage());
+        new Entry.Refused(period, states.digest(offered(period)), refusal.getMessage());
     if (!ledger.refusal(period).equals(Optional.of(entry))) {
 
       run.record(entry);
@@ -166,10 +173,11 @@ public final class Load implements Planner {
     return landing.map(folder -> folder.files(period)).orElse(given);
   }
 
-  private Order.Input input(LandingFile file, Archive.Copy copy, Order.Origin origin) {
+  private PeriodRequest.Input input(
+      LandingFile file, Archive.ArchivedFile copy, PeriodRequest.Origin origin) {
     warnIfSeenBefore(file.name(), copy);
-    return new Order.Input(
-        file.name(), copy, origin == Order.Origin.LANDING, run.target().recipe(), origin);
+    return new PeriodRequest.Input(
+        file.name(), copy, origin == PeriodRequest.Origin.LANDING, run.target().readSpec(), origin);
   }
 
   private List<LandingFile> newFiles(ProcessTime period) {
@@ -183,7 +191,7 @@ public final class Load implements Planner {
         case CHANGED -> changed.add(file.name());
         case LOADED, SKIPPED -> {
           if (inLanding && !states.isSkippedUnread(file)) {
-            tidy(period, file);
+            tidyLoadedFile(period, file);
           }
         }
       }
@@ -204,13 +212,13 @@ public final class Load implements Planner {
   }
 
   /** For a file that is dealt with: spares its next checksum, or ends a move that was cut short. */
-  private void tidy(ProcessTime period, LandingFile file) {
+  private void tidyLoadedFile(ProcessTime period, LandingFile file) {
     states.learned(file).ifPresent(learned::add);
     ledger
         .files()
         .lastTaken(file.name())
         .ifPresent(
-            taken -> run.files().clearLanding(period, List.of(file.sighting(taken.sha256()))));
+            taken -> run.files().clearLanding(period, List.of(file.fingerprint(taken.sha256()))));
   }
 
   private static void checkCanGrow(Version version, List<LandingFile> fresh) {
@@ -228,7 +236,7 @@ public final class Load implements Planner {
     }
   }
 
-  private void warnIfSeenBefore(String name, Archive.Copy copy) {
+  private void warnIfSeenBefore(String name, Archive.ArchivedFile copy) {
     Optional<String> inThisRun =
         Optional.ofNullable(namesByChecksum.putIfAbsent(copy.sha256(), name))
             .filter(other -> !other.equals(name));

@@ -12,15 +12,15 @@ import restate.ledger.Ledger;
 import restate.run.Run;
 import restate.run.Workspace;
 import restate.source.LandingFile;
+import restate.storage.FileEntry;
 import restate.storage.Folders;
-import restate.storage.Listed;
 import restate.storage.Location;
 import restate.time.ProcessTime;
 
 /** A file from the command line. In landing it has the name that a scan would give it. */
 record NamedFile(LandingFile file, boolean inLanding) {
   static NamedFile at(Workspace workspace, Address address) {
-    Listed listed = workspace.storage().existingFile(address);
+    FileEntry listed = workspace.storage().existingFile(address);
     Optional<String> below =
         workspace.landing().flatMap(landing -> Folders.pathBelow(landing, listed.location()));
     return new NamedFile(LandingFile.given(below.orElse(listed.name()), listed), below.isPresent());

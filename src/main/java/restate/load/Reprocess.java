@@ -14,12 +14,12 @@ import restate.config.Address;
 import restate.config.SourceSettings;
 import restate.failure.Refusal;
 import restate.failure.Wording;
-import restate.ledger.Change;
-import restate.ledger.Floors;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
+import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
-import restate.run.Order;
-import restate.run.Planner;
+import restate.run.FileSelector;
+import restate.run.PeriodRequest;
 import restate.run.Run;
 import restate.run.Workspace;
 import restate.source.FileStates;
@@ -29,10 +29,10 @@ import restate.time.PeriodRange;
 import restate.time.ProcessTime;
 
 /** Replaces periods with their files as they are now, read with today's configuration. */
-public final class Reprocess implements Planner {
+public final class Reprocess implements FileSelector {
   private final Run run;
   private final Request request;
-  private final WrongYears wrongYears;
+  private final WrongYearCheck wrongYears;
   private FileStates states;
   private Optional<Landing> landing = Optional.empty();
   private Optional<Landing> corrections = Optional.empty();
@@ -54,26 +54,27 @@ public final class Reprocess implements Planner {
   private Reprocess(Run run, Request request) {
     this.run = run;
     this.request = request;
-    this.wrongYears = new WrongYears(run.ledger());
-    lookAgain();
+    this.wrongYears = new WrongYearCheck(run.ledger());
+    refresh();
   }
 
   public static void perform(Run run, Request request) {
     // An interrupted change to one of these periods is superseded, unless this one is refused.
-    run.recover(period -> !request.range().contains(period));
+    run.finishInterrupted(period -> !request.range().contains(period));
     Reprocess reprocess = new Reprocess(run, request);
     List<ProcessTime> periods = reprocess.periods();
     run.replace(periods, reprocess);
     run.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
-    run.recover(period -> request.range().contains(period) && !run.report().hasFailed(period));
-    Refusals.lift(run);
+    run.finishInterrupted(
+        period -> request.range().contains(period) && !run.report().hasFailed(period));
+    StandingRefusals.lift(run);
     if (request.from().isEmpty() && !request.empty()) {
       reprocess.landing.ifPresent(Landing::requireWhole);
     }
   }
 
   @Override
-  public void lookAgain() {
+  public void refresh() {
     Workspace workspace = run.workspace();
     states = new FileStates(run.ledger());
     landing = workspace.scanLandingIfSet(run.ledger());
@@ -88,14 +89,14 @@ public final class Reprocess implements Planner {
   }
 
   @Override
-  public Optional<Order> plan(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
     Optional<Version> base = base(period);
-    Selection selection = new Selection(run, period, base);
+    ReprocessSelection selection = new ReprocessSelection(run, period, base);
     moved(period).ifPresent(selection::carryOn);
     if (request.empty()) {
       selection.dropAll();
     } else {
-      settleMissing(period, base, selection);
+      handleMissing(period, base, selection);
       if (corrections.isPresent()) {
         corrections.get().files(period).forEach(file -> correct(period, file, selection));
       } else {
@@ -124,7 +125,7 @@ public final class Reprocess implements Planner {
             || request.from().isPresent()
             || request.missing().equals(Optional.of(Missing.DROP));
     Optional<Version> adopted = base(next.processTime()).filter(version -> !version.canBeRebuilt());
-    Floors floors = run.ledger().floors();
+    RetentionCutoffs floors = run.ledger().cutoffs();
     long records = floors.rows(next) + next.rejected();
     if (!meant && adopted.isPresent() && records < floors.rows(adopted.get())) {
       throw new Refusal(
@@ -178,13 +179,13 @@ public final class Reprocess implements Planner {
   private Optional<Version> base(ProcessTime period) {
     PeriodHistory history = run.ledger().period(period);
     return moved(period)
-        .map(Change::version)
+        .map(PeriodChange::version)
         .or(history::current)
-        .or(() -> history.lastUnfinished().map(Change::version));
+        .or(() -> history.lastUnfinished().map(PeriodChange::version));
   }
 
   /** An interrupted change that has already moved files out of landing, which only it knows of. */
-  private Optional<Change> moved(ProcessTime period) {
+  private Optional<PeriodChange> moved(ProcessTime period) {
     Set<String> present = landingFiles(period).stream().map(LandingFile::name).collect(toSet());
     return run.ledger()
         .period(period)
@@ -193,7 +194,8 @@ public final class Reprocess implements Planner {
         .filter(change -> change.taken().stream().anyMatch(file -> !present.contains(file.name())));
   }
 
-  private void settleMissing(ProcessTime period, Optional<Version> base, Selection selection) {
+  private void handleMissing(
+      ProcessTime period, Optional<Version> base, ReprocessSelection selection) {
     Optional<Landing> folder = corrections.or(() -> landing);
     Set<String> present =
         folder.stream()
@@ -277,7 +279,7 @@ public final class Reprocess implements Planner {
     return fresh;
   }
 
-  private void correct(ProcessTime period, LandingFile file, Selection selection) {
+  private void correct(ProcessTime period, LandingFile file, ReprocessSelection selection) {
     selection.takeCorrection(
         file,
         Optional.ofNullable(run.files().copy(period, List.of(file)).get(file))

@@ -9,18 +9,18 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Refusal;
 import restate.failure.Wording;
-import restate.ledger.Change;
 import restate.ledger.Ledger;
 import restate.ledger.OpenRollbacks;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.run.Order;
-import restate.run.Planner;
+import restate.run.FileSelector;
+import restate.run.PeriodRequest;
 import restate.run.Run;
 import restate.time.ProcessTime;
 
 /** Puts an earlier version of a period back, from the archive, read as it was read then. */
-public final class Rollback implements Planner {
+public final class Rollback implements FileSelector {
   private final Run run;
   private final Optional<Integer> wanted;
 
@@ -42,14 +42,14 @@ public final class Rollback implements Planner {
     if (toVersion.isPresent() || ledger.openRollbacks().contains(period)) {
       run.target().checkLedger();
     }
-    run.recover(any -> true);
+    run.finishInterrupted(any -> true);
     // Were a rollback that did not exit 0 finished and then done again, it would go back two steps.
     if (!interrupted && toVersion.isEmpty() && ledger.openRollbacks().contains(period)) {
       confirm(run, period);
     } else if (!interrupted) {
       run.replace(List.of(period), new Rollback(run, toVersion));
     }
-    Refusals.lift(run);
+    StandingRefusals.lift(run);
     run.whenSucceeded(
         () -> {
           if (ledger.openRollbacks().contains(period)) {
@@ -86,7 +86,7 @@ public final class Rollback implements Planner {
   }
 
   @Override
-  public Optional<Order> plan(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
     PeriodHistory history = run.ledger().period(period);
     boolean whole = history.unfinished().isEmpty();
     Version version =
@@ -112,7 +112,7 @@ public final class Rollback implements Planner {
               + " --from DIR");
     }
     return Optional.of(
-        new Order(
+        new PeriodRequest(
             period,
             Version.Kind.ROLLBACK,
             version.number(),
@@ -122,7 +122,8 @@ public final class Rollback implements Planner {
             run.files()
                 .stillInLanding(
                     Stream.concat(
-                            Stream.of(current), history.unfinished().stream().map(Change::version))
+                            Stream.of(current),
+                            history.unfinished().stream().map(PeriodChange::version))
                         .flatMap(outgoing -> outgoing.files().stream())
                         .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
             List.of()));

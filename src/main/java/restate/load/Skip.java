@@ -7,9 +7,9 @@ import restate.config.Address;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.ledger.Change;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.run.Run;
 import restate.run.Workspace;
@@ -25,7 +25,7 @@ public final class Skip {
   /** The first of the addresses that exists is the file. */
   public static void perform(Run run, List<Address> candidates, String reason) {
     LandingFile file = find(run, candidates);
-    run.recover(period -> true);
+    run.finishInterrupted(period -> true);
     Optional<String> sha256 = checksum(file);
     String sum = sha256.orElseGet(file::unreadSum);
     if (!run.ledger().files().skipped(file.name()).contains(sum)) {
@@ -40,14 +40,14 @@ public final class Skip {
                 Wording.printable(file.name())
                     + " cannot be read, so the archive has no copy of it. It is passed over until its size or time changes.");
       }
-      run.record(new Entry.Skip(run.stamp(), file.sighting(sum), reason));
-      run.report().skipped(file.sighting(sum));
+      run.record(new Entry.Skip(run.allocateStamp(), file.fingerprint(sum), reason));
+      run.report().skipped(file.fingerprint(sum));
     }
     run.workspace()
         .scanLanding(run.ledger())
         .periodOf(file.name())
-        .ifPresent(run.rejects()::forgetRefused);
-    Refusals.lift(run);
+        .ifPresent(run.rejects()::deleteRefused);
+    StandingRefusals.lift(run);
   }
 
   private static LandingFile find(Run run, List<Address> candidates) {
@@ -99,7 +99,7 @@ public final class Skip {
               PeriodHistory history = ledger.period(period);
               if (Stream.concat(
                       history.current().stream(),
-                      history.unfinished().stream().map(Change::version))
+                      history.unfinished().stream().map(PeriodChange::version))
                   .flatMap(version -> version.file(name).stream())
                   .anyMatch(file -> found.matches(file.sha256()))) {
                 throw new Failure(

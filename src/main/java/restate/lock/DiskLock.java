@@ -18,7 +18,7 @@ import restate.ledger.Json;
 import restate.storage.Location;
 
 /** The operating system's lock, which ends with its process and with nothing else. */
-final class DiskLock implements Mechanism {
+final class DiskLock implements LockMechanism {
   /** Closing any channel to a file frees the whole process's lock on it, so threads check here. */
   private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
@@ -33,7 +33,7 @@ final class DiskLock implements Mechanism {
   }
 
   @Override
-  public boolean tryTake(Holder holder) {
+  public boolean tryTake(LockHolder holder) {
     if (!HELD_HERE.add(file)) {
       return false;
     }
@@ -62,11 +62,11 @@ final class DiskLock implements Mechanism {
   }
 
   @Override
-  public Optional<Holder> holder() {
-    return Json.read(folder.child("holder.json"), Holder.class);
+  public Optional<LockHolder> holder() {
+    return Json.read(folder.child("holder.json"), LockHolder.class);
   }
 
-  private boolean take(Holder holder) throws IOException {
+  private boolean take(LockHolder holder) throws IOException {
     Files.createDirectories(requireNonNull(file.getParent()));
     channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     identity = identify();

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 import restate.failure.Failure;
 import restate.failure.Pause;
 import restate.ledger.Json;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.time.Durations;
 
@@ -22,7 +22,7 @@ import restate.time.Durations;
  * changing that file's time. A rival watches for changes and never compares the time with its own
  * clock, so hosts need not agree on what time it is.
  */
-final class LeaseLock implements Mechanism {
+final class LeaseLock implements LockMechanism {
   private static final Logger LOG = LoggerFactory.getLogger(LeaseLock.class);
   private static final Pattern NAME = Pattern.compile("[0-9]{12}\\.json");
   private static final long RELEASED = 0;
@@ -39,8 +39,8 @@ final class LeaseLock implements Mechanism {
   }
 
   @Override
-  public boolean tryTake(Holder holder) {
-    Optional<Listed> last = newest();
+  public boolean tryTake(LockHolder holder) {
+    Optional<FileEntry> last = newest();
     if (last.isPresent() && isAlive(last.get())) {
       return false;
     }
@@ -56,7 +56,7 @@ final class LeaseLock implements Mechanism {
     heartbeat.start();
     generations()
         .filter(old -> old.name().compareTo(file.name()) < 0)
-        .forEach(old -> old.location().discard());
+        .forEach(old -> old.location().deleteQuietly());
     return true;
   }
 
@@ -77,19 +77,19 @@ final class LeaseLock implements Mechanism {
   }
 
   @Override
-  public Optional<Holder> holder() {
-    return newest().flatMap(file -> Json.read(file.location(), Holder.class));
+  public Optional<LockHolder> holder() {
+    return newest().flatMap(file -> Json.read(file.location(), LockHolder.class));
   }
 
   /** Answers at the next heartbeat, or after a whole lease without one. */
-  private boolean isAlive(Listed seen) {
+  private boolean isAlive(FileEntry seen) {
     if (seen.modified() == RELEASED) {
       return false;
     }
     long deadline = System.nanoTime() + lease.toNanos();
     while (System.nanoTime() < deadline) {
-      Pause.of(lease.dividedBy(2L * BEATS_PER_LEASE));
-      Optional<Listed> now = seen.location().look();
+      Pause.sleep(lease.dividedBy(2L * BEATS_PER_LEASE));
+      Optional<FileEntry> now = seen.location().stat();
       if (!now.equals(Optional.of(seen))) {
         return now.filter(file -> file.modified() == RELEASED).isEmpty();
       }
@@ -119,14 +119,14 @@ final class LeaseLock implements Mechanism {
   }
 
   private boolean isNewest(Location file) {
-    return newest().map(Listed::location).equals(Optional.of(file));
+    return newest().map(FileEntry::location).equals(Optional.of(file));
   }
 
-  private Optional<Listed> newest() {
-    return generations().max(Comparator.comparing(Listed::name));
+  private Optional<FileEntry> newest() {
+    return generations().max(Comparator.comparing(FileEntry::name));
   }
 
-  private Stream<Listed> generations() {
+  private Stream<FileEntry> generations() {
     return folder.list().stream().filter(file -> NAME.matcher(file.name()).matches());
   }
 }

@@ -47,7 +47,7 @@ public final class Workers {
   }
 
   /** Returns when the task is over, however it ends. */
-  public static void outlast(CompletableFuture<?> task) {
+  public static void awaitQuietly(CompletableFuture<?> task) {
     task.handle((result, thrown) -> true).join();
   }
 

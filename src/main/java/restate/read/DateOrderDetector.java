@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
-import restate.format.BadFile;
+import restate.format.BadFileException;
 import restate.schema.Column;
 import restate.schema.DateOrder;
 import restate.schema.Dialect;
@@ -26,7 +26,7 @@ final class DateOrderDetector {
   /** The rows of a file that spans midnight are so near its period. */
   private static final int ADJACENT_DAYS = 2;
 
-  private final ValueSurvey survey;
+  private final ValueSampler survey;
   private final Multiset<DateOrder> certain = EnumMultiset.create(DateOrder.class);
   private final Multiset<DateOrder> ambiguousNearPeriod = EnumMultiset.create(DateOrder.class);
   private long certainBesidePeriod;
@@ -37,7 +37,7 @@ final class DateOrderDetector {
   private boolean surveyed;
   private @Nullable DateOrder order;
 
-  DateOrderDetector(ValueSurvey survey) {
+  DateOrderDetector(ValueSampler survey) {
     this.survey = survey;
     this.order = survey.file().hints().recorded().map(Dialect::dateOrder).orElse(null);
   }
@@ -52,7 +52,7 @@ final class DateOrderDetector {
       }
       Optional<String> doubt = doubt();
       if (doubt.isPresent()) {
-        throw new BadFile(
+        throw new BadFileException(
             Wording.quoted(ambiguousExample.isEmpty() ? example : ambiguousExample)
                 + " could have the day or the month first, and "
                 + doubt.get()
@@ -91,8 +91,8 @@ final class DateOrderDetector {
     }
     boolean confirmed =
         fitsPeriod(shown)
-            && (ValueSurvey.isMany(certain.size()) || certainBesidePeriod == certain.size());
-    return confirmed || ValueSurvey.isEnough(certain.size(), ambiguous)
+            && (ValueSampler.isMany(certain.size()) || certainBesidePeriod == certain.size());
+    return confirmed || ValueSampler.isEnough(certain.size(), ambiguous)
         ? Optional.empty()
         : Optional.of(
             "too few dates settle it: "
@@ -110,16 +110,16 @@ final class DateOrderDetector {
 
   /** Answers whether to read on. */
   private boolean see(Column column, String text) {
-    Matcher date = Times.YEAR_LAST.matcher(text);
+    Matcher date = TimeParser.YEAR_LAST.matcher(text);
     if (!date.matches()) {
       return true;
     }
-    Optional<DateOrder> shown = Times.orderShownBy(date);
+    Optional<DateOrder> shown = TimeParser.orderShownBy(date);
     if (shown.isPresent()) {
       certainExample = certain.isEmpty() ? text : certainExample;
       certain.add(shown.get());
       certainBesidePeriod += isWithin(ADJACENT_DAYS, shown.get(), date) ? 1 : 0;
-    } else if (Times.needsOrder(date)) {
+    } else if (TimeParser.needsOrder(date)) {
       ambiguousExample = ambiguous++ == 0 ? text : ambiguousExample;
       if (isEventTime(column)) {
         ambiguousEventTimes++;
@@ -133,7 +133,7 @@ final class DateOrderDetector {
 
   private boolean isWithin(int days, DateOrder candidate, Matcher date) {
     try {
-      LocalDate day = Times.dateOf(date, candidate);
+      LocalDate day = TimeParser.dateOf(date, candidate);
       return survey
           .file()
           .hints()

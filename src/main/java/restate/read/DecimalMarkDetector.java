@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
-import restate.format.BadFile;
+import restate.format.BadFileException;
 import restate.schema.Dialect;
 
 /**
@@ -20,7 +20,7 @@ final class DecimalMarkDetector {
   /** One mark ahead by so many numbers settles it, without reading on. */
   private static final int DECISIVE = 1_000;
 
-  private final ValueSurvey survey;
+  private final ValueSampler survey;
   private final Optional<Dialect> recorded;
   private final Supplier<Counts> head = Suppliers.memoize(() -> count(HEAD_RECORDS));
   private @Nullable Counts deciding;
@@ -38,13 +38,13 @@ final class DecimalMarkDetector {
     Optional<Character> mark() {
       long most = Math.max(points, commas);
       long fewest = Math.min(points, commas);
-      return most >= 10 * fewest && ValueSurvey.isEnough(most, ambiguous)
+      return most >= 10 * fewest && ValueSampler.isEnough(most, ambiguous)
           ? Optional.of(points > commas ? '.' : ',')
           : Optional.empty();
     }
   }
 
-  DecimalMarkDetector(ValueSurvey survey) {
+  DecimalMarkDetector(ValueSampler survey) {
     this.survey = survey;
     this.recorded = survey.file().hints().recorded();
   }
@@ -61,7 +61,7 @@ final class DecimalMarkDetector {
       deciding = head.get().hasOnlyPoints() ? head.get() : count(Long.MAX_VALUE);
     }
     if (deciding.mark().isEmpty() && deciding.commas > 0) {
-      throw new BadFile(
+      throw new BadFileException(
           Wording.quoted(example)
               + " could have a decimal mark or a thousands separator, and "
               + (deciding.points > 0
@@ -94,9 +94,9 @@ final class DecimalMarkDetector {
         records,
         column -> column.type().isNumber(),
         (column, text) -> {
-          Optional<Character> shown = Numbers.markShownBy(text);
+          Optional<Character> shown = NumberParser.markShownBy(text);
           if (shown.isEmpty()) {
-            counts.ambiguous += !survey.isLegacy() && Numbers.isAmbiguous(text) ? 1 : 0;
+            counts.ambiguous += !survey.isLegacy() && NumberParser.isAmbiguous(text) ? 1 : 0;
             return true;
           }
           counts.points += shown.get() == '.' ? 1 : 0;

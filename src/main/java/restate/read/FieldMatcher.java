@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
-import restate.format.Names;
+import restate.format.FieldNames;
 
 /** Which column each field fills. It remembers the last answer, since records share their names. */
 final class FieldMatcher {
@@ -16,7 +16,7 @@ final class FieldMatcher {
   /** A second field for a column that already has one. */
   static final int REPEATED = -2;
 
-  private final Names names;
+  private final FieldNames names;
   private final int[] byPosition;
   private final List<String> columns;
   private final BitSet named = new BitSet();
@@ -26,7 +26,7 @@ final class FieldMatcher {
 
   FieldMatcher(List<String> columns) {
     this.columns = columns;
-    this.names = new Names(columns);
+    this.names = new FieldNames(columns);
     this.byPosition = IntStream.range(0, columns.size()).toArray();
   }
 
@@ -59,13 +59,13 @@ final class FieldMatcher {
 
   /** Objects to a field that fills no column, unless nothing would be lost or that is allowed. */
   static void checkUnmatched(int column, String field, @Nullable Object value, boolean ignoreExtra)
-      throws BadValue {
+      throws BadValueException {
     if (column == REPEATED) {
-      throw new BadValue(
+      throw new BadValueException(
           "the field " + Wording.quoted(field) + " is there twice, in different spellings");
     }
     if (!ignoreExtra && value != null && !value.equals("")) {
-      throw new BadValue(
+      throw new BadValueException(
           "there is no column for the field "
               + Wording.quoted(field)
               + "; see source.extra-columns");

@@ -8,26 +8,26 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Wording;
-import restate.format.BadFile;
+import restate.format.BadFileException;
 import restate.format.RawRecord;
 import restate.schema.Column;
 import restate.schema.ColumnType;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
 
 /** Turns a record into a row in table order. */
 final class RowParser {
-  private final Recipe recipe;
+  private final ReadSpec recipe;
   private final RowShape shape;
   private final FieldMatcher matcher;
-  private final Times times;
-  private final Values values;
+  private final TimeParser times;
+  private final ValueParser values;
   private final int[] positions;
   private final int eventColumn;
 
   /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
   RowParser(
-      Recipe recipe,
+      ReadSpec recipe,
       RowShape shape,
       DateOrderDetector dates,
       DecimalMarkDetector marks,
@@ -35,20 +35,20 @@ final class RowParser {
     this.recipe = recipe;
     this.shape = shape;
     this.matcher = new FieldMatcher(recipe.names());
-    this.times = new Times(recipe, dates::order);
+    this.times = new TimeParser(recipe, dates::order);
     this.values =
-        new Values(
+        new ValueParser(
             recipe.read(),
             shape.limits(),
             times,
-            new Numbers(recipe.read().decimalMark(), marks::mark),
+            new NumberParser(recipe.read().decimalMark(), marks::mark),
             fromText);
     this.positions = recipe.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = recipe.names().indexOf(recipe.eventTime());
 
     for (int i = 0; i < positions.length; i++) {
       if (positions[i] < 0) {
-        throw new BadFile(
+        throw new BadFileException(
             "it was loaded with a column "
                 + recipe.names().get(i)
                 + ", which the table no longer has");
@@ -63,7 +63,7 @@ final class RowParser {
     List<String> extra = new ArrayList<>();
     for (int i = 0; i < columns.length; i++) {
       if (columns[i] == FieldMatcher.REPEATED) {
-        throw new BadFile("it has the field " + Wording.quoted(fields.get(i)) + " twice");
+        throw new BadFileException("it has the field " + Wording.quoted(fields.get(i)) + " twice");
       } else if (columns[i] >= 0) {
         absent.remove(recipe.names().get(columns[i]));
       } else if (!fields.get(i).isBlank()) {
@@ -71,14 +71,14 @@ final class RowParser {
       }
     }
     if (absent.contains(recipe.eventTime())) {
-      throw new BadFile(
+      throw new BadFileException(
           "it has no field for the event time, "
               + recipe.eventTime()
               + ". Its fields are "
               + Wording.some(fields));
     }
     if (!extra.isEmpty() && !recipe.read().ignoreExtraColumns()) {
-      throw new BadFile(
+      throw new BadFileException(
           "there is no column for "
               + Wording.some(extra)
               + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
@@ -96,9 +96,9 @@ final class RowParser {
     return absent;
   }
 
-  void parse(RawRecord record, RowSink sink) throws BadValue {
+  void parse(RawRecord record, RowSink sink) throws BadValueException {
     if (record.problem() != null) {
-      throw new BadValue(record.problem());
+      throw new BadValueException(record.problem());
     }
     @Nullable Object[] row = new Object[shape.columns().size()];
     int[] columns = matcher.columnsOf(record.names());
@@ -122,18 +122,19 @@ final class RowParser {
           eventTime = eventTime(raw, column.type());
           row[position] = values.ofEventTime(eventTime, column.type());
         }
-      } catch (BadValue e) {
+      } catch (BadValueException e) {
         throw e.about(column.name(), raw);
       }
     }
     if (eventTime == null) {
-      throw new BadValue(recipe.eventTime() + " is missing, and a row needs an event time");
+      throw new BadValueException(
+          recipe.eventTime() + " is missing, and a row needs an event time");
     }
     sink.row(record.line(), eventTime, row);
   }
 
-  private Instant eventTime(Object raw, ColumnType type) throws BadValue {
-    Object scalar = Values.scalar(raw, type);
+  private Instant eventTime(Object raw, ColumnType type) throws BadValueException {
+    Object scalar = ValueParser.scalar(raw, type);
     return type.kind() == ColumnType.Kind.DATE
         ? times.date(scalar, true).atStartOfDay().toInstant(ZoneOffset.UTC)
         : times.instant(scalar, true);

@@ -2,7 +2,7 @@ package restate.read;
 
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import restate.schema.PlainRows;
+import restate.schema.PackedRows;
 
 /** Takes what a reader finds, in file order and on the thread that asked for it. */
 public interface RowSink {
@@ -10,7 +10,7 @@ public interface RowSink {
   void row(long line, Instant eventTime, @Nullable Object[] values);
 
   /** Rows from consecutive lines. A sink that can take them as they are is much faster. */
-  default void rows(long firstLine, PlainRows rows, int first, int count) {
+  default void rows(long firstLine, PackedRows rows, int first, int count) {
     for (int i = 0; i < count; i++) {
       row(firstLine + i, rows.eventTime(first + i), rows.values(first + i));
     }

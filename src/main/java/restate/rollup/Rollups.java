@@ -14,13 +14,13 @@ import restate.failure.Wording;
 import restate.hive.RollupTables;
 import restate.hive.WindowSql;
 import restate.ledger.Ledger;
-import restate.ledger.RollupMark;
+import restate.ledger.RollupState;
 import restate.run.Auditor;
 import restate.run.Follower;
+import restate.run.HiveTable;
 import restate.run.Progress;
 import restate.run.RollupStatus;
 import restate.run.Run;
-import restate.run.Target;
 import restate.run.Workspace;
 import restate.schema.TableName;
 import restate.time.Spans;
@@ -28,7 +28,7 @@ import restate.time.Spans;
 /** The rollups of one table, for one run. */
 public final class Rollups implements Follower, Auditor {
   private final Workspace workspace;
-  private final Map<String, Definition> definitions = new HashMap<>();
+  private final Map<String, RollupDefinition> definitions = new HashMap<>();
   private boolean tried;
 
   public Rollups(Workspace workspace) {
@@ -71,7 +71,7 @@ public final class Rollups implements Follower, Auditor {
                                 ? "none"
                                 : Wording.some(all().stream().map(RollupSettings::name).toList()))
                             + "."));
-    run.recover(period -> true);
+    run.finishInterrupted(period -> true);
     if (!run.ledger().hasVersionsAfter(0)) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -83,13 +83,13 @@ public final class Rollups implements Follower, Auditor {
   }
 
   /** Before rows expire: fails unless every rollup has counted them. */
-  public void requireLevel(Run run) {
+  public void requireUpToDate(Run run) {
     check(run);
-    run.recover(period -> true);
+    run.finishInterrupted(period -> true);
     follow(run);
     tried = true;
     for (RollupStatus status : RollupStatus.of(workspace.settings(), run.ledger())) {
-      if ((status.behind() || !run.ledger().isSettled()) && !run.isPreview()) {
+      if ((status.behind() || !run.ledger().matchesTable()) && !run.isDryRun()) {
         throw new Failure(
             ErrorCode.BEHIND,
             "Rollup "
@@ -114,7 +114,7 @@ public final class Rollups implements Follower, Auditor {
   }
 
   @Override
-  public List<Discrepancy> audit(Ledger ledger, Target target, boolean deep) {
+  public List<Discrepancy> audit(Ledger ledger, HiveTable target, boolean deep) {
     List<Discrepancy> found = new ArrayList<>();
     for (RollupSettings rollup : all()) {
       RollupStatus status = RollupStatus.of(rollup, workspace.settings(), ledger);
@@ -122,7 +122,7 @@ public final class Rollups implements Follower, Auditor {
         found.add(new Discrepancy("all", status.fault(), requireNonNull(status.next())));
       } else {
         ledger
-            .upkeep()
+            .maintenance()
             .rollup(rollup.name())
             .flatMap(mark -> fault(ledger, target, rollup, mark, deep))
             .ifPresent(
@@ -138,7 +138,7 @@ public final class Rollups implements Follower, Auditor {
   }
 
   private Optional<String> fault(
-      Ledger ledger, Target target, RollupSettings rollup, RollupMark mark, boolean deep) {
+      Ledger ledger, HiveTable target, RollupSettings rollup, RollupState mark, boolean deep) {
     RollupTables tables = new RollupTables(workspace.settings().name(), rollup);
     List<TableName> missing =
         tables.all().stream()
@@ -147,12 +147,13 @@ public final class Rollups implements Follower, Auditor {
     if (!missing.isEmpty()) {
       return Optional.of("lacks " + Wording.some(missing));
     }
-    if (!deep || !ledger.isSettled()) {
+    if (!deep || !ledger.matchesTable()) {
       return Optional.empty();
     }
     workspace.progress().step(Progress.Step.COUNT, "rollup " + rollup.name());
-    Changes all =
-        new Changes(ledger, rollup, workspace.settings().completeness().delay(), Optional.empty());
+    TableChanges all =
+        new TableChanges(
+            ledger, rollup, workspace.settings().completeness().delay(), Optional.empty());
     long different =
         new WindowSql(tables, target.shape(), mark.columns(), mark.perRow())
             .countDifferent(target.session(), all.input(Spans.ALL));
@@ -169,7 +170,7 @@ public final class Rollups implements Follower, Auditor {
       }
       return Optional.empty();
     } catch (Failure e) {
-      if (!e.code().spoilsOneStep() && e.code().exitStatus() != ErrorCode.CONFIG.exitStatus()) {
+      if (!e.code().affectsOneStep() && e.code().exitStatus() != ErrorCode.CONFIG.exitStatus()) {
         throw e;
       }
       // What follows connects anew, and ends this session before it changes anything.
@@ -180,7 +181,7 @@ public final class Rollups implements Follower, Auditor {
               status.fault()
                   + ", which keeps what was loaded. "
                   + e.getMessage()
-                  + (e.code().spoilsOneStep()
+                  + (e.code().affectsOneStep()
                       ? "\nThe next run catches up. If the rollup's tables were dropped or changed: "
                           + rollup.rebuildCommand()
                       : ""),
@@ -189,8 +190,8 @@ public final class Rollups implements Follower, Auditor {
   }
 
   private void catchUp(Run run, RollupSettings rollup) {
-    Definition definition = definition(run, rollup);
-    if (!run.ledger().isSettled()) {
+    RollupDefinition definition = definition(run, rollup);
+    if (!run.ledger().matchesTable()) {
       run.report()
           .warn(
               "Rollup "
@@ -214,9 +215,9 @@ public final class Rollups implements Follower, Auditor {
       run.report().warn(e.getMessage());
       return;
     }
-    Refresh refresh = new Refresh(run, rollup);
-    Optional<RollupMark> unfinished =
-        run.ledger().upkeep().rollup(rollup.name()).filter(mark -> mark.firing() != null);
+    RollupRefresh refresh = new RollupRefresh(run, rollup);
+    Optional<RollupState> unfinished =
+        run.ledger().maintenance().rollup(rollup.name()).filter(mark -> mark.firing() != null);
     if (unfinished.isPresent()
         && !refresh.finish(unfinished.get(), requireNonNull(unfinished.get().firing()))) {
       throw new Failure(
@@ -230,8 +231,8 @@ public final class Rollups implements Follower, Auditor {
     }
   }
 
-  private Definition definition(Run run, RollupSettings rollup) {
-    return definitions.computeIfAbsent(rollup.name(), name -> new Definition(run, rollup));
+  private RollupDefinition definition(Run run, RollupSettings rollup) {
+    return definitions.computeIfAbsent(rollup.name(), name -> new RollupDefinition(run, rollup));
   }
 
   private List<RollupSettings> all() {

@@ -6,18 +6,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import restate.config.Replace;
+import restate.config.ReplaceMode;
 import restate.failure.Refusal;
 import restate.failure.Wording;
 import restate.hive.Catalog;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.source.Archive;
-import restate.source.Rejects;
+import restate.source.RejectStore;
 import restate.time.ProcessTime;
 
 /** Stages archived files again, and has Hive set them against the table row by row. */
-public record ArchiveComparison(Workspace workspace, Ledger ledger, Target target, Census census) {
+public record ArchiveComparison(
+    Workspace workspace, Ledger ledger, HiveTable target, TableRowCounts census) {
   /** So many periods are worth putting into one query. */
   public static final int PERIODS_PER_QUERY = 24;
 
@@ -26,16 +27,20 @@ public record ArchiveComparison(Workspace workspace, Ledger ledger, Target targe
     return differences(versions, Version::processTime, this::replay);
   }
 
-  public boolean givesTableRows(Order order) {
-    return differences(List.of(order), Order::period, Function.identity()).isEmpty();
+  public boolean givesTableRows(PeriodRequest order) {
+    return differences(List.of(order), PeriodRequest::period, Function.identity()).isEmpty();
   }
 
   private <T> Map<ProcessTime, String> differences(
-      List<T> items, Function<T, ProcessTime> periodOf, Function<T, Order> orderOf) {
+      List<T> items, Function<T, ProcessTime> periodOf, Function<T, PeriodRequest> orderOf) {
     Map<ProcessTime, String> differences = new TreeMap<>();
     PeriodReader reader =
         new PeriodReader(
-            workspace, target.shape(), new Rejects(workspace.state(), true), ledger, warning -> {});
+            workspace,
+            target.shape(),
+            new RejectStore(workspace.state(), true),
+            ledger,
+            warning -> {});
     try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
       List<String> staged = new ArrayList<>();
       for (T item : items) {
@@ -65,17 +70,17 @@ public record ArchiveComparison(Workspace workspace, Ledger ledger, Target targe
     return differences;
   }
 
-  private Order replay(Version version) {
+  private PeriodRequest replay(Version version) {
     Archive archive = new Archive(workspace.state(), true);
-    List<Order.Input> inputs =
+    List<PeriodRequest.Input> inputs =
         version.files().stream()
-            .map(file -> Order.Input.recorded(version, file, archive, workspace.landing()))
+            .map(file -> PeriodRequest.Input.recorded(version, file, archive, workspace.landing()))
             .toList();
-    return new Order(
+    return new PeriodRequest(
         version.processTime(),
         version.kind(),
         null,
-        Replace.OVERWRITE,
+        ReplaceMode.OVERWRITE,
         inputs,
         version,
         List.of(),

@@ -13,5 +13,5 @@ public interface Auditor {
     }
   }
 
-  List<Discrepancy> audit(Ledger ledger, Target target, boolean deep);
+  List<Discrepancy> audit(Ledger ledger, HiveTable target, boolean deep);
 }

@@ -14,7 +14,7 @@ import restate.failure.Failure;
 import restate.failure.Pause;
 import restate.hive.HiveSession;
 import restate.ledger.Json;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /**
@@ -38,7 +38,7 @@ final class Fence {
     this.clock = workspace.clock();
   }
 
-  void post(String attempt, Target target) {
+  void post(String attempt, HiveTable target) {
     HiveSession session = target.session();
     key(attempt).createPrivate(session.keys().own());
     notice(attempt)
@@ -70,25 +70,25 @@ final class Fence {
 
   /** For an attempt whose statements are all known to be over. */
   void withdraw(String attempt) {
-    notice(attempt).discard();
-    key(attempt).discard();
+    notice(attempt).deleteQuietly();
+    key(attempt).deleteQuietly();
   }
 
   /** Returns when no earlier attempt can change the table any more. */
-  void settle(Run run) {
-    Target target = run.target();
-    List<Listed> files = folder.list();
+  void endEarlierAttempts(Run run) {
+    HiveTable target = run.target();
+    List<FileEntry> files = folder.list();
     // Had the lock been lost before the listing, a session could be that of a later run.
     run.checkLock();
-    for (Listed file : files) {
+    for (FileEntry file : files) {
       if (file.name().endsWith(".json")) {
         Json.read(file.location(), Posted.class).ifPresent(old -> end(file, old, target));
       }
     }
-    files.forEach(file -> file.location().discard());
+    files.forEach(file -> file.location().deleteQuietly());
   }
 
-  private void end(Listed notice, Posted old, Target target) {
+  private void end(FileEntry notice, Posted old, HiveTable target) {
     HiveSession session = target.session();
     boolean gone = false;
     try {
@@ -112,7 +112,7 @@ final class Fence {
             over.truncatedTo(ChronoUnit.SECONDS));
       }
     }
-    Pause.of(wait);
+    Pause.sleep(wait);
   }
 
   private Location notice(String attempt) {

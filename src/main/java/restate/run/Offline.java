@@ -5,22 +5,22 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import restate.config.Replace;
+import restate.config.ReplaceMode;
 import restate.hive.DriverClasses;
-import restate.ledger.Change;
 import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
 import restate.ledger.RunStamp;
-import restate.ledger.Sighting;
 import restate.ledger.Version;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
 import restate.schema.StorageLimits;
 import restate.source.Archive;
 import restate.source.Landing;
 import restate.source.LandingFile;
-import restate.source.Rejects;
-import restate.stage.Staging;
+import restate.source.RejectStore;
+import restate.stage.StagingFiles;
 import restate.time.Grain;
 import restate.time.ProcessTime;
 
@@ -31,33 +31,42 @@ public final class Offline {
   /** Takes each landing file through the archive, staging, the ledger and a checkpoint. */
   public static void rehearse(Workspace workspace) {
     Ledger ledger = Ledger.open(workspace.state());
-    Recipe recipe = workspace.settings().recipe(workspace.settings().columns());
+    ReadSpec recipe = workspace.settings().readSpec(workspace.settings().columns());
     RowShape shape =
         new RowShape(recipe.columns(), recipe.eventTime(), Grain.HOUR, StorageLimits.of(null));
     Landing landing = workspace.scanLanding(ledger);
     ProcessTime period = landing.periods().iterator().next();
     LandingFile file = landing.files(period).get(0);
-    Archive.Copy copy =
+    Archive.ArchivedFile copy =
         requireNonNull(
             new Archive(workspace.state(), false).take(period, List.of(file), () -> {}).get(file));
-    Order.Input input = new Order.Input(file.name(), copy, true, recipe, Order.Origin.LANDING);
-    List<Sighting> taken = List.of(file.sighting(copy.sha256()));
-    Order order =
-        new Order(
-            period, Version.Kind.LOAD, null, Replace.DROP, List.of(input), null, taken, List.of());
+    PeriodRequest.Input input =
+        new PeriodRequest.Input(file.name(), copy, true, recipe, PeriodRequest.Origin.LANDING);
+    List<FileFingerprint> taken = List.of(file.fingerprint(copy.sha256()));
+    PeriodRequest order =
+        new PeriodRequest(
+            period,
+            Version.Kind.LOAD,
+            null,
+            ReplaceMode.DROP,
+            List.of(input),
+            null,
+            taken,
+            List.of());
     Version version =
         new PeriodReader(
-                workspace, shape, new Rejects(workspace.state(), false), ledger, warning -> {})
+                workspace, shape, new RejectStore(workspace.state(), false), ledger, warning -> {})
             .read(
                 order,
                 1,
-                new Staging(Optional.of(workspace.staging()), shape, 1, Optional.empty()));
+                new StagingFiles(Optional.of(workspace.staging()), shape, 1, Optional.empty()));
     Instant now = workspace.clock().instant();
-    List<Change> changes = List.of(new Change(version, Replace.DROP, taken, List.of()));
+    List<PeriodChange> changes =
+        List.of(new PeriodChange(version, ReplaceMode.DROP, taken, List.of()));
     for (int run = 1; run <= 30; run++) {
       ledger.append(new Entry.Intent(new RunStamp(run, "load", now, ""), "" + run, changes));
       ledger.append(new Entry.Commit("" + run, now));
-      ledger.checkpoint();
+      ledger.writeCheckpointIfDue();
     }
     DriverClasses.loadAll();
   }

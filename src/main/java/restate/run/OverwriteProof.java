@@ -12,14 +12,14 @@ import restate.hive.Catalog;
 import restate.hive.Partition;
 import restate.hive.RowSource;
 import restate.ledger.Version;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 
 /**
  * Proves that Hive has written the staged rows where counting the table cannot. If it reads staging
  * as empty, it reports success and leaves the old rows, and a correction of values has their
  * counts.
  */
-record OverwriteProof(Run run, List<Replacement> replacements) {
+record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
   /**
    * The statements' own count of rows is proof enough. Where it falls short, as it always does on
    * Hive 3, the periods that are in doubt are compared with staging row by row.
@@ -30,19 +30,19 @@ record OverwriteProof(Run run, List<Replacement> replacements) {
             .flatMap(one -> one.after().values().stream())
             .mapToLong(Long::longValue)
             .sum();
-    List<Replacement> inDoubt = replacements.stream().filter(this::mayHaveOldRows).toList();
+    List<PeriodReplacement> inDoubt = replacements.stream().filter(this::mayHaveOldRows).toList();
     if (written >= sent || inDoubt.isEmpty()) {
       return;
     }
-    Target target = run.target();
+    HiveTable target = run.target();
     List<Catalog.RowDifference> differences =
         target
             .catalog()
             .compare(
                 target.sql().within(Plan.touched(inDoubt)),
                 staged,
-                Replacement.periods(inDoubt),
-                Optional.ofNullable(run.ledger().floors().table()));
+                PeriodReplacement.periods(inDoubt),
+                Optional.ofNullable(run.ledger().cutoffs().table()));
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
@@ -55,14 +55,14 @@ record OverwriteProof(Run run, List<Replacement> replacements) {
   }
 
   /** A straggler leaves the rows of an hour whose count stays as they were. */
-  private boolean mayHaveOldRows(Replacement one) {
+  private boolean mayHaveOldRows(PeriodReplacement one) {
     if (one.order().kind() == Version.Kind.STRAGGLER) {
       return false;
     }
     // The last of these is the change that is being made.
     boolean interrupted = run.ledger().period(one.order().period()).unfinished().size() > 1;
     Set<Partition> inPlace =
-        run.target().layout() == TableLayout.ACID
+        run.target().layout() == LayoutName.ACID
             ? Sets.intersection(one.existing(), one.after().keySet())
             : one.overwritten();
     return inPlace.stream()

@@ -18,15 +18,15 @@ import restate.failure.Wording;
 import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.ledger.Position;
-import restate.schema.TableLayout;
+import restate.ledger.LedgerPosition;
+import restate.schema.LayoutName;
 import restate.storage.Location;
 import restate.time.Grain;
 
 /**
  * Keeps one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
  * and its address. The id, and not the server's name, is what tells that this is the same table.
- * The table's {@link Position} tells the ledger from older copies of itself.
+ * The table's {@link LedgerPosition} tells the ledger from older copies of itself.
  */
 final class Ownership {
   private final Workspace workspace;
@@ -72,14 +72,14 @@ final class Ownership {
         .isPresent();
   }
 
-  void check(Optional<TableDescription> table, Target.Claim claim) {
-    if (claim == Target.Claim.TAKE_OVER) {
+  void check(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
+    if (claim == HiveTable.ClaimPolicy.TAKE_OVER) {
       return;
     }
     checkOwner(table, claim);
-    Optional<Position> lost =
+    Optional<LedgerPosition> lost =
         lostPosition(table)
-            .filter(any -> claim != Target.Claim.REBUILD || ledger.binding().isPresent());
+            .filter(any -> claim != HiveTable.ClaimPolicy.REBUILD || ledger.binding().isPresent());
     if (lost.isPresent() && table.flatMap(TableDescription::owner).isPresent()) {
       throw olderThanTable(
           "The table was last changed by its run "
@@ -88,7 +88,7 @@ final class Ownership {
     }
   }
 
-  void checkOwner(Optional<TableDescription> table, Target.Claim claim) {
+  void checkOwner(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
     Optional<String> owner = table.flatMap(TableDescription::owner);
     if (owner.isEmpty()) {
       if (ledger.binding().isPresent()) {
@@ -105,7 +105,7 @@ final class Ownership {
       }
 
     } else if (here && ledger.binding().isEmpty()) {
-      if (claim != Target.Claim.REBUILD) {
+      if (claim != HiveTable.ClaimPolicy.REBUILD) {
         throw wrong(
             "%s had a ledger in %s, which is gone. The rows are safe.\nRestore that folder, or"
                 + " rebuild the ledger from the table: restate adopt",
@@ -120,10 +120,10 @@ final class Ownership {
   }
 
   /** The table's position, unless this ledger has been there. */
-  Optional<Position> lostPosition(Optional<TableDescription> table) {
+  Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
     return table
         .flatMap(TableDescription::position)
-        .map(Position::parse)
+        .map(LedgerPosition::parse)
         .filter(position -> !ledger.holds(position));
   }
 
@@ -142,7 +142,7 @@ final class Ownership {
         + URLEncoder.encode(state.uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
   }
 
-  void bind(Grain grain, TableLayout layout) {
+  void bind(Grain grain, LayoutName layout) {
     TableSettings settings = workspace.settings();
     Entry.Bound bound =
         new Entry.Bound(settings.name(), server(), grain, settings.source().period(), layout);

@@ -13,31 +13,31 @@ import restate.format.LegacyEncoding;
 import restate.format.ReadHints;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
-import restate.read.Reading;
-import restate.schema.Recipe;
+import restate.read.ReadResult;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
-import restate.source.Rejects;
+import restate.source.RejectStore;
 import restate.stage.PeriodWriter;
-import restate.stage.Staging;
+import restate.stage.StagingFiles;
 import restate.time.ProcessTime;
 
 /** Reads a period's files whole, into staging. */
 public final class PeriodReader {
   private final Workspace workspace;
   private final RowShape shape;
-  private final Rejects rejects;
+  private final RejectStore rejects;
   private final Ledger ledger;
   private final Consumer<String> warnings;
 
   /** Gives the tally all of one file's records. */
   interface Means {
-    Reading read(InputFile file, Recipe recipe, Tally tally);
+    ReadResult read(InputFile file, ReadSpec recipe, EventHourPartitioner tally);
   }
 
   public PeriodReader(
       Workspace workspace,
       RowShape shape,
-      Rejects rejects,
+      RejectStore rejects,
       Ledger ledger,
       Consumer<String> warnings) {
     this.ledger = ledger;
@@ -48,37 +48,44 @@ public final class PeriodReader {
   }
 
   /** The version that the order makes. After a {@link Refusal} nothing of it is staged. */
-  public Version read(Order order, int number, Staging staging) {
+  public Version read(PeriodRequest order, int number, StagingFiles staging) {
     return read(order, number, staging, version -> {});
   }
 
-  Version read(Order order, int number, Staging staging, Consumer<Version> approval) {
+  Version read(PeriodRequest order, int number, StagingFiles staging, Consumer<Version> approval) {
     return read(
         order,
         number,
         staging,
         approval,
-        (file, recipe, tally) -> Reading.of(file, recipe, shape, tally));
+        (file, recipe, tally) -> ReadResult.of(file, recipe, shape, tally));
   }
 
-  Version read(Order order, int number, Staging staging, Consumer<Version> approval, Means means) {
+  Version read(
+      PeriodRequest order,
+      int number,
+      StagingFiles staging,
+      Consumer<Version> approval,
+      Means means) {
     ProcessTime period = order.period();
     SourceSettings source = workspace.settings().source();
     workspace.progress().step(Progress.Step.READ, period.digits());
-    List<Recipe> recipes = order.inputs().stream().map(Order.Input::recipe).distinct().toList();
+    List<ReadSpec> recipes =
+        order.inputs().stream().map(PeriodRequest.Input::recipe).distinct().toList();
     List<Version.SourceFile> files = new ArrayList<>();
     long total = order.inputs().stream().mapToLong(input -> input.copy().size()).sum();
     try (PeriodWriter writer = staging.begin(period);
-        BadRows badRows = new BadRows(period, source.maxRejects(), rejects)) {
-      Tally tally =
-          new Tally(period, shape.grain(), source, writer, badRows::add, ledger.floors().table());
-      for (Order.Input input : order.inputs()) {
+        RejectCollector badRows = new RejectCollector(period, source.maxRejects(), rejects)) {
+      EventHourPartitioner tally =
+          new EventHourPartitioner(
+              period, shape.grain(), source, writer, badRows::add, ledger.cutoffs().table());
+      for (PeriodRequest.Input input : order.inputs()) {
         long before = files.stream().mapToLong(Version.SourceFile::size).sum();
         tally.beginFile(input.name());
         badRows.beginFile(input.replayed() == null && order.kind() != Version.Kind.ADOPT);
         InputFile file =
             open(period, input, done -> workspace.progress().advance(before + done, total));
-        Reading reading = means.read(file, input.recipe(), tally);
+        ReadResult reading = means.read(file, input.recipe(), tally);
         warn(input, reading);
         badRows.endFile(tally.records());
         files.add(
@@ -91,7 +98,8 @@ public final class PeriodReader {
                 tally.records(),
                 reading.dialect()));
       }
-      String kept = badRows.judge(files.stream().mapToLong(Version.SourceFile::records).sum());
+      String kept =
+          badRows.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =
           new Version(
               period,
@@ -104,14 +112,14 @@ public final class PeriodReader {
               badRows.count(),
               kept,
               tally.newest());
-      Replay.check(order, version, shape).ifPresent(warnings);
+      ReplayCheck.check(order, version, shape).ifPresent(warnings);
       approval.accept(version);
       writer.finish();
       return version;
     }
   }
 
-  InputFile open(ProcessTime period, Order.Input input, LongConsumer progress) {
+  InputFile open(ProcessTime period, PeriodRequest.Input input, LongConsumer progress) {
     Version.SourceFile replayed = input.replayed();
     return new InputFile(
         input.name(),
@@ -123,12 +131,12 @@ public final class PeriodReader {
         progress);
   }
 
-  private void warn(Order.Input input, Reading reading) {
+  private void warn(PeriodRequest.Input input, ReadResult reading) {
     if (reading.encodingGuessed() && workspace.settings().source().read().encoding() == null) {
       warnings.accept(LegacyEncoding.warning(input.name(), reading.dialect()));
     }
     List<String> absent = reading.absent();
-    if (!absent.isEmpty() && input.origin() != Order.Origin.ARCHIVE) {
+    if (!absent.isEmpty() && input.origin() != PeriodRequest.Origin.ARCHIVE) {
       warnings.accept(
           Wording.printable(input.name())
               + " has no field for "

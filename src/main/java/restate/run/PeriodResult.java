@@ -37,14 +37,14 @@ public record PeriodResult(
   }
 
   /** One of the period's files, and where this run got it. */
-  public record FileResult(String name, Order.Origin source, String sha256, long records) {}
+  public record FileResult(String name, PeriodRequest.Origin source, String sha256, long records) {}
 
   static PeriodResult of(
       Version version,
       long rows,
       long rowsBefore,
       boolean recovered,
-      Function<String, Order.Origin> origin) {
+      Function<String, PeriodRequest.Origin> origin) {
     Outcome outcome =
         switch (version.kind()) {
           case LOAD, STRAGGLER -> Outcome.LOADED;

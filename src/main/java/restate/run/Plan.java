@@ -12,12 +12,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import restate.config.Replace;
+import restate.config.ReplaceMode;
 import restate.hive.AcidSql;
 import restate.hive.Partition;
 import restate.hive.RowSource;
 import restate.hive.StagingTable;
-import restate.ledger.Floors;
+import restate.ledger.RetentionCutoffs;
 
 /**
  * The statements that replace a batch of periods. A dry run prints them and a real one sends them.
@@ -29,44 +29,46 @@ record Plan(List<String> statements, List<String> loads) {
   private static final int MOST_NAMED = 4;
 
   static Plan of(
-      List<Replacement> replacements,
+      List<PeriodReplacement> replacements,
       List<String> loads,
-      Target target,
+      HiveTable target,
       StagingTable staging,
       RejectsTable rejects) {
     List<String> statements =
-        new ArrayList<>(target.sql().add(all(replacements, Replacement::orphans)));
-    Map<Boolean, List<Replacement>> whole =
+        new ArrayList<>(target.sql().add(all(replacements, PeriodReplacement::orphans)));
+    Map<Boolean, List<PeriodReplacement>> whole =
         replacements.stream()
             .collect(
                 groupingBy(
                     one ->
-                        one.change().replace() == Replace.DROP
+                        one.change().replace() == ReplaceMode.DROP
                             && one.droppedFirst().size() > MOST_NAMED));
-    statements.addAll(empty(all(replacements, Replacement::droppedFirst), target, staging));
+    statements.addAll(empty(all(replacements, PeriodReplacement::droppedFirst), target, staging));
     statements.addAll(
-        target.sql().drop(all(whole.getOrDefault(false, List.of()), Replacement::droppedFirst)));
+        target
+            .sql()
+            .drop(all(whole.getOrDefault(false, List.of()), PeriodReplacement::droppedFirst)));
     statements.addAll(
-        target.sql().dropPeriods(Replacement.periods(whole.getOrDefault(true, List.of()))));
+        target.sql().dropPeriods(PeriodReplacement.periods(whole.getOrDefault(true, List.of()))));
     statements.addAll(loads);
-    statements.addAll(empty(all(replacements, Replacement::droppedLast), target, staging));
-    statements.addAll(target.sql().drop(all(replacements, Replacement::droppedLast)));
+    statements.addAll(empty(all(replacements, PeriodReplacement::droppedLast), target, staging));
+    statements.addAll(target.sql().drop(all(replacements, PeriodReplacement::droppedLast)));
     statements.addAll(rejects.statements());
     return new Plan(statements, loads);
   }
 
   /** On the acid layout, one statement replaces them all. */
   static Plan ofMerge(
-      List<Replacement> replacements,
+      List<PeriodReplacement> replacements,
       RowSource rows,
-      Target target,
-      Floors floors,
+      HiveTable target,
+      RetentionCutoffs floors,
       RejectsTable rejects) {
     String merge =
         new AcidSql(target.sql())
             .merge(
                 rows,
-                Replacement.periods(replacements),
+                PeriodReplacement.periods(replacements),
                 touched(replacements),
                 Optional.ofNullable(floors.table()));
     return new Plan(
@@ -74,17 +76,17 @@ record Plan(List<String> statements, List<String> loads) {
   }
 
   /** Where the periods may have rows, before or after. */
-  static Set<Partition> touched(List<Replacement> replacements) {
+  static Set<Partition> touched(List<PeriodReplacement> replacements) {
     return all(replacements, one -> Sets.union(one.existing(), one.after().keySet()));
   }
 
   /** What must come before these are dropped, for their rows to be gone for good. */
-  static List<String> empty(Set<Partition> partitions, Target target, StagingTable staging) {
+  static List<String> empty(Set<Partition> partitions, HiveTable target, StagingTable staging) {
     return target.keepsDroppedFiles() ? target.sql().empty(partitions, staging) : List.of();
   }
 
   private static Set<Partition> all(
-      List<Replacement> replacements, Function<Replacement, Set<Partition>> part) {
+      List<PeriodReplacement> replacements, Function<PeriodReplacement, Set<Partition>> part) {
     return replacements.stream().map(part).flatMap(Set::stream).collect(toCollection(TreeSet::new));
   }
 }

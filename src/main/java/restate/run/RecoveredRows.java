@@ -15,10 +15,10 @@ import restate.failure.Wording;
 import restate.format.KafkaFile;
 import restate.hive.RowExport;
 import restate.hive.TableSql;
-import restate.ledger.Floors;
+import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.schema.ReadSettings;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
 import restate.source.Archive;
 import restate.source.LandingFile;
@@ -39,38 +39,39 @@ public record RecoveredRows(Run run) {
           ReadSettings.Format.JSONL, null, null, null, null, "UTF-8", null, '.', false, null);
 
   /** All that the table has of the period, in a file that lasts as long as the run. */
-  public Order.Input fetch(ProcessTime period, TableSql table) {
+  public PeriodRequest.Input fetch(ProcessTime period, TableSql table) {
     Location file =
         run.scratch().draft(out -> new RowExport(table).write(run.target().session(), period, out));
     RowShape shape = table.shape();
-    Recipe recipe =
-        new Recipe(shape.columns(), List.of(), shape.eventTime(), ZoneOffset.UTC, SETTINGS);
+    ReadSpec recipe =
+        new ReadSpec(shape.columns(), List.of(), shape.eventTime(), ZoneOffset.UTC, SETTINGS);
     // As if it had left landing, so that a reprocess with new files asks whether to keep it.
-    return new Order.Input(
+    return new PeriodRequest.Input(
         NAME,
-        new Archive.Copy("", file.look().orElseThrow().size(), file),
+        new Archive.ArchivedFile("", file.stat().orElseThrow().size(), file),
         true,
         recipe,
-        Order.Origin.ARCHIVE);
+        PeriodRequest.Origin.ARCHIVE);
   }
 
   /** Throws a {@link Refusal} if the file cannot be read. */
-  public RowFingerprints rowsOf(ProcessTime period, Order.Input input) {
+  public RowFingerprints rowsOf(ProcessTime period, PeriodRequest.Input input) {
     return fingerprints(period, input, false);
   }
 
-  private RowFingerprints fingerprints(ProcessTime period, Order.Input input, boolean timesAlone) {
+  private RowFingerprints fingerprints(
+      ProcessTime period, PeriodRequest.Input input, boolean timesAlone) {
     return RowFingerprints.of(
         run.reader().open(period, input, done -> {}),
         input.recipe(),
         run.target().shape(),
-        input.name().equals(NAME) ? Floors.NONE : run.ledger().floors(),
+        input.name().equals(NAME) ? RetentionCutoffs.NONE : run.ledger().cutoffs(),
         timesAlone);
   }
 
   /** Archives the lines whose rows have not been removed. Empty if there are none. */
-  public Optional<Order.Input> keep(
-      ProcessTime period, Order.Input recovered, RowFingerprints rows) {
+  public Optional<PeriodRequest.Input> keep(
+      ProcessTime period, PeriodRequest.Input recovered, RowFingerprints rows) {
     if (rows.size() == 0) {
       return Optional.empty();
     }
@@ -90,27 +91,31 @@ public record RecoveredRows(Run run) {
                     }
                   }
                 });
-    LandingFile file = LandingFile.given(NAME, rest.look().orElseThrow());
-    Archive.Copy copy =
+    LandingFile file = LandingFile.given(NAME, rest.stat().orElseThrow());
+    Archive.ArchivedFile copy =
         requireNonNull(run.archive().take(period, List.of(file), () -> {}).get(file));
-    return Optional.of(new Order.Input(NAME, copy, true, recovered.recipe(), Order.Origin.ARCHIVE));
+    return Optional.of(
+        new PeriodRequest.Input(
+            NAME, copy, true, recovered.recipe(), PeriodRequest.Origin.ARCHIVE));
   }
 
   /**
    * The lost file may come again, and Kafka's records certainly do. Its rows then leave the
    * recovered file, so that they are not doubled. A load refuses a file that only resembles them.
    */
-  Order withoutRedelivered(Order order) {
-    Optional<Order.Input> recovered =
+  PeriodRequest withoutRedelivered(PeriodRequest order) {
+    Optional<PeriodRequest.Input> recovered =
         order.inputs().stream().filter(input -> input.name().equals(NAME)).findFirst();
-    List<Order.Input> arrivals =
-        order.inputs().stream().filter(input -> input.origin() != Order.Origin.ARCHIVE).toList();
+    List<PeriodRequest.Input> arrivals =
+        order.inputs().stream()
+            .filter(input -> input.origin() != PeriodRequest.Origin.ARCHIVE)
+            .toList();
     if (recovered.isEmpty() || arrivals.isEmpty()) {
       return order;
     }
     RowFingerprints rows = rowsOf(order.period(), recovered.get());
     int before = rows.size();
-    for (Order.Input arrival : arrivals) {
+    for (PeriodRequest.Input arrival : arrivals) {
       RowFingerprints own = rowsOf(order.period(), arrival);
       long shared = rows.countPresent(own);
       if (KafkaFile.isLanded(arrival.name()) || shared == Math.min(own.size(), rows.size())) {
@@ -130,10 +135,10 @@ public record RecoveredRows(Run run) {
                 + " hold "
                 + Wording.count((long) before - rows.size(), "row")
                 + " that had been recovered from the table. They are kept once.");
-    List<Order.Input> inputs = new ArrayList<>(order.inputs());
+    List<PeriodRequest.Input> inputs = new ArrayList<>(order.inputs());
     inputs.remove(recovered.get());
     keep(order.period(), recovered.get(), rows).ifPresent(inputs::add);
-    return new Order(
+    return new PeriodRequest(
         order.period(),
         order.kind(),
         order.restores(),
@@ -144,7 +149,8 @@ public record RecoveredRows(Run run) {
         order.forgotten());
   }
 
-  private boolean sharesMostTimes(ProcessTime period, Order.Input recovered, Order.Input arrival) {
+  private boolean sharesMostTimes(
+      ProcessTime period, PeriodRequest.Input recovered, PeriodRequest.Input arrival) {
     RowFingerprints kept = fingerprints(period, recovered, true);
     RowFingerprints own = fingerprints(period, arrival, true);
     return 2 * kept.countPresent(own) > Math.min(own.size(), kept.size());

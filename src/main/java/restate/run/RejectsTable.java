@@ -17,13 +17,13 @@ import restate.schema.StorageFormat;
 import restate.schema.StorageLimits;
 import restate.schema.TableName;
 import restate.stage.PeriodWriter;
-import restate.stage.Staging;
+import restate.stage.StagingFiles;
 import restate.time.Grain;
 
 /** One attempt's change to {@code <table>_rejects}, which follows the periods' present versions. */
 final class RejectsTable implements AutoCloseable {
   private final Run run;
-  private final Target target;
+  private final HiveTable target;
   private final Map<String, Long> staged = new TreeMap<>();
   private final List<String> creation = new ArrayList<>();
   private final List<String> statements = new ArrayList<>();
@@ -61,10 +61,10 @@ final class RejectsTable implements AutoCloseable {
     if (!withRejects.isEmpty()) {
       RowShape shape =
           new RowShape(RejectsSql.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
-      StagingArea staging = new StagingArea(run.workspace(), target, shape, run.isPreview());
+      StagingArea staging = new StagingArea(run.workspace(), target, shape, run.isDryRun());
       area = staging;
       withRejects.forEach(version -> stage(version, staging.files()));
-      for (Staging.Range files : staging.files().inserts()) {
+      for (StagingFiles.Range files : staging.files().inserts()) {
         statements.add(sql.insert(staging.table(), files.first(), files.last()));
       }
     }
@@ -112,10 +112,10 @@ final class RejectsTable implements AutoCloseable {
     }
   }
 
-  private void stage(Version version, Staging staging) {
+  private void stage(Version version, StagingFiles staging) {
     try (PeriodWriter writer = staging.begin(version.processTime())) {
       PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
-      if (!run.isPreview()) {
+      if (!run.isDryRun()) {
         run.rejects()
             .forEach(
                 version,

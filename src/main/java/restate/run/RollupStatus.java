@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import restate.config.RollupSettings;
 import restate.config.TableSettings;
 import restate.ledger.Ledger;
-import restate.ledger.RollupMark;
+import restate.ledger.RollupState;
 
 /**
  * Where a configured rollup stands, by the ledger alone.
@@ -29,14 +29,14 @@ public record RollupStatus(
   }
 
   public static RollupStatus of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
-    Optional<RollupMark> mark = ledger.upkeep().rollup(rollup.name());
-    Long run = mark.map(RollupMark::level).map(RollupMark.Level::run).orElse(null);
+    Optional<RollupState> mark = ledger.maintenance().rollup(rollup.name());
+    Long run = mark.map(RollupState::level).map(RollupState.Progress::run).orElse(null);
     if (mark.filter(found -> !found.definition().equals(rollup.definition(settings.eventTime())))
         .isPresent()) {
       return new RollupStatus(rollup.name(), State.CHANGED, true, run, rollup.rebuildCommand());
     }
     boolean level =
-        mark.filter(found -> found.isLevel(ledger, settings.completeness().delay())).isPresent()
+        mark.filter(found -> found.isUpToDate(ledger, settings.completeness().delay())).isPresent()
             || !ledger.hasVersionsAfter(0);
     return new RollupStatus(
         rollup.name(),

@@ -9,12 +9,12 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import restate.failure.Refusal;
 import restate.format.InputFile;
-import restate.ledger.Floors;
 import restate.ledger.Json;
-import restate.read.Reading;
+import restate.ledger.RetentionCutoffs;
+import restate.read.ReadResult;
 import restate.read.Reject;
 import restate.read.RowSink;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
 
 /** The rows of one file as a multiset of 64-bit hashes, which takes 16 bytes for each row. */
@@ -31,9 +31,13 @@ public final class RowFingerprints {
 
   /** Leaves out rejects, and rows that the floors do not keep. Throws a {@link Refusal}. */
   static RowFingerprints of(
-      InputFile file, Recipe recipe, RowShape shape, Floors floors, boolean timesAlone) {
+      InputFile file,
+      ReadSpec recipe,
+      RowShape shape,
+      RetentionCutoffs floors,
+      boolean timesAlone) {
     LongStream.Builder hashes = LongStream.builder();
-    Reading.of(
+    ReadResult.of(
         file,
         recipe,
         shape,

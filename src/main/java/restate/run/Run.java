@@ -15,16 +15,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
-import restate.ledger.Change;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
 import restate.ledger.RunStamp;
 import restate.ledger.Version;
-import restate.lock.Holder;
-import restate.lock.Lock;
+import restate.lock.LockHolder;
+import restate.lock.TableLock;
 import restate.source.Archive;
-import restate.source.Rejects;
-import restate.storage.Listed;
+import restate.source.RejectStore;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.time.ProcessTime;
 
@@ -33,12 +33,12 @@ public final class Run implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Run.class);
 
   private final Workspace workspace;
-  private final Holder holder;
-  private final Optional<Lock> lock;
+  private final LockHolder holder;
+  private final Optional<TableLock> lock;
   private final Ledger ledger;
   private final Archive archive;
-  private final Rejects rejects;
-  private final Target target;
+  private final RejectStore rejects;
+  private final HiveTable target;
   private final RunReport report;
   private final Terms terms;
   private final Location scratch;
@@ -58,20 +58,24 @@ public final class Run implements AutoCloseable {
       String command,
       boolean preview,
       Duration lockWait,
-      Target.Claim claim,
+      HiveTable.ClaimPolicy claim,
       Consumer<Run> opening,
       List<Follower> followers) {}
 
   private Run(
-      Workspace workspace, Terms terms, Holder holder, Optional<Lock> lock, RunReport report) {
+      Workspace workspace,
+      Terms terms,
+      LockHolder holder,
+      Optional<TableLock> lock,
+      RunReport report) {
     this.workspace = workspace;
     this.holder = holder;
     this.lock = lock;
     this.ledger =
         terms.preview() ? Ledger.preview(workspace.state()) : Ledger.open(workspace.state());
     this.archive = new Archive(workspace.state(), terms.preview());
-    this.rejects = new Rejects(workspace.state(), terms.preview());
-    this.target = new Target(workspace, ledger, terms.claim(), terms.preview());
+    this.rejects = new RejectStore(workspace.state(), terms.preview());
+    this.target = new HiveTable(workspace, ledger, terms.claim(), terms.preview());
     this.report = report;
     this.terms = terms;
     this.scratch = workspace.state().child("scratch/" + UUID.randomUUID());
@@ -80,16 +84,18 @@ public final class Run implements AutoCloseable {
   /** Does the work under the lock. A failure ends up in the report, beside what was done. */
   public static RunReport perform(Workspace workspace, Terms terms, Consumer<Run> work) {
     RunReport report = new RunReport(terms.preview());
-    Holder holder = Holder.here(terms.command(), workspace.clock().instant());
-    try (Lock lock =
-            terms.preview() ? null : Lock.take(workspace.state(), holder, terms.lockWait());
+    LockHolder holder = LockHolder.here(terms.command(), workspace.clock().instant());
+    try (TableLock lock =
+            terms.preview()
+                ? null
+                : TableLock.acquire(workspace.state(), holder, terms.lockWait());
         Run run = new Run(workspace, terms, holder, Optional.ofNullable(lock), report)) {
       Ownership.checkSettings(workspace.settings(), run.ledger);
       run.target.checkIfMoved();
       try {
         terms.opening().accept(run);
         work.accept(run);
-        run.ledger.checkpoint();
+        run.ledger.writeCheckpointIfDue();
       } catch (Failure e) {
         report.stopped(e);
       }
@@ -113,11 +119,11 @@ public final class Run implements AutoCloseable {
     return archive;
   }
 
-  public RunFiles files() {
-    return new RunFiles(workspace, archive, target, report, isPreview());
+  public PeriodFiles files() {
+    return new PeriodFiles(workspace, archive, target, report, isDryRun());
   }
 
-  public Rejects rejects() {
+  public RejectStore rejects() {
     return rejects;
   }
 
@@ -127,16 +133,16 @@ public final class Run implements AutoCloseable {
 
   /** A folder for files that go when the run ends. */
   Location scratch() {
-    if (!scratchUsed && !isPreview()) {
-      List<Listed> left = scratch.parent().list();
+    if (!scratchUsed && !isDryRun()) {
+      List<FileEntry> left = scratch.parent().list();
       checkLock();
-      left.forEach(old -> old.location().discard());
+      left.forEach(old -> old.location().deleteQuietly());
     }
     scratchUsed = true;
     return scratch;
   }
 
-  public Target target() {
+  public HiveTable target() {
     return target;
   }
 
@@ -144,12 +150,12 @@ public final class Run implements AutoCloseable {
     return report;
   }
 
-  public boolean isPreview() {
+  public boolean isDryRun() {
     return lock.isEmpty();
   }
 
   /** Numbers the run, at its first change. */
-  public RunStamp stamp() {
+  public RunStamp allocateStamp() {
     if (stamp == null) {
       stamp =
           new RunStamp(
@@ -170,7 +176,7 @@ public final class Run implements AutoCloseable {
   /** Makes the table exist, name this ledger and have the configured columns. */
   public void claimTable() {
     target.databaseStatement().ifPresent(this::send);
-    if (isPreview()) {
+    if (isDryRun()) {
       target.claimStatements().forEach(report::planned);
     }
     target.claim();
@@ -178,7 +184,7 @@ public final class Run implements AutoCloseable {
 
   /** Runs a statement that needs no fence. A dry run prints it. */
   public void send(String statement) {
-    if (isPreview()) {
+    if (isDryRun()) {
       report.planned(statement);
     } else {
       checkLock();
@@ -209,25 +215,25 @@ public final class Run implements AutoCloseable {
   public void record(Entry entry) {
     checkLock();
     ledger.append(entry);
-    if (entry instanceof Entry.Intent || entry instanceof Entry.Chore) {
+    if (entry instanceof Entry.Intent || entry instanceof Entry.MaintenanceIntent) {
       positionDue = true;
-      if (!isPreview()) {
+      if (!isDryRun()) {
         terms.followers().forEach(follower -> follower.beforeChange(ledger));
       }
     }
   }
 
   /** Replaces each period with what the planner orders for it. */
-  public void replace(Collection<ProcessTime> periods, Planner planner) {
-    new Batches(this, planner, false).replace(periods);
+  public void replace(Collection<ProcessTime> periods, FileSelector planner) {
+    new PeriodReplacer(this, planner, false).replace(periods);
   }
 
   /**
    * Finishes what interrupted runs began, from the archive. One that fails blocks no other. It
    * never gives way, so what the caller has seen before still holds.
    */
-  public void recover(Predicate<ProcessTime> which) {
-    new Batches(this, this::unfinishedOrder, true)
+  public void finishInterrupted(Predicate<ProcessTime> which) {
+    new PeriodReplacer(this, this::unfinishedOrder, true)
         .replace(ledger.unfinished().stream().filter(which).toList());
   }
 
@@ -235,25 +241,25 @@ public final class Run implements AutoCloseable {
   public void close() {
     report.leftUnfinished(ledger.unfinished());
     if (scratchUsed) {
-      scratch.discard();
+      scratch.deleteQuietly();
     }
     target.close();
   }
 
   /** Fails if another run has taken the lock from this one. */
   public void checkLock() {
-    lock.ifPresent(Lock::check);
+    lock.ifPresent(TableLock::check);
   }
 
   /**
    * Lets a waiting run in between batches, and answers whether there was one. What follows that run
    * gets a new number, so numbers stay in order. What it left unfinished is finished first.
    */
-  boolean giveWay() {
-    if (lock.filter(Lock::giveWay).isEmpty()) {
+  boolean yieldLock() {
+    if (lock.filter(TableLock::yieldToWaitingRun).isEmpty()) {
       return false;
     }
-    Map<ProcessTime, List<Change>> unfinishedBefore =
+    Map<ProcessTime, List<PeriodChange>> unfinishedBefore =
         Maps.toMap(ledger.unfinished(), period -> List.copyOf(ledger.period(period).unfinished()));
     target.close();
     ledger.catchUp();
@@ -262,7 +268,8 @@ public final class Run implements AutoCloseable {
     }
     Ownership.checkSettings(workspace.settings(), ledger);
     terms.opening().accept(this);
-    recover(period -> !ledger.period(period).unfinished().equals(unfinishedBefore.get(period)));
+    finishInterrupted(
+        period -> !ledger.period(period).unfinished().equals(unfinishedBefore.get(period)));
     return true;
   }
 
@@ -271,7 +278,7 @@ public final class Run implements AutoCloseable {
     if (report.failure().isPresent()) {
       return;
     }
-    if (terms.claim() != Target.Claim.NONE && !ledger.isSettled()) {
+    if (terms.claim() != HiveTable.ClaimPolicy.NONE && !ledger.matchesTable()) {
       throw new Failure(
           ErrorCode.UNFINISHED,
           "An interrupted change is still unfinished, so the table may be short of rows.\nMend what stops it, then run the command again. See: restate status");
@@ -285,7 +292,8 @@ public final class Run implements AutoCloseable {
         .failure()
         .filter(
             failure ->
-                failure.code() == ErrorCode.WRONG_LEDGER || terms.claim() == Target.Claim.TAKE_OVER)
+                failure.code() == ErrorCode.WRONG_LEDGER
+                    || terms.claim() == HiveTable.ClaimPolicy.TAKE_OVER)
         .isPresent()) {
       return;
     }
@@ -299,15 +307,15 @@ public final class Run implements AutoCloseable {
     }
   }
 
-  Optional<Order> unfinishedOrder(ProcessTime period) {
-    Change change = ledger.period(period).lastUnfinished().orElse(null);
+  Optional<PeriodRequest> unfinishedOrder(ProcessTime period) {
+    PeriodChange change = ledger.period(period).lastUnfinished().orElse(null);
     if (change == null) {
       return Optional.empty();
     }
     Version version = change.version();
-    LOG.info("{} an interrupted change to {}.", isPreview() ? "Would finish" : "Finishing", period);
+    LOG.info("{} an interrupted change to {}.", isDryRun() ? "Would finish" : "Finishing", period);
     return Optional.of(
-        new Order(
+        new PeriodRequest(
             period,
             version.kind(),
             version.restores(),

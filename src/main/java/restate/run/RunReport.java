@@ -22,7 +22,7 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Refusal;
 import restate.failure.Wording;
-import restate.ledger.Sighting;
+import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.source.LandingFile;
 import restate.time.EventHour;
@@ -38,15 +38,15 @@ public final class RunReport {
   private final List<PeriodResult> periods = new ArrayList<>();
   private final SortedMap<ProcessTime, Failure> failures = new TreeMap<>();
   private final Map<String, Pending> pending = new TreeMap<>();
-  private final List<Sighting> skipped = new ArrayList<>();
+  private final List<FileFingerprint> skipped = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final List<String> sql = new ArrayList<>();
-  private final List<Refreshed> rollups = new ArrayList<>();
+  private final List<RollupResult> rollups = new ArrayList<>();
   private List<ProcessTime> unfinished = List.of();
   private @Nullable Long number;
   private @Nullable Failure stop;
 
-  private @Nullable Mirrored delta;
+  private @Nullable DeltaResult delta;
   private @Nullable Detail detail;
 
   /** The result of a command that replaces no periods. Its fields join the report's in JSON. */
@@ -58,7 +58,7 @@ public final class RunReport {
    * @param run the partition of its panes, which is an earlier run's if that was interrupted
    * @param leftOut rows that this run found too late for a window
    */
-  public record Refreshed(String name, long run, long panes, long leftOut) {}
+  public record RollupResult(String name, long run, long panes, long leftOut) {}
 
   /**
    * What was done to the Delta copy, or would be.
@@ -68,7 +68,7 @@ public final class RunReport {
    * @param filesDeleted from the disk, since no retained version needs them
    * @param differences between the log and the files on disk
    */
-  public record Mirrored(
+  public record DeltaResult(
       long version,
       boolean committed,
       List<ProcessTime> periods,
@@ -96,12 +96,12 @@ public final class RunReport {
       List<EventHour> changedEventHours,
       List<PeriodResult> periods,
       List<Pending> pending,
-      List<Sighting> skipped,
+      List<FileFingerprint> skipped,
       List<ProcessTime> unfinished,
       List<String> warnings,
       List<String> sql,
-      List<Refreshed> rollups,
-      @Nullable Mirrored delta,
+      List<RollupResult> rollups,
+      @Nullable DeltaResult delta,
       @JsonUnwrapped @Nullable Detail detail) {}
 
   RunReport(boolean preview) {
@@ -173,7 +173,7 @@ public final class RunReport {
         new Pending(file.name(), file.waitingFor().orElse("it changed while it was read")));
   }
 
-  public void skipped(Sighting file) {
+  public void skipped(FileFingerprint file) {
     skipped.add(file);
   }
 
@@ -186,17 +186,17 @@ public final class RunReport {
     periods.add(PeriodResult.refused(period, rowsKept, refusal));
   }
 
-  public void mirrored(Mirrored result) {
+  public void mirrored(DeltaResult result) {
     delta = result;
   }
 
-  public void refreshed(Refreshed rollup) {
+  public void refreshed(RollupResult rollup) {
     rollups.add(rollup);
   }
 
   /** Whether nothing has gone wrong that would stop further work on Hive as well. */
   public boolean canGoOn() {
-    return stop == null || stop.code().spoilsOneStep();
+    return stop == null || stop.code().affectsOneStep();
   }
 
   public void detail(Detail result) {
@@ -204,12 +204,13 @@ public final class RunReport {
   }
 
   public void adopted(Version version, long rows, long rowsBefore) {
-    periods.add(PeriodResult.of(version, rows, rowsBefore, false, file -> Order.Origin.LANDING));
+    periods.add(
+        PeriodResult.of(version, rows, rowsBefore, false, file -> PeriodRequest.Origin.LANDING));
   }
 
   /** A version that an earlier run committed, and that this one answers for. */
   public void confirmed(Version version, long rows) {
-    periods.add(PeriodResult.of(version, rows, rows, true, file -> Order.Origin.ARCHIVE));
+    periods.add(PeriodResult.of(version, rows, rows, true, file -> PeriodRequest.Origin.ARCHIVE));
   }
 
   /** Something done that is no change to a period. */
@@ -226,14 +227,15 @@ public final class RunReport {
     return hasFailed(period) || periods.stream().anyMatch(result -> result.isRefusalOf(period));
   }
 
-  void replaced(Replacement done, boolean recovered) {
+  void replaced(PeriodReplacement done, boolean recovered) {
     ProcessTime period = done.order().period();
     failures.remove(period);
     if (!recovered) {
       periods.removeIf(result -> result.isRefusalOf(period));
     }
-    Map<String, Order.Origin> origins =
-        done.order().inputs().stream().collect(toMap(Order.Input::name, Order.Input::origin));
+    Map<String, PeriodRequest.Origin> origins =
+        done.order().inputs().stream()
+            .collect(toMap(PeriodRequest.Input::name, PeriodRequest.Input::origin));
     long before = done.before().values().stream().mapToLong(Long::longValue).sum();
     periods.add(
         PeriodResult.of(
@@ -253,7 +255,7 @@ public final class RunReport {
   public void stopped(Failure failure) {
     if (stop == null) {
       stop = failure;
-    } else if (failure.code().spoilsOneStep() || stop.code() != failure.code()) {
+    } else if (failure.code().affectsOneStep() || stop.code() != failure.code()) {
       warn(failure.getMessage());
     }
   }

@@ -8,28 +8,28 @@ import restate.hive.StagingTable;
 import restate.schema.RowShape;
 import restate.schema.TableName;
 import restate.source.Checksum;
-import restate.stage.Staging;
-import restate.storage.Listed;
+import restate.stage.StagingFiles;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /** A staging folder and the temporary table over it, which no other attempt shares. */
 public final class StagingArea implements AutoCloseable {
   private final String id = UUID.randomUUID().toString().replace("-", "").substring(0, 16);
-  private final Target target;
+  private final HiveTable target;
   private final StagingTable table;
-  private final Staging files;
+  private final StagingFiles files;
   private final boolean preview;
   private boolean attached;
   private boolean kept;
 
   /** A preview lays its files out and writes none. */
-  public StagingArea(Workspace workspace, Target target, RowShape shape, boolean preview) {
+  public StagingArea(Workspace workspace, HiveTable target, RowShape shape, boolean preview) {
     this(workspace, target, shape, preview, false);
   }
 
   /** The files are for an INSERT to read, or else for the table to take as they are. */
   StagingArea(
-      Workspace workspace, Target target, RowShape shape, boolean preview, boolean forTable) {
+      Workspace workspace, HiveTable target, RowShape shape, boolean preview, boolean forTable) {
     this.target = target;
     this.preview = preview;
     Location folder = workspace.staging().child(prefix(workspace) + id + HiddenFolders.READ_ANYWAY);
@@ -39,27 +39,28 @@ public final class StagingArea implements AutoCloseable {
             shape.columns(),
             folder);
     this.files =
-        new Staging(
+        new StagingFiles(
             preview ? Optional.empty() : Optional.of(folder),
             shape,
             target.traits().partitionsPerInsert(),
             forTable
-                ? Optional.of(new Staging.ForTable(Placements.fileName(id), target.properties()))
+                ? Optional.of(
+                    new StagingFiles.ForTable(DirectRouteFolders.fileName(id), target.properties()))
                 : Optional.empty());
   }
 
   /** Removes the folders of earlier attempts. */
-  static void sweep(Run run) {
+  static void deleteLeftovers(Run run) {
     String prefix = prefix(run.workspace());
-    List<Listed> found = run.workspace().staging().list();
+    List<FileEntry> found = run.workspace().staging().list();
     // Had the lock been lost before the listing, a folder could be that of a later run.
     run.checkLock();
     found.stream()
         .filter(entry -> entry.name().startsWith(prefix))
-        .forEach(entry -> entry.location().discard());
+        .forEach(entry -> entry.location().deleteQuietly());
   }
 
-  public Staging files() {
+  public StagingFiles files() {
     return files;
   }
 
@@ -90,7 +91,7 @@ public final class StagingArea implements AutoCloseable {
     if (attached) {
       table.dropQuietly(target.session());
     }
-    table.folder().discard();
+    table.folder().deleteQuietly();
   }
 
   String id() {

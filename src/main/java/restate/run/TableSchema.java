@@ -17,11 +17,11 @@ import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.schema.Column;
 import restate.schema.ColumnType;
-import restate.schema.Recipe;
+import restate.schema.LayoutName;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
 import restate.schema.StorageFormat;
 import restate.schema.StorageLimits;
-import restate.schema.TableLayout;
 import restate.time.Grain;
 
 /**
@@ -34,7 +34,11 @@ import restate.time.Grain;
  * @param periodColumn where {@code process_time} is among an acid table's columns; else -1
  */
 record TableSchema(
-    RowShape shape, Recipe recipe, List<Column> appended, List<Column> widened, int periodColumn) {
+    RowShape shape,
+    ReadSpec recipe,
+    List<Column> appended,
+    List<Column> widened,
+    int periodColumn) {
   /** For a table that is still to be created. */
   static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     if (settings.columns().isEmpty()) {
@@ -49,7 +53,7 @@ record TableSchema(
         settings
             .layout()
             .or(() -> recorded.map(Entry.Bound::layout))
-            .equals(Optional.of(TableLayout.ACID));
+            .equals(Optional.of(LayoutName.ACID));
     if (acid && settings.storedAs() != StorageFormat.ORC) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -61,7 +65,7 @@ record TableSchema(
     checkStorable(settings, shape);
     return new TableSchema(
         shape,
-        settings.recipe(settings.columns()),
+        settings.readSpec(settings.columns()),
         List.of(),
         List.of(),
         acid ? settings.columns().size() : -1);
@@ -103,8 +107,8 @@ record TableSchema(
     RowShape shape =
         new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
     checkStorable(settings, shape);
-    Recipe recipe =
-        settings.recipe(
+    ReadSpec recipe =
+        settings.readSpec(
             wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
     return new TableSchema(
         shape, recipe.succeeding(Stream.of(before)), appended, widened, table.periodColumn());
@@ -125,7 +129,7 @@ record TableSchema(
                         + expected
                         + " they must be the strings "
                         + String.join(", ", settings.layout().orElse(table.layout()).keys(expected))
-                        + (settings.layout().orElse(table.layout()) == TableLayout.ACID
+                        + (settings.layout().orElse(table.layout()) == LayoutName.ACID
                             ? ", with a string column process_time"
                             : "")
                         + "."));

@@ -20,12 +20,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import restate.failure.Refusal;
 import restate.failure.Wording;
-import restate.ledger.Change;
-import restate.ledger.Floors;
+import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
+import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.parallel.Workers;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.time.ProcessTime;
 
@@ -36,10 +36,10 @@ public final class Archive {
   private final Location folder;
   private final boolean preview;
   private final Set<Location> created = new HashSet<>();
-  private final Moves moves = new Moves();
+  private final ArchiveMoves moves = new ArchiveMoves();
 
   /** Bytes with a checked sum, and where to read them. */
-  public record Copy(String sha256, long size, Location location) {}
+  public record ArchivedFile(String sha256, long size, Location location) {}
 
   /** A preview writes nothing, and its copies are the originals. */
   public Archive(Location state, boolean preview) {
@@ -56,21 +56,21 @@ public final class Archive {
   }
 
   /** Whether any of the version's files is gone because it expired. */
-  public boolean hasExpired(Version version, Floors floors) {
+  public boolean hasExpired(Version version, RetentionCutoffs floors) {
     return version.files().stream()
         .anyMatch(file -> hasExpired(version.processTime(), file, floors));
   }
 
-  public boolean hasExpired(ProcessTime period, Version.SourceFile file, Floors floors) {
+  public boolean hasExpired(ProcessTime period, Version.SourceFile file, RetentionCutoffs floors) {
     return !floors.keepsFilesOf(period) && !location(period, file.sha256()).exists();
   }
 
   /** The files that were set aside. */
-  public List<Listed> skipped() {
+  public List<FileEntry> skipped() {
     return folder.child(SKIPPED).list();
   }
 
-  public Moves moves() {
+  public ArchiveMoves moves() {
     return moves;
   }
 
@@ -78,20 +78,20 @@ public final class Archive {
    * Copies the files on all cores, while this thread does other work. One that changes meanwhile is
    * left out.
    */
-  public Map<LandingFile, Copy> take(
+  public Map<LandingFile, ArchivedFile> take(
       ProcessTime period, List<LandingFile> files, Runnable meanwhile) {
     return take(folder.child(period.digits()), files, meanwhile);
   }
 
   /** Takes the store's sums, and leaves the files where they are, for {@link #moves}. */
-  public Map<LandingFile, Copy> takeInPlace(ProcessTime period, List<LandingFile> files) {
+  public Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
     // Renaming a link would archive the link, and not the bytes.
     List<LandingFile> links =
         files.stream()
             .filter(
                 file -> file.listed().location().onDisk().filter(Files::isSymbolicLink).isPresent())
             .toList();
-    Map<LandingFile, Copy> copies =
+    Map<LandingFile, ArchivedFile> copies =
         originals(
             files.stream().filter(file -> !links.contains(file)).toList(), Checksum.Kind.STORE);
     copies.forEach((file, copy) -> moves.add(period, file, location(period, copy.sha256())));
@@ -102,7 +102,7 @@ public final class Archive {
   }
 
   /** Keeps a file that is not to be loaded. */
-  public Optional<Copy> setAside(LandingFile file) {
+  public Optional<ArchivedFile> setAside(LandingFile file) {
     return Optional.ofNullable(take(folder.child(SKIPPED), List.of(file), () -> {}).get(file));
   }
 
@@ -112,13 +112,14 @@ public final class Archive {
   }
 
   /** A recorded file: from the archive, or else from landing if it is still there unchanged. */
-  public Copy require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
+  public ArchivedFile require(
+      ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
     Location archived = location(period, file.sha256());
     if (isIntact(archived)) {
-      return new Copy(file.sha256(), file.size(), archived);
+      return new ArchivedFile(file.sha256(), file.size(), archived);
     }
     return landing
-        .flatMap(root -> root.child(file.name()).look())
+        .flatMap(root -> root.child(file.name()).stat())
         .filter(listed -> !listed.isFolder() && listed.size() == file.size())
         .map(listed -> LandingFile.given(file.name(), listed))
         .filter(found -> found.matches(file.sha256()))
@@ -144,40 +145,41 @@ public final class Archive {
   }
 
   /** Removes what this run archived for a period that it then refused. */
-  public void discardUnused(ProcessTime period, PeriodHistory history) {
+  public void deleteUnused(ProcessTime period, PeriodHistory history) {
     moves.forget(period);
     Set<Location> needed =
         Stream.concat(
                 history.versions().stream().map(PeriodHistory.Committed::version),
-                history.unfinished().stream().map(Change::version))
+                history.unfinished().stream().map(PeriodChange::version))
             .flatMap(version -> version.files().stream())
             .map(file -> location(period, file.sha256()))
             .collect(toSet());
     Location shelf = folder.child(period.digits());
     created.stream()
         .filter(copy -> copy.parent().equals(shelf) && !needed.contains(copy))
-        .forEach(Location::discard);
+        .forEach(Location::deleteQuietly);
   }
 
   static boolean isIntact(Location copy) {
     return copy.exists() && Checksum.matches(copy, copy.name());
   }
 
-  private Map<LandingFile, Copy> take(Location shelf, List<LandingFile> files, Runnable meanwhile) {
+  private Map<LandingFile, ArchivedFile> take(
+      Location shelf, List<LandingFile> files, Runnable meanwhile) {
     if (preview) {
       meanwhile.run();
       return originals(files, Checksum.Kind.SHA_256);
     }
-    shelf.discardDrafts();
+    shelf.deleteDrafts();
     AtomicBoolean wanted = new AtomicBoolean(true);
-    List<CompletableFuture<Optional<Copy>>> drafts = new ArrayList<>();
+    List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();
     for (LandingFile file : files) {
       drafts.add(
           Workers.start(() -> file.unlessChanged(() -> draft(shelf, file.listed(), wanted))));
     }
     try {
       meanwhile.run();
-      Map<LandingFile, Copy> copies = new LinkedHashMap<>();
+      Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
       for (int i = 0; i < files.size(); i++) {
         LandingFile file = files.get(i);
         Workers.await(drafts.get(i)).ifPresent(draft -> copies.put(file, shelve(draft)));
@@ -185,38 +187,40 @@ public final class Archive {
       return copies;
     } finally {
       wanted.set(false);
-      drafts.forEach(Workers::outlast);
-      shelf.discardDrafts();
+      drafts.forEach(Workers::awaitQuietly);
+      shelf.deleteDrafts();
     }
   }
 
-  private static Map<LandingFile, Copy> originals(List<LandingFile> files, Checksum.Kind kind) {
+  private static Map<LandingFile, ArchivedFile> originals(
+      List<LandingFile> files, Checksum.Kind kind) {
     Iterator<Optional<String>> sums = Workers.map(files, file -> file.checksum(kind)).iterator();
-    Map<LandingFile, Copy> copies = new LinkedHashMap<>();
+    Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
     for (LandingFile file : files) {
-      Listed source = file.listed();
+      FileEntry source = file.listed();
       sums.next()
-          .ifPresent(sum -> copies.put(file, new Copy(sum, source.size(), source.location())));
+          .ifPresent(
+              sum -> copies.put(file, new ArchivedFile(sum, source.size(), source.location())));
     }
     return copies;
   }
 
-  private Copy shelve(Copy draft) {
+  private ArchivedFile shelve(ArchivedFile draft) {
     Location target = draft.location().parent().child(draft.sha256());
     if (!isIntact(target)) {
       target.delete();
       draft.location().renameUnlessTaken(target);
       created.add(target);
     }
-    return new Copy(draft.sha256(), draft.size(), target);
+    return new ArchivedFile(draft.sha256(), draft.size(), target);
   }
 
-  private static Copy draft(Location shelf, Listed source, AtomicBoolean wanted) {
+  private static ArchivedFile draft(Location shelf, FileEntry source, AtomicBoolean wanted) {
     AtomicReference<String> sha256 = new AtomicReference<>();
     Location draft =
         shelf.draft(out -> sha256.set(Checksum.copy(source.location(), out, shelf, wanted::get)));
     // HDFS lists a file that is still open as shorter than it reads.
-    long size = draft.look().orElseThrow().size();
-    return new Copy(requireNonNull(sha256.get()), size, draft);
+    long size = draft.stat().orElseThrow().size();
+    return new ArchivedFile(requireNonNull(sha256.get()), size, draft);
   }
 }

@@ -12,19 +12,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import restate.failure.Failure;
+import restate.ledger.FileFingerprint;
 import restate.ledger.FileIndex;
 import restate.ledger.Ledger;
-import restate.ledger.Sighting;
-import restate.storage.Listed;
+import restate.storage.FileEntry;
 import restate.time.ProcessTime;
 
 /** Compares files with the ledger. It reads a file only if its name is known and it looks new. */
 public final class FileStates {
   private final Ledger ledger;
-  private final Map<Reading, Optional<String>> checksums = new HashMap<>();
-  private final Map<Listed, String> recognized = new HashMap<>();
+  private final Map<ChecksumKey, Optional<String>> checksums = new HashMap<>();
+  private final Map<FileEntry, String> recognized = new HashMap<>();
 
-  private record Reading(Listed file, Checksum.Kind kind) {}
+  private record ChecksumKey(FileEntry file, Checksum.Kind kind) {}
 
   /** Where a file stands. */
   public enum State {
@@ -70,14 +70,14 @@ public final class FileStates {
   }
 
   /** What this run had to read the file to learn, if it did. */
-  public Optional<Sighting> learned(LandingFile file) {
+  public Optional<FileFingerprint> learned(LandingFile file) {
     return Optional.ofNullable(recognized.get(file.listed()))
         .filter(sha256 -> !recordedChecksum(file).equals(Optional.of(sha256)))
-        .map(file::sighting);
+        .map(file::fingerprint);
   }
 
   /** Stands for these files as they are now, to tell whether a refusal is about the same ones. */
-  public String fingerprint(List<LandingFile> files) {
+  public String digest(List<LandingFile> files) {
     return Checksum.of(
         files.stream()
             .filter(file -> !isKnownSkipped(file))
@@ -149,7 +149,7 @@ public final class FileStates {
           .or(
               () ->
                   checksums.computeIfAbsent(
-                      new Reading(file.listed(), kind), key -> file.checksum(kind)))
+                      new ChecksumKey(file.listed(), kind), key -> file.checksum(kind)))
           .ifPresent(sums::add);
     }
     sums.stream().filter(wanted::contains).forEach(sum -> recognized.put(file.listed(), sum));

@@ -19,8 +19,8 @@ import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
 import restate.ledger.Ledger;
+import restate.storage.FileEntry;
 import restate.storage.Folders;
-import restate.storage.Listed;
 import restate.storage.Location;
 import restate.time.Durations;
 import restate.time.ProcessTime;
@@ -65,7 +65,7 @@ public final class Landing {
     this.names = new FileNames(settings);
     this.recorded = recorded;
     this.now = now;
-    if (folder.look().filter(Listed::isFolder).isEmpty()) {
+    if (folder.stat().filter(FileEntry::isFolder).isEmpty()) {
       throw new Failure(
           now.isPresent() ? ErrorCode.CONFIG : ErrorCode.USAGE,
           "There is no folder "
@@ -147,7 +147,7 @@ public final class Landing {
     return this;
   }
 
-  private List<Listed> list(Location at, String prefix) {
+  private List<FileEntry> list(Location at, String prefix) {
     try {
       return Folders.listWithDeadEnds(at);
     } catch (Failure e) {
@@ -168,7 +168,7 @@ public final class Landing {
           ErrorCode.CONFIG,
           at + " is over " + DEEPEST + " folders deep. Look for a link that points back up.");
     }
-    for (Listed entry : list(at, prefix)) {
+    for (FileEntry entry : list(at, prefix)) {
       String name = prefix + entry.name();
       if (names.isPassedOver(name, entry.isFolder())) {
         continue;
@@ -181,7 +181,7 @@ public final class Landing {
     }
   }
 
-  private void sort(String name, Listed file) {
+  private void sort(String name, FileEntry file) {
     Optional<String> digits =
         recorded.apply(name).map(ProcessTime::digits).or(() -> names.digits(name));
     if (digits.isEmpty()) {
@@ -203,7 +203,8 @@ public final class Landing {
             new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time))));
   }
 
-  private Optional<String> waitingFor(String name, Listed file, ProcessTime period, Instant time) {
+  private Optional<String> waitingFor(
+      String name, FileEntry file, ProcessTime period, Instant time) {
     if (!settings.settle().isZero()
         && Instant.ofEpochMilli(file.modified()).plus(settings.settle()).isAfter(time)) {
       return Optional.of("it has not been unchanged for " + Durations.format(settings.settle()));

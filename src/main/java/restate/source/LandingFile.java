@@ -6,8 +6,8 @@ import java.util.function.Supplier;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.ledger.Sighting;
-import restate.storage.Listed;
+import restate.ledger.FileFingerprint;
+import restate.storage.FileEntry;
 
 /**
  * A file that is offered for loading.
@@ -15,7 +15,7 @@ import restate.storage.Listed;
  * @param name its path below the folder that it was found in
  * @param waitingFor what must happen before it may be read, if anything
  */
-public record LandingFile(String name, Listed listed, Optional<String> waitingFor) {
+public record LandingFile(String name, FileEntry listed, Optional<String> waitingFor) {
   private static final String UNREAD = "unread-";
 
   /** The cause of a failure that is about one landing file, and not about the store as a whole. */
@@ -26,7 +26,7 @@ public record LandingFile(String name, Listed listed, Optional<String> waitingFo
   }
 
   /** One that was named on the command line, and so is ready. */
-  public static LandingFile given(String name, Listed listed) {
+  public static LandingFile given(String name, FileEntry listed) {
     return new LandingFile(name, listed, Optional.empty());
   }
 
@@ -35,8 +35,8 @@ public record LandingFile(String name, Listed listed, Optional<String> waitingFo
     return failure.getCause() instanceof Unreadable;
   }
 
-  public Sighting sighting(String sha256) {
-    return new Sighting(name, sha256, listed.size(), listed.modified());
+  public FileFingerprint fingerprint(String sha256) {
+    return new FileFingerprint(name, sha256, listed.size(), listed.modified());
   }
 
   /**

@@ -15,17 +15,17 @@ import restate.time.ProcessTime;
 
 /** Sorts a file that many event hours share into a file of the table for each. */
 final class HourSplitter {
-  private final Staging staging;
+  private final StagingFiles staging;
   private final ProcessTime period;
   private final Map<String, OrcFileWriter> files = new HashMap<>();
 
-  private HourSplitter(Staging staging, ProcessTime period) {
+  private HourSplitter(StagingFiles staging, ProcessTime period) {
     this.staging = staging;
     this.period = period;
   }
 
   /** Removes the shared file, and answers those that take its place. */
-  static List<StagedFile> split(Staging staging, ProcessTime period, StagedFile shared) {
+  static List<StagedFile> split(StagingFiles staging, ProcessTime period, StagedFile shared) {
     HourSplitter splitter = new HourSplitter(staging, period);
     Location source = staging.stagedFile(shared.number());
     try {
@@ -46,7 +46,7 @@ final class HourSplitter {
         RecordReader rows = reader.rows()) {
       VectorizedRowBatch batch = reader.getSchema().createRowBatch();
       Stream.of(batch.cols).forEach(Vectors::useUtc);
-      VectorizedRowBatch run = Batch.firstColumns(batch, columns);
+      VectorizedRowBatch run = VectorBatch.firstColumns(batch, columns);
       BytesColumnVector keys = (BytesColumnVector) batch.cols[columns];
       run.selectedInUse = true;
       while (rows.nextBatch(batch)) {

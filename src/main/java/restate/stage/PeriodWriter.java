@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import restate.parallel.Workers;
-import restate.schema.PlainRows;
+import restate.schema.PackedRows;
 import restate.time.EventHour;
 import restate.time.ProcessTime;
 
@@ -29,13 +29,13 @@ public final class PeriodWriter implements AutoCloseable {
   /** Each has a writer open for every hour of its file. */
   private static final int SPLITS_AT_ONCE = 2;
 
-  private final Staging staging;
+  private final StagingFiles staging;
   private final ProcessTime period;
   private final int firstNumber;
-  private final List<Slot> slots = new ArrayList<>();
+  private final List<AsyncOrcWriter> slots = new ArrayList<>();
   private final List<Hour> filling = new ArrayList<>();
   private final Deque<Dispatch> underWay = new ArrayDeque<>();
-  private @Nullable PlainRows plainRows;
+  private @Nullable PackedRows plainRows;
   private long bytesWaiting;
   private long bytesUnderWay;
   private boolean finished;
@@ -45,10 +45,10 @@ public final class PeriodWriter implements AutoCloseable {
   /** Takes the rows of one event hour. */
   public final class Hour {
     private final EventHour hour;
-    private final Slot slot;
-    private @Nullable Parcel parcel;
+    private final AsyncOrcWriter slot;
+    private @Nullable RowBuffer parcel;
 
-    private Hour(EventHour hour, Slot slot) {
+    private Hour(EventHour hour, AsyncOrcWriter slot) {
       this.hour = hour;
       this.slot = slot;
     }
@@ -62,7 +62,7 @@ public final class PeriodWriter implements AutoCloseable {
       }
     }
 
-    public void write(PlainRows rows, int row) {
+    public void write(PackedRows rows, int row) {
       if (rows != plainRows) {
         dispatch();
         plainRows = rows;
@@ -70,7 +70,7 @@ public final class PeriodWriter implements AutoCloseable {
       parcel().add(row);
     }
 
-    private Parcel parcel() {
+    private RowBuffer parcel() {
       if (parcel == null) {
         parcel = slot.newParcel(hour);
         filling.add(this);
@@ -79,7 +79,7 @@ public final class PeriodWriter implements AutoCloseable {
     }
   }
 
-  PeriodWriter(Staging staging, ProcessTime period) {
+  PeriodWriter(StagingFiles staging, ProcessTime period) {
     this.staging = staging;
     this.period = period;
     this.firstNumber = staging.files().size();
@@ -91,17 +91,17 @@ public final class PeriodWriter implements AutoCloseable {
         || slots.get(slots.size() - 1).hours() == staging.hoursPerFile()) {
       boolean own = staging.isForTable() && slots.size() < HOURS_WITH_OWN_FILE;
       slots.add(
-          new Slot(
+          new AsyncOrcWriter(
               firstNumber + slots.size(), period, Optional.of(hour).filter(any -> own), staging));
     }
-    Slot slot = slots.get(slots.size() - 1);
+    AsyncOrcWriter slot = slots.get(slots.size() - 1);
     slot.addHour();
     return new Hour(hour, slot);
   }
 
   public void finish() {
     dispatch();
-    List<Future<StagedFile>> closing = slots.stream().map(Slot::finish).toList();
+    List<Future<StagedFile>> closing = slots.stream().map(AsyncOrcWriter::finish).toList();
     List<StagedFile> files = new ArrayList<>();
     List<StagedFile> shared = new ArrayList<>();
     for (int i = 0; i < slots.size(); i++) {
@@ -119,7 +119,7 @@ public final class PeriodWriter implements AutoCloseable {
   @Override
   public void close() {
     if (!finished) {
-      slots.forEach(Slot::abandon);
+      slots.forEach(AsyncOrcWriter::abandon);
       staging.discardTableFiles(period);
     }
   }

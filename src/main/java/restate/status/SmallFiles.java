@@ -5,7 +5,7 @@ import java.util.Optional;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 
 /**
  * Small files that have become a problem, as far as the ledger can tell without Hive.
@@ -21,7 +21,7 @@ public record SmallFiles(long files, long perEventHour, String advice) {
 
   static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
     Optional<Entry.Bound> bound = ledger.binding();
-    boolean acid = bound.filter(table -> table.layout() == TableLayout.ACID).isPresent();
+    boolean acid = bound.filter(table -> table.layout() == LayoutName.ACID).isPresent();
     long files = 0;
     long rows = 0;
     long counted = 0;
@@ -29,7 +29,7 @@ public record SmallFiles(long files, long perEventHour, String advice) {
     int widestOfRun = 0;
     long run = 0;
     for (PeriodSummary period : periods) {
-      if (period.rows() > 0 && !(acid && ledger.upkeep().isCompactedSince(period.run()))) {
+      if (period.rows() > 0 && !(acid && ledger.maintenance().isCompactedSince(period.run()))) {
         // One MERGE writes one file for an hour, however many periods it brings.
         widestOfRun = acid && period.run() == run ? widestOfRun : 0;
         files += Math.max(period.eventHours() - widestOfRun, 0);

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 import restate.failure.ErrorCode;
 import restate.failure.Failure;
 import restate.failure.Wording;
-import restate.ledger.Floors;
-import restate.ledger.Intake;
+import restate.ledger.KafkaOffsets;
 import restate.ledger.PeriodSummary;
+import restate.ledger.RetentionCutoffs;
 import restate.run.RollupStatus;
 import restate.schema.TableName;
 import restate.time.Durations;
@@ -34,7 +34,7 @@ public record Status(
     List<FileStatus> files,
     @Nullable Long ageSeconds,
     long expired,
-    Floors floors,
+    RetentionCutoffs floors,
     List<String> unfinishedUpkeep,
     @Nullable SmallFiles smallFiles,
     List<RollupStatus> rollups,
@@ -49,7 +49,7 @@ public record Status(
    * @param lost what the topic dropped before it was landed
    */
   public record Kafka(
-      String topic, long records, List<Integer> behind, List<Intake.Offsets> lost) {}
+      String topic, long records, List<Integer> behind, List<KafkaOffsets.Offsets> lost) {}
 
   /** So many periods in a row that are missing. */
   public record Gap(ProcessTime first, ProcessTime last, long periods) {

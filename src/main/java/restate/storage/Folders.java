@@ -36,7 +36,9 @@ public final class Folders {
    * Removes the folders that hold no file, this one too. It never deletes one with anything in it.
    */
   public static void removeEmpty(Location folder) {
-    folder.list().stream().filter(Listed::isFolder).forEach(inner -> removeEmpty(inner.location()));
+    folder.list().stream()
+        .filter(FileEntry::isFolder)
+        .forEach(inner -> removeEmpty(inner.location()));
     if (folder.list().isEmpty()) {
       folder.attempt("delete", () -> folder.fileSystem().delete(folder.path(), false));
     }
@@ -64,15 +66,16 @@ public final class Folders {
   }
 
   /**
-   * A folder's entries by name, with the {@link Listed#isDeadEnd dead ends} that Hadoop leaves out.
+   * A folder's entries by name, with the {@link FileEntry#isDeadEnd dead ends} that Hadoop leaves
+   * out.
    */
-  public static List<Listed> listWithDeadEnds(Location folder) {
-    List<Listed> entries = new ArrayList<>(folder.list());
+  public static List<FileEntry> listWithDeadEnds(Location folder) {
+    List<FileEntry> entries = new ArrayList<>(folder.list());
     Optional<Path> onDisk = folder.onDisk().filter(Files::isDirectory);
     if (onDisk.isEmpty()) {
       return entries;
     }
-    Set<String> listed = entries.stream().map(Listed::name).collect(toSet());
+    Set<String> listed = entries.stream().map(FileEntry::name).collect(toSet());
     return folder.attempt(
         "list",
         () -> {
@@ -83,11 +86,11 @@ public final class Folders {
               if (!listed.contains(name)
                   && !Files.notExists(entry, LinkOption.NOFOLLOW_LINKS)
                   && !new File(onDisk.get().toFile(), name).exists()) {
-                entries.add(Listed.deadEnd(folder.child(name)));
+                entries.add(FileEntry.deadEnd(folder.child(name)));
               }
             }
           }
-          entries.sort(Comparator.comparing(Listed::name));
+          entries.sort(Comparator.comparing(FileEntry::name));
           return entries;
         });
   }
@@ -109,7 +112,7 @@ public final class Folders {
         draft.renameUnlessTaken(file);
       }
     } finally {
-      draft.discard();
+      draft.deleteQuietly();
     }
   }
 
@@ -149,7 +152,7 @@ public final class Folders {
 
   private static void copy(Location from, Location to) {
     to.makeFolder();
-    for (Listed entry : from.list()) {
+    for (FileEntry entry : from.list()) {
       Pause.checkInterrupted();
       Location target = to.child(entry.name());
       if (entry.isFolder()) {

@@ -84,7 +84,7 @@ public final class Location {
         : Optional.empty();
   }
 
-  public Optional<Listed> look() {
+  public Optional<FileEntry> stat() {
     return attempt(
         "look at",
         () -> {
@@ -98,18 +98,18 @@ public final class Location {
   }
 
   public boolean exists() {
-    return look().isPresent();
+    return stat().isPresent();
   }
 
   /** A folder's entries by name; none if it does not exist. */
-  public List<Listed> list() {
+  public List<FileEntry> list() {
     return attempt(
         "list",
         () -> {
           try {
             return Stream.of(fileSystem.listStatus(path))
                 .map(status -> listed(child(status.getPath().getName()), status))
-                .sorted(Comparator.comparing(Listed::name))
+                .sorted(Comparator.comparing(FileEntry::name))
                 .toList();
           } catch (FileNotFoundException e) {
             checkReallyAbsent();
@@ -123,7 +123,7 @@ public final class Location {
     return onDisk()
         .map(folder -> folder.toFile().list())
         .map(List::of)
-        .orElseGet(() -> list().stream().map(Listed::name).toList());
+        .orElseGet(() -> list().stream().map(FileEntry::name).toList());
   }
 
   public boolean isOnSameStoreAs(Location other) {
@@ -174,14 +174,16 @@ public final class Location {
             return draft;
           });
     } catch (Failure e) {
-      draft.discard();
+      draft.deleteQuietly();
       throw e;
     }
   }
 
   /** Removes the drafts that killed writers left in this folder. */
-  public void discardDrafts() {
-    list().stream().filter(e -> e.name().startsWith(DRAFT)).forEach(e -> e.location().discard());
+  public void deleteDrafts() {
+    list().stream()
+        .filter(e -> e.name().startsWith(DRAFT))
+        .forEach(e -> e.location().deleteQuietly());
   }
 
   /** Creates the file whole or not at all. Answers false if it is there already. */
@@ -190,7 +192,7 @@ public final class Location {
     try {
       return draft.renameUnlessTaken(this);
     } finally {
-      draft.discard();
+      draft.deleteQuietly();
     }
   }
 
@@ -262,7 +264,7 @@ public final class Location {
   }
 
   /** Deletes what nobody needs, and lets it be if that fails. */
-  public void discard() {
+  public void deleteQuietly() {
     try {
       delete();
     } catch (Failure e) {
@@ -330,8 +332,8 @@ public final class Location {
     }
   }
 
-  private static Listed listed(Location location, FileStatus status) {
-    return new Listed(
+  private static FileEntry listed(Location location, FileStatus status) {
+    return new FileEntry(
         location, status.isDirectory(), status.getLen(), status.getModificationTime());
   }
 }

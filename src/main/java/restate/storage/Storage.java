@@ -58,9 +58,9 @@ public final class Storage {
   }
 
   /** A file that was named on the command line. */
-  public Listed existingFile(Address address) {
+  public FileEntry existingFile(Address address) {
     return open(address)
-        .look()
+        .stat()
         .filter(found -> !found.isFolder())
         .orElseThrow(
             () ->

@@ -19,17 +19,17 @@ import restate.hive.Partition;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.lock.Holder;
-import restate.lock.Lock;
+import restate.lock.LockHolder;
+import restate.lock.TableLock;
 import restate.run.ArchiveComparison;
 import restate.run.Auditor;
-import restate.run.Census;
+import restate.run.HiveTable;
 import restate.run.Progress;
-import restate.run.Target;
+import restate.run.TableRowCounts;
 import restate.run.Workspace;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.source.Archive;
-import restate.source.Rejects;
+import restate.source.RejectStore;
 import restate.storage.Location;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
@@ -40,60 +40,60 @@ public final class Verify {
 
   private final Workspace workspace;
   private final Ledger ledger;
-  private final Target target;
+  private final HiveTable target;
   private final Archive archive;
-  private final Rejects rejects;
-  private final List<Verdict.Difference> differences = new ArrayList<>();
+  private final RejectStore rejects;
+  private final List<VerifyResult.Difference> differences = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private int files;
 
-  private Verify(Workspace workspace, Ledger ledger, Target target) {
+  private Verify(Workspace workspace, Ledger ledger, HiveTable target) {
     this.workspace = workspace;
     this.ledger = ledger;
     this.target = target;
     this.archive = new Archive(workspace.state(), true);
-    this.rejects = new Rejects(workspace.state(), true);
+    this.rejects = new RejectStore(workspace.state(), true);
   }
 
   /** Takes the lock, since a run in progress would show as a difference. */
-  public static Verdict perform(
+  public static VerifyResult perform(
       Workspace workspace,
       Optional<PeriodRange> range,
       boolean deep,
       Duration lockWait,
-      Map<Verdict.Check, Auditor> auditors) {
-    try (Lock lock =
-        Lock.take(
-            workspace.state(), Holder.here("verify", workspace.clock().instant()), lockWait)) {
+      Map<VerifyResult.Check, Auditor> auditors) {
+    try (TableLock lock =
+        TableLock.acquire(
+            workspace.state(), LockHolder.here("verify", workspace.clock().instant()), lockWait)) {
       // Only a check of everything is worth reading every entry for.
       Ledger ledger = range.isEmpty() ? workspace.wholeLedger() : workspace.ledger();
-      try (Target target = new Target(workspace, ledger, Target.Claim.NONE, true)) {
+      try (HiveTable target = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE, true)) {
         Verify verify = new Verify(workspace, ledger, target);
         if (range.isEmpty()) {
           auditors.forEach(
               (check, auditor) ->
                   auditor.audit(ledger, target, deep).forEach(found -> verify.take(check, found)));
         }
-        Verdict verdict = verify.verify(range, deep);
+        VerifyResult verdict = verify.verify(range, deep);
         lock.check();
         return verdict;
       }
     }
   }
 
-  private Verdict verify(Optional<PeriodRange> range, boolean deep) {
+  private VerifyResult verify(Optional<PeriodRange> range, boolean deep) {
     List<Version> versions = new ArrayList<>();
     Set<String> counted = new TreeSet<>();
-    Census census = target.census(range);
+    TableRowCounts census = target.census(range);
     census.partitions().stream().map(Partition::period).forEach(counted::add);
     ledger
-        .upkeep()
+        .maintenance()
         .chores()
         .forEach(
             chore ->
                 differ(
                     "all",
-                    Verdict.Check.UNFINISHED,
+                    VerifyResult.Check.UNFINISHED,
                     "an interrupted " + chore.kind() + " is unfinished",
                     "restate load"));
     for (ProcessTime period : ledger.periods(range)) {
@@ -105,7 +105,7 @@ public final class Verify {
       } else {
         differ(
             period.digits(),
-            Verdict.Check.UNFINISHED,
+            VerifyResult.Check.UNFINISHED,
             "a change to it was interrupted",
             "restate load");
         counted.remove(period.digits());
@@ -119,7 +119,7 @@ public final class Verify {
     if (deep) {
       List<Version> whole = versions.stream().filter(Version::canBeRebuilt).toList();
       List<Version> readable =
-          whole.stream().filter(version -> !archive.hasExpired(version, ledger.floors())).toList();
+          whole.stream().filter(version -> !archive.hasExpired(version, ledger.cutoffs())).toList();
       if (readable.size() < whole.size()) {
         notes.add(
             "The files of "
@@ -129,13 +129,13 @@ public final class Verify {
       Iterables.partition(readable, ArchiveComparison.PERIODS_PER_QUERY)
           .forEach(some -> checkRows(census, some));
     }
-    differences.sort(Comparator.comparing(Verdict.Difference::processTime));
-    return new Verdict(
+    differences.sort(Comparator.comparing(VerifyResult.Difference::processTime));
+    return new VerifyResult(
         deep,
         versions.size(),
-        versions.stream().mapToLong(ledger.floors()::rows).sum(),
+        versions.stream().mapToLong(ledger.cutoffs()::rows).sum(),
         versions.stream()
-            .mapToLong(version -> version.rows() - ledger.floors().rows(version))
+            .mapToLong(version -> version.rows() - ledger.cutoffs().rows(version))
             .sum(),
         files,
         differences,
@@ -147,13 +147,13 @@ public final class Verify {
     Set<String> seen = new HashSet<>();
     for (PeriodHistory.Committed committed : Lists.reverse(history.versions())) {
       for (Version.SourceFile file : committed.version().files()) {
-        if (!archive.hasExpired(period, file, ledger.floors())
+        if (!archive.hasExpired(period, file, ledger.cutoffs())
             && seen.add(file.sha256())
             && !archive.holds(period, file.sha256())) {
           Location copy = archive.location(period, file.sha256());
           differ(
               period.digits(),
-              Verdict.Check.ARCHIVE,
+              VerifyResult.Check.ARCHIVE,
               "the archived copy of "
                   + Wording.printable(file.name())
                   + " (version "
@@ -170,11 +170,11 @@ public final class Verify {
   private void checkRecords(Version version) {
     String period = version.processTime().digits();
     if (version.rejects() != null
-        && !rejects.haveExpired(version, ledger.floors())
+        && !rejects.haveExpired(version, ledger.cutoffs())
         && !rejects.holds(version.processTime(), version.rejects())) {
       differ(
           period,
-          Verdict.Check.RECORDS,
+          VerifyResult.Check.RECORDS,
           "the list of its rejects is missing or damaged",
           reprocess(period) + " --max-rejects " + version.rejected());
     }
@@ -187,7 +187,7 @@ public final class Verify {
     } else {
       differ(
           period,
-          Verdict.Check.RECORDS,
+          VerifyResult.Check.RECORDS,
           String.format(
               Locale.ROOT,
               "its files hold %s, against %s and %s",
@@ -198,7 +198,8 @@ public final class Verify {
     }
   }
 
-  private void checkCounts(Census census, List<String> periods, Map<String, Version> versions) {
+  private void checkCounts(
+      TableRowCounts census, List<String> periods, Map<String, Version> versions) {
     workspace.progress().step(Progress.Step.COUNT, Progress.span(periods));
     SortedMap<Partition, Long> counts = census.count(periods);
     for (String period : periods) {
@@ -208,18 +209,18 @@ public final class Verify {
       Map<Partition, Long> wanted =
           version == null
               ? Map.of()
-              : Partition.rows(version.processTime(), ledger.floors().kept(version));
+              : Partition.rows(version.processTime(), ledger.cutoffs().kept(version));
       List<String> unequal = Partition.differences(found, wanted);
       if (version == null && !found.isEmpty()) {
         differ(
             period,
-            Verdict.Check.COUNT,
+            VerifyResult.Check.COUNT,
             "Hive has rows that the ledger does not know",
             "restate adopt");
       } else if (!unequal.isEmpty()) {
         differ(
             period,
-            Verdict.Check.COUNT,
+            VerifyResult.Check.COUNT,
             Wording.some(unequal),
             remedy(period, found.keySet(), wanted.keySet()));
       }
@@ -231,10 +232,10 @@ public final class Verify {
     if (found.stream()
         .anyMatch(
             partition ->
-                partition.hour().filter(hour -> !ledger.floors().keeps(hour)).isPresent())) {
+                partition.hour().filter(hour -> !ledger.cutoffs().keeps(hour)).isPresent())) {
       return "restate expire";
     }
-    return target.layout() == TableLayout.ACID && !wanted.containsAll(found)
+    return target.layout() == LayoutName.ACID && !wanted.containsAll(found)
         ? "restate query \"DELETE FROM "
             + workspace.settings().name()
             + " WHERE process_time = '"
@@ -244,15 +245,16 @@ public final class Verify {
         : reprocess(period);
   }
 
-  private void checkRows(Census census, List<Version> versions) {
+  private void checkRows(TableRowCounts census, List<Version> versions) {
     new ArchiveComparison(workspace, ledger, target, census)
         .differences(versions)
         .forEach(
             (period, fault) ->
-                differ(period.digits(), Verdict.Check.ROWS, fault, reprocess(period.digits())));
+                differ(
+                    period.digits(), VerifyResult.Check.ROWS, fault, reprocess(period.digits())));
   }
 
-  private void take(Verdict.Check check, Auditor.Discrepancy found) {
+  private void take(VerifyResult.Check check, Auditor.Discrepancy found) {
     if (found.remedy() == null) {
       notes.add(found.message());
     } else {
@@ -260,8 +262,8 @@ public final class Verify {
     }
   }
 
-  private void differ(String period, Verdict.Check check, String message, String remedy) {
-    differences.add(new Verdict.Difference(period, check, message, remedy));
+  private void differ(String period, VerifyResult.Check check, String message, String remedy) {
+    differences.add(new VerifyResult.Difference(period, check, message, remedy));
   }
 
   private static String reprocess(String period) {

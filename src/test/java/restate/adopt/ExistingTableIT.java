@@ -8,16 +8,16 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.testing.Disk;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.HandMadeTable;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class ExistingTableIT {
   private static final String P = "2017011200";
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @ParameterizedTest
   @CsvSource(
@@ -29,11 +29,11 @@ class ExistingTableIT {
       })
   void handMadeTableIsReprocessedAndAdoptedWithFlagsAlone(
       String kind, String timeType, String properties) {
-    HandMade.create(site, kind, timeType, properties);
-    HandMade.insert(site, 0, Event.of(0, 3, 5));
-    List<Event> kept = site.land(1, HandMade.insert(site, 1, Event.of(1, 3, 1)));
+    HandMadeTable.create(site, kind, timeType, properties);
+    HandMadeTable.insert(site, 0, Event.of(0, 3, 5));
+    List<Event> kept = site.land(1, HandMadeTable.insert(site, 1, Event.of(1, 3, 1)));
     List<Event> fixed = site.land(0, Event.of(0, 4, 1, 2));
-    Disk.delete(site.path("restate.yaml"));
+    TestFiles.delete(site.path("restate.yaml"));
 
     withFlags("load").exits(3).says("restate adopt", "restate reprocess");
     assertThat(withFlags("reprocess", "--process-time", P).exits(0).each("periods", "rows_before"))
@@ -53,7 +53,7 @@ class ExistingTableIT {
 
   @Test
   void valueThatTheTextTableCannotHoldIsRefused() {
-    HandMade.create(site, "EXTERNAL", "string", "'a'='b'");
+    HandMadeTable.create(site, "EXTERNAL", "string", "'a'='b'");
     site.land(P + "-1.txt", "a,b\tk\t2017-01-11T21:01:43.588Z\t1\t1\n");
     site.land("2017011201-1.txt", "ab\tk\t2017-01-11T23:01:43.588+02:00\t1\t1\n");
 
@@ -65,20 +65,20 @@ class ExistingTableIT {
 
   @Test
   void disagreementWithHiveIsAConfigurationError() {
-    HandMade.create(site, "EXTERNAL", "timestamp", "'a'='b'");
+    HandMadeTable.create(site, "EXTERNAL", "timestamp", "'a'='b'");
     site.land(0, Event.of(0, 3, 1));
 
-    site.configure(Site.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: string"));
+    site.configure(TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: string"));
     site.run("load").exits(2).says("play_time_ms is bigint in Hive and string in columns");
-    site.configure(Site.COLUMNS + "grain: day").run("load").exits(2).says("partition keys");
+    site.configure(TestPipeline.COLUMNS + "grain: day").run("load").exits(2).says("partition keys");
     site.configure("").run("load", "--event-time", "when").exits(2).says("no column \"when\"");
     site.run("load", "--table", "no_such_table").exits(2).says("no table default.no_such_table");
   }
 
   @Test
   void adoptedPeriodWithoutItsFilesCannotTakeAStraggler() {
-    HandMade.create(site, "EXTERNAL", "timestamp", "'a'='b'");
-    List<Event> rows = HandMade.insert(site, 0, Event.of(0, 3, 1));
+    HandMadeTable.create(site, "EXTERNAL", "timestamp", "'a'='b'");
+    List<Event> rows = HandMadeTable.insert(site, 0, Event.of(0, 3, 1));
     site.land(0, rows.subList(0, 2));
 
     assertThat(site.ok("adopt").texts("warnings"))
@@ -94,7 +94,7 @@ class ExistingTableIT {
     site.expect(Map.of(0, rows));
   }
 
-  private Outcome withFlags(String... args) {
+  private CommandResult withFlags(String... args) {
     List<String> all = new ArrayList<>(List.of(args));
     all.addAll(List.of("--table", site.table(), "--landing", "landing", "--state", "state"));
     return site.json(all.toArray(String[]::new));

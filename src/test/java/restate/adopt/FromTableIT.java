@@ -10,12 +10,12 @@ import org.junit.jupiter.api.Test;
 import restate.run.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Site;
+import restate.testing.HandMadeTable;
+import restate.testing.TestPipeline;
 
 class FromTableIT {
-  private final Site old = Site.create();
-  private final Site site = Site.create();
+  private final TestPipeline old = TestPipeline.create();
+  private final TestPipeline site = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @Test
@@ -47,16 +47,16 @@ class FromTableIT {
   @Test
   @Tag("slow")
   void acidBecomesPartitionedWithItsLandingFolderAndItsFloor() {
-    old.configure(Site.COLUMNS + "layout: acid\nretention: {table: 5h}");
+    old.configure(TestPipeline.COLUMNS + "layout: acid\nretention: {table: 5h}");
     List<Event> events = old.land(0, Event.of(0, 6, 1, 9));
     old.ok("load");
     old.ok("expire");
-    site.configure(Site.COLUMNS + "stored-as: parquet\nlanding: " + old.path("landing"));
+    site.configure(TestPipeline.COLUMNS + "stored-as: parquet\nlanding: " + old.path("landing"));
 
     Crash.at(site, Progress.Step.COUNT, 1, "adopt", "--from-table", old.table());
     site.ok("adopt", "--from-table", old.table());
 
-    old.configure(Site.COLUMNS + "retention: {table: 0s}").ok("expire");
+    old.configure(TestPipeline.COLUMNS + "retention: {table: 0s}").ok("expire");
     site.ok("adopt", "--from-table", old.table());
     assertThat(site.ok("load").json().get("periods")).isEmpty();
     site.expect(
@@ -66,14 +66,14 @@ class FromTableIT {
 
   @Test
   void copyThatWouldCastOrOverwriteIsRefused() {
-    HandMade.create(old, "", "string", "'a'='b'");
+    HandMadeTable.create(old, "", "string", "'a'='b'");
     site.run("adopt", "--from-table", old.table())
         .exits(2)
         .says("event_time is string there and timestamp here");
     site.run("adopt", "--from-table", site.table()).exits(2).says("another name");
 
-    HandMade.create(site, "", "string", "'a'='b'");
-    HandMade.insert(site, 0, Event.of(0, 1, 1));
+    HandMadeTable.create(site, "", "string", "'a'='b'");
+    HandMadeTable.insert(site, 0, Event.of(0, 1, 1));
     site.run("adopt", "--from-table", old.table()).exits(2).says("could overwrite");
   }
 }

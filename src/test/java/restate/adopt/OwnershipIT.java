@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class OwnershipIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final List<Event> loaded = site.land(0, Event.of(0, 5, 1, 2));
 
   @BeforeEach
@@ -21,7 +21,7 @@ class OwnershipIT {
 
   @Test
   void lostStateIsRebuiltWithoutLosingOrDoublingARow() {
-    Disk.delete(site.path("state"));
+    TestFiles.delete(site.path("state"));
     List<Event> next = site.land(1, Event.of(1, 5, 1));
 
     site.run("load").exits(2).says("which is gone", "restate adopt");
@@ -62,14 +62,14 @@ class OwnershipIT {
 
   @Test
   void stateMayMoveButAnOldCopyIsRefused() {
-    Disk.copy(site.path("state"), site.path("old"));
+    TestFiles.copy(site.path("state"), site.path("old"));
     site.ok("reprocess", "--process-time", "2017011200");
 
     site.run("reprocess", "--process-time", "2017011200", "--state", "old")
         .exits(2)
         .says("older copy");
-    Disk.copy(site.path("state"), site.path("moved"));
-    Disk.delete(site.path("state"));
+    TestFiles.copy(site.path("state"), site.path("moved"));
+    TestFiles.delete(site.path("state"));
     assertThat(
             site.ok("reprocess", "--process-time", "2017011200", "--state", "moved")
                 .json()
@@ -81,7 +81,7 @@ class OwnershipIT {
   @Test
   void droppedTableComesBackFromTheArchive() {
     site.query("DROP TABLE $T");
-    Disk.delete(site.path("landing/2017011200-1.txt"));
+    TestFiles.delete(site.path("landing/2017011200-1.txt"));
 
     site.run("reprocess", "--process-time", "2017011200")
         .exits(2)

@@ -11,30 +11,32 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.run.Progress;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
-import restate.testing.Way;
+import restate.testing.RouteAndLayout;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** The state folder is put back from a backup, while the table has gone on. */
 class RestoredStateIT {
   private static final String P = "2017011200";
-  private static final String MOVING = Site.COLUMNS + "route: direct\nsource: {archive: move}\n";
+  private static final String MOVING =
+      TestPipeline.COLUMNS + "route: direct\nsource: {archive: move}\n";
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final List<Event> first = Event.of(0, 5, 1);
   private final List<Event> second = Event.of(0, 4, 1, 2);
   private final List<Event> third = Event.of(0, 3, 1);
 
   @ParameterizedTest
-  @MethodSource("restate.testing.Way#tested")
-  void stragglerThatOnlyTheTableHasIsKept(Way way) {
+  @MethodSource("restate.testing.RouteAndLayout#tested")
+  void stragglerThatOnlyTheTableHasIsKept(RouteAndLayout way) {
     loseAStraggler(way.configuration());
     land(3, third);
 
-    Outcome refused = site.json("load").exits(2).says("older than", "restate adopt --take-over");
+    CommandResult refused =
+        site.json("load").exits(2).says("older than", "restate adopt --take-over");
     assertThat(refused.errorCode()).isEqualTo("wrong-ledger");
     site.expect(Map.of(0, Event.both(first, second)));
 
@@ -81,7 +83,7 @@ class RestoredStateIT {
 
   @Test
   void filesThatAreStillInLandingAreTakenByName() {
-    site.configure(Site.COLUMNS + "route: direct").land(0, first);
+    site.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
     site.land(1, Event.of(1, 2, 1));
     site.ok("load");
     site.backUpState();
@@ -95,7 +97,7 @@ class RestoredStateIT {
     site.run("load", "--process-time", P).exits(2);
     List<Event> straggler = Event.of(2, 3, 2);
     site.land("2017011202-2.txt", Event.tsv(straggler));
-    Outcome takeOver = site.ok("adopt", "--take-over");
+    CommandResult takeOver = site.ok("adopt", "--take-over");
 
     assertThat(takeOver.json().findValuesAsText("name"))
         .containsExactly(P + "-1.txt", "2017011202-1.txt");
@@ -117,7 +119,7 @@ class RestoredStateIT {
 
     // Today's settings do not apply to the recovered rows.
     site.configure(
-        Site.COLUMNS
+        TestPipeline.COLUMNS
             + "route: direct\nsource: {archive: move, format: delimited, zone: Asia/Tokyo}");
     site.ok("reprocess", "--process-time", P);
     site.expect(Map.of(0, Event.both(Event.both(first, second), third)));
@@ -142,12 +144,12 @@ class RestoredStateIT {
   @Test
   void filesAreRecognizedUnderNewSettingsAndThoseThatWaitAreNamed() {
     String text = Event.tsv(first).replace("Z\t", "\t");
-    site.configure(Site.COLUMNS + "route: direct").land(P + "-1.txt", text);
+    site.configure(TestPipeline.COLUMNS + "route: direct").land(P + "-1.txt", text);
     site.land(1, Event.of(1, 4, 1));
     site.land(2, Event.of(2, 2, 1));
     site.ok("load");
     site.backUpState();
-    site.configure(Site.COLUMNS + "route: direct\nsource: {zone: Asia/Tokyo}")
+    site.configure(TestPipeline.COLUMNS + "route: direct\nsource: {zone: Asia/Tokyo}")
         .ok("reprocess", "--process-time", P);
     site.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
     site.land("2017011202-2.txt", Event.tsv(Event.of(2, 3, 1)));
@@ -157,7 +159,7 @@ class RestoredStateIT {
     // A correction that only takes rows out, and has yet to be reprocessed.
     site.land(1, Event.of(1, 4, 1).subList(0, 2));
 
-    Outcome takeOver = site.ok("adopt", "--take-over");
+    CommandResult takeOver = site.ok("adopt", "--take-over");
 
     assertThat(takeOver.json().findValuesAsText("name"))
         .containsExactly(P + "-1.txt", "2017011201-1.txt", "2017011201-2.txt");
@@ -170,12 +172,12 @@ class RestoredStateIT {
 
   @Test
   void fileThatMayHaveBeenCorrectedSinceHoldsUpTheTakeOver() {
-    site.configure(Site.COLUMNS + "route: direct").land(0, first);
+    site.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
     site.ok("load");
     site.backUpState();
     Path stale = land(2, second);
     List<Event> corrected = Event.withOtherValues(second);
-    Disk.write(site.path("fix/" + P + "-2.txt"), Event.tsv(corrected));
+    TestFiles.write(site.path("fix/" + P + "-2.txt"), Event.tsv(corrected));
     site.ok("reprocess", "--process-time", P, "--from", "fix", "--missing", "keep");
     site.restoreState();
 
@@ -212,7 +214,7 @@ class RestoredStateIT {
 
     site.run("load").exits(2).says("older than");
     site.run("adopt", "--take-over").exits(3).says("move it out of landing");
-    Disk.delete(waiting);
+    TestFiles.delete(waiting);
     site.ok("adopt", "--take-over");
     land(3, third);
     site.ok("load");

@@ -19,15 +19,15 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.failure.Wording;
 import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
-import restate.ledger.Sighting;
 import restate.parallel.Workers;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.schema.TableName;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Ledgers;
-import restate.testing.Locations;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
 import restate.time.Grain;
 import restate.time.PeriodLength;
 
@@ -51,7 +51,7 @@ public final class Benchmark implements Runnable {
   private List<String> routes = List.of("staged", "direct", "cluster");
 
   private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
-  private Bench bench;
+  private BenchmarkRunner bench;
 
   private enum Work {
     PERIOD,
@@ -72,11 +72,11 @@ public final class Benchmark implements Runnable {
   @Override
   public void run() {
     Path root = Path.of(System.getProperty("restate.install")).resolveSibling("benchmark");
-    Disk.delete(root);
+    TestFiles.delete(root);
     out.println(Workers.COUNT + " cores, Java " + Runtime.version());
-    try (Bench started = new Bench(root)) {
+    try (BenchmarkRunner started = new BenchmarkRunner(root)) {
       bench = started;
-      Path small = Data.period(bench.folder("warm-up"), 0, 1, 300_000, 24);
+      Path small = BenchmarkData.period(bench.folder("warm-up"), 0, 1, 300_000, 24);
       with("baseline").forEach(side -> bench.load(side, small, "").close());
       for (Work work : works.isEmpty() ? List.of(Work.values()) : works) {
         switch (work) {
@@ -89,18 +89,18 @@ public final class Benchmark implements Runnable {
           case SCALE -> scale();
           case PARTITIONS -> partitions();
           case LEDGER -> ledger();
-          case LAYOUTS -> new Features(bench, runs, out).layouts();
-          case ROLLUPS -> new Features(bench, runs, out).rollups();
-          case CONVERT -> new Features(bench, runs, out).convert();
+          case LAYOUTS -> new FeatureBenchmarks(bench, runs, out).layouts();
+          case ROLLUPS -> new FeatureBenchmarks(bench, runs, out).rollups();
+          case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
         }
       }
     }
-    Disk.delete(root);
+    TestFiles.delete(root);
   }
 
   private void backfill() {
     Path files = bench.folder("backfill");
-    IntStream.range(0, 24).forEach(index -> Data.period(files, index, 1, 10_000, 24));
+    IntStream.range(0, 24).forEach(index -> BenchmarkData.period(files, index, 1, 10_000, 24));
     // The cluster route scans each period on its own, and is not meant for small ones.
     compare(
         "24 periods of 10,000 rows",
@@ -114,7 +114,7 @@ public final class Benchmark implements Runnable {
     List<String> wanted = null;
     for (int round = 0; round < runs; round++) {
       for (String side : sides) {
-        try (Bench.Loaded loaded = bench.load(side, files, "")) {
+        try (BenchmarkRunner.Loaded loaded = bench.load(side, files, "")) {
           timings.add(side, loaded.seconds);
           if (round == 0) {
             wanted = agreed(wanted, loaded.contents(), side);
@@ -130,15 +130,16 @@ public final class Benchmark implements Runnable {
     Map<String, Path> inputs = new LinkedHashMap<>();
     inputs.put("5,000,000 rows", usual());
     inputs.put(
-        "50,000,000 rows in one file", Data.period(bench.folder("long"), 0, 1, 10 * ROWS, 24));
-    inputs.put("2,000 event hours", Data.period(bench.folder("wide"), 0, 4, ROWS, 2_000));
+        "50,000,000 rows in one file",
+        BenchmarkData.period(bench.folder("long"), 0, 1, 10 * ROWS, 24));
+    inputs.put("2,000 event hours", BenchmarkData.period(bench.folder("wide"), 0, 4, ROWS, 2_000));
     for (String route : routes) {
       Timings timings = new Timings(route + " with " + SMALL_HEAP);
       for (int round = 0; round < scaleRuns; round++) {
         inputs.forEach(
             (name, files) -> {
               // restate has had Hive count each partition, which must do for so many rows.
-              try (Bench.Loaded loaded = bench.load(route, files, SMALL_HEAP)) {
+              try (BenchmarkRunner.Loaded loaded = bench.load(route, files, SMALL_HEAP)) {
                 timings.add(name, loaded.seconds);
               }
             });
@@ -152,7 +153,7 @@ public final class Benchmark implements Runnable {
     for (int periods : List.of(5, 1_000)) {
       Path files = bench.folder("periods-" + periods);
       for (int index = 0; index < periods; index++) {
-        Data.period(files, index, 1, index == 2 ? 10_000 : 20, 20);
+        BenchmarkData.period(files, index, 1, index == 2 ? 10_000 : 20, 20);
       }
       tables.put(Wording.count(20L * periods, "partition"), bench.load("direct", files, "").folder);
     }
@@ -171,28 +172,30 @@ public final class Benchmark implements Runnable {
   /** Any connection to Hive would fail the command, since its URL is for a port that is closed. */
   private void ledger() {
     Path folder = bench.folder("ledger");
-    Bench.configure(folder, "ten_years", "staged");
-    Path files = Disk.unchecked(() -> Files.createDirectories(folder.resolve("every-file")));
-    Ledger ledger = Ledger.open(Locations.of(folder.resolve("state")));
+    BenchmarkRunner.configure(folder, "ten_years", "staged");
+    Path files = TestFiles.unchecked(() -> Files.createDirectories(folder.resolve("every-file")));
+    Ledger ledger = Ledger.open(TestLocations.of(folder.resolve("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse("ten_years"),
             "127.0.0.1:1",
             Grain.HOUR,
             PeriodLength.HOUR,
-            TableLayout.PARTITIONED));
+            LayoutName.PARTITIONED));
     long[] rows = LongStream.rangeClosed(1, 24).map(lag -> 1_000_000 / (lag * lag)).toArray();
     for (int index = 0; index < TEN_YEARS; index++) {
-      Sighting unseen = Ledgers.file(index, 1);
-      Path file = Disk.write(files.resolve(unseen.name()), "x");
+      FileFingerprint unseen = TestLedgers.file(index, 1);
+      Path file = TestFiles.write(files.resolve(unseen.name()), "x");
       if (index >= TEN_YEARS - 30 * 24) {
-        Disk.unchecked(() -> Files.createLink(folder.resolve("landing/" + unseen.name()), file));
+        TestFiles.unchecked(
+            () -> Files.createLink(folder.resolve("landing/" + unseen.name()), file));
       }
-      Sighting seen = new Sighting(unseen.name(), unseen.sha256(), 1, file.toFile().lastModified());
-      Ledgers.commit(ledger, List.of(Ledgers.change(index, 1, seen, rows)));
+      FileFingerprint seen =
+          new FileFingerprint(unseen.name(), unseen.sha256(), 1, file.toFile().lastModified());
+      TestLedgers.commit(ledger, List.of(TestLedgers.change(index, 1, seen, rows)));
       // The last checkpoint is half as old as one gets.
       if (index == TEN_YEARS - 11) {
-        ledger.checkpoint();
+        ledger.writeCheckpointIfDue();
       }
     }
     Timings timings =
@@ -219,7 +222,7 @@ public final class Benchmark implements Runnable {
 
   private Path usual() {
     Path folder = bench.folder("usual");
-    return Files.exists(folder) ? folder : Data.period(folder, 0, 4, ROWS, 24);
+    return Files.exists(folder) ? folder : BenchmarkData.period(folder, 0, 4, ROWS, 24);
   }
 
   private List<String> with(String... others) {

@@ -17,9 +17,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.run.Progress;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 class UsageTest {
   @TempDir Path folder;
@@ -54,7 +54,8 @@ class UsageTest {
         "skip restate.yaml --reason x | not in the landing folder"
       })
   void mistakeExitsTwoAndIsToldInJsonToo(String line, String message) {
-    Outcome outcome = new Site(folder).json(line.split(" ", -1)).exits(2).says(message);
+    CommandResult outcome =
+        new TestPipeline(folder).json(line.split(" ", -1)).exits(2).says(message);
 
     assertThat(outcome.errorCode()).isEqualTo("usage");
     assertThat(folder.resolve(".restate")).doesNotExist();
@@ -62,7 +63,7 @@ class UsageTest {
 
   @Test
   void eventTimeNamesAColumnBeforeOrAfterAnyCommandButWait() {
-    Site site = new Site(folder);
+    TestPipeline site = new TestPipeline(folder);
     site.land(0, Event.of(0, 1, 1));
     site.run("check", "landing/2017011200-1.txt", "--event-time", "when")
         .exits(2)
@@ -77,7 +78,7 @@ class UsageTest {
 
   @Test
   void helpNeedsNoConfiguration() {
-    Site site = new Site(folder).configure("nonsense");
+    TestPipeline site = new TestPipeline(folder).configure("nonsense");
 
     assertThat(site.run("reprocess", "--help").exits(0).out())
         .contains("--missing=keep|drop", "--dry-run", "--json", "--state")
@@ -102,8 +103,8 @@ class UsageTest {
       String url =
           "jdbc:hive2://127.0.0.1:" + hangsUp.getLocalPort() + "/;password=hunter2hunter2;jwt=abc";
 
-      Outcome outcome =
-          new Site(folder).with("RESTATE_URL", url).json("query", "SELECT 1", "--verbose");
+      CommandResult outcome =
+          new TestPipeline(folder).with("RESTATE_URL", url).json("query", "SELECT 1", "--verbose");
 
       assertThat(outcome.exits(4).errorCode()).isEqualTo("hive-unreachable");
       assertThat(outcome.out() + outcome.err())

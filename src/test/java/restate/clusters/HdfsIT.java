@@ -18,14 +18,14 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
-import restate.testing.Child;
+import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
+import restate.testing.FaultyProxy;
 import restate.testing.SharedHive;
-import restate.testing.Site;
-import restate.testing.Wire;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** Landing, state and staging on HDFS, which the client finds through $HADOOP_CONF_DIR. */
 @Tag("clusters")
@@ -33,7 +33,7 @@ class HdfsIT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
   private static MiniDFSCluster hdfs;
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final String root = hdfs.getURI() + "/" + site.table();
 
   @BeforeAll
@@ -50,7 +50,7 @@ class HdfsIT {
   @BeforeEach
   void configure() {
     site.configure(
-        Site.COLUMNS
+        TestPipeline.COLUMNS
             + "landing: "
             + root
             + "/landing\nstate: "
@@ -63,7 +63,7 @@ class HdfsIT {
     Servers.writeSite(
         site.path("conf/core-site.xml"), Map.of("fs.defaultFS", hdfs.getURI().toString()));
     site.configure(
-        Site.COLUMNS
+        TestPipeline.COLUMNS
             + "landing: hdfs:///"
             + site.table()
             + "/landing\nstate: hdfs:///"
@@ -93,7 +93,7 @@ class HdfsIT {
     }
 
     long before = bytesReadHere();
-    Outcome load = site.ok("load", "--route", "cluster", "--max-rejects", "1");
+    CommandResult load = site.ok("load", "--route", "cluster", "--max-rejects", "1");
     site.ok(
         "reprocess", "--process-time", "2017011200", "--route", "cluster", "--max-rejects", "1");
     site.ok("verify");
@@ -119,7 +119,7 @@ class HdfsIT {
     site.ok(REPROCESS);
     land(second);
     try (OutputStream open = hdfs.getFileSystem().create(path("landing/2017011201-1.txt"))) {
-      Outcome load = site.ok("load", "--route", "cluster");
+      CommandResult load = site.ok("load", "--route", "cluster");
       assertThat(load.each("periods", "outcome")).isEmpty();
       assertThat(load.each("pending", "file")).containsExactly("2017011201-1.txt");
     }
@@ -149,10 +149,10 @@ class HdfsIT {
     land(Event.of(0, 9, 1, 2));
     site.ok("load");
     land(Event.of(0, 5, 1, 3));
-    try (Wire wire = new Wire(SharedHive.url())) {
+    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
       site.with("RESTATE_URL", wire.url());
-      wire.arm(Wire.Fault.HOLD, "DROP IF EXISTS");
-      try (Child frozen = site.start(REPROCESS)) {
+      wire.arm(FaultyProxy.Fault.HOLD, "DROP IF EXISTS");
+      try (ChildProcess frozen = site.start(REPROCESS)) {
         wire.awaitSprung();
         site.run("load").exits(5).says("process " + frozen.pid());
         frozen.signal("STOP");
@@ -175,7 +175,7 @@ class HdfsIT {
     Progress rival =
         (step, subject) -> {
           if (step == Progress.Step.COMMIT) {
-            Disk.unchecked(
+            TestFiles.unchecked(
                 () -> hdfs.getFileSystem().createNewFile(path("state/lock/000000000002.json")));
           }
         };
@@ -191,7 +191,7 @@ class HdfsIT {
   void loadsThatRaceLoadEachRowOnce() {
     List<Event> events = land(Event.of(0, 9, 1, 2));
 
-    List<Child> runs = Stream.generate(() -> site.start("load")).limit(3).toList();
+    List<ChildProcess> runs = Stream.generate(() -> site.start("load")).limit(3).toList();
 
     assertThat(runs.stream().map(run -> run.end().status())).contains(0).isSubsetOf(0, 5);
     assertThat(site.ok("history").each("runs", "run")).containsExactly("1");
@@ -216,7 +216,7 @@ class HdfsIT {
     Servers.writeSite(
         site.path("conf/core-site.xml"),
         Map.of("fs.bucket.impl", BucketFileSystem.class.getName()));
-    site.configure(Site.COLUMNS + "landing: bucket://" + site.path("landing"))
+    site.configure(TestPipeline.COLUMNS + "landing: bucket://" + site.path("landing"))
         .with("HADOOP_CONF_DIR", site.path("conf").toString());
     List<Event> events = site.land(0, Event.of(0, 5, 1));
 
@@ -235,7 +235,7 @@ class HdfsIT {
   }
 
   private List<Event> land(List<Event> events) {
-    return Disk.unchecked(
+    return TestFiles.unchecked(
         () -> {
           try (OutputStream out = hdfs.getFileSystem().create(path("landing/2017011200-1.txt"))) {
             out.write(Event.tsv(events).getBytes(UTF_8));

@@ -15,23 +15,23 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.run.Progress;
-import restate.testing.Child;
-import restate.testing.Disk;
+import restate.testing.ChildProcess;
 import restate.testing.Event;
-import restate.testing.HandMade;
+import restate.testing.FaultyProxy;
+import restate.testing.HandMadeTable;
 import restate.testing.SameRows;
 import restate.testing.SharedHive;
-import restate.testing.Site;
-import restate.testing.Wire;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** Hive 3.1.3 on Java 8 and MapReduce, without transactions, in a zone that is not UTC. */
 @Tag("clusters")
 class Hive3IT {
   private static final int PORT = Servers.freePort();
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
-  private static Child server;
+  private static ChildProcess server;
 
-  private final Site site = Site.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
+  private final TestPipeline site = TestPipeline.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
 
   @BeforeAll
   static void start() {
@@ -63,9 +63,10 @@ class Hive3IT {
             "mapreduce.jobtracker.staging.root.dir")
         .forEach(key -> settings.put(key, home.resolve(key).toString()));
     Servers.writeSite(home.resolve("hive-site.xml"), settings);
-    String jars = Disk.read(Path.of(System.getProperty("restate.install"), "../hive3/classpath"));
+    String jars =
+        TestFiles.read(Path.of(System.getProperty("restate.install"), "../hive3/classpath"));
     server =
-        new Child(
+        new ChildProcess(
             home,
             Map.of(),
             List.of(
@@ -75,8 +76,8 @@ class Hive3IT {
                 "-cp",
                 home + ":" + jars,
                 "org.apache.hive.service.server.HiveServer2"));
-    Site probe = Site.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
-    Disk.await(
+    TestPipeline probe = TestPipeline.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
+    TestFiles.await(
         "Hive 3 answers",
         () -> !server.isAlive() || probe.run("query", "SHOW TABLES").status() == 0);
     assertThat(probe.run("doctor").exits(0).out()).contains("Hive 3.1.3", "takes no locks");
@@ -90,7 +91,7 @@ class Hive3IT {
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
   void loadsReprocessesAndRollsBack(String format) {
-    site.configure(Site.COLUMNS + "stored-as: " + format);
+    site.configure(TestPipeline.COLUMNS + "stored-as: " + format);
     List<Event> other = site.land(1, Event.of(1, 5, 2));
 
     Servers.loadAndReprocess(site);
@@ -103,7 +104,7 @@ class Hive3IT {
   @ParameterizedTest
   @ValueSource(strings = {"stored-as: orc", "stored-as: parquet", "route: cluster"})
   void correctionWithEqualCountsIsProvedRowByRow(String how) {
-    site.configure(Site.COLUMNS + "replace: overwrite\nsource: {archive: move}\n" + how);
+    site.configure(TestPipeline.COLUMNS + "replace: overwrite\nsource: {archive: move}\n" + how);
     List<Event> first = site.land(0, Event.of(0, 6, 1, 2));
     site.ok("load");
     List<Event> corrected = site.land(0, Event.withOtherValues(first));
@@ -113,7 +114,7 @@ class Hive3IT {
     site.run(
             (step, subject) -> {
               if (step == Progress.Step.INTENT) {
-                Disk.files(site.path("state/staging")).forEach(Disk::delete);
+                TestFiles.files(site.path("state/staging")).forEach(TestFiles::delete);
               }
             },
             "rollback",
@@ -133,7 +134,7 @@ class Hive3IT {
   @ParameterizedTest
   @ValueSource(strings = {"drop", "overwrite"})
   void directRouteReplacesItsFiles(String replace) {
-    site.configure(Site.COLUMNS + "route: direct\nreplace: " + replace);
+    site.configure(TestPipeline.COLUMNS + "route: direct\nreplace: " + replace);
     Servers.loadAndReprocess(site);
     assertThat(site.dataFiles()).hasSameSizeAs(site.partitions());
     assertThat(site.rowCountStatistic()).isEqualTo(site.query("SELECT 1 FROM $T").size());
@@ -141,9 +142,9 @@ class Hive3IT {
 
   @Test
   void droppedFilesAreGoneThoughPurgeIsIgnored() {
-    HandMade.create(site, "EXTERNAL", "string", "'external.table.purge'='true'");
-    HandMade.insert(site, 0, Event.of(0, 3, 5));
-    HandMade.insert(site, 0, Event.of(0, 3, 6));
+    HandMadeTable.create(site, "EXTERNAL", "string", "'external.table.purge'='true'");
+    HandMadeTable.insert(site, 0, Event.of(0, 3, 5));
+    HandMadeTable.insert(site, 0, Event.of(0, 3, 6));
     site.ok("adopt");
     List<Event> fixed = site.land(0, Event.of(0, 7, 1));
 
@@ -156,9 +157,9 @@ class Hive3IT {
   @Test
   void unknownOutcomeIsRecoveredWithoutLocks() throws IOException {
     site.land(0, Event.of(0, 6, 1, 2));
-    try (Wire wire = new Wire("jdbc:hive2://127.0.0.1:" + PORT + "/")) {
+    try (FaultyProxy wire = new FaultyProxy("jdbc:hive2://127.0.0.1:" + PORT + "/")) {
       site.with("RESTATE_URL", wire.url());
-      wire.arm(Wire.Fault.CUT_AFTER, "INSERT OVERWRITE");
+      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
       site.run("load").exits(4);
       List<Event> fixed = site.land(0, Event.of(0, 5, 1, 3));
 

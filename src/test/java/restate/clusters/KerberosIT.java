@@ -17,9 +17,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.local.LocalHive;
-import restate.testing.Child;
+import restate.testing.ChildProcess;
 import restate.testing.SharedHive;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 @Tag("clusters")
 class KerberosIT {
@@ -36,8 +36,8 @@ class KerberosIT {
   private static LocalHive hive;
   private static String url;
 
-  private final Site site =
-      Site.on(url + ";principal=" + SERVER)
+  private final TestPipeline site =
+      TestPipeline.on(url + ";principal=" + SERVER)
           .with("KRB5_CONFIG", kdc.getKrb5conf().toString())
           .with("KRB5CCNAME", FOLDER.resolve("no-tickets").toString());
 
@@ -71,7 +71,7 @@ class KerberosIT {
 
   @Test
   void keytab() {
-    Servers.loadAndReprocess(site.configure(Site.COLUMNS + BY_KEYTAB));
+    Servers.loadAndReprocess(site.configure(TestPipeline.COLUMNS + BY_KEYTAB));
   }
 
   @Test
@@ -100,7 +100,7 @@ class KerberosIT {
             TokenFetcher.class.getName(),
             KEYTAB.toString(),
             url + ";principal=" + SERVER);
-    String encoded = new Child(FOLDER, Map.of(), command).end().exits(0).out().strip();
+    String encoded = new ChildProcess(FOLDER, Map.of(), command).end().exits(0).out().strip();
     Token<?> token = new Token<>();
     token.decodeFromUrlString(encoded);
     Credentials credentials = new Credentials();

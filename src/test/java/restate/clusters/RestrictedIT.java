@@ -12,8 +12,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.local.LocalHive;
 import restate.testing.Event;
-import restate.testing.Site;
-import restate.testing.Wire;
+import restate.testing.FaultyProxy;
+import restate.testing.TestPipeline;
 
 /** A server that refuses most SET keys, as Ranger does, and is in a zone that is not UTC. */
 @Tag("clusters")
@@ -29,7 +29,7 @@ class RestrictedIT {
           "-Duser.timezone=America/Los_Angeles");
 
   private final String url = HIVE.start().url().text();
-  private final Site site = Site.on(url);
+  private final TestPipeline site = TestPipeline.on(url);
 
   @AfterAll
   static void stop() {
@@ -39,7 +39,7 @@ class RestrictedIT {
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
   void loadsWithoutTheRefusedSettingsAndWithinTheServersCap(String format) {
-    site.configure(Site.COLUMNS + "stored-as: " + format);
+    site.configure(TestPipeline.COLUMNS + "stored-as: " + format);
     List<Event> events = site.land(0, Event.of(0, 10, 1, 2, 3, 4, 5));
 
     site.ok("load");
@@ -51,17 +51,17 @@ class RestrictedIT {
 
   @Test
   void refusedSettingOfTheUsersOwnIsAnError() {
-    site.configure(Site.COLUMNS + "hive: {settings: {hive.txn.manager: x}}");
+    site.configure(TestPipeline.COLUMNS + "hive: {settings: {hive.txn.manager: x}}");
 
     site.run("query", "SELECT 1").exits(2).says("Hive refuses hive.txn.manager");
   }
 
   @Test
   void recoveryWaitsOutAStatementThatItCannotEnd() throws IOException {
-    site.configure(Site.COLUMNS + "hive: {timeout: 30s}");
+    site.configure(TestPipeline.COLUMNS + "hive: {timeout: 30s}");
     site.land(0, Event.of(0, 6, 1, 2));
-    try (Wire wire = new Wire(url)) {
-      wire.arm(Wire.Fault.CUT_AFTER, "INSERT OVERWRITE");
+    try (FaultyProxy wire = new FaultyProxy(url)) {
+      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
       site.with("RESTATE_URL", wire.url()).run("load").exits(4);
       List<Event> fixed = site.land(0, Event.of(0, 5, 1, 3));
 

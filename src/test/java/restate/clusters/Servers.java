@@ -11,12 +11,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import restate.local.LocalHive;
-import restate.testing.Child;
-import restate.testing.Disk;
+import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.Outcome;
 import restate.testing.SharedHive;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** Real servers on loopback, each set up as some kind of cluster is. */
 final class Servers {
@@ -25,13 +25,13 @@ final class Servers {
   /** A Hive 4 with these lines laid over the local server's settings. Stop it after use. */
   static LocalHive hive4(String settings, String jvmOptions) {
     Path home = SharedHive.newFolder("hive-");
-    Disk.write(home.resolve("settings.properties"), settings);
-    Disk.write(home.resolve("jvm.options"), Child.QUICK_START + jvmOptions);
+    TestFiles.write(home.resolve("settings.properties"), settings);
+    TestFiles.write(home.resolve("jvm.options"), ChildProcess.QUICK_START + jvmOptions);
     return new LocalHive(home);
   }
 
   static int freePort() {
-    return Disk.unchecked(
+    return TestFiles.unchecked(
         () -> {
           try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
@@ -41,7 +41,7 @@ final class Servers {
 
   /** Writes a file such as {@code core-site.xml}. */
   static void writeSite(Path file, Map<String, String> settings) {
-    Disk.write(
+    TestFiles.write(
         file,
         settings.entrySet().stream()
             .map(
@@ -55,9 +55,10 @@ final class Servers {
   }
 
   /** The main job, each command in a process of its own and with all that it can log. */
-  static void loadAndReprocess(Site site, String... secrets) {
+  static void loadAndReprocess(TestPipeline site, String... secrets) {
     site.land(0, Event.of(0, 9, 1, 2, 3));
-    List<Outcome> outcomes = new ArrayList<>(List.of(site.start("load", "-v").end().exits(0)));
+    List<CommandResult> outcomes =
+        new ArrayList<>(List.of(site.start("load", "-v").end().exits(0)));
     site.land(0, Event.of(0, 4, 1, 4));
     outcomes.add(site.start("reprocess", "--process-time", "2017011200", "-v").end().exits(0));
     outcomes.add(
@@ -68,8 +69,8 @@ final class Servers {
     assertThat(Iterables.getLast(outcomes).json().get("rows").asInt()).isEqualTo(4);
     for (String secret : secrets) {
       outcomes.forEach(outcome -> assertThat(outcome.out() + outcome.err()).doesNotContain(secret));
-      Disk.files(site.path("state"))
-          .forEach(file -> assertThat(Disk.read(file)).doesNotContain(secret));
+      TestFiles.files(site.path("state"))
+          .forEach(file -> assertThat(TestFiles.read(file)).doesNotContain(secret));
     }
   }
 }

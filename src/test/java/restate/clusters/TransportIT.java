@@ -15,13 +15,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.local.LocalHive;
-import restate.testing.Child;
-import restate.testing.Disk;
+import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.Outcome;
+import restate.testing.FaultyProxy;
 import restate.testing.SharedHive;
-import restate.testing.Site;
-import restate.testing.Wire;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** TLS over both transports, with passwords that must show nowhere. */
 @Tag("clusters")
@@ -54,7 +54,7 @@ class TransportIT {
                     + STORE_PASSWORD
                     + " -keypass "
                     + STORE_PASSWORD));
-    new Child(STORE.getParent(), Map.of(), keytool).end().exits(0);
+    new ChildProcess(STORE.getParent(), Map.of(), keytool).end().exits(0);
   }
 
   @AfterEach
@@ -67,9 +67,9 @@ class TransportIT {
   void tls(boolean http) {
     hive = Servers.hive4((http ? HTTP : "") + TLS, "");
     String url = "jdbc:hive2://127.0.0.1:" + hive.start().port() + "/" + (http ? BY_HTTP : "");
-    String password = Disk.read(hive.home().resolve("password"));
-    Site site = Site.on(url + TRUST).with("HIVE_PASSWORD", password);
-    site.configure(Site.COLUMNS + "hive: {user: etl, password-env: HIVE_PASSWORD}");
+    String password = TestFiles.read(hive.home().resolve("password"));
+    TestPipeline site = TestPipeline.on(url + TRUST).with("HIVE_PASSWORD", password);
+    site.configure(TestPipeline.COLUMNS + "hive: {user: etl, password-env: HIVE_PASSWORD}");
 
     Servers.loadAndReprocess(site, password, STORE_PASSWORD);
 
@@ -78,7 +78,7 @@ class TransportIT {
         .end()
         .exits(4)
         .says("trust store");
-    Outcome wrong =
+    CommandResult wrong =
         site.with("RESTATE_URL", url + TRUST)
             .with("HIVE_PASSWORD", "wrong-secret")
             .start("query", "SELECT 1", "-v")
@@ -90,10 +90,10 @@ class TransportIT {
   @Test
   void httpDoesNotSendAnInsertAgainAfterACut() throws IOException {
     hive = Servers.hive4(HTTP, "");
-    try (Wire wire = new Wire(hive.start().url().text() + BY_HTTP)) {
-      Site site = Site.on(wire.url());
+    try (FaultyProxy wire = new FaultyProxy(hive.start().url().text() + BY_HTTP)) {
+      TestPipeline site = TestPipeline.on(wire.url());
       site.land(0, Event.of(0, 6, 1, 2));
-      wire.arm(Wire.Fault.CUT_AFTER, "INSERT OVERWRITE");
+      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
 
       assertThat(site.json("load").exits(4).errorCode()).isEqualTo("outcome-unknown");
       assertThat(wire.inserts()).isEqualTo(1);

@@ -12,18 +12,18 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Site;
+import restate.testing.HandMadeTable;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class CompactIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @Test
   void acidHoursBehindTheWatermarkEndAsOneFileAndAPeriodCanStillBeReplaced() {
-    site.configure(Site.COLUMNS + "layout: acid\nwatermark: {delay: 1h}");
+    site.configure(TestPipeline.COLUMNS + "layout: acid\nwatermark: {delay: 1h}");
     for (int index = 0; index < 3; index++) {
       table.put(index, site.land(index, Event.of(index, 9, index + 1, index + 4, index + 5)));
       site.ok("load");
@@ -56,9 +56,9 @@ class CompactIT {
     Crash.at(site, Progress.Step.PUBLISH, 1, "compact");
     before.stream()
         .filter(file -> file.toString().contains("process_time=2017011200"))
-        .forEach(Disk::delete);
+        .forEach(TestFiles::delete);
     assertThat(site.ok("status").texts("unfinished_upkeep")).containsExactly("compaction");
-    site.configure(Site.COLUMNS.replace("}", ", extra: int}"));
+    site.configure(TestPipeline.COLUMNS.replace("}", ", extra: int}"));
     site.ok("load");
 
     site.expect(table);
@@ -73,7 +73,7 @@ class CompactIT {
     Crash.at(site, Progress.Step.PUBLISH, 1, "compact");
     site.dataFiles().stream()
         .filter(file -> file.toString().contains("process_time=2017011200"))
-        .forEach(Disk::delete);
+        .forEach(TestFiles::delete);
     site.query("SHOW TABLES LIKE 'restate_compact_%'")
         .findValuesAsText("tab_name")
         .forEach(copy -> site.query("DROP TABLE " + copy));
@@ -99,15 +99,15 @@ class CompactIT {
   }
 
   private void fillByHand() {
-    HandMade.create(site, "EXTERNAL", "string", "'a'='b'");
+    HandMadeTable.create(site, "EXTERNAL", "string", "'a'='b'");
     table.put(
         0,
         IntStream.rangeClosed(1, 3)
-            .mapToObj(count -> HandMade.insert(site, 0, Event.of(0, count, 1)))
+            .mapToObj(count -> HandMadeTable.insert(site, 0, Event.of(0, count, 1)))
             .flatMap(List::stream)
             .toList());
-    table.put(1, HandMade.insert(site, 1, Event.of(1, 2, 1)));
+    table.put(1, HandMadeTable.insert(site, 1, Event.of(1, 2, 1)));
     site.configure("").ok("adopt");
-    site.configure(Site.COLUMNS);
+    site.configure(TestPipeline.COLUMNS);
   }
 }

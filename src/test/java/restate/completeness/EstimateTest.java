@@ -21,8 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.Event;
-import restate.testing.Ledgers;
-import restate.testing.Site;
+import restate.testing.TestLedgers;
+import restate.testing.TestPipeline;
 import restate.time.EventHour;
 import restate.time.Grain;
 
@@ -31,7 +31,7 @@ class EstimateTest {
 
   @Test
   void steadyArrivalsGiveTheirCurveThoughTheFirstHoursLackTheirEarlyRows() {
-    Feed feed = new Feed(folder).load(0, 30, Feed.STEADY);
+    SimulatedFeed feed = new SimulatedFeed(folder).load(0, 30, SimulatedFeed.STEADY);
 
     assertThat(feed.curve()).doesNotContainKey(0).containsEntry(4, 1.0);
     assertThat(feed.curve().get(1)).isCloseTo(0.60, within(1e-9));
@@ -46,7 +46,7 @@ class EstimateTest {
 
   @Test
   void standardErrorIsMacks() {
-    Feed feed = new Feed(folder);
+    SimulatedFeed feed = new SimulatedFeed(folder);
     // Twelve hours grow from 100 by 40 or 60, and the next has 100 so far.
     IntStream.rangeClosed(0, 13)
         .forEach(index -> feed.load(index, index + 1, 100, index % 2 == 0 ? 40 : 60));
@@ -58,11 +58,11 @@ class EstimateTest {
 
   @Test
   void thereIsNoGuessWithoutADozenHoursOrRowsOrNearAGap() {
-    Feed feed = new Feed(folder).load(0, 12, Feed.STEADY);
+    SimulatedFeed feed = new SimulatedFeed(folder).load(0, 12, SimulatedFeed.STEADY);
     assertThat(feed.curve()).isEmpty();
     assertUnknown(feed.hour(10), "little-history");
 
-    feed.load(12, 20, Feed.STEADY).load(21, 30, Feed.STEADY).load(30, 31, 0, 250);
+    feed.load(12, 20, SimulatedFeed.STEADY).load(21, 30, SimulatedFeed.STEADY).load(30, 31, 0, 250);
 
     assertUnknown(feed.hour(5), "gap");
     assertUnknown(feed.hour(20), "gap");
@@ -76,8 +76,8 @@ class EstimateTest {
     Map<String, SortedMap<EventHour, Long>> periods = new TreeMap<>();
     IntStream.range(0, 24 * 20)
         .mapToObj(Event::period)
-        .forEach(hour -> Feed.add(periods, hour.substring(0, 8), hour, 7));
-    Feed feed = new Feed(folder, Grain.HOUR, "1d", "").load(periods);
+        .forEach(hour -> SimulatedFeed.add(periods, hour.substring(0, 8), hour, 7));
+    SimulatedFeed feed = new SimulatedFeed(folder, Grain.HOUR, "1d", "").load(periods);
 
     assertThat(feed.hour(24 * 20 - 1).get("rows").asLong()).isEqualTo(7);
     assertUnknown(feed.hour(24 * 20 - 1), "long-periods");
@@ -85,8 +85,9 @@ class EstimateTest {
 
   @Test
   void rowsPastTheHorizonCountAndAreNotExpected() {
-    Feed feed =
-        new Feed(folder, Grain.HOUR, "1h", "completeness: {horizon: 2h}").load(0, 30, Feed.STEADY);
+    SimulatedFeed feed =
+        new SimulatedFeed(folder, Grain.HOUR, "1h", "completeness: {horizon: 2h}")
+            .load(0, 30, SimulatedFeed.STEADY);
 
     assertThat(feed.curve()).containsOnlyKeys(1, 2);
     assertThat(feed.hour(28).get("expected").asLong()).isEqualTo(850);
@@ -96,8 +97,9 @@ class EstimateTest {
 
   @Test
   void answerAsOfAPeriodIsThatOfALedgerThatEndsThereInWhateverOrder(@TempDir Path other) {
-    Feed whole = new Feed(folder).load(20, 40, 900, 100).load(0, 20, Feed.STEADY);
-    Feed part = new Feed(other).load(0, 20, Feed.STEADY);
+    SimulatedFeed whole =
+        new SimulatedFeed(folder).load(20, 40, 900, 100).load(0, 20, SimulatedFeed.STEADY);
+    SimulatedFeed part = new SimulatedFeed(other).load(0, 20, SimulatedFeed.STEADY);
 
     JsonNode then = whole.site.ok("completeness", "--as-of", Event.period(19)).json();
 
@@ -115,10 +117,10 @@ class EstimateTest {
     Map<String, SortedMap<EventHour, Long>> periods = new TreeMap<>();
     for (int quarter = 0; quarter < 4 * 20 + 1; quarter++) {
       String period = Event.period(quarter / 4) + List.of("00", "15", "30", "45").get(quarter % 4);
-      Feed.add(periods, period, Event.period(quarter / 4), 200);
-      Feed.add(periods, period, Event.period(quarter / 4 - 1), 50);
+      SimulatedFeed.add(periods, period, Event.period(quarter / 4), 200);
+      SimulatedFeed.add(periods, period, Event.period(quarter / 4 - 1), 50);
     }
-    Feed feed = new Feed(folder, Grain.HOUR, "15m", "").load(periods);
+    SimulatedFeed feed = new SimulatedFeed(folder, Grain.HOUR, "15m", "").load(periods);
 
     assertThat(feed.curve().get(0)).isCloseTo(0.8, within(1e-9));
     assertThat(feed.hour(20).get("complete").asDouble()).isEqualTo(0.2);
@@ -129,11 +131,12 @@ class EstimateTest {
   void lagsAreInUtcAndMayBeNegativeAndWrongClocksAreNoRecentHour() {
     Map<String, SortedMap<EventHour, Long>> periods = new TreeMap<>();
     for (int index = 0; index < 30; index++) {
-      Feed.add(periods, Event.period(index + 9), Event.period(index + 1), 100);
-      Feed.add(periods, Event.period(index + 9), Event.period(index), 300);
-      Feed.add(periods, Event.period(index + 9), "2099010100", 1);
+      SimulatedFeed.add(periods, Event.period(index + 9), Event.period(index + 1), 100);
+      SimulatedFeed.add(periods, Event.period(index + 9), Event.period(index), 300);
+      SimulatedFeed.add(periods, Event.period(index + 9), "2099010100", 1);
     }
-    Feed feed = new Feed(folder, Grain.HOUR, "1h", "source: {zone: Asia/Tokyo}").load(periods);
+    SimulatedFeed feed =
+        new SimulatedFeed(folder, Grain.HOUR, "1h", "source: {zone: Asia/Tokyo}").load(periods);
 
     assertThat(feed.curve()).containsEntry(-1, 0.25).containsEntry(0, 1.0);
     assertThat(feed.site.ok("completeness").each("hours", "event_hour")).endsWith(Event.period(30));
@@ -148,11 +151,11 @@ class EstimateTest {
         .datesUntil(LocalDate.of(2017, 11, 4))
         .forEach(
             day -> {
-              Feed.add(periods, name.apply(day), name.apply(day), 60);
-              Feed.add(periods, name.apply(day), name.apply(day.minusDays(1)), 40);
+              SimulatedFeed.add(periods, name.apply(day), name.apply(day), 60);
+              SimulatedFeed.add(periods, name.apply(day), name.apply(day.minusDays(1)), 40);
             });
-    Feed feed =
-        new Feed(folder, Grain.DAY, "1d", "source: {period: 1d, zone: Europe/London}")
+    SimulatedFeed feed =
+        new SimulatedFeed(folder, Grain.DAY, "1d", "source: {period: 1d, zone: Europe/London}")
             .load(periods);
 
     assertThat(feed.hour("20171103").get("complete").asDouble()).isEqualTo(0.6);
@@ -160,7 +163,7 @@ class EstimateTest {
 
   @Test
   void emptyLedgerAnswersWithNothing() {
-    Site site = new Site(folder);
+    TestPipeline site = new TestPipeline(folder);
 
     assertThat(site.ok("completeness").json().get("watermark").isNull()).isTrue();
     assertThat(site.run("completeness").exits(0).out()).contains("restate load");
@@ -180,12 +183,17 @@ class EstimateTest {
           .doubles((long) (2_000 + 800 * Math.sin(hour * Math.PI / 12)))
           .forEach(draw -> rows[-Arrays.binarySearch(curve, draw) - 1]++);
       for (int lag = Math.max(1, -hour); lag <= curve.length && hour + lag < 720; lag++) {
-        Feed.add(periods, Event.period(hour + lag), Event.period(hour), rows[lag - 1]);
+        SimulatedFeed.add(periods, Event.period(hour + lag), Event.period(hour), rows[lag - 1]);
       }
     }
 
     JsonNode result =
-        new Feed(folder).load(periods).site.ok("completeness", "--backtest").json().get("backtest");
+        new SimulatedFeed(folder)
+            .load(periods)
+            .site
+            .ok("completeness", "--backtest")
+            .json()
+            .get("backtest");
 
     System.out.println(
         "Seed " + seed + ": " + result.get("lags").get(0) + ", all " + result.get("all"));
@@ -200,8 +208,8 @@ class EstimateTest {
   @Test
   void rangeAlsoHoldsWhenEachPeriodsCatchVariesByItself() {
     Random random = new Random(1);
-    Feed feed = new Feed(folder);
-    Ledgers.commit(
+    SimulatedFeed feed = new SimulatedFeed(folder);
+    TestLedgers.commit(
         feed.ledger,
         IntStream.range(0, 720)
             .mapToObj(
@@ -229,7 +237,7 @@ class EstimateTest {
 
   @Test
   void backtestSeesNothingPastItsCutOff() {
-    Feed feed = new Feed(folder).load(0, 20, 500).load(20, 30, 500, 500);
+    SimulatedFeed feed = new SimulatedFeed(folder).load(0, 20, 500).load(20, 30, 500, 500);
 
     JsonNode score =
         feed.site

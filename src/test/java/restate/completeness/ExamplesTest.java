@@ -19,8 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.xml.sax.SAXException;
-import restate.testing.Disk;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class ExamplesTest {
   @TempDir Path folder;
@@ -42,7 +42,7 @@ class ExamplesTest {
         SchemaFactory.newInstance(XMLConstants.W3C_XML_SCHEMA_NS_URI)
             .newSchema(schemas)
             .newValidator();
-    String text = Disk.read(Path.of("examples/oozie", name));
+    String text = TestFiles.read(Path.of("examples/oozie", name));
 
     validator.validate(new StreamSource(new StringReader(text)));
 
@@ -57,10 +57,10 @@ class ExamplesTest {
 
   @Test
   void crontabsCommandsAreAllKnown() {
-    Site site = new Site(folder);
+    TestPipeline site = new TestPipeline(folder);
     List<String> commands =
         Pattern.compile("(?m)^[^#]*?\\$RESTATE ([^>|&\\n]*)")
-            .matcher(Disk.read(Path.of("examples/crontab")))
+            .matcher(TestFiles.read(Path.of("examples/crontab")))
             .results()
             .map(
                 found ->

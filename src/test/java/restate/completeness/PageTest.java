@@ -11,9 +11,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.ledger.Entry;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 import restate.time.ProcessTime;
 
 class PageTest {
@@ -21,7 +21,11 @@ class PageTest {
 
   @Test
   void pageShowsEachPartAndKeepsTextAsText() {
-    Feed feed = new Feed(folder).load(0, 20, Feed.STEADY).load(21, 30, Feed.STEADY).load(25, 26, 7);
+    SimulatedFeed feed =
+        new SimulatedFeed(folder)
+            .load(0, 20, SimulatedFeed.STEADY)
+            .load(21, 30, SimulatedFeed.STEADY)
+            .load(25, 26, 7);
     String hostile = "<script>alert(1)</script> {{table}} \"><img src=x>";
     feed.ledger.append(new Entry.Refused(new ProcessTime(Event.period(30)), "", hostile));
 
@@ -43,8 +47,8 @@ class PageTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 3, 8_760})
   void pageStaysSmallAndWellFormed(int periods) {
-    Feed feed =
-        new Feed(folder)
+    SimulatedFeed feed =
+        new SimulatedFeed(folder)
             .load(
                 0,
                 periods,
@@ -58,10 +62,10 @@ class PageTest {
     assertThat(page.select("svg")).hasSize(periods == 0 ? 0 : periods < 12 ? 2 : 3);
   }
 
-  private static Document page(Site site) {
-    Disk.write(site.path("out/page.html"), "an older one");
+  private static Document page(TestPipeline site) {
+    TestFiles.write(site.path("out/page.html"), "an older one");
     site.ok("completeness", "--html", "out/page.html");
-    assertThat(Disk.files(site.path("out"))).hasSize(1);
-    return Jsoup.parse(Disk.read(site.path("out/page.html")));
+    assertThat(TestFiles.files(site.path("out"))).hasSize(1);
+    return Jsoup.parse(TestFiles.read(site.path("out/page.html")));
   }
 }

@@ -6,18 +6,18 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** Markers and metrics around real loads. */
 class SchedulingIT {
-  private final Site site = Site.create().at("2017-01-12T06:00:00Z");
+  private final TestPipeline site = TestPipeline.create().at("2017-01-12T06:00:00Z");
 
   @Test
   void markerIsAwayFromBeforeRowsAreDroppedUntilTheyAreBack() {
     site.configure(
-        Site.COLUMNS
+        TestPipeline.COLUMNS
             + "watermark: {delay: 0s}\ncompleteness: {markers: done}\nmetrics: {prometheus: restate.prom}\nsource: {max-rejects: 1}");
     site.land(0, Event.of(0, 4, 1));
     site.land("2017011201-1.txt", Event.tsv(Event.of(1, 3, 1)) + "bad\n");
@@ -25,7 +25,7 @@ class SchedulingIT {
     Path marker = site.path("done/2017011123/_SUCCESS");
     assertThat(marker).exists();
     assertThat(
-            Disk.read(site.path("restate.prom"))
+            TestFiles.read(site.path("restate.prom"))
                 .replace("{table=\"default." + site.table() + "\"}", ""))
         .contains(
             "restate_run_rows_read 8.0",

@@ -8,15 +8,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import restate.config.Replace;
-import restate.ledger.Change;
+import restate.config.ReplaceMode;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
 import restate.ledger.Version;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Ledgers;
-import restate.testing.Locations;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
 import restate.time.Grain;
 import restate.time.ProcessTime;
 
@@ -25,8 +25,9 @@ class WaitTest {
 
   @Test
   void hourPassesOnceTheWatermarkHasReachedItsEnd() {
-    Feed feed =
-        new Feed(folder, Grain.HOUR, "1h", "watermark: {delay: 7199s}").load(0, 6, Feed.STEADY);
+    SimulatedFeed feed =
+        new SimulatedFeed(folder, Grain.HOUR, "1h", "watermark: {delay: 7199s}")
+            .load(0, 6, SimulatedFeed.STEADY);
 
     assertThat(feed.blocks(2)).isEmpty();
     assertThat(feed.blocks(3)).containsExactly("watermark");
@@ -43,12 +44,12 @@ class WaitTest {
 
   @Test
   void shareGoesByTheEstimateAndNeverPassesOnNull() {
-    Feed feed = new Feed(folder);
+    SimulatedFeed feed = new SimulatedFeed(folder);
     assertThat(feed.blocks(0, "--complete", "0.5")).containsExactly("no-estimate");
-    feed.load(0, 6, Feed.STEADY);
+    feed.load(0, 6, SimulatedFeed.STEADY);
     assertThat(feed.blocks(0, "--complete", "0.5")).containsExactly("no-estimate");
 
-    feed.load(6, 400, Feed.STEADY);
+    feed.load(6, 400, SimulatedFeed.STEADY);
 
     assertThat(feed.blocks(397, "--complete", "85%")).isEmpty();
     assertThat(feed.blocks(397, "--complete", "0.86")).containsExactly("incomplete");
@@ -58,7 +59,10 @@ class WaitTest {
 
   @Test
   void gapHoldsUpTheHoursOfItsHorizonAndNoOthers() {
-    Feed feed = new Feed(folder).load(0, 60, Feed.STEADY).load(61, 70, Feed.STEADY);
+    SimulatedFeed feed =
+        new SimulatedFeed(folder)
+            .load(0, 60, SimulatedFeed.STEADY)
+            .load(61, 70, SimulatedFeed.STEADY);
 
     assertThat(IntStream.of(11, 12, 60, 61).mapToObj(feed::blocks))
         .containsExactly(List.of(), List.of("gap"), List.of("gap"), List.of());
@@ -73,9 +77,10 @@ class WaitTest {
   void unfinishedChangeAlsoHoldsUpAnHourThatItHasVeryLateRowsIn() {
     long[] late = new long[70];
     late[69] = 1;
-    Feed feed = new Feed(folder).load(0, 80, Feed.STEADY).load(80, 81, late);
+    SimulatedFeed feed =
+        new SimulatedFeed(folder).load(0, 80, SimulatedFeed.STEADY).load(80, 81, late);
 
-    feed.ledger.append(Ledgers.intent(9, List.of(feed.change(80, 5))));
+    feed.ledger.append(TestLedgers.intent(9, List.of(feed.change(80, 5))));
 
     assertThat(IntStream.of(10, 11, 32).mapToObj(feed::blocks))
         .containsExactly(List.of("unfinished"), List.of(), List.of("unfinished"));
@@ -83,36 +88,37 @@ class WaitTest {
 
   @Test
   void waitingEndsWhenALoadComes() {
-    Feed feed = new Feed(folder).load(0, 3, Feed.STEADY);
+    SimulatedFeed feed = new SimulatedFeed(folder).load(0, 3, SimulatedFeed.STEADY);
     CompletableFuture<List<String>> waiting =
         CompletableFuture.supplyAsync(() -> feed.blocks(3, "--timeout", "999999d"));
 
     assertThat(feed.blocks(3, "--timeout", "1s")).containsExactly("watermark");
     assertThat(waiting).isNotDone();
-    feed.load(3, 9, Feed.STEADY);
+    feed.load(3, 9, SimulatedFeed.STEADY);
 
     assertThat(waiting.join()).isEmpty();
   }
 
   @Test
   void refusalHoldsUpItsHoursUntilItsCauseIsGone() {
-    Feed feed = new Feed(folder).load(0, 9, Feed.STEADY);
+    SimulatedFeed feed = new SimulatedFeed(folder).load(0, 9, SimulatedFeed.STEADY);
     Path changed = feed.site.land(Event.period(7) + "-1.txt", "other bytes");
     feed.site.run("load").exits(3);
     assertThat(feed.blocks(2)).containsExactly("refused");
 
-    Ledgers.commit(
-        Ledger.open(Locations.of(feed.site.path("state"))),
-        List.of(new Change(feed.change(7, 5).version(), Replace.DROP, List.of(), List.of())));
+    TestLedgers.commit(
+        Ledger.open(TestLocations.of(feed.site.path("state"))),
+        List.of(
+            new PeriodChange(feed.change(7, 5).version(), ReplaceMode.DROP, List.of(), List.of())));
     assertThat(feed.blocks(2))
         .as("after a change that leaves the file waiting")
         .containsExactly("refused");
 
-    Disk.delete(changed);
+    TestFiles.delete(changed);
     feed.site.ok("load");
     assertThat(feed.blocks(2)).isEmpty();
 
-    Disk.write(changed, "other bytes");
+    TestFiles.write(changed, "other bytes");
     feed.site.run("load").exits(3);
     feed.site.ok("skip", changed.toString(), "--reason", "a copy gone wrong");
     assertThat(feed.blocks(2)).isEmpty();
@@ -120,8 +126,8 @@ class WaitTest {
 
   @Test
   void markersAreThoseOfTheHoursThatPass() {
-    Feed feed =
-        new Feed(folder, Grain.HOUR, "1h", "completeness: {markers: done, horizon: 3h}")
+    SimulatedFeed feed =
+        new SimulatedFeed(folder, Grain.HOUR, "1h", "completeness: {markers: done, horizon: 3h}")
             .load(0, 12, 5);
     feed.site.ok("load", "--dry-run");
     assertThat(feed.site.path("done")).doesNotExist();
@@ -134,22 +140,22 @@ class WaitTest {
 
     feed.ledger.append(new Entry.Refused(new ProcessTime(Event.period(5)), "", ""));
     feed.site.land(Event.period(5) + "-1.txt", "other bytes");
-    Disk.delete(feed.site.path("done/.restate-markers"));
-    Disk.delete(feed.site.path("done/" + Event.period(12)));
+    TestFiles.delete(feed.site.path("done/.restate-markers"));
+    TestFiles.delete(feed.site.path("done/" + Event.period(12)));
     assertMarkers(feed, 11);
   }
 
   @Test
   void periodNamedForTheFutureHidesNoDeadFeedAndCanBeWithdrawn() {
-    Feed feed = new Feed(folder).load(0, 9, 5).load(500_000, 500_001, 5);
+    SimulatedFeed feed = new SimulatedFeed(folder).load(0, 9, 5).load(500_000, 500_001, 5);
     feed.site.at("2017-01-13T00:00:00Z").run("status", "--max-age", "2h").exits(6);
     assertThat(feed.blocks(2)).containsExactly("gap");
 
     Version empty = feed.change(500_000).version();
-    Ledgers.commit(
+    TestLedgers.commit(
         feed.ledger,
         List.of(
-            new Change(
+            new PeriodChange(
                 new Version(
                     empty.processTime(),
                     2,
@@ -161,7 +167,7 @@ class WaitTest {
                     0,
                     null,
                     null),
-                Replace.DROP,
+                ReplaceMode.DROP,
                 List.of(),
                 List.of())));
 
@@ -172,9 +178,9 @@ class WaitTest {
   @Test
   void twoTablesCannotShareMarkers(@TempDir Path other) {
     String yaml = "completeness: {markers: " + folder.resolve("done") + "}";
-    new Feed(folder, Grain.HOUR, "1h", yaml).load(0, 9, 5).site.ok("load");
+    new SimulatedFeed(folder, Grain.HOUR, "1h", yaml).load(0, 9, 5).site.ok("load");
 
-    new Feed(other, Grain.HOUR, "1h", yaml)
+    new SimulatedFeed(other, Grain.HOUR, "1h", yaml)
         .load(0, 3, 5)
         .site
         .run("load")
@@ -184,10 +190,10 @@ class WaitTest {
     assertThat(folder.resolve("done/2017011204/_SUCCESS")).exists();
   }
 
-  private static void assertMarkers(Feed feed, int count) {
+  private static void assertMarkers(SimulatedFeed feed, int count) {
     feed.site.run("load");
     assertThat(
-            Disk.files(feed.site.path("done")).stream()
+            TestFiles.files(feed.site.path("done")).stream()
                 .filter(file -> file.endsWith("_SUCCESS"))
                 .map(file -> file.getParent().getFileName().toString()))
         .hasSize(count)

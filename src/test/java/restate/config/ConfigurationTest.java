@@ -11,8 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.failure.Secrets;
-import restate.testing.Disk;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class ConfigurationTest {
   @TempDir Path folder;
@@ -44,17 +44,17 @@ class ConfigurationTest {
         "columns: [ | not valid YAML"
       })
   void mistakeIsNamed(String yaml, String message) {
-    new Site(folder).configure(yaml).run("status").exits(2).says(message);
+    new TestPipeline(folder).configure(yaml).run("status").exits(2).says(message);
   }
 
   @Test
   void relativePathsStartAtTheFileAndFlagsAtTheWorkingFolder() {
-    Disk.write(
+    TestFiles.write(
         folder.resolve("conf/a.yaml"), "table: T\nlanding: in\nhive: {url: 'jdbc:hive2://a:1/'}");
     Optional<String> none = Optional.empty();
     Configuration configuration =
         new Configuration(
-            new Flags(none, none, none, none, Optional.of("s"), none, none, none),
+            new CommandLineOverrides(none, none, none, none, Optional.of("s"), none, none, none),
             Map.of("RESTATE_CONFIG", "conf/a.yaml", "RESTATE_URL", "jdbc:hive2://b:2/"),
             folder);
 
@@ -66,7 +66,7 @@ class ConfigurationTest {
 
   @Test
   void secretAmongTheSettingsIsMasked() {
-    new Site(folder)
+    new TestPipeline(folder)
         .configure("hive: {settings: {fs.s3a.secret.key: wJalr-test-value}}")
         .ok("status");
 
@@ -76,8 +76,8 @@ class ConfigurationTest {
 
   @Test
   void urlNeedsAStateFolder() {
-    Site site = new Site(folder);
-    Disk.write(site.path("restate.yaml"), "table: t");
+    TestPipeline site = new TestPipeline(folder);
+    TestFiles.write(site.path("restate.yaml"), "table: t");
 
     site.run("status", "--url", "jdbc:hive2://a:1/").exits(2).says("--state");
   }
@@ -87,7 +87,7 @@ class ConfigurationTest {
     for (String yaml :
         List.of(
             "[".repeat(20_000) + "]".repeat(20_000), "{a: ".repeat(20_000) + "}".repeat(20_000))) {
-      new Site(folder)
+      new TestPipeline(folder)
           .configure("source: {ignore: " + yaml + "}")
           .run("status")
           .exits(2)

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 class RollupSettingsTest {
   @TempDir Path folder;
@@ -39,7 +39,7 @@ class RollupSettingsTest {
         "r: {window: fixed 1h, late: every 1h, measures: {n: count(*)}} | use each or none"
       })
   void mistakeIsNamedWithItsLine(String yaml, String message) {
-    new Site(folder)
+    new TestPipeline(folder)
         .configure("rollups:\n  " + yaml)
         .run("status")
         .exits(2)

@@ -15,10 +15,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.testing.Disk;
-import restate.testing.Locations;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.CommandResult;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 
 class ConvertTest {
   @TempDir Path folder;
@@ -30,22 +30,22 @@ class ConvertTest {
         "day=2017-01-13/kind=__HIVE_DEFAULT_PARTITION__/2.parquet",
         "optional int64 id; optional binary Name (UTF8);",
         2);
-    Disk.write(folder.resolve("lake/_SUCCESS"), "");
-    Site site = new Site(folder);
+    TestFiles.write(folder.resolve("lake/_SUCCESS"), "");
+    TestPipeline site = new TestPipeline(folder);
 
     site.ok("delta", "convert", "lake", "--dry-run");
     assertThat(folder.resolve("lake/_delta_log")).doesNotExist();
-    Outcome outcome = site.ok("delta", "convert", "lake", "--key", "day=date");
+    CommandResult outcome = site.ok("delta", "convert", "lake", "--key", "day=date");
 
     assertThat(outcome.texts("columns")).containsExactly("id", "Name", "day", "kind");
     assertThat(
-            new DeltaLog(Locations.of(folder.resolve("lake")))
+            new DeltaLog(TestLocations.of(folder.resolve("lake")))
                 .files().stream()
                     .map(file -> file.path() + " " + file.keys().get("kind") + " " + file.rows()))
         .containsExactlyInAnyOrder(
             "day=2017-01-12/kind=a%2Fb/1.parquet a/b 3",
             "day=2017-01-13/kind=__HIVE_DEFAULT_PARTITION__/2.parquet null 2");
-    assertThat(Disk.read(folder.resolve("lake/_delta_log/00000000000000000000.json")))
+    assertThat(TestFiles.read(folder.resolve("lake/_delta_log/00000000000000000000.json")))
         .contains("\\\"maxValues\\\":{\\\"id\\\":2}");
     assertThat(site.run("delta", "convert", "lake").exits(0).out())
         .contains("was already a Delta table of 5 rows");
@@ -65,12 +65,15 @@ class ConvertTest {
   void fileThatDoesNotFitIsNamedAndNoLogIsWritten(String path, String fields, String message) {
     write("n=1/a.parquet", "optional int64 id;", 1);
     if (fields == null) {
-      Disk.write(folder.resolve("lake/" + path), "some text, long enough for a footer");
+      TestFiles.write(folder.resolve("lake/" + path), "some text, long enough for a footer");
     } else {
       write(path, fields, 0);
     }
 
-    new Site(folder).run("delta", "convert", "lake", "--key", "n=int").exits(3).says(message);
+    new TestPipeline(folder)
+        .run("delta", "convert", "lake", "--key", "n=int")
+        .exits(3)
+        .says(message);
 
     assertThat(folder.resolve("lake/_delta_log")).doesNotExist();
   }
@@ -78,7 +81,7 @@ class ConvertTest {
   private void write(String path, String fields, int rows) {
     MessageType schema = MessageTypeParser.parseMessageType("message m {" + fields + "}");
     Path file = folder.resolve("lake/" + path);
-    Disk.unchecked(
+    TestFiles.unchecked(
         () -> {
           Files.createDirectories(file.getParent());
           try (ParquetWriter<Group> writer =

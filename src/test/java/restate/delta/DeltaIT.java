@@ -14,23 +14,23 @@ import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
-import restate.testing.Child;
+import restate.testing.ChildProcess;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Locations;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 
 /** What restate itself can tell of the copy. {@link DeltaSparkIT} has another reader judge it. */
 class DeltaIT {
-  private static final String DELTA = Site.COLUMNS + "delta: {location: lake}\n";
+  private static final String DELTA = TestPipeline.COLUMNS + "delta: {location: lake}\n";
 
-  private final Site site = Site.create().configure(DELTA);
+  private final TestPipeline site = TestPipeline.create().configure(DELTA);
 
   @Test
   void eachRunIsOneCommitAndACrashOnEitherSideOfItAddsNothingTwice() {
     site.land(0, Event.of(0, 6, 1, 2));
-    site.configure(Site.COLUMNS).ok("load");
+    site.configure(TestPipeline.COLUMNS).ok("load");
     assertThat(site.configure(DELTA).ok("status").texts("next"))
         .containsExactly("restate delta sync");
     assertThat(site.ok("delta", "sync", "--dry-run").texts("sql"))
@@ -56,7 +56,7 @@ class DeltaIT {
     assertThat(site.query("SHOW TABLES LIKE 'restate_delta_*'")).isEmpty();
     assertThat(site.ok("delta", "sync").json().get("run").isNull()).isTrue();
     site.ok("verify", "--deep");
-    try (Child child = site.with("RESTATE_OPTS", "-Xlog:class+load:stderr").start("load")) {
+    try (ChildProcess child = site.with("RESTATE_OPTS", "-Xlog:class+load:stderr").start("load")) {
       assertThat(child.end().exits(0).err())
           .contains("restate.delta.DeltaCopy")
           .doesNotContain("io.delta", "org.apache.kafka");
@@ -68,11 +68,11 @@ class DeltaIT {
     site.land(0, Event.of(0, 6, 1, 2));
     site.ok("load");
     Path lost = parquet().get(0);
-    Path orphan = Disk.write(lost.resolveSibling("2017011200-v9-c9-0.parquet"), "x");
-    Path foreign = Disk.write(lost.resolveSibling("part-0.parquet"), "x");
+    Path orphan = TestFiles.write(lost.resolveSibling("2017011200-v9-c9-0.parquet"), "x");
+    Path foreign = TestFiles.write(lost.resolveSibling("part-0.parquet"), "x");
     Path nested =
-        Disk.write(site.path("lake/other").resolve(site.path("lake").relativize(orphan)), "x");
-    Disk.delete(lost);
+        TestFiles.write(site.path("lake/other").resolve(site.path("lake").relativize(orphan)), "x");
+    TestFiles.delete(lost);
     site.run("delta", "convert", "lake/other").exits(2).says("restate delta sync");
 
     site.run("verify").exits(6);
@@ -127,7 +127,8 @@ class DeltaIT {
   @Tag("slow")
   void expiryIsACommitAndItsFilesGoWhenNoRetainedVersionNeedsThem() {
     site.configure(
-        Site.COLUMNS + "layout: acid\ndelta: {location: lake, keep: 2d}\nretention: {table: 3h}");
+        TestPipeline.COLUMNS
+            + "layout: acid\ndelta: {location: lake, keep: 2d}\nretention: {table: 3h}");
     site.land(0, Event.of(0, 6, 1, 9));
     site.ok("load");
 
@@ -148,13 +149,14 @@ class DeltaIT {
 
   @Test
   void folderThatHoldsOtherFilesIsRefusedAndTheLoadStands() {
-    Disk.write(site.path("lake/notes.txt"), "mine");
+    TestFiles.write(site.path("lake/notes.txt"), "mine");
     site.land(0, Event.of(0, 2, 1));
 
     site.run("load").exits(2).says("notes.txt", "a folder of its own");
 
     assertThat(site.ok("status").json().get("rows").asInt()).isEqualTo(2);
-    site.configure(Site.COLUMNS + "delta: {location: " + site.dataFiles().get(0).getParent() + "}");
+    site.configure(
+        TestPipeline.COLUMNS + "delta: {location: " + site.dataFiles().get(0).getParent() + "}");
     site.run("delta", "sync", "--take-over").exits(2).says("Hive would read its files");
   }
 
@@ -172,7 +174,7 @@ class DeltaIT {
   }
 
   private DeltaLog log() {
-    return new DeltaLog(Locations.of(site.path("lake")));
+    return new DeltaLog(TestLocations.of(site.path("lake")));
   }
 
   private List<String> live() {
@@ -188,7 +190,7 @@ class DeltaIT {
   }
 
   private List<Path> parquet() {
-    return Disk.files(site.path("lake")).stream()
+    return TestFiles.files(site.path("lake")).stream()
         .filter(file -> DataFile.isOwn(site.path("lake").relativize(file).toString()))
         .toList();
   }

@@ -12,17 +12,17 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.testing.Child;
+import restate.testing.ChildProcess;
 import restate.testing.Event;
 import restate.testing.Peers;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 /** delta-spark, in another time zone, reads what restate commits. */
 @Tag("peers")
 class DeltaSparkIT {
   private static final String DELTA = "delta: {location: lake}\n";
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final String lake = "delta.`" + site.path("lake") + "`";
 
   @ParameterizedTest
@@ -30,7 +30,8 @@ class DeltaSparkIT {
   void everyVersionHasTheRowsThatHiveHadThen(String layout) {
     String rest = DELTA + "layout: " + layout + "\n";
     List<List<String>> hive = new ArrayList<>();
-    site.configure(Site.COLUMNS.replace("buffer_time_ms: bigint", "buffer_time_ms: int") + rest);
+    site.configure(
+        TestPipeline.COLUMNS.replace("buffer_time_ms: bigint", "buffer_time_ms: int") + rest);
     site.land(0, Event.of(0, 9, 1, 2, 3));
     site.land(1, Event.of(1, 5, 1));
     hive.add(after("load"));
@@ -38,17 +39,19 @@ class DeltaSparkIT {
     hive.add(after("reprocess", "--process-time", Event.period(0)));
     hive.add(after("rollback", "--process-time", Event.period(0)));
     site.land(2, Event.of(2, 5, 1, 2));
-    try (Child child = site.start("load")) {
+    try (ChildProcess child = site.start("load")) {
       child.awaitLog("Publishing " + DeltaCopy.SUBJECT);
     }
     assertThat(site.ok("status").json().at("/delta/behind").asBoolean()).isTrue();
     hive.add(after("load"));
     site.configure(
-        Site.COLUMNS.replace("buffer_time_ms: bigint}", "buffer_time_ms: int, extra: string}")
+        TestPipeline.COLUMNS.replace(
+                "buffer_time_ms: bigint}", "buffer_time_ms: int, extra: string}")
             + rest);
     site.land(Event.period(3) + "-1.txt", Event.tsv(Event.of(3, 2, 1)).replace("\n", "\tnew\n"));
     hive.add(after("load"));
-    site.configure(Site.COLUMNS.replace("}", ", extra: string}") + rest + "retention: {table: 6h}");
+    site.configure(
+        TestPipeline.COLUMNS.replace("}", ", extra: string}") + rest + "retention: {table: 6h}");
     site.land(Event.period(4) + "-1.txt", "d\tPLAY\t2017-01-12T03:00:00Z\t1\t5000000000\twide\n");
     hive.add(after("load"));
     hive.add(after("expire"));

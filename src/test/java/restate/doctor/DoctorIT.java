@@ -8,22 +8,22 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import restate.testing.Disk;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class DoctorIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @Test
   void soundSetUpPassesAndIsLeftAsItWas() {
-    Outcome doctor = site.ok("doctor");
+    CommandResult doctor = site.ok("doctor");
 
     assertThat(doctor.each("checks", "check"))
         .contains("state", "landing", "hive", "table", "staging");
     assertThat(doctor.each("checks", "result")).doesNotContain("fault", "skipped");
-    assertThat(Disk.files(site.path("state"))).isEmpty();
+    assertThat(TestFiles.files(site.path("state"))).isEmpty();
     assertThat(site.query("SHOW TABLES LIKE '$T'")).isEmpty();
   }
 
@@ -42,13 +42,13 @@ class DoctorIT {
     assumeTrue(Files.isDirectory(Path.of("/proc/self/cwd")));
     List<Event> loaded = site.land(0, Event.of(0, 5, 1));
     site.ok("load");
-    site.configure(Site.COLUMNS + "staging: " + elsewhere);
+    site.configure(TestPipeline.COLUMNS + "staging: " + elsewhere);
 
     site.run("doctor").exits(6).says("staging");
     assertThat(site.json("reprocess", "--process-time", "2017011200").exits(4).errorCode())
         .isEqualTo("staging-not-visible");
 
     site.expect(Map.of(0, loaded));
-    Disk.delete(Path.of(elsewhere));
+    TestFiles.delete(Path.of(elsewhere));
   }
 }

@@ -14,27 +14,29 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.run.Progress;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Site;
+import restate.testing.HandMadeTable;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class ExpireIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @ParameterizedTest
   @ValueSource(strings = {"route: direct", "layout: acid"})
   void expiredRowsGoWithTheirFilesAndNeverComeBack(String way) {
     site.configure(
-        Site.COLUMNS + way + "\nretention: {table: 5h, archive: 1h}\nsource: {max-rejects: 1}");
+        TestPipeline.COLUMNS
+            + way
+            + "\nretention: {table: 5h, archive: 1h}\nsource: {max-rejects: 1}");
     site.land("2017011200-1.txt", Event.tsv(Event.of(0, 4, 4, 50)) + "bad\n");
     site.land(1, Event.of(1, 4, 1, 6));
     site.land(2, Event.of(2, 4, 5, 6));
     site.ok("load");
-    List<Path> before = Disk.files(site.path("state"));
+    List<Path> before = TestFiles.files(site.path("state"));
     assertThat(site.ok("expire", "--dry-run").json().get("rows").asInt()).isEqualTo(8);
-    assertThat(Disk.files(site.path("state"))).isEqualTo(before);
+    assertThat(TestFiles.files(site.path("state"))).isEqualTo(before);
 
     assertThat(site.ok("expire").json().get("floors").get("table").asText())
         .isEqualTo("2017011121");
@@ -51,7 +53,7 @@ class ExpireIT {
     assertThat(Stream.of("load", "expire").map(command -> site.ok(command).json().get("run")))
         .allMatch(JsonNode::isNull);
 
-    site.configure(Site.COLUMNS + way + "\nsource: {max-rejects: 1}");
+    site.configure(TestPipeline.COLUMNS + way + "\nsource: {max-rejects: 1}");
     table.put(3, kept(site.land(3, Event.of(3, 6, 1, 30))));
     assertThat(
             site.ok("reprocess", "--process-time", "2017011200..2017011203")
@@ -62,17 +64,18 @@ class ExpireIT {
 
   @Test
   void interruptedExpiryIsFinishedAndSparesAnUnfinishedPeriod() {
-    site.configure(Site.COLUMNS + "retention: {table: 3h, archive: 0s}\nsource: {archive: move}");
+    site.configure(
+        TestPipeline.COLUMNS + "retention: {table: 3h, archive: 0s}\nsource: {archive: move}");
     site.land(0, Event.of(0, 4, 1, 5));
     site.land(1, Event.of(1, 2, 1));
     site.land(9, Event.of(9, 2, 1));
     site.ok("load");
     site.land(1, Event.of(1, 3, 1));
     Crash.at(site, Progress.Step.PUBLISH, 1, "reprocess", "--process-time", "2017011201");
-    Disk.delete(site.path("landing/2017011201-1.txt"));
-    Path needed = Disk.files(site.path("state/archive/2017011201")).get(0);
-    Disk.files(needed.getParent())
-        .forEach(file -> Disk.write(file, "damaged, so that recovery is refused"));
+    TestFiles.delete(site.path("landing/2017011201-1.txt"));
+    Path needed = TestFiles.files(site.path("state/archive/2017011201")).get(0);
+    TestFiles.files(needed.getParent())
+        .forEach(file -> TestFiles.write(file, "damaged, so that recovery is refused"));
 
     // The clock, being behind the newest period, is what counts.
     site.at("2017-01-12T02:30:00Z");
@@ -90,15 +93,15 @@ class ExpireIT {
   @Test
   @Tag("slow")
   void tableThatKeepsDroppedFilesLosesTheRowsAndANewLedgerLearnsTheFloor() {
-    HandMade.create(site, "EXTERNAL", "timestamp", "'external.table.purge'='false'");
-    site.configure(Site.COLUMNS + "retention: {table: 4h}");
+    HandMadeTable.create(site, "EXTERNAL", "timestamp", "'external.table.purge'='false'");
+    site.configure(TestPipeline.COLUMNS + "retention: {table: 4h}");
     site.land(0, Event.of(0, 2, 9));
     table.put(1, kept(site.land(1, Event.of(1, 4, 1, 9))));
     site.ok("load");
     site.ok("expire");
-    assertThat(site.dataFiles().stream().flatMap(file -> Disk.read(file).lines())).hasSize(2);
+    assertThat(site.dataFiles().stream().flatMap(file -> TestFiles.read(file).lines())).hasSize(2);
 
-    Disk.delete(site.path("state"));
+    TestFiles.delete(site.path("state"));
     assertThat(site.ok("adopt").texts("warnings")).isEmpty();
     site.ok("load");
 

@@ -13,20 +13,20 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.testing.Checker;
-import restate.testing.Disk;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.CheckRunner;
+import restate.testing.CommandResult;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class EncodingTest {
   private static final Charset WESTERN = Charset.forName("windows-1252");
 
   @TempDir Path folder;
-  private Checker checker;
+  private CheckRunner checker;
 
   @BeforeEach
   void configure() {
-    checker = new Checker(folder, "name: string");
+    checker = new CheckRunner(folder, "name: string");
   }
 
   @ParameterizedTest
@@ -76,16 +76,18 @@ class EncodingTest {
     byte[] western = lines("JOSÉ’S", "Café").getBytes(WESTERN);
     checker.begunByFirstRelease();
 
-    assertThat(Checker.rows(checker.check(western).says("read as windows-1252", "source.encoding")))
+    assertThat(
+            CheckRunner.rows(
+                checker.check(western).says("read as windows-1252", "source.encoding")))
         .containsExactly("[$T,`JOSÉ’S`]", "[$T,`Café`]");
     assertThat(
-            Checker.rows(
+            CheckRunner.rows(
                 checker
                     .check(lines("Łódź").getBytes(StandardCharsets.UTF_16LE))
                     .says("read as UTF-16LE")))
         .containsExactly("[$T,`Łódź`]");
-    Outcome utf8 = checker.check(lines("Aș"));
-    assertThat(Checker.rows(utf8)).containsExactly("[$T,`Aș`]");
+    CommandResult utf8 = checker.check(lines("Aș"));
+    assertThat(CheckRunner.rows(utf8)).containsExactly("[$T,`Aș`]");
     assertThat(utf8.err()).isEmpty();
 
     assertThat(checker.source("encoding: windows-1252").check(western).exits(0).err()).isEmpty();
@@ -94,10 +96,10 @@ class EncodingTest {
 
   @Test
   void initNamesTheKeyAndWritesItWhenTold() {
-    Site site = new Site(folder);
-    Disk.delete(site.path("restate.yaml"));
+    TestPipeline site = new TestPipeline(folder);
+    TestFiles.delete(site.path("restate.yaml"));
     String file = "landing/2017011200.tsv";
-    Disk.write(
+    TestFiles.write(
         site.path(file),
         ("event_time\tcity\n" + lines("Łódź")).getBytes(Charset.forName("windows-1250")));
 
@@ -108,6 +110,6 @@ class EncodingTest {
   }
 
   private static String lines(String... names) {
-    return Stream.of(names).map(name -> Checker.TIME + "\t" + name + "\n").collect(joining());
+    return Stream.of(names).map(name -> CheckRunner.TIME + "\t" + name + "\n").collect(joining());
   }
 }

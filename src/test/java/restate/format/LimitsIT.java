@@ -6,26 +6,27 @@ import java.nio.file.Path;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import restate.testing.Disk;
-import restate.testing.Outcome;
-import restate.testing.Samples;
-import restate.testing.Site;
+import restate.testing.CommandResult;
+import restate.testing.SampleFiles;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** Past each limit the file is refused, by a process with a 512 MB heap. */
 class LimitsIT {
   @Test
   void hostileFilesAreRefusedByName(@TempDir Path folder) {
-    Site site = new Site(folder).with("RESTATE_OPTS", "-Xmx512m");
+    TestPipeline site = new TestPipeline(folder).with("RESTATE_OPTS", "-Xmx512m");
     String row = "d,k,2017-01-11T21:00:00Z,1,1\n";
     String[] endless = Collections.nCopies(100, "x".repeat(10 << 20)).toArray(String[]::new);
-    Disk.write(site.path("long"), Samples.compressed("zstd", endless));
-    Disk.write(site.path("wide"), row + ",x".repeat(5_000_000));
-    Disk.write(site.path("deep"), "{\"a\":" + "[".repeat(1_000_000));
-    Disk.write(site.path("many"), "{\"a\":[" + "{},".repeat(5_000_000) + "{}]}");
-    Disk.write(site.path("open"), Samples.compressed("gzip", row + "\"" + "\n".repeat(20_000_000)));
-    Disk.write(site.path("large"), "d".repeat(15 << 20) + row);
+    TestFiles.write(site.path("long"), SampleFiles.compressed("zstd", endless));
+    TestFiles.write(site.path("wide"), row + ",x".repeat(5_000_000));
+    TestFiles.write(site.path("deep"), "{\"a\":" + "[".repeat(1_000_000));
+    TestFiles.write(site.path("many"), "{\"a\":[" + "{},".repeat(5_000_000) + "{}]}");
+    TestFiles.write(
+        site.path("open"), SampleFiles.compressed("gzip", row + "\"" + "\n".repeat(20_000_000)));
+    TestFiles.write(site.path("large"), "d".repeat(15 << 20) + row);
 
-    Outcome outcome =
+    CommandResult outcome =
         site.start("check", "long", "wide", "deep", "many", "open", "large", "--json").end();
 
     outcome
@@ -41,20 +42,21 @@ class LimitsIT {
 
   @Test
   void soundFileThatNeedsMoreMemoryIsNotCalledCorrupt(@TempDir Path folder) {
-    Site site =
-        new Site(folder)
+    TestPipeline site =
+        new TestPipeline(folder)
             .configure("columns: {event_time: timestamp}\nsource: {extra-columns: ignore}");
     String text = "\"" + "x".repeat(15 << 20) + "\"";
-    Disk.write(
+    TestFiles.write(
         site.path("big"),
-        Samples.avro(
+        SampleFiles.avro(
             "null",
             "{'name':'event_time','type':'string'},{'name':'texts','type':{'type':'array','items':'string'}}",
             "{'event_time':'2017-01-11 21:00:00','texts':["
                 + String.join(",", Collections.nCopies(3, text))
                 + "]}"));
 
-    Outcome outcome = site.with("RESTATE_OPTS", "-Xmx64m").start("check", "big", "--json").end();
+    CommandResult outcome =
+        site.with("RESTATE_OPTS", "-Xmx64m").start("check", "big", "--json").end();
 
     assertThat(outcome.exits(4).says("big: Out of memory", "-Xmx").errorCode())
         .isEqualTo("out-of-memory");

@@ -24,9 +24,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.failure.Wording;
 import restate.ledger.Json;
-import restate.testing.Checker;
-import restate.testing.Outcome;
-import restate.testing.Samples;
+import restate.testing.CheckRunner;
+import restate.testing.CommandResult;
+import restate.testing.SampleFiles;
 
 /** Seeded. For more than the usual number of cases: {@code -Dcases=5000}. */
 class PropertyTest {
@@ -37,11 +37,11 @@ class PropertyTest {
           "a", "Z", "7", " ", ",", ";", "|", "\t", "\u0001", "\"", "'", "\\", "\n", "\r\n", "${x}",
           "é", "日本", "😀", "{", "#");
 
-  private Checker checker;
+  private CheckRunner checker;
 
   @BeforeEach
   void configure(@TempDir Path folder) {
-    checker = new Checker(folder, "a: string, b: string, n: bigint");
+    checker = new CheckRunner(folder, "a: string, b: string, n: bigint");
   }
 
   @Test
@@ -56,10 +56,10 @@ class PropertyTest {
               : delimited(rows, random);
       byte[] bytes =
           random.nextInt(4) == 0
-              ? Samples.compressed(pick(random, List.of("gzip", "bzip2", "zstd")), text)
+              ? SampleFiles.compressed(pick(random, List.of("gzip", "bzip2", "zstd")), text)
               : text.getBytes(pick(random, List.of(UTF_8, UTF_8, StandardCharsets.UTF_16)));
 
-      Outcome outcome = checker.check(bytes);
+      CommandResult outcome = checker.check(bytes);
 
       assertThat(outcome.out() + outcome.err())
           .as("seed %d: %s", seed, Wording.printable(text))
@@ -76,14 +76,14 @@ class PropertyTest {
             csv.getBytes(UTF_8),
             csv.getBytes(StandardCharsets.UTF_16),
             Json.bytes(row(random)),
-            Samples.compressed("gzip", csv),
-            Samples.compressed("bzip2", csv),
-            Samples.compressed("zstd", csv),
-            Samples.avro(
+            SampleFiles.compressed("gzip", csv),
+            SampleFiles.compressed("bzip2", csv),
+            SampleFiles.compressed("zstd", csv),
+            SampleFiles.avro(
                 "null",
                 "{'name':'event_time','type':'long'},{'name':'a','type':'string'}",
                 "{'event_time':1484168503,'a':'x'}"),
-            Samples.parquet(
+            SampleFiles.parquet(
                 "SNAPPY",
                 "required int64 event_time; optional binary a (STRING);",
                 r -> r.append("event_time", 1_484_168_503L).append("a", "x")));
@@ -96,7 +96,7 @@ class PropertyTest {
         bytes[random.nextInt(bytes.length)] = (byte) random.nextInt(256);
       }
 
-      Outcome outcome =
+      CommandResult outcome =
           checker.check(
               random.nextInt(4) == 0 ? Arrays.copyOf(bytes, random.nextInt(bytes.length)) : bytes);
 

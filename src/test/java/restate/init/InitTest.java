@@ -9,22 +9,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.testing.Checker;
-import restate.testing.Disk;
+import restate.testing.CheckRunner;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Samples;
-import restate.testing.Site;
+import restate.testing.SampleFiles;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class InitTest {
   @TempDir Path folder;
 
-  private Site site;
+  private TestPipeline site;
 
   @BeforeEach
   void startWithoutAConfiguration() {
-    site = new Site(folder);
-    Disk.delete(site.path("restate.yaml"));
+    site = new TestPipeline(folder);
+    TestFiles.delete(site.path("restate.yaml"));
   }
 
   @Test
@@ -33,7 +33,8 @@ class InitTest {
     site.land("20170112-1.csv", header + "01234,2017-01-11 21:00:00,5,1,\"1,5\",a,,true\n");
     site.land("20170113-1.csv", header + "99999,2017-01-12 21:00:00,5.5,2,2,b,,false\n");
 
-    Outcome init = site.ok("init", "--table", "quakes", "--grain", "day", "landing/20170112-1.csv");
+    CommandResult init =
+        site.ok("init", "--table", "quakes", "--grain", "day", "landing/20170112-1.csv");
 
     assertThat(settings())
         .containsExactly(
@@ -110,7 +111,7 @@ class InitTest {
   void configurationReadsItsOwnSample(String text, String setting) {
     site.land(
         "e_20170112010000.txt",
-        text.replace('~', '\n').replace('\'', '"').replace("$T", Checker.TIME));
+        text.replace('~', '\n').replace('\'', '"').replace("$T", CheckRunner.TIME));
 
     site.ok("init", "landing/e_20170112010000.txt");
 
@@ -122,9 +123,9 @@ class InitTest {
 
   @Test
   void declaredDecimalStaysExact() {
-    Disk.write(
+    TestFiles.write(
         site.path("2017011200.parquet"),
-        Samples.parquet(
+        SampleFiles.parquet(
             "GZIP",
             "required int64 event_time; required int32 d (DECIMAL(4,2));",
             r -> r.append("event_time", 1L).append("d", 1)));
@@ -142,15 +143,15 @@ class InitTest {
     site.run("init", site.land("2017011201.csv", "").toString()).exits(3).says("0 fields");
     assertThat(site.path("restate.yaml")).doesNotExist();
 
-    Disk.write(site.path("restate.yaml"), "mine: [");
+    TestFiles.write(site.path("restate.yaml"), "mine: [");
     site.run("init", "--event-time", "b", "landing/2017011200.csv")
         .exits(2)
         .says("overwrites nothing");
-    assertThat(Disk.read(site.path("restate.yaml"))).isEqualTo("mine: [");
+    assertThat(TestFiles.read(site.path("restate.yaml"))).isEqualTo("mine: [");
   }
 
   private List<String> settings() {
-    return Disk.read(site.path("restate.yaml"))
+    return TestFiles.read(site.path("restate.yaml"))
         .lines()
         .map(line -> line.replaceFirst("#.*", "").strip())
         .filter(line -> !line.isEmpty())

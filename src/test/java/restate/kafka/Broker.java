@@ -21,8 +21,8 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Time;
-import restate.testing.Child;
-import restate.testing.Disk;
+import restate.testing.ChildProcess;
+import restate.testing.TestFiles;
 
 /** A real broker in this JVM, on loopback, with a plain listener and one behind TLS and SASL. */
 final class Broker implements AutoCloseable {
@@ -37,7 +37,7 @@ final class Broker implements AutoCloseable {
 
   Broker(Path folder) {
     store = folder.resolve("broker.p12");
-    new Child(
+    new ChildProcess(
             folder,
             Map.of(),
             List.of(
@@ -57,7 +57,7 @@ final class Broker implements AutoCloseable {
         .exits(0);
     String controller = freeAddress();
     Path file =
-        Disk.write(
+        TestFiles.write(
             folder.resolve("server.properties"),
             String.join(
                 "\n",
@@ -86,9 +86,9 @@ final class Broker implements AutoCloseable {
                 "transaction.state.log.replication.factor=1",
                 "transaction.state.log.min.isr=1",
                 "transaction.state.log.num.partitions=1"));
-    Disk.unchecked(
+    TestFiles.unchecked(
         () -> {
-          settings.load(new StringReader(Disk.read(file)));
+          settings.load(new StringReader(TestFiles.read(file)));
           return StorageTool.execute(
               new String[] {"format", "-t", Uuid.randomUuid().toString(), "-c", file.toString()},
               new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
@@ -107,7 +107,7 @@ final class Broker implements AutoCloseable {
 
   void create(String topic, int partitions) {
     try (Admin admin = admin()) {
-      Disk.unchecked(
+      TestFiles.unchecked(
           () ->
               admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get());
     }
@@ -126,7 +126,7 @@ final class Broker implements AutoCloseable {
   }
 
   private static String freeAddress() {
-    return Disk.unchecked(
+    return TestFiles.unchecked(
         () -> {
           try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return "127.0.0.1:" + socket.getLocalPort();

@@ -14,14 +14,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
-import restate.testing.Child;
+import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
-class LandIT extends OnBroker {
+class LandIT extends KafkaPipeline {
   @Test
   void eachRecordLandsOnceThroughCrashesANewPartitionAndARestart() {
     send(producer, 0, 0, Event.of(0, 5, 1, 2));
@@ -37,7 +37,7 @@ class LandIT extends OnBroker {
     admin(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(4))).all());
     broker.close();
     site.configure(
-            Site.COLUMNS
+            TestPipeline.COLUMNS
                 + "kafka: {servers: '"
                 + broker.plain
                 + "', topic: "
@@ -82,18 +82,18 @@ class LandIT extends OnBroker {
     site.with("RESTATE_OPTS", "-Xmx96m -Drestate.land.batch-bytes=20000000");
 
     for (int entries : List.of(2, 5)) {
-      try (Child child = site.start("land")) {
-        Disk.await(
+      try (ChildProcess child = site.start("land")) {
+        TestFiles.await(
             "a batch has landed",
             () ->
                 !child.isAlive()
-                    || Disk.files(site.path("state/ledger")).stream()
+                    || TestFiles.files(site.path("state/ledger")).stream()
                             .filter(file -> file.toString().endsWith(".json"))
                             .count()
                         >= entries);
       }
     }
-    try (Child child = site.start("land")) {
+    try (ChildProcess child = site.start("land")) {
       child.end().exits(0);
     }
     site.ok("load", "--route", "direct");
@@ -120,7 +120,7 @@ class LandIT extends OnBroker {
       send(producer, 1, 6, Event.of(6, 2, 1));
       transactional.beginTransaction();
       send(transactional, 0, 1, Event.of(1, 5, 1));
-      Disk.await(
+      TestFiles.await(
           "the commit is seen",
           () -> site.ok("land", "--dry-run").each("partitions", "to").get(0).equals("9"));
       site.ok("land");
@@ -130,7 +130,7 @@ class LandIT extends OnBroker {
       waitFor(-4).exits(0);
       transactional.commitTransaction();
     }
-    Disk.await("the commit is seen", () -> site.ok("land").json().get("records").asInt() == 5);
+    TestFiles.await("the commit is seen", () -> site.ok("land").json().get("records").asInt() == 5);
     assertThat(waitFor(0).exits(6).each("blocked_by", "message"))
         .singleElement()
         .asString()
@@ -154,7 +154,7 @@ class LandIT extends OnBroker {
                     Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(5)))
                 .all());
 
-    Outcome outcome = site.json("land").exits(3);
+    CommandResult outcome = site.json("land").exits(3);
     assertThat(outcome.json().get("lost"))
         .hasToString("[{\"partition\":0,\"first\":2,\"last\":4}]");
     assertThat(outcome.each("files", "process_time"))
@@ -162,18 +162,18 @@ class LandIT extends OnBroker {
         .containsExactly(Event.period(2));
     site.ok("land");
     assertThat(site.run("status").out()).contains("2 to 4 of partition 0");
-    Disk.delete(site.path("landing/" + first));
+    TestFiles.delete(site.path("landing/" + first));
     assertThat(site.run("verify").exits(6).out())
         .contains("left landing before it was loaded", "2 to 4 of partition 0");
 
     admin(admin -> admin.deleteTopics(List.of(topic)).all());
-    Disk.await("the topic is gone", () -> site.run("land").status() == 2);
+    TestFiles.await("the topic is gone", () -> site.run("land").status() == 2);
     broker.create(topic, 1);
-    Disk.await(
+    TestFiles.await(
         "the topic is back",
         () -> site.run("land").exits(2).err().contains("another topic of this name"));
     site.ok("land", "--start", "earliest");
-    Disk.delete(site.path("state"));
+    TestFiles.delete(site.path("state"));
     site.run("land").exits(2).says("The ledger has no offsets", "--start");
   }
 

@@ -16,11 +16,11 @@ import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.avro.message.BinaryMessageEncoder;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
-class ValuesAndAccessIT extends OnBroker {
+class ValuesAndAccessIT extends KafkaPipeline {
   @Test
   void valuesOfEveryKindAreRowsOrRejectsAndALateSchemaMendsItsRecords() throws IOException {
     configure(", schemas: schemas", "source: {max-rejects: 9}");
@@ -36,7 +36,7 @@ class ValuesAndAccessIT extends OnBroker {
             .requiredString("device_id")
             .requiredLong("event_time")
             .endRecord();
-    Disk.write(site.path("schemas/a.avsc"), known.toString());
+    TestFiles.write(site.path("schemas/a.avsc"), known.toString());
     List<byte[]> values = new ArrayList<>();
     for (Schema schema : List.of(known, late)) {
       values.add(
@@ -58,7 +58,7 @@ class ValuesAndAccessIT extends OnBroker {
     values.addAll(Arrays.asList(null, new byte[] {0, -1, -2}, Arrays.copyOf(values.get(0), 12)));
     values.forEach(
         value ->
-            Disk.unchecked(
+            TestFiles.unchecked(
                 () ->
                     producer
                         .send(
@@ -66,7 +66,7 @@ class ValuesAndAccessIT extends OnBroker {
                                 topic, 2, Event.start(0).toEpochMilli(), null, value))
                         .get()));
     site.ok("land");
-    Disk.delete(site.path("schemas/a.avsc"));
+    TestFiles.delete(site.path("schemas/a.avsc"));
     site.ok("load");
 
     assertThat(site.ok("rejects").json().findValuesAsText("reason"))
@@ -82,7 +82,7 @@ class ValuesAndAccessIT extends OnBroker {
                 assertThat(reason)
                     .startsWith("partition 2, offset 9:")
                     .contains("truncated or corrupt"));
-    Disk.write(site.path("schemas/b.avsc"), late.toString());
+    TestFiles.write(site.path("schemas/b.avsc"), late.toString());
     site.ok("reprocess", "--process-time", Event.period(0));
     assertThat(site.query("SELECT device_id FROM $T").findValuesAsText("device_id"))
         .containsExactlyInAnyOrder("A", "B", "json", "two\nlines, quoted", "csv");
@@ -93,14 +93,14 @@ class ValuesAndAccessIT extends OnBroker {
   void clientPropertiesReachABrokerBehindTlsAndSaslAndAStartCanBeChosen() {
     send(producer, 0, 0, Event.of(0, 2, 1));
     send(producer, 0, 1, Event.of(1, 3, 1));
-    Disk.write(
+    TestFiles.write(
         site.path("client.properties"),
         "security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nssl.truststore.location="
             + broker.store
             + "\nssl.truststore.password="
             + Broker.PASSWORD);
     String yaml =
-        Site.COLUMNS
+        TestPipeline.COLUMNS
             + "kafka:\n  servers: "
             + broker.secured
             + "\n  topic: "

@@ -16,12 +16,12 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import restate.config.Replace;
+import restate.config.ReplaceMode;
 import restate.storage.Location;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Ledgers;
-import restate.testing.Locations;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
 import restate.time.EventHour;
 import restate.time.PeriodRange;
 import restate.time.ProcessTime;
@@ -40,7 +40,7 @@ class CheckpointTest {
       for (int step = random.nextInt(6); step >= 0; step--) {
         appendSomething(ledger, random);
       }
-      ledger.checkpoint();
+      ledger.writeCheckpointIfDue();
 
       assertThat(facts(Ledger.open(state()))).isEqualTo(facts(Ledger.openWhole(state())));
       sizes.add(checkpoint().toFile().length());
@@ -51,7 +51,7 @@ class CheckpointTest {
   @Test
   void coveredEntriesAreReadOnlyWhenTheirPeriodIsAskedFor() {
     fill();
-    Disk.write(folder.resolve("ledger/000000/000000002.json"), "{");
+    TestFiles.write(folder.resolve("ledger/000000/000000002.json"), "{");
 
     Ledger ledger = Ledger.open(state());
 
@@ -69,7 +69,7 @@ class CheckpointTest {
     flipped[whole.length / 2] ^= 1;
 
     for (byte[] damaged : List.of(flipped, Arrays.copyOf(whole, 500), new byte[0])) {
-      Disk.write(checkpoint(), damaged);
+      TestFiles.write(checkpoint(), damaged);
       assertThat(facts(Ledger.open(state()))).isEqualTo(wanted);
     }
   }
@@ -77,7 +77,7 @@ class CheckpointTest {
   @Test
   void checkpointOfEntriesThatAreNotThereIsPassedOver() {
     long length = fill().length();
-    Disk.delete(folder.resolve("ledger/000000/0000000" + length + ".json"));
+    TestFiles.delete(folder.resolve("ledger/000000/0000000" + length + ".json"));
     assertThat(Ledger.open(state()).unfinished()).containsExactly(period(PERIODS - 1));
 
     Ledger.open(state()).append(new Entry.Checksums(List.of()));
@@ -87,37 +87,39 @@ class CheckpointTest {
   private Ledger fill() {
     Ledger ledger = Ledger.open(state());
     for (int index = 0; index < PERIODS; index++) {
-      Ledgers.commit(ledger, List.of(Ledgers.change(index, 1, Ledgers.file(index, 1), 1, 2)));
+      TestLedgers.commit(
+          ledger, List.of(TestLedgers.change(index, 1, TestLedgers.file(index, 1), 1, 2)));
     }
-    ledger.checkpoint();
+    ledger.writeCheckpointIfDue();
     return ledger;
   }
 
   private static void appendSomething(Ledger ledger, Random random) {
     int first = random.nextInt(PERIODS - 2);
-    List<Change> changes =
+    List<PeriodChange> changes =
         IntStream.range(first, first + 1 + random.nextInt(2))
             .mapToObj(
                 index ->
-                    Ledgers.change(
+                    TestLedgers.change(
                         index,
                         ledger.period(period(index)).versions().size() + 1,
-                        Ledgers.file(index, random.nextInt(3)),
+                        TestLedgers.file(index, random.nextInt(3)),
                         random.nextInt(3),
                         random.nextInt(2)))
             .toList();
-    Entry.Intent intent = Ledgers.intent(ledger.lastRun() + 1, changes);
-    Sighting file = Ledgers.file(first, random.nextInt(3));
-    Change forgetting =
-        new Change(changes.get(0).version(), Replace.DROP, List.of(), List.of(file.name()));
+    Entry.Intent intent = TestLedgers.intent(ledger.lastRun() + 1, changes);
+    FileFingerprint file = TestLedgers.file(first, random.nextInt(3));
+    PeriodChange forgetting =
+        new PeriodChange(
+            changes.get(0).version(), ReplaceMode.DROP, List.of(), List.of(file.name()));
     switch (random.nextInt(9)) {
       case 0 -> ledger.append(intent);
       case 1 -> ledger.append(new Entry.Adoption(intent.run(), changes));
       case 2 -> ledger.append(new Entry.Skip(intent.run(), file, "why"));
       case 3 -> ledger.append(new Entry.Refused(period(first), "files", "why"));
       case 4 -> ledger.append(new Entry.Checksums(List.of(file)));
-      case 5 -> Ledgers.commit(ledger, List.of(forgetting));
-      default -> Ledgers.commit(ledger, changes);
+      case 5 -> TestLedgers.commit(ledger, List.of(forgetting));
+      default -> TestLedgers.commit(ledger, changes);
     }
   }
 
@@ -131,7 +133,7 @@ class CheckpointTest {
                 ledger.lastRun(),
                 ledger.summaries(),
                 ledger.unfinished(),
-                ledger.recipes().toList(),
+                ledger.readSpecs().toList(),
                 ledger.periods(Optional.empty()),
                 ledger.runs(Optional.of(new PeriodRange(period(3), period(9))))));
     for (int index = 0; index < PERIODS; index++) {
@@ -139,7 +141,7 @@ class CheckpointTest {
       facts.addAll(
           List.of(history.versions(), history.unfinished(), ledger.refusal(period(index))));
       for (int version = 0; version < 3; version++) {
-        Sighting file = Ledgers.file(index, version);
+        FileFingerprint file = TestLedgers.file(index, version);
         FileIndex files = ledger.files();
         facts.addAll(
             List.of(
@@ -162,30 +164,31 @@ class CheckpointTest {
   }
 
   private Location state() {
-    return Locations.of(folder);
+    return TestLocations.of(folder);
   }
 
   @Test
   void checkpointFollowsAFloor() {
-    Location place = Locations.of(folder.resolve("expiring"));
+    Location place = TestLocations.of(folder.resolve("expiring"));
     Ledger ledger = Ledger.open(place);
     IntStream.range(0, 70)
         .forEach(
             index ->
-                Ledgers.commit(
-                    ledger, List.of(Ledgers.change(index, 1, Ledgers.file(index, 1), 3, 2))));
-    ledger.checkpoint();
+                TestLedgers.commit(
+                    ledger,
+                    List.of(TestLedgers.change(index, 1, TestLedgers.file(index, 1), 3, 2))));
+    ledger.writeCheckpointIfDue();
 
     for (int floor : List.of(10, 68)) {
       Ledger later = Ledger.open(place);
       later.append(
-          new Entry.Expiry(
-              Ledgers.intent(71, List.of()).run(),
-              new Floors(new EventHour(Event.period(floor)), null, null)));
-      later.checkpoint();
+          new Entry.ExpiryIntent(
+              TestLedgers.intent(71, List.of()).run(),
+              new RetentionCutoffs(new EventHour(Event.period(floor)), null, null)));
+      later.writeCheckpointIfDue();
 
       assertThat(Ledger.open(place).summaries()).isEqualTo(Ledger.openWhole(place).summaries());
-      assertThat(Ledger.open(place).upkeep()).isEqualTo(later.upkeep());
+      assertThat(Ledger.open(place).maintenance()).isEqualTo(later.maintenance());
       assertThat(later.summaries().stream().mapToLong(PeriodSummary::rows).sum())
           .isEqualTo(3 + 5 * (68 - floor));
     }

@@ -9,25 +9,25 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.storage.Location;
-import restate.testing.Disk;
-import restate.testing.Locations;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.CommandResult;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 
 class LedgerTest {
   @TempDir Path folder;
-  private Site site;
+  private TestPipeline site;
 
   /** A state folder written in format 1. It must open, as it is, in every later release. */
   @BeforeEach
   void copyTheFixture() {
-    site = new Site(folder).named("video_events");
-    Disk.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
+    site = new TestPipeline(folder).named("video_events");
+    TestFiles.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
   }
 
   @Test
   void formatOneOpensWhole() {
-    Outcome status = site.ok("status");
+    CommandResult status = site.ok("status");
 
     assertThat(status.each("periods", "process_time"))
         .containsExactly("2017011200", "2017011201", "2017011203");
@@ -51,23 +51,23 @@ class LedgerTest {
 
   @Test
   void laterFormatIsRefused() {
-    Disk.write(entry(1), Disk.read(entry(1)).replace("\"format\":1", "\"format\":99"));
+    TestFiles.write(entry(1), TestFiles.read(entry(1)).replace("\"format\":1", "\"format\":99"));
 
     site.run("status").exits(2).says("format 99", "Upgrade");
   }
 
   @Test
   void damageBeforeTheEndIsNeverPassedOver() {
-    Disk.write(entry(3), "{\"form");
+    TestFiles.write(entry(3), "{\"form");
     site.run("status").exits(4).says("000000003.json is not JSON", "restate adopt");
 
-    Disk.delete(entry(3));
+    TestFiles.delete(entry(3));
     site.run("status").exits(4).says("000000003.json is missing");
   }
 
   @Test
   void slowerOfTwoWritersCannotAppend() {
-    Location state = Locations.of(site.path("state"));
+    Location state = TestLocations.of(site.path("state"));
     Ledger one = Ledger.open(state);
     Ledger other = Ledger.open(state);
 
@@ -78,6 +78,6 @@ class LedgerTest {
   }
 
   private Path entry(int number) {
-    return Disk.files(site.path("state/ledger")).get(number - 1);
+    return TestFiles.files(site.path("state/ledger")).get(number - 1);
   }
 }

@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.Charset;
 import org.junit.jupiter.api.Test;
-import restate.testing.Disk;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Released;
-import restate.testing.Site;
+import restate.testing.ReleasedState;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /**
  * The tables of these folders are gone, so each test first has its own made again from the archive.
  */
 class ReleasedStateIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @Test
   void interruptedRunIsFinished() {
@@ -39,7 +39,7 @@ class ReleasedStateIT {
     takeOver("followers");
     site.ok("rollup", "rebuild", "hourly", "--anew");
 
-    Outcome reprocess = site.ok("reprocess", "--process-time", "2017011200..2017011201");
+    CommandResult reprocess = site.ok("reprocess", "--process-time", "2017011200..2017011201");
 
     assertThat(reprocess.json().at("/delta/version").asInt()).isEqualTo(4);
     expectFrozenRows();
@@ -61,7 +61,7 @@ class ReleasedStateIT {
     takeOver("guesses");
     site.ok("reprocess", "--process-time", "2017011200..2017011203", "--empty");
     for (int index = 0; index < 4; index++) {
-      Outcome rollback = site.ok("rollback", "--process-time", Event.period(index));
+      CommandResult rollback = site.ok("rollback", "--process-time", Event.period(index));
       assertThat(
               rollback.texts("warnings").stream().filter(text -> text.contains("source.encoding")))
           .hasSize(index < 2 ? 1 : 0);
@@ -72,7 +72,7 @@ class ReleasedStateIT {
     site.run("reprocess", "--process-time", "2017011202..2017011203")
         .exits(3)
         .says("source.time-format", "source.decimal-mark");
-    Disk.write(
+    TestFiles.write(
         site.path("landing/2017011204-1.txt"),
         "d\tCafé\t2017-01-12T03:00:00Z\t1\t1\n".getBytes(Charset.forName("windows-1252")));
     assertThat(site.ok("load").texts("warnings"))
@@ -93,12 +93,12 @@ class ReleasedStateIT {
   }
 
   private void takeOver(String name) {
-    Released.thaw(name, site).ok("adopt", "--take-over");
+    ReleasedState.thaw(name, site).ok("adopt", "--take-over");
   }
 
   private void expectFrozenRows() {
     assertThat(site.query("SELECT * FROM $T").valueStream())
-        .containsExactlyInAnyOrderElementsOf(Released.expected(site, "rows"));
+        .containsExactlyInAnyOrderElementsOf(ReleasedState.expected(site, "rows"));
     site.ok("verify", "--deep");
   }
 }

@@ -10,9 +10,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.testing.Disk;
-import restate.testing.Released;
-import restate.testing.Site;
+import restate.testing.ReleasedState;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class ReleasedStateTest {
   @TempDir Path folder;
@@ -20,26 +20,26 @@ class ReleasedStateTest {
   @ParameterizedTest
   @ValueSource(strings = {"followers", "acid", "kafka", "interrupted", "guesses"})
   void everyFieldThatTheReleaseReportedIsTheSame(String name) {
-    Site site = Released.asFrozen(name, folder);
+    TestPipeline site = ReleasedState.asFrozen(name, folder);
 
     for (String command : List.of("status", "history", "rejects")) {
-      assertContains(site.ok(command).json(), Released.expected(site, command), command);
+      assertContains(site.ok(command).json(), ReleasedState.expected(site, command), command);
     }
   }
 
   @Test
   void checkpointOfTheReleaseIsUsed() {
-    Site site = Released.asFrozen("guesses", folder);
-    Disk.write(site.path("state/ledger/000000/000000003.json"), "damaged");
+    TestPipeline site = ReleasedState.asFrozen("guesses", folder);
+    TestFiles.write(site.path("state/ledger/000000/000000003.json"), "damaged");
 
     assertThat(site.ok("status").json().get("rows").asInt()).isEqualTo(23);
   }
 
   @Test
   void fieldThatEveryReleaseWritesMayNotBeLeftOut() {
-    Site site = Released.asFrozen("interrupted", folder);
+    TestPipeline site = ReleasedState.asFrozen("interrupted", folder);
     Path intent = site.path("state/ledger/000000/000000003.json");
-    Disk.write(intent, Disk.read(intent).replace("\"rejected\":0,", ""));
+    TestFiles.write(intent, TestFiles.read(intent).replace("\"rejected\":0,", ""));
 
     assertThat(site.json("status").exits(4).errorCode()).isEqualTo("ledger-damaged");
   }

@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import restate.testing.Disk;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class StoredFormatIT {
   @Test
   void formatOneIsEnoughToRebuildItsTable() {
-    Site site = Site.create();
-    Disk.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
+    TestPipeline site = TestPipeline.create();
+    TestFiles.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
     // A given server may have a real table of the fixture's name.
-    Path binding = Disk.files(site.path("state/ledger")).get(1);
-    Disk.write(binding, Disk.read(binding).replace("video_events", site.table()));
+    Path binding = TestFiles.files(site.path("state/ledger")).get(1);
+    TestFiles.write(binding, TestFiles.read(binding).replace("video_events", site.table()));
 
     assertThat(site.ok("adopt", "--take-over").each("periods", "process_time"))
         .containsExactly("2017011204");

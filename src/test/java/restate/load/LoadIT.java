@@ -11,22 +11,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.run.Progress;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
 import restate.testing.SharedHive;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class LoadIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @Test
   void regroupsByEventHourAndLoadsEachFileOnce() {
     Map<Integer, List<Event>> table =
         Map.of(0, site.land(0, Event.of(0, 30, 1, 2)), 1, site.land(1, Event.of(1, 20, 2, -1)));
 
-    Outcome first = site.ok("load");
+    CommandResult first = site.ok("load");
 
     assertThat(first.json().get("run").asInt()).isEqualTo(1);
     assertThat(first.each("periods", "rows")).containsExactly("30", "20");
@@ -39,19 +39,19 @@ class LoadIT {
     site.land(0, table.get(0));
     assertThat(site.run("load").exits(0).out()).isEqualTo("Nothing to do.\n");
     site.expect(table);
-    assertThat(Disk.files(site.path("state/staging"))).isEmpty();
+    assertThat(TestFiles.files(site.path("state/staging"))).isEmpty();
   }
 
   @Test
   void stragglerAddsItsRowsEvenAfterTheFirstFileLeftLanding() {
     List<Event> first = site.land(0, Event.of(0, 10, 1, 2));
     site.ok("load");
-    Disk.delete(site.path("landing/2017011200-1.txt"));
+    TestFiles.delete(site.path("landing/2017011200-1.txt"));
     List<Event> late = Event.of(0, 4, 1, 30);
     site.land("2017011200-2.txt", Event.tsv(late));
     site.land("2017011201-1.txt", Event.tsv(first));
 
-    Outcome second = site.ok("load", "--process-time", "2017011200");
+    CommandResult second = site.ok("load", "--process-time", "2017011200");
 
     assertThat(second.texts("changed_event_hours")).containsExactly("2017011018", "2017011123");
     assertThat(site.ok("load").texts("warnings"))
@@ -91,7 +91,7 @@ class LoadIT {
     site.land("README", "not data");
     List<Event> good = site.land(1, Event.of(1, 5, 1));
 
-    Outcome load = site.json("load").exits(3);
+    CommandResult load = site.json("load").exits(3);
 
     load.says(
         "2017011200-1.txt, line 4: play_time_ms is \"12.7\", which is not a bigint",
@@ -108,7 +108,7 @@ class LoadIT {
   void dryRunPrintsTheSqlAndChangesNothing() {
     site.land(0, Event.of(0, 5, 1));
 
-    Outcome plan = site.ok("load", "--dry-run");
+    CommandResult plan = site.ok("load", "--dry-run");
 
     assertThat(String.join("\n", plan.texts("sql"))).contains("CREATE", "INSERT OVERWRITE TABLE");
     assertThat(plan.each("periods", "rows")).containsExactly("5");
@@ -119,7 +119,7 @@ class LoadIT {
   @Test
   void fileOfAnyNameLoadsOnceIntoTheNamedPeriod() {
     List<Event> events = Event.of(0, 5, 1);
-    Disk.write(site.path("export.tsv"), Event.tsv(events));
+    TestFiles.write(site.path("export.tsv"), Event.tsv(events));
     site.land("odd name.tsv", Event.tsv(events.subList(0, 2)));
 
     site.ok("load", "export.tsv", "landing/odd name.tsv", "--process-time", "2017011200");
@@ -137,7 +137,8 @@ class LoadIT {
     site.land(0, Event.of(0, 5, 1));
     List<Event> whole = Event.of(0, 9, 1);
 
-    Outcome load = site.run((step, subject) -> site.land(0, whole), "load", "--json").exits(0);
+    CommandResult load =
+        site.run((step, subject) -> site.land(0, whole), "load", "--json").exits(0);
 
     assertThat(load.each("pending", "file")).containsExactly("2017011200-1.txt");
     assertThat(site.ok("load").each("periods", "rows")).containsExactly("9");
@@ -150,26 +151,26 @@ class LoadIT {
   })
   void periodAndGrainShapeThePartitions(
       String period, String grain, String name, String partition) {
-    site.configure(Site.COLUMNS + "grain: " + grain + "\nsource: {period: " + period + "}");
+    site.configure(TestPipeline.COLUMNS + "grain: " + grain + "\nsource: {period: " + period + "}");
     site.land(name + "-1.txt", Event.tsv(Event.of(0, 5, 1)));
 
     site.ok("load");
 
     assertThat(site.partitions()).containsExactly(partition);
-    site.configure(Site.COLUMNS).run("load").exits(2).says("source.period: " + period);
+    site.configure(TestPipeline.COLUMNS).run("load").exits(2).says("source.period: " + period);
   }
 
   @Test
   void moveEmptiesLandingOnlyOfCommittedFiles() {
-    site.configure(Site.COLUMNS + "source: {archive: move}");
+    site.configure(TestPipeline.COLUMNS + "source: {archive: move}");
     List<Event> events = site.land(0, Event.of(0, 5, 1));
     Path bad = site.land("2017011201-1.txt", "bad\n");
 
     Crash.at(site, Progress.Step.COMMIT, 1, "load");
-    assertThat(Disk.files(site.path("landing"))).hasSize(2);
+    assertThat(TestFiles.files(site.path("landing"))).hasSize(2);
     site.run("load").exits(3);
 
-    assertThat(Disk.files(site.path("landing"))).containsExactly(bad);
+    assertThat(TestFiles.files(site.path("landing"))).containsExactly(bad);
     site.ok("reprocess", "--process-time", "2017011200");
     site.expect(Map.of(0, events));
   }
@@ -186,7 +187,7 @@ class LoadIT {
 
   @Test
   void tooManyEventHoursAreRefusedWithTheOddTimes() {
-    site.configure(Site.COLUMNS + "source: {max-event-hours: 3}");
+    site.configure(TestPipeline.COLUMNS + "source: {max-event-hours: 3}");
     site.land(
         "2017011200-1.txt",
         "d\tk\t1971-01-01T00:00:00Z\t1\t1\n" + Event.tsv(Event.of(0, 9, 1, 2, 3)));
@@ -198,8 +199,8 @@ class LoadIT {
 
   @Test
   void foldersWithAwkwardNamesAndANewDatabaseWork() {
-    Site awkward =
-        new Site(SharedHive.newFolder("it's 100% ${x} é#"))
+    TestPipeline awkward =
+        new TestPipeline(SharedHive.newFolder("it's 100% ${x} é#"))
             .with("RESTATE_URL", SharedHive.url())
             .named("db_" + site.table() + ".events");
     List<Event> events = Event.of(0, 5, 1);

@@ -10,16 +10,16 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Samples;
-import restate.testing.Site;
+import restate.testing.SampleFiles;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class RejectsIT {
   private static final String P = "2017011200";
   private static final String BAD = "d\tk\t${x}'\\\t1\t1";
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final List<Event> good = Event.of(0, 9, 1);
 
   @Test
@@ -51,7 +51,7 @@ class RejectsIT {
     site.expect(Map.of(0, good));
     site.ok("verify", "--deep");
 
-    Disk.delete(site.path("state/rejects"));
+    TestFiles.delete(site.path("state/rejects"));
     assertThat(site.json("verify").exits(6).each("differences", "check"))
         .containsExactly("records");
   }
@@ -71,8 +71,9 @@ class RejectsIT {
 
   @Test
   void truncatedFileRefusesItsPeriodWhateverTheLimit() {
-    byte[] whole = Samples.compressed("gzip", Event.tsv(good));
-    Disk.write(site.path("landing/" + P + "-1.txt.gz"), Arrays.copyOf(whole, whole.length - 4));
+    byte[] whole = SampleFiles.compressed("gzip", Event.tsv(good));
+    TestFiles.write(
+        site.path("landing/" + P + "-1.txt.gz"), Arrays.copyOf(whole, whole.length - 4));
 
     site.run("load", "--max-rejects", "100%")
         .exits(3)
@@ -94,7 +95,9 @@ class RejectsIT {
 
   @Test
   void rejectsThatWereAcceptedDoNotCountAgainstAStraggler() {
-    Site own = Site.create().configure(Site.COLUMNS + "route: direct\nsource: {max-rejects: 10}");
+    TestPipeline own =
+        TestPipeline.create()
+            .configure(TestPipeline.COLUMNS + "route: direct\nsource: {max-rejects: 10}");
     own.land(P + "-1.txt", Event.tsv(Event.of(0, 3, 1)) + "old\n".repeat(8));
     own.ok("load");
     own.land(P + "-2.txt", Event.tsv(Event.of(0, 2, 1)) + "new\n".repeat(5));

@@ -10,28 +10,28 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.run.Progress;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class ReprocessIT {
   private static final String P = "2017011200";
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @ParameterizedTest
   @CsvSource({"drop, 0", "overwrite, 9"})
   void replacesOnePeriodAndDropsTheHoursThatItLeft(String replace, int rowsSeenMidway) {
-    site.configure(Site.COLUMNS + "replace: " + replace);
+    site.configure(TestPipeline.COLUMNS + "replace: " + replace);
     site.land(0, Event.of(0, 9, 1, 2, 3));
     List<Event> other = site.land(1, Event.of(1, 9, 2, 3, 4));
     site.ok("load");
     List<Event> fixed = site.land(0, Event.of(0, 6, 1, 2));
     List<Integer> seen = new ArrayList<>();
 
-    Outcome run =
+    CommandResult run =
         site.run(
             (step, subject) -> {
               if (step == Progress.Step.PUBLISH) {
@@ -60,7 +60,7 @@ class ReprocessIT {
     site.run("reprocess", "--process-time", P).exits(3).says("no such date");
 
     site.expect(Map.of(0, loaded));
-    assertThat(Disk.files(site.path("state/archive"))).hasSize(1);
+    assertThat(TestFiles.files(site.path("state/archive"))).hasSize(1);
   }
 
   @Test
@@ -68,7 +68,7 @@ class ReprocessIT {
     site.land(P + "-1.txt", "bad\n");
     site.run("load").exits(3);
     List<Event> fixed = Event.of(0, 4, 2);
-    Disk.write(site.path("fix/" + P + "-1.txt"), Event.tsv(fixed));
+    TestFiles.write(site.path("fix/" + P + "-1.txt"), Event.tsv(fixed));
 
     assertThat(site.run("reprocess", "--process-time", P, "--from", "fix").exits(0).out())
         .containsPattern(P + "-1.txt +given +4");
@@ -83,9 +83,9 @@ class ReprocessIT {
   void loadDoesNotUndoTheRollbackOfAFileThatReachedLandingLater() {
     List<Event> first = site.land(0, Event.of(0, 5, 1));
     site.ok("load");
-    Path extra = Disk.write(site.path(P + "-2.txt"), Event.tsv(Event.of(0, 3, 2)));
+    Path extra = TestFiles.write(site.path(P + "-2.txt"), Event.tsv(Event.of(0, 3, 2)));
     site.ok("load", extra.toString(), "--process-time", P);
-    site.land(P + "-2.txt", Disk.read(extra));
+    site.land(P + "-2.txt", TestFiles.read(extra));
 
     site.ok("rollback", "--process-time", P);
     site.ok("load");
@@ -117,15 +117,15 @@ class ReprocessIT {
     List<Event> first = site.land(0, Event.of(0, 5, 1));
     Path second = site.land(P + "-2.txt", Event.tsv(Event.of(0, 3, 2)));
     site.ok("load");
-    Path renamed = site.land(P + "-3.txt", Disk.read(second));
-    Disk.delete(second);
+    Path renamed = site.land(P + "-3.txt", TestFiles.read(second));
+    TestFiles.delete(second);
     assertThat(
             site.ok("reprocess", "--process-time", P, "--missing", "keep", "--dry-run")
                 .texts("warnings"))
         .singleElement()
         .asString()
         .contains("both are loaded");
-    Disk.delete(renamed);
+    TestFiles.delete(renamed);
 
     site.run("reprocess", "--process-time", P).exits(3).says(P + "-2.txt", "--missing keep");
     assertThat(
@@ -152,7 +152,7 @@ class ReprocessIT {
     site.ok("load");
 
     assertThat(site.ok("status").texts("gaps")).isEmpty();
-    Disk.delete(site.path("landing/" + P + "-1.txt"));
+    TestFiles.delete(site.path("landing/" + P + "-1.txt"));
     assertThat(
             site.ok("reprocess", "--process-time", P + "..2017011202", "--dry-run")
                 .each("periods", "process_time"))
@@ -189,7 +189,7 @@ class ReprocessIT {
   void rollbackReadsWithTheSettingsOfThatVersion() {
     site.land(P + "-1.txt", "d\tk\t2017-01-11 22:30:00\t1\t1\n");
     site.ok("load");
-    site.configure(Site.COLUMNS + "source: {zone: Europe/Berlin}");
+    site.configure(TestPipeline.COLUMNS + "source: {zone: Europe/Berlin}");
 
     site.ok("reprocess", "--process-time", P);
     assertThat(site.partitions()).singleElement().asString().contains("event_hour=21");
@@ -202,8 +202,8 @@ class ReprocessIT {
   void periodWhoseFileIsNowhereIsRefused() {
     List<Event> loaded = site.land(0, Event.of(0, 5, 1));
     site.ok("load");
-    Disk.delete(site.path("landing/" + P + "-1.txt"));
-    Disk.write(Disk.files(site.path("state/archive")).get(0), "rot");
+    TestFiles.delete(site.path("landing/" + P + "-1.txt"));
+    TestFiles.write(TestFiles.files(site.path("state/archive")).get(0), "rot");
     site.land(P + "-2.txt", Event.tsv(Event.of(0, 3, 2)));
 
     site.run("load").exits(3).says(P + "-1.txt is needed", "damaged");

@@ -7,18 +7,18 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** Exit 4 says that running the same command again is safe, wherever the first one stopped. */
 class RunAgainIT {
   private static final String P = "2017011200";
-  private static final String DIRECT = Site.COLUMNS + "route: direct\n";
+  private static final String DIRECT = TestPipeline.COLUMNS + "route: direct\n";
   private static final String MOVING = DIRECT + "source: {archive: move}\n";
   private static final String[] ROLLBACK = {"rollback", "--process-time", P};
 
-  private final Site site = Site.create().configure(DIRECT);
+  private final TestPipeline site = TestPipeline.create().configure(DIRECT);
   private final List<List<Event>> versions =
       List.of(Event.of(0, 2, 1), Event.of(0, 3, 1), Event.of(0, 4, 1));
 
@@ -72,12 +72,12 @@ class RunAgainIT {
     site.land(P + "-2.txt", Event.tsv(versions.get(1)));
     String[] reprocess = {"reprocess", "--process-time", P, "--missing", "drop"};
     Crash.at(site, Progress.Step.CLEAR_LANDING, 1, reprocess);
-    Disk.delete(site.path("landing/" + P + "-1.txt"));
+    TestFiles.delete(site.path("landing/" + P + "-1.txt"));
 
     site.run(reprocess).exits(3).says("To finish that one: restate load");
     site.ok("load");
 
-    assertThat(Disk.files(site.path("landing"))).isEmpty();
+    assertThat(TestFiles.files(site.path("landing"))).isEmpty();
     site.expect(Map.of(0, Event.both(versions.get(0), versions.get(1))));
   }
 
@@ -102,7 +102,7 @@ class RunAgainIT {
 
   /** A file is in the way of the Delta copy, which is written after the table. */
   private void failAfterTheCommit(String configuration, String... command) {
-    Disk.write(site.path("in-the-way"), "");
+    TestFiles.write(site.path("in-the-way"), "");
     site.configure(configuration + "delta: {location: in-the-way/copy}");
     assertThat(site.json(command).exits(4).texts("unfinished")).isEmpty();
     site.configure(configuration);

@@ -6,11 +6,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Site;
+import restate.testing.HandMadeTable;
+import restate.testing.TestPipeline;
 
 class SchemaChangeIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
@@ -47,18 +47,18 @@ class SchemaChangeIT {
 
   @Test
   void anyOtherChangeIsRefusedAndInitDescribesTheTable() {
-    HandMade.create(site, "EXTERNAL", "timestamp", "'a'='b'");
+    HandMadeTable.create(site, "EXTERNAL", "timestamp", "'a'='b'");
     site.land(0, Event.of(0, 3, 1));
 
-    site.configure(Site.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: int"))
+    site.configure(TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: int"))
         .run("load")
         .exits(2)
         .says("bigint in Hive and int");
-    site.configure(Site.COLUMNS.replace("event_type:", "added: int, event_type:"))
+    site.configure(TestPipeline.COLUMNS.replace("event_type:", "added: int, event_type:"))
         .run("load")
         .exits(2)
         .says("no column added");
-    site.configure(Site.COLUMNS.replace("buffer_time_ms", "renamed"))
+    site.configure(TestPipeline.COLUMNS.replace("buffer_time_ms", "renamed"))
         .run("load")
         .exits(2)
         .says("columns lacks buffer_time_ms");

@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.ledger.Json;
-import restate.testing.Checker;
-import restate.testing.Site;
+import restate.testing.CheckRunner;
+import restate.testing.TestPipeline;
 
 class TypesIT {
   /** A column's name and type, the text in the file, and the JSON that a query gives for it. */
@@ -60,7 +60,7 @@ class TypesIT {
           new Case("before", "timestamp", "1969-12-31 23:59:58.5", "\"1969-12-31T23:59:58.500Z\""),
           new Case("late", "timestamp", "9999-12-31 23:59:59.999", "\"9999-12-31T23:59:59.999Z\""));
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
@@ -98,7 +98,7 @@ class TypesIT {
     site.land(
         "2017011200-1.jsonl",
         texts.stream()
-            .map(s -> Json.text(Map.of("event_time", Checker.TIME, "s", s, "t", s)))
+            .map(s -> Json.text(Map.of("event_time", CheckRunner.TIME, "s", s, "t", s)))
             .collect(joining("\n")));
 
     site.ok("load");

@@ -13,20 +13,21 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import restate.run.Progress;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
+import restate.testing.FaultyProxy;
 import restate.testing.SharedHive;
-import restate.testing.Site;
-import restate.testing.Wire;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class UnreadableFileIT {
   /** Root may read anything, unless it gives that up. */
   private static final String UNPRIVILEGED =
       "[ $(id -u) != 0 ] || exec setpriv --bounding-set=-dac_override,-dac_read_search sh \"$@\"";
 
-  private final Site site = Site.create().configure(Site.COLUMNS + "route: direct");
+  private final TestPipeline site =
+      TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @Test
@@ -69,7 +70,7 @@ class UnreadableFileIT {
     site.ok("reprocess", "--process-time", Event.period(0));
 
     List<Event> straggler = Event.of(0, 3, 1);
-    Disk.write(site.path("mount/file"), Event.tsv(straggler));
+    TestFiles.write(site.path("mount/file"), Event.tsv(straggler));
     table.merge(0, straggler, Event::both);
     site.ok("load");
     site.expect(table);
@@ -84,9 +85,9 @@ class UnreadableFileIT {
         site, Progress.Step.PUBLISH, 2, "reprocess", "--process-time", "2017011200..2017011202");
     table.put(3, site.land(3, Event.of(3, 2, 1)));
 
-    try (Wire wire = new Wire(SharedHive.url())) {
-      wire.arm(Wire.Fault.CUT_AFTER, "PARTITION (process_time = '2017011202')");
-      Outcome load =
+    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
+      wire.arm(FaultyProxy.Fault.CUT_AFTER, "PARTITION (process_time = '2017011202')");
+      CommandResult load =
           site.with("RESTATE_URL", wire.url())
               .json("load")
               .exits(4)
@@ -97,7 +98,7 @@ class UnreadableFileIT {
     }
 
     Path archived =
-        Disk.files(site.with("RESTATE_URL", SharedHive.url()).path("state/archive/2017011202"))
+        TestFiles.files(site.with("RESTATE_URL", SharedHive.url()).path("state/archive/2017011202"))
             .get(0);
     Set<PosixFilePermission> usual = Files.getPosixFilePermissions(archived);
     Files.setPosixFilePermissions(archived, Set.of());
@@ -110,7 +111,7 @@ class UnreadableFileIT {
     site.expect(table);
   }
 
-  private Outcome unprivileged(String... args) {
+  private CommandResult unprivileged(String... args) {
     return site.startUnder(UNPRIVILEGED, args).end();
   }
 }

@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 class WrongYearIT {
-  private final Site site =
-      Site.create()
-          .configure(Site.COLUMNS + "route: direct\nretention: {table: 400d, archive: 30d}");
+  private final TestPipeline site =
+      TestPipeline.create()
+          .configure(
+              TestPipeline.COLUMNS + "route: direct\nretention: {table: 400d, archive: 30d}");
   private final List<Event> real = site.land(0, Event.of(0, 4, 1));
   private final String stray = Event.tsv(Event.of(1, 2, 1));
 
@@ -41,13 +42,13 @@ class WrongYearIT {
       site.ok("reprocess", "--process-time", period);
     }
 
-    Outcome expiry = site.ok("expire");
+    CommandResult expiry = site.ok("expire");
     assertThat(expiry.json().at("/floors/table").asText()).isEqualTo("2015120900");
     assertThat(expiry.texts("warnings"))
         .singleElement()
         .asString()
         .contains("2021011201, 9999123123");
-    Outcome status = site.ok("status");
+    CommandResult status = site.ok("status");
     assertThat(status.each("gap_ranges", "periods")).containsExactly("87670", "35064", "69942189");
     assertThat(status.texts("gaps")).hasSize(10_000).endsWith("9999123122");
 

@@ -12,7 +12,7 @@ import java.sql.Statement;
 import java.util.Properties;
 import java.util.spi.ToolProvider;
 import org.apache.hive.jdbc.HiveConnection;
-import restate.testing.Disk;
+import restate.testing.TestFiles;
 
 /**
  * Leaves a server as a rollback that failed does: with an open transaction that locks a table for a
@@ -44,10 +44,12 @@ final class LeakedLock {
   private LeakedLock() {}
 
   static void leave(String url, String table, Path serverJars, Path scratch) throws SQLException {
-    Path source = Disk.write(scratch.resolve("Leak.java"), SOURCE);
+    Path source = TestFiles.write(scratch.resolve("Leak.java"), SOURCE);
     Path jar = scratch.resolve("leak.jar");
     String classPath =
-        Disk.files(serverJars).stream().map(Path::toString).collect(joining(File.pathSeparator));
+        TestFiles.files(serverJars).stream()
+            .map(Path::toString)
+            .collect(joining(File.pathSeparator));
     run("javac", "-proc:none", "-cp", classPath, source.toString());
     run("jar", "cf", jar.toString(), "-C", scratch.toString(), "Leak.class");
     try (Connection hive = new HiveConnection(url, new Properties());

@@ -26,33 +26,34 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import restate.testing.Child;
-import restate.testing.Disk;
+import restate.testing.ChildProcess;
 import restate.testing.Event;
 import restate.testing.SharedHive;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** The packaged product, unpacked elsewhere, with a local Hive of its own. */
 class LocalHiveIT {
   private static final Path FOLDER = SharedHive.newFolder("unpacked here ");
-  private static final Site SITE = new Site(FOLDER.resolve("site"));
+  private static final TestPipeline SITE = new TestPipeline(FOLDER.resolve("site"));
   private static final Path HOME = SITE.path(".restate/hive");
   private static final Map<Integer, List<Event>> TABLE = new HashMap<>();
 
   @BeforeAll
   static void unpackAndLoadThreeTimesAtOnce() throws IOException {
-    new Child(
+    new ChildProcess(
             FOLDER,
             Map.of(),
             List.of("tar", "xzf", System.getProperty("restate.archive"), "--strip-components=1"))
         .end()
         .exits(0);
     Files.createSymbolicLink(SITE.path("link"), Path.of("../bin/restate"));
-    Disk.write(HOME.resolve("jvm.options"), Child.QUICK_START);
+    TestFiles.write(HOME.resolve("jvm.options"), ChildProcess.QUICK_START);
     TABLE.put(0, SITE.land(0, Event.of(0, 10, 1, 2)));
 
-    List<Child> runs = Stream.generate(() -> start("load", "--lock-wait", "5m")).limit(2).toList();
-    Child query = start("query", "SELECT 1");
+    List<ChildProcess> runs =
+        Stream.generate(() -> start("load", "--lock-wait", "5m")).limit(2).toList();
+    ChildProcess query = start("query", "SELECT 1");
 
     Stream.concat(runs.stream(), Stream.of(query)).forEach(run -> run.end().exits(0));
   }
@@ -94,8 +95,8 @@ class LocalHiveIT {
   void serverKilledDuringAnInsertNeedsNoRepairEvenWithItsPortTaken() throws IOException {
     JsonNode server = SITE.ok("local", "start").json();
     TABLE.put(0, SITE.land(0, Event.of(0, 60, IntStream.range(0, 60).toArray())));
-    Child run = start("reprocess", "--process-time", "2017011200");
-    Disk.await("rows are being written", () -> isWriting() || !run.isAlive());
+    ChildProcess run = start("reprocess", "--process-time", "2017011200");
+    TestFiles.await("rows are being written", () -> isWriting() || !run.isAlive());
     ProcessHandle process = ProcessHandle.of(server.get("pid").asLong()).orElseThrow();
     process.destroyForcibly();
     run.end().exits(4).says("Running the same command again is safe");
@@ -113,30 +114,32 @@ class LocalHiveIT {
   @Tag("slow")
   void movedFolderKeepsItsTablesAndAnIdleServerStops() {
     SITE.ok("local", "stop");
-    Site copy = new Site(FOLDER.resolve("copy")).named(SITE.table());
-    Disk.unchecked(() -> Files.move(SITE.path(".restate"), copy.path(".restate")));
-    Path settings = Disk.write(copy.path(".restate/hive/settings.properties"), "restate.idle=3");
+    TestPipeline copy = new TestPipeline(FOLDER.resolve("copy")).named(SITE.table());
+    TestFiles.unchecked(() -> Files.move(SITE.path(".restate"), copy.path(".restate")));
+    Path settings =
+        TestFiles.write(copy.path(".restate/hive/settings.properties"), "restate.idle=3");
     try {
       copy.expect(TABLE);
-      Disk.await("it stops", () -> !copy.ok("local", "status").json().get("running").asBoolean());
+      TestFiles.await(
+          "it stops", () -> !copy.ok("local", "status").json().get("running").asBoolean());
     } finally {
       copy.ok("local", "stop");
-      Disk.delete(settings);
-      Disk.unchecked(() -> Files.move(copy.path(".restate"), SITE.path(".restate")));
+      TestFiles.delete(settings);
+      TestFiles.unchecked(() -> Files.move(copy.path(".restate"), SITE.path(".restate")));
     }
   }
 
   @Test
   void serverThatCannotStartSaysWhy() {
-    Site broken = new Site(FOLDER.resolve("broken"));
-    Disk.write(broken.path(".restate/hive/jvm.options"), "-XX:NoSuchOption");
+    TestPipeline broken = new TestPipeline(FOLDER.resolve("broken"));
+    TestFiles.write(broken.path(".restate/hive/jvm.options"), "-XX:NoSuchOption");
 
     broken.run("local", "start").exits(4).says("NoSuchOption", "logs");
   }
 
   private static boolean isWriting() {
     try {
-      return Disk.files(HOME.resolve("warehouse")).stream()
+      return TestFiles.files(HOME.resolve("warehouse")).stream()
           .anyMatch(file -> file.toString().contains(".hive-staging"));
     } catch (UncheckedIOException movedMeanwhile) {
       return true;
@@ -161,10 +164,10 @@ class LocalHiveIT {
     assertThat(start("load", "--json").end().exits(0).each("periods", "rows")).containsExactly("3");
   }
 
-  private static Child start(String... args) {
+  private static ChildProcess start(String... args) {
     List<String> command = new ArrayList<>(List.of("./link"));
     command.addAll(List.of(args));
-    return new Child(
+    return new ChildProcess(
         SITE.path(""),
         Map.of("PATH", "/usr/bin:/bin", "LC_ALL", "C", "TZ", "Pacific/Chatham"),
         command);

@@ -13,12 +13,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.schema.TableName;
-import restate.testing.Disk;
-import restate.testing.Ledgers;
-import restate.testing.Locations;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 import restate.time.Grain;
 import restate.time.PeriodLength;
 
@@ -28,7 +28,7 @@ class MetricsTest {
   @Test
   void bothSystemsGetTheSameFiguresOfARunThatRefused() throws IOException {
     try (ServerSocket carbon = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      Site site =
+      TestPipeline site =
           site(
               "prometheus: out/restate.prom, prefix: etl.restate, graphite: '127.0.0.1:"
                   + carbon.getLocalPort()
@@ -44,7 +44,7 @@ class MetricsTest {
                 "etl.restate.default.t.watermark_lag_seconds 14401 1484197200",
                 "etl.restate.default.t.run_exit_code 3 1484197200");
       }
-      assertThat(Disk.read(site.path("out/restate.prom")).lines())
+      assertThat(TestFiles.read(site.path("out/restate.prom")).lines())
           .contains(
               "# TYPE restate_gaps gauge",
               "restate_gaps{table=\"default.t\"} 2.0",
@@ -59,7 +59,8 @@ class MetricsTest {
     try (ServerSocket gone = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       closed = gone.getLocalPort();
     }
-    Site site = site("prometheus: restate.yaml/x.prom, graphite: '127.0.0.1:" + closed + "'");
+    TestPipeline site =
+        site("prometheus: restate.yaml/x.prom, graphite: '127.0.0.1:" + closed + "'");
 
     assertThat(site.ok("load").texts("warnings"))
         .hasSize(2)
@@ -68,7 +69,7 @@ class MetricsTest {
 
   @Test
   void dryRunReportsNothing() {
-    Site site = site("prometheus: restate.prom");
+    TestPipeline site = site("prometheus: restate.prom");
 
     site.ok("load", "--dry-run");
 
@@ -77,7 +78,7 @@ class MetricsTest {
 
   @Test
   void maxAgeCountsFromTheEndOfTheNewestPeriod() {
-    Site site = site("");
+    TestPipeline site = site("");
 
     site.ok("status", "--max-age", "1h");
     assertThat(site.json("status", "--max-age", "59m").exits(6).errorCode())
@@ -85,25 +86,25 @@ class MetricsTest {
   }
 
   /** With periods 0 and 3, at five o'clock. */
-  private Site site(String metrics) {
-    Site site =
-        new Site(folder)
+  private TestPipeline site(String metrics) {
+    TestPipeline site =
+        new TestPipeline(folder)
             .named("t")
             .with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/")
             .at("2017-01-12T05:00:00Z");
-    Ledger ledger = Ledger.open(Locations.of(site.path("state")));
+    Ledger ledger = Ledger.open(TestLocations.of(site.path("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse("t"),
             "127.0.0.1:1",
             Grain.HOUR,
             PeriodLength.HOUR,
-            TableLayout.PARTITIONED));
-    Ledgers.commit(
+            LayoutName.PARTITIONED));
+    TestLedgers.commit(
         ledger,
         IntStream.of(0, 3)
-            .mapToObj(index -> Ledgers.change(index, 1, Ledgers.file(index, 1), 5))
+            .mapToObj(index -> TestLedgers.change(index, 1, TestLedgers.file(index, 1), 5))
             .toList());
-    return site.configure(Site.COLUMNS + "metrics: {" + metrics + "}");
+    return site.configure(TestPipeline.COLUMNS + "metrics: {" + metrics + "}");
   }
 }

@@ -6,15 +6,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import restate.testing.Checker;
+import restate.testing.CheckRunner;
 
 class AbsentFieldsTest {
   @TempDir Path folder;
 
   @Test
   void columnOrStructFieldThatNoRecordNamesIsReported() {
-    Checker checker =
-        new Checker(
+    CheckRunner checker =
+        new CheckRunner(
                 folder,
                 "user_id: string, rare: int, unset: int, a: 'struct<os:string,id:int>', b: 'struct<os:string,id:int>'")
             .source("extra-columns: ignore");
@@ -34,7 +34,7 @@ class AbsentFieldsTest {
 
   @Test
   void fileWithoutRecordsLacksNothing() {
-    assertThat(new Checker(folder, "v: int").source("format: jsonl").check("\n").exits(0).err())
+    assertThat(new CheckRunner(folder, "v: int").source("format: jsonl").check("\n").exits(0).err())
         .isEmpty();
   }
 }

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.testing.Checker;
-import restate.testing.Outcome;
+import restate.testing.CheckRunner;
+import restate.testing.CommandResult;
 
 /**
  * Each case has so many rows of a date that can be read in two ways, and so many of one that
@@ -32,7 +32,7 @@ class DateOrderTest {
   })
   void clearOrderLoads(
       String period, String ambiguous, int many, String certain, int few, String day) {
-    assertThat(Checker.rows(check(period, ambiguous, many, certain, few)).get(0))
+    assertThat(CheckRunner.rows(check(period, ambiguous, many, certain, few)).get(0))
         .startsWith("[`" + day + "T10:00");
   }
 
@@ -51,8 +51,8 @@ class DateOrderTest {
     check(period, ambiguous, many, certain, few).exits(3).says(why, "source.time-format");
   }
 
-  private Outcome check(String period, String ambiguous, int many, String certain, int few) {
-    Checker checker = new Checker(folder, "v: string").source("max-rejects: 100%");
+  private CommandResult check(String period, String ambiguous, int many, String certain, int few) {
+    CheckRunner checker = new CheckRunner(folder, "v: string").source("max-rejects: 100%");
     if (period != null) {
       checker.inPeriod(period);
     }

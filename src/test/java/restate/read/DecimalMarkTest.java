@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.testing.Checker;
+import restate.testing.CheckRunner;
 
 class DecimalMarkTest {
   @TempDir Path folder;
@@ -61,7 +61,7 @@ class DecimalMarkTest {
     return ("$T;" + number + "\n").repeat(count);
   }
 
-  private Checker checker(String type) {
-    return new Checker(folder, "v: " + type);
+  private CheckRunner checker(String type) {
+    return new CheckRunner(folder, "v: " + type);
   }
 }

@@ -20,11 +20,11 @@ import restate.schema.ColumnType;
 import restate.schema.DateOrder;
 import restate.schema.Dialect;
 import restate.schema.ReadSettings;
-import restate.schema.Recipe;
+import restate.schema.ReadSpec;
 import restate.schema.RowShape;
 import restate.schema.StorageLimits;
-import restate.testing.Disk;
-import restate.testing.Locations;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
 import restate.time.Grain;
 
 class RecordedDialectTest {
@@ -81,12 +81,13 @@ class RecordedDialectTest {
   }
 
   @CanIgnoreReturnValue
-  private Reading read(byte[] bytes, ReadHints hints) {
+  private ReadResult read(byte[] bytes, ReadHints hints) {
     rows.clear();
-    return Reading.of(
+    return ReadResult.of(
         InputFile.of(
-            Locations.of(Disk.write(folder.resolve("file"), bytes)).look().orElseThrow(), hints),
-        new Recipe(COLUMNS, List.of(), "event_time", ZoneOffset.UTC, ReadSettings.DETECTED),
+            TestLocations.of(TestFiles.write(folder.resolve("file"), bytes)).stat().orElseThrow(),
+            hints),
+        new ReadSpec(COLUMNS, List.of(), "event_time", ZoneOffset.UTC, ReadSettings.DETECTED),
         new RowShape(COLUMNS, "event_time", Grain.HOUR, StorageLimits.of(null)),
         new RowSink() {
           @Override

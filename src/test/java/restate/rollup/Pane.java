@@ -2,15 +2,16 @@ package restate.rollup;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 /** A row of a table of panes, but for its run. */
-record Pane(Spec.Slot slot, int pane, String timing, boolean retraction, Spec.Value value) {
-  static List<Pane> in(Site site, Spec spec) {
+record Pane(
+    RollupSpec.Slot slot, int pane, String timing, boolean retraction, RollupSpec.Value value) {
+  static List<Pane> in(TestPipeline site, RollupSpec spec) {
     return of(site.query("SELECT * FROM $T_" + spec.name() + "_panes"), spec);
   }
 
-  static List<Pane> of(JsonNode rows, Spec spec) {
+  static List<Pane> of(JsonNode rows, RollupSpec spec) {
     return rows.valueStream()
         .map(
             row ->
@@ -19,7 +20,7 @@ record Pane(Spec.Slot slot, int pane, String timing, boolean retraction, Spec.Va
                     row.get("pane").asInt(),
                     row.get("timing").asText(),
                     row.get("retraction").asBoolean(),
-                    Spec.value(row)))
+                    RollupSpec.value(row)))
         .toList();
   }
 }

@@ -20,18 +20,18 @@ import restate.testing.Event;
 final class PaneModel {
   final List<Pane> panes = new ArrayList<>();
 
-  private final Spec spec;
-  private final Map<Spec.Slot, List<Event>> shown = new HashMap<>();
-  private final Map<Spec.Slot, Integer> fired = new HashMap<>();
-  private final Set<Spec.Slot> passed = new HashSet<>();
+  private final RollupSpec spec;
+  private final Map<RollupSpec.Slot, List<Event>> shown = new HashMap<>();
+  private final Map<RollupSpec.Slot, Integer> fired = new HashMap<>();
+  private final Set<RollupSpec.Slot> passed = new HashSet<>();
   private Map<Integer, List<Event>> table = Map.of();
-  private Map<Spec.Slot, List<Event>> windows = Map.of();
-  private Map<Spec.Slot, List<Event>> before = Map.of();
+  private Map<RollupSpec.Slot, List<Event>> windows = Map.of();
+  private Map<RollupSpec.Slot, List<Event>> before = Map.of();
   private Instant watermark = Instant.EPOCH;
   private Instant previous = Instant.EPOCH;
   private boolean tick;
 
-  PaneModel(Spec spec) {
+  PaneModel(RollupSpec spec) {
     this.spec = spec;
   }
 
@@ -43,18 +43,18 @@ final class PaneModel {
     before = windows;
     windows = spec.windows(table);
     previous = watermark;
-    watermark = Spec.watermark(table, Integer.MAX_VALUE);
+    watermark = RollupSpec.watermark(table, Integer.MAX_VALUE);
     int clock = old.isEmpty() ? Collections.min(table.keySet()) : Collections.max(old.keySet()) + 1;
     tick = (Collections.max(table.keySet()) + 1) / 3 > clock / 3;
-    Set<Spec.Slot> moved =
+    Set<RollupSpec.Slot> moved =
         spec.members(table).stream()
             .filter(
                 member ->
                     old.containsKey(member.period())
                         && spec.admits(member, old) != spec.admits(member, table))
-            .map(Spec.Member::slot)
+            .map(RollupSpec.Member::slot)
             .collect(toSet());
-    for (Set<Spec.Slot> group : groups(moved)) {
+    for (Set<RollupSpec.Slot> group : groups(moved)) {
       fire(group, restating || !Collections.disjoint(group, moved));
     }
     windows.keySet().stream().filter(slot -> !slot.end().isAfter(watermark)).forEach(passed::add);
@@ -71,18 +71,18 @@ final class PaneModel {
         .count();
   }
 
-  private Map.Entry<Integer, Event> row(Spec.Member member) {
+  private Map.Entry<Integer, Event> row(RollupSpec.Member member) {
     return Map.entry(member.period(), member.event());
   }
 
   /** Sessions that overlap go together. */
-  private List<Set<Spec.Slot>> groups(Set<Spec.Slot> moved) {
-    List<Set<Spec.Slot>> groups = new ArrayList<>();
-    for (Spec.Slot slot :
+  private List<Set<RollupSpec.Slot>> groups(Set<RollupSpec.Slot> moved) {
+    List<Set<RollupSpec.Slot>> groups = new ArrayList<>();
+    for (RollupSpec.Slot slot :
         Stream.of(windows.keySet(), before.keySet(), shown.keySet(), moved)
             .flatMap(Set::stream)
             .collect(toSet())) {
-      Set<Spec.Slot> group = new HashSet<>(Set.of(slot));
+      Set<RollupSpec.Slot> group = new HashSet<>(Set.of(slot));
       if (spec.isSession()) {
         groups.stream()
             .filter(other -> other.stream().anyMatch(slot::overlaps))
@@ -94,7 +94,7 @@ final class PaneModel {
     return groups;
   }
 
-  private void fire(Set<Spec.Slot> group, boolean restating) {
+  private void fire(Set<RollupSpec.Slot> group, boolean restating) {
     boolean restated =
         restating
             && group.stream().anyMatch(slot -> differ(slot, before))
@@ -106,7 +106,7 @@ final class PaneModel {
                                 .anyMatch(known -> known.containsKey(slot)));
     List<Event> emitted =
         group.stream().flatMap(slot -> shown.getOrDefault(slot, List.of()).stream()).toList();
-    Map<Spec.Slot, String> timings = new HashMap<>();
+    Map<RollupSpec.Slot, String> timings = new HashMap<>();
     group.stream()
         .filter(windows::containsKey)
         .forEach(slot -> due(slot, emitted).ifPresent(timing -> timings.put(slot, timing)));
@@ -120,7 +120,7 @@ final class PaneModel {
     timings.forEach(this::emit);
   }
 
-  private Optional<String> due(Spec.Slot slot, List<Event> emitted) {
+  private Optional<String> due(RollupSpec.Slot slot, List<Event> emitted) {
     if (slot.end().isAfter(watermark)) {
       return Optional.of("early").filter(any -> differ(slot, shown) && early(slot, emitted));
     }
@@ -134,7 +134,7 @@ final class PaneModel {
                     && ((spec.late() && differ(slot, before)) || slot.end().isAfter(previous)));
   }
 
-  private boolean early(Spec.Slot slot, List<Event> emitted) {
+  private boolean early(RollupSpec.Slot slot, List<Event> emitted) {
     List<Event> rows = windows.get(slot);
     ToLongFunction<List<Event>> stops =
         events -> events.stream().filter(event -> event.play() > 3_000_000).count();
@@ -150,10 +150,10 @@ final class PaneModel {
     };
   }
 
-  private void emit(Spec.Slot slot, String timing) {
+  private void emit(RollupSpec.Slot slot, String timing) {
     int pane = fired.merge(slot, 1, Integer::sum) - 1;
-    Spec.Value now = value(slot, windows);
-    Spec.Value then = value(slot, shown);
+    RollupSpec.Value now = value(slot, windows);
+    RollupSpec.Value then = value(slot, shown);
     boolean live = windows.containsKey(slot);
     if (spec.mode().equals("discarding")) {
       panes.add(new Pane(slot, pane, timing, false, now.less(then)));
@@ -168,11 +168,12 @@ final class PaneModel {
     shown.compute(slot, (same, rows) -> windows.get(slot));
   }
 
-  private boolean differ(Spec.Slot slot, Map<Spec.Slot, List<Event>> other) {
+  private boolean differ(RollupSpec.Slot slot, Map<RollupSpec.Slot, List<Event>> other) {
     return !value(slot, windows).equals(value(slot, other));
   }
 
-  private static Spec.Value value(Spec.Slot slot, Map<Spec.Slot, List<Event>> known) {
-    return Spec.Value.of(known.getOrDefault(slot, List.of()));
+  private static RollupSpec.Value value(
+      RollupSpec.Slot slot, Map<RollupSpec.Slot, List<Event>> known) {
+    return RollupSpec.Value.of(known.getOrDefault(slot, List.of()));
   }
 }

@@ -16,21 +16,21 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.Event;
 import restate.testing.Peers;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 /** The same periods, in order, through restate, Beam and Spark. */
 @Tag("peers")
 class PeersIT {
-  private static final Spec FIXED =
-      new Spec("fixed", 60, 60, "device_id", 90, "each", true, "accumulating");
-  private static final Spec SLIDING =
-      new Spec("sliding", 60, 20, "device_id", 0, "each", true, "discarding");
-  private static final Spec SESSION =
-      new Spec("visits", 30, 0, "device_id", -1, "each", true, "accumulating");
-  private static final Spec STRICT =
-      new Spec("strict", 30, 0, "device_id", 0, "each", true, "accumulating");
-  private static final List<Spec> SPECS = List.of(FIXED, SLIDING, SESSION, STRICT);
-  private static final Site SITE = Site.create();
+  private static final RollupSpec FIXED =
+      new RollupSpec("fixed", 60, 60, "device_id", 90, "each", true, "accumulating");
+  private static final RollupSpec SLIDING =
+      new RollupSpec("sliding", 60, 20, "device_id", 0, "each", true, "discarding");
+  private static final RollupSpec SESSION =
+      new RollupSpec("visits", 30, 0, "device_id", -1, "each", true, "accumulating");
+  private static final RollupSpec STRICT =
+      new RollupSpec("strict", 30, 0, "device_id", 0, "each", true, "accumulating");
+  private static final List<RollupSpec> SPECS = List.of(FIXED, SLIDING, SESSION, STRICT);
+  private static final TestPipeline SITE = TestPipeline.create();
 
   /**
    * Besides random devices: one with events a gap apart, one that comes back to a closed session,
@@ -38,7 +38,7 @@ class PeersIT {
    */
   @BeforeAll
   static void load() {
-    SITE.configure(Site.COLUMNS + Spec.configuration(SPECS));
+    SITE.configure(TestPipeline.COLUMNS + RollupSpec.configuration(SPECS));
     Map<Integer, List<Event>> extra =
         Map.of(
             0, List.of(event("apart", -50), event("apart", -20), event("back", -45)),
@@ -64,7 +64,7 @@ class PeersIT {
     List<JsonNode> beam = Peers.run(SITE.path(""), "BeamPanes", args);
 
     SoftAssertions softly = new SoftAssertions();
-    for (Spec spec : List.of(FIXED, SLIDING, SESSION)) {
+    for (RollupSpec spec : List.of(FIXED, SLIDING, SESSION)) {
       List<Pane> theirs =
           Pane.of(beam.get(SPECS.indexOf(spec)), spec).stream()
               .filter(pane -> isCompared(pane.slot()))
@@ -85,8 +85,8 @@ class PeersIT {
         .containsExactly(1L, 1L);
     assertThat(STRICT.result(SITE))
         .containsEntry(
-            new Spec.Slot("back", event("back", -45).time(), event("back", 10).time()),
-            new Spec.Value(2, 2));
+            new RollupSpec.Slot("back", event("back", -45).time(), event("back", 10).time()),
+            new RollupSpec.Value(2, 2));
   }
 
   @Test
@@ -106,17 +106,17 @@ class PeersIT {
                 "session_window(event_time, '30 minutes')",
                 "60 minutes"));
 
-    List<Map<Spec.Slot, Spec.Value>> theirs =
+    List<Map<RollupSpec.Slot, RollupSpec.Value>> theirs =
         SPECS.stream()
             .map(
                 spec ->
                     spark
                         .get(SPECS.indexOf(spec))
                         .valueStream()
-                        .collect(toMap(spec::slot, Spec::value)))
+                        .collect(toMap(spec::slot, RollupSpec::value)))
             .toList();
-    for (Spec spec : List.of(FIXED, SLIDING, SESSION)) {
-      Predicate<Spec.Slot> compared =
+    for (RollupSpec spec : List.of(FIXED, SLIDING, SESSION)) {
+      Predicate<RollupSpec.Slot> compared =
           slot -> isCompared(slot) && !(spec.isSession() && slot.key().equals("apart"));
       assertThat(Maps.filterKeys(spec.result(SITE), compared::test))
           .as(spec.name())
@@ -140,17 +140,17 @@ class PeersIT {
         .isEqualTo(rows(theirs.get(3)));
   }
 
-  private static long sessions(Collection<Spec.Slot> slots, String key) {
+  private static long sessions(Collection<RollupSpec.Slot> slots, String key) {
     return slots.stream().filter(slot -> slot.key().equals(key)).count();
   }
 
-  private static long rows(Map<Spec.Slot, Spec.Value> result) {
+  private static long rows(Map<RollupSpec.Slot, RollupSpec.Value> result) {
     return Maps.filterKeys(result, PeersIT::isCompared).values().stream()
-        .mapToLong(Spec.Value::n)
+        .mapToLong(RollupSpec.Value::n)
         .sum();
   }
 
-  private static boolean isCompared(Spec.Slot slot) {
+  private static boolean isCompared(RollupSpec.Slot slot) {
     return !slot.key().equals("end");
   }
 

@@ -11,15 +11,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class RollupIT {
-  private static final Spec HOURLY =
-      new Spec("r", 60, 60, "event_type", -1, "each", true, "retracting");
+  private static final RollupSpec HOURLY =
+      new RollupSpec("r", 60, 60, "event_type", -1, "each", true, "retracting");
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new TreeMap<>();
 
   @Test
@@ -40,7 +40,8 @@ class RollupIT {
             "early: when nope > 1")
         .forEach(
             (keys, message) ->
-                site.configure(Site.COLUMNS + "rollups: {plays: {window: fixed 1h, " + keys + "}}")
+                site.configure(
+                        TestPipeline.COLUMNS + "rollups: {plays: {window: fixed 1h, " + keys + "}}")
                     .run("load")
                     .exits(2)
                     .says("Rollup plays", message));
@@ -95,7 +96,7 @@ class RollupIT {
   void changedDefinitionIsRefusedUntilItIsRebuiltAndALostLedgerKeepsThePanes() {
     land(0, 8, 1, 2);
     configure(HOURLY).ok("load");
-    Spec wider = new Spec("r", 120, 120, "", -1, "each", true, "discarding");
+    RollupSpec wider = new RollupSpec("r", 120, 120, "", -1, "each", true, "discarding");
     land(1, 5, 1);
     configure(wider).run("load").exits(2).says("restate rollup rebuild r");
     assertThat(site.ok("status").texts("next")).first().isEqualTo("restate rollup rebuild r");
@@ -104,7 +105,7 @@ class RollupIT {
     site.ok("load");
     List<Pane> panes = Pane.in(site, wider);
 
-    Disk.delete(site.path("state/ledger"));
+    TestFiles.delete(site.path("state/ledger"));
     site.ok("adopt");
     site.run("load").exits(2).says("restate rollup rebuild r");
     site.ok("rollup", "rebuild", "r");
@@ -119,26 +120,27 @@ class RollupIT {
   @Test
   @Tag("slow")
   void windowsOutliveTheirRowsAndThoseThatStartBelowTheFloorAreFrozen() {
-    Spec visits = new Spec("visits", 90, 0, "device_id", -1, "each", true, "retracting");
-    Spec pairs = new Spec("pairs", 120, 120, "", -1, "each", true, "accumulating");
-    String retention = Site.COLUMNS + "retention: {table: 5h}\n";
+    RollupSpec visits =
+        new RollupSpec("visits", 90, 0, "device_id", -1, "each", true, "retracting");
+    RollupSpec pairs = new RollupSpec("pairs", 120, 120, "", -1, "each", true, "accumulating");
+    String retention = TestPipeline.COLUMNS + "retention: {table: 5h}\n";
     table.put(6, site.land(6, List.of(at("\\N", 30), at("\\N", 100), at("b", 110), at("b", 350))));
     site.ok("load");
-    site.configure(retention + Spec.configuration(List.of(visits, pairs))).ok("expire");
-    Map<Spec.Slot, Spec.Value> frozen = visits.result(table);
+    site.configure(retention + RollupSpec.configuration(List.of(visits, pairs))).ok("expire");
+    Map<RollupSpec.Slot, RollupSpec.Value> frozen = visits.result(table);
     assertThat(site.query("SELECT * FROM $T")).hasSize(3);
 
     site.land(7, List.of(at("\\N", 70), at("\\N", 189), at("\\N", 190), at("b", 10)));
     site.ok("load");
     site.ok("rollup", "rebuild", "visits");
 
-    Map<Spec.Slot, Spec.Value> sessions = new HashMap<>(frozen);
+    Map<RollupSpec.Slot, RollupSpec.Value> sessions = new HashMap<>(frozen);
     sessions.putAll(visits.result(Map.of(7, List.of(at("\\N", 190)))));
     assertThat(visits.result(site)).isEqualTo(sessions);
     assertThat(site.query("SELECT n FROM $T_pairs ORDER BY window_start").findValuesAsText("n"))
         .containsExactly("3", "2", "1");
     site.ok("verify", "--deep");
-    site.configure(retention + Spec.configuration(List.of(pairs)).replace("120m", "1h"));
+    site.configure(retention + RollupSpec.configuration(List.of(pairs)).replace("120m", "1h"));
     site.run("rollup", "rebuild", "pairs").exits(2).says("1 window whose rows have expired");
     site.ok("rollup", "rebuild", "pairs", "--anew");
     assertThat(site.query("SELECT sum(n) AS n FROM $T_pairs").findValuesAsText("n"))
@@ -195,12 +197,12 @@ class RollupIT {
   @Test
   @Tag("slow")
   void windowsDoNotDependOnTheSessionsZone() {
-    List<Spec> specs =
-        List.of(HOURLY, new Spec("visits", 30, 0, "", 0, "each", true, "accumulating"));
+    List<RollupSpec> specs =
+        List.of(HOURLY, new RollupSpec("visits", 30, 0, "", 0, "each", true, "accumulating"));
     site.configure(
-        Site.COLUMNS
+        TestPipeline.COLUMNS
             + "hive: {settings: {hive.local.time.zone: America/St_Johns}}\n"
-            + Spec.configuration(specs));
+            + RollupSpec.configuration(specs));
     // Clocks there skipped from 02:00 to 03:00 on 12 March 2017.
     for (int index : List.of(59 * 24 + 3, 59 * 24 + 7)) {
       land(index, 12, 0, 1, 2, 6);
@@ -214,8 +216,8 @@ class RollupIT {
     return new Event(device, "PLAY", Event.start(0).plusSeconds(60L * minute), 1, 0);
   }
 
-  private Site configure(Spec spec) {
-    return site.configure(Site.COLUMNS + Spec.configuration(List.of(spec)));
+  private TestPipeline configure(RollupSpec spec) {
+    return site.configure(TestPipeline.COLUMNS + RollupSpec.configuration(List.of(spec)));
   }
 
   private void land(int index, int count, int... lags) {

@@ -18,12 +18,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
-import restate.testing.Way;
+import restate.testing.RouteAndLayout;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /**
  * Random rollups through random loads, corrections and crashes, against a recomputation in memory.
@@ -36,10 +36,10 @@ class RollupModelIT {
       List.of(
           "each", "none", "every 3h", "after 3 rows", "when n >= 2", "when play_time_ms > 3000000");
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new TreeMap<>();
   private final Map<Integer, Deque<List<Event>>> replaced = new HashMap<>();
-  private final Map<Spec, PaneModel> models = new LinkedHashMap<>();
+  private final Map<RollupSpec, PaneModel> models = new LinkedHashMap<>();
   private final List<String> log = new ArrayList<>();
   private Random random;
 
@@ -53,14 +53,16 @@ class RollupModelIT {
   void resultsAndPanesFollowTheModel(int seed) {
     random = new SplittableRandom(seed).longs(1).mapToObj(Random::new).findFirst().orElseThrow();
     int size = pick(List.of(20, 60, 150));
-    List<Spec> specs =
+    List<RollupSpec> specs =
         List.of(
             spec("a", size, pick(List.of(size, size, 15))),
             spec("b", pick(List.of(20, 45, 70)), 0));
     specs.forEach(spec -> models.put(spec, new PaneModel(spec)));
     log.add(
-        List.of(Way.values()).get((seed - 1) % Way.values().length).configuration()
-            + Spec.configuration(specs));
+        List.of(RouteAndLayout.values())
+                .get((seed - 1) % RouteAndLayout.values().length)
+                .configuration()
+            + RollupSpec.configuration(specs));
     site.configure(log.get(0));
     try {
       load(List.of(0, 2, 3));
@@ -78,8 +80,8 @@ class RollupModelIT {
     }
   }
 
-  private Spec spec(String name, int size, int slide) {
-    return new Spec(
+  private RollupSpec spec(String name, int size, int slide) {
+    return new RollupSpec(
         name,
         size,
         slide,
@@ -108,7 +110,7 @@ class RollupModelIT {
     } else if (move % 2 == 1) {
       replaced.computeIfAbsent(index, key -> new ArrayDeque<>()).push(table.get(index));
       table.put(index, events(index));
-      Disk.write(
+      TestFiles.write(
           site.path("fix-" + move + "/" + Event.period(index) + "-1.txt"),
           Event.tsv(table.get(index)));
       command(
@@ -154,7 +156,7 @@ class RollupModelIT {
   private void command(Set<Integer> written, String... args) {
     int crashAt = random.nextInt(20);
     log.add(String.join(" ", args) + " of " + written + ", crashing at " + crashAt);
-    Optional<Outcome> outcome = Crash.inRollups(site, crashAt, args);
+    Optional<CommandResult> outcome = Crash.inRollups(site, crashAt, args);
     if (outcome.isEmpty()) {
       site.ok("load");
     }

@@ -14,18 +14,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.HandMadeTable;
+import restate.testing.TestPipeline;
 
 /** What the acid layout adds to {@link RouteIT}. */
 class AcidIT {
-  private static final String ACID = Site.COLUMNS + "layout: acid\n";
+  private static final String ACID = TestPipeline.COLUMNS + "layout: acid\n";
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
 
-  private final Site site = Site.create().configure(ACID);
+  private final TestPipeline site = TestPipeline.create().configure(ACID);
 
   @Test
   void statementOnAnAcidTableSeesTheRowsThatTheDirectRouteHides() {
@@ -33,8 +33,10 @@ class AcidIT {
     site.ok("load");
     String database = "db_" + site.table();
     site.query("CREATE DATABASE " + database + " LOCATION 'file:" + site.path("database") + "'");
-    Site direct =
-        Site.create().named(database + ".events").configure(Site.COLUMNS + "route: direct");
+    TestPipeline direct =
+        TestPipeline.create()
+            .named(database + ".events")
+            .configure(TestPipeline.COLUMNS + "route: direct");
     direct.land(0, Event.of(0, 5, 1));
     direct.ok("load");
 
@@ -60,7 +62,8 @@ class AcidIT {
     List<String> seen = new ArrayList<>(List.of(read.get()));
     site.land(0, Event.of(0, 50, 1, 4));
 
-    CompletableFuture<Outcome> writer = CompletableFuture.supplyAsync(() -> site.ok(REPROCESS));
+    CompletableFuture<CommandResult> writer =
+        CompletableFuture.supplyAsync(() -> site.ok(REPROCESS));
     while (!writer.isDone()) {
       seen.add(read.get());
     }
@@ -91,7 +94,7 @@ class AcidIT {
     site.configure(ACID + "route: direct").run("load").exits(2).says("its layout is acid");
 
     assertThat(site.query("SHOW TABLES LIKE '$T'")).isEmpty();
-    HandMade.create(site, "", "timestamp", "'a'='b'");
+    HandMadeTable.create(site, "", "timestamp", "'a'='b'");
     site.configure(ACID).run("load").exits(2).says("its layout is partitioned", "--from-table");
   }
 

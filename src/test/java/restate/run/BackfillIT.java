@@ -7,33 +7,35 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Gap;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.LockGap;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** A long run gives way between batches, and must look again afterwards. */
 class BackfillIT {
-  private static final String LATE = Event.period(Gap.LATE_PERIOD);
+  private static final String LATE = Event.period(LockGap.LATE_PERIOD);
   private static final String[] WAITING_LOAD = {
     "load", "--process-time", LATE, "--lock-wait", "5m"
   };
 
-  private final Site site = Site.create().configure(Site.COLUMNS + "route: direct");
-  private final List<Event> late = site.land(Gap.LATE_PERIOD, Event.of(Gap.LATE_PERIOD, 2, 1));
-  private final List<Event> straggler = Event.of(Gap.LATE_PERIOD, 3, 1);
+  private final TestPipeline site =
+      TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
+  private final List<Event> late =
+      site.land(LockGap.LATE_PERIOD, Event.of(LockGap.LATE_PERIOD, 2, 1));
+  private final List<Event> straggler = Event.of(LockGap.LATE_PERIOD, 3, 1);
 
   @Test
   void longBackfillLetsAWaitingRunInBetweenBatches() {
-    site.configure(Site.COLUMNS);
-    Map<Integer, List<Event>> table = new HashMap<>(Map.of(Gap.LATE_PERIOD, late));
-    IntStream.range(0, Gap.LATE_PERIOD)
+    site.configure(TestPipeline.COLUMNS);
+    Map<Integer, List<Event>> table = new HashMap<>(Map.of(LockGap.LATE_PERIOD, late));
+    IntStream.range(0, LockGap.LATE_PERIOD)
         .forEach(index -> table.put(index, site.land(index, Event.of(index, 2, 1))));
 
-    Outcome backfill =
-        Gap.during(
+    CommandResult backfill =
+        LockGap.during(
             site,
             () -> assertThat(site.ok(WAITING_LOAD).json().get("run").asInt()).isEqualTo(2),
             "load");
@@ -46,9 +48,9 @@ class BackfillIT {
   @Test
   void stragglerThatIsLoadedInTheGapIsNotDroppedAsMissing() {
     site.ok("load");
-    Gap.landEmptyFiles(site, 0, "1.txt");
+    LockGap.landEmptyFiles(site, 0, "1.txt");
 
-    Gap.during(
+    LockGap.during(
             site,
             () -> {
               site.land(LATE + "-2.txt", Event.tsv(straggler));
@@ -61,15 +63,15 @@ class BackfillIT {
             "drop")
         .exits(0);
 
-    site.expect(Map.of(Gap.LATE_PERIOD, Event.both(late, straggler)));
+    site.expect(Map.of(LockGap.LATE_PERIOD, Event.both(late, straggler)));
   }
 
   @Test
   void refusalThatIsRecordedInTheGapStands() {
     site.ok("load");
-    Gap.landEmptyFiles(site, 0, "1.txt");
+    LockGap.landEmptyFiles(site, 0, "1.txt");
 
-    Gap.during(
+    LockGap.during(
             site,
             () -> {
               site.land(LATE + "-2.txt", "bad\n");
@@ -77,7 +79,7 @@ class BackfillIT {
             },
             "load",
             "--process-time",
-            Event.period(0) + ".." + Event.period(Gap.LATE_PERIOD - 1))
+            Event.period(0) + ".." + Event.period(LockGap.LATE_PERIOD - 1))
         .exits(0);
 
     assertThat(site.ok("status").each("files", "state")).containsExactly("refused");
@@ -87,12 +89,12 @@ class BackfillIT {
   @Test
   void correctionThatIsInterruptedInTheGapIsFinishedBeforeAStragglerJoinsIt() {
     site.ok("load");
-    Gap.landEmptyFiles(site, 0, "1.txt");
+    LockGap.landEmptyFiles(site, 0, "1.txt");
     site.land(LATE + "-2.txt", Event.tsv(straggler));
     List<Event> corrected = Event.withOtherValues(late);
-    Disk.write(site.path("fix/" + LATE + "-1.txt"), Event.tsv(corrected));
+    TestFiles.write(site.path("fix/" + LATE + "-1.txt"), Event.tsv(corrected));
 
-    Gap.during(
+    LockGap.during(
             site,
             () ->
                 Crash.at(
@@ -109,6 +111,6 @@ class BackfillIT {
             "load")
         .exits(0);
 
-    site.expect(Map.of(Gap.LATE_PERIOD, Event.both(corrected, straggler)));
+    site.expect(Map.of(LockGap.LATE_PERIOD, Event.both(corrected, straggler)));
   }
 }

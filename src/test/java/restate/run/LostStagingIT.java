@@ -11,35 +11,35 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.failure.Pause;
 import restate.source.Checksum;
-import restate.testing.Child;
+import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class LostStagingIT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200", "--json"};
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final List<Event> first = site.land(0, Event.of(0, 6, 1, 2));
 
   @ParameterizedTest
   @ValueSource(
       strings = {"replace: overwrite", "layout: acid", "replace: overwrite\nroute: direct"})
   void correctionWithEqualCountsDoesNotCommitWithTheOldRows(String how) {
-    site.configure(Site.COLUMNS + how).ok("load");
+    site.configure(TestPipeline.COLUMNS + how).ok("load");
     List<Event> corrected = site.land(0, Event.withOtherValues(first));
     List<Path> loaded = site.dataFiles();
 
-    Outcome outcome =
+    CommandResult outcome =
         site.run(
             (step, subject) -> {
               if (step == Progress.Step.INTENT) {
-                Disk.files(site.path("state/staging")).forEach(Disk::delete);
+                TestFiles.files(site.path("state/staging")).forEach(TestFiles::delete);
                 site.dataFiles().stream()
                     .filter(file -> !loaded.contains(file))
-                    .forEach(Disk::delete);
+                    .forEach(TestFiles::delete);
               }
             },
             REPROCESS);
@@ -54,18 +54,18 @@ class LostStagingIT {
     site.ok("load");
     site.land(0, Event.withOtherValues(first));
     Crash.at(site, Progress.Step.PUBLISH, 1, REPROCESS);
-    Path notice = Disk.files(site.path("state/sessions")).get(0);
-    Disk.write(notice, Disk.read(notice).replace("true", "false"));
+    Path notice = TestFiles.files(site.path("state/sessions")).get(0);
+    TestFiles.write(notice, TestFiles.read(notice).replace("true", "false"));
     String prefix =
         Checksum.of("default." + site.table() + " file:" + site.path("state")).substring(0, 12);
     Path successors = site.path("state/staging/" + prefix + "-next/0.orc");
 
-    try (Child old = site.start("load", "--verbose")) {
+    try (ChildProcess old = site.start("load", "--verbose")) {
       old.awaitLog("SET hive.exec.max.dynamic.partitions.pernode");
       // It now waits five seconds for the statement of the session that it has closed.
-      Pause.of(Duration.ofSeconds(2));
-      Disk.delete(site.path("state/lock"));
-      Disk.write(successors, "rows");
+      Pause.sleep(Duration.ofSeconds(2));
+      TestFiles.delete(site.path("state/lock"));
+      TestFiles.write(successors, "rows");
       old.end().exits(5);
     }
 

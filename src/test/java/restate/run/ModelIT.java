@@ -16,23 +16,23 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Gap;
-import restate.testing.Site;
+import restate.testing.LockGap;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /**
  * Random sequences of commands, crashes, gaps in the lock and restored backups, against a model.
  * Every sequence has every kind of move. More: {@code -Dseeds=20}.
  */
 class ModelIT {
-  private static final List<Integer> PERIODS = List.of(0, 1, Gap.LATE_PERIOD);
+  private static final List<Integer> PERIODS = List.of(0, 1, LockGap.LATE_PERIOD);
   private static final List<Integer> ONE_BATCH = List.of(0, 1);
   private static final List<Progress.Step> STEPS =
       List.copyOf(EnumSet.range(Progress.Step.ARCHIVE, Progress.Step.COMMIT));
 
-  private final Site site = Site.create();
-  private final Map<Integer, Model> models = Maps.toMap(PERIODS, index -> new Model());
+  private final TestPipeline site = TestPipeline.create();
+  private final Map<Integer, TableModel> models = Maps.toMap(PERIODS, index -> new TableModel());
   private final List<String> log = new ArrayList<>();
   private Random random;
 
@@ -60,13 +60,14 @@ class ModelIT {
       moves.addAll(List.of(this::load, this::reprocess, this::rollBack));
     }
     Collections.shuffle(moves, random);
-    site.configure(Site.COLUMNS + way);
+    site.configure(TestPipeline.COLUMNS + way);
     try {
       PERIODS.forEach(this::landNewFile);
       site.ok("load");
-      models.values().forEach(Model::takeLanding);
+      models.values().forEach(TableModel::takeLanding);
       for (Runnable move : moves) {
-        site.configure(Site.COLUMNS + way + "\nreplace: " + pick(List.of("drop", "overwrite")));
+        site.configure(
+            TestPipeline.COLUMNS + way + "\nreplace: " + pick(List.of("drop", "overwrite")));
         move.run();
         expect();
       }
@@ -78,15 +79,15 @@ class ModelIT {
 
   private void load() {
     List<Integer> periods = landSomething();
-    List<Model> unchanged =
+    List<TableModel> unchanged =
         periods.stream().map(models::get).filter(model -> !model.hasChangedFile()).toList();
     String[] args = {"load", "--process-time", range(periods)};
     if (unchanged.size() < periods.size()) {
       log.add(String.join(" ", args));
       site.run(args).exits(3);
-      unchanged.forEach(Model::takeLanding);
+      unchanged.forEach(TableModel::takeLanding);
     } else if (run(args)) {
-      unchanged.forEach(Model::takeLanding);
+      unchanged.forEach(TableModel::takeLanding);
     }
   }
 
@@ -118,26 +119,30 @@ class ModelIT {
 
   /** A straggler lands and is loaded between two batches of a reprocess. */
   private void giveWay() {
-    Model late = models.get(Gap.LATE_PERIOD);
-    Gap.landEmptyFiles(site, ONE_BATCH.size(), "1.txt");
+    TableModel late = models.get(LockGap.LATE_PERIOD);
+    LockGap.landEmptyFiles(site, ONE_BATCH.size(), "1.txt");
     log.add("reprocess of all, which gives way");
-    Gap.during(
+    LockGap.during(
             site,
             () -> {
-              landNewFile(Gap.LATE_PERIOD);
+              landNewFile(LockGap.LATE_PERIOD);
               site.ok(
                   late.hasChangedFile()
                       ? new String[] {
                         "reprocess",
                         "--process-time",
-                        Event.period(Gap.LATE_PERIOD),
+                        Event.period(LockGap.LATE_PERIOD),
                         "--missing",
                         "keep",
                         "--lock-wait",
                         "5m"
                       }
                       : new String[] {
-                        "load", "--process-time", Event.period(Gap.LATE_PERIOD), "--lock-wait", "5m"
+                        "load",
+                        "--process-time",
+                        Event.period(LockGap.LATE_PERIOD),
+                        "--lock-wait",
+                        "5m"
                       });
               late.takeLanding();
             },
@@ -147,13 +152,13 @@ class ModelIT {
             "--missing",
             "drop")
         .exits(0);
-    models.values().forEach(Model::takeLandingAlone);
+    models.values().forEach(TableModel::takeLandingAlone);
   }
 
   /** The backup lacks a straggler or a correction, whose file may be lost with the newer state. */
   private void restoreBackup() {
     int index = pick(PERIODS);
-    Model model = models.get(index);
+    TableModel model = models.get(index);
     String[] reprocess = {"reprocess", "--process-time", Event.period(index), "--missing", "keep"};
     log.add("back up");
     site.backUpState();
@@ -162,7 +167,7 @@ class ModelIT {
     site.ok(reprocess);
     model.takeLanding();
     if (straggler) {
-      Disk.delete(site.path("landing/" + name));
+      TestFiles.delete(site.path("landing/" + name));
       model.lose(name);
     }
     log.add("restore");
@@ -227,11 +232,11 @@ class ModelIT {
   /** Runs a writing command that has nothing of its own to do. */
   private void finish() {
     log.add("finish");
-    site.ok("load", "--process-time", Event.period(Gap.LATE_PERIOD + 1));
+    site.ok("load", "--process-time", Event.period(LockGap.LATE_PERIOD + 1));
   }
 
   private void expect() {
-    site.expect(Maps.transformValues(models, Model::rows));
+    site.expect(Maps.transformValues(models, TableModel::rows));
   }
 
   private static String range(List<Integer> periods) {

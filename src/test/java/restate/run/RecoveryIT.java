@@ -15,20 +15,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.failure.Pause;
-import restate.testing.Child;
+import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Outcome;
+import restate.testing.FaultyProxy;
 import restate.testing.SharedHive;
-import restate.testing.Site;
-import restate.testing.Wire;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class RecoveryIT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
   private static final String[] ROLLBACK = {"rollback", "--process-time", "2017011200"};
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final List<Event> first = site.land(0, Event.of(0, 6, 1, 2));
   private final List<Event> second = Event.of(0, 8, 1, 3);
 
@@ -41,7 +41,7 @@ class RecoveryIT {
   @Test
   void anyWritingCommandFinishesAnInterruptedOneFromTheArchive() {
     crashAfterTheDrop(REPROCESS);
-    Disk.delete(site.path("landing/2017011200-1.txt"));
+    TestFiles.delete(site.path("landing/2017011200-1.txt"));
     assertThat(site.ok("status").texts("unfinished")).containsExactly("2017011200");
     assertThat(site.json("verify").exits(6).each("differences", "check"))
         .containsExactly("unfinished");
@@ -75,12 +75,12 @@ class RecoveryIT {
 
   @Test
   void intentThatCannotBeFinishedBlocksNoOtherPeriodAndCanBeRolledBack() {
-    List<Path> before = Disk.files(site.path("state/archive"));
+    List<Path> before = TestFiles.files(site.path("state/archive"));
     Crash.at(site, Progress.Step.COUNT, 1, REPROCESS);
-    Disk.files(site.path("state/archive")).stream()
+    TestFiles.files(site.path("state/archive")).stream()
         .filter(file -> !before.contains(file))
-        .forEach(Disk::delete);
-    Disk.delete(site.path("landing/2017011200-1.txt"));
+        .forEach(TestFiles::delete);
+    TestFiles.delete(site.path("landing/2017011200-1.txt"));
     List<Event> next = site.land(1, Event.of(1, 5, 1));
 
     assertThat(site.json("load").exits(3).each("periods", "outcome"))
@@ -100,7 +100,7 @@ class RecoveryIT {
           }
         };
 
-    Outcome run =
+    CommandResult run =
         site.run(meddler, "reprocess", "--process-time", "2017011200..2017011201", "--json")
             .exits(4);
 
@@ -115,10 +115,10 @@ class RecoveryIT {
   void recoveryWhoseOutcomeIsUnknownHoldsUpNoOtherPeriod() throws IOException {
     crashAfterTheDrop(REPROCESS);
     List<Event> next = site.land(1, Event.of(1, 5, 1));
-    try (Wire wire = new Wire(SharedHive.url())) {
-      wire.arm(Wire.Fault.CUT_AFTER, "INSERT OVERWRITE");
+    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
+      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
 
-      Outcome run = site.with("RESTATE_URL", wire.url()).json("load").exits(4);
+      CommandResult run = site.with("RESTATE_URL", wire.url()).json("load").exits(4);
 
       assertThat(run.each("periods", "process_time")).containsExactly("2017011201");
       site.ok("load");
@@ -129,8 +129,8 @@ class RecoveryIT {
   @Test
   void halfWrittenCommitCountsAsNotWritten() {
     site.ok(REPROCESS);
-    Path commit = Iterables.getLast(Disk.files(site.path("state/ledger")));
-    Disk.write(commit, Disk.read(commit).substring(0, 30));
+    Path commit = Iterables.getLast(TestFiles.files(site.path("state/ledger")));
+    TestFiles.write(commit, TestFiles.read(commit).substring(0, 30));
 
     assertThat(site.ok("load").each("periods", "recovered")).containsExactly("true");
 
@@ -140,9 +140,9 @@ class RecoveryIT {
 
   @Test
   void connectionCutAfterTheInsertWasSentGoesToRecovery() throws IOException {
-    try (Wire wire = new Wire(SharedHive.url())) {
+    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
       site.with("RESTATE_URL", wire.url());
-      wire.arm(Wire.Fault.CUT_AFTER, "INSERT OVERWRITE");
+      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
 
       assertThat(site.json(REPROCESS).exits(4).errorCode()).isEqualTo("outcome-unknown");
       assertThat(wire.inserts()).isEqualTo(1);
@@ -156,10 +156,10 @@ class RecoveryIT {
 
   @Test
   void statementOfAKilledRunThatArrivesLateChangesNothing() throws IOException {
-    try (Wire wire = new Wire(SharedHive.url())) {
+    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
       site.with("RESTATE_URL", wire.url());
-      wire.arm(Wire.Fault.HOLD, "DROP IF EXISTS");
-      try (Child old = site.start(REPROCESS)) {
+      wire.arm(FaultyProxy.Fault.HOLD, "DROP IF EXISTS");
+      try (ChildProcess old = site.start(REPROCESS)) {
         wire.awaitSprung();
         old.signal("STOP");
         site.run("load").exits(5).says("restate reprocess", "process " + old.pid());
@@ -177,9 +177,9 @@ class RecoveryIT {
   @CsvSource({"KILL, 137", "TERM, 4"})
   void signalDuringTheInsertLeavesWorkForOneMoreRun(String signal, int status) {
     List<Event> wide = site.land(0, Event.of(0, 60, IntStream.range(0, 60).toArray()));
-    try (Child run = site.start("reprocess", "--process-time", "2017011200", "--verbose")) {
+    try (ChildProcess run = site.start("reprocess", "--process-time", "2017011200", "--verbose")) {
       run.awaitLog(": INSERT OVERWRITE");
-      Pause.of(Duration.ofMillis(500));
+      Pause.sleep(Duration.ofMillis(500));
       run.signal(signal);
       run.end().exits(status);
     }

@@ -6,23 +6,26 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** An edit of the ledger stands for a release that reads the same bytes in another way. */
 class ReplayIT {
   private static final String P = "2017011200";
 
-  private final Site site = Site.create().configure(Site.COLUMNS + "route: direct");
+  private final TestPipeline site =
+      TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
 
   @Test
   void rollbackAndStragglerReadAFileAsItWasRecorded() {
-    Disk.write(
+    TestFiles.write(
         site.path("landing/" + P + "-1.txt"),
         "d\tŁódź\t2017-01-11T23:00:00Z\t1\t1\n".getBytes(Charset.forName("windows-1250")));
-    site.configure(Site.COLUMNS + "route: direct\nsource: {encoding: windows-1250}").ok("load");
-    site.configure(Site.COLUMNS + "route: direct").ok("reprocess", "--process-time", P, "--empty");
+    site.configure(TestPipeline.COLUMNS + "route: direct\nsource: {encoding: windows-1250}")
+        .ok("load");
+    site.configure(TestPipeline.COLUMNS + "route: direct")
+        .ok("reprocess", "--process-time", P, "--empty");
     editFirstIntent(
         "\"encoding\":\"windows-1250\",\"null_marker\"", "\"encoding\":null,\"null_marker\"");
 
@@ -59,8 +62,8 @@ class ReplayIT {
 
   private void editFirstIntent(String from, String to) {
     Path intent = site.path("state/ledger/000000/000000003.json");
-    assertThat(Disk.read(intent)).contains(from);
-    Disk.write(intent, Disk.read(intent).replace(from, to));
+    assertThat(TestFiles.read(intent)).contains(from);
+    TestFiles.write(intent, TestFiles.read(intent).replace(from, to));
     site.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
   }
 }

@@ -13,26 +13,26 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Outcome;
+import restate.testing.FaultyProxy;
+import restate.testing.HandMadeTable;
+import restate.testing.RouteAndLayout;
 import restate.testing.SharedHive;
-import restate.testing.Site;
-import restate.testing.Way;
-import restate.testing.Wire;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** What every route and layout must do. {@link StepFaultIT} adds a fault at each step. */
 @ParameterizedClass
-@MethodSource("restate.testing.Way#tested")
+@MethodSource("restate.testing.RouteAndLayout#tested")
 class RouteIT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
 
-  private final Site site = Site.create();
-  private final Way way;
+  private final TestPipeline site = TestPipeline.create();
+  private final RouteAndLayout way;
 
-  RouteIT(Way way) {
+  RouteIT(RouteAndLayout way) {
     this.way = way;
     configure("");
   }
@@ -56,8 +56,8 @@ class RouteIT {
     site.ok("rollback", "--process-time", "2017011200");
     site.expect(Map.of(0, Event.both(first, straggler), 1, other));
     site.ok("verify");
-    assertThat(Disk.files(site.path("landing"))).isEmpty();
-    assertThat(Disk.files(site.path("state/staging"))).isEmpty();
+    assertThat(TestFiles.files(site.path("landing"))).isEmpty();
+    assertThat(TestFiles.files(site.path("state/staging"))).isEmpty();
     assertDataFiles(4);
   }
 
@@ -70,7 +70,7 @@ class RouteIT {
     site.run("load").exits(3).says("2017011201-1.txt, line 3");
 
     site.expect(good);
-    assertThat(Disk.files(site.path("landing"))).containsExactly(bad);
+    assertThat(TestFiles.files(site.path("landing"))).containsExactly(bad);
   }
 
   @Test
@@ -80,14 +80,14 @@ class RouteIT {
     assertThat(site.ok("load", "--dry-run").each("periods", "rows")).containsExactly("4");
     site.ok("load");
     site.land(0, Event.of(0, 6, 2));
-    List<Path> before = Disk.files(site.path(""));
+    List<Path> before = TestFiles.files(site.path(""));
 
-    Outcome plan = site.ok("reprocess", "--process-time", "2017011200", "--dry-run");
+    CommandResult plan = site.ok("reprocess", "--process-time", "2017011200", "--dry-run");
 
     assertThat(plan.each("periods", "rows")).containsExactly("6");
     assertThat(String.join("\n", plan.texts("sql")))
-        .contains(way == Way.DIRECT ? "LOCATION" : way.statement());
-    assertThat(Disk.files(site.path(""))).isEqualTo(before);
+        .contains(way == RouteAndLayout.DIRECT ? "LOCATION" : way.statement());
+    assertThat(TestFiles.files(site.path(""))).isEqualTo(before);
     site.expect(Map.of(0, first));
   }
 
@@ -117,8 +117,8 @@ class RouteIT {
   @Tag("slow")
   void droppedRowsDoNotComeBackFromATableThatKeepsItsFiles() {
     assumeFalse(way.isAcid());
-    HandMade.create(site, "EXTERNAL", "string", "'external.table.purge'='false'");
-    HandMade.insert(site, 0, Event.of(0, 3, 5));
+    HandMadeTable.create(site, "EXTERNAL", "string", "'external.table.purge'='false'");
+    HandMadeTable.insert(site, 0, Event.of(0, 3, 5));
     site.query("ALTER TABLE $T SET FILEFORMAT ORC");
     site.ok("adopt");
     site.land(0, Event.of(0, 4, 1));
@@ -134,9 +134,9 @@ class RouteIT {
   @Test
   void connectionThatBreaksAfterTheRowsAreSentDoublesNone() throws IOException {
     site.land(0, Event.of(0, 6, 1, 2));
-    try (Wire wire = new Wire(SharedHive.url())) {
+    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
       site.with("RESTATE_URL", wire.url());
-      wire.arm(Wire.Fault.CUT_AFTER, way.statement());
+      wire.arm(FaultyProxy.Fault.CUT_AFTER, way.statement());
       assertThat(site.json("load").exits(4).errorCode()).isEqualTo("outcome-unknown");
 
       List<Event> fixed = site.land(0, Event.of(0, 5, 1, 3));

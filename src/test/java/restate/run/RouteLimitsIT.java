@@ -18,19 +18,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.storage.Location;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Locations;
-import restate.testing.Outcome;
-import restate.testing.Site;
-import restate.testing.Way;
+import restate.testing.RouteAndLayout;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 
 /** What only one route has to mind. */
 class RouteLimitsIT {
-  private static final String CLUSTER = Site.COLUMNS + "route: cluster\nsource: {archive: move}";
+  private static final String CLUSTER =
+      TestPipeline.COLUMNS + "route: cluster\nsource: {archive: move}";
 
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @ParameterizedTest
   @CsvSource(
@@ -56,7 +57,7 @@ class RouteLimitsIT {
 
   @Test
   void directFilesAreCompressedAndFollowTheTablesProperties() throws IOException {
-    site.configure(Site.COLUMNS + "route: direct");
+    site.configure(TestPipeline.COLUMNS + "route: direct");
     site.land(0, Event.of(0, 3, 1));
     site.ok("load");
     site.query("ALTER TABLE $T SET TBLPROPERTIES ('orc.compress' = 'ZLIB')");
@@ -65,7 +66,7 @@ class RouteLimitsIT {
 
     List<String> kinds = new ArrayList<>();
     for (Path file : site.dataFiles()) {
-      Location at = Locations.of(file);
+      Location at = TestLocations.of(file);
       OrcFile.ReaderOptions options =
           OrcFile.readerOptions(new Configuration()).filesystem(at.fileSystem());
       try (Reader reader = OrcFile.createReader(at.path(), options)) {
@@ -103,7 +104,8 @@ class RouteLimitsIT {
     site.land(0, Event.of(0, 3, 1));
     List<Event> grown = Event.of(0, 5, 1);
 
-    Outcome first = site.run(when(Progress.Step.READ, () -> site.land(0, grown)), "load", "--json");
+    CommandResult first =
+        site.run(when(Progress.Step.READ, () -> site.land(0, grown)), "load", "--json");
 
     assertThat(first.exits(0).each("pending", "file")).containsExactly("2017011200-1.txt");
     site.ok("load");
@@ -136,17 +138,17 @@ class RouteLimitsIT {
 
   @Test
   void clusterRouteKeepsItsMovedFilesWhenHiveFailsOnABatch() {
-    Site moving = Site.create().configure(Way.CLUSTER.configuration());
+    TestPipeline moving = TestPipeline.create().configure(RouteAndLayout.CLUSTER.configuration());
     Map<Integer, List<Event>> events =
         Map.of(0, moving.land(0, Event.of(0, 3, 1)), 1, Event.of(1, 3, 1));
-    Path original = Disk.write(moving.path("elsewhere.txt"), Event.tsv(events.get(1)));
-    Disk.unchecked(
+    Path original = TestFiles.write(moving.path("elsewhere.txt"), Event.tsv(events.get(1)));
+    TestFiles.unchecked(
         () ->
             Files.createSymbolicLink(
                 moving.path("landing/2017011201-1.txt"), Path.of("../elsewhere.txt")));
     AtomicInteger counts = new AtomicInteger();
 
-    Outcome load =
+    CommandResult load =
         moving.run(
             (step, subject) -> {
               if (step == Progress.Step.COUNT && counts.incrementAndGet() == 1) {
@@ -158,17 +160,17 @@ class RouteLimitsIT {
 
     assertThat(load.exits(0).each("periods", "outcome")).containsExactly("loaded", "loaded");
     moving.expect(events);
-    Disk.delete(original);
+    TestFiles.delete(original);
     moving.ok("verify");
   }
 
   @Test
   @Tag("slow")
   void rebuiltLedgerDoesNotSweepAwayTheFilesThatItAdopted() {
-    Site direct = Site.create().configure(Site.COLUMNS + "route: direct");
+    TestPipeline direct = TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
     List<Event> first = direct.land(0, Event.of(0, 3, 1));
     Crash.at(direct, Progress.Step.COUNT, 1, "load");
-    Disk.delete(direct.path("state/ledger"));
+    TestFiles.delete(direct.path("state/ledger"));
     direct.ok("adopt");
 
     List<Event> second = direct.land(1, Event.of(1, 3, 1));

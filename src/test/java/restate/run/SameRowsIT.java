@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.testing.SameRows;
 import restate.testing.SharedHive;
-import restate.testing.Site;
+import restate.testing.TestPipeline;
 
 /** All routes give the same rows and the same rejects. More: {@code -Dseeds=20}. */
 class SameRowsIT {
@@ -41,8 +41,8 @@ class SameRowsIT {
             .collect(joining());
     List<List<String>> tables = new ArrayList<>();
     for (String route : List.of("staged", "direct", "cluster")) {
-      Site site =
-          Site.create()
+      TestPipeline site =
+          TestPipeline.create()
               .configure(
                   "columns: {event_time: timestamp, a: array<int>, m: 'map<string,date>'}\n"
                       + "grain: day\nsource: {archive: move}");

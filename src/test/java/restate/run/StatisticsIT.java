@@ -8,16 +8,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.testing.Event;
-import restate.testing.Site;
-import restate.testing.Way;
+import restate.testing.RouteAndLayout;
+import restate.testing.TestPipeline;
 
 /** Query planners believe a partition's row count. */
 class StatisticsIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @ParameterizedTest
-  @MethodSource("restate.testing.Way#tested")
-  void rowCountsStayTrue(Way way) {
+  @MethodSource("restate.testing.RouteAndLayout#tested")
+  void rowCountsStayTrue(RouteAndLayout way) {
     site.configure(way.configuration() + "replace: overwrite");
     // Over 50 partitions in one statement once gave a count of 0 for each.
     IntStream.range(0, 8)
@@ -37,7 +37,7 @@ class StatisticsIT {
   @Test
   @Tag("slow")
   void mergeOfMorePartitionsThanTheMetastoreFetchesAtOnceKeepsThemTrue() {
-    site.configure(Way.ACID.configuration())
+    site.configure(RouteAndLayout.ACID.configuration())
         .land(0, Event.of(0, 310, IntStream.range(0, 310).toArray()));
     site.ok("load");
 

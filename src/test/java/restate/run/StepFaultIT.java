@@ -14,22 +14,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.testing.Crash;
-import restate.testing.Disk;
 import restate.testing.Event;
-import restate.testing.Site;
-import restate.testing.Way;
+import restate.testing.RouteAndLayout;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 /** Each command is ended at each step boundary, and one more run must give the right rows. */
 @ParameterizedClass
-@MethodSource("restate.testing.Way#tested")
+@MethodSource("restate.testing.RouteAndLayout#tested")
 class StepFaultIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new HashMap<>();
   private final String configuration;
 
-  private final Way way;
+  private final RouteAndLayout way;
 
-  StepFaultIT(Way way) {
+  StepFaultIT(RouteAndLayout way) {
     this.way = way;
     configuration = way.configuration();
     site.configure(configuration);
@@ -109,7 +109,7 @@ class StepFaultIT {
     if (!way.isAcid()) {
       assertThat(site.dataFiles()).hasSameSizeAs(site.partitions());
     }
-    assertThat(Disk.files(site.path("state/staging"))).isEmpty();
-    assertThat(Disk.files(site.path("state/sessions"))).isEmpty();
+    assertThat(TestFiles.files(site.path("state/staging"))).isEmpty();
+    assertThat(TestFiles.files(site.path("state/sessions"))).isEmpty();
   }
 }

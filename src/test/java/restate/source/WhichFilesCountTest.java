@@ -10,15 +10,15 @@ import java.time.Instant;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.CommandResult;
+import restate.testing.TestPipeline;
 
 class WhichFilesCountTest {
   @TempDir Path folder;
 
   @Test
   void unfinishedHiddenAndIgnoredNamesArePassedOver() {
-    Site site = new Site(folder).configure("source: {ignore: ['*.md5']}");
+    TestPipeline site = new TestPipeline(folder).configure("source: {ignore: ['*.md5']}");
     Stream.of(
             ".2017011200",
             "_2017011200",
@@ -32,7 +32,7 @@ class WhichFilesCountTest {
             "20170112001.txt")
         .forEach(name -> site.land(name, ""));
 
-    Outcome status = site.ok("status");
+    CommandResult status = site.ok("status");
 
     assertThat(status.each("files", "file"))
         .containsExactly("a/2017011200-1.txt", "20170112001.txt");
@@ -41,7 +41,8 @@ class WhichFilesCountTest {
 
   @Test
   void patternFindsThePeriodAnywhereInThePath() {
-    Site site = new Site(folder).configure("source: {file-pattern: 'dt=(?<period>[0-9/-]+)/.*'}");
+    TestPipeline site =
+        new TestPipeline(folder).configure("source: {file-pattern: 'dt=(?<period>[0-9/-]+)/.*'}");
     site.land("dt=2017-01-12/03/part-0", "");
 
     assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011203");
@@ -49,7 +50,7 @@ class WhichFilesCountTest {
 
   @Test
   void fileIsPendingUntilItHasSettled() throws IOException {
-    Site site = new Site(folder).configure("source: {settle: 5m}");
+    TestPipeline site = new TestPipeline(folder).configure("source: {settle: 5m}");
     Files.setLastModifiedTime(
         site.land("2017011200-1.txt", ""), FileTime.from(Instant.parse("2017-01-12T01:00:00Z")));
 
@@ -61,7 +62,8 @@ class WhichFilesCountTest {
 
   @Test
   void fileIsPendingUntilItsMarkerIsThere() {
-    Site site = new Site(folder).configure("source: {ready-marker: '{period}.done'}");
+    TestPipeline site =
+        new TestPipeline(folder).configure("source: {ready-marker: '{period}.done'}");
     Stream.of("2017011200-1.txt", "2017011200.done", "2017011201-1.txt")
         .forEach(name -> site.land(name, ""));
 
@@ -70,7 +72,7 @@ class WhichFilesCountTest {
 
   @Test
   void skipEndsARefusalForThoseBytesOnly() {
-    Site site = new Site(folder);
+    TestPipeline site = new TestPipeline(folder);
     site.land("2017023110-1.txt", "one");
     site.run("load").exits(3).says("no such date");
 

@@ -10,11 +10,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.schema.TableLayout;
+import restate.schema.LayoutName;
 import restate.schema.TableName;
-import restate.testing.Ledgers;
-import restate.testing.Locations;
-import restate.testing.Site;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 import restate.time.Grain;
 import restate.time.PeriodLength;
 
@@ -23,20 +23,20 @@ class SmallFilesTest {
 
   @ParameterizedTest
   @CsvSource({"ACID, restate compact", "PARTITIONED, --from-table"})
-  void trickleIsNoticedWithWhatToDo(TableLayout layout, String advice) {
-    Site site = new Site(folder);
-    Ledger ledger = Ledger.open(Locations.of(site.path("state")));
+  void trickleIsNoticedWithWhatToDo(LayoutName layout, String advice) {
+    TestPipeline site = new TestPipeline(folder);
+    Ledger ledger = Ledger.open(TestLocations.of(site.path("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse(site.table()), "local", Grain.HOUR, PeriodLength.HOUR, layout));
     for (int index = 0; index < 48; index++) {
-      Ledgers.commit(
+      TestLedgers.commit(
           ledger,
           List.of(
-              Ledgers.change(
+              TestLedgers.change(
                   index,
                   1,
-                  Ledgers.file(index, 1),
+                  TestLedgers.file(index, 1),
                   LongStream.generate(() -> 2).limit(24).toArray())));
       if (index == 2) {
         assertThat(site.run("status").out()).doesNotContain("Small files");
@@ -47,6 +47,6 @@ class SmallFilesTest {
 
     ledger.append(new Entry.Compacted(null, ledger.lastRun(), null));
     assertThat(site.ok("status").json().get("small_files").isNull())
-        .isEqualTo(layout == TableLayout.ACID);
+        .isEqualTo(layout == LayoutName.ACID);
   }
 }

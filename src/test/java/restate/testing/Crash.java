@@ -12,7 +12,7 @@ import restate.run.Progress;
 /** Ends a command at a step boundary, past every handler of failures. */
 public final class Crash extends Error {
   /** Runs the command until the step comes up for the given time, and fails if it never does. */
-  public static void at(Site site, Progress.Step step, int occurrence, String... args) {
+  public static void at(TestPipeline site, Progress.Step step, int occurrence, String... args) {
     assertThat(ifReached(site, step, occurrence, args))
         .as("%s comes up %d times in %s", step, occurrence, List.of(args))
         .isTrue();
@@ -23,7 +23,8 @@ public final class Crash extends Error {
    * it crashed.
    */
   @CheckReturnValue
-  public static boolean ifReached(Site site, Progress.Step step, int occurrence, String... args) {
+  public static boolean ifReached(
+      TestPipeline site, Progress.Step step, int occurrence, String... args) {
     AtomicInteger seen = new AtomicInteger();
     try {
       site.run(
@@ -44,7 +45,8 @@ public final class Crash extends Error {
    * Runs it with {@code --json}, past that many of the boundaries between statements for rollups.
    * Empty if it crashed.
    */
-  public static Optional<Outcome> inRollups(Site site, int statements, String... args) {
+  public static Optional<CommandResult> inRollups(
+      TestPipeline site, int statements, String... args) {
     AtomicInteger sent = new AtomicInteger();
     try {
       return Optional.of(

@@ -22,12 +22,12 @@ public final class Peers {
   @CanIgnoreReturnValue
   public static List<JsonNode> run(Path folder, String program, List<String> args) {
     Path results = folder.resolve(".results-" + UUID.randomUUID());
-    try (Child child =
-        new Child(
+    try (ChildProcess child =
+        new ChildProcess(
             folder,
             Map.of("SPARK_LOCAL_IP", "127.0.0.1", "TZ", "America/Sao_Paulo"),
             command(program, results, args))) {
-      Outcome outcome = child.end();
+      CommandResult outcome = child.end();
       assertThat(outcome.status())
           .as(
               outcome
@@ -38,9 +38,9 @@ public final class Peers {
                   .collect(joining("\n")))
           .isZero();
     }
-    return Disk.read(results)
+    return TestFiles.read(results)
         .lines()
-        .map(line -> Disk.unchecked(() -> Json.MAPPER.readTree(line)))
+        .map(line -> TestFiles.unchecked(() -> Json.MAPPER.readTree(line)))
         .toList();
   }
 
@@ -58,7 +58,7 @@ public final class Peers {
     // Opening Spark's jars would cost DuckDB a part of its time.
     String jars =
         Splitter.on(':')
-            .splitToStream(Disk.read(built.resolve("classpath")).strip())
+            .splitToStream(TestFiles.read(built.resolve("classpath")).strip())
             .filter(jar -> jar.contains("duckdb_jdbc") == program.startsWith("DuckDb"))
             .collect(joining(":"));
     command.addAll(

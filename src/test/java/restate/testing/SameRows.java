@@ -23,7 +23,7 @@ public final class SameRows {
   private SameRows() {}
 
   public static void check(String url, int seed) {
-    Messy messy = new Messy(new Random(seed));
+    MessyFiles messy = new MessyFiles(new Random(seed));
     Map<String, byte[]> files =
         Map.of(
             "2017011200-1.txt", messy.file(700, "\t", false),
@@ -31,17 +31,17 @@ public final class SameRows {
             "2017011200-3.csv", messy.file(500, ",", true));
     String columns =
         seed % 2 == 0
-            ? Messy.COLUMNS.replace("event_time: timestamp", "event_time: string")
-            : Messy.COLUMNS;
+            ? MessyFiles.COLUMNS.replace("event_time: timestamp", "event_time: string")
+            : MessyFiles.COLUMNS;
     Map<String, List<String>> found = new HashMap<>();
     for (String route : List.of("staged", "direct", "cluster")) {
-      Site site = Site.on(url);
+      TestPipeline site = TestPipeline.on(url);
       site.configure(
           columns
               + "source: {archive: move, max-rejects: 100%, "
               + SETTINGS.get((seed - 1) % SETTINGS.size())
               + "}");
-      files.forEach((name, bytes) -> Disk.write(site.path("landing/" + name), bytes));
+      files.forEach((name, bytes) -> TestFiles.write(site.path("landing/" + name), bytes));
 
       // Only the file with runaway quotes may be left to the client.
       assertThat(site.ok("load", "--route", route).texts("warnings"))

@@ -28,7 +28,7 @@ public final class SharedHive {
 
   /** A new folder, which the server can read at the same path. */
   public static Path newFolder(String prefix) {
-    return Disk.unchecked(
+    return TestFiles.unchecked(
         () ->
             Files.createDirectories(
                 ROOT.get().resolve(prefix + UUID.randomUUID().toString().substring(0, 8))));
@@ -37,8 +37,8 @@ public final class SharedHive {
   private static Path makeRoot() {
     // Hidden, as the default .restate is, since Hive treats the paths below such a folder apart.
     Path root = Path.of(System.getProperty("hive.folder")).resolve(".restate-tests");
-    Disk.delete(root);
-    return Disk.unchecked(() -> Files.createDirectories(root).toRealPath());
+    TestFiles.delete(root);
+    return TestFiles.unchecked(() -> Files.createDirectories(root).toRealPath());
   }
 
   private static String start() {
@@ -50,8 +50,9 @@ public final class SharedHive {
       return container();
     }
     LocalHive hive = new LocalHive(ROOT.get().resolve("hive"));
-    Disk.write(
-        hive.home().resolve("jvm.options"), Child.QUICK_START + "-Dderby.system.durability=test");
+    TestFiles.write(
+        hive.home().resolve("jvm.options"),
+        ChildProcess.QUICK_START + "-Dderby.system.durability=test");
     Runtime.getRuntime().addShutdownHook(new Thread(hive::stop));
     return hive.start().url().text();
   }

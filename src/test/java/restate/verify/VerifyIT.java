@@ -3,14 +3,14 @@ package restate.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
-import restate.testing.Disk;
+import restate.testing.CommandResult;
 import restate.testing.Event;
-import restate.testing.HandMade;
-import restate.testing.Outcome;
-import restate.testing.Site;
+import restate.testing.HandMadeTable;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
 
 class VerifyIT {
-  private final Site site = Site.create();
+  private final TestPipeline site = TestPipeline.create();
 
   @Test
   void findsEachKindOfDifference() {
@@ -20,13 +20,13 @@ class VerifyIT {
     site.ok("load");
     assertThat(site.run("verify", "--deep").exits(0).out()).contains("3 periods, 15 rows");
 
-    HandMade.insert(site, 0, Event.of(0, 1, 1));
+    HandMadeTable.insert(site, 0, Event.of(0, 1, 1));
     site.query("ALTER TABLE $T DROP PARTITION (process_time='2017011201')");
-    HandMade.insert(site, 1, Event.of(1, 6, 1).subList(0, 5));
-    Disk.write(Disk.files(site.path("state/archive/2017011202")).get(0), "rot");
-    HandMade.insert(site, 3, Event.of(3, 1, 1));
+    HandMadeTable.insert(site, 1, Event.of(1, 6, 1).subList(0, 5));
+    TestFiles.write(TestFiles.files(site.path("state/archive/2017011202")).get(0), "rot");
+    HandMadeTable.insert(site, 3, Event.of(3, 1, 1));
 
-    Outcome plain = site.json("verify").exits(6);
+    CommandResult plain = site.json("verify").exits(6);
     assertThat(plain.each("differences", "process_time"))
         .containsExactly("2017011200", "2017011202", "2017011203");
     assertThat(plain.each("differences", "check")).containsExactly("count", "archive", "count");

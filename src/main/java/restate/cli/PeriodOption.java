@@ -1,0 +1,52 @@
+package restate.cli;
+
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.config.Configuration;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Wording;
+import restate.pipeline.CommandRunner;
+import restate.time.PeriodLength;
+import restate.time.PeriodRange;
+import restate.time.ProcessTime;
+
+/** Reads {@code --process-time}, whose shape depends on the configured period. */
+final class PeriodOption {
+  static final String FLAG = "--process-time";
+
+  /** A slip of one digit must not turn into a walk through centuries. */
+  private static final long MOST_IN_RANGE = 1_000_000;
+
+  private PeriodOption() {}
+
+  static PeriodRange range(CommandRunner pipeline, String text) {
+    PeriodLength length = pipeline.settings().source().period();
+    return Configuration.flag(
+        FLAG,
+        text,
+        value -> {
+          PeriodRange range = PeriodRange.parse(value, length);
+          if (Duration.between(range.first().start(), range.last().start()).toMinutes()
+                  / length.minutes()
+              >= MOST_IN_RANGE) {
+            throw new IllegalArgumentException(
+                "a range has at most " + Wording.count(MOST_IN_RANGE, "period"));
+          }
+          return range;
+        });
+  }
+
+  static Optional<PeriodRange> rangeIfGiven(CommandRunner pipeline, @Nullable String text) {
+    return Optional.ofNullable(text).map(value -> range(pipeline, value));
+  }
+
+  static ProcessTime one(CommandRunner pipeline, String text) {
+    PeriodRange range = range(pipeline, text);
+    if (!range.isSingle()) {
+      throw new Failure(ErrorCode.USAGE, FLAG + " must be one period here, not a range.");
+    }
+    return range.first();
+  }
+}

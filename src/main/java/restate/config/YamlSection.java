@@ -1,0 +1,218 @@
+package restate.config;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import restate.failure.ErrorCode;
+import restate.failure.Failure;
+import restate.failure.Secrets;
+import restate.failure.Wording;
+
+/**
+ * One YAML mapping, read with line numbers. Values stay text until a parser takes them, so YAML's
+ * own guesses (that {@code 010} is a number, say) play no part.
+ */
+final class YamlSection {
+  private static final LoadSettings SETTINGS = LoadSettings.builder().build();
+  private static final int DEEPEST = 32;
+
+  private final String file;
+  private final String prefix;
+  private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
+
+  private YamlSection(String file, String prefix, @Nullable Node node) {
+    this.file = file;
+    this.prefix = prefix;
+    if (node instanceof MappingNode mapping) {
+      for (NodeTuple entry : mapping.getValue()) {
+        String key = scalar(entry.getKeyNode(), "a key");
+        if (entries.put(key, entry) != null) {
+          throw error(entry.getKeyNode(), prefix + key + " is set twice. Keep one.");
+        }
+      }
+    } else if (node != null && !isBlank(node)) {
+      throw error(node, "expected lines of key: value here.");
+    }
+  }
+
+  static YamlSection empty() {
+    return new YamlSection("", "", null);
+  }
+
+  static YamlSection read(Path path) {
+    String file = path.toString();
+    try {
+      byte[] yaml = Files.readAllBytes(path);
+      checkDepth(file, yaml);
+      Optional<Node> root =
+          new Compose(SETTINGS).composeInputStream(new ByteArrayInputStream(yaml));
+      return new YamlSection(file, "", root.orElse(null));
+    } catch (MarkedYamlEngineException e) {
+      // Its own message quotes the line, which may hold a password.
+      throw new Failure(
+          ErrorCode.CONFIG,
+          where(file, e.getProblemMark()) + "this is not valid YAML: " + e.getProblem() + ".");
+    } catch (IOException | YamlEngineException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Cannot read the configuration " + file + ": " + Failure.reason(e) + ".",
+          e);
+    }
+  }
+
+  /** The library parses without recursion, and recurses only to build the nodes. */
+  private static void checkDepth(String file, byte[] yaml) {
+    int depth = 0;
+    for (Event event : new Parse(SETTINGS).parseInputStream(new ByteArrayInputStream(yaml))) {
+      depth +=
+          event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
+      if (depth > DEEPEST) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            where(file, event.getStartMark())
+                + "lists and mappings nest deeper than the limit of "
+                + DEEPEST
+                + " levels. No setting needs that many.");
+      }
+    }
+  }
+
+  /** Refuses any other key, and suggests the nearest of these. */
+  YamlSection allowing(String... known) {
+    for (String key : entries.keySet()) {
+      if (!List.of(known).contains(key)) {
+        String nearest =
+            Collections.min(
+                List.of(known),
+                Comparator.comparing(
+                    name -> LevenshteinDistance.getDefaultInstance().apply(key, name)));
+        throw error(
+            key, "unknown key " + prefix + key + ". Did you mean " + prefix + nearest + "?");
+      }
+    }
+    return this;
+  }
+
+  Set<String> keys() {
+    return entries.keySet();
+  }
+
+  YamlSection section(String key) {
+    return new YamlSection(file, prefix + key + ".", node(key).orElse(null));
+  }
+
+  /** The parser says what is wrong with an {@link IllegalArgumentException}. */
+  <T> Optional<T> value(String key, Function<String, T> parser) {
+    return node(key).map(node -> parse(key, node, parser));
+  }
+
+  Optional<String> text(String key) {
+    return value(key, Function.identity());
+  }
+
+  /** A list, or one value standing for a list of one. */
+  <T> List<T> list(String key, Function<String, T> parser) {
+    return node(key).stream()
+        .flatMap(node -> node instanceof SequenceNode s ? s.getValue().stream() : Stream.of(node))
+        .map(node -> parse(key, node, parser))
+        .toList();
+  }
+
+  Optional<String> oneOf(String key, String... choices) {
+    return value(key, text -> choose(text, List.of(choices)));
+  }
+
+  <E extends Enum<E>> Optional<E> constant(String key, Class<E> type) {
+    return value(key, text -> choose(text, type));
+  }
+
+  static <E extends Enum<E>> E choose(String text, Class<E> type) {
+    List<String> names =
+        Stream.of(type.getEnumConstants())
+            .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+            .toList();
+    return Enum.valueOf(type, choose(text, names).toUpperCase(Locale.ROOT));
+  }
+
+  static String choose(String text, List<String> choices) {
+    String choice = text.toLowerCase(Locale.ROOT);
+    if (!choices.contains(choice)) {
+      throw new IllegalArgumentException("use " + String.join(" or ", choices));
+    }
+    return choice;
+  }
+
+  Failure error(String key, String message) {
+    return error(requireNonNull(entries.get(key)).getKeyNode(), message);
+  }
+
+  private Failure error(Node node, String message) {
+    return new Failure(
+        ErrorCode.CONFIG, where(file, node.getStartMark()) + Wording.printable(message));
+  }
+
+  private Optional<Node> node(String key) {
+    return Optional.ofNullable(entries.get(key))
+        .map(NodeTuple::getValueNode)
+        .filter(node -> !isBlank(node));
+  }
+
+  private <T> T parse(String key, Node node, Function<String, T> parser) {
+    String text = scalar(node, prefix + key);
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw error(node, invalid(prefix + key, text, e));
+    }
+  }
+
+  static String invalid(String name, String text, RuntimeException cause) {
+    String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+    return name + " cannot be " + Wording.quoted(Secrets.redact(text)) + ": " + reason + ".";
+  }
+
+  private String scalar(Node node, String what) {
+    if (node instanceof ScalarNode scalar) {
+      return scalar.getValue();
+    }
+    throw error(node, what + " must be a single value. Put it in quotes if it has { or [.");
+  }
+
+  private static boolean isBlank(Node node) {
+    return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty();
+  }
+
+  private static String where(String file, Optional<Mark> mark) {
+    return file + mark.map(at -> ", line " + (at.getLine() + 1)).orElse("") + ": ";
+  }
+}

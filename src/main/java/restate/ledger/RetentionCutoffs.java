@@ -1,0 +1,47 @@
+package restate.ledger;
+
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+import restate.time.EventHour;
+import restate.time.ProcessTime;
+
+/**
+ * What has expired: everything before these. Null where nothing has. They never go down.
+ *
+ * @param table rows go by their event hour
+ * @param archive files go by their period, as rejects do
+ */
+public record RetentionCutoffs(
+    @Nullable EventHour table, @Nullable ProcessTime archive, @Nullable ProcessTime rejects) {
+  public static final RetentionCutoffs NONE = new RetentionCutoffs(null, null, null);
+
+  public RetentionCutoffs raisedTo(RetentionCutoffs other) {
+    return new RetentionCutoffs(
+        later(table, other.table), later(archive, other.archive), later(rejects, other.rejects));
+  }
+
+  public boolean keeps(EventHour hour) {
+    return table == null || hour.compareTo(table) >= 0;
+  }
+
+  public boolean keepsFilesOf(ProcessTime period) {
+    return archive == null || period.compareTo(archive) >= 0;
+  }
+
+  public boolean keepsRejectsOf(ProcessTime period) {
+    return rejects == null || period.compareTo(rejects) >= 0;
+  }
+
+  /** The rows per event hour that the table holds of a version. */
+  public SortedMap<EventHour, Long> kept(Version version) {
+    return table == null ? version.hours() : version.hours().tailMap(table);
+  }
+
+  public long rows(Version version) {
+    return kept(version).values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private static <T extends Comparable<T>> @Nullable T later(@Nullable T one, @Nullable T other) {
+    return one == null || (other != null && other.compareTo(one) > 0) ? other : one;
+  }
+}

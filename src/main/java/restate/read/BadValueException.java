@@ -1,0 +1,32 @@
+package restate.read;
+
+import org.jspecify.annotations.Nullable;
+import restate.failure.Wording;
+import restate.format.JsonValues;
+import restate.format.TypedValue;
+import restate.schema.ColumnType;
+
+/** A value that does not fit its column. Its message goes on from {@code x is "12.7", }. */
+final class BadValueException extends Exception {
+  BadValueException(String why) {
+    // No stack trace: a file may have millions of them.
+    super(why, null, false, false);
+  }
+
+  static BadValueException notA(ColumnType type) {
+    return new BadValueException("which is not " + a(type));
+  }
+
+  static String a(ColumnType type) {
+    return (type.toString().matches("[ai].*") ? "an " : "a ") + type;
+  }
+
+  /** The same fault, with where it is and the value at fault in front. */
+  BadValueException about(String place, @Nullable Object raw) {
+    String text =
+        raw instanceof String string
+            ? string
+            : raw instanceof TypedValue literal ? literal.text() : JsonValues.write(raw);
+    return new BadValueException(place + " is " + Wording.quoted(text) + ", " + getMessage());
+  }
+}

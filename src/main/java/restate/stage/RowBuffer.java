@@ -1,0 +1,26 @@
+package restate.stage;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.time.EventHour;
+
+/** Rows of one event hour, on their way to a file. */
+final class RowBuffer {
+  final EventHour hour;
+  final List<@Nullable Object[]> boxed = new ArrayList<>();
+  int[] plain = new int[64];
+  int plainCount;
+
+  RowBuffer(EventHour hour) {
+    this.hour = hour;
+  }
+
+  void add(int plainRow) {
+    if (plainCount == plain.length) {
+      plain = Arrays.copyOf(plain, 4 * plainCount);
+    }
+    plain[plainCount++] = plainRow;
+  }
+}

@@ -1,0 +1,155 @@
+package restate.stage;
+
+import com.google.common.base.Suppliers;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import restate.schema.RowShape;
+import restate.storage.Location;
+import restate.time.EventHour;
+import restate.time.ProcessTime;
+
+/** The folder of one attempt, and the files staged in it so far. */
+public final class StagingFiles {
+  private final Optional<Location> folder;
+  private final RowShape shape;
+  private final int hoursPerFile;
+  private final Optional<ForTable> forTable;
+  private final Supplier<OrcFiles> orc;
+  private final Queue<VectorBatch> batches = new ConcurrentLinkedQueue<>();
+  private final List<StagedFile> files = new ArrayList<>();
+
+  /**
+   * Asks for files that the table can take as they are, at {@code <period>/<event hour>/<name>}.
+   *
+   * @param properties the table's, of which some say how its files are written
+   */
+  public record ForTable(String name, Map<String, String> properties) {}
+
+  /** The files from one number to another, both included. */
+  public record Range(int first, int last) {}
+
+  /**
+   * Starts with no files.
+   *
+   * @param folder empty for a dry run, which lays the files out and writes none
+   * @param hoursPerFile the most partitions that one INSERT may write
+   */
+  public StagingFiles(
+      Optional<Location> folder, RowShape shape, int hoursPerFile, Optional<ForTable> forTable) {
+    this.folder = folder;
+    this.shape = shape;
+    this.hoursPerFile = hoursPerFile;
+    this.forTable = forTable;
+    this.orc =
+        Suppliers.memoize(
+            () ->
+                new OrcFiles(shape.columns(), forTable.map(ForTable::properties).orElse(Map.of())));
+  }
+
+  /** For reading that only counts. */
+  public static StagingFiles nowhere(RowShape shape) {
+    return new StagingFiles(Optional.empty(), shape, Integer.MAX_VALUE, Optional.empty());
+  }
+
+  /** Where a partition's file is, below the folder. */
+  public static String partitionFolder(String period, EventHour hour) {
+    return period + "/" + hour;
+  }
+
+  /** One period at a time. Its files count once it is finished. */
+  public PeriodWriter begin(ProcessTime period) {
+    return new PeriodWriter(this, period);
+  }
+
+  /** Adds the row by which a MERGE finds each of these periods' old rows. It has no event key. */
+  public void mark(Collection<String> periods) {
+    if (isWritten() && !periods.isEmpty()) {
+      int number = files.size();
+      OrcFileWriter file = orc().createStaged(stagedFile(number));
+      RowBuffer marker = new RowBuffer(shape.grain().hourAt(0));
+      marker.boxed.add(new Object[shape.columns().size()]);
+      VectorBatch batch = borrowBatch();
+      periods.forEach(period -> batch.write(marker, null, List.of("", period, number), file));
+      files.add(new StagedFile(number, 0, file.finish()));
+    }
+  }
+
+  public List<StagedFile> files() {
+    return List.copyOf(files);
+  }
+
+  public long bytes() {
+    return files.stream().mapToLong(StagedFile::size).sum();
+  }
+
+  /** The files in runs, each small enough for one INSERT. */
+  public List<Range> inserts() {
+    List<Range> inserts = new ArrayList<>();
+    int room = 0;
+    for (StagedFile file : files) {
+      int first = file.number();
+      if (file.eventHours() > room) {
+        room = hoursPerFile;
+      } else {
+        first = inserts.remove(inserts.size() - 1).first();
+      }
+      inserts.add(new Range(first, file.number()));
+      room -= file.eventHours();
+    }
+    return inserts;
+  }
+
+  boolean isWritten() {
+    return folder.isPresent();
+  }
+
+  boolean isForTable() {
+    return forTable.isPresent();
+  }
+
+  RowShape shape() {
+    return shape;
+  }
+
+  int hoursPerFile() {
+    return hoursPerFile;
+  }
+
+  OrcFiles orc() {
+    return orc.get();
+  }
+
+  Location stagedFile(int number) {
+    return folder.orElseThrow().child(number + ".orc");
+  }
+
+  Location tableFile(ProcessTime period, EventHour hour) {
+    return folder
+        .orElseThrow()
+        .child(partitionFolder(period.digits(), hour) + "/" + forTable.orElseThrow().name());
+  }
+
+  void discardTableFiles(ProcessTime period) {
+    folder.filter(any -> isForTable()).ifPresent(root -> root.child(period.digits()).delete());
+  }
+
+  VectorBatch borrowBatch() {
+    return Objects.requireNonNullElseGet(
+        batches.poll(), () -> new VectorBatch(orc().stagedSchema(), shape.columns().size()));
+  }
+
+  void giveBack(VectorBatch batch) {
+    batches.add(batch);
+  }
+
+  void add(List<StagedFile> finished) {
+    files.addAll(finished);
+  }
+}

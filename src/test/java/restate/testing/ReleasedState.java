@@ -1,0 +1,43 @@
+package restate.testing;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.file.Path;
+import restate.ledger.Json;
+
+/** The folders that release 0.1.0 wrote, with what it said of them. They must never be edited. */
+public final class ReleasedState {
+  private static final Path FOLDER = Path.of("src/test/resources/released-0.1.0");
+
+  private ReleasedState() {}
+
+  /** Copies one into the site, as that of the site's own table and folder. */
+  @CanIgnoreReturnValue
+  public static TestPipeline thaw(String name, TestPipeline site) {
+    TestFiles.copy(FOLDER.resolve(name), site.path(""));
+    for (Path file : TestFiles.files(site.path(""))) {
+      if (file.toString().matches(".*(yaml|/expected/.*|/ledger/.*json)")) {
+        TestFiles.write(
+            file,
+            TestFiles.read(file)
+                .replace("/srv/" + name, site.path("").toString())
+                .replace("frozen_" + name, site.table()));
+      }
+    }
+    if (!site.table().equals("frozen_" + name)) {
+      // It has the old name inside.
+      TestFiles.delete(site.path("state/ledger/checkpoint-2"));
+    }
+    return site.at("2017-01-14T12:00:00Z");
+  }
+
+  /** With the table's name and the checkpoint as they were. */
+  public static TestPipeline asFrozen(String name, Path folder) {
+    return thaw(name, new TestPipeline(folder).named("frozen_" + name));
+  }
+
+  public static JsonNode expected(TestPipeline site, String name) {
+    return TestFiles.unchecked(
+        () -> Json.MAPPER.readTree(site.path("expected/" + name + ".json").toFile()));
+  }
+}

@@ -1,0 +1,94 @@
+package restate.testing;
+
+import com.google.common.base.Splitter;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import restate.config.ReplaceMode;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.RunStamp;
+import restate.ledger.Version;
+import restate.schema.Column;
+import restate.schema.ColumnType;
+import restate.schema.ReadSettings;
+import restate.schema.ReadSpec;
+import restate.source.Checksum;
+import restate.time.EventHour;
+import restate.time.ProcessTime;
+
+/** Writes ledgers as loads would, without the rows. */
+public final class TestLedgers {
+  private static final ReadSpec RECIPE =
+      new ReadSpec(
+          Stream.of(
+                  "device_id string",
+                  "event_type string",
+                  "event_time timestamp",
+                  "play_time_ms bigint",
+                  "buffer_time_ms bigint")
+              .map(column -> Splitter.on(' ').splitToList(column))
+              .map(words -> new Column(words.get(0), ColumnType.parse(words.get(1))))
+              .toList(),
+          List.of(),
+          "event_time",
+          ZoneOffset.UTC,
+          ReadSettings.DETECTED);
+
+  private TestLedgers() {}
+
+  /** A version of the period that many hours after 2017011200, with these rows at lags 1, 2, ... */
+  public static PeriodChange change(
+      int index, int number, FileFingerprint file, long... rowsByLag) {
+    SortedMap<EventHour, Long> hours = new TreeMap<>();
+    for (int lag = 1; lag <= rowsByLag.length; lag++) {
+      if (rowsByLag[lag - 1] > 0) {
+        hours.put(new EventHour(Event.period(index - lag)), rowsByLag[lag - 1]);
+      }
+    }
+    return change(new ProcessTime(Event.period(index)), number, file, hours);
+  }
+
+  /** Its newest event is a second before the period starts. */
+  public static PeriodChange change(
+      ProcessTime period, int number, FileFingerprint file, SortedMap<EventHour, Long> hours) {
+    long rows = hours.values().stream().mapToLong(Long::longValue).sum();
+    Version version =
+        new Version(
+            period,
+            number,
+            number == 1 ? Version.Kind.LOAD : Version.Kind.REPROCESS,
+            null,
+            List.of(RECIPE),
+            List.of(
+                new Version.SourceFile(
+                    file.name(), file.sha256(), file.size(), true, 0, rows, null)),
+            hours,
+            0,
+            null,
+            rows == 0 ? null : period.start().toInstant(ZoneOffset.UTC).minusSeconds(1));
+    return new PeriodChange(version, ReplaceMode.OVERWRITE, List.of(file), List.of());
+  }
+
+  /** A file that is in no folder. */
+  public static FileFingerprint file(int index, int version) {
+    return new FileFingerprint(
+        Event.period(index) + "-1.txt", Checksum.of(index + " " + version), 1, version);
+  }
+
+  public static Entry.Intent intent(long run, List<PeriodChange> changes) {
+    return new Entry.Intent(
+        new RunStamp(run, "load", Instant.EPOCH, "etl@host"), "a" + run, changes);
+  }
+
+  public static void commit(Ledger ledger, List<PeriodChange> changes) {
+    Entry.Intent intent = intent(ledger.lastRun() + 1, changes);
+    ledger.append(intent);
+    ledger.append(new Entry.Commit(intent.attempt(), Instant.EPOCH));
+  }
+}

@@ -1,0 +1,230 @@
+package restate.testing;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import restate.cli.ProcessContext;
+import restate.cli.Restate;
+import restate.run.Progress;
+
+/** A folder with a configuration and a table of its own, driven as an operator would. */
+public final class TestPipeline {
+  public static final String COLUMNS =
+      "columns: {device_id: string, event_type: string, event_time: timestamp, play_time_ms: bigint,"
+          + " buffer_time_ms: bigint}\n";
+
+  private final Path folder;
+  private final Map<String, String> environment = new HashMap<>();
+  private String table = "t_" + UUID.randomUUID().toString().substring(0, 8);
+  private Clock clock = Clock.systemUTC();
+
+  /** Without a server, until one is set. */
+  public TestPipeline(Path folder) {
+    this.folder = folder;
+    TestFiles.unchecked(() -> Files.createDirectories(folder.resolve("landing")));
+    configure(COLUMNS);
+  }
+
+  /** On the shared server. */
+  public static TestPipeline create() {
+    return on(SharedHive.url());
+  }
+
+  public static TestPipeline on(String url) {
+    return new TestPipeline(SharedHive.newFolder("site-")).with("RESTATE_URL", url);
+  }
+
+  @CanIgnoreReturnValue
+  public TestPipeline with(String variable, String value) {
+    environment.put(variable, value);
+    return this;
+  }
+
+  @CanIgnoreReturnValue
+  public TestPipeline named(String name) {
+    table = name;
+    return configure(COLUMNS);
+  }
+
+  @CanIgnoreReturnValue
+  public TestPipeline at(String time) {
+    clock = Clock.fixed(Instant.parse(time), ZoneOffset.UTC);
+    return this;
+  }
+
+  /** Writes the configuration: this text, after the table and any folder that it does not set. */
+  @CanIgnoreReturnValue
+  public TestPipeline configure(String yaml) {
+    String folders =
+        Stream.of("landing", "state")
+            .filter(key -> yaml.lines().noneMatch(line -> line.startsWith(key + ":")))
+            .map(key -> key + ": " + key + "\n")
+            .collect(joining());
+    TestFiles.write(path("restate.yaml"), "table: " + table + "\n" + folders + yaml + "\n");
+    return this;
+  }
+
+  public String table() {
+    return table;
+  }
+
+  public Path path(String relative) {
+    return folder.resolve(relative);
+  }
+
+  @CanIgnoreReturnValue
+  public Path land(String name, String text) {
+    return TestFiles.write(path("landing/" + name), text);
+  }
+
+  /** Lands the first file of the period that many hours after 2017011200. */
+  @CanIgnoreReturnValue
+  public List<Event> land(int index, List<Event> events) {
+    land(Event.period(index) + "-1.txt", Event.tsv(events));
+    return events;
+  }
+
+  public void backUpState() {
+    TestFiles.delete(path("backup"));
+    TestFiles.copy(path("state"), path("backup"));
+  }
+
+  public void restoreState() {
+    TestFiles.delete(path("state"));
+    TestFiles.copy(path("backup"), path("state"));
+  }
+
+  /** Runs a command in this JVM. */
+  public CommandResult run(String... args) {
+    return run((step, subject) -> {}, args);
+  }
+
+  public CommandResult run(Progress progress, String... args) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int status =
+        new Restate(
+                new ProcessContext(
+                    environment,
+                    folder,
+                    new PrintWriter(out),
+                    new PrintWriter(err),
+                    clock,
+                    progress))
+            .execute(args);
+    return new CommandResult(status, out.toString(), err.toString());
+  }
+
+  /** Runs a command that must succeed, with {@code --json}. */
+  @CanIgnoreReturnValue
+  public CommandResult ok(String... args) {
+    return json(args).exits(0);
+  }
+
+  public CommandResult json(String... args) {
+    return run(Stream.concat(Stream.of(args), Stream.of("--json")).toArray(String[]::new));
+  }
+
+  /** Starts a command in a process of its own, through the installed launcher. */
+  public ChildProcess start(String... args) {
+    return startUnder("", args);
+  }
+
+  /** The same, after a shell command such as {@code ulimit}. */
+  public ChildProcess startUnder(String shell, String... args) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "sh",
+                "-c",
+                shell + "\nexec sh \"$@\"",
+                "sh",
+                System.getProperty("restate.install") + "/bin/restate"));
+    command.addAll(List.of(args));
+    return new ChildProcess(folder, environment, command);
+  }
+
+  /** Runs a statement, in which {@code $T} stands for the table. */
+  @CanIgnoreReturnValue
+  public JsonNode query(String sql) {
+    return ok("query", sql.replace("$T", table)).json();
+  }
+
+  /** The files under the table's folder that hold rows, whether a partition has them or not. */
+  public List<Path> dataFiles() {
+    String location =
+        query("DESCRIBE FORMATTED $T")
+            .valueStream()
+            .filter(row -> row.get("col_name").asText().startsWith("Location:"))
+            .map(row -> row.get("data_type").asText().strip().replaceFirst("^file:", ""))
+            .findFirst()
+            .orElseThrow();
+    assumeTrue(Files.isDirectory(Path.of(location)), "the warehouse is on this machine");
+    return TestFiles.files(Path.of(location)).stream()
+        .filter(file -> !file.getFileName().toString().matches("[._].*"))
+        .filter(
+            file ->
+                !file.toString().contains(".hive-staging") && !file.toString().contains("/_tmp"))
+        .toList();
+  }
+
+  /** What Hive's statistics say, added up over the partitions. */
+  public long rowCountStatistic() {
+    return query("DESCRIBE FORMATTED $T")
+        .valueStream()
+        .filter(row -> row.get("data_type").asText().strip().equals("numRows"))
+        .map(row -> Long.parseLong(row.get("comment").asText().strip()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  public List<String> partitions() {
+    return query("SHOW PARTITIONS $T")
+        .valueStream()
+        .map(row -> row.get("partition").asText())
+        .sorted()
+        .toList();
+  }
+
+  /** Checks that the table holds exactly these events, by period, each in its hour's partition. */
+  public void expect(Map<Integer, List<Event>> periods) {
+    List<String> wanted = new ArrayList<>();
+    periods.forEach(
+        (index, events) ->
+            events.forEach(e -> wanted.add(Event.period(index) + " " + e.hour() + " " + e)));
+    assertThat(query("SELECT * FROM $T").valueStream().map(TestPipeline::describe).sorted())
+        .containsExactlyElementsOf(wanted.stream().sorted().toList());
+  }
+
+  private static String describe(JsonNode row) {
+    String time = row.get("event_time").asText();
+    Event event =
+        new Event(
+            row.get("device_id").asText(),
+            row.get("event_type").asText(),
+            Instant.parse(time.endsWith("Z") ? time : time.replace(' ', 'T') + "Z"),
+            row.get("play_time_ms").asLong(),
+            row.get("buffer_time_ms").asLong());
+    String hour =
+        Stream.of("year", "month", "day", "hour")
+            .map(key -> row.get("event_" + key).asText())
+            .collect(joining());
+    return row.get("process_time").asText() + " " + hour + " " + event;
+  }
+}
