@@ -432,7 +432,7 @@
                 <phase>prepare-package</phase>
                 <goals><goal>java</goal></goals>
                 <configuration>
-                  <mainClass>restate.cli.BashCompletion</mainClass>
+                  <mainClass>restate.app.BashCompletion</mainClass>
                   <arguments><argument>${project.build.directory}/restate.bash</argument></arguments>
                 </configuration>
               </execution>

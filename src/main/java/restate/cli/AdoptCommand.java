@@ -3,12 +3,12 @@ package restate.cli;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import restate.command.CommandRunner;
 import restate.config.Configuration;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.pipeline.CommandRunner;
-import restate.run.RunReport;
-import restate.schema.TableName;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.model.TableName;
+import restate.report.RunReport;
 
 @Command(
     name = "adopt",
@@ -26,7 +26,7 @@ final class AdoptCommand extends WritingCommand {
   private @Nullable String fromTable;
 
   @Override
-  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (fromTable == null) {
       return pipeline.adopt(mode, takeOver);
     }

@@ -7,12 +7,12 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.check.CheckResult;
+import restate.command.CommandRunner;
+import restate.command.check.CheckResult;
 import restate.config.Address;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.ledger.Json;
-import restate.pipeline.CommandRunner;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.storage.Json;
 
 @Command(
     name = "check",

@@ -6,10 +6,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.compact.CompactionResult;
-import restate.failure.Wording;
-import restate.pipeline.CommandRunner;
-import restate.run.RunReport;
+import restate.command.CommandRunner;
+import restate.command.compact.CompactionResult;
+import restate.error.Wording;
+import restate.report.RunReport;
 
 @Command(name = "compact", description = "Merges small files. No row changes.")
 final class CompactCommand extends WritingCommand {
@@ -28,12 +28,12 @@ final class CompactCommand extends WritingCommand {
   private boolean all;
 
   @Override
-  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.compact(mode, all, Optional.ofNullable(wait));
   }
 
   @Override
-  void print(RunReport.Detail detail, boolean dryRun, Output output) {
+  public void print(RunReport.Detail detail, boolean dryRun, Output output) {
     CompactionResult done = (CompactionResult) detail;
     TextTable table = new TextTable("event hour", "period", "files before", "files after", "state");
     done.partitions()

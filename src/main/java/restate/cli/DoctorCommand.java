@@ -3,8 +3,8 @@ package restate.cli;
 import java.util.Locale;
 import java.util.Optional;
 import picocli.CommandLine.Command;
-import restate.doctor.Diagnosis;
-import restate.failure.Failure;
+import restate.command.doctor.Diagnosis;
+import restate.error.Failure;
 
 @Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")
 final class DoctorCommand implements CliCommand {

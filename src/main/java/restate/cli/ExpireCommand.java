@@ -2,23 +2,23 @@ package restate.cli;
 
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import restate.expire.ExpiryResult;
-import restate.failure.Wording;
+import restate.command.CommandRunner;
+import restate.command.expire.ExpiryResult;
+import restate.error.Wording;
 import restate.ledger.RetentionCutoffs;
-import restate.pipeline.CommandRunner;
-import restate.run.RunReport;
+import restate.report.RunReport;
 
 @Command(
     name = "expire",
     description = "Removes the rows, archived files and rejects that are past retention, for good.")
 final class ExpireCommand extends WritingCommand {
   @Override
-  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.expire(mode);
   }
 
   @Override
-  void print(RunReport.Detail detail, boolean dryRun, Output output) {
+  public void print(RunReport.Detail detail, boolean dryRun, Output output) {
     ExpiryResult expired = (ExpiryResult) detail;
     RetentionCutoffs floors = expired.floors();
     output.line(

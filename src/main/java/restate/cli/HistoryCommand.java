@@ -4,10 +4,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.pipeline.CommandRunner;
-import restate.status.History;
+import restate.command.CommandRunner;
+import restate.command.status.History;
+import restate.error.Failure;
+import restate.error.Wording;
 
 @Command(name = "history", description = "Lists runs and the versions that they made.")
 final class HistoryCommand implements CliCommand {

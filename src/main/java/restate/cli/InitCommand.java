@@ -5,10 +5,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import restate.command.init.ConfigurationDraft;
 import restate.config.Address;
-import restate.failure.Failure;
-import restate.init.ConfigurationDraft;
-import restate.time.Grain;
+import restate.error.Failure;
+import restate.model.Grain;
 
 @Command(
     name = "init",

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.pipeline.CommandRunner;
-import restate.run.RunReport;
+import restate.command.CommandRunner;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.report.RunReport;
 
 @Command(name = "load", description = "Loads every landing file that is not yet in the ledger.")
 final class LoadCommand extends WritingCommand {
@@ -23,7 +23,7 @@ final class LoadCommand extends WritingCommand {
   private List<String> files = new ArrayList<>();
 
   @Override
-  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (files.isEmpty()) {
       return pipeline.load(mode, PeriodOption.rangeIfGiven(pipeline, processTime));
     }

@@ -4,7 +4,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import restate.failure.Failure;
+import restate.error.Failure;
 import restate.local.LocalHive;
 
 @Command(name = "local", description = "Starts, stops or shows the local Hive.")

@@ -10,17 +10,17 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.failure.Secrets;
+import restate.error.Secrets;
 
 /** Sends log lines to standard error, without secrets, and without the libraries' own. */
-final class Logging {
+public final class Logging {
   /** At their debug level these print requests whole, with passwords and tokens in them. */
   private static final List<String> NEVER_VERBOSE =
       List.of("org.apache.http", "org.apache.thrift", "org.apache.hive.jdbc.Utils");
 
   private Logging() {}
 
-  static void start(Consumer<String> lines, boolean stamped, boolean verbose) {
+  public static void start(Consumer<String> lines, boolean stamped, boolean verbose) {
 
     LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
     context.reset();

@@ -7,13 +7,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Secrets;
-import restate.ledger.Json;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Secrets;
+import restate.storage.Json;
 
 /** Results go to standard output, as text or as one JSON value. Failures go to standard error. */
-final class Output {
+public final class Output {
   private final ProcessContext surroundings;
   private final PrintWriter out;
   private final boolean json;
@@ -31,7 +31,7 @@ final class Output {
   }
 
   /** Prints a record, or has its text printed. */
-  <T> void result(T value, Consumer<T> text) {
+  public <T> void result(T value, Consumer<T> text) {
     surroundings.progress().finish();
     if (json) {
       result = Json.MAPPER.valueToTree(value);
@@ -40,12 +40,12 @@ final class Output {
     }
   }
 
-  void line(String text) {
+  public void line(String text) {
     out.print(text + "\n");
   }
 
   /** Goes to standard error, beside a result that has standard output to itself. */
-  void remark(String text) {
+  public void remark(String text) {
     surroundings.err().print(text + "\n");
   }
 

@@ -3,18 +3,18 @@ package restate.cli;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.command.CommandRunner;
 import restate.config.Configuration;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.pipeline.CommandRunner;
-import restate.time.PeriodLength;
-import restate.time.PeriodRange;
-import restate.time.ProcessTime;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.PeriodLength;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
 
 /** Reads {@code --process-time}, whose shape depends on the configured period. */
-final class PeriodOption {
-  static final String FLAG = "--process-time";
+public final class PeriodOption {
+  public static final String FLAG = "--process-time";
 
   /** A slip of one digit must not turn into a walk through centuries. */
   private static final long MOST_IN_RANGE = 1_000_000;
@@ -38,7 +38,7 @@ final class PeriodOption {
         });
   }
 
-  static Optional<PeriodRange> rangeIfGiven(CommandRunner pipeline, @Nullable String text) {
+  public static Optional<PeriodRange> rangeIfGiven(CommandRunner pipeline, @Nullable String text) {
     return Optional.ofNullable(text).map(value -> range(pipeline, value));
   }
 

@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
-import restate.run.Progress;
+import restate.report.Progress;
 
 /** Everything that a command takes from its process. */
 public record ProcessContext(

@@ -1,11 +1,11 @@
 package restate.cli;
 
 import java.io.PrintWriter;
-import restate.failure.Wording;
-import restate.run.Progress;
+import restate.error.Wording;
+import restate.report.Progress;
 
 /** Progress for a terminal: one line that is redrawn, below whatever is logged. */
-final class ProgressBar implements Progress {
+public final class ProgressBar implements Progress {
   private static final String ERASE = "\r\u001b[K";
   private static final int WIDTH = 24;
 
@@ -13,7 +13,7 @@ final class ProgressBar implements Progress {
   private String label = "";
   private String shown = "";
 
-  ProgressBar(PrintWriter err) {
+  public ProgressBar(PrintWriter err) {
     this.err = err;
   }
 
@@ -45,7 +45,7 @@ final class ProgressBar implements Progress {
   }
 
   /** Writes a line that stays. */
-  synchronized void print(String line) {
+  public synchronized void print(String line) {
     err.print((shown.isEmpty() ? "" : ERASE) + line + "\n" + shown);
     err.flush();
   }

@@ -2,10 +2,10 @@ package restate.cli;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.run.Progress;
+import restate.report.Progress;
 
 /** Progress for a log: one plain line when a period is read, and one when a batch is published. */
-final class ProgressLines implements Progress {
+public final class ProgressLines implements Progress {
   private static final Logger LOG = LoggerFactory.getLogger(ProgressLines.class);
 
   @Override

@@ -3,8 +3,8 @@ package restate.cli;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 
 @Command(name = "query", description = "Runs one HiveQL statement, and prints its rows.")
 final class QueryCommand implements CliCommand {

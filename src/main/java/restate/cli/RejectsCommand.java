@@ -5,9 +5,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.pipeline.CommandRunner;
+import restate.command.CommandRunner;
+import restate.error.Failure;
+import restate.error.Wording;
 
 @Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
 final class RejectsCommand implements CliCommand {

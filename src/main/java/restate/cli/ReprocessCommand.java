@@ -4,11 +4,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.load.Reprocess;
-import restate.pipeline.CommandRunner;
-import restate.run.RunReport;
+import restate.command.CommandRunner;
+import restate.command.load.Reprocess;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.report.RunReport;
 
 @Command(name = "reprocess", description = "Replaces a period, and nothing else.")
 final class ReprocessCommand extends WritingCommand {
@@ -37,7 +37,7 @@ final class ReprocessCommand extends WritingCommand {
   private boolean empty;
 
   @Override
-  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (empty && (from != null || missing != null)) {
       throw new Failure(
           ErrorCode.USAGE, "--empty reads no files, so it cannot go with --from or --missing.");

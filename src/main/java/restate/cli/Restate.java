@@ -11,15 +11,20 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
+import restate.command.Application;
+import restate.command.CommandRunner;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.pipeline.Application;
-import restate.pipeline.CommandRunner;
-import restate.time.Durations;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.completeness.CompletenessCommand;
+import restate.extension.completeness.WaitCommand;
+import restate.extension.delta.DeltaCommand;
+import restate.extension.kafka.LandCommand;
+import restate.extension.rollup.RollupCommand;
+import restate.model.Durations;
 
 /** The root command: the flags that all commands take, and the way from a failure to an exit. */
 @Command(
@@ -173,7 +178,7 @@ public final class Restate {
     }
   }
 
-  CommandLine parser() {
+  public CommandLine parser() {
     CommandLine parser =
         new CommandLine(this)
             .setOut(surroundings.out())
@@ -201,7 +206,7 @@ public final class Restate {
     return parser;
   }
 
-  Application setup() {
+  public Application setup() {
     return setUp(
         new Configuration(flags(), surroundings.environment(), surroundings.workingFolder()));
   }
@@ -230,15 +235,15 @@ public final class Restate {
         Optional.ofNullable(maxRejects));
   }
 
-  CommandRunner pipeline() {
+  public CommandRunner pipeline() {
     return setup().pipeline(surroundings.clock(), surroundings.progress());
   }
 
-  Clock clock() {
+  public Clock clock() {
     return surroundings.clock();
   }
 
-  Address address(String flag, String text) {
+  public Address address(String flag, String text) {
     return Configuration.flag(
         flag, text, value -> Address.parse(value, surroundings.workingFolder()));
   }

@@ -4,8 +4,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.pipeline.CommandRunner;
-import restate.run.RunReport;
+import restate.command.CommandRunner;
+import restate.report.RunReport;
 
 @Command(
     name = "rollback",
@@ -21,7 +21,7 @@ final class RollbackCommand extends WritingCommand {
   private @Nullable Integer toVersion;
 
   @Override
-  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.rollback(
         mode, PeriodOption.one(pipeline, processTime), Optional.ofNullable(toVersion));
   }

@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import restate.failure.Wording;
+import restate.error.Wording;
 import restate.hive.Query;
 
 /** Prints rows as they come: a JSON array of objects, or tab-separated lines under a header. */

@@ -3,10 +3,10 @@ package restate.cli;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.pipeline.CommandRunner;
-import restate.run.RunReport;
+import restate.command.CommandRunner;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.report.RunReport;
 
 @Command(
     name = "skip",
@@ -23,7 +23,7 @@ final class SkipCommand extends WritingCommand {
   private String reason = "";
 
   @Override
-  RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (reason.isBlank()) {
       throw new Failure(
           ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");

@@ -7,10 +7,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.status.SmallFiles;
-import restate.status.Status;
+import restate.command.status.SmallFiles;
+import restate.command.status.Status;
+import restate.error.Failure;
+import restate.error.Wording;
 
 @Command(
     name = "status",

@@ -11,15 +11,15 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import restate.failure.Wording;
+import restate.error.Wording;
 
 /** Rows in aligned columns. Counts get separators, and stand to the right as shares do. */
-final class TextTable {
+public final class TextTable {
   private final List<String> header;
   private final List<List<String>> rows = new ArrayList<>();
   private final Set<Integer> numeric = new HashSet<>();
 
-  TextTable(String... header) {
+  public TextTable(String... header) {
     this.header = List.of(header);
   }
 
@@ -28,7 +28,7 @@ final class TextTable {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  void add(Object... cells) {
+  public void add(Object... cells) {
     List<String> row = new ArrayList<>();
     for (Object cell : cells) {
       if (cell instanceof String text && text.matches("[0-9.]+%")) {
@@ -48,7 +48,7 @@ final class TextTable {
   }
 
   /** Prints nothing if there are no rows. */
-  void print(Output output) {
+  public void print(Output output) {
     if (rows.isEmpty()) {
       return;
     }

@@ -5,10 +5,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.pipeline.CommandRunner;
-import restate.verify.VerifyResult;
+import restate.command.CommandRunner;
+import restate.command.verify.VerifyResult;
+import restate.error.Failure;
+import restate.error.Wording;
 
 @Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
 final class VerifyCommand implements CliCommand {

@@ -6,15 +6,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Option;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.pipeline.CommandRunner;
-import restate.run.PeriodResult;
-import restate.run.RunReport;
-import restate.time.EventHour;
+import restate.command.CommandRunner;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.EventHour;
+import restate.report.PeriodResult;
+import restate.report.RunReport;
 
 /** The flags and the output of every command that changes something. */
-abstract class WritingCommand implements CliCommand {
+public abstract class WritingCommand implements CliCommand {
   @Option(names = "--dry-run", description = "Prints the plan and any SQL, and changes nothing.")
   private boolean dryRun;
 

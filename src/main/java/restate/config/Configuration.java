@@ -14,17 +14,22 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Secrets;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import restate.schema.LayoutName;
-import restate.schema.PartitionKeys;
-import restate.schema.StorageFormat;
-import restate.schema.TableName;
-import restate.time.Durations;
-import restate.time.Grain;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Secrets;
+import restate.extension.completeness.CompletenessSettings;
+import restate.extension.delta.DeltaSettings;
+import restate.extension.kafka.KafkaSettings;
+import restate.extension.metrics.MetricsSettings;
+import restate.extension.rollup.RollupSettings;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.Durations;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.PartitionKeys;
+import restate.model.StorageFormat;
+import restate.model.TableName;
 
 /** The configuration file with the flags and environment laid over it. */
 public final class Configuration {

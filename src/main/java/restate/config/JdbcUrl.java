@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import restate.failure.Secrets;
+import restate.error.Secrets;
 
 /** A HiveServer2 URL. It may hold secrets, so {@link #toString} gives only the server. */
 public record JdbcUrl(String text) {

@@ -2,7 +2,7 @@ package restate.config;
 
 import java.time.Duration;
 import java.util.Optional;
-import restate.time.Durations;
+import restate.model.Durations;
 
 /** The {@code retention} section: how long each thing is kept. Empty means for good. */
 public record Retention(

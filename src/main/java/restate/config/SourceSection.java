@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import restate.schema.ReadSettings;
-import restate.time.Durations;
-import restate.time.PeriodLength;
-import restate.time.TimePattern;
+import restate.model.Durations;
+import restate.model.PeriodLength;
+import restate.model.ReadSettings;
+import restate.model.TimePattern;
 
 /** Reads the keys below {@code source}. */
 final class SourceSection {

@@ -6,8 +6,8 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import restate.schema.ReadSettings;
-import restate.time.PeriodLength;
+import restate.model.PeriodLength;
+import restate.model.ReadSettings;
 
 /**
  * Which landing files count, and how they are read.

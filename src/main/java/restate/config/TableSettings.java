@@ -2,15 +2,20 @@ package restate.config;
 
 import java.util.List;
 import java.util.Optional;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Wording;
-import restate.schema.Column;
-import restate.schema.LayoutName;
-import restate.schema.ReadSpec;
-import restate.schema.StorageFormat;
-import restate.schema.TableName;
-import restate.time.Grain;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.completeness.CompletenessSettings;
+import restate.extension.delta.DeltaSettings;
+import restate.extension.kafka.KafkaSettings;
+import restate.extension.metrics.MetricsSettings;
+import restate.extension.rollup.RollupSettings;
+import restate.model.Column;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.ReadSpec;
+import restate.model.StorageFormat;
+import restate.model.TableName;
 
 /**
  * One table and its folders.

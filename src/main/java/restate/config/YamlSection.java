@@ -33,16 +33,16 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Secrets;
-import restate.failure.Wording;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Secrets;
+import restate.error.Wording;
 
 /**
  * One YAML mapping, read with line numbers. Values stay text until a parser takes them, so YAML's
  * own guesses (that {@code 010} is a number, say) play no part.
  */
-final class YamlSection {
+public final class YamlSection {
   private static final LoadSettings SETTINGS = LoadSettings.builder().build();
   private static final int DEEPEST = 32;
 
@@ -108,7 +108,7 @@ final class YamlSection {
   }
 
   /** Refuses any other key, and suggests the nearest of these. */
-  YamlSection allowing(String... known) {
+  public YamlSection allowing(String... known) {
     for (String key : entries.keySet()) {
       if (!List.of(known).contains(key)) {
         String nearest =
@@ -123,36 +123,36 @@ final class YamlSection {
     return this;
   }
 
-  Set<String> keys() {
+  public Set<String> keys() {
     return entries.keySet();
   }
 
-  YamlSection section(String key) {
+  public YamlSection section(String key) {
     return new YamlSection(file, prefix + key + ".", node(key).orElse(null));
   }
 
   /** The parser says what is wrong with an {@link IllegalArgumentException}. */
-  <T> Optional<T> value(String key, Function<String, T> parser) {
+  public <T> Optional<T> value(String key, Function<String, T> parser) {
     return node(key).map(node -> parse(key, node, parser));
   }
 
-  Optional<String> text(String key) {
+  public Optional<String> text(String key) {
     return value(key, Function.identity());
   }
 
   /** A list, or one value standing for a list of one. */
-  <T> List<T> list(String key, Function<String, T> parser) {
+  public <T> List<T> list(String key, Function<String, T> parser) {
     return node(key).stream()
         .flatMap(node -> node instanceof SequenceNode s ? s.getValue().stream() : Stream.of(node))
         .map(node -> parse(key, node, parser))
         .toList();
   }
 
-  Optional<String> oneOf(String key, String... choices) {
+  public Optional<String> oneOf(String key, String... choices) {
     return value(key, text -> choose(text, List.of(choices)));
   }
 
-  <E extends Enum<E>> Optional<E> constant(String key, Class<E> type) {
+  public <E extends Enum<E>> Optional<E> constant(String key, Class<E> type) {
     return value(key, text -> choose(text, type));
   }
 
@@ -172,7 +172,7 @@ final class YamlSection {
     return choice;
   }
 
-  Failure error(String key, String message) {
+  public Failure error(String key, String message) {
     return error(requireNonNull(entries.get(key)).getKeyNode(), message);
   }
 

@@ -15,12 +15,16 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
-import restate.failure.Failure;
-import restate.schema.LayoutName;
-import restate.schema.TableName;
-import restate.time.EventHour;
-import restate.time.PeriodRange;
-import restate.time.ProcessTime;
+import restate.error.Failure;
+import restate.model.EventHour;
+import restate.model.LayoutName;
+import restate.model.Partition;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+import restate.table.RowSource;
+import restate.table.TableDescription;
+import restate.table.TableSql;
 
 /** Asks Hive about tables and their rows. */
 public final class Catalog {
@@ -45,14 +49,14 @@ public final class Catalog {
   public record Files(long count, long bytes) {}
 
   public Optional<TableDescription> describe(TableName table) {
-    String sql = Template.named("describe-table").with("table", Quoting.name(table)).render();
+    String sql = Template.named("hive/describe-table").with("table", Quoting.name(table)).render();
     return rowsUnless(sql, Set.of(TABLE_NOT_FOUND, DATABASE_NOT_FOUND))
         .map(TableDescription::parse);
   }
 
   public boolean hasDatabase(TableName table) {
     String sql =
-        Template.named("describe-database")
+        Template.named("hive/describe-database")
             .with("database", Quoting.name(table.database()))
             .render();
     return table.database().equals("default")
@@ -60,13 +64,13 @@ public final class Catalog {
   }
 
   public static String dropStatement(TableName table) {
-    return Template.named("drop-table").with("table", Quoting.name(table)).render();
+    return Template.named("hive/drop-table").with("table", Quoting.name(table)).render();
   }
 
   /** The statements that drop the tables of a database whose names start so. */
   public List<String> dropStatements(String database, String prefix) {
     return session
-        .rows(Template.named("list-tables").with("database", Quoting.name(database)).render())
+        .rows(Template.named("hive/list-tables").with("database", Quoting.name(database)).render())
         .stream()
         .map(row -> row.get(0))
         .filter(name -> name.startsWith(prefix))
@@ -79,7 +83,7 @@ public final class Catalog {
     Map<String, String> facts =
         facts(
             rowsUnless(
-                    Template.named("inspect-partition")
+                    Template.named("table/inspect-partition")
                         .with("database", Quoting.name(table.name().database()))
                         .with("name", Quoting.name(table.name().table()))
                         .with("partition", table.spec(partition))
@@ -94,7 +98,8 @@ public final class Catalog {
   }
 
   public Set<Partition> withSeveralFiles(TableSql table, Collection<String> periods) {
-    return counts(table.template("count-files").with("periods", table.chosen(periods)).render())
+    return counts(
+            table.template("table/count-files").with("periods", table.chosen(periods)).render())
         .keySet();
   }
 
@@ -104,7 +109,7 @@ public final class Catalog {
   }
 
   /** From the lines of SHOW TABLE EXTENDED. */
-  static Map<String, String> facts(List<List<String>> rows) {
+  public static Map<String, String> facts(List<List<String>> rows) {
     Map<String, String> facts = new HashMap<>();
     for (List<String> row : rows) {
       List<String> pair = Splitter.on(':').limit(2).trimResults().splitToList(row.get(0));
@@ -127,9 +132,9 @@ public final class Catalog {
     return partitions;
   }
 
-  List<Partition> partitions(TableName table, String spec) {
+  public List<Partition> partitions(TableName table, String spec) {
     String listing =
-        Template.named("list-partitions")
+        Template.named("hive/list-partitions")
             .with("table", Quoting.name(table))
             .with("spec", spec)
             .render();

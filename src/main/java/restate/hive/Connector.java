@@ -23,11 +23,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.config.HiveSettings;
 import restate.config.JdbcUrl;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.local.LocalHive;
+import restate.model.Durations;
 import restate.storage.Login;
-import restate.time.Durations;
 
 /** Opens connections to the configured server, or to the local Hive, which it starts if need be. */
 public final class Connector {
@@ -68,11 +68,11 @@ public final class Connector {
   }
 
   public HiveSession forQuery() {
-    return open(List.of("session"));
+    return open(List.of("hive/session"));
   }
 
   public HiveSession forWriting() {
-    return open(List.of("session", "writer-session"));
+    return open(List.of("hive/session", "hive/writer-session"));
   }
 
   /** From another thread: cancels the running statement, and lets no other start. */

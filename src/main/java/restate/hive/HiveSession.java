@@ -22,9 +22,9 @@ import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Wording;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
 
 /** One connection. A statement is sent once: after a failure it is never sent again from here. */
 public final class HiveSession implements AutoCloseable {
@@ -38,7 +38,7 @@ public final class HiveSession implements AutoCloseable {
   private volatile @Nullable Statement running;
 
   /** Takes the rows of a statement that has any. */
-  interface ResultReader {
+  public interface ResultReader {
     void read(ResultSet rows) throws SQLException;
   }
 
@@ -81,14 +81,14 @@ public final class HiveSession implements AutoCloseable {
   }
 
   /** The one value of a query that counts. */
-  long number(String sql) {
+  public long number(String sql) {
     return Long.parseLong(rows(sql).get(0).get(0));
   }
 
   /** The server's value for a key; empty if it has none or will not tell. */
-  public Optional<String> setting(String key) {
+  Optional<String> setting(String key) {
     try {
-      return rows(Template.named("set").with("setting", key).render()).stream()
+      return rows(Template.named("hive/set").with("setting", key).render()).stream()
           .map(row -> row.get(0))
           .filter(line -> line.startsWith(key + "="))
           .map(line -> line.substring(key.length() + 1))
@@ -147,7 +147,7 @@ public final class HiveSession implements AutoCloseable {
   }
 
   /** Sends a SET that the server is free to refuse. */
-  void offer(String set) {
+  public void offer(String set) {
     try {
       execute(set);
     } catch (Failure e) {
@@ -161,7 +161,7 @@ public final class HiveSession implements AutoCloseable {
 
   void require(String key, String value) {
     try {
-      execute(Template.named("set").with("setting", key + "=" + value).render());
+      execute(Template.named("hive/set").with("setting", key + "=" + value).render());
     } catch (Failure e) {
       rethrowUnlessAnswered(e);
       throw new Failure(
@@ -171,7 +171,7 @@ public final class HiveSession implements AutoCloseable {
     }
   }
 
-  void run(String sql, ResultReader reader) {
+  public void run(String sql, ResultReader reader) {
     send(
         sql,
         (statement, hasResult) -> {
@@ -213,7 +213,7 @@ public final class HiveSession implements AutoCloseable {
   }
 
   /** The error that the server gave, if the failure is one. */
-  static Optional<SQLException> answer(Failure failure) {
+  public static Optional<SQLException> answer(Failure failure) {
     return failure.code() == ErrorCode.HIVE_FAILED && failure.getCause() instanceof SQLException e
         ? Optional.of(e)
         : Optional.empty();

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.hive.common.type.TimestampTZ;
 import org.jspecify.annotations.Nullable;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 
 /** Runs a user's statement, and hands over its rows as they come. */
 public final class Query {

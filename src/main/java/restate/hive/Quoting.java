@@ -5,49 +5,49 @@ import static java.util.stream.Collectors.joining;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Map;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import restate.schema.TableName;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.TableName;
 
 /**
  * The one place where names and text enter SQL. Only HiveQL from the configuration goes in as
  * written.
  */
-final class Quoting {
+public final class Quoting {
   private Quoting() {}
 
-  static String name(String identifier) {
+  public static String name(String identifier) {
     return "`" + identifier.replace("`", "``") + "`";
   }
 
-  static String name(TableName table) {
+  public static String name(TableName table) {
     return name(table.database()) + "." + name(table.table());
   }
 
-  static String type(ColumnType type) {
+  public static String type(ColumnType type) {
     return type.spell(Quoting::name);
   }
 
   /** For IN, which cannot be empty: with no texts it has one that matches no key. */
-  static String list(Collection<String> texts) {
+  public static String list(Collection<String> texts) {
     return texts.isEmpty()
         ? literal("-")
         : texts.stream().map(Quoting::literal).collect(joining(", "));
   }
 
-  static String properties(Map<String, String> values) {
+  public static String properties(Map<String, String> values) {
     return values.entrySet().stream()
         .map(one -> literal(one.getKey()) + " = " + literal(one.getValue()))
         .sorted()
         .collect(joining(", "));
   }
 
-  static String column(Column column) {
+  public static String column(Column column) {
     return name(column.name()) + " " + type(column.type());
   }
 
   /** Hive substitutes <code>${x}</code> even inside a literal, so the dollar is escaped too. */
-  static String literal(String text) {
+  public static String literal(String text) {
     StringBuilder out = new StringBuilder("'");
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);

@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A file of {@code sql/}, with its {@code {{holes}}} filled by text that is already quoted. */
-final class Template {
+public final class Template {
   private static final Pattern HOLE = Pattern.compile("\\{\\{(\\w+)}}");
 
   private final String name;
@@ -25,18 +25,18 @@ final class Template {
     this.name = name;
   }
 
-  static Template named(String name) {
+  public static Template named(String name) {
     return new Template(name);
   }
 
   @CanIgnoreReturnValue
-  Template with(String hole, String sql) {
+  public Template with(String hole, String sql) {
     values.put(hole, sql);
     return this;
   }
 
   /** One pass, so that a value which looks like a hole stays as it is. */
-  String render() {
+  public String render() {
     return HOLE.matcher(text())
         .replaceAll(
             hole ->
@@ -44,7 +44,7 @@ final class Template {
   }
 
   /** Of a script that has one to a line. */
-  List<String> statements() {
+  public List<String> statements() {
     return render().replace(";", "").lines().toList();
   }
 

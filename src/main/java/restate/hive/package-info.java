@@ -1,4 +1,4 @@
-/** The connection, the SQL templates, quoting, and what Hive says about a table. */
+/** The connection to HiveServer2, its catalog, SQL templates and quoting. */
 @NullMarked
 package restate.hive;
 

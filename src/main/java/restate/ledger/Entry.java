@@ -5,13 +5,16 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import restate.schema.LayoutName;
-import restate.schema.Omittable;
-import restate.schema.TableName;
-import restate.time.EventHour;
-import restate.time.Grain;
-import restate.time.PeriodLength;
-import restate.time.ProcessTime;
+import restate.extension.delta.DeltaState;
+import restate.extension.kafka.KafkaOffsets;
+import restate.extension.rollup.RollupState;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.Omittable;
+import restate.model.PeriodLength;
+import restate.model.ProcessTime;
+import restate.model.TableName;
 
 /**
  * One file of the ledger. The components of these records, and of those that they hold, are the

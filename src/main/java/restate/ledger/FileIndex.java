@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import restate.time.ProcessTime;
+import restate.ledger.checkpoint.Checkpoint;
+import restate.ledger.checkpoint.SortedTable;
+import restate.model.ProcessTime;
 
 /** What the ledger knows of files, by name and by checksum. */
 public final class FileIndex {

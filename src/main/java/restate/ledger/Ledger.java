@@ -17,12 +17,15 @@ import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.failure.ErrorCode;
-import restate.schema.ReadSpec;
+import restate.error.ErrorCode;
+import restate.extension.kafka.KafkaOffsets;
+import restate.ledger.checkpoint.Checkpoint;
+import restate.ledger.checkpoint.SortedTable;
+import restate.model.Grain;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 import restate.storage.Location;
-import restate.time.Grain;
-import restate.time.PeriodRange;
-import restate.time.ProcessTime;
 
 /** The ledger's entries, replayed. Anyone may read it; only the holder of the lock appends. */
 public final class Ledger {

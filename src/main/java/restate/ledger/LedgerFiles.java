@@ -18,10 +18,12 @@ import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.schema.LayoutName;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.ledger.checkpoint.Checkpoint;
+import restate.model.LayoutName;
 import restate.storage.FileEntry;
+import restate.storage.Json;
 import restate.storage.Location;
 
 /**

@@ -6,6 +6,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.extension.delta.DeltaState;
+import restate.extension.rollup.RollupState;
 
 /**
  * What the ledger knows besides periods and files.

@@ -3,7 +3,7 @@ package restate.ledger;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import restate.time.ProcessTime;
+import restate.model.ProcessTime;
 
 /**
  * The periods with a rollback that has begun, and of which no {@code rollback} has yet exited 0.

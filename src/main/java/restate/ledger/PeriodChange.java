@@ -3,8 +3,8 @@ package restate.ledger;
 import java.util.List;
 import java.util.stream.Stream;
 import restate.config.ReplaceMode;
-import restate.schema.Omittable;
-import restate.time.ProcessTime;
+import restate.model.Omittable;
+import restate.model.ProcessTime;
 
 /**
  * What one attempt does to one period.

@@ -21,7 +21,8 @@ import java.util.TreeSet;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import restate.time.ProcessTime;
+import restate.ledger.checkpoint.SortedTable;
+import restate.model.ProcessTime;
 
 /**
  * The periods. Of those that a checkpoint covers, it has a summary and the numbers of their

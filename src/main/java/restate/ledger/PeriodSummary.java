@@ -6,8 +6,8 @@ import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
+import restate.model.EventHour;
+import restate.model.ProcessTime;
 
 /**
  * The figures of a period's present version, which are known without reading its entries.

@@ -2,8 +2,8 @@ package restate.ledger;
 
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
+import restate.model.EventHour;
+import restate.model.ProcessTime;
 
 /**
  * What has expired: everything before these. Null where nothing has. They never go down.

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import restate.time.ProcessTime;
+import restate.model.ProcessTime;
 
 /** What each run did. */
 public final class RunHistory {

@@ -6,11 +6,11 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import restate.schema.Dialect;
-import restate.schema.Omittable;
-import restate.schema.ReadSpec;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
+import restate.model.Dialect;
+import restate.model.EventHour;
+import restate.model.Omittable;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 
 /**
  * One set of files for a period, and the rows that they gave.

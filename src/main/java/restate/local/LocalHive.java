@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.config.JdbcUrl;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.time.Durations;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.model.Durations;
 
 /**
  * The HiveServer2 that lives in one folder.

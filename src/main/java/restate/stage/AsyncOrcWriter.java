@@ -6,10 +6,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
-import restate.parallel.Workers;
-import restate.schema.PackedRows;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
+import restate.model.EventHour;
+import restate.model.PackedRows;
+import restate.model.ProcessTime;
+import restate.storage.Workers;
 
 /** One file of a period. Its work is done by the workers, in the order in which it was given. */
 final class AsyncOrcWriter {

@@ -9,9 +9,9 @@ import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
+import restate.model.EventHour;
+import restate.model.ProcessTime;
 import restate.storage.Location;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
 
 /** Sorts a file that many event hours share into a file of the table for each. */
 final class HourSplitter {

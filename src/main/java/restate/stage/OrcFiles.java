@@ -13,9 +13,9 @@ import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.impl.MemoryManagerImpl;
-import restate.hive.StagingTable;
-import restate.schema.Column;
+import restate.model.Column;
 import restate.storage.Location;
+import restate.table.StagingTable;
 
 /** Creates and opens the ORC files of one attempt, whose writers share a part of the heap. */
 final class OrcFiles {

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
-import restate.parallel.Workers;
-import restate.schema.PackedRows;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
+import restate.model.EventHour;
+import restate.model.PackedRows;
+import restate.model.ProcessTime;
+import restate.storage.Workers;
 
 /**
  * Sorts one period's rows into files by event hour, which the workers write meanwhile.
@@ -62,7 +62,7 @@ public final class PeriodWriter implements AutoCloseable {
       }
     }
 
-    public void write(PackedRows rows, int row) {
+    void write(PackedRows rows, int row) {
       if (rows != plainRows) {
         dispatch();
         plainRows = rows;

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import restate.time.EventHour;
+import restate.model.EventHour;
 
 /** Rows of one event hour, on their way to a file. */
 final class RowBuffer {

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
-import restate.schema.RowShape;
+import restate.model.EventHour;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
 import restate.storage.Location;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
 
 /** The folder of one attempt, and the files staged in it so far. */
 public final class StagingFiles {

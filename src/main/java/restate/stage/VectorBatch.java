@@ -12,7 +12,7 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
-import restate.schema.PackedRows;
+import restate.model.PackedRows;
 
 /** Column vectors that take parcels to a file, a few hundred rows at a time. */
 final class VectorBatch {

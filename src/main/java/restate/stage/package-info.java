@@ -1,4 +1,7 @@
-/** Writes typed rows as ORC files for Hive to read. */
+/**
+ * Reads a period's files, checks its rejects against the limit, and writes its rows as ORC by event
+ * hour.
+ */
 @NullMarked
 package restate.stage;
 

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.LoggerFactory;
-import restate.failure.Failure;
-import restate.failure.Pause;
+import restate.error.Failure;
+import restate.error.Pause;
 
 /** Work on a folder with all that is in it. */
 public final class Folders {

@@ -26,9 +26,9 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Wording;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
 
 /**
  * A path with its file system. Whatever goes wrong comes out as a {@link Failure} that names it.
@@ -131,7 +131,7 @@ public final class Location {
   }
 
   /** The sum that the store keeps of the file's bytes, if it keeps any. */
-  public Optional<byte[]> storeChecksum() {
+  Optional<byte[]> storeChecksum() {
     return attempt(
         "get the checksum of",
         () -> Optional.ofNullable(fileSystem.getFileChecksum(path)).map(FileChecksum::getBytes));

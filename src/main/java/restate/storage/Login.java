@@ -4,8 +4,8 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
 import restate.config.HiveSettings;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 
 /** The Hadoop identity that storage and Hive share: a keytab, a ticket cache or a token file. */
 public final class Login {

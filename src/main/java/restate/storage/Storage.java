@@ -8,9 +8,9 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import restate.config.Address;
-import restate.failure.ErrorCode;
-import restate.failure.Failure;
-import restate.failure.Wording;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
 
 /** Opens addresses. Hadoop's own settings come from the class path, and only for remote stores. */
 public final class Storage {

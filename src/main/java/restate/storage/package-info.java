@@ -1,4 +1,4 @@
-/** Files on local disk, HDFS or any other store, through Hadoop's FileSystem. */
+/** Files on a disk or a Hadoop file system, their checksums, and the threads that work on them. */
 @NullMarked
 package restate.storage;
 

@@ -17,19 +17,19 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.failure.Wording;
+import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
-import restate.parallel.Workers;
-import restate.schema.LayoutName;
-import restate.schema.TableName;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.PeriodLength;
+import restate.model.TableName;
+import restate.storage.Workers;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
-import restate.time.Grain;
-import restate.time.PeriodLength;
 
 /** Runs each side of each piece of work in turn, and prints medians and ratios. */
 @Command(name = "benchmark", mixinStandardHelpOptions = true)

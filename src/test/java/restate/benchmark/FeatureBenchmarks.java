@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import restate.failure.Wording;
+import restate.error.Wording;
 import restate.testing.Event;
 import restate.testing.Peers;
 import restate.testing.TestFiles;

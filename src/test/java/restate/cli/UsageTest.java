@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.run.Progress;
+import restate.report.Progress;
 import restate.testing.CommandResult;
 import restate.testing.Event;
 import restate.testing.TestPipeline;

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import restate.run.Progress;
+import restate.report.Progress;
 import restate.testing.ChildProcess;
 import restate.testing.CommandResult;
 import restate.testing.Crash;

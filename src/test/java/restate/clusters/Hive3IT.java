@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.run.Progress;
+import restate.report.Progress;
 import restate.testing.ChildProcess;
 import restate.testing.Event;
 import restate.testing.FaultyProxy;

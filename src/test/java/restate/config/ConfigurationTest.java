@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import restate.failure.Secrets;
+import restate.error.Secrets;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 

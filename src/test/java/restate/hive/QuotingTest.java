@@ -3,7 +3,8 @@ package restate.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
-import restate.time.EventHour;
+import restate.model.EventHour;
+import restate.model.Partition;
 
 class QuotingTest {
   @Test

@@ -17,14 +17,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.config.ReplaceMode;
+import restate.model.EventHour;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
 import restate.storage.Location;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
-import restate.time.EventHour;
-import restate.time.PeriodRange;
-import restate.time.ProcessTime;
 
 class CheckpointTest {
   private static final int PERIODS = 40;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Path;
 import java.util.List;
-import restate.ledger.Json;
+import restate.storage.Json;
 
 /**
  * Reads one file through {@code restate check}. Expected JSON is written with backticks for quotes.

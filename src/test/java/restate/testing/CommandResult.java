@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.util.List;
-import restate.ledger.Json;
+import restate.storage.Json;
 
 /** How a command ended. */
 public record CommandResult(int status, String out, String err) {

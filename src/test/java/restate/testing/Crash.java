@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import restate.run.Progress;
+import restate.report.Progress;
 
 /** Ends a command at a step boundary, past every handler of failures. */
 public final class Crash extends Error {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import restate.run.Progress;
+import restate.report.Progress;
 
 /** Has another run take the lock between the first two batches of a long one. */
 public final class LockGap {

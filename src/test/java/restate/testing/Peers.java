@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
-import restate.ledger.Json;
+import restate.storage.Json;
 
 /** Runs the programs of {@code src/test/peers}, which {@code -Ppeers} builds. */
 public final class Peers {

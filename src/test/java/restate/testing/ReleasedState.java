@@ -3,7 +3,7 @@ package restate.testing;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Path;
-import restate.ledger.Json;
+import restate.storage.Json;
 
 /** The folders that release 0.1.0 wrote, with what it said of them. They must never be edited. */
 public final class ReleasedState {

@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import restate.failure.Pause;
+import restate.error.Pause;
 
 /** File operations for tests, without checked exceptions. */
 public final class TestFiles {

@@ -14,13 +14,13 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.ledger.RunStamp;
 import restate.ledger.Version;
-import restate.schema.Column;
-import restate.schema.ColumnType;
-import restate.schema.ReadSettings;
-import restate.schema.ReadSpec;
-import restate.source.Checksum;
-import restate.time.EventHour;
-import restate.time.ProcessTime;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.EventHour;
+import restate.model.ProcessTime;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+import restate.storage.Checksum;
 
 /** Writes ledgers as loads would, without the rows. */
 public final class TestLedgers {

@@ -21,7 +21,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import restate.cli.ProcessContext;
 import restate.cli.Restate;
-import restate.run.Progress;
+import restate.report.Progress;
 
 /** A folder with a configuration and a table of its own, driven as an operator would. */
 public final class TestPipeline {

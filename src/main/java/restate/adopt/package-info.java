@@ -1,5 +1,0 @@
-/** Builds the ledger from a table that was filled by other means. */
-@NullMarked
-package restate.adopt;
-
-import org.jspecify.annotations.NullMarked;

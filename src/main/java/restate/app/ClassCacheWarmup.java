@@ -1,0 +1,60 @@
+package restate.app;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import restate.cli.Logging;
+import restate.cli.ProcessContext;
+import restate.cli.ProgressLines;
+import restate.cli.Restate;
+
+/**
+ * Goes through the usual commands in the folder named by its one argument, without a server. The
+ * launcher runs it once, to learn which classes to keep ready for later starts.
+ */
+public final class ClassCacheWarmup {
+  private static final String CONFIGURATION =
+      """
+      table: rehearsal
+      landing: landing
+      columns: {name: string, event_time: timestamp, count: bigint, share: double}
+      source: {max-rejects: 1, settle: 0s}
+      """;
+  private static final String ROWS = "a\t2017-01-11T21:01:43.588Z\t1\t0.5\nbad\n";
+
+  private ClassCacheWarmup() {}
+
+  public static void main(String[] args) throws IOException {
+    Path folder = Path.of(args[0]).toAbsolutePath();
+    Files.writeString(folder.resolve("restate.yaml"), CONFIGURATION);
+    Files.writeString(
+        Files.createDirectories(folder.resolve("landing")).resolve("2017011200"), ROWS);
+    PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+    Logging.start(line -> {}, true, false);
+    ProcessContext surroundings =
+        new ProcessContext(
+            Map.of(), folder, nowhere, nowhere, Clock.systemUTC(), new ProgressLines());
+    run(surroundings, "--version", "load --dry-run", "load --dry-run --route direct --json");
+    new Restate(surroundings).pipeline().rehearse();
+    run(
+        surroundings,
+        "status",
+        "status --json",
+        "history",
+        "completeness",
+        "load",
+        "check landing/2017011200");
+  }
+
+  private static void run(ProcessContext surroundings, String... commands) {
+    for (String command : commands) {
+      if (new Restate(surroundings).execute(command.split(" ", -1)) != 0) {
+        throw new IllegalStateException("The rehearsal of " + command + " failed");
+      }
+    }
+  }
+}

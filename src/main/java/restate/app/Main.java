@@ -1,0 +1,83 @@
+package restate.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.TimeZone;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import restate.cli.Logging;
+import restate.cli.ProcessContext;
+import restate.cli.ProgressBar;
+import restate.cli.ProgressLines;
+import restate.cli.Restate;
+import restate.error.ErrorCode;
+
+/** The entry point, and the only place that touches the process's own streams and signals. */
+public final class Main {
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    // The driver builds its timestamps in the default zone, where some times do not exist.
+    TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
+    // It also compares type names in the default locale, which fails in Turkish.
+    Locale.setDefault(Locale.ROOT);
+    PrintWriter err = writer(FileDescriptor.err);
+    ProgressBar bar = new ProgressBar(err);
+    boolean terminal = Boolean.getBoolean("restate.terminal");
+    Restate restate =
+        new Restate(
+            new ProcessContext(
+                System.getenv(),
+                Path.of("").toAbsolutePath(),
+                writer(FileDescriptor.out),
+                err,
+                Clock.systemUTC(),
+                terminal ? bar : new ProgressLines()));
+    Logging.start(
+        bar::print, !terminal, List.of(args).contains("--verbose") || List.of(args).contains("-v"));
+
+    CompletableFuture<Integer> status = new CompletableFuture<>();
+    Thread worker = Thread.currentThread();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(restate, worker, status), "stop"));
+    status.complete(restate.execute(args));
+    // Halting spares Hadoop's shutdown hooks, which have nothing left to do.
+    Runtime.getRuntime().halt(status.join());
+  }
+
+  /** On SIGTERM or Ctrl-C: cancels the statement, and lets the command say where it stopped. */
+  private static void stop(Restate restate, Thread worker, CompletableFuture<Integer> status) {
+    Thread canceller =
+        new Thread(
+            () -> {
+              restate.cancel();
+              worker.interrupt();
+            },
+            "cancel");
+    canceller.setDaemon(true);
+    canceller.start();
+    Runtime.getRuntime()
+        .halt(
+            status
+                .completeOnTimeout(
+                    ErrorCode.INTERRUPTED.exitStatus(), STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)
+                .join());
+  }
+
+  private static PrintWriter writer(FileDescriptor stream) {
+    return new PrintWriter(
+        new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
+  }
+}

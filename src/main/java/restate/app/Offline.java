@@ -1,0 +1,75 @@
+package restate.app;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import restate.config.ReplaceMode;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
+import restate.input.archive.RejectStore;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.RunStamp;
+import restate.ledger.Version;
+import restate.model.Grain;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+import restate.stage.PeriodReader;
+import restate.stage.StagingFiles;
+import restate.table.Workspace;
+
+/** A load without Hive, for a scratch folder only: it commits rows that are in no table. */
+public final class Offline {
+  private Offline() {}
+
+  /** Takes each landing file through the archive, staging, the ledger and a checkpoint. */
+  public static void rehearse(Workspace workspace) {
+    Ledger ledger = Ledger.open(workspace.state());
+    ReadSpec recipe = workspace.settings().readSpec(workspace.settings().columns());
+    RowShape shape =
+        new RowShape(recipe.columns(), recipe.eventTime(), Grain.HOUR, StorageLimits.of(null));
+    Landing landing = workspace.scanLanding(ledger);
+    ProcessTime period = landing.periods().iterator().next();
+    LandingFile file = landing.files(period).get(0);
+    Archive.ArchivedFile copy =
+        requireNonNull(
+            new Archive(workspace.state(), false).take(period, List.of(file), () -> {}).get(file));
+    PeriodRequest.Input input =
+        new PeriodRequest.Input(file.name(), copy, true, recipe, PeriodRequest.Origin.LANDING);
+    List<FileFingerprint> taken = List.of(file.fingerprint(copy.sha256()));
+    PeriodRequest order =
+        new PeriodRequest(
+            period,
+            Version.Kind.LOAD,
+            null,
+            ReplaceMode.DROP,
+            List.of(input),
+            null,
+            taken,
+            List.of());
+    Version version =
+        new PeriodReader(
+                workspace, shape, new RejectStore(workspace.state(), false), ledger, warning -> {})
+            .read(
+                order,
+                1,
+                new StagingFiles(Optional.of(workspace.staging()), shape, 1, Optional.empty()));
+    Instant now = workspace.clock().instant();
+    List<PeriodChange> changes =
+        List.of(new PeriodChange(version, ReplaceMode.DROP, taken, List.of()));
+    for (int run = 1; run <= 30; run++) {
+      ledger.append(new Entry.Intent(new RunStamp(run, "load", now, ""), "" + run, changes));
+      ledger.append(new Entry.Commit("" + run, now));
+      ledger.writeCheckpointIfDue();
+    }
+    DriverClasses.loadAll();
+  }
+}

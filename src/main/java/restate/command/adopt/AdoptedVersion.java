@@ -1,0 +1,137 @@
+package restate.command.adopt;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SortedMap;
+import restate.commit.Run;
+import restate.config.ReplaceMode;
+import restate.config.SourceSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
+import restate.input.landing.FileStates;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.input.values.IsoTimes;
+import restate.ledger.FileFingerprint;
+import restate.ledger.PeriodChange;
+import restate.ledger.Version;
+import restate.model.EventHour;
+import restate.model.ProcessTime;
+import restate.stage.StagingFiles;
+import restate.table.HiveTable;
+
+/** Makes the version of one adopted period, from Hive's counts and its files in landing. */
+final class AdoptedVersion {
+  private final Run run;
+  private final HiveTable target;
+  private final SourceSettings source;
+  private final Optional<Landing> landing;
+
+  AdoptedVersion(Run run, Optional<Landing> landing) {
+    this.run = run;
+    this.target = run.target();
+    this.source = run.workspace().settings().source();
+    this.landing = landing;
+  }
+
+  PeriodChange change(
+      ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
+    List<FileFingerprint> taken = new ArrayList<>();
+    List<PeriodRequest.Input> inputs = archive(period, taken);
+    Optional<Version> read = read(period, inputs);
+    // Bad rows account for a difference only if the good ones are just what Hive has.
+    Optional<Version> same = read.filter(found -> run.ledger().cutoffs().kept(found).equals(hours));
+    List<Version.SourceFile> files =
+        read.map(Version::files)
+            .orElseGet(
+                () ->
+                    inputs.stream()
+                        .map(
+                            i ->
+                                new Version.SourceFile(
+                                    i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0, null))
+                        .toList());
+    Instant end = source.period().end(period, source.zone());
+    Version version =
+        new Version(
+            period,
+            run.ledger().period(period).versions().size() + 1,
+            Version.Kind.ADOPT,
+            null,
+            List.of(target.readSpec()),
+            files,
+            same.map(Version::hours).orElse(hours),
+            same.map(Version::rejected).orElse(0L),
+            same.map(Version::rejects).orElse(null),
+            newestTimes.stream()
+                .flatMap(text -> IsoTimes.fromHive(text).stream())
+                .filter(time -> !time.isAfter(end))
+                .max(Comparator.naturalOrder())
+                .orElse(null));
+    if (!files.isEmpty() && !version.canBeRebuilt()) {
+      run.report()
+          .warn(
+              String.format(
+                  Locale.ROOT,
+                  "Period %s has %s in Hive and %s in its landing files. If the files are right:"
+                      + " restate reprocess --process-time %s",
+                  period,
+                  Wording.count(version.rows(), "row"),
+                  Wording.number(version.records()),
+                  period));
+    }
+    return new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of());
+  }
+
+  private List<PeriodRequest.Input> archive(ProcessTime period, List<FileFingerprint> taken) {
+    FileStates states = new FileStates(run.ledger());
+    List<PeriodRequest.Input> inputs = new ArrayList<>();
+    for (LandingFile file : landing.map(folder -> folder.files(period)).orElse(List.of())) {
+      if (file.waitingFor().isPresent()) {
+        // Left unrecorded, a file that Hive already has would be loaded again as a straggler.
+        throw new Refusal(
+            Wording.printable(file.name() + " is pending: " + file.waitingFor().get())
+                + ". Adopt again when it is ready.");
+      }
+      if (!states.isSkipped(file)) {
+        Archive.ArchivedFile copy =
+            Optional.ofNullable(run.files().copy(period, List.of(file)).get(file))
+                .orElseThrow(
+                    () ->
+                        new Refusal(
+                            Wording.printable(file.name()) + " is changing. Adopt again later."));
+        inputs.add(
+            new PeriodRequest.Input(
+                file.name(), copy, true, target.readSpec(), PeriodRequest.Origin.LANDING));
+        taken.add(file.fingerprint(copy.sha256()));
+      }
+    }
+    return inputs;
+  }
+
+  /** What the files would give. Empty, with a warning, if they cannot be read. */
+  private Optional<Version> read(ProcessTime period, List<PeriodRequest.Input> inputs) {
+    PeriodRequest order =
+        new PeriodRequest(
+            period,
+            Version.Kind.ADOPT,
+            null,
+            ReplaceMode.OVERWRITE,
+            inputs,
+            null,
+            List.of(),
+            List.of());
+    try {
+      return Optional.of(run.reader().read(order, 0, StagingFiles.nowhere(target.shape())));
+    } catch (Refusal refusal) {
+      run.report().warn(refusal.getMessage());
+      return Optional.empty();
+    }
+  }
+}

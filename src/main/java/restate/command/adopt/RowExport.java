@@ -1,0 +1,95 @@
+package restate.command.adopt;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.ProcessTime;
+import restate.table.TableSql;
+
+/**
+ * Copies one period's rows out of the table as JSON lines, in spellings that restate reads back.
+ */
+public record RowExport(TableSql table) {
+  /** Hive's text of a nested value is JSON, but for bare map keys and numbers such as NaN. */
+  private static final JsonMapper HIVE_JSON =
+      JsonMapper.builder()
+          .enable(
+              JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES,
+              JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
+              JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .build();
+
+  public void write(HiveSession session, ProcessTime period, OutputStream out) throws IOException {
+    List<Column> columns = table.shape().columns();
+    String query =
+        table
+            .template("adopt/export-rows")
+            .with("values", columns.stream().map(RowExport::expression).collect(joining(", ")))
+            .with("periods", table.chosen(List.of(period.digits())))
+            .render();
+    OutputStream buffered = new BufferedOutputStream(out);
+    try {
+      session.run(
+          query,
+          rows -> {
+            while (rows.next()) {
+              Map<String, @Nullable Object> row = new LinkedHashMap<>();
+              for (int at = 0; at < columns.size(); at++) {
+                row.put(
+                    columns.get(at).name(), value(rows.getObject(at + 1), columns.get(at).type()));
+              }
+              writeLine(row, buffered);
+            }
+          });
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
+    buffered.flush();
+  }
+
+  /** As text, a time does not pass through the driver's zone, nor a float through a double. */
+  private static String expression(Column column) {
+    String name = Quoting.name(column.name());
+    return column.type().kind() == ColumnType.Kind.BINARY || !column.type().parts().isEmpty()
+        ? name
+        : "CAST(" + name + " AS string)";
+  }
+
+  private static @Nullable Object value(@Nullable Object value, ColumnType type) {
+    if (value == null || type.parts().isEmpty()) {
+      return value;
+    }
+    try {
+      return HIVE_JSON.readTree(value.toString());
+    } catch (JsonProcessingException e) {
+      // It has bytes inside. Reading it back gives a reject, by which the caller learns that.
+      return value.toString();
+    }
+  }
+
+  private static void writeLine(Map<String, @Nullable Object> row, OutputStream out) {
+    try {
+      out.write(HIVE_JSON.writeValueAsBytes(row));
+      out.write('\n');
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package restate.command.adopt;
+
+import java.util.ArrayList;
+import java.util.List;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.Grain;
+import restate.model.RowShape;
+import restate.model.TableName;
+import restate.table.TableDescription;
+import restate.table.TableSql;
+import restate.table.Workspace;
+
+/** The table that {@code --from-table} names. It is only read. */
+public record SourceTable(
+    TableName name, TableDescription description, List<Column> columns, Grain grain) {
+
+  /** The workspace, with the old table's columns and grain where the configuration gives none. */
+  public static Workspace lend(Workspace workspace, TableName name) {
+    TableSettings settings = workspace.settings();
+    if (name.equals(settings.name())) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "--from-table names the table that it is to fill. Give the new one another name, and its own state folder.");
+    }
+    if (workspace.connector().isKnownEmpty()) {
+      throw absent(name);
+    }
+    try (HiveSession session = workspace.connector().forQuery()) {
+      Catalog catalog = new Catalog(session);
+      SourceTable old = find(catalog, name);
+      return catalog.describe(settings.name()).isPresent()
+          ? workspace
+          : new Workspace(
+              settings.orElse(old.columns(), old.grain()),
+              workspace.storage(),
+              workspace.connector(),
+              workspace.clock(),
+              workspace.progress());
+    }
+  }
+
+  static SourceTable find(Catalog catalog, TableName name) {
+    TableDescription description = catalog.describe(name).orElseThrow(() -> absent(name));
+    Grain grain =
+        description
+            .grain()
+            .orElseThrow(
+                () ->
+                    unfit(
+                        name,
+                        "it has neither layout. Its partition keys are "
+                            + Wording.printable(description.keys().toString())
+                            + "."));
+    return new SourceTable(
+        name, description, description.typedColumns(why -> unfit(name, why)), grain);
+  }
+
+  /** Values move as they are, or into a wider number. Hive's other casts are not to be trusted. */
+  void checkFits(RowShape shape) {
+    List<String> faults = new ArrayList<>();
+    for (Column column : columns) {
+      int at = shape.indexOf(column.name());
+      ColumnType wanted = at < 0 ? null : shape.columns().get(at).type();
+      if (wanted == null) {
+        faults.add("the new table lacks " + column.name());
+      } else if (!column.type().equals(wanted) && !column.type().widensTo(wanted)) {
+        faults.add(column.name() + " is " + column.type() + " there and " + wanted + " here");
+      }
+    }
+    shape.columns().stream()
+        .filter(column -> columns.stream().noneMatch(old -> old.name().equals(column.name())))
+        .filter(
+            column -> column.name().equals(shape.eventTime()) || !column.type().parts().isEmpty())
+        .forEach(column -> faults.add("it lacks " + column.name()));
+    if (grain != shape.grain()) {
+      faults.add("its grain is " + grain);
+    }
+    if (!faults.isEmpty()) {
+      throw unfit(
+          name,
+          Wording.some(faults) + ".\nMake columns and grain agree with it, or leave them out.");
+    }
+  }
+
+  TableSql sql(String eventTime) {
+    return new TableSql(
+        name,
+        new RowShape(columns, eventTime, grain, description.limits()),
+        description.periodColumn());
+  }
+
+  private static Failure absent(TableName name) {
+    return new Failure(
+        ErrorCode.USAGE, "Hive has no table " + name + " to copy from. Check --from-table.");
+  }
+
+  private static Failure unfit(TableName name, String why) {
+    return new Failure(ErrorCode.TABLE_MISMATCH, "Cannot copy from " + name + ": " + why);
+  }
+}

@@ -1,0 +1,208 @@
+package restate.command.check;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import restate.config.Address;
+import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.InputFile;
+import restate.input.ReadHints;
+import restate.input.ReadResult;
+import restate.input.Reject;
+import restate.input.RowSink;
+import restate.input.landing.Landing;
+import restate.input.text.LegacyEncoding;
+import restate.input.values.IsoTimes;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.model.Column;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+import restate.storage.FileEntry;
+import restate.storage.Folders;
+import restate.table.Workspace;
+
+/** Reads files exactly as a load would, and loads nothing. */
+public final class Check implements RowSink {
+  private static final int REJECTS_LISTED = 20;
+
+  /** Past a count that is already too high, reading on would only delay the answer. */
+  private static final int REJECTS_COUNTED = 1_000;
+
+  private final String name;
+  private final RowShape shape;
+  private final SourceSettings source;
+  private final Optional<Consumer<Map<String, @Nullable Object>>> printer;
+  private final Map<Long, Long> hours = new HashMap<>();
+  private final List<Reject> rejects = new ArrayList<>();
+  private long rows;
+  private long rejected;
+
+  private Check(
+      String name,
+      RowShape shape,
+      SourceSettings source,
+      Optional<Consumer<Map<String, @Nullable Object>>> printer) {
+    this.name = name;
+    this.shape = shape;
+    this.source = source;
+    this.printer = printer;
+  }
+
+  /** The printer, if there is one, gets each row by column name. */
+  public static CheckResult files(
+      Workspace workspace,
+      List<Address> addresses,
+      Optional<Consumer<Map<String, @Nullable Object>>> printer) {
+    TableSettings settings = workspace.settings();
+    Ledger ledger = workspace.ledger();
+    ReadSpec recipe =
+        settings
+            .readSpec(columns(settings, ledger))
+            .succeeding(ledger.readSpecs().map(ReadSpec::names));
+    Grain grain =
+        settings.grain().or(() -> ledger.binding().map(Entry.Bound::grain)).orElse(Grain.HOUR);
+    RowShape shape =
+        new RowShape(
+            recipe.columns(), recipe.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+    List<FileEntry> files = addresses.stream().map(workspace.storage()::existingFile).toList();
+    return new CheckResult(
+        files.stream()
+            .map(
+                file ->
+                    InputFile.of(
+                        file, ReadHints.fresh(ledger.isLegacy(), periodOf(workspace, file))))
+            .map(
+                file ->
+                    new Check(file.name(), shape, settings.source(), printer).read(file, recipe))
+            .toList());
+  }
+
+  /** The period that a load would give the file. Outside landing its bare name counts. */
+  private static Optional<ProcessTime> periodOf(Workspace workspace, FileEntry file) {
+    return Landing.periodNamedBy(
+        workspace
+            .landing()
+            .flatMap(landing -> Folders.pathBelow(landing, file.location()))
+            .orElse(file.name()),
+        workspace.settings().source());
+  }
+
+  private static List<Column> columns(TableSettings settings, Ledger ledger) {
+    if (!settings.columns().isEmpty()) {
+      return settings.columns();
+    }
+    return ledger
+        .readSpecs()
+        .max(Comparator.comparing(recipe -> recipe.columns().size()))
+        .map(ReadSpec::columns)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    ErrorCode.CONFIG,
+                    "check does not ask Hive for the columns, and neither the configuration nor the ledger has them."
+                        + "\nList them under columns, or have a configuration written: restate init FILE"));
+  }
+
+  private CheckResult.FileFindings read(InputFile file, ReadSpec recipe) {
+    ReadResult reading = null;
+    String refusal = null;
+    try {
+      reading = ReadResult.of(file, recipe, shape, this);
+      if (rejected > source.maxRejects().allowed(rows + rejected)) {
+        throw tooMany("");
+      }
+    } catch (Refusal e) {
+      refusal = e.getMessage();
+    }
+    SortedMap<EventHour, Long> eventHours = new TreeMap<>();
+    hours.forEach((index, count) -> eventHours.put(shape.grain().hourAt(index), count));
+    return new CheckResult.FileFindings(
+        name,
+        reading == null ? null : reading.format(),
+        rows,
+        rejected,
+        eventHours,
+        rejects,
+        reading == null ? List.of() : reading.absent(),
+        reading != null && reading.encodingGuessed()
+            ? List.of(LegacyEncoding.warning(name, reading.dialect()))
+            : List.of(),
+        refusal);
+  }
+
+  @Override
+  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+    rows++;
+    hours.merge(shape.grain().index(eventTime), 1L, Long::sum);
+    if (hours.size() > source.maxEventHours()) {
+      throw new Refusal(
+          Wording.printable(name)
+              + ", line "
+              + line
+              + ": "
+              + eventTime
+              + " is in one more event "
+              + shape.grain()
+              + " than the "
+              + Wording.number(source.maxEventHours())
+              + " that source.max-event-hours allows.");
+    }
+    printer.ifPresent(print -> print.accept(named(values)));
+  }
+
+  @Override
+  public void reject(Reject reject) {
+    if (rejected++ < REJECTS_LISTED) {
+      rejects.add(reject);
+    }
+    if (rejected > REJECTS_COUNTED
+        && !source.maxRejects().isShare()
+        && rejected > source.maxRejects().allowed(0)) {
+      throw tooMany("at least ");
+    }
+  }
+
+  private Map<String, @Nullable Object> named(@Nullable Object[] values) {
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    for (int i = 0; i < values.length; i++) {
+      Column column = shape.columns().get(i);
+      boolean spelled = column.type().isTime() && values[i] instanceof String;
+      row.put(
+          column.name(),
+          spelled ? IsoTimes.fromHive(String.valueOf(values[i])).orElseThrow() : values[i]);
+    }
+    return row;
+  }
+
+  private Refusal tooMany(String qualifier) {
+    return new Refusal(
+        rejects.get(0)
+            + "\n"
+            + Wording.printable(name)
+            + " has "
+            + qualifier
+            + Wording.count(rejected, "bad row")
+            + "; source.max-rejects is "
+            + source.maxRejects()
+            + ".");
+  }
+}

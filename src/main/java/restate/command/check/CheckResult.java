@@ -1,0 +1,43 @@
+package restate.command.check;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.input.Reject;
+import restate.model.EventHour;
+
+/** What {@code check} found, file by file. */
+public record CheckResult(List<FileFindings> files) {
+  /**
+   * One file.
+   *
+   * @param format null if it could not be read to its end
+   * @param rejects the first few
+   * @param absentColumns those that nothing in it names, and such fields of structs
+   * @param refusal why a period of only this file would be refused
+   */
+  public record FileFindings(
+      String file,
+      @Nullable String format,
+      long rows,
+      long rejected,
+      SortedMap<EventHour, Long> eventHours,
+      List<Reject> rejects,
+      List<String> absentColumns,
+      List<String> warnings,
+      @Nullable String refusal) {}
+
+  public Optional<Failure> failure() {
+    String refusals =
+        files.stream().flatMap(file -> Stream.ofNullable(file.refusal())).collect(joining("\n"));
+    return refusals.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Failure(ErrorCode.INPUT_REFUSED, refusals));
+  }
+}

@@ -1,0 +1,176 @@
+package restate.command.compact;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Pause;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.model.Durations;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.ProcessTime;
+import restate.report.RunReport;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+import restate.table.layout.AcidSql;
+
+/**
+ * Compaction of an acid table, which Hive's own workers carry out while loads and readers go on.
+ */
+public final class AcidCompaction {
+  private static final Logger LOG = LoggerFactory.getLogger(AcidCompaction.class);
+  private static final Duration POLL = Duration.ofSeconds(1);
+  private static final Set<String> UNDER_WAY = Set.of("initiated", "working", "ready for cleaning");
+  private static final Set<String> FAILED =
+      Set.of("failed", "aborted", "did not initiate", "attempted");
+
+  private final Run run;
+  private final HiveTable target;
+  private final AcidSql sql;
+  private boolean putOff;
+
+  AcidCompaction(Run run) {
+    this.run = run;
+    this.target = run.target();
+    this.sql = new AcidSql(target.sql());
+  }
+
+  /**
+   * For the hours before that one which have several files. One that is under way is not asked
+   * twice.
+   */
+  List<CompactionResult.Part> send(
+      List<ProcessTime> written, @Nullable EventHour below, boolean all) {
+    Set<EventHour> changed =
+        written.stream()
+            .flatMap(period -> run.ledger().period(period).versions().stream())
+            .flatMap(committed -> committed.version().hours().keySet().stream())
+            .collect(toSet());
+    Entry.Compacted last = run.ledger().maintenance().compacted();
+    EventHour seenBelow = all || last == null ? null : last.below();
+    Map<Partition, String> states = sql.compactions(target.session());
+    List<CompactionResult.Part> parts = new ArrayList<>();
+    for (Partition partition : target.partitions(Optional.empty())) {
+      String state = states.getOrDefault(partition, "");
+      boolean open = UNDER_WAY.contains(state) || FAILED.contains(state);
+      boolean candidate =
+          partition
+              .hour()
+              .filter(hour -> below != null && hour.compareTo(below) < 0)
+              .filter(
+                  hour ->
+                      open
+                          || changed.contains(hour)
+                          || seenBelow == null
+                          || hour.compareTo(seenBelow) >= 0)
+              .isPresent();
+      long files = candidate ? target.catalog().files(target.sql(), partition).count() : 0;
+      if (files > 1) {
+        if (UNDER_WAY.contains(state)) {
+          putOff |= changed.contains(partition.hour().orElseThrow());
+        } else {
+          run.send(sql.compact(partition));
+        }
+        parts.add(
+            CompactionResult.Part.of(
+                partition,
+                run.isDryRun() ? CompactionResult.State.PLANNED : CompactionResult.State.REQUESTED,
+                files,
+                null));
+      }
+    }
+    return parts;
+  }
+
+  /** Whether an hour got new files that the compaction which is under way there may not cover. */
+  boolean hasPutOff() {
+    return putOff;
+  }
+
+  /** Holds no lock, so that loads go on meanwhile. The report gets the outcome. */
+  public static void await(
+      Workspace workspace, RunReport report, CompactionResult requested, Duration timeout) {
+    long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
+    try (HiveTable target =
+        new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE, false)) {
+      List<CompactionResult.Part> parts = look(target, requested.partitions());
+      for (long told = 0, left;
+          (left = count(parts, CompactionResult.State.REQUESTED)) > 0
+              && System.nanoTime() - deadline < 0; ) {
+        if (told == 0 || left <= told / 2) {
+          LOG.info("Waiting for Hive to compact and clean {}.", Wording.count(left, "partition"));
+          told = left;
+        }
+        Pause.sleep(POLL);
+        parts = look(target, parts);
+      }
+      report.detail(CompactionResult.of(parts));
+      checkDone(parts, timeout);
+    } catch (Failure e) {
+      report.stopped(e);
+    }
+  }
+
+  private static List<CompactionResult.Part> look(
+      HiveTable target, List<CompactionResult.Part> parts) {
+    Map<Partition, String> states = new AcidSql(target.sql()).compactions(target.session());
+    List<CompactionResult.Part> now = new ArrayList<>();
+    for (CompactionResult.Part part : parts) {
+      Partition partition = Partition.ofEveryPeriod(part.eventHour());
+      String state = states.getOrDefault(partition, "");
+      now.add(
+          part.state() != CompactionResult.State.REQUESTED || UNDER_WAY.contains(state)
+              ? part
+              : CompactionResult.Part.of(
+                  partition,
+                  outcome(state),
+                  part.filesBefore(),
+                  target.catalog().files(target.sql(), partition).count()));
+    }
+    return now;
+  }
+
+  /** Hive forgets a compaction only some time after it has succeeded. */
+  private static CompactionResult.State outcome(String state) {
+    return FAILED.contains(state)
+        ? CompactionResult.State.FAILED
+        : state.equals("refused") ? CompactionResult.State.DECLINED : CompactionResult.State.DONE;
+  }
+
+  private static void checkDone(List<CompactionResult.Part> parts, Duration timeout) {
+    if (count(parts, CompactionResult.State.FAILED) > 0) {
+      throw new Failure(
+          ErrorCode.HIVE_FAILED,
+          "Hive failed to compact "
+              + Wording.count(count(parts, CompactionResult.State.FAILED), "partition")
+              + ". No rows were changed.\nSee why: restate query \"SHOW COMPACTIONS\". The next compact asks again.");
+    }
+    if (count(parts, CompactionResult.State.REQUESTED) > 0) {
+      throw new Failure(
+          ErrorCode.NOT_COMPLETE,
+          "After "
+              + Durations.format(timeout)
+              + ", Hive has yet to finish "
+              + Wording.count(count(parts, CompactionResult.State.REQUESTED), "partition")
+              + ". The requests stand.\nIf SHOW COMPACTIONS shows no progress, the server needs hive.compactor.worker.threads above 0, and its"
+              + " metastore hive.compactor.initiator.on and hive.compactor.cleaner.on.");
+    }
+  }
+
+  private static long count(List<CompactionResult.Part> parts, CompactionResult.State state) {
+    return parts.stream().filter(part -> part.state() == state).count();
+  }
+}

@@ -1,0 +1,235 @@
+package restate.command.compact;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.hive.Catalog;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
+import restate.model.Partition;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+import restate.report.Progress;
+import restate.storage.Checksum;
+import restate.table.HiveTable;
+import restate.table.MaintenanceTransaction;
+import restate.table.ScratchTable;
+
+/**
+ * Compaction of a partitioned table. Its rows may be in no archive, so Hive first copies them to a
+ * table that lasts until they are back: an overwrite that is cut short is repeated from there.
+ */
+public final class PartitionRewrite {
+  private static final int PERIODS_PER_QUERY = 100;
+
+  /** On average. Files of half a block or more are left as they are. */
+  private static final long SMALL_BYTES = 64L << 20;
+
+  /** One task writes each partition, so a larger one is better left in pieces. */
+  private static final long MOST_BYTES = 2L << 30;
+
+  private final Run run;
+  private final Ledger ledger;
+  private final HiveTable target;
+
+  PartitionRewrite(Run run) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.target = run.target();
+  }
+
+  /** Puts back the rows of an interrupted one, but for those replaced or expired since. */
+  public static void finish(Run run, Entry.CompactionIntent begun) {
+    if (run.target().catalog().describe(begun.copy()).isEmpty()) {
+      new PartitionRewrite(run).giveUp(begun);
+    } else if (run.target().exists()) {
+      try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+        new PartitionRewrite(run).overwrite(errand, begun, () -> {});
+      }
+    }
+  }
+
+  List<CompactionResult.Part> perform(List<ProcessTime> periods) {
+    ledger
+        .maintenance()
+        .unfinished(Entry.CompactionIntent.class)
+        .ifPresent(begun -> finish(run, begun));
+    dropLeftovers();
+    Map<Partition, Long> files = new TreeMap<>();
+    for (List<ProcessTime> some : Lists.partition(periods, PERIODS_PER_QUERY)) {
+      target
+          .catalog()
+          .withSeveralFiles(target.sql(), some.stream().map(ProcessTime::digits).toList())
+          .stream()
+          .filter(partition -> recorded(partition).isPresent())
+          .forEach(
+              partition -> {
+                Catalog.Files found = target.catalog().files(target.sql(), partition);
+                if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
+                  files.put(partition, found.count());
+                }
+              });
+    }
+    List<CompactionResult.Part> parts = new ArrayList<>();
+    for (List<Partition> batch :
+        Lists.partition(List.copyOf(files.keySet()), target.traits().partitionsPerInsert())) {
+      rewrite(batch);
+      for (Partition partition : batch) {
+        parts.add(
+            CompactionResult.Part.of(
+                partition,
+                run.isDryRun() ? CompactionResult.State.PLANNED : CompactionResult.State.DONE,
+                requireNonNull(files.get(partition)),
+                run.isDryRun() ? null : target.catalog().files(target.sql(), partition).count()));
+      }
+    }
+    return parts;
+  }
+
+  private void rewrite(List<Partition> batch) {
+    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+      ScratchTable copy =
+          new ScratchTable(
+              new TableName(target.sql().name().database(), prefix() + errand.id()),
+              target.sqlAsItStands().shape().columns());
+      Entry.CompactionIntent intent =
+          new Entry.CompactionIntent(
+              run.allocateStamp(),
+              copy.name(),
+              batch.stream().map(partition -> recorded(partition).orElseThrow()).toList());
+      errand.prepare(copy.create(true, target.traits().wantsExternal()));
+      errand.prepare(copy.fill(target.sqlAsItStands(), batch));
+      overwrite(errand, intent, () -> run.record(intent));
+    }
+  }
+
+  /** Without its copy it cannot be repeated, so whatever rows it has lost must be reloaded. */
+  private void giveUp(Entry.CompactionIntent begun) {
+    Map<Partition, Long> wanted = stillWanted(begun);
+    Map<Partition, Long> found =
+        wanted.isEmpty() || !target.exists() ? wanted : count(wanted.keySet());
+    List<String> damaged =
+        wanted.keySet().stream()
+            .filter(key -> !Objects.equals(found.get(key), wanted.get(key)))
+            .map(Partition::period)
+            .distinct()
+            .sorted()
+            .toList();
+    run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
+    String fault =
+        "An interrupted compaction cannot be finished, since "
+            + begun.copy()
+            + " has been dropped. ";
+    if (damaged.isEmpty()) {
+      run.report().warn(fault + "No rows are missing.");
+    } else {
+      run.report()
+          .stopped(
+              new Failure(
+                  ErrorCode.COUNT_MISMATCH,
+                  fault
+                      + "It has left "
+                      + Wording.some(damaged)
+                      + " short of rows.\nSee restate verify, and reload each: restate reprocess --process-time "
+                      + damaged.get(0)));
+    }
+  }
+
+  /** The rows of its partitions, but for those that have been replaced or have expired since. */
+  private Map<Partition, Long> stillWanted(Entry.CompactionIntent rewriting) {
+    Map<Partition, Long> wanted = new TreeMap<>();
+    for (Entry.CompactionIntent.Part part : rewriting.parts()) {
+      Partition partition = Partition.of(part.hour(), part.period());
+      recorded(partition)
+          .filter(part::equals)
+          .ifPresent(same -> wanted.put(partition, part.rows()));
+    }
+    return wanted;
+  }
+
+  private Map<Partition, Long> count(Set<Partition> partitions) {
+    List<String> periods = partitions.stream().map(Partition::period).distinct().toList();
+    return Maps.filterKeys(target.catalog().count(target.sql(), periods), partitions::contains);
+  }
+
+  private void overwrite(
+      MaintenanceTransaction errand, Entry.CompactionIntent rewriting, Runnable intent) {
+    Map<Partition, Long> wanted = stillWanted(rewriting);
+    ScratchTable copy =
+        new ScratchTable(rewriting.copy(), target.sqlAsItStands().shape().columns());
+    if (!wanted.isEmpty()) {
+      checkCopy(copy, wanted);
+      List<String> periods = wanted.keySet().stream().map(Partition::period).distinct().toList();
+      errand.send(
+          Progress.span(periods.stream().sorted().toList()),
+          intent,
+          List.of(copy.insertInto(target.sql(), wanted.keySet())));
+      if (!run.isDryRun()) {
+        Partition.checkCounts(count(wanted.keySet()), wanted);
+      }
+    }
+    run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
+    errand.prepare(copy.drop());
+  }
+
+  private void checkCopy(ScratchTable copy, Map<Partition, Long> wanted) {
+    List<String> differences =
+        run.isDryRun()
+            ? List.of()
+            : Partition.differences(
+                Maps.filterKeys(copy.count(target.session()), wanted::containsKey), wanted);
+    if (!differences.isEmpty()) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Not compacted, because the rows are not those that the ledger has: "
+              + Wording.some(differences)
+              + ".\nSee: restate verify");
+    }
+  }
+
+  /** What the ledger says of a partition. Empty if it is not to be touched. */
+  private Optional<Entry.CompactionIntent.Part> recorded(Partition partition) {
+    PeriodHistory history = ledger.period(new ProcessTime(partition.period()));
+    return history
+        .current()
+        .filter(any -> history.unfinished().isEmpty())
+        .flatMap(
+            version ->
+                partition
+                    .hour()
+                    .flatMap(
+                        hour ->
+                            Optional.ofNullable(ledger.cutoffs().kept(version).get(hour))
+                                .map(
+                                    rows ->
+                                        new Entry.CompactionIntent.Part(
+                                            version.processTime(), version.number(), hour, rows))));
+  }
+
+  /** Copies whose run ended before its intent, or just after its last entry. */
+  private void dropLeftovers() {
+    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+      target
+          .catalog()
+          .dropStatements(target.sql().name().database(), prefix())
+          .forEach(errand::prepare);
+    }
+  }
+
+  private String prefix() {
+    return "restate_compact_" + Checksum.of(ledger.id().orElseThrow()).substring(0, 12) + "_";
+  }
+}

@@ -1,0 +1,217 @@
+package restate.command.expire;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import restate.commit.Run;
+import restate.config.Retention;
+import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.RetentionCutoffs;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.ProcessTime;
+import restate.storage.FileEntry;
+import restate.storage.Folders;
+import restate.storage.Location;
+import restate.table.HiveTable;
+import restate.table.MaintenanceTransaction;
+import restate.table.RejectsSql;
+import restate.table.TableSql;
+
+/** Raises the floors in the ledger, and then removes whatever lies below them. */
+public final class Expire {
+  private final Run run;
+  private final Ledger ledger;
+  private final HiveTable target;
+  private final SourceSettings source;
+  private final RetentionCutoffs floors;
+  private final SortedSet<ProcessTime> spared = new TreeSet<>();
+
+  private Expire(Run run, RetentionCutoffs floors) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.target = run.target();
+    this.source = run.workspace().settings().source();
+    this.floors = floors;
+  }
+
+  public static void perform(Run run) {
+    run.finishInterrupted(period -> true);
+    if (!run.workspace().settings().retention().isSet()) {
+      run.report().warn("No retention is set. For example: retention: {archive: 30d, table: 400d}");
+    }
+    RetentionCutoffs floors = run.ledger().cutoffs().raisedTo(due(run));
+    if (!floors.equals(RetentionCutoffs.NONE)) {
+      run.report().detail(new Expire(run, floors).remove());
+    }
+  }
+
+  /** Removes what an interrupted run left below the floors. */
+  public static void finish(Run run) {
+    new Expire(run, run.ledger().cutoffs()).remove();
+  }
+
+  /**
+   * Back from the newest period or the clock, so that neither a dead feed nor a wrong name empties
+   * the table.
+   */
+  private static RetentionCutoffs due(Run run) {
+    TableSettings settings = run.workspace().settings();
+    List<PeriodSummary> periods = run.workspace().periods(run.ledger());
+    Optional<ProcessTime> newest = NewestPeriod.among(periods, run.workspace()::isFuture);
+    List<ProcessTime> outliers =
+        periods.stream()
+            .map(PeriodSummary::processTime)
+            .filter(period -> newest.map(found -> period.compareTo(found) > 0).orElse(true))
+            .toList();
+    if (!outliers.isEmpty() && settings.retention().isSet()) {
+      run.report()
+          .warn(
+              "Retention is not measured from "
+                  + Wording.some(outliers)
+                  + ", which may be misnamed. To withdraw such a period: restate reprocess --process-time "
+                  + outliers.get(0)
+                  + " --empty");
+    }
+    if (newest.isEmpty()) {
+      return RetentionCutoffs.NONE;
+    }
+    ZoneId zone = settings.source().zone();
+    Instant from =
+        Collections.min(List.of(run.workspace().clock().instant(), newest.get().start(zone)));
+    Grain grain = run.ledger().grain();
+    Function<Optional<Duration>, Optional<Instant>> back =
+        kept -> kept.map(from::minus).filter(time -> time.atZone(ZoneOffset.UTC).getYear() > 1);
+    Retention retention = settings.retention();
+    return new RetentionCutoffs(
+        back.apply(retention.table()).map(time -> grain.hourAt(grain.index(time))).orElse(null),
+        back.apply(retention.archive())
+            .map(time -> settings.source().period().containing(time, zone))
+            .orElse(null),
+        back.apply(retention.rejects())
+            .map(time -> settings.source().period().containing(time, zone))
+            .orElse(null));
+  }
+
+  @CanIgnoreReturnValue
+  private ExpiryResult remove() {
+    long before = expiredRows();
+    List<Location> folders = folders();
+    List<FileEntry> files =
+        Stream.concat(folders.stream().flatMap(folder -> folder.list().stream()), skipped())
+            .toList();
+    Set<Partition> partitions;
+    List<String> rejectPeriods;
+    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+      partitions =
+          new TreeSet<>(
+              Sets.filter(
+                  target.partitions(Optional.empty()),
+                  partition -> partition.hour().filter(hour -> !floors.keeps(hour)).isPresent()));
+      RejectsSql rejects = new RejectsSql(run.workspace().settings().name());
+      rejectPeriods =
+          floors.rejects() == null
+              ? List.of()
+              : rejects.periodsBefore(floors.rejects(), target.session());
+      List<String> statements =
+          new ArrayList<>(target.floorStatement(floors.table()).stream().toList());
+      statements.addAll(errand.emptying(partitions));
+      if (floors.table() != null) {
+        statements.addAll(target.sql().dropBelow(floors.table(), partitions));
+      }
+      Lists.partition(rejectPeriods, TableSql.PARTITIONS_PER_LIST)
+          .forEach(some -> statements.add(rejects.drop(some)));
+      boolean resumed = ledger.maintenance().unfinished(Entry.ExpiryIntent.class).isPresent();
+      boolean isNew =
+          !floors.equals(ledger.cutoffs())
+              || (!resumed && !(statements.isEmpty() && files.isEmpty()));
+      if (isNew || resumed) {
+        errand.send(
+            "what has expired",
+            () -> {
+              if (isNew) {
+                run.record(new Entry.ExpiryIntent(run.allocateStamp(), floors));
+              }
+            },
+            statements);
+        if (!run.isDryRun()) {
+          files.forEach(file -> file.location().delete());
+          folders.forEach(Folders::removeEmpty);
+        }
+        run.record(new Entry.Finished(Entry.ExpiryIntent.KIND));
+      }
+    }
+    return new ExpiryResult(
+        floors,
+        expiredRows() - before,
+        partitions.size(),
+        rejectPeriods.size(),
+        files.size(),
+        files.stream().mapToLong(FileEntry::size).sum(),
+        List.copyOf(spared));
+  }
+
+  /**
+   * An unfinished period is rebuilt from its files, and a standing refusal is explained by its
+   * rejects.
+   */
+  private List<Location> folders() {
+    List<Location> folders = new ArrayList<>();
+    Set<ProcessTime> unfinished = Set.copyOf(ledger.unfinished());
+    for (Map.Entry<ProcessTime, Location> shelf : run.archive().folders().entrySet()) {
+      if (!floors.keepsFilesOf(shelf.getKey())) {
+        takeUnless(unfinished.contains(shelf.getKey()), shelf, folders);
+      }
+    }
+    for (Map.Entry<ProcessTime, Location> shelf : run.rejects().folders().entrySet()) {
+      if (!floors.keepsRejectsOf(shelf.getKey())) {
+        takeUnless(
+            unfinished.contains(shelf.getKey()) || ledger.refusal(shelf.getKey()).isPresent(),
+            shelf,
+            folders);
+      }
+    }
+    return folders;
+  }
+
+  private void takeUnless(
+      boolean needed, Map.Entry<ProcessTime, Location> shelf, List<Location> folders) {
+    if (needed) {
+      spared.add(shelf.getKey());
+    } else {
+      folders.add(shelf.getValue());
+    }
+  }
+
+  /** These have no period, and go by when they were set aside. */
+  private Stream<FileEntry> skipped() {
+    ProcessTime floor = floors.archive();
+    return floor == null
+        ? Stream.empty()
+        : run.archive().skipped().stream()
+            .filter(file -> file.modified() < floor.start(source.zone()).toEpochMilli());
+  }
+
+  private long expiredRows() {
+    return ledger.summaries().stream().mapToLong(PeriodSummary::expired).sum();
+  }
+}

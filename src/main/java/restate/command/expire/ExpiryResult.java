@@ -1,0 +1,23 @@
+package restate.command.expire;
+
+import java.util.List;
+import restate.ledger.RetentionCutoffs;
+import restate.model.ProcessTime;
+import restate.report.RunReport;
+
+/**
+ * What {@code expire} removed, or would remove.
+ *
+ * @param floors everything before these has expired
+ * @param files in the archive, and lists of rejects
+ * @param spared periods whose files are past retention and still needed
+ */
+public record ExpiryResult(
+    RetentionCutoffs floors,
+    long rows,
+    int partitions,
+    int rejectPartitions,
+    int files,
+    long bytes,
+    List<ProcessTime> spared)
+    implements RunReport.Detail {}

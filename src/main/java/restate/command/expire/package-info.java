@@ -1,0 +1,5 @@
+/** Retention for the table, the archive and the rejects. */
+@NullMarked
+package restate.command.expire;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,281 @@
+package restate.command.load;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import restate.commit.FileSelector;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.config.ReplaceMode;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
+import restate.input.landing.FileStates;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+
+/** Adds the files that are not yet in the ledger to their periods. */
+public final class Load implements FileSelector {
+  private final Run run;
+  private final Ledger ledger;
+
+  private final List<LandingFile> given;
+  private final Set<String> outsideLanding;
+  private final Map<String, String> namesByChecksum = new HashMap<>();
+  private final List<FileFingerprint> learned = new ArrayList<>();
+  private final WrongYearCheck wrongYears;
+
+  private FileStates states;
+  private Optional<Landing> landing;
+
+  /** With no landing, the given files are offered to whichever period is loaded. */
+  private Load(Run run, Optional<Landing> landing, List<NamedFile> given) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.states = new FileStates(ledger);
+    this.landing = landing;
+    this.given = given.stream().map(NamedFile::file).toList();
+    this.outsideLanding =
+        given.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
+    this.wrongYears = new WrongYearCheck(ledger);
+  }
+
+  /** Loads what is new in the landing folder. */
+  public static void landing(Run run, Optional<PeriodRange> range) {
+    run.finishInterrupted(period -> true);
+    Landing landing = run.workspace().scanLanding(run.ledger());
+    Load load = new Load(run, Optional.of(landing), List.of());
+    load.reportStrays(landing, range);
+    load.perform(
+        landing.periods().stream()
+            .filter(period -> PeriodRange.allows(range, period.digits()))
+            .toList());
+    StandingRefusals.lift(run);
+    landing.requireWhole();
+  }
+
+  /** Loads these files, whatever their names, into one period. */
+  public static void files(Run run, ProcessTime period, List<Address> addresses) {
+    List<NamedFile> files =
+        NamedFile.all(
+            run.workspace(),
+            addresses.stream()
+                .filter(address -> !NamedFile.wasMovedInto(period, run, address))
+                .toList());
+    run.finishInterrupted(other -> true);
+    files.forEach(file -> file.checkNotLoadedElsewhere(run.ledger(), period));
+    new Load(run, Optional.empty(), files).perform(List.of(period));
+    StandingRefusals.lift(run);
+  }
+
+  private void perform(List<ProcessTime> periods) {
+    run.replace(periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
+    run.replace(wrongYears.noLongerAlone(), this);
+    if (!learned.isEmpty()) {
+      run.record(new Entry.Checksums(learned));
+    }
+  }
+
+  @Override
+  public void refresh() {
+    landing = landing.map(old -> run.workspace().scanLanding(ledger));
+    states = new FileStates(ledger);
+    learned.clear();
+  }
+
+  /** A period that is given on the command line is not taken from a name. */
+  @Override
+  public void approve(Version next) {
+    ProcessTime period = next.processTime();
+    landing.ifPresent(folder -> wrongYears.check(next, folder.periods()));
+    if (run.workspace().isFuture(period)) {
+      run.report()
+          .warn(
+              "Period "
+                  + period
+                  + " is in the future, so all before it will count as gaps. If the name is a mistake: restate reprocess --process-time "
+                  + period
+                  + " --empty");
+    }
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    if (!ledger.period(period).unfinished().isEmpty()) {
+      // Its recovery has failed. Building on the present version would give that change up.
+      return Optional.empty();
+    }
+    List<LandingFile> fresh = newFiles(period);
+    if (fresh.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Version> current = ledger.period(period).current();
+    current.ifPresent(version -> checkCanGrow(version, fresh));
+
+    Map<Boolean, List<LandingFile>> outside =
+        fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
+    List<PeriodRequest.Input> inputs = new ArrayList<>();
+    List<FileFingerprint> taken = new ArrayList<>();
+    run.files()
+        .take(period, outside.getOrDefault(false, List.of()))
+        .forEach(
+            (file, copy) -> {
+              inputs.add(input(file, copy, PeriodRequest.Origin.LANDING));
+              taken.add(file.fingerprint(copy.sha256()));
+            });
+    run.files()
+        .copy(period, outside.getOrDefault(true, List.of()))
+        .forEach((file, copy) -> inputs.add(input(file, copy, PeriodRequest.Origin.GIVEN)));
+    if (inputs.isEmpty()) {
+      return Optional.empty();
+    }
+    current.ifPresent(version -> inputs.addAll(run.files().recorded(version)));
+    Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
+    return Optional.of(
+        new PeriodRequest(
+            period,
+            kind,
+            null,
+            ReplaceMode.OVERWRITE,
+            inputs,
+            current.orElse(null),
+            taken,
+            List.of()));
+  }
+
+  /** Puts the refusal where {@code status} finds it, once however often cron meets it. */
+  @Override
+  public void refused(ProcessTime period, Refusal refusal) {
+    Entry.Refused entry =
+        new Entry.Refused(period, states.digest(offered(period)), refusal.getMessage());
+    if (!ledger.refusal(period).equals(Optional.of(entry))) {
+
+      run.record(entry);
+    }
+  }
+
+  private List<LandingFile> offered(ProcessTime period) {
+    return landing.map(folder -> folder.files(period)).orElse(given);
+  }
+
+  private PeriodRequest.Input input(
+      LandingFile file, Archive.ArchivedFile copy, PeriodRequest.Origin origin) {
+    warnIfSeenBefore(file.name(), copy);
+    return new PeriodRequest.Input(
+        file.name(), copy, origin == PeriodRequest.Origin.LANDING, run.target().readSpec(), origin);
+  }
+
+  private List<LandingFile> newFiles(ProcessTime period) {
+    List<LandingFile> fresh = new ArrayList<>();
+    List<String> changed = new ArrayList<>();
+    for (LandingFile file : offered(period)) {
+      boolean inLanding = !outsideLanding.contains(file.name());
+      switch (inLanding ? states.of(period, file) : states.afterReading(period, file)) {
+        case NEW -> fresh.add(file);
+        case PENDING -> run.report().pending(file);
+        case CHANGED -> changed.add(file.name());
+        case LOADED, SKIPPED -> {
+          if (inLanding && !states.isSkippedUnread(file)) {
+            tidyLoadedFile(period, file);
+          }
+        }
+      }
+    }
+    if (!changed.isEmpty()) {
+      throw new Refusal(
+          Wording.some(changed)
+              + " changed after being loaded.\nTo replace the old rows: restate reprocess"
+              + " --process-time "
+              + period
+              + (outsideLanding.contains(changed.get(0))
+                  ? " --from DIR"
+                  : "\nTo keep them: restate skip "
+                      + Wording.shellWord(changed.get(0))
+                      + " --reason TEXT"));
+    }
+    return fresh;
+  }
+
+  /** For a file that is dealt with: spares its next checksum, or ends a move that was cut short. */
+  private void tidyLoadedFile(ProcessTime period, LandingFile file) {
+    states.learned(file).ifPresent(learned::add);
+    ledger
+        .files()
+        .lastTaken(file.name())
+        .ifPresent(
+            taken -> run.files().clearLanding(period, List.of(file.fingerprint(taken.sha256()))));
+  }
+
+  private static void checkCanGrow(Version version, List<LandingFile> fresh) {
+    if (!version.canBeRebuilt()) {
+      throw new Refusal(
+          String.format(
+              Locale.ROOT,
+              "%s cannot be added: the period was adopted with %s, its known files hold %s, and every"
+                  + " change rebuilds a period from its files.\nPut all of them in landing, then:"
+                  + " restate reprocess --process-time %s",
+              Wording.some(fresh.stream().map(LandingFile::name).toList()),
+              Wording.count(version.rows(), "row"),
+              Wording.number(version.records()),
+              version.processTime()));
+    }
+  }
+
+  private void warnIfSeenBefore(String name, Archive.ArchivedFile copy) {
+    Optional<String> inThisRun =
+        Optional.ofNullable(namesByChecksum.putIfAbsent(copy.sha256(), name))
+            .filter(other -> !other.equals(name));
+    ledger
+        .files()
+        .nameOf(copy.sha256())
+        .or(() -> inThisRun)
+        .filter(other -> copy.size() > 0)
+        .ifPresent(
+            other ->
+                run.report()
+                    .warn(
+                        Wording.printable(name + " has the same bytes as " + other)
+                            + ". It is loaded too; if it is a duplicate, roll its period back."));
+  }
+
+  private void reportStrays(Landing landing, Optional<PeriodRange> range) {
+    List<String> unfit =
+        landing.unfit().stream().filter(f -> !states.isSkipped(f)).map(LandingFile::name).toList();
+    if (!unfit.isEmpty()) {
+      run.report()
+          .warn(
+              "No process time ("
+                  + run.workspace().settings().source().period().shape()
+                  + ") in the name, so not loaded: "
+                  + Wording.some(unfit)
+                  + ". See source.period, source.file-pattern and source.ignore.");
+    }
+    landing.misnamed().stream()
+        .filter(stray -> PeriodRange.allows(range, stray.digits()))
+        .filter(stray -> !states.isSkipped(stray.file()))
+        .collect(groupingBy(Landing.Misnamed::digits))
+        .forEach(
+            (digits, strays) ->
+                run.report()
+                    .refused(
+                        digits,
+                        0,
+                        new Refusal(
+                            strays.stream().map(Landing.Misnamed::advice).collect(joining("\n")))));
+  }
+}

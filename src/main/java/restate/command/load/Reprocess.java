@@ -1,0 +1,335 @@
+package restate.command.load;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import restate.commit.FileSelector;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.config.SourceSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.archive.PeriodRequest;
+import restate.input.landing.FileStates;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/** Replaces periods with their files as they are now, read with today's configuration. */
+public final class Reprocess implements FileSelector {
+  private final Run run;
+  private final Request request;
+  private final WrongYearCheck wrongYears;
+  private FileStates states;
+  private Optional<Landing> landing = Optional.empty();
+  private Optional<Landing> corrections = Optional.empty();
+
+  /** What to do about recorded files that the folder lacks. */
+  public enum Missing {
+    KEEP,
+    DROP
+  }
+
+  /**
+   * The command's flags.
+   *
+   * @param empty whether the periods are to hold nothing
+   */
+  public record Request(
+      PeriodRange range, Optional<Address> from, Optional<Missing> missing, boolean empty) {}
+
+  private Reprocess(Run run, Request request) {
+    this.run = run;
+    this.request = request;
+    this.wrongYears = new WrongYearCheck(run.ledger());
+    refresh();
+  }
+
+  public static void perform(Run run, Request request) {
+    // An interrupted change to one of these periods is superseded, unless this one is refused.
+    run.finishInterrupted(period -> !request.range().contains(period));
+    Reprocess reprocess = new Reprocess(run, request);
+    List<ProcessTime> periods = reprocess.periods();
+    run.replace(periods, reprocess);
+    run.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
+    run.finishInterrupted(
+        period -> request.range().contains(period) && !run.report().hasFailed(period));
+    StandingRefusals.lift(run);
+    if (request.from().isEmpty() && !request.empty()) {
+      reprocess.landing.ifPresent(Landing::requireWhole);
+    }
+  }
+
+  @Override
+  public void refresh() {
+    Workspace workspace = run.workspace();
+    states = new FileStates(run.ledger());
+    landing = workspace.scanLandingIfSet(run.ledger());
+    corrections =
+        request
+            .from()
+            .map(workspace.storage()::open)
+            .map(
+                folder ->
+                    Landing.ofCorrections(
+                        folder, workspace.settings().source(), this::periodHolding));
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    Optional<Version> base = base(period);
+    ReprocessSelection selection = new ReprocessSelection(run, period, base);
+    moved(period).ifPresent(selection::carryOn);
+    if (request.empty()) {
+      selection.dropAll();
+    } else {
+      handleMissing(period, base, selection);
+      if (corrections.isPresent()) {
+        corrections.get().files(period).forEach(file -> correct(period, file, selection));
+      } else {
+        run.files().take(period, fresh(period)).forEach(selection::takeFromLanding);
+      }
+      if (selection.isEmpty()) {
+        throw noFiles(period, base);
+      }
+    }
+    return Optional.of(selection.order());
+  }
+
+  /** Naming one period alone is the way to force a name that looks wrong. */
+  @Override
+  public void approve(Version next) {
+    if (!request.range().isSingle()) {
+      corrections.or(() -> landing).ifPresent(folder -> wrongYears.check(next, folder.periods()));
+    }
+    checkKeepsAdoptedRows(next);
+  }
+
+  /** Adopted rows that no archived file holds are gone for good once they are replaced. */
+  private void checkKeepsAdoptedRows(Version next) {
+    boolean meant =
+        request.empty()
+            || request.from().isPresent()
+            || request.missing().equals(Optional.of(Missing.DROP));
+    Optional<Version> adopted = base(next.processTime()).filter(version -> !version.canBeRebuilt());
+    RetentionCutoffs floors = run.ledger().cutoffs();
+    long records = floors.rows(next) + next.rejected();
+    if (!meant && adopted.isPresent() && records < floors.rows(adopted.get())) {
+      throw new Refusal(
+          "It was adopted with "
+              + Wording.count(floors.rows(adopted.get()), "row")
+              + ", and its files hold "
+              + Wording.number(records)
+              + ". The rest are in no archive.\nPut all its files in landing. If these are"
+              + " all: restate reprocess --process-time "
+              + next.processTime()
+              + " --missing drop");
+    }
+  }
+
+  /** A range passes over the periods of which nothing is known. A single period is always tried. */
+  private List<ProcessTime> periods() {
+    PeriodRange range = request.range();
+    SourceSettings source = run.workspace().settings().source();
+    corrections.ifPresent(this::warnOfStrays);
+    if (range.isSingle()) {
+      return List.of(range.first());
+    }
+    if (request.empty()) {
+      return source.period().between(range.first(), range.last(), source.zone()).toList();
+    }
+    SortedSet<ProcessTime> known = new TreeSet<>();
+    if (corrections.isEmpty()) {
+      known.addAll(
+          Sets.filter(
+              run.ledger().periods(Optional.of(range)),
+              p -> base(p).filter(v -> !v.files().isEmpty()).isPresent()));
+    }
+    corrections.or(() -> landing).ifPresent(folder -> known.addAll(folder.periods()));
+    known.removeIf(period -> !range.contains(period));
+    if (known.isEmpty()) {
+      return List.of(range.first());
+    }
+    List<ProcessTime> without =
+        source
+            .period()
+            .between(range.first(), range.last(), source.zone())
+            .filter(p -> !known.contains(p))
+            .toList();
+    if (!without.isEmpty()) {
+      run.report().warn("No files, so left as they are: " + Wording.some(without) + ".");
+    }
+    return List.copyOf(known);
+  }
+
+  /** The files of a first load that was interrupted may be in the archive only. */
+  private Optional<Version> base(ProcessTime period) {
+    PeriodHistory history = run.ledger().period(period);
+    return moved(period)
+        .map(PeriodChange::version)
+        .or(history::current)
+        .or(() -> history.lastUnfinished().map(PeriodChange::version));
+  }
+
+  /** An interrupted change that has already moved files out of landing, which only it knows of. */
+  private Optional<PeriodChange> moved(ProcessTime period) {
+    Set<String> present = landingFiles(period).stream().map(LandingFile::name).collect(toSet());
+    return run.ledger()
+        .period(period)
+        .lastUnfinished()
+        .filter(change -> run.workspace().settings().source().move())
+        .filter(change -> change.taken().stream().anyMatch(file -> !present.contains(file.name())));
+  }
+
+  private void handleMissing(
+      ProcessTime period, Optional<Version> base, ReprocessSelection selection) {
+    Optional<Landing> folder = corrections.or(() -> landing);
+    Set<String> present =
+        folder.stream()
+            .flatMap(f -> f.files(period).stream())
+            .map(LandingFile::name)
+            .collect(toSet());
+    if (present.isEmpty()) {
+      if (corrections.isPresent()) {
+        throw new Refusal(
+            corrections.get().folder()
+                + " has no file of this period. Check --from, and the files' names.");
+      }
+      if (request.missing().equals(Optional.of(Missing.DROP))) {
+        run.report()
+            .warn(
+                "Landing has no file of "
+                    + period
+                    + ", so none counts as missing. To drop some, put the others in a folder and pass --from.");
+      }
+      return;
+    }
+    List<String> missing =
+        base.stream()
+            .flatMap(version -> version.files().stream())
+            .filter(
+                file ->
+                    !present.contains(file.name()) && (file.inLanding() || corrections.isPresent()))
+            .map(Version.SourceFile::name)
+            .filter(
+                name ->
+                    corrections.isPresent()
+                        || moved(period).stream()
+                            .flatMap(change -> change.taken().stream())
+                            .noneMatch(file -> file.name().equals(name)))
+            .toList();
+    if (!missing.isEmpty() && request.missing().isEmpty()) {
+      throw new Refusal(
+          folder.orElseThrow().folder()
+              + " has files of this period, but not "
+              + Wording.some(missing)
+              + ".\nAdd --missing keep to take those from the archive, or --missing drop to take"
+              + " their rows out.");
+    }
+    if (request.missing().equals(Optional.of(Missing.DROP)) && !missing.isEmpty()) {
+      folder.ifPresent(Landing::requireWhole);
+      checkNotLeftovers(period, base, missing);
+      missing.forEach(selection::drop);
+    }
+  }
+
+  /**
+   * A reprocess that was cut short while it cleared landing leaves some of its files there. Running
+   * it again must not drop the ones that it did remove.
+   */
+  private void checkNotLeftovers(ProcessTime period, Optional<Version> base, List<String> missing) {
+    if (corrections.isEmpty()
+        && run.workspace().settings().source().move()
+        && base.filter(version -> version.kind() == Version.Kind.REPROCESS).isPresent()
+        && landingFiles(period).stream()
+            .allMatch(
+                file ->
+                    states.isAsLastTaken(file)
+                        && states.afterReading(period, file) == FileStates.State.LOADED)) {
+      throw new Refusal(
+          "Landing has only loaded files, which an interrupted reprocess may have left behind.\nTo finish that one: restate load\nTo drop "
+              + Wording.some(missing)
+              + ", put the other files in a folder and pass it with --from.");
+    }
+  }
+
+  /** The landing files whose bytes have not been loaded. */
+  private List<LandingFile> fresh(ProcessTime period) {
+    List<LandingFile> fresh = new ArrayList<>();
+    for (LandingFile file : landingFiles(period)) {
+      switch (states.afterReading(period, file)) {
+        case NEW, CHANGED -> fresh.add(file);
+        case PENDING -> run.report().pending(file);
+        case LOADED, SKIPPED -> {}
+      }
+    }
+    return fresh;
+  }
+
+  private void correct(ProcessTime period, LandingFile file, ReprocessSelection selection) {
+    selection.takeCorrection(
+        file,
+        Optional.ofNullable(run.files().copy(period, List.of(file)).get(file))
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        Wording.printable(file.name())
+                            + " changed while it was read. Try again.")));
+    // The landing file that this corrects is dealt with too, or the next load would ask for it.
+    landingFiles(period).stream()
+        .filter(other -> other.name().equals(file.name()))
+        .filter(
+            other ->
+                Set.of(FileStates.State.NEW, FileStates.State.CHANGED)
+                    .contains(states.afterReading(period, other)))
+        .forEach(other -> run.files().take(period, List.of(other)).forEach(selection::passOver));
+  }
+
+  private Refusal noFiles(ProcessTime period, Optional<Version> base) {
+    return new Refusal(
+        "There are no files to read for "
+            + period
+            + ".\nPut them in landing, or name their folder with --from."
+            + (base.filter(version -> version.number() > 1).isPresent()
+                ? "\nTo bring back earlier ones: restate rollback --process-time " + period
+                : "")
+            + "\nTo leave it without rows on purpose: restate reprocess --process-time "
+            + period
+            + " --empty");
+  }
+
+  private void warnOfStrays(Landing folder) {
+    List<String> strays =
+        Stream.concat(
+                folder.unfit().stream(), folder.misnamed().stream().map(Landing.Misnamed::file))
+            .map(LandingFile::name)
+            .toList();
+    if (!strays.isEmpty()) {
+      run.report().warn("No process time in the name, so not used: " + Wording.some(strays) + ".");
+    }
+  }
+
+  /** A correction may be for a file that was loaded under a name of any shape. */
+  private Optional<ProcessTime> periodHolding(String name) {
+    return run.ledger().periods(Optional.of(request.range())).stream()
+        .filter(period -> base(period).flatMap(version -> version.file(name)).isPresent())
+        .findFirst();
+  }
+
+  private List<LandingFile> landingFiles(ProcessTime period) {
+    return landing.map(folder -> folder.files(period)).orElse(List.of());
+  }
+}

@@ -1,0 +1,122 @@
+package restate.command.load;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import restate.commit.Run;
+import restate.error.Wording;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
+import restate.input.archive.RecoveredRows;
+import restate.input.landing.LandingFile;
+import restate.ledger.FileFingerprint;
+import restate.ledger.PeriodChange;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+
+/** The files of a period that is being reprocessed, starting from those of its present version. */
+final class ReprocessSelection {
+  private final Run run;
+  private final ProcessTime period;
+  private final Optional<Version> base;
+  private final Map<String, Version.SourceFile> kept = new TreeMap<>();
+  private final List<PeriodRequest.Input> added = new ArrayList<>();
+  private final List<FileFingerprint> taken = new ArrayList<>();
+  private final List<String> forgotten = new ArrayList<>();
+
+  ReprocessSelection(Run run, ProcessTime period, Optional<Version> base) {
+    this.run = run;
+    this.period = period;
+    this.base = base;
+    base.ifPresent(version -> version.files().forEach(file -> kept.put(file.name(), file)));
+  }
+
+  /** For an interrupted change that this one starts from. */
+  void carryOn(PeriodChange change) {
+    taken.addAll(change.taken());
+    forgotten.addAll(change.forgotten());
+  }
+
+  boolean isEmpty() {
+    return kept.isEmpty() && added.isEmpty();
+  }
+
+  void takeFromLanding(LandingFile file, Archive.ArchivedFile copy) {
+    kept.remove(file.name());
+    added.add(
+        new PeriodRequest.Input(
+            file.name(), copy, true, run.target().readSpec(), PeriodRequest.Origin.LANDING));
+    passOver(file, copy);
+  }
+
+  void takeCorrection(LandingFile file, Archive.ArchivedFile copy) {
+    Version.SourceFile replaced = kept.remove(file.name());
+    boolean inLanding = replaced != null && replaced.inLanding();
+    added.add(
+        new PeriodRequest.Input(
+            file.name(), copy, inLanding, run.target().readSpec(), PeriodRequest.Origin.GIVEN));
+  }
+
+  /** Makes later loads leave these landing bytes alone. */
+  void passOver(LandingFile file, Archive.ArchivedFile copy) {
+    taken.add(file.fingerprint(copy.sha256()));
+  }
+
+  /** A dropped file that is still in landing stays known, or the next load would bring it back. */
+  void drop(String name) {
+    taken.addAll(run.files().stillInLanding(Stream.ofNullable(kept.remove(name))));
+    if (run.workspace().landing().filter(folder -> !folder.child(name).exists()).isPresent()) {
+      forgotten.add(name);
+    }
+  }
+
+  void dropAll() {
+    List.copyOf(kept.keySet()).forEach(this::drop);
+  }
+
+  /** A file that was renamed or moved, and whose old name is kept, would double its rows. */
+  private void warnOfTwins(List<PeriodRequest.Input> inputs) {
+    for (PeriodRequest.Input file : added) {
+      boolean joins = base.flatMap(version -> version.file(file.name())).isEmpty();
+      inputs.stream()
+          .filter(other -> joins && !other.name().equals(file.name()))
+          .filter(
+              other ->
+                  (file.copy().size() > 0 && other.copy().sha256().equals(file.copy().sha256()))
+                      || other.name().endsWith("/" + file.name()))
+          .findFirst()
+          .ifPresent(
+              other ->
+                  run.report()
+                      .warn(
+                          Wording.printable(
+                                  file.name() + " has the bytes or the name of " + other.name())
+                              + ", and both are loaded. If it was meant to replace it, roll the period back."));
+    }
+  }
+
+  PeriodRequest order() {
+    List<PeriodRequest.Input> inputs = new ArrayList<>(added);
+    for (Version.SourceFile file : kept.values()) {
+      PeriodRequest.Input archived = run.files().recorded(base.orElseThrow(), file);
+      // Today's settings are about the producer's files.
+      inputs.add(
+          file.name().equals(RecoveredRows.NAME)
+              ? archived
+              : archived.readWith(run.target().readSpec()));
+    }
+    warnOfTwins(inputs);
+    return new PeriodRequest(
+        period,
+        Version.Kind.REPROCESS,
+        null,
+        run.workspace().settings().replace(),
+        inputs,
+        null,
+        taken,
+        forgotten);
+  }
+}

@@ -1,0 +1,153 @@
+package restate.command.load;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.commit.FileSelector;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Ledger;
+import restate.ledger.OpenRollbacks;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+
+/** Puts an earlier version of a period back, from the archive, read as it was read then. */
+public final class Rollback implements FileSelector {
+  private final Run run;
+  private final Optional<Integer> wanted;
+
+  private Rollback(Run run, Optional<Integer> wanted) {
+    this.run = run;
+    this.wanted = wanted;
+  }
+
+  public static void perform(Run run, ProcessTime period, Optional<Integer> toVersion) {
+    Ledger ledger = run.ledger();
+    boolean interrupted =
+        ledger
+            .period(period)
+            .lastUnfinished()
+            .map(change -> change.version().restores())
+            .filter(restores -> toVersion.orElse(restores).equals(restores))
+            .isPresent();
+    // A restored ledger could find nothing to do, and be wrong.
+    if (toVersion.isPresent() || ledger.openRollbacks().contains(period)) {
+      run.target().checkLedger();
+    }
+    run.finishInterrupted(any -> true);
+    // Were a rollback that did not exit 0 finished and then done again, it would go back two steps.
+    if (!interrupted && toVersion.isEmpty() && ledger.openRollbacks().contains(period)) {
+      confirm(run, period);
+    } else if (!interrupted) {
+      run.replace(List.of(period), new Rollback(run, toVersion));
+    }
+    StandingRefusals.lift(run);
+    run.whenSucceeded(
+        () -> {
+          if (ledger.openRollbacks().contains(period)) {
+            run.record(OpenRollbacks.closing(period));
+          }
+        });
+  }
+
+  /** For a rollback whose rows are in place. What is left of it follows at the end of any run. */
+  private static void confirm(Run run, ProcessTime period) {
+    PeriodHistory history = run.ledger().period(period);
+    Version current = history.current().orElseThrow();
+    if (current.kind() == Version.Kind.ROLLBACK) {
+      run.report().confirmed(current, run.ledger().rows(period));
+      run.report()
+          .warn(
+              "The last rollback of "
+                  + period
+                  + " did not exit 0, so this one finishes it: version "
+                  + current.restores()
+                  + " is back. Only a rollback after one that has exited 0 goes further.");
+      return;
+    }
+    run.report()
+        .refused(
+            period.digits(),
+            run.ledger().rows(period),
+            new Refusal(
+                "Its last rollback went through without exiting 0, and a straggler has been loaded since, so this could be the same rollback again or one of the straggler.\nIf it is the same, nothing is left to do. Otherwise see restate history --process-time "
+                    + period
+                    + ", and name the version: restate rollback --process-time "
+                    + period
+                    + " --to-version N"));
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    PeriodHistory history = run.ledger().period(period);
+    boolean whole = history.unfinished().isEmpty();
+    Version version =
+        wanted.isPresent()
+            ? history.version(wanted.get()).orElseThrow(() -> noSuchVersion(period, history))
+            // A change that cannot be finished was about to replace the present version.
+            : (whole ? history.beforePresentContents() : history.current())
+                .orElseThrow(() -> nothingEarlier(period, history));
+    Version current = history.current().orElseThrow();
+    if (whole
+        && wanted.isPresent()
+        && (current.number() == version.number()
+            || Objects.equals(current.restores(), version.number()))) {
+      return Optional.empty();
+    }
+    if (!version.canBeRebuilt()) {
+      throw new Refusal(
+          "Version "
+              + version.number()
+              + " was adopted, and the archive does not have the files that gave its rows."
+              + "\nIf you have them: restate reprocess --process-time "
+              + period
+              + " --from DIR");
+    }
+    return Optional.of(
+        new PeriodRequest(
+            period,
+            Version.Kind.ROLLBACK,
+            version.number(),
+            run.workspace().settings().replace(),
+            run.files().recorded(version),
+            version,
+            run.files()
+                .stillInLanding(
+                    Stream.concat(
+                            Stream.of(current),
+                            history.unfinished().stream().map(PeriodChange::version))
+                        .flatMap(outgoing -> outgoing.files().stream())
+                        .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
+            List.of()));
+  }
+
+  private Failure noSuchVersion(ProcessTime period, PeriodHistory history) {
+    return new Failure(
+        ErrorCode.USAGE,
+        String.format(
+            Locale.ROOT,
+            "Period %s has %s, and no version %d. See them: restate history --process-time %s",
+            period,
+            Wording.count(history.versions().size(), "version"),
+            wanted.orElseThrow(),
+            period));
+  }
+
+  private static Refusal nothingEarlier(ProcessTime period, PeriodHistory history) {
+    return new Refusal(
+        history.versions().isEmpty()
+            ? "It has never been loaded. See the periods: restate status"
+            : "Its contents replaced no earlier version.\nTo take its rows out: restate reprocess"
+                + " --process-time "
+                + period
+                + " --empty");
+  }
+}

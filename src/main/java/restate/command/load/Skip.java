@@ -1,0 +1,120 @@
+package restate.command.load;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
+import restate.storage.Folders;
+import restate.storage.Location;
+import restate.table.Workspace;
+
+/** Sets a landing file's bytes aside for good. Other bytes under that name still count. */
+public final class Skip {
+  private Skip() {}
+
+  /** The first of the addresses that exists is the file. */
+  public static void perform(Run run, List<Address> candidates, String reason) {
+    LandingFile file = find(run, candidates);
+    run.finishInterrupted(period -> true);
+    Optional<String> sha256 = checksum(file);
+    String sum = sha256.orElseGet(file::unreadSum);
+    if (!run.ledger().files().skipped(file.name()).contains(sum)) {
+      if (sha256.isPresent()) {
+        checkNotInTable(run.ledger(), file);
+        if (run.archive().setAside(file).filter(copy -> copy.sha256().equals(sum)).isEmpty()) {
+          throw changing(file);
+        }
+      } else {
+        run.report()
+            .warn(
+                Wording.printable(file.name())
+                    + " cannot be read, so the archive has no copy of it. It is passed over until its size or time changes.");
+      }
+      run.record(new Entry.Skip(run.allocateStamp(), file.fingerprint(sum), reason));
+      run.report().skipped(file.fingerprint(sum));
+    }
+    run.workspace()
+        .scanLanding(run.ledger())
+        .periodOf(file.name())
+        .ifPresent(run.rejects()::deleteRefused);
+    StandingRefusals.lift(run);
+  }
+
+  private static LandingFile find(Run run, List<Address> candidates) {
+    Workspace workspace = run.workspace();
+    Landing landing = workspace.scanLanding(run.ledger());
+    for (Address address : candidates) {
+      Location place = workspace.storage().open(address);
+      Optional<LandingFile> listed =
+          Folders.pathBelow(landing.folder(), place).flatMap(landing::file);
+      if (listed.isPresent()) {
+        return listed.get();
+      }
+      if (place.exists()) {
+        return inLanding(workspace, address);
+      }
+    }
+    return inLanding(workspace, candidates.get(0));
+  }
+
+  private static LandingFile inLanding(Workspace workspace, Address address) {
+    NamedFile named = NamedFile.at(workspace, address);
+    if (!named.inLanding()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          Wording.printable(address.toString())
+              + " is not in the landing folder, so no load would take it.");
+    }
+    return named.file();
+  }
+
+  /** Empty if the file cannot be read. */
+  private static Optional<String> checksum(LandingFile file) {
+    try {
+      return Optional.of(file.checksum().orElseThrow(() -> changing(file)));
+    } catch (Failure e) {
+      if (LandingFile.isUnreadable(e)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private static void checkNotInTable(Ledger ledger, LandingFile found) {
+    String name = found.name();
+    ledger
+        .periods(Optional.empty())
+        .forEach(
+            period -> {
+              PeriodHistory history = ledger.period(period);
+              if (Stream.concat(
+                      history.current().stream(),
+                      history.unfinished().stream().map(PeriodChange::version))
+                  .flatMap(version -> version.file(name).stream())
+                  .anyMatch(file -> found.matches(file.sha256()))) {
+                throw new Failure(
+                    ErrorCode.USAGE,
+                    Wording.printable(name)
+                        + " is loaded, and skip takes no rows out.\nPut the period's other files in a folder, then: restate reprocess --process-time "
+                        + period
+                        + " --from DIR --missing drop (or --empty, if it has no others)");
+              }
+            });
+  }
+
+  private static Failure changing(LandingFile file) {
+    return new Failure(
+        ErrorCode.INPUT_REFUSED,
+        Wording.printable(file.name()) + " is still being written. Try again when it is complete.");
+  }
+}

@@ -1,0 +1,100 @@
+package restate.command.status;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.Version;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+
+/** The runs, oldest first, with the versions that each made. */
+public record History(List<PastRun> runs) {
+  /**
+   * One run.
+   *
+   * @param interrupted periods that it began to change and did not commit
+   * @param deltaVersion the one that shows the table as this run left it, if any does
+   */
+  public record PastRun(
+      long run,
+      String command,
+      Instant started,
+      String by,
+      List<PastVersion> versions,
+      List<ProcessTime> interrupted,
+      List<SkippedFile> skipped,
+      List<String> upkeep,
+      @Nullable Long deltaVersion) {}
+
+  /** One version of a period. */
+  public record PastVersion(
+      ProcessTime processTime,
+      int version,
+      Version.Kind kind,
+      @Nullable Integer restores,
+      boolean current,
+      long rows,
+      long rejected,
+      List<PastFile> files) {}
+
+  /** One file of a version. */
+  public record PastFile(String name, String sha256, long size, long records) {}
+
+  /** Bytes that were set aside. */
+  public record SkippedFile(String name, String sha256, String reason) {}
+
+  /** With a range, only the runs that touched it. */
+  public static History of(Ledger ledger, Optional<PeriodRange> range) {
+    Predicate<ProcessTime> chosen = period -> PeriodRange.allows(range, period.digits());
+    Map<ProcessTime, Integer> current =
+        ledger.summaries().stream()
+            .collect(toMap(PeriodSummary::processTime, PeriodSummary::version));
+    return new History(
+        ledger.runs(range).stream()
+            .map(
+                deeds ->
+                    new PastRun(
+                        deeds.run().number(),
+                        deeds.run().command(),
+                        deeds.run().started(),
+                        deeds.run().by(),
+                        deeds.versions().stream()
+                            .filter(v -> chosen.test(v.processTime()))
+                            .map(v -> describe(v, current))
+                            .toList(),
+                        deeds.uncommitted().stream().filter(chosen).toList(),
+                        deeds.skips().stream()
+                            .map(
+                                s ->
+                                    new SkippedFile(s.file().name(), s.file().sha256(), s.reason()))
+                            .toList(),
+                        List.copyOf(deeds.chores()),
+                        deeds.deltaVersions().stream().max(Comparator.naturalOrder()).orElse(null)))
+            .filter(
+                run -> range.isEmpty() || !run.versions().isEmpty() || !run.interrupted().isEmpty())
+            .toList());
+  }
+
+  private static PastVersion describe(Version version, Map<ProcessTime, Integer> current) {
+    return new PastVersion(
+        version.processTime(),
+        version.number(),
+        version.kind(),
+        version.restores(),
+        Objects.equals(current.get(version.processTime()), version.number()),
+        version.rows(),
+        version.rejected(),
+        version.files().stream()
+            .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
+            .toList());
+  }
+}

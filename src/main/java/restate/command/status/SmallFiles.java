@@ -1,0 +1,62 @@
+package restate.command.status;
+
+import java.util.List;
+import java.util.Optional;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.model.LayoutName;
+
+/**
+ * Small files that have become a problem, as far as the ledger can tell without Hive.
+ *
+ * @param files about how many were written, since the last compaction if the layout is acid
+ */
+public record SmallFiles(long files, long perEventHour, String advice) {
+  private static final int FEWEST_FILES = 100;
+  private static final int FEWEST_PER_HOUR = 10;
+
+  /** A file of so many rows is worth opening. */
+  private static final long MANY_ROWS = 500_000;
+
+  static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
+    Optional<Entry.Bound> bound = ledger.binding();
+    boolean acid = bound.filter(table -> table.layout() == LayoutName.ACID).isPresent();
+    long files = 0;
+    long rows = 0;
+    long counted = 0;
+    int widest = 0;
+    int widestOfRun = 0;
+    long run = 0;
+    for (PeriodSummary period : periods) {
+      if (period.rows() > 0 && !(acid && ledger.maintenance().isCompactedSince(period.run()))) {
+        // One MERGE writes one file for an hour, however many periods it brings.
+        widestOfRun = acid && period.run() == run ? widestOfRun : 0;
+        files += Math.max(period.eventHours() - widestOfRun, 0);
+        widestOfRun = Math.max(widestOfRun, period.eventHours());
+        widest = Math.max(widest, period.eventHours());
+        run = period.run();
+        rows += period.rows();
+        counted++;
+      }
+    }
+    if (files < FEWEST_FILES || rows / files >= MANY_ROWS) {
+      return Optional.empty();
+    }
+    long hours =
+        Math.max(
+            widest,
+            counted
+                * bound.orElseThrow().period().minutes()
+                * 60
+                / bound.orElseThrow().grain().seconds());
+    return Optional.of(
+            new SmallFiles(
+                files,
+                files / hours,
+                acid
+                    ? "Merge them: restate compact"
+                    : "Each is a partition, which restate compact cannot merge with another. With layout: acid it can: fill a new table by restate adopt --from-table. Or set retention.table."))
+        .filter(found -> found.perEventHour() >= (acid ? FEWEST_PER_HOUR / 2 : FEWEST_PER_HOUR));
+  }
+}

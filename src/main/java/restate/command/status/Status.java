@@ -1,0 +1,94 @@
+package restate.command.status;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.kafka.KafkaOffsets;
+import restate.extension.rollup.RollupStatus;
+import restate.ledger.PeriodSummary;
+import restate.ledger.RetentionCutoffs;
+import restate.model.Durations;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+
+/**
+ * Where the table stands.
+ *
+ * @param gaps periods missing between two loaded ones; the newest, if there are very many
+ * @param gapRanges all of those
+ * @param files landing files that are neither loaded nor skipped
+ * @param ageSeconds since the newest period ended, leaving aside any that is named for the future
+ * @param next the commands that are called for, most urgent first
+ */
+public record Status(
+    TableName table,
+    long rows,
+    List<PeriodSummary> periods,
+    List<ProcessTime> gaps,
+    List<Gap> gapRanges,
+    List<ProcessTime> unfinished,
+    List<FileStatus> files,
+    @Nullable Long ageSeconds,
+    long expired,
+    RetentionCutoffs floors,
+    List<String> unfinishedUpkeep,
+    @Nullable SmallFiles smallFiles,
+    List<RollupStatus> rollups,
+    @Nullable Delta delta,
+    @Nullable Kafka kafka,
+    List<String> next) {
+
+  /**
+   * The topic, as the last {@code land} left it.
+   *
+   * @param behind partitions that it did not read to their end
+   * @param lost what the topic dropped before it was landed
+   */
+  public record Kafka(
+      String topic, long records, List<Integer> behind, List<KafkaOffsets.Offsets> lost) {}
+
+  /** So many periods in a row that are missing. */
+  public record Gap(ProcessTime first, ProcessTime last, long periods) {
+    @Override
+    public String toString() {
+      return periods == 1
+          ? first.digits()
+          : first + ".." + last + " (" + Wording.count(periods, "period") + ")";
+    }
+  }
+
+  /** The Delta copy, as the ledger knows it. The version is null before it is built. */
+  public record Delta(String location, @Nullable Long version, boolean behind) {}
+
+  /** Why a file is not in the table. */
+  public enum State {
+    NEW,
+    PENDING,
+    CHANGED,
+    REFUSED,
+    /** Its name gives no process time. */
+    UNMATCHED
+  }
+
+  /** A landing file that is not in the table. */
+  public record FileStatus(
+      String file, @Nullable String processTime, State state, @Nullable String reason) {}
+
+  /** A failure if no period has ended within that time. */
+  public Optional<Failure> olderThan(Duration maxAge) {
+    if (ageSeconds != null && ageSeconds <= maxAge.toSeconds()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Failure(
+            ErrorCode.FEED_STALE,
+            (periods.isEmpty()
+                    ? "Nothing has been loaded"
+                    : "The newest period ended more than " + Durations.format(maxAge) + " ago")
+                + ". Check that files are landing and that load is being run."));
+  }
+}

@@ -1,0 +1,199 @@
+package restate.command.status;
+
+import com.google.common.collect.Lists;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import restate.config.SourceSettings;
+import restate.error.Failure;
+import restate.extension.delta.DeltaSettings;
+import restate.extension.delta.DeltaState;
+import restate.extension.kafka.KafkaOffsets;
+import restate.extension.rollup.RollupStatus;
+import restate.input.landing.FileStates;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.model.LayoutName;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/** Works out a {@link Status}. It takes no lock and writes nothing. */
+public final class StatusCollector {
+  /** One file named for the wrong century would make nearly a million. */
+  private static final int MOST_GAPS = 10_000;
+
+  private final Ledger ledger;
+  private final SourceSettings source;
+  private final FileStates states;
+  private final List<Status.FileStatus> files = new ArrayList<>();
+  private final Set<String> next = new LinkedHashSet<>();
+
+  private StatusCollector(Ledger ledger, SourceSettings source) {
+    this.ledger = ledger;
+    this.source = source;
+    this.states = new FileStates(ledger);
+  }
+
+  public static Status of(Workspace workspace) {
+    Ledger ledger = workspace.ledger();
+    StatusCollector survey = new StatusCollector(ledger, workspace.settings().source());
+    if (!ledger.unfinished().isEmpty() || !ledger.maintenance().chores().isEmpty()) {
+      survey.next.add("restate load");
+    }
+    List<RollupStatus> rollups = RollupStatus.of(workspace.settings(), ledger);
+    rollups.stream()
+        .sorted(Comparator.comparing(RollupStatus::state).reversed())
+        .flatMap(rollup -> Stream.ofNullable(rollup.next()))
+        .forEach(survey.next::add);
+    Optional<Status.Delta> delta = workspace.settings().delta().map(survey::delta);
+    Optional<Status.Kafka> kafka = ledger.intake().map(survey::kafka);
+    workspace.scanLandingIfSet(ledger).ifPresent(survey::lookAt);
+    List<PeriodSummary> all = ledger.summaries();
+    List<PeriodSummary> feed = workspace.withoutWithdrawnEnds(all);
+    List<PeriodRange> gaps = workspace.gaps(feed);
+    List<PeriodSummary> periods =
+        all.stream()
+            .filter(period -> !period.isWithdrawn() || !workspace.isFuture(period.processTime()))
+            .toList();
+    Long age =
+        workspace
+            .newestEnd(feed)
+            .map(end -> Duration.between(end, workspace.clock().instant()).toSeconds())
+            .orElse(null);
+    Optional<SmallFiles> smallFiles = SmallFiles.of(ledger, periods);
+    if (smallFiles.isPresent() && ledger.binding().orElseThrow().layout() == LayoutName.ACID) {
+      survey.next.add("restate compact");
+    }
+    return new Status(
+        workspace.settings().name(),
+        periods.stream().mapToLong(PeriodSummary::rows).sum(),
+        periods,
+        survey.newestOf(gaps),
+        gaps.stream().map(survey::counted).toList(),
+        ledger.unfinished(),
+        survey.files,
+        age,
+        periods.stream().mapToLong(PeriodSummary::expired).sum(),
+        ledger.cutoffs(),
+        ledger.maintenance().chores().stream().map(Entry.MaintenanceIntent::kind).toList(),
+        smallFiles.orElse(null),
+        rollups,
+        delta.orElse(null),
+        kafka.orElse(null),
+        List.copyOf(survey.next));
+  }
+
+  private Status.Delta delta(DeltaSettings settings) {
+    DeltaState mark = DeltaState.of(ledger, settings);
+    boolean behind = !mark.isUpToDate(ledger);
+    if (behind) {
+      next.add("restate delta sync");
+    }
+    return new Status.Delta(mark.location(), mark.version() < 0 ? null : mark.version(), behind);
+  }
+
+  private Status.Kafka kafka(KafkaOffsets intake) {
+    List<Integer> behind =
+        intake.position().cursors().stream()
+            .filter(KafkaOffsets.Cursor::isBehind)
+            .map(KafkaOffsets.Cursor::partition)
+            .toList();
+    if (!behind.isEmpty()) {
+      next.add("restate land");
+    }
+    return new Status.Kafka(intake.position().topic(), intake.records(), behind, intake.lost());
+  }
+
+  private List<ProcessTime> newestOf(List<PeriodRange> gaps) {
+    List<ProcessTime> newest = new ArrayList<>();
+    for (PeriodRange gap : Lists.reverse(gaps)) {
+      source
+          .period()
+          .backwards(gap, source.zone())
+          .limit(MOST_GAPS - newest.size())
+          .forEach(newest::add);
+    }
+    return Lists.reverse(newest);
+  }
+
+  private Status.Gap counted(PeriodRange gap) {
+    return new Status.Gap(gap.first(), gap.last(), source.period().count(gap, source.zone()));
+  }
+
+  private void lookAt(Landing landing) {
+    for (ProcessTime period : landing.periods()) {
+      List<LandingFile> offered = landing.files(period);
+      Optional<String> refusal =
+          ledger
+              .refusal(period)
+              .filter(r -> r.files().equals(states.digest(offered)))
+              .map(Entry.Refused::reason);
+      for (LandingFile file : offered) {
+        try {
+          lookAt(period, file, refusal);
+        } catch (Failure e) {
+          if (!LandingFile.isUnreadable(e)) {
+            throw e;
+          }
+          add(period, file, Status.State.REFUSED, Optional.of(e.getMessage()));
+        }
+      }
+    }
+    landing
+        .unlisted()
+        .forEach(
+            (folder, failure) ->
+                files.add(
+                    new Status.FileStatus(
+                        folder, null, Status.State.REFUSED, failure.getMessage())));
+    for (Landing.Misnamed stray : landing.misnamed()) {
+      if (!states.isSkipped(stray.file())) {
+        files.add(
+            new Status.FileStatus(
+                stray.file().name(), stray.digits(), Status.State.REFUSED, stray.advice()));
+      }
+    }
+    landing.unfit().stream()
+        .filter(file -> !states.isSkipped(file))
+        .forEach(
+            file ->
+                files.add(
+                    new Status.FileStatus(
+                        file.name(),
+                        null,
+                        Status.State.UNMATCHED,
+                        "its name gives no process time")));
+  }
+
+  private void lookAt(ProcessTime period, LandingFile file, Optional<String> refusal) {
+    switch (states.of(period, file)) {
+      case NEW -> {
+        add(period, file, refusal.isPresent() ? Status.State.REFUSED : Status.State.NEW, refusal);
+        next.add(
+            refusal.isPresent()
+                ? "restate load --process-time " + period + "  # once the refusal is mended"
+                : "restate load");
+      }
+      case CHANGED -> {
+        add(period, file, Status.State.CHANGED, Optional.of("its bytes differ from those loaded"));
+        next.add("restate reprocess --process-time " + period);
+      }
+      case PENDING -> add(period, file, Status.State.PENDING, file.waitingFor());
+      case LOADED, SKIPPED -> {}
+    }
+  }
+
+  private void add(
+      ProcessTime period, LandingFile file, Status.State state, Optional<String> reason) {
+    files.add(new Status.FileStatus(file.name(), period.digits(), state, reason.orElse(null)));
+  }
+}

@@ -1,0 +1,272 @@
+package restate.command.verify;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
+import restate.commit.lock.LockHolder;
+import restate.commit.lock.TableLock;
+import restate.error.Wording;
+import restate.extension.Auditor;
+import restate.input.archive.Archive;
+import restate.input.archive.RejectStore;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.model.LayoutName;
+import restate.model.Partition;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.report.Progress;
+import restate.storage.Location;
+import restate.table.ArchiveComparison;
+import restate.table.HiveTable;
+import restate.table.TableRowCounts;
+import restate.table.Workspace;
+
+/** Compares the ledger with itself, with the archive and with Hive. It mends nothing. */
+public final class Verify {
+  private static final int PERIODS_PER_COUNT = 100;
+
+  private final Workspace workspace;
+  private final Ledger ledger;
+  private final HiveTable target;
+  private final Archive archive;
+  private final RejectStore rejects;
+  private final List<VerifyResult.Difference> differences = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+  private int files;
+
+  private Verify(Workspace workspace, Ledger ledger, HiveTable target) {
+    this.workspace = workspace;
+    this.ledger = ledger;
+    this.target = target;
+    this.archive = new Archive(workspace.state(), true);
+    this.rejects = new RejectStore(workspace.state(), true);
+  }
+
+  /** Takes the lock, since a run in progress would show as a difference. */
+  public static VerifyResult perform(
+      Workspace workspace,
+      Optional<PeriodRange> range,
+      boolean deep,
+      Duration lockWait,
+      Map<VerifyResult.Check, Auditor> auditors) {
+    try (TableLock lock =
+        TableLock.acquire(
+            workspace.state(), LockHolder.here("verify", workspace.clock().instant()), lockWait)) {
+      // Only a check of everything is worth reading every entry for.
+      Ledger ledger = range.isEmpty() ? workspace.wholeLedger() : workspace.ledger();
+      try (HiveTable target = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE, true)) {
+        Verify verify = new Verify(workspace, ledger, target);
+        if (range.isEmpty()) {
+          auditors.forEach(
+              (check, auditor) ->
+                  auditor.audit(ledger, target, deep).forEach(found -> verify.take(check, found)));
+        }
+        VerifyResult verdict = verify.verify(range, deep);
+        lock.check();
+        return verdict;
+      }
+    }
+  }
+
+  private VerifyResult verify(Optional<PeriodRange> range, boolean deep) {
+    List<Version> versions = new ArrayList<>();
+    Set<String> counted = new TreeSet<>();
+    TableRowCounts census = target.census(range);
+    census.partitions().stream().map(Partition::period).forEach(counted::add);
+    ledger
+        .maintenance()
+        .chores()
+        .forEach(
+            chore ->
+                differ(
+                    "all",
+                    VerifyResult.Check.UNFINISHED,
+                    "an interrupted " + chore.kind() + " is unfinished",
+                    "restate load"));
+    for (ProcessTime period : ledger.periods(range)) {
+      PeriodHistory history = ledger.period(period);
+      checkArchive(period, history);
+      if (history.unfinished().isEmpty()) {
+        versions.add(history.current().orElseThrow());
+        counted.add(period.digits());
+      } else {
+        differ(
+            period.digits(),
+            VerifyResult.Check.UNFINISHED,
+            "a change to it was interrupted",
+            "restate load");
+        counted.remove(period.digits());
+      }
+    }
+    versions.forEach(this::checkRecords);
+    Map<String, Version> byPeriod =
+        Maps.uniqueIndex(versions, version -> version.processTime().digits());
+    Iterables.partition(counted, PERIODS_PER_COUNT)
+        .forEach(periods -> checkCounts(census, periods, byPeriod));
+    if (deep) {
+      List<Version> whole = versions.stream().filter(Version::canBeRebuilt).toList();
+      List<Version> readable =
+          whole.stream().filter(version -> !archive.hasExpired(version, ledger.cutoffs())).toList();
+      if (readable.size() < whole.size()) {
+        notes.add(
+            "The files of "
+                + Wording.count(whole.size() - readable.size(), "period")
+                + " have expired, so only their counts are checked.");
+      }
+      Iterables.partition(readable, ArchiveComparison.PERIODS_PER_QUERY)
+          .forEach(some -> checkRows(census, some));
+    }
+    differences.sort(Comparator.comparing(VerifyResult.Difference::processTime));
+    return new VerifyResult(
+        deep,
+        versions.size(),
+        versions.stream().mapToLong(ledger.cutoffs()::rows).sum(),
+        versions.stream()
+            .mapToLong(version -> version.rows() - ledger.cutoffs().rows(version))
+            .sum(),
+        files,
+        differences,
+        notes);
+  }
+
+  private void checkArchive(ProcessTime period, PeriodHistory history) {
+    workspace.progress().step(Progress.Step.READ, period.digits());
+    Set<String> seen = new HashSet<>();
+    for (PeriodHistory.Committed committed : Lists.reverse(history.versions())) {
+      for (Version.SourceFile file : committed.version().files()) {
+        if (!archive.hasExpired(period, file, ledger.cutoffs())
+            && seen.add(file.sha256())
+            && !archive.holds(period, file.sha256())) {
+          Location copy = archive.location(period, file.sha256());
+          differ(
+              period.digits(),
+              VerifyResult.Check.ARCHIVE,
+              "the archived copy of "
+                  + Wording.printable(file.name())
+                  + " (version "
+                  + committed.version().number()
+                  + ") is "
+                  + (copy.exists() ? "damaged" : "missing"),
+              "copy the original file to " + copy);
+        }
+      }
+    }
+    files += seen.size();
+  }
+
+  private void checkRecords(Version version) {
+    String period = version.processTime().digits();
+    if (version.rejects() != null
+        && !rejects.haveExpired(version, ledger.cutoffs())
+        && !rejects.holds(version.processTime(), version.rejects())) {
+      differ(
+          period,
+          VerifyResult.Check.RECORDS,
+          "the list of its rejects is missing or damaged",
+          reprocess(period) + " --max-rejects " + version.rejected());
+    }
+    if (version.canBeRebuilt()) {
+      return;
+    }
+    if (version.files().isEmpty()) {
+      notes.add(
+          "Period " + period + " was adopted without its files, so only its counts are checked.");
+    } else {
+      differ(
+          period,
+          VerifyResult.Check.RECORDS,
+          String.format(
+              Locale.ROOT,
+              "its files hold %s, against %s and %s",
+              Wording.count(version.records(), "record"),
+              Wording.count(version.rows(), "row"),
+              Wording.count(version.rejected(), "reject")),
+          reprocess(period));
+    }
+  }
+
+  private void checkCounts(
+      TableRowCounts census, List<String> periods, Map<String, Version> versions) {
+    workspace.progress().step(Progress.Step.COUNT, Progress.span(periods));
+    SortedMap<Partition, Long> counts = census.count(periods);
+    for (String period : periods) {
+      Version version = versions.get(period);
+      Map<Partition, Long> found =
+          Maps.filterKeys(counts, partition -> partition.period().equals(period));
+      Map<Partition, Long> wanted =
+          version == null
+              ? Map.of()
+              : Partition.rows(version.processTime(), ledger.cutoffs().kept(version));
+      List<String> unequal = Partition.differences(found, wanted);
+      if (version == null && !found.isEmpty()) {
+        differ(
+            period,
+            VerifyResult.Check.COUNT,
+            "Hive has rows that the ledger does not know",
+            "restate adopt");
+      } else if (!unequal.isEmpty()) {
+        differ(
+            period,
+            VerifyResult.Check.COUNT,
+            Wording.some(unequal),
+            remedy(period, found.keySet(), wanted.keySet()));
+      }
+    }
+  }
+
+  /** On the acid layout, a reprocess reaches only the event hours that the ledger has for it. */
+  private String remedy(String period, Set<Partition> found, Set<Partition> wanted) {
+    if (found.stream()
+        .anyMatch(
+            partition ->
+                partition.hour().filter(hour -> !ledger.cutoffs().keeps(hour)).isPresent())) {
+      return "restate expire";
+    }
+    return target.layout() == LayoutName.ACID && !wanted.containsAll(found)
+        ? "restate query \"DELETE FROM "
+            + workspace.settings().name()
+            + " WHERE process_time = '"
+            + period
+            + "'\" && "
+            + reprocess(period)
+        : reprocess(period);
+  }
+
+  private void checkRows(TableRowCounts census, List<Version> versions) {
+    new ArchiveComparison(workspace, ledger, target, census)
+        .differences(versions)
+        .forEach(
+            (period, fault) ->
+                differ(
+                    period.digits(), VerifyResult.Check.ROWS, fault, reprocess(period.digits())));
+  }
+
+  private void take(VerifyResult.Check check, Auditor.Discrepancy found) {
+    if (found.remedy() == null) {
+      notes.add(found.message());
+    } else {
+      differ(found.subject(), check, found.message(), found.remedy());
+    }
+  }
+
+  private void differ(String period, VerifyResult.Check check, String message, String remedy) {
+    differences.add(new VerifyResult.Difference(period, check, message, remedy));
+  }
+
+  private static String reprocess(String period) {
+    return "restate reprocess --process-time " + period;
+  }
+}

@@ -1,0 +1,46 @@
+package restate.command.verify;
+
+import java.util.List;
+import java.util.Optional;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+
+/**
+ * What {@code verify} looked at, and the differences that it found.
+ *
+ * @param notes what it could not check
+ */
+public record VerifyResult(
+    boolean deep,
+    int periods,
+    long rows,
+    long expired,
+    int files,
+    List<Difference> differences,
+    List<String> notes) {
+
+  /** The claim that failed. */
+  public enum Check {
+    UNFINISHED,
+    RECORDS,
+    COUNT,
+    ARCHIVE,
+    ROWS,
+    ROLLUP,
+    DELTA,
+    KAFKA
+  }
+
+  /** One finding, with the step that mends it. */
+  public record Difference(String processTime, Check check, String message, String remedy) {}
+
+  public Optional<Failure> failure() {
+    return differences.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Failure(
+                ErrorCode.DIFFERENCE_FOUND,
+                "Found " + Wording.count(differences.size(), "difference") + "."));
+  }
+}

@@ -1,0 +1,132 @@
+package restate.commit.lock;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.error.Failure;
+import restate.error.Pause;
+import restate.model.Durations;
+import restate.storage.FileEntry;
+import restate.storage.Json;
+import restate.storage.Location;
+
+/**
+ * A lock for HDFS: whoever created the highest-numbered file has it, for as long as it keeps
+ * changing that file's time. A rival watches for changes and never compares the time with its own
+ * clock, so hosts need not agree on what time it is.
+ */
+final class LeaseLock implements LockMechanism {
+  private static final Logger LOG = LoggerFactory.getLogger(LeaseLock.class);
+  private static final Pattern NAME = Pattern.compile("[0-9]{12}\\.json");
+  private static final long RELEASED = 0;
+  private static final int BEATS_PER_LEASE = 20;
+
+  private final Location folder;
+  private final Duration lease;
+  private @Nullable Location mine;
+  private @Nullable Thread heartbeat;
+
+  LeaseLock(Location folder, Duration lease) {
+    this.folder = folder;
+    this.lease = lease;
+  }
+
+  @Override
+  public boolean tryTake(LockHolder holder) {
+    Optional<FileEntry> last = newest();
+    if (last.isPresent() && isAlive(last.get())) {
+      return false;
+    }
+    long number = last.map(file -> Long.parseLong(file.name(), 0, 12, 10)).orElse(0L) + 1;
+    Location file = folder.child(String.format(Locale.ROOT, "%012d.json", number));
+    // A rival that was slow may create a number that has been used and cleared away since.
+    if (!file.create(Json.bytes(holder)) || !isNewest(file)) {
+      return false;
+    }
+    mine = file;
+    heartbeat = new Thread(() -> beat(file), "lock-heartbeat");
+    heartbeat.setDaemon(true);
+    heartbeat.start();
+    generations()
+        .filter(old -> old.name().compareTo(file.name()) < 0)
+        .forEach(old -> old.location().deleteQuietly());
+    return true;
+  }
+
+  @Override
+  public boolean isStillHeld() {
+    return mine != null && isNewest(mine);
+  }
+
+  @Override
+  public void release() {
+    if (mine == null || heartbeat == null) {
+      return;
+    }
+    heartbeat.interrupt();
+    Uninterruptibles.joinUninterruptibly(heartbeat, lease);
+    touch(mine, RELEASED);
+    mine = null;
+  }
+
+  @Override
+  public Optional<LockHolder> holder() {
+    return newest().flatMap(file -> Json.read(file.location(), LockHolder.class));
+  }
+
+  /** Answers at the next heartbeat, or after a whole lease without one. */
+  private boolean isAlive(FileEntry seen) {
+    if (seen.modified() == RELEASED) {
+      return false;
+    }
+    long deadline = System.nanoTime() + lease.toNanos();
+    while (System.nanoTime() < deadline) {
+      Pause.sleep(lease.dividedBy(2L * BEATS_PER_LEASE));
+      Optional<FileEntry> now = seen.location().stat();
+      if (!now.equals(Optional.of(seen))) {
+        return now.filter(file -> file.modified() == RELEASED).isEmpty();
+      }
+    }
+    LOG.warn("The lock's holder has been silent for {}. Taking over.", Durations.format(lease));
+    return false;
+  }
+
+  private void beat(Location file) {
+    try {
+      while (true) {
+        Thread.sleep(lease.dividedBy(BEATS_PER_LEASE).toMillis());
+        touch(file, System.currentTimeMillis());
+      }
+    } catch (InterruptedException released) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void touch(Location file, long time) {
+    try {
+      file.setModified(time);
+    } catch (Failure e) {
+      // At worst the lease runs out, which the holder checks for before each change.
+      LOG.debug("Cannot touch the lock", e);
+    }
+  }
+
+  private boolean isNewest(Location file) {
+    return newest().map(FileEntry::location).equals(Optional.of(file));
+  }
+
+  private Optional<FileEntry> newest() {
+    return generations().max(Comparator.comparing(FileEntry::name));
+  }
+
+  private Stream<FileEntry> generations() {
+    return folder.list().stream().filter(file -> NAME.matcher(file.name()).matches());
+  }
+}

@@ -1,0 +1,101 @@
+package restate.commit.lock;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Pause;
+import restate.model.Durations;
+import restate.storage.Location;
+
+/** The right to write to one state folder and its table. */
+public final class TableLock implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
+  private static final Duration LEASE = Duration.ofSeconds(20);
+  private static final Duration POLL = Duration.ofMillis(250);
+  private static final Duration HEAD_START = Duration.ofSeconds(2);
+  private static final Duration RETURN_LIMIT = Duration.ofHours(12);
+
+  private final LockMechanism mechanism;
+  private final LockHolder holder;
+  private final Location waiting;
+
+  private TableLock(Location folder, LockHolder holder) {
+    this.mechanism =
+        folder
+            .onDisk()
+            .<LockMechanism>map(path -> new DiskLock(folder, path))
+            .orElseGet(() -> new LeaseLock(folder, LEASE));
+    this.holder = holder;
+    this.waiting = folder.child("waiting");
+  }
+
+  /** Fails with {@link ErrorCode#LOCKED} if another run still has it after the wait. */
+  public static TableLock acquire(Location state, LockHolder holder, Duration wait) {
+    Location folder = state.child("lock");
+    folder.makeFolder();
+    TableLock lock = new TableLock(folder, holder);
+    lock.await(wait);
+    return lock;
+  }
+
+  /** Called before each change. */
+  public void check() {
+    if (!mechanism.isStillHeld()) {
+      throw new Failure(
+          ErrorCode.LOCK_LOST,
+          "This run lost the lock to "
+              + otherRun()
+              + ", and stops.\nThe next run finishes what it began. See: restate status");
+    }
+  }
+
+  /** Lets in a run that is waiting, and takes the lock back after it. Answers whether it did. */
+  public boolean yieldToWaitingRun() {
+    if (!waiting.exists()) {
+      return false;
+    }
+    LOG.info("Letting a waiting run in.");
+    waiting.deleteQuietly();
+    mechanism.release();
+    Pause.sleep(HEAD_START);
+    await(RETURN_LIMIT);
+    return true;
+  }
+
+  @Override
+  public void close() {
+    mechanism.release();
+  }
+
+  private void await(Duration wait) {
+    long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(wait);
+    boolean waited = false;
+    while (!mechanism.tryTake(holder)) {
+      if (System.nanoTime() - deadline >= 0) {
+        throw new Failure(
+            ErrorCode.LOCKED,
+            "Another run holds the lock: "
+                + otherRun()
+                + ".\nTry again when it has ended, or wait for it with --lock-wait 10m.");
+      }
+      if (!waited) {
+        LOG.info("Waiting up to {} for {}.", Durations.format(wait), otherRun());
+      }
+      waited = true;
+      // Made anew each time, since whoever gets in removes it while others may still wait.
+      waiting.makeFolder();
+      Pause.sleep(POLL);
+    }
+    waiting.deleteQuietly();
+  }
+
+  private String otherRun() {
+    return mechanism
+        .holder()
+        .map(LockHolder::toString)
+        .orElse("a run that has not yet said who it is");
+  }
+}

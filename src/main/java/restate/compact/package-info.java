@@ -1,5 +1,0 @@
-/** Merges small files. */
-@NullMarked
-package restate.compact;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How complete each event hour is, from the ledger alone, and the gates that rest on it. */
-@NullMarked
-package restate.completeness;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The Delta Lake copy. Hive writes its Parquet files, and Delta Kernel its log. */
-@NullMarked
-package restate.delta;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,58 @@
+package restate.error;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+
+/** Takes passwords and tokens out of text that is about to be shown or stored. */
+public final class Secrets {
+  private static final String MASK = "***";
+
+  /** Masking a shorter value wherever it stands would garble paths and counts. */
+  private static final int SHORTEST_MASKED_ANYWHERE = 6;
+
+  private static final String KEY =
+      "(?i)((?:[\\w.]*(?:password|secret|token)|\\bjwt|http\\.(?:header|cookie)\\.[\\w.-]+)=)";
+  private static final Pattern IN_URL = Pattern.compile(KEY + "([^;]+)");
+  private static final Pattern IN_TEXT = Pattern.compile("(?<=[;?#])" + KEY + "[^;\\s]+");
+  private static final Pattern USER_INFO = Pattern.compile("(://[^/\\s:@;]*:)[^/\\s@;]+@");
+
+  private static final Pattern JAAS =
+      Pattern.compile("(?i)(?:password|secret)\\s*=\\s*[\"']?([^\"'\\s;]+)");
+
+  private static final Set<String> KNOWN = ConcurrentHashMap.newKeySet();
+
+  private Secrets() {}
+
+  /** Masks this value from now on. */
+  public static void register(String secret) {
+    if (secret.length() >= SHORTEST_MASKED_ANYWHERE) {
+      KNOWN.add(secret);
+    }
+  }
+
+  /** Masks a setting's value from now on, if its key suggests a secret. */
+  public static void registerSetting(String key, String value) {
+    if (key.matches("(?i).*(password|secret|token|credential|\\.key|\\.sas\\.).*")) {
+      register(value);
+    }
+    JAAS.matcher(value).results().forEach(match -> register(match.group(1)));
+  }
+
+  /** Masks the secrets of this JDBC URL from now on, and says whether it has any. */
+  public static boolean registerUrl(String url) {
+    List<String> found = IN_URL.matcher(url).results().map(match -> match.group(2)).toList();
+    found.forEach(Secrets::register);
+    return !found.isEmpty();
+  }
+
+  public static String redact(String text) {
+    String masked = text;
+    for (String secret : KNOWN) {
+      masked = masked.replace(secret, MASK);
+    }
+    masked = IN_TEXT.matcher(masked).replaceAll("$1" + MASK);
+    return USER_INFO.matcher(masked).replaceAll("$1" + MASK + "@");
+  }
+}

@@ -1,0 +1,165 @@
+package restate.extension.completeness;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Range;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import restate.config.TableSettings;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.Watermark;
+import restate.model.Grain;
+import restate.model.PeriodLength;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/**
+ * The loaded periods on one line of time with the event hours. A step on that line is an hour, or a
+ * day with {@code grain: day}, counted from the epoch.
+ */
+final class Arrivals {
+  private final Ledger ledger;
+  private final TableSettings settings;
+  private final List<PeriodSummary> periods;
+  private final Map<ProcessTime, Map<Long, Long>> rowsByHour;
+
+  Arrivals(Ledger ledger, Workspace workspace) {
+    this(ledger, workspace.settings(), workspace.periods(ledger), new HashMap<>());
+  }
+
+  private Arrivals(
+      Ledger ledger,
+      TableSettings settings,
+      List<PeriodSummary> periods,
+      Map<ProcessTime, Map<Long, Long>> rowsByHour) {
+    this.ledger = ledger;
+    this.settings = settings;
+    this.periods = periods;
+    this.rowsByHour = rowsByHour;
+  }
+
+  /** As if no later period had been loaded. */
+  Arrivals through(ProcessTime last) {
+    int found =
+        Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), last);
+    return new Arrivals(
+        ledger, settings, periods.subList(0, found < 0 ? -found - 1 : found + 1), rowsByHour);
+  }
+
+  /**
+   * Without a period of which Kafka has given only the start, which an estimate would take for all.
+   */
+  Arrivals whole() {
+    Optional<ProcessTime> open = ledger.intake().map(intake -> intake.position().open());
+    return open.map(
+            first ->
+                new Arrivals(
+                    ledger,
+                    settings,
+                    periods.stream()
+                        .filter(period -> period.processTime().compareTo(first) < 0)
+                        .toList(),
+                    rowsByHour))
+        .orElse(this);
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  TableSettings settings() {
+    return settings;
+  }
+
+  /** Oldest first. */
+  List<PeriodSummary> periods() {
+    return periods;
+  }
+
+  ProcessTime newest() {
+    return periods.get(periods.size() - 1).processTime();
+  }
+
+  Grain grain() {
+    return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
+  }
+
+  int horizon() {
+    return settings.completeness().horizon(grain());
+  }
+
+  Optional<Instant> watermark() {
+    return Watermark.after(periods, settings.completeness().delay());
+  }
+
+  /** Whether an hour's rows all come in one lump, which shows nothing of how they arrive. */
+  boolean periodsAreLongerThanGrain() {
+    return periodSeconds() > grain().seconds();
+  }
+
+  long periodSeconds() {
+    return settings.source().period().minutes() * 60L;
+  }
+
+  /**
+   * In seconds since the epoch. Summer time is left out for days, or it could move them a whole
+   * lag.
+   */
+  long start(ProcessTime period) {
+    ZonedDateTime start = period.start().atZone(settings.source().zone());
+    return settings.source().period().equals(PeriodLength.DAY) && grain() == Grain.DAY
+        ? period
+            .start()
+            .toEpochSecond(start.getZone().getRules().getStandardOffset(start.toInstant()))
+        : start.toEpochSecond();
+  }
+
+  long step(long seconds) {
+    return Math.floorDiv(seconds, grain().seconds());
+  }
+
+  /** The step in which the period ends: the last hour that its rows can truly be of. */
+  long lastHour(ProcessTime period) {
+    return step(
+        settings.source().period().end(period, settings.source().zone()).getEpochSecond() - 1);
+  }
+
+  /** The hours that have one of these periods in their horizon. */
+  Range<Long> hoursNear(PeriodRange range) {
+    return Range.closedOpen(step(start(range.first())) - horizon(), lastHour(range.last()) + 1);
+  }
+
+  /** The periods that start at that time or later, and the one before them. */
+  List<PeriodSummary> since(long seconds) {
+    int first = Math.max(periods.size() - 1, 0);
+    while (first > 0 && start(periods.get(first).processTime()) >= seconds) {
+      first--;
+    }
+    return periods.subList(first, periods.size());
+  }
+
+  List<PeriodRange> gaps(List<PeriodSummary> among) {
+    return settings
+        .source()
+        .period()
+        .missing(Lists.transform(among, PeriodSummary::processTime), settings.source().zone());
+  }
+
+  /** A loaded period's rows, by the step of their event hour. */
+  Map<Long, Long> rows(ProcessTime period) {
+    return rowsByHour.computeIfAbsent(
+        period,
+        key ->
+            ledger.period(period).current().orElseThrow().hours().entrySet().stream()
+                .collect(toMap(hour -> grain().index(hour.getKey().start()), Map.Entry::getValue)));
+  }
+}

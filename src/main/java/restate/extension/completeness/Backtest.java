@@ -1,0 +1,140 @@
+package restate.extension.completeness;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import restate.error.Pause;
+import restate.ledger.PeriodSummary;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/**
+ * How the estimate would have done. At each cut-off it sees only the periods up to it, and its five
+ * newest hours are set against the rows that they have today, up to the horizon.
+ *
+ * @param cutOffs how many periods gave an estimate
+ * @param all null if none did
+ */
+public record Backtest(
+    int cutOffs,
+    @Nullable ProcessTime first,
+    @Nullable ProcessTime last,
+    List<AtLag> lags,
+    @Nullable Score all) {
+  private static final int HOURS_SCORED = 5;
+  private static final int MOST_CUT_OFFS = 1_000;
+
+  /** The scores of the hours that were at one lag. */
+  record AtLag(long lag, Score score) {}
+
+  /**
+   * Errors are means of the distance from the final count, as a share of it.
+   *
+   * @param rangeHeld null if no hour was left to guess at: nothing was expected and nothing came
+   */
+  record Score(int hours, double error, double rawError, @Nullable Double rangeHeld) {}
+
+  private record Trial(long lag, long rows, long expected, long low, long high, long truth) {
+    boolean held() {
+      return low <= truth && truth <= high;
+    }
+
+    double error(long guess) {
+      return Math.abs(guess - truth) / (double) truth;
+    }
+  }
+
+  /** Without a range, the cut-offs are the newest whose hours have had time to fill. */
+  public static Backtest of(
+      Workspace workspace, Optional<ProcessTime> asOf, Optional<PeriodRange> range) {
+    Arrivals today = Completeness.arrivals(workspace, asOf);
+    List<Completeness.Point> curve = Completeness.of(today).curve();
+    List<ProcessTime> cutOffs = curve.isEmpty() ? List.of() : cutOffs(today, curve, range);
+    if (cutOffs.isEmpty()) {
+      return new Backtest(0, null, null, List.of(), null);
+    }
+    int newestLag = Completeness.firstLagWith(curve, 0.01);
+    Triangle truth =
+        Triangle.of(today, today.step(today.start(cutOffs.get(0))) - newestLag - HOURS_SCORED);
+    List<Trial> trials = new ArrayList<>();
+    NavigableSet<ProcessTime> used = new TreeSet<>();
+    Estimator present =
+        new Estimator(today, truth.hours().isEmpty() ? Long.MAX_VALUE : truth.hours().first());
+    for (ProcessTime cutOff : cutOffs) {
+      Pause.checkInterrupted();
+      Estimator then = new Estimator(today.through(cutOff));
+      for (int lag = newestLag; lag < newestLag + HOURS_SCORED && lag <= today.horizon(); lag++) {
+        long hour = today.step(today.start(cutOff)) - lag;
+        Estimate guess = then.of(hour);
+        // An hour that later met a gap has no final count to be judged by.
+        if (guess.expected() != null && present.of(hour).unknown() != Estimate.Unknown.GAP) {
+          used.add(cutOff);
+          trials.add(
+              new Trial(
+                  lag,
+                  guess.rows(),
+                  guess.expected(),
+                  requireNonNull(guess.low()),
+                  requireNonNull(guess.high()),
+                  truth.rows(hour, today.horizon())));
+        }
+      }
+    }
+    if (trials.isEmpty()) {
+      return new Backtest(0, null, null, List.of(), null);
+    }
+    List<AtLag> lags = new ArrayList<>();
+    trials.stream()
+        .collect(groupingBy(Trial::lag, TreeMap::new, toList()))
+        .forEach((lag, some) -> lags.add(new AtLag(lag, score(some))));
+    return new Backtest(used.size(), used.first(), used.last(), lags, score(trials));
+  }
+
+  private static List<ProcessTime> cutOffs(
+      Arrivals today, List<Completeness.Point> curve, Optional<PeriodRange> range) {
+    long newest = today.step(today.start(today.newest()));
+    long history = newest - today.step(today.start(today.periods().get(0).processTime()));
+    long latest =
+        newest - Math.min(Math.max(Completeness.firstLagWith(curve, 0.999), 1), history / 3);
+    Deque<ProcessTime> found = new ArrayDeque<>();
+    for (PeriodSummary summary : Lists.reverse(today.periods())) {
+      ProcessTime period = summary.processTime();
+      long start = today.start(period);
+      boolean endsItsStep = today.step(start + today.periodSeconds()) > today.step(start);
+      if (endsItsStep
+          && range.map(some -> some.contains(period)).orElse(today.step(start) <= latest)) {
+        found.addFirst(period);
+      }
+      if (found.size() == MOST_CUT_OFFS) {
+        break;
+      }
+    }
+    return List.copyOf(found);
+  }
+
+  private static Score score(List<Trial> trials) {
+    OptionalDouble held =
+        trials.stream()
+            .filter(trial -> Math.max(trial.high(), trial.truth()) > trial.rows())
+            .mapToInt(trial -> trial.held() ? 1 : 0)
+            .average();
+    return new Score(
+        trials.size(),
+        trials.stream().mapToDouble(trial -> trial.error(trial.expected())).average().orElseThrow(),
+        trials.stream().mapToDouble(trial -> trial.error(trial.rows())).average().orElseThrow(),
+        held.isPresent() ? held.getAsDouble() : null);
+  }
+}

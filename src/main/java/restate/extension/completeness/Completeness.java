@@ -1,0 +1,176 @@
+package restate.extension.completeness;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.model.Durations;
+import restate.model.Grain;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+import restate.table.Workspace;
+
+/**
+ * The answer of {@code restate completeness}.
+ *
+ * @param asOf the newest period that counts
+ * @param curve empty while nothing can be estimated
+ * @param hours the recent ones, oldest first
+ */
+public record Completeness(
+    TableName table,
+    Grain grain,
+    @Nullable ProcessTime asOf,
+    @Nullable Instant watermark,
+    long watermarkDelaySeconds,
+    int horizon,
+    List<Point> curve,
+    @Nullable CutOff cutOff,
+    List<Estimate> hours) {
+
+  private static final double NEARLY_ALL = 0.99;
+  private static final int FEWEST_LISTED = 48;
+
+  /** The share of an hour's final count that has come by a lag. */
+  record Point(int lag, double share) {}
+
+  /**
+   * The first lag by which that share has come.
+   *
+   * @param shareAtWatermark what an hour has when the watermark passes it, by the newest that it
+   *     passed
+   */
+  record CutOff(double share, int lag, @Nullable Double shareAtWatermark) {}
+
+  /** With a period, as if no later one had been loaded. */
+  public static Completeness of(Workspace workspace, Optional<ProcessTime> asOf) {
+    return of(arrivals(workspace, asOf));
+  }
+
+  static Arrivals arrivals(Workspace workspace, Optional<ProcessTime> asOf) {
+    Arrivals all = new Arrivals(workspace.ledger(), workspace);
+    return asOf.map(all::through).orElseGet(all::whole);
+  }
+
+  static Completeness of(Arrivals arrivals) {
+    List<Point> curve = List.of();
+    CutOff cutOff = null;
+    List<Estimate> hours = List.of();
+    if (!arrivals.periods().isEmpty()) {
+      Triangle triangle = Triangle.of(arrivals, Estimator.firstFitted(arrivals));
+      Optional<ChainLadder> ladder = Estimator.fit(arrivals, triangle);
+      hours = recent(arrivals, triangle).mapToObj(new Estimator(arrivals)::of).toList();
+      if (ladder.isPresent()) {
+        curve = curve(ladder.get());
+        cutOff =
+            new CutOff(
+                NEARLY_ALL,
+                firstLagWith(curve, NEARLY_ALL),
+                arrivals
+                    .watermark()
+                    .map(time -> ladder.get().share(triangle.age(arrivals.grain().index(time) - 1)))
+                    .orElse(null));
+      }
+    }
+    return new Completeness(
+        arrivals.settings().name(),
+        arrivals.grain(),
+        arrivals.periods().isEmpty() ? null : arrivals.newest(),
+        arrivals.watermark().orElse(null),
+        arrivals.settings().completeness().delay().toSeconds(),
+        arrivals.horizon(),
+        curve,
+        cutOff,
+        hours);
+  }
+
+  /** Down to the next tenth, so that only all is called 100%. */
+  static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", Math.floor(share * 1000 + 1e-9) / 10);
+  }
+
+  /** The cut-off that the data supports, or why there is none, in a few sentences. */
+  List<String> advice() {
+    if (asOf == null) {
+      return List.of("No period has been loaded. To load some: restate load");
+    }
+    if (cutOff == null) {
+      return List.of(
+          hours.stream().anyMatch(hour -> hour.unknown() == Estimate.Unknown.LONG_PERIODS)
+              ? "No estimate: periods are longer than the grain, so an hour's rows come in one lump."
+              : "No estimate yet: it needs "
+                  + Wording.count(ChainLadder.FEWEST_HOURS, "event " + grain)
+                  + " whose periods were all loaded.");
+    }
+    List<String> sentences = new ArrayList<>();
+    sentences.add(
+        "99% has arrived after "
+            + lagText(cutOff.lag())
+            + "; your watermark.delay is "
+            + Durations.format(Duration.ofSeconds(watermarkDelaySeconds))
+                .replaceFirst("(?=[a-z])", " ")
+            + ".");
+    Double atWatermark = cutOff.shareAtWatermark();
+    if (atWatermark != null) {
+      sentences.add(
+          "The watermark passes "
+              + (grain == Grain.HOUR ? "an hour" : "a day")
+              + " when about "
+              + percent(atWatermark)
+              + " of it has arrived.");
+    }
+    int last = curve.get(curve.size() - 1).lag();
+    // A tail that is still growing where the curve ends is longer than the curve says.
+    if (2 * cutOff.lag() > last) {
+      sentences.add(
+          "Rows later than "
+              + lagText(last)
+              + " are not counted: "
+              + (last == horizon
+                  ? "raise completeness.horizon to see them."
+                  : "the history goes no further."));
+    }
+    return sentences;
+  }
+
+  /** {@code 7 h}, or {@code 7 d}. */
+  String lagText(long lag) {
+    return lag + (grain == Grain.HOUR ? " h" : " d");
+  }
+
+  static int firstLagWith(List<Point> curve, double share) {
+    return curve.stream()
+        .filter(point -> point.share() >= share - 1e-12)
+        .findFirst()
+        .orElseThrow()
+        .lag();
+  }
+
+  private static List<Point> curve(ChainLadder ladder) {
+    return IntStream.rangeClosed(ladder.firstLag(), ladder.lastLag())
+        .mapToObj(lag -> new Point(lag, ladder.share(lag)))
+        .dropWhile(point -> point.share() == 0)
+        .toList();
+  }
+
+  private static LongStream recent(Arrivals arrivals, Triangle triangle) {
+    long now = arrivals.step(arrivals.start(arrivals.newest()));
+    long oldest = now - Math.max(arrivals.horizon(), FEWEST_LISTED);
+    SortedSet<Long> withRows =
+        triangle
+            .hours()
+            .headSet(
+                Math.max(now - triangle.firstLag(), arrivals.lastHour(arrivals.newest())), true);
+    return withRows.isEmpty()
+        ? LongStream.empty()
+        : LongStream.rangeClosed(
+            Math.max(oldest, withRows.first()), Math.max(now - 1, withRows.last()));
+  }
+}

@@ -1,0 +1,189 @@
+package restate.extension.completeness;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.cli.CliCommand;
+import restate.cli.Output;
+import restate.cli.PeriodOption;
+import restate.cli.Restate;
+import restate.cli.TextTable;
+import restate.command.CommandRunner;
+import restate.config.Configuration;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+
+@Command(
+    name = "completeness",
+    description = "Shows how complete each recent event hour is, and how late rows come.")
+public final class CompletenessCommand implements CliCommand {
+  private static final int HOURS_SHOWN = 12;
+  private static final int LAGS_SHOWN = 24;
+  private static final int BAR = 20;
+
+  @Option(
+      names = "--as-of",
+      paramLabel = "P",
+      description = "Answers from the periods up to this one alone.")
+  private @Nullable String asOf;
+
+  @Option(names = "--html", paramLabel = "FILE", description = "Also draws it, as one page.")
+  private @Nullable String html;
+
+  @Option(names = "--all", description = "Lists every recent hour and every lag.")
+  private boolean all;
+
+  @Option(
+      names = "--backtest",
+      description = "Replays history, and shows how far off the estimate was.")
+  private boolean backtest;
+
+  @Option(
+      names = PeriodOption.FLAG,
+      paramLabel = "P[..Q]",
+      description =
+          "The cut-offs of --backtest. Default: the newest 1,000 whose hours have filled.")
+  private @Nullable String cutOffs;
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    if (cutOffs != null && !backtest) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          PeriodOption.FLAG + " goes with --backtest. For an earlier answer, use --as-of.");
+    }
+    CommandRunner pipeline = restate.pipeline();
+    Optional<ProcessTime> period =
+        Optional.ofNullable(asOf)
+            .map(
+                text ->
+                    Configuration.flag(
+                        "--as-of", text, pipeline.settings().source().period()::period));
+    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(pipeline, cutOffs);
+    Completeness answer =
+        pipeline.completeness(
+            period, Optional.ofNullable(html).map(file -> restate.address("--html", file)));
+    if (backtest) {
+      output.result(
+          new Tested(answer, pipeline.backtest(period, range)), tested -> print(tested, output));
+    } else {
+      output.result(answer, value -> print(value, output));
+    }
+    if (html != null) {
+      output.remark("Wrote " + Wording.printable(html) + ".");
+    }
+    return Optional.empty();
+  }
+
+  record Tested(@JsonUnwrapped Completeness answer, Backtest backtest) {}
+
+  private void print(Completeness answer, Output output) {
+    if (answer.asOf() != null) {
+      output.line(
+          answer.table()
+              + " after period "
+              + answer.asOf()
+              + ". Watermark: "
+              + Objects.toString(answer.watermark(), "none")
+              + "\n");
+    }
+    List<Estimate> hours = answer.hours();
+    TextTable table =
+        new TextTable("event " + answer.grain(), "rows", "expected", "90% range", "complete", "");
+    for (Estimate hour :
+        hours.subList(all ? 0 : Math.max(hours.size() - HOURS_SHOWN, 0), hours.size())) {
+      Estimate.Unknown unknown = hour.unknown();
+      if (unknown != null) {
+        table.add(hour.eventHour(), hour.rows(), "", "", "", unknown.phrase());
+      } else {
+        double complete = requireNonNull(hour.complete());
+        table.add(
+            hour.eventHour(),
+            hour.rows(),
+            requireNonNull(hour.expected()),
+            Objects.equals(hour.low(), hour.high())
+                ? ""
+                : Wording.number(requireNonNull(hour.low()))
+                    + " to "
+                    + Wording.number(requireNonNull(hour.high())),
+            Completeness.percent(complete),
+            bar(complete) + (hour.beforeFirstPeriod() ? "  before the first period" : ""));
+      }
+    }
+    table.print(output);
+    TextTable curve = new TextTable("lag", "arrived", "");
+    for (Completeness.Point point :
+        all ? answer.curve() : Iterables.limit(answer.curve(), LAGS_SHOWN)) {
+      curve.add(point.lag(), Completeness.percent(point.share()), bar(point.share()));
+      if (!all && point.share() >= 0.999) {
+        break;
+      }
+    }
+    if (!hours.isEmpty()) {
+      output.line("");
+    }
+    curve.print(output);
+    if (!answer.curve().isEmpty()) {
+      output.line("");
+    }
+    answer.advice().forEach(output::line);
+  }
+
+  private static void print(Tested tested, Output output) {
+    Backtest result = tested.backtest();
+    Backtest.Score whole = result.all();
+    if (whole == null) {
+      output.line(
+          "Nothing to test: no cut-off has an estimate, with later periods to judge it by.");
+      return;
+    }
+    output.line(
+        "At "
+            + Wording.count(result.cutOffs(), "cut-off")
+            + " from "
+            + result.first()
+            + " to "
+            + result.last()
+            + ", against today's counts:\n");
+    TextTable table =
+        new TextTable(
+            "lag",
+            tested.answer().grain() + "s",
+            "mean error",
+            "of the raw count",
+            "90% range held");
+    result.lags().forEach(lag -> add(table, lag.lag(), lag.score()));
+    add(table, "all", whole);
+    table.print(output);
+  }
+
+  private static void add(TextTable table, Object lag, Backtest.Score score) {
+    Double held = score.rangeHeld();
+    table.add(
+        lag,
+        score.hours(),
+        rounded(score.error()),
+        rounded(score.rawError()),
+        held == null ? "" : rounded(held));
+  }
+
+  private static String rounded(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  }
+
+  private static String bar(double share) {
+    return Strings.padEnd("#".repeat((int) (share * BAR + 1e-9)), BAR, '-');
+  }
+}

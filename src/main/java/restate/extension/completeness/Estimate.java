@@ -1,0 +1,43 @@
+package restate.extension.completeness;
+
+import org.jspecify.annotations.Nullable;
+import restate.model.EventHour;
+
+/**
+ * One event hour. The estimate's four figures are all null, or none is.
+ *
+ * @param lag the one that the hour has reached
+ * @param complete rows / expected
+ * @param unknown why there is no estimate
+ * @param beforeFirstPeriod whether some of its rows may be in periods from before loading began
+ */
+record Estimate(
+    EventHour eventHour,
+    long lag,
+    long rows,
+    @Nullable Long expected,
+    @Nullable Long low,
+    @Nullable Long high,
+    @Nullable Double complete,
+    @Nullable Unknown unknown,
+    boolean beforeFirstPeriod) {
+
+  /** Why an hour has no estimate. */
+  enum Unknown {
+    LONG_PERIODS("periods are longer than the grain"),
+    GAP("a period in its horizon is missing"),
+    LITTLE_HISTORY("under a dozen hours can be fitted"),
+    NO_ROWS("it has no rows"),
+    TOO_EARLY("older hours had no rows at this lag");
+
+    private final String phrase;
+
+    Unknown(String phrase) {
+      this.phrase = phrase;
+    }
+
+    String phrase() {
+      return phrase;
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package restate.extension.completeness;
+
+import com.google.common.collect.ContiguousSet;
+import com.google.common.collect.DiscreteDomain;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Follower;
+import restate.ledger.Ledger;
+import restate.model.Grain;
+import restate.model.ProcessTime;
+import restate.storage.Folders;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.table.Workspace;
+
+/**
+ * Keeps {@code <folder>/<event hour>/_SUCCESS} for the hours that pass {@code wait}.
+ *
+ * <p>A note in the folder lists the hours that have one, so that a run looks only at those that
+ * change and at the newest. The note is away while they change: after a crash, all are looked at.
+ */
+public final class Markers implements Follower {
+  private static final String FLAG = "_SUCCESS";
+  private static final int NEWEST_CHECKED = 48;
+
+  private final Workspace workspace;
+  private final Address address;
+
+  /** Each list is the first hour and the one after the last. */
+  private record Note(String ledger, List<List<Long>> hours) {}
+
+  public Markers(Workspace workspace, Address address) {
+    this.workspace = workspace;
+    this.address = address;
+  }
+
+  /** A period's first load takes no row away, so markers stay through it unless it fails. */
+  @Override
+  public void beforeChange(Ledger ledger) {
+    if (!ledger.maintenance().chores().isEmpty()
+        || ledger.unfinished().stream()
+            .anyMatch(period -> ledger.period(period).current().isPresent())) {
+      keep(ledger, true);
+    }
+  }
+
+  @Override
+  public void follow(Run run) {
+    if (!run.isDryRun()) {
+      keep(run.ledger(), false);
+    }
+  }
+
+  /**
+   * Between a run's batches its rollups are behind for a good reason: no marker comes or goes for
+   * that.
+   */
+  private void keep(Ledger ledger, boolean midway) {
+    if (ledger.binding().isEmpty()) {
+      return;
+    }
+    Arrivals arrivals = new Arrivals(ledger, workspace);
+    Location folder = workspace.storage().open(address);
+    Location noteFile = folder.child(".restate-markers");
+    Optional<Note> old = Json.read(noteFile, Note.class);
+    RangeSet<Long> passing = passing(arrivals);
+    if (!WaitBlocker.followers(workspace, ledger).isEmpty()) {
+      passing.removeAll(
+          old.filter(any -> midway)
+              .map(Markers::hours)
+              .orElseGet(TreeRangeSet::create)
+              .complement());
+    }
+    Note note =
+        new Note(
+            ledger.id().orElseThrow(),
+            passing.asRanges().stream()
+                .map(r -> List.of(r.lowerEndpoint(), r.upperEndpoint()))
+                .toList());
+    if (old.filter(found -> !found.ledger().equals(note.ledger())).isPresent()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The markers in "
+              + folder
+              + " are those of another ledger.\nGive each table its own completeness.markers. If that ledger is gone, delete "
+              + noteFile
+              + ".");
+    }
+    boolean changed = !old.equals(Optional.of(note));
+    RangeSet<Long> stale =
+        old.map(Markers::hours).orElseGet(() -> present(folder, arrivals.grain()));
+    RangeSet<Long> unsure = TreeRangeSet.create(passing);
+    old.map(Markers::hours).ifPresent(unsure::removeAll);
+    if (!passing.isEmpty()) {
+      unsure.addAll(
+          passing.subRangeSet(Range.atLeast(passing.span().upperEndpoint() - NEWEST_CHECKED)));
+    }
+    stale.removeAll(passing);
+    if (changed) {
+      noteFile.delete();
+    }
+    for (Location flag : flags(folder, stale, arrivals.grain())) {
+      flag.delete();
+      Folders.removeEmpty(flag.parent());
+    }
+    flags(folder, unsure, arrivals.grain()).stream()
+        .filter(flag -> !flag.exists())
+        .forEach(Folders::touch);
+    if (changed) {
+      noteFile.create(Json.bytes(note));
+    }
+  }
+
+  /**
+   * From the first period's hour on, or its earliest rows within the horizon. Hours without rows
+   * too.
+   */
+  private static RangeSet<Long> passing(Arrivals arrivals) {
+    RangeSet<Long> hours = TreeRangeSet.create();
+    if (!arrivals.periods().isEmpty()) {
+      ProcessTime first = arrivals.periods().get(0).processTime();
+      long start = arrivals.step(arrivals.start(first));
+      hours.add(
+          Range.atLeast(
+              arrivals.rows(first).keySet().stream()
+                  .filter(hour -> hour >= start - arrivals.horizon())
+                  .reduce(start, Math::min)));
+      hours.removeAll(WaitBlocker.watermark(arrivals).hours());
+      WaitBlocker.inLedger(arrivals).forEach(obstacle -> hours.removeAll(obstacle.hours()));
+    }
+    return hours;
+  }
+
+  private static RangeSet<Long> hours(Note note) {
+    return TreeRangeSet.create(
+        note.hours().stream().map(ends -> Range.closedOpen(ends.get(0), ends.get(1))).toList());
+  }
+
+  private static RangeSet<Long> present(Location folder, Grain grain) {
+    RangeSet<Long> hours = TreeRangeSet.create();
+    for (String name : folder.names()) {
+      try {
+        long hour = grain.index(grain.hour(name).start());
+        hours.add(Range.closedOpen(hour, hour + 1));
+      } catch (IllegalArgumentException e) {
+        LoggerFactory.getLogger(Markers.class).debug("Not a marker: {}", Wording.printable(name));
+      }
+    }
+    return hours;
+  }
+
+  private static List<Location> flags(Location folder, RangeSet<Long> hours, Grain grain) {
+    return hours.asRanges().stream()
+        .flatMap(range -> ContiguousSet.create(range, DiscreteDomain.longs()).stream())
+        .map(hour -> folder.child(grain.hourAt(hour) + "/" + FLAG))
+        .toList();
+  }
+}

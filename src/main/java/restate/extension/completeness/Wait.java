@@ -1,0 +1,162 @@
+package restate.extension.completeness;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.config.Configuration;
+import restate.error.Pause;
+import restate.error.Wording;
+import restate.ledger.Ledger;
+import restate.model.Grain;
+import restate.model.PeriodRange;
+import restate.table.Workspace;
+
+/** Watches the ledger until some event hours pass. It takes no lock and writes nothing. */
+public final class Wait {
+  private static final Logger LOG = LoggerFactory.getLogger(Wait.class);
+  private static final Duration POLL = Duration.ofSeconds(1);
+  private static final int MOST_HOURS = 100_000;
+
+  private final Workspace workspace;
+  private final Request request;
+
+  /**
+   * The command's flags.
+   *
+   * @param hours {@code H} or {@code A..B}
+   * @param complete the share that each hour must reach; empty to go by the watermark
+   */
+  public record Request(
+      String hours, Optional<Double> complete, boolean allowGaps, Duration timeout) {}
+
+  private Wait(Workspace workspace, Request request) {
+    this.workspace = workspace;
+    this.request = request;
+  }
+
+  public static WaitResult perform(Workspace workspace, Request request) {
+    long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
+    Wait wait = new Wait(workspace, request);
+    Ledger ledger = workspace.ledger();
+    WaitResult passage = wait.look(ledger);
+    WaitResult told = null;
+    for (long left; !passage.passed() && (left = deadline - System.nanoTime()) > 0; ) {
+      if (!passage.equals(told)) {
+        LOG.info("Waiting. {}", passage.blockedBy().get(0));
+        told = passage;
+      }
+      Pause.sleep(Duration.ofNanos(Math.min(left, POLL.toNanos())));
+      long length = ledger.length();
+      ledger.catchUp();
+      if (ledger.length() != length) {
+        passage = wait.look(ledger);
+      }
+    }
+    return passage;
+  }
+
+  private WaitResult look(Ledger ledger) {
+    Arrivals arrivals = new Arrivals(ledger, workspace);
+    Grain grain = arrivals.grain();
+    Range<Long> wanted =
+        Configuration.flag("--event-time", request.hours(), text -> parse(text, grain));
+    List<WaitBlocker> obstacles = new ArrayList<>(WaitBlocker.inLedger(arrivals));
+    obstacles.addAll(WaitBlocker.followers(workspace, ledger));
+    obstacles.removeIf(
+        obstacle -> request.allowGaps() && obstacle.reason() == WaitResult.Reason.GAP);
+    if (request.complete().isEmpty()) {
+      obstacles.add(WaitBlocker.watermark(arrivals));
+    }
+    List<WaitResult.Block> blocks = new ArrayList<>();
+    for (WaitBlocker obstacle : obstacles) {
+      RangeSet<Long> held = obstacle.hours().subRangeSet(wanted);
+      if (!held.isEmpty()) {
+        blocks.add(
+            new WaitResult.Block(
+                obstacle.reason(),
+                grain.hourAt(held.span().lowerEndpoint()),
+                obstacle.periods().map(PeriodRange::first).orElse(null),
+                obstacle.message()));
+      }
+    }
+    request.complete().ifPresent(share -> blocks.addAll(shortOf(share, arrivals.whole(), wanted)));
+    return new WaitResult(
+        blocks.isEmpty(),
+        grain.hourAt(wanted.lowerEndpoint()),
+        grain.hourAt(wanted.upperEndpoint() - 1),
+        arrivals.watermark().orElse(null),
+        blocks);
+  }
+
+  /** The first hour that is below the share, and the first without an estimate. */
+  private static Collection<WaitResult.Block> shortOf(
+      double share, Arrivals arrivals, Range<Long> wanted) {
+    if (arrivals.periods().isEmpty()) {
+      return List.of(
+          new WaitResult.Block(
+              WaitResult.Reason.NO_ESTIMATE,
+              arrivals.grain().hourAt(wanted.lowerEndpoint()),
+              null,
+              "No period has been loaded."));
+    }
+    Estimator estimator = new Estimator(arrivals, wanted.lowerEndpoint());
+    Map<WaitResult.Reason, WaitResult.Block> blocks = new EnumMap<>(WaitResult.Reason.class);
+    for (long index = wanted.lowerEndpoint(); index < wanted.upperEndpoint(); index++) {
+      Estimate hour = estimator.of(index);
+      Estimate.Unknown unknown = hour.unknown();
+      if (unknown != null) {
+        blocks.putIfAbsent(
+            WaitResult.Reason.NO_ESTIMATE,
+            new WaitResult.Block(
+                WaitResult.Reason.NO_ESTIMATE,
+                hour.eventHour(),
+                null,
+                "There is no estimate: " + unknown.phrase() + "."));
+      } else if (requireNonNull(hour.complete()) < share) {
+        blocks.putIfAbsent(
+            WaitResult.Reason.INCOMPLETE,
+            new WaitResult.Block(
+                WaitResult.Reason.INCOMPLETE,
+                hour.eventHour(),
+                null,
+                "It is "
+                    + Completeness.percent(hour.complete())
+                    + " complete, with "
+                    + Wording.count(hour.rows(), "row")
+                    + " of about "
+                    + Wording.number(requireNonNull(hour.expected()))
+                    + "."));
+      }
+    }
+    return blocks.values();
+  }
+
+  private static Range<Long> parse(String text, Grain grain) {
+    List<Long> ends =
+        Splitter.on("..")
+            .limit(2)
+            .splitToStream(text)
+            .map(end -> grain.index(grain.hour(end).start()))
+            .toList();
+    long count = ends.get(ends.size() - 1) - ends.get(0) + 1;
+    if (count < 1 || count > MOST_HOURS) {
+      throw new IllegalArgumentException(
+          count < 1
+              ? "it ends before it starts"
+              : "a range has at most " + Wording.count(MOST_HOURS, grain.toString()));
+    }
+    return Range.closedOpen(ends.get(0), ends.get(0) + count);
+  }
+}

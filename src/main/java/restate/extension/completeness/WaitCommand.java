@@ -1,0 +1,73 @@
+package restate.extension.completeness;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.cli.CliCommand;
+import restate.cli.Output;
+import restate.cli.Restate;
+import restate.config.Configuration;
+import restate.error.Failure;
+
+@Command(
+    name = "wait",
+    description = {
+      "Exits 0 once an event hour is ready to be read, and 6 if it is not in time.",
+      "A gap, a refused file or an unfinished run in the hour's horizon holds it up."
+    })
+public final class WaitCommand implements CliCommand {
+  @Option(
+      names = "--event-time",
+      paramLabel = "H[..H]",
+      required = true,
+      description = "The event hour in UTC, as in 2017011122, or a range of them.")
+  private String hours = "";
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "Waits this long, as in 2h. Default: looks once.")
+  private Duration timeout = Duration.ZERO;
+
+  @Option(
+      names = "--complete",
+      paramLabel = "SHARE",
+      description = "Goes by the estimate, as in 0.99 or 99%%, and not by the watermark.")
+  private @Nullable String complete;
+
+  @Option(names = "--allow-gaps", description = "Lets the watermark pass an hour despite gaps.")
+  private boolean allowGaps;
+
+  @Override
+  public Optional<Failure> run(Restate restate, Output output) {
+    Optional<Double> share =
+        Optional.ofNullable(complete)
+            .map(text -> Configuration.flag("--complete", text, WaitCommand::share));
+    WaitResult passage =
+        restate.pipeline().await(new Wait.Request(hours, share, allowGaps, timeout));
+    output.result(
+        passage,
+        result -> {
+          if (result.passed()) {
+            output.line("Ready: " + hours);
+          }
+        });
+    return passage.failure();
+  }
+
+  private static double share(String text) {
+    double share =
+        text.matches("[0-9]*\\.?[0-9]+%?")
+            ? new BigDecimal(text.replace("%", ""))
+                .movePointLeft(text.endsWith("%") ? 2 : 0)
+                .doubleValue()
+            : 0;
+    if (share <= 0 || share > 1) {
+      throw new IllegalArgumentException("give a share above 0 and up to 1, such as 0.99 or 99%");
+    }
+    return share;
+  }
+}

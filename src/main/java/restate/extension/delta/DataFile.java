@@ -1,0 +1,71 @@
+package restate.extension.delta;
+
+import static java.util.stream.Collectors.joining;
+
+import io.delta.kernel.statistics.DataFileStatistics;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+
+/**
+ * A Parquet file of a Delta table.
+ *
+ * @param path below the table's folder
+ * @param keys its partition's values; a null one is empty, or absent
+ * @param statistics for a file that is to be added
+ */
+record DataFile(
+    String path,
+    Map<String, String> keys,
+    long size,
+    long modified,
+    long rows,
+    Optional<DataFileStatistics> statistics) {
+  private static final Pattern OWN =
+      Pattern.compile(
+          "event_year=[0-9]+/(?:event_[a-z]+=[0-9]+/)+process_time=[0-9]+/[0-9]+-v([0-9]{1,9})-c[0-9]+-[0-9]+\\.parquet");
+
+  /**
+   * With the Delta version in it, a repair never takes the name of a file that older versions read.
+   */
+  static String path(Partition partition, Grain grain, int version, long commit, int number) {
+    return keys(partition, grain).entrySet().stream()
+            .map(key -> key.getKey() + "=" + key.getValue() + "/")
+            .collect(joining())
+        + partition.period()
+        + "-v"
+        + version
+        + "-c"
+        + commit
+        + "-"
+        + number
+        + ".parquet";
+  }
+
+  static Map<String, String> keys(Partition partition, Grain grain) {
+    Map<String, String> keys = new LinkedHashMap<>();
+    PartitionKeys.of(grain).forEach(key -> keys.put(key, partition.values().get(keys.size())));
+    return keys;
+  }
+
+  /** Whether restate put it there. A table in a folder below has such names too, at other paths. */
+  static boolean isOwn(String path) {
+    return OWN.matcher(path).matches();
+  }
+
+  Partition partition(Grain grain) {
+    return new Partition(
+        PartitionKeys.of(grain).stream().map(key -> keys.getOrDefault(key, "")).toList());
+  }
+
+  /** Of its period; 0 for another writer's file. */
+  int version() {
+    Matcher name = OWN.matcher(path);
+    return name.matches() ? Integer.parseInt(name.group(1)) : 0;
+  }
+}

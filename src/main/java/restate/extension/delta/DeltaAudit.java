@@ -1,0 +1,151 @@
+package restate.extension.delta;
+
+import com.google.common.collect.Lists;
+import io.delta.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Auditor;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.ProcessTime;
+import restate.storage.Location;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/**
+ * The Delta copy's part of {@code verify}. The ledger stands for Hive, with which it is compared
+ * too.
+ */
+final class DeltaAudit {
+  private static final String SYNC = "restate delta sync";
+  private static final int PERIODS_PER_COMPARISON = 24;
+
+  private final Workspace workspace;
+  private final Ledger ledger;
+  private final HiveTable target;
+  private final DeltaState mark;
+  private final Location folder;
+  private final List<Auditor.Discrepancy> found = new ArrayList<>();
+
+  DeltaAudit(Workspace workspace, Ledger ledger, HiveTable target, DeltaSettings settings) {
+    this.workspace = workspace;
+    this.ledger = ledger;
+    this.target = target;
+    this.mark = DeltaState.of(ledger, settings);
+    this.folder = workspace.storage().open(settings.location());
+  }
+
+  List<Auditor.Discrepancy> perform(boolean deep) {
+    DeltaLog log = new DeltaLog(folder);
+    if (log.version() >= 0 && !DeltaOwnership.isOwn(log, mark, ledger.id().orElseThrow())) {
+      return List.of(
+          new Auditor.Discrepancy(
+              "all", "the Delta table is not as restate left it", SYNC + " --take-over"));
+    }
+    StructType schema = DeltaComparison.schema(target.shape(), target);
+    if (!mark.isUpToDate(ledger) || !log.schema().equals(Optional.of(schema))) {
+      return List.of(
+          new Auditor.Discrepancy(
+              "all",
+              "the Delta copy is " + (log.version() < 0 ? "missing" : "behind the table"),
+              SYNC));
+    }
+    List<DataFile> files = log.files();
+    try (ParallelLister lake = new ParallelLister(folder)) {
+      Map<String, String> damaged = DeltaComparison.damaged(files, lake.files());
+      DeltaComparison comparison =
+          new DeltaComparison(ledger, files, file -> !damaged.containsKey(file.path()));
+      comparison
+          .periods()
+          .keySet()
+          .forEach(
+              period ->
+                  found.add(
+                      new Auditor.Discrepancy(
+                          period.digits(),
+                          comparison.filesOf(period).stream()
+                              .map(DataFile::path)
+                              .filter(damaged::containsKey)
+                              .findFirst()
+                              .map(
+                                  path ->
+                                      "the Delta copy's "
+                                          + Wording.printable(path)
+                                          + " is "
+                                          + damaged.get(path))
+                              .orElse("the Delta copy has other rows than the table"),
+                          SYNC)));
+      if (deep && ledger.matchesTable()) {
+        List<ProcessTime> whole =
+            ledger.summaries().stream()
+                .filter(period -> period.rows() > 0)
+                .map(PeriodSummary::processTime)
+                .filter(period -> !comparison.periods().containsKey(period))
+                .toList();
+        RowSums sums =
+            new RowSums(
+                log, new StructType(schema.fields().subList(0, target.shape().columns().size())));
+        Lists.partition(whole, PERIODS_PER_COMPARISON)
+            .forEach(some -> compareRows(some, comparison, sums, lake));
+      }
+    }
+    return found;
+  }
+
+  /** Has Hive write the periods again, and reads both sets of files. */
+  private void compareRows(
+      List<ProcessTime> periods, DeltaComparison comparison, RowSums sums, ParallelLister lake) {
+    Grain grain = target.shape().grain();
+    try (ParquetExport export = new ParquetExport(target, ledger, target.sql(), folder)) {
+      Map<Partition, List<ParquetExport.Written>> fresh =
+          export.write(comparison.partitions(periods), workspace.progress());
+      lake
+          .map(
+              fresh.entrySet(),
+              written -> {
+                Partition partition = written.getKey();
+                List<DataFile> kept =
+                    comparison.filesOf(new ProcessTime(partition.period())).stream()
+                        .filter(file -> file.partition(grain).equals(partition))
+                        .toList();
+                Optional<Long> sum =
+                    sums.of(kept.stream().map(file -> folder.child(file.path())).toList());
+                boolean same =
+                    sum.isPresent()
+                        && sum.equals(
+                            sums.of(
+                                written.getValue().stream()
+                                    .map(one -> one.file().location())
+                                    .toList()));
+                return same ? List.<DataFile>of() : kept;
+              })
+          .stream()
+          .flatMap(List::stream)
+          .forEach(
+              file ->
+                  found.add(
+                      new Auditor.Discrepancy(
+                          file.partition(grain).period(),
+                          "the rows of the Delta copy's "
+                              + file.path()
+                              + " cannot be read, or are not those in Hive",
+                          "delete that file, then: " + SYNC)));
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.COUNT_MISMATCH) {
+        throw e;
+      }
+      found.add(
+          new Auditor.Discrepancy(
+              "all",
+              "Hive has other rows than the Delta copy",
+              "mend the table's own differences"));
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package restate.extension.delta;
+
+import com.google.common.collect.Maps;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import restate.cli.CliCommand;
+import restate.cli.Output;
+import restate.cli.Restate;
+import restate.cli.WritingCommand;
+import restate.command.CommandRunner;
+import restate.config.Configuration;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.ColumnType;
+import restate.report.RunReport;
+
+@Command(
+    name = "delta",
+    description = "Looks after the Delta Lake copy of the table.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {DeltaCommand.SyncCommand.class, DeltaCommand.ConvertCommand.class})
+public final class DeltaCommand {
+  @Command(
+      name = "sync",
+      description =
+          "Builds the copy, catches it up, and mends what differs between its log and its files.")
+  static final class SyncCommand extends WritingCommand {
+    @Option(
+        names = "--take-over",
+        description =
+            "Goes on after another writer's commit. What that changed is undone, and stays in the table's history.")
+    private boolean takeOver;
+
+    @Override
+    public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+      return pipeline.syncDelta(mode, takeOver);
+    }
+  }
+
+  @Command(
+      name = "convert",
+      description =
+          "Writes a Delta log over a folder of partitioned Parquet files, and rewrites none.")
+  static final class ConvertCommand implements CliCommand {
+    @Parameters(
+        paramLabel = "FOLDER",
+        arity = "0..1",
+        description = "A path or a Hadoop URI. Default: delta.location.")
+    private @Nullable String folder;
+
+    @Option(
+        names = "--key",
+        paramLabel = "NAME=TYPE",
+        description = "Makes a partition key an int, a bigint or a date, and not a string.")
+    private Map<String, String> keys = new LinkedHashMap<>();
+
+    @Option(names = "--dry-run", description = "Reads the files, and writes no log.")
+    private boolean dryRun;
+
+    @Override
+    public Optional<Failure> run(Restate restate, Output output) {
+      Map<String, ColumnType> types =
+          Map.copyOf(
+              Maps.transformValues(
+                  keys, type -> Configuration.flag("--key", type, ColumnType::parse)));
+      output.result(
+          restate
+              .setup()
+              .convert(
+                  Optional.ofNullable(folder).map(text -> restate.address("FOLDER", text)),
+                  types,
+                  dryRun,
+                  restate.clock()),
+          result ->
+              output.line(
+                  Wording.printable(
+                      result.location()
+                          + (!result.converted()
+                              ? " was already"
+                              : dryRun ? " would be" : " is now")
+                          + " a Delta table of "
+                          + Wording.count(result.rows(), "row")
+                          + " in "
+                          + Wording.count(result.files(), "file")
+                          + (result.partitionKeys().isEmpty()
+                              ? "."
+                              : ", partitioned by "
+                                  + String.join(", ", result.partitionKeys())
+                                  + "."))));
+      return Optional.empty();
+    }
+  }
+}

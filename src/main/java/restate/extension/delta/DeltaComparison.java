@@ -1,0 +1,129 @@
+package restate.extension.delta;
+
+import com.google.common.collect.Maps;
+import io.delta.kernel.types.StructField;
+import io.delta.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
+import restate.storage.FileEntry;
+import restate.table.HiveTable;
+
+/** Sets the files that a Delta table's log lists against the ledger, and against those on disk. */
+final class DeltaComparison {
+  private final Ledger ledger;
+  private final Grain grain;
+  private final Map<String, List<DataFile>> kept = new TreeMap<>();
+  private final Set<String> removed = new TreeSet<>();
+  private final Map<ProcessTime, PeriodSummary> periods = new TreeMap<>();
+
+  /** A period with a file that is not sound is written again whole. */
+  DeltaComparison(Ledger ledger, List<DataFile> files, Predicate<DataFile> sound) {
+    this.ledger = ledger;
+    this.grain = ledger.grain();
+    for (DataFile file : files) {
+      Partition partition = file.partition(grain);
+      if (partition.hour().filter(ledger.cutoffs()::keeps).isPresent()) {
+        kept.computeIfAbsent(partition.period(), period -> new ArrayList<>()).add(file);
+      } else {
+        removed.add(file.path());
+      }
+    }
+    Map<String, List<DataFile>> stale = new HashMap<>(kept);
+    for (PeriodSummary period : ledger.summaries()) {
+      List<DataFile> own = kept.getOrDefault(period.processTime().digits(), List.of());
+      if (own.stream().allMatch(file -> file.version() == period.version() && sound.test(file))
+          && own.stream().mapToLong(DataFile::rows).sum() == period.rows()) {
+        stale.remove(period.processTime().digits());
+      } else {
+        periods.put(period.processTime(), period);
+      }
+    }
+    stale.values().forEach(some -> some.forEach(file -> removed.add(file.path())));
+  }
+
+  /** The table's columns and then its partition keys, which are the same on both layouts. */
+  static StructType schema(RowShape shape, HiveTable target) {
+    try {
+      return DeltaSchemas.of(
+          Stream.concat(
+                  shape.columns().stream(),
+                  PartitionKeys.of(shape.grain()).stream()
+                      .map(key -> new Column(key, ColumnType.STRING)))
+              .toList(),
+          ParquetExport.timestamps(target));
+    } catch (IllegalArgumentException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "This table can have no Delta copy: "
+              + e.getMessage()
+              + ".\nTake delta out of the configuration.",
+          e);
+    }
+  }
+
+  /**
+   * Whether files of one schema can be read with the other, which they can if it only has more
+   * columns.
+   */
+  static boolean serves(StructType old, StructType now) {
+    Map<String, StructField> fields = Maps.uniqueIndex(now.fields(), StructField::getName);
+    return old.fields().stream().allMatch(field -> field.equals(fields.get(field.getName())));
+  }
+
+  /** What is wrong with each listed file that is not on disk as the log has it. */
+  static Map<String, String> damaged(List<DataFile> files, Map<String, FileEntry> onDisk) {
+    Map<String, String> damaged = new TreeMap<>();
+    for (DataFile file : files) {
+      FileEntry found = onDisk.get(file.path());
+      if (found == null || found.size() != file.size()) {
+        damaged.put(file.path(), found == null ? "missing" : "of another size than the log has");
+      }
+    }
+    return damaged;
+  }
+
+  /** The paths of the files that must go. */
+  Set<String> removed() {
+    return removed;
+  }
+
+  /** Those that must be written. */
+  Map<ProcessTime, PeriodSummary> periods() {
+    return periods;
+  }
+
+  /** The rows of each of their partitions. */
+  SortedMap<Partition, Long> partitions(Collection<ProcessTime> some) {
+    SortedMap<Partition, Long> wanted = new TreeMap<>();
+    some.forEach(
+        period ->
+            wanted.putAll(
+                Partition.rows(
+                    period, ledger.cutoffs().kept(ledger.period(period).current().orElseThrow()))));
+    return wanted;
+  }
+
+  List<DataFile> filesOf(ProcessTime period) {
+    return kept.getOrDefault(period.digits(), List.of());
+  }
+}

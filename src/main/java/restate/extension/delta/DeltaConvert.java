@@ -1,0 +1,207 @@
+package restate.extension.delta;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampType;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.ColumnType;
+import restate.model.Partition;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+
+/**
+ * Writes a Delta log over a folder of Parquet files, of which it reads the footers and changes
+ * none.
+ */
+public final class DeltaConvert {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaConvert.class);
+  private static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
+
+  private final Location folder;
+  private final Map<String, ColumnType> types;
+  private final Set<String> zones = new TreeSet<>();
+  private StructType schema = new StructType();
+
+  /**
+   * What the table has, or would have.
+   *
+   * @param converted false if the folder had a log already
+   */
+  public record Result(
+      String location,
+      boolean dryRun,
+      boolean converted,
+      long files,
+      long rows,
+      List<String> partitionKeys,
+      List<String> columns) {}
+
+  private DeltaConvert(Location folder, Map<String, ColumnType> types) {
+    this.folder = folder;
+    this.types = types;
+  }
+
+  /** A partition key that has no type here is a string. */
+  public static Result perform(
+      Location folder, Map<String, ColumnType> types, boolean dryRun, Instant now) {
+    DeltaLog log = new DeltaLog(folder);
+    if (log.version() >= 0) {
+      List<DataFile> files = log.files();
+      return new Result(
+          folder.toString(),
+          dryRun,
+          false,
+          files.size(),
+          rows(files),
+          log.keys(),
+          log.schema().orElseThrow().fieldNames());
+    }
+    DeltaConvert convert = new DeltaConvert(folder, types);
+    List<DataFile> files = convert.read();
+    List<String> keys = List.copyOf(files.get(0).keys().keySet());
+    StructType schema = convert.withKeys(keys);
+    if (!convert.zones.isEmpty()) {
+      LOG.warn(
+          "Hive wrote timestamps here in {}, and Delta's readers will see them shifted to UTC.",
+          Wording.some(convert.zones));
+    }
+    if (!dryRun) {
+      log.commit(
+          new DeltaLog.Commit(schema, keys, Map.of(), Optional.empty(), files, Set.of(), now));
+    }
+    return new Result(
+        folder.toString(), dryRun, true, files.size(), rows(files), keys, schema.fieldNames());
+  }
+
+  private List<DataFile> read() {
+    try (ParallelLister lake = new ParallelLister(folder)) {
+      Map<String, FileEntry> found = Maps.filterValues(lake.files(), file -> file.size() > 0);
+      if (found.isEmpty()) {
+        throw new Failure(
+            ErrorCode.USAGE, "There are no files in " + Wording.printable(folder.toString()) + ".");
+      }
+      if (found.keySet().stream().anyMatch(DataFile::isOwn)) {
+        throw new Failure(
+            ErrorCode.USAGE,
+            folder
+                + " is a copy of restate's that has lost its log, and has files of replaced rows too.\nBuild it anew: restate delta sync");
+      }
+      List<String> keys = List.copyOf(keys(found.keySet().iterator().next()).keySet());
+      return lake.map(
+          found.entrySet(),
+          file -> {
+            try {
+              Map<String, String> values = keys(file.getKey());
+              if (!List.copyOf(values.keySet()).equals(keys)) {
+                throw new IllegalArgumentException(
+                    "its partition keys are "
+                        + values.keySet()
+                        + ", and those of other files "
+                        + keys);
+              }
+              ParquetFooter footer = ParquetFooter.read(file.getValue(), keys);
+              note(footer);
+              return footer.describe(file.getKey(), values, file.getValue());
+            } catch (IllegalArgumentException | DateTimeException e) {
+              throw refusal(file.getKey(), e);
+            }
+          });
+    }
+  }
+
+  private synchronized void note(ParquetFooter footer) {
+    footer.shiftedBy().ifPresent(zones::add);
+    if (!footer.schema().equals(schema)) {
+      schema = DeltaSchemas.merge(schema, footer.schema());
+    }
+  }
+
+  private StructType withKeys(List<String> keys) {
+    if (!keys.containsAll(types.keySet())) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "--key names "
+              + Wording.some(types.keySet())
+              + ", and the folder's keys are "
+              + Wording.printable(keys.toString())
+              + ".");
+    }
+    StructType all = schema;
+    for (String key : keys) {
+      all =
+          all.add(
+              key,
+              DeltaSchemas.of(types.getOrDefault(key, ColumnType.STRING), TimestampType.TIMESTAMP));
+    }
+    return all;
+  }
+
+  private Map<String, String> keys(String path) {
+    Map<String, String> keys = new LinkedHashMap<>();
+    List<String> parts = Splitter.on('/').splitToList(path);
+    for (String part : parts.subList(0, parts.size() - 1)) {
+      int sign = part.indexOf('=');
+      if (sign < 1) {
+        throw refusal(
+            path,
+            new IllegalArgumentException(
+                "the folder " + Wording.quoted(part) + " is not named key=value"));
+      }
+      String key = Partition.unescape(part.substring(0, sign));
+      String value = Partition.unescape(part.substring(sign + 1));
+
+      keys.put(
+          key,
+          value.equals(NULL_VALUE)
+              ? ""
+              : checked(path, value, types.getOrDefault(key, ColumnType.STRING)));
+    }
+    return keys;
+  }
+
+  private String checked(String path, String value, ColumnType type) {
+    try {
+      return switch (type.kind()) {
+        case STRING -> value;
+        case INT -> "" + Integer.parseInt(value);
+        case BIGINT -> "" + Long.parseLong(value);
+        case DATE -> LocalDate.parse(value).toString();
+        default ->
+            throw new Failure(
+                ErrorCode.USAGE,
+                "A partition key is a string, an int, a bigint or a date, and cannot be "
+                    + type
+                    + ".");
+      };
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw refusal(
+          path, new IllegalArgumentException(Wording.quoted(value) + " is no " + type, e));
+    }
+  }
+
+  private Failure refusal(String path, RuntimeException cause) {
+    return new Failure(
+        ErrorCode.INPUT_REFUSED,
+        Wording.printable("Cannot convert " + folder.child(path) + ": " + cause.getMessage())
+            + "\nNo log was written. Mend that file or move it away, and convert again.",
+        cause);
+  }
+
+  private static long rows(List<DataFile> files) {
+    return files.stream().mapToLong(file -> Math.max(file.rows(), 0)).sum();
+  }
+}

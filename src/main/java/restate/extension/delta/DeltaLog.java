@@ -1,0 +1,338 @@
+package restate.extension.delta;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.delta.kernel.Operation;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.Table;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.Transaction;
+import io.delta.kernel.TransactionBuilder;
+import io.delta.kernel.TransactionCommitResult;
+import io.delta.kernel.data.ColumnVector;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.exceptions.ConcurrentWriteException;
+import io.delta.kernel.exceptions.MaxCommitRetryLimitReachedException;
+import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.hook.PostCommitHook;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.actions.RemoveFile;
+import io.delta.kernel.internal.actions.SingleAction;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampNTZType;
+import io.delta.kernel.utils.CloseableIterable;
+import io.delta.kernel.utils.CloseableIterator;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.storage.Location;
+
+/**
+ * A Delta table's log as it was when it was opened. Kernel's public API can neither remove a file
+ * nor change a schema without column mapping, so this class, and no other, uses its action classes.
+ */
+final class DeltaLog {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
+  private static final String WRITER = "restate";
+
+  private final Location folder;
+  private final Engine engine;
+  private final Optional<Snapshot> snapshot;
+
+  /** One commit. The transaction, an id and a number, makes a second try of it fail. */
+  record Commit(
+      StructType schema,
+      List<String> keys,
+      Map<String, String> properties,
+      Optional<Map.Entry<String, Long>> transaction,
+      List<DataFile> added,
+      Set<String> removed,
+      Instant time) {}
+
+  DeltaLog(Location folder) {
+    this.folder = folder;
+    Configuration hadoop = new Configuration();
+    hadoop.setBoolean("fs.automatic.close", false);
+    this.engine = DefaultEngine.create(hadoop);
+    this.snapshot =
+        attempt(
+            "read",
+            () -> {
+              try {
+                return Optional.of(TableManager.loadSnapshot(folder.uri()).build(engine));
+              } catch (TableNotFoundException e) {
+                return Optional.empty();
+              }
+            });
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  /** -1 if there is no table. */
+  long version() {
+    return snapshot.map(Snapshot::getVersion).orElse(-1L);
+  }
+
+  Optional<StructType> schema() {
+    return snapshot.map(Snapshot::getSchema);
+  }
+
+  List<String> keys() {
+    return snapshot.map(Snapshot::getPartitionColumnNames).orElse(List.of());
+  }
+
+  Map<String, String> properties() {
+    return snapshot.map(Snapshot::getTableProperties).orElse(Map.of());
+  }
+
+  Optional<Long> transaction(String id) {
+    return attempt(
+        "read", () -> snapshot.flatMap(table -> table.getLatestTransactionVersion(engine, id)));
+  }
+
+  /** A file of which another writer has deleted rows, or given no count, has -1 rows. */
+  List<DataFile> files() {
+    List<DataFile> files = new ArrayList<>();
+    forEachFile(
+        add ->
+            files.add(
+                new DataFile(
+                    LogPaths.decode(add.getPath()),
+                    Maps.filterValues(
+                        VectorUtils.<String, String>toJavaMap(add.getPartitionValues()),
+                        Objects::nonNull),
+                    add.getSize(),
+                    add.getModificationTime(),
+                    add.getNumRecords()
+                        .filter(any -> add.getDeletionVector().isEmpty())
+                        .orElse(-1L),
+                    Optional.empty())));
+    return files;
+  }
+
+  /** When each file was removed, for those that the log still remembers. */
+  Map<String, Instant> removals() {
+    Map<String, Instant> removals = new HashMap<>();
+    snapshot.ifPresent(
+        table ->
+            forEachRow(
+                () -> table.getCreateCheckpointIterator(engine),
+                action -> {
+                  int at = action.getSchema().indexOf("remove");
+                  if (!action.isNullAt(at)) {
+                    RemoveFile remove = new RemoveFile(action.getStruct(at));
+                    removals.put(
+                        LogPaths.decode(remove.getPath()),
+                        Instant.ofEpochMilli(remove.getDeletionTimestamp().orElse(0L)));
+                  }
+                }));
+    return removals;
+  }
+
+  /**
+   * Makes the next version, or fails with {@link ErrorCode#DELTA_CONFLICT} if another writer has.
+   */
+  long commit(Commit commit) {
+    List<Row> actions = new ArrayList<>();
+    snapshot
+        .map(Snapshot::getMetadata)
+        .ifPresent(
+            old -> {
+              Metadata next =
+                  old.withNewSchema(commit.schema()).withMergedConfiguration(commit.properties());
+              if (!next.getSchema().equals(old.getSchema())
+                  || !next.getConfiguration().equals(old.getConfiguration())) {
+                actions.add(SingleAction.createMetadataSingleAction(next.toRow()));
+                TableFeatures.autoUpgradeProtocolBasedOnMetadata(
+                        next, List.of(), snapshot.orElseThrow().getProtocol())
+                    .ifPresent(
+                        upgrade ->
+                            actions.add(
+                                SingleAction.createProtocolSingleAction(upgrade._1.toRow())));
+              }
+            });
+    if (!commit.removed().isEmpty()) {
+      forEachFile(
+          add -> {
+            if (commit.removed().contains(LogPaths.decode(add.getPath()))) {
+              actions.add(
+                  SingleAction.createRemoveFileSingleAction(
+                      add.toRemoveFileRow(true, Optional.of(commit.time().toEpochMilli()))));
+            }
+          });
+    }
+    Iterator<Row> all =
+        Stream.concat(
+                actions.stream(), commit.added().stream().map(file -> add(file, commit.schema())))
+            .iterator();
+    TransactionCommitResult result =
+        attempt(
+            "commit to",
+            () ->
+                begin(commit)
+                    .commit(
+                        engine,
+                        CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(all))));
+    // Not the checksum files, which Kernel would work out from the table's earlier schema.
+    result.getPostCommitHooks().stream()
+        .filter(hook -> hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT)
+        .forEach(this::checkpoint);
+    return result.getVersion();
+  }
+
+  static <T> CloseableIterator<T> only(T item) {
+    return Utils.singletonCloseableIterator(item);
+  }
+
+  /** Of a plain type, and not null. Kernel's helper knows all but one. */
+  static Object value(ColumnVector values, int row) {
+    return values.getDataType() instanceof TimestampNTZType
+        ? values.getLong(row)
+        : VectorUtils.getValueAsObject(values, values.getDataType(), row);
+  }
+
+  /** Kernel reports most failures as unchecked exceptions of no kind of its own. */
+  @CanIgnoreReturnValue
+  private <T> T attempt(String verb, Location.Access<T> work) {
+    try {
+      return work.run();
+    } catch (ConcurrentWriteException | MaxCommitRetryLimitReachedException e) {
+      if (Throwables.getCausalChain(e).stream()
+          .anyMatch(
+              cause ->
+                  cause.getClass().getSimpleName().matches("FileAlreadyExists.*|Concurrent.*"))) {
+        throw conflict(e);
+      }
+      throw failure(verb, e);
+    } catch (IOException | RuntimeException e) {
+      Throwables.throwIfInstanceOf(e, Failure.class);
+      throw failure(verb, e);
+    }
+  }
+
+  Failure conflict(@Nullable Throwable cause) {
+    return new Failure(
+        ErrorCode.DELTA_CONFLICT,
+        "Another writer has just committed to the Delta table in "
+            + folder
+            + ". Its commit stands.",
+        cause);
+  }
+
+  private Failure failure(String verb, Exception cause) {
+    return new Failure(
+        ErrorCode.STORAGE_FAILED,
+        "Cannot "
+            + verb
+            + " the Delta table in "
+            + folder
+            + ": "
+            + Wording.printable(Failure.reason(cause)),
+        cause);
+  }
+
+  /** With no retries, since Kernel would put ours on top of another writer's commit. */
+  private Transaction begin(Commit commit) {
+    if (snapshot.isPresent()) {
+      UpdateTableTransactionBuilder update =
+          snapshot.get().buildUpdateTableTransaction(WRITER, Operation.WRITE).withMaxRetries(0);
+      commit.transaction().ifPresent(id -> update.withTransactionId(id.getKey(), id.getValue()));
+      return update.build(engine);
+    }
+    // Only this older builder gives a first commit a transaction id.
+    TransactionBuilder create =
+        Table.forPath(engine, folder.uri())
+            .createTransactionBuilder(engine, WRITER, Operation.CREATE_TABLE)
+            .withSchema(engine, commit.schema())
+            .withPartitionColumns(engine, commit.keys())
+            .withTableProperties(engine, commit.properties())
+            .withMaxRetries(0);
+    commit
+        .transaction()
+        .ifPresent(id -> create.withTransactionId(engine, id.getKey(), id.getValue()));
+    Transaction transaction = create.build(engine);
+    if (transaction.getReadTableVersion() >= 0) {
+      throw new ConcurrentWriteException();
+    }
+    return transaction;
+  }
+
+  private Row add(DataFile file, StructType schema) {
+    Map<String, @Nullable String> keys = new HashMap<>();
+    file.keys().forEach((key, value) -> keys.put(key, Strings.emptyToNull(value)));
+    return SingleAction.createAddFileSingleAction(
+        AddFile.createAddFileRow(
+            schema,
+            LogPaths.encode(file.path()),
+            VectorUtils.stringStringMapValue(keys),
+            file.size(),
+            file.modified(),
+            true,
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            file.statistics()));
+  }
+
+  private void checkpoint(PostCommitHook hook) {
+    try {
+      hook.threadSafeInvoke(engine);
+    } catch (IOException | RuntimeException e) {
+      LOG.warn(
+          "The Delta table got no checkpoint this time: {}", Wording.printable(Failure.reason(e)));
+    }
+  }
+
+  private void forEachFile(Consumer<AddFile> visitor) {
+    snapshot.ifPresent(
+        table ->
+            forEachRow(
+                () -> table.getScanBuilder().build().getScanFiles(engine, true),
+                row ->
+                    visitor.accept(
+                        new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)))));
+  }
+
+  private void forEachRow(
+      Supplier<CloseableIterator<FilteredColumnarBatch>> batches, Consumer<Row> visitor) {
+    attempt(
+        "read",
+        () -> {
+          try (CloseableIterator<Row> rows = Utils.intoRows(batches.get())) {
+            rows.forEachRemaining(visitor);
+          }
+          return this;
+        });
+  }
+}

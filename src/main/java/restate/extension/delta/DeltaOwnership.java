@@ -1,0 +1,112 @@
+package restate.extension.delta;
+
+import java.util.List;
+import java.util.Optional;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.PartitionKeys;
+import restate.storage.Location;
+
+/** Whether a folder and the Delta table in it, if any, are this ledger's to write. */
+record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
+  /** The property of the Delta table that holds the ledger's id. */
+  static final String OWNER = "restate.ledger";
+
+  private static final String ELSEWHERE = "\nGive delta.location a folder of its own.";
+
+  /** Whether the table's newest version is the last that this ledger made, or set out to make. */
+  static boolean isOwn(DeltaLog log, DeltaState mark, String id) {
+    boolean begun =
+        log.version() == mark.version() + 1
+            && mark.begun() != null
+            && log.transaction(id).equals(Optional.of(mark.begun()));
+    return (log.version() < 0 || id.equals(log.properties().get(OWNER)))
+        && (log.version() == mark.version() || begun);
+  }
+
+  void check(DeltaCopy.Task task) {
+    checkFolder();
+    String id = run.ledger().id().orElseThrow();
+    if (log.version() < 0) {
+      checkMayCreate(task);
+    } else if (!log.keys().equals(PartitionKeys.of(run.ledger().grain()))
+        || !log.properties().getOrDefault("delta.columnMapping.mode", "none").equals("none")) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The Delta table in "
+              + folder
+              + " has other partition keys, or column mapping."
+              + ELSEWHERE);
+    } else if (!isOwn(log, mark, id) && task != DeltaCopy.Task.TAKE_OVER) {
+      throw new Failure(
+          ErrorCode.DELTA_CONFLICT,
+          conflict(id)
+              + "\nTo make it a copy of Hive's table again, with its history kept: restate delta sync --take-over");
+    }
+  }
+
+  private String conflict(String id) {
+    if (mark.version() < 0) {
+      return "The Delta table in "
+          + folder
+          + (id.equals(log.properties().get(OWNER))
+              ? " is not where this ledger left it."
+              : " is another writer's.");
+    }
+    return (log.version() < mark.version()
+            ? "Commits are missing from"
+            : "Another writer has committed to")
+        + " the Delta table in "
+        + folder
+        + ": it is at version "
+        + log.version()
+        + ", and restate left it at "
+        + mark.version()
+        + ". Nothing in it was changed.";
+  }
+
+  private void checkFolder() {
+    Address own = Address.ofUri(folder.uri());
+    run.target()
+        .description()
+        .map(table -> Address.ofUri(table.location()))
+        .filter(table -> own.below(table).isPresent() || table.below(own).isPresent())
+        .ifPresent(
+            table -> {
+              throw new Failure(
+                  ErrorCode.CONFIG,
+                  folder
+                      + " overlaps the table's own folder, so Hive would read its files."
+                      + ELSEWHERE);
+            });
+    if (own.scheme().startsWith("s3") && log.version() < 0) {
+      run.report()
+          .warn(
+              "On S3, Delta cannot stop two writers from making the same version. Let nothing else write to "
+                  + folder
+                  + ".");
+    }
+  }
+
+  private void checkMayCreate(DeltaCopy.Task task) {
+    if (mark.version() >= 0 && !task.repairs()) {
+      throw new Failure(
+          ErrorCode.BEHIND,
+          "The Delta log in "
+              + folder
+              + " is gone. Restore it, or build the copy anew: restate delta sync");
+    }
+    try (ParallelLister lake = new ParallelLister(folder)) {
+      List<String> others =
+          lake.files().keySet().stream().filter(path -> !DataFile.isOwn(path)).toList();
+      if (!others.isEmpty()) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            folder + " has other files: " + Wording.some(others) + "." + ELSEWHERE);
+      }
+    }
+  }
+}

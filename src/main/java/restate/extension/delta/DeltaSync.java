@@ -1,0 +1,253 @@
+package restate.extension.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import io.delta.kernel.types.StructType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+import restate.model.ProcessTime;
+import restate.report.Progress;
+import restate.report.RunReport;
+import restate.storage.FileEntry;
+import restate.storage.Folders;
+import restate.storage.Location;
+import restate.table.HiveTable;
+import restate.table.TableSql;
+
+/** Makes the one commit that brings the Delta table level with the ledger. */
+final class DeltaSync {
+  private static final String RETENTION = "delta.deletedFileRetentionDuration";
+
+  private final Run run;
+  private final Ledger ledger;
+  private final HiveTable target;
+  private final DeltaSettings settings;
+  private final Location folder;
+  private final DeltaLog log;
+  private final String id;
+  private final List<RunReport.DeltaResult.Finding> findings = new ArrayList<>();
+
+  DeltaSync(Run run, DeltaSettings settings) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.target = run.target();
+    this.settings = settings;
+    this.folder = run.workspace().storage().open(settings.location());
+    this.log = new DeltaLog(folder);
+    this.id = ledger.id().orElseThrow();
+  }
+
+  void perform(DeltaCopy.Task task) {
+    DeltaState mark = claim(task);
+    boolean altered = run.isDryRun() && target.claimStatements().isEmpty();
+    TableSql source = altered ? target.sql() : target.sqlAsItStands();
+    StructType schema = DeltaComparison.schema(source.shape(), target);
+    DeltaComparison comparison = compare(mark, schema, task);
+    SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
+    boolean commits =
+        !wanted.isEmpty()
+            || !comparison.removed().isEmpty()
+            || !log.schema().equals(Optional.of(schema))
+            || !log.properties().entrySet().containsAll(properties().entrySet());
+    long version = log.version();
+    List<DataFile> written = List.of();
+    if (run.isDryRun()) {
+      (wanted.isEmpty()
+              ? List.<String>of()
+              : new ParquetExport(target, ledger, source, folder).statements(wanted.keySet()))
+          .forEach(run.report()::planned);
+    } else if (commits) {
+      log.transaction(id).ifPresent(run::numberAfter);
+      run.record(
+          new Entry.Delta(
+              run.allocateStamp(), mark.beginning(version, run.allocateStamp().number())));
+      written = wanted.isEmpty() ? List.of() : write(source, wanted, comparison);
+      version = commit(schema, written, comparison.removed());
+      reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
+    } else if (!mark.isUpToDate(ledger) || mark.version() != version) {
+      reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
+    }
+    run.report()
+        .mirrored(
+            new RunReport.DeltaResult(
+                version,
+                commits,
+                List.copyOf(comparison.periods().keySet()),
+                written.size(),
+                comparison.removed().size(),
+                task == DeltaCopy.Task.FOLLOW ? 0 : deleteUnreferencedFiles(task),
+                findings));
+  }
+
+  /** Records a commit that a crash left unrecorded. */
+  private DeltaState claim(DeltaCopy.Task task) {
+    DeltaState mark = DeltaState.of(ledger, settings);
+    new DeltaOwnership(run, folder, log, mark).check(task);
+    if (DeltaOwnership.isOwn(log, mark, id) && log.version() > mark.version() && !run.isDryRun()) {
+      reached(log.version(), requireNonNull(mark.begun()), mark.floor());
+    }
+    return DeltaState.of(ledger, settings);
+  }
+
+  private DeltaComparison compare(DeltaState mark, StructType schema, DeltaCopy.Task task) {
+    List<DataFile> files = log.files();
+    Set<String> damaged = task.repairs() ? inspect(files) : Set.of();
+    // With another ledger, or a restored backup of this one, a version's number may stand for other
+    // rows.
+    boolean usable =
+        log.schema().filter(old -> DeltaComparison.serves(old, schema)).isPresent()
+            && id.equals(log.properties().get(DeltaOwnership.OWNER))
+            && log.transaction(id)
+                .filter(last -> last <= mark.run() || last.equals(mark.begun()))
+                .isPresent();
+    return new DeltaComparison(ledger, files, file -> usable && !damaged.contains(file.path()));
+  }
+
+  private Map<String, String> properties() {
+    return Map.of(
+        DeltaOwnership.OWNER,
+        id,
+        RETENTION,
+        "interval " + settings.keep().toSeconds() + " seconds");
+  }
+
+  private Set<String> inspect(List<DataFile> files) {
+    try (ParallelLister lake = new ParallelLister(folder)) {
+      Map<String, String> damaged = DeltaComparison.damaged(files, lake.files());
+      damaged.forEach(
+          (path, fault) -> findings.add(new RunReport.DeltaResult.Finding(path, fault)));
+      return damaged.keySet();
+    }
+  }
+
+  /** A file of the same name is that of an attempt which never committed. */
+  private List<DataFile> write(
+      TableSql source, SortedMap<Partition, Long> wanted, DeltaComparison comparison) {
+    Grain grain = source.shape().grain();
+    List<DataFile> files = new ArrayList<>();
+    try (ParquetExport export = new ParquetExport(target, ledger, source, folder)) {
+      Map<Partition, List<ParquetExport.Written>> exported =
+          export.write(wanted, run.workspace().progress());
+      if (new DeltaLog(folder).version() != log.version()) {
+        throw log.conflict(null);
+      }
+      exported.forEach(
+          (partition, written) -> {
+            int version =
+                requireNonNull(comparison.periods().get(new ProcessTime(partition.period())))
+                    .version();
+            for (int number = 0; number < written.size(); number++) {
+              String path = DataFile.path(partition, grain, version, log.version() + 1, number);
+              Location place = folder.child(path);
+              FileEntry file = written.get(number).file();
+              place.parent().makeFolder();
+              run.checkLock();
+              while (!file.location().renameUnlessTaken(place)) {
+                place.delete();
+              }
+              files.add(
+                  written
+                      .get(number)
+                      .footer()
+                      .describe(path, DataFile.keys(partition, grain), file));
+            }
+          });
+    }
+    return files;
+  }
+
+  private long commit(StructType schema, List<DataFile> added, Set<String> removed) {
+    run.workspace().progress().step(Progress.Step.COMMIT, DeltaCopy.SUBJECT);
+    run.checkLock();
+    long version =
+        log.commit(
+            new DeltaLog.Commit(
+                schema,
+                PartitionKeys.of(ledger.grain()),
+                properties(),
+                Optional.of(Map.entry(id, run.allocateStamp().number())),
+                added,
+                removed,
+                run.workspace().clock().instant()));
+    run.workspace()
+        .progress()
+        .step(Progress.Step.COMMIT, DeltaCopy.SUBJECT + " version " + version);
+    return version;
+  }
+
+  private void reached(long version, long by, @Nullable EventHour floor) {
+    run.checkLock();
+    target
+        .session()
+        .execute(
+            target
+                .sql()
+                .setProperties(
+                    Map.of(
+                        "restate.delta.location",
+                        folder.uri(),
+                        "restate.delta.version",
+                        "" + version)));
+    run.record(
+        new Entry.Delta(
+            run.allocateStamp(),
+            new DeltaState(settings.location().toString(), version, by, floor, null)));
+  }
+
+  /**
+   * Deletes restate's files that no retained version needs, and answers their number. Those of
+   * others stay.
+   */
+  private long deleteUnreferencedFiles(DeltaCopy.Task task) {
+    DeltaLog now = new DeltaLog(folder);
+    Map<String, Instant> removals = now.removals();
+    Instant due = run.workspace().clock().instant().minus(settings.keep());
+    try (ParallelLister lake = new ParallelLister(folder)) {
+      SortedMap<String, FileEntry> unlisted = lake.files();
+      now.files().forEach(file -> unlisted.remove(file.path()));
+      removals.forEach(
+          (path, time) -> {
+            if (task.repairs() || time.isAfter(due)) {
+              unlisted.remove(path);
+            }
+          });
+      List<Location> own = new ArrayList<>();
+      unlisted.forEach(
+          (path, file) -> {
+            if (DataFile.isOwn(path)) {
+              own.add(file.location());
+            }
+            if (task.repairs()) {
+              findings.add(
+                  new RunReport.DeltaResult.Finding(
+                      path,
+                      DataFile.isOwn(path)
+                          ? "in no version"
+                          : "in no version, and not restate's, so it stays"));
+            }
+          });
+      if (!run.isDryRun()) {
+        run.checkLock();
+        own.forEach(Location::delete);
+        own.stream()
+            .map(Location::parent)
+            .distinct()
+            .forEach(parent -> Folders.removeEmptyBelow(folder, parent));
+      }
+      return own.size();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package restate.extension.delta;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.storage.Workers;
+
+/**
+ * Work on the many files below one folder, on more threads than cores, since each waits for the
+ * store.
+ */
+final class ParallelLister implements AutoCloseable {
+  private static final int THREADS = 32;
+
+  private final Location root;
+  private final ExecutorService pool;
+
+  ParallelLister(Location root) {
+    this.root = root;
+    this.pool = Executors.newFixedThreadPool(root.onDisk().isPresent() ? Workers.COUNT : THREADS);
+  }
+
+  /**
+   * By their path below the folder. What starts with a dot, or an underscore and is no partition,
+   * is hidden.
+   */
+  SortedMap<String, FileEntry> files() {
+    SortedMap<String, FileEntry> files = new TreeMap<>();
+    for (List<String> level = List.of(""); !level.isEmpty(); ) {
+      List<List<FileEntry>> listings =
+          map(level, path -> (path.isEmpty() ? root : root.child(path)).list());
+      List<String> below = new ArrayList<>();
+      for (int i = 0; i < level.size(); i++) {
+        for (FileEntry entry : listings.get(i)) {
+          if (entry.name().matches("\\..*|_[^=]*")) {
+            continue;
+          }
+          if (entry.isFolder()) {
+            below.add(level.get(i) + entry.name() + "/");
+          } else {
+            files.put(level.get(i) + entry.name(), entry);
+          }
+        }
+      }
+      level = below;
+    }
+    return files;
+  }
+
+  /** The results in order. */
+  <A, B> List<B> map(Collection<A> items, Function<A, B> work) {
+    return Workers.map(items, work, pool);
+  }
+
+  @Override
+  public void close() {
+    pool.shutdownNow();
+  }
+}

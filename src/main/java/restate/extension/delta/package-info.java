@@ -1,0 +1,5 @@
+/** The Delta Lake copy. Hive writes its Parquet files, and Delta Kernel its log. */
+@NullMarked
+package restate.extension.delta;
+
+import org.jspecify.annotations.NullMarked;

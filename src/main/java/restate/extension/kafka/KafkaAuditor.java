@@ -1,0 +1,101 @@
+package restate.extension.kafka;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import restate.error.Wording;
+import restate.extension.Auditor;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.storage.Location;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/**
+ * Kafka's part of {@code verify}: where each record that was consumed is now. It asks no broker.
+ */
+public final class KafkaAuditor implements Auditor {
+  private final Workspace workspace;
+
+  public KafkaAuditor(Workspace workspace) {
+    this.workspace = workspace;
+  }
+
+  @Override
+  public List<Discrepancy> audit(Ledger ledger, HiveTable target, boolean deep) {
+    if (ledger.intake().isEmpty()) {
+      return List.of();
+    }
+    KafkaOffsets intake = ledger.intake().get();
+    List<Discrepancy> found = new ArrayList<>();
+    long loaded = 0;
+    long waiting = 0;
+    for (KafkaOffsets.File file : ledger.landed()) {
+      Optional<Version.SourceFile> read =
+          ledger.period(file.period()).current().flatMap(version -> version.file(file.name()));
+      if (intake.waiting().containsKey(file.name()) && read.isEmpty()) {
+        waiting += file.records();
+        if (!intake.last().contains(file) || !LandingBatch.exists(landing(), file)) {
+          missing(file).ifPresent(found::add);
+        }
+      } else if (read.isPresent()) {
+        loaded += read.get().records();
+        if (read.get().records() != file.records()) {
+          found.add(
+              new Discrepancy(
+                  file.period().digits(),
+                  file.name()
+                      + " was landed with "
+                      + Wording.count(file.records(), "record")
+                      + ", and loaded with "
+                      + Wording.number(read.get().records()),
+                  "restate rollback --process-time " + file.period()));
+        }
+      }
+    }
+    long aside = intake.records() - loaded - waiting;
+    found.add(
+        Discrepancy.note(
+            "Of "
+                + Wording.count(intake.records(), "record")
+                + " consumed from Kafka, "
+                + Wording.number(loaded)
+                + " are rows, rejects or expired"
+                + (waiting == 0
+                    ? ""
+                    : ", and " + Wording.number(waiting) + " have yet to be loaded")
+                + (aside <= 0
+                    ? ""
+                    : ", and " + Wording.number(aside) + " were skipped, rolled back or withdrawn")
+                + "."));
+    if (!intake.lost().isEmpty()) {
+      found.add(
+          Discrepancy.note(
+              "Lost to the topic's retention: offsets " + Wording.some(intake.lost()) + "."));
+    }
+    return found;
+  }
+
+  private Optional<Discrepancy> missing(KafkaOffsets.File file) {
+    Location place = landing().child(file.name());
+    return place.exists()
+        ? Optional.empty()
+        : Optional.of(
+            new Discrepancy(
+                file.period().digits(),
+                file.name()
+                    + " left landing before it was loaded, with "
+                    + Wording.count(file.records(), "record")
+                    + " from offsets "
+                    + Wording.some(file.offsets()),
+                "put it back, or give it up: touch "
+                    + Wording.shellWord(place.toString())
+                    + " && restate skip "
+                    + file.name()
+                    + " --reason TEXT"));
+  }
+
+  private Location landing() {
+    return workspace.storage().open(workspace.settings().requireLanding());
+  }
+}

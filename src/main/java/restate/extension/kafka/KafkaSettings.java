@@ -1,0 +1,90 @@
+package restate.extension.kafka;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import restate.config.SourceSettings;
+import restate.config.YamlSection;
+import restate.error.Secrets;
+import restate.model.Durations;
+
+/**
+ * The {@code kafka} section.
+ *
+ * @param timeout how long {@code land} waits for a broker that gives nothing
+ * @param properties for the clients, laid over those in the file
+ */
+public record KafkaSettings(
+    String servers,
+    String topic,
+    Duration timeout,
+    Optional<Path> propertiesFile,
+    Map<String, String> properties) {
+  /** These are what makes each record land once, so nothing overrides them. */
+  static final Map<String, String> FIXED =
+      Map.of(
+          "enable.auto.commit",
+          "false",
+          "auto.offset.reset",
+          "none",
+          "isolation.level",
+          "read_committed",
+          "allow.auto.create.topics",
+          "false");
+
+  private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(1);
+
+  public static Optional<KafkaSettings> read(YamlSection root, Path base, SourceSettings source) {
+    YamlSection section =
+        root.section("kafka")
+            .allowing("servers", "topic", "schemas", "timeout", "properties", "properties-file");
+    if (section.keys().isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> servers = section.list("servers", text -> text);
+    Optional<String> topic = section.value("topic", KafkaSettings::topic);
+    if (servers.isEmpty() || topic.isEmpty()) {
+      throw root.error(
+          "kafka",
+          "kafka needs servers and a topic, such as: {servers: \"host:9092\", topic: events}");
+    }
+    if (source.filePattern().isPresent() || source.readyMarker().isPresent()) {
+      throw root.error(
+          "kafka",
+          "land names its own files, and each appears whole. Take out source.file-pattern and source.ready-marker.");
+    }
+    YamlSection given = section.section("properties");
+    Map<String, String> properties = new TreeMap<>();
+    for (String key : given.keys()) {
+      String value = given.text(key).orElse("");
+      if (!FIXED.getOrDefault(key, value).equals(value)) {
+        throw given.error(
+            key,
+            key
+                + " is always "
+                + FIXED.get(key)
+                + ", so that each record lands once. Take it out.");
+      }
+      Secrets.registerSetting(key, value);
+      properties.put(key, value);
+    }
+    return Optional.of(
+        new KafkaSettings(
+            String.join(",", servers),
+            topic.get(),
+            section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
+            section.value("properties-file", base::resolve),
+            properties));
+  }
+
+  private static String topic(String text) {
+    if (!text.matches("[a-zA-Z0-9._-]{1,249}")) {
+      throw new IllegalArgumentException(
+          "name one topic, in letters, digits, dots, dashes and underscores");
+    }
+    return text;
+  }
+}

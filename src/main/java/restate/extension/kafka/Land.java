@@ -1,0 +1,320 @@
+package restate.extension.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Range;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
+import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.input.avro.AvroSchemas;
+import restate.ledger.Entry;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.report.Progress;
+import restate.storage.Location;
+
+/**
+ * Reads a topic up to where it ended at the start. A batch counts once the ledger has it, with its
+ * offsets and the names of its drafts: before that a crash repeats it, and after that it is
+ * finished.
+ */
+public final class Land implements Topic.Sink {
+  /**
+   * A longer run of periods without records is left as a gap. It may come of one wrong timestamp.
+   */
+  private static final int MOST_EMPTY = 1_000;
+
+  /** A timestamp further ahead than this would open periods that have not begun. */
+  private static final Duration SKEW = Duration.ofMinutes(5);
+
+  private final Run run;
+  private final Location landing;
+  private final SourceSettings source;
+  private final LandingBatch drafts;
+  private final StartOffsets start;
+  private final Map<Integer, KafkaOffsets.Cursor> cursors;
+  private final List<KafkaOffsets.File> files = new ArrayList<>();
+  private final Instant now;
+  private KafkaOffsets.Position position;
+  private List<KafkaOffsets.Offsets> unrecorded;
+  private Range<Long> periodMillis = Range.closedOpen(0L, 0L);
+  private ProcessTime period;
+
+  private Land(
+      Run run,
+      Location landing,
+      LandingBatch drafts,
+      StartOffsets start,
+      KafkaOffsets.Position position) {
+    this.run = run;
+    this.landing = landing;
+    this.source = run.workspace().settings().source();
+    this.drafts = drafts;
+    this.start = start;
+    this.cursors = new TreeMap<>(start.cursors());
+    this.now = run.workspace().clock().instant();
+    this.position = position;
+    this.unrecorded = start.lost();
+    this.period = source.period().containing(now, source.zone());
+  }
+
+  public static void perform(Run run, Optional<String> choice) {
+    TableSettings table = run.workspace().settings();
+    KafkaSettings settings =
+        table
+            .kafka()
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorCode.CONFIG,
+                        "There is no topic to land. Put this in the configuration: kafka: {servers: \"host:9092\", topic: NAME}"));
+    Location landing = run.workspace().storage().open(table.requireLanding());
+    List<String> schemas =
+        Optional.ofNullable(table.source().read().schemas())
+            .map(Path::of)
+            .map(AvroSchemas::in)
+            .orElse(List.of());
+    Optional<KafkaOffsets> intake = run.ledger().intake();
+    intake
+        .map(known -> known.position().oldest())
+        .filter(first -> first.digits().length() != table.source().period().shape().length())
+        .ifPresent(
+            first -> {
+              throw new Failure(
+                  ErrorCode.CONFIG,
+                  "Files have been landed for periods such as "
+                      + first
+                      + ", so source.period cannot change. Set it back.");
+            });
+    if (!run.isDryRun()) {
+      landing.makeFolder();
+      LandingBatch.publish(landing, intake.map(KafkaOffsets::last).orElse(List.of()));
+      run.checkLock();
+      LandingBatch.deleteLeftovers(landing);
+    }
+    try (Topic topic = new Topic(settings)) {
+      Topic.Metadata found = topic.survey();
+      StartOffsets start = StartOffsets.of(run, settings, topic, found, choice);
+      Optional<KafkaOffsets.Position> old =
+          intake.map(KafkaOffsets::position).filter(known -> known.id().equals(found.id()));
+      try (LandingBatch drafts = new LandingBatch(landing, settings.topic(), found.id(), schemas)) {
+        new Land(
+                run,
+                landing,
+                drafts,
+                start,
+                old.orElse(
+                    new KafkaOffsets.Position(
+                        settings.topic(), found.id(), List.of(), null, null, false, null)))
+            .drain(topic, found);
+      }
+    }
+  }
+
+  @Override
+  public void record(int partition, long offset, long timestamp, byte @Nullable [] value) {
+
+    Instant time =
+        timestamp < 0 || timestamp > now.toEpochMilli() + SKEW.toMillis()
+            ? now
+            : Instant.ofEpochMilli(timestamp);
+    if (!periodMillis.contains(time.toEpochMilli())) {
+      period = source.period().containing(time, source.zone());
+      long minute = time.toEpochMilli() - time.toEpochMilli() % 60_000;
+      periodMillis = Range.closedOpen(minute, minute + 60_000);
+    }
+    drafts.add(period, partition, offset, timestamp, value);
+    cursors.put(
+        partition, new KafkaOffsets.Cursor(partition, offset + 1, cursor(partition).end(), time));
+    if (drafts.isFull()) {
+      commit(position.filled(), true);
+    }
+  }
+
+  @Override
+  public void passed(int partition, long offset) {
+    cursors.put(
+        partition,
+        new KafkaOffsets.Cursor(
+            partition, offset, cursor(partition).end(), cursor(partition).reached()));
+  }
+
+  private void drain(Topic topic, Topic.Metadata found) {
+    Map<Integer, Range<Long>> wanted = new TreeMap<>();
+    found
+        .partitions()
+        .forEach(
+            (partition, extent) -> {
+              if (cursor(partition).next() < extent.readable()) {
+                wanted.put(
+                    partition, Range.closedOpen(cursor(partition).next(), extent.readable()));
+              }
+            });
+    try {
+      if (run.isDryRun()) {
+        wanted.forEach((partition, offsets) -> passed(partition, offsets.upperEndpoint()));
+      } else {
+        read(topic, wanted);
+      }
+    } finally {
+      run.report().detail(result());
+      if (!start.lost().isEmpty()) {
+        run.report()
+            .warn(
+                "The topic dropped records before they were landed: offsets "
+                    + Wording.some(start.lost())
+                    + ".");
+      }
+    }
+    if (!start.lost().isEmpty() && !run.isDryRun()) {
+      throw new Failure(
+          ErrorCode.RECORDS_LOST,
+          "Records were lost to the topic's retention, and all others have landed. Load them: restate load"
+              + "\nLand more often, or have the topic keep records longer.");
+    }
+  }
+
+  private void read(Topic topic, Map<Integer, Range<Long>> wanted) {
+    if (!wanted.isEmpty()) {
+      run.workspace().progress().step(Progress.Step.READ, position.topic());
+      try {
+        topic.read(wanted, this);
+      } catch (Failure e) {
+        if (e.code() == ErrorCode.KAFKA_FAILED) {
+          commit(position.filled(), true);
+        }
+        throw e;
+      }
+    }
+    // One that is idle has come as far as any, which matters once it falls behind.
+    Optional<Instant> furthest =
+        cursors.values().stream()
+            .flatMap(cursor -> Stream.ofNullable(cursor.reached()))
+            .max(Comparator.naturalOrder());
+    cursors.replaceAll(
+        (partition, cursor) ->
+            cursor.isBehind()
+                ? cursor
+                : new KafkaOffsets.Cursor(
+                    partition, cursor.next(), cursor.end(), furthest.orElse(null)));
+    commit(position.filled(), true);
+    fill();
+  }
+
+  /** Gives each period that had no records an empty file, so that it is no gap. */
+  private void fill() {
+    ProcessTime from = position.filled() != null ? position.filled() : position.oldest();
+    if (from == null) {
+      return;
+    }
+    NavigableSet<ProcessTime> known =
+        new TreeSet<>(run.ledger().periods(Optional.empty()).tailSet(from, true));
+    known.addAll(run.ledger().intake().orElseThrow().waiting().values());
+    known.tailSet(source.period().containing(now.plus(SKEW), source.zone()), false).clear();
+    known.add(from);
+    List<PeriodRange> gaps =
+        position.lossy()
+            ? List.of()
+            : source.period().missing(List.copyOf(known.tailSet(from, true)), source.zone());
+    for (PeriodRange gap : gaps) {
+      List<ProcessTime> empty =
+          source
+              .period()
+              .between(gap.first(), gap.last(), source.zone())
+              .limit(MOST_EMPTY + 1L)
+              .toList();
+      for (ProcessTime one : empty.size() > MOST_EMPTY ? List.<ProcessTime>of() : empty) {
+        drafts.addEmpty(one);
+        if (drafts.isFull()) {
+          commit(position.filled(), true);
+        }
+      }
+    }
+    commit(known.last(), false);
+  }
+
+  /** Records nothing if nothing has changed. */
+  private void commit(@Nullable ProcessTime filled, boolean keepLossy) {
+    List<KafkaOffsets.File> batch = drafts.finish();
+    ProcessTime oldest =
+        Stream.concat(
+                Stream.ofNullable(position.oldest()), batch.stream().map(KafkaOffsets.File::period))
+            .min(Comparator.naturalOrder())
+            .orElse(null);
+    ProcessTime present = source.period().containing(now, source.zone());
+    boolean open =
+        Stream.concat(
+                Stream.of(position.open(), filled).filter(Objects::nonNull),
+                batch.stream().map(KafkaOffsets.File::period))
+            .anyMatch(one -> one.compareTo(present) >= 0);
+    KafkaOffsets.Position next =
+        new KafkaOffsets.Position(
+            position.topic(),
+            position.id(),
+            List.copyOf(cursors.values()),
+            oldest,
+            filled,
+            keepLossy && (position.lossy() || !unrecorded.isEmpty()),
+            open ? present : null);
+    if (batch.isEmpty() && next.equals(position)) {
+      return;
+    }
+    run.workspace().progress().step(Progress.Step.INTENT, position.topic());
+    batch.forEach(file -> LandingBatch.checkReady(landing, file));
+    run.record(new Entry.Landed(run.allocateStamp(), next, batch, unrecorded));
+    position = next;
+    unrecorded = List.of();
+    files.addAll(batch);
+    run.workspace().progress().step(Progress.Step.COMMIT, position.topic());
+    run.checkLock();
+    LandingBatch.publish(landing, batch);
+  }
+
+  private LandResult result() {
+    List<KafkaOffsets.Cursor> reached =
+        run.isDryRun() ? List.copyOf(cursors.values()) : position.cursors();
+    List<LandResult.Part> parts =
+        reached.stream()
+            .filter(cursor -> start.cursors().containsKey(cursor.partition()))
+            .map(
+                cursor ->
+                    new LandResult.Part(
+                        cursor.partition(),
+                        requireNonNull(start.cursors().get(cursor.partition())).next(),
+                        cursor.next(),
+                        cursor.end()))
+            .filter(part -> part.from() < part.end())
+            .toList();
+    return new LandResult(
+        position.topic(),
+        files.stream().mapToLong(KafkaOffsets.File::records).sum(),
+        parts,
+        files.stream()
+            .map(
+                file ->
+                    new LandResult.File(file.name(), file.period(), file.records(), file.offsets()))
+            .toList(),
+        start.lost());
+  }
+
+  private KafkaOffsets.Cursor cursor(int partition) {
+    return requireNonNull(cursors.get(partition));
+  }
+}

@@ -1,0 +1,55 @@
+package restate.extension.kafka;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.cli.Output;
+import restate.cli.Restate;
+import restate.cli.TextTable;
+import restate.cli.WritingCommand;
+import restate.command.CommandRunner;
+import restate.error.Wording;
+import restate.report.RunReport;
+
+@Command(
+    name = "land",
+    description = "Drains the Kafka topic into landing files, up to where it ends now.")
+public final class LandCommand extends WritingCommand {
+  @Option(
+      names = "--start",
+      paramLabel = "earliest|latest|P",
+      description =
+          "Where to start if the ledger has no offsets for this topic. Default: earliest.")
+  private @Nullable String start;
+
+  @Override
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+    return pipeline.land(mode, Optional.ofNullable(start));
+  }
+
+  @Override
+  public void print(RunReport.Detail detail, boolean dryRun, Output output) {
+    LandResult landed = (LandResult) detail;
+    TextTable partitions = new TextTable("partition", "from", "to", "left");
+    landed
+        .partitions()
+        .forEach(
+            part ->
+                partitions.add(part.partition(), part.from(), part.to(), part.end() - part.to()));
+    partitions.print(output);
+    if (!dryRun) {
+      output.line(
+          landed.files().isEmpty()
+                  && landed.partitions().stream().allMatch(part -> part.to() == part.end())
+              ? "Nothing new in " + landed.topic() + "."
+              : "Landed "
+                  + Wording.count(landed.records(), "record")
+                  + " of "
+                  + landed.topic()
+                  + " in "
+                  + Wording.count(landed.files().size(), "file")
+                  + ".");
+    }
+  }
+}

@@ -1,0 +1,176 @@
+package restate.extension.kafka;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.jspecify.annotations.Nullable;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.input.kafka.KafkaFile;
+import restate.model.ProcessTime;
+import restate.storage.Checksum;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+
+/**
+ * One batch of landing files, one for each period, in a hidden folder until the ledger has them.
+ */
+final class LandingBatch implements AutoCloseable {
+  private static final String FOLDER = ".restate-land";
+
+  // A batch is what a crash repeats, and each of its files is open and has a buffer.
+  private static final long MOST_BYTES = Long.getLong("restate.land.batch-bytes", 1L << 30);
+  private static final int MOST_FILES = 256;
+
+  private final Location folder;
+  private final String topic;
+  private final String tag;
+  private final List<String> schemas;
+  private final Map<ProcessTime, Draft> open = new TreeMap<>();
+  private long bytes;
+
+  private static final class Draft {
+    private final String name;
+    private final Location place;
+    private final FSDataOutputStream out;
+    private final KafkaFile file;
+    private final Map<Integer, long[]> offsets = new TreeMap<>();
+    private long records;
+
+    Draft(String name, Location place, FSDataOutputStream out, KafkaFile file) {
+      this.name = name;
+      this.place = place;
+      this.out = out;
+      this.file = file;
+    }
+  }
+
+  LandingBatch(Location landing, String topic, String topicId, List<String> schemas) {
+    this.folder = landing.child(FOLDER);
+    this.topic = topic;
+    this.tag = "-kafka-" + Checksum.of(topic + " " + topicId).substring(0, 8) + "-";
+    this.schemas = schemas;
+  }
+
+  static boolean exists(Location landing, KafkaOffsets.File file) {
+    return landing.child(FOLDER).child(file.draft()).exists();
+  }
+
+  /** Before the ledger has it: fails unless the draft is still there, and its name is free. */
+  static void checkReady(Location landing, KafkaOffsets.File file) {
+    if (landing.child(file.name()).exists()) {
+      throw new Failure(
+          ErrorCode.WRONG_LEDGER,
+          "Landing has "
+              + file.name()
+              + " already, so its records would land twice.\nLand again with a later --start.");
+    }
+    if (!exists(landing, file)) {
+      throw new Failure(
+          ErrorCode.STORAGE_FAILED,
+          "Something deletes files in "
+              + landing.child(FOLDER)
+              + ". No record is lost.\nStop that, and land again.");
+    }
+  }
+
+  /** Deletes the drafts of batches that the ledger never got. */
+  static void deleteLeftovers(Location landing) {
+    landing.child(FOLDER).list().forEach(left -> left.location().deleteQuietly());
+  }
+
+  /** Moves files that the ledger has into landing, unless they have been moved. */
+  static void publish(Location landing, List<KafkaOffsets.File> files) {
+    Location folder = landing.child(FOLDER);
+    for (KafkaOffsets.File file : files) {
+      Location draft = folder.child(file.draft());
+      Location place = landing.child(file.name());
+      // On a store that renames by copying, a crash can leave both.
+      if (draft.exists()
+          && !draft.renameUnlessTaken(place)
+          && !draft.stat().map(FileEntry::size).equals(place.stat().map(FileEntry::size))) {
+        throw new Failure(
+            ErrorCode.STORAGE_FAILED,
+            place
+                + " is in the way of records that have been read.\nMove it out of landing, and land again.");
+      }
+    }
+  }
+
+  boolean isFull() {
+    return bytes >= MOST_BYTES || open.size() >= MOST_FILES;
+  }
+
+  /** A file is named for its first record, which no other file has. */
+  void add(
+      ProcessTime period, int partition, long offset, long timestamp, byte @Nullable [] value) {
+    Draft draft =
+        open.computeIfAbsent(period, key -> begin(period + tag + partition + "-" + offset));
+    draft.place.attempt(
+        "write",
+        () -> {
+          draft.file.append(partition, offset, timestamp, value);
+          return draft;
+        });
+    draft.offsets.computeIfAbsent(partition, key -> new long[] {offset, offset})[1] = offset;
+    draft.records++;
+    bytes += value == null ? 0 : value.length;
+  }
+
+  void addEmpty(ProcessTime period) {
+    open.computeIfAbsent(period, key -> begin(period + tag + "none"));
+  }
+
+  /** Makes the files safe against a power cut, and starts the next batch. */
+  List<KafkaOffsets.File> finish() {
+    List<KafkaOffsets.File> files = new ArrayList<>();
+    open.forEach(
+        (period, draft) -> {
+          draft.place.attempt(
+              "write",
+              () -> {
+                draft.file.finish();
+                draft.out.hsync();
+                draft.out.close();
+                return draft;
+              });
+          files.add(
+              new KafkaOffsets.File(
+                  draft.name,
+                  draft.place.name(),
+                  period,
+                  draft.records,
+                  draft.offsets.entrySet().stream()
+                      .map(
+                          of ->
+                              new KafkaOffsets.Offsets(
+                                  of.getKey(), of.getValue()[0], of.getValue()[1]))
+                      .toList()));
+        });
+    open.clear();
+    bytes = 0;
+    return files;
+  }
+
+  @Override
+  public void close() {
+    for (Draft draft : open.values()) {
+      IOUtils.closeQuietly(draft.out);
+      draft.place.deleteQuietly();
+    }
+  }
+
+  private Draft begin(String stem) {
+    Location place = folder.child(UUID.randomUUID().toString());
+    return place.attempt(
+        "create",
+        () -> {
+          FSDataOutputStream out = place.fileSystem().create(place.path(), false);
+          return new Draft(stem + ".avro", place, out, new KafkaFile(out, topic, schemas));
+        });
+  }
+}

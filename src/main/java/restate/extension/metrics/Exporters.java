@@ -1,0 +1,82 @@
+package restate.extension.metrics;
+
+import com.codahale.metrics.graphite.Graphite;
+import com.google.common.net.HostAndPort;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.net.InetSocketAddress;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import restate.error.Failure;
+import restate.model.TableName;
+import restate.storage.Folders;
+import restate.storage.Location;
+
+/** The two ways out. Their libraries are loaded only when one is used. */
+final class Exporters {
+  private static final int SECONDS_TO_SEND = 5;
+
+  private Exporters() {}
+
+  static void prometheus(Location file, TableName table, List<Metrics.Gauge> gauges)
+      throws IOException {
+    MetricSnapshots.Builder snapshots = MetricSnapshots.builder();
+    for (Metrics.Gauge gauge : gauges) {
+      snapshots.metricSnapshot(
+          GaugeSnapshot.builder()
+              .name("restate_" + gauge.name())
+              .help(gauge.help())
+              .dataPoint(
+                  GaugeSnapshot.GaugeDataPointSnapshot.builder()
+                      .labels(Labels.of("table", table.toString()))
+                      .value(gauge.value())
+                      .build())
+              .build());
+    }
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    PrometheusTextFormatWriter.create().write(text, snapshots.build());
+    Folders.replace(file, text.toByteArray());
+  }
+
+  /** On a thread that is left behind if the look-up, the connection or the write hangs. */
+  static void graphite(HostAndPort server, String prefix, List<Metrics.Gauge> gauges, Instant now)
+      throws IOException {
+    FutureTask<Boolean> sending =
+        new FutureTask<>(
+            () -> {
+              try (Graphite graphite =
+                  new Graphite(new InetSocketAddress(server.getHost(), server.getPort()))) {
+                graphite.connect();
+                for (Metrics.Gauge gauge : gauges) {
+                  graphite.send(
+                      prefix + "." + gauge.name(),
+                      BigDecimal.valueOf(gauge.value()).stripTrailingZeros().toPlainString(),
+                      now.getEpochSecond());
+                }
+                graphite.flush();
+              }
+              return true;
+            });
+    Thread thread = new Thread(sending, "graphite");
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      sending.get(SECONDS_TO_SEND, TimeUnit.SECONDS);
+    } catch (ExecutionException e) {
+      throw new IOException(e);
+    } catch (TimeoutException e) {
+      throw new IOException("no answer in " + SECONDS_TO_SEND + " s");
+    } catch (InterruptedException e) {
+      throw Failure.interrupted(e);
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package restate.extension.metrics;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.Watermark;
+import restate.report.PeriodResult;
+import restate.report.RunReport;
+import restate.table.Workspace;
+
+/**
+ * Reports each writing command but {@code land}. Whatever goes wrong here is a warning, and no
+ * more.
+ */
+public final class Metrics {
+  private Metrics() {}
+
+  /** A gauge. Its name is the same in both systems, after their prefixes. */
+  record Gauge(String name, String help, double value) {}
+
+  /** For a run that is over, however it ended. */
+  public static void publish(Workspace workspace, RunReport report, Instant started) {
+    TableSettings settings = workspace.settings();
+    MetricsSettings wanted = settings.metrics();
+    // A run that met another has nothing to tell, and would hide what that one tells.
+    if (!wanted.isOn()
+        || report.failure().filter(failure -> failure.code() == ErrorCode.LOCKED).isPresent()) {
+      return;
+    }
+    Instant now = workspace.clock().instant();
+    List<Gauge> gauges = new ArrayList<>(ofRun(report, started, now));
+    quietly("work out the table's metrics", report, () -> gauges.addAll(ofTable(workspace, now)));
+    wanted
+        .prometheus()
+        .ifPresent(
+            file ->
+                quietly(
+                    "write metrics to " + file,
+                    report,
+                    () ->
+                        Exporters.prometheus(
+                            workspace.storage().open(file), settings.name(), gauges)));
+    wanted
+        .graphite()
+        .ifPresent(
+            server ->
+                quietly(
+                    "send metrics to " + server,
+                    report,
+                    () ->
+                        Exporters.graphite(
+                            server, wanted.prefix() + "." + settings.name(), gauges, now)));
+  }
+
+  private static List<Gauge> ofRun(RunReport report, Instant started, Instant now) {
+    Map<Boolean, List<PeriodResult>> refused =
+        report.summary().periods().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    period -> period.outcome() == PeriodResult.Outcome.REFUSED));
+    List<PeriodResult> done = requireNonNull(refused.get(false));
+    long loaded = done.stream().mapToLong(PeriodResult::rows).sum();
+    long rejected = report.summary().periods().stream().mapToLong(PeriodResult::rejected).sum();
+    return List.of(
+        new Gauge(
+            "run_end_timestamp_seconds", "When the last run ended.", (double) now.getEpochSecond()),
+        new Gauge(
+            "run_duration_seconds",
+            "How long it took.",
+            Duration.between(started, now).toMillis() / 1000.0),
+        new Gauge(
+            "run_exit_code",
+            "Its exit code.",
+            report.failure().map(failure -> failure.code().exitStatus()).orElse(0)),
+        new Gauge(
+            "run_rows_read",
+            "Records in the periods that it wrote.",
+            (double)
+                done.stream()
+                    .flatMap(period -> period.files().stream())
+                    .mapToLong(PeriodResult.FileResult::records)
+                    .sum()),
+        new Gauge("run_rows_loaded", "Rows in those periods.", (double) loaded),
+        new Gauge(
+            "run_rows_rejected",
+            "Bad rows, also in the periods that it refused.",
+            (double) rejected),
+        new Gauge("run_periods_loaded", "Periods that it wrote.", done.size()),
+        new Gauge(
+            "run_periods_refused",
+            "Periods that it refused.",
+            requireNonNull(refused.get(true)).size()));
+  }
+
+  private static List<Gauge> ofTable(Workspace workspace, Instant now) {
+    Ledger ledger = workspace.ledger();
+    List<PeriodSummary> periods = workspace.periods(ledger);
+    SourceSettings source = workspace.settings().source();
+    List<Gauge> gauges = new ArrayList<>();
+    gauges.add(
+        new Gauge(
+            "rows",
+            "Rows in the table.",
+            (double) periods.stream().mapToLong(PeriodSummary::rows).sum()));
+    gauges.add(
+        new Gauge(
+            "gaps",
+            "Periods missing between two loaded ones.",
+            (double)
+                workspace.gaps(periods).stream()
+                    .mapToLong(gap -> source.period().count(gap, source.zone()))
+                    .sum()));
+    gauges.add(
+        new Gauge(
+            "unfinished_periods",
+            "Periods whose change is unfinished.",
+            ledger.unfinished().size()));
+    Watermark.after(periods, workspace.settings().completeness().delay())
+        .ifPresent(
+            watermark -> {
+              gauges.add(
+                  new Gauge(
+                      "watermark_timestamp_seconds",
+                      "The watermark.",
+                      (double) watermark.getEpochSecond()));
+              gauges.add(
+                  new Gauge(
+                      "watermark_lag_seconds",
+                      "How far it was behind the clock when the run ended.",
+                      (double) Duration.between(watermark, now).toSeconds()));
+            });
+    return gauges;
+  }
+
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  private static void quietly(String what, RunReport report, Work work) {
+    try {
+      work.run();
+    } catch (IOException | RuntimeException e) {
+      report.warn(
+          "Cannot "
+              + Wording.printable(what + ": " + Failure.reason(e))
+              + ". The run is not affected.");
+    }
+  }
+}

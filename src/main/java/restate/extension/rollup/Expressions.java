@@ -1,0 +1,65 @@
+package restate.extension.rollup;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Checks the HiveQL expressions of a configuration, as far as that can be done without Hive. */
+final class Expressions {
+  private static final Pattern QUOTED =
+      Pattern.compile("(?s)'(?:\\\\.|[^'\\\\])*+'|\"(?:\\\\.|[^\"\\\\])*+\"|`[^`]*+`");
+  private static final Pattern BREAKS_OUT = Pattern.compile("['\"`;]|--|/\\*");
+
+  /** Their value depends on more than a window's rows, so no refresh could keep it right. */
+  private static final Pattern UNSTEADY =
+      Pattern.compile(
+          "\\b(select|over|current_timestamp|current_date|input__file__name)\\b|\\b(rand|uuid|unix_timestamp) ?\\( ?\\)");
+
+  private static final Pattern PLAIN_SUM =
+      Pattern.compile("(?:count|sum) ?\\((?! ?distinct\\b)(.*)\\)");
+
+  private Expressions() {}
+
+  /** Answers the text, if it is one expression that cannot reach into the statement around it. */
+  static String check(String text) {
+    String bare = bare(text);
+    if (bare.isEmpty() || BREAKS_OUT.matcher(bare).find() || !isWhole(bare)) {
+      throw new IllegalArgumentException(
+          "write one expression, with no comment or semicolon. Between { and }, one with a comma needs quotes");
+    }
+    Matcher unsteady = UNSTEADY.matcher(bare);
+    if (unsteady.find()) {
+      throw new IllegalArgumentException(
+          "with " + unsteady.group() + ", it depends on more than the rows of one window");
+    }
+    return text.strip();
+  }
+
+  /** Whether it is a {@code count} or a {@code sum}, of which the parts add up to the whole. */
+  static boolean addsUp(String text) {
+    Matcher call = PLAIN_SUM.matcher(bare(text));
+    return call.matches() && isWhole(call.group(1));
+  }
+
+  private static String bare(String text) {
+    return QUOTED
+        .matcher(text)
+        .replaceAll("_")
+        .replaceAll("\\s+", " ")
+        .strip()
+        .toLowerCase(Locale.ROOT);
+  }
+
+  private static boolean isWhole(String bare) {
+    int depth = 0;
+    for (int i = 0; i < bare.length() && depth >= 0; i++) {
+      depth +=
+          switch (bare.charAt(i)) {
+            case '(' -> 1;
+            case ')' -> -1;
+            default -> 0;
+          };
+    }
+    return depth == 0;
+  }
+}

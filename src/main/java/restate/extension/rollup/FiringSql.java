@@ -1,0 +1,229 @@
+package restate.extension.rollup;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+
+/** The statements that work out a rollup's next state, and then publish it. */
+record FiringSql(WindowSql windows) {
+  /**
+   * What one refresh looks at.
+   *
+   * @param changed windows that hold a part of these times are recomputed
+   * @param restated a window that holds a part of these, and has changed, is restated
+   * @param days whole days; the windows that end on them are replaced
+   * @param previous the table's watermark at the last refresh
+   * @param tick whether the time of an {@code every} trigger has come
+   */
+  record Scope(
+      WindowSql.Input input,
+      Spans changed,
+      Spans restated,
+      Spans days,
+      Optional<Instant> watermark,
+      Optional<Instant> previous,
+      boolean tick) {}
+
+  /** What lies ready for one day: windows in the state, those with a result, and rows of panes. */
+  record Day(String day, long windows, long results, long panes) {}
+
+  /** The times of stored sessions: of those to recompute, and of all that may fire. */
+  record Stored(Spans changed, Spans all) {}
+
+  /** Sessions that hold a part of some times, or end within others. One of the two is not empty. */
+  Stored storedSessions(HiveSession session, Spans changed, Spans ending, Optional<Instant> floor) {
+    String query =
+        tables()
+            .template("rollup/stored-sessions")
+            .with("first_day", TimeSql.day(changed.plus(ending).start()))
+            .with("changed", recomputed(changed, floor))
+            .with("ending", TimeSql.ends(ending))
+            .render();
+    List<Spans> recomputed = new ArrayList<>();
+    List<Spans> all = new ArrayList<>();
+    for (List<String> row : session.rows(query)) {
+      Spans span = Spans.through(minute(row.get(1)), minute(row.get(2)).plusSeconds(59));
+      all.add(span);
+      if (row.get(0).equals("1")) {
+        recomputed.add(span);
+      }
+    }
+    return new Stored(Spans.union(recomputed), Spans.union(all));
+  }
+
+  /** Lays the next state of the scope's days ready. Nothing that readers see changes. */
+  String prepare(Scope scope) {
+    RollupColumns own = windows.own();
+    String recomputed = recomputed(scope.changed(), scope.input().floor());
+    String merged =
+        tables()
+            .template("rollup/merged")
+            .with("keys", own.keys("k#"))
+            .with(
+                "merged",
+                own.measures("max(o#) AS o#")
+                    + own.measures("max(e#) AS e#")
+                    + own.measures("max(n#) AS n#"))
+            .with(
+                "stored",
+                own.measures("m# AS o#")
+                    + own.measures("IF(timing IS NULL, e#, m#) AS e#")
+                    + own.measures("CAST(NULL AS @) AS n#"))
+            .with("computed", own.measures("CAST(NULL AS @)").repeat(2) + own.measures("n#"))
+            .with("days", TimeSql.endDays(scope.days()))
+            .with("windows", windows.windows(scope.input()))
+            .with("recomputed", recomputed)
+            .with("moved", scope.input().hasMoved() ? windows.moved(scope.input()) : "")
+            .render();
+    String judged =
+        Template.named("rollup/judged")
+            .with("merged", merged)
+            .with("recomputed", recomputed)
+            .with(
+                "measures",
+                own.measures(
+                    type ->
+                        RollupColumns.isFloating(type)
+                            ? "IF(recomputed AND NOT "
+                                + RollupColumns.close(type, "n", "o")
+                                + ", n#, o#) AS m#"
+                            : "IF(recomputed, n#, o#) AS m#"))
+            .with("as_before", own.allSame("m", "o"))
+            .with("as_shown", own.allSame("m", "e"))
+            .with("watermark", TimeSql.text(scope.watermark()))
+            .with("previous", TimeSql.text(scope.previous()))
+            .render();
+    boolean session = settings().window().session();
+    return tables()
+        .template("rollup/next")
+        .with("columns", own.keys("k#") + own.measures("m#") + own.measures("e#"))
+        .with(
+            "judged",
+            session
+                ? Template.named("rollup/islands")
+                    .with("judged", judged)
+                    .with("partition", own.partitionBy("k#", ""))
+                    .render()
+                : judged)
+        .with("max", session ? "max" : "")
+        .with("sum", session ? "sum" : "")
+        .with("over", session ? " OVER (" + own.partitionBy("k#", ", island") + ")" : "")
+        .with("restated", TimeSql.overlaps(scope.restated()))
+        .with("early", early(scope.tick()))
+        .with("late", "" + settings().late())
+        .with("watermark", TimeSql.text(scope.watermark()))
+        .with(
+            "passing",
+            scope
+                .previous()
+                .map(time -> "window_end > " + TimeSql.text(time))
+                .orElse("" + settings().late()))
+        .render();
+  }
+
+  /** What lies ready, by day. */
+  List<Day> prepared(HiveSession session) {
+    String panes = settings().mode() == RollupSettings.Mode.RETRACTING ? "live + shown" : "1";
+    return session
+        .rows(tables().template("rollup/count-next").with("emitted", panes).render())
+        .stream()
+        .map(
+            row ->
+                new Day(
+                    row.get(0),
+                    Long.parseLong(row.get(1)),
+                    Long.parseLong(row.get(2)),
+                    Long.parseLong(row.get(3))))
+        .sorted(Comparator.comparing(Day::day))
+        .toList();
+  }
+
+  /** Replaces these days with what lies ready, and then adds the panes. It can be repeated. */
+  List<String> publish(long run, List<String> replaced, List<Day> ready, int daysPerInsert) {
+    RollupColumns own = windows.own();
+    List<String> statements = new ArrayList<>();
+    for (List<Day> some : Lists.partition(ready, daysPerInsert)) {
+      statements.add(
+          tables()
+              .template("rollup/publish")
+              .with("first_day", Quoting.literal(some.get(0).day()))
+              .with("last_day", Quoting.literal(some.get(some.size() - 1).day()))
+              .with("columns", own.keys("k#") + own.measures("m#"))
+              .with("shown", own.measures("e#"))
+              .render());
+    }
+    statements.addAll(tables().dropDays(tables().state(), emptied(replaced, ready, Day::windows)));
+    statements.addAll(tables().dropDays(tables().result(), emptied(replaced, ready, Day::results)));
+    if (ready.stream().anyMatch(day -> day.panes() > 0)) {
+      boolean discarding = settings().mode() == RollupSettings.Mode.DISCARDING;
+      statements.add(
+          tables()
+              .template(discarding ? "rollup/emit-differences" : "rollup/emit")
+              .with("run", "" + run)
+              .with("keys", own.keys("k#"))
+              .with(
+                  "differences",
+                  own.measures(
+                      "CAST(IF(m# IS NULL AND e# IS NULL, m#, coalesce(m#, CAST(0 AS @)) - coalesce(e#, CAST(0 AS @))) AS @)"))
+              .with("values", own.measures("IF(kind = 1, e#, m#)"))
+              .with(
+                  "retracted",
+                  settings().mode() == RollupSettings.Mode.RETRACTING ? "true" : "live = 0")
+              .render());
+    }
+    return statements;
+  }
+
+  /** Removes what lay ready, once it has been published. */
+  List<String> clear() {
+    return tables().dropDays(tables().state(), List.of(RollupTables.NEXT));
+  }
+
+  private String early(boolean tick) {
+    Trigger trigger = settings().early();
+    String stirred = "(altered = 1 OR tally <> old_tally)";
+    return switch (trigger.kind()) {
+      case NONE -> "false";
+      case EVERY -> "" + tick;
+      case EACH -> stirred;
+      case AFTER -> stirred + " AND tally - tally_shown >= " + trigger.amount();
+      case WHEN -> stirred + (windows.perRow() ? " AND tally > tally_shown" : " AND tally = 1");
+    };
+  }
+
+  private static List<String> emptied(
+      List<String> replaced, List<Day> ready, ToLongFunction<Day> rows) {
+    Set<String> filled =
+        ready.stream().filter(day -> rows.applyAsLong(day) > 0).map(Day::day).collect(toSet());
+    return replaced.stream().filter(day -> !filled.contains(day)).toList();
+  }
+
+  private static String recomputed(Spans changed, Optional<Instant> floor) {
+    return "("
+        + TimeSql.overlaps(changed)
+        + floor.map(time -> " AND window_start >= " + TimeSql.text(time)).orElse("")
+        + ")";
+  }
+
+  private static Instant minute(String text) {
+    return Instant.parse(text.replace(' ', 'T') + ":00Z");
+  }
+
+  private RollupTables tables() {
+    return windows.tables();
+  }
+
+  private RollupSettings settings() {
+    return tables().settings();
+  }
+}

@@ -1,0 +1,102 @@
+package restate.extension.rollup;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import restate.hive.Quoting;
+import restate.model.Column;
+import restate.model.ColumnType;
+
+/**
+ * Spells out a piece of SQL for each key or measure of a rollup. In the piece, {@code #} stands for
+ * its number, {@code @} for its type and {@code ?} for its own name. Each gets a comma in front.
+ */
+record RollupColumns(RollupSettings settings, List<Column> columns) {
+  private static final Pattern SIGN = Pattern.compile("[#@?]");
+
+  String keys(String piece) {
+    return inList(spell(columns.subList(0, settings.by().size()), type -> piece));
+  }
+
+  String measures(String piece) {
+    return measures(type -> piece);
+  }
+
+  String measures(Function<ColumnType, String> piece) {
+    return inList(spell(measureColumns(), piece));
+  }
+
+  /** Whether the measures with one letter equal those with the other. Nulls are equal. */
+  String allSame(String one, String other) {
+    return String.join(" AND ", spell(measureColumns(), type -> same(type, one, other)));
+  }
+
+  /** The same, but for rounding. */
+  String allClose(String one, String other) {
+    return String.join(" AND ", spell(measureColumns(), type -> close(type, one, other)));
+  }
+
+  /** Sums of fractions vary in their last digits with the order of the rows. */
+  static String close(ColumnType type, String one, String other) {
+    String same = same(type, one, other);
+    String near =
+        "abs("
+            + one
+            + "# - "
+            + other
+            + "#) <= 1e-11 * least(abs("
+            + one
+            + "#), abs("
+            + other
+            + "#))";
+    return isFloating(type) ? "(" + same + " OR coalesce(" + near + ", false))" : same;
+  }
+
+  static boolean isFloating(ColumnType type) {
+    return type.kind() == ColumnType.Kind.DOUBLE || type.kind() == ColumnType.Kind.FLOAT;
+  }
+
+  /** For a window function: the keys in that piece, and any further expressions. */
+  String partitionBy(String piece, String more) {
+    String all = keys(piece) + more;
+    return all.isEmpty() ? "" : "PARTITION BY " + all.substring(", ".length());
+  }
+
+  private static String same(ColumnType type, String one, String other) {
+    String nan =
+        isFloating(type)
+            ? " OR (CAST(%1$s# AS string) = 'NaN' AND CAST(%2$s# AS string) = 'NaN')"
+            : "";
+    return ("coalesce(%1$s# = %2$s#" + nan + ", %1$s# IS NULL AND %2$s# IS NULL)")
+        .replace("%1$s", one)
+        .replace("%2$s", other);
+  }
+
+  private List<Column> measureColumns() {
+    return columns.subList(settings.by().size(), columns.size());
+  }
+
+  private static String inList(List<String> pieces) {
+    return pieces.stream().map(piece -> ", " + piece).collect(joining());
+  }
+
+  private static List<String> spell(List<Column> some, Function<ColumnType, String> piece) {
+    return IntStream.range(0, some.size())
+        .mapToObj(
+            i ->
+                SIGN.matcher(piece.apply(some.get(i).type()))
+                    .replaceAll(
+                        sign ->
+                            Matcher.quoteReplacement(
+                                switch (sign.group()) {
+                                  case "#" -> "" + i;
+                                  case "@" -> Quoting.type(some.get(i).type());
+                                  default -> Quoting.name(some.get(i).name());
+                                })))
+        .toList();
+  }
+}

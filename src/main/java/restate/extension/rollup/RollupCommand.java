@@ -1,0 +1,43 @@
+package restate.extension.rollup;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import restate.cli.Restate;
+import restate.cli.WritingCommand;
+import restate.command.CommandRunner;
+import restate.report.RunReport;
+
+@Command(
+    name = "rollup",
+    description = "Rebuilds a rollup. Loads keep rollups level by themselves.")
+public final class RollupCommand extends WritingCommand {
+  @Parameters(
+      index = "0",
+      paramLabel = "rebuild",
+      description = "Recomputes every window. With a changed definition, the tables start anew.")
+  private Verb verb = Verb.REBUILD;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "NAME",
+      description = "A key of rollups in the configuration.")
+  private String name = "";
+
+  @Option(
+      names = "--anew",
+      description =
+          "Drops its tables first, even if that loses panes, or windows whose rows have expired.")
+  private boolean anew;
+
+  private enum Verb {
+    REBUILD
+  }
+
+  @Override
+  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+    return switch (verb) {
+      case REBUILD -> pipeline.rebuildRollup(mode, name, anew);
+    };
+  }
+}

@@ -1,0 +1,243 @@
+package restate.extension.rollup;
+
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.EventHour;
+import restate.model.TableName;
+import restate.storage.Checksum;
+import restate.table.HiveTable;
+import restate.table.MaintenanceTransaction;
+import restate.table.TableDescription;
+
+/** Puts a rollup's definition in the ledger, once Hive has accepted it and its names are free. */
+final class RollupDefinition {
+  private final Run run;
+  private final HiveTable target;
+  private final RollupSettings rollup;
+  private final RollupTables tables;
+  private final String text;
+  private RollupProbe.@Nullable Typed typed;
+
+  RollupDefinition(Run run, RollupSettings rollup) {
+    this.run = run;
+    this.target = run.target();
+    this.rollup = rollup;
+    this.tables = new RollupTables(run.workspace().settings().name(), rollup);
+    this.text = rollup.definition(run.workspace().settings().eventTime());
+  }
+
+  /**
+   * Fails if the rollup could not follow a load. One that is in the ledger needs no server for
+   * this.
+   */
+  void check() {
+    Optional<RollupState> mark = mark();
+    if (mark.filter(found -> !found.definition().equals(text)).isPresent()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The definition of rollup "
+              + rollup.name()
+              + " has changed.\n  Built from: "
+              + Wording.printable(mark.get().definition())
+              + "\n  Now:        "
+              + Wording.printable(text)
+              + "\nChange it back, or: "
+              + rollup.rebuildCommand());
+    }
+    if (mark.isEmpty() && canAsk()) {
+      if (!existing().isEmpty()) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "Rollup "
+                + rollup.name()
+                + " has tables that this ledger did not build.\nTo go on with them: "
+                + rollup.rebuildCommand());
+      }
+      typed();
+    }
+  }
+
+  /**
+   * A dry run starts no server and creates no database, and without them Hive can compile nothing.
+   */
+  boolean canAsk() {
+    return !run.isDryRun() || (!target.isOffline() && target.catalog().hasDatabase(tables.table()));
+  }
+
+  /** The rollup's mark, with the types that it has over the table's present columns. */
+  RollupState establish() {
+    check();
+    Optional<RollupState> mark = mark();
+    if (mark.isEmpty()) {
+      return record(RollupState.Need.TABLES, null);
+    }
+    return mark.get().inputs().equals(inputs())
+        ? mark.get()
+        : record(mark.get().need(), mark.get().level());
+  }
+
+  /** Has the next refresh recompute every window. With the same definition, the panes go on. */
+  void renew(boolean anew) {
+    Map<TableName, TableDescription> existing = existing();
+    typed();
+    Set<TableName> same =
+        Maps.filterValues(existing, table -> tables.wasBuiltFrom(table, Checksum.of(text)))
+            .keySet();
+    if (!anew && same.contains(tables.state()) && resume()) {
+      record(RollupState.Need.EVERY_WINDOW, mark().map(RollupState::level).orElse(null));
+      return;
+    }
+    if (!anew
+        && same.contains(tables.panes())
+        && mark().filter(mark -> mark.level() == null).isEmpty()) {
+      throw lossy(
+          tables.state()
+              + " is gone or damaged, so the panes in "
+              + tables.panes()
+              + " cannot go on. A rebuild would drop them, and emit every window again.");
+    }
+    EventHour floor = run.ledger().cutoffs().table();
+    long frozen =
+        anew || floor == null || !existing.containsKey(tables.result())
+            ? 0
+            : tables.countBefore(target.session(), floor.start());
+    if (frozen > 0) {
+      throw lossy(
+          tables.result()
+              + " has "
+              + Wording.count(frozen, "window")
+              + " whose rows have expired, and a rebuild would lose them.");
+    }
+    record(RollupState.Need.TABLES, null);
+  }
+
+  /**
+   * Emits what is due first, so that it is not taken for a restatement. Answers false if the state
+   * is damaged.
+   */
+  private boolean resume() {
+    if (target.describe(tables.panes()).isPresent()) {
+      tables.partitions(target.session(), tables.panes()).stream()
+          .map(Long::parseLong)
+          .max(Comparator.naturalOrder())
+          .ifPresent(run::numberAfter);
+    }
+    Optional<RollupState> mark = mark().filter(found -> found.definition().equals(text));
+    send(
+        tables.create(
+            mark.map(RollupState::columns).orElse(typed().columns()),
+            target.traits().wantsExternal(),
+            Checksum.of(text)));
+    if (run.isDryRun() || mark.isEmpty()) {
+      return true;
+    }
+    RollupRefresh refresh = new RollupRefresh(run, rollup);
+    RollupState.Firing firing = mark.get().firing();
+    if (firing != null && !refresh.finish(mark.get(), firing)) {
+      return false;
+    }
+    if (run.ledger().matchesTable()
+        && RollupStatus.of(rollup, run.workspace().settings(), run.ledger()).behind()) {
+      run.claimTable();
+      refresh.perform(establish());
+      run.numberAfter(run.allocateStamp().number());
+    }
+    return true;
+  }
+
+  private Failure lossy(String loss) {
+    return new Failure(
+        ErrorCode.CONFIG,
+        loss
+            + "\nGive the rollup another name, or copy what you need and then: "
+            + rollup.rebuildCommand()
+            + " --anew");
+  }
+
+  /**
+   * A widened column of the table may widen a measure. One that would not widen keeps its type,
+   * since Hive cannot alter it.
+   */
+  @CanIgnoreReturnValue
+  private RollupState record(RollupState.Need need, RollupState.@Nullable Progress level) {
+    List<Column> columns = typed().columns();
+
+    Optional<TableDescription> panes =
+        need == RollupState.Need.TABLES ? Optional.empty() : target.describe(tables.panes());
+    if (panes.isPresent()) {
+      columns =
+          columns.stream()
+              .map(
+                  column ->
+                      Optional.ofNullable(panes.get().columns().get(column.name()))
+                          .map(ColumnType::parse)
+                          .filter(stored -> !stored.widensTo(column.type()))
+                          .map(stored -> new Column(column.name(), stored))
+                          .orElse(column))
+              .toList();
+      send(tables.retype(columns, panes.get()));
+    }
+    RollupState mark =
+        new RollupState(text, inputs(), columns, typed().perRow(), need, level, null);
+    run.record(new Entry.Rollup(run.allocateStamp(), rollup.name(), mark));
+    return mark;
+  }
+
+  private void send(List<String> statements) {
+    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+      errand.send("rollup " + rollup.name(), () -> {}, statements);
+    }
+  }
+
+  /** Fails if a name is taken by a table that restate did not make. */
+  private Map<TableName, TableDescription> existing() {
+    Map<TableName, TableDescription> found = new HashMap<>();
+    for (TableName name : tables.all()) {
+      Optional<TableDescription> table = target.describe(name);
+      if (table.filter(other -> !tables.owns(other)).isPresent()) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "Rollup "
+                + rollup.name()
+                + " needs the name "
+                + name
+                + ", which another table has.\nRename the rollup.");
+      }
+      table.ifPresent(own -> found.put(name, own));
+    }
+    return found;
+  }
+
+  @CanIgnoreReturnValue
+  private RollupProbe.Typed typed() {
+    if (typed == null) {
+      if (!run.isDryRun()) {
+        target.databaseStatement().ifPresent(target.session()::execute);
+      }
+      typed = RollupProbe.examine(target.session(), tables, target.shape());
+    }
+    return typed;
+  }
+
+  private String inputs() {
+    return Checksum.of(target.shape().columns().toString());
+  }
+
+  private Optional<RollupState> mark() {
+    return run.ledger().maintenance().rollup(rollup.name());
+  }
+}

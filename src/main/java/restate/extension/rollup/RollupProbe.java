@@ -1,0 +1,214 @@
+package restate.extension.rollup;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.sql.ResultSetMetaData;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.PartitionKeys;
+import restate.model.RowShape;
+import restate.model.TableName;
+
+/**
+ * Has Hive compile a rollup against an empty table of the right columns, which may not exist yet.
+ */
+final class RollupProbe {
+  private final HiveSession session;
+  private final RollupSettings rollup;
+  private final String probe;
+
+  /**
+   * What Hive makes of a definition.
+   *
+   * @param columns the keys and then the measures
+   * @param perRow whether the condition of the early trigger is about rows, and not about the
+   *     result
+   */
+  record Typed(List<Column> columns, boolean perRow) {}
+
+  private RollupProbe(HiveSession session, RollupSettings rollup, String probe) {
+    this.session = session;
+    this.rollup = rollup;
+    this.probe = probe;
+  }
+
+  /**
+   * Fails with {@link ErrorCode#CONFIG}, naming the rollup and the part of it that Hive rejects.
+   */
+  static Typed examine(HiveSession session, RollupTables tables, RowShape shape) {
+    String name =
+        Quoting.name(
+            new TableName(
+                tables.table().database(),
+                "restate_probe_" + UUID.randomUUID().toString().substring(0, 8)));
+    RollupProbe probe = new RollupProbe(session, tables.settings(), name);
+    if (shape.columns().get(shape.indexOf(shape.eventTime())).type().kind()
+        == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE) {
+      throw probe.refusal(
+          "its event time has a local time zone. It takes a timestamp, date or string column.");
+    }
+    session.execute(
+        Template.named("rollup/create-probe")
+            .with("table", name)
+            .with(
+                "columns",
+                Stream.concat(
+                        shape.columns().stream().map(Quoting::column),
+                        PartitionKeys.of(shape.grain()).stream().map(key -> key + " string"))
+                    .collect(joining(", ")))
+            .render());
+    return new Typed(probe.columns(), probe.isPerRow());
+  }
+
+  private List<Column> columns() {
+    try {
+      return types(query(rollup.by(), WindowSql.measures(rollup), rollup.where().orElse("true")));
+    } catch (Failure e) {
+      reason(e);
+      rollup.by().forEach(key -> blame("by: " + key, query(List.of(key), "", "true")));
+      rollup.where().ifPresent(where -> blame("where: " + where, query(List.of(), "", where)));
+      rollup
+          .measures()
+          .forEach(
+              (name, measure) ->
+                  blame(
+                      "measure " + name + ": " + measure,
+                      query(rollup.by(), ", (" + measure + ")", "true")));
+      throw refusal("Hive rejects it: " + reason(e));
+    }
+  }
+
+  private boolean isPerRow() {
+    Trigger early = rollup.early();
+    if (early.kind() != Trigger.Kind.WHEN) {
+      return false;
+    }
+    String result =
+        query(
+            rollup.by(),
+            ", '' AS window_start, '' AS window_end" + WindowSql.measures(rollup),
+            "true");
+    String condition = "IF((" + early.predicate() + "), 1, NULL)";
+    Optional<String> onResult =
+        rejection(
+            Template.named("rollup/probe-result")
+                .with("value", condition)
+                .with("result", result)
+                .render());
+    if (onResult.isPresent()
+        && rejection(query(List.of(), ", count(" + condition + ")", "true")).isPresent()) {
+      throw refusal(
+          "Hive rejects early: "
+              + Wording.printable(early.toString())
+              + ", as a condition on its result and on the table's rows alike.\n"
+              + onResult.get());
+    }
+    return onResult.isPresent();
+  }
+
+  private List<Column> types(String query) {
+    List<String> names =
+        Stream.concat(rollup.by().stream(), rollup.measures().keySet().stream()).toList();
+    List<Column> columns = new ArrayList<>();
+    session.run(
+        query,
+        rows -> {
+          ResultSetMetaData types = rows.getMetaData();
+          for (String name : names) {
+            int at = columns.size() + 2;
+            columns.add(
+                new Column(
+                    name,
+                    type(
+                        name,
+                        types.getColumnTypeName(at),
+                        types.getPrecision(at),
+                        types.getScale(at))));
+          }
+        });
+    return columns;
+  }
+
+  private ColumnType type(String name, String type, int precision, int scale) {
+    if (type.matches("array.*|map.*|struct.*|uniontype.*|void|interval.*|.*zone")) {
+      throw refusal(
+          Wording.printable(name)
+              + " is of type "
+              + type
+              + ", and keys and measures must be plain values. For a set, try concat_ws(',', sort_array(collect_set(x))).");
+    }
+    // To subtract such numbers, Hive would drop the last of their digits.
+    if (type.equals("decimal")
+        && precision == 38
+        && scale > 6
+        && rollup.mode() == RollupSettings.Mode.DISCARDING
+        && !rollup.by().contains(name)) {
+      throw refusal(
+          Wording.printable(name)
+              + " has too many digits for mode: discarding. Sum a decimal of at most 27.");
+    }
+    return type.equals("decimal")
+        ? new ColumnType(ColumnType.Kind.DECIMAL, precision, scale, List.of())
+        : ColumnType.parse(type.endsWith("char") ? "string" : type);
+  }
+
+  private void blame(String part, String query) {
+    rejection(query)
+        .ifPresent(
+            reason -> {
+              throw refusal("Hive rejects " + Wording.printable(part) + "\n" + reason);
+            });
+  }
+
+  private Optional<String> rejection(String query) {
+    try {
+      session.execute(query);
+      return Optional.empty();
+    } catch (Failure e) {
+      return Optional.of(reason(e));
+    }
+  }
+
+  /** Throws the failure again unless it is the server's answer. */
+  @CanIgnoreReturnValue
+  private static String reason(Failure failure) {
+    return Wording.printable(
+        String.valueOf(HiveSession.answer(failure).orElseThrow(() -> failure).getMessage())
+            .lines()
+            .findFirst()
+            .orElse("")
+            .replace("Error while compiling statement: FAILED: ", ""));
+  }
+
+  private String query(List<String> keys, String values, String where) {
+    String names = keys.stream().map(Quoting::name).collect(joining(", "));
+    return Template.named("rollup/probe")
+        .with("table", probe)
+        .with("values", (keys.isEmpty() ? "" : ", " + names) + values)
+        .with("where", where)
+        .with("grouping", keys.isEmpty() ? "" : "GROUP BY " + names)
+        .render();
+  }
+
+  private Failure refusal(String reason) {
+    return new Failure(
+        ErrorCode.CONFIG,
+        "Rollup "
+            + rollup.name()
+            + " cannot be computed: "
+            + reason
+            + "\nMend it in the configuration.");
+  }
+}

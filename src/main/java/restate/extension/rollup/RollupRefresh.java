@@ -1,0 +1,245 @@
+package restate.extension.rollup;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.stream.Stream;
+import restate.commit.Run;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.ledger.Entry;
+import restate.ledger.PeriodSummary;
+import restate.ledger.Watermark;
+import restate.model.Grain;
+import restate.report.RunReport;
+import restate.storage.Checksum;
+import restate.table.HiveTable;
+import restate.table.MaintenanceTransaction;
+
+/**
+ * Brings one rollup level. Hive lays the next state ready; the ledger records that; and then it is
+ * published, by statements that can be repeated. So a crash doubles no pane, and loses none.
+ */
+final class RollupRefresh {
+  private final Run run;
+  private final HiveTable target;
+  private final TableSettings settings;
+  private final RollupSettings rollup;
+  private final RollupTables tables;
+
+  RollupRefresh(Run run, RollupSettings rollup) {
+    this.run = run;
+    this.target = run.target();
+    this.settings = run.workspace().settings();
+    this.rollup = rollup;
+    this.tables = new RollupTables(settings.name(), rollup);
+  }
+
+  /** Publishes what an interrupted run laid ready. Answers false if that is no longer there. */
+  boolean finish(RollupState mark, RollupState.Firing firing) {
+    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+      FiringSql sql = sql(mark);
+      List<FiringSql.Day> ready = sql.prepared(target.session());
+      if (windows(ready) != firing.windows()) {
+        return false;
+      }
+      publish(errand, mark, firing, ready, () -> {});
+      report(firing, ready);
+      return true;
+    }
+  }
+
+  void perform(RollupState mark) {
+    Optional<RollupState.Progress> last = Optional.ofNullable(mark.level());
+    boolean whole = mark.need() != RollupState.Need.CHANGES;
+    RollupState.Progress level = level();
+    TableChanges changes =
+        new TableChanges(run.ledger(), rollup, level.delay(), last.filter(any -> !whole));
+    FiringSql sql = sql(mark);
+    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+      FiringSql.Scope scope = scope(sql, changes, level, last, whole);
+      if (scope.days().isEmpty() && !whole) {
+        record(mark.reached(level));
+        return;
+      }
+      errand.send(
+          subject(),
+          () -> {},
+          Stream.concat(setUp(mark).stream(), Stream.of(sql.prepare(scope))).toList());
+      if (run.isDryRun()) {
+        List<FiringSql.Day> any =
+            List.of(
+                new FiringSql.Day("0001-01-01", 1, 1, 1), new FiringSql.Day("9999-12-31", 1, 1, 1));
+        publish(errand, mark, new RollupState.Firing(level, List.of(), 0, 0), any, () -> {});
+        return;
+      }
+      checkRunIsNew(level.run());
+      List<FiringSql.Day> ready = sql.prepared(target.session());
+      // Publishing such a day would replace windows that were not read.
+      checkState(
+          ready.stream().allMatch(day -> holds(scope, day.day())),
+          "a window outside %s",
+          scope.days());
+      WindowSql.Input late = changes.leftOut();
+      long leftOut =
+          late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(target.session(), late);
+      RollupState.Firing firing =
+          new RollupState.Firing(level, replaced(scope, whole), windows(ready), leftOut);
+      publish(errand, mark, firing, ready, () -> record(mark.begun(firing)));
+      report(firing, ready);
+    }
+  }
+
+  private List<String> setUp(RollupState mark) {
+    List<String> create =
+        tables.create(
+            mark.columns(), target.traits().wantsExternal(), Checksum.of(mark.definition()));
+    return switch (mark.need()) {
+      case TABLES -> Stream.concat(tables.drop().stream(), create.stream()).toList();
+      case EVERY_WINDOW -> create;
+      case CHANGES -> List.of();
+    };
+  }
+
+  private RollupState.Progress level() {
+    List<PeriodSummary> periods = run.workspace().periods(run.ledger());
+    Duration delay = settings.completeness().delay();
+    Instant clock = run.workspace().newestEnd(periods).orElse(Instant.EPOCH);
+    return new RollupState.Progress(
+        run.allocateStamp().number(),
+        delay,
+        Watermark.after(periods, delay).filter(Spans.ALL::contains).orElse(null),
+        clock);
+  }
+
+  private FiringSql.Scope scope(
+      FiringSql sql,
+      TableChanges changes,
+      RollupState.Progress level,
+      Optional<RollupState.Progress> last,
+      boolean whole) {
+    Window window = rollup.window();
+    Optional<Instant> watermark = Optional.ofNullable(level.watermark());
+    Optional<Instant> previous = last.map(RollupState.Progress::watermark);
+    boolean tick = isTick(level, last);
+    // Ends are the one bound that is included, so each stretch of them gets a second more.
+    Spans everyEnd = Spans.ALL.map(start -> start - window.size(), end -> end + window.size() + 1);
+    Spans ending =
+        watermark
+            .filter(time -> !previous.equals(watermark))
+            .map(time -> Spans.through(previous.orElse(everyEnd.start()), time))
+            .orElse(Spans.NONE);
+    if (tick) {
+      ending = ending.plus(watermark.map(everyEnd::from).orElse(everyEnd));
+    }
+    Spans changed = window.reach(changes.changed());
+    Spans read = window.cover(changed);
+    Spans firing = whole ? everyEnd : read.map(start -> start, end -> end + 1).plus(ending);
+    if (window.session() && !whole && !firing.isEmpty()) {
+      FiringSql.Stored stored =
+          sql.storedSessions(target.session(), changed, ending, changes.floor());
+      read = read.plus(stored.changed());
+      firing = firing.plus(stored.all());
+    }
+    return new FiringSql.Scope(
+        changes.input(read),
+        changed,
+        window.reach(changes.restated()),
+        firing.whole(Grain.DAY).atMost(TableChanges.MOST_SPANS),
+        watermark,
+        previous,
+        tick);
+  }
+
+  /** Whether the end of the newest period has reached another multiple of the trigger's time. */
+  private boolean isTick(RollupState.Progress level, Optional<RollupState.Progress> last) {
+    if (rollup.early().kind() != Trigger.Kind.EVERY) {
+      return false;
+    }
+    Instant before =
+        last.map(RollupState.Progress::clock)
+            .orElseGet(
+                () ->
+                    run.ledger().summaries().get(0).processTime().start(settings.source().zone()));
+    long every = rollup.early().amount();
+    return Math.floorDiv(level.clock().getEpochSecond(), every)
+        > Math.floorDiv(before.getEpochSecond(), every);
+  }
+
+  /** A ledger that was restored from a backup numbers its runs a second time. */
+  private void checkRunIsNew(long number) {
+    if (tables.hasPanesOf(target.session(), number)) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          tables.panes()
+              + " has panes of run "
+              + number
+              + " already, so the ledger is older than the rollup.\nNext: "
+              + rollup.rebuildCommand());
+    }
+  }
+
+  private List<String> replaced(FiringSql.Scope scope, boolean whole) {
+    SortedSet<String> days = tables.partitions(target.session(), tables.state());
+    if (whole) {
+      days.addAll(tables.partitions(target.session(), tables.result()));
+    }
+    return days.stream().filter(day -> whole || holds(scope, day)).toList();
+  }
+
+  private void publish(
+      MaintenanceTransaction errand,
+      RollupState mark,
+      RollupState.Firing firing,
+      List<FiringSql.Day> ready,
+      Runnable intent) {
+    FiringSql sql = sql(mark);
+    errand.send(
+        subject(),
+        intent,
+        sql.publish(
+            firing.level().run(), firing.days(), ready, target.traits().partitionsPerInsert()));
+    record(mark.reached(firing.level()));
+    if (mark.need() != RollupState.Need.CHANGES) {
+      // It is a second copy of everything. A small one can wait to be overwritten.
+      errand.send(subject(), () -> {}, sql.clear());
+    }
+  }
+
+  private void report(RollupState.Firing firing, List<FiringSql.Day> ready) {
+    run.report()
+        .refreshed(
+            new RunReport.RollupResult(
+                rollup.name(),
+                firing.level().run(),
+                ready.stream().mapToLong(FiringSql.Day::panes).sum(),
+                firing.leftOut()));
+  }
+
+  private void record(RollupState mark) {
+    run.record(new Entry.Rollup(run.allocateStamp(), rollup.name(), mark));
+  }
+
+  private FiringSql sql(RollupState mark) {
+    return new FiringSql(new WindowSql(tables, target.shape(), mark.columns(), mark.perRow()));
+  }
+
+  private String subject() {
+    return "rollup " + rollup.name();
+  }
+
+  private static long windows(List<FiringSql.Day> ready) {
+    return ready.stream().mapToLong(FiringSql.Day::windows).sum();
+  }
+
+  private static boolean holds(FiringSql.Scope scope, String day) {
+    return scope.days().contains(LocalDate.parse(day).atStartOfDay(ZoneOffset.UTC).toInstant());
+  }
+}

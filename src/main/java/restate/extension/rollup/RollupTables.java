@@ -1,0 +1,156 @@
+package restate.extension.rollup;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
+import com.google.common.collect.Lists;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.TableName;
+import restate.table.TableDescription;
+import restate.table.TableSql;
+
+/** The three tables of a rollup: its result, its panes, and the state that both come from. */
+record RollupTables(TableName table, RollupSettings settings) {
+  /** The partition of the state table in which a firing lies until it is published. */
+  static final String NEXT = "next";
+
+  private static final String OWNER = "restate.rollup";
+
+  TableName result() {
+    return named("");
+  }
+
+  TableName panes() {
+    return named("_panes");
+  }
+
+  TableName state() {
+    return named("_state");
+  }
+
+  List<TableName> all() {
+    return List.of(result(), panes(), state());
+  }
+
+  /** Whether restate made that table for a rollup of this name, and so may drop it. */
+  boolean owns(TableDescription description) {
+    return description.properties().getOrDefault(OWNER, "").startsWith(owner(""));
+  }
+
+  boolean wasBuiltFrom(TableDescription description, String fingerprint) {
+    return owner(fingerprint).equals(description.properties().get(OWNER));
+  }
+
+  List<String> drop() {
+    return all().stream().map(Catalog::dropStatement).toList();
+  }
+
+  /** Those that are missing. The columns are the keys and then the measures. */
+  List<String> create(List<Column> columns, boolean external, String fingerprint) {
+    RollupColumns own = new RollupColumns(settings, columns);
+    return Stream.of("rollup/create-result", "rollup/create-panes", "rollup/create-state")
+        .map(
+            name ->
+                template(name)
+                    .with("external", external ? "EXTERNAL " : "")
+                    .with("columns", columns.stream().map(Quoting::column).collect(joining(", ")))
+                    .with(
+                        "state_columns",
+                        own.keys("k# @") + own.measures("m# @") + own.measures("e# @"))
+                    .with(
+                        "properties",
+                        TableSql.ownedFiles(external)
+                            + ", "
+                            + Quoting.literal(OWNER)
+                            + " = "
+                            + Quoting.literal(owner(fingerprint)))
+                    .render())
+        .toList();
+  }
+
+  /** Gives the columns these types where the table of panes, which is altered last, has others. */
+  List<String> retype(List<Column> columns, TableDescription present) {
+    List<String> statements = new ArrayList<>();
+    int keys = settings.by().size();
+    for (int i = 0; i < columns.size(); i++) {
+      Column column = columns.get(i);
+      if (!column.type().toString().equals(present.columns().get(column.name()))) {
+        for (String name :
+            i < keys ? List.of("k" + i) : List.of("m" + (i - keys), "e" + (i - keys))) {
+          statements.add(retype(state(), new Column(name, column.type())));
+        }
+        statements.add(retype(result(), column));
+        statements.add(retype(panes(), column));
+      }
+    }
+    return statements;
+  }
+
+  /** The values of one of these tables' partition key. */
+  SortedSet<String> partitions(HiveSession session, TableName of) {
+    return new Catalog(session)
+        .partitions(of, "").stream()
+            .map(partition -> partition.values().get(0))
+            .filter(value -> !value.equals(NEXT))
+            .collect(toCollection(TreeSet::new));
+  }
+
+  boolean hasPanesOf(HiveSession session, long run) {
+    return !new Catalog(session).partitions(panes(), " PARTITION (run = " + run + ")").isEmpty();
+  }
+
+  /** How many windows of the result start before that time. */
+  long countBefore(HiveSession session, Instant floor) {
+    return session.number(
+        template("rollup/count-frozen").with("floor", TimeSql.text(floor)).render());
+  }
+
+  List<String> dropDays(TableName of, List<String> days) {
+    return Lists.partition(days, TableSql.PARTITIONS_PER_LIST).stream()
+        .map(
+            some ->
+                Template.named("table/drop-partitions")
+                    .with("table", Quoting.name(of))
+                    .with(
+                        "partitions",
+                        some.stream()
+                            .map(day -> "PARTITION (end_day = " + Quoting.literal(day) + ")")
+                            .collect(joining(",\n  ")))
+                    .render())
+        .toList();
+  }
+
+  Template template(String name) {
+    return Template.named(name)
+        .with("table", Quoting.name(table))
+        .with("result", Quoting.name(result()))
+        .with("panes", Quoting.name(panes()))
+        .with("state", Quoting.name(state()));
+  }
+
+  private static String retype(TableName of, Column column) {
+    return Template.named("table/widen-column")
+        .with("table", Quoting.name(of))
+        .with("name", Quoting.name(column.name()))
+        .with("column", Quoting.column(column))
+        .render();
+  }
+
+  private String owner(String fingerprint) {
+    return table.table() + " " + settings.name() + " " + fingerprint;
+  }
+
+  private TableName named(String suffix) {
+    return new TableName(table.database(), table.table() + "_" + settings.name() + suffix);
+  }
+}

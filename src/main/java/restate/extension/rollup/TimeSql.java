@@ -1,0 +1,105 @@
+package restate.extension.rollup;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import restate.hive.Quoting;
+import restate.model.Grain;
+import restate.model.HiveTime;
+import restate.model.LayoutName;
+
+/**
+ * Conditions on time. A window's bounds are compared as text, in Hive's own spelling, which sorts
+ * as the times do and means the same in every zone.
+ */
+final class TimeSql {
+  private TimeSql() {}
+
+  static String text(Instant time) {
+    return Quoting.literal(HiveTime.spell(time));
+  }
+
+  /** With no time, a text that comes before every time. */
+  static String text(Optional<Instant> time) {
+    return time.map(TimeSql::text).orElse("''");
+  }
+
+  /** Whether a window holds a part of these spans. */
+  static String overlaps(Spans spans) {
+    return anyOf(
+        spans, (start, end) -> "window_start < " + text(end) + " AND window_end > " + text(start));
+  }
+
+  static String ends(Spans spans) {
+    return anyOf(
+        spans, (start, end) -> "window_end >= " + text(start) + " AND window_end < " + text(end));
+  }
+
+  /** Whether a window's end is on a day of these spans. */
+  static String endDays(Spans spans) {
+    return anyOf(
+        spans,
+        (start, end) -> "end_day BETWEEN " + day(start) + " AND " + day(end.minusSeconds(1)));
+  }
+
+  static String day(Instant time) {
+    return Quoting.literal(LocalDate.ofInstant(time, ZoneOffset.UTC).toString());
+  }
+
+  /** The partitions of these spans, in plain comparisons, which the metastore can look up. */
+  static String partitions(Spans spans, Grain grain) {
+    List<String> keys = LayoutName.ACID.keys(grain);
+    return anyOf(
+        spans,
+        (start, end) ->
+            between(
+                keys,
+                grain.hourAt(grain.index(start)).keys(),
+                grain.hourAt(grain.index(end.minusSeconds(1))).keys(),
+                0));
+  }
+
+  private static String between(List<String> keys, List<String> first, List<String> last, int at) {
+    if (first.get(at).equals(last.get(at))) {
+      String equal = keys.get(at) + " = " + Quoting.literal(first.get(at));
+      return at == keys.size() - 1 ? equal : equal + " AND " + between(keys, first, last, at + 1);
+    }
+    return beyond(keys, first, at, " >") + " AND " + beyond(keys, last, at, " <");
+  }
+
+  private static String beyond(List<String> keys, List<String> bound, int at, String sign) {
+    String value = Quoting.literal(bound.get(at));
+    String key = keys.get(at);
+    return at == keys.size() - 1
+        ? key + sign + "= " + value
+        : "("
+            + key
+            + sign
+            + " "
+            + value
+            + " OR "
+            + key
+            + " = "
+            + value
+            + " AND "
+            + beyond(keys, bound, at + 1, sign)
+            + ")";
+  }
+
+  private static String anyOf(Spans spans, BiFunction<Instant, Instant, String> condition) {
+    return spans.isEmpty()
+        ? "false"
+        : spans.ranges().stream()
+            .map(
+                range ->
+                    condition.apply(
+                        Instant.ofEpochSecond(range.lowerEndpoint()),
+                        Instant.ofEpochSecond(range.upperEndpoint())))
+            .collect(joining(" OR ", "(", ")"));
+  }
+}

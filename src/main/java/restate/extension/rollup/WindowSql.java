@@ -1,0 +1,229 @@
+package restate.extension.rollup;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.stream.LongStream;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.HiveTime;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
+
+/**
+ * The queries that compute a rollup's windows from the table's rows.
+ *
+ * @param columns the rollup's keys and then its measures
+ * @param perRow whether the condition of the early trigger is about rows
+ */
+record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, boolean perRow) {
+  /** A period's rows are too late for windows that end at or before its cut-off. */
+  record Cutoff(Optional<Instant> now, Optional<Instant> before) {}
+
+  /**
+   * The rows to read.
+   *
+   * @param cutoffs of the periods that may have rows which are too late, or were
+   * @param floor windows that start before it are frozen
+   */
+  record Input(Spans times, SortedMap<ProcessTime, Cutoff> cutoffs, Optional<Instant> floor) {
+    boolean hasMoved() {
+      return cutoffs.values().stream().anyMatch(cutoff -> !cutoff.now().equals(cutoff.before()));
+    }
+  }
+
+  /** How many rows are too late for a window now, and were not before. */
+  long countLeftOut(HiveSession session, Input input) {
+    String first =
+        window().session() ? "true" : "restate_end - " + window().slide() + " <= restate_second";
+    String query =
+        Template.named("rollup/count-left-out")
+            .with("members", members(input))
+            .with("first", first)
+            .with("late", late("restate_cutoff"))
+            .with("was_late", late("restate_old_cutoff"))
+            .render();
+    return session.number(query);
+  }
+
+  /**
+   * How many windows differ between the result table and a recomputation, the frozen ones aside.
+   */
+  long countDifferent(HiveSession session, Input input) {
+    RollupColumns own = own();
+    String query =
+        tables
+            .template("rollup/compare")
+            .with("windows", windows(input))
+            .with("floor", TimeSql.text(input.floor()))
+            .with("keys", own.keys("k#"))
+            .with(
+                "stored",
+                own.keys("? AS k#")
+                    + own.measures("? AS o#")
+                    + own.measures("CAST(NULL AS @) AS n#"))
+            .with("computed", own.keys("k#") + own.measures("CAST(NULL AS @)") + own.measures("n#"))
+            .with("merged", own.measures("max(o#) AS o#") + own.measures("max(n#) AS n#"))
+            .with("same", own.allClose("o", "n"))
+            .render();
+    return session.number(query);
+  }
+
+  /**
+   * Bounds as text, keys {@code k0...}, measures {@code n0...} and the early trigger's {@code
+   * tally}.
+   */
+  String windows(Input input) {
+    RollupColumns own = own();
+    Trigger early = tables.settings().early();
+    boolean when = early.kind() == Trigger.Kind.WHEN;
+    String aggregated =
+        Template.named(window().session() ? "rollup/sessions" : "rollup/windows")
+            .with("start", text("restate_start"))
+            .with("end", text("restate_start + " + window().size()))
+            .with("keys", own.keys("?"))
+            .with("partition", own.partitionBy("?", ""))
+            .with("measures", measures(tables.settings()))
+            .with("counted", when && perRow ? "IF((" + early.predicate() + "), 1, NULL)" : "*")
+            .with("members", members(input))
+            .with("admitted", input.cutoffs().isEmpty() ? "true" : "NOT " + late("restate_cutoff"))
+            .render();
+    return Template.named("rollup/typed")
+        .with("columns", own.keys("CAST(? AS @) AS k#") + own.measures("CAST(? AS @) AS n#"))
+        .with(
+            "tally", when && !perRow ? "IF((" + early.predicate() + "), 1L, 0L)" : "restate_tally")
+        .with("windows", aggregated)
+        .render();
+  }
+
+  /** The windows of rows that a changed watermark has let in or left out. */
+  String moved(Input input) {
+    return Template.named("rollup/moved")
+        .with("start", text("restate_start"))
+        .with("end", text("restate_end"))
+        .with("keys", own().keys("CAST(? AS @)"))
+        .with("measures", own().measures("CAST(NULL AS @)").repeat(3))
+        .with("members", members(input))
+        .with("late", late("restate_cutoff"))
+        .with("was_late", late("restate_old_cutoff"))
+        .render();
+  }
+
+  RollupColumns own() {
+    return new RollupColumns(tables.settings(), columns);
+  }
+
+  static String measures(RollupSettings settings) {
+    return settings.measures().entrySet().stream()
+        .map(measure -> ", (" + measure.getValue() + ") AS " + Quoting.name(measure.getKey()))
+        .collect(joining());
+  }
+
+  /** Each row once for every window that it is in. For a session, that is a window of its own. */
+  private String members(Input input) {
+    Window window = window();
+    String rows =
+        tables
+            .template("rollup/rows")
+            .with("time", eventTime())
+            .with("partitions", TimeSql.partitions(input.times(), shape.grain()))
+            .with("where", tables.settings().where().orElse("true"))
+            .render();
+    if (!input.cutoffs().isEmpty()) {
+      rows =
+          Template.named("rollup/cutoffs")
+              .with("rows", rows)
+              .with("type", window.session() ? "timestamp" : "bigint")
+              .with(
+                  "cutoffs",
+                  Quoting.literal(
+                      input.cutoffs().entrySet().stream()
+                          .map(
+                              of ->
+                                  of.getKey()
+                                      + "/"
+                                      + spell(of.getValue().now())
+                                      + "/"
+                                      + spell(of.getValue().before()))
+                          .collect(joining(","))))
+              .render();
+    }
+    if (window.session()) {
+      return Template.named("rollup/session-members")
+          .with("gap", "" + window.size())
+          .with("rows", unfrozen(rows, input))
+          .render();
+    }
+    boolean slides = window.perRow() > 1;
+    return Template.named("rollup/members")
+        .with("rows", rows)
+        .with("size", "" + window.size())
+        .with("slide", "" + window.slide())
+        .with("step", slides ? "CAST(restate_step AS bigint)" : "0")
+        .with(
+            "steps",
+            slides
+                ? Template.named("rollup/steps")
+                    .with(
+                        "steps",
+                        LongStream.range(0, window.perRow())
+                            .mapToObj(Long::toString)
+                            .collect(joining(", ")))
+                    .render()
+                : "")
+        .render();
+  }
+
+  private String unfrozen(String rows, Input input) {
+    if (input.floor().isEmpty() || input.times().isEmpty()) {
+      return rows;
+    }
+    return tables
+        .template("rollup/unfrozen")
+        .with("rows", rows)
+        .with("stored_key", own().keys("coalesce(hex(CAST(k# AS string)), '-')"))
+        .with("row_key", own().keys("coalesce(hex(CAST(CAST(? AS @) AS string)), '-')"))
+        .with("first_day", TimeSql.day(input.times().start()))
+        .with("floor", TimeSql.text(input.floor()))
+        .render();
+  }
+
+  /**
+   * By way of text, which Hive reads alike in every zone. A table filled by hand may have ISO's.
+   */
+  private String eventTime() {
+    String name = Quoting.name(shape.eventTime());
+    return switch (shape.columns().get(shape.indexOf(shape.eventTime())).type().kind()) {
+      case TIMESTAMP -> name;
+      case DATE -> "CAST(concat(CAST(" + name + " AS string), ' 00:00:00') AS timestamp)";
+      default -> "CAST(trim(translate(" + name + ", 'TZ', ' ')) AS timestamp)";
+    };
+  }
+
+  /** A bound of {@link #members} as text. */
+  private String text(String bound) {
+    return window().session()
+        ? "CAST(" + bound + " AS string)"
+        : Template.named("rollup/second-as-text").with("second", bound).render();
+  }
+
+  private String spell(Optional<Instant> cutoff) {
+    return cutoff
+        .filter(time -> time.isAfter(Spans.ALL.start()))
+        .map(time -> window().session() ? HiveTime.spell(time) : "" + time.getEpochSecond())
+        .orElse("none");
+  }
+
+  private static String late(String cutoff) {
+    return "coalesce(restate_end <= " + cutoff + ", false)";
+  }
+
+  private Window window() {
+    return tables.settings().window();
+  }
+}

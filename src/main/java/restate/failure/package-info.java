@@ -1,5 +1,0 @@
-/** Failures with a stable code and an exit status, and keeping secrets out of their text. */
-@NullMarked
-package restate.failure;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,50 @@
+package restate.input;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+
+/** A file that cannot be trusted as a whole. The message goes on from its name and a colon. */
+public final class BadFileException extends RuntimeException {
+  public BadFileException(String why) {
+    super(why);
+  }
+
+  /** For whatever a library throws at bytes that it cannot decode. */
+  public static RuntimeException corrupt(String format, Throwable thrown) {
+    for (Throwable cause : Throwables.getCausalChain(thrown)) {
+      if (cause instanceof Failure || cause instanceof BadFileException) {
+        return (RuntimeException) cause;
+      }
+    }
+    if (Throwables.getRootCause(thrown) instanceof ClassNotFoundException) {
+      return new BadFileException(
+          "its "
+              + format
+              + " codec is not included ("
+              + Wording.printable(Failure.reason(thrown))
+              + "). Use snappy, gzip or zstd");
+    }
+    if (thrown instanceof OutOfMemoryError) {
+      // A length that is wrong and a heap that is small look alike, and only the first is a
+      // refusal.
+      return new Failure(
+          ErrorCode.OUT_OF_MEMORY,
+          "Out of memory in its "
+              + format
+              + " data. Run the command again with more: RESTATE_OPTS=-Xmx4g\nIf that does not help, the file is corrupt.",
+          thrown);
+    }
+    if (thrown instanceof StackOverflowError) {
+      return InputLimits.tooDeep();
+    }
+    return new BadFileException(
+        "its "
+            + format
+            + " data is truncated or corrupt ("
+            + Wording.printable(Ascii.truncate(Failure.reason(thrown), 200, "..."))
+            + ")");
+  }
+}

@@ -1,0 +1,146 @@
+package restate.input;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.input.values.BadValueException;
+import restate.input.values.DateOrderDetector;
+import restate.input.values.DecimalMarkDetector;
+import restate.input.values.NumberParser;
+import restate.input.values.TimeParser;
+import restate.input.values.ValueParser;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+
+/** Turns a record into a row in table order. */
+public final class RowParser {
+  private final ReadSpec recipe;
+  private final RowShape shape;
+  private final FieldMatcher matcher;
+  private final TimeParser times;
+  private final ValueParser values;
+  private final int[] positions;
+  private final int eventColumn;
+
+  /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
+  RowParser(
+      ReadSpec recipe,
+      RowShape shape,
+      DateOrderDetector dates,
+      DecimalMarkDetector marks,
+      boolean fromText) {
+    this.recipe = recipe;
+    this.shape = shape;
+    this.matcher = new FieldMatcher(recipe.names());
+    this.times = new TimeParser(recipe, dates::order);
+    this.values =
+        new ValueParser(
+            recipe.read(),
+            shape.limits(),
+            times,
+            new NumberParser(recipe.read().decimalMark(), marks::mark),
+            fromText);
+    this.positions = recipe.names().stream().mapToInt(shape::indexOf).toArray();
+    this.eventColumn = recipe.names().indexOf(recipe.eventTime());
+
+    for (int i = 0; i < positions.length; i++) {
+      if (positions[i] < 0) {
+        throw new BadFileException(
+            "it was loaded with a column "
+                + recipe.names().get(i)
+                + ", which the table no longer has");
+      }
+    }
+  }
+
+  /** Checks a header or a schema once for all its records. */
+  void checkNames(List<String> fields) {
+    int[] columns = matcher.columnsOf(fields);
+    List<String> absent = new ArrayList<>(recipe.names());
+    List<String> extra = new ArrayList<>();
+    for (int i = 0; i < columns.length; i++) {
+      if (columns[i] == FieldMatcher.REPEATED) {
+        throw new BadFileException("it has the field " + Wording.quoted(fields.get(i)) + " twice");
+      } else if (columns[i] >= 0) {
+        absent.remove(recipe.names().get(columns[i]));
+      } else if (!fields.get(i).isBlank()) {
+        extra.add(Wording.quoted(fields.get(i)));
+      }
+    }
+    if (absent.contains(recipe.eventTime())) {
+      throw new BadFileException(
+          "it has no field for the event time, "
+              + recipe.eventTime()
+              + ". Its fields are "
+              + Wording.some(fields));
+    }
+    if (!extra.isEmpty() && !recipe.read().ignoreExtraColumns()) {
+      throw new BadFileException(
+          "there is no column for "
+              + Wording.some(extra)
+              + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
+              + ". Append to columns, or set source.extra-columns: ignore");
+    }
+  }
+
+  /** The columns, and the fields of structs, that neither a header nor any record has named. */
+  List<String> absent() {
+    List<String> absent = new ArrayList<>(matcher.neverNamed());
+    for (int position : positions) {
+      Column column = shape.columns().get(position);
+      values.absentFields(column.name(), column.type()).forEach(absent::add);
+    }
+    return absent;
+  }
+
+  void parse(RawRecord record, RowSink sink) throws BadValueException {
+    if (record.problem() != null) {
+      throw new BadValueException(record.problem());
+    }
+    @Nullable Object[] row = new Object[shape.columns().size()];
+    int[] columns = matcher.columnsOf(record.names());
+    Instant eventTime = null;
+    for (int i = 0; i < record.values().size(); i++) {
+      Object raw = record.values().get(i);
+      if (columns[i] < 0) {
+        FieldMatcher.checkUnmatched(
+            columns[i],
+            requireNonNull(record.names()).get(i),
+            raw,
+            recipe.read().ignoreExtraColumns());
+        continue;
+      }
+      int position = positions[columns[i]];
+      Column column = shape.columns().get(position);
+      try {
+        if (columns[i] != eventColumn) {
+          row[position] = values.convert(raw, column.type(), 0);
+        } else if (raw != null && !values.isAbsent(raw)) {
+          eventTime = eventTime(raw, column.type());
+          row[position] = values.ofEventTime(eventTime, column.type());
+        }
+      } catch (BadValueException e) {
+        throw e.about(column.name(), raw);
+      }
+    }
+    if (eventTime == null) {
+      throw new BadValueException(
+          recipe.eventTime() + " is missing, and a row needs an event time");
+    }
+    sink.row(record.line(), eventTime, row);
+  }
+
+  private Instant eventTime(Object raw, ColumnType type) throws BadValueException {
+    Object scalar = ValueParser.scalar(raw, type);
+    return type.kind() == ColumnType.Kind.DATE
+        ? times.date(scalar, true).atStartOfDay().toInstant(ZoneOffset.UTC)
+        : times.instant(scalar, true);
+  }
+}

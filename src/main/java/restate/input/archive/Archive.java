@@ -1,0 +1,227 @@
+package restate.input.archive;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.landing.LandingFile;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.storage.Checksum;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.storage.Workers;
+
+/** The exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
+public final class Archive {
+  private static final String SKIPPED = "skipped";
+
+  private final Location folder;
+  private final boolean preview;
+  private final Set<Location> created = new HashSet<>();
+  private final ArchiveMoves moves = new ArchiveMoves();
+
+  /** Bytes with a checked sum, and where to read them. */
+  public record ArchivedFile(String sha256, long size, Location location) {}
+
+  /** A preview writes nothing, and its copies are the originals. */
+  public Archive(Location state, boolean preview) {
+    this.folder = state.child("archive");
+    this.preview = preview;
+  }
+
+  public Location location(ProcessTime period, String sha256) {
+    return folder.child(period + "/" + sha256);
+  }
+
+  public SortedMap<ProcessTime, Location> folders() {
+    return PeriodFolders.in(folder);
+  }
+
+  /** Whether any of the version's files is gone because it expired. */
+  public boolean hasExpired(Version version, RetentionCutoffs floors) {
+    return version.files().stream()
+        .anyMatch(file -> hasExpired(version.processTime(), file, floors));
+  }
+
+  public boolean hasExpired(ProcessTime period, Version.SourceFile file, RetentionCutoffs floors) {
+    return !floors.keepsFilesOf(period) && !location(period, file.sha256()).exists();
+  }
+
+  /** The files that were set aside. */
+  public List<FileEntry> skipped() {
+    return folder.child(SKIPPED).list();
+  }
+
+  public ArchiveMoves moves() {
+    return moves;
+  }
+
+  /**
+   * Copies the files on all cores, while this thread does other work. One that changes meanwhile is
+   * left out.
+   */
+  public Map<LandingFile, ArchivedFile> take(
+      ProcessTime period, List<LandingFile> files, Runnable meanwhile) {
+    return take(folder.child(period.digits()), files, meanwhile);
+  }
+
+  /** Takes the store's sums, and leaves the files where they are, for {@link #moves}. */
+  Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
+    // Renaming a link would archive the link, and not the bytes.
+    List<LandingFile> links =
+        files.stream()
+            .filter(
+                file -> file.listed().location().onDisk().filter(Files::isSymbolicLink).isPresent())
+            .toList();
+    Map<LandingFile, ArchivedFile> copies =
+        originals(
+            files.stream().filter(file -> !links.contains(file)).toList(), Checksum.Kind.STORE);
+    copies.forEach((file, copy) -> moves.add(period, file, location(period, copy.sha256())));
+    if (!links.isEmpty()) {
+      copies.putAll(take(period, links, () -> {}));
+    }
+    return copies;
+  }
+
+  /** Keeps a file that is not to be loaded. */
+  public Optional<ArchivedFile> setAside(LandingFile file) {
+    return Optional.ofNullable(take(folder.child(SKIPPED), List.of(file), () -> {}).get(file));
+  }
+
+  /** Reads the archived copy through, to see that it is what its name says. */
+  public boolean holds(ProcessTime period, String sha256) {
+    return isIntact(location(period, sha256));
+  }
+
+  /** A recorded file: from the archive, or else from landing if it is still there unchanged. */
+  ArchivedFile require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
+    Location archived = location(period, file.sha256());
+    if (isIntact(archived)) {
+      return new ArchivedFile(file.sha256(), file.size(), archived);
+    }
+    return landing
+        .flatMap(root -> root.child(file.name()).stat())
+        .filter(listed -> !listed.isFolder() && listed.size() == file.size())
+        .map(listed -> LandingFile.given(file.name(), listed))
+        .filter(found -> found.matches(file.sha256()))
+        .map(
+            found ->
+                Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE
+                    ? takeInPlace(period, List.of(found)).get(found)
+                    : take(period, List.of(found), () -> {}).get(found))
+        .filter(copy -> copy.sha256().equals(file.sha256()))
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    String.format(
+                        Locale.ROOT,
+                        "%s is needed to rebuild the period. Its archived copy, %s, is %s, and"
+                            + " landing does not have those bytes.\nPut the file back in landing, or"
+                            + " supply the period's files: restate reprocess --process-time %s"
+                            + " --from DIR --missing drop",
+                        Wording.printable(file.name()),
+                        archived,
+                        archived.exists() ? "damaged" : "missing or expired",
+                        period)));
+  }
+
+  /** Removes what this run archived for a period that it then refused. */
+  public void deleteUnused(ProcessTime period, PeriodHistory history) {
+    moves.forget(period);
+    Set<Location> needed =
+        Stream.concat(
+                history.versions().stream().map(PeriodHistory.Committed::version),
+                history.unfinished().stream().map(PeriodChange::version))
+            .flatMap(version -> version.files().stream())
+            .map(file -> location(period, file.sha256()))
+            .collect(toSet());
+    Location shelf = folder.child(period.digits());
+    created.stream()
+        .filter(copy -> copy.parent().equals(shelf) && !needed.contains(copy))
+        .forEach(Location::deleteQuietly);
+  }
+
+  static boolean isIntact(Location copy) {
+    return copy.exists() && Checksum.matches(copy, copy.name());
+  }
+
+  private Map<LandingFile, ArchivedFile> take(
+      Location shelf, List<LandingFile> files, Runnable meanwhile) {
+    if (preview) {
+      meanwhile.run();
+      return originals(files, Checksum.Kind.SHA_256);
+    }
+    shelf.deleteDrafts();
+    AtomicBoolean wanted = new AtomicBoolean(true);
+    List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();
+    for (LandingFile file : files) {
+      drafts.add(
+          Workers.start(() -> file.unlessChanged(() -> draft(shelf, file.listed(), wanted))));
+    }
+    try {
+      meanwhile.run();
+      Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
+      for (int i = 0; i < files.size(); i++) {
+        LandingFile file = files.get(i);
+        Workers.await(drafts.get(i)).ifPresent(draft -> copies.put(file, shelve(draft)));
+      }
+      return copies;
+    } finally {
+      wanted.set(false);
+      drafts.forEach(Workers::awaitQuietly);
+      shelf.deleteDrafts();
+    }
+  }
+
+  private static Map<LandingFile, ArchivedFile> originals(
+      List<LandingFile> files, Checksum.Kind kind) {
+    Iterator<Optional<String>> sums = Workers.map(files, file -> file.checksum(kind)).iterator();
+    Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
+    for (LandingFile file : files) {
+      FileEntry source = file.listed();
+      sums.next()
+          .ifPresent(
+              sum -> copies.put(file, new ArchivedFile(sum, source.size(), source.location())));
+    }
+    return copies;
+  }
+
+  private ArchivedFile shelve(ArchivedFile draft) {
+    Location target = draft.location().parent().child(draft.sha256());
+    if (!isIntact(target)) {
+      target.delete();
+      draft.location().renameUnlessTaken(target);
+      created.add(target);
+    }
+    return new ArchivedFile(draft.sha256(), draft.size(), target);
+  }
+
+  private static ArchivedFile draft(Location shelf, FileEntry source, AtomicBoolean wanted) {
+    AtomicReference<String> sha256 = new AtomicReference<>();
+    Location draft =
+        shelf.draft(out -> sha256.set(Checksum.copy(source.location(), out, shelf, wanted::get)));
+    // HDFS lists a file that is still open as shorter than it reads.
+    long size = draft.stat().orElseThrow().size();
+    return new ArchivedFile(requireNonNull(sha256.get()), size, draft);
+  }
+}

@@ -1,0 +1,80 @@
+package restate.input.archive;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.config.ReplaceMode;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.storage.Location;
+
+/**
+ * What a period is to hold.
+ *
+ * @param restores for a rollback, the version that it puts back
+ * @param basis the version whose files are read again as they were read then, if any are
+ * @param taken landing files that count as loaded once this is committed
+ * @param forgotten landing names that count as new if they come again
+ */
+public record PeriodRequest(
+    ProcessTime period,
+    Version.Kind kind,
+    @Nullable Integer restores,
+    ReplaceMode replace,
+    List<Input> inputs,
+    @Nullable Version basis,
+    List<FileFingerprint> taken,
+    List<String> forgotten) {
+
+  /** Where a file's bytes came from in this run. */
+  public enum Origin {
+    LANDING,
+    ARCHIVE,
+    /** Named on the command line, or in the folder of {@code --from}. */
+    GIVEN
+  }
+
+  /**
+   * One file.
+   *
+   * @param inLanding whether a file of this name was ever taken from the landing folder
+   * @param replayed its record, if it is to be read as it was read then. Its bad rows have been
+   *     accepted.
+   */
+  public record Input(
+      String name,
+      Archive.ArchivedFile copy,
+      boolean inLanding,
+      ReadSpec recipe,
+      Origin origin,
+      Version.@Nullable SourceFile replayed) {
+    /** A file to be read with these settings, and judged. */
+    public Input(
+        String name, Archive.ArchivedFile copy, boolean inLanding, ReadSpec recipe, Origin origin) {
+      this(name, copy, inLanding, recipe, origin, null);
+    }
+
+    /** A version's file, to be read as it was read then. */
+    public static Input recorded(
+        Version version, Version.SourceFile file, Archive archive, Optional<Location> landing) {
+      return new Input(
+          file.name(),
+          archive.require(version.processTime(), file, landing),
+          file.inLanding(),
+          version.readSpecOf(file),
+          Origin.ARCHIVE,
+          file);
+    }
+
+    public Input readWith(ReadSpec other) {
+      return new Input(name, copy, inLanding, other, origin);
+    }
+  }
+
+  public PeriodRequest {
+    inputs = inputs.stream().sorted(Comparator.comparing(Input::name)).toList();
+  }
+}

@@ -1,0 +1,168 @@
+package restate.input.archive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import restate.command.adopt.RowExport;
+import restate.commit.Run;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.kafka.KafkaFile;
+import restate.input.landing.LandingFile;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.storage.Location;
+import restate.table.TableSql;
+
+/**
+ * Rows that the table has and no known file gives, because their file was lost with a newer state
+ * folder. They are copied from Hive into the archive as a file of JSON lines, so that the period
+ * can be rebuilt from its files like any other.
+ */
+public record RecoveredRows(Run run) {
+  /** No landing file has this name, since names that start so are passed over. */
+  public static final String NAME = "_recovered.jsonl";
+
+  private static final ReadSettings SETTINGS =
+      new ReadSettings(
+          ReadSettings.Format.JSONL, null, null, null, null, "UTF-8", null, '.', false, null);
+
+  /** All that the table has of the period, in a file that lasts as long as the run. */
+  public PeriodRequest.Input fetch(ProcessTime period, TableSql table) {
+    Location file =
+        run.scratch().draft(out -> new RowExport(table).write(run.target().session(), period, out));
+    RowShape shape = table.shape();
+    ReadSpec recipe =
+        new ReadSpec(shape.columns(), List.of(), shape.eventTime(), ZoneOffset.UTC, SETTINGS);
+    // As if it had left landing, so that a reprocess with new files asks whether to keep it.
+    return new PeriodRequest.Input(
+        NAME,
+        new Archive.ArchivedFile("", file.stat().orElseThrow().size(), file),
+        true,
+        recipe,
+        PeriodRequest.Origin.ARCHIVE);
+  }
+
+  /** Throws a {@link Refusal} if the file cannot be read. */
+  public RowFingerprints rowsOf(ProcessTime period, PeriodRequest.Input input) {
+    return fingerprints(period, input, false);
+  }
+
+  private RowFingerprints fingerprints(
+      ProcessTime period, PeriodRequest.Input input, boolean timesAlone) {
+    return RowFingerprints.of(
+        run.reader().open(period, input, done -> {}),
+        input.recipe(),
+        run.target().shape(),
+        input.name().equals(NAME) ? RetentionCutoffs.NONE : run.ledger().cutoffs(),
+        timesAlone);
+  }
+
+  /** Archives the lines whose rows have not been removed. Empty if there are none. */
+  public Optional<PeriodRequest.Input> keep(
+      ProcessTime period, PeriodRequest.Input recovered, RowFingerprints rows) {
+    if (rows.size() == 0) {
+      return Optional.empty();
+    }
+    BitSet remaining = rows.remaining();
+    Location rest =
+        run.scratch()
+            .draft(
+                out -> {
+                  try (BufferedReader lines =
+                      new BufferedReader(
+                          new InputStreamReader(recovered.copy().location().open(), UTF_8))) {
+                    for (int at = 0; at < remaining.length(); at++) {
+                      String line = lines.readLine();
+                      if (remaining.get(at)) {
+                        out.write((line + "\n").getBytes(UTF_8));
+                      }
+                    }
+                  }
+                });
+    LandingFile file = LandingFile.given(NAME, rest.stat().orElseThrow());
+    Archive.ArchivedFile copy =
+        requireNonNull(run.archive().take(period, List.of(file), () -> {}).get(file));
+    return Optional.of(
+        new PeriodRequest.Input(
+            NAME, copy, true, recovered.recipe(), PeriodRequest.Origin.ARCHIVE));
+  }
+
+  /**
+   * The lost file may come again, and Kafka's records certainly do. Its rows then leave the
+   * recovered file, so that they are not doubled. A load refuses a file that only resembles them.
+   */
+  public PeriodRequest withoutRedelivered(PeriodRequest order) {
+    Optional<PeriodRequest.Input> recovered =
+        order.inputs().stream().filter(input -> input.name().equals(NAME)).findFirst();
+    List<PeriodRequest.Input> arrivals =
+        order.inputs().stream()
+            .filter(input -> input.origin() != PeriodRequest.Origin.ARCHIVE)
+            .toList();
+    if (recovered.isEmpty() || arrivals.isEmpty()) {
+      return order;
+    }
+    RowFingerprints rows = rowsOf(order.period(), recovered.get());
+    int before = rows.size();
+    for (PeriodRequest.Input arrival : arrivals) {
+      RowFingerprints own = rowsOf(order.period(), arrival);
+      long shared = rows.countPresent(own);
+      if (KafkaFile.isLanded(arrival.name()) || shared == Math.min(own.size(), rows.size())) {
+        rows.removeAnyPresent(own);
+      } else if (order.kind() == Version.Kind.STRAGGLER
+          && (shared > 0 || sharesMostTimes(order.period(), recovered.get(), arrival))) {
+        throw inDoubt(order.period(), arrival.name());
+      }
+    }
+    if (rows.size() == before) {
+      return order;
+    }
+    run.report()
+        .warn(
+            "The new files of "
+                + order.period()
+                + " hold "
+                + Wording.count((long) before - rows.size(), "row")
+                + " that had been recovered from the table. They are kept once.");
+    List<PeriodRequest.Input> inputs = new ArrayList<>(order.inputs());
+    inputs.remove(recovered.get());
+    keep(order.period(), recovered.get(), rows).ifPresent(inputs::add);
+    return new PeriodRequest(
+        order.period(),
+        order.kind(),
+        order.restores(),
+        order.replace(),
+        inputs,
+        order.basis(),
+        order.taken(),
+        order.forgotten());
+  }
+
+  private boolean sharesMostTimes(
+      ProcessTime period, PeriodRequest.Input recovered, PeriodRequest.Input arrival) {
+    RowFingerprints kept = fingerprints(period, recovered, true);
+    RowFingerprints own = fingerprints(period, arrival, true);
+    return 2 * kept.countPresent(own) > Math.min(own.size(), kept.size());
+  }
+
+  private static Refusal inDoubt(ProcessTime period, String file) {
+    return new Refusal(
+        Wording.printable(file)
+            + " has some of the rows, or most of the event times, that were recovered from the table, so it may be their lost file in another form.\nIf so: restate skip "
+            + Wording.shellWord(file)
+            + " --reason TEXT\nIf its rows are all new: restate reprocess --process-time "
+            + period
+            + " --missing keep");
+  }
+}

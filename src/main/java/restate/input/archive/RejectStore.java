@@ -1,0 +1,130 @@
+package restate.input.archive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashingOutputStream;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import restate.input.Reject;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.storage.Checksum;
+import restate.storage.Json;
+import restate.storage.Location;
+
+/**
+ * Rejected rows, as JSON lines. Those of a version are at {@code rejects/<period>/<sha256>}, and a
+ * sample of those that last refused a period at {@code rejects/<period>/refused}.
+ */
+public final class RejectStore {
+  private final Location folder;
+  private final boolean preview;
+
+  /** A preview writes nothing. */
+  public RejectStore(Location state, boolean preview) {
+    this.folder = state.child("rejects");
+    this.preview = preview;
+  }
+
+  /** Answers the checksum, by which a version names them. */
+  public String keep(ProcessTime period, Location.Content lines) {
+    HashingOutputStream sum =
+        new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
+    String sha256 =
+        folder.attempt(
+            "write to",
+            () -> {
+              lines.writeTo(sum);
+              return sum.hash().toString();
+            });
+    if (!holds(period, sha256)) {
+      replace(file(period, sha256), lines);
+    }
+    return sha256;
+  }
+
+  public void keepRefused(ProcessTime period, List<Reject> sample) {
+    replace(
+        refused(period),
+        out -> {
+          for (Reject reject : sample) {
+            out.write(Json.bytes(reject));
+          }
+        });
+  }
+
+  /** For a period that has been committed, or whose bad file has been set aside. */
+  public void deleteRefused(ProcessTime period) {
+    if (!preview) {
+      refused(period).deleteQuietly();
+    }
+  }
+
+  public boolean holds(ProcessTime period, String sha256) {
+    Location file = file(period, sha256);
+    return file.exists() && Checksum.matches(file, sha256);
+  }
+
+  /** Those whose last load or reprocess was refused for its bad rows. */
+  public List<ProcessTime> refusedPeriods() {
+    return folders().keySet().stream().filter(period -> refused(period).exists()).toList();
+  }
+
+  public SortedMap<ProcessTime, Location> folders() {
+    return PeriodFolders.in(folder);
+  }
+
+  /** Whether the list of a version's rejects is gone because it expired. */
+  public boolean haveExpired(Version version, RetentionCutoffs floors) {
+    return version.rejects() != null
+        && !floors.keepsRejectsOf(version.processTime())
+        && !file(version.processTime(), version.rejects()).exists();
+  }
+
+  public void forEachRefused(ProcessTime period, Consumer<Reject> visitor) {
+    forEach(refused(period), visitor);
+  }
+
+  public void forEach(Version version, Consumer<Reject> visitor) {
+    if (version.rejects() != null) {
+      forEach(file(version.processTime(), version.rejects()), visitor);
+    }
+  }
+
+  private static void forEach(Location file, Consumer<Reject> visitor) {
+    file.attempt(
+        "read",
+        () -> {
+          try (BufferedReader lines =
+              new BufferedReader(new InputStreamReader(file.open(), UTF_8))) {
+            for (String line; (line = lines.readLine()) != null; ) {
+              visitor.accept(Json.MAPPER.readValue(line, Reject.class));
+            }
+          }
+          return file;
+        });
+  }
+
+  private void replace(Location file, Location.Content content) {
+    if (!preview) {
+      file.parent().deleteDrafts();
+      Location draft = file.parent().draft(content);
+      file.delete();
+      draft.renameUnlessTaken(file);
+    }
+  }
+
+  private Location file(ProcessTime period, String name) {
+    return folder.child(period + "/" + name);
+  }
+
+  private Location refused(ProcessTime period) {
+    return file(period, "refused");
+  }
+}

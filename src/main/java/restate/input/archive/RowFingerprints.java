@@ -1,0 +1,113 @@
+package restate.input.archive;
+
+import com.google.common.hash.Hashing;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import restate.error.Refusal;
+import restate.input.InputFile;
+import restate.input.ReadResult;
+import restate.input.Reject;
+import restate.input.RowSink;
+import restate.ledger.RetentionCutoffs;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.storage.Json;
+
+/** The rows of one file as a multiset of 64-bit hashes, which takes 16 bytes for each row. */
+public final class RowFingerprints {
+  private final long[] inFileOrder;
+  private final long[] sorted;
+  private BitSet removed = new BitSet();
+
+  private RowFingerprints(long[] inFileOrder) {
+    this.inFileOrder = inFileOrder;
+    this.sorted = inFileOrder.clone();
+    Arrays.sort(sorted);
+  }
+
+  /** Leaves out rejects, and rows that the floors do not keep. Throws a {@link Refusal}. */
+  static RowFingerprints of(
+      InputFile file,
+      ReadSpec recipe,
+      RowShape shape,
+      RetentionCutoffs floors,
+      boolean timesAlone) {
+    LongStream.Builder hashes = LongStream.builder();
+    ReadResult.of(
+        file,
+        recipe,
+        shape,
+        new RowSink() {
+          @Override
+          public void row(long line, Instant eventTime, @Nullable Object[] values) {
+            if (floors.keeps(shape.grain().hourAt(shape.grain().index(eventTime)))) {
+              hashes.add(
+                  Hashing.murmur3_128()
+                      .hashBytes(Json.bytes(timesAlone ? eventTime : values))
+                      .asLong());
+            }
+          }
+
+          @Override
+          public void reject(Reject reject) {}
+        });
+    return new RowFingerprints(hashes.build().toArray());
+  }
+
+  /** How many rows have not been removed. */
+  public int size() {
+    return sorted.length - removed.cardinality();
+  }
+
+  /** Removes the other's rows if this has them all, and answers whether it had. */
+  public boolean removeIfAllPresent(RowFingerprints other) {
+    BitSet trial = (BitSet) removed.clone();
+    boolean all = LongStream.of(other.sorted).allMatch(hash -> mark(hash, trial));
+    removed = all ? trial : removed;
+    return all;
+  }
+
+  /** How many of the other's rows this has. */
+  long countPresent(RowFingerprints other) {
+    BitSet trial = (BitSet) removed.clone();
+    return LongStream.of(other.sorted).filter(hash -> mark(hash, trial)).count();
+  }
+
+  void removeAnyPresent(RowFingerprints other) {
+    LongStream.of(other.sorted).forEach(hash -> mark(hash, removed));
+  }
+
+  /** The positions in the file of the rows that have not been removed. */
+  BitSet remaining() {
+    BitSet used = (BitSet) removed.clone();
+    BitSet positions = new BitSet();
+    for (int position = 0; position < inFileOrder.length; position++) {
+      positions.set(position, mark(inFileOrder[position], used));
+    }
+    return positions;
+  }
+
+  /** Marks one occurrence that is not marked yet, and answers whether there was one. */
+  @CanIgnoreReturnValue
+  private boolean mark(long hash, BitSet marked) {
+    int low = 0;
+    for (int high = sorted.length; low < high; ) {
+      int middle = (low + high) >>> 1;
+      // Equal hashes are marked from the first on, so the marked ones are all before the others.
+      if (sorted[middle] < hash || (sorted[middle] == hash && marked.get(middle))) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    boolean found = low < sorted.length && sorted[low] == hash;
+    if (found) {
+      marked.set(low);
+    }
+    return found;
+  }
+}

@@ -1,0 +1,130 @@
+package restate.input.avro;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.SeekableInput;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+import org.jspecify.annotations.Nullable;
+import restate.input.BadFileException;
+import restate.input.InputFile;
+import restate.input.InputLimits;
+
+/**
+ * The records of an Avro container file, in the schema that it was written with. Any call may throw
+ * {@link BadFileException}.
+ */
+public final class AvroFile implements AutoCloseable {
+  /** A count of records and a size, each of at most ten bytes. */
+  private static final int BLOCK_HEADER_BYTES = 20;
+
+  static {
+    // Avro allocates whatever length the data claims, unless it is told these.
+    System.setProperty("org.apache.avro.limits.bytes.maxLength", "" + InputLimits.RECORD_BYTES);
+    System.setProperty("org.apache.avro.limits.string.maxLength", "" + InputLimits.RECORD_BYTES);
+    System.setProperty(
+        "org.apache.avro.limits.collectionItems.maxLength", "" + InputLimits.NESTED_VALUES);
+  }
+
+  private final InputFile.Bytes bytes;
+  private final long size;
+  private final DataFileReader<GenericRecord> reader;
+  private long checkedBlock;
+
+  private AvroFile(InputFile.Bytes bytes, long size) throws IOException {
+    this.bytes = bytes;
+    this.size = size;
+    this.reader = new DataFileReader<>(new Seekable(bytes, size), new GenericDatumReader<>());
+    if (reader.getSchema().getType() != Schema.Type.RECORD) {
+      throw new BadFileException("its Avro schema is not a record");
+    }
+    if (reader.getSchema().getFields().size() > InputLimits.FIELDS) {
+      throw InputLimits.tooWide(1);
+    }
+  }
+
+  public static AvroFile open(InputFile file) {
+    InputFile.Bytes bytes = file.open();
+    try {
+      return new AvroFile(bytes, file.size());
+    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      bytes.close();
+      throw BadFileException.corrupt("Avro", e);
+    }
+  }
+
+  Schema schema() {
+    return reader.getSchema();
+  }
+
+  public Optional<String> metadata(String key) {
+    return Optional.ofNullable(reader.getMetaString(key));
+  }
+
+  /** Null at the end. */
+  public @Nullable GenericRecord next() {
+    try {
+      checkNextBlock();
+      if (reader.hasNext()) {
+        return reader.next();
+      }
+      // The library takes a block that is cut short for the end of the file.
+      if (reader.previousSync() != size) {
+        throw new EOFException("its last block is incomplete");
+      }
+      return null;
+    } catch (IOException
+        | RuntimeException
+        | StackOverflowError
+        | OutOfMemoryError
+        | NoClassDefFoundError e) {
+      throw BadFileException.corrupt("Avro", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    bytes.close();
+  }
+
+  /** The library allocates whatever size a block claims, before it finds the file too short. */
+  private void checkNextBlock() throws IOException {
+    long start = reader.previousSync();
+    if (start != checkedBlock && start < size) {
+      checkedBlock = start;
+      BinaryDecoder header =
+          DecoderFactory.get()
+              .binaryDecoder(
+                  bytes.readAt(start, (int) Math.min(size - start, BLOCK_HEADER_BYTES)), null);
+      header.readLong();
+      if (header.readLong() > size - start) {
+        throw new EOFException("its last block is incomplete");
+      }
+    }
+  }
+
+  private record Seekable(InputFile.Bytes bytes, long length) implements SeekableInput {
+    @Override
+    public void seek(long position) throws IOException {
+      bytes.seek(position);
+    }
+
+    @Override
+    public long tell() {
+      return bytes.position();
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int count) {
+      return bytes.read(buffer, offset, count);
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,69 @@
+package restate.input.avro;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+
+/** The schemas of values in Avro's single-object encoding, which names each by its fingerprint. */
+public final class AvroSchemas {
+  private AvroSchemas() {}
+
+  /**
+   * The text of each {@code .avsc} file in a folder of this machine. One that is no schema is an
+   * error.
+   */
+  public static List<String> in(Path folder) {
+    Path reading = folder;
+    try (Stream<Path> files = Files.list(folder)) {
+      List<String> schemas = new ArrayList<>();
+      for (Path file : files.filter(path -> path.toString().endsWith(".avsc")).sorted().toList()) {
+        reading = file;
+        schemas.add(new Schema.Parser().parse(Files.readString(file)).toString());
+      }
+      byFingerprint(schemas);
+      return schemas;
+    } catch (IOException | RuntimeException e) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          Wording.printable("Cannot read the Avro schemas at " + reading + ": " + Failure.reason(e))
+              + ".\nkafka.schemas is a folder of .avsc files, each with one whole schema.",
+          e);
+    }
+  }
+
+  /** A fingerprint leaves out logical types, so two schemas may share one and mean other things. */
+  public static Map<Long, Schema> byFingerprint(List<String> texts) {
+    Map<Long, Schema> schemas = new HashMap<>();
+    for (String text : texts) {
+      Schema schema = new Schema.Parser().parse(text);
+      Schema other = schemas.put(SchemaNormalization.parsingFingerprint64(schema), schema);
+      if (other != null && !logicalTypes(other).equals(logicalTypes(schema))) {
+        throw new IllegalArgumentException(
+            "two schemas of "
+                + schema.getFullName()
+                + " differ only in logical types, so their records cannot be told apart");
+      }
+    }
+    return schemas;
+  }
+
+  private static List<String> logicalTypes(Schema schema) {
+    return Pattern.compile("\"(logicalType|scale)\":[^,}]*")
+        .matcher(schema.toString())
+        .results()
+        .map(MatchResult::group)
+        .toList();
+  }
+}

@@ -1,0 +1,5 @@
+/** Avro container files. */
+@NullMarked
+package restate.input.avro;
+
+import org.jspecify.annotations.NullMarked;

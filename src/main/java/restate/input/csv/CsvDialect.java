@@ -1,0 +1,209 @@
+package restate.input.csv;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import restate.input.BadFileException;
+import restate.input.InputLimits;
+import restate.input.ReadHints;
+import restate.input.text.Line;
+import restate.model.Dialect;
+import restate.model.ReadSpec;
+
+/**
+ * How a delimited file is laid out, as its first lines show.
+ *
+ * @param header null if there is none. Lines above it are a title.
+ * @param width of a row, without any empty cells that trail it
+ * @param trailingWidth of a row with those cells; the same as the width if rows have none
+ * @param timeField where the event time is, or -1
+ */
+public record CsvDialect(
+    HeaderDetector looks,
+    Separator separator,
+    @Nullable CsvRow header,
+    int width,
+    int trailingWidth,
+    int timeField) {
+  public static CsvDialect of(List<Line> sample, ReadSpec recipe, ReadHints hints) {
+    return hints
+        .recorded()
+        .map(Dialect::delimiting)
+        .map(recorded -> restore(sample, recipe, recorded))
+        .orElseGet(() -> detect(sample, recipe));
+  }
+
+  public Dialect.Delimiting delimiting(@Nullable Boolean quotes) {
+    return new Dialect.Delimiting(
+        separator.delimiter(), separator.padded(), headerLine(), width, trailingWidth, quotes);
+  }
+
+  private static CsvDialect restore(
+      List<Line> sample, ReadSpec recipe, Dialect.Delimiting recorded) {
+    CsvDialect plain =
+        byPosition(
+            new HeaderDetector(recipe),
+            new Separator(recorded.delimiter(), recorded.padded()),
+            recipe);
+    CsvRow header =
+        recorded.headerLine() == 0
+            ? null
+            : plain.split(sample, recipe).stream()
+                .filter(cells -> cells.line() == recorded.headerLine())
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        new BadFileException(
+                            "line "
+                                + recorded.headerLine()
+                                + " was its header, and is no longer read as one record"));
+    return new CsvDialect(
+        plain.looks,
+        plain.separator,
+        header,
+        recorded.width(),
+        recorded.trailingWidth(),
+        header != null && plain.looks.namedColumns(header) > 0
+            ? plain.looks.timeField(header)
+            : plain.timeField);
+  }
+
+  private static CsvDialect byPosition(HeaderDetector looks, Separator separator, ReadSpec recipe) {
+    int width = recipe.columns().size();
+    return new CsvDialect(
+        looks, separator, null, width, width, recipe.names().indexOf(recipe.eventTime()));
+  }
+
+  /** Of the separators that it might have, takes the one that makes the most sense of the file. */
+  private static CsvDialect detect(List<Line> sample, ReadSpec recipe) {
+    Character given = recipe.read().delimiter();
+    HeaderDetector looks = new HeaderDetector(recipe);
+    CsvDialect best = null;
+    long bestScore = -1;
+    for (char delimiter : given == null ? Separator.USUAL : List.of(given)) {
+      CsvDialect plain = byPosition(looks, Separator.in(sample, delimiter), recipe);
+      List<CsvRow> records = plain.split(sample, recipe);
+      CsvDialect layout = plain.fittedTo(records, recipe);
+      long score = layout.score(records, recipe.columns().isEmpty());
+      if (score > bestScore) {
+        best = layout;
+        bestScore = score;
+      }
+    }
+    return requireNonNull(best);
+  }
+
+  /** 0 if there is no header. */
+  long headerLine() {
+    return header == null ? 0 : header.line();
+  }
+
+  /** Whether these cells could be a whole row. */
+  public boolean isRow(List<String> cells) {
+    return (cells.size() == width || cells.size() == trailingWidth)
+        && width > 1
+        && looks.hasTime(cells, timeField);
+  }
+
+  private long score(List<CsvRow> records, boolean columnsUnknown) {
+    long fitting =
+        records.stream().filter(r -> r.size() == width || r.size() == trailingWidth).count();
+    long timed =
+        records.stream().filter(r -> r.size() > 1 && looks.hasTime(r.values(), timeField)).count();
+    long split = records.stream().filter(r -> r.size() > 1).count();
+    if (columnsUnknown) {
+      return width > 1 ? (fitting + timed) * InputLimits.FIELDS + width : 0;
+    }
+    boolean named = header != null && timeField >= 0;
+    return (named ? 1_000_000L * width : 0) + 1_000 * (fitting + timed) + split;
+  }
+
+  /** A line whose quotes make no sense is split as if it had none. */
+  private List<CsvRow> split(List<Line> sample, ReadSpec recipe) {
+    boolean quoting = !Boolean.FALSE.equals(recipe.read().quotes());
+    Iterator<Line> lines = sample.iterator();
+    CsvTokenizer tokenizer =
+        new CsvTokenizer(
+            () -> lines.hasNext() ? lines.next() : null, separator, () -> quoting, this::isRow);
+    List<CsvRow> records = new ArrayList<>();
+    try {
+      for (CsvRow cells; (cells = tokenizer.next()) != null; ) {
+        if (cells.values().isEmpty()) {
+          List<String> values = separator.split(new Line(cells.line(), cells.raw(), "", null));
+          records.add(new CsvRow(cells.line(), values, CsvRow.NONE_QUOTED, cells.raw(), null));
+        } else if (!cells.isBlank()) {
+          records.add(cells);
+        }
+      }
+    } catch (BadFileException tooWide) {
+      // The character may be mere text. If it is the delimiter, reading meets the limit again.
+      records.add(new CsvRow(0, Collections.nCopies(2, ""), CsvRow.NONE_QUOTED, "", null));
+    }
+    return records;
+  }
+
+  private CsvDialect fittedTo(List<CsvRow> records, ReadSpec recipe) {
+    CsvRow found = header(records, recipe).orElse(null);
+    List<CsvRow> rows =
+        records.subList(found == null ? 0 : records.indexOf(found) + 1, records.size());
+    int usual = usualWidth(rows);
+    boolean byName = found != null && (width == 0 || looks.namedColumns(found) > 0);
+    int own = byName ? requireNonNull(found).filledWidth() : width == 0 ? usual : width;
+    boolean trails =
+        usual > own
+            && 2 * rows.stream().filter(r -> r.size() == usual && r.isBlankFrom(own)).count()
+                >= rows.size();
+    return new CsvDialect(
+        looks,
+        separator,
+        found,
+        own,
+        trails ? usual : own,
+        byName ? looks.timeField(requireNonNull(found)) : timeField);
+  }
+
+  private Optional<CsvRow> header(List<CsvRow> records, ReadSpec recipe) {
+    Optional<CsvRow> named = records.stream().filter(looks::isHeader).findFirst();
+    Boolean declared = recipe.read().header();
+    if (declared != null) {
+      return named
+          .or(() -> records.stream().filter(r -> !r.isBlank()).findFirst())
+          .filter(any -> declared);
+    }
+    return named
+        .or(() -> width == 0 ? lineOfWords(records) : Optional.empty())
+        .filter(
+            found ->
+                records.subList(0, records.indexOf(found)).stream()
+                    .noneMatch(r -> looks.isMoreThanATitle(r, found.filledWidth())));
+  }
+
+  /** With no columns to go by: the fullest line of words above the data. */
+  private Optional<CsvRow> lineOfWords(List<CsvRow> records) {
+    int usual = usualWidth(records);
+    return records.stream()
+        .takeWhile(r -> !looks.isMoreThanATitle(r, usual))
+        .limit(records.stream().allMatch(looks::isAllWords) ? 1 : records.size())
+        .filter(r -> looks.isAllWords(r) && r.filledWidth() >= Math.max(1, usual - 1))
+        .reduce((first, later) -> later.filledWidth() > first.filledWidth() ? later : first);
+  }
+
+  /** The commonest number of cells, and of two that are as common the greater. */
+  private static int usualWidth(List<CsvRow> rows) {
+    return rows.stream()
+        .collect(groupingBy(CsvRow::size, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+        .map(Map.Entry::getKey)
+        .orElse(0);
+  }
+}

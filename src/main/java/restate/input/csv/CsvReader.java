@@ -1,0 +1,179 @@
+package restate.input.csv;
+
+import com.google.common.base.CharMatcher;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.input.BadFileException;
+import restate.input.RawRecord;
+import restate.input.RawRecordReader;
+import restate.input.ReadHints;
+import restate.input.text.LineSource;
+import restate.input.text.LineSplitter;
+import restate.input.text.TextFile;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/** Reads delimited text: with a header by name, and without one by position. */
+public final class CsvReader implements RawRecordReader {
+  private static final String USUAL_NULL = "\\N";
+
+  private final TextFile text;
+  private final ReadSpec recipe;
+  private final CsvDialect layout;
+  private final CsvRecordBuilder rows;
+  private final LineSource lines;
+  private final CsvTokenizer tokenizer;
+  private @Nullable Boolean quoted;
+
+  public CsvReader(TextFile text, ReadSpec recipe) {
+    this(text, recipe, CsvDialect.of(text.sample(), recipe, text.file().hints()), text.lines());
+  }
+
+  CsvReader(TextFile text, ReadSpec recipe, CsvDialect layout, LineSource lines) {
+    this.text = text;
+    this.recipe = recipe;
+    this.layout = layout;
+
+    this.quoted = knownQuotes(text, recipe).orElse(null);
+    CsvRow header = layout.header();
+    if (header != null
+        && TextFile.NOT_UTF_8.equals(header.problem())
+        && text.file().hints().rules() != ReadHints.Rules.LEGACY
+        && text.file().hints().recorded().isEmpty()) {
+      throw new BadFileException(
+          "its header is not UTF-8. If the file has another encoding, set source.encoding");
+    }
+    // A header that was declared and names no column at all is only passed over.
+    boolean byName =
+        header != null && (recipe.columns().isEmpty() || layout.looks().namedColumns(header) > 0);
+    this.rows =
+        new CsvRecordBuilder(
+            recipe,
+            layout,
+            header != null && byName
+                ? List.copyOf(header.values().subList(0, layout.width()))
+                : null);
+    this.lines = lines;
+    this.tokenizer =
+        new CsvTokenizer(lines::next, layout.separator(), this::isQuoted, layout::isRow);
+  }
+
+  /** Whether quotes enclose values, if that is set or recorded. */
+  static Optional<Boolean> knownQuotes(TextFile text, ReadSpec recipe) {
+    return Optional.ofNullable(recipe.read().quotes())
+        .or(
+            () ->
+                text.file()
+                    .hints()
+                    .recorded()
+                    .map(Dialect::delimiting)
+                    .map(Dialect.Delimiting::quotes));
+  }
+
+  static String nullMarker(ReadSpec recipe) {
+    return Objects.requireNonNullElse(recipe.read().nullMarker(), USUAL_NULL);
+  }
+
+  @Override
+  public Optional<SimpleCsvFile> plain() {
+    return lines instanceof LineSplitter all
+        ? SimpleCsvFile.of(text, recipe, layout, all::use)
+        : Optional.empty();
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    for (CsvRow cells; (cells = nextCells()) != null; ) {
+      if (cells.isBlank() || isHeading(cells)) {
+        continue;
+      }
+      if (CsvTokenizer.UNCLOSED.equals(cells.problem()) && tokenizer.endedInQuotes()) {
+        throw new BadFileException(
+            "it is truncated: it ends inside the quotes that line " + cells.line() + " opens");
+      }
+      return rows.record(cells);
+    }
+    return null;
+  }
+
+  @Override
+  public Optional<List<String>> names() {
+    return Optional.ofNullable(rows.names());
+  }
+
+  @Override
+  public ReadSettings.Format format() {
+    return ReadSettings.Format.DELIMITED;
+  }
+
+  @Override
+  public String describe() {
+    return "delimited, "
+        + layout.separator()
+        + (layout.header() == null ? ", no header" : ", header")
+        + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ")
+        + text.describe();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return text.dialect(format(), layout.delimiting(quoted));
+  }
+
+  @Override
+  public boolean isEncodingGuessed() {
+    return text.isEncodingGuessed();
+  }
+
+  @Override
+  public void close() {
+    lines.close();
+  }
+
+  private @Nullable CsvRow nextCells() {
+    if (tokenizer.isCaughtUp()) {
+      lines.passPlainLinesAfter(layout.headerLine());
+    }
+    return tokenizer.next();
+  }
+
+  private boolean isQuoted() {
+    if (quoted == null) {
+      quoted = layout.separator().impliesQuotes() || QuoteDetector.isQuoted(text, layout);
+    }
+    return quoted;
+  }
+
+  /** The title, the header, or the header again where two files were joined. */
+  private boolean isHeading(CsvRow cells) {
+    CsvRow header = layout.header();
+    if (header != null && cells.line() <= header.line()) {
+      return true;
+    }
+    int at = layout.timeField();
+    boolean plainlyARow =
+        at >= 0
+            && at < cells.size()
+            && CharMatcher.inRange('0', '9').indexIn(cells.values().get(at)) == 0;
+    if (plainlyARow
+        || Boolean.FALSE.equals(recipe.read().header())
+        || !layout.looks().isHeader(cells)) {
+      return false;
+    }
+    if (header == null) {
+      throw new BadFileException(
+          "line "
+              + cells.line()
+              + " is a header, below lines that look like rows. Split the file there, or set"
+              + " source.header: true if they are a title");
+    }
+    if (!layout.looks().columnsOf(cells).equals(layout.looks().columnsOf(header))) {
+      throw new BadFileException(
+          "line " + cells.line() + " is a second header, with other columns. Split the file there");
+    }
+    return true;
+  }
+}

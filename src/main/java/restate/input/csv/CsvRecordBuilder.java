@@ -1,0 +1,64 @@
+package restate.input.csv;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.input.RawRecord;
+import restate.model.ReadSpec;
+
+/**
+ * Makes records of the cells of delimited text.
+ *
+ * @param names of a header that names columns; null if cells go by position
+ */
+public record CsvRecordBuilder(ReadSpec recipe, CsvDialect layout, @Nullable List<String> names) {
+  public RawRecord record(CsvRow cells) {
+    String problem = cells.problem() != null ? cells.problem() : widthProblem(cells);
+    return problem == null
+        ? values(cells)
+        : RawRecord.malformed(cells.line(), cells.raw(), problem);
+  }
+
+  private @Nullable String widthProblem(CsvRow cells) {
+    int found = cells.size();
+    int width = layout.width();
+    // Where rows end in a delimiter, one that ends in an empty cell and is no wider has lost a
+    // field.
+    boolean lostOne =
+        layout.trailingWidth() > width && found == width && cells.isBlankFrom(width - 1);
+    if ((found == width && !lostOne)
+        || (found == layout.trailingWidth() && cells.isBlankFrom(width))
+        || (names == null && fitsByPosition(cells))) {
+      return null;
+    }
+    return String.format(
+        Locale.ROOT,
+        "%s has %s split at %s, where %s %d%s",
+        Wording.quoted(cells.raw()),
+        Wording.count(lostOne ? found - 1 : found, "field"),
+        layout.separator(),
+        names == null ? "the columns call for" : "the header has",
+        width,
+        names == null && found > width ? "; see source.extra-columns" : "");
+  }
+
+  /** Whether a row of another width is from before columns were appended, or has some to ignore. */
+  private boolean fitsByPosition(CsvRow cells) {
+    return (cells.size() > layout.width() && recipe.read().ignoreExtraColumns())
+        || recipe.olderWidths().contains(cells.size())
+        || (recipe.olderWidths().contains(cells.size() - 1) && cells.isBlankFrom(cells.size() - 1));
+  }
+
+  private RawRecord values(CsvRow cells) {
+    String nullMarker = CsvReader.nullMarker(recipe);
+    int size = Math.min(cells.size(), layout.width());
+    List<@Nullable Object> values = new ArrayList<>(size);
+    for (int i = 0; i < size; i++) {
+      String value = cells.values().get(i);
+      values.add(value.equals(nullMarker) && !cells.quoted().get(i) ? null : value);
+    }
+    return new RawRecord(cells.line(), names, values, cells::raw, null);
+  }
+}

@@ -1,0 +1,223 @@
+package restate.input.csv;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import java.io.Reader;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import restate.error.Failure;
+import restate.input.BadFileException;
+import restate.input.InputLimits;
+import restate.input.text.Line;
+
+/**
+ * Groups lines into records. FastCSV reads those that have quotes, and is fed one line at a time.
+ * So each record's raw text is known, and a stray quote costs its own line and none after it.
+ */
+public final class CsvTokenizer {
+  static final String UNCLOSED = "a quote is never closed";
+
+  // Stand-ins for a CR or LF that is no line break. They are no characters, so no text has them.
+  private static final char INNER_RETURN = '\uFFFF';
+  private static final char INNER_FEED = '\uFFFE';
+
+  private final Supplier<@Nullable Line> source;
+  private final Separator separator;
+  private final BooleanSupplier quoting;
+  private final Predicate<List<String>> isRow;
+  private final Deque<Line> unread = new ArrayDeque<>();
+  private final List<Line> fed = new ArrayList<>();
+  private @Nullable Iterator<CsvRow> parser;
+  private long fedChars;
+  private boolean starved;
+
+  /**
+   * Reads from the source's present line.
+   *
+   * @param quoting asked only once a field starts with a quote
+   * @param isRow whether these cells could be a whole row of the table
+   */
+  public CsvTokenizer(
+      Supplier<@Nullable Line> source,
+      Separator separator,
+      BooleanSupplier quoting,
+      Predicate<List<String>> isRow) {
+    this.source = source;
+    this.separator = separator;
+    this.quoting = quoting;
+    this.isRow = isRow;
+  }
+
+  /** Null at the end. */
+  public @Nullable CsvRow next() {
+    Line line = nextLine();
+    if (line == null) {
+      return null;
+    }
+    if (!opensQuote(line.text()) || !quoting.getAsBoolean()) {
+      return new CsvRow(
+          line.number(), separator.split(line), CsvRow.NONE_QUOTED, line.text(), line.problem());
+    }
+    unread.push(line);
+    fed.clear();
+    fedChars = 0;
+    starved = false;
+    String problem;
+    try {
+      CsvRow cells = parser().next();
+      if (!starved && !swallowedRows()) {
+        return cells;
+      }
+      problem = UNCLOSED;
+    } catch (CsvParseException e) {
+      Throwables.getCausalChain(e).forEach(CsvTokenizer::rethrowIfOurs);
+      problem =
+          starved || fed.size() > 1
+              ? UNCLOSED
+              : "text follows a closing quote; if quotes mean nothing here, set source.quotes: false";
+    }
+    parser = null;
+    Lists.reverse(fed.subList(1, fed.size())).forEach(unread::push);
+    return new CsvRow(line.number(), List.of(), CsvRow.NONE_QUOTED, line.text(), problem);
+  }
+
+  /** Whether the next record starts at the source's next line. */
+  boolean isCaughtUp() {
+    return unread.isEmpty();
+  }
+
+  /** Whether the last record ran into the end of the file, in the middle of a line. */
+  boolean endedInQuotes() {
+    return starved
+        && fed.get(fed.size() - 1).ending().isEmpty()
+        && (fed.size() == 1 || !looksLikeRow(fed.get(fed.size() - 1)));
+  }
+
+  private boolean opensQuote(String text) {
+    for (int at = text.indexOf('"'); at >= 0; at = text.indexOf('"', at + 1)) {
+      int before = separator.padded() && text.startsWith(" ", at - 1) ? at - 2 : at - 1;
+      if (before < 0 || text.charAt(before) == separator.delimiter()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Two stray quotes can pair up, and make one value of the rows between them. */
+  private boolean swallowedRows() {
+    return fed.size() > 1 && fed.stream().filter(this::looksLikeRow).count() > 1;
+  }
+
+  private boolean looksLikeRow(Line line) {
+    return isRow.test(separator.split(line));
+  }
+
+  private @Nullable Line nextLine() {
+    return unread.isEmpty() ? source.get() : unread.pop();
+  }
+
+  private static void rethrowIfOurs(Throwable cause) {
+    Throwables.throwIfInstanceOf(cause, BadFileException.class);
+    Throwables.throwIfInstanceOf(cause, SimpleCsvFile.NotLineByLine.class);
+    Throwables.throwIfInstanceOf(cause, Failure.class);
+  }
+
+  private Iterator<CsvRow> parser() {
+    if (parser == null) {
+      parser =
+          CsvReader.builder()
+              .fieldSeparator(separator.delimiter())
+              .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+              .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+              .maxBufferSize(4 * InputLimits.RECORD_BYTES)
+              .build(new Collector(), new Feed())
+              .iterator();
+    }
+    return parser;
+  }
+
+  /** Gives the parser the next line only when it has used up the last. */
+  private final class Feed extends Reader {
+    private String text = "";
+    private int at;
+
+    @Override
+    public int read(char[] buffer, int offset, int length) {
+      if (at == text.length()) {
+        Line line = fedChars > InputLimits.RECORD_BYTES ? null : nextLine();
+        if (line == null) {
+          starved = true;
+          return -1;
+        }
+        if (line.equals(Line.GAP)) {
+          throw new SimpleCsvFile.NotLineByLine(fed.get(0).number());
+        }
+        text =
+            separator
+                    .unpad(line.text(), !fed.isEmpty())
+                    .replace('\r', INNER_RETURN)
+                    .replace('\n', INNER_FEED)
+                + (line.ending().isEmpty() ? "\n" : line.ending());
+        at = 0;
+        fed.add(line);
+        // A line costs memory beyond its characters, which matters for millions of empty ones.
+        fedChars += text.length() + 16;
+      }
+      int count = Math.min(length, text.length() - at);
+      text.getChars(at, at + count, buffer, offset);
+      at += count;
+      return count;
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private final class Collector extends AbstractBaseCsvCallbackHandler<CsvRow> {
+    private List<String> values = new ArrayList<>();
+    private BitSet quoted = new BitSet();
+
+    @Override
+    protected void handleBegin(long startingLine) {
+      values = new ArrayList<>();
+      quoted = new BitSet();
+    }
+
+    @Override
+    protected void handleField(int index, char[] buffer, int offset, int length, boolean inQuotes) {
+      if (index >= InputLimits.FIELDS) {
+        throw InputLimits.tooWide(fed.get(0).number());
+      }
+      values.add(
+          new String(buffer, offset, length).replace(INNER_RETURN, '\r').replace(INNER_FEED, '\n'));
+      quoted.set(index, inQuotes);
+    }
+
+    @Override
+    protected CsvRow buildRecord() {
+      StringBuilder raw = new StringBuilder();
+      String problem = null;
+      for (int i = 0; i < fed.size(); i++) {
+        Line line = fed.get(i);
+        raw.append(line.text()).append(i + 1 < fed.size() ? line.ending() : "");
+        problem = problem == null ? line.problem() : problem;
+      }
+      if (raw.indexOf("" + INNER_RETURN) >= 0 || raw.indexOf("" + INNER_FEED) >= 0) {
+        problem = "it holds U+FFFE or U+FFFF, which are no characters";
+      }
+      return new CsvRow(fed.get(0).number(), values, quoted, raw.toString(), problem);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package restate.input.csv;
+
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import restate.input.FieldNames;
+import restate.model.ReadSpec;
+import restate.model.TimePattern;
+
+/** What a record of delimited text looks like, before anything is parsed: a row, or a header. */
+final class HeaderDetector {
+  private static final Pattern TIME =
+      Pattern.compile(
+          "[\" ]*(?:[0-9]{1,4}[-/.](?:[0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]|-?[0-9]{8})[\\w:./+ \"-]*+"
+              + "(?:(?<=:[0-9]{2}),[0-9]+[Z+0-9:\"-]*)?");
+  private static final Pattern NUMBER = Pattern.compile("\\s*[-+]?[0-9][0-9.,eE+-]*\\s*");
+
+  private final int columns;
+  private final FieldNames names;
+  private final FieldNames eventTime;
+  private final @Nullable TimePattern pattern;
+
+  HeaderDetector(ReadSpec recipe) {
+    this.columns = recipe.columns().size();
+    this.names = new FieldNames(recipe.names());
+    this.eventTime = new FieldNames(List.of(recipe.eventTime()));
+    this.pattern = TimePattern.of(recipe.read().timeFormat());
+  }
+
+  /** With no known position, a time in any cell will do. */
+  boolean hasTime(List<String> cells, int field) {
+    return field < 0
+        ? cells.stream().anyMatch(this::isTime)
+        : field < cells.size() && isTime(cells.get(field));
+  }
+
+  /** Whether it names most of the columns, or the event time among other words. */
+  boolean isHeader(CsvRow cells) {
+    return 2 * namedColumns(cells) > Math.max(2, Math.min(cells.size(), columns))
+        || (cells.size() >= Math.min(2, columns)
+            && timeField(cells) >= 0
+            && !hasTime(cells.values(), -1));
+  }
+
+  long namedColumns(CsvRow cells) {
+    return columnsOf(cells).stream().filter(column -> column >= 0).distinct().count();
+  }
+
+  /** The column that each cell names, or -1, up to the last cell that is not empty. */
+  List<Integer> columnsOf(CsvRow cells) {
+    return cells.values().subList(0, cells.filledWidth()).stream().map(names::columnOf).toList();
+  }
+
+  /** The cell that names the event time, or -1. */
+  int timeField(CsvRow header) {
+    return Iterables.indexOf(header.values(), name -> eventTime.columnOf(name) == 0);
+  }
+
+  boolean isAllWords(CsvRow cells) {
+    return cells.values().stream()
+        .noneMatch(cell -> NUMBER.matcher(cell).matches() || isTime(cell));
+  }
+
+  /** Whether a line above the header is too full of data to be part of a title. */
+  boolean isMoreThanATitle(CsvRow cells, int headerWidth) {
+    long filled = cells.values().stream().filter(cell -> !cell.isBlank()).count();
+    return filled >= Math.min(3, headerWidth)
+        && !isAllWords(cells)
+        && (hasTime(cells.values(), -1) || filled >= headerWidth - 1);
+  }
+
+  private boolean isTime(String cell) {
+    return TIME.matcher(cell).matches() || (pattern != null && pattern.fits(cell.strip()));
+  }
+}

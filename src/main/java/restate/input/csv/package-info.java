@@ -1,0 +1,5 @@
+/** Delimited text, with its dialect detection. */
+@NullMarked
+package restate.input.csv;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,94 @@
+package restate.input.fastpath;
+
+import java.nio.charset.StandardCharsets;
+import java.util.stream.LongStream;
+import restate.input.values.NumberParser;
+import restate.model.ColumnType;
+import restate.model.PackedRows;
+
+/**
+ * Reads numbers of digits, a minus sign and a point, from bytes, as cells of {@link PackedRows}.
+ * Anything else gives {@link #ODD} and is left for {@link NumberParser} to judge.
+ */
+final class FastNumberParser {
+  /** No number that is read here has this for its cell. */
+  static final long ODD = Long.MAX_VALUE;
+
+  /** Any number of so many digits fits a long. */
+  private static final int MOST_DIGITS = 18;
+
+  /** A double, or a float, holds so many digits exactly, so that one division rounds correctly. */
+  private static final int EXACT_IN_DOUBLE = 15;
+
+  private static final int EXACT_IN_FLOAT = 7;
+
+  private static final long[] POWERS =
+      LongStream.iterate(1, power -> power * 10).limit(MOST_DIGITS + 1).toArray();
+
+  private FastNumberParser() {}
+
+  static long powerOfTen(int exponent) {
+    return POWERS[exponent];
+  }
+
+  /** Negative unless there are 1 to 18 digits and nothing else. */
+  static long digits(byte[] text, int from, int to) {
+    if (to == from || to - from > MOST_DIGITS) {
+      return -1;
+    }
+    long value = 0;
+    int stray = 0;
+    for (int at = from; at < to; at++) {
+      int digit = text[at] - '0';
+      stray |= digit | (9 - digit);
+      value = value * 10 + digit;
+    }
+    return stray < 0 ? -1 : value;
+  }
+
+  static long whole(byte[] text, int from, int to, long greatest) {
+    boolean negative = text[from] == '-';
+    long size = digits(text, negative ? from + 1 : from, to);
+    return size < 0 || size > greatest ? ODD : negative ? -size : size;
+  }
+
+  static long fractional(
+      byte[] text, int from, int to, ColumnType type, FastLineFormat.Point mark) {
+    int first = text[from] == '-' ? from + 1 : from;
+    int point = first;
+    while (point < to && text[point] != '.') {
+      point++;
+    }
+    int wholeDigits = point - first;
+    int scale = Math.max(to - point - 1, 0);
+    long whole = digits(text, first, point);
+    long part = point == to ? 0 : digits(text, point + 1, to);
+    if (whole < 0 || part < 0 || (scale > 0 && !mark.allows(wholeDigits, scale, whole))) {
+      return ODD;
+    }
+    if (type.kind() == ColumnType.Kind.DECIMAL) {
+      int room = type.size() - type.scale();
+      boolean fits = scale <= type.scale() && (room > MOST_DIGITS || whole < POWERS[room]);
+      return fits ? PackedRows.span(from, to) : ODD;
+    }
+    boolean single = type.kind() == ColumnType.Kind.FLOAT;
+    double size =
+        wholeDigits + scale > (single ? EXACT_IN_FLOAT : EXACT_IN_DOUBLE)
+            ? rounded(new String(text, first, to - first, StandardCharsets.US_ASCII), single)
+            : quotient(whole * POWERS[scale] + part, POWERS[scale], single);
+    return bits(size, first > from);
+  }
+
+  private static double rounded(String text, boolean single) {
+    return single ? Float.parseFloat(text) : Double.parseDouble(text);
+  }
+
+  private static double quotient(long digits, long power, boolean single) {
+    return single ? (float) digits / (float) power : (double) digits / (double) power;
+  }
+
+  /** The bits of a negative zero are those of {@link PackedRows#NULL}. */
+  private static long bits(double size, boolean negative) {
+    return negative && size == 0 ? ODD : Double.doubleToRawLongBits(negative ? -size : size);
+  }
+}

@@ -1,0 +1,143 @@
+package restate.input.fastpath;
+
+import java.time.LocalDateTime;
+import java.time.Month;
+import java.time.Year;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import restate.input.values.TimeParser;
+
+/**
+ * Reads the forms that nearly all times have, from bytes, as nanoseconds since 1970. Anything else,
+ * valid or not, gives {@link #NONE} and is left for {@link TimeParser} to judge.
+ */
+public final class FastTimeParser {
+  public static final long NONE = -1;
+
+  private static final int DATE_END = "2017-01-11".length();
+  private static final int SECONDS_END = "2017-01-11T21:01:43".length();
+  private static final int OFFSET_LENGTH = "+02:00".length();
+  private static final long NANOS = 1_000_000_000;
+
+  /** The nanoseconds of later years would not fit a long. */
+  private static final int LAST_YEAR = 2261;
+
+  /** For each month from January 1970, the day on which it starts. */
+  private static final int[] MONTH_STARTS = monthStarts();
+
+  private FastTimeParser() {}
+
+  /** {@code 2017-01-11T21:01:43.588}, with a T or a space, and then Z, an offset or nothing. */
+  public static long time(byte[] text, int from, int to, ZoneId zone) {
+    if (to - from < SECONDS_END) {
+      return NONE;
+    }
+    long day = day(text, from);
+    int second = secondOfDay(text, from + DATE_END);
+    if (day < 0 || second < 0) {
+      return NONE;
+    }
+    long local = day * 86_400 + second;
+    int end = to;
+    long seconds;
+    if (text[to - 1] == 'Z') {
+      end--;
+      seconds = local;
+    } else if (to - from >= SECONDS_END + OFFSET_LENGTH && text[to - 3] == ':') {
+      end -= OFFSET_LENGTH;
+      seconds = withOffset(local, text, end);
+    } else {
+      seconds = inZone(local, zone);
+    }
+    long fraction = end == from + SECONDS_END ? 0 : fraction(text, from + SECONDS_END, end);
+    return seconds < 0 || fraction < 0 ? NONE : seconds * NANOS + fraction;
+  }
+
+  /** {@code 2017-01-11}. */
+  static long date(byte[] text, int from, int to) {
+    long day = to - from == DATE_END ? day(text, from) : NONE;
+    return day < 0 ? NONE : day * 86_400 * NANOS;
+  }
+
+  /**
+   * Epoch seconds of ten digits, or milliseconds of thirteen, from 2001 to 2030. No date without
+   * separators looks like those.
+   */
+  static long epoch(byte[] text, int from, int to, boolean seconds, boolean millis) {
+    boolean fits = (seconds && to - from == 10) || (millis && to - from == 13);
+    long count =
+        fits && text[from] == '1' && text[from + 1] != '9'
+            ? FastNumberParser.digits(text, from, to)
+            : NONE;
+    return count < 0 ? NONE : count * (to - from == 10 ? NANOS : NANOS / 1_000);
+  }
+
+  private static long day(byte[] text, int at) {
+    int century = pair(text, at);
+    int ofCentury = pair(text, at + 2);
+    int year = century * 100 + ofCentury;
+    int month = pair(text, at + 5);
+    int day = pair(text, at + 8);
+    if (text[at + 4] != '-'
+        || text[at + 7] != '-'
+        || (ofCentury | (year - 1970) | (LAST_YEAR - year)) < 0
+        || ((month - 1) | (12 - month) | (day - 1)) < 0) {
+      return NONE;
+    }
+    int index = (year - 1970) * 12 + month - 1;
+    int found = MONTH_STARTS[index] + day - 1;
+    return found < MONTH_STARTS[index + 1] ? found : NONE;
+  }
+
+  private static int secondOfDay(byte[] text, int at) {
+    int hour = pair(text, at + 1);
+    int minute = pair(text, at + 4);
+    int second = pair(text, at + 7);
+    boolean real =
+        (text[at] == 'T' || text[at] == ' ')
+            && text[at + 3] == ':'
+            && text[at + 6] == ':'
+            && (hour | minute | second | (23 - hour) | (59 - minute) | (59 - second)) >= 0;
+    return real ? (hour * 60 + minute) * 60 + second : -1;
+  }
+
+  private static long fraction(byte[] text, int point, int end) {
+    int length = end - point - 1;
+    return text[point] != '.' || length < 1 || length > 9
+        ? NONE
+        : FastNumberParser.digits(text, point + 1, end) * FastNumberParser.powerOfTen(9 - length);
+  }
+
+  private static long withOffset(long local, byte[] text, int at) {
+    int hours = pair(text, at + 1);
+    int minutes = pair(text, at + 4);
+    if ((text[at] != '+' && text[at] != '-')
+        || (hours | minutes | (17 - hours) | (59 - minutes)) < 0) {
+      return NONE;
+    }
+    return local + (text[at] == '+' ? -60L : 60L) * (hours * 60L + minutes);
+  }
+
+  private static long inZone(long local, ZoneId zone) {
+    return zone instanceof ZoneOffset offset
+        ? local - offset.getTotalSeconds()
+        : LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC).atZone(zone).toEpochSecond();
+  }
+
+  /** Negative unless both are digits. */
+  private static int pair(byte[] text, int at) {
+    int tens = text[at] - '0';
+    int ones = text[at + 1] - '0';
+    return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1 : tens * 10 + ones;
+  }
+
+  private static int[] monthStarts() {
+    int[] starts = new int[(LAST_YEAR - 1969) * 12 + 1];
+    for (int index = 1; index < starts.length; index++) {
+      int before = index - 1;
+      starts[index] =
+          starts[before] + Month.of(before % 12 + 1).length(Year.isLeap(1970L + before / 12));
+    }
+    return starts;
+  }
+}

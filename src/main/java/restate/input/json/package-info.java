@@ -1,0 +1,5 @@
+/** JSON Lines. */
+@NullMarked
+package restate.input.json;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package restate.input.kafka;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+import restate.input.InputLimits;
+import restate.input.json.JsonValues;
+
+/**
+ * Writes a landing file of Kafka records: an Avro file with their values as they were. They are
+ * decoded when it is loaded, so a reprocess can read them again with other settings.
+ */
+public final class KafkaFile {
+  static final String TOPIC = "restate.kafka.topic";
+
+  /** A JSON array of the Avro schemas that were known, which makes the archived copy whole. */
+  static final String SCHEMAS = "restate.kafka.schemas";
+
+  public static final Schema RECORD =
+      SchemaBuilder.record("KafkaRecord")
+          .namespace("restate")
+          .fields()
+          .requiredInt("partition")
+          .requiredLong("offset")
+          .requiredLong("timestamp")
+          .requiredInt("size")
+          .optionalBytes("value")
+          .endRecord();
+
+  private final DataFileWriter<GenericRecord> writer =
+      new DataFileWriter<>(new GenericDatumWriter<>(RECORD));
+  private final GenericRecord record = new GenericData.Record(RECORD);
+
+  public KafkaFile(OutputStream out, String topic, List<String> schemas) throws IOException {
+    writer
+        .setCodec(CodecFactory.zstandardCodec(1, true))
+        .setMeta(TOPIC, topic)
+        .setMeta(SCHEMAS, JsonValues.write(schemas))
+        .create(RECORD, out);
+  }
+
+  /** Whether {@code land} named this file. */
+  public static boolean isLanded(String name) {
+    return name.matches("[0-9]+-kafka-[0-9a-f]{8}-(none|[0-9]+-[0-9]+)\\.avro");
+  }
+
+  /** Of a value that is too long to be a row, only the start is kept. */
+  public void append(int partition, long offset, long timestamp, byte @Nullable [] value)
+      throws IOException {
+    record.put("partition", partition);
+    record.put("offset", offset);
+    record.put("timestamp", timestamp);
+    record.put("size", value == null ? 0 : value.length);
+    record.put(
+        "value",
+        value == null
+            ? null
+            : ByteBuffer.wrap(value, 0, Math.min(value.length, InputLimits.RECORD_BYTES)));
+    writer.append(record);
+  }
+
+  /** Writes out what is buffered. The stream stays open. */
+  public void finish() throws IOException {
+    writer.flush();
+  }
+}

@@ -1,0 +1,115 @@
+package restate.input.kafka;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.input.InputFile;
+import restate.input.InputLimits;
+import restate.input.RawRecord;
+import restate.input.RawRecordReader;
+import restate.input.avro.AvroFile;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/**
+ * Reads a {@link KafkaFile}. Each of its records gives exactly one, which says what is wrong if it
+ * cannot be decoded.
+ */
+public final class KafkaFileReader implements RawRecordReader {
+  private static final int SAMPLED = 100;
+
+  private final AvroFile file;
+  private final KafkaValues values;
+  private long number;
+  private String place = "";
+
+  public KafkaFileReader(InputFile input, AvroFile file, ReadSpec recipe) {
+    this.file = file;
+    this.values =
+        new KafkaValues(
+            recipe,
+            input.hints(),
+            file.metadata(KafkaFile.SCHEMAS).orElse("[]"),
+            () -> sample(input));
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    GenericRecord record = file.next();
+    if (record == null) {
+      return null;
+    }
+    number++;
+    place = "partition " + record.get("partition") + ", offset " + record.get("offset") + ": ";
+    byte[] value = value(record);
+    if (value.length < (Integer) record.get("size")) {
+      return RawRecord.malformed(
+          number,
+          KafkaValues.shown(value),
+          "its value is longer than the limit of "
+              + InputLimits.RECORD_BYTES / (1024 * 1024)
+              + " MiB");
+    }
+    return value.length == 0
+        ? RawRecord.malformed(number, "", "it has no value")
+        : values.decode(number, value);
+  }
+
+  @Override
+  public String place() {
+    return place;
+  }
+
+  /** Whatever its values are, text in them is read as that of a text file is. */
+  @Override
+  public ReadSettings.Format format() {
+    return ReadSettings.Format.JSONL;
+  }
+
+  @Override
+  public String describe() {
+    return "records of the Kafka topic "
+        + Wording.printable(file.metadata(KafkaFile.TOPIC).orElse(""));
+  }
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.of(ReadSettings.Format.AVRO, values.delimiting());
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  private static List<byte[]> sample(InputFile input) {
+    List<byte[]> sample = new ArrayList<>();
+    try (AvroFile again = AvroFile.open(input)) {
+      long bytes = 0;
+      for (GenericRecord record;
+          sample.size() < SAMPLED
+              && bytes < InputLimits.RECORD_BYTES
+              && (record = again.next()) != null; ) {
+        byte[] value = value(record);
+        if (value.length > 0 && KafkaValues.looksLike(value) == ReadSettings.Format.DELIMITED) {
+          sample.add(value);
+          bytes += value.length;
+        }
+      }
+    }
+    return sample;
+  }
+
+  private static byte[] value(GenericRecord record) {
+    ByteBuffer buffer =
+        (ByteBuffer) Objects.requireNonNullElse(record.get("value"), ByteBuffer.allocate(0));
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.get(bytes);
+    return bytes;
+  }
+}

@@ -1,0 +1,5 @@
+/** The files in which Kafka records are landed. */
+@NullMarked
+package restate.input.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,169 @@
+package restate.input.landing;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import restate.error.Failure;
+import restate.ledger.FileFingerprint;
+import restate.ledger.FileIndex;
+import restate.ledger.Ledger;
+import restate.model.ProcessTime;
+import restate.storage.Checksum;
+import restate.storage.FileEntry;
+
+/** Compares files with the ledger. It reads a file only if its name is known and it looks new. */
+public final class FileStates {
+  private final Ledger ledger;
+  private final Map<ChecksumKey, Optional<String>> checksums = new HashMap<>();
+  private final Map<FileEntry, String> recognized = new HashMap<>();
+
+  private record ChecksumKey(FileEntry file, Checksum.Kind kind) {}
+
+  /** Where a file stands. */
+  public enum State {
+    NEW,
+    PENDING,
+    LOADED,
+    CHANGED,
+    SKIPPED
+  }
+
+  public FileStates(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /** For a landing file, whose size and time may spare the checksum. */
+  public State of(ProcessTime period, LandingFile file) {
+    return state(period, file, recordedChecksum(file));
+  }
+
+  /** The same from the bytes alone: a correction may keep both size and time. */
+  public State afterReading(ProcessTime period, LandingFile file) {
+    return state(period, file, file.waitingFor().flatMap(unready -> recordedChecksum(file)));
+  }
+
+  public boolean isSkipped(LandingFile file) {
+    Set<String> skipped = skippedBytes(file);
+    return isSkippedUnread(file)
+        || (!skipped.isEmpty()
+            && !Collections.disjoint(sums(file, recordedChecksum(file), skipped), skipped));
+  }
+
+  /** Whether it was set aside because it could not be read, and has not changed since. */
+  public boolean isSkippedUnread(LandingFile file) {
+    Set<String> skipped = ledger.files().skipped(file.name());
+    return !skipped.isEmpty() && skipped.contains(file.unreadSum());
+  }
+
+  /** Whether it still has the size and time with which it was loaded. */
+  public boolean isAsLastTaken(LandingFile file) {
+    return recordedChecksum(file).isPresent()
+        && recordedChecksum(file)
+            .equals(ledger.files().lastTaken(file.name()).map(FileIndex.Taken::sha256));
+  }
+
+  /** What this run had to read the file to learn, if it did. */
+  public Optional<FileFingerprint> learned(LandingFile file) {
+    return Optional.ofNullable(recognized.get(file.listed()))
+        .filter(sha256 -> !recordedChecksum(file).equals(Optional.of(sha256)))
+        .map(file::fingerprint);
+  }
+
+  /** Stands for these files as they are now, to tell whether a refusal is about the same ones. */
+  public String digest(List<LandingFile> files) {
+    return Checksum.of(
+        files.stream()
+            .filter(file -> !isKnownSkipped(file))
+            .map(file -> file.name() + " " + file.listed().size() + " " + file.listed().modified())
+            .collect(joining("\n")));
+  }
+
+  private boolean isKnownSkipped(LandingFile file) {
+    try {
+      return isSkipped(file);
+    } catch (Failure e) {
+      if (LandingFile.isUnreadable(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private State state(ProcessTime period, LandingFile file, Optional<String> known) {
+    if (isSkippedUnread(file)) {
+      return State.SKIPPED;
+    }
+    // Bytes that a rollback or a correction replaced still count as loaded, or load would undo it.
+    Set<String> loaded = new HashSet<>();
+    ledger
+        .files()
+        .lastTaken(file.name())
+        .filter(taken -> taken.period().equals(period))
+        .ifPresent(taken -> loaded.add(taken.sha256()));
+    if (known.filter(loaded::contains).isPresent()) {
+      // Nearly every file ends here, which spares reading its period's entries.
+      return State.LOADED;
+    }
+    ledger
+        .period(period)
+        .current()
+        .flatMap(version -> version.file(file.name()))
+        .ifPresent(recorded -> loaded.add(recorded.sha256()));
+    Set<String> skipped = skippedBytes(file);
+    boolean ready = file.waitingFor().isEmpty();
+    if (loaded.isEmpty() && skipped.isEmpty()) {
+      return ready ? State.NEW : State.PENDING;
+    }
+    List<String> sums =
+        ready ? sums(file, known, Sets.union(loaded, skipped)) : known.stream().toList();
+    if (!Collections.disjoint(sums, loaded)) {
+      return State.LOADED;
+    }
+    if (!Collections.disjoint(sums, skipped)) {
+      return State.SKIPPED;
+    }
+    if (sums.isEmpty() || !ready) {
+      return State.PENDING;
+    }
+    return loaded.isEmpty() ? State.NEW : State.CHANGED;
+  }
+
+  /**
+   * The file's sum of each kind that these have, worked out once per run. None if it is changing.
+   */
+  private List<String> sums(LandingFile file, Optional<String> known, Set<String> wanted) {
+    if (known.filter(wanted::contains).isPresent()) {
+      return List.of(known.get());
+    }
+    List<String> sums = new ArrayList<>();
+    for (Checksum.Kind kind : wanted.stream().map(Checksum.Kind::of).distinct().toList()) {
+      known
+          .filter(sum -> Checksum.Kind.of(sum) == kind)
+          .or(
+              () ->
+                  checksums.computeIfAbsent(
+                      new ChecksumKey(file.listed(), kind), key -> file.checksum(kind)))
+          .ifPresent(sums::add);
+    }
+    sums.stream().filter(wanted::contains).forEach(sum -> recognized.put(file.listed(), sum));
+    return sums;
+  }
+
+  private Set<String> skippedBytes(LandingFile file) {
+    return Sets.filter(ledger.files().skipped(file.name()), sum -> !LandingFile.isUnreadSum(sum));
+  }
+
+  private Optional<String> recordedChecksum(LandingFile file) {
+    return ledger
+        .files()
+        .knownChecksum(file.name(), file.listed().size(), file.listed().modified());
+  }
+}

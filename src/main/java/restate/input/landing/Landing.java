@@ -1,0 +1,219 @@
+package restate.input.landing;
+
+import com.google.common.collect.Streams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import restate.config.SourceSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Ledger;
+import restate.model.Durations;
+import restate.model.ProcessTime;
+import restate.storage.FileEntry;
+import restate.storage.Folders;
+import restate.storage.Location;
+
+/** A folder's files at one moment, sorted into periods. */
+public final class Landing {
+  /** Only a loop of symbolic links goes deeper. */
+  private static final int DEEPEST = 16;
+
+  private final Location folder;
+  private final SourceSettings settings;
+  private final FileNames names;
+  private final Function<String, Optional<ProcessTime>> recorded;
+  private final Optional<Instant> now;
+  private final Map<String, Boolean> markers = new HashMap<>();
+  private final NavigableMap<ProcessTime, List<LandingFile>> periods = new TreeMap<>();
+  private final List<Misnamed> misnamed = new ArrayList<>();
+  private final List<LandingFile> unfit = new ArrayList<>();
+  private final SortedMap<String, Failure> unlisted = new TreeMap<>();
+
+  /** A file whose name fits the pattern and is no real time. */
+  public record Misnamed(LandingFile file, String digits, String why) {
+    public String advice() {
+      return Wording.printable(file.name())
+          + " is named for "
+          + digits
+          + ", and "
+          + why
+          + ". Rename it, or set it aside: restate skip "
+          + Wording.shellWord(file.name())
+          + " --reason TEXT";
+    }
+  }
+
+  private Landing(
+      Location folder,
+      SourceSettings settings,
+      Function<String, Optional<ProcessTime>> recorded,
+      Optional<Instant> now) {
+    this.folder = folder;
+    this.settings = settings;
+    this.names = new FileNames(settings);
+    this.recorded = recorded;
+    this.now = now;
+    if (folder.stat().filter(FileEntry::isFolder).isEmpty()) {
+      throw new Failure(
+          now.isPresent() ? ErrorCode.CONFIG : ErrorCode.USAGE,
+          "There is no folder "
+              + folder
+              + ". Create it, or correct "
+              + (now.isPresent() ? "landing." : "--from."));
+    }
+    walk(folder, "", 0);
+  }
+
+  /** The landing folder. A file that was loaded stays with its period, whatever its name says. */
+  public static Landing scan(Location folder, SourceSettings settings, Ledger ledger, Instant now) {
+    return new Landing(folder, settings, ledger.files()::periodOf, Optional.of(now));
+  }
+
+  /** A folder that an operator has prepared, whose files need not settle. */
+  public static Landing ofCorrections(
+      Location folder, SourceSettings settings, Function<String, Optional<ProcessTime>> recorded) {
+    return new Landing(folder, settings, recorded, Optional.empty()).requireWhole();
+  }
+
+  /** The period that a path below landing is named for, if it is named for one. */
+  public static Optional<ProcessTime> periodNamedBy(String path, SourceSettings settings) {
+    try {
+      return new FileNames(settings).digits(path).map(settings.period()::period);
+    } catch (IllegalArgumentException noSuchTime) {
+      return Optional.empty();
+    }
+  }
+
+  public Location folder() {
+    return folder;
+  }
+
+  public Set<ProcessTime> periods() {
+    return Collections.unmodifiableSet(periods.keySet());
+  }
+
+  public List<LandingFile> files(ProcessTime period) {
+    return List.copyOf(periods.getOrDefault(period, List.of()));
+  }
+
+  /** Whatever its name says. */
+  public Optional<LandingFile> file(String name) {
+    return Streams.concat(
+            periods.values().stream().flatMap(List::stream),
+            misnamed.stream().map(Misnamed::file),
+            unfit.stream())
+        .filter(file -> file.name().equals(name))
+        .findFirst();
+  }
+
+  public Optional<ProcessTime> periodOf(String name) {
+    return periods.keySet().stream()
+        .filter(period -> files(period).stream().anyMatch(file -> file.name().equals(name)))
+        .findFirst();
+  }
+
+  public List<Misnamed> misnamed() {
+    return List.copyOf(misnamed);
+  }
+
+  /** Files whose names do not fit the pattern. */
+  public List<LandingFile> unfit() {
+    return List.copyOf(unfit);
+  }
+
+  /** The subfolders that could not be listed, by their paths. They may hold files of any period. */
+  public SortedMap<String, Failure> unlisted() {
+    return Collections.unmodifiableSortedMap(unlisted);
+  }
+
+  /** For those who take a file that is not listed to be absent. */
+  @CanIgnoreReturnValue
+  public Landing requireWhole() {
+    if (!unlisted.isEmpty()) {
+      throw Failure.ofAll(List.copyOf(unlisted.values()));
+    }
+    return this;
+  }
+
+  private List<FileEntry> list(Location at, String prefix) {
+    try {
+      return Folders.listWithDeadEnds(at);
+    } catch (Failure e) {
+      if (prefix.isEmpty() || e.code() != ErrorCode.STORAGE_FAILED) {
+        throw e;
+      }
+      unlisted.put(
+          prefix,
+          new Failure(
+              e.code(), e.getMessage() + " If it holds no events, add it to source.ignore.", e));
+      return List.of();
+    }
+  }
+
+  private void walk(Location at, String prefix, int depth) {
+    if (depth > DEEPEST) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          at + " is over " + DEEPEST + " folders deep. Look for a link that points back up.");
+    }
+    for (FileEntry entry : list(at, prefix)) {
+      String name = prefix + entry.name();
+      if (names.isPassedOver(name, entry.isFolder())) {
+        continue;
+      }
+      if (entry.isFolder()) {
+        walk(entry.location(), name + "/", depth + 1);
+      } else {
+        sort(name, entry);
+      }
+    }
+  }
+
+  private void sort(String name, FileEntry file) {
+    Optional<String> digits =
+        recorded.apply(name).map(ProcessTime::digits).or(() -> names.digits(name));
+    if (digits.isEmpty()) {
+      unfit.add(LandingFile.given(name, file));
+      return;
+    }
+    ProcessTime period;
+    try {
+      period = settings.period().period(digits.get());
+    } catch (IllegalArgumentException e) {
+      misnamed.add(
+          new Misnamed(
+              LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
+      return;
+    }
+    periods
+        .computeIfAbsent(period, key -> new ArrayList<>())
+        .add(
+            new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time))));
+  }
+
+  private Optional<String> waitingFor(
+      String name, FileEntry file, ProcessTime period, Instant time) {
+    if (!settings.settle().isZero()
+        && Instant.ofEpochMilli(file.modified()).plus(settings.settle()).isAfter(time)) {
+      return Optional.of("it has not been unchanged for " + Durations.format(settings.settle()));
+    }
+    List<String> wanted = names.markers(name, period);
+    boolean ready =
+        wanted.isEmpty()
+            || wanted.stream()
+                .anyMatch(path -> markers.computeIfAbsent(path, key -> folder.child(key).exists()));
+    return ready ? Optional.empty() : Optional.of(wanted.get(0) + " is not there yet");
+  }
+}

@@ -1,0 +1,95 @@
+package restate.input.landing;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.FileFingerprint;
+import restate.storage.Checksum;
+import restate.storage.FileEntry;
+
+/**
+ * A file that is offered for loading.
+ *
+ * @param name its path below the folder that it was found in
+ * @param waitingFor what must happen before it may be read, if anything
+ */
+public record LandingFile(String name, FileEntry listed, Optional<String> waitingFor) {
+  private static final String UNREAD = "unread-";
+
+  /** The cause of a failure that is about one landing file, and not about the store as a whole. */
+  private static final class Unreadable extends RuntimeException {
+    private Unreadable(Throwable cause) {
+      super(cause.getMessage(), cause);
+    }
+  }
+
+  /** One that was named on the command line, and so is ready. */
+  public static LandingFile given(String name, FileEntry listed) {
+    return new LandingFile(name, listed, Optional.empty());
+  }
+
+  /** Whether the failure is that of one landing file that cannot be read. */
+  public static boolean isUnreadable(Failure failure) {
+    return failure.getCause() instanceof Unreadable;
+  }
+
+  public FileFingerprint fingerprint(String sha256) {
+    return new FileFingerprint(name, sha256, listed.size(), listed.modified());
+  }
+
+  /**
+   * Takes the place of the checksum of a file that cannot be read, while it has this size and time.
+   */
+  public String unreadSum() {
+    return UNREAD + listed.size() + "-" + listed.modified();
+  }
+
+  static boolean isUnreadSum(String sum) {
+    return sum.startsWith(UNREAD);
+  }
+
+  /** Reads the whole file. Empty if it changed or vanished meanwhile. */
+  public Optional<String> checksum() {
+    return checksum(Checksum.Kind.SHA_256);
+  }
+
+  /** Whether it has these bytes, whichever kind of sum that is. */
+  public boolean matches(String sum) {
+    return checksum(Checksum.Kind.of(sum)).equals(Optional.of(sum));
+  }
+
+  public Optional<String> checksum(Checksum.Kind kind) {
+    // HDFS has no sum for a file that is still being written.
+    return kind == Checksum.Kind.STORE && !listed.isDeadEnd() && listed.location().isBeingWritten()
+        ? Optional.empty()
+        : unlessChanged(() -> Checksum.of(listed.location(), kind));
+  }
+
+  public <T> Optional<T> unlessChanged(Supplier<T> reading) {
+    if (listed.isDeadEnd()) {
+      throw unreadable(new IOException("it is a link to nothing, or its name cannot be looked up"));
+    }
+    try {
+      return Optional.of(reading.get()).filter(result -> listed.isUnchanged());
+    } catch (Failure e) {
+      if (!listed.isUnchanged()) {
+        return Optional.empty();
+      }
+      throw e.getMessage().startsWith("Cannot read ") ? unreadable(e) : e;
+    }
+  }
+
+  private Failure unreadable(Exception cause) {
+    return new Failure(
+        ErrorCode.STORAGE_FAILED,
+        "Cannot read "
+            + Wording.printable(listed.location() + ": " + Failure.reason(cause))
+            + ".\nMend that and run the command again, or set it aside: restate skip "
+            + Wording.shellWord(name)
+            + " --reason TEXT",
+        new Unreadable(cause));
+  }
+}

@@ -1,0 +1,5 @@
+/** Parquet files. */
+@NullMarked
+package restate.input.parquet;
+
+import org.jspecify.annotations.NullMarked;

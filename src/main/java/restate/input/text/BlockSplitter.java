@@ -1,0 +1,71 @@
+package restate.input.text;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import restate.input.InputLimits;
+
+/** Cuts a stream into blocks at line breaks. They start small, for those who want only the top. */
+final class BlockSplitter implements AutoCloseable {
+  static final int LARGEST_USUAL = 1024 * 1024;
+  private static final int FIRST = 64 * 1024;
+
+  private final InputStream in;
+  private final byte lineBreak;
+  private final Function<Exception, RuntimeException> corrupt;
+  private byte[] rest = {};
+  private int size = FIRST;
+  private boolean ended;
+
+  BlockSplitter(InputStream in, byte lineBreak, Function<Exception, RuntimeException> corrupt) {
+    this.in = in;
+    this.lineBreak = lineBreak;
+    this.corrupt = corrupt;
+  }
+
+  /** Null at the end. Of a line that is over the limit, it gives just enough to show that. */
+  @Nullable LineBlock next() {
+    if (ended) {
+      return null;
+    }
+    int filled = rest.length;
+    int room = filled + size;
+    size = Math.min(2 * size, LARGEST_USUAL);
+    for (byte[] bytes = rest; ; room = Math.min(2 * room, InputLimits.RECORD_BYTES + 2)) {
+      bytes = Arrays.copyOf(bytes, room + LineBlock.SLACK);
+      filled += read(bytes, filled, room - filled);
+      int end = filled;
+      while (end > 0 && bytes[end - 1] != lineBreak) {
+        end--;
+      }
+      if (filled < room || (end == 0 && filled > InputLimits.RECORD_BYTES)) {
+        ended = true;
+        return filled == 0 ? null : new LineBlock(bytes, filled);
+      }
+      if (end > 0) {
+        rest = Arrays.copyOfRange(bytes, end, filled);
+        return new LineBlock(bytes, end);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      in.close();
+    } catch (IOException e) {
+      throw corrupt.apply(e);
+    }
+  }
+
+  private int read(byte[] bytes, int from, int count) {
+    try {
+      return in.readNBytes(bytes, from, count);
+    } catch (IOException | RuntimeException e) {
+      ended = true;
+      throw corrupt.apply(e);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package restate.input.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.regex.Pattern;
+import restate.error.Wording;
+import restate.model.Dialect;
+
+/**
+ * The encodings that release 0.1.0 guessed where neither a byte-order mark nor {@code
+ * source.encoding} gave one. Only tables that it began are still read so, until they set that key.
+ */
+public final class LegacyEncoding {
+  static final Charset WINDOWS = Charset.forName("windows-1252");
+
+  /** Western words have no long runs of accents, and Windows-1252 leaves some bytes undefined. */
+  private static final Pattern NOT_WESTERN = Pattern.compile("[^\\x00-\\x7f]{5}|\\uFFFD");
+
+  /** An accented capital and a curly quote, as in JOSÉ’S, happen to be one rare letter in UTF-8. */
+  private static final Pattern BY_CHANCE =
+      Pattern.compile("(?<=[A-Z])[\\u0180-\\u07ff](?![^\\x00-\\x7f])");
+
+  private LegacyEncoding() {}
+
+  public static String warning(String file, Dialect dialect) {
+    return Wording.printable(file)
+        + " is not UTF-8 and was read as "
+        + dialect.encoding()
+        + ", which is a guess that only tables begun by restate 0.1.0 get. Set source.encoding; if the guess was wrong, reprocess the period.";
+  }
+
+  /** UTF-16 shows by the NUL beside each ASCII character of the file's first bytes. */
+  static Charset ofHead(byte[] head) {
+    int[] nuls = new int[2];
+    for (int i = 0; i < head.length; i++) {
+      nuls[i % 2] += head[i] == 0 ? 1 : 0;
+    }
+    if (Math.max(nuls[0], nuls[1]) <= head.length / 4
+        || Math.min(nuls[0], nuls[1]) > head.length / 20) {
+      return UTF_8;
+    }
+    return nuls[0] > nuls[1] ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
+  }
+
+  /** Some line must not be UTF-8, and none may be real UTF-8 beyond ASCII. */
+  static boolean isWindows(LineSplitter lines) {
+    boolean any = false;
+    while (lines.advance()) {
+      byte[] bytes = lines.bytes();
+      if (Utf8.isWellFormed(bytes)) {
+        String text = new String(bytes, UTF_8);
+        if (text.length() < bytes.length
+            && !CharMatcher.ascii().matchesAllOf(BY_CHANCE.matcher(text).replaceAll(""))) {
+          return false;
+        }
+      } else if (NOT_WESTERN.matcher(new String(bytes, WINDOWS)).find()) {
+        return false;
+      } else {
+        any = true;
+      }
+    }
+    return any;
+  }
+}

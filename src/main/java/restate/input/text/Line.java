@@ -1,0 +1,14 @@
+package restate.input.text;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of text. Lines count from 1.
+ *
+ * @param ending the line break; empty on a last line that has none
+ * @param problem why its bytes are not text, if so
+ */
+public record Line(long number, String text, String ending, @Nullable String problem) {
+  /** Stands for lines that are left out. */
+  public static final Line GAP = new Line(0, "", "\n", null);
+}

@@ -1,0 +1,239 @@
+package restate.input.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
+import restate.input.BadFileException;
+import restate.input.InputFile;
+import restate.input.InputFormats;
+import restate.input.ReadHints;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+
+/**
+ * A text file, which can be read from the top any number of times. It is decoded strictly: by its
+ * byte-order mark, else by {@code source.encoding}, else as UTF-8.
+ */
+public final class TextFile {
+  private static final int HEAD_BYTES = 64 * 1024;
+  private static final int SAMPLE_LINES = 200;
+  private static final int SAMPLE_CHARS = 1024 * 1024;
+
+  public static final String NOT_UTF_8 =
+      "the line is not UTF-8; if the file has another encoding, set source.encoding";
+
+  private final InputFile file;
+  private final Compression compression;
+  private final boolean guessing;
+  private final Charset charset;
+  private final byte lineBreak;
+  private final int markLength;
+  private volatile @Nullable Boolean windows;
+  private @Nullable List<Line> sample;
+
+  public TextFile(InputFile file, Compression compression, @Nullable String encoding) {
+    this.file = file;
+    this.compression = compression;
+    byte[] head;
+    String marked;
+    try (BOMInputStream in = bytes(file)) {
+      marked = in.getBOMCharsetName();
+      markLength = in.hasBOM() ? in.getBOM().length() : 0;
+      head = in.readNBytes(HEAD_BYTES);
+    } catch (IOException | RuntimeException e) {
+      throw corrupt(e);
+    }
+    Optional<Dialect> recorded = file.hints().recorded();
+    Optional<Charset> known =
+        recorded
+            .map(Dialect::encoding)
+            .or(() -> Optional.ofNullable(marked != null ? marked : encoding))
+            .map(Charset::forName);
+    this.guessing = known.isEmpty() && file.hints().rules() != ReadHints.Rules.STRICT;
+    this.charset = guessing ? LegacyEncoding.ofHead(head) : known.orElse(UTF_8);
+    this.lineBreak =
+        (byte) (char) recorded.map(Dialect::lineBreak).orElseGet(() -> lineBreakOf(head));
+  }
+
+  /** Refuses a file whose first bytes are plainly not text. */
+  private char lineBreakOf(byte[] head) {
+    String start = new String(head, charset);
+    if (InputFormats.binaryFormat(start) != null) {
+      throw new BadFileException(
+          "it is an Avro or Parquet file inside "
+              + compression
+              + ". Land it without the outer compression");
+    }
+    if (CharMatcher.inRange('\0', '\b').and(CharMatcher.isNot('\u0001')).countIn(start)
+        > 2 + start.length() / 50) {
+      throw new BadFileException(
+          "it is not text in " + charset + ", Avro or Parquet. If it is text, set source.encoding");
+    }
+    String unquoted =
+        start.replaceAll("\"[^\"]*+\"", "").replaceAll("\r++\n", "\n").stripTrailing();
+    return CharMatcher.is('\r').countIn(unquoted) > CharMatcher.is('\n').countIn(unquoted)
+        ? '\r'
+        : '\n';
+  }
+
+  public LineSplitter lines() {
+    return lines(file);
+  }
+
+  private LineSplitter lines(InputFile source) {
+    try {
+      InputStream in = bytes(source);
+      if (!charset.equals(UTF_8)) {
+        in =
+            ReaderInputStream.builder()
+                .setReader(new InputStreamReader(in, charset.newDecoder()))
+                .setCharset(UTF_8)
+                .get();
+      }
+      return new LineSplitter(this, in, lineBreak);
+    } catch (IOException | RuntimeException e) {
+      throw corrupt(e);
+    }
+  }
+
+  /** The first lines that are not blank. */
+  public List<Line> sample() {
+    if (sample == null) {
+      sample = new ArrayList<>();
+      try (LineSplitter lines = lines()) {
+        long chars = 0;
+        for (Line line;
+            sample.size() < SAMPLE_LINES
+                && chars < SAMPLE_CHARS
+                && (line = lines.next()) != null; ) {
+          if (!line.text().isBlank()) {
+            sample.add(line);
+            chars += line.text().length();
+          }
+        }
+      }
+    }
+    return sample;
+  }
+
+  public String describe() {
+    return encoding().name() + (compression == Compression.NONE ? "" : ", " + compression);
+  }
+
+  /** Complete once the file has been read. */
+  public Dialect dialect(ReadSettings.Format format, Dialect.@Nullable Delimiting delimiting) {
+    return new Dialect(format, encoding().name(), (char) lineBreak, delimiting, null, null);
+  }
+
+  /** Whether it has been read in an encoding that {@link LegacyEncoding} chose. */
+  public boolean isEncodingGuessed() {
+    return guessing && !encoding().equals(UTF_8);
+  }
+
+  public InputFile file() {
+    return file;
+  }
+
+  public boolean breaksAtLineFeeds() {
+    return lineBreak == '\n';
+  }
+
+  public boolean isBare() {
+    return compression == Compression.NONE && charset.equals(UTF_8);
+  }
+
+  /** Of its byte-order mark, which {@link #lines} leaves out. */
+  public int markLength() {
+    return markLength;
+  }
+
+  /** The bytes are without their line break. {@code ended} says whether they had one. */
+  Line decode(long number, byte[] buffer, int start, int end, boolean ended) {
+    int from = start < end && buffer[start] == '\n' ? start + 1 : start;
+    int stop = end;
+    while (stop > from && buffer[stop - 1] == '\r') {
+      stop--;
+    }
+    String ending = ended ? ending(end - stop) : "";
+    String text = new String(buffer, from, stop - from, UTF_8);
+    boolean malformed =
+        text.indexOf('\uFFFD') >= 0 && !Utf8.isWellFormed(buffer, from, stop - from);
+    if ((malformed || text.length() < stop - from) && fallsBack()) {
+      return new Line(number, new String(buffer, from, stop - from, encoding()), ending, null);
+    }
+    if (malformed) {
+      return new Line(number, text, ending, NOT_UTF_8);
+    }
+    // Files that were joined end to end have a byte-order mark where each began.
+    return new Line(number, text.startsWith("\uFEFF") ? text.substring(1) : text, ending, null);
+  }
+
+  private String ending(int returns) {
+    return lineBreak == '\r' ? "\r" : returns > 0 ? "\r".repeat(returns) + "\n" : "\n";
+  }
+
+  RuntimeException corrupt(Exception e) {
+    return e instanceof CharacterCodingException
+        ? new BadFileException(
+            "it is not valid "
+                + charset
+                + " throughout. It is cut short, or source.encoding is wrong")
+        : BadFileException.corrupt(compression.toString(), e);
+  }
+
+  /**
+   * Whether a table of release 0.1.0 takes its lines beyond ASCII for Windows-1252. There, the
+   * first call reads the file again to see. Any thread may call it.
+   */
+  public boolean fallsBack() {
+    if (!guessing || !charset.equals(UTF_8)) {
+      return false;
+    }
+    Boolean known = windows;
+    return known != null ? known : surveyLegacyEncoding();
+  }
+
+  private synchronized boolean surveyLegacyEncoding() {
+    if (windows == null) {
+      try (LineSplitter lines = lines(file.withoutProgress())) {
+        windows = LegacyEncoding.isWindows(lines);
+      }
+    }
+    return windows;
+  }
+
+  private Charset encoding() {
+    return Boolean.TRUE.equals(windows) ? LegacyEncoding.WINDOWS : charset;
+  }
+
+  private BOMInputStream bytes(InputFile source) throws IOException {
+    InputFile.Bytes raw = source.open();
+    try {
+      return BOMInputStream.builder()
+          .setInputStream(compression.decompress(raw))
+          .setByteOrderMarks(
+              ByteOrderMark.UTF_8,
+              ByteOrderMark.UTF_16LE,
+              ByteOrderMark.UTF_16BE,
+              ByteOrderMark.UTF_32LE,
+              ByteOrderMark.UTF_32BE)
+          .get();
+    } catch (IOException | RuntimeException e) {
+      raw.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package restate.input.values;
+
+import com.google.common.base.Suppliers;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.input.BadFileException;
+import restate.model.Dialect;
+
+/**
+ * Settles for one file whether the mark in a number such as 1,234 is the decimal mark, when such a
+ * number first needs it. A few odd numbers must not make all the others a thousand times smaller.
+ */
+public final class DecimalMarkDetector {
+  /** A file that starts with points and no commas is spared a second reading. */
+  private static final int HEAD_RECORDS = 200;
+
+  /** One mark ahead by so many numbers settles it, without reading on. */
+  private static final int DECISIVE = 1_000;
+
+  private final ValueSampler survey;
+  private final Optional<Dialect> recorded;
+  private final Supplier<Counts> head = Suppliers.memoize(() -> count(HEAD_RECORDS));
+  private @Nullable Counts deciding;
+
+  /** Numbers that can be read in one way only, by their mark, and those that can be read in two. */
+  private static final class Counts {
+    long points;
+    long commas;
+    long ambiguous;
+
+    boolean hasOnlyPoints() {
+      return points > 0 && commas == 0;
+    }
+
+    Optional<Character> mark() {
+      long most = Math.max(points, commas);
+      long fewest = Math.min(points, commas);
+      return most >= 10 * fewest && ValueSampler.isEnough(most, ambiguous)
+          ? Optional.of(points > commas ? '.' : ',')
+          : Optional.empty();
+    }
+  }
+
+  public DecimalMarkDetector(ValueSampler survey) {
+    this.survey = survey;
+    this.recorded = survey.file().hints().recorded();
+  }
+
+  /**
+   * Empty if the file gives no reason to depart from the usual point. Refuses the file if it has
+   * decimal commas that do not settle the matter. The example is the number that is asking.
+   */
+  public Optional<Character> mark(String example) {
+    if (recorded.isPresent()) {
+      return recorded.map(Dialect::decimalMark);
+    }
+    if (deciding == null) {
+      deciding = head.get().hasOnlyPoints() ? head.get() : count(Long.MAX_VALUE);
+    }
+    if (deciding.mark().isEmpty() && deciding.commas > 0) {
+      throw new BadFileException(
+          Wording.quoted(example)
+              + " could have a decimal mark or a thousands separator, and "
+              + (deciding.points > 0
+                  ? "the file has decimals with a point and with a comma"
+                  : "too few numbers settle it: "
+                      + Wording.number(deciding.commas)
+                      + " of "
+                      + Wording.number(deciding.commas + deciding.ambiguous))
+              + ". Thousands separators are not read. If it is the decimal mark, set source.decimal-mark");
+    }
+    return deciding.mark();
+  }
+
+  /** Whether the top of the file shows that 1.234 is a fraction in any column that takes one. */
+  public boolean startsWithPoints() {
+    return head.get().hasOnlyPoints() && !Objects.equals(found(), ',');
+  }
+
+  /** Null if no number has needed it, or the file shows none. */
+  public @Nullable Character found() {
+    return recorded
+        .map(Dialect::decimalMark)
+        .or(() -> Optional.ofNullable(deciding).flatMap(Counts::mark))
+        .orElse(null);
+  }
+
+  private Counts count(long records) {
+    Counts counts = new Counts();
+    survey.visit(
+        records,
+        column -> column.type().isNumber(),
+        (column, text) -> {
+          Optional<Character> shown = NumberParser.markShownBy(text);
+          if (shown.isEmpty()) {
+            counts.ambiguous += !survey.isLegacy() && NumberParser.isAmbiguous(text) ? 1 : 0;
+            return true;
+          }
+          counts.points += shown.get() == '.' ? 1 : 0;
+          counts.commas += shown.get() == ',' ? 1 : 0;
+          return !survey.isLegacy()
+              && (Math.abs(counts.points - counts.commas) < DECISIVE || counts.mark().isEmpty());
+        });
+    return counts;
+  }
+}

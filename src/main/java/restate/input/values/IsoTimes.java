@@ -1,0 +1,70 @@
+package restate.input.values;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Dates and times with the year first. */
+public final class IsoTimes {
+  /** A time of day and an offset, as groups 4 to 9, for patterns whose first three are the date. */
+  static final String CLOCK =
+      "(?:[Tt ]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)?( ?[AaPp][Mm])?"
+          + " ?([Zz]|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)?)?";
+
+  private static final Pattern SHAPE =
+      Pattern.compile("([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})" + CLOCK);
+
+  private IsoTimes() {}
+
+  /** A time as Hive prints it, taken as UTC. */
+  public static Optional<Instant> fromHive(String text) {
+    try {
+      return parse(text, ZoneOffset.UTC).map(ZonedDateTime::toInstant);
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Empty if the text has another shape. A {@link DateTimeException} if there is no such time. */
+  public static Optional<ZonedDateTime> parse(String text, ZoneId zone) {
+    Matcher parts = SHAPE.matcher(text);
+    return parts.matches()
+        ? Optional.of(
+            at(LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3)), parts, zone))
+        : Optional.empty();
+  }
+
+  /**
+   * The zone applies where the text has no offset. A time that its clocks showed twice is the first
+   * of the two, and one that they skipped is read with the offset from before the change.
+   */
+  static ZonedDateTime at(LocalDate day, Matcher clock, ZoneId zone) {
+    String fraction = clock.group(7);
+    String half = clock.group(8);
+    String offset = clock.group(9);
+    int hour = number(clock, 4);
+    if (half != null) {
+      hour =
+          ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
+              + (half.strip().equalsIgnoreCase("pm") ? 12 : 0);
+    }
+    int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
+    ZoneId own =
+        offset == null
+            ? zone
+            : Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset);
+    return day.atTime(hour, number(clock, 5), number(clock, 6), nanos).atZone(own);
+  }
+
+  static int number(Matcher parts, int group) {
+    String digits = parts.group(group);
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+}

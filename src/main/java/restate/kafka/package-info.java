@@ -1,5 +1,0 @@
-/** Drains a Kafka topic into landing files. The ledger holds the offsets, and Kafka none. */
-@NullMarked
-package restate.kafka;
-
-import org.jspecify.annotations.NullMarked;

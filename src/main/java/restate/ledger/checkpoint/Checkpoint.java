@@ -1,0 +1,115 @@
+package restate.ledger.checkpoint;
+
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.error.Failure;
+import restate.extension.kafka.KafkaOffsets;
+import restate.ledger.Entry;
+import restate.ledger.MaintenanceState;
+import restate.model.Omittable;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.storage.Json;
+import restate.storage.Location;
+
+/**
+ * What the first entries of a ledger add up to, so that a command need not read them all. It is
+ * only a cache: one that is missing, damaged or of another layout is passed over.
+ */
+public record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable names) {
+  private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
+  private static final String NAME = "checkpoint-2";
+
+  /**
+   * The parts that stay small.
+   *
+   * @param length how many entries it covers
+   * @param lastEntry the checksum of the last of them, which ties it to this ledger
+   * @param intents the numbers of those that have no commit, by attempt
+   */
+  public record Head(
+      long length,
+      String lastEntry,
+      String id,
+      Entry.@Nullable Bound binding,
+      long lastRun,
+      Map<String, Long> intents,
+      List<ProcessTime> unfinished,
+      List<Entry.Refused> refusals,
+      List<ReadSpec> recipes,
+      Map<String, ProcessTime> begun,
+      Map<String, Set<String>> skipped,
+      MaintenanceState upkeep,
+      @Nullable KafkaOffsets intake,
+      @Omittable @Nullable List<ProcessTime> openRollbacks) {}
+
+  /** Writes tables one after another. */
+  public interface Tables {
+    void write(DataOutputStream out) throws IOException;
+  }
+
+  public static Optional<Checkpoint> read(Location folder) {
+    Location file = folder.child(NAME);
+    try {
+      if (!file.exists()) {
+        return Optional.empty();
+      }
+      ByteBuffer bytes = ByteBuffer.wrap(file.read());
+      int end = bytes.limit() - Integer.BYTES;
+      CRC32C sum = new CRC32C();
+      sum.update(bytes.array(), 0, Math.max(end, 0));
+      if (end < Integer.BYTES || bytes.getInt(end) != (int) sum.getValue()) {
+        throw new IOException("its checksum is wrong");
+      }
+      byte[] head = new byte[bytes.getInt()];
+      bytes.get(head);
+      return Optional.of(
+          new Checkpoint(
+              Json.MAPPER.readValue(head, Head.class),
+              new SortedTable(bytes),
+              new SortedTable(bytes),
+              new SortedTable(bytes)));
+    } catch (IOException | Failure e) {
+      LOG.debug("Passing over {}", file, e);
+      return Optional.empty();
+    }
+  }
+
+  /** A failure costs later commands only time. */
+  public static void write(Location folder, Supplier<Head> head, Tables tables) {
+    try {
+      folder.deleteDrafts();
+      Location draft =
+          folder.draft(
+              file -> {
+                CRC32C sum = new CRC32C();
+                DataOutputStream out =
+                    new DataOutputStream(
+                        new BufferedOutputStream(new CheckedOutputStream(file, sum)));
+                byte[] json = Json.bytes(head.get());
+                out.writeInt(json.length);
+                out.write(json);
+                tables.write(out);
+                out.flush();
+                out.writeInt((int) sum.getValue());
+                out.flush();
+              });
+      folder.child(NAME).delete();
+      draft.renameUnlessTaken(folder.child(NAME));
+    } catch (Failure e) {
+      LOG.debug("No checkpoint this time", e);
+    }
+  }
+}

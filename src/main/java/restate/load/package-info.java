@@ -1,5 +1,0 @@
-/** The commands that decide which files a period holds: load, reprocess, rollback and skip. */
-@NullMarked
-package restate.load;
-
-import org.jspecify.annotations.NullMarked;

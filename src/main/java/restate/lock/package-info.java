@@ -1,5 +1,0 @@
-/** The lock that lets one run at a time write, on a disk or on HDFS. */
-@NullMarked
-package restate.lock;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+package restate.model;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An event time in UTC cut to the table's grain: {@code 2017011122}, or a day. */
+public record EventHour(String digits) implements Comparable<EventHour> {
+  public EventHour {
+    Digits.parse(digits);
+  }
+
+  public Instant start() {
+    return Digits.parse(digits).toInstant(ZoneOffset.UTC);
+  }
+
+  /** Year, month, day and (unless it is a day) hour, as the partition keys hold them. */
+  public List<String> keys() {
+    List<String> keys = new ArrayList<>(List.of(digits.substring(0, 4)));
+    for (int at = 4; at < digits.length(); at += 2) {
+      keys.add(digits.substring(at, at + 2));
+    }
+    return List.copyOf(keys);
+  }
+
+  @Override
+  public int compareTo(EventHour other) {
+    return digits.compareTo(other.digits);
+  }
+
+  @Override
+  public String toString() {
+    return digits;
+  }
+}

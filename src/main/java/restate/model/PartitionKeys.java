@@ -1,0 +1,17 @@
+package restate.model;
+
+import java.util.List;
+
+/** The names of the partition keys, in order. */
+public final class PartitionKeys {
+  public static final String PROCESS_TIME = "process_time";
+
+  private PartitionKeys() {}
+
+  public static List<String> of(Grain grain) {
+    return switch (grain) {
+      case HOUR -> List.of("event_year", "event_month", "event_day", "event_hour", PROCESS_TIME);
+      case DAY -> List.of("event_year", "event_month", "event_day", PROCESS_TIME);
+    };
+  }
+}

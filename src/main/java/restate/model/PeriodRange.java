@@ -1,0 +1,43 @@
+package restate.model;
+
+import java.util.Optional;
+
+/** The periods from one to another, both included: {@code P} or {@code P..Q}. */
+public record PeriodRange(ProcessTime first, ProcessTime last) {
+  public PeriodRange {
+    if (first.compareTo(last) > 0) {
+      throw new IllegalArgumentException("it ends before it starts");
+    }
+  }
+
+  public static PeriodRange parse(String text, PeriodLength length) {
+    int dots = text.indexOf("..");
+    return dots < 0
+        ? new PeriodRange(length.period(text), length.period(text))
+        : new PeriodRange(
+            length.period(text.substring(0, dots)), length.period(text.substring(dots + 2)));
+  }
+
+  /** Where no range is given, every period is meant. */
+  public static boolean allows(Optional<PeriodRange> range, String digits) {
+    return range.isEmpty() || range.get().contains(digits);
+  }
+
+  public boolean isSingle() {
+    return first.equals(last);
+  }
+
+  public boolean contains(ProcessTime period) {
+    return contains(period.digits());
+  }
+
+  /** Also places names that are no real time, such as 31 February. */
+  boolean contains(String digits) {
+    return first.digits().compareTo(digits) <= 0 && digits.compareTo(last.digits()) <= 0;
+  }
+
+  @Override
+  public String toString() {
+    return isSingle() ? first.toString() : first + ".." + last;
+  }
+}

@@ -1,0 +1,31 @@
+package restate.model;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+
+/** The name of a period: when its files were collected, as in {@code 2017011201}. */
+public record ProcessTime(String digits) implements Comparable<ProcessTime> {
+  public ProcessTime {
+    Digits.parse(digits);
+  }
+
+  /** The period's start, on the clock of {@code source.zone}. */
+  public LocalDateTime start() {
+    return Digits.parse(digits);
+  }
+
+  public Instant start(ZoneId zone) {
+    return start().atZone(zone).toInstant();
+  }
+
+  @Override
+  public int compareTo(ProcessTime other) {
+    return digits.compareTo(other.digits);
+  }
+
+  @Override
+  public String toString() {
+    return digits;
+  }
+}

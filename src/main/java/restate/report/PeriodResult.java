@@ -1,0 +1,88 @@
+package restate.report;
+
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import restate.error.Refusal;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+
+/**
+ * What a run did to one period.
+ *
+ * @param rows what the period holds now
+ * @param expired rows of its files that are below the floor, and so not in the table
+ * @param recovered whether this finished what an earlier run began
+ * @param reason why it was refused
+ */
+public record PeriodResult(
+    String processTime,
+    Outcome outcome,
+    long rows,
+    long rejected,
+    long expired,
+    long rowsBefore,
+    @Nullable Integer version,
+    boolean recovered,
+    List<FileResult> files,
+    @Nullable String reason) {
+
+  /** What became of the period. */
+  public enum Outcome {
+    LOADED,
+    REPROCESSED,
+    ROLLED_BACK,
+    ADOPTED,
+    REFUSED
+  }
+
+  /** One of the period's files, and where this run got it. */
+  public record FileResult(String name, PeriodRequest.Origin source, String sha256, long records) {}
+
+  static PeriodResult of(
+      Version version,
+      long rows,
+      long rowsBefore,
+      boolean recovered,
+      Function<String, PeriodRequest.Origin> origin) {
+    Outcome outcome =
+        switch (version.kind()) {
+          case LOAD, STRAGGLER -> Outcome.LOADED;
+          case REPROCESS -> Outcome.REPROCESSED;
+          case ROLLBACK -> Outcome.ROLLED_BACK;
+          case ADOPT -> Outcome.ADOPTED;
+        };
+    return new PeriodResult(
+        version.processTime().digits(),
+        outcome,
+        rows,
+        version.rejected(),
+        version.rows() - rows,
+        rowsBefore,
+        version.number(),
+        recovered,
+        version.files().stream()
+            .map(f -> new FileResult(f.name(), origin.apply(f.name()), f.sha256(), f.records()))
+            .toList(),
+        null);
+  }
+
+  static PeriodResult refused(String period, long rows, Refusal refusal) {
+    return new PeriodResult(
+        period,
+        Outcome.REFUSED,
+        rows,
+        refusal.badRows(),
+        0,
+        rows,
+        null,
+        false,
+        List.of(),
+        refusal.getMessage());
+  }
+
+  boolean isRefusalOf(ProcessTime period) {
+    return outcome == Outcome.REFUSED && processTime.equals(period.digits());
+  }
+}

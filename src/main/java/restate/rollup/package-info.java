@@ -1,5 +1,0 @@
-/** Windowed aggregates that follow the ledger. Hive computes them, and this says which to redo. */
-@NullMarked
-package restate.rollup;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package restate.schema;
-
-/** The formats in which a table can be created. */
-public enum StorageFormat {
-  ORC,
-  PARQUET,
-  TEXTFILE
-}

@@ -1,0 +1,192 @@
+package restate.stage;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import restate.config.SourceSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.Reject;
+import restate.input.RowSink;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.PackedRows;
+import restate.model.ProcessTime;
+
+/** Counts one period's rows by event hour as they are read, and passes them on. */
+public final class EventHourPartitioner implements RowSink {
+  private static final int ODD_TIMES_SHOWN = 3;
+  private static final int RECENT = 4096;
+
+  private final ProcessTime period;
+  private final Grain grain;
+  private final Instant end;
+  private final long endNanos;
+  private final int maxEventHours;
+
+  /** Rows of earlier hours are counted and not written. */
+  private final long floor;
+
+  private final PeriodWriter writer;
+  private final Consumer<Reject> rejects;
+  private final Map<Long, Bucket> buckets = new HashMap<>();
+
+  /** In front of the map, which would box its key for every row. */
+  private final @Nullable Bucket[] recent = new Bucket[RECENT];
+
+  private String file = "";
+  private long records;
+  private @Nullable Instant newest;
+
+  /** An event hour, with the first row that fell in it. Its line is 0 if that is not known. */
+  private final class Bucket {
+    final long index;
+    final Instant time;
+    final String place;
+    long rows;
+    private PeriodWriter.@Nullable Hour output;
+
+    Bucket(long index, Instant time, long line) {
+      this.index = index;
+      this.time = time;
+      this.place = Wording.printable(file) + (line == 0 ? "" : ", line " + line);
+    }
+
+    PeriodWriter.Hour output() {
+      if (output == null) {
+        output = writer.open(grain.hourAt(index));
+      }
+      return output;
+    }
+  }
+
+  EventHourPartitioner(
+      ProcessTime period,
+      Grain grain,
+      SourceSettings source,
+      PeriodWriter writer,
+      Consumer<Reject> rejects,
+      @Nullable EventHour floor) {
+    this.floor = floor == null ? Long.MIN_VALUE : grain.index(floor.start());
+    this.period = period;
+    this.grain = grain;
+    this.end = source.period().end(period, source.zone());
+    this.endNanos = TimeUnit.SECONDS.toNanos(end.getEpochSecond());
+    this.maxEventHours = source.maxEventHours();
+    this.writer = writer;
+    this.rejects = rejects;
+  }
+
+  void beginFile(String name) {
+    file = name;
+    records = 0;
+  }
+
+  @Override
+  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+    Bucket bucket = bucket(eventTime, line);
+    bucket.rows++;
+    records++;
+    see(eventTime);
+    if (bucket.index >= floor) {
+      bucket.output().write(values);
+    }
+  }
+
+  @Override
+  public void rows(long firstLine, PackedRows rows, int first, int count) {
+    long greatest = -1;
+    for (int row = first; row < first + count; row++) {
+      long nanos = rows.eventNanos(row);
+      long index = grain.indexOfNanos(nanos);
+      Bucket bucket = recent[(int) index & (RECENT - 1)];
+      if (bucket == null || bucket.index != index) {
+        bucket = bucket(rows.eventTime(row), firstLine + row - first);
+      }
+      bucket.rows++;
+      greatest = nanos <= endNanos ? Math.max(greatest, nanos) : greatest;
+      if (index >= floor) {
+        bucket.output().write(rows, row);
+      }
+    }
+    records += count;
+    if (greatest >= 0) {
+      see(Instant.ofEpochSecond(0, greatest));
+    }
+  }
+
+  /** Rows of one event hour that Hive has read and staged, with a time that one of them has. */
+  public void counted(Instant eventTime, long rows) {
+    bucket(eventTime, 0).rows += rows;
+    records += rows;
+    see(eventTime);
+  }
+
+  @Override
+  public void reject(Reject reject) {
+    records++;
+    rejects.accept(reject);
+  }
+
+  /** Of the present file, good or bad. */
+  long records() {
+    return records;
+  }
+
+  SortedMap<EventHour, Long> hours() {
+    SortedMap<EventHour, Long> hours = new TreeMap<>();
+    buckets.values().forEach(bucket -> hours.put(grain.hourAt(bucket.index), bucket.rows));
+    return hours;
+  }
+
+  @Nullable Instant newest() {
+    return newest;
+  }
+
+  private Bucket bucket(Instant eventTime, long line) {
+    long index = grain.index(eventTime);
+    Bucket bucket = buckets.get(index);
+    if (bucket == null) {
+      bucket = new Bucket(index, eventTime, line);
+      buckets.put(index, bucket);
+      checkSpread();
+    }
+    recent[(int) index & (RECENT - 1)] = bucket;
+    return bucket;
+  }
+
+  private void see(Instant eventTime) {
+    if (!eventTime.isAfter(end) && (newest == null || eventTime.isAfter(newest))) {
+      newest = eventTime;
+    }
+  }
+
+  private void checkSpread() {
+    if (buckets.size() > maxEventHours) {
+      throw new Refusal(
+          String.format(
+              Locale.ROOT,
+              "Period %s has rows in more than %s, each of which would be a partition. The farthest"
+                  + " so far:\n%s\nCorrect those times, or raise source.max-event-hours.",
+              period,
+              Wording.count(maxEventHours, "event " + grain),
+              buckets.values().stream()
+                  .sorted(
+                      Comparator.comparing((Bucket b) -> Duration.between(b.time, end).abs())
+                          .reversed())
+                  .limit(ODD_TIMES_SHOWN)
+                  .map(bucket -> "  " + bucket.place + ": " + bucket.time)
+                  .collect(joining("\n"))));
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package restate.stage;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import restate.config.SourceSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.InputFile;
+import restate.input.ReadHints;
+import restate.input.ReadResult;
+import restate.input.archive.PeriodRequest;
+import restate.input.archive.RejectStore;
+import restate.input.text.LegacyEncoding;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.report.Progress;
+import restate.table.Workspace;
+
+/** Reads a period's files whole, into staging. */
+public final class PeriodReader {
+  private final Workspace workspace;
+  private final RowShape shape;
+  private final RejectStore rejects;
+  private final Ledger ledger;
+  private final Consumer<String> warnings;
+
+  /** Gives the tally all of one file's records. */
+  public interface Means {
+    ReadResult read(InputFile file, ReadSpec recipe, EventHourPartitioner tally);
+  }
+
+  public PeriodReader(
+      Workspace workspace,
+      RowShape shape,
+      RejectStore rejects,
+      Ledger ledger,
+      Consumer<String> warnings) {
+    this.ledger = ledger;
+    this.workspace = workspace;
+    this.shape = shape;
+    this.rejects = rejects;
+    this.warnings = warnings;
+  }
+
+  /** The version that the order makes. After a {@link Refusal} nothing of it is staged. */
+  public Version read(PeriodRequest order, int number, StagingFiles staging) {
+    return read(order, number, staging, version -> {});
+  }
+
+  public Version read(
+      PeriodRequest order, int number, StagingFiles staging, Consumer<Version> approval) {
+    return read(
+        order,
+        number,
+        staging,
+        approval,
+        (file, recipe, tally) -> ReadResult.of(file, recipe, shape, tally));
+  }
+
+  public Version read(
+      PeriodRequest order,
+      int number,
+      StagingFiles staging,
+      Consumer<Version> approval,
+      Means means) {
+    ProcessTime period = order.period();
+    SourceSettings source = workspace.settings().source();
+    workspace.progress().step(Progress.Step.READ, period.digits());
+    List<ReadSpec> recipes =
+        order.inputs().stream().map(PeriodRequest.Input::recipe).distinct().toList();
+    List<Version.SourceFile> files = new ArrayList<>();
+    long total = order.inputs().stream().mapToLong(input -> input.copy().size()).sum();
+    try (PeriodWriter writer = staging.begin(period);
+        RejectCollector badRows = new RejectCollector(period, source.maxRejects(), rejects)) {
+      EventHourPartitioner tally =
+          new EventHourPartitioner(
+              period, shape.grain(), source, writer, badRows::add, ledger.cutoffs().table());
+      for (PeriodRequest.Input input : order.inputs()) {
+        long before = files.stream().mapToLong(Version.SourceFile::size).sum();
+        tally.beginFile(input.name());
+        badRows.beginFile(input.replayed() == null && order.kind() != Version.Kind.ADOPT);
+        InputFile file =
+            open(period, input, done -> workspace.progress().advance(before + done, total));
+        ReadResult reading = means.read(file, input.recipe(), tally);
+        warn(input, reading);
+        badRows.endFile(tally.records());
+        files.add(
+            new Version.SourceFile(
+                input.name(),
+                input.copy().sha256(),
+                input.copy().size(),
+                input.inLanding(),
+                recipes.indexOf(input.recipe()),
+                tally.records(),
+                reading.dialect()));
+      }
+      String kept =
+          badRows.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
+      Version version =
+          new Version(
+              period,
+              number,
+              order.kind(),
+              order.restores(),
+              recipes,
+              files,
+              tally.hours(),
+              badRows.count(),
+              kept,
+              tally.newest());
+      ReplayCheck.check(order, version, shape).ifPresent(warnings);
+      approval.accept(version);
+      writer.finish();
+      return version;
+    }
+  }
+
+  public InputFile open(ProcessTime period, PeriodRequest.Input input, LongConsumer progress) {
+    Version.SourceFile replayed = input.replayed();
+    return new InputFile(
+        input.name(),
+        input.copy().location(),
+        input.copy().size(),
+        replayed == null
+            ? ReadHints.fresh(ledger.isLegacy(), Optional.of(period))
+            : ReadHints.replay(replayed.dialect()),
+        progress);
+  }
+
+  private void warn(PeriodRequest.Input input, ReadResult reading) {
+    if (reading.encodingGuessed() && workspace.settings().source().read().encoding() == null) {
+      warnings.accept(LegacyEncoding.warning(input.name(), reading.dialect()));
+    }
+    List<String> absent = reading.absent();
+    if (!absent.isEmpty() && input.origin() != PeriodRequest.Origin.ARCHIVE) {
+      warnings.accept(
+          Wording.printable(input.name())
+              + " has no field for "
+              + Wording.some(absent)
+              + ", which is null in its rows.");
+    }
+  }
+}

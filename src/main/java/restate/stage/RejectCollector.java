@@ -1,0 +1,149 @@
+package restate.stage;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.config.RejectLimit;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.Reject;
+import restate.input.archive.RejectStore;
+import restate.input.kafka.KafkaFile;
+import restate.model.ProcessTime;
+import restate.storage.Json;
+
+/** The rows of one period that could not be read. They wait in a temporary file for its verdict. */
+final class RejectCollector implements AutoCloseable {
+  private static final int SHOWN = 5;
+
+  /** Kept of a refused period, and of a file without one good row. */
+  private static final int SAMPLE = 1_000;
+
+  private final ProcessTime period;
+  private final RejectLimit limit;
+
+  private final RejectStore store;
+  private final List<Reject> sample = new ArrayList<>();
+  private @Nullable FileChannel spool;
+  private boolean judging;
+  private long count;
+  private long judged;
+  private long countInFile;
+  private long endOfFileSample;
+
+  RejectCollector(ProcessTime period, RejectLimit limit, RejectStore store) {
+    this.period = period;
+    this.limit = limit;
+
+    this.store = store;
+  }
+
+  /** Only the bad rows of a file that is judged count against the limit. */
+  void beginFile(boolean isJudged) {
+    judging = isJudged;
+  }
+
+  void add(Reject reject) {
+    count++;
+    if (judging && judged++ < SAMPLE) {
+      sample.add(reject);
+    } else if (!limit.isShare() && judged > Math.max(limit.allowed(0), SAMPLE)) {
+      throw refusal("At least " + Wording.count(judged, "bad row"));
+    }
+    try {
+      if (spool == null) {
+        spool =
+            FileChannel.open(
+                Files.createTempFile("restate-rejects", null),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+      }
+      Channels.newOutputStream(spool).write(Json.bytes(reject));
+      if (++countInFile == SAMPLE) {
+        endOfFileSample = spool.position();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  void endFile(long records) {
+    try {
+      if (spool != null && countInFile == records && countInFile > SAMPLE) {
+        spool.truncate(endOfFileSample);
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    countInFile = 0;
+  }
+
+  long count() {
+    return count;
+  }
+
+  /** Refuses the period, or stores its rejects and answers their checksum: null if it has none. */
+  @Nullable String checkLimitAndStore(long records) {
+    if (judged > limit.allowed(records)) {
+      throw refusal(
+          Wording.count(judged, judged < count ? "new bad row" : "bad row")
+              + " of "
+              + Wording.number(records));
+    }
+    FileChannel lines = spool;
+    return lines == null
+        ? null
+        : store.keep(period, out -> Channels.newInputStream(lines.position(0)).transferTo(out));
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (spool != null) {
+        spool.close();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private Refusal refusal(String howMany) {
+    store.keepRefused(period, sample);
+    String file = sample.get(0).file();
+    return new Refusal(
+        sample.stream().limit(SHOWN).map(Reject::toString).collect(joining("\n"))
+            + "\n"
+            + howMany
+            + "; source.max-rejects is "
+            + limit
+            + ". See them: restate rejects --process-time "
+            + period
+            + (KafkaFile.isLanded(file)
+                ? "\nTo load the other records, pass --max-rejects or raise source.max-rejects."
+                : "\nCorrect the file, pass --max-rejects, or set it aside: restate skip "
+                    + Wording.shellWord(file)
+                    + " --reason TEXT"),
+        count);
+  }
+
+  private static Failure failure(IOException e) {
+    return new Failure(
+        ErrorCode.STORAGE_FAILED,
+        "Cannot keep rejected rows in "
+            + System.getProperty("java.io.tmpdir")
+            + ": "
+            + Failure.reason(e)
+            + ".\nMend that, or choose another folder: RESTATE_OPTS=-Djava.io.tmpdir=DIR",
+        e);
+  }
+}

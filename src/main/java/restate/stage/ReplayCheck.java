@@ -1,0 +1,86 @@
+package restate.stage;
+
+import java.util.Map;
+import java.util.Optional;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Version;
+import restate.model.EventHour;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+
+/** Holds files that were read again to the counts that the ledger has for them. */
+final class ReplayCheck {
+  private ReplayCheck() {}
+
+  /**
+   * Throws a {@link Refusal} if they differ, so that a rollback, a recovery or a straggler cannot
+   * change old rows unasked. Answers a warning where the user's own change explains a difference.
+   */
+  static Optional<String> check(PeriodRequest order, Version read, RowShape shape) {
+    Version basis = order.basis();
+    if (basis == null) {
+      return Optional.empty();
+    }
+    for (PeriodRequest.Input input : order.inputs()) {
+      Version.SourceFile before = input.replayed();
+      long records = read.file(input.name()).orElseThrow().records();
+      if (before != null && before.records() != records) {
+        throw refusal(
+            basis,
+            Wording.printable(input.name())
+                + " gives "
+                + Wording.count(records, "record")
+                + " instead of "
+                + Wording.number(before.records()));
+      }
+    }
+    boolean whole = order.inputs().stream().allMatch(input -> input.replayed() != null);
+    // The hours of an adopted version are Hive's, and a straggler has always replaced them.
+    if (!whole && basis.kind() == Version.Kind.ADOPT) {
+      return Optional.empty();
+    }
+    for (Map.Entry<EventHour, Long> hour : basis.hours().entrySet()) {
+      long rows = read.hours().getOrDefault(hour.getKey(), 0L);
+      if (rows < hour.getValue()) {
+        throw refusal(
+            basis,
+            "event hour "
+                + hour.getKey()
+                + " gets "
+                + Wording.count(rows, "row")
+                + " instead of "
+                + Wording.number(hour.getValue()));
+      }
+    }
+    if (!whole || read.hours().equals(basis.hours())) {
+      return Optional.empty();
+    }
+    String difference =
+        Wording.count(read.rows() - basis.rows(), "record") + " that it had rejected";
+    if (basis.recipes().stream().noneMatch(recipe -> mayTakeMore(recipe, shape))) {
+      throw refusal(basis, "they give rows for " + difference);
+    }
+    return Optional.of(
+        "Period "
+            + basis.processTime()
+            + " now has rows for "
+            + difference
+            + ", since a column has been widened or a schema added.");
+  }
+
+  private static boolean mayTakeMore(ReadSpec recipe, RowShape shape) {
+    return recipe.read().schemas() != null || !shape.columns().containsAll(recipe.columns());
+  }
+
+  private static Refusal refusal(Version basis, String difference) {
+    return new Refusal(
+        "The files of version "
+            + basis.number()
+            + " no longer read as they did: "
+            + difference
+            + ".\nTo read the period with today's settings: restate reprocess --process-time "
+            + basis.processTime());
+  }
+}

@@ -1,5 +1,0 @@
-/** What the ledger and the landing folder say, without Hive. */
-@NullMarked
-package restate.status;
-
-import org.jspecify.annotations.NullMarked;

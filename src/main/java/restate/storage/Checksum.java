@@ -1,0 +1,71 @@
+package restate.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashingOutputStream;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** What a file's bytes are known by: their SHA-256 in hexadecimal, or their store's own sum. */
+public final class Checksum {
+  private static final int BUFFER_BYTES = 256 * 1024;
+  private static final String OF_STORE = "fs-";
+
+  private Checksum() {}
+
+  /** Sums of different kinds cannot be compared. */
+  public enum Kind {
+    SHA_256,
+    /** Costs no reading. Where the store has none, as on a local disk, it is SHA-256. */
+    STORE;
+
+    public static Kind of(String sum) {
+      return sum.startsWith(OF_STORE) ? STORE : SHA_256;
+    }
+  }
+
+  public static String of(String text) {
+    return Hashing.sha256().hashString(text, UTF_8).toString();
+  }
+
+  public static String of(Location file, Kind kind) {
+    Optional<byte[]> own = kind == Kind.STORE ? file.storeChecksum() : Optional.empty();
+    return own.map(bytes -> OF_STORE + HexFormat.of().formatHex(bytes))
+        .orElseGet(() -> copy(file, OutputStream.nullOutputStream(), file, () -> true));
+  }
+
+  public static boolean matches(Location file, String sum) {
+    return of(file, Kind.of(sum)).equals(sum);
+  }
+
+  /** Copies and sums in one pass, for as long as that is wanted. A failure names its side. */
+  public static String copy(
+      Location file, OutputStream out, Location destination, BooleanSupplier wanted) {
+    HashingOutputStream hashing = new HashingOutputStream(Hashing.sha256(), out);
+    byte[] buffer = new byte[BUFFER_BYTES];
+    return file.attempt(
+        "read",
+        () -> {
+          try (InputStream in = file.open()) {
+            for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+              if (!wanted.getAsBoolean()) {
+                throw new InterruptedIOException();
+              }
+              int count = read;
+              destination.attempt(
+                  "write to",
+                  () -> {
+                    hashing.write(buffer, 0, count);
+                    return count;
+                  });
+            }
+          }
+          return hashing.hash().toString();
+        });
+  }
+}

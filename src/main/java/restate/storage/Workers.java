@@ -1,0 +1,72 @@
+package restate.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import restate.error.Failure;
+
+/** One thread for each core. A task must never wait for another task. */
+public final class Workers {
+  public static final int COUNT = Runtime.getRuntime().availableProcessors();
+
+  private static final ExecutorService POOL = Executors.newFixedThreadPool(COUNT, Workers::daemon);
+
+  private Workers() {}
+
+  public static <T> CompletableFuture<T> start(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, POOL);
+  }
+
+  public static Executor pool() {
+    return POOL;
+  }
+
+  /** The results in order. */
+  public static <A, B> List<B> map(Collection<A> items, Function<A, B> work) {
+    return map(items, work, POOL);
+  }
+
+  /** The same on other threads, for work that mostly waits. */
+  public static <A, B> List<B> map(Collection<A> items, Function<A, B> work, Executor threads) {
+    List<CompletableFuture<B>> tasks =
+        items.stream()
+            .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), threads))
+            .toList();
+    return tasks.stream().map(Workers::await).toList();
+  }
+
+  /** Returns when the task is over, however it ends. */
+  public static void awaitQuietly(CompletableFuture<?> task) {
+    task.handle((result, thrown) -> true).join();
+  }
+
+  /** The result, or whatever the work threw. */
+  @CanIgnoreReturnValue
+  public static <T> T await(Future<T> task) {
+    try {
+      return task.get();
+    } catch (InterruptedException e) {
+      throw Failure.interrupted(e);
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "worker");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

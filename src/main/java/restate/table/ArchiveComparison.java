@@ -1,0 +1,91 @@
+package restate.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import restate.config.ReplaceMode;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.hive.Catalog;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
+import restate.input.archive.RejectStore;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.stage.PeriodReader;
+
+/** Stages archived files again, and has Hive set them against the table row by row. */
+public record ArchiveComparison(
+    Workspace workspace, Ledger ledger, HiveTable target, TableRowCounts census) {
+  /** So many periods are worth putting into one query. */
+  public static final int PERIODS_PER_QUERY = 24;
+
+  /** What is wrong with each of these versions that does not give exactly the table's rows. */
+  public Map<ProcessTime, String> differences(List<Version> versions) {
+    return differences(versions, Version::processTime, this::replay);
+  }
+
+  public boolean givesTableRows(PeriodRequest order) {
+    return differences(List.of(order), PeriodRequest::period, Function.identity()).isEmpty();
+  }
+
+  private <T> Map<ProcessTime, String> differences(
+      List<T> items, Function<T, ProcessTime> periodOf, Function<T, PeriodRequest> orderOf) {
+    Map<ProcessTime, String> differences = new TreeMap<>();
+    PeriodReader reader =
+        new PeriodReader(
+            workspace,
+            target.shape(),
+            new RejectStore(workspace.state(), true),
+            ledger,
+            warning -> {});
+    try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
+      List<String> staged = new ArrayList<>();
+      for (T item : items) {
+        try {
+          reader.read(orderOf.apply(item), 0, staging.files());
+          staged.add(periodOf.apply(item).digits());
+        } catch (Refusal refusal) {
+          differences.put(
+              periodOf.apply(item), "its files cannot be read again: " + refusal.getMessage());
+        }
+      }
+      if (!staged.isEmpty()) {
+        staging.attach();
+        for (Catalog.RowDifference found :
+            target
+                .catalog()
+                .compare(census.sql(staged), staging.table().rows(), staged, Optional.empty())) {
+          differences.put(
+              new ProcessTime(found.period()),
+              Wording.count(found.onlyInTable(), "row")
+                  + " only in the table, and "
+                  + Wording.number(found.onlyInFiles())
+                  + " only in the files");
+        }
+      }
+    }
+    return differences;
+  }
+
+  private PeriodRequest replay(Version version) {
+    Archive archive = new Archive(workspace.state(), true);
+    List<PeriodRequest.Input> inputs =
+        version.files().stream()
+            .map(file -> PeriodRequest.Input.recorded(version, file, archive, workspace.landing()))
+            .toList();
+    return new PeriodRequest(
+        version.processTime(),
+        version.kind(),
+        null,
+        ReplaceMode.OVERWRITE,
+        inputs,
+        version,
+        List.of(),
+        List.of());
+  }
+}

@@ -1,0 +1,318 @@
+package restate.table;
+
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
+import restate.hive.ServerTraits;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerPosition;
+import restate.model.EventHour;
+import restate.model.LayoutName;
+import restate.model.Partition;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.TableName;
+import restate.table.layout.AcidSql;
+import restate.table.route.RouteRequirements;
+
+/** The table in Hive. It connects when first asked something, and checks whose table it is. */
+public final class HiveTable implements AutoCloseable {
+  private final Workspace workspace;
+  private final Ledger ledger;
+  private final Ownership ownership;
+  private final ClaimPolicy claim;
+  private final boolean preview;
+  private @Nullable HiveSession session;
+  private @Nullable Known known;
+  private @Nullable ReadSpec recipe;
+
+  /** What to do about a table that does not name this ledger. */
+  public enum ClaimPolicy {
+    /** The table is only looked at, as it stands. */
+    NONE,
+    /** Take it only if neither it nor the ledger has been claimed before. */
+    USUAL,
+    /** Also if its ledger was in this state folder and is gone. */
+    REBUILD,
+    TAKE_OVER
+  }
+
+  private record Known(
+      Optional<TableDescription> description,
+      TableSchema schema,
+      ServerTraits traits,
+      boolean claimed) {}
+
+  /** A preview does not start a local Hive that has never run. */
+  public HiveTable(Workspace workspace, Ledger ledger, ClaimPolicy claim, boolean preview) {
+    this.workspace = workspace;
+    this.ledger = ledger;
+    this.ownership = new Ownership(workspace, ledger);
+    this.claim = claim;
+    this.preview = preview;
+  }
+
+  public HiveSession session() {
+    if (session == null) {
+      session = workspace.connector().forWriting();
+    }
+    return session;
+  }
+
+  public Catalog catalog() {
+    return new Catalog(session());
+  }
+
+  public boolean exists() {
+    return known().description().isPresent();
+  }
+
+  public RowShape shape() {
+    return known().schema().shape();
+  }
+
+  /** How files are read today. */
+  public ReadSpec readSpec() {
+    if (recipe == null) {
+      recipe = known().schema().recipe().succeeding(ledger.readSpecs().map(ReadSpec::names));
+    }
+    return recipe;
+  }
+
+  public TableSql sql() {
+    return new TableSql(workspace.settings().name(), shape(), known().schema().periodColumn());
+  }
+
+  /** Without the columns that the next load is to append or widen. */
+  public TableSql sqlAsItStands() {
+    return description()
+        .map(
+            table ->
+                new TableSql(
+                    workspace.settings().name(),
+                    TableSchema.ofExisting(workspace.settings(), table, false).shape(),
+                    table.periodColumn()))
+        .orElseGet(this::sql);
+  }
+
+  public LayoutName layout() {
+    return sql().layout();
+  }
+
+  /** What Hive has now, of every period or those in a range. */
+  public TableRowCounts census(Optional<PeriodRange> range) {
+    return new TableRowCounts(this::catalog, sql(), exists(), range);
+  }
+
+  /** Empty while the table does not exist. */
+  public Optional<TableDescription> description() {
+    return known().description();
+  }
+
+  /** The statement that has the table name this floor, unless it does. */
+  public Optional<String> floorStatement(@Nullable EventHour floor) {
+    return Optional.ofNullable(floor)
+        .filter(hour -> !description().flatMap(TableDescription::floor).equals(Optional.of(hour)))
+        .map(hour -> sql().setProperties(Map.of(TableSql.FLOOR, hour.digits())));
+  }
+
+  /** The settings that one MERGE needs to write in all these event hours; as a rule, none. */
+  public List<String> roomFor(Collection<Partition> partitions) {
+    int hours = (int) partitions.stream().map(Partition::eventKey).distinct().count();
+    return layout() == LayoutName.ACID && hours > traits().partitionsPerInsert()
+        ? AcidSql.roomFor(hours)
+        : List.of();
+  }
+
+  /** Whether Hive has this connection's statements on the table wait for those of another. */
+  public boolean ordersStatements() {
+    return session().takesLocks()
+        && (layout() != LayoutName.ACID || session().isOn("hive.txn.xlock.mergeinsert"));
+  }
+
+  /** Those of one period, or all. */
+  public SortedSet<Partition> partitions(Optional<ProcessTime> period) {
+    return exists() ? catalog().partitions(sql(), period) : new TreeSet<>();
+  }
+
+  /** The statements that make the table exist, name this ledger and have the configured columns. */
+  public List<String> claimStatements() {
+    if (known().claimed()) {
+      return List.of();
+    }
+    String owner = ownership.owner();
+    if (exists()) {
+      boolean named =
+          known().description().flatMap(TableDescription::owner).equals(Optional.of(owner));
+      Map<String, String> properties = new TreeMap<>(Map.of(TableSql.OWNER, owner));
+      if (ledger.binding().isEmpty() && lostPosition().isPresent()) {
+        // A new ledger has no versions that could undo the old one's.
+        properties.put(TableSql.POSITION, position());
+      }
+      List<String> statements =
+          new ArrayList<>(named ? List.of() : List.of(sql().setProperties(properties)));
+      statements.addAll(sql().alter(known().schema().appended(), known().schema().widened()));
+      return statements;
+    }
+    return List.of(sql().create(workspace.settings().storedAs(), traits().wantsExternal(), owner));
+  }
+
+  /** Runs those statements, and binds the ledger to the table. */
+  public void claim() {
+    List<String> statements = claimStatements();
+    Known before = known();
+    // Its copy would no longer fit the table, and a take-over would believe counts that are short.
+    if (exists()
+        && (!statements.isEmpty() || claim == ClaimPolicy.TAKE_OVER)
+        && ledger.maintenance().unfinished(Entry.CompactionIntent.class).isPresent()) {
+      throw new Failure(
+          ErrorCode.HIVE_FAILED,
+          "The table cannot be altered or taken over while a compaction is unfinished.\nMend what stops that, then: restate compact");
+    }
+    if (preview) {
+      known = new Known(before.description(), before.schema(), before.traits(), true);
+    } else if (!statements.isEmpty()) {
+      // A first run with another state folder, and so another lock, may have come in between.
+      ownership.check(describe(), claim);
+      statements.forEach(session()::execute);
+      Optional<TableDescription> claimed = describe();
+      ownership.checkOwner(claimed, ClaimPolicy.USUAL);
+      known = new Known(claimed, before.schema(), before.traits(), true);
+    }
+    ownership.bind(shape().grain(), layout());
+  }
+
+  /** Fails if the table is another ledger's, or has changes that this ledger lacks. */
+  public void checkLedger() {
+    if (ledger.binding().isPresent()) {
+      known();
+    }
+  }
+
+  /**
+   * Where the table's last change was recorded, if not in this ledger. Only a take-over sees one.
+   */
+  public Optional<LedgerPosition> lostPosition() {
+    return ownership.lostPosition(description());
+  }
+
+  /** Whether the table has a position, which it has not until a release after 0.1.0 changes it. */
+  public boolean hasPosition() {
+    return description().flatMap(TableDescription::position).isPresent();
+  }
+
+  public Failure olderThanTable(String evidence) {
+    return ownership.olderThanTable(evidence);
+  }
+
+  /** The statement that has the table name the ledger's last entry. */
+  public String positionStatement() {
+    return sql().setProperties(Map.of(TableSql.POSITION, position()));
+  }
+
+  private String position() {
+    return ledger.position(workspace.clock().instant().truncatedTo(ChronoUnit.MILLIS)).toString();
+  }
+
+  /** Fails if the configured route cannot serve this table or these folders. */
+  public void checkRoute() {
+    RouteRequirements.check(workspace, known().description(), layout());
+  }
+
+  /** The statement that creates the table's database, if that is missing. */
+  public Optional<String> databaseStatement() {
+    TableName name = workspace.settings().name();
+    boolean there =
+        exists()
+            || known().claimed()
+            || name.database().equals("default")
+            || (!isOffline() && catalog().hasDatabase(name));
+    return there ? Optional.empty() : Optional.of(sql().createDatabase());
+  }
+
+  @Override
+  public void close() {
+    if (session != null) {
+      session.close();
+      session = null;
+    }
+    known = null;
+    recipe = null;
+  }
+
+  public ServerTraits traits() {
+    return known().traits();
+  }
+
+  /** Empty while the table does not exist. */
+  public Optional<String> location() {
+    return known().description().map(TableDescription::location);
+  }
+
+  Map<String, String> properties() {
+    return known().description().map(TableDescription::properties).orElse(Map.of());
+  }
+
+  public boolean keepsDroppedFiles() {
+    return known().description().filter(t -> t.keepsDroppedFiles(traits().purges())).isPresent();
+  }
+
+  /** Even a run with nothing to do must not pass for a success against the wrong server. */
+  public void checkIfMoved() {
+    if (ownership.hasMoved()) {
+      known();
+    }
+  }
+
+  private Known known() {
+    if (known == null) {
+      TableSettings settings = workspace.settings();
+      Optional<TableDescription> table = describe();
+      ownership.check(table, claim);
+
+      TableSchema schema =
+          table
+              .map(found -> TableSchema.ofExisting(settings, found, claim != ClaimPolicy.NONE))
+              .orElseGet(() -> TableSchema.ofNew(settings, ledger.binding()));
+      LayoutName layout = schema.periodColumn() < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
+      if (claim == ClaimPolicy.USUAL) {
+        RouteRequirements.check(workspace, table, layout);
+      }
+      if (layout == LayoutName.ACID && !isOffline()) {
+        RouteRequirements.checkTransactions(session());
+      }
+      known =
+          new Known(
+              table, schema, isOffline() ? ServerTraits.LOCAL : ServerTraits.of(session()), false);
+    }
+    return known;
+  }
+
+  public Optional<TableDescription> describe(TableName table) {
+    return workspace.connector().isKnownEmpty() ? Optional.empty() : catalog().describe(table);
+  }
+
+  private Optional<TableDescription> describe() {
+    return describe(workspace.settings().name());
+  }
+
+  /** Whether this is a dry run against a local Hive that has never run. */
+  public boolean isOffline() {
+    return preview && workspace.connector().isKnownEmpty();
+  }
+}

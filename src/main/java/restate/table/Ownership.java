@@ -1,0 +1,202 @@
+package restate.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.errorprone.annotations.FormatMethod;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+import restate.config.Address;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerPosition;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.storage.Location;
+
+/**
+ * Keeps one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
+ * and its address. The id, and not the server's name, is what tells that this is the same table.
+ * The table's {@link LedgerPosition} tells the ledger from older copies of itself.
+ */
+public final class Ownership {
+  private final Workspace workspace;
+  private final Ledger ledger;
+  private final Location state;
+
+  Ownership(Workspace workspace, Ledger ledger) {
+    this.workspace = workspace;
+    this.ledger = ledger;
+    this.state = workspace.state();
+  }
+
+  /** What can be told without Hive. */
+  public static void checkSettings(TableSettings settings, Ledger ledger) {
+    ledger.binding().ifPresent(bound -> checkSettings(settings, bound));
+  }
+
+  private static void checkSettings(TableSettings settings, Entry.Bound bound) {
+    if (!bound.table().equals(settings.name())) {
+      throw wrong(
+          "The ledger in %s belongs to %s, not to %s.\nGive each table its own state folder.",
+          settings.state(), bound.table(), settings.name());
+    }
+    if (!bound.period().equals(settings.source().period())
+        || settings.grain().filter(grain -> grain != bound.grain()).isPresent()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          String.format(
+              Locale.ROOT,
+              "%s was loaded with source.period: %s and grain: %s, which cannot change.\nSet them"
+                  + " back, or load into a new table.",
+              bound.table(),
+              bound.period(),
+              bound.grain()));
+    }
+  }
+
+  /** Whether the server is not at the address where the ledger last found the table. */
+  boolean hasMoved() {
+    return ledger
+        .binding()
+        .filter(bound -> !bound.server().equals(server()) || workspace.connector().isKnownEmpty())
+        .isPresent();
+  }
+
+  void check(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
+    if (claim == HiveTable.ClaimPolicy.TAKE_OVER) {
+      return;
+    }
+    checkOwner(table, claim);
+    Optional<LedgerPosition> lost =
+        lostPosition(table)
+            .filter(any -> claim != HiveTable.ClaimPolicy.REBUILD || ledger.binding().isPresent());
+    if (lost.isPresent() && table.flatMap(TableDescription::owner).isPresent()) {
+      throw olderThanTable(
+          "The table was last changed by its run "
+              + lost.get().run()
+              + ", which this ledger does not have");
+    }
+  }
+
+  void checkOwner(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
+    Optional<String> owner = table.flatMap(TableDescription::owner);
+    if (owner.isEmpty()) {
+      if (ledger.binding().isPresent()) {
+        throw notThisTable(ledger.binding().get(), table.isPresent());
+      }
+      return;
+    }
+    List<String> parts = Splitter.on(' ').splitToList(owner.get());
+    String address = decode(parts.get(parts.size() - 1));
+    boolean here = address.equals(state.uri());
+    if (ledger.id().equals(Optional.of(parts.get(0)))) {
+      if (!here) {
+        checkNotStale(address);
+      }
+
+    } else if (here && ledger.binding().isEmpty()) {
+      if (claim != HiveTable.ClaimPolicy.REBUILD) {
+        throw wrong(
+            "%s had a ledger in %s, which is gone. The rows are safe.\nRestore that folder, or"
+                + " rebuild the ledger from the table: restate adopt",
+            workspace.settings().name(), state);
+      }
+    } else {
+      throw wrong(
+          "%s on %s belongs to another ledger, in %s.\nPoint state at that folder. If it is lost"
+              + " for good: restate adopt --take-over",
+          workspace.settings().name(), describe(server()), Wording.printable(address));
+    }
+  }
+
+  /** The table's position, unless this ledger has been there. */
+  Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
+    return table
+        .flatMap(TableDescription::position)
+        .map(LedgerPosition::parse)
+        .filter(position -> !ledger.holds(position));
+  }
+
+  Failure olderThanTable(String evidence) {
+    return wrong(
+        "The ledger in %s is older than %s, as a restored backup is. %s. Nothing was changed.\nPut"
+            + " the newest state folder back. If it is lost, this keeps every row of the table:"
+            + " restate adopt --take-over",
+        state, workspace.settings().name(), evidence);
+  }
+
+  /** The property's value for this ledger. */
+  String owner() {
+    return ledger.establishId()
+        + " "
+        + URLEncoder.encode(state.uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
+  }
+
+  void bind(Grain grain, LayoutName layout) {
+    TableSettings settings = workspace.settings();
+    Entry.Bound bound =
+        new Entry.Bound(settings.name(), server(), grain, settings.source().period(), layout);
+    if (!ledger.binding().equals(Optional.of(bound))) {
+      ledger.append(bound);
+    }
+  }
+
+  /** A state folder may be moved. A copy that has fallen behind would undo later runs. */
+  private void checkNotStale(String address) {
+    long length;
+    try {
+      Ledger other = Ledger.open(workspace.storage().open(Address.ofUri(address)));
+      length = other.id().equals(ledger.id()) ? other.length() : 0;
+    } catch (Failure | IllegalArgumentException e) {
+      LoggerFactory.getLogger(Ownership.class).debug("Taking {} to be gone", address, e);
+      return;
+    }
+    if (length > ledger.length()) {
+      throw wrong(
+          "The ledger in %s is an older copy of the one in %s.\nPoint state at that one.",
+          state, Wording.printable(address));
+    }
+  }
+
+  private Failure notThisTable(Entry.Bound bound, boolean exists) {
+    return wrong(
+        "The ledger in %s belongs to %s on %s. On %s that table %s.\nCheck hive.url, --url and"
+            + " $RESTATE_URL. If the table was dropped or replaced on purpose: restate adopt"
+            + " --take-over",
+        state,
+        bound.table(),
+        describe(bound.server()),
+        describe(server()),
+        exists ? "does not name this ledger" : "does not exist");
+  }
+
+  private String server() {
+    return workspace.connector().server().orElse(Entry.Bound.LOCAL);
+  }
+
+  private static String describe(String server) {
+    return server.equals(Entry.Bound.LOCAL) ? "the local Hive" : server;
+  }
+
+  private static String decode(String address) {
+    try {
+      return URLDecoder.decode(address, UTF_8);
+    } catch (IllegalArgumentException e) {
+      return address;
+    }
+  }
+
+  @FormatMethod
+  private static Failure wrong(String format, Object... values) {
+    return new Failure(ErrorCode.WRONG_LEDGER, String.format(Locale.ROOT, format, values));
+  }
+}

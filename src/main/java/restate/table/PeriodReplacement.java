@@ -1,0 +1,95 @@
+package restate.table;
+
+import com.google.common.collect.Sets;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import restate.config.ReplaceMode;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.table.layout.ExistingPartitions;
+
+/**
+ * One period's part in a plan.
+ *
+ * @param existing the period's partitions in Hive
+ * @param orphans folders that an interrupted statement may have left without a partition
+ * @param before the rows that the period had, per partition
+ * @param after those that it is to have, without any that have expired
+ */
+public record PeriodReplacement(
+    PeriodRequest order,
+    PeriodChange change,
+    SortedSet<Partition> existing,
+    SortedSet<Partition> orphans,
+    SortedMap<Partition, Long> before,
+    SortedMap<Partition, Long> after) {
+
+  public static PeriodReplacement of(
+      PeriodRequest order, Version version, ExistingPartitions.Held held, Ledger ledger) {
+    return new PeriodReplacement(
+        order,
+        new PeriodChange(version, order.replace(), order.taken(), order.forgotten()),
+        held.partitions(),
+        orphans(ledger.period(order.period()), held.partitions()),
+        held.rows(),
+        Partition.rows(order.period(), ledger.cutoffs().kept(version)));
+  }
+
+  public static List<String> periods(List<PeriodReplacement> replacements) {
+    return replacements.stream().map(one -> one.order().period().digits()).toList();
+  }
+
+  private static SortedMap<Partition, Long> partitions(Version version) {
+    return Partition.rows(version.processTime(), version.hours());
+  }
+
+  private static SortedSet<Partition> orphans(PeriodHistory history, Set<Partition> existing) {
+    SortedSet<Partition> orphans = new TreeSet<>();
+    for (PeriodChange change : history.unfinished()) {
+      orphans.addAll(partitions(change.version()).keySet());
+      history.current().ifPresent(version -> orphans.addAll(partitions(version).keySet()));
+    }
+    orphans.removeAll(existing);
+    return orphans;
+  }
+
+  public Set<Partition> droppedFirst() {
+    return change.replace() == ReplaceMode.DROP ? Sets.union(existing, orphans) : orphans;
+  }
+
+  /** Those that get new rows while they stay in the table. */
+  public Set<Partition> overwritten() {
+    return change.replace() == ReplaceMode.DROP
+        ? Set.of()
+        : Sets.intersection(existing, after().keySet());
+  }
+
+  public Set<Partition> droppedLast() {
+    return change.replace() == ReplaceMode.DROP
+        ? Set.of()
+        : Sets.difference(existing, after().keySet());
+  }
+
+  /** A straggler only adds rows, so an hour whose count stays has not changed. */
+  public List<EventHour> changedHours() {
+
+    return Stream.of(before.keySet(), existing, orphans, after.keySet())
+        .flatMap(Set::stream)
+        .filter(
+            p ->
+                order.kind() != Version.Kind.STRAGGLER
+                    || !Objects.equals(before.get(p), after.get(p)))
+        .flatMap(partition -> partition.hour().stream())
+        .toList();
+  }
+}

@@ -1,0 +1,94 @@
+package restate.table;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+
+/**
+ * The statements on {@code <table>_rejects}, which has a partition for each period with rejects.
+ */
+public record RejectsSql(TableName table) {
+  static final List<Column> COLUMNS =
+      List.of(
+          new Column("file", ColumnType.STRING),
+          new Column("line", ColumnType.of(ColumnType.Kind.BIGINT)),
+          new Column("reason", ColumnType.STRING),
+          new Column("raw", ColumnType.STRING));
+
+  TableName name() {
+    return new TableName(table.database(), table.table() + "_rejects");
+  }
+
+  /** Whether restate created this table, and so may overwrite its partitions. */
+  boolean isOurs(TableDescription description) {
+    return description.properties().containsKey("restate.rejects");
+  }
+
+  String create(boolean external) {
+    return template("rejects/create-rejects")
+        .with("external", external ? "EXTERNAL " : "")
+        .with("properties", TableSql.ownedFiles(external))
+        .with("of", Quoting.literal(table.toString()))
+        .render();
+  }
+
+  public String drop(Collection<String> periods) {
+    return template("table/drop-partitions")
+        .with(
+            "partitions",
+            periods.stream()
+                .map(p -> "PARTITION (" + TableSql.anyOf(List.of(p)) + ")")
+                .collect(joining(",\n  ")))
+        .render();
+  }
+
+  /** None if the table is absent, or another's. */
+  public List<String> periodsBefore(ProcessTime floor, HiveSession session) {
+    if (table.table().length() + "_rejects".length() > TableName.LONGEST
+        || new Catalog(session).describe(name()).filter(this::isOurs).isEmpty()) {
+      return List.of();
+    }
+    return new Catalog(session)
+        .partitions(name(), "").stream()
+            .map(Partition::period)
+            .filter(period -> period.compareTo(floor.digits()) < 0)
+            .toList();
+  }
+
+  String insert(StagingTable staging, int firstFile, int lastFile) {
+    return template("rejects/insert-rejects")
+        .with("staging", Quoting.name(staging.name()))
+        .with("first_file", "" + firstFile)
+        .with("last_file", "" + lastFile)
+        .render();
+  }
+
+  /** Rows per period, for those that have any. */
+  Map<String, Long> count(HiveSession session, Collection<String> periods) {
+    return session
+        .rows(
+            template("table/count")
+                .with("keys", PartitionKeys.PROCESS_TIME)
+                .with("periods", TableSql.anyOf(periods))
+                .render())
+        .stream()
+        .collect(toMap(row -> row.get(0), row -> Long.parseLong(row.get(1))));
+  }
+
+  private Template template(String template) {
+    return Template.named(template).with("table", Quoting.name(name()));
+  }
+}

@@ -1,0 +1,101 @@
+package restate.table;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+
+/** A table of restate's own with rows that Hive has copied, in the columns of a staging table. */
+public record ScratchTable(TableName name, List<Column> columns) {
+  /** One that lasts outlives its connection, for a later run to finish from. */
+  public String create(boolean lasting, boolean external) {
+    return template("scratch/create-copy")
+        .with("kind", lasting ? (external ? "EXTERNAL " : "") : "TEMPORARY ")
+        .with("columns", StagingTable.columnList(columns))
+        .with("properties", TableSql.ownedFiles(lasting && external))
+        .render();
+  }
+
+  /** Copies these partitions. A column that the table lacks is null. */
+  public String fill(TableSql from, Collection<Partition> partitions) {
+    return choosing(from, "scratch/fill-copy", partitions)
+        .with("copy", Quoting.name(name))
+        .with("values", columns.stream().map(column -> value(from, column)).collect(joining(", ")))
+        .render();
+  }
+
+  /** A statement that reads these partitions. */
+  public static Template choosing(
+      TableSql from, String template, Collection<Partition> partitions) {
+    return from.template(template)
+        .with("periods", "(" + from.within(partitions).chosen(periods(partitions)) + ")")
+        .with("partitions", keys(partitions));
+  }
+
+  /** Adds the rows of a staging table, which are the markers that a MERGE needs. */
+  public String take(StagingTable staging) {
+    return template("scratch/copy-staged").with("staging", Quoting.name(staging.name())).render();
+  }
+
+  public RowSource rows() {
+    return new RowSource(name, StagingTable.values(columns), "true");
+  }
+
+  /** Overwrites these partitions of a partitioned table, with one file each. */
+  public String insertInto(TableSql table, Collection<Partition> partitions) {
+    return table.insert(
+        template("scratch/copied-rows")
+            .with("periods", Quoting.list(periods(partitions)))
+            .with("partitions", keys(partitions))
+            .render(),
+        rows().values(),
+        "true");
+  }
+
+  public SortedMap<Partition, Long> count(HiveSession session) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    for (List<String> row : session.rows(template("scratch/count-copy").render())) {
+      counts.put(
+          Partition.of(new EventHour(row.get(0)), new ProcessTime(row.get(1))),
+          Long.parseLong(row.get(2)));
+    }
+    return counts;
+  }
+
+  public String drop() {
+    return Catalog.dropStatement(name);
+  }
+
+  private static String value(TableSql from, Column column) {
+    int at = from.shape().indexOf(column.name());
+    String type = StagingTable.stagedType(column.type());
+    if (at >= 0 && Quoting.type(from.shape().columns().get(at).type()).equals(type)) {
+      return Quoting.name(column.name());
+    }
+    return "CAST(" + (at < 0 ? "NULL" : Quoting.name(column.name())) + " AS " + type + ")";
+  }
+
+  private static List<String> periods(Collection<Partition> partitions) {
+    return partitions.stream().map(Partition::period).distinct().toList();
+  }
+
+  private static String keys(Collection<Partition> partitions) {
+    return Quoting.list(
+        partitions.stream().map(partition -> String.join("", partition.values())).toList());
+  }
+
+  private Template template(String template) {
+    return Template.named(template).with("copy", Quoting.name(name));
+  }
+}

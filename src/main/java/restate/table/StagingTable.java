@@ -1,0 +1,152 @@
+package restate.table;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.TableName;
+import restate.storage.Location;
+
+/** A temporary table over one attempt's staged files. Its columns go by position: c0, c1, ... */
+public record StagingTable(TableName name, List<Column> columns, Location folder) {
+  /** The type in which a column is staged. Hive 3's ORC has no zoned timestamp. */
+  public static String stagedType(ColumnType type) {
+    return Quoting.type(isZoned(type) ? ColumnType.STRING : type);
+  }
+
+  private static boolean isZoned(ColumnType type) {
+    return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
+  }
+
+  public String create() {
+    return template("load/create-staging")
+        .with("columns", columnList())
+        .with("location", Quoting.literal(folder.uri()))
+        .render();
+  }
+
+  public void dropQuietly(HiveSession session) {
+    try {
+      session.execute(Catalog.dropStatement(name));
+    } catch (Failure e) {
+      LoggerFactory.getLogger(StagingTable.class).debug("It goes with the connection", e);
+    }
+  }
+
+  /** Makes sure that the server sees the files in the folder that they were moved to. */
+  public void checkPlaced(HiveSession session, Location placed, int files, long bytes) {
+    StagingTable probe = new StagingTable(sibling("placed"), columns, placed);
+    probe.attach(
+        session,
+        probe.create(),
+        files,
+        bytes,
+        "The direct route needs the table's folder to be the same for restate and the server."
+            + " Pass --route staged.");
+    probe.dropQuietly(session);
+  }
+
+  /** Creates the table, and makes sure that the server sees the files that were written. */
+  public void attach(HiveSession session, String create, int files, long bytes) {
+    attach(
+        session,
+        create,
+        files,
+        bytes,
+        "Set staging to a folder that the server can read at the same address, such as one on HDFS.");
+  }
+
+  private void attach(HiveSession session, String create, int files, long bytes, String advice) {
+    Map<String, String> seen;
+    try {
+      session.execute(create);
+      seen = Catalog.facts(session.rows(template("load/inspect-staging").render()));
+    } catch (Failure e) {
+      throw HiveSession.answer(e).isPresent() ? notVisible(e.getMessage(), advice, e) : e;
+    }
+    String seenFiles = seen.getOrDefault("totalNumberFiles", "no");
+    String seenBytes = seen.getOrDefault("totalFileSize", "no");
+    if (!seenFiles.equals("" + files) || !seenBytes.equals("" + bytes)) {
+      throw notVisible(
+          String.format(
+              Locale.ROOT,
+              "It sees %s files of %s bytes, where %d of %d bytes were written.",
+              seenFiles,
+              seenBytes,
+              files,
+              bytes),
+          advice,
+          null);
+    }
+  }
+
+  /** Has the server read the files, as an INSERT would. */
+  public long count(HiveSession session) {
+    return Long.parseLong(session.rows(template("load/count-staging").render()).get(0).get(0));
+  }
+
+  /** A name for another of the attempt's tables. */
+  public TableName sibling(String suffix) {
+    return new TableName(name.database(), name.table() + "_" + suffix);
+  }
+
+  public RowSource rows() {
+    return new RowSource(name, values(), "true");
+  }
+
+  public String columnList() {
+    return columnList(columns);
+  }
+
+  static String columnList(List<Column> columns) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> "c" + i + " " + stagedType(columns.get(i).type()))
+        .collect(joining(", "));
+  }
+
+  /** The expressions that give the table's columns. */
+  public List<String> values() {
+    return values(columns);
+  }
+
+  static List<String> values(List<Column> columns) {
+    List<String> values = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      ColumnType type = columns.get(i).type();
+      values.add(isZoned(type) ? "CAST(c" + i + " AS " + type + ")" : "c" + i);
+    }
+    return values;
+  }
+
+  private Template template(String template) {
+    return Template.named(template)
+        .with("staging", Quoting.name(name))
+        .with("database", Quoting.name(name.database()))
+        .with("name", Quoting.name(name.table()));
+  }
+
+  private Failure notVisible(String finding, String advice, @Nullable Throwable cause) {
+    return new Failure(
+        ErrorCode.STAGING_NOT_VISIBLE,
+        "Hive cannot use the staged files in "
+            + folder
+            + ". "
+            + finding
+            + "\nNo rows were changed. "
+            + advice,
+        cause);
+  }
+}

@@ -1,0 +1,225 @@
+package restate.table;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.PartitionKeys;
+import restate.model.StorageFormat;
+import restate.model.StorageLimits;
+
+/**
+ * What DESCRIBE FORMATTED says.
+ *
+ * @param columns names and types in table order, as Hive spells them
+ * @param keys the partition keys likewise
+ * @param facts lines such as {@code Table Type}
+ * @param properties those of the table laid over those of its SerDe
+ */
+public record TableDescription(
+    Map<String, String> columns,
+    Map<String, String> keys,
+    Map<String, String> facts,
+    Map<String, String> properties) {
+
+  private static final String CONSTRAINTS = "# Constraints";
+  private static final String DEEPER_DELIMITERS = "\4\5\6\7\10";
+
+  public static TableDescription parse(List<List<String>> rows) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    Map<String, String> keys = new LinkedHashMap<>();
+    Map<String, String> facts = new HashMap<>();
+    Map<String, String> properties = new HashMap<>();
+    Map<String, String> section = columns;
+    boolean inDetails = false;
+    for (List<String> row : rows) {
+      String first = row.get(0).strip();
+      String second = row.get(1).strip();
+      if (first.equals("# Partition Information")) {
+        section = keys;
+      } else if (first.equals("# Detailed Table Information")) {
+        section = facts;
+        inDetails = true;
+      } else if (first.matches("# (Not Null|Check) Constraints")) {
+        facts.put(CONSTRAINTS, first);
+      } else if (first.isEmpty() && inDetails && !second.isEmpty()) {
+        properties.putIfAbsent(second, StringEscapeUtils.unescapeJava(row.get(2).strip()));
+      } else if (!first.isEmpty() && !first.startsWith("#")) {
+        section.putIfAbsent(first.replaceFirst(":$", ""), second);
+      }
+    }
+    return new TableDescription(columns, keys, facts, properties);
+  }
+
+  /** The value of {@code restate.ledger}. */
+  public Optional<String> owner() {
+    return property(TableSql.OWNER).filter(value -> !value.isEmpty());
+  }
+
+  /** The value of {@code restate.position}. Release 0.1.0 did not set it. */
+  Optional<String> position() {
+    return property(TableSql.POSITION);
+  }
+
+  /** Whether a dropped partition's files stay, to come back with the next ADD PARTITION. */
+  boolean keepsDroppedFiles(boolean serverPurges) {
+    boolean purged = property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent();
+    return fact("Table Type").equals("EXTERNAL_TABLE") && !(purged && serverPurges);
+  }
+
+  /** Why rows that an INSERT writes here would not all be read back, if so. */
+  Optional<String> whyNotWritable() {
+    if (!fact("Table Type").endsWith("_TABLE") || property("storage_handler").isPresent()) {
+      return Optional.of("it is a view, or is kept by a storage handler");
+    }
+    if (layout() == LayoutName.ACID
+        && (!isTransactional()
+            || property("transactional_properties")
+                .filter("insert_only"::equalsIgnoreCase)
+                .isPresent())) {
+      return Optional.of(
+          "process_time is a column, and Hive cannot delete from it, since it is not fully transactional");
+    }
+    return Stream.of("skip.header.line.count", "skip.footer.line.count")
+        .filter(key -> property(key).filter(lines -> !lines.equals("0")).isPresent())
+        .findFirst()
+        .map(key -> "its " + key + " would hide rows of every file written");
+  }
+
+  /** Why a file that Hive has not written cannot be a partition of it, if so. */
+  public Optional<String> whyNotDirect() {
+    if (limits().format() != StorageFormat.ORC) {
+      return Optional.of("it is not stored as ORC");
+    }
+    if (isTransactional()) {
+      return Optional.of("it is transactional");
+    }
+    if (!fact("Num Buckets").matches("-1|0|") || fact("Stored As SubDirectories").equals("Yes")) {
+      return Optional.of("it has buckets, or folders for skewed values");
+    }
+    if (facts.containsKey(CONSTRAINTS)) {
+      return Optional.of("it has constraints, which only an INSERT checks");
+    }
+    return property("orc.encrypt").map(columns -> "it has encrypted columns");
+  }
+
+  public String location() {
+    return fact("Location");
+  }
+
+  /** The position of {@code process_time} among the columns; -1 if it is none of them. */
+  public int periodColumn() {
+    return List.copyOf(columns.keySet()).indexOf(PartitionKeys.PROCESS_TIME);
+  }
+
+  LayoutName layout() {
+    return periodColumn() < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
+  }
+
+  /** The value of {@code restate.floor}, by which a new ledger learns what has expired. */
+  public Optional<EventHour> floor() {
+    try {
+      return grain().flatMap(grain -> property(TableSql.FLOOR).map(grain::hour));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean isTransactional() {
+    return property("transactional").filter("true"::equalsIgnoreCase).isPresent();
+  }
+
+  /** Empty unless the partition keys are those of a layout and a grain. */
+  public Optional<Grain> grain() {
+    return Stream.of(Grain.values())
+        .filter(grain -> layout().keys(grain).equals(List.copyOf(keys.keySet())))
+        .filter(
+            grain -> columns.getOrDefault(PartitionKeys.PROCESS_TIME, "string").equals("string"))
+        .filter(grain -> keys.values().stream().allMatch("string"::equals))
+        .findFirst();
+  }
+
+  /** Those that files fill. The failure is for a column that restate cannot. */
+  public List<Column> typedColumns(Function<String, Failure> failure) {
+    List<Column> typed = new ArrayList<>();
+    Maps.filterKeys(columns, name -> !name.equals(PartitionKeys.PROCESS_TIME))
+        .forEach(
+            (name, type) -> {
+              try {
+                typed.add(new Column(name, ColumnType.parse(type)));
+              } catch (IllegalArgumentException e) {
+                throw failure.apply(
+                    "restate cannot fill "
+                        + Wording.quoted(name + " " + type)
+                        + ": "
+                        + e.getMessage()
+                        + ".");
+              }
+            });
+    return typed;
+  }
+
+  public StorageLimits limits() {
+    if (!fact("InputFormat").endsWith(".TextInputFormat")) {
+      return StorageLimits.of(
+          Stream.of(StorageFormat.ORC, StorageFormat.PARQUET)
+              .filter(
+                  format ->
+                      fact("InputFormat").toUpperCase(Locale.ROOT).contains("." + format + "."))
+              .findFirst()
+              .orElse(null));
+    }
+    if (!fact("SerDe Library").endsWith(".LazySimpleSerDe")) {
+      return new StorageLimits(
+          fact("SerDe Library").contains("Json") ? "" : "\n\r", "", Optional.empty(), null);
+    }
+    boolean escapes = property("escape.delim").isPresent();
+    boolean escapesLines =
+        escapes
+            && property("serialization.escape.crlf").filter("true"::equalsIgnoreCase).isPresent();
+    String nullText = property("serialization.null.format").orElse("\\N");
+    // With escaping on, the string \N is stored as \\N and differs from the null marker.
+    boolean nullIsSafe = escapes && property("escape.delim").filter(nullText::contains).isPresent();
+    String field =
+        delimiter(property("field.delim").or(() -> property("serialization.format")).orElse("1"));
+    String nested =
+        delimiter(property("collection.delim").or(() -> property("colelction.delim")).orElse("2"))
+            + delimiter(property("mapkey.delim").orElse("3"))
+            + DEEPER_DELIMITERS;
+    return new StorageLimits(
+        (escapes ? "" : field) + (escapesLines ? "" : "\n\r"),
+        escapes ? "" : nested,
+        nullIsSafe ? Optional.empty() : Optional.of(nullText),
+        StorageFormat.TEXTFILE);
+  }
+
+  /** Hive takes a number for a byte's value. A space is lost in DESCRIBE's padding. */
+  private static String delimiter(String text) {
+    if (text.matches("[0-9]{1,3}")) {
+      return Character.toString(Integer.parseInt(text));
+    }
+    return text.isEmpty() ? " " : text.substring(0, 1);
+  }
+
+  private Optional<String> property(String key) {
+    return Optional.ofNullable(properties.get(key));
+  }
+
+  private String fact(String name) {
+    return facts.getOrDefault(name, "");
+  }
+}

@@ -1,0 +1,63 @@
+package restate.table;
+
+import com.google.common.collect.Maps;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import restate.hive.Catalog;
+import restate.model.LayoutName;
+import restate.model.Partition;
+import restate.model.PeriodRange;
+
+/** The rows that Hive has, by period. An acid table is scanned for them, once. */
+public final class TableRowCounts {
+  private final Supplier<Catalog> catalog;
+  private final TableSql sql;
+  private final Optional<SortedMap<Partition, Long>> scanned;
+  private final SortedSet<Partition> partitions;
+
+  public TableRowCounts(
+      Supplier<Catalog> catalog, TableSql sql, boolean exists, Optional<PeriodRange> range) {
+    this.catalog = catalog;
+    this.sql = sql;
+    this.scanned =
+        !exists
+            ? Optional.of(new TreeMap<>())
+            : sql.layout() == LayoutName.ACID
+                ? Optional.of(catalog.get().countAll(sql, range))
+                : Optional.empty();
+    this.partitions =
+        new TreeSet<>(
+            scanned
+                .map(Map::keySet)
+                .orElseGet(() -> catalog.get().partitions(sql, Optional.empty())));
+    partitions.removeIf(partition -> !PeriodRange.allows(range, partition.period()));
+  }
+
+  /** As the partitioned layout has them. Some may be empty. */
+  public SortedSet<Partition> partitions() {
+    return Collections.unmodifiableSortedSet(partitions);
+  }
+
+  public SortedMap<Partition, Long> count(Collection<String> periods) {
+    Set<String> wanted = Set.copyOf(periods);
+    return scanned
+        .<SortedMap<Partition, Long>>map(
+            all ->
+                new TreeMap<>(
+                    Maps.filterKeys(all, partition -> wanted.contains(partition.period()))))
+        .orElseGet(() -> catalog.get().count(sql, periods));
+  }
+
+  /** For statements on these periods, which then read no other event hours. */
+  public TableSql sql(Collection<String> periods) {
+    return scanned.isPresent() ? sql.within(count(periods).keySet()) : sql;
+  }
+}

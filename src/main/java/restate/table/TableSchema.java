@@ -1,0 +1,184 @@
+package restate.table;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.StorageFormat;
+import restate.model.StorageLimits;
+
+/**
+ * The configuration and Hive's description of the table, reconciled.
+ *
+ * @param shape of the table once it has been altered
+ * @param recipe how files are read today
+ * @param appended columns that Hive does not have yet
+ * @param widened columns whose type in Hive is still narrower
+ * @param periodColumn where {@code process_time} is among an acid table's columns; else -1
+ */
+record TableSchema(
+    RowShape shape,
+    ReadSpec recipe,
+    List<Column> appended,
+    List<Column> widened,
+    int periodColumn) {
+  /** For a table that is still to be created. */
+  static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
+    if (settings.columns().isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive has no table "
+              + settings.name()
+              + ". Check the name, or list its columns in the configuration to have it created.");
+    }
+    Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
+    boolean acid =
+        settings
+            .layout()
+            .or(() -> recorded.map(Entry.Bound::layout))
+            .equals(Optional.of(LayoutName.ACID));
+    if (acid && settings.storedAs() != StorageFormat.ORC) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive can delete rows from ORC tables only, so layout: acid needs stored-as: orc.");
+    }
+    RowShape shape =
+        new RowShape(
+            settings.columns(), settings.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+    checkStorable(settings, shape);
+    return new TableSchema(
+        shape,
+        settings.readSpec(settings.columns()),
+        List.of(),
+        List.of(),
+        acid ? settings.columns().size() : -1);
+  }
+
+  /** Unless it may be altered, the schema is the table's as it stands. */
+  static TableSchema ofExisting(TableSettings settings, TableDescription table, boolean mayAlter) {
+    Optional<String> objection = table.whyNotWritable();
+    if (objection.isPresent()) {
+      throw mismatch(settings, objection.get() + ".\nLoad into a plain table.");
+    }
+    if (settings.layout().filter(layout -> layout != table.layout()).isPresent()
+        && table.grain().isPresent()) {
+      throw mismatch(
+          settings,
+          "its layout is "
+              + table.layout()
+              + ", which cannot change.\nSet layout back, or name a new table and state, and fill it: restate adopt --from-table "
+              + settings.name());
+    }
+    Grain grain = grain(settings, table);
+    List<Column> inHive = table.typedColumns(why -> mismatch(settings, why));
+    List<Column> wanted = settings.columns().isEmpty() ? inHive : settings.columns();
+    Map<String, Column> columns = new LinkedHashMap<>(Maps.uniqueIndex(inHive, Column::name));
+    check(settings, wanted, columns);
+    List<Column> appended =
+        wanted.stream().filter(c -> mayAlter && !columns.containsKey(c.name())).toList();
+    List<Column> widened =
+        wanted.stream()
+            .filter(
+                c ->
+                    mayAlter
+                        && columns.containsKey(c.name())
+                        && requireNonNull(columns.get(c.name())).type().widensTo(c.type()))
+            .toList();
+    List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
+    Stream.concat(widened.stream(), appended.stream())
+        .forEach(column -> columns.put(column.name(), column));
+    RowShape shape =
+        new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
+    checkStorable(settings, shape);
+    ReadSpec recipe =
+        settings.readSpec(
+            wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
+    return new TableSchema(
+        shape, recipe.succeeding(Stream.of(before)), appended, widened, table.periodColumn());
+  }
+
+  private static Grain grain(TableSettings settings, TableDescription table) {
+    Grain expected = settings.grain().orElse(Grain.HOUR);
+    return table
+        .grain()
+        .filter(grain -> settings.grain().orElse(grain) == grain)
+        .orElseThrow(
+            () ->
+                mismatch(
+                    settings,
+                    "its partition keys are "
+                        + Wording.printable(table.keys().toString())
+                        + ".\nWith grain: "
+                        + expected
+                        + " they must be the strings "
+                        + String.join(", ", settings.layout().orElse(table.layout()).keys(expected))
+                        + (settings.layout().orElse(table.layout()) == LayoutName.ACID
+                            ? ", with a string column process_time"
+                            : "")
+                        + "."));
+  }
+
+  private static void check(
+      TableSettings settings, List<Column> wanted, Map<String, Column> inHive) {
+    Map<String, Column> left = new LinkedHashMap<>(inHive);
+    List<String> faults = new ArrayList<>();
+    for (Column column : wanted) {
+      Column found = left.remove(column.name());
+      if (found == null && (!left.isEmpty() || column.name().equals(settings.eventTime()))) {
+        faults.add("Hive has no column " + column.name());
+      } else if (found != null && !fits(settings, column, found.type())) {
+        faults.add(
+            column.name()
+                + " is "
+                + found.type()
+                + " in Hive and "
+                + column.type()
+                + " in columns");
+      }
+    }
+    left.keySet().forEach(name -> faults.add("columns lacks " + name));
+    if (!faults.isEmpty()) {
+      throw mismatch(
+          settings,
+          Wording.some(faults)
+              + ".\nA column can be appended, and a number widened. Otherwise make columns agree with Hive, or leave it out.");
+    }
+  }
+
+  private static boolean fits(TableSettings settings, Column wanted, ColumnType found) {
+    boolean spelledTime =
+        wanted.name().equals(settings.eventTime()) && wanted.type().isTime() && found.isText();
+    return found.equals(wanted.type()) || found.widensTo(wanted.type()) || spelledTime;
+  }
+
+  /** Hive would create such a table, and fail on its first INSERT. */
+  private static void checkStorable(TableSettings settings, RowShape shape) {
+    Optional<String> objection =
+        shape.columns().stream()
+            .flatMap(column -> shape.limits().objection(column).stream())
+            .findFirst();
+    if (objection.isPresent()) {
+      throw mismatch(settings, objection.get() + ".");
+    }
+  }
+
+  private static Failure mismatch(TableSettings settings, String why) {
+    return new Failure(ErrorCode.TABLE_MISMATCH, settings.name() + " does not fit: " + why);
+  }
+}

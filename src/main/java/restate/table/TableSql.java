@@ -1,0 +1,344 @@
+package restate.table;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+import restate.model.PeriodRange;
+import restate.model.RowShape;
+import restate.model.StorageFormat;
+import restate.model.TableName;
+
+/**
+ * The statements on a table. Building one runs nothing.
+ *
+ * @param periodColumn where {@code process_time} is among an acid table's columns; else -1
+ * @param scope what its queries add to their condition
+ */
+public record TableSql(TableName name, RowShape shape, int periodColumn, String scope) {
+  static final String OWNER = "restate.ledger";
+  static final String POSITION = "restate.position";
+  static final String FLOOR = "restate.floor";
+
+  /** The metastore turns a list of partitions into one deeply nested expression. */
+  public static final int PARTITIONS_PER_LIST = 50;
+
+  private static final int PARTITIONS_PER_ATTACH = 300;
+
+  public TableSql(TableName name, RowShape shape, int periodColumn) {
+    this(name, shape, periodColumn, "");
+  }
+
+  public LayoutName layout() {
+    return periodColumn < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
+  }
+
+  /**
+   * Keeps queries on an acid table to these event hours. A period's partitions need no such help.
+   */
+  public TableSql within(Collection<Partition> partitions) {
+    return layout() == LayoutName.ACID
+        ? new TableSql(name, shape, periodColumn, " AND " + inHours(partitions))
+        : this;
+  }
+
+  String createDatabase() {
+    return Template.named("hive/create-database")
+        .with("database", Quoting.name(name.database()))
+        .render();
+  }
+
+  String create(StorageFormat format, boolean external, String owner) {
+    boolean acid = layout() == LayoutName.ACID;
+    List<String> columns = new ArrayList<>(shape.columns().stream().map(Quoting::column).toList());
+    if (acid) {
+      columns.add(periodColumn, PartitionKeys.PROCESS_TIME + " string");
+    }
+    return template("table/create-table")
+        .with("external", external && !acid ? "EXTERNAL " : "")
+        .with("columns", String.join(",\n  ", columns))
+        .with(
+            "keys",
+            layout().keys(shape.grain()).stream()
+                .map(key -> key + " string")
+                .collect(joining(", ")))
+        .with(
+            "storage",
+            Template.named("table/stored-as-" + format.name().toLowerCase(Locale.ROOT)).render())
+        .with(
+            "properties",
+            (acid ? "'transactional' = 'true'" : ownedFiles(external))
+                + (format == StorageFormat.ORC ? ", 'orc.compress' = 'SNAPPY'" : "")
+                + ", "
+                + Quoting.literal(OWNER)
+                + " = "
+                + Quoting.literal(owner))
+        .render();
+  }
+
+  /** The property under which dropping a partition deletes its files. */
+  public static String ownedFiles(boolean external) {
+    return external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'";
+  }
+
+  List<String> alter(List<Column> appended, List<Column> widened) {
+    List<String> statements = new ArrayList<>();
+    for (Column column : widened) {
+      statements.add(
+          template("table/widen-column")
+              .with("name", Quoting.name(column.name()))
+              .with("column", Quoting.column(column))
+              .render());
+    }
+    if (!appended.isEmpty()) {
+      statements.add(
+          template("table/add-columns")
+              .with("columns", appended.stream().map(Quoting::column).collect(joining(", ")))
+              .render());
+    }
+    return statements;
+  }
+
+  public String setProperties(Map<String, String> values) {
+    return template("table/set-properties").with("properties", Quoting.properties(values)).render();
+  }
+
+  public String insert(StagingTable staging, int firstFile, int lastFile) {
+    return insert(
+        Quoting.name(staging.name()),
+        staging.values(),
+        Template.named("load/staged-rows")
+            .with("first_file", "" + firstFile)
+            .with("last_file", "" + lastFile)
+            .render());
+  }
+
+  public String insert(String source, List<String> values, String chosen) {
+    return template("load/insert")
+        .with("values", String.join(", ", values))
+        .with("key_values", keyValues("event_key"))
+        .with("staging", source)
+        .with("chosen", chosen)
+        .render();
+  }
+
+  /** Adds partitions that do not exist, each at its folder. */
+  public List<String> attach(SortedMap<Partition, String> folders) {
+    List<String> partitions = new ArrayList<>();
+    folders.forEach((key, at) -> partitions.add(spec(key) + " LOCATION " + Quoting.literal(at)));
+    return Lists.partition(partitions, PARTITIONS_PER_ATTACH).stream()
+        .map(
+            some ->
+                template("direct/attach-partitions")
+                    .with("partitions", String.join("\n  ", some))
+                    .render())
+        .toList();
+  }
+
+  /** Has Hive move the folder's files into a partition, in place of those that it has. */
+  public String overwrite(Partition partition, String folder) {
+    return template("direct/overwrite-partition")
+        .with("folder", Quoting.literal(folder))
+        .with("partition", spec(partition))
+        .render();
+  }
+
+  public static String explain(String statement) {
+    return Template.named("hive/explain").with("statement", statement).render();
+  }
+
+  public List<String> add(Collection<Partition> partitions) {
+    return inLists(
+        partitions,
+        list ->
+            template("table/add-partitions")
+                .with("partitions", list.stream().map(this::spec).collect(joining("\n  ")))
+                .render());
+  }
+
+  /** The metastore searches the table once for each one named, which is slow in a large table. */
+  public List<String> drop(Collection<Partition> partitions) {
+    return dropMatching(partitions.stream().map(this::spec));
+  }
+
+  /** All of these periods' partitions, in one search for each period. */
+  public List<String> dropPeriods(Collection<String> periods) {
+    return dropMatching(periods.stream().map(TableSql::periodSpec));
+  }
+
+  /** These, which are all that lie below the floor, in one search for each whole day or hour. */
+  public List<String> dropBelow(EventHour floor, Collection<Partition> partitions) {
+    int dayKeys = LayoutName.ACID.keys(Grain.DAY).size();
+    return dropMatching(
+        partitions.stream()
+            .map(
+                partition ->
+                    spec(
+                        partition,
+                        partition
+                                .values()
+                                .subList(0, dayKeys)
+                                .equals(floor.keys().subList(0, dayKeys))
+                            ? keys().size() - 1
+                            : dayKeys))
+            .distinct());
+  }
+
+  private List<String> dropMatching(Stream<String> specs) {
+    return Lists.partition(specs.toList(), PARTITIONS_PER_LIST).stream()
+        .map(
+            some ->
+                template("table/drop-partitions")
+                    .with("partitions", String.join(",\n  ", some))
+                    .render())
+        .toList();
+  }
+
+  public List<String> empty(Collection<Partition> partitions, StagingTable staging) {
+    Template target =
+        template("table/empty-partition").with("values", String.join(", ", staging.values()));
+    return inLists(
+        partitions,
+        list ->
+            Template.named("table/empty-partitions")
+                .with("staging", Quoting.name(staging.name()))
+                .with(
+                    "targets",
+                    list.stream()
+                        .map(partition -> target.with("partition", spec(partition)).render())
+                        .collect(joining("\n")))
+                .render());
+  }
+
+  public String count(Collection<String> periods) {
+    return template("table/count-by-number").with("periods", chosen(periods)).render();
+  }
+
+  public String countByText(Collection<String> periods) {
+    return template("table/count").with("periods", chosen(periods)).render();
+  }
+
+  public String countAll(Optional<PeriodRange> range) {
+    return template("table/count")
+        .with(
+            "periods",
+            range
+                .map(
+                    some ->
+                        PartitionKeys.PROCESS_TIME
+                            + " BETWEEN "
+                            + Quoting.literal(some.first().digits())
+                            + " AND "
+                            + Quoting.literal(some.last().digits()))
+                .orElse("true"))
+        .render();
+  }
+
+  public String chosen(Collection<String> periods) {
+    return scope.isEmpty() ? anyOf(periods) : "(" + anyOf(periods) + ")" + scope;
+  }
+
+  public String inHours(Collection<Partition> partitions) {
+    return "concat("
+        + String.join(", ", LayoutName.ACID.keys(shape.grain()))
+        + ") IN ("
+        + Quoting.list(partitions.stream().map(Partition::eventKey).distinct().sorted().toList())
+        + ")";
+  }
+
+  /** The partition keys but for the process time, cut from an {@code event_key}. */
+  public String keyValues(String eventKey) {
+    return IntStream.range(0, keys().size() - 1)
+        .mapToObj(key -> "substr(" + eventKey + ", " + (key == 0 ? "1, 4)" : 3 + 2 * key + ", 2)"))
+        .collect(joining(", "));
+  }
+
+  public String newestEvents(Collection<String> periods) {
+    return template("table/newest-events")
+        .with("event_time", Quoting.name(shape.eventTime()))
+        .with("periods", chosen(periods))
+        .render();
+  }
+
+  public String compareRows(
+      RowSource staging, Collection<String> periods, Optional<EventHour> floor) {
+    List<String> columns = shape.columns().stream().map(c -> Quoting.name(c.name())).toList();
+    return template("table/compare-rows")
+        .with("columns", aliased(columns))
+        .with("values", aliased(staging.values()))
+        .with(
+            "aliases",
+            IntStream.range(0, columns.size()).mapToObj(i -> "v" + i).collect(joining(", ")))
+        .with("periods", chosen(periods))
+        .with("staging", Quoting.name(staging.name()))
+        .with("chosen", staging.condition())
+        .with("period_keys", Quoting.list(periods))
+        .with("floor", Quoting.literal(floor.map(EventHour::digits).orElse("0")))
+        .render();
+  }
+
+  public String spec(Partition partition) {
+    return spec(partition, layout().keys(shape.grain()).size());
+  }
+
+  public static String periodSpec(String period) {
+    return "PARTITION (" + PartitionKeys.PROCESS_TIME + "=" + Quoting.literal(period) + ")";
+  }
+
+  public String daySpec(Partition partition) {
+    return spec(partition, LayoutName.ACID.keys(Grain.DAY).size());
+  }
+
+  private String spec(Partition partition, int keys) {
+    return IntStream.range(0, keys)
+        .mapToObj(i -> keys().get(i) + "=" + Quoting.literal(partition.values().get(i)))
+        .collect(joining(", ", "PARTITION (", ")"));
+  }
+
+  public Template template(String template) {
+    return Template.named(template)
+        .with("table", Quoting.name(name))
+        .with("keys", String.join(", ", keys()))
+        .with("event_keys", String.join(", ", keys().subList(0, keys().size() - 1)));
+  }
+
+  private List<String> keys() {
+    return PartitionKeys.of(shape.grain());
+  }
+
+  public static String anyOf(Collection<String> periods) {
+    return periods.stream()
+        .map(period -> PartitionKeys.PROCESS_TIME + " = " + Quoting.literal(period))
+        .collect(joining(" OR "));
+  }
+
+  public static String aliased(List<String> expressions) {
+    return IntStream.range(0, expressions.size())
+        .mapToObj(i -> expressions.get(i) + " AS v" + i)
+        .collect(joining(", "));
+  }
+
+  private static List<String> inLists(
+      Collection<Partition> partitions, Function<List<Partition>, String> statement) {
+    return Lists.partition(List.copyOf(partitions), PARTITIONS_PER_LIST).stream()
+        .map(statement)
+        .toList();
+  }
+}

@@ -1,0 +1,121 @@
+package restate.table;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import restate.config.TableSettings;
+import restate.hive.Connector;
+import restate.input.landing.Landing;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.report.Progress;
+import restate.storage.Location;
+import restate.storage.Storage;
+
+/** One table's settings, with the means to reach its folders and its server. */
+public record Workspace(
+    TableSettings settings, Storage storage, Connector connector, Clock clock, Progress progress) {
+
+  public Location state() {
+    return storage.openState(settings.state());
+  }
+
+  public Location staging() {
+    return storage.open(settings.staging());
+  }
+
+  public Optional<Location> landing() {
+    return settings.landing().map(storage::open);
+  }
+
+  /** The landing folder as it is now. */
+  public Landing scanLanding(Ledger ledger) {
+    return Landing.scan(
+        storage.open(settings.requireLanding()), settings.source(), ledger, clock.instant());
+  }
+
+  /** The same, for the commands that can do without a landing folder. */
+  public Optional<Landing> scanLandingIfSet(Ledger ledger) {
+    return settings.landing().map(address -> scanLanding(ledger));
+  }
+
+  /** Whether it starts more than a day from now, which no zone explains. */
+  public boolean isFuture(ProcessTime period) {
+    return period
+        .start()
+        .toInstant(ZoneOffset.UTC)
+        .isAfter(clock.instant().plus(Duration.ofDays(1)));
+  }
+
+  /**
+   * The loaded periods, but for withdrawn ones that stand apart at either end or lie in the future.
+   * So withdrawing a period that was named by mistake closes the gaps that it opened.
+   */
+  public List<PeriodSummary> periods(Ledger ledger) {
+    return withoutWithdrawnEnds(ledger.summaries());
+  }
+
+  public List<PeriodSummary> withoutWithdrawnEnds(List<PeriodSummary> all) {
+    if (all.isEmpty()) {
+      return all;
+    }
+    int first = Math.max(Iterables.indexOf(all, period -> !period.isWithdrawn()), 0);
+    int last = all.size() - 1;
+    while (last > first && all.get(last).isWithdrawn()) {
+      last--;
+    }
+    while (first > 0 && hasNoGapAfter(all, first - 1)) {
+      first--;
+    }
+    while (last + 1 < all.size() && hasNoGapAfter(all, last)) {
+      last++;
+    }
+    while (last >= first && all.get(last).isWithdrawn() && isFuture(all.get(last).processTime())) {
+      last--;
+    }
+    return all.subList(first, last + 1);
+  }
+
+  /** The periods that are missing between these, in ranges. */
+  public List<PeriodRange> gaps(List<PeriodSummary> periods) {
+    return settings
+        .source()
+        .period()
+        .missing(Lists.transform(periods, PeriodSummary::processTime), settings.source().zone());
+  }
+
+  /** When the newest of these periods ended, leaving aside any that is named for the future. */
+  public Optional<Instant> newestEnd(List<PeriodSummary> periods) {
+    return Lists.reverse(periods).stream()
+        .map(PeriodSummary::processTime)
+        .filter(period -> !isFuture(period))
+        .findFirst()
+        .map(newest -> settings.source().period().end(newest, settings.source().zone()));
+  }
+
+  /** The ledger, for reading. */
+  public Ledger ledger() {
+    return checked(Ledger.open(state()));
+  }
+
+  /** The same from all its entries, and not from a checkpoint. */
+  public Ledger wholeLedger() {
+    return checked(Ledger.openWhole(state()));
+  }
+
+  private boolean hasNoGapAfter(List<PeriodSummary> periods, int at) {
+    return gaps(periods.subList(at, at + 2)).isEmpty();
+  }
+
+  private Ledger checked(Ledger ledger) {
+    Ownership.checkSettings(settings, ledger);
+    return ledger;
+  }
+}

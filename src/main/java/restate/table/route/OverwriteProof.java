@@ -1,0 +1,78 @@
+package restate.table.route;
+
+import com.google.common.collect.Sets;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.hive.Catalog;
+import restate.ledger.Version;
+import restate.model.LayoutName;
+import restate.model.Partition;
+import restate.table.HiveTable;
+import restate.table.PeriodReplacement;
+import restate.table.RowSource;
+import restate.table.layout.Plan;
+
+/**
+ * Proves that Hive has written the staged rows where counting the table cannot. If it reads staging
+ * as empty, it reports success and leaves the old rows, and a correction of values has their
+ * counts.
+ */
+record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
+  /**
+   * The statements' own count of rows is proof enough. Where it falls short, as it always does on
+   * Hive 3, the periods that are in doubt are compared with staging row by row.
+   */
+  void check(RowSource staged, long written) {
+    long sent =
+        replacements.stream()
+            .flatMap(one -> one.after().values().stream())
+            .mapToLong(Long::longValue)
+            .sum();
+    List<PeriodReplacement> inDoubt = replacements.stream().filter(this::mayHaveOldRows).toList();
+    if (written >= sent || inDoubt.isEmpty()) {
+      return;
+    }
+    HiveTable target = run.target();
+    List<Catalog.RowDifference> differences =
+        target
+            .catalog()
+            .compare(
+                target.sql().within(Plan.touched(inDoubt)),
+                staged,
+                PeriodReplacement.periods(inDoubt),
+                Optional.ofNullable(run.ledger().cutoffs().table()));
+    if (!differences.isEmpty()) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Hive reported success, and the rows of "
+              + Wording.some(differences.stream().map(Catalog.RowDifference::period).toList())
+              + " are not those that were sent: it has not read the staged files.\nSee that nothing removes files from "
+              + run.workspace().staging()
+              + ", and that no folder in that path starts with . or _. Then run the command again.");
+    }
+  }
+
+  /** A straggler leaves the rows of an hour whose count stays as they were. */
+  private boolean mayHaveOldRows(PeriodReplacement one) {
+    if (one.order().kind() == Version.Kind.STRAGGLER) {
+      return false;
+    }
+    // The last of these is the change that is being made.
+    boolean interrupted = run.ledger().period(one.order().period()).unfinished().size() > 1;
+    Set<Partition> inPlace =
+        run.target().layout() == LayoutName.ACID
+            ? Sets.intersection(one.existing(), one.after().keySet())
+            : one.overwritten();
+    return inPlace.stream()
+        .anyMatch(
+            partition ->
+                interrupted
+                    || Objects.equals(one.before().get(partition), one.after().get(partition)));
+  }
+}

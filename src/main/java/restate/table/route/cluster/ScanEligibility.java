@@ -1,0 +1,52 @@
+package restate.table.route.cluster;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import restate.input.InputFile;
+import restate.input.ReadResult;
+import restate.input.csv.SimpleCsvFile;
+import restate.input.fastpath.FastLineFormat;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+
+/** Tells from a file's name and first lines whether Hive can read it in place. */
+final class ScanEligibility {
+  /** Hadoop takes a path for a pattern, and a name's ending for its compression. */
+  private static final Pattern SAFE_PATH =
+      Pattern.compile(
+          "[a-z0-9]+:(?://[\\w.:@-]*)?/[\\w./=@+ ~-]*(?<!\\.(?:gz|bz2|zst|lz4|lzo|snappy|deflate))");
+
+  private ScanEligibility() {}
+
+  /** The file's lines as Hive is to read them, or else why it is not to. */
+  record Verdict(Optional<LineShape> shape, long firstRowAt, String why) {}
+
+  static Verdict of(InputFile file, ReadSpec recipe, RowShape shape) {
+    Optional<FastLineFormat> form = ReadResult.plainForm(file, recipe, shape);
+    if (form.isEmpty() || !form.get().text().isBare()) {
+      return no("it is not uncompressed, delimited UTF-8 with values of plain types");
+    }
+    if (!SAFE_PATH.matcher(file.location().uri()).matches()) {
+      return no("Hadoop would misread its path");
+    }
+    SimpleCsvFile text = form.get().text();
+    Optional<LineShape> lines =
+        LinePattern.of(form.get(), shape).filter(found -> fitsSome(found, text.sample()));
+    return lines.isEmpty()
+        ? no("its rows are not in the plain form")
+        : new Verdict(lines, text.firstRowAt(), "");
+  }
+
+  private static boolean fitsSome(LineShape shape, List<String> sample) {
+    Pattern pattern = Pattern.compile(shape.regex());
+    return sample.isEmpty()
+        || sample.stream()
+            .map(pattern::matcher)
+            .anyMatch(line -> line.matches() && line.group(1) != null);
+  }
+
+  private static Verdict no(String why) {
+    return new Verdict(Optional.empty(), 0, why);
+  }
+}

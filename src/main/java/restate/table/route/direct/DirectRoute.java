@@ -1,0 +1,128 @@
+package restate.table.route.direct;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Version;
+import restate.model.Partition;
+import restate.stage.StagingFiles;
+import restate.storage.Location;
+import restate.table.HiveTable;
+import restate.table.PeriodReplacement;
+import restate.table.RowSource;
+import restate.table.StagingArea;
+import restate.table.TableSql;
+import restate.table.route.LoadRoute;
+
+/** The {@code direct} route: the files that restate has written become the partitions. */
+public final class DirectRoute implements LoadRoute {
+  private final Run run;
+  private final HiveTable target;
+  private final StagingArea area;
+  private final DirectRouteFolders placements;
+
+  public DirectRoute(Run run, StagingArea area) {
+    this.run = run;
+    this.target = run.target();
+    this.area = area;
+    this.placements = new DirectRouteFolders(run.workspace());
+  }
+
+  @Override
+  public Version read(PeriodRequest order, int number, Consumer<Version> approval) {
+    return run.reader().read(order, number, area.files(), approval);
+  }
+
+  @Override
+  public List<String> setUp() {
+    return target.keepsDroppedFiles() ? List.of(area.table().create()) : List.of();
+  }
+
+  @Override
+  public void check() {}
+
+  /** A partition that is to stay readable has its file replaced by Hive, under Hive's lock. */
+  @Override
+  public List<String> loads(List<PeriodReplacement> replacements) {
+    String folder =
+        DirectRouteFolders.folder(target.location().orElse("<the table's folder>"), area.id());
+    SortedMap<Partition, String> added = new TreeMap<>();
+    List<String> overwrites = new ArrayList<>();
+    for (PeriodReplacement replacement : replacements) {
+      Set<Partition> staying = replacement.overwritten();
+      for (Partition partition : replacement.after().keySet()) {
+        String own =
+            folder
+                + "/"
+                + StagingFiles.partitionFolder(partition.period(), partition.hour().orElseThrow());
+        if (staying.contains(partition)) {
+          overwrites.add(target.sql().overwrite(partition, own));
+        } else {
+          added.put(partition, own);
+        }
+      }
+    }
+    return Stream.concat(target.sql().attach(added).stream(), overwrites.stream()).toList();
+  }
+
+  @Override
+  public void compile(List<String> loads) {
+    StagingFiles files = area.files();
+    if (!loads.isEmpty()) {
+      Location placed =
+          placements.place(
+              area.id(),
+              area.table().folder(),
+              target.location().orElseThrow(),
+              run.ledger().id().orElseThrow());
+      area.table().checkPlaced(target.session(), placed, files.files().size(), files.bytes());
+    }
+    if (target.keepsDroppedFiles()) {
+      area.attachEmpty();
+    }
+    // The first attaches and the last overwrites, and each needs its own rights.
+    Stream.of(loads.stream().findFirst(), Lists.reverse(loads).stream().findFirst())
+        .flatMap(Optional::stream)
+        .distinct()
+        .map(TableSql::explain)
+        .forEach(target.session()::execute);
+  }
+
+  @Override
+  public void delivered(List<PeriodReplacement> replacements) {
+    placements.handOver(area.id());
+    try {
+      analyses(replacements).forEach(run::send);
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.HIVE_FAILED) {
+        throw e;
+      }
+      run.report()
+          .warn(
+              "The rows are loaded, but Hive has no true row counts of the new partitions for query planners. "
+                  + e.getMessage());
+    }
+  }
+
+  /** A partition that is attached has no row count, and one whose file is swapped keeps the old. */
+  @Override
+  public List<String> analyses(List<PeriodReplacement> replacements) {
+    return new StatisticsSql(target.sql())
+        .analyze(replacements.stream().flatMap(one -> one.after().keySet().stream()).toList());
+  }
+
+  @Override
+  public Optional<RowSource> rows() {
+    return Optional.empty();
+  }
+}

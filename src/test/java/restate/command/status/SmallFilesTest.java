@@ -1,0 +1,52 @@
+package restate.command.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.PeriodLength;
+import restate.model.TableName;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
+
+class SmallFilesTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({"ACID, restate compact", "PARTITIONED, --from-table"})
+  void trickleIsNoticedWithWhatToDo(LayoutName layout, String advice) {
+    TestPipeline site = new TestPipeline(folder);
+    Ledger ledger = Ledger.open(TestLocations.of(site.path("state")));
+    ledger.append(
+        new Entry.Bound(
+            TableName.parse(site.table()), "local", Grain.HOUR, PeriodLength.HOUR, layout));
+    for (int index = 0; index < 48; index++) {
+      TestLedgers.commit(
+          ledger,
+          List.of(
+              TestLedgers.change(
+                  index,
+                  1,
+                  TestLedgers.file(index, 1),
+                  LongStream.generate(() -> 2).limit(24).toArray())));
+      if (index == 2) {
+        assertThat(site.run("status").out()).doesNotContain("Small files");
+      }
+    }
+
+    assertThat(site.run("status").out()).contains("Small files: about 1,152", advice);
+
+    ledger.append(new Entry.Compacted(null, ledger.lastRun(), null));
+    assertThat(site.ok("status").json().get("small_files").isNull())
+        .isEqualTo(layout == LayoutName.ACID);
+  }
+}

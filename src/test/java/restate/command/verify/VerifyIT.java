@@ -1,0 +1,39 @@
+package restate.command.verify;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import restate.testing.CommandResult;
+import restate.testing.Event;
+import restate.testing.HandMadeTable;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+class VerifyIT {
+  private final TestPipeline site = TestPipeline.create();
+
+  @Test
+  void findsEachKindOfDifference() {
+    site.land(0, Event.of(0, 5, 1));
+    site.land(1, Event.of(1, 5, 1));
+    site.land(2, Event.of(2, 5, 1));
+    site.ok("load");
+    assertThat(site.run("verify", "--deep").exits(0).out()).contains("3 periods, 15 rows");
+
+    HandMadeTable.insert(site, 0, Event.of(0, 1, 1));
+    site.query("ALTER TABLE $T DROP PARTITION (process_time='2017011201')");
+    HandMadeTable.insert(site, 1, Event.of(1, 6, 1).subList(0, 5));
+    TestFiles.write(TestFiles.files(site.path("state/archive/2017011202")).get(0), "rot");
+    HandMadeTable.insert(site, 3, Event.of(3, 1, 1));
+
+    CommandResult plain = site.json("verify").exits(6);
+    assertThat(plain.each("differences", "process_time"))
+        .containsExactly("2017011200", "2017011202", "2017011203");
+    assertThat(plain.each("differences", "check")).containsExactly("count", "archive", "count");
+    assertThat(
+            site.json("verify", "--deep", "--process-time", "2017011201")
+                .exits(6)
+                .each("differences", "message"))
+        .containsExactly("5 rows only in the table, and 5 only in the files");
+  }
+}

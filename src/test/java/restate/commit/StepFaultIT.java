@@ -1,0 +1,116 @@
+package restate.commit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+import restate.report.Progress;
+import restate.testing.Crash;
+import restate.testing.Event;
+import restate.testing.RouteAndLayout;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/** Each command is ended at each step boundary, and one more run must give the right rows. */
+@ParameterizedClass
+@MethodSource("restate.testing.RouteAndLayout#tested")
+public class StepFaultIT {
+  private final TestPipeline site = TestPipeline.create();
+  private final Map<Integer, List<Event>> table = new HashMap<>();
+  private final String configuration;
+
+  private final RouteAndLayout way;
+
+  StepFaultIT(RouteAndLayout way) {
+    this.way = way;
+    configuration = way.configuration();
+    site.configure(configuration);
+  }
+
+  @Test
+  @Tag("slow")
+  void load() {
+    atEveryBoundary(
+        (step, occurrence) -> {
+          int index = table.size();
+          table.put(index, site.land(index, Event.of(index, 6, 1, 2)));
+          boolean crashed = Crash.ifReached(site, step, occurrence, "load");
+          site.ok("load");
+          return crashed;
+        });
+  }
+
+  @Test
+  void reprocess() {
+    table.put(0, site.land(0, Event.of(0, 6, 1, 2)));
+    site.ok("load");
+    AtomicInteger lag = new AtomicInteger(2);
+    atEveryBoundary(
+        (step, occurrence) -> {
+          table.put(0, site.land(0, Event.of(0, 6, 1, lag.incrementAndGet())));
+          boolean crashed =
+              Crash.ifReached(site, step, occurrence, "reprocess", "--process-time", "2017011200");
+          site.ok(
+              step == Progress.Step.CLEAR_LANDING
+                  ? new String[] {"load"}
+                  : new String[] {"reprocess", "--process-time", "2017011200"});
+          return crashed;
+        });
+  }
+
+  @Test
+  @Tag("slow")
+  void rollback() {
+    site.configure(configuration + "replace: overwrite");
+    List<List<Event>> versions = List.of(Event.of(0, 6, 1, 2), Event.of(0, 4, 1, 3));
+    for (List<Event> version : versions) {
+      table.put(0, site.land(0, version));
+      site.ok("reprocess", "--process-time", "2017011200");
+    }
+    atEveryBoundary(
+        (step, occurrence) -> {
+          if (step == Progress.Step.ARCHIVE || step == Progress.Step.CLEAR_LANDING) {
+            return false;
+          }
+          int other = 1 - versions.indexOf(table.get(0));
+          table.put(0, versions.get(other));
+          String[] command = {
+            "rollback", "--process-time", "2017011200", "--to-version", "" + (other + 1)
+          };
+          boolean crashed = Crash.ifReached(site, step, occurrence, command);
+          assertThat(site.ok(command).each("periods", "outcome")).hasSize(crashed ? 1 : 0);
+          return crashed;
+        });
+  }
+
+  /** The scenario answers whether the command reached the boundary. */
+  private void atEveryBoundary(BiPredicate<Progress.Step, Integer> scenario) {
+    Set<Progress.Step> reached = EnumSet.noneOf(Progress.Step.class);
+    for (Progress.Step step : Progress.Step.values()) {
+      for (int occurrence = 1;
+          occurrence <= (step == Progress.Step.PUBLISH ? 2 : 1);
+          occurrence++) {
+        if (scenario.test(step, occurrence)) {
+          reached.add(step);
+        }
+        site.expect(table);
+      }
+    }
+    assertThat(reached).containsAll(EnumSet.range(Progress.Step.READ, Progress.Step.COMMIT));
+    site.ok("verify");
+    if (!way.isAcid()) {
+      assertThat(site.dataFiles()).hasSameSizeAs(site.partitions());
+    }
+    assertThat(TestFiles.files(site.path("state/staging"))).isEmpty();
+    assertThat(TestFiles.files(site.path("state/sessions"))).isEmpty();
+  }
+}

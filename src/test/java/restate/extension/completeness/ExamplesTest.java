@@ -1,0 +1,86 @@
+package restate.extension.completeness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.xml.XMLConstants;
+import javax.xml.transform.Source;
+import javax.xml.transform.stream.StreamSource;
+import javax.xml.validation.SchemaFactory;
+import javax.xml.validation.Validator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.xml.sax.SAXException;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+class ExamplesTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"workflow.xml", "coordinator.xml", "report-coordinator.xml"})
+  void oozieExampleFitsOoziesSchemas(String name) throws IOException, SAXException {
+    Source[] schemas =
+        Stream.of(
+                "oozie-common-1.0",
+                "oozie-workflow-1.0",
+                "shell-action-1.0",
+                "oozie-coordinator-0.5")
+            .map(
+                schema ->
+                    new StreamSource(getClass().getResource("/" + schema + ".xsd").toString()))
+            .toArray(Source[]::new);
+    Validator validator =
+        SchemaFactory.newInstance(XMLConstants.W3C_XML_SCHEMA_NS_URI)
+            .newSchema(schemas)
+            .newValidator();
+    String text = TestFiles.read(Path.of("examples/oozie", name));
+
+    validator.validate(new StreamSource(new StringReader(text)));
+
+    assertThatThrownBy(
+            () ->
+                validator.validate(
+                    new StreamSource(
+                        new StringReader(
+                            text.replaceFirst("<(kill|datasets|controls)", "<oops/><$1")))))
+        .isInstanceOf(SAXException.class);
+  }
+
+  @Test
+  void crontabsCommandsAreAllKnown() {
+    TestPipeline site = new TestPipeline(folder);
+    List<String> commands =
+        Pattern.compile("(?m)^[^#]*?\\$RESTATE ([^>|&\\n]*)")
+            .matcher(TestFiles.read(Path.of("examples/crontab")))
+            .results()
+            .map(
+                found ->
+                    found
+                        .group(1)
+                        .replace("\"$H\"", "2017011200")
+                        .replace("2h --", "0s --")
+                        .replace("/var/www/html/", "")
+                        .strip())
+            .toList();
+
+    assertThat(commands)
+        .hasSizeGreaterThan(3)
+        .allSatisfy(
+            command ->
+                assertThat(
+                        site.run(
+                                (command.startsWith("verify") ? command + " --help" : command)
+                                    .split(" ", -1))
+                            .status())
+                    .isIn(0, 6));
+  }
+}

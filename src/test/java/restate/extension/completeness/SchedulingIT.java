@@ -1,0 +1,44 @@
+package restate.extension.completeness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import restate.report.Progress;
+import restate.testing.Crash;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/** Markers and metrics around real loads. */
+class SchedulingIT {
+  private final TestPipeline site = TestPipeline.create().at("2017-01-12T06:00:00Z");
+
+  @Test
+  void markerIsAwayFromBeforeRowsAreDroppedUntilTheyAreBack() {
+    site.configure(
+        TestPipeline.COLUMNS
+            + "watermark: {delay: 0s}\ncompleteness: {markers: done}\nmetrics: {prometheus: restate.prom}\nsource: {max-rejects: 1}");
+    site.land(0, Event.of(0, 4, 1));
+    site.land("2017011201-1.txt", Event.tsv(Event.of(1, 3, 1)) + "bad\n");
+    site.ok("load");
+    Path marker = site.path("done/2017011123/_SUCCESS");
+    assertThat(marker).exists();
+    assertThat(
+            TestFiles.read(site.path("restate.prom"))
+                .replace("{table=\"default." + site.table() + "\"}", ""))
+        .contains(
+            "restate_run_rows_read 8.0",
+            "restate_run_rows_loaded 7.0",
+            "restate_run_rows_rejected 1.0",
+            "restate_run_exit_code 0.0");
+
+    Crash.at(site, Progress.Step.PUBLISH, 1, "reprocess", "--process-time", "2017011200");
+    assertThat(marker).doesNotExist();
+    site.run("wait", "--event-time", "2017011123").exits(6).says("unfinished");
+
+    site.ok("load");
+    assertThat(marker).exists();
+    site.ok("wait", "--event-time", "2017011123");
+  }
+}

@@ -1,0 +1,125 @@
+package restate.extension.completeness;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.PeriodLength;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+import restate.testing.CommandResult;
+import restate.testing.Event;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
+
+/** A site whose ledger is written directly. Its Hive URL is never dialled. */
+final class SimulatedFeed {
+  static final long[] STEADY = {600, 250, 100, 50};
+
+  final TestPipeline site;
+  final Ledger ledger;
+
+  SimulatedFeed(Path folder) {
+    this(folder, Grain.HOUR, "1h", "");
+  }
+
+  SimulatedFeed(Path folder, Grain grain, String period, String yaml) {
+    site = new TestPipeline(folder).with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/");
+    site.configure(
+        TestPipeline.COLUMNS
+            + (yaml.contains("source:") ? "" : "source: {period: " + period + "}\n")
+            + yaml);
+    ledger = Ledger.open(TestLocations.of(site.path("state")));
+    ledger.append(
+        new Entry.Bound(
+            TableName.parse(site.table()),
+            "127.0.0.1:1",
+            grain,
+            PeriodLength.parse(period),
+            LayoutName.PARTITIONED));
+  }
+
+  /** Periods from one index to before another, each with these rows at lags 1, 2, ... */
+  @CanIgnoreReturnValue
+  SimulatedFeed load(int from, int to, long... rowsByLag) {
+    Lists.partition(
+            IntStream.range(from, to).mapToObj(index -> change(index, rowsByLag)).toList(), 48)
+        .forEach(batch -> TestLedgers.commit(ledger, batch));
+    ledger.writeCheckpointIfDue();
+    return this;
+  }
+
+  PeriodChange change(int index, long... rowsByLag) {
+    int number = ledger.period(new ProcessTime(Event.period(index))).versions().size() + 1;
+    return TestLedgers.change(index, number, TestLedgers.file(index, number), rowsByLag);
+  }
+
+  /** Rows by period and event hour. */
+  @CanIgnoreReturnValue
+  SimulatedFeed load(Map<String, SortedMap<EventHour, Long>> periods) {
+    List<PeriodChange> changes = new ArrayList<>();
+    periods.forEach(
+        (name, hours) ->
+            changes.add(
+                TestLedgers.change(
+                    new ProcessTime(name), 1, TestLedgers.file(changes.size(), 1), hours)));
+    TestLedgers.commit(ledger, changes);
+    return this;
+  }
+
+  JsonNode hour(String name) {
+    return site.ok("completeness")
+        .json()
+        .get("hours")
+        .valueStream()
+        .filter(hour -> hour.get("event_hour").asText().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  JsonNode hour(int index) {
+    return hour(Event.period(index));
+  }
+
+  Map<Integer, Double> curve() {
+    return site.ok("completeness")
+        .json()
+        .get("curve")
+        .valueStream()
+        .collect(toMap(point -> point.get("lag").asInt(), point -> point.get("share").asDouble()));
+  }
+
+  /** The reasons for which the hour does not pass. */
+  List<String> blocks(int index, String... flags) {
+    CommandResult outcome =
+        site.json(
+            Stream.concat(Stream.of("wait", "--event-time", Event.period(index)), Stream.of(flags))
+                .toArray(String[]::new));
+    List<String> reasons = outcome.each("blocked_by", "reason");
+    outcome.exits(reasons.isEmpty() ? 0 : 6);
+    return reasons;
+  }
+
+  static void add(
+      Map<String, SortedMap<EventHour, Long>> periods, String period, String hour, long rows) {
+    periods
+        .computeIfAbsent(period, key -> new TreeMap<>())
+        .merge(new EventHour(hour), rows, Long::sum);
+  }
+}

@@ -1,0 +1,202 @@
+package restate.extension.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import restate.report.Progress;
+import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
+import restate.testing.Crash;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+class LandIT extends KafkaPipeline {
+  @Test
+  void eachRecordLandsOnceThroughCrashesANewPartitionAndARestart() {
+    send(producer, 0, 0, Event.of(0, 5, 1, 2));
+    send(producer, 1, 0, Event.of(0, 4, 1));
+    send(producer, 1, 3, Event.of(3, 3, 1));
+    assertThat(site.ok("land", "--dry-run").each("partitions", "to")).containsExactly("5", "7");
+    Crash.at(site, Progress.Step.INTENT, 1, "land");
+    Crash.at(site, Progress.Step.COMMIT, 1, "land");
+    assertThat(site.path("landing").toFile().list()).containsExactly(".restate-land");
+    site.ok("land");
+    site.ok("load");
+
+    admin(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(4))).all());
+    broker.close();
+    site.configure(
+            TestPipeline.COLUMNS
+                + "kafka: {servers: '"
+                + broker.plain
+                + "', topic: "
+                + topic
+                + ", timeout: 1s}")
+        .run("land")
+        .exits(4)
+        .says("brokers are up");
+    broker.start();
+    configure("", "");
+    try (KafkaProducer<byte[], byte[]> later = broker.producer(Map.of())) {
+      send(later, 3, 0, Event.of(0, 2, 3));
+      send(later, 0, 4, Event.of(4, 2, 1));
+    }
+    assertThat(site.ok("land").each("files", "records")).containsExactly("2", "2");
+    assertThat(site.ok("land").json().get("run").isNull()).isTrue();
+    site.ok("load");
+
+    site.expect(table);
+    assertThat(site.ok("status").texts("gaps")).isEmpty();
+    assertThat(site.ok("verify").texts("notes"))
+        .containsExactly("Of 16 records consumed from Kafka, 16 are rows, rejects or expired.");
+  }
+
+  @Test
+  void backlogLargerThanTheHeapLandsOnceThroughKills() {
+    int count = 150_000;
+    Future<?> last = null;
+    String line = "\tPLAY\t2017-01-11T23:00:00Z\t1\t1";
+    for (int i = 0; i < count; i++) {
+      last =
+          producer.send(
+              new ProducerRecord<>(
+                  topic,
+                  i % 3,
+                  Event.start(i % 2).toEpochMilli(),
+                  null,
+                  (i + " ".repeat(1_000) + line).getBytes(UTF_8)));
+    }
+    producer.flush();
+    assertThat(last).isDone();
+    site.with("RESTATE_OPTS", "-Xmx96m -Drestate.land.batch-bytes=20000000");
+
+    for (int entries : List.of(2, 5)) {
+      try (ChildProcess child = site.start("land")) {
+        TestFiles.await(
+            "a batch has landed",
+            () ->
+                !child.isAlive()
+                    || TestFiles.files(site.path("state/ledger")).stream()
+                            .filter(file -> file.toString().endsWith(".json"))
+                            .count()
+                        >= entries);
+      }
+    }
+    try (ChildProcess child = site.start("land")) {
+      child.end().exits(0);
+    }
+    site.ok("load", "--route", "direct");
+
+    assertThat(
+            site.query("SELECT count(*) AS n, count(DISTINCT trim(device_id)) AS different FROM $T")
+                .get(0))
+        .extracting(JsonNode::asInt)
+        .containsExactly(count, count);
+  }
+
+  @Test
+  void abortedRecordsStayOutAndAnOpenTransactionHoldsUpWaitWhereAnIdlePartitionDoesNot() {
+    try (KafkaProducer<byte[], byte[]> transactional =
+        broker.producer(Map.of("transactional.id", topic))) {
+      transactional.initTransactions();
+      transactional.beginTransaction();
+      send(transactional, 0, 0, Event.of(0, 3, 1));
+      transactional.abortTransaction();
+      table.clear();
+      transactional.beginTransaction();
+      send(transactional, 0, 0, Event.of(0, 4, 1, 4));
+      transactional.commitTransaction();
+      send(producer, 1, 6, Event.of(6, 2, 1));
+      transactional.beginTransaction();
+      send(transactional, 0, 1, Event.of(1, 5, 1));
+      TestFiles.await(
+          "the commit is seen",
+          () -> site.ok("land", "--dry-run").each("partitions", "to").get(0).equals("9"));
+      site.ok("land");
+      site.ok("load");
+
+      assertThat(waitFor(0).exits(6).each("blocked_by", "reason")).containsExactly("kafka");
+      waitFor(-4).exits(0);
+      transactional.commitTransaction();
+    }
+    TestFiles.await("the commit is seen", () -> site.ok("land").json().get("records").asInt() == 5);
+    assertThat(waitFor(0).exits(6).each("blocked_by", "message"))
+        .singleElement()
+        .asString()
+        .contains("restate load");
+    site.ok("load");
+
+    waitFor(0).exits(0);
+    site.expect(table);
+  }
+
+  @Test
+  void lostOffsetsALostFileANewTopicAndALostLedgerAreEachReported() {
+    send(producer, 0, 0, Event.of(0, 2, 1));
+    String first = site.ok("land").each("files", "file").get(0);
+    send(producer, 0, 1, Event.of(1, 3, 1));
+    send(producer, 0, 2, Event.of(2, 4, 1));
+    admin(
+        admin ->
+            admin
+                .deleteRecords(
+                    Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(5)))
+                .all());
+
+    CommandResult outcome = site.json("land").exits(3);
+    assertThat(outcome.json().get("lost"))
+        .hasToString("[{\"partition\":0,\"first\":2,\"last\":4}]");
+    assertThat(outcome.each("files", "process_time"))
+        .as("and no empty file hides the gap")
+        .containsExactly(Event.period(2));
+    site.ok("land");
+    assertThat(site.run("status").out()).contains("2 to 4 of partition 0");
+    TestFiles.delete(site.path("landing/" + first));
+    assertThat(site.run("verify").exits(6).out())
+        .contains("left landing before it was loaded", "2 to 4 of partition 0");
+
+    admin(admin -> admin.deleteTopics(List.of(topic)).all());
+    TestFiles.await("the topic is gone", () -> site.run("land").status() == 2);
+    broker.create(topic, 1);
+    TestFiles.await(
+        "the topic is back",
+        () -> site.run("land").exits(2).err().contains("another topic of this name"));
+    site.ok("land", "--start", "earliest");
+    TestFiles.delete(site.path("state"));
+    site.run("land").exits(2).says("The ledger has no offsets", "--start");
+  }
+
+  @Test
+  void recordsThatARestoredLedgerLandsAgainAreKeptOnce() {
+    configure("", "route: direct\nsource: {archive: move}");
+    send(producer, 0, 0, Event.of(0, 3, 1));
+    site.ok("land");
+    site.ok("load");
+    site.backUpState();
+    send(producer, 0, 0, Event.of(0, 4, 1));
+    send(producer, 1, 1, Event.of(1, 2, 1));
+    site.ok("land");
+    site.ok("load");
+    site.restoreState();
+    send(producer, 0, 0, Event.of(0, 5, 2));
+
+    site.ok("land");
+    site.run("load").exits(2).says("older than");
+    site.ok("adopt", "--take-over");
+    site.ok("load");
+
+    site.expect(table);
+    site.ok("verify", "--deep");
+  }
+}

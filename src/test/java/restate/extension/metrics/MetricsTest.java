@@ -1,0 +1,110 @@
+package restate.extension.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.PeriodLength;
+import restate.model.TableName;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
+
+class MetricsTest {
+  @TempDir Path folder;
+
+  @Test
+  void bothSystemsGetTheSameFiguresOfARunThatRefused() throws IOException {
+    try (ServerSocket carbon = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      TestPipeline site =
+          site(
+              "prometheus: out/restate.prom, prefix: etl.restate, graphite: '127.0.0.1:"
+                  + carbon.getLocalPort()
+                  + "'");
+      site.land("2017011200-1.txt", "other bytes");
+
+      site.run("load").exits(3);
+
+      try (Socket socket = carbon.accept()) {
+        assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8).lines())
+            .contains(
+                "etl.restate.default.t.gaps 2 1484197200",
+                "etl.restate.default.t.watermark_lag_seconds 14401 1484197200",
+                "etl.restate.default.t.run_exit_code 3 1484197200");
+      }
+      assertThat(TestFiles.read(site.path("out/restate.prom")).lines())
+          .contains(
+              "# TYPE restate_gaps gauge",
+              "restate_gaps{table=\"default.t\"} 2.0",
+              "restate_run_periods_refused{table=\"default.t\"} 1.0",
+              "restate_watermark_lag_seconds{table=\"default.t\"} 14401.0");
+    }
+  }
+
+  @Test
+  void failureToReportIsOnlyAWarning() throws IOException {
+    int closed;
+    try (ServerSocket gone = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      closed = gone.getLocalPort();
+    }
+    TestPipeline site =
+        site("prometheus: restate.yaml/x.prom, graphite: '127.0.0.1:" + closed + "'");
+
+    assertThat(site.ok("load").texts("warnings"))
+        .hasSize(2)
+        .allMatch(text -> text.contains("metrics to"));
+  }
+
+  @Test
+  void dryRunReportsNothing() {
+    TestPipeline site = site("prometheus: restate.prom");
+
+    site.ok("load", "--dry-run");
+
+    assertThat(site.path("restate.prom")).doesNotExist();
+  }
+
+  @Test
+  void maxAgeCountsFromTheEndOfTheNewestPeriod() {
+    TestPipeline site = site("");
+
+    site.ok("status", "--max-age", "1h");
+    assertThat(site.json("status", "--max-age", "59m").exits(6).errorCode())
+        .isEqualTo("feed-stale");
+  }
+
+  /** With periods 0 and 3, at five o'clock. */
+  private TestPipeline site(String metrics) {
+    TestPipeline site =
+        new TestPipeline(folder)
+            .named("t")
+            .with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/")
+            .at("2017-01-12T05:00:00Z");
+    Ledger ledger = Ledger.open(TestLocations.of(site.path("state")));
+    ledger.append(
+        new Entry.Bound(
+            TableName.parse("t"),
+            "127.0.0.1:1",
+            Grain.HOUR,
+            PeriodLength.HOUR,
+            LayoutName.PARTITIONED));
+    TestLedgers.commit(
+        ledger,
+        IntStream.of(0, 3)
+            .mapToObj(index -> TestLedgers.change(index, 1, TestLedgers.file(index, 1), 5))
+            .toList());
+    return site.configure(TestPipeline.COLUMNS + "metrics: {" + metrics + "}");
+  }
+}

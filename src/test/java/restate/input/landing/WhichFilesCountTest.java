@@ -1,0 +1,85 @@
+package restate.input.landing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.testing.CommandResult;
+import restate.testing.TestPipeline;
+
+class WhichFilesCountTest {
+  @TempDir Path folder;
+
+  @Test
+  void unfinishedHiddenAndIgnoredNamesArePassedOver() {
+    TestPipeline site = new TestPipeline(folder).configure("source: {ignore: ['*.md5']}");
+    Stream.of(
+            ".2017011200",
+            "_2017011200",
+            "_tmp/2017011200",
+            "2017011200._COPYING_",
+            "2017011200.tmp",
+            "2017011200.part",
+            "2017011200.crdownload",
+            "a/2017011200.md5",
+            "a/2017011200-1.txt",
+            "20170112001.txt")
+        .forEach(name -> site.land(name, ""));
+
+    CommandResult status = site.ok("status");
+
+    assertThat(status.each("files", "file"))
+        .containsExactly("a/2017011200-1.txt", "20170112001.txt");
+    assertThat(status.each("files", "state")).containsExactly("new", "unmatched");
+  }
+
+  @Test
+  void patternFindsThePeriodAnywhereInThePath() {
+    TestPipeline site =
+        new TestPipeline(folder).configure("source: {file-pattern: 'dt=(?<period>[0-9/-]+)/.*'}");
+    site.land("dt=2017-01-12/03/part-0", "");
+
+    assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011203");
+  }
+
+  @Test
+  void fileIsPendingUntilItHasSettled() throws IOException {
+    TestPipeline site = new TestPipeline(folder).configure("source: {settle: 5m}");
+    Files.setLastModifiedTime(
+        site.land("2017011200-1.txt", ""), FileTime.from(Instant.parse("2017-01-12T01:00:00Z")));
+
+    assertThat(site.at("2017-01-12T01:04:59Z").ok("load").each("pending", "reason"))
+        .containsExactly("it has not been unchanged for 5m");
+    assertThat(site.at("2017-01-12T01:05:00Z").ok("status").each("files", "state"))
+        .containsExactly("new");
+  }
+
+  @Test
+  void fileIsPendingUntilItsMarkerIsThere() {
+    TestPipeline site =
+        new TestPipeline(folder).configure("source: {ready-marker: '{period}.done'}");
+    Stream.of("2017011200-1.txt", "2017011200.done", "2017011201-1.txt")
+        .forEach(name -> site.land(name, ""));
+
+    assertThat(site.ok("status").each("files", "state")).containsExactly("new", "pending");
+  }
+
+  @Test
+  void skipEndsARefusalForThoseBytesOnly() {
+    TestPipeline site = new TestPipeline(folder);
+    site.land("2017023110-1.txt", "one");
+    site.run("load").exits(3).says("no such date");
+
+    site.ok("skip", "2017023110-1.txt", "--reason", "the collector's clock");
+    site.ok("load");
+
+    site.land("2017023110-1.txt", "other bytes");
+    site.run("load").exits(3);
+  }
+}

@@ -1,0 +1,115 @@
+package restate.input.text;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import restate.testing.CheckRunner;
+import restate.testing.CommandResult;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+class EncodingTest {
+  private static final Charset WESTERN = Charset.forName("windows-1252");
+
+  @TempDir Path folder;
+  private CheckRunner checker;
+
+  @BeforeEach
+  void configure() {
+    checker = new CheckRunner(folder, "name: string");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "X-UTF-32LE-BOM"})
+  void byteOrderMarkComesBeforeTheKey(String encoding) {
+    byte[] bytes = lines("Łódź").getBytes(Charset.forName(encoding));
+
+    assertThat(checker.rows(bytes)).containsExactly("[$T,`Łódź`]");
+    assertThat(checker.source("encoding: windows-1250").rows(bytes)).containsExactly("[$T,`Łódź`]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "windows-1250, Łódź",
+    "windows-1254, Şişli",
+    "windows-1252, Café",
+    "windows-1251, Привет",
+    "UTF-16LE, Café",
+    "UTF-16BE, Café"
+  })
+  void otherEncodingIsRefusedUntilTheKeyNamesIt(String encoding, String name) {
+    byte[] bytes = lines(name).getBytes(Charset.forName(encoding));
+
+    checker.check(bytes).exits(3).says("UTF-8", "source.encoding");
+    assertThat(checker.source("encoding: " + encoding).rows(bytes))
+        .containsExactly("[$T,`" + name + "`]");
+  }
+
+  @Test
+  void cutCharacterIsARejectAndNoOtherLetter() {
+    byte[] cut = lines("plain", "JosÃ").getBytes(WESTERN);
+
+    checker.check(cut).exits(3).says("line 2", "not UTF-8");
+    assertThat(checker.source("max-rejects: 1").rows(cut)).containsExactly("[$T,`plain`]");
+  }
+
+  @Test
+  void headerThatIsNotUtf8RefusesTheFile() {
+    byte[] bytes = ("event_time\tnäme\n" + lines("x")).getBytes(WESTERN);
+
+    checker.source("extra-columns: ignore").check(bytes).exits(3).says("header", "source.encoding");
+  }
+
+  @Test
+  void tableOfTheFirstReleaseFallsBackAndWarnsUntilTheKeyIsSet() {
+    // The first of these happens to be well-formed UTF-8.
+    byte[] western = lines("JOSÉ’S", "Café").getBytes(WESTERN);
+    checker.begunByFirstRelease();
+
+    assertThat(
+            CheckRunner.rows(
+                checker.check(western).says("read as windows-1252", "source.encoding")))
+        .containsExactly("[$T,`JOSÉ’S`]", "[$T,`Café`]");
+    assertThat(
+            CheckRunner.rows(
+                checker
+                    .check(lines("Łódź").getBytes(StandardCharsets.UTF_16LE))
+                    .says("read as UTF-16LE")))
+        .containsExactly("[$T,`Łódź`]");
+    CommandResult utf8 = checker.check(lines("Aș"));
+    assertThat(CheckRunner.rows(utf8)).containsExactly("[$T,`Aș`]");
+    assertThat(utf8.err()).isEmpty();
+
+    assertThat(checker.source("encoding: windows-1252").check(western).exits(0).err()).isEmpty();
+    checker.source("encoding: UTF-8").check(western).exits(3);
+  }
+
+  @Test
+  void initNamesTheKeyAndWritesItWhenTold() {
+    TestPipeline site = new TestPipeline(folder);
+    TestFiles.delete(site.path("restate.yaml"));
+    String file = "landing/2017011200.tsv";
+    TestFiles.write(
+        site.path(file),
+        ("event_time\tcity\n" + lines("Łódź")).getBytes(Charset.forName("windows-1250")));
+
+    site.run("init", file).exits(3).says("line 2", "source.encoding", "--encoding");
+    site.ok("init", "--encoding", "cp1250", file);
+
+    assertThat(site.run("check", "--rows", file).exits(0).out()).contains("Łódź");
+  }
+
+  private static String lines(String... names) {
+    return Stream.of(names).map(name -> CheckRunner.TIME + "\t" + name + "\n").collect(joining());
+  }
+}
