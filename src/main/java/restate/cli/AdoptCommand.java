@@ -26,7 +26,7 @@ final class AdoptCommand extends WritingCommand {
   private @Nullable String fromTable;
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (fromTable == null) {
       return pipeline.adopt(mode, takeOver);
     }

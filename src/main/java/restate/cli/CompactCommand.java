@@ -28,12 +28,12 @@ final class CompactCommand extends WritingCommand {
   private boolean all;
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.compact(mode, all, Optional.ofNullable(wait));
   }
 
   @Override
-  public void print(RunReport.Detail detail, boolean dryRun, Output output) {
+  protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
     CompactionResult done = (CompactionResult) detail;
     TextTable table = new TextTable("event hour", "period", "files before", "files after", "state");
     done.partitions()

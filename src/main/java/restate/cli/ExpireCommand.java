@@ -13,12 +13,12 @@ import restate.report.RunReport;
     description = "Removes the rows, archived files and rejects that are past retention, for good.")
 final class ExpireCommand extends WritingCommand {
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.expire(mode);
   }
 
   @Override
-  public void print(RunReport.Detail detail, boolean dryRun, Output output) {
+  protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
     ExpiryResult expired = (ExpiryResult) detail;
     RetentionCutoffs floors = expired.floors();
     output.line(

@@ -23,7 +23,7 @@ final class LoadCommand extends WritingCommand {
   private List<String> files = new ArrayList<>();
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (files.isEmpty()) {
       return pipeline.load(mode, PeriodOption.rangeIfGiven(pipeline, processTime));
     }

@@ -37,7 +37,7 @@ final class ReprocessCommand extends WritingCommand {
   private boolean empty;
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (empty && (from != null || missing != null)) {
       throw new Failure(
           ErrorCode.USAGE, "--empty reads no files, so it cannot go with --from or --missing.");

@@ -21,7 +21,7 @@ final class RollbackCommand extends WritingCommand {
   private @Nullable Integer toVersion;
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.rollback(
         mode, PeriodOption.one(pipeline, processTime), Optional.ofNullable(toVersion));
   }

@@ -23,7 +23,7 @@ final class SkipCommand extends WritingCommand {
   private String reason = "";
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     if (reason.isBlank()) {
       throw new Failure(
           ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");

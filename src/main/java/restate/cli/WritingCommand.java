@@ -24,10 +24,10 @@ public abstract class WritingCommand implements CliCommand {
       description = "Waits this long for another run, as in 10m.")
   private Duration lockWait = Duration.ZERO;
 
-  abstract RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode);
+  protected abstract RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode);
 
   /** For the commands whose report has a detail. */
-  void print(RunReport.Detail detail, boolean preview, Output output) {}
+  protected void print(RunReport.Detail detail, boolean preview, Output output) {}
 
   @Override
   public final Optional<Failure> run(Restate restate, Output output) {

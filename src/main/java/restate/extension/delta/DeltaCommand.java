@@ -37,7 +37,7 @@ public final class DeltaCommand {
     private boolean takeOver;
 
     @Override
-    public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+    protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
       return pipeline.syncDelta(mode, takeOver);
     }
   }

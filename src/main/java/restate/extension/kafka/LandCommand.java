@@ -24,12 +24,12 @@ public final class LandCommand extends WritingCommand {
   private @Nullable String start;
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.land(mode, Optional.ofNullable(start));
   }
 
   @Override
-  public void print(RunReport.Detail detail, boolean dryRun, Output output) {
+  protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
     LandResult landed = (LandResult) detail;
     TextTable partitions = new TextTable("partition", "from", "to", "left");
     landed

@@ -35,7 +35,7 @@ public final class RollupCommand extends WritingCommand {
   }
 
   @Override
-  public RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return switch (verb) {
       case REBUILD -> pipeline.rebuildRollup(mode, name, anew);
     };
