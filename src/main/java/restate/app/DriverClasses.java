@@ -14,13 +14,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** For the launcher's cache of parsed classes. */
-final class DriverClasses {
+public final class DriverClasses {
   private static final Logger LOG = LoggerFactory.getLogger(DriverClasses.class);
 
   private DriverClasses() {}
 
   /** Loads the classes that a connection needs, and opens none. */
-  static void loadAll() {
+  public static void loadAll() {
     try {
       URL jar = HiveConnection.class.getProtectionDomain().getCodeSource().getLocation();
       URL rpc = TCLIService.class.getProtectionDomain().getCodeSource().getLocation();

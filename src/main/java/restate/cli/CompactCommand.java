@@ -12,7 +12,7 @@ import restate.error.Wording;
 import restate.report.RunReport;
 
 @Command(name = "compact", description = "Merges small files. No row changes.")
-final class CompactCommand extends WritingCommand {
+public final class CompactCommand extends WritingCommand {
   @Option(
       names = "--wait",
       paramLabel = "TIME",

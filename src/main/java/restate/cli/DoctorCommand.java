@@ -7,7 +7,7 @@ import restate.command.doctor.Diagnosis;
 import restate.error.Failure;
 
 @Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")
-final class DoctorCommand implements CliCommand {
+public final class DoctorCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Diagnosis diagnosis = restate.pipeline().doctor();

@@ -11,7 +11,7 @@ import restate.report.RunReport;
 @Command(
     name = "expire",
     description = "Removes the rows, archived files and rejects that are past retention, for good.")
-final class ExpireCommand extends WritingCommand {
+public final class ExpireCommand extends WritingCommand {
   @Override
   protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
     return pipeline.expire(mode);

@@ -8,11 +8,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /** Keeps a command's help to its own flags, which those of every command would bury. */
-final class Help {
+public final class Help {
   private Help() {}
 
   /** The command can parse nothing afterwards. */
-  static void shorten(CommandLine command) {
+  public static void shorten(CommandLine command) {
     CommandSpec spec = command.getCommandSpec();
     if (spec.parent() == null) {
       return;

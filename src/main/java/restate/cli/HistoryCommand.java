@@ -10,7 +10,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 
 @Command(name = "history", description = "Lists runs and the versions that they made.")
-final class HistoryCommand implements CliCommand {
+public final class HistoryCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

@@ -13,7 +13,7 @@ import restate.model.Grain;
 @Command(
     name = "init",
     description = "Writes a configuration from a sample file, or from an existing --table.")
-final class InitCommand implements CliCommand {
+public final class InitCommand implements CliCommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "0..1",

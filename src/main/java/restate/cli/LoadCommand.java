@@ -12,7 +12,7 @@ import restate.error.Failure;
 import restate.report.RunReport;
 
 @Command(name = "load", description = "Loads every landing file that is not yet in the ledger.")
-final class LoadCommand extends WritingCommand {
+public final class LoadCommand extends WritingCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

@@ -8,7 +8,7 @@ import restate.error.Failure;
 import restate.local.LocalHive;
 
 @Command(name = "local", description = "Starts, stops or shows the local Hive.")
-final class LocalCommand implements CliCommand {
+public final class LocalCommand implements CliCommand {
   @Parameters(
       paramLabel = "start|stop|status",
       description = "status prints a URL for other JDBC clients.")

@@ -20,13 +20,13 @@ public final class Output {
   private @Nullable ObjectNode result;
   private boolean streamed;
 
-  Output(ProcessContext surroundings, boolean json) {
+  public Output(ProcessContext surroundings, boolean json) {
     this.surroundings = surroundings;
     this.out = surroundings.out();
     this.json = json;
   }
 
-  boolean isJson() {
+  public boolean isJson() {
     return json;
   }
 
@@ -50,24 +50,24 @@ public final class Output {
   }
 
   /** Prints one element of a JSON array, or its text. */
-  void element(Object value, Supplier<String> text) {
+  public void element(Object value, Supplier<String> text) {
     String before = streamed ? ",\n" : "[";
     stream().print(json ? before + Json.text(value) : text.get() + "\n");
   }
 
   /** Not called after a failure, so that an array which was cut short is never valid JSON. */
-  void endElements() {
+  public void endElements() {
     String end = streamed ? "]\n" : "[]\n";
     stream().print(json ? end : "");
   }
 
   /** For a result too long to hold. A later failure is then told by the exit status and stderr. */
-  PrintWriter stream() {
+  public PrintWriter stream() {
     streamed = true;
     return out;
   }
 
-  int finish(Optional<Failure> failure, boolean verbose) {
+  public int finish(Optional<Failure> failure, boolean verbose) {
     surroundings.progress().finish();
     if (json && !streamed && (result != null || failure.isPresent())) {
       ObjectNode whole = result == null ? Json.MAPPER.createObjectNode() : result;

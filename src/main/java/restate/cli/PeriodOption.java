@@ -21,7 +21,7 @@ public final class PeriodOption {
 
   private PeriodOption() {}
 
-  static PeriodRange range(CommandRunner pipeline, String text) {
+  public static PeriodRange range(CommandRunner pipeline, String text) {
     PeriodLength length = pipeline.settings().source().period();
     return Configuration.flag(
         FLAG,
@@ -42,7 +42,7 @@ public final class PeriodOption {
     return Optional.ofNullable(text).map(value -> range(pipeline, value));
   }
 
-  static ProcessTime one(CommandRunner pipeline, String text) {
+  public static ProcessTime one(CommandRunner pipeline, String text) {
     PeriodRange range = range(pipeline, text);
     if (!range.isSingle()) {
       throw new Failure(ErrorCode.USAGE, FLAG + " must be one period here, not a range.");

@@ -7,7 +7,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 
 @Command(name = "query", description = "Runs one HiveQL statement, and prints its rows.")
-final class QueryCommand implements CliCommand {
+public final class QueryCommand implements CliCommand {
   @Parameters(paramLabel = "SQL", description = "The statement.")
   private String sql = "";
 

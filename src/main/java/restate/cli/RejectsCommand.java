@@ -10,7 +10,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 
 @Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
-final class RejectsCommand implements CliCommand {
+public final class RejectsCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

@@ -11,7 +11,7 @@ import restate.error.Failure;
 import restate.report.RunReport;
 
 @Command(name = "reprocess", description = "Replaces a period, and nothing else.")
-final class ReprocessCommand extends WritingCommand {
+public final class ReprocessCommand extends WritingCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

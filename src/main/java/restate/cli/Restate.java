@@ -212,7 +212,7 @@ public final class Restate {
   }
 
   /** Without reading a configuration file. */
-  Application blankSetup() {
+  public Application blankSetup() {
     return setUp(
         Configuration.blank(flags(), surroundings.environment(), surroundings.workingFolder()));
   }

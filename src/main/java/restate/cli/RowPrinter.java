@@ -8,22 +8,22 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
-import restate.hive.Query;
+import restate.hive.ResultSink;
 
 /** Prints rows as they come: a JSON array of objects, or tab-separated lines under a header. */
-final class RowPrinter implements Query.Sink {
+public final class RowPrinter implements ResultSink {
   private final Output output;
   private List<String> labels = List.of();
 
-  RowPrinter(Output output) {
+  public RowPrinter(Output output) {
     this.output = output;
   }
 
   @Override
-  public void labels(List<String> names) {
-    labels = names;
+  public void columns(List<ResultColumn> columns) {
+    labels = columns.stream().map(ResultColumn::label).toList();
     if (!output.isJson()) {
-      output.line(names.stream().map(Wording::printable).collect(joining("\t")));
+      output.line(labels.stream().map(Wording::printable).collect(joining("\t")));
     }
   }
 

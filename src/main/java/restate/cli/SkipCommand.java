@@ -11,7 +11,7 @@ import restate.report.RunReport;
 @Command(
     name = "skip",
     description = "Sets a file's bytes aside for good, so that its refusal stops.")
-final class SkipCommand extends WritingCommand {
+public final class SkipCommand extends WritingCommand {
   @Parameters(paramLabel = "FILE", description = "Its path, or its name below landing.")
   private String file = "";
 

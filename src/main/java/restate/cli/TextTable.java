@@ -24,7 +24,7 @@ public final class TextTable {
   }
 
   /** A constant as JSON spells it. */
-  static String label(Enum<?> constant) {
+  public static String label(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 

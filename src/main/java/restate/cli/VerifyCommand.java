@@ -11,7 +11,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 
 @Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
-final class VerifyCommand implements CliCommand {
+public final class VerifyCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

@@ -24,7 +24,8 @@ public abstract class WritingCommand implements CliCommand {
       description = "Waits this long for another run, as in 10m.")
   private Duration lockWait = Duration.ZERO;
 
-  protected abstract RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode);
+  protected abstract RunReport perform(
+      Restate restate, CommandRunner pipeline, CommandRunner.Mode mode);
 
   /** For the commands whose report has a detail. */
   protected void print(RunReport.Detail detail, boolean preview, Output output) {}

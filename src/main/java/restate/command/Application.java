@@ -8,37 +8,39 @@ import restate.command.init.Init;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Secrets;
 import restate.extension.delta.DeltaConvert;
 import restate.extension.delta.DeltaCopy;
-import restate.hive.Connector;
 import restate.hive.HiveSession;
-import restate.hive.Query;
+import restate.hive.JdbcConnector;
+import restate.hive.ResultSink;
 import restate.local.LocalHive;
 import restate.model.ColumnType;
 import restate.model.Grain;
 import restate.model.ReadSettings;
 import restate.model.TableName;
 import restate.report.Progress;
+import restate.storage.HadoopStorage;
 import restate.storage.Login;
-import restate.storage.Storage;
 import restate.table.Workspace;
 
 /** A configuration with its way to Hive. Only {@link #pipeline} needs it to name a table. */
 public final class Application {
   private final Configuration configuration;
   private final Login login;
-  private final Connector connector;
+  private final JdbcConnector connector;
 
   public Application(Configuration configuration) {
     this.configuration = configuration;
     this.login = new Login(configuration.hive());
-    this.connector = new Connector(configuration.hive(), login);
+    this.connector = new JdbcConnector(configuration.hive(), login);
   }
 
   public CommandRunner pipeline(Clock clock, Progress progress) {
     return new CommandRunner(
-        new Workspace(configuration.table(), new Storage(login), connector, clock, progress));
+        new Workspace(configuration.table(), new HadoopStorage(login), connector, clock, progress));
   }
 
   /** From a sample file, or else from the table that the flags name. */
@@ -58,7 +60,7 @@ public final class Application {
             flags.url().filter(url -> !Secrets.registerUrl(url)),
             dryRun);
     return sample
-        .map(file -> Init.fromFile(request, new Storage(login), file))
+        .map(file -> Init.fromFile(request, new HadoopStorage(login), file))
         .orElseGet(() -> Init.fromTable(request, connector));
   }
 
@@ -66,7 +68,7 @@ public final class Application {
   public DeltaConvert.Result convert(
       Optional<Address> folder, Map<String, ColumnType> keys, boolean dryRun, Clock clock) {
     return DeltaConvert.perform(
-        new Storage(login)
+        new HadoopStorage(login)
             .open(folder.orElseGet(() -> DeltaCopy.require(configuration.table()).location())),
         keys,
         dryRun,
@@ -77,9 +79,18 @@ public final class Application {
     return new LocalHive(configuration.hive().localHome());
   }
 
-  public void query(String sql, Query.Sink sink) {
-    try (HiveSession session = connector.forQuery()) {
-      Query.run(session, sql, sink);
+  /** Runs a user's statement. */
+  public void query(String sql, ResultSink sink) {
+    try (HiveSession session = connector.connectForQuery()) {
+      session.stream(sql.strip().replaceFirst("[;\\s]+$", ""), sink);
+    } catch (Failure e) {
+      // Class 42 is a syntax error, an unknown name or a lack of rights: nothing ran.
+      if (HiveSession.serverError(e)
+          .filter(error -> error.sqlState().startsWith("42"))
+          .isPresent()) {
+        throw new Failure(ErrorCode.BAD_SQL, e.getMessage(), e);
+      }
+      throw e;
     }
   }
 

@@ -62,7 +62,7 @@ public final class CommandRunner {
   /** The flags that every writing command takes. */
   public record Mode(boolean dryRun, Duration lockWait) {}
 
-  CommandRunner(Workspace workspace) {
+  public CommandRunner(Workspace workspace) {
     this.workspace = workspace;
   }
 

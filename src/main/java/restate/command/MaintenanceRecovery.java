@@ -10,13 +10,13 @@ import restate.error.Failure;
 import restate.ledger.Entry;
 
 /** Finishes an interrupted compaction, expiry or copy, before a writing command's own work. */
-final class MaintenanceRecovery {
+public final class MaintenanceRecovery {
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceRecovery.class);
 
   private MaintenanceRecovery() {}
 
   /** Leaves those of the kind that the command deals with itself. */
-  static void finish(Run run, String ownKind) {
+  public static void finish(Run run, String ownKind) {
     for (Entry.MaintenanceIntent chore : run.ledger().maintenance().chores()) {
       if (run.target().lostPosition().isPresent()) {
         // Only a take-over comes here. The newer ledger has dealt with it, and may have gone on.

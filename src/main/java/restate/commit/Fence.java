@@ -43,12 +43,14 @@ public final class Fence {
 
   public void post(String attempt, HiveTable target) {
     HiveSession session = target.session();
-    key(attempt).createPrivate(session.keys().own());
+    key(attempt).createPrivate(session.handle());
     notice(attempt)
         .create(
             Json.bytes(
                 new Posted(
-                    session.keys().instance(), target.ordersStatements(), session.timeout())));
+                    session.instance(),
+                    target.layout().ordersStatements(session),
+                    session.timeout())));
   }
 
   /**
@@ -66,7 +68,7 @@ public final class Fence {
       progress.advance(sent++, statements.size());
       run.checkLock();
       notice(attempt).setModified(clock.millis());
-      written.put(statement, run.target().session().update(statement));
+      written.put(statement, run.target().session().execute(statement));
     }
     return written;
   }
@@ -95,16 +97,16 @@ public final class Fence {
     HiveSession session = target.session();
     boolean gone = false;
     try {
-      gone = session.keys().end(key(notice.name().replace(".json", "")).read());
+      gone = session.endSession(key(notice.name().replace(".json", "")).read());
     } catch (Failure e) {
       LOG.debug("The old session's key is another user's", e);
     }
-    if (old.locking() && target.ordersStatements()) {
+    if (old.locking() && target.layout().ordersStatements(session)) {
       // Hive itself makes our statements wait for one that is still running.
       return;
     }
     Duration wait = GRACE;
-    if (!gone || !old.instance().equals(session.keys().instance())) {
+    if (!gone || !old.instance().equals(session.instance())) {
       Instant over = Instant.ofEpochMilli(notice.modified()).plus(old.timeout()).plus(GRACE);
       wait = Duration.between(clock.instant(), over);
       if (wait.compareTo(GRACE) > 0) {

@@ -19,7 +19,7 @@ import restate.table.PeriodReplacement;
 import restate.table.route.RouteBatch;
 
 /** Takes a list of periods through attempts, so that one bad period holds up no other. */
-final class PeriodReplacer {
+public final class PeriodReplacer {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodReplacer.class);
   private static final Set<ErrorCode> DEFINITE =
       Set.of(ErrorCode.HIVE_FAILED, ErrorCode.COUNT_MISMATCH);
@@ -29,13 +29,13 @@ final class PeriodReplacer {
   private final boolean recovering;
   private boolean ledgerChecked;
 
-  PeriodReplacer(Run run, FileSelector planner, boolean recovering) {
+  public PeriodReplacer(Run run, FileSelector planner, boolean recovering) {
     this.run = run;
     this.planner = planner;
     this.recovering = recovering;
   }
 
-  void replace(Collection<ProcessTime> periods) {
+  public void replace(Collection<ProcessTime> periods) {
     Deque<ProcessTime> queue = new ArrayDeque<>(periods);
     while (!queue.isEmpty()) {
       // If Hive takes no period of a batch, going on would only leave more of them dropped.

@@ -183,7 +183,7 @@ public final class Run implements AutoCloseable {
 
   /** Makes the table exist, name this ledger and have the configured columns. */
   public void claimTable() {
-    target.databaseStatement().ifPresent(this::send);
+    target.databaseStatement().ifPresent(this::execute);
     if (isDryRun()) {
       target.claimStatements().forEach(report::planned);
     }
@@ -191,7 +191,7 @@ public final class Run implements AutoCloseable {
   }
 
   /** Runs a statement that needs no fence. A dry run prints it. */
-  public void send(String statement) {
+  public void execute(String statement) {
     if (isDryRun()) {
       report.planned(statement);
     } else {
@@ -204,7 +204,7 @@ public final class Run implements AutoCloseable {
    * Has the table name the ledger's last entry, so that no older copy of the ledger can change it.
    */
   public void sendPosition() {
-    send(target.positionStatement());
+    execute(target.positionStatement());
     positionDue = false;
   }
 
@@ -263,7 +263,7 @@ public final class Run implements AutoCloseable {
    * Lets a waiting run in between batches, and answers whether there was one. What follows that run
    * gets a new number, so numbers stay in order. What it left unfinished is finished first.
    */
-  boolean yieldLock() {
+  public boolean yieldLock() {
     if (lock.filter(TableLock::yieldToWaitingRun).isEmpty()) {
       return false;
     }
@@ -315,7 +315,7 @@ public final class Run implements AutoCloseable {
     }
   }
 
-  Optional<PeriodRequest> unfinishedOrder(ProcessTime period) {
+  public Optional<PeriodRequest> unfinishedOrder(ProcessTime period) {
     PeriodChange change = ledger.period(period).lastUnfinished().orElse(null);
     if (change == null) {
       return Optional.empty();

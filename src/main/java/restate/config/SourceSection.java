@@ -18,7 +18,7 @@ import restate.model.ReadSettings;
 import restate.model.TimePattern;
 
 /** Reads the keys below {@code source}. */
-final class SourceSection {
+public final class SourceSection {
   private static final int USUAL_MAX_EVENT_HOURS = 10_000;
   private static final Map<String, Character> NAMED_CHARACTERS =
       Map.of(
@@ -45,7 +45,7 @@ final class SourceSection {
 
   private SourceSection() {}
 
-  static SourceSettings read(
+  public static SourceSettings read(
       YamlSection source, Optional<RejectLimit> maxRejects, Optional<Path> schemas) {
     source.allowing(
         "period",

@@ -11,10 +11,10 @@ import restate.input.values.BadValueException;
 
 /** Which column each field fills. It remembers the last answer, since records share their names. */
 public final class FieldMatcher {
-  static final int EXTRA = -1;
+  public static final int EXTRA = -1;
 
   /** A second field for a column that already has one. */
-  static final int REPEATED = -2;
+  public static final int REPEATED = -2;
 
   private final FieldNames names;
   private final int[] byPosition;

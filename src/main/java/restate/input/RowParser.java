@@ -30,7 +30,7 @@ public final class RowParser {
   private final int eventColumn;
 
   /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
-  RowParser(
+  public RowParser(
       ReadSpec recipe,
       RowShape shape,
       DateOrderDetector dates,
@@ -61,7 +61,7 @@ public final class RowParser {
   }
 
   /** Checks a header or a schema once for all its records. */
-  void checkNames(List<String> fields) {
+  public void checkNames(List<String> fields) {
     int[] columns = matcher.columnsOf(fields);
     List<String> absent = new ArrayList<>(recipe.names());
     List<String> extra = new ArrayList<>();
@@ -91,7 +91,7 @@ public final class RowParser {
   }
 
   /** The columns, and the fields of structs, that neither a header nor any record has named. */
-  List<String> absent() {
+  public List<String> absent() {
     List<String> absent = new ArrayList<>(matcher.neverNamed());
     for (int position : positions) {
       Column column = shape.columns().get(position);
@@ -100,7 +100,7 @@ public final class RowParser {
     return absent;
   }
 
-  void parse(RawRecord record, RowSink sink) throws BadValueException {
+  public void parse(RawRecord record, RowSink sink) throws BadValueException {
     if (record.problem() != null) {
       throw new BadValueException(record.problem());
     }

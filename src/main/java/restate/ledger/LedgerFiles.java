@@ -30,7 +30,7 @@ import restate.storage.Location;
  * Stores each entry as a numbered file, a thousand to a folder. A number can be taken only once, so
  * of two runs that both believe they hold the lock, the slower one cannot append.
  */
-final class LedgerFiles {
+public final class LedgerFiles {
   private static final Logger LOG = LoggerFactory.getLogger(LedgerFiles.class);
   private static final int FORMAT = 1;
   private static final int PER_FOLDER = 1_000;
@@ -44,16 +44,16 @@ final class LedgerFiles {
 
   private record Stored(int format, Entry entry) {}
 
-  LedgerFiles(Location folder) {
+  public LedgerFiles(Location folder) {
     this.folder = folder;
   }
 
-  long length() {
+  public long length() {
     return length;
   }
 
   /** Before anything is read: passes over the entries that a checkpoint of this ledger covers. */
-  Optional<Checkpoint> skipToCheckpoint() {
+  public Optional<Checkpoint> skipToCheckpoint() {
     Optional<Checkpoint> checkpoint =
         Checkpoint.read(folder)
             .filter(found -> holds(found.head().length(), found.head().lastEntry()));
@@ -62,12 +62,12 @@ final class LedgerFiles {
   }
 
   /** The head is made from the checksum of the last entry. */
-  void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {
+  public void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {
     Checkpoint.write(folder, () -> head.apply(checksum(length)), tables);
   }
 
   /** One that has been read or passed over. The periods of a batch ask for the same ones. */
-  Entry read(long number) {
+  public Entry read(long number) {
     if (lately.size() > MOST_KEPT) {
       lately.clear();
     }
@@ -77,7 +77,7 @@ final class LedgerFiles {
   }
 
   /** The reader gets each entry with its number. */
-  void readNew(ObjLongConsumer<Entry> reader) {
+  public void readNew(ObjLongConsumer<Entry> reader) {
     long last = lastNumber();
     endsTorn = false;
     while (length < last) {
@@ -94,7 +94,7 @@ final class LedgerFiles {
     }
   }
 
-  void append(Entry entry) {
+  public void append(Entry entry) {
     Location file = file(length + 1);
     if (endsTorn && file.exists() && parse(file).isEmpty()) {
       file.renameUnlessTaken(file.parent().child(file.name() + ".torn-" + UUID.randomUUID()));
@@ -126,11 +126,11 @@ final class LedgerFiles {
   }
 
   /** Asks the store, since a command without the lock may not have read the newest entries. */
-  boolean holds(long number, String checksum) {
+  public boolean holds(long number, String checksum) {
     return file(number).exists() && checksum(number).equals(checksum);
   }
 
-  String checksum(long number) {
+  public String checksum(long number) {
     CRC32C sum = new CRC32C();
     sum.update(file(number).read());
     return Long.toHexString(sum.getValue());
@@ -171,7 +171,7 @@ final class LedgerFiles {
     if (json.get("entry") instanceof ObjectNode entry
         && entry.path("type").asText().equals("bound")
         && !entry.has("layout")) {
-      entry.put("layout", LayoutName.PARTITIONED.toString());
+      entry.put("layout", LayoutName.DEFAULT.toString());
     }
   }
 

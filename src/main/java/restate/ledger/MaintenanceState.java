@@ -21,7 +21,7 @@ public record MaintenanceState(
     Entry.@Nullable Compacted compacted,
     Map<String, RollupState> rollups,
     @Nullable DeltaState delta) {
-  static final MaintenanceState NONE =
+  public static final MaintenanceState NONE =
       new MaintenanceState(RetentionCutoffs.NONE, List.of(), null, Map.of(), null);
 
   public <T extends Entry.MaintenanceIntent> Optional<T> unfinished(Class<T> kind) {
@@ -37,7 +37,7 @@ public record MaintenanceState(
     return Optional.ofNullable(rollups.get(name));
   }
 
-  MaintenanceState after(Entry entry) {
+  public MaintenanceState after(Entry entry) {
     if (entry instanceof Entry.MaintenanceIntent chore) {
       return new MaintenanceState(
           chore instanceof Entry.ExpiryIntent expiry ? floors.raisedTo(expiry.floors()) : floors,

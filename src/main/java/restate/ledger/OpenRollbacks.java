@@ -23,15 +23,15 @@ public final class OpenRollbacks {
     return periods.contains(period);
   }
 
-  List<ProcessTime> all() {
+  public List<ProcessTime> all() {
     return List.copyOf(periods);
   }
 
-  void restore(List<ProcessTime> stored) {
+  public void restore(List<ProcessTime> stored) {
     periods.addAll(stored);
   }
 
-  void apply(Entry entry) {
+  public void apply(Entry entry) {
     if (entry instanceof Entry.Intent intent) {
       intent.changes().forEach(this::apply);
     } else if (entry instanceof Entry.Adoption adoption) {

@@ -60,16 +60,16 @@ public final class PeriodHistory {
   }
 
   /** The numbers of the entries that are about this period's rows. */
-  List<Long> entries() {
+  public List<Long> entries() {
     return entries;
   }
 
-  void begin(PeriodChange change, long entry) {
+  public void begin(PeriodChange change, long entry) {
     entries.add(entry);
     unfinished.add(change);
   }
 
-  void commit(Version version, RunStamp run, long entry) {
+  public void commit(Version version, RunStamp run, long entry) {
     entries.add(entry);
     versions.add(new Committed(version, run));
     unfinished.clear();

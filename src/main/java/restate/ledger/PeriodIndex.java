@@ -28,14 +28,14 @@ import restate.model.ProcessTime;
  * The periods. Of those that a checkpoint covers, it has a summary and the numbers of their
  * entries, and it reads those entries when the period is first asked for.
  */
-final class PeriodIndex {
+public final class PeriodIndex {
   private final SortedTable stored;
   private final LongFunction<Entry> entries;
   private final Supplier<RetentionCutoffs> floors;
   private final NavigableMap<ProcessTime, PeriodHistory> known = new TreeMap<>();
   private final SortedSet<ProcessTime> unfinished;
 
-  PeriodIndex(
+  public PeriodIndex(
       SortedTable stored,
       List<ProcessTime> unfinished,
       LongFunction<Entry> entries,
@@ -46,19 +46,19 @@ final class PeriodIndex {
     this.entries = entries;
   }
 
-  Optional<PeriodHistory> find(ProcessTime period) {
+  public Optional<PeriodHistory> find(ProcessTime period) {
     return Optional.ofNullable(known.get(period))
         .or(() -> stored.get(period.digits()).map(value -> load(period, value)));
   }
 
-  NavigableSet<ProcessTime> all() {
+  public NavigableSet<ProcessTime> all() {
     NavigableSet<ProcessTime> all = new TreeSet<>(known.keySet());
     IntStream.range(0, stored.size()).forEach(i -> all.add(new ProcessTime(stored.key(i))));
     return all;
   }
 
   /** Of those that have a version, in order. */
-  List<PeriodSummary> summaries() {
+  public List<PeriodSummary> summaries() {
     List<PeriodSummary> summaries = new ArrayList<>(stored.size() + known.size());
     Deque<ProcessTime> others = new ArrayDeque<>(known.keySet());
     for (int i = 0; i < stored.size(); i++) {
@@ -78,7 +78,7 @@ final class PeriodIndex {
   }
 
   /** Reads the periods whose stored summaries a raised floor has outdated. Answers their number. */
-  int reopenBelowFloor() {
+  public int reopenBelowFloor() {
     List<PeriodSummary> outdated =
         summaries().stream()
             .filter(
@@ -90,21 +90,21 @@ final class PeriodIndex {
     return outdated.size();
   }
 
-  List<ProcessTime> unfinished() {
+  public List<ProcessTime> unfinished() {
     return List.copyOf(unfinished);
   }
 
-  void begin(PeriodChange change, long entry) {
+  public void begin(PeriodChange change, long entry) {
     history(change.period()).begin(change, entry);
     unfinished.add(change.period());
   }
 
-  void commit(Version version, RunStamp run, long entry) {
+  public void commit(Version version, RunStamp run, long entry) {
     history(version.processTime()).commit(version, run, entry);
     unfinished.remove(version.processTime());
   }
 
-  void write(DataOutputStream out) throws IOException {
+  public void write(DataOutputStream out) throws IOException {
     Map<String, byte[]> changes = new HashMap<>();
     known.forEach(
         (period, history) -> {

@@ -26,11 +26,11 @@ public record PeriodSummary(
     @Nullable Instant newestEvent,
     long expired,
     @JsonIgnore long oldestDigits) {
-  static final int BYTES = 6 * Long.BYTES + 4 * Integer.BYTES;
+  public static final int BYTES = 6 * Long.BYTES + 4 * Integer.BYTES;
 
   private static final int NO_EVENT = -1;
 
-  static PeriodSummary of(PeriodHistory.Committed committed, RetentionCutoffs floors) {
+  public static PeriodSummary of(PeriodHistory.Committed committed, RetentionCutoffs floors) {
     Version version = committed.version();
     SortedMap<EventHour, Long> kept = floors.kept(version);
     return new PeriodSummary(
@@ -46,7 +46,7 @@ public record PeriodSummary(
         kept.isEmpty() ? 0 : Long.parseLong("1" + kept.firstKey()));
   }
 
-  static PeriodSummary read(ProcessTime period, ByteBuffer in) {
+  public static PeriodSummary read(ProcessTime period, ByteBuffer in) {
     return new PeriodSummary(
         period,
         in.getLong(),
@@ -73,7 +73,7 @@ public record PeriodSummary(
     return files == 0 && rows == 0 && expired == 0;
   }
 
-  void write(ByteBuffer out) {
+  public void write(ByteBuffer out) {
     out.putLong(rows)
         .putLong(rejected)
         .putInt(eventHours)

@@ -35,7 +35,7 @@ public final class RunHistory {
   private RunHistory() {}
 
   /** The entries are in order, and each commit has its intent among them. */
-  static List<RunSummary> of(Stream<Entry> entries) {
+  public static List<RunSummary> of(Stream<Entry> entries) {
     RunHistory history = new RunHistory();
     entries.forEach(history::apply);
     return List.copyOf(history.runs.values());
@@ -76,7 +76,7 @@ public final class RunHistory {
   }
 
   /** The run of an entry about upkeep, if it has one. */
-  static Optional<RunStamp> stampOf(Entry entry) {
+  public static Optional<RunStamp> stampOf(Entry entry) {
     if (entry instanceof Entry.MaintenanceIntent chore) {
       return Optional.of(chore.run());
     }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Launches the server's JVM. */
-final class ServerProcess {
+public final class ServerProcess {
   private static final List<String> OPENED_PACKAGES =
       List.of(
           "java.io",
@@ -32,7 +32,7 @@ final class ServerProcess {
 
   private ServerProcess() {}
 
-  static Process launch(Path home) throws IOException {
+  public static Process launch(Path home) throws IOException {
     for (String folder : List.of("conf", "logs", "tmp")) {
       Files.createDirectories(home.resolve(folder));
     }

@@ -6,14 +6,14 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** The compact spelling shared by process times and event hours: YYYYMMDD[HH[MM]]. */
-final class Digits {
+public final class Digits {
 
   private static final DateTimeFormatter FULL =
       DateTimeFormatter.ofPattern("uuuuMMddHHmm", Locale.ROOT);
 
   private Digits() {}
 
-  static LocalDateTime parse(String digits) {
+  public static LocalDateTime parse(String digits) {
     if (!hasShape(digits)) {
       throw new IllegalArgumentException("it is not YYYYMMDD, YYYYMMDDHH or YYYYMMDDHHMM");
     }
@@ -29,7 +29,7 @@ final class Digits {
     }
   }
 
-  static String format(LocalDateTime time, int length) {
+  public static String format(LocalDateTime time, int length) {
     return FULL.format(time).substring(0, length);
   }
 

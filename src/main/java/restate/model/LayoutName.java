@@ -1,20 +1,16 @@
 package restate.model;
 
-import java.util.List;
 import java.util.Locale;
 
-/** Where a row's process time is kept. */
+/** The values of the {@code layout} key, which says where a row's process time is kept. */
 public enum LayoutName {
   /** In the last partition key. */
   PARTITIONED,
   /** In a column of a transactional table. */
   ACID;
 
-  /** The table's partition keys. */
-  public List<String> keys(Grain grain) {
-    List<String> all = PartitionKeys.of(grain);
-    return this == ACID ? all.subList(0, all.size() - 1) : all;
-  }
+  /** The layout of a table for which none has been chosen. */
+  public static final LayoutName DEFAULT = PARTITIONED;
 
   @Override
   public String toString() {

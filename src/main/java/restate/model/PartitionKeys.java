@@ -14,4 +14,10 @@ public final class PartitionKeys {
       case DAY -> List.of("event_year", "event_month", "event_day", PROCESS_TIME);
     };
   }
+
+  /** Returns the keys without the process time. */
+  public static List<String> ofEventTime(Grain grain) {
+    List<String> all = of(grain);
+    return all.subList(0, all.size() - 1);
+  }
 }

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads Hive's spelling of a type. */
-final class TypeSyntax {
+public final class TypeSyntax {
   private static final int DEEPEST = 20;
   private static final Pattern SCALAR =
       Pattern.compile("([a-z ]+?) ?(?:\\( ?([0-9]{1,5}) ?(?:, ?([0-9]{1,2}) ?)?\\))?");
@@ -19,7 +19,7 @@ final class TypeSyntax {
 
   private TypeSyntax() {}
 
-  static ColumnType parse(String text, int depth) {
+  public static ColumnType parse(String text, int depth) {
     if (depth > DEEPEST) {
       throw new IllegalArgumentException("a type nests at most " + DEEPEST + " deep");
     }

@@ -40,7 +40,7 @@ public record PeriodResult(
   /** One of the period's files, and where this run got it. */
   public record FileResult(String name, PeriodRequest.Origin source, String sha256, long records) {}
 
-  static PeriodResult of(
+  public static PeriodResult of(
       Version version,
       long rows,
       long rowsBefore,
@@ -68,7 +68,7 @@ public record PeriodResult(
         null);
   }
 
-  static PeriodResult refused(String period, long rows, Refusal refusal) {
+  public static PeriodResult refused(String period, long rows, Refusal refusal) {
     return new PeriodResult(
         period,
         Outcome.REFUSED,
@@ -82,7 +82,7 @@ public record PeriodResult(
         refusal.getMessage());
   }
 
-  boolean isRefusalOf(ProcessTime period) {
+  public boolean isRefusalOf(ProcessTime period) {
     return outcome == Outcome.REFUSED && processTime.equals(period.digits());
   }
 }

@@ -12,7 +12,7 @@ import restate.model.ProcessTime;
 import restate.storage.Workers;
 
 /** One file of a period. Its work is done by the workers, in the order in which it was given. */
-final class AsyncOrcWriter {
+public final class AsyncOrcWriter {
   private final int number;
   private final ProcessTime period;
   private final Optional<EventHour> only;
@@ -23,29 +23,30 @@ final class AsyncOrcWriter {
   private int hours;
 
   /** With an hour, it is a file of the table itself. Without, it is one for an INSERT to read. */
-  AsyncOrcWriter(int number, ProcessTime period, Optional<EventHour> only, StagingFiles staging) {
+  public AsyncOrcWriter(
+      int number, ProcessTime period, Optional<EventHour> only, StagingFiles staging) {
     this.number = number;
     this.period = period;
     this.only = only;
     this.staging = staging;
   }
 
-  int hours() {
+  public int hours() {
     return hours;
   }
 
-  void addHour() {
+  public void addHour() {
     hours++;
   }
 
-  RowBuffer newParcel(EventHour hour) {
+  public RowBuffer newParcel(EventHour hour) {
     RowBuffer parcel = new RowBuffer(hour);
     waiting.add(parcel);
     return parcel;
   }
 
   /** Hands the parcels over. Their plain rows, if any, are among these. */
-  CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
+  public CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
     if (!waiting.isEmpty() && staging.isWritten()) {
       List<RowBuffer> parcels = List.copyOf(waiting);
       work = work.thenRunAsync(() -> write(parcels, rows), Workers.pool());
@@ -54,7 +55,7 @@ final class AsyncOrcWriter {
     return work;
   }
 
-  Future<StagedFile> finish() {
+  public Future<StagedFile> finish() {
     CompletableFuture<StagedFile> finished =
         work.thenApplyAsync(
             done -> new StagedFile(number, hours, file == null ? 0 : file.finish()),
@@ -64,11 +65,11 @@ final class AsyncOrcWriter {
   }
 
   /** Whether its rows have yet to be sorted into files of the table. */
-  boolean isShared() {
+  public boolean isShared() {
     return only.isEmpty();
   }
 
-  void abandon() {
+  public void abandon() {
     Workers.awaitQuietly(work);
     if (file != null) {
       file.abandon();

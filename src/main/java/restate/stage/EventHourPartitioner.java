@@ -70,7 +70,7 @@ public final class EventHourPartitioner implements RowSink {
     }
   }
 
-  EventHourPartitioner(
+  public EventHourPartitioner(
       ProcessTime period,
       Grain grain,
       SourceSettings source,
@@ -87,7 +87,7 @@ public final class EventHourPartitioner implements RowSink {
     this.rejects = rejects;
   }
 
-  void beginFile(String name) {
+  public void beginFile(String name) {
     file = name;
     records = 0;
   }
@@ -139,17 +139,17 @@ public final class EventHourPartitioner implements RowSink {
   }
 
   /** Of the present file, good or bad. */
-  long records() {
+  public long records() {
     return records;
   }
 
-  SortedMap<EventHour, Long> hours() {
+  public SortedMap<EventHour, Long> hours() {
     SortedMap<EventHour, Long> hours = new TreeMap<>();
     buckets.values().forEach(bucket -> hours.put(grain.hourAt(bucket.index), bucket.rows));
     return hours;
   }
 
-  @Nullable Instant newest() {
+  public @Nullable Instant newest() {
     return newest;
   }
 

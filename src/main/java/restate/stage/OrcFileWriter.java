@@ -6,16 +6,16 @@ import org.slf4j.LoggerFactory;
 import restate.storage.Location;
 
 /** One open ORC file. One thread at a time may use it. */
-final class OrcFileWriter {
+public final class OrcFileWriter {
   private final Location file;
   private final Writer writer;
 
-  OrcFileWriter(Location file, Writer writer) {
+  public OrcFileWriter(Location file, Writer writer) {
     this.file = file;
     this.writer = writer;
   }
 
-  void write(VectorizedRowBatch batch) {
+  public void write(VectorizedRowBatch batch) {
     file.attempt(
         "write",
         () -> {
@@ -25,7 +25,7 @@ final class OrcFileWriter {
   }
 
   /** Answers the file's size. */
-  long finish() {
+  public long finish() {
     return file.attempt(
         "write",
         () -> {
@@ -34,7 +34,7 @@ final class OrcFileWriter {
         });
   }
 
-  void abandon() {
+  public void abandon() {
     try {
       finish();
     } catch (RuntimeException e) {

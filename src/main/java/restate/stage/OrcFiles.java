@@ -18,7 +18,7 @@ import restate.storage.Location;
 import restate.table.StagingTable;
 
 /** Creates and opens the ORC files of one attempt, whose writers share a part of the heap. */
-final class OrcFiles {
+public final class OrcFiles {
   /** Small, because over a hundred writers may be open at once. */
   private static final int BUFFER_BYTES = 32 * 1024;
 
@@ -37,7 +37,7 @@ final class OrcFiles {
   private final Configuration forInsert = settings();
   private final MemoryManager memory = new MemoryManagerImpl(Runtime.getRuntime().maxMemory() / 4);
 
-  OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
+  public OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
     this.columns = columns;
     for (OrcConf key : FOLLOWED) {
       Optional.ofNullable(tableProperties.get(key.getAttribute()))
@@ -46,26 +46,26 @@ final class OrcFiles {
   }
 
   /** The columns of {@code sql/create-staging.sql}. */
-  TypeDescription stagedSchema() {
+  public TypeDescription stagedSchema() {
     return schema(column -> "c" + column)
         .addField("event_key", TypeDescription.createString())
         .addField("period_key", TypeDescription.createString())
         .addField("file_number", TypeDescription.createInt());
   }
 
-  TypeDescription tableSchema() {
+  public TypeDescription tableSchema() {
     return schema(column -> columns.get(column).name());
   }
 
-  OrcFileWriter createStaged(Location file) {
+  public OrcFileWriter createStaged(Location file) {
     return create(file, stagedSchema(), forInsert);
   }
 
-  OrcFileWriter createForTable(Location file) {
+  public OrcFileWriter createForTable(Location file) {
     return create(file, tableSchema(), forTable);
   }
 
-  Reader open(Location file) throws IOException {
+  public Reader open(Location file) throws IOException {
     return OrcFile.createReader(
         file.path(),
         OrcFile.readerOptions(forInsert)

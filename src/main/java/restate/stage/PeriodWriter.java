@@ -62,7 +62,7 @@ public final class PeriodWriter implements AutoCloseable {
       }
     }
 
-    void write(PackedRows rows, int row) {
+    public void write(PackedRows rows, int row) {
       if (rows != plainRows) {
         dispatch();
         plainRows = rows;
@@ -79,7 +79,7 @@ public final class PeriodWriter implements AutoCloseable {
     }
   }
 
-  PeriodWriter(StagingFiles staging, ProcessTime period) {
+  public PeriodWriter(StagingFiles staging, ProcessTime period) {
     this.staging = staging;
     this.period = period;
     this.firstNumber = staging.files().size();

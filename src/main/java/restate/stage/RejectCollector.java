@@ -22,7 +22,7 @@ import restate.model.ProcessTime;
 import restate.storage.Json;
 
 /** The rows of one period that could not be read. They wait in a temporary file for its verdict. */
-final class RejectCollector implements AutoCloseable {
+public final class RejectCollector implements AutoCloseable {
   private static final int SHOWN = 5;
 
   /** Kept of a refused period, and of a file without one good row. */
@@ -40,7 +40,7 @@ final class RejectCollector implements AutoCloseable {
   private long countInFile;
   private long endOfFileSample;
 
-  RejectCollector(ProcessTime period, RejectLimit limit, RejectStore store) {
+  public RejectCollector(ProcessTime period, RejectLimit limit, RejectStore store) {
     this.period = period;
     this.limit = limit;
 
@@ -48,11 +48,11 @@ final class RejectCollector implements AutoCloseable {
   }
 
   /** Only the bad rows of a file that is judged count against the limit. */
-  void beginFile(boolean isJudged) {
+  public void beginFile(boolean isJudged) {
     judging = isJudged;
   }
 
-  void add(Reject reject) {
+  public void add(Reject reject) {
     count++;
     if (judging && judged++ < SAMPLE) {
       sample.add(reject);
@@ -77,7 +77,7 @@ final class RejectCollector implements AutoCloseable {
     }
   }
 
-  void endFile(long records) {
+  public void endFile(long records) {
     try {
       if (spool != null && countInFile == records && countInFile > SAMPLE) {
         spool.truncate(endOfFileSample);
@@ -88,12 +88,12 @@ final class RejectCollector implements AutoCloseable {
     countInFile = 0;
   }
 
-  long count() {
+  public long count() {
     return count;
   }
 
   /** Refuses the period, or stores its rejects and answers their checksum: null if it has none. */
-  @Nullable String checkLimitAndStore(long records) {
+  public @Nullable String checkLimitAndStore(long records) {
     if (judged > limit.allowed(records)) {
       throw refusal(
           Wording.count(judged, judged < count ? "new bad row" : "bad row")

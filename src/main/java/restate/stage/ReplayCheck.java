@@ -11,14 +11,14 @@ import restate.model.ReadSpec;
 import restate.model.RowShape;
 
 /** Holds files that were read again to the counts that the ledger has for them. */
-final class ReplayCheck {
+public final class ReplayCheck {
   private ReplayCheck() {}
 
   /**
    * Throws a {@link Refusal} if they differ, so that a rollback, a recovery or a straggler cannot
    * change old rows unasked. Answers a warning where the user's own change explains a difference.
    */
-  static Optional<String> check(PeriodRequest order, Version read, RowShape shape) {
+  public static Optional<String> check(PeriodRequest order, Version read, RowShape shape) {
     Version basis = order.basis();
     if (basis == null) {
       return Optional.empty();

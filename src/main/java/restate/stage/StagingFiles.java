@@ -106,50 +106,50 @@ public final class StagingFiles {
     return inserts;
   }
 
-  boolean isWritten() {
+  public boolean isWritten() {
     return folder.isPresent();
   }
 
-  boolean isForTable() {
+  public boolean isForTable() {
     return forTable.isPresent();
   }
 
-  RowShape shape() {
+  public RowShape shape() {
     return shape;
   }
 
-  int hoursPerFile() {
+  public int hoursPerFile() {
     return hoursPerFile;
   }
 
-  OrcFiles orc() {
+  public OrcFiles orc() {
     return orc.get();
   }
 
-  Location stagedFile(int number) {
+  public Location stagedFile(int number) {
     return folder.orElseThrow().child(number + ".orc");
   }
 
-  Location tableFile(ProcessTime period, EventHour hour) {
+  public Location tableFile(ProcessTime period, EventHour hour) {
     return folder
         .orElseThrow()
         .child(partitionFolder(period.digits(), hour) + "/" + forTable.orElseThrow().name());
   }
 
-  void discardTableFiles(ProcessTime period) {
+  public void discardTableFiles(ProcessTime period) {
     folder.filter(any -> isForTable()).ifPresent(root -> root.child(period.digits()).delete());
   }
 
-  VectorBatch borrowBatch() {
+  public VectorBatch borrowBatch() {
     return Objects.requireNonNullElseGet(
         batches.poll(), () -> new VectorBatch(orc().stagedSchema(), shape.columns().size()));
   }
 
-  void giveBack(VectorBatch batch) {
+  public void giveBack(VectorBatch batch) {
     batches.add(batch);
   }
 
-  void add(List<StagedFile> finished) {
+  public void add(List<StagedFile> finished) {
     files.addAll(finished);
   }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import restate.model.PackedRows;
 
 /** Column vectors that take parcels to a file, a few hundred rows at a time. */
-final class VectorBatch {
+public final class VectorBatch {
   private static final int MOST_VALUES = 16 * 1024;
   private static final long NANOS_PER_MILLI = 1_000_000;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
@@ -24,7 +24,7 @@ final class VectorBatch {
   private final VectorizedRowBatch staged;
   private final VectorizedRowBatch forTable;
 
-  VectorBatch(TypeDescription stagedSchema, int columns) {
+  public VectorBatch(TypeDescription stagedSchema, int columns) {
     this.columns = columns;
     this.staged = stagedSchema.createRowBatch(Math.max(16, Math.min(1024, MOST_VALUES / columns)));
     Stream.of(staged.cols).forEach(Vectors::useUtc);
@@ -32,14 +32,15 @@ final class VectorBatch {
   }
 
   /** The same vectors, without the keys that only a staged file has. */
-  static VectorizedRowBatch firstColumns(VectorizedRowBatch batch, int columns) {
+  public static VectorizedRowBatch firstColumns(VectorizedRowBatch batch, int columns) {
     VectorizedRowBatch view = new VectorizedRowBatch(columns, batch.getMaxSize());
     System.arraycopy(batch.cols, 0, view.cols, 0, columns);
     return view;
   }
 
   /** A file of the table itself has no keys. */
-  void write(RowBuffer parcel, @Nullable PackedRows rows, List<Object> keys, OrcFileWriter file) {
+  public void write(
+      RowBuffer parcel, @Nullable PackedRows rows, List<Object> keys, OrcFileWriter file) {
     for (int from = 0; rows != null && from < parcel.plainCount; from += staged.getMaxSize()) {
       int count = Math.min(staged.getMaxSize(), parcel.plainCount - from);
       for (int column = 0; column < columns; column++) {

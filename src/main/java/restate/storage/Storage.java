@@ -1,64 +1,19 @@
 package restate.storage;
 
-import com.google.common.base.Throwables;
-import java.io.IOException;
-import java.util.List;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 
-/** Opens addresses. Hadoop's own settings come from the class path, and only for remote stores. */
-public final class Storage {
-  /** Their rename is atomic and refuses to overwrite, which the ledger and the lock rest on. */
-  private static final List<String> ATOMIC =
-      List.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
+/** Gives addresses their file systems. */
+public interface Storage {
+  Location open(Address address);
 
-  private final Login login;
+  /** Opens the state folder, and fails unless its store can create a file atomically. */
+  Location openState(Address address);
 
-  public Storage(Login login) {
-    this.login = login;
-  }
-
-  public Location open(Address address) {
-    try {
-      if (address.isLocal()) {
-        return new Location(LocalDisk.open(), new Path("file", null, address.path()));
-      }
-      login.ensure();
-      String authority = address.authority().isEmpty() ? null : address.authority();
-      Path path = new Path(address.scheme(), authority, address.path());
-      Configuration hadoop = new Configuration();
-      // On a signal, Hadoop would close the store while the command still has a lock to release.
-      hadoop.setBoolean("fs.automatic.close", false);
-      // The ledger keeps HDFS's sums, so their kind must not follow the cluster's settings.
-      hadoop.set("dfs.checksum.combine.mode", "MD5MD5CRC");
-      FileSystem fileSystem = path.getFileSystem(hadoop);
-      return new Location(fileSystem, fileSystem.makeQualified(path));
-    } catch (IOException | RuntimeException e) {
-      Throwables.throwIfInstanceOf(e, Failure.class);
-      boolean noConnector =
-          e instanceof UnsupportedFileSystemException
-              || Throwables.getRootCause(e) instanceof ClassNotFoundException;
-      throw new Failure(
-          noConnector ? ErrorCode.CONFIG : ErrorCode.STORAGE_FAILED,
-          "Cannot open "
-              + address
-              + ": "
-              + Failure.reason(e)
-              + (noConnector
-                  ? ".\nPut the jars of that store's connector in $HADOOP_CLASSPATH."
-                  : ".\nCheck the address, and that $HADOOP_CONF_DIR is set."),
-          e);
-    }
-  }
-
-  /** A file that was named on the command line. */
-  public FileEntry existingFile(Address address) {
+  /** Returns a file that was named on the command line, or fails if there is none. */
+  default FileEntry existingFile(Address address) {
     return open(address)
         .stat()
         .filter(found -> !found.isFolder())
@@ -67,19 +22,5 @@ public final class Storage {
                 new Failure(
                     ErrorCode.USAGE,
                     "There is no file " + Wording.printable(address.toString()) + "."));
-  }
-
-  /** Opens the state folder, which needs more of its store than other folders do. */
-  public Location openState(Address address) {
-    if (!ATOMIC.contains(address.scheme())) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "state cannot be on "
-              + address.scheme()
-              + ": that store is not known to create a file atomically, so two runs could both"
-              + " take the lock or write the same ledger entry.\nPut state on HDFS or a disk."
-              + " landing and staging may stay where they are.");
-    }
-    return open(address);
   }
 }

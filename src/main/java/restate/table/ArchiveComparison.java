@@ -9,7 +9,6 @@ import java.util.function.Function;
 import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.hive.Catalog;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RejectStore;
@@ -56,9 +55,9 @@ public record ArchiveComparison(
       }
       if (!staged.isEmpty()) {
         staging.attach();
-        for (Catalog.RowDifference found :
+        for (TableQueries.RowDifference found :
             target
-                .catalog()
+                .queries()
                 .compare(census.sql(staged), staging.table().rows(), staged, Optional.empty())) {
           differences.put(
               new ProcessTime(found.period()),

@@ -2,10 +2,10 @@ package restate.table;
 
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -16,18 +16,18 @@ import restate.error.Failure;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
 import restate.hive.ServerTraits;
+import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
 import restate.model.EventHour;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.TableName;
-import restate.table.layout.AcidSql;
+import restate.table.layout.Layout;
 import restate.table.route.RouteRequirements;
 
 /** The table in Hive. It connects when first asked something, and checks whose table it is. */
@@ -69,13 +69,17 @@ public final class HiveTable implements AutoCloseable {
 
   public HiveSession session() {
     if (session == null) {
-      session = workspace.connector().forWriting();
+      session = workspace.connector().connectForWriting();
     }
     return session;
   }
 
   public Catalog catalog() {
     return new Catalog(session());
+  }
+
+  public TableQueries queries() {
+    return new TableQueries(session());
   }
 
   public boolean exists() {
@@ -95,7 +99,8 @@ public final class HiveTable implements AutoCloseable {
   }
 
   public TableSql sql() {
-    return new TableSql(workspace.settings().name(), shape(), known().schema().periodColumn());
+    return new TableSql(
+        workspace.settings().name(), shape(), layout(), known().schema().periodColumn(), "");
   }
 
   /** Without the columns that the next load is to append or widen. */
@@ -103,20 +108,20 @@ public final class HiveTable implements AutoCloseable {
     return description()
         .map(
             table ->
-                new TableSql(
+                TableSql.of(
                     workspace.settings().name(),
                     TableSchema.ofExisting(workspace.settings(), table, false).shape(),
-                    table.periodColumn()))
+                    table))
         .orElseGet(this::sql);
   }
 
-  public LayoutName layout() {
-    return sql().layout();
+  public Layout layout() {
+    return known().schema().layout();
   }
 
   /** What Hive has now, of every period or those in a range. */
   public TableRowCounts census(Optional<PeriodRange> range) {
-    return new TableRowCounts(this::catalog, sql(), exists(), range);
+    return new TableRowCounts(this::queries, sql(), exists(), range);
   }
 
   /** Empty while the table does not exist. */
@@ -127,27 +132,24 @@ public final class HiveTable implements AutoCloseable {
   /** The statement that has the table name this floor, unless it does. */
   public Optional<String> floorStatement(@Nullable EventHour floor) {
     return Optional.ofNullable(floor)
-        .filter(hour -> !description().flatMap(TableDescription::floor).equals(Optional.of(hour)))
-        .map(hour -> sql().setProperties(Map.of(TableSql.FLOOR, hour.digits())));
+        .filter(
+            hour ->
+                !description()
+                    .flatMap(table -> table.cutoff(shape().grain()))
+                    .equals(Optional.of(hour)))
+        .map(hour -> sql().setProperties(Map.of(TableDescription.CUTOFF, hour.digits())));
   }
 
-  /** The settings that one MERGE needs to write in all these event hours; as a rule, none. */
-  public List<String> roomFor(Collection<Partition> partitions) {
-    int hours = (int) partitions.stream().map(Partition::eventKey).distinct().count();
-    return layout() == LayoutName.ACID && hours > traits().partitionsPerInsert()
-        ? AcidSql.roomFor(hours)
-        : List.of();
-  }
-
-  /** Whether Hive has this connection's statements on the table wait for those of another. */
-  public boolean ordersStatements() {
-    return session().takesLocks()
-        && (layout() != LayoutName.ACID || session().isOn("hive.txn.xlock.mergeinsert"));
+  /**
+   * Returns what must run before these partitions are dropped, if their files would outlast them.
+   */
+  public List<String> emptyingStatements(Set<Partition> partitions, StagingTable staging) {
+    return keepsDroppedFiles() ? sql().empty(partitions, staging) : List.of();
   }
 
   /** Those of one period, or all. */
   public SortedSet<Partition> partitions(Optional<ProcessTime> period) {
-    return exists() ? catalog().partitions(sql(), period) : new TreeSet<>();
+    return exists() ? queries().partitions(sql(), period) : new TreeSet<>();
   }
 
   /** The statements that make the table exist, name this ledger and have the configured columns. */
@@ -159,17 +161,20 @@ public final class HiveTable implements AutoCloseable {
     if (exists()) {
       boolean named =
           known().description().flatMap(TableDescription::owner).equals(Optional.of(owner));
-      Map<String, String> properties = new TreeMap<>(Map.of(TableSql.OWNER, owner));
+      Map<String, String> properties = new TreeMap<>(Map.of(TableDescription.OWNER, owner));
       if (ledger.binding().isEmpty() && lostPosition().isPresent()) {
         // A new ledger has no versions that could undo the old one's.
-        properties.put(TableSql.POSITION, position());
+        properties.put(TableDescription.POSITION, position());
       }
       List<String> statements =
           new ArrayList<>(named ? List.of() : List.of(sql().setProperties(properties)));
       statements.addAll(sql().alter(known().schema().appended(), known().schema().widened()));
       return statements;
     }
-    return List.of(sql().create(workspace.settings().storedAs(), traits().wantsExternal(), owner));
+    return List.of(
+        layout()
+            .createStatement(
+                sql(), workspace.settings().storedAs(), traits().wantsExternal(), owner));
   }
 
   /** Runs those statements, and binds the ledger to the table. */
@@ -194,7 +199,7 @@ public final class HiveTable implements AutoCloseable {
       ownership.checkOwner(claimed, ClaimPolicy.USUAL);
       known = new Known(claimed, before.schema(), before.traits(), true);
     }
-    ownership.bind(shape().grain(), layout());
+    ownership.bind(shape().grain(), layout().name());
   }
 
   /** Fails if the table is another ledger's, or has changes that this ledger lacks. */
@@ -222,7 +227,7 @@ public final class HiveTable implements AutoCloseable {
 
   /** The statement that has the table name the ledger's last entry. */
   public String positionStatement() {
-    return sql().setProperties(Map.of(TableSql.POSITION, position()));
+    return sql().setProperties(Map.of(TableDescription.POSITION, position()));
   }
 
   private String position() {
@@ -264,7 +269,7 @@ public final class HiveTable implements AutoCloseable {
     return known().description().map(TableDescription::location);
   }
 
-  Map<String, String> properties() {
+  public Map<String, String> properties() {
     return known().description().map(TableDescription::properties).orElse(Map.of());
   }
 
@@ -289,12 +294,12 @@ public final class HiveTable implements AutoCloseable {
           table
               .map(found -> TableSchema.ofExisting(settings, found, claim != ClaimPolicy.NONE))
               .orElseGet(() -> TableSchema.ofNew(settings, ledger.binding()));
-      LayoutName layout = schema.periodColumn() < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
+
       if (claim == ClaimPolicy.USUAL) {
-        RouteRequirements.check(workspace, table, layout);
+        RouteRequirements.check(workspace, table, schema.layout());
       }
-      if (layout == LayoutName.ACID && !isOffline()) {
-        RouteRequirements.checkTransactions(session());
+      if (!isOffline()) {
+        schema.layout().checkServer(session());
       }
       known =
           new Known(

@@ -1,15 +1,11 @@
 package restate.table;
 
-import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import restate.commit.Fence;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.model.Partition;
 import restate.report.Progress;
-import restate.table.layout.Plan;
 
 /**
  * Statements that change the table and are about no period's files: those of a compaction, an
@@ -40,26 +36,11 @@ public final class MaintenanceTransaction implements AutoCloseable {
 
   /** Runs a statement that changes none of the table's rows. */
   public void prepare(String statement) {
-    run.send(statement);
+    run.execute(statement);
   }
 
-  /** A table with a MERGE's marker for each of these periods. An errand has one such table. */
-  public StagingTable stage(Collection<String> marked) {
-    area.files().mark(marked);
-    if (run.isDryRun()) {
-      run.report().planned(area.table().create());
-    } else {
-      area.attach();
-    }
-    return area.table();
-  }
-
-  /** What must come before these partitions are dropped, for their rows to be gone for good. */
-  public List<String> emptying(Set<Partition> partitions) {
-    if (target.keepsDroppedFiles() && !partitions.isEmpty()) {
-      stage(List.of());
-    }
-    return Plan.empty(partitions, target, area.table());
+  public StagingArea staging() {
+    return area;
   }
 
   /** Has the intent recorded, and then sends the statements. */

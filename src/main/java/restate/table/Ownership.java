@@ -15,6 +15,7 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
@@ -32,7 +33,7 @@ public final class Ownership {
   private final Ledger ledger;
   private final Location state;
 
-  Ownership(Workspace workspace, Ledger ledger) {
+  public Ownership(Workspace workspace, Ledger ledger) {
     this.workspace = workspace;
     this.ledger = ledger;
     this.state = workspace.state();
@@ -64,14 +65,14 @@ public final class Ownership {
   }
 
   /** Whether the server is not at the address where the ledger last found the table. */
-  boolean hasMoved() {
+  public boolean hasMoved() {
     return ledger
         .binding()
         .filter(bound -> !bound.server().equals(server()) || workspace.connector().isKnownEmpty())
         .isPresent();
   }
 
-  void check(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
+  public void check(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
     if (claim == HiveTable.ClaimPolicy.TAKE_OVER) {
       return;
     }
@@ -87,7 +88,7 @@ public final class Ownership {
     }
   }
 
-  void checkOwner(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
+  public void checkOwner(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
     Optional<String> owner = table.flatMap(TableDescription::owner);
     if (owner.isEmpty()) {
       if (ledger.binding().isPresent()) {
@@ -119,14 +120,14 @@ public final class Ownership {
   }
 
   /** The table's position, unless this ledger has been there. */
-  Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
+  public Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
     return table
         .flatMap(TableDescription::position)
         .map(LedgerPosition::parse)
         .filter(position -> !ledger.holds(position));
   }
 
-  Failure olderThanTable(String evidence) {
+  public Failure olderThanTable(String evidence) {
     return wrong(
         "The ledger in %s is older than %s, as a restored backup is. %s. Nothing was changed.\nPut"
             + " the newest state folder back. If it is lost, this keeps every row of the table:"
@@ -135,13 +136,13 @@ public final class Ownership {
   }
 
   /** The property's value for this ledger. */
-  String owner() {
+  public String owner() {
     return ledger.establishId()
         + " "
         + URLEncoder.encode(state.uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
   }
 
-  void bind(Grain grain, LayoutName layout) {
+  public void bind(Grain grain, LayoutName layout) {
     TableSettings settings = workspace.settings();
     Entry.Bound bound =
         new Entry.Bound(settings.name(), server(), grain, settings.source().period(), layout);

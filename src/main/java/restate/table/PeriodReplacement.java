@@ -1,5 +1,7 @@
 package restate.table;
 
+import static java.util.stream.Collectors.toCollection;
+
 import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Objects;
@@ -16,7 +18,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.table.layout.ExistingPartitions;
+import restate.table.route.ExistingPartitions;
 
 /**
  * One period's part in a plan.
@@ -47,6 +49,13 @@ public record PeriodReplacement(
 
   public static List<String> periods(List<PeriodReplacement> replacements) {
     return replacements.stream().map(one -> one.order().period().digits()).toList();
+  }
+
+  /** Returns where the periods may have rows, before the replacement or after it. */
+  public static Set<Partition> touched(List<PeriodReplacement> replacements) {
+    return replacements.stream()
+        .flatMap(one -> Sets.union(one.existing(), one.after().keySet()).stream())
+        .collect(toCollection(TreeSet::new));
   }
 
   private static SortedMap<Partition, Long> partitions(Version version) {

@@ -9,6 +9,7 @@ import java.util.Map;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
+import restate.hive.TableDescription;
 import restate.hive.Template;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -21,23 +22,23 @@ import restate.model.TableName;
  * The statements on {@code <table>_rejects}, which has a partition for each period with rejects.
  */
 public record RejectsSql(TableName table) {
-  static final List<Column> COLUMNS =
+  public static final List<Column> COLUMNS =
       List.of(
           new Column("file", ColumnType.STRING),
           new Column("line", ColumnType.of(ColumnType.Kind.BIGINT)),
           new Column("reason", ColumnType.STRING),
           new Column("raw", ColumnType.STRING));
 
-  TableName name() {
+  public TableName name() {
     return new TableName(table.database(), table.table() + "_rejects");
   }
 
   /** Whether restate created this table, and so may overwrite its partitions. */
-  boolean isOurs(TableDescription description) {
+  public boolean isOurs(TableDescription description) {
     return description.properties().containsKey("restate.rejects");
   }
 
-  String create(boolean external) {
+  public String create(boolean external) {
     return template("rejects/create-rejects")
         .with("external", external ? "EXTERNAL " : "")
         .with("properties", TableSql.ownedFiles(external))
@@ -68,7 +69,7 @@ public record RejectsSql(TableName table) {
             .toList();
   }
 
-  String insert(StagingTable staging, int firstFile, int lastFile) {
+  public String insert(StagingTable staging, int firstFile, int lastFile) {
     return template("rejects/insert-rejects")
         .with("staging", Quoting.name(staging.name()))
         .with("first_file", "" + firstFile)
@@ -77,7 +78,7 @@ public record RejectsSql(TableName table) {
   }
 
   /** Rows per period, for those that have any. */
-  Map<String, Long> count(HiveSession session, Collection<String> periods) {
+  public Map<String, Long> count(HiveSession session, Collection<String> periods) {
     return session
         .rows(
             template("table/count")

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.hive.TableDescription;
 import restate.ledger.Version;
 import restate.model.Grain;
 import restate.model.RowShape;

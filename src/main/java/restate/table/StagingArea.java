@@ -2,8 +2,10 @@ package restate.table;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import restate.commit.Run;
+import restate.model.Partition;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.stage.StagingFiles;
@@ -71,6 +73,14 @@ public final class StagingArea implements AutoCloseable {
   /** Creates the table, and makes sure that the server sees what was written. */
   public void attach() {
     attach(files.files().size(), files.bytes());
+  }
+
+  /** Returns what must run before these partitions are dropped, and attaches the table for it. */
+  public List<String> attachForEmptying(Set<Partition> partitions) {
+    if (target.keepsDroppedFiles() && !partitions.isEmpty() && !preview) {
+      attach();
+    }
+    return target.emptyingStatements(partitions, table);
   }
 
   /** Once the files have been moved away, for statements that need a table without rows. */

@@ -73,9 +73,9 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     Map<String, String> seen;
     try {
       session.execute(create);
-      seen = Catalog.facts(session.rows(template("load/inspect-staging").render()));
+      seen = new Catalog(session).facts(template("load/inspect-staging").render());
     } catch (Failure e) {
-      throw HiveSession.answer(e).isPresent() ? notVisible(e.getMessage(), advice, e) : e;
+      throw HiveSession.serverError(e).isPresent() ? notVisible(e.getMessage(), advice, e) : e;
     }
     String seenFiles = seen.getOrDefault("totalNumberFiles", "no");
     String seenBytes = seen.getOrDefault("totalFileSize", "no");
@@ -111,7 +111,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     return columnList(columns);
   }
 
-  static String columnList(List<Column> columns) {
+  public static String columnList(List<Column> columns) {
     return IntStream.range(0, columns.size())
         .mapToObj(i -> "c" + i + " " + stagedType(columns.get(i).type()))
         .collect(joining(", "));
@@ -122,7 +122,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     return values(columns);
   }
 
-  static List<String> values(List<Column> columns) {
+  public static List<String> values(List<Column> columns) {
     List<String> values = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       ColumnType type = columns.get(i).type();

@@ -11,33 +11,31 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import restate.hive.Catalog;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PeriodRange;
 
 /** The rows that Hive has, by period. An acid table is scanned for them, once. */
 public final class TableRowCounts {
-  private final Supplier<Catalog> catalog;
+  private final Supplier<TableQueries> queries;
   private final TableSql sql;
   private final Optional<SortedMap<Partition, Long>> scanned;
   private final SortedSet<Partition> partitions;
 
   public TableRowCounts(
-      Supplier<Catalog> catalog, TableSql sql, boolean exists, Optional<PeriodRange> range) {
-    this.catalog = catalog;
+      Supplier<TableQueries> queries, TableSql sql, boolean exists, Optional<PeriodRange> range) {
+    this.queries = queries;
     this.sql = sql;
     this.scanned =
         !exists
             ? Optional.of(new TreeMap<>())
-            : sql.layout() == LayoutName.ACID
-                ? Optional.of(catalog.get().countAll(sql, range))
+            : !sql.layout().isPartitionedByPeriod()
+                ? Optional.of(queries.get().countAll(sql, range))
                 : Optional.empty();
     this.partitions =
         new TreeSet<>(
             scanned
                 .map(Map::keySet)
-                .orElseGet(() -> catalog.get().partitions(sql, Optional.empty())));
+                .orElseGet(() -> queries.get().partitions(sql, Optional.empty())));
     partitions.removeIf(partition -> !PeriodRange.allows(range, partition.period()));
   }
 
@@ -53,7 +51,7 @@ public final class TableRowCounts {
             all ->
                 new TreeMap<>(
                     Maps.filterKeys(all, partition -> wanted.contains(partition.period()))))
-        .orElseGet(() -> catalog.get().count(sql, periods));
+        .orElseGet(() -> queries.get().count(sql, periods));
   }
 
   /** For statements on these periods, which then read no other event hours. */

@@ -13,6 +13,7 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -20,8 +21,8 @@ import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
-import restate.model.StorageFormat;
 import restate.model.StorageLimits;
+import restate.table.layout.Layout;
 
 /**
  * The configuration and Hive's description of the table, reconciled.
@@ -30,16 +31,17 @@ import restate.model.StorageLimits;
  * @param recipe how files are read today
  * @param appended columns that Hive does not have yet
  * @param widened columns whose type in Hive is still narrower
- * @param periodColumn where {@code process_time} is among an acid table's columns; else -1
+ * @param periodColumn where {@code process_time} is among the columns, if the layout has it there
  */
-record TableSchema(
+public record TableSchema(
     RowShape shape,
     ReadSpec recipe,
     List<Column> appended,
     List<Column> widened,
+    Layout layout,
     int periodColumn) {
   /** For a table that is still to be created. */
-  static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
+  public static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     if (settings.columns().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -48,16 +50,13 @@ record TableSchema(
               + ". Check the name, or list its columns in the configuration to have it created.");
     }
     Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
-    boolean acid =
-        settings
-            .layout()
-            .or(() -> recorded.map(Entry.Bound::layout))
-            .equals(Optional.of(LayoutName.ACID));
-    if (acid && settings.storedAs() != StorageFormat.ORC) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "Hive can delete rows from ORC tables only, so layout: acid needs stored-as: orc.");
-    }
+    Layout layout =
+        Layout.named(
+            settings
+                .layout()
+                .or(() -> recorded.map(Entry.Bound::layout))
+                .orElse(LayoutName.DEFAULT));
+    layout.checkFormat(settings.storedAs());
     RowShape shape =
         new RowShape(
             settings.columns(), settings.eventTime(), grain, StorageLimits.of(settings.storedAs()));
@@ -67,21 +66,24 @@ record TableSchema(
         settings.readSpec(settings.columns()),
         List.of(),
         List.of(),
-        acid ? settings.columns().size() : -1);
+        layout,
+        settings.columns().size());
   }
 
   /** Unless it may be altered, the schema is the table's as it stands. */
-  static TableSchema ofExisting(TableSettings settings, TableDescription table, boolean mayAlter) {
-    Optional<String> objection = table.whyNotWritable();
+  public static TableSchema ofExisting(
+      TableSettings settings, TableDescription table, boolean mayAlter) {
+    Layout layout = Layout.of(table);
+    Optional<String> objection = table.whyNotWritable().or(() -> layout.whyNotWritable(table));
     if (objection.isPresent()) {
       throw mismatch(settings, objection.get() + ".\nLoad into a plain table.");
     }
-    if (settings.layout().filter(layout -> layout != table.layout()).isPresent()
-        && table.grain().isPresent()) {
+    if (settings.layout().filter(wanted -> wanted != layout.name()).isPresent()
+        && Layout.grainOf(table).isPresent()) {
       throw mismatch(
           settings,
           "its layout is "
-              + table.layout()
+              + layout.name()
               + ", which cannot change.\nSet layout back, or name a new table and state, and fill it: restate adopt --from-table "
               + settings.name());
     }
@@ -110,13 +112,18 @@ record TableSchema(
         settings.readSpec(
             wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
     return new TableSchema(
-        shape, recipe.succeeding(Stream.of(before)), appended, widened, table.periodColumn());
+        shape,
+        recipe.succeeding(Stream.of(before)),
+        appended,
+        widened,
+        layout,
+        table.periodColumn());
   }
 
   private static Grain grain(TableSettings settings, TableDescription table) {
     Grain expected = settings.grain().orElse(Grain.HOUR);
-    return table
-        .grain()
+    Layout layout = settings.layout().map(Layout::named).orElse(Layout.of(table));
+    return Layout.grainOf(table)
         .filter(grain -> settings.grain().orElse(grain) == grain)
         .orElseThrow(
             () ->
@@ -127,10 +134,10 @@ record TableSchema(
                         + ".\nWith grain: "
                         + expected
                         + " they must be the strings "
-                        + String.join(", ", settings.layout().orElse(table.layout()).keys(expected))
-                        + (settings.layout().orElse(table.layout()) == LayoutName.ACID
-                            ? ", with a string column process_time"
-                            : "")
+                        + String.join(", ", layout.partitionKeys(expected))
+                        + (layout.isPartitionedByPeriod()
+                            ? ""
+                            : ", with a string column process_time")
                         + "."));
   }
 

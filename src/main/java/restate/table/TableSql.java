@@ -14,69 +14,66 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.hive.Quoting;
+import restate.hive.TableDescription;
 import restate.hive.Template;
 import restate.model.Column;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.PeriodRange;
 import restate.model.RowShape;
 import restate.model.StorageFormat;
 import restate.model.TableName;
+import restate.table.layout.Layout;
 
 /**
  * The statements on a table. Building one runs nothing.
  *
- * @param periodColumn where {@code process_time} is among an acid table's columns; else -1
+ * @param periodColumn where {@code process_time} is among the columns, if the layout has it there
  * @param scope what its queries add to their condition
  */
-public record TableSql(TableName name, RowShape shape, int periodColumn, String scope) {
-  static final String OWNER = "restate.ledger";
-  static final String POSITION = "restate.position";
-  static final String FLOOR = "restate.floor";
+public record TableSql(
+    TableName name, RowShape shape, Layout layout, int periodColumn, String scope) {
 
   /** The metastore turns a list of partitions into one deeply nested expression. */
   public static final int PARTITIONS_PER_LIST = 50;
 
   private static final int PARTITIONS_PER_ATTACH = 300;
 
-  public TableSql(TableName name, RowShape shape, int periodColumn) {
-    this(name, shape, periodColumn, "");
+  /** Returns the statements on an existing table. */
+  public static TableSql of(TableName name, RowShape shape, TableDescription table) {
+    return new TableSql(name, shape, Layout.of(table), table.periodColumn(), "");
   }
 
-  public LayoutName layout() {
-    return periodColumn < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
-  }
-
-  /**
-   * Keeps queries on an acid table to these event hours. A period's partitions need no such help.
-   */
+  /** Keeps queries to these event hours, unless a period's partitions narrow them anyway. */
   public TableSql within(Collection<Partition> partitions) {
-    return layout() == LayoutName.ACID
-        ? new TableSql(name, shape, periodColumn, " AND " + inHours(partitions))
-        : this;
+    return layout.isPartitionedByPeriod()
+        ? this
+        : new TableSql(name, shape, layout, periodColumn, " AND " + inHours(partitions));
   }
 
-  String createDatabase() {
+  public String createDatabase() {
     return Template.named("hive/create-database")
         .with("database", Quoting.name(name.database()))
         .render();
   }
 
-  String create(StorageFormat format, boolean external, String owner) {
-    boolean acid = layout() == LayoutName.ACID;
+  /** Returns a CREATE TABLE. The layout supplies any columns and properties of its own. */
+  public String create(
+      List<String> lastColumns,
+      StorageFormat format,
+      boolean external,
+      String properties,
+      String owner) {
     List<String> columns = new ArrayList<>(shape.columns().stream().map(Quoting::column).toList());
-    if (acid) {
-      columns.add(periodColumn, PartitionKeys.PROCESS_TIME + " string");
-    }
+    columns.addAll(lastColumns);
     return template("table/create-table")
-        .with("external", external && !acid ? "EXTERNAL " : "")
+        .with("external", external ? "EXTERNAL " : "")
         .with("columns", String.join(",\n  ", columns))
         .with(
             "keys",
-            layout().keys(shape.grain()).stream()
+            layout.partitionKeys(shape.grain()).stream()
                 .map(key -> key + " string")
                 .collect(joining(", ")))
         .with(
@@ -84,10 +81,10 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
             Template.named("table/stored-as-" + format.name().toLowerCase(Locale.ROOT)).render())
         .with(
             "properties",
-            (acid ? "'transactional' = 'true'" : ownedFiles(external))
+            properties
                 + (format == StorageFormat.ORC ? ", 'orc.compress' = 'SNAPPY'" : "")
                 + ", "
-                + Quoting.literal(OWNER)
+                + Quoting.literal(TableDescription.OWNER)
                 + " = "
                 + Quoting.literal(owner))
         .render();
@@ -98,7 +95,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
     return external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'";
   }
 
-  List<String> alter(List<Column> appended, List<Column> widened) {
+  public List<String> alter(List<Column> appended, List<Column> widened) {
     List<String> statements = new ArrayList<>();
     for (Column column : widened) {
       statements.add(
@@ -185,7 +182,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
 
   /** These, which are all that lie below the floor, in one search for each whole day or hour. */
   public List<String> dropBelow(EventHour floor, Collection<Partition> partitions) {
-    int dayKeys = LayoutName.ACID.keys(Grain.DAY).size();
+    int dayKeys = PartitionKeys.ofEventTime(Grain.DAY).size();
     return dropMatching(
         partitions.stream()
             .map(
@@ -257,7 +254,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
 
   public String inHours(Collection<Partition> partitions) {
     return "concat("
-        + String.join(", ", LayoutName.ACID.keys(shape.grain()))
+        + String.join(", ", PartitionKeys.ofEventTime(shape.grain()))
         + ") IN ("
         + Quoting.list(partitions.stream().map(Partition::eventKey).distinct().sorted().toList())
         + ")";
@@ -295,7 +292,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
   }
 
   public String spec(Partition partition) {
-    return spec(partition, layout().keys(shape.grain()).size());
+    return spec(partition, layout.partitionKeys(shape.grain()).size());
   }
 
   public static String periodSpec(String period) {
@@ -303,7 +300,7 @@ public record TableSql(TableName name, RowShape shape, int periodColumn, String 
   }
 
   public String daySpec(Partition partition) {
-    return spec(partition, LayoutName.ACID.keys(Grain.DAY).size());
+    return spec(partition, PartitionKeys.ofEventTime(Grain.DAY).size());
   }
 
   private String spec(Partition partition, int keys) {

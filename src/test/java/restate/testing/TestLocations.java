@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import restate.config.Address;
 import restate.config.HiveSettings;
+import restate.storage.HadoopStorage;
 import restate.storage.Location;
 import restate.storage.Login;
-import restate.storage.Storage;
 
 /** Local paths as the product sees them. */
 public final class TestLocations {
@@ -24,6 +24,6 @@ public final class TestLocations {
             Optional.empty(),
             Duration.ZERO,
             Map.of());
-    return new Storage(new Login(none)).open(Address.parse(path.toString(), path));
+    return new HadoopStorage(new Login(none)).open(Address.parse(path.toString(), path));
   }
 }

@@ -19,6 +19,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.hive.TableDescription;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
@@ -34,20 +35,20 @@ import restate.model.TableName;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.table.HiveTable;
-import restate.table.TableDescription;
 import restate.table.TableRowCounts;
 import restate.table.TableSql;
+import restate.table.layout.Layout;
 
 /** Records the periods that Hive has and the ledger lacks. It changes no rows. */
 public final class Adopt {
-  static final int PERIODS_PER_QUERY = 100;
+  public static final int PERIODS_PER_QUERY = 100;
 
   private final Run run;
   private final HiveTable target;
   private final SourceSettings source;
   private final Optional<Landing> landing;
 
-  Adopt(Run run) {
+  public Adopt(Run run) {
     this.run = run;
     this.target = run.target();
     this.source = run.workspace().settings().source();
@@ -114,18 +115,20 @@ public final class Adopt {
   /**
    * Rows that an earlier ledger expired must not come back from files that are still in landing.
    */
-  void takeFloor(TableDescription table) {
+  public void takeFloor(TableDescription table) {
     RetentionCutoffs floors =
         run.ledger()
             .cutoffs()
-            .raisedTo(new RetentionCutoffs(table.floor().orElse(null), null, null));
+            .raisedTo(
+                new RetentionCutoffs(
+                    Layout.grainOf(table).flatMap(table::cutoff).orElse(null), null, null));
     if (!floors.equals(run.ledger().cutoffs())) {
 
       run.record(new Entry.ExpiryIntent(run.allocateStamp(), floors));
     }
   }
 
-  void claim() {
+  public void claim() {
     if (!target.claimStatements().isEmpty()) {
       run.report()
           .note(
@@ -151,7 +154,7 @@ public final class Adopt {
         .isPresent();
   }
 
-  Set<ProcessTime> periodsOf(TableRowCounts census) {
+  public Set<ProcessTime> periodsOf(TableRowCounts census) {
     Set<ProcessTime> periods = new TreeSet<>();
     Set<String> strange = new TreeSet<>();
     for (Partition partition : census.partitions()) {
@@ -183,10 +186,10 @@ public final class Adopt {
   }
 
   /** What would record these periods, from their counts in that table. Some may be refused. */
-  List<PeriodChange> changes(
+  public List<PeriodChange> changes(
       List<ProcessTime> periods, SortedMap<Partition, Long> counts, TableSql table) {
     Map<String, List<String>> newest =
-        target.catalog().newestEvents(table, periods.stream().map(ProcessTime::digits).toList());
+        target.queries().newestEvents(table, periods.stream().map(ProcessTime::digits).toList());
     RetentionCutoffs floors = run.ledger().cutoffs();
     List<PeriodChange> changes = new ArrayList<>();
     for (ProcessTime period : periods) {
@@ -209,17 +212,17 @@ public final class Adopt {
   }
 
   /** Records the period's counts alone, whatever files landing has. */
-  PeriodChange changeWithoutFiles(
+  public PeriodChange changeWithoutFiles(
       ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
     List<String> name = List.of(period.digits());
     return new AdoptedVersion(run, Optional.empty())
         .change(
             period,
             hours(period, counts),
-            target.catalog().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
+            target.queries().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
   }
 
-  void record(List<PeriodChange> changes) {
+  public void record(List<PeriodChange> changes) {
     if (!changes.isEmpty()) {
       Map<PeriodChange, Long> before =
           Maps.toMap(changes, change -> run.ledger().rows(change.period()));
@@ -251,7 +254,7 @@ public final class Adopt {
   }
 
   /** The other table may have withdrawn them on purpose, which only its ledger knows. */
-  void warnOfFilesWithoutRows(TableName source) {
+  public void warnOfFilesWithoutRows(TableName source) {
     NavigableSet<ProcessTime> recorded = run.ledger().periods(Optional.empty());
     List<ProcessTime> without =
         landing.stream()

@@ -27,20 +27,20 @@ import restate.stage.StagingFiles;
 import restate.table.HiveTable;
 
 /** Makes the version of one adopted period, from Hive's counts and its files in landing. */
-final class AdoptedVersion {
+public final class AdoptedVersion {
   private final Run run;
   private final HiveTable target;
   private final SourceSettings source;
   private final Optional<Landing> landing;
 
-  AdoptedVersion(Run run, Optional<Landing> landing) {
+  public AdoptedVersion(Run run, Optional<Landing> landing) {
     this.run = run;
     this.target = run.target();
     this.source = run.workspace().settings().source();
     this.landing = landing;
   }
 
-  PeriodChange change(
+  public PeriodChange change(
       ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
     List<FileFingerprint> taken = new ArrayList<>();
     List<PeriodRequest.Input> inputs = archive(period, taken);

@@ -38,7 +38,7 @@ import restate.table.ArchiveComparison;
  * Explains one period's rows in the table by the files that are at hand. A file belongs to the
  * period if the table has all its rows. The rows that are left over become {@link RecoveredRows}.
  */
-final class PeriodReconciliation {
+public final class PeriodReconciliation {
   private final Run run;
   private final ProcessTime period;
   private final PeriodHistory history;
@@ -50,7 +50,7 @@ final class PeriodReconciliation {
   private final List<LandingFile> notInTable = new ArrayList<>();
 
   /** The last change is the table's, if its time is known. */
-  PeriodReconciliation(
+  public PeriodReconciliation(
       Run run, ProcessTime period, Optional<Landing> landing, Optional<Instant> lastChange) {
     this.run = run;
     this.period = period;
@@ -61,7 +61,7 @@ final class PeriodReconciliation {
   }
 
   /** Empty if the table's rows cannot be copied out exactly. Throws a {@link Refusal} in doubt. */
-  Optional<PeriodChange> change(ArchiveComparison comparison) {
+  public Optional<PeriodChange> change(ArchiveComparison comparison) {
     PeriodRequest.Input all =
         recovery.fetch(period, comparison.census().sql(List.of(period.digits())));
     Optional<RowFingerprints> inTable = rowsOf(all);

@@ -17,6 +17,7 @@ import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.kafka.KafkaOffsets;
+import restate.hive.TableDescription;
 import restate.input.kafka.KafkaFile;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
@@ -31,7 +32,6 @@ import restate.model.ProcessTime;
 import restate.report.Progress;
 import restate.table.ArchiveComparison;
 import restate.table.HiveTable;
-import restate.table.TableDescription;
 import restate.table.TableRowCounts;
 
 /**
@@ -39,7 +39,7 @@ import restate.table.TableRowCounts;
  * Counts cannot show a correction of values, so every period is compared row by row. Each that
  * differs gets a version that gives exactly the table's rows, and no row changes.
  */
-final class Reconciliation {
+public final class Reconciliation {
   private final Run run;
   private final Ledger ledger;
   private final Adopt adopt;
@@ -48,7 +48,7 @@ final class Reconciliation {
   private final Optional<LedgerPosition> lost;
   private final ArchiveComparison comparison;
 
-  Reconciliation(Run run, Adopt adopt, TableRowCounts census, Optional<Landing> landing) {
+  public Reconciliation(Run run, Adopt adopt, TableRowCounts census, Optional<Landing> landing) {
     this.run = run;
     this.ledger = run.ledger();
     this.adopt = adopt;
@@ -59,14 +59,14 @@ final class Reconciliation {
   }
 
   /** Whether another ledger, or a newer copy of this one, may have changed the table. */
-  static boolean isNeeded(Run run) {
+  public static boolean isNeeded(Run run) {
     HiveTable target = run.target();
     return run.ledger().binding().isPresent()
         && target.description().flatMap(TableDescription::owner).isPresent()
         && (!target.hasPosition() || target.lostPosition().isPresent() || run.ledger().isLegacy());
   }
 
-  void perform(Set<ProcessTime> inHive) {
+  public void perform(Set<ProcessTime> inHive) {
     checkNoKafkaFilesAhead();
     Set<ProcessTime> periods = new TreeSet<>(inHive);
     // Unless the table is known to be ahead, an interrupted change is taken to be the last, and is

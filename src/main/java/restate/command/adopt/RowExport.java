@@ -17,6 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
+import restate.hive.ResultSink;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.ProcessTime;
@@ -46,14 +47,14 @@ public record RowExport(TableSql table) {
             .render();
     OutputStream buffered = new BufferedOutputStream(out);
     try {
-      session.run(
+      session.stream(
           query,
-          rows -> {
-            while (rows.next()) {
+          new ResultSink() {
+            @Override
+            public void row(List<@Nullable Object> values) {
               Map<String, @Nullable Object> row = new LinkedHashMap<>();
               for (int at = 0; at < columns.size(); at++) {
-                row.put(
-                    columns.get(at).name(), value(rows.getObject(at + 1), columns.get(at).type()));
+                row.put(columns.get(at).name(), value(values.get(at), columns.get(at).type()));
               }
               writeLine(row, buffered);
             }

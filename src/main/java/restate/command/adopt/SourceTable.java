@@ -8,14 +8,15 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
+import restate.hive.TableDescription;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Grain;
 import restate.model.RowShape;
 import restate.model.TableName;
-import restate.table.TableDescription;
 import restate.table.TableSql;
 import restate.table.Workspace;
+import restate.table.layout.Layout;
 
 /** The table that {@code --from-table} names. It is only read. */
 public record SourceTable(
@@ -32,7 +33,7 @@ public record SourceTable(
     if (workspace.connector().isKnownEmpty()) {
       throw absent(name);
     }
-    try (HiveSession session = workspace.connector().forQuery()) {
+    try (HiveSession session = workspace.connector().connectForQuery()) {
       Catalog catalog = new Catalog(session);
       SourceTable old = find(catalog, name);
       return catalog.describe(settings.name()).isPresent()
@@ -46,11 +47,10 @@ public record SourceTable(
     }
   }
 
-  static SourceTable find(Catalog catalog, TableName name) {
+  public static SourceTable find(Catalog catalog, TableName name) {
     TableDescription description = catalog.describe(name).orElseThrow(() -> absent(name));
     Grain grain =
-        description
-            .grain()
+        Layout.grainOf(description)
             .orElseThrow(
                 () ->
                     unfit(
@@ -63,7 +63,7 @@ public record SourceTable(
   }
 
   /** Values move as they are, or into a wider number. Hive's other casts are not to be trusted. */
-  void checkFits(RowShape shape) {
+  public void checkFits(RowShape shape) {
     List<String> faults = new ArrayList<>();
     for (Column column : columns) {
       int at = shape.indexOf(column.name());
@@ -89,11 +89,9 @@ public record SourceTable(
     }
   }
 
-  TableSql sql(String eventTime) {
-    return new TableSql(
-        name,
-        new RowShape(columns, eventTime, grain, description.limits()),
-        description.periodColumn());
+  public TableSql sql(String eventTime) {
+    return TableSql.of(
+        name, new RowShape(columns, eventTime, grain, description.limits()), description);
   }
 
   private static Failure absent(TableName name) {

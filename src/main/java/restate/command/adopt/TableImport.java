@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
@@ -26,7 +25,6 @@ import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.model.TableName;
@@ -36,7 +34,6 @@ import restate.table.MaintenanceTransaction;
 import restate.table.ScratchTable;
 import restate.table.TableRowCounts;
 import restate.table.TableSql;
-import restate.table.layout.AcidSql;
 
 /**
  * Fills the table from another, period by period, and adopts each batch once Hive's counts of the
@@ -59,7 +56,7 @@ public final class TableImport {
     this.target = run.target();
     this.adopt = new Adopt(run);
     this.from = old.sql(target.shape().eventTime());
-    this.source = new TableRowCounts(target::catalog, from, true, Optional.empty());
+    this.source = new TableRowCounts(target::queries, from, true, Optional.empty());
   }
 
   /** Periods that the ledger has are left alone, so running it again catches up. */
@@ -162,7 +159,7 @@ public final class TableImport {
       if (!run.isDryRun()) {
         Partition.checkCounts(
             target
-                .catalog()
+                .queries()
                 .count(target.sql().within(Sets.union(wanted.keySet(), stale)), replaced),
             wanted);
       }
@@ -180,19 +177,8 @@ public final class TableImport {
       if (!wanted.isEmpty()) {
         errand.prepare(copy.fill(from, wanted));
       }
-      List<String> statements = new ArrayList<>();
-      if (target.layout() == LayoutName.ACID) {
-        errand.prepare(copy.take(errand.stage(periods)));
-        target.roomFor(Sets.union(wanted, stale)).forEach(errand::prepare);
-        statements.add(
-            new AcidSql(target.sql())
-                .merge(copy.rows(), periods, Sets.union(wanted, stale), Optional.empty()));
-      } else {
-        statements.addAll(errand.emptying(stale));
-        statements.addAll(target.sql().drop(stale));
-        Iterables.partition(wanted, target.traits().partitionsPerInsert())
-            .forEach(some -> statements.add(copy.insertInto(target.sql(), some)));
-      }
+      List<String> statements =
+          target.layout().planImport(run, target, errand.staging(), copy, wanted, stale);
       errand.send(Progress.span(periods), () -> {}, statements);
       errand.prepare(copy.drop());
     }

@@ -25,7 +25,6 @@ import restate.model.ProcessTime;
 import restate.report.RunReport;
 import restate.table.HiveTable;
 import restate.table.Workspace;
-import restate.table.layout.AcidSql;
 
 /**
  * Compaction of an acid table, which Hive's own workers carry out while loads and readers go on.
@@ -39,20 +38,20 @@ public final class AcidCompaction {
 
   private final Run run;
   private final HiveTable target;
-  private final AcidSql sql;
+  private final CompactorSql sql;
   private boolean putOff;
 
-  AcidCompaction(Run run) {
+  public AcidCompaction(Run run) {
     this.run = run;
     this.target = run.target();
-    this.sql = new AcidSql(target.sql());
+    this.sql = new CompactorSql(target.sql());
   }
 
   /**
    * For the hours before that one which have several files. One that is under way is not asked
    * twice.
    */
-  List<CompactionResult.Part> send(
+  public List<CompactionResult.Part> send(
       List<ProcessTime> written, @Nullable EventHour below, boolean all) {
     Set<EventHour> changed =
         written.stream()
@@ -77,12 +76,12 @@ public final class AcidCompaction {
                           || seenBelow == null
                           || hour.compareTo(seenBelow) >= 0)
               .isPresent();
-      long files = candidate ? target.catalog().files(target.sql(), partition).count() : 0;
+      long files = candidate ? target.queries().files(target.sql(), partition).count() : 0;
       if (files > 1) {
         if (UNDER_WAY.contains(state)) {
           putOff |= changed.contains(partition.hour().orElseThrow());
         } else {
-          run.send(sql.compact(partition));
+          run.execute(sql.compact(partition));
         }
         parts.add(
             CompactionResult.Part.of(
@@ -96,7 +95,7 @@ public final class AcidCompaction {
   }
 
   /** Whether an hour got new files that the compaction which is under way there may not cover. */
-  boolean hasPutOff() {
+  public boolean hasPutOff() {
     return putOff;
   }
 
@@ -126,7 +125,7 @@ public final class AcidCompaction {
 
   private static List<CompactionResult.Part> look(
       HiveTable target, List<CompactionResult.Part> parts) {
-    Map<Partition, String> states = new AcidSql(target.sql()).compactions(target.session());
+    Map<Partition, String> states = new CompactorSql(target.sql()).compactions(target.session());
     List<CompactionResult.Part> now = new ArrayList<>();
     for (CompactionResult.Part part : parts) {
       Partition partition = Partition.ofEveryPeriod(part.eventHour());
@@ -138,7 +137,7 @@ public final class AcidCompaction {
                   partition,
                   outcome(state),
                   part.filesBefore(),
-                  target.catalog().files(target.sql(), partition).count()));
+                  target.queries().files(target.sql(), partition).count()));
     }
     return now;
   }

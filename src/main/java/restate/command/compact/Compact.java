@@ -9,7 +9,6 @@ import restate.ledger.RunStamp;
 import restate.ledger.Watermark;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.LayoutName;
 import restate.model.ProcessTime;
 
 /** Looks at what was written since the last compaction, and has its small files merged. */
@@ -37,9 +36,10 @@ public final class Compact {
             .orElse(null);
     AcidCompaction requests = new AcidCompaction(run);
     List<CompactionResult.Part> parts =
-        run.target().layout() == LayoutName.ACID
-            ? requests.send(written, below, all)
-            : new PartitionRewrite(run).perform(written);
+        switch (run.target().layout().compaction()) {
+          case BY_HIVE -> requests.send(written, below, all);
+          case REWRITE -> new PartitionRewrite(run).perform(written);
+        };
     run.report().detail(CompactionResult.of(parts));
     if (!parts.isEmpty() || (!written.isEmpty() && !all)) {
       RunStamp stamp = parts.isEmpty() ? null : run.allocateStamp();

@@ -15,7 +15,6 @@ import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.Catalog;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
@@ -27,6 +26,7 @@ import restate.storage.Checksum;
 import restate.table.HiveTable;
 import restate.table.MaintenanceTransaction;
 import restate.table.ScratchTable;
+import restate.table.TableQueries;
 
 /**
  * Compaction of a partitioned table. Its rows may be in no archive, so Hive first copies them to a
@@ -45,7 +45,7 @@ public final class PartitionRewrite {
   private final Ledger ledger;
   private final HiveTable target;
 
-  PartitionRewrite(Run run) {
+  public PartitionRewrite(Run run) {
     this.run = run;
     this.ledger = run.ledger();
     this.target = run.target();
@@ -62,7 +62,7 @@ public final class PartitionRewrite {
     }
   }
 
-  List<CompactionResult.Part> perform(List<ProcessTime> periods) {
+  public List<CompactionResult.Part> perform(List<ProcessTime> periods) {
     ledger
         .maintenance()
         .unfinished(Entry.CompactionIntent.class)
@@ -71,13 +71,13 @@ public final class PartitionRewrite {
     Map<Partition, Long> files = new TreeMap<>();
     for (List<ProcessTime> some : Lists.partition(periods, PERIODS_PER_QUERY)) {
       target
-          .catalog()
+          .queries()
           .withSeveralFiles(target.sql(), some.stream().map(ProcessTime::digits).toList())
           .stream()
           .filter(partition -> recorded(partition).isPresent())
           .forEach(
               partition -> {
-                Catalog.Files found = target.catalog().files(target.sql(), partition);
+                TableQueries.Files found = target.queries().files(target.sql(), partition);
                 if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
                   files.put(partition, found.count());
                 }
@@ -93,7 +93,7 @@ public final class PartitionRewrite {
                 partition,
                 run.isDryRun() ? CompactionResult.State.PLANNED : CompactionResult.State.DONE,
                 requireNonNull(files.get(partition)),
-                run.isDryRun() ? null : target.catalog().files(target.sql(), partition).count()));
+                run.isDryRun() ? null : target.queries().files(target.sql(), partition).count()));
       }
     }
     return parts;
@@ -162,7 +162,7 @@ public final class PartitionRewrite {
 
   private Map<Partition, Long> count(Set<Partition> partitions) {
     List<String> periods = partitions.stream().map(Partition::period).distinct().toList();
-    return Maps.filterKeys(target.catalog().count(target.sql(), periods), partitions::contains);
+    return Maps.filterKeys(target.queries().count(target.sql(), periods), partitions::contains);
   }
 
   private void overwrite(

@@ -17,7 +17,6 @@ import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
 import restate.ledger.Ledger;
 import restate.model.Durations;
-import restate.model.LayoutName;
 import restate.model.ProcessTime;
 import restate.stage.PeriodWriter;
 import restate.storage.Location;
@@ -25,7 +24,6 @@ import restate.table.HiveTable;
 import restate.table.StagingArea;
 import restate.table.TableSql;
 import restate.table.Workspace;
-import restate.table.layout.AcidSql;
 
 /** Tries each thing that a load needs, the way a load would. It changes no table and no ledger. */
 public final class Doctor {
@@ -131,7 +129,7 @@ public final class Doctor {
               + Durations.format(session.timeout())
               + ").");
     }
-    return "Hive " + session.version() + " answers at " + session.keys().instance() + ".";
+    return "Hive " + session.version() + " answers at " + session.instance() + ".";
   }
 
   private String table(HiveTable target, Ledger ledger) {
@@ -165,12 +163,7 @@ public final class Doctor {
       if (target.exists()) {
         target
             .session()
-            .execute(
-                TableSql.explain(
-                    target.layout() == LayoutName.ACID
-                        ? new AcidSql(target.sql())
-                            .merge(staging.table().rows(), List.of(), List.of(), Optional.empty())
-                        : target.sql().insert(staging.table(), 0, 0)));
+            .execute(TableSql.explain(target.layout().trialLoad(target.sql(), staging.table())));
       }
       return "Hive reads what is staged in " + workspace.staging() + ".";
     }

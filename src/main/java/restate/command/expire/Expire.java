@@ -134,7 +134,7 @@ public final class Expire {
               : rejects.periodsBefore(floors.rejects(), target.session());
       List<String> statements =
           new ArrayList<>(target.floorStatement(floors.table()).stream().toList());
-      statements.addAll(errand.emptying(partitions));
+      statements.addAll(errand.staging().attachForEmptying(partitions));
       if (floors.table() != null) {
         statements.addAll(target.sql().dropBelow(floors.table(), partitions));
       }

@@ -29,7 +29,7 @@ import restate.model.ReadSpec;
 import restate.storage.FileEntry;
 
 /** The fields of a sample file, with types that also suit the files beside it. */
-final class FileSample {
+public final class FileSample {
   private static final int MOST_FILES = 200;
   private static final int MOST_RECORDS_PER_NEIGHBOUR = 50_000;
   private static final int MOST_RECORDS = 500_000;
@@ -46,7 +46,7 @@ final class FileSample {
   private int files;
   private int records;
 
-  FileSample(
+  public FileSample(
       FileEntry file, List<FileEntry> neighbours, String eventTime, Optional<String> encoding) {
     this.encodingGiven = encoding.isPresent();
     this.recipe =
@@ -93,25 +93,25 @@ final class FileSample {
   }
 
   /** By column name, in file order. */
-  Map<String, TypeInference> fields() {
+  public Map<String, TypeInference> fields() {
     return fields;
   }
 
-  boolean isNamed() {
+  public boolean isNamed() {
     return named;
   }
 
   /** Whether a field has no name that a column could take. */
-  boolean hasNamelessField() {
+  public boolean hasNamelessField() {
     return nameless;
   }
 
   /** The first line of any file that is not in the encoding. */
-  Optional<String> undecodable() {
+  public Optional<String> undecodable() {
     return Optional.ofNullable(undecodable);
   }
 
-  String describe() {
+  public String describe() {
     return format
         + "; types from "
         + Wording.count(records, "record")

@@ -20,6 +20,7 @@ import restate.error.Wording;
 import restate.hive.Catalog;
 import restate.hive.Connector;
 import restate.hive.HiveSession;
+import restate.hive.TableDescription;
 import restate.input.FieldNames;
 import restate.input.values.TypeInference;
 import restate.model.Column;
@@ -32,9 +33,10 @@ import restate.model.RowShape;
 import restate.model.TableName;
 import restate.storage.FileEntry;
 import restate.storage.Storage;
-import restate.table.TableDescription;
+import restate.table.TableQueries;
 import restate.table.TableRowCounts;
 import restate.table.TableSql;
+import restate.table.layout.Layout;
 
 /** Writes a commented configuration. It never overwrites one. */
 public final class Init {
@@ -167,14 +169,13 @@ public final class Init {
     if (connector.isKnownEmpty()) {
       throw absent;
     }
-    try (HiveSession session = connector.forQuery()) {
+    try (HiveSession session = connector.connectForQuery()) {
       Catalog catalog = new Catalog(session);
       TableDescription table = catalog.describe(name).orElseThrow(() -> absent);
       Function<String, Failure> mismatch =
           why -> new Failure(ErrorCode.TABLE_MISMATCH, name + " does not fit: " + why);
       Grain grain =
-          table
-              .grain()
+          Layout.grainOf(table)
               .filter(found -> request.grain().orElse(found) == found)
               .orElseThrow(
                   () ->
@@ -192,7 +193,7 @@ public final class Init {
               Maps.filterValues(types, ColumnType::isTime).keySet(),
               true);
       RowShape shape = new RowShape(columns, eventTime, grain, table.limits());
-      List<String> periods = periods(catalog, new TableSql(name, shape, table.periodColumn()));
+      List<String> periods = periods(new TableQueries(session), TableSql.of(name, shape, table));
 
       draft.comment(
           "From the table as Hive describes it."
@@ -216,8 +217,8 @@ public final class Init {
     }
   }
 
-  private static List<String> periods(Catalog catalog, TableSql table) {
-    TableRowCounts census = new TableRowCounts(() -> catalog, table, true, Optional.empty());
+  private static List<String> periods(TableQueries queries, TableSql table) {
+    TableRowCounts census = new TableRowCounts(() -> queries, table, true, Optional.empty());
     return census.partitions().stream().map(Partition::period).toList();
   }
 

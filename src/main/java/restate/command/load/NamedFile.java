@@ -18,15 +18,15 @@ import restate.storage.Location;
 import restate.table.Workspace;
 
 /** A file from the command line. In landing it has the name that a scan would give it. */
-record NamedFile(LandingFile file, boolean inLanding) {
-  static NamedFile at(Workspace workspace, Address address) {
+public record NamedFile(LandingFile file, boolean inLanding) {
+  public static NamedFile at(Workspace workspace, Address address) {
     FileEntry listed = workspace.storage().existingFile(address);
     Optional<String> below =
         workspace.landing().flatMap(landing -> Folders.pathBelow(landing, listed.location()));
     return new NamedFile(LandingFile.given(below.orElse(listed.name()), listed), below.isPresent());
   }
 
-  static List<NamedFile> all(Workspace workspace, List<Address> addresses) {
+  public static List<NamedFile> all(Workspace workspace, List<Address> addresses) {
     List<NamedFile> files =
         addresses.stream().map(address -> at(workspace, address)).distinct().toList();
     Set<String> names = new HashSet<>();
@@ -43,7 +43,7 @@ record NamedFile(LandingFile file, boolean inLanding) {
   }
 
   /** Whether an earlier run of the same command has taken the file out of landing. */
-  static boolean wasMovedInto(ProcessTime period, Run run, Address address) {
+  public static boolean wasMovedInto(ProcessTime period, Run run, Address address) {
     Workspace workspace = run.workspace();
     Location place = workspace.storage().open(address);
     return workspace.settings().source().move()
@@ -55,7 +55,7 @@ record NamedFile(LandingFile file, boolean inLanding) {
             .equals(Optional.of(period));
   }
 
-  void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {
+  public void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {
     Optional<ProcessTime> other =
         ledger.files().periodOf(file.name()).filter(p -> !p.equals(period));
     if (inLanding && other.isPresent()) {

@@ -18,7 +18,7 @@ import restate.ledger.Version;
 import restate.model.ProcessTime;
 
 /** The files of a period that is being reprocessed, starting from those of its present version. */
-final class ReprocessSelection {
+public final class ReprocessSelection {
   private final Run run;
   private final ProcessTime period;
   private final Optional<Version> base;
@@ -27,7 +27,7 @@ final class ReprocessSelection {
   private final List<FileFingerprint> taken = new ArrayList<>();
   private final List<String> forgotten = new ArrayList<>();
 
-  ReprocessSelection(Run run, ProcessTime period, Optional<Version> base) {
+  public ReprocessSelection(Run run, ProcessTime period, Optional<Version> base) {
     this.run = run;
     this.period = period;
     this.base = base;
@@ -35,16 +35,16 @@ final class ReprocessSelection {
   }
 
   /** For an interrupted change that this one starts from. */
-  void carryOn(PeriodChange change) {
+  public void carryOn(PeriodChange change) {
     taken.addAll(change.taken());
     forgotten.addAll(change.forgotten());
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return kept.isEmpty() && added.isEmpty();
   }
 
-  void takeFromLanding(LandingFile file, Archive.ArchivedFile copy) {
+  public void takeFromLanding(LandingFile file, Archive.ArchivedFile copy) {
     kept.remove(file.name());
     added.add(
         new PeriodRequest.Input(
@@ -52,7 +52,7 @@ final class ReprocessSelection {
     passOver(file, copy);
   }
 
-  void takeCorrection(LandingFile file, Archive.ArchivedFile copy) {
+  public void takeCorrection(LandingFile file, Archive.ArchivedFile copy) {
     Version.SourceFile replaced = kept.remove(file.name());
     boolean inLanding = replaced != null && replaced.inLanding();
     added.add(
@@ -61,19 +61,19 @@ final class ReprocessSelection {
   }
 
   /** Makes later loads leave these landing bytes alone. */
-  void passOver(LandingFile file, Archive.ArchivedFile copy) {
+  public void passOver(LandingFile file, Archive.ArchivedFile copy) {
     taken.add(file.fingerprint(copy.sha256()));
   }
 
   /** A dropped file that is still in landing stays known, or the next load would bring it back. */
-  void drop(String name) {
+  public void drop(String name) {
     taken.addAll(run.files().stillInLanding(Stream.ofNullable(kept.remove(name))));
     if (run.workspace().landing().filter(folder -> !folder.child(name).exists()).isPresent()) {
       forgotten.add(name);
     }
   }
 
-  void dropAll() {
+  public void dropAll() {
     List.copyOf(kept.keySet()).forEach(this::drop);
   }
 
@@ -98,7 +98,7 @@ final class ReprocessSelection {
     }
   }
 
-  PeriodRequest order() {
+  public PeriodRequest order() {
     List<PeriodRequest.Input> inputs = new ArrayList<>(added);
     for (Version.SourceFile file : kept.values()) {
       PeriodRequest.Input archived = run.files().recorded(base.orElseThrow(), file);

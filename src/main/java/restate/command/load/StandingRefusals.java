@@ -11,7 +11,7 @@ import restate.ledger.Entry;
 import restate.model.ProcessTime;
 
 /** A recorded refusal holds up {@code wait}, so it must end when its cause is gone. */
-final class StandingRefusals {
+public final class StandingRefusals {
   private static final Set<FileStates.State> SETTLED =
       Set.of(FileStates.State.LOADED, FileStates.State.SKIPPED);
 
@@ -21,7 +21,7 @@ final class StandingRefusals {
    * Lifts those of the periods that have no file waiting any more. It lists landing itself: a
    * listing from before a gap in the lock lacks the files that another run has refused since.
    */
-  static void lift(Run run) {
+  public static void lift(Run run) {
     if (run.ledger().refusals().isEmpty()) {
       return;
     }

@@ -5,7 +5,7 @@ import java.util.Optional;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
-import restate.model.LayoutName;
+import restate.table.layout.Layout;
 
 /**
  * Small files that have become a problem, as far as the ledger can tell without Hive.
@@ -19,9 +19,9 @@ public record SmallFiles(long files, long perEventHour, String advice) {
   /** A file of so many rows is worth opening. */
   private static final long MANY_ROWS = 500_000;
 
-  static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
+  public static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
     Optional<Entry.Bound> bound = ledger.binding();
-    boolean acid = bound.filter(table -> table.layout() == LayoutName.ACID).isPresent();
+    boolean mergeable = isMergeable(ledger);
     long files = 0;
     long rows = 0;
     long counted = 0;
@@ -29,9 +29,10 @@ public record SmallFiles(long files, long perEventHour, String advice) {
     int widestOfRun = 0;
     long run = 0;
     for (PeriodSummary period : periods) {
-      if (period.rows() > 0 && !(acid && ledger.maintenance().isCompactedSince(period.run()))) {
+      if (period.rows() > 0
+          && !(mergeable && ledger.maintenance().isCompactedSince(period.run()))) {
         // One MERGE writes one file for an hour, however many periods it brings.
-        widestOfRun = acid && period.run() == run ? widestOfRun : 0;
+        widestOfRun = mergeable && period.run() == run ? widestOfRun : 0;
         files += Math.max(period.eventHours() - widestOfRun, 0);
         widestOfRun = Math.max(widestOfRun, period.eventHours());
         widest = Math.max(widest, period.eventHours());
@@ -54,9 +55,18 @@ public record SmallFiles(long files, long perEventHour, String advice) {
             new SmallFiles(
                 files,
                 files / hours,
-                acid
+                mergeable
                     ? "Merge them: restate compact"
                     : "Each is a partition, which restate compact cannot merge with another. With layout: acid it can: fill a new table by restate adopt --from-table. Or set retention.table."))
-        .filter(found -> found.perEventHour() >= (acid ? FEWEST_PER_HOUR / 2 : FEWEST_PER_HOUR));
+        .filter(
+            found -> found.perEventHour() >= (mergeable ? FEWEST_PER_HOUR / 2 : FEWEST_PER_HOUR));
+  }
+
+  /** Returns whether compaction can merge the files of different periods. */
+  static boolean isMergeable(Ledger ledger) {
+    return ledger
+        .binding()
+        .filter(table -> !Layout.named(table.layout()).isPartitionedByPeriod())
+        .isPresent();
   }
 }

@@ -21,7 +21,6 @@ import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
-import restate.model.LayoutName;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
@@ -70,7 +69,7 @@ public final class StatusCollector {
             .map(end -> Duration.between(end, workspace.clock().instant()).toSeconds())
             .orElse(null);
     Optional<SmallFiles> smallFiles = SmallFiles.of(ledger, periods);
-    if (smallFiles.isPresent() && ledger.binding().orElseThrow().layout() == LayoutName.ACID) {
+    if (smallFiles.isPresent() && SmallFiles.isMergeable(ledger)) {
       survey.next.add("restate compact");
     }
     return new Status(

@@ -23,7 +23,6 @@ import restate.input.archive.RejectStore;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
@@ -235,7 +234,7 @@ public final class Verify {
                 partition.hour().filter(hour -> !ledger.cutoffs().keeps(hour)).isPresent())) {
       return "restate expire";
     }
-    return target.layout() == LayoutName.ACID && !wanted.containsAll(found)
+    return !target.layout().isPartitionedByPeriod() && !wanted.containsAll(found)
         ? "restate query \"DELETE FROM "
             + workspace.settings().name()
             + " WHERE process_time = '"

@@ -22,7 +22,7 @@ import restate.storage.Location;
  * changing that file's time. A rival watches for changes and never compares the time with its own
  * clock, so hosts need not agree on what time it is.
  */
-final class LeaseLock implements LockMechanism {
+public final class LeaseLock implements LockMechanism {
   private static final Logger LOG = LoggerFactory.getLogger(LeaseLock.class);
   private static final Pattern NAME = Pattern.compile("[0-9]{12}\\.json");
   private static final long RELEASED = 0;
@@ -33,7 +33,7 @@ final class LeaseLock implements LockMechanism {
   private @Nullable Location mine;
   private @Nullable Thread heartbeat;
 
-  LeaseLock(Location folder, Duration lease) {
+  public LeaseLock(Location folder, Duration lease) {
     this.folder = folder;
     this.lease = lease;
   }

@@ -26,13 +26,13 @@ import restate.table.Workspace;
  * The loaded periods on one line of time with the event hours. A step on that line is an hour, or a
  * day with {@code grain: day}, counted from the epoch.
  */
-final class Arrivals {
+public final class Arrivals {
   private final Ledger ledger;
   private final TableSettings settings;
   private final List<PeriodSummary> periods;
   private final Map<ProcessTime, Map<Long, Long>> rowsByHour;
 
-  Arrivals(Ledger ledger, Workspace workspace) {
+  public Arrivals(Ledger ledger, Workspace workspace) {
     this(ledger, workspace.settings(), workspace.periods(ledger), new HashMap<>());
   }
 
@@ -48,7 +48,7 @@ final class Arrivals {
   }
 
   /** As if no later period had been loaded. */
-  Arrivals through(ProcessTime last) {
+  public Arrivals through(ProcessTime last) {
     int found =
         Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), last);
     return new Arrivals(
@@ -58,7 +58,7 @@ final class Arrivals {
   /**
    * Without a period of which Kafka has given only the start, which an estimate would take for all.
    */
-  Arrivals whole() {
+  public Arrivals whole() {
     Optional<ProcessTime> open = ledger.intake().map(intake -> intake.position().open());
     return open.map(
             first ->
@@ -72,41 +72,41 @@ final class Arrivals {
         .orElse(this);
   }
 
-  Ledger ledger() {
+  public Ledger ledger() {
     return ledger;
   }
 
-  TableSettings settings() {
+  public TableSettings settings() {
     return settings;
   }
 
   /** Oldest first. */
-  List<PeriodSummary> periods() {
+  public List<PeriodSummary> periods() {
     return periods;
   }
 
-  ProcessTime newest() {
+  public ProcessTime newest() {
     return periods.get(periods.size() - 1).processTime();
   }
 
-  Grain grain() {
+  public Grain grain() {
     return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
   }
 
-  int horizon() {
+  public int horizon() {
     return settings.completeness().horizon(grain());
   }
 
-  Optional<Instant> watermark() {
+  public Optional<Instant> watermark() {
     return Watermark.after(periods, settings.completeness().delay());
   }
 
   /** Whether an hour's rows all come in one lump, which shows nothing of how they arrive. */
-  boolean periodsAreLongerThanGrain() {
+  public boolean periodsAreLongerThanGrain() {
     return periodSeconds() > grain().seconds();
   }
 
-  long periodSeconds() {
+  public long periodSeconds() {
     return settings.source().period().minutes() * 60L;
   }
 
@@ -114,7 +114,7 @@ final class Arrivals {
    * In seconds since the epoch. Summer time is left out for days, or it could move them a whole
    * lag.
    */
-  long start(ProcessTime period) {
+  public long start(ProcessTime period) {
     ZonedDateTime start = period.start().atZone(settings.source().zone());
     return settings.source().period().equals(PeriodLength.DAY) && grain() == Grain.DAY
         ? period
@@ -123,23 +123,23 @@ final class Arrivals {
         : start.toEpochSecond();
   }
 
-  long step(long seconds) {
+  public long step(long seconds) {
     return Math.floorDiv(seconds, grain().seconds());
   }
 
   /** The step in which the period ends: the last hour that its rows can truly be of. */
-  long lastHour(ProcessTime period) {
+  public long lastHour(ProcessTime period) {
     return step(
         settings.source().period().end(period, settings.source().zone()).getEpochSecond() - 1);
   }
 
   /** The hours that have one of these periods in their horizon. */
-  Range<Long> hoursNear(PeriodRange range) {
+  public Range<Long> hoursNear(PeriodRange range) {
     return Range.closedOpen(step(start(range.first())) - horizon(), lastHour(range.last()) + 1);
   }
 
   /** The periods that start at that time or later, and the one before them. */
-  List<PeriodSummary> since(long seconds) {
+  public List<PeriodSummary> since(long seconds) {
     int first = Math.max(periods.size() - 1, 0);
     while (first > 0 && start(periods.get(first).processTime()) >= seconds) {
       first--;
@@ -147,7 +147,7 @@ final class Arrivals {
     return periods.subList(first, periods.size());
   }
 
-  List<PeriodRange> gaps(List<PeriodSummary> among) {
+  public List<PeriodRange> gaps(List<PeriodSummary> among) {
     return settings
         .source()
         .period()
@@ -155,7 +155,7 @@ final class Arrivals {
   }
 
   /** A loaded period's rows, by the step of their event hour. */
-  Map<Long, Long> rows(ProcessTime period) {
+  public Map<Long, Long> rows(ProcessTime period) {
     return rowsByHour.computeIfAbsent(
         period,
         key ->

@@ -38,14 +38,14 @@ public record Backtest(
   private static final int MOST_CUT_OFFS = 1_000;
 
   /** The scores of the hours that were at one lag. */
-  record AtLag(long lag, Score score) {}
+  public record AtLag(long lag, Score score) {}
 
   /**
    * Errors are means of the distance from the final count, as a share of it.
    *
    * @param rangeHeld null if no hour was left to guess at: nothing was expected and nothing came
    */
-  record Score(int hours, double error, double rawError, @Nullable Double rangeHeld) {}
+  public record Score(int hours, double error, double rawError, @Nullable Double rangeHeld) {}
 
   private record Trial(long lag, long rows, long expected, long low, long high, long truth) {
     boolean held() {

@@ -39,7 +39,7 @@ public record Completeness(
   private static final int FEWEST_LISTED = 48;
 
   /** The share of an hour's final count that has come by a lag. */
-  record Point(int lag, double share) {}
+  public record Point(int lag, double share) {}
 
   /**
    * The first lag by which that share has come.
@@ -47,19 +47,19 @@ public record Completeness(
    * @param shareAtWatermark what an hour has when the watermark passes it, by the newest that it
    *     passed
    */
-  record CutOff(double share, int lag, @Nullable Double shareAtWatermark) {}
+  public record CutOff(double share, int lag, @Nullable Double shareAtWatermark) {}
 
   /** With a period, as if no later one had been loaded. */
   public static Completeness of(Workspace workspace, Optional<ProcessTime> asOf) {
     return of(arrivals(workspace, asOf));
   }
 
-  static Arrivals arrivals(Workspace workspace, Optional<ProcessTime> asOf) {
+  public static Arrivals arrivals(Workspace workspace, Optional<ProcessTime> asOf) {
     Arrivals all = new Arrivals(workspace.ledger(), workspace);
     return asOf.map(all::through).orElseGet(all::whole);
   }
 
-  static Completeness of(Arrivals arrivals) {
+  public static Completeness of(Arrivals arrivals) {
     List<Point> curve = List.of();
     CutOff cutOff = null;
     List<Estimate> hours = List.of();
@@ -92,12 +92,12 @@ public record Completeness(
   }
 
   /** Down to the next tenth, so that only all is called 100%. */
-  static String percent(double share) {
+  public static String percent(double share) {
     return String.format(Locale.ROOT, "%.1f%%", Math.floor(share * 1000 + 1e-9) / 10);
   }
 
   /** The cut-off that the data supports, or why there is none, in a few sentences. */
-  List<String> advice() {
+  public List<String> advice() {
     if (asOf == null) {
       return List.of("No period has been loaded. To load some: restate load");
     }
@@ -141,11 +141,11 @@ public record Completeness(
   }
 
   /** {@code 7 h}, or {@code 7 d}. */
-  String lagText(long lag) {
+  public String lagText(long lag) {
     return lag + (grain == Grain.HOUR ? " h" : " d");
   }
 
-  static int firstLagWith(List<Point> curve, double share) {
+  public static int firstLagWith(List<Point> curve, double share) {
     return curve.stream()
         .filter(point -> point.share() >= share - 1e-12)
         .findFirst()

@@ -87,7 +87,7 @@ public final class CompletenessCommand implements CliCommand {
     return Optional.empty();
   }
 
-  record Tested(@JsonUnwrapped Completeness answer, Backtest backtest) {}
+  public record Tested(@JsonUnwrapped Completeness answer, Backtest backtest) {}
 
   private void print(Completeness answer, Output output) {
     if (answer.asOf() != null) {

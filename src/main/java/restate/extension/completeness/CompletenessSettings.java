@@ -30,7 +30,7 @@ public record CompletenessSettings(
   }
 
   /** The greatest lag that counts. */
-  int horizon(Grain grain) {
+  public int horizon(Grain grain) {
     return horizon
         .map(length -> (int) (length.toSeconds() / grain.seconds()))
         .orElse(grain == Grain.HOUR ? 48 : 30);

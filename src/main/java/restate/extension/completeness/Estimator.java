@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 
 /** Estimates hours as they stand after the newest period. There must be a period. */
-final class Estimator {
+public final class Estimator {
   /** So many hours are fitted besides those within the horizon: a week, so old habits fade. */
   private static final int SETTLED_HOURS = 168;
 
@@ -18,12 +18,12 @@ final class Estimator {
   private final RangeSet<Long> nearGaps = TreeRangeSet.create();
 
   /** For the recent hours. */
-  Estimator(Arrivals arrivals) {
+  public Estimator(Arrivals arrivals) {
     this(arrivals, Long.MAX_VALUE);
   }
 
   /** For older ones too, from this one on. */
-  Estimator(Arrivals arrivals, long oldest) {
+  public Estimator(Arrivals arrivals, long oldest) {
     long from = Math.min(oldest, firstFitted(arrivals));
     this.arrivals = arrivals;
     this.triangle = Triangle.upToNewest(arrivals, from);
@@ -39,17 +39,17 @@ final class Estimator {
                         near.lowerEndpoint(), near.upperEndpoint() - triangle.firstLag())));
   }
 
-  static long firstFitted(Arrivals arrivals) {
+  public static long firstFitted(Arrivals arrivals) {
     return arrivals.lastHour(arrivals.newest()) - arrivals.horizon() - SETTLED_HOURS;
   }
 
-  static Optional<ChainLadder> fit(Arrivals arrivals, Triangle triangle) {
+  public static Optional<ChainLadder> fit(Arrivals arrivals, Triangle triangle) {
     return arrivals.periodsAreLongerThanGrain()
         ? Optional.empty()
         : ChainLadder.of(triangle, firstFitted(arrivals));
   }
 
-  Estimate of(long hour) {
+  public Estimate of(long hour) {
     EventHour name = arrivals.grain().hourAt(hour);
     long lag = arrivals.step(arrivals.start(arrivals.newest())) - hour;
     long rows = triangle.rows(hour);

@@ -19,7 +19,7 @@ import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 
 /** The rows of each event hour, from some hour on, by the lag at which they came. */
-final class Triangle {
+public final class Triangle {
   /** A row that is further ahead of its period than this has a wrong clock, whatever the zone. */
   private static final int FURTHEST_AHEAD = 48;
 
@@ -78,7 +78,7 @@ final class Triangle {
   }
 
   /** By lag as it is defined. There must be a period. */
-  static Triangle of(Arrivals arrivals, long fromHour) {
+  public static Triangle of(Arrivals arrivals, long fromHour) {
     return new Triangle(arrivals, fromHour, 0);
   }
 
@@ -86,7 +86,7 @@ final class Triangle {
    * With steps that end where the newest period does. When it ends part of the way through an hour,
    * the older hours are so compared at the same age as the recent ones.
    */
-  static Triangle upToNewest(Arrivals arrivals, long fromHour) {
+  public static Triangle upToNewest(Arrivals arrivals, long fromHour) {
     int step = arrivals.grain().seconds();
     long end = arrivals.start(arrivals.newest()) + arrivals.periodSeconds();
     return new Triangle(
@@ -94,43 +94,43 @@ final class Triangle {
   }
 
   /** Zero or less. Rows that came earlier still are counted here. */
-  int firstLag() {
+  public int firstLag() {
     return firstLag;
   }
 
-  int horizon() {
+  public int horizon() {
     return arrivals.horizon();
   }
 
   /** The lag that the hour has reached. */
-  long age(long hour) {
+  public long age(long hour) {
     return step(arrivals.start(arrivals.newest())) - hour;
   }
 
   /** Those that have rows. */
-  NavigableSet<Long> hours() {
+  public NavigableSet<Long> hours() {
     return totals.navigableKeySet();
   }
 
   /** However late they came. */
-  long rows(long hour) {
+  public long rows(long hour) {
     return totals.getOrDefault(hour, 0L);
   }
 
   /** Those that had come by that lag, which is within the horizon. */
-  long rows(long hour, int lag) {
+  public long rows(long hour, int lag) {
     long[] row = cumulative.get(hour);
     return row == null || lag < firstLag ? 0 : row[lag - firstLag];
   }
 
-  boolean isLoaded(long hour, int lag) {
+  public boolean isLoaded(long hour, int lag) {
     return !unloaded.contains(hour + lag);
   }
 
   /**
    * The greatest lag up to which the hour's periods were all loaded. Below the first if none is.
    */
-  int wholeUpTo(long hour) {
+  public int wholeUpTo(long hour) {
     long missing = unloaded.subRangeSet(Range.atLeast(hour + firstLag)).span().lowerEndpoint();
     return (int) Math.min(missing - hour - 1, horizon());
   }

@@ -29,10 +29,10 @@ import restate.table.Workspace;
  *
  * @param periods those that it is about, if it is about any
  */
-record WaitBlocker(
+public record WaitBlocker(
     WaitResult.Reason reason, RangeSet<Long> hours, Optional<PeriodRange> periods, String message) {
 
-  static WaitBlocker watermark(Arrivals arrivals) {
+  public static WaitBlocker watermark(Arrivals arrivals) {
     Optional<Instant> watermark = arrivals.watermark();
     return new WaitBlocker(
         WaitResult.Reason.WATERMARK,
@@ -45,7 +45,7 @@ record WaitBlocker(
   }
 
   /** Gaps, refusals, changes that are under way, and expiry. */
-  static List<WaitBlocker> inLedger(Arrivals arrivals) {
+  public static List<WaitBlocker> inLedger(Arrivals arrivals) {
     List<WaitBlocker> found = new ArrayList<>();
     for (PeriodRange gap : arrivals.gaps(arrivals.periods())) {
       found.add(
@@ -126,7 +126,7 @@ record WaitBlocker(
   }
 
   /** A rollup that is behind holds up every hour. */
-  static List<WaitBlocker> followers(Workspace workspace, Ledger ledger) {
+  public static List<WaitBlocker> followers(Workspace workspace, Ledger ledger) {
     return RollupStatus.of(workspace.settings(), ledger).stream()
         .filter(RollupStatus::behind)
         .map(

@@ -20,7 +20,7 @@ public record WaitResult(
     List<Block> blockedBy) {
 
   /** Why an hour does not pass. */
-  enum Reason {
+  public enum Reason {
     WATERMARK,
     /** The estimate is below the share that was asked for. */
     INCOMPLETE,
@@ -41,7 +41,7 @@ public record WaitResult(
    * @param eventHour the first that it holds up
    * @param processTime the period, or the first of those, that it is about
    */
-  record Block(
+  public record Block(
       Reason reason, EventHour eventHour, @Nullable ProcessTime processTime, String message) {
     @Override
     public String toString() {
@@ -49,7 +49,7 @@ public record WaitResult(
     }
   }
 
-  Optional<Failure> failure() {
+  public Optional<Failure> failure() {
     return passed
         ? Optional.empty()
         : Optional.of(

@@ -23,7 +23,7 @@ import restate.table.Workspace;
  * The Delta copy's part of {@code verify}. The ledger stands for Hive, with which it is compared
  * too.
  */
-final class DeltaAudit {
+public final class DeltaAudit {
   private static final String SYNC = "restate delta sync";
   private static final int PERIODS_PER_COMPARISON = 24;
 
@@ -34,7 +34,7 @@ final class DeltaAudit {
   private final Location folder;
   private final List<Auditor.Discrepancy> found = new ArrayList<>();
 
-  DeltaAudit(Workspace workspace, Ledger ledger, HiveTable target, DeltaSettings settings) {
+  public DeltaAudit(Workspace workspace, Ledger ledger, HiveTable target, DeltaSettings settings) {
     this.workspace = workspace;
     this.ledger = ledger;
     this.target = target;
@@ -42,7 +42,7 @@ final class DeltaAudit {
     this.folder = workspace.storage().open(settings.location());
   }
 
-  List<Auditor.Discrepancy> perform(boolean deep) {
+  public List<Auditor.Discrepancy> perform(boolean deep) {
     DeltaLog log = new DeltaLog(folder);
     if (log.version() >= 0 && !DeltaOwnership.isOwn(log, mark, ledger.id().orElseThrow())) {
       return List.of(

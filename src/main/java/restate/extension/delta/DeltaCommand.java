@@ -29,7 +29,7 @@ public final class DeltaCommand {
       name = "sync",
       description =
           "Builds the copy, catches it up, and mends what differs between its log and its files.")
-  static final class SyncCommand extends WritingCommand {
+  public static final class SyncCommand extends WritingCommand {
     @Option(
         names = "--take-over",
         description =
@@ -46,7 +46,7 @@ public final class DeltaCommand {
       name = "convert",
       description =
           "Writes a Delta log over a folder of partitioned Parquet files, and rewrites none.")
-  static final class ConvertCommand implements CliCommand {
+  public static final class ConvertCommand implements CliCommand {
     @Parameters(
         paramLabel = "FOLDER",
         arity = "0..1",

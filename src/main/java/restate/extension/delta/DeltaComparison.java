@@ -29,7 +29,7 @@ import restate.storage.FileEntry;
 import restate.table.HiveTable;
 
 /** Sets the files that a Delta table's log lists against the ledger, and against those on disk. */
-final class DeltaComparison {
+public final class DeltaComparison {
   private final Ledger ledger;
   private final Grain grain;
   private final Map<String, List<DataFile>> kept = new TreeMap<>();
@@ -37,7 +37,7 @@ final class DeltaComparison {
   private final Map<ProcessTime, PeriodSummary> periods = new TreeMap<>();
 
   /** A period with a file that is not sound is written again whole. */
-  DeltaComparison(Ledger ledger, List<DataFile> files, Predicate<DataFile> sound) {
+  public DeltaComparison(Ledger ledger, List<DataFile> files, Predicate<DataFile> sound) {
     this.ledger = ledger;
     this.grain = ledger.grain();
     for (DataFile file : files) {
@@ -62,7 +62,7 @@ final class DeltaComparison {
   }
 
   /** The table's columns and then its partition keys, which are the same on both layouts. */
-  static StructType schema(RowShape shape, HiveTable target) {
+  public static StructType schema(RowShape shape, HiveTable target) {
     try {
       return DeltaSchemas.of(
           Stream.concat(
@@ -85,13 +85,13 @@ final class DeltaComparison {
    * Whether files of one schema can be read with the other, which they can if it only has more
    * columns.
    */
-  static boolean serves(StructType old, StructType now) {
+  public static boolean serves(StructType old, StructType now) {
     Map<String, StructField> fields = Maps.uniqueIndex(now.fields(), StructField::getName);
     return old.fields().stream().allMatch(field -> field.equals(fields.get(field.getName())));
   }
 
   /** What is wrong with each listed file that is not on disk as the log has it. */
-  static Map<String, String> damaged(List<DataFile> files, Map<String, FileEntry> onDisk) {
+  public static Map<String, String> damaged(List<DataFile> files, Map<String, FileEntry> onDisk) {
     Map<String, String> damaged = new TreeMap<>();
     for (DataFile file : files) {
       FileEntry found = onDisk.get(file.path());
@@ -103,17 +103,17 @@ final class DeltaComparison {
   }
 
   /** The paths of the files that must go. */
-  Set<String> removed() {
+  public Set<String> removed() {
     return removed;
   }
 
   /** Those that must be written. */
-  Map<ProcessTime, PeriodSummary> periods() {
+  public Map<ProcessTime, PeriodSummary> periods() {
     return periods;
   }
 
   /** The rows of each of their partitions. */
-  SortedMap<Partition, Long> partitions(Collection<ProcessTime> some) {
+  public SortedMap<Partition, Long> partitions(Collection<ProcessTime> some) {
     SortedMap<Partition, Long> wanted = new TreeMap<>();
     some.forEach(
         period ->
@@ -123,7 +123,7 @@ final class DeltaComparison {
     return wanted;
   }
 
-  List<DataFile> filesOf(ProcessTime period) {
+  public List<DataFile> filesOf(ProcessTime period) {
     return kept.getOrDefault(period.digits(), List.of());
   }
 }

@@ -15,7 +15,7 @@ import restate.table.Workspace;
 
 /** Keeps the Delta table level with the ledger. While it is, no class of Delta's is loaded. */
 public final class DeltaCopy implements Follower, Auditor {
-  static final String SUBJECT = "the Delta copy";
+  public static final String SUBJECT = "the Delta copy";
 
   private final Workspace workspace;
   private final Task task;
@@ -30,7 +30,7 @@ public final class DeltaCopy implements Follower, Auditor {
     /** Repair, even after another writer's commit. */
     TAKE_OVER;
 
-    boolean repairs() {
+    public boolean repairs() {
       return this == REPAIR || this == TAKE_OVER;
     }
   }

@@ -59,7 +59,7 @@ import restate.storage.Location;
  * A Delta table's log as it was when it was opened. Kernel's public API can neither remove a file
  * nor change a schema without column mapping, so this class, and no other, uses its action classes.
  */
-final class DeltaLog {
+public final class DeltaLog {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
   private static final String WRITER = "restate";
 
@@ -68,7 +68,7 @@ final class DeltaLog {
   private final Optional<Snapshot> snapshot;
 
   /** One commit. The transaction, an id and a number, makes a second try of it fail. */
-  record Commit(
+  public record Commit(
       StructType schema,
       List<String> keys,
       Map<String, String> properties,
@@ -77,7 +77,7 @@ final class DeltaLog {
       Set<String> removed,
       Instant time) {}
 
-  DeltaLog(Location folder) {
+  public DeltaLog(Location folder) {
     this.folder = folder;
     Configuration hadoop = new Configuration();
     hadoop.setBoolean("fs.automatic.close", false);
@@ -94,34 +94,34 @@ final class DeltaLog {
             });
   }
 
-  Engine engine() {
+  public Engine engine() {
     return engine;
   }
 
   /** -1 if there is no table. */
-  long version() {
+  public long version() {
     return snapshot.map(Snapshot::getVersion).orElse(-1L);
   }
 
-  Optional<StructType> schema() {
+  public Optional<StructType> schema() {
     return snapshot.map(Snapshot::getSchema);
   }
 
-  List<String> keys() {
+  public List<String> keys() {
     return snapshot.map(Snapshot::getPartitionColumnNames).orElse(List.of());
   }
 
-  Map<String, String> properties() {
+  public Map<String, String> properties() {
     return snapshot.map(Snapshot::getTableProperties).orElse(Map.of());
   }
 
-  Optional<Long> transaction(String id) {
+  public Optional<Long> transaction(String id) {
     return attempt(
         "read", () -> snapshot.flatMap(table -> table.getLatestTransactionVersion(engine, id)));
   }
 
   /** A file of which another writer has deleted rows, or given no count, has -1 rows. */
-  List<DataFile> files() {
+  public List<DataFile> files() {
     List<DataFile> files = new ArrayList<>();
     forEachFile(
         add ->
@@ -141,7 +141,7 @@ final class DeltaLog {
   }
 
   /** When each file was removed, for those that the log still remembers. */
-  Map<String, Instant> removals() {
+  public Map<String, Instant> removals() {
     Map<String, Instant> removals = new HashMap<>();
     snapshot.ifPresent(
         table ->
@@ -162,7 +162,7 @@ final class DeltaLog {
   /**
    * Makes the next version, or fails with {@link ErrorCode#DELTA_CONFLICT} if another writer has.
    */
-  long commit(Commit commit) {
+  public long commit(Commit commit) {
     List<Row> actions = new ArrayList<>();
     snapshot
         .map(Snapshot::getMetadata)
@@ -210,12 +210,12 @@ final class DeltaLog {
     return result.getVersion();
   }
 
-  static <T> CloseableIterator<T> only(T item) {
+  public static <T> CloseableIterator<T> only(T item) {
     return Utils.singletonCloseableIterator(item);
   }
 
   /** Of a plain type, and not null. Kernel's helper knows all but one. */
-  static Object value(ColumnVector values, int row) {
+  public static Object value(ColumnVector values, int row) {
     return values.getDataType() instanceof TimestampNTZType
         ? values.getLong(row)
         : VectorUtils.getValueAsObject(values, values.getDataType(), row);
@@ -240,7 +240,7 @@ final class DeltaLog {
     }
   }
 
-  Failure conflict(@Nullable Throwable cause) {
+  public Failure conflict(@Nullable Throwable cause) {
     return new Failure(
         ErrorCode.DELTA_CONFLICT,
         "Another writer has just committed to the Delta table in "

@@ -11,14 +11,14 @@ import restate.model.PartitionKeys;
 import restate.storage.Location;
 
 /** Whether a folder and the Delta table in it, if any, are this ledger's to write. */
-record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
+public record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
   /** The property of the Delta table that holds the ledger's id. */
-  static final String OWNER = "restate.ledger";
+  public static final String OWNER = "restate.ledger";
 
   private static final String ELSEWHERE = "\nGive delta.location a folder of its own.";
 
   /** Whether the table's newest version is the last that this ledger made, or set out to make. */
-  static boolean isOwn(DeltaLog log, DeltaState mark, String id) {
+  public static boolean isOwn(DeltaLog log, DeltaState mark, String id) {
     boolean begun =
         log.version() == mark.version() + 1
             && mark.begun() != null
@@ -27,7 +27,7 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
         && (log.version() == mark.version() || begun);
   }
 
-  void check(DeltaCopy.Task task) {
+  public void check(DeltaCopy.Task task) {
     checkFolder();
     String id = run.ledger().id().orElseThrow();
     if (log.version() < 0) {

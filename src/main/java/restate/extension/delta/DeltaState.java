@@ -23,7 +23,7 @@ public record DeltaState(
         .orElse(new DeltaState(location, -1, 0, null, null));
   }
 
-  DeltaState beginning(long from, long by) {
+  public DeltaState beginning(long from, long by) {
     return new DeltaState(location, from, run, floor, by);
   }
 

@@ -28,7 +28,7 @@ import restate.table.HiveTable;
 import restate.table.TableSql;
 
 /** Makes the one commit that brings the Delta table level with the ledger. */
-final class DeltaSync {
+public final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
   private final Run run;
@@ -40,7 +40,7 @@ final class DeltaSync {
   private final String id;
   private final List<RunReport.DeltaResult.Finding> findings = new ArrayList<>();
 
-  DeltaSync(Run run, DeltaSettings settings) {
+  public DeltaSync(Run run, DeltaSettings settings) {
     this.run = run;
     this.ledger = run.ledger();
     this.target = run.target();
@@ -50,7 +50,7 @@ final class DeltaSync {
     this.id = ledger.id().orElseThrow();
   }
 
-  void perform(DeltaCopy.Task task) {
+  public void perform(DeltaCopy.Task task) {
     DeltaState mark = claim(task);
     boolean altered = run.isDryRun() && target.claimStatements().isEmpty();
     TableSql source = altered ? target.sql() : target.sqlAsItStands();

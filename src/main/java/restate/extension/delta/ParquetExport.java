@@ -19,7 +19,6 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.hive.Catalog;
 import restate.ledger.Ledger;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.TableName;
 import restate.report.Progress;
@@ -34,8 +33,8 @@ import restate.table.TableSql;
  * Has Hive write partitions as Parquet into a hidden folder of the Delta table, and counts their
  * rows.
  */
-final class ParquetExport implements AutoCloseable {
-  static final String FOLDER = "_restate_staging";
+public final class ParquetExport implements AutoCloseable {
+  public static final String FOLDER = "_restate_staging";
 
   private final HiveTable target;
   private final TableSql source;
@@ -45,9 +44,9 @@ final class ParquetExport implements AutoCloseable {
   private final String prefix;
 
   /** A file that Hive has written. */
-  record Written(FileEntry file, ParquetFooter footer) {}
+  public record Written(FileEntry file, ParquetFooter footer) {}
 
-  ParquetExport(HiveTable target, Ledger ledger, TableSql source, Location root) {
+  public ParquetExport(HiveTable target, Ledger ledger, TableSql source, Location root) {
     String id = UUID.randomUUID().toString().substring(0, 8);
     this.target = target;
     this.source = source;
@@ -65,16 +64,16 @@ final class ParquetExport implements AutoCloseable {
    * Prepares the connection, and answers the type that Delta's protocol has for the timestamps that
    * it writes. Hive 4 marks its microseconds as being in no zone. Hive 3 has only the older INT96.
    */
-  static DataType timestamps(HiveTable target) {
+  public static DataType timestamps(HiveTable target) {
     return target.isOffline() || ExportTable.writesMicroseconds(target.session())
         ? TimestampNTZType.TIMESTAMP_NTZ
         : TimestampType.TIMESTAMP;
   }
 
-  List<String> statements(Collection<Partition> partitions) {
+  public List<String> statements(Collection<Partition> partitions) {
     Comparator<Partition> order =
         Comparator.comparing(
-            source.layout() == LayoutName.ACID ? Partition::eventKey : Partition::period);
+            source.layout().isPartitionedByPeriod() ? Partition::period : Partition::eventKey);
     List<String> statements = new ArrayList<>(List.of(table.create()));
     Lists.partition(
             partitions.stream().sorted(order).toList(), target.traits().partitionsPerInsert())
@@ -87,7 +86,7 @@ final class ParquetExport implements AutoCloseable {
    * Only for the holder of the lock, since it clears away what earlier runs left. Fails unless each
    * has these rows.
    */
-  Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
+  public Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
     target
         .catalog()
         .dropStatements(source.name().database(), prefix)

@@ -29,7 +29,8 @@ import restate.storage.FileEntry;
  *
  * @param shiftedBy the zone from which Hive converted its timestamps, unless that is UTC
  */
-record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<String> shiftedBy) {
+public record ParquetFooter(
+    StructType schema, DataFileStatistics statistics, Optional<String> shiftedBy) {
   /** Delta's default. More columns, or longer texts, would make the log slow to read. */
   private static final int MOST_COLUMNS = 32;
 
@@ -39,7 +40,7 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
    * Leaves out a column that is a partition key too, as readers do. An {@link
    * IllegalArgumentException} says why the file cannot be a Delta table's.
    */
-  static ParquetFooter read(FileEntry file, List<String> keys) {
+  public static ParquetFooter read(FileEntry file, List<String> keys) {
     ParquetMetadata footer = ParquetFooters.read(file);
     StructType schema =
         new StructType(
@@ -59,7 +60,7 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
             .filter(zone -> converted && !zone.matches("(Etc/)?(UTC|UCT|GMT|Universal|Zulu)|Z")));
   }
 
-  DataFile describe(String path, Map<String, String> keys, FileEntry file) {
+  public DataFile describe(String path, Map<String, String> keys, FileEntry file) {
     return new DataFile(
         path,
         keys,

@@ -24,7 +24,7 @@ public record KafkaSettings(
     Optional<Path> propertiesFile,
     Map<String, String> properties) {
   /** These are what makes each record land once, so nothing overrides them. */
-  static final Map<String, String> FIXED =
+  public static final Map<String, String> FIXED =
       Map.of(
           "enable.auto.commit",
           "false",

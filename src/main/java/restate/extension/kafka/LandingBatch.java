@@ -19,7 +19,7 @@ import restate.storage.Location;
 /**
  * One batch of landing files, one for each period, in a hidden folder until the ledger has them.
  */
-final class LandingBatch implements AutoCloseable {
+public final class LandingBatch implements AutoCloseable {
   private static final String FOLDER = ".restate-land";
 
   // A batch is what a crash repeats, and each of its files is open and has a buffer.
@@ -49,19 +49,19 @@ final class LandingBatch implements AutoCloseable {
     }
   }
 
-  LandingBatch(Location landing, String topic, String topicId, List<String> schemas) {
+  public LandingBatch(Location landing, String topic, String topicId, List<String> schemas) {
     this.folder = landing.child(FOLDER);
     this.topic = topic;
     this.tag = "-kafka-" + Checksum.of(topic + " " + topicId).substring(0, 8) + "-";
     this.schemas = schemas;
   }
 
-  static boolean exists(Location landing, KafkaOffsets.File file) {
+  public static boolean exists(Location landing, KafkaOffsets.File file) {
     return landing.child(FOLDER).child(file.draft()).exists();
   }
 
   /** Before the ledger has it: fails unless the draft is still there, and its name is free. */
-  static void checkReady(Location landing, KafkaOffsets.File file) {
+  public static void checkReady(Location landing, KafkaOffsets.File file) {
     if (landing.child(file.name()).exists()) {
       throw new Failure(
           ErrorCode.WRONG_LEDGER,
@@ -79,12 +79,12 @@ final class LandingBatch implements AutoCloseable {
   }
 
   /** Deletes the drafts of batches that the ledger never got. */
-  static void deleteLeftovers(Location landing) {
+  public static void deleteLeftovers(Location landing) {
     landing.child(FOLDER).list().forEach(left -> left.location().deleteQuietly());
   }
 
   /** Moves files that the ledger has into landing, unless they have been moved. */
-  static void publish(Location landing, List<KafkaOffsets.File> files) {
+  public static void publish(Location landing, List<KafkaOffsets.File> files) {
     Location folder = landing.child(FOLDER);
     for (KafkaOffsets.File file : files) {
       Location draft = folder.child(file.draft());
@@ -101,12 +101,12 @@ final class LandingBatch implements AutoCloseable {
     }
   }
 
-  boolean isFull() {
+  public boolean isFull() {
     return bytes >= MOST_BYTES || open.size() >= MOST_FILES;
   }
 
   /** A file is named for its first record, which no other file has. */
-  void add(
+  public void add(
       ProcessTime period, int partition, long offset, long timestamp, byte @Nullable [] value) {
     Draft draft =
         open.computeIfAbsent(period, key -> begin(period + tag + partition + "-" + offset));
@@ -121,12 +121,12 @@ final class LandingBatch implements AutoCloseable {
     bytes += value == null ? 0 : value.length;
   }
 
-  void addEmpty(ProcessTime period) {
+  public void addEmpty(ProcessTime period) {
     open.computeIfAbsent(period, key -> begin(period + tag + "none"));
   }
 
   /** Makes the files safe against a power cut, and starts the next batch. */
-  List<KafkaOffsets.File> finish() {
+  public List<KafkaOffsets.File> finish() {
     List<KafkaOffsets.File> files = new ArrayList<>();
     open.forEach(
         (period, draft) -> {

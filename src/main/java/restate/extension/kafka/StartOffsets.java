@@ -24,13 +24,14 @@ import restate.ledger.Ledger;
 import restate.model.ProcessTime;
 
 /** Works out where each partition is to be read from. */
-record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
+public record StartOffsets(
+    Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
 
   /**
    * The choice, if there is one, is {@code earliest}, {@code latest} or a period. It counts only
    * where the ledger's offsets cannot.
    */
-  static StartOffsets of(
+  public static StartOffsets of(
       Run run, KafkaSettings settings, Topic topic, Topic.Metadata found, Optional<String> choice) {
     Optional<KafkaOffsets.Position> known = run.ledger().intake().map(KafkaOffsets::position);
     Optional<String> stale =

@@ -46,7 +46,7 @@ import restate.error.Wording;
 import restate.model.Durations;
 
 /** One topic, through Kafka's clients. Whatever goes wrong comes out as a {@link Failure}. */
-final class Topic implements AutoCloseable {
+public final class Topic implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(200);
 
   private final KafkaSettings settings;
@@ -58,13 +58,13 @@ final class Topic implements AutoCloseable {
    *
    * @param readable where the first transaction that is still open starts, or else the end
    */
-  record Extent(long first, long readable, long end) {}
+  public record Extent(long first, long readable, long end) {}
 
   /** What was found of the whole topic. */
-  record Metadata(String id, Map<Integer, Extent> partitions) {}
+  public record Metadata(String id, Map<Integer, Extent> partitions) {}
 
   /** Takes each partition's records in order. */
-  interface Sink {
+  public interface Sink {
     void record(int partition, long offset, long timestamp, byte @Nullable [] value);
 
     /** Nothing more comes from before this offset. Markers and aborted records leave holes. */
@@ -75,13 +75,13 @@ final class Topic implements AutoCloseable {
     T run() throws ExecutionException, InterruptedException;
   }
 
-  Topic(KafkaSettings settings) {
+  public Topic(KafkaSettings settings) {
     this.settings = settings;
     this.properties = properties(settings);
     this.admin = call(() -> Admin.create(properties));
   }
 
-  Metadata survey() {
+  public Metadata survey() {
     TopicDescription topic =
         call(
             () ->
@@ -113,7 +113,7 @@ final class Topic implements AutoCloseable {
   }
 
   /** Each partition's first offset with a timestamp from then on; -1 if it has none. */
-  Map<Integer, Long> offsetsAt(Collection<Integer> partitions, Instant time) {
+  public Map<Integer, Long> offsetsAt(Collection<Integer> partitions, Instant time) {
     return offsets(
         partitions,
         OffsetSpec.forTimestamp(Math.max(time.toEpochMilli(), 0)),
@@ -121,7 +121,7 @@ final class Topic implements AutoCloseable {
   }
 
   /** Reads these offsets of each partition. It gives up when nothing has come for the timeout. */
-  void read(Map<Integer, Range<Long>> wanted, Sink sink) {
+  public void read(Map<Integer, Range<Long>> wanted, Sink sink) {
     KafkaConsumer<byte[], byte[]> consumer =
         call(
             () ->

@@ -29,7 +29,7 @@ public final class Metrics {
   private Metrics() {}
 
   /** A gauge. Its name is the same in both systems, after their prefixes. */
-  record Gauge(String name, String help, double value) {}
+  public record Gauge(String name, String help, double value) {}
 
   /** For a run that is over, however it ended. */
   public static void publish(Workspace workspace, RunReport report, Instant started) {

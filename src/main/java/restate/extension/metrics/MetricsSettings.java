@@ -24,7 +24,7 @@ public record MetricsSettings(
         section.value("prefix", MetricsSettings::checkedPrefix).orElse("restate"));
   }
 
-  boolean isOn() {
+  public boolean isOn() {
     return prometheus.isPresent() || graphite.isPresent();
   }
 

@@ -15,7 +15,7 @@ import restate.hive.Quoting;
 import restate.hive.Template;
 
 /** The statements that work out a rollup's next state, and then publish it. */
-record FiringSql(WindowSql windows) {
+public record FiringSql(WindowSql windows) {
   /**
    * What one refresh looks at.
    *
@@ -25,7 +25,7 @@ record FiringSql(WindowSql windows) {
    * @param previous the table's watermark at the last refresh
    * @param tick whether the time of an {@code every} trigger has come
    */
-  record Scope(
+  public record Scope(
       WindowSql.Input input,
       Spans changed,
       Spans restated,
@@ -35,13 +35,14 @@ record FiringSql(WindowSql windows) {
       boolean tick) {}
 
   /** What lies ready for one day: windows in the state, those with a result, and rows of panes. */
-  record Day(String day, long windows, long results, long panes) {}
+  public record Day(String day, long windows, long results, long panes) {}
 
   /** The times of stored sessions: of those to recompute, and of all that may fire. */
-  record Stored(Spans changed, Spans all) {}
+  public record Stored(Spans changed, Spans all) {}
 
   /** Sessions that hold a part of some times, or end within others. One of the two is not empty. */
-  Stored storedSessions(HiveSession session, Spans changed, Spans ending, Optional<Instant> floor) {
+  public Stored storedSessions(
+      HiveSession session, Spans changed, Spans ending, Optional<Instant> floor) {
     String query =
         tables()
             .template("rollup/stored-sessions")
@@ -62,7 +63,7 @@ record FiringSql(WindowSql windows) {
   }
 
   /** Lays the next state of the scope's days ready. Nothing that readers see changes. */
-  String prepare(Scope scope) {
+  public String prepare(Scope scope) {
     RollupColumns own = windows.own();
     String recomputed = recomputed(scope.changed(), scope.input().floor());
     String merged =
@@ -132,7 +133,7 @@ record FiringSql(WindowSql windows) {
   }
 
   /** What lies ready, by day. */
-  List<Day> prepared(HiveSession session) {
+  public List<Day> prepared(HiveSession session) {
     String panes = settings().mode() == RollupSettings.Mode.RETRACTING ? "live + shown" : "1";
     return session
         .rows(tables().template("rollup/count-next").with("emitted", panes).render())
@@ -149,7 +150,7 @@ record FiringSql(WindowSql windows) {
   }
 
   /** Replaces these days with what lies ready, and then adds the panes. It can be repeated. */
-  List<String> publish(long run, List<String> replaced, List<Day> ready, int daysPerInsert) {
+  public List<String> publish(long run, List<String> replaced, List<Day> ready, int daysPerInsert) {
     RollupColumns own = windows.own();
     List<String> statements = new ArrayList<>();
     for (List<Day> some : Lists.partition(ready, daysPerInsert)) {
@@ -185,7 +186,7 @@ record FiringSql(WindowSql windows) {
   }
 
   /** Removes what lay ready, once it has been published. */
-  List<String> clear() {
+  public List<String> clear() {
     return tables().dropDays(tables().state(), List.of(RollupTables.NEXT));
   }
 

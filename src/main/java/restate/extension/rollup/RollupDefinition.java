@@ -13,6 +13,7 @@ import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -21,10 +22,9 @@ import restate.model.TableName;
 import restate.storage.Checksum;
 import restate.table.HiveTable;
 import restate.table.MaintenanceTransaction;
-import restate.table.TableDescription;
 
 /** Puts a rollup's definition in the ledger, once Hive has accepted it and its names are free. */
-final class RollupDefinition {
+public final class RollupDefinition {
   private final Run run;
   private final HiveTable target;
   private final RollupSettings rollup;
@@ -32,7 +32,7 @@ final class RollupDefinition {
   private final String text;
   private RollupProbe.@Nullable Typed typed;
 
-  RollupDefinition(Run run, RollupSettings rollup) {
+  public RollupDefinition(Run run, RollupSettings rollup) {
     this.run = run;
     this.target = run.target();
     this.rollup = rollup;
@@ -44,7 +44,7 @@ final class RollupDefinition {
    * Fails if the rollup could not follow a load. One that is in the ledger needs no server for
    * this.
    */
-  void check() {
+  public void check() {
     Optional<RollupState> mark = mark();
     if (mark.filter(found -> !found.definition().equals(text)).isPresent()) {
       throw new Failure(
@@ -74,12 +74,12 @@ final class RollupDefinition {
   /**
    * A dry run starts no server and creates no database, and without them Hive can compile nothing.
    */
-  boolean canAsk() {
+  public boolean canAsk() {
     return !run.isDryRun() || (!target.isOffline() && target.catalog().hasDatabase(tables.table()));
   }
 
   /** The rollup's mark, with the types that it has over the table's present columns. */
-  RollupState establish() {
+  public RollupState establish() {
     check();
     Optional<RollupState> mark = mark();
     if (mark.isEmpty()) {
@@ -91,7 +91,7 @@ final class RollupDefinition {
   }
 
   /** Has the next refresh recompute every window. With the same definition, the panes go on. */
-  void renew(boolean anew) {
+  public void renew(boolean anew) {
     Map<TableName, TableDescription> existing = existing();
     typed();
     Set<TableName> same =

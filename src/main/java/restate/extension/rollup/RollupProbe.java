@@ -3,7 +3,6 @@ package restate.extension.rollup;
 import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.sql.ResultSetMetaData;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +13,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
+import restate.hive.ResultSink;
 import restate.hive.Template;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -24,7 +24,7 @@ import restate.model.TableName;
 /**
  * Has Hive compile a rollup against an empty table of the right columns, which may not exist yet.
  */
-final class RollupProbe {
+public final class RollupProbe {
   private final HiveSession session;
   private final RollupSettings rollup;
   private final String probe;
@@ -36,7 +36,7 @@ final class RollupProbe {
    * @param perRow whether the condition of the early trigger is about rows, and not about the
    *     result
    */
-  record Typed(List<Column> columns, boolean perRow) {}
+  public record Typed(List<Column> columns, boolean perRow) {}
 
   private RollupProbe(HiveSession session, RollupSettings rollup, String probe) {
     this.session = session;
@@ -47,7 +47,7 @@ final class RollupProbe {
   /**
    * Fails with {@link ErrorCode#CONFIG}, naming the rollup and the part of it that Hive rejects.
    */
-  static Typed examine(HiveSession session, RollupTables tables, RowShape shape) {
+  public static Typed examine(HiveSession session, RollupTables tables, RowShape shape) {
     String name =
         Quoting.name(
             new TableName(
@@ -122,20 +122,16 @@ final class RollupProbe {
     List<String> names =
         Stream.concat(rollup.by().stream(), rollup.measures().keySet().stream()).toList();
     List<Column> columns = new ArrayList<>();
-    session.run(
+    session.stream(
         query,
-        rows -> {
-          ResultSetMetaData types = rows.getMetaData();
-          for (String name : names) {
-            int at = columns.size() + 2;
-            columns.add(
-                new Column(
-                    name,
-                    type(
-                        name,
-                        types.getColumnTypeName(at),
-                        types.getPrecision(at),
-                        types.getScale(at))));
+        new ResultSink() {
+          @Override
+          public void columns(List<ResultColumn> found) {
+            for (String name : names) {
+              ResultColumn column = found.get(columns.size() + 1);
+              columns.add(
+                  new Column(name, type(name, column.type(), column.precision(), column.scale())));
+            }
           }
         });
     return columns;
@@ -185,7 +181,9 @@ final class RollupProbe {
   @CanIgnoreReturnValue
   private static String reason(Failure failure) {
     return Wording.printable(
-        String.valueOf(HiveSession.answer(failure).orElseThrow(() -> failure).getMessage())
+        HiveSession.serverError(failure)
+            .orElseThrow(() -> failure)
+            .message()
             .lines()
             .findFirst()
             .orElse("")

@@ -27,14 +27,14 @@ import restate.table.MaintenanceTransaction;
  * Brings one rollup level. Hive lays the next state ready; the ledger records that; and then it is
  * published, by statements that can be repeated. So a crash doubles no pane, and loses none.
  */
-final class RollupRefresh {
+public final class RollupRefresh {
   private final Run run;
   private final HiveTable target;
   private final TableSettings settings;
   private final RollupSettings rollup;
   private final RollupTables tables;
 
-  RollupRefresh(Run run, RollupSettings rollup) {
+  public RollupRefresh(Run run, RollupSettings rollup) {
     this.run = run;
     this.target = run.target();
     this.settings = run.workspace().settings();
@@ -43,7 +43,7 @@ final class RollupRefresh {
   }
 
   /** Publishes what an interrupted run laid ready. Answers false if that is no longer there. */
-  boolean finish(RollupState mark, RollupState.Firing firing) {
+  public boolean finish(RollupState mark, RollupState.Firing firing) {
     try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
       FiringSql sql = sql(mark);
       List<FiringSql.Day> ready = sql.prepared(target.session());
@@ -56,7 +56,7 @@ final class RollupRefresh {
     }
   }
 
-  void perform(RollupState mark) {
+  public void perform(RollupState mark) {
     Optional<RollupState.Progress> last = Optional.ofNullable(mark.level());
     boolean whole = mark.need() != RollupState.Need.CHANGES;
     RollupState.Progress level = level();

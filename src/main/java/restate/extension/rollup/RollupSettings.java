@@ -37,7 +37,7 @@ public record RollupSettings(
       Pattern.compile("window_start|window_end|end_day|run|pane|timing|retraction|restate_.*");
 
   /** What a firing emits. */
-  enum Mode {
+  public enum Mode {
     ACCUMULATING,
     DISCARDING,
     RETRACTING
@@ -49,7 +49,7 @@ public record RollupSettings(
   }
 
   /** All that decides its rows and panes, spelled one way. The ledger and the tables keep this. */
-  String definition(String eventTime) {
+  public String definition(String eventTime) {
     return "window: "
         + window
         + " of "
@@ -70,7 +70,7 @@ public record RollupSettings(
         + mode.name().toLowerCase(Locale.ROOT);
   }
 
-  String rebuildCommand() {
+  public String rebuildCommand() {
     return "restate rollup rebuild " + name;
   }
 

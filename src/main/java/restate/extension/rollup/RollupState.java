@@ -26,7 +26,7 @@ public record RollupState(
     @Nullable Firing firing) {
 
   /** What the next refresh must do. */
-  enum Need {
+  public enum Need {
     /** Make its tables anew, and fill them. */
     TABLES,
     EVERY_WINDOW,
@@ -39,7 +39,7 @@ public record RollupState(
    * @param run the last whose changes it holds
    * @param clock the end of the newest period
    */
-  record Progress(long run, Duration delay, @Nullable Instant watermark, Instant clock) {}
+  public record Progress(long run, Duration delay, @Nullable Instant watermark, Instant clock) {}
 
   /**
    * What lies ready in the state table.
@@ -48,18 +48,18 @@ public record RollupState(
    * @param windows how many rows lie ready
    * @param leftOut how many of the table's were found too late
    */
-  record Firing(Progress level, List<String> days, long windows, long leftOut) {}
+  public record Firing(Progress level, List<String> days, long windows, long leftOut) {}
 
-  RollupState begun(Firing next) {
+  public RollupState begun(Firing next) {
     return new RollupState(definition, inputs, columns, perRow, need, level, next);
   }
 
-  RollupState reached(Progress reached) {
+  public RollupState reached(Progress reached) {
     return new RollupState(definition, inputs, columns, perRow, Need.CHANGES, reached, null);
   }
 
   /** Whether a refresh would find nothing to do. */
-  boolean isUpToDate(Ledger ledger, Duration delay) {
+  public boolean isUpToDate(Ledger ledger, Duration delay) {
     return need == Need.CHANGES
         && firing == null
         && level != null

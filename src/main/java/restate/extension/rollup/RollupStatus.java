@@ -26,7 +26,7 @@ public record RollupStatus(
     return settings.rollups().stream().map(rollup -> of(rollup, settings, ledger)).toList();
   }
 
-  static RollupStatus of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
+  public static RollupStatus of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
     Optional<RollupState> mark = ledger.maintenance().rollup(rollup.name());
     Long run = mark.map(RollupState::level).map(RollupState.Progress::run).orElse(null);
     if (mark.filter(found -> !found.definition().equals(rollup.definition(settings.eventTime())))

@@ -13,50 +13,50 @@ import java.util.stream.Stream;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
+import restate.hive.TableDescription;
 import restate.hive.Template;
 import restate.model.Column;
 import restate.model.TableName;
-import restate.table.TableDescription;
 import restate.table.TableSql;
 
 /** The three tables of a rollup: its result, its panes, and the state that both come from. */
-record RollupTables(TableName table, RollupSettings settings) {
+public record RollupTables(TableName table, RollupSettings settings) {
   /** The partition of the state table in which a firing lies until it is published. */
-  static final String NEXT = "next";
+  public static final String NEXT = "next";
 
   private static final String OWNER = "restate.rollup";
 
-  TableName result() {
+  public TableName result() {
     return named("");
   }
 
-  TableName panes() {
+  public TableName panes() {
     return named("_panes");
   }
 
-  TableName state() {
+  public TableName state() {
     return named("_state");
   }
 
-  List<TableName> all() {
+  public List<TableName> all() {
     return List.of(result(), panes(), state());
   }
 
   /** Whether restate made that table for a rollup of this name, and so may drop it. */
-  boolean owns(TableDescription description) {
+  public boolean owns(TableDescription description) {
     return description.properties().getOrDefault(OWNER, "").startsWith(owner(""));
   }
 
-  boolean wasBuiltFrom(TableDescription description, String fingerprint) {
+  public boolean wasBuiltFrom(TableDescription description, String fingerprint) {
     return owner(fingerprint).equals(description.properties().get(OWNER));
   }
 
-  List<String> drop() {
+  public List<String> drop() {
     return all().stream().map(Catalog::dropStatement).toList();
   }
 
   /** Those that are missing. The columns are the keys and then the measures. */
-  List<String> create(List<Column> columns, boolean external, String fingerprint) {
+  public List<String> create(List<Column> columns, boolean external, String fingerprint) {
     RollupColumns own = new RollupColumns(settings, columns);
     return Stream.of("rollup/create-result", "rollup/create-panes", "rollup/create-state")
         .map(
@@ -79,7 +79,7 @@ record RollupTables(TableName table, RollupSettings settings) {
   }
 
   /** Gives the columns these types where the table of panes, which is altered last, has others. */
-  List<String> retype(List<Column> columns, TableDescription present) {
+  public List<String> retype(List<Column> columns, TableDescription present) {
     List<String> statements = new ArrayList<>();
     int keys = settings.by().size();
     for (int i = 0; i < columns.size(); i++) {
@@ -97,7 +97,7 @@ record RollupTables(TableName table, RollupSettings settings) {
   }
 
   /** The values of one of these tables' partition key. */
-  SortedSet<String> partitions(HiveSession session, TableName of) {
+  public SortedSet<String> partitions(HiveSession session, TableName of) {
     return new Catalog(session)
         .partitions(of, "").stream()
             .map(partition -> partition.values().get(0))
@@ -105,17 +105,17 @@ record RollupTables(TableName table, RollupSettings settings) {
             .collect(toCollection(TreeSet::new));
   }
 
-  boolean hasPanesOf(HiveSession session, long run) {
+  public boolean hasPanesOf(HiveSession session, long run) {
     return !new Catalog(session).partitions(panes(), " PARTITION (run = " + run + ")").isEmpty();
   }
 
   /** How many windows of the result start before that time. */
-  long countBefore(HiveSession session, Instant floor) {
+  public long countBefore(HiveSession session, Instant floor) {
     return session.number(
         template("rollup/count-frozen").with("floor", TimeSql.text(floor)).render());
   }
 
-  List<String> dropDays(TableName of, List<String> days) {
+  public List<String> dropDays(TableName of, List<String> days) {
     return Lists.partition(days, TableSql.PARTITIONS_PER_LIST).stream()
         .map(
             some ->
@@ -130,7 +130,7 @@ record RollupTables(TableName table, RollupSettings settings) {
         .toList();
   }
 
-  Template template(String name) {
+  public Template template(String name) {
     return Template.named(name)
         .with("table", Quoting.name(table))
         .with("result", Quoting.name(result()))

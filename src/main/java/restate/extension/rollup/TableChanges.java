@@ -21,11 +21,11 @@ import restate.model.ProcessTime;
 /**
  * What has happened to the table since a rollup was last level, as far as it concerns the rollup.
  */
-final class TableChanges {
+public final class TableChanges {
   /**
    * Each is a term in Hive's search for partitions, and a few more hours cost less than many terms.
    */
-  static final int MOST_SPANS = 24;
+  public static final int MOST_SPANS = 24;
 
   private final Ledger ledger;
   private final RollupSettings rollup;
@@ -38,7 +38,7 @@ final class TableChanges {
   private record Period(PeriodSummary summary, boolean rewritten, WindowSql.Cutoff cutoff) {}
 
   /** With no level to start from, every window counts as changed. */
-  TableChanges(
+  public TableChanges(
       Ledger ledger, RollupSettings rollup, Duration delay, Optional<RollupState.Progress> since) {
     this.ledger = ledger;
     this.rollup = rollup;
@@ -73,22 +73,22 @@ final class TableChanges {
   }
 
   /** The event times at which rows may have come, gone, or been let in or left out. */
-  Spans changed() {
+  public Spans changed() {
     return kept(Spans.union(changed)).atMost(MOST_SPANS);
   }
 
   /** Those of them at which a reprocess or a rollback did it. */
-  Spans restated() {
+  public Spans restated() {
     return kept(Spans.union(restated)).atMost(MOST_SPANS);
   }
 
   /** The table's rows of these times. */
-  WindowSql.Input input(Spans times) {
+  public WindowSql.Input input(Spans times) {
     return input(times, Period::cutoff);
   }
 
   /** The rows that may be too late and have not been reported so. */
-  WindowSql.Input leftOut() {
+  public WindowSql.Input leftOut() {
     WindowSql.Cutoff none = new WindowSql.Cutoff(Optional.empty(), Optional.empty());
     return input(
         changed(),
@@ -98,7 +98,7 @@ final class TableChanges {
                 : period.cutoff().now().equals(period.cutoff().before()) ? none : period.cutoff());
   }
 
-  Optional<Instant> floor() {
+  public Optional<Instant> floor() {
     return Optional.ofNullable(ledger.cutoffs().table()).map(EventHour::start);
   }
 

@@ -11,49 +11,49 @@ import java.util.function.BiFunction;
 import restate.hive.Quoting;
 import restate.model.Grain;
 import restate.model.HiveTime;
-import restate.model.LayoutName;
+import restate.model.PartitionKeys;
 
 /**
  * Conditions on time. A window's bounds are compared as text, in Hive's own spelling, which sorts
  * as the times do and means the same in every zone.
  */
-final class TimeSql {
+public final class TimeSql {
   private TimeSql() {}
 
-  static String text(Instant time) {
+  public static String text(Instant time) {
     return Quoting.literal(HiveTime.spell(time));
   }
 
   /** With no time, a text that comes before every time. */
-  static String text(Optional<Instant> time) {
+  public static String text(Optional<Instant> time) {
     return time.map(TimeSql::text).orElse("''");
   }
 
   /** Whether a window holds a part of these spans. */
-  static String overlaps(Spans spans) {
+  public static String overlaps(Spans spans) {
     return anyOf(
         spans, (start, end) -> "window_start < " + text(end) + " AND window_end > " + text(start));
   }
 
-  static String ends(Spans spans) {
+  public static String ends(Spans spans) {
     return anyOf(
         spans, (start, end) -> "window_end >= " + text(start) + " AND window_end < " + text(end));
   }
 
   /** Whether a window's end is on a day of these spans. */
-  static String endDays(Spans spans) {
+  public static String endDays(Spans spans) {
     return anyOf(
         spans,
         (start, end) -> "end_day BETWEEN " + day(start) + " AND " + day(end.minusSeconds(1)));
   }
 
-  static String day(Instant time) {
+  public static String day(Instant time) {
     return Quoting.literal(LocalDate.ofInstant(time, ZoneOffset.UTC).toString());
   }
 
   /** The partitions of these spans, in plain comparisons, which the metastore can look up. */
-  static String partitions(Spans spans, Grain grain) {
-    List<String> keys = LayoutName.ACID.keys(grain);
+  public static String partitions(Spans spans, Grain grain) {
+    List<String> keys = PartitionKeys.ofEventTime(grain);
     return anyOf(
         spans,
         (start, end) ->

@@ -12,13 +12,13 @@ import restate.model.Durations;
  * @param size for a session, the gap that ends it
  * @param slide from one start to the next; for a fixed window, its size
  */
-record Window(boolean session, long size, long slide) {
+public record Window(boolean session, long size, long slide) {
   private static final Pattern SHAPE =
       Pattern.compile("(fixed|session|sliding) +(.+?)(?: +every +(.+))?");
   private static final Duration LONGEST = Duration.ofDays(366);
   private static final int MOST_PER_ROW = 1_440;
 
-  static Window parse(String text) {
+  public static Window parse(String text) {
     Matcher parts = SHAPE.matcher(text);
     if (!parts.matches() || parts.group(1).equals("sliding") == (parts.group(3) == null)) {
       throw new IllegalArgumentException("write fixed 1h, sliding 1h every 15m, or session 30m");
@@ -40,19 +40,19 @@ record Window(boolean session, long size, long slide) {
   }
 
   /** The most windows that one row is in. */
-  long perRow() {
+  public long perRow() {
     return (size + slide - 1) / slide;
   }
 
   /**
    * The times that a window holds a part of if it holds rows of these times, or could join them.
    */
-  Spans reach(Spans rows) {
+  public Spans reach(Spans rows) {
     return session ? rows.map(start -> start, end -> end + size) : rows;
   }
 
   /** All that the windows over these times cover. A session may cover more. */
-  Spans cover(Spans times) {
+  public Spans cover(Spans times) {
     return session
         ? times
         : times.map(

@@ -21,9 +21,9 @@ import restate.model.RowShape;
  * @param columns the rollup's keys and then its measures
  * @param perRow whether the condition of the early trigger is about rows
  */
-record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, boolean perRow) {
+public record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, boolean perRow) {
   /** A period's rows are too late for windows that end at or before its cut-off. */
-  record Cutoff(Optional<Instant> now, Optional<Instant> before) {}
+  public record Cutoff(Optional<Instant> now, Optional<Instant> before) {}
 
   /**
    * The rows to read.
@@ -31,14 +31,15 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
    * @param cutoffs of the periods that may have rows which are too late, or were
    * @param floor windows that start before it are frozen
    */
-  record Input(Spans times, SortedMap<ProcessTime, Cutoff> cutoffs, Optional<Instant> floor) {
-    boolean hasMoved() {
+  public record Input(
+      Spans times, SortedMap<ProcessTime, Cutoff> cutoffs, Optional<Instant> floor) {
+    public boolean hasMoved() {
       return cutoffs.values().stream().anyMatch(cutoff -> !cutoff.now().equals(cutoff.before()));
     }
   }
 
   /** How many rows are too late for a window now, and were not before. */
-  long countLeftOut(HiveSession session, Input input) {
+  public long countLeftOut(HiveSession session, Input input) {
     String first =
         window().session() ? "true" : "restate_end - " + window().slide() + " <= restate_second";
     String query =
@@ -54,7 +55,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
   /**
    * How many windows differ between the result table and a recomputation, the frozen ones aside.
    */
-  long countDifferent(HiveSession session, Input input) {
+  public long countDifferent(HiveSession session, Input input) {
     RollupColumns own = own();
     String query =
         tables
@@ -78,7 +79,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
    * Bounds as text, keys {@code k0...}, measures {@code n0...} and the early trigger's {@code
    * tally}.
    */
-  String windows(Input input) {
+  public String windows(Input input) {
     RollupColumns own = own();
     Trigger early = tables.settings().early();
     boolean when = early.kind() == Trigger.Kind.WHEN;
@@ -102,7 +103,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
   }
 
   /** The windows of rows that a changed watermark has let in or left out. */
-  String moved(Input input) {
+  public String moved(Input input) {
     return Template.named("rollup/moved")
         .with("start", text("restate_start"))
         .with("end", text("restate_end"))
@@ -114,11 +115,11 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
         .render();
   }
 
-  RollupColumns own() {
+  public RollupColumns own() {
     return new RollupColumns(tables.settings(), columns);
   }
 
-  static String measures(RollupSettings settings) {
+  public static String measures(RollupSettings settings) {
     return settings.measures().entrySet().stream()
         .map(measure -> ", (" + measure.getValue() + ") AS " + Quoting.name(measure.getKey()))
         .collect(joining());

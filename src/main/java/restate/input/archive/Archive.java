@@ -86,7 +86,7 @@ public final class Archive {
   }
 
   /** Takes the store's sums, and leaves the files where they are, for {@link #moves}. */
-  Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
+  public Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
     // Renaming a link would archive the link, and not the bytes.
     List<LandingFile> links =
         files.stream()
@@ -114,7 +114,8 @@ public final class Archive {
   }
 
   /** A recorded file: from the archive, or else from landing if it is still there unchanged. */
-  ArchivedFile require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
+  public ArchivedFile require(
+      ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
     Location archived = location(period, file.sha256());
     if (isIntact(archived)) {
       return new ArchivedFile(file.sha256(), file.size(), archived);
@@ -161,7 +162,7 @@ public final class Archive {
         .forEach(Location::deleteQuietly);
   }
 
-  static boolean isIntact(Location copy) {
+  public static boolean isIntact(Location copy) {
     return copy.exists() && Checksum.matches(copy, copy.name());
   }
 

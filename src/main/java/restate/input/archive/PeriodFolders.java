@@ -8,11 +8,11 @@ import restate.model.ProcessTime;
 import restate.storage.Location;
 
 /** The archive and the rejects each keep one folder for each period. */
-final class PeriodFolders {
+public final class PeriodFolders {
   private PeriodFolders() {}
 
   /** Passes over whatever else is there. */
-  static SortedMap<ProcessTime, Location> in(Location folder) {
+  public static SortedMap<ProcessTime, Location> in(Location folder) {
     SortedMap<ProcessTime, Location> found = new TreeMap<>();
     for (String name : folder.names()) {
       try {

@@ -30,7 +30,7 @@ public final class RowFingerprints {
   }
 
   /** Leaves out rejects, and rows that the floors do not keep. Throws a {@link Refusal}. */
-  static RowFingerprints of(
+  public static RowFingerprints of(
       InputFile file,
       ReadSpec recipe,
       RowShape shape,
@@ -72,17 +72,17 @@ public final class RowFingerprints {
   }
 
   /** How many of the other's rows this has. */
-  long countPresent(RowFingerprints other) {
+  public long countPresent(RowFingerprints other) {
     BitSet trial = (BitSet) removed.clone();
     return LongStream.of(other.sorted).filter(hash -> mark(hash, trial)).count();
   }
 
-  void removeAnyPresent(RowFingerprints other) {
+  public void removeAnyPresent(RowFingerprints other) {
     LongStream.of(other.sorted).forEach(hash -> mark(hash, removed));
   }
 
   /** The positions in the file of the rows that have not been removed. */
-  BitSet remaining() {
+  public BitSet remaining() {
     BitSet used = (BitSet) removed.clone();
     BitSet positions = new BitSet();
     for (int position = 0; position < inFileOrder.length; position++) {

@@ -102,7 +102,7 @@ public record CsvDialect(
   }
 
   /** 0 if there is no header. */
-  long headerLine() {
+  public long headerLine() {
     return header == null ? 0 : header.line();
   }
 

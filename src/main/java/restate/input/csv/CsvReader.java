@@ -32,7 +32,7 @@ public final class CsvReader implements RawRecordReader {
     this(text, recipe, CsvDialect.of(text.sample(), recipe, text.file().hints()), text.lines());
   }
 
-  CsvReader(TextFile text, ReadSpec recipe, CsvDialect layout, LineSource lines) {
+  public CsvReader(TextFile text, ReadSpec recipe, CsvDialect layout, LineSource lines) {
     this.text = text;
     this.recipe = recipe;
     this.layout = layout;
@@ -62,7 +62,7 @@ public final class CsvReader implements RawRecordReader {
   }
 
   /** Whether quotes enclose values, if that is set or recorded. */
-  static Optional<Boolean> knownQuotes(TextFile text, ReadSpec recipe) {
+  public static Optional<Boolean> knownQuotes(TextFile text, ReadSpec recipe) {
     return Optional.ofNullable(recipe.read().quotes())
         .or(
             () ->
@@ -73,7 +73,7 @@ public final class CsvReader implements RawRecordReader {
                     .map(Dialect.Delimiting::quotes));
   }
 
-  static String nullMarker(ReadSpec recipe) {
+  public static String nullMarker(ReadSpec recipe) {
     return Objects.requireNonNullElse(recipe.read().nullMarker(), USUAL_NULL);
   }
 

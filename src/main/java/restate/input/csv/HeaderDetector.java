@@ -9,7 +9,7 @@ import restate.model.ReadSpec;
 import restate.model.TimePattern;
 
 /** What a record of delimited text looks like, before anything is parsed: a row, or a header. */
-final class HeaderDetector {
+public final class HeaderDetector {
   private static final Pattern TIME =
       Pattern.compile(
           "[\" ]*(?:[0-9]{1,4}[-/.](?:[0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]|-?[0-9]{8})[\\w:./+ \"-]*+"
@@ -21,7 +21,7 @@ final class HeaderDetector {
   private final FieldNames eventTime;
   private final @Nullable TimePattern pattern;
 
-  HeaderDetector(ReadSpec recipe) {
+  public HeaderDetector(ReadSpec recipe) {
     this.columns = recipe.columns().size();
     this.names = new FieldNames(recipe.names());
     this.eventTime = new FieldNames(List.of(recipe.eventTime()));
@@ -29,41 +29,41 @@ final class HeaderDetector {
   }
 
   /** With no known position, a time in any cell will do. */
-  boolean hasTime(List<String> cells, int field) {
+  public boolean hasTime(List<String> cells, int field) {
     return field < 0
         ? cells.stream().anyMatch(this::isTime)
         : field < cells.size() && isTime(cells.get(field));
   }
 
   /** Whether it names most of the columns, or the event time among other words. */
-  boolean isHeader(CsvRow cells) {
+  public boolean isHeader(CsvRow cells) {
     return 2 * namedColumns(cells) > Math.max(2, Math.min(cells.size(), columns))
         || (cells.size() >= Math.min(2, columns)
             && timeField(cells) >= 0
             && !hasTime(cells.values(), -1));
   }
 
-  long namedColumns(CsvRow cells) {
+  public long namedColumns(CsvRow cells) {
     return columnsOf(cells).stream().filter(column -> column >= 0).distinct().count();
   }
 
   /** The column that each cell names, or -1, up to the last cell that is not empty. */
-  List<Integer> columnsOf(CsvRow cells) {
+  public List<Integer> columnsOf(CsvRow cells) {
     return cells.values().subList(0, cells.filledWidth()).stream().map(names::columnOf).toList();
   }
 
   /** The cell that names the event time, or -1. */
-  int timeField(CsvRow header) {
+  public int timeField(CsvRow header) {
     return Iterables.indexOf(header.values(), name -> eventTime.columnOf(name) == 0);
   }
 
-  boolean isAllWords(CsvRow cells) {
+  public boolean isAllWords(CsvRow cells) {
     return cells.values().stream()
         .noneMatch(cell -> NUMBER.matcher(cell).matches() || isTime(cell));
   }
 
   /** Whether a line above the header is too full of data to be part of a title. */
-  boolean isMoreThanATitle(CsvRow cells, int headerWidth) {
+  public boolean isMoreThanATitle(CsvRow cells, int headerWidth) {
     long filled = cells.values().stream().filter(cell -> !cell.isBlank()).count();
     return filled >= Math.min(3, headerWidth)
         && !isAllWords(cells)

@@ -8,13 +8,13 @@ import restate.input.text.TextFile;
  * Settles whether a file of tabs, pipes or Ctrl-A quotes its fields, or has values that merely
  * start with a quote. A writer that quotes leaves signs, and one that does not leaves others.
  */
-final class QuoteDetector {
+public final class QuoteDetector {
   /** One kind of sign ahead by this many settles it, without reading on. */
   private static final int DECISIVE = 100;
 
   private QuoteDetector() {}
 
-  static boolean isQuoted(TextFile text, CsvDialect layout) {
+  public static boolean isQuoted(TextFile text, CsvDialect layout) {
     int lead = 0;
     try (LineSplitter lines = text.lines()) {
       CsvTokenizer tokenizer =

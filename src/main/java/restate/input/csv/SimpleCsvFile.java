@@ -37,7 +37,7 @@ public final class SimpleCsvFile {
 
   /** A record runs on into lines that were not picked, so the file must be read whole. */
   public static final class NotLineByLine extends RuntimeException {
-    NotLineByLine(long line) {
+    public NotLineByLine(long line) {
       super("the quotes on line " + line + " run on into the next");
     }
   }
@@ -51,7 +51,7 @@ public final class SimpleCsvFile {
     this.lanes = lanes;
   }
 
-  static Optional<SimpleCsvFile> of(
+  public static Optional<SimpleCsvFile> of(
       TextFile text, ReadSpec recipe, CsvDialect layout, Consumer<FastLineScanner> lanes) {
     CsvRow header = layout.header();
     boolean plain =

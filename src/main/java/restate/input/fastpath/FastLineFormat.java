@@ -36,7 +36,7 @@ public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fi
     UNLESS_DOUBTFUL,
     NEVER;
 
-    boolean allows(int wholeDigits, int fractionDigits, long whole) {
+    public boolean allows(int wholeDigits, int fractionDigits, long whole) {
       return this == ALWAYS
           || (this == UNLESS_DOUBTFUL && (fractionDigits != 3 || wholeDigits > 3 || whole == 0));
     }

@@ -10,9 +10,9 @@ import restate.model.PackedRows;
  * Reads numbers of digits, a minus sign and a point, from bytes, as cells of {@link PackedRows}.
  * Anything else gives {@link #ODD} and is left for {@link NumberParser} to judge.
  */
-final class FastNumberParser {
+public final class FastNumberParser {
   /** No number that is read here has this for its cell. */
-  static final long ODD = Long.MAX_VALUE;
+  public static final long ODD = Long.MAX_VALUE;
 
   /** Any number of so many digits fits a long. */
   private static final int MOST_DIGITS = 18;
@@ -27,12 +27,12 @@ final class FastNumberParser {
 
   private FastNumberParser() {}
 
-  static long powerOfTen(int exponent) {
+  public static long powerOfTen(int exponent) {
     return POWERS[exponent];
   }
 
   /** Negative unless there are 1 to 18 digits and nothing else. */
-  static long digits(byte[] text, int from, int to) {
+  public static long digits(byte[] text, int from, int to) {
     if (to == from || to - from > MOST_DIGITS) {
       return -1;
     }
@@ -46,13 +46,13 @@ final class FastNumberParser {
     return stray < 0 ? -1 : value;
   }
 
-  static long whole(byte[] text, int from, int to, long greatest) {
+  public static long whole(byte[] text, int from, int to, long greatest) {
     boolean negative = text[from] == '-';
     long size = digits(text, negative ? from + 1 : from, to);
     return size < 0 || size > greatest ? ODD : negative ? -size : size;
   }
 
-  static long fractional(
+  public static long fractional(
       byte[] text, int from, int to, ColumnType type, FastLineFormat.Point mark) {
     int first = text[from] == '-' ? from + 1 : from;
     int point = first;

@@ -49,7 +49,7 @@ import restate.model.ReadSpec;
  * Decodes the value of a Kafka record: one line of delimited text, one JSON object, or one Avro
  * record.
  */
-final class KafkaValues {
+public final class KafkaValues {
   private static final int AVRO_HEADER = 10;
 
   private final ReadSpec recipe;
@@ -63,7 +63,7 @@ final class KafkaValues {
 
   private record Decoding(GenericDatumReader<GenericRecord> reader, List<String> names) {}
 
-  KafkaValues(
+  public KafkaValues(
       ReadSpec recipe, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
     this.recordedQuotes = hints.recorded().map(Dialect::delimiting).map(Dialect.Delimiting::quotes);
     this.recipe = recipe;
@@ -87,7 +87,7 @@ final class KafkaValues {
   }
 
   /** Of a value that is not empty. */
-  static ReadSettings.Format looksLike(byte[] value) {
+  public static ReadSettings.Format looksLike(byte[] value) {
     if (value.length >= AVRO_HEADER && value[0] == (byte) 0xC3 && value[1] == 1) {
       return ReadSettings.Format.AVRO;
     }
@@ -98,16 +98,16 @@ final class KafkaValues {
     return value[at] == '{' ? ReadSettings.Format.JSONL : ReadSettings.Format.DELIMITED;
   }
 
-  static String shown(byte[] value) {
+  public static String shown(byte[] value) {
     return "base64:" + Base64.getEncoder().encodeToString(value);
   }
 
   /** Null until a value has been delimited text. */
-  Dialect.@Nullable Delimiting delimiting() {
+  public Dialect.@Nullable Delimiting delimiting() {
     return delimiting;
   }
 
-  RawRecord decode(long number, byte[] value) {
+  public RawRecord decode(long number, byte[] value) {
     ReadSettings.Format wanted = recipe.read().format();
     ReadSettings.Format format = wanted == ReadSettings.Format.AUTO ? looksLike(value) : wanted;
     try {

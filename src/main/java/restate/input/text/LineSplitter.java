@@ -24,7 +24,7 @@ public final class LineSplitter implements LineSource {
   private long number;
   private long bytesBefore;
 
-  LineSplitter(TextFile source, InputStream in, byte lineBreak) {
+  public LineSplitter(TextFile source, InputStream in, byte lineBreak) {
     this.source = source;
     this.blocks = new BlockSplitter(in, lineBreak, source::corrupt);
     this.lineBreak = lineBreak;
@@ -74,7 +74,7 @@ public final class LineSplitter implements LineSource {
     return true;
   }
 
-  byte[] bytes() {
+  public byte[] bytes() {
     return Arrays.copyOfRange(buffer, start, end);
   }
 

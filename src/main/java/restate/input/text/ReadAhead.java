@@ -8,7 +8,7 @@ import restate.input.BadFileException;
 import restate.storage.Workers;
 
 /** Reads blocks before they are asked for, and has the workers scan them meanwhile. */
-final class ReadAhead {
+public final class ReadAhead {
   private static final long MOST_BYTES =
       Math.min(2L * Workers.COUNT, 16) * BlockSplitter.LARGEST_USUAL;
 
@@ -19,15 +19,15 @@ final class ReadAhead {
   private @Nullable RuntimeException fault;
 
   /** A block, and what the lane finds in it. */
-  record Ahead(LineBlock block, Future<FastLineScanner.Scanned> scanned) {}
+  public record Ahead(LineBlock block, Future<FastLineScanner.Scanned> scanned) {}
 
-  ReadAhead(BlockSplitter blocks, FastLineScanner lane) {
+  public ReadAhead(BlockSplitter blocks, FastLineScanner lane) {
     this.blocks = blocks;
     this.lane = lane;
   }
 
   /** Null at the end. A fault in the bytes comes out after the blocks that were before it. */
-  @Nullable Ahead next() {
+  public @Nullable Ahead next() {
     fill();
     Ahead first = queue.poll();
     if (first != null) {

@@ -13,11 +13,11 @@ public final class BadValueException extends Exception {
     super(why, null, false, false);
   }
 
-  static BadValueException notA(ColumnType type) {
+  public static BadValueException notA(ColumnType type) {
     return new BadValueException("which is not " + a(type));
   }
 
-  static String a(ColumnType type) {
+  public static String a(ColumnType type) {
     return (type.toString().matches("[ai].*") ? "an " : "a ") + type;
   }
 

@@ -35,16 +35,16 @@ public final class NumberParser {
   }
 
   /** The decimal mark, if this is a number that has one and can be read in only one way. */
-  static Optional<Character> markShownBy(String text) {
+  public static Optional<Character> markShownBy(String text) {
     Matcher number = NUMBER.matcher(text);
     return number.matches() && !DOUBTFUL.matcher(text).matches() ? mark(number) : Optional.empty();
   }
 
-  static boolean isAmbiguous(String text) {
+  public static boolean isAmbiguous(String text) {
     return DOUBTFUL.matcher(text).matches();
   }
 
-  Object parse(Object scalar, ColumnType type) throws BadValueException {
+  public Object parse(Object scalar, ColumnType type) throws BadValueException {
     boolean floating =
         type.kind() == ColumnType.Kind.FLOAT || type.kind() == ColumnType.Kind.DOUBLE;
     String text = scalar instanceof TypedValue literal ? literal.text() : ((String) scalar).strip();

@@ -1,34 +1,29 @@
 package restate.table.route;
 
-import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.Catalog;
 import restate.ledger.Version;
-import restate.model.LayoutName;
-import restate.model.Partition;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
-import restate.table.layout.Plan;
+import restate.table.TableQueries;
 
 /**
  * Proves that Hive has written the staged rows where counting the table cannot. If it reads staging
  * as empty, it reports success and leaves the old rows, and a correction of values has their
  * counts.
  */
-record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
+public record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
   /**
    * The statements' own count of rows is proof enough. Where it falls short, as it always does on
    * Hive 3, the periods that are in doubt are compared with staging row by row.
    */
-  void check(RowSource staged, long written) {
+  public void check(RowSource staged, long written) {
     long sent =
         replacements.stream()
             .flatMap(one -> one.after().values().stream())
@@ -39,11 +34,11 @@ record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
       return;
     }
     HiveTable target = run.target();
-    List<Catalog.RowDifference> differences =
+    List<TableQueries.RowDifference> differences =
         target
-            .catalog()
+            .queries()
             .compare(
-                target.sql().within(Plan.touched(inDoubt)),
+                target.sql().within(PeriodReplacement.touched(inDoubt)),
                 staged,
                 PeriodReplacement.periods(inDoubt),
                 Optional.ofNullable(run.ledger().cutoffs().table()));
@@ -51,7 +46,7 @@ record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
           "Hive reported success, and the rows of "
-              + Wording.some(differences.stream().map(Catalog.RowDifference::period).toList())
+              + Wording.some(differences.stream().map(TableQueries.RowDifference::period).toList())
               + " are not those that were sent: it has not read the staged files.\nSee that nothing removes files from "
               + run.workspace().staging()
               + ", and that no folder in that path starts with . or _. Then run the command again.");
@@ -65,11 +60,7 @@ record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
     }
     // The last of these is the change that is being made.
     boolean interrupted = run.ledger().period(one.order().period()).unfinished().size() > 1;
-    Set<Partition> inPlace =
-        run.target().layout() == LayoutName.ACID
-            ? Sets.intersection(one.existing(), one.after().keySet())
-            : one.overwritten();
-    return inPlace.stream()
+    return run.target().layout().rewrittenInPlace(one).stream()
         .anyMatch(
             partition ->
                 interrupted

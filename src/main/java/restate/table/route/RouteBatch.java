@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Fence;
 import restate.commit.FileSelector;
@@ -22,7 +23,6 @@ import restate.input.archive.PeriodRequest;
 import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
 import restate.ledger.Version;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.report.Progress;
@@ -32,8 +32,7 @@ import restate.table.PeriodReplacement;
 import restate.table.RejectsTable;
 import restate.table.StagingArea;
 import restate.table.TableSql;
-import restate.table.layout.ExistingPartitions;
-import restate.table.layout.Plan;
+import restate.table.layout.Layout;
 import restate.table.route.cluster.ClusterRoute;
 import restate.table.route.direct.DirectRoute;
 import restate.table.route.direct.DirectRouteFolders;
@@ -138,9 +137,7 @@ public final class RouteBatch implements AutoCloseable {
     StagingArea staging = area();
     LoadRoute route = delivery();
     List<String> periods = PeriodReplacement.periods(replacements);
-    if (target.layout() == LayoutName.ACID) {
-      staging.files().mark(periods);
-    }
+    target.layout().completeStaging(staging.files(), periods);
     String subject = Progress.span(periods);
     rejects.prepare(replacements.stream().map(r -> r.change().version()).toList());
     if (run.isDryRun()) {
@@ -157,8 +154,11 @@ public final class RouteBatch implements AutoCloseable {
     run.checkLock();
     target.claim();
     rejects.attach();
-    Plan plan = plan();
-    target.roomFor(Plan.touched(replacements)).forEach(session::execute);
+    Layout.Plan plan = plan();
+    target
+        .layout()
+        .sessionSettings(PeriodReplacement.touched(replacements), target.traits())
+        .forEach(session::execute);
     // What Hive will not compile or permit must come to light before anything is dropped.
     route.compile(plan.loads());
 
@@ -167,7 +167,7 @@ public final class RouteBatch implements AutoCloseable {
     progress.step(Progress.Step.COUNT, subject);
     SortedMap<Partition, Long> wanted = new TreeMap<>();
     replacements.forEach(replacement -> wanted.putAll(replacement.after()));
-    Partition.checkCounts(target.catalog().count(counted(), periods), wanted);
+    Partition.checkCounts(target.queries().count(counted(), periods), wanted);
     rejects.checkCounts();
     route
         .rows()
@@ -202,7 +202,7 @@ public final class RouteBatch implements AutoCloseable {
   }
 
   /** Records the intent and sends the statements. Answers the rows that Hive says each wrote. */
-  private Map<String, Long> send(Plan plan, String subject) {
+  private Map<String, Long> send(Layout.Plan plan, String subject) {
     StagingArea staging = area();
     fence.post(staging.id(), target);
     try {
@@ -247,15 +247,18 @@ public final class RouteBatch implements AutoCloseable {
     }
   }
 
-  private Plan plan() {
-    return target.layout() == LayoutName.ACID
-        ? Plan.ofMerge(
-            replacements, delivery().rows().orElseThrow(), target, run.ledger().cutoffs(), rejects)
-        : Plan.of(replacements, delivery().loads(replacements), target, area().table(), rejects);
+  private Layout.Plan plan() {
+    Layout.Plan plan =
+        target
+            .layout()
+            .plan(replacements, delivery(), target, area().table(), run.ledger().cutoffs());
+    return new Layout.Plan(
+        Stream.concat(plan.statements().stream(), rejects.statements().stream()).toList(),
+        plan.loads());
   }
 
   private TableSql counted() {
-    return target.sql().within(Plan.touched(replacements));
+    return target.sql().within(PeriodReplacement.touched(replacements));
   }
 
   private LoadRoute delivery() {
@@ -299,13 +302,16 @@ public final class RouteBatch implements AutoCloseable {
     }
   }
 
-  private void preview(Plan plan, List<String> periods) {
+  private void preview(Layout.Plan plan, List<String> periods) {
     RunReport report = run.report();
     target.databaseStatement().ifPresent(report::planned);
     delivery().setUp().forEach(report::planned);
     target.claimStatements().forEach(report::planned);
     rejects.setUp().forEach(report::planned);
-    target.roomFor(Plan.touched(replacements)).forEach(report::planned);
+    target
+        .layout()
+        .sessionSettings(PeriodReplacement.touched(replacements), target.traits())
+        .forEach(report::planned);
     target.claim();
     recordIntent();
     run.sendPosition();

@@ -31,7 +31,7 @@ import restate.model.RowShape;
 import restate.storage.Location;
 
 /** One attempt's scans. It accounts for every byte of each file that Hive has read. */
-final class ClusterScanner implements AutoCloseable {
+public final class ClusterScanner implements AutoCloseable {
   /** Of one period. Each is fetched on its own, and held until its file has been judged. */
   private static final int MOST_ODD_LINES = 100_000;
 
@@ -47,25 +47,25 @@ final class ClusterScanner implements AutoCloseable {
   private int nextNumber;
 
   /** A file, and how it is to be read. */
-  record Source(InputFile file, ReadSpec recipe) {}
+  public record Source(InputFile file, ReadSpec recipe) {}
 
   /** Where a file stands. */
-  sealed interface Outcome {}
+  public sealed interface Outcome {}
 
   /** Hive has staged its plain lines. The odd ones are yet to be judged. */
-  record InPlace(
+  public record InPlace(
       Source source, int number, List<ScanTable.Count> hours, List<SimpleCsvFile.Place> odd)
       implements Outcome {}
 
   /** All its records have gone to the sink. */
-  record Judged(ReadResult reading) implements Outcome {}
+  public record Judged(ReadResult reading) implements Outcome {}
 
   /** The client must read it whole. */
-  record NotInPlace(String why) implements Outcome {}
+  public record NotInPlace(String why) implements Outcome {}
 
   private record Numbered(Source source, int number, long firstRowAt) {}
 
-  ClusterScanner(ScanTable table, Location folder, RowShape shape, SourceSettings settings) {
+  public ClusterScanner(ScanTable table, Location folder, RowShape shape, SourceSettings settings) {
     this.table = table;
     this.folder = folder;
     this.shape = shape;
@@ -73,7 +73,7 @@ final class ClusterScanner implements AutoCloseable {
   }
 
   /** By file name. */
-  Map<String, Outcome> scan(ProcessTime period, List<Source> sources) {
+  public Map<String, Outcome> scan(ProcessTime period, List<Source> sources) {
     Map<String, Outcome> outcomes = new HashMap<>();
     Map<LineShape, List<Numbered>> alike = new LinkedHashMap<>();
     int canary = nextNumber++;
@@ -95,7 +95,7 @@ final class ClusterScanner implements AutoCloseable {
   }
 
   /** Gives the sink the odd lines' records, and the counter an event time and rows per hour. */
-  Outcome judge(InPlace scanned, RowSink sink, ObjLongConsumer<Instant> counter) {
+  public Outcome judge(InPlace scanned, RowSink sink, ObjLongConsumer<Instant> counter) {
     Source source = scanned.source();
     BufferedRowSink held = new BufferedRowSink();
     ReadResult reading;

@@ -33,7 +33,7 @@ import restate.table.TableSql;
  * The temporary table in which Hive stages rows on the {@code cluster} route. It has a row for each
  * line of each file, and those with an event key are rows of the table.
  */
-final class ScanTable {
+public final class ScanTable {
   private final StagingTable staged;
   private final RowShape shape;
   private final Supplier<HiveSession> session;
@@ -48,20 +48,20 @@ final class ScanTable {
    * @param bytes of those that are not odd
    * @param time the greatest that is not after the period's end, else the greatest; else empty
    */
-  record Count(int file, long lines, long odd, long bytes, long longest, String time) {}
+  public record Count(int file, long lines, long odd, long bytes, long longest, String time) {}
 
   /** A line that is not plain. The last line of a file has no end. */
-  record OddLine(int file, long number, long start, OptionalLong end) {}
+  public record OddLine(int file, long number, long start, OptionalLong end) {}
 
   /** The staging table holds the rows that the client has read. */
-  ScanTable(StagingTable staged, RowShape shape, Supplier<HiveSession> session) {
+  public ScanTable(StagingTable staged, RowShape shape, Supplier<HiveSession> session) {
     this.staged = staged;
     this.shape = shape;
     this.session = session;
     this.name = staged.sibling("scan");
   }
 
-  void ensure() {
+  public void ensure() {
     if (!created) {
       send(template("cluster/create-scan").with("columns", staged.columnList()).render());
       created = true;
@@ -69,7 +69,8 @@ final class ScanTable {
   }
 
   /** Has Hive read these files, by their numbers. A list of them is written to the folder. */
-  void scan(ProcessTime period, LineShape lines, Location folder, Map<Integer, Location> files) {
+  public void scan(
+      ProcessTime period, LineShape lines, Location folder, Map<Integer, Location> files) {
     long bytes = 0;
     for (Map.Entry<Integer, Location> file : files.entrySet()) {
       byte[] link = (file.getValue().uri() + "\n").getBytes(UTF_8);
@@ -104,7 +105,7 @@ final class ScanTable {
   }
 
   /** Of the files from this number on. */
-  List<Count> count(int firstFile, Instant end, long limit) {
+  public List<Count> count(int firstFile, Instant end, long limit) {
     return rows(template("cluster/count-scan")
             .with("time", "CAST(c" + shape.indexOf(shape.eventTime()) + " AS timestamp)")
             .with("end", Quoting.literal(HiveTime.spell(end)))
@@ -122,7 +123,7 @@ final class ScanTable {
         .toList();
   }
 
-  List<OddLine> oddLines(Set<Integer> files) {
+  public List<OddLine> oddLines(Set<Integer> files) {
     if (files.isEmpty()) {
       return List.of();
     }
@@ -140,12 +141,12 @@ final class ScanTable {
   }
 
   /** Keeps a file's rows out of the table, because the client reads it whole after all. */
-  void disregard(int file) {
+  public void disregard(int file) {
     disregarded.add(file);
   }
 
   /** The statement that brings the client's rows in. */
-  String takeStaged() {
+  public String takeStaged() {
     return template("cluster/scan-staged")
         .with("staging", Quoting.name(staged.name()))
         .with(
@@ -157,7 +158,7 @@ final class ScanTable {
   }
 
   /** Within a period, the partitions are consecutive among those that it has. */
-  String insertInto(TableSql table, List<Partition> partitions) {
+  public String insertInto(TableSql table, List<Partition> partitions) {
     Map<String, List<String>> hours = new TreeMap<>();
     for (Partition partition : partitions) {
       hours
@@ -183,7 +184,7 @@ final class ScanTable {
             .render());
   }
 
-  RowSource source() {
+  public RowSource source() {
     return new RowSource(
         name,
         staged.values(),
@@ -194,11 +195,11 @@ final class ScanTable {
   }
 
   /** The statements so far, for a dry run to print. */
-  List<String> sent() {
+  public List<String> sent() {
     return List.copyOf(sent);
   }
 
-  void drop() {
+  public void drop() {
     if (created) {
       new StagingTable(name, List.of(), staged.folder()).dropQuietly(session.get());
     }

@@ -102,7 +102,7 @@ public final class DirectRoute implements LoadRoute {
   public void delivered(List<PeriodReplacement> replacements) {
     placements.handOver(area.id());
     try {
-      analyses(replacements).forEach(run::send);
+      analyses(replacements).forEach(run::execute);
     } catch (Failure e) {
       if (e.code() != ErrorCode.HIVE_FAILED) {
         throw e;

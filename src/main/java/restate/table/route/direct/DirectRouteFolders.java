@@ -44,7 +44,7 @@ public final class DirectRouteFolders {
     this.notes = workspace.state().child("placed");
   }
 
-  static String folder(String table, String attempt) {
+  public static String folder(String table, String attempt) {
     return table + "/" + ROOT + "/" + attempt;
   }
 
@@ -54,7 +54,7 @@ public final class DirectRouteFolders {
   }
 
   /** Moves the staged folder under the table, and answers its new place. */
-  Location place(String attempt, Location staged, String table, String ledger) {
+  public Location place(String attempt, Location staged, String table, String ledger) {
     Location placed = open(folder(table, attempt));
     notes.child(attempt).create((ledger + " " + placed.uri()).getBytes(UTF_8));
     // Dropping a partition removes the empty folders above it, and this file stops that here.
@@ -67,7 +67,7 @@ public final class DirectRouteFolders {
   }
 
   /** For an attempt whose files are all in partitions. From now on they are Hive's to delete. */
-  void handOver(String attempt) {
+  public void handOver(String attempt) {
     Location note = notes.child(attempt);
     if (note.exists()) {
       quietly(() -> Folders.removeEmpty(folderOf(note)));

@@ -10,42 +10,30 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.hive.common.type.TimestampTZ;
 import org.jspecify.annotations.Nullable;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 
-/** Runs a user's statement, and hands over its rows as they come. */
-public final class Query {
-  private Query() {}
+/** Turns the driver's result sets into plain Java values. */
+final class JdbcResults {
+  private JdbcResults() {}
 
-  /** Gets the labels once, if the statement has a result, and then each row. */
-  public interface Sink {
-    void labels(List<String> labels);
-
-    void row(List<@Nullable Object> values);
-  }
-
-  public static void run(HiveSession session, String sql, Sink sink) {
-    try {
-      session.run(sql.strip().replaceFirst("[;\\s]+$", ""), rows -> copy(rows, sink));
-    } catch (Failure e) {
-      // Class 42 is a syntax error, an unknown name or a lack of rights: nothing ran.
-      if (HiveSession.answer(e).filter(a -> ("" + a.getSQLState()).startsWith("42")).isPresent()) {
-        throw new Failure(ErrorCode.BAD_SQL, e.getMessage(), e);
-      }
-      throw e;
-    }
-  }
-
-  private static void copy(ResultSet rows, Sink sink) throws SQLException {
+  static void copy(ResultSet rows, ResultSink sink) throws SQLException {
     ResultSetMetaData columns = rows.getMetaData();
     List<String> labels = new ArrayList<>();
+    List<ResultSink.ResultColumn> described = new ArrayList<>();
     for (int column = 1; column <= columns.getColumnCount(); column++) {
       String full = columns.getColumnLabel(column).toLowerCase(Locale.ROOT);
       String label = full.substring(full.lastIndexOf('.') + 1);
       // A repeated key would hide a column in JSON.
       labels.add(labels.contains(label) ? label + "_" + column : label);
+      String type = columns.getColumnTypeName(column);
+      boolean decimal = type.equals("decimal");
+      described.add(
+          new ResultSink.ResultColumn(
+              labels.get(column - 1),
+              type,
+              decimal ? columns.getPrecision(column) : 0,
+              decimal ? columns.getScale(column) : 0));
     }
-    sink.labels(labels);
+    sink.columns(described);
     while (rows.next()) {
       List<@Nullable Object> values = new ArrayList<>();
       for (int column = 1; column <= labels.size(); column++) {

@@ -1,4 +1,4 @@
-package restate.table;
+package restate.hive;
 
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
@@ -17,7 +17,6 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.LayoutName;
 import restate.model.PartitionKeys;
 import restate.model.StorageFormat;
 import restate.model.StorageLimits;
@@ -35,6 +34,15 @@ public record TableDescription(
     Map<String, String> keys,
     Map<String, String> facts,
     Map<String, String> properties) {
+
+  /** The table property that names the ledger to which the table belongs. */
+  public static final String OWNER = "restate.ledger";
+
+  /** The table property that names the last ledger entry to have changed the table. */
+  public static final String POSITION = "restate.position";
+
+  /** The table property that holds the retention cut-off, for a new ledger to learn. */
+  public static final String CUTOFF = "restate.floor";
 
   private static final String CONSTRAINTS = "# Constraints";
   private static final String DEEPER_DELIMITERS = "\4\5\6\7\10";
@@ -67,33 +75,26 @@ public record TableDescription(
 
   /** The value of {@code restate.ledger}. */
   public Optional<String> owner() {
-    return property(TableSql.OWNER).filter(value -> !value.isEmpty());
+    return property(OWNER).filter(value -> !value.isEmpty());
   }
 
   /** The value of {@code restate.position}. Release 0.1.0 did not set it. */
-  Optional<String> position() {
-    return property(TableSql.POSITION);
+  public Optional<String> position() {
+    return property(POSITION);
   }
 
   /** Whether a dropped partition's files stay, to come back with the next ADD PARTITION. */
-  boolean keepsDroppedFiles(boolean serverPurges) {
+  public boolean keepsDroppedFiles(boolean serverPurges) {
     boolean purged = property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent();
     return fact("Table Type").equals("EXTERNAL_TABLE") && !(purged && serverPurges);
   }
 
   /** Why rows that an INSERT writes here would not all be read back, if so. */
-  Optional<String> whyNotWritable() {
+  public Optional<String> whyNotWritable() {
     if (!fact("Table Type").endsWith("_TABLE") || property("storage_handler").isPresent()) {
       return Optional.of("it is a view, or is kept by a storage handler");
     }
-    if (layout() == LayoutName.ACID
-        && (!isTransactional()
-            || property("transactional_properties")
-                .filter("insert_only"::equalsIgnoreCase)
-                .isPresent())) {
-      return Optional.of(
-          "process_time is a column, and Hive cannot delete from it, since it is not fully transactional");
-    }
+
     return Stream.of("skip.header.line.count", "skip.footer.line.count")
         .filter(key -> property(key).filter(lines -> !lines.equals("0")).isPresent())
         .findFirst()
@@ -126,31 +127,17 @@ public record TableDescription(
     return List.copyOf(columns.keySet()).indexOf(PartitionKeys.PROCESS_TIME);
   }
 
-  LayoutName layout() {
-    return periodColumn() < 0 ? LayoutName.PARTITIONED : LayoutName.ACID;
-  }
-
-  /** The value of {@code restate.floor}, by which a new ledger learns what has expired. */
-  public Optional<EventHour> floor() {
+  /** Returns the retention cut-off that the table names, if that is an event hour of this grain. */
+  public Optional<EventHour> cutoff(Grain grain) {
     try {
-      return grain().flatMap(grain -> property(TableSql.FLOOR).map(grain::hour));
+      return property(CUTOFF).map(grain::hour);
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     }
   }
 
-  private boolean isTransactional() {
+  public boolean isTransactional() {
     return property("transactional").filter("true"::equalsIgnoreCase).isPresent();
-  }
-
-  /** Empty unless the partition keys are those of a layout and a grain. */
-  public Optional<Grain> grain() {
-    return Stream.of(Grain.values())
-        .filter(grain -> layout().keys(grain).equals(List.copyOf(keys.keySet())))
-        .filter(
-            grain -> columns.getOrDefault(PartitionKeys.PROCESS_TIME, "string").equals("string"))
-        .filter(grain -> keys.values().stream().allMatch("string"::equals))
-        .findFirst();
   }
 
   /** Those that files fill. The failure is for a column that restate cannot. */
@@ -215,7 +202,7 @@ public record TableDescription(
     return text.isEmpty() ? " " : text.substring(0, 1);
   }
 
-  private Optional<String> property(String key) {
+  public Optional<String> property(String key) {
     return Optional.ofNullable(properties.get(key));
   }
 

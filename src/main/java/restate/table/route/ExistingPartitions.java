@@ -1,4 +1,4 @@
-package restate.table.layout;
+package restate.table.route;
 
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,6 @@ import restate.input.archive.PeriodRequest;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.Grain;
-import restate.model.LayoutName;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.table.HiveTable;
@@ -48,14 +47,14 @@ public final class ExistingPartitions {
             || history.current().filter(Version::isOfFirstRelease).isPresent())) {
       checkNoMoreThanRecorded(order.period(), rows);
     }
-    if (target.layout() == LayoutName.ACID) {
+    if (!target.layout().isPartitionedByPeriod()) {
       SortedSet<Partition> possible = new TreeSet<>(rows.keySet());
       history.unfinished().forEach(change -> possible.addAll(kept(change.version()).keySet()));
       return new Held(possible, rows);
     }
     SortedSet<Partition> listed = target.partitions(Optional.of(order.period()));
     if (isUnknown(order) && !listed.isEmpty()) {
-      rows = target.catalog().count(target.sql(), List.of(order.period().digits()));
+      rows = target.queries().count(target.sql(), List.of(order.period().digits()));
       checkMayReplace(order, rows);
     }
     return new Held(listed, rows);
@@ -70,14 +69,14 @@ public final class ExistingPartitions {
         replacements.stream()
             .filter(one -> isUnknown(one.order()) || isFirstReprocess(one.order()))
             .toList();
-    if (unknown.isEmpty() || target.layout() != LayoutName.ACID || !target.exists()) {
+    if (unknown.isEmpty() || target.layout().isPartitionedByPeriod() || !target.exists()) {
       return new TreeMap<>();
     }
     boolean everywhere =
         run.ledger().binding().isEmpty()
             || unknown.stream().anyMatch(one -> one.order().kind() != Version.Kind.LOAD);
     return target
-        .catalog()
+        .queries()
         .count(
             everywhere
                 ? target.sql()
@@ -102,7 +101,7 @@ public final class ExistingPartitions {
   private void checkNoMoreThanRecorded(ProcessTime period, SortedMap<Partition, Long> recorded) {
     SortedMap<Partition, Long> found =
         target
-            .catalog()
+            .queries()
             .count(
                 target
                     .sql()

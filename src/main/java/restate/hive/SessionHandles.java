@@ -16,16 +16,11 @@ import org.apache.thrift.TSerializer;
  * HiveServer2 does that for whoever has the session's handle. JDBC has no call for it, and KILL
  * QUERY needs an administrator and leaves the session open.
  */
-public final class SessionKeys {
+public final class SessionHandles {
   private final HiveConnection connection;
 
-  SessionKeys(HiveConnection connection) {
+  public SessionHandles(HiveConnection connection) {
     this.connection = connection;
-  }
-
-  /** The instance that this connection reached. A session lives on one instance only. */
-  public String instance() {
-    return connection.getConnParams().getHost() + ":" + connection.getConnParams().getPort();
   }
 
   /** This session's handle. It lets its holder act as this session, so it is a secret. */

@@ -1,0 +1,31 @@
+package restate.command.compact;
+
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import restate.hive.HiveSession;
+import restate.hive.Template;
+import restate.model.Partition;
+import restate.table.TableSql;
+
+/** Asks Hive's compactor for work on a transactional table, and how far it has come. */
+public record CompactorSql(TableSql table) {
+
+  public String compact(Partition partition) {
+    return table.template("acid/compact").with("partition", table.spec(partition)).render();
+  }
+
+  /** The state of each partition's latest compaction, as Hive words it. */
+  public Map<Partition, String> compactions(HiveSession session) {
+    Map<Partition, String> states = new TreeMap<>();
+    session.rows(Template.named("acid/list-compactions").render()).stream()
+        .filter(
+            row ->
+                row.get(1).equals(table.name().database())
+                    && row.get(2).equals(table.name().table())
+                    && row.get(0).matches("[0-9]+"))
+        .sorted(Comparator.comparingLong(row -> Long.parseLong(row.get(0))))
+        .forEach(row -> states.put(Partition.parse(row.get(3)).ofEveryPeriod(), row.get(5)));
+    return states;
+  }
+}

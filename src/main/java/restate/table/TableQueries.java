@@ -1,0 +1,123 @@
+package restate.table;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import restate.hive.Catalog;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+
+/** Asks Hive about the partitions and rows of a table that has one of restate's layouts. */
+public record TableQueries(HiveSession session) {
+  /** How one period's rows in the table differ from its staged rows. */
+  public record RowDifference(String period, long onlyInTable, long onlyInFiles) {}
+
+  /** The data files in a partition's folder, and in the folders below it. */
+  public record Files(long count, long bytes) {}
+
+  /** Returns a partition's files as the server sees them; none if the partition is gone. */
+  public Files files(TableSql table, Partition partition) {
+    Map<String, String> facts =
+        new Catalog(session)
+            .facts(
+                Template.named("table/inspect-partition")
+                    .with("database", Quoting.name(table.name().database()))
+                    .with("name", Quoting.name(table.name().table()))
+                    .with("partition", table.spec(partition))
+                    .render());
+    ToLongFunction<String> number =
+        key -> Optional.ofNullable(facts.get(key)).map(Longs::tryParse).orElse(0L);
+    return new Files(
+        table
+            .layout()
+            .dataFiles(number.applyAsLong("totalNumberFiles"), number.applyAsLong("minFileSize")),
+        number.applyAsLong("totalFileSize"));
+  }
+
+  public Set<Partition> withSeveralFiles(TableSql table, Collection<String> periods) {
+    return counts(
+            table.template("table/count-files").with("periods", table.chosen(periods)).render())
+        .keySet();
+  }
+
+  /** Counts the rows in each partition, of every period or of those in a range. */
+  public SortedMap<Partition, Long> countAll(TableSql table, Optional<PeriodRange> range) {
+    return counts(table.countAll(range));
+  }
+
+  /** Lists all partitions or, if the table is partitioned by period, those of one period. */
+  public SortedSet<Partition> partitions(TableSql table, Optional<ProcessTime> period) {
+    return new Catalog(session)
+            .partitions(
+                table.name(),
+                period
+                    .map(one -> " PARTITION (" + TableSql.anyOf(List.of(one.digits())) + ")")
+                    .orElse(""))
+            .stream()
+            .map(found -> table.layout().isPartitionedByPeriod() ? found : found.ofEveryPeriod())
+            .collect(toCollection(TreeSet::new));
+  }
+
+  /** Counts these periods' rows in each partition that has any. */
+  public SortedMap<Partition, Long> count(TableSql table, Collection<String> periods) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    for (List<String> row : session.rows(table.count(periods))) {
+      // Each number has a 1 in front, which keeps its zeros.
+      String period = row.get(1).replaceFirst("^1", "");
+      if (row.get(0).isEmpty() || !periods.stream().allMatch(p -> p.matches("[0-9]{1,12}"))) {
+        // A table that was filled by hand may have keys of any shape.
+        return counts(table.countByText(periods));
+      }
+      List<String> values = new ArrayList<>(List.of(row.get(0).substring(1, 5)));
+      Splitter.fixedLength(2).split(row.get(0).substring(5)).forEach(values::add);
+      values.add(period);
+      counts.put(new Partition(values), Long.parseLong(row.get(2)));
+    }
+    return counts;
+  }
+
+  /** Returns, for each period, the greatest event time in each of its partitions, as text. */
+  public Map<String, List<String>> newestEvents(TableSql table, Collection<String> periods) {
+    return session.rows(table.newestEvents(periods)).stream()
+        .collect(
+            groupingBy(
+                row -> row.get(0), Collectors.mapping(row -> row.get(1), Collectors.toList())));
+  }
+
+  /** Compares the table with staging row by row. Staged rows before the cut-off are left out. */
+  public List<RowDifference> compare(
+      TableSql table, RowSource staged, List<String> periods, Optional<EventHour> cutoff) {
+    return session.rows(table.compareRows(staged, periods, cutoff)).stream()
+        .map(r -> new RowDifference(r.get(0), Long.parseLong(r.get(1)), Long.parseLong(r.get(2))))
+        .filter(difference -> difference.onlyInTable() + difference.onlyInFiles() > 0)
+        .toList();
+  }
+
+  private SortedMap<Partition, Long> counts(String query) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    for (List<String> row : session.rows(query)) {
+      int last = row.size() - 1;
+      counts.put(new Partition(row.subList(0, last)), Long.parseLong(row.get(last)));
+    }
+    return counts;
+  }
+}
