@@ -20,7 +20,8 @@ public final class BashCompletion {
     Restate restate =
         new Restate(
             new ProcessContext(
-                Map.of(), Path.of(""), nowhere, nowhere, Clock.systemUTC(), (step, subject) -> {}));
+                Map.of(), Path.of(""), nowhere, nowhere, Clock.systemUTC(), (step, subject) -> {}),
+            InstalledExtensions.ALL);
     Files.writeString(Path.of(args[0]), AutoComplete.bash("restate", restate.parser()));
   }
 }

@@ -39,7 +39,7 @@ public final class ClassCacheWarmup {
         new ProcessContext(
             Map.of(), folder, nowhere, nowhere, Clock.systemUTC(), new ProgressLines());
     run(surroundings, "--version", "load --dry-run", "load --dry-run --route direct --json");
-    new Restate(surroundings).pipeline().rehearse();
+    OfflineLoad.perform(new Restate(surroundings, InstalledExtensions.ALL).workspace());
     run(
         surroundings,
         "status",
@@ -52,7 +52,7 @@ public final class ClassCacheWarmup {
 
   private static void run(ProcessContext surroundings, String... commands) {
     for (String command : commands) {
-      if (new Restate(surroundings).execute(command.split(" ", -1)) != 0) {
+      if (new Restate(surroundings, InstalledExtensions.ALL).execute(command.split(" ", -1)) != 0) {
         throw new IllegalStateException("The rehearsal of " + command + " failed");
       }
     }

@@ -45,7 +45,8 @@ public final class Main {
                 writer(FileDescriptor.out),
                 err,
                 Clock.systemUTC(),
-                terminal ? bar : new ProgressLines()));
+                terminal ? bar : new ProgressLines()),
+            InstalledExtensions.ALL);
     Logging.start(
         bar::print, !terminal, List.of(args).contains("--verbose") || List.of(args).contains("-v"));
 

@@ -1,15 +1,24 @@
 package restate.cli;
 
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
+import restate.command.adopt.Adopt;
+import restate.command.adopt.SourceTable;
+import restate.command.adopt.TableImport;
+import restate.command.expire.Expire;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.RunContext;
+import restate.ledger.Ledger;
+import restate.ledger.RetentionCutoffs;
 import restate.model.TableName;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "adopt",
     description = "Builds the ledger from a table that was filled by other means.")
@@ -26,13 +35,29 @@ public final class AdoptCommand extends WritingCommand {
   private @Nullable String fromTable;
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner runner) {
     if (fromTable == null) {
-      return pipeline.adopt(mode, takeOver);
+      return runner.run(
+          Adopt.spec(takeOver), expiringAfter(context -> Adopt.perform(context, takeOver)));
     }
     if (takeOver) {
       throw new Failure(ErrorCode.USAGE, "--take-over cannot go with --from-table. Run it first.");
     }
-    return pipeline.copy(mode, Configuration.flag("--from-table", fromTable, TableName::parse));
+    TableName old = Configuration.flag("--from-table", fromTable, TableName::parse);
+    return runner
+        .with(SourceTable.settingsFor(runner.workspace(), old))
+        .run(TableImport.SPEC, expiringAfter(context -> TableImport.perform(context, old)));
+  }
+
+  /** An adopted table may bring a retention cut-off with it, below which nothing must be left. */
+  private static Consumer<RunContext> expiringAfter(Consumer<RunContext> work) {
+    return context -> {
+      Ledger ledger = context.run().ledger();
+      RetentionCutoffs before = ledger.cutoffs();
+      work.accept(context);
+      if (!ledger.cutoffs().equals(before)) {
+        Expire.finish(context);
+      }
+    };
   }
 }

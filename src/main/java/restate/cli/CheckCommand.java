@@ -7,13 +7,14 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import restate.command.CommandRunner;
+import restate.command.check.Check;
 import restate.command.check.CheckResult;
 import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.storage.Json;
 
+@CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "check",
     description = "Reads files as a load would, without Hive, and reports on them.")
@@ -28,14 +29,17 @@ public final class CheckCommand implements CliCommand {
   public Optional<Failure> run(Restate restate, Output output) {
     List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
     if (!rows) {
-      CheckResult findings = restate.pipeline().check(addresses, Optional.empty());
+      CheckResult findings = Check.files(restate.workspace(), addresses, Optional.empty());
       output.result(
           findings, value -> value.files().forEach(file -> report(file).forEach(output::line)));
       return findings.failure();
     }
-    CommandRunner pipeline = restate.pipeline();
+
     CheckResult findings =
-        pipeline.check(addresses, Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
+        Check.files(
+            restate.workspace(),
+            addresses,
+            Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
     findings.files().stream()
         .filter(
             file ->

@@ -2,15 +2,16 @@ package restate.cli;
 
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
+import restate.command.compact.Compact;
 import restate.command.compact.CompactionResult;
 import restate.error.Wording;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "compact", description = "Merges small files. No row changes.")
 public final class CompactCommand extends WritingCommand {
   @Option(
@@ -28,8 +29,12 @@ public final class CompactCommand extends WritingCommand {
   private boolean all;
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
-    return pipeline.compact(mode, all, Optional.ofNullable(wait));
+  protected RunReport perform(Restate restate, CommandRunner runner) {
+    RunReport report = runner.run(Compact.SPEC, context -> Compact.perform(context, all));
+    if (wait != null) {
+      Compact.await(runner.workspace(), report, wait);
+    }
+    return report;
   }
 
   @Override

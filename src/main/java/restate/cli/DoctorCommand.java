@@ -4,21 +4,23 @@ import java.util.Locale;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import restate.command.doctor.Diagnosis;
+import restate.command.doctor.Doctor;
 import restate.error.Failure;
+import restate.error.Wording;
 
+@CommandGroup(CommandGroup.Job.SET_UP)
 @Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")
 public final class DoctorCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Diagnosis diagnosis = restate.pipeline().doctor();
+    Diagnosis diagnosis = Doctor.examine(restate.workspace());
     output.result(diagnosis, value -> value.checks().forEach(finding -> print(finding, output)));
     return diagnosis.failure();
   }
 
   private static void print(Diagnosis.Finding finding, Output output) {
     String start =
-        String.format(
-            Locale.ROOT, "%-8s %-8s ", TextTable.label(finding.result()), finding.check());
+        String.format(Locale.ROOT, "%-8s %-8s ", Wording.label(finding.result()), finding.check());
     output.line(start + finding.message().replace("\n", "\n" + " ".repeat(start.length())));
   }
 }

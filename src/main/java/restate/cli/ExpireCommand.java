@@ -3,18 +3,20 @@ package restate.cli;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import restate.command.CommandRunner;
+import restate.command.expire.Expire;
 import restate.command.expire.ExpiryResult;
 import restate.error.Wording;
 import restate.ledger.RetentionCutoffs;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(
     name = "expire",
     description = "Removes the rows, archived files and rejects that are past retention, for good.")
 public final class ExpireCommand extends WritingCommand {
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
-    return pipeline.expire(mode);
+  protected RunReport perform(Restate restate, CommandRunner runner) {
+    return runner.run(Expire.SPEC, Expire::perform);
   }
 
   @Override

@@ -1,17 +1,66 @@
 package restate.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
 
-/** Keeps a command's help to its own flags, which those of every command would bury. */
+/** Lays out the help: the commands by job, and each command's own flags. */
 public final class Help {
   private Help() {}
 
-  /** The command can parse nothing afterwards. */
+  /** Lists the root's commands under their {@link CommandGroup} headings, above its flags. */
+  static void groupCommands(CommandLine root) {
+    List<String> keys = new ArrayList<>(root.getHelpSectionKeys());
+    keys.removeAll(
+        List.of(
+            UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING,
+            UsageMessageSpec.SECTION_KEY_COMMAND_LIST));
+    keys.add(keys.indexOf(UsageMessageSpec.SECTION_KEY_OPTION_LIST_HEADING), "groups");
+    UsageMessageSpec usage = root.getCommandSpec().usageMessage();
+    usage
+        .sectionKeys(keys)
+        .optionListHeading("%nFlags:%n")
+        .sectionMap()
+        .put("groups", Help::groups);
+  }
+
+  private static String groups(CommandLine.Help help) {
+    StringBuilder text = new StringBuilder();
+    for (CommandGroup.Job job : CommandGroup.Job.values()) {
+      text.append('\n').append(job.heading()).append(":\n");
+      help.commandSpec()
+          .subcommands()
+          .forEach(
+              (name, command) -> {
+                if (requireNonNull(
+                            command
+                                .getCommandSpec()
+                                .userObject()
+                                .getClass()
+                                .getAnnotation(CommandGroup.class),
+                            name)
+                        .value()
+                    == job) {
+                  text.append(
+                      String.format(
+                          Locale.ROOT,
+                          "  %-13s %s\n",
+                          name,
+                          command.getCommandSpec().usageMessage().description()[0]));
+                }
+              });
+    }
+    return text.toString();
+  }
+
+  /** Takes the general flags out of a command's help. The command can parse nothing afterwards. */
   public static void shorten(CommandLine command) {
     CommandSpec spec = command.getCommandSpec();
     if (spec.parent() == null) {

@@ -4,11 +4,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.command.CommandRunner;
 import restate.command.status.History;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.table.Workspace;
 
+@CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(name = "history", description = "Lists runs and the versions that they made.")
 public final class HistoryCommand implements CliCommand {
   @Option(
@@ -19,9 +20,9 @@ public final class HistoryCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    CommandRunner pipeline = restate.pipeline();
+    Workspace workspace = restate.workspace();
     output.result(
-        pipeline.history(PeriodOption.rangeIfGiven(pipeline, processTime)),
+        History.of(workspace.ledger(), PeriodOption.rangeIfGiven(workspace, processTime)),
         history -> print(history, output));
     return Optional.empty();
   }
@@ -31,7 +32,7 @@ public final class HistoryCommand implements CliCommand {
     for (History.PastRun run : history.runs()) {
       for (History.PastVersion v : run.versions()) {
         String what =
-            TextTable.label(v.kind())
+            Wording.label(v.kind())
                 + (v.restores() == null ? "" : " to version " + v.restores())
                 + ", "
                 + Wording.count(v.files().size(), "file")
@@ -50,10 +51,8 @@ public final class HistoryCommand implements CliCommand {
                       "",
                       run.command() + ", not committed"));
       run.upkeep().forEach(what -> table.add(run.run(), run.started(), run.by(), "", "", "", what));
-      if (run.deltaVersion() != null) {
-        table.add(
-            run.run(), run.started(), run.by(), "", "", "", "Delta version " + run.deltaVersion());
-      }
+      run.sectionLines()
+          .forEach(line -> table.add(run.run(), run.started(), run.by(), "", "", "", line));
       run.skipped()
           .forEach(
               f ->

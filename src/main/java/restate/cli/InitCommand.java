@@ -10,6 +10,7 @@ import restate.config.Address;
 import restate.error.Failure;
 import restate.model.Grain;
 
+@CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "init",
     description = "Writes a configuration from a sample file, or from an existing --table.")

@@ -2,15 +2,22 @@ package restate.cli;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.command.CommandRunner;
+import restate.command.load.Load;
+import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
 import restate.report.RunReport;
+import restate.table.Workspace;
 
+@CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(name = "load", description = "Loads every landing file that is not yet in the ledger.")
 public final class LoadCommand extends WritingCommand {
   @Option(
@@ -23,17 +30,19 @@ public final class LoadCommand extends WritingCommand {
   private List<String> files = new ArrayList<>();
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner runner) {
+    Workspace workspace = runner.workspace();
     if (files.isEmpty()) {
-      return pipeline.load(mode, PeriodOption.rangeIfGiven(pipeline, processTime));
+      Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, processTime);
+      workspace.settings().requireLanding();
+      return runner.run(Load.SPEC, context -> Load.landing(context, range));
     }
     if (processTime == null) {
       throw new Failure(
           ErrorCode.USAGE, "Say which period these files belong to: --process-time P");
     }
-    return pipeline.load(
-        mode,
-        PeriodOption.one(pipeline, processTime),
-        files.stream().map(file -> restate.address("FILE", file)).toList());
+    ProcessTime period = PeriodOption.one(workspace, processTime);
+    List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
+    return runner.run(Load.SPEC, context -> Load.files(context, period, addresses));
   }
 }

@@ -7,6 +7,7 @@ import picocli.CommandLine.Parameters;
 import restate.error.Failure;
 import restate.local.LocalHive;
 
+@CommandGroup(CommandGroup.Job.SET_UP)
 @Command(name = "local", description = "Starts, stops or shows the local Hive.")
 public final class LocalCommand implements CliCommand {
   @Parameters(

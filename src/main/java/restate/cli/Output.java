@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
+import restate.error.Wording;
 import restate.storage.Json;
 
 /** Results go to standard output, as text or as one JSON value. Failures go to standard error. */
@@ -75,7 +76,7 @@ public final class Output {
           f ->
               whole
                   .putObject("error")
-                  .put("code", f.code().label())
+                  .put("code", Wording.label(f.code()))
                   .put("message", f.getMessage()));
       line(whole.toString());
     }

@@ -3,7 +3,6 @@ package restate.cli;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import restate.command.CommandRunner;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -11,6 +10,7 @@ import restate.error.Wording;
 import restate.model.PeriodLength;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.table.Workspace;
 
 /** Reads {@code --process-time}, whose shape depends on the configured period. */
 public final class PeriodOption {
@@ -21,8 +21,8 @@ public final class PeriodOption {
 
   private PeriodOption() {}
 
-  public static PeriodRange range(CommandRunner pipeline, String text) {
-    PeriodLength length = pipeline.settings().source().period();
+  public static PeriodRange range(Workspace workspace, String text) {
+    PeriodLength length = workspace.settings().source().period();
     return Configuration.flag(
         FLAG,
         text,
@@ -38,12 +38,12 @@ public final class PeriodOption {
         });
   }
 
-  public static Optional<PeriodRange> rangeIfGiven(CommandRunner pipeline, @Nullable String text) {
-    return Optional.ofNullable(text).map(value -> range(pipeline, value));
+  public static Optional<PeriodRange> rangeIfGiven(Workspace workspace, @Nullable String text) {
+    return Optional.ofNullable(text).map(value -> range(workspace, value));
   }
 
-  public static ProcessTime one(CommandRunner pipeline, String text) {
-    PeriodRange range = range(pipeline, text);
+  public static ProcessTime one(Workspace workspace, String text) {
+    PeriodRange range = range(workspace, text);
     if (!range.isSingle()) {
       throw new Failure(ErrorCode.USAGE, FLAG + " must be one period here, not a range.");
     }

@@ -6,6 +6,7 @@ import picocli.CommandLine.Parameters;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 
+@CommandGroup(CommandGroup.Job.READ)
 @Command(name = "query", description = "Runs one HiveQL statement, and prints its rows.")
 public final class QueryCommand implements CliCommand {
   @Parameters(paramLabel = "SQL", description = "The statement.")

@@ -5,10 +5,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.command.CommandRunner;
+import restate.command.check.RejectListing;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.table.Workspace;
 
+@CommandGroup(CommandGroup.Job.REPAIR)
 @Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
 public final class RejectsCommand implements CliCommand {
   @Option(
@@ -19,10 +21,11 @@ public final class RejectsCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    CommandRunner pipeline = restate.pipeline();
+    Workspace workspace = restate.workspace();
     AtomicBoolean any = new AtomicBoolean();
-    pipeline.rejects(
-        PeriodOption.rangeIfGiven(pipeline, processTime),
+    RejectListing.list(
+        workspace,
+        PeriodOption.rangeIfGiven(workspace, processTime),
         item -> {
           any.set(true);
           output.element(

@@ -10,6 +10,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.REPAIR)
 @Command(name = "reprocess", description = "Replaces a period, and nothing else.")
 public final class ReprocessCommand extends WritingCommand {
   @Option(
@@ -37,17 +38,17 @@ public final class ReprocessCommand extends WritingCommand {
   private boolean empty;
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner runner) {
     if (empty && (from != null || missing != null)) {
       throw new Failure(
           ErrorCode.USAGE, "--empty reads no files, so it cannot go with --from or --missing.");
     }
-    return pipeline.reprocess(
-        mode,
+    Reprocess.Request request =
         new Reprocess.Request(
-            PeriodOption.range(pipeline, processTime),
+            PeriodOption.range(runner.workspace(), processTime),
             Optional.ofNullable(from).map(folder -> restate.address("--from", folder)),
             Optional.ofNullable(missing),
-            empty));
+            empty);
+    return runner.run(Reprocess.SPEC, context -> Reprocess.perform(context, request));
   }
 }

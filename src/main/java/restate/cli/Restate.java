@@ -12,19 +12,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 import restate.command.Application;
-import restate.command.CommandRunner;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.completeness.CompletenessCommand;
-import restate.extension.completeness.WaitCommand;
-import restate.extension.delta.DeltaCommand;
-import restate.extension.kafka.LandCommand;
-import restate.extension.rollup.RollupCommand;
+import restate.extension.Extensions;
 import restate.model.Durations;
+import restate.table.Workspace;
 
 /** The root command: the flags that all commands take, and the way from a failure to an exit. */
 @Command(
@@ -33,27 +29,22 @@ import restate.model.Durations;
         "Regroups event files into a Hive table by event time, one replaceable period at a time.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
-      LandCommand.class,
       LoadCommand.class,
+      StatusCommand.class,
+      HistoryCommand.class,
+      RejectsCommand.class,
       ReprocessCommand.class,
       RollbackCommand.class,
       SkipCommand.class,
-      StatusCommand.class,
-      HistoryCommand.class,
-      CompletenessCommand.class,
-      WaitCommand.class,
-      VerifyCommand.class,
-      AdoptCommand.class,
-      CompactCommand.class,
-      ExpireCommand.class,
-      RollupCommand.class,
-      DeltaCommand.class,
-      CheckCommand.class,
-      RejectsCommand.class,
       InitCommand.class,
+      CheckCommand.class,
       DoctorCommand.class,
+      AdoptCommand.class,
+      LocalCommand.class,
       QueryCommand.class,
-      LocalCommand.class
+      VerifyCommand.class,
+      CompactCommand.class,
+      ExpireCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
@@ -63,10 +54,11 @@ import restate.model.Durations;
       "3:Input refused; that period keeps what it had",
       "4:Hive, Kafka or storage failed; running the command again is safe",
       "5:Another run holds the lock",
-      "6:The answer is no"
+      "6:A check did not pass (verify, wait, doctor, status --max-age)"
     })
 public final class Restate {
   private final ProcessContext surroundings;
+  private final Extensions extensions;
   private volatile @Nullable Application setup;
   private volatile boolean cancelled;
 
@@ -141,7 +133,8 @@ public final class Restate {
   @Option(names = "--version", versionHelp = true, description = "Shows the version.")
   boolean version;
 
-  public Restate(ProcessContext surroundings) {
+  public Restate(ProcessContext surroundings, Extensions extensions) {
+    this.extensions = extensions;
     this.surroundings = surroundings;
   }
 
@@ -179,15 +172,17 @@ public final class Restate {
   }
 
   public CommandLine parser() {
-    CommandLine parser =
-        new CommandLine(this)
-            .setOut(surroundings.out())
-            .setErr(surroundings.err())
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setUsageHelpWidth(100)
-            .setUsageHelpLongOptionsMaxWidth(28)
-            .registerConverter(Duration.class, Restate::duration);
+    CommandLine parser = new CommandLine(this);
+    extensions.all().forEach(extension -> extension.commands().forEach(parser::addSubcommand));
+    Help.groupCommands(parser);
+    parser
+        .setOut(surroundings.out())
+        .setErr(surroundings.err())
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setUsageHelpWidth(100)
+        .setUsageHelpLongOptionsMaxWidth(28)
+        .registerConverter(Duration.class, Restate::duration);
     parser
         .getCommandSpec()
         .version("restate " + Restate.class.getPackage().getImplementationVersion());
@@ -197,7 +192,7 @@ public final class Restate {
         .flatMap(
             command ->
                 Stream.concat(Stream.of(command), command.getSubcommands().values().stream()))
-        .filter(command -> !(command.getCommand() instanceof WaitCommand))
+        .filter(command -> command.getCommandSpec().findOption("--event-time") == null)
         .forEach(
             command ->
                 command
@@ -208,7 +203,11 @@ public final class Restate {
 
   public Application setup() {
     return setUp(
-        new Configuration(flags(), surroundings.environment(), surroundings.workingFolder()));
+        new Configuration(
+            flags(),
+            surroundings.environment(),
+            surroundings.workingFolder(),
+            extensions.settings()));
   }
 
   /** Without reading a configuration file. */
@@ -218,7 +217,7 @@ public final class Restate {
   }
 
   private Application setUp(Configuration configuration) {
-    Application made = new Application(configuration);
+    Application made = new Application(configuration, extensions);
     setup = made;
     return made;
   }
@@ -235,8 +234,13 @@ public final class Restate {
         Optional.ofNullable(maxRejects));
   }
 
-  public CommandRunner pipeline() {
-    return setup().pipeline(surroundings.clock(), surroundings.progress());
+  /** Reads the configuration, and returns the table that it names. */
+  public Workspace workspace() {
+    return setup().workspace(surroundings.clock(), surroundings.progress());
+  }
+
+  public Extensions extensions() {
+    return extensions;
   }
 
   public Clock clock() {

@@ -5,8 +5,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
+import restate.command.load.Rollback;
+import restate.model.ProcessTime;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.REPAIR)
 @Command(
     name = "rollback",
     description = "Puts back the version that a period's contents replaced.")
@@ -21,8 +24,10 @@ public final class RollbackCommand extends WritingCommand {
   private @Nullable Integer toVersion;
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
-    return pipeline.rollback(
-        mode, PeriodOption.one(pipeline, processTime), Optional.ofNullable(toVersion));
+  protected RunReport perform(Restate restate, CommandRunner runner) {
+    ProcessTime period = PeriodOption.one(runner.workspace(), processTime);
+    return runner.run(
+        Rollback.SPEC,
+        context -> Rollback.perform(context, period, Optional.ofNullable(toVersion)));
   }
 }

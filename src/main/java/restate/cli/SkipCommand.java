@@ -1,13 +1,18 @@
 package restate.cli;
 
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.command.CommandRunner;
+import restate.command.load.Skip;
+import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.RunSpec;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.REPAIR)
 @Command(
     name = "skip",
     description = "Sets a file's bytes aside for good, so that its refusal stops.")
@@ -23,11 +28,17 @@ public final class SkipCommand extends WritingCommand {
   private String reason = "";
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner runner) {
     if (reason.isBlank()) {
       throw new Failure(
           ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");
     }
-    return pipeline.skip(mode, restate.address("FILE", file), file, reason);
+    // The file is looked for at its address, and then under its name as messages give it.
+    List<Address> candidates =
+        List.of(
+            restate.address("FILE", file),
+            runner.workspace().settings().requireLanding().child(file));
+    return runner.run(
+        RunSpec.changingTable("skip"), context -> Skip.perform(context, candidates, reason));
   }
 }

@@ -9,9 +9,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.status.SmallFiles;
 import restate.command.status.Status;
+import restate.command.status.StatusCollector;
 import restate.error.Failure;
 import restate.error.Wording;
 
+@CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
     name = "status",
     description = "Shows periods, gaps, waiting files and the next command to run.")
@@ -29,7 +31,7 @@ public final class StatusCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Status status = restate.pipeline().status();
+    Status status = StatusCollector.of(restate.workspace(), restate.extensions());
     output.result(status, value -> print(value, output));
     return Optional.ofNullable(maxAge).flatMap(status::olderThan);
   }
@@ -69,7 +71,7 @@ public final class StatusCommand implements CliCommand {
               + " before event hour "
               + status.floors().table());
     }
-    printFeatures(status, output);
+    status.sectionLines().forEach(output::line);
     SmallFiles small = status.smallFiles();
     if (small != null) {
       output.line(
@@ -92,40 +94,6 @@ public final class StatusCommand implements CliCommand {
     status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
     if (status.next().isEmpty()) {
       output.line("Nothing to do.");
-    }
-  }
-
-  private static void printFeatures(Status status, Output output) {
-    status
-        .rollups()
-        .forEach(
-            rollup ->
-                output.line(
-                    rollup.behind()
-                        ? rollup.fault() + "."
-                        : "Rollup " + rollup.name() + " is level with the table."));
-    Status.Delta delta = status.delta();
-    if (delta != null) {
-      output.line(
-          "The Delta copy is "
-              + (delta.behind() ? "behind" : "level with")
-              + " the table"
-              + (delta.version() == null ? "." : ", at version " + delta.version() + "."));
-    }
-    Status.Kafka kafka = status.kafka();
-    if (kafka != null) {
-      output.line(
-          "Landed from "
-              + kafka.topic()
-              + ": "
-              + Wording.count(kafka.records(), "record")
-              + "."
-              + (kafka.behind().isEmpty()
-                  ? ""
-                  : " Partitions behind: " + Wording.some(kafka.behind()) + ".")
-              + (kafka.lost().isEmpty()
-                  ? ""
-                  : " Lost to its retention: offsets " + Wording.some(kafka.lost()) + "."));
     }
   }
 

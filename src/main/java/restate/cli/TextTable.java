@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,11 +22,6 @@ public final class TextTable {
     this.header = List.of(header);
   }
 
-  /** A constant as JSON spells it. */
-  public static String label(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
-  }
-
   public void add(Object... cells) {
     List<String> row = new ArrayList<>();
     for (Object cell : cells) {
@@ -40,7 +34,7 @@ public final class TextTable {
       } else {
         row.add(
             cell instanceof Enum<?> constant
-                ? label(constant)
+                ? Wording.label(constant)
                 : Wording.printable(cell.toString()));
       }
     }

@@ -5,11 +5,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import restate.command.CommandRunner;
+import restate.command.verify.Verify;
 import restate.command.verify.VerifyResult;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.table.Workspace;
 
+@CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
 public final class VerifyCommand implements CliCommand {
   @Option(
@@ -31,9 +33,14 @@ public final class VerifyCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    CommandRunner pipeline = restate.pipeline();
+    Workspace workspace = restate.workspace();
     VerifyResult verdict =
-        pipeline.verify(PeriodOption.rangeIfGiven(pipeline, processTime), deep, lockWait);
+        Verify.perform(
+            workspace,
+            PeriodOption.rangeIfGiven(workspace, processTime),
+            deep,
+            lockWait,
+            restate.extensions());
     output.result(verdict, value -> print(value, output));
     return verdict.failure();
   }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
+import restate.command.RunMode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.EventHour;
@@ -24,16 +25,16 @@ public abstract class WritingCommand implements CliCommand {
       description = "Waits this long for another run, as in 10m.")
   private Duration lockWait = Duration.ZERO;
 
-  protected abstract RunReport perform(
-      Restate restate, CommandRunner pipeline, CommandRunner.Mode mode);
+  protected abstract RunReport perform(Restate restate, CommandRunner runner);
 
   /** For the commands whose report has a detail. */
-  protected void print(RunReport.Detail detail, boolean preview, Output output) {}
+  protected void print(RunReport.Detail detail, boolean wasDryRun, Output output) {}
 
   @Override
   public final Optional<Failure> run(Restate restate, Output output) {
+    RunMode mode = dryRun ? new RunMode.DryRun() : new RunMode.Live(lockWait);
     RunReport report =
-        perform(restate, restate.pipeline(), new CommandRunner.Mode(dryRun, lockWait));
+        perform(restate, new CommandRunner(restate.workspace(), restate.extensions(), mode));
     output.result(report.summary(), summary -> print(summary, report.failure().isEmpty(), output));
     return report.failure();
   }
@@ -46,7 +47,7 @@ public abstract class WritingCommand implements CliCommand {
     for (PeriodResult period : summary.periods()) {
       periods.add(
           period.processTime(),
-          TextTable.label(period.outcome()) + (period.recovered() ? " (recovered)" : ""),
+          Wording.label(period.outcome()) + (period.recovered() ? " (recovered)" : ""),
           period.rowsBefore(),
           period.rows(),
           period.rejected(),
@@ -68,56 +69,11 @@ public abstract class WritingCommand implements CliCommand {
     if (expired > 0) {
       output.line("Left out, as past retention: " + Wording.count(expired, "row") + ".");
     }
-    summary
-        .rollups()
-        .forEach(
-            rollup ->
-                output.line(
-                    "Rollup "
-                        + rollup.name()
-                        + ": "
-                        + Wording.count(rollup.panes(), "pane")
-                        + (rollup.leftOut() == 0
-                            ? "."
-                            : ", and "
-                                + Wording.count(rollup.leftOut(), "row")
-                                + " left out as too late.")));
-    if (summary.delta() != null) {
-      printDelta(summary.delta(), summary.dryRun(), output);
-    }
+    summary.sectionLines().forEach(output::line);
     if (summary.detail() != null) {
       print(summary.detail(), summary.dryRun(), output);
     }
     printLastLine(summary, succeeded, output);
-  }
-
-  private static void printDelta(RunReport.DeltaResult delta, boolean dryRun, Output output) {
-    delta
-        .differences()
-        .forEach(
-            found -> output.line(Wording.printable(found.file() + " is " + found.fault() + ".")));
-    String state =
-        !delta.committed()
-            ? " is level with the table, at version " + delta.version()
-            : dryRun
-                ? " would get version "
-                    + (delta.version() + 1)
-                    + (delta.periods().isEmpty() ? "" : ", with " + Wording.some(delta.periods()))
-                : " is at version "
-                    + delta.version()
-                    + ", which adds "
-                    + Wording.count(delta.filesAdded(), "file")
-                    + " and removes "
-                    + Wording.number(delta.filesRemoved());
-    output.line(
-        "The Delta copy"
-            + state
-            + "."
-            + (delta.filesDeleted() == 0
-                ? ""
-                : (dryRun ? " Would delete " : " Deleted ")
-                    + Wording.count(delta.filesDeleted(), "file")
-                    + " that no version needs."));
   }
 
   private static void printLastLine(RunReport.Summary summary, boolean succeeded, Output output) {
@@ -137,7 +93,7 @@ public abstract class WritingCommand implements CliCommand {
                       + ": "
                       + Wording.some(hours)
                       + "."));
-    } else if (succeeded && summary.delta() == null && summary.periods().isEmpty()) {
+    } else if (succeeded && summary.sectionLines().isEmpty() && summary.periods().isEmpty()) {
       output.line("Nothing to do.");
     }
   }

@@ -1,46 +1,56 @@
 package restate.command;
 
 import java.time.Clock;
-import java.util.Map;
 import java.util.Optional;
 import restate.command.init.ConfigurationDraft;
 import restate.command.init.Init;
+import restate.commit.Platform;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
-import restate.extension.delta.DeltaConvert;
-import restate.extension.delta.DeltaCopy;
+import restate.extension.Extensions;
 import restate.hive.HiveSession;
 import restate.hive.JdbcConnector;
 import restate.hive.ResultSink;
 import restate.local.LocalHive;
-import restate.model.ColumnType;
 import restate.model.Grain;
 import restate.model.ReadSettings;
 import restate.model.TableName;
 import restate.report.Progress;
 import restate.storage.HadoopStorage;
 import restate.storage.Login;
+import restate.storage.Storage;
 import restate.table.Workspace;
 
-/** A configuration with its way to Hive. Only {@link #pipeline} needs it to name a table. */
+/** A configuration with its way to Hive. Only {@link #workspace} needs it to name a table. */
 public final class Application {
   private final Configuration configuration;
+  private final Extensions extensions;
   private final Login login;
   private final JdbcConnector connector;
 
-  public Application(Configuration configuration) {
+  public Application(Configuration configuration, Extensions extensions) {
+    this.extensions = extensions;
     this.configuration = configuration;
     this.login = new Login(configuration.hive());
     this.connector = new JdbcConnector(configuration.hive(), login);
   }
 
-  public CommandRunner pipeline(Clock clock, Progress progress) {
-    return new CommandRunner(
-        new Workspace(configuration.table(), new HadoopStorage(login), connector, clock, progress));
+  public Workspace workspace(Clock clock, Progress progress) {
+    return new Workspace(
+        configuration.table(),
+        storage(),
+        connector,
+        Platform.system(clock),
+        progress,
+        extensions.ledgers());
+  }
+
+  public Storage storage() {
+    return new HadoopStorage(login);
   }
 
   /** From a sample file, or else from the table that the flags name. */
@@ -60,19 +70,8 @@ public final class Application {
             flags.url().filter(url -> !Secrets.registerUrl(url)),
             dryRun);
     return sample
-        .map(file -> Init.fromFile(request, new HadoopStorage(login), file))
+        .map(file -> Init.fromFile(request, storage(), file))
         .orElseGet(() -> Init.fromTable(request, connector));
-  }
-
-  /** With no folder, that of the table's Delta copy. */
-  public DeltaConvert.Result convert(
-      Optional<Address> folder, Map<String, ColumnType> keys, boolean dryRun, Clock clock) {
-    return DeltaConvert.perform(
-        new HadoopStorage(login)
-            .open(folder.orElseGet(() -> DeltaCopy.require(configuration.table()).location())),
-        keys,
-        dryRun,
-        clock.instant());
   }
 
   public LocalHive localHive() {

@@ -7,6 +7,7 @@ import restate.command.compact.PartitionRewrite;
 import restate.command.expire.Expire;
 import restate.commit.Run;
 import restate.error.Failure;
+import restate.extension.RunContext;
 import restate.ledger.Entry;
 
 /** Finishes an interrupted compaction, expiry or copy, before a writing command's own work. */
@@ -16,39 +17,43 @@ public final class MaintenanceRecovery {
   private MaintenanceRecovery() {}
 
   /** Leaves those of the kind that the command deals with itself. */
-  public static void finish(Run run, String ownKind) {
+  public static void finish(RunContext context, String ownKind) {
+    Run run = context.run();
     for (Entry.MaintenanceIntent chore : run.ledger().maintenance().chores()) {
-      if (run.target().lostPosition().isPresent()) {
+      if (context.table().lostPosition().isPresent()) {
         // Only a take-over comes here. The newer ledger has dealt with it, and may have gone on.
         if (chore instanceof Entry.CompactionIntent) {
           run.record(new Entry.Finished(chore.kind()));
         }
       } else if (!chore.kind().equals(ownKind)) {
         LOG.info(
-            "{} an interrupted {}.", run.isDryRun() ? "Would finish" : "Finishing", chore.kind());
-        finish(run, chore);
+            "{} an interrupted {}.",
+            run.report().isDryRun() ? "Would finish" : "Finishing",
+            chore.kind());
+        finish(context, chore);
       }
     }
   }
 
   /** Only a copy holds up other work, since a load could take its periods for new ones. */
-  private static void finish(Run run, Entry.MaintenanceIntent chore) {
+  private static void finish(RunContext context, Entry.MaintenanceIntent chore) {
+    Run run = context.run();
     if (chore instanceof Entry.ImportIntent copying) {
-      TableImport.finish(run, copying);
+      TableImport.finish(context, copying);
       return;
     }
     try {
       if (chore instanceof Entry.CompactionIntent rewriting) {
-        PartitionRewrite.finish(run, rewriting);
+        new PartitionRewrite(run, context.table(), context.transactions()).finish(rewriting);
       } else {
-        Expire.finish(run);
+        Expire.finish(context);
       }
     } catch (Failure e) {
       if (!e.code().affectsOneStep()) {
         throw e;
       }
       // What follows connects anew, and ends this session before it changes anything.
-      run.target().close();
+      context.table().close();
       run.report()
           .warn("The interrupted " + chore.kind() + " is still unfinished. " + e.getMessage());
     }

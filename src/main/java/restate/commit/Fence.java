@@ -1,130 +1,93 @@
 package restate.commit;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
-import restate.error.Pause;
-import restate.hive.HiveSession;
-import restate.report.Progress;
 import restate.storage.FileEntry;
 import restate.storage.Json;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.Workspace;
 
 /**
- * Keeps the statements of an old attempt from landing after those of a new one. An attempt posts
- * its Hive session here before it changes rows, and the next attempt ends any that is still posted.
+ * Keeps the statements of an old attempt from landing after those of a new one. An attempt
+ * registers its Hive session in the state folder before it changes rows, and the next attempt ends
+ * any session that is still registered.
  */
-public final class Fence {
+record Fence(Location folder, TableOperations operations, Platform platform) {
   private static final Logger LOG = LoggerFactory.getLogger(Fence.class);
 
-  /** For a cancelled statement to finish moving the files that it had begun to move. */
+  /** How long a cancelled statement gets to finish moving the files that it had begun to move. */
   private static final Duration GRACE = Duration.ofSeconds(5);
 
-  private final Location folder;
-  private final Clock clock;
+  /** A registered session. The time of its file is when its last statement was sent. */
+  private record Registration(String instance, boolean locking, Duration timeout) {}
 
-  /** The file's time is when the session's last statement was sent. */
-  private record Posted(String instance, boolean locking, Duration timeout) {}
-
-  public Fence(Workspace workspace) {
-    this.folder = workspace.state().child("sessions");
-    this.clock = workspace.clock();
-  }
-
-  public void post(String attempt, HiveTable target) {
-    HiveSession session = target.session();
-    key(attempt).createPrivate(session.handle());
-    notice(attempt)
+  void register(String attempt) {
+    TableOperations.Session session = operations.session();
+    handleFile(attempt).createPrivate(operations.sessionHandle());
+    registrationFile(attempt)
         .create(
             Json.bytes(
-                new Posted(
-                    session.instance(),
-                    target.layout().ordersStatements(session),
-                    session.timeout())));
+                new Registration(
+                    session.instance(), session.ordersStatements(), session.timeout())));
   }
 
-  /**
-   * Sends a posted attempt's statements, each only while the run still has the lock. Answers the
-   * rows that Hive says each wrote.
-   */
-  @CanIgnoreReturnValue
-  public Map<String, Long> send(String attempt, Run run, String subject, List<String> statements) {
-    Progress progress = run.workspace().progress();
-    Map<String, Long> written = new HashMap<>();
-    run.sendPositionIfDue();
-    int sent = 0;
-    for (String statement : statements) {
-      progress.step(Progress.Step.PUBLISH, subject);
-      progress.advance(sent++, statements.size());
-      run.checkLock();
-      notice(attempt).setModified(clock.millis());
-      written.put(statement, run.target().session().execute(statement));
-    }
-    return written;
+  /** Notes that the attempt is about to send a statement, whose timeout starts now. */
+  void noteStatement(String attempt) {
+    registrationFile(attempt).setModified(platform.clock().millis());
   }
 
-  /** For an attempt whose statements are all known to be over. */
-  public void withdraw(String attempt) {
-    notice(attempt).deleteQuietly();
-    key(attempt).deleteQuietly();
+  /** Takes out an attempt whose statements are all known to be over. */
+  void unregister(String attempt) {
+    registrationFile(attempt).deleteQuietly();
+    handleFile(attempt).deleteQuietly();
   }
 
   /** Returns when no earlier attempt can change the table any more. */
-  public void endEarlierAttempts(Run run) {
-    HiveTable target = run.target();
-    List<FileEntry> files = folder.list();
-    // Had the lock been lost before the listing, a session could be that of a later run.
-    run.checkLock();
+  void endEarlierAttempts(Run run) {
+    List<FileEntry> files = run.listEarlier(folder);
     for (FileEntry file : files) {
       if (file.name().endsWith(".json")) {
-        Json.read(file.location(), Posted.class).ifPresent(old -> end(file, old, target));
+        Json.read(file.location(), Registration.class).ifPresent(old -> endAndWait(file, old));
       }
     }
     files.forEach(file -> file.location().deleteQuietly());
   }
 
-  private void end(FileEntry notice, Posted old, HiveTable target) {
-    HiveSession session = target.session();
+  private void endAndWait(FileEntry file, Registration old) {
+    TableOperations.Session session = operations.session();
     boolean gone = false;
     try {
-      gone = session.endSession(key(notice.name().replace(".json", "")).read());
+      gone = operations.endSession(handleFile(file.name().replace(".json", "")).read());
     } catch (Failure e) {
-      LOG.debug("The old session's key is another user's", e);
+      LOG.debug("The old session's handle is another user's", e);
     }
-    if (old.locking() && target.layout().ordersStatements(session)) {
+    if (old.locking() && session.ordersStatements()) {
       // Hive itself makes our statements wait for one that is still running.
       return;
     }
     Duration wait = GRACE;
     if (!gone || !old.instance().equals(session.instance())) {
-      Instant over = Instant.ofEpochMilli(notice.modified()).plus(old.timeout()).plus(GRACE);
-      wait = Duration.between(clock.instant(), over);
+      Instant over = Instant.ofEpochMilli(file.modified()).plus(old.timeout()).plus(GRACE);
+      wait = Duration.between(platform.clock().instant(), over);
       if (wait.compareTo(GRACE) > 0) {
         LOG.warn(
-            "An interrupted run may still have a statement running on {}, and this server takes no"
-                + " locks. Waiting until {}, when its hive.timeout is up.",
+            "An interrupted run may still have a statement running on {}, and this server takes no locks. Waiting until {}, when its hive.timeout is up.",
             old.instance(),
             over.truncatedTo(ChronoUnit.SECONDS));
       }
     }
-    Pause.sleep(wait);
+    platform.sleep(wait);
   }
 
-  private Location notice(String attempt) {
+  private Location registrationFile(String attempt) {
     return folder.child(attempt + ".json");
   }
 
-  private Location key(String attempt) {
+  private Location handleFile(String attempt) {
     return folder.child(attempt + ".key");
   }
 }

@@ -6,23 +6,20 @@ import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 
-/** A command's part in a run: it says what each period is to hold. */
+/** A command's part in a replacement: it says which files each period is to hold. */
 public interface FileSelector {
   /**
-   * Called under the lock, just before the period is read. Empty if there is nothing to do; a
-   * {@link Refusal} if the period must keep what it has.
+   * Chooses the period's files, and copies the new ones into the archive. Returns empty if there is
+   * nothing to do, and throws a {@link Refusal} if the period must keep what it has.
    */
   Optional<PeriodRequest> selectAndArchive(ProcessTime period);
 
-  /**
-   * Another run has had the lock. Whatever was seen before, in landing or the ledger, must be seen
-   * again before it decides anything.
-   */
+  /** Looks at landing and the ledger again, because another run has had the lock. */
   default void refresh() {}
 
-  /** A last chance to refuse, once the files have been read. */
+  /** Gets a last chance to refuse, once the files have been read. */
   default void approve(Version next) {}
 
-  /** Hears of a refusal, whether planning or reading met it. */
+  /** Hears of a refusal, whether choosing or reading met it. */
   default void refused(ProcessTime period, Refusal refusal) {}
 }

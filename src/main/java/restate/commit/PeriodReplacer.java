@@ -1,175 +1,248 @@
 package restate.commit;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
-import restate.input.archive.RecoveredRows;
+import restate.input.archive.PeriodFiles;
 import restate.input.landing.LandingFile;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
 import restate.model.ProcessTime;
-import restate.table.PeriodReplacement;
-import restate.table.route.RouteBatch;
 
-/** Takes a list of periods through attempts, so that one bad period holds up no other. */
+/** Replaces periods in batches, so that one period's trouble holds up no other. */
 public final class PeriodReplacer {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodReplacer.class);
   private static final Set<ErrorCode> DEFINITE =
       Set.of(ErrorCode.HIVE_FAILED, ErrorCode.COUNT_MISMATCH);
 
   private final Run run;
-  private final FileSelector planner;
-  private final boolean recovering;
-  private boolean ledgerChecked;
+  private final PeriodFiles files;
+  private final Supplier<ReplaceTransaction> transactions;
+  private final FileSelector interrupted;
 
-  public PeriodReplacer(Run run, FileSelector planner, boolean recovering) {
+  public PeriodReplacer(
+      Run run,
+      PeriodFiles files,
+      Transactions transactions,
+      Function<Transaction, PeriodBatch> batches,
+      Clock clock) {
     this.run = run;
-    this.planner = planner;
-    this.recovering = recovering;
+    this.files = files;
+    this.transactions = () -> new ReplaceTransaction(run, transactions, batches, clock);
+    this.interrupted = new InterruptedChanges(run.ledger(), files, run.report());
   }
 
-  public void replace(Collection<ProcessTime> periods) {
+  /**
+   * Gives each period the files that the selector chooses. Between batches, a run that is waiting
+   * gets the lock. The selector then looks again, since what it saw before may no longer be true.
+   */
+  public void replace(Collection<ProcessTime> periods, FileSelector selector) {
+    Pass pass = new Pass(selector, false);
     Deque<ProcessTime> queue = new ArrayDeque<>(periods);
-    while (!queue.isEmpty()) {
-      // If Hive takes no period of a batch, going on would only leave more of them dropped.
-      if (!attempt(queue, planner) && !recovering) {
-        return;
-      }
-      if (!queue.isEmpty() && !recovering && run.yieldLock()) {
-        planner.refresh();
+    // If Hive takes no period of a batch, going on would only leave more of them dropped.
+    while (!queue.isEmpty() && pass.replaceBatch(queue, selector)) {
+      if (!queue.isEmpty() && yieldLock()) {
+        selector.refresh();
       }
     }
   }
 
-  /** Takes one batch off the queue. Answers false if Hive failed on all of it. */
-  private boolean attempt(Deque<ProcessTime> queue, FileSelector orders) {
-    RouteBatch attempt = new RouteBatch(run);
-    try (attempt) {
-      while (!queue.isEmpty() && !attempt.isFull()) {
-        if (!stage(queue.remove(), attempt, orders)) {
-          // What has been staged may have gone with the session.
-          Lists.reverse(attempt.replacements())
-              .forEach(staged -> queue.push(staged.order().period()));
-          attempt.close();
-          run.target().close();
-          return true;
-        }
-      }
-      attempt.refuseUnknownRows().forEach(this::refuse);
-      if (attempt.replacements().isEmpty()) {
-        return true;
-      }
-      attempt.publish();
-      attempt.replacements().forEach(done -> run.report().replaced(done, recovering));
-    } catch (Failure e) {
-      if (!isAboutItsPeriods(e, attempt)) {
-        throw e;
-      }
-      if (e.code() == ErrorCode.OUTCOME_UNKNOWN) {
-        // The next attempt connects anew, and ends this session before it changes anything.
-        run.target().close();
-      }
-      return retrySingly(attempt.replacements().stream().map(r -> r.order().period()).toList(), e);
+  /** Finishes all that interrupted runs began. */
+  public void finishInterrupted() {
+    finishInterrupted(period -> true);
+  }
+
+  /**
+   * Finishes what interrupted runs began for these periods, from the archive. It never lets go of
+   * the lock, so what the caller has seen before still holds.
+   */
+  public void finishInterrupted(Predicate<ProcessTime> which) {
+    Pass pass = new Pass(interrupted, true);
+    Deque<ProcessTime> queue =
+        new ArrayDeque<>(run.ledger().unfinished().stream().filter(which).toList());
+    while (!queue.isEmpty()) {
+      pass.replaceBatch(queue, interrupted);
     }
-    for (PeriodReplacement done : attempt.replacements()) {
-      run.rejects().deleteRefused(done.order().period());
+  }
+
+  /** Lets a waiting run in, and finishes whatever that run leaves unfinished. */
+  private boolean yieldLock() {
+    Ledger ledger = run.ledger();
+    Map<ProcessTime, List<PeriodChange>> before =
+        Maps.toMap(ledger.unfinished(), period -> List.copyOf(ledger.period(period).unfinished()));
+    if (!run.yieldLock()) {
+      return false;
+    }
+    finishInterrupted(period -> !ledger.period(period).unfinished().equals(before.get(period)));
+    return true;
+  }
+
+  /** One pass over a list of periods. Its owner hears of the refusals. */
+  private final class Pass {
+    private final FileSelector owner;
+    private final boolean recovering;
+    private boolean ledgerChecked;
+
+    Pass(FileSelector owner, boolean recovering) {
+      this.owner = owner;
+      this.recovering = recovering;
+    }
+
+    /** Takes one batch off the queue. Returns false if Hive failed on all of it. */
+    @CanIgnoreReturnValue
+    boolean replaceBatch(Deque<ProcessTime> queue, FileSelector selector) {
+      ReplaceTransaction transaction = transactions.get();
+      boolean connected = true;
+      try (transaction) {
+        while (connected && !queue.isEmpty() && !transaction.isFull()) {
+          connected = stage(queue.remove(), transaction, selector);
+        }
+        if (connected) {
+          commit(transaction);
+        }
+      } catch (Failure e) {
+        if (!affectsOnlyItsPeriods(e, transaction)) {
+          throw e;
+        }
+        if (e.code() == ErrorCode.OUTCOME_UNKNOWN) {
+          // The next attempt connects anew, and ends this session before it changes anything.
+          run.operations().disconnect();
+        }
+        return retrySingly(transaction.periods(), e);
+      }
+      if (connected) {
+        transaction.staged().forEach(done -> tidyUp(done.change()));
+      } else {
+        // What has been staged may have gone with the session.
+        Lists.reverse(transaction.periods()).forEach(queue::push);
+        run.operations().disconnect();
+      }
+      return true;
+    }
+
+    /** Returns false if the connection to Hive has been lost over this period. */
+    private boolean stage(
+        ProcessTime period, ReplaceTransaction transaction, FileSelector selector) {
+      Pause.checkInterrupted();
       try {
-        run.files().clearLanding(done.order().period(), done.order().taken());
+        selector
+            .selectAndArchive(period)
+            .ifPresent(request -> transaction.fenceAndStage(request, selector::approve));
+      } catch (Refusal refusal) {
+        refuse(period, refusal);
+      } catch (Failure e) {
+        if (!e.code().affectsOneStep()) {
+          throw e;
+        }
+        Pause.checkInterrupted();
+        fail(period, e);
+        return e.code() != ErrorCode.OUTCOME_UNKNOWN;
+      }
+      return true;
+    }
+
+    private void commit(ReplaceTransaction transaction) {
+      transaction.refuseUnknownRows().forEach(this::refuse);
+      if (!transaction.periods().isEmpty()) {
+        transaction.commit();
+        transaction
+            .staged()
+            .forEach(
+                done ->
+                    run.report()
+                        .replaced(done.result().asRecovered(recovering), done.changedHours()));
+      }
+    }
+
+    private void tidyUp(PeriodChange committed) {
+      files.rejects().deleteRefused(committed.period());
+      try {
+        run.perform(() -> files.deleteFromLanding(committed.period(), committed.taken()));
       } catch (Failure e) {
         // The rows are in, and the next load tries again to remove the file.
         run.report().stopped(e);
       }
     }
-    return true;
-  }
 
-  /** Whether other periods may go on. A recovery that always times out must not hold them up. */
-  private boolean isAboutItsPeriods(Failure failure, RouteBatch attempt) {
-    boolean definite = DEFINITE.contains(failure.code());
-    return recovering
-        ? !attempt.replacements().isEmpty()
-            && (definite || failure.code() == ErrorCode.OUTCOME_UNKNOWN)
-        : attempt.hasBegun() && definite;
-  }
-
-  private boolean retrySingly(List<ProcessTime> periods, Failure failure) {
-    if (periods.size() == 1) {
-      run.report().failed(periods.get(0), failure);
-      return false;
+    /**
+     * Returns whether other periods may go on. A recovery that always times out must not hold them
+     * up.
+     */
+    private boolean affectsOnlyItsPeriods(Failure failure, ReplaceTransaction transaction) {
+      boolean definite = DEFINITE.contains(failure.code());
+      return recovering
+          ? !transaction.periods().isEmpty()
+              && (definite || failure.code() == ErrorCode.OUTCOME_UNKNOWN)
+          : transaction.hasRecordedIntent() && definite;
     }
-    LOG.warn("{}\nTrying the periods one at a time.", failure.getMessage());
-    boolean any = false;
-    for (ProcessTime period : periods) {
-      // From the intent, since its files may have left landing.
-      any |= attempt(new ArrayDeque<>(List.of(period)), run::unfinishedOrder);
-    }
-    return any;
-  }
 
-  /** Answers false if the connection to Hive has been lost over this period. */
-  private boolean stage(ProcessTime period, RouteBatch attempt, FileSelector orders) {
-    Pause.checkInterrupted();
-    try {
-      orders
-          .selectAndArchive(period)
-          .map(order -> new RecoveredRows(run).withoutRedelivered(order))
-          .ifPresent(order -> attempt.stage(order, orders));
-    } catch (Refusal refusal) {
-      refuse(period, refusal);
-    } catch (Failure e) {
-      if (!e.code().affectsOneStep()) {
-        throw e;
+    private boolean retrySingly(List<ProcessTime> periods, Failure failure) {
+      if (periods.size() == 1) {
+        run.report().failed(periods.get(0), failure);
+        return false;
       }
-      Pause.checkInterrupted();
-      fail(period, e);
-      return e.code() != ErrorCode.OUTCOME_UNKNOWN;
-    }
-    return true;
-  }
-
-  private void refuse(ProcessTime period, Refusal refusal) {
-    discardUnused(period);
-    checkLedgerOnce();
-    run.report().refused(period.digits(), run.ledger().rows(period), refusal);
-    planner.refused(period, refusal);
-  }
-
-  /**
-   * To a restored ledger, files look changed or missing that are not, and the advice of a refusal
-   * would mislead. But a refusal stands without Hive.
-   */
-  private void checkLedgerOnce() {
-    try {
-      if (!ledgerChecked) {
-        ledgerChecked = true;
-        run.target().checkLedger();
+      LOG.warn("{}\nTrying the periods one at a time.", failure.getMessage());
+      boolean any = false;
+      for (ProcessTime period : periods) {
+        // The intent names the files, which may have left landing by now.
+        any |= replaceBatch(new ArrayDeque<>(List.of(period)), interrupted);
       }
-    } catch (Failure e) {
-      if (e.code() != ErrorCode.HIVE_UNREACHABLE) {
-        throw e;
+      return any;
+    }
+
+    private void refuse(ProcessTime period, Refusal refusal) {
+      deleteUnusedCopies(period);
+      checkLedgerOnce();
+      run.report().refused(period.digits(), run.ledger().rows(period), refusal);
+      owner.refused(period, refusal);
+    }
+
+    /**
+     * To a restored ledger, files look changed or missing that are not, and the advice of a refusal
+     * would mislead. But a refusal stands if Hive cannot be reached.
+     */
+    private void checkLedgerOnce() {
+      try {
+        if (!ledgerChecked) {
+          ledgerChecked = true;
+          run.operations().checkLedger();
+        }
+      } catch (Failure e) {
+        if (e.code() != ErrorCode.HIVE_UNREACHABLE) {
+          throw e;
+        }
       }
     }
-  }
 
-  /** A file that cannot be read holds up {@code wait} as a refused one does. */
-  private void fail(ProcessTime period, Failure failure) {
-    discardUnused(period);
-    run.report().failed(period, failure);
-    if (LandingFile.isUnreadable(failure)) {
-      planner.refused(period, new Refusal(failure.getMessage()));
+    /** A file that cannot be read is recorded as a refusal, so that it holds up readers too. */
+    private void fail(ProcessTime period, Failure failure) {
+      deleteUnusedCopies(period);
+      run.report().failed(period, failure);
+      if (LandingFile.isUnreadable(failure)) {
+        owner.refused(period, new Refusal(failure.getMessage()));
+      }
     }
-  }
 
-  /** Had the lock been lost, a later run could have committed those very copies. */
-  private void discardUnused(ProcessTime period) {
-    run.checkLock();
-    run.archive().deleteUnused(period, run.ledger().period(period));
+    /** The lock is checked first, because a later run could have committed those very copies. */
+    private void deleteUnusedCopies(ProcessTime period) {
+      run.checkLock();
+      files.archive().deleteUnused(period, run.ledger().period(period));
+    }
   }
 }

@@ -1,292 +1,164 @@
 package restate.commit;
 
-import com.google.common.collect.Maps;
-import java.time.Duration;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import restate.commit.lock.LockHolder;
-import restate.commit.lock.TableLock;
+import restate.commit.lock.WriterLock;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.extension.Follower;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.archive.RejectStore;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.ledger.PeriodChange;
 import restate.ledger.RunStamp;
-import restate.ledger.Version;
-import restate.model.ProcessTime;
 import restate.report.RunReport;
-import restate.stage.PeriodReader;
 import restate.storage.FileEntry;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.Ownership;
-import restate.table.Workspace;
 
-/** One command that writes. It holds the lock, unless it is a preview, which changes nothing. */
-public final class Run implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Run.class);
-
-  private final Workspace workspace;
+/**
+ * One writing command's hold on a table: its lock, its ledger, its number and its report. Every
+ * entry and every statement goes through here, and the lock is checked before each.
+ */
+public final class Run {
   private final LockHolder holder;
-  private final Optional<TableLock> lock;
+  private final WriterLock lock;
   private final Ledger ledger;
-  private final Archive archive;
-  private final RejectStore rejects;
-  private final HiveTable target;
+  private final TableOperations operations;
   private final RunReport report;
-  private final Terms terms;
-  private final Location scratch;
+  private final Clock clock;
+  private final List<Runnable> afterIntent = new ArrayList<>();
+  private final List<Runnable> afterLockGap = new ArrayList<>();
   private final List<Runnable> onSuccess = new ArrayList<>();
   private @Nullable RunStamp stamp;
-  private long taken;
+  private long numbersUsedElsewhere;
   private boolean positionDue;
-  private boolean scratchUsed;
 
-  /**
-   * How a command is to be run.
-   *
-   * @param opening finishes and checks what must be before the work, and again after each gap in
-   *     the lock
-   */
-  public record Terms(
-      String command,
-      boolean preview,
-      Duration lockWait,
-      HiveTable.ClaimPolicy claim,
-      Consumer<Run> opening,
-      List<Follower> followers) {}
-
-  private Run(
-      Workspace workspace,
-      Terms terms,
+  public Run(
       LockHolder holder,
-      Optional<TableLock> lock,
-      RunReport report) {
-    this.workspace = workspace;
+      WriterLock lock,
+      Ledger ledger,
+      TableOperations operations,
+      RunReport report,
+      Clock clock) {
     this.holder = holder;
     this.lock = lock;
-    this.ledger =
-        terms.preview() ? Ledger.preview(workspace.state()) : Ledger.open(workspace.state());
-    this.archive = new Archive(workspace.state(), terms.preview());
-    this.rejects = new RejectStore(workspace.state(), terms.preview());
-    this.target = new HiveTable(workspace, ledger, terms.claim(), terms.preview());
+    this.ledger = ledger;
+    this.operations = operations;
     this.report = report;
-    this.terms = terms;
-    this.scratch = workspace.state().child("scratch/" + UUID.randomUUID());
-  }
-
-  /** Does the work under the lock. A failure ends up in the report, beside what was done. */
-  public static RunReport perform(Workspace workspace, Terms terms, Consumer<Run> work) {
-    RunReport report = new RunReport(terms.preview());
-    LockHolder holder = LockHolder.here(terms.command(), workspace.clock().instant());
-    try (TableLock lock =
-            terms.preview()
-                ? null
-                : TableLock.acquire(workspace.state(), holder, terms.lockWait());
-        Run run = new Run(workspace, terms, holder, Optional.ofNullable(lock), report)) {
-      Ownership.checkSettings(workspace.settings(), run.ledger);
-      run.target.checkIfMoved();
-      try {
-        terms.opening().accept(run);
-        work.accept(run);
-        run.ledger.writeCheckpointIfDue();
-      } catch (Failure e) {
-        report.stopped(e);
-      }
-      run.follow();
-      run.conclude();
-    } catch (Failure e) {
-      report.stopped(e);
-    }
-    return report;
-  }
-
-  public Workspace workspace() {
-    return workspace;
+    this.clock = clock;
   }
 
   public Ledger ledger() {
     return ledger;
   }
 
-  public Archive archive() {
-    return archive;
-  }
-
-  public PeriodFiles files() {
-    return new PeriodFiles(workspace, archive, target, report, isDryRun());
-  }
-
-  public RejectStore rejects() {
-    return rejects;
-  }
-
-  public PeriodReader reader() {
-    return new PeriodReader(workspace, target.shape(), rejects, ledger, report::warn);
-  }
-
-  /** A folder for files that go when the run ends. */
-  public Location scratch() {
-    if (!scratchUsed && !isDryRun()) {
-      List<FileEntry> left = scratch.parent().list();
-      checkLock();
-      left.forEach(old -> old.location().deleteQuietly());
-    }
-    scratchUsed = true;
-    return scratch;
-  }
-
-  public HiveTable target() {
-    return target;
-  }
-
   public RunReport report() {
     return report;
   }
 
-  public boolean isDryRun() {
-    return lock.isEmpty();
+  public TableOperations operations() {
+    return operations;
   }
 
-  /** Numbers the run, at its first change. */
+  /** Returns the run's stamp. The first call gives the run its number. */
   public RunStamp allocateStamp() {
     if (stamp == null) {
       stamp =
           new RunStamp(
-              Math.max(ledger.lastRun(), taken) + 1, holder.command(), holder.since(), holder.by());
+              Math.max(ledger.lastRun(), numbersUsedElsewhere) + 1,
+              holder.command(),
+              holder.since(),
+              holder.by());
       report.numbered(stamp.number());
     }
     return stamp;
   }
 
-  /** What it does from here on gets a number above this one, which another ledger has used. */
+  /** Gives the rest of the run a number above this one, which a lost ledger has already used. */
   public void numberAfter(long number) {
-    taken = number;
+    numbersUsedElsewhere = number;
     if (stamp != null && stamp.number() <= number) {
       stamp = null;
     }
   }
 
-  /** Makes the table exist, name this ledger and have the configured columns. */
-  public void claimTable() {
-    target.databaseStatement().ifPresent(this::execute);
-    if (isDryRun()) {
-      target.claimStatements().forEach(report::planned);
-    }
-    target.claim();
+  /** Fails if another run has taken the lock from this one. */
+  public void checkLock() {
+    lock.check();
   }
 
-  /** Runs a statement that needs no fence. A dry run prints it. */
-  public void execute(String statement) {
-    if (isDryRun()) {
-      report.planned(statement);
-    } else {
-      checkLock();
-      target.session().execute(statement);
-    }
-  }
-
-  /**
-   * Has the table name the ledger's last entry, so that no older copy of the ledger can change it.
-   */
-  public void sendPosition() {
-    execute(target.positionStatement());
-    positionDue = false;
-  }
-
-  /** Before the statements that carry out what was recorded. */
-  public void sendPositionIfDue() {
-    if (positionDue) {
-      sendPosition();
-    }
-  }
-
-  /** Runs last, and only if the command is about to exit 0. */
-  public void whenSucceeded(Runnable action) {
-    onSuccess.add(action);
-  }
-
+  /** Appends an entry to the ledger. */
   public void record(Entry entry) {
     checkLock();
     ledger.append(entry);
     if (entry instanceof Entry.Intent || entry instanceof Entry.MaintenanceIntent) {
       positionDue = true;
-      if (!isDryRun()) {
-        terms.followers().forEach(follower -> follower.beforeChange(ledger));
-      }
+      perform(() -> afterIntent.forEach(Runnable::run));
     }
   }
 
-  /** Replaces each period with what the planner orders for it. */
-  public void replace(Collection<ProcessTime> periods, FileSelector planner) {
-    new PeriodReplacer(this, planner, false).replace(periods);
+  /** Sends a statement. One that changes rows must go through a {@link Transaction} instead. */
+  @CanIgnoreReturnValue
+  public long execute(String statement) {
+    checkLock();
+    return operations.execute(statement);
+  }
+
+  /** Runs a step that a dry run leaves out: see {@link TableOperations#perform}. */
+  public void perform(Runnable step) {
+    operations.perform(step);
   }
 
   /**
-   * Finishes what interrupted runs began, from the archive. One that fails blocks no other. It
-   * never gives way, so what the caller has seen before still holds.
+   * Makes the table name the ledger's last entry, so that no older copy of the ledger can change
+   * it.
    */
-  public void finishInterrupted(Predicate<ProcessTime> which) {
-    new PeriodReplacer(this, this::unfinishedOrder, true)
-        .replace(ledger.unfinished().stream().filter(which).toList());
+  public void sendPosition() {
+    execute(operations.positionStatement(ledger.position(clock.instant())));
+    positionDue = false;
   }
 
-  @Override
-  public void close() {
-    report.leftUnfinished(ledger.unfinished());
-    if (scratchUsed) {
-      scratch.deleteQuietly();
-    }
-    target.close();
+  /** Deletes what earlier runs left in a folder. */
+  public void deleteLeftovers(Location folder, Predicate<FileEntry> which) {
+    perform(
+        () ->
+            listEarlier(folder).stream()
+                .filter(which)
+                .forEach(left -> left.location().deleteQuietly()));
   }
 
-  /** Fails if another run has taken the lock from this one. */
-  public void checkLock() {
-    lock.ifPresent(TableLock::check);
+  /** Lists a folder, and then checks the lock. So nothing in the list can be a later run's. */
+  public List<FileEntry> listEarlier(Location folder) {
+    List<FileEntry> found = folder.list();
+    checkLock();
+    return found;
+  }
+
+  /** Adds an action for the moment when an intent has been recorded, and no row has changed yet. */
+  public void afterEachIntent(Runnable action) {
+    afterIntent.add(action);
   }
 
   /**
-   * Lets a waiting run in between batches, and answers whether there was one. What follows that run
-   * gets a new number, so numbers stay in order. What it left unfinished is finished first.
+   * Adds an action for the moment when the run has its lock back, and has read the ledger again.
    */
-  public boolean yieldLock() {
-    if (lock.filter(TableLock::yieldToWaitingRun).isEmpty()) {
-      return false;
-    }
-    Map<ProcessTime, List<PeriodChange>> unfinishedBefore =
-        Maps.toMap(ledger.unfinished(), period -> List.copyOf(ledger.period(period).unfinished()));
-    target.close();
-    ledger.catchUp();
-    if (stamp != null && stamp.number() != ledger.lastRun()) {
-      stamp = null;
-    }
-    Ownership.checkSettings(workspace.settings(), ledger);
-    terms.opening().accept(this);
-    finishInterrupted(
-        period -> !ledger.period(period).unfinished().equals(unfinishedBefore.get(period)));
-    return true;
+  public void afterEachLockGap(Runnable action) {
+    afterLockGap.add(action);
   }
 
-  /** A command that changes the table does not succeed while the table may be short of rows. */
-  private void conclude() {
+  /** Adds an action that runs last, and only if the command is about to exit 0. */
+  public void whenSucceeded(Runnable action) {
+    onSuccess.add(action);
+  }
+
+  /** Ends a run that has not failed. If the table may be short of rows, it fails after all. */
+  public void conclude(boolean answersForTable) {
     if (report.failure().isPresent()) {
       return;
     }
-    if (terms.claim() != HiveTable.ClaimPolicy.NONE && !ledger.matchesTable()) {
+    if (answersForTable && !ledger.matchesTable()) {
       throw new Failure(
           ErrorCode.UNFINISHED,
           "An interrupted change is still unfinished, so the table may be short of rows.\nMend what stops it, then run the command again. See: restate status");
@@ -294,43 +166,26 @@ public final class Run implements AutoCloseable {
     onSuccess.forEach(Runnable::run);
   }
 
-  /** Nothing follows a ledger that does not agree with the table, or not yet. */
-  private void follow() {
-    if (report
-        .failure()
-        .filter(
-            failure ->
-                failure.code() == ErrorCode.WRONG_LEDGER
-                    || terms.claim() == HiveTable.ClaimPolicy.TAKE_OVER)
-        .isPresent()) {
-      return;
-    }
-    for (Follower follower : terms.followers()) {
-      checkLock();
-      try {
-        follower.follow(this);
-      } catch (Failure e) {
-        report.stopped(e);
-      }
+  void sendPositionIfDue() {
+    if (positionDue) {
+      sendPosition();
     }
   }
 
-  public Optional<PeriodRequest> unfinishedOrder(ProcessTime period) {
-    PeriodChange change = ledger.period(period).lastUnfinished().orElse(null);
-    if (change == null) {
-      return Optional.empty();
+  /**
+   * Lets a waiting run in, and returns whether there was one. If that run changed anything, the
+   * rest of this one gets a new number, so that numbers stay in order.
+   */
+  boolean yieldLock() {
+    if (!lock.yieldToWaitingRun()) {
+      return false;
     }
-    Version version = change.version();
-    LOG.info("{} an interrupted change to {}.", isDryRun() ? "Would finish" : "Finishing", period);
-    return Optional.of(
-        new PeriodRequest(
-            period,
-            version.kind(),
-            version.restores(),
-            change.replace(),
-            files().recorded(version),
-            version,
-            change.taken(),
-            change.forgotten()));
+    operations.disconnect();
+    ledger.catchUp();
+    if (stamp != null && stamp.number() != ledger.lastRun()) {
+      stamp = null;
+    }
+    afterLockGap.forEach(Runnable::run);
+    return true;
   }
 }

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,11 +18,6 @@ import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
-import restate.extension.completeness.CompletenessSettings;
-import restate.extension.delta.DeltaSettings;
-import restate.extension.kafka.KafkaSettings;
-import restate.extension.metrics.MetricsSettings;
-import restate.extension.rollup.RollupSettings;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Durations;
@@ -35,6 +31,24 @@ import restate.model.TableName;
 public final class Configuration {
   private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
   private static final Duration USUAL_TIMEOUT = Duration.ofHours(1);
+  private static final Duration USUAL_DELAY = Duration.ofHours(2);
+  private static final List<String> KEYS =
+      List.of(
+          "table",
+          "landing",
+          "event-time",
+          "columns",
+          "layout",
+          "stored-as",
+          "grain",
+          "replace",
+          "route",
+          "state",
+          "staging",
+          "hive",
+          "source",
+          "watermark",
+          "retention");
 
   private final CommandLineOverrides flags;
   private final Map<String, String> environment;
@@ -44,18 +58,24 @@ public final class Configuration {
   private final Path base;
   private final YamlSection root;
   private final HiveSettings hive;
+  private final List<SettingsSection<?>> sections;
 
   /** Reads the file, if there is one. Flags are relative to the working folder. */
   public Configuration(
-      CommandLineOverrides flags, Map<String, String> environment, Path workingFolder) {
-    this(flags, environment, workingFolder, true);
+      CommandLineOverrides flags,
+      Map<String, String> environment,
+      Path workingFolder,
+      List<SettingsSection<?>> sections) {
+    this(flags, environment, workingFolder, sections, true);
   }
 
   private Configuration(
       CommandLineOverrides flags,
       Map<String, String> environment,
       Path workingFolder,
+      List<SettingsSection<?>> sections,
       boolean read) {
+    this.sections = sections;
     this.flags = flags;
     this.environment = environment;
     this.workingFolder = workingFolder;
@@ -68,33 +88,15 @@ public final class Configuration {
         file.map(YamlSection::read)
             .orElseGet(YamlSection::empty)
             .allowing(
-                "table",
-                "landing",
-                "event-time",
-                "columns",
-                "layout",
-                "stored-as",
-                "grain",
-                "replace",
-                "route",
-                "state",
-                "staging",
-                "hive",
-                "source",
-                "watermark",
-                "completeness",
-                "metrics",
-                "rollups",
-                "retention",
-                "delta",
-                "kafka");
+                Stream.concat(KEYS.stream(), sections.stream().map(SettingsSection::key))
+                    .toArray(String[]::new));
     this.hive = readHive();
   }
 
   /** The flags and the environment alone, for writing the file. */
   public static Configuration blank(
       CommandLineOverrides flags, Map<String, String> environment, Path workingFolder) {
-    return new Configuration(flags, environment, workingFolder, false);
+    return new Configuration(flags, environment, workingFolder, List.of(), false);
   }
 
   /** Where the file is, or would be. */
@@ -125,41 +127,44 @@ public final class Configuration {
     Optional<Address> landing = address("landing", flags.landing());
     Address state = address("state", flags.state()).orElseGet(() -> usualState(name));
     Address staging = address("staging", Optional.empty()).orElse(state.child("staging"));
-    CompletenessSettings completeness = CompletenessSettings.read(root, base);
-    Optional<DeltaSettings> delta = DeltaSettings.read(root, base);
-    landing.ifPresent(
-        folder ->
-            Stream.concat(Stream.of(state, staging), delta.map(DeltaSettings::location).stream())
-                .forEach(own -> checkApart(own, folder)));
+
     Optional<Grain> grain = root.constant("grain", Grain.class);
     SourceSettings source =
         SourceSection.read(
             root.section("source"),
             overridden("--max-rejects", flags.maxRejects(), RejectLimit::parse),
             root.section("kafka").value("schemas", folder -> base.resolve(folder).normalize()));
-    return new TableSettings(
-        name,
-        columns(grain.orElse(Grain.HOUR)),
-        flags
-            .eventTime()
-            .or(() -> root.text("event-time"))
-            .orElse("event_time")
-            .toLowerCase(Locale.ROOT),
-        root.constant("stored-as", StorageFormat.class).orElse(StorageFormat.ORC),
-        grain,
-        root.constant("layout", LayoutName.class),
-        root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.DROP),
-        route(source),
-        landing,
-        state,
-        staging,
-        source,
-        completeness,
-        MetricsSettings.read(root, base),
-        Retention.read(root),
-        RollupSettings.read(root, name),
-        delta,
-        KafkaSettings.read(root, base, source));
+    Map<Class<?>, Object> read = new HashMap<>();
+    TableSettings table =
+        new TableSettings(
+            name,
+            columns(grain.orElse(Grain.HOUR)),
+            flags
+                .eventTime()
+                .or(() -> root.text("event-time"))
+                .orElse("event_time")
+                .toLowerCase(Locale.ROOT),
+            root.constant("stored-as", StorageFormat.class).orElse(StorageFormat.ORC),
+            grain,
+            root.constant("layout", LayoutName.class),
+            root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.DROP),
+            route(source),
+            landing,
+            state,
+            staging,
+            source,
+            root.section("watermark")
+                .allowing("delay")
+                .value("delay", Durations::parse)
+                .orElse(USUAL_DELAY),
+            Retention.read(root),
+            Collections.unmodifiableMap(read));
+    table.checkOutsideLanding(state);
+    table.checkOutsideLanding(staging);
+    for (SettingsSection<?> section : sections) {
+      section.reader().read(root, base, table).ifPresent(value -> read.put(section.type(), value));
+    }
+    return table;
   }
 
   private RouteName route(SourceSettings source) {
@@ -266,14 +271,6 @@ public final class Configuration {
               + " configuration, or pass --state. Choose a lasting place that the server can read.");
     }
     return Address.parse(".restate/" + name, base);
-  }
-
-  /** Archived files that are found again in landing would be loaded a second time. */
-  private static void checkApart(Address own, Address landing) {
-    boolean visible = own.below(landing).filter(path -> !path.matches("(.*/)?[._].*")).isPresent();
-    if (visible) {
-      throw new Failure(ErrorCode.CONFIG, own + " lies in the landing folder. Keep it outside.");
-    }
   }
 
   private Failure noTable() {

@@ -1,15 +1,12 @@
 package restate.config;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.completeness.CompletenessSettings;
-import restate.extension.delta.DeltaSettings;
-import restate.extension.kafka.KafkaSettings;
-import restate.extension.metrics.MetricsSettings;
-import restate.extension.rollup.RollupSettings;
 import restate.model.Column;
 import restate.model.Grain;
 import restate.model.LayoutName;
@@ -22,7 +19,9 @@ import restate.model.TableName;
  *
  * @param columns in file order; empty to take them from Hive
  * @param grain empty to take it from Hive, or hours for a new table
- * @param layout likewise, or partitioned
+ * @param layout empty to take it from Hive, or the default for a new table
+ * @param watermarkDelay how far the watermark stays behind the newest event
+ * @param sections the extensions' settings, by their classes
  */
 public record TableSettings(
     TableName name,
@@ -37,12 +36,20 @@ public record TableSettings(
     Address state,
     Address staging,
     SourceSettings source,
-    CompletenessSettings completeness,
-    MetricsSettings metrics,
+    Duration watermarkDelay,
     Retention retention,
-    List<RollupSettings> rollups,
-    Optional<DeltaSettings> delta,
-    Optional<KafkaSettings> kafka) {
+    Map<Class<?>, Object> sections) {
+  /** Returns an extension's settings, if the configuration has them. */
+  public <T> Optional<T> section(Class<T> type) {
+    return Optional.ofNullable(type.cast(sections.get(type)));
+  }
+
+  /** Fails if a folder of restate's own lies in landing, where its files would be loaded again. */
+  public void checkOutsideLanding(Address own) {
+    if (landing.flatMap(own::below).filter(path -> !path.matches("(.*/)?[._].*")).isPresent()) {
+      throw new Failure(ErrorCode.CONFIG, own + " lies in the landing folder. Keep it outside.");
+    }
+  }
 
   /** With these columns and this grain where it has none. */
   public TableSettings orElse(List<Column> otherColumns, Grain otherGrain) {
@@ -59,12 +66,9 @@ public record TableSettings(
         state,
         staging,
         source,
-        completeness,
-        metrics,
+        watermarkDelay,
         retention,
-        rollups,
-        delta,
-        kafka);
+        sections);
   }
 
   /** How files with these columns are read today. */

@@ -1,7 +1,5 @@
 package restate.error;
 
-import java.util.Locale;
-
 /** The {@code error.code} of a failure, and the exit status that goes with it. */
 public enum ErrorCode {
   BUG(1),
@@ -51,10 +49,5 @@ public enum ErrorCode {
         || this == STORAGE_FAILED
         || this == OUT_OF_MEMORY
         || this == OUTCOME_UNKNOWN;
-  }
-
-  /** The spelling in JSON: {@code input-refused}. */
-  public String label() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -61,4 +61,9 @@ public final class Wording {
         ? word
         : "'" + printable(word).replace("'", "'\\''") + "'";
   }
+
+  /** Returns a constant as JSON spells it: {@code rolled-back}. */
+  public static String label(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
 }

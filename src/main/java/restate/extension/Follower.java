@@ -1,14 +1,37 @@
 package restate.extension;
 
-import restate.commit.Run;
 import restate.ledger.Ledger;
 
-/** Keeps something outside the table level with the ledger. It is called under the lock. */
+/**
+ * Keeps something outside the table up to date with the ledger. Each run has its own followers, and
+ * calls them under its lock.
+ */
 public interface Follower {
+  /**
+   * Fails if rows must not be loaded, because this could not follow them. It is called again after
+   * each gap in the lock.
+   */
+  default void beforeLoad(RunContext context) {}
 
-  /** An intent has been recorded, and no row has changed yet. A dry run does not call this. */
+  /** Is called before {@code expire} removes anything, and may stop it by failing. */
+  default void beforeExpiry(RunContext context) {}
+
+  /**
+   * Is called when an intent has been recorded, and no row has changed yet. A dry run leaves it
+   * out.
+   */
   default void beforeChange(Ledger ledger) {}
 
-  /** The run is over, whether or not it changed anything, and whether or not it failed. */
-  void follow(Run run);
+  /**
+   * Catches up at the end of a run, whether or not that changed anything, and whether or not it
+   * failed.
+   */
+  void follow(RunContext context);
+
+  /**
+   * Returns whether this needs Hive. If so, it is left out of runs that only write to the ledger.
+   */
+  default boolean needsHive() {
+    return true;
+  }
 }

@@ -26,7 +26,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 
 /** A session on a real HiveServer2, through its JDBC driver. */
-final class JdbcSession implements HiveSession {
+public final class JdbcSession implements HiveSession {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
   private static final String CANCELLED_STATE = "01000";
 
@@ -45,7 +45,7 @@ final class JdbcSession implements HiveSession {
     long take(Statement executed, boolean hasResult) throws SQLException;
   }
 
-  JdbcSession(HiveConnection connection, Duration timeout, BooleanSupplier cancelled) {
+  public JdbcSession(HiveConnection connection, Duration timeout, BooleanSupplier cancelled) {
     this.connection = connection;
     this.timeout = timeout;
     this.cancelled = cancelled;
@@ -124,7 +124,7 @@ final class JdbcSession implements HiveSession {
   }
 
   /** Sends a SET that restate can do without, and notes a refusal for {@code doctor}. */
-  void offer(String set) {
+  public void offer(String set) {
     trySet(set)
         .ifPresent(
             refusal -> {
@@ -136,7 +136,7 @@ final class JdbcSession implements HiveSession {
   }
 
   /** Sends a SET from the configuration, which the server must accept. */
-  void require(String key, String value) {
+  public void require(String key, String value) {
     trySet(Template.named("hive/set").with("setting", key + "=" + value).render())
         .ifPresent(
             refusal -> {

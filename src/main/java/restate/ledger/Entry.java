@@ -4,10 +4,8 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import restate.extension.delta.DeltaState;
-import restate.extension.kafka.KafkaOffsets;
-import restate.extension.rollup.RollupState;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
@@ -35,9 +33,6 @@ import restate.model.TableName;
   @JsonSubTypes.Type(value = Entry.ImportIntent.class, name = "copying"),
   @JsonSubTypes.Type(value = Entry.Finished.class, name = "finished"),
   @JsonSubTypes.Type(value = Entry.Compacted.class, name = "compacted"),
-  @JsonSubTypes.Type(value = Entry.Rollup.class, name = "rollup"),
-  @JsonSubTypes.Type(value = Entry.Delta.class, name = "delta"),
-  @JsonSubTypes.Type(value = Entry.Landed.class, name = "landed"),
   @JsonSubTypes.Type(value = Entry.Checksums.class, name = "checksums")
 })
 public sealed interface Entry {
@@ -133,19 +128,25 @@ public sealed interface Entry {
   record Compacted(@Nullable RunStamp run, long through, @Nullable EventHour below)
       implements Entry {}
 
-  /** How far a rollup has come. It takes the place of the last such entry of that name. */
-  record Rollup(RunStamp run, String name, RollupState mark) implements Entry {}
-
-  /** How far the Delta copy has come. It takes the place of the last such entry. */
-  record Delta(RunStamp run, DeltaState mark) implements Entry {}
-
   /**
-   * These drafts hold what Kafka had up to this position, and are about to be moved into landing.
+   * An entry that a {@link LedgerExtension} declares. A release that lacks the extension refuses
+   * the ledger, and says to upgrade.
    */
-  record Landed(
-      RunStamp run,
-      KafkaOffsets.Position position,
-      List<KafkaOffsets.File> files,
-      List<KafkaOffsets.Offsets> lost)
-      implements Entry {}
+  non-sealed interface OfExtension extends Entry {
+    RunStamp run();
+
+    /** Returns what {@code history} says that the run did. */
+    String summary();
+
+    /**
+     * Returns whether it only follows the table. If so, a run that changed the table does not list
+     * it.
+     */
+    boolean followsTable();
+
+    /** Returns what it adds to a run in {@code history}, which may be an earlier run. */
+    default Optional<RunHistory.Annotation> annotation() {
+      return Optional.empty();
+    }
+  }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,7 +19,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
-import restate.extension.kafka.KafkaOffsets;
 import restate.ledger.checkpoint.Checkpoint;
 import restate.ledger.checkpoint.SortedTable;
 import restate.model.Grain;
@@ -33,9 +33,10 @@ public final class Ledger {
   private static final int CHECKPOINT_AFTER = 64;
 
   private final LedgerFiles store;
-  private final boolean preview;
+
   private final PeriodIndex periods;
   private final FileIndex files;
+  private final ExtensionStates extensions;
   private final OpenRollbacks openRollbacks = new OpenRollbacks();
   private final Map<String, Long> intents = new HashMap<>();
   private final Map<ProcessTime, Entry.Refused> refusals = new TreeMap<>();
@@ -44,14 +45,17 @@ public final class Ledger {
   private @Nullable String id;
   private Entry.@Nullable Bound binding;
   private MaintenanceState upkeep = MaintenanceState.NONE;
-  private @Nullable KafkaOffsets intake;
+
   private long lastRun;
   private long sinceCheckpoint;
 
-  private Ledger(Location state, boolean preview, boolean whole) {
-    this.store = new LedgerFiles(state.child("ledger"));
-    this.preview = preview;
-    Optional<Checkpoint> checkpoint = whole ? Optional.empty() : store.skipToCheckpoint();
+  private Ledger(LedgerFiles store, List<LedgerExtension<?>> known, boolean whole) {
+    this.extensions = new ExtensionStates(known);
+    this.store = store;
+    Optional<Checkpoint> checkpoint =
+        whole
+            ? Optional.empty()
+            : store.skipToCheckpoint(found -> extensions.restore(found.head().extensions()));
     this.periods =
         new PeriodIndex(
             checkpoint.map(Checkpoint::periods).orElse(SortedTable.EMPTY),
@@ -64,18 +68,18 @@ public final class Ledger {
   }
 
   /** A state folder that does not exist has an empty ledger. */
-  public static Ledger open(Location state) {
-    return new Ledger(state, false, false);
+  public static Ledger open(Location state, List<LedgerExtension<?>> extensions) {
+    return new Ledger(new LedgerFiles(state, extensions), extensions, false);
   }
 
   /** Reads every entry, whatever a checkpoint says. */
-  public static Ledger openWhole(Location state) {
-    return new Ledger(state, false, true);
+  public static Ledger openWhole(Location state, List<LedgerExtension<?>> extensions) {
+    return new Ledger(new LedgerFiles(state, extensions), extensions, true);
   }
 
   /** A ledger whose new entries stay in memory, for a dry run. */
-  public static Ledger preview(Location state) {
-    return new Ledger(state, true, false);
+  public static Ledger openReadOnly(Location state, List<LedgerExtension<?>> extensions) {
+    return new Ledger(LedgerFiles.readOnly(state, extensions), extensions, false);
   }
 
   /** Reads what other runs have appended. */
@@ -91,7 +95,7 @@ public final class Ledger {
 
   /** Writes a checkpoint, if enough has been appended since the last. */
   public void writeCheckpointIfDue() {
-    if (preview || id == null || sinceCheckpoint < CHECKPOINT_AFTER) {
+    if (id == null || sinceCheckpoint < CHECKPOINT_AFTER) {
       return;
     }
     String own = id;
@@ -110,7 +114,7 @@ public final class Ledger {
                 files.begun(),
                 files.allSkipped(),
                 upkeep,
-                intake,
+                extensions.toJson(),
                 openRollbacks.all()),
         out -> {
           periods.write(out);
@@ -137,9 +141,10 @@ public final class Ledger {
     return length() > 0 && store.read(1) instanceof Entry.Opened opened && !opened.strictText();
   }
 
-  /** That of the last entry. A dry run's entries are not stored, and have no checksum. */
+  /** Returns the position of the last stored entry. */
   public LedgerPosition position(Instant now) {
-    return new LedgerPosition(length(), preview ? "" : store.checksum(length()), lastRun, now);
+    return new LedgerPosition(
+        length(), store.lastChecksum(), lastRun, now.truncatedTo(ChronoUnit.MILLIS));
   }
 
   public boolean holds(LedgerPosition position) {
@@ -220,18 +225,23 @@ public final class Ledger {
     return binding().orElseThrow().grain();
   }
 
-  /** Empty until something has been landed from Kafka. */
-  public Optional<KafkaOffsets> intake() {
-    return Optional.ofNullable(intake);
+  /** Returns what an extension's entries add up to; empty before its first. */
+  public <S> Optional<S> state(LedgerExtension<S> extension) {
+    return extensions.of(extension);
   }
 
-  /** Every file that has been landed from Kafka. It takes reading every entry. */
-  public List<KafkaOffsets.File> landed() {
+  /** Reads every entry, and returns those of one type. */
+  public <E extends Entry> Stream<E> readAll(Class<E> type) {
     return LongStream.rangeClosed(1, length())
         .mapToObj(store::read)
-        .flatMap(
-            entry ->
-                entry instanceof Entry.Landed landed ? landed.files().stream() : Stream.empty())
+        .filter(type::isInstance)
+        .map(type::cast);
+  }
+
+  /** Returns the fields that extensions add to each run in {@code history}. */
+  public List<String> historyFields() {
+    return extensions.extensions().stream()
+        .flatMap(extension -> extension.historyFields().stream())
         .toList();
   }
 
@@ -251,9 +261,9 @@ public final class Ledger {
 
   /** Oldest first. With a range, only what runs did together with a change in it. */
   public List<RunHistory.RunSummary> runs(Optional<PeriodRange> range) {
-    // A run's Delta version is in an entry that belongs to no period.
+
     Stream<Long> numbers =
-        range.isEmpty() || upkeep.delta() != null
+        range.isEmpty() || extensions.annotateRuns()
             ? LongStream.rangeClosed(1, length()).boxed()
             : periods(range).stream()
                 .flatMap(p -> period(p).entries().stream())
@@ -267,7 +277,7 @@ public final class Ledger {
     binding = head.binding();
     lastRun = head.lastRun();
     upkeep = head.upkeep();
-    intake = head.intake();
+
     openRollbacks.restore(Objects.requireNonNullElse(head.openRollbacks(), List.of()));
     intents.putAll(head.intents());
     head.refusals().forEach(refused -> refusals.put(refused.processTime(), refused));
@@ -275,9 +285,7 @@ public final class Ledger {
   }
 
   private void write(Entry entry) {
-    if (!preview) {
-      store.append(entry);
-    }
+    store.append(entry);
     apply(entry, store.length());
   }
 
@@ -297,15 +305,15 @@ public final class Ledger {
       commit(adoption.run(), adoption.changes(), number);
     } else if (entry instanceof Entry.Skip skip) {
       files.skip(skip.file());
-      intake = intake == null ? null : intake.taken(Stream.of(skip.file().name()));
+      extensions.filesTaken(() -> List.of(skip.file().name()));
       lastRun = Math.max(lastRun, skip.run().number());
     } else if (entry instanceof Entry.Refused refused) {
       refusals.put(refused.processTime(), refused);
     } else if (entry instanceof Entry.Lifted lifted) {
       refusals.remove(lifted.processTime());
-    } else if (entry instanceof Entry.Landed landed) {
-      intake = KafkaOffsets.after(intake, landed);
-      lastRun = Math.max(lastRun, landed.run().number());
+    } else if (entry instanceof Entry.OfExtension other) {
+      extensions.apply(other);
+      lastRun = Math.max(lastRun, other.run().number());
     } else if (entry instanceof Entry.Checksums checksums) {
       checksums.files().forEach(files::see);
     } else {
@@ -338,7 +346,7 @@ public final class Ledger {
     for (PeriodChange change : changes) {
       periods.commit(change.version(), run, number);
       files.commit(change);
-      intake = intake == null ? null : intake.taken(change.fileNames());
+      extensions.filesTaken(() -> change.fileNames().toList());
       // A rollback or a correction that takes no landing file leaves the refused one waiting.
       if (!change.taken().isEmpty() && change.version().kind() != Version.Kind.ROLLBACK) {
         refusals.remove(change.period());

@@ -1,7 +1,10 @@
 package restate.ledger;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.HashMap;
@@ -13,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
@@ -20,8 +24,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Wording;
 import restate.ledger.checkpoint.Checkpoint;
-import restate.model.LayoutName;
+import restate.ledger.migration.FirstRelease;
 import restate.storage.FileEntry;
 import restate.storage.Json;
 import restate.storage.Location;
@@ -30,7 +35,7 @@ import restate.storage.Location;
  * Stores each entry as a numbered file, a thousand to a folder. A number can be taken only once, so
  * of two runs that both believe they hold the lock, the slower one cannot append.
  */
-public final class LedgerFiles {
+public class LedgerFiles {
   private static final Logger LOG = LoggerFactory.getLogger(LedgerFiles.class);
   private static final int FORMAT = 1;
   private static final int PER_FOLDER = 1_000;
@@ -38,14 +43,43 @@ public final class LedgerFiles {
   private static final Pattern NAME = Pattern.compile("([0-9]{9})\\.json");
 
   private final Location folder;
+  private final Map<String, Class<? extends Entry>> extensionTypes = new HashMap<>();
   private final Map<Long, Entry> lately = new HashMap<>();
   private long length;
   private boolean endsTorn;
 
   private record Stored(int format, Entry entry) {}
 
-  public LedgerFiles(Location folder) {
-    this.folder = folder;
+  LedgerFiles(Location state, List<LedgerExtension<?>> extensions) {
+    this.folder = state.child("ledger");
+    for (LedgerExtension<?> extension : extensions) {
+      extension
+          .entryTypes()
+          .forEach(
+              type ->
+                  extensionTypes.put(
+                      requireNonNull(type.getAnnotation(JsonTypeName.class)).value(), type));
+    }
+  }
+
+  /** Returns the files as a dry run uses them: nothing is written. */
+  static LedgerFiles readOnly(Location state, List<LedgerExtension<?>> extensions) {
+    return new LedgerFiles(state, extensions) {
+      @Override
+      public void append(Entry entry) {}
+
+      @Override
+      public void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {}
+
+      @Override
+      String lastChecksum() {
+        return "";
+      }
+    };
+  }
+
+  String lastChecksum() {
+    return checksum(length);
   }
 
   public long length() {
@@ -53,10 +87,11 @@ public final class LedgerFiles {
   }
 
   /** Before anything is read: passes over the entries that a checkpoint of this ledger covers. */
-  public Optional<Checkpoint> skipToCheckpoint() {
+  public Optional<Checkpoint> skipToCheckpoint(Predicate<Checkpoint> usable) {
     Optional<Checkpoint> checkpoint =
         Checkpoint.read(folder)
-            .filter(found -> holds(found.head().length(), found.head().lastEntry()));
+            .filter(found -> holds(found.head().length(), found.head().lastEntry()))
+            .filter(usable);
     checkpoint.ifPresent(found -> length = found.head().length());
     return checkpoint;
   }
@@ -158,20 +193,26 @@ public final class LedgerFiles {
               + FORMAT
               + ". Upgrade it.");
     }
-    fillOmitted(json);
+    JsonNode entry = json.path("entry");
+    FirstRelease.upgradeEntry(entry);
+    Class<? extends Entry> extensionType = extensionTypes.get(entry.path("type").asText());
     try {
-      return Json.MAPPER.treeToValue(json, Stored.class).entry();
+      return extensionType != null
+          ? Json.MAPPER.treeToValue(entry, extensionType)
+          : Json.MAPPER.treeToValue(json, Stored.class).entry();
+    } catch (InvalidTypeIdException e) {
+      if (e.getTypeId() == null) {
+        throw damaged(file, "is not an entry (" + Failure.reason(e) + ")");
+      }
+      throw new Failure(
+          ErrorCode.LEDGER_TOO_NEW,
+          file
+              + " is an entry of type "
+              + Wording.quoted(e.getTypeId())
+              + ", which a newer restate has written. Upgrade this one.",
+          e);
     } catch (IOException e) {
       throw damaged(file, "is not an entry (" + Failure.reason(e) + ")");
-    }
-  }
-
-  /** Format 1 may leave the layout out. */
-  private static void fillOmitted(JsonNode json) {
-    if (json.get("entry") instanceof ObjectNode entry
-        && entry.path("type").asText().equals("bound")
-        && !entry.has("layout")) {
-      entry.put("layout", LayoutName.DEFAULT.toString());
     }
   }
 

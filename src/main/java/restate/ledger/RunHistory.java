@@ -30,7 +30,10 @@ public final class RunHistory {
       Set<ProcessTime> uncommitted,
       List<Entry.Skip> skips,
       Set<String> chores,
-      List<Long> deltaVersions) {}
+      Map<String, Annotation> annotations) {}
+
+  /** A fact that an extension adds to a run. It has a field in JSON, and a line in the text. */
+  public record Annotation(long run, String field, Object value, String line) {}
 
   private RunHistory() {}
 
@@ -52,27 +55,27 @@ public final class RunHistory {
       commit(deeds(adoption.run()), adoption.changes());
     } else if (entry instanceof Entry.Skip skip) {
       deeds(skip.run()).skips().add(skip);
-    } else if (entry instanceof Entry.Rollup rollup) {
-      followed(rollup.run(), "rollup " + rollup.name());
-    } else if (entry instanceof Entry.Landed landed) {
-      deeds(landed.run()).chores().add("land from " + landed.position().topic());
-    } else if (entry instanceof Entry.Delta delta) {
-      followed(delta.run(), "delta sync");
-      if (delta.mark().begun() == null && runs.containsKey(delta.mark().run())) {
-        runs.get(delta.mark().run()).deltaVersions().add(delta.mark().version());
-      }
+    } else if (entry instanceof Entry.OfExtension other) {
+      apply(other);
     } else {
       stampOf(entry).ifPresent(run -> deeds(run).chores().add(describe(entry)));
     }
   }
 
-  /** After a change to the table, that goes without saying. */
-  private void followed(RunStamp run, String what) {
-    RunSummary deeds = deeds(run);
-    if (deeds.versions().isEmpty()
-        && deeds.chores().stream().noneMatch(chore -> chore.startsWith(Entry.ExpiryIntent.KIND))) {
-      deeds.chores().add(what);
+  private void apply(Entry.OfExtension entry) {
+    RunSummary own = deeds(entry.run());
+    boolean changedTable =
+        !own.versions().isEmpty()
+            || own.chores().stream().anyMatch(chore -> chore.startsWith(Entry.ExpiryIntent.KIND));
+    if (!entry.followsTable() || !changedTable) {
+      own.chores().add(entry.summary());
     }
+    entry
+        .annotation()
+        .ifPresent(
+            annotation ->
+                Optional.ofNullable(runs.get(annotation.run()))
+                    .ifPresent(run -> run.annotations().put(annotation.field(), annotation)));
   }
 
   /** The run of an entry about upkeep, if it has one. */
@@ -80,12 +83,7 @@ public final class RunHistory {
     if (entry instanceof Entry.MaintenanceIntent chore) {
       return Optional.of(chore.run());
     }
-    if (entry instanceof Entry.Rollup rollup) {
-      return Optional.of(rollup.run());
-    }
-    if (entry instanceof Entry.Delta delta) {
-      return Optional.of(delta.run());
-    }
+
     return entry instanceof Entry.Compacted compacted
         ? Optional.ofNullable(compacted.run())
         : Optional.empty();
@@ -120,6 +118,6 @@ public final class RunHistory {
                 new TreeSet<>(),
                 new ArrayList<>(),
                 new TreeSet<>(),
-                new ArrayList<>()));
+                new TreeMap<>()));
   }
 }

@@ -4,9 +4,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
-import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
 
 /**
  * What a run did to one period.
@@ -37,15 +35,19 @@ public record PeriodResult(
     REFUSED
   }
 
+  /** Where a file's bytes came from in this run. */
+  public enum Source {
+    LANDING,
+    ARCHIVE,
+    /** It was named on the command line, or lies in the folder of {@code --from}. */
+    GIVEN
+  }
+
   /** One of the period's files, and where this run got it. */
-  public record FileResult(String name, PeriodRequest.Origin source, String sha256, long records) {}
+  public record FileResult(String name, PeriodResult.Source source, String sha256, long records) {}
 
   public static PeriodResult of(
-      Version version,
-      long rows,
-      long rowsBefore,
-      boolean recovered,
-      Function<String, PeriodRequest.Origin> origin) {
+      Version version, long rows, long rowsBefore, Function<String, PeriodResult.Source> origin) {
     Outcome outcome =
         switch (version.kind()) {
           case LOAD, STRAGGLER -> Outcome.LOADED;
@@ -61,7 +63,7 @@ public record PeriodResult(
         version.rows() - rows,
         rowsBefore,
         version.number(),
-        recovered,
+        false,
         version.files().stream()
             .map(f -> new FileResult(f.name(), origin.apply(f.name()), f.sha256(), f.records()))
             .toList(),
@@ -82,7 +84,22 @@ public record PeriodResult(
         refusal.getMessage());
   }
 
-  public boolean isRefusalOf(ProcessTime period) {
-    return outcome == Outcome.REFUSED && processTime.equals(period.digits());
+  /** Returns the same result, marked as having finished an earlier run's change or not. */
+  public PeriodResult asRecovered(boolean wasRecovered) {
+    return new PeriodResult(
+        processTime,
+        outcome,
+        rows,
+        rejected,
+        expired,
+        rowsBefore,
+        version,
+        wasRecovered,
+        files,
+        reason);
+  }
+
+  boolean isRefusalOf(String period) {
+    return outcome == Outcome.REFUSED && processTime.equals(period);
   }
 }

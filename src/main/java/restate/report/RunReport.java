@@ -1,11 +1,10 @@
 package restate.report;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,20 +21,17 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.archive.PeriodRequest;
-import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.ProcessTime;
-import restate.table.PeriodReplacement;
 
 /** What a run did, refused and failed at. */
 public final class RunReport {
   private static final Logger LOG = LoggerFactory.getLogger(RunReport.class);
   private static final int PROBLEMS_SHOWN = 10;
 
-  private final boolean preview;
+  private final boolean dryRun;
   private final SortedSet<EventHour> changedHours = new TreeSet<>();
   private final List<PeriodResult> periods = new ArrayList<>();
   private final SortedMap<ProcessTime, Failure> failures = new TreeMap<>();
@@ -43,44 +39,15 @@ public final class RunReport {
   private final List<FileFingerprint> skipped = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final List<String> sql = new ArrayList<>();
-  private final List<RollupResult> rollups = new ArrayList<>();
+  private final Map<String, ReportSection> sections = new LinkedHashMap<>();
   private List<ProcessTime> unfinished = List.of();
   private @Nullable Long number;
   private @Nullable Failure stop;
 
-  private @Nullable DeltaResult delta;
   private @Nullable Detail detail;
 
   /** The result of a command that replaces no periods. Its fields join the report's in JSON. */
   public interface Detail {}
-
-  /**
-   * One firing of a rollup.
-   *
-   * @param run the partition of its panes, which is an earlier run's if that was interrupted
-   * @param leftOut rows that this run found too late for a window
-   */
-  public record RollupResult(String name, long run, long panes, long leftOut) {}
-
-  /**
-   * What was done to the Delta copy, or would be.
-   *
-   * @param committed whether the run makes a version
-   * @param periods those that it writes or withdraws
-   * @param filesDeleted from the disk, since no retained version needs them
-   * @param differences between the log and the files on disk
-   */
-  public record DeltaResult(
-      long version,
-      boolean committed,
-      List<ProcessTime> periods,
-      long filesAdded,
-      long filesRemoved,
-      long filesDeleted,
-      List<Finding> differences) {
-    /** A file, by its path below the Delta table. */
-    public record Finding(String file, String fault) {}
-  }
 
   /** A file that is left for a later run. */
   public record Pending(String file, String reason) {}
@@ -102,18 +69,23 @@ public final class RunReport {
       List<ProcessTime> unfinished,
       List<String> warnings,
       List<String> sql,
-      List<RollupResult> rollups,
-      @Nullable DeltaResult delta,
-      @JsonUnwrapped @Nullable Detail detail) {}
+      @JsonIgnore List<ReportSection> sections,
+      @JsonUnwrapped @Nullable Detail detail)
+      implements ReportSection.Holder {}
 
-  public RunReport(boolean preview) {
-    this.preview = preview;
+  public RunReport(boolean dryRun) {
+    this.dryRun = dryRun;
+  }
+
+  /** Returns whether the report is of what would be done, and not of what has been. */
+  public boolean isDryRun() {
+    return dryRun;
   }
 
   public Summary summary() {
     return new Summary(
-        preview ? null : number,
-        preview,
+        dryRun ? null : number,
+        dryRun,
         List.copyOf(changedHours),
         periods.stream().sorted(Comparator.comparing(PeriodResult::processTime)).toList(),
         List.copyOf(pending.values()),
@@ -121,8 +93,7 @@ public final class RunReport {
         unfinished,
         List.copyOf(warnings),
         List.copyOf(sql),
-        List.copyOf(rollups),
-        delta,
+        List.copyOf(sections.values()),
         detail);
   }
 
@@ -169,10 +140,8 @@ public final class RunReport {
     }
   }
 
-  public void pending(LandingFile file) {
-    pending.put(
-        file.name(),
-        new Pending(file.name(), file.waitingFor().orElse("it changed while it was read")));
+  public void pending(String file, String reason) {
+    pending.put(file, new Pending(file, reason));
   }
 
   public void skipped(FileFingerprint file) {
@@ -188,12 +157,9 @@ public final class RunReport {
     periods.add(PeriodResult.refused(period, rowsKept, refusal));
   }
 
-  public void mirrored(DeltaResult result) {
-    delta = result;
-  }
-
-  public void refreshed(RollupResult rollup) {
-    rollups.add(rollup);
+  /** Sets an extension's section, in place of any with the same field. */
+  public void put(ReportSection section) {
+    sections.put(section.field(), section);
   }
 
   /** Whether nothing has gone wrong that would stop further work on Hive as well. */
@@ -206,13 +172,14 @@ public final class RunReport {
   }
 
   public void adopted(Version version, long rows, long rowsBefore) {
-    periods.add(
-        PeriodResult.of(version, rows, rowsBefore, false, file -> PeriodRequest.Origin.LANDING));
+    periods.add(PeriodResult.of(version, rows, rowsBefore, file -> PeriodResult.Source.LANDING));
   }
 
   /** A version that an earlier run committed, and that this one answers for. */
   public void confirmed(Version version, long rows) {
-    periods.add(PeriodResult.of(version, rows, rows, true, file -> PeriodRequest.Origin.ARCHIVE));
+    periods.add(
+        PeriodResult.of(version, rows, rows, file -> PeriodResult.Source.ARCHIVE)
+            .asRecovered(true));
   }
 
   /** Something done that is no change to a period. */
@@ -226,27 +193,18 @@ public final class RunReport {
 
   /** Whether this run has refused the period or failed at it. */
   public boolean hasProblem(ProcessTime period) {
-    return hasFailed(period) || periods.stream().anyMatch(result -> result.isRefusalOf(period));
+    return hasFailed(period)
+        || periods.stream().anyMatch(result -> result.isRefusalOf(period.digits()));
   }
 
-  public void replaced(PeriodReplacement done, boolean recovered) {
-    ProcessTime period = done.order().period();
-    failures.remove(period);
-    if (!recovered) {
-      periods.removeIf(result -> result.isRefusalOf(period));
+  /** Adds a committed period. Unless it is a recovery, it supersedes a refusal in this run. */
+  public void replaced(PeriodResult result, List<EventHour> hours) {
+    failures.remove(new ProcessTime(result.processTime()));
+    if (!result.recovered()) {
+      periods.removeIf(other -> other.isRefusalOf(result.processTime()));
     }
-    Map<String, PeriodRequest.Origin> origins =
-        done.order().inputs().stream()
-            .collect(toMap(PeriodRequest.Input::name, PeriodRequest.Input::origin));
-    long before = done.before().values().stream().mapToLong(Long::longValue).sum();
-    periods.add(
-        PeriodResult.of(
-            done.change().version(),
-            done.after().values().stream().mapToLong(Long::longValue).sum(),
-            before,
-            recovered,
-            file -> requireNonNull(origins.get(file))));
-    changedHours.addAll(done.changedHours());
+    periods.add(result);
+    changedHours.addAll(hours);
   }
 
   public void failed(ProcessTime period, Failure failure) {

@@ -2,15 +2,15 @@ package restate.stage;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import restate.config.SourceSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.InputFile;
-import restate.input.ReadHints;
 import restate.input.ReadResult;
+import restate.input.RowReader;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RejectStore;
 import restate.input.text.LegacyEncoding;
@@ -19,13 +19,14 @@ import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.report.PeriodResult;
 import restate.report.Progress;
-import restate.table.Workspace;
 
 /** Reads a period's files whole, into staging. */
 public final class PeriodReader {
-  private final Workspace workspace;
-  private final RowShape shape;
+  private final SourceSettings source;
+  private final Progress progress;
+  private final Supplier<RowShape> tableShape;
   private final RejectStore rejects;
   private final Ledger ledger;
   private final Consumer<String> warnings;
@@ -35,24 +36,30 @@ public final class PeriodReader {
     ReadResult read(InputFile file, ReadSpec recipe, EventHourPartitioner tally);
   }
 
+  /** The table's shape is asked for only when there is something to read, since that connects. */
   public PeriodReader(
-      Workspace workspace,
-      RowShape shape,
+      SourceSettings source,
+      Progress progress,
+      Supplier<RowShape> tableShape,
       RejectStore rejects,
       Ledger ledger,
       Consumer<String> warnings) {
     this.ledger = ledger;
-    this.workspace = workspace;
-    this.shape = shape;
+    this.source = source;
+    this.progress = progress;
+    this.tableShape = tableShape;
     this.rejects = rejects;
     this.warnings = warnings;
   }
 
-  /** The version that the order makes. After a {@link Refusal} nothing of it is staged. */
-  public Version read(PeriodRequest order, int number, StagingFiles staging) {
-    return read(order, number, staging, version -> {});
+  /** Returns the version that the request would make, and stages nothing. */
+  public Version count(PeriodRequest order, int number) {
+    return read(order, number, StagingFiles.nowhere(tableShape.get()), version -> {});
   }
 
+  /**
+   * Returns the version that the request makes. After a {@link Refusal}, nothing of it is staged.
+   */
   public Version read(
       PeriodRequest order, int number, StagingFiles staging, Consumer<Version> approval) {
     return read(
@@ -60,7 +67,7 @@ public final class PeriodReader {
         number,
         staging,
         approval,
-        (file, recipe, tally) -> ReadResult.of(file, recipe, shape, tally));
+        (file, recipe, tally) -> RowReader.read(file, recipe, tableShape.get(), tally));
   }
 
   public Version read(
@@ -70,8 +77,8 @@ public final class PeriodReader {
       Consumer<Version> approval,
       Means means) {
     ProcessTime period = order.period();
-    SourceSettings source = workspace.settings().source();
-    workspace.progress().step(Progress.Step.READ, period.digits());
+    RowShape shape = tableShape.get();
+    progress.step(Progress.Step.READ, period.digits());
     List<ReadSpec> recipes =
         order.inputs().stream().map(PeriodRequest.Input::recipe).distinct().toList();
     List<Version.SourceFile> files = new ArrayList<>();
@@ -85,8 +92,7 @@ public final class PeriodReader {
         long before = files.stream().mapToLong(Version.SourceFile::size).sum();
         tally.beginFile(input.name());
         badRows.beginFile(input.replayed() == null && order.kind() != Version.Kind.ADOPT);
-        InputFile file =
-            open(period, input, done -> workspace.progress().advance(before + done, total));
+        InputFile file = open(period, input, done -> progress.advance(before + done, total));
         ReadResult reading = means.read(file, input.recipe(), tally);
         warn(input, reading);
         badRows.endFile(tally.records());
@@ -121,24 +127,16 @@ public final class PeriodReader {
     }
   }
 
-  public InputFile open(ProcessTime period, PeriodRequest.Input input, LongConsumer progress) {
-    Version.SourceFile replayed = input.replayed();
-    return new InputFile(
-        input.name(),
-        input.copy().location(),
-        input.copy().size(),
-        replayed == null
-            ? ReadHints.fresh(ledger.isLegacy(), Optional.of(period))
-            : ReadHints.replay(replayed.dialect()),
-        progress);
+  public InputFile open(ProcessTime period, PeriodRequest.Input input, LongConsumer bytesRead) {
+    return input.open(period, ledger.isLegacy(), bytesRead);
   }
 
   private void warn(PeriodRequest.Input input, ReadResult reading) {
-    if (reading.encodingGuessed() && workspace.settings().source().read().encoding() == null) {
+    if (reading.encodingGuessed() && source.read().encoding() == null) {
       warnings.accept(LegacyEncoding.warning(input.name(), reading.dialect()));
     }
     List<String> absent = reading.absent();
-    if (!absent.isEmpty() && input.origin() != PeriodRequest.Origin.ARCHIVE) {
+    if (!absent.isEmpty() && input.origin() != PeriodResult.Source.ARCHIVE) {
       warnings.accept(
           Wording.printable(input.name())
               + " has no field for "

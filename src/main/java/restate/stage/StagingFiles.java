@@ -17,13 +17,14 @@ import restate.storage.Location;
 
 /** The folder of one attempt, and the files staged in it so far. */
 public final class StagingFiles {
-  private final Optional<Location> folder;
+
   private final RowShape shape;
   private final int hoursPerFile;
   private final Optional<ForTable> forTable;
   private final Supplier<OrcFiles> orc;
   private final Queue<VectorBatch> batches = new ConcurrentLinkedQueue<>();
   private final List<StagedFile> files = new ArrayList<>();
+  private Optional<Location> folder = Optional.empty();
 
   /**
    * Asks for files that the table can take as they are, at {@code <period>/<event hour>/<name>}.
@@ -36,14 +37,12 @@ public final class StagingFiles {
   public record Range(int first, int last) {}
 
   /**
-   * Starts with no files.
+   * Starts with no files. Until it is given a folder, it lays files out and writes none.
    *
-   * @param folder empty for a dry run, which lays the files out and writes none
    * @param hoursPerFile the most partitions that one INSERT may write
    */
-  public StagingFiles(
-      Optional<Location> folder, RowShape shape, int hoursPerFile, Optional<ForTable> forTable) {
-    this.folder = folder;
+  public StagingFiles(RowShape shape, int hoursPerFile, Optional<ForTable> forTable) {
+
     this.shape = shape;
     this.hoursPerFile = hoursPerFile;
     this.forTable = forTable;
@@ -55,7 +54,11 @@ public final class StagingFiles {
 
   /** For reading that only counts. */
   public static StagingFiles nowhere(RowShape shape) {
-    return new StagingFiles(Optional.empty(), shape, Integer.MAX_VALUE, Optional.empty());
+    return new StagingFiles(shape, Integer.MAX_VALUE, Optional.empty());
+  }
+
+  public void writeTo(Location place) {
+    folder = Optional.of(place);
   }
 
   /** Where a partition's file is, below the folder. */

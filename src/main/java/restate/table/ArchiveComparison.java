@@ -37,16 +37,18 @@ public record ArchiveComparison(
     Map<ProcessTime, String> differences = new TreeMap<>();
     PeriodReader reader =
         new PeriodReader(
-            workspace,
-            target.shape(),
-            new RejectStore(workspace.state(), true),
+            workspace.settings().source(),
+            workspace.progress(),
+            target::shape,
+            RejectStore.readOnly(workspace.state()),
             ledger,
             warning -> {});
-    try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
+    try (StagingArea staging =
+        new StagingArea.Factory(workspace, target, new HiveOperations(target)).create()) {
       List<String> staged = new ArrayList<>();
       for (T item : items) {
         try {
-          reader.read(orderOf.apply(item), 0, staging.files());
+          reader.read(orderOf.apply(item), 0, staging.files(), version -> {});
           staged.add(periodOf.apply(item).digits());
         } catch (Refusal refusal) {
           differences.put(
@@ -72,7 +74,7 @@ public record ArchiveComparison(
   }
 
   private PeriodRequest replay(Version version) {
-    Archive archive = new Archive(workspace.state(), true);
+    Archive archive = Archive.readOnly(workspace.state());
     List<PeriodRequest.Input> inputs =
         version.files().stream()
             .map(file -> PeriodRequest.Input.recorded(version, file, archive, workspace.landing()))

@@ -1,6 +1,5 @@
 package restate.table;
 
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +9,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -36,7 +36,7 @@ public final class HiveTable implements AutoCloseable {
   private final Ledger ledger;
   private final Ownership ownership;
   private final ClaimPolicy claim;
-  private final boolean preview;
+  private boolean startsLocalHive = true;
   private @Nullable HiveSession session;
   private @Nullable Known known;
   private @Nullable ReadSpec recipe;
@@ -56,15 +56,23 @@ public final class HiveTable implements AutoCloseable {
       Optional<TableDescription> description,
       TableSchema schema,
       ServerTraits traits,
-      boolean claimed) {}
+      boolean claimed) {
+    Known asClaimed(Optional<TableDescription> now) {
+      return new Known(now, schema, traits, true);
+    }
+  }
 
-  /** A preview does not start a local Hive that has never run. */
-  public HiveTable(Workspace workspace, Ledger ledger, ClaimPolicy claim, boolean preview) {
+  public HiveTable(Workspace workspace, Ledger ledger, ClaimPolicy claim) {
     this.workspace = workspace;
     this.ledger = ledger;
     this.ownership = new Ownership(workspace, ledger);
     this.claim = claim;
-    this.preview = preview;
+  }
+
+  /** Leaves a local Hive that has never run unstarted. It is then taken to have no tables. */
+  public HiveTable withoutStartingLocalHive() {
+    startsLocalHive = false;
+    return this;
   }
 
   public HiveSession session() {
@@ -164,7 +172,8 @@ public final class HiveTable implements AutoCloseable {
       Map<String, String> properties = new TreeMap<>(Map.of(TableDescription.OWNER, owner));
       if (ledger.binding().isEmpty() && lostPosition().isPresent()) {
         // A new ledger has no versions that could undo the old one's.
-        properties.put(TableDescription.POSITION, position());
+        properties.put(
+            TableDescription.POSITION, ledger.position(workspace.clock().instant()).toString());
       }
       List<String> statements =
           new ArrayList<>(named ? List.of() : List.of(sql().setProperties(properties)));
@@ -177,8 +186,14 @@ public final class HiveTable implements AutoCloseable {
                 sql(), workspace.settings().storedAs(), traits().wantsExternal(), owner));
   }
 
-  /** Runs those statements, and binds the ledger to the table. */
-  public void claim() {
+  /** Creates the database if that is missing, and then claims the table. */
+  public void createDatabaseAndClaim(Run run) {
+    databaseStatement().ifPresent(run::execute);
+    claim(run);
+  }
+
+  /** Sends the claim statements, and binds the ledger to the table. */
+  public void claim(Run run) {
     List<String> statements = claimStatements();
     Known before = known();
     // Its copy would no longer fit the table, and a take-over would believe counts that are short.
@@ -189,15 +204,17 @@ public final class HiveTable implements AutoCloseable {
           ErrorCode.HIVE_FAILED,
           "The table cannot be altered or taken over while a compaction is unfinished.\nMend what stops that, then: restate compact");
     }
-    if (preview) {
-      known = new Known(before.description(), before.schema(), before.traits(), true);
-    } else if (!statements.isEmpty()) {
+    if (!statements.isEmpty()) {
       // A first run with another state folder, and so another lock, may have come in between.
-      ownership.check(describe(), claim);
-      statements.forEach(session()::execute);
-      Optional<TableDescription> claimed = describe();
-      ownership.checkOwner(claimed, ClaimPolicy.USUAL);
-      known = new Known(claimed, before.schema(), before.traits(), true);
+      run.perform(() -> ownership.check(describe(), claim));
+      statements.forEach(run::execute);
+      known = before.asClaimed(before.description());
+      run.perform(
+          () -> {
+            Optional<TableDescription> claimed = describe();
+            ownership.checkOwner(claimed, ClaimPolicy.USUAL);
+            known = before.asClaimed(claimed);
+          });
     }
     ownership.bind(shape().grain(), layout().name());
   }
@@ -223,15 +240,6 @@ public final class HiveTable implements AutoCloseable {
 
   public Failure olderThanTable(String evidence) {
     return ownership.olderThanTable(evidence);
-  }
-
-  /** The statement that has the table name the ledger's last entry. */
-  public String positionStatement() {
-    return sql().setProperties(Map.of(TableDescription.POSITION, position()));
-  }
-
-  private String position() {
-    return ledger.position(workspace.clock().instant().truncatedTo(ChronoUnit.MILLIS)).toString();
   }
 
   /** Fails if the configured route cannot serve this table or these folders. */
@@ -316,8 +324,8 @@ public final class HiveTable implements AutoCloseable {
     return describe(workspace.settings().name());
   }
 
-  /** Whether this is a dry run against a local Hive that has never run. */
+  /** Returns whether this is a local Hive that has never run, and must not be started. */
   public boolean isOffline() {
-    return preview && workspace.connector().isKnownEmpty();
+    return !startsLocalHive && workspace.connector().isKnownEmpty();
   }
 }

@@ -155,7 +155,9 @@ public final class Ownership {
   private void checkNotStale(String address) {
     long length;
     try {
-      Ledger other = Ledger.open(workspace.storage().open(Address.ofUri(address)));
+      Ledger other =
+          Ledger.open(
+              workspace.storage().open(Address.ofUri(address)), workspace.ledgerExtensions());
       length = other.id().equals(ledger.id()) ? other.length() : 0;
     } catch (Failure | IllegalArgumentException e) {
       LoggerFactory.getLogger(Ownership.class).debug("Taking {} to be gone", address, e);

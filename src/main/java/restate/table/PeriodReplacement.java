@@ -1,9 +1,12 @@
 package restate.table;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Sets;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
@@ -18,6 +21,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.report.PeriodResult;
 import restate.table.route.ExistingPartitions;
 
 /**
@@ -56,6 +60,19 @@ public record PeriodReplacement(
     return replacements.stream()
         .flatMap(one -> Sets.union(one.existing(), one.after().keySet()).stream())
         .collect(toCollection(TreeSet::new));
+  }
+
+  /** Returns what the report will say of the period, once it is committed. */
+  public PeriodResult result() {
+    Map<String, PeriodResult.Source> sources =
+        order.inputs().stream()
+            .collect(toMap(PeriodRequest.Input::name, PeriodRequest.Input::origin));
+    return PeriodResult.of(
+        change.version(), sum(after), sum(before), file -> requireNonNull(sources.get(file)));
+  }
+
+  private static long sum(Map<Partition, Long> rows) {
+    return rows.values().stream().mapToLong(Long::longValue).sum();
   }
 
   private static SortedMap<Partition, Long> partitions(Version version) {

@@ -5,12 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.hive.TableDescription;
+import restate.input.archive.RejectStore;
 import restate.ledger.Version;
 import restate.model.Grain;
 import restate.model.RowShape;
@@ -21,32 +23,41 @@ import restate.stage.PeriodWriter;
 import restate.stage.StagingFiles;
 
 /** One attempt's change to {@code <table>_rejects}, which follows the periods' present versions. */
-public final class RejectsTable implements AutoCloseable {
+public final class RejectsTable {
   private final Run run;
   private final HiveTable target;
   private final Map<String, Long> staged = new TreeMap<>();
   private final List<String> creation = new ArrayList<>();
   private final List<String> statements = new ArrayList<>();
+  private final TableSettings settings;
+  private final RejectStore store;
+  private final Function<RowShape, StagingArea> areas;
   private @Nullable StagingArea area;
 
-  public RejectsTable(Run run) {
+  public RejectsTable(
+      Run run,
+      HiveTable target,
+      TableSettings settings,
+      RejectStore store,
+      Function<RowShape, StagingArea> areas) {
     this.run = run;
-    this.target = run.target();
+    this.target = target;
+    this.settings = settings;
+    this.store = store;
+    this.areas = areas;
   }
 
   /** Stages the rejects and works out the statements. It changes no table. */
-  public void prepare(List<Version> versions) {
+  public void stage(List<Version> versions) {
     List<Version> withRejects =
         versions.stream().filter(version -> version.rejected() > 0).toList();
-    boolean wanted =
-        !withRejects.isEmpty()
-            || run.workspace().settings().source().maxRejects().amount().signum() > 0;
+    boolean wanted = !withRejects.isEmpty() || settings.source().maxRejects().amount().signum() > 0;
     Optional<TableDescription> table = sql().flatMap(sql -> target.describe(sql.name()));
     if (sql().isEmpty() || table.filter(found -> !sql().orElseThrow().isOurs(found)).isPresent()) {
       if (!withRejects.isEmpty()) {
         run.report()
             .warn(
-                run.workspace().settings().name()
+                settings.name()
                     + "_rejects is another's table, or too long a name, so rejects are not put there. See: restate rejects");
       }
       return;
@@ -61,7 +72,7 @@ public final class RejectsTable implements AutoCloseable {
     if (!withRejects.isEmpty()) {
       RowShape shape =
           new RowShape(RejectsSql.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
-      StagingArea staging = new StagingArea(run.workspace(), target, shape, run.isDryRun());
+      StagingArea staging = areas.apply(shape);
       area = staging;
       withRejects.forEach(version -> stage(version, staging.files()));
       for (StagingFiles.Range files : staging.files().inserts()) {
@@ -70,18 +81,11 @@ public final class RejectsTable implements AutoCloseable {
     }
   }
 
-  /** What must be run before the statements, for a dry run to print. */
-  public List<String> setUp() {
-    return Stream.concat(
-            Stream.ofNullable(area).map(staging -> staging.table().create()), creation.stream())
-        .toList();
-  }
-
   public void attach() {
     if (area != null) {
       area.attach();
     }
-    creation.forEach(target.session()::execute);
+    creation.forEach(run::execute);
   }
 
   public List<String> statements() {
@@ -99,39 +103,25 @@ public final class RejectsTable implements AutoCloseable {
     }
   }
 
-  public void keep() {
-    if (area != null) {
-      area.keep();
-    }
-  }
-
-  @Override
-  public void close() {
-    if (area != null) {
-      area.close();
-    }
-  }
-
   private void stage(Version version, StagingFiles staging) {
     try (PeriodWriter writer = staging.begin(version.processTime())) {
       PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
-      if (!run.isDryRun()) {
-        run.rejects()
-            .forEach(
-                version,
-                reject -> {
-                  file.write(
-                      new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
-                  staged.merge(version.processTime().digits(), 1L, Long::sum);
-                });
-      }
+      run.perform(
+          () ->
+              store.forEach(
+                  version,
+                  reject -> {
+                    file.write(
+                        new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
+                    staged.merge(version.processTime().digits(), 1L, Long::sum);
+                  }));
       writer.finish();
     }
   }
 
   /** Empty if the name would be too long for Hive. */
   private Optional<RejectsSql> sql() {
-    TableName table = run.workspace().settings().name();
+    TableName table = settings.name();
     return Optional.of(new RejectsSql(table))
         .filter(any -> table.table().length() + "_rejects".length() <= TableName.LONGEST);
   }

@@ -3,63 +3,89 @@ package restate.table;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import restate.commit.Run;
+import restate.commit.TableOperations;
+import restate.commit.Transaction;
 import restate.model.Partition;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.stage.StagingFiles;
 import restate.storage.Checksum;
-import restate.storage.FileEntry;
 import restate.storage.Location;
-import restate.table.route.direct.DirectRouteFolders;
 
 /** A staging folder and the temporary table over it, which no other attempt shares. */
 public final class StagingArea implements AutoCloseable {
-  private final String id = UUID.randomUUID().toString().replace("-", "").substring(0, 16);
+  private final String id;
   private final HiveTable target;
+  private final TableOperations operations;
   private final StagingTable table;
   private final StagingFiles files;
-  private final boolean preview;
   private boolean attached;
-  private boolean kept;
 
-  /** A preview lays its files out and writes none. */
-  public StagingArea(Workspace workspace, HiveTable target, RowShape shape, boolean preview) {
-    this(workspace, target, shape, preview, false);
+  /**
+   * Creates the staging areas of one table. In a dry run they lay their files out and write none.
+   */
+  public record Factory(Workspace workspace, HiveTable table, TableOperations operations) {
+    /** Returns an area for a check, which its caller closes. */
+    public StagingArea create() {
+      return new StagingArea(
+          this, workspace.platform().randomId(), table.shape(), Optional.empty());
+    }
+
+    /** Returns an area for the table's rows, which goes when the transaction is closed. */
+    public StagingArea create(Transaction transaction) {
+      return create(transaction, "", table.shape());
+    }
+
+    /**
+     * Returns an area for rows of another shape. Its name tells it from the transaction's others.
+     */
+    public StagingArea create(Transaction transaction, String name, RowShape shape) {
+      return closedWith(
+          transaction, new StagingArea(this, transaction.id() + name, shape, Optional.empty()));
+    }
+
+    /** Returns an area whose files, each with this name, the table can take as they are. */
+    public StagingArea createForTable(Transaction transaction, String fileName) {
+      return closedWith(
+          transaction,
+          new StagingArea(
+              this,
+              transaction.id(),
+              table.shape(),
+              Optional.of(new StagingFiles.ForTable(fileName, table.properties()))));
+    }
+
+    private static StagingArea closedWith(Transaction transaction, StagingArea area) {
+      transaction.onClose(area::close);
+      return area;
+    }
   }
 
-  /** The files are for an INSERT to read, or else for the table to take as they are. */
-  public StagingArea(
-      Workspace workspace, HiveTable target, RowShape shape, boolean preview, boolean forTable) {
-    this.target = target;
-    this.preview = preview;
+  private StagingArea(
+      Factory owner, String id, RowShape shape, Optional<StagingFiles.ForTable> forTable) {
+    Workspace workspace = owner.workspace();
     Location folder = workspace.staging().child(prefix(workspace) + id + HiddenFolders.READ_ANYWAY);
+    this.id = id;
+    this.target = owner.table();
+    this.operations = owner.operations();
     this.table =
         new StagingTable(
             new TableName(workspace.settings().name().database(), "restate_staging_" + id),
             shape.columns(),
             folder);
-    this.files =
-        new StagingFiles(
-            preview ? Optional.empty() : Optional.of(folder),
-            shape,
-            target.traits().partitionsPerInsert(),
-            forTable
-                ? Optional.of(
-                    new StagingFiles.ForTable(DirectRouteFolders.fileName(id), target.properties()))
-                : Optional.empty());
+    this.files = new StagingFiles(shape, target.traits().partitionsPerInsert(), forTable);
+    operations.perform(() -> files.writeTo(folder));
   }
 
-  /** Removes the folders of earlier attempts. */
-  public static void deleteLeftovers(Run run) {
-    String prefix = prefix(run.workspace());
-    List<FileEntry> found = run.workspace().staging().list();
-    // Had the lock been lost before the listing, a folder could be that of a later run.
-    run.checkLock();
-    found.stream()
-        .filter(entry -> entry.name().startsWith(prefix))
-        .forEach(entry -> entry.location().deleteQuietly());
+  /** Deletes the folders of earlier attempts. */
+  public static void deleteLeftovers(Run run, Workspace workspace) {
+    String prefix = prefix(workspace);
+    run.deleteLeftovers(workspace.staging(), entry -> entry.name().startsWith(prefix));
+  }
+
+  public String id() {
+    return id;
   }
 
   public StagingFiles files() {
@@ -75,48 +101,44 @@ public final class StagingArea implements AutoCloseable {
     attach(files.files().size(), files.bytes());
   }
 
-  /** Returns what must run before these partitions are dropped, and attaches the table for it. */
-  public List<String> attachForEmptying(Set<Partition> partitions) {
-    if (target.keepsDroppedFiles() && !partitions.isEmpty() && !preview) {
-      attach();
-    }
-    return target.emptyingStatements(partitions, table);
-  }
-
-  /** Once the files have been moved away, for statements that need a table without rows. */
+  /** Creates the table after its files have been moved away, for statements that need no rows. */
   public void attachEmpty() {
     attach(0, 0);
   }
 
-  /** A folder that is swept away with this one. */
+  /**
+   * Returns what must run before these partitions are dropped, and creates the table if that needs
+   * it.
+   */
+  public List<String> attachForEmptying(Set<Partition> partitions) {
+    List<String> statements = target.emptyingStatements(partitions, table);
+    if (!statements.isEmpty()) {
+      attach();
+    }
+    return statements;
+  }
+
+  /** Returns another folder, which counts among this attempt's leftovers. */
   public Location beside(String suffix) {
     return table.folder().parent().child(table.folder().name() + "-" + suffix);
   }
 
   @Override
   public void close() {
-    if (preview || kept) {
-      return;
-    }
     if (attached) {
       table.dropQuietly(target.session());
     }
     table.folder().deleteQuietly();
   }
 
-  public String id() {
-    return id;
-  }
-
-  /** A statement that may still be running would take missing files for an empty table. */
-  public void keep() {
-    kept = true;
-  }
-
   private void attach(int count, long bytes) {
-    table.folder().makeFolder();
-    attached = true;
-    table.attach(target.session(), table.create(), count, bytes);
+    operations.announce(table.create());
+    operations.perform(
+        () -> {
+          table.folder().makeFolder();
+          attached = true;
+          table.attach(target.session(), table.create(), count, bytes);
+        });
   }
 
   /** Tables, and clusters, may share a staging folder. */

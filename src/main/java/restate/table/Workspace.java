@@ -2,16 +2,19 @@ package restate.table;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import restate.commit.Platform;
 import restate.config.TableSettings;
 import restate.hive.Connector;
 import restate.input.landing.Landing;
 import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
 import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
@@ -21,7 +24,19 @@ import restate.storage.Storage;
 
 /** One table's settings, with the means to reach its folders and its server. */
 public record Workspace(
-    TableSettings settings, Storage storage, Connector connector, Clock clock, Progress progress) {
+    TableSettings settings,
+    Storage storage,
+    Connector connector,
+    Platform platform,
+    Progress progress,
+    List<LedgerExtension<?>> ledgerExtensions) {
+  public Clock clock() {
+    return platform.clock();
+  }
+
+  public Workspace with(TableSettings other) {
+    return new Workspace(other, storage, connector, platform, progress, ledgerExtensions);
+  }
 
   public Location state() {
     return storage.openState(settings.state());
@@ -38,7 +53,7 @@ public record Workspace(
   /** The landing folder as it is now. */
   public Landing scanLanding(Ledger ledger) {
     return Landing.scan(
-        storage.open(settings.requireLanding()), settings.source(), ledger, clock.instant());
+        storage.open(settings.requireLanding()), settings.source(), ledger, clock().instant());
   }
 
   /** The same, for the commands that can do without a landing folder. */
@@ -51,7 +66,7 @@ public record Workspace(
     return period
         .start()
         .toInstant(ZoneOffset.UTC)
-        .isAfter(clock.instant().plus(Duration.ofDays(1)));
+        .isAfter(clock().instant().plus(Duration.ofDays(1)));
   }
 
   /**
@@ -102,19 +117,21 @@ public record Workspace(
 
   /** The ledger, for reading. */
   public Ledger ledger() {
-    return checked(Ledger.open(state()));
+    return checked(Ledger.open(state(), ledgerExtensions));
   }
 
   /** The same from all its entries, and not from a checkpoint. */
   public Ledger wholeLedger() {
-    return checked(Ledger.openWhole(state()));
+    return checked(Ledger.openWhole(state(), ledgerExtensions));
   }
 
   private boolean hasNoGapAfter(List<PeriodSummary> periods, int at) {
     return gaps(periods.subList(at, at + 2)).isEmpty();
   }
 
-  private Ledger checked(Ledger ledger) {
+  /** Returns the ledger, or fails if it was begun for another table, period or grain. */
+  @CanIgnoreReturnValue
+  public Ledger checked(Ledger ledger) {
     Ownership.checkSettings(settings, ledger);
     return ledger;
   }

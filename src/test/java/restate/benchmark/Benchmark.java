@@ -174,7 +174,7 @@ public final class Benchmark implements Runnable {
     Path folder = bench.folder("ledger");
     BenchmarkRunner.configure(folder, "ten_years", "staged");
     Path files = TestFiles.unchecked(() -> Files.createDirectories(folder.resolve("every-file")));
-    Ledger ledger = Ledger.open(TestLocations.of(folder.resolve("state")));
+    Ledger ledger = TestLedgers.open(TestLocations.of(folder.resolve("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse("ten_years"),

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import restate.app.InstalledExtensions;
 import restate.error.Secrets;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -56,7 +57,8 @@ class ConfigurationTest {
         new Configuration(
             new CommandLineOverrides(none, none, none, none, Optional.of("s"), none, none, none),
             Map.of("RESTATE_CONFIG", "conf/a.yaml", "RESTATE_URL", "jdbc:hive2://b:2/"),
-            folder);
+            folder,
+            InstalledExtensions.ALL.settings());
 
     assertThat(configuration.table().name()).hasToString("default.t");
     assertThat(configuration.table().requireLanding().path()).isEqualTo(folder + "/conf/in");

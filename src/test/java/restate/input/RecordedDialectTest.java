@@ -81,7 +81,7 @@ class RecordedDialectTest {
   @CanIgnoreReturnValue
   private ReadResult read(byte[] bytes, ReadHints hints) {
     rows.clear();
-    return ReadResult.of(
+    return RowReader.read(
         InputFile.of(
             TestLocations.of(TestFiles.write(folder.resolve("file"), bytes)).stat().orElseThrow(),
             hints),

@@ -36,13 +36,13 @@ class CheckpointTest {
     Random random = new Random(1);
     Set<Long> sizes = new HashSet<>();
     for (int run = 0; run < 60; run++) {
-      Ledger ledger = Ledger.open(state());
+      Ledger ledger = TestLedgers.open(state());
       for (int step = random.nextInt(6); step >= 0; step--) {
         appendSomething(ledger, random);
       }
       ledger.writeCheckpointIfDue();
 
-      assertThat(facts(Ledger.open(state()))).isEqualTo(facts(Ledger.openWhole(state())));
+      assertThat(facts(TestLedgers.open(state()))).isEqualTo(facts(TestLedgers.openWhole(state())));
       sizes.add(checkpoint().toFile().length());
     }
     assertThat(sizes).hasSizeGreaterThan(4);
@@ -53,12 +53,12 @@ class CheckpointTest {
     fill();
     TestFiles.write(folder.resolve("ledger/000000/000000002.json"), "{");
 
-    Ledger ledger = Ledger.open(state());
+    Ledger ledger = TestLedgers.open(state());
 
     assertThat(ledger.summaries()).hasSize(PERIODS);
     assertThat(ledger.rows(period(1))).isEqualTo(3);
     assertThatThrownBy(() -> ledger.period(period(0))).hasMessageContaining("000000002.json");
-    assertThatThrownBy(() -> Ledger.openWhole(state())).hasMessageContaining("000000002.json");
+    assertThatThrownBy(() -> TestLedgers.openWhole(state())).hasMessageContaining("000000002.json");
   }
 
   @Test
@@ -70,7 +70,7 @@ class CheckpointTest {
 
     for (byte[] damaged : List.of(flipped, Arrays.copyOf(whole, 500), new byte[0])) {
       TestFiles.write(checkpoint(), damaged);
-      assertThat(facts(Ledger.open(state()))).isEqualTo(wanted);
+      assertThat(facts(TestLedgers.open(state()))).isEqualTo(wanted);
     }
   }
 
@@ -78,14 +78,14 @@ class CheckpointTest {
   void checkpointOfEntriesThatAreNotThereIsPassedOver() {
     long length = fill().length();
     TestFiles.delete(folder.resolve("ledger/000000/0000000" + length + ".json"));
-    assertThat(Ledger.open(state()).unfinished()).containsExactly(period(PERIODS - 1));
+    assertThat(TestLedgers.open(state()).unfinished()).containsExactly(period(PERIODS - 1));
 
-    Ledger.open(state()).append(new Entry.Checksums(List.of()));
-    assertThat(Ledger.open(state()).unfinished()).containsExactly(period(PERIODS - 1));
+    TestLedgers.open(state()).append(new Entry.Checksums(List.of()));
+    assertThat(TestLedgers.open(state()).unfinished()).containsExactly(period(PERIODS - 1));
   }
 
   private Ledger fill() {
-    Ledger ledger = Ledger.open(state());
+    Ledger ledger = TestLedgers.open(state());
     for (int index = 0; index < PERIODS; index++) {
       TestLedgers.commit(
           ledger, List.of(TestLedgers.change(index, 1, TestLedgers.file(index, 1), 1, 2)));
@@ -170,7 +170,7 @@ class CheckpointTest {
   @Test
   void checkpointFollowsAFloor() {
     Location place = TestLocations.of(folder.resolve("expiring"));
-    Ledger ledger = Ledger.open(place);
+    Ledger ledger = TestLedgers.open(place);
     IntStream.range(0, 70)
         .forEach(
             index ->
@@ -180,15 +180,16 @@ class CheckpointTest {
     ledger.writeCheckpointIfDue();
 
     for (int floor : List.of(10, 68)) {
-      Ledger later = Ledger.open(place);
+      Ledger later = TestLedgers.open(place);
       later.append(
           new Entry.ExpiryIntent(
               TestLedgers.intent(71, List.of()).run(),
               new RetentionCutoffs(new EventHour(Event.period(floor)), null, null)));
       later.writeCheckpointIfDue();
 
-      assertThat(Ledger.open(place).summaries()).isEqualTo(Ledger.openWhole(place).summaries());
-      assertThat(Ledger.open(place).maintenance()).isEqualTo(later.maintenance());
+      assertThat(TestLedgers.open(place).summaries())
+          .isEqualTo(TestLedgers.openWhole(place).summaries());
+      assertThat(TestLedgers.open(place).maintenance()).isEqualTo(later.maintenance());
       assertThat(later.summaries().stream().mapToLong(PeriodSummary::rows).sum())
           .isEqualTo(3 + 5 * (68 - floor));
     }

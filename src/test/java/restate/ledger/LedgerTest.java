@@ -11,6 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import restate.storage.Location;
 import restate.testing.CommandResult;
 import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
@@ -57,6 +58,22 @@ class LedgerTest {
   }
 
   @Test
+  void entryOfAnUnknownExtensionAsksForAnUpgrade() {
+    TestFiles.write(
+        site.path("state/ledger/000000/000000016.json"),
+        "{\"format\":1,\"entry\":{\"type\":\"export\",\"through\":7}}");
+    CommandResult result = site.json("status").exits(2).says("\"export\"", "Upgrade");
+    assertThat(result.errorCode()).isEqualTo("ledger-too-new");
+    assertThat(result.err()).doesNotContain("damaged");
+  }
+
+  @Test
+  void entryWithoutATypeIsDamaged() {
+    TestFiles.write(entry(3), "{\"format\":1,\"entry\":{}}");
+    site.run("status").exits(4).says("000000003.json is not an entry");
+  }
+
+  @Test
   void damageBeforeTheEndIsNeverPassedOver() {
     TestFiles.write(entry(3), "{\"form");
     site.run("status").exits(4).says("000000003.json is not JSON", "restate adopt");
@@ -68,8 +85,8 @@ class LedgerTest {
   @Test
   void slowerOfTwoWritersCannotAppend() {
     Location state = TestLocations.of(site.path("state"));
-    Ledger one = Ledger.open(state);
-    Ledger other = Ledger.open(state);
+    Ledger one = TestLedgers.open(state);
+    Ledger other = TestLedgers.open(state);
 
     one.append(new Entry.Checksums(List.of()));
 

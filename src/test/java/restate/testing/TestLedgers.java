@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import restate.app.InstalledExtensions;
 import restate.config.ReplaceMode;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
@@ -21,6 +22,7 @@ import restate.model.ProcessTime;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.storage.Checksum;
+import restate.storage.Location;
 
 /** Writes ledgers as loads would, without the rows. */
 public final class TestLedgers {
@@ -41,6 +43,14 @@ public final class TestLedgers {
           ReadSettings.DETECTED);
 
   private TestLedgers() {}
+
+  public static Ledger open(Location state) {
+    return Ledger.open(state, InstalledExtensions.ALL.ledgers());
+  }
+
+  public static Ledger openWhole(Location state) {
+    return Ledger.openWhole(state, InstalledExtensions.ALL.ledgers());
+  }
 
   /** A version of the period that many hours after 2017011200, with these rows at lags 1, 2, ... */
   public static PeriodChange change(

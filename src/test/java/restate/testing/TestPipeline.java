@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import restate.app.InstalledExtensions;
 import restate.cli.ProcessContext;
 import restate.cli.Restate;
 import restate.report.Progress;
@@ -126,7 +127,8 @@ public final class TestPipeline {
                     new PrintWriter(out),
                     new PrintWriter(err),
                     clock,
-                    progress))
+                    progress),
+                InstalledExtensions.ALL)
             .execute(args);
     return new CommandResult(status, out.toString(), err.toString());
   }

@@ -13,12 +13,15 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
 import restate.hive.TableDescription;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
@@ -37,6 +40,7 @@ import restate.report.Progress;
 import restate.table.HiveTable;
 import restate.table.TableRowCounts;
 import restate.table.TableSql;
+import restate.table.Workspace;
 import restate.table.layout.Layout;
 
 /** Records the periods that Hive has and the ledger lacks. It changes no rows. */
@@ -47,28 +51,44 @@ public final class Adopt {
   private final HiveTable target;
   private final SourceSettings source;
   private final Optional<Landing> landing;
+  private final Progress progress;
+  private final AdoptedVersion versions;
 
-  public Adopt(Run run) {
-    this.run = run;
-    this.target = run.target();
-    this.source = run.workspace().settings().source();
-    this.landing = run.workspace().scanLandingIfSet(run.ledger()).map(Landing::requireWhole);
+  public Adopt(RunContext context) {
+    Workspace workspace = context.workspace();
+    this.run = context.run();
+    this.target = context.table();
+    this.progress = workspace.progress();
+    this.versions =
+        new AdoptedVersion(run, workspace.settings().source(), context.files(), context.reader());
+    this.source = workspace.settings().source();
+    this.landing = workspace.scanLandingIfSet(run.ledger()).map(Landing::requireWhole);
+  }
+
+  public static RunSpec spec(boolean takeOver) {
+    RunSpec spec = RunSpec.changingTable("adopt");
+    return takeOver
+        ? spec.claiming(HiveTable.ClaimPolicy.TAKE_OVER).finishingItself(Entry.ImportIntent.KIND)
+        : spec.claiming(HiveTable.ClaimPolicy.REBUILD);
   }
 
   /** After a take-over, Hive is also believed where it contradicts the ledger. */
-  public static void perform(Run run, boolean takeOver) {
-    HiveTable target = run.target();
+  public static void perform(RunContext context, boolean takeOver) {
+    Run run = context.run();
+    Workspace workspace = context.workspace();
+    PeriodReplacer replacer = context.replacer();
+    HiveTable target = context.table();
     if (!target.exists() && run.ledger().binding().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "Hive has no table "
-              + run.workspace().settings().name()
+              + workspace.settings().name()
               + " to adopt. To create it: restate load");
     }
-    Adopt adopt = new Adopt(run);
+    Adopt adopt = new Adopt(context);
     TableRowCounts found = target.census(Optional.empty());
     Set<ProcessTime> inHive = adopt.periodsOf(found);
-    boolean reconciling = takeOver && Reconciliation.isNeeded(run);
+    boolean reconciling = takeOver && Reconciliation.isNeeded(run.ledger(), target);
     target
         .lostPosition()
         .filter(any -> reconciling)
@@ -81,12 +101,12 @@ public final class Adopt {
       run.record(new Entry.Finished(Entry.ImportIntent.KIND));
     }
     if (reconciling) {
-      new Reconciliation(run, adopt, found, adopt.landing).perform(inHive);
+      new Reconciliation(context, adopt, found, adopt.landing).perform(inHive);
       run.sendPosition();
-      run.finishInterrupted(period -> true);
+      replacer.finishInterrupted();
     } else {
       boolean recovering = !run.ledger().unfinished().isEmpty();
-      run.finishInterrupted(period -> true);
+      replacer.finishInterrupted();
       adopt.adoptByCounts(inHive, recovering ? target.census(Optional.empty()) : found, takeOver);
     }
     adopt.warnOfLostRows(inHive);
@@ -104,7 +124,7 @@ public final class Adopt {
             .toList();
     for (List<ProcessTime> some : Lists.partition(candidates, PERIODS_PER_QUERY)) {
       List<String> names = some.stream().map(ProcessTime::digits).toList();
-      run.workspace().progress().step(Progress.Step.COUNT, Progress.span(names));
+      progress.step(Progress.Step.COUNT, Progress.span(names));
       record(changes(some, census.count(names), census.sql(names)));
     }
     if (target.lostPosition().isPresent()) {
@@ -133,10 +153,10 @@ public final class Adopt {
       run.report()
           .note(
               "The table "
-                  + (run.isDryRun() ? "would name" : "now names")
+                  + (run.report().isDryRun() ? "would name" : "now names")
                   + " this ledger as its owner.");
     }
-    run.claimTable();
+    target.createDatabaseAndClaim(run);
   }
 
   /** Whether a period that was adopted without all its files now has those and more in landing. */
@@ -201,8 +221,8 @@ public final class Adopt {
             && (hasFoundFiles(period)
                 || !history.current().map(floors::kept).equals(Optional.of(hours)))) {
           changes.add(
-              new AdoptedVersion(run, landing)
-                  .change(period, hours, newest.getOrDefault(period.digits(), List.of())));
+              versions.change(
+                  landing, period, hours, newest.getOrDefault(period.digits(), List.of())));
         }
       } catch (Refusal refusal) {
         run.report().refused(period.digits(), run.ledger().rows(period), refusal);
@@ -215,11 +235,11 @@ public final class Adopt {
   public PeriodChange changeWithoutFiles(
       ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
     List<String> name = List.of(period.digits());
-    return new AdoptedVersion(run, Optional.empty())
-        .change(
-            period,
-            hours(period, counts),
-            target.queries().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
+    return versions.change(
+        Optional.empty(),
+        period,
+        hours(period, counts),
+        target.queries().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
   }
 
   public void record(List<PeriodChange> changes) {

@@ -13,6 +13,7 @@ import restate.config.SourceSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.archive.Archive;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
@@ -23,27 +24,19 @@ import restate.ledger.PeriodChange;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.ProcessTime;
-import restate.stage.StagingFiles;
-import restate.table.HiveTable;
+import restate.report.PeriodResult;
+import restate.stage.PeriodReader;
 
 /** Makes the version of one adopted period, from Hive's counts and its files in landing. */
-public final class AdoptedVersion {
-  private final Run run;
-  private final HiveTable target;
-  private final SourceSettings source;
-  private final Optional<Landing> landing;
-
-  public AdoptedVersion(Run run, Optional<Landing> landing) {
-    this.run = run;
-    this.target = run.target();
-    this.source = run.workspace().settings().source();
-    this.landing = landing;
-  }
-
-  public PeriodChange change(
-      ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
+public record AdoptedVersion(
+    Run run, SourceSettings source, PeriodFiles periodFiles, PeriodReader reader) {
+  PeriodChange change(
+      Optional<Landing> landing,
+      ProcessTime period,
+      SortedMap<EventHour, Long> hours,
+      List<String> newestTimes) {
     List<FileFingerprint> taken = new ArrayList<>();
-    List<PeriodRequest.Input> inputs = archive(period, taken);
+    List<PeriodRequest.Input> inputs = archive(landing, period, taken);
     Optional<Version> read = read(period, inputs);
     // Bad rows account for a difference only if the good ones are just what Hive has.
     Optional<Version> same = read.filter(found -> run.ledger().cutoffs().kept(found).equals(hours));
@@ -64,7 +57,7 @@ public final class AdoptedVersion {
             run.ledger().period(period).versions().size() + 1,
             Version.Kind.ADOPT,
             null,
-            List.of(target.readSpec()),
+            List.of(periodFiles.readSpec().get()),
             files,
             same.map(Version::hours).orElse(hours),
             same.map(Version::rejected).orElse(0L),
@@ -89,7 +82,8 @@ public final class AdoptedVersion {
     return new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of());
   }
 
-  private List<PeriodRequest.Input> archive(ProcessTime period, List<FileFingerprint> taken) {
+  private List<PeriodRequest.Input> archive(
+      Optional<Landing> landing, ProcessTime period, List<FileFingerprint> taken) {
     FileStates states = new FileStates(run.ledger());
     List<PeriodRequest.Input> inputs = new ArrayList<>();
     for (LandingFile file : landing.map(folder -> folder.files(period)).orElse(List.of())) {
@@ -101,14 +95,18 @@ public final class AdoptedVersion {
       }
       if (!states.isSkipped(file)) {
         Archive.ArchivedFile copy =
-            Optional.ofNullable(run.files().copy(period, List.of(file)).get(file))
+            Optional.ofNullable(periodFiles.copy(period, List.of(file)).get(file))
                 .orElseThrow(
                     () ->
                         new Refusal(
                             Wording.printable(file.name()) + " is changing. Adopt again later."));
         inputs.add(
             new PeriodRequest.Input(
-                file.name(), copy, true, target.readSpec(), PeriodRequest.Origin.LANDING));
+                file.name(),
+                copy,
+                true,
+                periodFiles.readSpec().get(),
+                PeriodResult.Source.LANDING));
         taken.add(file.fingerprint(copy.sha256()));
       }
     }
@@ -128,7 +126,7 @@ public final class AdoptedVersion {
             List.of(),
             List.of());
     try {
-      return Optional.of(run.reader().read(order, 0, StagingFiles.nowhere(target.shape())));
+      return Optional.of(reader.count(order, 0));
     } catch (Refusal refusal) {
       run.report().warn(refusal.getMessage());
       return Optional.empty();

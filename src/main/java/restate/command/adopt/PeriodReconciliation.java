@@ -19,6 +19,7 @@ import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.archive.Archive;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RecoveredRows;
 import restate.input.archive.RowFingerprints;
@@ -30,9 +31,11 @@ import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
+import restate.report.PeriodResult;
 import restate.report.RunReport;
-import restate.stage.StagingFiles;
+import restate.stage.PeriodReader;
 import restate.table.ArchiveComparison;
+import restate.table.TableSql;
 
 /**
  * Explains one period's rows in the table by the files that are at hand. A file belongs to the
@@ -40,6 +43,8 @@ import restate.table.ArchiveComparison;
  */
 public final class PeriodReconciliation {
   private final Run run;
+  private final PeriodFiles files;
+  private final PeriodReader reader;
   private final ProcessTime period;
   private final PeriodHistory history;
   private final Optional<Landing> landing;
@@ -51,19 +56,30 @@ public final class PeriodReconciliation {
 
   /** The last change is the table's, if its time is known. */
   public PeriodReconciliation(
-      Run run, ProcessTime period, Optional<Landing> landing, Optional<Instant> lastChange) {
+      Run run,
+      PeriodFiles files,
+      PeriodReader reader,
+      RecoveredRows recovery,
+      ProcessTime period,
+      Optional<Landing> landing,
+      Optional<Instant> lastChange) {
     this.run = run;
     this.period = period;
     this.history = run.ledger().period(period);
     this.landing = landing;
     this.lastChange = lastChange;
-    this.recovery = new RecoveredRows(run);
+    this.files = files;
+    this.reader = reader;
+    this.recovery = recovery;
   }
 
   /** Empty if the table's rows cannot be copied out exactly. Throws a {@link Refusal} in doubt. */
   public Optional<PeriodChange> change(ArchiveComparison comparison) {
+    TableSql table = comparison.census().sql(List.of(period.digits()));
     PeriodRequest.Input all =
-        recovery.fetch(period, comparison.census().sql(List.of(period.digits())));
+        recovery.fetch(
+            table.shape(),
+            out -> new RowExport(table).write(comparison.target().session(), period, out));
     Optional<RowFingerprints> inTable = rowsOf(all);
     if (inTable.isEmpty()) {
       return Optional.empty();
@@ -90,9 +106,7 @@ public final class PeriodReconciliation {
       return Optional.empty();
     }
     report(withdrawn, unexplained.size());
-    Version version =
-        run.reader()
-            .read(order, history.versions().size() + 1, StagingFiles.nowhere(run.target().shape()));
+    Version version = reader.count(order, history.versions().size() + 1);
     return Optional.of(new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of()));
   }
 
@@ -130,12 +144,12 @@ public final class PeriodReconciliation {
   }
 
   private PeriodRequest.Input archive(LandingFile file) {
-    Archive.ArchivedFile copy = run.files().copy(period, List.of(file)).get(file);
+    Archive.ArchivedFile copy = files.copy(period, List.of(file)).get(file);
     if (copy == null) {
       throw new Refusal(Wording.printable(file.name()) + " is changing. Adopt again later.");
     }
     return new PeriodRequest.Input(
-        file.name(), copy, true, run.target().readSpec(), PeriodRequest.Origin.LANDING);
+        file.name(), copy, true, files.readSpec().get(), PeriodResult.Source.LANDING);
   }
 
   /** The files of every version, newest first, each as it was read and with today's settings. */
@@ -148,9 +162,9 @@ public final class PeriodReconciliation {
     Map<List<Object>, PeriodRequest.Input> distinct = new LinkedHashMap<>();
     for (Version version : Lists.reverse(versions)) {
       for (Version.SourceFile file : version.files()) {
-        if (!file.name().equals(RecoveredRows.NAME) && run.files().isAtHand(period, file)) {
-          PeriodRequest.Input recorded = run.files().recorded(version, file);
-          Stream.of(recorded, recorded.readWith(run.target().readSpec()))
+        if (!file.name().equals(RecoveredRows.NAME) && files.isAtHand(period, file)) {
+          PeriodRequest.Input recorded = files.recorded(version, file);
+          Stream.of(recorded, recorded.readWith(files.readSpec().get()))
               .forEach(
                   input ->
                       distinct.putIfAbsent(

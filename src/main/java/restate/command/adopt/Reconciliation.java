@@ -16,9 +16,11 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.extension.kafka.KafkaOffsets;
+import restate.extension.Extensions;
+import restate.extension.RunContext;
 import restate.hive.TableDescription;
-import restate.input.kafka.KafkaFile;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.RecoveredRows;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
@@ -30,6 +32,7 @@ import restate.ledger.Version;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.report.Progress;
+import restate.stage.PeriodReader;
 import restate.table.ArchiveComparison;
 import restate.table.HiveTable;
 import restate.table.TableRowCounts;
@@ -42,32 +45,49 @@ import restate.table.TableRowCounts;
 public final class Reconciliation {
   private final Run run;
   private final Ledger ledger;
+  private final PeriodFiles files;
+  private final PeriodReader reader;
+  private final RecoveredRows recoveredRows;
+  private final Progress progress;
+  private final Extensions extensions;
   private final Adopt adopt;
   private final TableRowCounts census;
   private final Optional<Landing> landing;
   private final Optional<LedgerPosition> lost;
   private final ArchiveComparison comparison;
 
-  public Reconciliation(Run run, Adopt adopt, TableRowCounts census, Optional<Landing> landing) {
-    this.run = run;
+  public Reconciliation(
+      RunContext context, Adopt adopt, TableRowCounts census, Optional<Landing> landing) {
+    this.run = context.run();
+    this.files = context.files();
+    this.reader = context.reader();
+    this.recoveredRows = context.recoveredRows();
+    this.progress = context.workspace().progress();
+    this.extensions = context.extensions();
     this.ledger = run.ledger();
     this.adopt = adopt;
     this.census = census;
     this.landing = landing;
-    this.lost = run.target().lostPosition();
-    this.comparison = new ArchiveComparison(run.workspace(), ledger, run.target(), census);
+    this.lost = context.table().lostPosition();
+    this.comparison = new ArchiveComparison(context.workspace(), ledger, context.table(), census);
   }
 
   /** Whether another ledger, or a newer copy of this one, may have changed the table. */
-  public static boolean isNeeded(Run run) {
-    HiveTable target = run.target();
-    return run.ledger().binding().isPresent()
+  public static boolean isNeeded(Ledger ledger, HiveTable target) {
+    return ledger.binding().isPresent()
         && target.description().flatMap(TableDescription::owner).isPresent()
-        && (!target.hasPosition() || target.lostPosition().isPresent() || run.ledger().isLegacy());
+        && (!target.hasPosition() || target.lostPosition().isPresent() || ledger.isLegacy());
   }
 
   public void perform(Set<ProcessTime> inHive) {
-    checkNoKafkaFilesAhead();
+    List<String> landed =
+        landing.stream()
+            .flatMap(
+                folder ->
+                    folder.periods().stream().flatMap(period -> folder.files(period).stream()))
+            .map(LandingFile::name)
+            .toList();
+    extensions.all().forEach(extension -> extension.checkTakeOver(ledger, landed));
     Set<ProcessTime> periods = new TreeSet<>(inHive);
     // Unless the table is known to be ahead, an interrupted change is taken to be the last, and is
     // finished.
@@ -79,12 +99,19 @@ public final class Reconciliation {
     for (List<ProcessTime> some :
         Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
       List<String> names = some.stream().map(ProcessTime::digits).toList();
-      run.workspace().progress().step(Progress.Step.COUNT, Progress.span(names));
+      progress.step(Progress.Step.COUNT, Progress.span(names));
       SortedMap<Partition, Long> counts = census.count(names);
       for (ProcessTime period : differing(some, counts)) {
         try {
           adopt.record(
-              new PeriodReconciliation(run, period, landing, lost.map(LedgerPosition::at))
+              new PeriodReconciliation(
+                      run,
+                      files,
+                      reader,
+                      recoveredRows,
+                      period,
+                      landing,
+                      lost.map(LedgerPosition::at))
                   .change(comparison)
                   .map(List::of)
                   .orElseGet(() -> withoutFiles(period, counts)));
@@ -142,8 +169,7 @@ public final class Reconciliation {
             .filter(
                 version ->
                     ledger.cutoffs().keepsFilesOf(period)
-                        || version.files().stream()
-                            .allMatch(file -> run.files().isAtHand(period, file)))
+                        || version.files().stream().allMatch(file -> files.isAtHand(period, file)))
             .ifPresent(sameCounts::add);
       }
     }
@@ -159,24 +185,5 @@ public final class Reconciliation {
                 + period
                 + " cannot be copied into the archive exactly. They stay in the table, and the period takes no straggler until it is reprocessed with all its files.");
     return List.of(adopt.changeWithoutFiles(period, counts, census.sql(List.of(period.digits()))));
-  }
-
-  /** Were they adopted, {@code land} would bring their records a second time. */
-  private void checkNoKafkaFilesAhead() {
-    List<String> ahead =
-        landing.filter(any -> ledger.intake().isPresent()).stream()
-            .flatMap(
-                folder ->
-                    folder.periods().stream().flatMap(period -> folder.files(period).stream()))
-            .map(LandingFile::name)
-            .filter(name -> KafkaFile.isLanded(name) && KafkaOffsets.lacks(ledger, name))
-            .toList();
-    if (!ahead.isEmpty()) {
-      throw new Failure(
-          ErrorCode.INPUT_REFUSED,
-          "The ledger has no Kafka offsets for "
-              + Wording.some(ahead)
-              + ".\nMove those files out of landing, and run this again. The next land fetches their records, and those that the table has are kept once.");
-    }
   }
 }

@@ -22,8 +22,10 @@ import restate.table.layout.Layout;
 public record SourceTable(
     TableName name, TableDescription description, List<Column> columns, Grain grain) {
 
-  /** The workspace, with the old table's columns and grain where the configuration gives none. */
-  public static Workspace lend(Workspace workspace, TableName name) {
+  /**
+   * Connects, and returns the settings with the old table's columns and grain where they give none.
+   */
+  public static TableSettings settingsFor(Workspace workspace, TableName name) {
     TableSettings settings = workspace.settings();
     if (name.equals(settings.name())) {
       throw new Failure(
@@ -37,13 +39,8 @@ public record SourceTable(
       Catalog catalog = new Catalog(session);
       SourceTable old = find(catalog, name);
       return catalog.describe(settings.name()).isPresent()
-          ? workspace
-          : new Workspace(
-              settings.orElse(old.columns(), old.grain()),
-              workspace.storage(),
-              workspace.connector(),
-              workspace.clock(),
-              workspace.progress());
+          ? settings
+          : settings.orElse(old.columns(), old.grain());
     }
   }
 

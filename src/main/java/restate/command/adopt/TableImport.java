@@ -18,10 +18,15 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import restate.commit.PeriodReplacer;
 import restate.commit.Run;
+import restate.commit.Transaction;
+import restate.commit.Transactions;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -30,8 +35,8 @@ import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.report.Progress;
 import restate.table.HiveTable;
-import restate.table.MaintenanceTransaction;
 import restate.table.ScratchTable;
+import restate.table.StagingArea;
 import restate.table.TableRowCounts;
 import restate.table.TableSql;
 
@@ -40,41 +45,50 @@ import restate.table.TableSql;
  * two agree. Until all are done the ledger says so, and the next writing command carries on.
  */
 public final class TableImport {
+  public static final RunSpec SPEC =
+      RunSpec.changingTable("adopt").finishingItself(Entry.ImportIntent.KIND);
+
   private static final int MOST_PERIODS = 48;
   private static final int MOST_PARTITIONS = 1_000;
 
   private final Run run;
   private final Ledger ledger;
   private final HiveTable target;
+  private final Transactions transactions;
+  private final StagingArea.Factory staging;
+  private final PeriodReplacer replacer;
   private final Adopt adopt;
   private final TableSql from;
   private final TableRowCounts source;
 
-  private TableImport(Run run, SourceTable old) {
-    this.run = run;
+  private TableImport(RunContext context, SourceTable old) {
+    this.run = context.run();
+    this.transactions = context.transactions();
+    this.staging = context.stagingAreas();
+    this.replacer = context.replacer();
     this.ledger = run.ledger();
-    this.target = run.target();
-    this.adopt = new Adopt(run);
+    this.target = context.table();
+    this.adopt = new Adopt(context);
     this.from = old.sql(target.shape().eventTime());
     this.source = new TableRowCounts(target::queries, from, true, Optional.empty());
   }
 
   /** Periods that the ledger has are left alone, so running it again catches up. */
-  public static void perform(Run run, TableName name) {
-    SourceTable old = SourceTable.find(run.target().catalog(), name);
-    old.checkFits(run.target().shape());
-    new TableImport(run, old).copy(old);
+  public static void perform(RunContext context, TableName name) {
+    SourceTable old = SourceTable.find(context.table().catalog(), name);
+    old.checkFits(context.table().shape());
+    new TableImport(context, old).copy(old);
   }
 
-  public static void finish(Run run, Entry.ImportIntent begun) {
-    if (run.target().catalog().describe(begun.source()).isEmpty()) {
+  public static void finish(RunContext context, Entry.ImportIntent begun) {
+    if (context.table().catalog().describe(begun.source()).isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "The copy from "
               + begun.source()
               + " was interrupted, and that table is gone. Some periods may be short of rows.\nRestore it, or accept what is here: restate adopt --take-over");
     }
-    perform(run, begun.source());
+    perform(context, begun.source());
   }
 
   private void copy(SourceTable old) {
@@ -108,7 +122,7 @@ public final class TableImport {
             .isEmpty()) {
       run.record(new Entry.ImportIntent(run.allocateStamp(), from.name()));
     }
-    run.finishInterrupted(period -> true);
+    replacer.finishInterrupted();
     warnOfDifferences(known.getOrDefault(true, List.of()));
     Map<String, Long> sizes =
         source.partitions().stream().collect(groupingBy(Partition::period, counting()));
@@ -156,31 +170,31 @@ public final class TableImport {
               .sorted()
               .toList();
       send(replaced, wanted.keySet(), stale);
-      if (!run.isDryRun()) {
-        Partition.checkCounts(
-            target
-                .queries()
-                .count(target.sql().within(Sets.union(wanted.keySet(), stale)), replaced),
-            wanted);
-      }
+      run.perform(
+          () ->
+              Partition.checkCounts(
+                  target
+                      .queries()
+                      .count(target.sql().within(Sets.union(wanted.keySet(), stale)), replaced),
+                  wanted));
     }
     adopt.record(changes);
   }
 
   private void send(List<String> periods, Set<Partition> wanted, Set<Partition> stale) {
-    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+    try (Transaction transaction = transactions.fenceAndBegin()) {
       ScratchTable copy =
           new ScratchTable(
-              new TableName(target.sql().name().database(), "restate_copy_" + errand.id()),
+              new TableName(target.sql().name().database(), "restate_copy_" + transaction.id()),
               target.shape().columns());
-      errand.prepare(copy.create(false, false));
+      run.execute(copy.create(false, false));
       if (!wanted.isEmpty()) {
-        errand.prepare(copy.fill(from, wanted));
+        run.execute(copy.fill(from, wanted));
       }
       List<String> statements =
-          target.layout().planImport(run, target, errand.staging(), copy, wanted, stale);
-      errand.send(Progress.span(periods), () -> {}, statements);
-      errand.prepare(copy.drop());
+          target.layout().planImport(run, target, staging.create(transaction), copy, wanted, stale);
+      transaction.publish(Progress.span(periods), statements);
+      run.execute(copy.drop());
     }
   }
 

@@ -23,6 +23,7 @@ import restate.input.InputFile;
 import restate.input.ReadHints;
 import restate.input.ReadResult;
 import restate.input.Reject;
+import restate.input.RowReader;
 import restate.input.RowSink;
 import restate.input.landing.Landing;
 import restate.input.text.LegacyEncoding;
@@ -126,7 +127,7 @@ public final class Check implements RowSink {
     ReadResult reading = null;
     String refusal = null;
     try {
-      reading = ReadResult.of(file, recipe, shape, this);
+      reading = RowReader.read(file, recipe, shape, this);
       if (rejected > source.maxRejects().allowed(rows + rejected)) {
         throw tooMany("");
       }

@@ -36,7 +36,7 @@ public final class RejectListing {
   public static void list(
       Workspace workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
     Ledger ledger = workspace.ledger();
-    RejectStore store = new RejectStore(workspace.state(), true);
+    RejectStore store = RejectStore.readOnly(workspace.state());
     Set<ProcessTime> withRejects =
         ledger.summaries().stream()
             .filter(period -> period.rejected() > 0)

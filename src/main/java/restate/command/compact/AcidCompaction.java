@@ -41,9 +41,9 @@ public final class AcidCompaction {
   private final CompactorSql sql;
   private boolean putOff;
 
-  public AcidCompaction(Run run) {
+  public AcidCompaction(Run run, HiveTable target) {
     this.run = run;
-    this.target = run.target();
+    this.target = target;
     this.sql = new CompactorSql(target.sql());
   }
 
@@ -86,7 +86,9 @@ public final class AcidCompaction {
         parts.add(
             CompactionResult.Part.of(
                 partition,
-                run.isDryRun() ? CompactionResult.State.PLANNED : CompactionResult.State.REQUESTED,
+                run.report().isDryRun()
+                    ? CompactionResult.State.PLANNED
+                    : CompactionResult.State.REQUESTED,
                 files,
                 null));
       }
@@ -104,7 +106,7 @@ public final class AcidCompaction {
       Workspace workspace, RunReport report, CompactionResult requested, Duration timeout) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
     try (HiveTable target =
-        new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE, false)) {
+        new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE)) {
       List<CompactionResult.Part> parts = look(target, requested.partitions());
       for (long told = 0, left;
           (left = count(parts, CompactionResult.State.REQUESTED)) > 0

@@ -1,7 +1,10 @@
 package restate.command.compact;
 
+import java.time.Duration;
 import java.util.List;
 import restate.commit.Run;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -10,14 +13,22 @@ import restate.ledger.Watermark;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.ProcessTime;
+import restate.report.RunReport;
+import restate.table.HiveTable;
+import restate.table.Workspace;
 
 /** Looks at what was written since the last compaction, and has its small files merged. */
 public final class Compact {
+  public static final RunSpec SPEC =
+      RunSpec.changingTable("compact").finishingItself(Entry.CompactionIntent.KIND);
+
   private Compact() {}
 
   /** With {@code all}, it also looks at what an earlier compaction has seen. */
-  public static void perform(Run run, boolean all) {
-    run.finishInterrupted(period -> true);
+  public static void perform(RunContext context, boolean all) {
+    Run run = context.run();
+    HiveTable target = context.table();
+    context.replacer().finishInterrupted();
     Ledger ledger = run.ledger();
     List<PeriodSummary> periods = ledger.summaries();
     if (periods.isEmpty()) {
@@ -29,16 +40,17 @@ public final class Compact {
             .filter(period -> all || !ledger.maintenance().isCompactedSince(period.run()))
             .map(PeriodSummary::processTime)
             .toList();
-    Grain grain = run.target().shape().grain();
+    Grain grain = target.shape().grain();
     EventHour below =
-        Watermark.after(periods, run.workspace().settings().completeness().delay())
+        Watermark.after(periods, context.workspace().settings().watermarkDelay())
             .map(time -> grain.hourAt(grain.index(time)))
             .orElse(null);
-    AcidCompaction requests = new AcidCompaction(run);
+    AcidCompaction requests = new AcidCompaction(run, target);
     List<CompactionResult.Part> parts =
-        switch (run.target().layout().compaction()) {
+        switch (target.layout().compaction()) {
           case BY_HIVE -> requests.send(written, below, all);
-          case REWRITE -> new PartitionRewrite(run).perform(written);
+          case REWRITE ->
+              new PartitionRewrite(run, target, context.transactions()).perform(written);
         };
     run.report().detail(CompactionResult.of(parts));
     if (!parts.isEmpty() || (!written.isEmpty() && !all)) {
@@ -47,6 +59,15 @@ public final class Compact {
       long seenBefore = last == null ? 0 : last.through();
       run.record(
           new Entry.Compacted(stamp, requests.hasPutOff() ? seenBefore : ledger.lastRun(), below));
+    }
+  }
+
+  /** Waits for what Hive has been asked to do, if anything. The report gets the outcome. */
+  public static void await(Workspace workspace, RunReport report, Duration timeout) {
+    if (!report.isDryRun()
+        && report.summary().detail() instanceof CompactionResult requested
+        && requested.filesAfter() == null) {
+      AcidCompaction.await(workspace, report, requested, timeout);
     }
   }
 }

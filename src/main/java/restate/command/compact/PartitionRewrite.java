@@ -12,6 +12,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import restate.commit.Run;
+import restate.commit.Transaction;
+import restate.commit.Transactions;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -24,7 +26,6 @@ import restate.model.TableName;
 import restate.report.Progress;
 import restate.storage.Checksum;
 import restate.table.HiveTable;
-import restate.table.MaintenanceTransaction;
 import restate.table.ScratchTable;
 import restate.table.TableQueries;
 
@@ -42,31 +43,30 @@ public final class PartitionRewrite {
   private static final long MOST_BYTES = 2L << 30;
 
   private final Run run;
+  private final Transactions transactions;
   private final Ledger ledger;
   private final HiveTable target;
 
-  public PartitionRewrite(Run run) {
+  public PartitionRewrite(Run run, HiveTable target, Transactions transactions) {
+    this.transactions = transactions;
     this.run = run;
     this.ledger = run.ledger();
-    this.target = run.target();
+    this.target = target;
   }
 
   /** Puts back the rows of an interrupted one, but for those replaced or expired since. */
-  public static void finish(Run run, Entry.CompactionIntent begun) {
-    if (run.target().catalog().describe(begun.copy()).isEmpty()) {
-      new PartitionRewrite(run).giveUp(begun);
-    } else if (run.target().exists()) {
-      try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
-        new PartitionRewrite(run).overwrite(errand, begun, () -> {});
+  public void finish(Entry.CompactionIntent begun) {
+    if (target.catalog().describe(begun.copy()).isEmpty()) {
+      giveUp(begun);
+    } else if (target.exists()) {
+      try (Transaction transaction = transactions.fenceAndBegin()) {
+        overwrite(transaction, begun, () -> {});
       }
     }
   }
 
   public List<CompactionResult.Part> perform(List<ProcessTime> periods) {
-    ledger
-        .maintenance()
-        .unfinished(Entry.CompactionIntent.class)
-        .ifPresent(begun -> finish(run, begun));
+    ledger.maintenance().unfinished(Entry.CompactionIntent.class).ifPresent(this::finish);
     dropLeftovers();
     Map<Partition, Long> files = new TreeMap<>();
     for (List<ProcessTime> some : Lists.partition(periods, PERIODS_PER_QUERY)) {
@@ -91,28 +91,32 @@ public final class PartitionRewrite {
         parts.add(
             CompactionResult.Part.of(
                 partition,
-                run.isDryRun() ? CompactionResult.State.PLANNED : CompactionResult.State.DONE,
+                run.report().isDryRun()
+                    ? CompactionResult.State.PLANNED
+                    : CompactionResult.State.DONE,
                 requireNonNull(files.get(partition)),
-                run.isDryRun() ? null : target.queries().files(target.sql(), partition).count()));
+                run.report().isDryRun()
+                    ? null
+                    : target.queries().files(target.sql(), partition).count()));
       }
     }
     return parts;
   }
 
   private void rewrite(List<Partition> batch) {
-    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+    try (Transaction transaction = transactions.fenceAndBegin()) {
       ScratchTable copy =
           new ScratchTable(
-              new TableName(target.sql().name().database(), prefix() + errand.id()),
+              new TableName(target.sql().name().database(), prefix() + transaction.id()),
               target.sqlAsItStands().shape().columns());
       Entry.CompactionIntent intent =
           new Entry.CompactionIntent(
               run.allocateStamp(),
               copy.name(),
               batch.stream().map(partition -> recorded(partition).orElseThrow()).toList());
-      errand.prepare(copy.create(true, target.traits().wantsExternal()));
-      errand.prepare(copy.fill(target.sqlAsItStands(), batch));
-      overwrite(errand, intent, () -> run.record(intent));
+      run.execute(copy.create(true, target.traits().wantsExternal()));
+      run.execute(copy.fill(target.sqlAsItStands(), batch));
+      overwrite(transaction, intent, () -> run.record(intent));
     }
   }
 
@@ -166,31 +170,27 @@ public final class PartitionRewrite {
   }
 
   private void overwrite(
-      MaintenanceTransaction errand, Entry.CompactionIntent rewriting, Runnable intent) {
+      Transaction transaction, Entry.CompactionIntent rewriting, Runnable intent) {
     Map<Partition, Long> wanted = stillWanted(rewriting);
     ScratchTable copy =
         new ScratchTable(rewriting.copy(), target.sqlAsItStands().shape().columns());
     if (!wanted.isEmpty()) {
-      checkCopy(copy, wanted);
+      run.perform(() -> checkCopy(copy, wanted));
       List<String> periods = wanted.keySet().stream().map(Partition::period).distinct().toList();
-      errand.send(
+      transaction.publish(
           Progress.span(periods.stream().sorted().toList()),
           intent,
           List.of(copy.insertInto(target.sql(), wanted.keySet())));
-      if (!run.isDryRun()) {
-        Partition.checkCounts(count(wanted.keySet()), wanted);
-      }
+      run.perform(() -> Partition.checkCounts(count(wanted.keySet()), wanted));
     }
     run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
-    errand.prepare(copy.drop());
+    run.execute(copy.drop());
   }
 
   private void checkCopy(ScratchTable copy, Map<Partition, Long> wanted) {
     List<String> differences =
-        run.isDryRun()
-            ? List.of()
-            : Partition.differences(
-                Maps.filterKeys(copy.count(target.session()), wanted::containsKey), wanted);
+        Partition.differences(
+            Maps.filterKeys(copy.count(target.session()), wanted::containsKey), wanted);
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
@@ -219,14 +219,10 @@ public final class PartitionRewrite {
                                             version.processTime(), version.number(), hour, rows))));
   }
 
-  /** Copies whose run ended before its intent, or just after its last entry. */
+  /** Drops the scratch tables whose run ended before its intent, or just after its last entry. */
   private void dropLeftovers() {
-    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
-      target
-          .catalog()
-          .dropStatements(target.sql().name().database(), prefix())
-          .forEach(errand::prepare);
-    }
+    transactions.fenceAndBegin().close();
+    target.catalog().dropStatements(target.sql().name().database(), prefix()).forEach(run::execute);
   }
 
   private String prefix() {

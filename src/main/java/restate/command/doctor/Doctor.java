@@ -20,6 +20,7 @@ import restate.model.Durations;
 import restate.model.ProcessTime;
 import restate.stage.PeriodWriter;
 import restate.storage.Location;
+import restate.table.HiveOperations;
 import restate.table.HiveTable;
 import restate.table.StagingArea;
 import restate.table.TableSql;
@@ -52,7 +53,7 @@ public final class Doctor {
           "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
     }
     check("landing", () -> landing(ledger));
-    try (HiveTable target = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE, false)) {
+    try (HiveTable target = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE)) {
       if (!check("hive", () -> hive(target.session()))) {
         skip("table", "staging");
       } else if (!check("table", () -> table(target, ledger))) {
@@ -146,7 +147,8 @@ public final class Doctor {
 
   /** Stages one row, has the server read it, and has it compile the INSERT that would load it. */
   private String staging(HiveTable target) {
-    try (StagingArea staging = new StagingArea(workspace, target, target.shape(), false)) {
+    try (StagingArea staging =
+        new StagingArea.Factory(workspace, target, new HiveOperations(target)).create()) {
       try (PeriodWriter writer = staging.files().begin(new ProcessTime("1970010100"))) {
         writer
             .open(target.shape().grain().hourAt(0))

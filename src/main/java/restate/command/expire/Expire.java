@@ -18,10 +18,16 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import restate.commit.Run;
+import restate.commit.Transaction;
+import restate.commit.Transactions;
 import restate.config.Retention;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
+import restate.input.archive.Archive;
+import restate.input.archive.RejectStore;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -33,51 +39,66 @@ import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.HiveTable;
-import restate.table.MaintenanceTransaction;
 import restate.table.RejectsSql;
+import restate.table.StagingArea;
 import restate.table.TableSql;
+import restate.table.Workspace;
 
 /** Raises the floors in the ledger, and then removes whatever lies below them. */
 public final class Expire {
+  public static final RunSpec SPEC =
+      RunSpec.changingTable("expire").finishingItself(Entry.ExpiryIntent.KIND);
+
   private final Run run;
+  private final Transactions transactions;
+  private final StagingArea.Factory staging;
+  private final Archive archive;
+  private final RejectStore rejectStore;
   private final Ledger ledger;
   private final HiveTable target;
   private final SourceSettings source;
   private final RetentionCutoffs floors;
   private final SortedSet<ProcessTime> spared = new TreeSet<>();
 
-  private Expire(Run run, RetentionCutoffs floors) {
-    this.run = run;
+  private Expire(RunContext context, RetentionCutoffs floors) {
+    this.run = context.run();
+    this.transactions = context.transactions();
+    this.staging = context.stagingAreas();
+    this.archive = context.files().archive();
+    this.rejectStore = context.files().rejects();
     this.ledger = run.ledger();
-    this.target = run.target();
-    this.source = run.workspace().settings().source();
+    this.target = context.table();
+    this.source = context.workspace().settings().source();
     this.floors = floors;
   }
 
-  public static void perform(Run run) {
-    run.finishInterrupted(period -> true);
-    if (!run.workspace().settings().retention().isSet()) {
+  public static void perform(RunContext context) {
+    Run run = context.run();
+    Workspace workspace = context.workspace();
+    context.followers().forEach(follower -> follower.beforeExpiry(context));
+    context.replacer().finishInterrupted();
+    if (!workspace.settings().retention().isSet()) {
       run.report().warn("No retention is set. For example: retention: {archive: 30d, table: 400d}");
     }
-    RetentionCutoffs floors = run.ledger().cutoffs().raisedTo(due(run));
+    RetentionCutoffs floors = run.ledger().cutoffs().raisedTo(due(run, workspace));
     if (!floors.equals(RetentionCutoffs.NONE)) {
-      run.report().detail(new Expire(run, floors).remove());
+      run.report().detail(new Expire(context, floors).remove());
     }
   }
 
   /** Removes what an interrupted run left below the floors. */
-  public static void finish(Run run) {
-    new Expire(run, run.ledger().cutoffs()).remove();
+  public static void finish(RunContext context) {
+    new Expire(context, context.run().ledger().cutoffs()).remove();
   }
 
   /**
    * Back from the newest period or the clock, so that neither a dead feed nor a wrong name empties
    * the table.
    */
-  private static RetentionCutoffs due(Run run) {
-    TableSettings settings = run.workspace().settings();
-    List<PeriodSummary> periods = run.workspace().periods(run.ledger());
-    Optional<ProcessTime> newest = NewestPeriod.among(periods, run.workspace()::isFuture);
+  private static RetentionCutoffs due(Run run, Workspace workspace) {
+    TableSettings settings = workspace.settings();
+    List<PeriodSummary> periods = workspace.periods(run.ledger());
+    Optional<ProcessTime> newest = NewestPeriod.among(periods, workspace::isFuture);
     List<ProcessTime> outliers =
         periods.stream()
             .map(PeriodSummary::processTime)
@@ -96,8 +117,7 @@ public final class Expire {
       return RetentionCutoffs.NONE;
     }
     ZoneId zone = settings.source().zone();
-    Instant from =
-        Collections.min(List.of(run.workspace().clock().instant(), newest.get().start(zone)));
+    Instant from = Collections.min(List.of(workspace.clock().instant(), newest.get().start(zone)));
     Grain grain = run.ledger().grain();
     Function<Optional<Duration>, Optional<Instant>> back =
         kept -> kept.map(from::minus).filter(time -> time.atZone(ZoneOffset.UTC).getYear() > 1);
@@ -121,20 +141,20 @@ public final class Expire {
             .toList();
     Set<Partition> partitions;
     List<String> rejectPeriods;
-    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+    try (Transaction transaction = transactions.fenceAndBegin()) {
       partitions =
           new TreeSet<>(
               Sets.filter(
                   target.partitions(Optional.empty()),
                   partition -> partition.hour().filter(hour -> !floors.keeps(hour)).isPresent()));
-      RejectsSql rejects = new RejectsSql(run.workspace().settings().name());
+      RejectsSql rejects = new RejectsSql(target.sql().name());
       rejectPeriods =
           floors.rejects() == null
               ? List.of()
               : rejects.periodsBefore(floors.rejects(), target.session());
       List<String> statements =
           new ArrayList<>(target.floorStatement(floors.table()).stream().toList());
-      statements.addAll(errand.staging().attachForEmptying(partitions));
+      statements.addAll(staging.create(transaction).attachForEmptying(partitions));
       if (floors.table() != null) {
         statements.addAll(target.sql().dropBelow(floors.table(), partitions));
       }
@@ -145,7 +165,7 @@ public final class Expire {
           !floors.equals(ledger.cutoffs())
               || (!resumed && !(statements.isEmpty() && files.isEmpty()));
       if (isNew || resumed) {
-        errand.send(
+        transaction.publish(
             "what has expired",
             () -> {
               if (isNew) {
@@ -153,10 +173,12 @@ public final class Expire {
               }
             },
             statements);
-        if (!run.isDryRun()) {
-          files.forEach(file -> file.location().delete());
-          folders.forEach(Folders::removeEmpty);
-        }
+        run.perform(
+            () -> {
+              run.checkLock();
+              files.forEach(file -> file.location().delete());
+              folders.forEach(Folders::removeEmpty);
+            });
         run.record(new Entry.Finished(Entry.ExpiryIntent.KIND));
       }
     }
@@ -177,12 +199,12 @@ public final class Expire {
   private List<Location> folders() {
     List<Location> folders = new ArrayList<>();
     Set<ProcessTime> unfinished = Set.copyOf(ledger.unfinished());
-    for (Map.Entry<ProcessTime, Location> shelf : run.archive().folders().entrySet()) {
+    for (Map.Entry<ProcessTime, Location> shelf : archive.folders().entrySet()) {
       if (!floors.keepsFilesOf(shelf.getKey())) {
         takeUnless(unfinished.contains(shelf.getKey()), shelf, folders);
       }
     }
-    for (Map.Entry<ProcessTime, Location> shelf : run.rejects().folders().entrySet()) {
+    for (Map.Entry<ProcessTime, Location> shelf : rejectStore.folders().entrySet()) {
       if (!floors.keepsRejectsOf(shelf.getKey())) {
         takeUnless(
             unfinished.contains(shelf.getKey()) || ledger.refusal(shelf.getKey()).isPresent(),
@@ -207,7 +229,7 @@ public final class Expire {
     ProcessTime floor = floors.archive();
     return floor == null
         ? Stream.empty()
-        : run.archive().skipped().stream()
+        : archive.skipped().stream()
             .filter(file -> file.modified() < floor.start(source.zone()).toEpochMilli());
   }
 

@@ -12,12 +12,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import restate.commit.FileSelector;
+import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.Follower;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
 import restate.input.archive.Archive;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
@@ -28,10 +33,28 @@ import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.report.PeriodResult;
+import restate.stage.PeriodReader;
+import restate.table.Workspace;
 
-/** Adds the files that are not yet in the ledger to their periods. */
+/**
+ * Adds the files that are not yet in the ledger to their periods. The path of a period is:
+ *
+ * <ol>
+ *   <li><b>Find</b> its new files in landing, and <b>archive</b> them: {@link #selectAndArchive}.
+ *   <li><b>Read</b> all its files, <b>judge</b> their rejects, and <b>stage</b> the rows: {@link
+ *       PeriodReader}, and then {@link #approve}.
+ *   <li><b>Publish</b> it with the rest of its batch: {@link PeriodReplacer}.
+ *   <li>Let each extension <b>follow</b>, at the end of the run: {@link Follower}.
+ * </ol>
+ */
 public final class Load implements FileSelector {
+  public static final RunSpec SPEC = RunSpec.loading("load");
+
   private final Run run;
+  private final Workspace workspace;
+  private final PeriodFiles files;
+  private final PeriodReplacer replacer;
   private final Ledger ledger;
 
   private final List<LandingFile> given;
@@ -44,8 +67,11 @@ public final class Load implements FileSelector {
   private Optional<Landing> landing;
 
   /** With no landing, the given files are offered to whichever period is loaded. */
-  private Load(Run run, Optional<Landing> landing, List<NamedFile> given) {
-    this.run = run;
+  private Load(RunContext context, Optional<Landing> landing, List<NamedFile> given) {
+    this.run = context.run();
+    this.workspace = context.workspace();
+    this.files = context.files();
+    this.replacer = context.replacer();
     this.ledger = run.ledger();
     this.states = new FileStates(ledger);
     this.landing = landing;
@@ -56,44 +82,47 @@ public final class Load implements FileSelector {
   }
 
   /** Loads what is new in the landing folder. */
-  public static void landing(Run run, Optional<PeriodRange> range) {
-    run.finishInterrupted(period -> true);
-    Landing landing = run.workspace().scanLanding(run.ledger());
-    Load load = new Load(run, Optional.of(landing), List.of());
+  public static void landing(RunContext context, Optional<PeriodRange> range) {
+    context.replacer().finishInterrupted();
+    Landing landing = context.workspace().scanLanding(context.run().ledger());
+    Load load = new Load(context, Optional.of(landing), List.of());
     load.reportStrays(landing, range);
     load.perform(
         landing.periods().stream()
             .filter(period -> PeriodRange.allows(range, period.digits()))
             .toList());
-    StandingRefusals.lift(run);
+
     landing.requireWhole();
   }
 
   /** Loads these files, whatever their names, into one period. */
-  public static void files(Run run, ProcessTime period, List<Address> addresses) {
+  public static void files(RunContext context, ProcessTime period, List<Address> addresses) {
+    Workspace workspace = context.workspace();
+    Ledger ledger = context.run().ledger();
     List<NamedFile> files =
         NamedFile.all(
-            run.workspace(),
+            workspace,
             addresses.stream()
-                .filter(address -> !NamedFile.wasMovedInto(period, run, address))
+                .filter(address -> !NamedFile.wasMovedInto(period, workspace, ledger, address))
                 .toList());
-    run.finishInterrupted(other -> true);
-    files.forEach(file -> file.checkNotLoadedElsewhere(run.ledger(), period));
-    new Load(run, Optional.empty(), files).perform(List.of(period));
-    StandingRefusals.lift(run);
+    context.replacer().finishInterrupted();
+    files.forEach(file -> file.checkNotLoadedElsewhere(ledger, period));
+    new Load(context, Optional.empty(), files).perform(List.of(period));
   }
 
   private void perform(List<ProcessTime> periods) {
-    run.replace(periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
-    run.replace(wrongYears.noLongerAlone(), this);
+    replacer.replace(
+        periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
+    replacer.replace(wrongYears.noLongerAlone(), this);
     if (!learned.isEmpty()) {
       run.record(new Entry.Checksums(learned));
     }
+    StandingRefusals.lift(run, workspace, files.rejects());
   }
 
   @Override
   public void refresh() {
-    landing = landing.map(old -> run.workspace().scanLanding(ledger));
+    landing = landing.map(old -> workspace.scanLanding(ledger));
     states = new FileStates(ledger);
     learned.clear();
   }
@@ -103,7 +132,7 @@ public final class Load implements FileSelector {
   public void approve(Version next) {
     ProcessTime period = next.processTime();
     landing.ifPresent(folder -> wrongYears.check(next, folder.periods()));
-    if (run.workspace().isFuture(period)) {
+    if (workspace.isFuture(period)) {
       run.report()
           .warn(
               "Period "
@@ -131,20 +160,20 @@ public final class Load implements FileSelector {
         fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
     List<PeriodRequest.Input> inputs = new ArrayList<>();
     List<FileFingerprint> taken = new ArrayList<>();
-    run.files()
+    files
         .take(period, outside.getOrDefault(false, List.of()))
         .forEach(
             (file, copy) -> {
-              inputs.add(input(file, copy, PeriodRequest.Origin.LANDING));
+              inputs.add(input(file, copy, PeriodResult.Source.LANDING));
               taken.add(file.fingerprint(copy.sha256()));
             });
-    run.files()
+    files
         .copy(period, outside.getOrDefault(true, List.of()))
-        .forEach((file, copy) -> inputs.add(input(file, copy, PeriodRequest.Origin.GIVEN)));
+        .forEach((file, copy) -> inputs.add(input(file, copy, PeriodResult.Source.GIVEN)));
     if (inputs.isEmpty()) {
       return Optional.empty();
     }
-    current.ifPresent(version -> inputs.addAll(run.files().recorded(version)));
+    current.ifPresent(version -> inputs.addAll(files.recorded(version)));
     Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
     return Optional.of(
         new PeriodRequest(
@@ -174,10 +203,10 @@ public final class Load implements FileSelector {
   }
 
   private PeriodRequest.Input input(
-      LandingFile file, Archive.ArchivedFile copy, PeriodRequest.Origin origin) {
+      LandingFile file, Archive.ArchivedFile copy, PeriodResult.Source origin) {
     warnIfSeenBefore(file.name(), copy);
     return new PeriodRequest.Input(
-        file.name(), copy, origin == PeriodRequest.Origin.LANDING, run.target().readSpec(), origin);
+        file.name(), copy, origin == PeriodResult.Source.LANDING, files.readSpec().get(), origin);
   }
 
   private List<LandingFile> newFiles(ProcessTime period) {
@@ -187,7 +216,7 @@ public final class Load implements FileSelector {
       boolean inLanding = !outsideLanding.contains(file.name());
       switch (inLanding ? states.of(period, file) : states.afterReading(period, file)) {
         case NEW -> fresh.add(file);
-        case PENDING -> run.report().pending(file);
+        case PENDING -> files.reportPending(file);
         case CHANGED -> changed.add(file.name());
         case LOADED, SKIPPED -> {
           if (inLanding && !states.isSkippedUnread(file)) {
@@ -218,7 +247,11 @@ public final class Load implements FileSelector {
         .files()
         .lastTaken(file.name())
         .ifPresent(
-            taken -> run.files().clearLanding(period, List.of(file.fingerprint(taken.sha256()))));
+            taken ->
+                run.perform(
+                    () ->
+                        files.deleteFromLanding(
+                            period, List.of(file.fingerprint(taken.sha256())))));
   }
 
   private static void checkCanGrow(Version version, List<LandingFile> fresh) {
@@ -260,7 +293,7 @@ public final class Load implements FileSelector {
       run.report()
           .warn(
               "No process time ("
-                  + run.workspace().settings().source().period().shape()
+                  + workspace.settings().source().period().shape()
                   + ") in the name, so not loaded: "
                   + Wording.some(unfit)
                   + ". See source.period, source.file-pattern and source.ignore.");

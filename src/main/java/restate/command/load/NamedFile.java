@@ -4,7 +4,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -43,15 +42,15 @@ public record NamedFile(LandingFile file, boolean inLanding) {
   }
 
   /** Whether an earlier run of the same command has taken the file out of landing. */
-  public static boolean wasMovedInto(ProcessTime period, Run run, Address address) {
-    Workspace workspace = run.workspace();
+  public static boolean wasMovedInto(
+      ProcessTime period, Workspace workspace, Ledger ledger, Address address) {
     Location place = workspace.storage().open(address);
     return workspace.settings().source().move()
         && !place.exists()
         && workspace
             .landing()
             .flatMap(landing -> Folders.pathBelow(landing, place))
-            .flatMap(run.ledger().files()::periodOf)
+            .flatMap(ledger.files()::periodOf)
             .equals(Optional.of(period));
   }
 

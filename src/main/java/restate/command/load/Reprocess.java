@@ -11,11 +11,15 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.commit.FileSelector;
+import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.config.SourceSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
@@ -30,7 +34,11 @@ import restate.table.Workspace;
 
 /** Replaces periods with their files as they are now, read with today's configuration. */
 public final class Reprocess implements FileSelector {
+  public static final RunSpec SPEC = RunSpec.loading("reprocess");
+
   private final Run run;
+  private final Workspace workspace;
+  private final PeriodFiles files;
   private final Request request;
   private final WrongYearCheck wrongYears;
   private FileStates states;
@@ -51,23 +59,27 @@ public final class Reprocess implements FileSelector {
   public record Request(
       PeriodRange range, Optional<Address> from, Optional<Missing> missing, boolean empty) {}
 
-  private Reprocess(Run run, Request request) {
+  private Reprocess(Run run, Workspace workspace, PeriodFiles files, Request request) {
     this.run = run;
+    this.workspace = workspace;
+    this.files = files;
     this.request = request;
     this.wrongYears = new WrongYearCheck(run.ledger());
     refresh();
   }
 
-  public static void perform(Run run, Request request) {
+  public static void perform(RunContext context, Request request) {
+    Run run = context.run();
+    PeriodReplacer replacer = context.replacer();
     // An interrupted change to one of these periods is superseded, unless this one is refused.
-    run.finishInterrupted(period -> !request.range().contains(period));
-    Reprocess reprocess = new Reprocess(run, request);
+    replacer.finishInterrupted(period -> !request.range().contains(period));
+    Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request);
     List<ProcessTime> periods = reprocess.periods();
-    run.replace(periods, reprocess);
-    run.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
-    run.finishInterrupted(
+    replacer.replace(periods, reprocess);
+    replacer.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
+    replacer.finishInterrupted(
         period -> request.range().contains(period) && !run.report().hasFailed(period));
-    StandingRefusals.lift(run);
+    StandingRefusals.lift(run, context.workspace(), context.files().rejects());
     if (request.from().isEmpty() && !request.empty()) {
       reprocess.landing.ifPresent(Landing::requireWhole);
     }
@@ -75,7 +87,7 @@ public final class Reprocess implements FileSelector {
 
   @Override
   public void refresh() {
-    Workspace workspace = run.workspace();
+
     states = new FileStates(run.ledger());
     landing = workspace.scanLandingIfSet(run.ledger());
     corrections =
@@ -91,7 +103,7 @@ public final class Reprocess implements FileSelector {
   @Override
   public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
     Optional<Version> base = base(period);
-    ReprocessSelection selection = new ReprocessSelection(run, period, base);
+    ReprocessSelection selection = new ReprocessSelection(files, period, base);
     moved(period).ifPresent(selection::carryOn);
     if (request.empty()) {
       selection.dropAll();
@@ -100,7 +112,7 @@ public final class Reprocess implements FileSelector {
       if (corrections.isPresent()) {
         corrections.get().files(period).forEach(file -> correct(period, file, selection));
       } else {
-        run.files().take(period, fresh(period)).forEach(selection::takeFromLanding);
+        files.take(period, fresh(period)).forEach(selection::takeFromLanding);
       }
       if (selection.isEmpty()) {
         throw noFiles(period, base);
@@ -143,7 +155,7 @@ public final class Reprocess implements FileSelector {
   /** A range passes over the periods of which nothing is known. A single period is always tried. */
   private List<ProcessTime> periods() {
     PeriodRange range = request.range();
-    SourceSettings source = run.workspace().settings().source();
+    SourceSettings source = workspace.settings().source();
     corrections.ifPresent(this::warnOfStrays);
     if (range.isSingle()) {
       return List.of(range.first());
@@ -190,7 +202,7 @@ public final class Reprocess implements FileSelector {
     return run.ledger()
         .period(period)
         .lastUnfinished()
-        .filter(change -> run.workspace().settings().source().move())
+        .filter(change -> workspace.settings().source().move())
         .filter(change -> change.taken().stream().anyMatch(file -> !present.contains(file.name())));
   }
 
@@ -252,7 +264,7 @@ public final class Reprocess implements FileSelector {
    */
   private void checkNotLeftovers(ProcessTime period, Optional<Version> base, List<String> missing) {
     if (corrections.isEmpty()
-        && run.workspace().settings().source().move()
+        && workspace.settings().source().move()
         && base.filter(version -> version.kind() == Version.Kind.REPROCESS).isPresent()
         && landingFiles(period).stream()
             .allMatch(
@@ -272,7 +284,7 @@ public final class Reprocess implements FileSelector {
     for (LandingFile file : landingFiles(period)) {
       switch (states.afterReading(period, file)) {
         case NEW, CHANGED -> fresh.add(file);
-        case PENDING -> run.report().pending(file);
+        case PENDING -> files.reportPending(file);
         case LOADED, SKIPPED -> {}
       }
     }
@@ -282,7 +294,7 @@ public final class Reprocess implements FileSelector {
   private void correct(ProcessTime period, LandingFile file, ReprocessSelection selection) {
     selection.takeCorrection(
         file,
-        Optional.ofNullable(run.files().copy(period, List.of(file)).get(file))
+        Optional.ofNullable(files.copy(period, List.of(file)).get(file))
             .orElseThrow(
                 () ->
                     new Refusal(
@@ -295,7 +307,7 @@ public final class Reprocess implements FileSelector {
             other ->
                 Set.of(FileStates.State.NEW, FileStates.State.CHANGED)
                     .contains(states.afterReading(period, other)))
-        .forEach(other -> run.files().take(period, List.of(other)).forEach(selection::passOver));
+        .forEach(other -> files.take(period, List.of(other)).forEach(selection::passOver));
   }
 
   private Refusal noFiles(ProcessTime period, Optional<Version> base) {

@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import restate.commit.Run;
 import restate.error.Wording;
 import restate.input.archive.Archive;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RecoveredRows;
 import restate.input.landing.LandingFile;
@@ -16,10 +16,11 @@ import restate.ledger.FileFingerprint;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
+import restate.report.PeriodResult;
 
 /** The files of a period that is being reprocessed, starting from those of its present version. */
 public final class ReprocessSelection {
-  private final Run run;
+  private final PeriodFiles files;
   private final ProcessTime period;
   private final Optional<Version> base;
   private final Map<String, Version.SourceFile> kept = new TreeMap<>();
@@ -27,8 +28,8 @@ public final class ReprocessSelection {
   private final List<FileFingerprint> taken = new ArrayList<>();
   private final List<String> forgotten = new ArrayList<>();
 
-  public ReprocessSelection(Run run, ProcessTime period, Optional<Version> base) {
-    this.run = run;
+  public ReprocessSelection(PeriodFiles files, ProcessTime period, Optional<Version> base) {
+    this.files = files;
     this.period = period;
     this.base = base;
     base.ifPresent(version -> version.files().forEach(file -> kept.put(file.name(), file)));
@@ -48,7 +49,7 @@ public final class ReprocessSelection {
     kept.remove(file.name());
     added.add(
         new PeriodRequest.Input(
-            file.name(), copy, true, run.target().readSpec(), PeriodRequest.Origin.LANDING));
+            file.name(), copy, true, files.readSpec().get(), PeriodResult.Source.LANDING));
     passOver(file, copy);
   }
 
@@ -57,7 +58,7 @@ public final class ReprocessSelection {
     boolean inLanding = replaced != null && replaced.inLanding();
     added.add(
         new PeriodRequest.Input(
-            file.name(), copy, inLanding, run.target().readSpec(), PeriodRequest.Origin.GIVEN));
+            file.name(), copy, inLanding, files.readSpec().get(), PeriodResult.Source.GIVEN));
   }
 
   /** Makes later loads leave these landing bytes alone. */
@@ -67,8 +68,8 @@ public final class ReprocessSelection {
 
   /** A dropped file that is still in landing stays known, or the next load would bring it back. */
   public void drop(String name) {
-    taken.addAll(run.files().stillInLanding(Stream.ofNullable(kept.remove(name))));
-    if (run.workspace().landing().filter(folder -> !folder.child(name).exists()).isPresent()) {
+    taken.addAll(files.stillInLanding(Stream.ofNullable(kept.remove(name))));
+    if (files.landing().get().filter(folder -> !folder.child(name).exists()).isPresent()) {
       forgotten.add(name);
     }
   }
@@ -90,7 +91,8 @@ public final class ReprocessSelection {
           .findFirst()
           .ifPresent(
               other ->
-                  run.report()
+                  files
+                      .report()
                       .warn(
                           Wording.printable(
                                   file.name() + " has the bytes or the name of " + other.name())
@@ -101,19 +103,19 @@ public final class ReprocessSelection {
   public PeriodRequest order() {
     List<PeriodRequest.Input> inputs = new ArrayList<>(added);
     for (Version.SourceFile file : kept.values()) {
-      PeriodRequest.Input archived = run.files().recorded(base.orElseThrow(), file);
+      PeriodRequest.Input archived = files.recorded(base.orElseThrow(), file);
       // Today's settings are about the producer's files.
       inputs.add(
           file.name().equals(RecoveredRows.NAME)
               ? archived
-              : archived.readWith(run.target().readSpec()));
+              : archived.readWith(files.readSpec().get()));
     }
     warnOfTwins(inputs);
     return new PeriodRequest(
         period,
         Version.Kind.REPROCESS,
         null,
-        run.workspace().settings().replace(),
+        files.settings().replace(),
         inputs,
         null,
         taken,

@@ -6,11 +6,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.commit.FileSelector;
+import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Ledger;
 import restate.ledger.OpenRollbacks;
@@ -21,15 +25,21 @@ import restate.model.ProcessTime;
 
 /** Puts an earlier version of a period back, from the archive, read as it was read then. */
 public final class Rollback implements FileSelector {
-  private final Run run;
+  public static final RunSpec SPEC = RunSpec.loading("rollback");
+
+  private final Ledger ledger;
+  private final PeriodFiles files;
   private final Optional<Integer> wanted;
 
-  private Rollback(Run run, Optional<Integer> wanted) {
-    this.run = run;
+  private Rollback(Ledger ledger, PeriodFiles files, Optional<Integer> wanted) {
+    this.ledger = ledger;
+    this.files = files;
     this.wanted = wanted;
   }
 
-  public static void perform(Run run, ProcessTime period, Optional<Integer> toVersion) {
+  public static void perform(RunContext context, ProcessTime period, Optional<Integer> toVersion) {
+    Run run = context.run();
+    PeriodReplacer replacer = context.replacer();
     Ledger ledger = run.ledger();
     boolean interrupted =
         ledger
@@ -40,16 +50,16 @@ public final class Rollback implements FileSelector {
             .isPresent();
     // A restored ledger could find nothing to do, and be wrong.
     if (toVersion.isPresent() || ledger.openRollbacks().contains(period)) {
-      run.target().checkLedger();
+      run.operations().checkLedger();
     }
-    run.finishInterrupted(any -> true);
+    replacer.finishInterrupted();
     // Were a rollback that did not exit 0 finished and then done again, it would go back two steps.
     if (!interrupted && toVersion.isEmpty() && ledger.openRollbacks().contains(period)) {
       confirm(run, period);
     } else if (!interrupted) {
-      run.replace(List.of(period), new Rollback(run, toVersion));
+      replacer.replace(List.of(period), new Rollback(ledger, context.files(), toVersion));
     }
-    StandingRefusals.lift(run);
+    StandingRefusals.lift(run, context.workspace(), context.files().rejects());
     run.whenSucceeded(
         () -> {
           if (ledger.openRollbacks().contains(period)) {
@@ -87,7 +97,7 @@ public final class Rollback implements FileSelector {
 
   @Override
   public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
-    PeriodHistory history = run.ledger().period(period);
+    PeriodHistory history = ledger.period(period);
     boolean whole = history.unfinished().isEmpty();
     Version version =
         wanted.isPresent()
@@ -116,16 +126,15 @@ public final class Rollback implements FileSelector {
             period,
             Version.Kind.ROLLBACK,
             version.number(),
-            run.workspace().settings().replace(),
-            run.files().recorded(version),
+            files.settings().replace(),
+            files.recorded(version),
             version,
-            run.files()
-                .stillInLanding(
-                    Stream.concat(
-                            Stream.of(current),
-                            history.unfinished().stream().map(PeriodChange::version))
-                        .flatMap(outgoing -> outgoing.files().stream())
-                        .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
+            files.stillInLanding(
+                Stream.concat(
+                        Stream.of(current),
+                        history.unfinished().stream().map(PeriodChange::version))
+                    .flatMap(outgoing -> outgoing.files().stream())
+                    .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
             List.of()));
   }
 

@@ -8,6 +8,8 @@ import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.input.archive.PeriodFiles;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
@@ -23,15 +25,18 @@ public final class Skip {
   private Skip() {}
 
   /** The first of the addresses that exists is the file. */
-  public static void perform(Run run, List<Address> candidates, String reason) {
-    LandingFile file = find(run, candidates);
-    run.finishInterrupted(period -> true);
+  public static void perform(RunContext context, List<Address> candidates, String reason) {
+    Run run = context.run();
+    Workspace workspace = context.workspace();
+    PeriodFiles files = context.files();
+    LandingFile file = find(workspace, run.ledger(), candidates);
+    context.replacer().finishInterrupted();
     Optional<String> sha256 = checksum(file);
     String sum = sha256.orElseGet(file::unreadSum);
     if (!run.ledger().files().skipped(file.name()).contains(sum)) {
       if (sha256.isPresent()) {
         checkNotInTable(run.ledger(), file);
-        if (run.archive().setAside(file).filter(copy -> copy.sha256().equals(sum)).isEmpty()) {
+        if (files.archive().setAside(file).filter(copy -> copy.sha256().equals(sum)).isEmpty()) {
           throw changing(file);
         }
       } else {
@@ -43,16 +48,15 @@ public final class Skip {
       run.record(new Entry.Skip(run.allocateStamp(), file.fingerprint(sum), reason));
       run.report().skipped(file.fingerprint(sum));
     }
-    run.workspace()
+    workspace
         .scanLanding(run.ledger())
         .periodOf(file.name())
-        .ifPresent(run.rejects()::deleteRefused);
-    StandingRefusals.lift(run);
+        .ifPresent(files.rejects()::deleteRefused);
+    StandingRefusals.lift(run, workspace, files.rejects());
   }
 
-  private static LandingFile find(Run run, List<Address> candidates) {
-    Workspace workspace = run.workspace();
-    Landing landing = workspace.scanLanding(run.ledger());
+  private static LandingFile find(Workspace workspace, Ledger ledger, List<Address> candidates) {
+    Landing landing = workspace.scanLanding(ledger);
     for (Address address : candidates) {
       Location place = workspace.storage().open(address);
       Optional<LandingFile> listed =

@@ -4,11 +4,13 @@ import java.util.Optional;
 import java.util.Set;
 import restate.commit.Run;
 import restate.error.Failure;
+import restate.input.archive.RejectStore;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
 import restate.model.ProcessTime;
+import restate.table.Workspace;
 
 /** A recorded refusal holds up {@code wait}, so it must end when its cause is gone. */
 public final class StandingRefusals {
@@ -21,11 +23,11 @@ public final class StandingRefusals {
    * Lifts those of the periods that have no file waiting any more. It lists landing itself: a
    * listing from before a gap in the lock lacks the files that another run has refused since.
    */
-  public static void lift(Run run) {
+  public static void lift(Run run, Workspace workspace, RejectStore rejects) {
     if (run.ledger().refusals().isEmpty()) {
       return;
     }
-    Optional<Landing> landing = run.workspace().scanLandingIfSet(run.ledger());
+    Optional<Landing> landing = workspace.scanLandingIfSet(run.ledger());
     if (landing.filter(folder -> !folder.unlisted().isEmpty()).isPresent()) {
       return;
     }
@@ -37,7 +39,7 @@ public final class StandingRefusals {
               .flatMap(folder -> folder.files(period).stream())
               .allMatch(file -> isDealtWith(states, period, file))) {
         run.record(new Entry.Lifted(period));
-        run.rejects().deleteRefused(period);
+        rejects.deleteRefused(period);
       }
     }
   }

@@ -2,8 +2,8 @@ package restate.command.status;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,9 +12,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.RunHistory;
 import restate.ledger.Version;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.report.ReportSection;
 
 /** The runs, oldest first, with the versions that each made. */
 public record History(List<PastRun> runs) {
@@ -22,7 +24,7 @@ public record History(List<PastRun> runs) {
    * One run.
    *
    * @param interrupted periods that it began to change and did not commit
-   * @param deltaVersion the one that shows the table as this run left it, if any does
+   * @param sections what extensions say of it
    */
   public record PastRun(
       long run,
@@ -33,7 +35,8 @@ public record History(List<PastRun> runs) {
       List<ProcessTime> interrupted,
       List<SkippedFile> skipped,
       List<String> upkeep,
-      @Nullable Long deltaVersion) {}
+      @JsonIgnore List<ReportSection> sections)
+      implements ReportSection.Holder {}
 
   /** One version of a period. */
   public record PastVersion(
@@ -78,7 +81,9 @@ public record History(List<PastRun> runs) {
                                     new SkippedFile(s.file().name(), s.file().sha256(), s.reason()))
                             .toList(),
                         List.copyOf(deeds.chores()),
-                        deeds.deltaVersions().stream().max(Comparator.naturalOrder()).orElse(null)))
+                        ledger.historyFields().stream()
+                            .map(field -> section(field, deeds))
+                            .toList()))
             .filter(
                 run -> range.isEmpty() || !run.versions().isEmpty() || !run.interrupted().isEmpty())
             .toList());
@@ -96,5 +101,11 @@ public record History(List<PastRun> runs) {
         version.files().stream()
             .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
             .toList());
+  }
+
+  private static ReportSection section(String field, RunHistory.RunSummary run) {
+    return Optional.ofNullable(run.annotations().get(field))
+        .map(found -> new ReportSection(field, found.value(), List.of(found.line())))
+        .orElse(ReportSection.absent(field));
   }
 }

@@ -63,7 +63,7 @@ public record SmallFiles(long files, long perEventHour, String advice) {
   }
 
   /** Returns whether compaction can merge the files of different periods. */
-  static boolean isMergeable(Ledger ledger) {
+  public static boolean isMergeable(Ledger ledger) {
     return ledger
         .binding()
         .filter(table -> !Layout.named(table.layout()).isPartitionedByPeriod())

@@ -1,5 +1,6 @@
 package restate.command.status;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -7,13 +8,12 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.kafka.KafkaOffsets;
-import restate.extension.rollup.RollupStatus;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.model.Durations;
 import restate.model.ProcessTime;
 import restate.model.TableName;
+import restate.report.ReportSection;
 
 /**
  * Where the table stands.
@@ -37,19 +37,9 @@ public record Status(
     RetentionCutoffs floors,
     List<String> unfinishedUpkeep,
     @Nullable SmallFiles smallFiles,
-    List<RollupStatus> rollups,
-    @Nullable Delta delta,
-    @Nullable Kafka kafka,
-    List<String> next) {
-
-  /**
-   * The topic, as the last {@code land} left it.
-   *
-   * @param behind partitions that it did not read to their end
-   * @param lost what the topic dropped before it was landed
-   */
-  public record Kafka(
-      String topic, long records, List<Integer> behind, List<KafkaOffsets.Offsets> lost) {}
+    @JsonIgnore List<ReportSection> sections,
+    List<String> next)
+    implements ReportSection.Holder {
 
   /** So many periods in a row that are missing. */
   public record Gap(ProcessTime first, ProcessTime last, long periods) {
@@ -60,9 +50,6 @@ public record Status(
           : first + ".." + last + " (" + Wording.count(periods, "period") + ")";
     }
   }
-
-  /** The Delta copy, as the ledger knows it. The version is null before it is built. */
-  public record Delta(String location, @Nullable Long version, boolean behind) {}
 
   /** Why a file is not in the table. */
   public enum State {

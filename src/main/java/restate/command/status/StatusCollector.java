@@ -3,18 +3,14 @@ package restate.command.status;
 import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import restate.config.SourceSettings;
 import restate.error.Failure;
-import restate.extension.delta.DeltaSettings;
-import restate.extension.delta.DeltaState;
-import restate.extension.kafka.KafkaOffsets;
-import restate.extension.rollup.RollupStatus;
+import restate.extension.Extension;
+import restate.extension.Extensions;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
@@ -42,19 +38,17 @@ public final class StatusCollector {
     this.states = new FileStates(ledger);
   }
 
-  public static Status of(Workspace workspace) {
+  public static Status of(Workspace workspace, Extensions extensions) {
     Ledger ledger = workspace.ledger();
     StatusCollector survey = new StatusCollector(ledger, workspace.settings().source());
     if (!ledger.unfinished().isEmpty() || !ledger.maintenance().chores().isEmpty()) {
       survey.next.add("restate load");
     }
-    List<RollupStatus> rollups = RollupStatus.of(workspace.settings(), ledger);
-    rollups.stream()
-        .sorted(Comparator.comparing(RollupStatus::state).reversed())
-        .flatMap(rollup -> Stream.ofNullable(rollup.next()))
-        .forEach(survey.next::add);
-    Optional<Status.Delta> delta = workspace.settings().delta().map(survey::delta);
-    Optional<Status.Kafka> kafka = ledger.intake().map(survey::kafka);
+    List<Extension.Status> parts =
+        extensions.all().stream()
+            .flatMap(extension -> extension.status(workspace, ledger).stream())
+            .toList();
+    parts.forEach(part -> survey.next.addAll(part.next()));
     workspace.scanLandingIfSet(ledger).ifPresent(survey::lookAt);
     List<PeriodSummary> all = ledger.summaries();
     List<PeriodSummary> feed = workspace.withoutWithdrawnEnds(all);
@@ -85,31 +79,8 @@ public final class StatusCollector {
         ledger.cutoffs(),
         ledger.maintenance().chores().stream().map(Entry.MaintenanceIntent::kind).toList(),
         smallFiles.orElse(null),
-        rollups,
-        delta.orElse(null),
-        kafka.orElse(null),
+        parts.stream().map(Extension.Status::section).toList(),
         List.copyOf(survey.next));
-  }
-
-  private Status.Delta delta(DeltaSettings settings) {
-    DeltaState mark = DeltaState.of(ledger, settings);
-    boolean behind = !mark.isUpToDate(ledger);
-    if (behind) {
-      next.add("restate delta sync");
-    }
-    return new Status.Delta(mark.location(), mark.version() < 0 ? null : mark.version(), behind);
-  }
-
-  private Status.Kafka kafka(KafkaOffsets intake) {
-    List<Integer> behind =
-        intake.position().cursors().stream()
-            .filter(KafkaOffsets.Cursor::isBehind)
-            .map(KafkaOffsets.Cursor::partition)
-            .toList();
-    if (!behind.isEmpty()) {
-      next.add("restate land");
-    }
-    return new Status.Kafka(intake.position().topic(), intake.records(), behind, intake.lost());
   }
 
   private List<ProcessTime> newestOf(List<PeriodRange> gaps) {

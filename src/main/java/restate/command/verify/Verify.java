@@ -17,7 +17,8 @@ import java.util.TreeSet;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
 import restate.error.Wording;
-import restate.extension.Auditor;
+import restate.extension.Extension;
+import restate.extension.Extensions;
 import restate.input.archive.Archive;
 import restate.input.archive.RejectStore;
 import restate.ledger.Ledger;
@@ -50,8 +51,8 @@ public final class Verify {
     this.workspace = workspace;
     this.ledger = ledger;
     this.target = target;
-    this.archive = new Archive(workspace.state(), true);
-    this.rejects = new RejectStore(workspace.state(), true);
+    this.archive = Archive.readOnly(workspace.state());
+    this.rejects = RejectStore.readOnly(workspace.state());
   }
 
   /** Takes the lock, since a run in progress would show as a difference. */
@@ -60,18 +61,24 @@ public final class Verify {
       Optional<PeriodRange> range,
       boolean deep,
       Duration lockWait,
-      Map<VerifyResult.Check, Auditor> auditors) {
+      Extensions extensions) {
     try (TableLock lock =
         TableLock.acquire(
-            workspace.state(), LockHolder.here("verify", workspace.clock().instant()), lockWait)) {
+            workspace.state(),
+            LockHolder.here("verify", workspace.clock().instant()),
+            lockWait,
+            workspace.platform())) {
       // Only a check of everything is worth reading every entry for.
       Ledger ledger = range.isEmpty() ? workspace.wholeLedger() : workspace.ledger();
-      try (HiveTable target = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE, true)) {
+      try (HiveTable target =
+          new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE).withoutStartingLocalHive()) {
         Verify verify = new Verify(workspace, ledger, target);
         if (range.isEmpty()) {
-          auditors.forEach(
-              (check, auditor) ->
-                  auditor.audit(ledger, target, deep).forEach(found -> verify.take(check, found)));
+          for (Extension extension : extensions.all()) {
+            extension
+                .audit(workspace, ledger, target, deep)
+                .forEach(found -> verify.take(extension.name(), found));
+          }
         }
         VerifyResult verdict = verify.verify(range, deep);
         lock.check();
@@ -253,16 +260,17 @@ public final class Verify {
                     period.digits(), VerifyResult.Check.ROWS, fault, reprocess(period.digits())));
   }
 
-  private void take(VerifyResult.Check check, Auditor.Discrepancy found) {
+  private void take(String check, Extension.Discrepancy found) {
     if (found.remedy() == null) {
       notes.add(found.message());
     } else {
-      differ(found.subject(), check, found.message(), found.remedy());
+      differences.add(
+          new VerifyResult.Difference(found.subject(), check, found.message(), found.remedy()));
     }
   }
 
   private void differ(String period, VerifyResult.Check check, String message, String remedy) {
-    differences.add(new VerifyResult.Difference(period, check, message, remedy));
+    differences.add(new VerifyResult.Difference(period, Wording.label(check), message, remedy));
   }
 
   private static String reprocess(String period) {

@@ -26,14 +26,13 @@ public record VerifyResult(
     RECORDS,
     COUNT,
     ARCHIVE,
-    ROWS,
-    ROLLUP,
-    DELTA,
-    KAFKA
+    ROWS
   }
 
-  /** One finding, with the step that mends it. */
-  public record Difference(String processTime, Check check, String message, String remedy) {}
+  /**
+   * One finding, with the step that mends it. Its check is a {@link Check}, or an extension's name.
+   */
+  public record Difference(String processTime, String check, String message, String remedy) {}
 
   public Optional<Failure> failure() {
     return differences.isEmpty()

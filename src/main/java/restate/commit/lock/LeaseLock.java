@@ -1,6 +1,5 @@
 package restate.commit.lock;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Locale;
@@ -10,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.commit.Platform;
 import restate.error.Failure;
-import restate.error.Pause;
 import restate.model.Durations;
 import restate.storage.FileEntry;
 import restate.storage.Json;
@@ -30,10 +29,13 @@ public final class LeaseLock implements LockMechanism {
 
   private final Location folder;
   private final Duration lease;
+  private final Platform platform;
   private @Nullable Location mine;
-  private @Nullable Thread heartbeat;
+  private Runnable stopHeartbeat = () -> {};
+  private long lastBeat;
 
-  public LeaseLock(Location folder, Duration lease) {
+  public LeaseLock(Location folder, Duration lease, Platform platform) {
+    this.platform = platform;
     this.folder = folder;
     this.lease = lease;
   }
@@ -51,9 +53,7 @@ public final class LeaseLock implements LockMechanism {
       return false;
     }
     mine = file;
-    heartbeat = new Thread(() -> beat(file), "lock-heartbeat");
-    heartbeat.setDaemon(true);
-    heartbeat.start();
+    stopHeartbeat = platform.repeat(lease.dividedBy(BEATS_PER_LEASE), () -> beat(file));
     generations()
         .filter(old -> old.name().compareTo(file.name()) < 0)
         .forEach(old -> old.location().deleteQuietly());
@@ -67,11 +67,10 @@ public final class LeaseLock implements LockMechanism {
 
   @Override
   public void release() {
-    if (mine == null || heartbeat == null) {
+    if (mine == null) {
       return;
     }
-    heartbeat.interrupt();
-    Uninterruptibles.joinUninterruptibly(heartbeat, lease);
+    stopHeartbeat.run();
     touch(mine, RELEASED);
     mine = null;
   }
@@ -86,9 +85,9 @@ public final class LeaseLock implements LockMechanism {
     if (seen.modified() == RELEASED) {
       return false;
     }
-    long deadline = System.nanoTime() + lease.toNanos();
-    while (System.nanoTime() < deadline) {
-      Pause.sleep(lease.dividedBy(2L * BEATS_PER_LEASE));
+    long deadline = platform.nanoTime() + lease.toNanos();
+    while (platform.nanoTime() < deadline) {
+      platform.sleep(lease.dividedBy(2L * BEATS_PER_LEASE));
       Optional<FileEntry> now = seen.location().stat();
       if (!now.equals(Optional.of(seen))) {
         return now.filter(file -> file.modified() == RELEASED).isEmpty();
@@ -98,15 +97,10 @@ public final class LeaseLock implements LockMechanism {
     return false;
   }
 
+  /** Each beat sets another time, even if the clock has not moved. */
   private void beat(Location file) {
-    try {
-      while (true) {
-        Thread.sleep(lease.dividedBy(BEATS_PER_LEASE).toMillis());
-        touch(file, System.currentTimeMillis());
-      }
-    } catch (InterruptedException released) {
-      Thread.currentThread().interrupt();
-    }
+    lastBeat = Math.max(lastBeat + 1, platform.clock().millis());
+    touch(file, lastBeat);
   }
 
   private static void touch(Location file, long time) {

@@ -4,14 +4,14 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import restate.commit.Platform;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Pause;
 import restate.model.Durations;
 import restate.storage.Location;
 
-/** The right to write to one state folder and its table. */
-public final class TableLock implements AutoCloseable {
+/** The lock in a state folder. On a disk it is the operating system's, and elsewhere a lease. */
+public final class TableLock implements WriterLock {
   private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
   private static final Duration LEASE = Duration.ofSeconds(20);
   private static final Duration POLL = Duration.ofMillis(250);
@@ -20,28 +20,31 @@ public final class TableLock implements AutoCloseable {
 
   private final LockMechanism mechanism;
   private final LockHolder holder;
+  private final Platform platform;
   private final Location waiting;
 
-  private TableLock(Location folder, LockHolder holder) {
+  private TableLock(Location folder, LockHolder holder, Platform platform) {
+    this.platform = platform;
     this.mechanism =
         folder
             .onDisk()
             .<LockMechanism>map(path -> new DiskLock(folder, path))
-            .orElseGet(() -> new LeaseLock(folder, LEASE));
+            .orElseGet(() -> new LeaseLock(folder, LEASE, platform));
     this.holder = holder;
     this.waiting = folder.child("waiting");
   }
 
   /** Fails with {@link ErrorCode#LOCKED} if another run still has it after the wait. */
-  public static TableLock acquire(Location state, LockHolder holder, Duration wait) {
+  public static TableLock acquire(
+      Location state, LockHolder holder, Duration wait, Platform platform) {
     Location folder = state.child("lock");
     folder.makeFolder();
-    TableLock lock = new TableLock(folder, holder);
+    TableLock lock = new TableLock(folder, holder, platform);
     lock.await(wait);
     return lock;
   }
 
-  /** Called before each change. */
+  @Override
   public void check() {
     if (!mechanism.isStillHeld()) {
       throw new Failure(
@@ -52,7 +55,7 @@ public final class TableLock implements AutoCloseable {
     }
   }
 
-  /** Lets in a run that is waiting, and takes the lock back after it. Answers whether it did. */
+  @Override
   public boolean yieldToWaitingRun() {
     if (!waiting.exists()) {
       return false;
@@ -60,7 +63,7 @@ public final class TableLock implements AutoCloseable {
     LOG.info("Letting a waiting run in.");
     waiting.deleteQuietly();
     mechanism.release();
-    Pause.sleep(HEAD_START);
+    platform.sleep(HEAD_START);
     await(RETURN_LIMIT);
     return true;
   }
@@ -71,10 +74,10 @@ public final class TableLock implements AutoCloseable {
   }
 
   private void await(Duration wait) {
-    long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(wait);
+    long deadline = platform.nanoTime() + TimeUnit.NANOSECONDS.convert(wait);
     boolean waited = false;
     while (!mechanism.tryTake(holder)) {
-      if (System.nanoTime() - deadline >= 0) {
+      if (platform.nanoTime() - deadline >= 0) {
         throw new Failure(
             ErrorCode.LOCKED,
             "Another run holds the lock: "
@@ -87,7 +90,7 @@ public final class TableLock implements AutoCloseable {
       waited = true;
       // Made anew each time, since whoever gets in removes it while others may still wait.
       waiting.makeFolder();
-      Pause.sleep(POLL);
+      platform.sleep(POLL);
     }
     waiting.deleteQuietly();
   }

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import restate.config.TableSettings;
+import restate.extension.Extension;
+import restate.extension.Extensions;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -28,43 +30,65 @@ import restate.table.Workspace;
  */
 public final class Arrivals {
   private final Ledger ledger;
+  private final Workspace workspace;
+  private final Extensions extensions;
   private final TableSettings settings;
   private final List<PeriodSummary> periods;
   private final Map<ProcessTime, Map<Long, Long>> rowsByHour;
 
-  public Arrivals(Ledger ledger, Workspace workspace) {
-    this(ledger, workspace.settings(), workspace.periods(ledger), new HashMap<>());
+  Arrivals(Ledger ledger, Workspace workspace, Extensions extensions) {
+    this(ledger, workspace, extensions, workspace.periods(ledger), new HashMap<>());
   }
 
   private Arrivals(
       Ledger ledger,
-      TableSettings settings,
+      Workspace workspace,
+      Extensions extensions,
       List<PeriodSummary> periods,
       Map<ProcessTime, Map<Long, Long>> rowsByHour) {
     this.ledger = ledger;
-    this.settings = settings;
+    this.workspace = workspace;
+    this.extensions = extensions;
+    this.settings = workspace.settings();
     this.periods = periods;
     this.rowsByHour = rowsByHour;
   }
 
-  /** As if no later period had been loaded. */
+  /** Returns the table's periods up to the given one, or else all that have arrived whole. */
+  static Arrivals asOf(Workspace workspace, Extensions extensions, Optional<ProcessTime> last) {
+    Arrivals all = new Arrivals(workspace.ledger(), workspace, extensions);
+    return last.map(all::through).orElseGet(all::whole);
+  }
+
+  /** Returns the other extensions' reasons for readers to wait. */
+  List<Extension.Hold> holds() {
+    return extensions.holds(workspace, ledger);
+  }
+
+  /** Returns the arrivals as if no later period had been loaded. */
   public Arrivals through(ProcessTime last) {
     int found =
         Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), last);
     return new Arrivals(
-        ledger, settings, periods.subList(0, found < 0 ? -found - 1 : found + 1), rowsByHour);
+        ledger,
+        workspace,
+        extensions,
+        periods.subList(0, found < 0 ? -found - 1 : found + 1),
+        rowsByHour);
   }
 
   /**
-   * Without a period of which Kafka has given only the start, which an estimate would take for all.
+   * Leaves out a period of which only the start has come, since an estimate would take that for
+   * all.
    */
   public Arrivals whole() {
-    Optional<ProcessTime> open = ledger.intake().map(intake -> intake.position().open());
+    Optional<ProcessTime> open = extensions.openPeriod(ledger);
     return open.map(
             first ->
                 new Arrivals(
                     ledger,
-                    settings,
+                    workspace,
+                    extensions,
                     periods.stream()
                         .filter(period -> period.processTime().compareTo(first) < 0)
                         .toList(),
@@ -94,11 +118,11 @@ public final class Arrivals {
   }
 
   public int horizon() {
-    return settings.completeness().horizon(grain());
+    return CompletenessSettings.of(settings).horizon(grain());
   }
 
   public Optional<Instant> watermark() {
-    return Watermark.after(periods, settings.completeness().delay());
+    return Watermark.after(periods, settings.watermarkDelay());
   }
 
   /** Whether an hour's rows all come in one lump, which shows nothing of how they arrive. */

@@ -19,7 +19,6 @@ import restate.error.Pause;
 import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /**
  * How the estimate would have done. At each cut-off it sees only the periods up to it, and its five
@@ -58,9 +57,7 @@ public record Backtest(
   }
 
   /** Without a range, the cut-offs are the newest whose hours have had time to fill. */
-  public static Backtest of(
-      Workspace workspace, Optional<ProcessTime> asOf, Optional<PeriodRange> range) {
-    Arrivals today = Completeness.arrivals(workspace, asOf);
+  public static Backtest of(Arrivals today, Optional<PeriodRange> range) {
     List<Completeness.Point> curve = Completeness.of(today).curve();
     List<ProcessTime> cutOffs = curve.isEmpty() ? List.of() : cutOffs(today, curve, range);
     if (cutOffs.isEmpty()) {

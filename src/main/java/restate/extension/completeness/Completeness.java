@@ -15,7 +15,6 @@ import restate.model.Durations;
 import restate.model.Grain;
 import restate.model.ProcessTime;
 import restate.model.TableName;
-import restate.table.Workspace;
 
 /**
  * The answer of {@code restate completeness}.
@@ -49,16 +48,6 @@ public record Completeness(
    */
   public record CutOff(double share, int lag, @Nullable Double shareAtWatermark) {}
 
-  /** With a period, as if no later one had been loaded. */
-  public static Completeness of(Workspace workspace, Optional<ProcessTime> asOf) {
-    return of(arrivals(workspace, asOf));
-  }
-
-  public static Arrivals arrivals(Workspace workspace, Optional<ProcessTime> asOf) {
-    Arrivals all = new Arrivals(workspace.ledger(), workspace);
-    return asOf.map(all::through).orElseGet(all::whole);
-  }
-
   public static Completeness of(Arrivals arrivals) {
     List<Point> curve = List.of();
     CutOff cutOff = null;
@@ -84,7 +73,7 @@ public record Completeness(
         arrivals.grain(),
         arrivals.periods().isEmpty() ? null : arrivals.newest(),
         arrivals.watermark().orElse(null),
-        arrivals.settings().completeness().delay().toSeconds(),
+        arrivals.settings().watermarkDelay().toSeconds(),
         arrivals.horizon(),
         curve,
         cutOff,

@@ -13,18 +13,20 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.cli.CliCommand;
+import restate.cli.CommandGroup;
 import restate.cli.Output;
 import restate.cli.PeriodOption;
 import restate.cli.Restate;
 import restate.cli.TextTable;
-import restate.command.CommandRunner;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.table.Workspace;
 
+@CommandGroup(CommandGroup.Job.READ)
 @Command(
     name = "completeness",
     description = "Shows how complete each recent event hour is, and how late rows come.")
@@ -64,20 +66,23 @@ public final class CompletenessCommand implements CliCommand {
           ErrorCode.USAGE,
           PeriodOption.FLAG + " goes with --backtest. For an earlier answer, use --as-of.");
     }
-    CommandRunner pipeline = restate.pipeline();
+    Workspace workspace = restate.workspace();
     Optional<ProcessTime> period =
         Optional.ofNullable(asOf)
             .map(
                 text ->
                     Configuration.flag(
-                        "--as-of", text, pipeline.settings().source().period()::period));
-    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(pipeline, cutOffs);
+                        "--as-of", text, workspace.settings().source().period()::period));
+    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, cutOffs);
+    Arrivals arrivals = Arrivals.asOf(workspace, restate.extensions(), period);
     Completeness answer =
-        pipeline.completeness(
-            period, Optional.ofNullable(html).map(file -> restate.address("--html", file)));
+        html == null
+            ? Completeness.of(arrivals)
+            : CompletenessPage.write(
+                arrivals, workspace.storage().open(restate.address("--html", html)));
     if (backtest) {
       output.result(
-          new Tested(answer, pipeline.backtest(period, range)), tested -> print(tested, output));
+          new Tested(answer, Backtest.of(arrivals, range)), tested -> print(tested, output));
     } else {
       output.result(answer, value -> print(value, output));
     }

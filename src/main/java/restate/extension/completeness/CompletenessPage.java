@@ -15,9 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
-import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -25,11 +23,9 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /** The page of {@code --html}. Its template escapes every value, and it has no script. */
 public final class CompletenessPage {
@@ -38,15 +34,13 @@ public final class CompletenessPage {
   private CompletenessPage() {}
 
   /** Writes it whole or not at all, in place of an older one, and answers what it shows. */
-  public static Completeness write(
-      Workspace workspace, Optional<ProcessTime> asOf, Address address) {
-    Arrivals arrivals = Completeness.arrivals(workspace, asOf);
+  public static Completeness write(Arrivals arrivals, Location file) {
     Completeness answer = Completeness.of(arrivals);
     StringWriter html = new StringWriter();
     new DefaultMustacheFactory(new ClasspathResolver("page"))
         .compile("completeness.html")
         .execute(html, values(arrivals, answer));
-    Location file = workspace.storage().open(address);
+
     if (file.stat().filter(FileEntry::isFolder).isPresent()) {
       throw new Failure(
           ErrorCode.USAGE,

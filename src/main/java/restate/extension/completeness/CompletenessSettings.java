@@ -4,27 +4,24 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import restate.config.Address;
+import restate.config.TableSettings;
 import restate.config.YamlSection;
 import restate.model.Durations;
 import restate.model.Grain;
 
 /**
- * The {@code watermark} and {@code completeness} sections.
+ * The {@code completeness} section.
  *
- * @param delay how far the watermark stays behind the newest event
  * @param horizon empty for the grain's usual one
  */
-public record CompletenessSettings(
-    Duration delay, Optional<Duration> horizon, Optional<Address> markers) {
-  private static final Duration USUAL_DELAY = Duration.ofHours(2);
+public record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers) {
+  static CompletenessSettings of(TableSettings table) {
+    return table.section(CompletenessSettings.class).orElseThrow();
+  }
 
   public static CompletenessSettings read(YamlSection root, Path base) {
     YamlSection section = root.section("completeness").allowing("horizon", "markers");
     return new CompletenessSettings(
-        root.section("watermark")
-            .allowing("delay")
-            .value("delay", Durations::parse)
-            .orElse(USUAL_DELAY),
         section.value("horizon", Durations::parse),
         section.value("markers", text -> Address.parse(text, base)));
   }

@@ -8,12 +8,13 @@ import com.google.common.collect.TreeRangeSet;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
-import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.Extensions;
 import restate.extension.Follower;
+import restate.extension.RunContext;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.ProcessTime;
@@ -33,12 +34,14 @@ public final class Markers implements Follower {
   private static final int NEWEST_CHECKED = 48;
 
   private final Workspace workspace;
+  private final Extensions extensions;
   private final Address address;
 
   /** Each list is the first hour and the one after the last. */
   private record Note(String ledger, List<List<Long>> hours) {}
 
-  public Markers(Workspace workspace, Address address) {
+  public Markers(Workspace workspace, Extensions extensions, Address address) {
+    this.extensions = extensions;
     this.workspace = workspace;
     this.address = address;
   }
@@ -54,10 +57,13 @@ public final class Markers implements Follower {
   }
 
   @Override
-  public void follow(Run run) {
-    if (!run.isDryRun()) {
-      keep(run.ledger(), false);
-    }
+  public void follow(RunContext context) {
+    context.run().perform(() -> keep(context.run().ledger(), false));
+  }
+
+  @Override
+  public boolean needsHive() {
+    return false;
   }
 
   /**
@@ -68,12 +74,12 @@ public final class Markers implements Follower {
     if (ledger.binding().isEmpty()) {
       return;
     }
-    Arrivals arrivals = new Arrivals(ledger, workspace);
+    Arrivals arrivals = new Arrivals(ledger, workspace, extensions);
     Location folder = workspace.storage().open(address);
     Location noteFile = folder.child(".restate-markers");
     Optional<Note> old = Json.read(noteFile, Note.class);
     RangeSet<Long> passing = passing(arrivals);
-    if (!WaitBlocker.followers(workspace, ledger).isEmpty()) {
+    if (!WaitBlocker.followers(arrivals).isEmpty()) {
       passing.removeAll(
           old.filter(any -> midway)
               .map(Markers::hours)

@@ -8,16 +8,17 @@ import com.google.common.collect.RangeSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.config.Configuration;
 import restate.error.Pause;
 import restate.error.Wording;
+import restate.extension.Extensions;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.PeriodRange;
@@ -30,6 +31,7 @@ public final class Wait {
   private static final int MOST_HOURS = 100_000;
 
   private final Workspace workspace;
+  private final Extensions extensions;
   private final Request request;
 
   /**
@@ -41,14 +43,15 @@ public final class Wait {
   public record Request(
       String hours, Optional<Double> complete, boolean allowGaps, Duration timeout) {}
 
-  private Wait(Workspace workspace, Request request) {
+  private Wait(Workspace workspace, Extensions extensions, Request request) {
     this.workspace = workspace;
+    this.extensions = extensions;
     this.request = request;
   }
 
-  public static WaitResult perform(Workspace workspace, Request request) {
+  public static WaitResult perform(Workspace workspace, Extensions extensions, Request request) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
-    Wait wait = new Wait(workspace, request);
+    Wait wait = new Wait(workspace, extensions, request);
     Ledger ledger = workspace.ledger();
     WaitResult passage = wait.look(ledger);
     WaitResult told = null;
@@ -68,14 +71,14 @@ public final class Wait {
   }
 
   private WaitResult look(Ledger ledger) {
-    Arrivals arrivals = new Arrivals(ledger, workspace);
+    Arrivals arrivals = new Arrivals(ledger, workspace, extensions);
     Grain grain = arrivals.grain();
     Range<Long> wanted =
         Configuration.flag("--event-time", request.hours(), text -> parse(text, grain));
     List<WaitBlocker> obstacles = new ArrayList<>(WaitBlocker.inLedger(arrivals));
-    obstacles.addAll(WaitBlocker.followers(workspace, ledger));
+    obstacles.addAll(WaitBlocker.followers(arrivals));
     obstacles.removeIf(
-        obstacle -> request.allowGaps() && obstacle.reason() == WaitResult.Reason.GAP);
+        obstacle -> request.allowGaps() && obstacle.reason().equals(WaitResult.Reason.GAP));
     if (request.complete().isEmpty()) {
       obstacles.add(WaitBlocker.watermark(arrivals));
     }
@@ -112,7 +115,7 @@ public final class Wait {
               "No period has been loaded."));
     }
     Estimator estimator = new Estimator(arrivals, wanted.lowerEndpoint());
-    Map<WaitResult.Reason, WaitResult.Block> blocks = new EnumMap<>(WaitResult.Reason.class);
+    Map<String, WaitResult.Block> blocks = new TreeMap<>();
     for (long index = wanted.lowerEndpoint(); index < wanted.upperEndpoint(); index++) {
       Estimate hour = estimator.of(index);
       Estimate.Unknown unknown = hour.unknown();

@@ -1,6 +1,5 @@
 package restate.extension.completeness;
 
-import com.google.common.collect.DiscreteDomain;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
@@ -9,11 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.stream.Stream;
-import restate.error.Wording;
-import restate.extension.kafka.KafkaOffsets;
-import restate.extension.rollup.RollupStatus;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -22,7 +17,6 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /**
  * Something that keeps event hours from passing. {@code wait} and the markers share these.
@@ -30,7 +24,7 @@ import restate.table.Workspace;
  * @param periods those that it is about, if it is about any
  */
 public record WaitBlocker(
-    WaitResult.Reason reason, RangeSet<Long> hours, Optional<PeriodRange> periods, String message) {
+    String reason, RangeSet<Long> hours, Optional<PeriodRange> periods, String message) {
 
   public static WaitBlocker watermark(Arrivals arrivals) {
     Optional<Instant> watermark = arrivals.watermark();
@@ -70,7 +64,7 @@ public record WaitBlocker(
     }
     ledger.unfinished().forEach(period -> found.add(unfinished(arrivals, period)));
     ledger.maintenance().chores().forEach(chore -> found.add(unfinished(arrivals.grain(), chore)));
-    ledger.intake().ifPresent(intake -> found.addAll(kafka(arrivals, intake)));
+    found.addAll(ofHolds(arrivals, false));
     EventHour floor = ledger.cutoffs().table();
     if (floor != null) {
       found.add(
@@ -83,60 +77,33 @@ public record WaitBlocker(
     return found;
   }
 
-  /**
-   * What has yet to come from Kafka holds up the hours that a watermark of its own would not have
-   * passed.
-   */
-  private static List<WaitBlocker> kafka(Arrivals arrivals, KafkaOffsets intake) {
-    long delay = arrivals.settings().completeness().delay().toSeconds();
-    List<WaitBlocker> found = new ArrayList<>();
-    for (KafkaOffsets.Cursor cursor :
-        intake.position().cursors().stream().filter(KafkaOffsets.Cursor::isBehind).toList()) {
-      Instant reached = cursor.reached();
-      found.add(
-          new WaitBlocker(
-              WaitResult.Reason.KAFKA,
-              ImmutableRangeSet.of(
-                  reached == null
-                      ? Range.all()
-                      : Range.atLeast(arrivals.step(reached.getEpochSecond() - delay))),
-              Optional.empty(),
-              "Partition "
-                  + cursor.partition()
-                  + " of "
-                  + intake.position().topic()
-                  + " is "
-                  + Wording.count(cursor.end() - cursor.next(), "offset")
-                  + " behind, for a failed run or an open transaction. Next: restate land"));
-    }
-    for (ProcessTime period : new TreeSet<>(intake.waiting().values())) {
-      found.add(
-          new WaitBlocker(
-              WaitResult.Reason.KAFKA,
-              ImmutableRangeSet.of(
-                  Range.closed(
-                          arrivals.step(arrivals.start(period) - delay), arrivals.lastHour(period))
-                      .canonical(DiscreteDomain.longs())),
-              Optional.of(new PeriodRange(period, period)),
-              "Records of "
-                  + period
-                  + " have been landed and not loaded. Next: restate land && restate load"));
-    }
-    return found;
+  /** Returns the followers that are behind the table, and that a run catches up when it ends. */
+  static List<WaitBlocker> followers(Arrivals arrivals) {
+    return ofHolds(arrivals, true);
   }
 
-  /** A rollup that is behind holds up every hour. */
-  public static List<WaitBlocker> followers(Workspace workspace, Ledger ledger) {
-    return RollupStatus.of(workspace.settings(), ledger).stream()
-        .filter(RollupStatus::behind)
+  private static List<WaitBlocker> ofHolds(Arrivals arrivals, boolean endingWithRun) {
+    return arrivals.holds().stream()
+        .filter(hold -> hold.endsWithRun() == endingWithRun)
         .map(
-            rollup ->
+            hold ->
                 new WaitBlocker(
-                    WaitResult.Reason.ROLLUP,
-                    ImmutableRangeSet.of(Range.all()),
-                    Optional.empty(),
-                    rollup.fault() + ". If no run is at work on it: " + rollup.next()))
+                    hold.reason(),
+                    hours(arrivals.grain(), hold.eventTimes()),
+                    hold.periods(),
+                    hold.message()))
         .toList();
+  }
+
+  /** Returns every hour that has a part of these times. */
+  private static RangeSet<Long> hours(Grain grain, Range<Instant> times) {
+    Range<Long> hours =
+        times.hasLowerBound() ? Range.atLeast(grain.index(times.lowerEndpoint())) : Range.all();
+    return ImmutableRangeSet.of(
+        times.hasUpperBound()
+            ? hours.intersection(
+                Range.lessThan(grain.index(times.upperEndpoint().minusNanos(1)) + 1))
+            : hours);
   }
 
   private static WaitBlocker unfinished(Grain grain, Entry.MaintenanceIntent chore) {

@@ -7,11 +7,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.cli.CliCommand;
+import restate.cli.CommandGroup;
 import restate.cli.Output;
 import restate.cli.Restate;
 import restate.config.Configuration;
 import restate.error.Failure;
 
+@CommandGroup(CommandGroup.Job.READ)
 @Command(
     name = "wait",
     description = {
@@ -47,7 +49,10 @@ public final class WaitCommand implements CliCommand {
         Optional.ofNullable(complete)
             .map(text -> Configuration.flag("--complete", text, WaitCommand::share));
     WaitResult passage =
-        restate.pipeline().await(new Wait.Request(hours, share, allowGaps, timeout));
+        Wait.perform(
+            restate.workspace(),
+            restate.extensions(),
+            new Wait.Request(hours, share, allowGaps, timeout));
     output.result(
         passage,
         result -> {

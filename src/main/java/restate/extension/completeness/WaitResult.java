@@ -19,20 +19,22 @@ public record WaitResult(
     @Nullable Instant watermark,
     List<Block> blockedBy) {
 
-  /** Why an hour does not pass. */
-  public enum Reason {
-    WATERMARK,
+  /** Why an hour does not pass. Other extensions add reasons of their own. */
+  static final class Reason {
+    static final String WATERMARK = "watermark";
+
     /** The estimate is below the share that was asked for. */
-    INCOMPLETE,
-    NO_ESTIMATE,
-    GAP,
-    REFUSED,
-    UNFINISHED,
-    ROLLUP,
-    /** A partition is behind, or what was landed from it has not been loaded. */
-    KAFKA,
+    static final String INCOMPLETE = "incomplete";
+
+    static final String NO_ESTIMATE = "no-estimate";
+    static final String GAP = "gap";
+    static final String REFUSED = "refused";
+    static final String UNFINISHED = "unfinished";
+
     /** Its rows are past retention, and gone. */
-    EXPIRED
+    static final String EXPIRED = "expired";
+
+    private Reason() {}
   }
 
   /**
@@ -42,7 +44,7 @@ public record WaitResult(
    * @param processTime the period, or the first of those, that it is about
    */
   public record Block(
-      Reason reason, EventHour eventHour, @Nullable ProcessTime processTime, String message) {
+      String reason, EventHour eventHour, @Nullable ProcessTime processTime, String message) {
     @Override
     public String toString() {
       return eventHour + ": " + message;

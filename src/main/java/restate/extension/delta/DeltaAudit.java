@@ -9,7 +9,7 @@ import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Auditor;
+import restate.extension.Extension;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
@@ -32,7 +32,7 @@ public final class DeltaAudit {
   private final HiveTable target;
   private final DeltaState mark;
   private final Location folder;
-  private final List<Auditor.Discrepancy> found = new ArrayList<>();
+  private final List<Extension.Discrepancy> found = new ArrayList<>();
 
   public DeltaAudit(Workspace workspace, Ledger ledger, HiveTable target, DeltaSettings settings) {
     this.workspace = workspace;
@@ -42,17 +42,17 @@ public final class DeltaAudit {
     this.folder = workspace.storage().open(settings.location());
   }
 
-  public List<Auditor.Discrepancy> perform(boolean deep) {
+  public List<Extension.Discrepancy> perform(boolean deep) {
     DeltaLog log = new DeltaLog(folder);
     if (log.version() >= 0 && !DeltaOwnership.isOwn(log, mark, ledger.id().orElseThrow())) {
       return List.of(
-          new Auditor.Discrepancy(
+          new Extension.Discrepancy(
               "all", "the Delta table is not as restate left it", SYNC + " --take-over"));
     }
     StructType schema = DeltaComparison.schema(target.shape(), target);
     if (!mark.isUpToDate(ledger) || !log.schema().equals(Optional.of(schema))) {
       return List.of(
-          new Auditor.Discrepancy(
+          new Extension.Discrepancy(
               "all",
               "the Delta copy is " + (log.version() < 0 ? "missing" : "behind the table"),
               SYNC));
@@ -68,7 +68,7 @@ public final class DeltaAudit {
           .forEach(
               period ->
                   found.add(
-                      new Auditor.Discrepancy(
+                      new Extension.Discrepancy(
                           period.digits(),
                           comparison.filesOf(period).stream()
                               .map(DataFile::path)
@@ -131,7 +131,7 @@ public final class DeltaAudit {
           .forEach(
               file ->
                   found.add(
-                      new Auditor.Discrepancy(
+                      new Extension.Discrepancy(
                           file.partition(grain).period(),
                           "the rows of the Delta copy's "
                               + file.path()
@@ -142,7 +142,7 @@ public final class DeltaAudit {
         throw e;
       }
       found.add(
-          new Auditor.Discrepancy(
+          new Extension.Discrepancy(
               "all",
               "Hive has other rows than the Delta copy",
               "mend the table's own differences"));

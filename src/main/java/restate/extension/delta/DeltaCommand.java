@@ -9,16 +9,20 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.cli.CliCommand;
+import restate.cli.CommandGroup;
 import restate.cli.Output;
 import restate.cli.Restate;
 import restate.cli.WritingCommand;
 import restate.command.CommandRunner;
+import restate.config.Address;
 import restate.config.Configuration;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.RunSpec;
 import restate.model.ColumnType;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(
     name = "delta",
     description = "Looks after the Delta Lake copy of the table.",
@@ -37,8 +41,16 @@ public final class DeltaCommand {
     private boolean takeOver;
 
     @Override
-    protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
-      return pipeline.syncDelta(mode, takeOver);
+    protected RunReport perform(Restate restate, CommandRunner runner) {
+      DeltaSettings.require(runner.workspace().settings());
+      return runner.run(
+          RunSpec.changingTable("delta sync"),
+          context -> {
+            context
+                .follower(DeltaCopy.class)
+                .request(takeOver ? DeltaCopy.Task.TAKE_OVER : DeltaCopy.Task.REPAIR);
+            context.replacer().finishInterrupted();
+          });
     }
   }
 
@@ -68,14 +80,13 @@ public final class DeltaCommand {
           Map.copyOf(
               Maps.transformValues(
                   keys, type -> Configuration.flag("--key", type, ColumnType::parse)));
+      Address address =
+          folder != null
+              ? restate.address("FOLDER", folder)
+              : DeltaSettings.require(restate.workspace().settings()).location();
       output.result(
-          restate
-              .setup()
-              .convert(
-                  Optional.ofNullable(folder).map(text -> restate.address("FOLDER", text)),
-                  types,
-                  dryRun,
-                  restate.clock()),
+          DeltaConvert.perform(
+              restate.setup().storage().open(address), types, dryRun, restate.clock().instant()),
           result ->
               output.line(
                   Wording.printable(

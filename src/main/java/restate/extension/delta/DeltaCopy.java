@@ -1,24 +1,18 @@
 package restate.extension.delta;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.List;
 import java.util.Optional;
 import restate.commit.Run;
-import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.extension.Auditor;
 import restate.extension.Follower;
+import restate.extension.RunContext;
 import restate.ledger.Ledger;
-import restate.table.HiveTable;
-import restate.table.Workspace;
 
-/** Keeps the Delta table level with the ledger. While it is, no class of Delta's is loaded. */
-public final class DeltaCopy implements Follower, Auditor {
+/** Brings the Delta table up to date at the end of one run. */
+final class DeltaCopy implements Follower {
   public static final String SUBJECT = "the Delta copy";
 
-  private final Workspace workspace;
-  private final Task task;
+  private Task task = Task.FOLLOW;
 
   /** How much to do at the end of a run. */
   public enum Task {
@@ -35,29 +29,25 @@ public final class DeltaCopy implements Follower, Auditor {
     }
   }
 
-  public DeltaCopy(Workspace workspace, Task task) {
-    this.workspace = workspace;
-    this.task = task;
-  }
-
-  @CanIgnoreReturnValue
-  public static DeltaSettings require(TableSettings settings) {
-    return settings
-        .delta()
-        .orElseThrow(
-            () ->
-                new Failure(
-                    ErrorCode.CONFIG,
-                    "There is no Delta copy. Put this in the configuration: delta: {location: FOLDER}"));
+  /** Asks for more than following at the end of this run. */
+  void request(Task wanted) {
+    task = wanted;
   }
 
   @Override
-  public void follow(Run run) {
+  public void beforeExpiry(RunContext context) {
+    request(Task.EXPIRE);
+  }
+
+  @Override
+  public void follow(RunContext context) {
+    Run run = context.run();
     Ledger ledger = run.ledger();
     Optional<DeltaSettings> settings =
-        workspace
+        context
+            .workspace()
             .settings()
-            .delta()
+            .section(DeltaSettings.class)
             .filter(
                 delta -> task != Task.FOLLOW || !DeltaState.of(ledger, delta).isUpToDate(ledger));
     if (settings.isEmpty() || !run.report().canGoOn()) {
@@ -79,7 +69,7 @@ public final class DeltaCopy implements Follower, Auditor {
       return;
     }
     try {
-      new DeltaSync(run, settings.get()).perform(task);
+      new DeltaSync(run, context.table(), context.workspace(), settings.get()).perform(task);
     } catch (Failure e) {
       throw new Failure(
           e.code(),
@@ -90,15 +80,5 @@ public final class DeltaCopy implements Follower, Auditor {
                   : ""),
           e);
     }
-  }
-
-  @Override
-  public List<Discrepancy> audit(Ledger ledger, HiveTable target, boolean deep) {
-    return workspace
-        .settings()
-        .delta()
-        .filter(any -> ledger.hasVersionsAfter(0))
-        .map(settings -> new DeltaAudit(workspace, ledger, target, settings).perform(deep))
-        .orElse(List.of());
   }
 }

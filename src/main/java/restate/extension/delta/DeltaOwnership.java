@@ -9,9 +9,11 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.PartitionKeys;
 import restate.storage.Location;
+import restate.table.HiveTable;
 
 /** Whether a folder and the Delta table in it, if any, are this ledger's to write. */
-public record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
+public record DeltaOwnership(
+    Run run, HiveTable target, Location folder, DeltaLog log, DeltaState mark) {
   /** The property of the Delta table that holds the ledger's id. */
   public static final String OWNER = "restate.ledger";
 
@@ -70,7 +72,7 @@ public record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState 
 
   private void checkFolder() {
     Address own = Address.ofUri(folder.uri());
-    run.target()
+    target
         .description()
         .map(table -> Address.ofUri(table.location()))
         .filter(table -> own.below(table).isPresent() || table.below(own).isPresent())

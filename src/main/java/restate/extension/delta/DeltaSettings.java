@@ -1,10 +1,14 @@
 package restate.extension.delta;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import restate.config.Address;
+import restate.config.TableSettings;
 import restate.config.YamlSection;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.model.Durations;
 
 /**
@@ -15,17 +19,32 @@ import restate.model.Durations;
 public record DeltaSettings(Address location, Duration keep) {
   private static final Duration USUAL_KEEP = Duration.ofDays(7);
 
-  public static Optional<DeltaSettings> read(YamlSection root, Path base) {
+  public static Optional<DeltaSettings> read(YamlSection root, Path base, TableSettings table) {
     YamlSection section = root.section("delta").allowing("location", "keep");
-    return section.keys().isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new DeltaSettings(
-                section
-                    .value("location", text -> Address.parse(text, base))
-                    .orElseThrow(
-                        () ->
-                            root.error("delta", "delta needs a location: a folder for the copy.")),
-                section.value("keep", Durations::parse).orElse(USUAL_KEEP)));
+    Optional<DeltaSettings> settings =
+        section.keys().isEmpty()
+            ? Optional.empty()
+            : Optional.of(
+                new DeltaSettings(
+                    section
+                        .value("location", text -> Address.parse(text, base))
+                        .orElseThrow(
+                            () ->
+                                root.error(
+                                    "delta", "delta needs a location: a folder for the copy.")),
+                    section.value("keep", Durations::parse).orElse(USUAL_KEEP)));
+    settings.map(DeltaSettings::location).ifPresent(table::checkOutsideLanding);
+    return settings;
+  }
+
+  @CanIgnoreReturnValue
+  static DeltaSettings require(TableSettings table) {
+    return table
+        .section(DeltaSettings.class)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    ErrorCode.CONFIG,
+                    "There is no Delta copy. Put this in the configuration: delta: {location: FOLDER}"));
   }
 }

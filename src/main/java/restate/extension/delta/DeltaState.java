@@ -1,7 +1,6 @@
 package restate.extension.delta;
 
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
@@ -18,7 +17,8 @@ public record DeltaState(
     String location, long version, long run, @Nullable EventHour floor, @Nullable Long begun) {
   public static DeltaState of(Ledger ledger, DeltaSettings settings) {
     String location = settings.location().toString();
-    return Optional.ofNullable(ledger.maintenance().delta())
+    return ledger
+        .state(DeltaLedger.INSTANCE)
         .filter(mark -> mark.location.equals(location))
         .orElse(new DeltaState(location, -1, 0, null, null));
   }

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
-import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.Grain;
@@ -20,39 +19,42 @@ import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.ProcessTime;
 import restate.report.Progress;
-import restate.report.RunReport;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.TableSql;
+import restate.table.Workspace;
 
 /** Makes the one commit that brings the Delta table level with the ledger. */
 public final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
   private final Run run;
+  private final Workspace workspace;
   private final Ledger ledger;
   private final HiveTable target;
   private final DeltaSettings settings;
   private final Location folder;
   private final DeltaLog log;
   private final String id;
-  private final List<RunReport.DeltaResult.Finding> findings = new ArrayList<>();
+  private final List<DeltaResult.Finding> findings = new ArrayList<>();
 
-  public DeltaSync(Run run, DeltaSettings settings) {
+  public DeltaSync(Run run, HiveTable target, Workspace workspace, DeltaSettings settings) {
+    this.workspace = workspace;
     this.run = run;
     this.ledger = run.ledger();
-    this.target = run.target();
+    this.target = target;
     this.settings = settings;
-    this.folder = run.workspace().storage().open(settings.location());
+    this.folder = workspace.storage().open(settings.location());
     this.log = new DeltaLog(folder);
     this.id = ledger.id().orElseThrow();
   }
 
   public void perform(DeltaCopy.Task task) {
     DeltaState mark = claim(task);
-    boolean altered = run.isDryRun() && target.claimStatements().isEmpty();
+    // In a dry run, Hive's description lacks the columns that the run would have added.
+    boolean altered = target.claimStatements().isEmpty();
     TableSql source = altered ? target.sql() : target.sqlAsItStands();
     StructType schema = DeltaComparison.schema(source.shape(), target);
     DeltaComparison comparison = compare(mark, schema, task);
@@ -64,7 +66,7 @@ public final class DeltaSync {
             || !log.properties().entrySet().containsAll(properties().entrySet());
     long version = log.version();
     List<DataFile> written = List.of();
-    if (run.isDryRun()) {
+    if (run.report().isDryRun()) {
       (wanted.isEmpty()
               ? List.<String>of()
               : new ParquetExport(target, ledger, source, folder).statements(wanted.keySet()))
@@ -72,7 +74,7 @@ public final class DeltaSync {
     } else if (commits) {
       log.transaction(id).ifPresent(run::numberAfter);
       run.record(
-          new Entry.Delta(
+          new DeltaLedger.DeltaEntry(
               run.allocateStamp(), mark.beginning(version, run.allocateStamp().number())));
       written = wanted.isEmpty() ? List.of() : write(source, wanted, comparison);
       version = commit(schema, written, comparison.removed());
@@ -81,23 +83,24 @@ public final class DeltaSync {
       reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
     }
     run.report()
-        .mirrored(
-            new RunReport.DeltaResult(
-                version,
-                commits,
-                List.copyOf(comparison.periods().keySet()),
-                written.size(),
-                comparison.removed().size(),
-                task == DeltaCopy.Task.FOLLOW ? 0 : deleteUnreferencedFiles(task),
-                findings));
+        .put(
+            new DeltaResult(
+                    version,
+                    commits,
+                    List.copyOf(comparison.periods().keySet()),
+                    written.size(),
+                    comparison.removed().size(),
+                    task == DeltaCopy.Task.FOLLOW ? 0 : deleteUnreferencedFiles(task),
+                    findings)
+                .section(run.report().isDryRun()));
   }
 
   /** Records a commit that a crash left unrecorded. */
   private DeltaState claim(DeltaCopy.Task task) {
     DeltaState mark = DeltaState.of(ledger, settings);
-    new DeltaOwnership(run, folder, log, mark).check(task);
-    if (DeltaOwnership.isOwn(log, mark, id) && log.version() > mark.version() && !run.isDryRun()) {
-      reached(log.version(), requireNonNull(mark.begun()), mark.floor());
+    new DeltaOwnership(run, target, folder, log, mark).check(task);
+    if (DeltaOwnership.isOwn(log, mark, id) && log.version() > mark.version()) {
+      run.perform(() -> reached(log.version(), requireNonNull(mark.begun()), mark.floor()));
     }
     return DeltaState.of(ledger, settings);
   }
@@ -127,8 +130,7 @@ public final class DeltaSync {
   private Set<String> inspect(List<DataFile> files) {
     try (ParallelLister lake = new ParallelLister(folder)) {
       Map<String, String> damaged = DeltaComparison.damaged(files, lake.files());
-      damaged.forEach(
-          (path, fault) -> findings.add(new RunReport.DeltaResult.Finding(path, fault)));
+      damaged.forEach((path, fault) -> findings.add(new DeltaResult.Finding(path, fault)));
       return damaged.keySet();
     }
   }
@@ -140,7 +142,7 @@ public final class DeltaSync {
     List<DataFile> files = new ArrayList<>();
     try (ParquetExport export = new ParquetExport(target, ledger, source, folder)) {
       Map<Partition, List<ParquetExport.Written>> exported =
-          export.write(wanted, run.workspace().progress());
+          export.write(wanted, workspace.progress());
       if (new DeltaLog(folder).version() != log.version()) {
         throw log.conflict(null);
       }
@@ -170,7 +172,7 @@ public final class DeltaSync {
   }
 
   private long commit(StructType schema, List<DataFile> added, Set<String> removed) {
-    run.workspace().progress().step(Progress.Step.COMMIT, DeltaCopy.SUBJECT);
+    workspace.progress().step(Progress.Step.COMMIT, DeltaCopy.SUBJECT);
     run.checkLock();
     long version =
         log.commit(
@@ -181,28 +183,23 @@ public final class DeltaSync {
                 Optional.of(Map.entry(id, run.allocateStamp().number())),
                 added,
                 removed,
-                run.workspace().clock().instant()));
-    run.workspace()
-        .progress()
-        .step(Progress.Step.COMMIT, DeltaCopy.SUBJECT + " version " + version);
+                workspace.clock().instant()));
+    workspace.progress().step(Progress.Step.COMMIT, DeltaCopy.SUBJECT + " version " + version);
     return version;
   }
 
   private void reached(long version, long by, @Nullable EventHour floor) {
-    run.checkLock();
-    target
-        .session()
-        .execute(
-            target
-                .sql()
-                .setProperties(
-                    Map.of(
-                        "restate.delta.location",
-                        folder.uri(),
-                        "restate.delta.version",
-                        "" + version)));
+    run.execute(
+        target
+            .sql()
+            .setProperties(
+                Map.of(
+                    "restate.delta.location",
+                    folder.uri(),
+                    "restate.delta.version",
+                    "" + version)));
     run.record(
-        new Entry.Delta(
+        new DeltaLedger.DeltaEntry(
             run.allocateStamp(),
             new DeltaState(settings.location().toString(), version, by, floor, null)));
   }
@@ -214,7 +211,7 @@ public final class DeltaSync {
   private long deleteUnreferencedFiles(DeltaCopy.Task task) {
     DeltaLog now = new DeltaLog(folder);
     Map<String, Instant> removals = now.removals();
-    Instant due = run.workspace().clock().instant().minus(settings.keep());
+    Instant due = workspace.clock().instant().minus(settings.keep());
     try (ParallelLister lake = new ParallelLister(folder)) {
       SortedMap<String, FileEntry> unlisted = lake.files();
       now.files().forEach(file -> unlisted.remove(file.path()));
@@ -232,21 +229,22 @@ public final class DeltaSync {
             }
             if (task.repairs()) {
               findings.add(
-                  new RunReport.DeltaResult.Finding(
+                  new DeltaResult.Finding(
                       path,
                       DataFile.isOwn(path)
                           ? "in no version"
                           : "in no version, and not restate's, so it stays"));
             }
           });
-      if (!run.isDryRun()) {
-        run.checkLock();
-        own.forEach(Location::delete);
-        own.stream()
-            .map(Location::parent)
-            .distinct()
-            .forEach(parent -> Folders.removeEmptyBelow(folder, parent));
-      }
+      run.perform(
+          () -> {
+            run.checkLock();
+            own.forEach(Location::delete);
+            own.stream()
+                .map(Location::parent)
+                .distinct()
+                .forEach(parent -> Folders.removeEmptyBelow(folder, parent));
+          });
       return own.size();
     }
   }

@@ -4,33 +4,35 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import restate.error.Wording;
-import restate.extension.Auditor;
+import restate.extension.Extension;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.storage.Location;
-import restate.table.HiveTable;
 import restate.table.Workspace;
 
 /**
  * Kafka's part of {@code verify}: where each record that was consumed is now. It asks no broker.
  */
-public final class KafkaAuditor implements Auditor {
+public final class KafkaAuditor {
   private final Workspace workspace;
 
   public KafkaAuditor(Workspace workspace) {
     this.workspace = workspace;
   }
 
-  @Override
-  public List<Discrepancy> audit(Ledger ledger, HiveTable target, boolean deep) {
-    if (ledger.intake().isEmpty()) {
+  List<Extension.Discrepancy> audit(Ledger ledger) {
+    if (KafkaOffsets.of(ledger).isEmpty()) {
       return List.of();
     }
-    KafkaOffsets intake = ledger.intake().get();
-    List<Discrepancy> found = new ArrayList<>();
+    KafkaOffsets intake = KafkaOffsets.of(ledger).get();
+    List<Extension.Discrepancy> found = new ArrayList<>();
     long loaded = 0;
     long waiting = 0;
-    for (KafkaOffsets.File file : ledger.landed()) {
+    for (KafkaOffsets.File file :
+        ledger
+            .readAll(KafkaLedger.LandedEntry.class)
+            .flatMap(entry -> entry.files().stream())
+            .toList()) {
       Optional<Version.SourceFile> read =
           ledger.period(file.period()).current().flatMap(version -> version.file(file.name()));
       if (intake.waiting().containsKey(file.name()) && read.isEmpty()) {
@@ -42,7 +44,7 @@ public final class KafkaAuditor implements Auditor {
         loaded += read.get().records();
         if (read.get().records() != file.records()) {
           found.add(
-              new Discrepancy(
+              new Extension.Discrepancy(
                   file.period().digits(),
                   file.name()
                       + " was landed with "
@@ -55,7 +57,7 @@ public final class KafkaAuditor implements Auditor {
     }
     long aside = intake.records() - loaded - waiting;
     found.add(
-        Discrepancy.note(
+        Extension.Discrepancy.note(
             "Of "
                 + Wording.count(intake.records(), "record")
                 + " consumed from Kafka, "
@@ -70,18 +72,18 @@ public final class KafkaAuditor implements Auditor {
                 + "."));
     if (!intake.lost().isEmpty()) {
       found.add(
-          Discrepancy.note(
+          Extension.Discrepancy.note(
               "Lost to the topic's retention: offsets " + Wording.some(intake.lost()) + "."));
     }
     return found;
   }
 
-  private Optional<Discrepancy> missing(KafkaOffsets.File file) {
+  private Optional<Extension.Discrepancy> missing(KafkaOffsets.File file) {
     Location place = landing().child(file.name());
     return place.exists()
         ? Optional.empty()
         : Optional.of(
-            new Discrepancy(
+            new Extension.Discrepancy(
                 file.period().digits(),
                 file.name()
                     + " left landing before it was loaded, with "

@@ -3,10 +3,10 @@ package restate.extension.kafka;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.ProcessTime;
 
@@ -65,7 +65,17 @@ public record KafkaOffsets(
   public record File(
       String name, String draft, ProcessTime period, long records, List<Offsets> offsets) {}
 
-  public static KafkaOffsets after(@Nullable KafkaOffsets before, Entry.Landed landed) {
+  /** Returns the ledger's offsets; empty until something has been landed. */
+  static Optional<KafkaOffsets> of(Ledger ledger) {
+    return ledger.state(KafkaLedger.INSTANCE);
+  }
+
+  /** Returns the partitions that have not been read to their end. */
+  List<Cursor> behind() {
+    return position.cursors().stream().filter(Cursor::isBehind).toList();
+  }
+
+  public static KafkaOffsets after(@Nullable KafkaOffsets before, KafkaLedger.LandedEntry landed) {
     Map<String, ProcessTime> waiting = new TreeMap<>(before == null ? Map.of() : before.waiting);
     landed.files().forEach(file -> waiting.put(file.name(), file.period()));
     return new KafkaOffsets(
@@ -84,8 +94,7 @@ public record KafkaOffsets(
    * own.
    */
   public static boolean lacks(Ledger ledger, String name) {
-    return ledger
-        .intake()
+    return KafkaOffsets.of(ledger)
         .map(
             intake ->
                 !intake.waiting.containsKey(name)
@@ -94,7 +103,7 @@ public record KafkaOffsets(
         .orElse(true);
   }
 
-  public KafkaOffsets taken(Stream<String> names) {
+  public KafkaOffsets taken(List<String> names) {
     Map<String, ProcessTime> left = new TreeMap<>(waiting);
     names.forEach(left::remove);
     return new KafkaOffsets(position, records, last, left, lost);

@@ -23,12 +23,13 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.archive.Archive;
 import restate.input.avro.AvroSchemas;
-import restate.ledger.Entry;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.report.Progress;
 import restate.storage.Location;
+import restate.table.Workspace;
 
 /**
  * Reads a topic up to where it ended at the start. A batch counts once the ledger has it, with its
@@ -45,6 +46,7 @@ public final class Land implements Topic.Sink {
   private static final Duration SKEW = Duration.ofMinutes(5);
 
   private final Run run;
+  private final Progress progress;
   private final Location landing;
   private final SourceSettings source;
   private final LandingBatch drafts;
@@ -59,39 +61,42 @@ public final class Land implements Topic.Sink {
 
   private Land(
       Run run,
+      Workspace workspace,
       Location landing,
       LandingBatch drafts,
       StartOffsets start,
       KafkaOffsets.Position position) {
     this.run = run;
+    this.progress = workspace.progress();
     this.landing = landing;
-    this.source = run.workspace().settings().source();
+    this.source = workspace.settings().source();
     this.drafts = drafts;
     this.start = start;
     this.cursors = new TreeMap<>(start.cursors());
-    this.now = run.workspace().clock().instant();
+    this.now = workspace.clock().instant();
     this.position = position;
     this.unrecorded = start.lost();
     this.period = source.period().containing(now, source.zone());
   }
 
-  public static void perform(Run run, Optional<String> choice) {
-    TableSettings table = run.workspace().settings();
+  public static void perform(
+      Run run, Workspace workspace, Archive archive, Optional<String> choice) {
+    TableSettings table = workspace.settings();
     KafkaSettings settings =
         table
-            .kafka()
+            .section(KafkaSettings.class)
             .orElseThrow(
                 () ->
                     new Failure(
                         ErrorCode.CONFIG,
                         "There is no topic to land. Put this in the configuration: kafka: {servers: \"host:9092\", topic: NAME}"));
-    Location landing = run.workspace().storage().open(table.requireLanding());
+    Location landing = workspace.storage().open(table.requireLanding());
     List<String> schemas =
         Optional.ofNullable(table.source().read().schemas())
             .map(Path::of)
             .map(AvroSchemas::in)
             .orElse(List.of());
-    Optional<KafkaOffsets> intake = run.ledger().intake();
+    Optional<KafkaOffsets> intake = KafkaOffsets.of(run.ledger());
     intake
         .map(known -> known.position().oldest())
         .filter(first -> first.digits().length() != table.source().period().shape().length())
@@ -103,20 +108,21 @@ public final class Land implements Topic.Sink {
                       + first
                       + ", so source.period cannot change. Set it back.");
             });
-    if (!run.isDryRun()) {
-      landing.makeFolder();
-      LandingBatch.publish(landing, intake.map(KafkaOffsets::last).orElse(List.of()));
-      run.checkLock();
-      LandingBatch.deleteLeftovers(landing);
-    }
+    run.perform(
+        () -> {
+          landing.makeFolder();
+          LandingBatch.publish(landing, intake.map(KafkaOffsets::last).orElse(List.of()));
+        });
+    LandingBatch.deleteLeftovers(run, landing);
     try (Topic topic = new Topic(settings)) {
       Topic.Metadata found = topic.survey();
-      StartOffsets start = StartOffsets.of(run, settings, topic, found, choice);
+      StartOffsets start = StartOffsets.of(run, workspace, archive, settings, topic, found, choice);
       Optional<KafkaOffsets.Position> old =
           intake.map(KafkaOffsets::position).filter(known -> known.id().equals(found.id()));
       try (LandingBatch drafts = new LandingBatch(landing, settings.topic(), found.id(), schemas)) {
         new Land(
                 run,
+                workspace,
                 landing,
                 drafts,
                 start,
@@ -168,7 +174,7 @@ public final class Land implements Topic.Sink {
               }
             });
     try {
-      if (run.isDryRun()) {
+      if (run.report().isDryRun()) {
         wanted.forEach((partition, offsets) -> passed(partition, offsets.upperEndpoint()));
       } else {
         read(topic, wanted);
@@ -183,7 +189,7 @@ public final class Land implements Topic.Sink {
                     + ".");
       }
     }
-    if (!start.lost().isEmpty() && !run.isDryRun()) {
+    if (!start.lost().isEmpty() && !run.report().isDryRun()) {
       throw new Failure(
           ErrorCode.RECORDS_LOST,
           "Records were lost to the topic's retention, and all others have landed. Load them: restate load"
@@ -193,7 +199,7 @@ public final class Land implements Topic.Sink {
 
   private void read(Topic topic, Map<Integer, Range<Long>> wanted) {
     if (!wanted.isEmpty()) {
-      run.workspace().progress().step(Progress.Step.READ, position.topic());
+      progress.step(Progress.Step.READ, position.topic());
       try {
         topic.read(wanted, this);
       } catch (Failure e) {
@@ -226,7 +232,7 @@ public final class Land implements Topic.Sink {
     }
     NavigableSet<ProcessTime> known =
         new TreeSet<>(run.ledger().periods(Optional.empty()).tailSet(from, true));
-    known.addAll(run.ledger().intake().orElseThrow().waiting().values());
+    known.addAll(KafkaOffsets.of(run.ledger()).orElseThrow().waiting().values());
     known.tailSet(source.period().containing(now.plus(SKEW), source.zone()), false).clear();
     known.add(from);
     List<PeriodRange> gaps =
@@ -276,20 +282,20 @@ public final class Land implements Topic.Sink {
     if (batch.isEmpty() && next.equals(position)) {
       return;
     }
-    run.workspace().progress().step(Progress.Step.INTENT, position.topic());
+    progress.step(Progress.Step.INTENT, position.topic());
     batch.forEach(file -> LandingBatch.checkReady(landing, file));
-    run.record(new Entry.Landed(run.allocateStamp(), next, batch, unrecorded));
+    run.record(new KafkaLedger.LandedEntry(run.allocateStamp(), next, batch, unrecorded));
     position = next;
     unrecorded = List.of();
     files.addAll(batch);
-    run.workspace().progress().step(Progress.Step.COMMIT, position.topic());
+    progress.step(Progress.Step.COMMIT, position.topic());
     run.checkLock();
     LandingBatch.publish(landing, batch);
   }
 
   private LandResult result() {
     List<KafkaOffsets.Cursor> reached =
-        run.isDryRun() ? List.copyOf(cursors.values()) : position.cursors();
+        run.report().isDryRun() ? List.copyOf(cursors.values()) : position.cursors();
     List<LandResult.Part> parts =
         reached.stream()
             .filter(cursor -> start.cursors().containsKey(cursor.partition()))

@@ -4,14 +4,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import restate.cli.CommandGroup;
 import restate.cli.Output;
 import restate.cli.Restate;
 import restate.cli.TextTable;
 import restate.cli.WritingCommand;
 import restate.command.CommandRunner;
 import restate.error.Wording;
+import restate.extension.RunSpec;
 import restate.report.RunReport;
 
+@CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
     name = "land",
     description = "Drains the Kafka topic into landing files, up to where it ends now.")
@@ -24,8 +27,15 @@ public final class LandCommand extends WritingCommand {
   private @Nullable String start;
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
-    return pipeline.land(mode, Optional.ofNullable(start));
+  protected RunReport perform(Restate restate, CommandRunner runner) {
+    return runner.run(
+        RunSpec.ledgerOnly("land"),
+        context ->
+            Land.perform(
+                context.run(),
+                context.workspace(),
+                context.files().archive(),
+                Optional.ofNullable(start)));
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.util.UUID;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.input.kafka.KafkaFile;
@@ -79,8 +80,8 @@ public final class LandingBatch implements AutoCloseable {
   }
 
   /** Deletes the drafts of batches that the ledger never got. */
-  public static void deleteLeftovers(Location landing) {
-    landing.child(FOLDER).list().forEach(left -> left.location().deleteQuietly());
+  public static void deleteLeftovers(Run run, Location landing) {
+    run.deleteLeftovers(landing.child(FOLDER), any -> true);
   }
 
   /** Moves files that the ledger has into landing, unless they have been moved. */

@@ -19,9 +19,12 @@ import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.archive.Archive;
 import restate.input.kafka.KafkaFile;
 import restate.ledger.Ledger;
 import restate.model.ProcessTime;
+import restate.storage.Location;
+import restate.table.Workspace;
 
 /** Works out where each partition is to be read from. */
 public record StartOffsets(
@@ -32,8 +35,15 @@ public record StartOffsets(
    * where the ledger's offsets cannot.
    */
   public static StartOffsets of(
-      Run run, KafkaSettings settings, Topic topic, Topic.Metadata found, Optional<String> choice) {
-    Optional<KafkaOffsets.Position> known = run.ledger().intake().map(KafkaOffsets::position);
+      Run run,
+      Workspace workspace,
+      Archive archive,
+      KafkaSettings settings,
+      Topic topic,
+      Topic.Metadata found,
+      Optional<String> choice) {
+    Optional<KafkaOffsets.Position> known =
+        KafkaOffsets.of(run.ledger()).map(KafkaOffsets::position);
     Optional<String> stale =
         known
             .filter(position -> !isSameTopic(position, settings, found))
@@ -44,7 +54,7 @@ public record StartOffsets(
                             ? "another topic of this name"
                             : "the topic " + position.topic())
                         + ". Check kafka.servers and kafka.topic.")
-            .or(() -> unrecorded(run));
+            .or(() -> unrecorded(run.ledger(), workspace.landing().orElseThrow(), archive));
     if (stale.isPresent() && choice.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -65,7 +75,7 @@ public record StartOffsets(
             .max(Comparator.naturalOrder())
             .orElse(null);
     Map<Integer, Long> chosen =
-        chosen(run.workspace().settings().source(), topic, found, choice.orElse("earliest"));
+        chosen(workspace.settings().source(), topic, found, choice.orElse("earliest"));
     StartOffsets start = new StartOffsets(new TreeMap<>(), new ArrayList<>());
     found
         .partitions()
@@ -123,11 +133,10 @@ public record StartOffsets(
   /**
    * Signs of a ledger that was lost or restored, whose offsets would land records a second time.
    */
-  private static Optional<String> unrecorded(Run run) {
-    Ledger ledger = run.ledger();
+  private static Optional<String> unrecorded(Ledger ledger, Location landing, Archive archive) {
 
     List<String> unknown =
-        run.workspace().landing().orElseThrow().names().stream()
+        landing.names().stream()
             .filter(KafkaFile::isLanded)
             .filter(name -> KafkaOffsets.lacks(ledger, name))
             .sorted()
@@ -139,9 +148,9 @@ public record StartOffsets(
               + " in landing. If it was lost or is a backup, restore the newest.");
     }
     boolean filled =
-        ledger.intake().isEmpty()
+        KafkaOffsets.of(ledger).isEmpty()
             && (ledger.summaries().isEmpty()
-                ? !run.archive().folders().isEmpty()
+                ? !archive.folders().isEmpty()
                 : ledger.summaries().stream()
                     .anyMatch(period -> period.files() == 0 && period.rows() > 0));
     return filled

@@ -32,12 +32,12 @@ public final class Metrics {
   public record Gauge(String name, String help, double value) {}
 
   /** For a run that is over, however it ended. */
-  public static void publish(Workspace workspace, RunReport report, Instant started) {
+  public static void publish(
+      Workspace workspace, MetricsSettings wanted, RunReport report, Instant started) {
     TableSettings settings = workspace.settings();
-    MetricsSettings wanted = settings.metrics();
+
     // A run that met another has nothing to tell, and would hide what that one tells.
-    if (!wanted.isOn()
-        || report.failure().filter(failure -> failure.code() == ErrorCode.LOCKED).isPresent()) {
+    if (report.failure().filter(failure -> failure.code() == ErrorCode.LOCKED).isPresent()) {
       return;
     }
     Instant now = workspace.clock().instant();
@@ -128,7 +128,7 @@ public final class Metrics {
             "unfinished_periods",
             "Periods whose change is unfinished.",
             ledger.unfinished().size()));
-    Watermark.after(periods, workspace.settings().completeness().delay())
+    Watermark.after(periods, workspace.settings().watermarkDelay())
         .ifPresent(
             watermark -> {
               gauges.add(

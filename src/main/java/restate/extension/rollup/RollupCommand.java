@@ -3,14 +3,15 @@ package restate.extension.rollup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import restate.cli.CommandGroup;
 import restate.cli.Restate;
 import restate.cli.WritingCommand;
 import restate.command.CommandRunner;
+import restate.extension.RunSpec;
 import restate.report.RunReport;
 
-@Command(
-    name = "rollup",
-    description = "Rebuilds a rollup. Loads keep rollups level by themselves.")
+@CommandGroup(CommandGroup.Job.MAINTAIN)
+@Command(name = "rollup", description = "Rebuilds a rollup. Every load updates the rollups.")
 public final class RollupCommand extends WritingCommand {
   @Parameters(
       index = "0",
@@ -35,9 +36,12 @@ public final class RollupCommand extends WritingCommand {
   }
 
   @Override
-  protected RunReport perform(Restate restate, CommandRunner pipeline, CommandRunner.Mode mode) {
+  protected RunReport perform(Restate restate, CommandRunner runner) {
     return switch (verb) {
-      case REBUILD -> pipeline.rebuildRollup(mode, name, anew);
+      case REBUILD ->
+          runner.run(
+              RunSpec.changingTable("rollup rebuild"),
+              context -> context.follower(RollupFollower.class).rebuild(context, name, anew));
     };
   }
 }

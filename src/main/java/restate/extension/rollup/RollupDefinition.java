@@ -10,34 +10,51 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
+import restate.commit.Transaction;
+import restate.commit.Transactions;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.hive.TableDescription;
-import restate.ledger.Entry;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.TableName;
 import restate.storage.Checksum;
 import restate.table.HiveTable;
-import restate.table.MaintenanceTransaction;
 
 /** Puts a rollup's definition in the ledger, once Hive has accepted it and its names are free. */
 public final class RollupDefinition {
   private final Run run;
   private final HiveTable target;
+  private final Transactions transactions;
+  private final TableSettings settings;
+  private final RollupRefresh refresh;
   private final RollupSettings rollup;
   private final RollupTables tables;
   private final String text;
   private RollupProbe.@Nullable Typed typed;
 
-  public RollupDefinition(Run run, RollupSettings rollup) {
+  public RollupDefinition(
+      Run run,
+      HiveTable target,
+      Transactions transactions,
+      TableSettings settings,
+      RollupSettings rollup,
+      RollupRefresh refresh) {
     this.run = run;
-    this.target = run.target();
+    this.target = target;
+    this.transactions = transactions;
+    this.settings = settings;
+    this.refresh = refresh;
     this.rollup = rollup;
-    this.tables = new RollupTables(run.workspace().settings().name(), rollup);
-    this.text = rollup.definition(run.workspace().settings().eventTime());
+    this.tables = new RollupTables(settings.name(), rollup);
+    this.text = rollup.definition(settings.eventTime());
+  }
+
+  RollupRefresh refresh() {
+    return refresh;
   }
 
   /**
@@ -75,7 +92,8 @@ public final class RollupDefinition {
    * A dry run starts no server and creates no database, and without them Hive can compile nothing.
    */
   public boolean canAsk() {
-    return !run.isDryRun() || (!target.isOffline() && target.catalog().hasDatabase(tables.table()));
+    return !run.report().isDryRun()
+        || (!target.isOffline() && target.catalog().hasDatabase(tables.table()));
   }
 
   /** The rollup's mark, with the types that it has over the table's present columns. */
@@ -142,17 +160,16 @@ public final class RollupDefinition {
             mark.map(RollupState::columns).orElse(typed().columns()),
             target.traits().wantsExternal(),
             Checksum.of(text)));
-    if (run.isDryRun() || mark.isEmpty()) {
+    if (run.report().isDryRun() || mark.isEmpty()) {
       return true;
     }
-    RollupRefresh refresh = new RollupRefresh(run, rollup);
+
     RollupState.Firing firing = mark.get().firing();
     if (firing != null && !refresh.finish(mark.get(), firing)) {
       return false;
     }
-    if (run.ledger().matchesTable()
-        && RollupStatus.of(rollup, run.workspace().settings(), run.ledger()).behind()) {
-      run.claimTable();
+    if (run.ledger().matchesTable() && RollupStatus.of(rollup, settings, run.ledger()).behind()) {
+      target.createDatabaseAndClaim(run);
       refresh.perform(establish());
       run.numberAfter(run.allocateStamp().number());
     }
@@ -193,13 +210,13 @@ public final class RollupDefinition {
     }
     RollupState mark =
         new RollupState(text, inputs(), columns, typed().perRow(), need, level, null);
-    run.record(new Entry.Rollup(run.allocateStamp(), rollup.name(), mark));
+    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), mark));
     return mark;
   }
 
   private void send(List<String> statements) {
-    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
-      errand.send("rollup " + rollup.name(), () -> {}, statements);
+    try (Transaction transaction = transactions.fenceAndBegin()) {
+      transaction.publish("rollup " + rollup.name(), statements);
     }
   }
 
@@ -225,9 +242,7 @@ public final class RollupDefinition {
   @CanIgnoreReturnValue
   private RollupProbe.Typed typed() {
     if (typed == null) {
-      if (!run.isDryRun()) {
-        target.databaseStatement().ifPresent(target.session()::execute);
-      }
+      run.perform(() -> target.databaseStatement().ifPresent(run::execute));
       typed = RollupProbe.examine(target.session(), tables, target.shape());
     }
     return typed;
@@ -238,6 +253,6 @@ public final class RollupDefinition {
   }
 
   private Optional<RollupState> mark() {
-    return run.ledger().maintenance().rollup(rollup.name());
+    return RollupLedger.stateOf(run.ledger(), rollup.name());
   }
 }

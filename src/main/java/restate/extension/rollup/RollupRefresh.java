@@ -9,19 +9,20 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import restate.commit.Run;
+import restate.commit.Transaction;
+import restate.commit.Transactions;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.ledger.Entry;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Watermark;
 import restate.model.Grain;
-import restate.report.RunReport;
 import restate.storage.Checksum;
 import restate.table.HiveTable;
-import restate.table.MaintenanceTransaction;
+import restate.table.Workspace;
 
 /**
  * Brings one rollup level. Hive lays the next state ready; the ledger records that; and then it is
@@ -31,26 +32,38 @@ public final class RollupRefresh {
   private final Run run;
   private final HiveTable target;
   private final TableSettings settings;
+  private final Transactions transactions;
+  private final Workspace workspace;
+  private final Consumer<RollupResult> results;
   private final RollupSettings rollup;
   private final RollupTables tables;
 
-  public RollupRefresh(Run run, RollupSettings rollup) {
+  public RollupRefresh(
+      Run run,
+      HiveTable target,
+      Transactions transactions,
+      Workspace workspace,
+      RollupSettings rollup,
+      Consumer<RollupResult> results) {
     this.run = run;
-    this.target = run.target();
-    this.settings = run.workspace().settings();
+    this.target = target;
+    this.transactions = transactions;
+    this.workspace = workspace;
+    this.results = results;
+    this.settings = workspace.settings();
     this.rollup = rollup;
     this.tables = new RollupTables(settings.name(), rollup);
   }
 
   /** Publishes what an interrupted run laid ready. Answers false if that is no longer there. */
   public boolean finish(RollupState mark, RollupState.Firing firing) {
-    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+    try (Transaction transaction = transactions.fenceAndBegin()) {
       FiringSql sql = sql(mark);
       List<FiringSql.Day> ready = sql.prepared(target.session());
       if (windows(ready) != firing.windows()) {
         return false;
       }
-      publish(errand, mark, firing, ready, () -> {});
+      publish(transaction, mark, firing, ready, () -> {});
       report(firing, ready);
       return true;
     }
@@ -63,21 +76,19 @@ public final class RollupRefresh {
     TableChanges changes =
         new TableChanges(run.ledger(), rollup, level.delay(), last.filter(any -> !whole));
     FiringSql sql = sql(mark);
-    try (MaintenanceTransaction errand = new MaintenanceTransaction(run)) {
+    try (Transaction transaction = transactions.fenceAndBegin()) {
       FiringSql.Scope scope = scope(sql, changes, level, last, whole);
       if (scope.days().isEmpty() && !whole) {
         record(mark.reached(level));
         return;
       }
-      errand.send(
-          subject(),
-          () -> {},
-          Stream.concat(setUp(mark).stream(), Stream.of(sql.prepare(scope))).toList());
-      if (run.isDryRun()) {
+      transaction.publish(
+          subject(), Stream.concat(setUp(mark).stream(), Stream.of(sql.prepare(scope))).toList());
+      if (run.report().isDryRun()) {
         List<FiringSql.Day> any =
             List.of(
                 new FiringSql.Day("0001-01-01", 1, 1, 1), new FiringSql.Day("9999-12-31", 1, 1, 1));
-        publish(errand, mark, new RollupState.Firing(level, List.of(), 0, 0), any, () -> {});
+        publish(transaction, mark, new RollupState.Firing(level, List.of(), 0, 0), any, () -> {});
         return;
       }
       checkRunIsNew(level.run());
@@ -92,7 +103,7 @@ public final class RollupRefresh {
           late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(target.session(), late);
       RollupState.Firing firing =
           new RollupState.Firing(level, replaced(scope, whole), windows(ready), leftOut);
-      publish(errand, mark, firing, ready, () -> record(mark.begun(firing)));
+      publish(transaction, mark, firing, ready, () -> record(mark.begun(firing)));
       report(firing, ready);
     }
   }
@@ -109,9 +120,9 @@ public final class RollupRefresh {
   }
 
   private RollupState.Progress level() {
-    List<PeriodSummary> periods = run.workspace().periods(run.ledger());
-    Duration delay = settings.completeness().delay();
-    Instant clock = run.workspace().newestEnd(periods).orElse(Instant.EPOCH);
+    List<PeriodSummary> periods = workspace.periods(run.ledger());
+    Duration delay = settings.watermarkDelay();
+    Instant clock = workspace.newestEnd(periods).orElse(Instant.EPOCH);
     return new RollupState.Progress(
         run.allocateStamp().number(),
         delay,
@@ -195,13 +206,13 @@ public final class RollupRefresh {
   }
 
   private void publish(
-      MaintenanceTransaction errand,
+      Transaction transaction,
       RollupState mark,
       RollupState.Firing firing,
       List<FiringSql.Day> ready,
       Runnable intent) {
     FiringSql sql = sql(mark);
-    errand.send(
+    transaction.publish(
         subject(),
         intent,
         sql.publish(
@@ -209,22 +220,21 @@ public final class RollupRefresh {
     record(mark.reached(firing.level()));
     if (mark.need() != RollupState.Need.CHANGES) {
       // It is a second copy of everything. A small one can wait to be overwritten.
-      errand.send(subject(), () -> {}, sql.clear());
+      transaction.publish(subject(), sql.clear());
     }
   }
 
   private void report(RollupState.Firing firing, List<FiringSql.Day> ready) {
-    run.report()
-        .refreshed(
-            new RunReport.RollupResult(
-                rollup.name(),
-                firing.level().run(),
-                ready.stream().mapToLong(FiringSql.Day::panes).sum(),
-                firing.leftOut()));
+    results.accept(
+        new RollupResult(
+            rollup.name(),
+            firing.level().run(),
+            ready.stream().mapToLong(FiringSql.Day::panes).sum(),
+            firing.leftOut()));
   }
 
   private void record(RollupState mark) {
-    run.record(new Entry.Rollup(run.allocateStamp(), rollup.name(), mark));
+    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), mark));
   }
 
   private FiringSql sql(RollupState mark) {

@@ -1,5 +1,6 @@
 package restate.extension.rollup;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -10,6 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.config.YamlSection;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -32,6 +35,9 @@ public record RollupSettings(
     Trigger early,
     boolean late,
     Mode mode) {
+  static final SettingsSection<All> SECTION =
+      new SettingsSection<>("rollups", All.class, RollupSettings::readAll);
+
   private static final Pattern NAME = Pattern.compile("(?!rejects$)[a-z0-9_]+(?<!_panes|_state)");
   private static final Pattern TAKEN =
       Pattern.compile("window_start|window_end|end_day|run|pane|timing|retraction|restate_.*");
@@ -43,9 +49,17 @@ public record RollupSettings(
     RETRACTING
   }
 
-  public static List<RollupSettings> read(YamlSection root, TableName table) {
+  /** The whole {@code rollups} section. */
+  record All(List<RollupSettings> rollups) {}
+
+  static List<RollupSettings> of(TableSettings table) {
+    return table.section(All.class).map(All::rollups).orElse(List.of());
+  }
+
+  private static Optional<All> readAll(YamlSection root, Path base, TableSettings table) {
     YamlSection all = root.section("rollups");
-    return all.keys().stream().map(name -> read(all, name, table)).toList();
+    return Optional.of(
+        new All(all.keys().stream().map(name -> read(all, name, table.name())).toList()));
   }
 
   /** All that decides its rows and panes, spelled one way. The ledger and the tables keep this. */

@@ -23,18 +23,20 @@ public record RollupStatus(
   }
 
   public static List<RollupStatus> of(TableSettings settings, Ledger ledger) {
-    return settings.rollups().stream().map(rollup -> of(rollup, settings, ledger)).toList();
+    return RollupSettings.of(settings).stream()
+        .map(rollup -> of(rollup, settings, ledger))
+        .toList();
   }
 
   public static RollupStatus of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
-    Optional<RollupState> mark = ledger.maintenance().rollup(rollup.name());
+    Optional<RollupState> mark = RollupLedger.stateOf(ledger, rollup.name());
     Long run = mark.map(RollupState::level).map(RollupState.Progress::run).orElse(null);
     if (mark.filter(found -> !found.definition().equals(rollup.definition(settings.eventTime())))
         .isPresent()) {
       return new RollupStatus(rollup.name(), State.CHANGED, true, run, rollup.rebuildCommand());
     }
     boolean level =
-        mark.filter(found -> found.isUpToDate(ledger, settings.completeness().delay())).isPresent()
+        mark.filter(found -> found.isUpToDate(ledger, settings.watermarkDelay())).isPresent()
             || !ledger.hasVersionsAfter(0);
     return new RollupStatus(
         rollup.name(),

@@ -32,21 +32,34 @@ import restate.storage.Location;
 import restate.storage.Workers;
 
 /** The exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
-public final class Archive {
+public class Archive {
   private static final String SKIPPED = "skipped";
 
   private final Location folder;
-  private final boolean preview;
+
   private final Set<Location> created = new HashSet<>();
   private final ArchiveMoves moves = new ArchiveMoves();
 
   /** Bytes with a checked sum, and where to read them. */
   public record ArchivedFile(String sha256, long size, Location location) {}
 
-  /** A preview writes nothing, and its copies are the originals. */
-  public Archive(Location state, boolean preview) {
+  public Archive(Location state) {
     this.folder = state.child("archive");
-    this.preview = preview;
+  }
+
+  /**
+   * Returns the archive as a dry run or a check uses it: new files are summed, and read where they
+   * lie.
+   */
+  public static Archive readOnly(Location state) {
+    return new Archive(state) {
+      @Override
+      Map<LandingFile, ArchivedFile> copy(
+          Location shelf, List<LandingFile> files, Runnable meanwhile) {
+        meanwhile.run();
+        return originals(files, Checksum.Kind.SHA_256);
+      }
+    };
   }
 
   public Location location(ProcessTime period, String sha256) {
@@ -82,7 +95,7 @@ public final class Archive {
    */
   public Map<LandingFile, ArchivedFile> take(
       ProcessTime period, List<LandingFile> files, Runnable meanwhile) {
-    return take(folder.child(period.digits()), files, meanwhile);
+    return copy(folder.child(period.digits()), files, meanwhile);
   }
 
   /** Takes the store's sums, and leaves the files where they are, for {@link #moves}. */
@@ -105,7 +118,7 @@ public final class Archive {
 
   /** Keeps a file that is not to be loaded. */
   public Optional<ArchivedFile> setAside(LandingFile file) {
-    return Optional.ofNullable(take(folder.child(SKIPPED), List.of(file), () -> {}).get(file));
+    return Optional.ofNullable(copy(folder.child(SKIPPED), List.of(file), () -> {}).get(file));
   }
 
   /** Reads the archived copy through, to see that it is what its name says. */
@@ -166,12 +179,7 @@ public final class Archive {
     return copy.exists() && Checksum.matches(copy, copy.name());
   }
 
-  private Map<LandingFile, ArchivedFile> take(
-      Location shelf, List<LandingFile> files, Runnable meanwhile) {
-    if (preview) {
-      meanwhile.run();
-      return originals(files, Checksum.Kind.SHA_256);
-    }
+  Map<LandingFile, ArchivedFile> copy(Location shelf, List<LandingFile> files, Runnable meanwhile) {
     shelf.deleteDrafts();
     AtomicBoolean wanted = new AtomicBoolean(true);
     List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();

@@ -2,22 +2,39 @@ package restate.input.archive;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import restate.config.RouteName;
+import restate.config.TableSettings;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 import restate.report.Progress;
 import restate.report.RunReport;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.storage.Location;
 
-/** Moves one run's files between landing and the archive. */
+/**
+ * Moves one run's files between landing and the archive.
+ *
+ * @param readSpec says how files are read today. Its first call connects to Hive.
+ */
 public record PeriodFiles(
-    Workspace workspace, Archive archive, HiveTable target, RunReport report, boolean preview) {
+    TableSettings settings,
+    Supplier<Optional<Location>> landing,
+    Archive archive,
+    RejectStore rejects,
+    Supplier<ReadSpec> readSpec,
+    RunReport report,
+    Progress progress) {
+  public void reportPending(LandingFile file) {
+    report.pending(file.name(), file.waitingFor().orElse("it changed while it was read"));
+  }
+
   public PeriodRequest.Input recorded(Version version, Version.SourceFile file) {
-    return PeriodRequest.Input.recorded(version, file, archive, workspace.landing());
+    return PeriodRequest.Input.recorded(version, file, archive, landing.get());
   }
 
   public List<PeriodRequest.Input> recorded(Version version) {
@@ -34,7 +51,7 @@ public record PeriodFiles(
     return files
         .flatMap(
             file ->
-                workspace.landing().flatMap(folder -> folder.child(file.name()).stat()).stream()
+                landing.get().flatMap(folder -> folder.child(file.name()).stat()).stream()
                     .filter(listed -> !listed.isFolder() && listed.size() == file.size())
                     .map(listed -> LandingFile.given(file.name(), listed))
                     .filter(found -> found.matches(file.sha256()))
@@ -48,7 +65,7 @@ public record PeriodFiles(
    * left out, and reported as pending.
    */
   public Map<LandingFile, Archive.ArchivedFile> take(ProcessTime period, List<LandingFile> files) {
-    return take(period, files, workspace.settings().route() == RouteName.CLUSTER);
+    return take(period, files, settings.route() == RouteName.CLUSTER);
   }
 
   /** The same for files that must stay where they are, whatever the route. */
@@ -61,27 +78,25 @@ public record PeriodFiles(
     if (files.isEmpty()) {
       return Map.of();
     }
-    workspace.progress().step(Progress.Step.ARCHIVE, period.digits());
+    progress.step(Progress.Step.ARCHIVE, period.digits());
     // Connecting and copying take about as long as each other, and neither fills the cores.
     Map<LandingFile, Archive.ArchivedFile> taken =
-        byRename
-            ? archive.takeInPlace(period, files)
-            : archive.take(period, files, target::readSpec);
-    files.stream().filter(file -> !taken.containsKey(file)).forEach(report::pending);
+        byRename ? archive.takeInPlace(period, files) : archive.take(period, files, readSpec::get);
+    files.stream().filter(file -> !taken.containsKey(file)).forEach(this::reportPending);
     return taken;
   }
 
   /**
    * With {@code archive: move}, removes committed files whose bytes the archive is seen to hold.
    */
-  public void clearLanding(ProcessTime period, List<FileFingerprint> committed) {
-    if (preview || !workspace.settings().source().move() || committed.isEmpty()) {
+  public void deleteFromLanding(ProcessTime period, List<FileFingerprint> committed) {
+    if (!settings.source().move() || committed.isEmpty()) {
       return;
     }
-    workspace.progress().step(Progress.Step.CLEAR_LANDING, period.digits());
+    progress.step(Progress.Step.CLEAR_LANDING, period.digits());
     for (FileFingerprint file : committed) {
-      workspace
-          .landing()
+      landing
+          .get()
           .flatMap(folder -> folder.child(file.name()).stat())
           .filter(listed -> archive.holds(period, file.sha256()))
           .filter(listed -> LandingFile.given(file.name(), listed).matches(file.sha256()))

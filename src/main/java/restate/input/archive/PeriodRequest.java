@@ -3,12 +3,16 @@ package restate.input.archive;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import restate.config.ReplaceMode;
+import restate.input.InputFile;
+import restate.input.ReadHints;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
+import restate.report.PeriodResult;
 import restate.storage.Location;
 
 /**
@@ -29,14 +33,6 @@ public record PeriodRequest(
     List<FileFingerprint> taken,
     List<String> forgotten) {
 
-  /** Where a file's bytes came from in this run. */
-  public enum Origin {
-    LANDING,
-    ARCHIVE,
-    /** Named on the command line, or in the folder of {@code --from}. */
-    GIVEN
-  }
-
   /**
    * One file.
    *
@@ -49,11 +45,15 @@ public record PeriodRequest(
       Archive.ArchivedFile copy,
       boolean inLanding,
       ReadSpec recipe,
-      Origin origin,
+      PeriodResult.Source origin,
       Version.@Nullable SourceFile replayed) {
     /** A file to be read with these settings, and judged. */
     public Input(
-        String name, Archive.ArchivedFile copy, boolean inLanding, ReadSpec recipe, Origin origin) {
+        String name,
+        Archive.ArchivedFile copy,
+        boolean inLanding,
+        ReadSpec recipe,
+        PeriodResult.Source origin) {
       this(name, copy, inLanding, recipe, origin, null);
     }
 
@@ -65,8 +65,22 @@ public record PeriodRequest(
           archive.require(version.processTime(), file, landing),
           file.inLanding(),
           version.readSpecOf(file),
-          Origin.ARCHIVE,
+          PeriodResult.Source.ARCHIVE,
           file);
+    }
+
+    /**
+     * Returns the file to read, with what is known of it. A legacy ledger still guesses encodings.
+     */
+    public InputFile open(ProcessTime period, boolean legacyLedger, LongConsumer progress) {
+      return new InputFile(
+          name,
+          copy.location(),
+          copy.size(),
+          replayed == null
+              ? ReadHints.fresh(legacyLedger, Optional.of(period))
+              : ReadHints.replay(replayed.dialect()),
+          progress);
     }
 
     public Input readWith(ReadSpec other) {

@@ -10,27 +10,33 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import restate.command.adopt.RowExport;
-import restate.commit.Run;
+import java.util.function.Supplier;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.kafka.KafkaFile;
 import restate.input.landing.LandingFile;
+import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.report.PeriodResult;
+import restate.report.RunReport;
 import restate.storage.Location;
-import restate.table.TableSql;
 
 /**
  * Rows that the table has and no known file gives, because their file was lost with a newer state
  * folder. They are copied from Hive into the archive as a file of JSON lines, so that the period
  * can be rebuilt from its files like any other.
  */
-public record RecoveredRows(Run run) {
+public record RecoveredRows(
+    Ledger ledger,
+    Archive archive,
+    Supplier<RowShape> tableShape,
+    Supplier<Location> scratch,
+    RunReport report) {
   /** No landing file has this name, since names that start so are passed over. */
   public static final String NAME = "_recovered.jsonl";
 
@@ -38,20 +44,20 @@ public record RecoveredRows(Run run) {
       new ReadSettings(
           ReadSettings.Format.JSONL, null, null, null, null, "UTF-8", null, '.', false, null);
 
-  /** All that the table has of the period, in a file that lasts as long as the run. */
-  public PeriodRequest.Input fetch(ProcessTime period, TableSql table) {
-    Location file =
-        run.scratch().draft(out -> new RowExport(table).write(run.target().session(), period, out));
-    RowShape shape = table.shape();
-    ReadSpec recipe =
+  /**
+   * Returns the rows that the export writes as JSON lines, in a file that lasts as long as the run.
+   */
+  public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
+    Location file = scratch.get().draft(export);
+    ReadSpec spec =
         new ReadSpec(shape.columns(), List.of(), shape.eventTime(), ZoneOffset.UTC, SETTINGS);
-    // As if it had left landing, so that a reprocess with new files asks whether to keep it.
+    // It counts as having left landing, so that a reprocess with new files asks whether to keep it.
     return new PeriodRequest.Input(
         NAME,
         new Archive.ArchivedFile("", file.stat().orElseThrow().size(), file),
         true,
-        recipe,
-        PeriodRequest.Origin.ARCHIVE);
+        spec,
+        PeriodResult.Source.ARCHIVE);
   }
 
   /** Throws a {@link Refusal} if the file cannot be read. */
@@ -62,10 +68,10 @@ public record RecoveredRows(Run run) {
   private RowFingerprints fingerprints(
       ProcessTime period, PeriodRequest.Input input, boolean timesAlone) {
     return RowFingerprints.of(
-        run.reader().open(period, input, done -> {}),
+        input.open(period, ledger.isLegacy(), done -> {}),
         input.recipe(),
-        run.target().shape(),
-        input.name().equals(NAME) ? RetentionCutoffs.NONE : run.ledger().cutoffs(),
+        tableShape.get(),
+        input.name().equals(NAME) ? RetentionCutoffs.NONE : ledger.cutoffs(),
         timesAlone);
   }
 
@@ -77,7 +83,8 @@ public record RecoveredRows(Run run) {
     }
     BitSet remaining = rows.remaining();
     Location rest =
-        run.scratch()
+        scratch
+            .get()
             .draft(
                 out -> {
                   try (BufferedReader lines =
@@ -93,10 +100,9 @@ public record RecoveredRows(Run run) {
                 });
     LandingFile file = LandingFile.given(NAME, rest.stat().orElseThrow());
     Archive.ArchivedFile copy =
-        requireNonNull(run.archive().take(period, List.of(file), () -> {}).get(file));
+        requireNonNull(archive.take(period, List.of(file), () -> {}).get(file));
     return Optional.of(
-        new PeriodRequest.Input(
-            NAME, copy, true, recovered.recipe(), PeriodRequest.Origin.ARCHIVE));
+        new PeriodRequest.Input(NAME, copy, true, recovered.recipe(), PeriodResult.Source.ARCHIVE));
   }
 
   /**
@@ -108,7 +114,7 @@ public record RecoveredRows(Run run) {
         order.inputs().stream().filter(input -> input.name().equals(NAME)).findFirst();
     List<PeriodRequest.Input> arrivals =
         order.inputs().stream()
-            .filter(input -> input.origin() != PeriodRequest.Origin.ARCHIVE)
+            .filter(input -> input.origin() != PeriodResult.Source.ARCHIVE)
             .toList();
     if (recovered.isEmpty() || arrivals.isEmpty()) {
       return order;
@@ -128,13 +134,12 @@ public record RecoveredRows(Run run) {
     if (rows.size() == before) {
       return order;
     }
-    run.report()
-        .warn(
-            "The new files of "
-                + order.period()
-                + " hold "
-                + Wording.count((long) before - rows.size(), "row")
-                + " that had been recovered from the table. They are kept once.");
+    report.warn(
+        "The new files of "
+            + order.period()
+            + " hold "
+            + Wording.count((long) before - rows.size(), "row")
+            + " that had been recovered from the table. They are kept once.");
     List<PeriodRequest.Input> inputs = new ArrayList<>(order.inputs());
     inputs.remove(recovered.get());
     keep(order.period(), recovered.get(), rows).ifPresent(inputs::add);

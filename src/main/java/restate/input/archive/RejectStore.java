@@ -22,14 +22,22 @@ import restate.storage.Location;
  * Rejected rows, as JSON lines. Those of a version are at {@code rejects/<period>/<sha256>}, and a
  * sample of those that last refused a period at {@code rejects/<period>/refused}.
  */
-public final class RejectStore {
+public class RejectStore {
   private final Location folder;
-  private final boolean preview;
 
-  /** A preview writes nothing. */
-  public RejectStore(Location state, boolean preview) {
+  public RejectStore(Location state) {
     this.folder = state.child("rejects");
-    this.preview = preview;
+  }
+
+  /** Returns the store as a dry run or a check uses it: nothing is written or deleted. */
+  public static RejectStore readOnly(Location state) {
+    return new RejectStore(state) {
+      @Override
+      public void deleteRefused(ProcessTime period) {}
+
+      @Override
+      void replace(Location file, Location.Content content) {}
+    };
   }
 
   /** Answers the checksum, by which a version names them. */
@@ -61,9 +69,7 @@ public final class RejectStore {
 
   /** For a period that has been committed, or whose bad file has been set aside. */
   public void deleteRefused(ProcessTime period) {
-    if (!preview) {
-      refused(period).deleteQuietly();
-    }
+    refused(period).deleteQuietly();
   }
 
   public boolean holds(ProcessTime period, String sha256) {
@@ -111,13 +117,11 @@ public final class RejectStore {
         });
   }
 
-  private void replace(Location file, Location.Content content) {
-    if (!preview) {
-      file.parent().deleteDrafts();
-      Location draft = file.parent().draft(content);
-      file.delete();
-      draft.renameUnlessTaken(file);
-    }
+  void replace(Location file, Location.Content content) {
+    file.parent().deleteDrafts();
+    Location draft = file.parent().draft(content);
+    file.delete();
+    draft.renameUnlessTaken(file);
   }
 
   private Location file(ProcessTime period, String name) {

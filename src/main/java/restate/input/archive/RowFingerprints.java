@@ -9,8 +9,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.input.InputFile;
-import restate.input.ReadResult;
 import restate.input.Reject;
+import restate.input.RowReader;
 import restate.input.RowSink;
 import restate.ledger.RetentionCutoffs;
 import restate.model.ReadSpec;
@@ -37,7 +37,7 @@ public final class RowFingerprints {
       RetentionCutoffs floors,
       boolean timesAlone) {
     LongStream.Builder hashes = LongStream.builder();
-    ReadResult.of(
+    RowReader.read(
         file,
         recipe,
         shape,

@@ -1,5 +1,6 @@
 package restate.ledger.checkpoint;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -15,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
-import restate.extension.kafka.KafkaOffsets;
 import restate.ledger.Entry;
 import restate.ledger.MaintenanceState;
+import restate.ledger.migration.FirstRelease;
 import restate.model.Omittable;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
@@ -52,7 +53,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       Map<String, ProcessTime> begun,
       Map<String, Set<String>> skipped,
       MaintenanceState upkeep,
-      @Nullable KafkaOffsets intake,
+      Map<String, JsonNode> extensions,
       @Omittable @Nullable List<ProcessTime> openRollbacks) {}
 
   /** Writes tables one after another. */
@@ -75,9 +76,11 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       }
       byte[] head = new byte[bytes.getInt()];
       bytes.get(head);
+      JsonNode json = Json.MAPPER.readTree(head);
+      FirstRelease.upgradeCheckpoint(json);
       return Optional.of(
           new Checkpoint(
-              Json.MAPPER.readValue(head, Head.class),
+              Json.MAPPER.treeToValue(json, Head.class),
               new SortedTable(bytes),
               new SortedTable(bytes),
               new SortedTable(bytes)));

@@ -33,7 +33,7 @@ import restate.table.TableSql;
 import restate.table.route.LoadRoute;
 
 /** The process time is a column of a transactional table, and one MERGE replaces a whole batch. */
-record AcidLayout() implements Layout {
+public record AcidLayout() implements Layout {
   @Override
   public LayoutName name() {
     return LayoutName.ACID;

@@ -1,5 +1,6 @@
 package restate.table.route;
 
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,9 +10,9 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import restate.commit.Run;
 import restate.error.Refusal;
 import restate.input.archive.PeriodRequest;
+import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.Grain;
@@ -25,20 +26,22 @@ public final class ExistingPartitions {
   /** How far before a new period an acid table is searched for rows that claim to be of it. */
   private static final int HOURS_SEARCHED = 48;
 
-  private final Run run;
+  private final Ledger ledger;
+  private final ZoneId zone;
   private final HiveTable target;
 
   /** The period's partitions, and its rows in each. */
   public record Held(SortedSet<Partition> partitions, SortedMap<Partition, Long> rows) {}
 
-  public ExistingPartitions(Run run) {
-    this.run = run;
-    this.target = run.target();
+  public ExistingPartitions(Ledger ledger, HiveTable target, ZoneId zone) {
+    this.ledger = ledger;
+    this.target = target;
+    this.zone = zone;
   }
 
   /** An acid table has no partition that names a period, so there the ledger is asked. */
   public Held of(PeriodRequest order) {
-    PeriodHistory history = run.ledger().period(order.period());
+    PeriodHistory history = ledger.period(order.period());
     SortedMap<Partition, Long> rows = history.current().map(this::kept).orElseGet(TreeMap::new);
     if (order.kind() == Version.Kind.STRAGGLER
         && history.unfinished().isEmpty()
@@ -73,7 +76,7 @@ public final class ExistingPartitions {
       return new TreeMap<>();
     }
     boolean everywhere =
-        run.ledger().binding().isEmpty()
+        ledger.binding().isEmpty()
             || unknown.stream().anyMatch(one -> one.order().kind() != Version.Kind.LOAD);
     return target
         .queries()
@@ -110,7 +113,7 @@ public final class ExistingPartitions {
     found.forEach(
         (partition, rows) -> {
           if (rows > recorded.getOrDefault(partition, 0L)
-              && partition.hour().map(run.ledger().cutoffs()::keeps).orElse(true)) {
+              && partition.hour().map(ledger.cutoffs()::keeps).orElse(true)) {
             throw target.hasPosition()
                 ? new Refusal(
                     "Hive has rows for "
@@ -129,23 +132,22 @@ public final class ExistingPartitions {
 
   private Stream<Partition> near(ProcessTime period) {
     Grain grain = target.shape().grain();
-    long own = grain.index(period.start(run.workspace().settings().source().zone()));
+    long own = grain.index(period.start(zone));
     return LongStream.rangeClosed(own - HOURS_SEARCHED, own)
         .mapToObj(hour -> Partition.of(grain.hourAt(hour), period));
   }
 
   /** An intent does not say where unknown rows were found, so each try must look for them again. */
   private boolean isFirstReprocess(PeriodRequest order) {
-    return order.kind() != Version.Kind.LOAD
-        && run.ledger().period(order.period()).versions().isEmpty();
+    return order.kind() != Version.Kind.LOAD && ledger.period(order.period()).versions().isEmpty();
   }
 
   private boolean isUnknown(PeriodRequest order) {
-    PeriodHistory history = run.ledger().period(order.period());
+    PeriodHistory history = ledger.period(order.period());
     return history.versions().isEmpty() && history.unfinished().isEmpty();
   }
 
   private SortedMap<Partition, Long> kept(Version version) {
-    return Partition.rows(version.processTime(), run.ledger().cutoffs().kept(version));
+    return Partition.rows(version.processTime(), ledger.cutoffs().kept(version));
   }
 }

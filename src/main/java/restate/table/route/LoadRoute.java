@@ -8,37 +8,29 @@ import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
+import restate.table.StagingArea;
 
-/** One route's way of bringing an attempt's rows into the table. The calls come in this order. */
+/** One route's way of bringing a batch's rows into the table. The calls come in this order. */
 public interface LoadRoute extends AutoCloseable {
+  StagingArea staging();
+
   /** Reads a period whole, or throws a {@link Refusal}. The table is not touched. */
-  Version read(PeriodRequest order, int number, Consumer<Version> approval);
+  Version read(PeriodRequest request, int number, Consumer<Version> approval);
 
-  /** What must be run before the statements that load, for a dry run to print. */
-  List<String> setUp();
+  /** Checks what can be checked of staging before the table is created or claimed. */
+  void checkStaging();
 
-  /** Makes sure of what it can before the table is created or claimed. */
-  void check();
-
-  /** The statements that put the rows in. */
+  /** Returns the statements that put the rows into a table that is partitioned by period. */
   List<String> loads(List<PeriodReplacement> replacements);
 
-  /** The rows that those statements read. A route that has them in no table serves no acid one. */
+  /** Returns the staged rows as a table, unless the route has them in none. */
   Optional<RowSource> rows();
 
-  /** The statements that give the new partitions row counts, where the loads do not. */
-  default List<String> analyses(List<PeriodReplacement> replacements) {
-    return List.of();
-  }
-
-  /** The last step before the intent: whatever would stop those statements must show now. */
+  /** Has Hive compile the loads. This is the last step before the intent. */
   void compile(List<String> loads);
 
-  /** Hive has counted the rows. */
-  default void delivered(List<PeriodReplacement> replacements) {}
-
-  /** A statement may still be running, and would take missing files for an empty table. */
-  default void keep() {}
+  /** Finishes up, now that Hive has counted the rows. */
+  default void afterProof(List<PeriodReplacement> replacements) {}
 
   @Override
   default void close() {}

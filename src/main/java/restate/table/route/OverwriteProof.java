@@ -3,11 +3,12 @@ package restate.table.route;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
@@ -18,7 +19,8 @@ import restate.table.TableQueries;
  * as empty, it reports success and leaves the old rows, and a correction of values has their
  * counts.
  */
-public record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
+public record OverwriteProof(
+    Ledger ledger, HiveTable target, Location stagingFolder, List<PeriodReplacement> replacements) {
   /**
    * The statements' own count of rows is proof enough. Where it falls short, as it always does on
    * Hive 3, the periods that are in doubt are compared with staging row by row.
@@ -33,7 +35,7 @@ public record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
     if (written >= sent || inDoubt.isEmpty()) {
       return;
     }
-    HiveTable target = run.target();
+
     List<TableQueries.RowDifference> differences =
         target
             .queries()
@@ -41,14 +43,14 @@ public record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
                 target.sql().within(PeriodReplacement.touched(inDoubt)),
                 staged,
                 PeriodReplacement.periods(inDoubt),
-                Optional.ofNullable(run.ledger().cutoffs().table()));
+                Optional.ofNullable(ledger.cutoffs().table()));
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
           "Hive reported success, and the rows of "
               + Wording.some(differences.stream().map(TableQueries.RowDifference::period).toList())
               + " are not those that were sent: it has not read the staged files.\nSee that nothing removes files from "
-              + run.workspace().staging()
+              + stagingFolder
               + ", and that no folder in that path starts with . or _. Then run the command again.");
     }
   }
@@ -59,8 +61,8 @@ public record OverwriteProof(Run run, List<PeriodReplacement> replacements) {
       return false;
     }
     // The last of these is the change that is being made.
-    boolean interrupted = run.ledger().period(one.order().period()).unfinished().size() > 1;
-    return run.target().layout().rewrittenInPlace(one).stream()
+    boolean interrupted = ledger.period(one.order().period()).unfinished().size() > 1;
+    return target.layout().rewrittenInPlace(one).stream()
         .anyMatch(
             partition ->
                 interrupted

@@ -6,42 +6,40 @@ import java.util.function.Consumer;
 import restate.commit.Run;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
+import restate.stage.PeriodReader;
+import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
 import restate.table.StagingArea;
 import restate.table.TableSql;
 
 /** The {@code staged} route: Hive inserts from the files that restate has written. */
-public record StagedRoute(Run run, StagingArea area) implements LoadRoute {
+public record StagedRoute(Run run, HiveTable table, PeriodReader reader, StagingArea staging)
+    implements LoadRoute {
   @Override
-  public Version read(PeriodRequest order, int number, Consumer<Version> approval) {
-    return run.reader().read(order, number, area.files(), approval);
+  public Version read(PeriodRequest request, int number, Consumer<Version> approval) {
+    return reader.read(request, number, staging.files(), approval);
   }
 
   @Override
-  public List<String> setUp() {
-    return List.of(area.table().create());
-  }
-
-  @Override
-  public void check() {
-    area.attach();
+  public void checkStaging() {
+    staging.attach();
   }
 
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
-    return area.files().inserts().stream()
-        .map(files -> run.target().sql().insert(area.table(), files.first(), files.last()))
+    return staging.files().inserts().stream()
+        .map(files -> table.sql().insert(staging.table(), files.first(), files.last()))
         .toList();
   }
 
   @Override
-  public void compile(List<String> loads) {
-    loads.stream().limit(1).map(TableSql::explain).forEach(run.target().session()::execute);
+  public Optional<RowSource> rows() {
+    return Optional.of(staging.table().rows());
   }
 
   @Override
-  public Optional<RowSource> rows() {
-    return Optional.of(area.table().rows());
+  public void compile(List<String> loads) {
+    loads.stream().limit(1).map(TableSql::explain).forEach(run::execute);
   }
 }

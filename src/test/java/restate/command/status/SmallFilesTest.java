@@ -25,7 +25,7 @@ class SmallFilesTest {
   @CsvSource({"ACID, restate compact", "PARTITIONED, --from-table"})
   void trickleIsNoticedWithWhatToDo(LayoutName layout, String advice) {
     TestPipeline site = new TestPipeline(folder);
-    Ledger ledger = Ledger.open(TestLocations.of(site.path("state")));
+    Ledger ledger = TestLedgers.open(TestLocations.of(site.path("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse(site.table()), "local", Grain.HOUR, PeriodLength.HOUR, layout));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import restate.commit.Platform;
 import restate.storage.Location;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
@@ -19,18 +21,19 @@ import restate.testing.TestLocations;
 class TableLockTest {
   private static final LockHolder HOLDER = new LockHolder("load", "etl@edge", 7, Instant.EPOCH);
   private static final Duration LEASE = Duration.ofSeconds(2);
+  private static final Platform PLATFORM = Platform.system(Clock.systemUTC());
 
   @TempDir Path folder;
 
   @Test
   void secondRunIsToldWhoHoldsItAndGetsItAfterwards() {
     Location state = TestLocations.of(folder);
-    try (TableLock first = TableLock.acquire(state, HOLDER, Duration.ZERO)) {
-      assertThatThrownBy(() -> TableLock.acquire(state, HOLDER, Duration.ZERO))
+    try (TableLock first = TableLock.acquire(state, HOLDER, Duration.ZERO, PLATFORM)) {
+      assertThatThrownBy(() -> TableLock.acquire(state, HOLDER, Duration.ZERO, PLATFORM))
           .hasMessageContaining("by etl@edge as process 7");
       first.check();
     }
-    try (TableLock second = TableLock.acquire(state, HOLDER, Duration.ZERO)) {
+    try (TableLock second = TableLock.acquire(state, HOLDER, Duration.ZERO, PLATFORM)) {
       TestFiles.delete(folder.resolve("lock"));
       assertThatThrownBy(second::check).hasMessageContaining("lost the lock");
     }
@@ -38,8 +41,8 @@ class TableLockTest {
 
   @Test
   void leaseLastsWhileItsHolderLives() {
-    LeaseLock holder = new LeaseLock(TestLocations.of(folder), LEASE);
-    LeaseLock rival = new LeaseLock(TestLocations.of(folder), LEASE);
+    LeaseLock holder = new LeaseLock(TestLocations.of(folder), LEASE, PLATFORM);
+    LeaseLock rival = new LeaseLock(TestLocations.of(folder), LEASE, PLATFORM);
 
     assertThat(holder.tryTake(HOLDER)).isTrue();
     assertThat(rival.tryTake(HOLDER)).isFalse();
@@ -52,7 +55,7 @@ class TableLockTest {
   void silentHoldersLeaseIsTakenWhateverItsClockSaid() {
     Path dead = TestFiles.write(folder.resolve("000000000041.json"), "{}");
     TestLocations.of(dead).setModified(Instant.parse("2200-01-01T00:00:00Z").toEpochMilli());
-    LeaseLock rival = new LeaseLock(TestLocations.of(folder), LEASE);
+    LeaseLock rival = new LeaseLock(TestLocations.of(folder), LEASE, PLATFORM);
 
     assertThat(rival.tryTake(HOLDER)).isTrue();
 
@@ -62,7 +65,8 @@ class TableLockTest {
 
   @Test
   void lockWhoseFileARivalHasMadeAnewIsLost() {
-    try (TableLock first = TableLock.acquire(TestLocations.of(folder), HOLDER, Duration.ZERO)) {
+    try (TableLock first =
+        TableLock.acquire(TestLocations.of(folder), HOLDER, Duration.ZERO, PLATFORM)) {
       TestFiles.delete(folder.resolve("lock/lock"));
       TestFiles.write(folder.resolve("lock/lock"), "");
 

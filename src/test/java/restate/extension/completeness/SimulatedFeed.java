@@ -45,7 +45,7 @@ final class SimulatedFeed {
         TestPipeline.COLUMNS
             + (yaml.contains("source:") ? "" : "source: {period: " + period + "}\n")
             + yaml);
-    ledger = Ledger.open(TestLocations.of(site.path("state")));
+    ledger = TestLedgers.open(TestLocations.of(site.path("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse(site.table()),

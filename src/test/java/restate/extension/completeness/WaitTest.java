@@ -10,7 +10,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.config.ReplaceMode;
 import restate.ledger.Entry;
-import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
 import restate.model.Grain;
@@ -107,7 +106,7 @@ class WaitTest {
     assertThat(feed.blocks(2)).containsExactly("refused");
 
     TestLedgers.commit(
-        Ledger.open(TestLocations.of(feed.site.path("state"))),
+        TestLedgers.open(TestLocations.of(feed.site.path("state"))),
         List.of(
             new PeriodChange(feed.change(7, 5).version(), ReplaceMode.DROP, List.of(), List.of())));
     assertThat(feed.blocks(2))

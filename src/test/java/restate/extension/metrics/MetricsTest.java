@@ -92,7 +92,7 @@ class MetricsTest {
             .named("t")
             .with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/")
             .at("2017-01-12T05:00:00Z");
-    Ledger ledger = Ledger.open(TestLocations.of(site.path("state")));
+    Ledger ledger = TestLedgers.open(TestLocations.of(site.path("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse("t"),

@@ -14,14 +14,15 @@ import java.util.Random;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import restate.app.InstalledExtensions;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
 import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.input.InputFile;
 import restate.input.ReadHints;
-import restate.input.ReadResult;
 import restate.input.Reject;
+import restate.input.RowReader;
 import restate.input.RowSink;
 import restate.model.Grain;
 import restate.model.PackedRows;
@@ -115,11 +116,12 @@ class CsvFastScannerTest {
         new Configuration(
                 new CommandLineOverrides(none, none, none, none, none, none, none, none),
                 Map.of(),
-                folder)
+                folder,
+                InstalledExtensions.ALL.settings())
             .table();
     Transcript transcript = new Transcript();
     try {
-      ReadResult.of(
+      RowReader.read(
           new InputFile(
               "file",
               TestLocations.of(TestFiles.write(folder.resolve("file"), bytes)),

@@ -4,21 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import restate.commit.Run;
+import restate.commit.Transaction;
+import restate.config.SourceSettings;
 import restate.error.Wording;
 import restate.input.InputFile;
 import restate.input.ReadResult;
+import restate.input.RowReader;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
 import restate.model.Partition;
 import restate.model.ReadSpec;
 import restate.stage.EventHourPartitioner;
+import restate.stage.PeriodReader;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
@@ -33,26 +36,37 @@ public final class ClusterRoute implements LoadRoute {
   private final StagingArea area;
   private final ScanTable table;
   private final ClusterScanner scanner;
-  private boolean kept;
+  private final PeriodReader reader;
 
-  public ClusterRoute(Run run, StagingArea area) {
+  public ClusterRoute(
+      Run run,
+      HiveTable target,
+      PeriodReader reader,
+      StagingArea area,
+      Transaction transaction,
+      SourceSettings source) {
     this.run = run;
-    this.target = run.target();
+    this.target = target;
+    this.reader = reader;
     this.area = area;
     this.table = new ScanTable(area.table(), target.shape(), target::session);
-    this.scanner =
-        new ClusterScanner(
-            table, area.beside("scans"), target.shape(), run.workspace().settings().source());
+    this.scanner = new ClusterScanner(table, area.beside("scans"), target.shape(), source);
+    transaction.onClose(table::drop);
+  }
+
+  @Override
+  public StagingArea staging() {
+    return area;
   }
 
   @Override
   public Version read(PeriodRequest order, int number, Consumer<Version> approval) {
-    if (run.isDryRun() && (target.isOffline() || target.databaseStatement().isPresent())) {
-      // A dry run starts no server and creates no database.
-      return run.reader().read(order, number, area.files(), approval);
+
+    // The scan's tables live in the table's database, which a dry run does not create.
+    run.perform(() -> target.databaseStatement().ifPresent(run::execute));
+    if (target.isOffline() || target.databaseStatement().isPresent()) {
+      return reader.read(order, number, area.files(), approval);
     }
-    // The scan's tables live in the table's database.
-    target.databaseStatement().ifPresent(target.session()::execute);
     Supplier<Map<String, ClusterScanner.Outcome>> outcomes =
         Suppliers.memoize(
             () ->
@@ -62,35 +76,24 @@ public final class ClusterRoute implements LoadRoute {
                         .map(
                             input ->
                                 new ClusterScanner.Source(
-                                    run.reader().open(order.period(), input, done -> {}),
-                                    input.recipe()))
+                                    reader.open(order.period(), input, done -> {}), input.recipe()))
                         .toList()));
-    return run.reader()
-        .read(
-            order,
-            number,
-            area.files(),
-            approval,
-            (file, recipe, tally) ->
-                read(requireNonNull(outcomes.get().get(file.name())), file, recipe, tally));
+    return reader.read(
+        order,
+        number,
+        area.files(),
+        approval,
+        (file, recipe, tally) ->
+            read(requireNonNull(outcomes.get().get(file.name())), file, recipe, tally));
   }
 
   @Override
-  public List<String> setUp() {
-    List<String> statements = new ArrayList<>(table.sent());
-    statements.add(area.table().create());
-    if (!area.files().files().isEmpty()) {
-      statements.add(table.takeStaged());
-    }
-    return statements;
-  }
-
-  @Override
-  public void check() {
+  public void checkStaging() {
+    table.sent().forEach(run.operations()::announce);
     area.attach();
-    table.ensure();
+    run.perform(table::ensure);
     if (!area.files().files().isEmpty()) {
-      target.session().execute(table.takeStaged());
+      run.execute(table.takeStaged());
     }
   }
 
@@ -105,7 +108,7 @@ public final class ClusterRoute implements LoadRoute {
 
   @Override
   public void compile(List<String> loads) {
-    new StagedRoute(run, area).compile(loads);
+    new StagedRoute(run, target, reader, area).compile(loads);
   }
 
   @Override
@@ -114,15 +117,8 @@ public final class ClusterRoute implements LoadRoute {
   }
 
   @Override
-  public void keep() {
-    kept = true;
-  }
-
-  @Override
   public void close() {
-    if (!kept) {
-      table.drop();
-    }
+
     scanner.close();
   }
 
@@ -142,6 +138,6 @@ public final class ClusterRoute implements LoadRoute {
                   + ((ClusterScanner.NotInPlace) outcome).why()
                   + ".");
     }
-    return ReadResult.of(file, recipe, target.shape(), tally);
+    return RowReader.read(file, recipe, target.shape(), tally);
   }
 }

@@ -22,6 +22,7 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.InputFile;
 import restate.input.ReadResult;
+import restate.input.RowReader;
 import restate.input.RowSink;
 import restate.input.csv.SimpleCsvFile;
 import restate.input.values.IsoTimes;
@@ -100,7 +101,7 @@ public final class ClusterScanner implements AutoCloseable {
     BufferedRowSink held = new BufferedRowSink();
     ReadResult reading;
     try {
-      reading = ReadResult.ofLines(source.file(), source.recipe(), shape, scanned.odd(), held);
+      reading = RowReader.readLines(source.file(), source.recipe(), shape, scanned.odd(), held);
     } catch (SimpleCsvFile.NotLineByLine e) {
       return disregard(scanned.number(), String.valueOf(e.getMessage()));
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import restate.input.InputFile;
-import restate.input.ReadResult;
+import restate.input.RowReader;
 import restate.input.csv.SimpleCsvFile;
 import restate.input.fastpath.FastLineFormat;
 import restate.model.ReadSpec;
@@ -23,7 +23,7 @@ public final class ScanEligibility {
   public record Verdict(Optional<LineShape> shape, long firstRowAt, String why) {}
 
   public static Verdict of(InputFile file, ReadSpec recipe, RowShape shape) {
-    Optional<FastLineFormat> form = ReadResult.plainForm(file, recipe, shape);
+    Optional<FastLineFormat> form = RowReader.plainForm(file, recipe, shape);
     if (form.isEmpty() || !form.get().text().isBare()) {
       return no("it is not uncompressed, delimited UTF-8 with values of plain types");
     }

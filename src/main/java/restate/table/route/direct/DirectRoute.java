@@ -15,6 +15,7 @@ import restate.error.Failure;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
 import restate.model.Partition;
+import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
 import restate.storage.Location;
 import restate.table.HiveTable;
@@ -25,37 +26,31 @@ import restate.table.TableSql;
 import restate.table.route.LoadRoute;
 
 /** The {@code direct} route: the files that restate has written become the partitions. */
-public final class DirectRoute implements LoadRoute {
-  private final Run run;
-  private final HiveTable target;
-  private final StagingArea area;
-  private final DirectRouteFolders placements;
-
-  public DirectRoute(Run run, StagingArea area) {
-    this.run = run;
-    this.target = run.target();
-    this.area = area;
-    this.placements = new DirectRouteFolders(run.workspace());
-  }
-
+public record DirectRoute(
+    Run run,
+    HiveTable target,
+    PeriodReader reader,
+    DirectRouteFolders placements,
+    StagingArea staging)
+    implements LoadRoute {
   @Override
   public Version read(PeriodRequest order, int number, Consumer<Version> approval) {
-    return run.reader().read(order, number, area.files(), approval);
+    return reader.read(order, number, staging.files(), approval);
   }
 
+  /** The files are checked later, once they lie under the table. */
   @Override
-  public List<String> setUp() {
-    return target.keepsDroppedFiles() ? List.of(area.table().create()) : List.of();
+  public void checkStaging() {
+    if (target.keepsDroppedFiles()) {
+      run.operations().announce(staging.table().create());
+    }
   }
-
-  @Override
-  public void check() {}
 
   /** A partition that is to stay readable has its file replaced by Hive, under Hive's lock. */
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
     String folder =
-        DirectRouteFolders.folder(target.location().orElse("<the table's folder>"), area.id());
+        DirectRouteFolders.folder(target.location().orElse("<the table's folder>"), staging.id());
     SortedMap<Partition, String> added = new TreeMap<>();
     List<String> overwrites = new ArrayList<>();
     for (PeriodReplacement replacement : replacements) {
@@ -77,18 +72,18 @@ public final class DirectRoute implements LoadRoute {
 
   @Override
   public void compile(List<String> loads) {
-    StagingFiles files = area.files();
+    StagingFiles files = staging.files();
     if (!loads.isEmpty()) {
       Location placed =
           placements.place(
-              area.id(),
-              area.table().folder(),
+              staging.id(),
+              staging.table().folder(),
               target.location().orElseThrow(),
               run.ledger().id().orElseThrow());
-      area.table().checkPlaced(target.session(), placed, files.files().size(), files.bytes());
+      staging.table().checkPlaced(target.session(), placed, files.files().size(), files.bytes());
     }
     if (target.keepsDroppedFiles()) {
-      area.attachEmpty();
+      staging.attachEmpty();
     }
     // The first attaches and the last overwrites, and each needs its own rights.
     Stream.of(loads.stream().findFirst(), Lists.reverse(loads).stream().findFirst())
@@ -99,8 +94,8 @@ public final class DirectRoute implements LoadRoute {
   }
 
   @Override
-  public void delivered(List<PeriodReplacement> replacements) {
-    placements.handOver(area.id());
+  public void afterProof(List<PeriodReplacement> replacements) {
+    run.perform(() -> placements.handOver(staging.id()));
     try {
       analyses(replacements).forEach(run::execute);
     } catch (Failure e) {
@@ -115,8 +110,7 @@ public final class DirectRoute implements LoadRoute {
   }
 
   /** A partition that is attached has no row count, and one whose file is swapped keeps the old. */
-  @Override
-  public List<String> analyses(List<PeriodReplacement> replacements) {
+  private List<String> analyses(List<PeriodReplacement> replacements) {
     return new StatisticsSql(target.sql())
         .analyze(replacements.stream().flatMap(one -> one.after().keySet().stream()).toList());
   }

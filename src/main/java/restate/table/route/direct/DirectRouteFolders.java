@@ -17,8 +17,8 @@ import restate.model.ProcessTime;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
+import restate.storage.Storage;
 import restate.table.HiddenFolders;
-import restate.table.Workspace;
 
 /**
  * The folders that the {@code direct} route puts under the table, one for each attempt. No attempt
@@ -36,12 +36,12 @@ public final class DirectRouteFolders {
   private static final String NOTICE =
       "restate keeps partitions of this table here. Do not remove this folder.\n";
 
-  private final Workspace workspace;
+  private final Storage storage;
   private final Location notes;
 
-  public DirectRouteFolders(Workspace workspace) {
-    this.workspace = workspace;
-    this.notes = workspace.state().child("placed");
+  public DirectRouteFolders(Location state, Storage storage) {
+    this.storage = storage;
+    this.notes = state.child("placed");
   }
 
   public static String folder(String table, String attempt) {
@@ -79,9 +79,7 @@ public final class DirectRouteFolders {
   public void deleteUnused(Run run) {
     quietly(
         () -> {
-          List<FileEntry> found = notes.list();
-          // Had the lock been lost before the listing, a note could be that of a later run.
-          run.checkLock();
+          List<FileEntry> found = run.listEarlier(notes);
           Set<String> unfinished =
               run.ledger().unfinished().stream().map(ProcessTime::digits).collect(toSet());
           found.stream()
@@ -124,7 +122,7 @@ public final class DirectRouteFolders {
   }
 
   private Location open(String uri) {
-    return workspace.storage().open(Address.ofUri(uri));
+    return storage.open(Address.ofUri(uri));
   }
 
   private static void quietly(Runnable tidying) {

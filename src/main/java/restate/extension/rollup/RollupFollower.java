@@ -7,41 +7,40 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import restate.commit.Run;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Auditor;
 import restate.extension.Follower;
-import restate.ledger.Ledger;
-import restate.model.TableName;
-import restate.report.Progress;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.extension.RunContext;
 
-/** The rollups of one table, for one run. */
-public final class Rollups implements Follower, Auditor {
-  private final Workspace workspace;
+/** Brings a table's rollups up to date at the end of one run. */
+final class RollupFollower implements Follower {
+  private final TableSettings settings;
   private final Map<String, RollupDefinition> definitions = new HashMap<>();
+  private final List<RollupResult> firings = new ArrayList<>();
   private boolean tried;
 
-  public Rollups(Workspace workspace) {
-    this.workspace = workspace;
+  RollupFollower(TableSettings settings) {
+    this.settings = settings;
   }
 
-  /** Before a command that loads rows changes any: fails if a rollup could not follow them. */
-  public void check(Run run) {
+  @Override
+  public void beforeLoad(RunContext context) {
     // After a gap in the lock, another run may have changed what these remember.
     definitions.clear();
-    all().forEach(rollup -> definition(run, rollup).check());
+    all().forEach(rollup -> definition(context, rollup).check());
   }
 
   /** A failure leaves that rollup behind, and holds up no other. */
   @Override
-  public void follow(Run run) {
+  public void follow(RunContext context) {
+    Run run = context.run();
     if (!tried && run.report().canGoOn()) {
       List<Failure> failures =
-          all().stream().flatMap(rollup -> refresh(run, rollup).stream()).toList();
+          all().stream().flatMap(rollup -> refresh(context, rollup).stream()).toList();
       if (!failures.isEmpty()) {
         run.report().stopped(Failure.ofAll(failures));
       }
@@ -49,7 +48,8 @@ public final class Rollups implements Follower, Auditor {
   }
 
   /** Has the end of this run recompute every window of one rollup. */
-  public void rebuild(Run run, String name, boolean anew) {
+  public void rebuild(RunContext context, String name, boolean anew) {
+    Run run = context.run();
     RollupSettings rollup =
         all().stream()
             .filter(one -> one.name().equals(name))
@@ -65,7 +65,7 @@ public final class Rollups implements Follower, Auditor {
                                 ? "none"
                                 : Wording.some(all().stream().map(RollupSettings::name).toList()))
                             + "."));
-    run.finishInterrupted(period -> true);
+    context.replacer().finishInterrupted();
     if (!run.ledger().hasVersionsAfter(0)) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -73,17 +73,22 @@ public final class Rollups implements Follower, Auditor {
               + name
               + " from. The first load builds it.\nIf the table has rows: restate adopt");
     }
-    definition(run, rollup).renew(anew);
+    definition(context, rollup).renew(anew);
   }
 
-  /** Before rows expire: fails unless every rollup has counted them. */
-  public void requireUpToDate(Run run) {
-    check(run);
-    run.finishInterrupted(period -> true);
-    follow(run);
+  /** Fails unless every rollup has counted the rows that are about to expire. */
+  @Override
+  public void beforeExpiry(RunContext context) {
+    if (settings.retention().table().isEmpty()) {
+      return;
+    }
+    Run run = context.run();
+    beforeLoad(context);
+    context.replacer().finishInterrupted();
+    follow(context);
     tried = true;
-    for (RollupStatus status : RollupStatus.of(workspace.settings(), run.ledger())) {
-      if ((status.behind() || !run.ledger().matchesTable()) && !run.isDryRun()) {
+    for (RollupStatus status : RollupStatus.of(settings, run.ledger())) {
+      if ((status.behind() || !run.ledger().matchesTable()) && !run.report().isDryRun()) {
         throw new Failure(
             ErrorCode.BEHIND,
             "Rollup "
@@ -92,8 +97,7 @@ public final class Rollups implements Follower, Auditor {
       }
     }
     for (RollupSettings rollup : all()) {
-      if (workspace
-          .settings()
+      if (settings
           .retention()
           .table()
           .filter(kept -> kept.toSeconds() < rollup.window().size())
@@ -107,60 +111,12 @@ public final class Rollups implements Follower, Auditor {
     }
   }
 
-  @Override
-  public List<Discrepancy> audit(Ledger ledger, HiveTable target, boolean deep) {
-    List<Discrepancy> found = new ArrayList<>();
-    for (RollupSettings rollup : all()) {
-      RollupStatus status = RollupStatus.of(rollup, workspace.settings(), ledger);
-      if (status.behind()) {
-        found.add(new Discrepancy("all", status.fault(), requireNonNull(status.next())));
-      } else {
-        ledger
-            .maintenance()
-            .rollup(rollup.name())
-            .flatMap(mark -> fault(ledger, target, rollup, mark, deep))
-            .ifPresent(
-                fault ->
-                    found.add(
-                        new Discrepancy(
-                            "all",
-                            "Rollup " + rollup.name() + " " + fault,
-                            rollup.rebuildCommand())));
-      }
-    }
-    return found;
-  }
-
-  private Optional<String> fault(
-      Ledger ledger, HiveTable target, RollupSettings rollup, RollupState mark, boolean deep) {
-    RollupTables tables = new RollupTables(workspace.settings().name(), rollup);
-    List<TableName> missing =
-        tables.all().stream()
-            .filter(name -> target.describe(name).filter(tables::owns).isEmpty())
-            .toList();
-    if (!missing.isEmpty()) {
-      return Optional.of("lacks " + Wording.some(missing));
-    }
-    if (!deep || !ledger.matchesTable()) {
-      return Optional.empty();
-    }
-    workspace.progress().step(Progress.Step.COUNT, "rollup " + rollup.name());
-    TableChanges all =
-        new TableChanges(
-            ledger, rollup, workspace.settings().completeness().delay(), Optional.empty());
-    long different =
-        new WindowSql(tables, target.shape(), mark.columns(), mark.perRow())
-            .countDifferent(target.session(), all.input(Spans.ALL));
-    return different == 0
-        ? Optional.empty()
-        : Optional.of("differs from a recomputation in " + Wording.count(different, "window"));
-  }
-
-  private Optional<Failure> refresh(Run run, RollupSettings rollup) {
-    RollupStatus status = RollupStatus.of(rollup, workspace.settings(), run.ledger());
+  private Optional<Failure> refresh(RunContext context, RollupSettings rollup) {
+    Run run = context.run();
+    RollupStatus status = RollupStatus.of(rollup, settings, run.ledger());
     try {
       if (status.behind()) {
-        catchUp(run, rollup);
+        catchUp(context, rollup);
       }
       return Optional.empty();
     } catch (Failure e) {
@@ -168,7 +124,7 @@ public final class Rollups implements Follower, Auditor {
         throw e;
       }
       // What follows connects anew, and ends this session before it changes anything.
-      run.target().close();
+      run.operations().disconnect();
       return Optional.of(
           new Failure(
               e.code(),
@@ -183,8 +139,9 @@ public final class Rollups implements Follower, Auditor {
     }
   }
 
-  private void catchUp(Run run, RollupSettings rollup) {
-    RollupDefinition definition = definition(run, rollup);
+  private void catchUp(RunContext context, RollupSettings rollup) {
+    Run run = context.run();
+    RollupDefinition definition = definition(context, rollup);
     if (!run.ledger().matchesTable()) {
       run.report()
           .warn(
@@ -209,9 +166,9 @@ public final class Rollups implements Follower, Auditor {
       run.report().warn(e.getMessage());
       return;
     }
-    RollupRefresh refresh = new RollupRefresh(run, rollup);
+    RollupRefresh refresh = definition.refresh();
     Optional<RollupState> unfinished =
-        run.ledger().maintenance().rollup(rollup.name()).filter(mark -> mark.firing() != null);
+        RollupLedger.stateOf(run.ledger(), rollup.name()).filter(mark -> mark.firing() != null);
     if (unfinished.isPresent()
         && !refresh.finish(unfinished.get(), requireNonNull(unfinished.get().firing()))) {
       throw new Failure(
@@ -219,17 +176,38 @@ public final class Rollups implements Follower, Auditor {
           "What an interrupted run left ready in its state table has changed.\nNext: "
               + rollup.rebuildCommand());
     }
-    if (RollupStatus.of(rollup, workspace.settings(), run.ledger()).behind()) {
-      run.claimTable();
+    if (RollupStatus.of(rollup, settings, run.ledger()).behind()) {
+      context.table().createDatabaseAndClaim(run);
       refresh.perform(definition.establish());
     }
   }
 
-  private RollupDefinition definition(Run run, RollupSettings rollup) {
-    return definitions.computeIfAbsent(rollup.name(), name -> new RollupDefinition(run, rollup));
+  private RollupDefinition definition(RunContext context, RollupSettings rollup) {
+    Run run = context.run();
+    Consumer<RollupResult> report =
+        firing -> {
+          firings.add(firing);
+          run.report().put(RollupResult.section(firings));
+        };
+    return definitions.computeIfAbsent(
+        rollup.name(),
+        name ->
+            new RollupDefinition(
+                run,
+                context.table(),
+                context.transactions(),
+                settings,
+                rollup,
+                new RollupRefresh(
+                    run,
+                    context.table(),
+                    context.transactions(),
+                    context.workspace(),
+                    rollup,
+                    report)));
   }
 
   private List<RollupSettings> all() {
-    return workspace.settings().rollups();
+    return RollupSettings.of(settings);
   }
 }

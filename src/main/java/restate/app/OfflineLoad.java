@@ -22,17 +22,18 @@ import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
+import restate.report.PeriodResult;
 import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
 import restate.table.Workspace;
 
 /** A load without Hive, for a scratch folder only: it commits rows that are in no table. */
-public final class Offline {
-  private Offline() {}
+public final class OfflineLoad {
+  private OfflineLoad() {}
 
   /** Takes each landing file through the archive, staging, the ledger and a checkpoint. */
-  public static void rehearse(Workspace workspace) {
-    Ledger ledger = Ledger.open(workspace.state());
+  public static void perform(Workspace workspace) {
+    Ledger ledger = workspace.ledger();
     ReadSpec recipe = workspace.settings().readSpec(workspace.settings().columns());
     RowShape shape =
         new RowShape(recipe.columns(), recipe.eventTime(), Grain.HOUR, StorageLimits.of(null));
@@ -41,9 +42,9 @@ public final class Offline {
     LandingFile file = landing.files(period).get(0);
     Archive.ArchivedFile copy =
         requireNonNull(
-            new Archive(workspace.state(), false).take(period, List.of(file), () -> {}).get(file));
+            new Archive(workspace.state()).take(period, List.of(file), () -> {}).get(file));
     PeriodRequest.Input input =
-        new PeriodRequest.Input(file.name(), copy, true, recipe, PeriodRequest.Origin.LANDING);
+        new PeriodRequest.Input(file.name(), copy, true, recipe, PeriodResult.Source.LANDING);
     List<FileFingerprint> taken = List.of(file.fingerprint(copy.sha256()));
     PeriodRequest order =
         new PeriodRequest(
@@ -55,13 +56,17 @@ public final class Offline {
             null,
             taken,
             List.of());
+    StagingFiles staging = new StagingFiles(shape, 1, Optional.empty());
+    staging.writeTo(workspace.staging());
     Version version =
         new PeriodReader(
-                workspace, shape, new RejectStore(workspace.state(), false), ledger, warning -> {})
-            .read(
-                order,
-                1,
-                new StagingFiles(Optional.of(workspace.staging()), shape, 1, Optional.empty()));
+                workspace.settings().source(),
+                workspace.progress(),
+                () -> shape,
+                new RejectStore(workspace.state()),
+                ledger,
+                warning -> {})
+            .read(order, 1, staging, any -> {});
     Instant now = workspace.clock().instant();
     List<PeriodChange> changes =
         List.of(new PeriodChange(version, ReplaceMode.DROP, taken, List.of()));

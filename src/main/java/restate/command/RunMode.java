@@ -1,0 +1,101 @@
+package restate.command;
+
+import java.time.Duration;
+import restate.commit.DryRunOperations;
+import restate.commit.TableOperations;
+import restate.commit.lock.LockHolder;
+import restate.commit.lock.TableLock;
+import restate.commit.lock.WriterLock;
+import restate.input.archive.Archive;
+import restate.input.archive.RejectStore;
+import restate.ledger.Ledger;
+import restate.report.RunReport;
+import restate.storage.Location;
+import restate.table.HiveOperations;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/**
+ * Chooses the parts through which a run has its effects. Only here does a dry run differ from a
+ * real one.
+ */
+public sealed interface RunMode {
+  RunReport newReport();
+
+  WriterLock acquireLock(Workspace workspace, LockHolder holder);
+
+  Ledger openLedger(Workspace workspace);
+
+  Archive archive(Location state);
+
+  RejectStore rejects(Location state);
+
+  TableOperations operations(HiveTable table, RunReport report);
+
+  /** A real run, which waits this long for another to end. */
+  record Live(Duration lockWait) implements RunMode {
+    @Override
+    public RunReport newReport() {
+      return new RunReport(false);
+    }
+
+    @Override
+    public WriterLock acquireLock(Workspace workspace, LockHolder holder) {
+      return TableLock.acquire(workspace.state(), holder, lockWait, workspace.platform());
+    }
+
+    @Override
+    public Ledger openLedger(Workspace workspace) {
+      return Ledger.open(workspace.state(), workspace.ledgerExtensions());
+    }
+
+    @Override
+    public Archive archive(Location state) {
+      return new Archive(state);
+    }
+
+    @Override
+    public RejectStore rejects(Location state) {
+      return new RejectStore(state);
+    }
+
+    @Override
+    public TableOperations operations(HiveTable table, RunReport report) {
+      return new HiveOperations(table);
+    }
+  }
+
+  /** A run that takes the same path, lists its statements, and changes nothing. */
+  record DryRun() implements RunMode {
+    @Override
+    public RunReport newReport() {
+      return new RunReport(true);
+    }
+
+    @Override
+    public WriterLock acquireLock(Workspace workspace, LockHolder holder) {
+      return WriterLock.NONE;
+    }
+
+    @Override
+    public Ledger openLedger(Workspace workspace) {
+      return Ledger.openReadOnly(workspace.state(), workspace.ledgerExtensions());
+    }
+
+    @Override
+    public Archive archive(Location state) {
+      return Archive.readOnly(state);
+    }
+
+    @Override
+    public RejectStore rejects(Location state) {
+      return RejectStore.readOnly(state);
+    }
+
+    @Override
+    public TableOperations operations(HiveTable table, RunReport report) {
+      return new DryRunOperations(
+          new HiveOperations(table.withoutStartingLocalHive()), report::planned);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package restate.command;
+
+import restate.commit.Run;
+import restate.storage.Location;
+
+/** A folder for files that go when the run ends. Its first use deletes those of killed runs. */
+final class ScratchFolder implements AutoCloseable {
+  private final Run run;
+  private final Location folder;
+  private boolean used;
+
+  ScratchFolder(Run run, Location folder) {
+    this.run = run;
+    this.folder = folder;
+  }
+
+  Location deleteLeftoversAndGet() {
+    if (!used) {
+      run.deleteLeftovers(folder.parent(), any -> true);
+      used = true;
+    }
+    return folder;
+  }
+
+  @Override
+  public void close() {
+    if (used) {
+      folder.deleteQuietly();
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package restate.commit;
+
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.report.RunReport;
+
+/** Recovery: asks for each period exactly what its last unfinished intent asked for. */
+record InterruptedChanges(Ledger ledger, PeriodFiles files, RunReport report)
+    implements FileSelector {
+  private static final Logger LOG = LoggerFactory.getLogger(InterruptedChanges.class);
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    return ledger
+        .period(period)
+        .lastUnfinished()
+        .map(
+            change -> {
+              LOG.info(
+                  "{} an interrupted change to {}.",
+                  report.isDryRun() ? "Would finish" : "Finishing",
+                  period);
+              Version version = change.version();
+              return new PeriodRequest(
+                  period,
+                  version.kind(),
+                  version.restores(),
+                  change.replace(),
+                  files.recorded(version),
+                  version,
+                  change.taken(),
+                  change.forgotten());
+            });
+  }
+}

@@ -1,0 +1,34 @@
+package restate.extension;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import restate.config.SettingsSection;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/** The extensions of this build, in the order in which they are called. */
+public record Extensions(List<Extension> all) {
+  public List<SettingsSection<?>> settings() {
+    return all.stream().<SettingsSection<?>>map(Extension::settings).toList();
+  }
+
+  public List<LedgerExtension<?>> ledgers() {
+    return all.stream()
+        .map(Extension::ledger)
+        .<LedgerExtension<?>>flatMap(Optional::stream)
+        .toList();
+  }
+
+  public List<Extension.Hold> holds(Workspace workspace, Ledger ledger) {
+    return all.stream().flatMap(extension -> extension.holds(workspace, ledger).stream()).toList();
+  }
+
+  public Optional<ProcessTime> openPeriod(Ledger ledger) {
+    return all.stream()
+        .flatMap(extension -> extension.openPeriod(ledger).stream())
+        .min(Comparator.naturalOrder());
+  }
+}

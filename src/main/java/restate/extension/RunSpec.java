@@ -1,0 +1,46 @@
+package restate.extension;
+
+import restate.table.HiveTable;
+
+/**
+ * What a writing command asks of the run around its own work.
+ *
+ * @param name the command, as the ledger and the lock give it
+ * @param claim what to do about a table that does not name this ledger
+ * @param ownMaintenance the kind of interrupted maintenance that the command deals with itself
+ */
+public record RunSpec(
+    String name, Effect effect, HiveTable.ClaimPolicy claim, String ownMaintenance) {
+  /** What a command changes. */
+  public enum Effect {
+    /** It brings in rows, so each follower must first be able to follow them. */
+    LOADS_ROWS,
+    CHANGES_TABLE,
+    /** It needs no Hive, and finishes nothing that other runs began. */
+    LEDGER_ONLY
+  }
+
+  public static RunSpec loading(String name) {
+    return new RunSpec(name, Effect.LOADS_ROWS, HiveTable.ClaimPolicy.USUAL, "");
+  }
+
+  public static RunSpec changingTable(String name) {
+    return new RunSpec(name, Effect.CHANGES_TABLE, HiveTable.ClaimPolicy.USUAL, "");
+  }
+
+  public static RunSpec ledgerOnly(String name) {
+    return new RunSpec(name, Effect.LEDGER_ONLY, HiveTable.ClaimPolicy.NONE, "");
+  }
+
+  public RunSpec claiming(HiveTable.ClaimPolicy policy) {
+    return new RunSpec(name, effect, policy, ownMaintenance);
+  }
+
+  public RunSpec finishingItself(String maintenance) {
+    return new RunSpec(name, effect, claim, maintenance);
+  }
+
+  public boolean usesHive() {
+    return effect != Effect.LEDGER_ONLY;
+  }
+}

@@ -1,0 +1,88 @@
+package restate.extension.delta;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.command.status.Status;
+import restate.config.SettingsSection;
+import restate.extension.Extension;
+import restate.extension.Extensions;
+import restate.extension.Follower;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.report.ReportSection;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/**
+ * Keeps a Delta Lake copy of the table. No class of Delta's is loaded while the copy is up to date.
+ */
+public final class DeltaExtension implements Extension {
+  static final String FIELD = "delta";
+
+  /** The copy as the ledger knows it. The version is null before it is built. */
+  private record DeltaStatus(String location, @Nullable Long version, boolean behind) {}
+
+  @Override
+  public String name() {
+    return "delta";
+  }
+
+  @Override
+  public SettingsSection<?> settings() {
+    return new SettingsSection<>("delta", DeltaSettings.class, DeltaSettings::read);
+  }
+
+  @Override
+  public Optional<LedgerExtension<?>> ledger() {
+    return Optional.of(DeltaLedger.INSTANCE);
+  }
+
+  @Override
+  public List<Object> commands() {
+    return List.of(new DeltaCommand());
+  }
+
+  @Override
+  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+    return Optional.of(new DeltaCopy());
+  }
+
+  @Override
+  public List<ReportSection> emptyReport() {
+    return List.of(ReportSection.absent(FIELD));
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger) {
+    return Optional.of(
+        workspace
+            .settings()
+            .section(DeltaSettings.class)
+            .map(settings -> status(DeltaState.of(ledger, settings), ledger))
+            .orElse(new Status(ReportSection.absent(FIELD), List.of())));
+  }
+
+  @Override
+  public List<Discrepancy> audit(
+      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+    return workspace
+        .settings()
+        .section(DeltaSettings.class)
+        .filter(any -> ledger.hasVersionsAfter(0))
+        .map(settings -> new DeltaAudit(workspace, ledger, table, settings).perform(deep))
+        .orElse(List.of());
+  }
+
+  private static Status status(DeltaState state, Ledger ledger) {
+    boolean behind = !state.isUpToDate(ledger);
+    Long version = state.version() < 0 ? null : state.version();
+    String line =
+        "The Delta copy is "
+            + (behind ? "behind the table" : "up to date")
+            + (version == null ? "." : ", at version " + version + ".");
+    return new Status(
+        new ReportSection(FIELD, new DeltaStatus(state.location(), version, behind), List.of(line)),
+        behind ? List.of("restate delta sync") : List.of());
+  }
+}

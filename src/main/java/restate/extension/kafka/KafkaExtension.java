@@ -1,0 +1,168 @@
+package restate.extension.kafka;
+
+import com.google.common.collect.Range;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.command.status.Status;
+import restate.config.SettingsSection;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Extension;
+import restate.input.kafka.KafkaFile;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.report.ReportSection;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/** Drains a Kafka topic into landing files, and keeps its offsets in the ledger. */
+public final class KafkaExtension implements Extension {
+  /**
+   * The topic, as the last {@code land} left it.
+   *
+   * @param behind partitions that it did not read to their end
+   * @param lost what the topic dropped before it was landed
+   */
+  private record TopicStatus(
+      String topic, long records, List<Integer> behind, List<KafkaOffsets.Offsets> lost) {}
+
+  @Override
+  public String name() {
+    return "kafka";
+  }
+
+  @Override
+  public SettingsSection<?> settings() {
+    return new SettingsSection<>(
+        "kafka",
+        KafkaSettings.class,
+        (root, base, table) -> KafkaSettings.read(root, base, table.source()));
+  }
+
+  @Override
+  public Optional<LedgerExtension<?>> ledger() {
+    return Optional.of(KafkaLedger.INSTANCE);
+  }
+
+  @Override
+  public List<Object> commands() {
+    return List.of(new LandCommand());
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger) {
+    return Optional.of(
+        KafkaOffsets.of(ledger)
+            .map(this::status)
+            .orElse(new Status(ReportSection.absent(name()), List.of())));
+  }
+
+  @Override
+  public List<Discrepancy> audit(
+      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+    return new KafkaAuditor(workspace).audit(ledger);
+  }
+
+  /**
+   * What has yet to come from Kafka holds up the hours that a watermark of its own would not have
+   * passed.
+   */
+  @Override
+  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+    TableSettings table = workspace.settings();
+    return KafkaOffsets.of(ledger).stream()
+        .flatMap(
+            offsets ->
+                Stream.concat(
+                    offsets.behind().stream()
+                        .map(cursor -> partitionBehind(offsets, cursor, table.watermarkDelay())),
+                    offsets.waiting().values().stream()
+                        .distinct()
+                        .sorted()
+                        .map(period -> notLoaded(period, table))))
+        .toList();
+  }
+
+  @Override
+  public Optional<ProcessTime> openPeriod(Ledger ledger) {
+    return KafkaOffsets.of(ledger).map(offsets -> offsets.position().open());
+  }
+
+  /**
+   * If files were adopted without their offsets, {@code land} would bring their records a second
+   * time.
+   */
+  @Override
+  public void checkTakeOver(Ledger ledger, List<String> landingFiles) {
+    List<String> ahead =
+        landingFiles.stream()
+            .filter(name -> KafkaFile.isLanded(name) && KafkaOffsets.lacks(ledger, name))
+            .toList();
+    if (KafkaOffsets.of(ledger).isPresent() && !ahead.isEmpty()) {
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED,
+          "The ledger has no Kafka offsets for "
+              + Wording.some(ahead)
+              + ".\nMove those files out of landing, and run this again. The next land fetches their records, and those that the table has are kept once.");
+    }
+  }
+
+  private Status status(KafkaOffsets offsets) {
+    List<Integer> behind = offsets.behind().stream().map(KafkaOffsets.Cursor::partition).toList();
+    String topic = offsets.position().topic();
+    String line =
+        "Landed from "
+            + topic
+            + ": "
+            + Wording.count(offsets.records(), "record")
+            + "."
+            + (behind.isEmpty() ? "" : " Partitions behind: " + Wording.some(behind) + ".")
+            + (offsets.lost().isEmpty()
+                ? ""
+                : " Lost to its retention: offsets " + Wording.some(offsets.lost()) + ".");
+    return new Status(
+        new ReportSection(
+            name(),
+            new TopicStatus(topic, offsets.records(), behind, offsets.lost()),
+            List.of(line)),
+        behind.isEmpty() ? List.of() : List.of("restate land"));
+  }
+
+  private Hold partitionBehind(KafkaOffsets offsets, KafkaOffsets.Cursor cursor, Duration delay) {
+    Instant reached = cursor.reached();
+    return new Hold(
+        name(),
+        reached == null ? Range.all() : Range.atLeast(reached.minus(delay)),
+        Optional.empty(),
+        "Partition "
+            + cursor.partition()
+            + " of "
+            + offsets.position().topic()
+            + " is "
+            + Wording.count(cursor.end() - cursor.next(), "offset")
+            + " behind, for a failed run or an open transaction. Next: restate land",
+        false);
+  }
+
+  private Hold notLoaded(ProcessTime period, TableSettings table) {
+    ZoneId zone = table.source().zone();
+    return new Hold(
+        name(),
+        Range.closedOpen(
+            period.start(zone).minus(table.watermarkDelay()),
+            table.source().period().end(period, zone)),
+        Optional.of(new PeriodRange(period, period)),
+        "Records of "
+            + period
+            + " have been landed and not loaded. Next: restate land && restate load",
+        false);
+  }
+}

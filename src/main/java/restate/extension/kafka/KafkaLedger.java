@@ -1,0 +1,59 @@
+package restate.extension.kafka;
+
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import java.util.List;
+import java.util.Optional;
+import restate.ledger.Entry;
+import restate.ledger.LedgerExtension;
+import restate.ledger.RunStamp;
+
+/** Kafka's part of the ledger: the offsets, and the files that wait to be loaded. */
+enum KafkaLedger implements LedgerExtension<KafkaOffsets> {
+  INSTANCE;
+
+  /**
+   * These drafts hold what Kafka had up to this position, and are about to be moved into landing.
+   */
+  @JsonTypeName("landed")
+  record LandedEntry(
+      RunStamp run,
+      KafkaOffsets.Position position,
+      List<KafkaOffsets.File> files,
+      List<KafkaOffsets.Offsets> lost)
+      implements Entry.OfExtension {
+    @Override
+    public String summary() {
+      return "land from " + position.topic();
+    }
+
+    @Override
+    public boolean followsTable() {
+      return false;
+    }
+  }
+
+  @Override
+  public String id() {
+    return "kafka";
+  }
+
+  @Override
+  public Class<KafkaOffsets> stateType() {
+    return KafkaOffsets.class;
+  }
+
+  @Override
+  public List<Class<? extends Entry.OfExtension>> entryTypes() {
+    return List.of(LandedEntry.class);
+  }
+
+  @Override
+  public KafkaOffsets apply(Optional<KafkaOffsets> state, Entry.OfExtension entry) {
+    return KafkaOffsets.after(state.orElse(null), (LandedEntry) entry);
+  }
+
+  @Override
+  public KafkaOffsets filesTaken(KafkaOffsets state, List<String> names) {
+    return state.taken(names);
+  }
+}

@@ -1,0 +1,93 @@
+package restate.extension.rollup;
+
+import com.google.common.collect.Range;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.command.status.Status;
+import restate.config.SettingsSection;
+import restate.extension.Extension;
+import restate.extension.Extensions;
+import restate.extension.Follower;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.report.ReportSection;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/** Keeps windowed aggregates of the table up to date in tables of their own. */
+public final class RollupExtension implements Extension {
+  static final String FIELD = "rollups";
+
+  @Override
+  public String name() {
+    return "rollup";
+  }
+
+  @Override
+  public SettingsSection<?> settings() {
+    return RollupSettings.SECTION;
+  }
+
+  @Override
+  public Optional<LedgerExtension<?>> ledger() {
+    return Optional.of(RollupLedger.INSTANCE);
+  }
+
+  @Override
+  public List<Object> commands() {
+    return List.of(new RollupCommand());
+  }
+
+  @Override
+  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+    return Optional.of(new RollupFollower(workspace.settings()));
+  }
+
+  @Override
+  public List<ReportSection> emptyReport() {
+    return List.of(RollupResult.section(List.of()));
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger) {
+    List<RollupStatus> rollups = RollupStatus.of(workspace.settings(), ledger);
+    List<String> lines =
+        rollups.stream()
+            .map(
+                rollup ->
+                    rollup.behind()
+                        ? rollup.fault() + "."
+                        : "Rollup " + rollup.name() + " is up to date.")
+            .toList();
+    List<String> next =
+        rollups.stream()
+            .sorted(Comparator.comparing(RollupStatus::state).reversed())
+            .flatMap(rollup -> Stream.ofNullable(rollup.next()))
+            .toList();
+    return Optional.of(new Status(new ReportSection(FIELD, rollups, lines), next));
+  }
+
+  @Override
+  public List<Discrepancy> audit(
+      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+    return new RollupAudit(workspace, ledger, table).perform(deep);
+  }
+
+  /** A rollup that is behind holds up every hour. */
+  @Override
+  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+    return RollupStatus.of(workspace.settings(), ledger).stream()
+        .filter(RollupStatus::behind)
+        .map(
+            rollup ->
+                new Hold(
+                    name(),
+                    Range.all(),
+                    Optional.empty(),
+                    rollup.fault() + ". If no run is at work on it: " + rollup.next(),
+                    true))
+        .toList();
+  }
+}

@@ -1,0 +1,59 @@
+package restate.extension.rollup;
+
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.ledger.RunStamp;
+
+/** The rollups' part of the ledger: the last recorded state of each. */
+enum RollupLedger implements LedgerExtension<RollupLedger.States> {
+  INSTANCE;
+
+  record States(Map<String, RollupState> byName) {}
+
+  /** How far a rollup has come. It takes the place of the last such entry of that name. */
+  @JsonTypeName("rollup")
+  record RollupEntry(RunStamp run, String name, RollupState mark) implements Entry.OfExtension {
+    @Override
+    public String summary() {
+      return "rollup " + name;
+    }
+
+    @Override
+    public boolean followsTable() {
+      return true;
+    }
+  }
+
+  static Optional<RollupState> stateOf(Ledger ledger, String name) {
+    return ledger.state(INSTANCE).map(states -> states.byName().get(name));
+  }
+
+  @Override
+  public String id() {
+    return "rollup";
+  }
+
+  @Override
+  public Class<States> stateType() {
+    return States.class;
+  }
+
+  @Override
+  public List<Class<? extends Entry.OfExtension>> entryTypes() {
+    return List.of(RollupEntry.class);
+  }
+
+  @Override
+  public States apply(Optional<States> state, Entry.OfExtension entry) {
+    RollupEntry rollup = (RollupEntry) entry;
+    Map<String, RollupState> byName = new TreeMap<>(state.map(States::byName).orElse(Map.of()));
+    byName.put(rollup.name(), rollup.mark());
+    return new States(byName);
+  }
+}

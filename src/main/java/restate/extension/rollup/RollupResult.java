@@ -1,0 +1,30 @@
+package restate.extension.rollup;
+
+import java.util.List;
+import restate.error.Wording;
+import restate.report.ReportSection;
+
+/**
+ * One firing of a rollup, as a run's report gives it.
+ *
+ * @param run the partition of its panes, which is an earlier run's if that was interrupted
+ * @param leftOut rows that this run found too late for a window
+ */
+record RollupResult(String name, long run, long panes, long leftOut) {
+  static ReportSection section(List<RollupResult> firings) {
+    return new ReportSection(
+        RollupExtension.FIELD,
+        List.copyOf(firings),
+        firings.stream().map(RollupResult::line).toList());
+  }
+
+  private String line() {
+    return "Rollup "
+        + name
+        + ": "
+        + Wording.count(panes, "pane")
+        + (leftOut == 0
+            ? "."
+            : ", and " + Wording.count(leftOut, "row") + " left out as too late.");
+  }
+}

@@ -1,0 +1,137 @@
+package restate.input;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.csv.SimpleCsvFile;
+import restate.input.fastpath.CsvFastScanner;
+import restate.input.fastpath.FastLineFormat;
+import restate.input.values.BadValueException;
+import restate.input.values.DateOrderDetector;
+import restate.input.values.DecimalMarkDetector;
+import restate.input.values.ValueSampler;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+
+/** Reads a file of any format into typed rows and rejects. */
+public final class RowReader {
+  private RowReader() {}
+
+  /**
+   * Gives the sink each record, as a row or a reject. A {@link Refusal} is about the whole file.
+   */
+  public static ReadResult read(InputFile file, ReadSpec recipe, RowShape shape, RowSink sink) {
+    return read(file, recipe, shape, sink, true);
+  }
+
+  /** Without the fast path, every record goes through {@link RowParser}, with the same result. */
+  public static ReadResult read(
+      InputFile file, ReadSpec recipe, RowShape shape, RowSink sink, boolean fastPath) {
+    return open(
+        file,
+        recipe,
+        shape,
+        reader -> {
+          if (fastPath) {
+            reader.form().ifPresent(form -> form.text().use(new CsvFastScanner(form, shape, sink)));
+          }
+          return reader.parseAll(reader.records, sink);
+        });
+  }
+
+  /** The form of the file's plain lines, from its top alone. Empty if it has none. */
+  public static Optional<FastLineFormat> plainForm(
+      InputFile file, ReadSpec recipe, RowShape shape) {
+    return open(file, recipe, shape, Opened::form);
+  }
+
+  /**
+   * Reads only these lines of a file that has a {@link #plainForm}. Throws {@link
+   * SimpleCsvFile.NotLineByLine} if they cannot be judged without the others.
+   */
+  public static ReadResult readLines(
+      InputFile file,
+      ReadSpec recipe,
+      RowShape shape,
+      List<SimpleCsvFile.Place> lines,
+      RowSink sink) {
+    return open(
+        file,
+        recipe,
+        shape,
+        reader -> {
+          try (RawRecordReader picked = reader.records.plain().orElseThrow().pick(lines)) {
+            return reader.parseAll(picked, sink);
+          }
+        });
+  }
+
+  private static <T> T open(
+      InputFile file, ReadSpec recipe, RowShape shape, Function<Opened, T> work) {
+    try (RawRecordReader records = InputFormats.open(file, recipe)) {
+      return work.apply(new Opened(file, recipe, shape, records));
+    } catch (BadFileException e) {
+      throw new Refusal(Wording.printable(file.name()) + ": " + e.getMessage() + ".");
+    } catch (Failure e) {
+      throw e.code() == ErrorCode.OUT_OF_MEMORY
+          ? new Failure(e.code(), Wording.printable(file.name()) + ": " + e.getMessage(), e)
+          : e;
+    }
+  }
+
+  /** A file whose header or schema fits the table. */
+  private static final class Opened {
+    private final InputFile file;
+    private final ReadSpec recipe;
+    private final RowShape shape;
+    private final RawRecordReader records;
+    private final DateOrderDetector dates;
+    private final DecimalMarkDetector marks;
+    private final RowParser parser;
+
+    Opened(InputFile file, ReadSpec recipe, RowShape shape, RawRecordReader records) {
+      this.file = file;
+      this.recipe = recipe;
+      this.shape = shape;
+      this.records = records;
+      ValueSampler survey = new ValueSampler(file, recipe);
+      this.dates = new DateOrderDetector(survey);
+      this.marks = new DecimalMarkDetector(survey);
+      this.parser = new RowParser(recipe, shape, dates, marks, !records.format().isBinary());
+      records.names().ifPresent(parser::checkNames);
+    }
+
+    Optional<FastLineFormat> form() {
+      return FastLineFormat.of(records, recipe, shape, marks);
+    }
+
+    ReadResult parseAll(RawRecordReader source, RowSink sink) {
+      for (RawRecord record; (record = source.next()) != null; ) {
+        try {
+          parser.parse(record, sink);
+        } catch (BadValueException e) {
+          sink.reject(
+              new Reject(
+                  file.name(), record.line(), source.place() + e.getMessage(), record.raw().get()));
+        } catch (BadFileException e) {
+          // A record that came on its own says nothing about the others.
+          if (source.place().isEmpty()) {
+            throw e;
+          }
+          sink.reject(
+              new Reject(
+                  file.name(), record.line(), source.place() + e.getMessage(), record.raw().get()));
+        }
+      }
+      return new ReadResult(
+          source.describe(),
+          parser.absent(),
+          source.dialect().withValues(dates.found(), marks.found()),
+          source.isEncodingGuessed());
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package restate.ledger;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+import restate.storage.Json;
+
+/** What each extension's entries add up to. */
+final class ExtensionStates {
+  private final List<LedgerExtension<?>> extensions;
+  private final Map<String, Object> states = new TreeMap<>();
+
+  ExtensionStates(List<LedgerExtension<?>> extensions) {
+    this.extensions = extensions;
+  }
+
+  List<LedgerExtension<?>> extensions() {
+    return extensions;
+  }
+
+  <S> Optional<S> of(LedgerExtension<S> extension) {
+    return Optional.ofNullable(extension.stateType().cast(states.get(extension.id())));
+  }
+
+  void apply(Entry.OfExtension entry) {
+    apply(
+        extensions.stream()
+            .filter(owner -> owner.entryTypes().contains(entry.getClass()))
+            .findFirst()
+            .orElseThrow(),
+        entry);
+  }
+
+  void filesTaken(Supplier<List<String>> names) {
+    extensions.forEach(extension -> filesTaken(extension, names));
+  }
+
+  /** Returns whether an entry that belongs to no period may say something about a run. */
+  boolean annotateRuns() {
+    return extensions.stream()
+        .anyMatch(extension -> !extension.historyFields().isEmpty() && of(extension).isPresent());
+  }
+
+  Map<String, JsonNode> toJson() {
+    return Maps.transformValues(states, Json.MAPPER::valueToTree);
+  }
+
+  /**
+   * Takes a checkpoint's states. Returns false, and takes none, if this release cannot read them
+   * all.
+   */
+  boolean restore(Map<String, JsonNode> stored) {
+    try {
+      for (LedgerExtension<?> extension : extensions) {
+        JsonNode state = stored.get(extension.id());
+        if (state != null) {
+          states.put(extension.id(), Json.MAPPER.treeToValue(state, extension.stateType()));
+        }
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(ExtensionStates.class).debug("Passing over the checkpoint", e);
+    }
+    if (states.size() < stored.size()) {
+      states.clear();
+    }
+    return states.size() == stored.size();
+  }
+
+  private <S> void apply(LedgerExtension<S> extension, Entry.OfExtension entry) {
+    states.put(extension.id(), extension.apply(of(extension), entry));
+  }
+
+  private <S> void filesTaken(LedgerExtension<S> extension, Supplier<List<String>> names) {
+    of(extension)
+        .ifPresent(state -> states.put(extension.id(), extension.filesTaken(state, names.get())));
+  }
+}
