@@ -1,31 +1,58 @@
 package restate;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.JavaPackage;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import restate.app.InstalledExtensions;
+import restate.extension.Extension;
+import restate.extension.RunContext;
+import restate.testing.TestFiles;
 
+/** Holds the code to the rules in docs/architecture.md. */
 class ArchitectureTest {
-  /** A package may use only those on later lines. */
-  private static final List<String> ORDER =
+  /**
+   * A package may use only those on later lines. A name takes in the folders below it, unless it
+   * ends in a dot. With a star, each folder below it counts on its own.
+   */
+  private static final List<String> LAYERS =
       List.of(
+          "app",
+          "extension.*",
           "cli",
-          "pipeline",
-          "load adopt verify status doctor check init completeness metrics compact expire rollup delta kafka",
-          "run",
-          "lock source cluster",
-          "read stage",
-          "ledger hive format",
+          "command.",
+          "command.*",
+          "extension.",
+          "table",
+          "commit",
+          "stage",
+          "input",
+          "report",
+          "ledger hive",
           "local storage",
           "config",
-          "schema",
-          "time parallel",
-          "failure");
+          "model",
+          "error");
 
   private static final JavaClasses CODE =
       new ClassFileImporter()
@@ -33,25 +60,19 @@ class ArchitectureTest {
           .importPackages("restate");
 
   @Test
-  void dependenciesPointDownAndFeaturesDoNotUseEachOther() {
-    List<String> notBelow = new ArrayList<>();
-    for (String line : ORDER) {
-      List<String> level =
-          Splitter.on(' ').splitToStream(line).map(name -> "restate." + name + "..").toList();
-      notBelow.addAll(level);
-      for (String own : level) {
-        String[] barred =
-            notBelow.stream().filter(other -> !other.equals(own)).toArray(String[]::new);
-        noClasses()
-            .that()
-            .resideInAPackage(own)
-            .should()
-            .dependOnClassesThat()
-            .resideInAnyPackage(barred)
-            .check(CODE);
+  void dependenciesPointDownAndNeighboursDoNotUseEachOther() {
+    List<String> upward = new ArrayList<>();
+    for (JavaClass user : CODE) {
+      for (Dependency dependency : user.getDirectDependenciesFromSelf()) {
+        JavaClass used = dependency.getTargetClass().getBaseComponentType();
+        if (used.getPackageName().startsWith("restate.")
+            && !unit(used).equals(unit(user))
+            && layer(used) <= layer(user)) {
+          upward.add(dependency.getDescription());
+        }
       }
     }
-    noClasses().should().resideOutsideOfPackages(notBelow.toArray(String[]::new)).check(CODE);
+    assertThat(upward).isEmpty();
   }
 
   @Test
@@ -63,5 +84,127 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql", "org.apache.hive.jdbc")
         .check(CODE);
+  }
+
+  @Test
+  void kernelAndTableNameNoExtension() {
+    String names =
+        InstalledExtensions.ALL.all().stream().map(Extension::name).collect(joining("|"));
+    assertThat(sourcesMatching("(?i)" + names, "commit", "table", "hive")).isEmpty();
+  }
+
+  @Test
+  void everyExtensionFolderIsInTheList() {
+    assertThat(
+            InstalledExtensions.ALL.all().stream()
+                .map(extension -> extension.getClass().getPackageName()))
+        .containsExactlyInAnyOrderElementsOf(
+            CODE.getPackage("restate.extension").getSubpackages().stream()
+                .map(JavaPackage::getName)
+                .toList());
+  }
+
+  @Test
+  void onlyALayoutNamesALayoutConstant() {
+    assertThat(sourcesMatching("LayoutName\\.(PARTITIONED|ACID)|case (PARTITIONED|ACID)", ""))
+        .allMatch(file -> file.getParent().endsWith("table/layout"))
+        .isNotEmpty();
+  }
+
+  @Test
+  void kernelKnowsNoSqlAndReadsNoRealClock() {
+    noClasses()
+        .that()
+        .resideInAPackage("restate.commit..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("restate.hive")
+        .check(CODE);
+    assertThat(
+            sourcesMatching(
+                "Thread\\.sleep|Pause\\.sleep|System\\.(nanoTime|currentTime)|UUID", "commit"))
+        .map(Path::getFileName)
+        .map(Path::toString)
+        .containsExactly("SystemPlatform.java");
+  }
+
+  @Test
+  void noClassKeepsTheWholeRunContext() {
+    noFields().should().haveRawType(RunContext.class).check(CODE);
+  }
+
+  /** Tests count as users, since some of them drive a package from outside. */
+  @Test
+  void typeIsPublicOnlyIfAnotherPackageNeedsIt() {
+    Set<String> needed = new HashSet<>();
+    for (JavaClass user : new ClassFileImporter().importPackages("restate")) {
+      for (Dependency dependency : user.getDirectDependenciesFromSelf()) {
+        JavaClass used = dependency.getTargetClass().getBaseComponentType();
+        if (!used.getPackageName().equals(user.getPackageName())
+            || isInPublicSignature(used, user)) {
+          needed.add(used.getName().replaceFirst("\\$.*", ""));
+        }
+      }
+    }
+    assertThat(
+            CODE.stream()
+                .filter(type -> type.isTopLevelClass() && isPublic(type))
+                .filter(type -> type.tryGetMethod("main", String[].class).isEmpty())
+                .map(JavaClass::getName)
+                .filter(name -> !needed.contains(name)))
+        .isEmpty();
+  }
+
+  @Test
+  void everyTemplateIsInAFolderAndUsedByOneOwner() {
+    for (Path template : TestFiles.files(Path.of("sql"))) {
+      assertThat(template.getNameCount()).as("%s", template).isEqualTo(3);
+      String owner = template.getName(1).toString();
+      if (Files.isDirectory(source("extension/" + owner))) {
+        assertThat(sourcesMatching("\"" + owner + "/", ""))
+            .allMatch(file -> file.startsWith(source("extension/" + owner)));
+      }
+    }
+  }
+
+  private static boolean isInPublicSignature(JavaClass used, JavaClass user) {
+    return !used.equals(user)
+        && isPublic(user)
+        && user.getMembers().stream()
+            .filter(ArchitectureTest::isPublic)
+            .anyMatch(member -> member.getAllInvolvedRawTypes().contains(used));
+  }
+
+  private static boolean isPublic(HasModifiers element) {
+    return element.getModifiers().contains(JavaModifier.PUBLIC);
+  }
+
+  /** Returns the folder within which classes may use one another freely. */
+  private static String unit(JavaClass type) {
+    List<String> folders = Splitter.on('.').splitToList(type.getPackageName());
+    String top = folders.get(1);
+    return !LAYERS.contains(top + ".*")
+        ? top
+        : top + "." + (folders.size() > 2 ? folders.get(2) : "");
+  }
+
+  private static int layer(JavaClass type) {
+    String name = unit(type).replaceFirst("\\..+", ".*");
+    return IntStream.range(0, LAYERS.size())
+        .filter(at -> Splitter.on(' ').splitToList(LAYERS.get(at)).contains(name))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(type.getName() + " is in no layer"));
+  }
+
+  private static List<Path> sourcesMatching(String regex, String... folders) {
+    Pattern pattern = Pattern.compile(regex);
+    return Stream.of(folders)
+        .flatMap(folder -> TestFiles.files(source(folder)).stream())
+        .filter(file -> pattern.matcher(TestFiles.read(file)).find())
+        .toList();
+  }
+
+  private static Path source(String folder) {
+    return Path.of("src/main/java/restate").resolve(folder);
   }
 }

@@ -35,13 +35,13 @@ public final class ClassCacheWarmup {
         Files.createDirectories(folder.resolve("landing")).resolve("2017011200"), ROWS);
     PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
     Logging.start(line -> {}, true, false);
-    ProcessContext surroundings =
+    ProcessContext process =
         new ProcessContext(
             Map.of(), folder, nowhere, nowhere, Clock.systemUTC(), new ProgressLines());
-    run(surroundings, "--version", "load --dry-run", "load --dry-run --route direct --json");
-    OfflineLoad.perform(new Restate(surroundings, InstalledExtensions.ALL).workspace());
+    run(process, "--version", "load --dry-run", "load --dry-run --route direct --json");
+    OfflineLoad.perform(new Restate(process, InstalledExtensions.ALL).workspace());
     run(
-        surroundings,
+        process,
         "status",
         "status --json",
         "history",
@@ -50,9 +50,9 @@ public final class ClassCacheWarmup {
         "check landing/2017011200");
   }
 
-  private static void run(ProcessContext surroundings, String... commands) {
+  private static void run(ProcessContext process, String... commands) {
     for (String command : commands) {
-      if (new Restate(surroundings, InstalledExtensions.ALL).execute(command.split(" ", -1)) != 0) {
+      if (new Restate(process, InstalledExtensions.ALL).execute(command.split(" ", -1)) != 0) {
         throw new IllegalStateException("The rehearsal of " + command + " failed");
       }
     }

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import restate.config.ReplaceMode;
+import restate.hive.DriverClasses;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RejectStore;
@@ -28,15 +29,15 @@ import restate.stage.StagingFiles;
 import restate.table.Workspace;
 
 /** A load without Hive, for a scratch folder only: it commits rows that are in no table. */
-public final class OfflineLoad {
+final class OfflineLoad {
   private OfflineLoad() {}
 
   /** Takes each landing file through the archive, staging, the ledger and a checkpoint. */
-  public static void perform(Workspace workspace) {
+  static void perform(Workspace workspace) {
     Ledger ledger = workspace.ledger();
-    ReadSpec recipe = workspace.settings().readSpec(workspace.settings().columns());
+    ReadSpec readSpec = workspace.settings().readSpec(workspace.settings().columns());
     RowShape shape =
-        new RowShape(recipe.columns(), recipe.eventTime(), Grain.HOUR, StorageLimits.of(null));
+        new RowShape(readSpec.columns(), readSpec.eventTime(), Grain.HOUR, StorageLimits.of(null));
     Landing landing = workspace.scanLanding(ledger);
     ProcessTime period = landing.periods().iterator().next();
     LandingFile file = landing.files(period).get(0);
@@ -44,9 +45,9 @@ public final class OfflineLoad {
         requireNonNull(
             new Archive(workspace.state()).take(period, List.of(file), () -> {}).get(file));
     PeriodRequest.Input input =
-        new PeriodRequest.Input(file.name(), copy, true, recipe, PeriodResult.Source.LANDING);
+        new PeriodRequest.Input(file.name(), copy, true, readSpec, PeriodResult.Source.LANDING);
     List<FileFingerprint> taken = List.of(file.fingerprint(copy.sha256()));
-    PeriodRequest order =
+    PeriodRequest request =
         new PeriodRequest(
             period,
             Version.Kind.LOAD,
@@ -66,7 +67,7 @@ public final class OfflineLoad {
                 new RejectStore(workspace.state()),
                 ledger,
                 warning -> {})
-            .read(order, 1, staging, any -> {});
+            .read(request, 1, staging, any -> {});
     Instant now = workspace.clock().instant();
     List<PeriodChange> changes =
         List.of(new PeriodChange(version, ReplaceMode.DROP, taken, List.of()));

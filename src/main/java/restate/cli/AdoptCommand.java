@@ -22,7 +22,7 @@ import restate.report.RunReport;
 @Command(
     name = "adopt",
     description = "Builds the ledger from a table that was filled by other means.")
-public final class AdoptCommand extends WritingCommand {
+final class AdoptCommand extends WritingCommand {
   @Option(
       names = "--take-over",
       description = "Even if the table names another ledger, or none any more.")

@@ -18,7 +18,7 @@ import restate.storage.Json;
 @Command(
     name = "check",
     description = "Reads files as a load would, without Hive, and reports on them.")
-public final class CheckCommand implements CliCommand {
+final class CheckCommand implements CliCommand {
   @Parameters(paramLabel = "FILE", arity = "1..*", description = "Paths or Hadoop URIs.")
   private List<String> files = new ArrayList<>();
 

@@ -13,7 +13,7 @@ import restate.report.RunReport;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "compact", description = "Merges small files. No row changes.")
-public final class CompactCommand extends WritingCommand {
+final class CompactCommand extends WritingCommand {
   @Option(
       names = "--wait",
       paramLabel = "TIME",

@@ -10,7 +10,7 @@ import restate.error.Wording;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")
-public final class DoctorCommand implements CliCommand {
+final class DoctorCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Diagnosis diagnosis = Doctor.examine(restate.workspace());

@@ -13,7 +13,7 @@ import restate.report.RunReport;
 @Command(
     name = "expire",
     description = "Removes the rows, archived files and rejects that are past retention, for good.")
-public final class ExpireCommand extends WritingCommand {
+final class ExpireCommand extends WritingCommand {
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
     return runner.run(Expire.SPEC, Expire::perform);
@@ -22,14 +22,14 @@ public final class ExpireCommand extends WritingCommand {
   @Override
   protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
     ExpiryResult expired = (ExpiryResult) detail;
-    RetentionCutoffs floors = expired.floors();
+    RetentionCutoffs cutoffs = expired.floors();
     output.line(
         "Kept: event hours "
-            + from(floors.table())
+            + from(cutoffs.table())
             + ", archived periods "
-            + from(floors.archive())
+            + from(cutoffs.archive())
             + ", rejects "
-            + from(floors.rejects())
+            + from(cutoffs.rejects())
             + ".");
     output.line(
         (dryRun ? "To be removed: " : "Removed: ")

@@ -12,7 +12,7 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
 
 /** Lays out the help: the commands by job, and each command's own flags. */
-public final class Help {
+final class Help {
   private Help() {}
 
   /** Lists the root's commands under their {@link CommandGroup} headings, above its flags. */
@@ -61,7 +61,7 @@ public final class Help {
   }
 
   /** Takes the general flags out of a command's help. The command can parse nothing afterwards. */
-  public static void shorten(CommandLine command) {
+  static void shorten(CommandLine command) {
     CommandSpec spec = command.getCommandSpec();
     if (spec.parent() == null) {
       return;

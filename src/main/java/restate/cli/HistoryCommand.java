@@ -11,7 +11,7 @@ import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(name = "history", description = "Lists runs and the versions that they made.")
-public final class HistoryCommand implements CliCommand {
+final class HistoryCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

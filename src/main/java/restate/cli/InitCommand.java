@@ -14,7 +14,7 @@ import restate.model.Grain;
 @Command(
     name = "init",
     description = "Writes a configuration from a sample file, or from an existing --table.")
-public final class InitCommand implements CliCommand {
+final class InitCommand implements CliCommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "0..1",
@@ -41,7 +41,7 @@ public final class InitCommand implements CliCommand {
     Optional<Address> sample = Optional.ofNullable(file).map(text -> restate.address("FILE", text));
     output.result(
         restate
-            .blankSetup()
+            .applicationWithoutFile()
             .init(sample, Optional.ofNullable(grain), Optional.ofNullable(encoding), dryRun),
         result -> print(result, output));
     return Optional.empty();

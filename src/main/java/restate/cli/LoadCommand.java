@@ -19,7 +19,7 @@ import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(name = "load", description = "Loads every landing file that is not yet in the ledger.")
-public final class LoadCommand extends WritingCommand {
+final class LoadCommand extends WritingCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

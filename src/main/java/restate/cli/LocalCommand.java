@@ -9,7 +9,7 @@ import restate.local.LocalHive;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(name = "local", description = "Starts, stops or shows the local Hive.")
-public final class LocalCommand implements CliCommand {
+final class LocalCommand implements CliCommand {
   @Parameters(
       paramLabel = "start|stop|status",
       description = "status prints a URL for other JDBC clients.")
@@ -31,7 +31,7 @@ public final class LocalCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    LocalHive hive = restate.setup().localHive();
+    LocalHive hive = restate.application().localHive();
     Optional<LocalHive.Running> server =
         switch (verb) {
           case START -> Optional.of(hive.start());

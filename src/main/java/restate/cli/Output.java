@@ -15,25 +15,25 @@ import restate.storage.Json;
 
 /** Results go to standard output, as text or as one JSON value. Failures go to standard error. */
 public final class Output {
-  private final ProcessContext surroundings;
+  private final ProcessContext process;
   private final PrintWriter out;
   private final boolean json;
   private @Nullable ObjectNode result;
   private boolean streamed;
 
-  public Output(ProcessContext surroundings, boolean json) {
-    this.surroundings = surroundings;
-    this.out = surroundings.out();
+  Output(ProcessContext process, boolean json) {
+    this.process = process;
+    this.out = process.out();
     this.json = json;
   }
 
-  public boolean isJson() {
+  boolean isJson() {
     return json;
   }
 
   /** Prints a record, or has its text printed. */
   public <T> void result(T value, Consumer<T> text) {
-    surroundings.progress().finish();
+    process.progress().finish();
     if (json) {
       result = Json.MAPPER.valueToTree(value);
     } else {
@@ -47,29 +47,29 @@ public final class Output {
 
   /** Goes to standard error, beside a result that has standard output to itself. */
   public void remark(String text) {
-    surroundings.err().print(text + "\n");
+    process.err().print(text + "\n");
   }
 
   /** Prints one element of a JSON array, or its text. */
-  public void element(Object value, Supplier<String> text) {
+  void element(Object value, Supplier<String> text) {
     String before = streamed ? ",\n" : "[";
     stream().print(json ? before + Json.text(value) : text.get() + "\n");
   }
 
   /** Not called after a failure, so that an array which was cut short is never valid JSON. */
-  public void endElements() {
+  void endElements() {
     String end = streamed ? "]\n" : "[]\n";
     stream().print(json ? end : "");
   }
 
   /** For a result too long to hold. A later failure is then told by the exit status and stderr. */
-  public PrintWriter stream() {
+  PrintWriter stream() {
     streamed = true;
     return out;
   }
 
-  public int finish(Optional<Failure> failure, boolean verbose) {
-    surroundings.progress().finish();
+  int finish(Optional<Failure> failure, boolean verbose) {
+    process.progress().finish();
     if (json && !streamed && (result != null || failure.isPresent())) {
       ObjectNode whole = result == null ? Json.MAPPER.createObjectNode() : result;
       failure.ifPresent(
@@ -81,7 +81,7 @@ public final class Output {
       line(whole.toString());
     }
     out.flush();
-    PrintWriter err = surroundings.err();
+    PrintWriter err = process.err();
     failure.ifPresent(
         f -> {
           err.print(f.getMessage() + "\n");

@@ -21,7 +21,7 @@ public final class PeriodOption {
 
   private PeriodOption() {}
 
-  public static PeriodRange range(Workspace workspace, String text) {
+  static PeriodRange range(Workspace workspace, String text) {
     PeriodLength length = workspace.settings().source().period();
     return Configuration.flag(
         FLAG,
@@ -42,7 +42,7 @@ public final class PeriodOption {
     return Optional.ofNullable(text).map(value -> range(workspace, value));
   }
 
-  public static ProcessTime one(Workspace workspace, String text) {
+  static ProcessTime one(Workspace workspace, String text) {
     PeriodRange range = range(workspace, text);
     if (!range.isSingle()) {
       throw new Failure(ErrorCode.USAGE, FLAG + " must be one period here, not a range.");

@@ -8,7 +8,7 @@ import restate.error.Failure;
 
 @CommandGroup(CommandGroup.Job.READ)
 @Command(name = "query", description = "Runs one HiveQL statement, and prints its rows.")
-public final class QueryCommand implements CliCommand {
+final class QueryCommand implements CliCommand {
   @Parameters(paramLabel = "SQL", description = "The statement.")
   private String sql = "";
 
@@ -17,7 +17,7 @@ public final class QueryCommand implements CliCommand {
     if (sql.isBlank()) {
       throw new Failure(ErrorCode.USAGE, "The statement is empty.");
     }
-    restate.setup().query(sql, new RowPrinter(output));
+    restate.application().query(sql, new RowPrinter(output));
     output.endElements();
     return Optional.empty();
   }

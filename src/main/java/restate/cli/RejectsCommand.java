@@ -12,7 +12,7 @@ import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
 @Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
-public final class RejectsCommand implements CliCommand {
+final class RejectsCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

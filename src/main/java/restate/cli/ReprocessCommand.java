@@ -12,7 +12,7 @@ import restate.report.RunReport;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
 @Command(name = "reprocess", description = "Replaces a period, and nothing else.")
-public final class ReprocessCommand extends WritingCommand {
+final class ReprocessCommand extends WritingCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",

@@ -57,9 +57,9 @@ import restate.table.Workspace;
       "6:A check did not pass (verify, wait, doctor, status --max-age)"
     })
 public final class Restate {
-  private final ProcessContext surroundings;
+  private final ProcessContext process;
   private final Extensions extensions;
-  private volatile @Nullable Application setup;
+  private volatile @Nullable Application application;
   private volatile boolean cancelled;
 
   @Option(
@@ -133,15 +133,15 @@ public final class Restate {
   @Option(names = "--version", versionHelp = true, description = "Shows the version.")
   boolean version;
 
-  public Restate(ProcessContext surroundings, Extensions extensions) {
+  public Restate(ProcessContext process, Extensions extensions) {
     this.extensions = extensions;
-    this.surroundings = surroundings;
+    this.process = process;
   }
 
   /** Runs one command line, and answers its exit status. */
   public int execute(String... args) {
     // Known before parsing, so that a mistake in the other flags is reported in JSON too.
-    Output output = new Output(surroundings, List.of(args).contains("--json"));
+    Output output = new Output(process, List.of(args).contains("--json"));
     Optional<Failure> failure;
     try {
       failure = dispatch(parser().parseArgs(args), output);
@@ -165,7 +165,7 @@ public final class Restate {
   /** From another thread, on a signal. */
   public void cancel() {
     cancelled = true;
-    Application current = setup;
+    Application current = application;
     if (current != null) {
       current.cancel();
     }
@@ -176,8 +176,8 @@ public final class Restate {
     extensions.all().forEach(extension -> extension.commands().forEach(parser::addSubcommand));
     Help.groupCommands(parser);
     parser
-        .setOut(surroundings.out())
-        .setErr(surroundings.err())
+        .setOut(process.out())
+        .setErr(process.err())
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setUsageHelpWidth(100)
@@ -201,24 +201,20 @@ public final class Restate {
     return parser;
   }
 
-  public Application setup() {
+  public Application application() {
     return setUp(
         new Configuration(
-            flags(),
-            surroundings.environment(),
-            surroundings.workingFolder(),
-            extensions.settings()));
+            flags(), process.environment(), process.workingFolder(), extensions.settings()));
   }
 
   /** Without reading a configuration file. */
-  public Application blankSetup() {
-    return setUp(
-        Configuration.blank(flags(), surroundings.environment(), surroundings.workingFolder()));
+  Application applicationWithoutFile() {
+    return setUp(Configuration.blank(flags(), process.environment(), process.workingFolder()));
   }
 
   private Application setUp(Configuration configuration) {
     Application made = new Application(configuration, extensions);
-    setup = made;
+    application = made;
     return made;
   }
 
@@ -236,7 +232,7 @@ public final class Restate {
 
   /** Reads the configuration, and returns the table that it names. */
   public Workspace workspace() {
-    return setup().workspace(surroundings.clock(), surroundings.progress());
+    return application().workspace(process.clock(), process.progress());
   }
 
   public Extensions extensions() {
@@ -244,12 +240,11 @@ public final class Restate {
   }
 
   public Clock clock() {
-    return surroundings.clock();
+    return process.clock();
   }
 
   public Address address(String flag, String text) {
-    return Configuration.flag(
-        flag, text, value -> Address.parse(value, surroundings.workingFolder()));
+    return Configuration.flag(flag, text, value -> Address.parse(value, process.workingFolder()));
   }
 
   private Optional<Failure> dispatch(CommandLine.ParseResult parsed, Output output) {

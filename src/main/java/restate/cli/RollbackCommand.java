@@ -13,7 +13,7 @@ import restate.report.RunReport;
 @Command(
     name = "rollback",
     description = "Puts back the version that a period's contents replaced.")
-public final class RollbackCommand extends WritingCommand {
+final class RollbackCommand extends WritingCommand {
   @Option(names = PeriodOption.FLAG, paramLabel = "P", required = true, description = "The period.")
   private String processTime = "";
 

@@ -11,11 +11,11 @@ import restate.error.Wording;
 import restate.hive.ResultSink;
 
 /** Prints rows as they come: a JSON array of objects, or tab-separated lines under a header. */
-public final class RowPrinter implements ResultSink {
+final class RowPrinter implements ResultSink {
   private final Output output;
   private List<String> labels = List.of();
 
-  public RowPrinter(Output output) {
+  RowPrinter(Output output) {
     this.output = output;
   }
 

@@ -16,7 +16,7 @@ import restate.report.RunReport;
 @Command(
     name = "skip",
     description = "Sets a file's bytes aside for good, so that its refusal stops.")
-public final class SkipCommand extends WritingCommand {
+final class SkipCommand extends WritingCommand {
   @Parameters(paramLabel = "FILE", description = "Its path, or its name below landing.")
   private String file = "";
 

@@ -17,7 +17,7 @@ import restate.error.Wording;
 @Command(
     name = "status",
     description = "Shows periods, gaps, waiting files and the next command to run.")
-public final class StatusCommand implements CliCommand {
+final class StatusCommand implements CliCommand {
   private static final int LINES_SHOWN = 24;
 
   @Option(

@@ -13,7 +13,7 @@ import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
-public final class VerifyCommand implements CliCommand {
+final class VerifyCommand implements CliCommand {
   @Option(
       names = PeriodOption.FLAG,
       paramLabel = "P[..Q]",
@@ -34,19 +34,19 @@ public final class VerifyCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Workspace workspace = restate.workspace();
-    VerifyResult verdict =
+    VerifyResult result =
         Verify.perform(
             workspace,
             PeriodOption.rangeIfGiven(workspace, processTime),
             deep,
             lockWait,
             restate.extensions());
-    output.result(verdict, value -> print(value, output));
-    return verdict.failure();
+    output.result(result, value -> print(value, output));
+    return result.failure();
   }
 
-  private static void print(VerifyResult verdict, Output output) {
-    for (VerifyResult.Difference found : verdict.differences()) {
+  private static void print(VerifyResult result, Output output) {
+    for (VerifyResult.Difference found : result.differences()) {
       output.line(
           Wording.printable(found.processTime())
               + ": "
@@ -54,15 +54,15 @@ public final class VerifyCommand implements CliCommand {
               + "\n  To mend: "
               + found.remedy());
     }
-    verdict.notes().forEach(output::line);
+    result.notes().forEach(output::line);
     output.line(
         "Checked "
-            + Wording.count(verdict.periods(), "period")
+            + Wording.count(result.periods(), "period")
             + ", "
-            + Wording.count(verdict.rows(), "row")
-            + (verdict.deep() ? " one by one" : "")
+            + Wording.count(result.rows(), "row")
+            + (result.deep() ? " one by one" : "")
             + " and "
-            + Wording.count(verdict.files(), "archived file")
-            + (verdict.differences().isEmpty() ? ": all agree." : "."));
+            + Wording.count(result.files(), "archived file")
+            + (result.differences().isEmpty() ? ": all agree." : "."));
   }
 }

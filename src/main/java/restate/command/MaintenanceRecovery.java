@@ -11,39 +11,39 @@ import restate.extension.RunContext;
 import restate.ledger.Entry;
 
 /** Finishes an interrupted compaction, expiry or copy, before a writing command's own work. */
-public final class MaintenanceRecovery {
+final class MaintenanceRecovery {
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceRecovery.class);
 
   private MaintenanceRecovery() {}
 
   /** Leaves those of the kind that the command deals with itself. */
-  public static void finish(RunContext context, String ownKind) {
+  static void finish(RunContext context, String ownKind) {
     Run run = context.run();
-    for (Entry.MaintenanceIntent chore : run.ledger().maintenance().chores()) {
+    for (Entry.MaintenanceIntent intent : run.ledger().maintenance().chores()) {
       if (context.table().lostPosition().isPresent()) {
         // Only a take-over comes here. The newer ledger has dealt with it, and may have gone on.
-        if (chore instanceof Entry.CompactionIntent) {
-          run.record(new Entry.Finished(chore.kind()));
+        if (intent instanceof Entry.CompactionIntent) {
+          run.record(new Entry.Finished(intent.kind()));
         }
-      } else if (!chore.kind().equals(ownKind)) {
+      } else if (!intent.kind().equals(ownKind)) {
         LOG.info(
             "{} an interrupted {}.",
             run.report().isDryRun() ? "Would finish" : "Finishing",
-            chore.kind());
-        finish(context, chore);
+            intent.kind());
+        finish(context, intent);
       }
     }
   }
 
   /** Only a copy holds up other work, since a load could take its periods for new ones. */
-  private static void finish(RunContext context, Entry.MaintenanceIntent chore) {
+  private static void finish(RunContext context, Entry.MaintenanceIntent intent) {
     Run run = context.run();
-    if (chore instanceof Entry.ImportIntent copying) {
+    if (intent instanceof Entry.ImportIntent copying) {
       TableImport.finish(context, copying);
       return;
     }
     try {
-      if (chore instanceof Entry.CompactionIntent rewriting) {
+      if (intent instanceof Entry.CompactionIntent rewriting) {
         new PartitionRewrite(run, context.table(), context.transactions()).finish(rewriting);
       } else {
         Expire.finish(context);
@@ -55,7 +55,7 @@ public final class MaintenanceRecovery {
       // What follows connects anew, and ends this session before it changes anything.
       context.table().close();
       run.report()
-          .warn("The interrupted " + chore.kind() + " is still unfinished. " + e.getMessage());
+          .warn("The interrupted " + intent.kind() + " is still unfinished. " + e.getMessage());
     }
   }
 }

@@ -6,9 +6,9 @@ import java.util.regex.Pattern;
 
 /** How many bad rows a period may have: a count, or a percentage of its records. */
 public record RejectLimit(BigDecimal amount, boolean isShare) {
-  public static final RejectLimit NONE_ALLOWED = parse("0");
+  static final RejectLimit NONE_ALLOWED = parse("0");
 
-  public static RejectLimit parse(String text) {
+  static RejectLimit parse(String text) {
     Matcher share = Pattern.compile("([0-9]{0,3}\\.?[0-9]{1,12}) ?%").matcher(text);
     if (share.matches() && Double.parseDouble(share.group(1)) <= 100) {
       return new RejectLimit(new BigDecimal(share.group(1)), true);

@@ -7,7 +7,7 @@ import restate.model.Durations;
 /** The {@code retention} section: how long each thing is kept. Empty means for good. */
 public record Retention(
     Optional<Duration> table, Optional<Duration> archive, Optional<Duration> rejects) {
-  public static Retention read(YamlSection root) {
+  static Retention read(YamlSection root) {
     YamlSection section = root.section("retention").allowing("table", "archive", "rejects");
     Optional<Duration> archive = section.value("archive", Durations::parse);
     return new Retention(

@@ -18,7 +18,7 @@ import restate.model.ReadSettings;
 import restate.model.TimePattern;
 
 /** Reads the keys below {@code source}. */
-public final class SourceSection {
+final class SourceSection {
   private static final int USUAL_MAX_EVENT_HOURS = 10_000;
   private static final Map<String, Character> NAMED_CHARACTERS =
       Map.of(
@@ -45,7 +45,7 @@ public final class SourceSection {
 
   private SourceSection() {}
 
-  public static SourceSettings read(
+  static SourceSettings read(
       YamlSection source, Optional<RejectLimit> maxRejects, Optional<Path> schemas) {
     source.allowing(
         "period",

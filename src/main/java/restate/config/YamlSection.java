@@ -65,11 +65,11 @@ public final class YamlSection {
     }
   }
 
-  public static YamlSection empty() {
+  static YamlSection empty() {
     return new YamlSection("", "", null);
   }
 
-  public static YamlSection read(Path path) {
+  static YamlSection read(Path path) {
     String file = path.toString();
     try {
       byte[] yaml = Files.readAllBytes(path);
@@ -156,7 +156,7 @@ public final class YamlSection {
     return value(key, text -> choose(text, type));
   }
 
-  public static <E extends Enum<E>> E choose(String text, Class<E> type) {
+  static <E extends Enum<E>> E choose(String text, Class<E> type) {
     List<String> names =
         Stream.of(type.getEnumConstants())
             .map(constant -> constant.name().toLowerCase(Locale.ROOT))
@@ -164,7 +164,7 @@ public final class YamlSection {
     return Enum.valueOf(type, choose(text, names).toUpperCase(Locale.ROOT));
   }
 
-  public static String choose(String text, List<String> choices) {
+  static String choose(String text, List<String> choices) {
     String choice = text.toLowerCase(Locale.ROOT);
     if (!choices.contains(choice)) {
       throw new IllegalArgumentException("use " + String.join(" or ", choices));
@@ -196,7 +196,7 @@ public final class YamlSection {
     }
   }
 
-  public static String invalid(String name, String text, RuntimeException cause) {
+  static String invalid(String name, String text, RuntimeException cause) {
     String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
     return name + " cannot be " + Wording.quoted(Secrets.redact(text)) + ": " + reason + ".";
   }

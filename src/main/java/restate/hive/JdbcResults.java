@@ -12,10 +12,10 @@ import org.apache.hadoop.hive.common.type.TimestampTZ;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the driver's result sets into plain Java values. */
-public final class JdbcResults {
+final class JdbcResults {
   private JdbcResults() {}
 
-  public static void copy(ResultSet rows, ResultSink sink) throws SQLException {
+  static void copy(ResultSet rows, ResultSink sink) throws SQLException {
     ResultSetMetaData columns = rows.getMetaData();
     List<String> labels = new ArrayList<>();
     List<ResultSink.ResultColumn> described = new ArrayList<>();

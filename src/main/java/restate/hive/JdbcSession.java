@@ -26,7 +26,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 
 /** A session on a real HiveServer2, through its JDBC driver. */
-public final class JdbcSession implements HiveSession {
+final class JdbcSession implements HiveSession {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
   private static final String CANCELLED_STATE = "01000";
 
@@ -45,7 +45,7 @@ public final class JdbcSession implements HiveSession {
     long take(Statement executed, boolean hasResult) throws SQLException;
   }
 
-  public JdbcSession(HiveConnection connection, Duration timeout, BooleanSupplier cancelled) {
+  JdbcSession(HiveConnection connection, Duration timeout, BooleanSupplier cancelled) {
     this.connection = connection;
     this.timeout = timeout;
     this.cancelled = cancelled;
@@ -124,7 +124,7 @@ public final class JdbcSession implements HiveSession {
   }
 
   /** Sends a SET that restate can do without, and notes a refusal for {@code doctor}. */
-  public void offer(String set) {
+  void offer(String set) {
     trySet(set)
         .ifPresent(
             refusal -> {
@@ -136,7 +136,7 @@ public final class JdbcSession implements HiveSession {
   }
 
   /** Sends a SET from the configuration, which the server must accept. */
-  public void require(String key, String value) {
+  void require(String key, String value) {
     trySet(Template.named("hive/set").with("setting", key + "=" + value).render())
         .ifPresent(
             refusal -> {
@@ -181,7 +181,7 @@ public final class JdbcSession implements HiveSession {
     }
   }
 
-  public void cancel() {
+  void cancel() {
     Statement statement = running;
     if (statement != null) {
       try {

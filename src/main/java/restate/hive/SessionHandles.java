@@ -16,15 +16,15 @@ import org.apache.thrift.TSerializer;
  * HiveServer2 does that for whoever has the session's handle. JDBC has no call for it, and KILL
  * QUERY needs an administrator and leaves the session open.
  */
-public final class SessionHandles {
+final class SessionHandles {
   private final HiveConnection connection;
 
-  public SessionHandles(HiveConnection connection) {
+  SessionHandles(HiveConnection connection) {
     this.connection = connection;
   }
 
   /** This session's handle. It lets its holder act as this session, so it is a secret. */
-  public byte[] own() {
+  byte[] own() {
     try {
       return new TSerializer().serialize(field("sessHandle", TSessionHandle.class));
     } catch (TException e) {
@@ -33,7 +33,7 @@ public final class SessionHandles {
   }
 
   /** Answers whether that session is now known to be gone from this instance. */
-  public boolean end(byte[] key) {
+  boolean end(byte[] key) {
     try {
       TSessionHandle handle = new TSessionHandle();
       new TDeserializer().deserialize(handle, key);

@@ -47,7 +47,7 @@ public record TableDescription(
   private static final String CONSTRAINTS = "# Constraints";
   private static final String DEEPER_DELIMITERS = "\4\5\6\7\10";
 
-  public static TableDescription parse(List<List<String>> rows) {
+  static TableDescription parse(List<List<String>> rows) {
     Map<String, String> columns = new LinkedHashMap<>();
     Map<String, String> keys = new LinkedHashMap<>();
     Map<String, String> facts = new HashMap<>();

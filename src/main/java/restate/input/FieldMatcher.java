@@ -11,10 +11,10 @@ import restate.input.values.BadValueException;
 
 /** Which column each field fills. It remembers the last answer, since records share their names. */
 public final class FieldMatcher {
-  public static final int EXTRA = -1;
+  static final int EXTRA = -1;
 
   /** A second field for a column that already has one. */
-  public static final int REPEATED = -2;
+  static final int REPEATED = -2;
 
   private final FieldNames names;
   private final int[] byPosition;

@@ -33,14 +33,14 @@ public final class InputFormats {
   private InputFormats() {}
 
   /** Starts reading from the top. It may be called again for the same file. */
-  public static RawRecordReader open(InputFile file, ReadSpec recipe) {
+  public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     String start = start(file);
-    ReadSettings.Format wanted = recipe.read().format();
+    ReadSettings.Format wanted = readSpec.read().format();
     ReadSettings.Format binary = binaryFormat(start);
 
     if (binary == ReadSettings.Format.AVRO) {
       // It may hold Kafka records, whose values are of any format.
-      return AvroReader.open(file, recipe);
+      return AvroReader.open(file, readSpec);
     }
     if (!start.isEmpty()
         && wanted != binary
@@ -59,11 +59,11 @@ public final class InputFormats {
                     + ". restate reads delimited text, JSON Lines, Avro and Parquet, and gzip, bzip2 and zstd");
           }
         });
-    TextFile text = new TextFile(file, Compression.of(start), recipe.read().encoding());
+    TextFile text = new TextFile(file, Compression.of(start), readSpec.read().encoding());
     ReadSettings.Format known = file.hints().recorded().map(Dialect::format).orElse(wanted);
     boolean json =
         known == ReadSettings.Format.JSONL || (known == ReadSettings.Format.AUTO && isJson(text));
-    return json ? new JsonLinesReader(text) : new CsvReader(text, recipe);
+    return json ? new JsonLinesReader(text) : new CsvReader(text, readSpec);
   }
 
   public static BadFileException isNot(ReadSettings.Format wanted) {

@@ -27,7 +27,7 @@ public interface RawRecordReader extends AutoCloseable {
   }
 
   /** Empty unless this is delimited text whose lines can mostly be read each on its own. */
-  default Optional<SimpleCsvFile> plain() {
+  default Optional<SimpleCsvFile> simpleCsv() {
     return Optional.empty();
   }
 

@@ -21,7 +21,7 @@ import restate.model.RowShape;
 
 /** Turns a record into a row in table order. */
 public final class RowParser {
-  private final ReadSpec recipe;
+  private final ReadSpec readSpec;
   private final RowShape shape;
   private final FieldMatcher matcher;
   private final TimeParser times;
@@ -30,58 +30,58 @@ public final class RowParser {
   private final int eventColumn;
 
   /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
-  public RowParser(
-      ReadSpec recipe,
+  RowParser(
+      ReadSpec readSpec,
       RowShape shape,
       DateOrderDetector dates,
       DecimalMarkDetector marks,
       boolean fromText) {
-    this.recipe = recipe;
+    this.readSpec = readSpec;
     this.shape = shape;
-    this.matcher = new FieldMatcher(recipe.names());
-    this.times = new TimeParser(recipe, dates::order);
+    this.matcher = new FieldMatcher(readSpec.names());
+    this.times = new TimeParser(readSpec, dates::order);
     this.values =
         new ValueParser(
-            recipe.read(),
+            readSpec.read(),
             shape.limits(),
             times,
-            new NumberParser(recipe.read().decimalMark(), marks::mark),
+            new NumberParser(readSpec.read().decimalMark(), marks::mark),
             fromText);
-    this.positions = recipe.names().stream().mapToInt(shape::indexOf).toArray();
-    this.eventColumn = recipe.names().indexOf(recipe.eventTime());
+    this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
+    this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
 
     for (int i = 0; i < positions.length; i++) {
       if (positions[i] < 0) {
         throw new BadFileException(
             "it was loaded with a column "
-                + recipe.names().get(i)
+                + readSpec.names().get(i)
                 + ", which the table no longer has");
       }
     }
   }
 
   /** Checks a header or a schema once for all its records. */
-  public void checkNames(List<String> fields) {
+  void checkNames(List<String> fields) {
     int[] columns = matcher.columnsOf(fields);
-    List<String> absent = new ArrayList<>(recipe.names());
+    List<String> absent = new ArrayList<>(readSpec.names());
     List<String> extra = new ArrayList<>();
     for (int i = 0; i < columns.length; i++) {
       if (columns[i] == FieldMatcher.REPEATED) {
         throw new BadFileException("it has the field " + Wording.quoted(fields.get(i)) + " twice");
       } else if (columns[i] >= 0) {
-        absent.remove(recipe.names().get(columns[i]));
+        absent.remove(readSpec.names().get(columns[i]));
       } else if (!fields.get(i).isBlank()) {
         extra.add(Wording.quoted(fields.get(i)));
       }
     }
-    if (absent.contains(recipe.eventTime())) {
+    if (absent.contains(readSpec.eventTime())) {
       throw new BadFileException(
           "it has no field for the event time, "
-              + recipe.eventTime()
+              + readSpec.eventTime()
               + ". Its fields are "
               + Wording.some(fields));
     }
-    if (!extra.isEmpty() && !recipe.read().ignoreExtraColumns()) {
+    if (!extra.isEmpty() && !readSpec.read().ignoreExtraColumns()) {
       throw new BadFileException(
           "there is no column for "
               + Wording.some(extra)
@@ -91,7 +91,7 @@ public final class RowParser {
   }
 
   /** The columns, and the fields of structs, that neither a header nor any record has named. */
-  public List<String> absent() {
+  List<String> absent() {
     List<String> absent = new ArrayList<>(matcher.neverNamed());
     for (int position : positions) {
       Column column = shape.columns().get(position);
@@ -100,7 +100,7 @@ public final class RowParser {
     return absent;
   }
 
-  public void parse(RawRecord record, RowSink sink) throws BadValueException {
+  void parse(RawRecord record, RowSink sink) throws BadValueException {
     if (record.problem() != null) {
       throw new BadValueException(record.problem());
     }
@@ -114,7 +114,7 @@ public final class RowParser {
             columns[i],
             requireNonNull(record.names()).get(i),
             raw,
-            recipe.read().ignoreExtraColumns());
+            readSpec.read().ignoreExtraColumns());
         continue;
       }
       int position = positions[columns[i]];
@@ -132,7 +132,7 @@ public final class RowParser {
     }
     if (eventTime == null) {
       throw new BadValueException(
-          recipe.eventTime() + " is missing, and a row needs an event time");
+          readSpec.eventTime() + " is missing, and a row needs an event time");
     }
     sink.row(record.line(), eventTime, row);
   }

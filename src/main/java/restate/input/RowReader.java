@@ -24,16 +24,16 @@ public final class RowReader {
   /**
    * Gives the sink each record, as a row or a reject. A {@link Refusal} is about the whole file.
    */
-  public static ReadResult read(InputFile file, ReadSpec recipe, RowShape shape, RowSink sink) {
-    return read(file, recipe, shape, sink, true);
+  public static ReadResult read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
+    return read(file, readSpec, shape, sink, true);
   }
 
   /** Without the fast path, every record goes through {@link RowParser}, with the same result. */
   public static ReadResult read(
-      InputFile file, ReadSpec recipe, RowShape shape, RowSink sink, boolean fastPath) {
+      InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink, boolean fastPath) {
     return open(
         file,
-        recipe,
+        readSpec,
         shape,
         reader -> {
           if (fastPath) {
@@ -44,9 +44,9 @@ public final class RowReader {
   }
 
   /** The form of the file's plain lines, from its top alone. Empty if it has none. */
-  public static Optional<FastLineFormat> plainForm(
-      InputFile file, ReadSpec recipe, RowShape shape) {
-    return open(file, recipe, shape, Opened::form);
+  public static Optional<FastLineFormat> fastLineFormat(
+      InputFile file, ReadSpec readSpec, RowShape shape) {
+    return open(file, readSpec, shape, Opened::form);
   }
 
   /**
@@ -55,25 +55,25 @@ public final class RowReader {
    */
   public static ReadResult readLines(
       InputFile file,
-      ReadSpec recipe,
+      ReadSpec readSpec,
       RowShape shape,
       List<SimpleCsvFile.Place> lines,
       RowSink sink) {
     return open(
         file,
-        recipe,
+        readSpec,
         shape,
         reader -> {
-          try (RawRecordReader picked = reader.records.plain().orElseThrow().pick(lines)) {
+          try (RawRecordReader picked = reader.records.simpleCsv().orElseThrow().pick(lines)) {
             return reader.parseAll(picked, sink);
           }
         });
   }
 
   private static <T> T open(
-      InputFile file, ReadSpec recipe, RowShape shape, Function<Opened, T> work) {
-    try (RawRecordReader records = InputFormats.open(file, recipe)) {
-      return work.apply(new Opened(file, recipe, shape, records));
+      InputFile file, ReadSpec readSpec, RowShape shape, Function<Opened, T> work) {
+    try (RawRecordReader records = InputFormats.open(file, readSpec)) {
+      return work.apply(new Opened(file, readSpec, shape, records));
     } catch (BadFileException e) {
       throw new Refusal(Wording.printable(file.name()) + ": " + e.getMessage() + ".");
     } catch (Failure e) {
@@ -86,27 +86,27 @@ public final class RowReader {
   /** A file whose header or schema fits the table. */
   private static final class Opened {
     private final InputFile file;
-    private final ReadSpec recipe;
+    private final ReadSpec readSpec;
     private final RowShape shape;
     private final RawRecordReader records;
     private final DateOrderDetector dates;
     private final DecimalMarkDetector marks;
     private final RowParser parser;
 
-    Opened(InputFile file, ReadSpec recipe, RowShape shape, RawRecordReader records) {
+    Opened(InputFile file, ReadSpec readSpec, RowShape shape, RawRecordReader records) {
       this.file = file;
-      this.recipe = recipe;
+      this.readSpec = readSpec;
       this.shape = shape;
       this.records = records;
-      ValueSampler survey = new ValueSampler(file, recipe);
-      this.dates = new DateOrderDetector(survey);
-      this.marks = new DecimalMarkDetector(survey);
-      this.parser = new RowParser(recipe, shape, dates, marks, !records.format().isBinary());
+      ValueSampler sampler = new ValueSampler(file, readSpec);
+      this.dates = new DateOrderDetector(sampler);
+      this.marks = new DecimalMarkDetector(sampler);
+      this.parser = new RowParser(readSpec, shape, dates, marks, !records.format().isBinary());
       records.names().ifPresent(parser::checkNames);
     }
 
     Optional<FastLineFormat> form() {
-      return FastLineFormat.of(records, recipe, shape, marks);
+      return FastLineFormat.of(records, readSpec, shape, marks);
     }
 
     ReadResult parseAll(RawRecordReader source, RowSink sink) {

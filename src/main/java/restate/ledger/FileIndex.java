@@ -64,7 +64,7 @@ public final class FileIndex {
     }
   }
 
-  public FileIndex(Optional<Checkpoint> checkpoint) {
+  FileIndex(Optional<Checkpoint> checkpoint) {
     this.storedFiles = checkpoint.map(Checkpoint::files).orElse(SortedTable.EMPTY);
     this.storedNames = checkpoint.map(Checkpoint::names).orElse(SortedTable.EMPTY);
     checkpoint.ifPresent(
@@ -103,11 +103,11 @@ public final class FileIndex {
         .or(() -> Optional.ofNullable(namesByChecksum.get(shortened(sha256))));
   }
 
-  public void begin(PeriodChange change) {
+  void begin(PeriodChange change) {
     change.taken().forEach(file -> begun.put(file.name(), change.period()));
   }
 
-  public void commit(PeriodChange change) {
+  void commit(PeriodChange change) {
     begun.values().removeIf(change.period()::equals);
     for (String name : change.forgotten()) {
       if (lastTaken(name).isPresent()) {
@@ -124,24 +124,24 @@ public final class FileIndex {
     }
   }
 
-  public void skip(FileFingerprint file) {
+  void skip(FileFingerprint file) {
     skipped.computeIfAbsent(file.name(), name -> new HashSet<>()).add(file.sha256());
     see(file);
   }
 
-  public void see(FileFingerprint file) {
+  void see(FileFingerprint file) {
     files.put(file.name(), new Known(file, known(file.name()).taken()));
   }
 
-  public Map<String, ProcessTime> begun() {
+  Map<String, ProcessTime> begun() {
     return begun;
   }
 
-  public Map<String, Set<String>> allSkipped() {
+  Map<String, Set<String>> allSkipped() {
     return skipped;
   }
 
-  public void write(DataOutputStream out) throws IOException {
+  void write(DataOutputStream out) throws IOException {
     storedFiles.write(Maps.transformValues(files, Known::bytes), out);
     storedNames.write(Maps.transformValues(namesByChecksum, name -> name.getBytes(UTF_8)), out);
   }

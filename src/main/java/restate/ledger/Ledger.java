@@ -40,11 +40,11 @@ public final class Ledger {
   private final OpenRollbacks openRollbacks = new OpenRollbacks();
   private final Map<String, Long> intents = new HashMap<>();
   private final Map<ProcessTime, Entry.Refused> refusals = new TreeMap<>();
-  private final Set<ReadSpec> recipes = new LinkedHashSet<>();
+  private final Set<ReadSpec> readSpecs = new LinkedHashSet<>();
   private Entry.@Nullable Intent lastIntent;
   private @Nullable String id;
   private Entry.@Nullable Bound binding;
-  private MaintenanceState upkeep = MaintenanceState.NONE;
+  private MaintenanceState maintenance = MaintenanceState.NONE;
 
   private long lastRun;
   private long sinceCheckpoint;
@@ -110,10 +110,10 @@ public final class Ledger {
                 intents,
                 unfinished(),
                 refusals(),
-                List.copyOf(recipes),
+                List.copyOf(readSpecs),
                 files.begun(),
                 files.allSkipped(),
-                upkeep,
+                maintenance,
                 extensions.toJson(),
                 openRollbacks.all()),
         out -> {
@@ -179,7 +179,7 @@ public final class Ledger {
   /** Whether the table's rows, from the floor on, are known to be those that the ledger has. */
   public boolean matchesTable() {
     return unfinished().isEmpty()
-        && upkeep.chores().stream().allMatch(Entry.ExpiryIntent.class::isInstance);
+        && maintenance.chores().stream().allMatch(Entry.ExpiryIntent.class::isInstance);
   }
 
   /** An empty history for a period that the ledger does not know. */
@@ -205,7 +205,7 @@ public final class Ledger {
 
   /** How files have been read so far. */
   public Stream<ReadSpec> readSpecs() {
-    return recipes.stream();
+    return readSpecs.stream();
   }
 
   public FileIndex files() {
@@ -217,7 +217,7 @@ public final class Ledger {
   }
 
   public MaintenanceState maintenance() {
-    return upkeep;
+    return maintenance;
   }
 
   /** Of a ledger that has been bound to its table. */
@@ -246,7 +246,7 @@ public final class Ledger {
   }
 
   public RetentionCutoffs cutoffs() {
-    return upkeep.floors();
+    return maintenance.floors();
   }
 
   /** Those that the table holds of a period. */
@@ -276,12 +276,12 @@ public final class Ledger {
     id = head.id();
     binding = head.binding();
     lastRun = head.lastRun();
-    upkeep = head.upkeep();
+    maintenance = head.upkeep();
 
     openRollbacks.restore(Objects.requireNonNullElse(head.openRollbacks(), List.of()));
     intents.putAll(head.intents());
     head.refusals().forEach(refused -> refusals.put(refused.processTime(), refused));
-    recipes.addAll(head.recipes());
+    readSpecs.addAll(head.recipes());
   }
 
   private void write(Entry entry) {
@@ -317,9 +317,9 @@ public final class Ledger {
     } else if (entry instanceof Entry.Checksums checksums) {
       checksums.files().forEach(files::see);
     } else {
-      upkeep = upkeep.after(entry);
+      maintenance = maintenance.after(entry);
       RunHistory.stampOf(entry).ifPresent(run -> lastRun = Math.max(lastRun, run.number()));
-      sinceCheckpoint += entry instanceof Entry.ExpiryIntent ? periods.reopenBelowFloor() : 0;
+      sinceCheckpoint += entry instanceof Entry.ExpiryIntent ? periods.reopenBelowCutoff() : 0;
     }
   }
 
@@ -351,7 +351,7 @@ public final class Ledger {
       if (!change.taken().isEmpty() && change.version().kind() != Version.Kind.ROLLBACK) {
         refusals.remove(change.period());
       }
-      recipes.addAll(change.version().recipes());
+      readSpecs.addAll(change.version().recipes());
     }
   }
 }

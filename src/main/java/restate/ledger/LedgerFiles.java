@@ -35,7 +35,7 @@ import restate.storage.Location;
  * Stores each entry as a numbered file, a thousand to a folder. A number can be taken only once, so
  * of two runs that both believe they hold the lock, the slower one cannot append.
  */
-public class LedgerFiles {
+class LedgerFiles {
   private static final Logger LOG = LoggerFactory.getLogger(LedgerFiles.class);
   private static final int FORMAT = 1;
   private static final int PER_FOLDER = 1_000;
@@ -82,12 +82,12 @@ public class LedgerFiles {
     return checksum(length);
   }
 
-  public long length() {
+  long length() {
     return length;
   }
 
   /** Before anything is read: passes over the entries that a checkpoint of this ledger covers. */
-  public Optional<Checkpoint> skipToCheckpoint(Predicate<Checkpoint> usable) {
+  Optional<Checkpoint> skipToCheckpoint(Predicate<Checkpoint> usable) {
     Optional<Checkpoint> checkpoint =
         Checkpoint.read(folder)
             .filter(found -> holds(found.head().length(), found.head().lastEntry()))
@@ -97,12 +97,12 @@ public class LedgerFiles {
   }
 
   /** The head is made from the checksum of the last entry. */
-  public void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {
+  void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {
     Checkpoint.write(folder, () -> head.apply(checksum(length)), tables);
   }
 
   /** One that has been read or passed over. The periods of a batch ask for the same ones. */
-  public Entry read(long number) {
+  Entry read(long number) {
     if (lately.size() > MOST_KEPT) {
       lately.clear();
     }
@@ -112,7 +112,7 @@ public class LedgerFiles {
   }
 
   /** The reader gets each entry with its number. */
-  public void readNew(ObjLongConsumer<Entry> reader) {
+  void readNew(ObjLongConsumer<Entry> reader) {
     long last = lastNumber();
     endsTorn = false;
     while (length < last) {
@@ -129,7 +129,7 @@ public class LedgerFiles {
     }
   }
 
-  public void append(Entry entry) {
+  void append(Entry entry) {
     Location file = file(length + 1);
     if (endsTorn && file.exists() && parse(file).isEmpty()) {
       file.renameUnlessTaken(file.parent().child(file.name() + ".torn-" + UUID.randomUUID()));
@@ -161,11 +161,11 @@ public class LedgerFiles {
   }
 
   /** Asks the store, since a command without the lock may not have read the newest entries. */
-  public boolean holds(long number, String checksum) {
+  boolean holds(long number, String checksum) {
     return file(number).exists() && checksum(number).equals(checksum);
   }
 
-  public String checksum(long number) {
+  String checksum(long number) {
     CRC32C sum = new CRC32C();
     sum.update(file(number).read());
     return Long.toHexString(sum.getValue());

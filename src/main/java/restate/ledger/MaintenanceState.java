@@ -15,8 +15,7 @@ public record MaintenanceState(
     RetentionCutoffs floors,
     List<Entry.MaintenanceIntent> chores,
     Entry.@Nullable Compacted compacted) {
-  public static final MaintenanceState NONE =
-      new MaintenanceState(RetentionCutoffs.NONE, List.of(), null);
+  static final MaintenanceState NONE = new MaintenanceState(RetentionCutoffs.NONE, List.of(), null);
 
   public <T extends Entry.MaintenanceIntent> Optional<T> unfinished(Class<T> kind) {
     return chores.stream().filter(kind::isInstance).map(kind::cast).findFirst();
@@ -27,11 +26,11 @@ public record MaintenanceState(
     return compacted != null && run <= compacted.through();
   }
 
-  public MaintenanceState after(Entry entry) {
-    if (entry instanceof Entry.MaintenanceIntent chore) {
+  MaintenanceState after(Entry entry) {
+    if (entry instanceof Entry.MaintenanceIntent intent) {
       return new MaintenanceState(
-          chore instanceof Entry.ExpiryIntent expiry ? floors.raisedTo(expiry.floors()) : floors,
-          Stream.concat(without(chore.kind()).stream(), Stream.of(chore)).toList(),
+          intent instanceof Entry.ExpiryIntent expiry ? floors.raisedTo(expiry.floors()) : floors,
+          Stream.concat(without(intent.kind()).stream(), Stream.of(intent)).toList(),
           compacted);
     }
     if (entry instanceof Entry.Finished finished) {
@@ -44,6 +43,6 @@ public record MaintenanceState(
   }
 
   private List<Entry.MaintenanceIntent> without(String kind) {
-    return chores.stream().filter(chore -> !chore.kind().equals(kind)).toList();
+    return chores.stream().filter(intent -> !intent.kind().equals(kind)).toList();
   }
 }

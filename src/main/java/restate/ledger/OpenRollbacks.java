@@ -23,15 +23,15 @@ public final class OpenRollbacks {
     return periods.contains(period);
   }
 
-  public List<ProcessTime> all() {
+  List<ProcessTime> all() {
     return List.copyOf(periods);
   }
 
-  public void restore(List<ProcessTime> stored) {
+  void restore(List<ProcessTime> stored) {
     periods.addAll(stored);
   }
 
-  public void apply(Entry entry) {
+  void apply(Entry entry) {
     if (entry instanceof Entry.Intent intent) {
       intent.changes().forEach(this::apply);
     } else if (entry instanceof Entry.Adoption adoption) {

@@ -26,7 +26,7 @@ public record PeriodChange(
   }
 
   /** Of the landing files that it takes, and of its version's files. */
-  public Stream<String> fileNames() {
+  Stream<String> fileNames() {
     return Stream.concat(
         taken.stream().map(FileFingerprint::name),
         version.files().stream().map(Version.SourceFile::name));

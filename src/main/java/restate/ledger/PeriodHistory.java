@@ -60,16 +60,16 @@ public final class PeriodHistory {
   }
 
   /** The numbers of the entries that are about this period's rows. */
-  public List<Long> entries() {
+  List<Long> entries() {
     return entries;
   }
 
-  public void begin(PeriodChange change, long entry) {
+  void begin(PeriodChange change, long entry) {
     entries.add(entry);
     unfinished.add(change);
   }
 
-  public void commit(Version version, RunStamp run, long entry) {
+  void commit(Version version, RunStamp run, long entry) {
     entries.add(entry);
     versions.add(new Committed(version, run));
     unfinished.clear();

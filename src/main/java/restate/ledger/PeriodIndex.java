@@ -28,37 +28,37 @@ import restate.model.ProcessTime;
  * The periods. Of those that a checkpoint covers, it has a summary and the numbers of their
  * entries, and it reads those entries when the period is first asked for.
  */
-public final class PeriodIndex {
+final class PeriodIndex {
   private final SortedTable stored;
   private final LongFunction<Entry> entries;
-  private final Supplier<RetentionCutoffs> floors;
+  private final Supplier<RetentionCutoffs> cutoffs;
   private final NavigableMap<ProcessTime, PeriodHistory> known = new TreeMap<>();
   private final SortedSet<ProcessTime> unfinished;
 
-  public PeriodIndex(
+  PeriodIndex(
       SortedTable stored,
       List<ProcessTime> unfinished,
       LongFunction<Entry> entries,
-      Supplier<RetentionCutoffs> floors) {
-    this.floors = floors;
+      Supplier<RetentionCutoffs> cutoffs) {
+    this.cutoffs = cutoffs;
     this.stored = stored;
     this.unfinished = new TreeSet<>(unfinished);
     this.entries = entries;
   }
 
-  public Optional<PeriodHistory> find(ProcessTime period) {
+  Optional<PeriodHistory> find(ProcessTime period) {
     return Optional.ofNullable(known.get(period))
         .or(() -> stored.get(period.digits()).map(value -> load(period, value)));
   }
 
-  public NavigableSet<ProcessTime> all() {
+  NavigableSet<ProcessTime> all() {
     NavigableSet<ProcessTime> all = new TreeSet<>(known.keySet());
     IntStream.range(0, stored.size()).forEach(i -> all.add(new ProcessTime(stored.key(i))));
     return all;
   }
 
   /** Of those that have a version, in order. */
-  public List<PeriodSummary> summaries() {
+  List<PeriodSummary> summaries() {
     List<PeriodSummary> summaries = new ArrayList<>(stored.size() + known.size());
     Deque<ProcessTime> others = new ArrayDeque<>(known.keySet());
     for (int i = 0; i < stored.size(); i++) {
@@ -78,33 +78,33 @@ public final class PeriodIndex {
   }
 
   /** Reads the periods whose stored summaries a raised floor has outdated. Answers their number. */
-  public int reopenBelowFloor() {
+  int reopenBelowCutoff() {
     List<PeriodSummary> outdated =
         summaries().stream()
             .filter(
                 period ->
                     period.oldestEventHour() != null
-                        && !floors.get().keeps(period.oldestEventHour()))
+                        && !cutoffs.get().keeps(period.oldestEventHour()))
             .toList();
     outdated.forEach(period -> history(period.processTime()));
     return outdated.size();
   }
 
-  public List<ProcessTime> unfinished() {
+  List<ProcessTime> unfinished() {
     return List.copyOf(unfinished);
   }
 
-  public void begin(PeriodChange change, long entry) {
+  void begin(PeriodChange change, long entry) {
     history(change.period()).begin(change, entry);
     unfinished.add(change.period());
   }
 
-  public void commit(Version version, RunStamp run, long entry) {
+  void commit(Version version, RunStamp run, long entry) {
     history(version.processTime()).commit(version, run, entry);
     unfinished.remove(version.processTime());
   }
 
-  public void write(DataOutputStream out) throws IOException {
+  void write(DataOutputStream out) throws IOException {
     Map<String, byte[]> changes = new HashMap<>();
     known.forEach(
         (period, history) -> {
@@ -122,7 +122,7 @@ public final class PeriodIndex {
     List<PeriodHistory.Committed> versions = requireNonNull(known.get(period)).versions();
     return Lists.reverse(versions).stream()
         .findFirst()
-        .map(last -> PeriodSummary.of(last, floors.get()));
+        .map(last -> PeriodSummary.of(last, cutoffs.get()));
   }
 
   private PeriodHistory history(ProcessTime period) {

@@ -26,27 +26,27 @@ public record PeriodSummary(
     @Nullable Instant newestEvent,
     long expired,
     @JsonIgnore long oldestDigits) {
-  public static final int BYTES = 6 * Long.BYTES + 4 * Integer.BYTES;
+  static final int BYTES = 6 * Long.BYTES + 4 * Integer.BYTES;
 
   private static final int NO_EVENT = -1;
 
-  public static PeriodSummary of(PeriodHistory.Committed committed, RetentionCutoffs floors) {
+  static PeriodSummary of(PeriodHistory.Committed committed, RetentionCutoffs cutoffs) {
     Version version = committed.version();
-    SortedMap<EventHour, Long> kept = floors.kept(version);
+    SortedMap<EventHour, Long> kept = cutoffs.kept(version);
     return new PeriodSummary(
         version.processTime(),
-        floors.rows(version),
+        cutoffs.rows(version),
         version.rejected(),
         kept.size(),
         version.files().size(),
         version.number(),
         committed.run().number(),
         version.newestEvent(),
-        version.rows() - floors.rows(version),
+        version.rows() - cutoffs.rows(version),
         kept.isEmpty() ? 0 : Long.parseLong("1" + kept.firstKey()));
   }
 
-  public static PeriodSummary read(ProcessTime period, ByteBuffer in) {
+  static PeriodSummary read(ProcessTime period, ByteBuffer in) {
     return new PeriodSummary(
         period,
         in.getLong(),
@@ -73,7 +73,7 @@ public record PeriodSummary(
     return files == 0 && rows == 0 && expired == 0;
   }
 
-  public void write(ByteBuffer out) {
+  void write(ByteBuffer out) {
     out.putLong(rows)
         .putLong(rejected)
         .putInt(eventHours)

@@ -38,7 +38,7 @@ public final class RunHistory {
   private RunHistory() {}
 
   /** The entries are in order, and each commit has its intent among them. */
-  public static List<RunSummary> of(Stream<Entry> entries) {
+  static List<RunSummary> of(Stream<Entry> entries) {
     RunHistory history = new RunHistory();
     entries.forEach(history::apply);
     return List.copyOf(history.runs.values());
@@ -47,23 +47,25 @@ public final class RunHistory {
   private void apply(Entry entry) {
     if (entry instanceof Entry.Intent intent) {
       intents.put(intent.attempt(), intent);
-      intent.changes().forEach(change -> deeds(intent.run()).uncommitted().add(change.period()));
+      intent
+          .changes()
+          .forEach(change -> summaryOf(intent.run()).uncommitted().add(change.period()));
     } else if (entry instanceof Entry.Commit commit) {
       Entry.Intent intent = requireNonNull(intents.remove(commit.attempt()));
-      commit(deeds(intent.run()), intent.changes());
+      commit(summaryOf(intent.run()), intent.changes());
     } else if (entry instanceof Entry.Adoption adoption) {
-      commit(deeds(adoption.run()), adoption.changes());
+      commit(summaryOf(adoption.run()), adoption.changes());
     } else if (entry instanceof Entry.Skip skip) {
-      deeds(skip.run()).skips().add(skip);
+      summaryOf(skip.run()).skips().add(skip);
     } else if (entry instanceof Entry.OfExtension other) {
       apply(other);
     } else {
-      stampOf(entry).ifPresent(run -> deeds(run).chores().add(describe(entry)));
+      stampOf(entry).ifPresent(run -> summaryOf(run).chores().add(describe(entry)));
     }
   }
 
   private void apply(Entry.OfExtension entry) {
-    RunSummary own = deeds(entry.run());
+    RunSummary own = summaryOf(entry.run());
     boolean changedTable =
         !own.versions().isEmpty()
             || own.chores().stream().anyMatch(chore -> chore.startsWith(Entry.ExpiryIntent.KIND));
@@ -79,9 +81,9 @@ public final class RunHistory {
   }
 
   /** The run of an entry about upkeep, if it has one. */
-  public static Optional<RunStamp> stampOf(Entry entry) {
-    if (entry instanceof Entry.MaintenanceIntent chore) {
-      return Optional.of(chore.run());
+  static Optional<RunStamp> stampOf(Entry entry) {
+    if (entry instanceof Entry.MaintenanceIntent intent) {
+      return Optional.of(intent.run());
     }
 
     return entry instanceof Entry.Compacted compacted
@@ -101,14 +103,14 @@ public final class RunHistory {
         : Entry.CompactionIntent.KIND;
   }
 
-  private static void commit(RunSummary deeds, List<PeriodChange> changes) {
+  private static void commit(RunSummary summary, List<PeriodChange> changes) {
     for (PeriodChange change : changes) {
-      deeds.versions().add(change.version());
-      deeds.uncommitted().remove(change.period());
+      summary.versions().add(change.version());
+      summary.uncommitted().remove(change.period());
     }
   }
 
-  private RunSummary deeds(RunStamp run) {
+  private RunSummary summaryOf(RunStamp run) {
     return runs.computeIfAbsent(
         run.number(),
         n ->

@@ -88,7 +88,7 @@ public record Version(
     return files.stream().filter(file -> file.name().equals(name)).findFirst();
   }
 
-  public boolean hasSameContents(Version other) {
+  boolean hasSameContents(Version other) {
     return hours.equals(other.hours)
         && files.size() == other.files.size()
         && IntStream.range(0, files.size()).allMatch(at -> readsAlike(at, other));

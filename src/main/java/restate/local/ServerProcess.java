@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Launches the server's JVM. */
-public final class ServerProcess {
+final class ServerProcess {
   private static final List<String> OPENED_PACKAGES =
       List.of(
           "java.io",
@@ -32,7 +32,7 @@ public final class ServerProcess {
 
   private ServerProcess() {}
 
-  public static Process launch(Path home) throws IOException {
+  static Process launch(Path home) throws IOException {
     for (String folder : List.of("conf", "logs", "tmp")) {
       Files.createDirectories(home.resolve(folder));
     }

@@ -6,14 +6,14 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** The compact spelling shared by process times and event hours: YYYYMMDD[HH[MM]]. */
-public final class Digits {
+final class Digits {
 
   private static final DateTimeFormatter FULL =
       DateTimeFormatter.ofPattern("uuuuMMddHHmm", Locale.ROOT);
 
   private Digits() {}
 
-  public static LocalDateTime parse(String digits) {
+  static LocalDateTime parse(String digits) {
     if (!hasShape(digits)) {
       throw new IllegalArgumentException("it is not YYYYMMDD, YYYYMMDDHH or YYYYMMDDHHMM");
     }
@@ -29,7 +29,7 @@ public final class Digits {
     }
   }
 
-  public static String format(LocalDateTime time, int length) {
+  static String format(LocalDateTime time, int length) {
     return FULL.format(time).substring(0, length);
   }
 

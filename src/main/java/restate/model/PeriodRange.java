@@ -32,7 +32,7 @@ public record PeriodRange(ProcessTime first, ProcessTime last) {
   }
 
   /** Also places names that are no real time, such as 31 February. */
-  public boolean contains(String digits) {
+  boolean contains(String digits) {
     return first.digits().compareTo(digits) <= 0 && digits.compareTo(last.digits()) <= 0;
   }
 

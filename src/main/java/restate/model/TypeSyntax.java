@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads Hive's spelling of a type. */
-public final class TypeSyntax {
+final class TypeSyntax {
   private static final int DEEPEST = 20;
   private static final Pattern SCALAR =
       Pattern.compile("([a-z ]+?) ?(?:\\( ?([0-9]{1,5}) ?(?:, ?([0-9]{1,2}) ?)?\\))?");
@@ -19,7 +19,7 @@ public final class TypeSyntax {
 
   private TypeSyntax() {}
 
-  public static ColumnType parse(String text, int depth) {
+  static ColumnType parse(String text, int depth) {
     if (depth > DEEPEST) {
       throw new IllegalArgumentException("a type nests at most " + DEEPEST + " deep");
     }

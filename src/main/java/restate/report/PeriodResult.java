@@ -70,7 +70,7 @@ public record PeriodResult(
         null);
   }
 
-  public static PeriodResult refused(String period, long rows, Refusal refusal) {
+  static PeriodResult refused(String period, long rows, Refusal refusal) {
     return new PeriodResult(
         period,
         Outcome.REFUSED,

@@ -12,7 +12,7 @@ import restate.model.ProcessTime;
 import restate.storage.Workers;
 
 /** One file of a period. Its work is done by the workers, in the order in which it was given. */
-public final class AsyncOrcWriter {
+final class AsyncOrcWriter {
   private final int number;
   private final ProcessTime period;
   private final Optional<EventHour> only;
@@ -23,30 +23,29 @@ public final class AsyncOrcWriter {
   private int hours;
 
   /** With an hour, it is a file of the table itself. Without, it is one for an INSERT to read. */
-  public AsyncOrcWriter(
-      int number, ProcessTime period, Optional<EventHour> only, StagingFiles staging) {
+  AsyncOrcWriter(int number, ProcessTime period, Optional<EventHour> only, StagingFiles staging) {
     this.number = number;
     this.period = period;
     this.only = only;
     this.staging = staging;
   }
 
-  public int hours() {
+  int hours() {
     return hours;
   }
 
-  public void addHour() {
+  void addHour() {
     hours++;
   }
 
-  public RowBuffer newParcel(EventHour hour) {
-    RowBuffer parcel = new RowBuffer(hour);
-    waiting.add(parcel);
-    return parcel;
+  RowBuffer newParcel(EventHour hour) {
+    RowBuffer buffer = new RowBuffer(hour);
+    waiting.add(buffer);
+    return buffer;
   }
 
   /** Hands the parcels over. Their plain rows, if any, are among these. */
-  public CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
+  CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
     if (!waiting.isEmpty() && staging.isWritten()) {
       List<RowBuffer> parcels = List.copyOf(waiting);
       work = work.thenRunAsync(() -> write(parcels, rows), Workers.pool());
@@ -55,7 +54,7 @@ public final class AsyncOrcWriter {
     return work;
   }
 
-  public Future<StagedFile> finish() {
+  Future<StagedFile> finish() {
     CompletableFuture<StagedFile> finished =
         work.thenApplyAsync(
             done -> new StagedFile(number, hours, file == null ? 0 : file.finish()),
@@ -65,11 +64,11 @@ public final class AsyncOrcWriter {
   }
 
   /** Whether its rows have yet to be sorted into files of the table. */
-  public boolean isShared() {
+  boolean isShared() {
     return only.isEmpty();
   }
 
-  public void abandon() {
+  void abandon() {
     Workers.awaitQuietly(work);
     if (file != null) {
       file.abandon();
@@ -83,10 +82,10 @@ public final class AsyncOrcWriter {
               .orElseGet(() -> staging.orc().createStaged(staging.stagedFile(number)));
     }
     VectorBatch batch = staging.borrowBatch();
-    for (RowBuffer parcel : parcels) {
+    for (RowBuffer buffer : parcels) {
       List<Object> keys =
-          isShared() ? List.of(parcel.hour.digits(), period.digits(), number) : List.of();
-      batch.write(parcel, rows, keys, file);
+          isShared() ? List.of(buffer.hour.digits(), period.digits(), number) : List.of();
+      batch.write(buffer, rows, keys, file);
     }
     staging.giveBack(batch);
   }

@@ -70,14 +70,14 @@ public final class EventHourPartitioner implements RowSink {
     }
   }
 
-  public EventHourPartitioner(
+  EventHourPartitioner(
       ProcessTime period,
       Grain grain,
       SourceSettings source,
       PeriodWriter writer,
       Consumer<Reject> rejects,
-      @Nullable EventHour floor) {
-    this.floor = floor == null ? Long.MIN_VALUE : grain.index(floor.start());
+      @Nullable EventHour cutoff) {
+    this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
     this.period = period;
     this.grain = grain;
     this.end = source.period().end(period, source.zone());
@@ -87,7 +87,7 @@ public final class EventHourPartitioner implements RowSink {
     this.rejects = rejects;
   }
 
-  public void beginFile(String name) {
+  void beginFile(String name) {
     file = name;
     records = 0;
   }
@@ -139,17 +139,17 @@ public final class EventHourPartitioner implements RowSink {
   }
 
   /** Of the present file, good or bad. */
-  public long records() {
+  long records() {
     return records;
   }
 
-  public SortedMap<EventHour, Long> hours() {
+  SortedMap<EventHour, Long> hours() {
     SortedMap<EventHour, Long> hours = new TreeMap<>();
     buckets.values().forEach(bucket -> hours.put(grain.hourAt(bucket.index), bucket.rows));
     return hours;
   }
 
-  public @Nullable Instant newest() {
+  @Nullable Instant newest() {
     return newest;
   }
 

@@ -14,7 +14,7 @@ import restate.model.ProcessTime;
 import restate.storage.Location;
 
 /** Sorts a file that many event hours share into a file of the table for each. */
-public final class HourSplitter {
+final class HourSplitter {
   private final StagingFiles staging;
   private final ProcessTime period;
   private final Map<String, OrcFileWriter> files = new HashMap<>();
@@ -25,8 +25,7 @@ public final class HourSplitter {
   }
 
   /** Removes the shared file, and answers those that take its place. */
-  public static List<StagedFile> split(
-      StagingFiles staging, ProcessTime period, StagedFile shared) {
+  static List<StagedFile> split(StagingFiles staging, ProcessTime period, StagedFile shared) {
     HourSplitter splitter = new HourSplitter(staging, period);
     Location source = staging.stagedFile(shared.number());
     try {

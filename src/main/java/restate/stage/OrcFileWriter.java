@@ -6,16 +6,16 @@ import org.slf4j.LoggerFactory;
 import restate.storage.Location;
 
 /** One open ORC file. One thread at a time may use it. */
-public final class OrcFileWriter {
+final class OrcFileWriter {
   private final Location file;
   private final Writer writer;
 
-  public OrcFileWriter(Location file, Writer writer) {
+  OrcFileWriter(Location file, Writer writer) {
     this.file = file;
     this.writer = writer;
   }
 
-  public void write(VectorizedRowBatch batch) {
+  void write(VectorizedRowBatch batch) {
     file.attempt(
         "write",
         () -> {
@@ -25,7 +25,7 @@ public final class OrcFileWriter {
   }
 
   /** Answers the file's size. */
-  public long finish() {
+  long finish() {
     return file.attempt(
         "write",
         () -> {
@@ -34,7 +34,7 @@ public final class OrcFileWriter {
         });
   }
 
-  public void abandon() {
+  void abandon() {
     try {
       finish();
     } catch (RuntimeException e) {

@@ -18,7 +18,7 @@ import restate.storage.Location;
 import restate.table.StagingTable;
 
 /** Creates and opens the ORC files of one attempt, whose writers share a part of the heap. */
-public final class OrcFiles {
+final class OrcFiles {
   /** Small, because over a hundred writers may be open at once. */
   private static final int BUFFER_BYTES = 32 * 1024;
 
@@ -37,7 +37,7 @@ public final class OrcFiles {
   private final Configuration forInsert = settings();
   private final MemoryManager memory = new MemoryManagerImpl(Runtime.getRuntime().maxMemory() / 4);
 
-  public OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
+  OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
     this.columns = columns;
     for (OrcConf key : FOLLOWED) {
       Optional.ofNullable(tableProperties.get(key.getAttribute()))
@@ -46,26 +46,26 @@ public final class OrcFiles {
   }
 
   /** The columns of {@code sql/create-staging.sql}. */
-  public TypeDescription stagedSchema() {
+  TypeDescription stagedSchema() {
     return schema(column -> "c" + column)
         .addField("event_key", TypeDescription.createString())
         .addField("period_key", TypeDescription.createString())
         .addField("file_number", TypeDescription.createInt());
   }
 
-  public TypeDescription tableSchema() {
+  TypeDescription tableSchema() {
     return schema(column -> columns.get(column).name());
   }
 
-  public OrcFileWriter createStaged(Location file) {
+  OrcFileWriter createStaged(Location file) {
     return create(file, stagedSchema(), forInsert);
   }
 
-  public OrcFileWriter createForTable(Location file) {
+  OrcFileWriter createForTable(Location file) {
     return create(file, tableSchema(), forTable);
   }
 
-  public Reader open(Location file) throws IOException {
+  Reader open(Location file) throws IOException {
     return OrcFile.createReader(
         file.path(),
         OrcFile.readerOptions(forInsert)

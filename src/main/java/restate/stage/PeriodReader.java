@@ -32,8 +32,8 @@ public final class PeriodReader {
   private final Consumer<String> warnings;
 
   /** Gives the tally all of one file's records. */
-  public interface Means {
-    ReadResult read(InputFile file, ReadSpec recipe, EventHourPartitioner tally);
+  public interface FileReader {
+    ReadResult read(InputFile file, ReadSpec readSpec, EventHourPartitioner partitioner);
   }
 
   /** The table's shape is asked for only when there is something to read, since that connects. */
@@ -53,74 +53,75 @@ public final class PeriodReader {
   }
 
   /** Returns the version that the request would make, and stages nothing. */
-  public Version count(PeriodRequest order, int number) {
-    return read(order, number, StagingFiles.nowhere(tableShape.get()), version -> {});
+  public Version count(PeriodRequest request, int number) {
+    return read(request, number, StagingFiles.nowhere(tableShape.get()), version -> {});
   }
 
   /**
    * Returns the version that the request makes. After a {@link Refusal}, nothing of it is staged.
    */
   public Version read(
-      PeriodRequest order, int number, StagingFiles staging, Consumer<Version> approval) {
+      PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {
     return read(
-        order,
+        request,
         number,
         staging,
         approval,
-        (file, recipe, tally) -> RowReader.read(file, recipe, tableShape.get(), tally));
+        (file, readSpec, partitioner) ->
+            RowReader.read(file, readSpec, tableShape.get(), partitioner));
   }
 
   public Version read(
-      PeriodRequest order,
+      PeriodRequest request,
       int number,
       StagingFiles staging,
       Consumer<Version> approval,
-      Means means) {
-    ProcessTime period = order.period();
+      FileReader means) {
+    ProcessTime period = request.period();
     RowShape shape = tableShape.get();
     progress.step(Progress.Step.READ, period.digits());
-    List<ReadSpec> recipes =
-        order.inputs().stream().map(PeriodRequest.Input::recipe).distinct().toList();
+    List<ReadSpec> readSpecs =
+        request.inputs().stream().map(PeriodRequest.Input::recipe).distinct().toList();
     List<Version.SourceFile> files = new ArrayList<>();
-    long total = order.inputs().stream().mapToLong(input -> input.copy().size()).sum();
+    long total = request.inputs().stream().mapToLong(input -> input.copy().size()).sum();
     try (PeriodWriter writer = staging.begin(period);
-        RejectCollector badRows = new RejectCollector(period, source.maxRejects(), rejects)) {
-      EventHourPartitioner tally =
+        RejectCollector collector = new RejectCollector(period, source.maxRejects(), rejects)) {
+      EventHourPartitioner partitioner =
           new EventHourPartitioner(
-              period, shape.grain(), source, writer, badRows::add, ledger.cutoffs().table());
-      for (PeriodRequest.Input input : order.inputs()) {
+              period, shape.grain(), source, writer, collector::add, ledger.cutoffs().table());
+      for (PeriodRequest.Input input : request.inputs()) {
         long before = files.stream().mapToLong(Version.SourceFile::size).sum();
-        tally.beginFile(input.name());
-        badRows.beginFile(input.replayed() == null && order.kind() != Version.Kind.ADOPT);
+        partitioner.beginFile(input.name());
+        collector.beginFile(input.replayed() == null && request.kind() != Version.Kind.ADOPT);
         InputFile file = open(period, input, done -> progress.advance(before + done, total));
-        ReadResult reading = means.read(file, input.recipe(), tally);
-        warn(input, reading);
-        badRows.endFile(tally.records());
+        ReadResult result = means.read(file, input.recipe(), partitioner);
+        warn(input, result);
+        collector.endFile(partitioner.records());
         files.add(
             new Version.SourceFile(
                 input.name(),
                 input.copy().sha256(),
                 input.copy().size(),
                 input.inLanding(),
-                recipes.indexOf(input.recipe()),
-                tally.records(),
-                reading.dialect()));
+                readSpecs.indexOf(input.recipe()),
+                partitioner.records(),
+                result.dialect()));
       }
       String kept =
-          badRows.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
+          collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =
           new Version(
               period,
               number,
-              order.kind(),
-              order.restores(),
-              recipes,
+              request.kind(),
+              request.restores(),
+              readSpecs,
               files,
-              tally.hours(),
-              badRows.count(),
+              partitioner.hours(),
+              collector.count(),
               kept,
-              tally.newest());
-      ReplayCheck.check(order, version, shape).ifPresent(warnings);
+              partitioner.newest());
+      ReplayCheck.check(request, version, shape).ifPresent(warnings);
       approval.accept(version);
       writer.finish();
       return version;
@@ -131,11 +132,11 @@ public final class PeriodReader {
     return input.open(period, ledger.isLegacy(), bytesRead);
   }
 
-  private void warn(PeriodRequest.Input input, ReadResult reading) {
-    if (reading.encodingGuessed() && source.read().encoding() == null) {
-      warnings.accept(LegacyEncoding.warning(input.name(), reading.dialect()));
+  private void warn(PeriodRequest.Input input, ReadResult result) {
+    if (result.encodingGuessed() && source.read().encoding() == null) {
+      warnings.accept(LegacyEncoding.warning(input.name(), result.dialect()));
     }
-    List<String> absent = reading.absent();
+    List<String> absent = result.absent();
     if (!absent.isEmpty() && input.origin() != PeriodResult.Source.ARCHIVE) {
       warnings.accept(
           Wording.printable(input.name())

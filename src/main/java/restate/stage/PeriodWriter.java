@@ -45,12 +45,12 @@ public final class PeriodWriter implements AutoCloseable {
   /** Takes the rows of one event hour. */
   public final class Hour {
     private final EventHour hour;
-    private final AsyncOrcWriter slot;
-    private @Nullable RowBuffer parcel;
+    private final AsyncOrcWriter writer;
+    private @Nullable RowBuffer buffer;
 
-    private Hour(EventHour hour, AsyncOrcWriter slot) {
+    private Hour(EventHour hour, AsyncOrcWriter writer) {
       this.hour = hour;
-      this.slot = slot;
+      this.writer = writer;
     }
 
     /** The values are in table order, and must not be changed afterwards. */
@@ -62,7 +62,7 @@ public final class PeriodWriter implements AutoCloseable {
       }
     }
 
-    public void write(PackedRows rows, int row) {
+    void write(PackedRows rows, int row) {
       if (rows != plainRows) {
         dispatch();
         plainRows = rows;
@@ -71,15 +71,15 @@ public final class PeriodWriter implements AutoCloseable {
     }
 
     private RowBuffer parcel() {
-      if (parcel == null) {
-        parcel = slot.newParcel(hour);
+      if (buffer == null) {
+        buffer = writer.newParcel(hour);
         filling.add(this);
       }
-      return parcel;
+      return buffer;
     }
   }
 
-  public PeriodWriter(StagingFiles staging, ProcessTime period) {
+  PeriodWriter(StagingFiles staging, ProcessTime period) {
     this.staging = staging;
     this.period = period;
     this.firstNumber = staging.files().size();
@@ -94,9 +94,9 @@ public final class PeriodWriter implements AutoCloseable {
           new AsyncOrcWriter(
               firstNumber + slots.size(), period, Optional.of(hour).filter(any -> own), staging));
     }
-    AsyncOrcWriter slot = slots.get(slots.size() - 1);
-    slot.addHour();
-    return new Hour(hour, slot);
+    AsyncOrcWriter writer = slots.get(slots.size() - 1);
+    writer.addHour();
+    return new Hour(hour, writer);
   }
 
   public void finish() {
@@ -129,9 +129,9 @@ public final class PeriodWriter implements AutoCloseable {
     CompletableFuture<?> done =
         CompletableFuture.allOf(
             slots.stream()
-                .map(slot -> slot.dispatch(plainRows))
+                .map(writer -> writer.dispatch(plainRows))
                 .toArray(CompletableFuture<?>[]::new));
-    filling.forEach(hour -> hour.parcel = null);
+    filling.forEach(hour -> hour.buffer = null);
     filling.clear();
     bytesWaiting = 0;
     underWay.add(new Dispatch(done, bytes));

@@ -22,7 +22,7 @@ import restate.model.ProcessTime;
 import restate.storage.Json;
 
 /** The rows of one period that could not be read. They wait in a temporary file for its verdict. */
-public final class RejectCollector implements AutoCloseable {
+final class RejectCollector implements AutoCloseable {
   private static final int SHOWN = 5;
 
   /** Kept of a refused period, and of a file without one good row. */
@@ -40,7 +40,7 @@ public final class RejectCollector implements AutoCloseable {
   private long countInFile;
   private long endOfFileSample;
 
-  public RejectCollector(ProcessTime period, RejectLimit limit, RejectStore store) {
+  RejectCollector(ProcessTime period, RejectLimit limit, RejectStore store) {
     this.period = period;
     this.limit = limit;
 
@@ -48,11 +48,11 @@ public final class RejectCollector implements AutoCloseable {
   }
 
   /** Only the bad rows of a file that is judged count against the limit. */
-  public void beginFile(boolean isJudged) {
+  void beginFile(boolean isJudged) {
     judging = isJudged;
   }
 
-  public void add(Reject reject) {
+  void add(Reject reject) {
     count++;
     if (judging && judged++ < SAMPLE) {
       sample.add(reject);
@@ -77,7 +77,7 @@ public final class RejectCollector implements AutoCloseable {
     }
   }
 
-  public void endFile(long records) {
+  void endFile(long records) {
     try {
       if (spool != null && countInFile == records && countInFile > SAMPLE) {
         spool.truncate(endOfFileSample);
@@ -88,12 +88,12 @@ public final class RejectCollector implements AutoCloseable {
     countInFile = 0;
   }
 
-  public long count() {
+  long count() {
     return count;
   }
 
   /** Refuses the period, or stores its rejects and answers their checksum: null if it has none. */
-  public @Nullable String checkLimitAndStore(long records) {
+  @Nullable String checkLimitAndStore(long records) {
     if (judged > limit.allowed(records)) {
       throw refusal(
           Wording.count(judged, judged < count ? "new bad row" : "bad row")

@@ -11,19 +11,19 @@ import restate.model.ReadSpec;
 import restate.model.RowShape;
 
 /** Holds files that were read again to the counts that the ledger has for them. */
-public final class ReplayCheck {
+final class ReplayCheck {
   private ReplayCheck() {}
 
   /**
    * Throws a {@link Refusal} if they differ, so that a rollback, a recovery or a straggler cannot
    * change old rows unasked. Answers a warning where the user's own change explains a difference.
    */
-  public static Optional<String> check(PeriodRequest order, Version read, RowShape shape) {
-    Version basis = order.basis();
+  static Optional<String> check(PeriodRequest request, Version read, RowShape shape) {
+    Version basis = request.basis();
     if (basis == null) {
       return Optional.empty();
     }
-    for (PeriodRequest.Input input : order.inputs()) {
+    for (PeriodRequest.Input input : request.inputs()) {
       Version.SourceFile before = input.replayed();
       long records = read.file(input.name()).orElseThrow().records();
       if (before != null && before.records() != records) {
@@ -36,7 +36,7 @@ public final class ReplayCheck {
                 + Wording.number(before.records()));
       }
     }
-    boolean whole = order.inputs().stream().allMatch(input -> input.replayed() != null);
+    boolean whole = request.inputs().stream().allMatch(input -> input.replayed() != null);
     // The hours of an adopted version are Hive's, and a straggler has always replaced them.
     if (!whole && basis.kind() == Version.Kind.ADOPT) {
       return Optional.empty();
@@ -59,7 +59,7 @@ public final class ReplayCheck {
     }
     String difference =
         Wording.count(read.rows() - basis.rows(), "record") + " that it had rejected";
-    if (basis.recipes().stream().noneMatch(recipe -> mayTakeMore(recipe, shape))) {
+    if (basis.recipes().stream().noneMatch(readSpec -> mayTakeMore(readSpec, shape))) {
       throw refusal(basis, "they give rows for " + difference);
     }
     return Optional.of(
@@ -70,8 +70,8 @@ public final class ReplayCheck {
             + ", since a column has been widened or a schema added.");
   }
 
-  private static boolean mayTakeMore(ReadSpec recipe, RowShape shape) {
-    return recipe.read().schemas() != null || !shape.columns().containsAll(recipe.columns());
+  private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {
+    return readSpec.read().schemas() != null || !shape.columns().containsAll(readSpec.columns());
   }
 
   private static Refusal refusal(Version basis, String difference) {

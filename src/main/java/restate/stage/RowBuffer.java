@@ -7,17 +7,17 @@ import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 
 /** Rows of one event hour, on their way to a file. */
-public final class RowBuffer {
+final class RowBuffer {
   final EventHour hour;
   final List<@Nullable Object[]> boxed = new ArrayList<>();
   int[] plain = new int[64];
   int plainCount;
 
-  public RowBuffer(EventHour hour) {
+  RowBuffer(EventHour hour) {
     this.hour = hour;
   }
 
-  public void add(int plainRow) {
+  void add(int plainRow) {
     if (plainCount == plain.length) {
       plain = Arrays.copyOf(plain, 4 * plainCount);
     }

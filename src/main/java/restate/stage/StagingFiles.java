@@ -53,7 +53,7 @@ public final class StagingFiles {
   }
 
   /** For reading that only counts. */
-  public static StagingFiles nowhere(RowShape shape) {
+  static StagingFiles nowhere(RowShape shape) {
     return new StagingFiles(shape, Integer.MAX_VALUE, Optional.empty());
   }
 
@@ -109,50 +109,50 @@ public final class StagingFiles {
     return inserts;
   }
 
-  public boolean isWritten() {
+  boolean isWritten() {
     return folder.isPresent();
   }
 
-  public boolean isForTable() {
+  boolean isForTable() {
     return forTable.isPresent();
   }
 
-  public RowShape shape() {
+  RowShape shape() {
     return shape;
   }
 
-  public int hoursPerFile() {
+  int hoursPerFile() {
     return hoursPerFile;
   }
 
-  public OrcFiles orc() {
+  OrcFiles orc() {
     return orc.get();
   }
 
-  public Location stagedFile(int number) {
+  Location stagedFile(int number) {
     return folder.orElseThrow().child(number + ".orc");
   }
 
-  public Location tableFile(ProcessTime period, EventHour hour) {
+  Location tableFile(ProcessTime period, EventHour hour) {
     return folder
         .orElseThrow()
         .child(partitionFolder(period.digits(), hour) + "/" + forTable.orElseThrow().name());
   }
 
-  public void discardTableFiles(ProcessTime period) {
+  void discardTableFiles(ProcessTime period) {
     folder.filter(any -> isForTable()).ifPresent(root -> root.child(period.digits()).delete());
   }
 
-  public VectorBatch borrowBatch() {
+  VectorBatch borrowBatch() {
     return Objects.requireNonNullElseGet(
         batches.poll(), () -> new VectorBatch(orc().stagedSchema(), shape.columns().size()));
   }
 
-  public void giveBack(VectorBatch batch) {
+  void giveBack(VectorBatch batch) {
     batches.add(batch);
   }
 
-  public void add(List<StagedFile> finished) {
+  void add(List<StagedFile> finished) {
     files.addAll(finished);
   }
 }

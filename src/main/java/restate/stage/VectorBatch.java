@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import restate.model.PackedRows;
 
 /** Column vectors that take parcels to a file, a few hundred rows at a time. */
-public final class VectorBatch {
+final class VectorBatch {
   private static final int MOST_VALUES = 16 * 1024;
   private static final long NANOS_PER_MILLI = 1_000_000;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
@@ -24,7 +24,7 @@ public final class VectorBatch {
   private final VectorizedRowBatch staged;
   private final VectorizedRowBatch forTable;
 
-  public VectorBatch(TypeDescription stagedSchema, int columns) {
+  VectorBatch(TypeDescription stagedSchema, int columns) {
     this.columns = columns;
     this.staged = stagedSchema.createRowBatch(Math.max(16, Math.min(1024, MOST_VALUES / columns)));
     Stream.of(staged.cols).forEach(Vectors::useUtc);
@@ -32,23 +32,22 @@ public final class VectorBatch {
   }
 
   /** The same vectors, without the keys that only a staged file has. */
-  public static VectorizedRowBatch firstColumns(VectorizedRowBatch batch, int columns) {
+  static VectorizedRowBatch firstColumns(VectorizedRowBatch batch, int columns) {
     VectorizedRowBatch view = new VectorizedRowBatch(columns, batch.getMaxSize());
     System.arraycopy(batch.cols, 0, view.cols, 0, columns);
     return view;
   }
 
   /** A file of the table itself has no keys. */
-  public void write(
-      RowBuffer parcel, @Nullable PackedRows rows, List<Object> keys, OrcFileWriter file) {
-    for (int from = 0; rows != null && from < parcel.plainCount; from += staged.getMaxSize()) {
-      int count = Math.min(staged.getMaxSize(), parcel.plainCount - from);
+  void write(RowBuffer buffer, @Nullable PackedRows rows, List<Object> keys, OrcFileWriter file) {
+    for (int from = 0; rows != null && from < buffer.plainCount; from += staged.getMaxSize()) {
+      int count = Math.min(staged.getMaxSize(), buffer.plainCount - from);
       for (int column = 0; column < columns; column++) {
-        gather(rows, parcel.plain, from, count, column);
+        gather(rows, buffer.plain, from, count, column);
       }
       flush(count, keys, file);
     }
-    for (List<@Nullable Object[]> some : Lists.partition(parcel.boxed, staged.getMaxSize())) {
+    for (List<@Nullable Object[]> some : Lists.partition(buffer.boxed, staged.getMaxSize())) {
       for (int row = 0; row < some.size(); row++) {
         @Nullable Object[] values = some.get(row);
         for (int column = 0; column < values.length; column++) {

@@ -25,13 +25,13 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Puts typed values into ORC's column vectors. */
-public final class Vectors {
+final class Vectors {
   private static final int OBJECT_BYTES = 32;
 
   private Vectors() {}
 
   /** Also chooses the calendar of java.time, which has no Julian years. */
-  public static void useUtc(ColumnVector vector) {
+  static void useUtc(ColumnVector vector) {
     if (vector instanceof TimestampColumnVector timestamps) {
       timestamps.setIsUTC(true);
       timestamps.changeCalendar(true, false);
@@ -48,7 +48,7 @@ public final class Vectors {
   }
 
   /** Roughly how many bytes of heap a value takes. */
-  public static long weight(@Nullable Object value) {
+  static long weight(@Nullable Object value) {
     long bytes = OBJECT_BYTES;
     if (value instanceof String text) {
       bytes += text.length();
@@ -64,7 +64,7 @@ public final class Vectors {
     return bytes;
   }
 
-  public static void set(ColumnVector vector, int row, @Nullable Object value) {
+  static void set(ColumnVector vector, int row, @Nullable Object value) {
     if (value == null) {
       vector.noNulls = false;
       vector.isNull[row] = true;

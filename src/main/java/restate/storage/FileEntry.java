@@ -8,7 +8,7 @@ public record FileEntry(Location location, boolean isFolder, long size, long mod
   private static final long UNKNOWN_SIZE = -1;
 
   /** A name that leads to nothing that can be looked at, such as a link to a disk that is gone. */
-  public static FileEntry deadEnd(Location location) {
+  static FileEntry deadEnd(Location location) {
     return new FileEntry(location, false, UNKNOWN_SIZE, 0);
   }
 

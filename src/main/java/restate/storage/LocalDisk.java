@@ -14,8 +14,8 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /** Local files without {@code .crc} twins, and without a {@code chmod} process for each. */
-public final class LocalDisk extends RawLocalFileSystem {
-  public static LocalDisk open() throws IOException {
+final class LocalDisk extends RawLocalFileSystem {
+  static LocalDisk open() throws IOException {
     LocalDisk disk = new LocalDisk();
     disk.initialize(URI.create("file:///"), new Configuration(false));
     return disk;
@@ -38,8 +38,8 @@ public final class LocalDisk extends RawLocalFileSystem {
    * Hadoop's local rename overwrites, and Java's looks first, which a rival can slip past. A link
    * cannot be slipped past, but a kill may leave both names, which only a draft can afford.
    */
-  public static boolean renameUnlessTaken(
-      java.nio.file.Path from, java.nio.file.Path to, boolean isDraft) throws IOException {
+  static boolean renameUnlessTaken(java.nio.file.Path from, java.nio.file.Path to, boolean isDraft)
+      throws IOException {
     try {
       if (isDraft && link(from, to)) {
         Files.delete(from);

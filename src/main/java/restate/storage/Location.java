@@ -39,7 +39,7 @@ public final class Location {
   private final FileSystem fileSystem;
   private final Path path;
 
-  public Location(FileSystem fileSystem, Path path) {
+  Location(FileSystem fileSystem, Path path) {
     this.fileSystem = fileSystem;
     this.path = path;
   }
@@ -131,7 +131,7 @@ public final class Location {
   }
 
   /** The sum that the store keeps of the file's bytes, if it keeps any. */
-  public Optional<byte[]> storeChecksum() {
+  Optional<byte[]> storeChecksum() {
     return attempt(
         "get the checksum of",
         () -> Optional.ofNullable(fileSystem.getFileChecksum(path)).map(FileChecksum::getBytes));

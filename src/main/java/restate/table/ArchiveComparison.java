@@ -19,7 +19,7 @@ import restate.stage.PeriodReader;
 
 /** Stages archived files again, and has Hive set them against the table row by row. */
 public record ArchiveComparison(
-    Workspace workspace, Ledger ledger, HiveTable target, TableRowCounts census) {
+    Workspace workspace, Ledger ledger, HiveTable table, TableRowCounts counts) {
   /** So many periods are worth putting into one query. */
   public static final int PERIODS_PER_QUERY = 24;
 
@@ -28,8 +28,8 @@ public record ArchiveComparison(
     return differences(versions, Version::processTime, this::replay);
   }
 
-  public boolean givesTableRows(PeriodRequest order) {
-    return differences(List.of(order), PeriodRequest::period, Function.identity()).isEmpty();
+  public boolean givesTableRows(PeriodRequest request) {
+    return differences(List.of(request), PeriodRequest::period, Function.identity()).isEmpty();
   }
 
   private <T> Map<ProcessTime, String> differences(
@@ -39,12 +39,12 @@ public record ArchiveComparison(
         new PeriodReader(
             workspace.settings().source(),
             workspace.progress(),
-            target::shape,
+            table::shape,
             RejectStore.readOnly(workspace.state()),
             ledger,
             warning -> {});
     try (StagingArea staging =
-        new StagingArea.Factory(workspace, target, new HiveOperations(target)).create()) {
+        new StagingArea.Factory(workspace, table, new HiveOperations(table)).create()) {
       List<String> staged = new ArrayList<>();
       for (T item : items) {
         try {
@@ -58,9 +58,9 @@ public record ArchiveComparison(
       if (!staged.isEmpty()) {
         staging.attach();
         for (TableQueries.RowDifference found :
-            target
+            table
                 .queries()
-                .compare(census.sql(staged), staging.table().rows(), staged, Optional.empty())) {
+                .compare(counts.sql(staged), staging.table().rows(), staged, Optional.empty())) {
           differences.put(
               new ProcessTime(found.period()),
               Wording.count(found.onlyInTable(), "row")

@@ -39,7 +39,7 @@ public final class HiveTable implements AutoCloseable {
   private boolean startsLocalHive = true;
   private @Nullable HiveSession session;
   private @Nullable Known known;
-  private @Nullable ReadSpec recipe;
+  private @Nullable ReadSpec readSpec;
 
   /** What to do about a table that does not name this ledger. */
   public enum ClaimPolicy {
@@ -100,10 +100,10 @@ public final class HiveTable implements AutoCloseable {
 
   /** How files are read today. */
   public ReadSpec readSpec() {
-    if (recipe == null) {
-      recipe = known().schema().recipe().succeeding(ledger.readSpecs().map(ReadSpec::names));
+    if (readSpec == null) {
+      readSpec = known().schema().recipe().succeeding(ledger.readSpecs().map(ReadSpec::names));
     }
-    return recipe;
+    return readSpec;
   }
 
   public TableSql sql() {
@@ -128,7 +128,7 @@ public final class HiveTable implements AutoCloseable {
   }
 
   /** What Hive has now, of every period or those in a range. */
-  public TableRowCounts census(Optional<PeriodRange> range) {
+  public TableRowCounts countRows(Optional<PeriodRange> range) {
     return new TableRowCounts(this::queries, sql(), exists(), range);
   }
 
@@ -138,8 +138,8 @@ public final class HiveTable implements AutoCloseable {
   }
 
   /** The statement that has the table name this floor, unless it does. */
-  public Optional<String> floorStatement(@Nullable EventHour floor) {
-    return Optional.ofNullable(floor)
+  public Optional<String> cutoffStatement(@Nullable EventHour cutoff) {
+    return Optional.ofNullable(cutoff)
         .filter(
             hour ->
                 !description()
@@ -220,7 +220,7 @@ public final class HiveTable implements AutoCloseable {
   }
 
   /** Fails if the table is another ledger's, or has changes that this ledger lacks. */
-  public void checkLedger() {
+  void checkLedger() {
     if (ledger.binding().isPresent()) {
       known();
     }
@@ -265,7 +265,7 @@ public final class HiveTable implements AutoCloseable {
       session = null;
     }
     known = null;
-    recipe = null;
+    readSpec = null;
   }
 
   public ServerTraits traits() {
@@ -277,7 +277,7 @@ public final class HiveTable implements AutoCloseable {
     return known().description().map(TableDescription::location);
   }
 
-  public Map<String, String> properties() {
+  Map<String, String> properties() {
     return known().description().map(TableDescription::properties).orElse(Map.of());
   }
 

@@ -28,19 +28,19 @@ import restate.storage.Location;
  * and its address. The id, and not the server's name, is what tells that this is the same table.
  * The table's {@link LedgerPosition} tells the ledger from older copies of itself.
  */
-public final class Ownership {
+final class Ownership {
   private final Workspace workspace;
   private final Ledger ledger;
   private final Location state;
 
-  public Ownership(Workspace workspace, Ledger ledger) {
+  Ownership(Workspace workspace, Ledger ledger) {
     this.workspace = workspace;
     this.ledger = ledger;
     this.state = workspace.state();
   }
 
   /** What can be told without Hive. */
-  public static void checkSettings(TableSettings settings, Ledger ledger) {
+  static void checkSettings(TableSettings settings, Ledger ledger) {
     ledger.binding().ifPresent(bound -> checkSettings(settings, bound));
   }
 
@@ -65,14 +65,14 @@ public final class Ownership {
   }
 
   /** Whether the server is not at the address where the ledger last found the table. */
-  public boolean hasMoved() {
+  boolean hasMoved() {
     return ledger
         .binding()
         .filter(bound -> !bound.server().equals(server()) || workspace.connector().isKnownEmpty())
         .isPresent();
   }
 
-  public void check(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
+  void check(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
     if (claim == HiveTable.ClaimPolicy.TAKE_OVER) {
       return;
     }
@@ -88,7 +88,7 @@ public final class Ownership {
     }
   }
 
-  public void checkOwner(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
+  void checkOwner(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
     Optional<String> owner = table.flatMap(TableDescription::owner);
     if (owner.isEmpty()) {
       if (ledger.binding().isPresent()) {
@@ -120,14 +120,14 @@ public final class Ownership {
   }
 
   /** The table's position, unless this ledger has been there. */
-  public Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
+  Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
     return table
         .flatMap(TableDescription::position)
         .map(LedgerPosition::parse)
         .filter(position -> !ledger.holds(position));
   }
 
-  public Failure olderThanTable(String evidence) {
+  Failure olderThanTable(String evidence) {
     return wrong(
         "The ledger in %s is older than %s, as a restored backup is. %s. Nothing was changed.\nPut"
             + " the newest state folder back. If it is lost, this keeps every row of the table:"
@@ -136,13 +136,13 @@ public final class Ownership {
   }
 
   /** The property's value for this ledger. */
-  public String owner() {
+  String owner() {
     return ledger.establishId()
         + " "
         + URLEncoder.encode(state.uri(), UTF_8).replace("%2F", "/").replace("%3A", ":");
   }
 
-  public void bind(Grain grain, LayoutName layout) {
+  void bind(Grain grain, LayoutName layout) {
     TableSettings settings = workspace.settings();
     Entry.Bound bound =
         new Entry.Bound(settings.name(), server(), grain, settings.source().period(), layout);

@@ -33,7 +33,7 @@ import restate.table.route.ExistingPartitions;
  * @param after those that it is to have, without any that have expired
  */
 public record PeriodReplacement(
-    PeriodRequest order,
+    PeriodRequest request,
     PeriodChange change,
     SortedSet<Partition> existing,
     SortedSet<Partition> orphans,
@@ -41,18 +41,18 @@ public record PeriodReplacement(
     SortedMap<Partition, Long> after) {
 
   public static PeriodReplacement of(
-      PeriodRequest order, Version version, ExistingPartitions.Held held, Ledger ledger) {
+      PeriodRequest request, Version version, ExistingPartitions.Held held, Ledger ledger) {
     return new PeriodReplacement(
-        order,
-        new PeriodChange(version, order.replace(), order.taken(), order.forgotten()),
+        request,
+        new PeriodChange(version, request.replace(), request.taken(), request.forgotten()),
         held.partitions(),
-        orphans(ledger.period(order.period()), held.partitions()),
+        orphans(ledger.period(request.period()), held.partitions()),
         held.rows(),
-        Partition.rows(order.period(), ledger.cutoffs().kept(version)));
+        Partition.rows(request.period(), ledger.cutoffs().kept(version)));
   }
 
   public static List<String> periods(List<PeriodReplacement> replacements) {
-    return replacements.stream().map(one -> one.order().period().digits()).toList();
+    return replacements.stream().map(one -> one.request().period().digits()).toList();
   }
 
   /** Returns where the periods may have rows, before the replacement or after it. */
@@ -65,7 +65,7 @@ public record PeriodReplacement(
   /** Returns what the report will say of the period, once it is committed. */
   public PeriodResult result() {
     Map<String, PeriodResult.Source> sources =
-        order.inputs().stream()
+        request.inputs().stream()
             .collect(toMap(PeriodRequest.Input::name, PeriodRequest.Input::origin));
     return PeriodResult.of(
         change.version(), sum(after), sum(before), file -> requireNonNull(sources.get(file)));
@@ -113,7 +113,7 @@ public record PeriodReplacement(
         .flatMap(Set::stream)
         .filter(
             p ->
-                order.kind() != Version.Kind.STRAGGLER
+                request.kind() != Version.Kind.STRAGGLER
                     || !Objects.equals(before.get(p), after.get(p)))
         .flatMap(partition -> partition.hour().stream())
         .toList();

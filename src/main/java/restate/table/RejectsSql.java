@@ -22,23 +22,23 @@ import restate.model.TableName;
  * The statements on {@code <table>_rejects}, which has a partition for each period with rejects.
  */
 public record RejectsSql(TableName table) {
-  public static final List<Column> COLUMNS =
+  static final List<Column> COLUMNS =
       List.of(
           new Column("file", ColumnType.STRING),
           new Column("line", ColumnType.of(ColumnType.Kind.BIGINT)),
           new Column("reason", ColumnType.STRING),
           new Column("raw", ColumnType.STRING));
 
-  public TableName name() {
+  TableName name() {
     return new TableName(table.database(), table.table() + "_rejects");
   }
 
   /** Whether restate created this table, and so may overwrite its partitions. */
-  public boolean isOurs(TableDescription description) {
+  boolean isOurs(TableDescription description) {
     return description.properties().containsKey("restate.rejects");
   }
 
-  public String create(boolean external) {
+  String create(boolean external) {
     return template("rejects/create-rejects")
         .with("external", external ? "EXTERNAL " : "")
         .with("properties", TableSql.ownedFiles(external))
@@ -69,7 +69,7 @@ public record RejectsSql(TableName table) {
             .toList();
   }
 
-  public String insert(StagingTable staging, int firstFile, int lastFile) {
+  String insert(StagingTable staging, int firstFile, int lastFile) {
     return template("rejects/insert-rejects")
         .with("staging", Quoting.name(staging.name()))
         .with("first_file", "" + firstFile)
@@ -78,7 +78,7 @@ public record RejectsSql(TableName table) {
   }
 
   /** Rows per period, for those that have any. */
-  public Map<String, Long> count(HiveSession session, Collection<String> periods) {
+  Map<String, Long> count(HiveSession session, Collection<String> periods) {
     return session
         .rows(
             template("table/count")

@@ -25,7 +25,7 @@ import restate.stage.StagingFiles;
 /** One attempt's change to {@code <table>_rejects}, which follows the periods' present versions. */
 public final class RejectsTable {
   private final Run run;
-  private final HiveTable target;
+  private final HiveTable hiveTable;
   private final Map<String, Long> staged = new TreeMap<>();
   private final List<String> creation = new ArrayList<>();
   private final List<String> statements = new ArrayList<>();
@@ -36,12 +36,12 @@ public final class RejectsTable {
 
   public RejectsTable(
       Run run,
-      HiveTable target,
+      HiveTable hiveTable,
       TableSettings settings,
       RejectStore store,
       Function<RowShape, StagingArea> areas) {
     this.run = run;
-    this.target = target;
+    this.hiveTable = hiveTable;
     this.settings = settings;
     this.store = store;
     this.areas = areas;
@@ -52,7 +52,7 @@ public final class RejectsTable {
     List<Version> withRejects =
         versions.stream().filter(version -> version.rejected() > 0).toList();
     boolean wanted = !withRejects.isEmpty() || settings.source().maxRejects().amount().signum() > 0;
-    Optional<TableDescription> table = sql().flatMap(sql -> target.describe(sql.name()));
+    Optional<TableDescription> table = sql().flatMap(sql -> hiveTable.describe(sql.name()));
     if (sql().isEmpty() || table.filter(found -> !sql().orElseThrow().isOurs(found)).isPresent()) {
       if (!withRejects.isEmpty()) {
         run.report()
@@ -67,7 +67,7 @@ public final class RejectsTable {
       statements.add(
           sql.drop(versions.stream().map(version -> version.processTime().digits()).toList()));
     } else if (wanted) {
-      creation.add(sql.create(target.traits().wantsExternal()));
+      creation.add(sql.create(hiveTable.traits().wantsExternal()));
     }
     if (!withRejects.isEmpty()) {
       RowShape shape =
@@ -94,7 +94,7 @@ public final class RejectsTable {
 
   public void checkCounts() {
     if (!staged.isEmpty()
-        && !sql().orElseThrow().count(target.session(), staged.keySet()).equals(staged)) {
+        && !sql().orElseThrow().count(hiveTable.session(), staged.keySet()).equals(staged)) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
           "Hive's count of "

@@ -16,7 +16,7 @@ import restate.storage.Location;
 /** A staging folder and the temporary table over it, which no other attempt shares. */
 public final class StagingArea implements AutoCloseable {
   private final String id;
-  private final HiveTable target;
+  private final HiveTable hiveTable;
   private final TableOperations operations;
   private final StagingTable table;
   private final StagingFiles files;
@@ -67,14 +67,14 @@ public final class StagingArea implements AutoCloseable {
     Workspace workspace = owner.workspace();
     Location folder = workspace.staging().child(prefix(workspace) + id + HiddenFolders.READ_ANYWAY);
     this.id = id;
-    this.target = owner.table();
+    this.hiveTable = owner.table();
     this.operations = owner.operations();
     this.table =
         new StagingTable(
             new TableName(workspace.settings().name().database(), "restate_staging_" + id),
             shape.columns(),
             folder);
-    this.files = new StagingFiles(shape, target.traits().partitionsPerInsert(), forTable);
+    this.files = new StagingFiles(shape, hiveTable.traits().partitionsPerInsert(), forTable);
     operations.perform(() -> files.writeTo(folder));
   }
 
@@ -111,7 +111,7 @@ public final class StagingArea implements AutoCloseable {
    * it.
    */
   public List<String> attachForEmptying(Set<Partition> partitions) {
-    List<String> statements = target.emptyingStatements(partitions, table);
+    List<String> statements = hiveTable.emptyingStatements(partitions, table);
     if (!statements.isEmpty()) {
       attach();
     }
@@ -126,7 +126,7 @@ public final class StagingArea implements AutoCloseable {
   @Override
   public void close() {
     if (attached) {
-      table.dropQuietly(target.session());
+      table.dropQuietly(hiveTable.session());
     }
     table.folder().deleteQuietly();
   }
@@ -137,7 +137,7 @@ public final class StagingArea implements AutoCloseable {
         () -> {
           table.folder().makeFolder();
           attached = true;
-          table.attach(target.session(), table.create(), count, bytes);
+          table.attach(hiveTable.session(), table.create(), count, bytes);
         });
   }
 

@@ -111,7 +111,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     return columnList(columns);
   }
 
-  public static String columnList(List<Column> columns) {
+  static String columnList(List<Column> columns) {
     return IntStream.range(0, columns.size())
         .mapToObj(i -> "c" + i + " " + stagedType(columns.get(i).type()))
         .collect(joining(", "));
@@ -122,7 +122,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     return values(columns);
   }
 
-  public static List<String> values(List<Column> columns) {
+  static List<String> values(List<Column> columns) {
     List<String> values = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       ColumnType type = columns.get(i).type();

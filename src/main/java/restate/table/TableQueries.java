@@ -60,12 +60,12 @@ public record TableQueries(HiveSession session) {
   }
 
   /** Counts the rows in each partition, of every period or of those in a range. */
-  public SortedMap<Partition, Long> countAll(TableSql table, Optional<PeriodRange> range) {
+  SortedMap<Partition, Long> countAll(TableSql table, Optional<PeriodRange> range) {
     return counts(table.countAll(range));
   }
 
   /** Lists all partitions or, if the table is partitioned by period, those of one period. */
-  public SortedSet<Partition> partitions(TableSql table, Optional<ProcessTime> period) {
+  SortedSet<Partition> partitions(TableSql table, Optional<ProcessTime> period) {
     return new Catalog(session)
             .partitions(
                 table.name(),

@@ -33,7 +33,7 @@ import restate.table.layout.Layout;
  * @param widened columns whose type in Hive is still narrower
  * @param periodColumn where {@code process_time} is among the columns, if the layout has it there
  */
-public record TableSchema(
+record TableSchema(
     RowShape shape,
     ReadSpec recipe,
     List<Column> appended,
@@ -41,7 +41,7 @@ public record TableSchema(
     Layout layout,
     int periodColumn) {
   /** For a table that is still to be created. */
-  public static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
+  static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     if (settings.columns().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -71,8 +71,7 @@ public record TableSchema(
   }
 
   /** Unless it may be altered, the schema is the table's as it stands. */
-  public static TableSchema ofExisting(
-      TableSettings settings, TableDescription table, boolean mayAlter) {
+  static TableSchema ofExisting(TableSettings settings, TableDescription table, boolean mayAlter) {
     Layout layout = Layout.of(table);
     Optional<String> objection = table.whyNotWritable().or(() -> layout.whyNotWritable(table));
     if (objection.isPresent()) {
@@ -108,12 +107,12 @@ public record TableSchema(
     RowShape shape =
         new RowShape(List.copyOf(columns.values()), settings.eventTime(), grain, table.limits());
     checkStorable(settings, shape);
-    ReadSpec recipe =
+    ReadSpec readSpec =
         settings.readSpec(
             wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
     return new TableSchema(
         shape,
-        recipe.succeeding(Stream.of(before)),
+        readSpec.succeeding(Stream.of(before)),
         appended,
         widened,
         layout,

@@ -53,7 +53,7 @@ public record TableSql(
         : new TableSql(name, shape, layout, periodColumn, " AND " + inHours(partitions));
   }
 
-  public String createDatabase() {
+  String createDatabase() {
     return Template.named("hive/create-database")
         .with("database", Quoting.name(name.database()))
         .render();
@@ -95,7 +95,7 @@ public record TableSql(
     return external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'";
   }
 
-  public List<String> alter(List<Column> appended, List<Column> widened) {
+  List<String> alter(List<Column> appended, List<Column> widened) {
     List<String> statements = new ArrayList<>();
     for (Column column : widened) {
       statements.add(
@@ -181,7 +181,7 @@ public record TableSql(
   }
 
   /** These, which are all that lie below the floor, in one search for each whole day or hour. */
-  public List<String> dropBelow(EventHour floor, Collection<Partition> partitions) {
+  public List<String> dropBelow(EventHour cutoff, Collection<Partition> partitions) {
     int dayKeys = PartitionKeys.ofEventTime(Grain.DAY).size();
     return dropMatching(
         partitions.stream()
@@ -192,7 +192,7 @@ public record TableSql(
                         partition
                                 .values()
                                 .subList(0, dayKeys)
-                                .equals(floor.keys().subList(0, dayKeys))
+                                .equals(cutoff.keys().subList(0, dayKeys))
                             ? keys().size() - 1
                             : dayKeys))
             .distinct());
@@ -208,7 +208,7 @@ public record TableSql(
         .toList();
   }
 
-  public List<String> empty(Collection<Partition> partitions, StagingTable staging) {
+  List<String> empty(Collection<Partition> partitions, StagingTable staging) {
     Template target =
         template("table/empty-partition").with("values", String.join(", ", staging.values()));
     return inLists(
@@ -228,11 +228,11 @@ public record TableSql(
     return template("table/count-by-number").with("periods", chosen(periods)).render();
   }
 
-  public String countByText(Collection<String> periods) {
+  String countByText(Collection<String> periods) {
     return template("table/count").with("periods", chosen(periods)).render();
   }
 
-  public String countAll(Optional<PeriodRange> range) {
+  String countAll(Optional<PeriodRange> range) {
     return template("table/count")
         .with(
             "periods",
@@ -267,15 +267,14 @@ public record TableSql(
         .collect(joining(", "));
   }
 
-  public String newestEvents(Collection<String> periods) {
+  String newestEvents(Collection<String> periods) {
     return template("table/newest-events")
         .with("event_time", Quoting.name(shape.eventTime()))
         .with("periods", chosen(periods))
         .render();
   }
 
-  public String compareRows(
-      RowSource staging, Collection<String> periods, Optional<EventHour> floor) {
+  String compareRows(RowSource staging, Collection<String> periods, Optional<EventHour> cutoff) {
     List<String> columns = shape.columns().stream().map(c -> Quoting.name(c.name())).toList();
     return template("table/compare-rows")
         .with("columns", aliased(columns))
@@ -287,7 +286,7 @@ public record TableSql(
         .with("staging", Quoting.name(staging.name()))
         .with("chosen", staging.condition())
         .with("period_keys", Quoting.list(periods))
-        .with("floor", Quoting.literal(floor.map(EventHour::digits).orElse("0")))
+        .with("floor", Quoting.literal(cutoff.map(EventHour::digits).orElse("0")))
         .render();
   }
 
@@ -320,7 +319,7 @@ public record TableSql(
     return PartitionKeys.of(shape.grain());
   }
 
-  public static String anyOf(Collection<String> periods) {
+  static String anyOf(Collection<String> periods) {
     return periods.stream()
         .map(period -> PartitionKeys.PROCESS_TIME + " = " + Quoting.literal(period))
         .collect(joining(" OR "));

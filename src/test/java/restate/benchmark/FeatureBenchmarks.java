@@ -36,9 +36,9 @@ record FeatureBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
     // Its one row takes the watermark past the 24 hours.
     Stream.of(partitioned, acid)
         .forEach(
-            site -> {
-              site.land(48, Event.of(48, 1, 1));
-              site.ok("load");
+            pipeline -> {
+              pipeline.land(48, Event.of(48, 1, 1));
+              pipeline.ok("load");
             });
     query(timings, "partitioned", partitioned);
     query(timings, "acid", acid);
@@ -49,7 +49,7 @@ record FeatureBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
     agree(partitioned, acid);
     trickle(7, 1_000, partitioned, acid);
     Stream.of(partitioned, acid)
-        .forEach(site -> site.ok("reprocess", "--process-time", Event.period(7)));
+        .forEach(pipeline -> pipeline.ok("reprocess", "--process-time", Event.period(7)));
     agree(partitioned, acid);
     acid.ok("verify", "--deep");
     timings.print(out);
@@ -62,26 +62,27 @@ record FeatureBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
     Timings timings = new Timings("three rollups, refreshed after a period of 100,000 rows");
     Map<String, TestPipeline> sites = new LinkedHashMap<>();
     for (int days : List.of(1, 30)) {
-      TestPipeline site = bench.site("days_" + days, "route: direct\n" + ROLLUPS);
+      TestPipeline pipeline = bench.site("days_" + days, "route: direct\n" + ROLLUPS);
       IntStream.range(-24 * days, 0)
-          .forEach(index -> BenchmarkData.period(site.path("landing"), index + 12, 1, 5_000, 6));
-      site.ok("load");
-      sites.put(Wording.count(days, "day") + " of history", site);
+          .forEach(
+              index -> BenchmarkData.period(pipeline.path("landing"), index + 12, 1, 5_000, 6));
+      pipeline.ok("load");
+      sites.put(Wording.count(days, "day") + " of history", pipeline);
     }
     for (int round = 0; round <= runs; round++) {
       for (Map.Entry<String, TestPipeline> side : sites.entrySet()) {
-        TestPipeline site = side.getValue();
-        BenchmarkData.period(site.path("landing"), round + 12, 1, 100_000, 6);
-        site.configure(TestPipeline.COLUMNS + "route: direct").ok("load");
+        TestPipeline pipeline = side.getValue();
+        BenchmarkData.period(pipeline.path("landing"), round + 12, 1, 100_000, 6);
+        pipeline.configure(TestPipeline.COLUMNS + "route: direct").ok("load");
         double seconds =
             bench.restate(
-                site.configure(TestPipeline.COLUMNS + ROLLUPS).path(""), Map.of(), "load");
+                pipeline.configure(TestPipeline.COLUMNS + ROLLUPS).path(""), Map.of(), "load");
         if (round > 0) {
           timings.add(side.getKey(), seconds);
         }
       }
     }
-    sites.values().forEach(site -> site.ok("verify"));
+    sites.values().forEach(pipeline -> pipeline.ok("verify"));
     timings.print(out);
   }
 
@@ -117,22 +118,22 @@ record FeatureBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
     String text =
         TestFiles.read(
             TestFiles.files(BenchmarkData.period(bench.folder("trickled"), 0, 1, rows, 24)).get(0));
-    Stream.of(sites).forEach(site -> site.land(Event.period(index) + "-1.txt", text));
+    Stream.of(sites).forEach(pipeline -> pipeline.land(Event.period(index) + "-1.txt", text));
   }
 
-  private void query(Timings timings, String side, TestPipeline site) {
+  private void query(Timings timings, String side, TestPipeline pipeline) {
     for (int round = 0; round < runs; round++) {
       long start = System.nanoTime();
       bench.sql(
           "SELECT event_type, count(*), sum(play_time_ms) FROM "
-              + site.table()
+              + pipeline.table()
               + " WHERE event_day = '11' GROUP BY event_type");
       timings.add(side, (System.nanoTime() - start) / 1e9);
     }
     timings.note(
         side,
         Wording.count(
-            site.dataFiles().stream()
+            pipeline.dataFiles().stream()
                 .filter(file -> file.toString().matches(".*(event_day=11|/20170111[0-9]{2})/.*"))
                 .count(),
             "file"));
@@ -142,11 +143,11 @@ record FeatureBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
     List<List<String>> sums =
         Stream.of(one, other)
             .map(
-                site ->
+                pipeline ->
                     bench.sql(
                         "SELECT process_time, count(*), sum(hash(device_id, event_type, event_time,"
                             + " play_time_ms, buffer_time_ms)) FROM "
-                            + site.table()
+                            + pipeline.table()
                             + " GROUP BY process_time ORDER BY process_time"))
             .toList();
     if (!sums.get(0).equals(sums.get(1))) {

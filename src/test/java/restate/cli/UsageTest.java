@@ -63,28 +63,30 @@ class UsageTest {
 
   @Test
   void eventTimeNamesAColumnBeforeOrAfterAnyCommandButWait() {
-    TestPipeline site = new TestPipeline(folder);
-    site.land(0, Event.of(0, 1, 1));
-    site.run("check", "landing/2017011200-1.txt", "--event-time", "when")
+    TestPipeline pipeline = new TestPipeline(folder);
+    pipeline.land(0, Event.of(0, 1, 1));
+    pipeline
+        .run("check", "landing/2017011200-1.txt", "--event-time", "when")
         .exits(2)
         .says("no column \"when\"");
-    site.run("--event-time", "when", "check", "landing/2017011200-1.txt")
+    pipeline
+        .run("--event-time", "when", "check", "landing/2017011200-1.txt")
         .exits(2)
         .says("no column \"when\"");
-    assertThat(site.run("wait", "--help").out())
+    assertThat(pipeline.run("wait", "--help").out())
         .contains("event hour in UTC")
         .doesNotContain("COLUMN");
   }
 
   @Test
   void helpNeedsNoConfiguration() {
-    TestPipeline site = new TestPipeline(folder).configure("nonsense");
+    TestPipeline pipeline = new TestPipeline(folder).configure("nonsense");
 
-    assertThat(site.run("reprocess", "--help").exits(0).out())
+    assertThat(pipeline.run("reprocess", "--help").exits(0).out())
         .contains("--missing=keep|drop", "--dry-run", "--json", "--state")
         .doesNotContain("--state=");
-    assertThat(site.run("--help").exits(0).out()).contains("--state=DIR");
-    site.run().exits(2).says("Name a command", "rollback");
+    assertThat(pipeline.run("--help").exits(0).out()).contains("--state=DIR");
+    pipeline.run().exits(2).says("Name a command", "rollback");
   }
 
   @Test

@@ -33,8 +33,8 @@ class HdfsIT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
   private static MiniDFSCluster hdfs;
 
-  private final TestPipeline site = TestPipeline.create();
-  private final String root = hdfs.getURI() + "/" + site.table();
+  private final TestPipeline pipeline = TestPipeline.create();
+  private final String root = hdfs.getURI() + "/" + pipeline.table();
 
   @BeforeAll
   static void start() throws IOException {
@@ -49,7 +49,7 @@ class HdfsIT {
 
   @BeforeEach
   void configure() {
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS
             + "landing: "
             + root
@@ -61,27 +61,27 @@ class HdfsIT {
   @Test
   void everyCommandWorksWithTheDefaultFileSystemOfTheClusterSettings() throws IOException {
     Servers.writeSite(
-        site.path("conf/core-site.xml"), Map.of("fs.defaultFS", hdfs.getURI().toString()));
-    site.configure(
+        pipeline.path("conf/core-site.xml"), Map.of("fs.defaultFS", hdfs.getURI().toString()));
+    pipeline.configure(
         TestPipeline.COLUMNS
             + "landing: hdfs:///"
-            + site.table()
+            + pipeline.table()
             + "/landing\nstate: hdfs:///"
-            + site.table()
+            + pipeline.table()
             + "/state\nsource: {archive: move}");
-    site.with("HADOOP_CONF_DIR", site.path("conf").toString());
+    pipeline.with("HADOOP_CONF_DIR", pipeline.path("conf").toString());
     List<Event> first = land(Event.of(0, 9, 1, 2));
 
-    site.start("load").end().exits(0);
+    pipeline.start("load").end().exits(0);
     assertThat(hdfs.getFileSystem().listStatus(path("landing"))).isEmpty();
     configure();
     land(Event.of(0, 4, 3));
-    site.ok(REPROCESS);
-    site.ok("rollback", "--process-time", "2017011200");
+    pipeline.ok(REPROCESS);
+    pipeline.ok("rollback", "--process-time", "2017011200");
 
-    site.expect(Map.of(0, first));
-    site.ok("verify", "--deep");
-    site.ok("doctor");
+    pipeline.expect(Map.of(0, first));
+    pipeline.ok("verify", "--deep");
+    pipeline.ok("doctor");
   }
 
   @Test
@@ -93,52 +93,52 @@ class HdfsIT {
     }
 
     long before = bytesReadHere();
-    CommandResult load = site.ok("load", "--route", "cluster", "--max-rejects", "1");
-    site.ok(
+    CommandResult load = pipeline.ok("load", "--route", "cluster", "--max-rejects", "1");
+    pipeline.ok(
         "reprocess", "--process-time", "2017011200", "--route", "cluster", "--max-rejects", "1");
-    site.ok("verify");
+    pipeline.ok("verify");
     long read = bytesReadHere() - before;
 
     System.out.println("The client read " + read + " of " + 2L * plain.length() + " bytes.");
     assertThat(read).isPositive().isLessThan(2L * plain.length() / 20);
     assertThat(load.each("periods", "rows")).containsExactly("800001");
-    assertThat(site.ok("rejects").json().findValuesAsText("line")).containsExactly("400002");
+    assertThat(pipeline.ok("rejects").json().findValuesAsText("line")).containsExactly("400002");
     assertThat(hdfs.getFileSystem().listStatus(path("landing"))).isEmpty();
   }
 
   @Test
   void routesRecognizeOneAnothersChecksums() throws IOException {
     List<Event> first = land(Event.of(0, 9, 1, 2));
-    Crash.at(site, Progress.Step.PUBLISH, 1, "load", "--route", "cluster");
-    site.ok("load", "--route", "direct");
+    Crash.at(pipeline, Progress.Step.PUBLISH, 1, "load", "--route", "cluster");
+    pipeline.ok("load", "--route", "direct");
     land(first);
-    assertThat(site.ok("load").each("periods", "outcome")).isEmpty();
+    assertThat(pipeline.ok("load").each("periods", "outcome")).isEmpty();
 
     List<Event> second = land(Event.of(0, 4, 3));
-    site.run("load").exits(3).says("changed after being loaded");
-    site.ok(REPROCESS);
+    pipeline.run("load").exits(3).says("changed after being loaded");
+    pipeline.ok(REPROCESS);
     land(second);
     try (OutputStream open = hdfs.getFileSystem().create(path("landing/2017011201-1.txt"))) {
-      CommandResult load = site.ok("load", "--route", "cluster");
+      CommandResult load = pipeline.ok("load", "--route", "cluster");
       assertThat(load.each("periods", "outcome")).isEmpty();
       assertThat(load.each("pending", "file")).containsExactly("2017011201-1.txt");
     }
-    site.ok("rollback", "--process-time", "2017011200", "--route", "cluster");
-    site.expect(Map.of(0, first));
-    site.ok("verify", "--deep");
+    pipeline.ok("rollback", "--process-time", "2017011200", "--route", "cluster");
+    pipeline.expect(Map.of(0, first));
+    pipeline.ok("verify", "--deep");
   }
 
   @Test
   void directRouteServesATableOnHdfs() throws IOException {
-    site.query("CREATE DATABASE db_$T LOCATION '" + root + "/warehouse'");
-    site.named("db_" + site.table() + ".events");
+    pipeline.query("CREATE DATABASE db_$T LOCATION '" + root + "/warehouse'");
+    pipeline.named("db_" + pipeline.table() + ".events");
     configure();
     land(Event.of(0, 9, 1, 2));
-    site.ok("load", "--route", "direct");
+    pipeline.ok("load", "--route", "direct");
     List<Event> fixed = land(Event.of(0, 4, 3));
-    site.ok("reprocess", "--process-time", "2017011200", "--route", "direct");
+    pipeline.ok("reprocess", "--process-time", "2017011200", "--route", "direct");
 
-    site.expect(Map.of(0, fixed));
+    pipeline.expect(Map.of(0, fixed));
     // The one partition's file, and the notice beside the attempts' folders.
     assertThat(hdfs.getFileSystem().getContentSummary(path("warehouse")).getFileCount())
         .isEqualTo(2);
@@ -147,24 +147,24 @@ class HdfsIT {
   @Test
   void frozenRunLosesItsLockAndCannotUndoTheNextOne() throws IOException {
     land(Event.of(0, 9, 1, 2));
-    site.ok("load");
+    pipeline.ok("load");
     land(Event.of(0, 5, 1, 3));
-    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
-      site.with("RESTATE_URL", wire.url());
-      wire.arm(FaultyProxy.Fault.HOLD, "DROP IF EXISTS");
-      try (ChildProcess frozen = site.start(REPROCESS)) {
-        wire.awaitSprung();
-        site.run("load").exits(5).says("process " + frozen.pid());
+    try (FaultyProxy proxy = new FaultyProxy(SharedHive.url())) {
+      pipeline.with("RESTATE_URL", proxy.url());
+      proxy.arm(FaultyProxy.Fault.HOLD, "DROP IF EXISTS");
+      try (ChildProcess frozen = pipeline.start(REPROCESS)) {
+        proxy.awaitSprung();
+        pipeline.run("load").exits(5).says("process " + frozen.pid());
         frozen.signal("STOP");
         List<Event> newer = land(Event.of(0, 7, 1, 2, 4));
 
-        site.ok("reprocess", "--process-time", "2017011200", "--lock-wait", "2m");
+        pipeline.ok("reprocess", "--process-time", "2017011200", "--lock-wait", "2m");
         frozen.signal("CONT");
-        wire.release();
+        proxy.release();
 
         assertThat(frozen.end().status()).isIn(4, 5);
-        site.expect(Map.of(0, newer));
-        site.ok("verify");
+        pipeline.expect(Map.of(0, newer));
+        pipeline.ok("verify");
       }
     }
   }
@@ -180,22 +180,22 @@ class HdfsIT {
           }
         };
 
-    assertThat(site.run(rival, "load", "--json").exits(5).errorCode()).isEqualTo("lock-lost");
+    assertThat(pipeline.run(rival, "load", "--json").exits(5).errorCode()).isEqualTo("lock-lost");
 
-    assertThat(site.ok("status").texts("unfinished")).containsExactly("2017011200");
-    site.ok("load");
-    site.expect(Map.of(0, events));
+    assertThat(pipeline.ok("status").texts("unfinished")).containsExactly("2017011200");
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, events));
   }
 
   @Test
   void loadsThatRaceLoadEachRowOnce() {
     List<Event> events = land(Event.of(0, 9, 1, 2));
 
-    List<ChildProcess> runs = Stream.generate(() -> site.start("load")).limit(3).toList();
+    List<ChildProcess> runs = Stream.generate(() -> pipeline.start("load")).limit(3).toList();
 
     assertThat(runs.stream().map(run -> run.end().status())).contains(0).isSubsetOf(0, 5);
-    assertThat(site.ok("history").each("runs", "run")).containsExactly("1");
-    site.expect(Map.of(0, events));
+    assertThat(pipeline.ok("history").each("runs", "run")).containsExactly("1");
+    pipeline.expect(Map.of(0, events));
   }
 
   @Test
@@ -204,29 +204,30 @@ class HdfsIT {
     hdfs.getFileSystem().mkdirs(path("state/archive"));
     hdfs.getFileSystem().setQuota(path("state/archive"), Long.MAX_VALUE, 1);
 
-    site.run("load").exits(4).says("state/archive", "quota");
+    pipeline.run("load").exits(4).says("state/archive", "quota");
     hdfs.getFileSystem().setQuota(path("state/archive"), Long.MAX_VALUE, -1);
-    site.ok("load");
+    pipeline.ok("load");
 
-    site.expect(Map.of(0, events));
+    pipeline.expect(Map.of(0, events));
   }
 
   @Test
   void connectorIsTakenFromHadoopClasspath() {
     Servers.writeSite(
-        site.path("conf/core-site.xml"),
+        pipeline.path("conf/core-site.xml"),
         Map.of("fs.bucket.impl", BucketFileSystem.class.getName()));
-    site.configure(TestPipeline.COLUMNS + "landing: bucket://" + site.path("landing"))
-        .with("HADOOP_CONF_DIR", site.path("conf").toString());
-    List<Event> events = site.land(0, Event.of(0, 5, 1));
+    pipeline
+        .configure(TestPipeline.COLUMNS + "landing: bucket://" + pipeline.path("landing"))
+        .with("HADOOP_CONF_DIR", pipeline.path("conf").toString());
+    List<Event> events = pipeline.land(0, Event.of(0, 5, 1));
 
-    site.start("load").end().exits(2).says("$HADOOP_CLASSPATH");
-    site.with(
+    pipeline.start("load").end().exits(2).says("$HADOOP_CLASSPATH");
+    pipeline.with(
         "HADOOP_CLASSPATH",
         BucketFileSystem.class.getProtectionDomain().getCodeSource().getLocation().getPath());
-    site.start("load").end().exits(0);
+    pipeline.start("load").end().exits(0);
 
-    site.expect(Map.of(0, events));
+    pipeline.expect(Map.of(0, events));
   }
 
   /** By all HDFS clients in this JVM. The server has its own. */

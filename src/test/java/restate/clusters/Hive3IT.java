@@ -31,7 +31,7 @@ class Hive3IT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
   private static ChildProcess server;
 
-  private final TestPipeline site = TestPipeline.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
+  private final TestPipeline pipeline = TestPipeline.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
 
   @BeforeAll
   static void start() {
@@ -91,30 +91,32 @@ class Hive3IT {
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
   void loadsReprocessesAndRollsBack(String format) {
-    site.configure(TestPipeline.COLUMNS + "stored-as: " + format);
-    List<Event> other = site.land(1, Event.of(1, 5, 2));
+    pipeline.configure(TestPipeline.COLUMNS + "stored-as: " + format);
+    List<Event> other = pipeline.land(1, Event.of(1, 5, 2));
 
-    Servers.loadAndReprocess(site);
-    site.ok("rollback", "--process-time", "2017011200");
+    Servers.loadAndReprocess(pipeline);
+    pipeline.ok("rollback", "--process-time", "2017011200");
 
-    site.expect(Map.of(0, Event.of(0, 9, 1, 2, 3), 1, other));
+    pipeline.expect(Map.of(0, Event.of(0, 9, 1, 2, 3), 1, other));
   }
 
   /** Hive 3 does not say how many rows it wrote. */
   @ParameterizedTest
   @ValueSource(strings = {"stored-as: orc", "stored-as: parquet", "route: cluster"})
   void correctionWithEqualCountsIsProvedRowByRow(String how) {
-    site.configure(TestPipeline.COLUMNS + "replace: overwrite\nsource: {archive: move}\n" + how);
-    List<Event> first = site.land(0, Event.of(0, 6, 1, 2));
-    site.ok("load");
-    List<Event> corrected = site.land(0, Event.withOtherValues(first));
-    site.ok(REPROCESS);
-    site.expect(Map.of(0, corrected));
+    pipeline.configure(
+        TestPipeline.COLUMNS + "replace: overwrite\nsource: {archive: move}\n" + how);
+    List<Event> first = pipeline.land(0, Event.of(0, 6, 1, 2));
+    pipeline.ok("load");
+    List<Event> corrected = pipeline.land(0, Event.withOtherValues(first));
+    pipeline.ok(REPROCESS);
+    pipeline.expect(Map.of(0, corrected));
 
-    site.run(
+    pipeline
+        .run(
             (step, subject) -> {
               if (step == Progress.Step.INTENT) {
-                TestFiles.files(site.path("state/staging")).forEach(TestFiles::delete);
+                TestFiles.files(pipeline.path("state/staging")).forEach(TestFiles::delete);
               }
             },
             "rollback",
@@ -134,39 +136,39 @@ class Hive3IT {
   @ParameterizedTest
   @ValueSource(strings = {"drop", "overwrite"})
   void directRouteReplacesItsFiles(String replace) {
-    site.configure(TestPipeline.COLUMNS + "route: direct\nreplace: " + replace);
-    Servers.loadAndReprocess(site);
-    assertThat(site.dataFiles()).hasSameSizeAs(site.partitions());
-    assertThat(site.rowCountStatistic()).isEqualTo(site.query("SELECT 1 FROM $T").size());
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct\nreplace: " + replace);
+    Servers.loadAndReprocess(pipeline);
+    assertThat(pipeline.dataFiles()).hasSameSizeAs(pipeline.partitions());
+    assertThat(pipeline.rowCountStatistic()).isEqualTo(pipeline.query("SELECT 1 FROM $T").size());
   }
 
   @Test
   void droppedFilesAreGoneThoughPurgeIsIgnored() {
-    HandMadeTable.create(site, "EXTERNAL", "string", "'external.table.purge'='true'");
-    HandMadeTable.insert(site, 0, Event.of(0, 3, 5));
-    HandMadeTable.insert(site, 0, Event.of(0, 3, 6));
-    site.ok("adopt");
-    List<Event> fixed = site.land(0, Event.of(0, 7, 1));
+    HandMadeTable.create(pipeline, "EXTERNAL", "string", "'external.table.purge'='true'");
+    HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 5));
+    HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 6));
+    pipeline.ok("adopt");
+    List<Event> fixed = pipeline.land(0, Event.of(0, 7, 1));
 
-    site.ok(REPROCESS);
+    pipeline.ok(REPROCESS);
 
-    site.query("MSCK REPAIR TABLE $T");
-    site.expect(Map.of(0, fixed));
+    pipeline.query("MSCK REPAIR TABLE $T");
+    pipeline.expect(Map.of(0, fixed));
   }
 
   @Test
   void unknownOutcomeIsRecoveredWithoutLocks() throws IOException {
-    site.land(0, Event.of(0, 6, 1, 2));
-    try (FaultyProxy wire = new FaultyProxy("jdbc:hive2://127.0.0.1:" + PORT + "/")) {
-      site.with("RESTATE_URL", wire.url());
-      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
-      site.run("load").exits(4);
-      List<Event> fixed = site.land(0, Event.of(0, 5, 1, 3));
+    pipeline.land(0, Event.of(0, 6, 1, 2));
+    try (FaultyProxy proxy = new FaultyProxy("jdbc:hive2://127.0.0.1:" + PORT + "/")) {
+      pipeline.with("RESTATE_URL", proxy.url());
+      proxy.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
+      pipeline.run("load").exits(4);
+      List<Event> fixed = pipeline.land(0, Event.of(0, 5, 1, 3));
 
-      site.ok(REPROCESS);
+      pipeline.ok(REPROCESS);
 
-      site.ok("verify");
-      site.expect(Map.of(0, fixed));
+      pipeline.ok("verify");
+      pipeline.expect(Map.of(0, fixed));
     }
   }
 }

@@ -36,7 +36,7 @@ class KerberosIT {
   private static LocalHive hive;
   private static String url;
 
-  private final TestPipeline site =
+  private final TestPipeline pipeline =
       TestPipeline.on(url + ";principal=" + SERVER)
           .with("KRB5_CONFIG", kdc.getKrb5conf().toString())
           .with("KRB5CCNAME", FOLDER.resolve("no-tickets").toString());
@@ -71,7 +71,7 @@ class KerberosIT {
 
   @Test
   void keytab() {
-    Servers.loadAndReprocess(site.configure(TestPipeline.COLUMNS + BY_KEYTAB));
+    Servers.loadAndReprocess(pipeline.configure(TestPipeline.COLUMNS + BY_KEYTAB));
   }
 
   @Test
@@ -83,9 +83,9 @@ class KerberosIT {
     kinit.setKdcTcpPort(kdc.getPort());
     kinit.init();
     kinit.storeTicket(
-        kinit.requestTgt("etl@EXAMPLE.COM", KEYTAB.toFile()), site.path("tickets").toFile());
+        kinit.requestTgt("etl@EXAMPLE.COM", KEYTAB.toFile()), pipeline.path("tickets").toFile());
 
-    Servers.loadAndReprocess(site.with("KRB5CCNAME", site.path("tickets").toString()));
+    Servers.loadAndReprocess(pipeline.with("KRB5CCNAME", pipeline.path("tickets").toString()));
   }
 
   /** As under Oozie, which fetches a token and leaves the job no ticket. */
@@ -105,19 +105,22 @@ class KerberosIT {
     token.decodeFromUrlString(encoded);
     Credentials credentials = new Credentials();
     credentials.addToken(new Text("HS2 Token"), token);
-    try (DataOutputStream out = new DataOutputStream(Files.newOutputStream(site.path("tokens")))) {
+    try (DataOutputStream out =
+        new DataOutputStream(Files.newOutputStream(pipeline.path("tokens")))) {
       credentials.writeTokenStorageToStream(out);
     }
-    site.with("RESTATE_URL", url + ";auth=delegationToken")
-        .with("HADOOP_TOKEN_FILE_LOCATION", site.path("tokens").toString());
+    pipeline
+        .with("RESTATE_URL", url + ";auth=delegationToken")
+        .with("HADOOP_TOKEN_FILE_LOCATION", pipeline.path("tokens").toString());
 
-    Servers.loadAndReprocess(site, encoded);
+    Servers.loadAndReprocess(pipeline, encoded);
   }
 
   @Test
   void missingTicketOrWrongKeytabSaysWhatToCheck() {
-    site.start("query", "SELECT 1").end().exits(4).says("Kerberos ticket or keytab");
-    site.configure(BY_KEYTAB.replace("etl@", "nobody@"))
+    pipeline.start("query", "SELECT 1").end().exits(4).says("Kerberos ticket or keytab");
+    pipeline
+        .configure(BY_KEYTAB.replace("etl@", "nobody@"))
         .start("query", "SELECT 1")
         .end()
         .exits(2)

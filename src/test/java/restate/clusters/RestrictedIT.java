@@ -29,7 +29,7 @@ class RestrictedIT {
           "-Duser.timezone=America/Los_Angeles");
 
   private final String url = HIVE.start().url().text();
-  private final TestPipeline site = TestPipeline.on(url);
+  private final TestPipeline pipeline = TestPipeline.on(url);
 
   @AfterAll
   static void stop() {
@@ -39,40 +39,41 @@ class RestrictedIT {
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
   void loadsWithoutTheRefusedSettingsAndWithinTheServersCap(String format) {
-    site.configure(TestPipeline.COLUMNS + "stored-as: " + format);
-    List<Event> events = site.land(0, Event.of(0, 10, 1, 2, 3, 4, 5));
+    pipeline.configure(TestPipeline.COLUMNS + "stored-as: " + format);
+    List<Event> events = pipeline.land(0, Event.of(0, 10, 1, 2, 3, 4, 5));
 
-    site.ok("load");
+    pipeline.ok("load");
 
-    site.expect(Map.of(0, events));
-    assertThat(site.run("doctor").exits(0).out())
+    pipeline.expect(Map.of(0, events));
+    assertThat(pipeline.run("doctor").exits(0).out())
         .contains("refuses to set", "hive.txn.ext.locking.enabled", "takes no locks");
   }
 
   @Test
   void refusedSettingOfTheUsersOwnIsAnError() {
-    site.configure(TestPipeline.COLUMNS + "hive: {settings: {hive.txn.manager: x}}");
+    pipeline.configure(TestPipeline.COLUMNS + "hive: {settings: {hive.txn.manager: x}}");
 
-    site.run("query", "SELECT 1").exits(2).says("Hive refuses hive.txn.manager");
+    pipeline.run("query", "SELECT 1").exits(2).says("Hive refuses hive.txn.manager");
   }
 
   @Test
   void recoveryWaitsOutAStatementThatItCannotEnd() throws IOException {
-    site.configure(TestPipeline.COLUMNS + "hive: {timeout: 30s}");
-    site.land(0, Event.of(0, 6, 1, 2));
-    try (FaultyProxy wire = new FaultyProxy(url)) {
-      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
-      site.with("RESTATE_URL", wire.url()).run("load").exits(4);
-      List<Event> fixed = site.land(0, Event.of(0, 5, 1, 3));
+    pipeline.configure(TestPipeline.COLUMNS + "hive: {timeout: 30s}");
+    pipeline.land(0, Event.of(0, 6, 1, 2));
+    try (FaultyProxy proxy = new FaultyProxy(url)) {
+      proxy.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
+      pipeline.with("RESTATE_URL", proxy.url()).run("load").exits(4);
+      List<Event> fixed = pipeline.land(0, Event.of(0, 5, 1, 3));
 
       // At another address, this could be another instance, which does not know the old session.
-      site.with("RESTATE_URL", url)
+      pipeline
+          .with("RESTATE_URL", url)
           .start("reprocess", "--process-time", "2017011200")
           .end()
           .exits(0)
           .says("Waiting until");
 
-      site.expect(Map.of(0, fixed));
+      pipeline.expect(Map.of(0, fixed));
     }
   }
 }

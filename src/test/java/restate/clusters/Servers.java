@@ -55,21 +55,22 @@ final class Servers {
   }
 
   /** The main job, each command in a process of its own and with all that it can log. */
-  static void loadAndReprocess(TestPipeline site, String... secrets) {
-    site.land(0, Event.of(0, 9, 1, 2, 3));
+  static void loadAndReprocess(TestPipeline pipeline, String... secrets) {
+    pipeline.land(0, Event.of(0, 9, 1, 2, 3));
     List<CommandResult> outcomes =
-        new ArrayList<>(List.of(site.start("load", "-v").end().exits(0)));
-    site.land(0, Event.of(0, 4, 1, 4));
-    outcomes.add(site.start("reprocess", "--process-time", "2017011200", "-v").end().exits(0));
+        new ArrayList<>(List.of(pipeline.start("load", "-v").end().exits(0)));
+    pipeline.land(0, Event.of(0, 4, 1, 4));
+    outcomes.add(pipeline.start("reprocess", "--process-time", "2017011200", "-v").end().exits(0));
     outcomes.add(
-        site.start("verify", "--deep", "--process-time", "2017011200", "--json", "-v")
+        pipeline
+            .start("verify", "--deep", "--process-time", "2017011200", "--json", "-v")
             .end()
             .exits(0));
 
     assertThat(Iterables.getLast(outcomes).json().get("rows").asInt()).isEqualTo(4);
     for (String secret : secrets) {
       outcomes.forEach(outcome -> assertThat(outcome.out() + outcome.err()).doesNotContain(secret));
-      TestFiles.files(site.path("state"))
+      TestFiles.files(pipeline.path("state"))
           .forEach(file -> assertThat(TestFiles.read(file)).doesNotContain(secret));
     }
   }

@@ -68,18 +68,20 @@ class TransportIT {
     hive = Servers.hive4((http ? HTTP : "") + TLS, "");
     String url = "jdbc:hive2://127.0.0.1:" + hive.start().port() + "/" + (http ? BY_HTTP : "");
     String password = TestFiles.read(hive.home().resolve("password"));
-    TestPipeline site = TestPipeline.on(url + TRUST).with("HIVE_PASSWORD", password);
-    site.configure(TestPipeline.COLUMNS + "hive: {user: etl, password-env: HIVE_PASSWORD}");
+    TestPipeline pipeline = TestPipeline.on(url + TRUST).with("HIVE_PASSWORD", password);
+    pipeline.configure(TestPipeline.COLUMNS + "hive: {user: etl, password-env: HIVE_PASSWORD}");
 
-    Servers.loadAndReprocess(site, password, STORE_PASSWORD);
+    Servers.loadAndReprocess(pipeline, password, STORE_PASSWORD);
 
-    site.with("RESTATE_URL", url + ";ssl=true")
+    pipeline
+        .with("RESTATE_URL", url + ";ssl=true")
         .start("query", "SELECT 1")
         .end()
         .exits(4)
         .says("trust store");
     CommandResult wrong =
-        site.with("RESTATE_URL", url + TRUST)
+        pipeline
+            .with("RESTATE_URL", url + TRUST)
             .with("HIVE_PASSWORD", "wrong-secret")
             .start("query", "SELECT 1", "-v")
             .end();
@@ -90,17 +92,17 @@ class TransportIT {
   @Test
   void httpDoesNotSendAnInsertAgainAfterACut() throws IOException {
     hive = Servers.hive4(HTTP, "");
-    try (FaultyProxy wire = new FaultyProxy(hive.start().url().text() + BY_HTTP)) {
-      TestPipeline site = TestPipeline.on(wire.url());
-      site.land(0, Event.of(0, 6, 1, 2));
-      wire.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
+    try (FaultyProxy proxy = new FaultyProxy(hive.start().url().text() + BY_HTTP)) {
+      TestPipeline pipeline = TestPipeline.on(proxy.url());
+      pipeline.land(0, Event.of(0, 6, 1, 2));
+      proxy.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
 
-      assertThat(site.json("load").exits(4).errorCode()).isEqualTo("outcome-unknown");
-      assertThat(wire.inserts()).isEqualTo(1);
-      List<Event> fixed = site.land(0, Event.of(0, 5, 1, 3));
-      site.ok("reprocess", "--process-time", "2017011200");
+      assertThat(pipeline.json("load").exits(4).errorCode()).isEqualTo("outcome-unknown");
+      assertThat(proxy.inserts()).isEqualTo(1);
+      List<Event> fixed = pipeline.land(0, Event.of(0, 5, 1, 3));
+      pipeline.ok("reprocess", "--process-time", "2017011200");
 
-      site.expect(Map.of(0, fixed));
+      pipeline.expect(Map.of(0, fixed));
     }
   }
 }

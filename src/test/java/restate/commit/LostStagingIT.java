@@ -22,23 +22,23 @@ import restate.testing.TestPipeline;
 class LostStagingIT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200", "--json"};
 
-  private final TestPipeline site = TestPipeline.create();
-  private final List<Event> first = site.land(0, Event.of(0, 6, 1, 2));
+  private final TestPipeline pipeline = TestPipeline.create();
+  private final List<Event> first = pipeline.land(0, Event.of(0, 6, 1, 2));
 
   @ParameterizedTest
   @ValueSource(
       strings = {"replace: overwrite", "layout: acid", "replace: overwrite\nroute: direct"})
   void correctionWithEqualCountsDoesNotCommitWithTheOldRows(String how) {
-    site.configure(TestPipeline.COLUMNS + how).ok("load");
-    List<Event> corrected = site.land(0, Event.withOtherValues(first));
-    List<Path> loaded = site.dataFiles();
+    pipeline.configure(TestPipeline.COLUMNS + how).ok("load");
+    List<Event> corrected = pipeline.land(0, Event.withOtherValues(first));
+    List<Path> loaded = pipeline.dataFiles();
 
     CommandResult outcome =
-        site.run(
+        pipeline.run(
             (step, subject) -> {
               if (step == Progress.Step.INTENT) {
-                TestFiles.files(site.path("state/staging")).forEach(TestFiles::delete);
-                site.dataFiles().stream()
+                TestFiles.files(pipeline.path("state/staging")).forEach(TestFiles::delete);
+                pipeline.dataFiles().stream()
                     .filter(file -> !loaded.contains(file))
                     .forEach(TestFiles::delete);
               }
@@ -46,32 +46,33 @@ class LostStagingIT {
             REPROCESS);
 
     assertThat(outcome.exits(4).texts("unfinished")).containsExactly("2017011200");
-    site.ok("load");
-    site.expect(Map.of(0, corrected));
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, corrected));
   }
 
   @Test
   void runThatLosesTheLockWhileItWaitsLeavesItsSuccessorsStagingAlone() {
-    site.ok("load");
-    site.land(0, Event.withOtherValues(first));
-    Crash.at(site, Progress.Step.PUBLISH, 1, REPROCESS);
-    Path notice = TestFiles.files(site.path("state/sessions")).get(0);
+    pipeline.ok("load");
+    pipeline.land(0, Event.withOtherValues(first));
+    Crash.at(pipeline, Progress.Step.PUBLISH, 1, REPROCESS);
+    Path notice = TestFiles.files(pipeline.path("state/sessions")).get(0);
     TestFiles.write(notice, TestFiles.read(notice).replace("true", "false"));
     String prefix =
-        Checksum.of("default." + site.table() + " file:" + site.path("state")).substring(0, 12);
-    Path successors = site.path("state/staging/" + prefix + "-next/0.orc");
+        Checksum.of("default." + pipeline.table() + " file:" + pipeline.path("state"))
+            .substring(0, 12);
+    Path successors = pipeline.path("state/staging/" + prefix + "-next/0.orc");
 
-    try (ChildProcess old = site.start("load", "--verbose")) {
+    try (ChildProcess old = pipeline.start("load", "--verbose")) {
       old.awaitLog("SET hive.exec.max.dynamic.partitions.pernode");
       // It now waits five seconds for the statement of the session that it has closed.
       Pause.sleep(Duration.ofSeconds(2));
-      TestFiles.delete(site.path("state/lock"));
+      TestFiles.delete(pipeline.path("state/lock"));
       TestFiles.write(successors, "rows");
       old.end().exits(5);
     }
 
     assertThat(successors).exists();
-    site.ok("load");
+    pipeline.ok("load");
     assertThat(successors).doesNotExist();
   }
 }

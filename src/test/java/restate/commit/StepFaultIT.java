@@ -24,16 +24,16 @@ import restate.testing.TestPipeline;
 @ParameterizedClass
 @MethodSource("restate.testing.RouteAndLayout#tested")
 public class StepFaultIT {
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new HashMap<>();
   private final String configuration;
 
-  private final RouteAndLayout way;
+  private final RouteAndLayout setup;
 
-  StepFaultIT(RouteAndLayout way) {
-    this.way = way;
-    configuration = way.configuration();
-    site.configure(configuration);
+  StepFaultIT(RouteAndLayout setup) {
+    this.setup = setup;
+    configuration = setup.configuration();
+    pipeline.configure(configuration);
   }
 
   @Test
@@ -42,24 +42,25 @@ public class StepFaultIT {
     atEveryBoundary(
         (step, occurrence) -> {
           int index = table.size();
-          table.put(index, site.land(index, Event.of(index, 6, 1, 2)));
-          boolean crashed = Crash.ifReached(site, step, occurrence, "load");
-          site.ok("load");
+          table.put(index, pipeline.land(index, Event.of(index, 6, 1, 2)));
+          boolean crashed = Crash.ifReached(pipeline, step, occurrence, "load");
+          pipeline.ok("load");
           return crashed;
         });
   }
 
   @Test
   void reprocess() {
-    table.put(0, site.land(0, Event.of(0, 6, 1, 2)));
-    site.ok("load");
+    table.put(0, pipeline.land(0, Event.of(0, 6, 1, 2)));
+    pipeline.ok("load");
     AtomicInteger lag = new AtomicInteger(2);
     atEveryBoundary(
         (step, occurrence) -> {
-          table.put(0, site.land(0, Event.of(0, 6, 1, lag.incrementAndGet())));
+          table.put(0, pipeline.land(0, Event.of(0, 6, 1, lag.incrementAndGet())));
           boolean crashed =
-              Crash.ifReached(site, step, occurrence, "reprocess", "--process-time", "2017011200");
-          site.ok(
+              Crash.ifReached(
+                  pipeline, step, occurrence, "reprocess", "--process-time", "2017011200");
+          pipeline.ok(
               step == Progress.Step.CLEAR_LANDING
                   ? new String[] {"load"}
                   : new String[] {"reprocess", "--process-time", "2017011200"});
@@ -70,11 +71,11 @@ public class StepFaultIT {
   @Test
   @Tag("slow")
   void rollback() {
-    site.configure(configuration + "replace: overwrite");
+    pipeline.configure(configuration + "replace: overwrite");
     List<List<Event>> versions = List.of(Event.of(0, 6, 1, 2), Event.of(0, 4, 1, 3));
     for (List<Event> version : versions) {
-      table.put(0, site.land(0, version));
-      site.ok("reprocess", "--process-time", "2017011200");
+      table.put(0, pipeline.land(0, version));
+      pipeline.ok("reprocess", "--process-time", "2017011200");
     }
     atEveryBoundary(
         (step, occurrence) -> {
@@ -86,8 +87,8 @@ public class StepFaultIT {
           String[] command = {
             "rollback", "--process-time", "2017011200", "--to-version", "" + (other + 1)
           };
-          boolean crashed = Crash.ifReached(site, step, occurrence, command);
-          assertThat(site.ok(command).each("periods", "outcome")).hasSize(crashed ? 1 : 0);
+          boolean crashed = Crash.ifReached(pipeline, step, occurrence, command);
+          assertThat(pipeline.ok(command).each("periods", "outcome")).hasSize(crashed ? 1 : 0);
           return crashed;
         });
   }
@@ -102,15 +103,15 @@ public class StepFaultIT {
         if (scenario.test(step, occurrence)) {
           reached.add(step);
         }
-        site.expect(table);
+        pipeline.expect(table);
       }
     }
     assertThat(reached).containsAll(EnumSet.range(Progress.Step.READ, Progress.Step.COMMIT));
-    site.ok("verify");
-    if (!way.isAcid()) {
-      assertThat(site.dataFiles()).hasSameSizeAs(site.partitions());
+    pipeline.ok("verify");
+    if (!setup.isAcid()) {
+      assertThat(pipeline.dataFiles()).hasSameSizeAs(pipeline.partitions());
     }
-    assertThat(TestFiles.files(site.path("state/staging"))).isEmpty();
-    assertThat(TestFiles.files(site.path("state/sessions"))).isEmpty();
+    assertThat(TestFiles.files(pipeline.path("state/staging"))).isEmpty();
+    assertThat(TestFiles.files(pipeline.path("state/sessions"))).isEmpty();
   }
 }

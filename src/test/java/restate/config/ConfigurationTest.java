@@ -78,10 +78,10 @@ class ConfigurationTest {
 
   @Test
   void urlNeedsAStateFolder() {
-    TestPipeline site = new TestPipeline(folder);
-    TestFiles.write(site.path("restate.yaml"), "table: t");
+    TestPipeline pipeline = new TestPipeline(folder);
+    TestFiles.write(pipeline.path("restate.yaml"), "table: t");
 
-    site.run("status", "--url", "jdbc:hive2://a:1/").exits(2).says("--state");
+    pipeline.run("status", "--url", "jdbc:hive2://a:1/").exits(2).says("--state");
   }
 
   @Test

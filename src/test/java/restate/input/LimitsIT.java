@@ -15,19 +15,20 @@ import restate.testing.TestPipeline;
 class LimitsIT {
   @Test
   void hostileFilesAreRefusedByName(@TempDir Path folder) {
-    TestPipeline site = new TestPipeline(folder).with("RESTATE_OPTS", "-Xmx512m");
+    TestPipeline pipeline = new TestPipeline(folder).with("RESTATE_OPTS", "-Xmx512m");
     String row = "d,k,2017-01-11T21:00:00Z,1,1\n";
     String[] endless = Collections.nCopies(100, "x".repeat(10 << 20)).toArray(String[]::new);
-    TestFiles.write(site.path("long"), SampleFiles.compressed("zstd", endless));
-    TestFiles.write(site.path("wide"), row + ",x".repeat(5_000_000));
-    TestFiles.write(site.path("deep"), "{\"a\":" + "[".repeat(1_000_000));
-    TestFiles.write(site.path("many"), "{\"a\":[" + "{},".repeat(5_000_000) + "{}]}");
+    TestFiles.write(pipeline.path("long"), SampleFiles.compressed("zstd", endless));
+    TestFiles.write(pipeline.path("wide"), row + ",x".repeat(5_000_000));
+    TestFiles.write(pipeline.path("deep"), "{\"a\":" + "[".repeat(1_000_000));
+    TestFiles.write(pipeline.path("many"), "{\"a\":[" + "{},".repeat(5_000_000) + "{}]}");
     TestFiles.write(
-        site.path("open"), SampleFiles.compressed("gzip", row + "\"" + "\n".repeat(20_000_000)));
-    TestFiles.write(site.path("large"), "d".repeat(15 << 20) + row);
+        pipeline.path("open"),
+        SampleFiles.compressed("gzip", row + "\"" + "\n".repeat(20_000_000)));
+    TestFiles.write(pipeline.path("large"), "d".repeat(15 << 20) + row);
 
     CommandResult outcome =
-        site.start("check", "long", "wide", "deep", "many", "open", "large", "--json").end();
+        pipeline.start("check", "long", "wide", "deep", "many", "open", "large", "--json").end();
 
     outcome
         .exits(3)
@@ -42,12 +43,12 @@ class LimitsIT {
 
   @Test
   void soundFileThatNeedsMoreMemoryIsNotCalledCorrupt(@TempDir Path folder) {
-    TestPipeline site =
+    TestPipeline pipeline =
         new TestPipeline(folder)
             .configure("columns: {event_time: timestamp}\nsource: {extra-columns: ignore}");
     String text = "\"" + "x".repeat(15 << 20) + "\"";
     TestFiles.write(
-        site.path("big"),
+        pipeline.path("big"),
         SampleFiles.avro(
             "null",
             "{'name':'event_time','type':'string'},{'name':'texts','type':{'type':'array','items':'string'}}",
@@ -56,10 +57,10 @@ class LimitsIT {
                 + "]}"));
 
     CommandResult outcome =
-        site.with("RESTATE_OPTS", "-Xmx64m").start("check", "big", "--json").end();
+        pipeline.with("RESTATE_OPTS", "-Xmx64m").start("check", "big", "--json").end();
 
     assertThat(outcome.exits(4).says("big: Out of memory", "-Xmx").errorCode())
         .isEqualTo("out-of-memory");
-    site.with("RESTATE_OPTS", "-Xmx512m").start("check", "big").end().exits(0);
+    pipeline.with("RESTATE_OPTS", "-Xmx512m").start("check", "big").end().exits(0);
   }
 }

@@ -17,36 +17,40 @@ import restate.testing.TestPipeline;
 
 class LedgerTest {
   @TempDir Path folder;
-  private TestPipeline site;
+  private TestPipeline pipeline;
 
   /** A state folder written in format 1. It must open, as it is, in every later release. */
   @BeforeEach
   void copyTheFixture() {
-    site = new TestPipeline(folder).named("video_events");
-    TestFiles.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
+    pipeline = new TestPipeline(folder).named("video_events");
+    TestFiles.copy(Path.of("src/test/resources/state-format-1"), pipeline.path("state"));
   }
 
   @Test
   void formatOneOpensWhole() {
-    CommandResult status = site.ok("status");
+    CommandResult status = pipeline.ok("status");
 
     assertThat(status.each("periods", "process_time"))
         .containsExactly("2017011200", "2017011201", "2017011203");
     assertThat(status.each("periods", "rows")).containsExactly("5", "3", "2");
     assertThat(status.each("periods", "version")).containsExactly("2", "3", "1");
-    assertThat(site.ok("rejects").json().findValuesAsText("raw")).containsExactly("bad");
+    assertThat(pipeline.ok("rejects").json().findValuesAsText("raw")).containsExactly("bad");
     assertThat(status.texts("gaps")).containsExactly("2017011202");
     assertThat(status.texts("unfinished")).containsExactly("2017011204");
-    assertThat(site.ok("history").each("runs", "command"))
+    assertThat(pipeline.ok("history").each("runs", "command"))
         .containsExactly("adopt", "load", "load", "reprocess", "rollback", "skip", "load");
   }
 
   @Test
   void maxAgeCountsFromTheEndOfTheNewestPeriod() {
-    site.at("2017-01-12T06:00:00Z").ok("status", "--max-age", "2h");
+    pipeline.at("2017-01-12T06:00:00Z").ok("status", "--max-age", "2h");
 
     assertThat(
-            site.at("2017-01-12T06:00:01Z").json("status", "--max-age", "2h").exits(6).errorCode())
+            pipeline
+                .at("2017-01-12T06:00:01Z")
+                .json("status", "--max-age", "2h")
+                .exits(6)
+                .errorCode())
         .isEqualTo("feed-stale");
   }
 
@@ -54,15 +58,15 @@ class LedgerTest {
   void laterFormatIsRefused() {
     TestFiles.write(entry(1), TestFiles.read(entry(1)).replace("\"format\":1", "\"format\":99"));
 
-    site.run("status").exits(2).says("format 99", "Upgrade");
+    pipeline.run("status").exits(2).says("format 99", "Upgrade");
   }
 
   @Test
   void entryOfAnUnknownExtensionAsksForAnUpgrade() {
     TestFiles.write(
-        site.path("state/ledger/000000/000000016.json"),
+        pipeline.path("state/ledger/000000/000000016.json"),
         "{\"format\":1,\"entry\":{\"type\":\"export\",\"through\":7}}");
-    CommandResult result = site.json("status").exits(2).says("\"export\"", "Upgrade");
+    CommandResult result = pipeline.json("status").exits(2).says("\"export\"", "Upgrade");
     assertThat(result.errorCode()).isEqualTo("ledger-too-new");
     assertThat(result.err()).doesNotContain("damaged");
   }
@@ -70,21 +74,21 @@ class LedgerTest {
   @Test
   void entryWithoutATypeIsDamaged() {
     TestFiles.write(entry(3), "{\"format\":1,\"entry\":{}}");
-    site.run("status").exits(4).says("000000003.json is not an entry");
+    pipeline.run("status").exits(4).says("000000003.json is not an entry");
   }
 
   @Test
   void damageBeforeTheEndIsNeverPassedOver() {
     TestFiles.write(entry(3), "{\"form");
-    site.run("status").exits(4).says("000000003.json is not JSON", "restate adopt");
+    pipeline.run("status").exits(4).says("000000003.json is not JSON", "restate adopt");
 
     TestFiles.delete(entry(3));
-    site.run("status").exits(4).says("000000003.json is missing");
+    pipeline.run("status").exits(4).says("000000003.json is missing");
   }
 
   @Test
   void slowerOfTwoWritersCannotAppend() {
-    Location state = TestLocations.of(site.path("state"));
+    Location state = TestLocations.of(pipeline.path("state"));
     Ledger one = TestLedgers.open(state);
     Ledger other = TestLedgers.open(state);
 
@@ -95,6 +99,6 @@ class LedgerTest {
   }
 
   private Path entry(int number) {
-    return TestFiles.files(site.path("state/ledger")).get(number - 1);
+    return TestFiles.files(pipeline.path("state/ledger")).get(number - 1);
   }
 }

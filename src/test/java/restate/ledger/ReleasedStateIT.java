@@ -14,12 +14,12 @@ import restate.testing.TestPipeline;
  * The tables of these folders are gone, so each test first has its own made again from the archive.
  */
 class ReleasedStateIT {
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @Test
   void interruptedRunIsFinished() {
     takeOver("interrupted");
-    site.ok("reprocess", "--process-time", "2017011201");
+    pipeline.ok("reprocess", "--process-time", "2017011201");
 
     expectFrozenRows();
   }
@@ -27,19 +27,19 @@ class ReleasedStateIT {
   @Test
   void acidTableKeepsItsCutOffAndVersions() {
     takeOver("acid");
-    site.ok("reprocess", "--process-time", "2017011200..2017011201");
+    pipeline.ok("reprocess", "--process-time", "2017011200..2017011201");
     expectFrozenRows();
 
-    assertThat(site.ok("rollback", "--process-time", "2017011201").each("periods", "rows"))
+    assertThat(pipeline.ok("rollback", "--process-time", "2017011201").each("periods", "rows"))
         .containsExactly("3");
   }
 
   @Test
   void rollupAndDeltaCopyGoOn() {
     takeOver("followers");
-    site.ok("rollup", "rebuild", "hourly", "--anew");
+    pipeline.ok("rollup", "rebuild", "hourly", "--anew");
 
-    CommandResult reprocess = site.ok("reprocess", "--process-time", "2017011200..2017011201");
+    CommandResult reprocess = pipeline.ok("reprocess", "--process-time", "2017011200..2017011201");
 
     assertThat(reprocess.json().at("/delta/version").asInt()).isEqualTo(4);
     expectFrozenRows();
@@ -48,20 +48,22 @@ class ReleasedStateIT {
   @Test
   void landedKafkaFilesLoadOnce() {
     takeOver("kafka");
-    site.ok("reprocess", "--process-time", "2017011200", "--route", "direct");
-    site.ok("rollback", "--process-time", "2017011200", "--to-version", "1", "--route", "direct");
+    pipeline.ok("reprocess", "--process-time", "2017011200", "--route", "direct");
+    pipeline.ok(
+        "rollback", "--process-time", "2017011200", "--to-version", "1", "--route", "direct");
 
-    assertThat(site.ok("load", "--route", "direct").each("periods", "rows")).containsExactly("5");
-    assertThat(site.ok("verify").texts("notes"))
+    assertThat(pipeline.ok("load", "--route", "direct").each("periods", "rows"))
+        .containsExactly("5");
+    assertThat(pipeline.ok("verify").texts("notes"))
         .containsExactly("Of 10 records consumed from Kafka, 10 are rows, rejects or expired.");
   }
 
   @Test
   void filesThatWereReadByGuessingGiveTheSameRowsAgain() {
     takeOver("guesses");
-    site.ok("reprocess", "--process-time", "2017011200..2017011203", "--empty");
+    pipeline.ok("reprocess", "--process-time", "2017011200..2017011203", "--empty");
     for (int index = 0; index < 4; index++) {
-      CommandResult rollback = site.ok("rollback", "--process-time", Event.period(index));
+      CommandResult rollback = pipeline.ok("rollback", "--process-time", Event.period(index));
       assertThat(
               rollback.texts("warnings").stream().filter(text -> text.contains("source.encoding")))
           .hasSize(index < 2 ? 1 : 0);
@@ -69,13 +71,14 @@ class ReleasedStateIT {
     expectFrozenRows();
 
     // Today's rules apply as soon as the files are judged anew.
-    site.run("reprocess", "--process-time", "2017011202..2017011203")
+    pipeline
+        .run("reprocess", "--process-time", "2017011202..2017011203")
         .exits(3)
         .says("source.time-format", "source.decimal-mark");
     TestFiles.write(
-        site.path("landing/2017011204-1.txt"),
+        pipeline.path("landing/2017011204-1.txt"),
         "d\tCafé\t2017-01-12T03:00:00Z\t1\t1\n".getBytes(Charset.forName("windows-1252")));
-    assertThat(site.ok("load").texts("warnings"))
+    assertThat(pipeline.ok("load").texts("warnings"))
         .singleElement()
         .asString()
         .contains("read as windows-1252");
@@ -84,21 +87,21 @@ class ReleasedStateIT {
   @Test
   void rowsThatAVersionOfTheReleaseLacksAreNotRemovedByAStraggler() {
     takeOver("interrupted");
-    site.query(
+    pipeline.query(
         "INSERT INTO $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='20', process_time='2017011201')"
             + " VALUES ('d', 'k', '2017-01-11 20:00:00', 1, 1)");
-    site.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
+    pipeline.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
 
-    site.run("load").exits(3).says("a straggler would remove them");
+    pipeline.run("load").exits(3).says("a straggler would remove them");
   }
 
   private void takeOver(String name) {
-    ReleasedState.thaw(name, site).ok("adopt", "--take-over");
+    ReleasedState.thaw(name, pipeline).ok("adopt", "--take-over");
   }
 
   private void expectFrozenRows() {
-    assertThat(site.query("SELECT * FROM $T").valueStream())
-        .containsExactlyInAnyOrderElementsOf(ReleasedState.expected(site, "rows"));
-    site.ok("verify", "--deep");
+    assertThat(pipeline.query("SELECT * FROM $T").valueStream())
+        .containsExactlyInAnyOrderElementsOf(ReleasedState.expected(pipeline, "rows"));
+    pipeline.ok("verify", "--deep");
   }
 }

@@ -20,28 +20,29 @@ class ReleasedStateTest {
   @ParameterizedTest
   @ValueSource(strings = {"followers", "acid", "kafka", "interrupted", "guesses"})
   void everyFieldThatTheReleaseReportedIsTheSame(String name) {
-    TestPipeline site = ReleasedState.asFrozen(name, folder);
+    TestPipeline pipeline = ReleasedState.asFrozen(name, folder);
 
     for (String command : List.of("status", "history", "rejects")) {
-      assertContains(site.ok(command).json(), ReleasedState.expected(site, command), command);
+      assertContains(
+          pipeline.ok(command).json(), ReleasedState.expected(pipeline, command), command);
     }
   }
 
   @Test
   void checkpointOfTheReleaseIsUsed() {
-    TestPipeline site = ReleasedState.asFrozen("guesses", folder);
-    TestFiles.write(site.path("state/ledger/000000/000000003.json"), "damaged");
+    TestPipeline pipeline = ReleasedState.asFrozen("guesses", folder);
+    TestFiles.write(pipeline.path("state/ledger/000000/000000003.json"), "damaged");
 
-    assertThat(site.ok("status").json().get("rows").asInt()).isEqualTo(23);
+    assertThat(pipeline.ok("status").json().get("rows").asInt()).isEqualTo(23);
   }
 
   @Test
   void fieldThatEveryReleaseWritesMayNotBeLeftOut() {
-    TestPipeline site = ReleasedState.asFrozen("interrupted", folder);
-    Path intent = site.path("state/ledger/000000/000000003.json");
+    TestPipeline pipeline = ReleasedState.asFrozen("interrupted", folder);
+    Path intent = pipeline.path("state/ledger/000000/000000003.json");
     TestFiles.write(intent, TestFiles.read(intent).replace("\"rejected\":0,", ""));
 
-    assertThat(site.json("status").exits(4).errorCode()).isEqualTo("ledger-damaged");
+    assertThat(pipeline.json("status").exits(4).errorCode()).isEqualTo("ledger-damaged");
   }
 
   /** Fields may have been added. */

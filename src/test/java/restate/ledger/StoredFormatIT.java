@@ -10,22 +10,23 @@ import restate.testing.TestPipeline;
 class StoredFormatIT {
   @Test
   void formatOneIsEnoughToRebuildItsTable() {
-    TestPipeline site = TestPipeline.create();
-    TestFiles.copy(Path.of("src/test/resources/state-format-1"), site.path("state"));
+    TestPipeline pipeline = TestPipeline.create();
+    TestFiles.copy(Path.of("src/test/resources/state-format-1"), pipeline.path("state"));
     // A given server may have a real table of the fixture's name.
-    Path binding = TestFiles.files(site.path("state/ledger")).get(1);
-    TestFiles.write(binding, TestFiles.read(binding).replace("video_events", site.table()));
+    Path binding = TestFiles.files(pipeline.path("state/ledger")).get(1);
+    TestFiles.write(binding, TestFiles.read(binding).replace("video_events", pipeline.table()));
 
-    assertThat(site.ok("adopt", "--take-over").each("periods", "process_time"))
+    assertThat(pipeline.ok("adopt", "--take-over").each("periods", "process_time"))
         .containsExactly("2017011204");
-    site.ok("reprocess", "--process-time", "2017011200..2017011203", "--max-rejects", "1");
-    site.ok("rollback", "--process-time", "2017011201", "--to-version", "2");
+    pipeline.ok("reprocess", "--process-time", "2017011200..2017011203", "--max-rejects", "1");
+    pipeline.ok("rollback", "--process-time", "2017011201", "--to-version", "2");
 
     assertThat(
-            site.query("SELECT play_time_ms FROM $T")
+            pipeline
+                .query("SELECT play_time_ms FROM $T")
                 .valueStream()
                 .map(row -> row.get("play_time_ms").asInt()))
         .containsExactlyInAnyOrder(1, 2, 3, 4, 5, 9, 10, 11, 12);
-    site.ok("verify", "--deep");
+    pipeline.ok("verify", "--deep");
   }
 }

@@ -155,7 +155,8 @@ class LocalHiveIT {
   /** Under cron's bare environment. */
   @Test
   void lockOfAStatementThatIsGoneDoesNotHoldUpTheNextRun() throws SQLException {
-    String url = start("local", "start", "--json").end().exits(0).json().get("url").asText();
+    start("local", "start").end().exits(0);
+    String url = start("local", "status", "--json").end().exits(0).json().get("url").asText();
     LeakedLock.leave(
         url, SITE.table(), FOLDER.resolve("local-hive/lib"), SharedHive.newFolder("leak-"));
     TABLE.put(7, SITE.land(7, Event.of(7, 3, 1)));

@@ -15,20 +15,20 @@ import restate.storage.Json;
 public final class CheckRunner {
   public static final String TIME = "2017-01-11T21:01:43.588Z";
 
-  private final TestPipeline site;
+  private final TestPipeline pipeline;
   private final String columns;
   private String name = "file";
 
   /** The columns follow an {@code event_time} timestamp. */
   public CheckRunner(Path folder, String columns) {
-    this.site = new TestPipeline(folder);
+    this.pipeline = new TestPipeline(folder);
     this.columns = "columns: {event_time: timestamp, " + columns + "}\n";
     source("");
   }
 
   @CanIgnoreReturnValue
   public CheckRunner source(String keys) {
-    site.configure(columns + "source: {" + keys + "}");
+    pipeline.configure(columns + "source: {" + keys + "}");
     return this;
   }
 
@@ -43,7 +43,7 @@ public final class CheckRunner {
   @CanIgnoreReturnValue
   public CheckRunner begunByFirstRelease() {
     TestFiles.write(
-        site.path("state/ledger/000000/000000001.json"),
+        pipeline.path("state/ledger/000000/000000001.json"),
         "{\"format\":1,\"entry\":{\"type\":\"opened\",\"id\":\"old\"}}");
     return this;
   }
@@ -54,8 +54,8 @@ public final class CheckRunner {
   }
 
   public CommandResult check(byte[] bytes) {
-    TestFiles.write(site.path(name), bytes);
-    return site.run("check", "--rows", name);
+    TestFiles.write(pipeline.path(name), bytes);
+    return pipeline.run("check", "--rows", name);
   }
 
   /** The rows' values, each row as a JSON array, and with {@code $T} for {@link #TIME}. */
@@ -86,6 +86,6 @@ public final class CheckRunner {
 
   /** The report on the file that was checked last. */
   public JsonNode report() {
-    return site.json("check", name).json().at("/files/0");
+    return pipeline.json("check", name).json().at("/files/0");
   }
 }

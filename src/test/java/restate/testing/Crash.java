@@ -12,8 +12,8 @@ import restate.report.Progress;
 /** Ends a command at a step boundary, past every handler of failures. */
 public final class Crash extends Error {
   /** Runs the command until the step comes up for the given time, and fails if it never does. */
-  public static void at(TestPipeline site, Progress.Step step, int occurrence, String... args) {
-    assertThat(ifReached(site, step, occurrence, args))
+  public static void at(TestPipeline pipeline, Progress.Step step, int occurrence, String... args) {
+    assertThat(ifReached(pipeline, step, occurrence, args))
         .as("%s comes up %d times in %s", step, occurrence, List.of(args))
         .isTrue();
   }
@@ -24,10 +24,11 @@ public final class Crash extends Error {
    */
   @CheckReturnValue
   public static boolean ifReached(
-      TestPipeline site, Progress.Step step, int occurrence, String... args) {
+      TestPipeline pipeline, Progress.Step step, int occurrence, String... args) {
     AtomicInteger seen = new AtomicInteger();
     try {
-      site.run(
+      pipeline
+          .run(
               (reached, subject) -> {
                 if (reached == step && seen.incrementAndGet() == occurrence) {
                   throw new Crash();
@@ -46,11 +47,12 @@ public final class Crash extends Error {
    * Empty if it crashed.
    */
   public static Optional<CommandResult> inRollups(
-      TestPipeline site, int statements, String... args) {
+      TestPipeline pipeline, int statements, String... args) {
     AtomicInteger sent = new AtomicInteger();
     try {
       return Optional.of(
-          site.run(
+          pipeline
+              .run(
                   (reached, subject) -> {
                     boolean between =
                         reached == Progress.Step.PUBLISH || reached == Progress.Step.COUNT;

@@ -10,8 +10,9 @@ import java.util.Locale;
 public final class HandMadeTable {
   private HandMadeTable() {}
 
-  public static void create(TestPipeline site, String kind, String timeType, String properties) {
-    site.query(
+  public static void create(
+      TestPipeline pipeline, String kind, String timeType, String properties) {
+    pipeline.query(
         "CREATE "
             + kind
             + " TABLE $T (device_id string, event_type string, event_time "
@@ -25,9 +26,9 @@ public final class HandMadeTable {
 
   /** The events must share an event hour. */
   @CanIgnoreReturnValue
-  public static List<Event> insert(TestPipeline site, int index, List<Event> events) {
+  public static List<Event> insert(TestPipeline pipeline, int index, List<Event> events) {
     String hour = events.get(0).hour();
-    site.query(
+    pipeline.query(
         String.format(
             Locale.ROOT,
             "INSERT INTO $T PARTITION (event_year='%s', event_month='%s', event_day='%s', event_hour='%s',"

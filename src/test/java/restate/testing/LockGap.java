@@ -18,24 +18,26 @@ public final class LockGap {
   private LockGap() {}
 
   /** Gives these periods something to do at next to no cost. */
-  public static void landEmptyFiles(TestPipeline site, int first, String suffix) {
+  public static void landEmptyFiles(TestPipeline pipeline, int first, String suffix) {
     IntStream.range(first, LATE_PERIOD)
-        .forEach(index -> site.land(Event.period(index) + "-" + suffix, ""));
+        .forEach(index -> pipeline.land(Event.period(index) + "-" + suffix, ""));
   }
 
   /**
    * The other's work must run a command with {@code --lock-wait}. It has ended when this returns.
    */
-  public static CommandResult during(TestPipeline site, Runnable other, String... command) {
+  public static CommandResult during(TestPipeline pipeline, Runnable other, String... command) {
     List<CompletableFuture<Void>> waiter = new ArrayList<>();
     CommandResult outcome =
-        site.run(
+        pipeline.run(
             (step, subject) -> {
               if (step == Progress.Step.COMMIT && waiter.isEmpty()) {
                 waiter.add(CompletableFuture.runAsync(other, task -> new Thread(task).start()));
                 TestFiles.await(
                     "it waits",
-                    () -> Files.exists(site.path("state/lock/waiting")) || waiter.get(0).isDone());
+                    () ->
+                        Files.exists(pipeline.path("state/lock/waiting"))
+                            || waiter.get(0).isDone());
               }
             },
             Stream.concat(Stream.of(command), Stream.of("--json")).toArray(String[]::new));

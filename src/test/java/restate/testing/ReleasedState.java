@@ -13,22 +13,22 @@ public final class ReleasedState {
 
   /** Copies one into the site, as that of the site's own table and folder. */
   @CanIgnoreReturnValue
-  public static TestPipeline thaw(String name, TestPipeline site) {
-    TestFiles.copy(FOLDER.resolve(name), site.path(""));
-    for (Path file : TestFiles.files(site.path(""))) {
+  public static TestPipeline thaw(String name, TestPipeline pipeline) {
+    TestFiles.copy(FOLDER.resolve(name), pipeline.path(""));
+    for (Path file : TestFiles.files(pipeline.path(""))) {
       if (file.toString().matches(".*(yaml|/expected/.*|/ledger/.*json)")) {
         TestFiles.write(
             file,
             TestFiles.read(file)
-                .replace("/srv/" + name, site.path("").toString())
-                .replace("frozen_" + name, site.table()));
+                .replace("/srv/" + name, pipeline.path("").toString())
+                .replace("frozen_" + name, pipeline.table()));
       }
     }
-    if (!site.table().equals("frozen_" + name)) {
+    if (!pipeline.table().equals("frozen_" + name)) {
       // It has the old name inside.
-      TestFiles.delete(site.path("state/ledger/checkpoint-2"));
+      TestFiles.delete(pipeline.path("state/ledger/checkpoint-2"));
     }
-    return site.at("2017-01-14T12:00:00Z");
+    return pipeline.at("2017-01-14T12:00:00Z");
   }
 
   /** With the table's name and the checkpoint as they were. */
@@ -36,8 +36,8 @@ public final class ReleasedState {
     return thaw(name, new TestPipeline(folder).named("frozen_" + name));
   }
 
-  public static JsonNode expected(TestPipeline site, String name) {
+  public static JsonNode expected(TestPipeline pipeline, String name) {
     return TestFiles.unchecked(
-        () -> Json.MAPPER.readTree(site.path("expected/" + name + ".json").toFile()));
+        () -> Json.MAPPER.readTree(pipeline.path("expected/" + name + ".json").toFile()));
   }
 }

@@ -35,22 +35,22 @@ public final class SameRows {
             : MessyFiles.COLUMNS;
     Map<String, List<String>> found = new HashMap<>();
     for (String route : List.of("staged", "direct", "cluster")) {
-      TestPipeline site = TestPipeline.on(url);
-      site.configure(
+      TestPipeline pipeline = TestPipeline.on(url);
+      pipeline.configure(
           columns
               + "source: {archive: move, max-rejects: 100%, "
               + SETTINGS.get((seed - 1) % SETTINGS.size())
               + "}");
-      files.forEach((name, bytes) -> TestFiles.write(site.path("landing/" + name), bytes));
+      files.forEach((name, bytes) -> TestFiles.write(pipeline.path("landing/" + name), bytes));
 
       // Only the file with runaway quotes may be left to the client.
-      assertThat(site.ok("load", "--route", route).texts("warnings"))
+      assertThat(pipeline.ok("load", "--route", route).texts("warnings"))
           .allMatch(warning -> warning.startsWith("2017011200-3.csv is read by restate"));
 
-      List<String> results = new ArrayList<>(sorted(site.query("SELECT * FROM $T")));
+      List<String> results = new ArrayList<>(sorted(pipeline.query("SELECT * FROM $T")));
       assertThat(results).hasSizeGreaterThan(seed == 5 ? 0 : 500);
-      site.ok("rejects").json().forEach(reject -> results.add(reject.toString()));
-      results.add(site.ok("status").json().get("periods").toString());
+      pipeline.ok("rejects").json().forEach(reject -> results.add(reject.toString()));
+      results.add(pipeline.ok("status").json().get("periods").toString());
       found.put(route, results);
     }
     for (String route : List.of("direct", "cluster")) {

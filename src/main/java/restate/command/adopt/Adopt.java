@@ -45,19 +45,19 @@ import restate.table.layout.Layout;
 
 /** Records the periods that Hive has and the ledger lacks. It changes no rows. */
 public final class Adopt {
-  public static final int PERIODS_PER_QUERY = 100;
+  static final int PERIODS_PER_QUERY = 100;
 
   private final Run run;
-  private final HiveTable target;
+  private final HiveTable hiveTable;
   private final SourceSettings source;
   private final Optional<Landing> landing;
   private final Progress progress;
   private final AdoptedVersion versions;
 
-  public Adopt(RunContext context) {
+  Adopt(RunContext context) {
     Workspace workspace = context.workspace();
     this.run = context.run();
-    this.target = context.table();
+    this.hiveTable = context.table();
     this.progress = workspace.progress();
     this.versions =
         new AdoptedVersion(run, workspace.settings().source(), context.files(), context.reader());
@@ -77,8 +77,8 @@ public final class Adopt {
     Run run = context.run();
     Workspace workspace = context.workspace();
     PeriodReplacer replacer = context.replacer();
-    HiveTable target = context.table();
-    if (!target.exists() && run.ledger().binding().isEmpty()) {
+    HiveTable hiveTable = context.table();
+    if (!hiveTable.exists() && run.ledger().binding().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "Hive has no table "
@@ -86,15 +86,15 @@ public final class Adopt {
               + " to adopt. To create it: restate load");
     }
     Adopt adopt = new Adopt(context);
-    TableRowCounts found = target.census(Optional.empty());
+    TableRowCounts found = hiveTable.countRows(Optional.empty());
     Set<ProcessTime> inHive = adopt.periodsOf(found);
-    boolean reconciling = takeOver && Reconciliation.isNeeded(run.ledger(), target);
-    target
+    boolean reconciling = takeOver && Reconciliation.isNeeded(run.ledger(), hiveTable);
+    hiveTable
         .lostPosition()
         .filter(any -> reconciling)
         .ifPresent(position -> run.numberAfter(position.run()));
     adopt.claim();
-    target.description().ifPresent(adopt::takeFloor);
+    hiveTable.description().ifPresent(adopt::takeCutoff);
     if (run.ledger().maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
       run.report()
           .warn("An interrupted copy is given up, so its last periods may be short of rows.");
@@ -107,12 +107,13 @@ public final class Adopt {
     } else {
       boolean recovering = !run.ledger().unfinished().isEmpty();
       replacer.finishInterrupted();
-      adopt.adoptByCounts(inHive, recovering ? target.census(Optional.empty()) : found, takeOver);
+      adopt.adoptByCounts(
+          inHive, recovering ? hiveTable.countRows(Optional.empty()) : found, takeOver);
     }
     adopt.warnOfLostRows(inHive);
   }
 
-  private void adoptByCounts(Set<ProcessTime> inHive, TableRowCounts census, boolean takeOver) {
+  private void adoptByCounts(Set<ProcessTime> inHive, TableRowCounts rowCounts, boolean takeOver) {
     List<ProcessTime> candidates =
         inHive.stream()
             .filter(period -> run.ledger().period(period).unfinished().isEmpty())
@@ -125,9 +126,9 @@ public final class Adopt {
     for (List<ProcessTime> some : Lists.partition(candidates, PERIODS_PER_QUERY)) {
       List<String> names = some.stream().map(ProcessTime::digits).toList();
       progress.step(Progress.Step.COUNT, Progress.span(names));
-      record(changes(some, census.count(names), census.sql(names)));
+      record(changes(some, rowCounts.count(names), rowCounts.sql(names)));
     }
-    if (target.lostPosition().isPresent()) {
+    if (hiveTable.lostPosition().isPresent()) {
       run.sendPosition();
     }
   }
@@ -135,28 +136,28 @@ public final class Adopt {
   /**
    * Rows that an earlier ledger expired must not come back from files that are still in landing.
    */
-  public void takeFloor(TableDescription table) {
-    RetentionCutoffs floors =
+  void takeCutoff(TableDescription table) {
+    RetentionCutoffs cutoffs =
         run.ledger()
             .cutoffs()
             .raisedTo(
                 new RetentionCutoffs(
                     Layout.grainOf(table).flatMap(table::cutoff).orElse(null), null, null));
-    if (!floors.equals(run.ledger().cutoffs())) {
+    if (!cutoffs.equals(run.ledger().cutoffs())) {
 
-      run.record(new Entry.ExpiryIntent(run.allocateStamp(), floors));
+      run.record(new Entry.ExpiryIntent(run.allocateStamp(), cutoffs));
     }
   }
 
-  public void claim() {
-    if (!target.claimStatements().isEmpty()) {
+  void claim() {
+    if (!hiveTable.claimStatements().isEmpty()) {
       run.report()
           .note(
               "The table "
                   + (run.report().isDryRun() ? "would name" : "now names")
                   + " this ledger as its owner.");
     }
-    target.createDatabaseAndClaim(run);
+    hiveTable.createDatabaseAndClaim(run);
   }
 
   /** Whether a period that was adopted without all its files now has those and more in landing. */
@@ -174,10 +175,10 @@ public final class Adopt {
         .isPresent();
   }
 
-  public Set<ProcessTime> periodsOf(TableRowCounts census) {
+  Set<ProcessTime> periodsOf(TableRowCounts rowCounts) {
     Set<ProcessTime> periods = new TreeSet<>();
     Set<String> strange = new TreeSet<>();
-    for (Partition partition : census.partitions()) {
+    for (Partition partition : rowCounts.partitions()) {
       try {
         periods.add(source.period().period(partition.period()));
       } catch (IllegalArgumentException e) {
@@ -206,20 +207,20 @@ public final class Adopt {
   }
 
   /** What would record these periods, from their counts in that table. Some may be refused. */
-  public List<PeriodChange> changes(
+  List<PeriodChange> changes(
       List<ProcessTime> periods, SortedMap<Partition, Long> counts, TableSql table) {
     Map<String, List<String>> newest =
-        target.queries().newestEvents(table, periods.stream().map(ProcessTime::digits).toList());
-    RetentionCutoffs floors = run.ledger().cutoffs();
+        hiveTable.queries().newestEvents(table, periods.stream().map(ProcessTime::digits).toList());
+    RetentionCutoffs cutoffs = run.ledger().cutoffs();
     List<PeriodChange> changes = new ArrayList<>();
     for (ProcessTime period : periods) {
       PeriodHistory history = run.ledger().period(period);
       try {
         SortedMap<EventHour, Long> hours = hours(period, counts);
-        hours.keySet().removeIf(hour -> !floors.keeps(hour));
+        hours.keySet().removeIf(hour -> !cutoffs.keeps(hour));
         if (!hours.isEmpty()
             && (hasFoundFiles(period)
-                || !history.current().map(floors::kept).equals(Optional.of(hours)))) {
+                || !history.current().map(cutoffs::kept).equals(Optional.of(hours)))) {
           changes.add(
               versions.change(
                   landing, period, hours, newest.getOrDefault(period.digits(), List.of())));
@@ -232,17 +233,17 @@ public final class Adopt {
   }
 
   /** Records the period's counts alone, whatever files landing has. */
-  public PeriodChange changeWithoutFiles(
+  PeriodChange changeWithoutFiles(
       ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
     List<String> name = List.of(period.digits());
     return versions.change(
         Optional.empty(),
         period,
         hours(period, counts),
-        target.queries().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
+        hiveTable.queries().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
   }
 
-  public void record(List<PeriodChange> changes) {
+  void record(List<PeriodChange> changes) {
     if (!changes.isEmpty()) {
       Map<PeriodChange, Long> before =
           Maps.toMap(changes, change -> run.ledger().rows(change.period()));
@@ -274,7 +275,7 @@ public final class Adopt {
   }
 
   /** The other table may have withdrawn them on purpose, which only its ledger knows. */
-  public void warnOfFilesWithoutRows(TableName source) {
+  void warnOfFilesWithoutRows(TableName source) {
     NavigableSet<ProcessTime> recorded = run.ledger().periods(Optional.empty());
     List<ProcessTime> without =
         landing.stream()

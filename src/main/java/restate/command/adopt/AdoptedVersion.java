@@ -28,7 +28,7 @@ import restate.report.PeriodResult;
 import restate.stage.PeriodReader;
 
 /** Makes the version of one adopted period, from Hive's counts and its files in landing. */
-public record AdoptedVersion(
+record AdoptedVersion(
     Run run, SourceSettings source, PeriodFiles periodFiles, PeriodReader reader) {
   PeriodChange change(
       Optional<Landing> landing,
@@ -115,7 +115,7 @@ public record AdoptedVersion(
 
   /** What the files would give. Empty, with a warning, if they cannot be read. */
   private Optional<Version> read(ProcessTime period, List<PeriodRequest.Input> inputs) {
-    PeriodRequest order =
+    PeriodRequest request =
         new PeriodRequest(
             period,
             Version.Kind.ADOPT,
@@ -126,7 +126,7 @@ public record AdoptedVersion(
             List.of(),
             List.of());
     try {
-      return Optional.of(reader.count(order, 0));
+      return Optional.of(reader.count(request, 0));
     } catch (Refusal refusal) {
       run.report().warn(refusal.getMessage());
       return Optional.empty();

@@ -41,7 +41,7 @@ import restate.table.TableSql;
  * Explains one period's rows in the table by the files that are at hand. A file belongs to the
  * period if the table has all its rows. The rows that are left over become {@link RecoveredRows}.
  */
-public final class PeriodReconciliation {
+final class PeriodReconciliation {
   private final Run run;
   private final PeriodFiles files;
   private final PeriodReader reader;
@@ -55,7 +55,7 @@ public final class PeriodReconciliation {
   private final List<LandingFile> notInTable = new ArrayList<>();
 
   /** The last change is the table's, if its time is known. */
-  public PeriodReconciliation(
+  PeriodReconciliation(
       Run run,
       PeriodFiles files,
       PeriodReader reader,
@@ -74,12 +74,12 @@ public final class PeriodReconciliation {
   }
 
   /** Empty if the table's rows cannot be copied out exactly. Throws a {@link Refusal} in doubt. */
-  public Optional<PeriodChange> change(ArchiveComparison comparison) {
-    TableSql table = comparison.census().sql(List.of(period.digits()));
+  Optional<PeriodChange> change(ArchiveComparison comparison) {
+    TableSql table = comparison.counts().sql(List.of(period.digits()));
     PeriodRequest.Input all =
         recovery.fetch(
             table.shape(),
-            out -> new RowExport(table).write(comparison.target().session(), period, out));
+            out -> new RowExport(table).write(comparison.table().session(), period, out));
     Optional<RowFingerprints> inTable = rowsOf(all);
     if (inTable.isEmpty()) {
       return Optional.empty();
@@ -92,7 +92,7 @@ public final class PeriodReconciliation {
     }
     recovery.keep(period, all, unexplained).ifPresent(rest -> inputs.put(rest.name(), rest));
     all.copy().location().deleteQuietly();
-    PeriodRequest order =
+    PeriodRequest request =
         new PeriodRequest(
             period,
             Version.Kind.ADOPT,
@@ -102,11 +102,11 @@ public final class PeriodReconciliation {
             null,
             taken,
             List.of());
-    if (!comparison.givesTableRows(order)) {
+    if (!comparison.givesTableRows(request)) {
       return Optional.empty();
     }
     report(withdrawn, unexplained.size());
-    Version version = reader.count(order, history.versions().size() + 1);
+    Version version = reader.count(request, history.versions().size() + 1);
     return Optional.of(new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of()));
   }
 

@@ -42,7 +42,7 @@ import restate.table.TableRowCounts;
  * Counts cannot show a correction of values, so every period is compared row by row. Each that
  * differs gets a version that gives exactly the table's rows, and no row changes.
  */
-public final class Reconciliation {
+final class Reconciliation {
   private final Run run;
   private final Ledger ledger;
   private final PeriodFiles files;
@@ -51,13 +51,13 @@ public final class Reconciliation {
   private final Progress progress;
   private final Extensions extensions;
   private final Adopt adopt;
-  private final TableRowCounts census;
+  private final TableRowCounts rowCounts;
   private final Optional<Landing> landing;
   private final Optional<LedgerPosition> lost;
   private final ArchiveComparison comparison;
 
-  public Reconciliation(
-      RunContext context, Adopt adopt, TableRowCounts census, Optional<Landing> landing) {
+  Reconciliation(
+      RunContext context, Adopt adopt, TableRowCounts rowCounts, Optional<Landing> landing) {
     this.run = context.run();
     this.files = context.files();
     this.reader = context.reader();
@@ -66,20 +66,21 @@ public final class Reconciliation {
     this.extensions = context.extensions();
     this.ledger = run.ledger();
     this.adopt = adopt;
-    this.census = census;
+    this.rowCounts = rowCounts;
     this.landing = landing;
     this.lost = context.table().lostPosition();
-    this.comparison = new ArchiveComparison(context.workspace(), ledger, context.table(), census);
+    this.comparison =
+        new ArchiveComparison(context.workspace(), ledger, context.table(), rowCounts);
   }
 
   /** Whether another ledger, or a newer copy of this one, may have changed the table. */
-  public static boolean isNeeded(Ledger ledger, HiveTable target) {
+  static boolean isNeeded(Ledger ledger, HiveTable table) {
     return ledger.binding().isPresent()
-        && target.description().flatMap(TableDescription::owner).isPresent()
-        && (!target.hasPosition() || target.lostPosition().isPresent() || ledger.isLegacy());
+        && table.description().flatMap(TableDescription::owner).isPresent()
+        && (!table.hasPosition() || table.lostPosition().isPresent() || ledger.isLegacy());
   }
 
-  public void perform(Set<ProcessTime> inHive) {
+  void perform(Set<ProcessTime> inHive) {
     List<String> landed =
         landing.stream()
             .flatMap(
@@ -100,7 +101,7 @@ public final class Reconciliation {
         Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
       List<String> names = some.stream().map(ProcessTime::digits).toList();
       progress.step(Progress.Step.COUNT, Progress.span(names));
-      SortedMap<Partition, Long> counts = census.count(names);
+      SortedMap<Partition, Long> counts = rowCounts.count(names);
       for (ProcessTime period : differing(some, counts)) {
         try {
           adopt.record(
@@ -184,6 +185,7 @@ public final class Reconciliation {
             "The rows of "
                 + period
                 + " cannot be copied into the archive exactly. They stay in the table, and the period takes no straggler until it is reprocessed with all its files.");
-    return List.of(adopt.changeWithoutFiles(period, counts, census.sql(List.of(period.digits()))));
+    return List.of(
+        adopt.changeWithoutFiles(period, counts, rowCounts.sql(List.of(period.digits()))));
   }
 }

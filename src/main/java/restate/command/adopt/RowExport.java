@@ -26,7 +26,7 @@ import restate.table.TableSql;
 /**
  * Copies one period's rows out of the table as JSON lines, in spellings that restate reads back.
  */
-public record RowExport(TableSql table) {
+record RowExport(TableSql table) {
   /** Hive's text of a nested value is JSON, but for bare map keys and numbers such as NaN. */
   private static final JsonMapper HIVE_JSON =
       JsonMapper.builder()
@@ -37,7 +37,7 @@ public record RowExport(TableSql table) {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .build();
 
-  public void write(HiveSession session, ProcessTime period, OutputStream out) throws IOException {
+  void write(HiveSession session, ProcessTime period, OutputStream out) throws IOException {
     List<Column> columns = table.shape().columns();
     String query =
         table

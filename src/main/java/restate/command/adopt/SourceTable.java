@@ -44,7 +44,7 @@ public record SourceTable(
     }
   }
 
-  public static SourceTable find(Catalog catalog, TableName name) {
+  static SourceTable find(Catalog catalog, TableName name) {
     TableDescription description = catalog.describe(name).orElseThrow(() -> absent(name));
     Grain grain =
         Layout.grainOf(description)
@@ -60,7 +60,7 @@ public record SourceTable(
   }
 
   /** Values move as they are, or into a wider number. Hive's other casts are not to be trusted. */
-  public void checkFits(RowShape shape) {
+  void checkFits(RowShape shape) {
     List<String> faults = new ArrayList<>();
     for (Column column : columns) {
       int at = shape.indexOf(column.name());
@@ -86,7 +86,7 @@ public record SourceTable(
     }
   }
 
-  public TableSql sql(String eventTime) {
+  TableSql sql(String eventTime) {
     return TableSql.of(
         name, new RowShape(columns, eventTime, grain, description.limits()), description);
   }

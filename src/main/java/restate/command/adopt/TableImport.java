@@ -53,7 +53,7 @@ public final class TableImport {
 
   private final Run run;
   private final Ledger ledger;
-  private final HiveTable target;
+  private final HiveTable table;
   private final Transactions transactions;
   private final StagingArea.Factory staging;
   private final PeriodReplacer replacer;
@@ -67,10 +67,10 @@ public final class TableImport {
     this.staging = context.stagingAreas();
     this.replacer = context.replacer();
     this.ledger = run.ledger();
-    this.target = context.table();
+    this.table = context.table();
     this.adopt = new Adopt(context);
-    this.from = old.sql(target.shape().eventTime());
-    this.source = new TableRowCounts(target::queries, from, true, Optional.empty());
+    this.from = old.sql(table.shape().eventTime());
+    this.source = new TableRowCounts(table::queries, from, true, Optional.empty());
   }
 
   /** Periods that the ledger has are left alone, so running it again catches up. */
@@ -92,7 +92,7 @@ public final class TableImport {
   }
 
   private void copy(SourceTable old) {
-    TableRowCounts present = target.census(Optional.empty());
+    TableRowCounts present = table.countRows(Optional.empty());
     boolean resumed = ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent();
     Set<String> recorded =
         ledger.periods(Optional.empty()).stream().map(ProcessTime::digits).collect(toSet());
@@ -103,7 +103,7 @@ public final class TableImport {
     if (!resumed && !leftovers.isEmpty()) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
-          target.sql().name()
+          table.sql().name()
               + " has rows that the ledger does not know, which a copy could overwrite.\nRecord them first: restate adopt");
     }
     Map<Boolean, List<ProcessTime>> known =
@@ -112,7 +112,7 @@ public final class TableImport {
     adopt.claim();
     if (recorded.isEmpty()) {
       // Later on, the old table's retention is no business of this one's.
-      adopt.takeFloor(old.description());
+      adopt.takeCutoff(old.description());
     }
     if (known.containsKey(false)
         && ledger
@@ -173,9 +173,9 @@ public final class TableImport {
       run.perform(
           () ->
               Partition.checkCounts(
-                  target
+                  table
                       .queries()
-                      .count(target.sql().within(Sets.union(wanted.keySet(), stale)), replaced),
+                      .count(table.sql().within(Sets.union(wanted.keySet(), stale)), replaced),
                   wanted));
     }
     adopt.record(changes);
@@ -185,14 +185,14 @@ public final class TableImport {
     try (Transaction transaction = transactions.fenceAndBegin()) {
       ScratchTable copy =
           new ScratchTable(
-              new TableName(target.sql().name().database(), "restate_copy_" + transaction.id()),
-              target.shape().columns());
+              new TableName(table.sql().name().database(), "restate_copy_" + transaction.id()),
+              table.shape().columns());
       run.execute(copy.create(false, false));
       if (!wanted.isEmpty()) {
         run.execute(copy.fill(from, wanted));
       }
       List<String> statements =
-          target.layout().planImport(run, target, staging.create(transaction), copy, wanted, stale);
+          table.layout().planImport(run, table, staging.create(transaction), copy, wanted, stale);
       transaction.publish(Progress.span(periods), statements);
       run.execute(copy.drop());
     }

@@ -75,7 +75,7 @@ public final class Check implements RowSink {
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     TableSettings settings = workspace.settings();
     Ledger ledger = workspace.ledger();
-    ReadSpec recipe =
+    ReadSpec readSpec =
         settings
             .readSpec(columns(settings, ledger))
             .succeeding(ledger.readSpecs().map(ReadSpec::names));
@@ -83,7 +83,7 @@ public final class Check implements RowSink {
         settings.grain().or(() -> ledger.binding().map(Entry.Bound::grain)).orElse(Grain.HOUR);
     RowShape shape =
         new RowShape(
-            recipe.columns(), recipe.eventTime(), grain, StorageLimits.of(settings.storedAs()));
+            readSpec.columns(), readSpec.eventTime(), grain, StorageLimits.of(settings.storedAs()));
     List<FileEntry> files = addresses.stream().map(workspace.storage()::existingFile).toList();
     return new CheckResult(
         files.stream()
@@ -93,7 +93,7 @@ public final class Check implements RowSink {
                         file, ReadHints.fresh(ledger.isLegacy(), periodOf(workspace, file))))
             .map(
                 file ->
-                    new Check(file.name(), shape, settings.source(), printer).read(file, recipe))
+                    new Check(file.name(), shape, settings.source(), printer).read(file, readSpec))
             .toList());
   }
 
@@ -113,7 +113,7 @@ public final class Check implements RowSink {
     }
     return ledger
         .readSpecs()
-        .max(Comparator.comparing(recipe -> recipe.columns().size()))
+        .max(Comparator.comparing(readSpec -> readSpec.columns().size()))
         .map(ReadSpec::columns)
         .orElseThrow(
             () ->
@@ -123,11 +123,11 @@ public final class Check implements RowSink {
                         + "\nList them under columns, or have a configuration written: restate init FILE"));
   }
 
-  private CheckResult.FileFindings read(InputFile file, ReadSpec recipe) {
-    ReadResult reading = null;
+  private CheckResult.FileFindings read(InputFile file, ReadSpec readSpec) {
+    ReadResult result = null;
     String refusal = null;
     try {
-      reading = RowReader.read(file, recipe, shape, this);
+      result = RowReader.read(file, readSpec, shape, this);
       if (rejected > source.maxRejects().allowed(rows + rejected)) {
         throw tooMany("");
       }
@@ -138,14 +138,14 @@ public final class Check implements RowSink {
     hours.forEach((index, count) -> eventHours.put(shape.grain().hourAt(index), count));
     return new CheckResult.FileFindings(
         name,
-        reading == null ? null : reading.format(),
+        result == null ? null : result.format(),
         rows,
         rejected,
         eventHours,
         rejects,
-        reading == null ? List.of() : reading.absent(),
-        reading != null && reading.encodingGuessed()
-            ? List.of(LegacyEncoding.warning(name, reading.dialect()))
+        result == null ? List.of() : result.absent(),
+        result != null && result.encodingGuessed()
+            ? List.of(LegacyEncoding.warning(name, result.dialect()))
             : List.of(),
         refusal);
   }

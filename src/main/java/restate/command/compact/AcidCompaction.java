@@ -29,7 +29,7 @@ import restate.table.Workspace;
 /**
  * Compaction of an acid table, which Hive's own workers carry out while loads and readers go on.
  */
-public final class AcidCompaction {
+final class AcidCompaction {
   private static final Logger LOG = LoggerFactory.getLogger(AcidCompaction.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Set<String> UNDER_WAY = Set.of("initiated", "working", "ready for cleaning");
@@ -37,21 +37,21 @@ public final class AcidCompaction {
       Set.of("failed", "aborted", "did not initiate", "attempted");
 
   private final Run run;
-  private final HiveTable target;
+  private final HiveTable table;
   private final CompactorSql sql;
   private boolean putOff;
 
-  public AcidCompaction(Run run, HiveTable target) {
+  AcidCompaction(Run run, HiveTable table) {
     this.run = run;
-    this.target = target;
-    this.sql = new CompactorSql(target.sql());
+    this.table = table;
+    this.sql = new CompactorSql(table.sql());
   }
 
   /**
    * For the hours before that one which have several files. One that is under way is not asked
    * twice.
    */
-  public List<CompactionResult.Part> send(
+  List<CompactionResult.Part> send(
       List<ProcessTime> written, @Nullable EventHour below, boolean all) {
     Set<EventHour> changed =
         written.stream()
@@ -60,9 +60,9 @@ public final class AcidCompaction {
             .collect(toSet());
     Entry.Compacted last = run.ledger().maintenance().compacted();
     EventHour seenBelow = all || last == null ? null : last.below();
-    Map<Partition, String> states = sql.compactions(target.session());
+    Map<Partition, String> states = sql.compactions(table.session());
     List<CompactionResult.Part> parts = new ArrayList<>();
-    for (Partition partition : target.partitions(Optional.empty())) {
+    for (Partition partition : table.partitions(Optional.empty())) {
       String state = states.getOrDefault(partition, "");
       boolean open = UNDER_WAY.contains(state) || FAILED.contains(state);
       boolean candidate =
@@ -76,7 +76,7 @@ public final class AcidCompaction {
                           || seenBelow == null
                           || hour.compareTo(seenBelow) >= 0)
               .isPresent();
-      long files = candidate ? target.queries().files(target.sql(), partition).count() : 0;
+      long files = candidate ? table.queries().files(table.sql(), partition).count() : 0;
       if (files > 1) {
         if (UNDER_WAY.contains(state)) {
           putOff |= changed.contains(partition.hour().orElseThrow());
@@ -97,17 +97,17 @@ public final class AcidCompaction {
   }
 
   /** Whether an hour got new files that the compaction which is under way there may not cover. */
-  public boolean hasPutOff() {
+  boolean hasPutOff() {
     return putOff;
   }
 
   /** Holds no lock, so that loads go on meanwhile. The report gets the outcome. */
-  public static void await(
+  static void await(
       Workspace workspace, RunReport report, CompactionResult requested, Duration timeout) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
-    try (HiveTable target =
+    try (HiveTable table =
         new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE)) {
-      List<CompactionResult.Part> parts = look(target, requested.partitions());
+      List<CompactionResult.Part> parts = look(table, requested.partitions());
       for (long told = 0, left;
           (left = count(parts, CompactionResult.State.REQUESTED)) > 0
               && System.nanoTime() - deadline < 0; ) {
@@ -116,7 +116,7 @@ public final class AcidCompaction {
           told = left;
         }
         Pause.sleep(POLL);
-        parts = look(target, parts);
+        parts = look(table, parts);
       }
       report.detail(CompactionResult.of(parts));
       checkDone(parts, timeout);
@@ -126,8 +126,8 @@ public final class AcidCompaction {
   }
 
   private static List<CompactionResult.Part> look(
-      HiveTable target, List<CompactionResult.Part> parts) {
-    Map<Partition, String> states = new CompactorSql(target.sql()).compactions(target.session());
+      HiveTable table, List<CompactionResult.Part> parts) {
+    Map<Partition, String> states = new CompactorSql(table.sql()).compactions(table.session());
     List<CompactionResult.Part> now = new ArrayList<>();
     for (CompactionResult.Part part : parts) {
       Partition partition = Partition.ofEveryPeriod(part.eventHour());
@@ -139,7 +139,7 @@ public final class AcidCompaction {
                   partition,
                   outcome(state),
                   part.filesBefore(),
-                  target.queries().files(target.sql(), partition).count()));
+                  table.queries().files(table.sql(), partition).count()));
     }
     return now;
   }

@@ -27,7 +27,7 @@ public final class Compact {
   /** With {@code all}, it also looks at what an earlier compaction has seen. */
   public static void perform(RunContext context, boolean all) {
     Run run = context.run();
-    HiveTable target = context.table();
+    HiveTable table = context.table();
     context.replacer().finishInterrupted();
     Ledger ledger = run.ledger();
     List<PeriodSummary> periods = ledger.summaries();
@@ -40,17 +40,16 @@ public final class Compact {
             .filter(period -> all || !ledger.maintenance().isCompactedSince(period.run()))
             .map(PeriodSummary::processTime)
             .toList();
-    Grain grain = target.shape().grain();
+    Grain grain = table.shape().grain();
     EventHour below =
         Watermark.after(periods, context.workspace().settings().watermarkDelay())
             .map(time -> grain.hourAt(grain.index(time)))
             .orElse(null);
-    AcidCompaction requests = new AcidCompaction(run, target);
+    AcidCompaction requests = new AcidCompaction(run, table);
     List<CompactionResult.Part> parts =
-        switch (target.layout().compaction()) {
+        switch (table.layout().compaction()) {
           case BY_HIVE -> requests.send(written, below, all);
-          case REWRITE ->
-              new PartitionRewrite(run, target, context.transactions()).perform(written);
+          case REWRITE -> new PartitionRewrite(run, table, context.transactions()).perform(written);
         };
     run.report().detail(CompactionResult.of(parts));
     if (!parts.isEmpty() || (!written.isEmpty() && !all)) {

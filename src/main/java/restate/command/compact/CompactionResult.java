@@ -34,7 +34,7 @@ public record CompactionResult(List<Part> partitions, long filesBefore, @Nullabl
       State state,
       long filesBefore,
       @Nullable Long filesAfter) {
-    public static Part of(Partition partition, State state, long before, @Nullable Long after) {
+    static Part of(Partition partition, State state, long before, @Nullable Long after) {
       return new Part(
           partition.hour().orElseThrow(),
           Strings.emptyToNull(partition.period()),
@@ -44,7 +44,7 @@ public record CompactionResult(List<Part> partitions, long filesBefore, @Nullabl
     }
   }
 
-  public static CompactionResult of(List<Part> parts) {
+  static CompactionResult of(List<Part> parts) {
     boolean done = parts.stream().allMatch(part -> part.filesAfter() != null);
     return new CompactionResult(
         parts,

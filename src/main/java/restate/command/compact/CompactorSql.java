@@ -9,14 +9,14 @@ import restate.model.Partition;
 import restate.table.TableSql;
 
 /** Asks Hive's compactor for work on a transactional table, and how far it has come. */
-public record CompactorSql(TableSql table) {
+record CompactorSql(TableSql table) {
 
-  public String compact(Partition partition) {
+  String compact(Partition partition) {
     return table.template("acid/compact").with("partition", table.spec(partition)).render();
   }
 
   /** The state of each partition's latest compaction, as Hive words it. */
-  public Map<Partition, String> compactions(HiveSession session) {
+  Map<Partition, String> compactions(HiveSession session) {
     Map<Partition, String> states = new TreeMap<>();
     session.rows(Template.named("acid/list-compactions").render()).stream()
         .filter(

@@ -45,39 +45,39 @@ public final class PartitionRewrite {
   private final Run run;
   private final Transactions transactions;
   private final Ledger ledger;
-  private final HiveTable target;
+  private final HiveTable table;
 
-  public PartitionRewrite(Run run, HiveTable target, Transactions transactions) {
+  public PartitionRewrite(Run run, HiveTable table, Transactions transactions) {
     this.transactions = transactions;
     this.run = run;
     this.ledger = run.ledger();
-    this.target = target;
+    this.table = table;
   }
 
   /** Puts back the rows of an interrupted one, but for those replaced or expired since. */
   public void finish(Entry.CompactionIntent begun) {
-    if (target.catalog().describe(begun.copy()).isEmpty()) {
+    if (table.catalog().describe(begun.copy()).isEmpty()) {
       giveUp(begun);
-    } else if (target.exists()) {
+    } else if (table.exists()) {
       try (Transaction transaction = transactions.fenceAndBegin()) {
         overwrite(transaction, begun, () -> {});
       }
     }
   }
 
-  public List<CompactionResult.Part> perform(List<ProcessTime> periods) {
+  List<CompactionResult.Part> perform(List<ProcessTime> periods) {
     ledger.maintenance().unfinished(Entry.CompactionIntent.class).ifPresent(this::finish);
     dropLeftovers();
     Map<Partition, Long> files = new TreeMap<>();
     for (List<ProcessTime> some : Lists.partition(periods, PERIODS_PER_QUERY)) {
-      target
+      table
           .queries()
-          .withSeveralFiles(target.sql(), some.stream().map(ProcessTime::digits).toList())
+          .withSeveralFiles(table.sql(), some.stream().map(ProcessTime::digits).toList())
           .stream()
           .filter(partition -> recorded(partition).isPresent())
           .forEach(
               partition -> {
-                TableQueries.Files found = target.queries().files(target.sql(), partition);
+                TableQueries.Files found = table.queries().files(table.sql(), partition);
                 if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
                   files.put(partition, found.count());
                 }
@@ -85,7 +85,7 @@ public final class PartitionRewrite {
     }
     List<CompactionResult.Part> parts = new ArrayList<>();
     for (List<Partition> batch :
-        Lists.partition(List.copyOf(files.keySet()), target.traits().partitionsPerInsert())) {
+        Lists.partition(List.copyOf(files.keySet()), table.traits().partitionsPerInsert())) {
       rewrite(batch);
       for (Partition partition : batch) {
         parts.add(
@@ -97,7 +97,7 @@ public final class PartitionRewrite {
                 requireNonNull(files.get(partition)),
                 run.report().isDryRun()
                     ? null
-                    : target.queries().files(target.sql(), partition).count()));
+                    : table.queries().files(table.sql(), partition).count()));
       }
     }
     return parts;
@@ -107,15 +107,15 @@ public final class PartitionRewrite {
     try (Transaction transaction = transactions.fenceAndBegin()) {
       ScratchTable copy =
           new ScratchTable(
-              new TableName(target.sql().name().database(), prefix() + transaction.id()),
-              target.sqlAsItStands().shape().columns());
+              new TableName(table.sql().name().database(), prefix() + transaction.id()),
+              table.sqlAsItStands().shape().columns());
       Entry.CompactionIntent intent =
           new Entry.CompactionIntent(
               run.allocateStamp(),
               copy.name(),
               batch.stream().map(partition -> recorded(partition).orElseThrow()).toList());
-      run.execute(copy.create(true, target.traits().wantsExternal()));
-      run.execute(copy.fill(target.sqlAsItStands(), batch));
+      run.execute(copy.create(true, table.traits().wantsExternal()));
+      run.execute(copy.fill(table.sqlAsItStands(), batch));
       overwrite(transaction, intent, () -> run.record(intent));
     }
   }
@@ -124,7 +124,7 @@ public final class PartitionRewrite {
   private void giveUp(Entry.CompactionIntent begun) {
     Map<Partition, Long> wanted = stillWanted(begun);
     Map<Partition, Long> found =
-        wanted.isEmpty() || !target.exists() ? wanted : count(wanted.keySet());
+        wanted.isEmpty() || !table.exists() ? wanted : count(wanted.keySet());
     List<String> damaged =
         wanted.keySet().stream()
             .filter(key -> !Objects.equals(found.get(key), wanted.get(key)))
@@ -166,21 +166,20 @@ public final class PartitionRewrite {
 
   private Map<Partition, Long> count(Set<Partition> partitions) {
     List<String> periods = partitions.stream().map(Partition::period).distinct().toList();
-    return Maps.filterKeys(target.queries().count(target.sql(), periods), partitions::contains);
+    return Maps.filterKeys(table.queries().count(table.sql(), periods), partitions::contains);
   }
 
   private void overwrite(
       Transaction transaction, Entry.CompactionIntent rewriting, Runnable intent) {
     Map<Partition, Long> wanted = stillWanted(rewriting);
-    ScratchTable copy =
-        new ScratchTable(rewriting.copy(), target.sqlAsItStands().shape().columns());
+    ScratchTable copy = new ScratchTable(rewriting.copy(), table.sqlAsItStands().shape().columns());
     if (!wanted.isEmpty()) {
       run.perform(() -> checkCopy(copy, wanted));
       List<String> periods = wanted.keySet().stream().map(Partition::period).distinct().toList();
       transaction.publish(
           Progress.span(periods.stream().sorted().toList()),
           intent,
-          List.of(copy.insertInto(target.sql(), wanted.keySet())));
+          List.of(copy.insertInto(table.sql(), wanted.keySet())));
       run.perform(() -> Partition.checkCounts(count(wanted.keySet()), wanted));
     }
     run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
@@ -190,7 +189,7 @@ public final class PartitionRewrite {
   private void checkCopy(ScratchTable copy, Map<Partition, Long> wanted) {
     List<String> differences =
         Partition.differences(
-            Maps.filterKeys(copy.count(target.session()), wanted::containsKey), wanted);
+            Maps.filterKeys(copy.count(table.session()), wanted::containsKey), wanted);
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
@@ -222,7 +221,7 @@ public final class PartitionRewrite {
   /** Drops the scratch tables whose run ended before its intent, or just after its last entry. */
   private void dropLeftovers() {
     transactions.fenceAndBegin().close();
-    target.catalog().dropStatements(target.sql().name().database(), prefix()).forEach(run::execute);
+    table.catalog().dropStatements(table.sql().name().database(), prefix()).forEach(run::execute);
   }
 
   private String prefix() {

@@ -53,17 +53,17 @@ public final class Doctor {
           "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
     }
     check("landing", () -> landing(ledger));
-    try (HiveTable target = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE)) {
-      if (!check("hive", () -> hive(target.session()))) {
+    try (HiveTable table = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE)) {
+      if (!check("hive", () -> hive(table.session()))) {
         skip("table", "staging");
-      } else if (!check("table", () -> table(target, ledger))) {
+      } else if (!check("table", () -> table(table, ledger))) {
         skip("staging");
-      } else if (target.databaseStatement().isPresent()) {
+      } else if (table.databaseStatement().isPresent()) {
         findings.add(
             new Diagnosis.Finding(
                 "staging", Diagnosis.Result.SKIPPED, "Its database does not exist yet."));
       } else {
-        check("staging", () -> staging(target));
+        check("staging", () -> staging(table));
       }
     }
   }
@@ -133,39 +133,39 @@ public final class Doctor {
     return "Hive " + session.version() + " answers at " + session.instance() + ".";
   }
 
-  private String table(HiveTable target, Ledger ledger) {
+  private String table(HiveTable table, Ledger ledger) {
     String name = workspace.settings().name().toString();
-    target.checkRoute();
-    if (!target.exists()) {
+    table.checkRoute();
+    if (!table.exists()) {
       return name + " does not exist; the first load creates it.";
     }
-    if (ledger.binding().isEmpty() && !target.partitions(Optional.empty()).isEmpty()) {
+    if (ledger.binding().isEmpty() && !table.partitions(Optional.empty()).isEmpty()) {
       warn("table", "It has partitions and no ledger. To record them: restate adopt");
     }
     return name + " has the expected columns and keys.";
   }
 
   /** Stages one row, has the server read it, and has it compile the INSERT that would load it. */
-  private String staging(HiveTable target) {
+  private String staging(HiveTable table) {
     try (StagingArea staging =
-        new StagingArea.Factory(workspace, target, new HiveOperations(target)).create()) {
+        new StagingArea.Factory(workspace, table, new HiveOperations(table)).create()) {
       try (PeriodWriter writer = staging.files().begin(new ProcessTime("1970010100"))) {
         writer
-            .open(target.shape().grain().hourAt(0))
-            .write(new Object[target.shape().columns().size()]);
+            .open(table.shape().grain().hourAt(0))
+            .write(new Object[table.shape().columns().size()]);
         writer.finish();
       }
       staging.attach();
-      long rows = staging.table().count(target.session());
+      long rows = staging.table().count(table.session());
       if (rows != 1) {
         throw new Failure(
             ErrorCode.STAGING_NOT_VISIBLE,
             "Hive read " + rows + " rows from a staged file of one.");
       }
-      if (target.exists()) {
-        target
+      if (table.exists()) {
+        table
             .session()
-            .execute(TableSql.explain(target.layout().trialLoad(target.sql(), staging.table())));
+            .execute(TableSql.explain(table.layout().trialLoad(table.sql(), staging.table())));
       }
       return "Hive reads what is staged in " + workspace.staging() + ".";
     }

@@ -55,21 +55,21 @@ public final class Expire {
   private final Archive archive;
   private final RejectStore rejectStore;
   private final Ledger ledger;
-  private final HiveTable target;
+  private final HiveTable table;
   private final SourceSettings source;
-  private final RetentionCutoffs floors;
+  private final RetentionCutoffs cutoffs;
   private final SortedSet<ProcessTime> spared = new TreeSet<>();
 
-  private Expire(RunContext context, RetentionCutoffs floors) {
+  private Expire(RunContext context, RetentionCutoffs cutoffs) {
     this.run = context.run();
     this.transactions = context.transactions();
     this.staging = context.stagingAreas();
     this.archive = context.files().archive();
     this.rejectStore = context.files().rejects();
     this.ledger = run.ledger();
-    this.target = context.table();
+    this.table = context.table();
     this.source = context.workspace().settings().source();
-    this.floors = floors;
+    this.cutoffs = cutoffs;
   }
 
   public static void perform(RunContext context) {
@@ -80,9 +80,9 @@ public final class Expire {
     if (!workspace.settings().retention().isSet()) {
       run.report().warn("No retention is set. For example: retention: {archive: 30d, table: 400d}");
     }
-    RetentionCutoffs floors = run.ledger().cutoffs().raisedTo(due(run, workspace));
-    if (!floors.equals(RetentionCutoffs.NONE)) {
-      run.report().detail(new Expire(context, floors).remove());
+    RetentionCutoffs cutoffs = run.ledger().cutoffs().raisedTo(due(run, workspace));
+    if (!cutoffs.equals(RetentionCutoffs.NONE)) {
+      run.report().detail(new Expire(context, cutoffs).remove());
     }
   }
 
@@ -145,31 +145,31 @@ public final class Expire {
       partitions =
           new TreeSet<>(
               Sets.filter(
-                  target.partitions(Optional.empty()),
-                  partition -> partition.hour().filter(hour -> !floors.keeps(hour)).isPresent()));
-      RejectsSql rejects = new RejectsSql(target.sql().name());
+                  table.partitions(Optional.empty()),
+                  partition -> partition.hour().filter(hour -> !cutoffs.keeps(hour)).isPresent()));
+      RejectsSql rejects = new RejectsSql(table.sql().name());
       rejectPeriods =
-          floors.rejects() == null
+          cutoffs.rejects() == null
               ? List.of()
-              : rejects.periodsBefore(floors.rejects(), target.session());
+              : rejects.periodsBefore(cutoffs.rejects(), table.session());
       List<String> statements =
-          new ArrayList<>(target.floorStatement(floors.table()).stream().toList());
+          new ArrayList<>(table.cutoffStatement(cutoffs.table()).stream().toList());
       statements.addAll(staging.create(transaction).attachForEmptying(partitions));
-      if (floors.table() != null) {
-        statements.addAll(target.sql().dropBelow(floors.table(), partitions));
+      if (cutoffs.table() != null) {
+        statements.addAll(table.sql().dropBelow(cutoffs.table(), partitions));
       }
       Lists.partition(rejectPeriods, TableSql.PARTITIONS_PER_LIST)
           .forEach(some -> statements.add(rejects.drop(some)));
       boolean resumed = ledger.maintenance().unfinished(Entry.ExpiryIntent.class).isPresent();
       boolean isNew =
-          !floors.equals(ledger.cutoffs())
+          !cutoffs.equals(ledger.cutoffs())
               || (!resumed && !(statements.isEmpty() && files.isEmpty()));
       if (isNew || resumed) {
         transaction.publish(
             "what has expired",
             () -> {
               if (isNew) {
-                run.record(new Entry.ExpiryIntent(run.allocateStamp(), floors));
+                run.record(new Entry.ExpiryIntent(run.allocateStamp(), cutoffs));
               }
             },
             statements);
@@ -183,7 +183,7 @@ public final class Expire {
       }
     }
     return new ExpiryResult(
-        floors,
+        cutoffs,
         expiredRows() - before,
         partitions.size(),
         rejectPeriods.size(),
@@ -200,12 +200,12 @@ public final class Expire {
     List<Location> folders = new ArrayList<>();
     Set<ProcessTime> unfinished = Set.copyOf(ledger.unfinished());
     for (Map.Entry<ProcessTime, Location> shelf : archive.folders().entrySet()) {
-      if (!floors.keepsFilesOf(shelf.getKey())) {
+      if (!cutoffs.keepsFilesOf(shelf.getKey())) {
         takeUnless(unfinished.contains(shelf.getKey()), shelf, folders);
       }
     }
     for (Map.Entry<ProcessTime, Location> shelf : rejectStore.folders().entrySet()) {
-      if (!floors.keepsRejectsOf(shelf.getKey())) {
+      if (!cutoffs.keepsRejectsOf(shelf.getKey())) {
         takeUnless(
             unfinished.contains(shelf.getKey()) || ledger.refusal(shelf.getKey()).isPresent(),
             shelf,
@@ -226,7 +226,7 @@ public final class Expire {
 
   /** These have no period, and go by when they were set aside. */
   private Stream<FileEntry> skipped() {
-    ProcessTime floor = floors.archive();
+    ProcessTime floor = cutoffs.archive();
     return floor == null
         ? Stream.empty()
         : archive.skipped().stream()

@@ -16,7 +16,7 @@ import restate.model.ProcessTime;
  * Finds the period from which retention is measured back. Expiry cannot be undone, so a period that
  * may have been named by mistake does not count, however it came to be loaded.
  */
-public final class NewestPeriod {
+final class NewestPeriod {
   private static final Duration YEAR = Duration.ofDays(365);
   private static final Duration MONTH = Duration.ofDays(28);
 
@@ -46,8 +46,7 @@ public final class NewestPeriod {
    * Passes over periods in the future. The periods after a pause of a month count only if their
    * rows have moved on by half that pause. After a year, one period alone is not enough.
    */
-  public static Optional<ProcessTime> among(
-      List<PeriodSummary> loaded, Predicate<ProcessTime> isFuture) {
+  static Optional<ProcessTime> among(List<PeriodSummary> loaded, Predicate<ProcessTime> isFuture) {
     List<Stretch> stretches =
         stretches(loaded.stream().filter(period -> !isFuture.test(period.processTime())).toList());
     if (stretches.isEmpty()) {

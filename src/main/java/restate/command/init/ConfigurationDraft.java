@@ -27,32 +27,32 @@ public final class ConfigurationDraft {
   /** The configuration, and the guesses that its comments repeat. */
   public record Result(String file, boolean written, List<String> guesses, String text) {}
 
-  public void comment(String remark) {
+  void comment(String remark) {
     text.append("# ").append(Wording.printable(remark)).append('\n');
   }
 
-  public void section(String key, String remark) {
+  void section(String key, String remark) {
     line(scalar(key) + ":", remark);
   }
 
   /** A key below the last section starts with two spaces. */
-  public void set(String key, Object value, String remark) {
+  void set(String key, Object value, String remark) {
     line(
         (key.startsWith("  ") ? "  " : "") + scalar(key.strip()) + ": " + scalar(value.toString()),
         remark);
   }
 
-  public void guess(String key, Object value, String why) {
+  void guess(String key, Object value, String why) {
     guesses.add(Wording.printable(key.strip() + ": " + value + " (" + why + ")"));
     set(key, value, "guessed: " + why);
   }
 
   /** An optional key, shown with its default. */
-  public void offer(String line, String remark) {
+  void offer(String line, String remark) {
     line(line.replaceFirst("^( *)", "$1# "), remark);
   }
 
-  public Result save(Path file, boolean dryRun) {
+  Result save(Path file, boolean dryRun) {
     try {
       if (!dryRun) {
         Files.createDirectories(requireNonNull(file.getParent()));

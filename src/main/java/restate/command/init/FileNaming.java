@@ -14,12 +14,12 @@ import restate.model.PeriodLength;
  * @param pattern empty if the default will do
  * @param doubt why the period is only a guess, if it is
  */
-public record FileNaming(PeriodLength period, Optional<String> pattern, Optional<String> doubt) {
+record FileNaming(PeriodLength period, Optional<String> pattern, Optional<String> doubt) {
   private static final Pattern STAMP =
       Pattern.compile(
           "(?<![0-9])(?:19|20)[0-9]{2}-?[01][0-9]-?[0-3][0-9](?:[T_-]?[0-2][0-9](?:[0-5][0-9])?)??(?![0-9]|[T_-][0-2][0-9](?:[0-5][0-9])?(?![0-9]))");
 
-  public static FileNaming of(String name, List<String> neighbours) {
+  static FileNaming of(String name, List<String> neighbours) {
     Matcher leading = Pattern.compile("([0-9]{8}|[0-9]{10}|[0-9]{12})(?![0-9])").matcher(name);
     Matcher stamp = STAMP.matcher(name);
     if (leading.lookingAt()) {
@@ -52,7 +52,7 @@ public record FileNaming(PeriodLength period, Optional<String> pattern, Optional
   }
 
   /** From periods' names, of which the first decides the shape. */
-  public static FileNaming ofDigits(List<String> periods) {
+  static FileNaming ofDigits(List<String> periods) {
     int length = periods.get(0).length();
     if (length != 12) {
       return new FileNaming(

@@ -29,13 +29,13 @@ import restate.model.ReadSpec;
 import restate.storage.FileEntry;
 
 /** The fields of a sample file, with types that also suit the files beside it. */
-public final class FileSample {
+final class FileSample {
   private static final int MOST_FILES = 200;
   private static final int MOST_RECORDS_PER_NEIGHBOUR = 50_000;
   private static final int MOST_RECORDS = 500_000;
   private static final int MOST_COLUMNS = 2_000;
 
-  private final ReadSpec recipe;
+  private final ReadSpec readSpec;
   private final boolean encodingGiven;
   private final Map<String, TypeInference> fields = new LinkedHashMap<>();
   private final Map<String, String> columns = new HashMap<>();
@@ -46,10 +46,10 @@ public final class FileSample {
   private int files;
   private int records;
 
-  public FileSample(
+  FileSample(
       FileEntry file, List<FileEntry> neighbours, String eventTime, Optional<String> encoding) {
     this.encodingGiven = encoding.isPresent();
-    this.recipe =
+    this.readSpec =
         new ReadSpec(
             List.of(),
             List.of(),
@@ -93,25 +93,25 @@ public final class FileSample {
   }
 
   /** By column name, in file order. */
-  public Map<String, TypeInference> fields() {
+  Map<String, TypeInference> fields() {
     return fields;
   }
 
-  public boolean isNamed() {
+  boolean isNamed() {
     return named;
   }
 
   /** Whether a field has no name that a column could take. */
-  public boolean hasNamelessField() {
+  boolean hasNamelessField() {
     return nameless;
   }
 
   /** The first line of any file that is not in the encoding. */
-  public Optional<String> undecodable() {
+  Optional<String> undecodable() {
     return Optional.ofNullable(undecodable);
   }
 
-  public String describe() {
+  String describe() {
     return format
         + "; types from "
         + Wording.count(records, "record")
@@ -120,7 +120,7 @@ public final class FileSample {
   }
 
   private void read(FileEntry file, boolean first) {
-    try (RawRecordReader reader = InputFormats.open(InputFile.of(file, ReadHints.NONE), recipe)) {
+    try (RawRecordReader reader = InputFormats.open(InputFile.of(file, ReadHints.NONE), readSpec)) {
       if (first && reader.names().isPresent()) {
         named = true;
         List<String> names = reader.names().get();

@@ -218,8 +218,8 @@ public final class Init {
   }
 
   private static List<String> periods(TableQueries queries, TableSql table) {
-    TableRowCounts census = new TableRowCounts(() -> queries, table, true, Optional.empty());
-    return census.partitions().stream().map(Partition::period).toList();
+    TableRowCounts rowCounts = new TableRowCounts(() -> queries, table, true, Optional.empty());
+    return rowCounts.partitions().stream().map(Partition::period).toList();
   }
 
   /** The field that is asked for; or one named event_time; or the first that holds times. */

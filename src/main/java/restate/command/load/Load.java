@@ -87,7 +87,7 @@ public final class Load implements FileSelector {
     Landing landing = context.workspace().scanLanding(context.run().ledger());
     Load load = new Load(context, Optional.of(landing), List.of());
     load.reportStrays(landing, range);
-    load.perform(
+    load.loadPeriods(
         landing.periods().stream()
             .filter(period -> PeriodRange.allows(range, period.digits()))
             .toList());
@@ -107,10 +107,10 @@ public final class Load implements FileSelector {
                 .toList());
     context.replacer().finishInterrupted();
     files.forEach(file -> file.checkNotLoadedElsewhere(ledger, period));
-    new Load(context, Optional.empty(), files).perform(List.of(period));
+    new Load(context, Optional.empty(), files).loadPeriods(List.of(period));
   }
 
-  private void perform(List<ProcessTime> periods) {
+  private void loadPeriods(List<ProcessTime> periods) {
     replacer.replace(
         periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
     replacer.replace(wrongYears.noLongerAlone(), this);

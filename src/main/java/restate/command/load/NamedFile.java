@@ -17,15 +17,15 @@ import restate.storage.Location;
 import restate.table.Workspace;
 
 /** A file from the command line. In landing it has the name that a scan would give it. */
-public record NamedFile(LandingFile file, boolean inLanding) {
-  public static NamedFile at(Workspace workspace, Address address) {
+record NamedFile(LandingFile file, boolean inLanding) {
+  static NamedFile at(Workspace workspace, Address address) {
     FileEntry listed = workspace.storage().existingFile(address);
     Optional<String> below =
         workspace.landing().flatMap(landing -> Folders.pathBelow(landing, listed.location()));
     return new NamedFile(LandingFile.given(below.orElse(listed.name()), listed), below.isPresent());
   }
 
-  public static List<NamedFile> all(Workspace workspace, List<Address> addresses) {
+  static List<NamedFile> all(Workspace workspace, List<Address> addresses) {
     List<NamedFile> files =
         addresses.stream().map(address -> at(workspace, address)).distinct().toList();
     Set<String> names = new HashSet<>();
@@ -42,7 +42,7 @@ public record NamedFile(LandingFile file, boolean inLanding) {
   }
 
   /** Whether an earlier run of the same command has taken the file out of landing. */
-  public static boolean wasMovedInto(
+  static boolean wasMovedInto(
       ProcessTime period, Workspace workspace, Ledger ledger, Address address) {
     Location place = workspace.storage().open(address);
     return workspace.settings().source().move()
@@ -54,7 +54,7 @@ public record NamedFile(LandingFile file, boolean inLanding) {
             .equals(Optional.of(period));
   }
 
-  public void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {
+  void checkNotLoadedElsewhere(Ledger ledger, ProcessTime period) {
     Optional<ProcessTime> other =
         ledger.files().periodOf(file.name()).filter(p -> !p.equals(period));
     if (inLanding && other.isPresent()) {

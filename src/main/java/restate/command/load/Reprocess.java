@@ -118,7 +118,7 @@ public final class Reprocess implements FileSelector {
         throw noFiles(period, base);
       }
     }
-    return Optional.of(selection.order());
+    return Optional.of(selection.request());
   }
 
   /** Naming one period alone is the way to force a name that looks wrong. */
@@ -137,12 +137,12 @@ public final class Reprocess implements FileSelector {
             || request.from().isPresent()
             || request.missing().equals(Optional.of(Missing.DROP));
     Optional<Version> adopted = base(next.processTime()).filter(version -> !version.canBeRebuilt());
-    RetentionCutoffs floors = run.ledger().cutoffs();
-    long records = floors.rows(next) + next.rejected();
-    if (!meant && adopted.isPresent() && records < floors.rows(adopted.get())) {
+    RetentionCutoffs cutoffs = run.ledger().cutoffs();
+    long records = cutoffs.rows(next) + next.rejected();
+    if (!meant && adopted.isPresent() && records < cutoffs.rows(adopted.get())) {
       throw new Refusal(
           "It was adopted with "
-              + Wording.count(floors.rows(adopted.get()), "row")
+              + Wording.count(cutoffs.rows(adopted.get()), "row")
               + ", and its files hold "
               + Wording.number(records)
               + ". The rest are in no archive.\nPut all its files in landing. If these are"

@@ -19,7 +19,7 @@ import restate.model.ProcessTime;
 import restate.report.PeriodResult;
 
 /** The files of a period that is being reprocessed, starting from those of its present version. */
-public final class ReprocessSelection {
+final class ReprocessSelection {
   private final PeriodFiles files;
   private final ProcessTime period;
   private final Optional<Version> base;
@@ -28,7 +28,7 @@ public final class ReprocessSelection {
   private final List<FileFingerprint> taken = new ArrayList<>();
   private final List<String> forgotten = new ArrayList<>();
 
-  public ReprocessSelection(PeriodFiles files, ProcessTime period, Optional<Version> base) {
+  ReprocessSelection(PeriodFiles files, ProcessTime period, Optional<Version> base) {
     this.files = files;
     this.period = period;
     this.base = base;
@@ -36,16 +36,16 @@ public final class ReprocessSelection {
   }
 
   /** For an interrupted change that this one starts from. */
-  public void carryOn(PeriodChange change) {
+  void carryOn(PeriodChange change) {
     taken.addAll(change.taken());
     forgotten.addAll(change.forgotten());
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return kept.isEmpty() && added.isEmpty();
   }
 
-  public void takeFromLanding(LandingFile file, Archive.ArchivedFile copy) {
+  void takeFromLanding(LandingFile file, Archive.ArchivedFile copy) {
     kept.remove(file.name());
     added.add(
         new PeriodRequest.Input(
@@ -53,7 +53,7 @@ public final class ReprocessSelection {
     passOver(file, copy);
   }
 
-  public void takeCorrection(LandingFile file, Archive.ArchivedFile copy) {
+  void takeCorrection(LandingFile file, Archive.ArchivedFile copy) {
     Version.SourceFile replaced = kept.remove(file.name());
     boolean inLanding = replaced != null && replaced.inLanding();
     added.add(
@@ -62,19 +62,19 @@ public final class ReprocessSelection {
   }
 
   /** Makes later loads leave these landing bytes alone. */
-  public void passOver(LandingFile file, Archive.ArchivedFile copy) {
+  void passOver(LandingFile file, Archive.ArchivedFile copy) {
     taken.add(file.fingerprint(copy.sha256()));
   }
 
   /** A dropped file that is still in landing stays known, or the next load would bring it back. */
-  public void drop(String name) {
+  void drop(String name) {
     taken.addAll(files.stillInLanding(Stream.ofNullable(kept.remove(name))));
     if (files.landing().get().filter(folder -> !folder.child(name).exists()).isPresent()) {
       forgotten.add(name);
     }
   }
 
-  public void dropAll() {
+  void dropAll() {
     List.copyOf(kept.keySet()).forEach(this::drop);
   }
 
@@ -100,7 +100,7 @@ public final class ReprocessSelection {
     }
   }
 
-  public PeriodRequest order() {
+  PeriodRequest request() {
     List<PeriodRequest.Input> inputs = new ArrayList<>(added);
     for (Version.SourceFile file : kept.values()) {
       PeriodRequest.Input archived = files.recorded(base.orElseThrow(), file);

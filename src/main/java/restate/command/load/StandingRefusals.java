@@ -13,7 +13,7 @@ import restate.model.ProcessTime;
 import restate.table.Workspace;
 
 /** A recorded refusal holds up {@code wait}, so it must end when its cause is gone. */
-public final class StandingRefusals {
+final class StandingRefusals {
   private static final Set<FileStates.State> SETTLED =
       Set.of(FileStates.State.LOADED, FileStates.State.SKIPPED);
 
@@ -23,7 +23,7 @@ public final class StandingRefusals {
    * Lifts those of the periods that have no file waiting any more. It lists landing itself: a
    * listing from before a gap in the lock lacks the files that another run has refused since.
    */
-  public static void lift(Run run, Workspace workspace, RejectStore rejects) {
+  static void lift(Run run, Workspace workspace, RejectStore rejects) {
     if (run.ledger().refusals().isEmpty()) {
       return;
     }

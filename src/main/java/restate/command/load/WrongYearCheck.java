@@ -26,7 +26,7 @@ import restate.model.ProcessTime;
  * its rows lie among them. The rows of a backfill, or of a feed that resumes, lie near their
  * period.
  */
-public final class WrongYearCheck {
+final class WrongYearCheck {
   private static final Duration YEAR = Duration.ofDays(365);
   private static final Duration HALF_YEAR = YEAR.dividedBy(2);
 
@@ -34,7 +34,7 @@ public final class WrongYearCheck {
   private final Set<ProcessTime> approved = new HashSet<>();
   private final Set<ProcessTime> refused = new TreeSet<>();
 
-  public WrongYearCheck(Ledger ledger) {
+  WrongYearCheck(Ledger ledger) {
     this.ledger = ledger;
   }
 
@@ -42,7 +42,7 @@ public final class WrongYearCheck {
    * The waiting periods may have wrong names too, so they show where rows belong, but do not vouch
    * for a period beside them.
    */
-  public void check(Version next, Set<ProcessTime> waiting) {
+  void check(Version next, Set<ProcessTime> waiting) {
     ProcessTime period = next.processTime();
     if (next.rows() == 0) {
       return;
@@ -67,7 +67,7 @@ public final class WrongYearCheck {
    * Those that were refused before a period near them was loaded, as when a feed resumes with a
    * backlog.
    */
-  public List<ProcessTime> noLongerAlone() {
+  List<ProcessTime> noLongerAlone() {
     return refused.stream().filter(period -> !isAlone(period)).toList();
   }
 

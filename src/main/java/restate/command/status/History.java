@@ -64,25 +64,25 @@ public record History(List<PastRun> runs) {
     return new History(
         ledger.runs(range).stream()
             .map(
-                deeds ->
+                summary ->
                     new PastRun(
-                        deeds.run().number(),
-                        deeds.run().command(),
-                        deeds.run().started(),
-                        deeds.run().by(),
-                        deeds.versions().stream()
+                        summary.run().number(),
+                        summary.run().command(),
+                        summary.run().started(),
+                        summary.run().by(),
+                        summary.versions().stream()
                             .filter(v -> chosen.test(v.processTime()))
                             .map(v -> describe(v, current))
                             .toList(),
-                        deeds.uncommitted().stream().filter(chosen).toList(),
-                        deeds.skips().stream()
+                        summary.uncommitted().stream().filter(chosen).toList(),
+                        summary.skips().stream()
                             .map(
                                 s ->
                                     new SkippedFile(s.file().name(), s.file().sha256(), s.reason()))
                             .toList(),
-                        List.copyOf(deeds.chores()),
+                        List.copyOf(summary.chores()),
                         ledger.historyFields().stream()
-                            .map(field -> section(field, deeds))
+                            .map(field -> section(field, summary))
                             .toList()))
             .filter(
                 run -> range.isEmpty() || !run.versions().isEmpty() || !run.interrupted().isEmpty())

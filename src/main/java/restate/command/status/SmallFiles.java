@@ -19,7 +19,7 @@ public record SmallFiles(long files, long perEventHour, String advice) {
   /** A file of so many rows is worth opening. */
   private static final long MANY_ROWS = 500_000;
 
-  public static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
+  static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
     Optional<Entry.Bound> bound = ledger.binding();
     boolean mergeable = isMergeable(ledger);
     long files = 0;
@@ -63,7 +63,7 @@ public record SmallFiles(long files, long perEventHour, String advice) {
   }
 
   /** Returns whether compaction can merge the files of different periods. */
-  public static boolean isMergeable(Ledger ledger) {
+  static boolean isMergeable(Ledger ledger) {
     return ledger
         .binding()
         .filter(table -> !Layout.named(table.layout()).isPartitionedByPeriod())

@@ -40,16 +40,16 @@ public final class StatusCollector {
 
   public static Status of(Workspace workspace, Extensions extensions) {
     Ledger ledger = workspace.ledger();
-    StatusCollector survey = new StatusCollector(ledger, workspace.settings().source());
+    StatusCollector collector = new StatusCollector(ledger, workspace.settings().source());
     if (!ledger.unfinished().isEmpty() || !ledger.maintenance().chores().isEmpty()) {
-      survey.next.add("restate load");
+      collector.next.add("restate load");
     }
     List<Extension.Status> parts =
         extensions.all().stream()
             .flatMap(extension -> extension.status(workspace, ledger).stream())
             .toList();
-    parts.forEach(part -> survey.next.addAll(part.next()));
-    workspace.scanLandingIfSet(ledger).ifPresent(survey::lookAt);
+    parts.forEach(part -> collector.next.addAll(part.next()));
+    workspace.scanLandingIfSet(ledger).ifPresent(collector::lookAt);
     List<PeriodSummary> all = ledger.summaries();
     List<PeriodSummary> feed = workspace.withoutWithdrawnEnds(all);
     List<PeriodRange> gaps = workspace.gaps(feed);
@@ -64,23 +64,23 @@ public final class StatusCollector {
             .orElse(null);
     Optional<SmallFiles> smallFiles = SmallFiles.of(ledger, periods);
     if (smallFiles.isPresent() && SmallFiles.isMergeable(ledger)) {
-      survey.next.add("restate compact");
+      collector.next.add("restate compact");
     }
     return new Status(
         workspace.settings().name(),
         periods.stream().mapToLong(PeriodSummary::rows).sum(),
         periods,
-        survey.newestOf(gaps),
-        gaps.stream().map(survey::counted).toList(),
+        collector.newestOf(gaps),
+        gaps.stream().map(collector::counted).toList(),
         ledger.unfinished(),
-        survey.files,
+        collector.files,
         age,
         periods.stream().mapToLong(PeriodSummary::expired).sum(),
         ledger.cutoffs(),
         ledger.maintenance().chores().stream().map(Entry.MaintenanceIntent::kind).toList(),
         smallFiles.orElse(null),
         parts.stream().map(Extension.Status::section).toList(),
-        List.copyOf(survey.next));
+        List.copyOf(collector.next));
   }
 
   private List<ProcessTime> newestOf(List<PeriodRange> gaps) {

@@ -40,17 +40,17 @@ public final class Verify {
 
   private final Workspace workspace;
   private final Ledger ledger;
-  private final HiveTable target;
+  private final HiveTable table;
   private final Archive archive;
   private final RejectStore rejects;
   private final List<VerifyResult.Difference> differences = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private int files;
 
-  private Verify(Workspace workspace, Ledger ledger, HiveTable target) {
+  private Verify(Workspace workspace, Ledger ledger, HiveTable table) {
     this.workspace = workspace;
     this.ledger = ledger;
-    this.target = target;
+    this.table = table;
     this.archive = Archive.readOnly(workspace.state());
     this.rejects = RejectStore.readOnly(workspace.state());
   }
@@ -70,19 +70,19 @@ public final class Verify {
             workspace.platform())) {
       // Only a check of everything is worth reading every entry for.
       Ledger ledger = range.isEmpty() ? workspace.wholeLedger() : workspace.ledger();
-      try (HiveTable target =
+      try (HiveTable table =
           new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE).withoutStartingLocalHive()) {
-        Verify verify = new Verify(workspace, ledger, target);
+        Verify verify = new Verify(workspace, ledger, table);
         if (range.isEmpty()) {
           for (Extension extension : extensions.all()) {
             extension
-                .audit(workspace, ledger, target, deep)
+                .audit(workspace, ledger, table, deep)
                 .forEach(found -> verify.take(extension.name(), found));
           }
         }
-        VerifyResult verdict = verify.verify(range, deep);
+        VerifyResult result = verify.verify(range, deep);
         lock.check();
-        return verdict;
+        return result;
       }
     }
   }
@@ -90,17 +90,17 @@ public final class Verify {
   private VerifyResult verify(Optional<PeriodRange> range, boolean deep) {
     List<Version> versions = new ArrayList<>();
     Set<String> counted = new TreeSet<>();
-    TableRowCounts census = target.census(range);
-    census.partitions().stream().map(Partition::period).forEach(counted::add);
+    TableRowCounts rowCounts = table.countRows(range);
+    rowCounts.partitions().stream().map(Partition::period).forEach(counted::add);
     ledger
         .maintenance()
         .chores()
         .forEach(
-            chore ->
+            intent ->
                 differ(
                     "all",
                     VerifyResult.Check.UNFINISHED,
-                    "an interrupted " + chore.kind() + " is unfinished",
+                    "an interrupted " + intent.kind() + " is unfinished",
                     "restate load"));
     for (ProcessTime period : ledger.periods(range)) {
       PeriodHistory history = ledger.period(period);
@@ -121,7 +121,7 @@ public final class Verify {
     Map<String, Version> byPeriod =
         Maps.uniqueIndex(versions, version -> version.processTime().digits());
     Iterables.partition(counted, PERIODS_PER_COUNT)
-        .forEach(periods -> checkCounts(census, periods, byPeriod));
+        .forEach(periods -> checkCounts(rowCounts, periods, byPeriod));
     if (deep) {
       List<Version> whole = versions.stream().filter(Version::canBeRebuilt).toList();
       List<Version> readable =
@@ -133,7 +133,7 @@ public final class Verify {
                 + " have expired, so only their counts are checked.");
       }
       Iterables.partition(readable, ArchiveComparison.PERIODS_PER_QUERY)
-          .forEach(some -> checkRows(census, some));
+          .forEach(some -> checkRows(rowCounts, some));
     }
     differences.sort(Comparator.comparing(VerifyResult.Difference::processTime));
     return new VerifyResult(
@@ -205,9 +205,9 @@ public final class Verify {
   }
 
   private void checkCounts(
-      TableRowCounts census, List<String> periods, Map<String, Version> versions) {
+      TableRowCounts rowCounts, List<String> periods, Map<String, Version> versions) {
     workspace.progress().step(Progress.Step.COUNT, Progress.span(periods));
-    SortedMap<Partition, Long> counts = census.count(periods);
+    SortedMap<Partition, Long> counts = rowCounts.count(periods);
     for (String period : periods) {
       Version version = versions.get(period);
       Map<Partition, Long> found =
@@ -241,7 +241,7 @@ public final class Verify {
                 partition.hour().filter(hour -> !ledger.cutoffs().keeps(hour)).isPresent())) {
       return "restate expire";
     }
-    return !target.layout().isPartitionedByPeriod() && !wanted.containsAll(found)
+    return !table.layout().isPartitionedByPeriod() && !wanted.containsAll(found)
         ? "restate query \"DELETE FROM "
             + workspace.settings().name()
             + " WHERE process_time = '"
@@ -251,8 +251,8 @@ public final class Verify {
         : reprocess(period);
   }
 
-  private void checkRows(TableRowCounts census, List<Version> versions) {
-    new ArchiveComparison(workspace, ledger, target, census)
+  private void checkRows(TableRowCounts rowCounts, List<Version> versions) {
+    new ArchiveComparison(workspace, ledger, table, rowCounts)
         .differences(versions)
         .forEach(
             (period, fault) ->

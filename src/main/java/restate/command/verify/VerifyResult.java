@@ -21,7 +21,7 @@ public record VerifyResult(
     List<String> notes) {
 
   /** The claim that failed. */
-  public enum Check {
+  enum Check {
     UNFINISHED,
     RECORDS,
     COUNT,

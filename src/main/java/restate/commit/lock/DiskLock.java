@@ -18,7 +18,7 @@ import restate.storage.Json;
 import restate.storage.Location;
 
 /** The operating system's lock, which ends with its process and with nothing else. */
-public final class DiskLock implements LockMechanism {
+final class DiskLock implements LockMechanism {
   /** Closing any channel to a file frees the whole process's lock on it, so threads check here. */
   private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
@@ -27,7 +27,7 @@ public final class DiskLock implements LockMechanism {
   private @Nullable FileChannel channel;
   private Optional<Object> identity = Optional.empty();
 
-  public DiskLock(Location folder, Path onDisk) {
+  DiskLock(Location folder, Path onDisk) {
     this.folder = folder;
     this.file = onDisk.resolve("lock");
   }

@@ -21,7 +21,7 @@ import restate.storage.Location;
  * changing that file's time. A rival watches for changes and never compares the time with its own
  * clock, so hosts need not agree on what time it is.
  */
-public final class LeaseLock implements LockMechanism {
+final class LeaseLock implements LockMechanism {
   private static final Logger LOG = LoggerFactory.getLogger(LeaseLock.class);
   private static final Pattern NAME = Pattern.compile("[0-9]{12}\\.json");
   private static final long RELEASED = 0;
@@ -34,7 +34,7 @@ public final class LeaseLock implements LockMechanism {
   private Runnable stopHeartbeat = () -> {};
   private long lastBeat;
 
-  public LeaseLock(Location folder, Duration lease, Platform platform) {
+  LeaseLock(Location folder, Duration lease, Platform platform) {
     this.platform = platform;
     this.folder = folder;
     this.lease = lease;

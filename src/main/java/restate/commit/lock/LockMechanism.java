@@ -3,7 +3,7 @@ package restate.commit.lock;
 import java.util.Optional;
 
 /** How one kind of store keeps a second run out. */
-public interface LockMechanism {
+interface LockMechanism {
   /** Answers false if another run has the lock and is alive. */
   boolean tryTake(LockHolder holder);
 

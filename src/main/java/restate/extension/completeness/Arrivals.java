@@ -28,7 +28,7 @@ import restate.table.Workspace;
  * The loaded periods on one line of time with the event hours. A step on that line is an hour, or a
  * day with {@code grain: day}, counted from the epoch.
  */
-public final class Arrivals {
+final class Arrivals {
   private final Ledger ledger;
   private final Workspace workspace;
   private final Extensions extensions;
@@ -66,7 +66,7 @@ public final class Arrivals {
   }
 
   /** Returns the arrivals as if no later period had been loaded. */
-  public Arrivals through(ProcessTime last) {
+  Arrivals through(ProcessTime last) {
     int found =
         Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), last);
     return new Arrivals(
@@ -81,7 +81,7 @@ public final class Arrivals {
    * Leaves out a period of which only the start has come, since an estimate would take that for
    * all.
    */
-  public Arrivals whole() {
+  Arrivals whole() {
     Optional<ProcessTime> open = extensions.openPeriod(ledger);
     return open.map(
             first ->
@@ -96,41 +96,41 @@ public final class Arrivals {
         .orElse(this);
   }
 
-  public Ledger ledger() {
+  Ledger ledger() {
     return ledger;
   }
 
-  public TableSettings settings() {
+  TableSettings settings() {
     return settings;
   }
 
   /** Oldest first. */
-  public List<PeriodSummary> periods() {
+  List<PeriodSummary> periods() {
     return periods;
   }
 
-  public ProcessTime newest() {
+  ProcessTime newest() {
     return periods.get(periods.size() - 1).processTime();
   }
 
-  public Grain grain() {
+  Grain grain() {
     return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
   }
 
-  public int horizon() {
+  int horizon() {
     return CompletenessSettings.of(settings).horizon(grain());
   }
 
-  public Optional<Instant> watermark() {
+  Optional<Instant> watermark() {
     return Watermark.after(periods, settings.watermarkDelay());
   }
 
   /** Whether an hour's rows all come in one lump, which shows nothing of how they arrive. */
-  public boolean periodsAreLongerThanGrain() {
+  boolean periodsAreLongerThanGrain() {
     return periodSeconds() > grain().seconds();
   }
 
-  public long periodSeconds() {
+  long periodSeconds() {
     return settings.source().period().minutes() * 60L;
   }
 
@@ -138,7 +138,7 @@ public final class Arrivals {
    * In seconds since the epoch. Summer time is left out for days, or it could move them a whole
    * lag.
    */
-  public long start(ProcessTime period) {
+  long start(ProcessTime period) {
     ZonedDateTime start = period.start().atZone(settings.source().zone());
     return settings.source().period().equals(PeriodLength.DAY) && grain() == Grain.DAY
         ? period
@@ -147,23 +147,23 @@ public final class Arrivals {
         : start.toEpochSecond();
   }
 
-  public long step(long seconds) {
+  long step(long seconds) {
     return Math.floorDiv(seconds, grain().seconds());
   }
 
   /** The step in which the period ends: the last hour that its rows can truly be of. */
-  public long lastHour(ProcessTime period) {
+  long lastHour(ProcessTime period) {
     return step(
         settings.source().period().end(period, settings.source().zone()).getEpochSecond() - 1);
   }
 
   /** The hours that have one of these periods in their horizon. */
-  public Range<Long> hoursNear(PeriodRange range) {
+  Range<Long> hoursNear(PeriodRange range) {
     return Range.closedOpen(step(start(range.first())) - horizon(), lastHour(range.last()) + 1);
   }
 
   /** The periods that start at that time or later, and the one before them. */
-  public List<PeriodSummary> since(long seconds) {
+  List<PeriodSummary> since(long seconds) {
     int first = Math.max(periods.size() - 1, 0);
     while (first > 0 && start(periods.get(first).processTime()) >= seconds) {
       first--;
@@ -171,7 +171,7 @@ public final class Arrivals {
     return periods.subList(first, periods.size());
   }
 
-  public List<PeriodRange> gaps(List<PeriodSummary> among) {
+  List<PeriodRange> gaps(List<PeriodSummary> among) {
     return settings
         .source()
         .period()
@@ -179,7 +179,7 @@ public final class Arrivals {
   }
 
   /** A loaded period's rows, by the step of their event hour. */
-  public Map<Long, Long> rows(ProcessTime period) {
+  Map<Long, Long> rows(ProcessTime period) {
     return rowsByHour.computeIfAbsent(
         period,
         key ->

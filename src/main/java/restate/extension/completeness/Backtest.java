@@ -27,7 +27,7 @@ import restate.model.ProcessTime;
  * @param cutOffs how many periods gave an estimate
  * @param all null if none did
  */
-public record Backtest(
+record Backtest(
     int cutOffs,
     @Nullable ProcessTime first,
     @Nullable ProcessTime last,
@@ -37,14 +37,14 @@ public record Backtest(
   private static final int MOST_CUT_OFFS = 1_000;
 
   /** The scores of the hours that were at one lag. */
-  public record AtLag(long lag, Score score) {}
+  record AtLag(long lag, Score score) {}
 
   /**
    * Errors are means of the distance from the final count, as a share of it.
    *
    * @param rangeHeld null if no hour was left to guess at: nothing was expected and nothing came
    */
-  public record Score(int hours, double error, double rawError, @Nullable Double rangeHeld) {}
+  record Score(int hours, double error, double rawError, @Nullable Double rangeHeld) {}
 
   private record Trial(long lag, long rows, long expected, long low, long high, long truth) {
     boolean held() {
@@ -57,7 +57,7 @@ public record Backtest(
   }
 
   /** Without a range, the cut-offs are the newest whose hours have had time to fill. */
-  public static Backtest of(Arrivals today, Optional<PeriodRange> range) {
+  static Backtest of(Arrivals today, Optional<PeriodRange> range) {
     List<Completeness.Point> curve = Completeness.of(today).curve();
     List<ProcessTime> cutOffs = curve.isEmpty() ? List.of() : cutOffs(today, curve, range);
     if (cutOffs.isEmpty()) {

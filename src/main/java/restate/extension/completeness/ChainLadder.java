@@ -14,8 +14,8 @@ import java.util.TreeMap;
  * has two parts: the hour's own chance, and the doubt about the ratio. Mack takes the lags to be
  * independent. They are not when collection runs ahead or behind, so their covariance is added.
  */
-public final class ChainLadder {
-  public static final int FEWEST_HOURS = 12;
+final class ChainLadder {
+  static final int FEWEST_HOURS = 12;
 
   /** The normal quantile that leaves 5% on each side. */
   private static final double Z = 1.6448536;
@@ -34,7 +34,7 @@ public final class ChainLadder {
   private final double[] doubt;
 
   /** A final count, with its 90% range. */
-  public record Forecast(long expected, long low, long high) {}
+  record Forecast(long expected, long low, long high) {}
 
   /** One hour's rows at a lag, at the next, and at the last lag that it is whole up to. */
   private record Growth(long before, long after, long latest, int latestLag) {}
@@ -64,7 +64,7 @@ public final class ChainLadder {
   }
 
   /** From the hours since that one. Empty if fewer than a dozen of them can be used. */
-  public static Optional<ChainLadder> of(Triangle triangle, long fromHour) {
+  static Optional<ChainLadder> of(Triangle triangle, long fromHour) {
     Map<Long, Integer> wholeUpTo = new TreeMap<>();
     for (long hour : triangle.hours().tailSet(fromHour)) {
       int lag = triangle.wholeUpTo(hour);
@@ -77,22 +77,22 @@ public final class ChainLadder {
         : Optional.of(new ChainLadder(triangle, wholeUpTo));
   }
 
-  public int firstLag() {
+  int firstLag() {
     return firstLag;
   }
 
   /** The greatest that has been observed. Later ones add nothing. */
-  public int lastLag() {
+  int lastLag() {
     return lastLag;
   }
 
   /** Of an hour's final count, how much has come by that lag. */
-  public double share(long lag) {
+  double share(long lag) {
     return lag < firstLag ? 0 : share[(int) Math.min(lag, lastLag) - firstLag];
   }
 
   /** For an hour with rows, at a lag whose share is not zero. */
-  public Forecast forecast(long rows, long lag) {
+  Forecast forecast(long rows, long lag) {
     int at = (int) Math.min(lag, lastLag) - firstLag;
     double total = rows / share[at];
     double toCome = total - rows;

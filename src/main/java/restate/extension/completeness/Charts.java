@@ -20,7 +20,7 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 
 /** Lays out the page's three pictures as boxes and labels, in the units of their SVG. */
-public final class Charts {
+final class Charts {
   private static final double LEFT = 56;
   private static final double TOP = 10;
   private static final double FOOT = 26;
@@ -40,12 +40,12 @@ public final class Charts {
     this.height = height;
   }
 
-  public static String number(double value) {
+  static String number(double value) {
     return String.format(Locale.ROOT, "%.2f", value);
   }
 
   /** Up to a little past the lag by which nearly all has come. */
-  public static Map<String, Object> curve(Completeness answer) {
+  static Map<String, Object> curve(Completeness answer) {
     int end = Completeness.firstLagWith(answer.curve(), 0.999) + 2;
     List<Completeness.Point> points =
         answer.curve().stream().filter(point -> point.lag() <= end).toList();
@@ -73,7 +73,7 @@ public final class Charts {
   }
 
   /** Event hours run across and lags down. A period's rows lie on a diagonal. */
-  public static Map<String, Object> triangle(Arrivals arrivals, Completeness answer) {
+  static Map<String, Object> triangle(Arrivals arrivals, Completeness answer) {
     Grain grain = arrivals.grain();
     long last = grain.index(Lists.reverse(answer.hours()).get(0).eventHour().start());
     Triangle triangle = Triangle.of(arrivals, last - MOST_HOURS + 1);
@@ -128,7 +128,7 @@ public final class Charts {
   }
 
   /** Rows per period over all time, several periods to a bar if need be, with marks under them. */
-  public static Map<String, Object> history(Arrivals arrivals) {
+  static Map<String, Object> history(Arrivals arrivals) {
     List<PeriodSummary> periods = arrivals.periods();
     long start = arrivals.start(periods.get(0).processTime());
     long count = (arrivals.start(arrivals.newest()) - start) / arrivals.periodSeconds() + 1;

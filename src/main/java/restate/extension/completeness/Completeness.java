@@ -23,7 +23,7 @@ import restate.model.TableName;
  * @param curve empty while nothing can be estimated
  * @param hours the recent ones, oldest first
  */
-public record Completeness(
+record Completeness(
     TableName table,
     Grain grain,
     @Nullable ProcessTime asOf,
@@ -38,7 +38,7 @@ public record Completeness(
   private static final int FEWEST_LISTED = 48;
 
   /** The share of an hour's final count that has come by a lag. */
-  public record Point(int lag, double share) {}
+  record Point(int lag, double share) {}
 
   /**
    * The first lag by which that share has come.
@@ -46,9 +46,9 @@ public record Completeness(
    * @param shareAtWatermark what an hour has when the watermark passes it, by the newest that it
    *     passed
    */
-  public record CutOff(double share, int lag, @Nullable Double shareAtWatermark) {}
+  record CutOff(double share, int lag, @Nullable Double shareAtWatermark) {}
 
-  public static Completeness of(Arrivals arrivals) {
+  static Completeness of(Arrivals arrivals) {
     List<Point> curve = List.of();
     CutOff cutOff = null;
     List<Estimate> hours = List.of();
@@ -81,12 +81,12 @@ public record Completeness(
   }
 
   /** Down to the next tenth, so that only all is called 100%. */
-  public static String percent(double share) {
+  static String percent(double share) {
     return String.format(Locale.ROOT, "%.1f%%", Math.floor(share * 1000 + 1e-9) / 10);
   }
 
   /** The cut-off that the data supports, or why there is none, in a few sentences. */
-  public List<String> advice() {
+  List<String> advice() {
     if (asOf == null) {
       return List.of("No period has been loaded. To load some: restate load");
     }
@@ -130,11 +130,11 @@ public record Completeness(
   }
 
   /** {@code 7 h}, or {@code 7 d}. */
-  public String lagText(long lag) {
+  String lagText(long lag) {
     return lag + (grain == Grain.HOUR ? " h" : " d");
   }
 
-  public static int firstLagWith(List<Point> curve, double share) {
+  static int firstLagWith(List<Point> curve, double share) {
     return curve.stream()
         .filter(point -> point.share() >= share - 1e-12)
         .findFirst()

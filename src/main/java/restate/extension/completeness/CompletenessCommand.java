@@ -30,7 +30,7 @@ import restate.table.Workspace;
 @Command(
     name = "completeness",
     description = "Shows how complete each recent event hour is, and how late rows come.")
-public final class CompletenessCommand implements CliCommand {
+final class CompletenessCommand implements CliCommand {
   private static final int HOURS_SHOWN = 12;
   private static final int LAGS_SHOWN = 24;
   private static final int BAR = 20;
@@ -92,7 +92,7 @@ public final class CompletenessCommand implements CliCommand {
     return Optional.empty();
   }
 
-  public record Tested(@JsonUnwrapped Completeness answer, Backtest backtest) {}
+  record Tested(@JsonUnwrapped Completeness answer, Backtest backtest) {}
 
   private void print(Completeness answer, Output output) {
     if (answer.asOf() != null) {

@@ -28,13 +28,13 @@ import restate.storage.Folders;
 import restate.storage.Location;
 
 /** The page of {@code --html}. Its template escapes every value, and it has no script. */
-public final class CompletenessPage {
+final class CompletenessPage {
   private static final int MOST_LISTED = 24;
 
   private CompletenessPage() {}
 
   /** Writes it whole or not at all, in place of an older one, and answers what it shows. */
-  public static Completeness write(Arrivals arrivals, Location file) {
+  static Completeness write(Arrivals arrivals, Location file) {
     Completeness answer = Completeness.of(arrivals);
     StringWriter html = new StringWriter();
     new DefaultMustacheFactory(new ClasspathResolver("page"))

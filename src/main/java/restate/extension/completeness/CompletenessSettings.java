@@ -14,12 +14,12 @@ import restate.model.Grain;
  *
  * @param horizon empty for the grain's usual one
  */
-public record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers) {
+record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers) {
   static CompletenessSettings of(TableSettings table) {
     return table.section(CompletenessSettings.class).orElseThrow();
   }
 
-  public static CompletenessSettings read(YamlSection root, Path base) {
+  static CompletenessSettings read(YamlSection root, Path base) {
     YamlSection section = root.section("completeness").allowing("horizon", "markers");
     return new CompletenessSettings(
         section.value("horizon", Durations::parse),
@@ -27,7 +27,7 @@ public record CompletenessSettings(Optional<Duration> horizon, Optional<Address>
   }
 
   /** The greatest lag that counts. */
-  public int horizon(Grain grain) {
+  int horizon(Grain grain) {
     return horizon
         .map(length -> (int) (length.toSeconds() / grain.seconds()))
         .orElse(grain == Grain.HOUR ? 48 : 30);

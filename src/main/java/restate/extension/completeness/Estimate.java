@@ -11,7 +11,7 @@ import restate.model.EventHour;
  * @param unknown why there is no estimate
  * @param beforeFirstPeriod whether some of its rows may be in periods from before loading began
  */
-public record Estimate(
+record Estimate(
     EventHour eventHour,
     long lag,
     long rows,
@@ -23,7 +23,7 @@ public record Estimate(
     boolean beforeFirstPeriod) {
 
   /** Why an hour has no estimate. */
-  public enum Unknown {
+  enum Unknown {
     LONG_PERIODS("periods are longer than the grain"),
     GAP("a period in its horizon is missing"),
     LITTLE_HISTORY("under a dozen hours can be fitted"),
@@ -36,7 +36,7 @@ public record Estimate(
       this.phrase = phrase;
     }
 
-    public String phrase() {
+    String phrase() {
       return phrase;
     }
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 
 /** Estimates hours as they stand after the newest period. There must be a period. */
-public final class Estimator {
+final class Estimator {
   /** So many hours are fitted besides those within the horizon: a week, so old habits fade. */
   private static final int SETTLED_HOURS = 168;
 
@@ -18,12 +18,12 @@ public final class Estimator {
   private final RangeSet<Long> nearGaps = TreeRangeSet.create();
 
   /** For the recent hours. */
-  public Estimator(Arrivals arrivals) {
+  Estimator(Arrivals arrivals) {
     this(arrivals, Long.MAX_VALUE);
   }
 
   /** For older ones too, from this one on. */
-  public Estimator(Arrivals arrivals, long oldest) {
+  Estimator(Arrivals arrivals, long oldest) {
     long from = Math.min(oldest, firstFitted(arrivals));
     this.arrivals = arrivals;
     this.triangle = Triangle.upToNewest(arrivals, from);
@@ -39,17 +39,17 @@ public final class Estimator {
                         near.lowerEndpoint(), near.upperEndpoint() - triangle.firstLag())));
   }
 
-  public static long firstFitted(Arrivals arrivals) {
+  static long firstFitted(Arrivals arrivals) {
     return arrivals.lastHour(arrivals.newest()) - arrivals.horizon() - SETTLED_HOURS;
   }
 
-  public static Optional<ChainLadder> fit(Arrivals arrivals, Triangle triangle) {
+  static Optional<ChainLadder> fit(Arrivals arrivals, Triangle triangle) {
     return arrivals.periodsAreLongerThanGrain()
         ? Optional.empty()
         : ChainLadder.of(triangle, firstFitted(arrivals));
   }
 
-  public Estimate of(long hour) {
+  Estimate of(long hour) {
     EventHour name = arrivals.grain().hourAt(hour);
     long lag = arrivals.step(arrivals.start(arrivals.newest())) - hour;
     long rows = triangle.rows(hour);

@@ -29,7 +29,7 @@ import restate.table.Workspace;
  * <p>A note in the folder lists the hours that have one, so that a run looks only at those that
  * change and at the newest. The note is away while they change: after a crash, all are looked at.
  */
-public final class Markers implements Follower {
+final class Markers implements Follower {
   private static final String FLAG = "_SUCCESS";
   private static final int NEWEST_CHECKED = 48;
 
@@ -40,7 +40,7 @@ public final class Markers implements Follower {
   /** Each list is the first hour and the one after the last. */
   private record Note(String ledger, List<List<Long>> hours) {}
 
-  public Markers(Workspace workspace, Extensions extensions, Address address) {
+  Markers(Workspace workspace, Extensions extensions, Address address) {
     this.extensions = extensions;
     this.workspace = workspace;
     this.address = address;
@@ -141,7 +141,7 @@ public final class Markers implements Follower {
                   .filter(hour -> hour >= start - arrivals.horizon())
                   .reduce(start, Math::min)));
       hours.removeAll(WaitBlocker.watermark(arrivals).hours());
-      WaitBlocker.inLedger(arrivals).forEach(obstacle -> hours.removeAll(obstacle.hours()));
+      WaitBlocker.inLedger(arrivals).forEach(blocker -> hours.removeAll(blocker.hours()));
     }
     return hours;
   }

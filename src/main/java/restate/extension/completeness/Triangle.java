@@ -19,7 +19,7 @@ import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 
 /** The rows of each event hour, from some hour on, by the lag at which they came. */
-public final class Triangle {
+final class Triangle {
   /** A row that is further ahead of its period than this has a wrong clock, whatever the zone. */
   private static final int FURTHEST_AHEAD = 48;
 
@@ -78,7 +78,7 @@ public final class Triangle {
   }
 
   /** By lag as it is defined. There must be a period. */
-  public static Triangle of(Arrivals arrivals, long fromHour) {
+  static Triangle of(Arrivals arrivals, long fromHour) {
     return new Triangle(arrivals, fromHour, 0);
   }
 
@@ -86,7 +86,7 @@ public final class Triangle {
    * With steps that end where the newest period does. When it ends part of the way through an hour,
    * the older hours are so compared at the same age as the recent ones.
    */
-  public static Triangle upToNewest(Arrivals arrivals, long fromHour) {
+  static Triangle upToNewest(Arrivals arrivals, long fromHour) {
     int step = arrivals.grain().seconds();
     long end = arrivals.start(arrivals.newest()) + arrivals.periodSeconds();
     return new Triangle(
@@ -94,43 +94,43 @@ public final class Triangle {
   }
 
   /** Zero or less. Rows that came earlier still are counted here. */
-  public int firstLag() {
+  int firstLag() {
     return firstLag;
   }
 
-  public int horizon() {
+  int horizon() {
     return arrivals.horizon();
   }
 
   /** The lag that the hour has reached. */
-  public long age(long hour) {
+  long age(long hour) {
     return step(arrivals.start(arrivals.newest())) - hour;
   }
 
   /** Those that have rows. */
-  public NavigableSet<Long> hours() {
+  NavigableSet<Long> hours() {
     return totals.navigableKeySet();
   }
 
   /** However late they came. */
-  public long rows(long hour) {
+  long rows(long hour) {
     return totals.getOrDefault(hour, 0L);
   }
 
   /** Those that had come by that lag, which is within the horizon. */
-  public long rows(long hour, int lag) {
+  long rows(long hour, int lag) {
     long[] row = cumulative.get(hour);
     return row == null || lag < firstLag ? 0 : row[lag - firstLag];
   }
 
-  public boolean isLoaded(long hour, int lag) {
+  boolean isLoaded(long hour, int lag) {
     return !unloaded.contains(hour + lag);
   }
 
   /**
    * The greatest lag up to which the hour's periods were all loaded. Below the first if none is.
    */
-  public int wholeUpTo(long hour) {
+  int wholeUpTo(long hour) {
     long missing = unloaded.subRangeSet(Range.atLeast(hour + firstLag)).span().lowerEndpoint();
     return (int) Math.min(missing - hour - 1, horizon());
   }

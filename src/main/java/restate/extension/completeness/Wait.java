@@ -25,7 +25,7 @@ import restate.model.PeriodRange;
 import restate.table.Workspace;
 
 /** Watches the ledger until some event hours pass. It takes no lock and writes nothing. */
-public final class Wait {
+final class Wait {
   private static final Logger LOG = LoggerFactory.getLogger(Wait.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final int MOST_HOURS = 100_000;
@@ -40,8 +40,7 @@ public final class Wait {
    * @param hours {@code H} or {@code A..B}
    * @param complete the share that each hour must reach; empty to go by the watermark
    */
-  public record Request(
-      String hours, Optional<Double> complete, boolean allowGaps, Duration timeout) {}
+  record Request(String hours, Optional<Double> complete, boolean allowGaps, Duration timeout) {}
 
   private Wait(Workspace workspace, Extensions extensions, Request request) {
     this.workspace = workspace;
@@ -49,25 +48,25 @@ public final class Wait {
     this.request = request;
   }
 
-  public static WaitResult perform(Workspace workspace, Extensions extensions, Request request) {
+  static WaitResult perform(Workspace workspace, Extensions extensions, Request request) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
     Wait wait = new Wait(workspace, extensions, request);
     Ledger ledger = workspace.ledger();
-    WaitResult passage = wait.look(ledger);
+    WaitResult result = wait.look(ledger);
     WaitResult told = null;
-    for (long left; !passage.passed() && (left = deadline - System.nanoTime()) > 0; ) {
-      if (!passage.equals(told)) {
-        LOG.info("Waiting. {}", passage.blockedBy().get(0));
-        told = passage;
+    for (long left; !result.passed() && (left = deadline - System.nanoTime()) > 0; ) {
+      if (!result.equals(told)) {
+        LOG.info("Waiting. {}", result.blockedBy().get(0));
+        told = result;
       }
       Pause.sleep(Duration.ofNanos(Math.min(left, POLL.toNanos())));
       long length = ledger.length();
       ledger.catchUp();
       if (ledger.length() != length) {
-        passage = wait.look(ledger);
+        result = wait.look(ledger);
       }
     }
-    return passage;
+    return result;
   }
 
   private WaitResult look(Ledger ledger) {
@@ -75,23 +74,23 @@ public final class Wait {
     Grain grain = arrivals.grain();
     Range<Long> wanted =
         Configuration.flag("--event-time", request.hours(), text -> parse(text, grain));
-    List<WaitBlocker> obstacles = new ArrayList<>(WaitBlocker.inLedger(arrivals));
-    obstacles.addAll(WaitBlocker.followers(arrivals));
-    obstacles.removeIf(
-        obstacle -> request.allowGaps() && obstacle.reason().equals(WaitResult.Reason.GAP));
+    List<WaitBlocker> blockers = new ArrayList<>(WaitBlocker.inLedger(arrivals));
+    blockers.addAll(WaitBlocker.followers(arrivals));
+    blockers.removeIf(
+        blocker -> request.allowGaps() && blocker.reason().equals(WaitResult.Reason.GAP));
     if (request.complete().isEmpty()) {
-      obstacles.add(WaitBlocker.watermark(arrivals));
+      blockers.add(WaitBlocker.watermark(arrivals));
     }
     List<WaitResult.Block> blocks = new ArrayList<>();
-    for (WaitBlocker obstacle : obstacles) {
-      RangeSet<Long> held = obstacle.hours().subRangeSet(wanted);
+    for (WaitBlocker blocker : blockers) {
+      RangeSet<Long> held = blocker.hours().subRangeSet(wanted);
       if (!held.isEmpty()) {
         blocks.add(
             new WaitResult.Block(
-                obstacle.reason(),
+                blocker.reason(),
                 grain.hourAt(held.span().lowerEndpoint()),
-                obstacle.periods().map(PeriodRange::first).orElse(null),
-                obstacle.message()));
+                blocker.periods().map(PeriodRange::first).orElse(null),
+                blocker.message()));
       }
     }
     request.complete().ifPresent(share -> blocks.addAll(shortOf(share, arrivals.whole(), wanted)));

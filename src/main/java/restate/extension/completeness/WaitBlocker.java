@@ -23,10 +23,10 @@ import restate.model.ProcessTime;
  *
  * @param periods those that it is about, if it is about any
  */
-public record WaitBlocker(
+record WaitBlocker(
     String reason, RangeSet<Long> hours, Optional<PeriodRange> periods, String message) {
 
-  public static WaitBlocker watermark(Arrivals arrivals) {
+  static WaitBlocker watermark(Arrivals arrivals) {
     Optional<Instant> watermark = arrivals.watermark();
     return new WaitBlocker(
         WaitResult.Reason.WATERMARK,
@@ -39,7 +39,7 @@ public record WaitBlocker(
   }
 
   /** Gaps, refusals, changes that are under way, and expiry. */
-  public static List<WaitBlocker> inLedger(Arrivals arrivals) {
+  static List<WaitBlocker> inLedger(Arrivals arrivals) {
     List<WaitBlocker> found = new ArrayList<>();
     for (PeriodRange gap : arrivals.gaps(arrivals.periods())) {
       found.add(
@@ -63,16 +63,19 @@ public record WaitBlocker(
               "A file of " + period + " was refused. See: restate status"));
     }
     ledger.unfinished().forEach(period -> found.add(unfinished(arrivals, period)));
-    ledger.maintenance().chores().forEach(chore -> found.add(unfinished(arrivals.grain(), chore)));
+    ledger
+        .maintenance()
+        .chores()
+        .forEach(intent -> found.add(unfinished(arrivals.grain(), intent)));
     found.addAll(ofHolds(arrivals, false));
-    EventHour floor = ledger.cutoffs().table();
-    if (floor != null) {
+    EventHour cutoff = ledger.cutoffs().table();
+    if (cutoff != null) {
       found.add(
           new WaitBlocker(
               WaitResult.Reason.EXPIRED,
-              ImmutableRangeSet.of(Range.lessThan(arrivals.grain().index(floor.start()))),
+              ImmutableRangeSet.of(Range.lessThan(arrivals.grain().index(cutoff.start()))),
               Optional.empty(),
-              "Event hours before " + floor + " have expired."));
+              "Event hours before " + cutoff + " have expired."));
     }
     return found;
   }
@@ -106,20 +109,20 @@ public record WaitBlocker(
             : hours);
   }
 
-  private static WaitBlocker unfinished(Grain grain, Entry.MaintenanceIntent chore) {
+  private static WaitBlocker unfinished(Grain grain, Entry.MaintenanceIntent intent) {
     RangeSet<Long> hours = TreeRangeSet.create();
-    if (chore instanceof Entry.CompactionIntent rewriting) {
+    if (intent instanceof Entry.CompactionIntent rewriting) {
       rewriting.parts().stream()
           .map(part -> grain.index(part.hour().start()))
           .forEach(hour -> hours.add(Range.closedOpen(hour, hour + 1)));
-    } else if (chore instanceof Entry.ImportIntent) {
+    } else if (intent instanceof Entry.ImportIntent) {
       hours.add(Range.all());
     }
     return new WaitBlocker(
         WaitResult.Reason.UNFINISHED,
         hours,
         Optional.empty(),
-        "A " + chore.kind() + " is unfinished. If no run is at work on it: restate load");
+        "A " + intent.kind() + " is unfinished. If no run is at work on it: restate load");
   }
 
   /** Besides the hours near it, any that it has rows in, however late they were. */

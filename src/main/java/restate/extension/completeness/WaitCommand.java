@@ -20,7 +20,7 @@ import restate.error.Failure;
       "Exits 0 once an event hour is ready to be read, and 6 if it is not in time.",
       "A gap, a refused file or an unfinished run in the hour's horizon holds it up."
     })
-public final class WaitCommand implements CliCommand {
+final class WaitCommand implements CliCommand {
   @Option(
       names = "--event-time",
       paramLabel = "H[..H]",
@@ -48,19 +48,19 @@ public final class WaitCommand implements CliCommand {
     Optional<Double> share =
         Optional.ofNullable(complete)
             .map(text -> Configuration.flag("--complete", text, WaitCommand::share));
-    WaitResult passage =
+    WaitResult result =
         Wait.perform(
             restate.workspace(),
             restate.extensions(),
             new Wait.Request(hours, share, allowGaps, timeout));
     output.result(
-        passage,
-        result -> {
-          if (result.passed()) {
+        result,
+        ready -> {
+          if (ready.passed()) {
             output.line("Ready: " + hours);
           }
         });
-    return passage.failure();
+    return result.failure();
   }
 
   private static double share(String text) {

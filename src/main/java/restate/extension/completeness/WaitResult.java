@@ -12,7 +12,7 @@ import restate.model.EventHour;
 import restate.model.ProcessTime;
 
 /** The answer of {@code restate wait}. */
-public record WaitResult(
+record WaitResult(
     boolean passed,
     EventHour firstEventHour,
     EventHour lastEventHour,
@@ -43,7 +43,7 @@ public record WaitResult(
    * @param eventHour the first that it holds up
    * @param processTime the period, or the first of those, that it is about
    */
-  public record Block(
+  record Block(
       String reason, EventHour eventHour, @Nullable ProcessTime processTime, String message) {
     @Override
     public String toString() {
@@ -51,7 +51,7 @@ public record WaitResult(
     }
   }
 
-  public Optional<Failure> failure() {
+  Optional<Failure> failure() {
     return passed
         ? Optional.empty()
         : Optional.of(

@@ -19,7 +19,7 @@ import restate.model.PartitionKeys;
  * @param keys its partition's values; a null one is empty, or absent
  * @param statistics for a file that is to be added
  */
-public record DataFile(
+record DataFile(
     String path,
     Map<String, String> keys,
     long size,
@@ -33,8 +33,7 @@ public record DataFile(
   /**
    * With the Delta version in it, a repair never takes the name of a file that older versions read.
    */
-  public static String path(
-      Partition partition, Grain grain, int version, long commit, int number) {
+  static String path(Partition partition, Grain grain, int version, long commit, int number) {
     return keys(partition, grain).entrySet().stream()
             .map(key -> key.getKey() + "=" + key.getValue() + "/")
             .collect(joining())
@@ -48,24 +47,24 @@ public record DataFile(
         + ".parquet";
   }
 
-  public static Map<String, String> keys(Partition partition, Grain grain) {
+  static Map<String, String> keys(Partition partition, Grain grain) {
     Map<String, String> keys = new LinkedHashMap<>();
     PartitionKeys.of(grain).forEach(key -> keys.put(key, partition.values().get(keys.size())));
     return keys;
   }
 
   /** Whether restate put it there. A table in a folder below has such names too, at other paths. */
-  public static boolean isOwn(String path) {
+  static boolean isOwn(String path) {
     return OWN.matcher(path).matches();
   }
 
-  public Partition partition(Grain grain) {
+  Partition partition(Grain grain) {
     return new Partition(
         PartitionKeys.of(grain).stream().map(key -> keys.getOrDefault(key, "")).toList());
   }
 
   /** Of its period; 0 for another writer's file. */
-  public int version() {
+  int version() {
     Matcher name = OWN.matcher(path);
     return name.matches() ? Integer.parseInt(name.group(1)) : 0;
   }

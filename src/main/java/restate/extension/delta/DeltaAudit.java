@@ -23,34 +23,34 @@ import restate.table.Workspace;
  * The Delta copy's part of {@code verify}. The ledger stands for Hive, with which it is compared
  * too.
  */
-public final class DeltaAudit {
+final class DeltaAudit {
   private static final String SYNC = "restate delta sync";
   private static final int PERIODS_PER_COMPARISON = 24;
 
   private final Workspace workspace;
   private final Ledger ledger;
-  private final HiveTable target;
-  private final DeltaState mark;
+  private final HiveTable table;
+  private final DeltaState state;
   private final Location folder;
   private final List<Extension.Discrepancy> found = new ArrayList<>();
 
-  public DeltaAudit(Workspace workspace, Ledger ledger, HiveTable target, DeltaSettings settings) {
+  DeltaAudit(Workspace workspace, Ledger ledger, HiveTable table, DeltaSettings settings) {
     this.workspace = workspace;
     this.ledger = ledger;
-    this.target = target;
-    this.mark = DeltaState.of(ledger, settings);
+    this.table = table;
+    this.state = DeltaState.of(ledger, settings);
     this.folder = workspace.storage().open(settings.location());
   }
 
-  public List<Extension.Discrepancy> perform(boolean deep) {
+  List<Extension.Discrepancy> perform(boolean deep) {
     DeltaLog log = new DeltaLog(folder);
-    if (log.version() >= 0 && !DeltaOwnership.isOwn(log, mark, ledger.id().orElseThrow())) {
+    if (log.version() >= 0 && !DeltaOwnership.isOwn(log, state, ledger.id().orElseThrow())) {
       return List.of(
           new Extension.Discrepancy(
               "all", "the Delta table is not as restate left it", SYNC + " --take-over"));
     }
-    StructType schema = DeltaComparison.schema(target.shape(), target);
-    if (!mark.isUpToDate(ledger) || !log.schema().equals(Optional.of(schema))) {
+    StructType schema = DeltaComparison.schema(table.shape(), table);
+    if (!state.isUpToDate(ledger) || !log.schema().equals(Optional.of(schema))) {
       return List.of(
           new Extension.Discrepancy(
               "all",
@@ -58,8 +58,8 @@ public final class DeltaAudit {
               SYNC));
     }
     List<DataFile> files = log.files();
-    try (ParallelLister lake = new ParallelLister(folder)) {
-      Map<String, String> damaged = DeltaComparison.damaged(files, lake.files());
+    try (ParallelLister lister = new ParallelLister(folder)) {
+      Map<String, String> damaged = DeltaComparison.damaged(files, lister.files());
       DeltaComparison comparison =
           new DeltaComparison(ledger, files, file -> !damaged.containsKey(file.path()));
       comparison
@@ -91,9 +91,9 @@ public final class DeltaAudit {
                 .toList();
         RowSums sums =
             new RowSums(
-                log, new StructType(schema.fields().subList(0, target.shape().columns().size())));
+                log, new StructType(schema.fields().subList(0, table.shape().columns().size())));
         Lists.partition(whole, PERIODS_PER_COMPARISON)
-            .forEach(some -> compareRows(some, comparison, sums, lake));
+            .forEach(some -> compareRows(some, comparison, sums, lister));
       }
     }
     return found;
@@ -101,12 +101,12 @@ public final class DeltaAudit {
 
   /** Has Hive write the periods again, and reads both sets of files. */
   private void compareRows(
-      List<ProcessTime> periods, DeltaComparison comparison, RowSums sums, ParallelLister lake) {
-    Grain grain = target.shape().grain();
-    try (ParquetExport export = new ParquetExport(target, ledger, target.sql(), folder)) {
+      List<ProcessTime> periods, DeltaComparison comparison, RowSums sums, ParallelLister lister) {
+    Grain grain = table.shape().grain();
+    try (ParquetExport export = new ParquetExport(table, ledger, table.sql(), folder)) {
       Map<Partition, List<ParquetExport.Written>> fresh =
           export.write(comparison.partitions(periods), workspace.progress());
-      lake
+      lister
           .map(
               fresh.entrySet(),
               written -> {

@@ -28,12 +28,12 @@ import restate.report.RunReport;
     description = "Looks after the Delta Lake copy of the table.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {DeltaCommand.SyncCommand.class, DeltaCommand.ConvertCommand.class})
-public final class DeltaCommand {
+final class DeltaCommand {
   @Command(
       name = "sync",
       description =
           "Builds the copy, catches it up, and mends what differs between its log and its files.")
-  public static final class SyncCommand extends WritingCommand {
+  static final class SyncCommand extends WritingCommand {
     @Option(
         names = "--take-over",
         description =
@@ -47,8 +47,8 @@ public final class DeltaCommand {
           RunSpec.changingTable("delta sync"),
           context -> {
             context
-                .follower(DeltaCopy.class)
-                .request(takeOver ? DeltaCopy.Task.TAKE_OVER : DeltaCopy.Task.REPAIR);
+                .follower(DeltaFollower.class)
+                .request(takeOver ? DeltaFollower.Task.TAKE_OVER : DeltaFollower.Task.REPAIR);
             context.replacer().finishInterrupted();
           });
     }
@@ -58,7 +58,7 @@ public final class DeltaCommand {
       name = "convert",
       description =
           "Writes a Delta log over a folder of partitioned Parquet files, and rewrites none.")
-  public static final class ConvertCommand implements CliCommand {
+  static final class ConvertCommand implements CliCommand {
     @Parameters(
         paramLabel = "FOLDER",
         arity = "0..1",
@@ -86,7 +86,10 @@ public final class DeltaCommand {
               : DeltaSettings.require(restate.workspace().settings()).location();
       output.result(
           DeltaConvert.perform(
-              restate.setup().storage().open(address), types, dryRun, restate.clock().instant()),
+              restate.application().storage().open(address),
+              types,
+              dryRun,
+              restate.clock().instant()),
           result ->
               output.line(
                   Wording.printable(

@@ -29,7 +29,7 @@ import restate.storage.FileEntry;
 import restate.table.HiveTable;
 
 /** Sets the files that a Delta table's log lists against the ledger, and against those on disk. */
-public final class DeltaComparison {
+final class DeltaComparison {
   private final Ledger ledger;
   private final Grain grain;
   private final Map<String, List<DataFile>> kept = new TreeMap<>();
@@ -37,7 +37,7 @@ public final class DeltaComparison {
   private final Map<ProcessTime, PeriodSummary> periods = new TreeMap<>();
 
   /** A period with a file that is not sound is written again whole. */
-  public DeltaComparison(Ledger ledger, List<DataFile> files, Predicate<DataFile> sound) {
+  DeltaComparison(Ledger ledger, List<DataFile> files, Predicate<DataFile> sound) {
     this.ledger = ledger;
     this.grain = ledger.grain();
     for (DataFile file : files) {
@@ -62,7 +62,7 @@ public final class DeltaComparison {
   }
 
   /** The table's columns and then its partition keys, which are the same on both layouts. */
-  public static StructType schema(RowShape shape, HiveTable target) {
+  static StructType schema(RowShape shape, HiveTable table) {
     try {
       return DeltaSchemas.of(
           Stream.concat(
@@ -70,7 +70,7 @@ public final class DeltaComparison {
                   PartitionKeys.of(shape.grain()).stream()
                       .map(key -> new Column(key, ColumnType.STRING)))
               .toList(),
-          ParquetExport.timestamps(target));
+          ParquetExport.timestamps(table));
     } catch (IllegalArgumentException e) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -85,13 +85,13 @@ public final class DeltaComparison {
    * Whether files of one schema can be read with the other, which they can if it only has more
    * columns.
    */
-  public static boolean serves(StructType old, StructType now) {
+  static boolean serves(StructType old, StructType now) {
     Map<String, StructField> fields = Maps.uniqueIndex(now.fields(), StructField::getName);
     return old.fields().stream().allMatch(field -> field.equals(fields.get(field.getName())));
   }
 
   /** What is wrong with each listed file that is not on disk as the log has it. */
-  public static Map<String, String> damaged(List<DataFile> files, Map<String, FileEntry> onDisk) {
+  static Map<String, String> damaged(List<DataFile> files, Map<String, FileEntry> onDisk) {
     Map<String, String> damaged = new TreeMap<>();
     for (DataFile file : files) {
       FileEntry found = onDisk.get(file.path());
@@ -103,17 +103,17 @@ public final class DeltaComparison {
   }
 
   /** The paths of the files that must go. */
-  public Set<String> removed() {
+  Set<String> removed() {
     return removed;
   }
 
   /** Those that must be written. */
-  public Map<ProcessTime, PeriodSummary> periods() {
+  Map<ProcessTime, PeriodSummary> periods() {
     return periods;
   }
 
   /** The rows of each of their partitions. */
-  public SortedMap<Partition, Long> partitions(Collection<ProcessTime> some) {
+  SortedMap<Partition, Long> partitions(Collection<ProcessTime> some) {
     SortedMap<Partition, Long> wanted = new TreeMap<>();
     some.forEach(
         period ->
@@ -123,7 +123,7 @@ public final class DeltaComparison {
     return wanted;
   }
 
-  public List<DataFile> filesOf(ProcessTime period) {
+  List<DataFile> filesOf(ProcessTime period) {
     return kept.getOrDefault(period.digits(), List.of());
   }
 }

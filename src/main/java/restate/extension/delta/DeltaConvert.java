@@ -27,7 +27,7 @@ import restate.storage.Location;
  * Writes a Delta log over a folder of Parquet files, of which it reads the footers and changes
  * none.
  */
-public final class DeltaConvert {
+final class DeltaConvert {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaConvert.class);
   private static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
 
@@ -41,7 +41,7 @@ public final class DeltaConvert {
    *
    * @param converted false if the folder had a log already
    */
-  public record Result(
+  record Result(
       String location,
       boolean dryRun,
       boolean converted,
@@ -56,7 +56,7 @@ public final class DeltaConvert {
   }
 
   /** A partition key that has no type here is a string. */
-  public static Result perform(
+  static Result perform(
       Location folder, Map<String, ColumnType> types, boolean dryRun, Instant now) {
     DeltaLog log = new DeltaLog(folder);
     if (log.version() >= 0) {
@@ -88,8 +88,8 @@ public final class DeltaConvert {
   }
 
   private List<DataFile> read() {
-    try (ParallelLister lake = new ParallelLister(folder)) {
-      Map<String, FileEntry> found = Maps.filterValues(lake.files(), file -> file.size() > 0);
+    try (ParallelLister lister = new ParallelLister(folder)) {
+      Map<String, FileEntry> found = Maps.filterValues(lister.files(), file -> file.size() > 0);
       if (found.isEmpty()) {
         throw new Failure(
             ErrorCode.USAGE, "There are no files in " + Wording.printable(folder.toString()) + ".");
@@ -101,7 +101,7 @@ public final class DeltaConvert {
                 + " is a copy of restate's that has lost its log, and has files of replaced rows too.\nBuild it anew: restate delta sync");
       }
       List<String> keys = List.copyOf(keys(found.keySet().iterator().next()).keySet());
-      return lake.map(
+      return lister.map(
           found.entrySet(),
           file -> {
             try {

@@ -45,7 +45,7 @@ public final class DeltaExtension implements Extension {
 
   @Override
   public Optional<Follower> follower(Workspace workspace, Extensions all) {
-    return Optional.of(new DeltaCopy());
+    return Optional.of(new DeltaFollower());
   }
 
   @Override

@@ -59,7 +59,7 @@ import restate.storage.Location;
  * A Delta table's log as it was when it was opened. Kernel's public API can neither remove a file
  * nor change a schema without column mapping, so this class, and no other, uses its action classes.
  */
-public final class DeltaLog {
+final class DeltaLog {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
   private static final String WRITER = "restate";
 
@@ -68,7 +68,7 @@ public final class DeltaLog {
   private final Optional<Snapshot> snapshot;
 
   /** One commit. The transaction, an id and a number, makes a second try of it fail. */
-  public record Commit(
+  record Commit(
       StructType schema,
       List<String> keys,
       Map<String, String> properties,
@@ -77,7 +77,7 @@ public final class DeltaLog {
       Set<String> removed,
       Instant time) {}
 
-  public DeltaLog(Location folder) {
+  DeltaLog(Location folder) {
     this.folder = folder;
     Configuration hadoop = new Configuration();
     hadoop.setBoolean("fs.automatic.close", false);
@@ -94,34 +94,34 @@ public final class DeltaLog {
             });
   }
 
-  public Engine engine() {
+  Engine engine() {
     return engine;
   }
 
   /** -1 if there is no table. */
-  public long version() {
+  long version() {
     return snapshot.map(Snapshot::getVersion).orElse(-1L);
   }
 
-  public Optional<StructType> schema() {
+  Optional<StructType> schema() {
     return snapshot.map(Snapshot::getSchema);
   }
 
-  public List<String> keys() {
+  List<String> keys() {
     return snapshot.map(Snapshot::getPartitionColumnNames).orElse(List.of());
   }
 
-  public Map<String, String> properties() {
+  Map<String, String> properties() {
     return snapshot.map(Snapshot::getTableProperties).orElse(Map.of());
   }
 
-  public Optional<Long> transaction(String id) {
+  Optional<Long> transaction(String id) {
     return attempt(
         "read", () -> snapshot.flatMap(table -> table.getLatestTransactionVersion(engine, id)));
   }
 
   /** A file of which another writer has deleted rows, or given no count, has -1 rows. */
-  public List<DataFile> files() {
+  List<DataFile> files() {
     List<DataFile> files = new ArrayList<>();
     forEachFile(
         add ->
@@ -141,7 +141,7 @@ public final class DeltaLog {
   }
 
   /** When each file was removed, for those that the log still remembers. */
-  public Map<String, Instant> removals() {
+  Map<String, Instant> removals() {
     Map<String, Instant> removals = new HashMap<>();
     snapshot.ifPresent(
         table ->
@@ -162,7 +162,7 @@ public final class DeltaLog {
   /**
    * Makes the next version, or fails with {@link ErrorCode#DELTA_CONFLICT} if another writer has.
    */
-  public long commit(Commit commit) {
+  long commit(Commit commit) {
     List<Row> actions = new ArrayList<>();
     snapshot
         .map(Snapshot::getMetadata)
@@ -210,12 +210,12 @@ public final class DeltaLog {
     return result.getVersion();
   }
 
-  public static <T> CloseableIterator<T> only(T item) {
+  static <T> CloseableIterator<T> only(T item) {
     return Utils.singletonCloseableIterator(item);
   }
 
   /** Of a plain type, and not null. Kernel's helper knows all but one. */
-  public static Object value(ColumnVector values, int row) {
+  static Object value(ColumnVector values, int row) {
     return values.getDataType() instanceof TimestampNTZType
         ? values.getLong(row)
         : VectorUtils.getValueAsObject(values, values.getDataType(), row);
@@ -240,7 +240,7 @@ public final class DeltaLog {
     }
   }
 
-  public Failure conflict(@Nullable Throwable cause) {
+  Failure conflict(@Nullable Throwable cause) {
     return new Failure(
         ErrorCode.DELTA_CONFLICT,
         "Another writer has just committed to the Delta table in "

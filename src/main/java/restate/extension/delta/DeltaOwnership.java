@@ -12,24 +12,24 @@ import restate.storage.Location;
 import restate.table.HiveTable;
 
 /** Whether a folder and the Delta table in it, if any, are this ledger's to write. */
-public record DeltaOwnership(
-    Run run, HiveTable target, Location folder, DeltaLog log, DeltaState mark) {
+record DeltaOwnership(
+    Run run, HiveTable hiveTable, Location folder, DeltaLog log, DeltaState mark) {
   /** The property of the Delta table that holds the ledger's id. */
-  public static final String OWNER = "restate.ledger";
+  static final String OWNER = "restate.ledger";
 
   private static final String ELSEWHERE = "\nGive delta.location a folder of its own.";
 
   /** Whether the table's newest version is the last that this ledger made, or set out to make. */
-  public static boolean isOwn(DeltaLog log, DeltaState mark, String id) {
+  static boolean isOwn(DeltaLog log, DeltaState state, String id) {
     boolean begun =
-        log.version() == mark.version() + 1
-            && mark.begun() != null
-            && log.transaction(id).equals(Optional.of(mark.begun()));
+        log.version() == state.version() + 1
+            && state.begun() != null
+            && log.transaction(id).equals(Optional.of(state.begun()));
     return (log.version() < 0 || id.equals(log.properties().get(OWNER)))
-        && (log.version() == mark.version() || begun);
+        && (log.version() == state.version() || begun);
   }
 
-  public void check(DeltaCopy.Task task) {
+  void check(DeltaFollower.Task task) {
     checkFolder();
     String id = run.ledger().id().orElseThrow();
     if (log.version() < 0) {
@@ -42,7 +42,7 @@ public record DeltaOwnership(
               + folder
               + " has other partition keys, or column mapping."
               + ELSEWHERE);
-    } else if (!isOwn(log, mark, id) && task != DeltaCopy.Task.TAKE_OVER) {
+    } else if (!isOwn(log, mark, id) && task != DeltaFollower.Task.TAKE_OVER) {
       throw new Failure(
           ErrorCode.DELTA_CONFLICT,
           conflict(id)
@@ -72,7 +72,7 @@ public record DeltaOwnership(
 
   private void checkFolder() {
     Address own = Address.ofUri(folder.uri());
-    target
+    hiveTable
         .description()
         .map(table -> Address.ofUri(table.location()))
         .filter(table -> own.below(table).isPresent() || table.below(own).isPresent())
@@ -93,7 +93,7 @@ public record DeltaOwnership(
     }
   }
 
-  private void checkMayCreate(DeltaCopy.Task task) {
+  private void checkMayCreate(DeltaFollower.Task task) {
     if (mark.version() >= 0 && !task.repairs()) {
       throw new Failure(
           ErrorCode.BEHIND,
@@ -101,9 +101,9 @@ public record DeltaOwnership(
               + folder
               + " is gone. Restore it, or build the copy anew: restate delta sync");
     }
-    try (ParallelLister lake = new ParallelLister(folder)) {
+    try (ParallelLister lister = new ParallelLister(folder)) {
       List<String> others =
-          lake.files().keySet().stream().filter(path -> !DataFile.isOwn(path)).toList();
+          lister.files().keySet().stream().filter(path -> !DataFile.isOwn(path)).toList();
       if (!others.isEmpty()) {
         throw new Failure(
             ErrorCode.CONFIG,

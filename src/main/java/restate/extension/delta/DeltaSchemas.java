@@ -35,19 +35,19 @@ import restate.model.ColumnType;
 /**
  * Hive's and Parquet's types as Delta's. An {@link IllegalArgumentException} says why one has none.
  */
-public final class DeltaSchemas {
+final class DeltaSchemas {
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
 
   private DeltaSchemas() {}
 
-  public static StructType of(List<Column> columns, DataType timestamps) {
+  static StructType of(List<Column> columns, DataType timestamps) {
     return new StructType(
         columns.stream()
             .map(column -> field(column.name(), of(column.type(), timestamps)))
             .toList());
   }
 
-  public static StructType of(GroupType group) {
+  static StructType of(GroupType group) {
     return new StructType(
         group.getFields().stream()
             .map(
@@ -61,7 +61,7 @@ public final class DeltaSchemas {
   }
 
   /** The fields of both. One that both have must be of one type, or a struct in both. */
-  public static StructType merge(StructType one, StructType other) {
+  static StructType merge(StructType one, StructType other) {
     Map<String, StructField> fields = new LinkedHashMap<>();
     Stream.concat(one.fields().stream(), other.fields().stream())
         .forEach(
@@ -98,7 +98,7 @@ public final class DeltaSchemas {
     return new StructField(name, type, true);
   }
 
-  public static DataType of(ColumnType type, DataType timestamps) {
+  static DataType of(ColumnType type, DataType timestamps) {
     return switch (type.kind()) {
       case BOOLEAN -> BooleanType.BOOLEAN;
       case TINYINT -> ByteType.BYTE;

@@ -16,10 +16,10 @@ import restate.model.Durations;
  *
  * @param keep how long a version that has been replaced can still be read
  */
-public record DeltaSettings(Address location, Duration keep) {
+record DeltaSettings(Address location, Duration keep) {
   private static final Duration USUAL_KEEP = Duration.ofDays(7);
 
-  public static Optional<DeltaSettings> read(YamlSection root, Path base, TableSettings table) {
+  static Optional<DeltaSettings> read(YamlSection root, Path base, TableSettings table) {
     YamlSection section = root.section("delta").allowing("location", "keep");
     Optional<DeltaSettings> settings =
         section.keys().isEmpty()

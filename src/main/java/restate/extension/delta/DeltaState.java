@@ -13,21 +13,21 @@ import restate.model.EventHour;
  * @param floor the table's, when that version was made
  * @param begun a run that may have committed the next version
  */
-public record DeltaState(
+record DeltaState(
     String location, long version, long run, @Nullable EventHour floor, @Nullable Long begun) {
-  public static DeltaState of(Ledger ledger, DeltaSettings settings) {
+  static DeltaState of(Ledger ledger, DeltaSettings settings) {
     String location = settings.location().toString();
     return ledger
         .state(DeltaLedger.INSTANCE)
-        .filter(mark -> mark.location.equals(location))
+        .filter(state -> state.location.equals(location))
         .orElse(new DeltaState(location, -1, 0, null, null));
   }
 
-  public DeltaState beginning(long from, long by) {
+  DeltaState beginning(long from, long by) {
     return new DeltaState(location, from, run, floor, by);
   }
 
-  public boolean isUpToDate(Ledger ledger) {
+  boolean isUpToDate(Ledger ledger) {
     return begun == null
         && !ledger.hasVersionsAfter(run)
         && (version < 0 || Objects.equals(floor, ledger.cutoffs().table()));

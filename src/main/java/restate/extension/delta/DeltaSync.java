@@ -27,37 +27,37 @@ import restate.table.TableSql;
 import restate.table.Workspace;
 
 /** Makes the one commit that brings the Delta table level with the ledger. */
-public final class DeltaSync {
+final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
   private final Run run;
   private final Workspace workspace;
   private final Ledger ledger;
-  private final HiveTable target;
+  private final HiveTable table;
   private final DeltaSettings settings;
   private final Location folder;
   private final DeltaLog log;
   private final String id;
   private final List<DeltaResult.Finding> findings = new ArrayList<>();
 
-  public DeltaSync(Run run, HiveTable target, Workspace workspace, DeltaSettings settings) {
+  DeltaSync(Run run, HiveTable table, Workspace workspace, DeltaSettings settings) {
     this.workspace = workspace;
     this.run = run;
     this.ledger = run.ledger();
-    this.target = target;
+    this.table = table;
     this.settings = settings;
     this.folder = workspace.storage().open(settings.location());
     this.log = new DeltaLog(folder);
     this.id = ledger.id().orElseThrow();
   }
 
-  public void perform(DeltaCopy.Task task) {
-    DeltaState mark = claim(task);
+  void perform(DeltaFollower.Task task) {
+    DeltaState state = claim(task);
     // In a dry run, Hive's description lacks the columns that the run would have added.
-    boolean altered = target.claimStatements().isEmpty();
-    TableSql source = altered ? target.sql() : target.sqlAsItStands();
-    StructType schema = DeltaComparison.schema(source.shape(), target);
-    DeltaComparison comparison = compare(mark, schema, task);
+    boolean altered = table.claimStatements().isEmpty();
+    TableSql source = altered ? table.sql() : table.sqlAsItStands();
+    StructType schema = DeltaComparison.schema(source.shape(), table);
+    DeltaComparison comparison = compare(state, schema, task);
     SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
     boolean commits =
         !wanted.isEmpty()
@@ -69,17 +69,17 @@ public final class DeltaSync {
     if (run.report().isDryRun()) {
       (wanted.isEmpty()
               ? List.<String>of()
-              : new ParquetExport(target, ledger, source, folder).statements(wanted.keySet()))
+              : new ParquetExport(table, ledger, source, folder).statements(wanted.keySet()))
           .forEach(run.report()::planned);
     } else if (commits) {
       log.transaction(id).ifPresent(run::numberAfter);
       run.record(
           new DeltaLedger.DeltaEntry(
-              run.allocateStamp(), mark.beginning(version, run.allocateStamp().number())));
+              run.allocateStamp(), state.beginning(version, run.allocateStamp().number())));
       written = wanted.isEmpty() ? List.of() : write(source, wanted, comparison);
       version = commit(schema, written, comparison.removed());
       reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
-    } else if (!mark.isUpToDate(ledger) || mark.version() != version) {
+    } else if (!state.isUpToDate(ledger) || state.version() != version) {
       reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
     }
     run.report()
@@ -90,22 +90,22 @@ public final class DeltaSync {
                     List.copyOf(comparison.periods().keySet()),
                     written.size(),
                     comparison.removed().size(),
-                    task == DeltaCopy.Task.FOLLOW ? 0 : deleteUnreferencedFiles(task),
+                    task == DeltaFollower.Task.FOLLOW ? 0 : deleteUnreferencedFiles(task),
                     findings)
                 .section(run.report().isDryRun()));
   }
 
   /** Records a commit that a crash left unrecorded. */
-  private DeltaState claim(DeltaCopy.Task task) {
-    DeltaState mark = DeltaState.of(ledger, settings);
-    new DeltaOwnership(run, target, folder, log, mark).check(task);
-    if (DeltaOwnership.isOwn(log, mark, id) && log.version() > mark.version()) {
-      run.perform(() -> reached(log.version(), requireNonNull(mark.begun()), mark.floor()));
+  private DeltaState claim(DeltaFollower.Task task) {
+    DeltaState state = DeltaState.of(ledger, settings);
+    new DeltaOwnership(run, table, folder, log, state).check(task);
+    if (DeltaOwnership.isOwn(log, state, id) && log.version() > state.version()) {
+      run.perform(() -> reached(log.version(), requireNonNull(state.begun()), state.floor()));
     }
     return DeltaState.of(ledger, settings);
   }
 
-  private DeltaComparison compare(DeltaState mark, StructType schema, DeltaCopy.Task task) {
+  private DeltaComparison compare(DeltaState state, StructType schema, DeltaFollower.Task task) {
     List<DataFile> files = log.files();
     Set<String> damaged = task.repairs() ? inspect(files) : Set.of();
     // With another ledger, or a restored backup of this one, a version's number may stand for other
@@ -114,7 +114,7 @@ public final class DeltaSync {
         log.schema().filter(old -> DeltaComparison.serves(old, schema)).isPresent()
             && id.equals(log.properties().get(DeltaOwnership.OWNER))
             && log.transaction(id)
-                .filter(last -> last <= mark.run() || last.equals(mark.begun()))
+                .filter(last -> last <= state.run() || last.equals(state.begun()))
                 .isPresent();
     return new DeltaComparison(ledger, files, file -> usable && !damaged.contains(file.path()));
   }
@@ -128,8 +128,8 @@ public final class DeltaSync {
   }
 
   private Set<String> inspect(List<DataFile> files) {
-    try (ParallelLister lake = new ParallelLister(folder)) {
-      Map<String, String> damaged = DeltaComparison.damaged(files, lake.files());
+    try (ParallelLister lister = new ParallelLister(folder)) {
+      Map<String, String> damaged = DeltaComparison.damaged(files, lister.files());
       damaged.forEach((path, fault) -> findings.add(new DeltaResult.Finding(path, fault)));
       return damaged.keySet();
     }
@@ -140,7 +140,7 @@ public final class DeltaSync {
       TableSql source, SortedMap<Partition, Long> wanted, DeltaComparison comparison) {
     Grain grain = source.shape().grain();
     List<DataFile> files = new ArrayList<>();
-    try (ParquetExport export = new ParquetExport(target, ledger, source, folder)) {
+    try (ParquetExport export = new ParquetExport(table, ledger, source, folder)) {
       Map<Partition, List<ParquetExport.Written>> exported =
           export.write(wanted, workspace.progress());
       if (new DeltaLog(folder).version() != log.version()) {
@@ -172,7 +172,7 @@ public final class DeltaSync {
   }
 
   private long commit(StructType schema, List<DataFile> added, Set<String> removed) {
-    workspace.progress().step(Progress.Step.COMMIT, DeltaCopy.SUBJECT);
+    workspace.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT);
     run.checkLock();
     long version =
         log.commit(
@@ -184,13 +184,13 @@ public final class DeltaSync {
                 added,
                 removed,
                 workspace.clock().instant()));
-    workspace.progress().step(Progress.Step.COMMIT, DeltaCopy.SUBJECT + " version " + version);
+    workspace.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT + " version " + version);
     return version;
   }
 
-  private void reached(long version, long by, @Nullable EventHour floor) {
+  private void reached(long version, long by, @Nullable EventHour cutoff) {
     run.execute(
-        target
+        table
             .sql()
             .setProperties(
                 Map.of(
@@ -201,19 +201,19 @@ public final class DeltaSync {
     run.record(
         new DeltaLedger.DeltaEntry(
             run.allocateStamp(),
-            new DeltaState(settings.location().toString(), version, by, floor, null)));
+            new DeltaState(settings.location().toString(), version, by, cutoff, null)));
   }
 
   /**
    * Deletes restate's files that no retained version needs, and answers their number. Those of
    * others stay.
    */
-  private long deleteUnreferencedFiles(DeltaCopy.Task task) {
+  private long deleteUnreferencedFiles(DeltaFollower.Task task) {
     DeltaLog now = new DeltaLog(folder);
     Map<String, Instant> removals = now.removals();
     Instant due = workspace.clock().instant().minus(settings.keep());
-    try (ParallelLister lake = new ParallelLister(folder)) {
-      SortedMap<String, FileEntry> unlisted = lake.files();
+    try (ParallelLister lister = new ParallelLister(folder)) {
+      SortedMap<String, FileEntry> unlisted = lister.files();
       now.files().forEach(file -> unlisted.remove(file.path()));
       removals.forEach(
           (path, time) -> {

@@ -17,19 +17,19 @@ import restate.table.TableSql;
  * A table through which Hive writes partitions as Parquet, each into a folder. Its files outlast
  * it.
  */
-public record ExportTable(TableName name, List<Column> columns, String location) {
+record ExportTable(TableName name, List<Column> columns, String location) {
   /** Asks this connection to write timestamps as microseconds, and answers whether it will. */
-  public static boolean writesMicroseconds(HiveSession session) {
+  static boolean writesMicroseconds(HiveSession session) {
     Template.named("delta/export-session").statements().forEach(session::trySet);
     return session.isOn("hive.parquet.write.int64.timestamp");
   }
 
   /** The name of the folder that gets a partition's files. */
-  public static String folder(Partition partition) {
+  static String folder(Partition partition) {
     return "restate_part=" + String.join("", partition.values());
   }
 
-  public String create() {
+  String create() {
     return Template.named("delta/create-export")
         .with("export", Quoting.name(name))
         .with("columns", columns.stream().map(Quoting::column).collect(joining(", ")))
@@ -37,7 +37,7 @@ public record ExportTable(TableName name, List<Column> columns, String location)
         .render();
   }
 
-  public String fill(TableSql from, Collection<Partition> partitions) {
+  String fill(TableSql from, Collection<Partition> partitions) {
     return ScratchTable.choosing(from, "delta/fill-export", partitions)
         .with("export", Quoting.name(name))
         .with(

@@ -8,17 +8,17 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 
 /** A file's path as a Delta log has it: a relative URI. */
-public final class LogPaths {
+final class LogPaths {
   private LogPaths() {}
 
-  public static String encode(String path) {
+  static String encode(String path) {
     return Splitter.on('/')
         .splitToStream(path)
         .map(part -> URLEncoder.encode(part, UTF_8).replace("+", "%20").replace("%3D", "="))
         .collect(joining("/"));
   }
 
-  public static String decode(String path) {
+  static String decode(String path) {
     return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
   }
 }

@@ -16,13 +16,13 @@ import restate.storage.Workers;
  * Work on the many files below one folder, on more threads than cores, since each waits for the
  * store.
  */
-public final class ParallelLister implements AutoCloseable {
+final class ParallelLister implements AutoCloseable {
   private static final int THREADS = 32;
 
   private final Location root;
   private final ExecutorService pool;
 
-  public ParallelLister(Location root) {
+  ParallelLister(Location root) {
     this.root = root;
     this.pool = Executors.newFixedThreadPool(root.onDisk().isPresent() ? Workers.COUNT : THREADS);
   }
@@ -31,7 +31,7 @@ public final class ParallelLister implements AutoCloseable {
    * By their path below the folder. What starts with a dot, or an underscore and is no partition,
    * is hidden.
    */
-  public SortedMap<String, FileEntry> files() {
+  SortedMap<String, FileEntry> files() {
     SortedMap<String, FileEntry> files = new TreeMap<>();
     for (List<String> level = List.of(""); !level.isEmpty(); ) {
       List<List<FileEntry>> listings =
@@ -55,7 +55,7 @@ public final class ParallelLister implements AutoCloseable {
   }
 
   /** The results in order. */
-  public <A, B> List<B> map(Collection<A> items, Function<A, B> work) {
+  <A, B> List<B> map(Collection<A> items, Function<A, B> work) {
     return Workers.map(items, work, pool);
   }
 

@@ -33,10 +33,10 @@ import restate.table.TableSql;
  * Has Hive write partitions as Parquet into a hidden folder of the Delta table, and counts their
  * rows.
  */
-public final class ParquetExport implements AutoCloseable {
-  public static final String FOLDER = "_restate_staging";
+final class ParquetExport implements AutoCloseable {
+  static final String FOLDER = "_restate_staging";
 
-  private final HiveTable target;
+  private final HiveTable hiveTable;
   private final TableSql source;
   private final Location root;
   private final Location folder;
@@ -44,11 +44,11 @@ public final class ParquetExport implements AutoCloseable {
   private final String prefix;
 
   /** A file that Hive has written. */
-  public record Written(FileEntry file, ParquetFooter footer) {}
+  record Written(FileEntry file, ParquetFooter footer) {}
 
-  public ParquetExport(HiveTable target, Ledger ledger, TableSql source, Location root) {
+  ParquetExport(HiveTable hiveTable, Ledger ledger, TableSql source, Location root) {
     String id = UUID.randomUUID().toString().substring(0, 8);
-    this.target = target;
+    this.hiveTable = hiveTable;
     this.source = source;
     this.root = root;
     this.folder = root.child(FOLDER + "/" + id);
@@ -64,19 +64,19 @@ public final class ParquetExport implements AutoCloseable {
    * Prepares the connection, and answers the type that Delta's protocol has for the timestamps that
    * it writes. Hive 4 marks its microseconds as being in no zone. Hive 3 has only the older INT96.
    */
-  public static DataType timestamps(HiveTable target) {
-    return target.isOffline() || ExportTable.writesMicroseconds(target.session())
+  static DataType timestamps(HiveTable hiveTable) {
+    return hiveTable.isOffline() || ExportTable.writesMicroseconds(hiveTable.session())
         ? TimestampNTZType.TIMESTAMP_NTZ
         : TimestampType.TIMESTAMP;
   }
 
-  public List<String> statements(Collection<Partition> partitions) {
+  List<String> statements(Collection<Partition> partitions) {
     Comparator<Partition> order =
         Comparator.comparing(
             source.layout().isPartitionedByPeriod() ? Partition::period : Partition::eventKey);
     List<String> statements = new ArrayList<>(List.of(table.create()));
     Lists.partition(
-            partitions.stream().sorted(order).toList(), target.traits().partitionsPerInsert())
+            partitions.stream().sorted(order).toList(), hiveTable.traits().partitionsPerInsert())
         .forEach(some -> statements.add(table.fill(source, some)));
     statements.add(Catalog.dropStatement(table.name()));
     return statements;
@@ -86,23 +86,24 @@ public final class ParquetExport implements AutoCloseable {
    * Only for the holder of the lock, since it clears away what earlier runs left. Fails unless each
    * has these rows.
    */
-  public Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
-    target
+  Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
+    hiveTable
         .catalog()
         .dropStatements(source.name().database(), prefix)
-        .forEach(target.session()::execute);
+        .forEach(hiveTable.session()::execute);
     folder.parent().list().forEach(old -> old.location().deleteQuietly());
     folder.makeFolder();
-    StructType wantedSchema = DeltaSchemas.of(source.shape().columns(), timestamps(target));
+    StructType wantedSchema = DeltaSchemas.of(source.shape().columns(), timestamps(hiveTable));
     List<String> statements = statements(wanted.keySet());
-    progress.step(Progress.Step.INTENT, DeltaCopy.SUBJECT);
+    progress.step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
     for (int sent = 0; sent < statements.size(); sent++) {
       progress.advance(sent, statements.size());
-      target.session().execute(statements.get(sent));
+      hiveTable.session().execute(statements.get(sent));
     }
-    try (ParallelLister lake = new ParallelLister(root)) {
+    try (ParallelLister lister = new ParallelLister(root)) {
       Map<Partition, List<Written>> written = new TreeMap<>();
-      lake.map(wanted.keySet(), partition -> Map.entry(partition, written(partition, wantedSchema)))
+      lister
+          .map(wanted.keySet(), partition -> Map.entry(partition, written(partition, wantedSchema)))
           .forEach(one -> written.put(one.getKey(), one.getValue()));
       List<String> differences =
           Partition.differences(

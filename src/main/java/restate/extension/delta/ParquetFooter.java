@@ -29,8 +29,7 @@ import restate.storage.FileEntry;
  *
  * @param shiftedBy the zone from which Hive converted its timestamps, unless that is UTC
  */
-public record ParquetFooter(
-    StructType schema, DataFileStatistics statistics, Optional<String> shiftedBy) {
+record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<String> shiftedBy) {
   /** Delta's default. More columns, or longer texts, would make the log slow to read. */
   private static final int MOST_COLUMNS = 32;
 
@@ -40,7 +39,7 @@ public record ParquetFooter(
    * Leaves out a column that is a partition key too, as readers do. An {@link
    * IllegalArgumentException} says why the file cannot be a Delta table's.
    */
-  public static ParquetFooter read(FileEntry file, List<String> keys) {
+  static ParquetFooter read(FileEntry file, List<String> keys) {
     ParquetMetadata footer = ParquetFooters.read(file);
     StructType schema =
         new StructType(
@@ -60,7 +59,7 @@ public record ParquetFooter(
             .filter(zone -> converted && !zone.matches("(Etc/)?(UTC|UCT|GMT|Universal|Zulu)|Z")));
   }
 
-  public DataFile describe(String path, Map<String, String> keys, FileEntry file) {
+  DataFile describe(String path, Map<String, String> keys, FileEntry file) {
     return new DataFile(
         path,
         keys,

@@ -24,9 +24,9 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /** A checksum of the rows in Parquet files, whatever their order and whichever file each is in. */
-public record RowSums(DeltaLog log, StructType schema) {
+record RowSums(DeltaLog log, StructType schema) {
   /** Empty if a file cannot be read. */
-  public Optional<Long> of(List<Location> files) {
+  Optional<Long> of(List<Location> files) {
     long sum = 0;
     for (Location file : files) {
       FileStatus status = FileStatus.of(file.uri(), file.stat().map(FileEntry::size).orElse(0L), 0);

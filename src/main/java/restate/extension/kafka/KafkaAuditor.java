@@ -13,10 +13,10 @@ import restate.table.Workspace;
 /**
  * Kafka's part of {@code verify}: where each record that was consumed is now. It asks no broker.
  */
-public final class KafkaAuditor {
+final class KafkaAuditor {
   private final Workspace workspace;
 
-  public KafkaAuditor(Workspace workspace) {
+  KafkaAuditor(Workspace workspace) {
     this.workspace = workspace;
   }
 
@@ -24,7 +24,7 @@ public final class KafkaAuditor {
     if (KafkaOffsets.of(ledger).isEmpty()) {
       return List.of();
     }
-    KafkaOffsets intake = KafkaOffsets.of(ledger).get();
+    KafkaOffsets offsets = KafkaOffsets.of(ledger).get();
     List<Extension.Discrepancy> found = new ArrayList<>();
     long loaded = 0;
     long waiting = 0;
@@ -35,9 +35,9 @@ public final class KafkaAuditor {
             .toList()) {
       Optional<Version.SourceFile> read =
           ledger.period(file.period()).current().flatMap(version -> version.file(file.name()));
-      if (intake.waiting().containsKey(file.name()) && read.isEmpty()) {
+      if (offsets.waiting().containsKey(file.name()) && read.isEmpty()) {
         waiting += file.records();
-        if (!intake.last().contains(file) || !LandingBatch.exists(landing(), file)) {
+        if (!offsets.last().contains(file) || !LandingBatch.exists(landing(), file)) {
           missing(file).ifPresent(found::add);
         }
       } else if (read.isPresent()) {
@@ -55,11 +55,11 @@ public final class KafkaAuditor {
         }
       }
     }
-    long aside = intake.records() - loaded - waiting;
+    long aside = offsets.records() - loaded - waiting;
     found.add(
         Extension.Discrepancy.note(
             "Of "
-                + Wording.count(intake.records(), "record")
+                + Wording.count(offsets.records(), "record")
                 + " consumed from Kafka, "
                 + Wording.number(loaded)
                 + " are rows, rejects or expired"
@@ -70,10 +70,10 @@ public final class KafkaAuditor {
                     ? ""
                     : ", and " + Wording.number(aside) + " were skipped, rolled back or withdrawn")
                 + "."));
-    if (!intake.lost().isEmpty()) {
+    if (!offsets.lost().isEmpty()) {
       found.add(
           Extension.Discrepancy.note(
-              "Lost to the topic's retention: offsets " + Wording.some(intake.lost()) + "."));
+              "Lost to the topic's retention: offsets " + Wording.some(offsets.lost()) + "."));
     }
     return found;
   }

@@ -17,14 +17,14 @@ import restate.model.ProcessTime;
  * @param waiting files that have been landed, and neither loaded nor skipped
  * @param lost what the topic dropped before it was landed
  */
-public record KafkaOffsets(
+record KafkaOffsets(
     Position position,
     long records,
     List<File> last,
     Map<String, ProcessTime> waiting,
     List<Offsets> lost) {
   /** Of one partition, from the first to the last. */
-  public record Offsets(int partition, long first, long last) {
+  record Offsets(int partition, long first, long last) {
     @Override
     public String toString() {
       return first + " to " + last + " of partition " + partition;
@@ -37,8 +37,8 @@ public record KafkaOffsets(
    * @param end where the partition ended when it was last looked at
    * @param reached the timestamp of the last record that was landed
    */
-  public record Cursor(int partition, long next, long end, @Nullable Instant reached) {
-    public boolean isBehind() {
+  record Cursor(int partition, long next, long end, @Nullable Instant reached) {
+    boolean isBehind() {
       return next < end;
     }
   }
@@ -52,7 +52,7 @@ public record KafkaOffsets(
    * @param lossy whether offsets have been lost since, so that a period without records is a gap
    * @param open the period that was under way when the topic was last looked at, if it has a file
    */
-  public record Position(
+  record Position(
       String topic,
       String id,
       List<Cursor> cursors,
@@ -62,8 +62,7 @@ public record KafkaOffsets(
       @Nullable ProcessTime open) {}
 
   /** A landing file. It holds every record of its period that lies within these offsets. */
-  public record File(
-      String name, String draft, ProcessTime period, long records, List<Offsets> offsets) {}
+  record File(String name, String draft, ProcessTime period, long records, List<Offsets> offsets) {}
 
   /** Returns the ledger's offsets; empty until something has been landed. */
   static Optional<KafkaOffsets> of(Ledger ledger) {
@@ -75,7 +74,7 @@ public record KafkaOffsets(
     return position.cursors().stream().filter(Cursor::isBehind).toList();
   }
 
-  public static KafkaOffsets after(@Nullable KafkaOffsets before, KafkaLedger.LandedEntry landed) {
+  static KafkaOffsets after(@Nullable KafkaOffsets before, KafkaLedger.LandedEntry landed) {
     Map<String, ProcessTime> waiting = new TreeMap<>(before == null ? Map.of() : before.waiting);
     landed.files().forEach(file -> waiting.put(file.name(), file.period()));
     return new KafkaOffsets(
@@ -93,17 +92,17 @@ public record KafkaOffsets(
    * Whether the ledger has no offsets for a landing file that is named as {@code land} names its
    * own.
    */
-  public static boolean lacks(Ledger ledger, String name) {
+  static boolean lacks(Ledger ledger, String name) {
     return KafkaOffsets.of(ledger)
         .map(
-            intake ->
-                !intake.waiting.containsKey(name)
+            offsets ->
+                !offsets.waiting.containsKey(name)
                     && ledger.files().lastTaken(name).isEmpty()
                     && ledger.files().skipped(name).isEmpty())
         .orElse(true);
   }
 
-  public KafkaOffsets taken(List<String> names) {
+  KafkaOffsets taken(List<String> names) {
     Map<String, ProcessTime> left = new TreeMap<>(waiting);
     names.forEach(left::remove);
     return new KafkaOffsets(position, records, last, left, lost);

@@ -17,14 +17,14 @@ import restate.model.Durations;
  * @param timeout how long {@code land} waits for a broker that gives nothing
  * @param properties for the clients, laid over those in the file
  */
-public record KafkaSettings(
+record KafkaSettings(
     String servers,
     String topic,
     Duration timeout,
     Optional<Path> propertiesFile,
     Map<String, String> properties) {
   /** These are what makes each record land once, so nothing overrides them. */
-  public static final Map<String, String> FIXED =
+  static final Map<String, String> FIXED =
       Map.of(
           "enable.auto.commit",
           "false",
@@ -37,7 +37,7 @@ public record KafkaSettings(
 
   private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(1);
 
-  public static Optional<KafkaSettings> read(YamlSection root, Path base, SourceSettings source) {
+  static Optional<KafkaSettings> read(YamlSection root, Path base, SourceSettings source) {
     YamlSection section =
         root.section("kafka")
             .allowing("servers", "topic", "schemas", "timeout", "properties", "properties-file");

@@ -36,7 +36,7 @@ import restate.table.Workspace;
  * offsets and the names of its drafts: before that a crash repeats it, and after that it is
  * finished.
  */
-public final class Land implements Topic.Sink {
+final class Land implements Topic.Sink {
   /**
    * A longer run of periods without records is left as a gap. It may come of one wrong timestamp.
    */
@@ -49,7 +49,7 @@ public final class Land implements Topic.Sink {
   private final Progress progress;
   private final Location landing;
   private final SourceSettings source;
-  private final LandingBatch drafts;
+  private final LandingBatch batchFiles;
   private final StartOffsets start;
   private final Map<Integer, KafkaOffsets.Cursor> cursors;
   private final List<KafkaOffsets.File> files = new ArrayList<>();
@@ -63,14 +63,14 @@ public final class Land implements Topic.Sink {
       Run run,
       Workspace workspace,
       Location landing,
-      LandingBatch drafts,
+      LandingBatch batchFiles,
       StartOffsets start,
       KafkaOffsets.Position position) {
     this.run = run;
     this.progress = workspace.progress();
     this.landing = landing;
     this.source = workspace.settings().source();
-    this.drafts = drafts;
+    this.batchFiles = batchFiles;
     this.start = start;
     this.cursors = new TreeMap<>(start.cursors());
     this.now = workspace.clock().instant();
@@ -79,8 +79,7 @@ public final class Land implements Topic.Sink {
     this.period = source.period().containing(now, source.zone());
   }
 
-  public static void perform(
-      Run run, Workspace workspace, Archive archive, Optional<String> choice) {
+  static void perform(Run run, Workspace workspace, Archive archive, Optional<String> choice) {
     TableSettings table = workspace.settings();
     KafkaSettings settings =
         table
@@ -96,8 +95,8 @@ public final class Land implements Topic.Sink {
             .map(Path::of)
             .map(AvroSchemas::in)
             .orElse(List.of());
-    Optional<KafkaOffsets> intake = KafkaOffsets.of(run.ledger());
-    intake
+    Optional<KafkaOffsets> offsets = KafkaOffsets.of(run.ledger());
+    offsets
         .map(known -> known.position().oldest())
         .filter(first -> first.digits().length() != table.source().period().shape().length())
         .ifPresent(
@@ -111,20 +110,21 @@ public final class Land implements Topic.Sink {
     run.perform(
         () -> {
           landing.makeFolder();
-          LandingBatch.publish(landing, intake.map(KafkaOffsets::last).orElse(List.of()));
+          LandingBatch.publish(landing, offsets.map(KafkaOffsets::last).orElse(List.of()));
         });
     LandingBatch.deleteLeftovers(run, landing);
     try (Topic topic = new Topic(settings)) {
       Topic.Metadata found = topic.survey();
       StartOffsets start = StartOffsets.of(run, workspace, archive, settings, topic, found, choice);
       Optional<KafkaOffsets.Position> old =
-          intake.map(KafkaOffsets::position).filter(known -> known.id().equals(found.id()));
-      try (LandingBatch drafts = new LandingBatch(landing, settings.topic(), found.id(), schemas)) {
+          offsets.map(KafkaOffsets::position).filter(known -> known.id().equals(found.id()));
+      try (LandingBatch batchFiles =
+          new LandingBatch(landing, settings.topic(), found.id(), schemas)) {
         new Land(
                 run,
                 workspace,
                 landing,
-                drafts,
+                batchFiles,
                 start,
                 old.orElse(
                     new KafkaOffsets.Position(
@@ -146,10 +146,10 @@ public final class Land implements Topic.Sink {
       long minute = time.toEpochMilli() - time.toEpochMilli() % 60_000;
       periodMillis = Range.closedOpen(minute, minute + 60_000);
     }
-    drafts.add(period, partition, offset, timestamp, value);
+    batchFiles.add(period, partition, offset, timestamp, value);
     cursors.put(
         partition, new KafkaOffsets.Cursor(partition, offset + 1, cursor(partition).end(), time));
-    if (drafts.isFull()) {
+    if (batchFiles.isFull()) {
       commit(position.filled(), true);
     }
   }
@@ -247,8 +247,8 @@ public final class Land implements Topic.Sink {
               .limit(MOST_EMPTY + 1L)
               .toList();
       for (ProcessTime one : empty.size() > MOST_EMPTY ? List.<ProcessTime>of() : empty) {
-        drafts.addEmpty(one);
-        if (drafts.isFull()) {
+        batchFiles.addEmpty(one);
+        if (batchFiles.isFull()) {
           commit(position.filled(), true);
         }
       }
@@ -258,7 +258,7 @@ public final class Land implements Topic.Sink {
 
   /** Records nothing if nothing has changed. */
   private void commit(@Nullable ProcessTime filled, boolean keepLossy) {
-    List<KafkaOffsets.File> batch = drafts.finish();
+    List<KafkaOffsets.File> batch = batchFiles.finish();
     ProcessTime oldest =
         Stream.concat(
                 Stream.ofNullable(position.oldest()), batch.stream().map(KafkaOffsets.File::period))

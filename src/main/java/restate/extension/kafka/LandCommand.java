@@ -18,7 +18,7 @@ import restate.report.RunReport;
 @Command(
     name = "land",
     description = "Drains the Kafka topic into landing files, up to where it ends now.")
-public final class LandCommand extends WritingCommand {
+final class LandCommand extends WritingCommand {
   @Option(
       names = "--start",
       paramLabel = "earliest|latest|P",

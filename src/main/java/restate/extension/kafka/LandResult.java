@@ -11,7 +11,7 @@ import restate.report.RunReport;
  *     to}
  * @param lost what the topic had dropped before it could be landed
  */
-public record LandResult(
+record LandResult(
     String topic,
     long records,
     List<Part> partitions,
@@ -19,9 +19,9 @@ public record LandResult(
     List<KafkaOffsets.Offsets> lost)
     implements RunReport.Detail {
   /** Short of its end, a transaction is open or the run has failed. */
-  public record Part(int partition, long from, long to, long end) {}
+  record Part(int partition, long from, long to, long end) {}
 
   /** One landing file. */
-  public record File(
+  record File(
       String file, ProcessTime processTime, long records, List<KafkaOffsets.Offsets> offsets) {}
 }

@@ -20,7 +20,7 @@ import restate.storage.Location;
 /**
  * One batch of landing files, one for each period, in a hidden folder until the ledger has them.
  */
-public final class LandingBatch implements AutoCloseable {
+final class LandingBatch implements AutoCloseable {
   private static final String FOLDER = ".restate-land";
 
   // A batch is what a crash repeats, and each of its files is open and has a buffer.
@@ -50,19 +50,19 @@ public final class LandingBatch implements AutoCloseable {
     }
   }
 
-  public LandingBatch(Location landing, String topic, String topicId, List<String> schemas) {
+  LandingBatch(Location landing, String topic, String topicId, List<String> schemas) {
     this.folder = landing.child(FOLDER);
     this.topic = topic;
     this.tag = "-kafka-" + Checksum.of(topic + " " + topicId).substring(0, 8) + "-";
     this.schemas = schemas;
   }
 
-  public static boolean exists(Location landing, KafkaOffsets.File file) {
+  static boolean exists(Location landing, KafkaOffsets.File file) {
     return landing.child(FOLDER).child(file.draft()).exists();
   }
 
   /** Before the ledger has it: fails unless the draft is still there, and its name is free. */
-  public static void checkReady(Location landing, KafkaOffsets.File file) {
+  static void checkReady(Location landing, KafkaOffsets.File file) {
     if (landing.child(file.name()).exists()) {
       throw new Failure(
           ErrorCode.WRONG_LEDGER,
@@ -80,12 +80,12 @@ public final class LandingBatch implements AutoCloseable {
   }
 
   /** Deletes the drafts of batches that the ledger never got. */
-  public static void deleteLeftovers(Run run, Location landing) {
+  static void deleteLeftovers(Run run, Location landing) {
     run.deleteLeftovers(landing.child(FOLDER), any -> true);
   }
 
   /** Moves files that the ledger has into landing, unless they have been moved. */
-  public static void publish(Location landing, List<KafkaOffsets.File> files) {
+  static void publish(Location landing, List<KafkaOffsets.File> files) {
     Location folder = landing.child(FOLDER);
     for (KafkaOffsets.File file : files) {
       Location draft = folder.child(file.draft());
@@ -102,12 +102,12 @@ public final class LandingBatch implements AutoCloseable {
     }
   }
 
-  public boolean isFull() {
+  boolean isFull() {
     return bytes >= MOST_BYTES || open.size() >= MOST_FILES;
   }
 
   /** A file is named for its first record, which no other file has. */
-  public void add(
+  void add(
       ProcessTime period, int partition, long offset, long timestamp, byte @Nullable [] value) {
     Draft draft =
         open.computeIfAbsent(period, key -> begin(period + tag + partition + "-" + offset));
@@ -122,12 +122,12 @@ public final class LandingBatch implements AutoCloseable {
     bytes += value == null ? 0 : value.length;
   }
 
-  public void addEmpty(ProcessTime period) {
+  void addEmpty(ProcessTime period) {
     open.computeIfAbsent(period, key -> begin(period + tag + "none"));
   }
 
   /** Makes the files safe against a power cut, and starts the next batch. */
-  public List<KafkaOffsets.File> finish() {
+  List<KafkaOffsets.File> finish() {
     List<KafkaOffsets.File> files = new ArrayList<>();
     open.forEach(
         (period, draft) -> {

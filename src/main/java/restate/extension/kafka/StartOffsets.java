@@ -27,14 +27,13 @@ import restate.storage.Location;
 import restate.table.Workspace;
 
 /** Works out where each partition is to be read from. */
-public record StartOffsets(
-    Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
+record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
 
   /**
    * The choice, if there is one, is {@code earliest}, {@code latest} or a period. It counts only
    * where the ledger's offsets cannot.
    */
-  public static StartOffsets of(
+  static StartOffsets of(
       Run run,
       Workspace workspace,
       Archive archive,

@@ -46,7 +46,7 @@ import restate.error.Wording;
 import restate.model.Durations;
 
 /** One topic, through Kafka's clients. Whatever goes wrong comes out as a {@link Failure}. */
-public final class Topic implements AutoCloseable {
+final class Topic implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(200);
 
   private final KafkaSettings settings;
@@ -58,13 +58,13 @@ public final class Topic implements AutoCloseable {
    *
    * @param readable where the first transaction that is still open starts, or else the end
    */
-  public record Extent(long first, long readable, long end) {}
+  record Extent(long first, long readable, long end) {}
 
   /** What was found of the whole topic. */
-  public record Metadata(String id, Map<Integer, Extent> partitions) {}
+  record Metadata(String id, Map<Integer, Extent> partitions) {}
 
   /** Takes each partition's records in order. */
-  public interface Sink {
+  interface Sink {
     void record(int partition, long offset, long timestamp, byte @Nullable [] value);
 
     /** Nothing more comes from before this offset. Markers and aborted records leave holes. */
@@ -75,13 +75,13 @@ public final class Topic implements AutoCloseable {
     T run() throws ExecutionException, InterruptedException;
   }
 
-  public Topic(KafkaSettings settings) {
+  Topic(KafkaSettings settings) {
     this.settings = settings;
     this.properties = properties(settings);
     this.admin = call(() -> Admin.create(properties));
   }
 
-  public Metadata survey() {
+  Metadata survey() {
     TopicDescription topic =
         call(
             () ->
@@ -113,7 +113,7 @@ public final class Topic implements AutoCloseable {
   }
 
   /** Each partition's first offset with a timestamp from then on; -1 if it has none. */
-  public Map<Integer, Long> offsetsAt(Collection<Integer> partitions, Instant time) {
+  Map<Integer, Long> offsetsAt(Collection<Integer> partitions, Instant time) {
     return offsets(
         partitions,
         OffsetSpec.forTimestamp(Math.max(time.toEpochMilli(), 0)),
@@ -121,7 +121,7 @@ public final class Topic implements AutoCloseable {
   }
 
   /** Reads these offsets of each partition. It gives up when nothing has come for the timeout. */
-  public void read(Map<Integer, Range<Long>> wanted, Sink sink) {
+  void read(Map<Integer, Range<Long>> wanted, Sink sink) {
     KafkaConsumer<byte[], byte[]> consumer =
         call(
             () ->

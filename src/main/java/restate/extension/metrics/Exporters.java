@@ -22,12 +22,12 @@ import restate.storage.Folders;
 import restate.storage.Location;
 
 /** The two ways out. Their libraries are loaded only when one is used. */
-public final class Exporters {
+final class Exporters {
   private static final int SECONDS_TO_SEND = 5;
 
   private Exporters() {}
 
-  public static void prometheus(Location file, TableName table, List<Metrics.Gauge> gauges)
+  static void prometheus(Location file, TableName table, List<Metrics.Gauge> gauges)
       throws IOException {
     MetricSnapshots.Builder snapshots = MetricSnapshots.builder();
     for (Metrics.Gauge gauge : gauges) {
@@ -48,8 +48,7 @@ public final class Exporters {
   }
 
   /** On a thread that is left behind if the look-up, the connection or the write hangs. */
-  public static void graphite(
-      HostAndPort server, String prefix, List<Metrics.Gauge> gauges, Instant now)
+  static void graphite(HostAndPort server, String prefix, List<Metrics.Gauge> gauges, Instant now)
       throws IOException {
     FutureTask<Boolean> sending =
         new FutureTask<>(

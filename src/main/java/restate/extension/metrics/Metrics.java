@@ -25,14 +25,14 @@ import restate.table.Workspace;
  * Reports each writing command but {@code land}. Whatever goes wrong here is a warning, and no
  * more.
  */
-public final class Metrics {
+final class Metrics {
   private Metrics() {}
 
   /** A gauge. Its name is the same in both systems, after their prefixes. */
-  public record Gauge(String name, String help, double value) {}
+  record Gauge(String name, String help, double value) {}
 
   /** For a run that is over, however it ended. */
-  public static void publish(
+  static void publish(
       Workspace workspace, MetricsSettings wanted, RunReport report, Instant started) {
     TableSettings settings = workspace.settings();
 

@@ -12,11 +12,11 @@ import restate.config.YamlSection;
  * @param prometheus a file for the node exporter's textfile collector
  * @param prefix of the names in Graphite
  */
-public record MetricsSettings(
+record MetricsSettings(
     Optional<Address> prometheus, Optional<HostAndPort> graphite, String prefix) {
   private static final int CARBON_PORT = 2003;
 
-  public static MetricsSettings read(YamlSection root, Path base) {
+  static MetricsSettings read(YamlSection root, Path base) {
     YamlSection section = root.section("metrics").allowing("prometheus", "graphite", "prefix");
     return new MetricsSettings(
         section.value("prometheus", text -> file(Address.parse(text, base))),
@@ -24,7 +24,7 @@ public record MetricsSettings(
         section.value("prefix", MetricsSettings::checkedPrefix).orElse("restate"));
   }
 
-  public boolean isOn() {
+  boolean isOn() {
     return prometheus.isPresent() || graphite.isPresent();
   }
 

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Checks the HiveQL expressions of a configuration, as far as that can be done without Hive. */
-public final class Expressions {
+final class Expressions {
   private static final Pattern QUOTED =
       Pattern.compile("(?s)'(?:\\\\.|[^'\\\\])*+'|\"(?:\\\\.|[^\"\\\\])*+\"|`[^`]*+`");
   private static final Pattern BREAKS_OUT = Pattern.compile("['\"`;]|--|/\\*");
@@ -21,7 +21,7 @@ public final class Expressions {
   private Expressions() {}
 
   /** Answers the text, if it is one expression that cannot reach into the statement around it. */
-  public static String check(String text) {
+  static String check(String text) {
     String bare = bare(text);
     if (bare.isEmpty() || BREAKS_OUT.matcher(bare).find() || !isWhole(bare)) {
       throw new IllegalArgumentException(
@@ -36,7 +36,7 @@ public final class Expressions {
   }
 
   /** Whether it is a {@code count} or a {@code sum}, of which the parts add up to the whole. */
-  public static boolean addsUp(String text) {
+  static boolean addsUp(String text) {
     Matcher call = PLAIN_SUM.matcher(bare(text));
     return call.matches() && isWhole(call.group(1));
   }

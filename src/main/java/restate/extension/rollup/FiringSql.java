@@ -15,7 +15,7 @@ import restate.hive.Quoting;
 import restate.hive.Template;
 
 /** The statements that work out a rollup's next state, and then publish it. */
-public record FiringSql(WindowSql windows) {
+record FiringSql(WindowSql windows) {
   /**
    * What one refresh looks at.
    *
@@ -25,7 +25,7 @@ public record FiringSql(WindowSql windows) {
    * @param previous the table's watermark at the last refresh
    * @param tick whether the time of an {@code every} trigger has come
    */
-  public record Scope(
+  record Scope(
       WindowSql.Input input,
       Spans changed,
       Spans restated,
@@ -35,19 +35,19 @@ public record FiringSql(WindowSql windows) {
       boolean tick) {}
 
   /** What lies ready for one day: windows in the state, those with a result, and rows of panes. */
-  public record Day(String day, long windows, long results, long panes) {}
+  record Day(String day, long windows, long results, long panes) {}
 
   /** The times of stored sessions: of those to recompute, and of all that may fire. */
-  public record Stored(Spans changed, Spans all) {}
+  record Stored(Spans changed, Spans all) {}
 
   /** Sessions that hold a part of some times, or end within others. One of the two is not empty. */
-  public Stored storedSessions(
-      HiveSession session, Spans changed, Spans ending, Optional<Instant> floor) {
+  Stored storedSessions(
+      HiveSession session, Spans changed, Spans ending, Optional<Instant> retainedFrom) {
     String query =
         tables()
             .template("rollup/stored-sessions")
             .with("first_day", TimeSql.day(changed.plus(ending).start()))
-            .with("changed", recomputed(changed, floor))
+            .with("changed", recomputed(changed, retainedFrom))
             .with("ending", TimeSql.ends(ending))
             .render();
     List<Spans> recomputed = new ArrayList<>();
@@ -63,9 +63,9 @@ public record FiringSql(WindowSql windows) {
   }
 
   /** Lays the next state of the scope's days ready. Nothing that readers see changes. */
-  public String prepare(Scope scope) {
+  String prepare(Scope scope) {
     RollupColumns own = windows.own();
-    String recomputed = recomputed(scope.changed(), scope.input().floor());
+    String recomputed = recomputed(scope.changed(), scope.input().retainedFrom());
     String merged =
         tables()
             .template("rollup/merged")
@@ -133,7 +133,7 @@ public record FiringSql(WindowSql windows) {
   }
 
   /** What lies ready, by day. */
-  public List<Day> prepared(HiveSession session) {
+  List<Day> prepared(HiveSession session) {
     String panes = settings().mode() == RollupSettings.Mode.RETRACTING ? "live + shown" : "1";
     return session
         .rows(tables().template("rollup/count-next").with("emitted", panes).render())
@@ -150,7 +150,7 @@ public record FiringSql(WindowSql windows) {
   }
 
   /** Replaces these days with what lies ready, and then adds the panes. It can be repeated. */
-  public List<String> publish(long run, List<String> replaced, List<Day> ready, int daysPerInsert) {
+  List<String> publish(long run, List<String> replaced, List<Day> ready, int daysPerInsert) {
     RollupColumns own = windows.own();
     List<String> statements = new ArrayList<>();
     for (List<Day> some : Lists.partition(ready, daysPerInsert)) {
@@ -186,7 +186,7 @@ public record FiringSql(WindowSql windows) {
   }
 
   /** Removes what lay ready, once it has been published. */
-  public List<String> clear() {
+  List<String> clear() {
     return tables().dropDays(tables().state(), List.of(RollupTables.NEXT));
   }
 
@@ -209,10 +209,10 @@ public record FiringSql(WindowSql windows) {
     return replaced.stream().filter(day -> !filled.contains(day)).toList();
   }
 
-  private static String recomputed(Spans changed, Optional<Instant> floor) {
+  private static String recomputed(Spans changed, Optional<Instant> retainedFrom) {
     return "("
         + TimeSql.overlaps(changed)
-        + floor.map(time -> " AND window_start >= " + TimeSql.text(time)).orElse("")
+        + retainedFrom.map(time -> " AND window_start >= " + TimeSql.text(time)).orElse("")
         + ")";
   }
 

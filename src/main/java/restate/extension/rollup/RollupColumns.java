@@ -15,33 +15,33 @@ import restate.model.ColumnType;
  * Spells out a piece of SQL for each key or measure of a rollup. In the piece, {@code #} stands for
  * its number, {@code @} for its type and {@code ?} for its own name. Each gets a comma in front.
  */
-public record RollupColumns(RollupSettings settings, List<Column> columns) {
+record RollupColumns(RollupSettings settings, List<Column> columns) {
   private static final Pattern SIGN = Pattern.compile("[#@?]");
 
-  public String keys(String piece) {
+  String keys(String piece) {
     return inList(spell(columns.subList(0, settings.by().size()), type -> piece));
   }
 
-  public String measures(String piece) {
+  String measures(String piece) {
     return measures(type -> piece);
   }
 
-  public String measures(Function<ColumnType, String> piece) {
+  String measures(Function<ColumnType, String> piece) {
     return inList(spell(measureColumns(), piece));
   }
 
   /** Whether the measures with one letter equal those with the other. Nulls are equal. */
-  public String allSame(String one, String other) {
+  String allSame(String one, String other) {
     return String.join(" AND ", spell(measureColumns(), type -> same(type, one, other)));
   }
 
   /** The same, but for rounding. */
-  public String allClose(String one, String other) {
+  String allClose(String one, String other) {
     return String.join(" AND ", spell(measureColumns(), type -> close(type, one, other)));
   }
 
   /** Sums of fractions vary in their last digits with the order of the rows. */
-  public static String close(ColumnType type, String one, String other) {
+  static String close(ColumnType type, String one, String other) {
     String same = same(type, one, other);
     String near =
         "abs("
@@ -56,12 +56,12 @@ public record RollupColumns(RollupSettings settings, List<Column> columns) {
     return isFloating(type) ? "(" + same + " OR coalesce(" + near + ", false))" : same;
   }
 
-  public static boolean isFloating(ColumnType type) {
+  static boolean isFloating(ColumnType type) {
     return type.kind() == ColumnType.Kind.DOUBLE || type.kind() == ColumnType.Kind.FLOAT;
   }
 
   /** For a window function: the keys in that piece, and any further expressions. */
-  public String partitionBy(String piece, String more) {
+  String partitionBy(String piece, String more) {
     String all = keys(piece) + more;
     return all.isEmpty() ? "" : "PARTITION BY " + all.substring(", ".length());
   }

@@ -12,7 +12,7 @@ import restate.report.RunReport;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "rollup", description = "Rebuilds a rollup. Every load updates the rollups.")
-public final class RollupCommand extends WritingCommand {
+final class RollupCommand extends WritingCommand {
   @Parameters(
       index = "0",
       paramLabel = "rebuild",

@@ -25,9 +25,9 @@ import restate.storage.Checksum;
 import restate.table.HiveTable;
 
 /** Puts a rollup's definition in the ledger, once Hive has accepted it and its names are free. */
-public final class RollupDefinition {
+final class RollupDefinition {
   private final Run run;
-  private final HiveTable target;
+  private final HiveTable hiveTable;
   private final Transactions transactions;
   private final TableSettings settings;
   private final RollupRefresh refresh;
@@ -36,15 +36,15 @@ public final class RollupDefinition {
   private final String text;
   private RollupProbe.@Nullable Typed typed;
 
-  public RollupDefinition(
+  RollupDefinition(
       Run run,
-      HiveTable target,
+      HiveTable hiveTable,
       Transactions transactions,
       TableSettings settings,
       RollupSettings rollup,
       RollupRefresh refresh) {
     this.run = run;
-    this.target = target;
+    this.hiveTable = hiveTable;
     this.transactions = transactions;
     this.settings = settings;
     this.refresh = refresh;
@@ -61,7 +61,7 @@ public final class RollupDefinition {
    * Fails if the rollup could not follow a load. One that is in the ledger needs no server for
    * this.
    */
-  public void check() {
+  void check() {
     Optional<RollupState> mark = mark();
     if (mark.filter(found -> !found.definition().equals(text)).isPresent()) {
       throw new Failure(
@@ -91,13 +91,13 @@ public final class RollupDefinition {
   /**
    * A dry run starts no server and creates no database, and without them Hive can compile nothing.
    */
-  public boolean canAsk() {
+  boolean canAsk() {
     return !run.report().isDryRun()
-        || (!target.isOffline() && target.catalog().hasDatabase(tables.table()));
+        || (!hiveTable.isOffline() && hiveTable.catalog().hasDatabase(tables.table()));
   }
 
   /** The rollup's mark, with the types that it has over the table's present columns. */
-  public RollupState establish() {
+  RollupState establish() {
     check();
     Optional<RollupState> mark = mark();
     if (mark.isEmpty()) {
@@ -109,7 +109,7 @@ public final class RollupDefinition {
   }
 
   /** Has the next refresh recompute every window. With the same definition, the panes go on. */
-  public void renew(boolean anew) {
+  void renew(boolean anew) {
     Map<TableName, TableDescription> existing = existing();
     typed();
     Set<TableName> same =
@@ -121,18 +121,18 @@ public final class RollupDefinition {
     }
     if (!anew
         && same.contains(tables.panes())
-        && mark().filter(mark -> mark.level() == null).isEmpty()) {
+        && mark().filter(state -> state.level() == null).isEmpty()) {
       throw lossy(
           tables.state()
               + " is gone or damaged, so the panes in "
               + tables.panes()
               + " cannot go on. A rebuild would drop them, and emit every window again.");
     }
-    EventHour floor = run.ledger().cutoffs().table();
+    EventHour cutoff = run.ledger().cutoffs().table();
     long frozen =
-        anew || floor == null || !existing.containsKey(tables.result())
+        anew || cutoff == null || !existing.containsKey(tables.result())
             ? 0
-            : tables.countBefore(target.session(), floor.start());
+            : tables.countBefore(hiveTable.session(), cutoff.start());
     if (frozen > 0) {
       throw lossy(
           tables.result()
@@ -148,8 +148,8 @@ public final class RollupDefinition {
    * is damaged.
    */
   private boolean resume() {
-    if (target.describe(tables.panes()).isPresent()) {
-      tables.partitions(target.session(), tables.panes()).stream()
+    if (hiveTable.describe(tables.panes()).isPresent()) {
+      tables.partitions(hiveTable.session(), tables.panes()).stream()
           .map(Long::parseLong)
           .max(Comparator.naturalOrder())
           .ifPresent(run::numberAfter);
@@ -158,7 +158,7 @@ public final class RollupDefinition {
     send(
         tables.create(
             mark.map(RollupState::columns).orElse(typed().columns()),
-            target.traits().wantsExternal(),
+            hiveTable.traits().wantsExternal(),
             Checksum.of(text)));
     if (run.report().isDryRun() || mark.isEmpty()) {
       return true;
@@ -169,7 +169,7 @@ public final class RollupDefinition {
       return false;
     }
     if (run.ledger().matchesTable() && RollupStatus.of(rollup, settings, run.ledger()).behind()) {
-      target.createDatabaseAndClaim(run);
+      hiveTable.createDatabaseAndClaim(run);
       refresh.perform(establish());
       run.numberAfter(run.allocateStamp().number());
     }
@@ -194,7 +194,7 @@ public final class RollupDefinition {
     List<Column> columns = typed().columns();
 
     Optional<TableDescription> panes =
-        need == RollupState.Need.TABLES ? Optional.empty() : target.describe(tables.panes());
+        need == RollupState.Need.TABLES ? Optional.empty() : hiveTable.describe(tables.panes());
     if (panes.isPresent()) {
       columns =
           columns.stream()
@@ -208,10 +208,10 @@ public final class RollupDefinition {
               .toList();
       send(tables.retype(columns, panes.get()));
     }
-    RollupState mark =
+    RollupState state =
         new RollupState(text, inputs(), columns, typed().perRow(), need, level, null);
-    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), mark));
-    return mark;
+    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), state));
+    return state;
   }
 
   private void send(List<String> statements) {
@@ -224,7 +224,7 @@ public final class RollupDefinition {
   private Map<TableName, TableDescription> existing() {
     Map<TableName, TableDescription> found = new HashMap<>();
     for (TableName name : tables.all()) {
-      Optional<TableDescription> table = target.describe(name);
+      Optional<TableDescription> table = hiveTable.describe(name);
       if (table.filter(other -> !tables.owns(other)).isPresent()) {
         throw new Failure(
             ErrorCode.CONFIG,
@@ -242,14 +242,14 @@ public final class RollupDefinition {
   @CanIgnoreReturnValue
   private RollupProbe.Typed typed() {
     if (typed == null) {
-      run.perform(() -> target.databaseStatement().ifPresent(run::execute));
-      typed = RollupProbe.examine(target.session(), tables, target.shape());
+      run.perform(() -> hiveTable.databaseStatement().ifPresent(run::execute));
+      typed = RollupProbe.examine(hiveTable.session(), tables, hiveTable.shape());
     }
     return typed;
   }
 
   private String inputs() {
-    return Checksum.of(target.shape().columns().toString());
+    return Checksum.of(hiveTable.shape().columns().toString());
   }
 
   private Optional<RollupState> mark() {

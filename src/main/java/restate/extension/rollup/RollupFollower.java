@@ -48,7 +48,7 @@ final class RollupFollower implements Follower {
   }
 
   /** Has the end of this run recompute every window of one rollup. */
-  public void rebuild(RunContext context, String name, boolean anew) {
+  void rebuild(RunContext context, String name, boolean anew) {
     Run run = context.run();
     RollupSettings rollup =
         all().stream()
@@ -168,7 +168,7 @@ final class RollupFollower implements Follower {
     }
     RollupRefresh refresh = definition.refresh();
     Optional<RollupState> unfinished =
-        RollupLedger.stateOf(run.ledger(), rollup.name()).filter(mark -> mark.firing() != null);
+        RollupLedger.stateOf(run.ledger(), rollup.name()).filter(state -> state.firing() != null);
     if (unfinished.isPresent()
         && !refresh.finish(unfinished.get(), requireNonNull(unfinished.get().firing()))) {
       throw new Failure(

@@ -24,7 +24,7 @@ import restate.model.TableName;
 /**
  * Has Hive compile a rollup against an empty table of the right columns, which may not exist yet.
  */
-public final class RollupProbe {
+final class RollupProbe {
   private final HiveSession session;
   private final RollupSettings rollup;
   private final String probe;
@@ -36,7 +36,7 @@ public final class RollupProbe {
    * @param perRow whether the condition of the early trigger is about rows, and not about the
    *     result
    */
-  public record Typed(List<Column> columns, boolean perRow) {}
+  record Typed(List<Column> columns, boolean perRow) {}
 
   private RollupProbe(HiveSession session, RollupSettings rollup, String probe) {
     this.session = session;
@@ -47,7 +47,7 @@ public final class RollupProbe {
   /**
    * Fails with {@link ErrorCode#CONFIG}, naming the rollup and the part of it that Hive rejects.
    */
-  public static Typed examine(HiveSession session, RollupTables tables, RowShape shape) {
+  static Typed examine(HiveSession session, RollupTables tables, RowShape shape) {
     String name =
         Quoting.name(
             new TableName(

@@ -28,9 +28,9 @@ import restate.table.Workspace;
  * Brings one rollup level. Hive lays the next state ready; the ledger records that; and then it is
  * published, by statements that can be repeated. So a crash doubles no pane, and loses none.
  */
-public final class RollupRefresh {
+final class RollupRefresh {
   private final Run run;
-  private final HiveTable target;
+  private final HiveTable table;
   private final TableSettings settings;
   private final Transactions transactions;
   private final Workspace workspace;
@@ -38,15 +38,15 @@ public final class RollupRefresh {
   private final RollupSettings rollup;
   private final RollupTables tables;
 
-  public RollupRefresh(
+  RollupRefresh(
       Run run,
-      HiveTable target,
+      HiveTable table,
       Transactions transactions,
       Workspace workspace,
       RollupSettings rollup,
       Consumer<RollupResult> results) {
     this.run = run;
-    this.target = target;
+    this.table = table;
     this.transactions = transactions;
     this.workspace = workspace;
     this.results = results;
@@ -56,43 +56,43 @@ public final class RollupRefresh {
   }
 
   /** Publishes what an interrupted run laid ready. Answers false if that is no longer there. */
-  public boolean finish(RollupState mark, RollupState.Firing firing) {
+  boolean finish(RollupState state, RollupState.Firing firing) {
     try (Transaction transaction = transactions.fenceAndBegin()) {
-      FiringSql sql = sql(mark);
-      List<FiringSql.Day> ready = sql.prepared(target.session());
+      FiringSql sql = sql(state);
+      List<FiringSql.Day> ready = sql.prepared(table.session());
       if (windows(ready) != firing.windows()) {
         return false;
       }
-      publish(transaction, mark, firing, ready, () -> {});
+      publish(transaction, state, firing, ready, () -> {});
       report(firing, ready);
       return true;
     }
   }
 
-  public void perform(RollupState mark) {
-    Optional<RollupState.Progress> last = Optional.ofNullable(mark.level());
-    boolean whole = mark.need() != RollupState.Need.CHANGES;
+  void perform(RollupState state) {
+    Optional<RollupState.Progress> last = Optional.ofNullable(state.level());
+    boolean whole = state.need() != RollupState.Need.CHANGES;
     RollupState.Progress level = level();
     TableChanges changes =
         new TableChanges(run.ledger(), rollup, level.delay(), last.filter(any -> !whole));
-    FiringSql sql = sql(mark);
+    FiringSql sql = sql(state);
     try (Transaction transaction = transactions.fenceAndBegin()) {
       FiringSql.Scope scope = scope(sql, changes, level, last, whole);
       if (scope.days().isEmpty() && !whole) {
-        record(mark.reached(level));
+        record(state.reached(level));
         return;
       }
       transaction.publish(
-          subject(), Stream.concat(setUp(mark).stream(), Stream.of(sql.prepare(scope))).toList());
+          subject(), Stream.concat(setUp(state).stream(), Stream.of(sql.prepare(scope))).toList());
       if (run.report().isDryRun()) {
         List<FiringSql.Day> any =
             List.of(
                 new FiringSql.Day("0001-01-01", 1, 1, 1), new FiringSql.Day("9999-12-31", 1, 1, 1));
-        publish(transaction, mark, new RollupState.Firing(level, List.of(), 0, 0), any, () -> {});
+        publish(transaction, state, new RollupState.Firing(level, List.of(), 0, 0), any, () -> {});
         return;
       }
       checkRunIsNew(level.run());
-      List<FiringSql.Day> ready = sql.prepared(target.session());
+      List<FiringSql.Day> ready = sql.prepared(table.session());
       // Publishing such a day would replace windows that were not read.
       checkState(
           ready.stream().allMatch(day -> holds(scope, day.day())),
@@ -100,19 +100,19 @@ public final class RollupRefresh {
           scope.days());
       WindowSql.Input late = changes.leftOut();
       long leftOut =
-          late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(target.session(), late);
+          late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(table.session(), late);
       RollupState.Firing firing =
           new RollupState.Firing(level, replaced(scope, whole), windows(ready), leftOut);
-      publish(transaction, mark, firing, ready, () -> record(mark.begun(firing)));
+      publish(transaction, state, firing, ready, () -> record(state.begun(firing)));
       report(firing, ready);
     }
   }
 
-  private List<String> setUp(RollupState mark) {
+  private List<String> setUp(RollupState state) {
     List<String> create =
         tables.create(
-            mark.columns(), target.traits().wantsExternal(), Checksum.of(mark.definition()));
-    return switch (mark.need()) {
+            state.columns(), table.traits().wantsExternal(), Checksum.of(state.definition()));
+    return switch (state.need()) {
       case TABLES -> Stream.concat(tables.drop().stream(), create.stream()).toList();
       case EVERY_WINDOW -> create;
       case CHANGES -> List.of();
@@ -155,7 +155,7 @@ public final class RollupRefresh {
     Spans firing = whole ? everyEnd : read.map(start -> start, end -> end + 1).plus(ending);
     if (window.session() && !whole && !firing.isEmpty()) {
       FiringSql.Stored stored =
-          sql.storedSessions(target.session(), changed, ending, changes.floor());
+          sql.storedSessions(table.session(), changed, ending, changes.retainedFrom());
       read = read.plus(stored.changed());
       firing = firing.plus(stored.all());
     }
@@ -186,7 +186,7 @@ public final class RollupRefresh {
 
   /** A ledger that was restored from a backup numbers its runs a second time. */
   private void checkRunIsNew(long number) {
-    if (tables.hasPanesOf(target.session(), number)) {
+    if (tables.hasPanesOf(table.session(), number)) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
           tables.panes()
@@ -198,27 +198,27 @@ public final class RollupRefresh {
   }
 
   private List<String> replaced(FiringSql.Scope scope, boolean whole) {
-    SortedSet<String> days = tables.partitions(target.session(), tables.state());
+    SortedSet<String> days = tables.partitions(table.session(), tables.state());
     if (whole) {
-      days.addAll(tables.partitions(target.session(), tables.result()));
+      days.addAll(tables.partitions(table.session(), tables.result()));
     }
     return days.stream().filter(day -> whole || holds(scope, day)).toList();
   }
 
   private void publish(
       Transaction transaction,
-      RollupState mark,
+      RollupState state,
       RollupState.Firing firing,
       List<FiringSql.Day> ready,
       Runnable intent) {
-    FiringSql sql = sql(mark);
+    FiringSql sql = sql(state);
     transaction.publish(
         subject(),
         intent,
         sql.publish(
-            firing.level().run(), firing.days(), ready, target.traits().partitionsPerInsert()));
-    record(mark.reached(firing.level()));
-    if (mark.need() != RollupState.Need.CHANGES) {
+            firing.level().run(), firing.days(), ready, table.traits().partitionsPerInsert()));
+    record(state.reached(firing.level()));
+    if (state.need() != RollupState.Need.CHANGES) {
       // It is a second copy of everything. A small one can wait to be overwritten.
       transaction.publish(subject(), sql.clear());
     }
@@ -233,12 +233,12 @@ public final class RollupRefresh {
             firing.leftOut()));
   }
 
-  private void record(RollupState mark) {
-    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), mark));
+  private void record(RollupState state) {
+    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), state));
   }
 
-  private FiringSql sql(RollupState mark) {
-    return new FiringSql(new WindowSql(tables, target.shape(), mark.columns(), mark.perRow()));
+  private FiringSql sql(RollupState state) {
+    return new FiringSql(new WindowSql(tables, table.shape(), state.columns(), state.perRow()));
   }
 
   private String subject() {

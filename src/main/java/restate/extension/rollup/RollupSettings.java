@@ -25,7 +25,7 @@ import restate.model.TableName;
  * @param measures HiveQL aggregates by name, in order
  * @param lateness empty for unlimited
  */
-public record RollupSettings(
+record RollupSettings(
     String name,
     Window window,
     List<String> by,
@@ -43,7 +43,7 @@ public record RollupSettings(
       Pattern.compile("window_start|window_end|end_day|run|pane|timing|retraction|restate_.*");
 
   /** What a firing emits. */
-  public enum Mode {
+  enum Mode {
     ACCUMULATING,
     DISCARDING,
     RETRACTING
@@ -63,7 +63,7 @@ public record RollupSettings(
   }
 
   /** All that decides its rows and panes, spelled one way. The ledger and the tables keep this. */
-  public String definition(String eventTime) {
+  String definition(String eventTime) {
     return "window: "
         + window
         + " of "
@@ -84,7 +84,7 @@ public record RollupSettings(
         + mode.name().toLowerCase(Locale.ROOT);
   }
 
-  public String rebuildCommand() {
+  String rebuildCommand() {
     return "restate rollup rebuild " + name;
   }
 

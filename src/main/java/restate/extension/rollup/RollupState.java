@@ -16,7 +16,7 @@ import restate.model.Column;
  * @param level null until its tables have been filled
  * @param firing one that has been worked out, and may be only partly published
  */
-public record RollupState(
+record RollupState(
     String definition,
     String inputs,
     List<Column> columns,
@@ -26,7 +26,7 @@ public record RollupState(
     @Nullable Firing firing) {
 
   /** What the next refresh must do. */
-  public enum Need {
+  enum Need {
     /** Make its tables anew, and fill them. */
     TABLES,
     EVERY_WINDOW,
@@ -39,7 +39,7 @@ public record RollupState(
    * @param run the last whose changes it holds
    * @param clock the end of the newest period
    */
-  public record Progress(long run, Duration delay, @Nullable Instant watermark, Instant clock) {}
+  record Progress(long run, Duration delay, @Nullable Instant watermark, Instant clock) {}
 
   /**
    * What lies ready in the state table.
@@ -48,18 +48,18 @@ public record RollupState(
    * @param windows how many rows lie ready
    * @param leftOut how many of the table's were found too late
    */
-  public record Firing(Progress level, List<String> days, long windows, long leftOut) {}
+  record Firing(Progress level, List<String> days, long windows, long leftOut) {}
 
-  public RollupState begun(Firing next) {
+  RollupState begun(Firing next) {
     return new RollupState(definition, inputs, columns, perRow, need, level, next);
   }
 
-  public RollupState reached(Progress reached) {
+  RollupState reached(Progress reached) {
     return new RollupState(definition, inputs, columns, perRow, Need.CHANGES, reached, null);
   }
 
   /** Whether a refresh would find nothing to do. */
-  public boolean isUpToDate(Ledger ledger, Duration delay) {
+  boolean isUpToDate(Ledger ledger, Duration delay) {
     return need == Need.CHANGES
         && firing == null
         && level != null

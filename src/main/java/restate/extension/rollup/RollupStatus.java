@@ -12,23 +12,23 @@ import restate.ledger.Ledger;
  * @param run the last whose changes it holds; null before it is built
  * @param next the command that brings it level
  */
-public record RollupStatus(
+record RollupStatus(
     String name, State state, boolean behind, @Nullable Long run, @Nullable String next) {
   /** Whether it agrees with the table. */
-  public enum State {
+  enum State {
     LEVEL,
     BEHIND,
     /** Its tables were built from another definition. */
     CHANGED
   }
 
-  public static List<RollupStatus> of(TableSettings settings, Ledger ledger) {
+  static List<RollupStatus> of(TableSettings settings, Ledger ledger) {
     return RollupSettings.of(settings).stream()
         .map(rollup -> of(rollup, settings, ledger))
         .toList();
   }
 
-  public static RollupStatus of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
+  static RollupStatus of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
     Optional<RollupState> mark = RollupLedger.stateOf(ledger, rollup.name());
     Long run = mark.map(RollupState::level).map(RollupState.Progress::run).orElse(null);
     if (mark.filter(found -> !found.definition().equals(rollup.definition(settings.eventTime())))
@@ -47,7 +47,7 @@ public record RollupStatus(
   }
 
   /** What is wrong with one that is behind. */
-  public String fault() {
+  String fault() {
     return "Rollup "
         + name
         + (state == State.CHANGED ? " was built from another definition" : " is behind the table");

@@ -20,43 +20,43 @@ import restate.model.TableName;
 import restate.table.TableSql;
 
 /** The three tables of a rollup: its result, its panes, and the state that both come from. */
-public record RollupTables(TableName table, RollupSettings settings) {
+record RollupTables(TableName table, RollupSettings settings) {
   /** The partition of the state table in which a firing lies until it is published. */
-  public static final String NEXT = "next";
+  static final String NEXT = "next";
 
   private static final String OWNER = "restate.rollup";
 
-  public TableName result() {
+  TableName result() {
     return named("");
   }
 
-  public TableName panes() {
+  TableName panes() {
     return named("_panes");
   }
 
-  public TableName state() {
+  TableName state() {
     return named("_state");
   }
 
-  public List<TableName> all() {
+  List<TableName> all() {
     return List.of(result(), panes(), state());
   }
 
   /** Whether restate made that table for a rollup of this name, and so may drop it. */
-  public boolean owns(TableDescription description) {
+  boolean owns(TableDescription description) {
     return description.properties().getOrDefault(OWNER, "").startsWith(owner(""));
   }
 
-  public boolean wasBuiltFrom(TableDescription description, String fingerprint) {
+  boolean wasBuiltFrom(TableDescription description, String fingerprint) {
     return owner(fingerprint).equals(description.properties().get(OWNER));
   }
 
-  public List<String> drop() {
+  List<String> drop() {
     return all().stream().map(Catalog::dropStatement).toList();
   }
 
   /** Those that are missing. The columns are the keys and then the measures. */
-  public List<String> create(List<Column> columns, boolean external, String fingerprint) {
+  List<String> create(List<Column> columns, boolean external, String fingerprint) {
     RollupColumns own = new RollupColumns(settings, columns);
     return Stream.of("rollup/create-result", "rollup/create-panes", "rollup/create-state")
         .map(
@@ -79,7 +79,7 @@ public record RollupTables(TableName table, RollupSettings settings) {
   }
 
   /** Gives the columns these types where the table of panes, which is altered last, has others. */
-  public List<String> retype(List<Column> columns, TableDescription present) {
+  List<String> retype(List<Column> columns, TableDescription present) {
     List<String> statements = new ArrayList<>();
     int keys = settings.by().size();
     for (int i = 0; i < columns.size(); i++) {
@@ -97,7 +97,7 @@ public record RollupTables(TableName table, RollupSettings settings) {
   }
 
   /** The values of one of these tables' partition key. */
-  public SortedSet<String> partitions(HiveSession session, TableName of) {
+  SortedSet<String> partitions(HiveSession session, TableName of) {
     return new Catalog(session)
         .partitions(of, "").stream()
             .map(partition -> partition.values().get(0))
@@ -105,17 +105,17 @@ public record RollupTables(TableName table, RollupSettings settings) {
             .collect(toCollection(TreeSet::new));
   }
 
-  public boolean hasPanesOf(HiveSession session, long run) {
+  boolean hasPanesOf(HiveSession session, long run) {
     return !new Catalog(session).partitions(panes(), " PARTITION (run = " + run + ")").isEmpty();
   }
 
   /** How many windows of the result start before that time. */
-  public long countBefore(HiveSession session, Instant floor) {
+  long countBefore(HiveSession session, Instant floor) {
     return session.number(
         template("rollup/count-frozen").with("floor", TimeSql.text(floor)).render());
   }
 
-  public List<String> dropDays(TableName of, List<String> days) {
+  List<String> dropDays(TableName of, List<String> days) {
     return Lists.partition(days, TableSql.PARTITIONS_PER_LIST).stream()
         .map(
             some ->
@@ -130,7 +130,7 @@ public record RollupTables(TableName table, RollupSettings settings) {
         .toList();
   }
 
-  public Template template(String name) {
+  Template template(String name) {
     return Template.named(name)
         .with("table", Quoting.name(table))
         .with("result", Quoting.name(result()))

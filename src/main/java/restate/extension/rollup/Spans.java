@@ -13,54 +13,54 @@ import restate.model.EventHour;
 import restate.model.Grain;
 
 /** Stretches of time, each half open, in seconds since the epoch. */
-public record Spans(ImmutableRangeSet<Long> seconds) {
-  public static final Spans NONE = new Spans(ImmutableRangeSet.of());
+record Spans(ImmutableRangeSet<Long> seconds) {
+  static final Spans NONE = new Spans(ImmutableRangeSet.of());
 
   /** Leaves room for a window of a year at either end, within Hive's years of four digits. */
-  public static final Spans ALL =
+  static final Spans ALL =
       of(Instant.parse("0003-01-01T00:00:00Z"), Instant.parse("9998-01-01T00:00:00Z"));
 
-  public static Spans of(long start, long end) {
+  static Spans of(long start, long end) {
     return start < end ? new Spans(ImmutableRangeSet.of(Range.closedOpen(start, end))) : NONE;
   }
 
   /** From the second in which one time lies to that in which the other does, both included. */
-  public static Spans through(Instant first, Instant last) {
+  static Spans through(Instant first, Instant last) {
     return of(first.getEpochSecond(), last.getEpochSecond() + 1);
   }
 
-  public static Spans of(Instant start, Instant end) {
+  static Spans of(Instant start, Instant end) {
     return of(start.getEpochSecond(), end.getEpochSecond());
   }
 
-  public static Spans of(Collection<EventHour> hours, Grain grain) {
+  static Spans of(Collection<EventHour> hours, Grain grain) {
     return union(
         hours.stream()
             .map(hour -> of(hour.start(), hour.start().plusSeconds(grain.seconds())))
             .toList());
   }
 
-  public static Spans union(Collection<Spans> parts) {
+  static Spans union(Collection<Spans> parts) {
     return new Spans(
         ImmutableRangeSet.unionOf(parts.stream().flatMap(part -> part.ranges().stream()).toList()));
   }
 
-  public Spans plus(Spans other) {
+  Spans plus(Spans other) {
     return new Spans(seconds.union(other.seconds));
   }
 
-  public Spans within(Spans other) {
+  Spans within(Spans other) {
     return new Spans(seconds.intersection(other.seconds));
   }
 
   /** The part from that time on. */
-  public Spans from(Instant time) {
+  Spans from(Instant time) {
     return new Spans(
         ImmutableRangeSet.copyOf(seconds.subRangeSet(Range.atLeast(time.getEpochSecond()))));
   }
 
   /** Moves each start and each end. */
-  public Spans map(LongUnaryOperator start, LongUnaryOperator end) {
+  Spans map(LongUnaryOperator start, LongUnaryOperator end) {
     return union(
         ranges().stream()
             .map(
@@ -72,13 +72,13 @@ public record Spans(ImmutableRangeSet<Long> seconds) {
   }
 
   /** Widened to whole hours or days. */
-  public Spans whole(Grain grain) {
+  Spans whole(Grain grain) {
     long unit = grain.seconds();
     return map(start -> start - Math.floorMod(start, unit), end -> end + Math.floorMod(-end, unit));
   }
 
   /** With the shortest pauses filled, until there are no more stretches than this. */
-  public Spans atMost(int count) {
+  Spans atMost(int count) {
     if (ranges().size() <= count) {
       return this;
     }
@@ -90,20 +90,20 @@ public record Spans(ImmutableRangeSet<Long> seconds) {
     return new Spans(ImmutableRangeSet.copyOf(filled));
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return seconds.isEmpty();
   }
 
-  public boolean contains(Instant time) {
+  boolean contains(Instant time) {
     return seconds.contains(time.getEpochSecond());
   }
 
   /** Of spans that are not empty. */
-  public Instant start() {
+  Instant start() {
     return Instant.ofEpochSecond(seconds.span().lowerEndpoint());
   }
 
-  public List<Range<Long>> ranges() {
+  List<Range<Long>> ranges() {
     return seconds.asRanges().asList();
   }
 }

@@ -21,11 +21,11 @@ import restate.model.ProcessTime;
 /**
  * What has happened to the table since a rollup was last level, as far as it concerns the rollup.
  */
-public final class TableChanges {
+final class TableChanges {
   /**
    * Each is a term in Hive's search for partitions, and a few more hours cost less than many terms.
    */
-  public static final int MOST_SPANS = 24;
+  static final int MOST_SPANS = 24;
 
   private final Ledger ledger;
   private final RollupSettings rollup;
@@ -38,7 +38,7 @@ public final class TableChanges {
   private record Period(PeriodSummary summary, boolean rewritten, WindowSql.Cutoff cutoff) {}
 
   /** With no level to start from, every window counts as changed. */
-  public TableChanges(
+  TableChanges(
       Ledger ledger, RollupSettings rollup, Duration delay, Optional<RollupState.Progress> since) {
     this.ledger = ledger;
     this.rollup = rollup;
@@ -73,22 +73,22 @@ public final class TableChanges {
   }
 
   /** The event times at which rows may have come, gone, or been let in or left out. */
-  public Spans changed() {
+  Spans changed() {
     return kept(Spans.union(changed)).atMost(MOST_SPANS);
   }
 
   /** Those of them at which a reprocess or a rollback did it. */
-  public Spans restated() {
+  Spans restated() {
     return kept(Spans.union(restated)).atMost(MOST_SPANS);
   }
 
   /** The table's rows of these times. */
-  public WindowSql.Input input(Spans times) {
+  WindowSql.Input input(Spans times) {
     return input(times, Period::cutoff);
   }
 
   /** The rows that may be too late and have not been reported so. */
-  public WindowSql.Input leftOut() {
+  WindowSql.Input leftOut() {
     WindowSql.Cutoff none = new WindowSql.Cutoff(Optional.empty(), Optional.empty());
     return input(
         changed(),
@@ -98,7 +98,7 @@ public final class TableChanges {
                 : period.cutoff().now().equals(period.cutoff().before()) ? none : period.cutoff());
   }
 
-  public Optional<Instant> floor() {
+  Optional<Instant> retainedFrom() {
     return Optional.ofNullable(ledger.cutoffs().table()).map(EventHour::start);
   }
 
@@ -113,7 +113,7 @@ public final class TableChanges {
         cutoffs.put(period.summary().processTime(), cutoff);
       }
     }
-    return new WindowSql.Input(read, cutoffs, floor());
+    return new WindowSql.Input(read, cutoffs, retainedFrom());
   }
 
   /** Answers the version that the period had after that run. */
@@ -170,7 +170,7 @@ public final class TableChanges {
   }
 
   private Spans kept(Spans times) {
-    return floor().map(times::from).orElse(times).within(Spans.ALL);
+    return retainedFrom().map(times::from).orElse(times).within(Spans.ALL);
   }
 
   private Optional<Instant> cutoff(Optional<Instant> newest, Duration delay) {

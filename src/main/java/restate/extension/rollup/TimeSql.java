@@ -17,42 +17,42 @@ import restate.model.PartitionKeys;
  * Conditions on time. A window's bounds are compared as text, in Hive's own spelling, which sorts
  * as the times do and means the same in every zone.
  */
-public final class TimeSql {
+final class TimeSql {
   private TimeSql() {}
 
-  public static String text(Instant time) {
+  static String text(Instant time) {
     return Quoting.literal(HiveTime.spell(time));
   }
 
   /** With no time, a text that comes before every time. */
-  public static String text(Optional<Instant> time) {
+  static String text(Optional<Instant> time) {
     return time.map(TimeSql::text).orElse("''");
   }
 
   /** Whether a window holds a part of these spans. */
-  public static String overlaps(Spans spans) {
+  static String overlaps(Spans spans) {
     return anyOf(
         spans, (start, end) -> "window_start < " + text(end) + " AND window_end > " + text(start));
   }
 
-  public static String ends(Spans spans) {
+  static String ends(Spans spans) {
     return anyOf(
         spans, (start, end) -> "window_end >= " + text(start) + " AND window_end < " + text(end));
   }
 
   /** Whether a window's end is on a day of these spans. */
-  public static String endDays(Spans spans) {
+  static String endDays(Spans spans) {
     return anyOf(
         spans,
         (start, end) -> "end_day BETWEEN " + day(start) + " AND " + day(end.minusSeconds(1)));
   }
 
-  public static String day(Instant time) {
+  static String day(Instant time) {
     return Quoting.literal(LocalDate.ofInstant(time, ZoneOffset.UTC).toString());
   }
 
   /** The partitions of these spans, in plain comparisons, which the metastore can look up. */
-  public static String partitions(Spans spans, Grain grain) {
+  static String partitions(Spans spans, Grain grain) {
     List<String> keys = PartitionKeys.ofEventTime(grain);
     return anyOf(
         spans,

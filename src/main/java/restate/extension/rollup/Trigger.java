@@ -11,13 +11,13 @@ import restate.model.Durations;
  *
  * @param amount seconds of process time, or rows
  */
-public record Trigger(Kind kind, long amount, String predicate) {
-  public static final Trigger EACH = new Trigger(Kind.EACH, 0, "");
+record Trigger(Kind kind, long amount, String predicate) {
+  static final Trigger EACH = new Trigger(Kind.EACH, 0, "");
 
   private static final Pattern ROWS = Pattern.compile("after +([1-9][0-9]{0,14}) +rows?");
 
   /** The first word of a trigger. */
-  public enum Kind {
+  enum Kind {
     NONE,
     EACH,
     EVERY,
@@ -25,7 +25,7 @@ public record Trigger(Kind kind, long amount, String predicate) {
     WHEN
   }
 
-  public static Trigger parse(String text) {
+  static Trigger parse(String text) {
     Matcher rows = ROWS.matcher(text);
     if (rows.matches()) {
       return new Trigger(Kind.AFTER, Long.parseLong(rows.group(1)), "");

@@ -12,13 +12,13 @@ import restate.model.Durations;
  * @param size for a session, the gap that ends it
  * @param slide from one start to the next; for a fixed window, its size
  */
-public record Window(boolean session, long size, long slide) {
+record Window(boolean session, long size, long slide) {
   private static final Pattern SHAPE =
       Pattern.compile("(fixed|session|sliding) +(.+?)(?: +every +(.+))?");
   private static final Duration LONGEST = Duration.ofDays(366);
   private static final int MOST_PER_ROW = 1_440;
 
-  public static Window parse(String text) {
+  static Window parse(String text) {
     Matcher parts = SHAPE.matcher(text);
     if (!parts.matches() || parts.group(1).equals("sliding") == (parts.group(3) == null)) {
       throw new IllegalArgumentException("write fixed 1h, sliding 1h every 15m, or session 30m");
@@ -40,19 +40,19 @@ public record Window(boolean session, long size, long slide) {
   }
 
   /** The most windows that one row is in. */
-  public long perRow() {
+  long perRow() {
     return (size + slide - 1) / slide;
   }
 
   /**
    * The times that a window holds a part of if it holds rows of these times, or could join them.
    */
-  public Spans reach(Spans rows) {
+  Spans reach(Spans rows) {
     return session ? rows.map(start -> start, end -> end + size) : rows;
   }
 
   /** All that the windows over these times cover. A session may cover more. */
-  public Spans cover(Spans times) {
+  Spans cover(Spans times) {
     return session
         ? times
         : times.map(

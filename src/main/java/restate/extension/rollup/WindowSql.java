@@ -21,25 +21,25 @@ import restate.model.RowShape;
  * @param columns the rollup's keys and then its measures
  * @param perRow whether the condition of the early trigger is about rows
  */
-public record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, boolean perRow) {
+record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, boolean perRow) {
   /** A period's rows are too late for windows that end at or before its cut-off. */
-  public record Cutoff(Optional<Instant> now, Optional<Instant> before) {}
+  record Cutoff(Optional<Instant> now, Optional<Instant> before) {}
 
   /**
    * The rows to read.
    *
    * @param cutoffs of the periods that may have rows which are too late, or were
-   * @param floor windows that start before it are frozen
+   * @param retainedFrom windows that start before it are frozen
    */
-  public record Input(
-      Spans times, SortedMap<ProcessTime, Cutoff> cutoffs, Optional<Instant> floor) {
-    public boolean hasMoved() {
+  record Input(
+      Spans times, SortedMap<ProcessTime, Cutoff> cutoffs, Optional<Instant> retainedFrom) {
+    boolean hasMoved() {
       return cutoffs.values().stream().anyMatch(cutoff -> !cutoff.now().equals(cutoff.before()));
     }
   }
 
   /** How many rows are too late for a window now, and were not before. */
-  public long countLeftOut(HiveSession session, Input input) {
+  long countLeftOut(HiveSession session, Input input) {
     String first =
         window().session() ? "true" : "restate_end - " + window().slide() + " <= restate_second";
     String query =
@@ -55,13 +55,13 @@ public record WindowSql(RollupTables tables, RowShape shape, List<Column> column
   /**
    * How many windows differ between the result table and a recomputation, the frozen ones aside.
    */
-  public long countDifferent(HiveSession session, Input input) {
+  long countDifferent(HiveSession session, Input input) {
     RollupColumns own = own();
     String query =
         tables
             .template("rollup/compare")
             .with("windows", windows(input))
-            .with("floor", TimeSql.text(input.floor()))
+            .with("floor", TimeSql.text(input.retainedFrom()))
             .with("keys", own.keys("k#"))
             .with(
                 "stored",
@@ -79,7 +79,7 @@ public record WindowSql(RollupTables tables, RowShape shape, List<Column> column
    * Bounds as text, keys {@code k0...}, measures {@code n0...} and the early trigger's {@code
    * tally}.
    */
-  public String windows(Input input) {
+  String windows(Input input) {
     RollupColumns own = own();
     Trigger early = tables.settings().early();
     boolean when = early.kind() == Trigger.Kind.WHEN;
@@ -103,7 +103,7 @@ public record WindowSql(RollupTables tables, RowShape shape, List<Column> column
   }
 
   /** The windows of rows that a changed watermark has let in or left out. */
-  public String moved(Input input) {
+  String moved(Input input) {
     return Template.named("rollup/moved")
         .with("start", text("restate_start"))
         .with("end", text("restate_end"))
@@ -115,11 +115,11 @@ public record WindowSql(RollupTables tables, RowShape shape, List<Column> column
         .render();
   }
 
-  public RollupColumns own() {
+  RollupColumns own() {
     return new RollupColumns(tables.settings(), columns);
   }
 
-  public static String measures(RollupSettings settings) {
+  static String measures(RollupSettings settings) {
     return settings.measures().entrySet().stream()
         .map(measure -> ", (" + measure.getValue() + ") AS " + Quoting.name(measure.getKey()))
         .collect(joining());
@@ -181,7 +181,7 @@ public record WindowSql(RollupTables tables, RowShape shape, List<Column> column
   }
 
   private String unfrozen(String rows, Input input) {
-    if (input.floor().isEmpty() || input.times().isEmpty()) {
+    if (input.retainedFrom().isEmpty() || input.times().isEmpty()) {
       return rows;
     }
     return tables
@@ -190,7 +190,7 @@ public record WindowSql(RollupTables tables, RowShape shape, List<Column> column
         .with("stored_key", own().keys("coalesce(hex(CAST(k# AS string)), '-')"))
         .with("row_key", own().keys("coalesce(hex(CAST(CAST(? AS @) AS string)), '-')"))
         .with("first_day", TimeSql.day(input.times().start()))
-        .with("floor", TimeSql.text(input.floor()))
+        .with("floor", TimeSql.text(input.retainedFrom()))
         .render();
   }
 

@@ -55,7 +55,7 @@ public class Archive {
     return new Archive(state) {
       @Override
       Map<LandingFile, ArchivedFile> copy(
-          Location shelf, List<LandingFile> files, Runnable meanwhile) {
+          Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
         meanwhile.run();
         return originals(files, Checksum.Kind.SHA_256);
       }
@@ -71,13 +71,13 @@ public class Archive {
   }
 
   /** Whether any of the version's files is gone because it expired. */
-  public boolean hasExpired(Version version, RetentionCutoffs floors) {
+  public boolean hasExpired(Version version, RetentionCutoffs cutoffs) {
     return version.files().stream()
-        .anyMatch(file -> hasExpired(version.processTime(), file, floors));
+        .anyMatch(file -> hasExpired(version.processTime(), file, cutoffs));
   }
 
-  public boolean hasExpired(ProcessTime period, Version.SourceFile file, RetentionCutoffs floors) {
-    return !floors.keepsFilesOf(period) && !location(period, file.sha256()).exists();
+  public boolean hasExpired(ProcessTime period, Version.SourceFile file, RetentionCutoffs cutoffs) {
+    return !cutoffs.keepsFilesOf(period) && !location(period, file.sha256()).exists();
   }
 
   /** The files that were set aside. */
@@ -99,7 +99,7 @@ public class Archive {
   }
 
   /** Takes the store's sums, and leaves the files where they are, for {@link #moves}. */
-  public Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
+  Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
     // Renaming a link would archive the link, and not the bytes.
     List<LandingFile> links =
         files.stream()
@@ -127,8 +127,7 @@ public class Archive {
   }
 
   /** A recorded file: from the archive, or else from landing if it is still there unchanged. */
-  public ArchivedFile require(
-      ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
+  ArchivedFile require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
     Location archived = location(period, file.sha256());
     if (isIntact(archived)) {
       return new ArchivedFile(file.sha256(), file.size(), archived);
@@ -169,23 +168,25 @@ public class Archive {
             .flatMap(version -> version.files().stream())
             .map(file -> location(period, file.sha256()))
             .collect(toSet());
-    Location shelf = folder.child(period.digits());
+    Location periodFolder = folder.child(period.digits());
     created.stream()
-        .filter(copy -> copy.parent().equals(shelf) && !needed.contains(copy))
+        .filter(copy -> copy.parent().equals(periodFolder) && !needed.contains(copy))
         .forEach(Location::deleteQuietly);
   }
 
-  public static boolean isIntact(Location copy) {
+  static boolean isIntact(Location copy) {
     return copy.exists() && Checksum.matches(copy, copy.name());
   }
 
-  Map<LandingFile, ArchivedFile> copy(Location shelf, List<LandingFile> files, Runnable meanwhile) {
-    shelf.deleteDrafts();
+  Map<LandingFile, ArchivedFile> copy(
+      Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
+    periodFolder.deleteDrafts();
     AtomicBoolean wanted = new AtomicBoolean(true);
     List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();
     for (LandingFile file : files) {
       drafts.add(
-          Workers.start(() -> file.unlessChanged(() -> draft(shelf, file.listed(), wanted))));
+          Workers.start(
+              () -> file.unlessChanged(() -> draft(periodFolder, file.listed(), wanted))));
     }
     try {
       meanwhile.run();
@@ -198,7 +199,7 @@ public class Archive {
     } finally {
       wanted.set(false);
       drafts.forEach(Workers::awaitQuietly);
-      shelf.deleteDrafts();
+      periodFolder.deleteDrafts();
     }
   }
 
@@ -225,10 +226,11 @@ public class Archive {
     return new ArchivedFile(draft.sha256(), draft.size(), target);
   }
 
-  private static ArchivedFile draft(Location shelf, FileEntry source, AtomicBoolean wanted) {
+  private static ArchivedFile draft(Location periodFolder, FileEntry source, AtomicBoolean wanted) {
     AtomicReference<String> sha256 = new AtomicReference<>();
     Location draft =
-        shelf.draft(out -> sha256.set(Checksum.copy(source.location(), out, shelf, wanted::get)));
+        periodFolder.draft(
+            out -> sha256.set(Checksum.copy(source.location(), out, periodFolder, wanted::get)));
     // HDFS lists a file that is still open as shorter than it reads.
     long size = draft.stat().orElseThrow().size();
     return new ArchivedFile(requireNonNull(sha256.get()), size, draft);

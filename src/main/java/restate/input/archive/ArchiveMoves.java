@@ -55,7 +55,7 @@ public final class ArchiveMoves {
     forget(period);
   }
 
-  public void add(ProcessTime period, LandingFile file, Location target) {
+  void add(ProcessTime period, LandingFile file, Location target) {
     waiting.computeIfAbsent(period, key -> new ArrayList<>()).add(new Move(file, target));
   }
 

@@ -8,11 +8,11 @@ import restate.model.ProcessTime;
 import restate.storage.Location;
 
 /** The archive and the rejects each keep one folder for each period. */
-public final class PeriodFolders {
+final class PeriodFolders {
   private PeriodFolders() {}
 
   /** Passes over whatever else is there. */
-  public static SortedMap<ProcessTime, Location> in(Location folder) {
+  static SortedMap<ProcessTime, Location> in(Location folder) {
     SortedMap<ProcessTime, Location> found = new TreeMap<>();
     for (String name : folder.names()) {
       try {

@@ -109,49 +109,49 @@ public record RecoveredRows(
    * The lost file may come again, and Kafka's records certainly do. Its rows then leave the
    * recovered file, so that they are not doubled. A load refuses a file that only resembles them.
    */
-  public PeriodRequest withoutRedelivered(PeriodRequest order) {
+  public PeriodRequest withoutRedelivered(PeriodRequest request) {
     Optional<PeriodRequest.Input> recovered =
-        order.inputs().stream().filter(input -> input.name().equals(NAME)).findFirst();
+        request.inputs().stream().filter(input -> input.name().equals(NAME)).findFirst();
     List<PeriodRequest.Input> arrivals =
-        order.inputs().stream()
+        request.inputs().stream()
             .filter(input -> input.origin() != PeriodResult.Source.ARCHIVE)
             .toList();
     if (recovered.isEmpty() || arrivals.isEmpty()) {
-      return order;
+      return request;
     }
-    RowFingerprints rows = rowsOf(order.period(), recovered.get());
+    RowFingerprints rows = rowsOf(request.period(), recovered.get());
     int before = rows.size();
     for (PeriodRequest.Input arrival : arrivals) {
-      RowFingerprints own = rowsOf(order.period(), arrival);
+      RowFingerprints own = rowsOf(request.period(), arrival);
       long shared = rows.countPresent(own);
       if (KafkaFile.isLanded(arrival.name()) || shared == Math.min(own.size(), rows.size())) {
         rows.removeAnyPresent(own);
-      } else if (order.kind() == Version.Kind.STRAGGLER
-          && (shared > 0 || sharesMostTimes(order.period(), recovered.get(), arrival))) {
-        throw inDoubt(order.period(), arrival.name());
+      } else if (request.kind() == Version.Kind.STRAGGLER
+          && (shared > 0 || sharesMostTimes(request.period(), recovered.get(), arrival))) {
+        throw inDoubt(request.period(), arrival.name());
       }
     }
     if (rows.size() == before) {
-      return order;
+      return request;
     }
     report.warn(
         "The new files of "
-            + order.period()
+            + request.period()
             + " hold "
             + Wording.count((long) before - rows.size(), "row")
             + " that had been recovered from the table. They are kept once.");
-    List<PeriodRequest.Input> inputs = new ArrayList<>(order.inputs());
+    List<PeriodRequest.Input> inputs = new ArrayList<>(request.inputs());
     inputs.remove(recovered.get());
-    keep(order.period(), recovered.get(), rows).ifPresent(inputs::add);
+    keep(request.period(), recovered.get(), rows).ifPresent(inputs::add);
     return new PeriodRequest(
-        order.period(),
-        order.kind(),
-        order.restores(),
-        order.replace(),
+        request.period(),
+        request.kind(),
+        request.restores(),
+        request.replace(),
         inputs,
-        order.basis(),
-        order.taken(),
-        order.forgotten());
+        request.basis(),
+        request.taken(),
+        request.forgotten());
   }
 
   private boolean sharesMostTimes(

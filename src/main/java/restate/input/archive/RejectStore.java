@@ -87,9 +87,9 @@ public class RejectStore {
   }
 
   /** Whether the list of a version's rejects is gone because it expired. */
-  public boolean haveExpired(Version version, RetentionCutoffs floors) {
+  public boolean haveExpired(Version version, RetentionCutoffs cutoffs) {
     return version.rejects() != null
-        && !floors.keepsRejectsOf(version.processTime())
+        && !cutoffs.keepsRejectsOf(version.processTime())
         && !file(version.processTime(), version.rejects()).exists();
   }
 

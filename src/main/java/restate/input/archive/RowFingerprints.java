@@ -30,21 +30,21 @@ public final class RowFingerprints {
   }
 
   /** Leaves out rejects, and rows that the floors do not keep. Throws a {@link Refusal}. */
-  public static RowFingerprints of(
+  static RowFingerprints of(
       InputFile file,
-      ReadSpec recipe,
+      ReadSpec readSpec,
       RowShape shape,
-      RetentionCutoffs floors,
+      RetentionCutoffs cutoffs,
       boolean timesAlone) {
     LongStream.Builder hashes = LongStream.builder();
     RowReader.read(
         file,
-        recipe,
+        readSpec,
         shape,
         new RowSink() {
           @Override
           public void row(long line, Instant eventTime, @Nullable Object[] values) {
-            if (floors.keeps(shape.grain().hourAt(shape.grain().index(eventTime)))) {
+            if (cutoffs.keeps(shape.grain().hourAt(shape.grain().index(eventTime)))) {
               hashes.add(
                   Hashing.murmur3_128()
                       .hashBytes(Json.bytes(timesAlone ? eventTime : values))
@@ -72,17 +72,17 @@ public final class RowFingerprints {
   }
 
   /** How many of the other's rows this has. */
-  public long countPresent(RowFingerprints other) {
+  long countPresent(RowFingerprints other) {
     BitSet trial = (BitSet) removed.clone();
     return LongStream.of(other.sorted).filter(hash -> mark(hash, trial)).count();
   }
 
-  public void removeAnyPresent(RowFingerprints other) {
+  void removeAnyPresent(RowFingerprints other) {
     LongStream.of(other.sorted).forEach(hash -> mark(hash, removed));
   }
 
   /** The positions in the file of the rows that have not been removed. */
-  public BitSet remaining() {
+  BitSet remaining() {
     BitSet used = (BitSet) removed.clone();
     BitSet positions = new BitSet();
     for (int position = 0; position < inFileOrder.length; position++) {

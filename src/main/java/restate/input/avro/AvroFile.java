@@ -58,7 +58,7 @@ public final class AvroFile implements AutoCloseable {
     }
   }
 
-  public Schema schema() {
+  Schema schema() {
     return reader.getSchema();
   }
 

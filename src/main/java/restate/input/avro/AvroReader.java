@@ -24,26 +24,26 @@ public final class AvroReader implements RawRecordReader {
   private final List<String> names;
   private long number;
 
-  private AvroReader(AvroFile file, ReadSpec recipe) {
+  private AvroReader(AvroFile file, ReadSpec readSpec) {
     this.file = file;
-    this.names = names(file.schema(), recipe);
+    this.names = names(file.schema(), readSpec);
   }
 
-  public static RawRecordReader open(InputFile input, ReadSpec recipe) {
+  public static RawRecordReader open(InputFile input, ReadSpec readSpec) {
     AvroFile file = AvroFile.open(input);
     if (file.schema().equals(KafkaFile.RECORD)) {
-      return new KafkaFileReader(input, file, recipe);
+      return new KafkaFileReader(input, file, readSpec);
     }
     if (!Set.of(ReadSettings.Format.AUTO, ReadSettings.Format.AVRO)
-        .contains(recipe.read().format())) {
+        .contains(readSpec.read().format())) {
       file.close();
-      throw InputFormats.isNot(recipe.read().format());
+      throw InputFormats.isNot(readSpec.read().format());
     }
-    return new AvroReader(file, recipe);
+    return new AvroReader(file, readSpec);
   }
 
-  public static List<String> names(Schema schema, ReadSpec recipe) {
-    FieldNames columns = new FieldNames(recipe.names());
+  public static List<String> names(Schema schema, ReadSpec readSpec) {
+    FieldNames columns = new FieldNames(readSpec.names());
     return schema.getFields().stream().map(field -> name(field, columns)).toList();
   }
 

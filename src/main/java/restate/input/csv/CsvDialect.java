@@ -33,12 +33,12 @@ public record CsvDialect(
     int width,
     int trailingWidth,
     int timeField) {
-  public static CsvDialect of(List<Line> sample, ReadSpec recipe, ReadHints hints) {
+  public static CsvDialect of(List<Line> sample, ReadSpec readSpec, ReadHints hints) {
     return hints
         .recorded()
         .map(Dialect::delimiting)
-        .map(recorded -> restore(sample, recipe, recorded))
-        .orElseGet(() -> detect(sample, recipe));
+        .map(recorded -> restore(sample, readSpec, recorded))
+        .orElseGet(() -> detect(sample, readSpec));
   }
 
   public Dialect.Delimiting delimiting(@Nullable Boolean quotes) {
@@ -47,16 +47,16 @@ public record CsvDialect(
   }
 
   private static CsvDialect restore(
-      List<Line> sample, ReadSpec recipe, Dialect.Delimiting recorded) {
+      List<Line> sample, ReadSpec readSpec, Dialect.Delimiting recorded) {
     CsvDialect plain =
         byPosition(
-            new HeaderDetector(recipe),
+            new HeaderDetector(readSpec),
             new Separator(recorded.delimiter(), recorded.padded()),
-            recipe);
+            readSpec);
     CsvRow header =
         recorded.headerLine() == 0
             ? null
-            : plain.split(sample, recipe).stream()
+            : plain.split(sample, readSpec).stream()
                 .filter(cells -> cells.line() == recorded.headerLine())
                 .findFirst()
                 .orElseThrow(
@@ -76,25 +76,26 @@ public record CsvDialect(
             : plain.timeField);
   }
 
-  private static CsvDialect byPosition(HeaderDetector looks, Separator separator, ReadSpec recipe) {
-    int width = recipe.columns().size();
+  private static CsvDialect byPosition(
+      HeaderDetector looks, Separator separator, ReadSpec readSpec) {
+    int width = readSpec.columns().size();
     return new CsvDialect(
-        looks, separator, null, width, width, recipe.names().indexOf(recipe.eventTime()));
+        looks, separator, null, width, width, readSpec.names().indexOf(readSpec.eventTime()));
   }
 
   /** Of the separators that it might have, takes the one that makes the most sense of the file. */
-  private static CsvDialect detect(List<Line> sample, ReadSpec recipe) {
-    Character given = recipe.read().delimiter();
-    HeaderDetector looks = new HeaderDetector(recipe);
+  private static CsvDialect detect(List<Line> sample, ReadSpec readSpec) {
+    Character given = readSpec.read().delimiter();
+    HeaderDetector looks = new HeaderDetector(readSpec);
     CsvDialect best = null;
     long bestScore = -1;
     for (char delimiter : given == null ? Separator.USUAL : List.of(given)) {
-      CsvDialect plain = byPosition(looks, Separator.in(sample, delimiter), recipe);
-      List<CsvRow> records = plain.split(sample, recipe);
-      CsvDialect layout = plain.fittedTo(records, recipe);
-      long score = layout.score(records, recipe.columns().isEmpty());
+      CsvDialect plain = byPosition(looks, Separator.in(sample, delimiter), readSpec);
+      List<CsvRow> records = plain.split(sample, readSpec);
+      CsvDialect dialect = plain.fittedTo(records, readSpec);
+      long score = dialect.score(records, readSpec.columns().isEmpty());
       if (score > bestScore) {
-        best = layout;
+        best = dialect;
         bestScore = score;
       }
     }
@@ -102,7 +103,7 @@ public record CsvDialect(
   }
 
   /** 0 if there is no header. */
-  public long headerLine() {
+  long headerLine() {
     return header == null ? 0 : header.line();
   }
 
@@ -127,8 +128,8 @@ public record CsvDialect(
   }
 
   /** A line whose quotes make no sense is split as if it had none. */
-  private List<CsvRow> split(List<Line> sample, ReadSpec recipe) {
-    boolean quoting = !Boolean.FALSE.equals(recipe.read().quotes());
+  private List<CsvRow> split(List<Line> sample, ReadSpec readSpec) {
+    boolean quoting = !Boolean.FALSE.equals(readSpec.read().quotes());
     Iterator<Line> lines = sample.iterator();
     CsvTokenizer tokenizer =
         new CsvTokenizer(
@@ -150,8 +151,8 @@ public record CsvDialect(
     return records;
   }
 
-  private CsvDialect fittedTo(List<CsvRow> records, ReadSpec recipe) {
-    CsvRow found = header(records, recipe).orElse(null);
+  private CsvDialect fittedTo(List<CsvRow> records, ReadSpec readSpec) {
+    CsvRow found = header(records, readSpec).orElse(null);
     List<CsvRow> rows =
         records.subList(found == null ? 0 : records.indexOf(found) + 1, records.size());
     int usual = usualWidth(rows);
@@ -170,9 +171,9 @@ public record CsvDialect(
         byName ? looks.timeField(requireNonNull(found)) : timeField);
   }
 
-  private Optional<CsvRow> header(List<CsvRow> records, ReadSpec recipe) {
+  private Optional<CsvRow> header(List<CsvRow> records, ReadSpec readSpec) {
     Optional<CsvRow> named = records.stream().filter(looks::isHeader).findFirst();
-    Boolean declared = recipe.read().header();
+    Boolean declared = readSpec.read().header();
     if (declared != null) {
       return named
           .or(() -> records.stream().filter(r -> !r.isBlank()).findFirst())

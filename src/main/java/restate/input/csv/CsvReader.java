@@ -21,24 +21,24 @@ public final class CsvReader implements RawRecordReader {
   private static final String USUAL_NULL = "\\N";
 
   private final TextFile text;
-  private final ReadSpec recipe;
-  private final CsvDialect layout;
+  private final ReadSpec readSpec;
+  private final CsvDialect dialect;
   private final CsvRecordBuilder rows;
   private final LineSource lines;
   private final CsvTokenizer tokenizer;
   private @Nullable Boolean quoted;
 
-  public CsvReader(TextFile text, ReadSpec recipe) {
-    this(text, recipe, CsvDialect.of(text.sample(), recipe, text.file().hints()), text.lines());
+  public CsvReader(TextFile text, ReadSpec readSpec) {
+    this(text, readSpec, CsvDialect.of(text.sample(), readSpec, text.file().hints()), text.lines());
   }
 
-  public CsvReader(TextFile text, ReadSpec recipe, CsvDialect layout, LineSource lines) {
+  CsvReader(TextFile text, ReadSpec readSpec, CsvDialect dialect, LineSource lines) {
     this.text = text;
-    this.recipe = recipe;
-    this.layout = layout;
+    this.readSpec = readSpec;
+    this.dialect = dialect;
 
-    this.quoted = knownQuotes(text, recipe).orElse(null);
-    CsvRow header = layout.header();
+    this.quoted = knownQuotes(text, readSpec).orElse(null);
+    CsvRow header = dialect.header();
     if (header != null
         && TextFile.NOT_UTF_8.equals(header.problem())
         && text.file().hints().rules() != ReadHints.Rules.LEGACY
@@ -48,22 +48,23 @@ public final class CsvReader implements RawRecordReader {
     }
     // A header that was declared and names no column at all is only passed over.
     boolean byName =
-        header != null && (recipe.columns().isEmpty() || layout.looks().namedColumns(header) > 0);
+        header != null
+            && (readSpec.columns().isEmpty() || dialect.looks().namedColumns(header) > 0);
     this.rows =
         new CsvRecordBuilder(
-            recipe,
-            layout,
+            readSpec,
+            dialect,
             header != null && byName
-                ? List.copyOf(header.values().subList(0, layout.width()))
+                ? List.copyOf(header.values().subList(0, dialect.width()))
                 : null);
     this.lines = lines;
     this.tokenizer =
-        new CsvTokenizer(lines::next, layout.separator(), this::isQuoted, layout::isRow);
+        new CsvTokenizer(lines::next, dialect.separator(), this::isQuoted, dialect::isRow);
   }
 
   /** Whether quotes enclose values, if that is set or recorded. */
-  public static Optional<Boolean> knownQuotes(TextFile text, ReadSpec recipe) {
-    return Optional.ofNullable(recipe.read().quotes())
+  static Optional<Boolean> knownQuotes(TextFile text, ReadSpec readSpec) {
+    return Optional.ofNullable(readSpec.read().quotes())
         .or(
             () ->
                 text.file()
@@ -73,14 +74,14 @@ public final class CsvReader implements RawRecordReader {
                     .map(Dialect.Delimiting::quotes));
   }
 
-  public static String nullMarker(ReadSpec recipe) {
-    return Objects.requireNonNullElse(recipe.read().nullMarker(), USUAL_NULL);
+  static String nullMarker(ReadSpec readSpec) {
+    return Objects.requireNonNullElse(readSpec.read().nullMarker(), USUAL_NULL);
   }
 
   @Override
-  public Optional<SimpleCsvFile> plain() {
+  public Optional<SimpleCsvFile> simpleCsv() {
     return lines instanceof LineSplitter all
-        ? SimpleCsvFile.of(text, recipe, layout, all::use)
+        ? SimpleCsvFile.of(text, readSpec, dialect, all::use)
         : Optional.empty();
   }
 
@@ -112,15 +113,15 @@ public final class CsvReader implements RawRecordReader {
   @Override
   public String describe() {
     return "delimited, "
-        + layout.separator()
-        + (layout.header() == null ? ", no header" : ", header")
+        + dialect.separator()
+        + (dialect.header() == null ? ", no header" : ", header")
         + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ")
         + text.describe();
   }
 
   @Override
   public Dialect dialect() {
-    return text.dialect(format(), layout.delimiting(quoted));
+    return text.dialect(format(), dialect.delimiting(quoted));
   }
 
   @Override
@@ -135,32 +136,32 @@ public final class CsvReader implements RawRecordReader {
 
   private @Nullable CsvRow nextCells() {
     if (tokenizer.isCaughtUp()) {
-      lines.passPlainLinesAfter(layout.headerLine());
+      lines.passPlainLinesAfter(dialect.headerLine());
     }
     return tokenizer.next();
   }
 
   private boolean isQuoted() {
     if (quoted == null) {
-      quoted = layout.separator().impliesQuotes() || QuoteDetector.isQuoted(text, layout);
+      quoted = dialect.separator().impliesQuotes() || QuoteDetector.isQuoted(text, dialect);
     }
     return quoted;
   }
 
   /** The title, the header, or the header again where two files were joined. */
   private boolean isHeading(CsvRow cells) {
-    CsvRow header = layout.header();
+    CsvRow header = dialect.header();
     if (header != null && cells.line() <= header.line()) {
       return true;
     }
-    int at = layout.timeField();
+    int at = dialect.timeField();
     boolean plainlyARow =
         at >= 0
             && at < cells.size()
             && CharMatcher.inRange('0', '9').indexIn(cells.values().get(at)) == 0;
     if (plainlyARow
-        || Boolean.FALSE.equals(recipe.read().header())
-        || !layout.looks().isHeader(cells)) {
+        || Boolean.FALSE.equals(readSpec.read().header())
+        || !dialect.looks().isHeader(cells)) {
       return false;
     }
     if (header == null) {
@@ -170,7 +171,7 @@ public final class CsvReader implements RawRecordReader {
               + " is a header, below lines that look like rows. Split the file there, or set"
               + " source.header: true if they are a title");
     }
-    if (!layout.looks().columnsOf(cells).equals(layout.looks().columnsOf(header))) {
+    if (!dialect.looks().columnsOf(cells).equals(dialect.looks().columnsOf(header))) {
       throw new BadFileException(
           "line " + cells.line() + " is a second header, with other columns. Split the file there");
     }

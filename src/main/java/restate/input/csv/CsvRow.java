@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 public record CsvRow(
     long line, List<String> values, BitSet quoted, String raw, @Nullable String problem) {
   /** Shared by the records without quotes, and never changed. */
-  public static final BitSet NONE_QUOTED = new BitSet();
+  static final BitSet NONE_QUOTED = new BitSet();
 
-  public int size() {
+  int size() {
     return values.size();
   }
 
   /** How many cells there are up to the last that is not empty. */
-  public int filledWidth() {
+  int filledWidth() {
     int width = values.size();
     while (width > 0 && values.get(width - 1).isBlank()) {
       width--;
@@ -29,11 +29,11 @@ public record CsvRow(
   }
 
   /** An empty line, or one of bare separators. */
-  public boolean isBlank() {
+  boolean isBlank() {
     return problem == null && isBlankFrom(0);
   }
 
-  public boolean isBlankFrom(int first) {
+  boolean isBlankFrom(int first) {
     for (int i = first; i < values.size(); i++) {
       if (!values.get(i).isBlank()) {
         return false;

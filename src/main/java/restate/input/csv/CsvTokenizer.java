@@ -27,7 +27,7 @@ import restate.input.text.Line;
  * So each record's raw text is known, and a stray quote costs its own line and none after it.
  */
 public final class CsvTokenizer {
-  public static final String UNCLOSED = "a quote is never closed";
+  static final String UNCLOSED = "a quote is never closed";
 
   // Stand-ins for a CR or LF that is no line break. They are no characters, so no text has them.
   private static final char INNER_RETURN = '\uFFFF';
@@ -94,12 +94,12 @@ public final class CsvTokenizer {
   }
 
   /** Whether the next record starts at the source's next line. */
-  public boolean isCaughtUp() {
+  boolean isCaughtUp() {
     return unread.isEmpty();
   }
 
   /** Whether the last record ran into the end of the file, in the middle of a line. */
-  public boolean endedInQuotes() {
+  boolean endedInQuotes() {
     return starved
         && fed.get(fed.size() - 1).ending().isEmpty()
         && (fed.size() == 1 || !looksLikeRow(fed.get(fed.size() - 1)));

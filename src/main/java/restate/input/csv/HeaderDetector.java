@@ -9,7 +9,7 @@ import restate.model.ReadSpec;
 import restate.model.TimePattern;
 
 /** What a record of delimited text looks like, before anything is parsed: a row, or a header. */
-public final class HeaderDetector {
+final class HeaderDetector {
   private static final Pattern TIME =
       Pattern.compile(
           "[\" ]*(?:[0-9]{1,4}[-/.](?:[0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]|-?[0-9]{8})[\\w:./+ \"-]*+"
@@ -21,49 +21,49 @@ public final class HeaderDetector {
   private final FieldNames eventTime;
   private final @Nullable TimePattern pattern;
 
-  public HeaderDetector(ReadSpec recipe) {
-    this.columns = recipe.columns().size();
-    this.names = new FieldNames(recipe.names());
-    this.eventTime = new FieldNames(List.of(recipe.eventTime()));
-    this.pattern = TimePattern.of(recipe.read().timeFormat());
+  HeaderDetector(ReadSpec readSpec) {
+    this.columns = readSpec.columns().size();
+    this.names = new FieldNames(readSpec.names());
+    this.eventTime = new FieldNames(List.of(readSpec.eventTime()));
+    this.pattern = TimePattern.of(readSpec.read().timeFormat());
   }
 
   /** With no known position, a time in any cell will do. */
-  public boolean hasTime(List<String> cells, int field) {
+  boolean hasTime(List<String> cells, int field) {
     return field < 0
         ? cells.stream().anyMatch(this::isTime)
         : field < cells.size() && isTime(cells.get(field));
   }
 
   /** Whether it names most of the columns, or the event time among other words. */
-  public boolean isHeader(CsvRow cells) {
+  boolean isHeader(CsvRow cells) {
     return 2 * namedColumns(cells) > Math.max(2, Math.min(cells.size(), columns))
         || (cells.size() >= Math.min(2, columns)
             && timeField(cells) >= 0
             && !hasTime(cells.values(), -1));
   }
 
-  public long namedColumns(CsvRow cells) {
+  long namedColumns(CsvRow cells) {
     return columnsOf(cells).stream().filter(column -> column >= 0).distinct().count();
   }
 
   /** The column that each cell names, or -1, up to the last cell that is not empty. */
-  public List<Integer> columnsOf(CsvRow cells) {
+  List<Integer> columnsOf(CsvRow cells) {
     return cells.values().subList(0, cells.filledWidth()).stream().map(names::columnOf).toList();
   }
 
   /** The cell that names the event time, or -1. */
-  public int timeField(CsvRow header) {
+  int timeField(CsvRow header) {
     return Iterables.indexOf(header.values(), name -> eventTime.columnOf(name) == 0);
   }
 
-  public boolean isAllWords(CsvRow cells) {
+  boolean isAllWords(CsvRow cells) {
     return cells.values().stream()
         .noneMatch(cell -> NUMBER.matcher(cell).matches() || isTime(cell));
   }
 
   /** Whether a line above the header is too full of data to be part of a title. */
-  public boolean isMoreThanATitle(CsvRow cells, int headerWidth) {
+  boolean isMoreThanATitle(CsvRow cells, int headerWidth) {
     long filled = cells.values().stream().filter(cell -> !cell.isBlank()).count();
     return filled >= Math.min(3, headerWidth)
         && !isAllWords(cells)

@@ -8,25 +8,25 @@ import restate.input.text.TextFile;
  * Settles whether a file of tabs, pipes or Ctrl-A quotes its fields, or has values that merely
  * start with a quote. A writer that quotes leaves signs, and one that does not leaves others.
  */
-public final class QuoteDetector {
+final class QuoteDetector {
   /** One kind of sign ahead by this many settles it, without reading on. */
   private static final int DECISIVE = 100;
 
   private QuoteDetector() {}
 
-  public static boolean isQuoted(TextFile text, CsvDialect layout) {
+  static boolean isQuoted(TextFile text, CsvDialect dialect) {
     int lead = 0;
     try (LineSplitter lines = text.lines()) {
       CsvTokenizer tokenizer =
-          new CsvTokenizer(lines::next, layout.separator(), () -> true, layout::isRow);
+          new CsvTokenizer(lines::next, dialect.separator(), () -> true, dialect::isRow);
       for (CsvRow cells; Math.abs(lead) < DECISIVE && (cells = tokenizer.next()) != null; ) {
-        lead += sign(cells, layout);
+        lead += sign(cells, dialect);
       }
     }
     return lead > 0;
   }
 
-  private static int sign(CsvRow cells, CsvDialect layout) {
+  private static int sign(CsvRow cells, CsvDialect dialect) {
     if (cells.problem() != null) {
       return -1;
     }
@@ -36,9 +36,10 @@ public final class QuoteDetector {
       String value = cells.values().get(i);
       if (cells.quoted().get(i)) {
         needed |=
-            i == layout.timeField()
+            i == dialect.timeField()
                 || value.isEmpty()
-                || CharMatcher.anyOf("\"\r\n" + layout.separator().delimiter()).matchesAnyOf(value);
+                || CharMatcher.anyOf("\"\r\n" + dialect.separator().delimiter())
+                    .matchesAnyOf(value);
       } else if (value.indexOf('"') >= 0) {
         return -1;
       } else {

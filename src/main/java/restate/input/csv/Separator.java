@@ -16,7 +16,7 @@ public record Separator(char delimiter, boolean padded) {
   public static final List<Character> USUAL = List.of('\t', ',', ';', '|', '\u0001');
 
   /** With a space after it if all these lines have one, wherever a quote does not follow. */
-  public static Separator in(List<Line> sample, char delimiter) {
+  static Separator in(List<Line> sample, char delimiter) {
     Pattern bare = Pattern.compile(Pattern.quote("" + delimiter) + "[^ \"]");
     List<String> lines =
         sample.stream().map(line -> line.text().replaceAll("\"[^\"]*+\"", "\"")).toList();
@@ -29,7 +29,7 @@ public record Separator(char delimiter, boolean padded) {
   }
 
   /** Splits a line in which quotes mean nothing. */
-  public List<String> split(Line line) {
+  List<String> split(Line line) {
     String text = line.text();
     List<String> cells = new ArrayList<>();
     int start = 0;
@@ -45,7 +45,7 @@ public record Separator(char delimiter, boolean padded) {
   }
 
   /** Takes the padding out of a line with quotes, but not out of what they enclose. */
-  public String unpad(String text, boolean startsInQuotes) {
+  String unpad(String text, boolean startsInQuotes) {
     if (!padded) {
       return text;
     }

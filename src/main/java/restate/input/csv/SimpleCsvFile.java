@@ -20,8 +20,8 @@ public final class SimpleCsvFile {
 
   private final InputFile file;
   private final TextFile text;
-  private final ReadSpec recipe;
-  private final CsvDialect layout;
+  private final ReadSpec readSpec;
+  private final CsvDialect dialect;
   private final Consumer<FastLineScanner> lanes;
 
   /** What a quote at the start of a field is. */
@@ -37,55 +37,57 @@ public final class SimpleCsvFile {
 
   /** A record runs on into lines that were not picked, so the file must be read whole. */
   public static final class NotLineByLine extends RuntimeException {
-    public NotLineByLine(long line) {
+    NotLineByLine(long line) {
       super("the quotes on line " + line + " run on into the next");
     }
   }
 
   private SimpleCsvFile(
-      TextFile text, ReadSpec recipe, CsvDialect layout, Consumer<FastLineScanner> lanes) {
+      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> lanes) {
     this.file = text.file();
     this.text = text;
-    this.recipe = recipe;
-    this.layout = layout;
+    this.readSpec = readSpec;
+    this.dialect = dialect;
     this.lanes = lanes;
   }
 
-  public static Optional<SimpleCsvFile> of(
-      TextFile text, ReadSpec recipe, CsvDialect layout, Consumer<FastLineScanner> lanes) {
-    CsvRow header = layout.header();
+  static Optional<SimpleCsvFile> of(
+      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> lanes) {
+    CsvRow header = dialect.header();
     boolean plain =
         text.breaksAtLineFeeds()
-            && Separator.USUAL.contains(layout.separator().delimiter())
-            && !layout.separator().padded()
-            && layout.trailingWidth() == layout.width()
-            && layout.width() < InputLimits.FIELDS
+            && Separator.USUAL.contains(dialect.separator().delimiter())
+            && !dialect.separator().padded()
+            && dialect.trailingWidth() == dialect.width()
+            && dialect.width() < InputLimits.FIELDS
             && (header == null || !header.raw().contains("\n"));
-    return plain ? Optional.of(new SimpleCsvFile(text, recipe, layout, lanes)) : Optional.empty();
+    return plain
+        ? Optional.of(new SimpleCsvFile(text, readSpec, dialect, lanes))
+        : Optional.empty();
   }
 
   public char delimiter() {
-    return layout.separator().delimiter();
+    return dialect.separator().delimiter();
   }
 
   public int width() {
-    return layout.width();
+    return dialect.width();
   }
 
   public int timeField() {
-    return layout.timeField();
+    return dialect.timeField();
   }
 
   public String nullMarker() {
-    return CsvReader.nullMarker(recipe);
+    return CsvReader.nullMarker(readSpec);
   }
 
   public Quotes quotes() {
-    Boolean given = CsvReader.knownQuotes(text, recipe).orElse(null);
+    Boolean given = CsvReader.knownQuotes(text, readSpec).orElse(null);
     if (given != null) {
       return given ? Quotes.ENCLOSING : Quotes.TEXT;
     }
-    return layout.separator().impliesQuotes() ? Quotes.ENCLOSING : Quotes.UNSETTLED;
+    return dialect.separator().impliesQuotes() ? Quotes.ENCLOSING : Quotes.UNSETTLED;
   }
 
   /** Whether its bytes beyond ASCII are to be taken for UTF-8. Any thread may ask. */
@@ -94,8 +96,8 @@ public final class SimpleCsvFile {
   }
 
   /** Before the first record is read. */
-  public void use(FastLineScanner lane) {
-    lanes.accept(lane);
+  public void use(FastLineScanner fastPath) {
+    lanes.accept(fastPath);
   }
 
   /** Whether the file's bytes are its lines: UTF-8, and not compressed. */
@@ -106,19 +108,19 @@ public final class SimpleCsvFile {
   /** The first lines below the header that are not blank. */
   public List<String> sample() {
     return text.sample().stream()
-        .filter(line -> line.number() > layout.headerLine())
+        .filter(line -> line.number() > dialect.headerLine())
         .map(Line::text)
         .toList();
   }
 
   public boolean hasHeader() {
-    return layout.header() != null;
+    return dialect.header() != null;
   }
 
   /** Of a bare file: how many bytes its byte-order mark, title and header take up. */
   public long firstRowAt() {
     try (LineSplitter lines = text.lines()) {
-      for (long line = 0; line < layout.headerLine(); line++) {
+      for (long line = 0; line < dialect.headerLine(); line++) {
         lines.advance();
       }
       return text.markLength() + lines.position();
@@ -127,6 +129,6 @@ public final class SimpleCsvFile {
 
   /** Of a bare file: the records of these lines alone. Any call may throw {@link NotLineByLine}. */
   public RawRecordReader pick(List<Place> places) {
-    return new CsvReader(text, recipe, layout, new PickedLines(file, text, places));
+    return new CsvReader(text, readSpec, dialect, new PickedLines(file, text, places));
   }
 }

@@ -13,7 +13,7 @@ import restate.model.TimePattern;
 
 /** Reads one field of a plain line into a cell of {@link PackedRows}. */
 public final class FastFieldParser {
-  public static final long ODD = FastNumberParser.ODD;
+  static final long ODD = FastNumberParser.ODD;
 
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
@@ -38,7 +38,7 @@ public final class FastFieldParser {
     NOTHING
   }
 
-  public FastFieldParser(FastLineFormat.Field field, FastLineFormat form) {
+  FastFieldParser(FastLineFormat.Field field, FastLineFormat form) {
     this.type = field.type();
     this.reader = reader(field, form.recipe().read());
     this.nullMarker = form.text().nullMarker().getBytes(UTF_8);
@@ -49,7 +49,7 @@ public final class FastFieldParser {
   }
 
   /** The bytes are those between any quotes. */
-  public long read(byte[] text, int from, int to, boolean quoted) {
+  long read(byte[] text, int from, int to, boolean quoted) {
     if (to - from == nullMarker.length
         && !quoted
         && Arrays.equals(text, from, to, nullMarker, 0, nullMarker.length)) {

@@ -36,7 +36,7 @@ public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fi
     UNLESS_DOUBTFUL,
     NEVER;
 
-    public boolean allows(int wholeDigits, int fractionDigits, long whole) {
+    boolean allows(int wholeDigits, int fractionDigits, long whole) {
       return this == ALWAYS
           || (this == UNLESS_DOUBTFUL && (fractionDigits != 3 || wholeDigits > 3 || whole == 0));
     }
@@ -44,29 +44,29 @@ public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fi
 
   /** Empty if every line of the file needs the general reader. */
   public static Optional<FastLineFormat> of(
-      RawRecordReader records, ReadSpec recipe, RowShape shape, DecimalMarkDetector marks) {
+      RawRecordReader records, ReadSpec readSpec, RowShape shape, DecimalMarkDetector marks) {
     if (!shape.limits().characters().isEmpty()
         || shape.limits().nullText().isPresent()
-        || TimePattern.of(recipe.read().timeFormat()) != null) {
+        || TimePattern.of(readSpec.read().timeFormat()) != null) {
       return Optional.empty();
     }
-    int[] columns = new FieldMatcher(recipe.names()).columnsOf(records.names().orElse(null));
-    List<Field> fields = IntStream.of(columns).mapToObj(at -> field(at, recipe, shape)).toList();
+    int[] columns = new FieldMatcher(readSpec.names()).columnsOf(records.names().orElse(null));
+    List<Field> fields = IntStream.of(columns).mapToObj(at -> field(at, readSpec, shape)).toList();
     return records
-        .plain()
+        .simpleCsv()
         .filter(text -> text.width() == fields.size() && text.timeField() >= 0)
         .filter(text -> fields.get(text.timeField()).isEventTime())
         .filter(text -> fields.stream().allMatch(FastLineFormat::isPlain))
-        .map(text -> new FastLineFormat(text, recipe, fields, point(recipe, fields, marks)));
+        .map(text -> new FastLineFormat(text, readSpec, fields, point(readSpec, fields, marks)));
   }
 
-  private static Field field(int inRecipe, ReadSpec recipe, RowShape shape) {
+  private static Field field(int inRecipe, ReadSpec readSpec, RowShape shape) {
     if (inRecipe < 0) {
       return new Field(-1, ColumnType.STRING, false);
     }
-    String name = recipe.names().get(inRecipe);
+    String name = readSpec.names().get(inRecipe);
     int column = shape.indexOf(name);
-    return new Field(column, shape.columns().get(column).type(), name.equals(recipe.eventTime()));
+    return new Field(column, shape.columns().get(column).type(), name.equals(readSpec.eventTime()));
   }
 
   private static boolean isPlain(Field field) {
@@ -77,8 +77,8 @@ public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fi
     };
   }
 
-  private static Point point(ReadSpec recipe, List<Field> fields, DecimalMarkDetector marks) {
-    Character given = recipe.read().decimalMark();
+  private static Point point(ReadSpec readSpec, List<Field> fields, DecimalMarkDetector marks) {
+    Character given = readSpec.read().decimalMark();
     if (given != null) {
       return given == '.' ? Point.ALWAYS : Point.NEVER;
     }

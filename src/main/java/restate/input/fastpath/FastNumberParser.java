@@ -10,9 +10,9 @@ import restate.model.PackedRows;
  * Reads numbers of digits, a minus sign and a point, from bytes, as cells of {@link PackedRows}.
  * Anything else gives {@link #ODD} and is left for {@link NumberParser} to judge.
  */
-public final class FastNumberParser {
+final class FastNumberParser {
   /** No number that is read here has this for its cell. */
-  public static final long ODD = Long.MAX_VALUE;
+  static final long ODD = Long.MAX_VALUE;
 
   /** Any number of so many digits fits a long. */
   private static final int MOST_DIGITS = 18;
@@ -27,12 +27,12 @@ public final class FastNumberParser {
 
   private FastNumberParser() {}
 
-  public static long powerOfTen(int exponent) {
+  static long powerOfTen(int exponent) {
     return POWERS[exponent];
   }
 
   /** Negative unless there are 1 to 18 digits and nothing else. */
-  public static long digits(byte[] text, int from, int to) {
+  static long digits(byte[] text, int from, int to) {
     if (to == from || to - from > MOST_DIGITS) {
       return -1;
     }
@@ -46,13 +46,13 @@ public final class FastNumberParser {
     return stray < 0 ? -1 : value;
   }
 
-  public static long whole(byte[] text, int from, int to, long greatest) {
+  static long whole(byte[] text, int from, int to, long greatest) {
     boolean negative = text[from] == '-';
     long size = digits(text, negative ? from + 1 : from, to);
     return size < 0 || size > greatest ? ODD : negative ? -size : size;
   }
 
-  public static long fractional(
+  static long fractional(
       byte[] text, int from, int to, ColumnType type, FastLineFormat.Point mark) {
     int first = text[from] == '-' ? from + 1 : from;
     int point = first;

@@ -54,7 +54,7 @@ public final class FastTimeParser {
   }
 
   /** {@code 2017-01-11}. */
-  public static long date(byte[] text, int from, int to) {
+  static long date(byte[] text, int from, int to) {
     long day = to - from == DATE_END ? day(text, from) : NONE;
     return day < 0 ? NONE : day * 86_400 * NANOS;
   }
@@ -63,7 +63,7 @@ public final class FastTimeParser {
    * Epoch seconds of ten digits, or milliseconds of thirteen, from 2001 to 2030. No date without
    * separators looks like those.
    */
-  public static long epoch(byte[] text, int from, int to, boolean seconds, boolean millis) {
+  static long epoch(byte[] text, int from, int to, boolean seconds, boolean millis) {
     boolean fits = (seconds && to - from == 10) || (millis && to - from == 13);
     long count =
         fits && text[from] == '1' && text[from + 1] != '9'

@@ -20,10 +20,10 @@ import restate.input.json.JsonValues;
  * decoded when it is loaded, so a reprocess can read them again with other settings.
  */
 public final class KafkaFile {
-  public static final String TOPIC = "restate.kafka.topic";
+  static final String TOPIC = "restate.kafka.topic";
 
   /** A JSON array of the Avro schemas that were known, which makes the archived copy whole. */
-  public static final String SCHEMAS = "restate.kafka.schemas";
+  static final String SCHEMAS = "restate.kafka.schemas";
 
   public static final Schema RECORD =
       SchemaBuilder.record("KafkaRecord")

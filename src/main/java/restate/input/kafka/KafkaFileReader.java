@@ -28,11 +28,11 @@ public final class KafkaFileReader implements RawRecordReader {
   private long number;
   private String place = "";
 
-  public KafkaFileReader(InputFile input, AvroFile file, ReadSpec recipe) {
+  public KafkaFileReader(InputFile input, AvroFile file, ReadSpec readSpec) {
     this.file = file;
     this.values =
         new KafkaValues(
-            recipe,
+            readSpec,
             input.hints(),
             file.metadata(KafkaFile.SCHEMAS).orElse("[]"),
             () -> sample(input));

@@ -49,10 +49,10 @@ import restate.model.ReadSpec;
  * Decodes the value of a Kafka record: one line of delimited text, one JSON object, or one Avro
  * record.
  */
-public final class KafkaValues {
+final class KafkaValues {
   private static final int AVRO_HEADER = 10;
 
-  private final ReadSpec recipe;
+  private final ReadSpec readSpec;
   private final Charset charset;
   private final Supplier<Map<Long, Schema>> schemas;
   private final Supplier<CsvDialect> layout;
@@ -63,13 +63,13 @@ public final class KafkaValues {
 
   private record Decoding(GenericDatumReader<GenericRecord> reader, List<String> names) {}
 
-  public KafkaValues(
-      ReadSpec recipe, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
+  KafkaValues(
+      ReadSpec readSpec, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
     this.recordedQuotes = hints.recorded().map(Dialect::delimiting).map(Dialect.Delimiting::quotes);
-    this.recipe = recipe;
+    this.readSpec = readSpec;
     this.charset =
-        Optional.ofNullable(recipe.read().encoding()).map(Charset::forName).orElse(UTF_8);
-    this.schemas = Suppliers.memoize(() -> schemas(embeddedSchemas, recipe));
+        Optional.ofNullable(readSpec.read().encoding()).map(Charset::forName).orElse(UTF_8);
+    this.schemas = Suppliers.memoize(() -> schemas(embeddedSchemas, readSpec));
     this.layout =
         Suppliers.memoize(
             () ->
@@ -78,16 +78,16 @@ public final class KafkaValues {
                         .map(value -> line(1, new String(value, charset)))
                         .toList(),
                     new ReadSpec(
-                        recipe.columns(),
-                        recipe.olderWidths(),
-                        recipe.eventTime(),
-                        recipe.zone(),
-                        recipe.read().withoutHeader()),
+                        readSpec.columns(),
+                        readSpec.olderWidths(),
+                        readSpec.eventTime(),
+                        readSpec.zone(),
+                        readSpec.read().withoutHeader()),
                     hints));
   }
 
   /** Of a value that is not empty. */
-  public static ReadSettings.Format looksLike(byte[] value) {
+  static ReadSettings.Format looksLike(byte[] value) {
     if (value.length >= AVRO_HEADER && value[0] == (byte) 0xC3 && value[1] == 1) {
       return ReadSettings.Format.AVRO;
     }
@@ -98,17 +98,17 @@ public final class KafkaValues {
     return value[at] == '{' ? ReadSettings.Format.JSONL : ReadSettings.Format.DELIMITED;
   }
 
-  public static String shown(byte[] value) {
+  static String shown(byte[] value) {
     return "base64:" + Base64.getEncoder().encodeToString(value);
   }
 
   /** Null until a value has been delimited text. */
-  public Dialect.@Nullable Delimiting delimiting() {
+  Dialect.@Nullable Delimiting delimiting() {
     return delimiting;
   }
 
-  public RawRecord decode(long number, byte[] value) {
-    ReadSettings.Format wanted = recipe.read().format();
+  RawRecord decode(long number, byte[] value) {
+    ReadSettings.Format wanted = readSpec.read().format();
     ReadSettings.Format format = wanted == ReadSettings.Format.AUTO ? looksLike(value) : wanted;
     try {
       if (format.isBinary()) {
@@ -132,7 +132,7 @@ public final class KafkaValues {
     CsvDialect found = layout.get();
     boolean quoted =
         Objects.requireNonNullElse(
-            recipe.read().quotes(), recordedQuotes.orElse(found.separator().impliesQuotes()));
+            readSpec.read().quotes(), recordedQuotes.orElse(found.separator().impliesQuotes()));
     if (delimiting == null) {
       delimiting = found.delimiting(quoted);
     }
@@ -140,7 +140,7 @@ public final class KafkaValues {
     CsvRow cells =
         requireNonNull(
             new CsvTokenizer(only::poll, found.separator(), () -> quoted, found::isRow).next());
-    return new CsvRecordBuilder(recipe, found, null).record(cells);
+    return new CsvRecordBuilder(readSpec, found, null).record(cells);
   }
 
   private RawRecord avro(long number, byte[] value) {
@@ -158,7 +158,7 @@ public final class KafkaValues {
         decodings.computeIfAbsent(
             fingerprint,
             key ->
-                new Decoding(new GenericDatumReader<>(schema), AvroReader.names(schema, recipe)));
+                new Decoding(new GenericDatumReader<>(schema), AvroReader.names(schema, readSpec)));
     try {
       BinaryDecoder in =
           DecoderFactory.get().binaryDecoder(value, AVRO_HEADER, value.length - AVRO_HEADER, null);
@@ -173,13 +173,13 @@ public final class KafkaValues {
   }
 
   /** Those that the file was landed with, and over them those that the folder has now. */
-  private static Map<Long, Schema> schemas(String embedded, ReadSpec recipe) {
+  private static Map<Long, Schema> schemas(String embedded, ReadSpec readSpec) {
     try {
       Map<Long, Schema> known =
           AvroSchemas.byFingerprint(
               ((List<?>) requireNonNull(JsonValues.read(embedded)))
                   .stream().map(String::valueOf).toList());
-      Optional.ofNullable(recipe.read().schemas())
+      Optional.ofNullable(readSpec.read().schemas())
           .map(Path::of)
           .filter(Files::isDirectory)
           .ifPresent(

@@ -10,7 +10,7 @@ import restate.config.SourceSettings;
 import restate.model.ProcessTime;
 
 /** What a path below the landing folder says about its file. */
-public final class FileNames {
+final class FileNames {
   private static final Pattern LEADING_DIGITS = Pattern.compile("(?:.*/)?(?<period>[0-9]+)[^/]*");
   private static final List<String> UNFINISHED =
       List.of("._COPYING_", ".tmp", ".part", ".crdownload");
@@ -19,7 +19,7 @@ public final class FileNames {
   private final SourceSettings settings;
   private final Optional<Pattern> marker;
 
-  public FileNames(SourceSettings settings) {
+  FileNames(SourceSettings settings) {
     this.settings = settings;
     this.marker =
         settings
@@ -29,7 +29,7 @@ public final class FileNames {
   }
 
   /** Whether a file or folder is none of our business. */
-  public boolean isPassedOver(String path, boolean isFolder) {
+  boolean isPassedOver(String path, boolean isFolder) {
     String name = path.substring(path.lastIndexOf('/') + 1);
     return name.startsWith(".")
         || name.startsWith("_")
@@ -40,14 +40,14 @@ public final class FileNames {
   }
 
   /** The period's digits, if the path fits the pattern. They may be no real time. */
-  public Optional<String> digits(String path) {
+  Optional<String> digits(String path) {
     return written(path)
         .map(text -> text.replaceAll("[^0-9]", ""))
         .filter(digits -> digits.length() == settings.period().shape().length());
   }
 
   /** Where the file's ready marker may be: at the top of landing, or beside it. */
-  public List<String> markers(String path, ProcessTime period) {
+  List<String> markers(String path, ProcessTime period) {
     String folder = path.substring(0, path.lastIndexOf('/') + 1);
     return settings.readyMarker().stream()
         .flatMap(

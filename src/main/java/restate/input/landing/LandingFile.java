@@ -47,7 +47,7 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     return UNREAD + listed.size() + "-" + listed.modified();
   }
 
-  public static boolean isUnreadSum(String sum) {
+  static boolean isUnreadSum(String sum) {
     return sum.startsWith(UNREAD);
   }
 

@@ -97,7 +97,7 @@ public final class ParquetReader implements RawRecordReader {
     }
   }
 
-  public record Seekable(InputFile file) implements org.apache.parquet.io.InputFile {
+  record Seekable(InputFile file) implements org.apache.parquet.io.InputFile {
     @Override
     public long getLength() {
       return file.size();

@@ -31,7 +31,7 @@ import restate.input.TextBytes;
 import restate.input.TypedValue;
 
 /** Parquet's values as those of a {@link RawRecord}. */
-public final class ParquetValues {
+final class ParquetValues {
   private static final int JULIAN_DAY_OF_1970 = 2_440_588;
   private static final Set<LogicalTypeAnnotation> TEXT =
       Set.of(
@@ -41,7 +41,7 @@ public final class ParquetValues {
 
   private ParquetValues() {}
 
-  public static List<@Nullable Object> fields(Group group, int depth) {
+  static List<@Nullable Object> fields(Group group, int depth) {
     if (depth > InputLimits.DEPTH) {
       throw InputLimits.tooDeep();
     }

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 import restate.input.InputLimits;
 
 /** Cuts a stream into blocks at line breaks. They start small, for those who want only the top. */
-public final class BlockSplitter implements AutoCloseable {
-  public static final int LARGEST_USUAL = 1024 * 1024;
+final class BlockSplitter implements AutoCloseable {
+  static final int LARGEST_USUAL = 1024 * 1024;
   private static final int FIRST = 64 * 1024;
 
   private final InputStream in;
@@ -19,15 +19,14 @@ public final class BlockSplitter implements AutoCloseable {
   private int size = FIRST;
   private boolean ended;
 
-  public BlockSplitter(
-      InputStream in, byte lineBreak, Function<Exception, RuntimeException> corrupt) {
+  BlockSplitter(InputStream in, byte lineBreak, Function<Exception, RuntimeException> corrupt) {
     this.in = in;
     this.lineBreak = lineBreak;
     this.corrupt = corrupt;
   }
 
   /** Null at the end. Of a line that is over the limit, it gives just enough to show that. */
-  public @Nullable LineBlock next() {
+  @Nullable LineBlock next() {
     if (ended) {
       return null;
     }

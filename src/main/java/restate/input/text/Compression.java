@@ -35,7 +35,7 @@ public enum Compression {
         .orElse(NONE);
   }
 
-  public InputStream decompress(InputStream raw) throws IOException {
+  InputStream decompress(InputStream raw) throws IOException {
     InputStream in = new BufferedInputStream(raw, BUFFER_BYTES);
     return switch (this) {
       // The JDK's own takes a second member that is cut short for the end of the file.

@@ -15,7 +15,7 @@ import restate.model.Dialect;
  * source.encoding} gave one. Only tables that it began are still read so, until they set that key.
  */
 public final class LegacyEncoding {
-  public static final Charset WINDOWS = Charset.forName("windows-1252");
+  static final Charset WINDOWS = Charset.forName("windows-1252");
 
   /** Western words have no long runs of accents, and Windows-1252 leaves some bytes undefined. */
   private static final Pattern NOT_WESTERN = Pattern.compile("[^\\x00-\\x7f]{5}|\\uFFFD");
@@ -34,7 +34,7 @@ public final class LegacyEncoding {
   }
 
   /** UTF-16 shows by the NUL beside each ASCII character of the file's first bytes. */
-  public static Charset ofHead(byte[] head) {
+  static Charset ofHead(byte[] head) {
     int[] nuls = new int[2];
     for (int i = 0; i < head.length; i++) {
       nuls[i % 2] += head[i] == 0 ? 1 : 0;
@@ -47,7 +47,7 @@ public final class LegacyEncoding {
   }
 
   /** Some line must not be UTF-8, and none may be real UTF-8 beyond ASCII. */
-  public static boolean isWindows(LineSplitter lines) {
+  static boolean isWindows(LineSplitter lines) {
     boolean any = false;
     while (lines.advance()) {
       byte[] bytes = lines.bytes();

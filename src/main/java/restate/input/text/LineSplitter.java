@@ -24,7 +24,7 @@ public final class LineSplitter implements LineSource {
   private long number;
   private long bytesBefore;
 
-  public LineSplitter(TextFile source, InputStream in, byte lineBreak) {
+  LineSplitter(TextFile source, InputStream in, byte lineBreak) {
     this.source = source;
     this.blocks = new BlockSplitter(in, lineBreak, source::corrupt);
     this.lineBreak = lineBreak;
@@ -36,8 +36,8 @@ public final class LineSplitter implements LineSource {
   }
 
   /** Before the first line is read. */
-  public void use(FastLineScanner lane) {
-    ahead = new ReadAhead(blocks, lane);
+  public void use(FastLineScanner fastPath) {
+    ahead = new ReadAhead(blocks, fastPath);
   }
 
   @Override
@@ -74,7 +74,7 @@ public final class LineSplitter implements LineSource {
     return true;
   }
 
-  public byte[] bytes() {
+  byte[] bytes() {
     return Arrays.copyOfRange(buffer, start, end);
   }
 

@@ -8,26 +8,26 @@ import restate.input.BadFileException;
 import restate.storage.Workers;
 
 /** Reads blocks before they are asked for, and has the workers scan them meanwhile. */
-public final class ReadAhead {
+final class ReadAhead {
   private static final long MOST_BYTES =
       Math.min(2L * Workers.COUNT, 16) * BlockSplitter.LARGEST_USUAL;
 
   private final BlockSplitter blocks;
-  private final FastLineScanner lane;
+  private final FastLineScanner fastPath;
   private final Deque<Ahead> queue = new ArrayDeque<>();
   private long bytes;
   private @Nullable RuntimeException fault;
 
   /** A block, and what the lane finds in it. */
-  public record Ahead(LineBlock block, Future<FastLineScanner.Scanned> scanned) {}
+  record Ahead(LineBlock block, Future<FastLineScanner.Scanned> scanned) {}
 
-  public ReadAhead(BlockSplitter blocks, FastLineScanner lane) {
+  ReadAhead(BlockSplitter blocks, FastLineScanner fastPath) {
     this.blocks = blocks;
-    this.lane = lane;
+    this.fastPath = fastPath;
   }
 
   /** Null at the end. A fault in the bytes comes out after the blocks that were before it. */
-  public @Nullable Ahead next() {
+  @Nullable Ahead next() {
     fill();
     Ahead first = queue.poll();
     if (first != null) {
@@ -45,7 +45,7 @@ public final class ReadAhead {
         if (block == null) {
           return;
         }
-        queue.add(new Ahead(block, Workers.start(() -> lane.scan(block))));
+        queue.add(new Ahead(block, Workers.start(() -> fastPath.scan(block))));
         bytes += block.length();
       }
     } catch (BadFileException e) {

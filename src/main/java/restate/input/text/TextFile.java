@@ -161,7 +161,7 @@ public final class TextFile {
   }
 
   /** The bytes are without their line break. {@code ended} says whether they had one. */
-  public Line decode(long number, byte[] buffer, int start, int end, boolean ended) {
+  Line decode(long number, byte[] buffer, int start, int end, boolean ended) {
     int from = start < end && buffer[start] == '\n' ? start + 1 : start;
     int stop = end;
     while (stop > from && buffer[stop - 1] == '\r') {
@@ -185,7 +185,7 @@ public final class TextFile {
     return lineBreak == '\r' ? "\r" : returns > 0 ? "\r".repeat(returns) + "\n" : "\n";
   }
 
-  public RuntimeException corrupt(Exception e) {
+  RuntimeException corrupt(Exception e) {
     return e instanceof CharacterCodingException
         ? new BadFileException(
             "it is not valid "

@@ -13,11 +13,11 @@ public final class BadValueException extends Exception {
     super(why, null, false, false);
   }
 
-  public static BadValueException notA(ColumnType type) {
+  static BadValueException notA(ColumnType type) {
     return new BadValueException("which is not " + a(type));
   }
 
-  public static String a(ColumnType type) {
+  static String a(ColumnType type) {
     return (type.toString().matches("[ai].*") ? "an " : "a ") + type;
   }
 

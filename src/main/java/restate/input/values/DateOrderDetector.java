@@ -26,7 +26,7 @@ public final class DateOrderDetector {
   /** The rows of a file that spans midnight are so near its period. */
   private static final int ADJACENT_DAYS = 2;
 
-  private final ValueSampler survey;
+  private final ValueSampler sampler;
   private final Multiset<DateOrder> certain = EnumMultiset.create(DateOrder.class);
   private final Multiset<DateOrder> ambiguousNearPeriod = EnumMultiset.create(DateOrder.class);
   private long certainBesidePeriod;
@@ -37,9 +37,9 @@ public final class DateOrderDetector {
   private boolean surveyed;
   private @Nullable DateOrder order;
 
-  public DateOrderDetector(ValueSampler survey) {
-    this.survey = survey;
-    this.order = survey.file().hints().recorded().map(Dialect::dateOrder).orElse(null);
+  public DateOrderDetector(ValueSampler sampler) {
+    this.sampler = sampler;
+    this.order = sampler.file().hints().recorded().map(Dialect::dateOrder).orElse(null);
   }
 
   /** Refuses the file if it leaves the order in doubt. The example is the date that is asking. */
@@ -47,7 +47,7 @@ public final class DateOrderDetector {
     if (order == null) {
       if (!surveyed) {
         surveyed = true;
-        survey.visit(
+        sampler.visit(
             Long.MAX_VALUE, column -> column.type().isTime() || isEventTime(column), this::see);
       }
       Optional<String> doubt = doubt();
@@ -76,7 +76,7 @@ public final class DateOrderDetector {
               : "the file has dates of both kinds");
     }
     DateOrder shown = certain.iterator().next();
-    if (survey.isLegacy()) {
+    if (sampler.isLegacy()) {
       return Optional.empty();
     }
     if (fitsPeriod(shown.opposite())
@@ -134,7 +134,7 @@ public final class DateOrderDetector {
   private boolean isWithin(int days, DateOrder candidate, Matcher date) {
     try {
       LocalDate day = TimeParser.dateOf(date, candidate);
-      return survey
+      return sampler
           .file()
           .hints()
           .periodDay()
@@ -146,6 +146,6 @@ public final class DateOrderDetector {
   }
 
   private boolean isEventTime(Column column) {
-    return column.name().equals(survey.recipe().eventTime());
+    return column.name().equals(sampler.recipe().eventTime());
   }
 }

@@ -20,7 +20,7 @@ public final class DecimalMarkDetector {
   /** One mark ahead by so many numbers settles it, without reading on. */
   private static final int DECISIVE = 1_000;
 
-  private final ValueSampler survey;
+  private final ValueSampler sampler;
   private final Optional<Dialect> recorded;
   private final Supplier<Counts> head = Suppliers.memoize(() -> count(HEAD_RECORDS));
   private @Nullable Counts deciding;
@@ -44,9 +44,9 @@ public final class DecimalMarkDetector {
     }
   }
 
-  public DecimalMarkDetector(ValueSampler survey) {
-    this.survey = survey;
-    this.recorded = survey.file().hints().recorded();
+  public DecimalMarkDetector(ValueSampler sampler) {
+    this.sampler = sampler;
+    this.recorded = sampler.file().hints().recorded();
   }
 
   /**
@@ -90,18 +90,18 @@ public final class DecimalMarkDetector {
 
   private Counts count(long records) {
     Counts counts = new Counts();
-    survey.visit(
+    sampler.visit(
         records,
         column -> column.type().isNumber(),
         (column, text) -> {
           Optional<Character> shown = NumberParser.markShownBy(text);
           if (shown.isEmpty()) {
-            counts.ambiguous += !survey.isLegacy() && NumberParser.isAmbiguous(text) ? 1 : 0;
+            counts.ambiguous += !sampler.isLegacy() && NumberParser.isAmbiguous(text) ? 1 : 0;
             return true;
           }
           counts.points += shown.get() == '.' ? 1 : 0;
           counts.commas += shown.get() == ',' ? 1 : 0;
-          return !survey.isLegacy()
+          return !sampler.isLegacy()
               && (Math.abs(counts.points - counts.commas) < DECISIVE || counts.mark().isEmpty());
         });
     return counts;

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /** Dates and times with the year first. */
 public final class IsoTimes {
   /** A time of day and an offset, as groups 4 to 9, for patterns whose first three are the date. */
-  public static final String CLOCK =
+  static final String CLOCK =
       "(?:[Tt ]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)?( ?[AaPp][Mm])?"
           + " ?([Zz]|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)?)?";
 
@@ -45,7 +45,7 @@ public final class IsoTimes {
    * The zone applies where the text has no offset. A time that its clocks showed twice is the first
    * of the two, and one that they skipped is read with the offset from before the change.
    */
-  public static ZonedDateTime at(LocalDate day, Matcher clock, ZoneId zone) {
+  static ZonedDateTime at(LocalDate day, Matcher clock, ZoneId zone) {
     String fraction = clock.group(7);
     String half = clock.group(8);
     String offset = clock.group(9);
@@ -63,7 +63,7 @@ public final class IsoTimes {
     return day.atTime(hour, number(clock, 5), number(clock, 6), nanos).atZone(own);
   }
 
-  public static int number(Matcher parts, int group) {
+  static int number(Matcher parts, int group) {
     String digits = parts.group(group);
     return digits == null ? 0 : Integer.parseInt(digits);
   }

@@ -35,16 +35,16 @@ public final class NumberParser {
   }
 
   /** The decimal mark, if this is a number that has one and can be read in only one way. */
-  public static Optional<Character> markShownBy(String text) {
+  static Optional<Character> markShownBy(String text) {
     Matcher number = NUMBER.matcher(text);
     return number.matches() && !DOUBTFUL.matcher(text).matches() ? mark(number) : Optional.empty();
   }
 
-  public static boolean isAmbiguous(String text) {
+  static boolean isAmbiguous(String text) {
     return DOUBTFUL.matcher(text).matches();
   }
 
-  public Object parse(Object scalar, ColumnType type) throws BadValueException {
+  Object parse(Object scalar, ColumnType type) throws BadValueException {
     boolean floating =
         type.kind() == ColumnType.Kind.FLOAT || type.kind() == ColumnType.Kind.DOUBLE;
     String text = scalar instanceof TypedValue literal ? literal.text() : ((String) scalar).strip();

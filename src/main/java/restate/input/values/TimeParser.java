@@ -27,7 +27,7 @@ import restate.model.TimePattern;
 
 /** Reads dates and times, in the years 1 to 9999. */
 public final class TimeParser {
-  public static final Pattern YEAR_LAST =
+  static final Pattern YEAR_LAST =
       Pattern.compile("([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})" + IsoTimes.CLOCK);
   private static final Pattern COUNT =
       Pattern.compile("-?[0-9]{1,19}(?:\\.[0-9]{1,12})?(?:[eE]\\+?[0-9]{1,2})?");
@@ -50,15 +50,15 @@ public final class TimeParser {
   private final @Nullable TimePattern pattern;
   private final Function<String, DateOrder> fileOrder;
 
-  public TimeParser(ReadSpec recipe, Function<String, DateOrder> fileOrder) {
-    this.zone = recipe.zone();
-    this.format = recipe.read().timeFormat();
+  public TimeParser(ReadSpec readSpec, Function<String, DateOrder> fileOrder) {
+    this.zone = readSpec.zone();
+    this.format = readSpec.read().timeFormat();
     this.pattern = TimePattern.of(format);
     this.fileOrder = fileOrder;
   }
 
   /** The order, if this match of {@link #YEAR_LAST} can be read in only one. */
-  public static Optional<DateOrder> orderShownBy(Matcher parts) {
+  static Optional<DateOrder> orderShownBy(Matcher parts) {
     int first = IsoTimes.number(parts, 1);
     int second = IsoTimes.number(parts, 2);
     return first > 12 == second > 12 || Math.max(first, second) > 31
@@ -67,14 +67,14 @@ public final class TimeParser {
   }
 
   /** False for 4/4/2014, and for what is no date in either order. */
-  public static boolean needsOrder(Matcher parts) {
+  static boolean needsOrder(Matcher parts) {
     int first = IsoTimes.number(parts, 1);
     int second = IsoTimes.number(parts, 2);
     int least = Math.min(first, second);
     return first != second && least >= 1 && least <= 12 && Math.max(first, second) <= 31;
   }
 
-  public static LocalDate dateOf(Matcher parts, DateOrder order) {
+  static LocalDate dateOf(Matcher parts, DateOrder order) {
     return order.date(
         IsoTimes.number(parts, 1), IsoTimes.number(parts, 2), IsoTimes.number(parts, 3));
   }

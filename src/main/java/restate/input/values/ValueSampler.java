@@ -19,21 +19,21 @@ public record ValueSampler(InputFile file, ReadSpec recipe) {
    * Whether the values that can be read in one way only are enough to speak for those that can be
    * read in two: a fifth of them all, or a twentieth if they are many.
    */
-  public static boolean isEnough(long certain, long ambiguous) {
+  static boolean isEnough(long certain, long ambiguous) {
     return certain > 0 && certain * (isMany(certain) ? 20 : 5) >= certain + ambiguous;
   }
 
   /** Whether these are too many values to be slips. */
-  public static boolean isMany(long values) {
+  static boolean isMany(long values) {
     return values >= MANY;
   }
 
-  public boolean isLegacy() {
+  boolean isLegacy() {
     return file.hints().rules() == ReadHints.Rules.LEGACY;
   }
 
   /** Shows the visitor the first so many records, for as long as it answers true. */
-  public void visit(long limit, Predicate<Column> wanted, BiPredicate<Column, String> visitor) {
+  void visit(long limit, Predicate<Column> wanted, BiPredicate<Column, String> visitor) {
     FieldMatcher matcher = new FieldMatcher(recipe.names());
     try (RawRecordReader records = InputFormats.open(file.withoutProgress(), recipe)) {
       long left = limit;

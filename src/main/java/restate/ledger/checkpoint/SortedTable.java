@@ -25,7 +25,7 @@ public final class SortedTable {
   private final int data;
 
   /** Reads a count, the offsets of each key and value and of the end, and then their bytes. */
-  public SortedTable(ByteBuffer buffer) {
+  SortedTable(ByteBuffer buffer) {
     Preconditions.checkArgument(buffer.arrayOffset() == 0);
     this.buffer = buffer;
     this.bytes = buffer.array();

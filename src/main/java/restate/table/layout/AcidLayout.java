@@ -33,7 +33,7 @@ import restate.table.TableSql;
 import restate.table.route.LoadRoute;
 
 /** The process time is a column of a transactional table, and one MERGE replaces a whole batch. */
-public record AcidLayout() implements Layout {
+record AcidLayout() implements Layout {
   @Override
   public LayoutName name() {
     return LayoutName.ACID;

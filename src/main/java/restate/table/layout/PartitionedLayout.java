@@ -33,7 +33,7 @@ import restate.table.TableSql;
 import restate.table.route.LoadRoute;
 
 /** The process time is the last partition key, and a period is replaced partition by partition. */
-public record PartitionedLayout() implements Layout {
+record PartitionedLayout() implements Layout {
   /** A period with more partitions is dropped by its process time, which is quicker. */
   private static final int MOST_NAMED = 4;
 

@@ -28,37 +28,37 @@ public final class ExistingPartitions {
 
   private final Ledger ledger;
   private final ZoneId zone;
-  private final HiveTable target;
+  private final HiveTable table;
 
   /** The period's partitions, and its rows in each. */
   public record Held(SortedSet<Partition> partitions, SortedMap<Partition, Long> rows) {}
 
-  public ExistingPartitions(Ledger ledger, HiveTable target, ZoneId zone) {
+  ExistingPartitions(Ledger ledger, HiveTable table, ZoneId zone) {
     this.ledger = ledger;
-    this.target = target;
+    this.table = table;
     this.zone = zone;
   }
 
   /** An acid table has no partition that names a period, so there the ledger is asked. */
-  public Held of(PeriodRequest order) {
-    PeriodHistory history = ledger.period(order.period());
+  Held of(PeriodRequest request) {
+    PeriodHistory history = ledger.period(request.period());
     SortedMap<Partition, Long> rows = history.current().map(this::kept).orElseGet(TreeMap::new);
-    if (order.kind() == Version.Kind.STRAGGLER
+    if (request.kind() == Version.Kind.STRAGGLER
         && history.unfinished().isEmpty()
-        && target.exists()
-        && (!target.hasPosition()
+        && table.exists()
+        && (!table.hasPosition()
             || history.current().filter(Version::isOfFirstRelease).isPresent())) {
-      checkNoMoreThanRecorded(order.period(), rows);
+      checkNoMoreThanRecorded(request.period(), rows);
     }
-    if (!target.layout().isPartitionedByPeriod()) {
+    if (!table.layout().isPartitionedByPeriod()) {
       SortedSet<Partition> possible = new TreeSet<>(rows.keySet());
       history.unfinished().forEach(change -> possible.addAll(kept(change.version()).keySet()));
       return new Held(possible, rows);
     }
-    SortedSet<Partition> listed = target.partitions(Optional.of(order.period()));
-    if (isUnknown(order) && !listed.isEmpty()) {
-      rows = target.queries().count(target.sql(), List.of(order.period().digits()));
-      checkMayReplace(order, rows);
+    SortedSet<Partition> listed = table.partitions(Optional.of(request.period()));
+    if (isUnknown(request) && !listed.isEmpty()) {
+      rows = table.queries().count(table.sql(), List.of(request.period().digits()));
+      checkMayReplace(request, rows);
     }
     return new Held(listed, rows);
   }
@@ -67,33 +67,33 @@ public final class ExistingPartitions {
    * The rows that an acid table has of those periods that the ledger has never heard of. The hourly
    * load of a table that the ledger owns must not scan all of it, and looks at the likely hours.
    */
-  public SortedMap<Partition, Long> unrecorded(List<PeriodReplacement> replacements) {
+  SortedMap<Partition, Long> unrecorded(List<PeriodReplacement> replacements) {
     List<PeriodReplacement> unknown =
         replacements.stream()
-            .filter(one -> isUnknown(one.order()) || isFirstReprocess(one.order()))
+            .filter(one -> isUnknown(one.request()) || isFirstReprocess(one.request()))
             .toList();
-    if (unknown.isEmpty() || target.layout().isPartitionedByPeriod() || !target.exists()) {
+    if (unknown.isEmpty() || table.layout().isPartitionedByPeriod() || !table.exists()) {
       return new TreeMap<>();
     }
     boolean everywhere =
         ledger.binding().isEmpty()
-            || unknown.stream().anyMatch(one -> one.order().kind() != Version.Kind.LOAD);
-    return target
+            || unknown.stream().anyMatch(one -> one.request().kind() != Version.Kind.LOAD);
+    return table
         .queries()
         .count(
             everywhere
-                ? target.sql()
-                : target.sql().within(unknown.stream().flatMap(this::likely).toList()),
-            unknown.stream().map(one -> one.order().period().digits()).toList());
+                ? table.sql()
+                : table.sql().within(unknown.stream().flatMap(this::likely).toList()),
+            unknown.stream().map(one -> one.request().period().digits()).toList());
   }
 
-  public static void checkMayReplace(PeriodRequest order, Map<Partition, Long> unrecorded) {
-    if (order.kind() == Version.Kind.LOAD && !unrecorded.isEmpty()) {
+  static void checkMayReplace(PeriodRequest request, Map<Partition, Long> unrecorded) {
+    if (request.kind() == Version.Kind.LOAD && !unrecorded.isEmpty()) {
       throw new Refusal(
           "Hive has rows for "
-              + order.period()
+              + request.period()
               + " that the ledger does not know.\nKeep them: restate adopt\nOr replace them: restate reprocess --process-time "
-              + order.period());
+              + request.period());
     }
   }
 
@@ -103,10 +103,10 @@ public final class ExistingPartitions {
    */
   private void checkNoMoreThanRecorded(ProcessTime period, SortedMap<Partition, Long> recorded) {
     SortedMap<Partition, Long> found =
-        target
+        table
             .queries()
             .count(
-                target
+                table
                     .sql()
                     .within(Stream.concat(recorded.keySet().stream(), near(period)).toList()),
                 List.of(period.digits()));
@@ -114,36 +114,38 @@ public final class ExistingPartitions {
         (partition, rows) -> {
           if (rows > recorded.getOrDefault(partition, 0L)
               && partition.hour().map(ledger.cutoffs()::keeps).orElse(true)) {
-            throw target.hasPosition()
+            throw table.hasPosition()
                 ? new Refusal(
                     "Hive has rows for "
                         + period
                         + " that the ledger does not know, and a straggler would remove them.\nKeep them: restate adopt --take-over\nOr replace them: restate reprocess --process-time "
                         + period)
-                : target.olderThanTable(
+                : table.olderThanTable(
                     "Period " + period + " has rows that the ledger does not know");
           }
         });
   }
 
   private Stream<Partition> likely(PeriodReplacement replacement) {
-    return Stream.concat(replacement.after().keySet().stream(), near(replacement.order().period()));
+    return Stream.concat(
+        replacement.after().keySet().stream(), near(replacement.request().period()));
   }
 
   private Stream<Partition> near(ProcessTime period) {
-    Grain grain = target.shape().grain();
+    Grain grain = table.shape().grain();
     long own = grain.index(period.start(zone));
     return LongStream.rangeClosed(own - HOURS_SEARCHED, own)
         .mapToObj(hour -> Partition.of(grain.hourAt(hour), period));
   }
 
   /** An intent does not say where unknown rows were found, so each try must look for them again. */
-  private boolean isFirstReprocess(PeriodRequest order) {
-    return order.kind() != Version.Kind.LOAD && ledger.period(order.period()).versions().isEmpty();
+  private boolean isFirstReprocess(PeriodRequest request) {
+    return request.kind() != Version.Kind.LOAD
+        && ledger.period(request.period()).versions().isEmpty();
   }
 
-  private boolean isUnknown(PeriodRequest order) {
-    PeriodHistory history = ledger.period(order.period());
+  private boolean isUnknown(PeriodRequest request) {
+    PeriodHistory history = ledger.period(request.period());
     return history.versions().isEmpty() && history.unfinished().isEmpty();
   }
 

@@ -19,13 +19,13 @@ import restate.table.TableQueries;
  * as empty, it reports success and leaves the old rows, and a correction of values has their
  * counts.
  */
-public record OverwriteProof(
-    Ledger ledger, HiveTable target, Location stagingFolder, List<PeriodReplacement> replacements) {
+record OverwriteProof(
+    Ledger ledger, HiveTable table, Location stagingFolder, List<PeriodReplacement> replacements) {
   /**
    * The statements' own count of rows is proof enough. Where it falls short, as it always does on
    * Hive 3, the periods that are in doubt are compared with staging row by row.
    */
-  public void check(RowSource staged, long written) {
+  void check(RowSource staged, long written) {
     long sent =
         replacements.stream()
             .flatMap(one -> one.after().values().stream())
@@ -37,10 +37,10 @@ public record OverwriteProof(
     }
 
     List<TableQueries.RowDifference> differences =
-        target
+        table
             .queries()
             .compare(
-                target.sql().within(PeriodReplacement.touched(inDoubt)),
+                table.sql().within(PeriodReplacement.touched(inDoubt)),
                 staged,
                 PeriodReplacement.periods(inDoubt),
                 Optional.ofNullable(ledger.cutoffs().table()));
@@ -57,12 +57,12 @@ public record OverwriteProof(
 
   /** A straggler leaves the rows of an hour whose count stays as they were. */
   private boolean mayHaveOldRows(PeriodReplacement one) {
-    if (one.order().kind() == Version.Kind.STRAGGLER) {
+    if (one.request().kind() == Version.Kind.STRAGGLER) {
       return false;
     }
     // The last of these is the change that is being made.
-    boolean interrupted = ledger.period(one.order().period()).unfinished().size() > 1;
-    return target.layout().rewrittenInPlace(one).stream()
+    boolean interrupted = ledger.period(one.request().period()).unfinished().size() > 1;
+    return table.layout().rewrittenInPlace(one).stream()
         .anyMatch(
             partition ->
                 interrupted

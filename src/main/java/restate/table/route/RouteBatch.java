@@ -143,7 +143,7 @@ public final class RouteBatch implements PeriodBatch {
     SortedMap<Partition, Long> unrecorded = existing.unrecorded(replacements);
     Map<ProcessTime, Refusal> refused = new TreeMap<>();
     for (PeriodReplacement staged : List.copyOf(replacements)) {
-      PeriodRequest request = staged.order();
+      PeriodRequest request = staged.request();
       SortedMap<Partition, Long> rows =
           new TreeMap<>(
               Maps.filterKeys(unrecorded, key -> key.period().equals(request.period().digits())));
@@ -200,7 +200,7 @@ public final class RouteBatch implements PeriodBatch {
 
   @Override
   public void moveSourceFiles() {
-    replacements.forEach(one -> moves().carryOut(one.order().period()));
+    replacements.forEach(one -> moves().carryOut(one.request().period()));
   }
 
   @Override
@@ -231,7 +231,7 @@ public final class RouteBatch implements PeriodBatch {
 
   @Override
   public void close() {
-    replacements.forEach(one -> moves().forget(one.order().period()));
+    replacements.forEach(one -> moves().forget(one.request().period()));
     route.close();
     run.perform(() -> placed.deleteUnused(run));
   }
@@ -262,7 +262,7 @@ public final class RouteBatch implements PeriodBatch {
   }
 
   private void warnIfLostForGood(PeriodReplacement replacement) {
-    ProcessTime period = replacement.order().period();
+    ProcessTime period = replacement.request().period();
     if (!replacement.before().isEmpty()
         && run.ledger()
             .period(period)

@@ -17,7 +17,7 @@ import restate.testing.TestPipeline;
 class ExistingTableIT {
   private static final String P = "2017011200";
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @ParameterizedTest
   @CsvSource(
@@ -29,11 +29,11 @@ class ExistingTableIT {
       })
   void handMadeTableIsReprocessedAndAdoptedWithFlagsAlone(
       String kind, String timeType, String properties) {
-    HandMadeTable.create(site, kind, timeType, properties);
-    HandMadeTable.insert(site, 0, Event.of(0, 3, 5));
-    List<Event> kept = site.land(1, HandMadeTable.insert(site, 1, Event.of(1, 3, 1)));
-    List<Event> fixed = site.land(0, Event.of(0, 4, 1, 2));
-    TestFiles.delete(site.path("restate.yaml"));
+    HandMadeTable.create(pipeline, kind, timeType, properties);
+    HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 5));
+    List<Event> kept = pipeline.land(1, HandMadeTable.insert(pipeline, 1, Event.of(1, 3, 1)));
+    List<Event> fixed = pipeline.land(0, Event.of(0, 4, 1, 2));
+    TestFiles.delete(pipeline.path("restate.yaml"));
 
     withFlags("load").exits(3).says("restate adopt", "restate reprocess");
     assertThat(withFlags("reprocess", "--process-time", P).exits(0).each("periods", "rows_before"))
@@ -43,60 +43,68 @@ class ExistingTableIT {
     assertThat(withFlags("load").exits(0).each("periods", "rows")).isEmpty();
 
     // Files that the drop had left behind would come back with their partition.
-    site.query(
+    pipeline.query(
         "ALTER TABLE $T ADD PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='19', process_time='"
             + P
             + "')");
-    site.expect(Map.of(0, fixed, 1, kept));
+    pipeline.expect(Map.of(0, fixed, 1, kept));
     withFlags("verify").exits(0);
   }
 
   @Test
   void valueThatTheTextTableCannotHoldIsRefused() {
-    HandMadeTable.create(site, "EXTERNAL", "string", "'a'='b'");
-    site.land(P + "-1.txt", "a,b\tk\t2017-01-11T21:01:43.588Z\t1\t1\n");
-    site.land("2017011201-1.txt", "ab\tk\t2017-01-11T23:01:43.588+02:00\t1\t1\n");
+    HandMadeTable.create(pipeline, "EXTERNAL", "string", "'a'='b'");
+    pipeline.land(P + "-1.txt", "a,b\tk\t2017-01-11T21:01:43.588Z\t1\t1\n");
+    pipeline.land("2017011201-1.txt", "ab\tk\t2017-01-11T23:01:43.588+02:00\t1\t1\n");
 
-    site.run("load").exits(3).says("device_id is \"a,b\"", "does not escape");
+    pipeline.run("load").exits(3).says("device_id is \"a,b\"", "does not escape");
 
-    assertThat(site.query("SELECT event_time FROM $T"))
+    assertThat(pipeline.query("SELECT event_time FROM $T"))
         .hasToString("[{\"event_time\":\"2017-01-11 21:01:43.588\"}]");
   }
 
   @Test
   void disagreementWithHiveIsAConfigurationError() {
-    HandMadeTable.create(site, "EXTERNAL", "timestamp", "'a'='b'");
-    site.land(0, Event.of(0, 3, 1));
+    HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
+    pipeline.land(0, Event.of(0, 3, 1));
 
-    site.configure(TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: string"));
-    site.run("load").exits(2).says("play_time_ms is bigint in Hive and string in columns");
-    site.configure(TestPipeline.COLUMNS + "grain: day").run("load").exits(2).says("partition keys");
-    site.configure("").run("load", "--event-time", "when").exits(2).says("no column \"when\"");
-    site.run("load", "--table", "no_such_table").exits(2).says("no table default.no_such_table");
+    pipeline.configure(
+        TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: string"));
+    pipeline.run("load").exits(2).says("play_time_ms is bigint in Hive and string in columns");
+    pipeline
+        .configure(TestPipeline.COLUMNS + "grain: day")
+        .run("load")
+        .exits(2)
+        .says("partition keys");
+    pipeline.configure("").run("load", "--event-time", "when").exits(2).says("no column \"when\"");
+    pipeline
+        .run("load", "--table", "no_such_table")
+        .exits(2)
+        .says("no table default.no_such_table");
   }
 
   @Test
   void adoptedPeriodWithoutItsFilesCannotTakeAStraggler() {
-    HandMadeTable.create(site, "EXTERNAL", "timestamp", "'a'='b'");
-    List<Event> rows = HandMadeTable.insert(site, 0, Event.of(0, 3, 1));
-    site.land(0, rows.subList(0, 2));
+    HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
+    List<Event> rows = HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 1));
+    pipeline.land(0, rows.subList(0, 2));
 
-    assertThat(site.ok("adopt").texts("warnings"))
+    assertThat(pipeline.ok("adopt").texts("warnings"))
         .singleElement()
         .asString()
         .contains("3 rows in Hive and 2 in its landing files");
-    site.run("reprocess", "--process-time", P).exits(3).says("in no archive", "--missing drop");
-    site.land(P + "-2.txt", Event.tsv(rows.subList(2, 3)));
+    pipeline.run("reprocess", "--process-time", P).exits(3).says("in no archive", "--missing drop");
+    pipeline.land(P + "-2.txt", Event.tsv(rows.subList(2, 3)));
 
-    site.run("load").exits(3).says("was adopted with 3 rows");
-    assertThat(site.ok("adopt").texts("warnings")).isEmpty();
-    site.ok("load");
-    site.expect(Map.of(0, rows));
+    pipeline.run("load").exits(3).says("was adopted with 3 rows");
+    assertThat(pipeline.ok("adopt").texts("warnings")).isEmpty();
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, rows));
   }
 
   private CommandResult withFlags(String... args) {
     List<String> all = new ArrayList<>(List.of(args));
-    all.addAll(List.of("--table", site.table(), "--landing", "landing", "--state", "state"));
-    return site.json(all.toArray(String[]::new));
+    all.addAll(List.of("--table", pipeline.table(), "--landing", "landing", "--state", "state"));
+    return pipeline.json(all.toArray(String[]::new));
   }
 }

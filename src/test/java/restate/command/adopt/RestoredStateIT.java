@@ -24,40 +24,40 @@ class RestoredStateIT {
   private static final String MOVING =
       TestPipeline.COLUMNS + "route: direct\nsource: {archive: move}\n";
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
   private final List<Event> first = Event.of(0, 5, 1);
   private final List<Event> second = Event.of(0, 4, 1, 2);
   private final List<Event> third = Event.of(0, 3, 1);
 
   @ParameterizedTest
   @MethodSource("restate.testing.RouteAndLayout#tested")
-  void stragglerThatOnlyTheTableHasIsKept(RouteAndLayout way) {
-    loseAStraggler(way.configuration());
+  void stragglerThatOnlyTheTableHasIsKept(RouteAndLayout setup) {
+    loseAStraggler(setup.configuration());
     land(3, third);
 
     CommandResult refused =
-        site.json("load").exits(2).says("older than", "restate adopt --take-over");
+        pipeline.json("load").exits(2).says("older than", "restate adopt --take-over");
     assertThat(refused.errorCode()).isEqualTo("wrong-ledger");
-    site.expect(Map.of(0, Event.both(first, second)));
+    pipeline.expect(Map.of(0, Event.both(first, second)));
 
-    assertThat(site.ok("adopt", "--take-over").json().findValuesAsText("name"))
+    assertThat(pipeline.ok("adopt", "--take-over").json().findValuesAsText("name"))
         .containsExactly(P + "-1.txt", "_recovered.jsonl");
-    assertThat(site.ok("load").json().get("run").asInt()).isEqualTo(4);
-    site.expect(Map.of(0, Event.both(Event.both(first, second), third)));
-    site.ok("verify", "--deep");
+    assertThat(pipeline.ok("load").json().get("run").asInt()).isEqualTo(4);
+    pipeline.expect(Map.of(0, Event.both(Event.both(first, second), third)));
+    pipeline.ok("verify", "--deep");
   }
 
   @Test
   void correctionOfValuesIsNotUndoneByAnyCommand() {
-    site.configure(MOVING + "retention: {table: 400d}").land(0, first);
-    site.ok("load");
-    site.backUpState();
-    List<Event> corrected = site.land(0, Event.withOtherValues(first));
-    site.ok("reprocess", "--process-time", P);
-    site.restoreState();
+    pipeline.configure(MOVING + "retention: {table: 400d}").land(0, first);
+    pipeline.ok("load");
+    pipeline.backUpState();
+    List<Event> corrected = pipeline.land(0, Event.withOtherValues(first));
+    pipeline.ok("reprocess", "--process-time", P);
+    pipeline.restoreState();
     // Entries that need no Hive make the restored ledger longer than the one that was lost.
     for (int file = 5; file < 9; file++) {
-      site.ok("skip", land(file, third).toString(), "--reason", "test");
+      pipeline.ok("skip", land(file, third).toString(), "--reason", "test");
     }
 
     for (String command :
@@ -70,96 +70,97 @@ class RestoredStateIT {
             "expire",
             "adopt",
             "verify")) {
-      site.run(command.split(" ", -1)).exits(2).says("older than");
+      pipeline.run(command.split(" ", -1)).exits(2).says("older than");
     }
-    site.ok("adopt", "--take-over", "--dry-run");
-    site.run("reprocess", "--process-time", P, "--dry-run").exits(2);
+    pipeline.ok("adopt", "--take-over", "--dry-run");
+    pipeline.run("reprocess", "--process-time", P, "--dry-run").exits(2);
 
-    site.ok("adopt", "--take-over");
+    pipeline.ok("adopt", "--take-over");
     land(2, second);
-    site.ok("load");
-    site.expect(Map.of(0, Event.both(corrected, second)));
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, Event.both(corrected, second)));
   }
 
   @Test
   void filesThatAreStillInLandingAreTakenByName() {
-    site.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
-    site.land(1, Event.of(1, 2, 1));
-    site.ok("load");
-    site.backUpState();
-    List<Event> corrected = site.land(0, Event.withOtherValues(first));
-    site.ok("reprocess", "--process-time", P);
-    site.ok("reprocess", "--process-time", "2017011201", "--empty");
-    List<Event> later = site.land(2, Event.of(2, 2, 1));
-    site.ok("load");
-    site.restoreState();
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
+    pipeline.land(1, Event.of(1, 2, 1));
+    pipeline.ok("load");
+    pipeline.backUpState();
+    List<Event> corrected = pipeline.land(0, Event.withOtherValues(first));
+    pipeline.ok("reprocess", "--process-time", P);
+    pipeline.ok("reprocess", "--process-time", "2017011201", "--empty");
+    List<Event> later = pipeline.land(2, Event.of(2, 2, 1));
+    pipeline.ok("load");
+    pipeline.restoreState();
 
-    site.run("load", "--process-time", P).exits(2);
+    pipeline.run("load", "--process-time", P).exits(2);
     List<Event> straggler = Event.of(2, 3, 2);
-    site.land("2017011202-2.txt", Event.tsv(straggler));
-    CommandResult takeOver = site.ok("adopt", "--take-over");
+    pipeline.land("2017011202-2.txt", Event.tsv(straggler));
+    CommandResult takeOver = pipeline.ok("adopt", "--take-over");
 
     assertThat(takeOver.json().findValuesAsText("name"))
         .containsExactly(P + "-1.txt", "2017011202-1.txt");
     assertThat(takeOver.texts("warnings"))
         .anyMatch(text -> text.contains("2017011201, so it counts as withdrawn"));
-    site.ok("load");
-    site.expect(Map.of(0, corrected, 2, Event.both(later, straggler)));
-    site.ok("verify", "--deep");
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, corrected, 2, Event.both(later, straggler)));
+    pipeline.ok("verify", "--deep");
   }
 
   @Test
   void lostFileThatComesAgainIsNotDoubled() {
     loseAStraggler(MOVING);
-    site.ok("adopt", "--take-over");
+    pipeline.ok("adopt", "--take-over");
     land(2, second.subList(0, 2));
     land(3, third);
-    site.ok("load");
-    site.expect(Map.of(0, Event.both(Event.both(first, second), third)));
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, Event.both(Event.both(first, second), third)));
 
     // Today's settings do not apply to the recovered rows.
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS
             + "route: direct\nsource: {archive: move, format: delimited, zone: Asia/Tokyo}");
-    site.ok("reprocess", "--process-time", P);
-    site.expect(Map.of(0, Event.both(Event.both(first, second), third)));
+    pipeline.ok("reprocess", "--process-time", P);
+    pipeline.expect(Map.of(0, Event.both(Event.both(first, second), third)));
   }
 
   @Test
   void fileThatResemblesTheRecoveredRowsIsLeftToTheOperator() {
     loseAStraggler(MOVING);
     Path uncorrected = land(2, Event.withOtherValues(second));
-    site.ok("adopt", "--take-over");
-    site.run("load").exits(3).says("lost file in another form");
-    site.ok("skip", uncorrected.toString(), "--reason", "older form");
+    pipeline.ok("adopt", "--take-over");
+    pipeline.run("load").exits(3).says("lost file in another form");
+    pipeline.ok("skip", uncorrected.toString(), "--reason", "older form");
 
     List<Event> withATwin = Event.both(second.subList(0, 1), third);
     land(3, withATwin);
-    site.run("load").exits(3);
-    site.ok("reprocess", "--process-time", P, "--missing", "keep");
+    pipeline.run("load").exits(3);
+    pipeline.ok("reprocess", "--process-time", P, "--missing", "keep");
 
-    site.expect(Map.of(0, Event.both(Event.both(first, second), withATwin)));
+    pipeline.expect(Map.of(0, Event.both(Event.both(first, second), withATwin)));
   }
 
   @Test
   void filesAreRecognizedUnderNewSettingsAndThoseThatWaitAreNamed() {
     String text = Event.tsv(first).replace("Z\t", "\t");
-    site.configure(TestPipeline.COLUMNS + "route: direct").land(P + "-1.txt", text);
-    site.land(1, Event.of(1, 4, 1));
-    site.land(2, Event.of(2, 2, 1));
-    site.ok("load");
-    site.backUpState();
-    site.configure(TestPipeline.COLUMNS + "route: direct\nsource: {zone: Asia/Tokyo}")
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(P + "-1.txt", text);
+    pipeline.land(1, Event.of(1, 4, 1));
+    pipeline.land(2, Event.of(2, 2, 1));
+    pipeline.ok("load");
+    pipeline.backUpState();
+    pipeline
+        .configure(TestPipeline.COLUMNS + "route: direct\nsource: {zone: Asia/Tokyo}")
         .ok("reprocess", "--process-time", P);
-    site.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
-    site.land("2017011202-2.txt", Event.tsv(Event.of(2, 3, 1)));
-    site.ok("load");
-    site.ok("rollback", "--process-time", "2017011202");
-    site.restoreState();
+    pipeline.land("2017011201-2.txt", Event.tsv(Event.of(1, 2, 2)));
+    pipeline.land("2017011202-2.txt", Event.tsv(Event.of(2, 3, 1)));
+    pipeline.ok("load");
+    pipeline.ok("rollback", "--process-time", "2017011202");
+    pipeline.restoreState();
     // A correction that only takes rows out, and has yet to be reprocessed.
-    site.land(1, Event.of(1, 4, 1).subList(0, 2));
+    pipeline.land(1, Event.of(1, 4, 1).subList(0, 2));
 
-    CommandResult takeOver = site.ok("adopt", "--take-over");
+    CommandResult takeOver = pipeline.ok("adopt", "--take-over");
 
     assertThat(takeOver.json().findValuesAsText("name"))
         .containsExactly(P + "-1.txt", "2017011201-1.txt", "2017011201-2.txt");
@@ -167,74 +168,77 @@ class RestoredStateIT {
         .singleElement()
         .asString()
         .contains("next load adds them: 2017011202-2.txt");
-    site.run("load", "--process-time", "2017011201").exits(3).says("changed after being loaded");
+    pipeline
+        .run("load", "--process-time", "2017011201")
+        .exits(3)
+        .says("changed after being loaded");
   }
 
   @Test
   void fileThatMayHaveBeenCorrectedSinceHoldsUpTheTakeOver() {
-    site.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
-    site.ok("load");
-    site.backUpState();
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
+    pipeline.ok("load");
+    pipeline.backUpState();
     Path stale = land(2, second);
     List<Event> corrected = Event.withOtherValues(second);
-    TestFiles.write(site.path("fix/" + P + "-2.txt"), Event.tsv(corrected));
-    site.ok("reprocess", "--process-time", P, "--from", "fix", "--missing", "keep");
-    site.restoreState();
+    TestFiles.write(pipeline.path("fix/" + P + "-2.txt"), Event.tsv(corrected));
+    pipeline.ok("reprocess", "--process-time", P, "--from", "fix", "--missing", "keep");
+    pipeline.restoreState();
 
-    site.run("adopt", "--take-over").exits(3).says("correction of " + P + "-2.txt");
-    site.run("load").exits(2);
-    site.ok("skip", stale.toString(), "--reason", "corrected");
-    site.ok("adopt", "--take-over");
-    site.ok("load");
+    pipeline.run("adopt", "--take-over").exits(3).says("correction of " + P + "-2.txt");
+    pipeline.run("load").exits(2);
+    pipeline.ok("skip", stale.toString(), "--reason", "corrected");
+    pipeline.ok("adopt", "--take-over");
+    pipeline.ok("load");
 
-    site.expect(Map.of(0, Event.both(first, corrected)));
+    pipeline.expect(Map.of(0, Event.both(first, corrected)));
   }
 
   @Test
   void changeThatWasUnderWayAtTheBackupIsNotFinishedOverNewerRows() {
-    site.configure(MOVING).land(0, first);
-    Crash.at(site, Progress.Step.COMMIT, 1, "load");
-    site.backUpState();
-    site.land(0, second);
-    site.ok("reprocess", "--process-time", P);
-    site.restoreState();
+    pipeline.configure(MOVING).land(0, first);
+    Crash.at(pipeline, Progress.Step.COMMIT, 1, "load");
+    pipeline.backUpState();
+    pipeline.land(0, second);
+    pipeline.ok("reprocess", "--process-time", P);
+    pipeline.restoreState();
 
-    site.run("load").exits(2);
-    site.ok("adopt", "--take-over");
-    site.ok("load");
+    pipeline.run("load").exits(2);
+    pipeline.ok("adopt", "--take-over");
+    pipeline.ok("load");
 
-    site.expect(Map.of(0, second));
+    pipeline.expect(Map.of(0, second));
   }
 
   @Test
   void tableOfTheFirstReleaseIsGuardedByItsCountsUntilItHasAPosition() {
     loseAStraggler(MOVING);
-    site.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
+    pipeline.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
     Path waiting = land(3, third);
 
-    site.run("load").exits(2).says("older than");
-    site.run("adopt", "--take-over").exits(3).says("move it out of landing");
+    pipeline.run("load").exits(2).says("older than");
+    pipeline.run("adopt", "--take-over").exits(3).says("move it out of landing");
     TestFiles.delete(waiting);
-    site.ok("adopt", "--take-over");
+    pipeline.ok("adopt", "--take-over");
     land(3, third);
-    site.ok("load");
+    pipeline.ok("load");
 
-    site.expect(Map.of(0, Event.both(Event.both(first, second), third)));
+    pipeline.expect(Map.of(0, Event.both(Event.both(first, second), third)));
   }
 
   @Test
   void rowsOfEveryKindOfValueAreRecoveredExactly() {
-    site.configure(
+    pipeline.configure(
         """
         route: direct
         source: {archive: move, zone: Europe/Berlin}
         columns: {event_time: timestamp, s: string, c: char(3), f: float, d: double, n: 'decimal(9,3)', b: boolean,
           x: binary, day: date, m: 'map<int,string>', r: 'struct<t:timestamp,v:array<double>,n:decimal(20,2)>'}
         """);
-    site.land(P + "-1.json", "{\"event_time\": \"2017-01-11 22:00:00\"}\n");
-    site.ok("load");
-    site.backUpState();
-    site.land(
+    pipeline.land(P + "-1.json", "{\"event_time\": \"2017-01-11 22:00:00\"}\n");
+    pipeline.ok("load");
+    pipeline.backUpState();
+    pipeline.land(
         P + "-2.json",
         """
         {"event_time": "2017-01-11 23:00:00.123456789", "s": "a\\tb\\n\\"Ł😀\\\\N", "c": "a", "f": 0.1, "d": 1.234, \
@@ -243,49 +247,49 @@ class RestoredStateIT {
         {"event_time": "2017-01-11 23:00:00", "s": "", "d": "-Infinity"}
         {"event_time": "2017-01-11 23:00:00", "s": "", "d": "-Infinity"}
         """);
-    site.ok("load");
-    JsonNode before = site.query("SELECT * FROM $T");
-    site.restoreState();
+    pipeline.ok("load");
+    JsonNode before = pipeline.query("SELECT * FROM $T");
+    pipeline.restoreState();
 
-    assertThat(site.ok("adopt", "--take-over").json().findValuesAsText("records"))
+    assertThat(pipeline.ok("adopt", "--take-over").json().findValuesAsText("records"))
         .containsExactly("1", "3");
-    site.ok("reprocess", "--process-time", P);
+    pipeline.ok("reprocess", "--process-time", P);
 
-    assertThat(site.query("SELECT * FROM $T").valueStream())
+    assertThat(pipeline.query("SELECT * FROM $T").valueStream())
         .containsExactlyInAnyOrderElementsOf(before);
   }
 
   @Test
   void rowsThatCannotBeCopiedOutExactlyAreNeverReplacedUnasked() {
-    site.configure(
+    pipeline.configure(
         "route: direct\nsource: {archive: move}\ncolumns: {event_time: timestamp, x: 'array<binary>'}");
     String row = "{\"event_time\": \"2017-01-11 22:00:00\", \"x\": [\"AP8=\"]}\n";
-    site.land(P + "-1.json", row);
-    site.ok("load");
-    site.backUpState();
-    site.land(P + "-2.json", row);
-    site.ok("load");
-    site.restoreState();
+    pipeline.land(P + "-1.json", row);
+    pipeline.ok("load");
+    pipeline.backUpState();
+    pipeline.land(P + "-2.json", row);
+    pipeline.ok("load");
+    pipeline.restoreState();
 
-    assertThat(site.ok("adopt", "--take-over").texts("warnings"))
+    assertThat(pipeline.ok("adopt", "--take-over").texts("warnings"))
         .anyMatch(text -> text.contains("takes no straggler"));
-    site.land(P + "-3.json", row);
-    site.run("load").exits(3);
+    pipeline.land(P + "-3.json", row);
+    pipeline.run("load").exits(3);
 
-    assertThat(site.query("SELECT 1 FROM $T")).hasSize(2);
+    assertThat(pipeline.query("SELECT 1 FROM $T")).hasSize(2);
   }
 
   private void loseAStraggler(String configuration) {
-    site.configure(configuration).land(0, first);
-    site.ok("load");
-    site.backUpState();
+    pipeline.configure(configuration).land(0, first);
+    pipeline.ok("load");
+    pipeline.backUpState();
     land(2, second);
-    site.ok("load");
-    site.restoreState();
+    pipeline.ok("load");
+    pipeline.restoreState();
   }
 
   @CanIgnoreReturnValue
   private Path land(int number, List<Event> events) {
-    return site.land(P + "-" + number + ".txt", Event.tsv(events));
+    return pipeline.land(P + "-" + number + ".txt", Event.tsv(events));
   }
 }

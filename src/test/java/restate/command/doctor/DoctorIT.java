@@ -14,41 +14,41 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class DoctorIT {
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @Test
   void soundSetUpPassesAndIsLeftAsItWas() {
-    CommandResult doctor = site.ok("doctor");
+    CommandResult doctor = pipeline.ok("doctor");
 
     assertThat(doctor.each("checks", "check"))
         .contains("state", "landing", "hive", "table", "staging");
     assertThat(doctor.each("checks", "result")).doesNotContain("fault", "skipped");
-    assertThat(TestFiles.files(site.path("state"))).isEmpty();
-    assertThat(site.query("SHOW TABLES LIKE '$T'")).isEmpty();
+    assertThat(TestFiles.files(pipeline.path("state"))).isEmpty();
+    assertThat(pipeline.query("SHOW TABLES LIKE '$T'")).isEmpty();
   }
 
   @Test
   void namesEachFault() {
-    site.configure("landing: nowhere");
+    pipeline.configure("landing: nowhere");
 
-    assertThat(site.json("doctor").exits(6).says("landing, table").errorCode())
+    assertThat(pipeline.json("doctor").exits(6).says("landing, table").errorCode())
         .isEqualTo("fault-found");
   }
 
   @Test
   void stagingThatTheServerCannotSeeStopsALoadBeforeAnyChange() {
     // The same address is another folder for each process.
-    String elsewhere = "/proc/self/cwd/target/unseen-" + site.table();
+    String elsewhere = "/proc/self/cwd/target/unseen-" + pipeline.table();
     assumeTrue(Files.isDirectory(Path.of("/proc/self/cwd")));
-    List<Event> loaded = site.land(0, Event.of(0, 5, 1));
-    site.ok("load");
-    site.configure(TestPipeline.COLUMNS + "staging: " + elsewhere);
+    List<Event> loaded = pipeline.land(0, Event.of(0, 5, 1));
+    pipeline.ok("load");
+    pipeline.configure(TestPipeline.COLUMNS + "staging: " + elsewhere);
 
-    site.run("doctor").exits(6).says("staging");
-    assertThat(site.json("reprocess", "--process-time", "2017011200").exits(4).errorCode())
+    pipeline.run("doctor").exits(6).says("staging");
+    assertThat(pipeline.json("reprocess", "--process-time", "2017011200").exits(4).errorCode())
         .isEqualTo("staging-not-visible");
 
-    site.expect(Map.of(0, loaded));
+    pipeline.expect(Map.of(0, loaded));
     TestFiles.delete(Path.of(elsewhere));
   }
 }

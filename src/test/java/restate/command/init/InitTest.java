@@ -19,22 +19,22 @@ import restate.testing.TestPipeline;
 class InitTest {
   @TempDir Path folder;
 
-  private TestPipeline site;
+  private TestPipeline pipeline;
 
   @BeforeEach
   void startWithoutAConfiguration() {
-    site = new TestPipeline(folder);
-    TestFiles.delete(site.path("restate.yaml"));
+    pipeline = new TestPipeline(folder);
+    TestFiles.delete(pipeline.path("restate.yaml"));
   }
 
   @Test
   void picksWideTypesThatAlsoSuitTheFilesBesideTheSample() {
     String header = "Zip Code,When,depth,count,Größe (m),process_time,note,ok\n";
-    site.land("20170112-1.csv", header + "01234,2017-01-11 21:00:00,5,1,\"1,5\",a,,true\n");
-    site.land("20170113-1.csv", header + "99999,2017-01-12 21:00:00,5.5,2,2,b,,false\n");
+    pipeline.land("20170112-1.csv", header + "01234,2017-01-11 21:00:00,5,1,\"1,5\",a,,true\n");
+    pipeline.land("20170113-1.csv", header + "99999,2017-01-12 21:00:00,5.5,2,2,b,,false\n");
 
     CommandResult init =
-        site.ok("init", "--table", "quakes", "--grain", "day", "landing/20170112-1.csv");
+        pipeline.ok("init", "--table", "quakes", "--grain", "day", "landing/20170112-1.csv");
 
     assertThat(settings())
         .containsExactly(
@@ -54,15 +54,15 @@ class InitTest {
             "source:",
             "period: 1d");
     assertThat(init.texts("guesses")).hasSize(3).anyMatch(guess -> guess.contains("leading zeros"));
-    assertThat(site.run("check", "--rows", "landing/20170112-1.csv").exits(0).out())
+    assertThat(pipeline.run("check", "--rows", "landing/20170112-1.csv").exits(0).out())
         .contains("\"zip_code\":\"01234\"", "\"größe_m\":1.5");
   }
 
   @Test
   void fileWithoutAHeaderGetsNumberedColumns() {
-    site.land("2017011200-1.txt", Event.tsv(Event.of(0, 5, 1)));
+    pipeline.land("2017011200-1.txt", Event.tsv(Event.of(0, 5, 1)));
 
-    site.ok("init", "--event-time", "seen_at", "landing/2017011200-1.txt");
+    pipeline.ok("init", "--event-time", "seen_at", "landing/2017011200-1.txt");
 
     assertThat(settings())
         .contains(
@@ -71,17 +71,17 @@ class InitTest {
             "seen_at: timestamp",
             "column_4: bigint",
             "period: 1h");
-    assertThat(site.ok("check", "landing/2017011200-1.txt").each("files", "rows"))
+    assertThat(pipeline.ok("check", "landing/2017011200-1.txt").each("files", "rows"))
         .containsExactly("5");
   }
 
   @Test
   void jsonGivesNestedTypesAnEpochTimeAndAPatternForItsName() {
-    site.land(
+    pipeline.land(
         "clicks-2017-01-12T03.jsonl",
         "{\"ts\":1484168503588,\"tags\":[\"a\"],\"geo\":{\"lat\":1.5},\"x: #\":{\"a b\":1}}\n");
 
-    site.ok("init", "--event-time", "TS", "landing/clicks-2017-01-12T03.jsonl");
+    pipeline.ok("init", "--event-time", "TS", "landing/clicks-2017-01-12T03.jsonl");
 
     assertThat(settings())
         .contains(
@@ -89,8 +89,8 @@ class InitTest {
             "tags: array<string>",
             "geo: struct<lat:double>",
             "x: map<string,string>");
-    assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011203");
-    site.ok("check", "landing/clicks-2017-01-12T03.jsonl");
+    assertThat(pipeline.ok("status").each("files", "process_time")).containsExactly("2017011203");
+    pipeline.ok("check", "landing/clicks-2017-01-12T03.jsonl");
   }
 
   @ParameterizedTest
@@ -109,49 +109,53 @@ class InitTest {
         "Sales report,North,~id,when,n~a,$T,1 | event-time: when"
       })
   void configurationReadsItsOwnSample(String text, String setting) {
-    site.land(
+    pipeline.land(
         "e_20170112010000.txt",
         text.replace('~', '\n').replace('\'', '"').replace("$T", CheckRunner.TIME));
 
-    site.ok("init", "landing/e_20170112010000.txt");
+    pipeline.ok("init", "landing/e_20170112010000.txt");
 
     assertThat(settings()).contains(setting.replace('\'', '"'));
-    assertThat(site.ok("check", "landing/e_20170112010000.txt").each("files", "rows"))
+    assertThat(pipeline.ok("check", "landing/e_20170112010000.txt").each("files", "rows"))
         .containsExactly("1");
-    assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011201");
+    assertThat(pipeline.ok("status").each("files", "process_time")).containsExactly("2017011201");
   }
 
   @Test
   void declaredDecimalStaysExact() {
     TestFiles.write(
-        site.path("2017011200.parquet"),
+        pipeline.path("2017011200.parquet"),
         SampleFiles.parquet(
             "GZIP",
             "required int64 event_time; required int32 d (DECIMAL(4,2));",
             r -> r.append("event_time", 1L).append("d", 1)));
 
-    site.ok("init", "2017011200.parquet");
+    pipeline.ok("init", "2017011200.parquet");
 
     assertThat(settings()).contains("d: decimal(38,2)");
   }
 
   @Test
   void overwritesNothingAndNamesWhatItLacks() {
-    site.land("2017011200.csv", "a,b\nx,1\n");
-    site.run("init", "landing/2017011200.csv").exits(2).says("--event-time", "a, b");
-    site.run("init", "--event-time", "c", "landing/2017011200.csv").exits(2).says("no field \"c\"");
-    site.run("init", site.land("2017011201.csv", "").toString()).exits(3).says("0 fields");
-    assertThat(site.path("restate.yaml")).doesNotExist();
+    pipeline.land("2017011200.csv", "a,b\nx,1\n");
+    pipeline.run("init", "landing/2017011200.csv").exits(2).says("--event-time", "a, b");
+    pipeline
+        .run("init", "--event-time", "c", "landing/2017011200.csv")
+        .exits(2)
+        .says("no field \"c\"");
+    pipeline.run("init", pipeline.land("2017011201.csv", "").toString()).exits(3).says("0 fields");
+    assertThat(pipeline.path("restate.yaml")).doesNotExist();
 
-    TestFiles.write(site.path("restate.yaml"), "mine: [");
-    site.run("init", "--event-time", "b", "landing/2017011200.csv")
+    TestFiles.write(pipeline.path("restate.yaml"), "mine: [");
+    pipeline
+        .run("init", "--event-time", "b", "landing/2017011200.csv")
         .exits(2)
         .says("overwrites nothing");
-    assertThat(TestFiles.read(site.path("restate.yaml"))).isEqualTo("mine: [");
+    assertThat(TestFiles.read(pipeline.path("restate.yaml"))).isEqualTo("mine: [");
   }
 
   private List<String> settings() {
-    return TestFiles.read(site.path("restate.yaml"))
+    return TestFiles.read(pipeline.path("restate.yaml"))
         .lines()
         .map(line -> line.replaceFirst("#.*", "").strip())
         .filter(line -> !line.isEmpty())

@@ -22,40 +22,40 @@ class BackfillIT {
     "load", "--process-time", LATE, "--lock-wait", "5m"
   };
 
-  private final TestPipeline site =
+  private final TestPipeline pipeline =
       TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
   private final List<Event> late =
-      site.land(LockGap.LATE_PERIOD, Event.of(LockGap.LATE_PERIOD, 2, 1));
+      pipeline.land(LockGap.LATE_PERIOD, Event.of(LockGap.LATE_PERIOD, 2, 1));
   private final List<Event> straggler = Event.of(LockGap.LATE_PERIOD, 3, 1);
 
   @Test
   void longBackfillLetsAWaitingRunInBetweenBatches() {
-    site.configure(TestPipeline.COLUMNS);
+    pipeline.configure(TestPipeline.COLUMNS);
     Map<Integer, List<Event>> table = new HashMap<>(Map.of(LockGap.LATE_PERIOD, late));
     IntStream.range(0, LockGap.LATE_PERIOD)
-        .forEach(index -> table.put(index, site.land(index, Event.of(index, 2, 1))));
+        .forEach(index -> table.put(index, pipeline.land(index, Event.of(index, 2, 1))));
 
     CommandResult backfill =
         LockGap.during(
-            site,
-            () -> assertThat(site.ok(WAITING_LOAD).json().get("run").asInt()).isEqualTo(2),
+            pipeline,
+            () -> assertThat(pipeline.ok(WAITING_LOAD).json().get("run").asInt()).isEqualTo(2),
             "load");
 
     assertThat(backfill.exits(0).json().get("run").asInt()).isEqualTo(3);
     assertThat(backfill.each("periods", "outcome")).hasSize(49);
-    site.expect(table);
+    pipeline.expect(table);
   }
 
   @Test
   void stragglerThatIsLoadedInTheGapIsNotDroppedAsMissing() {
-    site.ok("load");
-    LockGap.landEmptyFiles(site, 0, "1.txt");
+    pipeline.ok("load");
+    LockGap.landEmptyFiles(pipeline, 0, "1.txt");
 
     LockGap.during(
-            site,
+            pipeline,
             () -> {
-              site.land(LATE + "-2.txt", Event.tsv(straggler));
-              site.ok(WAITING_LOAD);
+              pipeline.land(LATE + "-2.txt", Event.tsv(straggler));
+              pipeline.ok(WAITING_LOAD);
             },
             "reprocess",
             "--process-time",
@@ -64,42 +64,42 @@ class BackfillIT {
             "drop")
         .exits(0);
 
-    site.expect(Map.of(LockGap.LATE_PERIOD, Event.both(late, straggler)));
+    pipeline.expect(Map.of(LockGap.LATE_PERIOD, Event.both(late, straggler)));
   }
 
   @Test
   void refusalThatIsRecordedInTheGapStands() {
-    site.ok("load");
-    LockGap.landEmptyFiles(site, 0, "1.txt");
+    pipeline.ok("load");
+    LockGap.landEmptyFiles(pipeline, 0, "1.txt");
 
     LockGap.during(
-            site,
+            pipeline,
             () -> {
-              site.land(LATE + "-2.txt", "bad\n");
-              site.run(WAITING_LOAD).exits(3);
+              pipeline.land(LATE + "-2.txt", "bad\n");
+              pipeline.run(WAITING_LOAD).exits(3);
             },
             "load",
             "--process-time",
             Event.period(0) + ".." + Event.period(LockGap.LATE_PERIOD - 1))
         .exits(0);
 
-    assertThat(site.ok("status").each("files", "state")).containsExactly("refused");
-    assertThat(site.ok("rejects").json().findValuesAsText("raw")).containsExactly("bad");
+    assertThat(pipeline.ok("status").each("files", "state")).containsExactly("refused");
+    assertThat(pipeline.ok("rejects").json().findValuesAsText("raw")).containsExactly("bad");
   }
 
   @Test
   void correctionThatIsInterruptedInTheGapIsFinishedBeforeAStragglerJoinsIt() {
-    site.ok("load");
-    LockGap.landEmptyFiles(site, 0, "1.txt");
-    site.land(LATE + "-2.txt", Event.tsv(straggler));
+    pipeline.ok("load");
+    LockGap.landEmptyFiles(pipeline, 0, "1.txt");
+    pipeline.land(LATE + "-2.txt", Event.tsv(straggler));
     List<Event> corrected = Event.withOtherValues(late);
-    TestFiles.write(site.path("fix/" + LATE + "-1.txt"), Event.tsv(corrected));
+    TestFiles.write(pipeline.path("fix/" + LATE + "-1.txt"), Event.tsv(corrected));
 
     LockGap.during(
-            site,
+            pipeline,
             () ->
                 Crash.at(
-                    site,
+                    pipeline,
                     Progress.Step.PUBLISH,
                     2,
                     "reprocess",
@@ -112,6 +112,6 @@ class BackfillIT {
             "load")
         .exits(0);
 
-    site.expect(Map.of(LockGap.LATE_PERIOD, Event.both(corrected, straggler)));
+    pipeline.expect(Map.of(LockGap.LATE_PERIOD, Event.both(corrected, straggler)));
   }
 }

@@ -32,7 +32,7 @@ class ModelIT {
   private static final List<Progress.Step> STEPS =
       List.copyOf(EnumSet.range(Progress.Step.ARCHIVE, Progress.Step.COMMIT));
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
   private final Map<Integer, TableModel> models = Maps.toMap(PERIODS, index -> new TableModel());
   private final List<String> log = new ArrayList<>();
   private Random random;
@@ -61,18 +61,18 @@ class ModelIT {
       moves.addAll(List.of(this::load, this::reprocess, this::rollBack));
     }
     Collections.shuffle(moves, random);
-    site.configure(TestPipeline.COLUMNS + way);
+    pipeline.configure(TestPipeline.COLUMNS + way);
     try {
       PERIODS.forEach(this::landNewFile);
-      site.ok("load");
+      pipeline.ok("load");
       models.values().forEach(TableModel::takeLanding);
       for (Runnable move : moves) {
-        site.configure(
+        pipeline.configure(
             TestPipeline.COLUMNS + way + "\nreplace: " + pick(List.of("drop", "overwrite")));
         move.run();
         expect();
       }
-      site.ok("verify", "--deep");
+      pipeline.ok("verify", "--deep");
     } catch (AssertionError | CompletionException e) {
       throw new AssertionError("After " + String.join("\n", log), e);
     }
@@ -85,7 +85,7 @@ class ModelIT {
     String[] args = {"load", "--process-time", range(periods)};
     if (unchanged.size() < periods.size()) {
       log.add(String.join(" ", args));
-      site.run(args).exits(3);
+      pipeline.run(args).exits(3);
       unchanged.forEach(TableModel::takeLanding);
     } else if (run(args)) {
       unchanged.forEach(TableModel::takeLanding);
@@ -113,7 +113,7 @@ class ModelIT {
       if (random.nextBoolean()) {
         finish();
       }
-      site.ok(args);
+      pipeline.ok(args);
     }
     models.get(index).rollBack();
   }
@@ -121,13 +121,13 @@ class ModelIT {
   /** A straggler lands and is loaded between two batches of a reprocess. */
   private void giveWay() {
     TableModel late = models.get(LockGap.LATE_PERIOD);
-    LockGap.landEmptyFiles(site, ONE_BATCH.size(), "1.txt");
+    LockGap.landEmptyFiles(pipeline, ONE_BATCH.size(), "1.txt");
     log.add("reprocess of all, which gives way");
     LockGap.during(
-            site,
+            pipeline,
             () -> {
               landNewFile(LockGap.LATE_PERIOD);
-              site.ok(
+              pipeline.ok(
                   late.hasChangedFile()
                       ? new String[] {
                         "reprocess",
@@ -162,23 +162,23 @@ class ModelIT {
     TableModel model = models.get(index);
     String[] reprocess = {"reprocess", "--process-time", Event.period(index), "--missing", "keep"};
     log.add("back up");
-    site.backUpState();
+    pipeline.backUpState();
     boolean straggler = random.nextBoolean();
     String name = straggler ? landNewFile(index) : land(index, pick(model.names()));
-    site.ok(reprocess);
+    pipeline.ok(reprocess);
     model.takeLanding();
     if (straggler) {
-      TestFiles.delete(site.path("landing/" + name));
+      TestFiles.delete(pipeline.path("landing/" + name));
       model.lose(name);
     }
     log.add("restore");
-    site.restoreState();
+    pipeline.restoreState();
     landNewFile(index);
-    site.run("load", "--process-time", Event.period(index)).exits(2);
-    site.ok("adopt", "--take-over");
+    pipeline.run("load", "--process-time", Event.period(index)).exits(2);
+    pipeline.ok("adopt", "--take-over");
     expect();
     model.forgetEarlierVersions();
-    site.ok("load", "--process-time", Event.period(index));
+    pipeline.ok("load", "--process-time", Event.period(index));
     model.takeLanding();
   }
 
@@ -205,7 +205,7 @@ class ModelIT {
     List<Event> events =
         Event.of(index, log.size() + 1, 1 + random.nextInt(4), 1 + random.nextInt(4));
     log.add("land " + name);
-    site.land(name, Event.tsv(events));
+    pipeline.land(name, Event.tsv(events));
     models.get(index).land(name, events);
     return name;
   }
@@ -221,23 +221,23 @@ class ModelIT {
   private Optional<Progress.Step> crashed(String... args) {
     if (random.nextBoolean()) {
       log.add(String.join(" ", args));
-      site.ok(args);
+      pipeline.ok(args);
       return Optional.empty();
     }
     Progress.Step step = pick(STEPS);
     int occurrence = step == Progress.Step.PUBLISH ? 1 + random.nextInt(2) : 1;
     log.add(String.join(" ", args) + ", crashing at " + step + " " + occurrence);
-    return Crash.ifReached(site, step, occurrence, args) ? Optional.of(step) : Optional.empty();
+    return Crash.ifReached(pipeline, step, occurrence, args) ? Optional.of(step) : Optional.empty();
   }
 
   /** Runs a writing command that has nothing of its own to do. */
   private void finish() {
     log.add("finish");
-    site.ok("load", "--process-time", Event.period(LockGap.LATE_PERIOD + 1));
+    pipeline.ok("load", "--process-time", Event.period(LockGap.LATE_PERIOD + 1));
   }
 
   private void expect() {
-    site.expect(Maps.transformValues(models, TableModel::rows));
+    pipeline.expect(Maps.transformValues(models, TableModel::rows));
   }
 
   private static String range(List<Integer> periods) {

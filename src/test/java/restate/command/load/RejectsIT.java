@@ -19,78 +19,80 @@ class RejectsIT {
   private static final String P = "2017011200";
   private static final String BAD = "d\tk\t${x}'\\\t1\t1";
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
   private final List<Event> good = Event.of(0, 9, 1);
 
   @Test
   void rejectsFollowThePeriodThroughStragglersReprocessAndRollback() {
-    site.land(P + "-1.txt", Event.tsv(good) + BAD);
-    site.run("load", "--max-rejects", "9.9%")
+    pipeline.land(P + "-1.txt", Event.tsv(good) + BAD);
+    pipeline
+        .run("load", "--max-rejects", "9.9%")
         .exits(3)
         .says("1 bad row of 10", "restate rejects --process-time " + P);
-    assertThat(site.ok("rejects").json().findValuesAsText("refused")).containsExactly("true");
+    assertThat(pipeline.ok("rejects").json().findValuesAsText("refused")).containsExactly("true");
 
-    assertThat(site.ok("load", "--max-rejects", "10%").each("periods", "rejected"))
+    assertThat(pipeline.ok("load", "--max-rejects", "10%").each("periods", "rejected"))
         .containsExactly("1");
-    site.land(P + "-2.txt", "");
-    site.ok("load");
-    JsonNode listed = site.ok("rejects").json();
+    pipeline.land(P + "-2.txt", "");
+    pipeline.ok("load");
+    JsonNode listed = pipeline.ok("rejects").json();
     assertThat(listed.findValuesAsText("refused")).containsExactly("false");
     assertThat(listed.at("/0/raw").asText()).isEqualTo(BAD);
-    assertThat(site.query("SELECT * FROM $T_rejects").get(0))
+    assertThat(pipeline.query("SELECT * FROM $T_rejects").get(0))
         .isEqualTo(((ObjectNode) listed.get(0)).without("refused"));
 
-    site.land(0, good);
-    site.ok("reprocess", "--process-time", P);
-    assertThat(site.query("SELECT * FROM $T_rejects")).isEmpty();
-    assertThat(site.ok("rejects").json()).isEmpty();
+    pipeline.land(0, good);
+    pipeline.ok("reprocess", "--process-time", P);
+    assertThat(pipeline.query("SELECT * FROM $T_rejects")).isEmpty();
+    assertThat(pipeline.ok("rejects").json()).isEmpty();
 
-    Crash.at(site, Progress.Step.COUNT, 1, "rollback", "--process-time", P);
-    site.ok("load");
-    assertThat(site.query("SELECT * FROM $T_rejects")).hasSize(1);
-    site.expect(Map.of(0, good));
-    site.ok("verify", "--deep");
+    Crash.at(pipeline, Progress.Step.COUNT, 1, "rollback", "--process-time", P);
+    pipeline.ok("load");
+    assertThat(pipeline.query("SELECT * FROM $T_rejects")).hasSize(1);
+    pipeline.expect(Map.of(0, good));
+    pipeline.ok("verify", "--deep");
 
-    TestFiles.delete(site.path("state/rejects"));
-    assertThat(site.json("verify").exits(6).each("differences", "check"))
+    TestFiles.delete(pipeline.path("state/rejects"));
+    assertThat(pipeline.json("verify").exits(6).each("differences", "check"))
         .containsExactly("records");
   }
 
   @Test
   void onlyASampleOfAWhollyBadFileIsKept() {
-    site.land(P + "-1.txt", "bad\n".repeat(5_000));
-    site.land(P + "-2.txt", "bad\n".repeat(1_500) + Event.tsv(good));
-    site.run("load").exits(3).says("At least 1,001 bad rows");
-    assertThat(site.ok("rejects").json()).hasSize(1_000);
+    pipeline.land(P + "-1.txt", "bad\n".repeat(5_000));
+    pipeline.land(P + "-2.txt", "bad\n".repeat(1_500) + Event.tsv(good));
+    pipeline.run("load").exits(3).says("At least 1,001 bad rows");
+    assertThat(pipeline.ok("rejects").json()).hasSize(1_000);
 
-    assertThat(site.ok("load", "--max-rejects", "100%").each("periods", "rejected"))
+    assertThat(pipeline.ok("load", "--max-rejects", "100%").each("periods", "rejected"))
         .containsExactly("6500");
 
-    assertThat(site.ok("rejects").json()).hasSize(2_500);
+    assertThat(pipeline.ok("rejects").json()).hasSize(2_500);
   }
 
   @Test
   void truncatedFileRefusesItsPeriodWhateverTheLimit() {
     byte[] whole = SampleFiles.compressed("gzip", Event.tsv(good));
     TestFiles.write(
-        site.path("landing/" + P + "-1.txt.gz"), Arrays.copyOf(whole, whole.length - 4));
+        pipeline.path("landing/" + P + "-1.txt.gz"), Arrays.copyOf(whole, whole.length - 4));
 
-    site.run("load", "--max-rejects", "100%")
+    pipeline
+        .run("load", "--max-rejects", "100%")
         .exits(3)
         .says(P + "-1.txt.gz: its gzip data is truncated or corrupt");
   }
 
   @Test
   void anothersTableOfThatNameIsLeftAlone() {
-    site.query("CREATE TABLE $T_rejects (x int)");
-    site.land(P + "-1.txt", Event.tsv(good) + BAD);
+    pipeline.query("CREATE TABLE $T_rejects (x int)");
+    pipeline.land(P + "-1.txt", Event.tsv(good) + BAD);
 
-    assertThat(site.ok("load", "--max-rejects", "1").texts("warnings"))
+    assertThat(pipeline.ok("load", "--max-rejects", "1").texts("warnings"))
         .singleElement()
         .asString()
         .contains("another's table");
 
-    assertThat(site.query("SELECT * FROM $T_rejects")).isEmpty();
+    assertThat(pipeline.query("SELECT * FROM $T_rejects")).isEmpty();
   }
 
   @Test

@@ -15,56 +15,58 @@ import restate.testing.TestPipeline;
 class ReplayIT {
   private static final String P = "2017011200";
 
-  private final TestPipeline site =
+  private final TestPipeline pipeline =
       TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
 
   @Test
   void rollbackAndStragglerReadAFileAsItWasRecorded() {
     TestFiles.write(
-        site.path("landing/" + P + "-1.txt"),
+        pipeline.path("landing/" + P + "-1.txt"),
         "d\tŁódź\t2017-01-11T23:00:00Z\t1\t1\n".getBytes(Charset.forName("windows-1250")));
-    site.configure(TestPipeline.COLUMNS + "route: direct\nsource: {encoding: windows-1250}")
+    pipeline
+        .configure(TestPipeline.COLUMNS + "route: direct\nsource: {encoding: windows-1250}")
         .ok("load");
-    site.configure(TestPipeline.COLUMNS + "route: direct")
+    pipeline
+        .configure(TestPipeline.COLUMNS + "route: direct")
         .ok("reprocess", "--process-time", P, "--empty");
     editFirstIntent(
         "\"encoding\":\"windows-1250\",\"null_marker\"", "\"encoding\":null,\"null_marker\"");
 
-    site.ok("rollback", "--process-time", P);
-    site.land(P + "-2.txt", "d\tŞişli\t2017-01-11T23:00:00Z\t1\t1\n");
-    site.ok("load");
+    pipeline.ok("rollback", "--process-time", P);
+    pipeline.land(P + "-2.txt", "d\tŞişli\t2017-01-11T23:00:00Z\t1\t1\n");
+    pipeline.ok("load");
 
-    assertThat(site.query("SELECT event_type FROM $T").findValuesAsText("event_type"))
+    assertThat(pipeline.query("SELECT event_type FROM $T").findValuesAsText("event_type"))
         .containsExactlyInAnyOrder("Łódź", "Şişli");
   }
 
   @Test
   void filesThatNoLongerGiveTheirCountsAreRefused() {
-    site.land(P + "-1.txt", "d\tk\t1/11/2017 23:00\t1\t1\nd\tk\t1/13/2017 00:00\t1\t1\n");
-    site.ok("load");
+    pipeline.land(P + "-1.txt", "d\tk\t1/11/2017 23:00\t1\t1\nd\tk\t1/13/2017 00:00\t1\t1\n");
+    pipeline.ok("load");
     editFirstIntent("month-first", "day-first");
-    site.land(P + "-2.txt", Event.tsv(Event.of(0, 2, 5)));
-    site.run("load").exits(3).says("no longer read as they did", "2017011123");
+    pipeline.land(P + "-2.txt", Event.tsv(Event.of(0, 2, 5)));
+    pipeline.run("load").exits(3).says("no longer read as they did", "2017011123");
 
-    site.ok("reprocess", "--process-time", P);
-    site.run("rollback", "--process-time", P).exits(3).says("no longer read as they did");
+    pipeline.ok("reprocess", "--process-time", P);
+    pipeline.run("rollback", "--process-time", P).exits(3).says("no longer read as they did");
 
-    assertThat(site.query("SELECT 1 FROM $T")).hasSize(4);
+    assertThat(pipeline.query("SELECT 1 FROM $T")).hasSize(4);
   }
 
   @Test
   void recoveryThatGivesOtherCountsIsRefused() {
-    site.land(0, Event.of(0, 3, 1));
-    Crash.at(site, Progress.Step.COMMIT, 1, "load");
+    pipeline.land(0, Event.of(0, 3, 1));
+    Crash.at(pipeline, Progress.Step.COMMIT, 1, "load");
     editFirstIntent("\"records\":3", "\"records\":4");
 
-    site.run("load").exits(3).says("gives 3 records instead of 4");
+    pipeline.run("load").exits(3).says("gives 3 records instead of 4");
   }
 
   private void editFirstIntent(String from, String to) {
-    Path intent = site.path("state/ledger/000000/000000003.json");
+    Path intent = pipeline.path("state/ledger/000000/000000003.json");
     assertThat(TestFiles.read(intent)).contains(from);
     TestFiles.write(intent, TestFiles.read(intent).replace(from, to));
-    site.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
+    pipeline.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
   }
 }

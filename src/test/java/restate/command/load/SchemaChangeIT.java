@@ -10,27 +10,29 @@ import restate.testing.HandMadeTable;
 import restate.testing.TestPipeline;
 
 class SchemaChangeIT {
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
   void appendedColumnIsNullInOlderFilesAndWidenedNumbersKeepTheirValues(String format) {
     String start = "stored-as: " + format + "\ncolumns: {event_time: timestamp, ";
-    site.configure(start + "n: int, f: float, d: 'decimal(4,2)', w: smallint, z: int}");
-    site.land("2017011200-1.txt", "2017-01-11T21:00:00Z\t1\t0.5\t1.25\t7\t8\n");
-    site.land("2017011201-1.txt", "2017-01-11T22:00:00Z\t2\t0.5\t1.25\t7\t8\n");
-    site.ok("load");
+    pipeline.configure(start + "n: int, f: float, d: 'decimal(4,2)', w: smallint, z: int}");
+    pipeline.land("2017011200-1.txt", "2017-01-11T21:00:00Z\t1\t0.5\t1.25\t7\t8\n");
+    pipeline.land("2017011201-1.txt", "2017-01-11T22:00:00Z\t2\t0.5\t1.25\t7\t8\n");
+    pipeline.ok("load");
 
-    site.configure(
+    pipeline.configure(
         start
             + "n: bigint, f: double, d: 'decimal(20,3)', w: double, z: 'decimal(12,2)', added: string}");
-    site.land("2017011200-2.txt", "2017-01-11T21:30:00Z\t9000000000\t0.1\t1.125\t7.5\t8.25\tnew\n");
-    assertThat(String.join("\n", site.ok("load", "--dry-run").texts("sql")))
+    pipeline.land(
+        "2017011200-2.txt", "2017-01-11T21:30:00Z\t9000000000\t0.1\t1.125\t7.5\t8.25\tnew\n");
+    assertThat(String.join("\n", pipeline.ok("load", "--dry-run").texts("sql")))
         .contains("ADD COLUMNS (`added` string)");
-    site.ok("load");
+    pipeline.ok("load");
 
     assertThat(
-            site.run("query", "SELECT n, f, d, w, z, added FROM " + site.table())
+            pipeline
+                .run("query", "SELECT n, f, d, w, z, added FROM " + pipeline.table())
                 .exits(0)
                 .out()
                 .lines()
@@ -40,31 +42,35 @@ class SchemaChangeIT {
             "2\t0.5\t1.250\t7.0\t8.00\tNULL",
             "9000000000\t0.1\t1.125\t7.5\t8.25\tnew");
     assertThat(
-            site.ok("reprocess", "--process-time", "2017011201", "--dry-run")
+            pipeline
+                .ok("reprocess", "--process-time", "2017011201", "--dry-run")
                 .each("periods", "rows"))
         .containsExactly("1");
   }
 
   @Test
   void anyOtherChangeIsRefusedAndInitDescribesTheTable() {
-    HandMadeTable.create(site, "EXTERNAL", "timestamp", "'a'='b'");
-    site.land(0, Event.of(0, 3, 1));
+    HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
+    pipeline.land(0, Event.of(0, 3, 1));
 
-    site.configure(TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: int"))
+    pipeline
+        .configure(TestPipeline.COLUMNS.replace("play_time_ms: bigint", "play_time_ms: int"))
         .run("load")
         .exits(2)
         .says("bigint in Hive and int");
-    site.configure(TestPipeline.COLUMNS.replace("event_type:", "added: int, event_type:"))
+    pipeline
+        .configure(TestPipeline.COLUMNS.replace("event_type:", "added: int, event_type:"))
         .run("load")
         .exits(2)
         .says("no column added");
-    site.configure(TestPipeline.COLUMNS.replace("buffer_time_ms", "renamed"))
+    pipeline
+        .configure(TestPipeline.COLUMNS.replace("buffer_time_ms", "renamed"))
         .run("load")
         .exits(2)
         .says("columns lacks buffer_time_ms");
 
-    site.ok("init", "--table", site.table(), "--config", "new.yaml");
-    assertThat(site.ok("load", "--config", "new.yaml").each("periods", "rows"))
+    pipeline.ok("init", "--table", pipeline.table(), "--config", "new.yaml");
+    assertThat(pipeline.ok("load", "--config", "new.yaml").each("periods", "rows"))
         .containsExactly("3");
   }
 }

@@ -60,17 +60,17 @@ class TypesIT {
           new Case("before", "timestamp", "1969-12-31 23:59:58.5", "\"1969-12-31T23:59:58.500Z\""),
           new Case("late", "timestamp", "9999-12-31 23:59:59.999", "\"9999-12-31T23:59:59.999Z\""));
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
   void everyTypeAndNullSurvive(String format) {
-    site.configure(
+    pipeline.configure(
         "stored-as: "
             + format
             + "\ncolumns:\n  event_time: timestamp\n"
             + CASES.stream().map(c -> "  " + c.name() + ": " + c.type() + "\n").collect(joining()));
-    site.land(
+    pipeline.land(
         "2017011200-1.txt",
         "2017-01-11T21:00:00Z\t"
             + CASES.stream().map(Case::text).collect(joining("\t"))
@@ -78,12 +78,12 @@ class TypesIT {
             + "\t\\N".repeat(CASES.size())
             + "\n");
 
-    site.ok("load");
+    pipeline.ok("load");
 
-    assertThat(site.ok("query", "SELECT * FROM " + site.table()).out())
+    assertThat(pipeline.ok("query", "SELECT * FROM " + pipeline.table()).out())
         .contains(CASES.stream().map(c -> "\"" + c.name() + "\":" + c.json()).toList())
         .contains(CASES.stream().map(c -> "\"" + c.name() + "\":null").toList());
-    site.ok("verify", "--deep");
+    pipeline.ok("verify", "--deep");
   }
 
   @ParameterizedTest
@@ -93,17 +93,17 @@ class TypesIT {
         List.of(
             "", " ", "\\N", "\\", "a\\", "\\n", "\t", "a\nb", "\r\n", "\u0001", "\0", "'\"", "${x}",
             "NULL", "עברית");
-    site.configure(
+    pipeline.configure(
         "stored-as: " + format + "\ncolumns: {event_time: timestamp, s: string, t: string}");
-    site.land(
+    pipeline.land(
         "2017011200-1.jsonl",
         texts.stream()
             .map(s -> Json.text(Map.of("event_time", CheckRunner.TIME, "s", s, "t", s)))
             .collect(joining("\n")));
 
-    site.ok("load");
+    pipeline.ok("load");
 
-    JsonNode rows = site.query("SELECT s, t FROM $T");
+    JsonNode rows = pipeline.query("SELECT s, t FROM $T");
     assertThat(rows.findValuesAsText("s")).isEqualTo(texts);
     assertThat(rows.findValuesAsText("t")).isEqualTo(texts);
   }
@@ -111,17 +111,22 @@ class TypesIT {
   @Test
   void columnThatAFormatCannotKeepIsRefusedAndWorksInText() {
     String columns = "\ncolumns: {event_time: timestamp with local time zone, two words: int}";
-    site.land("2017011200-1.txt", "2017-01-12T01:30:00.5+02:00\t1\n");
-    site.configure("stored-as: orc" + columns).run("load").exits(2).says("cannot keep event_time");
-    site.configure("stored-as: parquet" + columns.replace(" with local time zone", ""))
+    pipeline.land("2017011200-1.txt", "2017-01-12T01:30:00.5+02:00\t1\n");
+    pipeline
+        .configure("stored-as: orc" + columns)
+        .run("load")
+        .exits(2)
+        .says("cannot keep event_time");
+    pipeline
+        .configure("stored-as: parquet" + columns.replace(" with local time zone", ""))
         .run("load")
         .exits(2)
         .says("\"two words\"");
-    site.configure("stored-as: textfile" + columns);
+    pipeline.configure("stored-as: textfile" + columns);
 
-    site.ok("load");
+    pipeline.ok("load");
 
-    JsonNode row = site.query("SELECT * FROM $T").get(0);
+    JsonNode row = pipeline.query("SELECT * FROM $T").get(0);
     assertThat(row.get("event_time").asText()).isEqualTo("2017-01-11T23:30:00.500Z");
     assertThat(row.get("event_hour").asText()).isEqualTo("23");
   }

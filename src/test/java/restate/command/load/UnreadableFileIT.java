@@ -26,23 +26,23 @@ class UnreadableFileIT {
   private static final String UNPRIVILEGED =
       "[ $(id -u) != 0 ] || exec setpriv --bounding-set=-dac_override,-dac_read_search sh \"$@\"";
 
-  private final TestPipeline site =
+  private final TestPipeline pipeline =
       TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @Test
   void unreadableFileOrFolderIsNamedAndHoldsUpNothingElse() throws IOException {
-    table.put(0, site.land(0, Event.of(0, 2, 1)));
-    Path file = site.land("2017011201-1.txt", Event.tsv(Event.of(1, 2, 1)));
-    table.put(2, site.land(2, Event.of(2, 2, 1)));
-    Path folder = Files.createDirectory(site.path("landing/private"));
+    table.put(0, pipeline.land(0, Event.of(0, 2, 1)));
+    Path file = pipeline.land("2017011201-1.txt", Event.tsv(Event.of(1, 2, 1)));
+    table.put(2, pipeline.land(2, Event.of(2, 2, 1)));
+    Path folder = Files.createDirectory(pipeline.path("landing/private"));
     Files.setPosixFilePermissions(file, Set.of());
     Files.setPosixFilePermissions(folder, Set.of());
 
     unprivileged("load")
         .exits(4)
         .says("restate skip 2017011201-1.txt", "landing/private", "source.ignore");
-    site.expect(table);
+    pipeline.expect(table);
     assertThat(unprivileged("status", "--json").exits(0).each("files", "file"))
         .containsExactly("2017011201-1.txt", "private/");
 
@@ -54,41 +54,48 @@ class UnreadableFileIT {
   @Test
   void linkToNothingHoldsUpWaitUntilItIsSkippedAndLoadsOnceItLeadsSomewhere() throws IOException {
     IntStream.range(0, 5)
-        .forEach(index -> table.put(index, site.land(index, Event.of(index, 2, 0))));
-    site.ok("load");
-    site.ok("wait", "--event-time", Event.period(0));
-    Files.createSymbolicLink(site.path("landing/2017011200-2.txt"), site.path("mount/file"));
-    table.put(5, site.land(5, Event.of(5, 2, 0)));
+        .forEach(index -> table.put(index, pipeline.land(index, Event.of(index, 2, 0))));
+    pipeline.ok("load");
+    pipeline.ok("wait", "--event-time", Event.period(0));
+    Files.createSymbolicLink(
+        pipeline.path("landing/2017011200-2.txt"), pipeline.path("mount/file"));
+    table.put(5, pipeline.land(5, Event.of(5, 2, 0)));
 
-    site.run("load").exits(4).says("2017011200-2.txt", "link to nothing");
-    site.expect(table);
-    site.run("wait", "--event-time", Event.period(0), "--timeout", "0s").exits(6);
+    pipeline.run("load").exits(4).says("2017011200-2.txt", "link to nothing");
+    pipeline.expect(table);
+    pipeline.run("wait", "--event-time", Event.period(0), "--timeout", "0s").exits(6);
 
-    site.ok("skip", "landing/2017011200-2.txt", "--reason", "unmounted");
-    site.ok("wait", "--event-time", Event.period(0));
-    site.ok("load");
-    site.ok("reprocess", "--process-time", Event.period(0));
+    pipeline.ok("skip", "landing/2017011200-2.txt", "--reason", "unmounted");
+    pipeline.ok("wait", "--event-time", Event.period(0));
+    pipeline.ok("load");
+    pipeline.ok("reprocess", "--process-time", Event.period(0));
 
     List<Event> straggler = Event.of(0, 3, 1);
-    TestFiles.write(site.path("mount/file"), Event.tsv(straggler));
+    TestFiles.write(pipeline.path("mount/file"), Event.tsv(straggler));
     table.merge(0, straggler, Event::both);
-    site.ok("load");
-    site.expect(table);
+    pipeline.ok("load");
+    pipeline.expect(table);
   }
 
   @Test
   void recoveryThatCannotBeStagedIsNeverASuccessAndHoldsUpNoOtherPeriod() throws IOException {
     IntStream.range(0, 3)
-        .forEach(index -> table.put(index, site.land(index, Event.of(index, 2, 1))));
-    site.ok("load");
+        .forEach(index -> table.put(index, pipeline.land(index, Event.of(index, 2, 1))));
+    pipeline.ok("load");
     Crash.at(
-        site, Progress.Step.PUBLISH, 2, "reprocess", "--process-time", "2017011200..2017011202");
-    table.put(3, site.land(3, Event.of(3, 2, 1)));
+        pipeline,
+        Progress.Step.PUBLISH,
+        2,
+        "reprocess",
+        "--process-time",
+        "2017011200..2017011202");
+    table.put(3, pipeline.land(3, Event.of(3, 2, 1)));
 
-    try (FaultyProxy wire = new FaultyProxy(SharedHive.url())) {
-      wire.arm(FaultyProxy.Fault.CUT_AFTER, "PARTITION (process_time = '2017011202')");
+    try (FaultyProxy proxy = new FaultyProxy(SharedHive.url())) {
+      proxy.arm(FaultyProxy.Fault.CUT_AFTER, "PARTITION (process_time = '2017011202')");
       CommandResult load =
-          site.with("RESTATE_URL", wire.url())
+          pipeline
+              .with("RESTATE_URL", proxy.url())
               .json("load")
               .exits(4)
               .says("Period 2017011202 failed");
@@ -98,20 +105,21 @@ class UnreadableFileIT {
     }
 
     Path archived =
-        TestFiles.files(site.with("RESTATE_URL", SharedHive.url()).path("state/archive/2017011202"))
+        TestFiles.files(
+                pipeline.with("RESTATE_URL", SharedHive.url()).path("state/archive/2017011202"))
             .get(0);
     Set<PosixFilePermission> usual = Files.getPosixFilePermissions(archived);
     Files.setPosixFilePermissions(archived, Set.of());
-    table.put(4, site.land(4, Event.of(4, 2, 1)));
+    table.put(4, pipeline.land(4, Event.of(4, 2, 1)));
     assertThat(unprivileged("load", "--json").exits(4).each("periods", "process_time"))
         .containsExactly("2017011204");
 
     Files.setPosixFilePermissions(archived, usual);
-    site.ok("load");
-    site.expect(table);
+    pipeline.ok("load");
+    pipeline.expect(table);
   }
 
   private CommandResult unprivileged(String... args) {
-    return site.startUnder(UNPRIVILEGED, args).end();
+    return pipeline.startUnder(UNPRIVILEGED, args).end();
   }
 }

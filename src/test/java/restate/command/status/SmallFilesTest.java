@@ -24,11 +24,11 @@ class SmallFilesTest {
   @ParameterizedTest
   @CsvSource({"ACID, restate compact", "PARTITIONED, --from-table"})
   void trickleIsNoticedWithWhatToDo(LayoutName layout, String advice) {
-    TestPipeline site = new TestPipeline(folder);
-    Ledger ledger = TestLedgers.open(TestLocations.of(site.path("state")));
+    TestPipeline pipeline = new TestPipeline(folder);
+    Ledger ledger = TestLedgers.open(TestLocations.of(pipeline.path("state")));
     ledger.append(
         new Entry.Bound(
-            TableName.parse(site.table()), "local", Grain.HOUR, PeriodLength.HOUR, layout));
+            TableName.parse(pipeline.table()), "local", Grain.HOUR, PeriodLength.HOUR, layout));
     for (int index = 0; index < 48; index++) {
       TestLedgers.commit(
           ledger,
@@ -39,14 +39,14 @@ class SmallFilesTest {
                   TestLedgers.file(index, 1),
                   LongStream.generate(() -> 2).limit(24).toArray())));
       if (index == 2) {
-        assertThat(site.run("status").out()).doesNotContain("Small files");
+        assertThat(pipeline.run("status").out()).doesNotContain("Small files");
       }
     }
 
-    assertThat(site.run("status").out()).contains("Small files: about 1,152", advice);
+    assertThat(pipeline.run("status").out()).contains("Small files: about 1,152", advice);
 
     ledger.append(new Entry.Compacted(null, ledger.lastRun(), null));
-    assertThat(site.ok("status").json().get("small_files").isNull())
+    assertThat(pipeline.ok("status").json().get("small_files").isNull())
         .isEqualTo(layout == LayoutName.ACID);
   }
 }

@@ -10,28 +10,29 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class VerifyIT {
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @Test
   void findsEachKindOfDifference() {
-    site.land(0, Event.of(0, 5, 1));
-    site.land(1, Event.of(1, 5, 1));
-    site.land(2, Event.of(2, 5, 1));
-    site.ok("load");
-    assertThat(site.run("verify", "--deep").exits(0).out()).contains("3 periods, 15 rows");
+    pipeline.land(0, Event.of(0, 5, 1));
+    pipeline.land(1, Event.of(1, 5, 1));
+    pipeline.land(2, Event.of(2, 5, 1));
+    pipeline.ok("load");
+    assertThat(pipeline.run("verify", "--deep").exits(0).out()).contains("3 periods, 15 rows");
 
-    HandMadeTable.insert(site, 0, Event.of(0, 1, 1));
-    site.query("ALTER TABLE $T DROP PARTITION (process_time='2017011201')");
-    HandMadeTable.insert(site, 1, Event.of(1, 6, 1).subList(0, 5));
-    TestFiles.write(TestFiles.files(site.path("state/archive/2017011202")).get(0), "rot");
-    HandMadeTable.insert(site, 3, Event.of(3, 1, 1));
+    HandMadeTable.insert(pipeline, 0, Event.of(0, 1, 1));
+    pipeline.query("ALTER TABLE $T DROP PARTITION (process_time='2017011201')");
+    HandMadeTable.insert(pipeline, 1, Event.of(1, 6, 1).subList(0, 5));
+    TestFiles.write(TestFiles.files(pipeline.path("state/archive/2017011202")).get(0), "rot");
+    HandMadeTable.insert(pipeline, 3, Event.of(3, 1, 1));
 
-    CommandResult plain = site.json("verify").exits(6);
+    CommandResult plain = pipeline.json("verify").exits(6);
     assertThat(plain.each("differences", "process_time"))
         .containsExactly("2017011200", "2017011202", "2017011203");
     assertThat(plain.each("differences", "check")).containsExactly("count", "archive", "count");
     assertThat(
-            site.json("verify", "--deep", "--process-time", "2017011201")
+            pipeline
+                .json("verify", "--deep", "--process-time", "2017011201")
                 .exits(6)
                 .each("differences", "message"))
         .containsExactly("5 rows only in the table, and 5 only in the files");

@@ -38,7 +38,7 @@ class EstimateTest {
     assertThat(feed.hour(28).get("expected").asLong()).isEqualTo(1_000);
     assertThat(feed.hour(27).get("complete").asDouble()).isEqualTo(0.85);
     assertThat(feed.hour(-2).get("before_first_period").asBoolean()).isTrue();
-    assertThat(feed.site.run("completeness").out())
+    assertThat(feed.pipeline.run("completeness").out())
         .contains(
             "99% has arrived after 4 h; your watermark.delay is 2 h.",
             "60.0%  ############--------", "2017-01-13T02:59:59Z");
@@ -92,7 +92,7 @@ class EstimateTest {
     assertThat(feed.curve()).containsOnlyKeys(1, 2);
     assertThat(feed.hour(28).get("expected").asLong()).isEqualTo(850);
     assertThat(feed.hour(20).get("expected").asLong()).isEqualTo(1_000);
-    assertThat(feed.site.run("completeness").out()).contains("raise completeness.horizon");
+    assertThat(feed.pipeline.run("completeness").out()).contains("raise completeness.horizon");
   }
 
   @Test
@@ -101,14 +101,14 @@ class EstimateTest {
         new SimulatedFeed(folder).load(20, 40, 900, 100).load(0, 20, SimulatedFeed.STEADY);
     SimulatedFeed part = new SimulatedFeed(other).load(0, 20, SimulatedFeed.STEADY);
 
-    JsonNode then = whole.site.ok("completeness", "--as-of", Event.period(19)).json();
+    JsonNode then = whole.pipeline.ok("completeness", "--as-of", Event.period(19)).json();
 
     Stream.of("curve", "hours", "watermark")
         .forEach(
             name ->
                 assertThat(then.get(name))
-                    .isEqualTo(part.site.ok("completeness").json().get(name)));
-    assertThat(whole.site.ok("completeness", "--as-of", Event.period(-1)).json().get("hours"))
+                    .isEqualTo(part.pipeline.ok("completeness").json().get(name)));
+    assertThat(whole.pipeline.ok("completeness", "--as-of", Event.period(-1)).json().get("hours"))
         .isEmpty();
   }
 
@@ -139,7 +139,8 @@ class EstimateTest {
         new SimulatedFeed(folder, Grain.HOUR, "1h", "source: {zone: Asia/Tokyo}").load(periods);
 
     assertThat(feed.curve()).containsEntry(-1, 0.25).containsEntry(0, 1.0);
-    assertThat(feed.site.ok("completeness").each("hours", "event_hour")).endsWith(Event.period(30));
+    assertThat(feed.pipeline.ok("completeness").each("hours", "event_hour"))
+        .endsWith(Event.period(30));
     assertThat(feed.hour(30).get("expected").asLong()).isEqualTo(400);
   }
 
@@ -163,11 +164,12 @@ class EstimateTest {
 
   @Test
   void emptyLedgerAnswersWithNothing() {
-    TestPipeline site = new TestPipeline(folder);
+    TestPipeline pipeline = new TestPipeline(folder);
 
-    assertThat(site.ok("completeness").json().get("watermark").isNull()).isTrue();
-    assertThat(site.run("completeness").exits(0).out()).contains("restate load");
-    assertThat(site.run("completeness", "--backtest").exits(0).out()).contains("Nothing to test");
+    assertThat(pipeline.ok("completeness").json().get("watermark").isNull()).isTrue();
+    assertThat(pipeline.run("completeness").exits(0).out()).contains("restate load");
+    assertThat(pipeline.run("completeness", "--backtest").exits(0).out())
+        .contains("Nothing to test");
   }
 
   /** Two thousand rows or so an hour, by the time of day, each late by its own chance. */
@@ -190,7 +192,7 @@ class EstimateTest {
     JsonNode result =
         new SimulatedFeed(folder)
             .load(periods)
-            .site
+            .pipeline
             .ok("completeness", "--backtest")
             .json()
             .get("backtest");
@@ -226,7 +228,7 @@ class EstimateTest {
                             .toArray()))
             .toList());
 
-    JsonNode result = feed.site.ok("completeness", "--backtest").json().get("backtest");
+    JsonNode result = feed.pipeline.ok("completeness", "--backtest").json().get("backtest");
 
     System.out.println(
         "Uneven collection: " + result.get("lags").get(0) + ", all " + result.get("all"));
@@ -240,7 +242,7 @@ class EstimateTest {
     SimulatedFeed feed = new SimulatedFeed(folder).load(0, 20, 500).load(20, 30, 500, 500);
 
     JsonNode score =
-        feed.site
+        feed.pipeline
             .ok("completeness", "--backtest", "--process-time", Event.period(19))
             .json()
             .at("/backtest/lags/0/score");

@@ -57,7 +57,7 @@ class ExamplesTest {
 
   @Test
   void crontabsCommandsAreAllKnown() {
-    TestPipeline site = new TestPipeline(folder);
+    TestPipeline pipeline = new TestPipeline(folder);
     List<String> commands =
         Pattern.compile("(?m)^[^#]*?\\$RESTATE ([^>|&\\n]*)")
             .matcher(TestFiles.read(Path.of("examples/crontab")))
@@ -77,7 +77,8 @@ class ExamplesTest {
         .allSatisfy(
             command ->
                 assertThat(
-                        site.run(
+                        pipeline
+                            .run(
                                 (command.startsWith("verify") ? command + " --help" : command)
                                     .split(" ", -1))
                             .status())

@@ -29,7 +29,7 @@ class PageTest {
     String hostile = "<script>alert(1)</script> {{table}} \"><img src=x>";
     feed.ledger.append(new Entry.Refused(new ProcessTime(Event.period(30)), "", hostile));
 
-    Document page = page(feed.site);
+    Document page = page(feed.pipeline);
 
     assertThat(page.select("script, img, link, [src], [href]")).isEmpty();
     assertThat(page.text())
@@ -54,7 +54,7 @@ class PageTest {
                 periods,
                 LongStream.rangeClosed(1, 24).map(lag -> 9_000 / (lag * lag)).toArray());
 
-    Document page = page(feed.site);
+    Document page = page(feed.pipeline);
 
     assertThat(page.outerHtml())
         .hasSizeLessThan(1_000_000)
@@ -62,10 +62,10 @@ class PageTest {
     assertThat(page.select("svg")).hasSize(periods == 0 ? 0 : periods < 12 ? 2 : 3);
   }
 
-  private static Document page(TestPipeline site) {
-    TestFiles.write(site.path("out/page.html"), "an older one");
-    site.ok("completeness", "--html", "out/page.html");
-    assertThat(TestFiles.files(site.path("out"))).hasSize(1);
-    return Jsoup.parse(TestFiles.read(site.path("out/page.html")));
+  private static Document page(TestPipeline pipeline) {
+    TestFiles.write(pipeline.path("out/page.html"), "an older one");
+    pipeline.ok("completeness", "--html", "out/page.html");
+    assertThat(TestFiles.files(pipeline.path("out"))).hasSize(1);
+    return Jsoup.parse(TestFiles.read(pipeline.path("out/page.html")));
   }
 }

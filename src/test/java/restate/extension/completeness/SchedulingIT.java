@@ -12,33 +12,33 @@ import restate.testing.TestPipeline;
 
 /** Markers and metrics around real loads. */
 class SchedulingIT {
-  private final TestPipeline site = TestPipeline.create().at("2017-01-12T06:00:00Z");
+  private final TestPipeline pipeline = TestPipeline.create().at("2017-01-12T06:00:00Z");
 
   @Test
   void markerIsAwayFromBeforeRowsAreDroppedUntilTheyAreBack() {
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS
             + "watermark: {delay: 0s}\ncompleteness: {markers: done}\nmetrics: {prometheus: restate.prom}\nsource: {max-rejects: 1}");
-    site.land(0, Event.of(0, 4, 1));
-    site.land("2017011201-1.txt", Event.tsv(Event.of(1, 3, 1)) + "bad\n");
-    site.ok("load");
-    Path marker = site.path("done/2017011123/_SUCCESS");
+    pipeline.land(0, Event.of(0, 4, 1));
+    pipeline.land("2017011201-1.txt", Event.tsv(Event.of(1, 3, 1)) + "bad\n");
+    pipeline.ok("load");
+    Path marker = pipeline.path("done/2017011123/_SUCCESS");
     assertThat(marker).exists();
     assertThat(
-            TestFiles.read(site.path("restate.prom"))
-                .replace("{table=\"default." + site.table() + "\"}", ""))
+            TestFiles.read(pipeline.path("restate.prom"))
+                .replace("{table=\"default." + pipeline.table() + "\"}", ""))
         .contains(
             "restate_run_rows_read 8.0",
             "restate_run_rows_loaded 7.0",
             "restate_run_rows_rejected 1.0",
             "restate_run_exit_code 0.0");
 
-    Crash.at(site, Progress.Step.PUBLISH, 1, "reprocess", "--process-time", "2017011200");
+    Crash.at(pipeline, Progress.Step.PUBLISH, 1, "reprocess", "--process-time", "2017011200");
     assertThat(marker).doesNotExist();
-    site.run("wait", "--event-time", "2017011123").exits(6).says("unfinished");
+    pipeline.run("wait", "--event-time", "2017011123").exits(6).says("unfinished");
 
-    site.ok("load");
+    pipeline.ok("load");
     assertThat(marker).exists();
-    site.ok("wait", "--event-time", "2017011123");
+    pipeline.ok("wait", "--event-time", "2017011123");
   }
 }

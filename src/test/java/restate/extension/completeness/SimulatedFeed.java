@@ -32,7 +32,7 @@ import restate.testing.TestPipeline;
 final class SimulatedFeed {
   static final long[] STEADY = {600, 250, 100, 50};
 
-  final TestPipeline site;
+  final TestPipeline pipeline;
   final Ledger ledger;
 
   SimulatedFeed(Path folder) {
@@ -40,15 +40,15 @@ final class SimulatedFeed {
   }
 
   SimulatedFeed(Path folder, Grain grain, String period, String yaml) {
-    site = new TestPipeline(folder).with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/");
-    site.configure(
+    pipeline = new TestPipeline(folder).with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/");
+    pipeline.configure(
         TestPipeline.COLUMNS
             + (yaml.contains("source:") ? "" : "source: {period: " + period + "}\n")
             + yaml);
-    ledger = TestLedgers.open(TestLocations.of(site.path("state")));
+    ledger = TestLedgers.open(TestLocations.of(pipeline.path("state")));
     ledger.append(
         new Entry.Bound(
-            TableName.parse(site.table()),
+            TableName.parse(pipeline.table()),
             "127.0.0.1:1",
             grain,
             PeriodLength.parse(period),
@@ -84,7 +84,8 @@ final class SimulatedFeed {
   }
 
   JsonNode hour(String name) {
-    return site.ok("completeness")
+    return pipeline
+        .ok("completeness")
         .json()
         .get("hours")
         .valueStream()
@@ -98,7 +99,8 @@ final class SimulatedFeed {
   }
 
   Map<Integer, Double> curve() {
-    return site.ok("completeness")
+    return pipeline
+        .ok("completeness")
         .json()
         .get("curve")
         .valueStream()
@@ -108,7 +110,7 @@ final class SimulatedFeed {
   /** The reasons for which the hour does not pass. */
   List<String> blocks(int index, String... flags) {
     CommandResult outcome =
-        site.json(
+        pipeline.json(
             Stream.concat(Stream.of("wait", "--event-time", Event.period(index)), Stream.of(flags))
                 .toArray(String[]::new));
     List<String> reasons = outcome.each("blocked_by", "reason");

@@ -30,7 +30,7 @@ class WaitTest {
 
     assertThat(feed.blocks(2)).isEmpty();
     assertThat(feed.blocks(3)).containsExactly("watermark");
-    feed.site
+    feed.pipeline
         .run("wait", "--event-time", Event.period(0) + ".." + Event.period(4))
         .exits(6)
         .says(Event.period(3) + ": The watermark is at 2017-01-12T03:00:00Z");
@@ -101,12 +101,12 @@ class WaitTest {
   @Test
   void refusalHoldsUpItsHoursUntilItsCauseIsGone() {
     SimulatedFeed feed = new SimulatedFeed(folder).load(0, 9, SimulatedFeed.STEADY);
-    Path changed = feed.site.land(Event.period(7) + "-1.txt", "other bytes");
-    feed.site.run("load").exits(3);
+    Path changed = feed.pipeline.land(Event.period(7) + "-1.txt", "other bytes");
+    feed.pipeline.run("load").exits(3);
     assertThat(feed.blocks(2)).containsExactly("refused");
 
     TestLedgers.commit(
-        TestLedgers.open(TestLocations.of(feed.site.path("state"))),
+        TestLedgers.open(TestLocations.of(feed.pipeline.path("state"))),
         List.of(
             new PeriodChange(feed.change(7, 5).version(), ReplaceMode.DROP, List.of(), List.of())));
     assertThat(feed.blocks(2))
@@ -114,12 +114,12 @@ class WaitTest {
         .containsExactly("refused");
 
     TestFiles.delete(changed);
-    feed.site.ok("load");
+    feed.pipeline.ok("load");
     assertThat(feed.blocks(2)).isEmpty();
 
     TestFiles.write(changed, "other bytes");
-    feed.site.run("load").exits(3);
-    feed.site.ok("skip", changed.toString(), "--reason", "a copy gone wrong");
+    feed.pipeline.run("load").exits(3);
+    feed.pipeline.ok("skip", changed.toString(), "--reason", "a copy gone wrong");
     assertThat(feed.blocks(2)).isEmpty();
   }
 
@@ -128,8 +128,8 @@ class WaitTest {
     SimulatedFeed feed =
         new SimulatedFeed(folder, Grain.HOUR, "1h", "completeness: {markers: done, horizon: 3h}")
             .load(0, 12, 5);
-    feed.site.ok("load", "--dry-run");
-    assertThat(feed.site.path("done")).doesNotExist();
+    feed.pipeline.ok("load", "--dry-run");
+    assertThat(feed.pipeline.path("done")).doesNotExist();
 
     assertMarkers(feed, 9);
     feed.load(13, 20, 5);
@@ -138,16 +138,16 @@ class WaitTest {
     assertMarkers(feed, 15);
 
     feed.ledger.append(new Entry.Refused(new ProcessTime(Event.period(5)), "", ""));
-    feed.site.land(Event.period(5) + "-1.txt", "other bytes");
-    TestFiles.delete(feed.site.path("done/.restate-markers"));
-    TestFiles.delete(feed.site.path("done/" + Event.period(12)));
+    feed.pipeline.land(Event.period(5) + "-1.txt", "other bytes");
+    TestFiles.delete(feed.pipeline.path("done/.restate-markers"));
+    TestFiles.delete(feed.pipeline.path("done/" + Event.period(12)));
     assertMarkers(feed, 11);
   }
 
   @Test
   void periodNamedForTheFutureHidesNoDeadFeedAndCanBeWithdrawn() {
     SimulatedFeed feed = new SimulatedFeed(folder).load(0, 9, 5).load(500_000, 500_001, 5);
-    feed.site.at("2017-01-13T00:00:00Z").run("status", "--max-age", "2h").exits(6);
+    feed.pipeline.at("2017-01-13T00:00:00Z").run("status", "--max-age", "2h").exits(6);
     assertThat(feed.blocks(2)).containsExactly("gap");
 
     Version empty = feed.change(500_000).version();
@@ -171,17 +171,17 @@ class WaitTest {
                 List.of())));
 
     assertThat(feed.blocks(2)).isEmpty();
-    assertThat(feed.site.ok("status").texts("gaps")).isEmpty();
+    assertThat(feed.pipeline.ok("status").texts("gaps")).isEmpty();
   }
 
   @Test
   void twoTablesCannotShareMarkers(@TempDir Path other) {
     String yaml = "completeness: {markers: " + folder.resolve("done") + "}";
-    new SimulatedFeed(folder, Grain.HOUR, "1h", yaml).load(0, 9, 5).site.ok("load");
+    new SimulatedFeed(folder, Grain.HOUR, "1h", yaml).load(0, 9, 5).pipeline.ok("load");
 
     new SimulatedFeed(other, Grain.HOUR, "1h", yaml)
         .load(0, 3, 5)
-        .site
+        .pipeline
         .run("load")
         .exits(2)
         .says("another ledger");
@@ -190,9 +190,9 @@ class WaitTest {
   }
 
   private static void assertMarkers(SimulatedFeed feed, int count) {
-    feed.site.run("load");
+    feed.pipeline.run("load");
     assertThat(
-            TestFiles.files(feed.site.path("done")).stream()
+            TestFiles.files(feed.pipeline.path("done")).stream()
                 .filter(file -> file.endsWith("_SUCCESS"))
                 .map(file -> file.getParent().getFileName().toString()))
         .hasSize(count)

@@ -31,11 +31,11 @@ class ConvertTest {
         "optional int64 id; optional binary Name (UTF8);",
         2);
     TestFiles.write(folder.resolve("lake/_SUCCESS"), "");
-    TestPipeline site = new TestPipeline(folder);
+    TestPipeline pipeline = new TestPipeline(folder);
 
-    site.ok("delta", "convert", "lake", "--dry-run");
+    pipeline.ok("delta", "convert", "lake", "--dry-run");
     assertThat(folder.resolve("lake/_delta_log")).doesNotExist();
-    CommandResult outcome = site.ok("delta", "convert", "lake", "--key", "day=date");
+    CommandResult outcome = pipeline.ok("delta", "convert", "lake", "--key", "day=date");
 
     assertThat(outcome.texts("columns")).containsExactly("id", "Name", "day", "kind");
     assertThat(
@@ -47,7 +47,7 @@ class ConvertTest {
             "day=2017-01-13/kind=__HIVE_DEFAULT_PARTITION__/2.parquet null 2");
     assertThat(TestFiles.read(folder.resolve("lake/_delta_log/00000000000000000000.json")))
         .contains("\\\"maxValues\\\":{\\\"id\\\":2}");
-    assertThat(site.run("delta", "convert", "lake").exits(0).out())
+    assertThat(pipeline.run("delta", "convert", "lake").exits(0).out())
         .contains("was already a Delta table of 5 rows");
   }
 

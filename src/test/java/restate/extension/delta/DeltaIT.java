@@ -25,59 +25,62 @@ import restate.testing.TestPipeline;
 class DeltaIT {
   private static final String DELTA = TestPipeline.COLUMNS + "delta: {location: lake}\n";
 
-  private final TestPipeline site = TestPipeline.create().configure(DELTA);
+  private final TestPipeline pipeline = TestPipeline.create().configure(DELTA);
 
   @Test
   void eachRunIsOneCommitAndACrashOnEitherSideOfItAddsNothingTwice() {
-    site.land(0, Event.of(0, 6, 1, 2));
-    site.configure(TestPipeline.COLUMNS).ok("load");
-    assertThat(site.configure(DELTA).ok("status").texts("next"))
+    pipeline.land(0, Event.of(0, 6, 1, 2));
+    pipeline.configure(TestPipeline.COLUMNS).ok("load");
+    assertThat(pipeline.configure(DELTA).ok("status").texts("next"))
         .containsExactly("restate delta sync");
-    assertThat(site.ok("delta", "sync", "--dry-run").texts("sql"))
+    assertThat(pipeline.ok("delta", "sync", "--dry-run").texts("sql"))
         .anyMatch(sql -> sql.contains("STORED AS PARQUET"));
-    assertThat(site.path("lake")).doesNotExist();
-    site.ok("delta", "sync");
+    assertThat(pipeline.path("lake")).doesNotExist();
+    pipeline.ok("delta", "sync");
 
-    site.land(1, Event.of(1, 4, 1));
-    crash(DeltaCopy.SUBJECT, "load");
-    assertThat(site.ok("status").json().at("/delta/behind").asBoolean()).isTrue();
-    site.ok("load");
-    site.land(0, Event.of(0, 3, 3));
-    crash(DeltaCopy.SUBJECT + " version 2", "reprocess", "--process-time", Event.period(0));
-    site.ok("load");
+    pipeline.land(1, Event.of(1, 4, 1));
+    crash(DeltaFollower.SUBJECT, "load");
+    assertThat(pipeline.ok("status").json().at("/delta/behind").asBoolean()).isTrue();
+    pipeline.ok("load");
+    pipeline.land(0, Event.of(0, 3, 3));
+    crash(DeltaFollower.SUBJECT + " version 2", "reprocess", "--process-time", Event.period(0));
+    pipeline.ok("load");
 
     assertThat(live())
         .containsExactlyInAnyOrder(
             "21/2017011200-v2-c2-0.parquet 3", "00/2017011201-v1-c1-0.parquet 4");
-    assertThat(site.ok("history").each("runs", "delta_version"))
+    assertThat(pipeline.ok("history").each("runs", "delta_version"))
         .containsExactly("null", "0", "null", "1", "2", "null");
-    assertThat(site.query("SHOW TBLPROPERTIES $T('restate.delta.version')").toString())
+    assertThat(pipeline.query("SHOW TBLPROPERTIES $T('restate.delta.version')").toString())
         .contains("\"2\"");
-    assertThat(site.query("SHOW TABLES LIKE 'restate_delta_*'")).isEmpty();
-    assertThat(site.ok("delta", "sync").json().get("run").isNull()).isTrue();
-    site.ok("verify", "--deep");
-    try (ChildProcess child = site.with("RESTATE_OPTS", "-Xlog:class+load:stderr").start("load")) {
+    assertThat(pipeline.query("SHOW TABLES LIKE 'restate_delta_*'")).isEmpty();
+    assertThat(pipeline.ok("delta", "sync").json().get("run").isNull()).isTrue();
+    pipeline.ok("verify", "--deep");
+    try (ChildProcess child =
+        pipeline.with("RESTATE_OPTS", "-Xlog:class+load:stderr").start("load")) {
       assertThat(child.end().exits(0).err())
-          .contains("restate.extension.delta.DeltaCopy")
+          .contains("restate.extension.delta.DeltaFollower")
           .doesNotContain("io.delta", "org.apache.kafka");
     }
   }
 
   @Test
   void syncMendsTheFilesAndLeavesAnotherWritersWorkAlone() {
-    site.land(0, Event.of(0, 6, 1, 2));
-    site.ok("load");
+    pipeline.land(0, Event.of(0, 6, 1, 2));
+    pipeline.ok("load");
     Path lost = parquet().get(0);
     Path orphan = TestFiles.write(lost.resolveSibling("2017011200-v9-c9-0.parquet"), "x");
     Path foreign = TestFiles.write(lost.resolveSibling("part-0.parquet"), "x");
     Path nested =
-        TestFiles.write(site.path("lake/other").resolve(site.path("lake").relativize(orphan)), "x");
+        TestFiles.write(
+            pipeline.path("lake/other").resolve(pipeline.path("lake").relativize(orphan)), "x");
     TestFiles.delete(lost);
-    site.run("delta", "convert", "lake/other").exits(2).says("restate delta sync");
+    pipeline.run("delta", "convert", "lake/other").exits(2).says("restate delta sync");
 
-    site.run("verify").exits(6);
+    pipeline.run("verify").exits(6);
     assertThat(
-            site.ok("delta", "sync", "--dry-run")
+            pipeline
+                .ok("delta", "sync", "--dry-run")
                 .json()
                 .at("/delta/differences")
                 .findValuesAsText("fault"))
@@ -86,10 +89,10 @@ class DeltaIT {
             "in no version",
             "in no version, and not restate's, so it stays",
             "in no version, and not restate's, so it stays");
-    site.ok("delta", "sync");
+    pipeline.ok("delta", "sync");
     assertThat(orphan).doesNotExist();
     assertThat(List.of(foreign, nested)).allMatch(Files::exists);
-    site.ok("verify");
+    pipeline.ok("verify");
 
     DeltaLog log = log();
     log.commit(
@@ -113,57 +116,61 @@ class DeltaIT {
                         Set.of(),
                         Instant.now())))
         .hasMessageContaining("Another writer");
-    site.land(1, Event.of(1, 4, 1));
-    assertThat(site.json("load").exits(4).says("--take-over").errorCode())
+    pipeline.land(1, Event.of(1, 4, 1));
+    assertThat(pipeline.json("load").exits(4).says("--take-over").errorCode())
         .isEqualTo("delta-conflict");
-    site.run("delta", "sync").exits(4);
-    assertThat(site.query("SELECT * FROM $T")).hasSize(10);
+    pipeline.run("delta", "sync").exits(4);
+    assertThat(pipeline.query("SELECT * FROM $T")).hasSize(10);
     assertThat(log().version()).isEqualTo(2);
-    site.ok("delta", "sync", "--take-over");
+    pipeline.ok("delta", "sync", "--take-over");
     assertThat(log().files().stream().mapToLong(DataFile::rows).sum()).isEqualTo(10);
   }
 
   @Test
   @Tag("slow")
   void expiryIsACommitAndItsFilesGoWhenNoRetainedVersionNeedsThem() {
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS
             + "layout: acid\ndelta: {location: lake, keep: 2d}\nretention: {table: 3h}");
-    site.land(0, Event.of(0, 6, 1, 9));
-    site.ok("load");
+    pipeline.land(0, Event.of(0, 6, 1, 9));
+    pipeline.ok("load");
 
-    site.ok("expire");
+    pipeline.ok("expire");
     assertThat(live()).containsExactly("23/2017011200-v1-c0-0.parquet 3");
     assertThat(parquet()).hasSize(2);
-    site.at(Instant.now().plus(Duration.ofDays(3)).toString());
-    assertThat(site.ok("expire", "--dry-run").json().at("/delta/files_deleted").asInt()).isOne();
+    pipeline.at(Instant.now().plus(Duration.ofDays(3)).toString());
+    assertThat(pipeline.ok("expire", "--dry-run").json().at("/delta/files_deleted").asInt())
+        .isOne();
     assertThat(parquet()).hasSize(2);
-    site.ok("expire");
+    pipeline.ok("expire");
     assertThat(parquet()).hasSize(1);
-    site.ok("verify");
+    pipeline.ok("verify");
 
-    site.query("UPDATE $T SET play_time_ms = 1");
-    assertThat(site.json("verify", "--deep").exits(6).each("differences", "check"))
+    pipeline.query("UPDATE $T SET play_time_ms = 1");
+    assertThat(pipeline.json("verify", "--deep").exits(6).each("differences", "check"))
         .contains("delta");
   }
 
   @Test
   void folderThatHoldsOtherFilesIsRefusedAndTheLoadStands() {
-    TestFiles.write(site.path("lake/notes.txt"), "mine");
-    site.land(0, Event.of(0, 2, 1));
+    TestFiles.write(pipeline.path("lake/notes.txt"), "mine");
+    pipeline.land(0, Event.of(0, 2, 1));
 
-    site.run("load").exits(2).says("notes.txt", "a folder of its own");
+    pipeline.run("load").exits(2).says("notes.txt", "a folder of its own");
 
-    assertThat(site.ok("status").json().get("rows").asInt()).isEqualTo(2);
-    site.configure(
-        TestPipeline.COLUMNS + "delta: {location: " + site.dataFiles().get(0).getParent() + "}");
-    site.run("delta", "sync", "--take-over").exits(2).says("Hive would read its files");
+    assertThat(pipeline.ok("status").json().get("rows").asInt()).isEqualTo(2);
+    pipeline.configure(
+        TestPipeline.COLUMNS
+            + "delta: {location: "
+            + pipeline.dataFiles().get(0).getParent()
+            + "}");
+    pipeline.run("delta", "sync", "--take-over").exits(2).says("Hive would read its files");
   }
 
   private void crash(String at, String... args) {
     assertThatThrownBy(
             () ->
-                site.run(
+                pipeline.run(
                     (step, subject) -> {
                       if (step == Progress.Step.COMMIT && subject.equals(at)) {
                         throw new Crash();
@@ -174,7 +181,7 @@ class DeltaIT {
   }
 
   private DeltaLog log() {
-    return new DeltaLog(TestLocations.of(site.path("lake")));
+    return new DeltaLog(TestLocations.of(pipeline.path("lake")));
   }
 
   private List<String> live() {
@@ -190,8 +197,8 @@ class DeltaIT {
   }
 
   private List<Path> parquet() {
-    return TestFiles.files(site.path("lake")).stream()
-        .filter(file -> DataFile.isOwn(site.path("lake").relativize(file).toString()))
+    return TestFiles.files(pipeline.path("lake")).stream()
+        .filter(file -> DataFile.isOwn(pipeline.path("lake").relativize(file).toString()))
         .toList();
   }
 }

@@ -22,43 +22,45 @@ import restate.testing.TestPipeline;
 class DeltaSparkIT {
   private static final String DELTA = "delta: {location: lake}\n";
 
-  private final TestPipeline site = TestPipeline.create();
-  private final String lake = "delta.`" + site.path("lake") + "`";
+  private final TestPipeline pipeline = TestPipeline.create();
+  private final String lake = "delta.`" + pipeline.path("lake") + "`";
 
   @ParameterizedTest
   @ValueSource(strings = {"partitioned", "acid"})
   void everyVersionHasTheRowsThatHiveHadThen(String layout) {
     String rest = DELTA + "layout: " + layout + "\n";
     List<List<String>> hive = new ArrayList<>();
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS.replace("buffer_time_ms: bigint", "buffer_time_ms: int") + rest);
-    site.land(0, Event.of(0, 9, 1, 2, 3));
-    site.land(1, Event.of(1, 5, 1));
+    pipeline.land(0, Event.of(0, 9, 1, 2, 3));
+    pipeline.land(1, Event.of(1, 5, 1));
     hive.add(after("load"));
-    site.land(0, Event.of(0, 4, 2, 7));
+    pipeline.land(0, Event.of(0, 4, 2, 7));
     hive.add(after("reprocess", "--process-time", Event.period(0)));
     hive.add(after("rollback", "--process-time", Event.period(0)));
-    site.land(2, Event.of(2, 5, 1, 2));
-    try (ChildProcess child = site.start("load")) {
-      child.awaitLog("Publishing " + DeltaCopy.SUBJECT);
+    pipeline.land(2, Event.of(2, 5, 1, 2));
+    try (ChildProcess child = pipeline.start("load")) {
+      child.awaitLog("Publishing " + DeltaFollower.SUBJECT);
     }
-    assertThat(site.ok("status").json().at("/delta/behind").asBoolean()).isTrue();
+    assertThat(pipeline.ok("status").json().at("/delta/behind").asBoolean()).isTrue();
     hive.add(after("load"));
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS.replace(
                 "buffer_time_ms: bigint}", "buffer_time_ms: int, extra: string}")
             + rest);
-    site.land(Event.period(3) + "-1.txt", Event.tsv(Event.of(3, 2, 1)).replace("\n", "\tnew\n"));
+    pipeline.land(
+        Event.period(3) + "-1.txt", Event.tsv(Event.of(3, 2, 1)).replace("\n", "\tnew\n"));
     hive.add(after("load"));
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS.replace("}", ", extra: string}") + rest + "retention: {table: 6h}");
-    site.land(Event.period(4) + "-1.txt", "d\tPLAY\t2017-01-12T03:00:00Z\t1\t5000000000\twide\n");
+    pipeline.land(
+        Event.period(4) + "-1.txt", "d\tPLAY\t2017-01-12T03:00:00Z\t1\t5000000000\twide\n");
     hive.add(after("load"));
     hive.add(after("expire"));
     for (int more = 0; more < 4; more++) {
       hive.add(after("reprocess", "--process-time", Event.period(4)));
     }
-    site.ok("verify", "--deep");
+    pipeline.ok("verify", "--deep");
 
     List<JsonNode> spark =
         spark(
@@ -68,27 +70,27 @@ class DeltaSparkIT {
 
     assertThat(spark.stream().map(DeltaSparkIT::rows)).containsExactlyElementsOf(hive);
     assertThat(hive.get(6)).hasSizeLessThan(hive.get(5).size());
-    assertThat(site.path("lake/_delta_log/00000000000000000010.checkpoint.parquet")).exists();
+    assertThat(pipeline.path("lake/_delta_log/00000000000000000010.checkpoint.parquet")).exists();
   }
 
   @Test
   void everyTypeReadsTheSameFiltersMissNothingAndSparksCommitIsNoticed() {
-    site.configure(
+    pipeline.configure(
         DELTA
             + """
         hive: {settings: {hive.local.time.zone: Asia/Tokyo}}
         columns: {event_time: timestamp, t: tinyint, b: boolean, f: float, d: double, m: 'decimal(38,10)', n: 'decimal(4,2)', c: char(3),
           v: varchar(5), day: date, a: 'array<timestamp>', p: 'map<string,int>', s: 'struct<x:int,y:array<string>>'}
         """);
-    site.land(
+    pipeline.land(
         "2017101503-1.jsonl",
         """
         {"event_time":"2017-10-15T00:30:00.123456Z","t":-7,"b":true,"f":1.5,"d":"NaN","m":"-1234567890123456789012345678.0123456789","n":-0.05,"c":"a","v":"żółć","day":"1969-12-31","a":["1960-02-29T01:02:03.004Z",null],"p":{"k":1,"l":null},"s":{"x":1,"y":[]}}
         {"event_time":"2017-10-15T00:59:59.999999Z","d":1,"a":[],"p":{},"s":{"y":["😀"]}}
         {"event_time":"2017-10-14T23:00:00Z"}
         """);
-    site.ok("load");
-    site.ok("verify", "--deep");
+    pipeline.ok("load");
+    pipeline.ok("verify", "--deep");
     String count = "SELECT count(*) AS n FROM " + lake + " WHERE ";
 
     List<JsonNode> spark =
@@ -101,7 +103,7 @@ class DeltaSparkIT {
                 count
                     + "m < 0 AND n = -0.05 AND v = 'żółć' AND s.x = 1 AND day < '1970-01-01' AND t = -7",
                 "SELECT get_json_object(add.stats, '$.maxValues.event_time') AS t FROM json.`"
-                    + site.path("lake/_delta_log/00000000000000000000.json")
+                    + pipeline.path("lake/_delta_log/00000000000000000000.json")
                     + "` WHERE add IS NOT NULL ORDER BY t",
                 "DELETE FROM " + lake + " WHERE d = 1")
             .subList(1, 5);
@@ -116,14 +118,14 @@ class DeltaSparkIT {
         .containsExactly(2, 1);
     assertThat(spark.get(3).findValuesAsText("t"))
         .containsExactly("2017-10-14T23:00:00", "2017-10-15T00:59:59.999");
-    site.run("delta", "sync").exits(4).says("Another writer");
-    site.ok("delta", "sync", "--take-over");
-    site.ok("verify", "--deep");
+    pipeline.run("delta", "sync").exits(4).says("Another writer");
+    pipeline.ok("delta", "sync", "--take-over");
+    pipeline.ok("verify", "--deep");
   }
 
   @Test
   void convertedFolderReadsAsItsParquetFilesDo() {
-    Path folder = site.path("my lake");
+    Path folder = pipeline.path("my lake");
     String create =
         "CREATE TABLE t USING parquet LOCATION '" + folder + "' PARTITIONED BY (n, name) AS ";
     spark(
@@ -139,7 +141,8 @@ class DeltaSparkIT {
                 + "', mergeSchema true)",
             "SELECT * FROM v");
 
-    assertThat(site.ok("delta", "convert", "my lake", "--key", "n=int").json().get("rows").asInt())
+    assertThat(
+            pipeline.ok("delta", "convert", "my lake", "--key", "n=int").json().get("rows").asInt())
         .isEqualTo(13);
 
     String table = "delta.`" + folder + "`";
@@ -153,12 +156,12 @@ class DeltaSparkIT {
   }
 
   private List<String> after(String... command) {
-    site.ok(command);
-    return rows(site.query("SELECT * FROM $T"));
+    pipeline.ok(command);
+    return rows(pipeline.query("SELECT * FROM $T"));
   }
 
   private List<JsonNode> spark(String... statements) {
-    return Peers.run(site.path(""), "SparkSql", List.of(statements));
+    return Peers.run(pipeline.path(""), "SparkSql", List.of(statements));
   }
 
   /** Spark leaves out nulls, and writes times with milliseconds and no zone. */

@@ -24,8 +24,8 @@ import restate.testing.TestPipeline;
 abstract class KafkaPipeline {
   static Broker broker;
 
-  final TestPipeline site = TestPipeline.create();
-  final String topic = site.table();
+  final TestPipeline pipeline = TestPipeline.create();
+  final String topic = pipeline.table();
   final Map<Integer, List<Event>> table = new HashMap<>();
   KafkaProducer<byte[], byte[]> producer;
 
@@ -52,7 +52,7 @@ abstract class KafkaPipeline {
   }
 
   void configure(String kafka, String more) {
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS
             + "kafka: {servers: '"
             + broker.plain
@@ -64,7 +64,7 @@ abstract class KafkaPipeline {
   }
 
   CommandResult waitFor(int hour) {
-    return site.json("wait", "--event-time", Event.period(hour), "--timeout", "0s");
+    return pipeline.json("wait", "--event-time", Event.period(hour), "--timeout", "0s");
   }
 
   void send(KafkaProducer<byte[], byte[]> by, int partition, int index, List<Event> events) {

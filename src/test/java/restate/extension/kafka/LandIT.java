@@ -27,16 +27,17 @@ class LandIT extends KafkaPipeline {
     send(producer, 0, 0, Event.of(0, 5, 1, 2));
     send(producer, 1, 0, Event.of(0, 4, 1));
     send(producer, 1, 3, Event.of(3, 3, 1));
-    assertThat(site.ok("land", "--dry-run").each("partitions", "to")).containsExactly("5", "7");
-    Crash.at(site, Progress.Step.INTENT, 1, "land");
-    Crash.at(site, Progress.Step.COMMIT, 1, "land");
-    assertThat(site.path("landing").toFile().list()).containsExactly(".restate-land");
-    site.ok("land");
-    site.ok("load");
+    assertThat(pipeline.ok("land", "--dry-run").each("partitions", "to")).containsExactly("5", "7");
+    Crash.at(pipeline, Progress.Step.INTENT, 1, "land");
+    Crash.at(pipeline, Progress.Step.COMMIT, 1, "land");
+    assertThat(pipeline.path("landing").toFile().list()).containsExactly(".restate-land");
+    pipeline.ok("land");
+    pipeline.ok("load");
 
     admin(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(4))).all());
     broker.close();
-    site.configure(
+    pipeline
+        .configure(
             TestPipeline.COLUMNS
                 + "kafka: {servers: '"
                 + broker.plain
@@ -52,13 +53,13 @@ class LandIT extends KafkaPipeline {
       send(later, 3, 0, Event.of(0, 2, 3));
       send(later, 0, 4, Event.of(4, 2, 1));
     }
-    assertThat(site.ok("land").each("files", "records")).containsExactly("2", "2");
-    assertThat(site.ok("land").json().get("run").isNull()).isTrue();
-    site.ok("load");
+    assertThat(pipeline.ok("land").each("files", "records")).containsExactly("2", "2");
+    assertThat(pipeline.ok("land").json().get("run").isNull()).isTrue();
+    pipeline.ok("load");
 
-    site.expect(table);
-    assertThat(site.ok("status").texts("gaps")).isEmpty();
-    assertThat(site.ok("verify").texts("notes"))
+    pipeline.expect(table);
+    assertThat(pipeline.ok("status").texts("gaps")).isEmpty();
+    assertThat(pipeline.ok("verify").texts("notes"))
         .containsExactly("Of 16 records consumed from Kafka, 16 are rows, rejects or expired.");
   }
 
@@ -79,27 +80,28 @@ class LandIT extends KafkaPipeline {
     }
     producer.flush();
     assertThat(last).isDone();
-    site.with("RESTATE_OPTS", "-Xmx96m -Drestate.land.batch-bytes=20000000");
+    pipeline.with("RESTATE_OPTS", "-Xmx96m -Drestate.land.batch-bytes=20000000");
 
     for (int entries : List.of(2, 5)) {
-      try (ChildProcess child = site.start("land")) {
+      try (ChildProcess child = pipeline.start("land")) {
         TestFiles.await(
             "a batch has landed",
             () ->
                 !child.isAlive()
-                    || TestFiles.files(site.path("state/ledger")).stream()
+                    || TestFiles.files(pipeline.path("state/ledger")).stream()
                             .filter(file -> file.toString().endsWith(".json"))
                             .count()
                         >= entries);
       }
     }
-    try (ChildProcess child = site.start("land")) {
+    try (ChildProcess child = pipeline.start("land")) {
       child.end().exits(0);
     }
-    site.ok("load", "--route", "direct");
+    pipeline.ok("load", "--route", "direct");
 
     assertThat(
-            site.query("SELECT count(*) AS n, count(DISTINCT trim(device_id)) AS different FROM $T")
+            pipeline
+                .query("SELECT count(*) AS n, count(DISTINCT trim(device_id)) AS different FROM $T")
                 .get(0))
         .extracting(JsonNode::asInt)
         .containsExactly(count, count);
@@ -122,29 +124,30 @@ class LandIT extends KafkaPipeline {
       send(transactional, 0, 1, Event.of(1, 5, 1));
       TestFiles.await(
           "the commit is seen",
-          () -> site.ok("land", "--dry-run").each("partitions", "to").get(0).equals("9"));
-      site.ok("land");
-      site.ok("load");
+          () -> pipeline.ok("land", "--dry-run").each("partitions", "to").get(0).equals("9"));
+      pipeline.ok("land");
+      pipeline.ok("load");
 
       assertThat(waitFor(0).exits(6).each("blocked_by", "reason")).containsExactly("kafka");
       waitFor(-4).exits(0);
       transactional.commitTransaction();
     }
-    TestFiles.await("the commit is seen", () -> site.ok("land").json().get("records").asInt() == 5);
+    TestFiles.await(
+        "the commit is seen", () -> pipeline.ok("land").json().get("records").asInt() == 5);
     assertThat(waitFor(0).exits(6).each("blocked_by", "message"))
         .singleElement()
         .asString()
         .contains("restate load");
-    site.ok("load");
+    pipeline.ok("load");
 
     waitFor(0).exits(0);
-    site.expect(table);
+    pipeline.expect(table);
   }
 
   @Test
   void lostOffsetsALostFileANewTopicAndALostLedgerAreEachReported() {
     send(producer, 0, 0, Event.of(0, 2, 1));
-    String first = site.ok("land").each("files", "file").get(0);
+    String first = pipeline.ok("land").each("files", "file").get(0);
     send(producer, 0, 1, Event.of(1, 3, 1));
     send(producer, 0, 2, Event.of(2, 4, 1));
     admin(
@@ -154,49 +157,49 @@ class LandIT extends KafkaPipeline {
                     Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(5)))
                 .all());
 
-    CommandResult outcome = site.json("land").exits(3);
+    CommandResult outcome = pipeline.json("land").exits(3);
     assertThat(outcome.json().get("lost"))
         .hasToString("[{\"partition\":0,\"first\":2,\"last\":4}]");
     assertThat(outcome.each("files", "process_time"))
         .as("and no empty file hides the gap")
         .containsExactly(Event.period(2));
-    site.ok("land");
-    assertThat(site.run("status").out()).contains("2 to 4 of partition 0");
-    TestFiles.delete(site.path("landing/" + first));
-    assertThat(site.run("verify").exits(6).out())
+    pipeline.ok("land");
+    assertThat(pipeline.run("status").out()).contains("2 to 4 of partition 0");
+    TestFiles.delete(pipeline.path("landing/" + first));
+    assertThat(pipeline.run("verify").exits(6).out())
         .contains("left landing before it was loaded", "2 to 4 of partition 0");
 
     admin(admin -> admin.deleteTopics(List.of(topic)).all());
-    TestFiles.await("the topic is gone", () -> site.run("land").status() == 2);
+    TestFiles.await("the topic is gone", () -> pipeline.run("land").status() == 2);
     broker.create(topic, 1);
     TestFiles.await(
         "the topic is back",
-        () -> site.run("land").exits(2).err().contains("another topic of this name"));
-    site.ok("land", "--start", "earliest");
-    TestFiles.delete(site.path("state"));
-    site.run("land").exits(2).says("The ledger has no offsets", "--start");
+        () -> pipeline.run("land").exits(2).err().contains("another topic of this name"));
+    pipeline.ok("land", "--start", "earliest");
+    TestFiles.delete(pipeline.path("state"));
+    pipeline.run("land").exits(2).says("The ledger has no offsets", "--start");
   }
 
   @Test
   void recordsThatARestoredLedgerLandsAgainAreKeptOnce() {
     configure("", "route: direct\nsource: {archive: move}");
     send(producer, 0, 0, Event.of(0, 3, 1));
-    site.ok("land");
-    site.ok("load");
-    site.backUpState();
+    pipeline.ok("land");
+    pipeline.ok("load");
+    pipeline.backUpState();
     send(producer, 0, 0, Event.of(0, 4, 1));
     send(producer, 1, 1, Event.of(1, 2, 1));
-    site.ok("land");
-    site.ok("load");
-    site.restoreState();
+    pipeline.ok("land");
+    pipeline.ok("load");
+    pipeline.restoreState();
     send(producer, 0, 0, Event.of(0, 5, 2));
 
-    site.ok("land");
-    site.run("load").exits(2).says("older than");
-    site.ok("adopt", "--take-over");
-    site.ok("load");
+    pipeline.ok("land");
+    pipeline.run("load").exits(2).says("older than");
+    pipeline.ok("adopt", "--take-over");
+    pipeline.ok("load");
 
-    site.expect(table);
-    site.ok("verify", "--deep");
+    pipeline.expect(table);
+    pipeline.ok("verify", "--deep");
   }
 }

@@ -36,7 +36,7 @@ class ValuesAndAccessIT extends KafkaPipeline {
             .requiredString("device_id")
             .requiredLong("event_time")
             .endRecord();
-    TestFiles.write(site.path("schemas/a.avsc"), known.toString());
+    TestFiles.write(pipeline.path("schemas/a.avsc"), known.toString());
     List<byte[]> values = new ArrayList<>();
     for (Schema schema : List.of(known, late)) {
       values.add(
@@ -65,11 +65,11 @@ class ValuesAndAccessIT extends KafkaPipeline {
                             new ProducerRecord<>(
                                 topic, 2, Event.start(0).toEpochMilli(), null, value))
                         .get()));
-    site.ok("land");
-    TestFiles.delete(site.path("schemas/a.avsc"));
-    site.ok("load");
+    pipeline.ok("land");
+    TestFiles.delete(pipeline.path("schemas/a.avsc"));
+    pipeline.ok("load");
 
-    assertThat(site.ok("rejects").json().findValuesAsText("reason"))
+    assertThat(pipeline.ok("rejects").json().findValuesAsText("reason"))
         .satisfiesExactly(
             reason -> assertThat(reason).startsWith("partition 2, offset 1: no record schema"),
             reason ->
@@ -82,11 +82,11 @@ class ValuesAndAccessIT extends KafkaPipeline {
                 assertThat(reason)
                     .startsWith("partition 2, offset 9:")
                     .contains("truncated or corrupt"));
-    TestFiles.write(site.path("schemas/b.avsc"), late.toString());
-    site.ok("reprocess", "--process-time", Event.period(0));
-    assertThat(site.query("SELECT device_id FROM $T").findValuesAsText("device_id"))
+    TestFiles.write(pipeline.path("schemas/b.avsc"), late.toString());
+    pipeline.ok("reprocess", "--process-time", Event.period(0));
+    assertThat(pipeline.query("SELECT device_id FROM $T").findValuesAsText("device_id"))
         .containsExactlyInAnyOrder("A", "B", "json", "two\nlines, quoted", "csv");
-    site.ok("verify");
+    pipeline.ok("verify");
   }
 
   @Test
@@ -94,7 +94,7 @@ class ValuesAndAccessIT extends KafkaPipeline {
     send(producer, 0, 0, Event.of(0, 2, 1));
     send(producer, 0, 1, Event.of(1, 3, 1));
     TestFiles.write(
-        site.path("client.properties"),
+        pipeline.path("client.properties"),
         "security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nssl.truststore.location="
             + broker.store
             + "\nssl.truststore.password="
@@ -109,14 +109,16 @@ class ValuesAndAccessIT extends KafkaPipeline {
             + "    sasl.jaas.config: org.apache.kafka.common.security.plain.PlainLoginModule required username=\"etl\" password=\"SECRET\";\n";
 
     assertThat(
-            site.configure(yaml.replace("SECRET", "wrong-secret"))
+            pipeline
+                .configure(yaml.replace("SECRET", "wrong-secret"))
                 .run("land", "-v")
                 .exits(4)
                 .says("credentials")
                 .err())
         .doesNotContain("wrong-secret");
     assertThat(
-            site.configure(yaml.replace("SECRET", Broker.PASSWORD))
+            pipeline
+                .configure(yaml.replace("SECRET", Broker.PASSWORD))
                 .ok("land", "--start", Event.period(1))
                 .json()
                 .get("records")
@@ -128,13 +130,13 @@ class ValuesAndAccessIT extends KafkaPipeline {
   void presentPeriodIsLeftOutOfEstimatesAndAWrongClockOpensNoLaterOne() {
     send(producer, 0, 0, Event.of(0, 2, 1));
     send(producer, 0, 20, Event.of(1, 1, 1));
-    site.at("2017-01-12T01:10:00Z");
+    pipeline.at("2017-01-12T01:10:00Z");
 
-    assertThat(site.ok("land").each("files", "process_time"))
+    assertThat(pipeline.ok("land").each("files", "process_time"))
         .containsExactly(Event.period(0), Event.period(1));
-    site.ok("load");
-    assertThat(site.ok("completeness").json().get("as_of").asText()).isEqualTo(Event.period(0));
-    site.at("2017-01-12T02:00:00Z").ok("land");
-    assertThat(site.ok("completeness").json().get("as_of").asText()).isEqualTo(Event.period(1));
+    pipeline.ok("load");
+    assertThat(pipeline.ok("completeness").json().get("as_of").asText()).isEqualTo(Event.period(0));
+    pipeline.at("2017-01-12T02:00:00Z").ok("land");
+    assertThat(pipeline.ok("completeness").json().get("as_of").asText()).isEqualTo(Event.period(1));
   }
 }

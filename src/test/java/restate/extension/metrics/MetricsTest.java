@@ -28,14 +28,14 @@ class MetricsTest {
   @Test
   void bothSystemsGetTheSameFiguresOfARunThatRefused() throws IOException {
     try (ServerSocket carbon = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      TestPipeline site =
+      TestPipeline pipeline =
           site(
               "prometheus: out/restate.prom, prefix: etl.restate, graphite: '127.0.0.1:"
                   + carbon.getLocalPort()
                   + "'");
-      site.land("2017011200-1.txt", "other bytes");
+      pipeline.land("2017011200-1.txt", "other bytes");
 
-      site.run("load").exits(3);
+      pipeline.run("load").exits(3);
 
       try (Socket socket = carbon.accept()) {
         assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8).lines())
@@ -44,7 +44,7 @@ class MetricsTest {
                 "etl.restate.default.t.watermark_lag_seconds 14401 1484197200",
                 "etl.restate.default.t.run_exit_code 3 1484197200");
       }
-      assertThat(TestFiles.read(site.path("out/restate.prom")).lines())
+      assertThat(TestFiles.read(pipeline.path("out/restate.prom")).lines())
           .contains(
               "# TYPE restate_gaps gauge",
               "restate_gaps{table=\"default.t\"} 2.0",
@@ -59,40 +59,40 @@ class MetricsTest {
     try (ServerSocket gone = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       closed = gone.getLocalPort();
     }
-    TestPipeline site =
+    TestPipeline pipeline =
         site("prometheus: restate.yaml/x.prom, graphite: '127.0.0.1:" + closed + "'");
 
-    assertThat(site.ok("load").texts("warnings"))
+    assertThat(pipeline.ok("load").texts("warnings"))
         .hasSize(2)
         .allMatch(text -> text.contains("metrics to"));
   }
 
   @Test
   void dryRunReportsNothing() {
-    TestPipeline site = site("prometheus: restate.prom");
+    TestPipeline pipeline = site("prometheus: restate.prom");
 
-    site.ok("load", "--dry-run");
+    pipeline.ok("load", "--dry-run");
 
-    assertThat(site.path("restate.prom")).doesNotExist();
+    assertThat(pipeline.path("restate.prom")).doesNotExist();
   }
 
   @Test
   void maxAgeCountsFromTheEndOfTheNewestPeriod() {
-    TestPipeline site = site("");
+    TestPipeline pipeline = site("");
 
-    site.ok("status", "--max-age", "1h");
-    assertThat(site.json("status", "--max-age", "59m").exits(6).errorCode())
+    pipeline.ok("status", "--max-age", "1h");
+    assertThat(pipeline.json("status", "--max-age", "59m").exits(6).errorCode())
         .isEqualTo("feed-stale");
   }
 
   /** With periods 0 and 3, at five o'clock. */
   private TestPipeline site(String metrics) {
-    TestPipeline site =
+    TestPipeline pipeline =
         new TestPipeline(folder)
             .named("t")
             .with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/")
             .at("2017-01-12T05:00:00Z");
-    Ledger ledger = TestLedgers.open(TestLocations.of(site.path("state")));
+    Ledger ledger = TestLedgers.open(TestLocations.of(pipeline.path("state")));
     ledger.append(
         new Entry.Bound(
             TableName.parse("t"),
@@ -105,6 +105,6 @@ class MetricsTest {
         IntStream.of(0, 3)
             .mapToObj(index -> TestLedgers.change(index, 1, TestLedgers.file(index, 1), 5))
             .toList());
-    return site.configure(TestPipeline.COLUMNS + "metrics: {" + metrics + "}");
+    return pipeline.configure(TestPipeline.COLUMNS + "metrics: {" + metrics + "}");
   }
 }

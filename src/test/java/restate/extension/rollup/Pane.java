@@ -7,8 +7,8 @@ import restate.testing.TestPipeline;
 /** A row of a table of panes, but for its run. */
 record Pane(
     RollupSpec.Slot slot, int pane, String timing, boolean retraction, RollupSpec.Value value) {
-  static List<Pane> in(TestPipeline site, RollupSpec spec) {
-    return of(site.query("SELECT * FROM $T_" + spec.name() + "_panes"), spec);
+  static List<Pane> in(TestPipeline pipeline, RollupSpec spec) {
+    return of(pipeline.query("SELECT * FROM $T_" + spec.name() + "_panes"), spec);
   }
 
   static List<Pane> of(JsonNode rows, RollupSpec spec) {

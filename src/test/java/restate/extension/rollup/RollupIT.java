@@ -19,7 +19,7 @@ class RollupIT {
   private static final RollupSpec HOURLY =
       new RollupSpec("r", 60, 60, "event_type", -1, "each", true, "retracting");
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new TreeMap<>();
 
   @Test
@@ -40,55 +40,57 @@ class RollupIT {
             "early: when nope > 1")
         .forEach(
             (keys, message) ->
-                site.configure(
+                pipeline
+                    .configure(
                         TestPipeline.COLUMNS + "rollups: {plays: {window: fixed 1h, " + keys + "}}")
                     .run("load")
                     .exits(2)
                     .says("Rollup plays", message));
-    assertThat(site.query("SHOW TABLES LIKE '$T*'")).isEmpty();
+    assertThat(pipeline.query("SHOW TABLES LIKE '$T*'")).isEmpty();
 
-    site.query("CREATE TABLE $T_r_panes (a int)");
+    pipeline.query("CREATE TABLE $T_r_panes (a int)");
     configure(HOURLY).run("load").exits(2).says("which another table has");
-    assertThat(site.ok("status").json().get("periods")).isEmpty();
+    assertThat(pipeline.ok("status").json().get("periods")).isEmpty();
   }
 
   @Test
   void itIsBuiltFromHistoryFallsBehindCatchesUpOnceAndIsRebuilt() {
     land(0, 8, 1, 2);
-    site.ok("load");
+    pipeline.ok("load");
     configure(HOURLY);
-    assertThat(site.ok("status").each("rollups", "state")).containsExactly("behind");
-    assertThat(site.ok("load", "--dry-run").texts("sql"))
+    assertThat(pipeline.ok("status").each("rollups", "state")).containsExactly("behind");
+    assertThat(pipeline.ok("load", "--dry-run").texts("sql"))
         .anyMatch(sql -> sql.contains("_r_panes` PARTITION (run = 2)"));
-    assertThat(site.query("SHOW TABLES LIKE '$T_r*'")).isEmpty();
-    site.ok("load");
+    assertThat(pipeline.query("SHOW TABLES LIKE '$T_r*'")).isEmpty();
+    pipeline.ok("load");
     PaneModel model = new PaneModel(HOURLY);
     model.run(table, Set.of(0), false);
 
-    site.query("ALTER TABLE $T_r_state RENAME TO $T_away");
+    pipeline.query("ALTER TABLE $T_r_state RENAME TO $T_away");
     for (int index : List.of(1, 2)) {
       land(index, 6, 1, 3);
-      site.run("load").exits(4).says("Rollup r is behind");
+      pipeline.run("load").exits(4).says("Rollup r is behind");
     }
-    site.expect(table);
+    pipeline.expect(table);
     assertThat(
-            site.json("wait", "--event-time", Event.period(-2), "--timeout", "0s")
+            pipeline
+                .json("wait", "--event-time", Event.period(-2), "--timeout", "0s")
                 .exits(6)
                 .each("blocked_by", "reason"))
         .containsExactly("rollup");
-    site.run("verify").exits(6);
-    site.query("ALTER TABLE $T_away RENAME TO $T_r_state");
-    site.ok("load");
+    pipeline.run("verify").exits(6);
+    pipeline.query("ALTER TABLE $T_away RENAME TO $T_r_state");
+    pipeline.ok("load");
     model.run(table, Set.of(1, 2), false);
-    site.ok("wait", "--event-time", Event.period(-2), "--timeout", "0s");
+    pipeline.ok("wait", "--event-time", Event.period(-2), "--timeout", "0s");
 
-    site.query(
+    pipeline.query(
         "INSERT INTO $T_r PARTITION (end_day = '2001-01-01') VALUES ('2001-01-01 00:00:00', '2001-01-01 01:00:00', 'x', 1, 1)");
-    assertThat(site.json("verify", "--deep").exits(6).each("differences", "remedy"))
+    assertThat(pipeline.json("verify", "--deep").exits(6).each("differences", "remedy"))
         .containsExactly("restate rollup rebuild r");
-    site.ok("rollup", "rebuild", "r");
-    assertThat(HOURLY.result(site)).isEqualTo(HOURLY.result(table));
-    assertThat(Pane.in(site, HOURLY)).containsExactlyInAnyOrderElementsOf(model.panes);
+    pipeline.ok("rollup", "rebuild", "r");
+    assertThat(HOURLY.result(pipeline)).isEqualTo(HOURLY.result(table));
+    assertThat(Pane.in(pipeline, HOURLY)).containsExactlyInAnyOrderElementsOf(model.panes);
   }
 
   @Test
@@ -99,20 +101,20 @@ class RollupIT {
     RollupSpec wider = new RollupSpec("r", 120, 120, "", -1, "each", true, "discarding");
     land(1, 5, 1);
     configure(wider).run("load").exits(2).says("restate rollup rebuild r");
-    assertThat(site.ok("status").texts("next")).first().isEqualTo("restate rollup rebuild r");
-    site.run("rollup", "rebuild", "nope").exits(2).says("The configuration has r");
-    site.ok("rollup", "rebuild", "r");
-    site.ok("load");
-    List<Pane> panes = Pane.in(site, wider);
+    assertThat(pipeline.ok("status").texts("next")).first().isEqualTo("restate rollup rebuild r");
+    pipeline.run("rollup", "rebuild", "nope").exits(2).says("The configuration has r");
+    pipeline.ok("rollup", "rebuild", "r");
+    pipeline.ok("load");
+    List<Pane> panes = Pane.in(pipeline, wider);
 
-    TestFiles.delete(site.path("state/ledger"));
-    site.ok("adopt");
-    site.run("load").exits(2).says("restate rollup rebuild r");
-    site.ok("rollup", "rebuild", "r");
-    site.ok("reprocess", "--process-time", Event.period(0) + ".." + Event.period(1), "--empty");
+    TestFiles.delete(pipeline.path("state/ledger"));
+    pipeline.ok("adopt");
+    pipeline.run("load").exits(2).says("restate rollup rebuild r");
+    pipeline.ok("rollup", "rebuild", "r");
+    pipeline.ok("reprocess", "--process-time", Event.period(0) + ".." + Event.period(1), "--empty");
 
-    assertThat(wider.result(site)).isEmpty();
-    List<Pane> all = Pane.in(site, wider);
+    assertThat(wider.result(pipeline)).isEmpty();
+    List<Pane> all = Pane.in(pipeline, wider);
     assertThat(all).containsAll(panes);
     assertThat(all.stream().mapToLong(pane -> pane.value().n()).sum()).isZero();
   }
@@ -124,26 +126,27 @@ class RollupIT {
         new RollupSpec("visits", 90, 0, "device_id", -1, "each", true, "retracting");
     RollupSpec pairs = new RollupSpec("pairs", 120, 120, "", -1, "each", true, "accumulating");
     String retention = TestPipeline.COLUMNS + "retention: {table: 5h}\n";
-    table.put(6, site.land(6, List.of(at("\\N", 30), at("\\N", 100), at("b", 110), at("b", 350))));
-    site.ok("load");
-    site.configure(retention + RollupSpec.configuration(List.of(visits, pairs))).ok("expire");
+    table.put(
+        6, pipeline.land(6, List.of(at("\\N", 30), at("\\N", 100), at("b", 110), at("b", 350))));
+    pipeline.ok("load");
+    pipeline.configure(retention + RollupSpec.configuration(List.of(visits, pairs))).ok("expire");
     Map<RollupSpec.Slot, RollupSpec.Value> frozen = visits.result(table);
-    assertThat(site.query("SELECT * FROM $T")).hasSize(3);
+    assertThat(pipeline.query("SELECT * FROM $T")).hasSize(3);
 
-    site.land(7, List.of(at("\\N", 70), at("\\N", 189), at("\\N", 190), at("b", 10)));
-    site.ok("load");
-    site.ok("rollup", "rebuild", "visits");
+    pipeline.land(7, List.of(at("\\N", 70), at("\\N", 189), at("\\N", 190), at("b", 10)));
+    pipeline.ok("load");
+    pipeline.ok("rollup", "rebuild", "visits");
 
     Map<RollupSpec.Slot, RollupSpec.Value> sessions = new HashMap<>(frozen);
     sessions.putAll(visits.result(Map.of(7, List.of(at("\\N", 190)))));
-    assertThat(visits.result(site)).isEqualTo(sessions);
-    assertThat(site.query("SELECT n FROM $T_pairs ORDER BY window_start").findValuesAsText("n"))
+    assertThat(visits.result(pipeline)).isEqualTo(sessions);
+    assertThat(pipeline.query("SELECT n FROM $T_pairs ORDER BY window_start").findValuesAsText("n"))
         .containsExactly("3", "2", "1");
-    site.ok("verify", "--deep");
-    site.configure(retention + RollupSpec.configuration(List.of(pairs)).replace("120m", "1h"));
-    site.run("rollup", "rebuild", "pairs").exits(2).says("1 window whose rows have expired");
-    site.ok("rollup", "rebuild", "pairs", "--anew");
-    assertThat(site.query("SELECT sum(n) AS n FROM $T_pairs").findValuesAsText("n"))
+    pipeline.ok("verify", "--deep");
+    pipeline.configure(retention + RollupSpec.configuration(List.of(pairs)).replace("120m", "1h"));
+    pipeline.run("rollup", "rebuild", "pairs").exits(2).says("1 window whose rows have expired");
+    pipeline.ok("rollup", "rebuild", "pairs", "--anew");
+    assertThat(pipeline.query("SELECT sum(n) AS n FROM $T_pairs").findValuesAsText("n"))
         .containsExactly("6");
   }
 
@@ -170,15 +173,16 @@ class RollupIT {
             .replace("'it''s", "'it\\'s");
     String columns =
         "event-time: day\ncolumns: {name: varchar(9), flag: boolean, size: int, ratio: double, price: 'decimal(6,2)', day: date}\n";
-    site.land(
+    pipeline.land(
         "20170112-1.txt",
         "a\ttrue\t1\t0.1\t1.50\t1969-12-31\nb\ttrue\t1\t0.2\t1.50\t1969-12-25\na\t\\N\t\\N\tNaN\t\\N\t2100-03-01\nz\ttrue\t1\t1\t1\t9999-12-31\n");
-    site.configure(columns + rollups).ok("load");
-    site.land("20170113-1.txt", "a\ttrue\t5000000000\t0.3\t1.50\t1969-12-26\n");
-    site.configure(columns.replace(" int", " bigint") + rollups).ok("load");
+    pipeline.configure(columns + rollups).ok("load");
+    pipeline.land("20170113-1.txt", "a\ttrue\t5000000000\t0.3\t1.50\t1969-12-26\n");
+    pipeline.configure(columns.replace(" int", " bigint") + rollups).ok("load");
 
     assertThat(
-            site.query("SELECT * FROM $T_r ORDER BY window_start")
+            pipeline
+                .query("SELECT * FROM $T_r ORDER BY window_start")
                 .valueStream()
                 .map(row -> row.valueStream().map(JsonNode::asText).collect(joining(" "))))
         .satisfiesExactly(
@@ -190,8 +194,8 @@ class RollupIT {
                 assertThat(row)
                     .isEqualTo(
                         "2100-02-25T00:00:00Z 2100-03-04T00:00:00Z null null 1 0 NaN null null 2100-03-01 2100-03-04"));
-    assertThat(site.ok("rollup", "rebuild", "r").each("rollups", "panes")).containsExactly("0");
-    site.ok("verify", "--deep");
+    assertThat(pipeline.ok("rollup", "rebuild", "r").each("rollups", "panes")).containsExactly("0");
+    pipeline.ok("verify", "--deep");
   }
 
   @Test
@@ -199,7 +203,7 @@ class RollupIT {
   void windowsDoNotDependOnTheSessionsZone() {
     List<RollupSpec> specs =
         List.of(HOURLY, new RollupSpec("visits", 30, 0, "", 0, "each", true, "accumulating"));
-    site.configure(
+    pipeline.configure(
         TestPipeline.COLUMNS
             + "hive: {settings: {hive.local.time.zone: America/St_Johns}}\n"
             + RollupSpec.configuration(specs));
@@ -207,9 +211,9 @@ class RollupIT {
     for (int index : List.of(59 * 24 + 3, 59 * 24 + 7)) {
       land(index, 12, 0, 1, 2, 6);
     }
-    site.ok("load");
+    pipeline.ok("load");
 
-    specs.forEach(spec -> assertThat(spec.result(site)).isEqualTo(spec.result(table)));
+    specs.forEach(spec -> assertThat(spec.result(pipeline)).isEqualTo(spec.result(table)));
   }
 
   private static Event at(String device, int minute) {
@@ -217,10 +221,10 @@ class RollupIT {
   }
 
   private TestPipeline configure(RollupSpec spec) {
-    return site.configure(TestPipeline.COLUMNS + RollupSpec.configuration(List.of(spec)));
+    return pipeline.configure(TestPipeline.COLUMNS + RollupSpec.configuration(List.of(spec)));
   }
 
   private void land(int index, int count, int... lags) {
-    table.put(index, site.land(index, Event.of(index, count, lags)));
+    table.put(index, pipeline.land(index, Event.of(index, count, lags)));
   }
 }

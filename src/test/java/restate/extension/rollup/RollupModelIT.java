@@ -36,7 +36,7 @@ class RollupModelIT {
       List.of(
           "each", "none", "every 3h", "after 3 rows", "when n >= 2", "when play_time_ms > 3000000");
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
   private final Map<Integer, List<Event>> table = new TreeMap<>();
   private final Map<Integer, Deque<List<Event>>> replaced = new HashMap<>();
   private final Map<RollupSpec, PaneModel> models = new LinkedHashMap<>();
@@ -63,7 +63,7 @@ class RollupModelIT {
                 .get((seed - 1) % RouteAndLayout.values().length)
                 .configuration()
             + RollupSpec.configuration(specs));
-    site.configure(log.get(0));
+    pipeline.configure(log.get(0));
     try {
       load(List.of(0, 2, 3));
       for (int move = 0; move < MOVES; move++) {
@@ -71,10 +71,10 @@ class RollupModelIT {
       }
       models.forEach(
           (spec, model) ->
-              assertThat(Pane.in(site, spec))
+              assertThat(Pane.in(pipeline, spec))
                   .as(spec.name())
                   .containsExactlyInAnyOrderElementsOf(model.panes));
-      site.ok("verify", "--deep");
+      pipeline.ok("verify", "--deep");
     } catch (AssertionError e) {
       throw new AssertionError("After " + String.join("\n", log) + "\n" + e.getMessage(), e);
     }
@@ -111,7 +111,7 @@ class RollupModelIT {
       replaced.computeIfAbsent(index, key -> new ArrayDeque<>()).push(table.get(index));
       table.put(index, events(index));
       TestFiles.write(
-          site.path("fix-" + move + "/" + Event.period(index) + "-1.txt"),
+          pipeline.path("fix-" + move + "/" + Event.period(index) + "-1.txt"),
           Event.tsv(table.get(index)));
       command(
           Set.of(index),
@@ -126,13 +126,13 @@ class RollupModelIT {
       List<Event> stragglers = events(index);
       replaced.computeIfAbsent(index, key -> new ArrayDeque<>()).push(table.get(index));
       table.merge(index, stragglers, Event::both);
-      site.land(Event.period(index) + "-" + (move + 2) + ".txt", Event.tsv(stragglers));
+      pipeline.land(Event.period(index) + "-" + (move + 2) + ".txt", Event.tsv(stragglers));
       command(Set.of(index), "load");
     }
   }
 
   private void load(List<Integer> periods) {
-    periods.forEach(index -> table.put(index, site.land(index, events(index))));
+    periods.forEach(index -> table.put(index, pipeline.land(index, events(index))));
     command(Set.copyOf(periods), "load");
   }
 
@@ -156,15 +156,15 @@ class RollupModelIT {
   private void command(Set<Integer> written, String... args) {
     int crashAt = random.nextInt(20);
     log.add(String.join(" ", args) + " of " + written + ", crashing at " + crashAt);
-    Optional<CommandResult> outcome = Crash.inRollups(site, crashAt, args);
+    Optional<CommandResult> outcome = Crash.inRollups(pipeline, crashAt, args);
     if (outcome.isEmpty()) {
-      site.ok("load");
+      pipeline.ok("load");
     }
     models.forEach(
         (spec, model) -> {
           int before = model.panes.size();
           long leftOut = model.run(table, written, !args[0].equals("load"));
-          assertThat(spec.result(site)).as(spec.name()).isEqualTo(spec.result(table));
+          assertThat(spec.result(pipeline)).as(spec.name()).isEqualTo(spec.result(table));
           outcome.ifPresent(
               done ->
                   assertThat(

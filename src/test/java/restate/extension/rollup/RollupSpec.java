@@ -148,8 +148,9 @@ record RollupSpec(
   }
 
   /** From Hive. A window that is there twice is an error. */
-  Map<Slot, Value> result(TestPipeline site) {
-    return site.query("SELECT * FROM $T_" + name)
+  Map<Slot, Value> result(TestPipeline pipeline) {
+    return pipeline
+        .query("SELECT * FROM $T_" + name)
         .valueStream()
         .collect(toMap(this::slot, RollupSpec::value));
   }

@@ -18,7 +18,7 @@ class WhichFilesCountTest {
 
   @Test
   void unfinishedHiddenAndIgnoredNamesArePassedOver() {
-    TestPipeline site = new TestPipeline(folder).configure("source: {ignore: ['*.md5']}");
+    TestPipeline pipeline = new TestPipeline(folder).configure("source: {ignore: ['*.md5']}");
     Stream.of(
             ".2017011200",
             "_2017011200",
@@ -30,9 +30,9 @@ class WhichFilesCountTest {
             "a/2017011200.md5",
             "a/2017011200-1.txt",
             "20170112001.txt")
-        .forEach(name -> site.land(name, ""));
+        .forEach(name -> pipeline.land(name, ""));
 
-    CommandResult status = site.ok("status");
+    CommandResult status = pipeline.ok("status");
 
     assertThat(status.each("files", "file"))
         .containsExactly("a/2017011200-1.txt", "20170112001.txt");
@@ -41,45 +41,46 @@ class WhichFilesCountTest {
 
   @Test
   void patternFindsThePeriodAnywhereInThePath() {
-    TestPipeline site =
+    TestPipeline pipeline =
         new TestPipeline(folder).configure("source: {file-pattern: 'dt=(?<period>[0-9/-]+)/.*'}");
-    site.land("dt=2017-01-12/03/part-0", "");
+    pipeline.land("dt=2017-01-12/03/part-0", "");
 
-    assertThat(site.ok("status").each("files", "process_time")).containsExactly("2017011203");
+    assertThat(pipeline.ok("status").each("files", "process_time")).containsExactly("2017011203");
   }
 
   @Test
   void fileIsPendingUntilItHasSettled() throws IOException {
-    TestPipeline site = new TestPipeline(folder).configure("source: {settle: 5m}");
+    TestPipeline pipeline = new TestPipeline(folder).configure("source: {settle: 5m}");
     Files.setLastModifiedTime(
-        site.land("2017011200-1.txt", ""), FileTime.from(Instant.parse("2017-01-12T01:00:00Z")));
+        pipeline.land("2017011200-1.txt", ""),
+        FileTime.from(Instant.parse("2017-01-12T01:00:00Z")));
 
-    assertThat(site.at("2017-01-12T01:04:59Z").ok("load").each("pending", "reason"))
+    assertThat(pipeline.at("2017-01-12T01:04:59Z").ok("load").each("pending", "reason"))
         .containsExactly("it has not been unchanged for 5m");
-    assertThat(site.at("2017-01-12T01:05:00Z").ok("status").each("files", "state"))
+    assertThat(pipeline.at("2017-01-12T01:05:00Z").ok("status").each("files", "state"))
         .containsExactly("new");
   }
 
   @Test
   void fileIsPendingUntilItsMarkerIsThere() {
-    TestPipeline site =
+    TestPipeline pipeline =
         new TestPipeline(folder).configure("source: {ready-marker: '{period}.done'}");
     Stream.of("2017011200-1.txt", "2017011200.done", "2017011201-1.txt")
-        .forEach(name -> site.land(name, ""));
+        .forEach(name -> pipeline.land(name, ""));
 
-    assertThat(site.ok("status").each("files", "state")).containsExactly("new", "pending");
+    assertThat(pipeline.ok("status").each("files", "state")).containsExactly("new", "pending");
   }
 
   @Test
   void skipEndsARefusalForThoseBytesOnly() {
-    TestPipeline site = new TestPipeline(folder);
-    site.land("2017023110-1.txt", "one");
-    site.run("load").exits(3).says("no such date");
+    TestPipeline pipeline = new TestPipeline(folder);
+    pipeline.land("2017023110-1.txt", "one");
+    pipeline.run("load").exits(3).says("no such date");
 
-    site.ok("skip", "2017023110-1.txt", "--reason", "the collector's clock");
-    site.ok("load");
+    pipeline.ok("skip", "2017023110-1.txt", "--reason", "the collector's clock");
+    pipeline.ok("load");
 
-    site.land("2017023110-1.txt", "other bytes");
-    site.run("load").exits(3);
+    pipeline.land("2017023110-1.txt", "other bytes");
+    pipeline.run("load").exits(3);
   }
 }

@@ -96,17 +96,17 @@ class EncodingTest {
 
   @Test
   void initNamesTheKeyAndWritesItWhenTold() {
-    TestPipeline site = new TestPipeline(folder);
-    TestFiles.delete(site.path("restate.yaml"));
+    TestPipeline pipeline = new TestPipeline(folder);
+    TestFiles.delete(pipeline.path("restate.yaml"));
     String file = "landing/2017011200.tsv";
     TestFiles.write(
-        site.path(file),
+        pipeline.path(file),
         ("event_time\tcity\n" + lines("Łódź")).getBytes(Charset.forName("windows-1250")));
 
-    site.run("init", file).exits(3).says("line 2", "source.encoding", "--encoding");
-    site.ok("init", "--encoding", "cp1250", file);
+    pipeline.run("init", file).exits(3).says("line 2", "source.encoding", "--encoding");
+    pipeline.ok("init", "--encoding", "cp1250", file);
 
-    assertThat(site.run("check", "--rows", file).exits(0).out()).contains("Łódź");
+    assertThat(pipeline.run("check", "--rows", file).exits(0).out()).contains("Łódź");
   }
 
   private static String lines(String... names) {

@@ -27,14 +27,15 @@ class AcidIT {
   private static final String ACID = TestPipeline.COLUMNS + "layout: acid\n";
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
 
-  private final TestPipeline site = TestPipeline.create().configure(ACID);
+  private final TestPipeline pipeline = TestPipeline.create().configure(ACID);
 
   @Test
   void statementOnAnAcidTableSeesTheRowsThatTheDirectRouteHides() {
-    site.land(0, Event.of(0, 3, 1));
-    site.ok("load");
-    String database = "db_" + site.table();
-    site.query("CREATE DATABASE " + database + " LOCATION 'file:" + site.path("database") + "'");
+    pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    String database = "db_" + pipeline.table();
+    pipeline.query(
+        "CREATE DATABASE " + database + " LOCATION 'file:" + pipeline.path("database") + "'");
     TestPipeline direct =
         TestPipeline.create()
             .named(database + ".events")
@@ -43,29 +44,30 @@ class AcidIT {
     direct.ok("load");
 
     assertThat(
-            site.query(
+            pipeline.query(
                 "SELECT device_id FROM $T UNION ALL SELECT device_id FROM " + database + ".events"))
         .hasSize(8);
   }
 
   @Test
   void readerSeesTheOldRowsOrTheNewAndOtherHoursAreNotTouched() {
-    site.land(0, Event.of(0, 60, 1, 2, 3));
-    site.land(1, Event.of(1, 4, 2, 9));
-    site.ok("load");
+    pipeline.land(0, Event.of(0, 60, 1, 2, 3));
+    pipeline.land(1, Event.of(1, 4, 2, 9));
+    pipeline.ok("load");
     List<Path> elsewhere = filesOfHour("16");
     Supplier<String> read =
         () ->
-            site.query("SELECT event_hour FROM $T WHERE process_time = '2017011200'")
+            pipeline
+                .query("SELECT event_hour FROM $T WHERE process_time = '2017011200'")
                 .valueStream()
                 .collect(
                     groupingBy(row -> row.get("event_hour").asText(), TreeMap::new, counting()))
                 .toString();
     List<String> seen = new ArrayList<>(List.of(read.get()));
-    site.land(0, Event.of(0, 50, 1, 4));
+    pipeline.land(0, Event.of(0, 50, 1, 4));
 
     CompletableFuture<CommandResult> writer =
-        CompletableFuture.supplyAsync(() -> site.ok(REPROCESS));
+        CompletableFuture.supplyAsync(() -> pipeline.ok(REPROCESS));
     while (!writer.isDone()) {
       seen.add(read.get());
     }
@@ -78,59 +80,66 @@ class AcidIT {
         .isSortedAccordingTo(Comparator.reverseOrder());
     assertThat(filesOfHour("16")).isEqualTo(elsewhere).hasSize(1);
     assertThat(
-            site.ok("reprocess", "--process-time", "2017011200..2017011202", "--empty")
+            pipeline
+                .ok("reprocess", "--process-time", "2017011200..2017011202", "--empty")
                 .each("periods", "rows"))
         .containsExactly("0", "0", "0");
-    site.expect(Map.of());
+    pipeline.expect(Map.of());
   }
 
   @Test
   void whatCannotWorkIsToldBeforeAnythingIsCreated() {
-    site.land(0, Event.of(0, 1, 1));
+    pipeline.land(0, Event.of(0, 1, 1));
 
-    site.configure(
+    pipeline.configure(
         ACID
             + "hive: {settings: {hive.txn.manager: org.apache.hadoop.hive.ql.lockmgr.DummyTxnManager, hive.support.concurrency: false}}");
-    site.run("load").exits(2).says("hive.support.concurrency=true", "DbTxnManager");
-    site.configure(ACID + "stored-as: parquet").run("load").exits(2).says("stored-as: orc");
-    site.configure(ACID + "route: direct").run("load").exits(2).says("its layout is acid");
+    pipeline.run("load").exits(2).says("hive.support.concurrency=true", "DbTxnManager");
+    pipeline.configure(ACID + "stored-as: parquet").run("load").exits(2).says("stored-as: orc");
+    pipeline.configure(ACID + "route: direct").run("load").exits(2).says("its layout is acid");
 
-    assertThat(site.query("SHOW TABLES LIKE '$T'")).isEmpty();
-    HandMadeTable.create(site, "", "timestamp", "'a'='b'");
-    site.configure(ACID).run("load").exits(2).says("its layout is partitioned", "--from-table");
+    assertThat(pipeline.query("SHOW TABLES LIKE '$T'")).isEmpty();
+    HandMadeTable.create(pipeline, "", "timestamp", "'a'='b'");
+    pipeline.configure(ACID).run("load").exits(2).says("its layout is partitioned", "--from-table");
   }
 
   @Test
   void tableMadeByHandIsRefusedThenAdoptedAndKeepsItsColumnOrder() {
-    site.configure("");
-    site.query(
+    pipeline.configure("");
+    pipeline.query(
         "CREATE TABLE $T (device_id string, process_time string, event_type string, event_time timestamp, play_time_ms bigint, buffer_time_ms bigint)"
             + " PARTITIONED BY (event_year string, event_month string, event_day string, event_hour string) STORED AS ORC TBLPROPERTIES ('transactional'='true')");
     insert(0, "01");
-    site.land(0, Event.of(0, 3, 1));
-    List<Event> other = site.land(1, Event.of(1, 3, 1));
+    pipeline.land(0, Event.of(0, 3, 1));
+    List<Event> other = pipeline.land(1, Event.of(1, 3, 1));
 
-    site.run("load").exits(3).says("restate adopt");
-    site.ok("doctor");
-    site.ok("adopt");
+    pipeline.run("load").exits(3).says("restate adopt");
+    pipeline.ok("doctor");
+    pipeline.ok("adopt");
     insert(2, "11");
-    List<Event> third = site.land(2, Event.of(2, 3, 1));
-    site.run("load").exits(3).says("Hive has rows for 2017011202");
+    List<Event> third = pipeline.land(2, Event.of(2, 3, 1));
+    pipeline.run("load").exits(3).says("Hive has rows for 2017011202");
     Crash.at(
-        site, Progress.Step.PUBLISH, 1, "reprocess", "--process-time", "2017011200..2017011202");
-    site.ok("load");
+        pipeline,
+        Progress.Step.PUBLISH,
+        1,
+        "reprocess",
+        "--process-time",
+        "2017011200..2017011202");
+    pipeline.ok("load");
 
-    site.expect(Map.of(0, Event.of(0, 3, 1), 1, other, 2, third));
+    pipeline.expect(Map.of(0, Event.of(0, 3, 1), 1, other, 2, third));
     insert(1, "02");
-    assertThat(site.json("verify").exits(6).each("differences", "remedy"))
+    assertThat(pipeline.json("verify").exits(6).each("differences", "remedy"))
         .singleElement()
         .asString()
         .contains("DELETE FROM");
     assertThat(
-            site.ok(
+            pipeline
+                .ok(
                     "init",
                     "--table",
-                    site.table(),
+                    pipeline.table(),
                     "--state",
                     "s",
                     "--config",
@@ -147,30 +156,31 @@ class AcidIT {
   void nestedValuesAndLaterColumnsSurvive() {
     String columns =
         "layout: acid\ngrain: day\ncolumns: {event_time: timestamp, 'odd name': 'decimal(9,2)', tags: 'array<string>', v1: int, event_key: string, n: ";
-    site.configure(columns + "int}");
-    site.land(
+    pipeline.configure(columns + "int}");
+    pipeline.land(
         "2017011200.jsonl",
         "{\"event_time\": \"2017-01-11T10:00:00.123456Z\", \"odd name\": 1.25, \"tags\": [\"a\"], \"n\": 1}\n");
-    site.ok("load");
-    site.configure(columns + "bigint, place: 'struct<x:double>'}");
-    site.land(
+    pipeline.ok("load");
+    pipeline.configure(columns + "bigint, place: 'struct<x:double>'}");
+    pipeline.land(
         "2017011201.jsonl",
         "{\"event_time\": \"2017-01-11T11:00:00Z\", \"n\": 9000000000, \"place\": {\"x\": 0.5}}\n");
-    site.ok("load");
-    site.ok(REPROCESS);
+    pipeline.ok("load");
+    pipeline.ok(REPROCESS);
 
     assertThat(
-            site.query(
+            pipeline
+                .query(
                     "SELECT concat_ws(' ', process_time, CAST(event_time AS string), CAST(`odd name` AS string), tags[0], CAST(n AS string), CAST(place.x AS string)) AS r FROM $T")
                 .findValuesAsText("r"))
         .containsExactlyInAnyOrder(
             "2017011200 2017-01-11 10:00:00.123456 1.25 a 1",
             "2017011201 2017-01-11 11:00:00 9000000000 0.5");
-    site.ok("verify", "--deep");
+    pipeline.ok("verify", "--deep");
   }
 
   private void insert(int index, String day) {
-    site.query(
+    pipeline.query(
         "INSERT INTO $T VALUES ('d', '"
             + Event.period(index)
             + "', 'k', '2017-01-"
@@ -181,7 +191,7 @@ class AcidIT {
   }
 
   private List<Path> filesOfHour(String hour) {
-    return site.dataFiles().stream()
+    return pipeline.dataFiles().stream()
         .filter(file -> file.toString().contains("event_hour=" + hour))
         .toList();
   }

@@ -32,7 +32,7 @@ class RouteLimitsIT {
   private static final String CLUSTER =
       TestPipeline.COLUMNS + "route: cluster\nsource: {archive: move}";
 
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @ParameterizedTest
   @CsvSource(
@@ -43,30 +43,30 @@ class RouteLimitsIT {
         "NOT NULL|STORED AS ORC TBLPROPERTIES ('transactional'='true')|transactional",
       })
   void directRefusesATableThatOnlyHiveCanWrite(String constraint, String storage, String why) {
-    site.configure("route: direct");
-    site.query(
+    pipeline.configure("route: direct");
+    pipeline.query(
         "CREATE TABLE $T (id string "
             + Strings.nullToEmpty(constraint)
             + ", event_time timestamp) PARTITIONED BY (event_year string, event_month string,"
             + " event_day string, event_hour string, process_time string) "
             + storage);
-    site.land("2017011200-1.txt", "a\t2017-01-11T21:01:43Z\n");
+    pipeline.land("2017011200-1.txt", "a\t2017-01-11T21:01:43Z\n");
 
-    site.run("load").exits(2).says(why, "route: staged");
-    assertThat(site.run("doctor").exits(6).out()).contains(why);
+    pipeline.run("load").exits(2).says(why, "route: staged");
+    assertThat(pipeline.run("doctor").exits(6).out()).contains(why);
   }
 
   @Test
   void directFilesAreCompressedAndFollowTheTablesProperties() throws IOException {
-    site.configure(TestPipeline.COLUMNS + "route: direct");
-    site.land(0, Event.of(0, 3, 1));
-    site.ok("load");
-    site.query("ALTER TABLE $T SET TBLPROPERTIES ('orc.compress' = 'ZLIB')");
-    site.land(1, Event.of(1, 3, 1));
-    site.ok("load");
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct");
+    pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    pipeline.query("ALTER TABLE $T SET TBLPROPERTIES ('orc.compress' = 'ZLIB')");
+    pipeline.land(1, Event.of(1, 3, 1));
+    pipeline.ok("load");
 
     List<String> kinds = new ArrayList<>();
-    for (Path file : site.dataFiles()) {
+    for (Path file : pipeline.dataFiles()) {
       Location at = TestLocations.of(file);
       OrcFile.ReaderOptions options =
           OrcFile.readerOptions(new Configuration()).filesystem(at.fileSystem());
@@ -79,54 +79,55 @@ class RouteLimitsIT {
 
   @Test
   void clusterNeedsToMoveFiles() {
-    site.run("load", "--route", "cluster").exits(2).says("source.archive: move");
+    pipeline.run("load", "--route", "cluster").exits(2).says("source.archive: move");
   }
 
   @Test
   void clusterLeavesToTheClientWhatHadoopWouldMisread() {
-    site.configure(CLUSTER);
+    pipeline.configure(CLUSTER);
     List<Event> all = new ArrayList<>();
     for (String name : List.of("plain one.txt", "[ab]*.txt", "text.gz")) {
       List<Event> events = Event.of(0, name.length(), 1);
-      site.land("2017011200-" + name, Event.tsv(events));
+      pipeline.land("2017011200-" + name, Event.tsv(events));
       all.addAll(events);
     }
-    site.land("2017011200-empty.txt", "");
+    pipeline.land("2017011200-empty.txt", "");
 
-    assertThat(site.ok("load").texts("warnings"))
+    assertThat(pipeline.ok("load").texts("warnings"))
         .hasSize(2)
         .allMatch(warning -> warning.contains("misread its path"));
-    site.expect(Map.of(0, all));
+    pipeline.expect(Map.of(0, all));
   }
 
   @Test
   void clusterFileThatChangesWhileHiveReadsItIsPending() {
-    site.configure(CLUSTER);
-    site.land(0, Event.of(0, 3, 1));
+    pipeline.configure(CLUSTER);
+    pipeline.land(0, Event.of(0, 3, 1));
     List<Event> grown = Event.of(0, 5, 1);
 
     CommandResult first =
-        site.run(when(Progress.Step.READ, () -> site.land(0, grown)), "load", "--json");
+        pipeline.run(when(Progress.Step.READ, () -> pipeline.land(0, grown)), "load", "--json");
 
     assertThat(first.exits(0).each("pending", "file")).containsExactly("2017011200-1.txt");
-    site.ok("load");
-    site.expect(Map.of(0, grown));
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, grown));
   }
 
   @Test
   @Tag("slow")
   void clusterFileThatChangesAfterHiveHasReadItIsNotArchivedAsTheOldOne() {
-    site.configure(CLUSTER);
-    site.land(0, Event.of(0, 3, 1));
+    pipeline.configure(CLUSTER);
+    pipeline.land(0, Event.of(0, 3, 1));
     List<Event> grown = Event.of(0, 5, 1);
 
-    site.run(when(Progress.Step.INTENT, () -> site.land(0, grown)), "load")
+    pipeline
+        .run(when(Progress.Step.INTENT, () -> pipeline.land(0, grown)), "load")
         .exits(4)
         .says("changed just after it was read", "reprocess");
 
-    site.ok("reprocess", "--process-time", "2017011200");
-    site.expect(Map.of(0, grown));
-    site.ok("verify");
+    pipeline.ok("reprocess", "--process-time", "2017011200");
+    pipeline.expect(Map.of(0, grown));
+    pipeline.ok("verify");
   }
 
   private static Progress when(Progress.Step wanted, Runnable action) {

@@ -41,14 +41,14 @@ class SameRowsIT {
             .collect(joining());
     List<List<String>> tables = new ArrayList<>();
     for (String route : List.of("staged", "direct", "cluster")) {
-      TestPipeline site =
+      TestPipeline pipeline =
           TestPipeline.create()
               .configure(
                   "columns: {event_time: timestamp, a: array<int>, m: 'map<string,date>'}\n"
                       + "grain: day\nsource: {archive: move}");
-      site.land("2017011200-1.json", lines);
-      site.ok("load", "--route", route);
-      tables.add(SameRows.sorted(site.query("SELECT * FROM $T")));
+      pipeline.land("2017011200-1.json", lines);
+      pipeline.ok("load", "--route", route);
+      tables.add(SameRows.sorted(pipeline.query("SELECT * FROM $T")));
     }
     assertThat(tables.get(0)).hasSize(90);
     assertThat(tables).containsOnly(tables.get(0));

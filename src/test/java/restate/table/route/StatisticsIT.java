@@ -13,34 +13,35 @@ import restate.testing.TestPipeline;
 
 /** Query planners believe a partition's row count. */
 class StatisticsIT {
-  private final TestPipeline site = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.create();
 
   @ParameterizedTest
   @MethodSource("restate.testing.RouteAndLayout#tested")
-  void rowCountsStayTrue(RouteAndLayout way) {
-    site.configure(way.configuration() + "replace: overwrite");
+  void rowCountsStayTrue(RouteAndLayout setup) {
+    pipeline.configure(setup.configuration() + "replace: overwrite");
     // Over 50 partitions in one statement once gave a count of 0 for each.
     IntStream.range(0, 8)
-        .forEach(index -> site.land(index, Event.of(index, 14, 1, 9, 17, 25, 33, 41, 49)));
-    site.ok("load");
-    assertThat(site.rowCountStatistic()).isEqualTo(112);
+        .forEach(index -> pipeline.land(index, Event.of(index, 14, 1, 9, 17, 25, 33, 41, 49)));
+    pipeline.ok("load");
+    assertThat(pipeline.rowCountStatistic()).isEqualTo(112);
 
-    site.land("2017011200-2.txt", Event.tsv(Event.of(0, 3, 1, 2)));
-    site.ok("load");
-    assertThat(site.rowCountStatistic()).isEqualTo(115);
+    pipeline.land("2017011200-2.txt", Event.tsv(Event.of(0, 3, 1, 2)));
+    pipeline.ok("load");
+    assertThat(pipeline.rowCountStatistic()).isEqualTo(115);
 
-    site.land(1, Event.of(1, 5, 1));
-    site.ok("reprocess", "--process-time", "2017011201");
-    assertThat(site.rowCountStatistic()).isEqualTo(106);
+    pipeline.land(1, Event.of(1, 5, 1));
+    pipeline.ok("reprocess", "--process-time", "2017011201");
+    assertThat(pipeline.rowCountStatistic()).isEqualTo(106);
   }
 
   @Test
   @Tag("slow")
   void mergeOfMorePartitionsThanTheMetastoreFetchesAtOnceKeepsThemTrue() {
-    site.configure(RouteAndLayout.ACID.configuration())
+    pipeline
+        .configure(RouteAndLayout.ACID.configuration())
         .land(0, Event.of(0, 310, IntStream.range(0, 310).toArray()));
-    site.ok("load");
+    pipeline.ok("load");
 
-    assertThat(site.rowCountStatistic()).isEqualTo(310);
+    assertThat(pipeline.rowCountStatistic()).isEqualTo(310);
   }
 }

@@ -9,7 +9,7 @@ import restate.input.Reject;
 import restate.input.RowSink;
 
 /** Keeps what a reader finds, until it is known that its file need not be read again. */
-public final class BufferedRowSink implements RowSink {
+final class BufferedRowSink implements RowSink {
   private final List<Consumer<RowSink>> held = new ArrayList<>();
 
   @Override
@@ -22,7 +22,7 @@ public final class BufferedRowSink implements RowSink {
     held.add(sink -> sink.reject(reject));
   }
 
-  public void passTo(RowSink sink) {
+  void passTo(RowSink sink) {
     held.forEach(record -> record.accept(sink));
   }
 }

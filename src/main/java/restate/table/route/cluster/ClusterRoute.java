@@ -32,7 +32,7 @@ import restate.table.route.StagedRoute;
 /** The {@code cluster} route: Hive reads the files in place, and inserts what it has staged. */
 public final class ClusterRoute implements LoadRoute {
   private final Run run;
-  private final HiveTable target;
+  private final HiveTable hiveTable;
   private final StagingArea area;
   private final ScanTable table;
   private final ClusterScanner scanner;
@@ -40,17 +40,17 @@ public final class ClusterRoute implements LoadRoute {
 
   public ClusterRoute(
       Run run,
-      HiveTable target,
+      HiveTable hiveTable,
       PeriodReader reader,
       StagingArea area,
       Transaction transaction,
       SourceSettings source) {
     this.run = run;
-    this.target = target;
+    this.hiveTable = hiveTable;
     this.reader = reader;
     this.area = area;
-    this.table = new ScanTable(area.table(), target.shape(), target::session);
-    this.scanner = new ClusterScanner(table, area.beside("scans"), target.shape(), source);
+    this.table = new ScanTable(area.table(), hiveTable.shape(), hiveTable::session);
+    this.scanner = new ClusterScanner(table, area.beside("scans"), hiveTable.shape(), source);
     transaction.onClose(table::drop);
   }
 
@@ -60,31 +60,32 @@ public final class ClusterRoute implements LoadRoute {
   }
 
   @Override
-  public Version read(PeriodRequest order, int number, Consumer<Version> approval) {
+  public Version read(PeriodRequest request, int number, Consumer<Version> approval) {
 
     // The scan's tables live in the table's database, which a dry run does not create.
-    run.perform(() -> target.databaseStatement().ifPresent(run::execute));
-    if (target.isOffline() || target.databaseStatement().isPresent()) {
-      return reader.read(order, number, area.files(), approval);
+    run.perform(() -> hiveTable.databaseStatement().ifPresent(run::execute));
+    if (hiveTable.isOffline() || hiveTable.databaseStatement().isPresent()) {
+      return reader.read(request, number, area.files(), approval);
     }
     Supplier<Map<String, ClusterScanner.Outcome>> outcomes =
         Suppliers.memoize(
             () ->
                 scanner.scan(
-                    order.period(),
-                    order.inputs().stream()
+                    request.period(),
+                    request.inputs().stream()
                         .map(
                             input ->
                                 new ClusterScanner.Source(
-                                    reader.open(order.period(), input, done -> {}), input.recipe()))
+                                    reader.open(request.period(), input, done -> {}),
+                                    input.recipe()))
                         .toList()));
     return reader.read(
-        order,
+        request,
         number,
         area.files(),
         approval,
-        (file, recipe, tally) ->
-            read(requireNonNull(outcomes.get().get(file.name())), file, recipe, tally));
+        (file, readSpec, partitioner) ->
+            read(requireNonNull(outcomes.get().get(file.name())), file, readSpec, partitioner));
   }
 
   @Override
@@ -101,14 +102,14 @@ public final class ClusterRoute implements LoadRoute {
   public List<String> loads(List<PeriodReplacement> replacements) {
     List<Partition> partitions =
         replacements.stream().flatMap(one -> one.after().keySet().stream()).toList();
-    return Lists.partition(partitions, target.traits().partitionsPerInsert()).stream()
-        .map(some -> table.insertInto(target.sql(), some))
+    return Lists.partition(partitions, hiveTable.traits().partitionsPerInsert()).stream()
+        .map(some -> table.insertInto(hiveTable.sql(), some))
         .toList();
   }
 
   @Override
   public void compile(List<String> loads) {
-    new StagedRoute(run, target, reader, area).compile(loads);
+    new StagedRoute(run, hiveTable, reader, area).compile(loads);
   }
 
   @Override
@@ -123,9 +124,12 @@ public final class ClusterRoute implements LoadRoute {
   }
 
   private ReadResult read(
-      ClusterScanner.Outcome outcome, InputFile file, ReadSpec recipe, EventHourPartitioner tally) {
+      ClusterScanner.Outcome outcome,
+      InputFile file,
+      ReadSpec readSpec,
+      EventHourPartitioner partitioner) {
     if (outcome instanceof ClusterScanner.InPlace scanned) {
-      outcome = scanner.judge(scanned, tally, tally::counted);
+      outcome = scanner.readOddLines(scanned, partitioner, partitioner::counted);
     }
     if (outcome instanceof ClusterScanner.Judged judged) {
       return judged.reading();
@@ -138,6 +142,6 @@ public final class ClusterRoute implements LoadRoute {
                   + ((ClusterScanner.NotInPlace) outcome).why()
                   + ".");
     }
-    return RowReader.read(file, recipe, target.shape(), tally);
+    return RowReader.read(file, readSpec, hiveTable.shape(), partitioner);
   }
 }

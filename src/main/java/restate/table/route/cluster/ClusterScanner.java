@@ -32,7 +32,7 @@ import restate.model.RowShape;
 import restate.storage.Location;
 
 /** One attempt's scans. It accounts for every byte of each file that Hive has read. */
-public final class ClusterScanner implements AutoCloseable {
+final class ClusterScanner implements AutoCloseable {
   /** Of one period. Each is fetched on its own, and held until its file has been judged. */
   private static final int MOST_ODD_LINES = 100_000;
 
@@ -48,25 +48,25 @@ public final class ClusterScanner implements AutoCloseable {
   private int nextNumber;
 
   /** A file, and how it is to be read. */
-  public record Source(InputFile file, ReadSpec recipe) {}
+  record Source(InputFile file, ReadSpec recipe) {}
 
   /** Where a file stands. */
-  public sealed interface Outcome {}
+  sealed interface Outcome {}
 
   /** Hive has staged its plain lines. The odd ones are yet to be judged. */
-  public record InPlace(
+  record InPlace(
       Source source, int number, List<ScanTable.Count> hours, List<SimpleCsvFile.Place> odd)
       implements Outcome {}
 
   /** All its records have gone to the sink. */
-  public record Judged(ReadResult reading) implements Outcome {}
+  record Judged(ReadResult reading) implements Outcome {}
 
   /** The client must read it whole. */
-  public record NotInPlace(String why) implements Outcome {}
+  record NotInPlace(String why) implements Outcome {}
 
   private record Numbered(Source source, int number, long firstRowAt) {}
 
-  public ClusterScanner(ScanTable table, Location folder, RowShape shape, SourceSettings settings) {
+  ClusterScanner(ScanTable table, Location folder, RowShape shape, SourceSettings settings) {
     this.table = table;
     this.folder = folder;
     this.shape = shape;
@@ -74,7 +74,7 @@ public final class ClusterScanner implements AutoCloseable {
   }
 
   /** By file name. */
-  public Map<String, Outcome> scan(ProcessTime period, List<Source> sources) {
+  Map<String, Outcome> scan(ProcessTime period, List<Source> sources) {
     Map<String, Outcome> outcomes = new HashMap<>();
     Map<LineShape, List<Numbered>> alike = new LinkedHashMap<>();
     int canary = nextNumber++;
@@ -96,23 +96,23 @@ public final class ClusterScanner implements AutoCloseable {
   }
 
   /** Gives the sink the odd lines' records, and the counter an event time and rows per hour. */
-  public Outcome judge(InPlace scanned, RowSink sink, ObjLongConsumer<Instant> counter) {
+  Outcome readOddLines(InPlace scanned, RowSink sink, ObjLongConsumer<Instant> counter) {
     Source source = scanned.source();
     BufferedRowSink held = new BufferedRowSink();
-    ReadResult reading;
+    ReadResult result;
     try {
-      reading = RowReader.readLines(source.file(), source.recipe(), shape, scanned.odd(), held);
+      result = RowReader.readLines(source.file(), source.recipe(), shape, scanned.odd(), held);
     } catch (SimpleCsvFile.NotLineByLine e) {
       return disregard(scanned.number(), String.valueOf(e.getMessage()));
     }
-    if (reading.encodingGuessed()) {
+    if (result.encodingGuessed()) {
       return disregard(scanned.number(), "it is not UTF-8");
     }
     for (ScanTable.Count hour : scanned.hours()) {
       counter.accept(IsoTimes.fromHive(hour.time()).orElseThrow(), hour.lines());
     }
     held.passTo(sink);
-    return new Judged(reading);
+    return new Judged(result);
   }
 
   @Override

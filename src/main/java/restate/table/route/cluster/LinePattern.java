@@ -19,7 +19,7 @@ import restate.model.RowShape;
  * A file's {@link FastLineFormat} as a regular expression, with the casts that are safe on what it
  * matches. It is narrower than the form: only spellings that Hive 3 and 4 both read right.
  */
-public final class LinePattern {
+final class LinePattern {
   private static final String DATE =
       "(?=[0-9]{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)"
           + "|(?:0[13578]|1[02])-31)|[0-9]{2}(?:[02468][048]|[13579][26])-02-29)"
@@ -44,7 +44,7 @@ public final class LinePattern {
   }
 
   /** Empty if Hive cannot be left to read any line of this form. */
-  public static Optional<LineShape> of(FastLineFormat form, RowShape shape) {
+  static Optional<LineShape> of(FastLineFormat form, RowShape shape) {
     // Hive cannot turn a bare NULL into a nested type.
     boolean flat = shape.columns().stream().allMatch(column -> column.type().parts().isEmpty());
     return flat && form.recipe().read().timeFormat() == null

@@ -10,10 +10,10 @@ import restate.model.ColumnType;
  * @param values an expression over the groups for each of the table's columns
  * @param headerBytes lines that start before this are a title or the header
  */
-public record LineShape(
+record LineShape(
     String regex, List<ColumnType> groups, List<String> values, String eventKey, long headerBytes) {
   /** The name of a group, from 0. */
-  public static String group(int index) {
+  static String group(int index) {
     return "g" + index;
   }
 }

@@ -11,7 +11,7 @@ import restate.model.ReadSpec;
 import restate.model.RowShape;
 
 /** Tells from a file's name and first lines whether Hive can read it in place. */
-public final class ScanEligibility {
+final class ScanEligibility {
   /** Hadoop takes a path for a pattern, and a name's ending for its compression. */
   private static final Pattern SAFE_PATH =
       Pattern.compile(
@@ -20,10 +20,10 @@ public final class ScanEligibility {
   private ScanEligibility() {}
 
   /** The file's lines as Hive is to read them, or else why it is not to. */
-  public record Verdict(Optional<LineShape> shape, long firstRowAt, String why) {}
+  record Verdict(Optional<LineShape> shape, long firstRowAt, String why) {}
 
-  public static Verdict of(InputFile file, ReadSpec recipe, RowShape shape) {
-    Optional<FastLineFormat> form = RowReader.plainForm(file, recipe, shape);
+  static Verdict of(InputFile file, ReadSpec readSpec, RowShape shape) {
+    Optional<FastLineFormat> form = RowReader.fastLineFormat(file, readSpec, shape);
     if (form.isEmpty() || !form.get().text().isBare()) {
       return no("it is not uncompressed, delimited UTF-8 with values of plain types");
     }

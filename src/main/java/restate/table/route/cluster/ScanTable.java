@@ -33,7 +33,7 @@ import restate.table.TableSql;
  * The temporary table in which Hive stages rows on the {@code cluster} route. It has a row for each
  * line of each file, and those with an event key are rows of the table.
  */
-public final class ScanTable {
+final class ScanTable {
   private final StagingTable staged;
   private final RowShape shape;
   private final Supplier<HiveSession> session;
@@ -48,20 +48,20 @@ public final class ScanTable {
    * @param bytes of those that are not odd
    * @param time the greatest that is not after the period's end, else the greatest; else empty
    */
-  public record Count(int file, long lines, long odd, long bytes, long longest, String time) {}
+  record Count(int file, long lines, long odd, long bytes, long longest, String time) {}
 
   /** A line that is not plain. The last line of a file has no end. */
-  public record OddLine(int file, long number, long start, OptionalLong end) {}
+  record OddLine(int file, long number, long start, OptionalLong end) {}
 
   /** The staging table holds the rows that the client has read. */
-  public ScanTable(StagingTable staged, RowShape shape, Supplier<HiveSession> session) {
+  ScanTable(StagingTable staged, RowShape shape, Supplier<HiveSession> session) {
     this.staged = staged;
     this.shape = shape;
     this.session = session;
     this.name = staged.sibling("scan");
   }
 
-  public void ensure() {
+  void ensure() {
     if (!created) {
       send(template("cluster/create-scan").with("columns", staged.columnList()).render());
       created = true;
@@ -69,8 +69,7 @@ public final class ScanTable {
   }
 
   /** Has Hive read these files, by their numbers. A list of them is written to the folder. */
-  public void scan(
-      ProcessTime period, LineShape lines, Location folder, Map<Integer, Location> files) {
+  void scan(ProcessTime period, LineShape lines, Location folder, Map<Integer, Location> files) {
     long bytes = 0;
     for (Map.Entry<Integer, Location> file : files.entrySet()) {
       byte[] link = (file.getValue().uri() + "\n").getBytes(UTF_8);
@@ -105,7 +104,7 @@ public final class ScanTable {
   }
 
   /** Of the files from this number on. */
-  public List<Count> count(int firstFile, Instant end, long limit) {
+  List<Count> count(int firstFile, Instant end, long limit) {
     return rows(template("cluster/count-scan")
             .with("time", "CAST(c" + shape.indexOf(shape.eventTime()) + " AS timestamp)")
             .with("end", Quoting.literal(HiveTime.spell(end)))
@@ -123,7 +122,7 @@ public final class ScanTable {
         .toList();
   }
 
-  public List<OddLine> oddLines(Set<Integer> files) {
+  List<OddLine> oddLines(Set<Integer> files) {
     if (files.isEmpty()) {
       return List.of();
     }
@@ -141,12 +140,12 @@ public final class ScanTable {
   }
 
   /** Keeps a file's rows out of the table, because the client reads it whole after all. */
-  public void disregard(int file) {
+  void disregard(int file) {
     disregarded.add(file);
   }
 
   /** The statement that brings the client's rows in. */
-  public String takeStaged() {
+  String takeStaged() {
     return template("cluster/scan-staged")
         .with("staging", Quoting.name(staged.name()))
         .with(
@@ -158,7 +157,7 @@ public final class ScanTable {
   }
 
   /** Within a period, the partitions are consecutive among those that it has. */
-  public String insertInto(TableSql table, List<Partition> partitions) {
+  String insertInto(TableSql table, List<Partition> partitions) {
     Map<String, List<String>> hours = new TreeMap<>();
     for (Partition partition : partitions) {
       hours
@@ -184,7 +183,7 @@ public final class ScanTable {
             .render());
   }
 
-  public RowSource source() {
+  RowSource source() {
     return new RowSource(
         name,
         staged.values(),
@@ -195,11 +194,11 @@ public final class ScanTable {
   }
 
   /** The statements so far, for a dry run to print. */
-  public List<String> sent() {
+  List<String> sent() {
     return List.copyOf(sent);
   }
 
-  public void drop() {
+  void drop() {
     if (created) {
       new StagingTable(name, List.of(), staged.folder()).dropQuietly(session.get());
     }

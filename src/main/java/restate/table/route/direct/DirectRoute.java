@@ -27,21 +27,17 @@ import restate.table.route.LoadRoute;
 
 /** The {@code direct} route: the files that restate has written become the partitions. */
 public record DirectRoute(
-    Run run,
-    HiveTable target,
-    PeriodReader reader,
-    DirectRouteFolders placements,
-    StagingArea staging)
+    Run run, HiveTable table, PeriodReader reader, DirectRouteFolders folders, StagingArea staging)
     implements LoadRoute {
   @Override
-  public Version read(PeriodRequest order, int number, Consumer<Version> approval) {
-    return reader.read(order, number, staging.files(), approval);
+  public Version read(PeriodRequest request, int number, Consumer<Version> approval) {
+    return reader.read(request, number, staging.files(), approval);
   }
 
   /** The files are checked later, once they lie under the table. */
   @Override
   public void checkStaging() {
-    if (target.keepsDroppedFiles()) {
+    if (table.keepsDroppedFiles()) {
       run.operations().announce(staging.table().create());
     }
   }
@@ -50,7 +46,7 @@ public record DirectRoute(
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
     String folder =
-        DirectRouteFolders.folder(target.location().orElse("<the table's folder>"), staging.id());
+        DirectRouteFolders.folder(table.location().orElse("<the table's folder>"), staging.id());
     SortedMap<Partition, String> added = new TreeMap<>();
     List<String> overwrites = new ArrayList<>();
     for (PeriodReplacement replacement : replacements) {
@@ -61,13 +57,13 @@ public record DirectRoute(
                 + "/"
                 + StagingFiles.partitionFolder(partition.period(), partition.hour().orElseThrow());
         if (staying.contains(partition)) {
-          overwrites.add(target.sql().overwrite(partition, own));
+          overwrites.add(table.sql().overwrite(partition, own));
         } else {
           added.put(partition, own);
         }
       }
     }
-    return Stream.concat(target.sql().attach(added).stream(), overwrites.stream()).toList();
+    return Stream.concat(table.sql().attach(added).stream(), overwrites.stream()).toList();
   }
 
   @Override
@@ -75,14 +71,14 @@ public record DirectRoute(
     StagingFiles files = staging.files();
     if (!loads.isEmpty()) {
       Location placed =
-          placements.place(
+          folders.place(
               staging.id(),
               staging.table().folder(),
-              target.location().orElseThrow(),
+              table.location().orElseThrow(),
               run.ledger().id().orElseThrow());
-      staging.table().checkPlaced(target.session(), placed, files.files().size(), files.bytes());
+      staging.table().checkPlaced(table.session(), placed, files.files().size(), files.bytes());
     }
-    if (target.keepsDroppedFiles()) {
+    if (table.keepsDroppedFiles()) {
       staging.attachEmpty();
     }
     // The first attaches and the last overwrites, and each needs its own rights.
@@ -90,12 +86,12 @@ public record DirectRoute(
         .flatMap(Optional::stream)
         .distinct()
         .map(TableSql::explain)
-        .forEach(target.session()::execute);
+        .forEach(table.session()::execute);
   }
 
   @Override
   public void afterProof(List<PeriodReplacement> replacements) {
-    run.perform(() -> placements.handOver(staging.id()));
+    run.perform(() -> folders.handOver(staging.id()));
     try {
       analyses(replacements).forEach(run::execute);
     } catch (Failure e) {
@@ -111,7 +107,7 @@ public record DirectRoute(
 
   /** A partition that is attached has no row count, and one whose file is swapped keeps the old. */
   private List<String> analyses(List<PeriodReplacement> replacements) {
-    return new StatisticsSql(target.sql())
+    return new StatisticsSql(table.sql())
         .analyze(replacements.stream().flatMap(one -> one.after().keySet().stream()).toList());
   }
 

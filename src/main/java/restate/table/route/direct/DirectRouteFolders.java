@@ -44,7 +44,7 @@ public final class DirectRouteFolders {
     this.notes = state.child("placed");
   }
 
-  public static String folder(String table, String attempt) {
+  static String folder(String table, String attempt) {
     return table + "/" + ROOT + "/" + attempt;
   }
 
@@ -54,7 +54,7 @@ public final class DirectRouteFolders {
   }
 
   /** Moves the staged folder under the table, and answers its new place. */
-  public Location place(String attempt, Location staged, String table, String ledger) {
+  Location place(String attempt, Location staged, String table, String ledger) {
     Location placed = open(folder(table, attempt));
     notes.child(attempt).create((ledger + " " + placed.uri()).getBytes(UTF_8));
     // Dropping a partition removes the empty folders above it, and this file stops that here.
@@ -67,7 +67,7 @@ public final class DirectRouteFolders {
   }
 
   /** For an attempt whose files are all in partitions. From now on they are Hive's to delete. */
-  public void handOver(String attempt) {
+  void handOver(String attempt) {
     Location note = notes.child(attempt);
     if (note.exists()) {
       quietly(() -> Folders.removeEmpty(folderOf(note)));

@@ -6,14 +6,14 @@ import restate.model.Partition;
 import restate.table.TableSql;
 
 /** The statements that give partitions the row counts that query planners use. */
-public record StatisticsSql(TableSql table) {
+record StatisticsSql(TableSql table) {
   /**
    * A day has other periods' partitions too, so it must save this many statements to be worth it.
    */
   private static final int PERIODS_PER_DAY = 4;
 
   /** For these partitions of a partitioned ORC table: by period or, in a backfill, by event day. */
-  public List<String> analyze(Collection<Partition> partitions) {
+  List<String> analyze(Collection<Partition> partitions) {
     List<String> byPeriod =
         partitions.stream()
             .map(partition -> TableSql.periodSpec(partition.period()))

@@ -9,13 +9,13 @@ import restate.extension.RunContext;
 import restate.ledger.Ledger;
 
 /** Brings the Delta table up to date at the end of one run. */
-final class DeltaCopy implements Follower {
-  public static final String SUBJECT = "the Delta copy";
+final class DeltaFollower implements Follower {
+  static final String SUBJECT = "the Delta copy";
 
   private Task task = Task.FOLLOW;
 
   /** How much to do at the end of a run. */
-  public enum Task {
+  enum Task {
     FOLLOW,
     /** Also delete the files that no retained version needs. */
     EXPIRE,
@@ -24,7 +24,7 @@ final class DeltaCopy implements Follower {
     /** Repair, even after another writer's commit. */
     TAKE_OVER;
 
-    public boolean repairs() {
+    boolean repairs() {
       return this == REPAIR || this == TAKE_OVER;
     }
   }

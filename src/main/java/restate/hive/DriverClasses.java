@@ -1,4 +1,4 @@
-package restate.app;
+package restate.hive;
 
 import java.io.File;
 import java.io.IOException;
