@@ -148,7 +148,7 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
             transaction ->
                 RouteBatch.deleteLeftoversAndOpen(
                     transaction, run, workspace, table, files, reader, recovered),
-            workspace.clock());
+            workspace.platform());
     List<Follower> followers =
         extensions.all().stream()
             .flatMap(extension -> extension.follower(workspace, extensions).stream())

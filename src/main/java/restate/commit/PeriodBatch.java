@@ -19,8 +19,11 @@ public interface PeriodBatch extends AutoCloseable {
   /** A period that is ready, with the result that it will have once it is committed. */
   record Staged(PeriodChange change, PeriodResult result, List<EventHour> changedHours) {}
 
-  /** Returns whether the batch is large enough to be published. */
+  /** Returns whether the batch has as many partitions or bytes as one batch should. */
   boolean isFull();
+
+  /** Returns how many periods have been staged. */
+  int size();
 
   /**
    * Reads a period whole, judges it and stages its rows, or throws a {@link Refusal}. The table is

@@ -3,7 +3,6 @@ package restate.commit;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -41,10 +40,10 @@ public final class PeriodReplacer {
       PeriodFiles files,
       Transactions transactions,
       Function<Transaction, PeriodBatch> batches,
-      Clock clock) {
+      Platform platform) {
     this.run = run;
     this.files = files;
-    this.transactions = () -> new ReplaceTransaction(run, transactions, batches, clock);
+    this.transactions = () -> new ReplaceTransaction(run, transactions, batches, platform);
     this.interrupted = new InterruptedChanges(run.ledger(), files, run.report());
   }
 

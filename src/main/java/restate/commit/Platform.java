@@ -5,8 +5,8 @@ import java.time.Duration;
 import restate.error.ErrorCode;
 
 /**
- * Time and randomness, as the kernel sees them. A simulation supplies its own, to replay a
- * schedule.
+ * Time, randomness and the size of a batch, as the kernel sees them. A simulation supplies its own,
+ * to replay a schedule.
  */
 public interface Platform {
   /** Returns this machine's platform, with the given wall clock. */
@@ -27,4 +27,7 @@ public interface Platform {
 
   /** Returns 16 hexadecimal digits that no other process will choose. */
   String randomId();
+
+  /** Returns how many periods may share their statements, and so one hold of the lock. */
+  int periodsPerBatch();
 }

@@ -2,7 +2,6 @@ package restate.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -23,17 +22,20 @@ final class ReplaceTransaction implements AutoCloseable {
   private final Run run;
   private final Transactions transactions;
   private final Function<Transaction, PeriodBatch> batches;
-  private final Clock clock;
+  private final Platform platform;
   private @Nullable Transaction transaction;
   private @Nullable PeriodBatch batch;
   private boolean intentRecorded;
 
   ReplaceTransaction(
-      Run run, Transactions transactions, Function<Transaction, PeriodBatch> batches, Clock clock) {
+      Run run,
+      Transactions transactions,
+      Function<Transaction, PeriodBatch> batches,
+      Platform platform) {
     this.run = run;
     this.transactions = transactions;
     this.batches = batches;
-    this.clock = clock;
+    this.platform = platform;
   }
 
   /** Stages a period. The first call fences, so a run with nothing to do needs no connection. */
@@ -46,7 +48,7 @@ final class ReplaceTransaction implements AutoCloseable {
   }
 
   boolean isFull() {
-    return batch != null && batch.isFull();
+    return batch != null && (batch.isFull() || batch.size() >= platform.periodsPerBatch());
   }
 
   Map<ProcessTime, Refusal> refuseUnknownRows() {
@@ -91,7 +93,7 @@ final class ReplaceTransaction implements AutoCloseable {
     rows.prove(written);
 
     attempt.step(Progress.Step.COMMIT, subject);
-    run.record(new Entry.Commit(attempt.id(), clock.instant()));
+    run.record(new Entry.Commit(attempt.id(), platform.clock().instant()));
   }
 
   @Override

@@ -9,6 +9,7 @@ import restate.error.Pause;
 /** Real time, real threads and real randomness. */
 record SystemPlatform(Clock clock) implements Platform {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
+  private static final int PERIODS_PER_BATCH = 48;
 
   @Override
   public long nanoTime() {
@@ -46,5 +47,10 @@ record SystemPlatform(Clock clock) implements Platform {
   @Override
   public String randomId() {
     return UUID.randomUUID().toString().replace("-", "").substring(0, 16);
+  }
+
+  @Override
+  public int periodsPerBatch() {
+    return PERIODS_PER_BATCH;
   }
 }

@@ -62,7 +62,9 @@ public interface HiveSession extends AutoCloseable {
           .map(line -> line.substring(key.length() + 1))
           .findFirst();
     } catch (Failure e) {
-      serverError(e).orElseThrow(() -> e);
+      if (serverError(e).isEmpty()) {
+        throw e;
+      }
       return Optional.empty();
     }
   }
@@ -85,7 +87,9 @@ public interface HiveSession extends AutoCloseable {
       execute(statement);
       return Optional.empty();
     } catch (Failure e) {
-      serverError(e).orElseThrow(() -> e);
+      if (serverError(e).isEmpty()) {
+        throw e;
+      }
       return Optional.of(e);
     }
   }

@@ -39,7 +39,7 @@ public final class Location {
   private final FileSystem fileSystem;
   private final Path path;
 
-  Location(FileSystem fileSystem, Path path) {
+  public Location(FileSystem fileSystem, Path path) {
     this.fileSystem = fileSystem;
     this.path = path;
   }

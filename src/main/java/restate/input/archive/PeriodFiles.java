@@ -1,5 +1,7 @@
 package restate.input.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,7 +83,7 @@ public record PeriodFiles(
     progress.step(Progress.Step.ARCHIVE, period.digits());
     // Connecting and copying take about as long as each other, and neither fills the cores.
     Map<LandingFile, Archive.ArchivedFile> taken =
-        byRename ? archive.takeInPlace(period, files) : archive.take(period, files, readSpec::get);
+        byRename ? archive.takeInPlace(period, files) : archive.take(period, files, this::connect);
     files.stream().filter(file -> !taken.containsKey(file)).forEach(this::reportPending);
     return taken;
   }
@@ -102,5 +104,9 @@ public record PeriodFiles(
           .filter(listed -> LandingFile.given(file.name(), listed).matches(file.sha256()))
           .ifPresent(listed -> listed.location().delete());
     }
+  }
+
+  private void connect() {
+    requireNonNull(readSpec.get());
   }
 }

@@ -39,7 +39,7 @@ import restate.table.route.direct.DirectRouteFolders;
 /** A batch of periods that goes into a Hive table of any layout, by any route. */
 public final class RouteBatch implements PeriodBatch {
   // A batch shares its statements, which cost seconds each, and holds the lock while they run.
-  private static final int MOST_PERIODS = 48;
+
   private static final int MOST_PARTITIONS = 1_000;
   private static final long MOST_BYTES = 4L << 30;
 
@@ -116,13 +116,17 @@ public final class RouteBatch implements PeriodBatch {
   @Override
   public boolean isFull() {
     List<Version> versions = versions();
-    return versions.size() >= MOST_PERIODS
-        || versions.stream().mapToInt(version -> version.hours().size()).sum() >= MOST_PARTITIONS
+    return versions.stream().mapToInt(version -> version.hours().size()).sum() >= MOST_PARTITIONS
         || versions.stream()
                 .flatMap(version -> version.files().stream())
                 .mapToLong(Version.SourceFile::size)
                 .sum()
             >= MOST_BYTES;
+  }
+
+  @Override
+  public int size() {
+    return replacements.size();
   }
 
   @Override
