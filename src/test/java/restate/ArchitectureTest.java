@@ -3,6 +3,7 @@ package restate;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
@@ -133,27 +134,12 @@ class ArchitectureTest {
     noFields().should().haveRawType(RunContext.class).check(CODE);
   }
 
-  /** Tests count as users, since some of them drive a package from outside. */
-  @Test
-  void typeIsPublicOnlyIfAnotherPackageNeedsIt() {
-    Set<String> needed = new HashSet<>();
-    for (JavaClass user : new ClassFileImporter().importPackages("restate")) {
-      for (Dependency dependency : user.getDirectDependenciesFromSelf()) {
-        JavaClass used = dependency.getTargetClass().getBaseComponentType();
-        if (!used.getPackageName().equals(user.getPackageName())
-            || isInPublicSignature(used, user)) {
-          needed.add(used.getName().replaceFirst("\\$.*", ""));
-        }
-      }
-    }
-    assertThat(
-            CODE.stream()
-                .filter(type -> type.isTopLevelClass() && isPublic(type))
-                .filter(type -> type.tryGetMethod("main", String[].class).isEmpty())
-                .map(JavaClass::getName)
-                .filter(name -> !needed.contains(name)))
-        .isEmpty();
-  }
+/** Tests count as users, since some of them drive a package from outside. */
+@Test void typeIsPublicOnlyIfAnotherPackageNeedsIt() {
+Pattern imported = Pattern.compile("import (restate\\.[a-z.]+\\w+)");
+Set<String> needed = Stream.of("src/main/java", "src/test/java").flatMap(folder -> TestFiles.files(Path.of(folder)).stream()).flatMap(file -> imported.matcher(TestFiles.read(file)).results()).map(found -> found.group(1)).collect(toCollection(HashSet::new));
+for (JavaClass owner : CODE) { owner.getMembers().stream().filter(member -> isPublic(owner) && isPublic(member)).flatMap(member -> member.getAllInvolvedRawTypes().stream()).filter(used -> !used.equals(owner)).forEach(used -> needed.add(used.getName().replaceFirst("\\$.*", ""))); }
+assertThat(CODE.stream().filter(type -> type.isTopLevelClass() && isPublic(type)).filter(type -> type.tryGetMethod("main", String[].class).isEmpty()).map(JavaClass::getName).filter(name -> !needed.contains(name))).isEmpty(); }
 
   @Test
   void everyTemplateIsInAFolderAndUsedByOneOwner() {
@@ -167,13 +153,7 @@ class ArchitectureTest {
     }
   }
 
-  private static boolean isInPublicSignature(JavaClass used, JavaClass user) {
-    return !used.equals(user)
-        && isPublic(user)
-        && user.getMembers().stream()
-            .filter(ArchitectureTest::isPublic)
-            .anyMatch(member -> member.getAllInvolvedRawTypes().contains(used));
-  }
+
 
   private static boolean isPublic(HasModifiers element) {
     return element.getModifiers().contains(JavaModifier.PUBLIC);

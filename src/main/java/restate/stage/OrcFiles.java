@@ -15,7 +15,6 @@ import org.apache.orc.TypeDescription;
 import org.apache.orc.impl.MemoryManagerImpl;
 import restate.model.Column;
 import restate.storage.Location;
-import restate.table.StagingTable;
 
 /** Creates and opens the ORC files of one attempt, whose writers share a part of the heap. */
 final class OrcFiles {
@@ -92,7 +91,7 @@ final class OrcFiles {
     for (int i = 0; i < columns.size(); i++) {
       schema.addField(
           name.apply(i),
-          TypeDescription.fromString(StagingTable.stagedType(columns.get(i).type())));
+          TypeDescription.fromString(StagedTypes.spell(columns.get(i).type())));
     }
     return schema;
   }

@@ -15,6 +15,7 @@ import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.model.TableName;
+import restate.stage.StagedTypes;
 
 /** A table of restate's own with rows that Hive has copied, in the columns of a staging table. */
 public record ScratchTable(TableName name, List<Column> columns) {
@@ -79,7 +80,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
 
   private static String value(TableSql from, Column column) {
     int at = from.shape().indexOf(column.name());
-    String type = StagingTable.stagedType(column.type());
+    String type = StagedTypes.spell(column.type());
     if (at >= 0 && Quoting.type(from.shape().columns().get(at).type()).equals(type)) {
       return Quoting.name(column.name());
     }

@@ -18,18 +18,14 @@ import restate.hive.Template;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.TableName;
+import restate.stage.StagedTypes;
 import restate.storage.Location;
 
 /** A temporary table over one attempt's staged files. Its columns go by position: c0, c1, ... */
 public record StagingTable(TableName name, List<Column> columns, Location folder) {
-  /** The type in which a column is staged. Hive 3's ORC has no zoned timestamp. */
-  public static String stagedType(ColumnType type) {
-    return Quoting.type(isZoned(type) ? ColumnType.STRING : type);
-  }
 
-  private static boolean isZoned(ColumnType type) {
-    return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
-  }
+
+
 
   public String create() {
     return template("load/create-staging")
@@ -113,7 +109,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
 
   static String columnList(List<Column> columns) {
     return IntStream.range(0, columns.size())
-        .mapToObj(i -> "c" + i + " " + stagedType(columns.get(i).type()))
+        .mapToObj(i -> "c" + i + " " + StagedTypes.spell(columns.get(i).type()))
         .collect(joining(", "));
   }
 
@@ -126,7 +122,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     List<String> values = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       ColumnType type = columns.get(i).type();
-      values.add(isZoned(type) ? "CAST(c" + i + " AS " + type + ")" : "c" + i);
+      values.add(StagedTypes.isStagedAsText(type) ? "CAST(c" + i + " AS " + type + ")" : "c" + i);
     }
     return values;
   }

@@ -16,7 +16,7 @@ class QuotingTest {
   @Test
   void valueThatLooksLikeAHoleStaysAsItIs() {
     assertThat(
-            Template.named("set-properties")
+            Template.named("table/set-properties")
                 .with("table", "{{properties}}")
                 .with("properties", "'a' = '$1'")
                 .render())
