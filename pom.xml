@@ -20,9 +20,10 @@
     <!-- Which server the integration tests use, and a folder that it can read: docs/testing.md. -->
     <hive.url/>
     <hive.container>false</hive.container>
-    <skipped.clusters>clusters</skipped.clusters>
-    <skipped.peers>peers</skipped.peers>
-    <skipped.tests>${skipped.clusters},${skipped.peers}</skipped.tests>
+    <!-- Which of them run. The profiles below choose other suites. -->
+    <skipped.tests>slow,clusters,peers</skipped.tests>
+    <chosen.tests/>
+    <ways>staged,direct</ways>
     <hive.folder>${output}</hive.folder>
     <!-- An odd zone and locale, so that a test fails if a result depends on either. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=de -Duser.country=DE --add-opens=java.base/java.net=ALL-UNNAMED</argLine>
@@ -416,7 +417,7 @@
 
   <profiles>
     <profile>
-      <id>full</id>
+      <id>distribution</id>
       <activation>
         <property><name>quick</name><value>!true</value></property>
       </activation>
@@ -460,10 +461,12 @@
             <version>3.5.4</version>
             <configuration>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+              <groups>${chosen.tests}</groups>
               <excludedGroups>${skipped.tests}</excludedGroups>
               <systemPropertyVariables>
                 <restate.install>${image}</restate.install>
                 <restate.archive>${output}/restate-${project.version}.tar.gz</restate.archive>
+                <ways>${ways}</ways>
                 <hive.url>${hive.url}</hive.url>
                 <hive.container>${hive.container}</hive.container>
                 <hive.folder>${hive.folder}</hive.folder>
@@ -479,10 +482,40 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the tests against HDFS, Kerberos, HTTP, TLS and Hive 3. They need $JAVA8_HOME. -->
+      <!-- Adds the slow tests, and runs the contract suite on every route and layout. -->
+      <id>full</id>
+      <properties>
+        <skipped.tests>clusters,peers</skipped.tests>
+        <ways>staged,direct,cluster,acid,acid_on_cluster</ways>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Writes target/site/jacoco/index.html for whichever tests run. -->
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>0.8.16</version>
+            <configuration>
+              <includes><include>restate/**</include></includes>
+            </configuration>
+            <executions>
+              <execution>
+                <goals><goal>prepare-agent</goal><goal>report</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- The tests against HDFS, Kerberos, HTTP, TLS and Hive 3. They need $JAVA8_HOME. -->
       <id>clusters</id>
       <properties>
-        <skipped.clusters>no-tag</skipped.clusters>
+        <chosen.tests>clusters</chosen.tests>
+        <skipped.tests>peers</skipped.tests>
       </properties>
       <build>
         <plugins>
@@ -507,10 +540,11 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the tests against Beam, Spark and delta-spark, which stay off the class path. -->
+      <!-- The tests against Beam, Spark and delta-spark, which stay off the class path. -->
       <id>peers</id>
       <properties>
-        <skipped.peers>no-tag</skipped.peers>
+        <chosen.tests>peers</chosen.tests>
+        <skipped.tests>clusters</skipped.tests>
       </properties>
       <build>
         <plugins>

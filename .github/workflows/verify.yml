@@ -12,16 +12,16 @@ jobs:
   verify:
     name: ${{ matrix.name }}
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 120
     strategy:
       fail-fast: false
       matrix:
         include:
-          - {name: JDK 17, java: 17, flags: ""}
+          - {name: JDK 17, java: 17, flags: "-Pfull,coverage"}
           - {name: JDK 25, java: 25, flags: ""}
           - {name: container, java: 17, flags: -Dhive.container=true}
-          - {name: clusters, java: 17, flags: -Pclusters -Dgroups=clusters}
-          - {name: peers, java: 17, flags: -Ppeers -Dgroups=peers}
+          - {name: clusters, java: 17, flags: -Pclusters}
+          - {name: peers, java: 17, flags: -Ppeers}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4

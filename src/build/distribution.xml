@@ -19,6 +19,7 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>examples/**</include>

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,6 +20,7 @@ import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
+@Tag("slow")
 class LostStagingIT {
   private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200", "--json"};
 

@@ -53,6 +53,7 @@ class RecoveryIT {
   }
 
   @Test
+  @Tag("slow")
   void interruptedRollbackIsFinishedAndNotDoneTwice() {
     pipeline.ok(REPROCESS);
     pipeline.land(0, Event.of(0, 3, 4));
@@ -65,6 +66,7 @@ class RecoveryIT {
   }
 
   @Test
+  @Tag("slow")
   void refusedReprocessStillFinishesTheOneThatItWouldHaveSuperseded() {
     crashAfterTheDrop(REPROCESS);
     pipeline.land("2017011200-1.txt", "bad\n");
@@ -75,6 +77,7 @@ class RecoveryIT {
   }
 
   @Test
+  @Tag("slow")
   void intentThatCannotBeFinishedBlocksNoOtherPeriodAndCanBeRolledBack() {
     List<Path> before = TestFiles.files(pipeline.path("state/archive"));
     Crash.at(pipeline, Progress.Step.COUNT, 1, REPROCESS);
@@ -92,6 +95,7 @@ class RecoveryIT {
   }
 
   @Test
+  @Tag("slow")
   void periodThatHiveKeepsGettingWrongHoldsUpNoOther() {
     List<Event> next = pipeline.land(1, Event.of(1, 5, 1));
     Progress meddler =
@@ -114,6 +118,7 @@ class RecoveryIT {
   }
 
   @Test
+  @Tag("slow")
   void recoveryWhoseOutcomeIsUnknownHoldsUpNoOtherPeriod() throws IOException {
     crashAfterTheDrop(REPROCESS);
     List<Event> next = pipeline.land(1, Event.of(1, 5, 1));
@@ -129,6 +134,7 @@ class RecoveryIT {
   }
 
   @Test
+  @Tag("slow")
   void halfWrittenCommitCountsAsNotWritten() {
     pipeline.ok(REPROCESS);
     Path commit = Iterables.getLast(TestFiles.files(pipeline.path("state/ledger")));
@@ -141,6 +147,7 @@ class RecoveryIT {
   }
 
   @Test
+  @Tag("slow")
   void connectionCutAfterTheInsertWasSentGoesToRecovery() throws IOException {
     try (FaultyProxy proxy = new FaultyProxy(SharedHive.url())) {
       pipeline.with("RESTATE_URL", proxy.url());
@@ -177,6 +184,7 @@ class RecoveryIT {
 
   @ParameterizedTest
   @CsvSource({"KILL, 137", "TERM, 4"})
+  @Tag("slow")
   void signalDuringTheInsertLeavesWorkForOneMoreRun(String signal, int status) {
     List<Event> wide = pipeline.land(0, Event.of(0, 60, IntStream.range(0, 60).toArray()));
     try (ChildProcess run =

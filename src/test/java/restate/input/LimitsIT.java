@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.Collections;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.testing.CommandResult;
@@ -14,6 +15,7 @@ import restate.testing.TestPipeline;
 /** Past each limit the file is refused, by a process with a 512 MB heap. */
 class LimitsIT {
   @Test
+  @Tag("slow")
   void hostileFilesAreRefusedByName(@TempDir Path folder) {
     TestPipeline pipeline = new TestPipeline(folder).with("RESTATE_OPTS", "-Xmx512m");
     String row = "d,k,2017-01-11T21:00:00Z,1,1\n";

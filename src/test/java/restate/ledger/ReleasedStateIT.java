@@ -3,6 +3,7 @@ package restate.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.Charset;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -85,6 +86,7 @@ class ReleasedStateIT {
   }
 
   @Test
+  @Tag("slow")
   void rowsThatAVersionOfTheReleaseLacksAreNotRemovedByAStraggler() {
     takeOver("interrupted");
     pipeline.query(

@@ -3,10 +3,12 @@ package restate.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
+@Tag("slow")
 class StoredFormatIT {
   @Test
   void formatOneIsEnoughToRebuildItsTable() {

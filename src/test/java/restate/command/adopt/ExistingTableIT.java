@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,6 +28,7 @@ class ExistingTableIT {
         "EXTERNAL, string, 'external.table.purge'='false'",
         "EXTERNAL, timestamp, 'external.table.purge'='true'"
       })
+  @Tag("slow")
   void handMadeTableIsReprocessedAndAdoptedWithFlagsAlone(
       String kind, String timeType, String properties) {
     HandMadeTable.create(pipeline, kind, timeType, properties);

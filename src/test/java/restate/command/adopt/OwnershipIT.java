@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.Event;
 import restate.testing.TestFiles;
@@ -20,6 +21,7 @@ class OwnershipIT {
   }
 
   @Test
+  @Tag("slow")
   void lostStateIsRebuiltWithoutLosingOrDoublingARow() {
     TestFiles.delete(pipeline.path("state"));
     List<Event> next = pipeline.land(1, Event.of(1, 5, 1));
@@ -66,6 +68,7 @@ class OwnershipIT {
   }
 
   @Test
+  @Tag("slow")
   void stateMayMoveButAnOldCopyIsRefused() {
     TestFiles.copy(pipeline.path("state"), pipeline.path("old"));
     pipeline.ok("reprocess", "--process-time", "2017011200");
@@ -86,6 +89,7 @@ class OwnershipIT {
   }
 
   @Test
+  @Tag("slow")
   void droppedTableComesBackFromTheArchive() {
     pipeline.query("DROP TABLE $T");
     TestFiles.delete(pipeline.path("landing/2017011200-1.txt"));

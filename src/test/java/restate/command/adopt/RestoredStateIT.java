@@ -7,6 +7,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -82,6 +83,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void filesThatAreStillInLandingAreTakenByName() {
     pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
     pipeline.land(1, Event.of(1, 2, 1));
@@ -109,6 +111,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void lostFileThatComesAgainIsNotDoubled() {
     loseAStraggler(MOVING);
     pipeline.ok("adopt", "--take-over");
@@ -126,6 +129,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void fileThatResemblesTheRecoveredRowsIsLeftToTheOperator() {
     loseAStraggler(MOVING);
     Path uncorrected = land(2, Event.withOtherValues(second));
@@ -142,6 +146,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void filesAreRecognizedUnderNewSettingsAndThoseThatWaitAreNamed() {
     String text = Event.tsv(first).replace("Z\t", "\t");
     pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(P + "-1.txt", text);
@@ -175,6 +180,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void fileThatMayHaveBeenCorrectedSinceHoldsUpTheTakeOver() {
     pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, first);
     pipeline.ok("load");
@@ -195,6 +201,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void changeThatWasUnderWayAtTheBackupIsNotFinishedOverNewerRows() {
     pipeline.configure(MOVING).land(0, first);
     Crash.at(pipeline, Progress.Step.COMMIT, 1, "load");
@@ -211,6 +218,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void tableOfTheFirstReleaseIsGuardedByItsCountsUntilItHasAPosition() {
     loseAStraggler(MOVING);
     pipeline.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
@@ -227,6 +235,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void rowsOfEveryKindOfValueAreRecoveredExactly() {
     pipeline.configure(
         """
@@ -260,6 +269,7 @@ class RestoredStateIT {
   }
 
   @Test
+  @Tag("slow")
   void rowsThatCannotBeCopiedOutExactlyAreNeverReplacedUnasked() {
     pipeline.configure(
         "route: direct\nsource: {archive: move}\ncolumns: {event_time: timestamp, x: 'array<binary>'}");

@@ -22,6 +22,7 @@ class CompactIT {
   private final Map<Integer, List<Event>> table = new HashMap<>();
 
   @Test
+  @Tag("slow")
   void acidHoursBehindTheWatermarkEndAsOneFileAndAPeriodCanStillBeReplaced() {
     pipeline.configure(TestPipeline.COLUMNS + "layout: acid\nwatermark: {delay: 1h}");
     for (int index = 0; index < 3; index++) {

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -36,6 +37,7 @@ class DoctorIT {
   }
 
   @Test
+  @Tag("slow")
   void stagingThatTheServerCannotSeeStopsALoadBeforeAnyChange() {
     // The same address is another folder for each process.
     String elsewhere = "/proc/self/cwd/target/unseen-" + pipeline.table();

@@ -25,6 +25,7 @@ class ExpireIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"route: direct", "layout: acid"})
+  @Tag("slow")
   void expiredRowsGoWithTheirFilesAndNeverComeBack(String way) {
     pipeline.configure(
         TestPipeline.COLUMNS

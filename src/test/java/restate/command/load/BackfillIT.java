@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.CommandResult;
@@ -29,6 +30,7 @@ class BackfillIT {
   private final List<Event> straggler = Event.of(LockGap.LATE_PERIOD, 3, 1);
 
   @Test
+  @Tag("slow")
   void longBackfillLetsAWaitingRunInBetweenBatches() {
     pipeline.configure(TestPipeline.COLUMNS);
     Map<Integer, List<Event>> table = new HashMap<>(Map.of(LockGap.LATE_PERIOD, late));
@@ -88,6 +90,7 @@ class BackfillIT {
   }
 
   @Test
+  @Tag("slow")
   void correctionThatIsInterruptedInTheGapIsFinishedBeforeAStragglerJoinsIt() {
     pipeline.ok("load");
     LockGap.landEmptyFiles(pipeline, 0, "1.txt");

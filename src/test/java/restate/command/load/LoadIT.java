@@ -156,6 +156,7 @@ class LoadIT {
     "15m, hour, 201701120045, event_year=2017/event_month=01/event_day=11/event_hour=23/process_time=201701120045",
     "1d, day, 20170112, event_year=2017/event_month=01/event_day=11/process_time=20170112"
   })
+  @Tag("slow")
   void periodAndGrainShapeThePartitions(
       String period, String grain, String name, String partition) {
     pipeline.configure(
@@ -169,6 +170,7 @@ class LoadIT {
   }
 
   @Test
+  @Tag("slow")
   void moveEmptiesLandingOnlyOfCommittedFiles() {
     pipeline.configure(TestPipeline.COLUMNS + "source: {archive: move}");
     List<Event> events = pipeline.land(0, Event.of(0, 5, 1));
@@ -207,6 +209,7 @@ class LoadIT {
   }
 
   @Test
+  @Tag("slow")
   void foldersWithAwkwardNamesAndANewDatabaseWork() {
     TestPipeline awkward =
         new TestPipeline(SharedHive.newFolder("it's 100% ${x} é#"))

@@ -26,6 +26,7 @@ import restate.testing.TestPipeline;
  * Random sequences of commands, crashes, gaps in the lock and restored backups, against a model.
  * Every sequence has every kind of move. More: {@code -Dseeds=20}.
  */
+@Tag("slow")
 class ModelIT {
   private static final List<Integer> PERIODS = List.of(0, 1, LockGap.LATE_PERIOD);
   private static final List<Integer> ONE_BATCH = List.of(0, 1);
@@ -49,7 +50,6 @@ class ModelIT {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  @Tag("slow")
   void acidTableFollowsTheModel(int seed) {
     follow(seed, "layout: acid");
   }

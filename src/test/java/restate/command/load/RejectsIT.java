@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
@@ -23,6 +24,7 @@ class RejectsIT {
   private final List<Event> good = Event.of(0, 9, 1);
 
   @Test
+  @Tag("slow")
   void rejectsFollowThePeriodThroughStragglersReprocessAndRollback() {
     pipeline.land(P + "-1.txt", Event.tsv(good) + BAD);
     pipeline
@@ -58,6 +60,7 @@ class RejectsIT {
   }
 
   @Test
+  @Tag("slow")
   void onlyASampleOfAWhollyBadFileIsKept() {
     pipeline.land(P + "-1.txt", "bad\n".repeat(5_000));
     pipeline.land(P + "-2.txt", "bad\n".repeat(1_500) + Event.tsv(good));

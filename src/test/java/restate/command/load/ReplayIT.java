@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
@@ -41,6 +42,7 @@ class ReplayIT {
   }
 
   @Test
+  @Tag("slow")
   void filesThatNoLongerGiveTheirCountsAreRefused() {
     pipeline.land(P + "-1.txt", "d\tk\t1/11/2017 23:00\t1\t1\nd\tk\t1/13/2017 00:00\t1\t1\n");
     pipeline.ok("load");

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -65,6 +66,7 @@ class ReprocessIT {
   }
 
   @Test
+  @Tag("slow")
   void neitherLoadNorReprocessUndoesACorrection() {
     pipeline.land(P + "-1.txt", "bad\n");
     pipeline.run("load").exits(3);
@@ -81,6 +83,7 @@ class ReprocessIT {
   }
 
   @Test
+  @Tag("slow")
   void loadDoesNotUndoTheRollbackOfAFileThatReachedLandingLater() {
     List<Event> first = pipeline.land(0, Event.of(0, 5, 1));
     pipeline.ok("load");
@@ -95,6 +98,7 @@ class ReprocessIT {
   }
 
   @Test
+  @Tag("slow")
   void withdrawalOfAnInterruptedFirstLoadLasts() {
     pipeline.land(0, Event.of(0, 5, 1));
     Crash.at(
@@ -114,6 +118,7 @@ class ReprocessIT {
   }
 
   @Test
+  @Tag("slow")
   void missingFileMustBeSettled() {
     List<Event> first = pipeline.land(0, Event.of(0, 5, 1));
     Path second = pipeline.land(P + "-2.txt", Event.tsv(Event.of(0, 3, 2)));
@@ -167,6 +172,7 @@ class ReprocessIT {
   }
 
   @Test
+  @Tag("slow")
   void rollbacksGoFurtherBackAndNeverForward() {
     List<Event> first = pipeline.land(0, Event.of(0, 5, 1));
     pipeline.ok("load");
@@ -194,6 +200,7 @@ class ReprocessIT {
   }
 
   @Test
+  @Tag("slow")
   void rollbackReadsWithTheSettingsOfThatVersion() {
     pipeline.land(P + "-1.txt", "d\tk\t2017-01-11 22:30:00\t1\t1\n");
     pipeline.ok("load");

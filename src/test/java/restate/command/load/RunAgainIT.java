@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
@@ -35,6 +36,7 @@ class RunAgainIT {
   }
 
   @Test
+  @Tag("slow")
   void rollbackThatALoadFinishedIsNotDoneTwiceNorOverAStraggler() {
     loadVersions();
     Crash.at(pipeline, Progress.Step.PUBLISH, 2, ROLLBACK);
@@ -55,6 +57,7 @@ class RunAgainIT {
   }
 
   @Test
+  @Tag("slow")
   void reprocessThatIsRunTwiceCountsOnceForARollback() {
     loadVersions();
     pipeline.land(0, Event.of(0, 5, 1));
@@ -67,6 +70,7 @@ class RunAgainIT {
   }
 
   @Test
+  @Tag("slow")
   void filesThatTheFirstTryRemovedFromLandingAreNotDroppedAsMissing() {
     pipeline.configure(MOVING).land(0, versions.get(0));
     pipeline.land(P + "-2.txt", Event.tsv(versions.get(1)));
@@ -82,6 +86,7 @@ class RunAgainIT {
   }
 
   @Test
+  @Tag("slow")
   void loadOfAFileThatTheFirstTryMovedAwaySucceeds() {
     pipeline.land("odd name", Event.tsv(versions.get(0)));
     String[] load = {"load", "landing/odd name", "--process-time", P};

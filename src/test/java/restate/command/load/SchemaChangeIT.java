@@ -2,6 +2,7 @@ package restate.command.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -9,6 +10,7 @@ import restate.testing.Event;
 import restate.testing.HandMadeTable;
 import restate.testing.TestPipeline;
 
+@Tag("slow")
 class SchemaChangeIT {
   private final TestPipeline pipeline = TestPipeline.create();
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -64,6 +65,7 @@ class TypesIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"orc", "parquet", "textfile"})
+  @Tag("slow")
   void everyTypeAndNullSurvive(String format) {
     pipeline.configure(
         "stored-as: "
@@ -109,6 +111,7 @@ class TypesIT {
   }
 
   @Test
+  @Tag("slow")
   void columnThatAFormatCannotKeepIsRefusedAndWorksInText() {
     String columns = "\ncolumns: {event_time: timestamp with local time zone, two words: int}";
     pipeline.land("2017011200-1.txt", "2017-01-12T01:30:00.5+02:00\t1\n");

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.CommandResult;
@@ -52,6 +53,7 @@ class UnreadableFileIT {
   }
 
   @Test
+  @Tag("slow")
   void linkToNothingHoldsUpWaitUntilItIsSkippedAndLoadsOnceItLeadsSomewhere() throws IOException {
     IntStream.range(0, 5)
         .forEach(index -> table.put(index, pipeline.land(index, Event.of(index, 2, 0))));
@@ -78,6 +80,7 @@ class UnreadableFileIT {
   }
 
   @Test
+  @Tag("slow")
   void recoveryThatCannotBeStagedIsNeverASuccessAndHoldsUpNoOtherPeriod() throws IOException {
     IntStream.range(0, 3)
         .forEach(index -> table.put(index, pipeline.land(index, Event.of(index, 2, 1))));

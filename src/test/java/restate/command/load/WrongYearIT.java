@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -34,6 +35,7 @@ class WrongYearIT {
   }
 
   @Test
+  @Tag("slow")
   void forcedOutlierSetsNoCutOffAndTakesItsGapsAwayWithIt() {
     pipeline.ok("load");
     List<String> typos = List.of("2007011201", "2021011201", "9999123123");
@@ -59,6 +61,7 @@ class WrongYearIT {
   }
 
   @Test
+  @Tag("slow")
   void backfillAndFeedThatResumesStillLoad() {
     pipeline.ok("load");
     int years = 3 * 365 * 24;

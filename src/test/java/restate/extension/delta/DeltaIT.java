@@ -65,6 +65,7 @@ class DeltaIT {
   }
 
   @Test
+  @Tag("slow")
   void syncMendsTheFilesAndLeavesAnotherWritersWorkAlone() {
     pipeline.land(0, Event.of(0, 6, 1, 2));
     pipeline.ok("load");

@@ -12,6 +12,7 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.ChildProcess;
@@ -64,6 +65,7 @@ class LandIT extends KafkaPipeline {
   }
 
   @Test
+  @Tag("slow")
   void backlogLargerThanTheHeapLandsOnceThroughKills() {
     int count = 150_000;
     Future<?> last = null;
@@ -181,6 +183,7 @@ class LandIT extends KafkaPipeline {
   }
 
   @Test
+  @Tag("slow")
   void recordsThatARestoredLedgerLandsAgainAreKeptOnce() {
     configure("", "route: direct\nsource: {archive: move}");
     send(producer, 0, 0, Event.of(0, 3, 1));

@@ -54,6 +54,7 @@ class RollupIT {
   }
 
   @Test
+  @Tag("slow")
   void itIsBuiltFromHistoryFallsBehindCatchesUpOnceAndIsRebuilt() {
     land(0, 8, 1, 2);
     pipeline.ok("load");

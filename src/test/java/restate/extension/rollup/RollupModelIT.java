@@ -16,6 +16,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.testing.CommandResult;
@@ -29,6 +30,7 @@ import restate.testing.TestPipeline;
  * Random rollups through random loads, corrections and crashes, against a recomputation in memory.
  * More: {@code -Dseeds=20}, which go through the routes and layouts in turn.
  */
+@Tag("slow")
 class RollupModelIT {
   private static final int MOVES = Integer.getInteger("moves", 5);
   private static final int PERIODS = 6;

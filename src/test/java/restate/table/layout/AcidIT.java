@@ -30,6 +30,7 @@ class AcidIT {
   private final TestPipeline pipeline = TestPipeline.create().configure(ACID);
 
   @Test
+  @Tag("slow")
   void statementOnAnAcidTableSeesTheRowsThatTheDirectRouteHides() {
     pipeline.land(0, Event.of(0, 3, 1));
     pipeline.ok("load");
@@ -104,6 +105,7 @@ class AcidIT {
   }
 
   @Test
+  @Tag("slow")
   void tableMadeByHandIsRefusedThenAdoptedAndKeepsItsColumnOrder() {
     pipeline.configure("");
     pipeline.query(

@@ -64,6 +64,7 @@ public class RouteIT {
   }
 
   @Test
+  @Tag("slow")
   void refusedPeriodStaysInLandingAndHoldsUpNoOther() {
     Path bad =
         pipeline.land("2017011201-1.txt", Event.tsv(Event.of(1, 2, 1)) + "d\tk\tsoon\t1\t1\n");
@@ -136,6 +137,7 @@ public class RouteIT {
   }
 
   @Test
+  @Tag("slow")
   void connectionThatBreaksAfterTheRowsAreSentDoublesNone() throws IOException {
     pipeline.land(0, Event.of(0, 6, 1, 2));
     try (FaultyProxy proxy = new FaultyProxy(SharedHive.url())) {

@@ -57,6 +57,7 @@ class RouteLimitsIT {
   }
 
   @Test
+  @Tag("slow")
   void directFilesAreCompressedAndFollowTheTablesProperties() throws IOException {
     pipeline.configure(TestPipeline.COLUMNS + "route: direct");
     pipeline.land(0, Event.of(0, 3, 1));
@@ -100,6 +101,7 @@ class RouteLimitsIT {
   }
 
   @Test
+  @Tag("slow")
   void clusterFileThatChangesWhileHiveReadsItIsPending() {
     pipeline.configure(CLUSTER);
     pipeline.land(0, Event.of(0, 3, 1));
@@ -139,6 +141,7 @@ class RouteLimitsIT {
   }
 
   @Test
+  @Tag("slow")
   void clusterRouteKeepsItsMovedFilesWhenHiveFailsOnABatch() {
     TestPipeline moving = TestPipeline.create().configure(RouteAndLayout.CLUSTER.configuration());
     Map<Integer, List<Event>> events =

@@ -15,6 +15,7 @@ import restate.testing.SharedHive;
 import restate.testing.TestPipeline;
 
 /** All routes give the same rows and the same rejects. More: {@code -Dseeds=20}. */
+@Tag("slow")
 class SameRowsIT {
   static IntStream seeds() {
     return IntStream.rangeClosed(1, Integer.getInteger("seeds", 1));
@@ -27,7 +28,6 @@ class SameRowsIT {
   }
 
   @Test
-  @Tag("slow")
   void onNestedValuesInManyEventDays() {
     String lines =
         IntStream.range(0, 90)

@@ -12,6 +12,7 @@ import restate.testing.RouteAndLayout;
 import restate.testing.TestPipeline;
 
 /** Query planners believe a partition's row count. */
+@Tag("slow")
 class StatisticsIT {
   private final TestPipeline pipeline = TestPipeline.create();
 
@@ -35,7 +36,6 @@ class StatisticsIT {
   }
 
   @Test
-  @Tag("slow")
   void mergeOfMorePartitionsThanTheMetastoreFetchesAtOnceKeepsThemTrue() {
     pipeline
         .configure(RouteAndLayout.ACID.configuration())

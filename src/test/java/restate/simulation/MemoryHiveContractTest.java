@@ -1,0 +1,15 @@
+package restate.simulation;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import restate.hive.Connector;
+import restate.model.TableName;
+import restate.storage.Storage;
+
+class MemoryHiveContractTest extends HiveContract {
+  @TempDir Path folder;
+
+  @Override Path newFolder() { return folder; }
+
+  @Override Connector connector(Path pipelineFolder, Storage storage, TableName table) { return new SessionConnector(new MemoryHive(storage, table)::connect); }
+}

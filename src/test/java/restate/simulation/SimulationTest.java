@@ -1,0 +1,81 @@
+package restate.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Throwables;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import restate.config.TableSettings;
+import restate.testing.TestFiles;
+import restate.testing.TestSettings;
+
+/**
+ * Runs restate's real commands, kernel, lock and ledger over an in-memory Hive, store and clock. {@code -Dschedules=N} runs more, and {@code -Dseed=S} replays one. A failure prints its whole schedule.
+ */
+class SimulationTest {
+  private static final int SCHEDULES = Integer.getInteger("schedules", 300);
+
+  @TempDir static Path folder;
+  private static List<TableSettings> settings;
+
+  @BeforeAll
+  static void configure() { settings = Stream.of("drop", "overwrite").map(SimulationTest::settings).toList(); }
+
+  @Test
+  void tableEqualsTheModelAndEveryExitZeroIsTrue() {
+    Long replay = Long.getLong("seed");
+    List<String> failures = (replay == null ? LongStream.range(0, SCHEDULES) : LongStream.of(replay)).mapToObj(seed -> failure(seed, Sabotage.NONE)).flatMap(Optional::stream).limit(Integer.getInteger("failures", 1)).toList();
+    assertThat(failures).isEmpty();
+  }
+
+  @Test
+  void seedGivesTheSameScheduleEveryTime() {
+    for (long seed = 0; seed < 10; seed++) { assertThat(trace(seed)).isEqualTo(trace(seed)).hasSizeGreaterThan(10); }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+  void missingGuardIsFound(Sabotage sabotage) {
+    OptionalLong seed = LongStream.range(0, 3_000).filter(one -> failure(one, sabotage).isPresent()).findFirst();
+
+    assertThat(seed).isPresent();
+    assertThat(failure(seed.orElseThrow(), Sabotage.NONE)).as("the same seed with the guard").isEmpty();
+  }
+
+  private static Optional<String> failure(long seed, Sabotage sabotage) {
+    Schedule schedule = new Schedule(seed, settings, sabotage);
+    try {
+      schedule.run();
+      return Optional.empty();
+    } catch (AssertionError | RuntimeException e) {
+      return Optional.of("Replay with -Dseed=" + seed + "\n" + String.join("\n", schedule.trace()) + "\n" + (e instanceof AssertionError ? e.getMessage() : Throwables.getStackTraceAsString(e)));
+    }
+  }
+
+  /** Ledger checksums differ between runs, since each ledger has a random id. */
+  private static List<String> trace(long seed) {
+    Schedule schedule = new Schedule(seed, settings, Sabotage.NONE);
+    schedule.run();
+    return schedule.trace().stream().map(line -> line.replaceAll("\\([0-9a-f]+\\).*|\\.draft-\\S+", "")).toList();
+  }
+
+  private static TableSettings settings(String replace) {
+    TestFiles.write(folder.resolve("restate.yaml"), """
+        table: events
+        landing: mem://store/landing
+        state: mem://store/state
+        columns: {id: string, event_time: timestamp}
+        retention: {table: 4h}
+        replace:\s""" + replace);
+    return TestSettings.read(folder).table();
+  }
+}

@@ -1,0 +1,124 @@
+package restate.simulation;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.apache.hadoop.fs.FileStatus;
+import org.jspecify.annotations.Nullable;
+import restate.command.CommandRunner;
+import restate.command.RunMode;
+import restate.config.TableSettings;
+import restate.error.Failure;
+import restate.extension.Extensions;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
+import restate.hive.Connector;
+import restate.hive.TableDescription;
+import restate.ledger.Entry;
+import restate.model.Partition;
+import restate.storage.Json;
+import restate.storage.Storage;
+import restate.table.Workspace;
+import restate.testing.TestFiles;
+
+/** One table with its folders, its Hive and its model, all in memory. restate's own code runs in it unchanged. */
+final class World {
+  static final String LANDING = "/landing";
+  static final String STATE = "/state";
+
+  private final Scheduler scheduler;
+  private final TableSettings settings;
+  private final Sabotage sabotage;
+  private final MemoryStore store;
+  private final MemoryHive hive;
+  private final ProtocolModel model = new ProtocolModel();
+  private final SortedMap<String, FeedFile> landed = new TreeMap<>();
+  private boolean ledgerIsStale;
+  private int processes;
+
+  World(Scheduler scheduler, TableSettings settings, Sabotage sabotage) {
+    this.scheduler = scheduler;
+    this.settings = settings;
+    this.sabotage = sabotage;
+    this.store = new MemoryStore(scheduler::now, this::observe);
+    this.hive = new MemoryHive(new MemoryFileSystem(store, () -> {}), settings.name());
+    store.makeFolder(LANDING);
+  }
+
+  ProtocolModel model() { return model; }
+
+  List<FeedFile> landed() { return List.copyOf(landed.values()); }
+
+  Set<Partition> partitions() { return hive.partitions().keySet(); }
+
+  boolean isLedgerStale() { return ledgerIsStale; }
+
+  void land(FeedFile file) {
+    scheduler.log(file + " lands");
+    model.register(file);
+    landed.put(file.name(), file);
+    store.write(LANDING + "/" + file.name(), file.bytes());
+  }
+
+  Map<String, MemoryStore.Node> backUpState() { return store.backUp(STATE); }
+
+  /** Puts a backup in place. While it is stale, the model ignores its entries, so the table must not change. */
+  void restoreState(Map<String, MemoryStore.Node> backup, boolean stale) {
+    scheduler.log(stale ? "an old backup is restored" : "the newest state is put back");
+    store.restore(STATE, backup);
+    ledgerIsStale = stale;
+  }
+
+  void checkTable() { model.checkTable(hive.partitions()); }
+
+  /** Starts a process, which runs one command and hands its exit status to the callback. */
+  void start(String commandLine, RunSpec spec, Consumer<RunContext> work, Duration lockWait, SimulatedProcess.Faults faults, IntConsumer exit) {
+    SimulatedProcess process = new SimulatedProcess("P" + ++processes, scheduler, faults);
+    Workspace workspace = new Workspace(settings, fileSystem(process), connector(process), process, (step, subject) -> {}, List.of());
+    process.log("starts: " + commandLine);
+    process.start(() -> {
+      Optional<Failure> failure = new CommandRunner(workspace, new Extensions(List.of()), new RunMode.Live(lockWait)).run(spec, work).failure();
+      if (!process.isKilled()) {
+        int status = failure.map(found -> found.code().exitStatus()).orElse(0);
+        process.log("exits " + status + failure.map(found -> ": " + found.getMessage().replace('\n', ' ')).orElse(""));
+        exit.accept(status);
+      }
+    });
+  }
+
+  private void observe(byte[] file) {
+    Entry entry = TestFiles.unchecked(() -> Json.MAPPER.treeToValue(Json.MAPPER.readTree(file).get("entry"), Entry.class));
+    scheduler.log("ledger: " + entry.getClass().getSimpleName() + (entry instanceof Entry.Intent intent ? intent.changes().stream().map(change -> " " + change.version().kind() + " " + change.period() + " (" + change.version().files().size() + " files)").collect(joining()) : ""));
+    if (!ledgerIsStale) { model.observe(entry); }
+  }
+
+  private void afterChange() {
+    if (sabotage == Sabotage.NO_POSITION) { hive.properties().remove(TableDescription.POSITION); }
+    checkTable();
+  }
+
+  private Storage fileSystem(SimulatedProcess process) {
+    return new MemoryFileSystem(store, process::step) {
+      private FileStatus @Nullable [] firstListing;
+
+      @Override
+      public FileStatus[] listStatus(org.apache.hadoop.fs.Path folder) throws IOException {
+        FileStatus[] listing = super.listStatus(folder);
+        if (sabotage != Sabotage.STALE_LISTING || !folder.toString().endsWith(LANDING)) { return listing; }
+        firstListing = firstListing == null ? listing : firstListing;
+        return firstListing;
+      }
+    };
+  }
+
+private Connector connector(SimulatedProcess process) { return new SessionConnector(() -> new UnreliableConnection(hive.connect(), process, scheduler, this::afterChange, sabotage != Sabotage.NO_FENCE)); }
+}

@@ -1,0 +1,18 @@
+package restate.testing;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import restate.app.InstalledExtensions;
+import restate.config.CommandLineOverrides;
+import restate.config.Configuration;
+
+/** Reads a configuration as a command without flags would. */
+public final class TestSettings {
+  private TestSettings() {}
+
+  public static Configuration read(Path folder) {
+    Optional<String> unset = Optional.empty();
+    return new Configuration(new CommandLineOverrides(unset, unset, unset, unset, unset, unset, unset, unset), Map.of(), folder, InstalledExtensions.ALL.settings());
+  }
+}
