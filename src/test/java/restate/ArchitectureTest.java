@@ -134,12 +134,31 @@ class ArchitectureTest {
     noFields().should().haveRawType(RunContext.class).check(CODE);
   }
 
-/** Tests count as users, since some of them drive a package from outside. */
-@Test void typeIsPublicOnlyIfAnotherPackageNeedsIt() {
-Pattern imported = Pattern.compile("import (restate\\.[a-z.]+\\w+)");
-Set<String> needed = Stream.of("src/main/java", "src/test/java").flatMap(folder -> TestFiles.files(Path.of(folder)).stream()).flatMap(file -> imported.matcher(TestFiles.read(file)).results()).map(found -> found.group(1)).collect(toCollection(HashSet::new));
-for (JavaClass owner : CODE) { owner.getMembers().stream().filter(member -> isPublic(owner) && isPublic(member)).flatMap(member -> member.getAllInvolvedRawTypes().stream()).filter(used -> !used.equals(owner)).forEach(used -> needed.add(used.getName().replaceFirst("\\$.*", ""))); }
-assertThat(CODE.stream().filter(type -> type.isTopLevelClass() && isPublic(type)).filter(type -> type.tryGetMethod("main", String[].class).isEmpty()).map(JavaClass::getName).filter(name -> !needed.contains(name))).isEmpty(); }
+  /** Tests count as users, since some of them drive a package from outside. */
+  @Test
+  void typeIsPublicOnlyIfAnotherPackageNeedsIt() {
+    Pattern imported = Pattern.compile("import (restate\\.[a-z.]+\\w+)");
+    Set<String> needed =
+        Stream.of("src/main/java", "src/test/java")
+            .flatMap(folder -> TestFiles.files(Path.of(folder)).stream())
+            .flatMap(file -> imported.matcher(TestFiles.read(file)).results())
+            .map(found -> found.group(1))
+            .collect(toCollection(HashSet::new));
+    for (JavaClass owner : CODE) {
+      owner.getMembers().stream()
+          .filter(member -> isPublic(owner) && isPublic(member))
+          .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+          .filter(used -> !used.equals(owner))
+          .forEach(used -> needed.add(used.getName().replaceFirst("\\$.*", "")));
+    }
+    assertThat(
+            CODE.stream()
+                .filter(type -> type.isTopLevelClass() && isPublic(type))
+                .filter(type -> type.tryGetMethod("main", String[].class).isEmpty())
+                .map(JavaClass::getName)
+                .filter(name -> !needed.contains(name)))
+        .isEmpty();
+  }
 
   @Test
   void everyTemplateIsInAFolderAndUsedByOneOwner() {
@@ -152,8 +171,6 @@ assertThat(CODE.stream().filter(type -> type.isTopLevelClass() && isPublic(type)
       }
     }
   }
-
-
 
   private static boolean isPublic(HasModifiers element) {
     return element.getModifiers().contains(JavaModifier.PUBLIC);

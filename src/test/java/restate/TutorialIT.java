@@ -17,7 +17,10 @@ import restate.testing.SharedHive;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
-/** Runs the commands of docs/tutorial.md in one shell, and looks for each output that the page shows. */
+/**
+ * Runs the commands of docs/tutorial.md in one shell, and looks for each output that the page
+ * shows.
+ */
 class TutorialIT {
   private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|text)\\n(.*?)```");
   private static final String NEXT_BLOCK = "=== next block ===";
@@ -27,14 +30,25 @@ class TutorialIT {
     Path checkout = SharedHive.newFolder("tutorial-");
     TestFiles.copy(Path.of("sample-data"), checkout.resolve("sample-data"));
     // The shared server stands in for the local Hive, and a URL needs a state folder.
-    TestFiles.write(checkout.resolve("restate.yaml"), TestFiles.read(Path.of("restate.yaml")) + "state: state\n");
-    String launcher = "#!/bin/sh\nexec sh '" + System.getProperty("restate.install") + "/bin/restate' \"$@\"\n";
-    assertThat(TestFiles.write(checkout.resolve("restate"), launcher).toFile().setExecutable(true)).isTrue();
-    List<MatchResult> blocks = BLOCK.matcher(TestFiles.read(Path.of("docs/tutorial.md"))).results().toList();
-    String script = blocks.stream().filter(TutorialIT::isCommand).map(block -> block.group(2)).collect(joining("echo '" + NEXT_BLOCK + "'\n", "set -e\nexec 2>&1\n", ""));
+    TestFiles.write(
+        checkout.resolve("restate.yaml"),
+        TestFiles.read(Path.of("restate.yaml")) + "state: state\n");
+    String launcher =
+        "#!/bin/sh\nexec sh '" + System.getProperty("restate.install") + "/bin/restate' \"$@\"\n";
+    assertThat(TestFiles.write(checkout.resolve("restate"), launcher).toFile().setExecutable(true))
+        .isTrue();
+    List<MatchResult> blocks =
+        BLOCK.matcher(TestFiles.read(Path.of("docs/tutorial.md"))).results().toList();
+    String script =
+        blocks.stream()
+            .filter(TutorialIT::isCommand)
+            .map(block -> block.group(2))
+            .collect(joining("echo '" + NEXT_BLOCK + "'\n", "set -e\nexec 2>&1\n", ""));
 
     CommandResult result;
-    try (ChildProcess shell = new ChildProcess(checkout, Map.of("RESTATE_URL", SharedHive.url()), List.of("sh", "-c", script))) {
+    try (ChildProcess shell =
+        new ChildProcess(
+            checkout, Map.of("RESTATE_URL", SharedHive.url()), List.of("sh", "-c", script))) {
       result = shell.end();
     } finally {
       TestPipeline.create().query("DROP TABLE IF EXISTS video_events");
@@ -43,10 +57,16 @@ class TutorialIT {
     Iterator<String> outputs = Splitter.on(NEXT_BLOCK).split(result.exits(0).out()).iterator();
     String output = "";
     for (MatchResult block : blocks) {
-      if (isCommand(block)) { output = outputs.next(); } else { assertThat(output).containsSubsequence(block.group(2).lines().toList()); }
+      if (isCommand(block)) {
+        output = outputs.next();
+      } else {
+        assertThat(output).containsSubsequence(block.group(2).lines().toList());
+      }
     }
     assertThat(blocks).anyMatch(block -> !isCommand(block));
   }
 
-  private static boolean isCommand(MatchResult block) { return block.group(1).equals("sh"); }
+  private static boolean isCommand(MatchResult block) {
+    return block.group(1).equals("sh");
+  }
 }

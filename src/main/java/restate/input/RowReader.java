@@ -50,7 +50,7 @@ public final class RowReader {
   }
 
   /**
-   * Reads only these lines of a file that has a {@link #plainForm}. Throws {@link
+   * Reads only these lines of a file that has a {@link #fastLineFormat}. Throws {@link
    * SimpleCsvFile.NotLineByLine} if they cannot be judged without the others.
    */
   public static ReadResult readLines(

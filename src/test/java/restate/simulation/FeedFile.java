@@ -12,19 +12,39 @@ import restate.model.ProcessTime;
 import restate.testing.Event;
 
 /**
- * One revision of a landing file. A correction gets a new revision, with other values and the same counts, so that counting cannot tell the two apart.
+ * One revision of a landing file. A correction gets a new revision, with other values and the same
+ * counts, so that counting cannot tell the two apart.
  */
 record FeedFile(int period, int number, int revision) {
-  String name() { return Event.period(period) + "-" + number + ".txt"; }
+  String name() {
+    return Event.period(period) + "-" + number + ".txt";
+  }
 
-  byte[] bytes() { return IntStream.range(0, 2).mapToObj(row -> id(row) + "\t" + hour(row).start() + "\n").collect(joining()).getBytes(UTF_8); }
+  byte[] bytes() {
+    return IntStream.range(0, 2)
+        .mapToObj(row -> id(row) + "\t" + hour(row).start() + "\n")
+        .collect(joining())
+        .getBytes(UTF_8);
+  }
 
   /** Returns its rows by partition. Files of one period share some event hours, and not others. */
-  Map<Partition, String> rows() { return IntStream.range(0, 2).boxed().collect(toMap(row -> Partition.of(hour(row), new ProcessTime(Event.period(period))), this::id)); }
+  Map<Partition, String> rows() {
+    return IntStream.range(0, 2)
+        .boxed()
+        .collect(
+            toMap(row -> Partition.of(hour(row), new ProcessTime(Event.period(period))), this::id));
+  }
 
-  @Override public String toString() { return name() + "#" + revision; }
+  @Override
+  public String toString() {
+    return name() + "#" + revision;
+  }
 
-  private String id(int row) { return period + "." + number + "." + row + "#" + revision; }
+  private String id(int row) {
+    return period + "." + number + "." + row + "#" + revision;
+  }
 
-  private EventHour hour(int row) { return new EventHour(Event.period(period - 1 - row * (1 + number % 3))); }
+  private EventHour hour(int row) {
+    return new EventHour(Event.period(period - 1 - row * (1 + number % 3)));
+  }
 }

@@ -38,7 +38,8 @@ import restate.testing.TestPipeline;
 import restate.testing.TestSettings;
 
 /**
- * What the simulation assumes of Hive. It runs against the in-memory Hive and against a real one, through the same statements that a load sends.
+ * What the simulation assumes of Hive. It runs against the in-memory Hive and against a real one,
+ * through the same statements that a load sends.
  */
 abstract class HiveContract {
   private static final Partition EARLY = partition("2017011122", 0);
@@ -59,7 +60,14 @@ abstract class HiveContract {
     Configuration configuration = TestSettings.read(folder);
     Storage storage = new HadoopStorage(new Login(configuration.hive()));
     TableSettings settings = configuration.table();
-    workspace = new Workspace(settings, storage, connector(folder, storage, settings.name()), Platform.system(Clock.systemUTC()), (step, subject) -> {}, List.of());
+    workspace =
+        new Workspace(
+            settings,
+            storage,
+            connector(folder, storage, settings.name()),
+            Platform.system(Clock.systemUTC()),
+            (step, subject) -> {},
+            List.of());
     table = new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.USUAL);
     assertThat(table.exists()).isFalse();
     table.claimStatements().forEach(table.session()::execute);
@@ -68,22 +76,32 @@ abstract class HiveContract {
   }
 
   @AfterEach
-  void disconnect() { table.close(); }
+  void disconnect() {
+    table.close();
+  }
 
   @Test
   void insertOverwritesOnlyThePartitionsThatItWritesAndDropsMatchTheirKeys() {
-    assertThat(insert(Map.of(EARLY, List.of("a", "b"), LATE, List.of("c"), NEXT_DAY, List.of("d")))).isEqualTo(4);
+    assertThat(insert(Map.of(EARLY, List.of("a", "b"), LATE, List.of("c"), NEXT_DAY, List.of("d"))))
+        .isEqualTo(4);
     assertThat(insert(Map.of(EARLY, List.of("e")))).isEqualTo(1);
     assertThat(counts()).isEqualTo(Map.of(EARLY, 1L, LATE, 1L, NEXT_DAY, 1L));
 
     table.sql().drop(List.of(EARLY)).forEach(table.session()::execute);
     table.sql().add(List.of(EARLY, LATE)).forEach(table.session()::execute);
-    assertThat(table.partitions(Optional.of(new ProcessTime(EARLY.period())))).containsExactly(EARLY, LATE);
+    assertThat(table.partitions(Optional.of(new ProcessTime(EARLY.period()))))
+        .containsExactly(EARLY, LATE);
     assertThat(counts()).isEqualTo(Map.of(LATE, 1L, NEXT_DAY, 1L));
 
-    table.sql().dropBelow(NEXT_DAY.hour().orElseThrow(), List.of(EARLY, LATE)).forEach(table.session()::execute);
+    table
+        .sql()
+        .dropBelow(NEXT_DAY.hour().orElseThrow(), List.of(EARLY, LATE))
+        .forEach(table.session()::execute);
     assertThat(table.partitions(Optional.empty())).containsExactly(NEXT_DAY);
-    table.sql().dropPeriods(List.of(NEXT_DAY.period(), EARLY.period())).forEach(table.session()::execute);
+    table
+        .sql()
+        .dropPeriods(List.of(NEXT_DAY.period(), EARLY.period()))
+        .forEach(table.session()::execute);
     assertThat(table.partitions(Optional.empty())).isEmpty();
   }
 
@@ -91,7 +109,15 @@ abstract class HiveContract {
   void stagingThatHasVanishedReadsAsEmptyWithoutAnError() {
     insert(Map.of(EARLY, List.of("a", "b")));
     try (StagingArea staging = stage(Map.of(EARLY, List.of("a", "c", "d")))) {
-      assertThat(table.queries().compare(table.sql(), staging.table().rows(), List.of(EARLY.period()), Optional.empty())).containsExactly(new TableQueries.RowDifference(EARLY.period(), 1, 2));
+      assertThat(
+              table
+                  .queries()
+                  .compare(
+                      table.sql(),
+                      staging.table().rows(),
+                      List.of(EARLY.period()),
+                      Optional.empty()))
+          .containsExactly(new TableQueries.RowDifference(EARLY.period(), 1, 2));
 
       staging.table().folder().list().forEach(file -> file.location().delete());
 
@@ -107,29 +133,43 @@ abstract class HiveContract {
       assertThat(table.session().endSession(old.handle())).isTrue();
       assertThat(table.session().endSession(old.handle())).as("again").isTrue();
 
-      assertThatThrownBy(() -> old.execute(table.sql().setProperties(Map.of(TableDescription.POSITION, "old")))).isInstanceOfSatisfying(Failure.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.OUTCOME_UNKNOWN));
+      assertThatThrownBy(
+              () ->
+                  old.execute(table.sql().setProperties(Map.of(TableDescription.POSITION, "old"))))
+          .isInstanceOfSatisfying(
+              Failure.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.OUTCOME_UNKNOWN));
     }
     assertThat(table.describe(table.sql().name()).orElseThrow().position()).contains("new");
     assertThat(table.keepsDroppedFiles()).isFalse();
   }
 
   @CanIgnoreReturnValue
-  private long insert(Map<Partition, List<String>> rows) { try (StagingArea staging = stage(rows)) { return table.session().execute(table.sql().insert(staging.table(), 0, 9)); } }
+  private long insert(Map<Partition, List<String>> rows) {
+    try (StagingArea staging = stage(rows)) {
+      return table.session().execute(table.sql().insert(staging.table(), 0, 9));
+    }
+  }
 
   private StagingArea stage(Map<Partition, List<String>> rows) {
-    StagingArea staging = new StagingArea.Factory(workspace, table, new HiveOperations(table)).create();
-    rows.forEach((partition, ids) -> {
-      try (PeriodWriter writer = staging.files().begin(new ProcessTime(partition.period()))) {
-        PeriodWriter.Hour hour = writer.open(partition.hour().orElseThrow());
-        ids.forEach(id -> hour.write(new Object[] {id, null}));
-        writer.finish();
-      }
-    });
+    StagingArea staging =
+        new StagingArea.Factory(workspace, table, new HiveOperations(table)).create();
+    rows.forEach(
+        (partition, ids) -> {
+          try (PeriodWriter writer = staging.files().begin(new ProcessTime(partition.period()))) {
+            PeriodWriter.Hour hour = writer.open(partition.hour().orElseThrow());
+            ids.forEach(id -> hour.write(new Object[] {id, null}));
+            writer.finish();
+          }
+        });
     staging.attach();
     return staging;
   }
 
-  private Map<Partition, Long> counts() { return table.queries().count(table.sql(), List.of(Event.period(0), Event.period(1))); }
+  private Map<Partition, Long> counts() {
+    return table.queries().count(table.sql(), List.of(Event.period(0), Event.period(1)));
+  }
 
-  private static Partition partition(String hour, int period) { return Partition.of(new EventHour(hour), new ProcessTime(Event.period(period))); }
+  private static Partition partition(String hour, int period) {
+    return Partition.of(new EventHour(hour), new ProcessTime(Event.period(period)));
+  }
 }

@@ -48,7 +48,9 @@ import restate.storage.Storage;
 import restate.testing.TestFiles;
 
 /**
- * A Hive with one partitioned table, which understands the statements of the staged route and fails on any other. It takes no locks. A row is known by its first column. {@link HiveContract} keeps it honest.
+ * A Hive with one partitioned table, which understands the statements of the staged route and fails
+ * on any other. It takes no locks. A row is known by its first column. {@link HiveContract} keeps
+ * it honest.
  */
 final class MemoryHive {
   private static final int TABLE_NOT_FOUND = 10_001;
@@ -67,78 +69,166 @@ final class MemoryHive {
     static final Effect NONE = new Effect(List.of(), 0);
   }
 
-  MemoryHive(Storage storage, TableName table) { this.storage = storage; this.table = Quoting.name(table); }
+  MemoryHive(Storage storage, TableName table) {
+    this.storage = storage;
+    this.table = Quoting.name(table);
+  }
 
-  SortedMap<Partition, List<String>> partitions() { return partitions; }
+  SortedMap<Partition, List<String>> partitions() {
+    return partitions;
+  }
 
-  Map<String, String> properties() { return properties; }
+  Map<String, String> properties() {
+    return properties;
+  }
 
-  Session connect() { Session session = new Session(); sessions.add(session); return session; }
+  Session connect() {
+    Session session = new Session();
+    sessions.add(session);
+    return session;
+  }
 
   /** One connection, with its temporary tables. */
   final class Session implements HiveSession {
     private final Map<String, Location> temporary = new HashMap<>();
     private boolean open = true;
 
-    @Override public long execute(String sql) { Effect effect = compile(sql); effect.parts().forEach(Runnable::run); return effect.rowsWritten(); }
+    @Override
+    public long execute(String sql) {
+      Effect effect = compile(sql);
+      effect.parts().forEach(Runnable::run);
+      return effect.rowsWritten();
+    }
 
     /** Reads whatever the statement reads, and returns its writes without doing them. */
     Effect compile(String sql) {
       checkOpen();
-      if (sql.startsWith("EXPLAIN ")) { return Effect.NONE; }
+      if (sql.startsWith("EXPLAIN ")) {
+        return Effect.NONE;
+      }
       if (sql.startsWith("CREATE TEMPORARY EXTERNAL TABLE")) {
         Location folder = storage.open(Address.ofUri(find("LOCATION '(.*)'", sql)));
         folder.makeFolder();
         temporary.put(find("`(restate_staging_\\w+)`", sql), folder);
         return Effect.NONE;
       }
-      if (sql.startsWith("DROP TABLE IF EXISTS")) { temporary.remove(find("`(restate_staging_\\w+)`", sql)); return Effect.NONE; }
-      if (sql.startsWith("CREATE EXTERNAL TABLE " + table)) { return new Effect(List.of(() -> create(sql)), 0); }
-      if (sql.startsWith("INSERT OVERWRITE TABLE " + table)) { return insert(sql); }
-      if (sql.startsWith("ALTER TABLE " + table)) { return alter(sql); }
+      if (sql.startsWith("DROP TABLE IF EXISTS")) {
+        temporary.remove(find("`(restate_staging_\\w+)`", sql));
+        return Effect.NONE;
+      }
+      if (sql.startsWith("CREATE EXTERNAL TABLE " + table)) {
+        return new Effect(List.of(() -> create(sql)), 0);
+      }
+      if (sql.startsWith("INSERT OVERWRITE TABLE " + table)) {
+        return insert(sql);
+      }
+      if (sql.startsWith("ALTER TABLE " + table)) {
+        return alter(sql);
+      }
       throw new AssertionError("The in-memory Hive does not know this statement:\n" + sql);
     }
 
     @Override
     public List<List<String>> rows(String sql) {
       checkOpen();
-      if (sql.startsWith("SET ")) { return List.of(List.of(sql.substring("SET ".length()) + " is undefined")); }
-      if (sql.startsWith("DESCRIBE FORMATTED ")) { return describe(sql); }
-      if (sql.startsWith("SHOW PARTITIONS " + table)) { return select(literals(sql)).keySet().stream().map(partition -> List.of(name(partition))).toList(); }
+      if (sql.startsWith("SET ")) {
+        return List.of(List.of(sql.substring("SET ".length()) + " is undefined"));
+      }
+      if (sql.startsWith("DESCRIBE FORMATTED ")) {
+        return describe(sql);
+      }
+      if (sql.startsWith("SHOW PARTITIONS " + table)) {
+        return select(literals(sql)).keySet().stream()
+            .map(partition -> List.of(name(partition)))
+            .toList();
+      }
       if (sql.startsWith("SHOW TABLE EXTENDED")) {
         List<FileEntry> files = temporary.get(find("`(restate_staging_\\w+)`", sql)).list();
-        return List.of(List.of("totalNumberFiles:" + files.size()), List.of("totalFileSize:" + files.stream().mapToLong(FileEntry::size).sum()));
+        return List.of(
+            List.of("totalNumberFiles:" + files.size()),
+            List.of("totalFileSize:" + files.stream().mapToLong(FileEntry::size).sum()));
       }
       if (sql.startsWith("SELECT event_number")) {
-        return select(literals(find("WHERE (.*)", sql))).entrySet().stream().filter(entry -> !entry.getValue().isEmpty()).map(entry -> List.of("1" + entry.getKey().eventKey(), "1" + entry.getKey().period(), "" + entry.getValue().size())).toList();
+        return select(literals(find("WHERE (.*)", sql))).entrySet().stream()
+            .filter(entry -> !entry.getValue().isEmpty())
+            .map(
+                entry ->
+                    List.of(
+                        "1" + entry.getKey().eventKey(),
+                        "1" + entry.getKey().period(),
+                        "" + entry.getValue().size()))
+            .toList();
       }
-      if (sql.startsWith("SELECT period_key, sum(")) { return compare(sql); }
+      if (sql.startsWith("SELECT period_key, sum(")) {
+        return compare(sql);
+      }
       throw new AssertionError("The in-memory Hive does not know this query:\n" + sql);
     }
 
-    @Override public void stream(String sql, ResultSink sink) { throw new UnsupportedOperationException(sql); }
+    @Override
+    public void stream(String sql, ResultSink sink) {
+      throw new UnsupportedOperationException(sql);
+    }
 
-    @Override public String version() { return "4.0.1"; }
+    @Override
+    public String version() {
+      return "4.0.1";
+    }
 
-    @Override public List<String> declined() { return List.of(); }
+    @Override
+    public List<String> declined() {
+      return List.of();
+    }
 
-    @Override public Duration timeout() { return Duration.ofHours(1); }
+    @Override
+    public Duration timeout() {
+      return Duration.ofHours(1);
+    }
 
-    @Override public String instance() { return "memory"; }
+    @Override
+    public String instance() {
+      return "memory";
+    }
 
-    @Override public byte[] handle() { return Ints.toByteArray(sessions.indexOf(this)); }
+    @Override
+    public byte[] handle() {
+      return Ints.toByteArray(sessions.indexOf(this));
+    }
 
-    @Override public boolean endSession(byte[] handle) { checkOpen(); sessions.get(Ints.fromByteArray(handle)).close(); return true; }
+    @Override
+    public boolean endSession(byte[] handle) {
+      checkOpen();
+      sessions.get(Ints.fromByteArray(handle)).close();
+      return true;
+    }
 
-    @Override public void close() { open = false; }
+    @Override
+    public void close() {
+      open = false;
+    }
 
-    boolean isOpen() { return open; }
+    boolean isOpen() {
+      return open;
+    }
 
-    private void checkOpen() { if (!open) { throw new Failure(ErrorCode.OUTCOME_UNKNOWN, "The session has been ended."); } }
+    private void checkOpen() {
+      if (!open) {
+        throw new Failure(ErrorCode.OUTCOME_UNKNOWN, "The session has been ended.");
+      }
+    }
 
     private Effect insert(String sql) {
-      SortedMap<Partition, List<String>> staged = readStaging(sql, Range.closed(Long.parseLong(find("BETWEEN (\\d+)", sql)), Long.parseLong(find("AND (\\d+)", sql))));
-      return new Effect(staged.entrySet().stream().<Runnable>map(entry -> () -> partitions.put(entry.getKey(), entry.getValue())).toList(), staged.values().stream().mapToLong(List::size).sum());
+      SortedMap<Partition, List<String>> staged =
+          readStaging(
+              sql,
+              Range.closed(
+                  Long.parseLong(find("BETWEEN (\\d+)", sql)),
+                  Long.parseLong(find("AND (\\d+)", sql))));
+      return new Effect(
+          staged.entrySet().stream()
+              .<Runnable>map(entry -> () -> partitions.put(entry.getKey(), entry.getValue()))
+              .toList(),
+          staged.values().stream().mapToLong(List::size).sum());
     }
 
     private List<List<String>> compare(String sql) {
@@ -147,7 +237,11 @@ final class MemoryHive {
       for (String period : literals(find("period_key IN \\((.*?)\\)", sql))) {
         Multiset<String> inTable = keyed(partitions, period);
         Multiset<String> inFiles = keyed(staged, period);
-        result.add(List.of(period, "" + Multisets.difference(inTable, inFiles).size(), "" + Multisets.difference(inFiles, inTable).size()));
+        result.add(
+            List.of(
+                period,
+                "" + Multisets.difference(inTable, inFiles).size(),
+                "" + Multisets.difference(inFiles, inTable).size()));
       }
       return result;
     }
@@ -155,20 +249,32 @@ final class MemoryHive {
     /** Like Hive, it takes a folder that is gone for a table without rows. */
     private SortedMap<Partition, List<String>> readStaging(String sql, Range<Long> fileNumbers) {
       SortedMap<Partition, List<String>> staged = new TreeMap<>();
-      for (FileEntry file : temporary.get(find("`(restate_staging_\\w+)`", sql)).list()) { TestFiles.unchecked(() -> read(file.location(), fileNumbers, staged)); }
+      for (FileEntry file : temporary.get(find("`(restate_staging_\\w+)`", sql)).list()) {
+        TestFiles.unchecked(() -> read(file.location(), fileNumbers, staged));
+      }
       return staged;
     }
   }
 
-  private static boolean read(Location file, Range<Long> fileNumbers, Map<Partition, List<String>> into) throws IOException {
-    try (Reader orc = OrcFile.createReader(file.path(), OrcFile.readerOptions(NO_SETTINGS).filesystem(file.fileSystem())); RecordReader rows = orc.rows()) {
+  private static boolean read(
+      Location file, Range<Long> fileNumbers, Map<Partition, List<String>> into)
+      throws IOException {
+    try (Reader orc =
+            OrcFile.createReader(
+                file.path(), OrcFile.readerOptions(NO_SETTINGS).filesystem(file.fileSystem()));
+        RecordReader rows = orc.rows()) {
       VectorizedRowBatch batch = orc.getSchema().createRowBatch(8);
       int last = batch.cols.length - 1;
       while (rows.nextBatch(batch)) {
         for (int row = 0; row < batch.size; row++) {
           LongColumnVector numbers = (LongColumnVector) batch.cols[last];
           if (fileNumbers.contains(numbers.vector[numbers.isRepeating ? 0 : row])) {
-            into.computeIfAbsent(Partition.of(new EventHour(text(batch, last - 2, row)), new ProcessTime(text(batch, last - 1, row))), key -> new ArrayList<>()).add(text(batch, 0, row));
+            into.computeIfAbsent(
+                    Partition.of(
+                        new EventHour(text(batch, last - 2, row)),
+                        new ProcessTime(text(batch, last - 1, row))),
+                    key -> new ArrayList<>())
+                .add(text(batch, 0, row));
           }
         }
       }
@@ -176,34 +282,57 @@ final class MemoryHive {
     return true;
   }
 
-  private static String text(VectorizedRowBatch batch, int column, int row) { return ((BytesColumnVector) batch.cols[column]).toString(row); }
+  private static String text(VectorizedRowBatch batch, int column, int row) {
+    return ((BytesColumnVector) batch.cols[column]).toString(row);
+  }
 
   private void create(String sql) {
-    if (!columns.isEmpty()) { throw serverError("Table already exists", 1); }
-    Pattern.compile("\\n  `(\\w+)` (\\w+)").matcher(sql).results().forEach(column -> columns.put(column.group(1), column.group(2)));
+    if (!columns.isEmpty()) {
+      throw serverError("Table already exists", 1);
+    }
+    Pattern.compile("\\n  `(\\w+)` (\\w+)")
+        .matcher(sql)
+        .results()
+        .forEach(column -> columns.put(column.group(1), column.group(2)));
     setProperties(sql);
   }
 
   private Effect alter(String sql) {
-    if (sql.contains("SET TBLPROPERTIES")) { return new Effect(List.of(() -> setProperties(sql)), 0); }
+    if (sql.contains("SET TBLPROPERTIES")) {
+      return new Effect(List.of(() -> setProperties(sql)), 0);
+    }
     List<Runnable> parts = new ArrayList<>();
-    for (MatchResult spec : Pattern.compile("PARTITION \\((.*?)\\)").matcher(sql).results().toList()) {
+    for (MatchResult spec :
+        Pattern.compile("PARTITION \\((.*?)\\)").matcher(sql).results().toList()) {
       List<String> values = literals(spec.group(1));
       if (sql.contains("ADD IF NOT EXISTS")) {
         parts.add(() -> partitions.putIfAbsent(new Partition(values), List.of()));
       } else {
         checkState(sql.contains("DROP IF EXISTS"), sql);
         boolean byPeriod = spec.group(1).startsWith(PartitionKeys.PROCESS_TIME);
-        parts.add(() -> partitions.keySet().removeIf(partition -> byPeriod ? values.contains(partition.period()) : partition.values().subList(0, values.size()).equals(values)));
+        parts.add(
+            () ->
+                partitions
+                    .keySet()
+                    .removeIf(
+                        partition ->
+                            byPeriod
+                                ? values.contains(partition.period())
+                                : partition.values().subList(0, values.size()).equals(values)));
       }
     }
     return new Effect(parts, 0);
   }
 
-  private void setProperties(String sql) { List<String> texts = literals(find("TBLPROPERTIES (.*)", sql)); Lists.partition(texts, 2).forEach(pair -> properties.put(pair.get(0), pair.get(1))); }
+  private void setProperties(String sql) {
+    List<String> texts = literals(find("TBLPROPERTIES (.*)", sql));
+    Lists.partition(texts, 2).forEach(pair -> properties.put(pair.get(0), pair.get(1)));
+  }
 
   private List<List<String>> describe(String sql) {
-    if (columns.isEmpty() || !sql.endsWith(table)) { throw serverError("Table not found", TABLE_NOT_FOUND); }
+    if (columns.isEmpty() || !sql.endsWith(table)) {
+      throw serverError("Table not found", TABLE_NOT_FOUND);
+    }
     List<List<String>> rows = new ArrayList<>();
     columns.forEach((name, type) -> rows.add(List.of(name, type, "")));
     rows.add(List.of("# Partition Information", "", ""));
@@ -216,19 +345,43 @@ final class MemoryHive {
   }
 
   /** Returns the partitions of these periods, or all if none is named. */
-  private Map<Partition, List<String>> select(List<String> periods) { return Maps.filterKeys(partitions, partition -> periods.isEmpty() || periods.contains(partition.period())); }
+  private Map<Partition, List<String>> select(List<String> periods) {
+    return Maps.filterKeys(
+        partitions, partition -> periods.isEmpty() || periods.contains(partition.period()));
+  }
 
   private static Multiset<String> keyed(Map<Partition, List<String>> rows, String period) {
     Multiset<String> keyed = HashMultiset.create();
-    rows.forEach((partition, ids) -> ids.stream().filter(id -> partition.period().equals(period)).forEach(id -> keyed.add(partition + " " + id)));
+    rows.forEach(
+        (partition, ids) ->
+            ids.stream()
+                .filter(id -> partition.period().equals(period))
+                .forEach(id -> keyed.add(partition + " " + id)));
     return keyed;
   }
 
-  private static String name(Partition partition) { return Streams.zip(PartitionKeys.of(Grain.HOUR).stream(), partition.values().stream(), (key, value) -> key + "=" + value).collect(joining("/")); }
+  private static String name(Partition partition) {
+    return Streams.zip(
+            PartitionKeys.of(Grain.HOUR).stream(),
+            partition.values().stream(),
+            (key, value) -> key + "=" + value)
+        .collect(joining("/"));
+  }
 
-  static Failure serverError(String message, int code) { return new Failure(ErrorCode.HIVE_FAILED, message, new SQLException(message, "42000", code)); }
+  static Failure serverError(String message, int code) {
+    return new Failure(ErrorCode.HIVE_FAILED, message, new SQLException(message, "42000", code));
+  }
 
-  private static List<String> literals(String sql) { return LITERAL.matcher(sql).results().map(found -> found.group(1)).toList(); }
+  private static List<String> literals(String sql) {
+    return LITERAL.matcher(sql).results().map(found -> found.group(1)).toList();
+  }
 
-  private static String find(String regex, String sql) { return Pattern.compile(regex).matcher(sql).results().findFirst().orElseThrow(() -> new AssertionError(regex + " is not in " + sql)).group(1); }
+  private static String find(String regex, String sql) {
+    return Pattern.compile(regex)
+        .matcher(sql)
+        .results()
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(regex + " is not in " + sql))
+        .group(1);
+  }
 }

@@ -9,7 +9,13 @@ import restate.storage.Storage;
 class MemoryHiveContractTest extends HiveContract {
   @TempDir Path folder;
 
-  @Override Path newFolder() { return folder; }
+  @Override
+  Path newFolder() {
+    return folder;
+  }
 
-  @Override Connector connector(Path pipelineFolder, Storage storage, TableName table) { return new SessionConnector(new MemoryHive(storage, table)::connect); }
+  @Override
+  Connector connector(Path pipelineFolder, Storage storage, TableName table) {
+    return new SessionConnector(new MemoryHive(storage, table)::connect);
+  }
 }

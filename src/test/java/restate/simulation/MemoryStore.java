@@ -21,37 +21,72 @@ final class MemoryStore {
   record Node(byte @Nullable [] bytes, long modified) {}
 
   /** The listener hears of each ledger entry at the moment when it comes to exist. */
-  MemoryStore(LongSupplier clock, Consumer<byte[]> ledgerEntries) { this.clock = clock; this.ledgerEntries = ledgerEntries; }
+  MemoryStore(LongSupplier clock, Consumer<byte[]> ledgerEntries) {
+    this.clock = clock;
+    this.ledgerEntries = ledgerEntries;
+  }
 
-  synchronized Optional<Node> get(String path) { return Optional.ofNullable(nodes.get(path)); }
+  synchronized Optional<Node> get(String path) {
+    return Optional.ofNullable(nodes.get(path));
+  }
 
-  synchronized SortedMap<String, Node> children(String folder) { return new TreeMap<>(Maps.filterKeys(below(folder), path -> path.indexOf('/', folder.length() + 1) < 0)); }
+  synchronized SortedMap<String, Node> children(String folder) {
+    return new TreeMap<>(
+        Maps.filterKeys(below(folder), path -> path.indexOf('/', folder.length() + 1) < 0));
+  }
 
-  synchronized void write(String path, byte[] bytes) { makeFolder(parent(path)); nodes.put(path, new Node(bytes, clock.getAsLong())); }
+  synchronized void write(String path, byte[] bytes) {
+    makeFolder(parent(path));
+    nodes.put(path, new Node(bytes, clock.getAsLong()));
+  }
 
   /** Fills a file that is being written, unless it has been deleted meanwhile. */
-  synchronized boolean complete(String path, byte[] bytes) { return nodes.replace(path, new Node(bytes, clock.getAsLong())) != null; }
+  synchronized boolean complete(String path, byte[] bytes) {
+    return nodes.replace(path, new Node(bytes, clock.getAsLong())) != null;
+  }
 
-  synchronized void makeFolder(String path) { if (!path.isEmpty() && nodes.putIfAbsent(path, new Node(null, 0)) == null) { makeFolder(parent(path)); } }
+  synchronized void makeFolder(String path) {
+    if (!path.isEmpty() && nodes.putIfAbsent(path, new Node(null, 0)) == null) {
+      makeFolder(parent(path));
+    }
+  }
 
-  synchronized boolean touch(String path, long time) { return nodes.computeIfPresent(path, (key, node) -> new Node(node.bytes(), time)) != null; }
+  synchronized boolean touch(String path, long time) {
+    return nodes.computeIfPresent(path, (key, node) -> new Node(node.bytes(), time)) != null;
+  }
 
   synchronized boolean renameFile(String from, String to) {
-    if (!nodes.containsKey(from) || nodes.containsKey(to) || !nodes.containsKey(parent(to))) { return false; }
+    if (!nodes.containsKey(from) || nodes.containsKey(to) || !nodes.containsKey(parent(to))) {
+      return false;
+    }
     Node file = nodes.remove(from);
     nodes.put(to, file);
-    if (to.contains("/ledger/") && to.endsWith(".json")) { ledgerEntries.accept(file.bytes()); }
+    if (to.contains("/ledger/") && to.endsWith(".json")) {
+      ledgerEntries.accept(file.bytes());
+    }
     return true;
   }
 
   @CanIgnoreReturnValue
-  synchronized boolean delete(String path) { below(path).clear(); return nodes.remove(path) != null; }
+  synchronized boolean delete(String path) {
+    below(path).clear();
+    return nodes.remove(path) != null;
+  }
 
-  synchronized Map<String, Node> backUp(String folder) { return new TreeMap<>(below(folder)); }
+  synchronized Map<String, Node> backUp(String folder) {
+    return new TreeMap<>(below(folder));
+  }
 
-  synchronized void restore(String folder, Map<String, Node> backup) { below(folder).clear(); nodes.putAll(backup); }
+  synchronized void restore(String folder, Map<String, Node> backup) {
+    below(folder).clear();
+    nodes.putAll(backup);
+  }
 
-  private SortedMap<String, Node> below(String folder) { return nodes.subMap(folder + "/", folder + "0"); }
+  private SortedMap<String, Node> below(String folder) {
+    return nodes.subMap(folder + "/", folder + "0");
+  }
 
-  private static String parent(String path) { return path.substring(0, path.lastIndexOf('/')); }
+  private static String parent(String path) {
+    return path.substring(0, path.lastIndexOf('/'));
+  }
 }

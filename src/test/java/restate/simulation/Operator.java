@@ -23,45 +23,90 @@ import restate.testing.Event;
 record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, IntConsumer exits) {
   void load() {
     List<FeedFile> waiting = world.landed();
-    start("load", Load.SPEC, context -> Load.landing(context, Optional.empty()), () -> checkDealtWith(waiting));
+    start(
+        "load",
+        Load.SPEC,
+        context -> Load.landing(context, Optional.empty()),
+        () -> checkDealtWith(waiting));
   }
 
   void reprocess(int first, int last, boolean dropMissing) {
     PeriodRange range = new PeriodRange(period(first), period(last));
-    List<FeedFile> waiting = world.landed().stream().filter(file -> range.contains(period(file.period()))).toList();
-    Reprocess.Request request = new Reprocess.Request(range, Optional.empty(), Optional.of(dropMissing ? Reprocess.Missing.DROP : Reprocess.Missing.KEEP), false);
-    start("reprocess " + range + " --missing " + request.missing().orElseThrow(), Reprocess.SPEC, context -> Reprocess.perform(context, request), () -> checkDealtWith(waiting));
+    List<FeedFile> waiting =
+        world.landed().stream().filter(file -> range.contains(period(file.period()))).toList();
+    Reprocess.Request request =
+        new Reprocess.Request(
+            range,
+            Optional.empty(),
+            Optional.of(dropMissing ? Reprocess.Missing.DROP : Reprocess.Missing.KEEP),
+            false);
+    start(
+        "reprocess " + range + " --missing " + request.missing().orElseThrow(),
+        Reprocess.SPEC,
+        context -> Reprocess.perform(context, request),
+        () -> checkDealtWith(waiting));
   }
 
   void rollback(int index, Optional<Integer> toVersion) {
     ProcessTime period = period(index);
     int present = Math.max(world.model().versions(period).size() - 1, 0);
-    start("rollback " + period + toVersion.map(number -> " --to-version " + number).orElse(""), Rollback.SPEC, context -> Rollback.perform(context, period, toVersion), () -> toVersion.ifPresent(number -> {
-      List<Set<FeedFile>> versions = world.model().versions(period);
-      assertThat(versions.subList(present, versions.size())).as("the contents since the rollback began").contains(versions.get(number - 1));
-    }));
+    start(
+        "rollback " + period + toVersion.map(number -> " --to-version " + number).orElse(""),
+        Rollback.SPEC,
+        context -> Rollback.perform(context, period, toVersion),
+        () ->
+            toVersion.ifPresent(
+                number -> {
+                  List<Set<FeedFile>> versions = world.model().versions(period);
+                  assertThat(versions.subList(present, versions.size()))
+                      .as("the contents since the rollback began")
+                      .contains(versions.get(number - 1));
+                }));
   }
 
   void expire() {
     RetentionCutoffs before = world.model().cutoffs();
-    start("expire", Expire.SPEC, Expire::perform, () -> assertThat(world.partitions()).as("the partitions after expire").allMatch(partition -> before.keeps(partition.hour().orElseThrow())));
+    start(
+        "expire",
+        Expire.SPEC,
+        Expire::perform,
+        () ->
+            assertThat(world.partitions())
+                .as("the partitions after expire")
+                .allMatch(partition -> before.keeps(partition.hour().orElseThrow())));
   }
 
-  static ProcessTime period(int index) { return new ProcessTime(Event.period(index)); }
+  static ProcessTime period(int index) {
+    return new ProcessTime(Event.period(index));
+  }
 
-  private void start(String commandLine, RunSpec spec, Consumer<RunContext> work, Runnable promise) {
+  private void start(
+      String commandLine, RunSpec spec, Consumer<RunContext> work, Runnable promise) {
     long entries = world.model().entries();
-    world.start(commandLine, spec, work, lockWait, faults, status -> {
-      world.checkTable();
-      // A command with nothing to do does not connect, and so cannot know that its ledger is stale.
-      if (status == 0 && !world.isLedgerStale()) {
-        assertThat(world.model().hasChangeBegunBefore(entries)).as("an older change is unfinished at exit 0").isFalse();
-        promise.run();
-      }
-      exits.accept(status);
-    });
+    world.start(
+        commandLine,
+        spec,
+        work,
+        lockWait,
+        faults,
+        status -> {
+          world.checkTable();
+          // A command with nothing to do does not connect, and so cannot know that its ledger is
+          // stale.
+          if (status == 0 && !world.isLedgerStale()) {
+            assertThat(world.model().hasChangeBegunBefore(entries))
+                .as("an older change is unfinished at exit 0")
+                .isFalse();
+            promise.run();
+          }
+          exits.accept(status);
+        });
   }
 
-/** A file that is rewritten while the command runs is left pending, for the next run. */
-private void checkDealtWith(List<FeedFile> files) { assertThat(files).as("the files that had landed before the command").allMatch(file -> world.model().hasDealtWith(file) || !world.landed().contains(file)); }
+  /** A file that is rewritten while the command runs is left pending, for the next run. */
+  private void checkDealtWith(List<FeedFile> files) {
+    assertThat(files)
+        .as("the files that had landed before the command")
+        .allMatch(file -> world.model().hasDealtWith(file) || !world.landed().contains(file));
+  }
 }

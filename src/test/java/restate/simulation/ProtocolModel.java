@@ -23,7 +23,9 @@ import restate.model.Partition;
 import restate.model.ProcessTime;
 
 /**
- * What the table should hold: for each period, a list of versions, each a set of files. Which of two racing commands comes first is the schedule's choice, so the model takes that order from the ledger's entries. It checks that each is a step which its command may take.
+ * What the table should hold: for each period, a list of versions, each a set of files. Which of
+ * two racing commands comes first is the schedule's choice, so the model takes that order from the
+ * ledger's entries. It checks that each is a step which its command may take.
  */
 final class ProtocolModel {
   private final Map<String, FeedFile> filesByChecksum = new HashMap<>();
@@ -37,20 +39,35 @@ final class ProtocolModel {
   /** A change that has begun, and the number of entries that there were before it did. */
   private record Pending(Set<FeedFile> files, long since) {}
 
-  void register(FeedFile file) { filesByChecksum.put(Hashing.sha256().hashBytes(file.bytes()).toString(), file); }
+  void register(FeedFile file) {
+    filesByChecksum.put(Hashing.sha256().hashBytes(file.bytes()).toString(), file);
+  }
 
-  long entries() { return entries; }
+  long entries() {
+    return entries;
+  }
 
-  List<Set<FeedFile>> versions(ProcessTime period) { return versions.getOrDefault(period, List.of()); }
+  List<Set<FeedFile>> versions(ProcessTime period) {
+    return versions.getOrDefault(period, List.of());
+  }
 
-  int versionCount() { return versions.values().stream().mapToInt(List::size).sum(); }
+  int versionCount() {
+    return versions.values().stream().mapToInt(List::size).sum();
+  }
 
   /** Returns whether a committed change has taken this file, or a later revision of it. */
-  boolean hasDealtWith(FeedFile file) { return dealtWith.stream().anyMatch(other -> other.name().equals(file.name()) && other.revision() >= file.revision()); }
+  boolean hasDealtWith(FeedFile file) {
+    return dealtWith.stream()
+        .anyMatch(other -> other.name().equals(file.name()) && other.revision() >= file.revision());
+  }
 
-  boolean hasChangeBegunBefore(long entry) { return pending.values().stream().anyMatch(change -> change.since() < entry); }
+  boolean hasChangeBegunBefore(long entry) {
+    return pending.values().stream().anyMatch(change -> change.since() < entry);
+  }
 
-  RetentionCutoffs cutoffs() { return cutoffs; }
+  RetentionCutoffs cutoffs() {
+    return cutoffs;
+  }
 
   void observe(Entry entry) {
     if (entry instanceof Entry.Intent intent) {
@@ -66,12 +83,26 @@ final class ProtocolModel {
 
   /** Fails unless every period with no change under way has exactly its present version's rows. */
   void checkTable(Map<Partition, List<String>> table) {
-    Predicate<Partition> known = partition -> !pending.containsKey(new ProcessTime(partition.period())) && cutoffs.keeps(partition.hour().orElseThrow());
+    Predicate<Partition> known =
+        partition ->
+            !pending.containsKey(new ProcessTime(partition.period()))
+                && cutoffs.keeps(partition.hour().orElseThrow());
     List<String> wanted = new ArrayList<>();
-    versions.keySet().forEach(period -> current(period).forEach(file -> Maps.filterKeys(file.rows(), known::test).forEach((partition, id) -> wanted.add(partition + " " + id))));
+    versions
+        .keySet()
+        .forEach(
+            period ->
+                current(period)
+                    .forEach(
+                        file ->
+                            Maps.filterKeys(file.rows(), known::test)
+                                .forEach((partition, id) -> wanted.add(partition + " " + id))));
     List<String> found = new ArrayList<>();
-    Maps.filterKeys(table, known::test).forEach((partition, ids) -> ids.forEach(id -> found.add(partition + " " + id)));
-    if (!ImmutableMultiset.copyOf(found).equals(ImmutableMultiset.copyOf(wanted))) { assertThat(found).as("the table's rows").containsExactlyInAnyOrderElementsOf(wanted); }
+    Maps.filterKeys(table, known::test)
+        .forEach((partition, ids) -> ids.forEach(id -> found.add(partition + " " + id)));
+    if (!ImmutableMultiset.copyOf(found).equals(ImmutableMultiset.copyOf(wanted))) {
+      assertThat(found).as("the table's rows").containsExactlyInAnyOrderElementsOf(wanted);
+    }
   }
 
   private void begin(Version version) {
@@ -84,27 +115,47 @@ final class ProtocolModel {
     switch (version.kind()) {
       case LOAD, STRAGGLER -> {
         assertThat(before).as("a change that a load of %s gives up", period).isNull();
-        assertThat(files.containsAll(current(period))).as("a load to %s keeps all of %s", files, current(period)).isTrue();
+        assertThat(files.containsAll(current(period)))
+            .as("a load to %s keeps all of %s", files, current(period))
+            .isTrue();
       }
       // No file ever leaves landing here, so --missing drop has nothing to drop.
-      case REPROCESS -> assertThat(names(files).containsAll(names(current(period)))).as("a reprocess to %s keeps every file of %s", files, current(period)).isTrue();
-      case ROLLBACK -> assertThat(files).as("a rollback").isEqualTo(versions(period).get(version.restores() - 1));
+      case REPROCESS ->
+          assertThat(names(files).containsAll(names(current(period))))
+              .as("a reprocess to %s keeps every file of %s", files, current(period))
+              .isTrue();
+      case ROLLBACK ->
+          assertThat(files)
+              .as("a rollback")
+              .isEqualTo(versions(period).get(version.restores() - 1));
       case ADOPT -> throw new AssertionError("Nothing adopts here");
     }
   }
 
   private void commit(PeriodChange change) {
     Set<FeedFile> files = files(change.version());
-    assertThat(pending.remove(change.period()).files()).as("what is committed is the last intent").isEqualTo(files);
+    assertThat(pending.remove(change.period()).files())
+        .as("what is committed is the last intent")
+        .isEqualTo(files);
     versions.computeIfAbsent(change.period(), period -> new ArrayList<>()).add(files);
     dealtWith.addAll(files);
     // A rollback of an interrupted change takes that change's files out for good.
-    if (change.version().kind() == Version.Kind.ROLLBACK) { change.taken().forEach(file -> dealtWith.add(filesByChecksum.get(file.sha256()))); }
+    if (change.version().kind() == Version.Kind.ROLLBACK) {
+      change.taken().forEach(file -> dealtWith.add(filesByChecksum.get(file.sha256())));
+    }
   }
 
-  private Set<FeedFile> current(ProcessTime period) { return Iterables.getLast(versions(period), Set.of()); }
+  private Set<FeedFile> current(ProcessTime period) {
+    return Iterables.getLast(versions(period), Set.of());
+  }
 
-  private Set<FeedFile> files(Version version) { return version.files().stream().map(file -> filesByChecksum.get(file.sha256())).collect(toSet()); }
+  private Set<FeedFile> files(Version version) {
+    return version.files().stream()
+        .map(file -> filesByChecksum.get(file.sha256()))
+        .collect(toSet());
+  }
 
-  private static Set<String> names(Set<FeedFile> files) { return files.stream().map(FeedFile::name).collect(toSet()); }
+  private static Set<String> names(Set<FeedFile> files) {
+    return files.stream().map(FeedFile::name).collect(toSet());
+  }
 }

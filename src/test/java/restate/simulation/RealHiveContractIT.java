@@ -14,10 +14,22 @@ import restate.storage.Storage;
 import restate.testing.SharedHive;
 
 class RealHiveContractIT extends HiveContract {
-  @Override Path newFolder() { return SharedHive.newFolder("contract-"); }
+  @Override
+  Path newFolder() {
+    return SharedHive.newFolder("contract-");
+  }
 
-  @Override Connector connector(Path folder, Storage storage, TableName table) {
-    HiveSettings settings = new HiveSettings(Optional.of(new JdbcUrl(SharedHive.url())), folder, Optional.empty(), Optional.empty(), Optional.empty(), Duration.ofMinutes(5), Map.of());
+  @Override
+  Connector connector(Path folder, Storage storage, TableName table) {
+    HiveSettings settings =
+        new HiveSettings(
+            Optional.of(new JdbcUrl(SharedHive.url())),
+            folder,
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Duration.ofMinutes(5),
+            Map.of());
     return new JdbcConnector(settings, new Login(settings));
   }
 }

@@ -19,7 +19,9 @@ final class Schedule {
   private static final int PERIODS = 4;
   private static final int ROUNDS = 3;
 
-  /** A little more than a command that changes two periods takes, so that some faults never come. */
+  /**
+   * A little more than a command that changes two periods takes, so that some faults never come.
+   */
   private static final int USUAL_STEPS = 220;
 
   private final Scheduler scheduler;
@@ -33,12 +35,16 @@ final class Schedule {
     this.world = new World(scheduler, settings.get(random.nextInt(settings.size())), sabotage);
   }
 
-  List<String> trace() { return scheduler.trace(); }
+  List<String> trace() {
+    return scheduler.trace();
+  }
 
   /** Throws an {@link AssertionError} if the protocol breaks a promise. */
   void run() {
     try {
-      IntStream.range(0, PERIODS).filter(period -> random.nextInt(5) > 0).forEach(period -> world.land(new FeedFile(period, filesLanded++, 0)));
+      IntStream.range(0, PERIODS)
+          .filter(period -> random.nextInt(5) > 0)
+          .forEach(period -> world.land(new FeedFile(period, filesLanded++, 0)));
       for (int round = 0; round < ROUNDS; round++) {
         Map<String, MemoryStore.Node> backup = world.backUpState();
         int versions = world.model().versionCount();
@@ -58,8 +64,12 @@ final class Schedule {
 
   private void race(int commands) {
     int window = random.nextBoolean() ? 4_000 : 40_000;
-    for (int file = random.nextInt(4); file > 0; file--) { scheduler.after(random.nextInt(window), this::landOrCorrect); }
-    for (int command = 0; command < commands; command++) { scheduler.after(random.nextInt(window), this::startCommand); }
+    for (int file = random.nextInt(4); file > 0; file--) {
+      scheduler.after(random.nextInt(window), this::landOrCorrect);
+    }
+    for (int command = 0; command < commands; command++) {
+      scheduler.after(random.nextInt(window), this::startCommand);
+    }
     scheduler.runUntilQuiet();
     world.checkTable();
   }
@@ -75,13 +85,19 @@ final class Schedule {
   }
 
   private void startCommand() {
-    SimulatedProcess.Faults faults = new SimulatedProcess.Faults(stepOneTimeIn(4), stepOneTimeIn(4), random.nextInt(3) == 0 ? 0.25 : 0);
-    Operator operator = new Operator(world, Duration.ofMinutes(random.nextInt(5) == 0 ? 0 : 10), faults, status -> {});
+    SimulatedProcess.Faults faults =
+        new SimulatedProcess.Faults(
+            stepOneTimeIn(4), stepOneTimeIn(4), random.nextInt(3) == 0 ? 0.25 : 0);
+    Operator operator =
+        new Operator(
+            world, Duration.ofMinutes(random.nextInt(5) == 0 ? 0 : 10), faults, status -> {});
     int period = random.nextInt(PERIODS);
     int versions = world.model().versions(Operator.period(period)).size();
     int choice = random.nextInt(10);
     if (choice < 2 && versions > 0) {
-      operator.rollback(period, random.nextBoolean() ? Optional.empty() : Optional.of(1 + random.nextInt(versions)));
+      operator.rollback(
+          period,
+          random.nextBoolean() ? Optional.empty() : Optional.of(1 + random.nextInt(versions)));
     } else if (choice == 2) {
       operator.expire();
     } else if (choice == 3) {
@@ -93,23 +109,33 @@ final class Schedule {
     }
   }
 
-  /** Whatever has happened, a load without faults mends it. Only a corrected file needs a reprocess first. */
+  /**
+   * Whatever has happened, a load without faults mends it. Only a corrected file needs a reprocess
+   * first.
+   */
   private void finish() {
     int status = runAlone(Operator::load);
     if (status == ErrorCode.INPUT_REFUSED.exitStatus()) {
-      assertThat(runAlone(operator -> operator.reprocess(0, PERIODS - 1, false))).as("the last reprocess").isZero();
+      assertThat(runAlone(operator -> operator.reprocess(0, PERIODS - 1, false)))
+          .as("the last reprocess")
+          .isZero();
       status = runAlone(Operator::load);
     }
     assertThat(status).as("the last load").isZero();
-    assertThat(world.partitions()).as("the partitions at the end").allMatch(partition -> world.model().cutoffs().keeps(partition.hour().orElseThrow()));
+    assertThat(world.partitions())
+        .as("the partitions at the end")
+        .allMatch(partition -> world.model().cutoffs().keeps(partition.hour().orElseThrow()));
   }
 
   private int runAlone(Consumer<Operator> command) {
     AtomicInteger status = new AtomicInteger(-1);
-    command.accept(new Operator(world, Duration.ofMinutes(10), SimulatedProcess.Faults.NONE, status::set));
+    command.accept(
+        new Operator(world, Duration.ofMinutes(10), SimulatedProcess.Faults.NONE, status::set));
     scheduler.runUntilQuiet();
     return status.get();
   }
 
-  private int stepOneTimeIn(int times) { return random.nextInt(times) == 0 ? 1 + random.nextInt(USUAL_STEPS) : -1; }
+  private int stepOneTimeIn(int times) {
+    return random.nextInt(times) == 0 ? 1 + random.nextInt(USUAL_STEPS) : -1;
+  }
 }

@@ -16,7 +16,8 @@ import java.util.concurrent.locks.LockSupport;
 import restate.storage.Workers;
 
 /**
- * Runs simulated processes one at a time on a virtual clock. Each has a thread, but only the one that holds the baton runs, so a seed decides the whole interleaving.
+ * Runs simulated processes one at a time on a virtual clock. Each has a thread, but only the one
+ * that holds the baton runs, so a seed decides the whole interleaving.
  */
 final class Scheduler {
   private static final long START = Instant.parse("2017-01-13T00:00:00Z").toEpochMilli();
@@ -25,27 +26,42 @@ final class Scheduler {
   private final Random random;
   private final Semaphore baton = new Semaphore(0);
   private final List<SimulatedProcess> processes = new ArrayList<>();
-  private final PriorityQueue<Timer> timers = new PriorityQueue<>(Comparator.comparingLong(Timer::time).thenComparingLong(Timer::order));
+  private final PriorityQueue<Timer> timers =
+      new PriorityQueue<>(Comparator.comparingLong(Timer::time).thenComparingLong(Timer::order));
   private final List<String> trace = new ArrayList<>();
   private volatile long now = START;
   private long timersSet;
 
   private record Timer(long time, long order, Runnable action) {}
 
-  Scheduler(long seed) { this.random = new Random(seed); }
+  Scheduler(long seed) {
+    this.random = new Random(seed);
+  }
 
-  Random random() { return random; }
+  Random random() {
+    return random;
+  }
 
-  long now() { return now; }
+  long now() {
+    return now;
+  }
 
   /** Has the action run between two steps, once this much virtual time has passed. */
-  void after(long millis, Runnable action) { timers.add(new Timer(now + millis, timersSet++, action)); }
+  void after(long millis, Runnable action) {
+    timers.add(new Timer(now + millis, timersSet++, action));
+  }
 
-  void add(SimulatedProcess process) { processes.add(process); }
+  void add(SimulatedProcess process) {
+    processes.add(process);
+  }
 
-  void log(String event) { trace.add(String.format(Locale.ROOT, "%8.1f %s", (now - START) / 1000.0, event)); }
+  void log(String event) {
+    trace.add(String.format(Locale.ROOT, "%8.1f %s", (now - START) / 1000.0, event));
+  }
 
-  List<String> trace() { return trace; }
+  List<String> trace() {
+    return trace;
+  }
 
   /** Runs until every process has ended, and every timer has fired. */
   void runUntilQuiet() {
@@ -66,10 +82,20 @@ final class Scheduler {
   }
 
   /** Lets the threads of a schedule that has failed come to an end. */
-  void killAll() { processes.stream().filter(process -> !process.hasEnded()).forEach(process -> { process.kill(); resume(process); }); }
+  void killAll() {
+    processes.stream()
+        .filter(process -> !process.hasEnded())
+        .forEach(
+            process -> {
+              process.kill();
+              resume(process);
+            });
+  }
 
   /** Is called by the running process, which then waits for its next turn. */
-  void handBack() { baton.release(); }
+  void handBack() {
+    baton.release();
+  }
 
   private void resume(SimulatedProcess process) {
     process.resume(1 + random.nextInt(40));
@@ -80,6 +106,8 @@ final class Scheduler {
   /** restate's worker threads run freely, so nothing else may happen until they are idle. */
   static void awaitWorkers() {
     ThreadPoolExecutor workers = (ThreadPoolExecutor) Workers.pool();
-    while (workers.getCompletedTaskCount() < workers.getTaskCount()) { LockSupport.parkNanos(20_000); }
+    while (workers.getCompletedTaskCount() < workers.getTaskCount()) {
+      LockSupport.parkNanos(20_000);
+    }
   }
 }

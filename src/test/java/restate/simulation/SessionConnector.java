@@ -7,11 +7,23 @@ import restate.hive.HiveSession;
 
 /** Stands for a server whose sessions come from a supplier. */
 record SessionConnector(Supplier<HiveSession> sessions) implements Connector {
-  @Override public Optional<String> server() { return Optional.of("memory"); }
+  @Override
+  public Optional<String> server() {
+    return Optional.of("memory");
+  }
 
-  @Override public boolean isKnownEmpty() { return false; }
+  @Override
+  public boolean isKnownEmpty() {
+    return false;
+  }
 
-  @Override public HiveSession connectForQuery() { return sessions.get(); }
+  @Override
+  public HiveSession connectForQuery() {
+    return sessions.get();
+  }
 
-  @Override public HiveSession connectForWriting() { return sessions.get(); }
+  @Override
+  public HiveSession connectForWriting() {
+    return sessions.get();
+  }
 }

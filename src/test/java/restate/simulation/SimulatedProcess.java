@@ -13,7 +13,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Platform;
 
-/** One command's process. Each call to storage or Hive is a step, at which it may be paused, frozen or killed. */
+/**
+ * One command's process. Each call to storage or Hive is a step, at which it may be paused, frozen
+ * or killed.
+ */
 final class SimulatedProcess implements Platform {
   private final String name;
   private final Scheduler scheduler;
@@ -39,33 +42,46 @@ final class SimulatedProcess implements Platform {
 
   /** Unwinds a killed process. Whatever its handlers try throws again, so they tidy nothing. */
   static final class Killed extends Error {
-    Killed() { super(null, null, false, false); }
+    Killed() {
+      super(null, null, false, false);
+    }
   }
 
-  SimulatedProcess(String name, Scheduler scheduler, Faults faults) { this.name = name; this.scheduler = scheduler; this.faults = faults; }
+  SimulatedProcess(String name, Scheduler scheduler, Faults faults) {
+    this.name = name;
+    this.scheduler = scheduler;
+    this.faults = faults;
+  }
 
   void start(Runnable body) {
-    thread = new Thread(() -> {
-      turn.acquireUninterruptibly();
-      try {
-        body.run();
-      } catch (Killed expected) {
-        log("is gone");
-      } catch (RuntimeException | Error e) {
-        bug = e;
-      } finally {
-        ended = true;
-        scheduler.handBack();
-      }
-    }, name);
+    thread =
+        new Thread(
+            () -> {
+              turn.acquireUninterruptibly();
+              try {
+                body.run();
+              } catch (Killed expected) {
+                log("is gone");
+              } catch (RuntimeException | Error e) {
+                bug = e;
+              } finally {
+                ended = true;
+                scheduler.handBack();
+              }
+            },
+            name);
     thread.setDaemon(true);
     thread.start();
     scheduler.add(this);
   }
 
-  /** Marks a point at which anything can happen. Timers and worker threads pass straight through. */
+  /**
+   * Marks a point at which anything can happen. Timers and worker threads pass straight through.
+   */
   void step() {
-    if (!Thread.currentThread().equals(thread)) { return; }
+    if (!Thread.currentThread().equals(thread)) {
+      return;
+    }
     checkAlive();
     steps++;
     if (steps == faults.killAtStep()) {
@@ -89,27 +105,48 @@ final class SimulatedProcess implements Platform {
     log("wakes");
   }
 
-  void kill() { killed = true; }
+  void kill() {
+    killed = true;
+  }
 
-  boolean isKilled() { return killed; }
+  boolean isKilled() {
+    return killed;
+  }
 
-  Faults faults() { return faults; }
+  Faults faults() {
+    return faults;
+  }
 
-  boolean isReady() { return !waiting; }
+  boolean isReady() {
+    return !waiting;
+  }
 
   /** Throws again whatever the process died of, unless it was killed. */
   boolean hasEnded() {
-    if (bug != null && !killed) { Throwables.throwIfUnchecked(bug); }
+    if (bug != null && !killed) {
+      Throwables.throwIfUnchecked(bug);
+    }
     return ended;
   }
 
-  void resume(int stepsAllowed) { quantum = stepsAllowed; turn.release(); }
+  void resume(int stepsAllowed) {
+    quantum = stepsAllowed;
+    turn.release();
+  }
 
-  void log(String event) { scheduler.log(name + " " + event); }
+  void log(String event) {
+    scheduler.log(name + " " + event);
+  }
 
-  @Override public Clock clock() { return ((InstantSource) () -> Instant.ofEpochMilli(scheduler.now())).withZone(ZoneOffset.UTC); }
+  @Override
+  public Clock clock() {
+    return ((InstantSource) () -> Instant.ofEpochMilli(scheduler.now())).withZone(ZoneOffset.UTC);
+  }
 
-  @Override public long nanoTime() { return TimeUnit.MILLISECONDS.toNanos(scheduler.now()); }
+  @Override
+  public long nanoTime() {
+    return TimeUnit.MILLISECONDS.toNanos(scheduler.now());
+  }
 
   @Override
   public void sleep(Duration length) {
@@ -124,23 +161,41 @@ final class SimulatedProcess implements Platform {
   @Override
   public Runnable repeat(Duration interval, Runnable task) {
     AtomicBoolean stopped = new AtomicBoolean();
-    scheduler.after(interval.toMillis(), new Runnable() {
-      @Override public void run() {
-        if (!stopped.get() && !killed && !ended) {
-          if (!frozen) { task.run(); }
-          scheduler.after(interval.toMillis(), this);
-        }
-      }
-    });
+    scheduler.after(
+        interval.toMillis(),
+        new Runnable() {
+          @Override
+          public void run() {
+            if (!stopped.get() && !killed && !ended) {
+              if (!frozen) {
+                task.run();
+              }
+              scheduler.after(interval.toMillis(), this);
+            }
+          }
+        });
     return () -> stopped.set(true);
   }
 
-  @Override public String randomId() { return HexFormat.of().toHexDigits(scheduler.random().nextLong()); }
+  @Override
+  public String randomId() {
+    return HexFormat.of().toHexDigits(scheduler.random().nextLong());
+  }
 
   /** Small batches make a run yield its lock in the middle of a few periods. */
-  @Override public int periodsPerBatch() { return 2; }
+  @Override
+  public int periodsPerBatch() {
+    return 2;
+  }
 
-  private void pause() { scheduler.handBack(); turn.acquireUninterruptibly(); }
+  private void pause() {
+    scheduler.handBack();
+    turn.acquireUninterruptibly();
+  }
 
-  private void checkAlive() { if (killed) { throw new Killed(); } }
+  private void checkAlive() {
+    if (killed) {
+      throw new Killed();
+    }
+  }
 }

@@ -19,7 +19,9 @@ import restate.testing.TestFiles;
 import restate.testing.TestSettings;
 
 /**
- * Runs restate's real commands, kernel, lock and ledger over an in-memory Hive, store and clock. {@code -Dschedules=N} runs more, and {@code -Dseed=S} replays one. A failure prints its whole schedule.
+ * Runs restate's real commands, kernel, lock and ledger over an in-memory Hive, store and clock.
+ * {@code -Dschedules=N} runs more, and {@code -Dseed=S} replays one. A failure prints its whole
+ * schedule.
  */
 class SimulationTest {
   private static final int SCHEDULES = Integer.getInteger("schedules", 300);
@@ -28,27 +30,39 @@ class SimulationTest {
   private static List<TableSettings> settings;
 
   @BeforeAll
-  static void configure() { settings = Stream.of("drop", "overwrite").map(SimulationTest::settings).toList(); }
+  static void configure() {
+    settings = Stream.of("drop", "overwrite").map(SimulationTest::settings).toList();
+  }
 
   @Test
   void tableEqualsTheModelAndEveryExitZeroIsTrue() {
     Long replay = Long.getLong("seed");
-    List<String> failures = (replay == null ? LongStream.range(0, SCHEDULES) : LongStream.of(replay)).mapToObj(seed -> failure(seed, Sabotage.NONE)).flatMap(Optional::stream).limit(Integer.getInteger("failures", 1)).toList();
+    List<String> failures =
+        (replay == null ? LongStream.range(0, SCHEDULES) : LongStream.of(replay))
+            .mapToObj(seed -> failure(seed, Sabotage.NONE))
+            .flatMap(Optional::stream)
+            .limit(Integer.getInteger("failures", 1))
+            .toList();
     assertThat(failures).isEmpty();
   }
 
   @Test
   void seedGivesTheSameScheduleEveryTime() {
-    for (long seed = 0; seed < 10; seed++) { assertThat(trace(seed)).isEqualTo(trace(seed)).hasSizeGreaterThan(10); }
+    for (long seed = 0; seed < 10; seed++) {
+      assertThat(trace(seed)).isEqualTo(trace(seed)).hasSizeGreaterThan(10);
+    }
   }
 
   @ParameterizedTest
   @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
   void missingGuardIsFound(Sabotage sabotage) {
-    OptionalLong seed = LongStream.range(0, 3_000).filter(one -> failure(one, sabotage).isPresent()).findFirst();
+    OptionalLong seed =
+        LongStream.range(0, 3_000).filter(one -> failure(one, sabotage).isPresent()).findFirst();
 
     assertThat(seed).isPresent();
-    assertThat(failure(seed.orElseThrow(), Sabotage.NONE)).as("the same seed with the guard").isEmpty();
+    assertThat(failure(seed.orElseThrow(), Sabotage.NONE))
+        .as("the same seed with the guard")
+        .isEmpty();
   }
 
   private static Optional<String> failure(long seed, Sabotage sabotage) {
@@ -57,7 +71,15 @@ class SimulationTest {
       schedule.run();
       return Optional.empty();
     } catch (AssertionError | RuntimeException e) {
-      return Optional.of("Replay with -Dseed=" + seed + "\n" + String.join("\n", schedule.trace()) + "\n" + (e instanceof AssertionError ? e.getMessage() : Throwables.getStackTraceAsString(e)));
+      return Optional.of(
+          "Replay with -Dseed="
+              + seed
+              + "\n"
+              + String.join("\n", schedule.trace())
+              + "\n"
+              + (e instanceof AssertionError
+                  ? e.getMessage()
+                  : Throwables.getStackTraceAsString(e)));
     }
   }
 
@@ -65,17 +87,22 @@ class SimulationTest {
   private static List<String> trace(long seed) {
     Schedule schedule = new Schedule(seed, settings, Sabotage.NONE);
     schedule.run();
-    return schedule.trace().stream().map(line -> line.replaceAll("\\([0-9a-f]+\\).*|\\.draft-\\S+", "")).toList();
+    return schedule.trace().stream()
+        .map(line -> line.replaceAll("\\([0-9a-f]+\\).*|\\.draft-\\S+", ""))
+        .toList();
   }
 
   private static TableSettings settings(String replace) {
-    TestFiles.write(folder.resolve("restate.yaml"), """
+    TestFiles.write(
+        folder.resolve("restate.yaml"),
+        """
         table: events
         landing: mem://store/landing
         state: mem://store/state
         columns: {id: string, event_time: timestamp}
         retention: {table: 4h}
-        replace:\s""" + replace);
+        replace:\s"""
+            + replace);
     return TestSettings.read(folder).table();
   }
 }

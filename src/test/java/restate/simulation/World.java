@@ -30,7 +30,10 @@ import restate.storage.Storage;
 import restate.table.Workspace;
 import restate.testing.TestFiles;
 
-/** One table with its folders, its Hive and its model, all in memory. restate's own code runs in it unchanged. */
+/**
+ * One table with its folders, its Hive and its model, all in memory. restate's own code runs in it
+ * unchanged.
+ */
 final class World {
   static final String LANDING = "/landing";
   static final String STATE = "/state";
@@ -54,13 +57,21 @@ final class World {
     store.makeFolder(LANDING);
   }
 
-  ProtocolModel model() { return model; }
+  ProtocolModel model() {
+    return model;
+  }
 
-  List<FeedFile> landed() { return List.copyOf(landed.values()); }
+  List<FeedFile> landed() {
+    return List.copyOf(landed.values());
+  }
 
-  Set<Partition> partitions() { return hive.partitions().keySet(); }
+  Set<Partition> partitions() {
+    return hive.partitions().keySet();
+  }
 
-  boolean isLedgerStale() { return ledgerIsStale; }
+  boolean isLedgerStale() {
+    return ledgerIsStale;
+  }
 
   void land(FeedFile file) {
     scheduler.log(file + " lands");
@@ -69,40 +80,90 @@ final class World {
     store.write(LANDING + "/" + file.name(), file.bytes());
   }
 
-  Map<String, MemoryStore.Node> backUpState() { return store.backUp(STATE); }
+  Map<String, MemoryStore.Node> backUpState() {
+    return store.backUp(STATE);
+  }
 
-  /** Puts a backup in place. While it is stale, the model ignores its entries, so the table must not change. */
+  /**
+   * Puts a backup in place. While it is stale, the model ignores its entries, so the table must not
+   * change.
+   */
   void restoreState(Map<String, MemoryStore.Node> backup, boolean stale) {
     scheduler.log(stale ? "an old backup is restored" : "the newest state is put back");
     store.restore(STATE, backup);
     ledgerIsStale = stale;
   }
 
-  void checkTable() { model.checkTable(hive.partitions()); }
+  void checkTable() {
+    model.checkTable(hive.partitions());
+  }
 
   /** Starts a process, which runs one command and hands its exit status to the callback. */
-  void start(String commandLine, RunSpec spec, Consumer<RunContext> work, Duration lockWait, SimulatedProcess.Faults faults, IntConsumer exit) {
+  void start(
+      String commandLine,
+      RunSpec spec,
+      Consumer<RunContext> work,
+      Duration lockWait,
+      SimulatedProcess.Faults faults,
+      IntConsumer exit) {
     SimulatedProcess process = new SimulatedProcess("P" + ++processes, scheduler, faults);
-    Workspace workspace = new Workspace(settings, fileSystem(process), connector(process), process, (step, subject) -> {}, List.of());
+    Workspace workspace =
+        new Workspace(
+            settings,
+            fileSystem(process),
+            connector(process),
+            process,
+            (step, subject) -> {},
+            List.of());
     process.log("starts: " + commandLine);
-    process.start(() -> {
-      Optional<Failure> failure = new CommandRunner(workspace, new Extensions(List.of()), new RunMode.Live(lockWait)).run(spec, work).failure();
-      if (!process.isKilled()) {
-        int status = failure.map(found -> found.code().exitStatus()).orElse(0);
-        process.log("exits " + status + failure.map(found -> ": " + found.getMessage().replace('\n', ' ')).orElse(""));
-        exit.accept(status);
-      }
-    });
+    process.start(
+        () -> {
+          Optional<Failure> failure =
+              new CommandRunner(workspace, new Extensions(List.of()), new RunMode.Live(lockWait))
+                  .run(spec, work)
+                  .failure();
+          if (!process.isKilled()) {
+            int status = failure.map(found -> found.code().exitStatus()).orElse(0);
+            process.log(
+                "exits "
+                    + status
+                    + failure
+                        .map(found -> ": " + found.getMessage().replace('\n', ' '))
+                        .orElse(""));
+            exit.accept(status);
+          }
+        });
   }
 
   private void observe(byte[] file) {
-    Entry entry = TestFiles.unchecked(() -> Json.MAPPER.treeToValue(Json.MAPPER.readTree(file).get("entry"), Entry.class));
-    scheduler.log("ledger: " + entry.getClass().getSimpleName() + (entry instanceof Entry.Intent intent ? intent.changes().stream().map(change -> " " + change.version().kind() + " " + change.period() + " (" + change.version().files().size() + " files)").collect(joining()) : ""));
-    if (!ledgerIsStale) { model.observe(entry); }
+    Entry entry =
+        TestFiles.unchecked(
+            () -> Json.MAPPER.treeToValue(Json.MAPPER.readTree(file).get("entry"), Entry.class));
+    scheduler.log(
+        "ledger: "
+            + entry.getClass().getSimpleName()
+            + (entry instanceof Entry.Intent intent
+                ? intent.changes().stream()
+                    .map(
+                        change ->
+                            " "
+                                + change.version().kind()
+                                + " "
+                                + change.period()
+                                + " ("
+                                + change.version().files().size()
+                                + " files)")
+                    .collect(joining())
+                : ""));
+    if (!ledgerIsStale) {
+      model.observe(entry);
+    }
   }
 
   private void afterChange() {
-    if (sabotage == Sabotage.NO_POSITION) { hive.properties().remove(TableDescription.POSITION); }
+    if (sabotage == Sabotage.NO_POSITION) {
+      hive.properties().remove(TableDescription.POSITION);
+    }
     checkTable();
   }
 
@@ -113,12 +174,23 @@ final class World {
       @Override
       public FileStatus[] listStatus(org.apache.hadoop.fs.Path folder) throws IOException {
         FileStatus[] listing = super.listStatus(folder);
-        if (sabotage != Sabotage.STALE_LISTING || !folder.toString().endsWith(LANDING)) { return listing; }
+        if (sabotage != Sabotage.STALE_LISTING || !folder.toString().endsWith(LANDING)) {
+          return listing;
+        }
         firstListing = firstListing == null ? listing : firstListing;
         return firstListing;
       }
     };
   }
 
-private Connector connector(SimulatedProcess process) { return new SessionConnector(() -> new UnreliableConnection(hive.connect(), process, scheduler, this::afterChange, sabotage != Sabotage.NO_FENCE)); }
+  private Connector connector(SimulatedProcess process) {
+    return new SessionConnector(
+        () ->
+            new UnreliableConnection(
+                hive.connect(),
+                process,
+                scheduler,
+                this::afterChange,
+                sabotage != Sabotage.NO_FENCE));
+  }
 }

@@ -13,6 +13,10 @@ public final class TestSettings {
 
   public static Configuration read(Path folder) {
     Optional<String> unset = Optional.empty();
-    return new Configuration(new CommandLineOverrides(unset, unset, unset, unset, unset, unset, unset, unset), Map.of(), folder, InstalledExtensions.ALL.settings());
+    return new Configuration(
+        new CommandLineOverrides(unset, unset, unset, unset, unset, unset, unset, unset),
+        Map.of(),
+        folder,
+        InstalledExtensions.ALL.settings());
   }
 }
