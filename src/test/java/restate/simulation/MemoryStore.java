@@ -18,6 +18,7 @@ final class MemoryStore {
   private final NavigableMap<String, Node> nodes = new TreeMap<>();
 
   /** A file, or a folder if it has no bytes. */
+  @SuppressWarnings("ArrayRecordComponent") // Nodes are never compared.
   record Node(byte @Nullable [] bytes, long modified) {}
 
   /** The listener hears of each ledger entry at the moment when it comes to exist. */
