@@ -17,7 +17,7 @@ public record Address(String scheme, String authority, String path) {
   private static final Pattern URI_SHAPE =
       Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*)|(?=/))(.*)");
 
-  /** Text without a scheme is a local path, which starts at the base if it is relative. */
+  /** Parses a URI or a local path. A relative path is resolved against the base. */
   public static Address parse(String text, Path base) {
     if (text.isBlank()) {
       throw new IllegalArgumentException("give a path or a URI");
@@ -38,7 +38,7 @@ public record Address(String scheme, String authority, String path) {
     return new Address(scheme, authority, Path.of("/", uri.group(3)).normalize().toString());
   }
 
-  /** One that Hadoop or Hive has written, and so is absolute. */
+  /** Parses a URI that Hadoop or Hive has written, which is therefore absolute. */
   public static Address ofUri(String uri) {
     return parse(uri, Path.of("/"));
   }
@@ -55,7 +55,7 @@ public record Address(String scheme, String authority, String path) {
     return new Address(scheme, authority, Path.of(path, name).toString());
   }
 
-  /** The path below that folder, if this lies in it. It is empty for the folder itself. */
+  /** Returns the path relative to the folder, if it is inside. The folder itself gives "". */
   public Optional<String> below(Address folder) {
     boolean inside =
         scheme.equals(folder.scheme)

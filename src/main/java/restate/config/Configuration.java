@@ -27,7 +27,7 @@ import restate.model.PartitionKeys;
 import restate.model.StorageFormat;
 import restate.model.TableName;
 
-/** The configuration file with the flags and environment laid over it. */
+/** The configuration file, with the overrides from flags and the environment applied. */
 public final class Configuration {
   private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
   private static final Duration USUAL_TIMEOUT = Duration.ofHours(1);
@@ -60,7 +60,7 @@ public final class Configuration {
   private final HiveSettings hive;
   private final List<SettingsSection<?>> sections;
 
-  /** Reads the file, if there is one. Flags are relative to the working folder. */
+  /** Reads the file, if there is one. Paths in flags are relative to the working folder. */
   public Configuration(
       CommandLineOverrides flags,
       Map<String, String> environment,
@@ -93,13 +93,13 @@ public final class Configuration {
     this.hive = readHive();
   }
 
-  /** The flags and the environment alone, for writing the file. */
+  /** Returns a configuration of only the flags and the environment, for writing a new file. */
   public static Configuration blank(
       CommandLineOverrides flags, Map<String, String> environment, Path workingFolder) {
     return new Configuration(flags, environment, workingFolder, List.of(), false);
   }
 
-  /** Where the file is, or would be. */
+  /** Returns the path of the configuration file, which need not exist. */
   public Path place() {
     return place;
   }
@@ -108,7 +108,7 @@ public final class Configuration {
     return flags;
   }
 
-  /** An address as a flag gives it, or else as the file's key of that name does. */
+  /** Returns the address from the flag, or else from the given key of the file. */
   public Optional<Address> address(String key, Optional<String> flag) {
     return overridden("--" + key, flag, text -> Address.parse(text, workingFolder))
         .or(() -> root.value(key, text -> Address.parse(text, base)));
@@ -118,7 +118,7 @@ public final class Configuration {
     return hive;
   }
 
-  /** Everything about the table. {@code query} and {@code local} do without it. */
+  /** Reads the table's settings. {@code query} and {@code local} do not need them. */
   public TableSettings table() {
     TableName name =
         overridden("--table", flags.table(), TableName::parse)
@@ -182,7 +182,7 @@ public final class Configuration {
     return route;
   }
 
-  /** Reads a flag's value with a parser that says what is wrong. */
+  /** Parses a flag's value, and turns the parser's exception into a usage error. */
   public static <T> T flag(String name, String text, Function<String, T> parser) {
     try {
       return parser.apply(text);
@@ -238,7 +238,7 @@ public final class Configuration {
         Collections.unmodifiableMap(settings));
   }
 
-  /** Looked up on connecting, so that commands that need only the ledger run without it. */
+  /** Looks up the password on connecting, so commands that only read the ledger do not need it. */
   private String password(YamlSection section, String name) {
     // The name stays out of the message: it may be the password, put there by mistake.
     String password =

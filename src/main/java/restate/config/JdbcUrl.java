@@ -24,12 +24,12 @@ public record JdbcUrl(String text) {
     }
   }
 
-  /** The hosts and ports. */
+  /** Returns the hosts and ports. */
   public String server() {
     return parts().group(1);
   }
 
-  /** The value of a {@code ;name=value} parameter. */
+  /** Returns the value of a {@code ;name=value} parameter. */
   public Optional<String> parameter(String name) {
     return parameters()
         .filter(parameter -> parameter.startsWith(name + "="))
@@ -37,7 +37,7 @@ public record JdbcUrl(String text) {
         .findFirst();
   }
 
-  /** The same URL with this parameter in place of any of its name. */
+  /** Returns this URL with the parameter set, replacing any parameter of the same name. */
   public JdbcUrl with(String name, String value) {
     Matcher parts = parts();
     String kept =

@@ -19,7 +19,7 @@ public record RejectLimit(BigDecimal amount, boolean isShare) {
     return new RejectLimit(new BigDecimal(text), false);
   }
 
-  /** Of this many records, good and bad. */
+  /** Returns the number of rejects allowed among this many records, good and bad together. */
   public long allowed(long records) {
     return isShare
         ? amount.multiply(BigDecimal.valueOf(records)).movePointLeft(2).longValue()

@@ -1,8 +1,8 @@
 package restate.config;
 
-/** How a reprocess or a rollback takes a period's old rows out. */
+/** How a reprocess or a rollback removes a period's old rows. */
 public enum ReplaceMode {
-  /** Drops all its partitions, then loads. */
+  /** Drops all of the period's partitions, then loads the new rows. */
   DROP,
   /** Overwrites, then drops only the partitions that are left without rows. */
   OVERWRITE

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import restate.model.Durations;
 
-/** The {@code retention} section: how long each thing is kept. Empty means for good. */
+/** The {@code retention} section: how long each kind of data is kept. Empty means forever. */
 public record Retention(
     Optional<Duration> table, Optional<Duration> archive, Optional<Duration> rejects) {
   static Retention read(YamlSection root) {

@@ -1,11 +1,11 @@
 package restate.config;
 
-/** Who reads the rows, and who writes the table. */
+/** The route: which process reads the input files, and which writes the table. */
 public enum RouteName {
-  /** restate reads, and Hive inserts. */
+  /** restate reads the files, and Hive inserts the rows. */
   STAGED,
-  /** restate reads, and its files become the partitions. */
+  /** restate reads the files, and the ORC files that it writes become the partitions. */
   DIRECT,
-  /** Hive reads the files where they lie, and inserts. */
+  /** Hive reads the files in place, and inserts the rows. */
   CLUSTER
 }

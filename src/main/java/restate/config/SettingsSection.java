@@ -9,7 +9,7 @@ import java.util.Optional;
  * @param type the class under which {@link TableSettings#section} finds what was read
  */
 public record SettingsSection<T>(String key, Class<T> type, Reader<T> reader) {
-  /** Reads an extension's settings. Relative paths start at the base, the file's own folder. */
+  /** Reads an extension's settings. The base for relative paths is the file's own folder. */
   public interface Reader<T> {
     Optional<T> read(YamlSection root, Path base, TableSettings table);
   }

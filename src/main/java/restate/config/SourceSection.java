@@ -122,7 +122,7 @@ final class SourceSection {
     return mark;
   }
 
-  /** NUL if the text is not one character or the name of one. */
+  /** Returns the character that the text is or names, or NUL if there is none. */
   private static char character(String text) {
     return NAMED_CHARACTERS.getOrDefault(
         text.toLowerCase(Locale.ROOT), text.length() == 1 ? text.charAt(0) : '\0');

@@ -10,9 +10,10 @@ import restate.model.PeriodLength;
 import restate.model.ReadSettings;
 
 /**
- * Which landing files count, and how they are read.
+ * The settings that say which landing files are loaded, and how they are read.
  *
- * @param filePattern has a group named {@code period}; empty for the digits that start the name
+ * @param filePattern a pattern with a group named {@code period}, or empty to use the digits at the
+ *     start of the file name
  * @param move whether a loaded file is removed from landing
  * @param maxEventHours the most event hours that one period may touch
  */

@@ -15,11 +15,11 @@ import restate.model.StorageFormat;
 import restate.model.TableName;
 
 /**
- * One table and its folders.
+ * The settings of one table and its folders.
  *
- * @param columns in file order; empty to take them from Hive
- * @param grain empty to take it from Hive, or hours for a new table
- * @param layout empty to take it from Hive, or the default for a new table
+ * @param columns the columns in file order, or empty to take them from Hive
+ * @param grain empty to take the grain from Hive, or to use hours for a new table
+ * @param layout empty to take the layout from Hive, or to use the default for a new table
  * @param watermarkDelay how far the watermark stays behind the newest event
  * @param sections the extensions' settings, by their classes
  */
@@ -44,14 +44,14 @@ public record TableSettings(
     return Optional.ofNullable(type.cast(sections.get(type)));
   }
 
-  /** Fails if a folder of restate's own lies in landing, where its files would be loaded again. */
+  /** Fails if one of restate's folders is inside landing, where its files would be loaded again. */
   public void checkOutsideLanding(Address own) {
     if (landing.flatMap(own::below).filter(path -> !path.matches("(.*/)?[._].*")).isPresent()) {
       throw new Failure(ErrorCode.CONFIG, own + " lies in the landing folder. Keep it outside.");
     }
   }
 
-  /** With these columns and this grain where it has none. */
+  /** Returns these settings with the given columns and grain filled in where they are not set. */
   public TableSettings orElse(List<Column> otherColumns, Grain otherGrain) {
     return new TableSettings(
         name,
@@ -71,7 +71,7 @@ public record TableSettings(
         sections);
   }
 
-  /** How files with these columns are read today. */
+  /** Returns the read spec that the current settings give for files with these columns. */
   public ReadSpec readSpec(List<Column> inFileOrder) {
     Optional<Column> time =
         inFileOrder.stream().filter(c -> c.name().equals(eventTime)).findFirst();
@@ -87,7 +87,7 @@ public record TableSettings(
     return new ReadSpec(inFileOrder, List.of(), eventTime, source.zone(), source.read());
   }
 
-  /** For the commands that cannot do without it. */
+  /** Returns the landing folder, or fails if none is set. */
   public Address requireLanding() {
     return landing.orElseThrow(
         () ->

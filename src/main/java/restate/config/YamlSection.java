@@ -39,8 +39,8 @@ import restate.error.Secrets;
 import restate.error.Wording;
 
 /**
- * One YAML mapping, read with line numbers. Values stay text until a parser takes them, so YAML's
- * own guesses (that {@code 010} is a number, say) play no part.
+ * One YAML mapping, read with line numbers. Values stay as text until they are parsed, so YAML's
+ * implicit typing (of {@code 010} as a number, for example) has no effect.
  */
 public final class YamlSection {
   private static final LoadSettings SETTINGS = LoadSettings.builder().build();
@@ -78,7 +78,7 @@ public final class YamlSection {
           new Compose(SETTINGS).composeInputStream(new ByteArrayInputStream(yaml));
       return new YamlSection(file, "", root.orElse(null));
     } catch (MarkedYamlEngineException e) {
-      // Its own message quotes the line, which may hold a password.
+      // The exception's own message quotes the line, which may hold a password.
       throw new Failure(
           ErrorCode.CONFIG,
           where(file, e.getProblemMark()) + "this is not valid YAML: " + e.getProblem() + ".");
@@ -90,7 +90,7 @@ public final class YamlSection {
     }
   }
 
-  /** The library parses without recursion, and recurses only to build the nodes. */
+  /** Limits the nesting before the library builds nodes recursively. Parsing does not recurse. */
   private static void checkDepth(String file, byte[] yaml) {
     int depth = 0;
     for (Event event : new Parse(SETTINGS).parseInputStream(new ByteArrayInputStream(yaml))) {
@@ -107,7 +107,7 @@ public final class YamlSection {
     }
   }
 
-  /** Refuses any other key, and suggests the nearest of these. */
+  /** Fails on any key that is not one of these, and suggests the nearest known key. */
   public YamlSection allowing(String... known) {
     for (String key : entries.keySet()) {
       if (!List.of(known).contains(key)) {
@@ -131,7 +131,7 @@ public final class YamlSection {
     return new YamlSection(file, prefix + key + ".", node(key).orElse(null));
   }
 
-  /** The parser says what is wrong with an {@link IllegalArgumentException}. */
+  /** Parses a key's value. The parser reports errors as {@link IllegalArgumentException}. */
   public <T> Optional<T> value(String key, Function<String, T> parser) {
     return node(key).map(node -> parse(key, node, parser));
   }
@@ -140,7 +140,7 @@ public final class YamlSection {
     return value(key, Function.identity());
   }
 
-  /** A list, or one value standing for a list of one. */
+  /** Parses a list. A single value counts as a list of one. */
   public <T> List<T> list(String key, Function<String, T> parser) {
     return node(key).stream()
         .flatMap(node -> node instanceof SequenceNode s ? s.getValue().stream() : Stream.of(node))

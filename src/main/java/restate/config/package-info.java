@@ -1,4 +1,4 @@
-/** YAML, flags and environment, turned into immutable settings. */
+/** Turns YAML, flags and the environment into immutable settings. */
 @NullMarked
 package restate.config;
 

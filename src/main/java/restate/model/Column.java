@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 
 /** A column. Its name is in lower case, as Hive keeps it. */
 public record Column(String name, ColumnType type) {
-  /** The metastore splits its lists of names on these, whatever the quoting. */
+  /** The metastore splits its lists of column names on these characters, even in quotes. */
   private static final Pattern UNUSABLE = Pattern.compile("[.:,;`\\p{Cntrl}]|\\$\\{|^\\s|\\s$|^#");
 
   public Column {

@@ -19,7 +19,7 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
       List.of(Kind.TINYINT, Kind.SMALLINT, Kind.INT, Kind.BIGINT);
   private static final List<Integer> WHOLE_DIGITS = List.of(3, 5, 10, 19);
 
-  /** The types without their sizes and parts. */
+  /** The kind of a type, without its size or its parts. */
   public enum Kind {
     BOOLEAN,
     TINYINT,
@@ -56,7 +56,7 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
     return new ColumnType(kind, 0, 0, List.of());
   }
 
-  /** Reads Hive's spelling and its synonyms. */
+  /** Parses a type as Hive spells it. Synonyms such as {@code integer} are accepted. */
   public static ColumnType parse(String text) {
     return TypeSyntax.parse(text, 0);
   }
@@ -83,7 +83,7 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
     return parts.get(index).type();
   }
 
-  /** Whether that is another type of number, which holds every value of this one. */
+  /** Returns true if the other is a different numeric type that holds every value of this one. */
   public boolean widensTo(ColumnType other) {
     int rank = WHOLE.indexOf(kind);
     return !equals(other)
@@ -99,7 +99,7 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
         };
   }
 
-  /** Hive's spelling, with the names of a struct's fields passed through this. */
+  /** Returns the type as Hive spells it, with the function applied to struct field names. */
   public String spell(UnaryOperator<String> name) {
     if (!parts.isEmpty()) {
       return parts.stream()

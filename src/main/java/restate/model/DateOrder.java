@@ -12,7 +12,7 @@ public enum DateOrder {
     return this == DAY_FIRST ? MONTH_FIRST : DAY_FIRST;
   }
 
-  /** Throws a {@link DateTimeException} if there is no such day. */
+  /** Returns the date, or throws a {@link DateTimeException} if there is no such day. */
   public LocalDate date(int first, int second, int year) {
     return this == DAY_FIRST
         ? LocalDate.of(year, second, first)

@@ -3,11 +3,13 @@ package restate.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one file was found to be. The ledger keeps it, so that the file gives the same rows again
- * whatever a later release would detect. A part is null if reading the file never needed it.
+ * The details of how one file is written. The ledger records them, so that the file gives the same
+ * rows again, whatever a later release would detect. A component is null if reading the file never
+ * needed it.
  *
  * @param delimiting null unless the file, or a Kafka value in it, is delimited text
- * @param decimalMark that of numbers such as 1,234, which could also have a thousands separator
+ * @param decimalMark the mark used to read numbers such as 1,234, in which the mark could also be a
+ *     thousands separator
  */
 public record Dialect(
     ReadSettings.Format format,
@@ -21,9 +23,9 @@ public record Dialect(
    * How lines are split into fields.
    *
    * @param padded whether a space always follows the delimiter
-   * @param headerLine 0 if there is no header
-   * @param width of a row, without any empty cells that trail it
-   * @param trailingWidth of a row with those cells
+   * @param headerLine the line number of the header, or 0 if there is no header
+   * @param width the number of fields in a row, not counting empty trailing fields
+   * @param trailingWidth the number of fields in a row, counting empty trailing fields
    */
   public record Delimiting(
       char delimiter,
@@ -33,7 +35,7 @@ public record Dialect(
       int trailingWidth,
       @Nullable Boolean quotes) {}
 
-  /** For a file that is not text. */
+  /** Returns the dialect of a file that is not text. */
   public static Dialect of(ReadSettings.Format format, @Nullable Delimiting delimiting) {
     return new Dialect(format, null, null, delimiting, null, null);
   }
@@ -42,7 +44,7 @@ public record Dialect(
     return new Dialect(format, encoding, lineBreak, delimiting, order, mark);
   }
 
-  /** Whether the two could have given other values from the same bytes. */
+  /** Returns true if the two dialects could give different values for the same bytes. */
   public boolean contradicts(Dialect other) {
     return differ(encoding, other.encoding)
         || differ(dateOrder, other.dateOrder)

@@ -33,7 +33,7 @@ final class Digits {
     return FULL.format(time).substring(0, length);
   }
 
-  /** Without a regular expression: a long ledger has a hundred thousand of these to open. */
+  /** Avoids a regular expression, because opening a long ledger checks 100,000 of these names. */
   private static boolean hasShape(String text) {
     for (int at = 0; at < text.length(); at++) {
       if (text.charAt(at) < '0' || text.charAt(at) > '9') {

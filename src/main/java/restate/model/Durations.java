@@ -24,7 +24,7 @@ public final class Durations {
     };
   }
 
-  /** One that is not zero, and that clients can count in an int of milliseconds. */
+  /** Parses a timeout, which must be above zero and fit a client's int of milliseconds. */
   public static Duration parseTimeout(String text) {
     Duration timeout = parse(text);
     if (timeout.isZero() || timeout.toDays() > 7) {
@@ -33,7 +33,7 @@ public final class Durations {
     return timeout;
   }
 
-  /** In the largest unit that needs no fraction. */
+  /** Formats a duration in the largest unit that needs no fraction. */
   public static String format(Duration duration) {
     long seconds = duration.toSeconds();
     if (seconds == 0 || seconds % 60 != 0) {

@@ -5,7 +5,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An event time in UTC cut to the table's grain: {@code 2017011122}, or a day. */
+/** An event time in UTC, truncated to the table's grain: {@code 2017011122}, or a day. */
 public record EventHour(String digits) implements Comparable<EventHour> {
   public EventHour {
     Digits.parse(digits);
@@ -15,7 +15,7 @@ public record EventHour(String digits) implements Comparable<EventHour> {
     return Digits.parse(digits).toInstant(ZoneOffset.UTC);
   }
 
-  /** Year, month, day and (unless it is a day) hour, as the partition keys hold them. */
+  /** Returns the values of the partition keys: year, month, day and, at hour grain, hour. */
   public List<String> keys() {
     List<String> keys = new ArrayList<>(List.of(digits.substring(0, 4)));
     for (int at = 4; at < digits.length(); at += 2) {

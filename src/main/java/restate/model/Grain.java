@@ -22,7 +22,7 @@ public enum Grain {
     return seconds;
   }
 
-  /** The event hour of this name; an {@link IllegalArgumentException} says why there is none. */
+  /** Parses an event hour, or throws an {@link IllegalArgumentException} with the reason. */
   public EventHour hour(String name) {
     if (name.length() != digits) {
       throw new IllegalArgumentException(
@@ -31,12 +31,14 @@ public enum Grain {
     return new EventHour(name);
   }
 
-  /** Hours or days since the epoch: a key that is cheap enough to work out for every row. */
+  /** Returns the hours or days since the epoch, a key that is cheap to compute for every row. */
   public long index(Instant eventTime) {
     return Math.floorDiv(eventTime.getEpochSecond(), seconds);
   }
 
-  /** The same for nanoseconds since the epoch, which are not negative. */
+  /**
+   * Does the same as {@link #index} for nanoseconds since the epoch, which must not be negative.
+   */
   public long indexOfNanos(long nanos) {
     // Dividing by a constant is several times faster.
     return this == HOUR ? nanos / 3_600_000_000_000L : nanos / 86_400_000_000_000L;

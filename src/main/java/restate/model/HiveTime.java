@@ -18,7 +18,7 @@ public final class HiveTime {
 
   private HiveTime() {}
 
-  /** {@code 2017-01-11 21:01:43.588}, in UTC. */
+  /** Formats a time in UTC, as in {@code 2017-01-11 21:01:43.588}. */
   public static String spell(Instant time) {
     return FORMAT.format(time);
   }

@@ -4,9 +4,9 @@ import java.util.Locale;
 
 /** The values of the {@code layout} key, which says where a row's process time is kept. */
 public enum LayoutName {
-  /** In the last partition key. */
+  /** The process time is the last partition key. */
   PARTITIONED,
-  /** In a column of a transactional table. */
+  /** The process time is a column of a transactional table. */
   ACID;
 
   /** The layout of a table for which none has been chosen. */

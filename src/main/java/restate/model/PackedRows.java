@@ -11,11 +11,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Typed rows with no object per value. Each value is one long, a cell, and text stays in the bytes
- * that it was read from.
+ * Typed rows that need no object for each value. Each value is one long, called a cell, and text
+ * stays in the bytes that it was read from.
  *
- * <p>A whole number or a truth value is itself, a float or double is the bits of a double, a time
- * or date is nanoseconds since 1970, and text or a decimal is a {@link #span} of the bytes.
+ * <p>An integer or a boolean is stored as itself, a float or double as the bits of a double, a time
+ * or date as nanoseconds since 1970, and text or a decimal as a {@link #span} of the bytes.
  */
 public final class PackedRows {
   public static final long NULL = Long.MIN_VALUE;
@@ -23,7 +23,7 @@ public final class PackedRows {
   /** The cell of the event time, which is a time even where its column is text. */
   public static final int EVENT_CELL = 0;
 
-  /** For a column that the file has no field for. */
+  /** The cell index of a column for which the file has no field. */
   public static final int NO_CELL = -1;
 
   private final List<Column> columns;
@@ -57,7 +57,7 @@ public final class PackedRows {
     return bytes;
   }
 
-  /** Roughly, in bytes. */
+  /** Returns the approximate memory use in bytes. */
   public long memory() {
     return bytes.length + (long) cells.length * Long.BYTES;
   }
@@ -78,7 +78,7 @@ public final class PackedRows {
     return Instant.ofEpochSecond(0, eventNanos(row));
   }
 
-  /** The row as objects, in table order. */
+  /** Returns the row's values as objects, in table order. */
   public @Nullable Object[] values(int row) {
     @Nullable Object[] values = new Object[columns.size()];
     for (int column = 0; column < values.length; column++) {

@@ -18,9 +18,9 @@ import restate.error.Failure;
 import restate.error.Wording;
 
 /**
- * A partition's key values, process time last. They are plain text, because a table that was filled
- * by hand may have any. In an acid table this is one period's share of a partition, or all of it if
- * the process time is empty.
+ * A partition's key values, with the process time last. They are plain text, because a table that
+ * was filled by hand may have any values. In an acid table, this stands for one period's rows in a
+ * partition, or for the whole partition if the process time is empty.
  */
 public record Partition(List<String> values) implements Comparable<Partition> {
   private static final Comparator<Iterable<String>> ORDER =
@@ -39,7 +39,7 @@ public record Partition(List<String> values) implements Comparable<Partition> {
     return new Partition(hour.keys()).ofEveryPeriod();
   }
 
-  /** Fails unless Hive's counts are those wanted. */
+  /** Fails unless the row counts that Hive found equal the wanted counts. */
   public static void checkCounts(Map<Partition, Long> found, Map<Partition, Long> wanted) {
     List<String> differences = differences(found, wanted);
     if (!differences.isEmpty()) {
@@ -51,14 +51,14 @@ public record Partition(List<String> values) implements Comparable<Partition> {
     }
   }
 
-  /** A period's rows per event hour, as rows per partition. */
+  /** Converts a period's row counts by event hour to row counts by partition. */
   public static SortedMap<Partition, Long> rows(ProcessTime period, Map<EventHour, Long> hours) {
     SortedMap<Partition, Long> counts = new TreeMap<>();
     hours.forEach((hour, rows) -> counts.put(of(hour, period), rows));
     return counts;
   }
 
-  /** A phrase for each partition whose count is not the one wanted. */
+  /** Describes each partition whose row count differs from the wanted count. */
   public static List<String> differences(Map<Partition, Long> found, Map<Partition, Long> wanted) {
     return Sets.union(found.keySet(), wanted.keySet()).stream()
         .sorted()
@@ -73,7 +73,7 @@ public record Partition(List<String> values) implements Comparable<Partition> {
         .toList();
   }
 
-  /** From a line of SHOW PARTITIONS: {@code event_year=2017/event_month=01/...}. */
+  /** Parses a line of SHOW PARTITIONS, such as {@code event_year=2017/event_month=01/...}. */
   public static Partition parse(String name) {
     return new Partition(
         Splitter.on('/')
@@ -82,7 +82,7 @@ public record Partition(List<String> values) implements Comparable<Partition> {
             .toList());
   }
 
-  /** A key or a value, from the way that Hive spells it in a folder's name. */
+  /** Decodes a key or a value that Hive has escaped for use in a folder name. */
   public static String unescape(String text) {
     return ESCAPE
         .matcher(text)
@@ -92,12 +92,12 @@ public record Partition(List<String> values) implements Comparable<Partition> {
                     Character.toString(Integer.parseInt(escape.group(1), 16))));
   }
 
-  /** For one that was parsed from an acid table, and has no last value yet. */
+  /** Appends an empty process time to a partition that was parsed from an acid table. */
   public Partition ofEveryPeriod() {
     return new Partition(Stream.concat(values.stream(), Stream.of("")).toList());
   }
 
-  /** The values before the process time, run together. */
+  /** Returns the values before the process time, concatenated. */
   public String eventKey() {
     return String.join("", values.subList(0, values.size() - 1));
   }
@@ -106,7 +106,7 @@ public record Partition(List<String> values) implements Comparable<Partition> {
     return values.get(values.size() - 1);
   }
 
-  /** Empty unless the keys spell a real hour, zero-padded. */
+  /** Returns the event hour, or empty unless the keys spell a real hour with zero padding. */
   public Optional<EventHour> hour() {
     List<String> keys = values.subList(0, values.size() - 1);
     try {

@@ -29,12 +29,12 @@ public record PeriodLength(int minutes) {
     return new PeriodLength(usable ? (int) length.toMinutes() : 0);
   }
 
-  /** How such a period is written, such as {@code YYYYMMDDHH}. */
+  /** Returns the format of a period's name, such as {@code YYYYMMDDHH}. */
   public String shape() {
     return minutes < 60 ? "YYYYMMDDHHMM" : minutes == 60 ? "YYYYMMDDHH" : "YYYYMMDD";
   }
 
-  /** The period of this name; an {@link IllegalArgumentException} says why there is none. */
+  /** Parses a period's name, or throws an {@link IllegalArgumentException} with the reason. */
   public ProcessTime period(String digits) {
     if (digits.length() != shape().length()) {
       throw new IllegalArgumentException("periods of " + this + " are written " + shape());
@@ -52,13 +52,13 @@ public record PeriodLength(int minutes) {
         Digits.format(local.minusMinutes(local.getMinute() % minutes), shape().length()));
   }
 
-  /** When the period is over. If clocks were set back in it, when it is over the second time. */
+  /** Returns the end of the period. If clocks were set back during it, this is the later end. */
   public Instant end(ProcessTime period, ZoneId zone) {
     LocalDateTime lastMinute = period.start().plusMinutes(minutes - 1L);
     return lastMinute.atZone(zone).withLaterOffsetAtOverlap().toInstant().plusSeconds(60);
   }
 
-  /** Every period from the first to the last, but for those that the zone's clocks skipped. */
+  /** Returns every period from first to last, except those that the zone's clocks skipped. */
   public Stream<ProcessTime> between(ProcessTime first, ProcessTime last, ZoneId zone) {
     LocalDateTime end = last.start();
     return Stream.iterate(first.start(), at -> !at.isAfter(end), at -> at.plusMinutes(minutes))
@@ -66,7 +66,7 @@ public record PeriodLength(int minutes) {
         .map(at -> new ProcessTime(Digits.format(at, shape().length())));
   }
 
-  /** The same from the last to the first. */
+  /** Returns the same periods as {@link #between}, from last to first. */
   public Stream<ProcessTime> backwards(PeriodRange range, ZoneId zone) {
     return Stream.iterate(
         range.last(),
@@ -74,7 +74,7 @@ public record PeriodLength(int minutes) {
         period -> neighbour(period, -minutes, zone));
   }
 
-  /** How many {@link #between} gives, without walking through them. */
+  /** Counts the periods that {@link #between} returns, without iterating over them. */
   public long count(PeriodRange range, ZoneId zone) {
     LocalDateTime first = range.first().start();
     LocalDateTime last = range.last().start();
@@ -95,7 +95,7 @@ public record PeriodLength(int minutes) {
     return count;
   }
 
-  /** The periods that are missing between these, which are in order, as ranges. */
+  /** Returns the gaps between the given periods, which must be in order. */
   public List<PeriodRange> missing(List<ProcessTime> periods, ZoneId zone) {
     List<PeriodRange> gaps = new ArrayList<>();
     long expected = 0;

@@ -2,7 +2,7 @@ package restate.model;
 
 import java.util.Optional;
 
-/** The periods from one to another, both included: {@code P} or {@code P..Q}. */
+/** An inclusive range of periods, written {@code P} or {@code P..Q}. */
 public record PeriodRange(ProcessTime first, ProcessTime last) {
   public PeriodRange {
     if (first.compareTo(last) > 0) {
@@ -18,7 +18,7 @@ public record PeriodRange(ProcessTime first, ProcessTime last) {
             length.period(text.substring(0, dots)), length.period(text.substring(dots + 2)));
   }
 
-  /** Where no range is given, every period is meant. */
+  /** Returns true if the range contains the period, or if no range is given. */
   public static boolean allows(Optional<PeriodRange> range, String digits) {
     return range.isEmpty() || range.get().contains(digits);
   }
@@ -31,7 +31,7 @@ public record PeriodRange(ProcessTime first, ProcessTime last) {
     return contains(period.digits());
   }
 
-  /** Also places names that are no real time, such as 31 February. */
+  /** Compares names as text, so it also works for impossible times such as 31 February. */
   boolean contains(String digits) {
     return first.digits().compareTo(digits) <= 0 && digits.compareTo(last.digits()) <= 0;
   }

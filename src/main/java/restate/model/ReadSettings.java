@@ -4,10 +4,10 @@ import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of {@code source} that say how bytes are read. Null means that each file settles it.
+ * The keys of {@code source} that say how bytes are read. A null setting is detected for each file.
  *
  * @param timeFormat {@code epoch-seconds}, {@code epoch-millis} or a java.time pattern
- * @param quotes whether a field that starts with a double quote is a quoted one
+ * @param quotes whether a field that starts with a double quote is a quoted field
  * @param schemas the folder that {@code kafka.schemas} names
  */
 public record ReadSettings(
@@ -28,9 +28,7 @@ public record ReadSettings(
     return new ReadSettings(Format.AUTO, null, null, null, null, encoding, null, null, false, null);
   }
 
-  /**
-   * Java's own name for an encoding; an {@link IllegalArgumentException} says why there is none.
-   */
+  /** Returns an encoding's canonical name, or throws an {@link IllegalArgumentException}. */
   public static String encodingNamed(String text) {
     try {
       return Charset.forName(text).name();
@@ -54,7 +52,7 @@ public record ReadSettings(
         schemas);
   }
 
-  /** What a file is, once it is decompressed. */
+  /** The format of a file after decompression. */
   public enum Format {
     AUTO,
     DELIMITED,

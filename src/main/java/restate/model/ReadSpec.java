@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Everything that decides how a file's bytes become rows. The ledger keeps it with each file, so
+ * Everything that decides how a file's bytes become rows. The ledger records it with each file, so
  * that a straggler, a recovery or a rollback reads that file as it was read before.
  *
- * @param columns in file order; none when a file is read to find out what they are
+ * @param columns the columns in file order, or none when a file is read to infer them
  * @param olderWidths how many columns there were before others were appended
- * @param zone of timestamps that give none
+ * @param zone the time zone of timestamps that do not name one
  */
 public record ReadSpec(
     List<Column> columns,
@@ -28,7 +28,10 @@ public record ReadSpec(
     return columns.stream().map(Column::name).toList();
   }
 
-  /** Also takes nameless rows of any of these earlier lists of columns that this one extends. */
+  /**
+   * Returns a read spec that also accepts rows without field names that were written for one of the
+   * earlier column lists, provided that the current columns extend that list.
+   */
   public ReadSpec succeeding(Stream<List<String>> earlier) {
     List<String> names = names();
     Stream<Integer> widths =

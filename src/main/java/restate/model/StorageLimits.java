@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 
 /**
- * What a table's storage format cannot hold. Hive would write such a value all the same, and read
- * back shifted columns, extra rows or null.
+ * The values that a table's storage format cannot hold. Hive would write such a value without an
+ * error, and read back shifted columns, extra rows or null.
  *
- * @param characters those that end a field or a row and are not escaped
- * @param nestedCharacters those that also end an element, a key or a struct's field
+ * @param characters the characters that end a field or a row and are not escaped
+ * @param nestedCharacters the further characters that end an element, a key or a struct's field
  * @param nullText the string that reads back as null
- * @param format null if it is none of those that restate creates
+ * @param format the storage format, or null if it is not one that restate creates
  */
 public record StorageLimits(
     String characters,
@@ -23,12 +23,12 @@ public record StorageLimits(
     Optional<String> nullText,
     @Nullable StorageFormat format) {
 
-  /** Of a table that restate creates. */
+  /** Returns the limits of a table that restate creates. */
   public static StorageLimits of(@Nullable StorageFormat format) {
     return new StorageLimits("", "", Optional.empty(), format);
   }
 
-  /** Why the table cannot hold this string, if it cannot. */
+  /** Returns the reason why the table cannot hold this string, or empty if it can. */
   public Optional<String> objection(String value, boolean nested) {
     String barred = nested ? characters + nestedCharacters : characters;
     for (int i = 0; i < barred.length(); i++) {
@@ -44,13 +44,16 @@ public record StorageLimits(
         : Optional.empty();
   }
 
-  /** The same for an array, map or struct whose parts it can hold. */
+  /**
+   * Returns the reason why the table cannot hold this array, map or struct, or empty if it can. The
+   * parts must have been checked already.
+   */
   public Optional<String> objection(Object value, ColumnType type) {
     Collection<?> parts = value instanceof Map<?, ?> map ? map.values() : (List<?>) value;
     if (format == StorageFormat.TEXTFILE
         && parts.size() == 1
         && type.kind() != ColumnType.Kind.MAP) {
-      // No delimiter is written around a lone part, so what it is written as is all there is.
+      // A single part is written without a delimiter, so nothing shows that it was nested.
       Object lone = parts.iterator().next();
       if (lone == null) {
         return Optional.of("which a text table reads back as null");
@@ -62,7 +65,7 @@ public record StorageLimits(
     return Optional.empty();
   }
 
-  /** Why it cannot have this column, if it cannot. */
+  /** Returns the reason why the table cannot have this column, or empty if it can. */
   public Optional<String> objection(Column column) {
     if (column.type().kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE
         && (format == StorageFormat.ORC || format == StorageFormat.PARQUET)) {

@@ -24,7 +24,10 @@ public final class TimePattern {
   public static final String EPOCH_SECONDS = "epoch-seconds";
   public static final String EPOCH_MILLIS = "epoch-millis";
 
-  /** Its week-based year, day of the year and hour on a 12-hour clock all differ from the usual. */
+  /**
+   * A time that exposes common mistakes in a pattern: its week-based year, day of the year and
+   * 12-hour clock hour differ from its year, day of the month and hour.
+   */
   private static final ZonedDateTime PROBE =
       ZonedDateTime.of(2019, 12, 30, 23, 0, 0, 0, ZoneOffset.UTC);
 
@@ -34,14 +37,14 @@ public final class TimePattern {
   private final String text;
   private final DateTimeFormatter formatter;
 
-  /** An {@link IllegalArgumentException} says why the pattern gives no point in time. */
+  /** Throws an {@link IllegalArgumentException} if the pattern cannot give a point in time. */
   public TimePattern(String pattern) {
     text = pattern;
     formatter =
         new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
             .appendPattern(pattern)
-            // Strict parsing would otherwise want an era beside yyyy.
+            // Strict parsing would otherwise require an era with yyyy.
             .parseDefaulting(ChronoField.ERA, 1)
             .toFormatter(Locale.US)
             .withResolverStyle(ResolverStyle.STRICT);
@@ -55,7 +58,7 @@ public final class TimePattern {
     }
   }
 
-  /** Null for a format that is no pattern. */
+  /** Returns the pattern, or null if the format is unset or is an epoch format. */
   public static @Nullable TimePattern of(@Nullable String format) {
     return format == null || format.equals(EPOCH_SECONDS) || format.equals(EPOCH_MILLIS)
         ? null
@@ -74,7 +77,7 @@ public final class TimePattern {
     return text;
   }
 
-  /** A pattern with a day and no time of day gives that day's start. */
+  /** Parses a time. A pattern that has no time of day gives the start of the day. */
   public ZonedDateTime parse(String text, ZoneId zone) {
     TemporalAccessor parsed = formatter.parse(text);
     LocalTime time = parsed.query(TemporalQueries.localTime());
@@ -98,7 +101,10 @@ public final class TimePattern {
         : abbreviated(text, local, zone);
   }
 
-  /** Java takes BST for Bougainville and PST for PDT, so an abbreviation must be the zone's own. */
+  /**
+   * Accepts a zone abbreviation only if the configured zone uses it at that time, because Java
+   * takes BST for Bougainville and PST for PDT.
+   */
   private static ZonedDateTime abbreviated(String text, LocalDateTime local, ZoneId zone) {
     List<String> words = List.of(text.toUpperCase(Locale.ROOT).split("[^A-Z]+", -1));
     return Stream.of(local.atZone(zone), local.atZone(zone).withLaterOffsetAtOverlap())

@@ -55,7 +55,7 @@ final class TypeSyntax {
     return new Column(field.group(1), parse(field.group(2), depth));
   }
 
-  /** At the commas that are in no brackets. */
+  /** Splits a list at the commas that are outside all brackets. */
   private static List<String> split(String list) {
     List<String> parts = new ArrayList<>();
     int open = 0;

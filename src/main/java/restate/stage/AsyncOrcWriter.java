@@ -11,7 +11,7 @@ import restate.model.PackedRows;
 import restate.model.ProcessTime;
 import restate.storage.Workers;
 
-/** One file of a period. Its work is done by the workers, in the order in which it was given. */
+/** Writes one ORC file of a period on the worker threads, in the order of dispatch. */
 final class AsyncOrcWriter {
   private final int number;
   private final ProcessTime period;
@@ -22,7 +22,7 @@ final class AsyncOrcWriter {
   private @Nullable OrcFileWriter file;
   private int hours;
 
-  /** With an hour, it is a file of the table itself. Without, it is one for an INSERT to read. */
+  /** Writes a file for the table if an hour is given, and otherwise one for an INSERT to read. */
   AsyncOrcWriter(int number, ProcessTime period, Optional<EventHour> only, StagingFiles staging) {
     this.number = number;
     this.period = period;
@@ -44,7 +44,7 @@ final class AsyncOrcWriter {
     return buffer;
   }
 
-  /** Hands the parcels over. Their plain rows, if any, are among these. */
+  /** Hands the waiting buffers to the workers. Their row numbers refer to the given packed rows. */
   CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
     if (!waiting.isEmpty() && staging.isWritten()) {
       List<RowBuffer> parcels = List.copyOf(waiting);
@@ -63,7 +63,7 @@ final class AsyncOrcWriter {
     return finished;
   }
 
-  /** Whether its rows have yet to be sorted into files of the table. */
+  /** Returns true if the file is not a table file for a single event hour. */
   boolean isShared() {
     return only.isEmpty();
   }

@@ -34,21 +34,21 @@ public final class EventHourPartitioner implements RowSink {
   private final long endNanos;
   private final int maxEventHours;
 
-  /** Rows of earlier hours are counted and not written. */
+  /** The index of the retention cut-off. Rows of earlier hours are counted but not written. */
   private final long floor;
 
   private final PeriodWriter writer;
   private final Consumer<Reject> rejects;
   private final Map<Long, Bucket> buckets = new HashMap<>();
 
-  /** In front of the map, which would box its key for every row. */
+  /** A cache in front of the map, which would box its key for every row. */
   private final @Nullable Bucket[] recent = new Bucket[RECENT];
 
   private String file = "";
   private long records;
   private @Nullable Instant newest;
 
-  /** An event hour, with the first row that fell in it. Its line is 0 if that is not known. */
+  /** An event hour, with the first row that fell in it. The row's line is 0 if it is unknown. */
   private final class Bucket {
     final long index;
     final Instant time;
@@ -125,7 +125,7 @@ public final class EventHourPartitioner implements RowSink {
     }
   }
 
-  /** Rows of one event hour that Hive has read and staged, with a time that one of them has. */
+  /** Counts rows of one event hour that Hive has read and staged. The time is one of theirs. */
   public void counted(Instant eventTime, long rows) {
     bucket(eventTime, 0).rows += rows;
     records += rows;
@@ -138,7 +138,7 @@ public final class EventHourPartitioner implements RowSink {
     rejects.accept(reject);
   }
 
-  /** Of the present file, good or bad. */
+  /** Returns the number of records in the current file, including rejects. */
   long records() {
     return records;
   }

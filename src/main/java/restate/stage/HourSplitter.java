@@ -13,7 +13,7 @@ import restate.model.EventHour;
 import restate.model.ProcessTime;
 import restate.storage.Location;
 
-/** Sorts a file that many event hours share into a file of the table for each. */
+/** Splits a file that many event hours share into one table file for each event hour. */
 final class HourSplitter {
   private final StagingFiles staging;
   private final ProcessTime period;
@@ -24,7 +24,7 @@ final class HourSplitter {
     this.period = period;
   }
 
-  /** Removes the shared file, and answers those that take its place. */
+  /** Splits and deletes the shared file, and returns the files that replace it. */
   static List<StagedFile> split(StagingFiles staging, ProcessTime period, StagedFile shared) {
     HourSplitter splitter = new HourSplitter(staging, period);
     Location source = staging.stagedFile(shared.number());

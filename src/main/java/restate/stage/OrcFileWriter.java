@@ -24,7 +24,7 @@ final class OrcFileWriter {
         });
   }
 
-  /** Answers the file's size. */
+  /** Closes the file and returns its size. */
   long finish() {
     return file.attempt(
         "write",

@@ -18,10 +18,10 @@ import restate.storage.Location;
 
 /** Creates and opens the ORC files of one attempt, whose writers share a part of the heap. */
 final class OrcFiles {
-  /** Small, because over a hundred writers may be open at once. */
+  /** The buffer is small because over a hundred writers may be open at once. */
   private static final int BUFFER_BYTES = 32 * 1024;
 
-  /** The properties of a table that its files follow. */
+  /** The table properties that also apply to the files written for the table. */
   private static final List<OrcConf> FOLLOWED =
       List.of(
           OrcConf.COMPRESS,
@@ -44,7 +44,7 @@ final class OrcFiles {
     }
   }
 
-  /** The columns of {@code sql/create-staging.sql}. */
+  /** Returns the schema of a staged file, which matches {@code sql/load/create-staging.sql}. */
   TypeDescription stagedSchema() {
     return schema(column -> "c" + column)
         .addField("event_key", TypeDescription.createString())
@@ -90,8 +90,7 @@ final class OrcFiles {
     TypeDescription schema = TypeDescription.createStruct();
     for (int i = 0; i < columns.size(); i++) {
       schema.addField(
-          name.apply(i),
-          TypeDescription.fromString(StagedTypes.spell(columns.get(i).type())));
+          name.apply(i), TypeDescription.fromString(StagedTypes.spell(columns.get(i).type())));
     }
     return schema;
   }

@@ -22,7 +22,7 @@ import restate.model.RowShape;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 
-/** Reads a period's files whole, into staging. */
+/** Reads all of a period's files and stages their rows. */
 public final class PeriodReader {
   private final SourceSettings source;
   private final Progress progress;
@@ -31,12 +31,12 @@ public final class PeriodReader {
   private final Ledger ledger;
   private final Consumer<String> warnings;
 
-  /** Gives the tally all of one file's records. */
+  /** Passes all of one file's records to the partitioner. */
   public interface FileReader {
     ReadResult read(InputFile file, ReadSpec readSpec, EventHourPartitioner partitioner);
   }
 
-  /** The table's shape is asked for only when there is something to read, since that connects. */
+  /** The table's shape is fetched only when there is something to read, since that needs Hive. */
   public PeriodReader(
       SourceSettings source,
       Progress progress,
@@ -57,9 +57,7 @@ public final class PeriodReader {
     return read(request, number, StagingFiles.nowhere(tableShape.get()), version -> {});
   }
 
-  /**
-   * Returns the version that the request makes. After a {@link Refusal}, nothing of it is staged.
-   */
+  /** Stages the request and returns its version. A {@link Refusal} leaves nothing of it staged. */
   public Version read(
       PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {
     return read(

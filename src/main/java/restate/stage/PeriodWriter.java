@@ -16,17 +16,17 @@ import restate.model.ProcessTime;
 import restate.storage.Workers;
 
 /**
- * Sorts one period's rows into files by event hour, which the workers write meanwhile.
+ * Sorts one period's rows into files by event hour. Worker threads write the files in parallel.
  *
- * <p>The first hours met get a file each, so that one Hive task writes each busy partition. The
- * rest share files, so that thousands of stray hours need few open writers.
+ * <p>The first event hours seen get a file each, so that one Hive task writes each busy partition.
+ * The rest share files, so that thousands of stray hours need few open writers.
  */
 public final class PeriodWriter implements AutoCloseable {
   private static final int HOURS_WITH_OWN_FILE = 32;
   private static final long BYTES_PER_DISPATCH = 1024 * 1024;
   private static final long MOST_BYTES_UNDER_WAY = 32 * BYTES_PER_DISPATCH;
 
-  /** Each has a writer open for every hour of its file. */
+  /** The limit is low because a split has a writer open for every event hour in its file. */
   private static final int SPLITS_AT_ONCE = 2;
 
   private final StagingFiles staging;
@@ -53,7 +53,7 @@ public final class PeriodWriter implements AutoCloseable {
       this.writer = writer;
     }
 
-    /** The values are in table order, and must not be changed afterwards. */
+    /** Writes a row. The values must be in table order, and must not be changed afterwards. */
     public void write(@Nullable Object[] values) {
       parcel().boxed.add(values);
       bytesWaiting += Vectors.weight(Arrays.asList(values));
@@ -85,7 +85,7 @@ public final class PeriodWriter implements AutoCloseable {
     this.firstNumber = staging.files().size();
   }
 
-  /** Once for each event hour. */
+  /** Opens the output for an event hour. Call this only once for each event hour. */
   public Hour open(EventHour hour) {
     if (slots.size() <= HOURS_WITH_OWN_FILE
         || slots.get(slots.size() - 1).hours() == staging.hoursPerFile()) {

@@ -21,11 +21,11 @@ import restate.input.kafka.KafkaFile;
 import restate.model.ProcessTime;
 import restate.storage.Json;
 
-/** The rows of one period that could not be read. They wait in a temporary file for its verdict. */
+/** Collects one period's rejects in a temporary file until the period is accepted or refused. */
 final class RejectCollector implements AutoCloseable {
   private static final int SHOWN = 5;
 
-  /** Kept of a refused period, and of a file without one good row. */
+  /** The number of rejects kept for a refused period, or for a file that has no good row. */
   private static final int SAMPLE = 1_000;
 
   private final ProcessTime period;
@@ -47,7 +47,7 @@ final class RejectCollector implements AutoCloseable {
     this.store = store;
   }
 
-  /** Only the bad rows of a file that is judged count against the limit. */
+  /** Starts a file. Its rejects count against the limit only if it is judged. */
   void beginFile(boolean isJudged) {
     judging = isJudged;
   }
@@ -92,7 +92,10 @@ final class RejectCollector implements AutoCloseable {
     return count;
   }
 
-  /** Refuses the period, or stores its rejects and answers their checksum: null if it has none. */
+  /**
+   * Refuses the period if it has too many rejects. Otherwise stores the rejects and returns their
+   * checksum, or null if there are none.
+   */
   @Nullable String checkLimitAndStore(long records) {
     if (judged > limit.allowed(records)) {
       throw refusal(

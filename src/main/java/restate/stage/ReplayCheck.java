@@ -10,13 +10,14 @@ import restate.model.EventHour;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 
-/** Holds files that were read again to the counts that the ledger has for them. */
+/** Checks that files which were read again give the counts that the ledger has for them. */
 final class ReplayCheck {
   private ReplayCheck() {}
 
   /**
-   * Throws a {@link Refusal} if they differ, so that a rollback, a recovery or a straggler cannot
-   * change old rows unasked. Answers a warning where the user's own change explains a difference.
+   * Throws a {@link Refusal} if the counts differ, so that a rollback, a recovery or a straggler
+   * cannot silently change old rows. Returns a warning instead if a change that the user made
+   * explains the difference.
    */
   static Optional<String> check(PeriodRequest request, Version read, RowShape shape) {
     Version basis = request.basis();
@@ -37,7 +38,7 @@ final class ReplayCheck {
       }
     }
     boolean whole = request.inputs().stream().allMatch(input -> input.replayed() != null);
-    // The hours of an adopted version are Hive's, and a straggler has always replaced them.
+    // An adopted version's counts by hour came from Hive, and a straggler always replaces them.
     if (!whole && basis.kind() == Version.Kind.ADOPT) {
       return Optional.empty();
     }

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 
-/** Rows of one event hour, on their way to a file. */
+/** A buffer of one event hour's rows that are waiting to be written to a file. */
 final class RowBuffer {
   final EventHour hour;
   final List<@Nullable Object[]> boxed = new ArrayList<>();

@@ -1,4 +1,4 @@
 package restate.stage;
 
-/** One ORC file of an attempt. If it is for an INSERT, each of its rows carries its number. */
+/** One ORC file of an attempt. In a file for an INSERT, every row carries the file's number. */
 public record StagedFile(int number, int eventHours, long size) {}

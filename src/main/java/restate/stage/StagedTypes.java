@@ -8,8 +8,12 @@ public final class StagedTypes {
   private StagedTypes() {}
 
   /** Returns the type as Hive and ORC spell it. */
-  public static String spell(ColumnType type) { return Quoting.type(isStagedAsText(type) ? ColumnType.STRING : type); }
+  public static String spell(ColumnType type) {
+    return Quoting.type(isStagedAsText(type) ? ColumnType.STRING : type);
+  }
 
   /** Returns true for a zoned timestamp, which Hive 3's ORC does not have. */
-  public static boolean isStagedAsText(ColumnType type) { return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE; }
+  public static boolean isStagedAsText(ColumnType type) {
+    return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
+  }
 }

@@ -27,17 +27,17 @@ public final class StagingFiles {
   private Optional<Location> folder = Optional.empty();
 
   /**
-   * Asks for files that the table can take as they are, at {@code <period>/<event hour>/<name>}.
+   * Requests files that the table can use as they are, at {@code <period>/<event hour>/<name>}.
    *
-   * @param properties the table's, of which some say how its files are written
+   * @param properties the table's properties, some of which say how its files are written
    */
   public record ForTable(String name, Map<String, String> properties) {}
 
-  /** The files from one number to another, both included. */
+  /** An inclusive range of file numbers. */
   public record Range(int first, int last) {}
 
   /**
-   * Starts with no files. Until it is given a folder, it lays files out and writes none.
+   * Starts with no files. Until {@link #writeTo} is called, files are planned but not written.
    *
    * @param hoursPerFile the most partitions that one INSERT may write
    */
@@ -52,7 +52,7 @@ public final class StagingFiles {
                 new OrcFiles(shape.columns(), forTable.map(ForTable::properties).orElse(Map.of())));
   }
 
-  /** For reading that only counts. */
+  /** Returns an instance that writes nothing, for a read that only counts rows. */
   static StagingFiles nowhere(RowShape shape) {
     return new StagingFiles(shape, Integer.MAX_VALUE, Optional.empty());
   }
@@ -61,17 +61,20 @@ public final class StagingFiles {
     folder = Optional.of(place);
   }
 
-  /** Where a partition's file is, below the folder. */
+  /** Returns the folder of a partition's file, relative to the attempt's folder. */
   public static String partitionFolder(String period, EventHour hour) {
     return period + "/" + hour;
   }
 
-  /** One period at a time. Its files count once it is finished. */
+  /** Starts a period, whose files are added when it is finished. Only one may be open at a time. */
   public PeriodWriter begin(ProcessTime period) {
     return new PeriodWriter(this, period);
   }
 
-  /** Adds the row by which a MERGE finds each of these periods' old rows. It has no event key. */
+  /**
+   * Stages a marker row for each period, by which a MERGE finds that period's old rows. A marker
+   * row has an empty event key.
+   */
   public void mark(Collection<String> periods) {
     if (isWritten() && !periods.isEmpty()) {
       int number = files.size();
@@ -92,7 +95,7 @@ public final class StagingFiles {
     return files.stream().mapToLong(StagedFile::size).sum();
   }
 
-  /** The files in runs, each small enough for one INSERT. */
+  /** Groups the files into consecutive ranges, each small enough for one INSERT. */
   public List<Range> inserts() {
     List<Range> inserts = new ArrayList<>();
     int room = 0;

@@ -14,7 +14,7 @@ import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 import restate.model.PackedRows;
 
-/** Column vectors that take parcels to a file, a few hundred rows at a time. */
+/** Column vectors through which row buffers go to a file, a few hundred rows at a time. */
 final class VectorBatch {
   private static final int MOST_VALUES = 16 * 1024;
   private static final long NANOS_PER_MILLI = 1_000_000;
@@ -31,14 +31,14 @@ final class VectorBatch {
     this.forTable = firstColumns(staged, columns);
   }
 
-  /** The same vectors, without the keys that only a staged file has. */
+  /** Returns a view of the same vectors without the key columns, which only a staged file has. */
   static VectorizedRowBatch firstColumns(VectorizedRowBatch batch, int columns) {
     VectorizedRowBatch view = new VectorizedRowBatch(columns, batch.getMaxSize());
     System.arraycopy(batch.cols, 0, view.cols, 0, columns);
     return view;
   }
 
-  /** A file of the table itself has no keys. */
+  /** Writes the buffer's rows. The keys are empty for a file that goes straight into the table. */
   void write(RowBuffer buffer, @Nullable PackedRows rows, List<Object> keys, OrcFileWriter file) {
     for (int from = 0; rows != null && from < buffer.plainCount; from += staged.getMaxSize()) {
       int count = Math.min(staged.getMaxSize(), buffer.plainCount - from);

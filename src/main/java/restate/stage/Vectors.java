@@ -30,7 +30,7 @@ final class Vectors {
 
   private Vectors() {}
 
-  /** Also chooses the calendar of java.time, which has no Julian years. */
+  /** Sets the vector to UTC and to the proleptic Gregorian calendar, which java.time uses. */
   static void useUtc(ColumnVector vector) {
     if (vector instanceof TimestampColumnVector timestamps) {
       timestamps.setIsUTC(true);
@@ -47,7 +47,7 @@ final class Vectors {
     }
   }
 
-  /** Roughly how many bytes of heap a value takes. */
+  /** Estimates how many bytes of heap a value takes. */
   static long weight(@Nullable Object value) {
     long bytes = OBJECT_BYTES;
     if (value instanceof String text) {
@@ -105,7 +105,7 @@ final class Vectors {
     }
   }
 
-  /** Answers where the row's elements start among those of the whole batch. */
+  /** Reserves room for a row's elements, and returns their offset in the child vector. */
   private static int claim(MultiValuedColumnVector vector, int row, int count) {
     int start = vector.childCount;
     vector.offsets[row] = start;

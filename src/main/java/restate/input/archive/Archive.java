@@ -31,7 +31,7 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.Workers;
 
-/** The exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
+/** Keeps the exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
 public class Archive {
   private static final String SKIPPED = "skipped";
 
@@ -40,17 +40,14 @@ public class Archive {
   private final Set<Location> created = new HashSet<>();
   private final ArchiveMoves moves = new ArchiveMoves();
 
-  /** Bytes with a checked sum, and where to read them. */
+  /** A file whose checksum is known, and the location from which to read it. */
   public record ArchivedFile(String sha256, long size, Location location) {}
 
   public Archive(Location state) {
     this.folder = state.child("archive");
   }
 
-  /**
-   * Returns the archive as a dry run or a check uses it: new files are summed, and read where they
-   * lie.
-   */
+  /** Returns the archive for a dry run or a check, which checksums and reads new files in place. */
   public static Archive readOnly(Location state) {
     return new Archive(state) {
       @Override
@@ -70,7 +67,7 @@ public class Archive {
     return PeriodFolders.in(folder);
   }
 
-  /** Whether any of the version's files is gone because it expired. */
+  /** Returns true if any of the version's files is gone because it expired. */
   public boolean hasExpired(Version version, RetentionCutoffs cutoffs) {
     return version.files().stream()
         .anyMatch(file -> hasExpired(version.processTime(), file, cutoffs));
@@ -80,7 +77,7 @@ public class Archive {
     return !cutoffs.keepsFilesOf(period) && !location(period, file.sha256()).exists();
   }
 
-  /** The files that were set aside. */
+  /** Lists the files that were skipped. */
   public List<FileEntry> skipped() {
     return folder.child(SKIPPED).list();
   }
@@ -90,15 +87,15 @@ public class Archive {
   }
 
   /**
-   * Copies the files on all cores, while this thread does other work. One that changes meanwhile is
-   * left out.
+   * Copies the files into the archive on all cores, while this thread runs {@code meanwhile}. A
+   * file that changes during the copy is left out.
    */
   public Map<LandingFile, ArchivedFile> take(
       ProcessTime period, List<LandingFile> files, Runnable meanwhile) {
     return copy(folder.child(period.digits()), files, meanwhile);
   }
 
-  /** Takes the store's sums, and leaves the files where they are, for {@link #moves}. */
+  /** Gets the file system's checksums, and leaves the files in place for {@link #moves} to move. */
   Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
     // Renaming a link would archive the link, and not the bytes.
     List<LandingFile> links =
@@ -116,17 +113,17 @@ public class Archive {
     return copies;
   }
 
-  /** Keeps a file that is not to be loaded. */
+  /** Archives a skipped file, which is not to be loaded. */
   public Optional<ArchivedFile> setAside(LandingFile file) {
     return Optional.ofNullable(copy(folder.child(SKIPPED), List.of(file), () -> {}).get(file));
   }
 
-  /** Reads the archived copy through, to see that it is what its name says. */
+  /** Reads the whole archived copy, and returns true if it matches its checksum. */
   public boolean holds(ProcessTime period, String sha256) {
     return isIntact(location(period, sha256));
   }
 
-  /** A recorded file: from the archive, or else from landing if it is still there unchanged. */
+  /** Returns a recorded file from the archive, or else from landing if it is there unchanged. */
   ArchivedFile require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
     Location archived = location(period, file.sha256());
     if (isIntact(archived)) {
@@ -231,7 +228,7 @@ public class Archive {
     Location draft =
         periodFolder.draft(
             out -> sha256.set(Checksum.copy(source.location(), out, periodFolder, wanted::get)));
-    // HDFS lists a file that is still open as shorter than it reads.
+    // The size comes from the copy, because HDFS lists a file that is still open as too short.
     long size = draft.stat().orElseThrow().size();
     return new ArchivedFile(requireNonNull(sha256.get()), size, draft);
   }

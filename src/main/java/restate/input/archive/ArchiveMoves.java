@@ -15,8 +15,8 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /**
- * Landing files that enter the archive by a rename, so that their bytes stay where they are. Each
- * is read in landing and waits there until its intent is recorded: were it moved sooner, a crash
+ * Landing files that enter the archive by a rename, so that their bytes are not copied. Each file
+ * is read in landing and stays there until its intent is recorded. If it were moved sooner, a crash
  * would leave it in neither landing nor the ledger.
  */
 public final class ArchiveMoves {
@@ -24,7 +24,7 @@ public final class ArchiveMoves {
 
   private record Move(LandingFile file, Location target) {}
 
-  /** Those of the period's files that are not what they were when their sums were taken. */
+  /** Returns the period's files that have changed since their checksums were taken. */
   public List<LandingFile> changed(ProcessTime period) {
     return of(period).stream().map(Move::file).filter(f -> !f.listed().isUnchanged()).toList();
   }
@@ -33,7 +33,7 @@ public final class ArchiveMoves {
     waiting.remove(period);
   }
 
-  /** Tries the rename on an empty file, so that a lack of rights shows before the intent. */
+  /** Tries the rename on an empty file, so that a missing permission shows before the intent. */
   public void tryRename(ProcessTime period) {
     for (Move move : Iterables.limit(of(period), 1)) {
       String name = ".restate-" + UUID.randomUUID();

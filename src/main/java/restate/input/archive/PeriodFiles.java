@@ -21,7 +21,7 @@ import restate.storage.Location;
 /**
  * Moves one run's files between landing and the archive.
  *
- * @param readSpec says how files are read today. Its first call connects to Hive.
+ * @param readSpec supplies the current read spec. Its first call connects to Hive.
  */
 public record PeriodFiles(
     TableSettings settings,
@@ -43,12 +43,15 @@ public record PeriodFiles(
     return version.files().stream().map(file -> recorded(version, file)).toList();
   }
 
-  /** Whether the archive or landing has its bytes. */
+  /** Returns true if the archive or landing has the file's bytes. */
   public boolean isAtHand(ProcessTime period, Version.SourceFile file) {
     return archive.holds(period, file.sha256()) || !stillInLanding(Stream.of(file)).isEmpty();
   }
 
-  /** Those of these files that lie in landing, so that taking them out of a period can last. */
+  /**
+   * Returns the files that are still in landing. A caller that removes them from a period records
+   * them, so that the next load does not bring them back.
+   */
   public List<FileFingerprint> stillInLanding(Stream<Version.SourceFile> files) {
     return files
         .flatMap(
@@ -63,14 +66,14 @@ public record PeriodFiles(
   }
 
   /**
-   * Takes landing files into the archive, as the route does that. One that changes meanwhile is
-   * left out, and reported as pending.
+   * Archives landing files, by renaming on the cluster route and by copying otherwise. A file that
+   * changes meanwhile is left out, and reported as pending.
    */
   public Map<LandingFile, Archive.ArchivedFile> take(ProcessTime period, List<LandingFile> files) {
     return take(period, files, settings.route() == RouteName.CLUSTER);
   }
 
-  /** The same for files that must stay where they are, whatever the route. */
+  /** Archives files by copying on every route, for files that must stay where they are. */
   public Map<LandingFile, Archive.ArchivedFile> copy(ProcessTime period, List<LandingFile> files) {
     return take(period, files, false);
   }
@@ -81,16 +84,14 @@ public record PeriodFiles(
       return Map.of();
     }
     progress.step(Progress.Step.ARCHIVE, period.digits());
-    // Connecting and copying take about as long as each other, and neither fills the cores.
+    // Connect during the copy: the two take about equally long, and neither uses all the cores.
     Map<LandingFile, Archive.ArchivedFile> taken =
         byRename ? archive.takeInPlace(period, files) : archive.take(period, files, this::connect);
     files.stream().filter(file -> !taken.containsKey(file)).forEach(this::reportPending);
     return taken;
   }
 
-  /**
-   * With {@code archive: move}, removes committed files whose bytes the archive is seen to hold.
-   */
+  /** With {@code archive: move}, deletes committed files once their archived copies are checked. */
   public void deleteFromLanding(ProcessTime period, List<FileFingerprint> committed) {
     if (!settings.source().move() || committed.isEmpty()) {
       return;

@@ -7,11 +7,11 @@ import restate.error.Wording;
 import restate.model.ProcessTime;
 import restate.storage.Location;
 
-/** The archive and the rejects each keep one folder for each period. */
+/** Lists the folders, one for each period, in which the archive and the rejects are kept. */
 final class PeriodFolders {
   private PeriodFolders() {}
 
-  /** Passes over whatever else is there. */
+  /** Returns the folders by period, and ignores any name that is not a period. */
   static SortedMap<ProcessTime, Location> in(Location folder) {
     SortedMap<ProcessTime, Location> found = new TreeMap<>();
     for (String name : folder.names()) {

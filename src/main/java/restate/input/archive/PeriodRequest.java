@@ -16,12 +16,12 @@ import restate.report.PeriodResult;
 import restate.storage.Location;
 
 /**
- * What a period is to hold.
+ * A request to replace a period's rows with those of the given files.
  *
- * @param restores for a rollback, the version that it puts back
- * @param basis the version whose files are read again as they were read then, if any are
- * @param taken landing files that count as loaded once this is committed
- * @param forgotten landing names that count as new if they come again
+ * @param restores for a rollback, the version that it restores
+ * @param basis the version whose files are read again with their recorded settings, if any are
+ * @param taken landing files that count as loaded once this request is committed
+ * @param forgotten names of landing files that count as new if they arrive again
  */
 public record PeriodRequest(
     ProcessTime period,
@@ -34,11 +34,11 @@ public record PeriodRequest(
     List<String> forgotten) {
 
   /**
-   * One file.
+   * One file of the request.
    *
    * @param inLanding whether a file of this name was ever taken from the landing folder
-   * @param replayed its record, if it is to be read as it was read then. Its bad rows have been
-   *     accepted.
+   * @param replayed the file's ledger record, if it is to be read as it was before. Its rejects
+   *     have then been accepted already.
    */
   public record Input(
       String name,
@@ -47,7 +47,7 @@ public record PeriodRequest(
       ReadSpec recipe,
       PeriodResult.Source origin,
       Version.@Nullable SourceFile replayed) {
-    /** A file to be read with these settings, and judged. */
+    /** Creates an input that is read with this read spec, and whose rejects count as new. */
     public Input(
         String name,
         Archive.ArchivedFile copy,
@@ -57,7 +57,7 @@ public record PeriodRequest(
       this(name, copy, inLanding, recipe, origin, null);
     }
 
-    /** A version's file, to be read as it was read then. */
+    /** Returns an input that reads a version's file as it was read for that version. */
     public static Input recorded(
         Version version, Version.SourceFile file, Archive archive, Optional<Location> landing) {
       return new Input(
@@ -69,9 +69,7 @@ public record PeriodRequest(
           file);
     }
 
-    /**
-     * Returns the file to read, with what is known of it. A legacy ledger still guesses encodings.
-     */
+    /** Returns the file to read, with its read hints. A legacy ledger still guesses encodings. */
     public InputFile open(ProcessTime period, boolean legacyLedger, LongConsumer progress) {
       return new InputFile(
           name,

@@ -27,9 +27,9 @@ import restate.report.RunReport;
 import restate.storage.Location;
 
 /**
- * Rows that the table has and no known file gives, because their file was lost with a newer state
- * folder. They are copied from Hive into the archive as a file of JSON lines, so that the period
- * can be rebuilt from its files like any other.
+ * Rows that are in the table but in no known file, because their file was lost together with a
+ * newer state folder. They are copied from Hive into the archive as a file of JSON lines, so that
+ * the period can be rebuilt from its files like any other.
  */
 public record RecoveredRows(
     Ledger ledger,
@@ -37,7 +37,7 @@ public record RecoveredRows(
     Supplier<RowShape> tableShape,
     Supplier<Location> scratch,
     RunReport report) {
-  /** No landing file has this name, since names that start so are passed over. */
+  /** No landing file has this name, since names that start with an underscore are ignored. */
   public static final String NAME = "_recovered.jsonl";
 
   private static final ReadSettings SETTINGS =
@@ -45,13 +45,13 @@ public record RecoveredRows(
           ReadSettings.Format.JSONL, null, null, null, null, "UTF-8", null, '.', false, null);
 
   /**
-   * Returns the rows that the export writes as JSON lines, in a file that lasts as long as the run.
+   * Writes the export's JSON lines to a file that lasts for the run, and returns it as an input.
    */
   public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
     Location file = scratch.get().draft(export);
     ReadSpec spec =
         new ReadSpec(shape.columns(), List.of(), shape.eventTime(), ZoneOffset.UTC, SETTINGS);
-    // It counts as having left landing, so that a reprocess with new files asks whether to keep it.
+    // It counts as a former landing file, so a reprocess with new files asks whether to keep it.
     return new PeriodRequest.Input(
         NAME,
         new Archive.ArchivedFile("", file.stat().orElseThrow().size(), file),
@@ -60,7 +60,7 @@ public record RecoveredRows(
         PeriodResult.Source.ARCHIVE);
   }
 
-  /** Throws a {@link Refusal} if the file cannot be read. */
+  /** Returns the fingerprints of a file's rows, or throws a {@link Refusal} if it is unreadable. */
   public RowFingerprints rowsOf(ProcessTime period, PeriodRequest.Input input) {
     return fingerprints(period, input, false);
   }
@@ -75,7 +75,7 @@ public record RecoveredRows(
         timesAlone);
   }
 
-  /** Archives the lines whose rows have not been removed. Empty if there are none. */
+  /** Archives the lines whose rows have not been removed. Returns empty if there are none. */
   public Optional<PeriodRequest.Input> keep(
       ProcessTime period, PeriodRequest.Input recovered, RowFingerprints rows) {
     if (rows.size() == 0) {
@@ -106,8 +106,9 @@ public record RecoveredRows(
   }
 
   /**
-   * The lost file may come again, and Kafka's records certainly do. Its rows then leave the
-   * recovered file, so that they are not doubled. A load refuses a file that only resembles them.
+   * Removes rows that have been delivered again from the recovered file, so that they are not
+   * doubled. The lost file may come again, and Kafka's records certainly do. A load refuses a file
+   * that only resembles the recovered rows.
    */
   public PeriodRequest withoutRedelivered(PeriodRequest request) {
     Optional<PeriodRequest.Input> recovered =

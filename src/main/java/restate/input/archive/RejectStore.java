@@ -19,8 +19,8 @@ import restate.storage.Json;
 import restate.storage.Location;
 
 /**
- * Rejected rows, as JSON lines. Those of a version are at {@code rejects/<period>/<sha256>}, and a
- * sample of those that last refused a period at {@code rejects/<period>/refused}.
+ * Stores rejects as JSON lines. A version's rejects are at {@code rejects/<period>/<sha256>}. A
+ * sample of the rejects that last caused a refusal is at {@code rejects/<period>/refused}.
  */
 public class RejectStore {
   private final Location folder;
@@ -40,7 +40,7 @@ public class RejectStore {
     };
   }
 
-  /** Answers the checksum, by which a version names them. */
+  /** Stores the rejects and returns their checksum, by which a version refers to them. */
   public String keep(ProcessTime period, Location.Content lines) {
     HashingOutputStream sum =
         new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
@@ -67,7 +67,7 @@ public class RejectStore {
         });
   }
 
-  /** For a period that has been committed, or whose bad file has been set aside. */
+  /** Deletes the sample of a refusal, once the period is committed or its bad file is skipped. */
   public void deleteRefused(ProcessTime period) {
     refused(period).deleteQuietly();
   }
@@ -77,7 +77,7 @@ public class RejectStore {
     return file.exists() && Checksum.matches(file, sha256);
   }
 
-  /** Those whose last load or reprocess was refused for its bad rows. */
+  /** Returns the periods whose last load or reprocess was refused for its rejects. */
   public List<ProcessTime> refusedPeriods() {
     return folders().keySet().stream().filter(period -> refused(period).exists()).toList();
   }
@@ -86,7 +86,7 @@ public class RejectStore {
     return PeriodFolders.in(folder);
   }
 
-  /** Whether the list of a version's rejects is gone because it expired. */
+  /** Returns true if a version's rejects are gone because they expired. */
   public boolean haveExpired(Version version, RetentionCutoffs cutoffs) {
     return version.rejects() != null
         && !cutoffs.keepsRejectsOf(version.processTime())

@@ -29,7 +29,10 @@ public final class RowFingerprints {
     Arrays.sort(sorted);
   }
 
-  /** Leaves out rejects, and rows that the floors do not keep. Throws a {@link Refusal}. */
+  /**
+   * Hashes a file's rows, leaving out rejects and rows before the retention cut-off. Throws a
+   * {@link Refusal} if the file cannot be read.
+   */
   static RowFingerprints of(
       InputFile file,
       ReadSpec readSpec,
@@ -58,12 +61,12 @@ public final class RowFingerprints {
     return new RowFingerprints(hashes.build().toArray());
   }
 
-  /** How many rows have not been removed. */
+  /** Returns the number of rows that have not been removed. */
   public int size() {
     return sorted.length - removed.cardinality();
   }
 
-  /** Removes the other's rows if this has them all, and answers whether it had. */
+  /** Removes the other's rows if all of them are present, and returns whether they were. */
   public boolean removeIfAllPresent(RowFingerprints other) {
     BitSet trial = (BitSet) removed.clone();
     boolean all = LongStream.of(other.sorted).allMatch(hash -> mark(hash, trial));
@@ -71,7 +74,7 @@ public final class RowFingerprints {
     return all;
   }
 
-  /** How many of the other's rows this has. */
+  /** Counts the other's rows that are also present here. */
   long countPresent(RowFingerprints other) {
     BitSet trial = (BitSet) removed.clone();
     return LongStream.of(other.sorted).filter(hash -> mark(hash, trial)).count();
@@ -81,7 +84,7 @@ public final class RowFingerprints {
     LongStream.of(other.sorted).forEach(hash -> mark(hash, removed));
   }
 
-  /** The positions in the file of the rows that have not been removed. */
+  /** Returns the positions in the file of the rows that have not been removed. */
   BitSet remaining() {
     BitSet used = (BitSet) removed.clone();
     BitSet positions = new BitSet();
@@ -91,7 +94,7 @@ public final class RowFingerprints {
     return positions;
   }
 
-  /** Marks one occurrence that is not marked yet, and answers whether there was one. */
+  /** Marks one occurrence of the hash that is not marked yet, and returns whether there was one. */
   @CanIgnoreReturnValue
   private boolean mark(long hash, BitSet marked) {
     int low = 0;

@@ -13,7 +13,7 @@ import restate.input.text.LineBlock;
 import restate.model.PackedRows;
 import restate.model.RowShape;
 
-/** Turns the plain lines of a file into rows, straight from their bytes. */
+/** Turns the standard lines of a file into rows, straight from their bytes. */
 public final class CsvFastScanner implements FastLineScanner {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -57,13 +57,13 @@ public final class CsvFastScanner implements FastLineScanner {
     return new Scan(block);
   }
 
-  /** Sets the high bit of the word's first byte that is this one, and perhaps of later ones. */
+  /** Sets the high bit of the first byte in the word that matches, and perhaps of later bytes. */
   private static long find(long word, byte wanted) {
     long differences = word ^ (ONES * wanted);
     return (differences - ONES) & ~differences;
   }
 
-  /** One block. The constructor does the work. */
+  /** The scan of one block. The constructor does the work. */
   private final class Scan implements Scanned {
     private final byte[] text;
     private final PackedRows rows;
@@ -105,7 +105,7 @@ public final class CsvFastScanner implements FastLineScanner {
       return starts[index];
     }
 
-    /** Answers where the next line starts. */
+    /** Scans one line, and returns the offset at which the next line starts. */
     private int line(int start) {
       makeRoom();
       beyondAscii = false;
@@ -123,7 +123,7 @@ public final class CsvFastScanner implements FastLineScanner {
       return feed + 1;
     }
 
-    /** Fills the next row's cells. Answers where its last field ends, or {@link #ODD}. */
+    /** Fills the next row's cells. Returns the end of its last field, or {@link #ODD}. */
     private int row(int start) {
       int base = rowCount * fields.length;
       int end = start - 1;
@@ -154,7 +154,7 @@ public final class CsvFastScanner implements FastLineScanner {
       return text[text[at] == '\r' ? at + 1 : at] == '\n';
     }
 
-    /** Finds this byte, a carriage return or a line feed, eight bytes at a time. */
+    /** Finds the stop byte, a carriage return or a line feed, reading eight bytes at a time. */
     private int until(int from, byte stop) {
       for (int at = from; ; ) {
         long word = (long) WORDS.get(text, at);
@@ -172,7 +172,7 @@ public final class CsvFastScanner implements FastLineScanner {
       }
     }
 
-    /** Well formed, with nothing that could be a byte-order mark or no character. */
+    /** Returns true for valid UTF-8 that cannot hold a byte-order mark, U+FFFE or U+FFFF. */
     private boolean isPlainUtf8(int from, int to) {
       for (int at = from; at < to; at++) {
         if (text[at] == (byte) 0xef

@@ -11,7 +11,7 @@ import restate.model.PackedRows;
 import restate.model.ReadSettings;
 import restate.model.TimePattern;
 
-/** Reads one field of a plain line into a cell of {@link PackedRows}. */
+/** Reads one field of a standard line into a cell of {@link PackedRows}. */
 public final class FastFieldParser {
   static final long ODD = FastNumberParser.ODD;
 
@@ -34,7 +34,7 @@ public final class FastFieldParser {
     TRUTH,
     TIME,
     DATE,
-    /** A field for no column, which must be empty. */
+    /** A field that belongs to no column, and so must be empty. */
     NOTHING
   }
 
@@ -48,7 +48,7 @@ public final class FastFieldParser {
     this.greatest = NumberParser.greatest(type);
   }
 
-  /** The bytes are those between any quotes. */
+  /** Returns the cell for a field, whose range must not include any enclosing quotes. */
   long read(byte[] text, int from, int to, boolean quoted) {
     if (to - from == nullMarker.length
         && !quoted

@@ -14,25 +14,25 @@ import restate.model.RowShape;
 import restate.model.TimePattern;
 
 /**
- * The form of a file's lines that need no judgement: one record a line, of the full width, each
- * value in its commonest spelling. Whoever reads such a line must find just what {@link RowParser}
- * would, and leave every other line to it.
+ * The format of a file's standard lines, which need no judgement: one record on each line, with
+ * every field present and each value in its most common spelling. A reader of such lines must give
+ * exactly the values that {@link RowParser} would, and leave every other line to that class.
  *
- * @param fields in file order
+ * @param fields the fields in file order
  */
 public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fields, Point point) {
 
   /**
-   * One field.
+   * One field of a line.
    *
-   * @param column its position in the table, or -1 if it fills none
+   * @param column the position of its column in the table, or -1 if it has no column
    */
   public record Field(int column, ColumnType type, boolean isEventTime) {}
 
   /** When a point in a number is known to be the decimal mark. */
   public enum Point {
     ALWAYS,
-    /** Unless it could separate thousands, as in 1.234. */
+    /** A point is the decimal mark unless it could separate thousands, as in 1.234. */
     UNLESS_DOUBTFUL,
     NEVER;
 
@@ -42,7 +42,7 @@ public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fi
     }
   }
 
-  /** Empty if every line of the file needs the general reader. */
+  /** Returns the format, or empty if every line of the file needs the general reader. */
   public static Optional<FastLineFormat> of(
       RawRecordReader records, ReadSpec readSpec, RowShape shape, DecimalMarkDetector marks) {
     if (!shape.limits().characters().isEmpty()

@@ -7,17 +7,17 @@ import restate.model.ColumnType;
 import restate.model.PackedRows;
 
 /**
- * Reads numbers of digits, a minus sign and a point, from bytes, as cells of {@link PackedRows}.
- * Anything else gives {@link #ODD} and is left for {@link NumberParser} to judge.
+ * Parses numbers that consist of digits, a minus sign and a point, from bytes into cells of
+ * {@link PackedRows}. Anything else gives {@link #ODD} and is left to {@link NumberParser}.
  */
 final class FastNumberParser {
-  /** No number that is read here has this for its cell. */
+  /** Marks a value that needs the general parser. No number parsed here has this cell value. */
   static final long ODD = Long.MAX_VALUE;
 
-  /** Any number of so many digits fits a long. */
+  /** Any number with this many digits fits in a long. */
   private static final int MOST_DIGITS = 18;
 
-  /** A double, or a float, holds so many digits exactly, so that one division rounds correctly. */
+  /** A double (or, below, a float) holds this many digits exactly, so one division rounds right. */
   private static final int EXACT_IN_DOUBLE = 15;
 
   private static final int EXACT_IN_FLOAT = 7;
@@ -31,7 +31,7 @@ final class FastNumberParser {
     return POWERS[exponent];
   }
 
-  /** Negative unless there are 1 to 18 digits and nothing else. */
+  /** Parses 1 to 18 digits, and returns a negative number for anything else. */
   static long digits(byte[] text, int from, int to) {
     if (to == from || to - from > MOST_DIGITS) {
       return -1;
@@ -87,7 +87,7 @@ final class FastNumberParser {
     return single ? (float) digits / (float) power : (double) digits / (double) power;
   }
 
-  /** The bits of a negative zero are those of {@link PackedRows#NULL}. */
+  /** Gives {@link #ODD} for a negative zero, whose bits are those of {@link PackedRows#NULL}. */
   private static long bits(double size, boolean negative) {
     return negative && size == 0 ? ODD : Double.doubleToRawLongBits(negative ? -size : size);
   }

@@ -8,8 +8,8 @@ import java.time.ZoneOffset;
 import restate.input.values.TimeParser;
 
 /**
- * Reads the forms that nearly all times have, from bytes, as nanoseconds since 1970. Anything else,
- * valid or not, gives {@link #NONE} and is left for {@link TimeParser} to judge.
+ * Parses the most common time formats from bytes, as nanoseconds since 1970. Anything else, valid
+ * or not, gives {@link #NONE} and is left to {@link TimeParser}.
  */
 public final class FastTimeParser {
   public static final long NONE = -1;
@@ -22,12 +22,15 @@ public final class FastTimeParser {
   /** The nanoseconds of later years would not fit a long. */
   private static final int LAST_YEAR = 2261;
 
-  /** For each month from January 1970, the day on which it starts. */
+  /** The epoch day on which each month starts, from January 1970 on. */
   private static final int[] MONTH_STARTS = monthStarts();
 
   private FastTimeParser() {}
 
-  /** {@code 2017-01-11T21:01:43.588}, with a T or a space, and then Z, an offset or nothing. */
+  /**
+   * Parses a time such as {@code 2017-01-11T21:01:43.588}. It may have a space for the T, and may
+   * end in Z or an offset.
+   */
   public static long time(byte[] text, int from, int to, ZoneId zone) {
     if (to - from < SECONDS_END) {
       return NONE;
@@ -53,15 +56,15 @@ public final class FastTimeParser {
     return seconds < 0 || fraction < 0 ? NONE : seconds * NANOS + fraction;
   }
 
-  /** {@code 2017-01-11}. */
+  /** Parses a date such as {@code 2017-01-11}. */
   static long date(byte[] text, int from, int to) {
     long day = to - from == DATE_END ? day(text, from) : NONE;
     return day < 0 ? NONE : day * 86_400 * NANOS;
   }
 
   /**
-   * Epoch seconds of ten digits, or milliseconds of thirteen, from 2001 to 2030. No date without
-   * separators looks like those.
+   * Parses epoch seconds of ten digits or milliseconds of thirteen, from 2001 to 2030. No date
+   * without separators looks like those.
    */
   static long epoch(byte[] text, int from, int to, boolean seconds, boolean millis) {
     boolean fits = (seconds && to - from == 10) || (millis && to - from == 13);
@@ -124,7 +127,7 @@ public final class FastTimeParser {
         : LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC).atZone(zone).toEpochSecond();
   }
 
-  /** Negative unless both are digits. */
+  /** Parses two digits, and returns a negative number if either byte is not a digit. */
   private static int pair(byte[] text, int at) {
     int tens = text[at] - '0';
     int ones = text[at + 1] - '0';

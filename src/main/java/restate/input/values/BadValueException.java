@@ -6,10 +6,10 @@ import restate.input.TypedValue;
 import restate.input.json.JsonValues;
 import restate.model.ColumnType;
 
-/** A value that does not fit its column. Its message goes on from {@code x is "12.7", }. */
+/** A value that does not fit its column. The message continues {@code x is "12.7", }. */
 public final class BadValueException extends Exception {
   public BadValueException(String why) {
-    // No stack trace: a file may have millions of them.
+    // There is no stack trace, because a file may have millions of bad values.
     super(why, null, false, false);
   }
 
@@ -21,7 +21,7 @@ public final class BadValueException extends Exception {
     return (type.toString().matches("[ai].*") ? "an " : "a ") + type;
   }
 
-  /** The same fault, with where it is and the value at fault in front. */
+  /** Returns the same error, with the place and the bad value at the start of its message. */
   public BadValueException about(String place, @Nullable Object raw) {
     String text =
         raw instanceof String string

@@ -16,14 +16,14 @@ import restate.model.DateOrder;
 import restate.model.Dialect;
 
 /**
- * Settles the order of day and month for one file, when a date first needs it. An hourly file holds
- * hardly more than one date, so a single odd row must not decide for all the others.
+ * Detects the order of day and month in one file, when a date first needs it. An hourly file rarely
+ * holds more than one date, so a single odd row must not decide for all the others.
  */
 public final class DateOrderDetector {
-  /** The two readings of a date are at least 27 days apart, so only one is so near a period. */
+  /** The two readings of a date are at least 27 days apart, so only one is this near a period. */
   private static final int NEAR_DAYS = 10;
 
-  /** The rows of a file that spans midnight are so near its period. */
+  /** The rows of a file that spans midnight are within this many days of its period. */
   private static final int ADJACENT_DAYS = 2;
 
   private final ValueSampler sampler;
@@ -42,7 +42,7 @@ public final class DateOrderDetector {
     this.order = sampler.file().hints().recorded().map(Dialect::dateOrder).orElse(null);
   }
 
-  /** Refuses the file if it leaves the order in doubt. The example is the date that is asking. */
+  /** Returns the order, or refuses the file if it is in doubt. The example is for the message. */
   public DateOrder order(String example) {
     if (order == null) {
       if (!surveyed) {
@@ -63,7 +63,7 @@ public final class DateOrderDetector {
     return order;
   }
 
-  /** Null if no date has needed it. */
+  /** Returns the order, or null if no date has needed it. */
   public @Nullable DateOrder found() {
     return order;
   }
@@ -103,12 +103,12 @@ public final class DateOrderDetector {
                 + Wording.quoted(certainExample));
   }
 
-  /** Whether this order puts most of the event times that could have either near the period. */
+  /** Returns true if this order puts most of the ambiguous event times near the period. */
   private boolean fitsPeriod(DateOrder candidate) {
     return 2L * ambiguousNearPeriod.count(candidate) > ambiguousEventTimes;
   }
 
-  /** Answers whether to read on. */
+  /** Counts one value, and returns whether to keep reading. */
   private boolean see(Column column, String text) {
     Matcher date = TimeParser.YEAR_LAST.matcher(text);
     if (!date.matches()) {

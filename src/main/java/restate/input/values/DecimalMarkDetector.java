@@ -10,14 +10,14 @@ import restate.input.BadFileException;
 import restate.model.Dialect;
 
 /**
- * Settles for one file whether the mark in a number such as 1,234 is the decimal mark, when such a
+ * Detects for one file whether the mark in a number such as 1,234 is the decimal mark, when such a
  * number first needs it. A few odd numbers must not make all the others a thousand times smaller.
  */
 public final class DecimalMarkDetector {
-  /** A file that starts with points and no commas is spared a second reading. */
+  /** If this many leading records have points and no commas, the file is not read a second time. */
   private static final int HEAD_RECORDS = 200;
 
-  /** One mark ahead by so many numbers settles it, without reading on. */
+  /** Reading stops once one mark leads the other by this many numbers. */
   private static final int DECISIVE = 1_000;
 
   private final ValueSampler sampler;
@@ -25,7 +25,7 @@ public final class DecimalMarkDetector {
   private final Supplier<Counts> head = Suppliers.memoize(() -> count(HEAD_RECORDS));
   private @Nullable Counts deciding;
 
-  /** Numbers that can be read in one way only, by their mark, and those that can be read in two. */
+  /** Counts the unambiguous numbers by their mark, and the numbers that have two readings. */
   private static final class Counts {
     long points;
     long commas;
@@ -50,8 +50,9 @@ public final class DecimalMarkDetector {
   }
 
   /**
-   * Empty if the file gives no reason to depart from the usual point. Refuses the file if it has
-   * decimal commas that do not settle the matter. The example is the number that is asking.
+   * Returns the decimal mark, or empty if the file gives no reason to depart from the usual point.
+   * Refuses the file if it has decimal commas that are not conclusive. The example is the number to
+   * show in that message.
    */
   public Optional<Character> mark(String example) {
     if (recorded.isPresent()) {
@@ -75,12 +76,12 @@ public final class DecimalMarkDetector {
     return deciding.mark();
   }
 
-  /** Whether the top of the file shows that 1.234 is a fraction in any column that takes one. */
+  /** Returns true if the first records show that 1.234 is a fraction in any fractional column. */
   public boolean startsWithPoints() {
     return head.get().hasOnlyPoints() && !Objects.equals(found(), ',');
   }
 
-  /** Null if no number has needed it, or the file shows none. */
+  /** Returns the mark, or null if no number has needed it or the file shows none. */
   public @Nullable Character found() {
     return recorded
         .map(Dialect::decimalMark)

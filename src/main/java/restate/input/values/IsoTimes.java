@@ -11,9 +11,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Dates and times with the year first. */
+/** Parses dates and times that have the year first. */
 public final class IsoTimes {
-  /** A time of day and an offset, as groups 4 to 9, for patterns whose first three are the date. */
+  /** Matches a time of day and an offset as groups 4 to 9, after a date in groups 1 to 3. */
   static final String CLOCK =
       "(?:[Tt ]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)?( ?[AaPp][Mm])?"
           + " ?([Zz]|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)?)?";
@@ -23,7 +23,7 @@ public final class IsoTimes {
 
   private IsoTimes() {}
 
-  /** A time as Hive prints it, taken as UTC. */
+  /** Parses a time as Hive prints it, taking it as UTC. */
   public static Optional<Instant> fromHive(String text) {
     try {
       return parse(text, ZoneOffset.UTC).map(ZonedDateTime::toInstant);
@@ -32,7 +32,10 @@ public final class IsoTimes {
     }
   }
 
-  /** Empty if the text has another shape. A {@link DateTimeException} if there is no such time. */
+  /**
+   * Returns the time, or empty if the text has another format. Throws a {@link DateTimeException}
+   * if there is no such time.
+   */
   public static Optional<ZonedDateTime> parse(String text, ZoneId zone) {
     Matcher parts = SHAPE.matcher(text);
     return parts.matches()
@@ -42,8 +45,9 @@ public final class IsoTimes {
   }
 
   /**
-   * The zone applies where the text has no offset. A time that its clocks showed twice is the first
-   * of the two, and one that they skipped is read with the offset from before the change.
+   * Combines a day with a match of {@link #CLOCK}. The zone applies if the text has no offset. A
+   * time that the clocks showed twice is taken as the first of the two, and a time that they
+   * skipped is read with the offset from before the change.
    */
   static ZonedDateTime at(LocalDate day, Matcher clock, ZoneId zone) {
     String fraction = clock.group(7);

@@ -12,7 +12,7 @@ import restate.error.Wording;
 import restate.input.TypedValue;
 import restate.model.ColumnType;
 
-/** Reads numbers. Separators between thousands are never guessed at. */
+/** Parses numbers. It never guesses that a mark is a thousands separator. */
 public final class NumberParser {
   private static final int LONGEST = 1_000;
 
@@ -20,7 +20,7 @@ public final class NumberParser {
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(?:[0-9]++([.,])?[0-9]*+|([.,])[0-9]++)(?:[eE][+-]?[0-9]{1,4})?");
 
-  /** Either a fraction, or a thousand times as much. */
+  /** Matches a number such as 1,234, whose mark could be a decimal mark or separate thousands. */
   private static final Pattern DOUBTFUL = Pattern.compile("[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}");
 
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(?:inity)?");
@@ -34,7 +34,7 @@ public final class NumberParser {
     this.fileMark = fileMark;
   }
 
-  /** The decimal mark, if this is a number that has one and can be read in only one way. */
+  /** Returns the decimal mark, if the text is a number that has one and is unambiguous. */
   static Optional<Character> markShownBy(String text) {
     Matcher number = NUMBER.matcher(text);
     return number.matches() && !DOUBTFUL.matcher(text).matches() ? mark(number) : Optional.empty();
@@ -91,7 +91,8 @@ public final class NumberParser {
   }
 
   /**
-   * Where the file shows no mark, a point is taken for one unless that turns 1.000 into a whole 1.
+   * Returns true if the number's mark is the file's decimal mark. If the file shows none, a point
+   * is accepted, unless that would turn 1.000 into the integer 1.
    */
   private boolean isSettled(char own, String text, ColumnType type) {
 
@@ -107,7 +108,7 @@ public final class NumberParser {
         .map(text -> text.charAt(0));
   }
 
-  /** {@code 12.0} and {@code 1.2e1} are whole. */
+  /** Converts a value to an integer exactly. {@code 12.0} and {@code 1.2e1} are accepted. */
   private static long exact(BigDecimal value, ColumnType type) throws BadValueException {
     try {
       return value.longValueExact();
@@ -118,7 +119,7 @@ public final class NumberParser {
     }
   }
 
-  /** Of a whole number of this type. */
+  /** Returns the greatest value of an integer type. */
   public static long greatest(ColumnType type) {
     return switch (type.kind()) {
       case TINYINT -> Byte.MAX_VALUE;

@@ -32,13 +32,15 @@ public final class TimeParser {
   private static final Pattern COUNT =
       Pattern.compile("-?[0-9]{1,19}(?:\\.[0-9]{1,12})?(?:[eE]\\+?[0-9]{1,2})?");
 
-  /** YYYYMMDDHH... or YYMMDDHHMMSS, which as an epoch count would be in the 2030s or the 1970s. */
+  /**
+   * Matches YYYYMMDDHH... and YYMMDDHHMMSS, which as epoch times would be in the 2030s or 1970s.
+   */
   private static final Pattern COMPACT =
       Pattern.compile(
           "(?:(?:19[7-9]|20[0-9])[0-9](?=.{6}$|.{8}$|.{12}$)|[1-3][0-9](?=.{10}$))"
               + "(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[01][0-9]|2[0-3])(?:[0-5][0-9]){0,2}[0-9]{0,2}");
 
-  /** By its number of digits, how many of a count's are a fraction of a second. */
+  /** Maps the length of an epoch number to how many of its digits are a fraction of a second. */
   private static final Map<Integer, Integer> FRACTION_DIGITS =
       Map.of(9, 0, 10, 0, 12, 3, 13, 3, 16, 6, 19, 9);
 
@@ -57,7 +59,7 @@ public final class TimeParser {
     this.fileOrder = fileOrder;
   }
 
-  /** The order, if this match of {@link #YEAR_LAST} can be read in only one. */
+  /** Returns the order of day and month, if this match of {@link #YEAR_LAST} allows only one. */
   static Optional<DateOrder> orderShownBy(Matcher parts) {
     int first = IsoTimes.number(parts, 1);
     int second = IsoTimes.number(parts, 2);
@@ -66,7 +68,7 @@ public final class TimeParser {
         : Optional.of(first > 12 ? DateOrder.DAY_FIRST : DateOrder.MONTH_FIRST);
   }
 
-  /** False for 4/4/2014, and for what is no date in either order. */
+  /** Returns false if the order makes no difference: for 4/4/2014, or if neither gives a date. */
   static boolean needsOrder(Matcher parts) {
     int first = IsoTimes.number(parts, 1);
     int second = IsoTimes.number(parts, 2);
@@ -79,7 +81,10 @@ public final class TimeParser {
         IsoTimes.number(parts, 1), IsoTimes.number(parts, 2), IsoTimes.number(parts, 3));
   }
 
-  /** {@code source.time-format} binds the event time. Other columns may also be in ISO 8601. */
+  /**
+   * Parses a time. The event time must match {@code source.time-format} if that is set, while other
+   * columns may also be in ISO 8601.
+   */
   public Instant instant(Object scalar, boolean isEventTime) throws BadValueException {
     byte[] text =
         format == null && scalar instanceof String spelled ? spelled.getBytes(UTF_8) : null;
@@ -90,7 +95,7 @@ public final class TimeParser {
         : parse(scalar, isEventTime, zone).toInstant();
   }
 
-  /** A date belongs to no zone. */
+  /** Parses a date. The configured zone is not applied, because a date has no zone. */
   public LocalDate date(Object scalar, boolean isEventTime) throws BadValueException {
     ZonedDateTime time = parse(scalar, isEventTime, ZoneOffset.UTC);
     if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import restate.input.TypedValue;
 import restate.model.ColumnType;
 
-/** The widest sensible type for a field, from the values that it is shown. */
+/** Infers the widest sensible type for a field from sample values. */
 public final class TypeInference {
   private static final int DEEPEST = 8;
   private static final int MOST_STRUCT_FIELDS = 100;
@@ -41,7 +41,7 @@ public final class TypeInference {
     LONG_WHOLE,
     FRACTION,
     COMMA_FRACTION,
-    /** Such as 1,234, which may be a thousand. */
+    /** A number such as 1,234, in which the comma may separate thousands. */
     DOUBTFUL,
     DECIMAL,
     DATE,
@@ -63,14 +63,14 @@ public final class TypeInference {
     this.depth = depth;
   }
 
-  /** A cell of delimited text, which may spell a value of any type. */
+  /** Samples a field of delimited text, which may spell a value of any type. */
   public void seeCell(@Nullable Object cell) {
     if (cell instanceof String text && !text.isBlank() && !List.of("NULL", "null").contains(text)) {
       seen.add(kindOf(text.strip()));
     }
   }
 
-  /** A value from a format with types. A string there stays one, unless it is a time. */
+  /** Samples a value from a typed format. A string stays a string, unless it spells a time. */
   public void see(@Nullable Object value) {
     if (value instanceof String text) {
       Seen kind = text.isBlank() ? Seen.TEXT : kindOf(text.strip());
@@ -131,12 +131,12 @@ public final class TypeInference {
             : isOnly(Seen.BYTES) ? ColumnType.Kind.BINARY : ColumnType.Kind.STRING);
   }
 
-  /** Whether its values are times, even if the order of their day and month is open. */
+  /** Returns true if the values are times, even if the order of day and month is unknown. */
   public boolean holdsTimes() {
     return !seen.isEmpty() && TIMES.containsAll(seen);
   }
 
-  /** What somebody should look at before relying on the type. */
+  /** Returns what the user should check before relying on the type, if anything. */
   public Optional<String> doubt() {
     if (seen.isEmpty()) {
       return Optional.of("always empty in the sample");
@@ -214,7 +214,7 @@ public final class TypeInference {
     return TimeParser.orderShownBy(date).isPresent() ? Seen.TIMESTAMP : Seen.YEAR_LAST;
   }
 
-  /** A double is printed with at most 17 digits, so more of them are an exact number's. */
+  /** A double prints with at most 17 digits, so a number with more must be kept exact. */
   private static Seen fraction(String text) {
     if (text.replaceFirst("[eE].*", "").replaceAll("[^0-9]", "").replaceAll("^0+|0+$", "").length()
         > 17) {

@@ -29,8 +29,8 @@ import restate.model.ReadSettings;
 import restate.model.StorageLimits;
 
 /**
- * Gives a field its typed value. Nothing is rounded, cut or turned into null to make it fit. An
- * array comes out as a list, and a map or struct as a map.
+ * Converts a field to its typed value. Nothing is rounded, truncated or turned into null to make it
+ * fit. An array is returned as a list, and a map or struct as a map.
  */
 public final class ValueParser {
   private static final Set<String> USUAL_NULLS = Set.of("\\N", "NULL", "null");
@@ -41,7 +41,7 @@ public final class ValueParser {
   private final NumberParser numbers;
   private final boolean fromText;
 
-  /** By identity, since two columns of one type may lack different fields. */
+  /** The keys are compared by identity, since two columns of one type may lack different fields. */
   private final IdentityHashMap<ColumnType, FieldMatcher> structs = new IdentityHashMap<>();
 
   public ValueParser(
@@ -57,7 +57,7 @@ public final class ValueParser {
     this.fromText = fromText;
   }
 
-  /** Whether this stands for null in a column that is not text. */
+  /** Returns true if the value stands for null in a column that is not text. */
   public boolean isAbsent(Object raw) {
     return raw instanceof String text
         && (text.isBlank()
@@ -84,7 +84,7 @@ public final class ValueParser {
     };
   }
 
-  /** The paths of the fields within this type that no value converted so far has named. */
+  /** Returns the paths of the struct fields in this type that no converted value has had so far. */
   public Stream<String> absentFields(String path, ColumnType type) {
     Stream<String> own =
         Stream.ofNullable(structs.get(type))
@@ -97,7 +97,7 @@ public final class ValueParser {
             .flatMap(part -> absentFields(struct ? path + "." + part.name() : path, part.type())));
   }
 
-  /** A point in time as a column of this type holds it. */
+  /** Converts a point in time to the value that a column of this type holds. */
   public Object ofEventTime(Instant time, ColumnType type) throws BadValueException {
     return switch (type.kind()) {
       case TIMESTAMP -> storable(time);
@@ -107,7 +107,7 @@ public final class ValueParser {
     };
   }
 
-  /** A {@code String} or a {@link TypedValue}. */
+  /** Returns the value as a {@code String} or a {@link TypedValue}. */
   public static Object scalar(Object raw, ColumnType type) throws BadValueException {
     if (raw instanceof String || raw instanceof TypedValue) {
       return raw;

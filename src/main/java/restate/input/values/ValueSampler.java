@@ -16,14 +16,14 @@ public record ValueSampler(InputFile file, ReadSpec recipe) {
   private static final int MANY = 20;
 
   /**
-   * Whether the values that can be read in one way only are enough to speak for those that can be
-   * read in two: a fifth of them all, or a twentieth if they are many.
+   * Returns true if there are enough unambiguous values to decide for the ambiguous ones: a fifth
+   * of all values, or a twentieth if the unambiguous values are many.
    */
   static boolean isEnough(long certain, long ambiguous) {
     return certain > 0 && certain * (isMany(certain) ? 20 : 5) >= certain + ambiguous;
   }
 
-  /** Whether these are too many values to be slips. */
+  /** Returns true if these are too many values to be accidents. */
   static boolean isMany(long values) {
     return values >= MANY;
   }
@@ -32,7 +32,9 @@ public record ValueSampler(InputFile file, ReadSpec recipe) {
     return file.hints().rules() == ReadHints.Rules.LEGACY;
   }
 
-  /** Shows the visitor the first so many records, for as long as it answers true. */
+  /**
+   * Passes the wanted values of up to {@code limit} records to the visitor, until it says false.
+   */
   void visit(long limit, Predicate<Column> wanted, BiPredicate<Column, String> visitor) {
     FieldMatcher matcher = new FieldMatcher(recipe.names());
     try (RawRecordReader records = InputFormats.open(file.withoutProgress(), recipe)) {

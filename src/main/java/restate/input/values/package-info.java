@@ -1,4 +1,4 @@
-/** Gives each field its typed value, or says why it has none. */
+/** Converts each field to its typed value, or says why it cannot be converted. */
 @NullMarked
 package restate.input.values;
 
