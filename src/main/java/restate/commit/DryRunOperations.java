@@ -3,9 +3,7 @@ package restate.commit;
 import java.util.function.Consumer;
 import restate.ledger.LedgerPosition;
 
-/**
- * Lists the statements that a run would send, and changes nothing. Questions go to the real table.
- */
+/** Lists the statements that a run would send, and changes nothing. Reads go to the real table. */
 public record DryRunOperations(TableOperations table, Consumer<String> listing)
     implements TableOperations {
   @Override

@@ -12,7 +12,7 @@ import restate.storage.Json;
 import restate.storage.Location;
 
 /**
- * Keeps the statements of an old attempt from landing after those of a new one. An attempt
+ * Keeps an old attempt's statements from taking effect after those of a new one. An attempt
  * registers its Hive session in the state folder before it changes rows, and the next attempt ends
  * any session that is still registered.
  */
@@ -22,7 +22,7 @@ record Fence(Location folder, TableOperations operations, Platform platform) {
   /** How long a cancelled statement gets to finish moving the files that it had begun to move. */
   private static final Duration GRACE = Duration.ofSeconds(5);
 
-  /** A registered session. The time of its file is when its last statement was sent. */
+  /** A registered session. Its file's modification time is when its last statement was sent. */
   private record Registration(String instance, boolean locking, Duration timeout) {}
 
   void register(String attempt) {
@@ -40,13 +40,13 @@ record Fence(Location folder, TableOperations operations, Platform platform) {
     registrationFile(attempt).setModified(platform.clock().millis());
   }
 
-  /** Takes out an attempt whose statements are all known to be over. */
+  /** Removes the registration of an attempt whose statements are all known to have ended. */
   void unregister(String attempt) {
     registrationFile(attempt).deleteQuietly();
     handleFile(attempt).deleteQuietly();
   }
 
-  /** Returns when no earlier attempt can change the table any more. */
+  /** Ends earlier attempts, and returns once none of them can change the table any more. */
   void endEarlierAttempts(Run run) {
     List<FileEntry> files = run.listEarlier(folder);
     for (FileEntry file : files) {

@@ -6,7 +6,7 @@ import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 
-/** A command's part in a replacement: it says which files each period is to hold. */
+/** A command's part in a replacement: choosing which files each period is to hold. */
 public interface FileSelector {
   /**
    * Chooses the period's files, and copies the new ones into the archive. Returns empty if there is
@@ -14,12 +14,14 @@ public interface FileSelector {
    */
   Optional<PeriodRequest> selectAndArchive(ProcessTime period);
 
-  /** Looks at landing and the ledger again, because another run has had the lock. */
+  /** Reads landing and the ledger again, because another run has held the lock. */
   default void refresh() {}
 
-  /** Gets a last chance to refuse, once the files have been read. */
+  /** Gives the command a last chance to refuse the period, once the files have been read. */
   default void approve(Version next) {}
 
-  /** Hears of a refusal, whether choosing or reading met it. */
+  /**
+   * Reports a refusal to the command, whether it arose in choosing the files or in reading them.
+   */
   default void refused(ProcessTime period, Refusal refusal) {}
 }

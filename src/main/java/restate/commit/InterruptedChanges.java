@@ -10,7 +10,7 @@ import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.report.RunReport;
 
-/** Recovery: asks for each period exactly what its last unfinished intent asked for. */
+/** The selector for recovery, which repeats exactly each period's last unfinished intent. */
 record InterruptedChanges(Ledger ledger, PeriodFiles files, RunReport report)
     implements FileSelector {
   private static final Logger LOG = LoggerFactory.getLogger(InterruptedChanges.class);

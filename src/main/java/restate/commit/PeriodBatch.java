@@ -13,25 +13,25 @@ import restate.report.PeriodResult;
 
 /**
  * The new rows of some periods, on their way into the table. The kernel calls these methods in the
- * order in which they stand, and knows nothing of how the rows get there.
+ * order in which they are declared, and knows nothing of how the rows get there.
  */
 public interface PeriodBatch extends AutoCloseable {
-  /** A period that is ready, with the result that it will have once it is committed. */
+  /** A staged period, with the result that it will have once it is committed. */
   record Staged(PeriodChange change, PeriodResult result, List<EventHour> changedHours) {}
 
-  /** Returns whether the batch has as many partitions or bytes as one batch should. */
+  /** Returns whether the batch has reached its limit of partitions or bytes. */
   boolean isFull();
 
   /** Returns how many periods have been staged. */
   int size();
 
   /**
-   * Reads a period whole, judges it and stages its rows, or throws a {@link Refusal}. The table is
-   * not touched.
+   * Reads a whole period, checks its rejects and stages its rows, or throws a {@link Refusal}. The
+   * table is not touched.
    */
   void stage(PeriodRequest request, Consumer<Version> approval);
 
-  /** Takes out the periods that would replace rows which the ledger does not know. */
+  /** Removes from the batch the periods that would replace rows unknown to the ledger. */
   Map<ProcessTime, Refusal> refuseUnknownRows();
 
   List<Staged> periods();
@@ -41,14 +41,16 @@ public interface PeriodBatch extends AutoCloseable {
 
   /**
    * Creates or claims the table, and returns the statements that replace the periods. Hive has
-   * compiled them, so whatever would stop them has shown before anything is dropped.
+   * compiled them, so an error in them shows before anything is dropped.
    */
   List<String> claimTableAndPlan();
 
   /** Moves the files that were read in landing into the archive, now that the intent names them. */
   void moveSourceFiles();
 
-  /** Fails unless the table now holds the staged rows. It is told how many each statement wrote. */
+  /**
+   * Fails unless the table now holds the staged rows. The map has the rows each statement wrote.
+   */
   void prove(Map<String, Long> written);
 
   @Override

@@ -24,7 +24,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.model.ProcessTime;
 
-/** Replaces periods in batches, so that one period's trouble holds up no other. */
+/** Replaces periods in batches, so that the failure of one period does not hold up the others. */
 public final class PeriodReplacer {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodReplacer.class);
   private static final Set<ErrorCode> DEFINITE =
@@ -48,13 +48,13 @@ public final class PeriodReplacer {
   }
 
   /**
-   * Gives each period the files that the selector chooses. Between batches, a run that is waiting
-   * gets the lock. The selector then looks again, since what it saw before may no longer be true.
+   * Replaces each period with the files that the selector chooses. Between batches, the lock is
+   * yielded to any waiting run. The selector is then refreshed, since what it saw may be stale.
    */
   public void replace(Collection<ProcessTime> periods, FileSelector selector) {
     Pass pass = new Pass(selector, false);
     Deque<ProcessTime> queue = new ArrayDeque<>(periods);
-    // If Hive takes no period of a batch, going on would only leave more of them dropped.
+    // If Hive fails on every period of a batch, going on would only leave more periods dropped.
     while (!queue.isEmpty() && pass.replaceBatch(queue, selector)) {
       if (!queue.isEmpty() && yieldLock()) {
         selector.refresh();
@@ -62,14 +62,14 @@ public final class PeriodReplacer {
     }
   }
 
-  /** Finishes all that interrupted runs began. */
+  /** Finishes every replacement that an interrupted run began. */
   public void finishInterrupted() {
     finishInterrupted(period -> true);
   }
 
   /**
-   * Finishes what interrupted runs began for these periods, from the archive. It never lets go of
-   * the lock, so what the caller has seen before still holds.
+   * Finishes the interrupted replacements of these periods, from the archive. It never yields the
+   * lock, so what the caller saw before the call still holds.
    */
   public void finishInterrupted(Predicate<ProcessTime> which) {
     Pass pass = new Pass(interrupted, true);
@@ -92,7 +92,7 @@ public final class PeriodReplacer {
     return true;
   }
 
-  /** One pass over a list of periods. Its owner hears of the refusals. */
+  /** One pass over a list of periods. Refusals are reported to the selector that owns the pass. */
   private final class Pass {
     private final FileSelector owner;
     private final boolean recovering;
@@ -103,7 +103,7 @@ public final class PeriodReplacer {
       this.recovering = recovering;
     }
 
-    /** Takes one batch off the queue. Returns false if Hive failed on all of it. */
+    /** Replaces the next batch of the queue. Returns false if Hive failed on all of it. */
     @CanIgnoreReturnValue
     boolean replaceBatch(Deque<ProcessTime> queue, FileSelector selector) {
       ReplaceTransaction transaction = transactions.get();
@@ -128,14 +128,14 @@ public final class PeriodReplacer {
       if (connected) {
         transaction.staged().forEach(done -> tidyUp(done.change()));
       } else {
-        // What has been staged may have gone with the session.
+        // The staged rows may have been lost with the session, so these periods are queued again.
         Lists.reverse(transaction.periods()).forEach(queue::push);
         run.operations().disconnect();
       }
       return true;
     }
 
-    /** Returns false if the connection to Hive has been lost over this period. */
+    /** Stages one period. Returns false if the connection to Hive was lost in doing so. */
     private boolean stage(
         ProcessTime period, ReplaceTransaction transaction, FileSelector selector) {
       Pause.checkInterrupted();
@@ -174,14 +174,14 @@ public final class PeriodReplacer {
       try {
         run.perform(() -> files.deleteFromLanding(committed.period(), committed.taken()));
       } catch (Failure e) {
-        // The rows are in, and the next load tries again to remove the file.
+        // The rows are committed, and the next load tries again to remove the file.
         run.report().stopped(e);
       }
     }
 
     /**
-     * Returns whether other periods may go on. A recovery that always times out must not hold them
-     * up.
+     * Returns whether other periods may go on after this failure. A recovery that always times out
+     * must not hold them up.
      */
     private boolean affectsOnlyItsPeriods(Failure failure, ReplaceTransaction transaction) {
       boolean definite = DEFINITE.contains(failure.code());
@@ -213,8 +213,9 @@ public final class PeriodReplacer {
     }
 
     /**
-     * To a restored ledger, files look changed or missing that are not, and the advice of a refusal
-     * would mislead. But a refusal stands if Hive cannot be reached.
+     * Checks the ledger before a refusal is reported. With a ledger restored from a backup, files
+     * wrongly look changed or missing, and the refusal's advice would mislead. If Hive cannot be
+     * reached, the refusal stands.
      */
     private void checkLedgerOnce() {
       try {
@@ -229,7 +230,9 @@ public final class PeriodReplacer {
       }
     }
 
-    /** A file that cannot be read is recorded as a refusal, so that it holds up readers too. */
+    /**
+     * Reports a failure. An unreadable file is recorded as a refusal, so it holds up readers too.
+     */
     private void fail(ProcessTime period, Failure failure) {
       deleteUnusedCopies(period);
       run.report().failed(period, failure);

@@ -5,8 +5,8 @@ import java.time.Duration;
 import restate.error.ErrorCode;
 
 /**
- * Time, randomness and the size of a batch, as the kernel sees them. A simulation supplies its own,
- * to replay a schedule.
+ * Supplies the kernel with time, randomness and the batch size. A simulation supplies its own
+ * implementation, so that it can replay a schedule.
  */
 public interface Platform {
   /** Returns this machine's platform, with the given wall clock. */
@@ -16,13 +16,13 @@ public interface Platform {
 
   Clock clock();
 
-  /** Returns a reading that only moves forward, for measuring how long something takes. */
+  /** Returns a monotonic time, for measuring how long something takes. */
   long nanoTime();
 
   /** Sleeps, and fails with {@link ErrorCode#INTERRUPTED} on a signal. */
   void sleep(Duration length);
 
-  /** Runs a task in the background at this interval. The result stops it, and waits for its end. */
+  /** Repeats a task in the background. The returned action stops the task and waits for its end. */
   Runnable repeat(Duration interval, Runnable task);
 
   /** Returns 16 hexadecimal digits that no other process will choose. */

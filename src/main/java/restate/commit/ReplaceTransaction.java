@@ -16,7 +16,8 @@ import restate.model.ProcessTime;
 import restate.report.Progress;
 
 /**
- * One attempt at replacing a batch of periods: stage, check, claim, intent, publish, prove, commit.
+ * One attempt at replacing a batch of periods. It stages the rows, checks staging, claims the
+ * table, records the intent, publishes, proves the result and commits.
  */
 final class ReplaceTransaction implements AutoCloseable {
   private final Run run;
@@ -38,7 +39,7 @@ final class ReplaceTransaction implements AutoCloseable {
     this.platform = platform;
   }
 
-  /** Stages a period. The first call fences, so a run with nothing to do needs no connection. */
+  /** Stages a period. Fencing waits for the first call, so an idle run needs no connection. */
   void fenceAndStage(PeriodRequest request, Consumer<Version> approval) {
     if (batch == null) {
       transaction = transactions.fenceAndBegin();

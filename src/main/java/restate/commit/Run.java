@@ -19,7 +19,7 @@ import restate.storage.Location;
 
 /**
  * One writing command's hold on a table: its lock, its ledger, its number and its report. Every
- * entry and every statement goes through here, and the lock is checked before each.
+ * ledger entry and every statement goes through this class, which first checks the lock.
  */
 public final class Run {
   private final LockHolder holder;
@@ -112,8 +112,8 @@ public final class Run {
   }
 
   /**
-   * Makes the table name the ledger's last entry, so that no older copy of the ledger can change
-   * it.
+   * Stores the position of the ledger's last entry in the table, so that no older copy of the
+   * ledger can change the table.
    */
   public void sendPosition() {
     execute(operations.positionStatement(ledger.position(clock.instant())));
@@ -136,14 +136,12 @@ public final class Run {
     return found;
   }
 
-  /** Adds an action for the moment when an intent has been recorded, and no row has changed yet. */
+  /** Adds an action that runs after each intent is recorded, before any row has changed. */
   public void afterEachIntent(Runnable action) {
     afterIntent.add(action);
   }
 
-  /**
-   * Adds an action for the moment when the run has its lock back, and has read the ledger again.
-   */
+  /** Adds an action that runs whenever the run has regained the lock and read the ledger again. */
   public void afterEachLockGap(Runnable action) {
     afterLockGap.add(action);
   }
@@ -153,7 +151,7 @@ public final class Run {
     onSuccess.add(action);
   }
 
-  /** Ends a run that has not failed. If the table may be short of rows, it fails after all. */
+  /** Ends a run that has not failed so far, and fails it if the table may be missing rows. */
   public void conclude(boolean answersForTable) {
     if (report.failure().isPresent()) {
       return;

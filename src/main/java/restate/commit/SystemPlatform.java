@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.UUID;
 import restate.error.Pause;
 
-/** Real time, real threads and real randomness. */
+/** The platform that uses real time, real threads and real randomness. */
 record SystemPlatform(Clock clock) implements Platform {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
   private static final int PERIODS_PER_BATCH = 48;

@@ -6,17 +6,17 @@ import restate.error.ErrorCode;
 import restate.ledger.LedgerPosition;
 
 /**
- * All that the kernel asks of Hive. One implementation sends statements, and {@link
- * DryRunOperations} lists them.
+ * Everything that the kernel asks of Hive. One implementation sends statements, and
+ * {@link DryRunOperations} lists them.
  *
  * <p>No statement is assumed to be atomic: one that is cut short may have done any part of its
- * work. So every statement that changes rows must be safe to repeat.
+ * work. So every statement that changes rows must be idempotent.
  */
 public interface TableOperations {
   /**
-   * The connection through which statements are sent, as a later run needs to know it.
+   * What a later run needs to know about the connection through which statements are sent.
    *
-   * @param instance the server instance that it reached
+   * @param instance the server instance that the connection reached
    * @param ordersStatements whether Hive makes its statements wait for those of another session
    * @param timeout the longest that one of its statements may run
    */
@@ -37,10 +37,10 @@ public interface TableOperations {
   /** Notes a statement that is sent by other means, and that a dry run should list. */
   void announce(String statement);
 
-  /** Returns the statement that makes the table carry this position of its ledger. */
+  /** Returns the statement that stores this ledger position in the table's properties. */
   String positionStatement(LedgerPosition position);
 
-  /** Fails if the table is another ledger's, or has changes that this ledger lacks. */
+  /** Fails if the table belongs to another ledger, or has changes that this ledger lacks. */
   void checkLedger();
 
   /** Connects if need be, and describes the session. */
@@ -52,6 +52,6 @@ public interface TableOperations {
   /** Ends another run's session. Returns whether it is known to be gone from this instance. */
   boolean endSession(byte[] handle);
 
-  /** Closes the session, and forgets what it showed. The next call connects again. */
+  /** Closes the session and forgets what was learned through it. The next call connects again. */
   void disconnect();
 }

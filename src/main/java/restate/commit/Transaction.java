@@ -37,14 +37,14 @@ public final class Transaction implements AutoCloseable {
     this.progress = progress;
   }
 
-  /** Returns the name of this attempt, which no other has. */
+  /** Returns the unique id of this attempt. */
   public String id() {
     return id;
   }
 
   /**
-   * Adds a clean-up of something that the statements read. It is left out if one may still be
-   * running, because Hive would take missing files for an empty table.
+   * Adds a clean-up of something that the statements read. It is skipped if a statement may still
+   * be running, because Hive would take missing files for an empty table.
    */
   public void onClose(Runnable cleanUp) {
     cleanUps.add(cleanUp);

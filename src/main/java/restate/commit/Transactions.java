@@ -18,8 +18,8 @@ public final class Transactions {
   }
 
   /**
-   * Ends the Hive sessions of earlier attempts, and returns when none of their statements can land
-   * any more. On a server that takes no locks, that can mean sleeping for {@code hive.timeout}.
+   * Ends the Hive sessions of earlier attempts, and returns once none of their statements can take
+   * effect. On a server that takes no locks, that can mean sleeping for {@code hive.timeout}.
    */
   public Transaction fenceAndBegin() {
     run.perform(() -> fence.endEarlierAttempts(run));

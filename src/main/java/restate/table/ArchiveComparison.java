@@ -17,13 +17,13 @@ import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.stage.PeriodReader;
 
-/** Stages archived files again, and has Hive set them against the table row by row. */
+/** Stages archived files again, and has Hive compare them with the table row by row. */
 public record ArchiveComparison(
     Workspace workspace, Ledger ledger, HiveTable table, TableRowCounts counts) {
-  /** So many periods are worth putting into one query. */
+  /** The number of periods to compare in one query. */
   public static final int PERIODS_PER_QUERY = 24;
 
-  /** What is wrong with each of these versions that does not give exactly the table's rows. */
+  /** Describes the difference for each version whose files do not give exactly the table's rows. */
   public Map<ProcessTime, String> differences(List<Version> versions) {
     return differences(versions, Version::processTime, this::replay);
   }

@@ -6,9 +6,9 @@ import restate.hive.HiveSession;
 import restate.hive.TableDescription;
 import restate.ledger.LedgerPosition;
 
-/** Gives the commit kernel the real table. */
+/** Implements the commit kernel's operations on the real table. */
 public record HiveOperations(HiveTable table) implements TableOperations {
-  /** No statement goes to a table before its owner and position have been checked. */
+  /** Checks the table's owner and position before any statement is sent. */
   @Override
   public long execute(String statement) {
     table.checkLedger();

@@ -30,7 +30,7 @@ import restate.model.TableName;
 import restate.table.layout.Layout;
 import restate.table.route.RouteRequirements;
 
-/** The table in Hive. It connects when first asked something, and checks whose table it is. */
+/** The table in Hive. It connects on first use, and checks which ledger owns the table. */
 public final class HiveTable implements AutoCloseable {
   private final Workspace workspace;
   private final Ledger ledger;
@@ -43,11 +43,11 @@ public final class HiveTable implements AutoCloseable {
 
   /** What to do about a table that does not name this ledger. */
   public enum ClaimPolicy {
-    /** The table is only looked at, as it stands. */
+    /** Only read the table, as it is. */
     NONE,
-    /** Take it only if neither it nor the ledger has been claimed before. */
+    /** Claim the table only if neither it nor the ledger has been claimed before. */
     USUAL,
-    /** Also if its ledger was in this state folder and is gone. */
+    /** Also claim the table if its ledger was in this state folder and is gone. */
     REBUILD,
     TAKE_OVER
   }
@@ -69,7 +69,7 @@ public final class HiveTable implements AutoCloseable {
     this.claim = claim;
   }
 
-  /** Leaves a local Hive that has never run unstarted. It is then taken to have no tables. */
+  /** Avoids starting a local Hive that has never run, and assumes that it has no tables. */
   public HiveTable withoutStartingLocalHive() {
     startsLocalHive = false;
     return this;
@@ -98,7 +98,7 @@ public final class HiveTable implements AutoCloseable {
     return known().schema().shape();
   }
 
-  /** How files are read today. */
+  /** Returns the read spec with which new files are read. */
   public ReadSpec readSpec() {
     if (readSpec == null) {
       readSpec = known().schema().recipe().succeeding(ledger.readSpecs().map(ReadSpec::names));
@@ -111,7 +111,7 @@ public final class HiveTable implements AutoCloseable {
         workspace.settings().name(), shape(), layout(), known().schema().periodColumn(), "");
   }
 
-  /** Without the columns that the next load is to append or widen. */
+  /** Returns the table's SQL without the columns that the next load would append or widen. */
   public TableSql sqlAsItStands() {
     return description()
         .map(
@@ -127,17 +127,17 @@ public final class HiveTable implements AutoCloseable {
     return known().schema().layout();
   }
 
-  /** What Hive has now, of every period or those in a range. */
+  /** Returns Hive's current row counts, for every period or for those in a range. */
   public TableRowCounts countRows(Optional<PeriodRange> range) {
     return new TableRowCounts(this::queries, sql(), exists(), range);
   }
 
-  /** Empty while the table does not exist. */
+  /** Returns Hive's description of the table, or empty if the table does not exist. */
   public Optional<TableDescription> description() {
     return known().description();
   }
 
-  /** The statement that has the table name this floor, unless it does. */
+  /** Returns the statement that stores this retention cut-off in the table, unless it is there. */
   public Optional<String> cutoffStatement(@Nullable EventHour cutoff) {
     return Optional.ofNullable(cutoff)
         .filter(
@@ -148,19 +148,17 @@ public final class HiveTable implements AutoCloseable {
         .map(hour -> sql().setProperties(Map.of(TableDescription.CUTOFF, hour.digits())));
   }
 
-  /**
-   * Returns what must run before these partitions are dropped, if their files would outlast them.
-   */
+  /** Returns the statements that empty these partitions, if a drop would leave their files. */
   public List<String> emptyingStatements(Set<Partition> partitions, StagingTable staging) {
     return keepsDroppedFiles() ? sql().empty(partitions, staging) : List.of();
   }
 
-  /** Those of one period, or all. */
+  /** Returns the partitions of one period, or of all periods. */
   public SortedSet<Partition> partitions(Optional<ProcessTime> period) {
     return exists() ? queries().partitions(sql(), period) : new TreeSet<>();
   }
 
-  /** The statements that make the table exist, name this ledger and have the configured columns. */
+  /** Returns the statements that create the table, or give it this ledger and the new columns. */
   public List<String> claimStatements() {
     if (known().claimed()) {
       return List.of();
@@ -196,7 +194,7 @@ public final class HiveTable implements AutoCloseable {
   public void claim(Run run) {
     List<String> statements = claimStatements();
     Known before = known();
-    // Its copy would no longer fit the table, and a take-over would believe counts that are short.
+    // The compaction's copy would no longer fit, and a take-over would trust incomplete counts.
     if (exists()
         && (!statements.isEmpty() || claim == ClaimPolicy.TAKE_OVER)
         && ledger.maintenance().unfinished(Entry.CompactionIntent.class).isPresent()) {
@@ -205,7 +203,7 @@ public final class HiveTable implements AutoCloseable {
           "The table cannot be altered or taken over while a compaction is unfinished.\nMend what stops that, then: restate compact");
     }
     if (!statements.isEmpty()) {
-      // A first run with another state folder, and so another lock, may have come in between.
+      // A first run with another state folder, and so another lock, may have claimed it meanwhile.
       run.perform(() -> ownership.check(describe(), claim));
       statements.forEach(run::execute);
       known = before.asClaimed(before.description());
@@ -219,7 +217,7 @@ public final class HiveTable implements AutoCloseable {
     ownership.bind(shape().grain(), layout().name());
   }
 
-  /** Fails if the table is another ledger's, or has changes that this ledger lacks. */
+  /** Fails if the table belongs to another ledger, or has changes that this ledger lacks. */
   void checkLedger() {
     if (ledger.binding().isPresent()) {
       known();
@@ -227,13 +225,14 @@ public final class HiveTable implements AutoCloseable {
   }
 
   /**
-   * Where the table's last change was recorded, if not in this ledger. Only a take-over sees one.
+   * Returns the position of the table's last change, if this ledger lacks that entry. Only a
+   * take-over gets this far with such a ledger.
    */
   public Optional<LedgerPosition> lostPosition() {
     return ownership.lostPosition(description());
   }
 
-  /** Whether the table has a position, which it has not until a release after 0.1.0 changes it. */
+  /** Returns whether the table has a position. Only releases after 0.1.0 set one. */
   public boolean hasPosition() {
     return description().flatMap(TableDescription::position).isPresent();
   }
@@ -247,7 +246,7 @@ public final class HiveTable implements AutoCloseable {
     RouteRequirements.check(workspace, known().description(), layout());
   }
 
-  /** The statement that creates the table's database, if that is missing. */
+  /** Returns the statement that creates the table's database, if that is missing. */
   public Optional<String> databaseStatement() {
     TableName name = workspace.settings().name();
     boolean there =
@@ -272,7 +271,7 @@ public final class HiveTable implements AutoCloseable {
     return known().traits();
   }
 
-  /** Empty while the table does not exist. */
+  /** Returns the table's folder, or empty if the table does not exist. */
   public Optional<String> location() {
     return known().description().map(TableDescription::location);
   }
@@ -285,7 +284,7 @@ public final class HiveTable implements AutoCloseable {
     return known().description().filter(t -> t.keepsDroppedFiles(traits().purges())).isPresent();
   }
 
-  /** Even a run with nothing to do must not pass for a success against the wrong server. */
+  /** Checks the table if the server's address changed, so an idle run fails on a wrong server. */
   public void checkIfMoved() {
     if (ownership.hasMoved()) {
       known();

@@ -24,9 +24,9 @@ import restate.model.LayoutName;
 import restate.storage.Location;
 
 /**
- * Keeps one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
- * and its address. The id, and not the server's name, is what tells that this is the same table.
- * The table's {@link LedgerPosition} tells the ledger from older copies of itself.
+ * Ties one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
+ * and its address. The id identifies the table, and the server's name does not. The table's
+ * {@link LedgerPosition} distinguishes the ledger from older copies of itself.
  */
 final class Ownership {
   private final Workspace workspace;
@@ -39,7 +39,7 @@ final class Ownership {
     this.state = workspace.state();
   }
 
-  /** What can be told without Hive. */
+  /** Checks the settings against the ledger, which needs no connection to Hive. */
   static void checkSettings(TableSettings settings, Ledger ledger) {
     ledger.binding().ifPresent(bound -> checkSettings(settings, bound));
   }
@@ -64,7 +64,7 @@ final class Ownership {
     }
   }
 
-  /** Whether the server is not at the address where the ledger last found the table. */
+  /** Returns true if the server is not at the address where the ledger last found the table. */
   boolean hasMoved() {
     return ledger
         .binding()
@@ -119,7 +119,7 @@ final class Ownership {
     }
   }
 
-  /** The table's position, unless this ledger has been there. */
+  /** Returns the table's position, if this ledger does not have that entry. */
   Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
     return table
         .flatMap(TableDescription::position)
@@ -135,7 +135,7 @@ final class Ownership {
         state, workspace.settings().name(), evidence);
   }
 
-  /** The property's value for this ledger. */
+  /** Returns the value of the {@code restate.ledger} property for this ledger. */
   String owner() {
     return ledger.establishId()
         + " "
@@ -151,7 +151,7 @@ final class Ownership {
     }
   }
 
-  /** A state folder may be moved. A copy that has fallen behind would undo later runs. */
+  /** Allows a moved state folder, but fails on an outdated copy, which would undo later runs. */
   private void checkNotStale(String address) {
     long length;
     try {

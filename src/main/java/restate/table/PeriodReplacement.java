@@ -29,8 +29,8 @@ import restate.table.route.ExistingPartitions;
  *
  * @param existing the period's partitions in Hive
  * @param orphans folders that an interrupted statement may have left without a partition
- * @param before the rows that the period had, per partition
- * @param after those that it is to have, without any that have expired
+ * @param before the period's old row count in each partition
+ * @param after the period's new row count in each partition that has not expired
  */
 public record PeriodReplacement(
     PeriodRequest request,
@@ -93,7 +93,7 @@ public record PeriodReplacement(
     return change.replace() == ReplaceMode.DROP ? Sets.union(existing, orphans) : orphans;
   }
 
-  /** Those that get new rows while they stay in the table. */
+  /** Returns the partitions that get new rows without being dropped first. */
   public Set<Partition> overwritten() {
     return change.replace() == ReplaceMode.DROP
         ? Set.of()
@@ -106,7 +106,7 @@ public record PeriodReplacement(
         : Sets.difference(existing, after().keySet());
   }
 
-  /** A straggler only adds rows, so an hour whose count stays has not changed. */
+  /** Returns the hours that change. A straggler only adds rows, so equal counts mean no change. */
   public List<EventHour> changedHours() {
 
     return Stream.of(before.keySet(), existing, orphans, after.keySet())

@@ -18,9 +18,7 @@ import restate.model.PartitionKeys;
 import restate.model.ProcessTime;
 import restate.model.TableName;
 
-/**
- * The statements on {@code <table>_rejects}, which has a partition for each period with rejects.
- */
+/** Builds the SQL for {@code <table>_rejects}, where each period with rejects is a partition. */
 public record RejectsSql(TableName table) {
   static final List<Column> COLUMNS =
       List.of(
@@ -33,7 +31,7 @@ public record RejectsSql(TableName table) {
     return new TableName(table.database(), table.table() + "_rejects");
   }
 
-  /** Whether restate created this table, and so may overwrite its partitions. */
+  /** Returns true if restate created this table, and so may overwrite its partitions. */
   boolean isOurs(TableDescription description) {
     return description.properties().containsKey("restate.rejects");
   }
@@ -56,7 +54,7 @@ public record RejectsSql(TableName table) {
         .render();
   }
 
-  /** None if the table is absent, or another's. */
+  /** Lists the periods before the cut-off, or none if the table is absent or is not restate's. */
   public List<String> periodsBefore(ProcessTime floor, HiveSession session) {
     if (table.table().length() + "_rejects".length() > TableName.LONGEST
         || new Catalog(session).describe(name()).filter(this::isOurs).isEmpty()) {
@@ -77,7 +75,7 @@ public record RejectsSql(TableName table) {
         .render();
   }
 
-  /** Rows per period, for those that have any. */
+  /** Counts the rows of each of these periods that has any. */
   Map<String, Long> count(HiveSession session, Collection<String> periods) {
     return session
         .rows(

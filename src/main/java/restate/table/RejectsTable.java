@@ -22,7 +22,7 @@ import restate.model.TableName;
 import restate.stage.PeriodWriter;
 import restate.stage.StagingFiles;
 
-/** One attempt's change to {@code <table>_rejects}, which follows the periods' present versions. */
+/** One attempt's change to {@code <table>_rejects}, which holds the current versions' rejects. */
 public final class RejectsTable {
   private final Run run;
   private final HiveTable hiveTable;
@@ -119,7 +119,7 @@ public final class RejectsTable {
     }
   }
 
-  /** Empty if the name would be too long for Hive. */
+  /** Returns the SQL builder, or empty if the table's name would be too long for Hive. */
   private Optional<RejectsSql> sql() {
     TableName table = settings.name();
     return Optional.of(new RejectsSql(table))

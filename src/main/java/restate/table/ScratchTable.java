@@ -17,9 +17,9 @@ import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.stage.StagedTypes;
 
-/** A table of restate's own with rows that Hive has copied, in the columns of a staging table. */
+/** A working table that holds rows which Hive has copied, in the columns of a staging table. */
 public record ScratchTable(TableName name, List<Column> columns) {
-  /** One that lasts outlives its connection, for a later run to finish from. */
+  /** Returns the CREATE TABLE. A lasting table outlives its connection, for use in recovery. */
   public String create(boolean lasting, boolean external) {
     return template("scratch/create-copy")
         .with("kind", lasting ? (external ? "EXTERNAL " : "") : "TEMPORARY ")
@@ -28,7 +28,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
         .render();
   }
 
-  /** Copies these partitions. A column that the table lacks is null. */
+  /** Returns the statement that copies these partitions. A column that the source lacks is null. */
   public String fill(TableSql from, Collection<Partition> partitions) {
     return choosing(from, "scratch/fill-copy", partitions)
         .with("copy", Quoting.name(name))
@@ -36,7 +36,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
         .render();
   }
 
-  /** A statement that reads these partitions. */
+  /** Returns a template that is filled in to read these partitions. */
   public static Template choosing(
       TableSql from, String template, Collection<Partition> partitions) {
     return from.template(template)
@@ -44,7 +44,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
         .with("partitions", keys(partitions));
   }
 
-  /** Adds the rows of a staging table, which are the markers that a MERGE needs. */
+  /** Returns the statement that adds a staging table's rows: the markers that a MERGE needs. */
   public String take(StagingTable staging) {
     return template("scratch/copy-staged").with("staging", Quoting.name(staging.name())).render();
   }
@@ -53,7 +53,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
     return new RowSource(name, StagingTable.values(columns), "true");
   }
 
-  /** Overwrites these partitions of a partitioned table, with one file each. */
+  /** Returns the INSERT that overwrites these partitions of a partitioned table, one file each. */
   public String insertInto(TableSql table, Collection<Partition> partitions) {
     return table.insert(
         template("scratch/copied-rows")

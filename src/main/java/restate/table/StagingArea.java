@@ -22,9 +22,7 @@ public final class StagingArea implements AutoCloseable {
   private final StagingFiles files;
   private boolean attached;
 
-  /**
-   * Creates the staging areas of one table. In a dry run they lay their files out and write none.
-   */
+  /** Creates the staging areas of one table. In a dry run they plan their files and write none. */
   public record Factory(Workspace workspace, HiveTable table, TableOperations operations) {
     /** Returns an area for a check, which its caller closes. */
     public StagingArea create() {
@@ -32,20 +30,18 @@ public final class StagingArea implements AutoCloseable {
           this, workspace.platform().randomId(), table.shape(), Optional.empty());
     }
 
-    /** Returns an area for the table's rows, which goes when the transaction is closed. */
+    /** Returns an area for the table's rows, which is removed when the transaction is closed. */
     public StagingArea create(Transaction transaction) {
       return create(transaction, "", table.shape());
     }
 
-    /**
-     * Returns an area for rows of another shape. Its name tells it from the transaction's others.
-     */
+    /** Returns an area for rows of another shape. The name must be unique in the transaction. */
     public StagingArea create(Transaction transaction, String name, RowShape shape) {
       return closedWith(
           transaction, new StagingArea(this, transaction.id() + name, shape, Optional.empty()));
     }
 
-    /** Returns an area whose files, each with this name, the table can take as they are. */
+    /** Returns an area for files that the table can use as they are. Each file gets this name. */
     public StagingArea createForTable(Transaction transaction, String fileName) {
       return closedWith(
           transaction,
@@ -107,8 +103,8 @@ public final class StagingArea implements AutoCloseable {
   }
 
   /**
-   * Returns what must run before these partitions are dropped, and creates the table if that needs
-   * it.
+   * Returns the statements that must empty these partitions before they are dropped, and creates
+   * the staging table if there are any.
    */
   public List<String> attachForEmptying(Set<Partition> partitions) {
     List<String> statements = hiveTable.emptyingStatements(partitions, table);
@@ -118,7 +114,7 @@ public final class StagingArea implements AutoCloseable {
     return statements;
   }
 
-  /** Returns another folder, which counts among this attempt's leftovers. */
+  /** Returns a sibling folder, which is cleaned up with this attempt's other leftovers. */
   public Location beside(String suffix) {
     return table.folder().parent().child(table.folder().name() + "-" + suffix);
   }
@@ -141,7 +137,9 @@ public final class StagingArea implements AutoCloseable {
         });
   }
 
-  /** Tables, and clusters, may share a staging folder. */
+  /**
+   * Returns a prefix unique to this table, since tables and clusters may share a staging folder.
+   */
   private static String prefix(Workspace workspace) {
     return Checksum.of(workspace.settings().name() + " " + workspace.state().uri()).substring(0, 12)
         + "-";

@@ -21,11 +21,8 @@ import restate.model.TableName;
 import restate.stage.StagedTypes;
 import restate.storage.Location;
 
-/** A temporary table over one attempt's staged files. Its columns go by position: c0, c1, ... */
+/** A temporary table over one attempt's staged files. Its columns are named c0, c1 and so on. */
 public record StagingTable(TableName name, List<Column> columns, Location folder) {
-
-
-
 
   public String create() {
     return template("load/create-staging")
@@ -89,12 +86,12 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
     }
   }
 
-  /** Has the server read the files, as an INSERT would. */
+  /** Counts the rows, which makes the server read the files as an INSERT would. */
   public long count(HiveSession session) {
     return Long.parseLong(session.rows(template("load/count-staging").render()).get(0).get(0));
   }
 
-  /** A name for another of the attempt's tables. */
+  /** Returns a name for another of the attempt's tables. */
   public TableName sibling(String suffix) {
     return new TableName(name.database(), name.table() + "_" + suffix);
   }
@@ -113,7 +110,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
         .collect(joining(", "));
   }
 
-  /** The expressions that give the table's columns. */
+  /** Returns the expression that selects each of the table's columns. */
   public List<String> values() {
     return values(columns);
   }

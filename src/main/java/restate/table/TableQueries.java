@@ -81,7 +81,7 @@ public record TableQueries(HiveSession session) {
   public SortedMap<Partition, Long> count(TableSql table, Collection<String> periods) {
     SortedMap<Partition, Long> counts = new TreeMap<>();
     for (List<String> row : session.rows(table.count(periods))) {
-      // Each number has a 1 in front, which keeps its zeros.
+      // Each number has a 1 in front, which preserves its leading zeros.
       String period = row.get(1).replaceFirst("^1", "");
       if (row.get(0).isEmpty() || !periods.stream().allMatch(p -> p.matches("[0-9]{1,12}"))) {
         // A table that was filled by hand may have keys of any shape.

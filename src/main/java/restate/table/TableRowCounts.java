@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import restate.model.Partition;
 import restate.model.PeriodRange;
 
-/** The rows that Hive has, by period. An acid table is scanned for them, once. */
+/** Hive's row counts by period. An acid table is scanned once to get them. */
 public final class TableRowCounts {
   private final Supplier<TableQueries> queries;
   private final TableSql sql;
@@ -39,7 +39,7 @@ public final class TableRowCounts {
     partitions.removeIf(partition -> !PeriodRange.allows(range, partition.period()));
   }
 
-  /** As the partitioned layout has them. Some may be empty. */
+  /** Returns the partitions as the partitioned layout would have them. Some may be empty. */
   public SortedSet<Partition> partitions() {
     return Collections.unmodifiableSortedSet(partitions);
   }
@@ -54,7 +54,7 @@ public final class TableRowCounts {
         .orElseGet(() -> queries.get().count(sql, periods));
   }
 
-  /** For statements on these periods, which then read no other event hours. */
+  /** Returns a SQL builder for these periods, whose queries read no other event hours. */
   public TableSql sql(Collection<String> periods) {
     return scanned.isPresent() ? sql.within(count(periods).keySet()) : sql;
   }

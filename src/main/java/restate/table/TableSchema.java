@@ -27,8 +27,8 @@ import restate.table.layout.Layout;
 /**
  * The configuration and Hive's description of the table, reconciled.
  *
- * @param shape of the table once it has been altered
- * @param recipe how files are read today
+ * @param shape the shape of the table once it has been altered
+ * @param recipe the read spec with which new files are read
  * @param appended columns that Hive does not have yet
  * @param widened columns whose type in Hive is still narrower
  * @param periodColumn where {@code process_time} is among the columns, if the layout has it there
@@ -40,7 +40,7 @@ record TableSchema(
     List<Column> widened,
     Layout layout,
     int periodColumn) {
-  /** For a table that is still to be created. */
+  /** Returns the schema of a table that is still to be created. */
   static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     if (settings.columns().isEmpty()) {
       throw new Failure(
@@ -70,7 +70,7 @@ record TableSchema(
         settings.columns().size());
   }
 
-  /** Unless it may be altered, the schema is the table's as it stands. */
+  /** Returns an existing table's schema, with appended and widened columns if it may be altered. */
   static TableSchema ofExisting(TableSettings settings, TableDescription table, boolean mayAlter) {
     Layout layout = Layout.of(table);
     Optional<String> objection = table.whyNotWritable().or(() -> layout.whyNotWritable(table));
@@ -173,7 +173,7 @@ record TableSchema(
     return found.equals(wanted.type()) || found.widensTo(wanted.type()) || spelledTime;
   }
 
-  /** Hive would create such a table, and fail on its first INSERT. */
+  /** Refuses a column that the format cannot store. Hive would fail only on the first INSERT. */
   private static void checkStorable(TableSettings settings, RowShape shape) {
     Optional<String> objection =
         shape.columns().stream()

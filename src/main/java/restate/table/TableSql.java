@@ -28,25 +28,25 @@ import restate.model.TableName;
 import restate.table.layout.Layout;
 
 /**
- * The statements on a table. Building one runs nothing.
+ * Builds the SQL statements for a table. It does not run them.
  *
  * @param periodColumn where {@code process_time} is among the columns, if the layout has it there
- * @param scope what its queries add to their condition
+ * @param scope an extra condition that is appended to the queries
  */
 public record TableSql(
     TableName name, RowShape shape, Layout layout, int periodColumn, String scope) {
 
-  /** The metastore turns a list of partitions into one deeply nested expression. */
+  /** Lists are kept short because the metastore turns each into one deeply nested expression. */
   public static final int PARTITIONS_PER_LIST = 50;
 
   private static final int PARTITIONS_PER_ATTACH = 300;
 
-  /** Returns the statements on an existing table. */
+  /** Returns the SQL builder for an existing table. */
   public static TableSql of(TableName name, RowShape shape, TableDescription table) {
     return new TableSql(name, shape, Layout.of(table), table.periodColumn(), "");
   }
 
-  /** Keeps queries to these event hours, unless a period's partitions narrow them anyway. */
+  /** Limits queries to these event hours, unless the table is partitioned by period anyway. */
   public TableSql within(Collection<Partition> partitions) {
     return layout.isPartitionedByPeriod()
         ? this
@@ -90,7 +90,7 @@ public record TableSql(
         .render();
   }
 
-  /** The property under which dropping a partition deletes its files. */
+  /** Returns the table property that makes dropping a partition delete its files. */
   public static String ownedFiles(boolean external) {
     return external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'";
   }
@@ -136,7 +136,7 @@ public record TableSql(
         .render();
   }
 
-  /** Adds partitions that do not exist, each at its folder. */
+  /** Returns the statements that add new partitions, each with its folder as its location. */
   public List<String> attach(SortedMap<Partition, String> folders) {
     List<String> partitions = new ArrayList<>();
     folders.forEach((key, at) -> partitions.add(spec(key) + " LOCATION " + Quoting.literal(at)));
@@ -149,7 +149,7 @@ public record TableSql(
         .toList();
   }
 
-  /** Has Hive move the folder's files into a partition, in place of those that it has. */
+  /** Returns the statement that replaces a partition's files with those in the folder. */
   public String overwrite(Partition partition, String folder) {
     return template("direct/overwrite-partition")
         .with("folder", Quoting.literal(folder))
@@ -170,17 +170,17 @@ public record TableSql(
                 .render());
   }
 
-  /** The metastore searches the table once for each one named, which is slow in a large table. */
+  /** Drops partitions by name. The metastore searches once for each, so a large table is slow. */
   public List<String> drop(Collection<Partition> partitions) {
     return dropMatching(partitions.stream().map(this::spec));
   }
 
-  /** All of these periods' partitions, in one search for each period. */
+  /** Drops all of these periods' partitions, with one metastore search for each period. */
   public List<String> dropPeriods(Collection<String> periods) {
     return dropMatching(periods.stream().map(TableSql::periodSpec));
   }
 
-  /** These, which are all that lie below the floor, in one search for each whole day or hour. */
+  /** Drops all the partitions before the cut-off, with one search for each whole day or hour. */
   public List<String> dropBelow(EventHour cutoff, Collection<Partition> partitions) {
     int dayKeys = PartitionKeys.ofEventTime(Grain.DAY).size();
     return dropMatching(
@@ -260,7 +260,7 @@ public record TableSql(
         + ")";
   }
 
-  /** The partition keys but for the process time, cut from an {@code event_key}. */
+  /** Returns expressions that cut the event-time partition keys out of an {@code event_key}. */
   public String keyValues(String eventKey) {
     return IntStream.range(0, keys().size() - 1)
         .mapToObj(key -> "substr(" + eventKey + ", " + (key == 0 ? "1, 4)" : 3 + 2 * key + ", 2)"))

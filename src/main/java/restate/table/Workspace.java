@@ -22,7 +22,7 @@ import restate.report.Progress;
 import restate.storage.Location;
 import restate.storage.Storage;
 
-/** One table's settings, with the means to reach its folders and its server. */
+/** One table's settings, with access to its folders and its server. */
 public record Workspace(
     TableSettings settings,
     Storage storage,
@@ -50,18 +50,18 @@ public record Workspace(
     return settings.landing().map(storage::open);
   }
 
-  /** The landing folder as it is now. */
+  /** Lists the landing folder as it is now. */
   public Landing scanLanding(Ledger ledger) {
     return Landing.scan(
         storage.open(settings.requireLanding()), settings.source(), ledger, clock().instant());
   }
 
-  /** The same, for the commands that can do without a landing folder. */
+  /** Lists the landing folder if one is set, for the commands that can do without it. */
   public Optional<Landing> scanLandingIfSet(Ledger ledger) {
     return settings.landing().map(address -> scanLanding(ledger));
   }
 
-  /** Whether it starts more than a day from now, which no zone explains. */
+  /** Returns true if the period starts over a day from now, which no time zone can explain. */
   public boolean isFuture(ProcessTime period) {
     return period
         .start()
@@ -70,8 +70,8 @@ public record Workspace(
   }
 
   /**
-   * The loaded periods, but for withdrawn ones that stand apart at either end or lie in the future.
-   * So withdrawing a period that was named by mistake closes the gaps that it opened.
+   * Returns the loaded periods, without withdrawn ones that are isolated at either end or lie in
+   * the future. So withdrawing a period that was named by mistake closes the gaps that it opened.
    */
   public List<PeriodSummary> periods(Ledger ledger) {
     return withoutWithdrawnEnds(ledger.summaries());
@@ -98,7 +98,7 @@ public record Workspace(
     return all.subList(first, last + 1);
   }
 
-  /** The periods that are missing between these, in ranges. */
+  /** Returns the gaps between these periods. */
   public List<PeriodRange> gaps(List<PeriodSummary> periods) {
     return settings
         .source()
@@ -106,7 +106,7 @@ public record Workspace(
         .missing(Lists.transform(periods, PeriodSummary::processTime), settings.source().zone());
   }
 
-  /** When the newest of these periods ended, leaving aside any that is named for the future. */
+  /** Returns the end of the newest of these periods, ignoring any that lie in the future. */
   public Optional<Instant> newestEnd(List<PeriodSummary> periods) {
     return Lists.reverse(periods).stream()
         .map(PeriodSummary::processTime)
@@ -115,12 +115,12 @@ public record Workspace(
         .map(newest -> settings.source().period().end(newest, settings.source().zone()));
   }
 
-  /** The ledger, for reading. */
+  /** Opens the ledger for reading. */
   public Ledger ledger() {
     return checked(Ledger.open(state(), ledgerExtensions));
   }
 
-  /** The same from all its entries, and not from a checkpoint. */
+  /** Opens the ledger by reading all of its entries, without using a checkpoint. */
   public Ledger wholeLedger() {
     return checked(Ledger.openWhole(state(), ledgerExtensions));
   }

@@ -17,9 +17,9 @@ import org.slf4j.LoggerFactory;
 import restate.storage.Json;
 import restate.storage.Location;
 
-/** The operating system's lock, which ends with its process and with nothing else. */
+/** The operating system's file lock, which never expires while its process is alive. */
 final class DiskLock implements LockMechanism {
-  /** Closing any channel to a file frees the whole process's lock on it, so threads check here. */
+  /** Closing any channel to a file frees the process's lock on it, so threads check this first. */
   private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
   private final Location folder;
@@ -77,7 +77,7 @@ final class DiskLock implements LockMechanism {
     return true;
   }
 
-  /** No other file gets this one's inode while it is open. Empty if there is no such file. */
+  /** Returns the file's inode, or empty if the file is gone. An open file's inode is not reused. */
   private Optional<Object> identify() {
     try {
       return Optional.of(

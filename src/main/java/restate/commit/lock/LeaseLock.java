@@ -17,9 +17,9 @@ import restate.storage.Json;
 import restate.storage.Location;
 
 /**
- * A lock for HDFS: whoever created the highest-numbered file has it, for as long as it keeps
- * changing that file's time. A rival watches for changes and never compares the time with its own
- * clock, so hosts need not agree on what time it is.
+ * A lock for HDFS. The run that created the highest-numbered file holds the lock, for as long as it
+ * keeps changing that file's modification time. A rival watches for changes and never compares that
+ * time with its own clock, so the hosts' clocks need not agree.
  */
 final class LeaseLock implements LockMechanism {
   private static final Logger LOG = LoggerFactory.getLogger(LeaseLock.class);
@@ -48,7 +48,7 @@ final class LeaseLock implements LockMechanism {
     }
     long number = last.map(file -> Long.parseLong(file.name(), 0, 12, 10)).orElse(0L) + 1;
     Location file = folder.child(String.format(Locale.ROOT, "%012d.json", number));
-    // A rival that was slow may create a number that has been used and cleared away since.
+    // A slow run may create a number that has since been used and deleted, so check it is newest.
     if (!file.create(Json.bytes(holder)) || !isNewest(file)) {
       return false;
     }
@@ -80,7 +80,7 @@ final class LeaseLock implements LockMechanism {
     return newest().flatMap(file -> Json.read(file.location(), LockHolder.class));
   }
 
-  /** Answers at the next heartbeat, or after a whole lease without one. */
+  /** Returns true at the next heartbeat, or false on a release or after a lease without one. */
   private boolean isAlive(FileEntry seen) {
     if (seen.modified() == RELEASED) {
       return false;
@@ -97,7 +97,7 @@ final class LeaseLock implements LockMechanism {
     return false;
   }
 
-  /** Each beat sets another time, even if the clock has not moved. */
+  /** Sends a heartbeat. Each one sets a different time, even if the clock has not moved. */
   private void beat(Location file) {
     lastBeat = Math.max(lastBeat + 1, platform.clock().millis());
     touch(file, lastBeat);

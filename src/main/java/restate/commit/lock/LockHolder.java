@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import restate.error.Wording;
 
-/** Who has the lock. {@code by} is {@code user@host}. */
+/** The process that holds the lock. {@code by} is {@code user@host}. */
 public record LockHolder(String command, String by, long pid, Instant since) {
-  /** This process. */
+  /** Returns a holder that describes this process. */
   public static LockHolder here(String command, Instant now) {
     return new LockHolder(
         command,

@@ -2,16 +2,16 @@ package restate.commit.lock;
 
 import java.util.Optional;
 
-/** How one kind of store keeps a second run out. */
+/** How one kind of file system keeps a second run out. */
 interface LockMechanism {
-  /** Answers false if another run has the lock and is alive. */
+  /** Tries to take the lock. Returns false if another run holds it and is alive. */
   boolean tryTake(LockHolder holder);
 
   boolean isStillHeld();
 
-  /** Does nothing if the lock is not held. */
+  /** Releases the lock, or does nothing if it is not held. */
   void release();
 
-  /** Whoever took the lock last. */
+  /** Returns the process that took the lock last. */
   Optional<LockHolder> holder();
 }

@@ -34,7 +34,7 @@ public final class TableLock implements WriterLock {
     this.waiting = folder.child("waiting");
   }
 
-  /** Fails with {@link ErrorCode#LOCKED} if another run still has it after the wait. */
+  /** Takes the lock, or fails with {@link ErrorCode#LOCKED} if it is still held after the wait. */
   public static TableLock acquire(
       Location state, LockHolder holder, Duration wait, Platform platform) {
     Location folder = state.child("lock");
@@ -88,7 +88,7 @@ public final class TableLock implements WriterLock {
         LOG.info("Waiting up to {} for {}.", Durations.format(wait), otherRun());
       }
       waited = true;
-      // Made anew each time, since whoever gets in removes it while others may still wait.
+      // The marker is made each time, since whoever gets the lock removes it while others wait.
       waiting.makeFolder();
       platform.sleep(POLL);
     }

@@ -4,7 +4,7 @@ import restate.error.ErrorCode;
 
 /** The right to change one state folder and its table. */
 public interface WriterLock extends AutoCloseable {
-  /** What a dry run holds, since it changes nothing and must not hold up a real run. */
+  /** The lock of a dry run, which changes nothing and must not hold up a real run. */
   WriterLock NONE =
       new WriterLock() {
         @Override

@@ -74,7 +74,7 @@ record AcidLayout() implements Layout {
     }
   }
 
-  /** A server that will not tell its settings is taken to have transactions. */
+  /** A server that does not reveal its settings is assumed to have transactions. */
   @Override
   public void checkServer(HiveSession session) {
     if (!session.setting("hive.support.concurrency").map("true"::equalsIgnoreCase).orElse(true)
@@ -181,9 +181,9 @@ record AcidLayout() implements Layout {
   }
 
   /**
-   * Each folder of a partition has a marker of one byte, which Hive counts too. Half of the files
-   * are taken to be markers. That is exact while each write leaves one file, and otherwise counts
-   * too few.
+   * Each folder of a partition has a one-byte marker file, which Hive counts too. Half of the files
+   * are assumed to be markers. That is exact while each write leaves one file, and otherwise gives
+   * too low a count.
    */
   @Override
   public long dataFiles(long files, long smallestBytes) {
@@ -191,10 +191,10 @@ record AcidLayout() implements Layout {
   }
 
   /**
-   * Returns the statement that replaces these periods. The source must have a marker for each.
+   * Returns the MERGE that replaces these periods. The source must have a marker row for each.
    *
-   * @param touched where the periods have rows, may have rows, or are to get rows
-   * @param cutoff rows before it are left out
+   * @param touched the partitions in which the periods have rows, may have rows, or will get rows
+   * @param cutoff the retention cut-off, before which rows are left out
    */
   private static String merge(
       TableSql table,

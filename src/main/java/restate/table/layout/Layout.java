@@ -27,18 +27,18 @@ import restate.table.route.LoadRoute;
 
 /**
  * A way to keep each row's process time in a Hive table, with everything that follows from it. No
- * method has a default, so a new layout does not compile until it has answered every question.
+ * method has a default, so a new layout does not compile until it implements them all.
  */
 public sealed interface Layout permits PartitionedLayout, AcidLayout {
-  /** Who merges a table's small files. */
+  /** How a table's small files are merged. */
   enum Compaction {
     /** restate overwrites each partition with its own rows. */
     REWRITE,
-    /** Hive's compactor does it, on request. */
+    /** Hive's compactor merges them on request. */
     BY_HIVE
   }
 
-  /** The statements that replace a batch of periods. The loads are those that put rows in. */
+  /** The statements that replace a batch of periods. The loads are the ones that insert rows. */
   record Plan(List<String> statements, List<String> loads) {}
 
   static Layout named(LayoutName name) {
@@ -86,10 +86,10 @@ public sealed interface Layout permits PartitionedLayout, AcidLayout {
   /** Fails if the server lacks something that this layout needs. */
   void checkServer(HiveSession session);
 
-  /** Returns why a period cannot be replaced in this existing table, if so. */
+  /** Returns the reason why a period cannot be replaced in this existing table, if there is one. */
   Optional<String> whyNotWritable(TableDescription table);
 
-  /** Returns why files that Hive has not written cannot be partitions, if so. */
+  /** Returns the reason why the direct route cannot load this layout, if there is one. */
   Optional<String> whyNotDirect();
 
   /** Returns whether Hive makes this session's changes wait for those of another. */
@@ -125,7 +125,7 @@ public sealed interface Layout permits PartitionedLayout, AcidLayout {
       Set<Partition> wanted,
       Set<Partition> stale);
 
-  /** Returns a load of staged rows, which {@code doctor} has Hive compile. */
+  /** Returns a statement that loads staged rows, which {@code doctor} asks Hive to compile. */
   String trialLoad(TableSql table, StagingTable staging);
 
   Compaction compaction();

@@ -34,7 +34,7 @@ import restate.table.route.LoadRoute;
 
 /** The process time is the last partition key, and a period is replaced partition by partition. */
 record PartitionedLayout() implements Layout {
-  /** A period with more partitions is dropped by its process time, which is quicker. */
+  /** A period with more partitions than this is dropped by its process time, which is quicker. */
   private static final int MOST_NAMED = 4;
 
   @Override

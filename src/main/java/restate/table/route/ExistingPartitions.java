@@ -23,14 +23,14 @@ import restate.table.PeriodReplacement;
 
 /** Finds what the table holds of a period that is about to be replaced. */
 public final class ExistingPartitions {
-  /** How far before a new period an acid table is searched for rows that claim to be of it. */
+  /** How many hours before a new period an acid table is searched for rows of that period. */
   private static final int HOURS_SEARCHED = 48;
 
   private final Ledger ledger;
   private final ZoneId zone;
   private final HiveTable table;
 
-  /** The period's partitions, and its rows in each. */
+  /** A period's partitions, and its row count in each. */
   public record Held(SortedSet<Partition> partitions, SortedMap<Partition, Long> rows) {}
 
   ExistingPartitions(Ledger ledger, HiveTable table, ZoneId zone) {
@@ -39,7 +39,7 @@ public final class ExistingPartitions {
     this.zone = zone;
   }
 
-  /** An acid table has no partition that names a period, so there the ledger is asked. */
+  /** Finds the period's partitions. For an acid table, only the ledger can list them. */
   Held of(PeriodRequest request) {
     PeriodHistory history = ledger.period(request.period());
     SortedMap<Partition, Long> rows = history.current().map(this::kept).orElseGet(TreeMap::new);
@@ -64,8 +64,8 @@ public final class ExistingPartitions {
   }
 
   /**
-   * The rows that an acid table has of those periods that the ledger has never heard of. The hourly
-   * load of a table that the ledger owns must not scan all of it, and looks at the likely hours.
+   * Counts an acid table's rows for the periods that the ledger does not know. An hourly load into
+   * a table that the ledger owns must not scan all of it, so it looks only at the likely hours.
    */
   SortedMap<Partition, Long> unrecorded(List<PeriodReplacement> replacements) {
     List<PeriodReplacement> unknown =
@@ -98,8 +98,8 @@ public final class ExistingPartitions {
   }
 
   /**
-   * Release 0.1.0 set no position, so counts are the only sign of a change of its that the ledger
-   * lacks.
+   * Fails if Hive has more rows than the ledger records. Release 0.1.0 set no position, so counts
+   * are the only sign that it made a change which this ledger lacks.
    */
   private void checkNoMoreThanRecorded(ProcessTime period, SortedMap<Partition, Long> recorded) {
     SortedMap<Partition, Long> found =

@@ -10,7 +10,7 @@ import restate.table.PeriodReplacement;
 import restate.table.RowSource;
 import restate.table.StagingArea;
 
-/** One route's way of bringing a batch's rows into the table. The calls come in this order. */
+/** One route's way of bringing a batch's rows into the table. The methods are called in order. */
 public interface LoadRoute extends AutoCloseable {
   StagingArea staging();
 
@@ -29,7 +29,7 @@ public interface LoadRoute extends AutoCloseable {
   /** Has Hive compile the loads. This is the last step before the intent. */
   void compile(List<String> loads);
 
-  /** Finishes up, now that Hive has counted the rows. */
+  /** Does any work that remains after Hive has counted the rows. */
   default void afterProof(List<PeriodReplacement> replacements) {}
 
   @Override

@@ -15,15 +15,15 @@ import restate.table.RowSource;
 import restate.table.TableQueries;
 
 /**
- * Proves that Hive has written the staged rows where counting the table cannot. If it reads staging
- * as empty, it reports success and leaves the old rows, and a correction of values has their
- * counts.
+ * Proves that Hive has written the staged rows, in cases where counting the table cannot. If Hive
+ * reads staging as empty, it reports success and leaves the old rows. When only values were
+ * corrected, those old rows have the expected counts.
  */
 record OverwriteProof(
     Ledger ledger, HiveTable table, Location stagingFolder, List<PeriodReplacement> replacements) {
   /**
-   * The statements' own count of rows is proof enough. Where it falls short, as it always does on
-   * Hive 3, the periods that are in doubt are compared with staging row by row.
+   * Accepts the number of rows that the statements report as proof. If it is too low, as it always
+   * is on Hive 3, the periods that are in doubt are compared with staging row by row.
    */
   void check(RowSource staged, long written) {
     long sent =
@@ -55,7 +55,7 @@ record OverwriteProof(
     }
   }
 
-  /** A straggler leaves the rows of an hour whose count stays as they were. */
+  /** Returns whether old rows could pass the count. A straggler changes no row that was there. */
   private boolean mayHaveOldRows(PeriodReplacement one) {
     if (one.request().kind() == Version.Kind.STRAGGLER) {
       return false;

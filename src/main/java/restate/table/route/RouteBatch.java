@@ -141,7 +141,7 @@ public final class RouteBatch implements PeriodBatch {
             });
   }
 
-  /** It takes a query, so it is done once for the whole batch. */
+  /** This needs a query, so it is done once for the whole batch. */
   @Override
   public Map<ProcessTime, Refusal> refuseUnknownRows() {
     SortedMap<Partition, Long> unrecorded = existing.unrecorded(replacements);
@@ -240,7 +240,9 @@ public final class RouteBatch implements PeriodBatch {
     run.perform(() -> placed.deleteUnused(run));
   }
 
-  /** Returns empty if a file that was read in landing has changed meanwhile, and so is pending. */
+  /**
+   * Reads a period. Returns empty if a file changed while it was read in landing, so is pending.
+   */
   private Optional<Version> read(PeriodRequest request, Consumer<Version> approval) {
     ProcessTime period = request.period();
     try {

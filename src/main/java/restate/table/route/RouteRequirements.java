@@ -10,11 +10,11 @@ import restate.model.StorageFormat;
 import restate.table.Workspace;
 import restate.table.layout.Layout;
 
-/** What each route asks of the table, the server and the folders. */
+/** What each route requires of the table, the server and the folders. */
 public final class RouteRequirements {
   private RouteRequirements() {}
 
-  /** The table is empty if it is still to be created. */
+  /** Fails if the route cannot be used. The description is empty for a table not yet created. */
   public static void check(Workspace workspace, Optional<TableDescription> table, Layout layout) {
     TableSettings settings = workspace.settings();
     if (settings.route() == RouteName.DIRECT) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.input.Reject;
 import restate.input.RowSink;
 
-/** Keeps what a reader finds, until it is known that its file need not be read again. */
+/** Buffers a reader's records until it is known that their file need not be read again. */
 final class BufferedRowSink implements RowSink {
   private final List<Consumer<RowSink>> held = new ArrayList<>();
 

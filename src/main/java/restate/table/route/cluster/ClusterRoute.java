@@ -62,7 +62,7 @@ public final class ClusterRoute implements LoadRoute {
   @Override
   public Version read(PeriodRequest request, int number, Consumer<Version> approval) {
 
-    // The scan's tables live in the table's database, which a dry run does not create.
+    // The scan's tables are in the table's database, which a dry run does not create.
     run.perform(() -> hiveTable.databaseStatement().ifPresent(run::execute));
     if (hiveTable.isOffline() || hiveTable.databaseStatement().isPresent()) {
       return reader.read(request, number, area.files(), approval);

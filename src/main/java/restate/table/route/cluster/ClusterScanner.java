@@ -33,12 +33,12 @@ import restate.storage.Location;
 
 /** One attempt's scans. It accounts for every byte of each file that Hive has read. */
 final class ClusterScanner implements AutoCloseable {
-  /** Of one period. Each is fetched on its own, and held until its file has been judged. */
+  /** The limit for one period. Odd lines are fetched singly, and held until their file is done. */
   private static final int MOST_ODD_LINES = 100_000;
 
   private static final long MOST_ODD_BYTES = 32L * 1024 * 1024;
 
-  /** Hadoop ends a line at a lone carriage return, unless the scan's table can tell it not to. */
+  /** A test file that shows whether Hadoop still ends a line at a lone carriage return. */
   private static final byte[] CANARY = "\u0000\r\u0000\n".getBytes(UTF_8);
 
   private final ScanTable table;
@@ -50,18 +50,18 @@ final class ClusterScanner implements AutoCloseable {
   /** A file, and how it is to be read. */
   record Source(InputFile file, ReadSpec recipe) {}
 
-  /** Where a file stands. */
+  /** The state of a file after the scan. */
   sealed interface Outcome {}
 
-  /** Hive has staged its plain lines. The odd ones are yet to be judged. */
+  /** Hive has staged the file's standard lines. The others, its odd lines, are yet to be read. */
   record InPlace(
       Source source, int number, List<ScanTable.Count> hours, List<SimpleCsvFile.Place> odd)
       implements Outcome {}
 
-  /** All its records have gone to the sink. */
+  /** All of the file's records have gone to the sink. */
   record Judged(ReadResult reading) implements Outcome {}
 
-  /** The client must read it whole. */
+  /** The client must read the whole file. */
   record NotInPlace(String why) implements Outcome {}
 
   private record Numbered(Source source, int number, long firstRowAt) {}
@@ -73,7 +73,7 @@ final class ClusterScanner implements AutoCloseable {
     this.settings = settings;
   }
 
-  /** By file name. */
+  /** Has Hive scan the files, and returns the outcomes by file name. */
   Map<String, Outcome> scan(ProcessTime period, List<Source> sources) {
     Map<String, Outcome> outcomes = new HashMap<>();
     Map<LineShape, List<Numbered>> alike = new LinkedHashMap<>();
@@ -95,7 +95,7 @@ final class ClusterScanner implements AutoCloseable {
     return outcomes;
   }
 
-  /** Gives the sink the odd lines' records, and the counter an event time and rows per hour. */
+  /** Sends the odd lines to the sink, and gives the counter a time and row count for each hour. */
   Outcome readOddLines(InPlace scanned, RowSink sink, ObjLongConsumer<Instant> counter) {
     Source source = scanned.source();
     BufferedRowSink held = new BufferedRowSink();
@@ -187,7 +187,7 @@ final class ClusterScanner implements AutoCloseable {
     if (counts.stream().anyMatch(count -> count.longest() > SimpleCsvFile.LONGEST_LINE)) {
       return disregard(file.number(), "it has a very long line");
     }
-    // Each plain line is counted with a line break, which the last may lack.
+    // Each standard line is counted with a line break, which the last line may lack.
     long surplus = file.firstRowAt() + sum(counts, ScanTable.Count::bytes) + oddBytes - size;
     if (surplus != 0 && (surplus != 1 || file.source().file().endsInLineFeed())) {
       throw new Failure(

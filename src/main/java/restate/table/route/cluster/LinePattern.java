@@ -17,7 +17,7 @@ import restate.model.RowShape;
 
 /**
  * A file's {@link FastLineFormat} as a regular expression, with the casts that are safe on what it
- * matches. It is narrower than the form: only spellings that Hive 3 and 4 both read right.
+ * matches. It is narrower than the format: it matches only what both Hive 3 and 4 read correctly.
  */
 final class LinePattern {
   private static final String DATE =
@@ -43,7 +43,7 @@ final class LinePattern {
     this.values = new ArrayList<>(Collections.nCopies(shape.columns().size(), "NULL"));
   }
 
-  /** Empty if Hive cannot be left to read any line of this form. */
+  /** Returns how Hive is to read the lines, or empty if it cannot safely read any of them. */
   static Optional<LineShape> of(FastLineFormat form, RowShape shape) {
     // Hive cannot turn a bare NULL into a nested type.
     boolean flat = shape.columns().stream().allMatch(column -> column.type().parts().isEmpty());
@@ -52,7 +52,9 @@ final class LinePattern {
         : Optional.empty();
   }
 
-  /** The first group is the whole of a line that is plain or empty. Other lines fill no group. */
+  /**
+   * Builds the pattern. Its first group is a whole standard or empty line; others fill no group.
+   */
   private LineShape build() {
     List<String> fields = new ArrayList<>();
     form.fields().forEach(field -> fields.add(field(field)));
@@ -97,7 +99,7 @@ final class LinePattern {
     return "(?:" + regex + ")";
   }
 
-  /** The stop is what ends the field. */
+  /** Returns the pattern for a field's value. The stop is the character that ends the field. */
   private String value(FastLineFormat.Field field, String stop) {
     ColumnType type = field.type();
     String time = DATE + CLOCK + (form.recipe().zone().equals(ZoneOffset.UTC) ? "Z?+" : "Z");
@@ -122,7 +124,8 @@ final class LinePattern {
   }
 
   /**
-   * The usual text. Java scans a greedy run of plain ranges several times faster than other sets.
+   * Returns ranges for printable ASCII without the stop, which covers most text. Java scans a
+   * greedy run of simple ranges several times faster than other character classes.
    */
   private String printableBut(String stop) {
     char end = stop.equals(delimiter) ? form.text().delimiter() : '"';
@@ -161,7 +164,9 @@ final class LinePattern {
     return type.isText() ? "CAST(" + time + " AS string)" : time;
   }
 
-  /** Names the groups of this piece. Java's own parser reads a float or double, in the SerDe. */
+  /**
+   * Names the groups in this pattern. Floats and doubles are left to Java's parser in the SerDe.
+   */
   private List<String> groupsOf(String regex, ColumnType type) {
     boolean floating = type.isFractional() && type.kind() != ColumnType.Kind.DECIMAL;
     List<String> names = new ArrayList<>();

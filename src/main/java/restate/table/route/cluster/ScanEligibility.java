@@ -12,14 +12,14 @@ import restate.model.RowShape;
 
 /** Tells from a file's name and first lines whether Hive can read it in place. */
 final class ScanEligibility {
-  /** Hadoop takes a path for a pattern, and a name's ending for its compression. */
+  /** Hadoop treats a path as a glob, and infers compression from the end of a file's name. */
   private static final Pattern SAFE_PATH =
       Pattern.compile(
           "[a-z0-9]+:(?://[\\w.:@-]*)?/[\\w./=@+ ~-]*(?<!\\.(?:gz|bz2|zst|lz4|lzo|snappy|deflate))");
 
   private ScanEligibility() {}
 
-  /** The file's lines as Hive is to read them, or else why it is not to. */
+  /** How Hive is to read the file's lines, or else the reason why it cannot. */
   record Verdict(Optional<LineShape> shape, long firstRowAt, String why) {}
 
   static Verdict of(InputFile file, ReadSpec readSpec, RowShape shape) {

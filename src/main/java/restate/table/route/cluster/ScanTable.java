@@ -43,14 +43,15 @@ final class ScanTable {
   private boolean created;
 
   /**
-   * The lines of one file that are in one event hour, or in none.
+   * The counts of one file's lines that are in one event hour, or in none.
    *
-   * @param bytes of those that are not odd
-   * @param time the greatest that is not after the period's end, else the greatest; else empty
+   * @param bytes the size of the standard lines
+   * @param time the greatest event time that is not after the period's end, or else the greatest of
+   *     all; empty if the lines have none
    */
   record Count(int file, long lines, long odd, long bytes, long longest, String time) {}
 
-  /** A line that is not plain. The last line of a file has no end. */
+  /** A line that is not a standard line. The end is empty for the last line of a file. */
   record OddLine(int file, long number, long start, OptionalLong end) {}
 
   /** The staging table holds the rows that the client has read. */
@@ -68,7 +69,7 @@ final class ScanTable {
     }
   }
 
-  /** Has Hive read these files, by their numbers. A list of them is written to the folder. */
+  /** Has Hive read these files, keyed by number. Their addresses are written to the folder. */
   void scan(ProcessTime period, LineShape lines, Location folder, Map<Integer, Location> files) {
     long bytes = 0;
     for (Map.Entry<Integer, Location> file : files.entrySet()) {
@@ -103,7 +104,7 @@ final class ScanTable {
     }
   }
 
-  /** Of the files from this number on. */
+  /** Counts the lines of the files from this number on. */
   List<Count> count(int firstFile, Instant end, long limit) {
     return rows(template("cluster/count-scan")
             .with("time", "CAST(c" + shape.indexOf(shape.eventTime()) + " AS timestamp)")
@@ -144,7 +145,7 @@ final class ScanTable {
     disregarded.add(file);
   }
 
-  /** The statement that brings the client's rows in. */
+  /** Returns the statement that adds the rows which the client has staged. */
   String takeStaged() {
     return template("cluster/scan-staged")
         .with("staging", Quoting.name(staged.name()))
@@ -156,7 +157,7 @@ final class ScanTable {
         .render();
   }
 
-  /** Within a period, the partitions are consecutive among those that it has. */
+  /** Returns the INSERT for these partitions, which must be consecutive within each period. */
   String insertInto(TableSql table, List<Partition> partitions) {
     Map<String, List<String>> hours = new TreeMap<>();
     for (Partition partition : partitions) {
@@ -193,7 +194,7 @@ final class ScanTable {
             .render());
   }
 
-  /** The statements so far, for a dry run to print. */
+  /** Returns the statements sent so far, for a dry run to print. */
   List<String> sent() {
     return List.copyOf(sent);
   }

@@ -1,4 +1,4 @@
-/** The cluster route, on which Hive reads simple delimited files where they lie. */
+/** The cluster route, on which Hive reads simple delimited files in place. */
 @NullMarked
 package restate.table.route.cluster;
 

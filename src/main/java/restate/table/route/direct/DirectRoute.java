@@ -34,7 +34,7 @@ public record DirectRoute(
     return reader.read(request, number, staging.files(), approval);
   }
 
-  /** The files are checked later, once they lie under the table. */
+  /** The files are checked later, once they have been moved under the table's folder. */
   @Override
   public void checkStaging() {
     if (table.keepsDroppedFiles()) {
@@ -42,7 +42,7 @@ public record DirectRoute(
     }
   }
 
-  /** A partition that is to stay readable has its file replaced by Hive, under Hive's lock. */
+  /** If a partition must stay readable, Hive replaces its file, under Hive's own lock. */
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
     String folder =
@@ -81,7 +81,7 @@ public record DirectRoute(
     if (table.keepsDroppedFiles()) {
       staging.attachEmpty();
     }
-    // The first attaches and the last overwrites, and each needs its own rights.
+    // The first statement attaches and the last overwrites, and each needs its own privileges.
     Stream.of(loads.stream().findFirst(), Lists.reverse(loads).stream().findFirst())
         .flatMap(Optional::stream)
         .distinct()
@@ -105,7 +105,7 @@ public record DirectRoute(
     }
   }
 
-  /** A partition that is attached has no row count, and one whose file is swapped keeps the old. */
+  /** Refreshes statistics: an attached partition has no row count, an overwritten one the old. */
   private List<String> analyses(List<PeriodReplacement> replacements) {
     return new StatisticsSql(table.sql())
         .analyze(replacements.stream().flatMap(one -> one.after().keySet().stream()).toList());

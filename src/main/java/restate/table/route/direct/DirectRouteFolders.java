@@ -24,13 +24,13 @@ import restate.table.HiddenFolders;
  * The folders that the {@code direct} route puts under the table, one for each attempt. No attempt
  * writes in another's, so a run that has lost the lock cannot disturb the files of a later one.
  *
- * <p>A note in the state folder names each from before it is placed until Hive has counted its
- * rows. By those notes, the files of attempts that were cut short are found and removed.
+ * <p>A note in the state folder names each folder from before it is placed until Hive has counted
+ * its rows. These notes are used to find and remove the files of interrupted attempts.
  */
 public final class DirectRouteFolders {
   private static final Logger LOG = LoggerFactory.getLogger(DirectRouteFolders.class);
 
-  /** Hidden from MSCK REPAIR, which would stumble over folders that are no partition keys. */
+  /** The folder is hidden from MSCK REPAIR, which trips on folders that are not partition keys. */
   private static final String ROOT = "_restate" + HiddenFolders.READ_ANYWAY;
 
   private static final String NOTICE =
@@ -48,12 +48,12 @@ public final class DirectRouteFolders {
     return table + "/" + ROOT + "/" + attempt;
   }
 
-  /** Hive may move a later attempt's file in beside it, and the name tells them apart. */
+  /** Names a file for its attempt, since Hive may move a later attempt's file in beside it. */
   public static String fileName(String attempt) {
     return attempt + ".orc";
   }
 
-  /** Moves the staged folder under the table, and answers its new place. */
+  /** Moves the staged folder under the table, and returns its new location. */
   Location place(String attempt, Location staged, String table, String ledger) {
     Location placed = open(folder(table, attempt));
     notes.child(attempt).create((ledger + " " + placed.uri()).getBytes(UTF_8));
@@ -66,7 +66,7 @@ public final class DirectRouteFolders {
     return placed;
   }
 
-  /** For an attempt whose files are all in partitions. From now on they are Hive's to delete. */
+  /** Leaves an attempt's files for Hive to delete, once they are all in partitions. */
   void handOver(String attempt) {
     Location note = notes.child(attempt);
     if (note.exists()) {
@@ -116,7 +116,7 @@ public final class DirectRouteFolders {
     return open(Lists.reverse(words(note)).get(0));
   }
 
-  /** The ledger's id, and the folder. */
+  /** Returns the two words of a note: the ledger's id and the folder. */
   private static List<String> words(Location note) {
     return Splitter.on(' ').limit(2).splitToList(new String(note.read(), UTF_8));
   }

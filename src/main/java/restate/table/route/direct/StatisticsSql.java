@@ -7,12 +7,10 @@ import restate.table.TableSql;
 
 /** The statements that give partitions the row counts that query planners use. */
 record StatisticsSql(TableSql table) {
-  /**
-   * A day has other periods' partitions too, so it must save this many statements to be worth it.
-   */
+  /** Analyzing a day also covers other periods, so it must replace this many statements to pay. */
   private static final int PERIODS_PER_DAY = 4;
 
-  /** For these partitions of a partitioned ORC table: by period or, in a backfill, by event day. */
+  /** Analyzes these partitions of an ORC table, by period or, in a backfill, by event day. */
   List<String> analyze(Collection<Partition> partitions) {
     List<String> byPeriod =
         partitions.stream()
