@@ -55,7 +55,6 @@ import restate.testing.TestFiles;
 final class MemoryHive {
   private static final int TABLE_NOT_FOUND = 10_001;
   private static final Pattern LITERAL = Pattern.compile("'([^']*)'");
-  private static final Configuration NO_SETTINGS = new Configuration(false);
 
   private final Storage storage;
   private final String table;
@@ -250,40 +249,10 @@ final class MemoryHive {
     private SortedMap<Partition, List<String>> readStaging(String sql, Range<Long> fileNumbers) {
       SortedMap<Partition, List<String>> staged = new TreeMap<>();
       for (FileEntry file : temporary.get(find("`(restate_staging_\\w+)`", sql)).list()) {
-        TestFiles.unchecked(() -> read(file.location(), fileNumbers, staged));
+        TestFiles.unchecked(() -> StagedRows.read(file.location(), fileNumbers, staged));
       }
       return staged;
     }
-  }
-
-  private static boolean read(
-      Location file, Range<Long> fileNumbers, Map<Partition, List<String>> into)
-      throws IOException {
-    try (Reader orc =
-            OrcFile.createReader(
-                file.path(), OrcFile.readerOptions(NO_SETTINGS).filesystem(file.fileSystem()));
-        RecordReader rows = orc.rows()) {
-      VectorizedRowBatch batch = orc.getSchema().createRowBatch(8);
-      int last = batch.cols.length - 1;
-      while (rows.nextBatch(batch)) {
-        for (int row = 0; row < batch.size; row++) {
-          LongColumnVector numbers = (LongColumnVector) batch.cols[last];
-          if (fileNumbers.contains(numbers.vector[numbers.isRepeating ? 0 : row])) {
-            into.computeIfAbsent(
-                    Partition.of(
-                        new EventHour(text(batch, last - 2, row)),
-                        new ProcessTime(text(batch, last - 1, row))),
-                    key -> new ArrayList<>())
-                .add(text(batch, 0, row));
-          }
-        }
-      }
-    }
-    return true;
-  }
-
-  private static String text(VectorizedRowBatch batch, int column, int row) {
-    return ((BytesColumnVector) batch.cols[column]).toString(row);
   }
 
   private void create(String sql) {

@@ -12,7 +12,7 @@ import restate.model.ReadSettings;
 import restate.model.TimePattern;
 
 /** Reads one field of a standard line into a cell of {@link PackedRows}. */
-public final class FastFieldParser {
+final class FastFieldParser {
   static final long ODD = FastNumberParser.ODD;
 
   private static final byte[] TRUE = "true".getBytes(UTF_8);

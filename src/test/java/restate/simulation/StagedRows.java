@@ -1,0 +1,82 @@
+package restate.simulation;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.collect.Range;
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
+import org.apache.orc.RecordReader;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.ResultSink;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+import restate.model.ProcessTime;
+import restate.model.TableName;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.storage.Storage;
+import restate.testing.TestFiles;
+
+/** Reads staged ORC files for {@link MemoryHive}: each row's partition and its first column. */
+final class StagedRows {
+  private static final Configuration NO_SETTINGS = new Configuration(false);
+
+  private StagedRows() {}
+
+  static boolean read(
+      Location file, Range<Long> fileNumbers, Map<Partition, List<String>> into)
+      throws IOException {
+    try (Reader orc =
+            OrcFile.createReader(
+                file.path(), OrcFile.readerOptions(NO_SETTINGS).filesystem(file.fileSystem()));
+        RecordReader rows = orc.rows()) {
+      VectorizedRowBatch batch = orc.getSchema().createRowBatch(8);
+      int last = batch.cols.length - 1;
+      while (rows.nextBatch(batch)) {
+        for (int row = 0; row < batch.size; row++) {
+          LongColumnVector numbers = (LongColumnVector) batch.cols[last];
+          if (fileNumbers.contains(numbers.vector[numbers.isRepeating ? 0 : row])) {
+            into.computeIfAbsent(
+                    Partition.of(
+                        new EventHour(text(batch, last - 2, row)),
+                        new ProcessTime(text(batch, last - 1, row))),
+                    key -> new ArrayList<>())
+                .add(text(batch, 0, row));
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  private static String text(VectorizedRowBatch batch, int column, int row) {
+    return ((BytesColumnVector) batch.cols[column]).toString(row);
+  }
+}
