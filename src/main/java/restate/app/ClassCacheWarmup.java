@@ -13,8 +13,8 @@ import restate.cli.ProgressLines;
 import restate.cli.Restate;
 
 /**
- * Goes through the usual commands in the folder named by its one argument, without a server. The
- * launcher runs it once, to learn which classes to keep ready for later starts.
+ * Runs the usual commands, without a server, in the folder named by its one argument. The launcher
+ * runs it once, to learn which classes to cache for faster starts.
  */
 public final class ClassCacheWarmup {
   private static final String CONFIGURATION =

@@ -8,9 +8,9 @@ import restate.extension.kafka.KafkaExtension;
 import restate.extension.metrics.MetricsExtension;
 import restate.extension.rollup.RollupExtension;
 
-/** The one list of extensions. */
+/** Lists the extensions that are part of this build. There is no other such list. */
 public final class InstalledExtensions {
-  /** The markers of completeness wait for the rollups, so that extension comes after them. */
+  /** The order matters: completeness markers wait for the rollups, so rollups must come first. */
   public static final Extensions ALL =
       new Extensions(
           List.of(

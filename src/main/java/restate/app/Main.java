@@ -30,7 +30,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    // The driver builds its timestamps in the default zone, where some times do not exist.
+    // The Hive driver builds timestamps in the default zone, where some times may not exist.
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
     // It also compares type names in the default locale, which fails in Turkish.
     Locale.setDefault(Locale.ROOT);
@@ -54,11 +54,13 @@ public final class Main {
     Thread worker = Thread.currentThread();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(restate, worker, status), "stop"));
     status.complete(restate.execute(args));
-    // Halting spares Hadoop's shutdown hooks, which have nothing left to do.
+    // Halting skips Hadoop's shutdown hooks, which have nothing left to do.
     Runtime.getRuntime().halt(status.join());
   }
 
-  /** On SIGTERM or Ctrl-C: cancels the statement, and lets the command say where it stopped. */
+  /**
+   * Handles SIGTERM or Ctrl-C: cancels the statement, and lets the command say where it stopped.
+   */
   private static void stop(Restate restate, Thread worker, CompletableFuture<Integer> status) {
     Thread canceller =
         new Thread(

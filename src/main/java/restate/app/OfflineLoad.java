@@ -28,11 +28,14 @@ import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
 import restate.table.Workspace;
 
-/** A load without Hive, for a scratch folder only: it commits rows that are in no table. */
+/**
+ * A load that runs without Hive. Use it only on a scratch folder, because it commits rows that are
+ * in no table.
+ */
 final class OfflineLoad {
   private OfflineLoad() {}
 
-  /** Takes each landing file through the archive, staging, the ledger and a checkpoint. */
+  /** Takes one landing file through the archive, staging, the ledger and a checkpoint. */
   static void perform(Workspace workspace) {
     Ledger ledger = workspace.ledger();
     ReadSpec readSpec = workspace.settings().readSpec(workspace.settings().columns());

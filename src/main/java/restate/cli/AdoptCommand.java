@@ -49,7 +49,10 @@ final class AdoptCommand extends WritingCommand {
         .run(TableImport.SPEC, expiringAfter(context -> TableImport.perform(context, old)));
   }
 
-  /** An adopted table may bring a retention cut-off with it, below which nothing must be left. */
+  /**
+   * Finishes expiry after the work, if the adopted table brought a retention cut-off with it. No
+   * data may be left before that cut-off.
+   */
   private static Consumer<RunContext> expiringAfter(Consumer<RunContext> work) {
     return context -> {
       Ledger ledger = context.run().ledger();

@@ -3,8 +3,11 @@ package restate.cli;
 import java.util.Optional;
 import restate.error.Failure;
 
-/** A command that can be run. */
+/** A subcommand of {@code restate}. */
 public interface CliCommand {
-  /** A failure that goes with a result is returned, and one that leaves no result is thrown. */
+  /**
+   * Runs the command. A failure is returned if there is also a result to print, and is thrown if
+   * there is none.
+   */
   Optional<Failure> run(Restate restate, Output output);
 }

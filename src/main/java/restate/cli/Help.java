@@ -11,7 +11,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
 
-/** Lays out the help: the commands by job, and each command's own flags. */
+/** Lays out the help text: the commands grouped by purpose, and each command's own flags. */
 final class Help {
   private Help() {}
 
@@ -60,7 +60,7 @@ final class Help {
     return text.toString();
   }
 
-  /** Takes the general flags out of a command's help. The command can parse nothing afterwards. */
+  /** Removes the global flags from a command's help. The command cannot parse afterwards. */
   static void shorten(CommandLine command) {
     CommandSpec spec = command.getCommandSpec();
     if (spec.parent() == null) {

@@ -21,7 +21,7 @@ final class LocalCommand implements CliCommand {
     STATUS
   }
 
-  /** The URL holds the password: this is the one place that shows it. */
+  /** The state of the local Hive. The URL contains the password, which no other output shows. */
   private record State(
       boolean running,
       String home,

@@ -12,9 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Secrets;
 
-/** Sends log lines to standard error, without secrets, and without the libraries' own. */
+/** Sends log lines to standard error with secrets masked. Libraries log only in verbose mode. */
 public final class Logging {
-  /** At their debug level these print requests whole, with passwords and tokens in them. */
+  /** At debug level, these loggers print whole requests, including passwords and tokens. */
   private static final List<String> NEVER_VERBOSE =
       List.of("org.apache.http", "org.apache.thrift", "org.apache.hive.jdbc.Utils");
 

@@ -13,7 +13,10 @@ import restate.error.Secrets;
 import restate.error.Wording;
 import restate.storage.Json;
 
-/** Results go to standard output, as text or as one JSON value. Failures go to standard error. */
+/**
+ * Prints a command's output. Results go to standard output, as text or as one JSON value, and
+ * failures go to standard error.
+ */
 public final class Output {
   private final ProcessContext process;
   private final PrintWriter out;
@@ -31,7 +34,7 @@ public final class Output {
     return json;
   }
 
-  /** Prints a record, or has its text printed. */
+  /** Prints a result: as JSON with {@code --json}, and otherwise by calling {@code text}. */
   public <T> void result(T value, Consumer<T> text) {
     process.progress().finish();
     if (json) {
@@ -45,7 +48,7 @@ public final class Output {
     out.print(text + "\n");
   }
 
-  /** Goes to standard error, beside a result that has standard output to itself. */
+  /** Prints a line to standard error, so that standard output holds only the result. */
   public void remark(String text) {
     process.err().print(text + "\n");
   }
@@ -56,13 +59,19 @@ public final class Output {
     stream().print(json ? before + Json.text(value) : text.get() + "\n");
   }
 
-  /** Not called after a failure, so that an array which was cut short is never valid JSON. */
+  /**
+   * Closes the JSON array. It is not called after a failure, so a truncated array is never valid
+   * JSON.
+   */
   void endElements() {
     String end = streamed ? "]\n" : "[]\n";
     stream().print(json ? end : "");
   }
 
-  /** For a result too long to hold. A later failure is then told by the exit status and stderr. */
+  /**
+   * Returns a writer for a result that is too long to hold in memory. A later failure is then
+   * reported only by the exit status and standard error.
+   */
   PrintWriter stream() {
     streamed = true;
     return out;

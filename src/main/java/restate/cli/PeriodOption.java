@@ -12,11 +12,11 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
 
-/** Reads {@code --process-time}, whose shape depends on the configured period. */
+/** Parses {@code --process-time}, whose format depends on the configured period length. */
 public final class PeriodOption {
   public static final String FLAG = "--process-time";
 
-  /** A slip of one digit must not turn into a walk through centuries. */
+  /** Limits a range, so that one mistyped digit cannot make a command iterate over centuries. */
   private static final long MOST_IN_RANGE = 1_000_000;
 
   private PeriodOption() {}

@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import restate.error.Wording;
 import restate.report.Progress;
 
-/** Progress for a terminal: one line that is redrawn, below whatever is logged. */
+/** Shows progress on a terminal, as one line that is redrawn below the log lines. */
 public final class ProgressBar implements Progress {
   private static final String ERASE = "\r\u001b[K";
   private static final int WIDTH = 24;
@@ -44,7 +44,7 @@ public final class ProgressBar implements Progress {
     draw("");
   }
 
-  /** Writes a line that stays. */
+  /** Prints a permanent line above the progress bar. */
   public synchronized void print(String line) {
     err.print((shown.isEmpty() ? "" : ERASE) + line + "\n" + shown);
     err.flush();

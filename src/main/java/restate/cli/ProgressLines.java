@@ -4,7 +4,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.report.Progress;
 
-/** Progress for a log: one plain line when a period is read, and one when a batch is published. */
+/** Logs progress as plain lines, such as one per period read and one per batch published. */
 public final class ProgressLines implements Progress {
   private static final Logger LOG = LoggerFactory.getLogger(ProgressLines.class);
 

@@ -22,7 +22,7 @@ import restate.extension.Extensions;
 import restate.model.Durations;
 import restate.table.Workspace;
 
-/** The root command: the flags that all commands take, and the way from a failure to an exit. */
+/** The root command. It declares the global flags, and turns a failure into an exit status. */
 @Command(
     name = "restate",
     description =
@@ -138,9 +138,9 @@ public final class Restate {
     this.process = process;
   }
 
-  /** Runs one command line, and answers its exit status. */
+  /** Runs one command line, and returns its exit status. */
   public int execute(String... args) {
-    // Known before parsing, so that a mistake in the other flags is reported in JSON too.
+    // Look for --json before parsing, so that a mistake in another flag is also reported as JSON.
     Output output = new Output(process, List.of(args).contains("--json"));
     Optional<Failure> failure;
     try {
@@ -162,7 +162,7 @@ public final class Restate {
     return output.finish(failure.map(this::orSignal), verbose);
   }
 
-  /** From another thread, on a signal. */
+  /** Cancels the running command. Another thread calls this when a signal arrives. */
   public void cancel() {
     cancelled = true;
     Application current = application;
@@ -186,7 +186,7 @@ public final class Restate {
     parser
         .getCommandSpec()
         .version("restate " + Restate.class.getPackage().getImplementationVersion());
-    // Inherited by hand, since wait has a flag of this name with another meaning.
+    // Copy this flag by hand, because `wait` has a flag of the same name with another meaning.
     CommandLine.Model.OptionSpec column = parser.getCommandSpec().findOption("--event-time");
     parser.getSubcommands().values().stream()
         .flatMap(
@@ -207,7 +207,7 @@ public final class Restate {
             flags(), process.environment(), process.workingFolder(), extensions.settings()));
   }
 
-  /** Without reading a configuration file. */
+  /** Returns the application without reading a configuration file. */
   Application applicationWithoutFile() {
     return setUp(Configuration.blank(flags(), process.environment(), process.workingFolder()));
   }
@@ -263,7 +263,10 @@ public final class Restate {
         "Name a command.\n\n" + last.getUsageMessage(CommandLine.Help.Ansi.OFF).strip());
   }
 
-  /** An interrupt surfaces as whatever the interrupted library makes of it. */
+  /**
+   * Reports any failure after a signal as an interruption, because each library turns an interrupt
+   * into a different exception.
+   */
   private Failure orSignal(Failure failure) {
     return cancelled && failure.code() != ErrorCode.INTERRUPTED
         ? new Failure(

@@ -33,7 +33,7 @@ final class SkipCommand extends WritingCommand {
       throw new Failure(
           ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");
     }
-    // The file is looked for at its address, and then under its name as messages give it.
+    // Try the argument as a path first, and then as a name below landing, as messages print it.
     List<Address> candidates =
         List.of(
             restate.address("FILE", file),

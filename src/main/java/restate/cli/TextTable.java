@@ -12,7 +12,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.error.Wording;
 
-/** Rows in aligned columns. Counts get separators, and stand to the right as shares do. */
+/**
+ * Prints rows in aligned columns. Counts get thousands separators, and both counts and percentages
+ * are aligned to the right.
+ */
 public final class TextTable {
   private final List<String> header;
   private final List<List<String>> rows = new ArrayList<>();
@@ -41,7 +44,7 @@ public final class TextTable {
     rows.add(row);
   }
 
-  /** Prints nothing if there are no rows. */
+  /** Prints the table, or nothing at all if it has no rows. */
   public void print(Output output) {
     if (rows.isEmpty()) {
       return;

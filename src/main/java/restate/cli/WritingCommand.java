@@ -14,7 +14,7 @@ import restate.model.EventHour;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
 
-/** The flags and the output of every command that changes something. */
+/** The base class of writing commands, with the flags and the output that they share. */
 public abstract class WritingCommand implements CliCommand {
   @Option(names = "--dry-run", description = "Prints the plan and any SQL, and changes nothing.")
   private boolean dryRun;
@@ -27,7 +27,7 @@ public abstract class WritingCommand implements CliCommand {
 
   protected abstract RunReport perform(Restate restate, CommandRunner runner);
 
-  /** For the commands whose report has a detail. */
+  /** Prints the report's detail. Commands whose report has one override this. */
   protected void print(RunReport.Detail detail, boolean wasDryRun, Output output) {}
 
   @Override

@@ -1,4 +1,6 @@
-/** The commands: they parse, call and print. */
+/**
+ * The commands. Each parses its flags, calls the code that does the work, and prints the result.
+ */
 @NullMarked
 package restate.cli;
 

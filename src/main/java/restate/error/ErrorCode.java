@@ -42,7 +42,7 @@ public enum ErrorCode {
     return exitStatus;
   }
 
-  /** Whether it says no more than that one step failed, so that others may still be tried. */
+  /** Returns whether the failure is limited to one step, so that other steps may still be tried. */
   public boolean affectsOneStep() {
     return this == HIVE_FAILED
         || this == COUNT_MISMATCH

@@ -8,7 +8,7 @@ import java.nio.file.FileSystemException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A failure that was foreseen. Its message gives the fault, the cause and the next step. */
+/** An expected failure. Its message says what went wrong, why, and what to do next. */
 public final class Failure extends RuntimeException {
   private final ErrorCode code;
 
@@ -21,13 +21,13 @@ public final class Failure extends RuntimeException {
     this.code = code;
   }
 
-  /** For a thread that was interrupted while it waited. */
+  /** Returns the failure for an interrupted wait, and sets the thread's interrupt flag again. */
   public static Failure interrupted(InterruptedException cause) {
     Thread.currentThread().interrupt();
     return new Failure(ErrorCode.INTERRUPTED, "Interrupted. Run the command again.", cause);
   }
 
-  /** Several in one, under the code of the first. */
+  /** Combines several failures into one, which has the code of the first. */
   public static Failure ofAll(List<Failure> failures) {
     return new Failure(
         failures.get(0).code(),
@@ -35,7 +35,7 @@ public final class Failure extends RuntimeException {
         failures.get(0));
   }
 
-  /** The first line of the innermost cause, which is where libraries say what happened. */
+  /** Returns the first line of the root cause's message, where libraries say what happened. */
   public static String reason(Throwable thrown) {
     Throwable root = Throwables.getRootCause(thrown);
     String message = root.getMessage();
@@ -44,7 +44,7 @@ public final class Failure extends RuntimeException {
       return name;
     }
     String line = message.strip().lines().findFirst().orElse(name);
-    // These give only a path or a host.
+    // The messages of these exceptions are only a path or a host, so the class name is added.
     boolean bare =
         root instanceof UnknownHostException
             || (root instanceof FileSystemException e && e.getReason() == null);

@@ -2,7 +2,7 @@ package restate.error;
 
 import java.time.Duration;
 
-/** Sleeps that a signal can end. */
+/** Sleeps and checks that turn an interrupt, such as a signal, into a {@link Failure}. */
 public final class Pause {
   private Pause() {}
 
@@ -14,7 +14,7 @@ public final class Pause {
     }
   }
 
-  /** For long work that never sleeps. */
+  /** Fails if the thread was interrupted. Long-running work that never sleeps should call this. */
   public static void checkInterrupted() {
     if (Thread.currentThread().isInterrupted()) {
       throw Failure.interrupted(new InterruptedException());

@@ -1,6 +1,9 @@
 package restate.error;
 
-/** One period's input cannot be used. That period keeps what it had, and the others go on. */
+/**
+ * Thrown when one period's input cannot be used. That period keeps the rows that it had, and the
+ * other periods go on.
+ */
 public final class Refusal extends RuntimeException {
   private final long badRows;
 

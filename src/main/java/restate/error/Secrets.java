@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 public final class Secrets {
   private static final String MASK = "***";
 
-  /** Masking a shorter value wherever it stands would garble paths and counts. */
+  /** Masking every occurrence of a shorter value would garble paths and counts. */
   private static final int SHORTEST_MASKED_ANYWHERE = 6;
 
   private static final String KEY =
@@ -40,7 +40,7 @@ public final class Secrets {
     JAAS.matcher(value).results().forEach(match -> register(match.group(1)));
   }
 
-  /** Masks the secrets of this JDBC URL from now on, and says whether it has any. */
+  /** Masks the secrets in this JDBC URL from now on, and returns whether it has any. */
   public static boolean registerUrl(String url) {
     List<String> found = IN_URL.matcher(url).results().map(match -> match.group(2)).toList();
     found.forEach(Secrets::register);

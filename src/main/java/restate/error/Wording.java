@@ -7,7 +7,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Puts numbers, lists and users' text into messages. */
+/** Formats numbers, lists and user-supplied text for messages. */
 public final class Wording {
   private static final int LONGEST_VALUE = 80;
   private static final int LONGEST_LIST = 5;
@@ -15,31 +15,31 @@ public final class Wording {
 
   private Wording() {}
 
-  /** {@code 1,000}. */
+  /** Formats a number with thousands separators, as in {@code 1,000}. */
   public static String number(long value) {
     return String.format(Locale.ROOT, "%,d", value);
   }
 
-  /** {@code 1 row}, {@code 1,000 rows}. */
+  /** Formats a count with its noun, as in {@code 1 row} or {@code 1,000 rows}. */
   public static String count(long value, String noun) {
     return number(value) + " " + noun + (value == 1 ? "" : "s");
   }
 
-  /** The first few items, and how many more there are. */
+  /** Lists the first few items, and says how many more there are. */
   public static String some(Collection<?> items) {
     String first = items.stream().limit(LONGEST_LIST).map(String::valueOf).collect(joining(", "));
     int more = items.size() - LONGEST_LIST;
     return printable(first) + (more > 0 ? " and " + number(more) + " more" : "");
   }
 
-  /** A value in quotes, on one line, and cut if it is long. */
+  /** Returns the value in quotes and on one line, truncated if it is long. */
   public static String quoted(String value) {
     boolean cut = value.codePointCount(0, value.length()) > LONGEST_VALUE;
     String shown = cut ? value.substring(0, value.offsetByCodePoints(0, LONGEST_VALUE)) : value;
     return '"' + printable(shown) + (cut ? "...\"" : "\"");
   }
 
-  /** Spells out control characters, which could forge a log line or drive a terminal. */
+  /** Escapes control characters, which could forge a log line or control a terminal. */
   public static String printable(String text) {
     StringBuilder out = new StringBuilder(text.length());
     for (int i = 0; i < text.length(); i++) {
@@ -55,7 +55,7 @@ public final class Wording {
     return out.toString();
   }
 
-  /** A word that can be pasted into a shell as it stands. */
+  /** Quotes a word if necessary, so that it can be pasted into a shell. */
   public static String shellWord(String word) {
     return SHELL_SAFE.matcher(word).matches()
         ? word

@@ -41,7 +41,7 @@ public final class Catalog {
     return Template.named("hive/drop-table").with("table", Quoting.name(table)).render();
   }
 
-  /** The statements that drop the tables of a database whose names start so. */
+  /** Returns statements that drop the database's tables whose names start with the prefix. */
   public List<String> dropStatements(String database, String prefix) {
     return session
         .rows(Template.named("hive/list-tables").with("database", Quoting.name(database)).render())
@@ -52,7 +52,7 @@ public final class Catalog {
         .toList();
   }
 
-  /** Runs a SHOW TABLE EXTENDED, and returns its lines by key; none for a missing partition. */
+  /** Runs a SHOW TABLE EXTENDED, and returns its values by key. A missing partition has none. */
   public Map<String, String> facts(String query) {
     Map<String, String> facts = new HashMap<>();
     for (List<String> row : rowsUnless(query, Set.of(PARTITION_NOT_FOUND)).orElse(List.of())) {

@@ -13,13 +13,13 @@ import org.apache.thrift.TException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** For the launcher's cache of parsed classes. */
+/** Loads the JDBC driver's classes, so that the launcher's class cache includes them. */
 public final class DriverClasses {
   private static final Logger LOG = LoggerFactory.getLogger(DriverClasses.class);
 
   private DriverClasses() {}
 
-  /** Loads the classes that a connection needs, and opens none. */
+  /** Loads the classes that a connection needs, without opening one. */
   public static void loadAll() {
     try {
       URL jar = HiveConnection.class.getProtectionDomain().getCodeSource().getLocation();

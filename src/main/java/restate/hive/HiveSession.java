@@ -53,7 +53,7 @@ public interface HiveSession extends AutoCloseable {
     return Long.parseLong(rows(sql).get(0).get(0));
   }
 
-  /** Returns the server's value for a key; empty if it has none or will not tell. */
+  /** Returns the server's value for a setting, or empty if it has none or refuses to show it. */
   default Optional<String> setting(String key) {
     try {
       return rows(Template.named("hive/set").with("setting", key).render()).stream()
@@ -80,7 +80,7 @@ public interface HiveSession extends AutoCloseable {
         && setting("hive.txn.manager").filter(name -> name.endsWith(".DbTxnManager")).isPresent();
   }
 
-  /** Sends a SET that the server is free to refuse, and returns the refusal. */
+  /** Sends a SET that the server may refuse, and returns the refusal if it does. */
   @CanIgnoreReturnValue
   default Optional<Failure> trySet(String statement) {
     try {

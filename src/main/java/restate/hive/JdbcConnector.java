@@ -35,10 +35,10 @@ public final class JdbcConnector implements Connector {
   private static final int TRIES = 5;
   private static final Duration HANDSHAKE_LIMIT = Duration.ofSeconds(45);
 
-  /** The driver may multiply the socket timeout by 1,000, in an int. */
+  /** Caps the socket timeout, because the driver may multiply it by 1,000 in an int. */
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(30);
 
-  /** Trying these again cannot help, and could lock the account. */
+  /** Matches rejected logins and handshakes. Retrying cannot help, and could lock the account. */
   private static final Pattern TURNED_AWAY =
       Pattern.compile(
           "Error validating the login|Unsupported mechanism|GSS initiate failed|GSSException"
@@ -77,7 +77,7 @@ public final class JdbcConnector implements Connector {
     return open(List.of("hive/session", "hive/writer-session"));
   }
 
-  /** From another thread: cancels the running statement, and lets no other start. */
+  /** Cancels the running statement, and lets no other start. It is called from another thread. */
   public void cancel() {
     cancelled = true;
     JdbcSession session = latest;
@@ -147,7 +147,8 @@ public final class JdbcConnector implements Connector {
     } else {
       url = local.start().url();
     }
-    // The driver waits for the handshake as long as for a statement, so a thread bounds it.
+    // The driver applies the long statement timeout to the handshake too, so run it on a thread
+    // that can be abandoned sooner.
     FutureTask<HiveConnection> handshake =
         new FutureTask<>(() -> new HiveConnection(guarded(url).text(), credentials));
     Thread thread = new Thread(handshake, "hive-connect");
@@ -167,7 +168,7 @@ public final class JdbcConnector implements Connector {
   }
 
   private JdbcUrl guarded(JdbcUrl url) {
-    // Over HTTP the driver would send a request again after a socket error: an INSERT, twice.
+    // Over HTTP the driver resends a request after a socket error, which could repeat an INSERT.
     JdbcUrl once = url.with("retries", "0");
     if (url.parameter("socketTimeout").isPresent()) {
       return once;

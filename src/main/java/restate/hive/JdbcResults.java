@@ -43,7 +43,7 @@ final class JdbcResults {
     }
   }
 
-  @SuppressWarnings("JavaUtilDate") // The driver's types.
+  @SuppressWarnings("JavaUtilDate") // The driver returns these types.
   private static @Nullable Object value(@Nullable Object value, String type) {
     if (value instanceof java.sql.Timestamp timestamp) {
       return timestamp.toLocalDateTime().toInstant(ZoneOffset.UTC);

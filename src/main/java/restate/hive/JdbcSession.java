@@ -36,7 +36,7 @@ final class JdbcSession implements HiveSession {
   private final List<String> declined = new ArrayList<>();
   private volatile @Nullable Statement running;
 
-  /** Takes the rows of a statement that has any. */
+  /** Reads the result set of a statement that has one. */
   private interface ResultReader {
     void read(ResultSet rows) throws SQLException;
   }
@@ -123,7 +123,7 @@ final class JdbcSession implements HiveSession {
     }
   }
 
-  /** Sends a SET that restate can do without, and notes a refusal for {@code doctor}. */
+  /** Sends an optional SET, and records a refusal for {@code doctor} to report. */
   void offer(String set) {
     trySet(set)
         .ifPresent(
@@ -209,7 +209,7 @@ final class JdbcSession implements HiveSession {
               + ".\nRun the command again, with a longer hive.timeout if the time ran out.",
           e);
     }
-    // The SQL state is no guide: Hive gives 08S01, a broken link, for failed statements too.
+    // The SQL state cannot be used: Hive gives 08S01 (broken link) for failed statements too.
     if (Throwables.getCausalChain(e).stream().anyMatch(TException.class::isInstance)
         || String.valueOf(e.getMessage()).matches("(?s).*Invalid (Session|Operation)Handle.*")) {
       return new Failure(
@@ -224,7 +224,9 @@ final class JdbcSession implements HiveSession {
     return new Failure(ErrorCode.HIVE_FAILED, "Hive failed on " + what + ": " + gist(e), e);
   }
 
-  /** A failed job comes with pages of stack traces. Their first line and last cause say it all. */
+  /**
+   * Returns the first line and the last cause of an error, which may have pages of stack traces.
+   */
   private static String gist(SQLException e) {
     List<String> lines = String.valueOf(e.getMessage()).lines().toList();
     return Stream.concat(

@@ -10,8 +10,8 @@ import restate.model.ColumnType;
 import restate.model.TableName;
 
 /**
- * The one place where names and text enter SQL. Only HiveQL from the configuration goes in as
- * written.
+ * Quotes names and text, which enter SQL in no other way. Only HiveQL from the configuration goes
+ * in as written.
  */
 public final class Quoting {
   private Quoting() {}
@@ -28,7 +28,10 @@ public final class Quoting {
     return type.spell(Quoting::name);
   }
 
-  /** For IN, which cannot be empty: with no texts it has one that matches no key. */
+  /**
+   * Returns the values for an IN list. IN cannot be empty, so an empty collection gives one value
+   * that matches no key.
+   */
   public static String list(Collection<String> texts) {
     return texts.isEmpty()
         ? literal("-")
@@ -46,7 +49,10 @@ public final class Quoting {
     return name(column.name()) + " " + type(column.type());
   }
 
-  /** Hive substitutes <code>${x}</code> even inside a literal, so the dollar is escaped too. */
+  /**
+   * Quotes a string. The dollar sign is escaped too, because Hive substitutes <code>${x}</code>
+   * even inside a literal.
+   */
   public static String literal(String text) {
     StringBuilder out = new StringBuilder("'");
     for (int i = 0; i < text.length(); i++) {

@@ -3,14 +3,14 @@ package restate.hive;
 import java.util.stream.Stream;
 
 /**
- * What differs between servers.
+ * The behaviour that differs between Hive servers.
  *
- * @param purges whether it honours {@code external.table.purge}
+ * @param purges whether the server honours {@code external.table.purge}
  * @param wantsExternal whether a new table should be external
  * @param partitionsPerInsert how many partitions one INSERT may write
  */
 public record ServerTraits(boolean purges, boolean wantsExternal, int partitionsPerInsert) {
-  /** Hive's default cap per task. It also bounds the writers that a task keeps open. */
+  /** Hive's default limit on dynamic partitions per task. It also limits a task's open writers. */
   private static final int USUAL_CAP = 100;
 
   public static final ServerTraits LOCAL = new ServerTraits(true, true, USUAL_CAP);

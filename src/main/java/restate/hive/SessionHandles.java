@@ -23,7 +23,9 @@ final class SessionHandles {
     this.connection = connection;
   }
 
-  /** This session's handle. It lets its holder act as this session, so it is a secret. */
+  /**
+   * Returns this session's handle. Anyone who has it can act as this session, so it is a secret.
+   */
   byte[] own() {
     try {
       return new TSerializer().serialize(field("sessHandle", TSessionHandle.class));
@@ -32,7 +34,7 @@ final class SessionHandles {
     }
   }
 
-  /** Answers whether that session is now known to be gone from this instance. */
+  /** Ends a session, and returns whether it is now known to be gone from this instance. */
   boolean end(byte[] key) {
     try {
       TSessionHandle handle = new TSessionHandle();

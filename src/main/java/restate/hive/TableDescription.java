@@ -22,12 +22,12 @@ import restate.model.StorageFormat;
 import restate.model.StorageLimits;
 
 /**
- * What DESCRIBE FORMATTED says.
+ * The parsed output of DESCRIBE FORMATTED.
  *
- * @param columns names and types in table order, as Hive spells them
- * @param keys the partition keys likewise
- * @param facts lines such as {@code Table Type}
- * @param properties those of the table laid over those of its SerDe
+ * @param columns the columns' names and types in table order, as Hive spells them
+ * @param keys the partition keys' names and types, in the same form
+ * @param facts the detail lines, such as {@code Table Type}
+ * @param properties the table's properties and its SerDe's; the table's take precedence
  */
 public record TableDescription(
     Map<String, String> columns,
@@ -41,7 +41,7 @@ public record TableDescription(
   /** The table property that names the last ledger entry to have changed the table. */
   public static final String POSITION = "restate.position";
 
-  /** The table property that holds the retention cut-off, for a new ledger to learn. */
+  /** The table property that holds the retention cut-off, so that a new ledger can read it. */
   public static final String CUTOFF = "restate.floor";
 
   private static final String CONSTRAINTS = "# Constraints";
@@ -73,23 +73,23 @@ public record TableDescription(
     return new TableDescription(columns, keys, facts, properties);
   }
 
-  /** The value of {@code restate.ledger}. */
+  /** Returns the value of {@code restate.ledger}. */
   public Optional<String> owner() {
     return property(OWNER).filter(value -> !value.isEmpty());
   }
 
-  /** The value of {@code restate.position}. Release 0.1.0 did not set it. */
+  /** Returns the value of {@code restate.position}, which release 0.1.0 did not set. */
   public Optional<String> position() {
     return property(POSITION);
   }
 
-  /** Whether a dropped partition's files stay, to come back with the next ADD PARTITION. */
+  /** Returns whether a dropped partition's files stay, and reappear with the next ADD PARTITION. */
   public boolean keepsDroppedFiles(boolean serverPurges) {
     boolean purged = property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent();
     return fact("Table Type").equals("EXTERNAL_TABLE") && !(purged && serverPurges);
   }
 
-  /** Why rows that an INSERT writes here would not all be read back, if so. */
+  /** Returns the reason, if any, why rows inserted into this table would not all be read back. */
   public Optional<String> whyNotWritable() {
     if (!fact("Table Type").endsWith("_TABLE") || property("storage_handler").isPresent()) {
       return Optional.of("it is a view, or is kept by a storage handler");
@@ -101,7 +101,7 @@ public record TableDescription(
         .map(key -> "its " + key + " would hide rows of every file written");
   }
 
-  /** Why a file that Hive has not written cannot be a partition of it, if so. */
+  /** Returns the reason, if any, why a file that Hive did not write cannot be in a partition. */
   public Optional<String> whyNotDirect() {
     if (limits().format() != StorageFormat.ORC) {
       return Optional.of("it is not stored as ORC");
@@ -122,7 +122,7 @@ public record TableDescription(
     return fact("Location");
   }
 
-  /** The position of {@code process_time} among the columns; -1 if it is none of them. */
+  /** Returns the index of {@code process_time} among the columns, or -1 if it is not one. */
   public int periodColumn() {
     return List.copyOf(columns.keySet()).indexOf(PartitionKeys.PROCESS_TIME);
   }
@@ -140,7 +140,10 @@ public record TableDescription(
     return property("transactional").filter("true"::equalsIgnoreCase).isPresent();
   }
 
-  /** Those that files fill. The failure is for a column that restate cannot. */
+  /**
+   * Returns the columns that are filled from files. If a column has a type that restate cannot
+   * fill, it throws the exception that {@code failure} makes.
+   */
   public List<Column> typedColumns(Function<String, Failure> failure) {
     List<Column> typed = new ArrayList<>();
     Maps.filterKeys(columns, name -> !name.equals(PartitionKeys.PROCESS_TIME))
@@ -194,7 +197,10 @@ public record TableDescription(
         StorageFormat.TEXTFILE);
   }
 
-  /** Hive takes a number for a byte's value. A space is lost in DESCRIBE's padding. */
+  /**
+   * Parses a delimiter. Hive reads a number as a byte value, and an empty value is a space that was
+   * lost in DESCRIBE's padding.
+   */
   private static String delimiter(String text) {
     if (text.matches("[0-9]{1,3}")) {
       return Character.toString(Integer.parseInt(text));

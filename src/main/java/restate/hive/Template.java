@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A file of {@code sql/}, with its {@code {{holes}}} filled by text that is already quoted. */
+/**
+ * A SQL template from {@code sql/}, whose {@code {{holes}}} are filled with already quoted text.
+ */
 public final class Template {
   private static final Pattern HOLE = Pattern.compile("\\{\\{(\\w+)}}");
 
@@ -35,7 +37,7 @@ public final class Template {
     return this;
   }
 
-  /** One pass, so that a value which looks like a hole stays as it is. */
+  /** Fills the holes in one pass, so that a value which looks like a hole stays as it is. */
   public String render() {
     return HOLE.matcher(text())
         .replaceAll(
@@ -43,7 +45,7 @@ public final class Template {
                 Matcher.quoteReplacement(requireNonNull(values.get(hole.group(1)), hole.group())));
   }
 
-  /** Of a script that has one to a line. */
+  /** Returns the statements of a script that has one on each line. */
   public List<String> statements() {
     return render().replace(";", "").lines().toList();
   }

@@ -15,8 +15,8 @@ import restate.model.ProcessTime;
 import restate.model.TableName;
 
 /**
- * One file of the ledger. The components of these records, and of those that they hold, are the
- * stored format: see docs/state.md before changing one.
+ * One entry of the ledger, stored as one file. The components of these records, and of the records
+ * that they contain, are the stored format. Read docs/state.md before changing one.
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
@@ -39,51 +39,54 @@ public sealed interface Entry {
   /**
    * The first entry. The table's {@code restate.ledger} property repeats the id.
    *
-   * @param strictText false if release 0.1.0 began the ledger, when encodings were guessed
+   * @param strictText false if the ledger was created by release 0.1.0, which guessed encodings
    */
   record Opened(String id, @Omittable boolean strictText) implements Entry {}
 
-  /** The table has been claimed, or has been found at a new address. */
+  /** Records that the table has been claimed, or has been found at a new address. */
   record Bound(TableName table, String server, Grain grain, PeriodLength period, LayoutName layout)
       implements Entry {
-    /** The {@code server} of the local Hive, whose port may change. */
+    /** The value of {@code server} for the local Hive, whose port may change. */
     public static final String LOCAL = "local";
   }
 
-  /** Written before the first statement that changes rows. */
+  /** Announces a change. It is written before the first statement that changes rows. */
   record Intent(RunStamp run, String attempt, List<PeriodChange> changes) implements Entry {}
 
-  /** Hive counted the rows that the attempt intended. */
+  /** Completes an intent, after Hive has counted the rows that the attempt meant to write. */
   record Commit(String attempt, Instant at) implements Entry {}
 
-  /** Periods that were found in Hive. */
+  /** Records periods whose rows were already in Hive. */
   record Adoption(RunStamp run, List<PeriodChange> changes) implements Entry {}
 
-  /** These bytes are never to be loaded under this name. */
+  /** Records that a file with this name and these bytes must never be loaded. */
   record Skip(RunStamp run, FileFingerprint file, String reason) implements Entry {}
 
   /**
-   * A load refused a period.
+   * Records that a load refused a period.
    *
-   * @param files stands for the names, sizes and times of the files that were waiting
+   * @param files a digest of the names, sizes and times of the files that were waiting
    */
   record Refused(ProcessTime processTime, String files, String reason) implements Entry {}
 
-  /** What had a period refused has been skipped, put back or taken away. */
+  /** Ends a refusal, because the file that caused it was skipped, restored or removed. */
   record Lifted(ProcessTime processTime) implements Entry {}
 
-  /** Files whose time changed and whose bytes did not. Spares the next run their checksums. */
+  /**
+   * Records files whose modification time changed although their bytes did not, so that the next
+   * run need not compute their checksums again.
+   */
   record Checksums(List<FileFingerprint> files) implements Entry {}
 
-  /** The intent of a change that makes no version. It stands until it is {@link Finished}. */
+  /** The intent of a change that creates no version. A {@link Finished} entry completes it. */
   sealed interface MaintenanceIntent extends Entry {
     RunStamp run();
 
-    /** What it is, as messages and {@link Finished} name it. */
+    /** Returns the kind of maintenance, as messages and {@link Finished} name it. */
     String kind();
   }
 
-  /** What is below these floors counts as expired from now on, and is about to be removed. */
+  /** Announces expiry. Data before these cut-offs counts as expired from now on. */
   record ExpiryIntent(RunStamp run, RetentionCutoffs floors) implements MaintenanceIntent {
     public static final String KIND = "expiry";
 
@@ -93,12 +96,15 @@ public sealed interface Entry {
     }
   }
 
-  /** These partitions are about to be overwritten with their own rows, which that table holds. */
+  /**
+   * Announces that these partitions will be overwritten with their own rows, which are saved in the
+   * table {@code copy}.
+   */
   record CompactionIntent(RunStamp run, TableName copy, List<Part> parts)
       implements MaintenanceIntent {
     public static final String KIND = "compaction";
 
-    /** One partition, as of a version of its period. */
+    /** One partition, with the version of its period that it holds. */
     public record Part(ProcessTime period, int version, EventHour hour, long rows) {}
 
     @Override
@@ -107,7 +113,7 @@ public sealed interface Entry {
     }
   }
 
-  /** The periods of that table are being copied and adopted. */
+  /** Announces that the periods of the table {@code source} will be copied and adopted. */
   record ImportIntent(RunStamp run, TableName source) implements MaintenanceIntent {
     public static final String KIND = "copy";
 
@@ -117,13 +123,14 @@ public sealed interface Entry {
     }
   }
 
-  /** The chore of this kind is over, or a rollback is: see {@link OpenRollbacks}. */
+  /** Completes the maintenance of this kind, or a rollback (see {@link OpenRollbacks}). */
   record Finished(String kind) implements Entry {}
 
   /**
-   * Compaction has dealt with what was written up to that run, in the hours before that one.
+   * Records that compaction has handled everything written up to run {@code through}, in the event
+   * hours before {@code below}.
    *
-   * @param run null if it found nothing to do
+   * @param run the compaction's own run, or null if it found nothing to do
    */
   record Compacted(@Nullable RunStamp run, long through, @Nullable EventHour below)
       implements Entry {}
@@ -139,12 +146,12 @@ public sealed interface Entry {
     String summary();
 
     /**
-     * Returns whether it only follows the table. If so, a run that changed the table does not list
-     * it.
+     * Returns whether the entry only records catching up with the table. If so, {@code history}
+     * omits it from a run that changed the table.
      */
     boolean followsTable();
 
-    /** Returns what it adds to a run in {@code history}, which may be an earlier run. */
+    /** Returns what the entry adds to a run in {@code history}. That run may be an earlier one. */
     default Optional<RunHistory.Annotation> annotation() {
       return Optional.empty();
     }

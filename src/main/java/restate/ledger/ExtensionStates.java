@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import restate.storage.Json;
 
-/** What each extension's entries add up to. */
+/** The state of each extension, built by replaying its entries. */
 final class ExtensionStates {
   private final List<LedgerExtension<?>> extensions;
   private final Map<String, Object> states = new TreeMap<>();
@@ -41,7 +41,7 @@ final class ExtensionStates {
     extensions.forEach(extension -> filesTaken(extension, names));
   }
 
-  /** Returns whether an entry that belongs to no period may say something about a run. */
+  /** Returns whether any extension may have entries that annotate a run but belong to no period. */
   boolean annotateRuns() {
     return extensions.stream()
         .anyMatch(extension -> !extension.historyFields().isEmpty() && of(extension).isPresent());
@@ -52,8 +52,8 @@ final class ExtensionStates {
   }
 
   /**
-   * Takes a checkpoint's states. Returns false, and takes none, if this release cannot read them
-   * all.
+   * Restores the states from a checkpoint. If this release cannot read them all, it restores none
+   * and returns false.
    */
   boolean restore(Map<String, JsonNode> stored) {
     try {

@@ -1,4 +1,7 @@
 package restate.ledger;
 
-/** The bytes that a landing file had while it had this size and time (in epoch milliseconds). */
+/**
+ * The checksum that a landing file had at a given size and modification time (in epoch
+ * milliseconds).
+ */
 public record FileFingerprint(String name, String sha256, long size, long modified) {}

@@ -18,9 +18,9 @@ import restate.ledger.checkpoint.Checkpoint;
 import restate.ledger.checkpoint.SortedTable;
 import restate.model.ProcessTime;
 
-/** What the ledger knows of files, by name and by checksum. */
+/** What the ledger knows about files, indexed by name and by checksum. */
 public final class FileIndex {
-  /** So many of a checksum's digits tell twins apart well enough for a warning. */
+  /** This many digits of a checksum identify a duplicate file well enough for a warning. */
   private static final int DIGITS_KEPT = 24;
 
   private static final Known UNKNOWN = new Known(null, null);
@@ -32,10 +32,13 @@ public final class FileIndex {
   private final Map<String, ProcessTime> begun = new HashMap<>();
   private final Map<String, Set<String>> skipped = new HashMap<>();
 
-  /** The bytes last loaded from a landing path, and the period that they went to. */
+  /** The checksum of the file last loaded from a landing path, and the period that it went to. */
   public record Taken(ProcessTime period, String sha256) {}
 
-  /** Of one landing path. A checkpoint spells the checksum once where both have the same. */
+  /**
+   * What is known about one landing path. If the file last seen and the file last loaded have the
+   * same checksum, a checkpoint stores it once.
+   */
   private record Known(@Nullable FileFingerprint seen, @Nullable Taken taken) {
     static Known read(String name, ByteBuffer value) {
       long size = value.getLong();
@@ -78,24 +81,24 @@ public final class FileIndex {
     return Optional.ofNullable(known(name).taken());
   }
 
-  /** The period that this landing path went to, or is on its way to. */
+  /** Returns the period into which this landing path was loaded, or is being loaded. */
   public Optional<ProcessTime> periodOf(String name) {
     return lastTaken(name).map(Taken::period).or(() -> Optional.ofNullable(begun.get(name)));
   }
 
-  /** The checksums that were set aside under this name. */
+  /** Returns the checksums of the files that were skipped under this name. */
   public Set<String> skipped(String name) {
     return Collections.unmodifiableSet(skipped.getOrDefault(name, Set.of()));
   }
 
-  /** The checksum that this landing file had when it last had this size and time. */
+  /** Returns the landing file's recorded checksum, if its size and time are still the same. */
   public Optional<String> knownChecksum(String name, long size, long modified) {
     return Optional.ofNullable(known(name).seen())
         .filter(seen -> seen.size() == size && seen.modified() == modified)
         .map(FileFingerprint::sha256);
   }
 
-  /** The name under which these bytes were first loaded. */
+  /** Returns the name under which a file with this checksum was first loaded. */
   public Optional<String> nameOf(String sha256) {
     return storedNames
         .get(shortened(sha256))

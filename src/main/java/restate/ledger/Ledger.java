@@ -27,9 +27,9 @@ import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.storage.Location;
 
-/** The ledger's entries, replayed. Anyone may read it; only the holder of the lock appends. */
+/** The replayed state of the ledger. Anyone may read it, but only the lock holder appends. */
 public final class Ledger {
-  /** Of entries and changes since the checkpoint. Replaying so many takes no noticeable time. */
+  /** Counts entries and changes since the checkpoint. Replaying this many is still fast. */
   private static final int CHECKPOINT_AFTER = 64;
 
   private final LedgerFiles store;
@@ -67,33 +67,32 @@ public final class Ledger {
     catchUp();
   }
 
-  /** A state folder that does not exist has an empty ledger. */
+  /** Opens the ledger, which is empty if the state folder does not exist. */
   public static Ledger open(Location state, List<LedgerExtension<?>> extensions) {
     return new Ledger(new LedgerFiles(state, extensions), extensions, false);
   }
 
-  /** Reads every entry, whatever a checkpoint says. */
+  /** Opens the ledger by reading every entry, and ignores the checkpoint. */
   public static Ledger openWhole(Location state, List<LedgerExtension<?>> extensions) {
     return new Ledger(new LedgerFiles(state, extensions), extensions, true);
   }
 
-  /** A ledger whose new entries stay in memory, for a dry run. */
+  /** Opens the ledger for a dry run. New entries stay in memory. */
   public static Ledger openReadOnly(Location state, List<LedgerExtension<?>> extensions) {
     return new Ledger(LedgerFiles.readOnly(state, extensions), extensions, false);
   }
 
-  /** Reads what other runs have appended. */
+  /** Reads the entries that other runs have appended. */
   public void catchUp() {
     store.readNew(this::apply);
   }
 
-  /** Fails with {@link ErrorCode#LOCK_LOST} if another run has appended meanwhile. */
+  /** Appends an entry, or fails with {@link ErrorCode#LOCK_LOST} if another run has appended. */
   public void append(Entry entry) {
     establishId();
     write(entry);
   }
 
-  /** Writes a checkpoint, if enough has been appended since the last. */
   public void writeCheckpointIfDue() {
     if (id == null || sinceCheckpoint < CHECKPOINT_AFTER) {
       return;
@@ -123,7 +122,6 @@ public final class Ledger {
     sinceCheckpoint = 0;
   }
 
-  /** The id, which the first entry fixes. */
   @CanIgnoreReturnValue
   public String establishId() {
     if (id == null) {
@@ -136,12 +134,11 @@ public final class Ledger {
     return Optional.ofNullable(id);
   }
 
-  /** Whether release 0.1.0 began it. */
+  /** Returns whether release 0.1.0 created this ledger. */
   public boolean isLegacy() {
     return length() > 0 && store.read(1) instanceof Entry.Opened opened && !opened.strictText();
   }
 
-  /** Returns the position of the last stored entry. */
   public LedgerPosition position(Instant now) {
     return new LedgerPosition(
         length(), store.lastChecksum(), lastRun, now.truncatedTo(ChronoUnit.MILLIS));
@@ -151,7 +148,6 @@ public final class Ledger {
     return store.holds(position.entry(), position.checksum());
   }
 
-  /** How many entries are stored. */
   public long length() {
     return store.length();
   }
@@ -160,29 +156,29 @@ public final class Ledger {
     return Optional.ofNullable(binding);
   }
 
-  /** Those that have a version or an unfinished change; with a range, those in it. */
+  /** Returns the periods that have a version or an unfinished change, within the range if given. */
   public NavigableSet<ProcessTime> periods(Optional<PeriodRange> range) {
     NavigableSet<ProcessTime> all = periods.all();
     return range.map(some -> all.subSet(some.first(), true, some.last(), true)).orElse(all);
   }
 
-  /** Of each period that has a version, oldest first. */
+  /** Returns a summary of each period that has a version, oldest first. */
   public List<PeriodSummary> summaries() {
     return periods.summaries();
   }
 
-  /** Whether a run after that one has made a version of any period. */
+  /** Returns whether any run after the given one has created a version of a period. */
   public boolean hasVersionsAfter(long run) {
     return lastRun > run && summaries().stream().anyMatch(period -> period.run() > run);
   }
 
-  /** Whether the table's rows, from the floor on, are known to be those that the ledger has. */
+  /** Returns whether the table is known to match the ledger, from the retention cut-off on. */
   public boolean matchesTable() {
     return unfinished().isEmpty()
         && maintenance.chores().stream().allMatch(Entry.ExpiryIntent.class::isInstance);
   }
 
-  /** An empty history for a period that the ledger does not know. */
+  /** Returns the period's history, which is empty if the ledger does not know the period. */
   public PeriodHistory period(ProcessTime period) {
     return periods.find(period).orElseGet(PeriodHistory::new);
   }
@@ -191,19 +187,15 @@ public final class Ledger {
     return periods.unfinished();
   }
 
-  /**
-   * The last one, unless it has been lifted or the period's landing files have been taken since.
-   */
+  /** Returns the last refusal, unless it was lifted or landing files have been loaded since. */
   public Optional<Entry.Refused> refusal(ProcessTime period) {
     return Optional.ofNullable(refusals.get(period));
   }
 
-  /** Those that still stand, by period. */
   public List<Entry.Refused> refusals() {
     return List.copyOf(refusals.values());
   }
 
-  /** How files have been read so far. */
   public Stream<ReadSpec> readSpecs() {
     return readSpecs.stream();
   }
@@ -220,17 +212,16 @@ public final class Ledger {
     return maintenance;
   }
 
-  /** Of a ledger that has been bound to its table. */
+  /** Returns the table's grain. The ledger must already be bound to its table. */
   public Grain grain() {
     return binding().orElseThrow().grain();
   }
 
-  /** Returns what an extension's entries add up to; empty before its first. */
+  /** Returns an extension's state, which is empty before its first entry. */
   public <S> Optional<S> state(LedgerExtension<S> extension) {
     return extensions.of(extension);
   }
 
-  /** Reads every entry, and returns those of one type. */
   public <E extends Entry> Stream<E> readAll(Class<E> type) {
     return LongStream.rangeClosed(1, length())
         .mapToObj(store::read)
@@ -238,7 +229,6 @@ public final class Ledger {
         .map(type::cast);
   }
 
-  /** Returns the fields that extensions add to each run in {@code history}. */
   public List<String> historyFields() {
     return extensions.extensions().stream()
         .flatMap(extension -> extension.historyFields().stream())
@@ -249,17 +239,17 @@ public final class Ledger {
     return maintenance.floors();
   }
 
-  /** Those that the table holds of a period. */
+  /** Returns how many of the period's rows are in the table. */
   public long rows(ProcessTime period) {
     return period(period).current().map(cutoffs()::rows).orElse(0L);
   }
 
-  /** 0 before the first. */
+  /** Returns the number of the last run, or 0 before the first. */
   public long lastRun() {
     return lastRun;
   }
 
-  /** Oldest first. With a range, only what runs did together with a change in it. */
+  /** Returns the runs, oldest first. A range limits this to what was done with a change in it. */
   public List<RunHistory.RunSummary> runs(Optional<PeriodRange> range) {
 
     Stream<Long> numbers =
@@ -347,7 +337,7 @@ public final class Ledger {
       periods.commit(change.version(), run, number);
       files.commit(change);
       extensions.filesTaken(() -> change.fileNames().toList());
-      // A rollback or a correction that takes no landing file leaves the refused one waiting.
+      // A rollback or correction that loads no landing file leaves the refused file waiting.
       if (!change.taken().isEmpty() && change.version().kind() != Version.Kind.ROLLBACK) {
         refusals.remove(change.period());
       }

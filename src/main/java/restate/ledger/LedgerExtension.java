@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * An extension's part of the ledger: its entries, and the state that they add up to. Both are
+ * An extension's part of the ledger: its entries, and the state that is built from them. Both are
  * stored as JSON, so their records follow the rules for {@link Entry}.
  *
  * @param <S> the state, which is immutable, and absent until the extension's first entry
@@ -19,7 +19,7 @@ public interface LedgerExtension<S> {
   /** Returns the classes of its entries, each of which has a {@link JsonTypeName}. */
   List<Class<? extends Entry.OfExtension>> entryTypes();
 
-  /** Returns the state after one of its own entries. */
+  /** Returns the state after applying one of the extension's own entries. */
   S apply(Optional<S> state, Entry.OfExtension entry);
 
   /** Returns the state after these landing files have been loaded or skipped. */

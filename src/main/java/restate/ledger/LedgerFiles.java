@@ -62,7 +62,7 @@ class LedgerFiles {
     }
   }
 
-  /** Returns the files as a dry run uses them: nothing is written. */
+  /** Returns ledger files that discard every write, for a dry run. */
   static LedgerFiles readOnly(Location state, List<LedgerExtension<?>> extensions) {
     return new LedgerFiles(state, extensions) {
       @Override
@@ -86,7 +86,7 @@ class LedgerFiles {
     return length;
   }
 
-  /** Before anything is read: passes over the entries that a checkpoint of this ledger covers. */
+  /** Skips the entries that a checkpoint of this ledger covers. Call it before reading any. */
   Optional<Checkpoint> skipToCheckpoint(Predicate<Checkpoint> usable) {
     Optional<Checkpoint> checkpoint =
         Checkpoint.read(folder)
@@ -96,12 +96,15 @@ class LedgerFiles {
     return checkpoint;
   }
 
-  /** The head is made from the checksum of the last entry. */
+  /** Writes a checkpoint. The function {@code head} is given the checksum of the last entry. */
   void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {
     Checkpoint.write(folder, () -> head.apply(checksum(length)), tables);
   }
 
-  /** One that has been read or passed over. The periods of a batch ask for the same ones. */
+  /**
+   * Returns an entry that was already replayed or skipped. Recent entries are cached, because the
+   * periods of a batch ask for the same ones.
+   */
   Entry read(long number) {
     if (lately.size() > MOST_KEPT) {
       lately.clear();
@@ -111,7 +114,7 @@ class LedgerFiles {
         number, key -> decode(file, parse(file).orElseThrow(() -> damaged(file, "is not JSON"))));
   }
 
-  /** The reader gets each entry with its number. */
+  /** Passes each entry that has not been read yet to the reader, with its number. */
   void readNew(ObjLongConsumer<Entry> reader) {
     long last = lastNumber();
     endsTorn = false;
@@ -119,7 +122,7 @@ class LedgerFiles {
       Location file = file(length + 1);
       Optional<JsonNode> json = parse(file);
       if (json.isEmpty() && length + 1 == last) {
-        // Its run stopped here, so what came before still tells the whole story.
+        // The run that wrote this entry stopped here, so the earlier entries are complete.
         LOG.warn("{} was only half written. It counts as not written.", file);
         endsTorn = true;
         return;
@@ -160,7 +163,10 @@ class LedgerFiles {
     return 0;
   }
 
-  /** Asks the store, since a command without the lock may not have read the newest entries. */
+  /**
+   * Returns whether the entry exists and has this checksum. It reads the file, because a command
+   * without the lock may not have replayed the newest entries.
+   */
   boolean holds(long number, String checksum) {
     return file(number).exists() && checksum(number).equals(checksum);
   }

@@ -7,18 +7,18 @@ import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 
 /**
- * How far a ledger had come when it last changed its table. The table keeps it in the property
- * {@code restate.position}, which shows up a ledger that has been restored from an older backup.
+ * The position that a ledger had reached when it last changed its table. The table stores it in the
+ * property {@code restate.position}, which reveals a ledger restored from an older backup.
  *
  * @param entry the number of an entry
- * @param checksum of that entry, since a restored ledger goes on to use the same numbers again
- * @param run the last run at that time
+ * @param checksum the checksum of that entry, needed because a restored ledger reuses numbers
+ * @param run the number of the last run at that time
  */
 public record LedgerPosition(long entry, String checksum, long run, Instant at) {
   private static final Pattern TEXT =
       Pattern.compile("entry ([0-9]{1,18}) \\(([0-9a-f]*)\\), run ([0-9]{1,18}), (\\S+)");
 
-  /** Text that has been tampered with gives a position that no ledger has. */
+  /** Parses a position. Malformed text gives a position that no ledger has. */
   public static LedgerPosition parse(String text) {
     Matcher parts = TEXT.matcher(text);
     try {

@@ -6,10 +6,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the ledger knows of expiry, compaction and imports.
+ * What the ledger knows about expiry, compaction and imports.
  *
- * @param chores those that were begun and not finished, one of a kind at most
- * @param compacted how far compaction has come; null before the first
+ * @param chores the unfinished maintenance intents, at most one of each kind
+ * @param compacted how far compaction has come, or null before the first compaction
  */
 public record MaintenanceState(
     RetentionCutoffs floors,
@@ -21,7 +21,7 @@ public record MaintenanceState(
     return chores.stream().filter(kind::isInstance).map(kind::cast).findFirst();
   }
 
-  /** Whether compaction has looked at the table since that run. */
+  /** Returns whether compaction has examined the table since the given run. */
   public boolean isCompactedSince(long run) {
     return compacted != null && run <= compacted.through();
   }

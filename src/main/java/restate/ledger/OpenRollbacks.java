@@ -6,15 +6,16 @@ import java.util.TreeSet;
 import restate.model.ProcessTime;
 
 /**
- * The periods with a rollback that has begun, and of which no {@code rollback} has yet exited 0.
- * Each rollback goes further back, so the same command must be told from a second one.
+ * The periods for which a rollback has begun, but no {@code rollback} command has yet exited 0.
+ * Each rollback goes one version further back, so a retry must be told apart from a second
+ * rollback.
  */
 public final class OpenRollbacks {
   private static final String KIND = "rollback ";
 
   private final SortedSet<ProcessTime> periods = new TreeSet<>();
 
-  /** The entry by which a command that succeeds closes the period's rollback. */
+  /** Returns the entry with which a successful command closes the period's rollback. */
   public static Entry closing(ProcessTime period) {
     return new Entry.Finished(KIND + period);
   }
@@ -41,7 +42,10 @@ public final class OpenRollbacks {
     }
   }
 
-  /** A straggler comes unattended, so whoever runs the rollback again may not know of it. */
+  /**
+   * A straggler leaves a rollback open. It is loaded unattended, so the person who retries the
+   * rollback may not know about it.
+   */
   private void apply(PeriodChange change) {
     if (change.opensRollback()) {
       periods.add(change.period());

@@ -9,9 +9,9 @@ import restate.model.ProcessTime;
 /**
  * What one attempt does to one period.
  *
- * @param taken landing files that count as loaded from now on
- * @param forgotten landing names that count as new if they come again
- * @param opensRollback see {@link OpenRollbacks}; release 0.1.0 opened none
+ * @param taken the landing files that count as loaded from now on
+ * @param forgotten the names of landing files that count as new if they appear again
+ * @param opensRollback see {@link OpenRollbacks}; always false in entries of release 0.1.0
  */
 public record PeriodChange(
     Version version,
@@ -25,7 +25,7 @@ public record PeriodChange(
     this(version, replace, taken, forgotten, version.kind() == Version.Kind.ROLLBACK);
   }
 
-  /** Of the landing files that it takes, and of its version's files. */
+  /** Returns the names of the landing files that it loads, and of its version's files. */
   Stream<String> fileNames() {
     return Stream.concat(
         taken.stream().map(FileFingerprint::name),

@@ -29,7 +29,10 @@ public final class PeriodHistory {
         : Optional.empty();
   }
 
-  /** Oldest first. Any of them may have left rows in Hive; the last one is to be finished. */
+  /**
+   * Returns the uncommitted changes, oldest first. Any of them may have left rows in Hive, and the
+   * last is the one to finish.
+   */
   public List<PeriodChange> unfinished() {
     return Collections.unmodifiableList(unfinished);
   }
@@ -39,9 +42,9 @@ public final class PeriodHistory {
   }
 
   /**
-   * The version that the present contents replaced. Contents that were put back replaced what they
-   * replaced the first time, so rollbacks go ever further back. A replay of the same files replaced
-   * nothing, so it is looked past while there is anything behind it.
+   * Returns the version that the current contents replaced. For contents that a rollback restored,
+   * that is the version that they replaced originally, so repeated rollbacks go further back. A
+   * version with the same contents as the current one is skipped, unless there is none before it.
    */
   public Optional<Version> beforePresentContents() {
     Optional<Version> nearest = current().flatMap(this::replacedBy);
@@ -59,7 +62,7 @@ public final class PeriodHistory {
         : version(restores).flatMap(this::replacedBy);
   }
 
-  /** The numbers of the entries that are about this period's rows. */
+  /** Returns the numbers of the ledger entries that concern this period's rows. */
   List<Long> entries() {
     return entries;
   }

@@ -25,8 +25,8 @@ import restate.ledger.checkpoint.SortedTable;
 import restate.model.ProcessTime;
 
 /**
- * The periods. Of those that a checkpoint covers, it has a summary and the numbers of their
- * entries, and it reads those entries when the period is first asked for.
+ * The ledger's periods. For a period that a checkpoint covers, the index has only a summary and the
+ * entry numbers, and reads those entries when the period is first asked for.
  */
 final class PeriodIndex {
   private final SortedTable stored;
@@ -57,7 +57,7 @@ final class PeriodIndex {
     return all;
   }
 
-  /** Of those that have a version, in order. */
+  /** Returns a summary of each period that has a version, oldest first. */
   List<PeriodSummary> summaries() {
     List<PeriodSummary> summaries = new ArrayList<>(stored.size() + known.size());
     Deque<ProcessTime> others = new ArrayDeque<>(known.keySet());
@@ -77,7 +77,10 @@ final class PeriodIndex {
     return summaries;
   }
 
-  /** Reads the periods whose stored summaries a raised floor has outdated. Answers their number. */
+  /**
+   * Reads the periods whose stored summaries are out of date because the retention cut-off has
+   * moved, and returns how many there are.
+   */
   int reopenBelowCutoff() {
     List<PeriodSummary> outdated =
         summaries().stream()

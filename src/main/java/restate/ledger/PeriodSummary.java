@@ -10,9 +10,9 @@ import restate.model.EventHour;
 import restate.model.ProcessTime;
 
 /**
- * The figures of a period's present version, which are known without reading its entries.
+ * The figures of a period's current version, which are known without reading its entries.
  *
- * @param rows those that the table holds, as with the event hours
+ * @param rows the rows that are in the table; like {@code eventHours}, it excludes expired data
  * @param newestEvent the greatest event time that is not after the period's end
  */
 public record PeriodSummary(
@@ -61,14 +61,14 @@ public record PeriodSummary(
   }
 
   /**
-   * Of the rows that the table holds. It is kept as a number with a 1 in front, which is quick to
-   * read.
+   * Returns the oldest event hour in which the table has rows of this period. It is stored as a
+   * number with a leading 1, which is quick to read.
    */
   public @Nullable EventHour oldestEventHour() {
     return oldestDigits == 0 ? null : new EventHour(Long.toString(oldestDigits).substring(1));
   }
 
-  /** Whether {@code reprocess --empty} has left it without files. */
+  /** Returns whether {@code reprocess --empty} has left the period without files. */
   public boolean isWithdrawn() {
     return files == 0 && rows == 0 && expired == 0;
   }

@@ -6,10 +6,11 @@ import restate.model.EventHour;
 import restate.model.ProcessTime;
 
 /**
- * What has expired: everything before these. Null where nothing has. They never go down.
+ * The retention cut-offs. Everything before a cut-off has expired, and null means that nothing has.
+ * A cut-off never moves back.
  *
- * @param table rows go by their event hour
- * @param archive files go by their period, as rejects do
+ * @param table the cut-off for rows, which expire by event hour
+ * @param archive the cut-off for archived files, which expire by period, as rejects do
  */
 public record RetentionCutoffs(
     @Nullable EventHour table, @Nullable ProcessTime archive, @Nullable ProcessTime rejects) {
@@ -32,7 +33,7 @@ public record RetentionCutoffs(
     return rejects == null || period.compareTo(rejects) >= 0;
   }
 
-  /** The rows per event hour that the table holds of a version. */
+  /** Returns the version's row count for each event hour that has not expired. */
   public SortedMap<EventHour, Long> kept(Version version) {
     return table == null ? version.hours() : version.hours().tailMap(table);
   }

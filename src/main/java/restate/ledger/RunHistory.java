@@ -14,15 +14,15 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.model.ProcessTime;
 
-/** What each run did. */
+/** Works out from the ledger's entries what each run did. */
 public final class RunHistory {
   private final NavigableMap<Long, RunSummary> runs = new TreeMap<>();
   private final Map<String, Entry.Intent> intents = new HashMap<>();
 
   /**
-   * One run.
+   * What one run did.
    *
-   * @param uncommitted periods that it began to change and did not commit
+   * @param uncommitted the periods that it began to change and did not commit
    */
   public record RunSummary(
       RunStamp run,
@@ -37,7 +37,7 @@ public final class RunHistory {
 
   private RunHistory() {}
 
-  /** The entries are in order, and each commit has its intent among them. */
+  /** Summarizes the runs. The entries must be in order, and include the intent of each commit. */
   static List<RunSummary> of(Stream<Entry> entries) {
     RunHistory history = new RunHistory();
     entries.forEach(history::apply);
@@ -80,7 +80,7 @@ public final class RunHistory {
                     .ifPresent(run -> run.annotations().put(annotation.field(), annotation)));
   }
 
-  /** The run of an entry about upkeep, if it has one. */
+  /** Returns the run of a maintenance entry, if it has one. */
   static Optional<RunStamp> stampOf(Entry entry) {
     if (entry instanceof Entry.MaintenanceIntent intent) {
       return Optional.of(intent.run());

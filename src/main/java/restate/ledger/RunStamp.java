@@ -2,5 +2,5 @@ package restate.ledger;
 
 import java.time.Instant;
 
-/** A command that changed something. {@code by} is {@code user@host}. */
+/** Identifies a run: a command that changed something. {@code by} is {@code user@host}. */
 public record RunStamp(long number, String command, Instant started, String by) {}

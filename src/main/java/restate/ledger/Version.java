@@ -32,7 +32,7 @@ public record Version(
     @Nullable String rejects,
     @Nullable Instant newestEvent) {
 
-  /** What made a version. */
+  /** The kind of change that created a version. */
   public enum Kind {
     LOAD,
     STRAGGLER,
@@ -42,12 +42,12 @@ public record Version(
   }
 
   /**
-   * A file of a version.
+   * One file of a version.
    *
-   * @param inLanding whether a file of this name was ever taken from the landing folder
-   * @param recipe a position in the version's recipes
-   * @param records how many it holds, good or bad
-   * @param dialect how it was read; null if release 0.1.0 read it, or it could not be read
+   * @param inLanding whether a file of this name was ever loaded from the landing folder
+   * @param recipe the index of the file's read spec in the version's {@code recipes}
+   * @param records the number of records in the file, including rejects
+   * @param dialect how the file was read; null if release 0.1.0 read it, or it could not be read
    */
   public record SourceFile(
       String name,
@@ -70,12 +70,12 @@ public record Version(
     return files.stream().mapToLong(SourceFile::records).sum();
   }
 
-  /** Whether its files give all its rows. Those of an adopted period may not. */
+  /** Returns whether its files account for all its rows, which an adopted period's may not. */
   public boolean canBeRebuilt() {
     return records() == rows() + rejected;
   }
 
-  /** Whether release 0.1.0 made it, as far as its files show. */
+  /** Returns whether release 0.1.0 created this version, as far as its files show. */
   public boolean isOfFirstRelease() {
     return files.stream().anyMatch(file -> file.dialect() == null);
   }

@@ -7,11 +7,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The event time before which rows are taken to have arrived. It depends on contents alone. */
+/**
+ * Computes the watermark: the event time before which rows are assumed to have arrived. It depends
+ * only on the contents of the periods.
+ */
 public final class Watermark {
   private Watermark() {}
 
-  /** The one in force after these periods. Empty while none of them has a row that moves it. */
+  /** Returns the watermark after these periods, or empty if none has a row that advances it. */
   public static Optional<Instant> after(List<PeriodSummary> periods, Duration delay) {
     return periods.stream()
         .map(PeriodSummary::newestEvent)

@@ -24,10 +24,10 @@ import restate.error.Failure;
 import restate.model.Durations;
 
 /**
- * The HiveServer2 that lives in one folder.
+ * Starts, finds and stops the local HiveServer2 whose data is in one folder.
  *
- * <p>It is running when {@code server.lock} is held. The operating system frees that lock when the
- * process dies, so a stale {@code server.properties} misleads nobody.
+ * <p>The server is running if {@code server.lock} is held. The operating system frees that lock
+ * when the process dies, so a stale {@code server.properties} does no harm.
  */
 public final class LocalHive {
   private static final Logger LOG = LoggerFactory.getLogger(LocalHive.class);
@@ -36,7 +36,7 @@ public final class LocalHive {
   private static final int START_TRIES = 2;
   private static final long POLL_MILLIS = 100;
 
-  /** File locks belong to the process, so its threads take turns here first. */
+  /** File locks belong to the whole process, so its threads synchronize on this object first. */
   private static final Object TURN = new Object();
 
   private final Path home;
@@ -45,7 +45,7 @@ public final class LocalHive {
     this.home = home;
   }
 
-  /** A server that is ready. The URL holds its password. */
+  /** A server that is ready. The URL contains its password. */
   public record Running(long pid, int port, JdbcUrl url) {}
 
   private interface Control<T> {
@@ -56,7 +56,7 @@ public final class LocalHive {
     return home;
   }
 
-  /** Whether it has ever run, and so can have tables. */
+  /** Returns whether the server has ever run, and so may have tables. */
   public boolean exists() {
     return Files.isDirectory(home.resolve("metastore"));
   }
@@ -65,12 +65,12 @@ public final class LocalHive {
     return Files.isDirectory(home) ? alone(this::awaitReady) : Optional.empty();
   }
 
-  /** Finds the server or starts it. Commands that come at the same time get the same one. */
+  /** Finds the server or starts it. Concurrent commands get the same server. */
   public Running start() {
     return alone(
         () -> {
           Optional<Running> running = awaitReady();
-          // A second try covers a port that was taken just after the server chose it.
+          // Try twice, in case another process took the port just after the server chose it.
           for (int tried = 0; running.isEmpty() && tried < START_TRIES; tried++) {
             LOG.info("Starting the local Hive in {}", home);
             running = launch();
@@ -111,7 +111,7 @@ public final class LocalHive {
       Thread.sleep(POLL_MILLIS);
     }
     if (server.isAlive() && !isMine(server)) {
-      // A command that was killed had started one too, and that one won.
+      // A command that was killed had also started a server, and that server won the lock.
       server.destroyForcibly().waitFor();
     }
     return awaitReady();
@@ -121,7 +121,7 @@ public final class LocalHive {
     return announced().filter(running -> running.pid() == server.pid()).isPresent();
   }
 
-  /** Waits out a server that is starting or stopping. */
+  /** Waits while a server is starting or stopping, and returns the server if it becomes ready. */
   private Optional<Running> awaitReady() throws IOException, InterruptedException {
     long deadline = System.nanoTime() + START_LIMIT.toNanos();
     while (isAlive()) {
@@ -165,7 +165,7 @@ public final class LocalHive {
     }
   }
 
-  /** The holder of the lock writes its process id there, before it is ready. */
+  /** Returns the server's process, whose id it writes to the lock file before it is ready. */
   private Optional<ProcessHandle> process() throws IOException {
     return Optional.ofNullable(
             Longs.tryParse(Files.readString(home.resolve("server.lock")).strip()))
@@ -204,7 +204,7 @@ public final class LocalHive {
     return home.resolve("server.properties");
   }
 
-  /** What the server gave as its reason, or else what the JVM printed. */
+  /** Returns why the server failed: the reason that it gave, or else what the JVM printed. */
   private String cause() {
     for (String name : List.of("failure", "logs/console.log")) {
       try {

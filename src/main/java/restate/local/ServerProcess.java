@@ -27,7 +27,10 @@ final class ServerProcess {
           "java.util.regex",
           "sun.nio.ch");
 
-  /** Settings of a real cluster must not leak into it, nor secrets stay in its environment. */
+  /**
+   * The only environment variables that the server inherits. A real cluster's settings must not
+   * affect it, and secrets must not stay in its environment.
+   */
   private static final Set<String> INHERITED = Set.of("PATH", "LANG", "LC_ALL", "LC_CTYPE");
 
   private ServerProcess() {}
@@ -38,7 +41,7 @@ final class ServerProcess {
     }
     ensurePassword(home.resolve("password"));
 
-    // The server outlives this command, so a Ctrl-C or a hang-up meant for it must pass it by.
+    // The server outlives this command, so it must ignore a Ctrl-C or hang-up sent to the command.
     List<String> command = new ArrayList<>();
     command.addAll(
         List.of("/bin/sh", "-c", "trap '' HUP INT; exec $(command -v setsid) \"$@\"", "sh"));
@@ -53,8 +56,8 @@ final class ServerProcess {
             "-Djava.io.tmpdir=" + home.resolve("tmp"),
             "-Duser.home=" + home,
             "-Dderby.stream.error.file=logs/derby.log",
-            // Derby compiles each statement to a class, and the metastore has far more than its
-            // 100.
+            // Derby compiles each statement to a class. The metastore uses far more statements than
+            // the 100 that Derby caches by default.
             "-Dderby.language.statementCacheSize=1000",
             "-Duser.timezone=UTC",
             "-Duser.language=en",

@@ -9,10 +9,11 @@ import restate.ledger.Version;
 /**
  * What a run did to one period.
  *
- * @param rows what the period holds now
- * @param expired rows of its files that are below the floor, and so not in the table
- * @param recovered whether this finished what an earlier run began
- * @param reason why it was refused
+ * @param rows the number of rows that the period has now
+ * @param expired the number of rows in its files that are before the retention cut-off, and so are
+ *     not in the table
+ * @param recovered whether this run finished a change that an earlier run began
+ * @param reason why the period was refused
  */
 public record PeriodResult(
     String processTime,
@@ -39,7 +40,7 @@ public record PeriodResult(
   public enum Source {
     LANDING,
     ARCHIVE,
-    /** It was named on the command line, or lies in the folder of {@code --from}. */
+    /** The file was named on the command line, or is in the {@code --from} folder. */
     GIVEN
   }
 

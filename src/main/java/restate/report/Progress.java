@@ -2,16 +2,16 @@ package restate.report;
 
 import java.util.List;
 
-/** Hears how far a run has come. */
+/** A listener that is told how far a run has come. */
 public interface Progress {
-  /** The boundaries on the path of a period, in order. Each is named for what starts there. */
+  /** The steps that a period goes through, in order. Each is reported when it starts. */
   enum Step {
     ARCHIVE,
     READ,
     CHECK,
     CLAIM,
     INTENT,
-    /** Once for each statement that changes rows. */
+    /** This step is reported once for each statement that changes rows. */
     PUBLISH,
     COUNT,
     COMMIT,
@@ -20,14 +20,14 @@ public interface Progress {
 
   void step(Step step, String subject);
 
-  /** The subject for these periods, which are in order. */
+  /** Returns the subject of a step that covers these periods, which must be sorted. */
   static String span(List<String> periods) {
     return periods.get(0) + (periods.size() > 1 ? ".." + periods.get(periods.size() - 1) : "");
   }
 
-  /** How much of the present step is done, in bytes or statements. */
+  /** Reports how much of the current step is done, in bytes or statements. */
   default void advance(long done, long total) {}
 
-  /** Nothing more is coming, and a result is about to be printed. */
+  /** Reports that there is no more progress, and that a result is about to be printed. */
   default void finish() {}
 }

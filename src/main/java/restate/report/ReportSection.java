@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * An extension's part of a command's result.
  *
- * @param field its name in JSON
- * @param value what that field holds
- * @param lines how it reads as text
+ * @param field the name of the section's JSON field
+ * @param value the value of that field
+ * @param lines the section as text
  */
 public record ReportSection(String field, @Nullable Object value, List<String> lines) {
   /** A result to which extensions add fields. */

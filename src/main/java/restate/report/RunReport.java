@@ -49,15 +49,15 @@ public final class RunReport {
   /** The result of a command that replaces no periods. Its fields join the report's in JSON. */
   public interface Detail {}
 
-  /** A file that is left for a later run. */
+  /** A pending file: one that is left for a later run. */
   public record Pending(String file, String reason) {}
 
   /**
    * The report as {@code --json} prints it.
    *
-   * @param run null if nothing was changed
-   * @param unfinished periods that the next writing command has to finish
-   * @param sql what a dry run would have sent
+   * @param run the run number, or null if nothing was changed
+   * @param unfinished the periods that the next writing command has to finish
+   * @param sql the statements that a dry run would have sent
    */
   public record Summary(
       @Nullable Long run,
@@ -77,7 +77,6 @@ public final class RunReport {
     this.dryRun = dryRun;
   }
 
-  /** Returns whether the report is of what would be done, and not of what has been. */
   public boolean isDryRun() {
     return dryRun;
   }
@@ -97,7 +96,7 @@ public final class RunReport {
         detail);
   }
 
-  /** Everything that went wrong, under the code of the gravest. */
+  /** Returns everything that went wrong as one failure, with the code of the most serious. */
   public Optional<Failure> failure() {
     List<String> problems = new ArrayList<>();
     failures.forEach(
@@ -152,17 +151,17 @@ public final class RunReport {
     sql.add(statement);
   }
 
-  /** The period is text, since a file's name may give one that is no real time. */
+  /** Records a refusal. The period is a string, because a file name may give an invalid time. */
   public void refused(String period, long rowsKept, Refusal refusal) {
     periods.add(PeriodResult.refused(period, rowsKept, refusal));
   }
 
-  /** Sets an extension's section, in place of any with the same field. */
+  /** Adds an extension's section, replacing any section with the same field. */
   public void put(ReportSection section) {
     sections.put(section.field(), section);
   }
 
-  /** Whether nothing has gone wrong that would stop further work on Hive as well. */
+  /** Returns false after a failure that would also stop any further work on Hive. */
   public boolean canGoOn() {
     return stop == null || stop.code().affectsOneStep();
   }
@@ -175,14 +174,14 @@ public final class RunReport {
     periods.add(PeriodResult.of(version, rows, rowsBefore, file -> PeriodResult.Source.LANDING));
   }
 
-  /** A version that an earlier run committed, and that this one answers for. */
+  /** Records a version that an earlier run committed, and that this run reports as recovered. */
   public void confirmed(Version version, long rows) {
     periods.add(
         PeriodResult.of(version, rows, rows, file -> PeriodResult.Source.ARCHIVE)
             .asRecovered(true));
   }
 
-  /** Something done that is no change to a period. */
+  /** Logs an action that does not change a period. */
   public void note(String text) {
     LOG.info("{}", text);
   }
@@ -191,7 +190,7 @@ public final class RunReport {
     return failures.containsKey(period);
   }
 
-  /** Whether this run has refused the period or failed at it. */
+  /** Returns whether the period was refused or failed in this run. */
   public boolean hasProblem(ProcessTime period) {
     return hasFailed(period)
         || periods.stream().anyMatch(result -> result.isRefusalOf(period.digits()));
@@ -211,7 +210,7 @@ public final class RunReport {
     failures.put(period, failure);
   }
 
-  /** The first failure is the one that counts. */
+  /** Records the failure that stopped the run. Later failures are at most warnings. */
   public void stopped(Failure failure) {
     if (stop == null) {
       stop = failure;

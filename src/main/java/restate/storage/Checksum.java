@@ -11,17 +11,20 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** What a file's bytes are known by: their SHA-256 in hexadecimal, or their store's own sum. */
+/** Computes a file's checksum: its SHA-256 in hexadecimal, or the file system's own checksum. */
 public final class Checksum {
   private static final int BUFFER_BYTES = 256 * 1024;
   private static final String OF_STORE = "fs-";
 
   private Checksum() {}
 
-  /** Sums of different kinds cannot be compared. */
+  /** A kind of checksum. Checksums of different kinds cannot be compared. */
   public enum Kind {
     SHA_256,
-    /** Costs no reading. Where the store has none, as on a local disk, it is SHA-256. */
+    /**
+     * The file system's own checksum, which needs no read of the file. SHA-256 is used instead
+     * where there is none, as on a local disk.
+     */
     STORE;
 
     public static Kind of(String sum) {
@@ -43,7 +46,10 @@ public final class Checksum {
     return of(file, Kind.of(sum)).equals(sum);
   }
 
-  /** Copies and sums in one pass, for as long as that is wanted. A failure names its side. */
+  /**
+   * Copies a file and returns its SHA-256, in one pass. It fails as soon as {@code wanted} is
+   * false. An error names the source or the destination, whichever failed.
+   */
   public static String copy(
       Location file, OutputStream out, Location destination, BooleanSupplier wanted) {
     HashingOutputStream hashing = new HashingOutputStream(Hashing.sha256(), out);

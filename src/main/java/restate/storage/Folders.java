@@ -19,11 +19,11 @@ import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.error.Pause;
 
-/** Work on a folder with all that is in it. */
+/** Operations on folders and the files in them. */
 public final class Folders {
   private Folders() {}
 
-  /** By a rename where that can be done, and else by a copy. The target must not exist. */
+  /** Moves a folder by renaming it if possible, or else by copying. The target must not exist. */
   public static void move(Location from, Location to) {
     to.parent().makeFolder();
     if (!from.isOnSameStoreAs(to) || !renamed(from, to)) {
@@ -32,9 +32,7 @@ public final class Folders {
     }
   }
 
-  /**
-   * Removes the folders that hold no file, this one too. It never deletes one with anything in it.
-   */
+  /** Removes every folder that contains no file, including this one. It never deletes a file. */
   public static void removeEmpty(Location folder) {
     folder.list().stream()
         .filter(FileEntry::isFolder)
@@ -44,7 +42,7 @@ public final class Folders {
     }
   }
 
-  /** Removes a folder if it is empty, and so those above it, short of the root. */
+  /** Removes a folder if it is empty, and then its empty ancestors below the root. */
   public static void removeEmptyBelow(Location root, Location folder) {
     for (Location at = folder; !at.equals(root) && at.list().isEmpty(); at = at.parent()) {
       removeEmpty(at);
@@ -52,7 +50,8 @@ public final class Folders {
   }
 
   /**
-   * The file's path below the folder, if it lies in it. Links to either folder are looked through.
+   * Returns the file's path relative to the folder, if it is inside it. Symbolic links to this
+   * folder or to the file's own folder are resolved.
    */
   public static Optional<String> pathBelow(Location folder, Location file) {
     return relative(folder.uri(), file.uri())
@@ -66,8 +65,8 @@ public final class Folders {
   }
 
   /**
-   * A folder's entries by name, with the {@link FileEntry#isDeadEnd dead ends} that Hadoop leaves
-   * out.
+   * Lists a folder sorted by name, including the {@link FileEntry#isDeadEnd broken links} that
+   * Hadoop leaves out.
    */
   public static List<FileEntry> listWithDeadEnds(Location folder) {
     List<FileEntry> entries = new ArrayList<>(folder.list());
@@ -82,7 +81,7 @@ public final class Folders {
           try (DirectoryStream<Path> names = Files.newDirectoryStream(onDisk.get())) {
             for (Path entry : names) {
               String name = String.valueOf(entry.getFileName());
-              // One that can be looked at by its name has arrived since the listing.
+              // An unlisted file that can now be found by name has arrived since the listing.
               if (!listed.contains(name)
                   && !Files.notExists(entry, LinkOption.NOFOLLOW_LINKS)
                   && !new File(onDisk.get().toFile(), name).exists()) {
@@ -95,7 +94,10 @@ public final class Folders {
         });
   }
 
-  /** Puts a whole file in the place of any older one. On a disk, readers never find it absent. */
+  /**
+   * Writes a complete file, replacing any older one. On a local disk, readers never find the file
+   * missing.
+   */
   public static void replace(Location file, byte[] bytes) {
     Location draft = file.parent().draft(out -> out.write(bytes));
     try {
@@ -116,7 +118,7 @@ public final class Folders {
     }
   }
 
-  /** Creates a file with nothing in it, which cannot be half written, and its folder. */
+  /** Creates an empty file and its folder. An empty file cannot be half written. */
   public static void touch(Location file) {
     file.attempt(
         "create",
@@ -140,7 +142,7 @@ public final class Folders {
         .map(file -> folder.attempt("look at", file::toRealPath).toString());
   }
 
-  /** A rename cannot cross disks, or HDFS's encryption zones. */
+  /** Tries a rename, which fails across disks or across HDFS encryption zones. */
   private static boolean renamed(Location from, Location to) {
     try {
       return from.renameUnlessTaken(to);

@@ -11,9 +11,14 @@ import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 
-/** Opens addresses. Hadoop's own settings come from the class path, and only for remote stores. */
+/**
+ * Opens addresses with Hadoop's file systems. Hadoop's settings are read from the class path, and
+ * only for remote stores.
+ */
 public final class HadoopStorage implements Storage {
-  /** Their rename is atomic and refuses to overwrite, which the ledger and the lock rest on. */
+  /**
+   * The schemes whose rename is atomic and never overwrites. The ledger and the lock rely on that.
+   */
   private static final List<String> ATOMIC =
       List.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
 
@@ -35,7 +40,7 @@ public final class HadoopStorage implements Storage {
       Configuration hadoop = new Configuration();
       // On a signal, Hadoop would close the store while the command still has a lock to release.
       hadoop.setBoolean("fs.automatic.close", false);
-      // The ledger keeps HDFS's sums, so their kind must not follow the cluster's settings.
+      // The ledger stores HDFS checksums, so their type must not depend on the cluster's settings.
       hadoop.set("dfs.checksum.combine.mode", "MD5MD5CRC");
       FileSystem fileSystem = path.getFileSystem(hadoop);
       return new Location(fileSystem, fileSystem.makeQualified(path));

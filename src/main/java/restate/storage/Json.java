@@ -34,7 +34,7 @@ import restate.model.PeriodLength;
 import restate.model.ProcessTime;
 import restate.model.TableName;
 
-/** How records are spelled in JSON, in the state folder and on standard output alike. */
+/** The JSON format of records, which is the same in the state folder and on standard output. */
 public final class Json {
   public static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -62,7 +62,9 @@ public final class Json {
     }
   }
 
-  /** The record in a small file; empty if the file is absent, unreadable or half written. */
+  /**
+   * Reads a record from a small file. Returns empty if it is absent, unreadable or half written.
+   */
   public static <T> Optional<T> read(Location file, Class<T> type) {
     try {
       return Optional.ofNullable(MAPPER.readValue(file.read(), type));

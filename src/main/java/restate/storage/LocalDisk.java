@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
-/** Local files without {@code .crc} twins, and without a {@code chmod} process for each. */
+/** The local file system, without {@code .crc} files or a {@code chmod} process for each file. */
 final class LocalDisk extends RawLocalFileSystem {
   static LocalDisk open() throws IOException {
     LocalDisk disk = new LocalDisk();
@@ -21,11 +21,13 @@ final class LocalDisk extends RawLocalFileSystem {
     return disk;
   }
 
-  /** Hadoop would force its own umask of 022 on a folder that a group shares. */
+  /**
+   * Does nothing, because Hadoop would force its own umask of 022 on a folder that a group shares.
+   */
   @Override
   public void setPermission(Path path, FsPermission permission) {}
 
-  /** The inherited method answers false and drops the reason. */
+  /** Throws on failure. The inherited method would return false and lose the reason. */
   @Override
   public boolean mkdirs(Path path) throws IOException {
     if (!pathToFile(path).isDirectory()) {
@@ -35,8 +37,9 @@ final class LocalDisk extends RawLocalFileSystem {
   }
 
   /**
-   * Hadoop's local rename overwrites, and Java's looks first, which a rival can slip past. A link
-   * cannot be slipped past, but a kill may leave both names, which only a draft can afford.
+   * Renames a file unless the target exists. Hadoop's local rename overwrites, and Java's checks
+   * for the target first, which is a race. Creating a hard link is atomic, but a kill may leave
+   * both names, which is acceptable only for a draft.
    */
   static boolean renameUnlessTaken(java.nio.file.Path from, java.nio.file.Path to, boolean isDraft)
       throws IOException {
@@ -55,7 +58,7 @@ final class LocalDisk extends RawLocalFileSystem {
     return true;
   }
 
-  /** Answers false on a disk that has no hard links. */
+  /** Creates a hard link, or returns false if the disk does not support them. */
   private static boolean link(java.nio.file.Path from, java.nio.file.Path to) throws IOException {
     try {
       Files.createLink(to, from);

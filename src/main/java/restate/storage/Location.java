@@ -30,9 +30,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 
-/**
- * A path with its file system. Whatever goes wrong comes out as a {@link Failure} that names it.
- */
+/** A path with its file system. Any I/O error becomes a {@link Failure} that names the path. */
 public final class Location {
   private static final String DRAFT = ".draft-";
 
@@ -44,7 +42,7 @@ public final class Location {
     this.path = path;
   }
 
-  /** Work on a file. */
+  /** An I/O operation on a file. */
   public interface Access<T> {
     T run() throws IOException;
   }
@@ -67,7 +65,7 @@ public final class Location {
   }
 
   public Location child(String relative) {
-    // A plain string would be taken for a URI at its first colon.
+    // Hadoop would parse a plain string that contains a colon as a URI.
     URI uri = path.toUri();
     return new Location(
         fileSystem, new Path(uri.getScheme(), uri.getAuthority(), uri.getPath() + "/" + relative));
@@ -77,7 +75,7 @@ public final class Location {
     return new Location(fileSystem, path.getParent());
   }
 
-  /** The same file for java.nio, if it is on a disk of this machine. */
+  /** Returns the file as a java.nio path, if it is on a local disk. */
   public Optional<java.nio.file.Path> onDisk() {
     return fileSystem instanceof LocalDisk disk
         ? Optional.of(disk.pathToFile(path).toPath())
@@ -101,7 +99,7 @@ public final class Location {
     return stat().isPresent();
   }
 
-  /** A folder's entries by name; none if it does not exist. */
+  /** Lists a folder's entries, sorted by name. A missing folder has none. */
   public List<FileEntry> list() {
     return attempt(
         "list",
@@ -118,7 +116,7 @@ public final class Location {
         });
   }
 
-  /** The names alone, in any order. On a disk that spares a look at each file. */
+  /** Lists only the names, in any order. On a local disk this avoids a stat of each file. */
   public List<String> names() {
     return onDisk()
         .map(folder -> folder.toFile().list())
@@ -130,14 +128,14 @@ public final class Location {
     return fileSystem.getUri().equals(other.fileSystem.getUri());
   }
 
-  /** The sum that the store keeps of the file's bytes, if it keeps any. */
+  /** Returns the file system's own checksum of the file, if it has one. */
   Optional<byte[]> storeChecksum() {
     return attempt(
         "get the checksum of",
         () -> Optional.ofNullable(fileSystem.getFileChecksum(path)).map(FileChecksum::getBytes));
   }
 
-  /** Whether the store knows that a writer still has the file open. */
+  /** Returns whether the file system knows that a writer still has the file open. */
   public boolean isBeingWritten() {
     return fileSystem instanceof LeaseRecoverable store
         && exists()
@@ -160,7 +158,9 @@ public final class Location {
         });
   }
 
-  /** Writes a hidden file in this folder, safe against a power cut, to be renamed or deleted. */
+  /**
+   * Writes and syncs a hidden temporary file in this folder, for the caller to rename or delete.
+   */
   public Location draft(Content content) {
     Location draft = child(DRAFT + UUID.randomUUID());
     try {
@@ -186,7 +186,7 @@ public final class Location {
         .forEach(e -> e.location().deleteQuietly());
   }
 
-  /** Creates the file whole or not at all. Answers false if it is there already. */
+  /** Creates the file atomically. Returns false if it already exists. */
   public boolean create(byte[] bytes) {
     Location draft = parent().draft(out -> out.write(bytes));
     try {
@@ -220,7 +220,7 @@ public final class Location {
         });
   }
 
-  /** Renames atomically. Answers false, and changes nothing, if the target exists. */
+  /** Renames atomically. Returns false, and changes nothing, if the target exists. */
   public boolean renameUnlessTaken(Location target) {
     return target.attempt(
         "create",
@@ -251,7 +251,7 @@ public final class Location {
         });
   }
 
-  /** Deletes the file, or the folder with all in it. */
+  /** Deletes the file, or the folder and everything in it. */
   public void delete() {
     attempt(
         "delete",
@@ -263,7 +263,7 @@ public final class Location {
         });
   }
 
-  /** Deletes what nobody needs, and lets it be if that fails. */
+  /** Deletes something that is no longer needed, and ignores a failure. */
   public void deleteQuietly() {
     try {
       delete();
@@ -272,7 +272,7 @@ public final class Location {
     }
   }
 
-  /** Runs work on this file, and turns what goes wrong into "Cannot (verb) (file): (cause)". */
+  /** Runs an operation on this file, and reports an error as "Cannot (verb) (file): (cause)". */
   @CanIgnoreReturnValue
   public <T> T attempt(String verb, Access<T> access) {
     try {
@@ -296,7 +296,7 @@ public final class Location {
     }
   }
 
-  /** With its scheme, as Hive takes it. */
+  /** Returns the path with its scheme, in the form that Hive accepts. */
   public String uri() {
     return path.toString();
   }
@@ -320,7 +320,7 @@ public final class Location {
     parent().makeFolder();
   }
 
-  /** Hadoop calls a local file absent when it merely may not look, which would hide a ledger. */
+  /** Fails if access is denied. Hadoop reports such a file as absent, which would hide a ledger. */
   private void checkReallyAbsent() throws IOException {
     Optional<java.nio.file.Path> file = onDisk();
     if (file.isPresent()) {

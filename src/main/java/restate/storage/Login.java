@@ -16,13 +16,13 @@ public final class Login {
     this.settings = settings;
   }
 
-  /** Whether the settings call for Kerberos, whatever Hadoop's own files say. */
+  /** Returns whether restate's settings call for Kerberos, whatever Hadoop's own files say. */
   public boolean usesKerberos() {
     return settings.keytab().isPresent()
         || settings.url().flatMap(url -> url.parameter("principal")).isPresent();
   }
 
-  /** Logs in on the first call. Later ones renew a keytab's ticket when it is near its end. */
+  /** Logs in on the first call. Later calls renew a keytab's ticket when it is about to expire. */
   public synchronized void ensure() {
     try {
       if (!done && usesKerberos()) {

@@ -5,7 +5,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 
-/** Gives addresses their file systems. */
+/** Opens an address on the file system that it belongs to. */
 public interface Storage {
   Location open(Address address);
 

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import restate.error.Failure;
 
-/** One thread for each core. A task must never wait for another task. */
+/** A shared pool with one thread for each core. A task must never wait for another task. */
 public final class Workers {
   public static final int COUNT = Runtime.getRuntime().availableProcessors();
 
@@ -32,12 +32,12 @@ public final class Workers {
     return POOL;
   }
 
-  /** The results in order. */
+  /** Applies the function to the items in parallel, and returns the results in order. */
   public static <A, B> List<B> map(Collection<A> items, Function<A, B> work) {
     return map(items, work, POOL);
   }
 
-  /** The same on other threads, for work that mostly waits. */
+  /** Maps the items in parallel on the given threads, for work that mostly waits for I/O. */
   public static <A, B> List<B> map(Collection<A> items, Function<A, B> work, Executor threads) {
     List<CompletableFuture<B>> tasks =
         items.stream()
@@ -46,12 +46,12 @@ public final class Workers {
     return tasks.stream().map(Workers::await).toList();
   }
 
-  /** Returns when the task is over, however it ends. */
+  /** Waits for the task to end, and ignores its result or failure. */
   public static void awaitQuietly(CompletableFuture<?> task) {
     task.handle((result, thrown) -> true).join();
   }
 
-  /** The result, or whatever the work threw. */
+  /** Waits for the task, and returns its result or throws what it threw. */
   @CanIgnoreReturnValue
   public static <T> T await(Future<T> task) {
     try {

@@ -26,19 +26,19 @@ import restate.storage.Json;
 import restate.storage.Location;
 
 /**
- * What the first entries of a ledger add up to, so that a command need not read them all. It is
- * only a cache: one that is missing, damaged or of another layout is passed over.
+ * A snapshot of the state after the ledger's first entries, so that a command need not read them
+ * all. It is only a cache, and is ignored if it is missing, damaged or in another format.
  */
 public record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable names) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
   private static final String NAME = "checkpoint-2";
 
   /**
-   * The parts that stay small.
+   * The parts of a checkpoint that stay small.
    *
-   * @param length how many entries it covers
-   * @param lastEntry the checksum of the last of them, which ties it to this ledger
-   * @param intents the numbers of those that have no commit, by attempt
+   * @param length how many entries the checkpoint covers
+   * @param lastEntry the checksum of the last of them, which ties the checkpoint to this ledger
+   * @param intents the entry numbers of the uncommitted intents, by attempt
    */
   public record Head(
       long length,
@@ -56,7 +56,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       Map<String, JsonNode> extensions,
       @Omittable @Nullable List<ProcessTime> openRollbacks) {}
 
-  /** Writes tables one after another. */
+  /** Writes a checkpoint's sorted tables, one after another. */
   public interface Tables {
     void write(DataOutputStream out) throws IOException;
   }
@@ -90,7 +90,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
     }
   }
 
-  /** A failure costs later commands only time. */
+  /** Writes a checkpoint. A failure is ignored, because it only makes later commands slower. */
   public static void write(Location folder, Supplier<Head> head, Tables tables) {
     try {
       folder.deleteDrafts();

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Values by key in one array, so that a few can be found without decoding the rest. */
+/** A sorted map in one byte array, in which a key can be found without decoding the rest. */
 public final class SortedTable {
   public static final SortedTable EMPTY = new SortedTable(ByteBuffer.allocate(2 * Integer.BYTES));
 
@@ -55,7 +55,7 @@ public final class SortedTable {
         : Optional.empty();
   }
 
-  /** Writes this table with these values added, or in place of those that it has. */
+  /** Writes this table with the given values added or replaced. */
   public void write(Map<String, byte[]> changes, DataOutputStream out) throws IOException {
     SortedMap<byte[], byte[]> sorted = new TreeMap<>(Arrays::compareUnsigned);
     changes.forEach((key, value) -> sorted.put(key.getBytes(UTF_8), value));

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import restate.model.LayoutName;
 
-/** Brings what release 0.1.0 stored into today's shape, in memory. The files stay as they are. */
+/** Upgrades JSON stored by release 0.1.0 to the current format, in memory. No file is changed. */
 public final class FirstRelease {
   private FirstRelease() {}
 
-  /** Its oldest ledgers leave the layout out. */
+  /** Adds the default layout to a binding, which lacks one in the oldest ledgers. */
   public static void upgradeEntry(JsonNode entry) {
     if (entry instanceof ObjectNode fields
         && fields.path("type").asText().equals("bound")
@@ -17,7 +17,7 @@ public final class FirstRelease {
     }
   }
 
-  /** Its checkpoints keep the extensions' states among the other fields. */
+  /** Moves the extensions' states, which were among the other fields, to {@code extensions}. */
   public static void upgradeCheckpoint(JsonNode head) {
     if (head instanceof ObjectNode fields && !fields.has("extensions")) {
       ObjectNode extensions = fields.putObject("extensions");
