@@ -9,19 +9,22 @@ import org.apache.hadoop.hive.metastore.txn.TxnUtils;
 import org.apache.hadoop.hive.ql.txn.compactor.Cleaner;
 import org.apache.hadoop.hive.ql.txn.compactor.CompactorThread;
 
-/** The part of compaction that HiveServer2, which runs only the worker, leaves to a metastore. */
+/**
+ * Does the parts of compaction that HiveServer2, which runs only the worker, leaves to a standalone
+ * metastore.
+ */
 final class Compactor {
   private static final Set<String> UNDER_WAY =
       Set.of(TxnStore.INITIATED_RESPONSE, TxnStore.WORKING_RESPONSE, TxnStore.CLEANING_RESPONSE);
 
   private Compactor() {}
 
-  /** Before the worker starts: what a killed one was at goes back in the queue. */
+  /** Requeues the compactions that a killed worker had begun. Call it before the worker starts. */
   static void requeue(HiveConf conf) throws MetaException {
     TxnUtils.getTxnStore(conf).revokeTimedoutWorkers(0);
   }
 
-  /** Without it, the files that a compaction has merged stay for good. */
+  /** Starts the cleaner, without which the files that a compaction has merged are never removed. */
   static void startCleaner(HiveConf conf) throws Exception {
     CompactorThread.initializeAndStartThread(new Cleaner(), conf);
   }

@@ -15,14 +15,14 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * The local file system without child processes. Lacking its native library, Hadoop runs {@code
- * chmod} for each file that it creates and {@code ls} for each whose owner it is asked.
+ * A local file system that starts no child processes. Without its native library, Hadoop runs
+ * {@code chmod} for each file that it creates, and {@code ls} to find each file's owner.
  */
 public final class ForklessFileSystem extends LocalFileSystem {
   /** Called by Hadoop, which finds this class through {@code fs.file.impl}. */
   public ForklessFileSystem() {
     super(new Raw());
-    // Hive moves files without their .crc twins, and a stale twin fails the next read.
+    // Hive moves files without their .crc files, and a stale .crc file fails the next read.
     setWriteChecksum(false);
     setVerifyChecksum(false);
   }

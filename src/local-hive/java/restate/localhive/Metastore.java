@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.derby.tools.ij;
 
-/** Creates the Derby database behind the metastore, and keeps its paths true. */
+/** Creates the metastore's Derby database, and updates its paths if the folder has moved. */
 final class Metastore {
-  /** Table and column of every stored location. */
+  /** The table and column of every location that the metastore stores. */
   private static final List<List<String>> LOCATIONS =
       List.of(
           List.of("SDS", "LOCATION"),
@@ -39,7 +39,7 @@ final class Metastore {
     Files.move(draft, record, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  /** Builds it under another name, so that a kill halfway leaves no half of a schema. */
+  /** Creates the database under a temporary name, so that a kill cannot leave half a schema. */
   private static void create(Path home) throws IOException, SQLException {
     Leftovers.delete(home.resolve("metastore.tmp"));
     try (Connection derby = DriverManager.getConnection("jdbc:derby:metastore.tmp;create=true");
@@ -59,7 +59,7 @@ final class Metastore {
     Files.move(home.resolve("metastore.tmp"), home.resolve("metastore"));
   }
 
-  /** Hive stores absolute paths: after a move or a copy it would go on using the old folder. */
+  /** Rewrites Hive's absolute paths, which after a move or a copy still point to the old folder. */
   private static void relocate(String from, String to) throws SQLException {
     try (Connection derby = DriverManager.getConnection("jdbc:derby:metastore")) {
       derby.setAutoCommit(false);

@@ -29,9 +29,7 @@ final class OrphanedLocks implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanedLocks.class);
   private static final Duration INTERVAL = Duration.ofSeconds(2);
 
-  /**
-   * A statement that was cancelled gets so many looks to finish moving files and free its locks.
-   */
+  /** How many checks a cancelled statement is given to finish moving files and free its locks. */
   private static final int PATIENCE = 3;
 
   /** A statement's locks carry its query id. Those of the compactor do not. */

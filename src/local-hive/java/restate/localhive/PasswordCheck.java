@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import javax.security.sasl.AuthenticationException;
 import org.apache.hive.service.auth.PasswdAuthenticationProvider;
 
-/** Lets in whoever can read the {@code password} file, under any user name. */
+/** Accepts any user name with the password that is in the {@code password} file. */
 public final class PasswordCheck implements PasswdAuthenticationProvider {
   private static final AtomicBoolean LOGGED_IN = new AtomicBoolean();
 

@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Starts HiveServer2, says so in {@code server.properties}, and stops it when it is idle.
+ * Starts HiveServer2, announces it in {@code server.properties}, and stops it when it is idle.
  *
  * <p>It holds a lock on {@code server.lock} for as long as it lives. That lock, and not a process
  * id, tells clients that it is running.
@@ -30,7 +30,7 @@ public final class Server {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
   private static final Duration LISTEN_LIMIT = Duration.ofSeconds(60);
 
-  /** How often the idle time starts again for a compaction, which may be stuck. */
+  /** How many times a compaction may restart the idle timer. It is limited, as one may be stuck. */
   private static final int MOST_EXTENSIONS = 12;
 
   private final Path home;
@@ -57,7 +57,7 @@ public final class Server {
         Files.writeString(home.resolve("failure"), String.valueOf(Throwables.getRootCause(e)));
         status = 1;
       }
-      // The lock goes with the process, so that no successor meets a Derby that is still open.
+      // Exit while holding the lock, so that the next server cannot find Derby still open.
       System.exit(status);
     }
   }
@@ -70,7 +70,7 @@ public final class Server {
 
     HiveServer2 server = new HiveServer2();
     server.init(conf);
-    // Before the compaction worker starts, or its first transaction could be among those aborted.
+    // Do this before the compaction worker starts, or its first transaction could be aborted too.
     Transactions.abortAll(conf);
     Compactor.requeue(conf);
     server.start();
@@ -89,7 +89,7 @@ public final class Server {
     Files.deleteIfExists(announcement);
   }
 
-  /** Keeps the last port if it is free, so that the URL outlives a restart. */
+  /** Reuses the last port if it is free, so that the URL stays the same after a restart. */
   private int choosePort() throws IOException {
     Path remembered = home.resolve("port");
     int port;

@@ -11,13 +11,14 @@ import java.util.Properties;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 
-/** Joins the packaged settings with the user's {@code settings.properties}. */
+/** Merges the packaged settings with the user's {@code settings.properties}. */
 final class ServerSettings {
   private ServerSettings() {}
 
   /**
-   * Writes them to {@code conf/hive-site.xml}, which is on the class path: parts of Hive build
-   * their own configuration from there and never see the one that the server is given.
+   * Loads the settings, and writes them to {@code conf/hive-site.xml} on the class path. Parts of
+   * Hive build their own configuration from that file, and never see the one that the server is
+   * given.
    */
   static HiveConf load(Path home, int port) throws IOException {
     Properties settings = new Properties();

@@ -18,11 +18,16 @@ import org.apache.hadoop.hive.metastore.txn.TxnUtils;
 import org.apache.hadoop.hive.metastore.txn.service.AcidHouseKeeperService;
 import org.apache.thrift.TException;
 
-/** The care of transactions and locks that a metastore inside HiveServer2 leaves undone. */
+/**
+ * Does the transaction and lock housekeeping that a metastore embedded in HiveServer2 leaves
+ * undone.
+ */
 final class Transactions {
   private Transactions() {}
 
-  /** Transactions and their locks outlive a killed server, and would block the next INSERT. */
+  /**
+   * Aborts the transactions and frees the locks of a killed server, which would block an INSERT.
+   */
   static void abortAll(HiveConf conf) throws TException {
     TxnStore store = TxnUtils.getTxnStore(conf);
     List<Long> open =
@@ -42,7 +47,7 @@ final class Transactions {
     }
   }
 
-  /** Without it, a lock whose owner has gone never expires. */
+  /** Starts the housekeeper, without which a lock whose owner has gone never expires. */
   @SuppressWarnings("FutureReturnValueIgnored") // It logs its own failures, and never ends.
   static void startHousekeeping(HiveConf conf) {
     AcidHouseKeeperService housekeeper = new AcidHouseKeeperService();

@@ -18,16 +18,16 @@ import restate.table.Workspace;
 /**
  * A feature that builds on the table without being part of it. Its folder holds its settings, SQL,
  * ledger entries, commands, status and report, and one line in {@code InstalledExtensions} adds it.
- * It overrides the methods that it needs.
+ * An extension overrides only the methods that it needs.
  */
 public interface Extension {
-  /** Returns its name, which {@code verify} and {@code wait} give in their JSON. */
+  /** Returns the extension's name, which {@code verify} and {@code wait} print in their JSON. */
   String name();
 
-  /** Returns its key in the configuration, with the way to read it. */
+  /** Returns the extension's key in the configuration, and the parser of that section. */
   SettingsSection<?> settings();
 
-  /** Returns its ledger entries, and the state that they add up to. */
+  /** Returns the extension's ledger entries, and the state that is built from them. */
   default Optional<LedgerExtension<?>> ledger() {
     return Optional.empty();
   }
@@ -37,19 +37,20 @@ public interface Extension {
     return List.of();
   }
 
-  /** Returns its part in one writing command. Followers are called in the order of the list. */
+  /**
+   * Returns the extension's follower for one writing command. Followers are called in the order in
+   * which the extensions are listed.
+   */
   default Optional<Follower> follower(Workspace workspace, Extensions all) {
     return Optional.empty();
   }
 
-  /** Returns the fields that it has in every run's report, as they are if it does nothing. */
+  /** Returns the sections that it adds to every run's report, with their values when it is idle. */
   default List<ReportSection> emptyReport() {
     return List.of();
   }
 
-  /**
-   * Is called when a real run on the table is over and has let go of the lock, however it ended.
-   */
+  /** Is called after a run (but not a dry run) has ended, in any way, and released the lock. */
   default void afterRun(Workspace workspace, RunReport report, Instant started) {}
 
   /** Returns its part of {@code status}. It must not need Hive. */
@@ -63,24 +64,26 @@ public interface Extension {
     return List.of();
   }
 
-  /** Returns the reasons that it has for readers to wait. It must not need Hive. */
+  /** Returns its reasons, if any, for readers to wait. It must not need Hive. */
   default List<Hold> holds(Workspace workspace, Ledger ledger) {
     return List.of();
   }
 
-  /** Returns the first period of which it has delivered only the start, if there is one. */
+  /** Returns the first period that the extension has delivered only in part, if there is one. */
   default Optional<ProcessTime> openPeriod(Ledger ledger) {
     return Optional.empty();
   }
 
-  /** Fails if a ledger that is older than its table must not adopt these landing files. */
+  /**
+   * Fails if it is unsafe for a ledger that is older than its table to adopt these landing files.
+   */
   default void checkTakeOver(Ledger ledger, List<String> landingFiles) {}
 
-  /** An extension's part of {@code status}, with the commands that it calls for. */
+  /** An extension's part of {@code status}, with the commands that the user should run next. */
   record Status(ReportSection section, List<String> next) {}
 
   /**
-   * A finding of {@code verify}, with the step that mends it. One without such a step is only a
+   * A finding of {@code verify}, with the step that fixes it. A finding without a remedy is only a
    * note.
    */
   record Discrepancy(String subject, String message, @Nullable String remedy) {
@@ -90,11 +93,11 @@ public interface Extension {
   }
 
   /**
-   * Event times that are not ready to be read.
+   * A range of event times that is not ready to be read.
    *
-   * @param reason the word for it in JSON
-   * @param periods those that it is about, if it is about any
-   * @param endsWithRun whether a run that is under way will lift it when it ends
+   * @param reason the name of the reason in JSON
+   * @param periods the periods that cause the hold, if any
+   * @param endsWithRun whether a run that is in progress will lift the hold when it ends
    */
   record Hold(
       String reason,

@@ -8,28 +8,22 @@ import restate.ledger.Ledger;
  */
 public interface Follower {
   /**
-   * Fails if rows must not be loaded, because this could not follow them. It is called again after
-   * each gap in the lock.
+   * Fails if rows must not be loaded, because this follower could not process them. It is called
+   * again whenever the run has yielded the lock and taken it back.
    */
   default void beforeLoad(RunContext context) {}
 
   /** Is called before {@code expire} removes anything, and may stop it by failing. */
   default void beforeExpiry(RunContext context) {}
 
-  /**
-   * Is called when an intent has been recorded, and no row has changed yet. A dry run leaves it
-   * out.
-   */
+  /** Is called after an intent is recorded and before any row changes, except in a dry run. */
   default void beforeChange(Ledger ledger) {}
 
-  /**
-   * Catches up at the end of a run, whether or not that changed anything, and whether or not it
-   * failed.
-   */
+  /** Catches up at the end of a run, even if the run changed nothing or failed. */
   void follow(RunContext context);
 
   /**
-   * Returns whether this needs Hive. If so, it is left out of runs that only write to the ledger.
+   * Returns whether this follower needs Hive. If so, runs that only write to the ledger skip it.
    */
   default boolean needsHive() {
     return true;

@@ -12,8 +12,8 @@ import restate.table.StagingArea;
 import restate.table.Workspace;
 
 /**
- * The parts of one writing command. A command or an extension picks from it what its own classes
- * need, and keeps no reference to the whole.
+ * The objects that make up one run of a writing command. A command or an extension takes what its
+ * own classes need, and keeps no reference to the context.
  */
 public record RunContext(
     Workspace workspace,

@@ -3,20 +3,20 @@ package restate.extension;
 import restate.table.HiveTable;
 
 /**
- * What a writing command asks of the run around its own work.
+ * What a writing command needs from the run that wraps its work.
  *
- * @param name the command, as the ledger and the lock give it
+ * @param name the command's name, as the ledger and the lock record it
  * @param claim what to do about a table that does not name this ledger
- * @param ownMaintenance the kind of interrupted maintenance that the command deals with itself
+ * @param ownMaintenance the kind of interrupted maintenance that the command finishes itself
  */
 public record RunSpec(
     String name, Effect effect, HiveTable.ClaimPolicy claim, String ownMaintenance) {
   /** What a command changes. */
   public enum Effect {
-    /** It brings in rows, so each follower must first be able to follow them. */
+    /** The command loads rows, so each follower must first confirm that it can process them. */
     LOADS_ROWS,
     CHANGES_TABLE,
-    /** It needs no Hive, and finishes nothing that other runs began. */
+    /** The command needs no Hive, and does not finish changes that other runs began. */
     LEDGER_ONLY
   }
 

@@ -1,4 +1,7 @@
-/** What an extension can add to restate. Each extension has a folder, and uses no other's. */
+/**
+ * The interfaces through which an extension adds to restate. Each extension has its own package,
+ * and uses no other extension.
+ */
 @NullMarked
 package restate.extension;
 

@@ -25,8 +25,8 @@ import restate.model.ProcessTime;
 import restate.table.Workspace;
 
 /**
- * The loaded periods on one line of time with the event hours. A step on that line is an hour, or a
- * day with {@code grain: day}, counted from the epoch.
+ * The loaded periods and the event hours, placed on one time axis. A step on that axis is an hour,
+ * or a day with {@code grain: day}, counted from the epoch.
  */
 final class Arrivals {
   private final Ledger ledger;
@@ -54,7 +54,7 @@ final class Arrivals {
     this.rowsByHour = rowsByHour;
   }
 
-  /** Returns the table's periods up to the given one, or else all that have arrived whole. */
+  /** Returns the table's periods up to the given one, or else all that have fully arrived. */
   static Arrivals asOf(Workspace workspace, Extensions extensions, Optional<ProcessTime> last) {
     Arrivals all = new Arrivals(workspace.ledger(), workspace, extensions);
     return last.map(all::through).orElseGet(all::whole);
@@ -78,8 +78,8 @@ final class Arrivals {
   }
 
   /**
-   * Leaves out a period of which only the start has come, since an estimate would take that for
-   * all.
+   * Returns the arrivals before any period that has arrived only in part. An estimate would mistake
+   * that part for the whole period.
    */
   Arrivals whole() {
     Optional<ProcessTime> open = extensions.openPeriod(ledger);
@@ -104,7 +104,7 @@ final class Arrivals {
     return settings;
   }
 
-  /** Oldest first. */
+  /** Returns the loaded periods, oldest first. */
   List<PeriodSummary> periods() {
     return periods;
   }
@@ -125,7 +125,7 @@ final class Arrivals {
     return Watermark.after(periods, settings.watermarkDelay());
   }
 
-  /** Whether an hour's rows all come in one lump, which shows nothing of how they arrive. */
+  /** Returns whether an hour's rows come in one lump, which shows nothing of how they arrive. */
   boolean periodsAreLongerThanGrain() {
     return periodSeconds() > grain().seconds();
   }
@@ -135,8 +135,8 @@ final class Arrivals {
   }
 
   /**
-   * In seconds since the epoch. Summer time is left out for days, or it could move them a whole
-   * lag.
+   * Returns the period's start in epoch seconds. Daily periods at day grain ignore daylight saving
+   * time, which could otherwise shift them by a whole lag.
    */
   long start(ProcessTime period) {
     ZonedDateTime start = period.start().atZone(settings.source().zone());
@@ -151,18 +151,20 @@ final class Arrivals {
     return Math.floorDiv(seconds, grain().seconds());
   }
 
-  /** The step in which the period ends: the last hour that its rows can truly be of. */
+  /**
+   * Returns the step in which the period ends: the last event hour that its rows can really have.
+   */
   long lastHour(ProcessTime period) {
     return step(
         settings.source().period().end(period, settings.source().zone()).getEpochSecond() - 1);
   }
 
-  /** The hours that have one of these periods in their horizon. */
+  /** Returns the event hours that have one of these periods in their horizon. */
   Range<Long> hoursNear(PeriodRange range) {
     return Range.closedOpen(step(start(range.first())) - horizon(), lastHour(range.last()) + 1);
   }
 
-  /** The periods that start at that time or later, and the one before them. */
+  /** Returns the periods that start at the given time or later, and the one before them. */
   List<PeriodSummary> since(long seconds) {
     int first = Math.max(periods.size() - 1, 0);
     while (first > 0 && start(periods.get(first).processTime()) >= seconds) {
@@ -178,7 +180,7 @@ final class Arrivals {
         .missing(Lists.transform(among, PeriodSummary::processTime), settings.source().zone());
   }
 
-  /** A loaded period's rows, by the step of their event hour. */
+  /** Returns a loaded period's row counts, keyed by the step of their event hour. */
   Map<Long, Long> rows(ProcessTime period) {
     return rowsByHour.computeIfAbsent(
         period,

@@ -21,11 +21,12 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 
 /**
- * How the estimate would have done. At each cut-off it sees only the periods up to it, and its five
- * newest hours are set against the rows that they have today, up to the horizon.
+ * Measures how accurate the estimate would have been. At each cut-off the estimator sees only the
+ * periods up to it, and its five newest hours are compared with the rows that they have today,
+ * within the horizon.
  *
  * @param cutOffs how many periods gave an estimate
- * @param all null if none did
+ * @param all the overall score, or null if no period gave an estimate
  */
 record Backtest(
     int cutOffs,
@@ -36,13 +37,15 @@ record Backtest(
   private static final int HOURS_SCORED = 5;
   private static final int MOST_CUT_OFFS = 1_000;
 
-  /** The scores of the hours that were at one lag. */
+  /** The score of the estimates that were made at one lag. */
   record AtLag(long lag, Score score) {}
 
   /**
-   * Errors are means of the distance from the final count, as a share of it.
+   * The accuracy of some estimates. Each error is a mean absolute error, relative to the final
+   * count.
    *
-   * @param rangeHeld null if no hour was left to guess at: nothing was expected and nothing came
+   * @param rangeHeld the share of ranges that contained the final count; null if no hour had more
+   *     rows expected or still to come
    */
   record Score(int hours, double error, double rawError, @Nullable Double rangeHeld) {}
 
@@ -56,7 +59,7 @@ record Backtest(
     }
   }
 
-  /** Without a range, the cut-offs are the newest whose hours have had time to fill. */
+  /** Runs the backtest. The default cut-offs are the newest whose hours have had time to fill. */
   static Backtest of(Arrivals today, Optional<PeriodRange> range) {
     List<Completeness.Point> curve = Completeness.of(today).curve();
     List<ProcessTime> cutOffs = curve.isEmpty() ? List.of() : cutOffs(today, curve, range);
@@ -76,7 +79,7 @@ record Backtest(
       for (int lag = newestLag; lag < newestLag + HOURS_SCORED && lag <= today.horizon(); lag++) {
         long hour = today.step(today.start(cutOff)) - lag;
         Estimate guess = then.of(hour);
-        // An hour that later met a gap has no final count to be judged by.
+        // An hour with a later gap in its horizon has no final count to compare with.
         if (guess.expected() != null && present.of(hour).unknown() != Estimate.Unknown.GAP) {
           used.add(cutOff);
           trials.add(

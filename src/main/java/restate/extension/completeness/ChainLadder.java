@@ -8,11 +8,13 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * How hours grow from each lag to the next, and Mack's standard error of what that predicts.
+ * The chain-ladder model of how an hour's row count grows from each lag to the next, with Mack's
+ * standard error of its forecast.
  *
- * <p>The growth at a lag is the ratio of two sums over the hours that are whole up to it. Its error
- * has two parts: the hour's own chance, and the doubt about the ratio. Mack takes the lags to be
- * independent. They are not when collection runs ahead or behind, so their covariance is added.
+ * <p>The growth factor at a lag is the ratio of two sums over the hours that are fully loaded up to
+ * that lag. The error has two parts: process variance ({@code chance}) and the estimation error of
+ * the factor ({@code doubt}). Mack assumes that lags are independent. They are not when collection
+ * runs early or late, so their covariance is added.
  */
 final class ChainLadder {
   static final int FEWEST_HOURS = 12;
@@ -20,7 +22,7 @@ final class ChainLadder {
   /** The normal quantile that leaves 5% on each side. */
   private static final double Z = 1.6448536;
 
-  /** Keeps a covariance from few hours from cancelling the variance. */
+  /** Caps the correlation, so that a covariance from few hours cannot cancel the variance. */
   private static final double MOST_CORRELATION = 0.8;
 
   private final int firstLag;
@@ -33,10 +35,10 @@ final class ChainLadder {
 
   private final double[] doubt;
 
-  /** A final count, with its 90% range. */
+  /** The forecast of a final count, with its 90% range. */
   record Forecast(long expected, long low, long high) {}
 
-  /** One hour's rows at a lag, at the next, and at the last lag that it is whole up to. */
+  /** One hour's row counts at a lag, at the next lag, and at its last fully loaded lag. */
   private record Growth(long before, long after, long latest, int latestLag) {}
 
   private ChainLadder(Triangle triangle, Map<Long, Integer> wholeUpTo) {
@@ -63,7 +65,7 @@ final class ChainLadder {
     }
   }
 
-  /** From the hours since that one. Empty if fewer than a dozen of them can be used. */
+  /** Fits the hours from {@code fromHour} on. Returns empty if fewer than 12 can be used. */
   static Optional<ChainLadder> of(Triangle triangle, long fromHour) {
     Map<Long, Integer> wholeUpTo = new TreeMap<>();
     for (long hour : triangle.hours().tailSet(fromHour)) {
@@ -81,17 +83,17 @@ final class ChainLadder {
     return firstLag;
   }
 
-  /** The greatest that has been observed. Later ones add nothing. */
+  /** Returns the greatest lag that has been observed. Later lags are assumed to add no rows. */
   int lastLag() {
     return lastLag;
   }
 
-  /** Of an hour's final count, how much has come by that lag. */
+  /** Returns the share of an hour's final count that has arrived by the given lag. */
   double share(long lag) {
     return lag < firstLag ? 0 : share[(int) Math.min(lag, lastLag) - firstLag];
   }
 
-  /** For an hour with rows, at a lag whose share is not zero. */
+  /** Forecasts an hour's final count. The hour must have rows, and the lag a share above zero. */
   Forecast forecast(long rows, long lag) {
     int at = (int) Math.min(lag, lastLag) - firstLag;
     double total = rows / share[at];
@@ -99,11 +101,11 @@ final class ChainLadder {
     if (toCome <= 0) {
       return new Forecast(rows, rows, rows);
     }
-    // What is to come is taken as log-normal, since it cannot be negative.
+    // The number of rows still to come is modelled as log-normal, since it cannot be negative.
     double spread =
         Math.log1p((total * chance[at] + total * total * doubt[at]) / (toCome * toCome));
     double middle = Math.log(toCome) - spread / 2;
-    // The first correction towards Student's t, for a variance that rests on few hours.
+    // Apply the first-order correction towards Student's t, as the variance rests on few hours.
     double reach = Z * (1 + (Z * Z + 1) / (4 * (usableHours - 2))) * Math.sqrt(spread);
     long expected = Math.round(total);
     return new Forecast(
@@ -122,7 +124,7 @@ final class ChainLadder {
       return;
     }
     double factor = after / before;
-    // One hour shows no scatter, so its rows are taken to come independently of each other.
+    // One hour gives no sample variance, so its rows are assumed to arrive independently.
     double variance =
         seen.size() == 1
             ? factor * (factor - 1)
@@ -140,7 +142,8 @@ final class ChainLadder {
   }
 
   /**
-   * How far this lag moved the hour's expected count, times how far the later ones did, per row.
+   * Returns one hour's covariance term, per row: how far this lag moved its expected count, times
+   * how far the later lags moved it.
    */
   private double jointSurprise(Growth growth, int at) {
     double before = growth.before() / share[at];

@@ -19,7 +19,7 @@ import restate.model.Grain;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 
-/** Lays out the page's three pictures as boxes and labels, in the units of their SVG. */
+/** Lays out the page's three charts as boxes and labels, in SVG units. */
 final class Charts {
   private static final double LEFT = 56;
   private static final double TOP = 10;
@@ -34,7 +34,7 @@ final class Charts {
   private final List<Map<String, String>> boxes = new ArrayList<>();
   private final List<Map<String, String>> labels = new ArrayList<>();
 
-  /** The size is that of the plot, without its axes. */
+  /** Creates a chart whose plot area, without the axes, has this size. */
   private Charts(double width, double height) {
     this.width = width;
     this.height = height;
@@ -44,7 +44,7 @@ final class Charts {
     return String.format(Locale.ROOT, "%.2f", value);
   }
 
-  /** Up to a little past the lag by which nearly all has come. */
+  /** Draws the arrival curve, up to a little past the lag by which nearly all rows have arrived. */
   static Map<String, Object> curve(Completeness answer) {
     int end = Completeness.firstLagWith(answer.curve(), 0.999) + 2;
     List<Completeness.Point> points =
@@ -72,7 +72,7 @@ final class Charts {
     return chart.values();
   }
 
-  /** Event hours run across and lags down. A period's rows lie on a diagonal. */
+  /** Draws the triangle. Event hours run across and lags down, so a period is a diagonal. */
   static Map<String, Object> triangle(Arrivals arrivals, Completeness answer) {
     Grain grain = arrivals.grain();
     long last = grain.index(Lists.reverse(answer.hours()).get(0).eventHour().start());
@@ -127,7 +127,10 @@ final class Charts {
     return values;
   }
 
-  /** Rows per period over all time, several periods to a bar if need be, with marks under them. */
+  /**
+   * Draws the rows per period over all time, with several periods to a bar if necessary. Marks
+   * below the bars show gaps, rejects and restatements.
+   */
   static Map<String, Object> history(Arrivals arrivals) {
     List<PeriodSummary> periods = arrivals.periods();
     long start = arrivals.start(periods.get(0).processTime());
@@ -186,7 +189,7 @@ final class Charts {
     return chart.values();
   }
 
-  /** Fits beside an axis: {@code 950}, {@code 12K}, {@code 3M}. */
+  /** Formats a number to fit beside an axis, as in {@code 950}, {@code 12K} or {@code 3M}. */
   private static String brief(double rows) {
     return NumberFormat.getCompactNumberInstance(Locale.US, NumberFormat.Style.SHORT)
         .format(Math.round(rows));
@@ -200,12 +203,12 @@ final class Charts {
     return triangle.rows(hour, lag) - triangle.rows(hour, lag - 1);
   }
 
-  /** The stride that leaves at most so many of these. */
+  /** Returns the stride that picks at most {@code most} out of {@code count} items. */
   private static int every(long count, int most) {
     return (int) ((count + most - 1) / most);
   }
 
-  /** Places and sizes are shares of the plot. */
+  /** Adds a box. Its position and size are fractions of the plot area. */
   private void box(String kind, double x, double y, double wide, double tall, String tip) {
     boxes.add(
         Map.of(

@@ -17,11 +17,11 @@ import restate.model.ProcessTime;
 import restate.model.TableName;
 
 /**
- * The answer of {@code restate completeness}.
+ * The result of {@code restate completeness}.
  *
- * @param asOf the newest period that counts
- * @param curve empty while nothing can be estimated
- * @param hours the recent ones, oldest first
+ * @param asOf the newest period that is taken into account
+ * @param curve the arrival curve, which is empty while nothing can be estimated
+ * @param hours the estimates of the recent event hours, oldest first
  */
 record Completeness(
     TableName table,
@@ -37,14 +37,14 @@ record Completeness(
   private static final double NEARLY_ALL = 0.99;
   private static final int FEWEST_LISTED = 48;
 
-  /** The share of an hour's final count that has come by a lag. */
+  /** The share of an hour's final count that has arrived by a lag. */
   record Point(int lag, double share) {}
 
   /**
-   * The first lag by which that share has come.
+   * The first lag by which the given share of the rows has arrived.
    *
-   * @param shareAtWatermark what an hour has when the watermark passes it, by the newest that it
-   *     passed
+   * @param shareAtWatermark the share that an hour has when the watermark passes it, judged by the
+   *     newest hour that it has passed
    */
   record CutOff(double share, int lag, @Nullable Double shareAtWatermark) {}
 
@@ -80,12 +80,14 @@ record Completeness(
         hours);
   }
 
-  /** Down to the next tenth, so that only all is called 100%. */
+  /** Formats a share, rounded down to a tenth of a percent so that 100% means all rows. */
   static String percent(double share) {
     return String.format(Locale.ROOT, "%.1f%%", Math.floor(share * 1000 + 1e-9) / 10);
   }
 
-  /** The cut-off that the data supports, or why there is none, in a few sentences. */
+  /**
+   * Returns a few sentences that give the cut-off which the data supports, or say why none does.
+   */
   List<String> advice() {
     if (asOf == null) {
       return List.of("No period has been loaded. To load some: restate load");
@@ -116,7 +118,7 @@ record Completeness(
               + " of it has arrived.");
     }
     int last = curve.get(curve.size() - 1).lag();
-    // A tail that is still growing where the curve ends is longer than the curve says.
+    // If rows are still arriving where the curve ends, the real tail is longer than the curve.
     if (2 * cutOff.lag() > last) {
       sentences.add(
           "Rows later than "
@@ -129,7 +131,7 @@ record Completeness(
     return sentences;
   }
 
-  /** {@code 7 h}, or {@code 7 d}. */
+  /** Formats a lag with its unit, as in {@code 7 h} or {@code 7 d}. */
   String lagText(long lag) {
     return lag + (grain == Grain.HOUR ? " h" : " d");
   }

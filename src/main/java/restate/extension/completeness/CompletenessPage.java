@@ -27,13 +27,13 @@ import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 
-/** The page of {@code --html}. Its template escapes every value, and it has no script. */
+/** The page that {@code --html} writes. Its template escapes every value, and has no script. */
 final class CompletenessPage {
   private static final int MOST_LISTED = 24;
 
   private CompletenessPage() {}
 
-  /** Writes it whole or not at all, in place of an older one, and answers what it shows. */
+  /** Writes the whole page or nothing, replacing any older one, and returns the data shown. */
   static Completeness write(Arrivals arrivals, Location file) {
     Completeness answer = Completeness.of(arrivals);
     StringWriter html = new StringWriter();
@@ -107,7 +107,7 @@ final class CompletenessPage {
     return values;
   }
 
-  /** The newest first, with bars on one scale. */
+  /** Returns the lines of the table of hours, newest first, with all bars on the same scale. */
   private static List<Map<String, Object>> hours(Completeness answer) {
     List<Estimate> hours = Lists.reverse(answer.hours()).stream().limit(MOST_LISTED).toList();
     double longest =

@@ -10,9 +10,9 @@ import restate.model.Durations;
 import restate.model.Grain;
 
 /**
- * The {@code completeness} section.
+ * The {@code completeness} section of the configuration.
  *
- * @param horizon empty for the grain's usual one
+ * @param horizon the configured horizon, or empty for the grain's default
  */
 record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers) {
   static CompletenessSettings of(TableSettings table) {
@@ -26,7 +26,7 @@ record CompletenessSettings(Optional<Duration> horizon, Optional<Address> marker
         section.value("markers", text -> Address.parse(text, base)));
   }
 
-  /** The greatest lag that counts. */
+  /** Returns the greatest lag that counts towards an estimate. */
   int horizon(Grain grain) {
     return horizon
         .map(length -> (int) (length.toSeconds() / grain.seconds()))

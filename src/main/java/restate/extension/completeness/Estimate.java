@@ -4,10 +4,11 @@ import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 
 /**
- * One event hour. The estimate's four figures are all null, or none is.
+ * The estimate for one event hour. Either all of {@code expected}, {@code low}, {@code high} and
+ * {@code complete} are null, or none is.
  *
- * @param lag the one that the hour has reached
- * @param complete rows / expected
+ * @param lag the lag that the hour has reached
+ * @param complete {@code rows} divided by {@code expected}
  * @param unknown why there is no estimate
  * @param beforeFirstPeriod whether some of its rows may be in periods from before loading began
  */

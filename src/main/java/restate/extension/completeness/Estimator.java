@@ -7,9 +7,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 
-/** Estimates hours as they stand after the newest period. There must be a period. */
+/** Estimates event hours as of the newest period. At least one period must be loaded. */
 final class Estimator {
-  /** So many hours are fitted besides those within the horizon: a week, so old habits fade. */
+  /** How many hours are fitted besides those in the horizon. A week lets old patterns fade. */
   private static final int SETTLED_HOURS = 168;
 
   private final Arrivals arrivals;
@@ -17,12 +17,12 @@ final class Estimator {
   private final Optional<ChainLadder> ladder;
   private final RangeSet<Long> nearGaps = TreeRangeSet.create();
 
-  /** For the recent hours. */
+  /** Creates an estimator for the recent hours. */
   Estimator(Arrivals arrivals) {
     this(arrivals, Long.MAX_VALUE);
   }
 
-  /** For older ones too, from this one on. */
+  /** Creates an estimator that also covers older hours, from {@code oldest} on. */
   Estimator(Arrivals arrivals, long oldest) {
     long from = Math.min(oldest, firstFitted(arrivals));
     this.arrivals = arrivals;

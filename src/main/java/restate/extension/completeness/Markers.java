@@ -24,10 +24,11 @@ import restate.storage.Location;
 import restate.table.Workspace;
 
 /**
- * Keeps {@code <folder>/<event hour>/_SUCCESS} for the hours that pass {@code wait}.
+ * Maintains {@code <folder>/<event hour>/_SUCCESS} for the hours that pass {@code wait}.
  *
- * <p>A note in the folder lists the hours that have one, so that a run looks only at those that
- * change and at the newest. The note is away while they change: after a crash, all are looked at.
+ * <p>A note file in the folder lists the hours that have a marker, so a run checks only the hours
+ * that change and the newest ones. The note is deleted while markers change, so after a crash all
+ * hours are checked.
  */
 final class Markers implements Follower {
   private static final String FLAG = "_SUCCESS";
@@ -37,7 +38,7 @@ final class Markers implements Follower {
   private final Extensions extensions;
   private final Address address;
 
-  /** Each list is the first hour and the one after the last. */
+  /** The contents of the note file. Each list is a range: its first hour and its exclusive end. */
   private record Note(String ledger, List<List<Long>> hours) {}
 
   Markers(Workspace workspace, Extensions extensions, Address address) {
@@ -46,7 +47,10 @@ final class Markers implements Follower {
     this.address = address;
   }
 
-  /** A period's first load takes no row away, so markers stay through it unless it fails. */
+  /**
+   * Updates the markers before a change that may remove rows. A period's first load removes none,
+   * so markers stay during it unless it fails.
+   */
   @Override
   public void beforeChange(Ledger ledger) {
     if (!ledger.maintenance().chores().isEmpty()
@@ -67,8 +71,8 @@ final class Markers implements Follower {
   }
 
   /**
-   * Between a run's batches its rollups are behind for a good reason: no marker comes or goes for
-   * that.
+   * Brings the markers up to date. Between a run's batches ({@code midway}) rollups are expected to
+   * be behind, so no marker is added or removed because of them.
    */
   private void keep(Ledger ledger, boolean midway) {
     if (ledger.binding().isEmpty()) {
@@ -127,8 +131,8 @@ final class Markers implements Follower {
   }
 
   /**
-   * From the first period's hour on, or its earliest rows within the horizon. Hours without rows
-   * too.
+   * Returns the hours that pass, including those without rows. They start at the first period's
+   * hour, or at its earliest rows within the horizon.
    */
   private static RangeSet<Long> passing(Arrivals arrivals) {
     RangeSet<Long> hours = TreeRangeSet.create();

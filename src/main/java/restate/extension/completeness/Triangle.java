@@ -18,12 +18,15 @@ import restate.error.Wording;
 import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 
-/** The rows of each event hour, from some hour on, by the lag at which they came. */
+/**
+ * The development triangle: the row counts of each event hour, from a given hour on, by the lag at
+ * which the rows arrived.
+ */
 final class Triangle {
-  /** A row that is further ahead of its period than this has a wrong clock, whatever the zone. */
+  /** A row more than this many steps ahead of its period has a wrong clock, in any time zone. */
   private static final int FURTHEST_AHEAD = 48;
 
-  /** A negative lag with less than this share of the rows is put down to wrong clocks. */
+  /** A negative lag with less than this share of the rows is attributed to wrong clocks. */
   private static final double MATERIAL = 0.01;
 
   private static final int LONGEST_HORIZON = 2_000;
@@ -39,7 +42,9 @@ final class Triangle {
     void accept(long hour, long lag, long rows);
   }
 
-  /** Periods are put that many seconds later before they are cut to steps. */
+  /**
+   * Builds the triangle. Periods are moved {@code shift} seconds later, then truncated to steps.
+   */
   private Triangle(Arrivals arrivals, long fromHour, long shift) {
     this.arrivals = arrivals;
     this.shift = shift;
@@ -77,14 +82,14 @@ final class Triangle {
     }
   }
 
-  /** By lag as it is defined. There must be a period. */
+  /** Returns the triangle with the usual definition of lag. At least one period must be loaded. */
   static Triangle of(Arrivals arrivals, long fromHour) {
     return new Triangle(arrivals, fromHour, 0);
   }
 
   /**
-   * With steps that end where the newest period does. When it ends part of the way through an hour,
-   * the older hours are so compared at the same age as the recent ones.
+   * Returns a triangle whose steps end where the newest period ends. If that is partway through an
+   * hour, older hours are then compared at the same age as the recent ones.
    */
   static Triangle upToNewest(Arrivals arrivals, long fromHour) {
     int step = arrivals.grain().seconds();
@@ -93,7 +98,9 @@ final class Triangle {
         arrivals, fromHour, arrivals.periodSeconds() < step ? Math.floorMod(-end, step) : 0);
   }
 
-  /** Zero or less. Rows that came earlier still are counted here. */
+  /**
+   * Returns the first lag, which is zero or negative. Rows with a smaller lag are counted in it.
+   */
   int firstLag() {
     return firstLag;
   }
@@ -102,22 +109,24 @@ final class Triangle {
     return arrivals.horizon();
   }
 
-  /** The lag that the hour has reached. */
+  /** Returns the lag that the hour has reached. */
   long age(long hour) {
     return step(arrivals.start(arrivals.newest())) - hour;
   }
 
-  /** Those that have rows. */
+  /** Returns the event hours that have rows. */
   NavigableSet<Long> hours() {
     return totals.navigableKeySet();
   }
 
-  /** However late they came. */
+  /** Returns the hour's row count, however late the rows arrived. */
   long rows(long hour) {
     return totals.getOrDefault(hour, 0L);
   }
 
-  /** Those that had come by that lag, which is within the horizon. */
+  /**
+   * Returns how many of the hour's rows had arrived by the lag, which must be within the horizon.
+   */
   long rows(long hour, int lag) {
     long[] row = cumulative.get(hour);
     return row == null || lag < firstLag ? 0 : row[lag - firstLag];
@@ -128,7 +137,8 @@ final class Triangle {
   }
 
   /**
-   * The greatest lag up to which the hour's periods were all loaded. Below the first if none is.
+   * Returns the greatest lag up to which all of the hour's periods were loaded, or a value below
+   * the first lag if there is none.
    */
   int wholeUpTo(long hour) {
     long missing = unloaded.subRangeSet(Range.atLeast(hour + firstLag)).span().lowerEndpoint();

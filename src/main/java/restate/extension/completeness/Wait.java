@@ -24,7 +24,7 @@ import restate.model.Grain;
 import restate.model.PeriodRange;
 import restate.table.Workspace;
 
-/** Watches the ledger until some event hours pass. It takes no lock and writes nothing. */
+/** Polls the ledger until the requested event hours pass. It takes no lock and writes nothing. */
 final class Wait {
   private static final Logger LOG = LoggerFactory.getLogger(Wait.class);
   private static final Duration POLL = Duration.ofSeconds(1);
@@ -38,7 +38,7 @@ final class Wait {
    * The command's flags.
    *
    * @param hours {@code H} or {@code A..B}
-   * @param complete the share that each hour must reach; empty to go by the watermark
+   * @param complete the share that each hour must reach; empty to use the watermark instead
    */
   record Request(String hours, Optional<Double> complete, boolean allowGaps, Duration timeout) {}
 
@@ -102,7 +102,7 @@ final class Wait {
         blocks);
   }
 
-  /** The first hour that is below the share, and the first without an estimate. */
+  /** Returns a block for the first hour below the share, and for the first without an estimate. */
   private static Collection<WaitResult.Block> shortOf(
       double share, Arrivals arrivals, Range<Long> wanted) {
     if (arrivals.periods().isEmpty()) {

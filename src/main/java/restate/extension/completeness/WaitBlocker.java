@@ -19,9 +19,9 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 
 /**
- * Something that keeps event hours from passing. {@code wait} and the markers share these.
+ * Something that keeps event hours from passing. Both {@code wait} and the markers use these.
  *
- * @param periods those that it is about, if it is about any
+ * @param periods the periods that cause it, if any
  */
 record WaitBlocker(
     String reason, RangeSet<Long> hours, Optional<PeriodRange> periods, String message) {
@@ -38,7 +38,7 @@ record WaitBlocker(
             .orElse("There is no watermark, since no rows have been loaded."));
   }
 
-  /** Gaps, refusals, changes that are under way, and expiry. */
+  /** Returns the blockers in the ledger: gaps, refusals, unfinished changes and expiry. */
   static List<WaitBlocker> inLedger(Arrivals arrivals) {
     List<WaitBlocker> found = new ArrayList<>();
     for (PeriodRange gap : arrivals.gaps(arrivals.periods())) {
@@ -80,7 +80,7 @@ record WaitBlocker(
     return found;
   }
 
-  /** Returns the followers that are behind the table, and that a run catches up when it ends. */
+  /** Returns a blocker for each follower that is behind, and that a run catches up when it ends. */
   static List<WaitBlocker> followers(Arrivals arrivals) {
     return ofHolds(arrivals, true);
   }
@@ -98,7 +98,7 @@ record WaitBlocker(
         .toList();
   }
 
-  /** Returns every hour that has a part of these times. */
+  /** Returns every event hour that overlaps these times. */
   private static RangeSet<Long> hours(Grain grain, Range<Instant> times) {
     Range<Long> hours =
         times.hasLowerBound() ? Range.atLeast(grain.index(times.lowerEndpoint())) : Range.all();
@@ -125,7 +125,7 @@ record WaitBlocker(
         "A " + intent.kind() + " is unfinished. If no run is at work on it: restate load");
   }
 
-  /** Besides the hours near it, any that it has rows in, however late they were. */
+  /** Blocks the hours near an unfinished period, and all others in which it has rows. */
   private static WaitBlocker unfinished(Arrivals arrivals, ProcessTime period) {
     PeriodRange range = new PeriodRange(period, period);
     PeriodHistory history = arrivals.ledger().period(period);

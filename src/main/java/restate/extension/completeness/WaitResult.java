@@ -11,7 +11,7 @@ import restate.error.Failure;
 import restate.model.EventHour;
 import restate.model.ProcessTime;
 
-/** The answer of {@code restate wait}. */
+/** The result of {@code restate wait}. */
 record WaitResult(
     boolean passed,
     EventHour firstEventHour,
@@ -31,17 +31,17 @@ record WaitResult(
     static final String REFUSED = "refused";
     static final String UNFINISHED = "unfinished";
 
-    /** Its rows are past retention, and gone. */
+    /** The hour's rows are before the retention cut-off, and have been removed. */
     static final String EXPIRED = "expired";
 
     private Reason() {}
   }
 
   /**
-   * One thing in the way.
+   * One reason why the hours are not ready.
    *
-   * @param eventHour the first that it holds up
-   * @param processTime the period, or the first of those, that it is about
+   * @param eventHour the first event hour that it blocks
+   * @param processTime the period that causes it, or the first of several
    */
   record Block(
       String reason, EventHour eventHour, @Nullable ProcessTime processTime, String message) {

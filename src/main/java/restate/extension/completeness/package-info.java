@@ -1,4 +1,4 @@
-/** How complete each event hour is, from the ledger alone, and the gates that rest on it. */
+/** Estimates from the ledger alone how complete each event hour is, and gates readers on that. */
 @NullMarked
 package restate.extension.completeness;
 

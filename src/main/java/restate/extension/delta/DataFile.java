@@ -15,9 +15,9 @@ import restate.model.PartitionKeys;
 /**
  * A Parquet file of a Delta table.
  *
- * @param path below the table's folder
- * @param keys its partition's values; a null one is empty, or absent
- * @param statistics for a file that is to be added
+ * @param path the path relative to the table's folder
+ * @param keys the file's partition values; a null value is empty or absent
+ * @param statistics the statistics of a file that is about to be added
  */
 record DataFile(
     String path,
@@ -31,7 +31,8 @@ record DataFile(
           "event_year=[0-9]+/(?:event_[a-z]+=[0-9]+/)+process_time=[0-9]+/[0-9]+-v([0-9]{1,9})-c[0-9]+-[0-9]+\\.parquet");
 
   /**
-   * With the Delta version in it, a repair never takes the name of a file that older versions read.
+   * Returns the path for a new file. It includes the Delta version, so a repair never reuses the
+   * name of a file that older Delta versions read.
    */
   static String path(Partition partition, Grain grain, int version, long commit, int number) {
     return keys(partition, grain).entrySet().stream()
@@ -53,7 +54,10 @@ record DataFile(
     return keys;
   }
 
-  /** Whether restate put it there. A table in a folder below has such names too, at other paths. */
+  /**
+   * Returns whether restate wrote the file. The whole path must match, because a table in a
+   * subfolder has the same file names.
+   */
   static boolean isOwn(String path) {
     return OWN.matcher(path).matches();
   }
@@ -63,7 +67,7 @@ record DataFile(
         PartitionKeys.of(grain).stream().map(key -> keys.getOrDefault(key, "")).toList());
   }
 
-  /** Of its period; 0 for another writer's file. */
+  /** Returns the version of the period that the file holds, or 0 for another writer's file. */
   int version() {
     Matcher name = OWN.matcher(path);
     return name.matches() ? Integer.parseInt(name.group(1)) : 0;

@@ -20,8 +20,8 @@ import restate.table.HiveTable;
 import restate.table.Workspace;
 
 /**
- * The Delta copy's part of {@code verify}. The ledger stands for Hive, with which it is compared
- * too.
+ * The Delta copy's part of {@code verify}. It compares the copy with the ledger, which {@code
+ * verify} also compares with Hive.
  */
 final class DeltaAudit {
   private static final String SYNC = "restate delta sync";
@@ -99,7 +99,7 @@ final class DeltaAudit {
     return found;
   }
 
-  /** Has Hive write the periods again, and reads both sets of files. */
+  /** Has Hive export the periods again, and compares those files' rows with the copy's. */
   private void compareRows(
       List<ProcessTime> periods, DeltaComparison comparison, RowSums sums, ParallelLister lister) {
     Grain grain = table.shape().grain();

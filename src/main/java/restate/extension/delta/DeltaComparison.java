@@ -28,7 +28,7 @@ import restate.model.RowShape;
 import restate.storage.FileEntry;
 import restate.table.HiveTable;
 
-/** Sets the files that a Delta table's log lists against the ledger, and against those on disk. */
+/** Compares the files in a Delta table's log with the ledger, and with the files on disk. */
 final class DeltaComparison {
   private final Ledger ledger;
   private final Grain grain;
@@ -36,7 +36,7 @@ final class DeltaComparison {
   private final Set<String> removed = new TreeSet<>();
   private final Map<ProcessTime, PeriodSummary> periods = new TreeMap<>();
 
-  /** A period with a file that is not sound is written again whole. */
+  /** Compares the files with the ledger. A period with an unsound file must be rewritten whole. */
   DeltaComparison(Ledger ledger, List<DataFile> files, Predicate<DataFile> sound) {
     this.ledger = ledger;
     this.grain = ledger.grain();
@@ -61,7 +61,7 @@ final class DeltaComparison {
     stale.values().forEach(some -> some.forEach(file -> removed.add(file.path())));
   }
 
-  /** The table's columns and then its partition keys, which are the same on both layouts. */
+  /** Returns the Delta schema: the columns and then the partition keys, alike on both layouts. */
   static StructType schema(RowShape shape, HiveTable table) {
     try {
       return DeltaSchemas.of(
@@ -82,15 +82,14 @@ final class DeltaComparison {
   }
 
   /**
-   * Whether files of one schema can be read with the other, which they can if it only has more
-   * columns.
+   * Returns whether old files can be read with the new schema, as they can if it only adds columns.
    */
   static boolean serves(StructType old, StructType now) {
     Map<String, StructField> fields = Maps.uniqueIndex(now.fields(), StructField::getName);
     return old.fields().stream().allMatch(field -> field.equals(fields.get(field.getName())));
   }
 
-  /** What is wrong with each listed file that is not on disk as the log has it. */
+  /** Returns the fault of each file in the log that is missing on disk or has another size. */
   static Map<String, String> damaged(List<DataFile> files, Map<String, FileEntry> onDisk) {
     Map<String, String> damaged = new TreeMap<>();
     for (DataFile file : files) {
@@ -102,17 +101,17 @@ final class DeltaComparison {
     return damaged;
   }
 
-  /** The paths of the files that must go. */
+  /** Returns the paths of the files that must be removed from the log. */
   Set<String> removed() {
     return removed;
   }
 
-  /** Those that must be written. */
+  /** Returns the periods that must be written. */
   Map<ProcessTime, PeriodSummary> periods() {
     return periods;
   }
 
-  /** The rows of each of their partitions. */
+  /** Returns the expected row count of each partition of these periods. */
   SortedMap<Partition, Long> partitions(Collection<ProcessTime> some) {
     SortedMap<Partition, Long> wanted = new TreeMap<>();
     some.forEach(

@@ -23,10 +23,7 @@ import restate.model.Partition;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 
-/**
- * Writes a Delta log over a folder of Parquet files, of which it reads the footers and changes
- * none.
- */
+/** Writes a Delta log over a folder of Parquet files. It reads their footers, and changes none. */
 final class DeltaConvert {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaConvert.class);
   private static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
@@ -37,9 +34,9 @@ final class DeltaConvert {
   private StructType schema = new StructType();
 
   /**
-   * What the table has, or would have.
+   * What the Delta table has, or would have after a dry run.
    *
-   * @param converted false if the folder had a log already
+   * @param converted false if the folder already had a log
    */
   record Result(
       String location,
@@ -55,7 +52,7 @@ final class DeltaConvert {
     this.types = types;
   }
 
-  /** A partition key that has no type here is a string. */
+  /** Converts the folder. A partition key that is not in {@code types} is a string. */
   static Result perform(
       Location folder, Map<String, ColumnType> types, boolean dryRun, Instant now) {
     DeltaLog log = new DeltaLog(folder);

@@ -15,12 +15,12 @@ import restate.table.HiveTable;
 import restate.table.Workspace;
 
 /**
- * Keeps a Delta Lake copy of the table. No class of Delta's is loaded while the copy is up to date.
+ * Keeps a Delta Lake copy of the table. No Delta library class is loaded while it is up to date.
  */
 public final class DeltaExtension implements Extension {
   static final String FIELD = "delta";
 
-  /** The copy as the ledger knows it. The version is null before it is built. */
+  /** The state of the copy according to the ledger. The version is null until the copy is built. */
   private record DeltaStatus(String location, @Nullable Long version, boolean behind) {}
 
   @Override

@@ -19,7 +19,7 @@ final class DeltaFollower implements Follower {
     FOLLOW,
     /** Also delete the files that no retained version needs. */
     EXPIRE,
-    /** Also set the log against the files on disk. */
+    /** Also compare the log with the files on disk. */
     REPAIR,
     /** Repair, even after another writer's commit. */
     TAKE_OVER;
@@ -29,7 +29,7 @@ final class DeltaFollower implements Follower {
     }
   }
 
-  /** Asks for more than following at the end of this run. */
+  /** Asks for a task that does more than catch up, at the end of this run. */
   void request(Task wanted) {
     task = wanted;
   }

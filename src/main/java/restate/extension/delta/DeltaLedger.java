@@ -14,7 +14,7 @@ enum DeltaLedger implements LedgerExtension<DeltaState> {
 
   private static final String HISTORY_FIELD = "delta_version";
 
-  /** How far the copy has come. It takes the place of the last such entry. */
+  /** Records how far the copy has come. It supersedes the previous entry of this type. */
   @JsonTypeName("delta")
   record DeltaEntry(RunStamp run, DeltaState mark) implements Entry.OfExtension {
     @Override
@@ -27,7 +27,7 @@ enum DeltaLedger implements LedgerExtension<DeltaState> {
       return true;
     }
 
-    /** Names the version that shows the table as a run left it. */
+    /** Annotates a run with the Delta version that shows the table as that run left it. */
     @Override
     public Optional<RunHistory.Annotation> annotation() {
       return mark.begun() != null

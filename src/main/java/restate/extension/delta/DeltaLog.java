@@ -56,8 +56,9 @@ import restate.error.Wording;
 import restate.storage.Location;
 
 /**
- * A Delta table's log as it was when it was opened. Kernel's public API can neither remove a file
- * nor change a schema without column mapping, so this class, and no other, uses its action classes.
+ * A snapshot of a Delta table's log. Delta Kernel's public API can neither remove a file nor change
+ * a schema without column mapping, so this class, and no other, uses Kernel's internal action
+ * classes.
  */
 final class DeltaLog {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
@@ -67,7 +68,7 @@ final class DeltaLog {
   private final Engine engine;
   private final Optional<Snapshot> snapshot;
 
-  /** One commit. The transaction, an id and a number, makes a second try of it fail. */
+  /** One commit. Its transaction, an id and a number, makes a repeat of the commit fail. */
   record Commit(
       StructType schema,
       List<String> keys,
@@ -98,7 +99,7 @@ final class DeltaLog {
     return engine;
   }
 
-  /** -1 if there is no table. */
+  /** Returns the Delta version, or -1 if there is no table. */
   long version() {
     return snapshot.map(Snapshot::getVersion).orElse(-1L);
   }
@@ -120,7 +121,7 @@ final class DeltaLog {
         "read", () -> snapshot.flatMap(table -> table.getLatestTransactionVersion(engine, id)));
   }
 
-  /** A file of which another writer has deleted rows, or given no count, has -1 rows. */
+  /** Lists the data files. The row count is -1 if another writer deleted rows or gave no count. */
   List<DataFile> files() {
     List<DataFile> files = new ArrayList<>();
     forEachFile(
@@ -140,7 +141,7 @@ final class DeltaLog {
     return files;
   }
 
-  /** When each file was removed, for those that the log still remembers. */
+  /** Returns when each file was removed, for the removals that are still in the log. */
   Map<String, Instant> removals() {
     Map<String, Instant> removals = new HashMap<>();
     snapshot.ifPresent(
@@ -160,7 +161,7 @@ final class DeltaLog {
   }
 
   /**
-   * Makes the next version, or fails with {@link ErrorCode#DELTA_CONFLICT} if another writer has.
+   * Commits, or fails with {@link ErrorCode#DELTA_CONFLICT} if another writer has done so first.
    */
   long commit(Commit commit) {
     List<Row> actions = new ArrayList<>();
@@ -203,7 +204,7 @@ final class DeltaLog {
                     .commit(
                         engine,
                         CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(all))));
-    // Not the checksum files, which Kernel would work out from the table's earlier schema.
+    // Skip the checksum files, which Kernel would compute from the table's earlier schema.
     result.getPostCommitHooks().stream()
         .filter(hook -> hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT)
         .forEach(this::checkpoint);
@@ -214,14 +215,14 @@ final class DeltaLog {
     return Utils.singletonCloseableIterator(item);
   }
 
-  /** Of a plain type, and not null. Kernel's helper knows all but one. */
+  /** Returns a non-null primitive value. Kernel's helper handles all types but TIMESTAMP_NTZ. */
   static Object value(ColumnVector values, int row) {
     return values.getDataType() instanceof TimestampNTZType
         ? values.getLong(row)
         : VectorUtils.getValueAsObject(values, values.getDataType(), row);
   }
 
-  /** Kernel reports most failures as unchecked exceptions of no kind of its own. */
+  /** Runs Kernel code, and turns its mostly generic unchecked exceptions into failures. */
   @CanIgnoreReturnValue
   private <T> T attempt(String verb, Location.Access<T> work) {
     try {
@@ -261,7 +262,9 @@ final class DeltaLog {
         cause);
   }
 
-  /** With no retries, since Kernel would put ours on top of another writer's commit. */
+  /**
+   * Begins a transaction without retries, as Kernel would rebase it onto another writer's commit.
+   */
   private Transaction begin(Commit commit) {
     if (snapshot.isPresent()) {
       UpdateTableTransactionBuilder update =

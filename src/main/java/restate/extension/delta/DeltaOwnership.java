@@ -11,7 +11,7 @@ import restate.model.PartitionKeys;
 import restate.storage.Location;
 import restate.table.HiveTable;
 
-/** Whether a folder and the Delta table in it, if any, are this ledger's to write. */
+/** Checks that this ledger may write to a folder, and to the Delta table in it, if any. */
 record DeltaOwnership(
     Run run, HiveTable hiveTable, Location folder, DeltaLog log, DeltaState mark) {
   /** The property of the Delta table that holds the ledger's id. */
@@ -19,7 +19,7 @@ record DeltaOwnership(
 
   private static final String ELSEWHERE = "\nGive delta.location a folder of its own.";
 
-  /** Whether the table's newest version is the last that this ledger made, or set out to make. */
+  /** Returns whether the newest Delta version is the last that this ledger committed or began. */
   static boolean isOwn(DeltaLog log, DeltaState state, String id) {
     boolean begun =
         log.version() == state.version() + 1

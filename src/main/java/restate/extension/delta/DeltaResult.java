@@ -9,10 +9,10 @@ import restate.report.ReportSection;
 /**
  * What a run did to the Delta copy, or would do.
  *
- * @param committed whether the run makes a version
- * @param periods those that it writes or withdraws
- * @param filesDeleted from the disk, since no retained version needs them
- * @param differences between the log and the files on disk
+ * @param committed whether the run creates a Delta version
+ * @param periods the periods that it writes or withdraws
+ * @param filesDeleted how many files it deletes from disk because no retained version needs them
+ * @param differences the differences between the log and the files on disk
  */
 record DeltaResult(
     long version,
@@ -22,7 +22,7 @@ record DeltaResult(
     long filesRemoved,
     long filesDeleted,
     List<Finding> differences) {
-  /** A file, by its path below the Delta table. */
+  /** A fault in one file, whose path is relative to the Delta table. */
   record Finding(String file, String fault) {}
 
   ReportSection section(boolean dryRun) {

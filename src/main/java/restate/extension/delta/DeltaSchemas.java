@@ -33,7 +33,8 @@ import restate.model.Column;
 import restate.model.ColumnType;
 
 /**
- * Hive's and Parquet's types as Delta's. An {@link IllegalArgumentException} says why one has none.
+ * Maps Hive and Parquet types to Delta types. If there is no mapping, an {@link
+ * IllegalArgumentException} says why.
  */
 final class DeltaSchemas {
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
@@ -60,7 +61,9 @@ final class DeltaSchemas {
             .toList());
   }
 
-  /** The fields of both. One that both have must be of one type, or a struct in both. */
+  /**
+   * Merges two schemas. A field that is in both must have the same type, or be a struct in both.
+   */
   static StructType merge(StructType one, StructType other) {
     Map<String, StructField> fields = new LinkedHashMap<>();
     Stream.concat(one.fields().stream(), other.fields().stream())

@@ -12,9 +12,9 @@ import restate.error.Failure;
 import restate.model.Durations;
 
 /**
- * The {@code delta} section.
+ * The {@code delta} section of the configuration.
  *
- * @param keep how long a version that has been replaced can still be read
+ * @param keep how long a Delta version can still be read after it has been replaced
  */
 record DeltaSettings(Address location, Duration keep) {
   private static final Duration USUAL_KEEP = Duration.ofDays(7);

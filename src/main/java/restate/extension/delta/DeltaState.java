@@ -8,9 +8,9 @@ import restate.model.EventHour;
 /**
  * How far the Delta copy at one location has come.
  *
- * @param version of the Delta table; -1 before its first commit
- * @param run the last whose changes that version holds
- * @param floor the table's, when that version was made
+ * @param version the Delta version, or -1 before the first commit
+ * @param run the last run whose changes that version includes
+ * @param floor the table's retention cut-off when that version was committed
  * @param begun a run that may have committed the next version
  */
 record DeltaState(

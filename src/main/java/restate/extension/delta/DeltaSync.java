@@ -26,7 +26,7 @@ import restate.table.HiveTable;
 import restate.table.TableSql;
 import restate.table.Workspace;
 
-/** Makes the one commit that brings the Delta table level with the ledger. */
+/** Makes the one commit that brings the Delta table up to date with the ledger. */
 final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
@@ -95,7 +95,7 @@ final class DeltaSync {
                 .section(run.report().isDryRun()));
   }
 
-  /** Records a commit that a crash left unrecorded. */
+  /** Checks ownership, records any commit that a crash left unrecorded, and returns the state. */
   private DeltaState claim(DeltaFollower.Task task) {
     DeltaState state = DeltaState.of(ledger, settings);
     new DeltaOwnership(run, table, folder, log, state).check(task);
@@ -135,7 +135,10 @@ final class DeltaSync {
     }
   }
 
-  /** A file of the same name is that of an attempt which never committed. */
+  /**
+   * Exports the partitions and moves their files into place. An existing file with the same name is
+   * from an attempt that never committed, so it is replaced.
+   */
   private List<DataFile> write(
       TableSql source, SortedMap<Partition, Long> wanted, DeltaComparison comparison) {
     Grain grain = source.shape().grain();
@@ -205,8 +208,8 @@ final class DeltaSync {
   }
 
   /**
-   * Deletes restate's files that no retained version needs, and answers their number. Those of
-   * others stay.
+   * Deletes restate's files that no retained version needs, and returns how many there were. Other
+   * writers' files stay.
    */
   private long deleteUnreferencedFiles(DeltaFollower.Task task) {
     DeltaLog now = new DeltaLog(folder);

@@ -14,17 +14,17 @@ import restate.table.ScratchTable;
 import restate.table.TableSql;
 
 /**
- * A table through which Hive writes partitions as Parquet, each into a folder. Its files outlast
- * it.
+ * A table through which Hive exports partitions as Parquet, each into its own folder. The files
+ * remain after the table is dropped.
  */
 record ExportTable(TableName name, List<Column> columns, String location) {
-  /** Asks this connection to write timestamps as microseconds, and answers whether it will. */
+  /** Asks the session to write timestamps as microseconds, and returns whether it will. */
   static boolean writesMicroseconds(HiveSession session) {
     Template.named("delta/export-session").statements().forEach(session::trySet);
     return session.isOn("hive.parquet.write.int64.timestamp");
   }
 
-  /** The name of the folder that gets a partition's files. */
+  /** Returns the name of the folder into which a partition's files are written. */
   static String folder(Partition partition) {
     return "restate_part=" + String.join("", partition.values());
   }

@@ -7,7 +7,7 @@ import com.google.common.base.Splitter;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 
-/** A file's path as a Delta log has it: a relative URI. */
+/** Converts file paths to and from the relative URIs that a Delta log stores. */
 final class LogPaths {
   private LogPaths() {}
 

@@ -13,8 +13,8 @@ import restate.storage.Location;
 import restate.storage.Workers;
 
 /**
- * Work on the many files below one folder, on more threads than cores, since each waits for the
- * store.
+ * Lists and processes the files below a folder in parallel. For a remote store it uses more threads
+ * than cores, because each thread mostly waits.
  */
 final class ParallelLister implements AutoCloseable {
   private static final int THREADS = 32;
@@ -28,8 +28,8 @@ final class ParallelLister implements AutoCloseable {
   }
 
   /**
-   * By their path below the folder. What starts with a dot, or an underscore and is no partition,
-   * is hidden.
+   * Returns all files, keyed by relative path. It skips hidden names: those that start with a dot,
+   * or start with an underscore and are not partition folders.
    */
   SortedMap<String, FileEntry> files() {
     SortedMap<String, FileEntry> files = new TreeMap<>();
@@ -54,7 +54,7 @@ final class ParallelLister implements AutoCloseable {
     return files;
   }
 
-  /** The results in order. */
+  /** Applies the function to the items in parallel, and returns the results in order. */
   <A, B> List<B> map(Collection<A> items, Function<A, B> work) {
     return Workers.map(items, work, pool);
   }

@@ -61,8 +61,8 @@ final class ParquetExport implements AutoCloseable {
   }
 
   /**
-   * Prepares the connection, and answers the type that Delta's protocol has for the timestamps that
-   * it writes. Hive 4 marks its microseconds as being in no zone. Hive 3 has only the older INT96.
+   * Prepares the session, and returns the Delta type of the timestamps that it writes. Hive 4 marks
+   * its microsecond timestamps as having no zone. Hive 3 has only the older INT96.
    */
   static DataType timestamps(HiveTable hiveTable) {
     return hiveTable.isOffline() || ExportTable.writesMicroseconds(hiveTable.session())
@@ -83,8 +83,8 @@ final class ParquetExport implements AutoCloseable {
   }
 
   /**
-   * Only for the holder of the lock, since it clears away what earlier runs left. Fails unless each
-   * has these rows.
+   * Exports the partitions, and fails unless each has the wanted row count. The caller must hold
+   * the lock, because this removes what earlier runs left.
    */
   Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
     hiveTable

@@ -24,20 +24,22 @@ import restate.input.parquet.ParquetFooters;
 import restate.storage.FileEntry;
 
 /**
- * What a Parquet file says of itself. Kernel's own reader of statistics fails on Hive's older
- * timestamps, and does not give the schema.
+ * The schema and statistics in a Parquet file's footer. Delta Kernel's own reader is not used,
+ * because it fails on Hive's older timestamps and does not return the schema.
  *
- * @param shiftedBy the zone from which Hive converted its timestamps, unless that is UTC
+ * @param shiftedBy the zone from which Hive converted the timestamps, unless that is UTC
  */
 record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<String> shiftedBy) {
-  /** Delta's default. More columns, or longer texts, would make the log slow to read. */
+  /**
+   * Delta's default. Statistics of more columns or longer strings would make the log slow to read.
+   */
   private static final int MOST_COLUMNS = 32;
 
   private static final int LONGEST_TEXT = 64;
 
   /**
-   * Leaves out a column that is a partition key too, as readers do. An {@link
-   * IllegalArgumentException} says why the file cannot be a Delta table's.
+   * Reads the footer. Like Delta's readers, it omits a column that is also a partition key. If the
+   * file cannot be in a Delta table, an {@link IllegalArgumentException} says why.
    */
   static ParquetFooter read(FileEntry file, List<String> keys) {
     ParquetMetadata footer = ParquetFooters.read(file);
@@ -127,7 +129,7 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
         || chunk.getStatistics().getNumNulls() == chunk.getValueCount();
   }
 
-  /** Empty for what is in an array or a map. */
+  /** Returns the type of the leaf column at this path, or empty if it is in an array or a map. */
   private static Optional<DataType> type(DataType type, List<String> path) {
     if (path.isEmpty()) {
       return Optional.of(type).filter(leaf -> !leaf.isNested());
@@ -137,7 +139,10 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
         : Optional.empty();
   }
 
-  /** None for a float, whose bounds leave out NaN, which readers take for the greatest. */
+  /**
+   * Converts a minimum or maximum to a literal. A float gets none, because Parquet's bounds leave
+   * out NaN, which readers treat as the greatest value.
+   */
   private static Optional<Literal> literal(DataType type, PrimitiveType stored, Object value) {
     if (type instanceof DecimalType decimal) {
       BigInteger unscaled =
@@ -151,7 +156,7 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
               decimal.getScale()));
     }
     if (value instanceof Binary bytes) {
-      // Readers do not agree on how other characters sort.
+      // Readers disagree on how characters from U+D800 upwards sort.
       return Optional.of(bytes.toStringUsingUTF8())
           .filter(
               text ->

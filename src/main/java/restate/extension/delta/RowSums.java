@@ -23,9 +23,12 @@ import restate.error.Wording;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 
-/** A checksum of the rows in Parquet files, whatever their order and whichever file each is in. */
+/**
+ * Computes a checksum of the rows in Parquet files. It does not depend on the order of the rows, or
+ * on which file each is in.
+ */
 record RowSums(DeltaLog log, StructType schema) {
-  /** Empty if a file cannot be read. */
+  /** Returns the checksum of the files' rows, or empty if a file cannot be read. */
   Optional<Long> of(List<Location> files) {
     long sum = 0;
     for (Location file : files) {

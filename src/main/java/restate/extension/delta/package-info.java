@@ -1,4 +1,4 @@
-/** The Delta Lake copy. Hive writes its Parquet files, and Delta Kernel its log. */
+/** The Delta Lake copy. Hive writes its Parquet files, and Delta Kernel writes its log. */
 @NullMarked
 package restate.extension.delta;
 

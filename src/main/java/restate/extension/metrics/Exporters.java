@@ -21,7 +21,7 @@ import restate.model.TableName;
 import restate.storage.Folders;
 import restate.storage.Location;
 
-/** The two ways out. Their libraries are loaded only when one is used. */
+/** Exports metrics to Prometheus or Graphite. Each library is loaded only when it is used. */
 final class Exporters {
   private static final int SECONDS_TO_SEND = 5;
 
@@ -47,7 +47,7 @@ final class Exporters {
     Folders.replace(file, text.toByteArray());
   }
 
-  /** On a thread that is left behind if the look-up, the connection or the write hangs. */
+  /** Sends the gauges on a thread that is abandoned if the look-up, connection or write hangs. */
   static void graphite(HostAndPort server, String prefix, List<Metrics.Gauge> gauges, Instant now)
       throws IOException {
     FutureTask<Boolean> sending =

@@ -22,21 +22,20 @@ import restate.report.RunReport;
 import restate.table.Workspace;
 
 /**
- * Reports each writing command but {@code land}. Whatever goes wrong here is a warning, and no
- * more.
+ * Reports metrics for every writing command except {@code land}. A failure here is only a warning.
  */
 final class Metrics {
   private Metrics() {}
 
-  /** A gauge. Its name is the same in both systems, after their prefixes. */
+  /** A gauge. Apart from the prefix, its name is the same in Prometheus and Graphite. */
   record Gauge(String name, String help, double value) {}
 
-  /** For a run that is over, however it ended. */
+  /** Publishes the metrics of a run that has ended, whether or not it succeeded. */
   static void publish(
       Workspace workspace, MetricsSettings wanted, RunReport report, Instant started) {
     TableSettings settings = workspace.settings();
 
-    // A run that met another has nothing to tell, and would hide what that one tells.
+    // A run that found the table locked has nothing to report, and would hide the holder's metrics.
     if (report.failure().filter(failure -> failure.code() == ErrorCode.LOCKED).isPresent()) {
       return;
     }

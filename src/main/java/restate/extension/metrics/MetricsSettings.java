@@ -7,10 +7,10 @@ import restate.config.Address;
 import restate.config.YamlSection;
 
 /**
- * The {@code metrics} section.
+ * The {@code metrics} section of the configuration.
  *
  * @param prometheus a file for the node exporter's textfile collector
- * @param prefix of the names in Graphite
+ * @param prefix the prefix of the metric names in Graphite
  */
 record MetricsSettings(
     Optional<Address> prometheus, Optional<HostAndPort> graphite, String prefix) {

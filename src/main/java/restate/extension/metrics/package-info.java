@@ -1,4 +1,4 @@
-/** A run's figures, for Prometheus and Graphite. */
+/** Exports each run's metrics to Prometheus and Graphite. */
 @NullMarked
 package restate.extension.metrics;
 

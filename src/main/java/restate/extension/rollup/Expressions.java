@@ -10,7 +10,10 @@ final class Expressions {
       Pattern.compile("(?s)'(?:\\\\.|[^'\\\\])*+'|\"(?:\\\\.|[^\"\\\\])*+\"|`[^`]*+`");
   private static final Pattern BREAKS_OUT = Pattern.compile("['\"`;]|--|/\\*");
 
-  /** Their value depends on more than a window's rows, so no refresh could keep it right. */
+  /**
+   * Matches constructs that depend on more than a window's rows, so no refresh could keep them
+   * right.
+   */
   private static final Pattern UNSTEADY =
       Pattern.compile(
           "\\b(select|over|current_timestamp|current_date|input__file__name)\\b|\\b(rand|uuid|unix_timestamp) ?\\( ?\\)");
@@ -20,7 +23,7 @@ final class Expressions {
 
   private Expressions() {}
 
-  /** Answers the text, if it is one expression that cannot reach into the statement around it. */
+  /** Returns the text if it is one expression that cannot break out of its statement, or fails. */
   static String check(String text) {
     String bare = bare(text);
     if (bare.isEmpty() || BREAKS_OUT.matcher(bare).find() || !isWhole(bare)) {
@@ -35,7 +38,7 @@ final class Expressions {
     return text.strip();
   }
 
-  /** Whether it is a {@code count} or a {@code sum}, of which the parts add up to the whole. */
+  /** Returns whether it is a plain {@code count} or {@code sum}, whose partial results add up. */
   static boolean addsUp(String text) {
     Matcher call = PLAIN_SUM.matcher(bare(text));
     return call.matches() && isWhole(call.group(1));

@@ -14,16 +14,16 @@ import restate.hive.HiveSession;
 import restate.hive.Quoting;
 import restate.hive.Template;
 
-/** The statements that work out a rollup's next state, and then publish it. */
+/** The statements that compute a rollup's next state, and then publish it. */
 record FiringSql(WindowSql windows) {
   /**
-   * What one refresh looks at.
+   * What one refresh covers.
    *
-   * @param changed windows that hold a part of these times are recomputed
-   * @param restated a window that holds a part of these, and has changed, is restated
+   * @param changed windows that overlap these times are recomputed
+   * @param restated a window that overlaps these times, and has changed, is restated
    * @param days whole days; the windows that end on them are replaced
    * @param previous the table's watermark at the last refresh
-   * @param tick whether the time of an {@code every} trigger has come
+   * @param tick whether an {@code every} trigger is due
    */
   record Scope(
       WindowSql.Input input,
@@ -34,13 +34,18 @@ record FiringSql(WindowSql windows) {
       Optional<Instant> previous,
       boolean tick) {}
 
-  /** What lies ready for one day: windows in the state, those with a result, and rows of panes. */
+  /**
+   * The prepared counts for one day: windows in the state, windows with a result, and pane rows.
+   */
   record Day(String day, long windows, long results, long panes) {}
 
-  /** The times of stored sessions: of those to recompute, and of all that may fire. */
+  /** The times covered by stored sessions: those to recompute, and all those that may fire. */
   record Stored(Spans changed, Spans all) {}
 
-  /** Sessions that hold a part of some times, or end within others. One of the two is not empty. */
+  /**
+   * Finds the stored sessions that overlap {@code changed} or end within {@code ending}. At least
+   * one of the two must not be empty.
+   */
   Stored storedSessions(
       HiveSession session, Spans changed, Spans ending, Optional<Instant> retainedFrom) {
     String query =
@@ -62,7 +67,10 @@ record FiringSql(WindowSql windows) {
     return new Stored(Spans.union(recomputed), Spans.union(all));
   }
 
-  /** Lays the next state of the scope's days ready. Nothing that readers see changes. */
+  /**
+   * Returns the statement that prepares the next state of the scope's days. It changes nothing that
+   * readers see.
+   */
   String prepare(Scope scope) {
     RollupColumns own = windows.own();
     String recomputed = recomputed(scope.changed(), scope.input().retainedFrom());
@@ -132,7 +140,7 @@ record FiringSql(WindowSql windows) {
         .render();
   }
 
-  /** What lies ready, by day. */
+  /** Counts the prepared state, by day. */
   List<Day> prepared(HiveSession session) {
     String panes = settings().mode() == RollupSettings.Mode.RETRACTING ? "live + shown" : "1";
     return session
@@ -149,7 +157,10 @@ record FiringSql(WindowSql windows) {
         .toList();
   }
 
-  /** Replaces these days with what lies ready, and then adds the panes. It can be repeated. */
+  /**
+   * Returns idempotent statements that replace these days with the prepared state, and then add the
+   * panes.
+   */
   List<String> publish(long run, List<String> replaced, List<Day> ready, int daysPerInsert) {
     RollupColumns own = windows.own();
     List<String> statements = new ArrayList<>();
@@ -185,7 +196,7 @@ record FiringSql(WindowSql windows) {
     return statements;
   }
 
-  /** Removes what lay ready, once it has been published. */
+  /** Returns the statements that remove the prepared state once it has been published. */
   List<String> clear() {
     return tables().dropDays(tables().state(), List.of(RollupTables.NEXT));
   }

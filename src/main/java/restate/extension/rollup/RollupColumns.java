@@ -12,8 +12,9 @@ import restate.model.Column;
 import restate.model.ColumnType;
 
 /**
- * Spells out a piece of SQL for each key or measure of a rollup. In the piece, {@code #} stands for
- * its number, {@code @} for its type and {@code ?} for its own name. Each gets a comma in front.
+ * Repeats a piece of SQL for each key or measure of a rollup. In the piece, {@code #} stands for
+ * the column's number, {@code @} for its type and {@code ?} for its name. Each copy is preceded by
+ * a comma.
  */
 record RollupColumns(RollupSettings settings, List<Column> columns) {
   private static final Pattern SIGN = Pattern.compile("[#@?]");
@@ -30,17 +31,23 @@ record RollupColumns(RollupSettings settings, List<Column> columns) {
     return inList(spell(measureColumns(), piece));
   }
 
-  /** Whether the measures with one letter equal those with the other. Nulls are equal. */
+  /**
+   * Returns a condition that the measures with one prefix equal those with the other. Nulls count
+   * as equal.
+   */
   String allSame(String one, String other) {
     return String.join(" AND ", spell(measureColumns(), type -> same(type, one, other)));
   }
 
-  /** The same, but for rounding. */
+  /** Returns the same condition as {@link #allSame}, but tolerates rounding errors. */
   String allClose(String one, String other) {
     return String.join(" AND ", spell(measureColumns(), type -> close(type, one, other)));
   }
 
-  /** Sums of fractions vary in their last digits with the order of the rows. */
+  /**
+   * Compares one measure with a tolerance if it is floating-point, because the last digits of such
+   * a sum vary with the order of the rows.
+   */
   static String close(ColumnType type, String one, String other) {
     String same = same(type, one, other);
     String near =
@@ -60,7 +67,7 @@ record RollupColumns(RollupSettings settings, List<Column> columns) {
     return type.kind() == ColumnType.Kind.DOUBLE || type.kind() == ColumnType.Kind.FLOAT;
   }
 
-  /** For a window function: the keys in that piece, and any further expressions. */
+  /** Returns a window function's PARTITION BY clause, with the keys and any further expressions. */
   String partitionBy(String piece, String more) {
     String all = keys(piece) + more;
     return all.isEmpty() ? "" : "PARTITION BY " + all.substring(", ".length());

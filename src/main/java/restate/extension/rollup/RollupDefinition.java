@@ -24,7 +24,9 @@ import restate.model.TableName;
 import restate.storage.Checksum;
 import restate.table.HiveTable;
 
-/** Puts a rollup's definition in the ledger, once Hive has accepted it and its names are free. */
+/**
+ * Records a rollup's definition in the ledger, once Hive accepts it and its table names are free.
+ */
 final class RollupDefinition {
   private final Run run;
   private final HiveTable hiveTable;
@@ -58,8 +60,8 @@ final class RollupDefinition {
   }
 
   /**
-   * Fails if the rollup could not follow a load. One that is in the ledger needs no server for
-   * this.
+   * Fails if the rollup could not be refreshed after a load. This needs no server if the rollup is
+   * already in the ledger.
    */
   void check() {
     Optional<RollupState> mark = mark();
@@ -89,14 +91,15 @@ final class RollupDefinition {
   }
 
   /**
-   * A dry run starts no server and creates no database, and without them Hive can compile nothing.
+   * Returns whether Hive can compile the rollup. That needs a server and the database, and a dry
+   * run neither starts the one nor creates the other.
    */
   boolean canAsk() {
     return !run.report().isDryRun()
         || (!hiveTable.isOffline() && hiveTable.catalog().hasDatabase(tables.table()));
   }
 
-  /** The rollup's mark, with the types that it has over the table's present columns. */
+  /** Returns the rollup's state, with the types that it has over the table's current columns. */
   RollupState establish() {
     check();
     Optional<RollupState> mark = mark();
@@ -108,7 +111,9 @@ final class RollupDefinition {
         : record(mark.get().need(), mark.get().level());
   }
 
-  /** Has the next refresh recompute every window. With the same definition, the panes go on. */
+  /**
+   * Makes the next refresh recompute every window. With the same definition, the panes are kept.
+   */
   void renew(boolean anew) {
     Map<TableName, TableDescription> existing = existing();
     typed();
@@ -144,8 +149,8 @@ final class RollupDefinition {
   }
 
   /**
-   * Emits what is due first, so that it is not taken for a restatement. Answers false if the state
-   * is damaged.
+   * Emits any panes that are due before a rebuild, so that they are not mistaken for restatements.
+   * Returns false if the state table is damaged.
    */
   private boolean resume() {
     if (hiveTable.describe(tables.panes()).isPresent()) {
@@ -186,8 +191,8 @@ final class RollupDefinition {
   }
 
   /**
-   * A widened column of the table may widen a measure. One that would not widen keeps its type,
-   * since Hive cannot alter it.
+   * Records the rollup's state. Widening a column of the table may widen a measure. A measure whose
+   * new type is not wider keeps its old type, because Hive cannot alter it.
    */
   @CanIgnoreReturnValue
   private RollupState record(RollupState.Need need, RollupState.@Nullable Progress level) {
@@ -220,7 +225,7 @@ final class RollupDefinition {
     }
   }
 
-  /** Fails if a name is taken by a table that restate did not make. */
+  /** Describes the rollup's existing tables. Fails if another table has one of their names. */
   private Map<TableName, TableDescription> existing() {
     Map<TableName, TableDescription> found = new HashMap<>();
     for (TableName name : tables.all()) {

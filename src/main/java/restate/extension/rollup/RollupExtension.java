@@ -75,7 +75,7 @@ public final class RollupExtension implements Extension {
     return new RollupAudit(workspace, ledger, table).perform(deep);
   }
 
-  /** A rollup that is behind holds up every hour. */
+  /** A rollup that is behind blocks every event hour. */
   @Override
   public List<Hold> holds(Workspace workspace, Ledger ledger) {
     return RollupStatus.of(workspace.settings(), ledger).stream()

@@ -29,12 +29,12 @@ final class RollupFollower implements Follower {
 
   @Override
   public void beforeLoad(RunContext context) {
-    // After a gap in the lock, another run may have changed what these remember.
+    // If the lock was yielded, another run may have changed what these definitions have cached.
     definitions.clear();
     all().forEach(rollup -> definition(context, rollup).check());
   }
 
-  /** A failure leaves that rollup behind, and holds up no other. */
+  /** Refreshes each rollup. A failure leaves that rollup behind, and does not block the others. */
   @Override
   public void follow(RunContext context) {
     Run run = context.run();
@@ -47,7 +47,7 @@ final class RollupFollower implements Follower {
     }
   }
 
-  /** Has the end of this run recompute every window of one rollup. */
+  /** Arranges for every window of one rollup to be recomputed at the end of this run. */
   void rebuild(RunContext context, String name, boolean anew) {
     Run run = context.run();
     RollupSettings rollup =
@@ -123,7 +123,7 @@ final class RollupFollower implements Follower {
       if (!e.code().affectsOneStep() && e.code().exitStatus() != ErrorCode.CONFIG.exitStatus()) {
         throw e;
       }
-      // What follows connects anew, and ends this session before it changes anything.
+      // The next step reconnects, and ends this session before it changes anything.
       run.operations().disconnect();
       return Optional.of(
           new Failure(
@@ -162,7 +162,8 @@ final class RollupFollower implements Follower {
       if (e.code() != ErrorCode.CONFIG) {
         throw e;
       }
-      // The commands that load rows are refused for this. The others are not about rollups.
+      // Commands that load rows fail on this error. Other commands are not about rollups, so they
+      // only warn.
       run.report().warn(e.getMessage());
       return;
     }

@@ -16,7 +16,7 @@ enum RollupLedger implements LedgerExtension<RollupLedger.States> {
 
   record States(Map<String, RollupState> byName) {}
 
-  /** How far a rollup has come. It takes the place of the last such entry of that name. */
+  /** Records how far a rollup has come. It supersedes the previous entry for the same rollup. */
   @JsonTypeName("rollup")
   record RollupEntry(RunStamp run, String name, RollupState mark) implements Entry.OfExtension {
     @Override

@@ -22,7 +22,8 @@ import restate.model.RowShape;
 import restate.model.TableName;
 
 /**
- * Has Hive compile a rollup against an empty table of the right columns, which may not exist yet.
+ * Has Hive compile a rollup against an empty table with the right columns, because the real table
+ * may not exist yet.
  */
 final class RollupProbe {
   private final HiveSession session;
@@ -30,11 +31,10 @@ final class RollupProbe {
   private final String probe;
 
   /**
-   * What Hive makes of a definition.
+   * What Hive infers from a definition.
    *
    * @param columns the keys and then the measures
-   * @param perRow whether the condition of the early trigger is about rows, and not about the
-   *     result
+   * @param perRow whether the early trigger's condition applies to rows, rather than to the result
    */
   record Typed(List<Column> columns, boolean perRow) {}
 
@@ -45,7 +45,7 @@ final class RollupProbe {
   }
 
   /**
-   * Fails with {@link ErrorCode#CONFIG}, naming the rollup and the part of it that Hive rejects.
+   * Compiles the rollup, or fails with {@link ErrorCode#CONFIG} naming the part that Hive rejects.
    */
   static Typed examine(HiveSession session, RollupTables tables, RowShape shape) {
     String name =
@@ -145,7 +145,7 @@ final class RollupProbe {
               + type
               + ", and keys and measures must be plain values. For a set, try concat_ws(',', sort_array(collect_set(x))).");
     }
-    // To subtract such numbers, Hive would drop the last of their digits.
+    // When it subtracts such decimals, Hive drops their last digits.
     if (type.equals("decimal")
         && precision == 38
         && scale > 6
@@ -177,7 +177,9 @@ final class RollupProbe {
     }
   }
 
-  /** Throws the failure again unless it is the server's answer. */
+  /**
+   * Returns the server's error message, or rethrows a failure that did not come from the server.
+   */
   @CanIgnoreReturnValue
   private static String reason(Failure failure) {
     return Wording.printable(

@@ -25,8 +25,8 @@ import restate.table.HiveTable;
 import restate.table.Workspace;
 
 /**
- * Brings one rollup level. Hive lays the next state ready; the ledger records that; and then it is
- * published, by statements that can be repeated. So a crash doubles no pane, and loses none.
+ * Brings one rollup up to date. Hive prepares the next state, the ledger records that, and then
+ * idempotent statements publish it. So a crash neither duplicates nor loses a pane.
  */
 final class RollupRefresh {
   private final Run run;
@@ -55,7 +55,9 @@ final class RollupRefresh {
     this.tables = new RollupTables(settings.name(), rollup);
   }
 
-  /** Publishes what an interrupted run laid ready. Answers false if that is no longer there. */
+  /**
+   * Publishes the state that an interrupted run prepared. Returns false if it is no longer there.
+   */
   boolean finish(RollupState state, RollupState.Firing firing) {
     try (Transaction transaction = transactions.fenceAndBegin()) {
       FiringSql sql = sql(state);
@@ -140,7 +142,7 @@ final class RollupRefresh {
     Optional<Instant> watermark = Optional.ofNullable(level.watermark());
     Optional<Instant> previous = last.map(RollupState.Progress::watermark);
     boolean tick = isTick(level, last);
-    // Ends are the one bound that is included, so each stretch of them gets a second more.
+    // A span of window ends must include its upper bound, so each is extended by one second.
     Spans everyEnd = Spans.ALL.map(start -> start - window.size(), end -> end + window.size() + 1);
     Spans ending =
         watermark
@@ -169,7 +171,9 @@ final class RollupRefresh {
         tick);
   }
 
-  /** Whether the end of the newest period has reached another multiple of the trigger's time. */
+  /**
+   * Returns whether the newest period's end has reached another multiple of the trigger's interval.
+   */
   private boolean isTick(RollupState.Progress level, Optional<RollupState.Progress> last) {
     if (rollup.early().kind() != Trigger.Kind.EVERY) {
       return false;
@@ -184,7 +188,7 @@ final class RollupRefresh {
         > Math.floorDiv(before.getEpochSecond(), every);
   }
 
-  /** A ledger that was restored from a backup numbers its runs a second time. */
+  /** Fails if the run already has panes, as happens when a restored ledger reuses run numbers. */
   private void checkRunIsNew(long number) {
     if (tables.hasPanesOf(table.session(), number)) {
       throw new Failure(
@@ -219,7 +223,8 @@ final class RollupRefresh {
             firing.level().run(), firing.days(), ready, table.traits().partitionsPerInsert()));
     record(state.reached(firing.level()));
     if (state.need() != RollupState.Need.CHANGES) {
-      // It is a second copy of everything. A small one can wait to be overwritten.
+      // After a full refresh the prepared state is a second copy of everything, so remove it. A
+      // small one can wait to be overwritten.
       transaction.publish(subject(), sql.clear());
     }
   }

@@ -5,10 +5,10 @@ import restate.error.Wording;
 import restate.report.ReportSection;
 
 /**
- * One firing of a rollup, as a run's report gives it.
+ * One firing of a rollup, as it appears in a run's report.
  *
- * @param run the partition of its panes, which is an earlier run's if that was interrupted
- * @param leftOut rows that this run found too late for a window
+ * @param run the run whose partition has the panes; an earlier run if that one was interrupted
+ * @param leftOut how many rows this run found to be too late for a window
  */
 record RollupResult(String name, long run, long panes, long leftOut) {
   static ReportSection section(List<RollupResult> firings) {

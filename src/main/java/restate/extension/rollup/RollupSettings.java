@@ -20,10 +20,10 @@ import restate.model.Durations;
 import restate.model.TableName;
 
 /**
- * One entry of {@code rollups}.
+ * One entry in the {@code rollups} section of the configuration.
  *
  * @param measures HiveQL aggregates by name, in order
- * @param lateness empty for unlimited
+ * @param lateness the allowed lateness, or empty if it is unlimited
  */
 record RollupSettings(
     String name,
@@ -62,7 +62,10 @@ record RollupSettings(
         new All(all.keys().stream().map(name -> read(all, name, table.name())).toList()));
   }
 
-  /** All that decides its rows and panes, spelled one way. The ledger and the tables keep this. */
+  /**
+   * Returns a canonical text of every setting that affects the rollup's rows and panes. The ledger
+   * and the rollup's tables store it.
+   */
   String definition(String eventTime) {
     return "window: "
         + window

@@ -10,11 +10,11 @@ import restate.model.Column;
 /**
  * How far one rollup has come.
  *
- * @param inputs stands for the table's columns when Hive typed the rollup's
- * @param columns its keys and then its measures
- * @param perRow whether the condition of its early trigger is about rows, and not about the result
- * @param level null until its tables have been filled
- * @param firing one that has been worked out, and may be only partly published
+ * @param inputs a checksum of the table's columns at the time when Hive inferred the rollup's types
+ * @param columns the rollup's keys and then its measures
+ * @param perRow whether the early trigger's condition applies to rows, rather than to the result
+ * @param level the progress of the last refresh, or null until the tables have been filled
+ * @param firing a firing that has been computed, and may be only partly published
  */
 record RollupState(
     String definition,
@@ -27,26 +27,26 @@ record RollupState(
 
   /** What the next refresh must do. */
   enum Need {
-    /** Make its tables anew, and fill them. */
+    /** Create the rollup's tables again, and fill them. */
     TABLES,
     EVERY_WINDOW,
     CHANGES
   }
 
   /**
-   * The table as a refresh found it.
+   * The state of the table when a refresh read it.
    *
-   * @param run the last whose changes it holds
+   * @param run the last run whose changes the refresh includes
    * @param clock the end of the newest period
    */
   record Progress(long run, Duration delay, @Nullable Instant watermark, Instant clock) {}
 
   /**
-   * What lies ready in the state table.
+   * A firing that is prepared in the state table.
    *
-   * @param days those that had windows before, and are replaced
-   * @param windows how many rows lie ready
-   * @param leftOut how many of the table's were found too late
+   * @param days the days that had windows before, and are replaced
+   * @param windows how many rows are prepared
+   * @param leftOut how many of the table's rows were found to be too late
    */
   record Firing(Progress level, List<String> days, long windows, long leftOut) {}
 
@@ -58,7 +58,7 @@ record RollupState(
     return new RollupState(definition, inputs, columns, perRow, Need.CHANGES, reached, null);
   }
 
-  /** Whether a refresh would find nothing to do. */
+  /** Returns whether a refresh would find nothing to do. */
   boolean isUpToDate(Ledger ledger, Duration delay) {
     return need == Need.CHANGES
         && firing == null

@@ -7,14 +7,14 @@ import restate.config.TableSettings;
 import restate.ledger.Ledger;
 
 /**
- * Where a configured rollup stands, by the ledger alone.
+ * The status of a configured rollup, according to the ledger alone.
  *
- * @param run the last whose changes it holds; null before it is built
- * @param next the command that brings it level
+ * @param run the last run whose changes the rollup includes, or null before it is built
+ * @param next the command that brings it up to date
  */
 record RollupStatus(
     String name, State state, boolean behind, @Nullable Long run, @Nullable String next) {
-  /** Whether it agrees with the table. */
+  /** Whether the rollup agrees with the table. {@code LEVEL} means that it is up to date. */
   enum State {
     LEVEL,
     BEHIND,
@@ -46,7 +46,7 @@ record RollupStatus(
         level ? null : "restate load");
   }
 
-  /** What is wrong with one that is behind. */
+  /** Returns what is wrong with a rollup that is behind. */
   String fault() {
     return "Rollup "
         + name

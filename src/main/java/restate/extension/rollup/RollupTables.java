@@ -21,7 +21,7 @@ import restate.table.TableSql;
 
 /** The three tables of a rollup: its result, its panes, and the state that both come from. */
 record RollupTables(TableName table, RollupSettings settings) {
-  /** The partition of the state table in which a firing lies until it is published. */
+  /** The partition of the state table that holds a prepared firing until it is published. */
   static final String NEXT = "next";
 
   private static final String OWNER = "restate.rollup";
@@ -42,7 +42,7 @@ record RollupTables(TableName table, RollupSettings settings) {
     return List.of(result(), panes(), state());
   }
 
-  /** Whether restate made that table for a rollup of this name, and so may drop it. */
+  /** Returns whether restate created the table for a rollup of this name, and so may drop it. */
   boolean owns(TableDescription description) {
     return description.properties().getOrDefault(OWNER, "").startsWith(owner(""));
   }
@@ -55,7 +55,7 @@ record RollupTables(TableName table, RollupSettings settings) {
     return all().stream().map(Catalog::dropStatement).toList();
   }
 
-  /** Those that are missing. The columns are the keys and then the measures. */
+  /** Returns statements that create the missing tables. The columns are keys and then measures. */
   List<String> create(List<Column> columns, boolean external, String fingerprint) {
     RollupColumns own = new RollupColumns(settings, columns);
     return Stream.of("rollup/create-result", "rollup/create-panes", "rollup/create-state")
@@ -78,7 +78,10 @@ record RollupTables(TableName table, RollupSettings settings) {
         .toList();
   }
 
-  /** Gives the columns these types where the table of panes, which is altered last, has others. */
+  /**
+   * Returns statements that change the columns to these types where they differ from those of the
+   * panes table. That table is altered last.
+   */
   List<String> retype(List<Column> columns, TableDescription present) {
     List<String> statements = new ArrayList<>();
     int keys = settings.by().size();
@@ -96,7 +99,7 @@ record RollupTables(TableName table, RollupSettings settings) {
     return statements;
   }
 
-  /** The values of one of these tables' partition key. */
+  /** Returns the partition values of one of the rollup's tables, apart from {@link #NEXT}. */
   SortedSet<String> partitions(HiveSession session, TableName of) {
     return new Catalog(session)
         .partitions(of, "").stream()
@@ -109,7 +112,7 @@ record RollupTables(TableName table, RollupSettings settings) {
     return !new Catalog(session).partitions(panes(), " PARTITION (run = " + run + ")").isEmpty();
   }
 
-  /** How many windows of the result start before that time. */
+  /** Counts the windows in the result table that start before the given time. */
   long countBefore(HiveSession session, Instant floor) {
     return session.number(
         template("rollup/count-frozen").with("floor", TimeSql.text(floor)).render());

@@ -12,11 +12,13 @@ import java.util.function.LongUnaryOperator;
 import restate.model.EventHour;
 import restate.model.Grain;
 
-/** Stretches of time, each half open, in seconds since the epoch. */
+/** A set of half-open time intervals, in seconds since the epoch. */
 record Spans(ImmutableRangeSet<Long> seconds) {
   static final Spans NONE = new Spans(ImmutableRangeSet.of());
 
-  /** Leaves room for a window of a year at either end, within Hive's years of four digits. */
+  /**
+   * All supported time. It leaves room for a year-long window at each end of Hive's 4-digit years.
+   */
   static final Spans ALL =
       of(Instant.parse("0003-01-01T00:00:00Z"), Instant.parse("9998-01-01T00:00:00Z"));
 
@@ -24,7 +26,7 @@ record Spans(ImmutableRangeSet<Long> seconds) {
     return start < end ? new Spans(ImmutableRangeSet.of(Range.closedOpen(start, end))) : NONE;
   }
 
-  /** From the second in which one time lies to that in which the other does, both included. */
+  /** Returns the span from the second of {@code first} to that of {@code last}, both included. */
   static Spans through(Instant first, Instant last) {
     return of(first.getEpochSecond(), last.getEpochSecond() + 1);
   }
@@ -53,13 +55,13 @@ record Spans(ImmutableRangeSet<Long> seconds) {
     return new Spans(seconds.intersection(other.seconds));
   }
 
-  /** The part from that time on. */
+  /** Returns the part of these spans from the given time on. */
   Spans from(Instant time) {
     return new Spans(
         ImmutableRangeSet.copyOf(seconds.subRangeSet(Range.atLeast(time.getEpochSecond()))));
   }
 
-  /** Moves each start and each end. */
+  /** Returns the spans with each start and each end moved by the given functions. */
   Spans map(LongUnaryOperator start, LongUnaryOperator end) {
     return union(
         ranges().stream()
@@ -71,13 +73,13 @@ record Spans(ImmutableRangeSet<Long> seconds) {
             .toList());
   }
 
-  /** Widened to whole hours or days. */
+  /** Returns the spans widened to whole hours or days. */
   Spans whole(Grain grain) {
     long unit = grain.seconds();
     return map(start -> start - Math.floorMod(start, unit), end -> end + Math.floorMod(-end, unit));
   }
 
-  /** With the shortest pauses filled, until there are no more stretches than this. */
+  /** Returns at most {@code count} spans, by filling the shortest gaps between them. */
   Spans atMost(int count) {
     if (ranges().size() <= count) {
       return this;
@@ -98,7 +100,7 @@ record Spans(ImmutableRangeSet<Long> seconds) {
     return seconds.contains(time.getEpochSecond());
   }
 
-  /** Of spans that are not empty. */
+  /** Returns the start of the first span. There must be one. */
   Instant start() {
     return Instant.ofEpochSecond(seconds.span().lowerEndpoint());
   }

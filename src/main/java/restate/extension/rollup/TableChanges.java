@@ -18,12 +18,10 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.ProcessTime;
 
-/**
- * What has happened to the table since a rollup was last level, as far as it concerns the rollup.
- */
+/** The changes to the table that affect a rollup, since that rollup was last up to date. */
 final class TableChanges {
   /**
-   * Each is a term in Hive's search for partitions, and a few more hours cost less than many terms.
+   * Each span is a term in Hive's partition filter, and a few more hours cost less than many terms.
    */
   static final int MOST_SPANS = 24;
 
@@ -34,10 +32,12 @@ final class TableChanges {
   private final List<Spans> changed = new ArrayList<>();
   private final List<Spans> restated = new ArrayList<>();
 
-  /** One that is rewritten has new contents since. */
+  /** A period, which is {@code rewritten} if it has a new version since the last refresh. */
   private record Period(PeriodSummary summary, boolean rewritten, WindowSql.Cutoff cutoff) {}
 
-  /** With no level to start from, every window counts as changed. */
+  /**
+   * Finds the changes since the last refresh. If there was none, every window counts as changed.
+   */
   TableChanges(
       Ledger ledger, RollupSettings rollup, Duration delay, Optional<RollupState.Progress> since) {
     this.ledger = ledger;
@@ -72,22 +72,22 @@ final class TableChanges {
     }
   }
 
-  /** The event times at which rows may have come, gone, or been let in or left out. */
+  /** Returns the event times at which rows may have been added, removed, admitted or left out. */
   Spans changed() {
     return kept(Spans.union(changed)).atMost(MOST_SPANS);
   }
 
-  /** Those of them at which a reprocess or a rollback did it. */
+  /** Returns the event times that a reprocess or a rollback has changed. */
   Spans restated() {
     return kept(Spans.union(restated)).atMost(MOST_SPANS);
   }
 
-  /** The table's rows of these times. */
+  /** Returns the input that selects the table's rows at these event times. */
   WindowSql.Input input(Spans times) {
     return input(times, Period::cutoff);
   }
 
-  /** The rows that may be too late and have not been reported so. */
+  /** Returns the input that selects rows which may be too late, and have not been reported yet. */
   WindowSql.Input leftOut() {
     WindowSql.Cutoff none = new WindowSql.Cutoff(Optional.empty(), Optional.empty());
     return input(
@@ -116,7 +116,10 @@ final class TableChanges {
     return new WindowSql.Input(read, cutoffs, retainedFrom());
   }
 
-  /** Answers the version that the period had after that run. */
+  /**
+   * Notes the times that the period's new versions changed, and returns the version that it had
+   * after the given run.
+   */
   private Optional<Version> noteVersions(ProcessTime period, long run) {
     PeriodHistory history = ledger.period(period);
     List<Version> since =
@@ -145,7 +148,10 @@ final class TableChanges {
     };
   }
 
-  /** Only rows of a window that ends between the two cut-offs have changed sides. */
+  /**
+   * Notes the times affected by a moved lateness cut-off. Only rows of a window that ends between
+   * the old and the new cut-off change between late and on time.
+   */
   private void noteMove(PeriodSummary period, Optional<Instant> now, Optional<Instant> before) {
     Spans times = rowsBefore(period, later(now, before).orElseThrow());
     if (now.isPresent() && before.isPresent()) {
@@ -163,7 +169,7 @@ final class TableChanges {
     }
   }
 
-  /** Where the period may have such rows, by its summary alone. */
+  /** Returns where the period may have rows up to the given time, judging by its summary alone. */
   private static Spans rowsBefore(PeriodSummary period, Instant time) {
     EventHour oldest = period.oldestEventHour();
     return oldest == null ? Spans.NONE : Spans.through(oldest.start(), time);

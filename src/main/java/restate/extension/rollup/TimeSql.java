@@ -14,8 +14,8 @@ import restate.model.HiveTime;
 import restate.model.PartitionKeys;
 
 /**
- * Conditions on time. A window's bounds are compared as text, in Hive's own spelling, which sorts
- * as the times do and means the same in every zone.
+ * Builds SQL conditions on time. A window's bounds are compared as text in Hive's own format, which
+ * sorts chronologically and means the same in every time zone.
  */
 final class TimeSql {
   private TimeSql() {}
@@ -24,12 +24,14 @@ final class TimeSql {
     return Quoting.literal(HiveTime.spell(time));
   }
 
-  /** With no time, a text that comes before every time. */
+  /**
+   * Returns the time as a literal, or, if there is none, a literal that sorts before every time.
+   */
   static String text(Optional<Instant> time) {
     return time.map(TimeSql::text).orElse("''");
   }
 
-  /** Whether a window holds a part of these spans. */
+  /** Returns a condition that a window overlaps these spans. */
   static String overlaps(Spans spans) {
     return anyOf(
         spans, (start, end) -> "window_start < " + text(end) + " AND window_end > " + text(start));
@@ -40,7 +42,7 @@ final class TimeSql {
         spans, (start, end) -> "window_end >= " + text(start) + " AND window_end < " + text(end));
   }
 
-  /** Whether a window's end is on a day of these spans. */
+  /** Returns a condition that a window ends on a day of these spans. */
   static String endDays(Spans spans) {
     return anyOf(
         spans,
@@ -51,7 +53,9 @@ final class TimeSql {
     return Quoting.literal(LocalDate.ofInstant(time, ZoneOffset.UTC).toString());
   }
 
-  /** The partitions of these spans, in plain comparisons, which the metastore can look up. */
+  /**
+   * Returns a partition filter for these spans, in plain comparisons that the metastore can use.
+   */
   static String partitions(Spans spans, Grain grain) {
     List<String> keys = PartitionKeys.ofEventTime(grain);
     return anyOf(

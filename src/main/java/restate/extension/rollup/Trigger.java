@@ -7,16 +7,16 @@ import java.util.regex.Pattern;
 import restate.model.Durations;
 
 /**
- * When a window that the watermark has not reached emits a pane.
+ * An early trigger: it decides when a window that the watermark has not reached emits a pane.
  *
- * @param amount seconds of process time, or rows
+ * @param amount seconds of process time for {@code every}, or rows for {@code after}
  */
 record Trigger(Kind kind, long amount, String predicate) {
   static final Trigger EACH = new Trigger(Kind.EACH, 0, "");
 
   private static final Pattern ROWS = Pattern.compile("after +([1-9][0-9]{0,14}) +rows?");
 
-  /** The first word of a trigger. */
+  /** The kind of trigger, named after its first word in the configuration. */
   enum Kind {
     NONE,
     EACH,

@@ -9,8 +9,8 @@ import restate.model.Durations;
 /**
  * How a rollup groups rows by event time. Lengths are in seconds.
  *
- * @param size for a session, the gap that ends it
- * @param slide from one start to the next; for a fixed window, its size
+ * @param size the window's length or, for a session, the gap that ends it
+ * @param slide the time from one window's start to the next; for a fixed window, its size
  */
 record Window(boolean session, long size, long slide) {
   private static final Pattern SHAPE =
@@ -39,19 +39,22 @@ record Window(boolean session, long size, long slide) {
     return window;
   }
 
-  /** The most windows that one row is in. */
+  /** Returns the greatest number of windows that one row can be in. */
   long perRow() {
     return (size + slide - 1) / slide;
   }
 
   /**
-   * The times that a window holds a part of if it holds rows of these times, or could join them.
+   * Returns the times that a window overlaps if it has rows at these times, or could merge with
+   * them.
    */
   Spans reach(Spans rows) {
     return session ? rows.map(start -> start, end -> end + size) : rows;
   }
 
-  /** All that the windows over these times cover. A session may cover more. */
+  /**
+   * Returns all the time covered by the windows that overlap these times. A session may cover more.
+   */
   Spans cover(Spans times) {
     return session
         ? times

@@ -19,17 +19,20 @@ import restate.model.RowShape;
  * The queries that compute a rollup's windows from the table's rows.
  *
  * @param columns the rollup's keys and then its measures
- * @param perRow whether the condition of the early trigger is about rows
+ * @param perRow whether the early trigger's condition applies to rows
  */
 record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, boolean perRow) {
-  /** A period's rows are too late for windows that end at or before its cut-off. */
+  /**
+   * A period's lateness cut-off, now and at the last refresh. The period's rows are too late for
+   * windows that end at or before it.
+   */
   record Cutoff(Optional<Instant> now, Optional<Instant> before) {}
 
   /**
    * The rows to read.
    *
-   * @param cutoffs of the periods that may have rows which are too late, or were
-   * @param retainedFrom windows that start before it are frozen
+   * @param cutoffs the lateness cut-offs of the periods that may have, or have had, late rows
+   * @param retainedFrom the retention cut-off; windows that start before it are frozen
    */
   record Input(
       Spans times, SortedMap<ProcessTime, Cutoff> cutoffs, Optional<Instant> retainedFrom) {
@@ -38,7 +41,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
     }
   }
 
-  /** How many rows are too late for a window now, and were not before. */
+  /** Counts the rows that are too late for a window now, and were not before. */
   long countLeftOut(HiveSession session, Input input) {
     String first =
         window().session() ? "true" : "restate_end - " + window().slide() + " <= restate_second";
@@ -52,9 +55,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
     return session.number(query);
   }
 
-  /**
-   * How many windows differ between the result table and a recomputation, the frozen ones aside.
-   */
+  /** Counts the windows, other than frozen ones, that differ from a recomputation. */
   long countDifferent(HiveSession session, Input input) {
     RollupColumns own = own();
     String query =
@@ -76,8 +77,8 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
   }
 
   /**
-   * Bounds as text, keys {@code k0...}, measures {@code n0...} and the early trigger's {@code
-   * tally}.
+   * Returns the query of the windows: their bounds as text, keys {@code k0...}, measures {@code
+   * n0...}, and the early trigger's counter, {@code tally}.
    */
   String windows(Input input) {
     RollupColumns own = own();
@@ -102,7 +103,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
         .render();
   }
 
-  /** The windows of rows that a changed watermark has let in or left out. */
+  /** Returns the query of the windows whose rows a changed watermark has admitted or left out. */
   String moved(Input input) {
     return Template.named("rollup/moved")
         .with("start", text("restate_start"))
@@ -125,7 +126,10 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
         .collect(joining());
   }
 
-  /** Each row once for every window that it is in. For a session, that is a window of its own. */
+  /**
+   * Returns a query that has each row once for every window that it is in. For sessions, each row
+   * gets a window of its own.
+   */
   private String members(Input input) {
     Window window = window();
     String rows =
@@ -195,7 +199,8 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
   }
 
   /**
-   * By way of text, which Hive reads alike in every zone. A table filled by hand may have ISO's.
+   * Returns the event time as a timestamp. It converts through text, which Hive reads the same way
+   * in every zone. A table that was filled by hand may have ISO 8601 strings.
    */
   private String eventTime() {
     String name = Quoting.name(shape.eventTime());
@@ -206,7 +211,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
     };
   }
 
-  /** A bound of {@link #members} as text. */
+  /** Returns an expression that formats a window bound of {@link #members} as text. */
   private String text(String bound) {
     return window().session()
         ? "CAST(" + bound + " AS string)"

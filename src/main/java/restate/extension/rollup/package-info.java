@@ -1,4 +1,7 @@
-/** Windowed aggregates that follow the ledger. Hive computes them, and this says which to redo. */
+/**
+ * Windowed aggregates that follow the ledger. Hive computes the windows, and this package decides
+ * which to recompute.
+ */
 @NullMarked
 package restate.extension.rollup;
 
