@@ -1,2 +1,2 @@
--- Hive 3 cannot narrow this to a table.
+-- Hive 3 cannot limit this statement to one table.
 SHOW COMPACTIONS

@@ -1,5 +1,6 @@
--- Replaces periods in one transaction. Each has a marker row, with an empty event key, that matches
--- all its old rows. Its new rows match nothing, and their made-up key spreads them over the reducers.
+-- Replaces periods in one transaction. Each period has a marker row, with an empty event key, that
+-- matches all its old rows. Its new rows match nothing, and their synthetic key spreads them over
+-- the reducers.
 MERGE INTO {{table}} AS kept
 USING (
   SELECT {{values}}, event_key, period_key,

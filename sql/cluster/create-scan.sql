@@ -1,5 +1,5 @@
--- Temporary, so it goes with the connection. Its rows are read twice or so, which is too few for
--- dictionaries to pay.
+-- The table is temporary, so it is dropped with the connection. Its rows are read only about twice,
+-- which is too few for dictionaries to pay off.
 CREATE TEMPORARY TABLE {{scan}} (
   {{columns}},
   event_key string, period_key string, file_number int, line_start bigint, line_bytes int

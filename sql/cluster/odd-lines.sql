@@ -1,4 +1,5 @@
--- Hive knows where a line starts. Its number takes a sort of the file's offsets.
+-- Lists the lines that are not standard lines. Hive knows only a line's offset, so finding its
+-- number needs a sort of the file's offsets.
 SELECT file_number, line_number, line_start, line_end
 FROM (
   SELECT file_number, line_start, line_bytes,

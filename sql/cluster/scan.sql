@@ -1,5 +1,5 @@
--- Casts only what the regular expression has matched. An odd line is left with no line_bytes.
--- The table is this attempt's alone, and rows that came twice would not add up to the file's size.
+-- Casts only what the regular expression has matched. Any other line gets a null line_bytes. Only
+-- this attempt uses the table, and doubled rows would not add up to the file's size.
 INSERT INTO TABLE {{scan}}
 SELECT {{values}},
   IF(block__offset__inside__file < {{header_bytes}}, NULL, {{event_key}}),

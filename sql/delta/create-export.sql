@@ -1,4 +1,4 @@
--- Not temporary, since in Hive 3 such a table has no partitions.
+-- The table is not temporary, since a temporary table cannot have partitions in Hive 3.
 CREATE EXTERNAL TABLE {{export}} ({{columns}})
 PARTITIONED BY (restate_part string)
 STORED AS PARQUET

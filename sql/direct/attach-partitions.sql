@@ -1,3 +1,3 @@
--- Without IF NOT EXISTS, which would keep an old location and say nothing.
+-- There is no IF NOT EXISTS, because it would silently keep an old location.
 ALTER TABLE {{table}} ADD
   {{partitions}}

@@ -1,4 +1,4 @@
--- Sent after session.sql on the connections that load, and as free to be refused.
+-- These settings follow session.sql on connections that load. A server may refuse these too.
 SET hive.exec.dynamic.partition=true;
 SET hive.exec.dynamic.partition.mode=nonstrict;
 -- Makes a new run wait for the statement of an old one. External tables take no locks otherwise.
@@ -14,5 +14,5 @@ SET hive.describe.partitionedtable.ignore.stats=true;
 SET hive.locks.max.partitions=100;
 -- Two MERGEs that both find a period absent would both insert it, unless they take turns.
 SET hive.txn.xlock.mergeinsert=true;
--- One marker matches each old row, so the check that no two do has nothing to find.
+-- Only one marker row matches each old row, so the cardinality check has nothing to find.
 SET hive.merge.cardinality.check=false;

@@ -1,4 +1,5 @@
--- Temporary, so it goes with the connection. External without purge, so Hive deletes no file.
+-- The table is temporary, so it is dropped with the connection. It is external without purge, so
+-- Hive deletes no file.
 CREATE TEMPORARY EXTERNAL TABLE {{staging}} (
   {{columns}},
   event_key string, period_key string, file_number int

@@ -1,4 +1,4 @@
--- The property marks the table as restate's own: one of this name without it is never written to.
+-- The property marks the table as restate's own. A table without it is never written to.
 CREATE {{external}}TABLE IF NOT EXISTS {{table}} (`file` string, `line` bigint, `reason` string, `raw` string)
 PARTITIONED BY (process_time string)
 STORED AS ORC

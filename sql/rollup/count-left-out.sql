@@ -1,4 +1,4 @@
--- A row that is too late for any of its windows is so for the first.
+-- A row that is too late for any of its windows is also too late for the first of them.
 SELECT count(*)
 FROM ({{members}}) members
 WHERE {{first}} AND {{late}} AND NOT {{was_late}}

@@ -1,4 +1,4 @@
--- A join, since a CASE with a branch for each period would not scale to years of them.
+-- This is a join, because a CASE with a branch for each period would not scale to years of periods.
 SELECT chosen.*, restate_cutoff, restate_old_cutoff
 FROM ({{rows}}) chosen
 LEFT JOIN (

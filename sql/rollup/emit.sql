@@ -1,4 +1,4 @@
--- Not a union, which would leave its files in folders of their own that other engines pass over.
+-- This avoids a union, which would leave its files in subfolders that other engines skip.
 INSERT OVERWRITE TABLE {{panes}} PARTITION (run = {{run}})
 SELECT CAST(window_start AS timestamp), CAST(window_end AS timestamp){{keys}}{{values}},
   panes, timing, kind = 1

@@ -1,4 +1,4 @@
--- Numbers the groups of a key's sessions that overlap: old ones, and those that take their place.
+-- Numbers each key's groups of overlapping sessions: the old ones, and those that replace them.
 SELECT *, sum(opens) OVER ({{partition}} ORDER BY window_start, window_end
   ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS island
 FROM (

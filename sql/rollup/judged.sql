@@ -1,4 +1,5 @@
--- altered: its result is not what it was. differs: its result is not what its panes show.
+-- A window is "altered" if its result has changed, and "differs" if its result is not what its
+-- panes show.
 SELECT *,
   IF(live = was_live AND {{as_before}}, 0, 1) AS altered,
   IF(live = shown AND {{as_shown}}, 0, 1) AS differs,

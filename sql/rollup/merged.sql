@@ -1,5 +1,5 @@
--- Sets each stored window (o, and e for what its panes show) beside its recomputation (n). It is a
--- union and not a join, so that null keys meet.
+-- Puts each stored window (the o columns, and e for what its panes show) beside its recomputed
+-- values (n). It uses a union instead of a join, so that null keys match.
 SELECT window_start, window_end{{keys}}{{merged}},
   max(was_live) AS was_live, max(old_tally) AS old_tally, max(shown) AS shown,
   max(shown_tally) AS shown_tally, max(panes) AS panes, max(passed) AS passed,

@@ -1,6 +1,6 @@
--- Decides which windows fire. Sessions that overlap are decided together, so that one which has
--- merged is cancelled when its successor fires. Other windows stand alone, and have no max or sum.
--- A window that a lowered watermark passes a second time emits what has come since, as late.
+-- Decides which windows fire. Overlapping sessions are decided together, so that a merged session
+-- is cancelled when its successor fires. Other windows are decided alone, and need no max or sum.
+-- If a lowered watermark passes a window again, what has arrived since is emitted as late.
 INSERT OVERWRITE TABLE {{state}} PARTITION (end_day = 'next')
 SELECT window_start, window_end{{columns}}, live, tally, shown, shown_tally, panes,
   IF(window_end <= {{watermark}}, 1, passed),

@@ -1,4 +1,4 @@
--- With the count, a measure that is no aggregate is an error.
+-- The count makes Hive reject any measure that is not an aggregate.
 SELECT count(*) AS restate_tally{{values}}
 FROM {{table}}
 WHERE ({{where}})

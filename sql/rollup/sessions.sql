@@ -1,4 +1,4 @@
--- A row opens a session unless it comes before the end of the row before it.
+-- A row opens a new session unless it starts before the previous row's session gap has ended.
 SELECT CAST(min(restate_start) AS string) AS window_start, CAST(max(restate_end) AS string) AS window_end
   {{keys}}{{measures}}, count({{counted}}) AS restate_tally
 FROM (

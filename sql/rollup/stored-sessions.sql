@@ -1,4 +1,4 @@
--- To the minute, and one row for each hour in which some start.
+-- Returns the bounds of stored sessions to the minute, grouped by the hour in which they start.
 SELECT changed, substr(min(window_start), 1, 16), substr(max(window_end), 1, 16)
 FROM (
   SELECT window_start, window_end, IF({{changed}}, 1, 0) AS changed

@@ -1,5 +1,5 @@
--- Rows of a frozen session must not make a second one. Keys are joined as text, nulls included, and
--- the empty substring gives the join a key when the rollup has none.
+-- Leaves out the rows of a frozen session, so that they do not form a second one. Keys are joined
+-- as text, nulls included, and the empty substring gives the join a key when the rollup has none.
 SELECT kept.*
 FROM ({{rows}}) kept
 LEFT JOIN (

@@ -1,5 +1,5 @@
--- Per period: rows that only the table has, and rows that only the staged files have.
--- The floor also leaves out a MERGE's markers, whose event key is empty.
+-- Counts, for each period, the rows that only the table has and those that only staging has. The
+-- retention cut-off also leaves out a MERGE's marker rows, whose event key is empty.
 SELECT period_key, sum(greatest(surplus, 0L)), sum(greatest(-surplus, 0L))
 FROM (
   SELECT period_key, sum(side) AS surplus

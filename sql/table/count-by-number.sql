@@ -1,5 +1,5 @@
--- As count.sql, and several times faster, where the keys are the digits that restate writes. Hive
--- works the numbers out once for a batch of rows, and hashes a number much faster than text.
+-- Counts like count.sql, but several times faster, if the keys are the digits that restate writes.
+-- Hive computes the numbers once for a batch of rows, and hashes a number much faster than text.
 SELECT event_number, period_number, count(*)
 FROM (
   SELECT

@@ -1,4 +1,4 @@
--- The partitions whose rows are in more than one file.
+-- Lists the partitions whose rows are in more than one file.
 SELECT {{keys}}, count(*)
 FROM (
   SELECT DISTINCT {{keys}}, input__file__name AS file_name

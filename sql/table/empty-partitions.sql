@@ -1,3 +1,4 @@
--- For a table that keeps a dropped partition's files. Hive 3 cannot truncate an external table.
+-- Empties partitions of a table that keeps a dropped partition's files. It overwrites them, because
+-- Hive 3 cannot truncate an external table.
 FROM {{staging}}
 {{targets}}

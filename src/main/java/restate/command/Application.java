@@ -25,7 +25,7 @@ import restate.storage.Login;
 import restate.storage.Storage;
 import restate.table.Workspace;
 
-/** A configuration with its way to Hive. Only {@link #workspace} needs it to name a table. */
+/** A configuration and its connector to Hive. Only {@link #workspace} needs it to name a table. */
 public final class Application {
   private final Configuration configuration;
   private final Extensions extensions;
@@ -53,7 +53,7 @@ public final class Application {
     return new HadoopStorage(login);
   }
 
-  /** From a sample file, or else from the table that the flags name. */
+  /** Drafts a configuration from a sample file, or else from the table that the flags name. */
   public ConfigurationDraft.Result init(
       Optional<Address> sample, Optional<Grain> grain, Optional<String> encoding, boolean dryRun) {
     CommandLineOverrides flags = configuration.flags();
@@ -83,7 +83,7 @@ public final class Application {
     try (HiveSession session = connector.connectForQuery()) {
       session.stream(sql.strip().replaceFirst("[;\\s]+$", ""), sink);
     } catch (Failure e) {
-      // Class 42 is a syntax error, an unknown name or a lack of rights: nothing ran.
+      // SQLSTATE class 42 is a syntax error, an unknown name or a missing privilege: nothing ran.
       if (HiveSession.serverError(e)
           .filter(error -> error.sqlState().startsWith("42"))
           .isPresent()) {
@@ -93,7 +93,7 @@ public final class Application {
     }
   }
 
-  /** From another thread: cancels the running statement, and lets no other start. */
+  /** Cancels the running statement from another thread, and prevents any other from starting. */
   public void cancel() {
     connector.cancel();
   }

@@ -26,9 +26,12 @@ import restate.table.HiveTable;
 import restate.table.Workspace;
 import restate.table.route.RouteBatch;
 
-/** Runs a writing command on one table: lock, open, finish what was interrupted, work, follow. */
+/**
+ * Runs a writing command on one table. It takes the lock, opens the ledger, finishes interrupted
+ * maintenance, does the command's work, and then lets the extensions follow.
+ */
 public record CommandRunner(Workspace workspace, Extensions extensions, RunMode mode) {
-  /** Returns a runner of the same table with other settings. */
+  /** Returns a runner for the same table with other settings. */
   public CommandRunner with(TableSettings settings) {
     return new CommandRunner(workspace.with(settings), extensions, mode);
   }
@@ -83,7 +86,7 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
     run.conclude(spec.usesHive());
   }
 
-  /** Finishes and checks what must be before the work, and again after each gap in the lock. */
+  /** Does the recovery and checks that must precede the work, and follow each yield of the lock. */
   private static void open(RunSpec spec, RunContext context) {
     if (spec.usesHive()) {
       MaintenanceRecovery.finish(context, spec.ownMaintenance());
@@ -93,7 +96,7 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
     }
   }
 
-  /** Nothing follows a ledger that does not agree with the table, or not yet. */
+  /** Runs the followers, unless the ledger is the wrong one or a take-over has failed. */
   private static void follow(RunSpec spec, RunContext context) {
     RunReport report = context.run().report();
     if (report

@@ -10,18 +10,18 @@ import restate.error.Failure;
 import restate.extension.RunContext;
 import restate.ledger.Entry;
 
-/** Finishes an interrupted compaction, expiry or copy, before a writing command's own work. */
+/** Finishes an interrupted compaction, expiry or import, before a writing command's own work. */
 final class MaintenanceRecovery {
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceRecovery.class);
 
   private MaintenanceRecovery() {}
 
-  /** Leaves those of the kind that the command deals with itself. */
+  /** Finishes all interrupted maintenance, except the kind that the command handles itself. */
   static void finish(RunContext context, String ownKind) {
     Run run = context.run();
     for (Entry.MaintenanceIntent intent : run.ledger().maintenance().chores()) {
       if (context.table().lostPosition().isPresent()) {
-        // Only a take-over comes here. The newer ledger has dealt with it, and may have gone on.
+        // Only a take-over gets here. The newer ledger dealt with the intent, and may be past it.
         if (intent instanceof Entry.CompactionIntent) {
           run.record(new Entry.Finished(intent.kind()));
         }
@@ -35,7 +35,7 @@ final class MaintenanceRecovery {
     }
   }
 
-  /** Only a copy holds up other work, since a load could take its periods for new ones. */
+  /** Only a failed import blocks other work, since a load could take its periods for new ones. */
   private static void finish(RunContext context, Entry.MaintenanceIntent intent) {
     Run run = context.run();
     if (intent instanceof Entry.ImportIntent copying) {

@@ -16,8 +16,8 @@ import restate.table.HiveTable;
 import restate.table.Workspace;
 
 /**
- * Chooses the parts through which a run has its effects. Only here does a dry run differ from a
- * real one.
+ * Chooses the components through which a run has its effects. This is the only place where a dry
+ * run differs from a real one.
  */
 public sealed interface RunMode {
   RunReport newReport();

@@ -3,7 +3,7 @@ package restate.command;
 import restate.commit.Run;
 import restate.storage.Location;
 
-/** A folder for files that go when the run ends. Its first use deletes those of killed runs. */
+/** A folder for files that are deleted when the run ends. Its first use clears old leftovers. */
 final class ScratchFolder implements AutoCloseable {
   private final Run run;
   private final Location folder;

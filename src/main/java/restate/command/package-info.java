@@ -1,5 +1,6 @@
 /**
- * Wires the parts of one table together, and runs commands with them. Each command has a folder.
+ * Wires together the components of one table, and runs commands with them. Each command has its own
+ * subpackage.
  */
 @NullMarked
 package restate.command;

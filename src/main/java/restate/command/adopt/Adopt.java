@@ -72,7 +72,7 @@ public final class Adopt {
         : spec.claiming(HiveTable.ClaimPolicy.REBUILD);
   }
 
-  /** After a take-over, Hive is also believed where it contradicts the ledger. */
+  /** Adopts the table's periods. In a take-over, Hive also wins where it contradicts the ledger. */
   public static void perform(RunContext context, boolean takeOver) {
     Run run = context.run();
     Workspace workspace = context.workspace();
@@ -134,7 +134,8 @@ public final class Adopt {
   }
 
   /**
-   * Rows that an earlier ledger expired must not come back from files that are still in landing.
+   * Adopts the table's retention cut-off, so that rows which an earlier ledger expired do not come
+   * back from files that are still in landing.
    */
   void takeCutoff(TableDescription table) {
     RetentionCutoffs cutoffs =
@@ -160,7 +161,7 @@ public final class Adopt {
     hiveTable.createDatabaseAndClaim(run);
   }
 
-  /** Whether a period that was adopted without all its files now has those and more in landing. */
+  /** Returns true if a period was adopted with only some of its files, and landing now has more. */
   private boolean hasFoundFiles(ProcessTime period) {
     Set<String> present =
         landing.stream()
@@ -206,7 +207,7 @@ public final class Adopt {
     return periods;
   }
 
-  /** What would record these periods, from their counts in that table. Some may be refused. */
+  /** Returns the changes that record these periods from their counts, and reports any refusals. */
   List<PeriodChange> changes(
       List<ProcessTime> periods, SortedMap<Partition, Long> counts, TableSql table) {
     Map<String, List<String>> newest =
@@ -232,7 +233,7 @@ public final class Adopt {
     return changes;
   }
 
-  /** Records the period's counts alone, whatever files landing has. */
+  /** Returns a change that records only the period's counts, whatever files landing has. */
   PeriodChange changeWithoutFiles(
       ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
     List<String> name = List.of(period.digits());
@@ -274,7 +275,10 @@ public final class Adopt {
     return hours;
   }
 
-  /** The other table may have withdrawn them on purpose, which only its ledger knows. */
+  /**
+   * Warns of landing files whose period has no rows. The source table may have withdrawn them on
+   * purpose, which only its own ledger knows.
+   */
   void warnOfFilesWithoutRows(TableName source) {
     NavigableSet<ProcessTime> recorded = run.ledger().periods(Optional.empty());
     List<ProcessTime> without =

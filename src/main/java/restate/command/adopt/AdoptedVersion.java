@@ -27,7 +27,7 @@ import restate.model.ProcessTime;
 import restate.report.PeriodResult;
 import restate.stage.PeriodReader;
 
-/** Makes the version of one adopted period, from Hive's counts and its files in landing. */
+/** Builds the version of one adopted period, from Hive's counts and its files in landing. */
 record AdoptedVersion(
     Run run, SourceSettings source, PeriodFiles periodFiles, PeriodReader reader) {
   PeriodChange change(
@@ -38,7 +38,7 @@ record AdoptedVersion(
     List<FileFingerprint> taken = new ArrayList<>();
     List<PeriodRequest.Input> inputs = archive(landing, period, taken);
     Optional<Version> read = read(period, inputs);
-    // Bad rows account for a difference only if the good ones are just what Hive has.
+    // Rejects explain a difference only if the counts of the good rows match Hive's exactly.
     Optional<Version> same = read.filter(found -> run.ledger().cutoffs().kept(found).equals(hours));
     List<Version.SourceFile> files =
         read.map(Version::files)
@@ -113,7 +113,7 @@ record AdoptedVersion(
     return inputs;
   }
 
-  /** What the files would give. Empty, with a warning, if they cannot be read. */
+  /** Returns the version that the files give, or empty, with a warning, if they are unreadable. */
   private Optional<Version> read(ProcessTime period, List<PeriodRequest.Input> inputs) {
     PeriodRequest request =
         new PeriodRequest(

@@ -38,7 +38,7 @@ import restate.table.ArchiveComparison;
 import restate.table.TableSql;
 
 /**
- * Explains one period's rows in the table by the files that are at hand. A file belongs to the
+ * Explains one period's rows in the table by the files that are available. A file belongs to the
  * period if the table has all its rows. The rows that are left over become {@link RecoveredRows}.
  */
 final class PeriodReconciliation {
@@ -54,7 +54,7 @@ final class PeriodReconciliation {
   private final List<FileFingerprint> taken = new ArrayList<>();
   private final List<LandingFile> notInTable = new ArrayList<>();
 
-  /** The last change is the table's, if its time is known. */
+  /** {@code lastChange} is the time at which the table last changed, if that is known. */
   PeriodReconciliation(
       Run run,
       PeriodFiles files,
@@ -73,7 +73,10 @@ final class PeriodReconciliation {
     this.recovery = recovery;
   }
 
-  /** Empty if the table's rows cannot be copied out exactly. Throws a {@link Refusal} in doubt. */
+  /**
+   * Returns the change that records the period, or empty if the table's rows cannot be exported
+   * exactly. Throws a {@link Refusal} if it is in doubt which files the rows came from.
+   */
   Optional<PeriodChange> change(ArchiveComparison comparison) {
     TableSql table = comparison.counts().sql(List.of(period.digits()));
     PeriodRequest.Input all =
@@ -111,9 +114,9 @@ final class PeriodReconciliation {
   }
 
   /**
-   * Of the files that the ledger knows by name, those with more rows come first, since a table that
-   * has all of a file also has all of a shorter form of it. New files come last, so that one which
-   * repeats a loaded file is not taken for it.
+   * Removes the rows that files explain. Files that the ledger knows by name come first, largest
+   * first, since a table that has all of a file also has all of a shorter form of it. New files
+   * come last, so that one which repeats a loaded file is not mistaken for it.
    */
   private void explainByFiles(RowFingerprints unexplained) {
     FileStates states = new FileStates(run.ledger());
@@ -152,7 +155,7 @@ final class PeriodReconciliation {
         file.name(), copy, true, files.readSpec().get(), PeriodResult.Source.LANDING);
   }
 
-  /** The files of every version, newest first, each as it was read and with today's settings. */
+  /** Returns every version's files, newest first, with their recorded and the current settings. */
   private Stream<PeriodRequest.Input> archived() {
     List<Version> versions =
         Stream.concat(
@@ -175,7 +178,7 @@ final class PeriodReconciliation {
     return distinct.values().stream();
   }
 
-  /** A file without rows shows nothing, and is left out. */
+  /** Accepts each candidate whose rows are all unexplained. An empty file proves nothing. */
   private void explain(Stream<PeriodRequest.Input> candidates, RowFingerprints unexplained) {
     candidates
         .flatMap(
@@ -204,8 +207,8 @@ final class PeriodReconciliation {
   }
 
   /**
-   * The rows that are left over could be those of such a file, corrected or read with other
-   * settings.
+   * Refuses the period if the leftover rows could be those of an unmatched landing file, corrected
+   * or read with other settings.
    */
   private void checkNoneMayBeInTable() {
     List<String> doubtful =

@@ -73,7 +73,7 @@ final class Reconciliation {
         new ArchiveComparison(context.workspace(), ledger, context.table(), rowCounts);
   }
 
-  /** Whether another ledger, or a newer copy of this one, may have changed the table. */
+  /** Returns true if another ledger, or a newer copy of this one, may have changed the table. */
   static boolean isNeeded(Ledger ledger, HiveTable table) {
     return ledger.binding().isPresent()
         && table.description().flatMap(TableDescription::owner).isPresent()
@@ -90,8 +90,8 @@ final class Reconciliation {
             .toList();
     extensions.all().forEach(extension -> extension.checkTakeOver(ledger, landed));
     Set<ProcessTime> periods = new TreeSet<>(inHive);
-    // Unless the table is known to be ahead, an interrupted change is taken to be the last, and is
-    // finished.
+    // Unless the table is known to be ahead of the ledger, an interrupted change is assumed to be
+    // the latest one, and is left for recovery to finish.
     if (lost.isPresent()) {
       periods.addAll(ledger.periods(Optional.empty()));
     } else {
@@ -129,7 +129,7 @@ final class Reconciliation {
     landing.ifPresent(this::warnOfWaitingFiles);
   }
 
-  /** Only the lost ledger knew whether they were kept out of the table on purpose. */
+  /** Warns of new landing files. Only the lost ledger knew if they were kept out on purpose. */
   private void warnOfWaitingFiles(Landing folder) {
     FileStates states = new FileStates(ledger);
     List<String> waiting =
@@ -178,7 +178,7 @@ final class Reconciliation {
     return differing;
   }
 
-  /** Such a version cannot be rebuilt, so nothing replaces its rows unasked. */
+  /** Records only the counts. Such a version cannot be rebuilt, so no straggler replaces it. */
   private List<PeriodChange> withoutFiles(ProcessTime period, SortedMap<Partition, Long> counts) {
     run.report()
         .warn(

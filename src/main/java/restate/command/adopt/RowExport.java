@@ -23,11 +23,9 @@ import restate.model.ColumnType;
 import restate.model.ProcessTime;
 import restate.table.TableSql;
 
-/**
- * Copies one period's rows out of the table as JSON lines, in spellings that restate reads back.
- */
+/** Exports one period's rows from the table as JSON lines, in forms that restate can read back. */
 record RowExport(TableSql table) {
-  /** Hive's text of a nested value is JSON, but for bare map keys and numbers such as NaN. */
+  /** Hive prints a nested value as JSON, except for unquoted map keys and numbers such as NaN. */
   private static final JsonMapper HIVE_JSON =
       JsonMapper.builder()
           .enable(
@@ -65,7 +63,7 @@ record RowExport(TableSql table) {
     buffered.flush();
   }
 
-  /** As text, a time does not pass through the driver's zone, nor a float through a double. */
+  /** Casts to text, so that a time avoids the driver's zone and a float is not made a double. */
   private static String expression(Column column) {
     String name = Quoting.name(column.name());
     return column.type().kind() == ColumnType.Kind.BINARY || !column.type().parts().isEmpty()
@@ -80,7 +78,7 @@ record RowExport(TableSql table) {
     try {
       return HIVE_JSON.readTree(value.toString());
     } catch (JsonProcessingException e) {
-      // It has bytes inside. Reading it back gives a reject, by which the caller learns that.
+      // The value contains binary data. Reading it back gives a reject, which tells the caller.
       return value.toString();
     }
   }

@@ -22,9 +22,7 @@ import restate.table.layout.Layout;
 public record SourceTable(
     TableName name, TableDescription description, List<Column> columns, Grain grain) {
 
-  /**
-   * Connects, and returns the settings with the old table's columns and grain where they give none.
-   */
+  /** Connects, and returns the settings with the source table's columns and grain as defaults. */
   public static TableSettings settingsFor(Workspace workspace, TableName name) {
     TableSettings settings = workspace.settings();
     if (name.equals(settings.name())) {
@@ -59,7 +57,7 @@ public record SourceTable(
         name, description, description.typedColumns(why -> unfit(name, why)), grain);
   }
 
-  /** Values move as they are, or into a wider number. Hive's other casts are not to be trusted. */
+  /** Fails unless each column keeps its type or is widened. Hive's other casts are not reliable. */
   void checkFits(RowShape shape) {
     List<String> faults = new ArrayList<>();
     for (Column column : columns) {

@@ -41,8 +41,9 @@ import restate.table.TableRowCounts;
 import restate.table.TableSql;
 
 /**
- * Fills the table from another, period by period, and adopts each batch once Hive's counts of the
- * two agree. Until all are done the ledger says so, and the next writing command carries on.
+ * Fills the table from another one, period by period, and adopts each batch once Hive's counts of
+ * the two agree. The import stays unfinished in the ledger until every period is done, so the next
+ * writing command resumes it.
  */
 public final class TableImport {
   public static final RunSpec SPEC =
@@ -73,7 +74,7 @@ public final class TableImport {
     this.source = new TableRowCounts(table::queries, from, true, Optional.empty());
   }
 
-  /** Periods that the ledger has are left alone, so running it again catches up. */
+  /** Runs the import. Periods that the ledger has are left alone, so a second run catches up. */
   public static void perform(RunContext context, TableName name) {
     SourceTable old = SourceTable.find(context.table().catalog(), name);
     old.checkFits(context.table().shape());
@@ -111,7 +112,7 @@ public final class TableImport {
             .collect(groupingBy(period -> recorded.contains(period.digits())));
     adopt.claim();
     if (recorded.isEmpty()) {
-      // Later on, the old table's retention is no business of this one's.
+      // Only the first import takes the source's cut-off. Later, this table has its own.
       adopt.takeCutoff(old.description());
     }
     if (known.containsKey(false)
@@ -136,7 +137,8 @@ public final class TableImport {
       }
       copy(batch, leftovers);
     }
-    // A load would take a straggler of a period that was refused here for all of that period.
+    // The import stays unfinished after a refusal, or a load would mistake a straggler of the
+    // refused period for the whole period.
     if (ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()
         && known.getOrDefault(false, List.of()).stream().noneMatch(run.report()::hasProblem)) {
       run.record(new Entry.Finished(Entry.ImportIntent.KIND));

@@ -48,8 +48,8 @@ final class AcidCompaction {
   }
 
   /**
-   * For the hours before that one which have several files. One that is under way is not asked
-   * twice.
+   * Requests compaction of the event hours before {@code below} that have several files. A
+   * compaction that is under way is not requested again.
    */
   List<CompactionResult.Part> send(
       List<ProcessTime> written, @Nullable EventHour below, boolean all) {
@@ -96,12 +96,12 @@ final class AcidCompaction {
     return parts;
   }
 
-  /** Whether an hour got new files that the compaction which is under way there may not cover. */
+  /** Returns true if an event hour got new files that its running compaction may not cover. */
   boolean hasPutOff() {
     return putOff;
   }
 
-  /** Holds no lock, so that loads go on meanwhile. The report gets the outcome. */
+  /** Waits for Hive, and puts the outcome in the report. It holds no lock, so loads can go on. */
   static void await(
       Workspace workspace, RunReport report, CompactionResult requested, Duration timeout) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
@@ -144,7 +144,7 @@ final class AcidCompaction {
     return now;
   }
 
-  /** Hive forgets a compaction only some time after it has succeeded. */
+  /** An unlisted compaction is done, because Hive forgets one only some time after it succeeds. */
   private static CompactionResult.State outcome(String state) {
     return FAILED.contains(state)
         ? CompactionResult.State.FAILED

@@ -17,14 +17,14 @@ import restate.report.RunReport;
 import restate.table.HiveTable;
 import restate.table.Workspace;
 
-/** Looks at what was written since the last compaction, and has its small files merged. */
+/** Merges the small files that were written since the last compaction. */
 public final class Compact {
   public static final RunSpec SPEC =
       RunSpec.changingTable("compact").finishingItself(Entry.CompactionIntent.KIND);
 
   private Compact() {}
 
-  /** With {@code all}, it also looks at what an earlier compaction has seen. */
+  /** Compacts the table. With {@code all}, it also covers what an earlier compaction has seen. */
   public static void perform(RunContext context, boolean all) {
     Run run = context.run();
     HiveTable table = context.table();
@@ -61,7 +61,7 @@ public final class Compact {
     }
   }
 
-  /** Waits for what Hive has been asked to do, if anything. The report gets the outcome. */
+  /** Waits for any compactions that Hive was asked for, and puts the outcome in the report. */
   public static void await(Workspace workspace, RunReport report, Duration timeout) {
     if (!report.isDryRun()
         && report.summary().detail() instanceof CompactionResult requested

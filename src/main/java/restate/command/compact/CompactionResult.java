@@ -16,7 +16,7 @@ import restate.report.RunReport;
  */
 public record CompactionResult(List<Part> partitions, long filesBefore, @Nullable Long filesAfter)
     implements RunReport.Detail {
-  /** How far a partition has come. */
+  /** The progress of a partition's compaction. */
   public enum State {
     PLANNED,
     /** Hive has the request, and has not yet both merged the files and removed the old ones. */
@@ -27,7 +27,7 @@ public record CompactionResult(List<Part> partitions, long filesBefore, @Nullabl
     FAILED
   }
 
-  /** A partition of an acid table has no process time. */
+  /** The result for one partition. The process time is null for an acid table. */
   public record Part(
       EventHour eventHour,
       @Nullable String processTime,

@@ -8,14 +8,14 @@ import restate.hive.Template;
 import restate.model.Partition;
 import restate.table.TableSql;
 
-/** Asks Hive's compactor for work on a transactional table, and how far it has come. */
+/** Requests compactions of a transactional table from Hive, and reads their progress. */
 record CompactorSql(TableSql table) {
 
   String compact(Partition partition) {
     return table.template("acid/compact").with("partition", table.spec(partition)).render();
   }
 
-  /** The state of each partition's latest compaction, as Hive words it. */
+  /** Returns the state of each partition's latest compaction, in Hive's words. */
   Map<Partition, String> compactions(HiveSession session) {
     Map<Partition, String> states = new TreeMap<>();
     session.rows(Template.named("acid/list-compactions").render()).stream()

@@ -30,13 +30,13 @@ import restate.table.ScratchTable;
 import restate.table.TableQueries;
 
 /**
- * Compaction of a partitioned table. Its rows may be in no archive, so Hive first copies them to a
- * table that lasts until they are back: an overwrite that is cut short is repeated from there.
+ * Compaction of a partitioned table. The rows may not be in the archive, so Hive first copies them
+ * to a table that is kept until they are back. An interrupted overwrite is repeated from that copy.
  */
 public final class PartitionRewrite {
   private static final int PERIODS_PER_QUERY = 100;
 
-  /** On average. Files of half a block or more are left as they are. */
+  /** Partitions whose files average half a block or more are left as they are. */
   private static final long SMALL_BYTES = 64L << 20;
 
   /** One task writes each partition, so a larger one is better left in pieces. */
@@ -54,7 +54,7 @@ public final class PartitionRewrite {
     this.table = table;
   }
 
-  /** Puts back the rows of an interrupted one, but for those replaced or expired since. */
+  /** Finishes an interrupted compaction, except for partitions replaced or expired since then. */
   public void finish(Entry.CompactionIntent begun) {
     if (table.catalog().describe(begun.copy()).isEmpty()) {
       giveUp(begun);
@@ -120,7 +120,7 @@ public final class PartitionRewrite {
     }
   }
 
-  /** Without its copy it cannot be repeated, so whatever rows it has lost must be reloaded. */
+  /** Abandons a compaction whose copy is gone, and reports the periods that must be reloaded. */
   private void giveUp(Entry.CompactionIntent begun) {
     Map<Partition, Long> wanted = stillWanted(begun);
     Map<Partition, Long> found =
@@ -152,7 +152,7 @@ public final class PartitionRewrite {
     }
   }
 
-  /** The rows of its partitions, but for those that have been replaced or have expired since. */
+  /** Returns the row counts of the intent's partitions, except those replaced or expired since. */
   private Map<Partition, Long> stillWanted(Entry.CompactionIntent rewriting) {
     Map<Partition, Long> wanted = new TreeMap<>();
     for (Entry.CompactionIntent.Part part : rewriting.parts()) {
@@ -199,7 +199,7 @@ public final class PartitionRewrite {
     }
   }
 
-  /** What the ledger says of a partition. Empty if it is not to be touched. */
+  /** Returns what the ledger records for a partition, or empty if it must not be rewritten. */
   private Optional<Entry.CompactionIntent.Part> recorded(Partition partition) {
     PeriodHistory history = ledger.period(new ProcessTime(partition.period()));
     return history

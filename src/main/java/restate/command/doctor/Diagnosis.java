@@ -7,7 +7,7 @@ import restate.error.Failure;
 
 /** The checks that {@code doctor} made, in order. */
 public record Diagnosis(List<Finding> checks) {
-  /** How a check came out. It is skipped when one that it needs has failed. */
+  /** The outcome of a check. A check is skipped when one that it depends on has failed. */
   public enum Result {
     OK,
     WARNING,
@@ -15,7 +15,7 @@ public record Diagnosis(List<Finding> checks) {
     SKIPPED
   }
 
-  /** One check. */
+  /** The name, outcome and message of one check. */
   public record Finding(String check, Result result, String message) {}
 
   public Optional<Failure> failure() {

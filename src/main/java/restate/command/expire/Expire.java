@@ -44,7 +44,7 @@ import restate.table.StagingArea;
 import restate.table.TableSql;
 import restate.table.Workspace;
 
-/** Raises the floors in the ledger, and then removes whatever lies below them. */
+/** Advances the retention cut-offs in the ledger, and then removes whatever lies before them. */
 public final class Expire {
   public static final RunSpec SPEC =
       RunSpec.changingTable("expire").finishingItself(Entry.ExpiryIntent.KIND);
@@ -86,14 +86,14 @@ public final class Expire {
     }
   }
 
-  /** Removes what an interrupted run left below the floors. */
+  /** Removes what an interrupted run left before the retention cut-offs. */
   public static void finish(RunContext context) {
     new Expire(context, context.run().ledger().cutoffs()).remove();
   }
 
   /**
-   * Back from the newest period or the clock, so that neither a dead feed nor a wrong name empties
-   * the table.
+   * Computes the cut-offs, measured back from the newest period or the clock, whichever is earlier.
+   * That way neither a dead feed nor a misnamed file empties the table.
    */
   private static RetentionCutoffs due(Run run, Workspace workspace) {
     TableSettings settings = workspace.settings();
@@ -193,8 +193,8 @@ public final class Expire {
   }
 
   /**
-   * An unfinished period is rebuilt from its files, and a standing refusal is explained by its
-   * rejects.
+   * Returns the expired folders. It spares the files of an unfinished period, which is rebuilt from
+   * them, and the rejects that explain a standing refusal.
    */
   private List<Location> folders() {
     List<Location> folders = new ArrayList<>();
@@ -224,7 +224,7 @@ public final class Expire {
     }
   }
 
-  /** These have no period, and go by when they were set aside. */
+  /** Returns the expired skipped files. They have no period, so the time of the skip decides. */
   private Stream<FileEntry> skipped() {
     ProcessTime floor = cutoffs.archive();
     return floor == null

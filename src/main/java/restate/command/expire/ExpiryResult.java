@@ -8,9 +8,9 @@ import restate.report.RunReport;
 /**
  * What {@code expire} removed, or would remove.
  *
- * @param floors everything before these has expired
- * @param files in the archive, and lists of rejects
- * @param spared periods whose files are past retention and still needed
+ * @param floors the retention cut-offs, before which everything has expired
+ * @param files the number of archived files and files of rejects
+ * @param spared periods whose files are past retention but still needed
  */
 public record ExpiryResult(
     RetentionCutoffs floors,

@@ -22,15 +22,13 @@ final class NewestPeriod {
 
   private NewestPeriod() {}
 
-  /** Periods with no pause of a month between them. */
+  /** A series of periods with no pause of a month between them. */
   private record Stretch(List<PeriodSummary> periods) {
     ProcessTime last() {
       return periods.get(periods.size() - 1).processTime();
     }
 
-    /**
-     * How far its rows have come. Those that are after their period's end count as of its start.
-     */
+    /** Returns the newest event time. Rows later than their period's end count as at its start. */
     Optional<Instant> reach() {
       return periods.stream()
           .filter(period -> period.rows() + period.expired() > 0)
@@ -43,8 +41,9 @@ final class NewestPeriod {
   }
 
   /**
-   * Passes over periods in the future. The periods after a pause of a month count only if their
-   * rows have moved on by half that pause. After a year, one period alone is not enough.
+   * Returns the newest credible period, ignoring any in the future. The periods after a pause of a
+   * month count only if their event times have advanced by half that pause. After a pause of a
+   * year, one period alone is not enough.
    */
   static Optional<ProcessTime> among(List<PeriodSummary> loaded, Predicate<ProcessTime> isFuture) {
     List<Stretch> stretches =
@@ -53,7 +52,7 @@ final class NewestPeriod {
       return Optional.empty();
     }
     Stretch believed = stretches.get(0);
-    // One period whose rows are all later than its name is the likelier mistake.
+    // A lone first period whose rows are all later than its name is the more likely mistake.
     boolean oneIsEnough =
         believed.periods().size() == 1 && believed.periods().get(0).newestEvent() == null;
     for (Stretch next : stretches.subList(1, stretches.size())) {

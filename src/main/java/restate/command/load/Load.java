@@ -66,7 +66,7 @@ public final class Load implements FileSelector {
   private FileStates states;
   private Optional<Landing> landing;
 
-  /** With no landing, the given files are offered to whichever period is loaded. */
+  /** Without a landing folder, the given files are offered to whichever period is loaded. */
   private Load(RunContext context, Optional<Landing> landing, List<NamedFile> given) {
     this.run = context.run();
     this.workspace = context.workspace();
@@ -127,7 +127,7 @@ public final class Load implements FileSelector {
     learned.clear();
   }
 
-  /** A period that is given on the command line is not taken from a name. */
+  /** Checks for a wrong year only if the period came from a file name, not the command line. */
   @Override
   public void approve(Version next) {
     ProcessTime period = next.processTime();
@@ -146,7 +146,7 @@ public final class Load implements FileSelector {
   @Override
   public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
     if (!ledger.period(period).unfinished().isEmpty()) {
-      // Its recovery has failed. Building on the present version would give that change up.
+      // The period's recovery failed. Building on the current version would abandon that change.
       return Optional.empty();
     }
     List<LandingFile> fresh = newFiles(period);
@@ -187,7 +187,7 @@ public final class Load implements FileSelector {
             List.of()));
   }
 
-  /** Puts the refusal where {@code status} finds it, once however often cron meets it. */
+  /** Records the refusal for {@code status}, only once however often a scheduled run meets it. */
   @Override
   public void refused(ProcessTime period, Refusal refusal) {
     Entry.Refused entry =
@@ -240,7 +240,7 @@ public final class Load implements FileSelector {
     return fresh;
   }
 
-  /** For a file that is dealt with: spares its next checksum, or ends a move that was cut short. */
+  /** Notes a handled file's checksum to avoid rereading it, and finishes an interrupted move. */
   private void tidyLoadedFile(ProcessTime period, LandingFile file) {
     states.learned(file).ifPresent(learned::add);
     ledger

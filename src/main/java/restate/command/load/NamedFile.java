@@ -16,7 +16,7 @@ import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.Workspace;
 
-/** A file from the command line. In landing it has the name that a scan would give it. */
+/** A file from the command line. If it is in landing, it has the name that a scan gives it. */
 record NamedFile(LandingFile file, boolean inLanding) {
   static NamedFile at(Workspace workspace, Address address) {
     FileEntry listed = workspace.storage().existingFile(address);
@@ -41,7 +41,7 @@ record NamedFile(LandingFile file, boolean inLanding) {
     return files;
   }
 
-  /** Whether an earlier run of the same command has taken the file out of landing. */
+  /** Returns true if an earlier run of the same command has moved the file out of landing. */
   static boolean wasMovedInto(
       ProcessTime period, Workspace workspace, Ledger ledger, Address address) {
     Location place = workspace.storage().open(address);

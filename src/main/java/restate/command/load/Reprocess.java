@@ -32,7 +32,7 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
 
-/** Replaces periods with their files as they are now, read with today's configuration. */
+/** Replaces periods with their files as they are now, read with the current configuration. */
 public final class Reprocess implements FileSelector {
   public static final RunSpec SPEC = RunSpec.loading("reprocess");
 
@@ -121,7 +121,7 @@ public final class Reprocess implements FileSelector {
     return Optional.of(selection.request());
   }
 
-  /** Naming one period alone is the way to force a name that looks wrong. */
+  /** Skips the wrong-year check for a single period, which is how a user forces such a name. */
   @Override
   public void approve(Version next) {
     if (!request.range().isSingle()) {
@@ -130,7 +130,7 @@ public final class Reprocess implements FileSelector {
     checkKeepsAdoptedRows(next);
   }
 
-  /** Adopted rows that no archived file holds are gone for good once they are replaced. */
+  /** Refuses to drop adopted rows by accident, since no archived file could bring them back. */
   private void checkKeepsAdoptedRows(Version next) {
     boolean meant =
         request.empty()
@@ -152,7 +152,7 @@ public final class Reprocess implements FileSelector {
     }
   }
 
-  /** A range passes over the periods of which nothing is known. A single period is always tried. */
+  /** Returns the periods to try. A range skips unknown periods; a single one is always tried. */
   private List<ProcessTime> periods() {
     PeriodRange range = request.range();
     SourceSettings source = workspace.settings().source();
@@ -187,7 +187,7 @@ public final class Reprocess implements FileSelector {
     return List.copyOf(known);
   }
 
-  /** The files of a first load that was interrupted may be in the archive only. */
+  /** Returns the version to start from. An interrupted first load may have the only files. */
   private Optional<Version> base(ProcessTime period) {
     PeriodHistory history = run.ledger().period(period);
     return moved(period)
@@ -196,7 +196,7 @@ public final class Reprocess implements FileSelector {
         .or(() -> history.lastUnfinished().map(PeriodChange::version));
   }
 
-  /** An interrupted change that has already moved files out of landing, which only it knows of. */
+  /** Returns an interrupted change that moved files out of landing, which only it records. */
   private Optional<PeriodChange> moved(ProcessTime period) {
     Set<String> present = landingFiles(period).stream().map(LandingFile::name).collect(toSet());
     return run.ledger()
@@ -259,8 +259,8 @@ public final class Reprocess implements FileSelector {
   }
 
   /**
-   * A reprocess that was cut short while it cleared landing leaves some of its files there. Running
-   * it again must not drop the ones that it did remove.
+   * Refuses if landing may hold only what an interrupted reprocess had yet to remove. Running it
+   * again must not drop the files that it did remove.
    */
   private void checkNotLeftovers(ProcessTime period, Optional<Version> base, List<String> missing) {
     if (corrections.isEmpty()
@@ -278,7 +278,7 @@ public final class Reprocess implements FileSelector {
     }
   }
 
-  /** The landing files whose bytes have not been loaded. */
+  /** Returns the landing files whose bytes have not been loaded. */
   private List<LandingFile> fresh(ProcessTime period) {
     List<LandingFile> fresh = new ArrayList<>();
     for (LandingFile file : landingFiles(period)) {
@@ -300,7 +300,7 @@ public final class Reprocess implements FileSelector {
                     new Refusal(
                         Wording.printable(file.name())
                             + " changed while it was read. Try again.")));
-    // The landing file that this corrects is dealt with too, or the next load would ask for it.
+    // Mark the corrected landing file as handled too, or the next load would pick it up.
     landingFiles(period).stream()
         .filter(other -> other.name().equals(file.name()))
         .filter(
@@ -334,7 +334,7 @@ public final class Reprocess implements FileSelector {
     }
   }
 
-  /** A correction may be for a file that was loaded under a name of any shape. */
+  /** Finds the period that has this file, which may have been loaded under any name. */
   private Optional<ProcessTime> periodHolding(String name) {
     return run.ledger().periods(Optional.of(request.range())).stream()
         .filter(period -> base(period).flatMap(version -> version.file(name)).isPresent())

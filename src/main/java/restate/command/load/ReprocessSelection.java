@@ -18,7 +18,7 @@ import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.report.PeriodResult;
 
-/** The files of a period that is being reprocessed, starting from those of its present version. */
+/** The files of a period that is being reprocessed, starting from those of its current version. */
 final class ReprocessSelection {
   private final PeriodFiles files;
   private final ProcessTime period;
@@ -35,7 +35,7 @@ final class ReprocessSelection {
     base.ifPresent(version -> version.files().forEach(file -> kept.put(file.name(), file)));
   }
 
-  /** For an interrupted change that this one starts from. */
+  /** Takes over the landing records of an interrupted change that this one starts from. */
   void carryOn(PeriodChange change) {
     taken.addAll(change.taken());
     forgotten.addAll(change.forgotten());
@@ -61,7 +61,7 @@ final class ReprocessSelection {
             file.name(), copy, inLanding, files.readSpec().get(), PeriodResult.Source.GIVEN));
   }
 
-  /** Makes later loads leave these landing bytes alone. */
+  /** Makes later loads ignore this content of the landing file. */
   void passOver(LandingFile file, Archive.ArchivedFile copy) {
     taken.add(file.fingerprint(copy.sha256()));
   }
@@ -78,7 +78,7 @@ final class ReprocessSelection {
     List.copyOf(kept.keySet()).forEach(this::drop);
   }
 
-  /** A file that was renamed or moved, and whose old name is kept, would double its rows. */
+  /** Warns of a renamed or moved file whose old name is kept, since its rows would be doubled. */
   private void warnOfTwins(List<PeriodRequest.Input> inputs) {
     for (PeriodRequest.Input file : added) {
       boolean joins = base.flatMap(version -> version.file(file.name())).isEmpty();
@@ -104,7 +104,7 @@ final class ReprocessSelection {
     List<PeriodRequest.Input> inputs = new ArrayList<>(added);
     for (Version.SourceFile file : kept.values()) {
       PeriodRequest.Input archived = files.recorded(base.orElseThrow(), file);
-      // Today's settings are about the producer's files.
+      // The current settings apply only to the producer's files, not to recovered rows.
       inputs.add(
           file.name().equals(RecoveredRows.NAME)
               ? archived

@@ -23,7 +23,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 
-/** Puts an earlier version of a period back, from the archive, read as it was read then. */
+/** Restores an earlier version of a period from the archive, with that version's settings. */
 public final class Rollback implements FileSelector {
   public static final RunSpec SPEC = RunSpec.loading("rollback");
 
@@ -48,12 +48,12 @@ public final class Rollback implements FileSelector {
             .map(change -> change.version().restores())
             .filter(restores -> toVersion.orElse(restores).equals(restores))
             .isPresent();
-    // A restored ledger could find nothing to do, and be wrong.
+    // A ledger that was restored from a backup could wrongly find nothing to do.
     if (toVersion.isPresent() || ledger.openRollbacks().contains(period)) {
       run.operations().checkLedger();
     }
     replacer.finishInterrupted();
-    // Were a rollback that did not exit 0 finished and then done again, it would go back two steps.
+    // A rollback that did not exit 0 is only finished. Repeating it would go back two versions.
     if (!interrupted && toVersion.isEmpty() && ledger.openRollbacks().contains(period)) {
       confirm(run, period);
     } else if (!interrupted) {
@@ -68,7 +68,7 @@ public final class Rollback implements FileSelector {
         });
   }
 
-  /** For a rollback whose rows are in place. What is left of it follows at the end of any run. */
+  /** Reports a rollback whose rows are already in place. The end of the run does the rest. */
   private static void confirm(Run run, ProcessTime period) {
     PeriodHistory history = run.ledger().period(period);
     Version current = history.current().orElseThrow();
@@ -102,7 +102,7 @@ public final class Rollback implements FileSelector {
     Version version =
         wanted.isPresent()
             ? history.version(wanted.get()).orElseThrow(() -> noSuchVersion(period, history))
-            // A change that cannot be finished was about to replace the present version.
+            // If a change cannot be finished, go back to the version that it was replacing.
             : (whole ? history.beforePresentContents() : history.current())
                 .orElseThrow(() -> nothingEarlier(period, history));
     Version current = history.current().orElseThrow();

@@ -20,11 +20,11 @@ import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.Workspace;
 
-/** Sets a landing file's bytes aside for good. Other bytes under that name still count. */
+/** Skips a landing file's content for good. Different content under that name is still loaded. */
 public final class Skip {
   private Skip() {}
 
-  /** The first of the addresses that exists is the file. */
+  /** Skips the file at the first of the candidate addresses that exists. */
   public static void perform(RunContext context, List<Address> candidates, String reason) {
     Run run = context.run();
     Workspace workspace = context.workspace();
@@ -82,7 +82,7 @@ public final class Skip {
     return named.file();
   }
 
-  /** Empty if the file cannot be read. */
+  /** Returns the file's checksum, or empty if the file cannot be read. */
   private static Optional<String> checksum(LandingFile file) {
     try {
       return Optional.of(file.checksum().orElseThrow(() -> changing(file)));

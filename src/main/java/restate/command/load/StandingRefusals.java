@@ -12,7 +12,7 @@ import restate.ledger.Entry;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
 
-/** A recorded refusal holds up {@code wait}, so it must end when its cause is gone. */
+/** Lifts recorded refusals whose cause is gone, since they would hold up {@code wait}. */
 final class StandingRefusals {
   private static final Set<FileStates.State> SETTLED =
       Set.of(FileStates.State.LOADED, FileStates.State.SKIPPED);
@@ -20,8 +20,8 @@ final class StandingRefusals {
   private StandingRefusals() {}
 
   /**
-   * Lifts those of the periods that have no file waiting any more. It lists landing itself: a
-   * listing from before a gap in the lock lacks the files that another run has refused since.
+   * Lifts the refusals of periods that no longer have a file waiting. It lists landing itself,
+   * because a listing from before the lock was yielded lacks files that another run has refused.
    */
   static void lift(Run run, Workspace workspace, RejectStore rejects) {
     if (run.ledger().refusals().isEmpty()) {

@@ -23,7 +23,7 @@ import restate.model.ProcessTime;
 
 /**
  * Refuses a new period whose name has the wrong year: it lies a year or more from all others, while
- * its rows lie among them. The rows of a backfill, or of a feed that resumes, lie near their
+ * its rows lie among them. The rows of a backfill, or of a feed that resumes, lie near their own
  * period.
  */
 final class WrongYearCheck {
@@ -39,8 +39,8 @@ final class WrongYearCheck {
   }
 
   /**
-   * The waiting periods may have wrong names too, so they show where rows belong, but do not vouch
-   * for a period beside them.
+   * Refuses the version if its year looks wrong. The waiting periods may have wrong names too, so
+   * they show where rows belong, but do not vouch for a neighbouring period.
    */
   void check(Version next, Set<ProcessTime> waiting) {
     ProcessTime period = next.processTime();
@@ -64,8 +64,8 @@ final class WrongYearCheck {
   }
 
   /**
-   * Those that were refused before a period near them was loaded, as when a feed resumes with a
-   * backlog.
+   * Returns the periods that were refused before a period near them was loaded, as happens when a
+   * feed resumes with a backlog.
    */
   List<ProcessTime> noLongerAlone() {
     return refused.stream().filter(period -> !isAlone(period)).toList();
@@ -84,7 +84,7 @@ final class WrongYearCheck {
             .map(PeriodSummary::processTime));
   }
 
-  /** Nine in ten, which leaves room for devices with wrong clocks. */
+  /** Returns true if nine rows in ten pass, which leaves room for devices with wrong clocks. */
   private static boolean mostRows(Version version, Predicate<Instant> test) {
     long rows =
         version.hours().entrySet().stream()
@@ -106,7 +106,7 @@ final class WrongYearCheck {
             + version.processTime());
   }
 
-  /** A zone's few hours make no difference here. */
+  /** Uses UTC, because a zone's few hours make no difference here. */
   private static Instant start(ProcessTime period) {
     return period.start().toInstant(ZoneOffset.UTC);
   }

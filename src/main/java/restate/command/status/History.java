@@ -23,8 +23,8 @@ public record History(List<PastRun> runs) {
   /**
    * One run.
    *
-   * @param interrupted periods that it began to change and did not commit
-   * @param sections what extensions say of it
+   * @param interrupted the periods that it began to change and did not commit
+   * @param sections what the extensions report about it
    */
   public record PastRun(
       long run,
@@ -52,10 +52,10 @@ public record History(List<PastRun> runs) {
   /** One file of a version. */
   public record PastFile(String name, String sha256, long size, long records) {}
 
-  /** Bytes that were set aside. */
+  /** A file that was skipped. */
   public record SkippedFile(String name, String sha256, String reason) {}
 
-  /** With a range, only the runs that touched it. */
+  /** Returns the history. With a range, it has only the runs that touched that range. */
   public static History of(Ledger ledger, Optional<PeriodRange> range) {
     Predicate<ProcessTime> chosen = period -> PeriodRange.allows(range, period.digits());
     Map<ProcessTime, Integer> current =

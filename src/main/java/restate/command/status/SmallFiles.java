@@ -8,15 +8,15 @@ import restate.ledger.PeriodSummary;
 import restate.table.layout.Layout;
 
 /**
- * Small files that have become a problem, as far as the ledger can tell without Hive.
+ * A finding that small files have become a problem, estimated from the ledger without Hive.
  *
- * @param files about how many were written, since the last compaction if the layout is acid
+ * @param files roughly how many were written (since the last compaction, if the layout is acid)
  */
 public record SmallFiles(long files, long perEventHour, String advice) {
   private static final int FEWEST_FILES = 100;
   private static final int FEWEST_PER_HOUR = 10;
 
-  /** A file of so many rows is worth opening. */
+  /** A file with this many rows does not count as small. */
   private static final long MANY_ROWS = 500_000;
 
   static Optional<SmallFiles> of(Ledger ledger, List<PeriodSummary> periods) {
@@ -31,7 +31,7 @@ public record SmallFiles(long files, long perEventHour, String advice) {
     for (PeriodSummary period : periods) {
       if (period.rows() > 0
           && !(mergeable && ledger.maintenance().isCompactedSince(period.run()))) {
-        // One MERGE writes one file for an hour, however many periods it brings.
+        // One MERGE writes one file for each event hour, however many periods it loads.
         widestOfRun = mergeable && period.run() == run ? widestOfRun : 0;
         files += Math.max(period.eventHours() - widestOfRun, 0);
         widestOfRun = Math.max(widestOfRun, period.eventHours());

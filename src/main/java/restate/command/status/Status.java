@@ -16,13 +16,13 @@ import restate.model.TableName;
 import restate.report.ReportSection;
 
 /**
- * Where the table stands.
+ * The state of the table, as {@code status} reports it.
  *
- * @param gaps periods missing between two loaded ones; the newest, if there are very many
- * @param gapRanges all of those
+ * @param gaps periods missing between two loaded ones; only the newest, if there are very many
+ * @param gapRanges all the gaps, as ranges
  * @param files landing files that are neither loaded nor skipped
- * @param ageSeconds since the newest period ended, leaving aside any that is named for the future
- * @param next the commands that are called for, most urgent first
+ * @param ageSeconds the time since the newest period ended, ignoring any period in the future
+ * @param next the commands to run next, most urgent first
  */
 public record Status(
     TableName table,
@@ -41,7 +41,7 @@ public record Status(
     List<String> next)
     implements ReportSection.Holder {
 
-  /** So many periods in a row that are missing. */
+  /** A range of consecutive missing periods. */
   public record Gap(ProcessTime first, ProcessTime last, long periods) {
     @Override
     public String toString() {
@@ -65,7 +65,7 @@ public record Status(
   public record FileStatus(
       String file, @Nullable String processTime, State state, @Nullable String reason) {}
 
-  /** A failure if no period has ended within that time. */
+  /** Returns a failure if no period has ended within the given time. */
   public Optional<Failure> olderThan(Duration maxAge) {
     if (ageSeconds != null && ageSeconds <= maxAge.toSeconds()) {
       return Optional.empty();

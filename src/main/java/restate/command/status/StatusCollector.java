@@ -23,7 +23,7 @@ import restate.table.Workspace;
 
 /** Works out a {@link Status}. It takes no lock and writes nothing. */
 public final class StatusCollector {
-  /** One file named for the wrong century would make nearly a million. */
+  /** The list is capped, since one file named for the wrong century makes nearly a million gaps. */
   private static final int MOST_GAPS = 10_000;
 
   private final Ledger ledger;

@@ -1,4 +1,4 @@
-/** What the ledger and the landing folder say, without Hive. */
+/** Reports what the ledger and the landing folder say, without connecting to Hive. */
 @NullMarked
 package restate.command.status;
 

@@ -34,7 +34,7 @@ import restate.table.HiveTable;
 import restate.table.TableRowCounts;
 import restate.table.Workspace;
 
-/** Compares the ledger with itself, with the archive and with Hive. It mends nothing. */
+/** Compares the ledger with itself, with the archive and with Hive. It repairs nothing. */
 public final class Verify {
   private static final int PERIODS_PER_COUNT = 100;
 
@@ -68,7 +68,7 @@ public final class Verify {
             LockHolder.here("verify", workspace.clock().instant()),
             lockWait,
             workspace.platform())) {
-      // Only a check of everything is worth reading every entry for.
+      // Every ledger entry is read only when the whole table is checked.
       Ledger ledger = range.isEmpty() ? workspace.wholeLedger() : workspace.ledger();
       try (HiveTable table =
           new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE).withoutStartingLocalHive()) {
@@ -233,7 +233,7 @@ public final class Verify {
     }
   }
 
-  /** On the acid layout, a reprocess reaches only the event hours that the ledger has for it. */
+  /** Suggests a repair. On the acid layout, a reprocess reaches only the recorded event hours. */
   private String remedy(String period, Set<Partition> found, Set<Partition> wanted) {
     if (found.stream()
         .anyMatch(

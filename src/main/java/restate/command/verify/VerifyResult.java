@@ -7,7 +7,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 
 /**
- * What {@code verify} looked at, and the differences that it found.
+ * What {@code verify} checked, and the differences that it found.
  *
  * @param notes what it could not check
  */
@@ -20,7 +20,7 @@ public record VerifyResult(
     List<Difference> differences,
     List<String> notes) {
 
-  /** The claim that failed. */
+  /** The kind of check that found a difference. */
   enum Check {
     UNFINISHED,
     RECORDS,
@@ -29,9 +29,7 @@ public record VerifyResult(
     ROWS
   }
 
-  /**
-   * One finding, with the step that mends it. Its check is a {@link Check}, or an extension's name.
-   */
+  /** One finding, with its remedy. The check is a {@link Check}, or an extension's name. */
   public record Difference(String processTime, String check, String message, String remedy) {}
 
   public Optional<Failure> failure() {
