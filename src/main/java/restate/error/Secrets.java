@@ -1,8 +1,9 @@
 package restate.error;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
 
 /** Takes passwords and tokens out of text that is about to be shown or stored. */
@@ -21,7 +22,10 @@ public final class Secrets {
   private static final Pattern JAAS =
       Pattern.compile("(?i)(?:password|secret)\\s*=\\s*[\"']?([^\"'\\s;]+)");
 
-  private static final Set<String> KNOWN = ConcurrentHashMap.newKeySet();
+  /** The longest come first, so that masking one secret cannot leave part of another showing. */
+  private static final Set<String> KNOWN =
+      new ConcurrentSkipListSet<>(
+          Comparator.comparing(String::length).reversed().thenComparing(Comparator.naturalOrder()));
 
   private Secrets() {}
 
