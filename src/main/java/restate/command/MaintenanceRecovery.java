@@ -19,7 +19,7 @@ final class MaintenanceRecovery {
   /** Finishes all interrupted maintenance, except the kind that the command handles itself. */
   static void finish(RunContext context, String ownKind) {
     Run run = context.run();
-    for (Entry.MaintenanceIntent intent : run.ledger().maintenance().chores()) {
+    for (Entry.MaintenanceIntent intent : run.ledger().maintenance().unfinishedWork()) {
       if (context.table().lostPosition().isPresent()) {
         // Only a take-over gets here. The newer ledger dealt with the intent, and may be past it.
         if (intent instanceof Entry.CompactionIntent) {

@@ -6,8 +6,8 @@ import restate.error.ErrorCode;
 import restate.ledger.LedgerPosition;
 
 /**
- * Everything that the kernel asks of Hive. One implementation sends statements, and
- * {@link DryRunOperations} lists them.
+ * Everything that the kernel asks of Hive. One implementation sends statements, and {@link
+ * DryRunOperations} lists them.
  *
  * <p>No statement is assumed to be atomic: one that is cut short may have done any part of its
  * work. So every statement that changes rows must be idempotent.

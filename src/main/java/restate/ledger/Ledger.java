@@ -175,7 +175,7 @@ public final class Ledger {
   /** Returns whether the table is known to match the ledger, from the retention cut-off on. */
   public boolean matchesTable() {
     return unfinished().isEmpty()
-        && maintenance.chores().stream().allMatch(Entry.ExpiryIntent.class::isInstance);
+        && maintenance.unfinishedWork().stream().allMatch(Entry.ExpiryIntent.class::isInstance);
   }
 
   /** Returns the period's history, which is empty if the ledger does not know the period. */
@@ -236,7 +236,7 @@ public final class Ledger {
   }
 
   public RetentionCutoffs cutoffs() {
-    return maintenance.floors();
+    return maintenance.cutoffs();
   }
 
   /** Returns how many of the period's rows are in the table. */
@@ -271,7 +271,7 @@ public final class Ledger {
     openRollbacks.restore(Objects.requireNonNullElse(head.openRollbacks(), List.of()));
     intents.putAll(head.intents());
     head.refusals().forEach(refused -> refusals.put(refused.processTime(), refused));
-    readSpecs.addAll(head.recipes());
+    readSpecs.addAll(head.readSpecs());
   }
 
   private void write(Entry entry) {
@@ -341,7 +341,7 @@ public final class Ledger {
       if (!change.taken().isEmpty() && change.version().kind() != Version.Kind.ROLLBACK) {
         refusals.remove(change.period());
       }
-      readSpecs.addAll(change.version().recipes());
+      readSpecs.addAll(change.version().readSpecs());
     }
   }
 }

@@ -29,7 +29,7 @@ public final class RunHistory {
       List<Version> versions,
       Set<ProcessTime> uncommitted,
       List<Entry.Skip> skips,
-      Set<String> chores,
+      Set<String> otherWork,
       Map<String, Annotation> annotations) {}
 
   /** A fact that an extension adds to a run. It has a field in JSON, and a line in the text. */
@@ -60,7 +60,7 @@ public final class RunHistory {
     } else if (entry instanceof Entry.OfExtension other) {
       apply(other);
     } else {
-      stampOf(entry).ifPresent(run -> summaryOf(run).chores().add(describe(entry)));
+      stampOf(entry).ifPresent(run -> summaryOf(run).otherWork().add(describe(entry)));
     }
   }
 
@@ -68,9 +68,9 @@ public final class RunHistory {
     RunSummary own = summaryOf(entry.run());
     boolean changedTable =
         !own.versions().isEmpty()
-            || own.chores().stream().anyMatch(chore -> chore.startsWith(Entry.ExpiryIntent.KIND));
+            || own.otherWork().stream().anyMatch(work -> work.startsWith(Entry.ExpiryIntent.KIND));
     if (!entry.followsTable() || !changedTable) {
-      own.chores().add(entry.summary());
+      own.otherWork().add(entry.summary());
     }
     entry
         .annotation()

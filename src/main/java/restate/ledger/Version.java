@@ -1,5 +1,6 @@
 package restate.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,7 @@ public record Version(
     int number,
     Kind kind,
     @Nullable Integer restores,
-    List<ReadSpec> recipes,
+    @JsonProperty("recipes") List<ReadSpec> readSpecs,
     List<SourceFile> files,
     SortedMap<EventHour, Long> hours,
     long rejected,
@@ -45,7 +46,7 @@ public record Version(
    * One file of a version.
    *
    * @param inLanding whether a file of this name was ever loaded from the landing folder
-   * @param recipe the index of the file's read spec in the version's {@code recipes}
+   * @param readSpec the index of the file's read spec in the version's {@code readSpecs}
    * @param records the number of records in the file, including rejects
    * @param dialect how the file was read; null if release 0.1.0 read it, or it could not be read
    */
@@ -54,7 +55,7 @@ public record Version(
       String sha256,
       long size,
       boolean inLanding,
-      int recipe,
+      @JsonProperty("recipe") int readSpec,
       long records,
       @Omittable @Nullable Dialect dialect) {
     public boolean hasSameBytes(SourceFile other) {
@@ -81,7 +82,7 @@ public record Version(
   }
 
   public ReadSpec readSpecOf(SourceFile file) {
-    return recipes.get(file.recipe());
+    return readSpecs.get(file.readSpec());
   }
 
   public Optional<SourceFile> file(String name) {

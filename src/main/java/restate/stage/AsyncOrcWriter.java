@@ -38,7 +38,7 @@ final class AsyncOrcWriter {
     hours++;
   }
 
-  RowBuffer newParcel(EventHour hour) {
+  RowBuffer newBuffer(EventHour hour) {
     RowBuffer buffer = new RowBuffer(hour);
     waiting.add(buffer);
     return buffer;
@@ -47,8 +47,8 @@ final class AsyncOrcWriter {
   /** Hands the waiting buffers to the workers. Their row numbers refer to the given packed rows. */
   CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
     if (!waiting.isEmpty() && staging.isWritten()) {
-      List<RowBuffer> parcels = List.copyOf(waiting);
-      work = work.thenRunAsync(() -> write(parcels, rows), Workers.pool());
+      List<RowBuffer> buffers = List.copyOf(waiting);
+      work = work.thenRunAsync(() -> write(buffers, rows), Workers.pool());
     }
     waiting.clear();
     return work;
@@ -75,14 +75,14 @@ final class AsyncOrcWriter {
     }
   }
 
-  private void write(List<RowBuffer> parcels, @Nullable PackedRows rows) {
+  private void write(List<RowBuffer> buffers, @Nullable PackedRows rows) {
     if (file == null) {
       file =
           only.map(hour -> staging.orc().createForTable(staging.tableFile(period, hour)))
               .orElseGet(() -> staging.orc().createStaged(staging.stagedFile(number)));
     }
     VectorBatch batch = staging.borrowBatch();
-    for (RowBuffer buffer : parcels) {
+    for (RowBuffer buffer : buffers) {
       List<Object> keys =
           isShared() ? List.of(buffer.hour.digits(), period.digits(), number) : List.of();
       batch.write(buffer, rows, keys, file);

@@ -79,7 +79,7 @@ public final class PeriodReader {
     RowShape shape = tableShape.get();
     progress.step(Progress.Step.READ, period.digits());
     List<ReadSpec> readSpecs =
-        request.inputs().stream().map(PeriodRequest.Input::recipe).distinct().toList();
+        request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
     List<Version.SourceFile> files = new ArrayList<>();
     long total = request.inputs().stream().mapToLong(input -> input.copy().size()).sum();
     try (PeriodWriter writer = staging.begin(period);
@@ -92,7 +92,7 @@ public final class PeriodReader {
         partitioner.beginFile(input.name());
         collector.beginFile(input.replayed() == null && request.kind() != Version.Kind.ADOPT);
         InputFile file = open(period, input, done -> progress.advance(before + done, total));
-        ReadResult result = means.read(file, input.recipe(), partitioner);
+        ReadResult result = means.read(file, input.readSpec(), partitioner);
         warn(input, result);
         collector.endFile(partitioner.records());
         files.add(
@@ -101,7 +101,7 @@ public final class PeriodReader {
                 input.copy().sha256(),
                 input.copy().size(),
                 input.inLanding(),
-                readSpecs.indexOf(input.recipe()),
+                readSpecs.indexOf(input.readSpec()),
                 partitioner.records(),
                 result.dialect()));
       }

@@ -55,7 +55,7 @@ public final class PeriodWriter implements AutoCloseable {
 
     /** Writes a row. The values must be in table order, and must not be changed afterwards. */
     public void write(@Nullable Object[] values) {
-      parcel().boxed.add(values);
+      openBuffer().boxed.add(values);
       bytesWaiting += Vectors.weight(Arrays.asList(values));
       if (bytesWaiting > BYTES_PER_DISPATCH) {
         dispatch();
@@ -67,12 +67,12 @@ public final class PeriodWriter implements AutoCloseable {
         dispatch();
         plainRows = rows;
       }
-      parcel().add(row);
+      openBuffer().add(row);
     }
 
-    private RowBuffer parcel() {
+    private RowBuffer openBuffer() {
       if (buffer == null) {
-        buffer = writer.newParcel(hour);
+        buffer = writer.newBuffer(hour);
         filling.add(this);
       }
       return buffer;

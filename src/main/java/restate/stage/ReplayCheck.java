@@ -60,7 +60,7 @@ final class ReplayCheck {
     }
     String difference =
         Wording.count(read.rows() - basis.rows(), "record") + " that it had rejected";
-    if (basis.recipes().stream().noneMatch(readSpec -> mayTakeMore(readSpec, shape))) {
+    if (basis.readSpecs().stream().noneMatch(readSpec -> mayTakeMore(readSpec, shape))) {
       throw refusal(basis, "they give rows for " + difference);
     }
     return Optional.of(

@@ -25,8 +25,8 @@ import restate.storage.Location;
 
 /**
  * Ties one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
- * and its address. The id identifies the table, and the server's name does not. The table's
- * {@link LedgerPosition} distinguishes the ledger from older copies of itself.
+ * and its address. The id identifies the table, and the server's name does not. The table's {@link
+ * LedgerPosition} distinguishes the ledger from older copies of itself.
  */
 final class Ownership {
   private final Workspace workspace;

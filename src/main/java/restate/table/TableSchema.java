@@ -28,14 +28,14 @@ import restate.table.layout.Layout;
  * The configuration and Hive's description of the table, reconciled.
  *
  * @param shape the shape of the table once it has been altered
- * @param recipe the read spec with which new files are read
+ * @param readSpec the read spec with which new files are read
  * @param appended columns that Hive does not have yet
  * @param widened columns whose type in Hive is still narrower
  * @param periodColumn where {@code process_time} is among the columns, if the layout has it there
  */
 record TableSchema(
     RowShape shape,
-    ReadSpec recipe,
+    ReadSpec readSpec,
     List<Column> appended,
     List<Column> widened,
     Layout layout,

@@ -10,8 +10,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.app.InstalledExtensions;
+import restate.storage.Location;
 import restate.testing.ReleasedState;
 import restate.testing.TestFiles;
+import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
 class ReleasedStateTest {
@@ -34,6 +37,35 @@ class ReleasedStateTest {
     TestFiles.write(pipeline.path("state/ledger/000000/000000003.json"), "damaged");
 
     assertThat(pipeline.ok("status").json().get("rows").asInt()).isEqualTo(23);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"followers", "kafka"})
+  void extensionsKeepTheirStatesThroughOldAndNewCheckpoints(String name) {
+    TestFiles.copy(Path.of("src/test/resources/released-0.1.0", name, "state"), folder);
+    Location state = TestLocations.of(folder);
+    List<LedgerExtension<?>> extensions = InstalledExtensions.ALL.ledgers();
+    Ledger whole = Ledger.openWhole(state, extensions);
+    assertThat(extensionStates(whole)).isNotEmpty();
+    TestFiles.copy(Path.of("src/test/resources/released-0.1.0/checkpoints", name), folder);
+    // Only a ledger that uses its checkpoint can be opened from here on.
+    TestFiles.write(folder.resolve("ledger/000000/000000002.json"), "damaged");
+
+    Ledger upgraded = Ledger.open(state, extensions);
+    assertThat(extensionStates(upgraded)).isEqualTo(extensionStates(whole));
+    assertThat(upgraded.maintenance()).isEqualTo(whole.maintenance());
+
+    String old = TestFiles.read(folder.resolve("ledger/checkpoint-2"));
+    IntStream.range(0, 64).forEach(any -> upgraded.append(new Entry.Checksums(List.of())));
+    upgraded.writeCheckpointIfDue();
+    assertThat(TestFiles.read(folder.resolve("ledger/checkpoint-2"))).isNotEqualTo(old);
+    assertThat(extensionStates(Ledger.open(state, extensions))).isEqualTo(extensionStates(whole));
+  }
+
+  private static List<?> extensionStates(Ledger ledger) {
+    return InstalledExtensions.ALL.ledgers().stream()
+        .flatMap(extension -> ledger.state(extension).stream())
+        .toList();
   }
 
   @Test

@@ -1,25 +1,10 @@
 package restate.simulation;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
-import com.google.common.collect.Multisets;
 import com.google.common.collect.Range;
-import com.google.common.collect.Streams;
-import com.google.common.primitives.Ints;
 import java.io.IOException;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
@@ -27,22 +12,10 @@ import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
-import restate.config.Address;
-import restate.error.ErrorCode;
-import restate.error.Failure;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.ResultSink;
 import restate.model.EventHour;
-import restate.model.Grain;
 import restate.model.Partition;
-import restate.model.PartitionKeys;
 import restate.model.ProcessTime;
-import restate.model.TableName;
-import restate.storage.FileEntry;
 import restate.storage.Location;
-import restate.storage.Storage;
-import restate.testing.TestFiles;
 
 /** Reads staged ORC files for {@link MemoryHive}: each row's partition and its first column. */
 final class StagedRows {
@@ -50,8 +23,7 @@ final class StagedRows {
 
   private StagedRows() {}
 
-  static boolean read(
-      Location file, Range<Long> fileNumbers, Map<Partition, List<String>> into)
+  static boolean read(Location file, Range<Long> fileNumbers, Map<Partition, List<String>> into)
       throws IOException {
     try (Reader orc =
             OrcFile.createReader(

@@ -171,7 +171,7 @@ final class PeriodReconciliation {
               .forEach(
                   input ->
                       distinct.putIfAbsent(
-                          List.of(file.name(), file.sha256(), input.recipe()), input));
+                          List.of(file.name(), file.sha256(), input.readSpec()), input));
         }
       }
     }

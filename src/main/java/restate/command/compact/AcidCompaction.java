@@ -107,7 +107,7 @@ final class AcidCompaction {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
     try (HiveTable table =
         new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE)) {
-      List<CompactionResult.Part> parts = look(table, requested.partitions());
+      List<CompactionResult.Part> parts = withCurrentStates(table, requested.partitions());
       for (long told = 0, left;
           (left = count(parts, CompactionResult.State.REQUESTED)) > 0
               && System.nanoTime() - deadline < 0; ) {
@@ -116,7 +116,7 @@ final class AcidCompaction {
           told = left;
         }
         Pause.sleep(POLL);
-        parts = look(table, parts);
+        parts = withCurrentStates(table, parts);
       }
       report.detail(CompactionResult.of(parts));
       checkDone(parts, timeout);
@@ -125,7 +125,7 @@ final class AcidCompaction {
     }
   }
 
-  private static List<CompactionResult.Part> look(
+  private static List<CompactionResult.Part> withCurrentStates(
       HiveTable table, List<CompactionResult.Part> parts) {
     Map<Partition, String> states = new CompactorSql(table.sql()).compactions(table.session());
     List<CompactionResult.Part> now = new ArrayList<>();

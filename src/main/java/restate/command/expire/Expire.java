@@ -199,16 +199,16 @@ public final class Expire {
   private List<Location> folders() {
     List<Location> folders = new ArrayList<>();
     Set<ProcessTime> unfinished = Set.copyOf(ledger.unfinished());
-    for (Map.Entry<ProcessTime, Location> shelf : archive.folders().entrySet()) {
-      if (!cutoffs.keepsFilesOf(shelf.getKey())) {
-        takeUnless(unfinished.contains(shelf.getKey()), shelf, folders);
+    for (Map.Entry<ProcessTime, Location> folder : archive.folders().entrySet()) {
+      if (!cutoffs.keepsFilesOf(folder.getKey())) {
+        takeUnless(unfinished.contains(folder.getKey()), folder, folders);
       }
     }
-    for (Map.Entry<ProcessTime, Location> shelf : rejectStore.folders().entrySet()) {
-      if (!cutoffs.keepsRejectsOf(shelf.getKey())) {
+    for (Map.Entry<ProcessTime, Location> folder : rejectStore.folders().entrySet()) {
+      if (!cutoffs.keepsRejectsOf(folder.getKey())) {
         takeUnless(
-            unfinished.contains(shelf.getKey()) || ledger.refusal(shelf.getKey()).isPresent(),
-            shelf,
+            unfinished.contains(folder.getKey()) || ledger.refusal(folder.getKey()).isPresent(),
+            folder,
             folders);
       }
     }
@@ -216,11 +216,11 @@ public final class Expire {
   }
 
   private void takeUnless(
-      boolean needed, Map.Entry<ProcessTime, Location> shelf, List<Location> folders) {
+      boolean needed, Map.Entry<ProcessTime, Location> folder, List<Location> folders) {
     if (needed) {
-      spared.add(shelf.getKey());
+      spared.add(folder.getKey());
     } else {
-      folders.add(shelf.getValue());
+      folders.add(folder.getValue());
     }
   }
 

@@ -80,7 +80,7 @@ public record History(List<PastRun> runs) {
                                 s ->
                                     new SkippedFile(s.file().name(), s.file().sha256(), s.reason()))
                             .toList(),
-                        List.copyOf(summary.chores()),
+                        List.copyOf(summary.otherWork()),
                         ledger.historyFields().stream()
                             .map(field -> section(field, summary))
                             .toList()))

@@ -41,7 +41,7 @@ public final class StatusCollector {
   public static Status of(Workspace workspace, Extensions extensions) {
     Ledger ledger = workspace.ledger();
     StatusCollector collector = new StatusCollector(ledger, workspace.settings().source());
-    if (!ledger.unfinished().isEmpty() || !ledger.maintenance().chores().isEmpty()) {
+    if (!ledger.unfinished().isEmpty() || !ledger.maintenance().unfinishedWork().isEmpty()) {
       collector.next.add("restate load");
     }
     List<Extension.Status> parts =
@@ -77,7 +77,7 @@ public final class StatusCollector {
         age,
         periods.stream().mapToLong(PeriodSummary::expired).sum(),
         ledger.cutoffs(),
-        ledger.maintenance().chores().stream().map(Entry.MaintenanceIntent::kind).toList(),
+        ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),
         smallFiles.orElse(null),
         parts.stream().map(Extension.Status::section).toList(),
         List.copyOf(collector.next));

@@ -94,7 +94,7 @@ public final class Verify {
     rowCounts.partitions().stream().map(Partition::period).forEach(counted::add);
     ledger
         .maintenance()
-        .chores()
+        .unfinishedWork()
         .forEach(
             intent ->
                 differ(

@@ -53,7 +53,7 @@ final class Markers implements Follower {
    */
   @Override
   public void beforeChange(Ledger ledger) {
-    if (!ledger.maintenance().chores().isEmpty()
+    if (!ledger.maintenance().unfinishedWork().isEmpty()
         || ledger.unfinished().stream()
             .anyMatch(period -> ledger.period(period).current().isPresent())) {
       keep(ledger, true);

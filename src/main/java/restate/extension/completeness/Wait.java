@@ -52,7 +52,7 @@ final class Wait {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
     Wait wait = new Wait(workspace, extensions, request);
     Ledger ledger = workspace.ledger();
-    WaitResult result = wait.look(ledger);
+    WaitResult result = wait.evaluate(ledger);
     WaitResult told = null;
     for (long left; !result.passed() && (left = deadline - System.nanoTime()) > 0; ) {
       if (!result.equals(told)) {
@@ -63,13 +63,13 @@ final class Wait {
       long length = ledger.length();
       ledger.catchUp();
       if (ledger.length() != length) {
-        result = wait.look(ledger);
+        result = wait.evaluate(ledger);
       }
     }
     return result;
   }
 
-  private WaitResult look(Ledger ledger) {
+  private WaitResult evaluate(Ledger ledger) {
     Arrivals arrivals = new Arrivals(ledger, workspace, extensions);
     Grain grain = arrivals.grain();
     Range<Long> wanted =

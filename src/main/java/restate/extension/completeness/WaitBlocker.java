@@ -65,7 +65,7 @@ record WaitBlocker(
     ledger.unfinished().forEach(period -> found.add(unfinished(arrivals, period)));
     ledger
         .maintenance()
-        .chores()
+        .unfinishedWork()
         .forEach(intent -> found.add(unfinished(arrivals.grain(), intent)));
     found.addAll(ofHolds(arrivals, false));
     EventHour cutoff = ledger.cutoffs().table();

@@ -190,7 +190,7 @@ public class Archive {
       Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
       for (int i = 0; i < files.size(); i++) {
         LandingFile file = files.get(i);
-        Workers.await(drafts.get(i)).ifPresent(draft -> copies.put(file, shelve(draft)));
+        Workers.await(drafts.get(i)).ifPresent(draft -> copies.put(file, store(draft)));
       }
       return copies;
     } finally {
@@ -213,7 +213,7 @@ public class Archive {
     return copies;
   }
 
-  private ArchivedFile shelve(ArchivedFile draft) {
+  private ArchivedFile store(ArchivedFile draft) {
     Location target = draft.location().parent().child(draft.sha256());
     if (!isIntact(target)) {
       target.delete();

@@ -44,7 +44,7 @@ public record PeriodRequest(
       String name,
       Archive.ArchivedFile copy,
       boolean inLanding,
-      ReadSpec recipe,
+      ReadSpec readSpec,
       PeriodResult.Source origin,
       Version.@Nullable SourceFile replayed) {
     /** Creates an input that is read with this read spec, and whose rejects count as new. */
@@ -52,9 +52,9 @@ public record PeriodRequest(
         String name,
         Archive.ArchivedFile copy,
         boolean inLanding,
-        ReadSpec recipe,
+        ReadSpec readSpec,
         PeriodResult.Source origin) {
-      this(name, copy, inLanding, recipe, origin, null);
+      this(name, copy, inLanding, readSpec, origin, null);
     }
 
     /** Returns an input that reads a version's file as it was read for that version. */

@@ -69,7 +69,7 @@ public record RecoveredRows(
       ProcessTime period, PeriodRequest.Input input, boolean timesAlone) {
     return RowFingerprints.of(
         input.open(period, ledger.isLegacy(), done -> {}),
-        input.recipe(),
+        input.readSpec(),
         tableShape.get(),
         input.name().equals(NAME) ? RetentionCutoffs.NONE : ledger.cutoffs(),
         timesAlone);
@@ -102,7 +102,8 @@ public record RecoveredRows(
     Archive.ArchivedFile copy =
         requireNonNull(archive.take(period, List.of(file), () -> {}).get(file));
     return Optional.of(
-        new PeriodRequest.Input(NAME, copy, true, recovered.recipe(), PeriodResult.Source.ARCHIVE));
+        new PeriodRequest.Input(
+            NAME, copy, true, recovered.readSpec(), PeriodResult.Source.ARCHIVE));
   }
 
   /**

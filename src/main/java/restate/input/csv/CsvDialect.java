@@ -27,7 +27,7 @@ import restate.model.ReadSpec;
  * @param timeField where the event time is, or -1
  */
 public record CsvDialect(
-    HeaderDetector looks,
+    HeaderDetector headers,
     Separator separator,
     @Nullable CsvRow header,
     int width,
@@ -66,31 +66,31 @@ public record CsvDialect(
                                 + recorded.headerLine()
                                 + " was its header, and is no longer read as one record"));
     return new CsvDialect(
-        plain.looks,
+        plain.headers,
         plain.separator,
         header,
         recorded.width(),
         recorded.trailingWidth(),
-        header != null && plain.looks.namedColumns(header) > 0
-            ? plain.looks.timeField(header)
+        header != null && plain.headers.namedColumns(header) > 0
+            ? plain.headers.timeField(header)
             : plain.timeField);
   }
 
   private static CsvDialect byPosition(
-      HeaderDetector looks, Separator separator, ReadSpec readSpec) {
+      HeaderDetector headers, Separator separator, ReadSpec readSpec) {
     int width = readSpec.columns().size();
     return new CsvDialect(
-        looks, separator, null, width, width, readSpec.names().indexOf(readSpec.eventTime()));
+        headers, separator, null, width, width, readSpec.names().indexOf(readSpec.eventTime()));
   }
 
   /** Of the separators that it might have, takes the one that makes the most sense of the file. */
   private static CsvDialect detect(List<Line> sample, ReadSpec readSpec) {
     Character given = readSpec.read().delimiter();
-    HeaderDetector looks = new HeaderDetector(readSpec);
+    HeaderDetector headers = new HeaderDetector(readSpec);
     CsvDialect best = null;
     long bestScore = -1;
     for (char delimiter : given == null ? Separator.USUAL : List.of(given)) {
-      CsvDialect plain = byPosition(looks, Separator.in(sample, delimiter), readSpec);
+      CsvDialect plain = byPosition(headers, Separator.in(sample, delimiter), readSpec);
       List<CsvRow> records = plain.split(sample, readSpec);
       CsvDialect dialect = plain.fittedTo(records, readSpec);
       long score = dialect.score(records, readSpec.columns().isEmpty());
@@ -111,14 +111,16 @@ public record CsvDialect(
   public boolean isRow(List<String> cells) {
     return (cells.size() == width || cells.size() == trailingWidth)
         && width > 1
-        && looks.hasTime(cells, timeField);
+        && headers.hasTime(cells, timeField);
   }
 
   private long score(List<CsvRow> records, boolean columnsUnknown) {
     long fitting =
         records.stream().filter(r -> r.size() == width || r.size() == trailingWidth).count();
     long timed =
-        records.stream().filter(r -> r.size() > 1 && looks.hasTime(r.values(), timeField)).count();
+        records.stream()
+            .filter(r -> r.size() > 1 && headers.hasTime(r.values(), timeField))
+            .count();
     long split = records.stream().filter(r -> r.size() > 1).count();
     if (columnsUnknown) {
       return width > 1 ? (fitting + timed) * InputLimits.FIELDS + width : 0;
@@ -156,23 +158,23 @@ public record CsvDialect(
     List<CsvRow> rows =
         records.subList(found == null ? 0 : records.indexOf(found) + 1, records.size());
     int usual = usualWidth(rows);
-    boolean byName = found != null && (width == 0 || looks.namedColumns(found) > 0);
+    boolean byName = found != null && (width == 0 || headers.namedColumns(found) > 0);
     int own = byName ? requireNonNull(found).filledWidth() : width == 0 ? usual : width;
     boolean trails =
         usual > own
             && 2 * rows.stream().filter(r -> r.size() == usual && r.isBlankFrom(own)).count()
                 >= rows.size();
     return new CsvDialect(
-        looks,
+        headers,
         separator,
         found,
         own,
         trails ? usual : own,
-        byName ? looks.timeField(requireNonNull(found)) : timeField);
+        byName ? headers.timeField(requireNonNull(found)) : timeField);
   }
 
   private Optional<CsvRow> header(List<CsvRow> records, ReadSpec readSpec) {
-    Optional<CsvRow> named = records.stream().filter(looks::isHeader).findFirst();
+    Optional<CsvRow> named = records.stream().filter(headers::isHeader).findFirst();
     Boolean declared = readSpec.read().header();
     if (declared != null) {
       return named
@@ -184,16 +186,16 @@ public record CsvDialect(
         .filter(
             found ->
                 records.subList(0, records.indexOf(found)).stream()
-                    .noneMatch(r -> looks.isMoreThanATitle(r, found.filledWidth())));
+                    .noneMatch(r -> headers.isMoreThanATitle(r, found.filledWidth())));
   }
 
   /** With no columns to go by: the fullest line of words above the data. */
   private Optional<CsvRow> lineOfWords(List<CsvRow> records) {
     int usual = usualWidth(records);
     return records.stream()
-        .takeWhile(r -> !looks.isMoreThanATitle(r, usual))
-        .limit(records.stream().allMatch(looks::isAllWords) ? 1 : records.size())
-        .filter(r -> looks.isAllWords(r) && r.filledWidth() >= Math.max(1, usual - 1))
+        .takeWhile(r -> !headers.isMoreThanATitle(r, usual))
+        .limit(records.stream().allMatch(headers::isAllWords) ? 1 : records.size())
+        .filter(r -> headers.isAllWords(r) && r.filledWidth() >= Math.max(1, usual - 1))
         .reduce((first, later) -> later.filledWidth() > first.filledWidth() ? later : first);
   }
 

@@ -49,7 +49,7 @@ public final class CsvReader implements RawRecordReader {
     // A header that was declared and names no column at all is only passed over.
     boolean byName =
         header != null
-            && (readSpec.columns().isEmpty() || dialect.looks().namedColumns(header) > 0);
+            && (readSpec.columns().isEmpty() || dialect.headers().namedColumns(header) > 0);
     this.rows =
         new CsvRecordBuilder(
             readSpec,
@@ -161,7 +161,7 @@ public final class CsvReader implements RawRecordReader {
             && CharMatcher.inRange('0', '9').indexIn(cells.values().get(at)) == 0;
     if (plainlyARow
         || Boolean.FALSE.equals(readSpec.read().header())
-        || !dialect.looks().isHeader(cells)) {
+        || !dialect.headers().isHeader(cells)) {
       return false;
     }
     if (header == null) {
@@ -171,7 +171,7 @@ public final class CsvReader implements RawRecordReader {
               + " is a header, below lines that look like rows. Split the file there, or set"
               + " source.header: true if they are a title");
     }
-    if (!dialect.looks().columnsOf(cells).equals(dialect.looks().columnsOf(header))) {
+    if (!dialect.headers().columnsOf(cells).equals(dialect.headers().columnsOf(header))) {
       throw new BadFileException(
           "line " + cells.line() + " is a second header, with other columns. Split the file there");
     }

@@ -13,7 +13,7 @@ import restate.model.ReadSpec;
  *
  * @param names of a header that names columns; null if cells go by position
  */
-public record CsvRecordBuilder(ReadSpec recipe, CsvDialect layout, @Nullable List<String> names) {
+public record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable List<String> names) {
   public RawRecord record(CsvRow cells) {
     String problem = cells.problem() != null ? cells.problem() : widthProblem(cells);
     return problem == null
@@ -46,13 +46,14 @@ public record CsvRecordBuilder(ReadSpec recipe, CsvDialect layout, @Nullable Lis
 
   /** Whether a row of another width is from before columns were appended, or has some to ignore. */
   private boolean fitsByPosition(CsvRow cells) {
-    return (cells.size() > layout.width() && recipe.read().ignoreExtraColumns())
-        || recipe.olderWidths().contains(cells.size())
-        || (recipe.olderWidths().contains(cells.size() - 1) && cells.isBlankFrom(cells.size() - 1));
+    return (cells.size() > layout.width() && readSpec.read().ignoreExtraColumns())
+        || readSpec.olderWidths().contains(cells.size())
+        || (readSpec.olderWidths().contains(cells.size() - 1)
+            && cells.isBlankFrom(cells.size() - 1));
   }
 
   private RawRecord values(CsvRow cells) {
-    String nullMarker = CsvReader.nullMarker(recipe);
+    String nullMarker = CsvReader.nullMarker(readSpec);
     int size = Math.min(cells.size(), layout.width());
     List<@Nullable Object> values = new ArrayList<>(size);
     for (int i = 0; i < size; i++) {

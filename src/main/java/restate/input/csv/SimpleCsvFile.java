@@ -22,7 +22,7 @@ public final class SimpleCsvFile {
   private final TextFile text;
   private final ReadSpec readSpec;
   private final CsvDialect dialect;
-  private final Consumer<FastLineScanner> lanes;
+  private final Consumer<FastLineScanner> scanners;
 
   /** What a quote at the start of a field is. */
   public enum Quotes {
@@ -43,16 +43,16 @@ public final class SimpleCsvFile {
   }
 
   private SimpleCsvFile(
-      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> lanes) {
+      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> scanners) {
     this.file = text.file();
     this.text = text;
     this.readSpec = readSpec;
     this.dialect = dialect;
-    this.lanes = lanes;
+    this.scanners = scanners;
   }
 
   static Optional<SimpleCsvFile> of(
-      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> lanes) {
+      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> scanners) {
     CsvRow header = dialect.header();
     boolean plain =
         text.breaksAtLineFeeds()
@@ -62,7 +62,7 @@ public final class SimpleCsvFile {
             && dialect.width() < InputLimits.FIELDS
             && (header == null || !header.raw().contains("\n"));
     return plain
-        ? Optional.of(new SimpleCsvFile(text, readSpec, dialect, lanes))
+        ? Optional.of(new SimpleCsvFile(text, readSpec, dialect, scanners))
         : Optional.empty();
   }
 
@@ -97,7 +97,7 @@ public final class SimpleCsvFile {
 
   /** Before the first record is read. */
   public void use(FastLineScanner fastPath) {
-    lanes.accept(fastPath);
+    scanners.accept(fastPath);
   }
 
   /** Whether the file's bytes are its lines: UTF-8, and not compressed. */

@@ -40,11 +40,11 @@ final class FastFieldParser {
 
   FastFieldParser(FastLineFormat.Field field, FastLineFormat form) {
     this.type = field.type();
-    this.reader = reader(field, form.recipe().read());
+    this.reader = reader(field, form.readSpec().read());
     this.nullMarker = form.text().nullMarker().getBytes(UTF_8);
     this.point = form.point();
-    this.zone = form.recipe().zone();
-    this.timeFormat = form.recipe().read().timeFormat();
+    this.zone = form.readSpec().zone();
+    this.timeFormat = form.readSpec().read().timeFormat();
     this.greatest = NumberParser.greatest(type);
   }
 

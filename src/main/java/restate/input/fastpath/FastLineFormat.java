@@ -20,7 +20,8 @@ import restate.model.TimePattern;
  *
  * @param fields the fields in file order
  */
-public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fields, Point point) {
+public record FastLineFormat(
+    SimpleCsvFile text, ReadSpec readSpec, List<Field> fields, Point point) {
 
   /**
    * One field of a line.
@@ -60,11 +61,11 @@ public record FastLineFormat(SimpleCsvFile text, ReadSpec recipe, List<Field> fi
         .map(text -> new FastLineFormat(text, readSpec, fields, point(readSpec, fields, marks)));
   }
 
-  private static Field field(int inRecipe, ReadSpec readSpec, RowShape shape) {
-    if (inRecipe < 0) {
+  private static Field field(int inReadSpec, ReadSpec readSpec, RowShape shape) {
+    if (inReadSpec < 0) {
       return new Field(-1, ColumnType.STRING, false);
     }
-    String name = readSpec.names().get(inRecipe);
+    String name = readSpec.names().get(inReadSpec);
     int column = shape.indexOf(name);
     return new Field(column, shape.columns().get(column).type(), name.equals(readSpec.eventTime()));
   }

@@ -7,8 +7,8 @@ import restate.model.ColumnType;
 import restate.model.PackedRows;
 
 /**
- * Parses numbers that consist of digits, a minus sign and a point, from bytes into cells of
- * {@link PackedRows}. Anything else gives {@link #ODD} and is left to {@link NumberParser}.
+ * Parses numbers that consist of digits, a minus sign and a point, from bytes into cells of {@link
+ * PackedRows}. Anything else gives {@link #ODD} and is left to {@link NumberParser}.
  */
 final class FastNumberParser {
   /** Marks a value that needs the general parser. No number parsed here has this cell value. */

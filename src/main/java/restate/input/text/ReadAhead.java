@@ -18,7 +18,7 @@ final class ReadAhead {
   private long bytes;
   private @Nullable RuntimeException fault;
 
-  /** A block, and what the lane finds in it. */
+  /** A block, and what the scanner finds in it. */
   record Ahead(LineBlock block, Future<FastLineScanner.Scanned> scanned) {}
 
   ReadAhead(BlockSplitter blocks, FastLineScanner fastPath) {

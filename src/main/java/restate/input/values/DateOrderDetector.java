@@ -146,6 +146,6 @@ public final class DateOrderDetector {
   }
 
   private boolean isEventTime(Column column) {
-    return column.name().equals(sampler.recipe().eventTime());
+    return column.name().equals(sampler.readSpec().eventTime());
   }
 }

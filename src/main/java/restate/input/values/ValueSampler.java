@@ -12,7 +12,7 @@ import restate.model.Column;
 import restate.model.ReadSpec;
 
 /** Reads a file again for the text in some of its columns. */
-public record ValueSampler(InputFile file, ReadSpec recipe) {
+public record ValueSampler(InputFile file, ReadSpec readSpec) {
   private static final int MANY = 20;
 
   /**
@@ -36,16 +36,16 @@ public record ValueSampler(InputFile file, ReadSpec recipe) {
    * Passes the wanted values of up to {@code limit} records to the visitor, until it says false.
    */
   void visit(long limit, Predicate<Column> wanted, BiPredicate<Column, String> visitor) {
-    FieldMatcher matcher = new FieldMatcher(recipe.names());
-    try (RawRecordReader records = InputFormats.open(file.withoutProgress(), recipe)) {
+    FieldMatcher matcher = new FieldMatcher(readSpec.names());
+    try (RawRecordReader records = InputFormats.open(file.withoutProgress(), readSpec)) {
       long left = limit;
       for (RawRecord record; left-- > 0 && (record = records.next()) != null; ) {
         int[] columns = matcher.columnsOf(record.names());
         for (int i = 0; i < record.values().size(); i++) {
           if (columns[i] >= 0
               && record.values().get(i) instanceof String text
-              && wanted.test(recipe.columns().get(columns[i]))
-              && !visitor.test(recipe.columns().get(columns[i]), text.strip())) {
+              && wanted.test(readSpec.columns().get(columns[i]))
+              && !visitor.test(readSpec.columns().get(columns[i]), text.strip())) {
             return;
           }
         }

@@ -1,5 +1,6 @@
 package restate.ledger.checkpoint;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
@@ -49,7 +50,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       Map<String, Long> intents,
       List<ProcessTime> unfinished,
       List<Entry.Refused> refusals,
-      List<ReadSpec> recipes,
+      @JsonProperty("recipes") List<ReadSpec> readSpecs,
       Map<String, ProcessTime> begun,
       Map<String, Set<String>> skipped,
       MaintenanceState upkeep,

@@ -77,7 +77,7 @@ public final class ClusterRoute implements LoadRoute {
                             input ->
                                 new ClusterScanner.Source(
                                     reader.open(request.period(), input, done -> {}),
-                                    input.recipe()))
+                                    input.readSpec()))
                         .toList()));
     return reader.read(
         request,

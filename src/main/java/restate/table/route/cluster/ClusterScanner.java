@@ -48,7 +48,7 @@ final class ClusterScanner implements AutoCloseable {
   private int nextNumber;
 
   /** A file, and how it is to be read. */
-  record Source(InputFile file, ReadSpec recipe) {}
+  record Source(InputFile file, ReadSpec readSpec) {}
 
   /** The state of a file after the scan. */
   sealed interface Outcome {}
@@ -79,7 +79,7 @@ final class ClusterScanner implements AutoCloseable {
     Map<LineShape, List<Numbered>> alike = new LinkedHashMap<>();
     int canary = nextNumber++;
     for (Source source : sources) {
-      ScanEligibility.Verdict verdict = ScanEligibility.of(source.file(), source.recipe(), shape);
+      ScanEligibility.Verdict verdict = ScanEligibility.of(source.file(), source.readSpec(), shape);
       outcomes.put(source.file().name(), new NotInPlace(verdict.why()));
       verdict
           .shape()
@@ -101,7 +101,7 @@ final class ClusterScanner implements AutoCloseable {
     BufferedRowSink held = new BufferedRowSink();
     ReadResult result;
     try {
-      result = RowReader.readLines(source.file(), source.recipe(), shape, scanned.odd(), held);
+      result = RowReader.readLines(source.file(), source.readSpec(), shape, scanned.odd(), held);
     } catch (SimpleCsvFile.NotLineByLine e) {
       return disregard(scanned.number(), String.valueOf(e.getMessage()));
     }

@@ -47,7 +47,7 @@ final class LinePattern {
   static Optional<LineShape> of(FastLineFormat form, RowShape shape) {
     // Hive cannot turn a bare NULL into a nested type.
     boolean flat = shape.columns().stream().allMatch(column -> column.type().parts().isEmpty());
-    return flat && form.recipe().read().timeFormat() == null
+    return flat && form.readSpec().read().timeFormat() == null
         ? Optional.of(new LinePattern(form, shape).build())
         : Optional.empty();
   }
@@ -102,8 +102,8 @@ final class LinePattern {
   /** Returns the pattern for a field's value. The stop is the character that ends the field. */
   private String value(FastLineFormat.Field field, String stop) {
     ColumnType type = field.type();
-    String time = DATE + CLOCK + (form.recipe().zone().equals(ZoneOffset.UTC) ? "Z?+" : "Z");
-    if (field.column() < 0 && !form.recipe().read().ignoreExtraColumns()) {
+    String time = DATE + CLOCK + (form.readSpec().zone().equals(ZoneOffset.UTC) ? "Z?+" : "Z");
+    if (field.column() < 0 && !form.readSpec().read().ignoreExtraColumns()) {
       return "";
     }
     return switch (type.kind()) {
