@@ -139,6 +139,17 @@
       <version>1.5.7-28</version>
     </dependency>
     <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>2.0.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.tukaani</groupId>
+      <artifactId>xz</artifactId>
+      <version>1.12</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
       <version>1.12.2</version>
@@ -171,7 +182,7 @@
     </dependency>
 
     <dependency>
-      <!-- ORC's classes extend it, and its POM leaves it to the user. -->
+      <!-- For source.protobuf. ORC's classes also extend it, so the version must suit ORC. -->
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
       <version>3.25.8</version>
@@ -540,7 +551,7 @@
       </build>
     </profile>
     <profile>
-      <!-- The tests against Beam, Spark and delta-spark, which stay off the class path. -->
+      <!-- The tests against Beam, Spark and a schema registry, which stay off the class path. -->
       <id>peers</id>
       <properties>
         <chosen.tests>peers</chosen.tests>
@@ -561,6 +572,28 @@
                   <noLog>true</noLog>
                   <quiet>true</quiet>
                   <mergeUserSettings>true</mergeUserSettings>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>schema-registry</id>
+                <phase>pre-integration-test</phase>
+                <goals><goal>unpack</goal></goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>io.apicurio</groupId>
+                      <artifactId>apicurio-registry-app</artifactId>
+                      <version>2.3.1.Final</version>
+                      <type>tar.gz</type>
+                      <classifier>all</classifier>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${output}/schema-registry</outputDirectory>
                 </configuration>
               </execution>
             </executions>

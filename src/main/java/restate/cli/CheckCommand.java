@@ -1,5 +1,6 @@
 package restate.cli;
 
+import com.google.common.base.Ascii;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +20,12 @@ import restate.storage.Json;
     name = "check",
     description = "Reads files as a load would, without Hive, and reports on them.")
 final class CheckCommand implements CliCommand {
-  @Parameters(paramLabel = "FILE", arity = "1..*", description = "Paths or Hadoop URIs.")
+  private static final int LONGEST_ROW = 400;
+
+  @Parameters(
+      paramLabel = "PATH",
+      arity = "1..*",
+      description = "Files or folders, as paths or Hadoop URIs.")
   private List<String> files = new ArrayList<>();
 
   @Option(names = "--rows", description = "Prints the rows as JSON lines, in place of the report.")
@@ -27,11 +33,17 @@ final class CheckCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
+    List<Address> addresses = files.stream().map(file -> restate.address("PATH", file)).toList();
     if (!rows) {
       CheckResult findings = Check.files(restate.workspace(), addresses, Optional.empty());
       output.result(
-          findings, value -> value.files().forEach(file -> report(file).forEach(output::line)));
+          findings,
+          value -> {
+            value.files().forEach(file -> report(file, true).forEach(output::line));
+            if (value.files().isEmpty()) {
+              output.line("There are no files to check.");
+            }
+          });
       return findings.failure();
     }
 
@@ -46,11 +58,14 @@ final class CheckCommand implements CliCommand {
                 file.rejected() > 0
                     || !file.absentColumns().isEmpty()
                     || !file.warnings().isEmpty())
-        .forEach(file -> report(file).forEach(output::remark));
+        .forEach(file -> report(file, false).forEach(output::remark));
     return findings.failure();
   }
 
-  private static List<String> report(CheckResult.FileFindings file) {
+  private static List<String> report(CheckResult.FileFindings file, boolean withRows) {
+    if (file.format() == null && file.refusal() == null) {
+      return List.of(Wording.printable(file.file()) + ": " + String.join("; ", file.warnings()));
+    }
     List<String> lines = new ArrayList<>();
     lines.add(
         Wording.printable(file.file())
@@ -58,6 +73,10 @@ final class CheckCommand implements CliCommand {
             + Objects.requireNonNullElse(file.format(), "not read to its end"));
     lines.add(
         "  "
+            + (file.processTime() == null
+                ? "no period in its name"
+                : "period " + file.processTime())
+            + ", "
             + Wording.count(file.rows(), "row")
             + ", "
             + Wording.number(file.rejected())
@@ -66,6 +85,14 @@ final class CheckCommand implements CliCommand {
             + (file.eventHours().isEmpty()
                 ? ""
                 : " from " + file.eventHours().firstKey() + " to " + file.eventHours().lastKey()));
+    if (withRows) {
+      file.firstRows()
+          .forEach(
+              row ->
+                  lines.add(
+                      "  "
+                          + Wording.printable(Ascii.truncate(Json.text(row), LONGEST_ROW, "..."))));
+    }
     if (!file.absentColumns().isEmpty()) {
       lines.add(
           "  no field for " + Wording.some(file.absentColumns()) + ", which is null in every row");

@@ -1,5 +1,7 @@
 package restate.cli;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -7,18 +9,20 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.command.init.ConfigurationDraft;
 import restate.config.Address;
+import restate.config.Configuration;
 import restate.error.Failure;
 import restate.model.Grain;
+import restate.model.ReadSettings;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(
     name = "init",
-    description = "Writes a configuration from a sample file, or from an existing --table.")
+    description = "Writes a configuration from a landing folder, a file or an existing --table.")
 final class InitCommand implements CliCommand {
   @Parameters(
-      paramLabel = "FILE",
+      paramLabel = "PATH",
       arity = "0..1",
-      description = "A landing file. Its folder becomes landing.")
+      description = "The landing folder, or a file in it.")
   private @Nullable String file;
 
   @Option(
@@ -33,16 +37,24 @@ final class InitCommand implements CliCommand {
       description = "For text that is not UTF-8, such as windows-1252. Becomes source.encoding.")
   private @Nullable String encoding;
 
+  @Option(
+      names = "--source",
+      paramLabel = "KEY=VALUE",
+      description = "Sets a key under source instead of inferring it. May be repeated.")
+  private Map<String, String> source = new LinkedHashMap<>();
+
   @Option(names = "--dry-run", description = "Prints the configuration, and writes nothing.")
   private boolean dryRun;
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Optional<Address> sample = Optional.ofNullable(file).map(text -> restate.address("FILE", text));
+    Optional<Address> sample = Optional.ofNullable(file).map(text -> restate.address("PATH", text));
+    Map<String, String> keys = new LinkedHashMap<>(source);
+    if (encoding != null) {
+      keys.put("encoding", Configuration.flag("--encoding", encoding, ReadSettings::encodingNamed));
+    }
     output.result(
-        restate
-            .applicationWithoutFile()
-            .init(sample, Optional.ofNullable(grain), Optional.ofNullable(encoding), dryRun),
+        restate.applicationWithoutFile().init(sample, Optional.ofNullable(grain), keys, dryRun),
         result -> print(result, output));
     return Optional.empty();
   }
@@ -54,6 +66,7 @@ final class InitCommand implements CliCommand {
     }
     output.line("Wrote " + result.file() + ".");
     result.guesses().forEach(guess -> output.line("Guessed " + guess));
-    output.line("Next: look it over, try it with restate check FILE, then restate load");
+    result.warnings().forEach(warning -> output.line("Warning: " + warning));
+    output.line("Next: look it over, try it with restate check PATH, then restate load");
   }
 }

@@ -1,6 +1,7 @@
 package restate.command;
 
 import java.time.Clock;
+import java.util.Map;
 import java.util.Optional;
 import restate.command.init.ConfigurationDraft;
 import restate.command.init.Init;
@@ -17,7 +18,6 @@ import restate.hive.JdbcConnector;
 import restate.hive.ResultSink;
 import restate.local.LocalHive;
 import restate.model.Grain;
-import restate.model.ReadSettings;
 import restate.model.TableName;
 import restate.report.Progress;
 import restate.storage.HadoopStorage;
@@ -55,7 +55,7 @@ public final class Application {
 
   /** Drafts a configuration from a sample file, or else from the table that the flags name. */
   public ConfigurationDraft.Result init(
-      Optional<Address> sample, Optional<Grain> grain, Optional<String> encoding, boolean dryRun) {
+      Optional<Address> sample, Optional<Grain> grain, Map<String, String> source, boolean dryRun) {
     CommandLineOverrides flags = configuration.flags();
     Init.Request request =
         new Init.Request(
@@ -63,14 +63,13 @@ public final class Application {
             flags.table().map(name -> Configuration.flag("--table", name, TableName::parse)),
             flags.eventTime(),
             grain,
-            encoding.map(
-                name -> Configuration.flag("--encoding", name, ReadSettings::encodingNamed)),
+            source,
             configuration.address("landing", flags.landing()),
             configuration.address("state", flags.state()),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
             dryRun);
     return sample
-        .map(file -> Init.fromFile(request, storage(), file))
+        .map(file -> Init.fromFiles(request, storage(), file))
         .orElseGet(() -> Init.fromTable(request, connector));
   }
 

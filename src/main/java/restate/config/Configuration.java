@@ -1,5 +1,7 @@
 package restate.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,12 +20,10 @@ import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
-import restate.model.Column;
-import restate.model.ColumnType;
 import restate.model.Durations;
 import restate.model.Grain;
 import restate.model.LayoutName;
-import restate.model.PartitionKeys;
+import restate.model.ReadSpec;
 import restate.model.StorageFormat;
 import restate.model.TableName;
 
@@ -99,6 +99,29 @@ public final class Configuration {
     return new Configuration(flags, environment, workingFolder, List.of(), false);
   }
 
+  /**
+   * Returns the read spec and the source settings of a configuration that is not in a file yet. Its
+   * errors have no line numbers.
+   */
+  public static Draft draft(String yaml, Path base) {
+    YamlSection root = YamlSection.parse("", yaml.getBytes(UTF_8));
+    SourceSettings source =
+        SourceSection.read(root.section("source"), base, Optional.empty(), Optional.empty());
+    ColumnsSection columns = ColumnsSection.read(root, Grain.HOUR);
+    return new Draft(
+        source,
+        new ReadSpec(
+            columns.columns(),
+            List.of(),
+            root.text("event-time").orElse("event_time"),
+            source.zone(),
+            source.read(),
+            columns.mapping()));
+  }
+
+  /** What {@link #draft} has read. */
+  public record Draft(SourceSettings source, ReadSpec readSpec) {}
+
   /** Returns the path of the configuration file, which need not exist. */
   public Path place() {
     return place;
@@ -132,13 +155,16 @@ public final class Configuration {
     SourceSettings source =
         SourceSection.read(
             root.section("source"),
+            base,
             overridden("--max-rejects", flags.maxRejects(), RejectLimit::parse),
             root.section("kafka").value("schemas", folder -> base.resolve(folder).normalize()));
+    ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR));
     Map<Class<?>, Object> read = new HashMap<>();
     TableSettings table =
         new TableSettings(
             name,
-            columns(grain.orElse(Grain.HOUR)),
+            columns.columns(),
+            columns.mapping(),
             flags
                 .eventTime()
                 .or(() -> root.text("event-time"))
@@ -189,24 +215,6 @@ public final class Configuration {
     } catch (IllegalArgumentException e) {
       throw new Failure(ErrorCode.USAGE, YamlSection.invalid(name, text, e), e);
     }
-  }
-
-  private List<Column> columns(Grain grain) {
-    YamlSection section = root.section("columns");
-    Map<String, Column> columns = new LinkedHashMap<>();
-    for (String name : section.keys()) {
-      Column column =
-          section
-              .value(name, type -> new Column(name, ColumnType.parse(type)))
-              .orElseThrow(() -> section.error(name, "column " + name + " needs a type."));
-      if (PartitionKeys.of(grain).contains(column.name())) {
-        throw section.error(name, name + " is a partition key. Give the column another name.");
-      }
-      if (columns.put(column.name(), column) != null) {
-        throw section.error(name, "column " + name + " is there twice; Hive ignores case.");
-      }
-    }
-    return List.copyOf(columns.values());
   }
 
   private HiveSettings readHive() {

@@ -5,25 +5,28 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import restate.model.PeriodLength;
 import restate.model.ReadSettings;
 
 /**
  * The settings that say which landing files are loaded, and how they are read.
  *
- * @param filePattern a pattern with a group named {@code period}, or empty to use the digits at the
- *     start of the file name
+ * @param filePattern the pattern of files' paths, or empty to use the digits at the start of a name
+ * @param periodFromModified whether a file's period is the time at which it was last modified
+ * @param zone the time zone of timestamps that have no offset
+ * @param nameZone the time zone of file names, and so of periods
  * @param move whether a loaded file is removed from landing
  * @param maxEventHours the most event hours that one period may touch
  */
 public record SourceSettings(
     PeriodLength period,
-    Optional<Pattern> filePattern,
+    Optional<FilePattern> filePattern,
+    boolean periodFromModified,
     List<PathMatcher> ignore,
     Duration settle,
     Optional<String> readyMarker,
     ZoneId zone,
+    ZoneId nameZone,
     boolean move,
     int maxEventHours,
     RejectLimit maxRejects,

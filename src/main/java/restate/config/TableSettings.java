@@ -8,6 +8,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.Column;
+import restate.model.FieldMapping;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.ReadSpec;
@@ -26,6 +27,7 @@ import restate.model.TableName;
 public record TableSettings(
     TableName name,
     List<Column> columns,
+    FieldMapping mapping,
     String eventTime,
     StorageFormat storedAs,
     Optional<Grain> grain,
@@ -56,6 +58,7 @@ public record TableSettings(
     return new TableSettings(
         name,
         columns.isEmpty() ? otherColumns : columns,
+        mapping,
         eventTime,
         storedAs,
         grain.or(() -> Optional.of(otherGrain)),
@@ -84,7 +87,7 @@ public record TableSettings(
               + ".\nName the right one with event-time or --event-time: "
               + Wording.some(inFileOrder));
     }
-    return new ReadSpec(inFileOrder, List.of(), eventTime, source.zone(), source.read());
+    return new ReadSpec(inFileOrder, List.of(), eventTime, source.zone(), source.read(), mapping);
   }
 
   /** Returns the landing folder, or fails if none is set. */

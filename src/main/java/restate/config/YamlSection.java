@@ -70,9 +70,15 @@ public final class YamlSection {
   }
 
   static YamlSection read(Path path) {
-    String file = path.toString();
     try {
-      byte[] yaml = Files.readAllBytes(path);
+      return parse(path.toString(), Files.readAllBytes(path));
+    } catch (IOException e) {
+      throw unreadable(path.toString(), e);
+    }
+  }
+
+  static YamlSection parse(String file, byte[] yaml) {
+    try {
       checkDepth(file, yaml);
       Optional<Node> root =
           new Compose(SETTINGS).composeInputStream(new ByteArrayInputStream(yaml));
@@ -82,12 +88,16 @@ public final class YamlSection {
       throw new Failure(
           ErrorCode.CONFIG,
           where(file, e.getProblemMark()) + "this is not valid YAML: " + e.getProblem() + ".");
-    } catch (IOException | YamlEngineException e) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "Cannot read the configuration " + file + ": " + Failure.reason(e) + ".",
-          e);
+    } catch (YamlEngineException e) {
+      throw unreadable(file, e);
     }
+  }
+
+  private static Failure unreadable(String file, Exception cause) {
+    return new Failure(
+        ErrorCode.CONFIG,
+        "Cannot read the configuration " + file + ": " + Failure.reason(cause) + ".",
+        cause);
   }
 
   /** Limits the nesting before the library builds nodes recursively. Parsing does not recurse. */
@@ -125,6 +135,14 @@ public final class YamlSection {
 
   public Set<String> keys() {
     return entries.keySet();
+  }
+
+  public boolean has(String key) {
+    return node(key).isPresent();
+  }
+
+  boolean isSection(String key) {
+    return node(key).filter(MappingNode.class::isInstance).isPresent();
   }
 
   public YamlSection section(String key) {
@@ -213,6 +231,8 @@ public final class YamlSection {
   }
 
   private static String where(String file, Optional<Mark> mark) {
-    return file + mark.map(at -> ", line " + (at.getLine() + 1)).orElse("") + ": ";
+    return file.isEmpty()
+        ? ""
+        : file + mark.map(at -> ", line " + (at.getLine() + 1)).orElse("") + ": ";
   }
 }

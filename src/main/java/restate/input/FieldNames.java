@@ -13,7 +13,7 @@ public final class FieldNames {
 
   public FieldNames(List<String> columns) {
     for (int i = 0; i < columns.size(); i++) {
-      exact.put(columns.get(i), i);
+      exact.put(columns.get(i).toLowerCase(Locale.ROOT), i);
       // If two columns differ in punctuation alone, only their exact names will do.
       loose.merge(essence(columns.get(i)), i, (one, other) -> -1);
     }
@@ -26,7 +26,8 @@ public final class FieldNames {
     return position != null ? position : loose.getOrDefault(essence(field), -1);
   }
 
-  private static String essence(String name) {
+  /** Returns a name's letters and digits, in lower case. */
+  public static String essence(String name) {
     StringBuilder letters = new StringBuilder();
     Normalizer.normalize(name, Normalizer.Form.NFKC)
         .toLowerCase(Locale.ROOT)

@@ -1,9 +1,9 @@
 package restate.input;
 
 import java.io.EOFException;
-import java.io.InputStream;
 import java.util.function.LongConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.storage.FileEntry;
@@ -38,18 +38,31 @@ public record InputFile(
   }
 
   /** The file's bytes, from any position. */
-  public final class Bytes extends InputStream {
+  public final class Bytes extends FSInputStream {
     private final FSDataInputStream in;
     private long position;
+    private long bytesRead;
 
     private Bytes(FSDataInputStream in) {
       this.in = in;
     }
 
-    public long position() {
+    @Override
+    public long getPos() {
       return position;
     }
 
+    /** Returns how many bytes have been read as a stream, from whichever positions. */
+    public long bytesRead() {
+      return bytesRead;
+    }
+
+    @Override
+    public boolean seekToNewSource(long target) {
+      return false;
+    }
+
+    @Override
     public void seek(long to) throws EOFException {
       if (to < 0 || to > size) {
         throw new EOFException("it points outside itself");
@@ -86,6 +99,7 @@ public record InputFile(
       Pause.checkInterrupted();
       int count = location.attempt("read", () -> in.read(buffer, offset, length));
       position += Math.max(count, 0);
+      bytesRead += Math.max(count, 0);
       progress.accept(position);
       return count;
     }

@@ -3,108 +3,115 @@ package restate.input;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
 import restate.input.avro.AvroReader;
 import restate.input.csv.CsvReader;
-import restate.input.json.JsonLinesReader;
-import restate.input.json.JsonValues;
+import restate.input.json.JsonFormat;
+import restate.input.mapping.MappedRecordReader;
+import restate.input.orc.OrcReader;
 import restate.input.parquet.ParquetReader;
-import restate.input.text.Compression;
+import restate.input.protobuf.ProtobufReader;
+import restate.input.regex.RegexReader;
+import restate.input.sequencefile.SequenceFileValues;
 import restate.input.text.TextFile;
+import restate.input.w3c.W3cReader;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
+import restate.model.FieldMapping;
+import restate.model.ReadSettings.Format;
 import restate.model.ReadSpec;
 
-/** Finds out what a file is. */
+/** Finds out what format a file has, and opens the reader for it. */
 public final class InputFormats {
-  private static final int SAMPLE_LINES = 10;
-  private static final Map<String, String> NOT_READ =
-      Map.of(
-          "PK\\x03\\x04", "a zip archive or a spreadsheet",
-          "\\xfd7zXZ", "xz-compressed",
-          "\\x04\\x22\\x4d\\x18", "LZ4-compressed",
-          "ORC[\\x00-\\x08\\x0a-\\x1f]\\x00", "an ORC file",
-          "SEQ[\\x04-\\x06]", "a Hadoop sequence file");
+  private static final int HEAD_BYTES = 512;
 
   private InputFormats() {}
 
   /** Starts reading from the top. It may be called again for the same file. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
-    String start = start(file);
-    ReadSettings.Format wanted = readSpec.read().format();
-    ReadSettings.Format binary = binaryFormat(start);
+    RawRecordReader records = openFormat(file, readSpec);
+    return readSpec.mapping().equals(FieldMapping.NONE)
+        ? records
+        : MappedRecordReader.of(records, file.name(), readSpec);
+  }
 
-    if (binary == ReadSettings.Format.AVRO) {
+  public static BadFileException isNot(Format wanted) {
+    return new BadFileException(
+        "it is not " + Wording.label(wanted) + ", as source.format says it must be");
+  }
+
+  /** Returns the format whose magic number starts these bytes, which are given as characters. */
+  public static @Nullable Format binaryFormat(String start) {
+    if (start.startsWith("Obj\u0001")) {
+      return Format.AVRO;
+    }
+    // Control characters follow, which set these apart from text that starts with the same letters.
+    if (start.matches("(?s)ORC.{0,500}\\x00.*")) {
+      return Format.ORC;
+    }
+    return start.matches("(?s)PAR1([\\x00-\\x08\\x0e-\\x1f].*)?") ? Format.PARQUET : null;
+  }
+
+  private static RawRecordReader openFormat(InputFile file, ReadSpec readSpec) {
+    byte[] head = head(file);
+    Format wanted = readSpec.read().format();
+    Format binary = binaryFormat(new String(head, StandardCharsets.ISO_8859_1));
+    if (binary == Format.AVRO) {
       // It may hold Kafka records, whose values are of any format.
       return AvroReader.open(file, readSpec);
     }
-    if (!start.isEmpty()
-        && wanted != binary
-        && (wanted.isBinary() || (binary != null && wanted != ReadSettings.Format.AUTO))) {
+    boolean fits =
+        switch (wanted) {
+          case AUTO -> true;
+          case AVRO, ORC, PARQUET -> wanted == binary;
+          case SEQUENCEFILE -> SequenceFileValues.startsLike(head);
+          case DELIMITED, JSONL, PROTOBUF, REGEX, W3C -> binary == null;
+        };
+    if (!fits && head.length > 0) {
       throw isNot(wanted);
     }
     if (binary != null) {
-      return ParquetReader.open(file);
+      return binary == Format.ORC ? OrcReader.open(file, readSpec) : ParquetReader.open(file);
     }
-    NOT_READ.forEach(
-        (magic, what) -> {
-          if (Pattern.compile(magic).matcher(start).lookingAt()) {
-            throw new BadFileException(
-                "it is "
-                    + what
-                    + ". restate reads delimited text, JSON Lines, Avro and Parquet, and gzip, bzip2 and zstd");
-          }
-        });
-    TextFile text = new TextFile(file, Compression.of(start), readSpec.read().encoding());
-    ReadSettings.Format known = file.hints().recorded().map(Dialect::format).orElse(wanted);
-    boolean json =
-        known == ReadSettings.Format.JSONL || (known == ReadSettings.Format.AUTO && isJson(text));
-    return json ? new JsonLinesReader(text) : new CsvReader(text, readSpec);
+    return wanted == Format.PROTOBUF
+        ? new ProtobufReader(file, readSpec.read())
+        : openText(new TextFile(file, readSpec.read()), readSpec);
   }
 
-  public static BadFileException isNot(ReadSettings.Format wanted) {
-    return new BadFileException(
-        "it is not "
-            + wanted.name().toLowerCase(Locale.ROOT)
-            + ", as source.format says it must be");
+  private static RawRecordReader openText(TextFile text, ReadSpec readSpec) {
+    Format known =
+        text.file().hints().recorded().map(Dialect::format).orElse(readSpec.read().format());
+    return switch (known == Format.AUTO || known == Format.SEQUENCEFILE
+        ? detect(text, readSpec)
+        : known) {
+      case JSONL -> JsonFormat.open(text, readSpec.read());
+      case W3C -> new W3cReader(text, readSpec.read());
+      case REGEX -> new RegexReader(text, readSpec.read());
+      default -> new CsvReader(text, readSpec);
+    };
   }
 
-  /** The format whose magic number these bytes start with, if any. */
-  public static ReadSettings.@Nullable Format binaryFormat(String start) {
-    if (start.startsWith("Obj\u0001")) {
-      return ReadSettings.Format.AVRO;
+  private static Format detect(TextFile text, ReadSpec readSpec) {
+    if (JsonFormat.recognizes(text)) {
+      return Format.JSONL;
     }
-    // A control character follows, which sets it apart from text that starts with those letters.
-    return start.matches("(?s)PAR1([\\x00-\\x08\\x0e-\\x1f].*)?")
-        ? ReadSettings.Format.PARQUET
-        : null;
+    // A table whose columns are not the log's fields reads it by position, as delimited text.
+    FieldNames eventTime = new FieldNames(readSpec.mapping().pathsOf(readSpec.eventTime()));
+    boolean w3c =
+        text.file().hints().rules() != ReadHints.Rules.LEGACY
+            && readSpec.read().delimiter() == null
+            && W3cReader.firstNames(text)
+                .filter(
+                    names ->
+                        readSpec.columns().isEmpty()
+                            || names.stream().anyMatch(name -> eventTime.columnOf(name) >= 0))
+                .isPresent();
+    return w3c ? Format.W3C : Format.DELIMITED;
   }
 
-  private static boolean isJson(TextFile text) {
-    List<String> lines =
-        text.sample().stream()
-            .map(line -> line.text().strip())
-            .filter(line -> !line.isEmpty())
-            .limit(SAMPLE_LINES)
-            .toList();
-    String all = String.join("", lines);
-    if (all.matches("(?s)\\[\\s*\\{.*") && !all.contains("}]\t")) {
-      throw new BadFileException("it is one JSON array. Write one object a line: jq -c '.[]'");
-    }
-    // A JSON value may also be the first field of a delimited line.
-    return all.matches("(?s)\\{\\s*\".*")
-        ? !lines.get(0).matches("(?s).*\\}[\t\u0001|;].*")
-            || lines.stream().anyMatch(JsonValues::isObject)
-        : lines.stream().anyMatch(JsonValues::isObject);
-  }
-
-  private static String start(InputFile file) {
+  private static byte[] head(InputFile file) {
     try (InputFile.Bytes in = file.open()) {
-      return new String(in.readNBytes(16), StandardCharsets.ISO_8859_1);
+      return in.readNBytes(HEAD_BYTES);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

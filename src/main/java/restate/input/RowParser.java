@@ -29,6 +29,11 @@ public final class RowParser {
   private final int[] positions;
   private final int eventColumn;
 
+  /**
+   * The type in which each column is read. It lacks struct fields appended since the file's load.
+   */
+  private final ColumnType[] types;
+
   /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
   RowParser(
       ReadSpec readSpec,
@@ -42,7 +47,7 @@ public final class RowParser {
     this.times = new TimeParser(readSpec, dates::order);
     this.values =
         new ValueParser(
-            readSpec.read(),
+            readSpec,
             shape.limits(),
             times,
             new NumberParser(readSpec.read().decimalMark(), marks::mark),
@@ -50,6 +55,7 @@ public final class RowParser {
     this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
 
+    this.types = new ColumnType[positions.length];
     for (int i = 0; i < positions.length; i++) {
       if (positions[i] < 0) {
         throw new BadFileException(
@@ -57,6 +63,9 @@ public final class RowParser {
                 + readSpec.names().get(i)
                 + ", which the table no longer has");
       }
+      ColumnType recorded = readSpec.columns().get(i).type();
+      ColumnType present = shape.columns().get(positions[i]).type();
+      types[i] = recorded.growsTo(present) ? recorded : present;
     }
   }
 
@@ -121,7 +130,12 @@ public final class RowParser {
       Column column = shape.columns().get(position);
       try {
         if (columns[i] != eventColumn) {
-          row[position] = values.convert(raw, column.type(), 0);
+          ColumnType type = types[columns[i]];
+          Object value = values.convert(raw, type, 0);
+          row[position] =
+              type.parts().isEmpty() || type.equals(column.type())
+                  ? value
+                  : ValueParser.padded(value, column.type());
         } else if (raw != null && !values.isAbsent(raw)) {
           eventTime = eventTime(raw, column.type());
           row[position] = values.ofEventTime(eventTime, column.type());

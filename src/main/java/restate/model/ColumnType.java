@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * A Hive type.
@@ -97,6 +98,21 @@ public record ColumnType(Kind kind, int size, int scale, List<Column> parts) {
                       >= (rank >= 0 ? WHOLE_DIGITS.get(rank) : size - scale);
           default -> false;
         };
+  }
+
+  /** Returns true if the other type differs from this one only by fields appended to structs. */
+  public boolean growsTo(ColumnType other) {
+    if (parts.isEmpty()
+        || kind != other.kind
+        || parts.size() > other.parts.size()
+        || equals(other)) {
+      return false;
+    }
+    return IntStream.range(0, parts.size())
+        .allMatch(
+            at ->
+                parts.get(at).name().equals(other.parts.get(at).name())
+                    && (part(at).equals(other.part(at)) || part(at).growsTo(other.part(at))));
   }
 
   /** Returns the type as Hive spells it, with the function applied to struct field names. */

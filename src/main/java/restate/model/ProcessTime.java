@@ -10,7 +10,7 @@ public record ProcessTime(String digits) implements Comparable<ProcessTime> {
     Digits.parse(digits);
   }
 
-  /** Returns the start of the period, as a local time in {@code source.zone}. */
+  /** Returns the start of the period, as a local time in the zone of file names. */
   public LocalDateTime start() {
     return Digits.parse(digits);
   }

@@ -1,5 +1,6 @@
 package restate.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param timeFormat {@code epoch-seconds}, {@code epoch-millis} or a java.time pattern
  * @param quotes whether a field that starts with a double quote is a quoted field
  * @param schemas the folder that {@code kafka.schemas} names
+ * @param linePattern a regular expression with named groups, or {@code combined}
+ * @param records the path of the array that holds a JSON document's records
+ * @param maxExpansion how many times its size a compressed file may hold, or null for the default
  */
 public record ReadSettings(
     Format format,
@@ -20,12 +24,33 @@ public record ReadSettings(
     @Nullable String nullMarker,
     @Nullable Character decimalMark,
     boolean ignoreExtraColumns,
-    @Omittable @Nullable String schemas) {
+    @Omittable @Nullable String schemas,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean backslashEscapes,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String linePattern,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String records,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ProtobufSchema protobuf,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion) {
+  public static final ReadSettings DETECTED = of(Format.AUTO, null, null);
 
-  public static final ReadSettings DETECTED = detectedBut(null);
-
-  public static ReadSettings detectedBut(@Nullable String encoding) {
-    return new ReadSettings(Format.AUTO, null, null, null, null, encoding, null, null, false, null);
+  /** Returns settings that detect everything but what is given here. */
+  public static ReadSettings of(
+      Format format, @Nullable String encoding, @Nullable Character decimalMark) {
+    return new ReadSettings(
+        format,
+        null,
+        null,
+        null,
+        null,
+        encoding,
+        null,
+        decimalMark,
+        false,
+        null,
+        false,
+        null,
+        null,
+        null,
+        null);
   }
 
   /** Returns an encoding's canonical name, or throws an {@link IllegalArgumentException}. */
@@ -49,7 +74,12 @@ public record ReadSettings(
         nullMarker,
         decimalMark,
         ignoreExtraColumns,
-        schemas);
+        schemas,
+        backslashEscapes,
+        linePattern,
+        records,
+        protobuf,
+        maxExpansion);
   }
 
   /** The format of a file after decompression. */
@@ -58,10 +88,21 @@ public record ReadSettings(
     DELIMITED,
     JSONL,
     AVRO,
-    PARQUET;
+    PARQUET,
+    ORC,
+    SEQUENCEFILE,
+    W3C,
+    REGEX,
+    PROTOBUF;
 
+    /** Returns true if a binary value is held as bytes, and not spelled in Base64. */
     public boolean isBinary() {
-      return this == AVRO || this == PARQUET;
+      return this == AVRO || this == PARQUET || this == ORC || this == PROTOBUF;
+    }
+
+    /** Returns true if the format does not say which values are numbers and which are text. */
+    public boolean isUntyped() {
+      return this == DELIMITED || this == W3C || this == REGEX;
     }
   }
 }

@@ -2,6 +2,7 @@ package restate.model;
 
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -9,7 +10,7 @@ import java.util.stream.Stream;
  * that a straggler, a recovery or a rollback reads that file as it was read before.
  *
  * @param columns the columns in file order, or none when a file is read to infer them
- * @param olderWidths how many columns there were before others were appended
+ * @param olderWidths how many fields a row without names had before columns were appended
  * @param zone the time zone of timestamps that do not name one
  */
 public record ReadSpec(
@@ -17,15 +18,30 @@ public record ReadSpec(
     List<Integer> olderWidths,
     String eventTime,
     ZoneId zone,
-    ReadSettings read) {
-
+    ReadSettings read,
+    @Omittable FieldMapping mapping) {
   public ReadSpec {
+    mapping = Objects.requireNonNullElse(mapping, FieldMapping.NONE);
     columns = List.copyOf(columns);
     olderWidths = List.copyOf(olderWidths);
   }
 
   public List<String> names() {
     return columns.stream().map(Column::name).toList();
+  }
+
+  /** Returns the names of the fields of a record that has none of its own, in order. */
+  public List<String> positionalFields() {
+    return mapping.positionalFields(names());
+  }
+
+  /** Returns true if a field without a column is dropped, or kept in {@code $rest}. */
+  public boolean allowsExtraFields() {
+    return read.ignoreExtraColumns() || mapping.hasRest();
+  }
+
+  public ReadSpec withSettings(ReadSettings other) {
+    return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping);
   }
 
   /**
@@ -38,12 +54,14 @@ public record ReadSpec(
         earlier
             .filter(old -> old.size() < names.size() && names.subList(0, old.size()).equals(old))
             .filter(old -> old.contains(eventTime))
-            .map(List::size);
+            .map(old -> mapping.positionalFields(old).size())
+            .filter(width -> width < positionalFields().size());
     return new ReadSpec(
         columns,
         Stream.concat(olderWidths.stream(), widths).distinct().sorted().toList(),
         eventTime,
         zone,
-        read);
+        read,
+        mapping);
   }
 }

@@ -80,7 +80,7 @@ public final class EventHourPartitioner implements RowSink {
     this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
     this.period = period;
     this.grain = grain;
-    this.end = source.period().end(period, source.zone());
+    this.end = source.period().end(period, source.nameZone());
     this.endNanos = TimeUnit.SECONDS.toNanos(end.getEpochSecond());
     this.maxEventHours = source.maxEventHours();
     this.writer = writer;

@@ -99,7 +99,7 @@ record TableSchema(
                 c ->
                     mayAlter
                         && columns.containsKey(c.name())
-                        && requireNonNull(columns.get(c.name())).type().widensTo(c.type()))
+                        && canBecome(requireNonNull(columns.get(c.name())).type(), c.type()))
             .toList();
     List<String> before = wanted.stream().map(Column::name).filter(columns::containsKey).toList();
     Stream.concat(widened.stream(), appended.stream())
@@ -163,14 +163,18 @@ record TableSchema(
       throw mismatch(
           settings,
           Wording.some(faults)
-              + ".\nA column can be appended, and a number widened. Otherwise make columns agree with Hive, or leave it out.");
+              + ".\nA column or a struct's field can be appended, and a number widened. Otherwise make columns agree with Hive, or leave it out.");
     }
   }
 
   private static boolean fits(TableSettings settings, Column wanted, ColumnType found) {
     boolean spelledTime =
         wanted.name().equals(settings.eventTime()) && wanted.type().isTime() && found.isText();
-    return found.equals(wanted.type()) || found.widensTo(wanted.type()) || spelledTime;
+    return found.equals(wanted.type()) || canBecome(found, wanted.type()) || spelledTime;
+  }
+
+  private static boolean canBecome(ColumnType found, ColumnType wanted) {
+    return found.widensTo(wanted) || found.growsTo(wanted);
   }
 
   /** Refuses a column that the format cannot store. Hive would fail only on the first INSERT. */

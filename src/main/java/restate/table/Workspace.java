@@ -103,7 +103,8 @@ public record Workspace(
     return settings
         .source()
         .period()
-        .missing(Lists.transform(periods, PeriodSummary::processTime), settings.source().zone());
+        .missing(
+            Lists.transform(periods, PeriodSummary::processTime), settings.source().nameZone());
   }
 
   /** Returns the end of the newest of these periods, ignoring any that lie in the future. */
@@ -112,7 +113,7 @@ public record Workspace(
         .map(PeriodSummary::processTime)
         .filter(period -> !isFuture(period))
         .findFirst()
-        .map(newest -> settings.source().period().end(newest, settings.source().zone()));
+        .map(newest -> settings.source().period().end(newest, settings.source().nameZone()));
   }
 
   /** Opens the ledger for reading. */

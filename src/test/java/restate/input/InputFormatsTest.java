@@ -70,10 +70,9 @@ class InputFormatsTest {
         "{'event_time':'$T','x':1} | no column for the field \"x\"",
         "{'event_time':'$T','s':{'b':1}} | no column for the field \"b\"",
         "{'event_time':'$T','s':{'a':'\\ud800'}} | half of a surrogate pair",
-        "{'event_time':'$T'} {'n':1} | not valid JSON",
+        "{'event_time':'$T'} 1 | not valid JSON",
         "{'n':1} | event_time is missing",
-        "{'event_time':'$T','n':1 | it is truncated",
-        "[{'event_time':'$T'}] | one JSON array"
+        "{'event_time':'$T','n':1 | it is truncated"
       })
   void jsonThatDoesNotFitIsNamed(String line, String message) {
     new CheckRunner(folder, "n: bigint, s: 'struct<a:string>'")
@@ -180,7 +179,7 @@ class InputFormatsTest {
   void fileOfAnotherKindIsNamed() {
     CheckRunner checker = new CheckRunner(folder, "s: string").source("max-rejects: 100%");
 
-    checker.check("PK\3\4rest").exits(3).says("a zip archive");
+    checker.check("PK\3\4rest").exits(3).says("zip data is truncated or corrupt");
     checker.check(new byte[500]).exits(3).says("it is not text");
     checker.source("format: avro").check(LINE).exits(3).says("it is not avro");
   }

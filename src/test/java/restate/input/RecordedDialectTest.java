@@ -17,6 +17,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.DateOrder;
 import restate.model.Dialect;
+import restate.model.FieldMapping;
 import restate.model.Grain;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
@@ -85,7 +86,13 @@ class RecordedDialectTest {
         InputFile.of(
             TestLocations.of(TestFiles.write(folder.resolve("file"), bytes)).stat().orElseThrow(),
             hints),
-        new ReadSpec(COLUMNS, List.of(), "event_time", ZoneOffset.UTC, ReadSettings.DETECTED),
+        new ReadSpec(
+            COLUMNS,
+            List.of(),
+            "event_time",
+            ZoneOffset.UTC,
+            ReadSettings.DETECTED,
+            FieldMapping.NONE),
         new RowShape(COLUMNS, "event_time", Grain.HOUR, StorageLimits.of(null)),
         new RowSink() {
           @Override

@@ -19,10 +19,14 @@ public final class CheckRunner {
   private final String columns;
   private String name = "file";
 
-  /** The columns follow an {@code event_time} timestamp. */
+  /** The columns follow an {@code event_time} timestamp, unless they include it. */
   public CheckRunner(Path folder, String columns) {
     this.pipeline = new TestPipeline(folder);
-    this.columns = "columns: {event_time: timestamp, " + columns + "}\n";
+    this.columns =
+        "columns: {"
+            + (columns.contains("event_time:") ? "" : "event_time: timestamp, ")
+            + columns
+            + "}\n";
     source("");
   }
 
@@ -30,6 +34,19 @@ public final class CheckRunner {
   public CheckRunner source(String keys) {
     pipeline.configure(columns + "source: {" + keys + "}");
     return this;
+  }
+
+  @CanIgnoreReturnValue
+  public CheckRunner named(String fileName) {
+    name = fileName;
+    return this;
+  }
+
+  /** Puts the descriptor of {@link ProtobufSamples} in place, and reads files with it. */
+  @CanIgnoreReturnValue
+  public CheckRunner protobuf(String otherKeys) {
+    TestFiles.write(pipeline.path("events.desc"), ProtobufSamples.DESCRIPTORS.toByteArray());
+    return source("protobuf: {descriptor: events.desc, message: shop.Event}, " + otherKeys);
   }
 
   /** Names the file for this period. */

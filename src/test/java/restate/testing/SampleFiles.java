@@ -9,12 +9,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.zip.GZIPOutputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -39,7 +42,9 @@ public final class SampleFiles {
                 switch (kind) {
                   case "gzip" -> new GZIPOutputStream(bytes);
                   case "bzip2" -> new BZip2CompressorOutputStream(bytes);
-                  default -> new ZstdOutputStream(bytes).setChecksum(true);
+                  case "zstd" -> new ZstdOutputStream(bytes).setChecksum(true);
+                  default ->
+                      new CompressorStreamFactory().createCompressorOutputStream(kind, bytes);
                 }) {
               out.write(member.getBytes(UTF_8));
             }
@@ -47,6 +52,21 @@ public final class SampleFiles {
           });
     }
     return bytes.toByteArray();
+  }
+
+  /** The arguments are names and texts in turn. */
+  public static byte[] zip(String... entries) {
+    return TestFiles.unchecked(
+        () -> {
+          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          try (ZipOutputStream out = new ZipOutputStream(bytes)) {
+            for (int i = 0; i < entries.length; i += 2) {
+              out.putNextEntry(new ZipEntry(entries[i]));
+              out.write(entries[i + 1].getBytes(UTF_8));
+            }
+          }
+          return bytes.toByteArray();
+        });
   }
 
   /** The fields and the records are in Avro's JSON, with single quotes. Each record is a block. */

@@ -18,6 +18,7 @@ import restate.ledger.Version;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
+import restate.model.FieldMapping;
 import restate.model.ProcessTime;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
@@ -40,7 +41,8 @@ public final class TestLedgers {
           List.of(),
           "event_time",
           ZoneOffset.UTC,
-          ReadSettings.DETECTED);
+          ReadSettings.DETECTED,
+          FieldMapping.NONE);
 
   private TestLedgers() {}
 

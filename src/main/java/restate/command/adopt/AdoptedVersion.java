@@ -50,7 +50,7 @@ record AdoptedVersion(
                                 new Version.SourceFile(
                                     i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0, null))
                         .toList());
-    Instant end = source.period().end(period, source.zone());
+    Instant end = source.period().end(period, source.nameZone());
     Version version =
         new Version(
             period,

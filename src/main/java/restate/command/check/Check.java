@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.Address;
 import restate.config.SourceSettings;
@@ -25,7 +26,6 @@ import restate.input.ReadResult;
 import restate.input.Reject;
 import restate.input.RowReader;
 import restate.input.RowSink;
-import restate.input.landing.Landing;
 import restate.input.text.LegacyEncoding;
 import restate.input.values.IsoTimes;
 import restate.ledger.Entry;
@@ -33,17 +33,19 @@ import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
-import restate.storage.FileEntry;
-import restate.storage.Folders;
+import restate.storage.Json;
 import restate.table.Workspace;
 
 /** Reads files exactly as a load would, and loads nothing. */
 public final class Check implements RowSink {
   private static final int REJECTS_LISTED = 20;
+  private static final int ROWS_LISTED = 3;
+  private static final int LONGEST_LISTED_VALUE = 10_000;
+  private static final String NO_PERIOD =
+      "its name gives no process time, so load passes it over; see source.file-pattern and source.ignore";
 
   /** Past a count that is already too high, reading on would only delay the answer. */
   private static final int REJECTS_COUNTED = 1_000;
@@ -54,6 +56,7 @@ public final class Check implements RowSink {
   private final Optional<Consumer<Map<String, @Nullable Object>>> printer;
   private final Map<Long, Long> hours = new HashMap<>();
   private final List<Reject> rejects = new ArrayList<>();
+  private final List<Map<String, @Nullable Object>> firstRows = new ArrayList<>();
   private long rows;
   private long rejected;
 
@@ -84,27 +87,17 @@ public final class Check implements RowSink {
     RowShape shape =
         new RowShape(
             readSpec.columns(), readSpec.eventTime(), grain, StorageLimits.of(settings.storedAs()));
-    List<FileEntry> files = addresses.stream().map(workspace.storage()::existingFile).toList();
+    List<CheckedFile> files =
+        addresses.stream()
+            .flatMap(address -> CheckedFile.at(workspace, ledger, address).stream())
+            .toList();
     return new CheckResult(
         files.stream()
             .map(
                 file ->
-                    InputFile.of(
-                        file, ReadHints.fresh(ledger.isLegacy(), periodOf(workspace, file))))
-            .map(
-                file ->
-                    new Check(file.name(), shape, settings.source(), printer).read(file, readSpec))
+                    new Check(file.path(), shape, settings.source(), printer)
+                        .read(file, ledger.isLegacy(), readSpec))
             .toList());
-  }
-
-  /** The period that a load would give the file. Outside landing its bare name counts. */
-  private static Optional<ProcessTime> periodOf(Workspace workspace, FileEntry file) {
-    return Landing.periodNamedBy(
-        workspace
-            .landing()
-            .flatMap(landing -> Folders.pathBelow(landing, file.location()))
-            .orElse(file.name()),
-        workspace.settings().source());
   }
 
   private static List<Column> columns(TableSettings settings, Ledger ledger) {
@@ -123,11 +116,19 @@ public final class Check implements RowSink {
                         + "\nList them under columns, or have a configuration written: restate init FILE"));
   }
 
-  private CheckResult.FileFindings read(InputFile file, ReadSpec readSpec) {
+  private CheckResult.FileFindings read(
+      CheckedFile checked, boolean legacyTable, ReadSpec readSpec) {
+    InputFile file =
+        new InputFile(
+            name,
+            checked.entry().location(),
+            checked.entry().size(),
+            ReadHints.fresh(legacyTable, checked.period()),
+            position -> {});
     ReadResult result = null;
     String refusal = null;
     try {
-      result = RowReader.read(file, readSpec, shape, this);
+      result = checked.isRead() ? RowReader.read(file, readSpec, shape, this) : null;
       if (rejected > source.maxRejects().allowed(rows + rejected)) {
         throw tooMany("");
       }
@@ -136,17 +137,21 @@ public final class Check implements RowSink {
     }
     SortedMap<EventHour, Long> eventHours = new TreeMap<>();
     hours.forEach((index, count) -> eventHours.put(shape.grain().hourAt(index), count));
+    List<String> warnings = new ArrayList<>(checked.isRead() ? List.of() : List.of(NO_PERIOD));
+    if (result != null && result.encodingGuessed()) {
+      warnings.add(LegacyEncoding.warning(name, result.dialect()));
+    }
     return new CheckResult.FileFindings(
-        name,
+        checked.label(),
+        checked.period().orElse(null),
         result == null ? null : result.format(),
         rows,
         rejected,
         eventHours,
+        firstRows,
         rejects,
         result == null ? List.of() : result.absent(),
-        result != null && result.encodingGuessed()
-            ? List.of(LegacyEncoding.warning(name, result.dialect()))
-            : List.of(),
+        warnings,
         refusal);
   }
 
@@ -166,6 +171,9 @@ public final class Check implements RowSink {
               + " than the "
               + Wording.number(source.maxEventHours())
               + " that source.max-event-hours allows.");
+    }
+    if (rows <= ROWS_LISTED && Stream.of(values).noneMatch(Check::isLarge)) {
+      firstRows.add(named(values));
     }
     printer.ifPresent(print -> print.accept(named(values)));
   }
@@ -192,6 +200,11 @@ public final class Check implements RowSink {
           spelled ? IsoTimes.fromHive(String.valueOf(values[i])).orElseThrow() : values[i]);
     }
     return row;
+  }
+
+  /** The report holds the first rows of every file, so it leaves out those that are huge. */
+  private static boolean isLarge(@Nullable Object value) {
+    return value != null && Json.text(value).length() > LONGEST_LISTED_VALUE;
   }
 
   private Refusal tooMany(String qualifier) {

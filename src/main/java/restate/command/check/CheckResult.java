@@ -3,6 +3,7 @@ package restate.command.check;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.Stream;
@@ -11,12 +12,14 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.input.Reject;
 import restate.model.EventHour;
+import restate.model.ProcessTime;
 
 /** What {@code check} found, file by file. */
 public record CheckResult(List<FileFindings> files) {
   /**
    * One file.
    *
+   * @param processTime the period that a load would give it, or null if its name gives none
    * @param format null if it could not be read to its end
    * @param rejects the first few
    * @param absentColumns those that nothing in it names, and such fields of structs
@@ -24,10 +27,12 @@ public record CheckResult(List<FileFindings> files) {
    */
   public record FileFindings(
       String file,
+      @Nullable ProcessTime processTime,
       @Nullable String format,
       long rows,
       long rejected,
       SortedMap<EventHour, Long> eventHours,
+      List<Map<String, @Nullable Object>> firstRows,
       List<Reject> rejects,
       List<String> absentColumns,
       List<String> warnings,

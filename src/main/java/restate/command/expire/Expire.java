@@ -116,7 +116,7 @@ public final class Expire {
     if (newest.isEmpty()) {
       return RetentionCutoffs.NONE;
     }
-    ZoneId zone = settings.source().zone();
+    ZoneId zone = settings.source().nameZone();
     Instant from = Collections.min(List.of(workspace.clock().instant(), newest.get().start(zone)));
     Grain grain = run.ledger().grain();
     Function<Optional<Duration>, Optional<Instant>> back =
@@ -230,7 +230,7 @@ public final class Expire {
     return floor == null
         ? Stream.empty()
         : archive.skipped().stream()
-            .filter(file -> file.modified() < floor.start(source.zone()).toEpochMilli());
+            .filter(file -> file.modified() < floor.start(source.nameZone()).toEpochMilli());
   }
 
   private long expiredRows() {

@@ -1,7 +1,9 @@
 package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Joiner;
 import com.google.common.base.Strings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -23,9 +26,20 @@ public final class ConfigurationDraft {
 
   private final StringBuilder text = new StringBuilder();
   private final List<String> guesses = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
 
-  /** The configuration, and the guesses that its comments repeat. */
-  public record Result(String file, boolean written, List<String> guesses, String text) {}
+  /** The configuration, with the guesses and warnings that its comments repeat. */
+  public record Result(
+      String file, boolean written, List<String> guesses, List<String> warnings, String text) {}
+
+  String text() {
+    return text.toString();
+  }
+
+  void warn(String warning) {
+    warnings.add(Wording.printable(warning));
+    comment(warning);
+  }
 
   void comment(String remark) {
     text.append("# ").append(Wording.printable(remark)).append('\n');
@@ -37,14 +51,21 @@ public final class ConfigurationDraft {
 
   /** A key below the last section starts with two spaces. */
   void set(String key, Object value, String remark) {
-    line(
-        (key.startsWith("  ") ? "  " : "") + scalar(key.strip()) + ": " + scalar(value.toString()),
-        remark);
+    setYaml(key, scalar(value.toString()), remark, false);
   }
 
   void guess(String key, Object value, String why) {
-    guesses.add(Wording.printable(key.strip() + ": " + value + " (" + why + ")"));
-    set(key, value, "guessed: " + why);
+    setYaml(key, scalar(value.toString()), why, true);
+  }
+
+  /** Sets a key to a value that is already written as YAML. */
+  void setYaml(String key, String yaml, String remark, boolean isGuess) {
+    if (isGuess) {
+      guesses.add(Wording.printable(key.strip() + ": " + yaml + " (" + remark + ")"));
+    }
+    line(
+        (key.startsWith("  ") ? "  " : "") + scalar(key.strip()) + ": " + yaml,
+        isGuess ? "guessed: " + remark : remark);
   }
 
   /** An optional key, shown with its default. */
@@ -62,7 +83,8 @@ public final class ConfigurationDraft {
       throw new Failure(
           ErrorCode.STORAGE_FAILED, "Cannot write " + file + ": " + Failure.reason(e) + ".", e);
     }
-    return new Result(file.toString(), !dryRun, List.copyOf(guesses), text.toString());
+    return new Result(
+        file.toString(), !dryRun, List.copyOf(guesses), List.copyOf(warnings), text.toString());
   }
 
   private void line(String setting, String remark) {
@@ -73,8 +95,31 @@ public final class ConfigurationDraft {
         .append('\n');
   }
 
-  /** A JSON string is a YAML one. */
-  private static String scalar(String value) {
-    return PLAIN.matcher(value).matches() ? value : Json.text(value);
+  /** Quotes a value if YAML needs that. Single quotes keep a pattern's backslashes readable. */
+  static String scalar(String value) {
+    if (PLAIN.matcher(value).matches()) {
+      return value;
+    }
+    return value.contains("\\") && value.matches("[ -~]*")
+        ? "'" + value.replace("'", "''") + "'"
+        : quoted(value);
+  }
+
+  /** Quotes a value for use between braces or brackets. */
+  static String inFlow(String value) {
+    return value.matches("[\\p{L}\\p{N}_$][\\p{L}\\p{N}_.-]*") ? value : quoted(value);
+  }
+
+  static String list(List<String> values) {
+    return values.stream().map(ConfigurationDraft::inFlow).collect(joining(", ", "[", "]"));
+  }
+
+  static String mapping(Map<String, String> yamlByKey) {
+    return "{" + Joiner.on(", ").withKeyValueSeparator(": ").join(yamlByKey) + "}";
+  }
+
+  /** A JSON string is a YAML one, once the control characters that JSON allows are escaped. */
+  private static String quoted(String value) {
+    return Wording.printable(Json.text(value));
   }
 }

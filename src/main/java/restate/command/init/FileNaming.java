@@ -1,71 +1,209 @@
 package restate.command.init;
 
 import com.google.common.math.IntMath;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.stream.Stream;
+import restate.config.FilePattern;
 import restate.model.PeriodLength;
+import restate.model.ProcessTime;
 
-/**
- * The period, and the pattern, that landing files' names suggest.
- *
- * @param pattern empty if the default will do
- * @param doubt why the period is only a guess, if it is
- */
-record FileNaming(PeriodLength period, Optional<String> pattern, Optional<String> doubt) {
-  private static final Pattern STAMP =
-      Pattern.compile(
-          "(?<![0-9])(?:19|20)[0-9]{2}-?[01][0-9]-?[0-3][0-9](?:[T_-]?[0-2][0-9](?:[0-5][0-9])?)??(?![0-9]|[T_-][0-2][0-9](?:[0-5][0-9])?(?![0-9]))");
+/** Chooses among {@link NamePatterns} by the files that each fits and the times of their rows. */
+final class FileNaming {
+  private static final int PATHS_PROPOSING = 12;
+  private static final int PATHS_TRIED = 2_000;
+  private static final int SHORTEST_PERIOD_MINUTES = 5;
 
-  static FileNaming of(String name, List<String> neighbours) {
-    Matcher leading = Pattern.compile("([0-9]{8}|[0-9]{10}|[0-9]{12})(?![0-9])").matcher(name);
-    Matcher stamp = STAMP.matcher(name);
-    if (leading.lookingAt()) {
-      return ofDigits(
-          Stream.concat(Stream.of(name), neighbours.stream())
-              .map(n -> n.replaceFirst("(?s)[^0-9].*", ""))
-              .toList());
+  /** The distances from a period to its rows that count as near, as late, and as conceivable. */
+  private static final List<Duration> DISTANCES =
+      Stream.of(3, 20, 400).map(Duration::ofDays).toList();
+
+  private final SourceKeys given;
+  private final List<Fit> fits = new ArrayList<>();
+
+  /** A proposal, with the periods that it gives to the paths that it fits. */
+  private record Fit(
+      NamePatterns.Proposal proposal, FilePattern pattern, Set<ProcessTime> periods, int files) {
+    Optional<ProcessTime> periodOf(String path) {
+      return FileNaming.periodOf(pattern, proposal.period(), path);
     }
-    if (Pattern.compile("(?<![0-9])(?:19|20)[0-9]{12}(?![0-9])").matcher(name).find()) {
-      return new FileNaming(
-          PeriodLength.HOUR,
-          Optional.of(".*?(?<![0-9])(?<period>[0-9]{10})[0-9]{4}(?![0-9])[^/]*"),
-          Optional.of("the names go down to seconds"));
+
+    /** Returns how long after the start of its period the median file's median row happened. */
+    Optional<Duration> lead(Map<String, Instant> medians) {
+      List<Duration> leads =
+          medians.entrySet().stream()
+              .flatMap(
+                  file ->
+                      periodOf(file.getKey())
+                          .map(
+                              period ->
+                                  Duration.between(period.start(ZoneOffset.UTC), file.getValue()))
+                          .stream())
+              .sorted()
+              .toList();
+      return leads.isEmpty() ? Optional.empty() : Optional.of(leads.get(leads.size() / 2));
     }
-    if (!stamp.find()) {
-      return new FileNaming(
-          PeriodLength.HOUR,
-          Optional.empty(),
-          Optional.of("the file's name has no time; rename the files, or set file-pattern"));
+
+    int distance(Map<String, Instant> medians) {
+      return lead(medians)
+          .map(
+              lead ->
+                  (int) DISTANCES.stream().filter(most -> lead.abs().compareTo(most) > 0).count())
+          .orElse(DISTANCES.size());
     }
-    FileNaming plain = ofDigits(List.of(stamp.group().replaceAll("[^0-9]", "")));
-    String shape =
-        Pattern.compile("[0-9]+")
-            .matcher(stamp.group())
-            .replaceAll(digits -> "[0-9]{" + digits.group().length() + "}");
-    return new FileNaming(
-        plain.period,
-        Optional.of(".*?(?<![0-9])(?<period>" + shape + ")(?![0-9])[^/]*"),
-        plain.doubt);
+
+    /** A running number has rows from later in its day, and a nightly export has one hour only. */
+    boolean hasBelievableHours(Map<String, Instant> medians) {
+      boolean nightly =
+          periods.size() >= 3
+              && periods.stream().map(period -> period.start().toLocalTime()).distinct().count()
+                  == 1;
+      return proposal.period().equals(PeriodLength.DAY)
+          || ((!nightly || proposal.regex().filter(regex -> regex.contains("<day>")).isEmpty())
+              && (proposal.isPlainlyAnHour()
+                  || lead(medians).filter(lead -> lead.toMinutes() <= 90).isPresent()));
+    }
   }
 
-  /** From periods' names, of which the first decides the shape. */
-  static FileNaming ofDigits(List<String> periods) {
+  FileNaming(Collection<String> allPaths, SourceKeys given) {
+    this.given = given;
+    List<String> paths = FeedFiles.spread(List.copyOf(allPaths), PATHS_TRIED);
+    List<String> leading =
+        paths.stream()
+            .map(path -> path.replaceFirst("(?s).*/", "").replaceFirst("(?s)[^0-9].*", ""))
+            .filter(digits -> digits.length() == 12)
+            .toList();
+    Stream<NamePatterns.Proposal> byMinutes =
+        Stream.of(leading)
+            .filter(
+                names -> !names.isEmpty() && lengthOf(names).minutes() >= SHORTEST_PERIOD_MINUTES)
+            .map(names -> new NamePatterns.Proposal(Optional.empty(), lengthOf(names), true, true));
+    Stream.concat(
+            byMinutes,
+            FeedFiles.spread(paths, PATHS_PROPOSING).stream()
+                .flatMap(path -> NamePatterns.of(path).stream()))
+        .map(this::withGivenPeriod)
+        .distinct()
+        .forEach(
+            proposal -> {
+              FilePattern pattern =
+                  proposal.regex().map(FilePattern::new).orElse(FilePattern.LEADING_DIGITS);
+              List<ProcessTime> periods =
+                  paths.stream()
+                      .flatMap(path -> periodOf(pattern, proposal.period(), path).stream())
+                      .toList();
+              if (!periods.isEmpty() && 2 * periods.size() >= paths.size()) {
+                fits.add(new Fit(proposal, pattern, Set.copyOf(periods), periods.size()));
+              }
+            });
+  }
+
+  /** Returns the longest period of which all these are names. The first decides the shape. */
+  static PeriodLength lengthOf(List<String> periods) {
     int length = periods.get(0).length();
     if (length != 12) {
-      return new FileNaming(
-          length == 8 ? PeriodLength.DAY : PeriodLength.HOUR, Optional.empty(), Optional.empty());
+      return length == 8 ? PeriodLength.DAY : PeriodLength.HOUR;
     }
-    int minutes =
+    return new PeriodLength(
         periods.stream()
             .filter(digits -> digits.matches("[0-9]{12}"))
             .mapToInt(digits -> Integer.parseInt(digits.substring(10)))
-            .reduce(30, IntMath::gcd);
-    return new FileNaming(
-        new PeriodLength(minutes),
-        Optional.empty(),
-        Optional.of("the longest that fits the minutes seen"));
+            .reduce(30, IntMath::gcd));
+  }
+
+  /** Returns true if some proposal that fits most files fits this one. */
+  boolean mayHaveTime(String path) {
+    return fits.stream().anyMatch(fit -> fit.periodOf(path).isPresent());
+  }
+
+  /**
+   * Returns 0 if the names agree with these times of the files' rows, and more the less they do.
+   */
+  int distance(Map<String, Instant> medians) {
+    return best(medians).map(fit -> fit.distance(medians)).orElse(DISTANCES.size());
+  }
+
+  /** Adds the keys that give the files their periods. */
+  SourceKeys addTo(SourceKeys keys, Map<String, Instant> medians) {
+    if (given.has("file-pattern") || given.parse().source().periodFromModified()) {
+      return keys;
+    }
+    Optional<Fit> best = best(medians);
+    if (best.isEmpty()) {
+      return keys.found("period", PeriodLength.HOUR, "")
+          .guessed(
+              "period-from",
+              "modified",
+              "the names give no time; if they do have one, set file-pattern instead");
+    }
+    Fit fit = best.get();
+    PeriodLength period = fit.proposal().period();
+    String example =
+        medians.keySet().stream()
+            .flatMap(path -> fit.periodOf(path).map(found -> path + " is of " + found).stream())
+            .findFirst()
+            .orElse("");
+    SourceKeys withPeriod =
+        period.minutes() < 60
+            ? keys.guessed("period", period, "the longest that fits the minutes seen")
+            : keys.found("period", period, "periods are named " + period.shape());
+    return fit.proposal()
+        .regex()
+        .map(regex -> withPeriod.guessed("file-pattern", regex, example))
+        .orElse(withPeriod);
+  }
+
+  /** Returns by how many hours rows are later than their periods, which suggests another zone. */
+  Optional<Long> hoursAhead(Map<String, Instant> medians) {
+    return best(medians)
+        .flatMap(
+            fit ->
+                fit.lead(medians).map(lead -> lead.minusMinutes(fit.proposal().period().minutes())))
+        .filter(late -> late.toMinutes() > 0 && late.toHours() < 14)
+        .map(late -> late.toHours() + 1);
+  }
+
+  private Optional<Fit> best(Map<String, Instant> medians) {
+    List<Fit> believable =
+        fits.stream()
+            .filter(
+                fit -> fit.proposal().isPlainlyADate() || fit.distance(medians) < DISTANCES.size())
+            .filter(fit -> given.has("period") || fit.hasBelievableHours(medians))
+            .toList();
+    int most = believable.stream().mapToInt(Fit::files).max().orElse(0);
+    return believable.stream()
+        .filter(fit -> 10L * fit.files() >= 9L * most)
+        .min(
+            Comparator.comparing((Fit fit) -> fit.distance(medians))
+                .thenComparing(fit -> !fit.proposal().isPlainlyADate())
+                .thenComparing(fit -> fit.proposal().period().equals(PeriodLength.DAY))
+                .thenComparing(fit -> -fit.files()));
+  }
+
+  private NamePatterns.Proposal withGivenPeriod(NamePatterns.Proposal proposal) {
+    return given.has("period")
+        ? new NamePatterns.Proposal(
+            proposal.regex(), given.parse().source().period(), proposal.isPlainlyADate(), true)
+        : proposal;
+  }
+
+  private static Optional<ProcessTime> periodOf(
+      FilePattern pattern, PeriodLength length, String path) {
+    try {
+      return pattern
+          .digits(path, length, ZoneOffset.UTC)
+          .map(length::period)
+          .filter(period -> period.digits().matches("(19|20).*"));
+    } catch (IllegalArgumentException noSuchTime) {
+      return Optional.empty();
+    }
   }
 }

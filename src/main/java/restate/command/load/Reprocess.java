@@ -161,7 +161,7 @@ public final class Reprocess implements FileSelector {
       return List.of(range.first());
     }
     if (request.empty()) {
-      return source.period().between(range.first(), range.last(), source.zone()).toList();
+      return source.period().between(range.first(), range.last(), source.nameZone()).toList();
     }
     SortedSet<ProcessTime> known = new TreeSet<>();
     if (corrections.isEmpty()) {
@@ -178,7 +178,7 @@ public final class Reprocess implements FileSelector {
     List<ProcessTime> without =
         source
             .period()
-            .between(range.first(), range.last(), source.zone())
+            .between(range.first(), range.last(), source.nameZone())
             .filter(p -> !known.contains(p))
             .toList();
     if (!without.isEmpty()) {

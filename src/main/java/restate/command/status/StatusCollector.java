@@ -88,7 +88,7 @@ public final class StatusCollector {
     for (PeriodRange gap : Lists.reverse(gaps)) {
       source
           .period()
-          .backwards(gap, source.zone())
+          .backwards(gap, source.nameZone())
           .limit(MOST_GAPS - newest.size())
           .forEach(newest::add);
     }
@@ -96,7 +96,7 @@ public final class StatusCollector {
   }
 
   private Status.Gap counted(PeriodRange gap) {
-    return new Status.Gap(gap.first(), gap.last(), source.period().count(gap, source.zone()));
+    return new Status.Gap(gap.first(), gap.last(), source.period().count(gap, source.nameZone()));
   }
 
   private void lookAt(Landing landing) {

@@ -139,7 +139,7 @@ final class Arrivals {
    * time, which could otherwise shift them by a whole lag.
    */
   long start(ProcessTime period) {
-    ZonedDateTime start = period.start().atZone(settings.source().zone());
+    ZonedDateTime start = period.start().atZone(settings.source().nameZone());
     return settings.source().period().equals(PeriodLength.DAY) && grain() == Grain.DAY
         ? period
             .start()
@@ -156,7 +156,7 @@ final class Arrivals {
    */
   long lastHour(ProcessTime period) {
     return step(
-        settings.source().period().end(period, settings.source().zone()).getEpochSecond() - 1);
+        settings.source().period().end(period, settings.source().nameZone()).getEpochSecond() - 1);
   }
 
   /** Returns the event hours that have one of these periods in their horizon. */
@@ -177,7 +177,7 @@ final class Arrivals {
     return settings
         .source()
         .period()
-        .missing(Lists.transform(among, PeriodSummary::processTime), settings.source().zone());
+        .missing(Lists.transform(among, PeriodSummary::processTime), settings.source().nameZone());
   }
 
   /** Returns a loaded period's row counts, keyed by the step of their event hour. */

@@ -153,7 +153,7 @@ public final class KafkaExtension implements Extension {
   }
 
   private Hold notLoaded(ProcessTime period, TableSettings table) {
-    ZoneId zone = table.source().zone();
+    ZoneId zone = table.source().nameZone();
     return new Hold(
         name(),
         Range.closedOpen(

@@ -1,5 +1,6 @@
 package restate.extension.kafka;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +15,7 @@ import restate.model.Durations;
 /**
  * The {@code kafka} section.
  *
+ * @param registry the base URL of a schema registry with Confluent's REST interface
  * @param timeout how long {@code land} waits for a broker that gives nothing
  * @param properties for the clients, laid over those in the file
  */
@@ -22,7 +24,8 @@ record KafkaSettings(
     String topic,
     Duration timeout,
     Optional<Path> propertiesFile,
-    Map<String, String> properties) {
+    Map<String, String> properties,
+    Optional<URI> registry) {
   /** These are what makes each record land once, so nothing overrides them. */
   static final Map<String, String> FIXED =
       Map.of(
@@ -40,7 +43,14 @@ record KafkaSettings(
   static Optional<KafkaSettings> read(YamlSection root, Path base, SourceSettings source) {
     YamlSection section =
         root.section("kafka")
-            .allowing("servers", "topic", "schemas", "timeout", "properties", "properties-file");
+            .allowing(
+                "servers",
+                "topic",
+                "schemas",
+                "timeout",
+                "properties",
+                "properties-file",
+                "registry");
     if (section.keys().isEmpty()) {
       return Optional.empty();
     }
@@ -51,10 +61,15 @@ record KafkaSettings(
           "kafka",
           "kafka needs servers and a topic, such as: {servers: \"host:9092\", topic: events}");
     }
-    if (source.filePattern().isPresent() || source.readyMarker().isPresent()) {
+    if (source.filePattern().isPresent()
+        || source.readyMarker().isPresent()
+        || source.periodFromModified()) {
       throw root.error(
           "kafka",
-          "land names its own files, and each appears whole. Take out source.file-pattern and source.ready-marker.");
+          "land names its own files, and each appears whole. Take out source.file-pattern, source.period-from and source.ready-marker.");
+    }
+    if (source.read().records() != null) {
+      throw root.error("kafka", "each Kafka record gives one row. Take out source.records.");
     }
     YamlSection given = section.section("properties");
     Map<String, String> properties = new TreeMap<>();
@@ -77,7 +92,19 @@ record KafkaSettings(
             topic.get(),
             section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
             section.value("properties-file", base::resolve),
-            properties));
+            properties,
+            section.value("registry", KafkaSettings::registry)));
+  }
+
+  private static URI registry(String text) {
+    URI url = URI.create(text.endsWith("/") ? text : text + "/");
+    if (url.getHost() == null
+        || !List.of("http", "https").contains(url.getScheme())
+        || url.getUserInfo() != null) {
+      throw new IllegalArgumentException(
+          "use an http or https URL, and put user:password in the property basic.auth.user.info");
+    }
+    return url;
   }
 
   private static String topic(String text) {

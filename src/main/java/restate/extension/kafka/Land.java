@@ -76,7 +76,7 @@ final class Land implements Topic.Sink {
     this.now = workspace.clock().instant();
     this.position = position;
     this.unrecorded = start.lost();
-    this.period = source.period().containing(now, source.zone());
+    this.period = source.period().containing(now, source.nameZone());
   }
 
   static void perform(Run run, Workspace workspace, Archive archive, Optional<String> choice) {
@@ -118,8 +118,13 @@ final class Land implements Topic.Sink {
       StartOffsets start = StartOffsets.of(run, workspace, archive, settings, topic, found, choice);
       Optional<KafkaOffsets.Position> old =
           offsets.map(KafkaOffsets::position).filter(known -> known.id().equals(found.id()));
+      SchemaRegistry registry =
+          new SchemaRegistry(
+              settings,
+              table.source().read().schemas(),
+              topic.property(SchemaRegistry.CREDENTIALS));
       try (LandingBatch batchFiles =
-          new LandingBatch(landing, settings.topic(), found.id(), schemas)) {
+          new LandingBatch(landing, settings.topic(), found.id(), schemas, registry)) {
         new Land(
                 run,
                 workspace,
@@ -142,7 +147,7 @@ final class Land implements Topic.Sink {
             ? now
             : Instant.ofEpochMilli(timestamp);
     if (!periodMillis.contains(time.toEpochMilli())) {
-      period = source.period().containing(time, source.zone());
+      period = source.period().containing(time, source.nameZone());
       long minute = time.toEpochMilli() - time.toEpochMilli() % 60_000;
       periodMillis = Range.closedOpen(minute, minute + 60_000);
     }
@@ -233,17 +238,17 @@ final class Land implements Topic.Sink {
     NavigableSet<ProcessTime> known =
         new TreeSet<>(run.ledger().periods(Optional.empty()).tailSet(from, true));
     known.addAll(KafkaOffsets.of(run.ledger()).orElseThrow().waiting().values());
-    known.tailSet(source.period().containing(now.plus(SKEW), source.zone()), false).clear();
+    known.tailSet(source.period().containing(now.plus(SKEW), source.nameZone()), false).clear();
     known.add(from);
     List<PeriodRange> gaps =
         position.lossy()
             ? List.of()
-            : source.period().missing(List.copyOf(known.tailSet(from, true)), source.zone());
+            : source.period().missing(List.copyOf(known.tailSet(from, true)), source.nameZone());
     for (PeriodRange gap : gaps) {
       List<ProcessTime> empty =
           source
               .period()
-              .between(gap.first(), gap.last(), source.zone())
+              .between(gap.first(), gap.last(), source.nameZone())
               .limit(MOST_EMPTY + 1L)
               .toList();
       for (ProcessTime one : empty.size() > MOST_EMPTY ? List.<ProcessTime>of() : empty) {
@@ -264,7 +269,7 @@ final class Land implements Topic.Sink {
                 Stream.ofNullable(position.oldest()), batch.stream().map(KafkaOffsets.File::period))
             .min(Comparator.naturalOrder())
             .orElse(null);
-    ProcessTime present = source.period().containing(now, source.zone());
+    ProcessTime present = source.period().containing(now, source.nameZone());
     boolean open =
         Stream.concat(
                 Stream.of(position.open(), filled).filter(Objects::nonNull),

@@ -3,6 +3,7 @@ package restate.extension.kafka;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.commons.io.IOUtils;
@@ -12,6 +13,7 @@ import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.input.kafka.KafkaFile;
+import restate.input.kafka.WriterSchema;
 import restate.model.ProcessTime;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
@@ -31,6 +33,7 @@ final class LandingBatch implements AutoCloseable {
   private final String topic;
   private final String tag;
   private final List<String> schemas;
+  private final SchemaRegistry registry;
   private final Map<ProcessTime, Draft> open = new TreeMap<>();
   private long bytes;
 
@@ -50,7 +53,13 @@ final class LandingBatch implements AutoCloseable {
     }
   }
 
-  LandingBatch(Location landing, String topic, String topicId, List<String> schemas) {
+  LandingBatch(
+      Location landing,
+      String topic,
+      String topicId,
+      List<String> schemas,
+      SchemaRegistry registry) {
+    this.registry = registry;
     this.folder = landing.child(FOLDER);
     this.topic = topic;
     this.tag = "-kafka-" + Checksum.of(topic + " " + topicId).substring(0, 8) + "-";
@@ -109,12 +118,13 @@ final class LandingBatch implements AutoCloseable {
   /** A file is named for its first record, which no other file has. */
   void add(
       ProcessTime period, int partition, long offset, long timestamp, byte @Nullable [] value) {
+    Optional<WriterSchema> schema = registry.fetchSchemaOf(value);
     Draft draft =
         open.computeIfAbsent(period, key -> begin(period + tag + partition + "-" + offset));
     draft.place.attempt(
         "write",
         () -> {
-          draft.file.append(partition, offset, timestamp, value);
+          draft.file.append(partition, offset, timestamp, value, schema);
           return draft;
         });
     draft.offsets.computeIfAbsent(partition, key -> new long[] {offset, offset})[1] = offset;

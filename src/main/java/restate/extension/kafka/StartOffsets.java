@@ -167,7 +167,7 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
     }
     ProcessTime period = Configuration.flag("--start", choice, source.period()::period);
     Map<Integer, Long> offsets =
-        topic.offsetsAt(found.partitions().keySet(), period.start(source.zone()));
+        topic.offsetsAt(found.partitions().keySet(), period.start(source.nameZone()));
     offsets.replaceAll(
         (partition, offset) -> {
           long readable = requireNonNull(found.partitions().get(partition)).readable();

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
@@ -79,6 +80,11 @@ final class Topic implements AutoCloseable {
     this.settings = settings;
     this.properties = properties(settings);
     this.admin = call(() -> Admin.create(properties));
+  }
+
+  /** Returns a client property, from the configuration or from its properties file. */
+  Optional<String> property(String name) {
+    return Optional.ofNullable(properties.get(name)).map(String::valueOf);
   }
 
   Metadata survey() {

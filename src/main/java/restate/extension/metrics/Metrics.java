@@ -120,7 +120,7 @@ final class Metrics {
             "Periods missing between two loaded ones.",
             (double)
                 workspace.gaps(periods).stream()
-                    .mapToLong(gap -> source.period().count(gap, source.zone()))
+                    .mapToLong(gap -> source.period().count(gap, source.nameZone()))
                     .sum()));
     gauges.add(
         new Gauge(

@@ -182,7 +182,11 @@ final class RollupRefresh {
         last.map(RollupState.Progress::clock)
             .orElseGet(
                 () ->
-                    run.ledger().summaries().get(0).processTime().start(settings.source().zone()));
+                    run.ledger()
+                        .summaries()
+                        .get(0)
+                        .processTime()
+                        .start(settings.source().nameZone()));
     long every = rollup.early().amount();
     return Math.floorDiv(level.clock().getEpochSecond(), every)
         > Math.floorDiv(before.getEpochSecond(), every);

@@ -18,6 +18,7 @@ import restate.input.landing.LandingFile;
 import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
+import restate.model.FieldMapping;
 import restate.model.ProcessTime;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
@@ -41,8 +42,7 @@ public record RecoveredRows(
   public static final String NAME = "_recovered.jsonl";
 
   private static final ReadSettings SETTINGS =
-      new ReadSettings(
-          ReadSettings.Format.JSONL, null, null, null, null, "UTF-8", null, '.', false, null);
+      ReadSettings.of(ReadSettings.Format.JSONL, "UTF-8", '.');
 
   /**
    * Writes the export's JSON lines to a file that lasts for the run, and returns it as an input.
@@ -50,7 +50,13 @@ public record RecoveredRows(
   public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
     Location file = scratch.get().draft(export);
     ReadSpec spec =
-        new ReadSpec(shape.columns(), List.of(), shape.eventTime(), ZoneOffset.UTC, SETTINGS);
+        new ReadSpec(
+            shape.columns(),
+            List.of(),
+            shape.eventTime(),
+            ZoneOffset.UTC,
+            SETTINGS,
+            FieldMapping.NONE);
     // It counts as a former landing file, so a reprocess with new files asks whether to keep it.
     return new PeriodRequest.Input(
         NAME,

@@ -116,7 +116,7 @@ public final class AvroFile implements AutoCloseable {
 
     @Override
     public long tell() {
-      return bytes.position();
+      return bytes.getPos();
     }
 
     @Override

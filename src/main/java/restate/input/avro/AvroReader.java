@@ -31,7 +31,7 @@ public final class AvroReader implements RawRecordReader {
 
   public static RawRecordReader open(InputFile input, ReadSpec readSpec) {
     AvroFile file = AvroFile.open(input);
-    if (file.schema().equals(KafkaFile.RECORD)) {
+    if (KafkaFile.hasSchema(file.schema())) {
       return new KafkaFileReader(input, file, readSpec);
     }
     if (!Set.of(ReadSettings.Format.AUTO, ReadSettings.Format.AVRO)

@@ -3,7 +3,6 @@ package restate.input.avro;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,27 +19,36 @@ import restate.error.Wording;
 public final class AvroSchemas {
   private AvroSchemas() {}
 
-  /**
-   * The text of each {@code .avsc} file in a folder of this machine. One that is no schema is an
-   * error.
-   */
+  /** Returns the text of each {@code .avsc} file in a local folder. Each must be a whole schema. */
   public static List<String> in(Path folder) {
-    Path reading = folder;
     try (Stream<Path> files = Files.list(folder)) {
-      List<String> schemas = new ArrayList<>();
-      for (Path file : files.filter(path -> path.toString().endsWith(".avsc")).sorted().toList()) {
-        reading = file;
-        schemas.add(new Schema.Parser().parse(Files.readString(file)).toString());
-      }
+      List<String> schemas =
+          files
+              .filter(path -> path.toString().endsWith(".avsc"))
+              .sorted()
+              .map(AvroSchemas::read)
+              .toList();
       byFingerprint(schemas);
       return schemas;
-    } catch (IOException | RuntimeException e) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          Wording.printable("Cannot read the Avro schemas at " + reading + ": " + Failure.reason(e))
-              + ".\nkafka.schemas is a folder of .avsc files, each with one whole schema.",
-          e);
+    } catch (IOException | IllegalArgumentException e) {
+      throw unreadable(folder, e);
     }
+  }
+
+  public static String read(Path file) {
+    try {
+      return new Schema.Parser().parse(Files.readString(file)).toString();
+    } catch (IOException | RuntimeException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  private static Failure unreadable(Path path, Exception cause) {
+    return new Failure(
+        ErrorCode.CONFIG,
+        Wording.printable("Cannot read the Avro schemas at " + path + ": " + Failure.reason(cause))
+            + ".\nkafka.schemas is a folder of .avsc files, each with one whole schema.",
+        cause);
   }
 
   /** A fingerprint leaves out logical types, so two schemas may share one and mean other things. */

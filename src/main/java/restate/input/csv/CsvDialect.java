@@ -72,15 +72,15 @@ public record CsvDialect(
         recorded.width(),
         recorded.trailingWidth(),
         header != null && plain.headers.namedColumns(header) > 0
-            ? plain.headers.timeField(header)
+            ? plain.headers.timeField(header.values())
             : plain.timeField);
   }
 
   private static CsvDialect byPosition(
       HeaderDetector headers, Separator separator, ReadSpec readSpec) {
-    int width = readSpec.columns().size();
+    List<String> fields = readSpec.positionalFields();
     return new CsvDialect(
-        headers, separator, null, width, width, readSpec.names().indexOf(readSpec.eventTime()));
+        headers, separator, null, fields.size(), fields.size(), headers.timeField(fields));
   }
 
   /** Of the separators that it might have, takes the one that makes the most sense of the file. */
@@ -114,9 +114,12 @@ public record CsvDialect(
         && headers.hasTime(cells, timeField);
   }
 
+  boolean hasWidth(CsvRow cells) {
+    return cells.size() == width || cells.size() == trailingWidth;
+  }
+
   private long score(List<CsvRow> records, boolean columnsUnknown) {
-    long fitting =
-        records.stream().filter(r -> r.size() == width || r.size() == trailingWidth).count();
+    long fitting = records.stream().filter(this::hasWidth).count();
     long timed =
         records.stream()
             .filter(r -> r.size() > 1 && headers.hasTime(r.values(), timeField))
@@ -133,9 +136,13 @@ public record CsvDialect(
   private List<CsvRow> split(List<Line> sample, ReadSpec readSpec) {
     boolean quoting = !Boolean.FALSE.equals(readSpec.read().quotes());
     Iterator<Line> lines = sample.iterator();
-    CsvTokenizer tokenizer =
-        new CsvTokenizer(
-            () -> lines.hasNext() ? lines.next() : null, separator, () -> quoting, this::isRow);
+    Tokenizer tokenizer =
+        Tokenizer.of(
+            readSpec.read(),
+            () -> lines.hasNext() ? lines.next() : null,
+            separator,
+            () -> quoting,
+            this::isRow);
     List<CsvRow> records = new ArrayList<>();
     try {
       for (CsvRow cells; (cells = tokenizer.next()) != null; ) {
@@ -170,7 +177,7 @@ public record CsvDialect(
         found,
         own,
         trails ? usual : own,
-        byName ? headers.timeField(requireNonNull(found)) : timeField);
+        byName ? headers.timeField(requireNonNull(found).values()) : timeField);
   }
 
   private Optional<CsvRow> header(List<CsvRow> records, ReadSpec readSpec) {

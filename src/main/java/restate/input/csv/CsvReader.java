@@ -7,25 +7,24 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.RawRecord;
-import restate.input.RawRecordReader;
 import restate.input.ReadHints;
 import restate.input.text.LineSource;
 import restate.input.text.LineSplitter;
 import restate.input.text.TextFile;
+import restate.input.text.TextReader;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** Reads delimited text: with a header by name, and without one by position. */
-public final class CsvReader implements RawRecordReader {
-  private static final String USUAL_NULL = "\\N";
+public final class CsvReader extends TextReader {
+  static final String USUAL_NULL = "\\N";
 
-  private final TextFile text;
   private final ReadSpec readSpec;
   private final CsvDialect dialect;
   private final CsvRecordBuilder rows;
   private final LineSource lines;
-  private final CsvTokenizer tokenizer;
+  private final Tokenizer tokenizer;
   private @Nullable Boolean quoted;
 
   public CsvReader(TextFile text, ReadSpec readSpec) {
@@ -33,7 +32,7 @@ public final class CsvReader implements RawRecordReader {
   }
 
   CsvReader(TextFile text, ReadSpec readSpec, CsvDialect dialect, LineSource lines) {
-    this.text = text;
+    super(text, ReadSettings.Format.DELIMITED);
     this.readSpec = readSpec;
     this.dialect = dialect;
 
@@ -59,7 +58,8 @@ public final class CsvReader implements RawRecordReader {
                 : null);
     this.lines = lines;
     this.tokenizer =
-        new CsvTokenizer(lines::next, dialect.separator(), this::isQuoted, dialect::isRow);
+        Tokenizer.of(
+            readSpec.read(), lines::next, dialect.separator(), this::isQuoted, dialect::isRow);
   }
 
   /** Whether quotes enclose values, if that is set or recorded. */
@@ -81,7 +81,7 @@ public final class CsvReader implements RawRecordReader {
   @Override
   public Optional<SimpleCsvFile> simpleCsv() {
     return lines instanceof LineSplitter all
-        ? SimpleCsvFile.of(text, readSpec, dialect, all::use)
+        ? SimpleCsvFile.of(text(), readSpec, dialect, all::use)
         : Optional.empty();
   }
 
@@ -106,27 +106,18 @@ public final class CsvReader implements RawRecordReader {
   }
 
   @Override
-  public ReadSettings.Format format() {
-    return ReadSettings.Format.DELIMITED;
-  }
-
-  @Override
   public String describe() {
     return "delimited, "
         + dialect.separator()
         + (dialect.header() == null ? ", no header" : ", header")
         + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ")
-        + text.describe();
+        + (readSpec.read().backslashEscapes() ? "backslash escapes, " : "")
+        + text().describe();
   }
 
   @Override
   public Dialect dialect() {
-    return text.dialect(format(), dialect.delimiting(quoted));
-  }
-
-  @Override
-  public boolean isEncodingGuessed() {
-    return text.isEncodingGuessed();
+    return text().dialect(format(), dialect.delimiting(quoted));
   }
 
   @Override
@@ -143,7 +134,10 @@ public final class CsvReader implements RawRecordReader {
 
   private boolean isQuoted() {
     if (quoted == null) {
-      quoted = dialect.separator().impliesQuotes() || QuoteDetector.isQuoted(text, dialect);
+      quoted =
+          readSpec.read().backslashEscapes()
+              ? QuoteDetector.isQuotedWithEscapes(text(), dialect)
+              : dialect.separator().impliesQuotes() || QuoteDetector.isQuoted(text(), dialect);
     }
     return quoted;
   }

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One record of delimited text.
  *
- * @param quoted the positions of the cells that were in quotes
+ * @param quoted the positions of the cells that were in quotes or had escapes, and so are never
+ *     null
  * @param problem why it could not be split, if so
  */
 public record CsvRow(

@@ -26,7 +26,7 @@ import restate.input.text.Line;
  * Groups lines into records. FastCSV reads those that have quotes, and is fed one line at a time.
  * So each record's raw text is known, and a stray quote costs its own line and none after it.
  */
-public final class CsvTokenizer {
+public final class CsvTokenizer implements Tokenizer {
   static final String UNCLOSED = "a quote is never closed";
 
   // Stand-ins for a CR or LF that is no line break. They are no characters, so no text has them.
@@ -43,12 +43,7 @@ public final class CsvTokenizer {
   private long fedChars;
   private boolean starved;
 
-  /**
-   * Reads from the source's present line.
-   *
-   * @param quoting asked only once a field starts with a quote
-   * @param isRow whether these cells could be a whole row of the table
-   */
+  /** See {@link Tokenizer#of}. */
   public CsvTokenizer(
       Supplier<@Nullable Line> source,
       Separator separator,
@@ -60,7 +55,7 @@ public final class CsvTokenizer {
     this.isRow = isRow;
   }
 
-  /** Null at the end. */
+  @Override
   public @Nullable CsvRow next() {
     Line line = nextLine();
     if (line == null) {
@@ -86,20 +81,22 @@ public final class CsvTokenizer {
       problem =
           starved || fed.size() > 1
               ? UNCLOSED
-              : "text follows a closing quote; if quotes mean nothing here, set source.quotes: false";
+              : line.text().contains("\\\"")
+                  ? "text follows a closing quote; if a backslash escapes quotes here, set source.escapes to backslash"
+                  : "text follows a closing quote; if quotes mean nothing here, set source.quotes to false";
     }
     parser = null;
     Lists.reverse(fed.subList(1, fed.size())).forEach(unread::push);
     return new CsvRow(line.number(), List.of(), CsvRow.NONE_QUOTED, line.text(), problem);
   }
 
-  /** Whether the next record starts at the source's next line. */
-  boolean isCaughtUp() {
+  @Override
+  public boolean isCaughtUp() {
     return unread.isEmpty();
   }
 
-  /** Whether the last record ran into the end of the file, in the middle of a line. */
-  boolean endedInQuotes() {
+  @Override
+  public boolean endedInQuotes() {
     return starved
         && fed.get(fed.size() - 1).ending().isEmpty()
         && (fed.size() == 1 || !looksLikeRow(fed.get(fed.size() - 1)));

@@ -2,9 +2,12 @@ package restate.input.csv;
 
 import com.google.common.collect.Iterables;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
+import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
 
@@ -19,12 +22,29 @@ final class HeaderDetector {
   private final int columns;
   private final FieldNames names;
   private final FieldNames eventTime;
+  private final String eventColumn;
   private final @Nullable TimePattern pattern;
 
   HeaderDetector(ReadSpec readSpec) {
-    this.columns = readSpec.columns().size();
-    this.names = new FieldNames(readSpec.names());
-    this.eventTime = new FieldNames(List.of(readSpec.eventTime()));
+    FieldMapping mapping = readSpec.mapping();
+    List<String> timePaths = mapping.pathsOf(readSpec.eventTime());
+    FieldMapping.Source source = mapping.sources().get(readSpec.eventTime());
+    this.columns = readSpec.positionalFields().size();
+    this.names =
+        new FieldNames(
+            Stream.concat(
+                    readSpec.names().stream().flatMap(column -> mapping.pathsOf(column).stream()),
+                    mapping.ignored().stream())
+                .flatMap(path -> Stream.of(path, path.replaceFirst("\\..*", "")))
+                .map(path -> path.toLowerCase(Locale.ROOT))
+                .distinct()
+                .toList());
+    this.eventTime =
+        new FieldNames(
+            source != null && source.kind() == FieldMapping.Kind.JOIN
+                ? timePaths.subList(0, 1)
+                : timePaths);
+    this.eventColumn = timePaths.isEmpty() ? readSpec.eventTime() : timePaths.get(0);
     this.pattern = TimePattern.of(readSpec.read().timeFormat());
   }
 
@@ -39,7 +59,7 @@ final class HeaderDetector {
   boolean isHeader(CsvRow cells) {
     return 2 * namedColumns(cells) > Math.max(2, Math.min(cells.size(), columns))
         || (cells.size() >= Math.min(2, columns)
-            && timeField(cells) >= 0
+            && timeField(cells.values()) >= 0
             && !hasTime(cells.values(), -1));
   }
 
@@ -53,8 +73,9 @@ final class HeaderDetector {
   }
 
   /** The cell that names the event time, or -1. */
-  int timeField(CsvRow header) {
-    return Iterables.indexOf(header.values(), name -> eventTime.columnOf(name) == 0);
+  int timeField(List<String> fields) {
+    int exact = fields.indexOf(eventColumn);
+    return exact >= 0 ? exact : Iterables.indexOf(fields, name -> eventTime.columnOf(name) >= 0);
   }
 
   boolean isAllWords(CsvRow cells) {

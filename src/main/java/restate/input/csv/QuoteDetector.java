@@ -1,6 +1,7 @@
 package restate.input.csv;
 
 import com.google.common.base.CharMatcher;
+import java.util.List;
 import restate.input.text.LineSplitter;
 import restate.input.text.TextFile;
 
@@ -12,7 +13,40 @@ final class QuoteDetector {
   /** One kind of sign ahead by this many settles it, without reading on. */
   private static final int DECISIVE = 100;
 
+  private static final int RECORDS_COMPARED = 20_000;
+
   private QuoteDetector() {}
+
+  /**
+   * Reads the top of a file that has backslash escapes both ways, and takes the way that leaves
+   * fewer records broken. If they tie, a {@code \N} in a file without quotes shows a database's
+   * dump.
+   */
+  static boolean isQuotedWithEscapes(TextFile text, CsvDialect dialect) {
+    int[] broken = new int[2];
+    int lead = 0;
+    boolean anyQuoted = false;
+    boolean anyNull = false;
+    for (boolean quotes : List.of(false, true)) {
+      try (LineSplitter lines = text.lines()) {
+        Tokenizer tokenizer =
+            new EscapedTokenizer(lines::next, dialect.separator(), () -> quotes, dialect::isRow);
+        int left = RECORDS_COMPARED;
+        for (CsvRow cells; left-- > 0 && (cells = tokenizer.next()) != null; ) {
+          broken[quotes ? 1 : 0] +=
+              cells.isBlank() || (cells.problem() == null && dialect.hasWidth(cells)) ? 0 : 1;
+          lead += quotes ? sign(cells, dialect) : 0;
+          anyQuoted |= quotes && !cells.quoted().isEmpty();
+          anyNull |= cells.values().contains(CsvReader.USUAL_NULL);
+        }
+      }
+    }
+    boolean usuallyQuoted =
+        dialect.separator().impliesQuotes() || dialect.separator().delimiter() == ' ';
+    return broken[0] != broken[1]
+        ? broken[1] < broken[0]
+        : lead > 0 || (usuallyQuoted && (anyQuoted || !anyNull));
+  }
 
   static boolean isQuoted(TextFile text, CsvDialect dialect) {
     int lead = 0;

@@ -29,7 +29,7 @@ public record Separator(char delimiter, boolean padded) {
   }
 
   /** Splits a line in which quotes mean nothing. */
-  List<String> split(Line line) {
+  public List<String> split(Line line) {
     String text = line.text();
     List<String> cells = new ArrayList<>();
     int start = 0;

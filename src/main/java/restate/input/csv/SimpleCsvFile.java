@@ -56,6 +56,7 @@ public final class SimpleCsvFile {
     CsvRow header = dialect.header();
     boolean plain =
         text.breaksAtLineFeeds()
+            && !readSpec.read().backslashEscapes()
             && Separator.USUAL.contains(dialect.separator().delimiter())
             && !dialect.separator().padded()
             && dialect.trailingWidth() == dialect.width()

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -23,26 +22,59 @@ import restate.input.TypedValue;
  * JSON text to the values of a {@link RawRecord} and back. A number keeps the digits that it had.
  */
 public final class JsonValues {
-  private static final JsonFactory JSON =
+  static final JsonFactory JSON =
       JsonFactory.builder()
-          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
 
   private final JsonParser parser;
+  private final long line;
   private int count;
+  private long characters;
+  private @Nullable String flaw;
 
-  private JsonValues(JsonParser parser) {
+  /**
+   * A value that was read to its end.
+   *
+   * @param flaw why it cannot be used although its syntax is sound, or null
+   */
+  record Parsed(@Nullable Object value, @Nullable String flaw) {}
+
+  private JsonValues(JsonParser parser, long line) {
+    this.line = line;
     this.parser = parser;
   }
 
   /** The text must be exactly one value. */
   public static @Nullable Object read(String text) throws IOException {
     try (JsonParser parser = JSON.createParser(text)) {
-      Object value = new JsonValues(parser).value(parser.nextToken(), 0);
+      parser.nextToken();
+      Parsed parsed = parse(parser, 1);
+      if (parsed.flaw() != null) {
+        throw new JsonParseException(parser, parsed.flaw());
+      }
       if (parser.nextToken() != null) {
         throw new JsonParseException(parser, "More follows the first value");
       }
+      return parsed.value();
+    }
+  }
+
+  /** Reads the value that starts at the parser's current token. */
+  static Parsed parse(JsonParser parser, long line) throws IOException {
+    JsonValues values = new JsonValues(parser, line);
+    return new Parsed(values.value(parser.currentToken(), 0), values.flaw);
+  }
+
+  /** Returns the object or array that a text spells, or else the value as it is. */
+  public static @Nullable Object expand(@Nullable Object value) {
+    try {
+      return value instanceof String text
+              && (text.stripLeading().startsWith("{") || text.stripLeading().startsWith("["))
+          ? read(text)
+          : value;
+    } catch (IOException notJson) {
       return value;
     }
   }
@@ -89,7 +121,11 @@ public final class JsonValues {
   private Map<String, @Nullable Object> object(int depth) throws IOException {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
-      fields.put(text(), value(parser.nextToken(), depth + 1));
+      String name = text();
+      if (fields.containsKey(name)) {
+        flaw = "Duplicate field '" + name + "'";
+      }
+      fields.put(name, value(parser.nextToken(), depth + 1));
     }
     return fields;
   }
@@ -105,10 +141,14 @@ public final class JsonValues {
   /** An escape can spell half of a character, which UTF-8 would store as a question mark. */
   private String text() throws IOException {
     String text = parser.getText();
+    characters += text.length();
+    if (characters > InputLimits.RECORD_BYTES) {
+      throw InputLimits.tooLong(line);
+    }
     for (int at = 0; at < text.length(); ) {
       int point = text.codePointAt(at);
       if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
-        throw new JsonParseException(parser, "A string has half of a surrogate pair");
+        flaw = "A string has half of a surrogate pair";
       }
       at += Character.charCount(point);
     }

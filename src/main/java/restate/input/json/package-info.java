@@ -1,4 +1,4 @@
-/** JSON Lines. */
+/** JSON: records in a sequence, in an array, or wrapped in a document. */
 @NullMarked
 package restate.input.json;
 

@@ -3,7 +3,10 @@ package restate.input.kafka;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.CodecFactory;
@@ -25,7 +28,7 @@ public final class KafkaFile {
   /** A JSON array of the Avro schemas that were known, which makes the archived copy whole. */
   static final String SCHEMAS = "restate.kafka.schemas";
 
-  public static final Schema RECORD =
+  private static final Schema RECORD =
       SchemaBuilder.record("KafkaRecord")
           .namespace("restate")
           .fields()
@@ -34,7 +37,11 @@ public final class KafkaFile {
           .requiredLong("timestamp")
           .requiredInt("size")
           .optionalBytes("value")
+          .optionalString("schema_type")
+          .optionalString("schema")
           .endRecord();
+
+  private final Set<Integer> schemaIds = new HashSet<>();
 
   private final DataFileWriter<GenericRecord> writer =
       new DataFileWriter<>(new GenericDatumWriter<>(RECORD));
@@ -48,14 +55,35 @@ public final class KafkaFile {
         .create(RECORD, out);
   }
 
+  /** Returns true for the schema of a landed file. Those of release 0.1.0 lack the last fields. */
+  public static boolean hasSchema(Schema schema) {
+    return schema.getFullName().equals(RECORD.getFullName())
+        && (schema.equals(RECORD)
+            || schema
+                .getFields()
+                .equals(RECORD.getFields().subList(0, RECORD.getField("schema_type").pos())));
+  }
+
   /** Whether {@code land} named this file. */
   public static boolean isLanded(String name) {
     return name.matches("[0-9]+-kafka-[0-9a-f]{8}-(none|[0-9]+-[0-9]+)\\.avro");
   }
 
-  /** Of a value that is too long to be a row, only the start is kept. */
-  public void append(int partition, long offset, long timestamp, byte @Nullable [] value)
+  /**
+   * Of a value that is too long to be a row, only the start is kept. A writer's schema is stored
+   * with the first record that uses it.
+   */
+  public void append(
+      int partition,
+      long offset,
+      long timestamp,
+      byte @Nullable [] value,
+      Optional<WriterSchema> schema)
       throws IOException {
+    Optional<WriterSchema> first =
+        schema.filter(any -> schemaIds.add(WriterSchema.idOf(value).orElseThrow()));
+    record.put("schema_type", first.map(WriterSchema::type).orElse(null));
+    record.put("schema", first.map(WriterSchema::text).orElse(null));
     record.put("partition", partition);
     record.put("offset", offset);
     record.put("timestamp", timestamp);

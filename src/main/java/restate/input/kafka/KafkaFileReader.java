@@ -47,6 +47,11 @@ public final class KafkaFileReader implements RawRecordReader {
     number++;
     place = "partition " + record.get("partition") + ", offset " + record.get("offset") + ": ";
     byte[] value = value(record);
+    if (record.hasField("schema") && record.get("schema") != null) {
+      values.learn(
+          value,
+          new WriterSchema(record.get("schema_type").toString(), record.get("schema").toString()));
+    }
     if (value.length < (Integer) record.get("size")) {
       return RawRecord.malformed(
           number,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Suppliers;
+import com.google.protobuf.Descriptors.Descriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -23,32 +24,26 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.io.BinaryDecoder;
-import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.RawRecord;
 import restate.input.ReadHints;
-import restate.input.avro.AvroReader;
 import restate.input.avro.AvroSchemas;
-import restate.input.avro.AvroValues;
 import restate.input.csv.CsvDialect;
 import restate.input.csv.CsvRecordBuilder;
 import restate.input.csv.CsvRow;
-import restate.input.csv.CsvTokenizer;
-import restate.input.json.JsonLinesReader;
+import restate.input.csv.Tokenizer;
+import restate.input.json.JsonRecords;
 import restate.input.json.JsonValues;
+import restate.input.protobuf.ProtobufRecords;
+import restate.input.regex.RegexRecords;
 import restate.input.text.Line;
 import restate.model.Dialect;
+import restate.model.ProtobufSchema;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
-/**
- * Decodes the value of a Kafka record: one line of delimited text, one JSON object, or one Avro
- * record.
- */
+/** Decodes the value of a Kafka record: one line of text, or one binary record. */
 final class KafkaValues {
   private static final int AVRO_HEADER = 10;
 
@@ -57,11 +52,12 @@ final class KafkaValues {
   private final Supplier<Map<Long, Schema>> schemas;
   private final Supplier<CsvDialect> layout;
   private final Optional<Boolean> recordedQuotes;
-  private final Map<Long, Decoding> decodings = new HashMap<>();
+  private final Map<Long, AvroDecoder> decoders = new HashMap<>();
+  private final Supplier<Optional<Descriptor>> messageType;
+  private final Supplier<RegexRecords> regex;
+  private final Optional<ConfluentValues> confluent;
 
   private Dialect.@Nullable Delimiting delimiting;
-
-  private record Decoding(GenericDatumReader<GenericRecord> reader, List<String> names) {}
 
   KafkaValues(
       ReadSpec readSpec, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
@@ -69,6 +65,15 @@ final class KafkaValues {
     this.readSpec = readSpec;
     this.charset =
         Optional.ofNullable(readSpec.read().encoding()).map(Charset::forName).orElse(UTF_8);
+    this.messageType =
+        Suppliers.memoize(
+            () -> Optional.ofNullable(readSpec.read().protobuf()).map(ProtobufSchema::link));
+    this.regex = Suppliers.memoize(() -> new RegexRecords(readSpec.read()));
+    // Release 0.1.0 rejected such values, and text in UTF-16 may also start with a zero byte.
+    boolean excluded =
+        hints.rules() == ReadHints.Rules.LEGACY || charset.name().matches("UTF-(16|32).*");
+    this.confluent =
+        excluded ? Optional.empty() : Optional.of(new ConfluentValues(readSpec, messageType));
     this.schemas = Suppliers.memoize(() -> schemas(embeddedSchemas, readSpec));
     this.layout =
         Suppliers.memoize(
@@ -77,12 +82,7 @@ final class KafkaValues {
                     sample.get().stream()
                         .map(value -> line(1, new String(value, charset)))
                         .toList(),
-                    new ReadSpec(
-                        readSpec.columns(),
-                        readSpec.olderWidths(),
-                        readSpec.eventTime(),
-                        readSpec.zone(),
-                        readSpec.read().withoutHeader()),
+                    readSpec.withSettings(readSpec.read().withoutHeader()),
                     hints));
   }
 
@@ -107,15 +107,32 @@ final class KafkaValues {
     return delimiting;
   }
 
+  /** Takes the schema that the file stores with this value. */
+  void learn(byte[] value, WriterSchema schema) {
+    confluent.ifPresent(
+        values -> WriterSchema.idOf(value).ifPresent(id -> values.learn(id, schema)));
+  }
+
   RawRecord decode(long number, byte[] value) {
     ReadSettings.Format wanted = readSpec.read().format();
     ReadSettings.Format format = wanted == ReadSettings.Format.AUTO ? looksLike(value) : wanted;
     try {
+      Optional<Integer> schemaId = WriterSchema.idOf(value);
+      if (schemaId.isPresent() && confluent.isPresent()) {
+        return confluent.get().decode(number, schemaId.get(), value);
+      }
       if (format.isBinary()) {
-        return avro(number, value);
+        return messageType
+            .get()
+            .map(type -> ProtobufRecords.of(number, type, value))
+            .orElseGet(() -> avro(number, value));
       }
       Line line = line(number, charset.newDecoder().decode(ByteBuffer.wrap(value)).toString());
-      return format == ReadSettings.Format.JSONL ? JsonLinesReader.record(line) : delimited(line);
+      return switch (format) {
+        case JSONL -> JsonRecords.of(line);
+        case REGEX -> regex.get().of(line);
+        default -> delimited(line);
+      };
     } catch (CharacterCodingException e) {
       return RawRecord.malformed(
           number,
@@ -139,7 +156,8 @@ final class KafkaValues {
     Deque<Line> only = new ArrayDeque<>(List.of(line));
     CsvRow cells =
         requireNonNull(
-            new CsvTokenizer(only::poll, found.separator(), () -> quoted, found::isRow).next());
+            Tokenizer.of(readSpec.read(), only::poll, found.separator(), () -> quoted, found::isRow)
+                .next());
     return new CsvRecordBuilder(readSpec, found, null).record(cells);
   }
 
@@ -154,22 +172,9 @@ final class KafkaValues {
           "no record schema in kafka.schemas has the fingerprint "
               + HexFormat.of().toHexDigits(fingerprint));
     }
-    Decoding decoding =
-        decodings.computeIfAbsent(
-            fingerprint,
-            key ->
-                new Decoding(new GenericDatumReader<>(schema), AvroReader.names(schema, readSpec)));
-    try {
-      BinaryDecoder in =
-          DecoderFactory.get().binaryDecoder(value, AVRO_HEADER, value.length - AVRO_HEADER, null);
-      GenericRecord record = decoding.reader().read(null, in);
-      if (!in.isEnd()) {
-        throw new IOException("bytes follow the record");
-      }
-      return RawRecord.named(number, decoding.names(), AvroValues.fields(record, 0));
-    } catch (IOException | RuntimeException | StackOverflowError e) {
-      throw BadFileException.corrupt("Avro", e);
-    }
+    return decoders
+        .computeIfAbsent(fingerprint, any -> new AvroDecoder(schema, readSpec))
+        .decode(number, value, AVRO_HEADER);
   }
 
   /** Those that the file was landed with, and over them those that the folder has now. */

@@ -1,26 +1,43 @@
 package restate.input.landing;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import restate.config.FilePattern;
 import restate.config.SourceSettings;
 import restate.model.ProcessTime;
+import restate.storage.FileEntry;
 
 /** What a path below the landing folder says about its file. */
-final class FileNames {
-  private static final Pattern LEADING_DIGITS = Pattern.compile("(?:.*/)?(?<period>[0-9]+)[^/]*");
-  private static final List<String> UNFINISHED =
-      List.of("._COPYING_", ".tmp", ".part", ".crdownload");
+public final class FileNames {
+  /** How producers and transfer tools end the name of a file that they have not committed. */
+  private static final List<String> UNCOMMITTED_ENDINGS =
+      List.of(
+          "._copying_",
+          ".tmp",
+          ".temp",
+          ".part",
+          ".partial",
+          ".filepart",
+          ".crdownload",
+          ".inprogress",
+          ".in-progress",
+          ".pending",
+          "_$folder$");
+
   private static final String PERIOD = "{period}";
 
   private final SourceSettings settings;
+  private final FilePattern pattern;
   private final Optional<Pattern> marker;
 
-  FileNames(SourceSettings settings) {
+  public FileNames(SourceSettings settings) {
     this.settings = settings;
+    this.pattern = settings.filePattern().orElse(FilePattern.LEADING_DIGITS);
     this.marker =
         settings
             .readyMarker()
@@ -28,39 +45,60 @@ final class FileNames {
             .map(regex -> Pattern.compile("(?:.*/)?" + regex));
   }
 
-  /** Whether a file or folder is none of our business. */
-  boolean isPassedOver(String path, boolean isFolder) {
+  /** Returns true if a file or folder is hidden, uncommitted, ignored, or a ready marker. */
+  public boolean isPassedOver(String path, boolean isFolder) {
     String name = path.substring(path.lastIndexOf('/') + 1);
-    return name.startsWith(".")
-        || name.startsWith("_")
-        || UNFINISHED.stream().anyMatch(name::endsWith)
+    return isUncommitted(name.toLowerCase(Locale.ROOT))
         || settings.ignore().stream()
             .anyMatch(glob -> glob.matches(Path.of(name)) || glob.matches(Path.of(path)))
-        || (!isFolder && marker.filter(pattern -> pattern.matcher(path).matches()).isPresent());
+        || (!isFolder && marker.filter(found -> found.matcher(path).matches()).isPresent());
   }
 
-  /** The period's digits, if the path fits the pattern. They may be no real time. */
-  Optional<String> digits(String path) {
-    return written(path)
-        .map(text -> text.replaceAll("[^0-9]", ""))
-        .filter(digits -> digits.length() == settings.period().shape().length());
+  /** Returns the period that a load would give a new file, if there is one. */
+  public Optional<ProcessTime> period(String path, FileEntry file) {
+    try {
+      return digits(path, file).map(settings.period()::period);
+    } catch (IllegalArgumentException noSuchTime) {
+      return Optional.empty();
+    }
   }
 
-  /** Where the file's ready marker may be: at the top of landing, or beside it. */
+  /** Returns the period's digits, if the path fits the pattern. They may not be a real time. */
+  Optional<String> digits(String path, FileEntry file) {
+    if (!settings.periodFromModified()) {
+      return pattern.digits(path, settings.period(), settings.nameZone());
+    }
+    return !file.isDeadEnd()
+            && settings.filePattern().stream().allMatch(given -> given.matches(path))
+        ? Optional.of(
+            settings
+                .period()
+                .containing(Instant.ofEpochMilli(file.modified()), settings.nameZone())
+                .digits())
+        : Optional.empty();
+  }
+
+  /** Returns where the file's ready marker may be: at the top of landing, or beside the file. */
   List<String> markers(String path, ProcessTime period) {
     String folder = path.substring(0, path.lastIndexOf('/') + 1);
     return settings.readyMarker().stream()
         .flatMap(
             text ->
-                Stream.concat(Stream.of(period.digits()), written(path).stream())
+                Stream.concat(Stream.of(period.digits()), pattern.spelling(path).stream())
                     .map(spelling -> text.replace(PERIOD, spelling)))
         .flatMap(name -> Stream.of(name, folder + name))
         .distinct()
         .toList();
   }
 
-  private Optional<String> written(String path) {
-    Matcher match = settings.filePattern().orElse(LEADING_DIGITS).matcher(path);
-    return match.matches() ? Optional.ofNullable(match.group("period")) : Optional.empty();
+  /**
+   * Kafka Connect writes below {@code +tmp}, and Flink puts a random id after {@code inprogress}.
+   */
+  private static boolean isUncommitted(String name) {
+    return name.startsWith(".")
+        || name.startsWith("_")
+        || name.equals("+tmp")
+        || name.contains(".inprogress.")
+        || UNCOMMITTED_ENDINGS.stream().anyMatch(name::endsWith);
   }
 }

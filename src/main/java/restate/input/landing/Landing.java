@@ -22,13 +22,10 @@ import restate.ledger.Ledger;
 import restate.model.Durations;
 import restate.model.ProcessTime;
 import restate.storage.FileEntry;
-import restate.storage.Folders;
 import restate.storage.Location;
 
 /** A folder's files at one moment, sorted into periods. */
 public final class Landing {
-  /** Only a loop of symbolic links goes deeper. */
-  private static final int DEEPEST = 16;
 
   private final Location folder;
   private final SourceSettings settings;
@@ -39,7 +36,7 @@ public final class Landing {
   private final NavigableMap<ProcessTime, List<LandingFile>> periods = new TreeMap<>();
   private final List<Misnamed> misnamed = new ArrayList<>();
   private final List<LandingFile> unfit = new ArrayList<>();
-  private final SortedMap<String, Failure> unlisted = new TreeMap<>();
+  private final FolderListing listing;
 
   /** A file whose name fits the pattern and is no real time. */
   public record Misnamed(LandingFile file, String digits, String why) {
@@ -73,7 +70,8 @@ public final class Landing {
               + ". Create it, or correct "
               + (now.isPresent() ? "landing." : "--from."));
     }
-    walk(folder, "", 0);
+    this.listing = FolderListing.of(folder, "", names);
+    listing.files().forEach(this::sort);
   }
 
   /** The landing folder. A file that was loaded stays with its period, whatever its name says. */
@@ -85,15 +83,6 @@ public final class Landing {
   public static Landing ofCorrections(
       Location folder, SourceSettings settings, Function<String, Optional<ProcessTime>> recorded) {
     return new Landing(folder, settings, recorded, Optional.empty()).requireWhole();
-  }
-
-  /** The period that a path below landing is named for, if it is named for one. */
-  public static Optional<ProcessTime> periodNamedBy(String path, SourceSettings settings) {
-    try {
-      return new FileNames(settings).digits(path).map(settings.period()::period);
-    } catch (IllegalArgumentException noSuchTime) {
-      return Optional.empty();
-    }
   }
 
   public Location folder() {
@@ -135,55 +124,24 @@ public final class Landing {
 
   /** The subfolders that could not be listed, by their paths. They may hold files of any period. */
   public SortedMap<String, Failure> unlisted() {
-    return Collections.unmodifiableSortedMap(unlisted);
+    return Collections.unmodifiableSortedMap(listing.unlisted());
   }
 
   /** For those who take a file that is not listed to be absent. */
   @CanIgnoreReturnValue
   public Landing requireWhole() {
-    if (!unlisted.isEmpty()) {
-      throw Failure.ofAll(List.copyOf(unlisted.values()));
-    }
+    listing.requireWhole();
     return this;
   }
 
-  private List<FileEntry> list(Location at, String prefix) {
-    try {
-      return Folders.listWithDeadEnds(at);
-    } catch (Failure e) {
-      if (prefix.isEmpty() || e.code() != ErrorCode.STORAGE_FAILED) {
-        throw e;
-      }
-      unlisted.put(
-          prefix,
-          new Failure(
-              e.code(), e.getMessage() + " If it holds no events, add it to source.ignore.", e));
-      return List.of();
-    }
-  }
-
-  private void walk(Location at, String prefix, int depth) {
-    if (depth > DEEPEST) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          at + " is over " + DEEPEST + " folders deep. Look for a link that points back up.");
-    }
-    for (FileEntry entry : list(at, prefix)) {
-      String name = prefix + entry.name();
-      if (names.isPassedOver(name, entry.isFolder())) {
-        continue;
-      }
-      if (entry.isFolder()) {
-        walk(entry.location(), name + "/", depth + 1);
-      } else {
-        sort(name, entry);
-      }
-    }
-  }
-
   private void sort(String name, FileEntry file) {
+    // The time at which an operator prepared a correction says nothing about its period.
+    boolean timeless = now.isEmpty() && settings.periodFromModified();
     Optional<String> digits =
-        recorded.apply(name).map(ProcessTime::digits).or(() -> names.digits(name));
+        recorded
+            .apply(name)
+            .map(ProcessTime::digits)
+            .or(() -> timeless ? Optional.empty() : names.digits(name, file));
     if (digits.isEmpty()) {
       unfit.add(LandingFile.given(name, file));
       return;

@@ -109,7 +109,7 @@ public final class ParquetReader implements RawRecordReader {
       return new DelegatingSeekableInputStream(bytes) {
         @Override
         public long getPos() {
-          return bytes.position();
+          return bytes.getPos();
         }
 
         @Override

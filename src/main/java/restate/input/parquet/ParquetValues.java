@@ -91,7 +91,11 @@ final class ParquetValues {
                 .plusNanos(time.getTimeOfDayNanos()));
       }
       case BINARY, FIXED_LEN_BYTE_ARRAY ->
-          binary(group.getBinary(field, index).getBytes(), logical);
+          LogicalTypeAnnotation.float16Type().equals(logical)
+              ? new TypedValue(
+                  TypedValue.Kind.FLOAT,
+                  type.asPrimitiveType().stringifier().stringify(group.getBinary(field, index)))
+              : binary(group.getBinary(field, index).getBytes(), logical);
     };
   }
 

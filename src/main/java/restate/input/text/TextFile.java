@@ -1,6 +1,7 @@
 package restate.input.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Utf8;
@@ -20,6 +21,7 @@ import restate.input.BadFileException;
 import restate.input.InputFile;
 import restate.input.InputFormats;
 import restate.input.ReadHints;
+import restate.input.compression.DecompressedStream;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
 
@@ -36,7 +38,9 @@ public final class TextFile {
       "the line is not UTF-8; if the file has another encoding, set source.encoding";
 
   private final InputFile file;
-  private final Compression compression;
+  private final ReadSettings settings;
+  private final List<String> compression;
+  private final String head;
   private final boolean guessing;
   private final Charset charset;
   private final byte lineBreak;
@@ -44,43 +48,47 @@ public final class TextFile {
   private volatile @Nullable Boolean windows;
   private @Nullable List<Line> sample;
 
-  public TextFile(InputFile file, Compression compression, @Nullable String encoding) {
+  public TextFile(InputFile file, ReadSettings settings) {
     this.file = file;
-    this.compression = compression;
-    byte[] head;
+    this.settings = settings;
+    byte[] first;
     String marked;
-    try (BOMInputStream in = bytes(file)) {
+    try (DecompressedStream contents = DecompressedStream.open(file, settings);
+        BOMInputStream in = withoutMark(contents)) {
+      compression = contents.layers();
       marked = in.getBOMCharsetName();
       markLength = in.hasBOM() ? in.getBOM().length() : 0;
-      head = in.readNBytes(HEAD_BYTES);
-    } catch (IOException | RuntimeException e) {
-      throw corrupt(e);
+      first = in.readNBytes(HEAD_BYTES);
+    } catch (IOException e) {
+      throw BadFileException.corrupt("text", e);
     }
     Optional<Dialect> recorded = file.hints().recorded();
     Optional<Charset> known =
         recorded
             .map(Dialect::encoding)
-            .or(() -> Optional.ofNullable(marked != null ? marked : encoding))
+            .or(() -> Optional.ofNullable(marked != null ? marked : settings.encoding()))
             .map(Charset::forName);
     this.guessing = known.isEmpty() && file.hints().rules() != ReadHints.Rules.STRICT;
-    this.charset = guessing ? LegacyEncoding.ofHead(head) : known.orElse(UTF_8);
+    this.charset = guessing ? LegacyEncoding.ofHead(first) : known.orElse(UTF_8);
+    this.head = new String(first, charset);
     this.lineBreak =
         (byte) (char) recorded.map(Dialect::lineBreak).orElseGet(() -> lineBreakOf(head));
   }
 
   /** Refuses a file whose first bytes are plainly not text. */
-  private char lineBreakOf(byte[] head) {
-    String start = new String(head, charset);
+  private char lineBreakOf(String start) {
     if (InputFormats.binaryFormat(start) != null) {
       throw new BadFileException(
-          "it is an Avro or Parquet file inside "
-              + compression
+          "it is an Avro, ORC or Parquet file inside "
+              + String.join(" and ", compression)
               + ". Land it without the outer compression");
     }
     if (CharMatcher.inRange('\0', '\b').and(CharMatcher.isNot('\u0001')).countIn(start)
         > 2 + start.length() / 50) {
       throw new BadFileException(
-          "it is not text in " + charset + ", Avro or Parquet. If it is text, set source.encoding");
+          "it is not text in "
+              + charset
+              + ", nor in a binary format that restate recognizes. If it is text, set source.encoding; for Protocol Buffers, set source.protobuf");
     }
     String unquoted =
         start.replaceAll("\"[^\"]*+\"", "").replaceAll("\r++\n", "\n").stripTrailing();
@@ -94,19 +102,31 @@ public final class TextFile {
   }
 
   private LineSplitter lines(InputFile source) {
+    return new LineSplitter(this, utf8(source), lineBreak);
+  }
+
+  /** Returns the text in UTF-8. If that is the file's own encoding, nothing has validated it. */
+  public InputStream utf8() {
+    return utf8(file);
+  }
+
+  private InputStream utf8(InputFile source) {
     try {
-      InputStream in = bytes(source);
-      if (!charset.equals(UTF_8)) {
-        in =
-            ReaderInputStream.builder()
-                .setReader(new InputStreamReader(in, charset.newDecoder()))
-                .setCharset(UTF_8)
-                .get();
-      }
-      return new LineSplitter(this, in, lineBreak);
-    } catch (IOException | RuntimeException e) {
+      InputStream in = withoutMark(DecompressedStream.open(source, settings));
+      return charset.equals(UTF_8)
+          ? in
+          : ReaderInputStream.builder()
+              .setReader(new InputStreamReader(in, charset.newDecoder()))
+              .setCharset(UTF_8)
+              .get();
+    } catch (IOException e) {
       throw corrupt(e);
     }
+  }
+
+  /** Returns the text of the first 64 KiB, which may end in the middle of a line. */
+  public String head() {
+    return head;
   }
 
   /** The first lines that are not blank. */
@@ -130,7 +150,7 @@ public final class TextFile {
   }
 
   public String describe() {
-    return encoding().name() + (compression == Compression.NONE ? "" : ", " + compression);
+    return encoding().name() + compression.stream().map(layer -> ", " + layer).collect(joining());
   }
 
   /** Complete once the file has been read. */
@@ -152,7 +172,7 @@ public final class TextFile {
   }
 
   public boolean isBare() {
-    return compression == Compression.NONE && charset.equals(UTF_8);
+    return compression.isEmpty() && charset.equals(UTF_8);
   }
 
   /** Of its byte-order mark, which {@link #lines} leaves out. */
@@ -161,7 +181,7 @@ public final class TextFile {
   }
 
   /** The bytes are without their line break. {@code ended} says whether they had one. */
-  Line decode(long number, byte[] buffer, int start, int end, boolean ended) {
+  public Line decode(long number, byte[] buffer, int start, int end, boolean ended) {
     int from = start < end && buffer[start] == '\n' ? start + 1 : start;
     int stop = end;
     while (stop > from && buffer[stop - 1] == '\r') {
@@ -185,13 +205,14 @@ public final class TextFile {
     return lineBreak == '\r' ? "\r" : returns > 0 ? "\r".repeat(returns) + "\n" : "\n";
   }
 
-  RuntimeException corrupt(Exception e) {
+  /** Turns a fault in reading the text into a refusal of the file. */
+  public RuntimeException corrupt(Exception e) {
     return e instanceof CharacterCodingException
         ? new BadFileException(
             "it is not valid "
                 + charset
                 + " throughout. It is cut short, or source.encoding is wrong")
-        : BadFileException.corrupt(compression.toString(), e);
+        : BadFileException.corrupt("text", e);
   }
 
   /**
@@ -219,21 +240,15 @@ public final class TextFile {
     return Boolean.TRUE.equals(windows) ? LegacyEncoding.WINDOWS : charset;
   }
 
-  private BOMInputStream bytes(InputFile source) throws IOException {
-    InputFile.Bytes raw = source.open();
-    try {
-      return BOMInputStream.builder()
-          .setInputStream(compression.decompress(raw))
-          .setByteOrderMarks(
-              ByteOrderMark.UTF_8,
-              ByteOrderMark.UTF_16LE,
-              ByteOrderMark.UTF_16BE,
-              ByteOrderMark.UTF_32LE,
-              ByteOrderMark.UTF_32BE)
-          .get();
-    } catch (IOException | RuntimeException e) {
-      raw.close();
-      throw e;
-    }
+  private static BOMInputStream withoutMark(InputStream in) throws IOException {
+    return BOMInputStream.builder()
+        .setInputStream(in)
+        .setByteOrderMarks(
+            ByteOrderMark.UTF_8,
+            ByteOrderMark.UTF_16LE,
+            ByteOrderMark.UTF_16BE,
+            ByteOrderMark.UTF_32LE,
+            ByteOrderMark.UTF_32BE)
+        .get();
   }
 }

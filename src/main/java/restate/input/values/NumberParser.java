@@ -35,7 +35,7 @@ public final class NumberParser {
   }
 
   /** Returns the decimal mark, if the text is a number that has one and is unambiguous. */
-  static Optional<Character> markShownBy(String text) {
+  public static Optional<Character> markShownBy(String text) {
     Matcher number = NUMBER.matcher(text);
     return number.matches() && !DOUBTFUL.matcher(text).matches() ? mark(number) : Optional.empty();
   }

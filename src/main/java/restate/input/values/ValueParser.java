@@ -26,6 +26,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.HiveTime;
 import restate.model.ReadSettings;
+import restate.model.ReadSpec;
 import restate.model.StorageLimits;
 
 /**
@@ -36,6 +37,7 @@ public final class ValueParser {
   private static final Set<String> USUAL_NULLS = Set.of("\\N", "NULL", "null");
 
   private final ReadSettings settings;
+  private final boolean allowsExtraFields;
   private final StorageLimits limits;
   private final TimeParser times;
   private final NumberParser numbers;
@@ -45,12 +47,13 @@ public final class ValueParser {
   private final IdentityHashMap<ColumnType, FieldMatcher> structs = new IdentityHashMap<>();
 
   public ValueParser(
-      ReadSettings settings,
+      ReadSpec readSpec,
       StorageLimits limits,
       TimeParser times,
       NumberParser numbers,
       boolean fromText) {
-    this.settings = settings;
+    this.settings = readSpec.read();
+    this.allowsExtraFields = readSpec.allowsExtraFields();
     this.limits = limits;
     this.times = times;
     this.numbers = numbers;
@@ -95,6 +98,27 @@ public final class ValueParser {
         own,
         type.parts().stream()
             .flatMap(part -> absentFields(struct ? path + "." + part.name() : path, part.type())));
+  }
+
+  /** Gives a converted value nulls for the fields that have since been appended to its structs. */
+  public static @Nullable Object padded(@Nullable Object value, ColumnType type) {
+    if (value instanceof List<?> elements) {
+      List<@Nullable Object> grown = new ArrayList<>();
+      elements.forEach(element -> grown.add(padded(element, type.part(0))));
+      return grown;
+    }
+    if (!(value instanceof Map<?, ?> entries)) {
+      return value;
+    }
+    Map<Object, @Nullable Object> grown = new LinkedHashMap<>();
+    if (type.kind() == ColumnType.Kind.MAP) {
+      entries.forEach((key, entry) -> grown.put(key, padded(entry, type.part(1))));
+    } else {
+      type.parts()
+          .forEach(
+              field -> grown.put(field.name(), padded(entries.get(field.name()), field.type())));
+    }
+    return grown;
   }
 
   /** Converts a point in time to the value that a column of this type holds. */
@@ -220,8 +244,7 @@ public final class ValueParser {
         struct.put(field.name(), part(field.name(), value, field.type(), depth));
       } else {
         try {
-          FieldMatcher.checkUnmatched(
-              fields[at], names.get(at), value, settings.ignoreExtraColumns());
+          FieldMatcher.checkUnmatched(fields[at], names.get(at), value, allowsExtraFields);
         } catch (BadValueException e) {
           throw new BadValueException("where " + e.getMessage());
         }

@@ -97,7 +97,7 @@ public final class RouteBatch implements PeriodBatch {
             files.rejects(),
             shape -> areas.create(transaction, "rejects", shape));
     this.existing =
-        new ExistingPartitions(run.ledger(), table, workspace.settings().source().zone());
+        new ExistingPartitions(run.ledger(), table, workspace.settings().source().nameZone());
   }
 
   /** Deletes the staging folders of earlier attempts, and starts this attempt's batch. */

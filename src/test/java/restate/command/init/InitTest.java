@@ -52,6 +52,8 @@ class InitTest {
             "ok: boolean",
             "grain: day",
             "source:",
+            "format: delimited",
+            "delimiter: comma",
             "period: 1d");
     assertThat(init.texts("guesses")).hasSize(3).anyMatch(guess -> guess.contains("leading zeros"));
     assertThat(pipeline.run("check", "--rows", "landing/20170112-1.csv").exits(0).out())
@@ -86,6 +88,7 @@ class InitTest {
     assertThat(settings())
         .contains(
             "ts: timestamp",
+            "time-format: epoch-millis",
             "tags: array<string>",
             "geo: struct<lat:double>",
             "x: map<string,string>");
@@ -98,11 +101,11 @@ class InitTest {
       delimiter = '|',
       quoteCharacter = '`',
       value = {
-        ",id,event_time~0,a,$T | extra-columns: ignore",
+        ",id,event_time~0,a,$T | column_1: {type: bigint, from: '#1'}",
         "{'_id':'x','id':1,'event_time':'$T'} | _id: string",
         "{'version':'1.10','event_time':'$T'} | version: string",
         "{'amount':12345678901234567.89,'event_time':'$T'} | amount: string",
-        "event_time,Price (€),Price (£)~$T,1.5,2.5 | 'price (£)': double",
+        "event_time,Price (€),Price (£)~$T,1.5,2.5 | price_2: {type: double, from: 'Price (£)'}",
         "event_time,amount~$T,'1,234' | amount: string",
         "event_time,born~$T,01/02/1990 | born: string",
         "id,event_time,2016~a,$T,1 | 2016: bigint",
@@ -157,7 +160,7 @@ class InitTest {
   private List<String> settings() {
     return TestFiles.read(pipeline.path("restate.yaml"))
         .lines()
-        .map(line -> line.replaceFirst("#.*", "").strip())
+        .map(line -> line.replaceFirst("(^| )#.*", "").strip())
         .filter(line -> !line.isEmpty())
         .toList();
   }

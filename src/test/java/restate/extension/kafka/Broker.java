@@ -125,7 +125,7 @@ final class Broker implements AutoCloseable {
     server.awaitShutdown();
   }
 
-  private static String freeAddress() {
+  static String freeAddress() {
     return TestFiles.unchecked(
         () -> {
           try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

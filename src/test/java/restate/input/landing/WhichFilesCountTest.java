@@ -10,6 +10,8 @@ import java.time.Instant;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import restate.testing.CommandResult;
 import restate.testing.TestPipeline;
 
@@ -27,6 +29,11 @@ class WhichFilesCountTest {
             "2017011200.tmp",
             "2017011200.part",
             "2017011200.crdownload",
+            "+tmp/2017011200",
+            "2017011200.TMP",
+            "2017011200.inprogress.5d1c",
+            "2017011200.in-progress",
+            "2017011200_$folder$",
             "a/2017011200.md5",
             "a/2017011200-1.txt",
             "20170112001.txt")
@@ -46,6 +53,32 @@ class WhichFilesCountTest {
     pipeline.land("dt=2017-01-12/03/part-0", "");
 
     assertThat(pipeline.ok("status").each("files", "process_time")).containsExactly("2017011203");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "period: 15m, file-pattern: '(?<year>..)(?<month>.)(?<day>..)(?<hour>.)(?<minute>..)' | 17112359 | 201701120345",
+        "period: 1d, file-pattern: '(?<year>..)-(?<month>\\w+)-(?<day>.)-(?<hour>.)' | 99-june-2-3 | 19990602",
+        "file-pattern: '(?<epoch>.*)' | 1484190000 | 2017011203",
+        "file-pattern: '(?<epoch>.*)', zone: Asia/Tokyo | 1484190000999 | 2017011212",
+        "file-pattern: '(?<epoch>.*)', zone: Asia/Tokyo, name-zone: Europe/Berlin | 1484190000 | 2017011204",
+      })
+  void patternMayGiveThePartsOfATime(String keys, String name, String period) {
+    TestPipeline pipeline = new TestPipeline(folder).configure("source: {" + keys + "}");
+    pipeline.land(name, "");
+
+    assertThat(pipeline.ok("status").each("files", "process_time")).containsExactly(period);
+  }
+
+  @Test
+  void patternMustHaveTheGroupsThatThePeriodNeeds() {
+    new TestPipeline(folder)
+        .configure("source: {file-pattern: '(?<year>.)(?<month>.)(?<day>.)'}")
+        .run("status")
+        .exits(2)
+        .says("a group named hour");
   }
 
   @Test

@@ -136,7 +136,7 @@ final class ClusterScanner implements AutoCloseable {
       ProcessTime period, List<Numbered> files, int canary, Map<String, Outcome> outcomes) {
     long limit = (files.size() + 1L) * (settings.maxEventHours() + 2L);
     List<ScanTable.Count> all =
-        table.count(canary, settings.period().end(period, settings.zone()), limit);
+        table.count(canary, settings.period().end(period, settings.nameZone()), limit);
     Map<Integer, List<ScanTable.Count>> counts =
         all.stream().collect(groupingBy(ScanTable.Count::file));
     if (all.size() == limit) {

@@ -1,0 +1,189 @@
+package restate.command.init;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Splitter;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import restate.input.FieldNames;
+import restate.model.ColumnType;
+import restate.model.Grain;
+import restate.model.PartitionKeys;
+
+/** Turns a sample's fields into the columns of a configuration. */
+final class ColumnDrafts {
+  /** The fields of an Application Load Balancer's log, which has no header. */
+  private static final List<String> LOAD_BALANCER =
+      Splitter.on(' ')
+          .splitToList(
+              "type time elb client_port target_port request_processing_time target_processing_time response_processing_time elb_status_code"
+                  + " target_status_code received_bytes sent_bytes request user_agent ssl_cipher ssl_protocol target_group_arn trace_id domain_name"
+                  + " chosen_cert_arn matched_rule_priority request_creation_time actions_executed redirect_url error_reason target_port_list"
+                  + " target_status_code_list classification classification_reason conn_trace_id");
+
+  private static final int FEWEST_LOAD_BALANCER_FIELDS = 25;
+  private static final ColumnType TIMESTAMP = ColumnType.of(ColumnType.Kind.TIMESTAMP);
+
+  private final FeedSample sample;
+  private final Map<String, Draft> columns = new LinkedHashMap<>();
+  private final Map<String, String> columnOfField = new HashMap<>();
+  private final boolean loadBalancer;
+  private final String eventColumn;
+
+  /** A column. Its source is {@code from} or {@code join} with its YAML, or is empty. */
+  private record Draft(
+      ColumnType type, Map<String, String> source, String remark, boolean isGuess) {}
+
+  /**
+   * Names and types the columns.
+   *
+   * @param timeName the name for the event-time column, if no field gives it one
+   * @param isTime whether a field holds times in the event time's own format
+   */
+  ColumnDrafts(FeedSample sample, EventTime time, String timeName, Predicate<String> isTime) {
+    this.sample = sample;
+    List<FeedSample.Field> fields = sample.fields();
+    this.loadBalancer =
+        !sample.isNamed()
+            && fields.size() >= FEWEST_LOAD_BALANCER_FIELDS
+            && sample.keptRecords().values().stream()
+                .flatMap(List::stream)
+                .allMatch(
+                    record ->
+                        String.valueOf(record.get("column_1")).matches("https?|h2|grpcs|wss?"));
+    Map<String, List<String>> spellings =
+        fields.stream().map(FeedSample.Field::name).collect(groupingBy(FieldNames::essence));
+    for (FeedSample.Field field : fields) {
+      boolean isEventTime = time.field().equals(Optional.of(field.name()));
+      List<String> rivals = requireNonNull(spellings.get(FieldNames.essence(field.name())));
+      String name =
+          unused(
+              isEventTime && !sample.isNamed() && !loadBalancer
+                  ? timeName
+                  : nameOf(field.name(), rivals));
+      boolean matches =
+          !sample.isNamed()
+              || (rivals.size() > 1
+                  ? areToldApartByName(rivals)
+                  : new FieldNames(List.of(name)).columnOf(field.name()) == 0);
+      Map<String, String> source =
+          matches ? Map.of() : Map.of("from", ConfigurationDraft.inFlow(field.name()));
+      columnOfField.put(field.name(), name);
+      columns.put(name, typed(field, source, isEventTime, time, isTime));
+    }
+    this.eventColumn =
+        time.field().map(columnOfField::get).orElseGet(() -> addEventTime(time, timeName));
+  }
+
+  String eventColumn() {
+    return eventColumn;
+  }
+
+  /** Adds a column that keeps the fields which the sample did not show. */
+  void addRest() {
+    columns.put(
+        unused("rest"),
+        new Draft(
+            ColumnType.STRING,
+            Map.of("from", "$rest"),
+            "fields that appear later, as JSON; without it they are rejects",
+            false));
+  }
+
+  void writeTo(ConfigurationDraft draft) {
+    draft.section(
+        "columns",
+        sample.isNamed()
+            ? "matched to fields by name"
+            : loadBalancer
+                ? "in file order, as an Application Load Balancer writes them"
+                : "in file order; no header names them, so rename them");
+    columns.forEach(
+        (name, column) -> {
+          Map<String, String> keys =
+              new LinkedHashMap<>(
+                  Map.of("type", ConfigurationDraft.inFlow(column.type().toString())));
+          keys.putAll(column.source());
+          String yaml =
+              column.source().isEmpty()
+                  ? ConfigurationDraft.scalar(column.type().toString())
+                  : ConfigurationDraft.mapping(keys);
+          draft.setYaml("  " + name, yaml, column.remark(), column.isGuess());
+        });
+  }
+
+  private static Draft typed(
+      FeedSample.Field field,
+      Map<String, String> source,
+      boolean isEventTime,
+      EventTime time,
+      Predicate<String> isTime) {
+    ColumnType type = field.type().type();
+    if (isEventTime && time.filled() == 0 && !type.isTime()) {
+      return new Draft(TIMESTAMP, source, "its form may need source.time-format", true);
+    }
+    if (!type.isTime() && (isEventTime || isTime.test(field.name()))) {
+      return new Draft(TIMESTAMP, source, "", false);
+    }
+    return new Draft(
+        type, source, field.type().doubt().orElse(""), field.type().doubt().isPresent());
+  }
+
+  private String addEventTime(EventTime time, String timeName) {
+    List<String> paths = time.spelledPaths();
+    String yaml =
+        paths.size() == 1
+            ? ConfigurationDraft.inFlow(paths.get(0))
+            : ConfigurationDraft.list(paths);
+    String name = unused(timeName);
+    columns.put(
+        name, new Draft(TIMESTAMP, Map.of(time.joined() ? "join" : "from", yaml), "", false));
+    return name;
+  }
+
+  /** Returns a name that Hive takes. Only punctuation changes, so the field still matches it. */
+  private String nameOf(String field, List<String> rivals) {
+    String lower = field.strip().toLowerCase(Locale.ROOT);
+    if (loadBalancer && columns.size() < LOAD_BALANCER.size()) {
+      return LOAD_BALANCER.get(columns.size());
+    }
+    if (rivals.size() > 1 && areToldApartByName(rivals)) {
+      return lower;
+    }
+    String name = lower.replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_").replaceAll("^_|_$", "");
+    return name.isEmpty() || field.matches("#[0-9]+")
+        ? "column_" + (columns.size() + 1)
+        : PartitionKeys.of(Grain.HOUR).contains(name) ? name + "_" : name;
+  }
+
+  /** Returns true for fields such as id and _id, whose own names can be those of columns. */
+  private static boolean areToldApartByName(List<String> rivals) {
+    Set<String> lower = rivals.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(toSet());
+    return lower.size() == rivals.size()
+        && lower.stream()
+            .allMatch(
+                name -> name.matches("[a-z0-9_]+") && !PartitionKeys.of(Grain.HOUR).contains(name));
+  }
+
+  /** Adds a number to a name that a column has. The result is no other field's name either. */
+  private String unused(String wanted) {
+    String name = wanted;
+    for (int number = 2; columns.containsKey(name) || (number > 2 && isField(name)); number++) {
+      name = wanted + "_" + number;
+    }
+    return name;
+  }
+
+  private boolean isField(String name) {
+    return sample.fields().stream()
+        .anyMatch(field -> FieldNames.essence(field.name()).equals(FieldNames.essence(name)));
+  }
+}

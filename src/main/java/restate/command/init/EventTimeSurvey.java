@@ -1,0 +1,327 @@
+package restate.command.init;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Range;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.input.FieldNames;
+import restate.input.TypedValue;
+import restate.input.values.BadValueException;
+import restate.input.values.TimeParser;
+import restate.model.TimePattern;
+
+/** Finds the fields of a sample that could be the event time, and ranks them. */
+final class EventTimeSurvey {
+  private static final int DEEPEST = 4;
+  private static final int SCREENED = 5;
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile(
+          "[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[AaPp][Mm]| ?Z| ?[+-][0-9:]+)?");
+  private static final Pattern NUMBER = Pattern.compile("[0-9]+(?:\\.[0-9]+)?(?:[eE]\\+?[0-9]+)?");
+  private static final Range<Instant> PLAUSIBLE =
+      Range.closedOpen(
+          Instant.parse("2000-01-01T00:00:00Z"), Instant.parse("2040-01-01T00:00:00Z"));
+  private static final List<String> FORMATS =
+      Stream.concat(
+              Stream.of("d/M/", "M/d/", "d.M.", "d-M-", "M-d-", "d-MMM-", "d MMM ", "MMM d, ")
+                  .flatMap(day -> Stream.of(day + "yyyy", day + "yy"))
+                  .flatMap(date -> Stream.of(date + "[ H:mm[:ss[.SSS]]]", date + " h:mm[:ss] a")),
+              Stream.of(
+                  "dd/MMM/yyyy:HH:mm:ss Z",
+                  "EEE MMM dd HH:mm:ss Z yyyy",
+                  "EEE, d MMM yyyy HH:mm:ss Z",
+                  "EEE, d MMM yyyy HH:mm:ss z",
+                  "yyyyMMddHHmmss",
+                  "yyyyMMdd'T'HHmmss[X]",
+                  "yyyyMMdd H:mm:ss",
+                  "yyyy.MM.dd H:mm:ss"))
+          .toList();
+
+  private final FeedSample sample;
+  private final SourceKeys keys;
+  private final Map<String, TimeParser> parsers = new HashMap<>();
+  private final Map<List<String>, List<Object>> leaves = new LinkedHashMap<>();
+  private final int records;
+
+  /** Stops the automatic reading at a date whose order of day and month matters. */
+  private static final class NeedsOrder extends RuntimeException {
+    NeedsOrder() {
+      super(null, null, false, false);
+    }
+  }
+
+  EventTimeSurvey(FeedSample sample, SourceKeys keys) {
+    this.sample = sample;
+    this.keys = keys;
+    this.records = sample.keptRecords().values().stream().mapToInt(List::size).sum();
+    sample.keptRecords().values().stream()
+        .flatMap(List::stream)
+        .forEach(record -> addLeaves(List.of(), record));
+  }
+
+  /** Returns the candidates, best first. A field that fits two formats is there with each. */
+  List<EventTime> candidates() {
+    List<EventTime> found = new ArrayList<>();
+    leaves.forEach(
+        (path, values) -> {
+          boolean number = NUMBER.matcher(text(values.get(0))).matches();
+          if (!number || !sample.isNamed() || FieldWords.suggestsTime(Iterables.getLast(path))) {
+            found.addAll(readings(List.of(path), false));
+          }
+        });
+    for (List<String> time :
+        Maps.filterValues(leaves, values -> TIME_OF_DAY.matcher(text(values.get(0))).matches())
+            .keySet()) {
+      leaves.keySet().stream()
+          .filter(date -> belongTogether(date, time))
+          .forEach(date -> found.addAll(readings(List.of(date, time), true)));
+    }
+    found.sort(Comparator.comparing(EventTime::rank).reversed());
+    if (!found.isEmpty() && found.get(0).filled() < records && !found.get(0).joined()) {
+      found.addAll(0, withAlternative(found));
+    }
+    return found.stream().filter(candidate -> 2 * candidate.filled() >= records).toList();
+  }
+
+  /** Returns the readings of a field, a path, or two of those with a comma between them. */
+  List<EventTime> named(String wanted) {
+    Optional<List<String>> single = pathOf(wanted);
+    List<List<String>> paths =
+        single
+            .map(List::of)
+            .orElseGet(
+                () ->
+                    Splitter.on(',')
+                        .trimResults()
+                        .splitToStream(wanted)
+                        .flatMap(part -> pathOf(part).stream())
+                        .toList());
+    if (single.isEmpty()
+        && (paths.size() < 2 || paths.size() != Splitter.on(',').splitToList(wanted).size())) {
+      return List.of();
+    }
+    List<EventTime> readings = readings(paths, single.isEmpty());
+    return readings.isEmpty()
+        ? List.of(new EventTime(paths, single.isEmpty(), Optional.empty(), 0, 0, Map.of()))
+        : readings;
+  }
+
+  /** Returns true if every sampled value of a field is a time in this format. */
+  boolean fits(String field, String format) {
+    List<Object> values = leaves.getOrDefault(List.of(field), List.of());
+    return !values.isEmpty() && values.stream().allMatch(value -> parse(value, format).isPresent());
+  }
+
+  private Optional<List<String>> pathOf(String wanted) {
+    List<List<String>> paths =
+        Stream.concat(
+                sample.fields().stream().map(field -> List.of(field.name())),
+                leaves.keySet().stream())
+            .toList();
+    return Stream.<UnaryOperator<String>>of(UnaryOperator.identity(), FieldNames::essence)
+        .flatMap(
+            form ->
+                paths.stream()
+                    .filter(path -> form.apply(String.join(".", path)).equals(form.apply(wanted))))
+        .findFirst();
+  }
+
+  /** A producer that renamed its field leaves two, of which each record has exactly one. */
+  private List<EventTime> withAlternative(List<EventTime> ranked) {
+    EventTime best = ranked.get(0);
+    return ranked.stream()
+        .filter(
+            other ->
+                !other.joined()
+                    && other.rank() > 0
+                    && other.filled() + best.filled() == records
+                    && !other.paths().equals(best.paths()))
+        .flatMap(
+            other -> readings(List.of(best.paths().get(0), other.paths().get(0)), false).stream())
+        .filter(both -> both.filled() == records)
+        .limit(1)
+        .toList();
+  }
+
+  private boolean belongTogether(List<String> date, List<String> time) {
+    List<List<String>> order = List.copyOf(leaves.keySet());
+    boolean alike =
+        sample.isNamed()
+            && FieldWords.subject(Iterables.getLast(date))
+                .equals(FieldWords.subject(Iterables.getLast(time)));
+    return !text(requireNonNull(leaves.get(date)).get(0)).contains(":")
+        && date.subList(0, date.size() - 1).equals(time.subList(0, time.size() - 1))
+        && (alike || order.indexOf(date) + 1 == order.indexOf(time));
+  }
+
+  private List<EventTime> readings(List<List<String>> paths, boolean joined) {
+    Map<String, List<Object>> values = new LinkedHashMap<>();
+    sample
+        .keptRecords()
+        .forEach(
+            (file, kept) ->
+                values.put(
+                    file,
+                    kept.stream()
+                        .flatMap(record -> value(record, paths, joined).stream())
+                        .toList()));
+    List<EventTime> automatic = reading(paths, joined, values, "auto").stream().toList();
+    if (keys.has("time-format")
+        || (!automatic.isEmpty()
+            && values.values().stream()
+                .flatMap(List::stream)
+                .noneMatch(EventTimeSurvey::hasYearLast))) {
+      return automatic;
+    }
+    List<EventTime> formatted =
+        FORMATS.stream()
+            .flatMap(format -> reading(paths, joined, values, format).stream())
+            .toList();
+    int most = formatted.stream().mapToInt(EventTime::filled).max().orElse(0);
+    return formatted.isEmpty()
+        ? automatic
+        : formatted.stream().filter(reading -> reading.filled() == most).toList();
+  }
+
+  /** Nine in ten of the values must be times, since a real feed has some bad rows. */
+  private Optional<EventTime> reading(
+      List<List<String>> paths, boolean joined, Map<String, List<Object>> values, String format) {
+    List<Object> all = values.values().stream().flatMap(List::stream).toList();
+    if (all.stream().limit(SCREENED).allMatch(value -> parse(value, format).isEmpty())) {
+      return Optional.empty();
+    }
+    Map<String, Instant> medians = new LinkedHashMap<>();
+    Set<Instant> distinct = new HashSet<>();
+    int filled = 0;
+    for (Map.Entry<String, List<Object>> file : values.entrySet()) {
+      List<Instant> times =
+          file.getValue().stream()
+              .flatMap(value -> parse(value, format).stream())
+              .sorted()
+              .toList();
+      medians.putAll(
+          times.isEmpty() ? Map.of() : Map.of(file.getKey(), times.get(times.size() / 2)));
+      distinct.addAll(times);
+      filled += times.size();
+    }
+    boolean epoch =
+        format.equals("auto")
+            && !keys.has("time-format")
+            && all.stream().allMatch(value -> NUMBER.matcher(text(value)).matches());
+    if (all.size() - filled > Math.max(all.size() / 10, all.size() > 2 ? 1 : 0)
+        || (epoch && medians.values().stream().noneMatch(PLAUSIBLE::contains))) {
+      return Optional.empty();
+    }
+    boolean daysOnly =
+        distinct.stream().allMatch(time -> time.getEpochSecond() % 900 == 0 && time.getNano() == 0)
+            && all.stream()
+                .noneMatch(value -> text(value).matches(".*(?:[1-9]:|:[1-9]|[1-9]0:).*|[0-9]{9,}"));
+    int rank =
+        (sample.isNamed() ? FieldWords.rank(paths.get(0)) : epoch ? 30 : 50)
+            - (daysOnly ? 75 : 0)
+            - (distinct.size() == 1 && filled > 5 ? 15 : 0)
+            - 40 * (records - all.size()) / records;
+    return Optional.of(
+        new EventTime(
+            paths,
+            joined,
+            epoch ? epochFormat(all) : Optional.of(format).filter(text -> !text.equals("auto")),
+            rank,
+            filled,
+            medians));
+  }
+
+  private static Optional<String> epochFormat(List<Object> values) {
+    return Stream.of(
+            Map.entry("[0-9]{10}(\\..*)?", TimePattern.EPOCH_SECONDS),
+            Map.entry("[0-9]{13}", TimePattern.EPOCH_MILLIS))
+        .filter(unit -> values.stream().allMatch(value -> text(value).matches(unit.getKey())))
+        .map(Map.Entry::getValue)
+        .findFirst();
+  }
+
+  private Optional<Instant> parse(Object value, String format) {
+    String text = text(value);
+    if (text.length() < 6
+        || text.length() > 60
+        || CharMatcher.inRange('0', '9').countIn(text) < 4) {
+      return Optional.empty();
+    }
+    TimeParser parser =
+        parsers.computeIfAbsent(
+            format,
+            any ->
+                new TimeParser(
+                    keys.found("time-format", format, "").parse().readSpec(),
+                    example -> {
+                      throw new NeedsOrder();
+                    }));
+    try {
+      return Optional.of(parser.instant(value, true));
+    } catch (BadValueException | NeedsOrder notSuchATime) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean hasYearLast(Object value) {
+    return text(value).matches("[0-9]{1,2}[-/.].*");
+  }
+
+  private static Optional<Object> value(
+      Map<String, @Nullable Object> record, List<List<String>> paths, boolean joined) {
+    List<Object> parts = new ArrayList<>();
+    for (List<String> path : paths) {
+      Object at = record;
+      for (String key : path) {
+        at = at instanceof Map<?, ?> fields ? fields.get(key) : null;
+      }
+      Optional.ofNullable(at).filter(EventTimeSurvey::isScalar).ifPresent(parts::add);
+    }
+    if (!joined) {
+      return parts.stream().findFirst();
+    }
+    return parts.size() < paths.size()
+        ? Optional.empty()
+        : Optional.of(parts.stream().map(EventTimeSurvey::text).collect(joining(" ")));
+  }
+
+  private void addLeaves(List<String> above, Map<?, ?> fields) {
+    fields.forEach(
+        (key, value) -> {
+          List<String> path =
+              Stream.concat(above.stream(), Stream.of(String.valueOf(key))).toList();
+          if (value instanceof Map<?, ?> nested && path.size() < DEEPEST) {
+            addLeaves(path, nested);
+          } else if (isScalar(value)
+              && (leaves.size() < 2 * FeedSample.MOST_FIELDS || leaves.containsKey(path))) {
+            leaves.computeIfAbsent(path, any -> new ArrayList<>()).add(value);
+          }
+        });
+  }
+
+  private static boolean isScalar(@Nullable Object value) {
+    return value instanceof TypedValue || (value instanceof String text && !text.isBlank());
+  }
+
+  private static String text(Object value) {
+    return value instanceof TypedValue typed ? typed.text() : value.toString().strip();
+  }
+}

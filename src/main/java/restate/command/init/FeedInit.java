@@ -1,0 +1,232 @@
+package restate.command.init;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Maps;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.config.Address;
+import restate.config.Configuration;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.model.Grain;
+import restate.model.ReadSettings;
+import restate.storage.FileEntry;
+import restate.storage.Storage;
+
+/** Drafts a configuration from a landing folder, or from one of its files. */
+final class FeedInit {
+  private static final int SAMPLED_FILES = 60;
+  private static final int SAMPLED_RECORDS = 300_000;
+
+  private final Init.Request request;
+  private final ConfigurationDraft draft;
+
+  FeedInit(Init.Request request, ConfigurationDraft draft) {
+    this.request = request;
+    this.draft = draft;
+  }
+
+  void write(Storage storage, Address address) {
+    FileEntry start =
+        storage
+            .open(address)
+            .stat()
+            .filter(FileEntry::isFolder)
+            .orElseGet(() -> storage.existingFile(address));
+    Address landing = request.landing().orElse(start.isFolder() ? address : address.parent());
+    SourceKeys given = request.sourceKeys();
+    FeedFiles files =
+        FeedFiles.of(start, storage.open(landing), given.parse().source(), request.file());
+    FileNaming naming = new FileNaming(files.all().keySet(), given);
+    Map<String, FileEntry> sampled =
+        start.isFolder()
+            ? files.sample(naming::mayHaveTime, SAMPLED_FILES)
+            : files.sample(SAMPLED_FILES);
+
+    SourceKeys keys = new FormatSurvey(sampled).find(given);
+    FeedSample sample = FeedSample.of(sampled, keys.parse().readSpec(), SAMPLED_RECORDS);
+    checkUsable(sample, sampled.keySet().iterator().next(), start.isFolder());
+
+    EventTimeSurvey survey = new EventTimeSurvey(sample, keys);
+    List<EventTime> candidates = survey.candidates();
+    List<EventTime> asked = request.eventTime().map(survey::named).orElse(List.of());
+    List<EventTime> readings =
+        likeliestReadings(asked.isEmpty() ? unasked(sample, survey, candidates) : asked, naming);
+    EventTime time = readings.get(0);
+    Optional<String> format = time.format().filter(any -> readings.size() == 1);
+    ColumnDrafts columns =
+        new ColumnDrafts(
+            sample,
+            time,
+            asked.isEmpty() ? request.nameOfEventTime() : Init.EVENT_TIME,
+            field ->
+                format
+                    .filter(
+                        text ->
+                            (!text.startsWith("epoch") || FieldWords.suggestsTime(field))
+                                && survey.fits(field, text))
+                    .isPresent());
+    if (start.isFolder()
+        && sample.dialects().stream()
+            .anyMatch(dialect -> dialect.format() == ReadSettings.Format.JSONL)) {
+      columns.addRest();
+    }
+
+    draft.comment("From " + start.name() + ": " + sample.describe() + ".");
+    request
+        .table()
+        .ifPresentOrElse(
+            table -> draft.set("table", table, ""),
+            () -> draft.guess("table", "default.events", "--table was not given"));
+    draft.set("landing", request.relative(landing), "");
+    writeEventTime(columns.eventColumn(), time, candidates, !asked.isEmpty());
+    columns.writeTo(draft);
+    Init.writeTableKeys(draft, request, request.grain().orElse(Grain.HOUR), false);
+    SourceKeys found = naming.addTo(FormatSurvey.pinned(keys, sample), time.medians());
+    found =
+        format.isPresent()
+            ? found.found("time-format", format.get(), "of " + time.spelling())
+            : found;
+    found =
+        files.sidecars().isEmpty()
+            ? found
+            : found.guessed(
+                "ignore", String.join(",", files.sidecars()), "such files hold no events");
+    Init.writeSource(draft, found);
+    if (files.hasSuccessMarkers()) {
+      draft.offer(
+          "  ready-marker: _SUCCESS", "the producer writes it; this makes each folder wait for it");
+    }
+    warn(sample, readings, naming);
+    TrialRead.warnings(
+            Configuration.draft(draft.text(), keys.base()),
+            files,
+            Maps.filterKeys(sampled, sample.keptRecords()::containsKey))
+        .forEach(draft::warn);
+  }
+
+  /** With a header, a name that was asked for must be a field. Without one, it names the column. */
+  private List<EventTime> unasked(
+      FeedSample sample, EventTimeSurvey survey, List<EventTime> candidates) {
+    boolean unknown = request.eventTime().isPresent() && sample.isNamed();
+    List<EventTime> found = candidates.isEmpty() ? survey.named(Init.EVENT_TIME) : candidates;
+    if (unknown || found.isEmpty()) {
+      Stream<String> fields =
+          Stream.concat(
+              candidates.stream().map(EventTime::spelling),
+              sample.fields().stream().map(FeedSample.Field::name));
+      throw Init.noEventTime(
+          request.eventTime().filter(any -> unknown),
+          fields.distinct().toList(),
+          unknown
+              ? ""
+              : "\nFor times in an unusual form, add: --source time-format=PATTERN\nIf the lines are not delimited, add: --source 'line-pattern=(?<event_time>\\S+) (?<message>.*)'");
+    }
+    return found;
+  }
+
+  /** Returns the formats of the best candidate that agree best with the files' names. */
+  private static List<EventTime> likeliestReadings(List<EventTime> ranked, FileNaming naming) {
+    Map<Integer, List<EventTime>> byDistance =
+        ranked.stream()
+            .filter(reading -> reading.paths().equals(ranked.get(0).paths()))
+            .collect(groupingBy(reading -> naming.distance(reading.medians())));
+    return requireNonNull(byDistance.get(Collections.min(byDistance.keySet())));
+  }
+
+  private void writeEventTime(
+      String column, EventTime time, List<EventTime> candidates, boolean asked) {
+    List<String> others =
+        candidates.stream()
+            .map(EventTime::spelling)
+            .distinct()
+            .filter(other -> !other.equals(time.spelling()))
+            .toList();
+    String rest = others.isEmpty() ? "" : "other candidates: " + Wording.some(others);
+    if (asked || time.spelling().equals(Init.EVENT_TIME)) {
+      draft.set("event-time", column, rest);
+    } else {
+      draft.guess(
+          "event-time",
+          column,
+          "from "
+              + time.spelling()
+              + (others.isEmpty()
+                  ? ", the only time found"
+                  : ", the likeliest time of the event itself; " + rest));
+    }
+  }
+
+  private void warn(FeedSample sample, List<EventTime> readings, FileNaming naming) {
+    if (readings.size() > 1) {
+      draft.warn(
+          "The sample does not settle the order of day and month. Set source.time-format to one of: "
+              + readings.stream()
+                  .flatMap(reading -> reading.format().stream())
+                  .map(Wording::quoted)
+                  .collect(joining(", ")));
+    }
+    naming
+        .hoursAhead(readings.get(0).medians())
+        .ifPresent(
+            hours ->
+                draft.warn(
+                    "Rows are about "
+                        + Wording.count(hours, "hour")
+                        + " later than their files' names. If the names or the times are not in UTC, set source.name-zone or source.zone."));
+    sample.unreadable().entrySet().stream()
+        .limit(3)
+        .forEach(
+            file ->
+                draft.warn("A load would refuse " + file.getKey() + ": " + file.getValue() + "."));
+    sample.undecodable().entrySet().stream()
+        .findFirst()
+        .ifPresent(
+            file ->
+                draft.warn(
+                    file.getKey()
+                        + ", line "
+                        + file.getValue()
+                        + " is not UTF-8; see source.encoding."));
+  }
+
+  private void checkUsable(FeedSample sample, String first, boolean isFolder) {
+    String why = isFolder && sample.records() > 0 ? null : sample.unreadable().get(first);
+    Long line = sample.undecodable().get(first);
+    if (why == null && line != null && !request.sourceKeys().has("encoding")) {
+      why = "line " + line + " is not UTF-8, so the table needs source.encoding";
+    }
+    if (why != null) {
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED,
+          Wording.printable(first)
+              + ": "
+              + why
+              + "."
+              + (why.contains("source.encoding")
+                  ? "\nTo have init write that key: restate init --encoding NAME, such as windows-1252"
+                  : "")
+              + (why.contains("source.protobuf")
+                  ? "\nFor Protocol Buffers: restate init --source protobuf.descriptor=FILE --source protobuf.message=NAME"
+                  : ""));
+    }
+    int fields = !isFolder && !sample.hasFields(first) ? 0 : sample.fields().size();
+    if (fields == 0 || fields > FeedSample.MOST_FIELDS) {
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED,
+          Wording.printable(first)
+              + " has "
+              + Wording.count(fields, "field")
+              + ". Choose a sample with 1 to "
+              + Wording.number(FeedSample.MOST_FIELDS)
+              + ".");
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package restate.command.init;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** What the words in a field's name say about its being the time at which an event happened. */
+final class FieldWords {
+  private static final Pattern WORD =
+      Pattern.compile("\\p{Lu}+(?!\\p{Ll})|\\p{Lu}?[\\p{Ll}\\p{Lo}]+");
+  private static final Set<String> TIME =
+      words(
+          "time timestamp tstamp stamp ts t date datetime dt day at on epoch unix utc local iso ms millis when");
+  private static final Set<String> OTHER_SUBJECT =
+      words("user actor account customer profile traits repo org session device");
+  private static final int PLAIN_TIME = 80;
+  private static final int UNKNOWN = 40;
+
+  /** The first row that has one of a name's words gives its rank. */
+  private static final List<Map.Entry<Set<String>, Integer>> RANKS =
+      List.of(
+          Map.entry(
+              words(
+                  "birth born dob expiry expires expire expiration due signup registered first last next"),
+              0),
+          Map.entry(
+              words(
+                  "sent send received receive receipt ingest ingested ingestion load loaded process processed processing collect collected collector"
+                      + " insert inserted upload uploaded arrival arrived server etl export exported publish published delivered kafka observed batch"),
+              10),
+          Map.entry(
+              words(
+                  "end ended stop stopped finish finished dropoff updated update modified closed completed"),
+              25),
+          Map.entry(words("event occurred occurrence happened derived"), 100),
+          Map.entry(words("original client device dvce"), 45),
+          Map.entry(words("start started begin began pickup request"), 70),
+          Map.entry(words("created creation create"), 60));
+
+  private FieldWords() {}
+
+  /** Splits {@code eventTime}, {@code event_time} and {@code Event Time} alike. */
+  static List<String> of(String name) {
+    return WORD.matcher(name).results().map(word -> word.group().toLowerCase(Locale.ROOT)).toList();
+  }
+
+  /** Returns the words that do not merely say that the field is a date or a time. */
+  static List<String> subject(String name) {
+    return of(name).stream().filter(word -> !TIME.contains(word)).toList();
+  }
+
+  /** Returns true if the name suggests that a number in the field is a time. */
+  static boolean suggestsTime(String name) {
+    List<String> words = of(name);
+    return !words.isEmpty()
+        && !Iterables.getLast(words).equals("id")
+        && (words.stream()
+                .anyMatch(
+                    word -> TIME.contains(word) || word.endsWith("time") || word.endsWith("stamp"))
+            || (words.size() == 1 && rank(List.of(name)) != UNKNOWN));
+  }
+
+  /** Ranks a path from 100 down. When an event happened outranks when it was sent or received. */
+  static int rank(List<String> path) {
+    List<String> words =
+        subject(Iterables.getLast(path)).stream()
+            .map(word -> word.replaceFirst("(?<=..)(timestamp|time|date)$", ""))
+            .toList();
+    int rank =
+        words.isEmpty()
+            ? PLAIN_TIME
+            : RANKS.stream()
+                .filter(row -> !Collections.disjoint(row.getKey(), words))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(UNKNOWN);
+    for (String parent : path.subList(0, path.size() - 1)) {
+      rank -= Collections.disjoint(OTHER_SUBJECT, of(parent)) ? 8 : 45;
+    }
+    return rank;
+  }
+
+  private static Set<String> words(String text) {
+    return Set.copyOf(Splitter.on(' ').splitToList(text));
+  }
+}

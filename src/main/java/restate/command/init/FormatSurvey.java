@@ -1,0 +1,215 @@
+package restate.command.init;
+
+import com.google.common.collect.Maps;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import restate.error.Wording;
+import restate.input.BadFileException;
+import restate.input.InputFile;
+import restate.input.ReadHints;
+import restate.input.csv.Separator;
+import restate.input.json.JsonFormat;
+import restate.input.kafka.KafkaFile;
+import restate.input.text.BackslashEscapes;
+import restate.input.text.TextFile;
+import restate.model.Dialect;
+import restate.model.NamedGroupPattern;
+import restate.model.ReadSettings.Format;
+import restate.storage.FileEntry;
+
+/** Finds the format and dialect of a feed, by reading the top of a few files in several ways. */
+final class FormatSurvey {
+  private static final int TRIAL_FILES = 4;
+  private static final int TRIAL_RECORDS = 8_000;
+  private static final Set<String> WRAPPERS = Set.of("records", "logevents", "events", "batch");
+  private static final Pattern SPARK_NAME =
+      Pattern.compile("(?:.*/)?part-[0-9]{5}-[-0-9a-f]{36}[-.]c[0-9]{3}\\.csv.*");
+  private static final Pattern DOUBLED_QUOTE = Pattern.compile("[^,;|\t\n\\\\\"]\"\"");
+
+  private final Map<String, FileEntry> files;
+
+  /** Some keys, and what the files look like with them. */
+  private record Trial(SourceKeys keys, FeedSample sample, List<EventTime> times) {
+    boolean is(Format format) {
+      return !sample.dialects().isEmpty()
+          && sample.dialects().stream().allMatch(dialect -> dialect.format() == format);
+    }
+
+    boolean isBetterThan(Trial other) {
+      return !times.isEmpty()
+          && (other.times.isEmpty() || sample.brokenShare() < other.sample.brokenShare());
+    }
+  }
+
+  FormatSurvey(Map<String, FileEntry> sample) {
+    this.files =
+        Maps.toMap(FeedFiles.spread(List.copyOf(sample.keySet()), TRIAL_FILES), sample::get);
+  }
+
+  /** Returns the given keys, with those added that the files cannot be read without. */
+  SourceKeys find(SourceKeys given) {
+    Trial plain = attempt(given);
+    Format format = given.parse().readSpec().read().format();
+    if (format == Format.AUTO || format == Format.JSONL) {
+      Optional<Trial> wrapped = given.has("records") ? Optional.empty() : unwrapped(plain);
+      if (wrapped.isPresent()) {
+        return wrapped.get().keys();
+      }
+    }
+    boolean delimited =
+        plain.is(Format.DELIMITED)
+            || (plain.sample().dialects().isEmpty() && !plain.sample().unreadable().isEmpty());
+    if (!delimited || (format != Format.AUTO && format != Format.DELIMITED)) {
+      return given;
+    }
+    if (format == Format.AUTO && !given.has("delimiter")) {
+      Trial log =
+          attempt(
+              given
+                  .found("format", "regex", "")
+                  .found(
+                      "line-pattern", NamedGroupPattern.COMBINED, "the log of Apache and nginx"));
+      if (log.sample().brokenShare() < 0.5) {
+        return log.keys();
+      }
+    }
+    Trial best = withEscapes(plain);
+    Trial spaced =
+        withEscapes(
+            attempt(
+                given
+                    .found("delimiter", "space", "")
+                    .found("quotes", true, "")
+                    .guessed("null-marker", "-", "as in most logs that spaces delimit")));
+    boolean spacesFit =
+        spaced.sample().brokenShare() <= 0.1
+            && spaced.sample().fields().size() > 2
+            && spaced.isBetterThan(best);
+    return (spacesFit ? spaced : best).keys();
+  }
+
+  /** Adds the format and the delimiter, if all the sampled files agree on them. */
+  static SourceKeys pinned(SourceKeys keys, FeedSample sample) {
+    List<Format> formats = sample.dialects().stream().map(Dialect::format).distinct().toList();
+    List<String> delimiters =
+        sample.dialects().stream()
+            .flatMap(dialect -> Stream.ofNullable(dialect.delimiting()))
+            .map(delimiting -> new Separator(delimiting.delimiter(), false).toString())
+            .distinct()
+            .toList();
+    // Kafka's files are Avro, whatever format their values have.
+    if (formats.size() != 1
+        || sample.keptRecords().keySet().stream().anyMatch(KafkaFile::isLanded)) {
+      return keys;
+    }
+    SourceKeys withFormat =
+        keys.found(
+            "format",
+            Wording.label(formats.get(0)),
+            "of every sampled file; compression is detected");
+    return delimiters.size() == 1 && sample.fields().size() > 1
+        ? withFormat.found(
+            "delimiter",
+            delimiters.get(0),
+            sample.isNamed() ? "the files have a header" : "the files have no header")
+        : withFormat;
+  }
+
+  private Trial attempt(SourceKeys keys) {
+    FeedSample sample = FeedSample.of(files, keys.parse().readSpec(), TRIAL_RECORDS);
+    return new Trial(keys, sample, new EventTimeSurvey(sample, keys).candidates());
+  }
+
+  /**
+   * An array holds the records if its elements have times, and the object around it is no event.
+   */
+  private Optional<Trial> unwrapped(Trial plain) {
+    List<String> paths;
+    try {
+      TextFile text =
+          new TextFile(
+              InputFile.of(files.values().iterator().next(), ReadHints.NONE),
+              plain.keys().parse().readSpec().read());
+      paths = text.head().stripLeading().startsWith("{") ? JsonFormat.arrayPaths(text) : List.of();
+    } catch (BadFileException notText) {
+      return Optional.empty();
+    }
+    boolean oneEach = plain.sample().records() <= files.size();
+    boolean isEvent =
+        !plain.times().isEmpty()
+            && (!oneEach || plain.times().get(0).rank() >= FieldWords.rank(List.of("created_at")));
+    return paths.stream()
+        .filter(path -> !isEvent || WRAPPERS.contains(path.toLowerCase(Locale.ROOT)))
+        .limit(10)
+        .map(
+            path ->
+                attempt(
+                    plain
+                        .keys()
+                        .found(
+                            "records",
+                            path,
+                            "the array that holds the events; the fields around it are not loaded")))
+        .filter(trial -> !trial.times().isEmpty())
+        .max(Comparator.comparing(trial -> trial.sample().records()));
+  }
+
+  /** Turns escapes on only where the files show that their backslashes are not mere text. */
+  private Trial withEscapes(Trial plain) {
+    String lines = plain.sample().linesWithEscapes();
+    boolean spark =
+        files.keySet().stream().allMatch(path -> SPARK_NAME.matcher(path).matches())
+            && !DOUBLED_QUOTE.matcher(lines).find();
+    if (plain.keys().has("escapes")
+        || (!spark && !lines.contains("\\") && plain.sample().unreadable().isEmpty())) {
+      return plain;
+    }
+    SourceKeys keys =
+        spark
+            ? plain
+                .keys()
+                .guessed("escapes", "backslash", "the names are Spark's, and this is its default")
+                .found("quotes", true, "as Spark writes")
+            : plain
+                .keys()
+                .guessed("escapes", "backslash", "the files have escapes such as \\\" or \\\\");
+    Trial escaped = attempt(keys);
+    boolean noWorse = escaped.sample().brokenShare() <= plain.sample().brokenShare();
+    if (!escaped.isBetterThan(plain) && !(noWorse && (spark || isDump(lines)))) {
+      return plain;
+    }
+    List<Boolean> quotes =
+        escaped.sample().dialects().stream()
+            .flatMap(dialect -> Stream.ofNullable(dialect.delimiting()))
+            .flatMap(delimiting -> Stream.ofNullable(delimiting.quotes()))
+            .distinct()
+            .toList();
+    return quotes.size() != 1
+        ? escaped
+        : new Trial(
+            keys.found(
+                "quotes",
+                quotes.get(0),
+                quotes.get(0) ? "backslashes escape only inside them" : "as databases write"),
+            escaped.sample(),
+            escaped.times());
+  }
+
+  /** A database doubles every backslash, writes \N for null, and leaves quotes as they are. */
+  private static boolean isDump(String lines) {
+    String withoutNulls = lines.replaceAll("(?m)(?<=^|[\t,|;])\\\\N(?=$|[\t,|;])", "");
+    boolean marked =
+        withoutNulls.length() < lines.length() || (lines.contains("\\\\") && lines.contains("\t"));
+    return marked
+        && withoutNulls.contains("\\")
+        && BackslashEscapes.firstUnknown(withoutNulls).isEmpty()
+        && !withoutNulls.replace("\\\\", "").contains("\\\"")
+        && !DOUBLED_QUOTE.matcher(lines).find();
+  }
+}

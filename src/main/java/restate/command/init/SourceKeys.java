@@ -1,0 +1,73 @@
+package restate.command.init;
+
+import com.google.common.base.Splitter;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import restate.config.Configuration;
+
+/**
+ * The keys under {@code source} that have been chosen so far, in the order in which they are
+ * written.
+ *
+ * @param base the folder of the configuration, against which paths are resolved
+ */
+record SourceKeys(Map<String, Choice> choices, Path base) {
+  private static final String PROTOBUF = "protobuf.";
+
+  /** A key's value, with the reason for it. */
+  record Choice(String value, String why, boolean isGuess) {}
+
+  static SourceKeys given(Map<String, String> values, Path base) {
+    Map<String, Choice> choices = new LinkedHashMap<>();
+    values.forEach((key, value) -> choices.put(key, new Choice(value, "as given", false)));
+    return new SourceKeys(choices, base);
+  }
+
+  boolean has(String key) {
+    return choices.containsKey(key);
+  }
+
+  /** Adds a key, unless it has been given or chosen already. */
+  SourceKeys found(String key, Object value, String why) {
+    return with(key, new Choice(value.toString(), why, false));
+  }
+
+  SourceKeys guessed(String key, Object value, String why) {
+    return with(key, new Choice(value.toString(), why, true));
+  }
+
+  /** Returns the settings that these keys give, for a table that has no columns yet. */
+  Configuration.Draft parse() {
+    ConfigurationDraft draft = new ConfigurationDraft();
+    writeTo(draft);
+    return Configuration.draft(draft.text(), base);
+  }
+
+  void writeTo(ConfigurationDraft draft) {
+    draft.section("source", "");
+    Map<String, String> protobuf = new LinkedHashMap<>();
+    choices.forEach(
+        (key, choice) -> {
+          if (key.startsWith(PROTOBUF)) {
+            protobuf.put(
+                key.substring(PROTOBUF.length()), ConfigurationDraft.inFlow(choice.value()));
+          } else {
+            String yaml =
+                key.startsWith("ignore")
+                    ? ConfigurationDraft.list(Splitter.on(',').splitToList(choice.value()))
+                    : ConfigurationDraft.scalar(choice.value());
+            draft.setYaml("  " + key, yaml, choice.why(), choice.isGuess());
+          }
+        });
+    if (!protobuf.isEmpty()) {
+      draft.setYaml("  protobuf", ConfigurationDraft.mapping(protobuf), "as given", false);
+    }
+  }
+
+  private SourceKeys with(String key, Choice choice) {
+    Map<String, Choice> more = new LinkedHashMap<>(choices);
+    more.putIfAbsent(key, choice);
+    return new SourceKeys(more, base);
+  }
+}

@@ -1,0 +1,197 @@
+package restate.input.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import restate.input.InputLimits;
+import restate.input.RawRecord;
+import restate.input.text.Line;
+import restate.input.text.TextFile;
+import restate.input.text.TextReader;
+import restate.model.ReadSettings;
+
+/**
+ * Reads JSON objects that are separated by line breaks, by other white space, or by nothing. A
+ * broken object is a reject, and reading resumes with the next one. Objects that share a line are
+ * numbered as if each had its own.
+ */
+final class JsonSequenceReader extends TextReader {
+  private static final int BUFFER_BYTES = 256 * 1024;
+
+  private final InputStream in;
+  private final byte lineBreak;
+  private byte[] buffer = new byte[BUFFER_BYTES];
+  private int start;
+  private int end;
+  private long line = 1;
+  private boolean lineIsTaken;
+
+  JsonSequenceReader(TextFile text) {
+    super(text, ReadSettings.Format.JSONL);
+    this.in = text.utf8();
+    this.lineBreak = (byte) (text.breaksAtLineFeeds() ? '\n' : '\r');
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    for (int first; (first = peek(0)) >= 0; ) {
+      if (Character.isWhitespace(first)) {
+        consume(1);
+      } else if (first == 0xef && peek(1) == 0xbb && peek(2) == 0xbf) {
+        // Files that were joined end to end have a byte-order mark where each began.
+        consume(3);
+      } else {
+        line += lineIsTaken ? 1 : 0;
+        RawRecord record = first == '{' ? sound() : null;
+        record = record != null ? record : broken();
+        lineIsTaken = true;
+        if (record != null) {
+          return record;
+        }
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    try {
+      in.close();
+    } catch (IOException e) {
+      throw text().corrupt(e);
+    }
+  }
+
+  /** Takes the object that starts here, or returns null if anything is wrong with it. */
+  private @Nullable RawRecord sound() {
+    try (JsonParser parser = JsonValues.JSON.createParser(new Lookahead())) {
+      parser.nextToken();
+      JsonValues.Parsed parsed = JsonValues.parse(parser, line);
+      int length = (int) parser.currentLocation().getByteOffset();
+      if (!endsRecord(length)) {
+        return null;
+      }
+      Line source = text().decode(line, buffer, start, start + length, true);
+      consume(length);
+      // The parser has taken the bytes for UTF-8, and is lenient about it.
+      return parsed.flaw() != null || source.problem() != null || text().isEncodingGuessed()
+          ? JsonRecords.of(source)
+          : JsonRecords.of(source.number(), parsed.value(), source::text);
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  /** An object that is followed by anything but another may be the first part of a broken one. */
+  private boolean endsRecord(int offset) {
+    int next = peek(skipBlanks(offset));
+    return next < 0 || Character.isWhitespace(next) || next == '{' || next == 0xef;
+  }
+
+  /** Takes the text up to where the next record can start. Returns null if that text is blank. */
+  private @Nullable RawRecord broken() {
+    int afterBrace = peek(skipBlanks(1));
+    int length =
+        peek(0) == '{' && (afterBrace == '\n' || afterBrace == '\r')
+            ? endOfIndented()
+            : endOfCompact();
+    boolean more = peek(length) >= 0;
+    Line source = text().decode(line, buffer, start, start + length, more);
+    consume(length);
+    return source.text().isBlank() ? null : JsonRecords.of(source);
+  }
+
+  /** In sound JSON, a closing brace is followed by an opening one only between two records. */
+  private int endOfCompact() {
+    int at = 0;
+    for (int next; (next = peek(at)) >= 0 && next != lineBreak; ) {
+      at++;
+      if (next == '}'
+          && peek(skipBlanks(at)) == '{'
+          && peek(skipBlanks(skipBlanks(at) + 1)) == '"') {
+        break;
+      }
+    }
+    return at;
+  }
+
+  /** A record of several lines has no brace in the first column but its own two. */
+  private int endOfIndented() {
+    int at = 0;
+    for (int next; (next = peek(at)) >= 0; at++) {
+      if (next == lineBreak && (peek(at + 1) == '{' || peek(at + 1) == '}')) {
+        return peek(at + 1) == '{' ? at : at + 2;
+      }
+    }
+    return at;
+  }
+
+  private int skipBlanks(int from) {
+    int at = from;
+    while (peek(at) == ' ' || peek(at) == '\t') {
+      at++;
+    }
+    return at;
+  }
+
+  private void consume(int length) {
+    for (int stop = start + length; start < stop; start++) {
+      if (buffer[start] == lineBreak) {
+        line++;
+        lineIsTaken = false;
+      }
+    }
+  }
+
+  /** Returns the byte at this distance from the start of the record, or -1 at the end. */
+  private int peek(int offset) {
+    if (offset > InputLimits.RECORD_BYTES) {
+      throw InputLimits.tooLong(line);
+    }
+    while (start + offset >= end) {
+      if (!fill()) {
+        return -1;
+      }
+    }
+    return Byte.toUnsignedInt(buffer[start + offset]);
+  }
+
+  private boolean fill() {
+    if (end == buffer.length) {
+      buffer = Arrays.copyOfRange(buffer, start, start + Math.max(BUFFER_BYTES, 2 * (end - start)));
+      end -= start;
+      start = 0;
+    }
+    try {
+      int count = in.read(buffer, end, buffer.length - end);
+      end += Math.max(count, 0);
+      return count >= 0;
+    } catch (IOException e) {
+      throw text().corrupt(e);
+    }
+  }
+
+  /** The bytes from the start of the record. They stay in the buffer, to be looked at again. */
+  private final class Lookahead extends InputStream {
+    private static final int STEP = 1024;
+    private int offset;
+
+    @Override
+    public int read() {
+      return peek(offset++);
+    }
+
+    @Override
+    public int read(byte[] into, int at, int length) {
+      if (peek(offset) < 0) {
+        return -1;
+      }
+      int count = Math.min(Math.min(length, STEP), end - start - offset);
+      System.arraycopy(buffer, start + offset, into, at, count);
+      offset += count;
+      return count;
+    }
+  }
+}

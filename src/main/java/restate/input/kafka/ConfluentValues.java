@@ -1,0 +1,132 @@
+package restate.input.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.Descriptors.Descriptor;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+import restate.input.BadFileException;
+import restate.input.InputLimits;
+import restate.input.RawRecord;
+import restate.input.TextBytes;
+import restate.input.json.JsonRecords;
+import restate.input.json.JsonValues;
+import restate.input.protobuf.ProtobufRecords;
+import restate.input.text.Line;
+import restate.model.ProtobufSchema;
+import restate.model.ReadSpec;
+
+/** Decodes values in Confluent's wire format, with the schemas that their file holds. */
+final class ConfluentValues {
+  private final ReadSpec readSpec;
+  private final Supplier<Optional<Descriptor>> configured;
+  private final Map<Integer, WriterSchema> schemas = new HashMap<>();
+  private final Map<Integer, AvroDecoder> avro = new HashMap<>();
+  private final Map<Integer, List<Descriptor>> messages = new HashMap<>();
+
+  ConfluentValues(ReadSpec readSpec, Supplier<Optional<Descriptor>> configured) {
+    this.readSpec = readSpec;
+    this.configured = configured;
+  }
+
+  void learn(int id, WriterSchema schema) {
+    schemas.putIfAbsent(id, schema);
+  }
+
+  RawRecord decode(long number, int id, byte[] value) {
+    if (!schemas.containsKey(id)) {
+      WriterSchema.inFolder(readSpec.read().schemas(), id).ifPresent(found -> learn(id, found));
+    }
+    WriterSchema schema = schemas.get(id);
+    String type =
+        schema != null ? schema.type() : configured.get().isPresent() ? WriterSchema.PROTOBUF : "";
+    if (schema != null && type.equals(WriterSchema.AVRO)) {
+      return avro.computeIfAbsent(id, any -> new AvroDecoder(avroSchema(schema), readSpec))
+          .decode(number, value, WriterSchema.HEADER_BYTES);
+    }
+    if (type.equals(WriterSchema.PROTOBUF)) {
+      return protobuf(number, id, value);
+    }
+    Object payload =
+        TextBytes.of(Arrays.copyOfRange(value, WriterSchema.HEADER_BYTES, value.length));
+    if (payload instanceof String text
+        && (type.equals(WriterSchema.JSON) || JsonValues.isObject(text))) {
+      return JsonRecords.of(new Line(number, text, "\n", null));
+    }
+    throw new BadFileException(
+        type.equals(WriterSchema.JSON)
+            ? "its value is not UTF-8"
+            : "its schema, "
+                + id
+                + ", is unknown. Put it in kafka.schemas as "
+                + id
+                + ".avsc, or set source.protobuf. For later records, set kafka.registry");
+  }
+
+  private static Schema avroSchema(WriterSchema schema) {
+    try {
+      return new Schema.Parser(NameValidator.NO_VALIDATION)
+          .setValidateDefaults(false)
+          .parse(schema.text());
+    } catch (RuntimeException e) {
+      throw BadFileException.corrupt("Avro schema", e);
+    }
+  }
+
+  /** The message follows its position in its schema: a count, and an index for each level. */
+  private RawRecord protobuf(long number, int id, byte[] value) {
+    try {
+      CodedInputStream in =
+          CodedInputStream.newInstance(
+              value, WriterSchema.HEADER_BYTES, value.length - WriterSchema.HEADER_BYTES);
+      int count = in.readSInt32();
+      List<Integer> indexes = new ArrayList<>(count == 0 ? List.of(0) : List.of());
+      while (indexes.size() < Math.min(count, InputLimits.DEPTH)) {
+        indexes.add(in.readSInt32());
+      }
+      Descriptor type = messageType(id, indexes);
+      return ProtobufRecords.of(
+          number,
+          type,
+          Arrays.copyOfRange(
+              value, WriterSchema.HEADER_BYTES + in.getTotalBytesRead(), value.length));
+    } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw BadFileException.corrupt("Protocol Buffers", e);
+    }
+  }
+
+  private Descriptor messageType(int id, List<Integer> indexes) {
+    WriterSchema schema = schemas.get(id);
+    if (schema == null) {
+      ProtobufSchema given = requireNonNull(readSpec.read().protobuf());
+      if (!given.indexes().equals(indexes)) {
+        throw new BadFileException("it is another message of its schema than " + given.message());
+      }
+      return configured.get().orElseThrow();
+    }
+    Descriptor type =
+        messages
+            .computeIfAbsent(
+                id,
+                any ->
+                    Iterables.getLast(
+                            ProtobufSchema.link(Base64.getDecoder().decode(schema.text())))
+                        .getMessageTypes())
+            .get(indexes.get(0));
+    for (int index : indexes.subList(1, indexes.size())) {
+      type = type.getNestedTypes().get(index);
+    }
+    return type;
+  }
+}

@@ -1,0 +1,232 @@
+package restate.input.mapping;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.input.BadFileException;
+import restate.input.FieldNames;
+import restate.input.TypedValue;
+import restate.input.json.JsonValues;
+import restate.input.values.BadValueException;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.FieldMapping;
+import restate.model.ReadSpec;
+
+/** Gives each column the value that its {@link FieldMapping} asks for, from one file's records. */
+final class FieldMapper {
+  private final ReadSpec readSpec;
+  private final String file;
+  private final List<Column> plain;
+  private final FieldNames plainNames;
+  private final Set<String> paths;
+  private final FieldPaths finder;
+  private final IgnoredFields ignored;
+
+  FieldMapper(ReadSpec readSpec, String file) {
+    Map<String, FieldMapping.Source> sources = readSpec.mapping().sources();
+    this.readSpec = readSpec;
+    this.file = file;
+    this.plain =
+        readSpec.columns().stream().filter(column -> !sources.containsKey(column.name())).toList();
+    this.plainNames = new FieldNames(Lists.transform(plain, Column::name));
+    this.paths =
+        sources.values().stream().flatMap(source -> source.paths().stream()).collect(toSet());
+    this.finder = new FieldPaths(paths);
+    this.ignored =
+        new IgnoredFields(
+            readSpec.mapping().ignored(),
+            Sets.union(paths, plain.stream().map(Column::name).collect(toSet())));
+  }
+
+  IgnoredFields ignored() {
+    return ignored;
+  }
+
+  /** Returns false for null and for empty text, which nothing is lost by leaving out. */
+  static boolean hasValue(@Nullable Object value) {
+    return value != null
+        && !value.equals("")
+        && !value.equals(Map.of())
+        && !value.equals(List.of());
+  }
+
+  /** Checks a header or a schema once for all its records. */
+  void checkNames(List<String> fields) {
+    Set<String> seen = new HashSet<>();
+    for (String field : fields) {
+      if (!seen.add(field)) {
+        throw new BadFileException("it has the field " + Wording.quoted(field) + " twice");
+      }
+    }
+    List<String> wanted = readSpec.mapping().pathsOf(readSpec.eventTime());
+    if (fields.stream()
+        .noneMatch(
+            field ->
+                wanted.stream().anyMatch(path -> FieldPaths.leadsTo(field, path))
+                    || plainColumn(field)
+                        .filter(column -> column.name().equals(readSpec.eventTime()))
+                        .isPresent())) {
+      throw new BadFileException(
+          "it has no field for the event time, "
+              + Wording.some(wanted)
+              + ". Its fields are "
+              + Wording.some(fields));
+    }
+    List<String> strangers =
+        fields.stream()
+            .filter(
+                field ->
+                    !MappedRecordReader.isNameless(field)
+                        && plainColumn(field).isEmpty()
+                        && !ignored.includes(field))
+            .filter(field -> paths.stream().noneMatch(path -> FieldPaths.leadsTo(field, path)))
+            .map(Wording::quoted)
+            .toList();
+    if (!strangers.isEmpty() && !readSpec.allowsExtraFields()) {
+      throw new BadFileException(
+          "there is no column for "
+              + Wording.some(strangers)
+              + ". Append to columns or to source.ignore-fields, or add a column from $rest");
+    }
+  }
+
+  /** Returns the values by column. A column for which the record has no field is left out. */
+  Map<String, @Nullable Object> map(long line, Map<?, ?> whole) throws BadValueException {
+    Map<?, ?> record = ignored.removeFrom(whole);
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    TakenFields taken = new TakenFields();
+    fillPlain(record, row, taken);
+    for (Column column : readSpec.columns()) {
+      FieldMapping.Source source = readSpec.mapping().sources().get(column.name());
+      if (source != null && !source.paths().isEmpty()) {
+        List<FieldPaths.@Nullable Found> found = new ArrayList<>();
+        for (String path : source.paths()) {
+          found.add(finder.find(ignored.encloses(path) ? whole : record, path));
+        }
+        if (found.stream().anyMatch(Objects::nonNull)) {
+          row.put(
+              column.name(),
+              source.kind() == FieldMapping.Kind.JOIN
+                  ? join(column, source, found, taken)
+                  : first(column, found, taken));
+        }
+      }
+    }
+    Optional<String> stranger =
+        readSpec.allowsExtraFields() ? Optional.empty() : taken.firstStranger(record);
+    if (stranger.isPresent()) {
+      throw new BadValueException(
+          "there is no column for the field "
+              + Wording.quoted(stranger.get())
+              + "; see source.ignore-fields and $rest");
+    }
+    readSpec
+        .mapping()
+        .sources()
+        .forEach(
+            (column, source) -> {
+              switch (source.kind()) {
+                case FILE -> row.put(column, file);
+                case LINE -> row.put(column, TypedValue.of(TypedValue.Kind.NUMBER, line));
+                case REST ->
+                    row.put(
+                        column,
+                        Optional.of(taken.leftOver(record))
+                            .filter(rest -> !rest.isEmpty())
+                            .orElse(null));
+                case FROM, JOIN -> {}
+              }
+            });
+    return row;
+  }
+
+  private Optional<Column> plainColumn(String field) {
+    int position = plainNames.columnOf(field);
+    return position < 0 ? Optional.empty() : Optional.of(plain.get(position));
+  }
+
+  /** Of two fields that match one column, the one that a {@code from} names is not meant. */
+  private void fillPlain(Map<?, ?> record, Map<String, @Nullable Object> row, TakenFields taken)
+      throws BadValueException {
+    Map<Column, String> fields = new LinkedHashMap<>();
+    for (Object key : record.keySet()) {
+      String field = String.valueOf(key);
+      Optional<Column> column = plainColumn(field);
+      String rival = column.map(fields::get).orElse(null);
+      if (rival != null && !paths.contains(rival) && !paths.contains(field)) {
+        throw new BadValueException(
+            "the field " + Wording.quoted(field) + " is there twice, in different spellings");
+      } else if (column.isPresent()
+          && (rival == null || !paths.contains(field) || field.equals(column.get().name()))) {
+        fields.put(column.get(), field);
+      }
+    }
+    fields.forEach(
+        (column, field) -> {
+          row.put(column.name(), record.get(field));
+          taken.take(List.of(field), column.type());
+        });
+  }
+
+  /**
+   * A later alternative with a value of its own is no stranger, but it does go to {@code $rest}.
+   */
+  private @Nullable Object first(
+      Column column, List<FieldPaths.@Nullable Found> alternatives, TakenFields taken) {
+    Object value = null;
+    for (FieldPaths.Found found : alternatives) {
+      if (found != null
+          && !(hasValue(value) && hasValue(found.value()) && readSpec.mapping().hasRest())) {
+        taken.take(found.keys(), column.type());
+        value = hasValue(value) || found.value() == null ? value : found.value();
+      }
+    }
+    return value;
+  }
+
+  /**
+   * Text is joined from the parts that are there. A time without one of its parts would be wrong.
+   */
+  private @Nullable String join(
+      Column column,
+      FieldMapping.Source source,
+      List<FieldPaths.@Nullable Found> parts,
+      TakenFields taken)
+      throws BadValueException {
+    List<String> texts = new ArrayList<>();
+    String missing = null;
+    for (int i = 0; i < parts.size(); i++) {
+      FieldPaths.Found part = parts.get(i);
+      Object value = part == null ? null : part.value();
+      if (part != null) {
+        taken.take(part.keys(), ColumnType.STRING);
+      }
+      if (hasValue(value)) {
+        texts.add(
+            value instanceof String text
+                ? text
+                : value instanceof TypedValue typed ? typed.text() : JsonValues.write(value));
+      } else {
+        missing = source.paths().get(i);
+      }
+    }
+    if (missing != null
+        && !texts.isEmpty()
+        && (!column.type().isText() || column.name().equals(readSpec.eventTime()))) {
+      throw new BadValueException(column.name() + " lacks its part " + Wording.quoted(missing));
+    }
+    return texts.isEmpty() ? null : String.join(" ", texts);
+  }
+}

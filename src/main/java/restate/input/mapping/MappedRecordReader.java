@@ -1,0 +1,124 @@
+package restate.input.mapping;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import restate.input.BadFileException;
+import restate.input.RawRecord;
+import restate.input.RawRecordReader;
+import restate.input.json.JsonValues;
+import restate.input.values.BadValueException;
+import restate.model.Dialect;
+import restate.model.FieldMapping;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/** Applies a {@link FieldMapping}. Its records have the columns' own names. */
+public final class MappedRecordReader implements RawRecordReader {
+  static final String WITHHELD = "(withheld, since it may hold a field of source.ignore-fields)";
+
+  private final RawRecordReader records;
+  private final FieldMapper mapper;
+  private final List<String> positional;
+
+  private MappedRecordReader(RawRecordReader records, String file, ReadSpec readSpec) {
+    this.records = records;
+    this.mapper = new FieldMapper(readSpec, file);
+    this.positional = readSpec.positionalFields();
+    records.names().map(MappedRecordReader::withoutBlanks).ifPresent(mapper::checkNames);
+  }
+
+  /** Closes the reader if the file's header does not fit. */
+  public static RawRecordReader of(RawRecordReader records, String file, ReadSpec readSpec) {
+    try {
+      return new MappedRecordReader(records, file, readSpec);
+    } catch (BadFileException e) {
+      records.close();
+      throw e;
+    }
+  }
+
+  /** A field with an empty name is known by its position, as {@code #1}. */
+  public static List<String> withoutBlanks(List<String> names) {
+    return names.stream().noneMatch(String::isBlank)
+        ? names
+        : IntStream.range(0, names.size())
+            .mapToObj(at -> names.get(at).isBlank() ? "#" + (at + 1) : names.get(at))
+            .toList();
+  }
+
+  static boolean isNameless(String field) {
+    return field.matches("#[0-9]+");
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    RawRecord record = records.next();
+    if (record == null) {
+      return null;
+    }
+    IgnoredFields ignored = mapper.ignored();
+    String problem = record.problem();
+    if (problem != null) {
+      // What follows a colon in the reason is a parser's detail, which may quote the record.
+      return ignored.isEmpty()
+          ? record
+          : RawRecord.malformed(record.line(), WITHHELD, problem.replaceFirst("(?s): .*", ""));
+    }
+    List<String> names = record.names();
+    Map<String, @Nullable Object> fields =
+        RawRecord.byName(
+            names == null ? positional.subList(0, record.values().size()) : withoutBlanks(names),
+            record.values());
+    Supplier<String> raw =
+        ignored.isEmpty() ? record.raw() : () -> JsonValues.write(ignored.removeFrom(fields));
+    try {
+      if (fields.size() < record.values().size()) {
+        throw new BadValueException("two of its fields have the same name");
+      }
+      Map<String, @Nullable Object> row = mapper.map(record.line(), fields);
+      return new RawRecord(
+          record.line(), List.copyOf(row.keySet()), new ArrayList<>(row.values()), raw, null);
+    } catch (BadValueException e) {
+      return RawRecord.malformed(record.line(), raw.get(), String.valueOf(e.getMessage()));
+    } catch (BadFileException pastALimit) {
+      return RawRecord.malformed(
+          record.line(),
+          ignored.isEmpty() ? raw.get() : WITHHELD,
+          String.valueOf(pastALimit.getMessage()));
+    }
+  }
+
+  @Override
+  public ReadSettings.Format format() {
+    return records.format();
+  }
+
+  @Override
+  public String place() {
+    return records.place();
+  }
+
+  @Override
+  public String describe() {
+    return records.describe();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return records.dialect();
+  }
+
+  @Override
+  public boolean isEncodingGuessed() {
+    return records.isEncodingGuessed();
+  }
+
+  @Override
+  public void close() {
+    records.close();
+  }
+}

@@ -1,0 +1,38 @@
+package restate.input.regex;
+
+import org.jspecify.annotations.Nullable;
+import restate.input.RawRecord;
+import restate.input.text.Line;
+import restate.input.text.LineSplitter;
+import restate.input.text.TextFile;
+import restate.input.text.TextReader;
+import restate.model.ReadSettings;
+
+/** Reads the lines of a file through {@link RegexRecords}. */
+public final class RegexReader extends TextReader {
+  private final LineSplitter lines;
+  private final RegexRecords records;
+
+  public RegexReader(TextFile text, ReadSettings settings) {
+    super(text, ReadSettings.Format.REGEX);
+    this.records = new RegexRecords(settings);
+    this.lines = text.lines();
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    for (Line line; (line = lines.next()) != null; ) {
+      if (line.problem() != null) {
+        return RawRecord.malformed(line.number(), line.text(), line.problem());
+      } else if (!line.text().isBlank()) {
+        return records.of(line);
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    lines.close();
+  }
+}

@@ -1,0 +1,5 @@
+/** Hadoop's SequenceFile. */
+@NullMarked
+package restate.input.sequencefile;
+
+import org.jspecify.annotations.NullMarked;
