@@ -33,7 +33,7 @@
     </module>
     <module name="OneTopLevelClass"/>
     <module name="PackageName">
-      <property name="format" value="^restate(\.(?!(util|impl|manager|helper)s?\b)[a-z]+)*$"/>
+      <property name="format" value="^restate(\.(?!(util|impl|manager|helper)s?\b)[a-z][a-z0-9]*)*$"/>
     </module>
     <module name="ParameterName"/>
     <module name="SimplifyBooleanExpression"/>

@@ -137,7 +137,7 @@ class ArchitectureTest {
   /** Tests count as users, since some of them drive a package from outside. */
   @Test
   void typeIsPublicOnlyIfAnotherPackageNeedsIt() {
-    Pattern imported = Pattern.compile("import (restate\\.[a-z.]+\\w+)");
+    Pattern imported = Pattern.compile("import (restate\\.[a-z0-9.]+\\w+)");
     Set<String> needed =
         Stream.of("src/main/java", "src/test/java")
             .flatMap(folder -> TestFiles.files(Path.of(folder)).stream())

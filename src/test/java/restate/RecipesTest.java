@@ -35,6 +35,7 @@ class RecipesTest {
   @TempDir Path folder;
 
   /** Each file holds two records of {@link #TIME} for period 2024030509, and this value. */
+  @SuppressWarnings("ArrayRecordComponent") // Samples are never compared.
   private record Sample(String path, byte[] bytes, String value) {
     Sample(String path, String text, String value) {
       this(

@@ -46,7 +46,7 @@ public record Version(
    * One file of a version.
    *
    * @param inLanding whether a file of this name was ever loaded from the landing folder
-   * @param readSpec the index of the file's read spec in the version's {@code readSpecs}
+   * @param readSpec the index of the file's read spec in the version's list
    * @param records the number of records in the file, including rejects
    * @param dialect how the file was read; null if release 0.1.0 read it, or it could not be read
    */

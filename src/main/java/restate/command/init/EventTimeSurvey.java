@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import java.time.Instant;
@@ -83,7 +82,7 @@ final class EventTimeSurvey {
     leaves.forEach(
         (path, values) -> {
           boolean number = NUMBER.matcher(text(values.get(0))).matches();
-          if (!number || !sample.isNamed() || FieldWords.suggestsTime(Iterables.getLast(path))) {
+          if (!number || !sample.isNamed() || FieldWords.suggestsTime(path.get(path.size() - 1))) {
             found.addAll(readings(List.of(path), false));
           }
         });
@@ -165,8 +164,8 @@ final class EventTimeSurvey {
     List<List<String>> order = List.copyOf(leaves.keySet());
     boolean alike =
         sample.isNamed()
-            && FieldWords.subject(Iterables.getLast(date))
-                .equals(FieldWords.subject(Iterables.getLast(time)));
+            && FieldWords.subject(date.get(date.size() - 1))
+                .equals(FieldWords.subject(time.get(time.size() - 1)));
     return !text(requireNonNull(leaves.get(date)).get(0)).contains(":")
         && date.subList(0, date.size() - 1).equals(time.subList(0, time.size() - 1))
         && (alike || order.indexOf(date) + 1 == order.indexOf(time));
@@ -227,18 +226,12 @@ final class EventTimeSurvey {
             && !keys.has("time-format")
             && all.stream().allMatch(value -> NUMBER.matcher(text(value)).matches());
     if (all.size() - filled > Math.max(all.size() / 10, all.size() > 2 ? 1 : 0)
-        || (epoch && medians.values().stream().noneMatch(PLAUSIBLE::contains))) {
+        || (epoch && medians.values().stream().noneMatch(time -> PLAUSIBLE.contains(time)))) {
       return Optional.empty();
     }
-    boolean daysOnly =
-        distinct.stream().allMatch(time -> time.getEpochSecond() % 900 == 0 && time.getNano() == 0)
-            && all.stream()
-                .noneMatch(value -> text(value).matches(".*(?:[1-9]:|:[1-9]|[1-9]0:).*|[0-9]{9,}"));
     int rank =
         (sample.isNamed() ? FieldWords.rank(paths.get(0)) : epoch ? 30 : 50)
-            - (daysOnly ? 75 : 0)
-            - (distinct.size() == 1 && filled > 5 ? 15 : 0)
-            - 40 * (records - all.size()) / records;
+            - penalty(all, distinct);
     return Optional.of(
         new EventTime(
             paths,
@@ -247,6 +240,17 @@ final class EventTimeSurvey {
             rank,
             filled,
             medians));
+  }
+
+  /** A field is a poorer event time if it has only days, never changes, or is often missing. */
+  private int penalty(List<Object> values, Set<Instant> times) {
+    boolean daysOnly =
+        times.stream().allMatch(time -> time.getEpochSecond() % 900 == 0 && time.getNano() == 0)
+            && values.stream()
+                .noneMatch(value -> text(value).matches(".*(?:[1-9]:|:[1-9]|[1-9]0:).*|[0-9]{9,}"));
+    return (daysOnly ? 75 : 0)
+        + (times.size() == 1 && values.size() > 5 ? 15 : 0)
+        + 40 * (records - values.size()) / records;
   }
 
   private static Optional<String> epochFormat(List<Object> values) {

@@ -2,6 +2,7 @@ package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.nio.file.FileSystems;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import restate.config.SourceSettings;
@@ -107,8 +109,12 @@ record FeedFiles(Map<String, FileEntry> all, List<String> sidecars, boolean hasS
             .toList();
   }
 
+  static Map<String, FileEntry> spread(Map<String, FileEntry> files, int most) {
+    return ImmutableMap.copyOf(spread(List.copyOf(files.entrySet()), most));
+  }
+
   Map<String, FileEntry> sample(int most) {
-    return Maps.toMap(spread(List.copyOf(all.keySet()), most), all::get);
+    return spread(all, most);
   }
 
   /** Returns the files to read. If most files are wanted, the others are taken for strays. */
@@ -120,7 +126,7 @@ record FeedFiles(Map<String, FileEntry> all, List<String> sidecars, boolean hasS
         filled.isEmpty()
             ? List.copyOf(all.keySet())
             : 2 * usual.size() >= filled.size() ? usual : filled;
-    return Maps.toMap(spread(paths, most), all::get);
+    return spread(Maps.filterKeys(all, Set.copyOf(paths)::contains), most);
   }
 
   /** Files of one feed differ in their digits only. */

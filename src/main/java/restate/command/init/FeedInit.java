@@ -80,36 +80,42 @@ final class FeedInit {
     }
 
     draft.comment("From " + start.name() + ": " + sample.describe() + ".");
-    request
-        .table()
-        .ifPresentOrElse(
-            table -> draft.set("table", table, ""),
-            () -> draft.guess("table", "default.events", "--table was not given"));
-    draft.set("landing", request.relative(landing), "");
+    writeTable(landing);
     writeEventTime(columns.eventColumn(), time, candidates, !asked.isEmpty());
     columns.writeTo(draft);
     Init.writeTableKeys(draft, request, request.grain().orElse(Grain.HOUR), false);
     SourceKeys found = naming.addTo(FormatSurvey.pinned(keys, sample), time.medians());
-    found =
-        format.isPresent()
-            ? found.found("time-format", format.get(), "of " + time.spelling())
-            : found;
-    found =
-        files.sidecars().isEmpty()
-            ? found
-            : found.guessed(
-                "ignore", String.join(",", files.sidecars()), "such files hold no events");
-    Init.writeSource(draft, found);
-    if (files.hasSuccessMarkers()) {
-      draft.offer(
-          "  ready-marker: _SUCCESS", "the producer writes it; this makes each folder wait for it");
-    }
+    writeSource(
+        format.map(text -> found.found("time-format", text, "of " + time.spelling())).orElse(found),
+        files);
     warn(sample, readings, naming);
     TrialRead.warnings(
             Configuration.draft(draft.text(), keys.base()),
             files,
             Maps.filterKeys(sampled, sample.keptRecords()::containsKey))
         .forEach(draft::warn);
+  }
+
+  private void writeTable(Address landing) {
+    request
+        .table()
+        .ifPresentOrElse(
+            table -> draft.set("table", table, ""),
+            () -> draft.guess("table", "default.events", "--table was not given"));
+    draft.set("landing", request.relative(landing), "");
+  }
+
+  private void writeSource(SourceKeys keys, FeedFiles files) {
+    Init.writeSource(
+        draft,
+        files.sidecars().isEmpty()
+            ? keys
+            : keys.guessed(
+                "ignore", String.join(",", files.sidecars()), "such files hold no events"));
+    if (files.hasSuccessMarkers()) {
+      draft.offer(
+          "  ready-marker: _SUCCESS", "the producer writes it; this makes each folder wait for it");
+    }
   }
 
   /** With a header, a name that was asked for must be a field. Without one, it names the column. */

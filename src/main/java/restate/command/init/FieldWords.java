@@ -1,7 +1,6 @@
 package restate.command.init;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -58,7 +57,7 @@ final class FieldWords {
   static boolean suggestsTime(String name) {
     List<String> words = of(name);
     return !words.isEmpty()
-        && !Iterables.getLast(words).equals("id")
+        && !words.get(words.size() - 1).equals("id")
         && (words.stream()
                 .anyMatch(
                     word -> TIME.contains(word) || word.endsWith("time") || word.endsWith("stamp"))
@@ -68,7 +67,7 @@ final class FieldWords {
   /** Ranks a path from 100 down. When an event happened outranks when it was sent or received. */
   static int rank(List<String> path) {
     List<String> words =
-        subject(Iterables.getLast(path)).stream()
+        subject(path.get(path.size() - 1)).stream()
             .map(word -> word.replaceFirst("(?<=..)(timestamp|time|date)$", ""))
             .toList();
     int rank =

@@ -119,6 +119,12 @@ final class FileNaming {
             .reduce(30, IntMath::gcd));
   }
 
+  static SourceKeys withPeriod(SourceKeys keys, PeriodLength period) {
+    return period.minutes() < 60
+        ? keys.guessed("period", period, "the longest that fits the minutes seen")
+        : keys.found("period", period, "periods are named " + period.shape());
+  }
+
   /** Returns true if some proposal that fits most files fits this one. */
   boolean mayHaveTime(String path) {
     return fits.stream().anyMatch(fit -> fit.periodOf(path).isPresent());
@@ -151,10 +157,7 @@ final class FileNaming {
             .flatMap(path -> fit.periodOf(path).map(found -> path + " is of " + found).stream())
             .findFirst()
             .orElse("");
-    SourceKeys withPeriod =
-        period.minutes() < 60
-            ? keys.guessed("period", period, "the longest that fits the minutes seen")
-            : keys.found("period", period, "periods are named " + period.shape());
+    SourceKeys withPeriod = withPeriod(keys, period);
     return fit.proposal()
         .regex()
         .map(regex -> withPeriod.guessed("file-pattern", regex, example))

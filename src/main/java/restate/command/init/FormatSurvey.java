@@ -1,6 +1,5 @@
 package restate.command.init;
 
-import com.google.common.collect.Maps;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -48,8 +47,7 @@ final class FormatSurvey {
   }
 
   FormatSurvey(Map<String, FileEntry> sample) {
-    this.files =
-        Maps.toMap(FeedFiles.spread(List.copyOf(sample.keySet()), TRIAL_FILES), sample::get);
+    this.files = FeedFiles.spread(sample, TRIAL_FILES);
   }
 
   /** Returns the given keys, with those added that the files cannot be read without. */
@@ -68,6 +66,10 @@ final class FormatSurvey {
     if (!delimited || (format != Format.AUTO && format != Format.DELIMITED)) {
       return given;
     }
+    return delimitedOrLog(given, plain, format);
+  }
+
+  private SourceKeys delimitedOrLog(SourceKeys given, Trial plain, Format format) {
     if (format == Format.AUTO && !given.has("delimiter")) {
       Trial log =
           attempt(

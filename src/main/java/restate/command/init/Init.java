@@ -164,21 +164,18 @@ public final class Init {
       draft.section("columns", "files without a header must have them in this order");
       types.forEach((column, type) -> draft.set("  " + column, type, ""));
       writeTableKeys(draft, request, grain, connector.server().isPresent());
-      PeriodLength period = periods.isEmpty() ? PeriodLength.HOUR : FileNaming.lengthOf(periods);
-      writeSource(
-          draft,
-          periods.isEmpty() || period.minutes() < 60
-              ? request
-                  .sourceKeys()
-                  .guessed(
-                      "period",
-                      period,
-                      periods.isEmpty()
-                          ? "the table has no partitions"
-                          : "the longest that fits the minutes seen")
-              : request.sourceKeys().found("period", period, "names are " + period.shape()));
+      writeSource(draft, withPeriodOf(periods));
       return draft.save(request.file(), request.dryRun());
     }
+  }
+
+  private SourceKeys withPeriodOf(List<String> periods) {
+    if (periods.isEmpty()) {
+      return request
+          .sourceKeys()
+          .guessed("period", PeriodLength.HOUR, "the table has no partitions");
+    }
+    return FileNaming.withPeriod(request.sourceKeys(), FileNaming.lengthOf(periods));
   }
 
   private static List<String> periods(TableQueries queries, TableSql table) {

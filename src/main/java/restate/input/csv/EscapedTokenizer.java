@@ -115,13 +115,18 @@ final class EscapedTokenizer implements Tokenizer {
               ? end + 2
               : end + 1;
     }
+    return row(values, literal, quotes, problem);
+  }
+
+  private CsvRow row(List<String> values, BitSet literal, boolean quotes, @Nullable String problem)
+      throws Malformed {
     if (quotes && taken.stream().filter(this::looksLikeRow).count() > 1) {
       // Two stray quotes can pair up, and make one value of the rows between them.
       throw new Malformed(CsvTokenizer.UNCLOSED);
     }
-    problem =
+    String first =
         taken.stream().map(Line::problem).filter(Objects::nonNull).findFirst().orElse(problem);
-    return new CsvRow(number, values, literal, text.toString(), problem);
+    return new CsvRow(taken.get(0).number(), values, literal, text.toString(), first);
   }
 
   /** Adds the value that starts after an opening quote, and returns where its field ends. */

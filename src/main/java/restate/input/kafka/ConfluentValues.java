@@ -2,7 +2,7 @@ package restate.input.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import java.io.IOException;
@@ -120,8 +120,8 @@ final class ConfluentValues {
             .computeIfAbsent(
                 id,
                 any ->
-                    Iterables.getLast(
-                            ProtobufSchema.link(Base64.getDecoder().decode(schema.text())))
+                    Lists.reverse(ProtobufSchema.link(Base64.getDecoder().decode(schema.text())))
+                        .get(0)
                         .getMessageTypes())
             .get(indexes.get(0));
     for (int index : indexes.subList(1, indexes.size())) {
