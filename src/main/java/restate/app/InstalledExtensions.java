@@ -7,6 +7,7 @@ import restate.extension.delta.DeltaExtension;
 import restate.extension.kafka.KafkaExtension;
 import restate.extension.metrics.MetricsExtension;
 import restate.extension.rollup.RollupExtension;
+import restate.extension.view.ViewExtension;
 
 /** Lists the extensions that are part of this build. There is no other such list. */
 public final class InstalledExtensions {
@@ -17,6 +18,7 @@ public final class InstalledExtensions {
               new RollupExtension(),
               new DeltaExtension(),
               new KafkaExtension(),
+              new ViewExtension(),
               new CompletenessExtension(),
               new MetricsExtension()));
 

@@ -9,7 +9,6 @@ import restate.config.ReplaceMode;
 import restate.hive.DriverClasses;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodRequest;
-import restate.input.archive.RejectStore;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
@@ -64,10 +63,10 @@ final class OfflineLoad {
     staging.writeTo(workspace.staging());
     Version version =
         new PeriodReader(
-                workspace.settings().source(),
+                workspace.settings(),
                 workspace.progress(),
                 () -> shape,
-                new RejectStore(workspace.state()),
+                PeriodReader.Stores.readOnly(workspace.state(), workspace::landing),
                 ledger,
                 warning -> {})
             .read(request, 1, staging, any -> {});
@@ -75,7 +74,7 @@ final class OfflineLoad {
     List<PeriodChange> changes =
         List.of(new PeriodChange(version, ReplaceMode.DROP, taken, List.of()));
     for (int run = 1; run <= 30; run++) {
-      ledger.append(new Entry.Intent(new RunStamp(run, "load", now, ""), "" + run, changes));
+      ledger.append(new Entry.Intent(new RunStamp(run, "load", now, "", null), "" + run, changes));
       ledger.append(new Entry.Commit("" + run, now));
       ledger.writeCheckpointIfDue();
     }

@@ -81,6 +81,7 @@ final class CheckCommand implements CliCommand {
             + ", "
             + Wording.number(file.rejected())
             + " rejected, "
+            + (file.dropped() > 0 ? Wording.number(file.dropped()) + " dropped, " : "")
             + Wording.count(file.eventHours().size(), "event hour")
             + (file.eventHours().isEmpty()
                 ? ""

@@ -1,12 +1,19 @@
 package restate.cli;
 
+import com.google.common.base.Strings;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.status.History;
+import restate.command.status.HourChanges;
+import restate.config.Configuration;
+import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.model.Grain;
 import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
@@ -18,13 +25,70 @@ final class HistoryCommand implements CliCommand {
       description = "Only this period, or this range.")
   private @Nullable String processTime;
 
+  @Option(
+      names = "--event-time",
+      paramLabel = "H",
+      description = "Shows this event hour's rows after each run that changed them.")
+  private @Nullable String eventTime;
+
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Workspace workspace = restate.workspace();
+    // Before this flag took an hour it named the event-time column, which history has no use for.
+    if (eventTime != null && eventTime.matches("[0-9].*")) {
+      if (processTime != null) {
+        throw new Failure(ErrorCode.USAGE, "Pass --event-time or --process-time, not both.");
+      }
+      Ledger ledger = workspace.ledger();
+      Grain grain =
+          ledger
+              .binding()
+              .map(Entry.Bound::grain)
+              .or(() -> workspace.settings().grain())
+              .orElse(Grain.HOUR);
+      output.result(
+          HourChanges.of(ledger, Configuration.flag("--event-time", eventTime, grain::hour)),
+          hour -> print(hour, output));
+      return Optional.empty();
+    }
     output.result(
         History.of(workspace.ledger(), PeriodOption.rangeIfGiven(workspace, processTime)),
         history -> print(history, output));
     return Optional.empty();
+  }
+
+  private static void print(HourChanges.HourHistory hour, Output output) {
+    TextTable table =
+        new TextTable("run", "started", "by", "command", "period", "change", "rows", "reason");
+    for (HourChanges.HourRun run : hour.runs()) {
+      long rows = run.rowsBefore();
+      String reason = Strings.nullToEmpty(run.reason());
+      for (HourChanges.HourPeriod period : run.periods()) {
+        rows += period.rows() - period.rowsBefore();
+        String change =
+            Wording.label(period.kind())
+                + ": "
+                + Wording.number(period.rowsBefore())
+                + " to "
+                + Wording.number(period.rows());
+        table.add(
+            run.run(),
+            run.started(),
+            run.by(),
+            run.command(),
+            period.processTime(),
+            change,
+            rows,
+            reason);
+      }
+      if (run.periods().isEmpty()) {
+        table.add(
+            run.run(), run.started(), run.by(), run.command(), "", "expired", run.rows(), reason);
+      }
+    }
+    table.print(output);
+    output.line(
+        "Event hour " + hour.eventHour() + " has " + Wording.count(hour.rows(), "row") + ".");
   }
 
   private static void print(History history, Output output) {
@@ -50,6 +114,9 @@ final class HistoryCommand implements CliCommand {
                       "",
                       "",
                       run.command() + ", not committed"));
+      if (run.reason() != null && run.skipped().isEmpty()) {
+        table.add(run.run(), run.started(), run.by(), "", "", "", "reason: " + run.reason());
+      }
       run.upkeep().forEach(what -> table.add(run.run(), run.started(), run.by(), "", "", "", what));
       run.sectionLines()
           .forEach(line -> table.add(run.run(), run.started(), run.by(), "", "", "", line));

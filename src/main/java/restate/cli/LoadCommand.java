@@ -29,13 +29,21 @@ final class LoadCommand extends WritingCommand {
   @Parameters(paramLabel = "FILE", description = "Files of any name, to load into period P.")
   private List<String> files = new ArrayList<>();
 
+  @Option(
+      names = "--force",
+      description = "Lets through a period that fails an expectation. It needs --reason.")
+  private boolean force;
+
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
+    if (force) {
+      requireReason("--force");
+    }
     Workspace workspace = runner.workspace();
     if (files.isEmpty()) {
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, processTime);
       workspace.settings().requireLanding();
-      return runner.run(Load.SPEC, context -> Load.landing(context, range));
+      return runner.run(Load.SPEC, context -> Load.landing(context, range, force));
     }
     if (processTime == null) {
       throw new Failure(
@@ -43,6 +51,6 @@ final class LoadCommand extends WritingCommand {
     }
     ProcessTime period = PeriodOption.one(workspace, processTime);
     List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
-    return runner.run(Load.SPEC, context -> Load.files(context, period, addresses));
+    return runner.run(Load.SPEC, context -> Load.files(context, period, addresses, force));
   }
 }

@@ -1,24 +1,39 @@
 package restate.cli;
 
+import com.google.common.collect.Iterables;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
+import restate.command.load.DiffResult;
 import restate.command.load.Reprocess;
+import restate.command.load.RowDiff;
+import restate.command.load.Sweep;
+import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.model.PeriodRange;
 import restate.report.RunReport;
+import restate.storage.Json;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
 @Command(name = "reprocess", description = "Replaces a period, and nothing else.")
 final class ReprocessCommand extends WritingCommand {
-  @Option(
-      names = PeriodOption.FLAG,
-      paramLabel = "P[..Q]",
-      required = true,
-      description = "The period, or range.")
-  private String processTime = "";
+  private static final int HOURS_WITH_SAMPLES = 10;
+
+  @Option(names = PeriodOption.FLAG, paramLabel = "P[..Q]", description = "The period, or range.")
+  private @Nullable String processTime;
+
+  @Option(names = "--all", description = "Every period. Run it again to go on where it stopped.")
+  private boolean all;
+
+  @Option(names = "--stale", description = "The periods that were last read with other settings.")
+  private boolean stale;
 
   @Option(
       names = "--from",
@@ -37,18 +52,86 @@ final class ReprocessCommand extends WritingCommand {
       description = "Leaves the period without rows: withdraws it, or closes a gap.")
   private boolean empty;
 
+  @Option(
+      names = "--diff",
+      description = "Shows the rows that would be added and removed, and changes nothing.")
+  private boolean diff;
+
+  @Option(
+      names = "--force",
+      description = "Lets through a period that fails an expectation. It needs --reason.")
+  private boolean force;
+
+  @Override
+  protected boolean impliesDryRun() {
+    return diff;
+  }
+
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
+    checkFlags();
+    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(runner.workspace(), processTime);
+    // A diff is most wanted for a period that has been refused.
+    boolean forced = force || diff;
+    Optional<Address> folder =
+        Optional.ofNullable(from).map(text -> restate.address("--from", text));
+    Consumer<RunContext> work =
+        context -> {
+          if (all) {
+            Sweep.all(context, forced);
+          } else if (stale) {
+            Sweep.stale(context, range, forced);
+          } else {
+            Reprocess.perform(
+                context,
+                new Reprocess.Request(
+                    range.orElseThrow(), folder, Optional.ofNullable(missing), empty, forced));
+          }
+        };
+    return runner.run(Reprocess.SPEC, diff ? context -> RowDiff.of(context, work) : work);
+  }
+
+  @Override
+  protected void print(RunReport.Detail detail, boolean wasDryRun, Output output) {
+    List<DiffResult.HourDiff> hours = ((DiffResult) detail).diff();
+    TextTable table = new TextTable("event hour", "added", "removed");
+    hours.forEach(hour -> table.add(hour.eventHour(), hour.added(), hour.removed()));
+    table.print(output);
+    for (DiffResult.HourDiff hour : Iterables.limit(hours, HOURS_WITH_SAMPLES)) {
+      output.line("In " + hour.eventHour() + ", for example:");
+      hour.removedSample().forEach(row -> output.line("- " + Wording.printable(Json.text(row))));
+      hour.addedSample().forEach(row -> output.line("+ " + Wording.printable(Json.text(row))));
+    }
+    if (hours.isEmpty()) {
+      output.line("No row would change.");
+    }
+  }
+
+  private void checkFlags() {
+    if (!all && !stale && processTime == null) {
+      throw new Failure(
+          ErrorCode.USAGE, "Missing required option: --process-time P, or else --all or --stale.");
+    }
+    if (all && (stale || processTime != null)) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "--all is every period, so it cannot go with --stale or --process-time.");
+    }
     if (empty && (from != null || missing != null)) {
       throw new Failure(
           ErrorCode.USAGE, "--empty reads no files, so it cannot go with --from or --missing.");
     }
-    Reprocess.Request request =
-        new Reprocess.Request(
-            PeriodOption.range(runner.workspace(), processTime),
-            Optional.ofNullable(from).map(folder -> restate.address("--from", folder)),
-            Optional.ofNullable(missing),
-            empty);
-    return runner.run(Reprocess.SPEC, context -> Reprocess.perform(context, request));
+    checkSweepFlags();
+    if (force) {
+      requireReason("--force");
+    }
+  }
+
+  private void checkSweepFlags() {
+    if ((all || stale) && (empty || from != null || missing != null)) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "--all and --stale keep every file, so they cannot go with --from, --missing or --empty.");
+    }
   }
 }

@@ -32,6 +32,7 @@ import restate.table.Workspace;
       LoadCommand.class,
       StatusCommand.class,
       HistoryCommand.class,
+      ChangesCommand.class,
       RejectsCommand.class,
       ReprocessCommand.class,
       RollbackCommand.class,

@@ -64,13 +64,7 @@ final class StatusCommand implements CliCommand {
       output.line("Being changed, or interrupted: " + Wording.some(status.unfinished()));
     }
     status.unfinishedUpkeep().forEach(kind -> output.line("Under way, or interrupted: " + kind));
-    if (status.floors().table() != null) {
-      output.line(
-          "Expired: "
-              + Wording.count(status.expired(), "row")
-              + " before event hour "
-              + status.floors().table());
-    }
+    printLeftOut(status, output);
     status.sectionLines().forEach(output::line);
     SmallFiles small = status.smallFiles();
     if (small != null) {
@@ -94,6 +88,30 @@ final class StatusCommand implements CliCommand {
     status.next().stream().limit(LINES_SHOWN).forEach(command -> output.line("Next: " + command));
     if (status.next().isEmpty()) {
       output.line("Nothing to do.");
+    }
+  }
+
+  private static void printLeftOut(Status status, Output output) {
+    if (status.floors().table() != null) {
+      output.line(
+          "Expired: "
+              + Wording.count(status.expired(), "row")
+              + " before event hour "
+              + status.floors().table());
+    }
+    if (status.dropped() + status.duplicates() > 0) {
+      output.line(
+          "Left out: "
+              + Wording.count(status.dropped(), "dropped record")
+              + " and "
+              + Wording.count(status.duplicates(), "duplicate")
+              + ".");
+    }
+    if (status.stale() > 0) {
+      output.line(
+          "Last read with other settings: "
+              + Wording.count(status.stale(), "period")
+              + ". To apply today's: restate reprocess --stale");
     }
   }
 

@@ -1,13 +1,16 @@
 package restate.cli;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
 import restate.command.RunMode;
+import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.EventHour;
@@ -16,6 +19,7 @@ import restate.report.RunReport;
 
 /** The base class of writing commands, with the flags and the output that they share. */
 public abstract class WritingCommand implements CliCommand {
+
   @Option(names = "--dry-run", description = "Prints the plan and any SQL, and changes nothing.")
   private boolean dryRun;
 
@@ -25,6 +29,28 @@ public abstract class WritingCommand implements CliCommand {
       description = "Waits this long for another run, as in 10m.")
   private Duration lockWait = Duration.ZERO;
 
+  @Option(
+      names = "--reason",
+      paramLabel = "TEXT",
+      description = "Says why, for whoever reads the history.")
+  private @Nullable String reason;
+
+  /** Returns the reason, or fails because this command or flag needs one. */
+  @CanIgnoreReturnValue
+  protected final String requireReason(String needing) {
+    return Optional.ofNullable(reason)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    ErrorCode.USAGE,
+                    needing + " needs --reason TEXT. Say why, for whoever reads the history."));
+  }
+
+  /** Returns true if the command's own flags make it a dry run. */
+  protected boolean impliesDryRun() {
+    return false;
+  }
+
   protected abstract RunReport perform(Restate restate, CommandRunner runner);
 
   /** Prints the report's detail. Commands whose report has one override this. */
@@ -32,9 +58,16 @@ public abstract class WritingCommand implements CliCommand {
 
   @Override
   public final Optional<Failure> run(Restate restate, Output output) {
-    RunMode mode = dryRun ? new RunMode.DryRun() : new RunMode.Live(lockWait);
+    if (reason != null && reason.isBlank()) {
+      throw new Failure(
+          ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");
+    }
+    RunMode mode = dryRun || impliesDryRun() ? new RunMode.DryRun() : new RunMode.Live(lockWait);
     RunReport report =
-        perform(restate, new CommandRunner(restate.workspace(), restate.extensions(), mode));
+        perform(
+            restate,
+            new CommandRunner(
+                restate.workspace(), restate.extensions(), mode, Optional.ofNullable(reason)));
     output.result(report.summary(), summary -> print(summary, report.failure().isEmpty(), output));
     return report.failure();
   }
@@ -65,6 +98,16 @@ public abstract class WritingCommand implements CliCommand {
         .forEach(
             f -> output.line(Wording.printable("Pending: " + f.file() + " (" + f.reason() + ")")));
     summary.skipped().forEach(file -> output.line("Set aside: " + Wording.printable(file.name())));
+    long dropped = summary.periods().stream().mapToLong(PeriodResult::dropped).sum();
+    long duplicates = summary.periods().stream().mapToLong(PeriodResult::duplicates).sum();
+    if (dropped + duplicates > 0) {
+      output.line(
+          "Left out: "
+              + Wording.count(dropped, "dropped record")
+              + " and "
+              + Wording.count(duplicates, "duplicate")
+              + ".");
+    }
     long expired = summary.periods().stream().mapToLong(PeriodResult::expired).sum();
     if (expired > 0) {
       output.line("Left out, as past retention: " + Wording.count(expired, "row") + ".");

@@ -2,7 +2,9 @@ package restate.command;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import restate.command.load.Restatement;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.commit.Transactions;
@@ -21,6 +23,7 @@ import restate.ledger.Ledger;
 import restate.report.Progress;
 import restate.report.RunReport;
 import restate.stage.PeriodReader;
+import restate.stage.unique.KeyStore;
 import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -30,10 +33,11 @@ import restate.table.route.RouteBatch;
  * Runs a writing command on one table. It takes the lock, opens the ledger, finishes interrupted
  * maintenance, does the command's work, and then lets the extensions follow.
  */
-public record CommandRunner(Workspace workspace, Extensions extensions, RunMode mode) {
+public record CommandRunner(
+    Workspace workspace, Extensions extensions, RunMode mode, Optional<String> reason) {
   /** Returns a runner for the same table with other settings. */
   public CommandRunner with(TableSettings settings) {
-    return new CommandRunner(workspace.with(settings), extensions, mode);
+    return new CommandRunner(workspace.with(settings), extensions, mode, reason);
   }
 
   /** Does the work under the lock. A failure ends up in the report, beside what was done. */
@@ -46,12 +50,21 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
       Ledger ledger = mode.openLedger(workspace);
       HiveTable table = new HiveTable(workspace, ledger, spec.claim());
       Run run =
-          new Run(holder, lock, ledger, mode.operations(table, report), report, workspace.clock());
+          new Run(
+              holder,
+              reason,
+              lock,
+              ledger,
+              mode.operations(table, report),
+              report,
+              workspace.clock());
+      PeriodReader.Stores stores = mode.stores(workspace);
       try (table;
+          KeyStore keys = stores.keys();
           ScratchFolder scratch =
               new ScratchFolder(
                   run, workspace.state().child("scratch/" + workspace.platform().randomId()))) {
-        perform(spec, wire(spec, run, table, scratch), work);
+        perform(spec, wire(spec, run, table, stores, scratch), work);
       } finally {
         report.leftUnfinished(ledger.unfinished());
       }
@@ -78,6 +91,9 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
     try {
       open(spec, context);
       work.accept(context);
+      if (spec.usesHive()) {
+        Restatement.perform(context);
+      }
       run.ledger().writeCheckpointIfDue();
     } catch (Failure e) {
       run.report().stopped(e);
@@ -92,6 +108,7 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
       MaintenanceRecovery.finish(context, spec.ownMaintenance());
     }
     if (spec.effect() == RunSpec.Effect.LOADS_ROWS) {
+      context.workspace().checkMaskKey(context.run().ledger());
       context.followers().forEach(follower -> follower.beforeLoad(context));
     }
   }
@@ -118,7 +135,8 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
     }
   }
 
-  private RunContext wire(RunSpec spec, Run run, HiveTable table, ScratchFolder scratch) {
+  private RunContext wire(
+      RunSpec spec, Run run, HiveTable table, PeriodReader.Stores stores, ScratchFolder scratch) {
     Location state = workspace.state();
     Progress progress = workspace.progress();
     RunReport report = run.report();
@@ -126,22 +144,22 @@ public record CommandRunner(Workspace workspace, Extensions extensions, RunMode 
         new PeriodFiles(
             workspace.settings(),
             workspace::landing,
-            mode.archive(state),
-            mode.rejects(state),
+            stores.archive(),
+            stores.rejects(),
             table::readSpec,
             report,
             progress);
     PeriodReader reader =
         new PeriodReader(
-            workspace.settings().source(),
-            progress,
-            table::shape,
-            files.rejects(),
-            run.ledger(),
-            report::warn);
+            workspace.settings(), progress, table::shape, stores, run.ledger(), report::warn);
     RecoveredRows recovered =
         new RecoveredRows(
-            run.ledger(), files.archive(), table::shape, scratch::deleteLeftoversAndGet, report);
+            run.ledger(),
+            files.archive(),
+            table::shape,
+            workspace.settings().shaping().maskKey(),
+            scratch::deleteLeftoversAndGet,
+            report);
     Transactions transactions = new Transactions(run, state, workspace.platform(), progress);
     PeriodReplacer replacer =
         new PeriodReplacer(

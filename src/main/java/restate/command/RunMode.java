@@ -10,6 +10,8 @@ import restate.input.archive.Archive;
 import restate.input.archive.RejectStore;
 import restate.ledger.Ledger;
 import restate.report.RunReport;
+import restate.stage.PeriodReader;
+import restate.stage.unique.KeyStore;
 import restate.storage.Location;
 import restate.table.HiveOperations;
 import restate.table.HiveTable;
@@ -26,9 +28,7 @@ public sealed interface RunMode {
 
   Ledger openLedger(Workspace workspace);
 
-  Archive archive(Location state);
-
-  RejectStore rejects(Location state);
+  PeriodReader.Stores stores(Workspace workspace);
 
   TableOperations operations(HiveTable table, RunReport report);
 
@@ -50,13 +50,10 @@ public sealed interface RunMode {
     }
 
     @Override
-    public Archive archive(Location state) {
-      return new Archive(state);
-    }
-
-    @Override
-    public RejectStore rejects(Location state) {
-      return new RejectStore(state);
+    public PeriodReader.Stores stores(Workspace workspace) {
+      Location state = workspace.state();
+      return new PeriodReader.Stores(
+          new Archive(state), workspace::landing, new RejectStore(state), KeyStore.of(state));
     }
 
     @Override
@@ -83,13 +80,8 @@ public sealed interface RunMode {
     }
 
     @Override
-    public Archive archive(Location state) {
-      return Archive.readOnly(state);
-    }
-
-    @Override
-    public RejectStore rejects(Location state) {
-      return RejectStore.readOnly(state);
+    public PeriodReader.Stores stores(Workspace workspace) {
+      return PeriodReader.Stores.readOnly(workspace.state(), workspace::landing);
     }
 
     @Override

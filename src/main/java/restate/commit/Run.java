@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.commit.lock.LockHolder;
@@ -23,6 +24,7 @@ import restate.storage.Location;
  */
 public final class Run {
   private final LockHolder holder;
+  private final Optional<String> reason;
   private final WriterLock lock;
   private final Ledger ledger;
   private final TableOperations operations;
@@ -37,12 +39,14 @@ public final class Run {
 
   public Run(
       LockHolder holder,
+      Optional<String> reason,
       WriterLock lock,
       Ledger ledger,
       TableOperations operations,
       RunReport report,
       Clock clock) {
     this.holder = holder;
+    this.reason = reason;
     this.lock = lock;
     this.ledger = ledger;
     this.operations = operations;
@@ -70,7 +74,8 @@ public final class Run {
               Math.max(ledger.lastRun(), numbersUsedElsewhere) + 1,
               holder.command(),
               holder.since(),
-              holder.by());
+              holder.by(),
+              reason.orElse(null));
       report.numbered(stamp.number());
     }
     return stamp;
@@ -156,7 +161,7 @@ public final class Run {
     if (report.failure().isPresent()) {
       return;
     }
-    if (answersForTable && !ledger.matchesTable()) {
+    if (answersForTable && !(ledger.matchesTable() && ledger.settings().unchecked().isEmpty())) {
       throw new Failure(
           ErrorCode.UNFINISHED,
           "An interrupted change is still unfinished, so the table may be short of rows.\nMend what stops it, then run the command again. See: restate status");

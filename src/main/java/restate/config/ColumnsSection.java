@@ -1,10 +1,14 @@
 package restate.config;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -13,7 +17,8 @@ import restate.model.Grain;
 import restate.model.PartitionKeys;
 
 /** The {@code columns} section: each column's type, and where its value comes from. */
-record ColumnsSection(List<Column> columns, FieldMapping mapping) {
+record ColumnsSection(List<Column> columns, FieldMapping mapping, List<String> masked) {
+  private static final int MASK_LENGTH = 64;
   private static final Map<String, FieldMapping.Kind> BUILT_IN =
       Map.of(
           "$file",
@@ -23,7 +28,8 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping) {
           "$rest",
           FieldMapping.Kind.REST);
 
-  static ColumnsSection read(YamlSection root, Grain grain) {
+  static ColumnsSection read(YamlSection root, Grain grain, String eventTime) {
+    Map<String, YamlSection> masked = new LinkedHashMap<>();
     YamlSection section = root.section("columns");
     Map<String, Column> columns = new LinkedHashMap<>();
     Map<String, FieldMapping.Source> sources = new HashMap<>();
@@ -31,7 +37,7 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping) {
       Function<String, Column> parser = type -> new Column(name, ColumnType.parse(type));
       Optional<YamlSection> details =
           section.isSection(name)
-              ? Optional.of(section.section(name).allowing("type", "from", "join"))
+              ? Optional.of(section.section(name).allowing("type", "from", "join", "mask"))
               : Optional.empty();
       Column column =
           (details.isPresent() ? details.get().value("type", parser) : section.value(name, parser))
@@ -45,6 +51,9 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping) {
       details
           .flatMap(keys -> source(keys, column))
           .ifPresent(source -> sources.put(column.name(), source));
+      details
+          .filter(keys -> keys.oneOf("mask", "hmac").isPresent())
+          .ifPresent(keys -> masked.put(column.name(), keys));
     }
     FieldMapping mapping =
         new FieldMapping(
@@ -63,7 +72,50 @@ record ColumnsSection(List<Column> columns, FieldMapping mapping) {
         }
       }
     }
-    return new ColumnsSection(List.copyOf(columns.values()), mapping);
+    masked.forEach(
+        (name, keys) ->
+            checkMask(
+                keys,
+                requireNonNull(columns.get(name)),
+                mapping,
+                Sets.difference(columns.keySet(), masked.keySet()),
+                eventTime));
+    return new ColumnsSection(List.copyOf(columns.values()), mapping, List.copyOf(masked.keySet()));
+  }
+
+  private static void checkMask(
+      YamlSection keys, Column column, FieldMapping mapping, Set<String> clear, String eventTime) {
+    List<String> paths = mapping.pathsOf(column.name());
+    if (!column.type().isText()
+        || (column.type().size() > 0 && column.type().size() < MASK_LENGTH)) {
+      throw keys.error(
+          "mask",
+          "a mask is "
+              + MASK_LENGTH
+              + " characters of text, so "
+              + column.name()
+              + " must be a string.");
+    }
+    if (paths.isEmpty() || column.name().equals(eventTime)) {
+      throw keys.error("mask", "the event time, $file, $line and $rest cannot be masked.");
+    }
+    for (String other : clear) {
+      if (mapping.pathsOf(other).stream()
+          .anyMatch(
+              path ->
+                  paths.stream()
+                      .anyMatch(
+                          own ->
+                              (path + ".")
+                                  .regionMatches(true, 0, own + ".", 0, own.length() + 1)))) {
+        throw keys.error(
+            "mask",
+            other
+                + " reads the field that "
+                + column.name()
+                + " masks, and would show it. Mask both, or take one out.");
+      }
+    }
   }
 
   private static Optional<FieldMapping.Source> source(YamlSection keys, Column column) {

@@ -23,6 +23,7 @@ import restate.error.Secrets;
 import restate.model.Durations;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.MaskKey;
 import restate.model.ReadSpec;
 import restate.model.StorageFormat;
 import restate.model.TableName;
@@ -48,7 +49,9 @@ public final class Configuration {
           "hive",
           "source",
           "watermark",
-          "retention");
+          "retention",
+          "unique",
+          "expect");
 
   private final CommandLineOverrides flags;
   private final Map<String, String> environment;
@@ -107,7 +110,7 @@ public final class Configuration {
     YamlSection root = YamlSection.parse("", yaml.getBytes(UTF_8));
     SourceSettings source =
         SourceSection.read(root.section("source"), base, Optional.empty(), Optional.empty());
-    ColumnsSection columns = ColumnsSection.read(root, Grain.HOUR);
+    ColumnsSection columns = ColumnsSection.read(root, Grain.HOUR, "");
     return new Draft(
         source,
         new ReadSpec(
@@ -116,7 +119,8 @@ public final class Configuration {
             root.text("event-time").orElse("event_time"),
             source.zone(),
             source.read(),
-            columns.mapping()));
+            columns.mapping(),
+            ShapingSettings.read(root, source, columns, Optional.empty()).rules()));
   }
 
   /** What {@link #draft} has read. */
@@ -156,20 +160,24 @@ public final class Configuration {
         SourceSection.read(
             root.section("source"),
             base,
-            overridden("--max-rejects", flags.maxRejects(), RejectLimit::parse),
+            overridden("--max-rejects", flags.maxRejects(), CountOrShare::parse),
             root.section("kafka").value("schemas", folder -> base.resolve(folder).normalize()));
-    ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR));
+    String eventTime =
+        flags
+            .eventTime()
+            .or(() -> root.text("event-time"))
+            .orElse("event_time")
+            .toLowerCase(Locale.ROOT);
+    ColumnsSection columns = ColumnsSection.read(root, grain.orElse(Grain.HOUR), eventTime);
     Map<Class<?>, Object> read = new HashMap<>();
     TableSettings table =
         new TableSettings(
             name,
             columns.columns(),
             columns.mapping(),
-            flags
-                .eventTime()
-                .or(() -> root.text("event-time"))
-                .orElse("event_time")
-                .toLowerCase(Locale.ROOT),
+            ShapingSettings.read(
+                root, source, columns, variable(MaskKey.VARIABLE).map(MaskKey::new)),
+            eventTime,
             root.constant("stored-as", StorageFormat.class).orElse(StorageFormat.ORC),
             grain,
             root.constant("layout", LayoutName.class),

@@ -27,14 +27,17 @@ final class SourceSection {
           "archive",
           "max-event-hours",
           "max-rejects",
-          "ignore-fields");
+          "ignore-fields",
+          "drop",
+          "event-time-range",
+          "redelivery");
 
   private SourceSection() {}
 
   static SourceSettings read(
-      YamlSection source, Path base, Optional<RejectLimit> maxRejects, Optional<Path> schemas) {
+      YamlSection source, Path base, Optional<CountOrShare> maxRejects, Optional<Path> schemas) {
     source.allowing(Stream.concat(KEYS.stream(), FormatKeys.KEYS.stream()).toArray(String[]::new));
-    Optional<RejectLimit> configured = source.value("max-rejects", RejectLimit::parse);
+    Optional<CountOrShare> configured = source.value("max-rejects", CountOrShare::parse);
     PeriodLength period = source.value("period", PeriodLength::parse).orElse(PeriodLength.HOUR);
     boolean modified =
         source.oneOf("period-from", "name", "modified").equals(Optional.of("modified"));
@@ -53,7 +56,7 @@ final class SourceSection {
         source.value("name-zone", ZoneId::of).orElse(zone).normalized(),
         source.oneOf("archive", "copy", "move").equals(Optional.of("move")),
         source.value("max-event-hours", SourceSection::positive).orElse(USUAL_MAX_EVENT_HOURS),
-        maxRejects.or(() -> configured).orElse(RejectLimit.NONE_ALLOWED),
+        maxRejects.or(() -> configured).orElse(CountOrShare.NONE_ALLOWED),
         FormatKeys.read(source, base, schemas));
   }
 

@@ -29,5 +29,5 @@ public record SourceSettings(
     ZoneId nameZone,
     boolean move,
     int maxEventHours,
-    RejectLimit maxRejects,
+    CountOrShare maxRejects,
     ReadSettings read) {}

@@ -1,5 +1,6 @@
 package restate.config;
 
+import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import restate.model.LayoutName;
 import restate.model.ReadSpec;
 import restate.model.StorageFormat;
 import restate.model.TableName;
+import restate.model.UniqueKey;
 
 /**
  * The settings of one table and its folders.
@@ -28,6 +30,7 @@ public record TableSettings(
     TableName name,
     List<Column> columns,
     FieldMapping mapping,
+    ShapingSettings shaping,
     String eventTime,
     StorageFormat storedAs,
     Optional<Grain> grain,
@@ -59,6 +62,7 @@ public record TableSettings(
         name,
         columns.isEmpty() ? otherColumns : columns,
         mapping,
+        shaping,
         eventTime,
         storedAs,
         grain.or(() -> Optional.of(otherGrain)),
@@ -87,7 +91,20 @@ public record TableSettings(
               + ".\nName the right one with event-time or --event-time: "
               + Wording.some(inFileOrder));
     }
-    return new ReadSpec(inFileOrder, List.of(), eventTime, source.zone(), source.read(), mapping);
+    for (String name :
+        Iterables.concat(
+            shaping.unique().map(UniqueKey::columns).orElse(List.of()),
+            shaping.expect().notNull().keySet())) {
+      if (inFileOrder.stream().noneMatch(column -> column.name().equals(name))) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "unique or expect names "
+                + Wording.quoted(name)
+                + ", and the table has no such column. Append it, and load.");
+      }
+    }
+    return new ReadSpec(
+        inFileOrder, List.of(), eventTime, source.zone(), source.read(), mapping, shaping.rules());
   }
 
   /** Returns the landing folder, or fails if none is set. */

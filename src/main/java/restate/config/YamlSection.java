@@ -141,6 +141,15 @@ public final class YamlSection {
     return node(key).isPresent();
   }
 
+  /** Returns the mappings of a list. A single mapping counts as a list of one. */
+  List<YamlSection> sections(String key) {
+    return node(key).stream()
+        .flatMap(
+            node -> node instanceof SequenceNode list ? list.getValue().stream() : Stream.of(node))
+        .map(node -> new YamlSection(file, prefix + key + ".", node))
+        .toList();
+  }
+
   boolean isSection(String key) {
     return node(key).filter(MappingNode.class::isInstance).isPresent();
   }

@@ -30,9 +30,11 @@ public final class InputFormats {
   /** Starts reading from the top. It may be called again for the same file. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     RawRecordReader records = openFormat(file, readSpec);
-    return readSpec.mapping().equals(FieldMapping.NONE)
-        ? records
-        : MappedRecordReader.of(records, file.name(), readSpec);
+    boolean plain =
+        readSpec.mapping().equals(FieldMapping.NONE)
+            && readSpec.shaping().drop().isEmpty()
+            && readSpec.shaping().masked().isEmpty();
+    return plain ? records : MappedRecordReader.of(records, file, readSpec);
   }
 
   public static BadFileException isNot(Format wanted) {

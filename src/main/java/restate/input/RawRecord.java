@@ -25,6 +25,16 @@ public record RawRecord(
     Supplier<String> raw,
     @Nullable String problem) {
 
+  private static final String DROPPED = "a rule of source.drop applies to it";
+
+  public static RawRecord dropped(long line) {
+    return malformed(line, "", DROPPED);
+  }
+
+  public boolean isDropped() {
+    return DROPPED.equals(problem);
+  }
+
   /** Whether its bytes are not the text that they were taken for. */
   public boolean isUndecodable() {
     return TextFile.NOT_UTF_8.equals(problem);

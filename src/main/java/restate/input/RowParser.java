@@ -2,6 +2,7 @@ package restate.input;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Range;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class RowParser {
   private final ValueParser values;
   private final int[] positions;
   private final int eventColumn;
+  private final Range<Instant> eventTimes;
 
   /**
    * The type in which each column is read. It lacks struct fields appended since the file's load.
@@ -40,7 +42,9 @@ public final class RowParser {
       RowShape shape,
       DateOrderDetector dates,
       DecimalMarkDetector marks,
-      boolean fromText) {
+      boolean fromText,
+      Range<Instant> eventTimes) {
+    this.eventTimes = eventTimes;
     this.readSpec = readSpec;
     this.shape = shape;
     this.matcher = new FieldMatcher(readSpec.names());
@@ -110,6 +114,10 @@ public final class RowParser {
   }
 
   void parse(RawRecord record, RowSink sink) throws BadValueException {
+    if (record.isDropped()) {
+      sink.dropped();
+      return;
+    }
     if (record.problem() != null) {
       throw new BadValueException(record.problem());
     }
@@ -153,8 +161,14 @@ public final class RowParser {
 
   private Instant eventTime(Object raw, ColumnType type) throws BadValueException {
     Object scalar = ValueParser.scalar(raw, type);
-    return type.kind() == ColumnType.Kind.DATE
-        ? times.date(scalar, true).atStartOfDay().toInstant(ZoneOffset.UTC)
-        : times.instant(scalar, true);
+    Instant time =
+        type.kind() == ColumnType.Kind.DATE
+            ? times.date(scalar, true).atStartOfDay().toInstant(ZoneOffset.UTC)
+            : times.instant(scalar, true);
+    if (!eventTimes.contains(time)) {
+      throw new BadValueException(
+          "which is farther from its period than source.event-time-range allows");
+    }
+    return time;
   }
 }

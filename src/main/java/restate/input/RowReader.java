@@ -37,7 +37,14 @@ public final class RowReader {
         shape,
         reader -> {
           if (fastPath) {
-            reader.form().ifPresent(form -> form.text().use(new CsvFastScanner(form, shape, sink)));
+            reader
+                .form()
+                .ifPresent(
+                    form ->
+                        form.text()
+                            .use(
+                                new CsvFastScanner(
+                                    form, shape, file.hints().eventTimes(readSpec), sink)));
           }
           return reader.parseAll(reader.records, sink);
         });
@@ -101,7 +108,14 @@ public final class RowReader {
       ValueSampler sampler = new ValueSampler(file, readSpec);
       this.dates = new DateOrderDetector(sampler);
       this.marks = new DecimalMarkDetector(sampler);
-      this.parser = new RowParser(readSpec, shape, dates, marks, !records.format().isBinary());
+      this.parser =
+          new RowParser(
+              readSpec,
+              shape,
+              dates,
+              marks,
+              !records.format().isBinary(),
+              file.hints().eventTimes(readSpec));
       records.names().ifPresent(parser::checkNames);
     }
 

@@ -17,4 +17,7 @@ public interface RowSink {
   }
 
   void reject(Reject reject);
+
+  /** Hears of a record that a rule of {@code source.drop} leaves out. */
+  default void dropped() {}
 }

@@ -32,6 +32,7 @@ import restate.model.TableName;
   @JsonSubTypes.Type(value = Entry.CompactionIntent.class, name = "rewriting"),
   @JsonSubTypes.Type(value = Entry.ImportIntent.class, name = "copying"),
   @JsonSubTypes.Type(value = Entry.Finished.class, name = "finished"),
+  @JsonSubTypes.Type(value = Entry.SweepBegun.class, name = "sweep"),
   @JsonSubTypes.Type(value = Entry.Compacted.class, name = "compacted"),
   @JsonSubTypes.Type(value = Entry.Checksums.class, name = "checksums")
 })
@@ -77,6 +78,9 @@ public sealed interface Entry {
    * run need not compute their checksums again.
    */
   record Checksums(List<FileFingerprint> files) implements Entry {}
+
+  /** Records that {@code reprocess --all} has begun, so that it can go on where it stopped. */
+  record SweepBegun(long afterRun) implements Entry {}
 
   /** The intent of a change that creates no version. A {@link Finished} entry completes it. */
   sealed interface MaintenanceIntent extends Entry {

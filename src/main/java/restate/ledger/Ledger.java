@@ -10,12 +10,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
@@ -38,6 +36,7 @@ public final class Ledger {
   private final FileIndex files;
   private final ExtensionStates extensions;
   private final OpenRollbacks openRollbacks = new OpenRollbacks();
+  private final SettingsHistory settings = new SettingsHistory();
   private final Map<String, Long> intents = new HashMap<>();
   private final Map<ProcessTime, Entry.Refused> refusals = new TreeMap<>();
   private final Set<ReadSpec> readSpecs = new LinkedHashSet<>();
@@ -61,7 +60,8 @@ public final class Ledger {
             checkpoint.map(Checkpoint::periods).orElse(SortedTable.EMPTY),
             checkpoint.map(found -> found.head().unfinished()).orElse(List.of()),
             store::read,
-            this::cutoffs);
+            this::cutoffs,
+            settings);
     this.files = new FileIndex(checkpoint);
     checkpoint.map(Checkpoint::head).ifPresent(this::restore);
     catchUp();
@@ -114,7 +114,8 @@ public final class Ledger {
                 files.allSkipped(),
                 maintenance,
                 extensions.toJson(),
-                openRollbacks.all()),
+                openRollbacks.all(),
+                settings.stored()),
         out -> {
           periods.write(out);
           files.write(out);
@@ -167,11 +168,6 @@ public final class Ledger {
     return periods.summaries();
   }
 
-  /** Returns whether any run after the given one has created a version of a period. */
-  public boolean hasVersionsAfter(long run) {
-    return lastRun > run && summaries().stream().anyMatch(period -> period.run() > run);
-  }
-
   /** Returns whether the table is known to match the ledger, from the retention cut-off on. */
   public boolean matchesTable() {
     return unfinished().isEmpty()
@@ -204,6 +200,14 @@ public final class Ledger {
     return files;
   }
 
+  public SettingsHistory settings() {
+    return settings;
+  }
+
+  public Optional<PeriodSummary> summary(ProcessTime period) {
+    return periods.findSummary(period);
+  }
+
   public OpenRollbacks openRollbacks() {
     return openRollbacks;
   }
@@ -222,19 +226,6 @@ public final class Ledger {
     return extensions.of(extension);
   }
 
-  public <E extends Entry> Stream<E> readAll(Class<E> type) {
-    return LongStream.rangeClosed(1, length())
-        .mapToObj(store::read)
-        .filter(type::isInstance)
-        .map(type::cast);
-  }
-
-  public List<String> historyFields() {
-    return extensions.extensions().stream()
-        .flatMap(extension -> extension.historyFields().stream())
-        .toList();
-  }
-
   public RetentionCutoffs cutoffs() {
     return maintenance.cutoffs();
   }
@@ -249,26 +240,14 @@ public final class Ledger {
     return lastRun;
   }
 
-  /** Returns the runs, oldest first. A range limits this to what was done with a change in it. */
-  public List<RunHistory.RunSummary> runs(Optional<PeriodRange> range) {
-
-    Stream<Long> numbers =
-        range.isEmpty() || extensions.annotateRuns()
-            ? LongStream.rangeClosed(1, length()).boxed()
-            : periods(range).stream()
-                .flatMap(p -> period(p).entries().stream())
-                .distinct()
-                .sorted();
-    return RunHistory.of(numbers.map(store::read));
-  }
-
   private void restore(Checkpoint.Head head) {
     id = head.id();
     binding = head.binding();
     lastRun = head.lastRun();
-    maintenance = head.upkeep();
+    maintenance = head.maintenance();
+    settings.restore(head.settings());
 
-    openRollbacks.restore(Objects.requireNonNullElse(head.openRollbacks(), List.of()));
+    openRollbacks.restore(head.openRollbacks());
     intents.putAll(head.intents());
     head.refusals().forEach(refused -> refusals.put(refused.processTime(), refused));
     readSpecs.addAll(head.readSpecs());
@@ -282,6 +261,7 @@ public final class Ledger {
   private void apply(Entry entry, long number) {
     sinceCheckpoint++;
     openRollbacks.apply(entry);
+    settings.apply(entry);
     if (entry instanceof Entry.Opened opened) {
       id = opened.id();
     } else if (entry instanceof Entry.Bound bound) {
@@ -318,7 +298,7 @@ public final class Ledger {
     lastIntent = intent;
     lastRun = Math.max(lastRun, intent.run().number());
     for (PeriodChange change : intent.changes()) {
-      periods.begin(change, number);
+      periods.begin(change, intent.run(), number);
       files.begin(change);
     }
   }
@@ -336,6 +316,7 @@ public final class Ledger {
     for (PeriodChange change : changes) {
       periods.commit(change.version(), run, number);
       files.commit(change);
+      settings.commit(change);
       extensions.filesTaken(() -> change.fileNames().toList());
       // A rollback or correction that loads no landing file leaves the refused file waiting.
       if (!change.taken().isEmpty() && change.version().kind() != Version.Kind.ROLLBACK) {
@@ -343,5 +324,10 @@ public final class Ledger {
       }
       readSpecs.addAll(change.version().readSpecs());
     }
+  }
+
+  /** Returns the queries that read many entries. */
+  public LedgerScans scans() {
+    return new LedgerScans(this, store, extensions);
   }
 }

@@ -49,7 +49,8 @@ public final class OpenRollbacks {
   private void apply(PeriodChange change) {
     if (change.opensRollback()) {
       periods.add(change.period());
-    } else if (change.version().kind() != Version.Kind.STRAGGLER) {
+    } else if (change.version().kind() != Version.Kind.STRAGGLER
+        && change.version().kind() != Version.Kind.RESTATEMENT) {
       periods.remove(change.period());
     }
   }

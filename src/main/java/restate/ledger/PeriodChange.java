@@ -1,6 +1,7 @@
 package restate.ledger;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import restate.config.ReplaceMode;
 import restate.model.Omittable;
@@ -11,6 +12,7 @@ import restate.model.ProcessTime;
  *
  * @param taken the landing files that count as loaded from now on
  * @param forgotten the names of landing files that count as new if they appear again
+ * @param affects the periods whose duplicates must be checked again once this is committed
  * @param opensRollback see {@link OpenRollbacks}; always false in entries of release 0.1.0
  */
 public record PeriodChange(
@@ -18,11 +20,19 @@ public record PeriodChange(
     ReplaceMode replace,
     List<FileFingerprint> taken,
     List<String> forgotten,
-    @Omittable boolean opensRollback) {
+    @Omittable boolean opensRollback,
+    @Omittable List<ProcessTime> affects) {
+  public PeriodChange {
+    affects = Objects.requireNonNullElse(affects, List.of());
+  }
 
   public PeriodChange(
       Version version, ReplaceMode replace, List<FileFingerprint> taken, List<String> forgotten) {
-    this(version, replace, taken, forgotten, version.kind() == Version.Kind.ROLLBACK);
+    this(version, replace, taken, forgotten, version.kind() == Version.Kind.ROLLBACK, List.of());
+  }
+
+  public PeriodChange affecting(List<ProcessTime> periods) {
+    return new PeriodChange(version, replace, taken, forgotten, opensRollback, periods);
   }
 
   /** Returns the names of the landing files that it loads, and of its version's files. */

@@ -4,7 +4,9 @@ import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The versions of one period, and the changes to it that were begun and not committed. */
 public final class PeriodHistory {
@@ -12,8 +14,22 @@ public final class PeriodHistory {
   private final List<PeriodChange> unfinished = new ArrayList<>();
   private final List<Long> entries = new ArrayList<>();
 
-  /** A version with the run that committed it. */
-  public record Committed(Version version, RunStamp run) {}
+  private @Nullable RunStamp begunBy;
+
+  /**
+   * A version with the run that committed it.
+   *
+   * @param begunBy the run that asked for it, which is an earlier one if it was recovered
+   */
+  public record Committed(Version version, RunStamp run, RunStamp begunBy) {}
+
+  /** Returns the last version that is not a mere consequence of a change to another period. */
+  public Optional<Version> lastOwnVersion() {
+    return Lists.reverse(versions).stream()
+        .map(Committed::version)
+        .filter(version -> version.kind() != Version.Kind.RESTATEMENT)
+        .findFirst();
+  }
 
   public List<Committed> versions() {
     return Collections.unmodifiableList(versions);
@@ -56,6 +72,9 @@ public final class PeriodHistory {
   }
 
   private Optional<Version> replacedBy(Version version) {
+    if (version.kind() == Version.Kind.RESTATEMENT) {
+      return version(version.number() - 1).flatMap(this::replacedBy);
+    }
     Integer restores = version.restores();
     return restores == null
         ? version(version.number() - 1)
@@ -67,14 +86,24 @@ public final class PeriodHistory {
     return entries;
   }
 
-  void begin(PeriodChange change, long entry) {
+  void begin(PeriodChange change, RunStamp run, long entry) {
+    boolean repeats =
+        lastUnfinished()
+            .map(PeriodChange::version)
+            .filter(
+                last ->
+                    last.kind() == change.version().kind()
+                        && last.hasSameContents(change.version()))
+            .isPresent();
+    begunBy = repeats ? begunBy : run;
     entries.add(entry);
     unfinished.add(change);
   }
 
   void commit(Version version, RunStamp run, long entry) {
     entries.add(entry);
-    versions.add(new Committed(version, run));
+    versions.add(new Committed(version, run, Objects.requireNonNullElse(begunBy, run)));
+    begunBy = null;
     unfinished.clear();
   }
 }

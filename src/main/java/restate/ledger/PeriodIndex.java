@@ -32,6 +32,7 @@ final class PeriodIndex {
   private final SortedTable stored;
   private final LongFunction<Entry> entries;
   private final Supplier<RetentionCutoffs> cutoffs;
+  private final SettingsHistory settings;
   private final NavigableMap<ProcessTime, PeriodHistory> known = new TreeMap<>();
   private final SortedSet<ProcessTime> unfinished;
 
@@ -39,7 +40,9 @@ final class PeriodIndex {
       SortedTable stored,
       List<ProcessTime> unfinished,
       LongFunction<Entry> entries,
-      Supplier<RetentionCutoffs> cutoffs) {
+      Supplier<RetentionCutoffs> cutoffs,
+      SettingsHistory settings) {
+    this.settings = settings;
     this.cutoffs = cutoffs;
     this.stored = stored;
     this.unfinished = new TreeSet<>(unfinished);
@@ -49,6 +52,16 @@ final class PeriodIndex {
   Optional<PeriodHistory> find(ProcessTime period) {
     return Optional.ofNullable(known.get(period))
         .or(() -> stored.get(period.digits()).map(value -> load(period, value)));
+  }
+
+  /** Returns a period's summary without reading its entries. */
+  Optional<PeriodSummary> findSummary(ProcessTime period) {
+    return known.containsKey(period)
+        ? summary(period)
+        : stored
+            .get(period.digits())
+            .map(value -> PeriodSummary.read(period, value))
+            .filter(found -> found.version() > 0);
   }
 
   NavigableSet<ProcessTime> all() {
@@ -97,8 +110,8 @@ final class PeriodIndex {
     return List.copyOf(unfinished);
   }
 
-  void begin(PeriodChange change, long entry) {
-    history(change.period()).begin(change, entry);
+  void begin(PeriodChange change, RunStamp run, long entry) {
+    history(change.period()).begin(change, run, entry);
     unfinished.add(change.period());
   }
 
@@ -125,7 +138,7 @@ final class PeriodIndex {
     List<PeriodHistory.Committed> versions = requireNonNull(known.get(period)).versions();
     return Lists.reverse(versions).stream()
         .findFirst()
-        .map(last -> PeriodSummary.of(last, cutoffs.get()));
+        .map(last -> PeriodSummary.of(last, cutoffs.get(), settings));
   }
 
   private PeriodHistory history(ProcessTime period) {
@@ -142,7 +155,7 @@ final class PeriodIndex {
       Entry entry = entries.apply(number);
       if (entry instanceof Entry.Intent intent) {
         intents.put(intent.attempt(), intent);
-        history.begin(changeTo(period, intent.changes()), number);
+        history.begin(changeTo(period, intent.changes()), intent.run(), number);
       } else if (entry instanceof Entry.Adoption adoption) {
         history.commit(changeTo(period, adoption.changes()).version(), adoption.run(), number);
       } else {

@@ -14,41 +14,52 @@ import restate.model.ProcessTime;
  *
  * @param rows the rows that are in the table; like {@code eventHours}, it excludes expired data
  * @param newestEvent the greatest event time that is not after the period's end
+ * @param settings the index of its settings in the {@link SettingsHistory}
  */
 public record PeriodSummary(
     ProcessTime processTime,
     long rows,
     long rejected,
+    long dropped,
+    long duplicates,
     int eventHours,
     int files,
     int version,
     long run,
     @Nullable Instant newestEvent,
     long expired,
-    @JsonIgnore long oldestDigits) {
-  static final int BYTES = 6 * Long.BYTES + 4 * Integer.BYTES;
-
+    @JsonIgnore long oldestDigits,
+    @JsonIgnore long newestDigits,
+    @JsonIgnore int settings) {
+  static final int BYTES = 9 * Long.BYTES + 5 * Integer.BYTES;
   private static final int NO_EVENT = -1;
 
-  static PeriodSummary of(PeriodHistory.Committed committed, RetentionCutoffs cutoffs) {
+  static PeriodSummary of(
+      PeriodHistory.Committed committed, RetentionCutoffs cutoffs, SettingsHistory settings) {
     Version version = committed.version();
     SortedMap<EventHour, Long> kept = cutoffs.kept(version);
     return new PeriodSummary(
         version.processTime(),
         cutoffs.rows(version),
         version.rejected(),
+        version.dropped(),
+        version.duplicateCount(),
         kept.size(),
         version.files().size(),
         version.number(),
         committed.run().number(),
         version.newestEvent(),
         version.rows() - cutoffs.rows(version),
-        kept.isEmpty() ? 0 : Long.parseLong("1" + kept.firstKey()));
+        kept.isEmpty() ? 0 : number(kept.firstKey()),
+        kept.isEmpty() ? 0 : number(kept.lastKey()),
+        settings.indexOf(version));
   }
 
   static PeriodSummary read(ProcessTime period, ByteBuffer in) {
     return new PeriodSummary(
         period,
+        in.getLong(),
+        in.getLong(),
         in.getLong(),
         in.getLong(),
         in.getInt(),
@@ -57,15 +68,24 @@ public record PeriodSummary(
         in.getLong(),
         instant(in.getLong(), in.getInt()),
         in.getLong(),
-        in.getLong());
+        in.getLong(),
+        in.getLong(),
+        in.getInt());
   }
 
-  /**
-   * Returns the oldest event hour in which the table has rows of this period. It is stored as a
-   * number with a leading 1, which is quick to read.
-   */
+  /** Returns the oldest event hour in which the table has rows of this period. */
   public @Nullable EventHour oldestEventHour() {
     return oldestDigits == 0 ? null : new EventHour(Long.toString(oldestDigits).substring(1));
+  }
+
+  /** Returns false if the table certainly has no rows of this period between these event hours. */
+  public boolean mayHaveRows(EventHour first, EventHour last) {
+    return oldestDigits <= number(last) && newestDigits >= number(first);
+  }
+
+  /** Returns true if it has files, and they give all its rows. */
+  public boolean canBeReadAgain() {
+    return settings != SettingsHistory.NO_SETTINGS;
   }
 
   /** Returns whether {@code reprocess --empty} has left the period without files. */
@@ -74,15 +94,16 @@ public record PeriodSummary(
   }
 
   void write(ByteBuffer out) {
-    out.putLong(rows)
-        .putLong(rejected)
-        .putInt(eventHours)
-        .putInt(files)
-        .putInt(version)
-        .putLong(run);
+    out.putLong(rows).putLong(rejected).putLong(dropped).putLong(duplicates);
+    out.putInt(eventHours).putInt(files).putInt(version).putLong(run);
     out.putLong(newestEvent == null ? 0 : newestEvent.getEpochSecond());
     out.putInt(newestEvent == null ? NO_EVENT : newestEvent.get(ChronoField.NANO_OF_SECOND));
-    out.putLong(expired).putLong(oldestDigits);
+    out.putLong(expired).putLong(oldestDigits).putLong(newestDigits).putInt(settings);
+  }
+
+  /** An event hour is stored as a number with a leading 1, which is quick to read. */
+  private static long number(EventHour hour) {
+    return Long.parseLong("1" + hour);
   }
 
   private static @Nullable Instant instant(long seconds, int nanos) {

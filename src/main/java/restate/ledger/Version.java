@@ -3,8 +3,10 @@ package restate.ledger;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.model.Dialect;
@@ -12,6 +14,7 @@ import restate.model.EventHour;
 import restate.model.Omittable;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
+import restate.model.UniqueKey;
 
 /**
  * One set of files for a period, and the rows that they gave.
@@ -19,6 +22,8 @@ import restate.model.ReadSpec;
  * @param restores for a rollback, the version that it put back
  * @param hours rows per event hour
  * @param rejects the checksum of the file that lists the rejected rows, if there are any
+ * @param duplicates null if the version was loaded without {@code unique}
+ * @param nulls the number of nulls in each column that has any, or null if they were not counted
  * @param newestEvent the greatest event time that is not after the period's end
  */
 public record Version(
@@ -31,7 +36,13 @@ public record Version(
     SortedMap<EventHour, Long> hours,
     long rejected,
     @Nullable String rejects,
-    @Nullable Instant newestEvent) {
+    @Nullable Instant newestEvent,
+    @Omittable long dropped,
+    @Omittable @Nullable Duplicates duplicates,
+    @Omittable @Nullable Map<String, Long> nulls) {
+
+  /** The name of the file that holds rows which were recovered from the table. */
+  public static final String RECOVERED_ROWS = "_recovered.jsonl";
 
   /** The kind of change that created a version. */
   public enum Kind {
@@ -39,7 +50,9 @@ public record Version(
     STRAGGLER,
     REPROCESS,
     ROLLBACK,
-    ADOPT
+    ADOPT,
+    /** The same files again, because a change to an earlier period has changed the duplicates. */
+    RESTATEMENT
   }
 
   /**
@@ -73,7 +86,31 @@ public record Version(
 
   /** Returns whether its files account for all its rows, which an adopted period's may not. */
   public boolean canBeRebuilt() {
-    return records() == rows() + rejected;
+    return records() == rows() + rejected + dropped + duplicateCount();
+  }
+
+  public long duplicateCount() {
+    return duplicates == null ? 0 : duplicates.count();
+  }
+
+  public Optional<UniqueKey> uniqueKey() {
+    return Optional.ofNullable(duplicates).map(Duplicates::rule);
+  }
+
+  /** Returns the rows and the duplicates in each event hour, which no other period affects. */
+  public SortedMap<EventHour, Long> hoursWithDuplicates() {
+    SortedMap<EventHour, Long> all = new TreeMap<>(hours);
+    if (duplicates != null) {
+      duplicates.hours().forEach((hour, count) -> all.merge(hour, count, Long::sum));
+    }
+    return all;
+  }
+
+  /**
+   * Returns true if it has every row of the version before it. A new record may displace an old.
+   */
+  public boolean onlyAddsRows() {
+    return kind == Kind.LOAD || (kind == Kind.STRAGGLER && duplicateCount() == 0);
   }
 
   /** Returns whether release 0.1.0 created this version, as far as its files show. */
@@ -89,8 +126,9 @@ public record Version(
     return files.stream().filter(file -> file.name().equals(name)).findFirst();
   }
 
-  boolean hasSameContents(Version other) {
-    return hours.equals(other.hours)
+  public boolean hasSameContents(Version other) {
+    return hoursWithDuplicates().equals(other.hoursWithDuplicates())
+        && uniqueKey().equals(other.uniqueKey())
         && files.size() == other.files.size()
         && IntStream.range(0, files.size()).allMatch(at -> readsAlike(at, other));
   }

@@ -70,6 +70,16 @@ public final class PackedRows {
     return cell == NO_CELL ? NULL : cells[row * cellsPerRow + cell];
   }
 
+  /** Counts a column's nulls in some consecutive rows. */
+  public int nulls(int column, int first, int count) {
+    int cell = cellOfColumn[column];
+    int nulls = cell == NO_CELL ? count : 0;
+    for (int row = first; cell != NO_CELL && row < first + count; row++) {
+      nulls += cells[row * cellsPerRow + cell] == NULL ? 1 : 0;
+    }
+    return nulls;
+  }
+
   public long eventNanos(int row) {
     return cells[row * cellsPerRow + EVENT_CELL];
   }

@@ -82,6 +82,25 @@ public record ReadSettings(
         maxExpansion);
   }
 
+  public ReadSettings ignoringExtraColumns() {
+    return new ReadSettings(
+        format,
+        timeFormat,
+        delimiter,
+        header,
+        quotes,
+        encoding,
+        nullMarker,
+        decimalMark,
+        true,
+        schemas,
+        backslashEscapes,
+        linePattern,
+        records,
+        protobuf,
+        maxExpansion);
+  }
+
   /** The format of a file after decompression. */
   public enum Format {
     AUTO,

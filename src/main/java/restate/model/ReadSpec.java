@@ -19,8 +19,10 @@ public record ReadSpec(
     String eventTime,
     ZoneId zone,
     ReadSettings read,
-    @Omittable FieldMapping mapping) {
+    @Omittable FieldMapping mapping,
+    @Omittable Shaping shaping) {
   public ReadSpec {
+    shaping = Objects.requireNonNullElse(shaping, Shaping.NONE);
     mapping = Objects.requireNonNullElse(mapping, FieldMapping.NONE);
     columns = List.copyOf(columns);
     olderWidths = List.copyOf(olderWidths);
@@ -40,8 +42,37 @@ public record ReadSpec(
     return read.ignoreExtraColumns() || mapping.hasRest();
   }
 
+  /** Returns the paths of the fields whose values must show nowhere but in the archive. */
+  public List<String> hiddenPaths() {
+    return Stream.concat(
+            mapping.ignored().stream(),
+            shaping.masked().stream().flatMap(column -> mapping.pathsOf(column).stream()))
+        .toList();
+  }
+
+  /**
+   * Returns the part that users set, for telling whether settings have changed. It leaves out what
+   * comes from the table's history, from Hive and from the environment.
+   */
+  public ReadSpec asConfigured() {
+    return new ReadSpec(
+        columns.stream()
+            .map(
+                column ->
+                    column.name().equals(eventTime)
+                        ? new Column(eventTime, ColumnType.STRING)
+                        : column)
+            .toList(),
+        List.of(),
+        eventTime,
+        zone,
+        read,
+        mapping,
+        new Shaping(shaping.drop(), shaping.range(), shaping.masked(), null));
+  }
+
   public ReadSpec withSettings(ReadSettings other) {
-    return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping);
+    return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping, shaping);
   }
 
   /**
@@ -62,6 +93,7 @@ public record ReadSpec(
         eventTime,
         zone,
         read,
-        mapping);
+        mapping,
+        shaping);
   }
 }

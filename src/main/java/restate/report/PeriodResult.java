@@ -20,6 +20,8 @@ public record PeriodResult(
     Outcome outcome,
     long rows,
     long rejected,
+    long dropped,
+    long duplicates,
     long expired,
     long rowsBefore,
     @Nullable Integer version,
@@ -33,6 +35,8 @@ public record PeriodResult(
     REPROCESSED,
     ROLLED_BACK,
     ADOPTED,
+    /** Its duplicates have changed with an earlier period. */
+    RESTATED,
     REFUSED
   }
 
@@ -55,12 +59,15 @@ public record PeriodResult(
           case REPROCESS -> Outcome.REPROCESSED;
           case ROLLBACK -> Outcome.ROLLED_BACK;
           case ADOPT -> Outcome.ADOPTED;
+          case RESTATEMENT -> Outcome.RESTATED;
         };
     return new PeriodResult(
         version.processTime().digits(),
         outcome,
         rows,
         version.rejected(),
+        version.dropped(),
+        version.duplicateCount(),
         version.rows() - rows,
         rowsBefore,
         version.number(),
@@ -78,6 +85,8 @@ public record PeriodResult(
         rows,
         refusal.badRows(),
         0,
+        0,
+        0,
         rows,
         null,
         false,
@@ -92,6 +101,8 @@ public record PeriodResult(
         outcome,
         rows,
         rejected,
+        dropped,
+        duplicates,
         expired,
         rowsBefore,
         version,

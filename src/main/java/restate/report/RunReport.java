@@ -156,6 +156,11 @@ public final class RunReport {
     periods.add(PeriodResult.refused(period, rowsKept, refusal));
   }
 
+  /** Leaves out the statements of a dry run, for a command that shows something else. */
+  public void clearPlan() {
+    sql.clear();
+  }
+
   /** Adds an extension's section, replacing any section with the same field. */
   public void put(ReportSection section) {
     sections.put(section.field(), section);
@@ -199,7 +204,7 @@ public final class RunReport {
   /** Adds a committed period. Unless it is a recovery, it supersedes a refusal in this run. */
   public void replaced(PeriodResult result, List<EventHour> hours) {
     failures.remove(new ProcessTime(result.processTime()));
-    if (!result.recovered()) {
+    if (!result.recovered() && result.outcome() != PeriodResult.Outcome.RESTATED) {
       periods.removeIf(other -> other.isRefusalOf(result.processTime()));
     }
     periods.add(result);

@@ -12,6 +12,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
 import restate.error.Refusal;
@@ -22,6 +23,7 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PackedRows;
 import restate.model.ProcessTime;
+import restate.model.RowShape;
 
 /** Counts one period's rows by event hour as they are read, and passes them on. */
 public final class EventHourPartitioner implements RowSink {
@@ -46,6 +48,9 @@ public final class EventHourPartitioner implements RowSink {
 
   private String file = "";
   private long records;
+  private long dropped;
+  private final long[] nulls;
+  private boolean nullsKnown = true;
   private @Nullable Instant newest;
 
   /** An event hour, with the first row that fell in it. The row's line is 0 if it is unknown. */
@@ -72,14 +77,15 @@ public final class EventHourPartitioner implements RowSink {
 
   EventHourPartitioner(
       ProcessTime period,
-      Grain grain,
+      RowShape shape,
       SourceSettings source,
       PeriodWriter writer,
       Consumer<Reject> rejects,
       @Nullable EventHour cutoff) {
+    this.grain = shape.grain();
+    this.nulls = new long[shape.columns().size()];
     this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
     this.period = period;
-    this.grain = grain;
     this.end = source.period().end(period, source.nameZone());
     this.endNanos = TimeUnit.SECONDS.toNanos(end.getEpochSecond());
     this.maxEventHours = source.maxEventHours();
@@ -97,6 +103,9 @@ public final class EventHourPartitioner implements RowSink {
     Bucket bucket = bucket(eventTime, line);
     bucket.rows++;
     records++;
+    for (int column = 0; column < values.length; column++) {
+      nulls[column] += values[column] == null ? 1 : 0;
+    }
     see(eventTime);
     if (bucket.index >= floor) {
       bucket.output().write(values);
@@ -120,6 +129,9 @@ public final class EventHourPartitioner implements RowSink {
       }
     }
     records += count;
+    for (int column = 0; column < nulls.length; column++) {
+      nulls[column] += rows.nulls(column, first, count);
+    }
     if (greatest >= 0) {
       see(Instant.ofEpochSecond(0, greatest));
     }
@@ -129,6 +141,7 @@ public final class EventHourPartitioner implements RowSink {
   public void counted(Instant eventTime, long rows) {
     bucket(eventTime, 0).rows += rows;
     records += rows;
+    nullsKnown = false;
     see(eventTime);
   }
 
@@ -136,6 +149,30 @@ public final class EventHourPartitioner implements RowSink {
   public void reject(Reject reject) {
     records++;
     rejects.accept(reject);
+  }
+
+  @Override
+  public void dropped() {
+    records++;
+    dropped++;
+  }
+
+  /** Counts a record that was left out as a duplicate. */
+  void duplicate() {
+    records++;
+  }
+
+  long droppedCount() {
+    return dropped;
+  }
+
+  /** Returns the nulls of each column that has any, or null if Hive has read some of the rows. */
+  @Nullable Map<String, Long> nulls(RowShape shape) {
+    Map<String, Long> counts = new TreeMap<>();
+    IntStream.range(0, nulls.length)
+        .filter(column -> nulls[column] > 0)
+        .forEach(column -> counts.put(shape.columns().get(column).name(), nulls[column]));
+    return nullsKnown ? counts : null;
   }
 
   /** Returns the number of records in the current file, including rejects. */

@@ -2,15 +2,20 @@ package restate.stage;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import restate.config.SourceSettings;
+import org.jspecify.annotations.Nullable;
+import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.InputFile;
 import restate.input.ReadResult;
 import restate.input.RowReader;
+import restate.input.RowSink;
+import restate.input.archive.Archive;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RejectStore;
 import restate.input.text.LegacyEncoding;
@@ -19,17 +24,33 @@ import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.model.UniqueKey;
 import restate.report.PeriodResult;
 import restate.report.Progress;
+import restate.stage.unique.Deduplicator;
+import restate.stage.unique.KeyStore;
+import restate.storage.Location;
 
-/** Reads all of a period's files and stages their rows. */
+/** Reads all of a period's files, leaves out the duplicates, and stages the rows. */
 public final class PeriodReader {
-  private final SourceSettings source;
+  private final TableSettings settings;
   private final Progress progress;
   private final Supplier<RowShape> tableShape;
-  private final RejectStore rejects;
+  private final Stores stores;
   private final Ledger ledger;
   private final Consumer<String> warnings;
+  private final Deduplicator deduplicator;
+  private BiConsumer<PeriodRequest, Version> listener = (request, version) -> {};
+
+  /** Where the reader finds earlier periods, and keeps what it finds besides rows. */
+  public record Stores(
+      Archive archive, Supplier<Optional<Location>> landing, RejectStore rejects, KeyStore keys) {
+    /** Returns stores that change nothing in the state folder. */
+    public static Stores readOnly(Location state, Supplier<Optional<Location>> landing) {
+      return new Stores(
+          Archive.readOnly(state), landing, RejectStore.readOnly(state), KeyStore.readOnly(state));
+    }
+  }
 
   /** Passes all of one file's records to the partitioner. */
   public interface FileReader {
@@ -38,18 +59,34 @@ public final class PeriodReader {
 
   /** The table's shape is fetched only when there is something to read, since that needs Hive. */
   public PeriodReader(
-      SourceSettings source,
+      TableSettings settings,
       Progress progress,
       Supplier<RowShape> tableShape,
-      RejectStore rejects,
+      Stores stores,
       Ledger ledger,
       Consumer<String> warnings) {
-    this.ledger = ledger;
-    this.source = source;
+    this.settings = settings;
     this.progress = progress;
     this.tableShape = tableShape;
-    this.rejects = rejects;
+    this.stores = stores;
+    this.ledger = ledger;
     this.warnings = warnings;
+    this.deduplicator =
+        new Deduplicator(ledger, settings.source(), stores.keys(), tableShape, new ArchivedRows());
+  }
+
+  public Deduplicator deduplicator() {
+    return deduplicator;
+  }
+
+  /** Has the listener hear of each period that is read from now on. */
+  public void listen(BiConsumer<PeriodRequest, Version> toPeriods) {
+    listener = toPeriods;
+  }
+
+  /** Returns true if the request needs to see every row, so that Hive cannot read it in place. */
+  public boolean needsEveryRow(PeriodRequest request) {
+    return uniqueKey(request).isPresent() || !settings.shaping().expect().notNull().isEmpty();
   }
 
   /** Returns the version that the request would make, and stages nothing. */
@@ -57,54 +94,49 @@ public final class PeriodReader {
     return read(request, number, StagingFiles.nowhere(tableShape.get()), version -> {});
   }
 
+  /** Passes on the rows that the request gives, and keeps nothing. */
+  public void rows(PeriodRequest request, RowSink sink) {
+    try (Deduplicator.Found found = findDuplicates(request)) {
+      new ArchivedRows().read(request, found == null ? sink : found.filter(sink, () -> {}));
+    }
+  }
+
   /** Stages the request and returns its version. A {@link Refusal} leaves nothing of it staged. */
   public Version read(
       PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {
-    return read(
-        request,
-        number,
-        staging,
-        approval,
-        (file, readSpec, partitioner) ->
-            RowReader.read(file, readSpec, tableShape.get(), partitioner));
+    return read(request, number, staging, approval, null);
   }
 
+  /** Does the same with another reader of files, unless {@link #needsEveryRow} forbids that. */
   public Version read(
       PeriodRequest request,
       int number,
       StagingFiles staging,
       Consumer<Version> approval,
-      FileReader means) {
+      @Nullable FileReader means) {
     ProcessTime period = request.period();
     RowShape shape = tableShape.get();
     progress.step(Progress.Step.READ, period.digits());
-    List<ReadSpec> readSpecs =
-        request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
-    List<Version.SourceFile> files = new ArrayList<>();
-    long total = request.inputs().stream().mapToLong(input -> input.copy().size()).sum();
-    try (PeriodWriter writer = staging.begin(period);
-        RejectCollector collector = new RejectCollector(period, source.maxRejects(), rejects)) {
+    try (Deduplicator.Found found = findDuplicates(request);
+        PeriodWriter writer = staging.begin(period);
+        RejectCollector collector =
+            new RejectCollector(period, settings.source().maxRejects(), stores.rejects())) {
       EventHourPartitioner partitioner =
           new EventHourPartitioner(
-              period, shape.grain(), source, writer, collector::add, ledger.cutoffs().table());
-      for (PeriodRequest.Input input : request.inputs()) {
-        long before = files.stream().mapToLong(Version.SourceFile::size).sum();
-        partitioner.beginFile(input.name());
-        collector.beginFile(input.replayed() == null && request.kind() != Version.Kind.ADOPT);
-        InputFile file = open(period, input, done -> progress.advance(before + done, total));
-        ReadResult result = means.read(file, input.readSpec(), partitioner);
-        warn(input, result);
-        collector.endFile(partitioner.records());
-        files.add(
-            new Version.SourceFile(
-                input.name(),
-                input.copy().sha256(),
-                input.copy().size(),
-                input.inLanding(),
-                readSpecs.indexOf(input.readSpec()),
-                partitioner.records(),
-                result.dialect()));
-      }
+              period, shape, settings.source(), writer, collector::add, ledger.cutoffs().table());
+      RowSink sink =
+          found == null ? partitioner : found.filter(partitioner, partitioner::duplicate);
+      List<ReadSpec> readSpecs =
+          request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
+      List<Version.SourceFile> files =
+          readFiles(
+              request,
+              readSpecs,
+              partitioner,
+              collector,
+              means != null
+                  ? means
+                  : (file, readSpec, any) -> RowReader.read(file, readSpec, shape, sink));
       String kept =
           collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =
@@ -118,20 +150,72 @@ public final class PeriodReader {
               partitioner.hours(),
               collector.count(),
               kept,
-              partitioner.newest());
+              partitioner.newest(),
+              partitioner.droppedCount(),
+              found == null ? null : found.duplicates(),
+              partitioner.nulls(shape));
       ReplayCheck.check(request, version, shape).ifPresent(warnings);
       approval.accept(version);
       writer.finish();
+      if (found != null
+          && version.uniqueKey().filter(rule -> !rule.within().isZero()).isPresent()) {
+        found.keepKeys(version);
+      }
+      listener.accept(request, version);
       return version;
     }
   }
 
   public InputFile open(ProcessTime period, PeriodRequest.Input input, LongConsumer bytesRead) {
-    return input.open(period, ledger.isLegacy(), bytesRead);
+    return input.open(period, ledger.isLegacy(), settings.shaping().maskKey(), bytesRead);
+  }
+
+  private List<Version.SourceFile> readFiles(
+      PeriodRequest request,
+      List<ReadSpec> readSpecs,
+      EventHourPartitioner partitioner,
+      RejectCollector collector,
+      FileReader means) {
+    List<Version.SourceFile> files = new ArrayList<>();
+    long total = request.inputs().stream().mapToLong(input -> input.copy().size()).sum();
+    for (PeriodRequest.Input input : request.inputs()) {
+      long before = files.stream().mapToLong(Version.SourceFile::size).sum();
+      partitioner.beginFile(input.name());
+      collector.beginFile(input.replayed() == null && request.kind() != Version.Kind.ADOPT);
+      ReadResult result =
+          means.read(
+              open(request.period(), input, done -> progress.advance(before + done, total)),
+              input.readSpec(),
+              partitioner);
+      warn(input, result);
+      collector.endFile(partitioner.records());
+      files.add(
+          new Version.SourceFile(
+              input.name(),
+              input.copy().sha256(),
+              input.copy().size(),
+              input.inLanding(),
+              readSpecs.indexOf(input.readSpec()),
+              partitioner.records(),
+              result.dialect()));
+    }
+    return files;
+  }
+
+  private Deduplicator.@Nullable Found findDuplicates(PeriodRequest request) {
+    return uniqueKey(request).map(rule -> deduplicator.find(request, rule)).orElse(null);
+  }
+
+  /** Adoption records the table as it is, and a straggler never brings duplicates back. */
+  private Optional<UniqueKey> uniqueKey(PeriodRequest request) {
+    Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
+    return request.isReplay() || request.kind() == Version.Kind.ADOPT
+        ? recorded
+        : settings.shaping().unique().or(() -> recorded);
   }
 
   private void warn(PeriodRequest.Input input, ReadResult result) {
-    if (result.encodingGuessed() && source.read().encoding() == null) {
+    if (result.encodingGuessed() && settings.source().read().encoding() == null) {
       warnings.accept(LegacyEncoding.warning(input.name(), result.dialect()));
     }
     List<String> absent = result.absent();
@@ -141,6 +225,34 @@ public final class PeriodReader {
               + " has no field for "
               + Wording.some(absent)
               + ", which is null in its rows.");
+    }
+  }
+
+  private final class ArchivedRows implements Deduplicator.Rows {
+    @Override
+    public void read(PeriodRequest request, RowSink sink) {
+      request
+          .inputs()
+          .forEach(
+              input ->
+                  RowReader.read(
+                      open(request.period(), input, done -> {}),
+                      input.readSpec(),
+                      tableShape.get(),
+                      sink));
+    }
+
+    @Override
+    public Optional<PeriodRequest> replay(Version version) {
+      if (!version.canBeRebuilt() || stores.archive().hasExpired(version, ledger.cutoffs())) {
+        warnings.accept(
+            "The archive does not have the rows of "
+                + version.processTime()
+                + ", so repeats of them are not found as duplicates.");
+        return Optional.empty();
+      }
+      return Optional.of(
+          PeriodRequest.replay(version, version.kind(), stores.archive(), stores.landing().get()));
     }
   }
 }

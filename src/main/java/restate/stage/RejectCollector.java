@@ -5,14 +5,10 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import restate.config.RejectLimit;
-import restate.error.ErrorCode;
-import restate.error.Failure;
+import restate.config.CountOrShare;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.Reject;
@@ -29,7 +25,7 @@ final class RejectCollector implements AutoCloseable {
   private static final int SAMPLE = 1_000;
 
   private final ProcessTime period;
-  private final RejectLimit limit;
+  private final CountOrShare limit;
 
   private final RejectStore store;
   private final List<Reject> sample = new ArrayList<>();
@@ -40,7 +36,7 @@ final class RejectCollector implements AutoCloseable {
   private long countInFile;
   private long endOfFileSample;
 
-  RejectCollector(ProcessTime period, RejectLimit limit, RejectStore store) {
+  RejectCollector(ProcessTime period, CountOrShare limit, RejectStore store) {
     this.period = period;
     this.limit = limit;
 
@@ -61,19 +57,14 @@ final class RejectCollector implements AutoCloseable {
     }
     try {
       if (spool == null) {
-        spool =
-            FileChannel.open(
-                Files.createTempFile("restate-rejects", null),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+        spool = TemporaryFiles.open();
       }
       Channels.newOutputStream(spool).write(Json.bytes(reject));
       if (++countInFile == SAMPLE) {
         endOfFileSample = spool.position();
       }
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
   }
 
@@ -83,7 +74,7 @@ final class RejectCollector implements AutoCloseable {
         spool.truncate(endOfFileSample);
       }
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
     countInFile = 0;
   }
@@ -116,7 +107,7 @@ final class RejectCollector implements AutoCloseable {
         spool.close();
       }
     } catch (IOException e) {
-      throw failure(e);
+      throw TemporaryFiles.failure(e);
     }
   }
 
@@ -137,16 +128,5 @@ final class RejectCollector implements AutoCloseable {
                     + Wording.shellWord(file)
                     + " --reason TEXT"),
         count);
-  }
-
-  private static Failure failure(IOException e) {
-    return new Failure(
-        ErrorCode.STORAGE_FAILED,
-        "Cannot keep rejected rows in "
-            + System.getProperty("java.io.tmpdir")
-            + ": "
-            + Failure.reason(e)
-            + ".\nMend that, or choose another folder: RESTATE_OPTS=-Djava.io.tmpdir=DIR",
-        e);
   }
 }

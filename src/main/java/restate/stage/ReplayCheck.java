@@ -42,8 +42,9 @@ final class ReplayCheck {
     if (!whole && basis.kind() == Version.Kind.ADOPT) {
       return Optional.empty();
     }
-    for (Map.Entry<EventHour, Long> hour : basis.hours().entrySet()) {
-      long rows = read.hours().getOrDefault(hour.getKey(), 0L);
+    Map<EventHour, Long> found = read.hoursWithDuplicates();
+    for (Map.Entry<EventHour, Long> hour : basis.hoursWithDuplicates().entrySet()) {
+      long rows = found.getOrDefault(hour.getKey(), 0L);
       if (rows < hour.getValue()) {
         throw refusal(
             basis,
@@ -55,11 +56,11 @@ final class ReplayCheck {
                 + Wording.number(hour.getValue()));
       }
     }
-    if (!whole || read.hours().equals(basis.hours())) {
+    if (!whole || found.equals(basis.hoursWithDuplicates())) {
       return Optional.empty();
     }
     String difference =
-        Wording.count(read.rows() - basis.rows(), "record") + " that it had rejected";
+        Wording.count(basis.rejected() - read.rejected(), "record") + " that it had rejected";
     if (basis.readSpecs().stream().noneMatch(readSpec -> mayTakeMore(readSpec, shape))) {
       throw refusal(basis, "they give rows for " + difference);
     }

@@ -6,16 +6,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodRequest;
-import restate.input.archive.RejectStore;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.stage.PeriodReader;
+import restate.stage.unique.KeyStore;
 
 /** Stages archived files again, and has Hive compare them with the table row by row. */
 public record ArchiveComparison(
@@ -35,16 +34,19 @@ public record ArchiveComparison(
   private <T> Map<ProcessTime, String> differences(
       List<T> items, Function<T, ProcessTime> periodOf, Function<T, PeriodRequest> orderOf) {
     Map<ProcessTime, String> differences = new TreeMap<>();
+    PeriodReader.Stores stores =
+        PeriodReader.Stores.readOnly(workspace.state(), workspace::landing);
     PeriodReader reader =
         new PeriodReader(
-            workspace.settings().source(),
+            workspace.settings(),
             workspace.progress(),
             table::shape,
-            RejectStore.readOnly(workspace.state()),
+            stores,
             ledger,
             warning -> {});
-    try (StagingArea staging =
-        new StagingArea.Factory(workspace, table, new HiveOperations(table)).create()) {
+    try (KeyStore keys = stores.keys();
+        StagingArea staging =
+            new StagingArea.Factory(workspace, table, new HiveOperations(table)).create()) {
       List<String> staged = new ArrayList<>();
       for (T item : items) {
         try {
@@ -74,19 +76,7 @@ public record ArchiveComparison(
   }
 
   private PeriodRequest replay(Version version) {
-    Archive archive = Archive.readOnly(workspace.state());
-    List<PeriodRequest.Input> inputs =
-        version.files().stream()
-            .map(file -> PeriodRequest.Input.recorded(version, file, archive, workspace.landing()))
-            .toList();
-    return new PeriodRequest(
-        version.processTime(),
-        version.kind(),
-        null,
-        ReplaceMode.OVERWRITE,
-        inputs,
-        version,
-        List.of(),
-        List.of());
+    return PeriodRequest.replay(
+        version, version.kind(), Archive.readOnly(workspace.state()), workspace.landing());
   }
 }

@@ -21,6 +21,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.ProcessTime;
 import restate.report.PeriodResult;
 import restate.table.route.ExistingPartitions;
 
@@ -49,6 +50,12 @@ public record PeriodReplacement(
         orphans(ledger.period(request.period()), held.partitions()),
         held.rows(),
         Partition.rows(request.period(), ledger.cutoffs().kept(version)));
+  }
+
+  /** Returns this replacement, after which those periods' duplicates must be checked again. */
+  public PeriodReplacement affecting(List<ProcessTime> periods) {
+    return new PeriodReplacement(
+        request, change.affecting(periods), existing, orphans, before, after);
   }
 
   public static List<String> periods(List<PeriodReplacement> replacements) {
@@ -114,6 +121,7 @@ public record PeriodReplacement(
         .filter(
             p ->
                 request.kind() != Version.Kind.STRAGGLER
+                    || !change.version().onlyAddsRows()
                     || !Objects.equals(before.get(p), after.get(p)))
         .flatMap(partition -> partition.hour().stream())
         .toList();

@@ -7,8 +7,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import restate.commit.Platform;
 import restate.config.TableSettings;
 import restate.hive.Connector;
@@ -16,8 +18,10 @@ import restate.input.landing.Landing;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.ledger.PeriodSummary;
+import restate.model.MaskKey;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 import restate.report.Progress;
 import restate.storage.Location;
 import restate.storage.Storage;
@@ -124,6 +128,41 @@ public record Workspace(
   /** Opens the ledger by reading all of its entries, without using a checkpoint. */
   public Ledger wholeLedger() {
     return checked(Ledger.openWhole(state(), ledgerExtensions));
+  }
+
+  /** Fails if columns are masked, unless the environment has the key that the ledger knows. */
+  public void checkMaskKey(Ledger ledger) {
+    if (!settings.shaping().rules().masked().isEmpty()) {
+      MaskKey.require(
+          settings.shaping().maskKey(),
+          ledger
+              .readSpecs()
+              .flatMap(readSpec -> Stream.ofNullable(readSpec.shaping().maskKey()))
+              .findFirst()
+              .orElse(null));
+    }
+  }
+
+  /** Returns the read spec that a load would use, as far as that is known without Hive. */
+  public Optional<ReadSpec> offlineReadSpec(Ledger ledger) {
+    return Optional.of(settings.columns())
+        .filter(columns -> !columns.isEmpty())
+        .or(
+            () ->
+                Lists.reverse(ledger.readSpecs().map(ReadSpec::columns).toList()).stream()
+                    .max(Comparator.comparing(List::size)))
+        .map(
+            columns ->
+                settings.readSpec(columns).succeeding(ledger.readSpecs().map(ReadSpec::names)));
+  }
+
+  /** Returns the periods that were last read with other settings, and can be read again. */
+  public List<ProcessTime> stalePeriods(Ledger ledger, ReadSpec present) {
+    return ledger.summaries().stream()
+        .filter(ledger.settings().isStale(present, settings.shaping().unique()))
+        .map(PeriodSummary::processTime)
+        .filter(ledger.cutoffs()::keepsFilesOf)
+        .toList();
   }
 
   private boolean hasNoGapAfter(List<PeriodSummary> periods, int at) {

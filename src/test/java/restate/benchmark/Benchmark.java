@@ -61,7 +61,8 @@ public final class Benchmark implements Runnable {
     LEDGER,
     LAYOUTS,
     ROLLUPS,
-    CONVERT
+    CONVERT,
+    UNIQUE
   }
 
   public static void main(String[] args) {
@@ -91,6 +92,7 @@ public final class Benchmark implements Runnable {
           case LEDGER -> ledger();
           case LAYOUTS -> new FeatureBenchmarks(bench, runs, out).layouts();
           case ROLLUPS -> new FeatureBenchmarks(bench, runs, out).rollups();
+          case UNIQUE -> new FeatureBenchmarks(bench, runs, out).unique();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
         }
       }

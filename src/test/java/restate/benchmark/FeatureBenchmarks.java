@@ -86,6 +86,37 @@ record FeatureBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
     timings.print(out);
   }
 
+  /** Every key differs, which is the most that there can be to compare. */
+  void unique() {
+    Timings timings = new Timings("a period of 5,000,000 rows after six others, direct");
+    Map<String, TestPipeline> sites = new LinkedHashMap<>();
+    sites.put("without unique", bench.site("plain", "route: direct"));
+    sites.put(
+        "within 6h", bench.site("unique", "route: direct\nunique: {key: device_id, within: 6h}"));
+    for (int index = 0; index < 6 + runs; index++) {
+      Path files = BenchmarkData.period(bench.folder("period"), index, 4, 5_000_000, 24);
+      for (Map.Entry<String, TestPipeline> side : sites.entrySet()) {
+        if (index >= 5 || side.getKey().contains("6h")) {
+          TestFiles.copy(files, side.getValue().path("landing"));
+          double seconds = bench.restate(side.getValue().path(""), Map.of(), "load");
+          TestFiles.files(side.getValue().path("landing")).forEach(TestFiles::delete);
+          if (index >= 6) {
+            timings.add(side.getKey(), seconds);
+          }
+        }
+      }
+      TestFiles.delete(files);
+    }
+    timings.print(out);
+    Timings large = new Timings("50,000,000 keys in one period, with -Xmx512m");
+    TestPipeline pipeline =
+        bench.site("keys", "route: direct\nunique: {key: device_id, within: 6h}");
+    BenchmarkData.period(pipeline.path("landing"), 0, 4, 50_000_000, 24);
+    large.add(
+        "direct", bench.restate(pipeline.path(""), Map.of("RESTATE_OPTS", "-Xmx512m"), "load"));
+    large.print(out);
+  }
+
   /** Spark writes the folder, and afterwards counts the rows of restate's log. */
   void convert() {
     Timings timings = new Timings("a Delta log over 5,000 partitions");

@@ -11,6 +11,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.model.Column;
@@ -22,6 +23,7 @@ import restate.model.Grain;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.model.Shaping;
 import restate.model.StorageLimits;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
@@ -56,7 +58,7 @@ class RecordedDialectTest {
     List<String> first = List.copyOf(rows);
     assertThat(first)
         .containsExactly("[2014-05-04T00:00:00Z, a;b, 1.234]", "[2014-05-13T00:00:00Z, c, 2.5]");
-    assertThat(read(bytes, ReadHints.replay(found)).dialect()).isEqualTo(found);
+    assertThat(read(bytes, ReadHints.replay(found, Optional.empty())).dialect()).isEqualTo(found);
     assertThat(rows).isEqualTo(first);
   }
 
@@ -74,7 +76,7 @@ class RecordedDialectTest {
 
     read(
         "4/5/2014#\"Łódź\"#1,234\n".getBytes(Charset.forName("windows-1250")),
-        ReadHints.replay(recorded));
+        ReadHints.replay(recorded, Optional.empty()));
 
     assertThat(rows).containsExactly("[2014-04-05T00:00:00Z, Łódź, 1.234]");
   }
@@ -92,7 +94,8 @@ class RecordedDialectTest {
             "event_time",
             ZoneOffset.UTC,
             ReadSettings.DETECTED,
-            FieldMapping.NONE),
+            FieldMapping.NONE,
+            Shaping.NONE),
         new RowShape(COLUMNS, "event_time", Grain.HOUR, StorageLimits.of(null)),
         new RowSink() {
           @Override

@@ -135,7 +135,7 @@ class CheckpointTest {
                 ledger.unfinished(),
                 ledger.readSpecs().toList(),
                 ledger.periods(Optional.empty()),
-                ledger.runs(Optional.of(new PeriodRange(period(3), period(9))))));
+                ledger.scans().runs(Optional.of(new PeriodRange(period(3), period(9))))));
     for (int index = 0; index < PERIODS; index++) {
       PeriodHistory history = ledger.period(period(index));
       facts.addAll(
@@ -160,7 +160,7 @@ class CheckpointTest {
   }
 
   private Path checkpoint() {
-    return folder.resolve("ledger/checkpoint-2");
+    return folder.resolve("ledger/checkpoint-3");
   }
 
   private Location state() {

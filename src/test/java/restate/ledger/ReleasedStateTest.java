@@ -31,35 +31,23 @@ class ReleasedStateTest {
     }
   }
 
-  @Test
-  void checkpointOfTheReleaseIsUsed() {
-    TestPipeline pipeline = ReleasedState.asFrozen("guesses", folder);
-    TestFiles.write(pipeline.path("state/ledger/000000/000000003.json"), "damaged");
-
-    assertThat(pipeline.ok("status").json().get("rows").asInt()).isEqualTo(23);
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"followers", "kafka"})
-  void extensionsKeepTheirStatesThroughOldAndNewCheckpoints(String name) {
+  void extensionsKeepTheirStatesThroughACheckpoint(String name) {
     TestFiles.copy(Path.of("src/test/resources/released-0.1.0", name, "state"), folder);
     Location state = TestLocations.of(folder);
     List<LedgerExtension<?>> extensions = InstalledExtensions.ALL.ledgers();
     Ledger whole = Ledger.openWhole(state, extensions);
     assertThat(extensionStates(whole)).isNotEmpty();
-    TestFiles.copy(Path.of("src/test/resources/released-0.1.0/checkpoints", name), folder);
+    IntStream.range(0, 64).forEach(any -> whole.append(new Entry.Checksums(List.of())));
+    whole.writeCheckpointIfDue();
     // Only a ledger that uses its checkpoint can be opened from here on.
     TestFiles.write(folder.resolve("ledger/000000/000000002.json"), "damaged");
 
-    Ledger upgraded = Ledger.open(state, extensions);
-    assertThat(extensionStates(upgraded)).isEqualTo(extensionStates(whole));
-    assertThat(upgraded.maintenance()).isEqualTo(whole.maintenance());
+    Ledger restored = Ledger.open(state, extensions);
 
-    String old = TestFiles.read(folder.resolve("ledger/checkpoint-2"));
-    IntStream.range(0, 64).forEach(any -> upgraded.append(new Entry.Checksums(List.of())));
-    upgraded.writeCheckpointIfDue();
-    assertThat(TestFiles.read(folder.resolve("ledger/checkpoint-2"))).isNotEqualTo(old);
-    assertThat(extensionStates(Ledger.open(state, extensions))).isEqualTo(extensionStates(whole));
+    assertThat(extensionStates(restored)).isEqualTo(extensionStates(whole));
+    assertThat(restored.maintenance()).isEqualTo(whole.maintenance());
   }
 
   private static List<?> extensionStates(Ledger ledger) {

@@ -2,9 +2,8 @@ package restate.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
-import java.util.Map;
+import java.util.List;
 import java.util.stream.IntStream;
 import restate.model.EventHour;
 import restate.model.Partition;
@@ -22,17 +21,27 @@ record FeedFile(int period, int number, int revision) {
 
   byte[] bytes() {
     return IntStream.range(0, 2)
-        .mapToObj(row -> id(row) + "\t" + hour(row).start() + "\n")
+        .mapToObj(row -> id(row) + "\t" + hour(row).start() + "\t" + key(row) + "\n")
         .collect(joining())
         .getBytes(UTF_8);
   }
 
-  /** Returns its rows by partition. Files of one period share some event hours, and not others. */
-  Map<Partition, String> rows() {
+  /** One row. Files of one period share some event hours, and any two files may share a key. */
+  record Row(Partition partition, String id, int key) {}
+
+  List<Row> rows() {
     return IntStream.range(0, 2)
-        .boxed()
-        .collect(
-            toMap(row -> Partition.of(hour(row), new ProcessTime(Event.period(period))), this::id));
+        .mapToObj(
+            row ->
+                new Row(
+                    Partition.of(hour(row), new ProcessTime(Event.period(period))),
+                    id(row),
+                    key(row)))
+        .toList();
+  }
+
+  private int key(int row) {
+    return (number + revision + row * (number % 3)) % 5;
   }
 
   @Override

@@ -26,7 +26,7 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
     start(
         "load",
         Load.SPEC,
-        context -> Load.landing(context, Optional.empty()),
+        context -> Load.landing(context, Optional.empty(), false),
         () -> checkDealtWith(waiting));
   }
 
@@ -39,6 +39,7 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
             range,
             Optional.empty(),
             Optional.of(dropMissing ? Reprocess.Missing.DROP : Reprocess.Missing.KEEP),
+            false,
             false);
     start(
         "reprocess " + range + " --missing " + request.missing().orElseThrow(),

@@ -7,17 +7,22 @@ import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.RetentionCutoffs;
+import restate.ledger.SettingsHistory;
 import restate.ledger.Version;
 import restate.model.Partition;
 import restate.model.ProcessTime;
@@ -36,8 +41,20 @@ final class ProtocolModel {
   private RetentionCutoffs cutoffs = RetentionCutoffs.NONE;
   private long entries;
 
+  /**
+   * The periods whose window has changed since they were written, with the entry at which it did.
+   */
+  private final Map<ProcessTime, Long> outdated = new TreeMap<>();
+
+  private final Optional<Duration> window;
+
   /** A change that has begun, and the number of entries that there were before it did. */
   private record Pending(Set<FeedFile> files, long since) {}
+
+  /** The window is that of {@code unique}, if the table has it. */
+  ProtocolModel(Optional<Duration> window) {
+    this.window = window;
+  }
 
   void register(FeedFile file) {
     filesByChecksum.put(Hashing.sha256().hashBytes(file.bytes()).toString(), file);
@@ -62,7 +79,8 @@ final class ProtocolModel {
   }
 
   boolean hasChangeBegunBefore(long entry) {
-    return pending.values().stream().anyMatch(change -> change.since() < entry);
+    return pending.values().stream().anyMatch(change -> change.since() < entry)
+        || outdated.values().stream().anyMatch(since -> since < entry);
   }
 
   RetentionCutoffs cutoffs() {
@@ -78,6 +96,7 @@ final class ProtocolModel {
     } else if (entry instanceof Entry.ExpiryIntent expiry) {
       cutoffs = cutoffs.raisedTo(expiry.floors());
     }
+    outdated.keySet().removeIf(period -> SettingsHistory.checked(period).equals(entry));
     entries++;
   }
 
@@ -86,23 +105,43 @@ final class ProtocolModel {
     Predicate<Partition> known =
         partition ->
             !pending.containsKey(new ProcessTime(partition.period()))
+                && !outdated.containsKey(new ProcessTime(partition.period()))
                 && cutoffs.keeps(partition.hour().orElseThrow());
-    List<String> wanted = new ArrayList<>();
-    versions
-        .keySet()
-        .forEach(
-            period ->
-                current(period)
-                    .forEach(
-                        file ->
-                            Maps.filterKeys(file.rows(), known::test)
-                                .forEach((partition, id) -> wanted.add(partition + " " + id))));
+    List<String> wanted =
+        versions.keySet().stream()
+            .flatMap(this::rows)
+            .filter(row -> known.test(row.partition()))
+            .map(row -> row.partition() + " " + row.id())
+            .toList();
     List<String> found = new ArrayList<>();
     Maps.filterKeys(table, known::test)
         .forEach((partition, ids) -> ids.forEach(id -> found.add(partition + " " + id)));
     if (!ImmutableMultiset.copyOf(found).equals(ImmutableMultiset.copyOf(wanted))) {
       assertThat(found).as("the table's rows").containsExactlyInAnyOrderElementsOf(wanted);
     }
+  }
+
+  /** Returns a period's rows: those whose key no earlier record has, in it or in its window. */
+  private Stream<FeedFile.Row> rows(ProcessTime period) {
+    Set<Integer> seen = new HashSet<>();
+    versions.keySet().stream()
+        .filter(earlier -> isInWindow(earlier, period))
+        .flatMap(this::records)
+        .forEach(row -> seen.add(row.key()));
+    return records(period).filter(row -> window.isEmpty() || seen.add(row.key()));
+  }
+
+  private Stream<FeedFile.Row> records(ProcessTime period) {
+    return current(period).stream()
+        .sorted(Comparator.comparing(FeedFile::name))
+        .flatMap(file -> file.rows().stream());
+  }
+
+  private boolean isInWindow(ProcessTime earlier, ProcessTime later) {
+    return earlier.compareTo(later) < 0
+        && window
+            .filter(within -> !earlier.start().plus(within).isBefore(later.start()))
+            .isPresent();
   }
 
   private void begin(Version version) {
@@ -128,6 +167,7 @@ final class ProtocolModel {
           assertThat(files)
               .as("a rollback")
               .isEqualTo(versions(period).get(version.restores() - 1));
+      case RESTATEMENT -> assertThat(files).as("a restatement").isEqualTo(current(period));
       case ADOPT -> throw new AssertionError("Nothing adopts here");
     }
   }
@@ -137,6 +177,12 @@ final class ProtocolModel {
     assertThat(pending.remove(change.period()).files())
         .as("what is committed is the last intent")
         .isEqualTo(files);
+    outdated.remove(change.period());
+    if (!files.equals(current(change.period()))) {
+      versions.keySet().stream()
+          .filter(later -> isInWindow(change.period(), later))
+          .forEach(later -> outdated.putIfAbsent(later, entries));
+    }
     versions.computeIfAbsent(change.period(), period -> new ArrayList<>()).add(files);
     dealtWith.addAll(files);
     // A rollback of an interrupted change takes that change's files out for good.

@@ -31,7 +31,14 @@ class SimulationTest {
 
   @BeforeAll
   static void configure() {
-    settings = Stream.of("drop", "overwrite").map(SimulationTest::settings).toList();
+    settings =
+        Stream.of(
+                "drop",
+                "overwrite",
+                "drop\nunique: {key: k, within: 2h}",
+                "overwrite\nunique: {key: k, within: 1h}")
+            .map(SimulationTest::settings)
+            .toList();
   }
 
   @Test
@@ -99,7 +106,7 @@ class SimulationTest {
         table: events
         landing: mem://store/landing
         state: mem://store/state
-        columns: {id: string, event_time: timestamp}
+        columns: {id: string, event_time: timestamp, k: string}
         retention: {table: 4h}
         replace:\s"""
             + replace);

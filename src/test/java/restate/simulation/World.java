@@ -25,6 +25,7 @@ import restate.hive.Connector;
 import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.model.Partition;
+import restate.model.UniqueKey;
 import restate.storage.Json;
 import restate.storage.Storage;
 import restate.table.Workspace;
@@ -43,7 +44,7 @@ final class World {
   private final Sabotage sabotage;
   private final MemoryStore store;
   private final MemoryHive hive;
-  private final ProtocolModel model = new ProtocolModel();
+  private final ProtocolModel model;
   private final SortedMap<String, FeedFile> landed = new TreeMap<>();
   private boolean ledgerIsStale;
   private int processes;
@@ -52,6 +53,7 @@ final class World {
     this.scheduler = scheduler;
     this.settings = settings;
     this.sabotage = sabotage;
+    this.model = new ProtocolModel(settings.shaping().unique().map(UniqueKey::within));
     this.store = new MemoryStore(scheduler::now, this::observe);
     this.hive = new MemoryHive(new MemoryFileSystem(store, () -> {}), settings.name());
     store.makeFolder(LANDING);
@@ -119,7 +121,11 @@ final class World {
     process.start(
         () -> {
           Optional<Failure> failure =
-              new CommandRunner(workspace, new Extensions(List.of()), new RunMode.Live(lockWait))
+              new CommandRunner(
+                      workspace,
+                      new Extensions(List.of()),
+                      new RunMode.Live(lockWait),
+                      Optional.empty())
                   .run(spec, work)
                   .failure();
           if (!process.isKilled()) {

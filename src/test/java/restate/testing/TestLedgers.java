@@ -22,12 +22,13 @@ import restate.model.FieldMapping;
 import restate.model.ProcessTime;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
+import restate.model.Shaping;
 import restate.storage.Checksum;
 import restate.storage.Location;
 
 /** Writes ledgers as loads would, without the rows. */
 public final class TestLedgers {
-  private static final ReadSpec RECIPE =
+  private static final ReadSpec READ_SPEC =
       new ReadSpec(
           Stream.of(
                   "device_id string",
@@ -42,7 +43,8 @@ public final class TestLedgers {
           "event_time",
           ZoneOffset.UTC,
           ReadSettings.DETECTED,
-          FieldMapping.NONE);
+          FieldMapping.NONE,
+          Shaping.NONE);
 
   private TestLedgers() {}
 
@@ -76,14 +78,17 @@ public final class TestLedgers {
             number,
             number == 1 ? Version.Kind.LOAD : Version.Kind.REPROCESS,
             null,
-            List.of(RECIPE),
+            List.of(READ_SPEC),
             List.of(
                 new Version.SourceFile(
                     file.name(), file.sha256(), file.size(), true, 0, rows, null)),
             hours,
             0,
             null,
-            rows == 0 ? null : period.start().toInstant(ZoneOffset.UTC).minusSeconds(1));
+            rows == 0 ? null : period.start().toInstant(ZoneOffset.UTC).minusSeconds(1),
+            0,
+            null,
+            null);
     return new PeriodChange(version, ReplaceMode.OVERWRITE, List.of(file), List.of());
   }
 
@@ -95,7 +100,7 @@ public final class TestLedgers {
 
   public static Entry.Intent intent(long run, List<PeriodChange> changes) {
     return new Entry.Intent(
-        new RunStamp(run, "load", Instant.EPOCH, "etl@host"), "a" + run, changes);
+        new RunStamp(run, "load", Instant.EPOCH, "etl@host", null), "a" + run, changes);
   }
 
   public static void commit(Ledger ledger, List<PeriodChange> changes) {

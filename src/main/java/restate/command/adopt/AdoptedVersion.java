@@ -66,7 +66,10 @@ record AdoptedVersion(
                 .flatMap(text -> IsoTimes.fromHive(text).stream())
                 .filter(time -> !time.isAfter(end))
                 .max(Comparator.naturalOrder())
-                .orElse(null));
+                .orElse(null),
+            same.map(Version::dropped).orElse(0L),
+            null,
+            same.map(Version::nulls).orElse(null));
     if (!files.isEmpty() && !version.canBeRebuilt()) {
       run.report()
           .warn(
@@ -79,7 +82,8 @@ record AdoptedVersion(
                   Wording.number(version.records()),
                   period));
     }
-    return new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of());
+    return new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of())
+        .affecting(reader.deduplicator().affectedBy(version));
   }
 
   private List<PeriodRequest.Input> archive(

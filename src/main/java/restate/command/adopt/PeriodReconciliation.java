@@ -110,7 +110,9 @@ final class PeriodReconciliation {
     }
     report(withdrawn, unexplained.size());
     Version version = reader.count(request, history.versions().size() + 1);
-    return Optional.of(new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of()));
+    return Optional.of(
+        new PeriodChange(version, ReplaceMode.OVERWRITE, taken, List.of())
+            .affecting(reader.deduplicator().affectedBy(version)));
   }
 
   /**

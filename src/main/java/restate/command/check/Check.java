@@ -2,7 +2,6 @@ package restate.command.check;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,6 +58,7 @@ public final class Check implements RowSink {
   private final List<Map<String, @Nullable Object>> firstRows = new ArrayList<>();
   private long rows;
   private long rejected;
+  private long dropped;
 
   private Check(
       String name,
@@ -78,10 +78,16 @@ public final class Check implements RowSink {
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     TableSettings settings = workspace.settings();
     Ledger ledger = workspace.ledger();
+    workspace.checkMaskKey(ledger);
     ReadSpec readSpec =
-        settings
-            .readSpec(columns(settings, ledger))
-            .succeeding(ledger.readSpecs().map(ReadSpec::names));
+        workspace
+            .offlineReadSpec(ledger)
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorCode.CONFIG,
+                        "check does not ask Hive for the columns, and neither the configuration nor the ledger has them."
+                            + "\nList them under columns, or have a configuration written: restate init PATH"));
     Grain grain =
         settings.grain().or(() -> ledger.binding().map(Entry.Bound::grain)).orElse(Grain.HOUR);
     RowShape shape =
@@ -96,40 +102,23 @@ public final class Check implements RowSink {
             .map(
                 file ->
                     new Check(file.path(), shape, settings.source(), printer)
-                        .read(file, ledger.isLegacy(), readSpec))
+                        .read(
+                            file,
+                            ReadHints.fresh(ledger.isLegacy(), file.period())
+                                .withMaskKey(settings.shaping().maskKey()),
+                            readSpec))
             .toList());
   }
 
-  private static List<Column> columns(TableSettings settings, Ledger ledger) {
-    if (!settings.columns().isEmpty()) {
-      return settings.columns();
-    }
-    return ledger
-        .readSpecs()
-        .max(Comparator.comparing(readSpec -> readSpec.columns().size()))
-        .map(ReadSpec::columns)
-        .orElseThrow(
-            () ->
-                new Failure(
-                    ErrorCode.CONFIG,
-                    "check does not ask Hive for the columns, and neither the configuration nor the ledger has them."
-                        + "\nList them under columns, or have a configuration written: restate init FILE"));
-  }
-
-  private CheckResult.FileFindings read(
-      CheckedFile checked, boolean legacyTable, ReadSpec readSpec) {
+  private CheckResult.FileFindings read(CheckedFile checked, ReadHints hints, ReadSpec readSpec) {
     InputFile file =
         new InputFile(
-            name,
-            checked.entry().location(),
-            checked.entry().size(),
-            ReadHints.fresh(legacyTable, checked.period()),
-            position -> {});
+            name, checked.entry().location(), checked.entry().size(), hints, position -> {});
     ReadResult result = null;
     String refusal = null;
     try {
       result = checked.isRead() ? RowReader.read(file, readSpec, shape, this) : null;
-      if (rejected > source.maxRejects().allowed(rows + rejected)) {
+      if (rejected > source.maxRejects().allowed(rows + rejected + dropped)) {
         throw tooMany("");
       }
     } catch (Refusal e) {
@@ -147,6 +136,7 @@ public final class Check implements RowSink {
         result == null ? null : result.format(),
         rows,
         rejected,
+        dropped,
         eventHours,
         firstRows,
         rejects,
@@ -188,6 +178,11 @@ public final class Check implements RowSink {
         && rejected > source.maxRejects().allowed(0)) {
       throw tooMany("at least ");
     }
+  }
+
+  @Override
+  public void dropped() {
+    dropped++;
   }
 
   private Map<String, @Nullable Object> named(@Nullable Object[] values) {

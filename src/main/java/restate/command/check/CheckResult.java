@@ -31,6 +31,7 @@ public record CheckResult(List<FileFindings> files) {
       @Nullable String format,
       long rows,
       long rejected,
+      long dropped,
       SortedMap<EventHour, Long> eventHours,
       List<Map<String, @Nullable Object>> firstRows,
       List<Reject> rejects,

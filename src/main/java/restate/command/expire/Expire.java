@@ -35,6 +35,7 @@ import restate.ledger.RetentionCutoffs;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.ProcessTime;
+import restate.stage.unique.KeyStore;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
@@ -54,6 +55,7 @@ public final class Expire {
   private final StagingArea.Factory staging;
   private final Archive archive;
   private final RejectStore rejectStore;
+  private final KeyStore keys;
   private final Ledger ledger;
   private final HiveTable table;
   private final SourceSettings source;
@@ -65,6 +67,7 @@ public final class Expire {
     this.transactions = context.transactions();
     this.staging = context.stagingAreas();
     this.archive = context.files().archive();
+    this.keys = KeyStore.readOnly(context.workspace().state());
     this.rejectStore = context.files().rejects();
     this.ledger = run.ledger();
     this.table = context.table();
@@ -211,6 +214,12 @@ public final class Expire {
             folder,
             folders);
       }
+    }
+    ProcessTime oldest = cutoffs.archive();
+    if (oldest != null) {
+      // The oldest periods that can still be read are compared with the keys of those before them.
+      folders.addAll(
+          keys.foldersBefore(oldest.start().minus(ledger.settings().longestWindow()).minusDays(1)));
     }
     return folders;
   }

@@ -158,7 +158,13 @@ final class ColumnDrafts {
     if (rivals.size() > 1 && areToldApartByName(rivals)) {
       return lower;
     }
-    String name = lower.replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_").replaceAll("^_|_$", "");
+    String name =
+        field
+            .strip()
+            .replaceAll("(?<=\\p{Ll})(?=\\p{Lu})", "_")
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "_")
+            .replaceAll("^_|_$", "");
     return name.isEmpty() || field.matches("#[0-9]+")
         ? "column_" + (columns.size() + 1)
         : PartitionKeys.of(Grain.HOUR).contains(name) ? name + "_" : name;

@@ -1,7 +1,6 @@
 package restate.command.load;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
@@ -62,12 +61,17 @@ public final class Load implements FileSelector {
   private final Map<String, String> namesByChecksum = new HashMap<>();
   private final List<FileFingerprint> learned = new ArrayList<>();
   private final WrongYearCheck wrongYears;
+  private final PeriodJudge judge;
+  private final boolean forced;
 
   private FileStates states;
   private Optional<Landing> landing;
 
   /** Without a landing folder, the given files are offered to whichever period is loaded. */
-  private Load(RunContext context, Optional<Landing> landing, List<NamedFile> given) {
+  private Load(
+      RunContext context, Optional<Landing> landing, List<NamedFile> given, boolean forced) {
+    this.forced = forced;
+    this.judge = new PeriodJudge(context.run(), context.workspace().settings(), forced);
     this.run = context.run();
     this.workspace = context.workspace();
     this.files = context.files();
@@ -82,11 +86,16 @@ public final class Load implements FileSelector {
   }
 
   /** Loads what is new in the landing folder. */
-  public static void landing(RunContext context, Optional<PeriodRange> range) {
+  public static void landing(RunContext context, Optional<PeriodRange> range, boolean forced) {
     context.replacer().finishInterrupted();
     Landing landing = context.workspace().scanLanding(context.run().ledger());
-    Load load = new Load(context, Optional.of(landing), List.of());
-    load.reportStrays(landing, range);
+    Load load = new Load(context, Optional.of(landing), List.of(), forced);
+    StrayFiles.report(
+        landing,
+        range,
+        load.states,
+        context.workspace().settings().source(),
+        context.run().report());
     load.loadPeriods(
         landing.periods().stream()
             .filter(period -> PeriodRange.allows(range, period.digits()))
@@ -96,7 +105,8 @@ public final class Load implements FileSelector {
   }
 
   /** Loads these files, whatever their names, into one period. */
-  public static void files(RunContext context, ProcessTime period, List<Address> addresses) {
+  public static void files(
+      RunContext context, ProcessTime period, List<Address> addresses, boolean forced) {
     Workspace workspace = context.workspace();
     Ledger ledger = context.run().ledger();
     List<NamedFile> files =
@@ -107,7 +117,7 @@ public final class Load implements FileSelector {
                 .toList());
     context.replacer().finishInterrupted();
     files.forEach(file -> file.checkNotLoadedElsewhere(ledger, period));
-    new Load(context, Optional.empty(), files).loadPeriods(List.of(period));
+    new Load(context, Optional.empty(), files, forced).loadPeriods(List.of(period));
   }
 
   private void loadPeriods(List<ProcessTime> periods) {
@@ -132,6 +142,7 @@ public final class Load implements FileSelector {
   public void approve(Version next) {
     ProcessTime period = next.processTime();
     landing.ifPresent(folder -> wrongYears.check(next, folder.periods()));
+    judge.judge(next, SPEC.name());
     if (workspace.isFuture(period)) {
       run.report()
           .warn(
@@ -155,6 +166,12 @@ public final class Load implements FileSelector {
     }
     Optional<Version> current = ledger.period(period).current();
     current.ifPresent(version -> checkCanGrow(version, fresh));
+    current.ifPresent(
+        version ->
+            landing.ifPresent(
+                folder ->
+                    RedeliveryCheck.check(
+                        version, fresh, folder, workspace.settings(), forced, run.report())));
 
     Map<Boolean, List<LandingFile>> outside =
         fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
@@ -284,31 +301,5 @@ public final class Load implements FileSelector {
                     .warn(
                         Wording.printable(name + " has the same bytes as " + other)
                             + ". It is loaded too; if it is a duplicate, roll its period back."));
-  }
-
-  private void reportStrays(Landing landing, Optional<PeriodRange> range) {
-    List<String> unfit =
-        landing.unfit().stream().filter(f -> !states.isSkipped(f)).map(LandingFile::name).toList();
-    if (!unfit.isEmpty()) {
-      run.report()
-          .warn(
-              "No process time ("
-                  + workspace.settings().source().period().shape()
-                  + ") in the name, so not loaded: "
-                  + Wording.some(unfit)
-                  + ". See source.period, source.file-pattern and source.ignore.");
-    }
-    landing.misnamed().stream()
-        .filter(stray -> PeriodRange.allows(range, stray.digits()))
-        .filter(stray -> !states.isSkipped(stray.file()))
-        .collect(groupingBy(Landing.Misnamed::digits))
-        .forEach(
-            (digits, strays) ->
-                run.report()
-                    .refused(
-                        digits,
-                        0,
-                        new Refusal(
-                            strays.stream().map(Landing.Misnamed::advice).collect(joining("\n")))));
   }
 }

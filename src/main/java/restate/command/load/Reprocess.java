@@ -2,19 +2,14 @@ package restate.command.load;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.Address;
-import restate.config.SourceSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
@@ -24,9 +19,9 @@ import restate.input.archive.PeriodRequest;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
-import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
@@ -41,6 +36,7 @@ public final class Reprocess implements FileSelector {
   private final PeriodFiles files;
   private final Request request;
   private final WrongYearCheck wrongYears;
+  private final PeriodJudge judge;
   private FileStates states;
   private Optional<Landing> landing = Optional.empty();
   private Optional<Landing> corrections = Optional.empty();
@@ -54,16 +50,22 @@ public final class Reprocess implements FileSelector {
   /**
    * The command's flags.
    *
+   * @param forced whether to let through a period that fails an expectation
    * @param empty whether the periods are to hold nothing
    */
   public record Request(
-      PeriodRange range, Optional<Address> from, Optional<Missing> missing, boolean empty) {}
+      PeriodRange range,
+      Optional<Address> from,
+      Optional<Missing> missing,
+      boolean empty,
+      boolean forced) {}
 
   private Reprocess(Run run, Workspace workspace, PeriodFiles files, Request request) {
     this.run = run;
     this.workspace = workspace;
     this.files = files;
     this.request = request;
+    this.judge = new PeriodJudge(run, workspace.settings(), request.forced());
     this.wrongYears = new WrongYearCheck(run.ledger());
     refresh();
   }
@@ -74,7 +76,17 @@ public final class Reprocess implements FileSelector {
     // An interrupted change to one of these periods is superseded, unless this one is refused.
     replacer.finishInterrupted(period -> !request.range().contains(period));
     Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request);
-    List<ProcessTime> periods = reprocess.periods();
+    reprocess.corrections.ifPresent(folder -> StrayFiles.warnOfCorrections(folder, run.report()));
+    List<ProcessTime> periods =
+        new ReprocessPeriods(run, context.workspace())
+            .inRange(
+                request,
+                reprocess.corrections.or(() -> reprocess.landing),
+                period ->
+                    reprocess
+                        .base(period)
+                        .filter(version -> !version.files().isEmpty())
+                        .isPresent());
     replacer.replace(periods, reprocess);
     replacer.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
     replacer.finishInterrupted(
@@ -83,6 +95,15 @@ public final class Reprocess implements FileSelector {
     if (request.from().isEmpty() && !request.empty()) {
       reprocess.landing.ifPresent(Landing::requireWhole);
     }
+  }
+
+  /** Returns a selector that reads these periods again, and keeps the files that landing lacks. */
+  static FileSelector keepingFiles(RunContext context, PeriodRange range, boolean forced) {
+    return new Reprocess(
+        context.run(),
+        context.workspace(),
+        context.files(),
+        new Request(range, Optional.empty(), Optional.of(Missing.KEEP), false, forced));
   }
 
   @Override
@@ -127,64 +148,26 @@ public final class Reprocess implements FileSelector {
     if (!request.range().isSingle()) {
       corrections.or(() -> landing).ifPresent(folder -> wrongYears.check(next, folder.periods()));
     }
-    checkKeepsAdoptedRows(next);
-  }
-
-  /** Refuses to drop adopted rows by accident, since no archived file could bring them back. */
-  private void checkKeepsAdoptedRows(Version next) {
-    boolean meant =
-        request.empty()
-            || request.from().isPresent()
-            || request.missing().equals(Optional.of(Missing.DROP));
-    Optional<Version> adopted = base(next.processTime()).filter(version -> !version.canBeRebuilt());
-    RetentionCutoffs cutoffs = run.ledger().cutoffs();
-    long records = cutoffs.rows(next) + next.rejected();
-    if (!meant && adopted.isPresent() && records < cutoffs.rows(adopted.get())) {
-      throw new Refusal(
-          "It was adopted with "
-              + Wording.count(cutoffs.rows(adopted.get()), "row")
-              + ", and its files hold "
-              + Wording.number(records)
-              + ". The rest are in no archive.\nPut all its files in landing. If these are"
-              + " all: restate reprocess --process-time "
-              + next.processTime()
-              + " --missing drop");
+    if (!request.empty()
+        && request.from().isEmpty()
+        && !request.missing().equals(Optional.of(Missing.DROP))) {
+      base(next.processTime())
+          .ifPresent(
+              old -> ReprocessSelection.checkKeepsAdoptedRows(old, next, run.ledger().cutoffs()));
     }
-  }
-
-  /** Returns the periods to try. A range skips unknown periods; a single one is always tried. */
-  private List<ProcessTime> periods() {
-    PeriodRange range = request.range();
-    SourceSettings source = workspace.settings().source();
-    corrections.ifPresent(this::warnOfStrays);
-    if (range.isSingle()) {
-      return List.of(range.first());
+    try {
+      if (!request.empty()) {
+        judge.judge(next, SPEC.name());
+      }
+    } catch (Refusal refusal) {
+      // Readers wait while landing has a correction that cannot be loaded.
+      run.record(
+          new Entry.Refused(
+              next.processTime(),
+              states.digest(landingFiles(next.processTime())),
+              refusal.getMessage()));
+      throw refusal;
     }
-    if (request.empty()) {
-      return source.period().between(range.first(), range.last(), source.nameZone()).toList();
-    }
-    SortedSet<ProcessTime> known = new TreeSet<>();
-    if (corrections.isEmpty()) {
-      known.addAll(
-          Sets.filter(
-              run.ledger().periods(Optional.of(range)),
-              p -> base(p).filter(v -> !v.files().isEmpty()).isPresent()));
-    }
-    corrections.or(() -> landing).ifPresent(folder -> known.addAll(folder.periods()));
-    known.removeIf(period -> !range.contains(period));
-    if (known.isEmpty()) {
-      return List.of(range.first());
-    }
-    List<ProcessTime> without =
-        source
-            .period()
-            .between(range.first(), range.last(), source.nameZone())
-            .filter(p -> !known.contains(p))
-            .toList();
-    if (!without.isEmpty()) {
-      run.report().warn("No files, so left as they are: " + Wording.some(without) + ".");
-    }
-    return List.copyOf(known);
   }
 
   /** Returns the version to start from. An interrupted first load may have the only files. */
@@ -265,7 +248,13 @@ public final class Reprocess implements FileSelector {
   private void checkNotLeftovers(ProcessTime period, Optional<Version> base, List<String> missing) {
     if (corrections.isEmpty()
         && workspace.settings().source().move()
-        && base.filter(version -> version.kind() == Version.Kind.REPROCESS).isPresent()
+        && base.flatMap(
+                version ->
+                    version.kind() == Version.Kind.RESTATEMENT
+                        ? run.ledger().period(period).lastOwnVersion()
+                        : base)
+            .filter(version -> version.kind() == Version.Kind.REPROCESS)
+            .isPresent()
         && landingFiles(period).stream()
             .allMatch(
                 file ->
@@ -321,17 +310,6 @@ public final class Reprocess implements FileSelector {
             + "\nTo leave it without rows on purpose: restate reprocess --process-time "
             + period
             + " --empty");
-  }
-
-  private void warnOfStrays(Landing folder) {
-    List<String> strays =
-        Stream.concat(
-                folder.unfit().stream(), folder.misnamed().stream().map(Landing.Misnamed::file))
-            .map(LandingFile::name)
-            .toList();
-    if (!strays.isEmpty()) {
-      run.report().warn("No process time in the name, so not used: " + Wording.some(strays) + ".");
-    }
   }
 
   /** Finds the period that has this file, which may have been loaded under any name. */

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
@@ -14,6 +15,7 @@ import restate.input.archive.RecoveredRows;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.PeriodChange;
+import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.report.PeriodResult;
@@ -39,6 +41,21 @@ final class ReprocessSelection {
   void carryOn(PeriodChange change) {
     taken.addAll(change.taken());
     forgotten.addAll(change.forgotten());
+  }
+
+  /** Adopted rows that no archived file holds are gone for good once they are replaced. */
+  static void checkKeepsAdoptedRows(Version old, Version next, RetentionCutoffs cutoffs) {
+    long records = cutoffs.rows(next) + next.rejected() + next.dropped() + next.duplicateCount();
+    if (!old.canBeRebuilt() && records < cutoffs.rows(old)) {
+      throw new Refusal(
+          "It was adopted with "
+              + Wording.count(cutoffs.rows(old), "row")
+              + ", and its files hold "
+              + Wording.number(records)
+              + ". The rest are in no archive.\nPut all its files in landing. If these are all: restate reprocess --process-time "
+              + next.processTime()
+              + " --missing drop");
+    }
   }
 
   boolean isEmpty() {

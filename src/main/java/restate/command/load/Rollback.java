@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
@@ -22,6 +24,7 @@ import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 
 /** Restores an earlier version of a period from the archive, with that version's settings. */
 public final class Rollback implements FileSelector {
@@ -71,7 +74,7 @@ public final class Rollback implements FileSelector {
   /** Reports a rollback whose rows are already in place. The end of the run does the rest. */
   private static void confirm(Run run, ProcessTime period) {
     PeriodHistory history = run.ledger().period(period);
-    Version current = history.current().orElseThrow();
+    Version current = history.lastOwnVersion().orElseThrow();
     if (current.kind() == Version.Kind.ROLLBACK) {
       run.report().confirmed(current, run.ledger().rows(period));
       run.report()
@@ -105,13 +108,14 @@ public final class Rollback implements FileSelector {
             // If a change cannot be finished, go back to the version that it was replacing.
             : (whole ? history.beforePresentContents() : history.current())
                 .orElseThrow(() -> nothingEarlier(period, history));
-    Version current = history.current().orElseThrow();
+    Version current = history.lastOwnVersion().orElseThrow();
     if (whole
         && wanted.isPresent()
-        && (current.number() == version.number()
+        && (version.number() >= current.number()
             || Objects.equals(current.restores(), version.number()))) {
       return Optional.empty();
     }
+    checkKeepsMasks(version);
     if (!version.canBeRebuilt()) {
       throw new Refusal(
           "Version "
@@ -136,6 +140,30 @@ public final class Rollback implements FileSelector {
                     .flatMap(outgoing -> outgoing.files().stream())
                     .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
             List.of()));
+  }
+
+  private void checkKeepsMasks(Version version) {
+    Set<String> clear = new TreeSet<>();
+    for (Version.SourceFile file : version.files()) {
+      ReadSpec old = version.readSpecOf(file);
+      files.settings().shaping().rules().masked().stream()
+          .filter(
+              column ->
+                  !file.name().equals(Version.RECOVERED_ROWS)
+                      && !old.shaping().masked().contains(column))
+          .filter(column -> old.names().contains(column) || old.mapping().hasRest())
+          .forEach(clear::add);
+    }
+    if (!clear.isEmpty()) {
+      throw new Refusal(
+          "Version "
+              + version.number()
+              + " was loaded before "
+              + Wording.some(clear)
+              + " was masked, and would bring the clear values back.\nTo read its files with the mask, put them in a folder: restate reprocess --process-time "
+              + version.processTime()
+              + " --from DIR");
+    }
   }
 
   private Failure noSuchVersion(ProcessTime period, PeriodHistory history) {

@@ -31,6 +31,7 @@ public record History(List<PastRun> runs) {
       String command,
       Instant started,
       String by,
+      @Nullable String reason,
       List<PastVersion> versions,
       List<ProcessTime> interrupted,
       List<SkippedFile> skipped,
@@ -47,6 +48,8 @@ public record History(List<PastRun> runs) {
       boolean current,
       long rows,
       long rejected,
+      long dropped,
+      long duplicates,
       List<PastFile> files) {}
 
   /** One file of a version. */
@@ -62,7 +65,7 @@ public record History(List<PastRun> runs) {
         ledger.summaries().stream()
             .collect(toMap(PeriodSummary::processTime, PeriodSummary::version));
     return new History(
-        ledger.runs(range).stream()
+        ledger.scans().runs(range).stream()
             .map(
                 summary ->
                     new PastRun(
@@ -70,6 +73,7 @@ public record History(List<PastRun> runs) {
                         summary.run().command(),
                         summary.run().started(),
                         summary.run().by(),
+                        summary.run().reason(),
                         summary.versions().stream()
                             .filter(v -> chosen.test(v.processTime()))
                             .map(v -> describe(v, current))
@@ -81,7 +85,7 @@ public record History(List<PastRun> runs) {
                                     new SkippedFile(s.file().name(), s.file().sha256(), s.reason()))
                             .toList(),
                         List.copyOf(summary.otherWork()),
-                        ledger.historyFields().stream()
+                        ledger.scans().historyFields().stream()
                             .map(field -> section(field, summary))
                             .toList()))
             .filter(
@@ -98,6 +102,8 @@ public record History(List<PastRun> runs) {
         Objects.equals(current.get(version.processTime()), version.number()),
         version.rows(),
         version.rejected(),
+        version.dropped(),
+        version.duplicateCount(),
         version.files().stream()
             .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
             .toList());

@@ -22,6 +22,7 @@ import restate.report.ReportSection;
  * @param gapRanges all the gaps, as ranges
  * @param files landing files that are neither loaded nor skipped
  * @param ageSeconds the time since the newest period ended, ignoring any period in the future
+ * @param stale how many periods were last read with other settings
  * @param next the commands to run next, most urgent first
  */
 public record Status(
@@ -33,6 +34,9 @@ public record Status(
     List<ProcessTime> unfinished,
     List<FileStatus> files,
     @Nullable Long ageSeconds,
+    long dropped,
+    long duplicates,
+    long stale,
     long expired,
     RetentionCutoffs floors,
     List<String> unfinishedUpkeep,

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import restate.config.SourceSettings;
 import restate.error.Failure;
 import restate.extension.Extension;
@@ -41,7 +42,12 @@ public final class StatusCollector {
   public static Status of(Workspace workspace, Extensions extensions) {
     Ledger ledger = workspace.ledger();
     StatusCollector collector = new StatusCollector(ledger, workspace.settings().source());
-    if (!ledger.unfinished().isEmpty() || !ledger.maintenance().unfinishedWork().isEmpty()) {
+    List<ProcessTime> unfinished =
+        Stream.concat(ledger.unfinished().stream(), ledger.settings().unchecked().stream())
+            .distinct()
+            .sorted()
+            .toList();
+    if (!unfinished.isEmpty() || !ledger.maintenance().unfinishedWork().isEmpty()) {
       collector.next.add("restate load");
     }
     List<Extension.Status> parts =
@@ -72,15 +78,30 @@ public final class StatusCollector {
         periods,
         collector.newestOf(gaps),
         gaps.stream().map(collector::counted).toList(),
-        ledger.unfinished(),
+        unfinished,
         collector.files,
         age,
+        periods.stream().mapToLong(PeriodSummary::dropped).sum(),
+        periods.stream().mapToLong(PeriodSummary::duplicates).sum(),
+        stale(workspace, ledger),
         periods.stream().mapToLong(PeriodSummary::expired).sum(),
         ledger.cutoffs(),
         ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),
         smallFiles.orElse(null),
         parts.stream().map(Extension.Status::section).toList(),
         List.copyOf(collector.next));
+  }
+
+  private static long stale(Workspace workspace, Ledger ledger) {
+    try {
+      return workspace
+          .offlineReadSpec(ledger)
+          .map(present -> workspace.stalePeriods(ledger, present).size())
+          .orElse(0);
+    } catch (Failure unusableSettings) {
+      // A load reports that. Status must still answer.
+      return 0;
+    }
   }
 
   private List<ProcessTime> newestOf(List<PeriodRange> gaps) {

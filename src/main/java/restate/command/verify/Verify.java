@@ -105,7 +105,7 @@ public final class Verify {
     for (ProcessTime period : ledger.periods(range)) {
       PeriodHistory history = ledger.period(period);
       checkArchive(period, history);
-      if (history.unfinished().isEmpty()) {
+      if (history.unfinished().isEmpty() && !ledger.settings().unchecked().contains(period)) {
         versions.add(history.current().orElseThrow());
         counted.add(period.digits());
       } else {

@@ -56,6 +56,9 @@ final class DiskLock implements LockMechanism {
 
   @Override
   public void release() {
+    if (isStillHeld()) {
+      folder.child("holder.json").deleteQuietly();
+    }
     if (channel != null) {
       close();
     }

@@ -77,7 +77,9 @@ final class LeaseLock implements LockMechanism {
 
   @Override
   public Optional<LockHolder> holder() {
-    return newest().flatMap(file -> Json.read(file.location(), LockHolder.class));
+    return newest()
+        .filter(file -> file.modified() != RELEASED)
+        .flatMap(file -> Json.read(file.location(), LockHolder.class));
   }
 
   /** Returns true at the next heartbeat, or false on a release or after a lease without one. */

@@ -25,11 +25,7 @@ public final class TableLock implements WriterLock {
 
   private TableLock(Location folder, LockHolder holder, Platform platform) {
     this.platform = platform;
-    this.mechanism =
-        folder
-            .onDisk()
-            .<LockMechanism>map(path -> new DiskLock(folder, path))
-            .orElseGet(() -> new LeaseLock(folder, LEASE, platform));
+    this.mechanism = mechanism(folder, platform);
     this.holder = holder;
     this.waiting = folder.child("waiting");
   }
@@ -42,6 +38,18 @@ public final class TableLock implements WriterLock {
     TableLock lock = new TableLock(folder, holder, platform);
     lock.await(wait);
     return lock;
+  }
+
+  /** Returns true if a run holds the lock, or was killed while it did. It takes nothing. */
+  public static boolean seemsHeld(Location state, Platform platform) {
+    return mechanism(state.child("lock"), platform).holder().isPresent();
+  }
+
+  private static LockMechanism mechanism(Location folder, Platform platform) {
+    return folder
+        .onDisk()
+        .<LockMechanism>map(path -> new DiskLock(folder, path))
+        .orElseGet(() -> new LeaseLock(folder, LEASE, platform));
   }
 
   @Override

@@ -62,7 +62,9 @@ record WaitBlocker(
               Optional.of(period),
               "A file of " + period + " was refused. See: restate status"));
     }
-    ledger.unfinished().forEach(period -> found.add(unfinished(arrivals, period)));
+    Stream.concat(ledger.unfinished().stream(), ledger.settings().unchecked().stream())
+        .distinct()
+        .forEach(period -> found.add(unfinished(arrivals, period)));
     ledger
         .maintenance()
         .unfinishedWork()
@@ -132,7 +134,7 @@ record WaitBlocker(
     RangeSet<Long> hours = TreeRangeSet.create(List.of(arrivals.hoursNear(range)));
     Stream.concat(
             history.current().stream(), history.unfinished().stream().map(PeriodChange::version))
-        .flatMap(version -> version.hours().keySet().stream())
+        .flatMap(version -> version.hoursWithDuplicates().keySet().stream())
         .map(hour -> arrivals.grain().index(hour.start()))
         .forEach(hour -> hours.add(Range.closedOpen(hour, hour + 1)));
     return new WaitBlocker(

@@ -69,7 +69,7 @@ public final class DeltaExtension implements Extension {
     return workspace
         .settings()
         .section(DeltaSettings.class)
-        .filter(any -> ledger.hasVersionsAfter(0))
+        .filter(any -> ledger.scans().hasVersionsAfter(0))
         .map(settings -> new DeltaAudit(workspace, ledger, table, settings).perform(deep))
         .orElse(List.of());
   }

@@ -53,7 +53,7 @@ final class DeltaFollower implements Follower {
     if (settings.isEmpty() || !run.report().canGoOn()) {
       return;
     }
-    if (!ledger.hasVersionsAfter(0)) {
+    if (!ledger.scans().hasVersionsAfter(0)) {
       if (task.repairs()) {
         run.report().warn("The ledger has no rows to copy. If the table has some: restate adopt");
       }

@@ -29,7 +29,7 @@ record DeltaState(
 
   boolean isUpToDate(Ledger ledger) {
     return begun == null
-        && !ledger.hasVersionsAfter(run)
+        && !ledger.scans().hasVersionsAfter(run)
         && (version < 0 || Objects.equals(floor, ledger.cutoffs().table()));
   }
 }

@@ -30,6 +30,7 @@ final class KafkaAuditor {
     long waiting = 0;
     for (KafkaOffsets.File file :
         ledger
+            .scans()
             .readAll(KafkaLedger.LandedEntry.class)
             .flatMap(entry -> entry.files().stream())
             .toList()) {

@@ -97,6 +97,18 @@ final class Metrics {
             "run_rows_rejected",
             "Bad rows, also in the periods that it refused.",
             (double) rejected),
+        new Gauge(
+            "run_rows_dropped",
+            "Records that source.drop left out.",
+            (double) done.stream().mapToLong(PeriodResult::dropped).sum()),
+        new Gauge(
+            "run_rows_duplicate",
+            "Records that unique left out.",
+            (double) done.stream().mapToLong(PeriodResult::duplicates).sum()),
+        new Gauge(
+            "run_rows_expired",
+            "Rows before the retention cut-off.",
+            (double) done.stream().mapToLong(PeriodResult::expired).sum()),
         new Gauge("run_periods_loaded", "Periods that it wrote.", done.size()),
         new Gauge(
             "run_periods_refused",

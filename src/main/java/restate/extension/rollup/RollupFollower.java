@@ -66,7 +66,7 @@ final class RollupFollower implements Follower {
                                 : Wording.some(all().stream().map(RollupSettings::name).toList()))
                             + "."));
     context.replacer().finishInterrupted();
-    if (!run.ledger().hasVersionsAfter(0)) {
+    if (!run.ledger().scans().hasVersionsAfter(0)) {
       throw new Failure(
           ErrorCode.CONFIG,
           "The ledger has no rows to build rollup "

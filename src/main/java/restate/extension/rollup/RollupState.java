@@ -64,6 +64,6 @@ record RollupState(
         && firing == null
         && level != null
         && level.delay().equals(delay)
-        && !ledger.hasVersionsAfter(level.run());
+        && !ledger.scans().hasVersionsAfter(level.run());
   }
 }

@@ -37,7 +37,7 @@ record RollupStatus(
     }
     boolean level =
         mark.filter(found -> found.isUpToDate(ledger, settings.watermarkDelay())).isPresent()
-            || !ledger.hasVersionsAfter(0);
+            || !ledger.scans().hasVersionsAfter(0);
     return new RollupStatus(
         rollup.name(),
         level ? State.LEVEL : State.BEHIND,

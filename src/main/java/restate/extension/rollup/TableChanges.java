@@ -142,8 +142,8 @@ final class TableChanges {
 
   private static boolean restates(Version version) {
     return switch (version.kind()) {
-      case LOAD, STRAGGLER -> false;
-      case REPROCESS, ROLLBACK -> true;
+      case LOAD, STRAGGLER -> !version.onlyAddsRows();
+      case REPROCESS, ROLLBACK, RESTATEMENT -> true;
       case ADOPT -> version.number() > 1;
     };
   }

@@ -10,6 +10,7 @@ import restate.input.InputFile;
 import restate.input.ReadHints;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
+import restate.model.MaskKey;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.report.PeriodResult;
@@ -70,20 +71,48 @@ public record PeriodRequest(
     }
 
     /** Returns the file to read, with its read hints. A legacy ledger still guesses encodings. */
-    public InputFile open(ProcessTime period, boolean legacyLedger, LongConsumer progress) {
+    public InputFile open(
+        ProcessTime period,
+        boolean legacyLedger,
+        Optional<MaskKey> maskKey,
+        LongConsumer progress) {
       return new InputFile(
           name,
           copy.location(),
           copy.size(),
-          replayed == null
-              ? ReadHints.fresh(legacyLedger, Optional.of(period))
-              : ReadHints.replay(replayed.dialect()),
+          (replayed == null
+                  ? ReadHints.fresh(legacyLedger, Optional.of(period))
+                  : ReadHints.replay(replayed.dialect(), Optional.of(period)))
+              .withMaskKey(maskKey),
           progress);
     }
 
     public Input readWith(ReadSpec other) {
       return new Input(name, copy, inLanding, other, origin);
     }
+  }
+
+  /** Returns a request that reads a version's files as they were read for it, and takes none. */
+  public static PeriodRequest replay(
+      Version version, Version.Kind kind, Archive archive, Optional<Location> landing) {
+    List<Input> inputs =
+        version.files().stream()
+            .map(file -> Input.recorded(version, file, archive, landing))
+            .toList();
+    return new PeriodRequest(
+        version.processTime(),
+        kind,
+        null,
+        ReplaceMode.OVERWRITE,
+        inputs,
+        version,
+        List.of(),
+        List.of());
+  }
+
+  /** Returns true if every file is read as it was before, so the rules of the basis apply. */
+  public boolean isReplay() {
+    return basis != null && inputs.stream().allMatch(input -> input.replayed() != null);
   }
 
   public PeriodRequest {

@@ -19,10 +19,12 @@ import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.FieldMapping;
+import restate.model.MaskKey;
 import restate.model.ProcessTime;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.model.Shaping;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
 import restate.storage.Location;
@@ -36,10 +38,11 @@ public record RecoveredRows(
     Ledger ledger,
     Archive archive,
     Supplier<RowShape> tableShape,
+    Optional<MaskKey> maskKey,
     Supplier<Location> scratch,
     RunReport report) {
   /** No landing file has this name, since names that start with an underscore are ignored. */
-  public static final String NAME = "_recovered.jsonl";
+  public static final String NAME = Version.RECOVERED_ROWS;
 
   private static final ReadSettings SETTINGS =
       ReadSettings.of(ReadSettings.Format.JSONL, "UTF-8", '.');
@@ -56,7 +59,8 @@ public record RecoveredRows(
             shape.eventTime(),
             ZoneOffset.UTC,
             SETTINGS,
-            FieldMapping.NONE);
+            FieldMapping.NONE,
+            Shaping.NONE);
     // It counts as a former landing file, so a reprocess with new files asks whether to keep it.
     return new PeriodRequest.Input(
         NAME,
@@ -74,7 +78,7 @@ public record RecoveredRows(
   private RowFingerprints fingerprints(
       ProcessTime period, PeriodRequest.Input input, boolean timesAlone) {
     return RowFingerprints.of(
-        input.open(period, ledger.isLegacy(), done -> {}),
+        input.open(period, ledger.isLegacy(), maskKey, done -> {}),
         input.readSpec(),
         tableShape.get(),
         input.name().equals(NAME) ? RetentionCutoffs.NONE : ledger.cutoffs(),

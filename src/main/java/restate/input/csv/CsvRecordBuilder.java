@@ -36,7 +36,7 @@ public record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable L
     return String.format(
         Locale.ROOT,
         "%s has %s split at %s, where %s %d%s",
-        readSpec.mapping().ignored().isEmpty() ? Wording.quoted(cells.raw()) : "the line",
+        readSpec.hiddenPaths().isEmpty() ? Wording.quoted(cells.raw()) : "the line",
         Wording.count(lostOne ? found - 1 : found, "field"),
         layout.separator(),
         names == null ? "the columns call for" : "the header has",

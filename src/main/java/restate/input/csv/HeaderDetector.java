@@ -7,6 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
+import restate.model.DropRule;
 import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
@@ -34,7 +35,9 @@ final class HeaderDetector {
         new FieldNames(
             Stream.concat(
                     readSpec.names().stream().flatMap(column -> mapping.pathsOf(column).stream()),
-                    mapping.ignored().stream())
+                    Stream.concat(
+                        mapping.ignored().stream(),
+                        readSpec.shaping().drop().stream().map(DropRule::field)))
                 .flatMap(path -> Stream.of(path, path.replaceFirst("\\..*", "")))
                 .map(path -> path.toLowerCase(Locale.ROOT))
                 .distinct()

@@ -1,10 +1,13 @@
 package restate.input.fastpath;
 
 import com.google.common.base.Utf8;
+import com.google.common.collect.Range;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import restate.input.RowSink;
 import restate.input.csv.SimpleCsvFile;
@@ -29,8 +32,16 @@ public final class CsvFastScanner implements FastLineScanner {
   private final byte delimiter;
   private final SimpleCsvFile.Quotes quotes;
   private final SimpleCsvFile file;
+  private final long earliest;
+  private final long tooLate;
 
-  public CsvFastScanner(FastLineFormat form, RowShape shape, RowSink sink) {
+  public CsvFastScanner(
+      FastLineFormat form, RowShape shape, Range<Instant> eventTimes, RowSink sink) {
+    this.earliest =
+        eventTimes.hasLowerBound()
+            ? Math.max(nanos(eventTimes.lowerEndpoint()), PackedRows.NULL + 1)
+            : PackedRows.NULL + 1;
+    this.tooLate = eventTimes.hasUpperBound() ? nanos(eventTimes.upperEndpoint()) : Long.MAX_VALUE;
     this.shape = shape;
     this.sink = sink;
     this.fields =
@@ -55,6 +66,13 @@ public final class CsvFastScanner implements FastLineScanner {
   @Override
   public Scanned scan(LineBlock block) {
     return new Scan(block);
+  }
+
+  /**
+   * Converts a time of whole seconds. One that a long cannot hold becomes the nearest that it can.
+   */
+  private static long nanos(Instant time) {
+    return TimeUnit.SECONDS.toNanos(time.getEpochSecond());
   }
 
   /** Sets the high bit of the first byte in the word that matches, and perhaps of later bytes. */
@@ -143,7 +161,8 @@ public final class CsvFastScanner implements FastLineScanner {
         }
         cells[base + cellOfField[field]] = cell;
       }
-      return endsLine(end) && cells[base + PackedRows.EVENT_CELL] != PackedRows.NULL ? end : ODD;
+      long time = cells[base + PackedRows.EVENT_CELL];
+      return endsLine(end) && time >= earliest && time < tooLate ? end : ODD;
     }
 
     private boolean closes(int at) {

@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.BadFileException;
@@ -33,20 +35,29 @@ final class FieldMapper {
   private final Set<String> paths;
   private final FieldPaths finder;
   private final IgnoredFields ignored;
+  private final DropRules drop;
+  private final List<Column> clear;
 
   FieldMapper(ReadSpec readSpec, String file) {
     Map<String, FieldMapping.Source> sources = readSpec.mapping().sources();
     this.readSpec = readSpec;
     this.file = file;
-    this.plain =
-        readSpec.columns().stream().filter(column -> !sources.containsKey(column.name())).toList();
+    this.drop = new DropRules(readSpec);
+    this.clear =
+        readSpec.columns().stream()
+            .filter(column -> !readSpec.shaping().masked().contains(column.name()))
+            .toList();
+    this.plain = clear.stream().filter(column -> !sources.containsKey(column.name())).toList();
     this.plainNames = new FieldNames(Lists.transform(plain, Column::name));
     this.paths =
-        sources.values().stream().flatMap(source -> source.paths().stream()).collect(toSet());
+        clear.stream()
+            .filter(column -> !plain.contains(column))
+            .flatMap(column -> readSpec.mapping().pathsOf(column.name()).stream())
+            .collect(toSet());
     this.finder = new FieldPaths(paths);
     this.ignored =
         new IgnoredFields(
-            readSpec.mapping().ignored(),
+            readSpec.hiddenPaths(),
             Sets.union(paths, plain.stream().map(Column::name).collect(toSet())));
   }
 
@@ -60,6 +71,13 @@ final class FieldMapper {
         && !value.equals("")
         && !value.equals(Map.of())
         && !value.equals(List.of());
+  }
+
+  /** Returns a scalar as it is written, and any other value as JSON. */
+  static String text(@Nullable Object value) {
+    return value instanceof String text
+        ? text
+        : value instanceof TypedValue typed ? typed.text() : JsonValues.write(value);
   }
 
   /** Checks a header or a schema once for all its records. */
@@ -90,8 +108,12 @@ final class FieldMapper {
                 field ->
                     !MappedRecordReader.isNameless(field)
                         && plainColumn(field).isEmpty()
-                        && !ignored.includes(field))
-            .filter(field -> paths.stream().noneMatch(path -> FieldPaths.leadsTo(field, path)))
+                        && !ignored.includes(field)
+                        && !drop.reads(field))
+            .filter(
+                field ->
+                    Stream.concat(paths.stream(), readSpec.hiddenPaths().stream())
+                        .noneMatch(path -> FieldPaths.leadsTo(field, path)))
             .map(Wording::quoted)
             .toList();
     if (!strangers.isEmpty() && !readSpec.allowsExtraFields()) {
@@ -102,13 +124,19 @@ final class FieldMapper {
     }
   }
 
-  /** Returns the values by column. A column for which the record has no field is left out. */
-  Map<String, @Nullable Object> map(long line, Map<?, ?> whole) throws BadValueException {
+  /**
+   * Returns the values of the columns that are not masked, or null if the record is dropped. A
+   * column for which the record has no field is left out.
+   */
+  @Nullable Map<String, @Nullable Object> map(long line, Map<?, ?> whole) throws BadValueException {
+    TakenFields taken = new TakenFields();
+    if (drop.appliesTo(whole, taken)) {
+      return null;
+    }
     Map<?, ?> record = ignored.removeFrom(whole);
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
-    TakenFields taken = new TakenFields();
     fillPlain(record, row, taken);
-    for (Column column : readSpec.columns()) {
+    for (Column column : clear) {
       FieldMapping.Source source = readSpec.mapping().sources().get(column.name());
       if (source != null && !source.paths().isEmpty()) {
         List<FieldPaths.@Nullable Found> found = new ArrayList<>();
@@ -132,24 +160,26 @@ final class FieldMapper {
               + Wording.quoted(stranger.get())
               + "; see source.ignore-fields and $rest");
     }
-    readSpec
-        .mapping()
-        .sources()
-        .forEach(
-            (column, source) -> {
-              switch (source.kind()) {
-                case FILE -> row.put(column, file);
-                case LINE -> row.put(column, TypedValue.of(TypedValue.Kind.NUMBER, line));
-                case REST ->
-                    row.put(
-                        column,
-                        Optional.of(taken.leftOver(record))
-                            .filter(rest -> !rest.isEmpty())
-                            .orElse(null));
-                case FROM, JOIN -> {}
-              }
-            });
+    fillBuiltIn(line, () -> taken.leftOver(record), row);
     return row;
+  }
+
+  private void fillBuiltIn(
+      long line,
+      Supplier<Map<String, @Nullable Object>> leftOver,
+      Map<String, @Nullable Object> row) {
+    for (Column column : clear) {
+      FieldMapping.Source source = readSpec.mapping().sources().get(column.name());
+      switch (source == null ? FieldMapping.Kind.FROM : source.kind()) {
+        case FILE -> row.put(column.name(), file);
+        case LINE -> row.put(column.name(), TypedValue.of(TypedValue.Kind.NUMBER, line));
+        case REST ->
+            row.put(
+                column.name(),
+                Optional.of(leftOver.get()).filter(rest -> !rest.isEmpty()).orElse(null));
+        case FROM, JOIN -> {}
+      }
+    }
   }
 
   private Optional<Column> plainColumn(String field) {
@@ -214,10 +244,7 @@ final class FieldMapper {
         taken.take(part.keys(), ColumnType.STRING);
       }
       if (hasValue(value)) {
-        texts.add(
-            value instanceof String text
-                ? text
-                : value instanceof TypedValue typed ? typed.text() : JsonValues.write(value));
+        texts.add(text(value));
       } else {
         missing = source.paths().get(i);
       }

@@ -14,8 +14,8 @@ import restate.input.FieldNames;
 import restate.input.json.JsonValues;
 
 /**
- * Removes the fields of {@code source.ignore-fields} from a record. They may be secrets, so a name
- * matches in any spelling, and a path also leads through arrays and through JSON in a string.
+ * Removes ignored and masked fields from a record. They may be secrets, so a name matches in any
+ * spelling, and a path also leads through arrays and through JSON in a string.
  */
 final class IgnoredFields {
   private static final int MOST_REMEMBERED = 10_000;
@@ -85,7 +85,10 @@ final class IgnoredFields {
                   ? without(inner, above + key + ".", path.substring(dot + 1))
                   : inner;
         }
-        kept.put(field.getKey(), inner);
+        // An object that held nothing but hidden fields goes with them.
+        if (!Map.of().equals(inner) || Map.of().equals(field.getValue())) {
+          kept.put(field.getKey(), inner);
+        }
       }
     }
     return kept;

@@ -6,36 +6,39 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import restate.error.Failure;
 import restate.input.BadFileException;
+import restate.input.InputFile;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
 import restate.input.json.JsonValues;
 import restate.input.values.BadValueException;
 import restate.model.Dialect;
-import restate.model.FieldMapping;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
-/** Applies a {@link FieldMapping}. Its records have the columns' own names. */
+/** Maps, drops and masks the records of another reader. Its records have the columns' own names. */
 public final class MappedRecordReader implements RawRecordReader {
-  static final String WITHHELD = "(withheld, since it may hold a field of source.ignore-fields)";
+  static final String WITHHELD = "(withheld, since it may hold a masked or ignored field)";
 
   private final RawRecordReader records;
   private final FieldMapper mapper;
+  private final @Nullable MaskedColumns masked;
   private final List<String> positional;
 
-  private MappedRecordReader(RawRecordReader records, String file, ReadSpec readSpec) {
+  private MappedRecordReader(RawRecordReader records, InputFile file, ReadSpec readSpec) {
     this.records = records;
-    this.mapper = new FieldMapper(readSpec, file);
+    this.mapper = new FieldMapper(readSpec, file.name());
+    this.masked = readSpec.shaping().masked().isEmpty() ? null : new MaskedColumns(readSpec, file);
     this.positional = readSpec.positionalFields();
     records.names().map(MappedRecordReader::withoutBlanks).ifPresent(mapper::checkNames);
   }
 
   /** Closes the reader if the file's header does not fit. */
-  public static RawRecordReader of(RawRecordReader records, String file, ReadSpec readSpec) {
+  public static RawRecordReader of(RawRecordReader records, InputFile file, ReadSpec readSpec) {
     try {
       return new MappedRecordReader(records, file, readSpec);
-    } catch (BadFileException e) {
+    } catch (BadFileException | Failure e) {
       records.close();
       throw e;
     }
@@ -80,6 +83,11 @@ public final class MappedRecordReader implements RawRecordReader {
         throw new BadValueException("two of its fields have the same name");
       }
       Map<String, @Nullable Object> row = mapper.map(record.line(), fields);
+      if (row == null) {
+        return RawRecord.dropped(record.line());
+      } else if (masked != null) {
+        masked.fill(record.line(), fields, row);
+      }
       return new RawRecord(
           record.line(), List.copyOf(row.keySet()), new ArrayList<>(row.values()), raw, null);
     } catch (BadValueException e) {

@@ -19,13 +19,23 @@ import restate.model.ColumnType;
 final class TakenFields {
   private final Map<String, TakenFields> inner = new HashMap<>();
   private final List<ColumnType> takenAs = new ArrayList<>(1);
+  private boolean allowed;
 
   void take(List<String> keys, ColumnType type) {
+    below(keys).takenAs.add(type);
+  }
+
+  /** Makes a field no stranger, although no column holds it. */
+  void allow(List<String> keys) {
+    below(keys).allowed = true;
+  }
+
+  private TakenFields below(List<String> keys) {
     TakenFields at = this;
     for (String key : keys) {
       at = at.inner.computeIfAbsent(key, any -> new TakenFields());
     }
-    at.takenAs.add(type);
+    return at;
   }
 
   /** Returns the record's fields that no column holds, nested as they were. */
@@ -47,11 +57,12 @@ final class TakenFields {
     for (Map.Entry<?, ?> field : fields.entrySet()) {
       String key = nameOf(field);
       TakenFields taken = inner.get(key);
-      if (taken == null && FieldMapper.hasValue(field.getValue())) {
+      if (taken == null && holdsValue(field.getValue())) {
         return Optional.of(key);
       }
       if (taken != null
           && taken.takenAs.isEmpty()
+          && !taken.allowed
           && JsonValues.expand(field.getValue()) instanceof Map<?, ?> nested) {
         Optional<String> below = taken.firstStranger(nested);
         if (below.isPresent()) {
@@ -60,6 +71,13 @@ final class TakenFields {
       }
     }
     return Optional.empty();
+  }
+
+  /** An object whose only fields were hidden has nothing left to lose. */
+  private static boolean holdsValue(@Nullable Object value) {
+    return value instanceof Map<?, ?> fields
+        ? fields.values().stream().anyMatch(TakenFields::holdsValue)
+        : FieldMapper.hasValue(value);
   }
 
   private @Nullable Object restOf(@Nullable Object value) {

@@ -11,15 +11,13 @@ import restate.input.BadFileException;
 import restate.input.RawRecord;
 import restate.input.text.BackslashEscapes;
 import restate.input.text.Line;
+import restate.input.text.MeteredText;
 import restate.model.NamedGroupPattern;
 import restate.model.ReadSettings;
 
 /** Makes records of lines, whose fields are the named groups of {@code source.line-pattern}. */
 public final class RegexRecords {
-  /** A pattern that backtracks without end must not hang a load. */
-  private static final int STEPS_PER_LINE = 2_000_000;
 
-  private static final int STEPS_PER_CHARACTER = 100;
   private static final int MOST_GIVEN_UP = 100;
 
   private final NamedGroupPattern pattern;
@@ -69,41 +67,5 @@ public final class RegexRecords {
     return combined
         ? CombinedLog.value(name, group)
         : settings.backslashEscapes() ? BackslashEscapes.decode(group) : group;
-  }
-
-  /** A line that may be looked at only so often. */
-  private static final class MeteredText implements CharSequence {
-    private final String text;
-    private long stepsLeft;
-
-    private static final class OutOfSteps extends RuntimeException {}
-
-    MeteredText(String text) {
-      this.text = text;
-      this.stepsLeft = STEPS_PER_LINE + (long) STEPS_PER_CHARACTER * text.length();
-    }
-
-    @Override
-    public char charAt(int index) {
-      if (--stepsLeft < 0) {
-        throw new OutOfSteps();
-      }
-      return text.charAt(index);
-    }
-
-    @Override
-    public int length() {
-      return text.length();
-    }
-
-    @Override
-    public CharSequence subSequence(int start, int end) {
-      return text.subSequence(start, end);
-    }
-
-    @Override
-    public String toString() {
-      return text;
-    }
   }
 }

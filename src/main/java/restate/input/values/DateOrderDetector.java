@@ -137,7 +137,8 @@ public final class DateOrderDetector {
       return sampler
           .file()
           .hints()
-          .periodDay()
+          .period()
+          .map(period -> period.start().toLocalDate())
           .filter(period -> Math.abs(ChronoUnit.DAYS.between(period, day)) <= days)
           .isPresent();
     } catch (DateTimeException noSuchDay) {

@@ -1,6 +1,5 @@
 package restate.ledger.checkpoint;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
@@ -19,8 +18,7 @@ import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.ledger.Entry;
 import restate.ledger.MaintenanceState;
-import restate.ledger.migration.FirstRelease;
-import restate.model.Omittable;
+import restate.ledger.SettingsHistory;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.storage.Json;
@@ -32,7 +30,10 @@ import restate.storage.Location;
  */
 public record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable names) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
-  private static final String NAME = "checkpoint-2";
+  private static final String NAME = "checkpoint-3";
+
+  /** The checkpoint of release 0.1.0, which lacks some figures of each period. */
+  private static final String FORMER_NAME = "checkpoint-2";
 
   /**
    * The parts of a checkpoint that stay small.
@@ -50,12 +51,13 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       Map<String, Long> intents,
       List<ProcessTime> unfinished,
       List<Entry.Refused> refusals,
-      @JsonProperty("recipes") List<ReadSpec> readSpecs,
+      List<ReadSpec> readSpecs,
       Map<String, ProcessTime> begun,
       Map<String, Set<String>> skipped,
-      MaintenanceState upkeep,
+      MaintenanceState maintenance,
       Map<String, JsonNode> extensions,
-      @Omittable @Nullable List<ProcessTime> openRollbacks) {}
+      List<ProcessTime> openRollbacks,
+      SettingsHistory.Stored settings) {}
 
   /** Writes a checkpoint's sorted tables, one after another. */
   public interface Tables {
@@ -77,11 +79,10 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       }
       byte[] head = new byte[bytes.getInt()];
       bytes.get(head);
-      JsonNode json = Json.MAPPER.readTree(head);
-      FirstRelease.upgradeCheckpoint(json);
+
       return Optional.of(
           new Checkpoint(
-              Json.MAPPER.treeToValue(json, Head.class),
+              Json.MAPPER.readValue(head, Head.class),
               new SortedTable(bytes),
               new SortedTable(bytes),
               new SortedTable(bytes)));
@@ -110,6 +111,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
                 out.writeInt((int) sum.getValue());
                 out.flush();
               });
+      folder.child(FORMER_NAME).delete();
       folder.child(NAME).delete();
       draft.renameUnlessTaken(folder.child(NAME));
     } catch (Failure e) {

@@ -16,21 +16,4 @@ public final class FirstRelease {
       fields.put("layout", LayoutName.DEFAULT.toString());
     }
   }
-
-  /** Moves the extensions' states, which were among the other fields, to {@code extensions}. */
-  public static void upgradeCheckpoint(JsonNode head) {
-    if (head instanceof ObjectNode fields && !fields.has("extensions")) {
-      ObjectNode extensions = fields.putObject("extensions");
-      JsonNode upkeep = head.path("upkeep");
-      if (!upkeep.path("rollups").isEmpty()) {
-        extensions.putObject("rollup").set("by_name", upkeep.get("rollups"));
-      }
-      if (upkeep.hasNonNull("delta")) {
-        extensions.set("delta", upkeep.get("delta"));
-      }
-      if (head.hasNonNull("intake")) {
-        extensions.set("kafka", head.get("intake"));
-      }
-    }
-  }
 }

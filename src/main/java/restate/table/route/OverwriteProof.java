@@ -57,7 +57,7 @@ record OverwriteProof(
 
   /** Returns whether old rows could pass the count. A straggler changes no row that was there. */
   private boolean mayHaveOldRows(PeriodReplacement one) {
-    if (one.request().kind() == Version.Kind.STRAGGLER) {
+    if (one.request().kind() == Version.Kind.STRAGGLER && one.change().version().onlyAddsRows()) {
       return false;
     }
     // The last of these is the change that is being made.

@@ -25,6 +25,7 @@ import restate.ledger.Version;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.stage.PeriodReader;
+import restate.stage.unique.Deduplicator;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RejectsTable;
@@ -48,6 +49,7 @@ public final class RouteBatch implements PeriodBatch {
   private final PeriodFiles files;
   private final RecoveredRows recoveredRows;
   private final StagingArea staging;
+  private final Deduplicator deduplicator;
   private final LoadRoute route;
   private final RejectsTable rejects;
   private final ExistingPartitions existing;
@@ -66,6 +68,7 @@ public final class RouteBatch implements PeriodBatch {
     this.run = run;
     this.table = table;
     this.files = files;
+    this.deduplicator = reader.deduplicator();
     this.recoveredRows = recoveredRows;
     this.placed = new DirectRouteFolders(workspace.state(), workspace.storage());
     StagingArea.Factory areas = new StagingArea.Factory(workspace, table, run.operations());
@@ -137,7 +140,10 @@ public final class RouteBatch implements PeriodBatch {
         .ifPresent(
             version -> {
               run.perform(() -> moves().tryRename(request.period()));
-              replacements.add(PeriodReplacement.of(request, version, held, run.ledger()));
+              replacements.add(
+                  PeriodReplacement.of(request, version, held, run.ledger())
+                      .affecting(deduplicator.affectedBy(version)));
+              deduplicator.noteStaged(request, version);
             });
   }
 
@@ -157,17 +163,26 @@ public final class RouteBatch implements PeriodBatch {
           replacements.set(
               replacements.indexOf(staged),
               PeriodReplacement.of(
-                  request,
-                  staged.change().version(),
-                  new ExistingPartitions.Held(
-                      new TreeSet<>(Sets.union(rows.keySet(), staged.existing())), rows),
-                  run.ledger()));
+                      request,
+                      staged.change().version(),
+                      new ExistingPartitions.Held(
+                          new TreeSet<>(Sets.union(rows.keySet(), staged.existing())), rows),
+                      run.ledger())
+                  .affecting(staged.change().affects()));
         }
       } catch (Refusal refusal) {
         replacements.remove(staged);
         refused.put(request.period(), refusal);
       }
     }
+    // The others may have been compared with a period that is now left out.
+    replacements.replaceAll(
+        one ->
+            refused.isEmpty() || one.change().version().duplicates() == null
+                ? one
+                : one.affecting(
+                    Stream.concat(one.change().affects().stream(), Stream.of(one.change().period()))
+                        .toList()));
     return refused;
   }
 
@@ -236,6 +251,7 @@ public final class RouteBatch implements PeriodBatch {
   @Override
   public void close() {
     replacements.forEach(one -> moves().forget(one.request().period()));
+    deduplicator.forgetStaged();
     route.close();
     run.perform(() -> placed.deleteUnused(run));
   }

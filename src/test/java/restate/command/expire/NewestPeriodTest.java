@@ -50,6 +50,7 @@ class NewestPeriodTest {
     List<String> days = Splitter.on(':').splitToList(text);
     String rows = Iterables.getLast(days);
     Instant newestEvent = rows.isEmpty() ? null : new ProcessTime(rows).start(ZoneOffset.UTC);
-    return new PeriodSummary(new ProcessTime(days.get(0)), 1, 0, 1, 1, 1, 1, newestEvent, 0, 0);
+    return new PeriodSummary(
+        new ProcessTime(days.get(0)), 1, 0, 0, 0, 1, 1, 1, 1, newestEvent, 0, 0, 0, 0);
   }
 }

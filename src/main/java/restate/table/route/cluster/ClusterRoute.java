@@ -64,6 +64,12 @@ public final class ClusterRoute implements LoadRoute {
 
     // The scan's tables are in the table's database, which a dry run does not create.
     run.perform(() -> hiveTable.databaseStatement().ifPresent(run::execute));
+    if (reader.needsEveryRow(request)) {
+      run.report()
+          .warn(
+              "Files are read by restate, not in place: unique and expect.not-null need to see every row.");
+      return reader.read(request, number, area.files(), approval);
+    }
     if (hiveTable.isOffline() || hiveTable.databaseStatement().isPresent()) {
       return reader.read(request, number, area.files(), approval);
     }

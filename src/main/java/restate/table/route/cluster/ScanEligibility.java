@@ -7,8 +7,10 @@ import restate.input.InputFile;
 import restate.input.RowReader;
 import restate.input.csv.SimpleCsvFile;
 import restate.input.fastpath.FastLineFormat;
+import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.model.Shaping;
 
 /** Tells from a file's name and first lines whether Hive can read it in place. */
 final class ScanEligibility {
@@ -23,6 +25,9 @@ final class ScanEligibility {
   record Verdict(Optional<LineShape> shape, long firstRowAt, String why) {}
 
   static Verdict of(InputFile file, ReadSpec readSpec, RowShape shape) {
+    if (!readSpec.shaping().equals(Shaping.NONE) || !readSpec.mapping().equals(FieldMapping.NONE)) {
+      return no("Hive cannot map, drop or mask its fields, or check their range");
+    }
     Optional<FastLineFormat> form = RowReader.fastLineFormat(file, readSpec, shape);
     if (form.isEmpty() || !form.get().text().isBare()) {
       return no("it is not uncompressed, delimited UTF-8 with values of plain types");

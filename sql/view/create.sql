@@ -1,0 +1,3 @@
+CREATE OR REPLACE VIEW {{view}}
+TBLPROPERTIES ({{properties}})
+AS {{query}}

@@ -1,0 +1,17 @@
+package restate.command.load;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import restate.model.EventHour;
+import restate.report.RunReport;
+
+/** How the rows of each event hour would change. */
+public record DiffResult(List<HourDiff> diff) implements RunReport.Detail {
+  /** One event hour that would change. A sample has the first few rows, by column. */
+  public record HourDiff(
+      EventHour eventHour,
+      long added,
+      long removed,
+      List<JsonNode> addedSample,
+      List<JsonNode> removedSample) {}
+}

@@ -1,0 +1,176 @@
+package restate.command.load;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import restate.commit.Run;
+import restate.config.CountOrShare;
+import restate.config.Expectations;
+import restate.config.TableSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.PeriodLength;
+import restate.model.ProcessTime;
+import restate.report.RunReport;
+
+/** Judges a period that has been read, by {@code expect} or else by limits that only warn. */
+final class PeriodJudge {
+  /** Shares of fewer rows than this are mostly chance, so they give no warning. */
+  private static final int FEWEST_ROWS = 10;
+
+  private static final int NEARLY_ALL_PERCENT = 95;
+  private static final int PERIODS_LOOKED_BACK = 3;
+
+  private final Ledger ledger;
+  private final RunReport report;
+  private final Expectations expect;
+  private final PeriodLength length;
+  private final boolean forced;
+  private final Map<ProcessTime, Version> approved = new HashMap<>();
+
+  PeriodJudge(Run run, TableSettings settings, boolean forced) {
+    this.ledger = run.ledger();
+    this.report = run.report();
+    this.expect = settings.shaping().expect();
+    this.length = settings.source().period();
+    this.forced = forced;
+  }
+
+  /** Warns of what is doubtful, and throws a {@link Refusal} if an expectation fails. */
+  void judge(Version next, String command) {
+    Optional<Version> current = ledger.period(next.processTime()).current();
+    List<String> failed = new ArrayList<>();
+    Consumer<String> warn =
+        finding -> report.warn("Period " + next.processTime() + " " + finding + ".");
+    current.ifPresent(old -> checkShrink(old, next, failed, warn));
+    // A straggler makes a small period no smaller.
+    if (next.kind() != Version.Kind.STRAGGLER) {
+      checkSize(next, failed, warn);
+    }
+    checkNulls(next, current, failed, warn);
+    if (!failed.isEmpty() && !forced) {
+      throw new Refusal(
+          failed.stream().map(finding -> "It " + finding + ".\n").collect(joining())
+              + "If that is right: restate "
+              + command
+              + " --process-time "
+              + next.processTime()
+              + " --force --reason TEXT");
+    }
+    failed.forEach(finding -> warn.accept(finding + ", which only --force lets through"));
+    approved.put(next.processTime(), next);
+  }
+
+  private void checkShrink(Version old, Version next, List<String> failed, Consumer<String> warn) {
+    long lost = old.rows() - next.rows();
+    String finding =
+        "loses " + Wording.number(lost) + " of its " + Wording.count(old.rows(), "row");
+    if (expect.maxShrink().isPresent()) {
+      expect
+          .maxShrink()
+          .filter(limit -> lost > limit.allowed(old.rows()))
+          .ifPresent(limit -> failed.add(finding + "; expect.max-shrink is " + limit));
+    } else if (2 * lost > old.rows()) {
+      warn.accept(finding + ", which is over half; expect.max-shrink would refuse that");
+    }
+  }
+
+  private void checkSize(Version next, List<String> failed, Consumer<String> warn) {
+    Optional<Long> usual = new UsualRows(length, this::rowsOf).of(next.processTime());
+    String finding =
+        "has "
+            + Wording.count(next.rows(), "row")
+            + usual.map(rows -> ", where " + Wording.number(rows) + " is usual").orElse("");
+    if (expect.minRows().isPresent()) {
+      expect
+          .minRows()
+          .filter(limit -> next.rows() < limit.required(usual.orElse(0L)))
+          .ifPresent(limit -> failed.add(finding + "; expect.min-rows is " + limit));
+    } else if (usual.filter(rows -> rows >= FEWEST_ROWS && 4 * next.rows() < rows).isPresent()) {
+      warn.accept(finding + "; expect.min-rows would refuse that");
+    }
+  }
+
+  private void checkNulls(
+      Version next, Optional<Version> current, List<String> failed, Consumer<String> warn) {
+    for (Map.Entry<String, Long> nulls :
+        Objects.requireNonNullElse(next.nulls(), Map.<String, Long>of()).entrySet()) {
+      String column = nulls.getKey();
+      String finding =
+          "has no "
+              + Wording.printable(column)
+              + " in "
+              + Wording.number(nulls.getValue())
+              + " of its "
+              + Wording.count(next.rows(), "row");
+      CountOrShare wanted = expect.notNull().get(column);
+      if (wanted != null && next.rows() - nulls.getValue() < wanted.required(next.rows())) {
+        failed.add(finding + "; expect.not-null is " + wanted);
+      } else if (wanted == null
+          && isNearlyAll(nulls.getValue(), next)
+          && wasNearlyAlwaysFilled(column, next.processTime(), current)) {
+        warn.accept(
+            finding
+                + ", and it was nearly always filled before; expect.not-null would refuse that");
+      }
+    }
+  }
+
+  /** Looks at the period's own last version, or else at the periods just before it. */
+  private boolean wasNearlyAlwaysFilled(
+      String column, ProcessTime period, Optional<Version> current) {
+    List<Version> before =
+        current
+            .map(List::of)
+            .orElseGet(
+                () ->
+                    IntStream.rangeClosed(1, PERIODS_LOOKED_BACK)
+                        .mapToObj(
+                            back ->
+                                length.containing(
+                                    period
+                                        .start(ZoneOffset.UTC)
+                                        .minusSeconds(60L * back * length.minutes()),
+                                    ZoneOffset.UTC))
+                        .flatMap(
+                            earlier ->
+                                Optional.ofNullable(approved.get(earlier))
+                                    .or(() -> ledger.period(earlier).current())
+                                    .stream())
+                        .toList());
+    return !before.isEmpty()
+        && before.stream()
+            .allMatch(
+                old ->
+                    old.nulls() != null
+                        && old.readSpecs().stream()
+                            .allMatch(readSpec -> readSpec.names().contains(column))
+                        && isNearlyAll(old.rows() - old.nulls().getOrDefault(column, 0L), old));
+  }
+
+  private static boolean isNearlyAll(long rows, Version version) {
+    return version.rows() >= FEWEST_ROWS && 100 * rows >= NEARLY_ALL_PERCENT * version.rows();
+  }
+
+  /** Periods of the same batch count too, so that a backfill is judged as hourly loads would be. */
+  private Optional<Long> rowsOf(ProcessTime period) {
+    return Optional.ofNullable(approved.get(period))
+        .map(Version::rows)
+        .or(
+            () ->
+                ledger
+                    .summary(period)
+                    .filter(summary -> !summary.isWithdrawn())
+                    .map(summary -> summary.rows() + summary.expired()));
+  }
+}

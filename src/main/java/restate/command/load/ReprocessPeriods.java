@@ -1,0 +1,108 @@
+package restate.command.load;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import restate.commit.Run;
+import restate.config.SourceSettings;
+import restate.error.Wording;
+import restate.input.landing.Landing;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.SettingsHistory;
+import restate.ledger.Version;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.table.Workspace;
+
+/** Chooses the periods that a reprocess replaces. */
+record ReprocessPeriods(Run run, Workspace workspace) {
+  /** A range passes over the periods of which nothing is known. A single period is always tried. */
+  List<ProcessTime> inRange(
+      Reprocess.Request request, Optional<Landing> folder, Predicate<ProcessTime> hasFiles) {
+    PeriodRange range = request.range();
+    SourceSettings source = workspace.settings().source();
+    if (range.isSingle()) {
+      return List.of(range.first());
+    }
+    if (request.empty()) {
+      return source.period().between(range.first(), range.last(), source.nameZone()).toList();
+    }
+    Set<ProcessTime> known = new TreeSet<>();
+    if (request.from().isEmpty()) {
+      run.ledger().periods(Optional.of(range)).stream().filter(hasFiles).forEach(known::add);
+    }
+    folder.ifPresent(found -> known.addAll(found.periods()));
+    known.removeIf(period -> !range.contains(period));
+    if (known.isEmpty()) {
+      return List.of(range.first());
+    }
+    List<ProcessTime> without =
+        source
+            .period()
+            .between(range.first(), range.last(), source.nameZone())
+            .filter(period -> !known.contains(period))
+            .toList();
+    if (!without.isEmpty()) {
+      run.report().warn("No files, so left as they are: " + Wording.some(without) + ".");
+    }
+    return List.copyOf(known);
+  }
+
+  /** Returns every period that can be read again, but for those that an earlier try has done. */
+  List<ProcessTime> all(ReadSpec present) {
+    Ledger ledger = run.ledger();
+    Optional<Long> after = ledger.settings().sweepAfter();
+    Set<ProcessTime> stale = Set.copyOf(workspace.stalePeriods(ledger, present));
+    List<PeriodSummary> loaded =
+        ledger.summaries().stream().filter(period -> !period.isWithdrawn()).toList();
+    Predicate<PeriodSummary> readable =
+        period -> period.canBeReadAgain() && ledger.cutoffs().keepsFilesOf(period.processTime());
+    List<ProcessTime> lost =
+        loaded.stream().filter(readable.negate()).map(PeriodSummary::processTime).toList();
+    if (!lost.isEmpty()) {
+      run.report()
+          .warn(
+              "The archive does not have their files, so left as they are: "
+                  + Wording.some(lost)
+                  + ".");
+    }
+    List<ProcessTime> periods =
+        loaded.stream()
+            .filter(readable)
+            .filter(
+                period ->
+                    stale.contains(period.processTime())
+                        || after.filter(first -> wasReprocessedAfter(period, first)).isEmpty())
+            .map(PeriodSummary::processTime)
+            .toList();
+    if (after.isPresent()) {
+      run.report()
+          .note(
+              "Going on where the last reprocess --all stopped: "
+                  + Wording.count(loaded.size() - lost.size() - periods.size(), "period")
+                  + " done already.");
+    } else if (!periods.isEmpty()) {
+      run.record(new Entry.SweepBegun(ledger.lastRun()));
+    }
+    run.whenSucceeded(
+        () ->
+            ledger
+                .settings()
+                .sweepAfter()
+                .ifPresent(any -> run.record(SettingsHistory.sweepFinished())));
+    return periods;
+  }
+
+  private boolean wasReprocessedAfter(PeriodSummary period, long first) {
+    return period.run() > first
+        && run.ledger().period(period.processTime()).versions().stream()
+            .anyMatch(
+                made ->
+                    made.run().number() > first && made.version().kind() == Version.Kind.REPROCESS);
+  }
+}

@@ -1,0 +1,72 @@
+package restate.command.load;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import restate.commit.FileSelector;
+import restate.commit.Run;
+import restate.error.Refusal;
+import restate.extension.RunContext;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.SettingsHistory;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.stage.unique.Deduplicator;
+
+/**
+ * Replaces the periods whose duplicates have changed with an earlier period. Every command that
+ * changes the table ends with this, so one that was interrupted is finished by the next.
+ */
+public final class Restatement implements FileSelector {
+  private final Run run;
+  private final PeriodFiles files;
+  private final Deduplicator deduplicator;
+  private final Set<ProcessTime> refused = new HashSet<>();
+
+  private Restatement(Run run, PeriodFiles files, Deduplicator deduplicator) {
+    this.run = run;
+    this.files = files;
+    this.deduplicator = deduplicator;
+  }
+
+  public static void perform(RunContext context) {
+    Run run = context.run();
+    Restatement restatement =
+        new Restatement(run, context.files(), context.reader().deduplicator());
+    // A run that gets the lock between two batches may leave more to check.
+    for (long length = -1; run.ledger().length() != length; ) {
+      length = run.ledger().length();
+      List<ProcessTime> periods =
+          run.ledger().settings().unchecked().stream().filter(restatement::mayTry).toList();
+      context.replacer().replace(periods, restatement);
+    }
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    if (!run.ledger().settings().unchecked().contains(period)
+        || !run.ledger().period(period).unfinished().isEmpty()) {
+      return Optional.empty();
+    }
+    Version current = run.ledger().period(period).current().orElseThrow();
+    if (deduplicator.isUpToDate(current)) {
+      run.record(SettingsHistory.checked(period));
+      return Optional.empty();
+    }
+    return Optional.of(
+        PeriodRequest.replay(
+            current, Version.Kind.RESTATEMENT, files.archive(), files.landing().get()));
+  }
+
+  /** A period whose new files were refused is still restated, from the files that it has. */
+  private boolean mayTry(ProcessTime period) {
+    return !run.report().hasFailed(period) && !refused.contains(period);
+  }
+
+  @Override
+  public void refused(ProcessTime period, Refusal refusal) {
+    refused.add(period);
+  }
+}

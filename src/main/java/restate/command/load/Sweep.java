@@ -1,0 +1,95 @@
+package restate.command.load;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import restate.commit.FileSelector;
+import restate.commit.Run;
+import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.Version;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.report.RunReport;
+
+/** {@code reprocess --all} and {@code --stale}, which apply today's settings to history. */
+public final class Sweep implements FileSelector {
+  private static final int PERIODS_PER_NOTE = 48;
+
+  private final RunReport report;
+  private final Ledger ledger;
+  private final List<ProcessTime> periods;
+  private final FileSelector selector;
+
+  private Sweep(Run run, List<ProcessTime> periods, FileSelector selector) {
+    this.report = run.report();
+    this.ledger = run.ledger();
+    this.periods = periods;
+    this.selector = selector;
+  }
+
+  /** Reprocesses the stale periods, within the range if there is one. */
+  public static void stale(RunContext context, Optional<PeriodRange> range, boolean forced) {
+    context.replacer().finishInterrupted();
+    List<ProcessTime> stale =
+        context.workspace().stalePeriods(context.run().ledger(), context.files().readSpec().get());
+    replace(
+        context,
+        stale.stream().filter(period -> PeriodRange.allows(range, period.digits())).toList(),
+        forced);
+  }
+
+  public static void all(RunContext context, boolean forced) {
+    context.replacer().finishInterrupted();
+    replace(
+        context,
+        new ReprocessPeriods(context.run(), context.workspace())
+            .all(context.files().readSpec().get()),
+        forced);
+  }
+
+  private static void replace(RunContext context, List<ProcessTime> periods, boolean forced) {
+    if (!periods.isEmpty()) {
+      PeriodRange range = new PeriodRange(periods.get(0), periods.get(periods.size() - 1));
+      context
+          .replacer()
+          .replace(
+              periods,
+              new Sweep(context.run(), periods, Reprocess.keepingFiles(context, range, forced)));
+      StandingRefusals.lift(context.run(), context.workspace(), context.files().rejects());
+    }
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    int position = Collections.binarySearch(periods, period);
+    if (position % PERIODS_PER_NOTE == 0) {
+      report.note(
+          "Reprocessing "
+              + period
+              + ", which is "
+              + Wording.number(position + 1L)
+              + " of "
+              + Wording.count(periods.size(), "period")
+              + ".");
+    }
+    // Another run may have withdrawn it between two batches.
+    return ledger
+        .summary(period)
+        .filter(PeriodSummary::canBeReadAgain)
+        .flatMap(any -> selector.selectAndArchive(period));
+  }
+
+  @Override
+  public void refresh() {
+    selector.refresh();
+  }
+
+  @Override
+  public void approve(Version next) {
+    selector.approve(next);
+  }
+}

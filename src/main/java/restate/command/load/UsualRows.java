@@ -1,0 +1,75 @@
+package restate.command.load;
+
+import java.time.DayOfWeek;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import restate.model.PeriodLength;
+import restate.model.ProcessTime;
+
+/**
+ * Works out how many rows a period usually has, from like periods only: a night is compared with
+ * nights, and a weekend with weekends. Without such periods there is no answer.
+ */
+final class UsualRows {
+  private static final int WEEKS = 5;
+  private static final int DAYS = 6;
+
+  private final PeriodLength length;
+  private final Function<ProcessTime, Optional<Long>> rows;
+
+  /** The function gives the rows of a period that has been loaded. */
+  UsualRows(PeriodLength length, Function<ProcessTime, Optional<Long>> rows) {
+    this.length = length;
+    this.rows = rows;
+  }
+
+  Optional<Long> of(ProcessTime period) {
+    LocalDateTime start = period.start();
+    return lowerMedian(rowsAt(IntStream.rangeClosed(1, WEEKS).mapToObj(start::minusWeeks)))
+        .or(
+            () ->
+                lowerMedian(
+                    rowsAt(
+                        IntStream.rangeClosed(1, DAYS)
+                            .mapToObj(start::minusDays)
+                            .filter(day -> isWeekend(day) == isWeekend(start)))))
+        .or(() -> ofSteadyDay(start));
+  }
+
+  /** A feed that has been steady around the clock shows no rhythm to allow for. */
+  private Optional<Long> ofSteadyDay(LocalDateTime start) {
+    List<Long> day =
+        length.equals(PeriodLength.DAY)
+            ? List.of()
+            : rowsAt(IntStream.rangeClosed(1, 24).mapToObj(start::minusHours));
+    return day.size() == 24 && 2 * day.get(0) >= day.get(23)
+        ? Optional.of(day.get(0))
+        : Optional.empty();
+  }
+
+  private List<Long> rowsAt(Stream<LocalDateTime> starts) {
+    return starts
+        .filter(start -> start.getYear() > 0)
+        .flatMap(
+            start ->
+                rows
+                    .apply(length.containing(start.toInstant(ZoneOffset.UTC), ZoneOffset.UTC))
+                    .stream())
+        .sorted()
+        .toList();
+  }
+
+  /** Of two middle values this takes the lower, so that one spike raises no alarm. */
+  private static Optional<Long> lowerMedian(List<Long> sorted) {
+    return sorted.isEmpty() ? Optional.empty() : Optional.of(sorted.get((sorted.size() - 1) / 2));
+  }
+
+  private static boolean isWeekend(LocalDateTime time) {
+    return time.getDayOfWeek().compareTo(DayOfWeek.FRIDAY) > 0;
+  }
+}

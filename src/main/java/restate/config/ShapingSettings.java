@@ -1,0 +1,150 @@
+package restate.config;
+
+import com.google.common.collect.Lists;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import restate.error.Wording;
+import restate.model.Column;
+import restate.model.DropRule;
+import restate.model.Durations;
+import restate.model.EventTimeRange;
+import restate.model.MaskKey;
+import restate.model.PeriodLength;
+import restate.model.Shaping;
+import restate.model.UniqueKey;
+
+/**
+ * The settings that shape a period's rows and judge the result.
+ *
+ * @param refuseRedelivery the value of {@code source.redelivery}, if it is set
+ */
+public record ShapingSettings(
+    Shaping rules,
+    Optional<MaskKey> maskKey,
+    Optional<UniqueKey> unique,
+    Expectations expect,
+    Optional<Boolean> refuseRedelivery) {
+  /** Each period of the window has a file open while keys are compared. */
+  private static final int MOST_PERIODS_IN_WINDOW = 750;
+
+  static ShapingSettings read(
+      YamlSection root, SourceSettings source, ColumnsSection columns, Optional<MaskKey> maskKey) {
+    YamlSection section = root.section("source");
+    YamlSection range = section.section("event-time-range").allowing("past", "future");
+    Shaping rules =
+        new Shaping(
+            section.sections("drop").stream().map(rule -> dropRule(section, rule)).toList(),
+            range.keys().isEmpty()
+                ? null
+                : new EventTimeRange(
+                    range.value("past", Durations::parse).orElse(null),
+                    range.value("future", Durations::parse).orElse(null),
+                    source.period(),
+                    source.nameZone()),
+            columns.masked(),
+            maskKey
+                .filter(any -> !columns.masked().isEmpty())
+                .map(MaskKey::fingerprint)
+                .orElse(null));
+    return new ShapingSettings(
+        rules,
+        maskKey,
+        unique(root, source.period(), columns.columns()),
+        expectations(root, columns.columns()),
+        section.oneOf("redelivery", "warn", "refuse").map("refuse"::equals));
+  }
+
+  private static DropRule dropRule(YamlSection source, YamlSection rule) {
+    rule.allowing("field", "equals", "in", "matches", "missing");
+    List<String> tests = Stream.of("equals", "in", "matches", "missing").filter(rule::has).toList();
+    List<String> values =
+        rule.has("in") ? rule.list("in", text -> text) : rule.text("equals").stream().toList();
+    if (!rule.has("field") || tests.size() != 1 || (rule.has("in") && values.isEmpty())) {
+      String message =
+          "a rule of source.drop needs a field, and one of equals, in, matches and missing.";
+      throw rule.keys().isEmpty()
+          ? source.error("drop", message)
+          : rule.error(rule.keys().iterator().next(), message);
+    }
+    return new DropRule(
+        rule.text("field").orElseThrow(),
+        values.isEmpty() ? null : values,
+        rule.value("matches", regex -> Pattern.compile(regex).pattern()).orElse(null),
+        rule.oneOf("missing", "true", "false").map(Boolean::valueOf).orElse(null));
+  }
+
+  private static Optional<UniqueKey> unique(
+      YamlSection root, PeriodLength period, List<Column> columns) {
+    if (!root.has("unique")) {
+      return Optional.empty();
+    }
+    YamlSection section = root.section("unique").allowing("key", "within");
+    List<String> key =
+        section.list(
+            "key",
+            name -> {
+              Optional<Column> column = column(columns, name);
+              if (column.filter(found -> !found.type().parts().isEmpty()).isPresent()) {
+                throw new IllegalArgumentException("a key cannot be an array, a map or a struct");
+              }
+              return name.toLowerCase(Locale.ROOT);
+            });
+    if (key.isEmpty()) {
+      throw root.error("unique", "unique needs a key, as in {key: [message_id], within: 6h}.");
+    }
+    Duration longest = Duration.ofMinutes((long) MOST_PERIODS_IN_WINDOW * period.minutes());
+    Duration within = section.value("within", Durations::parse).orElse(Duration.ZERO);
+    if (within.compareTo(longest) > 0) {
+      throw section.error(
+          "within",
+          "unique.within may span at most "
+              + MOST_PERIODS_IN_WINDOW
+              + " periods, which is "
+              + Durations.format(longest)
+              + ".");
+    }
+    return Optional.of(new UniqueKey(key, within));
+  }
+
+  private static Expectations expectations(YamlSection root, List<Column> columns) {
+    YamlSection section = root.section("expect").allowing("max-shrink", "min-rows", "not-null");
+    YamlSection notNull = section.section("not-null");
+    Map<String, CountOrShare> filled = new LinkedHashMap<>();
+    for (String name : notNull.keys()) {
+      CountOrShare share = notNull.value(name, ShapingSettings::share).orElse(share("100%"));
+      if (!columns.isEmpty()
+          && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name))) {
+        throw notNull.error(name, "expect.not-null names " + name + ", which is not a column.");
+      }
+      filled.put(name.toLowerCase(Locale.ROOT), share);
+    }
+    return new Expectations(
+        section.value("max-shrink", ShapingSettings::share),
+        section.value("min-rows", CountOrShare::parse),
+        filled);
+  }
+
+  /** Returns empty if the columns are left to Hive, and so cannot be checked yet. */
+  private static Optional<Column> column(List<Column> columns, String name) {
+    Optional<Column> column =
+        columns.stream().filter(found -> found.name().equalsIgnoreCase(name)).findFirst();
+    if (column.isEmpty() && !columns.isEmpty()) {
+      throw new IllegalArgumentException(
+          "the columns are " + Wording.some(Lists.transform(columns, Column::name)));
+    }
+    return column;
+  }
+
+  private static CountOrShare share(String text) {
+    if (!text.endsWith("%")) {
+      throw new IllegalArgumentException("use a share such as 50%");
+    }
+    return CountOrShare.parse(text);
+  }
+}

@@ -1,0 +1,68 @@
+package restate.extension.view;
+
+import java.util.List;
+import java.util.Optional;
+import restate.config.SettingsSection;
+import restate.extension.Extension;
+import restate.extension.Extensions;
+import restate.extension.Follower;
+import restate.ledger.Ledger;
+import restate.model.TableName;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/** Keeps a view whose two extra columns let Hive prune partitions by a date or a timestamp. */
+public final class ViewExtension implements Extension {
+  /** The {@code view} key. */
+  record Settings(TableName name) {}
+
+  @Override
+  public String name() {
+    return "view";
+  }
+
+  @Override
+  public SettingsSection<?> settings() {
+    return new SettingsSection<>(
+        name(),
+        Settings.class,
+        (root, base, table) ->
+            root.value(
+                name(),
+                text -> {
+                  TableName view =
+                      TableName.parse(
+                          text.contains(".") ? text : table.name().database() + "." + text);
+                  if (view.equals(table.name())) {
+                    throw new IllegalArgumentException("that is the table's own name");
+                  }
+                  return new Settings(view);
+                }));
+  }
+
+  @Override
+  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+    return workspace
+        .settings()
+        .section(Settings.class)
+        .map(settings -> new ViewFollower(settings.name(), workspace.state().child("view")));
+  }
+
+  @Override
+  public List<Discrepancy> audit(
+      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+    return workspace.settings().section(Settings.class).stream()
+        .filter(
+            settings ->
+                ledger.binding().isPresent()
+                    && table.exists()
+                    && table.describe(settings.name()).isEmpty())
+        .map(
+            settings ->
+                Discrepancy.note(
+                    "The view "
+                        + settings.name()
+                        + " does not exist. The next load of a file creates it."))
+        .toList();
+  }
+}

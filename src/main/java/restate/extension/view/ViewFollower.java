@@ -1,0 +1,97 @@
+package restate.extension.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.extension.Follower;
+import restate.extension.RunContext;
+import restate.hive.Quoting;
+import restate.hive.TableDescription;
+import restate.hive.Template;
+import restate.model.Column;
+import restate.model.Grain;
+import restate.model.PartitionKeys;
+import restate.model.TableName;
+import restate.storage.Checksum;
+import restate.storage.Folders;
+import restate.storage.Location;
+import restate.table.HiveTable;
+import restate.table.TableSql;
+
+/**
+ * Creates the view, and replaces it when the table's columns change.
+ *
+ * @param note a file with the name of the view that exists, so that an idle run need not connect
+ */
+record ViewFollower(TableName name, Location note) implements Follower {
+  private static final String OWNER = "restate.view-of";
+  private static final String DEFINITION = "restate.definition";
+  private static final List<String> ADDED = List.of("event_date", "event_hour_start");
+
+  @Override
+  public void follow(RunContext context) {
+    Run run = context.run();
+    byte[] written = name.toString().getBytes(UTF_8);
+    boolean noted = note.exists() && Arrays.equals(note.read(), written);
+    if (!run.report().canGoOn()
+        || run.ledger().binding().isEmpty()
+        || (noted && run.report().summary().periods().isEmpty())) {
+      return;
+    }
+    HiveTable table = context.table();
+    String owner = context.workspace().settings().name().toString();
+    String query = query(table.sql());
+    String definition = Checksum.of(query);
+    Optional<TableDescription> found = table.describe(name);
+    if (found.isPresent() && !found.get().property(OWNER).equals(Optional.of(owner))) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "Hive has a "
+              + name
+              + " that restate did not make for this table. Give view another name, or drop that one.");
+    }
+    if (!found.flatMap(view -> view.property(DEFINITION)).equals(Optional.of(definition))) {
+      run.execute(
+          Template.named("view/create")
+              .with("view", Quoting.name(name))
+              .with(
+                  "properties",
+                  Quoting.properties(new TreeMap<>(Map.of(OWNER, owner, DEFINITION, definition))))
+              .with("query", query)
+              .render());
+    }
+    if (!noted) {
+      run.perform(() -> Folders.replace(note, written));
+    }
+  }
+
+  private static String query(TableSql table) {
+    Grain grain = table.shape().grain();
+    Stream<String> columns =
+        Stream.concat(
+            table.shape().columns().stream().map(Column::name), PartitionKeys.of(grain).stream());
+    return Template.named("view/select")
+        .with(
+            "columns",
+            columns
+                .map(
+                    column ->
+                        Quoting.name(column)
+                            + (ADDED.contains(column)
+                                ? " AS " + Quoting.name("source_" + column)
+                                : ""))
+                .collect(joining(", ")))
+        .with("hour", grain == Grain.HOUR ? "event_hour" : Quoting.literal("00"))
+        .with("table", Quoting.name(table.name()))
+        .render();
+  }
+}

@@ -1,0 +1,127 @@
+package restate.input.mapping;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.input.FieldNames;
+import restate.input.TypedValue;
+import restate.input.text.MeteredText;
+import restate.input.values.BadValueException;
+import restate.model.DropRule;
+import restate.model.ReadSpec;
+
+/** Applies the rules of {@code source.drop} to a record's own fields. */
+final class DropRules {
+  private static final Pattern NUMBER =
+      Pattern.compile("-?[0-9]{1,40}(?:\\.[0-9]{1,40})?(?:[eE][-+]?[0-9]{1,3})?");
+
+  private final FieldPaths finder = new FieldPaths(Set.of());
+  private final List<Rule> rules;
+
+  /** A rule, with the paths at which its field may be. A column's name stands for its fields. */
+  private record Rule(
+      DropRule given,
+      List<String> paths,
+      FieldNames loosely,
+      Set<String> values,
+      @Nullable Pattern pattern) {}
+
+  DropRules(ReadSpec readSpec) {
+    this.rules =
+        readSpec.shaping().drop().stream()
+            .map(
+                rule ->
+                    new Rule(
+                        rule,
+                        Stream.concat(
+                                Stream.of(rule.field()),
+                                readSpec.mapping().pathsOf(rule.field()).stream())
+                            .distinct()
+                            .toList(),
+                        new FieldNames(List.of(rule.field())),
+                        Set.copyOf(Objects.requireNonNullElse(rule.values(), List.of())),
+                        rule.matches() == null ? null : Pattern.compile(rule.matches())))
+            .toList();
+  }
+
+  /** Returns true if a rule reads this field, or one below it. */
+  boolean reads(String field) {
+    return rules.stream()
+        .anyMatch(
+            rule ->
+                rule.loosely().columnOf(field) == 0
+                    || FieldPaths.leadsTo(field, rule.given().field()));
+  }
+
+  /** Returns true if a rule applies. Otherwise it adds the fields that the rules have read. */
+  boolean appliesTo(Map<?, ?> record, TakenFields known) throws BadValueException {
+    for (Rule rule : rules) {
+      FieldPaths.Found found = find(rule, record);
+      if (meets(rule, found == null ? null : found.value())) {
+        return true;
+      } else if (found != null) {
+        known.allow(found.keys());
+      }
+    }
+    return false;
+  }
+
+  private FieldPaths.@Nullable Found find(Rule rule, Map<?, ?> record) throws BadValueException {
+    FieldPaths.Found found = null;
+    for (String path : rule.paths()) {
+      FieldPaths.Found other =
+          found != null && FieldMapper.hasValue(found.value()) ? null : finder.find(record, path);
+      found = other != null ? other : found;
+    }
+    return found != null
+        ? found
+        : record.keySet().stream()
+            .map(String::valueOf)
+            .filter(field -> rule.loosely().columnOf(field) == 0)
+            .findFirst()
+            .map(field -> new FieldPaths.Found(List.of(field), record.get(field)))
+            .orElse(null);
+  }
+
+  private static boolean meets(Rule rule, @Nullable Object value) throws BadValueException {
+    Boolean missing = rule.given().missing();
+    if (missing != null || value == null) {
+      return missing != null && missing != FieldMapper.hasValue(value);
+    }
+    String text = FieldMapper.text(value);
+    if (rule.pattern() != null) {
+      return matches(rule.pattern(), text, rule.given().field());
+    }
+    boolean number = value instanceof TypedValue && NUMBER.matcher(text).matches();
+    boolean truth = text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
+    return rule.values().contains(text)
+        || (truth && rule.values().stream().anyMatch(text::equalsIgnoreCase))
+        || (number
+            && rule.values().stream()
+                .anyMatch(
+                    wanted ->
+                        NUMBER.matcher(wanted).matches()
+                            && new BigDecimal(wanted).compareTo(new BigDecimal(text)) == 0));
+  }
+
+  /** A pattern that has an anchor says itself where it must match. */
+  private static boolean matches(Pattern pattern, String text, String field)
+      throws BadValueException {
+    try {
+      Matcher match = pattern.matcher(new MeteredText(text));
+      return pattern.pattern().matches("(?s)(?:\\(\\?\\w+\\))?\\^.*|.*(?<!\\\\)\\$")
+          ? match.find()
+          : match.matches();
+    } catch (MeteredText.OutOfSteps | StackOverflowError e) {
+      throw new BadValueException(
+          "the pattern of source.drop for " + Wording.quoted(field) + " takes too many steps");
+    }
+  }
+}

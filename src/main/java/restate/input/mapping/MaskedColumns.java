@@ -1,0 +1,55 @@
+package restate.input.mapping;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import restate.input.InputFile;
+import restate.input.values.BadValueException;
+import restate.model.FieldMapping;
+import restate.model.MaskKey;
+import restate.model.ReadSpec;
+import restate.model.Shaping;
+
+/** Gives the masked columns their values. No other code reads those fields of a record. */
+final class MaskedColumns {
+  private final MaskKey key;
+  private final FieldMapper fields;
+
+  MaskedColumns(ReadSpec readSpec, InputFile file) {
+    List<String> masked = readSpec.shaping().masked();
+    this.key = MaskKey.require(file.hints().maskKey(), readSpec.shaping().maskKey());
+    this.fields =
+        new FieldMapper(
+            new ReadSpec(
+                readSpec.columns().stream()
+                    .filter(column -> masked.contains(column.name()))
+                    .toList(),
+                List.of(),
+                readSpec.eventTime(),
+                readSpec.zone(),
+                readSpec.read().ignoringExtraColumns(),
+                new FieldMapping(
+                    Maps.filterKeys(readSpec.mapping().sources(), masked::contains), List.of()),
+                Shaping.NONE),
+            file.name());
+  }
+
+  void fill(long line, Map<?, ?> record, Map<String, @Nullable Object> row)
+      throws BadValueException {
+    requireNonNull(fields.map(line, record))
+        .forEach(
+            (column, value) ->
+                row.put(
+                    column,
+                    value == null
+                        ? null
+                        : key.mask(
+                            value instanceof byte[] bytes
+                                ? bytes
+                                : FieldMapper.text(value).getBytes(UTF_8))));
+  }
+}

@@ -1,0 +1,53 @@
+package restate.ledger;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import restate.model.PeriodRange;
+
+/** The questions to a ledger whose answers take longer the longer its history is. */
+public final class LedgerScans {
+  private final Ledger ledger;
+  private final LedgerFiles store;
+  private final ExtensionStates extensions;
+
+  LedgerScans(Ledger ledger, LedgerFiles store, ExtensionStates extensions) {
+    this.ledger = ledger;
+    this.store = store;
+    this.extensions = extensions;
+  }
+
+  /** Returns whether a run after that one has made a version of any period. */
+  public boolean hasVersionsAfter(long run) {
+    return ledger.lastRun() > run
+        && ledger.summaries().stream().anyMatch(period -> period.run() > run);
+  }
+
+  /** Reads every entry, and returns those of one type. */
+  public <E extends Entry> Stream<E> readAll(Class<E> type) {
+    return LongStream.rangeClosed(1, ledger.length())
+        .mapToObj(store::read)
+        .filter(type::isInstance)
+        .map(type::cast);
+  }
+
+  /** Returns the fields that extensions add to each run in {@code history}. */
+  public List<String> historyFields() {
+    return extensions.extensions().stream()
+        .flatMap(extension -> extension.historyFields().stream())
+        .toList();
+  }
+
+  /** Returns the runs, oldest first. With a range, only what they did along with a change in it. */
+  public List<RunHistory.RunSummary> runs(Optional<PeriodRange> range) {
+    Stream<Long> numbers =
+        range.isEmpty() || extensions.annotateRuns()
+            ? LongStream.rangeClosed(1, ledger.length()).boxed()
+            : ledger.periods(range).stream()
+                .flatMap(period -> ledger.period(period).entries().stream())
+                .distinct()
+                .sorted();
+    return RunHistory.of(numbers.map(store::read));
+  }
+}

@@ -1,0 +1,121 @@
+package restate.ledger;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.UniqueKey;
+
+/** The settings with which versions were made, and the work that changes to them leave open. */
+public final class SettingsHistory {
+  /** The index of a version that has no files to read again. */
+  static final int NO_SETTINGS = -1;
+
+  /** The index of a version whose files were read with different settings. */
+  static final int MIXED = -2;
+
+  private static final String CHECKED = "duplicates ";
+  private static final String SWEEP = "sweep";
+
+  private final List<Settings> settings = new ArrayList<>();
+  private final SortedSet<ProcessTime> unchecked = new TreeSet<>();
+  private @Nullable Long sweepAfter;
+
+  /** Everything that users set which decides a period's rows. */
+  public record Settings(ReadSpec readSpec, @Nullable UniqueKey unique) {}
+
+  /** The part of a checkpoint that this class restores. */
+  public record Stored(
+      List<Settings> settings, List<ProcessTime> unchecked, @Nullable Long sweepAfter) {}
+
+  /** Returns the entry which says that a period's duplicates have not changed. */
+  public static Entry checked(ProcessTime period) {
+    return new Entry.Finished(CHECKED + period);
+  }
+
+  /** Returns the entry that ends a {@link Entry.SweepBegun}. */
+  public static Entry sweepFinished() {
+    return new Entry.Finished(SWEEP);
+  }
+
+  /** Returns the periods whose duplicates may be wrong, because an earlier period has changed. */
+  public List<ProcessTime> unchecked() {
+    return List.copyOf(unchecked);
+  }
+
+  /** Returns the last run before a {@code reprocess --all} that has not yet ended well. */
+  public Optional<Long> sweepAfter() {
+    return Optional.ofNullable(sweepAfter);
+  }
+
+  /** Returns the longest {@code unique.within} that any version has had. */
+  public Duration longestWindow() {
+    return settings.stream()
+        .flatMap(one -> Stream.ofNullable(one.unique()))
+        .map(UniqueKey::within)
+        .max(Comparator.naturalOrder())
+        .orElse(Duration.ZERO);
+  }
+
+  /** Returns a test of whether a period's files were last read with other settings than these. */
+  public Predicate<PeriodSummary> isStale(ReadSpec readSpec, Optional<UniqueKey> unique) {
+    int present = settings.indexOf(new Settings(readSpec.asConfigured(), unique.orElse(null)));
+    return period -> period.settings() != NO_SETTINGS && period.settings() != present;
+  }
+
+  int indexOf(Version version) {
+    List<Settings> own = settingsOf(version);
+    return own.isEmpty() || !version.canBeRebuilt()
+        ? NO_SETTINGS
+        : own.size() > 1 ? MIXED : settings.indexOf(own.get(0));
+  }
+
+  void commit(PeriodChange change) {
+    settingsOf(change.version()).stream()
+        .filter(one -> !settings.contains(one))
+        .forEach(settings::add);
+    unchecked.remove(change.period());
+    unchecked.addAll(change.affects());
+  }
+
+  void apply(Entry entry) {
+    if (entry instanceof Entry.SweepBegun begun) {
+      sweepAfter = begun.afterRun();
+    } else if (entry instanceof Entry.Finished) {
+      unchecked.removeIf(period -> checked(period).equals(entry));
+      sweepAfter = entry.equals(sweepFinished()) ? null : sweepAfter;
+    }
+  }
+
+  Stored stored() {
+    return new Stored(List.copyOf(settings), unchecked(), sweepAfter);
+  }
+
+  void restore(Stored stored) {
+    settings.addAll(stored.settings());
+    unchecked.addAll(stored.unchecked());
+    sweepAfter = stored.sweepAfter();
+  }
+
+  private static List<Settings> settingsOf(Version version) {
+    return version.files().stream()
+        .filter(file -> !file.name().equals(Version.RECOVERED_ROWS))
+        .map(Version.SourceFile::readSpec)
+        .distinct()
+        .map(
+            index ->
+                new Settings(
+                    version.readSpecs().get(index).asConfigured(),
+                    version.uniqueKey().orElse(null)))
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,18 @@
+package restate.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules that leave records out or change their values while a file is read.
+ *
+ * @param masked the columns that hold an HMAC in place of their values
+ * @param maskKey the {@link MaskKey#fingerprint} of the key with which they are masked
+ */
+public record Shaping(
+    List<DropRule> drop,
+    @Nullable EventTimeRange range,
+    List<String> masked,
+    @Nullable String maskKey) {
+  public static final Shaping NONE = new Shaping(List.of(), null, List.of(), null);
+}

@@ -1,0 +1,106 @@
+package restate.stage.unique;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.Reject;
+import restate.input.RowSink;
+import restate.model.PackedRows;
+import restate.model.RowShape;
+import restate.stage.HashBuckets;
+
+/** Puts the key of each row into buckets, with the row's position in its period. */
+final class KeyCollector implements RowSink {
+  private final HashBuckets buckets;
+  private final int[] columns;
+  private final boolean[] isSpan;
+  private ByteBuffer key = ByteBuffer.allocate(256);
+  private long rows;
+
+  KeyCollector(List<String> names, RowShape shape, HashBuckets buckets) {
+    this.buckets = buckets;
+    this.columns = names.stream().mapToInt(shape::indexOf).toArray();
+    this.isSpan = new boolean[columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      if (columns[i] < 0) {
+        throw new Refusal(
+            "Its unique key has the column " + names.get(i) + ", which the table no longer has.");
+      }
+      isSpan[i] =
+          shape.columns().get(columns[i]).type().isText()
+              && !names.get(i).equals(shape.eventTime());
+    }
+  }
+
+  @Override
+  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+    boolean whole = true;
+    key.clear();
+    for (int column : columns) {
+      whole &= append(values[column]);
+    }
+    finish(whole);
+  }
+
+  @Override
+  public void rows(long firstLine, PackedRows packed, int first, int count) {
+    for (int row = first; row < first + count; row++) {
+      boolean whole = true;
+      key.clear();
+      for (int i = 0; i < columns.length; i++) {
+        long cell = packed.cell(row, packed.cellOf(columns[i]));
+        if (isSpan[i] && cell != PackedRows.NULL) {
+          append(packed.bytes(), PackedRows.start(cell), PackedRows.length(cell));
+        } else {
+          whole &= append(packed.value(row, columns[i]));
+        }
+      }
+      finish(whole);
+    }
+  }
+
+  @Override
+  public void reject(Reject reject) {}
+
+  /** A key with a null is never a duplicate, so it is not collected. */
+  private void finish(boolean whole) {
+    if (rows == Integer.MAX_VALUE) {
+      throw new Refusal(
+          "It has more than the "
+              + Wording.count(rows, "row")
+              + " that unique allows. Use shorter periods.");
+    }
+    if (whole) {
+      // A key of one part needs no length.
+      buckets.add(key.array(), key.position() - (columns.length == 1 ? Integer.BYTES : 0), rows);
+    }
+    rows++;
+  }
+
+  @CanIgnoreReturnValue
+  private boolean append(@Nullable Object value) {
+    if (value != null) {
+      Object canonical =
+          value instanceof Double number
+              ? (Object) (number + 0.0)
+              : value instanceof Float number ? (Object) (number + 0.0f) : value;
+      byte[] bytes = value instanceof byte[] raw ? raw : canonical.toString().getBytes(UTF_8);
+      append(bytes, 0, bytes.length);
+    }
+    return value != null;
+  }
+
+  /** Each part is followed by its length, which is enough to split a key again from its end. */
+  private void append(byte[] bytes, int offset, int length) {
+    if (key.remaining() < length + 2 * Integer.BYTES) {
+      key = ByteBuffer.allocate(2 * (key.position() + length + Integer.BYTES)).put(key.flip());
+    }
+    key.put(bytes, offset, length).putInt(length);
+  }
+}

@@ -1,0 +1,132 @@
+package restate.stage.unique;
+
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.CloseShieldInputStream;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
+import restate.stage.TemporaryFiles;
+import restate.storage.Checksum;
+import restate.storage.FileEntry;
+import restate.storage.Json;
+import restate.storage.Location;
+
+/**
+ * A cache of each version's distinct keys, in {@code keys/<period>/<checksum>} in the state folder.
+ * A file's name covers all that decides its keys, so a file is never out of date. A store that must
+ * not write keeps new files in a temporary folder until it is closed.
+ */
+public final class KeyStore implements AutoCloseable {
+  private static final String FORMAT = "keys-1";
+
+  private final Location folder;
+  private final boolean writable;
+  private final Map<String, FileChannel> temporary = new HashMap<>();
+  private final Set<String> damaged = new HashSet<>();
+
+  private KeyStore(Location state, boolean writable) {
+    this.folder = state.child("keys");
+    this.writable = writable;
+  }
+
+  public static KeyStore of(Location state) {
+    return new KeyStore(state, true);
+  }
+
+  public static KeyStore readOnly(Location state) {
+    return new KeyStore(state, false);
+  }
+
+  /** Returns the folders of the periods before this one. */
+  public List<Location> foldersBefore(LocalDateTime start) {
+    return folder.list().stream()
+        .filter(
+            period ->
+                period.name().matches("[0-9]{8}([0-9]{2}){0,2}")
+                    && new ProcessTime(period.name()).start().isBefore(start))
+        .map(FileEntry::location)
+        .toList();
+  }
+
+  /** Returns the name of the file with these columns' keys, from the files that give the rows. */
+  static String nameOf(Version version, List<String> key, RowShape shape) {
+    List<Object> inputs =
+        new ArrayList<>(List.of(FORMAT, version.rows() + version.duplicateCount()));
+    key.forEach(
+        column ->
+            inputs.add(
+                shape.indexOf(column) < 0 ? column : shape.columns().get(shape.indexOf(column))));
+    version
+        .files()
+        .forEach(
+            file ->
+                inputs.add(
+                    Arrays.asList(
+                        file.name(), file.sha256(), file.dialect(), version.readSpecOf(file))));
+    return version.processTime() + "/" + Checksum.of(Json.text(inputs));
+  }
+
+  Optional<KeyFile> open(String name) {
+    FileChannel own = temporary.get(name);
+    try {
+      if (own != null) {
+        return Optional.of(
+            new KeyFile(
+                CloseShieldInputStream.wrap(Channels.newInputStream(own.position(0))),
+                name,
+                own.size()));
+      }
+    } catch (IOException e) {
+      throw TemporaryFiles.failure(e);
+    }
+    Location file = folder.child(name);
+    return file.stat()
+        .filter(any -> !damaged.contains(name))
+        .map(found -> new KeyFile(file.attempt("read", file::open), name, found.size()));
+  }
+
+  /** Passes over a damaged file from now on. Returns false if it has been replaced once already. */
+  boolean distrust(String name) {
+    return damaged.add(name);
+  }
+
+  /** Keeps a finished file, and deletes the period's others but the one to spare. It closes it. */
+  void keep(String name, FileChannel keys, Optional<String> spared) {
+    if (!writable || damaged.contains(name)) {
+      IOUtils.closeQuietly(temporary.put(name, keys));
+    }
+    if (writable) {
+      Location file = folder.child(name);
+      Location draft =
+          file.parent().draft(out -> Channels.newInputStream(keys.position(0)).transferTo(out));
+      file.parent().list().stream()
+          .map(FileEntry::location)
+          .filter(
+              other ->
+                  !other.equals(draft)
+                      && (other.equals(file)
+                          || !spared.map(folder::child).equals(Optional.of(other))))
+          .forEach(Location::deleteQuietly);
+      draft.renameUnlessTaken(file);
+      IOUtils.closeQuietly(temporary.containsValue(keys) ? null : keys);
+    }
+  }
+
+  @Override
+  public void close() {
+    temporary.values().forEach(IOUtils::closeQuietly);
+    temporary.clear();
+  }
+}

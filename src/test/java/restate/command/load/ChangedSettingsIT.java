@@ -1,0 +1,122 @@
+package restate.command.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import restate.model.MaskKey;
+import restate.testing.ChildProcess;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/** New rules are tried with a diff, and then applied to history. */
+class ChangedSettingsIT {
+  private static final String BEFORE =
+      "route: direct\ncolumns: {id: int, event_time: timestamp, mail: string, rest: {type: string, from: $rest}}\nsource: {max-rejects: 5}";
+  private static final String AFTER =
+      BEFORE
+          .replace("mail: string", "mail: {type: string, mask: hmac}")
+          .replace("5}", "5, drop: [{field: test, equals: true}]}");
+
+  private final TestPipeline pipeline =
+      TestPipeline.create().with(MaskKey.VARIABLE, "a key for the tests");
+
+  @Test
+  void maskedValueShowsNowhereButInTheArchive() {
+    pipeline.configure(AFTER);
+    pipeline.land(
+        Event.period(0) + ".json",
+        records(0) + record("'id':'x','Mail':'hush3'") + "{\"mail\":hush4}\n");
+    StringBuilder shown = new StringBuilder();
+    try (ChildProcess load = pipeline.start("load", "-v")) {
+      shown.append(load.end().exits(0));
+    }
+    pipeline.land(Event.period(0) + ".json", records(0).replace("hush1", "hush5"));
+
+    Stream.of(
+            pipeline.ok("reprocess", "--process-time", Event.period(0), "--diff"),
+            pipeline.ok("rejects"),
+            pipeline.run("check", "landing"),
+            pipeline.ok("history"))
+        .forEach(shown::append);
+    shown
+        .append(pipeline.query("SELECT * FROM $T"))
+        .append(pipeline.query("SELECT * FROM $T_rejects"));
+    TestFiles.files(pipeline.path("state")).stream()
+        .filter(file -> !file.toString().contains("/archive/"))
+        .map(TestFiles::read)
+        .forEach(shown::append);
+
+    assertThat(shown.toString())
+        .contains("added_sample", "which is not an int")
+        .doesNotContain("hush", "a key for the tests");
+    pipeline.with(MaskKey.VARIABLE, "another").run("load").exits(2).says("not the key");
+  }
+
+  @Test
+  void diffComparesRowsAndStaleGoesOnWhereItStopped() {
+    pipeline.configure(BEFORE);
+    IntStream.range(0, 3)
+        .forEach(index -> pipeline.land(Event.period(index) + ".json", records(index)));
+    pipeline.ok("load");
+    pipeline.land(Event.period(0) + ".json", records(0).replace("hush1", "other"));
+
+    JsonNode diff = pipeline.ok("reprocess", "--all", "--diff").json().get("diff");
+    assertThat(diff).hasSize(1);
+    assertThat(
+            Stream.of("added", "removed", "added_sample/0/mail", "removed_sample/0/mail")
+                .map(path -> diff.at("/0/" + path).asText()))
+        .containsExactly("1", "1", "other", "hush1");
+    assertThat(stale()).isZero();
+
+    pipeline.configure(AFTER);
+    assertThat(stale()).isEqualTo(3);
+    assertThat(pipeline.run("reprocess", "--stale", "--diff").exits(0).out())
+        .contains("+ {")
+        .doesNotContain("hush");
+    pipeline.ok("reprocess", "--stale", "--process-time", Event.period(1));
+    assertThat(pipeline.ok("reprocess", "--stale").each("periods", "dropped"))
+        .containsExactly("1", "1");
+    assertThat(stale()).isZero();
+    assertThat(pipeline.query("SELECT * FROM $T").toString()).doesNotContain("hush");
+    pipeline
+        .run("rollback", "--process-time", Event.period(1))
+        .exits(3)
+        .says("would bring the clear values back");
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void allRedoesOnlyWhatTheLastTryLeft() {
+    pipeline.configure(BEFORE);
+    IntStream.range(0, 2)
+        .forEach(index -> pipeline.land(Event.period(index) + ".json", records(index)));
+    pipeline.ok("load");
+    pipeline.land(Event.period(1) + ".json", "{\"cut\":");
+    assertThat(pipeline.json("reprocess", "--all").exits(3).each("periods", "outcome"))
+        .containsExactly("reprocessed", "refused");
+    pipeline.land(Event.period(1) + ".json", records(1));
+
+    assertThat(pipeline.ok("reprocess", "--all").each("periods", "process_time"))
+        .containsExactly(Event.period(1));
+    assertThat(pipeline.ok("reprocess", "--all").json().get("periods")).hasSize(2);
+    assertThat(pipeline.ok("changes", "--since-run", "1").json().toString())
+        .isEqualTo("{\"run\":4,\"event_hours\":[]}");
+  }
+
+  private long stale() {
+    return pipeline.ok("status").json().get("stale").asLong();
+  }
+
+  private static String records(int index) {
+    return record("'id':" + index + ",'mail':'hush1'")
+        + record("'id':9,'mail':'hush2','test':true");
+  }
+
+  private static String record(String fields) {
+    return ("{'event_time':'2017-01-11T23:00:00Z'," + fields + "}\n").replace('\'', '"');
+  }
+}

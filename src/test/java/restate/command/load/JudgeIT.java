@@ -1,0 +1,124 @@
+package restate.command.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import restate.report.Progress;
+import restate.testing.Crash;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+class JudgeIT {
+  private static final String YAML = TestPipeline.COLUMNS + "route: direct\n";
+  private static final String FIRST = Event.period(0);
+
+  private final TestPipeline pipeline = TestPipeline.create();
+
+  @Test
+  void failedExpectationChangesNothingUntilItIsForced() {
+    pipeline.configure(
+        YAML + "expect: {max-shrink: 50%, min-rows: 25%, not-null: {play_time_ms: 90%}}");
+    List<Event> rows = pipeline.land(0, Event.of(0, 40, 1));
+    pipeline.land(5, Event.of(5, 40, 1));
+    pipeline.ok("load");
+    pipeline.land(0, rows.subList(0, 19));
+    pipeline.land(7 * 24, Event.of(7 * 24, 9, 1));
+    pipeline.land(
+        Event.period(6) + "-1.txt", Event.tsv(Event.of(6, 20, 1)).replaceAll("Z\t\\d+", "Z\t"));
+
+    pipeline
+        .run("reprocess", "--process-time", FIRST)
+        .exits(3)
+        .says("loses 21 of its 40 rows; expect.max-shrink is 50%", "--force --reason");
+    assertThat(
+            pipeline
+                .json("wait", "--event-time", Event.period(-1), "--timeout", "0s")
+                .exits(6)
+                .out())
+        .contains("refused");
+    pipeline
+        .run("load")
+        .exits(3)
+        .says("has 9 rows, where 40 is usual", "has no play_time_ms in 20 of its 20 rows");
+    pipeline.run("load", "--force").exits(2).says("--reason");
+    assertThat(pipeline.query("SELECT * FROM $T")).hasSize(80);
+
+    Crash.at(
+        pipeline,
+        Progress.Step.COMMIT,
+        1,
+        "reprocess",
+        "--process-time",
+        FIRST,
+        "--force",
+        "--reason",
+        "test\ntraffic");
+    pipeline.ok("load", "--force", "--reason", "a holiday");
+
+    JsonNode hour = pipeline.ok("history", "--event-time", Event.period(-1)).json();
+    assertThat(
+            hour.get("runs")
+                .valueStream()
+                .map(
+                    run ->
+                        run.get("command").asText()
+                            + " "
+                            + run.get("rows")
+                            + " "
+                            + run.get("reason")))
+        .containsExactly("load 40 null", "reprocess 19 \"test\\ntraffic\"");
+    assertThat(pipeline.run("history").exits(0).out())
+        .contains("reason: test\\ntraffic", "reason: a holiday");
+    assertThat(
+            pipeline
+                .ok("changes", "--since-run", "1")
+                .json()
+                .get("event_hours")
+                .valueStream()
+                .map(changed -> changed.get("rows_before") + ">" + changed.get("rows")))
+        .containsExactly("40>19", "0>20", "0>9");
+  }
+
+  @Test
+  void withoutTheKeysTheSameFindingsAreWarnings() {
+    pipeline.configure(YAML);
+    List<Event> rows = pipeline.land(0, Event.of(0, 40, 1));
+    pipeline.land(
+        Event.period(1) + "-1.txt", Event.tsv(Event.of(1, 20, 1)).replaceAll("Z\t\\d+", "Z\t"));
+    pipeline.land(7 * 24, Event.of(7 * 24, 9, 1));
+    assertThat(pipeline.ok("load").texts("warnings"))
+        .satisfiesExactly(
+            warning -> assertThat(warning).contains("nearly always filled"),
+            warning -> assertThat(warning).contains("where 40 is usual"));
+
+    pipeline.land(0, rows.subList(0, 19));
+    assertThat(pipeline.ok("reprocess", "--process-time", FIRST).texts("warnings"))
+        .singleElement()
+        .asString()
+        .contains("over half");
+    assertThat(pipeline.ok("reprocess", "--process-time", FIRST, "--empty").texts("warnings"))
+        .isEmpty();
+  }
+
+  @Test
+  void redeliveryUnderANewNameIsNoticed() {
+    pipeline.configure(YAML + "source: {redelivery: refuse}");
+    List<Event> rows = pipeline.land(0, Event.of(0, 4, 1));
+    pipeline.ok("load");
+    TestFiles.delete(pipeline.path("landing/" + FIRST + "-1.txt"));
+    pipeline.land(FIRST + "-again.txt", Event.tsv(Event.withOtherValues(rows)));
+
+    pipeline.run("load").exits(3).says("may be a redelivery", "--missing drop");
+    assertThat(pipeline.configure(YAML).ok("load", "--dry-run").texts("warnings"))
+        .singleElement()
+        .asString()
+        .contains("Both are loaded");
+    pipeline.ok("reprocess", "--process-time", FIRST, "--missing", "drop");
+
+    pipeline.expect(Map.of(0, Event.withOtherValues(rows)));
+  }
+}
