@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.primitives.Bytes;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
@@ -63,6 +64,23 @@ class BinaryFormatsTest {
     assertThat(checker.source("zone: Europe/Berlin").rows(file))
         .containsExactly("[$T,`2017-01-11T20:01:43.588Z`,1.5,0.1,[{`s`:`é`},{`s`:`é`}],null]");
     checker.check(Arrays.copyOf(file, file.length - 1)).exits(3).says("truncated or corrupt");
+  }
+
+  /** The file is from pyarrow, whose writer records no calendar. */
+  @Test
+  void orcFromAnotherWriterKeepsItsEarlyDates() {
+    assertThat(
+            new CheckRunner(folder, "day: date")
+                .rows(
+                    Base64.getDecoder()
+                        .decode(
+                            "T1JDCgYSBAgBUAAKIQoCAAASGwgBEhUIyISx9bFWEMiEsfWxVhjIhLH1sVZQAAoUCgIAABIOCAE6CAjz"
+                                + "5FcQ8+RXUAB6AAKzHqxCSG4AFfJzCgYIBhAAGAgKBggGEAEYIwoGCAYQAhgWCgYIARABGAgKBggBEAIY"
+                                + "BRIECAAQABIECAIQABIECAIQABoDR01UCjMKBAgBUAAKGwgBEhUIyISx9bFWEMiEsfWxVhjIhLH1sVZQ"
+                                + "AAoOCAE6CAjz5FcQ8+RXUAAIAxCNARoKCAMQQRgNID8oASIdCAwSAgECGgpldmVudF90aW1lGgNkYXkg"
+                                + "ACgAMAAiCAgEIAAoADAAIggIDyAAKAAwADABOgQIAVAAOhsIARIVCMiEsfWxVhDIhLH1sVYYyISx9bFW"
+                                + "UAA6DggBOggI8+RXEPPkV1AAQJBOSAFiBTIuMi4yCIUBEAAYgIAEIgIADCg1MAaC9AMDT1JDGA==")))
+        .containsExactly("[$T,`0001-01-01`]");
   }
 
   @Test

@@ -181,6 +181,8 @@ class InputFormatsTest {
 
     checker.check("PK\3\4rest").exits(3).says("zip data is truncated or corrupt");
     checker.check(new byte[500]).exits(3).says("it is not text");
+    checker.check(LINE + "\0".repeat(50)).exits(3).says("ends in NUL bytes");
+    assertThat(checker.rows("$T\1k\3v\2l\3w\2m\3x\n")).as("Hive's own delimiters").hasSize(1);
     checker.source("format: avro").check(LINE).exits(3).says("it is not avro");
   }
 }

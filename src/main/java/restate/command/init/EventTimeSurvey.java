@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
 import restate.input.TypedValue;
+import restate.input.json.JsonValues;
 import restate.input.values.BadValueException;
 import restate.input.values.TimeParser;
 import restate.model.TimePattern;
@@ -51,6 +52,7 @@ final class EventTimeSurvey {
                   "yyyyMMddHHmmss",
                   "yyyyMMdd'T'HHmmss[X]",
                   "yyyyMMdd H:mm:ss",
+                  "yyyyMMdd HHmmss",
                   "yyyy.MM.dd H:mm:ss"))
           .toList();
 
@@ -87,7 +89,7 @@ final class EventTimeSurvey {
           }
         });
     for (List<String> time :
-        Maps.filterValues(leaves, values -> TIME_OF_DAY.matcher(text(values.get(0))).matches())
+        Maps.filterEntries(leaves, leaf -> isTimeOfDay(leaf.getKey(), text(leaf.getValue().get(0))))
             .keySet()) {
       leaves.keySet().stream()
           .filter(date -> belongTogether(date, time))
@@ -158,6 +160,11 @@ final class EventTimeSurvey {
         .filter(both -> both.filled() == records)
         .limit(1)
         .toList();
+  }
+
+  private static boolean isTimeOfDay(List<String> path, String value) {
+    return TIME_OF_DAY.matcher(value).matches()
+        || (value.matches("[0-9]{6}") && FieldWords.suggestsTime(path.get(path.size() - 1)));
   }
 
   private boolean belongTogether(List<String> date, List<String> time) {
@@ -295,7 +302,7 @@ final class EventTimeSurvey {
     for (List<String> path : paths) {
       Object at = record;
       for (String key : path) {
-        at = at instanceof Map<?, ?> fields ? fields.get(key) : null;
+        at = JsonValues.expand(at) instanceof Map<?, ?> fields ? fields.get(key) : null;
       }
       Optional.ofNullable(at).filter(EventTimeSurvey::isScalar).ifPresent(parts::add);
     }
@@ -312,7 +319,7 @@ final class EventTimeSurvey {
         (key, value) -> {
           List<String> path =
               Stream.concat(above.stream(), Stream.of(String.valueOf(key))).toList();
-          if (value instanceof Map<?, ?> nested && path.size() < DEEPEST) {
+          if (JsonValues.expand(value) instanceof Map<?, ?> nested && path.size() < DEEPEST) {
             addLeaves(path, nested);
           } else if (isScalar(value)
               && (leaves.size() < 2 * FeedSample.MOST_FIELDS || leaves.containsKey(path))) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +25,8 @@ import restate.storage.Storage;
 final class FeedInit {
   private static final int SAMPLED_FILES = 60;
   private static final int SAMPLED_RECORDS = 300_000;
+
+  private static final int LONGEST_NAME = 40;
 
   private final Init.Request request;
   private final ConfigurationDraft draft;
@@ -73,9 +76,7 @@ final class FeedInit {
                             (!text.startsWith("epoch") || FieldWords.suggestsTime(field))
                                 && survey.fits(field, text))
                     .isPresent());
-    if (start.isFolder()
-        && sample.dialects().stream()
-            .anyMatch(dialect -> dialect.format() == ReadSettings.Format.JSONL)) {
+    if (start.isFolder() && isJson(sample)) {
       columns.addRest();
     }
 
@@ -89,11 +90,24 @@ final class FeedInit {
         format.map(text -> found.found("time-format", text, "of " + time.spelling())).orElse(found),
         files);
     warn(sample, readings, naming);
+    if (!sample.isNamed()
+        && asked.isEmpty()
+        && candidates.stream().map(EventTime::spelling).distinct().count() > 2) {
+      draft.warn(
+          "Several fields hold times, and no header says which is the event's. If it is not "
+              + time.spelling()
+              + ", run init again with --event-time.");
+    }
     TrialRead.warnings(
             Configuration.draft(draft.text(), keys.base()),
             files,
             Maps.filterKeys(sampled, sample.keptRecords()::containsKey))
         .forEach(draft::warn);
+  }
+
+  private static boolean isJson(FeedSample sample) {
+    return sample.dialects().stream()
+        .anyMatch(dialect -> dialect.format() == ReadSettings.Format.JSONL);
   }
 
   private void writeTable(Address landing) {
@@ -130,10 +144,13 @@ final class FeedInit {
               sample.fields().stream().map(FeedSample.Field::name));
       throw Init.noEventTime(
           request.eventTime().filter(any -> unknown),
-          fields.distinct().toList(),
+          fields.map(field -> Ascii.truncate(field, LONGEST_NAME, "...")).distinct().toList(),
           unknown
               ? ""
-              : "\nFor times in an unusual form, add: --source time-format=PATTERN\nIf the lines are not delimited, add: --source 'line-pattern=(?<event_time>\\S+) (?<message>.*)'");
+              : "\nFor times in an unusual form, add: --source time-format=PATTERN\n"
+                  + (isJson(sample)
+                      ? "If the events are in an array, add: --source records=PATH"
+                      : "If the lines are not delimited, add a pattern such as: --source 'line-pattern=(?<event_time>\\S+) (?<message>.*)'"));
     }
     return found;
   }
@@ -166,7 +183,10 @@ final class FeedInit {
               + time.spelling()
               + (others.isEmpty()
                   ? ", the only time found"
-                  : ", the likeliest time of the event itself; " + rest));
+                  : (time.spelling().matches("column_[0-9,].*")
+                          ? ", the first time in the row; "
+                          : ", the likeliest time of the event itself; ")
+                      + rest));
     }
   }
 

@@ -36,8 +36,8 @@ final class FieldWords {
               words(
                   "end ended stop stopped finish finished dropoff updated update modified closed completed"),
               25),
-          Map.entry(words("event occurred occurrence happened derived"), 100),
           Map.entry(words("original client device dvce"), 45),
+          Map.entry(words("event occurred occurrence happened derived"), 100),
           Map.entry(words("start started begin began pickup request"), 70),
           Map.entry(words("created creation create"), 60));
 
@@ -79,7 +79,9 @@ final class FieldWords {
                 .findFirst()
                 .orElse(UNKNOWN);
     for (String parent : path.subList(0, path.size() - 1)) {
-      rank -= Collections.disjoint(OTHER_SUBJECT, of(parent)) ? 8 : 45;
+      // In a change event, the source has the time of the change, and the top that of its capture.
+      rank -=
+          parent.equals("source") ? -1 : Collections.disjoint(OTHER_SUBJECT, of(parent)) ? 8 : 45;
     }
     return rank;
   }

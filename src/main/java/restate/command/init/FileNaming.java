@@ -148,7 +148,7 @@ final class FileNaming {
           .guessed(
               "period-from",
               "modified",
-              "the names give no time; if they do have one, set file-pattern instead");
+              "the names give no day or hour; if they do have one, set file-pattern instead");
     }
     Fit fit = best.get();
     PeriodLength period = fit.proposal().period();
@@ -186,8 +186,9 @@ final class FileNaming {
         .filter(fit -> 10L * fit.files() >= 9L * most)
         .min(
             Comparator.comparing((Fit fit) -> fit.distance(medians))
-                .thenComparing(fit -> !fit.proposal().isPlainlyADate())
+                .thenComparing(fit -> fit.distance(medians) > 0 && !fit.proposal().isPlainlyADate())
                 .thenComparing(fit -> fit.proposal().period().equals(PeriodLength.DAY))
+                .thenComparing(fit -> !fit.proposal().isPlainlyADate())
                 .thenComparing(fit -> -fit.files()));
   }
 

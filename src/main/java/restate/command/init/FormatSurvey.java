@@ -1,6 +1,7 @@
 package restate.command.init;
 
-import java.util.Comparator;
+import com.google.common.collect.Lists;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -8,6 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Wording;
 import restate.input.BadFileException;
 import restate.input.InputFile;
@@ -30,6 +33,8 @@ final class FormatSurvey {
   private static final Pattern SPARK_NAME =
       Pattern.compile("(?:.*/)?part-[0-9]{5}-[-0-9a-f]{36}[-.]c[0-9]{3}\\.csv.*");
   private static final Pattern DOUBLED_QUOTE = Pattern.compile("[^,;|\t\n\\\\\"]\"\"");
+
+  private static final Pattern QUOTED_BACKSLASH = Pattern.compile("(?m)(?:^|,)\"[^\"\\\\\n]*+\\\\");
 
   private final Map<String, FileEntry> files;
 
@@ -60,9 +65,7 @@ final class FormatSurvey {
         return wrapped.get().keys();
       }
     }
-    boolean delimited =
-        plain.is(Format.DELIMITED)
-            || (plain.sample().dialects().isEmpty() && !plain.sample().unreadable().isEmpty());
+    boolean delimited = plain.is(Format.DELIMITED) || plain.sample().dialects().isEmpty();
     if (!delimited || (format != Format.AUTO && format != Format.DELIMITED)) {
       return given;
     }
@@ -70,30 +73,45 @@ final class FormatSurvey {
   }
 
   private SourceKeys delimitedOrLog(SourceKeys given, Trial plain, Format format) {
-    if (format == Format.AUTO && !given.has("delimiter")) {
-      Trial log =
-          attempt(
-              given
-                  .found("format", "regex", "")
-                  .found(
-                      "line-pattern", NamedGroupPattern.COMBINED, "the log of Apache and nginx"));
-      if (log.sample().brokenShare() < 0.5) {
-        return log.keys();
+    boolean mayBeLog = format == Format.AUTO && !given.has("delimiter");
+    SourceKeys regex = given.found("format", "regex", "");
+    SourceKeys message =
+        regex.guessed(
+            "line-pattern", LogPatterns.TIME_AND_MESSAGE, "each line is a time and a message");
+    if (mayBeLog) {
+      Optional<SourceKeys> known =
+          Stream.of(
+                  regex.found(
+                      "line-pattern", NamedGroupPattern.COMBINED, "the log of Apache and nginx"),
+                  regex
+                      .found("line-pattern", LogPatterns.S3_ACCESS, "the access log of S3")
+                      .found("null-marker", "-", ""))
+              .filter(this::fitsMost)
+              .findFirst();
+      if (known.isPresent() || fitsMost(regex.found("line-pattern", LogPatterns.PROGRAM_LOG, ""))) {
+        return known.orElse(message);
       }
     }
     Trial best = withEscapes(plain);
-    Trial spaced =
-        withEscapes(
-            attempt(
-                given
-                    .found("delimiter", "space", "")
-                    .found("quotes", true, "")
-                    .guessed("null-marker", "-", "as in most logs that spaces delimit")));
-    boolean spacesFit =
-        spaced.sample().brokenShare() <= 0.1
-            && spaced.sample().fields().size() > 2
-            && spaced.isBetterThan(best);
-    return (spacesFit ? spaced : best).keys();
+    for (boolean quotes : List.of(true, false)) {
+      Trial spaced =
+          withEscapes(
+              attempt(
+                  given
+                      .found("delimiter", "space", "")
+                      .found("quotes", quotes, "")
+                      .guessed("null-marker", "-", "as in most logs that spaces delimit")));
+      if (spaced.sample().brokenShare() <= 0.1
+          && spaced.sample().fields().size() > 2
+          && spaced.isBetterThan(best)) {
+        return spaced.keys();
+      }
+    }
+    return mayBeLog && best.times().isEmpty() && fitsMost(message) ? message : best.keys();
+  }
+
+  private boolean fitsMost(SourceKeys keys) {
+    return FeedSample.of(files, keys.parse().readSpec(), TRIAL_RECORDS).brokenShare() < 0.5;
   }
 
   /** Adds the format and the delimiter, if all the sampled files agree on them. */
@@ -146,20 +164,37 @@ final class FormatSurvey {
     boolean isEvent =
         !plain.times().isEmpty()
             && (!oneEach || plain.times().get(0).rank() >= FieldWords.rank(List.of("created_at")));
-    return paths.stream()
-        .filter(path -> !isEvent || WRAPPERS.contains(path.toLowerCase(Locale.ROOT)))
+    List<String> fields = Lists.transform(plain.sample().fields(), FeedSample.Field::name);
+    Map<String, Trial> arrays = new LinkedHashMap<>();
+    Stream.concat(paths.stream(), fields.stream().filter(FormatSurvey::isWrapper))
+        .filter(path -> !isEvent || isWrapper(path))
+        .distinct()
         .limit(10)
-        .map(
+        .forEach(
             path ->
-                attempt(
-                    plain
-                        .keys()
-                        .found(
-                            "records",
-                            path,
-                            "the array that holds the events; the fields around it are not loaded")))
-        .filter(trial -> !trial.times().isEmpty())
-        .max(Comparator.comparing(trial -> trial.sample().records()));
+                arrays.put(
+                    path,
+                    attempt(plain.keys().guessed("records", path, whatIsLeft(fields, path)))));
+    arrays.values().removeIf(trial -> trial.times().isEmpty());
+    if (arrays.size() > 1) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "The files have events in several arrays: "
+              + Wording.some(arrays.keySet())
+              + ". A table takes one. Choose it with: --source records=NAME");
+    }
+    return arrays.values().stream().findFirst();
+  }
+
+  private static boolean isWrapper(String path) {
+    return WRAPPERS.contains(path.toLowerCase(Locale.ROOT));
+  }
+
+  private static String whatIsLeft(List<String> fields, String path) {
+    List<String> others =
+        fields.stream().filter(field -> !(path + ".").startsWith(field + ".")).toList();
+    return "the array that holds the events"
+        + (others.isEmpty() ? "" : "; these are not loaded: " + Wording.some(others));
   }
 
   /** Turns escapes on only where the files show that their backslashes are not mere text. */
@@ -167,7 +202,8 @@ final class FormatSurvey {
     String lines = plain.sample().linesWithEscapes();
     boolean spark =
         files.keySet().stream().allMatch(path -> SPARK_NAME.matcher(path).matches())
-            && !DOUBLED_QUOTE.matcher(lines).find();
+            && !DOUBLED_QUOTE.matcher(lines).find()
+            && !QUOTED_BACKSLASH.matcher(lines.replace("\\\\", "").replace("\\\"", "")).find();
     if (plain.keys().has("escapes")
         || (!spark && !lines.contains("\\") && plain.sample().unreadable().isEmpty())) {
       return plain;

@@ -23,7 +23,7 @@ final class NamePatterns {
   private static final Pattern HOUR_KEY =
       Pattern.compile("/((?:[^/]+/)*?)((?i:[a-z_]*(?:hour|hr)|h|hh)=)[0-9]{1,2}(?![0-9])");
   private static final Pattern HOUR =
-      Pattern.compile("([-_./T ]?(?:h(?=[0-9]))?)([0-9]++)(/|[-_:.]?[0-9]{2}(?![0-9]))?");
+      Pattern.compile("((?:--|[-_./T ])?(?:h(?=[0-9]))?)([0-9]++)(/|[-_:.]?[0-9]{2}(?![0-9]))?");
 
   private static final Pattern HOUR_IN_NAME =
       Pattern.compile(

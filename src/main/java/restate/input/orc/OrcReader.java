@@ -7,6 +7,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
@@ -57,6 +58,12 @@ public final class OrcReader implements RawRecordReader {
     }
     this.names = schema.getFieldNames();
     this.byPosition = hasNoNames(names, readSpec);
+    // Only Java's writer has ever used the Julian calendar, and the others do not say which they
+    // use.
+    OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
+        none,
+        reader.getWriterVersion().getWriterImplementation()
+            != OrcFile.WriterImplementation.ORC_JAVA);
     this.rows = reader.rows();
     this.batch = schema.createRowBatch(BATCH_ROWS);
   }

@@ -83,8 +83,14 @@ public final class TextFile {
               + String.join(" and ", compression)
               + ". Land it without the outer compression");
     }
-    if (CharMatcher.inRange('\0', '\b').and(CharMatcher.isNot('\u0001')).countIn(start)
+    // Hive's text tables separate the parts of nested values with the characters after Ctrl-A.
+    CharMatcher delimiters =
+        CharMatcher.inRange('\u0001', start.contains("\u0001") ? '\u0003' : '\u0001');
+    if (CharMatcher.inRange('\0', '\b').and(delimiters.negate()).countIn(start)
         > 2 + start.length() / 50) {
+      if (start.matches("[^\\x00-\\x08]*\n[^\\x00-\\x08]*+\\x00{4,}+")) {
+        throw new BadFileException("it ends in NUL bytes, as a crash of its writer leaves a file");
+      }
       throw new BadFileException(
           "it is not text in "
               + charset

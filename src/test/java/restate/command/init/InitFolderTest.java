@@ -49,6 +49,8 @@ class InitFolderTest {
     "export_20240305-01.csv, 20240305",
     "a-2024-03-05T09.50.00.csv, 2024030509",
     "1709631000.csv, 2024030509",
+    "2024-03-05--09/part-0-1, 2024030509",
+    "date=2024-03-05/1709631000-ab.log, 2024030509",
     "2024-03-05/events-09.csv, 2024030509",
     "2024-03-05/part-00.csv, 20240305",
     "a/1709631000123456/b.csv, 2024030509",
@@ -80,6 +82,13 @@ class InitFolderTest {
         "{'created_at':'Tue Mar 05 09:41:07 +0000 2024'}",
         "{'user':{'created_at':'$X'},'meta':{'received':'$X','dt':'$T'}}",
         "{'ts':'$T'}~{'time':'$T'}",
+        "client_event_time,event_time~$X,$T",
+        "event_date,event_time~20240305,094107",
+        "{'ts_ms':1709773323000,'source':{'ts_ms':1709631667000}}",
+        "{'timestamp':'$X','value':'{\\'event_time\\':\\'$T\\'}'}",
+        "2024-03-05 09:41:07,000 INFO [main] up, at last",
+        "o b [05/Mar/2024:09:41:07 +0000] ip r id REST.GET k 'GET /k HTTP/1.1' 200 - 1 - 7 - '-' 'a b' - x",
+        "tls 2.0 2024-03-05T09:41:07 lb 'h2','http/1.1' -",
         "{'generated':'$X','data':{'items':[{'at':'$T'}]}}",
         "{'event_time':'$T','items':[{'at':'$X'}]}",
         "{'owner':'1','logEvents':[{'timestamp':1709631667000}]}{'logEvents':[]}",
@@ -197,6 +206,29 @@ class InitFolderTest {
         .exits(2)
         .says("Did you mean source.format");
     assertThat(pipeline.path("restate.yaml")).doesNotExist();
+  }
+
+  @Test
+  void saysWhatAWrappedDocumentWouldLose() {
+    String events = "[{\"at\":\"2024-03-05T09:41:07Z\"}]";
+    pipeline.land("2024030509.json", "{\"clicks\":" + events + ",\"sales\":" + events + "}");
+    pipeline.run("init", "landing").exits(2).says("several arrays: clicks, sales");
+
+    pipeline.land("2024030509.json", "{\"device\":\"d\",\"clicks\":" + events + "}");
+    assertThat(pipeline.ok("init", "landing").texts("guesses"))
+        .anyMatch(guess -> guess.contains("not loaded: device"));
+  }
+
+  @Test
+  void sparksNameAloneChangesNoValue() {
+    pipeline.land(
+        "2024030509/part-00000-5d1c0e52-98ab-4c11-8f30-7be2a6c4d901-c000.csv",
+        "at,path\n2024-03-05T09:41:07Z,\"C:\\temp, x\"\n");
+
+    pipeline.ok("init", "landing");
+
+    assertThat(pipeline.ok("check", "landing").json().at("/files/0/first_rows/0/path").asText())
+        .isEqualTo("C:\\temp, x");
   }
 
   @Test
