@@ -6,13 +6,13 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 
-/** A file that cannot be trusted as a whole. The message goes on from its name and a colon. */
+/** Thrown when a whole file cannot be trusted. The message follows the file's name and a colon. */
 public final class BadFileException extends RuntimeException {
   public BadFileException(String why) {
     super(why);
   }
 
-  /** For whatever a library throws at bytes that it cannot decode. */
+  /** Returns the exception to report when a library throws on bytes that it cannot decode. */
   public static RuntimeException corrupt(String format, Throwable thrown) {
     for (Throwable cause : Throwables.getCausalChain(thrown)) {
       if (cause instanceof Failure || cause instanceof BadFileException) {
@@ -28,8 +28,8 @@ public final class BadFileException extends RuntimeException {
               + "). Use snappy, gzip or zstd");
     }
     if (thrown instanceof OutOfMemoryError) {
-      // A length that is wrong and a heap that is small look alike, and only the first is a
-      // refusal.
+      // A corrupt length and a heap that is too small look alike, and only the first would justify
+      // a refusal.
       return new Failure(
           ErrorCode.OUT_OF_MEMORY,
           "Out of memory in its "

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.values.BadValueException;
 
-/** Which column each field fills. It remembers the last answer, since records share their names. */
+/** Matches fields to columns. It caches the last result, as most records have the same names. */
 public final class FieldMatcher {
   static final int EXTRA = -1;
 
-  /** A second field for a column that already has one. */
+  /** Marks a second field for a column that already has one. */
   static final int REPEATED = -2;
 
   private final FieldNames names;
@@ -30,7 +30,7 @@ public final class FieldMatcher {
     this.byPosition = IntStream.range(0, columns.size()).toArray();
   }
 
-  /** Fields without names go by position. */
+  /** Returns the column that each field fills. Fields without names are matched by position. */
   public int[] columnsOf(@Nullable List<String> fields) {
     if (fields == null) {
       return byPosition;
@@ -49,7 +49,7 @@ public final class FieldMatcher {
     return lastColumns;
   }
 
-  /** The columns that no record has named so far. None if the records go by position. */
+  /** Returns the columns that no record has named so far, or none if matching is by position. */
   public List<String> neverNamed() {
     return IntStream.range(0, columns.size())
         .filter(column -> anyNames && !named.get(column))
@@ -57,7 +57,10 @@ public final class FieldMatcher {
         .toList();
   }
 
-  /** Objects to a field that fills no column, unless nothing would be lost or that is allowed. */
+  /**
+   * Rejects a repeated field. Also rejects a field that has no column, unless it is empty or extra
+   * fields are ignored.
+   */
   public static void checkUnmatched(
       int column, String field, @Nullable Object value, boolean ignoreExtra)
       throws BadValueException {

@@ -14,13 +14,13 @@ public final class FieldNames {
   public FieldNames(List<String> columns) {
     for (int i = 0; i < columns.size(); i++) {
       exact.put(columns.get(i).toLowerCase(Locale.ROOT), i);
-      // If two columns differ in punctuation alone, only their exact names will do.
+      // Two columns that differ only in punctuation are matched only by their exact names.
       loose.merge(essence(columns.get(i)), i, (one, other) -> -1);
     }
     loose.remove("");
   }
 
-  /** The position of the column that this field fills, or -1. */
+  /** Returns the position of the column that this field fills, or -1. */
   public int columnOf(String field) {
     Integer position = exact.get(field.strip().toLowerCase(Locale.ROOT));
     return position != null ? position : loose.getOrDefault(essence(field), -1);

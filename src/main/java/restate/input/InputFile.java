@@ -10,10 +10,10 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /**
- * A file to read. A failure of its store comes out as a {@link Failure}, so that any {@code
- * IOException} which a decoder throws is about the bytes.
+ * A file to read. A storage error is thrown as a {@link Failure}, so any {@code IOException} from a
+ * decoder means that the bytes are bad.
  *
- * @param progress hears how far into the file the reading is
+ * @param progress receives the position that reading has reached
  */
 public record InputFile(
     String name, Location location, long size, ReadHints hints, LongConsumer progress) {
@@ -21,12 +21,12 @@ public record InputFile(
     return new InputFile(file.name(), file.location(), file.size(), hints, position -> {});
   }
 
-  /** For a look at the file beside the reading proper, which may be on another thread. */
+  /** Returns a copy that reports no progress, for a second read that may be on another thread. */
   public InputFile withoutProgress() {
     return new InputFile(name, location, size, hints, position -> {});
   }
 
-  /** Of a file that is not empty. */
+  /** Returns true if the last byte is a line feed. The file must not be empty. */
   public boolean endsInLineFeed() {
     try (Bytes in = open()) {
       return in.readAt(size - 1, 1)[0] == '\n';
@@ -37,7 +37,7 @@ public record InputFile(
     return new Bytes(location.attempt("read", () -> location.fileSystem().open(location.path())));
   }
 
-  /** The file's bytes, from any position. */
+  /** A seekable stream of the file's bytes. */
   public final class Bytes extends FSInputStream {
     private final FSDataInputStream in;
     private long position;
@@ -76,7 +76,7 @@ public record InputFile(
               });
     }
 
-    /** Fetches these bytes and no more, where a stream would fetch ahead. */
+    /** Fetches exactly these bytes, without the read-ahead of a stream. */
     public byte[] readAt(long start, int length) {
       Pause.checkInterrupted();
       byte[] bytes = new byte[length];

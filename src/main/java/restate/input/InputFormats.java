@@ -27,7 +27,7 @@ public final class InputFormats {
 
   private InputFormats() {}
 
-  /** Starts reading from the top. It may be called again for the same file. */
+  /** Opens a reader at the start of the file. The same file may be opened more than once. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     RawRecordReader records = openFormat(file, readSpec);
     boolean plain =
@@ -59,7 +59,7 @@ public final class InputFormats {
     Format wanted = readSpec.read().format();
     Format binary = binaryFormat(new String(head, StandardCharsets.ISO_8859_1));
     if (binary == Format.AVRO) {
-      // It may hold Kafka records, whose values are of any format.
+      // An Avro file may hold Kafka records, whose values can be in any format.
       return AvroReader.open(file, readSpec);
     }
     boolean fits =

@@ -2,7 +2,10 @@ package restate.input;
 
 import restate.error.Wording;
 
-/** Far above real use, and low enough for a 512 MB heap. Past one, the file is refused at once. */
+/**
+ * Limits on the size of a record. They are far above real use, and low enough for a 512 MB heap. A
+ * file that exceeds one is refused at once.
+ */
 public final class InputLimits {
   public static final int RECORD_BYTES = 16 * 1024 * 1024;
   public static final int FIELDS = 10_000;

@@ -14,9 +14,9 @@ import restate.input.text.TextFile;
  * <p>A value is null, a {@code String} of text that somebody wrote, a {@link TypedValue}, a {@code
  * byte[]}, or a {@code List} or {@code Map} of values.
  *
- * @param line where it starts; in a binary file, its number
- * @param names of the fields; null if they go by position
- * @param problem why it could not be split, if so
+ * @param line the line on which the record starts, or its record number in a binary file
+ * @param names the field names, or null if fields are matched by position
+ * @param problem why the record could not be split, or null if it could
  */
 public record RawRecord(
     long line,
@@ -35,7 +35,7 @@ public record RawRecord(
     return DROPPED.equals(problem);
   }
 
-  /** Whether its bytes are not the text that they were taken for. */
+  /** Returns true if the record was read as UTF-8 but its bytes are not valid UTF-8. */
   public boolean isUndecodable() {
     return TextFile.NOT_UTF_8.equals(problem);
   }

@@ -9,39 +9,41 @@ import restate.input.text.LegacyEncoding;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
 
-/** A file's records, one after another. Any call may throw {@link BadFileException}. */
+/** Reads a file's records in order. Any call may throw {@link BadFileException}. */
 public interface RawRecordReader extends AutoCloseable {
-  /** Null at the end. */
+  /** Returns the next record, or null at the end of the file. */
   @Nullable RawRecord next();
 
-  /** The names that all records share, from a header or a schema. */
+  /** Returns the field names that all records share, from a header or a schema. */
   default Optional<List<String>> names() {
     return Optional.empty();
   }
 
   ReadSettings.Format format();
 
-  /** Where the last record came from, beyond its line, as the start of a reject's reason. */
+  /** Returns a prefix for a reject's reason that locates the last record, such as its offset. */
   default String place() {
     return "";
   }
 
-  /** Empty unless this is delimited text whose lines can mostly be read each on its own. */
+  /** Returns empty unless this is delimited text whose lines can mostly be read independently. */
   default Optional<SimpleCsvFile> simpleCsv() {
     return Optional.empty();
   }
 
-  /** What the file was found to be, for people to read. Complete once it has been read. */
+  /** Describes the detected format for people. The text is complete once the file is read. */
   default String describe() {
     return format().name().toLowerCase(Locale.ROOT);
   }
 
-  /** What the file was found to be, for reading it again. Complete once it has been read. */
+  /**
+   * Returns the dialect with which to read the file again. It is complete once the file is read.
+   */
   default Dialect dialect() {
     return Dialect.of(format(), null);
   }
 
-  /** Whether it has been read in an encoding that {@link LegacyEncoding} chose. */
+  /** Returns true if the file was read in an encoding that {@link LegacyEncoding} guessed. */
   default boolean isEncodingGuessed() {
     return false;
   }

@@ -13,7 +13,7 @@ import restate.model.ReadSpec;
 /**
  * What is known of a file before it is read, besides the settings.
  *
- * @param recorded how it was read before, which takes the place of all detection
+ * @param recorded the dialect with which the file was read before, which replaces all detection
  * @param maskKey the key for masked columns, if the environment has one
  */
 public record ReadHints(
@@ -26,16 +26,16 @@ public record ReadHints(
   /** Which rules apply to what is neither set nor recorded. */
   public enum Rules {
     STRICT,
-    /** For a new file of a table that release 0.1.0 began: see {@link LegacyEncoding}. */
+    /** The rules for a new file of a table that release 0.1.0 began. See {@link LegacyEncoding}. */
     LEGACY_ENCODING,
     /**
-     * For a file that release 0.1.0 loaded, which must give the same rows again. Besides its
-     * encodings, that release let a single value settle the date order or the decimal mark.
+     * The rules for a file that release 0.1.0 loaded, which must give the same rows again. That
+     * release guessed encodings, and let a single value decide the date order or the decimal mark.
      */
     LEGACY
   }
 
-  /** For a file that is read with today's settings. */
+  /** Returns the hints for reading a file with today's settings. */
   public static ReadHints fresh(boolean legacyTable, Optional<ProcessTime> period) {
     return new ReadHints(
         Optional.empty(),
@@ -44,7 +44,9 @@ public record ReadHints(
         Optional.empty());
   }
 
-  /** For a file that is read as it was before. Release 0.1.0 recorded no dialect. */
+  /**
+   * Returns the hints for reading a file as it was read before. Release 0.1.0 recorded no dialect.
+   */
   public static ReadHints replay(@Nullable Dialect recorded, Optional<ProcessTime> period) {
     return new ReadHints(
         Optional.ofNullable(recorded),

@@ -7,8 +7,8 @@ import restate.model.Dialect;
 /**
  * What reading a file showed, beyond its rows.
  *
- * @param format for people to read
- * @param absent the columns and struct fields that nothing in it names, and that are always null
+ * @param format a description of the format, for people to read
+ * @param absent the columns and struct fields that the file never names, which are always null
  * @param encodingGuessed whether {@link LegacyEncoding} chose its encoding
  */
 public record ReadResult(

@@ -3,9 +3,9 @@ package restate.input;
 import restate.error.Wording;
 
 /**
- * A record that cannot be a row.
+ * A record that cannot be converted to a row.
  *
- * @param line where it starts, from 1; in a binary file, its number
+ * @param line the line on which it starts, counted from 1, or its record number in a binary file
  * @param raw its text; in a binary file, the record as JSON
  */
 public record Reject(String file, long line, String reason, String raw) {

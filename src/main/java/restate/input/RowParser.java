@@ -31,12 +31,13 @@ public final class RowParser {
   private final int eventColumn;
   private final Range<Instant> eventTimes;
 
-  /**
-   * The type in which each column is read. It lacks struct fields appended since the file's load.
-   */
+  /** The type in which each column is read, without struct fields added since the file's load. */
   private final ColumnType[] types;
 
-  /** In a text file a binary value is Base64. In a binary one, a string's bytes are the value. */
+  /**
+   * Creates a parser. In a text file, a binary value is written in Base64. In a binary file, a
+   * string's bytes are the value.
+   */
   RowParser(
       ReadSpec readSpec,
       RowShape shape,
@@ -103,7 +104,7 @@ public final class RowParser {
     }
   }
 
-  /** The columns, and the fields of structs, that neither a header nor any record has named. */
+  /** Returns the columns and struct fields that neither a header nor any record has named. */
   List<String> absent() {
     List<String> absent = new ArrayList<>(matcher.neverNamed());
     for (int position : positions) {

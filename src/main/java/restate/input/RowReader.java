@@ -22,13 +22,17 @@ public final class RowReader {
   private RowReader() {}
 
   /**
-   * Gives the sink each record, as a row or a reject. A {@link Refusal} is about the whole file.
+   * Passes each record to the sink, as a row or a reject. Throws a {@link Refusal} if the whole
+   * file is bad.
    */
   public static ReadResult read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
     return read(file, readSpec, shape, sink, true);
   }
 
-  /** Without the fast path, every record goes through {@link RowParser}, with the same result. */
+  /**
+   * Reads the file with or without the fast path. Without it, every record goes through {@link
+   * RowParser}, with the same result.
+   */
   public static ReadResult read(
       InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink, boolean fastPath) {
     return open(
@@ -50,7 +54,9 @@ public final class RowReader {
         });
   }
 
-  /** The form of the file's plain lines, from its top alone. Empty if it has none. */
+  /**
+   * Returns the format of the file's standard lines, judged from its first lines, if it has one.
+   */
   public static Optional<FastLineFormat> fastLineFormat(
       InputFile file, ReadSpec readSpec, RowShape shape) {
     return open(file, readSpec, shape, Opened::form);
@@ -132,7 +138,7 @@ public final class RowReader {
               new Reject(
                   file.name(), record.line(), source.place() + e.getMessage(), record.raw().get()));
         } catch (BadFileException e) {
-          // A record that came on its own says nothing about the others.
+          // A record that was sent on its own, as in Kafka, says nothing about the other records.
           if (source.place().isEmpty()) {
             throw e;
           }

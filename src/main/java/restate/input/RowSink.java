@@ -4,12 +4,12 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import restate.model.PackedRows;
 
-/** Takes what a reader finds, in file order and on the thread that asked for it. */
+/** Receives a reader's rows and rejects, in file order and on the thread that called the reader. */
 public interface RowSink {
-  /** The values are in table order. */
+  /** Receives one row, whose values are in table order. */
   void row(long line, Instant eventTime, @Nullable Object[] values);
 
-  /** Rows from consecutive lines. A sink that can take them as they are is much faster. */
+  /** Receives rows from consecutive lines. A sink that takes them still packed is much faster. */
   default void rows(long firstLine, PackedRows rows, int first, int count) {
     for (int i = 0; i < count; i++) {
       row(firstLine + i, rows.eventTime(first + i), rows.values(first + i));
@@ -18,6 +18,6 @@ public interface RowSink {
 
   void reject(Reject reject);
 
-  /** Hears of a record that a rule of {@code source.drop} leaves out. */
+  /** Called for each record that a {@code source.drop} rule leaves out. */
   default void dropped() {}
 }

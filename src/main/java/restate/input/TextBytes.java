@@ -6,11 +6,11 @@ import com.google.common.base.Utf8;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 
-/** Text as binary formats store it. */
+/** Decodes text that binary formats store as bytes. */
 public final class TextBytes {
   private TextBytes() {}
 
-  /** Bytes that are not UTF-8 stay bytes, for a text column to reject. */
+  /** Decodes UTF-8. Invalid bytes are returned as they are, so that a text column rejects them. */
   public static Object of(byte[] bytes) {
     return Utf8.isWellFormed(bytes) ? new String(bytes, UTF_8) : bytes;
   }

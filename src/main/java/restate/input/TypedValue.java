@@ -10,18 +10,18 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 
-/** A value whose format gave it a type. Its text is in the one form that needs no guessing. */
+/** A value that has a type in its file format. Its text is canonical, so parsing needs no guess. */
 public record TypedValue(Kind kind, String text) {
-  /** What the format says it is. */
+  /** The type that the file format gives the value. */
   public enum Kind {
     BOOLEAN,
     NUMBER,
-    /** An exact one, whose text has as many fraction digits as its type. */
+    /** An exact number, whose text has as many fraction digits as its type. */
     DECIMAL,
-    /** A 32-bit one, whose text is the shortest that gives it back. */
+    /** A 32-bit float, whose text is the shortest that parses back to the same value. */
     FLOAT,
     DATE,
-    /** In ISO 8601, with or without an offset. */
+    /** A timestamp in ISO 8601, with or without an offset. */
     TIMESTAMP
   }
 
@@ -30,13 +30,13 @@ public record TypedValue(Kind kind, String text) {
         kind, value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString());
   }
 
-  /** From a count of these units since 1970. A local one is a wall-clock time of no zone. */
+  /** Converts a count of units since 1970. A local timestamp is a wall-clock time with no zone. */
   public static TypedValue timestamp(long count, ChronoUnit unit, boolean local) {
     Instant time = Instant.EPOCH.plus(count, unit);
     return of(Kind.TIMESTAMP, local ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time);
   }
 
-  /** Hive has no type for a time of day, so it is text. */
+  /** Returns a time of day as text, because Hive has no type for it. */
   public static String timeOfDay(long count, ChronoUnit unit) {
     return DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.MIDNIGHT.plus(count, unit));
   }

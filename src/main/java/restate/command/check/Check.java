@@ -46,7 +46,7 @@ public final class Check implements RowSink {
   private static final String NO_PERIOD =
       "its name gives no process time, so load passes it over; see source.file-pattern and source.ignore";
 
-  /** Past a count that is already too high, reading on would only delay the answer. */
+  /** Reading stops after this many rejects if they already exceed the limit, to answer sooner. */
   private static final int REJECTS_COUNTED = 1_000;
 
   private final String name;
@@ -71,7 +71,7 @@ public final class Check implements RowSink {
     this.printer = printer;
   }
 
-  /** The printer, if there is one, gets each row by column name. */
+  /** Checks the files at these addresses. The printer, if any, gets each row by column name. */
   public static CheckResult files(
       Workspace workspace,
       List<Address> addresses,

@@ -17,12 +17,12 @@ import restate.model.ProcessTime;
 /** What {@code check} found, file by file. */
 public record CheckResult(List<FileFindings> files) {
   /**
-   * One file.
+   * The findings for one file.
    *
    * @param processTime the period that a load would give it, or null if its name gives none
-   * @param format null if it could not be read to its end
-   * @param rejects the first few
-   * @param absentColumns those that nothing in it names, and such fields of structs
+   * @param format a description of its format, or null if it could not be read to its end
+   * @param rejects its first few rejects
+   * @param absentColumns the columns and struct fields that the file never names
    * @param refusal why a period of only this file would be refused
    */
   public record FileFindings(

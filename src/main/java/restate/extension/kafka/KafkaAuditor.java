@@ -10,9 +10,7 @@ import restate.ledger.Version;
 import restate.storage.Location;
 import restate.table.Workspace;
 
-/**
- * Kafka's part of {@code verify}: where each record that was consumed is now. It asks no broker.
- */
+/** Accounts for every consumed Kafka record in {@code verify}, without contacting a broker. */
 final class KafkaAuditor {
   private final Workspace workspace;
 

@@ -28,8 +28,8 @@ public final class KafkaExtension implements Extension {
   /**
    * The topic, as the last {@code land} left it.
    *
-   * @param behind partitions that it did not read to their end
-   * @param lost what the topic dropped before it was landed
+   * @param behind the Kafka partitions that it did not read to their end
+   * @param lost the offsets that the topic dropped before they were landed
    */
   private record TopicStatus(
       String topic, long records, List<Integer> behind, List<KafkaOffsets.Offsets> lost) {}
@@ -72,8 +72,8 @@ public final class KafkaExtension implements Extension {
   }
 
   /**
-   * What has yet to come from Kafka holds up the hours that a watermark of its own would not have
-   * passed.
+   * Returns holds for the records that have yet to be landed or loaded. They hold back the event
+   * hours that a watermark based on those records would not have passed.
    */
   @Override
   public List<Hold> holds(Workspace workspace, Ledger ledger) {
@@ -97,8 +97,8 @@ public final class KafkaExtension implements Extension {
   }
 
   /**
-   * If files were adopted without their offsets, {@code land} would bring their records a second
-   * time.
+   * Refuses a take-over of landed files whose offsets the ledger lacks, because {@code land} would
+   * fetch their records a second time.
    */
   @Override
   public void checkTakeOver(Ledger ledger, List<String> landingFiles) {

@@ -12,7 +12,8 @@ enum KafkaLedger implements LedgerExtension<KafkaOffsets> {
   INSTANCE;
 
   /**
-   * These drafts hold what Kafka had up to this position, and are about to be moved into landing.
+   * A ledger entry which says that these draft files hold the topic's records up to this position,
+   * and are about to be moved into landing.
    */
   @JsonTypeName("landed")
   record LandedEntry(

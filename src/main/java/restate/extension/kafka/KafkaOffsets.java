@@ -11,11 +11,11 @@ import restate.ledger.Ledger;
 import restate.model.ProcessTime;
 
 /**
- * What has been taken from Kafka.
+ * The ledger's record of what has been consumed from Kafka.
  *
  * @param last the files of the last batch, which may still be drafts
  * @param waiting files that have been landed, and neither loaded nor skipped
- * @param lost what the topic dropped before it was landed
+ * @param lost the offsets that the topic dropped before they were landed
  */
 record KafkaOffsets(
     Position position,
@@ -23,7 +23,7 @@ record KafkaOffsets(
     List<File> last,
     Map<String, ProcessTime> waiting,
     List<Offsets> lost) {
-  /** Of one partition, from the first to the last. */
+  /** A range of offsets in one Kafka partition, including both the first and the last. */
   record Offsets(int partition, long first, long last) {
     @Override
     public String toString() {
@@ -46,10 +46,10 @@ record KafkaOffsets(
   /**
    * How far a topic has been landed.
    *
-   * @param id Kafka's, which a topic of the same name that is made anew does not have
+   * @param id Kafka's topic id, which changes if the topic is created again under the same name
    * @param oldest the first period that has a file
-   * @param filled up to this period, those without records have been given an empty file
-   * @param lossy whether offsets have been lost since, so that a period without records is a gap
+   * @param filled the period up to which every period without records has been given an empty file
+   * @param lossy whether offsets have been lost since then, which makes an empty period a gap
    * @param open the period that was under way when the topic was last looked at, if it has a file
    */
   record Position(
@@ -88,10 +88,7 @@ record KafkaOffsets(
             .toList());
   }
 
-  /**
-   * Whether the ledger has no offsets for a landing file that is named as {@code land} names its
-   * own.
-   */
+  /** Returns true if the ledger has no offsets for a file that has a name from {@code land}. */
   static boolean lacks(Ledger ledger, String name) {
     return KafkaOffsets.of(ledger)
         .map(

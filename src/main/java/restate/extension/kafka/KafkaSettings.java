@@ -13,11 +13,11 @@ import restate.error.Secrets;
 import restate.model.Durations;
 
 /**
- * The {@code kafka} section.
+ * The {@code kafka} section of the configuration.
  *
  * @param registry the base URL of a schema registry with Confluent's REST interface
- * @param timeout how long {@code land} waits for a broker that gives nothing
- * @param properties for the clients, laid over those in the file
+ * @param timeout how long {@code land} waits for a broker that sends nothing
+ * @param properties the Kafka client properties, which override those in the properties file
  */
 record KafkaSettings(
     String servers,
@@ -26,7 +26,7 @@ record KafkaSettings(
     Optional<Path> propertiesFile,
     Map<String, String> properties,
     Optional<URI> registry) {
-  /** These are what makes each record land once, so nothing overrides them. */
+  /** These client properties ensure that each record lands once, so nothing overrides them. */
   static final Map<String, String> FIXED =
       Map.of(
           "enable.auto.commit",

@@ -32,14 +32,12 @@ import restate.storage.Location;
 import restate.table.Workspace;
 
 /**
- * Reads a topic up to where it ended at the start. A batch counts once the ledger has it, with its
- * offsets and the names of its drafts: before that a crash repeats it, and after that it is
- * finished.
+ * Reads a topic up to the end offsets that it had when the run began. A batch is committed once the
+ * ledger records its offsets and the names of its draft files. After a crash, the next run repeats
+ * an uncommitted batch and finishes a committed one.
  */
 final class Land implements Topic.Sink {
-  /**
-   * A longer run of periods without records is left as a gap. It may come of one wrong timestamp.
-   */
+  /** A longer run of empty periods is left as a gap, because one wrong timestamp may cause it. */
   private static final int MOST_EMPTY = 1_000;
 
   /** A timestamp further ahead than this would open periods that have not begun. */
@@ -214,7 +212,8 @@ final class Land implements Topic.Sink {
         throw e;
       }
     }
-    // One that is idle has come as far as any, which matters once it falls behind.
+    // An idle Kafka partition counts as having reached the latest timestamp of any partition. This
+    // matters if it later falls behind.
     Optional<Instant> furthest =
         cursors.values().stream()
             .flatMap(cursor -> Stream.ofNullable(cursor.reached()))
@@ -229,7 +228,7 @@ final class Land implements Topic.Sink {
     fill();
   }
 
-  /** Gives each period that had no records an empty file, so that it is no gap. */
+  /** Gives each period that had no records an empty file, so that it does not count as a gap. */
   private void fill() {
     ProcessTime from = position.filled() != null ? position.filled() : position.oldest();
     if (from == null) {
@@ -261,7 +260,7 @@ final class Land implements Topic.Sink {
     commit(known.last(), false);
   }
 
-  /** Records nothing if nothing has changed. */
+  /** Records the batch in the ledger and moves its files into landing, unless nothing changed. */
   private void commit(@Nullable ProcessTime filled, boolean keepLossy) {
     List<KafkaOffsets.File> batch = batchFiles.finish();
     ProcessTime oldest =

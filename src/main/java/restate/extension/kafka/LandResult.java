@@ -7,9 +7,9 @@ import restate.report.RunReport;
 /**
  * What {@code land} took from the topic, or would take.
  *
- * @param partitions those that had anything new, with the offsets from {@code from} up to {@code
- *     to}
- * @param lost what the topic had dropped before it could be landed
+ * @param partitions the Kafka partitions that had new records, each read from {@code from} up to
+ *     {@code to}
+ * @param lost the offsets that the topic dropped before they could be landed
  */
 record LandResult(
     String topic,
@@ -18,7 +18,10 @@ record LandResult(
     List<File> files,
     List<KafkaOffsets.Offsets> lost)
     implements RunReport.Detail {
-  /** Short of its end, a transaction is open or the run has failed. */
+  /**
+   * One Kafka partition's offsets. It stops short of its end if a transaction is open or the run
+   * failed.
+   */
   record Part(int partition, long from, long to, long end) {}
 
   /** One landing file. */

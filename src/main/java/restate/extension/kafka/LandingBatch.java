@@ -20,12 +20,13 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 
 /**
- * One batch of landing files, one for each period, in a hidden folder until the ledger has them.
+ * One batch of landing files, one for each period. They stay as drafts in a hidden folder until the
+ * ledger has recorded them.
  */
 final class LandingBatch implements AutoCloseable {
   private static final String FOLDER = ".restate-land";
 
-  // A batch is what a crash repeats, and each of its files is open and has a buffer.
+  // Batches are limited because a crash repeats one, and each file in one is open and buffered.
   private static final long MOST_BYTES = Long.getLong("restate.land.batch-bytes", 1L << 30);
   private static final int MOST_FILES = 256;
 
@@ -70,7 +71,7 @@ final class LandingBatch implements AutoCloseable {
     return landing.child(FOLDER).child(file.draft()).exists();
   }
 
-  /** Before the ledger has it: fails unless the draft is still there, and its name is free. */
+  /** Fails unless the draft exists and its name is free. Call it before recording the file. */
   static void checkReady(Location landing, KafkaOffsets.File file) {
     if (landing.child(file.name()).exists()) {
       throw new Failure(
@@ -88,12 +89,12 @@ final class LandingBatch implements AutoCloseable {
     }
   }
 
-  /** Deletes the drafts of batches that the ledger never got. */
+  /** Deletes the drafts of batches that the ledger never recorded. */
   static void deleteLeftovers(Run run, Location landing) {
     run.deleteLeftovers(landing.child(FOLDER), any -> true);
   }
 
-  /** Moves files that the ledger has into landing, unless they have been moved. */
+  /** Moves files that the ledger has recorded into landing, unless they are already there. */
   static void publish(Location landing, List<KafkaOffsets.File> files) {
     Location folder = landing.child(FOLDER);
     for (KafkaOffsets.File file : files) {
@@ -115,7 +116,9 @@ final class LandingBatch implements AutoCloseable {
     return bytes >= MOST_BYTES || open.size() >= MOST_FILES;
   }
 
-  /** A file is named for its first record, which no other file has. */
+  /**
+   * Adds a record to its period's file. A file is named after its first record, which is unique.
+   */
   void add(
       ProcessTime period, int partition, long offset, long timestamp, byte @Nullable [] value) {
     Optional<WriterSchema> schema = registry.fetchSchemaOf(value);
@@ -136,7 +139,7 @@ final class LandingBatch implements AutoCloseable {
     open.computeIfAbsent(period, key -> begin(period + tag + "none"));
   }
 
-  /** Makes the files safe against a power cut, and starts the next batch. */
+  /** Syncs the files to durable storage, closes them, and starts the next batch. */
   List<KafkaOffsets.File> finish() {
     List<KafkaOffsets.File> files = new ArrayList<>();
     open.forEach(

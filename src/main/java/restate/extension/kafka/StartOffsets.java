@@ -26,12 +26,12 @@ import restate.model.ProcessTime;
 import restate.storage.Location;
 import restate.table.Workspace;
 
-/** Works out where each partition is to be read from. */
+/** The offset from which each Kafka partition is to be read, and any offsets that were lost. */
 record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
 
   /**
-   * The choice, if there is one, is {@code earliest}, {@code latest} or a period. It counts only
-   * where the ledger's offsets cannot.
+   * Works out the start offsets. The choice, if there is one, is {@code earliest}, {@code latest}
+   * or a period. It applies only where the ledger's offsets cannot be used.
    */
   static StartOffsets of(
       Run run,
@@ -80,7 +80,7 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
         .partitions()
         .forEach(
             (partition, extent) -> {
-              // A partition that has been added since is wanted from its very start.
+              // A Kafka partition that was added since the last run is read from its start.
               KafkaOffsets.Cursor cursor =
                   old.getOrDefault(partition, new KafkaOffsets.Cursor(partition, 0, 0, furthest));
               long next =
@@ -104,8 +104,8 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
   }
 
   /**
-   * Answers whether a partition ends before its cursor. Its earliest records have been landed
-   * already.
+   * Returns true if a Kafka partition ends before its cursor. In that case a start at {@code
+   * earliest} fails, because the earliest records have already been landed.
    */
   private static boolean checkEnds(
       Collection<KafkaOffsets.Cursor> cursors, Topic.Metadata found, Optional<String> choice) {
@@ -130,7 +130,8 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
   }
 
   /**
-   * Signs of a ledger that was lost or restored, whose offsets would land records a second time.
+   * Describes any sign that the ledger was lost or restored, in which case its offsets would land
+   * records a second time.
    */
   private static Optional<String> unrecorded(Ledger ledger, Location landing, Archive archive) {
 

@@ -46,7 +46,7 @@ import restate.error.Secrets;
 import restate.error.Wording;
 import restate.model.Durations;
 
-/** One topic, through Kafka's clients. Whatever goes wrong comes out as a {@link Failure}. */
+/** Reads one topic through Kafka's clients. Every error is thrown as a {@link Failure}. */
 final class Topic implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(200);
 
@@ -55,20 +55,23 @@ final class Topic implements AutoCloseable {
   private final Admin admin;
 
   /**
-   * One partition as it was found.
+   * The offsets of one Kafka partition when the topic was surveyed.
    *
    * @param readable where the first transaction that is still open starts, or else the end
    */
   record Extent(long first, long readable, long end) {}
 
-  /** What was found of the whole topic. */
+  /** The topic's id and the offsets of all its partitions. */
   record Metadata(String id, Map<Integer, Extent> partitions) {}
 
-  /** Takes each partition's records in order. */
+  /** Receives each Kafka partition's records in order. */
   interface Sink {
     void record(int partition, long offset, long timestamp, byte @Nullable [] value);
 
-    /** Nothing more comes from before this offset. Markers and aborted records leave holes. */
+    /**
+     * Reports that no more records will come from before this offset. Transaction markers and
+     * aborted records leave holes in the offsets.
+     */
     void passed(int partition, long offset);
   }
 
@@ -101,7 +104,7 @@ final class Topic implements AutoCloseable {
         topic.partitions().stream().map(partition -> partition.partition()).toList();
     Map<Integer, Long> first =
         offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
-    // In this order, the end is past the readable offset only where a transaction is open.
+    // The end is fetched first, so it is past the readable offset only if a transaction is open.
     Map<Integer, Long> end =
         offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     Map<Integer, Long> readable =
@@ -118,7 +121,7 @@ final class Topic implements AutoCloseable {
     return new Metadata(topic.topicId().toString(), extents);
   }
 
-  /** Each partition's first offset with a timestamp from then on; -1 if it has none. */
+  /** Returns each Kafka partition's first offset at or after this time, or -1 if it has none. */
   Map<Integer, Long> offsetsAt(Collection<Integer> partitions, Instant time) {
     return offsets(
         partitions,
@@ -169,7 +172,7 @@ final class Topic implements AutoCloseable {
     quietly(() -> admin.close(Duration.ZERO));
   }
 
-  /** Answers whether any partition moved on. One that is done leaves the positions. */
+  /** Returns true if any Kafka partition advanced. Removes finished ones from the positions. */
   private static boolean poll(
       KafkaConsumer<byte[], byte[]> consumer,
       Map<TopicPartition, Long> positions,

@@ -1,4 +1,4 @@
-/** Drains a Kafka topic into landing files. The ledger holds the offsets, and Kafka none. */
+/** Drains a Kafka topic into landing files. Offsets are kept in the ledger, not in Kafka. */
 @NullMarked
 package restate.extension.kafka;
 

@@ -20,11 +20,11 @@ import restate.input.InputLimits;
  * {@link BadFileException}.
  */
 public final class AvroFile implements AutoCloseable {
-  /** A count of records and a size, each of at most ten bytes. */
+  /** A block's header is a record count and a size, each of at most ten bytes. */
   private static final int BLOCK_HEADER_BYTES = 20;
 
   static {
-    // Avro allocates whatever length the data claims, unless it is told these.
+    // Avro allocates whatever length the data claims, unless these limits are set.
     System.setProperty("org.apache.avro.limits.bytes.maxLength", "" + InputLimits.RECORD_BYTES);
     System.setProperty("org.apache.avro.limits.string.maxLength", "" + InputLimits.RECORD_BYTES);
     System.setProperty(
@@ -66,7 +66,7 @@ public final class AvroFile implements AutoCloseable {
     return Optional.ofNullable(reader.getMetaString(key));
   }
 
-  /** Null at the end. */
+  /** Returns the next record, or null at the end of the file. */
   public @Nullable GenericRecord next() {
     try {
       checkNextBlock();
@@ -92,7 +92,10 @@ public final class AvroFile implements AutoCloseable {
     bytes.close();
   }
 
-  /** The library allocates whatever size a block claims, before it finds the file too short. */
+  /**
+   * Checks that the next block fits in the file. The library would allocate whatever size the block
+   * claims before it found the file too short.
+   */
   private void checkNextBlock() throws IOException {
     long start = reader.previousSync();
     if (start != checkedBlock && start < size) {

@@ -51,7 +51,10 @@ public final class AvroSchemas {
         cause);
   }
 
-  /** A fingerprint leaves out logical types, so two schemas may share one and mean other things. */
+  /**
+   * Indexes schemas by fingerprint. A fingerprint ignores logical types, so this fails if two
+   * schemas share one but have different logical types.
+   */
   public static Map<Long, Schema> byFingerprint(List<String> texts) {
     Map<Long, Schema> schemas = new HashMap<>();
     for (String text : texts) {

@@ -22,7 +22,7 @@ import restate.input.RawRecord;
 import restate.input.TextBytes;
 import restate.input.TypedValue;
 
-/** Avro's values as those of a {@link RawRecord}. */
+/** Converts Avro values to the values of a {@link RawRecord}. */
 public final class AvroValues {
   private AvroValues() {}
 

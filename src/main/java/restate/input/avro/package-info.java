@@ -1,4 +1,4 @@
-/** Avro container files. */
+/** Reads Avro container files. */
 @NullMarked
 package restate.input.avro;
 

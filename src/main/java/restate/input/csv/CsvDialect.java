@@ -21,10 +21,10 @@ import restate.model.ReadSpec;
 /**
  * How a delimited file is laid out, as its first lines show.
  *
- * @param header null if there is none. Lines above it are a title.
- * @param width of a row, without any empty cells that trail it
- * @param trailingWidth of a row with those cells; the same as the width if rows have none
- * @param timeField where the event time is, or -1
+ * @param header the header row, or null if there is none. Lines above it are a title.
+ * @param width the number of cells in a row, without any trailing empty cells
+ * @param trailingWidth the number with those cells, which equals the width if rows have none
+ * @param timeField the position of the event time, or -1
  */
 public record CsvDialect(
     HeaderDetector headers,
@@ -83,7 +83,7 @@ public record CsvDialect(
         headers, separator, null, fields.size(), fields.size(), headers.timeField(fields));
   }
 
-  /** Of the separators that it might have, takes the one that makes the most sense of the file. */
+  /** Tries each candidate separator, and returns the dialect that fits the sample best. */
   private static CsvDialect detect(List<Line> sample, ReadSpec readSpec) {
     Character given = readSpec.read().delimiter();
     HeaderDetector headers = new HeaderDetector(readSpec);
@@ -102,12 +102,12 @@ public record CsvDialect(
     return requireNonNull(best);
   }
 
-  /** 0 if there is no header. */
+  /** Returns the header's line number, or 0 if there is no header. */
   long headerLine() {
     return header == null ? 0 : header.line();
   }
 
-  /** Whether these cells could be a whole row. */
+  /** Returns true if these cells could be a whole row. */
   public boolean isRow(List<String> cells) {
     return (cells.size() == width || cells.size() == trailingWidth)
         && width > 1
@@ -132,7 +132,7 @@ public record CsvDialect(
     return (named ? 1_000_000L * width : 0) + 1_000 * (fitting + timed) + split;
   }
 
-  /** A line whose quotes make no sense is split as if it had none. */
+  /** Splits the sample into records. A line with malformed quotes is split as if it had none. */
   private List<CsvRow> split(List<Line> sample, ReadSpec readSpec) {
     boolean quoting = !Boolean.FALSE.equals(readSpec.read().quotes());
     Iterator<Line> lines = sample.iterator();
@@ -154,7 +154,7 @@ public record CsvDialect(
         }
       }
     } catch (BadFileException tooWide) {
-      // The character may be mere text. If it is the delimiter, reading meets the limit again.
+      // The character may be ordinary text. If it is the delimiter, the reader hits the limit too.
       records.add(new CsvRow(0, Collections.nCopies(2, ""), CsvRow.NONE_QUOTED, "", null));
     }
     return records;
@@ -196,7 +196,7 @@ public record CsvDialect(
                     .noneMatch(r -> headers.isMoreThanATitle(r, found.filledWidth())));
   }
 
-  /** With no columns to go by: the fullest line of words above the data. */
+  /** Guesses the header when no columns are known, as the fullest line of words above the data. */
   private Optional<CsvRow> lineOfWords(List<CsvRow> records) {
     int usual = usualWidth(records);
     return records.stream()
@@ -206,7 +206,7 @@ public record CsvDialect(
         .reduce((first, later) -> later.filledWidth() > first.filledWidth() ? later : first);
   }
 
-  /** The commonest number of cells, and of two that are as common the greater. */
+  /** Returns the most common number of cells. A tie goes to the greater number. */
   private static int usualWidth(List<CsvRow> rows) {
     return rows.stream()
         .collect(groupingBy(CsvRow::size, Collectors.counting()))

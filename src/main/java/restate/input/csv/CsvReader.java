@@ -16,7 +16,7 @@ import restate.model.Dialect;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
-/** Reads delimited text: with a header by name, and without one by position. */
+/** Reads delimited text. Fields are matched by name if there is a header, or else by position. */
 public final class CsvReader extends TextReader {
   static final String USUAL_NULL = "\\N";
 
@@ -45,7 +45,7 @@ public final class CsvReader extends TextReader {
       throw new BadFileException(
           "its header is not UTF-8. If the file has another encoding, set source.encoding");
     }
-    // A header that was declared and names no column at all is only passed over.
+    // A declared header that names no column is skipped, and fields are matched by position.
     boolean byName =
         header != null
             && (readSpec.columns().isEmpty() || dialect.headers().namedColumns(header) > 0);
@@ -62,7 +62,7 @@ public final class CsvReader extends TextReader {
             readSpec.read(), lines::next, dialect.separator(), this::isQuoted, dialect::isRow);
   }
 
-  /** Whether quotes enclose values, if that is set or recorded. */
+  /** Returns whether quotes enclose values, if the settings or the recorded dialect say so. */
   static Optional<Boolean> knownQuotes(TextFile text, ReadSpec readSpec) {
     return Optional.ofNullable(readSpec.read().quotes())
         .or(
@@ -142,7 +142,7 @@ public final class CsvReader extends TextReader {
     return quoted;
   }
 
-  /** The title, the header, or the header again where two files were joined. */
+  /** Returns true for a title, the header, or a repeat of the header where files were joined. */
   private boolean isHeading(CsvRow cells) {
     CsvRow header = dialect.header();
     if (header != null && cells.line() <= header.line()) {

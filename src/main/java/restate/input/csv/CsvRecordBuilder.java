@@ -9,9 +9,9 @@ import restate.input.RawRecord;
 import restate.model.ReadSpec;
 
 /**
- * Makes records of the cells of delimited text.
+ * Builds records from the cells of delimited text.
  *
- * @param names of a header that names columns; null if cells go by position
+ * @param names the header's field names, or null if cells are matched by position
  */
 public record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable List<String> names) {
   public RawRecord record(CsvRow cells) {
@@ -24,8 +24,8 @@ public record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable L
   private @Nullable String widthProblem(CsvRow cells) {
     int found = cells.size();
     int width = layout.width();
-    // Where rows end in a delimiter, one that ends in an empty cell and is no wider has lost a
-    // field.
+    // If rows end in a delimiter, a row that has only the plain width and ends in an empty cell has
+    // lost a field.
     boolean lostOne =
         layout.trailingWidth() > width && found == width && cells.isBlankFrom(width - 1);
     if ((found == width && !lostOne)
@@ -44,7 +44,7 @@ public record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable L
         names == null && found > width ? "; see source.extra-columns" : "");
   }
 
-  /** Whether a row of another width is from before columns were appended, or has some to ignore. */
+  /** Returns true if a row of another width predates appended columns, or has cells to ignore. */
   private boolean fitsByPosition(CsvRow cells) {
     return (cells.size() > layout.width() && readSpec.read().ignoreExtraColumns())
         || readSpec.olderWidths().contains(cells.size())

@@ -9,18 +9,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param quoted the positions of the cells that were in quotes or had escapes, and so are never
  *     null
- * @param problem why it could not be split, if so
+ * @param problem why the record could not be split, or null if it could
  */
 public record CsvRow(
     long line, List<String> values, BitSet quoted, String raw, @Nullable String problem) {
-  /** Shared by the records without quotes, and never changed. */
+  /** The empty set that all records without quotes share. It must never be changed. */
   static final BitSet NONE_QUOTED = new BitSet();
 
   int size() {
     return values.size();
   }
 
-  /** How many cells there are up to the last that is not empty. */
+  /** Returns the number of cells up to the last one that is not blank. */
   int filledWidth() {
     int width = values.size();
     while (width > 0 && values.get(width - 1).isBlank()) {
@@ -29,7 +29,7 @@ public record CsvRow(
     return width;
   }
 
-  /** An empty line, or one of bare separators. */
+  /** Returns true for an empty line, or a line that has only separators. */
   boolean isBlank() {
     return problem == null && isBlankFrom(0);
   }

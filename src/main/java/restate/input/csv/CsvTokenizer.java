@@ -23,13 +23,13 @@ import restate.input.InputLimits;
 import restate.input.text.Line;
 
 /**
- * Groups lines into records. FastCSV reads those that have quotes, and is fed one line at a time.
- * So each record's raw text is known, and a stray quote costs its own line and none after it.
+ * Groups lines into records. FastCSV parses the records that have quotes, and is fed one line at a
+ * time. That keeps each record's raw text known, and a stray quote rejects only its own line.
  */
 public final class CsvTokenizer implements Tokenizer {
   static final String UNCLOSED = "a quote is never closed";
 
-  // Stand-ins for a CR or LF that is no line break. They are no characters, so no text has them.
+  // These Unicode noncharacters, which no text has, stand in for a CR or LF that ends no line.
   private static final char INNER_RETURN = '\uFFFF';
   private static final char INNER_FEED = '\uFFFE';
 

@@ -34,7 +34,7 @@ final class EscapedTokenizer implements Tokenizer {
   private final StringBuilder text = new StringBuilder();
   private boolean starved;
 
-  /** Why a record cannot be split. */
+  /** Thrown when a record cannot be split. The message gives the reason. */
   private static final class Malformed extends Exception {
     Malformed(String why) {
       super(why, null, false, false);
@@ -70,7 +70,7 @@ final class EscapedTokenizer implements Tokenizer {
     try {
       return split(line.number(), quoting.getAsBoolean());
     } catch (Malformed e) {
-      // A stray quote costs its own line and none after it.
+      // The later lines are put back, so that a stray quote rejects only its own line.
       Lists.reverse(taken.subList(1, taken.size())).forEach(unread::push);
       return new CsvRow(line.number(), List.of(), CsvRow.NONE_QUOTED, line.text(), e.getMessage());
     }

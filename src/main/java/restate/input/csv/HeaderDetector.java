@@ -12,7 +12,7 @@ import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
 
-/** What a record of delimited text looks like, before anything is parsed: a row, or a header. */
+/** Judges whether a record of delimited text is a row or a header, before any value is parsed. */
 final class HeaderDetector {
   private static final Pattern TIME =
       Pattern.compile(
@@ -51,14 +51,14 @@ final class HeaderDetector {
     this.pattern = TimePattern.of(readSpec.read().timeFormat());
   }
 
-  /** With no known position, a time in any cell will do. */
+  /** Returns true if the field holds a time. If its position is unknown, any cell counts. */
   boolean hasTime(List<String> cells, int field) {
     return field < 0
         ? cells.stream().anyMatch(this::isTime)
         : field < cells.size() && isTime(cells.get(field));
   }
 
-  /** Whether it names most of the columns, or the event time among other words. */
+  /** Returns true if the cells name most of the columns, or the event time among other words. */
   boolean isHeader(CsvRow cells) {
     return 2 * namedColumns(cells) > Math.max(2, Math.min(cells.size(), columns))
         || (cells.size() >= Math.min(2, columns)
@@ -70,12 +70,12 @@ final class HeaderDetector {
     return columnsOf(cells).stream().filter(column -> column >= 0).distinct().count();
   }
 
-  /** The column that each cell names, or -1, up to the last cell that is not empty. */
+  /** Returns the column that each cell names, or -1, up to the last cell that is not blank. */
   List<Integer> columnsOf(CsvRow cells) {
     return cells.values().subList(0, cells.filledWidth()).stream().map(names::columnOf).toList();
   }
 
-  /** The cell that names the event time, or -1. */
+  /** Returns the position of the cell that names the event time, or -1. */
   int timeField(List<String> fields) {
     int exact = fields.indexOf(eventColumn);
     return exact >= 0 ? exact : Iterables.indexOf(fields, name -> eventTime.columnOf(name) >= 0);
@@ -86,7 +86,7 @@ final class HeaderDetector {
         .noneMatch(cell -> NUMBER.matcher(cell).matches() || isTime(cell));
   }
 
-  /** Whether a line above the header is too full of data to be part of a title. */
+  /** Returns true if a line above the header has too much data to be part of a title. */
   boolean isMoreThanATitle(CsvRow cells, int headerWidth) {
     long filled = cells.values().stream().filter(cell -> !cell.isBlank()).count();
     return filled >= Math.min(3, headerWidth)

@@ -6,11 +6,11 @@ import restate.input.text.LineSplitter;
 import restate.input.text.TextFile;
 
 /**
- * Settles whether a file of tabs, pipes or Ctrl-A quotes its fields, or has values that merely
- * start with a quote. A writer that quotes leaves signs, and one that does not leaves others.
+ * Decides whether a file delimited by tabs, pipes or Ctrl-A quotes its fields, or has values that
+ * merely start with a quote. Each record can count as evidence for one answer or the other.
  */
 final class QuoteDetector {
-  /** One kind of sign ahead by this many settles it, without reading on. */
+  /** Reading stops once the evidence for one answer leads by this many records. */
   private static final int DECISIVE = 100;
 
   private static final int RECORDS_COMPARED = 20_000;
@@ -18,9 +18,9 @@ final class QuoteDetector {
   private QuoteDetector() {}
 
   /**
-   * Reads the top of a file that has backslash escapes both ways, and takes the way that leaves
-   * fewer records broken. If they tie, a {@code \N} in a file without quotes shows a database's
-   * dump.
+   * Reads the start of a file that has backslash escapes with and without quoting, and picks the
+   * way that breaks fewer records. In a tie, a {@code \N} in a file without quotes indicates a
+   * database dump.
    */
   static boolean isQuotedWithEscapes(TextFile text, CsvDialect dialect) {
     int[] broken = new int[2];

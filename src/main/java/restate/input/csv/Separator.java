@@ -8,14 +8,14 @@ import restate.input.InputLimits;
 import restate.input.text.Line;
 
 /**
- * What stands between fields.
+ * The delimiter between fields, and any padding after it.
  *
  * @param padded whether a space always follows the delimiter
  */
 public record Separator(char delimiter, boolean padded) {
   public static final List<Character> USUAL = List.of('\t', ',', ';', '|', '\u0001');
 
-  /** With a space after it if all these lines have one, wherever a quote does not follow. */
+  /** Returns the separator, which is padded if a space or a quote always follows the delimiter. */
   static Separator in(List<Line> sample, char delimiter) {
     Pattern bare = Pattern.compile(Pattern.quote("" + delimiter) + "[^ \"]");
     List<String> lines =
@@ -44,7 +44,7 @@ public record Separator(char delimiter, boolean padded) {
     return cells;
   }
 
-  /** Takes the padding out of a line with quotes, but not out of what they enclose. */
+  /** Removes the padding from a line that has quotes, except inside the quotes. */
   String unpad(String text, boolean startsInQuotes) {
     if (!padded) {
       return text;
@@ -61,7 +61,7 @@ public record Separator(char delimiter, boolean padded) {
     return out.toString();
   }
 
-  /** Writers of commas and semicolons quote. With the others, most write values as they are. */
+  /** Returns true for commas and semicolons, whose writers quote. Most other writers do not. */
   public boolean impliesQuotes() {
     return delimiter == ',' || delimiter == ';';
   }

@@ -15,7 +15,7 @@ import restate.model.ReadSpec;
 
 /** A delimited file that is simple enough for most of its lines to be read each on its own. */
 public final class SimpleCsvFile {
-  /** A longer line is not plain, which leaves it to the general reader to apply the limit. */
+  /** A longer line is left to the general reader, which applies the limit on record size. */
   public static final int LONGEST_LINE = InputLimits.RECORD_BYTES / 2;
 
   private final InputFile file;
@@ -28,14 +28,16 @@ public final class SimpleCsvFile {
   public enum Quotes {
     TEXT,
     ENCLOSING,
-    /** It takes a look at the whole file to say. */
+    /** The meaning cannot be decided without looking at the whole file. */
     UNSETTLED
   }
 
   /** Where a line lies in the file, with its line break. */
   public record Place(long number, long start, long end) {}
 
-  /** A record runs on into lines that were not picked, so the file must be read whole. */
+  /**
+   * Thrown when a record continues into lines that were not picked. The file must be read whole.
+   */
   public static final class NotLineByLine extends RuntimeException {
     NotLineByLine(long line) {
       super("the quotes on line " + line + " run on into the next");
@@ -91,22 +93,22 @@ public final class SimpleCsvFile {
     return dialect.separator().impliesQuotes() ? Quotes.ENCLOSING : Quotes.UNSETTLED;
   }
 
-  /** Whether its bytes beyond ASCII are to be taken for UTF-8. Any thread may ask. */
+  /** Returns true if non-ASCII bytes are to be read as UTF-8. Any thread may call this. */
   public boolean isUtf8() {
     return !text.fallsBack();
   }
 
-  /** Before the first record is read. */
+  /** Installs the fast path. Call this before the first record is read. */
   public void use(FastLineScanner fastPath) {
     scanners.accept(fastPath);
   }
 
-  /** Whether the file's bytes are its lines: UTF-8, and not compressed. */
+  /** Returns true if the file is uncompressed UTF-8, so that its lines can be read in place. */
   public boolean isBare() {
     return text.isBare();
   }
 
-  /** The first lines below the header that are not blank. */
+  /** Returns the first lines below the header that are not blank. */
   public List<String> sample() {
     return text.sample().stream()
         .filter(line -> line.number() > dialect.headerLine())
@@ -118,7 +120,10 @@ public final class SimpleCsvFile {
     return dialect.header() != null;
   }
 
-  /** Of a bare file: how many bytes its byte-order mark, title and header take up. */
+  /**
+   * Returns the length in bytes of the byte-order mark, title and header. The file must be {@link
+   * #isBare bare}.
+   */
   public long firstRowAt() {
     try (LineSplitter lines = text.lines()) {
       for (long line = 0; line < dialect.headerLine(); line++) {
@@ -128,7 +133,10 @@ public final class SimpleCsvFile {
     }
   }
 
-  /** Of a bare file: the records of these lines alone. Any call may throw {@link NotLineByLine}. */
+  /**
+   * Returns a reader of only these lines of a {@link #isBare bare} file. Any call on the reader may
+   * throw {@link NotLineByLine}.
+   */
   public RawRecordReader pick(List<Place> places) {
     return new CsvReader(text, readSpec, dialect, new PickedLines(file, text, places));
   }

@@ -1,4 +1,4 @@
-/** Delimited text, with its dialect detection. */
+/** Reads delimited text and detects its dialect. */
 @NullMarked
 package restate.input.csv;
 

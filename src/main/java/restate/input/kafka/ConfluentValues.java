@@ -84,7 +84,10 @@ final class ConfluentValues {
     }
   }
 
-  /** The message follows its position in its schema: a count, and an index for each level. */
+  /**
+   * Decodes a Protocol Buffers value. The message is preceded by its type's position in the schema,
+   * which is a count and then an index for each level of nesting.
+   */
   private RawRecord protobuf(long number, int id, byte[] value) {
     try {
       CodedInputStream in =

@@ -25,7 +25,7 @@ import restate.input.json.JsonValues;
 public final class KafkaFile {
   static final String TOPIC = "restate.kafka.topic";
 
-  /** A JSON array of the Avro schemas that were known, which makes the archived copy whole. */
+  /** The key of a JSON array of the known Avro schemas, which makes the file self-contained. */
   static final String SCHEMAS = "restate.kafka.schemas";
 
   private static final Schema RECORD =
@@ -64,14 +64,14 @@ public final class KafkaFile {
                 .equals(RECORD.getFields().subList(0, RECORD.getField("schema_type").pos())));
   }
 
-  /** Whether {@code land} named this file. */
+  /** Returns true if the name has the form that {@code land} gives its files. */
   public static boolean isLanded(String name) {
     return name.matches("[0-9]+-kafka-[0-9a-f]{8}-(none|[0-9]+-[0-9]+)\\.avro");
   }
 
   /**
-   * Of a value that is too long to be a row, only the start is kept. A writer's schema is stored
-   * with the first record that uses it.
+   * Appends a record. A value that is too long to be a row is truncated. A writer's schema is
+   * stored with the first record that uses it.
    */
   public void append(
       int partition,

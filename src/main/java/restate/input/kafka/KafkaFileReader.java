@@ -17,8 +17,8 @@ import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /**
- * Reads a {@link KafkaFile}. Each of its records gives exactly one, which says what is wrong if it
- * cannot be decoded.
+ * Reads a {@link KafkaFile}. Each Kafka record gives exactly one {@link RawRecord}, which states
+ * the problem if the value cannot be decoded.
  */
 public final class KafkaFileReader implements RawRecordReader {
   private static final int SAMPLED = 100;
@@ -70,7 +70,7 @@ public final class KafkaFileReader implements RawRecordReader {
     return place;
   }
 
-  /** Whatever its values are, text in them is read as that of a text file is. */
+  /** Returns a text format, so that text in any kind of value is parsed as in a text file. */
   @Override
   public ReadSettings.Format format() {
     return ReadSettings.Format.JSONL;

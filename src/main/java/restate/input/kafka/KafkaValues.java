@@ -69,7 +69,8 @@ final class KafkaValues {
         Suppliers.memoize(
             () -> Optional.ofNullable(readSpec.read().protobuf()).map(ProtobufSchema::link));
     this.regex = Suppliers.memoize(() -> new RegexRecords(readSpec.read()));
-    // Release 0.1.0 rejected such values, and text in UTF-16 may also start with a zero byte.
+    // Release 0.1.0 rejected Confluent's wire format, and text in UTF-16 or UTF-32 may also start
+    // with a zero byte.
     boolean excluded =
         hints.rules() == ReadHints.Rules.LEGACY || charset.name().matches("UTF-(16|32).*");
     this.confluent =
@@ -86,7 +87,7 @@ final class KafkaValues {
                     hints));
   }
 
-  /** Of a value that is not empty. */
+  /** Guesses a value's format from its first bytes. The value must not be empty. */
   static ReadSettings.Format looksLike(byte[] value) {
     if (value.length >= AVRO_HEADER && value[0] == (byte) 0xC3 && value[1] == 1) {
       return ReadSettings.Format.AVRO;
@@ -102,12 +103,12 @@ final class KafkaValues {
     return "base64:" + Base64.getEncoder().encodeToString(value);
   }
 
-  /** Null until a value has been delimited text. */
+  /** Returns the delimiting in use, or null until a value has been read as delimited text. */
   Dialect.@Nullable Delimiting delimiting() {
     return delimiting;
   }
 
-  /** Takes the schema that the file stores with this value. */
+  /** Registers the schema that the file stores with this value. */
   void learn(byte[] value, WriterSchema schema) {
     confluent.ifPresent(
         values -> WriterSchema.idOf(value).ifPresent(id -> values.learn(id, schema)));
@@ -177,7 +178,7 @@ final class KafkaValues {
         .decode(number, value, AVRO_HEADER);
   }
 
-  /** Those that the file was landed with, and over them those that the folder has now. */
+  /** Returns the schemas stored in the file, overridden by those now in the schema folder. */
   private static Map<Long, Schema> schemas(String embedded, ReadSpec readSpec) {
     try {
       Map<Long, Schema> known =

@@ -18,7 +18,7 @@ public record WriterSchema(String type, String text) {
   public static final String JSON = "JSON";
   public static final String PROTOBUF = "PROTOBUF";
 
-  /** A zero byte, and the schema's id. */
+  /** The header is a zero byte followed by the schema's id. */
   static final int HEADER_BYTES = 5;
 
   /** Returns the schema's id, if the value starts as Confluent's wire format does. */

@@ -1,4 +1,4 @@
-/** The files in which Kafka records are landed. */
+/** Writes and reads the files in which Kafka records are landed. */
 @NullMarked
 package restate.input.kafka;
 

@@ -14,7 +14,7 @@ import restate.storage.FileEntry;
 
 /** What a path below the landing folder says about its file. */
 public final class FileNames {
-  /** How producers and transfer tools end the name of a file that they have not committed. */
+  /** The suffixes that producers and transfer tools give to files that they have not committed. */
   private static final List<String> UNCOMMITTED_ENDINGS =
       List.of(
           "._copying_",

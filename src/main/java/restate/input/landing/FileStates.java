@@ -19,7 +19,7 @@ import restate.model.ProcessTime;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
 
-/** Compares files with the ledger. It reads a file only if its name is known and it looks new. */
+/** Compares files with the ledger. It reads a file only if the name is known but looks changed. */
 public final class FileStates {
   private final Ledger ledger;
   private final Map<ChecksumKey, Optional<String>> checksums = new HashMap<>();
@@ -27,7 +27,7 @@ public final class FileStates {
 
   private record ChecksumKey(FileEntry file, Checksum.Kind kind) {}
 
-  /** Where a file stands. */
+  /** The state of a landing file, compared with the ledger. */
   public enum State {
     NEW,
     PENDING,
@@ -40,12 +40,12 @@ public final class FileStates {
     this.ledger = ledger;
   }
 
-  /** For a landing file, whose size and time may spare the checksum. */
+  /** Returns a file's state. A size and modification time on record save computing the checksum. */
   public State of(ProcessTime period, LandingFile file) {
     return state(period, file, recordedChecksum(file));
   }
 
-  /** The same from the bytes alone: a correction may keep both size and time. */
+  /** Returns a file's state from its bytes, since a correction may keep both size and time. */
   public State afterReading(ProcessTime period, LandingFile file) {
     return state(period, file, file.waitingFor().flatMap(unready -> recordedChecksum(file)));
   }
@@ -57,27 +57,30 @@ public final class FileStates {
             && !Collections.disjoint(sums(file, recordedChecksum(file), skipped), skipped));
   }
 
-  /** Whether it was set aside because it could not be read, and has not changed since. */
+  /** Returns true if the file was skipped as unreadable, and has not changed since. */
   public boolean isSkippedUnread(LandingFile file) {
     Set<String> skipped = ledger.files().skipped(file.name());
     return !skipped.isEmpty() && skipped.contains(file.unreadSum());
   }
 
-  /** Whether it still has the size and time with which it was loaded. */
+  /** Returns true if the file still has the size and time with which it was loaded. */
   public boolean isAsLastTaken(LandingFile file) {
     return recordedChecksum(file).isPresent()
         && recordedChecksum(file)
             .equals(ledger.files().lastTaken(file.name()).map(FileIndex.Taken::sha256));
   }
 
-  /** What this run had to read the file to learn, if it did. */
+  /** Returns the file's fingerprint, if this run had to read the file to recognize it. */
   public Optional<FileFingerprint> learned(LandingFile file) {
     return Optional.ofNullable(recognized.get(file.listed()))
         .filter(sha256 -> !recordedChecksum(file).equals(Optional.of(sha256)))
         .map(file::fingerprint);
   }
 
-  /** Stands for these files as they are now, to tell whether a refusal is about the same ones. */
+  /**
+   * Returns a digest of the files' names, sizes and times, which shows whether an earlier refusal
+   * was about the same files.
+   */
   public String digest(List<LandingFile> files) {
     return Checksum.of(
         files.stream()
@@ -101,7 +104,8 @@ public final class FileStates {
     if (isSkippedUnread(file)) {
       return State.SKIPPED;
     }
-    // Bytes that a rollback or a correction replaced still count as loaded, or load would undo it.
+    // Bytes that a rollback or a correction replaced still count as loaded. Otherwise the next load
+    // would undo that change.
     Set<String> loaded = new HashSet<>();
     ledger
         .files()
@@ -109,7 +113,7 @@ public final class FileStates {
         .filter(taken -> taken.period().equals(period))
         .ifPresent(taken -> loaded.add(taken.sha256()));
     if (known.filter(loaded::contains).isPresent()) {
-      // Nearly every file ends here, which spares reading its period's entries.
+      // Nearly every file returns here, which avoids reading its period's ledger entries.
       return State.LOADED;
     }
     ledger
@@ -137,7 +141,8 @@ public final class FileStates {
   }
 
   /**
-   * The file's sum of each kind that these have, worked out once per run. None if it is changing.
+   * Returns the file's checksum of each kind that is wanted, computed once per run. A file that is
+   * changing has none.
    */
   private List<String> sums(LandingFile file, Optional<String> known, Set<String> wanted) {
     if (known.filter(wanted::contains).isPresent()) {

@@ -38,7 +38,7 @@ public final class Landing {
   private final List<LandingFile> unfit = new ArrayList<>();
   private final FolderListing listing;
 
-  /** A file whose name fits the pattern and is no real time. */
+  /** A file whose name fits the pattern but does not give a valid time. */
   public record Misnamed(LandingFile file, String digits, String why) {
     public String advice() {
       return Wording.printable(file.name())
@@ -74,12 +74,12 @@ public final class Landing {
     listing.files().forEach(this::sort);
   }
 
-  /** The landing folder. A file that was loaded stays with its period, whatever its name says. */
+  /** Scans the landing folder. A loaded file stays with its period, whatever its name says. */
   public static Landing scan(Location folder, SourceSettings settings, Ledger ledger, Instant now) {
     return new Landing(folder, settings, ledger.files()::periodOf, Optional.of(now));
   }
 
-  /** A folder that an operator has prepared, whose files need not settle. */
+  /** Scans a folder of corrections that an operator has prepared. Its files need not settle. */
   public static Landing ofCorrections(
       Location folder, SourceSettings settings, Function<String, Optional<ProcessTime>> recorded) {
     return new Landing(folder, settings, recorded, Optional.empty()).requireWhole();
@@ -97,7 +97,7 @@ public final class Landing {
     return List.copyOf(periods.getOrDefault(period, List.of()));
   }
 
-  /** Whatever its name says. */
+  /** Returns the file with this name, even if the name gives no valid period. */
   public Optional<LandingFile> file(String name) {
     return Streams.concat(
             periods.values().stream().flatMap(List::stream),
@@ -117,17 +117,17 @@ public final class Landing {
     return List.copyOf(misnamed);
   }
 
-  /** Files whose names do not fit the pattern. */
+  /** Returns the files whose names do not fit the pattern. */
   public List<LandingFile> unfit() {
     return List.copyOf(unfit);
   }
 
-  /** The subfolders that could not be listed, by their paths. They may hold files of any period. */
+  /** Returns the subfolders that could not be listed, by path. They may hold any period's files. */
   public SortedMap<String, Failure> unlisted() {
     return Collections.unmodifiableSortedMap(listing.unlisted());
   }
 
-  /** For those who take a file that is not listed to be absent. */
+  /** Fails if a subfolder could not be listed. Call it before treating a file as absent. */
   @CanIgnoreReturnValue
   public Landing requireWhole() {
     listing.requireWhole();

@@ -26,12 +26,12 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     }
   }
 
-  /** One that was named on the command line, and so is ready. */
+  /** Returns a file that has nothing to wait for, such as one named on the command line. */
   public static LandingFile given(String name, FileEntry listed) {
     return new LandingFile(name, listed, Optional.empty());
   }
 
-  /** Whether the failure is that of one landing file that cannot be read. */
+  /** Returns true if the failure is about one landing file that cannot be read. */
   public static boolean isUnreadable(Failure failure) {
     return failure.getCause() instanceof Unreadable;
   }
@@ -40,9 +40,7 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     return new FileFingerprint(name, sha256, listed.size(), listed.modified());
   }
 
-  /**
-   * Takes the place of the checksum of a file that cannot be read, while it has this size and time.
-   */
+  /** Returns a stand-in checksum for an unreadable file, valid while its size and time last. */
   public String unreadSum() {
     return UNREAD + listed.size() + "-" + listed.modified();
   }
@@ -51,18 +49,18 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     return sum.startsWith(UNREAD);
   }
 
-  /** Reads the whole file. Empty if it changed or vanished meanwhile. */
+  /** Reads the whole file for its SHA-256. Returns empty if it changed or vanished meanwhile. */
   public Optional<String> checksum() {
     return checksum(Checksum.Kind.SHA_256);
   }
 
-  /** Whether it has these bytes, whichever kind of sum that is. */
+  /** Returns true if the file has this checksum, which may be of any kind. */
   public boolean matches(String sum) {
     return checksum(Checksum.Kind.of(sum)).equals(Optional.of(sum));
   }
 
   public Optional<String> checksum(Checksum.Kind kind) {
-    // HDFS has no sum for a file that is still being written.
+    // HDFS has no checksum for a file that is still being written.
     return kind == Checksum.Kind.STORE && !listed.isDeadEnd() && listed.location().isBeingWritten()
         ? Optional.empty()
         : unlessChanged(() -> Checksum.of(listed.location(), kind));

@@ -15,14 +15,14 @@ import restate.input.InputFile;
 import restate.input.ReadHints;
 import restate.storage.FileEntry;
 
-/** What the footer of a Parquet file says. */
+/** Reads and interprets the footer of a Parquet file. */
 public final class ParquetFooters {
   private static final ParquetReadOptions OPTIONS =
       ParquetReadOptions.builder(new PlainParquetConfiguration()).build();
 
   private ParquetFooters() {}
 
-  /** An {@link IllegalArgumentException} says why the file has none. */
+  /** Reads the footer. Throws {@link IllegalArgumentException} with the reason if there is none. */
   public static ParquetMetadata read(FileEntry file) {
     ParquetReader.Seekable input = new ParquetReader.Seekable(InputFile.of(file, ReadHints.NONE));
     try (SeekableInputStream in = input.newStream()) {
@@ -33,7 +33,7 @@ public final class ParquetFooters {
     }
   }
 
-  /** Whether a list is of the older kind, without a level between it and its elements. */
+  /** Returns true for a legacy two-level list, whose repeated field is the element itself. */
   public static boolean repeatsItsElement(GroupType list) {
     Type repeated = list.getType(0);
     return repeated.isPrimitive()

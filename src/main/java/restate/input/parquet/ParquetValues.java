@@ -30,7 +30,7 @@ import restate.input.RawRecord;
 import restate.input.TextBytes;
 import restate.input.TypedValue;
 
-/** Parquet's values as those of a {@link RawRecord}. */
+/** Converts Parquet values to the values of a {@link RawRecord}. */
 final class ParquetValues {
   private static final int JULIAN_DAY_OF_1970 = 2_440_588;
   private static final Set<LogicalTypeAnnotation> TEXT =

@@ -1,4 +1,4 @@
-/** Parquet files. */
+/** Reads Parquet files. */
 @NullMarked
 package restate.input.parquet;
 

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import restate.input.TextBytes;
 
-/** The backslash escapes that databases, Spark and web servers write. */
+/** Decodes the backslash escapes that databases, Spark and web servers write. */
 public final class BackslashEscapes {
   private static final String LETTERS = "bfnrtv0Z";
   private static final String MEANINGS = "\b\f\n\r\t\u000b\0\u001a";

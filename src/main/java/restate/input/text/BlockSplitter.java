@@ -7,7 +7,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.input.InputLimits;
 
-/** Cuts a stream into blocks at line breaks. They start small, for those who want only the top. */
+/**
+ * Cuts a stream into blocks at line breaks. The first blocks are small, because some callers read
+ * only the start of a file.
+ */
 final class BlockSplitter implements AutoCloseable {
   static final int LARGEST_USUAL = 1024 * 1024;
   private static final int FIRST = 64 * 1024;
@@ -25,7 +28,10 @@ final class BlockSplitter implements AutoCloseable {
     this.corrupt = corrupt;
   }
 
-  /** Null at the end. Of a line that is over the limit, it gives just enough to show that. */
+  /**
+   * Returns the next block, or null at the end. A line that exceeds the limit is read only far
+   * enough to show that it does.
+   */
   @Nullable LineBlock next() {
     if (ended) {
       return null;

@@ -33,7 +33,7 @@ public final class LegacyEncoding {
         + ", which is a guess that only tables begun by restate 0.1.0 get. Set source.encoding; if the guess was wrong, reprocess the period.";
   }
 
-  /** UTF-16 shows by the NUL beside each ASCII character of the file's first bytes. */
+  /** Detects UTF-16 by the NUL beside each ASCII character in the file's first bytes. */
   static Charset ofHead(byte[] head) {
     int[] nuls = new int[2];
     for (int i = 0; i < head.length; i++) {
@@ -46,7 +46,10 @@ public final class LegacyEncoding {
     return nuls[0] > nuls[1] ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
   }
 
-  /** Some line must not be UTF-8, and none may be real UTF-8 beyond ASCII. */
+  /**
+   * Returns true if the text looks like Windows-1252. At least one line must be invalid UTF-8, and
+   * no line may have real non-ASCII UTF-8.
+   */
   static boolean isWindows(LineSplitter lines) {
     boolean any = false;
     while (lines.advance()) {

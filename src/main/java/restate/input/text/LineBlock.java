@@ -2,7 +2,7 @@ package restate.input.text;
 
 /** Whole lines of a file, as bytes. Only the file's last line may lack its line break. */
 public final class LineBlock {
-  /** The array goes on this far past the lines, so that a scanner can read whole words. */
+  /** The array extends this far past the lines, so that a scanner can read 8 bytes at a time. */
   static final int SLACK = 2 * Long.BYTES;
 
   private final byte[] bytes;
@@ -14,7 +14,7 @@ public final class LineBlock {
     bytes[length] = '\n';
   }
 
-  /** A line feed follows the lines, so that a scanner needs no other test for their end. */
+  /** Returns the lines and one extra line feed, so a scanner needs no other test for their end. */
   public byte[] bytes() {
     return bytes;
   }

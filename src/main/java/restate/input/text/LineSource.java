@@ -2,9 +2,9 @@ package restate.input.text;
 
 import org.jspecify.annotations.Nullable;
 
-/** The lines that a delimited reader is to judge. */
+/** Supplies the lines that a reader of delimited text parses. */
 public interface LineSource extends AutoCloseable {
-  /** Null at the end. */
+  /** Returns the next line, or null at the end. */
   @Nullable Line next();
 
   /**

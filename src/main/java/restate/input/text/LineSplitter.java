@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.input.InputLimits;
 import restate.storage.Workers;
 
-/** Splits UTF-8 bytes into lines, without ever holding much more of one than the limit. */
+/** Splits UTF-8 bytes into lines. It never holds much more of a line than the size limit. */
 public final class LineSplitter implements LineSource {
   private final TextFile source;
   private final BlockSplitter blocks;
@@ -35,7 +35,7 @@ public final class LineSplitter implements LineSource {
     return advance() ? source.decode(number, buffer, start, end, end < next) : null;
   }
 
-  /** Before the first line is read. */
+  /** Installs the fast path. Call this before the first line is read. */
   public void use(FastLineScanner fastPath) {
     ahead = new ReadAhead(blocks, fastPath);
   }
@@ -78,7 +78,7 @@ public final class LineSplitter implements LineSource {
     return Arrays.copyOfRange(buffer, start, end);
   }
 
-  /** How many bytes the lines so far take up. */
+  /** Returns the number of bytes in the lines that have been read so far. */
   public long position() {
     return bytesBefore + next;
   }

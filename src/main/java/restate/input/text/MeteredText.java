@@ -1,7 +1,8 @@
 package restate.input.text;
 
 /**
- * Text that a user's pattern may look at only so often, so that backtracking cannot hang a load.
+ * Text that limits how many characters a user's regular expression may read, so that backtracking
+ * cannot hang a load.
  */
 public final class MeteredText implements CharSequence {
   private static final int STEPS = 2_000_000;
@@ -10,7 +11,7 @@ public final class MeteredText implements CharSequence {
   private final String text;
   private long stepsLeft;
 
-  /** The pattern has used up its steps. */
+  /** Thrown when the regular expression has used up its steps. */
   public static final class OutOfSteps extends RuntimeException {}
 
   public MeteredText(String text) {

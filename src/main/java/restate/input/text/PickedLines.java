@@ -8,7 +8,7 @@ import restate.input.InputFile;
 import restate.input.InputLimits;
 import restate.input.csv.SimpleCsvFile;
 
-/** Some lines of a file, each read from its own place. {@link Line#GAP} stands for the others. */
+/** Reads selected lines of a file by byte offset. {@link Line#GAP} stands for the other lines. */
 public final class PickedLines implements LineSource {
   private final InputFile file;
   private final TextFile text;

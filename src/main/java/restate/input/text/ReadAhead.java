@@ -26,7 +26,10 @@ final class ReadAhead {
     this.fastPath = fastPath;
   }
 
-  /** Null at the end. A fault in the bytes comes out after the blocks that were before it. */
+  /**
+   * Returns the next block, or null at the end. An error in the bytes is thrown only after the
+   * blocks before it have been returned.
+   */
   @Nullable Ahead next() {
     fill();
     Ahead first = queue.poll();

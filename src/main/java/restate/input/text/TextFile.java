@@ -75,7 +75,7 @@ public final class TextFile {
         (byte) (char) recorded.map(Dialect::lineBreak).orElseGet(() -> lineBreakOf(head));
   }
 
-  /** Refuses a file whose first bytes are plainly not text. */
+  /** Detects the line break. Refuses a file whose first bytes are plainly not text. */
   private char lineBreakOf(String start) {
     if (InputFormats.binaryFormat(start) != null) {
       throw new BadFileException(
@@ -135,7 +135,7 @@ public final class TextFile {
     return head;
   }
 
-  /** The first lines that are not blank. */
+  /** Returns the first lines that are not blank. */
   public List<Line> sample() {
     if (sample == null) {
       sample = new ArrayList<>();
@@ -159,12 +159,12 @@ public final class TextFile {
     return encoding().name() + compression.stream().map(layer -> ", " + layer).collect(joining());
   }
 
-  /** Complete once the file has been read. */
+  /** Returns the file's dialect, which is complete once the file has been read. */
   public Dialect dialect(ReadSettings.Format format, Dialect.@Nullable Delimiting delimiting) {
     return new Dialect(format, encoding().name(), (char) lineBreak, delimiting, null, null);
   }
 
-  /** Whether it has been read in an encoding that {@link LegacyEncoding} chose. */
+  /** Returns true if the file was read in an encoding that {@link LegacyEncoding} guessed. */
   public boolean isEncodingGuessed() {
     return guessing && !encoding().equals(UTF_8);
   }
@@ -181,12 +181,12 @@ public final class TextFile {
     return compression.isEmpty() && charset.equals(UTF_8);
   }
 
-  /** Of its byte-order mark, which {@link #lines} leaves out. */
+  /** Returns the length of the byte-order mark, which {@link #lines} leaves out. */
   public int markLength() {
     return markLength;
   }
 
-  /** The bytes are without their line break. {@code ended} says whether they had one. */
+  /** Decodes a line's bytes, which exclude its line break. {@code ended} says if it had one. */
   public Line decode(long number, byte[] buffer, int start, int end, boolean ended) {
     int from = start < end && buffer[start] == '\n' ? start + 1 : start;
     int stop = end;
@@ -222,8 +222,9 @@ public final class TextFile {
   }
 
   /**
-   * Whether a table of release 0.1.0 takes its lines beyond ASCII for Windows-1252. There, the
-   * first call reads the file again to see. Any thread may call it.
+   * Returns true if non-ASCII lines are read as Windows-1252, as they may be in a table that
+   * release 0.1.0 began. For such a table, the first call reads the file again to find out. Any
+   * thread may call this.
    */
   public boolean fallsBack() {
     if (!guessing || !charset.equals(UTF_8)) {
