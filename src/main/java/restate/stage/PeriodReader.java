@@ -160,6 +160,8 @@ public final class PeriodReader {
       if (found != null
           && version.uniqueKey().filter(rule -> !rule.within().isZero()).isPresent()) {
         found.keepKeys(version);
+      } else if (!ledger.settings().longestWindow().isZero()) {
+        stores.keys().forget(period);
       }
       listener.accept(request, version);
       return version;
@@ -240,6 +242,11 @@ public final class PeriodReader {
                       input.readSpec(),
                       tableShape.get(),
                       sink));
+    }
+
+    @Override
+    public void warn(String warning) {
+      warnings.accept(warning);
     }
 
     @Override

@@ -37,6 +37,7 @@ public final class Reprocess implements FileSelector {
   private final Request request;
   private final WrongYearCheck wrongYears;
   private final PeriodJudge judge;
+  private final boolean isSweep;
   private FileStates states;
   private Optional<Landing> landing = Optional.empty();
   private Optional<Landing> corrections = Optional.empty();
@@ -60,7 +61,9 @@ public final class Reprocess implements FileSelector {
       boolean empty,
       boolean forced) {}
 
-  private Reprocess(Run run, Workspace workspace, PeriodFiles files, Request request) {
+  private Reprocess(
+      Run run, Workspace workspace, PeriodFiles files, Request request, boolean isSweep) {
+    this.isSweep = isSweep;
     this.run = run;
     this.workspace = workspace;
     this.files = files;
@@ -75,7 +78,7 @@ public final class Reprocess implements FileSelector {
     PeriodReplacer replacer = context.replacer();
     // An interrupted change to one of these periods is superseded, unless this one is refused.
     replacer.finishInterrupted(period -> !request.range().contains(period));
-    Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request);
+    Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request, false);
     reprocess.corrections.ifPresent(folder -> StrayFiles.warnOfCorrections(folder, run.report()));
     List<ProcessTime> periods =
         new ReprocessPeriods(run, context.workspace())
@@ -103,7 +106,8 @@ public final class Reprocess implements FileSelector {
         context.run(),
         context.workspace(),
         context.files(),
-        new Request(range, Optional.empty(), Optional.of(Missing.KEEP), false, forced));
+        new Request(range, Optional.empty(), Optional.of(Missing.KEEP), false, forced),
+        true);
   }
 
   @Override
@@ -133,7 +137,9 @@ public final class Reprocess implements FileSelector {
       if (corrections.isPresent()) {
         corrections.get().files(period).forEach(file -> correct(period, file, selection));
       } else {
-        files.take(period, fresh(period)).forEach(selection::takeFromLanding);
+        List<LandingFile> fresh = fresh(period);
+        base.filter(any -> isSweep).ifPresent(version -> checkRedelivery(version, fresh));
+        files.take(period, fresh).forEach(selection::takeFromLanding);
       }
       if (selection.isEmpty()) {
         throw noFiles(period, base);
@@ -265,6 +271,16 @@ public final class Reprocess implements FileSelector {
               + Wording.some(missing)
               + ", put the other files in a folder and pass it with --from.");
     }
+  }
+
+  /** In a sweep, nobody has chosen {@code --missing keep} for this very period. */
+  private void checkRedelivery(Version current, List<LandingFile> fresh) {
+    List<LandingFile> added =
+        fresh.stream().filter(file -> current.file(file.name()).isEmpty()).toList();
+    landing.ifPresent(
+        folder ->
+            RedeliveryCheck.check(
+                current, added, folder, workspace.settings(), request.forced(), run.report()));
   }
 
   /** Returns the landing files whose bytes have not been loaded. */

@@ -55,6 +55,17 @@ public final class Restatement implements FileSelector {
       run.record(SettingsHistory.checked(period));
       return Optional.empty();
     }
+    if (files.archive().hasExpired(current, run.ledger().cutoffs())) {
+      run.report()
+          .warn(
+              "The duplicates of "
+                  + period
+                  + " have changed with an earlier period, but its files have expired, so it stays as it is. If you have them: restate reprocess --process-time "
+                  + period
+                  + " --from DIR");
+      run.record(SettingsHistory.checked(period));
+      return Optional.empty();
+    }
     return Optional.of(
         PeriodRequest.replay(
             current, Version.Kind.RESTATEMENT, files.archive(), files.landing().get()));

@@ -5,7 +5,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
@@ -24,7 +23,6 @@ import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
-import restate.model.ReadSpec;
 
 /** Restores an earlier version of a period from the archive, with that version's settings. */
 public final class Rollback implements FileSelector {
@@ -143,17 +141,7 @@ public final class Rollback implements FileSelector {
   }
 
   private void checkKeepsMasks(Version version) {
-    Set<String> clear = new TreeSet<>();
-    for (Version.SourceFile file : version.files()) {
-      ReadSpec old = version.readSpecOf(file);
-      files.settings().shaping().rules().masked().stream()
-          .filter(
-              column ->
-                  !file.name().equals(Version.RECOVERED_ROWS)
-                      && !old.shaping().masked().contains(column))
-          .filter(column -> old.names().contains(column) || old.mapping().hasRest())
-          .forEach(clear::add);
-    }
+    Set<String> clear = ClearValues.in(version, files.readSpec().get());
     if (!clear.isEmpty()) {
       throw new Refusal(
           "Version "

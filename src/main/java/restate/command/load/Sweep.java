@@ -61,6 +61,8 @@ public final class Sweep implements FileSelector {
               new Sweep(context.run(), periods, Reprocess.keepingFiles(context, range, forced)));
       StandingRefusals.lift(context.run(), context.workspace(), context.files().rejects());
     }
+    ClearValues.warnOfPeriodsBeyondReach(
+        context.run().ledger(), context.files().readSpec().get(), context.run().report());
   }
 
   @Override

@@ -96,7 +96,12 @@ final class CompletenessPage {
                         p.processTime(),
                         Wording.count(p.rejected(), "bad row")
                             + " of "
-                            + Wording.number(p.rows() + p.rejected()))),
+                            + Wording.number(
+                                p.rows()
+                                    + p.rejected()
+                                    + p.dropped()
+                                    + p.duplicates()
+                                    + p.expired()))),
             list(
                 "Restatements",
                 periods.stream()

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.BadFileException;
 import restate.input.FieldNames;
+import restate.input.InputLimits;
 import restate.input.TypedValue;
 import restate.input.json.JsonValues;
 import restate.input.values.BadValueException;
@@ -28,6 +31,8 @@ import restate.model.ReadSpec;
 
 /** Gives each column the value that its {@link FieldMapping} asks for, from one file's records. */
 final class FieldMapper {
+  private static final int LONGEST_REMEMBERED = 200;
+
   private final ReadSpec readSpec;
   private final String file;
   private final List<Column> plain;
@@ -36,6 +41,8 @@ final class FieldMapper {
   private final FieldPaths finder;
   private final IgnoredFields ignored;
   private final DropRules drop;
+  private final StructRemainders structs = new StructRemainders();
+  private final Map<String, Integer> plainPositions = new HashMap<>();
   private final List<Column> clear;
 
   FieldMapper(ReadSpec readSpec, String file) {
@@ -141,7 +148,9 @@ final class FieldMapper {
       if (source != null && !source.paths().isEmpty()) {
         List<FieldPaths.@Nullable Found> found = new ArrayList<>();
         for (String path : source.paths()) {
-          found.add(finder.find(ignored.encloses(path) ? whole : record, path));
+          found.add(
+              finder.find(
+                  ignored.encloses(path) ? ignored.removeAround(whole, path) : record, path));
         }
         if (found.stream().anyMatch(Objects::nonNull)) {
           row.put(
@@ -160,7 +169,7 @@ final class FieldMapper {
               + Wording.quoted(stranger.get())
               + "; see source.ignore-fields and $rest");
     }
-    fillBuiltIn(line, () -> taken.leftOver(record), row);
+    fillBuiltIn(line, () -> taken.leftOver(record, structs), row);
     return row;
   }
 
@@ -183,14 +192,20 @@ final class FieldMapper {
   }
 
   private Optional<Column> plainColumn(String field) {
-    int position = plainNames.columnOf(field);
+    // Records share their names, and a match that ignores punctuation is slow.
+    boolean remembered =
+        field.length() <= LONGEST_REMEMBERED && plainPositions.size() < InputLimits.FIELDS;
+    int position =
+        remembered
+            ? plainPositions.computeIfAbsent(field, plainNames::columnOf)
+            : plainNames.columnOf(field);
     return position < 0 ? Optional.empty() : Optional.of(plain.get(position));
   }
 
   /** Of two fields that match one column, the one that a {@code from} names is not meant. */
   private void fillPlain(Map<?, ?> record, Map<String, @Nullable Object> row, TakenFields taken)
       throws BadValueException {
-    Map<Column, String> fields = new LinkedHashMap<>();
+    IdentityHashMap<Column, String> fields = new IdentityHashMap<>();
     for (Object key : record.keySet()) {
       String field = String.valueOf(key);
       Optional<Column> column = plainColumn(field);
@@ -203,11 +218,13 @@ final class FieldMapper {
         fields.put(column.get(), field);
       }
     }
-    fields.forEach(
-        (column, field) -> {
-          row.put(column.name(), record.get(field));
-          taken.take(List.of(field), column.type());
-        });
+    for (Column column : plain) {
+      String field = fields.get(column);
+      if (field != null) {
+        row.put(column.name(), record.get(field));
+        taken.take(List.of(field), column.type());
+      }
+    }
   }
 
   /**

@@ -40,8 +40,20 @@ final class IgnoredFields {
 
   /** Returns true if the path lies below an ignored field. */
   boolean encloses(String path) {
-    return paths.stream()
-        .anyMatch(ignored -> ignored.length() < path.length() && FieldPaths.leadsTo(ignored, path));
+    return paths.stream().anyMatch(ignored -> isAbove(ignored, path));
+  }
+
+  /** Removes the fields that do not enclose this path, so that a column can still reach it. */
+  Map<?, ?> removeAround(Map<?, ?> record, String path) {
+    Object kept = record;
+    for (String ignored : paths) {
+      kept = isAbove(ignored, path) ? kept : without(kept, "", ignored);
+    }
+    return (Map<?, ?>) requireNonNull(kept);
+  }
+
+  private static boolean isAbove(String ignored, String path) {
+    return ignored.length() < path.length() && FieldPaths.leadsTo(ignored, path);
   }
 
   Map<?, ?> removeFrom(Map<?, ?> record) {

@@ -1,18 +1,13 @@
 package restate.input.mapping;
 
-import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import restate.input.FieldNames;
-import restate.input.TypedValue;
 import restate.input.json.JsonValues;
-import restate.model.Column;
 import restate.model.ColumnType;
 
 /** The fields of one record that columns have taken, as a tree, and so what is left over. */
@@ -39,12 +34,12 @@ final class TakenFields {
   }
 
   /** Returns the record's fields that no column holds, nested as they were. */
-  Map<String, @Nullable Object> leftOver(Map<?, ?> fields) {
+  Map<String, @Nullable Object> leftOver(Map<?, ?> fields, StructRemainders structs) {
     Map<String, @Nullable Object> left = new LinkedHashMap<>();
     for (Map.Entry<?, ?> field : fields.entrySet()) {
-      String key = nameOf(field);
+      String key = FieldMapper.text(field.getKey());
       TakenFields taken = inner.get(key);
-      Object rest = taken == null ? field.getValue() : taken.restOf(field.getValue());
+      Object rest = taken == null ? field.getValue() : taken.restOf(field.getValue(), structs);
       if (taken == null || rest != null) {
         left.put(key, rest);
       }
@@ -55,7 +50,7 @@ final class TakenFields {
   /** Returns the path of the first field with a value that no column reads, even in part. */
   Optional<String> firstStranger(Map<?, ?> fields) {
     for (Map.Entry<?, ?> field : fields.entrySet()) {
-      String key = nameOf(field);
+      String key = FieldMapper.text(field.getKey());
       TakenFields taken = inner.get(key);
       if (taken == null && holdsValue(field.getValue())) {
         return Optional.of(key);
@@ -80,42 +75,15 @@ final class TakenFields {
         : FieldMapper.hasValue(value);
   }
 
-  private @Nullable Object restOf(@Nullable Object value) {
+  private @Nullable Object restOf(@Nullable Object value, StructRemainders structs) {
     Object rest = value;
     for (ColumnType type : takenAs) {
-      rest = beyond(rest, type);
+      rest = structs.of(rest, type);
     }
     if (!inner.isEmpty() && JsonValues.expand(rest) instanceof Map<?, ?> nested) {
-      Map<String, @Nullable Object> left = leftOver(nested);
+      Map<String, @Nullable Object> left = leftOver(nested, structs);
       return left.isEmpty() ? null : left;
     }
     return rest;
-  }
-
-  /** Returns what a value has that the structs in this type have no field for, or else null. */
-  private static @Nullable Object beyond(@Nullable Object raw, ColumnType type) {
-    Object value = type.parts().isEmpty() ? null : JsonValues.expand(raw);
-    if (value instanceof List<?> elements && type.kind() == ColumnType.Kind.ARRAY) {
-      List<@Nullable Object> left = new ArrayList<>();
-      elements.forEach(element -> left.add(beyond(element, type.part(0))));
-      return left.stream().allMatch(Objects::isNull) ? null : left;
-    }
-    if (!(value instanceof Map<?, ?> fields) || type.kind() == ColumnType.Kind.ARRAY) {
-      return null;
-    }
-    Map<String, @Nullable Object> left = new LinkedHashMap<>();
-    FieldNames names = new FieldNames(Lists.transform(type.parts(), Column::name));
-    for (Map.Entry<?, ?> field : fields.entrySet()) {
-      int part = type.kind() == ColumnType.Kind.MAP ? 1 : names.columnOf(nameOf(field));
-      Object rest = part < 0 ? field.getValue() : beyond(field.getValue(), type.part(part));
-      if (part < 0 || rest != null) {
-        left.put(nameOf(field), rest);
-      }
-    }
-    return left.isEmpty() ? null : left;
-  }
-
-  private static String nameOf(Map.Entry<?, ?> field) {
-    return field.getKey() instanceof TypedValue key ? key.text() : String.valueOf(field.getKey());
   }
 }

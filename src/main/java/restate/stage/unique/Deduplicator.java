@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Wording;
 import restate.input.RowSink;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Duplicates;
@@ -61,6 +62,8 @@ public final class Deduplicator {
 
     /** Returns a request for a version's files, or empty, with a warning, if they are gone. */
     Optional<PeriodRequest> replay(Version version);
+
+    void warn(String warning);
   }
 
   private record Staged(PeriodRequest request, Version version) {}
@@ -97,8 +100,13 @@ public final class Deduplicator {
 
     /** Stores the keys as those of this version, for later periods to be compared with. */
     public void keepKeys(Version version) {
+      // The outgoing keys are spared in case the change fails, unless a new mask is to hide them.
       Optional<String> current =
-          ledger.period(version.processTime()).current().map(old -> nameOf(old, rule));
+          ledger
+              .period(version.processTime())
+              .current()
+              .filter(old -> old.readSpecs().equals(version.readSpecs()))
+              .map(old -> nameOf(old, rule));
       store.keep(nameOf(version, rule), requireNonNull(keys), current);
       keys = null;
     }
@@ -178,7 +186,15 @@ public final class Deduplicator {
 
   private Found find(PeriodRequest request, UniqueKey rule, List<Version> window) {
     try (HashBuckets buckets = new HashBuckets()) {
-      rows.read(request, new KeyCollector(rule.columns(), shape.get(), buckets));
+      KeyCollector collector = new KeyCollector(rule.columns(), shape.get(), buckets);
+      rows.read(request, collector);
+      if (collector.emptyKeys() > 1 && !request.isReplay()) {
+        rows.warn(
+            Wording.count(collector.emptyKeys(), "record")
+                + " of "
+                + request.period()
+                + " have empty text as their key, and count as duplicates of one another. If they have no key, set source.null-marker to \"\" or leave the field out, and reprocess.");
+      }
       return withKeys(
           window,
           rule,

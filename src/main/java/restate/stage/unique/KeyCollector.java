@@ -22,6 +22,7 @@ final class KeyCollector implements RowSink {
   private final boolean[] isSpan;
   private ByteBuffer key = ByteBuffer.allocate(256);
   private long rows;
+  private long emptyKeys;
 
   KeyCollector(List<String> names, RowShape shape, HashBuckets buckets) {
     this.buckets = buckets;
@@ -68,6 +69,11 @@ final class KeyCollector implements RowSink {
   @Override
   public void reject(Reject reject) {}
 
+  /** Returns how many keys had nothing but empty text. */
+  long emptyKeys() {
+    return emptyKeys;
+  }
+
   /** A key with a null is never a duplicate, so it is not collected. */
   private void finish(boolean whole) {
     if (rows == Integer.MAX_VALUE) {
@@ -77,6 +83,7 @@ final class KeyCollector implements RowSink {
               + " that unique allows. Use shorter periods.");
     }
     if (whole) {
+      emptyKeys += key.position() == columns.length * Integer.BYTES ? 1 : 0;
       // A key of one part needs no length.
       buckets.add(key.array(), key.position() - (columns.length == 1 ? Integer.BYTES : 0), rows);
     }

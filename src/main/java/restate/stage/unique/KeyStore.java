@@ -124,6 +124,13 @@ public final class KeyStore implements AutoCloseable {
     }
   }
 
+  /** Deletes a period's files. */
+  public void forget(ProcessTime period) {
+    if (writable) {
+      folder.child(period.digits()).list().forEach(file -> file.location().deleteQuietly());
+    }
+  }
+
   @Override
   public void close() {
     temporary.values().forEach(IOUtils::closeQuietly);

@@ -107,6 +107,60 @@ class ChangedSettingsIT {
         .isEqualTo("{\"run\":4,\"event_hours\":[]}");
   }
 
+  @Test
+  void newMaskReachesKeysDiffsAndRollbacks() {
+    String clear =
+        "route: direct\nunique: {key: [mail], within: 1h}\ncolumns: {event_time: timestamp, mail: {type: string, from: who.mail}}";
+    pipeline.configure(clear);
+    IntStream.range(0, 2)
+        .forEach(
+            index ->
+                pipeline.land(Event.period(index) + ".json", record("'who':{'mail':'hush1'}")));
+    pipeline.ok("load");
+    pipeline.configure(clear.replace("who.mail", "who.mail, mask: hmac"));
+
+    assertThat(
+            pipeline
+                .ok("reprocess", "--process-time", Event.period(0), "--empty", "--diff")
+                .toString())
+        .contains("Rows are not shown")
+        .doesNotContain("hush");
+    pipeline.ok("reprocess", "--stale");
+    assertThat(TestFiles.files(pipeline.path("state/keys")))
+        .hasSize(2)
+        .map(TestFiles::read)
+        .noneMatch(keys -> keys.contains("hush"));
+  }
+
+  @Test
+  void rollbackDoesNotRestoreAValueAroundAMaskedField() {
+    String clear = "route: direct\ncolumns: {event_time: timestamp, who: string}";
+    pipeline
+        .configure(clear)
+        .land(Event.period(0) + ".json", record("'who':{'ip':'hush1','id':1}"));
+    pipeline.ok("load");
+    pipeline.configure(clear.replace("}", ", ip: {type: string, from: who.ip, mask: hmac}}"));
+    pipeline.ok("reprocess", "--stale");
+
+    pipeline
+        .run("rollback", "--process-time", Event.period(0))
+        .exits(3)
+        .says("before ip was masked");
+  }
+
+  @Test
+  void periodWhoseFilesHaveExpiredIsNamedAsStillClear() {
+    String retention = "\nretention: {archive: 1h}";
+    pipeline.configure(BEFORE + retention);
+    IntStream.of(0, 1, 2, 3)
+        .forEach(index -> pipeline.land(Event.period(index) + ".json", records(index)));
+    pipeline.ok("load");
+    pipeline.ok("expire");
+
+    assertThat(pipeline.configure(AFTER + retention).ok("reprocess", "--stale").texts("warnings"))
+        .anyMatch(warning -> warning.contains("clear values of mail: " + Event.period(0)));
+  }
+
   private long stale() {
     return pipeline.ok("status").json().get("stale").asLong();
   }

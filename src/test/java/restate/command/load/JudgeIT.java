@@ -113,6 +113,7 @@ class JudgeIT {
     pipeline.land(FIRST + "-again.txt", Event.tsv(Event.withOtherValues(rows)));
 
     pipeline.run("load").exits(3).says("may be a redelivery", "--missing drop");
+    pipeline.run("reprocess", "--all").exits(3).says("may be a redelivery");
     assertThat(pipeline.configure(YAML).ok("load", "--dry-run").texts("warnings"))
         .singleElement()
         .asString()

@@ -129,4 +129,21 @@ class ShapingTest {
   void maskThatCouldNotHoldIsRefused(String columns, String message) {
     new CheckRunner(folder, columns).check("").exits(2).says(message);
   }
+
+  @Test
+  void columnBelowAnIgnoredFieldStillLosesTheMaskedValue() {
+    TestPipeline pipeline =
+        new TestPipeline(folder)
+            .with(MaskKey.VARIABLE, "key")
+            .configure(
+                "columns: {event_time: timestamp, traits: {type: string, from: who.traits}, mail: {type: string, from: who.traits.mail, mask: hmac}}\nsource: {ignore-fields: [who]}");
+    pipeline.land(
+        "2017011200.json",
+        "{'event_time':1484168503,'who':{'traits':{'plan':'gold','mail':'hush'}}}"
+            .replace('\'', '"'));
+
+    assertThat(pipeline.run("check", "--rows", "landing").exits(0).out())
+        .contains("gold")
+        .doesNotContain("hush");
+  }
 }
