@@ -173,13 +173,25 @@
               <bundledSignatures>
                 <bundledSignature>jdk-unsafe</bundledSignature>
                 <bundledSignature>jdk-deprecated</bundledSignature>
-                <bundledSignature>jdk-non-portable</bundledSignature>
               </bundledSignatures>
               <failOnMissingClasses>false</failOnMissingClasses>
             </configuration>
             <executions>
               <execution>
-                <goals><goal>check</goal><goal>testCheck</goal></goals>
+                <id>main</id>
+                <phase>process-test-classes</phase>
+                <goals><goal>check</goal></goals>
+                <configuration>
+                  <!-- Tests are exempt, since this also bans the JDK's own HTTP server. -->
+                  <bundledSignatures combine.children="append">
+                    <bundledSignature>jdk-non-portable</bundledSignature>
+                  </bundledSignatures>
+                </configuration>
+              </execution>
+              <execution>
+                <id>tests</id>
+                <phase>process-test-classes</phase>
+                <goals><goal>testCheck</goal></goals>
               </execution>
             </executions>
           </plugin>
