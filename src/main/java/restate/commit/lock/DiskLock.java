@@ -57,7 +57,13 @@ final class DiskLock implements LockMechanism {
   @Override
   public void release() {
     if (isStillHeld()) {
-      folder.child("holder.json").deleteQuietly();
+      try {
+        // The file is emptied and not deleted, so that a script which watches it can always read
+        // it.
+        Files.write(file.resolveSibling("holder.json"), new byte[0]);
+      } catch (IOException e) {
+        LoggerFactory.getLogger(DiskLock.class).debug("Cannot clear the holder of {}", file, e);
+      }
     }
     if (channel != null) {
       close();

@@ -32,7 +32,10 @@ class TableLockTest {
       assertThatThrownBy(() -> TableLock.acquire(state, HOLDER, Duration.ZERO, PLATFORM))
           .hasMessageContaining("by etl@edge as process 7");
       first.check();
+      assertThat(TableLock.seemsHeld(state, PLATFORM)).isTrue();
     }
+    assertThat(TableLock.seemsHeld(state, PLATFORM)).isFalse();
+    assertThat(folder.resolve("lock/holder.json")).isEmptyFile();
     try (TableLock second = TableLock.acquire(state, HOLDER, Duration.ZERO, PLATFORM)) {
       TestFiles.delete(folder.resolve("lock"));
       assertThatThrownBy(second::check).hasMessageContaining("lost the lock");
