@@ -43,13 +43,17 @@ public final class FileIndex {
     static Known read(String name, ByteBuffer value) {
       long size = value.getLong();
       long modified = value.getLong();
-      int start = value.arrayOffset() + value.position();
-      String[] words = new String(value.array(), start, value.remaining(), UTF_8).split(" ", -1);
+      String[] words = words(value).split(" ", -1);
       return new Known(
           new FileFingerprint(name, words[0], size, modified),
           words.length == 1
               ? null
               : new Taken(new ProcessTime(words[1]), words[words.length > 2 ? 2 : 0]));
+    }
+
+    static String words(ByteBuffer value) {
+      int start = value.arrayOffset() + value.position();
+      return new String(value.array(), start, value.remaining(), UTF_8);
     }
 
     byte[] bytes() {
@@ -96,6 +100,29 @@ public final class FileIndex {
     return Optional.ofNullable(known(name).seen())
         .filter(seen -> seen.size() == size && seen.modified() == modified)
         .map(FileFingerprint::sha256);
+  }
+
+  /**
+   * Returns the digits of the period into which a landing file was loaded, if it still has the size
+   * and time that it had then, or else null. Several threads may call this at once.
+   */
+  public @Nullable String periodIfUnchanged(String name, long size, long modified) {
+    Known recent = files.get(name);
+    if (recent != null) {
+      FileFingerprint seen = recent.seen();
+      Taken taken = recent.taken();
+      return taken != null && new FileFingerprint(name, taken.sha256(), size, modified).equals(seen)
+          ? taken.period().digits()
+          : null;
+    }
+    // This avoids decoding the whole value, for each of what may be a hundred thousand files.
+    ByteBuffer value = storedFiles.get(name).orElse(null);
+    if (value == null || value.getLong() != size || value.getLong() != modified) {
+      return null;
+    }
+    String words = Known.words(value);
+    int space = words.indexOf(' ');
+    return space < 0 || words.indexOf(' ', space + 1) >= 0 ? null : words.substring(space + 1);
   }
 
   /** Returns the name under which a file with this checksum was first loaded. */

@@ -5,13 +5,9 @@ import java.util.Optional;
 
 /** The status of a file or folder at one moment. {@code modified} is in epoch milliseconds. */
 public record FileEntry(Location location, boolean isFolder, long size, long modified) {
-  private static final long UNKNOWN_SIZE = -1;
+  static final long UNKNOWN_SIZE = -1;
 
-  /** Returns an entry whose status cannot be read, such as a link to a disk that is gone. */
-  static FileEntry deadEnd(Location location) {
-    return new FileEntry(location, false, UNKNOWN_SIZE, 0);
-  }
-
+  /** Returns true if the status cannot be read, as for a link to a disk that is gone. */
   public boolean isDeadEnd() {
     return size == UNKNOWN_SIZE;
   }

@@ -1,20 +1,10 @@
 package restate.storage;
 
-import static java.util.stream.Collectors.toSet;
-
-import java.io.File;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.error.Pause;
@@ -62,36 +52,6 @@ public final class Folders {
                         root ->
                             realPath(file.parent())
                                 .flatMap(at -> relative(root, at + "/" + file.name()))));
-  }
-
-  /**
-   * Lists a folder sorted by name, including the {@link FileEntry#isDeadEnd broken links} that
-   * Hadoop leaves out.
-   */
-  public static List<FileEntry> listWithDeadEnds(Location folder) {
-    List<FileEntry> entries = new ArrayList<>(folder.list());
-    Optional<Path> onDisk = folder.onDisk().filter(Files::isDirectory);
-    if (onDisk.isEmpty()) {
-      return entries;
-    }
-    Set<String> listed = entries.stream().map(FileEntry::name).collect(toSet());
-    return folder.attempt(
-        "list",
-        () -> {
-          try (DirectoryStream<Path> names = Files.newDirectoryStream(onDisk.get())) {
-            for (Path entry : names) {
-              String name = String.valueOf(entry.getFileName());
-              // An unlisted file that can now be found by name has arrived since the listing.
-              if (!listed.contains(name)
-                  && !Files.notExists(entry, LinkOption.NOFOLLOW_LINKS)
-                  && !new File(onDisk.get().toFile(), name).exists()) {
-                entries.add(FileEntry.deadEnd(folder.child(name)));
-              }
-            }
-          }
-          entries.sort(Comparator.comparing(FileEntry::name));
-          return entries;
-        });
   }
 
   /**

@@ -96,10 +96,11 @@ public final class Load implements FileSelector {
         load.states,
         context.workspace().settings().source(),
         context.run().report());
+    // With archive: move, a loaded file that is still in landing is yet to be deleted.
+    boolean move = context.workspace().settings().source().move();
     load.loadPeriods(
-        landing.periods().stream()
-            .filter(period -> PeriodRange.allows(range, period.digits()))
-            .toList());
+        (move ? landing.periods() : landing.unsettledPeriods())
+            .stream().filter(period -> PeriodRange.allows(range, period.digits())).toList());
 
     landing.requireWhole();
   }

@@ -121,7 +121,7 @@ public final class StatusCollector {
   }
 
   private void lookAt(Landing landing) {
-    for (ProcessTime period : landing.periods()) {
+    for (ProcessTime period : landing.unsettledPeriods()) {
       List<LandingFile> offered = landing.files(period);
       Optional<String> refusal =
           ledger

@@ -1,15 +1,18 @@
 package restate.input.landing;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.storage.FileEntry;
-import restate.storage.Folders;
+import restate.storage.FolderEntries;
 import restate.storage.Location;
 
 /**
@@ -17,15 +20,34 @@ import restate.storage.Location;
  *
  * @param files the files by their paths, in the order of a depth-first walk
  * @param unlisted the subfolders that could not be listed, by their paths
+ * @param loaded the files that were set apart as {@link Recognizer recognized}, in any order. Their
+ *     names have not been looked at.
  */
-public record FolderListing(Map<String, FileEntry> files, SortedMap<String, Failure> unlisted) {
+public record FolderListing(
+    Map<String, FileEntry> files, SortedMap<String, Failure> unlisted, List<Found> loaded) {
   /** Only a loop of symbolic links goes deeper. */
   private static final int DEEPEST = 16;
 
+  /** Tells the files that are in the table as they are. Any thread may call it. */
+  interface Recognizer {
+    Recognizer NONE = (path, size, modified) -> null;
+
+    /** Returns the digits of the file's period, or null unless it is loaded and unchanged. */
+    @Nullable String periodOf(String path, long size, long modified);
+  }
+
+  /** An entry, with its period if it was recognized. */
+  record Found(String path, FolderEntries.Listed listed, @Nullable String period) {}
+
   /** Lists the folder. The prefix starts each path, and is empty or ends in a slash. */
   public static FolderListing of(Location folder, String prefix, FileNames names) {
-    FolderListing listing = new FolderListing(new LinkedHashMap<>(), new TreeMap<>());
-    listing.walk(folder, prefix, 0, names);
+    return of(folder, prefix, names, Recognizer.NONE);
+  }
+
+  static FolderListing of(Location folder, String prefix, FileNames names, Recognizer recognizer) {
+    FolderListing listing =
+        new FolderListing(new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>());
+    listing.walk(folder, prefix, 0, names, recognizer);
     return listing;
   }
 
@@ -38,28 +60,43 @@ public record FolderListing(Map<String, FileEntry> files, SortedMap<String, Fail
     return this;
   }
 
-  private void walk(Location at, String prefix, int depth, FileNames names) {
+  private void walk(Location at, String prefix, int depth, FileNames names, Recognizer recognizer) {
     if (depth > DEEPEST) {
       throw new Failure(
           ErrorCode.CONFIG,
           at + " is over " + DEEPEST + " folders deep. Look for a link that points back up.");
     }
-    for (FileEntry entry : list(at, prefix, depth)) {
-      String path = prefix + entry.name();
-      if (names.isPassedOver(path, entry.isFolder())) {
+    List<Found> others = new ArrayList<>();
+    for (Found found : list(at, prefix, depth, recognizer)) {
+      (found.period() == null ? others : loaded).add(found);
+    }
+    others.sort(Comparator.comparing(Found::path));
+    for (Found found : others) {
+      if (names.isPassedOver(found.path(), found.listed().isFolder())) {
         continue;
       }
+      FileEntry entry = found.listed().entry();
       if (entry.isFolder()) {
-        walk(entry.location(), path + "/", depth + 1, names);
+        walk(entry.location(), found.path() + "/", depth + 1, names, recognizer);
       } else {
-        files.put(path, entry);
+        files.put(found.path(), entry);
       }
     }
   }
 
-  private List<FileEntry> list(Location at, String prefix, int depth) {
+  private List<Found> list(Location at, String prefix, int depth, Recognizer recognizer) {
     try {
-      return Folders.listWithDeadEnds(at);
+      return FolderEntries.map(
+          at,
+          listed -> {
+            String path = prefix.concat(listed.name());
+            return new Found(
+                path,
+                listed,
+                listed.isFolder()
+                    ? null
+                    : recognizer.periodOf(path, listed.size(), listed.modified()));
+          });
     } catch (Failure e) {
       if (depth == 0 || e.code() != ErrorCode.STORAGE_FAILED) {
         throw e;

@@ -1,10 +1,15 @@
 package restate.input.landing;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +18,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -37,6 +45,9 @@ public final class Landing {
   private final List<Misnamed> misnamed = new ArrayList<>();
   private final List<LandingFile> unfit = new ArrayList<>();
   private final FolderListing listing;
+  private final Supplier<Map<String, List<FolderListing.Found>>> loaded =
+      Suppliers.memoize(this::loadedByPeriod);
+  private final Supplier<Set<ProcessTime>> allPeriods = Suppliers.memoize(this::findPeriods);
 
   /** A file whose name fits the pattern but does not give a valid time. */
   public record Misnamed(LandingFile file, String digits, String why) {
@@ -56,6 +67,7 @@ public final class Landing {
       Location folder,
       SourceSettings settings,
       Function<String, Optional<ProcessTime>> recorded,
+      FolderListing.Recognizer recognizer,
       Optional<Instant> now) {
     this.folder = folder;
     this.settings = settings;
@@ -70,19 +82,25 @@ public final class Landing {
               + ". Create it, or correct "
               + (now.isPresent() ? "landing." : "--from."));
     }
-    this.listing = FolderListing.of(folder, "", names);
+    this.listing = FolderListing.of(folder, "", names, recognizer);
     listing.files().forEach(this::sort);
   }
 
   /** Scans the landing folder. A loaded file stays with its period, whatever its name says. */
   public static Landing scan(Location folder, SourceSettings settings, Ledger ledger, Instant now) {
-    return new Landing(folder, settings, ledger.files()::periodOf, Optional.of(now));
+    return new Landing(
+        folder,
+        settings,
+        ledger.files()::periodOf,
+        ledger.files()::periodIfUnchanged,
+        Optional.of(now));
   }
 
   /** Scans a folder of corrections that an operator has prepared. Its files need not settle. */
   public static Landing ofCorrections(
       Location folder, SourceSettings settings, Function<String, Optional<ProcessTime>> recorded) {
-    return new Landing(folder, settings, recorded, Optional.empty()).requireWhole();
+    return new Landing(folder, settings, recorded, FolderListing.Recognizer.NONE, Optional.empty())
+        .requireWhole();
   }
 
   public Location folder() {
@@ -90,17 +108,28 @@ public final class Landing {
   }
 
   public Set<ProcessTime> periods() {
+    return allPeriods.get();
+  }
+
+  /** Returns the periods that have any file other than loaded ones of unchanged size and time. */
+  public Set<ProcessTime> unsettledPeriods() {
     return Collections.unmodifiableSet(periods.keySet());
   }
 
+  /** Returns a period's files in the order of a depth-first walk. */
   public List<LandingFile> files(ProcessTime period) {
-    return List.copyOf(periods.getOrDefault(period, List.of()));
+    return Stream.concat(
+            periods.getOrDefault(period, List.of()).stream(),
+            loaded.get().getOrDefault(period.digits(), List.of()).stream()
+                .map(found -> offer(found.path(), found.listed().entry(), period)))
+        .sorted(Comparator.comparing(file -> file.name().replace('/', '\0')))
+        .toList();
   }
 
   /** Returns the file with this name, even if the name gives no valid period. */
   public Optional<LandingFile> file(String name) {
     return Streams.concat(
-            periods.values().stream().flatMap(List::stream),
+            periodOf(name).stream().flatMap(period -> files(period).stream()),
             misnamed.stream().map(Misnamed::file),
             unfit.stream())
         .filter(file -> file.name().equals(name))
@@ -108,7 +137,7 @@ public final class Landing {
   }
 
   public Optional<ProcessTime> periodOf(String name) {
-    return periods.keySet().stream()
+    return periods().stream()
         .filter(period -> files(period).stream().anyMatch(file -> file.name().equals(name)))
         .findFirst();
   }
@@ -155,10 +184,23 @@ public final class Landing {
               LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
       return;
     }
-    periods
-        .computeIfAbsent(period, key -> new ArrayList<>())
-        .add(
-            new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time))));
+    periods.computeIfAbsent(period, key -> new ArrayList<>()).add(offer(name, file, period));
+  }
+
+  private LandingFile offer(String name, FileEntry file, ProcessTime period) {
+    return new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time)));
+  }
+
+  private Map<String, List<FolderListing.Found>> loadedByPeriod() {
+    return listing.loaded().stream()
+        .filter(found -> !names.isPassedOver(found.path(), false))
+        .collect(groupingBy(found -> requireNonNull(found.period())));
+  }
+
+  private Set<ProcessTime> findPeriods() {
+    Set<ProcessTime> all = new TreeSet<>(periods.keySet());
+    loaded.get().keySet().forEach(digits -> all.add(new ProcessTime(digits)));
+    return Collections.unmodifiableSet(all);
   }
 
   private Optional<String> waitingFor(

@@ -3,6 +3,7 @@ package restate.ledger.checkpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Preconditions;
+import com.google.common.primitives.Ints;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -104,10 +105,19 @@ public final class SortedTable {
   }
 
   private int compare(int index, byte[] key) {
-    return Arrays.compareUnsigned(bytes, at(2 * index), at(2 * index + 1), key, 0, key.length);
+    // In a run of one second, this loop is ready much sooner than the JDK's vectorized one.
+    int from = at(2 * index);
+    int length = at(2 * index + 1) - from;
+    for (int i = 0; i < length && i < key.length; i++) {
+      if (bytes[from + i] != key[i]) {
+        return (bytes[from + i] & 0xff) - (key[i] & 0xff);
+      }
+    }
+    return length - key.length;
   }
 
   private int at(int part) {
-    return data + buffer.getInt(offsets + part * Integer.BYTES);
+    int at = offsets + part * Integer.BYTES;
+    return data + Ints.fromBytes(bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]);
   }
 }

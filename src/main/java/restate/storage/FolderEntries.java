@@ -1,0 +1,103 @@
+package restate.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterators;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Lists a folder as cheaply as it can, for one that may hold ten years of files. */
+public final class FolderEntries {
+  private static final int ENTRIES_PER_TASK = 2_000;
+
+  private FolderEntries() {}
+
+  /** A {@link FileEntry} without its location, which takes longer to make than the rest. */
+  public record Listed(Location folder, String name, boolean isFolder, long size, long modified) {
+    public FileEntry entry() {
+      return new FileEntry(folder.child(name), isFolder, size, modified);
+    }
+  }
+
+  /**
+   * Applies a function to each entry, in any order and on any thread. That includes the {@link
+   * FileEntry#isDeadEnd broken links} that Hadoop leaves out.
+   */
+  public static <T> List<T> map(Location folder, Function<Listed, T> function) {
+    Optional<Path> onDisk = folder.onDisk().filter(Files::isDirectory);
+    if (onDisk.isEmpty()) {
+      return folder.list().stream()
+          .map(
+              entry ->
+                  new Listed(
+                      folder, entry.name(), entry.isFolder(), entry.size(), entry.modified()))
+          .map(function)
+          .toList();
+    }
+    return folder.attempt("list", () -> mapOnDisk(folder, onDisk.get(), function));
+  }
+
+  private static <T> List<T> mapOnDisk(Location folder, Path onDisk, Function<Listed, T> function)
+      throws IOException {
+    List<Future<List<T>>> tasks = new ArrayList<>();
+    List<T> results = new ArrayList<>();
+    try (DirectoryStream<Path> stream = Files.newDirectoryStream(onDisk)) {
+      for (Iterator<List<Path>> parts = Iterators.partition(stream.iterator(), ENTRIES_PER_TASK);
+          parts.hasNext(); ) {
+        List<Path> part = parts.next();
+        if (parts.hasNext()) {
+          tasks.add(Workers.start(() -> mapAll(folder, part, function)));
+        } else {
+          results.addAll(mapAll(folder, part, function));
+        }
+      }
+    } catch (DirectoryIteratorException e) {
+      throw requireNonNull(e.getCause());
+    }
+    tasks.forEach(task -> results.addAll(Workers.await(task)));
+    return results;
+  }
+
+  private static <T> List<T> mapAll(
+      Location folder, List<Path> paths, Function<Listed, T> function) {
+    List<T> results = new ArrayList<>(paths.size());
+    for (Path path : paths) {
+      Listed listed = look(folder, path);
+      if (listed != null) {
+        results.add(function.apply(listed));
+      }
+    }
+    return results;
+  }
+
+  /** Returns null for an entry that has gone since the folder was read. */
+  private static @Nullable Listed look(Location folder, Path path) {
+    String name = String.valueOf(path.getFileName());
+    try {
+      BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+      // A name whose bytes could not be decoded leads to no file.
+      if (name.indexOf('\uFFFD') < 0 || new File(path.toString()).exists()) {
+        return new Listed(
+            folder, name, file.isDirectory(), file.size(), file.lastModifiedTime().toMillis());
+      }
+    } catch (IOException e) {
+      if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS) || Files.exists(path)) {
+        return null;
+      }
+    }
+    return new Listed(folder, name, false, FileEntry.UNKNOWN_SIZE, 0);
+  }
+}
