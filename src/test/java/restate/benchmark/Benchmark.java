@@ -30,6 +30,7 @@ import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
 
 /** Runs each side of each piece of work in turn, and prints medians and ratios. */
 @Command(name = "benchmark", mixinStandardHelpOptions = true)
@@ -44,16 +45,21 @@ public final class Benchmark implements Runnable {
   @Option(names = "--runs", description = "Of each side. Default: 3.")
   private int runs = 3;
 
-  @Option(names = "--scale-runs", description = "Of each side of scale, which is long. Default: 1.")
+  @Option(names = "--scale-runs", description = "Of each side of growth and scale. Default: 1.")
   private int scaleRuns = 1;
 
   @Option(names = "--routes", split = ",", description = "Default: staged,direct,cluster.")
   private List<String> routes = List.of("staged", "direct", "cluster");
 
+  @Option(names = "--formats", split = ",", description = "${COMPLETION-CANDIDATES}. Default: all.")
+  private List<FeedFormat> formats = List.of(FeedFormat.values());
+
   private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
   private BenchmarkRunner bench;
 
   private enum Work {
+    FORMATS,
+    GROWTH,
     PERIOD,
     BACKFILL,
     SCALE,
@@ -81,11 +87,10 @@ public final class Benchmark implements Runnable {
       with("baseline").forEach(side -> bench.load(side, small, "").close());
       for (Work work : works.isEmpty() ? List.of(Work.values()) : works) {
         switch (work) {
+          case FORMATS -> formats();
+          case GROWTH -> growth();
           case PERIOD ->
-              compare(
-                  "5,000,000 rows over 24 event hours",
-                  usual(),
-                  with("baseline", "duckdb", "spark"));
+              compare("5,000,000 rows over 24 event hours", usual(), with("baseline", "spark"));
           case BACKFILL -> backfill();
           case SCALE -> scale();
           case PARTITIONS -> partitions();
@@ -98,6 +103,61 @@ public final class Benchmark implements Runnable {
       }
     }
     TestFiles.delete(root);
+  }
+
+  /** Every table of the first round must equal the one that DuckDB made first. */
+  private void formats() {
+    List<String> wanted = null;
+    for (FeedFormat format : formats) {
+      Path files = format.convert(usual());
+      Timings timings =
+          new Timings("5,000,000 rows over 24 event hours, " + format + ", " + megabytes(files));
+      for (int round = 0; round < runs; round++) {
+        for (String side :
+            format.duckDbSource(files).isPresent()
+                ? List.of("duckdb", "direct")
+                : List.of("direct")) {
+          try (BenchmarkRunner.Loaded loaded = bench.load(side, format, files, "")) {
+            timings.add(side, loaded.seconds);
+            if (round == 0) {
+              wanted = agreed(wanted, loaded.contents(), side);
+              timings.note(side, loaded.bytes() / 1_000_000 + " MB");
+            }
+          }
+        }
+      }
+      timings.print(out);
+    }
+  }
+
+  /** The larger period has each file under ten names. */
+  private void growth() {
+    for (FeedFormat format : formats) {
+      Path files = format.convert(usual());
+      Path tenfold = TestFiles.unchecked(() -> Files.createDirectories(bench.folder("tenfold")));
+      for (Path file : TestFiles.files(files)) {
+        IntStream.range(0, 10)
+            .mapToObj(copy -> file.getFileName().toString().replace("-", "-" + copy))
+            .forEach(
+                name -> TestFiles.unchecked(() -> Files.createLink(tenfold.resolve(name), file)));
+      }
+      Timings timings = new Timings(format + ", direct with " + SMALL_HEAP);
+      for (int round = 0; round < scaleRuns; round++) {
+        for (Path input : List.of(files, tenfold)) {
+          try (BenchmarkRunner.Loaded loaded = bench.load("direct", format, input, SMALL_HEAP)) {
+            timings.add(input.equals(files) ? "5,000,000 rows" : "50,000,000 rows", loaded.seconds);
+          }
+        }
+      }
+      timings.print(out);
+      TestFiles.delete(tenfold);
+    }
+  }
+
+  private static String megabytes(Path folder) {
+    return TestFiles.files(folder).stream().mapToLong(file -> file.toFile().length()).sum()
+            / 1_000_000
+        + " MB";
   }
 
   private void backfill() {
@@ -174,7 +234,7 @@ public final class Benchmark implements Runnable {
   /** Any connection to Hive would fail the command, since its URL is for a port that is closed. */
   private void ledger() {
     Path folder = bench.folder("ledger");
-    BenchmarkRunner.configure(folder, "ten_years", "staged");
+    new TestPipeline(folder).named("ten_years").configure(TestPipeline.COLUMNS);
     Path files = TestFiles.unchecked(() -> Files.createDirectories(folder.resolve("every-file")));
     Ledger ledger = TestLedgers.open(TestLocations.of(folder.resolve("state")));
     ledger.append(

@@ -84,13 +84,17 @@ final class BenchmarkRunner implements AutoCloseable {
 
   /** The side is a route, a peer, or the baseline. The options are for restate's JVM. */
   Loaded load(String side, Path files, String options) {
+    return load(side, FeedFormat.TSV, files, options);
+  }
+
+  Loaded load(String side, FeedFormat format, Path files, String options) {
     Loaded loaded = new Loaded();
     loaded.seconds =
         switch (side) {
           case "baseline" -> baseline(loaded, files);
-          case "duckdb", "spark" -> peer(side, loaded, files);
+          case "duckdb", "spark" -> peer(side, loaded, format, files);
           default -> {
-            configure(loaded.folder, loaded.table, side);
+            new TestPipeline(loaded.folder).named(loaded.table).configure(format.yaml(side));
             link(files, file -> loaded.folder.resolve("landing"));
             yield restate(loaded.folder, Map.of("RESTATE_OPTS", options), "load");
           }
@@ -104,18 +108,6 @@ final class BenchmarkRunner implements AutoCloseable {
         .named(name)
         .configure(TestPipeline.COLUMNS + yaml)
         .with("RESTATE_URL", url);
-  }
-
-  static void configure(Path folder, String table, String route) {
-    new TestPipeline(folder)
-        .named(table)
-        .configure(
-            TestPipeline.COLUMNS
-                + "route: "
-                + route
-                + "\nsource: {archive: "
-                + (route.equals("cluster") ? "move" : "copy")
-                + "}");
   }
 
   double restate(Path folder, Map<String, String> environment, String... args) {
@@ -168,12 +160,14 @@ final class BenchmarkRunner implements AutoCloseable {
   }
 
   /** Hive is told of the partitions afterwards, outside the time, so that they can be compared. */
-  private double peer(String name, Loaded loaded, Path files) {
+  private double peer(String name, Loaded loaded, FeedFormat format, Path files) {
     Path out = loaded.folder.resolve("out");
     List<String> command =
         name.equals("duckdb")
             ? Peers.command(
-                "DuckDbSql", loaded.folder.resolve("results"), PeerSql.duckDb(files, out))
+                "DuckDbSql",
+                loaded.folder.resolve("results"),
+                PeerSql.duckDb(format.duckDbSource(files).orElseThrow(), out))
             : Peers.command(
                 "SparkSql", loaded.folder.resolve("results"), PeerSql.spark(files, out));
     TestFiles.unchecked(() -> Files.createDirectories(loaded.folder));
@@ -181,7 +175,9 @@ final class BenchmarkRunner implements AutoCloseable {
     sql(
         create(loaded.table) + " STORED AS PARQUET LOCATION 'file:" + out + "'",
         "MSCK REPAIR TABLE " + loaded.table);
-    return seconds;
+    return name.equals("duckdb")
+        ? Double.parseDouble(TestFiles.read(loaded.folder.resolve("results")))
+        : seconds;
   }
 
   private static String create(String table) {

@@ -7,7 +7,7 @@ import java.util.List;
 final class PeerSql {
   private PeerSql() {}
 
-  static List<String> duckDb(Path files, Path out) {
+  static List<String> duckDb(String source, Path out) {
     return List.of(
         """
         COPY (
@@ -15,13 +15,11 @@ final class PeerSql {
             strftime(event_time, '%m') AS event_month, strftime(event_time, '%d') AS event_day,
             strftime(event_time, '%H') AS event_hour,
             regexp_extract(filename, '/([0-9]{10})-[^/]*$', 1) AS process_time
-          FROM read_csv('FILES/*', delim = '\t', header = false, filename = true, auto_detect = false,
-            columns = {device_id: 'VARCHAR', event_type: 'VARCHAR', event_time: 'TIMESTAMP',
-              play_time_ms: 'BIGINT', buffer_time_ms: 'BIGINT'})
+          FROM SOURCE
         ) TO 'OUT' (FORMAT parquet, PARTITION_BY (event_year, event_month, event_day, event_hour, process_time))
         """
             .replace("OUT'", out + "'")
-            .replace("'FILES", "'" + files));
+            .replace("SOURCE", source));
   }
 
   static List<String> convert(Path lake, boolean statistics) {
