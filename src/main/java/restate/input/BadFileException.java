@@ -2,6 +2,9 @@ package restate.input;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import org.apache.commons.io.function.IOSupplier;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -10,6 +13,20 @@ import restate.error.Wording;
 public final class BadFileException extends RuntimeException {
   public BadFileException(String why) {
     super(why);
+  }
+
+  /** Runs a library's decoder, and reports whatever it throws as {@link #corrupt} does. */
+  @CanIgnoreReturnValue
+  public static <T> T decoding(String format, IOSupplier<T> decoder) {
+    try {
+      return decoder.get();
+    } catch (IOException
+        | RuntimeException
+        | StackOverflowError
+        | OutOfMemoryError
+        | NoClassDefFoundError e) {
+      throw corrupt(format, e);
+    }
   }
 
   /** Returns the exception to report when a library throws on bytes that it cannot decode. */

@@ -49,6 +49,17 @@ public final class FieldMatcher {
     return lastColumns;
   }
 
+  /** Counts these columns as named by a record. */
+  public void addNamed(BitSet others) {
+    anyNames = true;
+    named.or(others);
+  }
+
+  /** Takes over what another matcher of the same columns has seen. */
+  public void addNamed(FieldMatcher other) {
+    addNamed(other.named);
+  }
+
   /** Returns the columns that no record has named so far, or none if matching is by position. */
   public List<String> neverNamed() {
     return IntStream.range(0, columns.size())

@@ -17,7 +17,6 @@ import restate.input.sequencefile.SequenceFileValues;
 import restate.input.text.TextFile;
 import restate.input.w3c.W3cReader;
 import restate.model.Dialect;
-import restate.model.FieldMapping;
 import restate.model.ReadSettings.Format;
 import restate.model.ReadSpec;
 
@@ -30,11 +29,7 @@ public final class InputFormats {
   /** Opens a reader at the start of the file. The same file may be opened more than once. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     RawRecordReader records = openFormat(file, readSpec);
-    boolean plain =
-        readSpec.mapping().equals(FieldMapping.NONE)
-            && readSpec.shaping().drop().isEmpty()
-            && readSpec.shaping().masked().isEmpty();
-    return plain ? records : MappedRecordReader.of(records, file, readSpec);
+    return readSpec.mapsFields() ? MappedRecordReader.of(records, file, readSpec) : records;
   }
 
   public static BadFileException isNot(Format wanted) {

@@ -5,6 +5,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.input.csv.SimpleCsvFile;
+import restate.input.fastpath.FastPath;
 import restate.input.text.LegacyEncoding;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
@@ -30,6 +31,12 @@ public interface RawRecordReader extends AutoCloseable {
   default Optional<SimpleCsvFile> simpleCsv() {
     return Optional.empty();
   }
+
+  /**
+   * Lets the fast path take the records that it can, if the format has one. Call this before the
+   * first record is read.
+   */
+  default void use(FastPath fastPath) {}
 
   /** Describes the detected format for people. The text is complete once the file is read. */
   default String describe() {

@@ -6,6 +6,7 @@ import com.google.common.collect.Range;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
@@ -23,6 +24,9 @@ import restate.model.RowShape;
 /** Turns a record into a row in table order. */
 public final class RowParser {
   private final ReadSpec readSpec;
+  private final DateOrderDetector dates;
+  private final DecimalMarkDetector marks;
+  private final boolean fromText;
   private final RowShape shape;
   private final FieldMatcher matcher;
   private final TimeParser times;
@@ -45,17 +49,32 @@ public final class RowParser {
       DecimalMarkDetector marks,
       boolean fromText,
       Range<Instant> eventTimes) {
+    this(readSpec, shape, dates, marks, fromText, eventTimes, true);
+  }
+
+  private RowParser(
+      ReadSpec readSpec,
+      RowShape shape,
+      DateOrderDetector dates,
+      DecimalMarkDetector marks,
+      boolean fromText,
+      Range<Instant> eventTimes,
+      boolean detects) {
+    this.dates = dates;
+    this.marks = marks;
+    this.fromText = fromText;
     this.eventTimes = eventTimes;
     this.readSpec = readSpec;
     this.shape = shape;
     this.matcher = new FieldMatcher(readSpec.names());
-    this.times = new TimeParser(readSpec, dates::order);
+    this.times = new TimeParser(readSpec, detects ? dates::order : dates::knownOrder);
     this.values =
         new ValueParser(
             readSpec,
             shape.limits(),
             times,
-            new NumberParser(readSpec.read().decimalMark(), marks::mark),
+            new NumberParser(
+                readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark),
             fromText);
     this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
@@ -72,6 +91,24 @@ public final class RowParser {
       ColumnType present = shape.columns().get(positions[i]).type();
       types[i] = recorded.growsTo(present) ? recorded : present;
     }
+  }
+
+  /**
+   * Returns a parser for another thread. It throws a {@link BadFileException} for a value that
+   * needs a decision about the file which this parser has not made yet.
+   */
+  public RowParser forWorker() {
+    return new RowParser(readSpec, shape, dates, marks, fromText, eventTimes, false);
+  }
+
+  /** Counts these columns of the read spec as named by a record. */
+  public void addNamed(BitSet columns) {
+    matcher.addNamed(columns);
+  }
+
+  /** Takes over which struct fields a worker's parser has seen. */
+  public void addNamed(RowParser worker) {
+    values.addNamed(worker.values);
   }
 
   /** Checks a header or a schema once for all its records. */
@@ -139,15 +176,10 @@ public final class RowParser {
       Column column = shape.columns().get(position);
       try {
         if (columns[i] != eventColumn) {
-          ColumnType type = types[columns[i]];
-          Object value = values.convert(raw, type, 0);
-          row[position] =
-              type.parts().isEmpty() || type.equals(column.type())
-                  ? value
-                  : ValueParser.padded(value, column.type());
-        } else if (raw != null && !values.isAbsent(raw)) {
-          eventTime = eventTime(raw, column.type());
-          row[position] = values.ofEventTime(eventTime, column.type());
+          row[position] = value(columns[i], raw);
+        } else {
+          eventTime = eventTime(raw);
+          row[position] = eventTime == null ? null : valueOfEventTime(eventTime);
         }
       } catch (BadValueException e) {
         throw e.about(column.name(), raw);
@@ -160,7 +192,27 @@ public final class RowParser {
     sink.row(record.line(), eventTime, row);
   }
 
-  private Instant eventTime(Object raw, ColumnType type) throws BadValueException {
+  /** Converts the value of a column of the read spec, other than the event time. */
+  public @Nullable Object value(int column, @Nullable Object raw) throws BadValueException {
+    ColumnType type = types[column];
+    ColumnType present = shape.columns().get(positions[column]).type();
+    Object value = values.convert(raw, type, 0);
+    return type.parts().isEmpty() || type.equals(present)
+        ? value
+        : ValueParser.padded(value, present);
+  }
+
+  /** Returns what the table's column holds for this event time. */
+  public Object valueOfEventTime(Instant time) throws BadValueException {
+    return values.ofEventTime(time, types[eventColumn]);
+  }
+
+  /** Parses an event time, or returns null if it is missing. */
+  public @Nullable Instant eventTime(@Nullable Object raw) throws BadValueException {
+    if (raw == null || values.isAbsent(raw)) {
+      return null;
+    }
+    ColumnType type = types[eventColumn];
     Object scalar = ValueParser.scalar(raw, type);
     Instant time =
         type.kind() == ColumnType.Kind.DATE

@@ -8,8 +8,8 @@ import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.csv.SimpleCsvFile;
-import restate.input.fastpath.CsvFastScanner;
 import restate.input.fastpath.FastLineFormat;
+import restate.input.fastpath.FastPath;
 import restate.input.values.BadValueException;
 import restate.input.values.DateOrderDetector;
 import restate.input.values.DecimalMarkDetector;
@@ -41,21 +41,16 @@ public final class RowReader {
         shape,
         reader -> {
           if (fastPath) {
-            reader
-                .form()
-                .ifPresent(
-                    form ->
-                        form.text()
-                            .use(
-                                new CsvFastScanner(
-                                    form, shape, file.hints().eventTimes(readSpec), sink)));
+            FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
+                .ifPresent(reader.records::use);
           }
           return reader.parseAll(reader.records, sink);
         });
   }
 
   /**
-   * Returns the format of the file's standard lines, judged from its first lines, if it has one.
+   * Returns the format of the file's standard lines for Hive to read, judged from its first lines,
+   * if it has one.
    */
   public static Optional<FastLineFormat> fastLineFormat(
       InputFile file, ReadSpec readSpec, RowShape shape) {

@@ -3,42 +3,74 @@ package restate.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Typed rows that need no object for each value. Each value is one long, called a cell, and text
- * stays in the bytes that it was read from.
+ * Typed rows, kept a column at a time. Each value is one long, called a cell, and text stays in the
+ * bytes that it was read from.
  *
- * <p>An integer or a boolean is stored as itself, a float or double as the bits of a double, a time
- * or date as nanoseconds since 1970, and text or a decimal as a {@link #span} of the bytes.
+ * @param vectors the cells of each of the table's columns
+ * @param eventNanos each row's event time, which is never before 1970
+ * @param objects the values that no cell can hold, such as arrays
+ * @param memory roughly how many bytes of heap the rows take
  */
-public final class PackedRows {
-  public static final long NULL = Long.MIN_VALUE;
+@SuppressWarnings("ArrayRecordComponent") // Rows are neither compared nor copied.
+public record PackedRows(
+    List<Vector> vectors, long[] eventNanos, byte[] bytes, List<Object> objects, long memory) {
+  private static final int OBJECT_BYTES = 32;
 
-  /** The cell of the event time, which is a time even where its column is text. */
-  public static final int EVENT_CELL = 0;
+  /** What a cell holds. */
+  public enum Encoding {
+    /** An integer, or 0 or 1 for a boolean. */
+    WHOLE,
+    /** The bits of a double. */
+    FLOATING,
+    /** A decimal of up to 18 digits, without its point. */
+    DECIMAL,
+    /** Days since 1970. */
+    DATE,
+    /** Nanoseconds since 1970. */
+    TIME,
+    /** A {@link #span} of the bytes. */
+    TEXT,
+    /** An index into the objects. */
+    OBJECT;
 
-  /** The cell index of a column for which the file has no field. */
-  public static final int NO_CELL = -1;
+    public static Encoding of(ColumnType type) {
+      return switch (type.kind()) {
+        case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT -> WHOLE;
+        case FLOAT, DOUBLE -> FLOATING;
+        case DECIMAL -> type.size() <= 18 ? DECIMAL : OBJECT;
+        case DATE -> DATE;
+        case TIMESTAMP -> TIME;
+        case STRING, VARCHAR, CHAR, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> TEXT;
+        case BINARY, ARRAY, MAP, STRUCT -> OBJECT;
+      };
+    }
+  }
 
-  private final List<Column> columns;
-  private final int[] cellOfColumn;
-  private final int cellsPerRow;
-  private final byte[] bytes;
-  private final long[] cells;
+  /**
+   * One column's cells.
+   *
+   * @param nulls which rows are null, or null if none is
+   */
+  public record Vector(ColumnType type, long[] cells, boolean @Nullable [] nulls) {
+    public boolean isNull(int row) {
+      return nulls != null && nulls[row];
+    }
 
-  public PackedRows(
-      List<Column> columns, int[] cellOfColumn, int cellsPerRow, byte[] bytes, long[] cells) {
-    this.columns = columns;
-    this.cellOfColumn = cellOfColumn;
-    this.cellsPerRow = cellsPerRow;
-    this.bytes = bytes;
-    this.cells = cells;
+    public int countNulls(int first, int count) {
+      int found = 0;
+      for (int row = first; nulls != null && row < first + count; row++) {
+        found += nulls[row] ? 1 : 0;
+      }
+      return found;
+    }
   }
 
   public static long span(int from, int to) {
@@ -53,44 +85,30 @@ public final class PackedRows {
     return (int) span;
   }
 
-  public byte[] bytes() {
-    return bytes;
-  }
-
-  /** Returns the approximate memory use in bytes. */
-  public long memory() {
-    return bytes.length + (long) cells.length * Long.BYTES;
-  }
-
-  public int cellOf(int column) {
-    return cellOfColumn[column];
-  }
-
-  public long cell(int row, int cell) {
-    return cell == NO_CELL ? NULL : cells[row * cellsPerRow + cell];
-  }
-
-  /** Counts a column's nulls in some consecutive rows. */
-  public int nulls(int column, int first, int count) {
-    int cell = cellOfColumn[column];
-    int nulls = cell == NO_CELL ? count : 0;
-    for (int row = first; cell != NO_CELL && row < first + count; row++) {
-      nulls += cells[row * cellsPerRow + cell] == NULL ? 1 : 0;
+  /** Estimates how many bytes of heap a value takes as an object. */
+  public static long weight(@Nullable Object value) {
+    long total = OBJECT_BYTES;
+    if (value instanceof String text) {
+      total += text.length();
+    } else if (value instanceof byte[] raw) {
+      total += raw.length;
+    } else if (value instanceof Map<?, ?> map) {
+      total += weight(map.keySet()) + weight(map.values());
+    } else if (value instanceof Collection<?> parts) {
+      for (Object part : parts) {
+        total += weight(part);
+      }
     }
-    return nulls;
-  }
-
-  public long eventNanos(int row) {
-    return cells[row * cellsPerRow + EVENT_CELL];
+    return total;
   }
 
   public Instant eventTime(int row) {
-    return Instant.ofEpochSecond(0, eventNanos(row));
+    return Instant.ofEpochSecond(0, eventNanos[row]);
   }
 
   /** Returns the row's values as objects, in table order. */
   public @Nullable Object[] values(int row) {
-    @Nullable Object[] values = new Object[columns.size()];
+    @Nullable Object[] values = new Object[vectors.size()];
     for (int column = 0; column < values.length; column++) {
       values[column] = value(row, column);
     }
@@ -98,24 +116,23 @@ public final class PackedRows {
   }
 
   public @Nullable Object value(int row, int column) {
-    long cell = cell(row, cellOf(column));
-    if (cell == NULL) {
+    Vector vector = vectors.get(column);
+    if (vector.isNull(row)) {
       return null;
     }
-    ColumnType type = columns.get(column).type();
-    return switch (type.kind()) {
-      case BOOLEAN -> cell != 0;
-      case TINYINT, SMALLINT, INT, BIGINT -> cell;
-      case FLOAT -> (float) Double.longBitsToDouble(cell);
-      case DOUBLE -> Double.longBitsToDouble(cell);
-      case DECIMAL -> new BigDecimal(text(cell)).setScale(type.scale(), RoundingMode.UNNECESSARY);
-      case DATE -> LocalDate.ofEpochDay(TimeUnit.NANOSECONDS.toDays(cell));
-      case TIMESTAMP -> Instant.ofEpochSecond(0, cell);
-      default -> cellOf(column) == EVENT_CELL ? HiveTime.spell(eventTime(row)) : text(cell);
+    long cell = vector.cells()[row];
+    ColumnType type = vector.type();
+    return switch (Encoding.of(type)) {
+      case WHOLE -> type.kind() == ColumnType.Kind.BOOLEAN ? (Object) (cell != 0) : (Object) cell;
+      case FLOATING ->
+          type.kind() == ColumnType.Kind.FLOAT
+              ? (Object) (float) Double.longBitsToDouble(cell)
+              : (Object) Double.longBitsToDouble(cell);
+      case DECIMAL -> BigDecimal.valueOf(cell, type.scale());
+      case DATE -> LocalDate.ofEpochDay(cell);
+      case TIME -> Instant.ofEpochSecond(0, cell);
+      case TEXT -> new String(bytes, start(cell), length(cell), UTF_8);
+      case OBJECT -> objects.get((int) cell);
     };
-  }
-
-  private String text(long span) {
-    return new String(bytes, start(span), length(span), UTF_8);
   }
 }

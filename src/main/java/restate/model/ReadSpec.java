@@ -37,6 +37,13 @@ public record ReadSpec(
     return mapping.positionalFields(names());
   }
 
+  /** Returns true unless each column simply takes the field of its name or its position. */
+  public boolean mapsFields() {
+    return !mapping.equals(FieldMapping.NONE)
+        || !shaping.drop().isEmpty()
+        || !shaping.masked().isEmpty();
+  }
+
   /** Returns true if a field without a column is dropped, or kept in {@code $rest}. */
   public boolean allowsExtraFields() {
     return read.ignoreExtraColumns() || mapping.hasRest();

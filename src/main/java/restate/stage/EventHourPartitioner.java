@@ -116,7 +116,7 @@ public final class EventHourPartitioner implements RowSink {
   public void rows(long firstLine, PackedRows rows, int first, int count) {
     long greatest = -1;
     for (int row = first; row < first + count; row++) {
-      long nanos = rows.eventNanos(row);
+      long nanos = rows.eventNanos()[row];
       long index = grain.indexOfNanos(nanos);
       Bucket bucket = recent[(int) index & (RECENT - 1)];
       if (bucket == null || bucket.index != index) {
@@ -130,7 +130,7 @@ public final class EventHourPartitioner implements RowSink {
     }
     records += count;
     for (int column = 0; column < nulls.length; column++) {
-      nulls[column] += rows.nulls(column, first, count);
+      nulls[column] += rows.vectors().get(column).countNulls(first, count);
     }
     if (greatest >= 0) {
       see(Instant.ofEpochSecond(0, greatest));

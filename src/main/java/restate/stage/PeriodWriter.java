@@ -56,7 +56,7 @@ public final class PeriodWriter implements AutoCloseable {
     /** Writes a row. The values must be in table order, and must not be changed afterwards. */
     public void write(@Nullable Object[] values) {
       openBuffer().boxed.add(values);
-      bytesWaiting += Vectors.weight(Arrays.asList(values));
+      bytesWaiting += PackedRows.weight(Arrays.asList(values));
       if (bytesWaiting > BYTES_PER_DISPATCH) {
         dispatch();
       }

@@ -1,11 +1,12 @@
 package restate.stage;
 
 import com.google.common.collect.Lists;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.DateColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
@@ -71,25 +72,62 @@ final class VectorBatch {
 
   private void gather(PackedRows rows, int[] chosen, int from, int count, int column) {
     ColumnVector vector = staged.cols[column];
-    int cell = rows.cellOf(column);
-    for (int i = 0; i < count; i++) {
-      long value = rows.cell(chosen[from + i], cell);
-      if (value == PackedRows.NULL) {
-        vector.noNulls = false;
-        vector.isNull[i] = true;
-      } else if (vector instanceof BytesColumnVector text && cell != PackedRows.EVENT_CELL) {
-        text.setRef(i, rows.bytes(), PackedRows.start(value), PackedRows.length(value));
-      } else if (vector instanceof TimestampColumnVector times) {
-        times.time[i] = value / NANOS_PER_MILLI;
-        times.nanos[i] = (int) (value % NANOS_PER_SECOND);
-      } else if (vector instanceof LongColumnVector whole
-          && !(vector instanceof DateColumnVector)) {
-        whole.vector[i] = value;
-      } else if (vector instanceof DoubleColumnVector doubles) {
-        doubles.vector[i] = Double.longBitsToDouble(value);
-      } else {
-        Vectors.set(vector, i, rows.value(chosen[from + i], column));
+    PackedRows.Vector source = rows.vectors().get(column);
+    long[] cells = source.cells();
+    if (source.nulls() != null) {
+      for (int i = 0; i < count; i++) {
+        vector.isNull[i] = source.isNull(chosen[from + i]);
+        vector.noNulls &= !vector.isNull[i];
       }
+    }
+    switch (PackedRows.Encoding.of(source.type())) {
+      case WHOLE, DATE -> gatherLongs((LongColumnVector) vector, cells, chosen, from, count);
+      case TEXT -> gatherText((BytesColumnVector) vector, rows.bytes(), cells, chosen, from, count);
+      case TIME -> gatherTimes((TimestampColumnVector) vector, cells, chosen, from, count);
+      case FLOATING -> {
+        double[] doubles = ((DoubleColumnVector) vector).vector;
+        for (int i = 0; i < count; i++) {
+          doubles[i] = Double.longBitsToDouble(cells[chosen[from + i]]);
+        }
+      }
+      case DECIMAL -> {
+        for (int i = 0; i < count; i++) {
+          ((DecimalColumnVector) vector)
+              .vector[i].setFromLongAndScale(
+                  vector.isNull[i] ? 0 : cells[chosen[from + i]], source.type().scale());
+        }
+      }
+      case OBJECT -> {
+        for (int i = 0; i < count; i++) {
+          Vectors.set(vector, i, rows.value(chosen[from + i], column));
+        }
+      }
+    }
+  }
+
+  private static void gatherLongs(
+      LongColumnVector vector, long[] cells, int[] chosen, int from, int count) {
+    for (int i = 0; i < count; i++) {
+      vector.vector[i] = vector.isNull[i] ? 0 : cells[chosen[from + i]];
+    }
+  }
+
+  private static void gatherText(
+      BytesColumnVector vector, byte[] bytes, long[] cells, int[] chosen, int from, int count) {
+    Arrays.fill(vector.vector, 0, count, bytes);
+    for (int i = 0; i < count; i++) {
+      long span = vector.isNull[i] ? 0 : cells[chosen[from + i]];
+      vector.start[i] = PackedRows.start(span);
+      vector.length[i] = PackedRows.length(span);
+    }
+  }
+
+  private static void gatherTimes(
+      TimestampColumnVector vector, long[] cells, int[] chosen, int from, int count) {
+    for (int i = 0; i < count; i++) {
+      long nanos = vector.isNull[i] ? 0 : cells[chosen[from + i]];
+      vector.time[i] = Math.floorDiv(nanos, NANOS_PER_MILLI);
+      vector.nanos[i] = (int) Math.floorMod(nanos, NANOS_PER_SECOND);
     }
   }
 }

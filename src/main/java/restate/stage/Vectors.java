@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts typed values into ORC's column vectors. */
 final class Vectors {
-  private static final int OBJECT_BYTES = 32;
 
   private Vectors() {}
 
@@ -45,23 +44,6 @@ final class Vectors {
     } else if (vector instanceof StructColumnVector struct) {
       Stream.of(struct.fields).forEach(Vectors::useUtc);
     }
-  }
-
-  /** Estimates how many bytes of heap a value takes. */
-  static long weight(@Nullable Object value) {
-    long bytes = OBJECT_BYTES;
-    if (value instanceof String text) {
-      bytes += text.length();
-    } else if (value instanceof byte[] raw) {
-      bytes += raw.length;
-    } else if (value instanceof Map<?, ?> map) {
-      bytes += weight(map.keySet()) + weight(map.values());
-    } else if (value instanceof Collection<?> parts) {
-      for (Object part : parts) {
-        bytes += weight(part);
-      }
-    }
-    return bytes;
   }
 
   static void set(ColumnVector vector, int row, @Nullable Object value) {

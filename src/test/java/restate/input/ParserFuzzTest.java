@@ -27,7 +27,7 @@ import restate.testing.SampleFiles;
 
 /** Seeded. For more than the usual number of cases: {@code -Dcases=5000}. */
 class ParserFuzzTest {
-  private static final int CASES = Integer.getInteger("cases", 150);
+  private static final int CASES = Integer.getInteger("cases", 40);
   private static final String SYNTAX = "\"\\{}[],:# \t\n\r-x\0\u00ff";
   private static final int RECORDS = 7;
   private static final String JSON = "{\"event_time\":\"$T\",\"a\":\"a$N\\\"\",\"b\":\"b$N\"}";

@@ -2,6 +2,7 @@ package restate.input.avro;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Optional;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileReader;
@@ -20,6 +21,8 @@ import restate.input.InputLimits;
  * {@link BadFileException}.
  */
 public final class AvroFile implements AutoCloseable {
+  static final String LABEL = "Avro";
+
   /** A block's header is a record count and a size, each of at most ten bytes. */
   private static final int BLOCK_HEADER_BYTES = 20;
 
@@ -36,6 +39,9 @@ public final class AvroFile implements AutoCloseable {
   private final DataFileReader<GenericRecord> reader;
   private long checkedBlock;
 
+  /** Some encoded records. The bytes are valid until the next block is read. */
+  record Block(int records, ByteBuffer bytes) {}
+
   private AvroFile(InputFile.Bytes bytes, long size) throws IOException {
     this.bytes = bytes;
     this.size = size;
@@ -51,10 +57,10 @@ public final class AvroFile implements AutoCloseable {
   public static AvroFile open(InputFile file) {
     InputFile.Bytes bytes = file.open();
     try {
-      return new AvroFile(bytes, file.size());
-    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      return BadFileException.decoding(LABEL, () -> new AvroFile(bytes, file.size()));
+    } catch (RuntimeException e) {
       bytes.close();
-      throw BadFileException.corrupt("Avro", e);
+      throw e;
     }
   }
 
@@ -68,28 +74,33 @@ public final class AvroFile implements AutoCloseable {
 
   /** Returns the next record, or null at the end of the file. */
   public @Nullable GenericRecord next() {
-    try {
-      checkNextBlock();
-      if (reader.hasNext()) {
-        return reader.next();
-      }
-      // The library takes a block that is cut short for the end of the file.
-      if (reader.previousSync() != size) {
-        throw new EOFException("its last block is incomplete");
-      }
-      return null;
-    } catch (IOException
-        | RuntimeException
-        | StackOverflowError
-        | OutOfMemoryError
-        | NoClassDefFoundError e) {
-      throw BadFileException.corrupt("Avro", e);
-    }
+    return BadFileException.decoding(
+            LABEL, () -> hasNext() ? Optional.of(reader.next()) : Optional.<GenericRecord>empty())
+        .orElse(null);
+  }
+
+  /** Returns the next block's bytes without their compression, or null at the end of the file. */
+  @Nullable Block nextBlock() throws IOException {
+    return hasNext()
+        ? new Block(Math.toIntExact(reader.getBlockCount()), reader.nextBlock())
+        : null;
   }
 
   @Override
   public void close() {
     bytes.close();
+  }
+
+  private boolean hasNext() throws IOException {
+    checkNextBlock();
+    if (reader.hasNext()) {
+      return true;
+    }
+    // The library takes a block that is cut short for the end of the file.
+    if (reader.previousSync() != size) {
+      throw new EOFException("its last block is incomplete");
+    }
+    return false;
   }
 
   /**

@@ -1,30 +1,33 @@
 package restate.input.avro;
 
+import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
-import restate.input.BadFileException;
 import restate.input.FieldNames;
 import restate.input.InputFile;
 import restate.input.InputFormats;
-import restate.input.RawRecord;
 import restate.input.RawRecordReader;
+import restate.input.fastpath.BatchReader;
+import restate.input.fastpath.FieldBatch;
+import restate.input.fastpath.ReadAhead;
 import restate.input.kafka.KafkaFile;
 import restate.input.kafka.KafkaFileReader;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** Reads an Avro container file whose fields are the columns. */
-public final class AvroReader implements RawRecordReader {
+public final class AvroReader extends BatchReader {
+  /** A batch ends with the block that takes it past this, and so usually fits its first array. */
+  private static final int BATCH_BYTES = 3 * ReadAhead.PART_BYTES / 4;
+
   private final AvroFile file;
   private final List<String> names;
-  private long number;
 
   private AvroReader(AvroFile file, ReadSpec readSpec) {
+    super(ReadSettings.Format.AVRO, AvroFile.LABEL);
     this.file = file;
     this.names = names(file.schema(), readSpec);
   }
@@ -48,23 +51,20 @@ public final class AvroReader implements RawRecordReader {
   }
 
   @Override
-  public @Nullable RawRecord next() {
-    GenericRecord record = file.next();
-    try {
-      return record == null ? null : RawRecord.named(++number, names, AvroValues.fields(record, 0));
-    } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
-      throw BadFileException.corrupt("Avro", e);
+  protected @Nullable Batch readBatch() throws IOException {
+    AvroBatch batch = new AvroBatch(file.schema());
+    for (AvroFile.Block block;
+        batch.arena().size() < BATCH_BYTES
+            && batch.size() < FieldBatch.mostRows(4 * names.size())
+            && (block = file.nextBlock()) != null; ) {
+      batch.add(block);
     }
+    return batch.size() == 0 ? null : batch;
   }
 
   @Override
-  public Optional<List<String>> names() {
-    return Optional.of(names);
-  }
-
-  @Override
-  public ReadSettings.Format format() {
-    return ReadSettings.Format.AVRO;
+  protected List<String> fieldNames() {
+    return names;
   }
 
   @Override

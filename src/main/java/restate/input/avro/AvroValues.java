@@ -34,7 +34,7 @@ public final class AvroValues {
     return values;
   }
 
-  private static @Nullable Object value(@Nullable Object value, Schema schema, int depth) {
+  static @Nullable Object value(@Nullable Object value, Schema schema, int depth) {
     if (depth > InputLimits.DEPTH) {
       throw InputLimits.tooDeep();
     }
@@ -97,10 +97,15 @@ public final class AvroValues {
     if (!name.contains("time")) {
       return TypedValue.of(TypedValue.Kind.NUMBER, value);
     }
-    ChronoUnit unit =
-        ChronoUnit.valueOf(name.substring(name.lastIndexOf('-') + 1).toUpperCase(Locale.ROOT));
+    ChronoUnit unit = unitOf(name);
     return name.startsWith("time-")
         ? TypedValue.timeOfDay(value, unit)
         : TypedValue.timestamp(value, unit, name.startsWith("local"));
+  }
+
+  /** Returns the unit that ends the name of a logical type, such as {@code timestamp-millis}. */
+  static ChronoUnit unitOf(String logicalType) {
+    return ChronoUnit.valueOf(
+        logicalType.substring(logicalType.lastIndexOf('-') + 1).toUpperCase(Locale.ROOT));
   }
 }

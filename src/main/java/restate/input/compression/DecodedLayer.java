@@ -6,9 +6,10 @@ import java.util.function.LongSupplier;
 import org.apache.commons.io.function.IOSupplier;
 import restate.error.Pause;
 import restate.input.BadFileException;
+import restate.input.BulkInputStream;
 
 /** A library's decoder, whose faults become refusals and whose output is limited. */
-final class DecodedLayer extends InputStream {
+final class DecodedLayer extends BulkInputStream {
   private final String name;
   private final InputStream decoder;
   private final ExpansionLimit limit;
@@ -24,12 +25,6 @@ final class DecodedLayer extends InputStream {
     this.limit = limit;
     this.fileBytesRead = fileBytesRead;
     this.decoder = attempt(decoder);
-  }
-
-  @Override
-  public int read() {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package restate.input.compression;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
@@ -15,13 +14,14 @@ import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.BadFileException;
+import restate.input.BulkInputStream;
 import restate.input.InputFile;
 
 /**
  * The files in a zip archive, joined end to end. It reads the central directory, because a reader
  * of the stream alone takes an archive that is cut between two files for a whole one.
  */
-final class ZipMembers extends InputStream {
+final class ZipMembers extends BulkInputStream {
   /** Folders, hidden files, and what macOS and Hadoop add beside the data. */
   private static final Pattern NOT_DATA =
       Pattern.compile("(?s).*/|(?:.*/)?(?:\\.[^/]*|_SUCCESS|__MACOSX/.*)");
@@ -45,12 +45,6 @@ final class ZipMembers extends InputStream {
         Collections.list(zip.getEntries()).stream()
             .filter(entry -> !NOT_DATA.matcher(entry.getName()).matches())
             .iterator();
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
   }
 
   @Override

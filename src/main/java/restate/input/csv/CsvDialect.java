@@ -90,6 +90,7 @@ public record CsvDialect(
     CsvDialect best = null;
     long bestScore = -1;
     for (char delimiter : given == null ? Separator.USUAL : List.of(given)) {
+
       CsvDialect plain = byPosition(headers, Separator.in(sample, delimiter), readSpec);
       List<CsvRow> records = plain.split(sample, readSpec);
       CsvDialect dialect = plain.fittedTo(records, readSpec);

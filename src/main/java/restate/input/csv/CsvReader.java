@@ -8,8 +8,11 @@ import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.RawRecord;
 import restate.input.ReadHints;
+import restate.input.fastpath.FastPath;
+import restate.input.mapping.PlannedField;
 import restate.input.text.LineSource;
 import restate.input.text.LineSplitter;
+import restate.input.text.ScannedBlock;
 import restate.input.text.TextFile;
 import restate.input.text.TextReader;
 import restate.model.Dialect;
@@ -25,7 +28,7 @@ public final class CsvReader extends TextReader {
   private final CsvRecordBuilder rows;
   private final LineSource lines;
   private final Tokenizer tokenizer;
-  private @Nullable Boolean quoted;
+  private volatile @Nullable Boolean quoted;
 
   public CsvReader(TextFile text, ReadSpec readSpec) {
     this(text, readSpec, CsvDialect.of(text.sample(), readSpec, text.file().hints()), text.lines());
@@ -80,9 +83,28 @@ public final class CsvReader extends TextReader {
 
   @Override
   public Optional<SimpleCsvFile> simpleCsv() {
-    return lines instanceof LineSplitter all
-        ? SimpleCsvFile.of(text(), readSpec, dialect, all::use)
+    return lines instanceof LineSplitter
+        ? SimpleCsvFile.of(text(), readSpec, dialect)
         : Optional.empty();
+  }
+
+  @Override
+  public void use(FastPath fastPath) {
+    List<PlannedField> fields = fastPath.fields(names());
+    SimpleCsvFile file = simpleCsv().orElse(null);
+    if (file != null && file.width() == fields.size() && file.timeField() >= 0) {
+      ((LineSplitter) lines)
+          .use(
+              block -> {
+                CsvFastScanner scanner =
+                    new CsvFastScanner(text(), file, readSpec, quotes(file), fastPath, block);
+                ScannedBlock found = scanner.scan(fields);
+                if (scanner.hasTakenQuotes()) {
+                  quoted = true;
+                }
+                return found;
+              });
+    }
   }
 
   @Override
@@ -130,6 +152,15 @@ public final class CsvReader extends TextReader {
       lines.passPlainLinesAfter(dialect.headerLine());
     }
     return tokenizer.next();
+  }
+
+  /** Returns what is known so far of the file's quotes. Any thread may call this. */
+  private SimpleCsvFile.Quotes quotes(SimpleCsvFile file) {
+    Boolean known = quoted;
+    if (known == null) {
+      return file.quotes();
+    }
+    return known ? SimpleCsvFile.Quotes.ENCLOSING : SimpleCsvFile.Quotes.TEXT;
   }
 
   private boolean isQuoted() {

@@ -1,16 +1,13 @@
 package restate.input.csv;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Lists;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import java.io.Reader;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -26,22 +23,15 @@ import restate.input.text.Line;
  * Groups lines into records. FastCSV parses the records that have quotes, and is fed one line at a
  * time. That keeps each record's raw text known, and a stray quote rejects only its own line.
  */
-public final class CsvTokenizer implements Tokenizer {
+public final class CsvTokenizer extends Tokenizer {
   static final String UNCLOSED = "a quote is never closed";
 
   // These Unicode noncharacters, which no text has, stand in for a CR or LF that ends no line.
   private static final char INNER_RETURN = '\uFFFF';
   private static final char INNER_FEED = '\uFFFE';
 
-  private final Supplier<@Nullable Line> source;
-  private final Separator separator;
-  private final BooleanSupplier quoting;
-  private final Predicate<List<String>> isRow;
-  private final Deque<Line> unread = new ArrayDeque<>();
-  private final List<Line> fed = new ArrayList<>();
   private @Nullable Iterator<CsvRow> parser;
   private long fedChars;
-  private boolean starved;
 
   /** See {@link Tokenizer#of}. */
   public CsvTokenizer(
@@ -49,10 +39,7 @@ public final class CsvTokenizer implements Tokenizer {
       Separator separator,
       BooleanSupplier quoting,
       Predicate<List<String>> isRow) {
-    this.source = source;
-    this.separator = separator;
-    this.quoting = quoting;
-    this.isRow = isRow;
+    super(source, separator, quoting, isRow);
   }
 
   @Override
@@ -65,8 +52,8 @@ public final class CsvTokenizer implements Tokenizer {
       return new CsvRow(
           line.number(), separator.split(line), CsvRow.NONE_QUOTED, line.text(), line.problem());
     }
-    unread.push(line);
-    fed.clear();
+    putBack(line);
+    taken.clear();
     fedChars = 0;
     starved = false;
     String problem;
@@ -79,27 +66,14 @@ public final class CsvTokenizer implements Tokenizer {
     } catch (CsvParseException e) {
       Throwables.getCausalChain(e).forEach(CsvTokenizer::rethrowIfOurs);
       problem =
-          starved || fed.size() > 1
+          starved || taken.size() > 1
               ? UNCLOSED
               : line.text().contains("\\\"")
                   ? "text follows a closing quote; if a backslash escapes quotes here, set source.escapes to backslash"
                   : "text follows a closing quote; if quotes mean nothing here, set source.quotes to false";
     }
     parser = null;
-    Lists.reverse(fed.subList(1, fed.size())).forEach(unread::push);
-    return new CsvRow(line.number(), List.of(), CsvRow.NONE_QUOTED, line.text(), problem);
-  }
-
-  @Override
-  public boolean isCaughtUp() {
-    return unread.isEmpty();
-  }
-
-  @Override
-  public boolean endedInQuotes() {
-    return starved
-        && fed.get(fed.size() - 1).ending().isEmpty()
-        && (fed.size() == 1 || !looksLikeRow(fed.get(fed.size() - 1)));
+    return malformed(line, problem);
   }
 
   private boolean opensQuote(String text) {
@@ -110,19 +84,6 @@ public final class CsvTokenizer implements Tokenizer {
       }
     }
     return false;
-  }
-
-  /** Two stray quotes can pair up, and make one value of the rows between them. */
-  private boolean swallowedRows() {
-    return fed.size() > 1 && fed.stream().filter(this::looksLikeRow).count() > 1;
-  }
-
-  private boolean looksLikeRow(Line line) {
-    return isRow.test(separator.split(line));
-  }
-
-  private @Nullable Line nextLine() {
-    return unread.isEmpty() ? source.get() : unread.pop();
   }
 
   private static void rethrowIfOurs(Throwable cause) {
@@ -159,16 +120,16 @@ public final class CsvTokenizer implements Tokenizer {
           return -1;
         }
         if (line.equals(Line.GAP)) {
-          throw new SimpleCsvFile.NotLineByLine(fed.get(0).number());
+          throw new SimpleCsvFile.NotLineByLine(taken.get(0).number());
         }
         text =
             separator
-                    .unpad(line.text(), !fed.isEmpty())
+                    .unpad(line.text(), !taken.isEmpty())
                     .replace('\r', INNER_RETURN)
                     .replace('\n', INNER_FEED)
                 + (line.ending().isEmpty() ? "\n" : line.ending());
         at = 0;
-        fed.add(line);
+        taken.add(line);
         // A line costs memory beyond its characters, which matters for millions of empty ones.
         fedChars += text.length() + 16;
       }
@@ -195,7 +156,7 @@ public final class CsvTokenizer implements Tokenizer {
     @Override
     protected void handleField(int index, char[] buffer, int offset, int length, boolean inQuotes) {
       if (index >= InputLimits.FIELDS) {
-        throw InputLimits.tooWide(fed.get(0).number());
+        throw InputLimits.tooWide(taken.get(0).number());
       }
       values.add(
           new String(buffer, offset, length).replace(INNER_RETURN, '\r').replace(INNER_FEED, '\n'));
@@ -206,15 +167,15 @@ public final class CsvTokenizer implements Tokenizer {
     protected CsvRow buildRecord() {
       StringBuilder raw = new StringBuilder();
       String problem = null;
-      for (int i = 0; i < fed.size(); i++) {
-        Line line = fed.get(i);
-        raw.append(line.text()).append(i + 1 < fed.size() ? line.ending() : "");
+      for (int i = 0; i < taken.size(); i++) {
+        Line line = taken.get(i);
+        raw.append(line.text()).append(i + 1 < taken.size() ? line.ending() : "");
         problem = problem == null ? line.problem() : problem;
       }
       if (raw.indexOf("" + INNER_RETURN) >= 0 || raw.indexOf("" + INNER_FEED) >= 0) {
         problem = "it holds U+FFFE or U+FFFF, which are no characters";
       }
-      return new CsvRow(fed.get(0).number(), values, quoted, raw.toString(), problem);
+      return new CsvRow(taken.get(0).number(), values, quoted, raw.toString(), problem);
     }
   }
 }

@@ -1,11 +1,8 @@
 package restate.input.csv;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.Lists;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -21,18 +18,11 @@ import restate.input.text.Line;
  * dialects. Without quotes, as PostgreSQL and MySQL write, a backslash escapes anywhere, even a
  * delimiter or a line break. With quotes, as Spark writes, it escapes only inside them.
  */
-final class EscapedTokenizer implements Tokenizer {
+final class EscapedTokenizer extends Tokenizer {
   /** PostgreSQL ends the rows of a dump with this line. */
   private static final String END_OF_DATA = "\\.";
 
-  private final Supplier<@Nullable Line> source;
-  private final Separator separator;
-  private final BooleanSupplier quoting;
-  private final Predicate<List<String>> isRow;
-  private final Deque<Line> unread = new ArrayDeque<>();
-  private final List<Line> taken = new ArrayList<>();
   private final StringBuilder text = new StringBuilder();
-  private boolean starved;
 
   /** Thrown when a record cannot be split. The message gives the reason. */
   private static final class Malformed extends Exception {
@@ -46,10 +36,7 @@ final class EscapedTokenizer implements Tokenizer {
       Separator separator,
       BooleanSupplier quoting,
       Predicate<List<String>> isRow) {
-    this.source = source;
-    this.separator = separator;
-    this.quoting = quoting;
-    this.isRow = isRow;
+    super(source, separator, quoting, isRow);
   }
 
   @Override
@@ -70,21 +57,8 @@ final class EscapedTokenizer implements Tokenizer {
     try {
       return split(line.number(), quoting.getAsBoolean());
     } catch (Malformed e) {
-      // The later lines are put back, so that a stray quote rejects only its own line.
-      Lists.reverse(taken.subList(1, taken.size())).forEach(unread::push);
-      return new CsvRow(line.number(), List.of(), CsvRow.NONE_QUOTED, line.text(), e.getMessage());
+      return malformed(line, e.getMessage());
     }
-  }
-
-  @Override
-  public boolean isCaughtUp() {
-    return unread.isEmpty();
-  }
-
-  @Override
-  public boolean endedInQuotes() {
-    Line last = taken.get(taken.size() - 1);
-    return starved && last.ending().isEmpty() && (taken.size() == 1 || !looksLikeRow(last));
   }
 
   private CsvRow split(long number, boolean quotes) throws Malformed {
@@ -120,8 +94,7 @@ final class EscapedTokenizer implements Tokenizer {
 
   private CsvRow row(List<String> values, BitSet literal, boolean quotes, @Nullable String problem)
       throws Malformed {
-    if (quotes && taken.stream().filter(this::looksLikeRow).count() > 1) {
-      // Two stray quotes can pair up, and make one value of the rows between them.
+    if (quotes && swallowedRows()) {
       throw new Malformed(CsvTokenizer.UNCLOSED);
     }
     String first =
@@ -178,13 +151,5 @@ final class EscapedTokenizer implements Tokenizer {
       taken.add(next);
     }
     return !starved;
-  }
-
-  private boolean looksLikeRow(Line line) {
-    return isRow.test(separator.split(line));
-  }
-
-  private @Nullable Line nextLine() {
-    return unread.isEmpty() ? source.get() : unread.pop();
   }
 }

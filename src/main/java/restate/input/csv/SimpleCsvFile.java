@@ -2,11 +2,9 @@ package restate.input.csv;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import restate.input.InputFile;
 import restate.input.InputLimits;
 import restate.input.RawRecordReader;
-import restate.input.text.FastLineScanner;
 import restate.input.text.Line;
 import restate.input.text.LineSplitter;
 import restate.input.text.PickedLines;
@@ -22,7 +20,6 @@ public final class SimpleCsvFile {
   private final TextFile text;
   private final ReadSpec readSpec;
   private final CsvDialect dialect;
-  private final Consumer<FastLineScanner> scanners;
 
   /** What a quote at the start of a field is. */
   public enum Quotes {
@@ -44,29 +41,23 @@ public final class SimpleCsvFile {
     }
   }
 
-  private SimpleCsvFile(
-      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> scanners) {
+  private SimpleCsvFile(TextFile text, ReadSpec readSpec, CsvDialect dialect) {
     this.file = text.file();
     this.text = text;
     this.readSpec = readSpec;
     this.dialect = dialect;
-    this.scanners = scanners;
   }
 
-  static Optional<SimpleCsvFile> of(
-      TextFile text, ReadSpec readSpec, CsvDialect dialect, Consumer<FastLineScanner> scanners) {
+  static Optional<SimpleCsvFile> of(TextFile text, ReadSpec readSpec, CsvDialect dialect) {
     CsvRow header = dialect.header();
     boolean plain =
         text.breaksAtLineFeeds()
-            && !readSpec.read().backslashEscapes()
             && Separator.USUAL.contains(dialect.separator().delimiter())
             && !dialect.separator().padded()
             && dialect.trailingWidth() == dialect.width()
             && dialect.width() < InputLimits.FIELDS
             && (header == null || !header.raw().contains("\n"));
-    return plain
-        ? Optional.of(new SimpleCsvFile(text, readSpec, dialect, scanners))
-        : Optional.empty();
+    return plain ? Optional.of(new SimpleCsvFile(text, readSpec, dialect)) : Optional.empty();
   }
 
   public char delimiter() {
@@ -90,17 +81,9 @@ public final class SimpleCsvFile {
     if (given != null) {
       return given ? Quotes.ENCLOSING : Quotes.TEXT;
     }
-    return dialect.separator().impliesQuotes() ? Quotes.ENCLOSING : Quotes.UNSETTLED;
-  }
-
-  /** Returns true if non-ASCII bytes are to be read as UTF-8. Any thread may call this. */
-  public boolean isUtf8() {
-    return !text.fallsBack();
-  }
-
-  /** Installs the fast path. Call this before the first record is read. */
-  public void use(FastLineScanner fastPath) {
-    scanners.accept(fastPath);
+    return dialect.separator().impliesQuotes() && !readSpec.read().backslashEscapes()
+        ? Quotes.ENCLOSING
+        : Quotes.UNSETTLED;
   }
 
   /** Returns true if the file is uncompressed UTF-8, so that its lines can be read in place. */

@@ -15,8 +15,9 @@ import restate.model.TimePattern;
 
 /**
  * The format of a file's standard lines, which need no judgement: one record on each line, with
- * every field present and each value in its most common spelling. A reader of such lines must give
- * exactly the values that {@link RowParser} would, and leave every other line to that class.
+ * every field present and each value in its most common spelling. The {@code cluster} route has
+ * Hive read such lines. It must give exactly the values that {@link RowParser} would, and leave
+ * every other line to that class.
  *
  * @param fields the fields in file order
  */
@@ -46,7 +47,8 @@ public record FastLineFormat(
   /** Returns the format, or empty if every line of the file needs the general reader. */
   public static Optional<FastLineFormat> of(
       RawRecordReader records, ReadSpec readSpec, RowShape shape, DecimalMarkDetector marks) {
-    if (!shape.limits().characters().isEmpty()
+    if (readSpec.read().backslashEscapes()
+        || !shape.limits().characters().isEmpty()
         || shape.limits().nullText().isPresent()
         || TimePattern.of(readSpec.read().timeFormat()) != null) {
       return Optional.empty();

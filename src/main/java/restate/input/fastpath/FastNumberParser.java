@@ -1,5 +1,6 @@
 package restate.input.fastpath;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.LongStream;
 import restate.input.values.NumberParser;
@@ -36,6 +37,10 @@ final class FastNumberParser {
     if (to == from || to - from > MOST_DIGITS) {
       return -1;
     }
+    int length = to - from;
+    if (length <= Long.BYTES && from + Long.BYTES <= text.length) {
+      return Words.parseDigits(Words.at(text, from), length);
+    }
     long value = 0;
     int stray = 0;
     for (int at = from; at < to; at++) {
@@ -67,28 +72,30 @@ final class FastNumberParser {
       return ODD;
     }
     if (type.kind() == ColumnType.Kind.DECIMAL) {
-      int room = type.size() - type.scale();
-      boolean fits = scale <= type.scale() && (room > MOST_DIGITS || whole < POWERS[room]);
-      return fits ? PackedRows.span(from, to) : ODD;
+      return wholeDigits + scale > MOST_DIGITS
+          ? ODD
+          : rescaled((first > from ? -1 : 1) * (whole * POWERS[scale] + part), scale, type);
     }
     boolean single = type.kind() == ColumnType.Kind.FLOAT;
     double size =
         wholeDigits + scale > (single ? EXACT_IN_FLOAT : EXACT_IN_DOUBLE)
             ? rounded(new String(text, first, to - first, StandardCharsets.US_ASCII), single)
             : quotient(whole * POWERS[scale] + part, POWERS[scale], single);
-    return bits(size, first > from);
+    return Double.doubleToRawLongBits(first > from ? -size : size);
+  }
+
+  /** Gives a decimal the scale of a column of up to 18 digits. */
+  static long rescaled(long unscaled, int scale, ColumnType type) {
+    int added = type.scale() - scale;
+    long limit = added < 0 ? 0 : POWERS[type.size() - added];
+    return unscaled > -limit && unscaled < limit ? unscaled * POWERS[added] : ODD;
   }
 
   private static double rounded(String text, boolean single) {
-    return single ? Float.parseFloat(text) : Double.parseDouble(text);
+    return single ? NumberInput.parseFloat(text, true) : NumberInput.parseDouble(text, true);
   }
 
   private static double quotient(long digits, long power, boolean single) {
     return single ? (float) digits / (float) power : (double) digits / (double) power;
-  }
-
-  /** Gives {@link #ODD} for a negative zero, whose bits are those of {@link PackedRows#NULL}. */
-  private static long bits(double size, boolean negative) {
-    return negative && size == 0 ? ODD : Double.doubleToRawLongBits(negative ? -size : size);
   }
 }

@@ -50,29 +50,37 @@ public final class FastTimeParser {
       end -= OFFSET_LENGTH;
       seconds = withOffset(local, text, end);
     } else {
-      seconds = inZone(local, zone);
+      seconds = secondsInZone(local, zone);
     }
     long fraction = end == from + SECONDS_END ? 0 : fraction(text, from + SECONDS_END, end);
     return seconds < 0 || fraction < 0 ? NONE : seconds * NANOS + fraction;
   }
 
-  /** Parses a date such as {@code 2017-01-11}. */
+  /** Parses a date such as {@code 2017-01-11}, as days since 1970. */
   static long date(byte[] text, int from, int to) {
-    long day = to - from == DATE_END ? day(text, from) : NONE;
-    return day < 0 ? NONE : day * 86_400 * NANOS;
+    return to - from == DATE_END ? day(text, from) : NONE;
   }
 
   /**
-   * Parses epoch seconds of ten digits or milliseconds of thirteen, from 2001 to 2030. No date
+   * Converts epoch seconds of ten digits or milliseconds of thirteen, from 2001 to 2030. No date
    * without separators looks like those.
    */
-  static long epoch(byte[] text, int from, int to, boolean seconds, boolean millis) {
-    boolean fits = (seconds && to - from == 10) || (millis && to - from == 13);
-    long count =
-        fits && text[from] == '1' && text[from + 1] != '9'
-            ? FastNumberParser.digits(text, from, to)
-            : NONE;
-    return count < 0 ? NONE : count * (to - from == 10 ? NANOS : NANOS / 1_000);
+  static long epoch(long count, boolean seconds, boolean millis) {
+    if (seconds && count >= 1_000_000_000L && count < 1_900_000_000L) {
+      return count * NANOS;
+    }
+    return millis && count >= 1_000_000_000_000L && count < 1_900_000_000_000L
+        ? count * (NANOS / 1_000)
+        : NONE;
+  }
+
+  /** Converts the nanoseconds since 1970 that a wall clock in this zone shows. */
+  static long inZone(long local, ZoneId zone) {
+    long seconds =
+        local < 0 || local > Long.MAX_VALUE - 86_400 * NANOS
+            ? NONE
+            : secondsInZone(local / NANOS, zone);
+    return seconds < 0 ? NONE : seconds * NANOS + local % NANOS;
   }
 
   private static long day(byte[] text, int at) {
@@ -121,7 +129,7 @@ public final class FastTimeParser {
     return local + (text[at] == '+' ? -60L : 60L) * (hours * 60L + minutes);
   }
 
-  private static long inZone(long local, ZoneId zone) {
+  private static long secondsInZone(long local, ZoneId zone) {
     return zone instanceof ZoneOffset offset
         ? local - offset.getTotalSeconds()
         : LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC).atZone(zone).toEpochSecond();

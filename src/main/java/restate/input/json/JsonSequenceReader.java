@@ -1,13 +1,19 @@
 package restate.input.json;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import restate.input.InputLimits;
 import restate.input.RawRecord;
+import restate.input.fastpath.FastPath;
+import restate.input.fastpath.ReadAhead;
+import restate.input.text.BlockSource;
 import restate.input.text.Line;
+import restate.input.text.LineBlock;
+import restate.input.text.ScannedBlock;
 import restate.input.text.TextFile;
 import restate.input.text.TextReader;
 import restate.model.ReadSettings;
@@ -18,11 +24,15 @@ import restate.model.ReadSettings;
  * numbered as if each had its own.
  */
 final class JsonSequenceReader extends TextReader {
-  private static final int BUFFER_BYTES = 256 * 1024;
 
-  private final InputStream in;
+  private final BlockSource blocks;
   private final byte lineBreak;
-  private byte[] buffer = new byte[BUFFER_BYTES];
+  private byte[] buffer = {};
+  private ScannedBlock scanned = new ScannedBlock();
+
+  /** Where the buffer has the start of the newest block. */
+  private int blockStart;
+
   private int start;
   private int end;
   private long line = 1;
@@ -30,8 +40,15 @@ final class JsonSequenceReader extends TextReader {
 
   JsonSequenceReader(TextFile text) {
     super(text, ReadSettings.Format.JSONL);
-    this.in = text.utf8();
+    this.blocks = text.blocks();
     this.lineBreak = (byte) (text.breaksAtLineFeeds() ? '\n' : '\r');
+  }
+
+  @Override
+  public void use(FastPath fastPath) {
+    if (lineBreak == '\n') {
+      blocks.use(block -> new JsonFastScanner(text(), fastPath, block).scan());
+    }
   }
 
   @Override
@@ -44,8 +61,7 @@ final class JsonSequenceReader extends TextReader {
         consume(3);
       } else {
         line += lineIsTaken ? 1 : 0;
-        RawRecord record = first == '{' ? sound() : null;
-        record = record != null ? record : broken();
+        RawRecord record = passUsualRecords() ? null : unusual(first);
         lineIsTaken = true;
         if (record != null) {
           return record;
@@ -57,11 +73,22 @@ final class JsonSequenceReader extends TextReader {
 
   @Override
   public void close() {
-    try {
-      in.close();
-    } catch (IOException e) {
-      throw text().corrupt(e);
+    blocks.close();
+  }
+
+  /** Lets the fast path take the records that start here, and returns whether it took any. */
+  private boolean passUsualRecords() {
+    int count = scanned.deliver(start - blockStart, line);
+    if (count > 0) {
+      line += count - 1;
+      start = blockStart + scanned.end();
     }
+    return count > 0;
+  }
+
+  private @Nullable RawRecord unusual(int first) {
+    RawRecord record = first == '{' ? sound() : null;
+    return record != null ? record : broken();
   }
 
   /** Takes the object that starts here, or returns null if anything is wrong with it. */
@@ -158,19 +185,19 @@ final class JsonSequenceReader extends TextReader {
     return Byte.toUnsignedInt(buffer[start + offset]);
   }
 
+  /** Appends the next block. No buffer is ever changed, since delivered rows point into them. */
   private boolean fill() {
-    if (end == buffer.length) {
-      buffer = Arrays.copyOfRange(buffer, start, start + Math.max(BUFFER_BYTES, 2 * (end - start)));
-      end -= start;
-      start = 0;
+    ReadAhead.Scanned<LineBlock, ScannedBlock> next = blocks.next();
+    if (next == null) {
+      return false;
     }
-    try {
-      int count = in.read(buffer, end, buffer.length - end);
-      end += Math.max(count, 0);
-      return count >= 0;
-    } catch (IOException e) {
-      throw text().corrupt(e);
-    }
+    byte[] block = next.part().bytes();
+    blockStart = end - start;
+    buffer = blockStart == 0 ? block : Bytes.concat(Arrays.copyOfRange(buffer, start, end), block);
+    start = 0;
+    end = blockStart + next.part().length();
+    scanned = next.found();
+    return true;
   }
 
   /** The bytes from the start of the record. They stay in the buffer, to be looked at again. */

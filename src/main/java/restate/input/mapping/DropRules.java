@@ -1,6 +1,9 @@
 package restate.input.mapping;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +25,10 @@ final class DropRules {
   private static final Pattern NUMBER =
       Pattern.compile("-?[0-9]{1,40}(?:\\.[0-9]{1,40})?(?:[eE][-+]?[0-9]{1,3})?");
 
+  /** A pattern that has an anchor says itself where it must match. */
+  private static final Pattern ANCHORED =
+      Pattern.compile("(?s)(?:\\(\\?\\w+\\))?\\^.*|.*(?<!\\\\)\\$");
+
   private final FieldPaths finder = new FieldPaths(Set.of());
   private final List<Rule> rules;
 
@@ -31,7 +38,8 @@ final class DropRules {
       List<String> paths,
       FieldNames loosely,
       Set<String> values,
-      @Nullable Pattern pattern) {}
+      @Nullable Pattern pattern,
+      boolean anchored) {}
 
   DropRules(ReadSpec readSpec) {
     this.rules =
@@ -47,7 +55,8 @@ final class DropRules {
                             .toList(),
                         new FieldNames(List.of(rule.field())),
                         Set.copyOf(Objects.requireNonNullElse(rule.values(), List.of())),
-                        rule.matches() == null ? null : Pattern.compile(rule.matches())))
+                        rule.matches() == null ? null : Pattern.compile(rule.matches()),
+                        rule.matches() != null && ANCHORED.matcher(rule.matches()).matches()))
             .toList();
   }
 
@@ -73,6 +82,21 @@ final class DropRules {
     return false;
   }
 
+  Set<String> paths() {
+    return rules.stream().flatMap(rule -> rule.paths().stream()).collect(toSet());
+  }
+
+  /** Returns the positions of the rules that read the field at these keys of the record. */
+  List<Integer> rulesFinding(Map<?, ?> record, List<String> keys) throws BadValueException {
+    List<Integer> positions = new ArrayList<>();
+    for (int rule = 0; rule < rules.size(); rule++) {
+      if (FieldPaths.isAt(find(rules.get(rule), record), keys)) {
+        positions.add(rule);
+      }
+    }
+    return positions;
+  }
+
   private FieldPaths.@Nullable Found find(Rule rule, Map<?, ?> record) throws BadValueException {
     FieldPaths.Found found = null;
     for (String path : rule.paths()) {
@@ -90,6 +114,11 @@ final class DropRules {
             .orElse(null);
   }
 
+  /** Returns true if this value of a rule's field drops its record. Any thread may call this. */
+  boolean meets(int rule, @Nullable Object value) throws BadValueException {
+    return meets(rules.get(rule), value);
+  }
+
   private static boolean meets(Rule rule, @Nullable Object value) throws BadValueException {
     Boolean missing = rule.given().missing();
     if (missing != null || value == null) {
@@ -97,28 +126,26 @@ final class DropRules {
     }
     String text = FieldMapper.text(value);
     if (rule.pattern() != null) {
-      return matches(rule.pattern(), text, rule.given().field());
+      return matches(rule.pattern(), rule.anchored(), text, rule.given().field());
     }
-    boolean number = value instanceof TypedValue && NUMBER.matcher(text).matches();
     boolean truth = text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
-    return rule.values().contains(text)
-        || (truth && rule.values().stream().anyMatch(text::equalsIgnoreCase))
-        || (number
-            && rule.values().stream()
-                .anyMatch(
-                    wanted ->
-                        NUMBER.matcher(wanted).matches()
-                            && new BigDecimal(wanted).compareTo(new BigDecimal(text)) == 0));
+    boolean number = !truth && value instanceof TypedValue && NUMBER.matcher(text).matches();
+    for (String wanted : truth || number ? rule.values() : Set.<String>of()) {
+      if (truth
+          ? text.equalsIgnoreCase(wanted)
+          : NUMBER.matcher(wanted).matches()
+              && new BigDecimal(wanted).compareTo(new BigDecimal(text)) == 0) {
+        return true;
+      }
+    }
+    return rule.values().contains(text);
   }
 
-  /** A pattern that has an anchor says itself where it must match. */
-  private static boolean matches(Pattern pattern, String text, String field)
+  private static boolean matches(Pattern pattern, boolean anchored, String text, String field)
       throws BadValueException {
     try {
       Matcher match = pattern.matcher(new MeteredText(text));
-      return pattern.pattern().matches("(?s)(?:\\(\\?\\w+\\))?\\^.*|.*(?<!\\\\)\\$")
-          ? match.find()
-          : match.matches();
+      return anchored ? match.find() : match.matches();
     } catch (MeteredText.OutOfSteps | StackOverflowError e) {
       throw new BadValueException(
           "the pattern of source.drop for " + Wording.quoted(field) + " takes too many steps");

@@ -148,9 +148,7 @@ final class FieldMapper {
       if (source != null && !source.paths().isEmpty()) {
         List<FieldPaths.@Nullable Found> found = new ArrayList<>();
         for (String path : source.paths()) {
-          found.add(
-              finder.find(
-                  ignored.encloses(path) ? ignored.removeAround(whole, path) : record, path));
+          found.add(find(whole, record, path));
         }
         if (found.stream().anyMatch(Objects::nonNull)) {
           row.put(
@@ -171,6 +169,28 @@ final class FieldMapper {
     }
     fillBuiltIn(line, () -> taken.leftOver(record, structs), row);
     return row;
+  }
+
+  /** Returns the positions of the column's paths that lead to the field at these keys. */
+  List<Integer> pathsFinding(Column column, Map<?, ?> whole, List<String> keys)
+      throws BadValueException {
+    FieldMapping.Source source = readSpec.mapping().sources().get(column.name());
+    if (source == null) {
+      boolean named = keys.size() == 1 && plainColumn(keys.get(0)).equals(Optional.of(column));
+      return named && !ignored.removeFrom(whole).isEmpty() ? List.of(0) : List.of();
+    }
+    List<Integer> positions = new ArrayList<>();
+    for (int at = 0; at < source.paths().size(); at++) {
+      if (FieldPaths.isAt(find(whole, ignored.removeFrom(whole), source.paths().get(at)), keys)) {
+        positions.add(at);
+      }
+    }
+    return positions;
+  }
+
+  private FieldPaths.@Nullable Found find(Map<?, ?> whole, Map<?, ?> visible, String path)
+      throws BadValueException {
+    return finder.find(ignored.encloses(path) ? ignored.removeAround(whole, path) : visible, path);
   }
 
   private void fillBuiltIn(
@@ -243,23 +263,32 @@ final class FieldMapper {
     return value;
   }
 
-  /**
-   * Text is joined from the parts that are there. A time without one of its parts would be wrong.
-   */
   private @Nullable String join(
       Column column,
       FieldMapping.Source source,
       List<FieldPaths.@Nullable Found> parts,
       TakenFields taken)
       throws BadValueException {
-    List<String> texts = new ArrayList<>();
-    String missing = null;
-    for (int i = 0; i < parts.size(); i++) {
-      FieldPaths.Found part = parts.get(i);
-      Object value = part == null ? null : part.value();
+    List<@Nullable Object> values = new ArrayList<>();
+    for (FieldPaths.Found part : parts) {
+      values.add(part == null ? null : part.value());
       if (part != null) {
         taken.take(part.keys(), ColumnType.STRING);
       }
+    }
+    return join(column, source, values, readSpec.eventTime());
+  }
+
+  /**
+   * Text is joined from the parts that are there. A time without one of its parts would be wrong.
+   */
+  static @Nullable String join(
+      Column column, FieldMapping.Source source, List<@Nullable Object> parts, String eventTime)
+      throws BadValueException {
+    List<String> texts = new ArrayList<>();
+    String missing = null;
+    for (int i = 0; i < parts.size(); i++) {
+      Object value = parts.get(i);
       if (hasValue(value)) {
         texts.add(text(value));
       } else {
@@ -268,7 +297,7 @@ final class FieldMapper {
     }
     if (missing != null
         && !texts.isEmpty()
-        && (!column.type().isText() || column.name().equals(readSpec.eventTime()))) {
+        && (!column.type().isText() || column.name().equals(eventTime))) {
       throw new BadValueException(column.name() + " lacks its part " + Wording.quoted(missing));
     }
     return texts.isEmpty() ? null : String.join(" ", texts);

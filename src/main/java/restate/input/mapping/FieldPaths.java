@@ -40,6 +40,10 @@ final class FieldPaths {
     return others.isEmpty() ? null : others.get(0);
   }
 
+  static boolean isAt(@Nullable Found found, List<String> keys) {
+    return found != null && found.keys().equals(keys);
+  }
+
   /** A longer name with dots in it wins over a path through a shorter one. */
   private static @Nullable Found exact(Map<?, ?> fields, String path) {
     if (fields.containsKey(path)) {

@@ -11,6 +11,7 @@ import restate.input.BadFileException;
 import restate.input.InputFile;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
+import restate.input.fastpath.FastPath;
 import restate.input.json.JsonValues;
 import restate.input.values.BadValueException;
 import restate.model.Dialect;
@@ -98,6 +99,11 @@ public final class MappedRecordReader implements RawRecordReader {
           ignored.isEmpty() ? raw.get() : WITHHELD,
           String.valueOf(pastALimit.getMessage()));
     }
+  }
+
+  @Override
+  public void use(FastPath fastPath) {
+    records.use(fastPath);
   }
 
   @Override

@@ -41,15 +41,15 @@ final class MaskedColumns {
   void fill(long line, Map<?, ?> record, Map<String, @Nullable Object> row)
       throws BadValueException {
     requireNonNull(fields.map(line, record))
-        .forEach(
-            (column, value) ->
-                row.put(
-                    column,
-                    value == null
-                        ? null
-                        : key.mask(
-                            value instanceof byte[] bytes
-                                ? bytes
-                                : FieldMapper.text(value).getBytes(UTF_8))));
+        .forEach((column, value) -> row.put(column, value == null ? null : mask(value)));
+  }
+
+  FieldMapper fields() {
+    return fields;
+  }
+
+  String mask(Object value) {
+    return key.mask(
+        value instanceof byte[] bytes ? bytes : FieldMapper.text(value).getBytes(UTF_8));
   }
 }

@@ -3,6 +3,7 @@ package restate.input.orc;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
@@ -18,25 +19,28 @@ import restate.input.BadFileException;
 import restate.input.FieldNames;
 import restate.input.InputFile;
 import restate.input.InputLimits;
-import restate.input.RawRecord;
 import restate.input.RawRecordReader;
+import restate.input.fastpath.BatchReader;
+import restate.input.fastpath.ByteArena;
+import restate.input.fastpath.FieldBatch;
+import restate.input.fastpath.SourceColumn;
+import restate.input.mapping.PlannedField;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** Reads an ORC file, a stripe at a time. */
-public final class OrcReader implements RawRecordReader {
-  private static final int BATCH_ROWS = 256;
+public final class OrcReader extends BatchReader {
+  private static final String LABEL = "ORC";
 
   private final InputFile.Bytes bytes;
   private final RecordReader rows;
   private final TypeDescription schema;
-  private final VectorizedRowBatch batch;
+  private final int batchRows;
   private final List<String> names;
   private final boolean byPosition;
-  private int next;
-  private long number;
 
   private OrcReader(InputFile.Bytes bytes, long size, ReadSpec readSpec) throws IOException {
+    super(ReadSettings.Format.ORC, LABEL);
     Configuration none = new Configuration(false);
     Path path = new Path("it");
     Reader reader =
@@ -65,42 +69,36 @@ public final class OrcReader implements RawRecordReader {
         reader.getWriterVersion().getWriterImplementation()
             != OrcFile.WriterImplementation.ORC_JAVA);
     this.rows = reader.rows();
-    this.batch = schema.createRowBatch(BATCH_ROWS);
+    this.batchRows =
+        (int)
+            Math.min(
+                Math.max(reader.getNumberOfRows(), 1),
+                rowsPerBatch(
+                    Math.max(reader.getRawDataSize() / 3, size),
+                    reader.getNumberOfRows(),
+                    schema.getMaximumId()));
   }
 
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     InputFile.Bytes bytes = file.open();
     try {
-      return new OrcReader(bytes, file.size(), readSpec);
-    } catch (IOException
-        | RuntimeException
-        | StackOverflowError
-        | OutOfMemoryError
-        | NoClassDefFoundError e) {
+      return BadFileException.decoding(LABEL, () -> new OrcReader(bytes, file.size(), readSpec));
+    } catch (RuntimeException e) {
       bytes.close();
-      throw BadFileException.corrupt("ORC", e);
+      throw e;
     }
   }
 
+  /** Each batch has vectors of its own, since the workers may still be reading the last. */
   @Override
-  public @Nullable RawRecord next() {
-    try {
-      while (next == batch.size) {
-        next = 0;
-        if (!rows.nextBatch(batch)) {
-          return null;
-        }
-      }
-      List<@Nullable Object> values = new OrcValues().fields(batch.cols, schema, next++, 0);
-      RawRecord record = RawRecord.named(++number, names, values);
-      return byPosition ? new RawRecord(number, null, values, record.raw(), null) : record;
-    } catch (IOException
-        | RuntimeException
-        | StackOverflowError
-        | OutOfMemoryError
-        | NoClassDefFoundError e) {
-      throw BadFileException.corrupt("ORC", e);
-    }
+  protected @Nullable Batch readBatch() throws IOException {
+    VectorizedRowBatch vectors = schema.createRowBatch(batchRows);
+    return rows.nextBatch(vectors) ? new OrcBatch(vectors, schema, new ByteArena(0)) : null;
+  }
+
+  @Override
+  protected List<String> fieldNames() {
+    return names;
   }
 
   @Override
@@ -109,16 +107,11 @@ public final class OrcReader implements RawRecordReader {
   }
 
   @Override
-  public ReadSettings.Format format() {
-    return ReadSettings.Format.ORC;
-  }
-
-  @Override
   public void close() {
     try (bytes) {
       rows.close();
     } catch (IOException e) {
-      throw BadFileException.corrupt("ORC", e);
+      throw BadFileException.corrupt(LABEL, e);
     }
   }
 
@@ -130,5 +123,28 @@ public final class OrcReader implements RawRecordReader {
         && (wanted.isEmpty()
             || names.size() == wanted.size()
             || readSpec.olderWidths().contains(names.size()));
+  }
+
+  private record OrcBatch(VectorizedRowBatch vectors, TypeDescription schema, ByteArena arena)
+      implements Batch {
+    @Override
+    public int size() {
+      return vectors.size;
+    }
+
+    @Override
+    public void fill(FieldBatch target, List<PlannedField> fields) {
+      SourceColumn.fillAll(
+          target,
+          fields,
+          IntStream.range(0, fields.size())
+              .mapToObj(at -> new OrcColumn(vectors.cols[at], schema.getChildren().get(at)))
+              .toList());
+    }
+
+    @Override
+    public List<@Nullable Object> values(int row) {
+      return new OrcValues().fields(vectors.cols, schema, row, 0);
+    }
   }
 }

@@ -40,8 +40,7 @@ final class OrcValues {
     return values;
   }
 
-  private @Nullable Object value(
-      ColumnVector vector, TypeDescription type, int position, int depth) {
+  @Nullable Object value(ColumnVector vector, TypeDescription type, int position, int depth) {
     if (depth > InputLimits.DEPTH) {
       throw InputLimits.tooDeep();
     }

@@ -1,16 +1,17 @@
 package restate.input.parquet;
 
+import com.google.common.base.Strings;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.VersionParser;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.example.data.Group;
-import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
-import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
@@ -18,74 +19,76 @@ import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.InputFile;
 import restate.input.InputLimits;
-import restate.input.RawRecord;
 import restate.input.RawRecordReader;
+import restate.input.fastpath.BatchReader;
+import restate.input.fastpath.ByteArena;
+import restate.input.fastpath.FieldBatch;
+import restate.input.fastpath.ReadAhead;
+import restate.input.fastpath.SourceColumn;
+import restate.input.mapping.PlannedField;
 import restate.model.ReadSettings;
 
-/** Reads a Parquet file, a row group at a time, checking the pages that have checksums. */
-public final class ParquetReader implements RawRecordReader {
+/** Reads a Parquet file a column at a time, checking the pages that have checksums. */
+public final class ParquetReader extends BatchReader {
+  private static final String LABEL = "Parquet";
+
   private final ParquetFileReader reader;
   private final MessageType schema;
   private final List<String> names;
-  private @Nullable RecordReader<Group> rows;
-  private long left;
-  private long number;
+  private final List<ColumnChunkReader> columns = new ArrayList<>();
+  private final int batchRows;
+  private int arenaBytes;
+  private long rowsLeft;
 
   private ParquetReader(ParquetFileReader reader) {
+    super(ReadSettings.Format.PARQUET, LABEL);
     this.reader = reader;
     this.schema = reader.getFileMetaData().getSchema();
     this.names = schema.getFields().stream().map(Type::getName).toList();
+    this.batchRows =
+        rowsPerBatch(
+            reader.getRowGroups().stream().mapToLong(BlockMetaData::getTotalByteSize).sum(),
+            reader.getRecordCount(),
+            schema.getColumns().size());
   }
 
   public static RawRecordReader open(InputFile file) {
-    try {
-      ParquetReadOptions options =
-          ParquetReadOptions.builder().usePageChecksumVerification(true).build();
-      ParquetReader records =
-          new ParquetReader(ParquetFileReader.open(new Seekable(file), options));
-      if (records.names.size() > InputLimits.FIELDS) {
-        records.close();
-        throw InputLimits.tooWide(1);
-      }
-      return records;
-    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
-      throw BadFileException.corrupt("Parquet", e);
+    ParquetReadOptions options =
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .usePageChecksumVerification(true)
+            .withCodecFactory(new PageCodecs())
+            .build();
+    ParquetReader records =
+        BadFileException.decoding(
+            LABEL, () -> new ParquetReader(ParquetFileReader.open(new Seekable(file), options)));
+    if (records.names.size() > InputLimits.FIELDS) {
+      records.close();
+      throw InputLimits.tooWide(1);
     }
+    return records;
   }
 
   @Override
-  public @Nullable RawRecord next() {
-    try {
-      while (rows == null || left <= 0) {
-        PageReadStore group = reader.readNextRowGroup();
-        if (group == null) {
-          return null;
-        }
-        rows =
-            new ColumnIOFactory()
-                .getColumnIO(schema)
-                .getRecordReader(group, new GroupRecordConverter(schema));
-        left = group.getRowCount();
+  protected @Nullable Batch readBatch() throws IOException {
+    while (rowsLeft <= 0) {
+      if (!nextRowGroup()) {
+        return null;
       }
-      left--;
-      return RawRecord.named(++number, names, ParquetValues.fields(rows.read(), 0));
-    } catch (IOException
-        | RuntimeException
-        | StackOverflowError
-        | OutOfMemoryError
-        | NoClassDefFoundError e) {
-      throw BadFileException.corrupt("Parquet", e);
     }
+    int rows = (int) Math.min(rowsLeft, batchRows);
+    rowsLeft -= rows;
+    ByteArena arena = new ByteArena(arenaBytes);
+    List<ColumnEntries> entries = new ArrayList<>();
+    for (ColumnChunkReader column : columns) {
+      entries.add(column.read(rows, arena));
+    }
+    arenaBytes = Math.min(arena.size() + arena.size() / 16, 2 * ReadAhead.PART_BYTES);
+    return new ParquetBatch(rows, arena, ParquetColumn.of(schema, entries));
   }
 
   @Override
-  public Optional<List<String>> names() {
-    return Optional.of(names);
-  }
-
-  @Override
-  public ReadSettings.Format format() {
-    return ReadSettings.Format.PARQUET;
+  protected List<String> fieldNames() {
+    return names;
   }
 
   @Override
@@ -93,7 +96,47 @@ public final class ParquetReader implements RawRecordReader {
     try {
       reader.close();
     } catch (IOException e) {
-      throw BadFileException.corrupt("Parquet", e);
+      throw BadFileException.corrupt(LABEL, e);
+    }
+  }
+
+  private boolean nextRowGroup() throws IOException {
+    columns.clear();
+    PageReadStore group = reader.readNextRowGroup();
+    if (group == null) {
+      return false;
+    }
+    for (ColumnDescriptor column : schema.getColumns()) {
+      if (column.getPath().length > InputLimits.DEPTH) {
+        throw InputLimits.tooDeep();
+      }
+      columns.add(new ColumnChunkReader(column, group.getPageReader(column), writer()));
+    }
+    rowsLeft = group.getRowCount();
+    return true;
+  }
+
+  /** The library works around the faults of some old writers. */
+  private VersionParser.@Nullable ParsedVersion writer() {
+    try {
+      return VersionParser.parse(Strings.nullToEmpty(reader.getFileMetaData().getCreatedBy()));
+    } catch (VersionParser.VersionParseException | IllegalArgumentException unknown) {
+      return null;
+    }
+  }
+
+  private record ParquetBatch(int size, ByteArena arena, List<ParquetColumn> columns)
+      implements Batch {
+    @Override
+    public void fill(FieldBatch target, List<PlannedField> fields) {
+      SourceColumn.fillAll(target, fields, columns);
+    }
+
+    @Override
+    public List<@Nullable Object> values(int row) {
+      List<@Nullable Object> values = new ArrayList<>(columns.size());
+      columns.forEach(column -> values.add(column.value(row)));
+      return values;
     }
   }
 

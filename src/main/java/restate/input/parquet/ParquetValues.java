@@ -1,36 +1,30 @@
 package restate.input.parquet;
 
 import com.google.common.primitives.Longs;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.parquet.example.data.Group;
-import org.apache.parquet.example.data.simple.NanoTime;
-import org.apache.parquet.schema.GroupType;
+import java.util.concurrent.TimeUnit;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
-import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
-import restate.input.InputLimits;
 import restate.input.RawRecord;
 import restate.input.TextBytes;
 import restate.input.TypedValue;
+import restate.input.fastpath.ByteArena;
+import restate.input.fastpath.FieldBatch;
+import restate.input.fastpath.FieldVector;
+import restate.input.fastpath.Words;
+import restate.input.mapping.PlannedField;
+import restate.model.PackedRows;
 
-/** Converts Parquet values to the values of a {@link RawRecord}. */
+/** Gives the values of one primitive Parquet type the meaning that its logical type has. */
 final class ParquetValues {
   private static final int JULIAN_DAY_OF_1970 = 2_440_588;
   private static final Set<LogicalTypeAnnotation> TEXT =
@@ -39,90 +33,95 @@ final class ParquetValues {
           LogicalTypeAnnotation.enumType(),
           LogicalTypeAnnotation.jsonType());
 
-  private ParquetValues() {}
+  private final PrimitiveType type;
+  private final @Nullable LogicalTypeAnnotation logical;
 
-  static List<@Nullable Object> fields(Group group, int depth) {
-    if (depth > InputLimits.DEPTH) {
-      throw InputLimits.tooDeep();
-    }
-    List<@Nullable Object> values = new ArrayList<>();
-    for (int field = 0; field < group.getType().getFieldCount(); field++) {
-      if (group.getType().getType(field).isRepetition(Type.Repetition.REPEATED)) {
-        values.add(repeated(group, field, depth));
-      } else {
-        values.add(
-            group.getFieldRepetitionCount(field) == 0 ? null : value(group, field, 0, depth));
-      }
-    }
-    return values;
+  /** The kind that a value has in a field vector as it is, or {@code OBJECT} if it needs work. */
+  private final byte kind;
+
+  private final @Nullable ChronoUnit timeUnit;
+
+  ParquetValues(PrimitiveType type) {
+    this.type = type;
+    this.logical = type.getLogicalTypeAnnotation();
+    this.timeUnit =
+        logical instanceof TimestampLogicalTypeAnnotation time
+            ? ChronoUnit.valueOf(time.getUnit().name())
+            : null;
+    this.kind =
+        switch (type.getPrimitiveTypeName()) {
+          case BOOLEAN -> FieldVector.BOOLEAN;
+          case FLOAT -> FieldVector.FLOAT;
+          case DOUBLE -> FieldVector.DOUBLE;
+          case INT32, INT64 ->
+              logical instanceof DateLogicalTypeAnnotation
+                  ? FieldVector.DATE
+                  : logical == null
+                          || (logical instanceof IntLogicalTypeAnnotation && !isUnsigned(logical))
+                      ? FieldVector.LONG
+                      : FieldVector.OBJECT;
+          case BINARY, FIXED_LEN_BYTE_ARRAY ->
+              logical == null
+                  ? FieldVector.BYTES
+                  : TEXT.contains(logical) ? FieldVector.TEXT : FieldVector.OBJECT;
+          case INT96 -> FieldVector.OBJECT;
+        };
   }
 
-  private static List<@Nullable Object> repeated(Group group, int field, int depth) {
-    List<@Nullable Object> elements = new ArrayList<>();
-    for (int i = 0; i < group.getFieldRepetitionCount(field); i++) {
-      elements.add(value(group, field, i, depth));
+  /** Gives a field a value of {@link ColumnEntries}. */
+  void put(FieldBatch batch, PlannedField field, int row, long value) {
+    if (kind == FieldVector.TEXT) {
+      batch.putText(field, row, value);
+    } else if (kind != FieldVector.OBJECT) {
+      batch.put(field, row, kind, value);
+    } else if (timeUnit != null && logical instanceof TimestampLogicalTypeAnnotation time) {
+      batch.putTime(field, row, value, timeUnit, !time.isAdjustedToUTC());
+    } else if (logical instanceof DecimalLogicalTypeAnnotation decimal
+        && type.getPrimitiveTypeName().javaType != Binary.class) {
+      batch.putDecimal(field, row, value, decimal.getScale());
+    } else if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {
+      putInt96(batch, field, row, int96(value, batch.arena()));
+    } else {
+      batch.putObject(field, row, box(value, batch.arena()));
     }
-    return elements;
   }
 
-  private static Object value(Group group, int field, int index, int depth) {
-    Type type = group.getType().getType(field);
-    LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
-    if (!type.isPrimitive()) {
-      return nested(group.getGroup(field, index), logical, depth + 1);
-    }
-    return switch (type.asPrimitiveType().getPrimitiveTypeName()) {
-      case BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, group.getBoolean(field, index));
-      case FLOAT -> TypedValue.of(TypedValue.Kind.FLOAT, group.getFloat(field, index));
-      case DOUBLE -> TypedValue.of(TypedValue.Kind.NUMBER, group.getDouble(field, index));
+  /** Converts a value of {@link ColumnEntries} to that of a {@link RawRecord}. */
+  Object box(long value, ByteArena arena) {
+    return switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, value != 0);
+      case FLOAT -> TypedValue.of(TypedValue.Kind.FLOAT, (float) Double.longBitsToDouble(value));
+      case DOUBLE -> TypedValue.of(TypedValue.Kind.NUMBER, Double.longBitsToDouble(value));
       case INT32 ->
-          whole(
-              isUnsigned(logical)
-                  ? Integer.toUnsignedLong(group.getInteger(field, index))
-                  : group.getInteger(field, index),
-              logical);
-      case INT64 -> whole(group.getLong(field, index), logical);
-      case INT96 -> {
-        NanoTime time = NanoTime.fromBinary(group.getInt96(field, index));
-        yield TypedValue.of(
-            TypedValue.Kind.TIMESTAMP,
-            Instant.EPOCH
-                .plus(Duration.ofDays((long) time.getJulianDay() - JULIAN_DAY_OF_1970))
-                .plusNanos(time.getTimeOfDayNanos()));
-      }
+          whole(isUnsigned(logical) ? Integer.toUnsignedLong((int) value) : value, logical);
+      case INT64 -> whole(value, logical);
+      case INT96 -> TypedValue.of(TypedValue.Kind.TIMESTAMP, int96(value, arena));
       case BINARY, FIXED_LEN_BYTE_ARRAY ->
           LogicalTypeAnnotation.float16Type().equals(logical)
               ? new TypedValue(
                   TypedValue.Kind.FLOAT,
-                  type.asPrimitiveType().stringifier().stringify(group.getBinary(field, index)))
-              : binary(group.getBinary(field, index).getBytes(), logical);
+                  type.stringifier().stringify(Binary.fromConstantByteArray(arena.copy(value))))
+              : binary(arena.copy(value), logical);
     };
   }
 
-  private static Object nested(Group group, @Nullable LogicalTypeAnnotation logical, int depth) {
-    GroupType type = group.getType();
-    if (logical instanceof ListLogicalTypeAnnotation) {
-      if (ParquetFooters.repeatsItsElement(type)) {
-        return repeated(group, 0, depth);
-      }
-      List<@Nullable Object> elements = new ArrayList<>();
-      entries(group, depth).forEach(entry -> elements.add(entry.get(0)));
-      return elements;
+  private static void putInt96(FieldBatch batch, PlannedField field, int row, Instant time) {
+    if (Math.abs(time.getEpochSecond()) < Integer.MAX_VALUE) {
+      batch.put(field, row, FieldVector.INSTANT, ChronoUnit.NANOS.between(Instant.EPOCH, time));
+    } else {
+      batch.putObject(field, row, TypedValue.of(TypedValue.Kind.TIMESTAMP, time));
     }
-    if (logical instanceof MapLogicalTypeAnnotation
-        || logical instanceof MapKeyValueTypeAnnotation) {
-      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-      entries(group, depth)
-          .forEach(entry -> map.put(entry.get(0), entry.size() > 1 ? entry.get(1) : null));
-      return map;
-    }
-    return RawRecord.byName(
-        type.getFields().stream().map(Type::getName).toList(), fields(group, depth));
   }
 
-  private static Stream<List<@Nullable Object>> entries(Group group, int depth) {
-    return IntStream.range(0, group.getFieldRepetitionCount(0))
-        .mapToObj(i -> fields(group.getGroup(0, i), depth));
+  /**
+   * Decodes the timestamp of Hive and Spark: the nanoseconds of the day, and then its Julian
+   * number.
+   */
+  private static Instant int96(long span, ByteArena arena) {
+    int start = PackedRows.start(span);
+    long day = Words.at(arena.bytes(), start + Integer.BYTES) >> Integer.SIZE;
+    return Instant.ofEpochSecond(
+        TimeUnit.DAYS.toSeconds(day - JULIAN_DAY_OF_1970), Words.at(arena.bytes(), start));
   }
 
   private static Object whole(long value, @Nullable LogicalTypeAnnotation logical) {

@@ -20,11 +20,12 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
 import restate.error.Wording;
 import restate.input.BadFileException;
+import restate.input.BulkInputStream;
 import restate.input.InputFile;
 import restate.input.InputLimits;
 
 /** The values of a SequenceFile as one stream, each on a line of its own. Keys are left out. */
-public final class SequenceFileValues extends InputStream {
+public final class SequenceFileValues extends BulkInputStream {
   /** A sync marker with its escape, which may follow the last record. */
   private static final int SYNC_BYTES = 20;
 
@@ -61,12 +62,6 @@ public final class SequenceFileValues extends InputStream {
 
   public static boolean startsLike(byte[] head) {
     return new String(head, StandardCharsets.ISO_8859_1).matches("(?s)SEQ[\\x04-\\x06].*");
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
   }
 
   @Override

@@ -6,13 +6,14 @@ import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.input.InputLimits;
+import restate.input.fastpath.ReadAhead;
 
 /**
  * Cuts a stream into blocks at line breaks. The first blocks are small, because some callers read
  * only the start of a file.
  */
 final class BlockSplitter implements AutoCloseable {
-  static final int LARGEST_USUAL = 1024 * 1024;
+
   private static final int FIRST = 64 * 1024;
 
   private final InputStream in;
@@ -21,8 +22,15 @@ final class BlockSplitter implements AutoCloseable {
   private byte[] rest = {};
   private int size = FIRST;
   private boolean ended;
+  private final boolean wholeLines;
 
-  BlockSplitter(InputStream in, byte lineBreak, Function<Exception, RuntimeException> corrupt) {
+  /** Unless whole lines are asked for, a line that is longer than a block is cut anywhere. */
+  BlockSplitter(
+      InputStream in,
+      byte lineBreak,
+      boolean wholeLines,
+      Function<Exception, RuntimeException> corrupt) {
+    this.wholeLines = wholeLines;
     this.in = in;
     this.lineBreak = lineBreak;
     this.corrupt = corrupt;
@@ -38,7 +46,7 @@ final class BlockSplitter implements AutoCloseable {
     }
     int filled = rest.length;
     int room = filled + size;
-    size = Math.min(2 * size, LARGEST_USUAL);
+    size = Math.min(2 * size, ReadAhead.PART_BYTES);
     for (byte[] bytes = rest; ; room = Math.min(2 * room, InputLimits.RECORD_BYTES + 2)) {
       bytes = Arrays.copyOf(bytes, room + LineBlock.SLACK);
       filled += read(bytes, filled, room - filled);
@@ -50,7 +58,8 @@ final class BlockSplitter implements AutoCloseable {
         ended = true;
         return filled == 0 ? null : new LineBlock(bytes, filled);
       }
-      if (end > 0) {
+      if (end > 0 || !wholeLines) {
+        end = end > 0 ? end : filled;
         rest = Arrays.copyOfRange(bytes, end, filled);
         return new LineBlock(bytes, end);
       }

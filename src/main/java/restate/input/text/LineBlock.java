@@ -1,6 +1,8 @@
 package restate.input.text;
 
-/** Whole lines of a file, as bytes. Only the file's last line may lack its line break. */
+/**
+ * A part of a text file, as bytes. It ends with a line break, if it has one and is not the last.
+ */
 public final class LineBlock {
   /** The array extends this far past the lines, so that a scanner can read 8 bytes at a time. */
   static final int SLACK = 2 * Long.BYTES;

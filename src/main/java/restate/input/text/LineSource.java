@@ -7,10 +7,7 @@ public interface LineSource extends AutoCloseable {
   /** Returns the next line, or null at the end. */
   @Nullable Line next();
 
-  /**
-   * Lets a {@link FastLineScanner} take the plain lines that come next, once this line has been
-   * read.
-   */
+  /** Lets the fast path take the plain lines that come next, once this line has been read. */
   default void passPlainLinesAfter(long line) {}
 
   @Override

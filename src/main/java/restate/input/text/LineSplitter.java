@@ -1,32 +1,29 @@
 package restate.input.text;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.InputStream;
 import java.util.Arrays;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.input.InputLimits;
-import restate.storage.Workers;
+import restate.input.fastpath.ReadAhead;
 
 /** Splits UTF-8 bytes into lines. It never holds much more of a line than the size limit. */
 public final class LineSplitter implements LineSource {
   private final TextFile source;
-  private final BlockSplitter blocks;
+  private final BlockSource blocks;
   private final byte lineBreak;
-  private @Nullable ReadAhead ahead;
-  private FastLineScanner.@Nullable Scanned scanned;
+  private ScannedBlock scanned = new ScannedBlock();
   private byte[] buffer = {};
   private int filled;
   private int start;
   private int end;
   private int next;
-  private int index;
+
   private long number;
   private long bytesBefore;
 
-  LineSplitter(TextFile source, InputStream in, byte lineBreak) {
+  LineSplitter(TextFile source, BlockSource blocks, byte lineBreak) {
     this.source = source;
-    this.blocks = new BlockSplitter(in, lineBreak, source::corrupt);
+    this.blocks = blocks;
     this.lineBreak = lineBreak;
   }
 
@@ -36,21 +33,16 @@ public final class LineSplitter implements LineSource {
   }
 
   /** Installs the fast path. Call this before the first line is read. */
-  public void use(FastLineScanner fastPath) {
-    ahead = new ReadAhead(blocks, fastPath);
+  public void use(Function<LineBlock, ScannedBlock> scanner) {
+    blocks.use(scanner);
   }
 
   @Override
   public void passPlainLinesAfter(long line) {
-    while (ahead != null && number >= line && hasMore()) {
-      FastLineScanner.Scanned found = requireNonNull(scanned);
-      int count = found.deliver(index, number + 1);
-      index += count;
+    for (int count;
+        number >= line && hasMore() && (count = scanned.deliver(next, number + 1)) > 0; ) {
       number += count;
-      next = found.start(index);
-      if (next < filled) {
-        return;
-      }
+      next = Math.min(scanned.end(), filled);
     }
   }
 
@@ -66,7 +58,7 @@ public final class LineSplitter implements LineSource {
     }
     end = at;
     next = Math.min(end + 1, filled);
-    index++;
+
     number++;
     if (end - start > InputLimits.RECORD_BYTES) {
       throw InputLimits.tooLong(number);
@@ -92,27 +84,15 @@ public final class LineSplitter implements LineSource {
     if (next < filled) {
       return true;
     }
-    LineBlock block = nextBlock();
+    ReadAhead.Scanned<LineBlock, ScannedBlock> block = blocks.next();
     if (block == null) {
       return false;
     }
     bytesBefore += filled;
-    buffer = block.bytes();
-    filled = block.length();
+    buffer = block.part().bytes();
+    filled = block.part().length();
+    scanned = block.found();
     next = 0;
-    index = 0;
     return true;
-  }
-
-  private @Nullable LineBlock nextBlock() {
-    if (ahead == null) {
-      return blocks.next();
-    }
-    ReadAhead.Ahead found = ahead.next();
-    if (found == null) {
-      return null;
-    }
-    scanned = Workers.await(found.scanned());
-    return found.block();
   }
 }

@@ -108,7 +108,29 @@ public final class TextFile {
   }
 
   private LineSplitter lines(InputFile source) {
-    return new LineSplitter(this, utf8(source), lineBreak);
+    return new LineSplitter(this, blocks(source, true), lineBreak);
+  }
+
+  /** Returns the text in blocks of UTF-8, for a format whose records need not be lines. */
+  public BlockSource blocks() {
+    return blocks(file, false);
+  }
+
+  private BlockSource blocks(InputFile source, boolean wholeLines) {
+    return new BlockSource(new BlockSplitter(utf8(source), lineBreak, wholeLines, this::corrupt));
+  }
+
+  /**
+   * Returns true if these bytes are valid UTF-8, are read as such, and cannot hold a byte-order
+   * mark, U+FFFE or U+FFFF. Any thread may call this.
+   */
+  public boolean isPlainUtf8(byte[] text, int from, int to) {
+    for (int at = from; at < to; at++) {
+      if (text[at] == (byte) 0xef && (text[at + 1] == (byte) 0xbb || text[at + 1] == (byte) 0xbf)) {
+        return false;
+      }
+    }
+    return Utf8.isWellFormed(text, from, to - from) && !fallsBack();
   }
 
   /** Returns the text in UTF-8. If that is the file's own encoding, nothing has validated it. */
@@ -226,7 +248,7 @@ public final class TextFile {
    * release 0.1.0 began. For such a table, the first call reads the file again to find out. Any
    * thread may call this.
    */
-  public boolean fallsBack() {
+  private boolean fallsBack() {
     if (!guessing || !charset.equals(UTF_8)) {
       return false;
     }

@@ -35,7 +35,7 @@ public final class DateOrderDetector {
   private String certainExample = "";
   private String ambiguousExample = "";
   private boolean surveyed;
-  private @Nullable DateOrder order;
+  private volatile @Nullable DateOrder order;
 
   public DateOrderDetector(ValueSampler sampler) {
     this.sampler = sampler;
@@ -61,6 +61,17 @@ public final class DateOrderDetector {
       order = certain.iterator().next();
     }
     return order;
+  }
+
+  /**
+   * Does the same without reading the file, so any thread may call it. It throws if that is needed.
+   */
+  public DateOrder knownOrder(String example) {
+    DateOrder known = order;
+    if (known == null) {
+      throw new BadFileException("the order of " + example + " is not known yet");
+    }
+    return known;
   }
 
   /** Returns the order, or null if no date has needed it. */

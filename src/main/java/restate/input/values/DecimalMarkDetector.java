@@ -23,7 +23,7 @@ public final class DecimalMarkDetector {
   private final ValueSampler sampler;
   private final Optional<Dialect> recorded;
   private final Supplier<Counts> head = Suppliers.memoize(() -> count(HEAD_RECORDS));
-  private @Nullable Counts deciding;
+  private volatile @Nullable Counts deciding;
 
   /** Counts the unambiguous numbers by their mark, and the numbers that have two readings. */
   private static final class Counts {
@@ -74,6 +74,21 @@ public final class DecimalMarkDetector {
               + ". Thousands separators are not read. If it is the decimal mark, set source.decimal-mark");
     }
     return deciding.mark();
+  }
+
+  /**
+   * Does the same without reading the file, so any thread may call it. It throws if that is needed.
+   */
+  public Optional<Character> knownMark(String example) {
+    if (recorded.isEmpty() && deciding == null) {
+      throw new BadFileException("the mark in " + example + " is not known yet");
+    }
+    return mark(example);
+  }
+
+  /** Returns true if it has been decided that 1.234 is a fraction. Any thread may call this. */
+  public boolean hasSettledOnPoint() {
+    return (recorded.isPresent() || deciding != null) && !Objects.equals(found(), ',');
   }
 
   /** Returns true if the first records show that 1.234 is a fraction in any fractional column. */

@@ -100,6 +100,11 @@ public final class ValueParser {
             .flatMap(part -> absentFields(struct ? path + "." + part.name() : path, part.type())));
   }
 
+  /** Takes over which struct fields another parser of the same file has seen. */
+  public void addNamed(ValueParser other) {
+    other.structs.forEach((type, matcher) -> matcherOf(type).addNamed(matcher));
+  }
+
   /** Gives a converted value nulls for the fields that have since been appended to its structs. */
   public static @Nullable Object padded(@Nullable Object value, ColumnType type) {
     if (value instanceof List<?> elements) {
@@ -230,11 +235,7 @@ public final class ValueParser {
   private Map<String, @Nullable Object> struct(Map<?, ?> raw, ColumnType type, int depth)
       throws BadValueException {
     List<String> names = raw.keySet().stream().map(String::valueOf).toList();
-    int[] fields =
-        structs
-            .computeIfAbsent(
-                type, key -> new FieldMatcher(key.parts().stream().map(Column::name).toList()))
-            .columnsOf(names);
+    int[] fields = matcherOf(type).columnsOf(names);
     Map<String, @Nullable Object> struct = new LinkedHashMap<>();
     type.parts().forEach(field -> struct.put(field.name(), null));
     int at = 0;
@@ -252,6 +253,11 @@ public final class ValueParser {
       at++;
     }
     return struct;
+  }
+
+  private FieldMatcher matcherOf(ColumnType struct) {
+    return structs.computeIfAbsent(
+        struct, key -> new FieldMatcher(key.parts().stream().map(Column::name).toList()));
   }
 
   private @Nullable Object part(String place, @Nullable Object raw, ColumnType type, int depth)

@@ -33,9 +33,7 @@ final class KeyCollector implements RowSink {
         throw new Refusal(
             "Its unique key has the column " + names.get(i) + ", which the table no longer has.");
       }
-      isSpan[i] =
-          shape.columns().get(columns[i]).type().isText()
-              && !names.get(i).equals(shape.eventTime());
+      isSpan[i] = shape.columns().get(columns[i]).type().isText();
     }
   }
 
@@ -55,8 +53,9 @@ final class KeyCollector implements RowSink {
       boolean whole = true;
       key.clear();
       for (int i = 0; i < columns.length; i++) {
-        long cell = packed.cell(row, packed.cellOf(columns[i]));
-        if (isSpan[i] && cell != PackedRows.NULL) {
+        PackedRows.Vector vector = packed.vectors().get(columns[i]);
+        if (isSpan[i] && !vector.isNull(row)) {
+          long cell = vector.cells()[row];
           append(packed.bytes(), PackedRows.start(cell), PackedRows.length(cell));
         } else {
           whole &= append(packed.value(row, columns[i]));

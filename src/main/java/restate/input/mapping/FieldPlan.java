@@ -1,0 +1,187 @@
+package restate.input.mapping;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.input.FieldNames;
+import restate.input.InputFile;
+import restate.input.InputLimits;
+import restate.input.TypedValue;
+import restate.input.values.BadValueException;
+import restate.model.Column;
+import restate.model.ReadSpec;
+
+/**
+ * Decides once for each field of a file what the general reader decides for each record.
+ *
+ * <p>Each path of each column has a slot, and so has each rule of {@code source.drop}. To learn
+ * which slots a field fills, the plan shows the general reader's own matching a record that has
+ * only that field. So the two cannot come to disagree about a name.
+ */
+public final class FieldPlan {
+  private static final int LONGEST_REMEMBERED = 200;
+  private static final TypedValue PROBE = TypedValue.of(TypedValue.Kind.BOOLEAN, true);
+
+  private final ReadSpec readSpec;
+  private final FieldMapper clear;
+  private final @Nullable MaskedColumns masked;
+  private final DropRules drop;
+  private final List<String> paths = new ArrayList<>();
+  private final int[] firstSlots;
+  private final PlannedField root;
+  private final AtomicInteger remembered = new AtomicInteger();
+
+  public FieldPlan(ReadSpec readSpec, InputFile file) {
+    this.readSpec = readSpec;
+    this.clear = new FieldMapper(readSpec, file.name());
+    this.masked = readSpec.shaping().masked().isEmpty() ? null : new MaskedColumns(readSpec, file);
+    this.drop = new DropRules(readSpec);
+    this.firstSlots = new int[readSpec.columns().size() + 1];
+    for (int column = 0; column < readSpec.columns().size(); column++) {
+      String name = readSpec.columns().get(column).name();
+      List<String> own = readSpec.mapping().pathsOf(name);
+      firstSlots[column + 1] = firstSlots[column] + Math.max(own.size(), 1);
+      paths.addAll(readSpec.mapping().sources().containsKey(name) ? own : List.of());
+    }
+    paths.addAll(drop.paths());
+    this.root =
+        new PlannedField(this, List.of(), new int[0], PlannedField.Handling.ACCEPT, true, false);
+  }
+
+  /** Returns the record itself, whose children are its fields. */
+  public PlannedField root() {
+    return root;
+  }
+
+  /** Returns the fields that a header or a schema names. */
+  public List<PlannedField> fields(List<String> names) {
+    return (readSpec.mapsFields() ? MappedRecordReader.withoutBlanks(names) : names)
+        .stream().map(this::named).toList();
+  }
+
+  public int slots() {
+    return dropSlot(readSpec.shaping().drop().size());
+  }
+
+  /** Returns the slot of a column's first path, which ends up with the column's value. */
+  public int firstSlot(int column) {
+    return firstSlots[column];
+  }
+
+  int dropSlot(int rule) {
+    return firstSlots[firstSlots.length - 1] + rule;
+  }
+
+  ReadSpec readSpec() {
+    return readSpec;
+  }
+
+  DropRules drop() {
+    return drop;
+  }
+
+  MaskedColumns masked() {
+    return requireNonNull(masked);
+  }
+
+  /** Limits the cache, since the keys of a map may all differ. */
+  boolean mayRemember(String name) {
+    return name.length() <= LONGEST_REMEMBERED
+        && remembered.get() < InputLimits.FIELDS
+        && remembered.incrementAndGet() > 0;
+  }
+
+  synchronized PlannedField resolve(PlannedField parent, String name) {
+    List<String> keys = Stream.concat(parent.keys().stream(), Stream.of(name)).toList();
+    Map<?, ?> record = Map.of(name, PROBE);
+    for (String key : Lists.reverse(parent.keys())) {
+      record = Map.of(key, record);
+    }
+    try {
+      return name.isBlank() && parent == root ? irregular(keys) : plan(parent, keys, record);
+    } catch (BadValueException e) {
+      return irregular(keys);
+    }
+  }
+
+  private PlannedField named(String name) {
+    return resolve(root, name);
+  }
+
+  private PlannedField plan(PlannedField parent, List<String> keys, Map<?, ?> record)
+      throws BadValueException {
+    List<Integer> slots = columnSlots(record, keys, false);
+    boolean taken = !slots.isEmpty();
+    slots.addAll(columnSlots(record, keys, true));
+    List<Integer> rules = drop.rulesFinding(record, keys);
+    rules.forEach(rule -> slots.add(dropSlot(rule)));
+
+    boolean hidesInside = readSpec.hiddenPaths().stream().anyMatch(path -> isBelow(path, keys));
+    boolean opens = hidesInside || paths.stream().anyMatch(path -> isBelow(path, keys));
+    boolean claimed = taken || parent.covers() || clear.ignored().removeFrom(record).isEmpty();
+    boolean rest = readSpec.mapping().hasRest();
+    boolean tested = !rules.isEmpty();
+    if ((taken && hidesInside) || (rest && opens && !claimed && !slots.isEmpty())) {
+      return irregular(keys);
+    }
+    return new PlannedField(
+        this,
+        keys,
+        Ints.toArray(slots),
+        claimed ? PlannedField.Handling.ACCEPT : unclaimed(tested, opens),
+        opens,
+        taken || parent.covers() || (tested && !rest));
+  }
+
+  /** Returns the slots that the field fills for the masked columns, or for all the others. */
+  private List<Integer> columnSlots(Map<?, ?> record, List<String> keys, boolean ofMasked)
+      throws BadValueException {
+    List<Integer> slots = new ArrayList<>();
+    for (int at = 0; at < readSpec.columns().size(); at++) {
+      Column column = readSpec.columns().get(at);
+      if (readSpec.shaping().masked().contains(column.name()) == ofMasked) {
+        for (int path : (ofMasked ? masked().fields() : clear).pathsFinding(column, record, keys)) {
+          slots.add(firstSlot(at) + path);
+        }
+      }
+    }
+    return slots;
+  }
+
+  private PlannedField.Handling unclaimed(boolean tested, boolean opens) {
+    if (readSpec.mapping().hasRest()) {
+      return tested
+          ? PlannedField.Handling.LEAVE_OVER_UNLESS_NULL
+          : PlannedField.Handling.LEAVE_OVER;
+    }
+    return tested || opens || readSpec.allowsExtraFields()
+        ? PlannedField.Handling.ACCEPT
+        : PlannedField.Handling.REQUIRE_EMPTY;
+  }
+
+  private PlannedField irregular(List<String> keys) {
+    return new PlannedField(
+        this, keys, new int[0], PlannedField.Handling.GENERAL_READER, false, false);
+  }
+
+  /** Returns true if the path could lead into the field, however loosely names are matched. */
+  private static boolean isBelow(String path, List<String> keys) {
+    String field = keys.stream().map(String::strip).collect(joining("."));
+    for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+      String above = path.substring(0, dot);
+      if (above.equalsIgnoreCase(field)
+          || FieldNames.essence(above).equals(FieldNames.essence(field))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

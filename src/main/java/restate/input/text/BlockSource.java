@@ -1,0 +1,36 @@
+package restate.input.text;
+
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import restate.input.fastpath.ReadAhead;
+
+/** A text file's blocks, each with what the fast path has found in it if one is in use. */
+public final class BlockSource implements AutoCloseable {
+  private static final ScannedBlock NOTHING = new ScannedBlock();
+
+  private final BlockSplitter blocks;
+  private @Nullable ReadAhead<LineBlock, ScannedBlock> ahead;
+
+  BlockSource(BlockSplitter blocks) {
+    this.blocks = blocks;
+  }
+
+  /** Installs a scanner, which any thread may call. Call this before the first block is read. */
+  public void use(Function<LineBlock, ScannedBlock> scanner) {
+    ahead = new ReadAhead<>(blocks::next, LineBlock::length, scanner);
+  }
+
+  /** Returns the next block, or null at the end. */
+  public ReadAhead.@Nullable Scanned<LineBlock, ScannedBlock> next() {
+    if (ahead != null) {
+      return ahead.next();
+    }
+    LineBlock block = blocks.next();
+    return block == null ? null : new ReadAhead.Scanned<>(block, NOTHING);
+  }
+
+  @Override
+  public void close() {
+    blocks.close();
+  }
+}

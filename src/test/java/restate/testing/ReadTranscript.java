@@ -1,0 +1,122 @@
+package restate.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.app.InstalledExtensions;
+import restate.config.CommandLineOverrides;
+import restate.config.Configuration;
+import restate.config.TableSettings;
+import restate.error.Refusal;
+import restate.input.InputFile;
+import restate.input.ReadHints;
+import restate.input.Reject;
+import restate.input.RowReader;
+import restate.input.RowSink;
+import restate.model.Grain;
+import restate.model.MaskKey;
+import restate.model.PackedRows;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+import restate.storage.Json;
+
+/**
+ * Everything that reading a file gave, in order: rows, rejects, drops, and the result or refusal.
+ */
+public final class ReadTranscript implements RowSink {
+  private static final Optional<MaskKey> KEY = Optional.of(new MaskKey("key"));
+
+  private final List<String> items = new ArrayList<>();
+  private long fastRows;
+
+  private ReadTranscript() {}
+
+  /** Reads a file with and without the fast path, and requires the same from both. */
+  public static ReadTranscript ofBothPaths(Path file, String yaml) {
+    new TestPipeline(file.getParent()).configure(yaml);
+    Optional<String> none = Optional.empty();
+    TableSettings settings =
+        new Configuration(
+                new CommandLineOverrides(none, none, none, none, none, none, none, none),
+                Map.of(MaskKey.VARIABLE, "key"),
+                file.getParent(),
+                InstalledExtensions.ALL.settings())
+            .table();
+    ReadTranscript fast = read(file, settings, true);
+    List<String> general = read(file, settings, false).items;
+    for (int at = 0; at < Math.min(general.size(), fast.items.size()); at++) {
+      assertThat(fast.items.get(at))
+          .as("%s, item %d, with\n%s", file.getFileName(), at, yaml)
+          .isEqualTo(general.get(at));
+    }
+    assertThat(fast.items).as(yaml).hasSameSizeAs(general);
+    return fast;
+  }
+
+  public List<String> items() {
+    return items;
+  }
+
+  /** Returns how many rows took the fast path. */
+  public long fastRows() {
+    return fastRows;
+  }
+
+  public long rows() {
+    return items.stream().filter(item -> item.startsWith("row ")).count();
+  }
+
+  @Override
+  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+    List<String> types =
+        Stream.of(values)
+            .map(value -> value == null ? "" : value.getClass().getSimpleName())
+            .toList();
+    items.add("row " + line + " " + eventTime + " " + Json.text(values) + types);
+  }
+
+  @Override
+  public void rows(long firstLine, PackedRows rows, int first, int count) {
+    fastRows += count;
+    RowSink.super.rows(firstLine, rows, first, count);
+  }
+
+  @Override
+  public void reject(Reject reject) {
+    items.add(reject + " " + reject.raw());
+  }
+
+  @Override
+  public void dropped() {
+    items.add("dropped");
+  }
+
+  private static ReadTranscript read(Path file, TableSettings settings, boolean fastPath) {
+    ReadTranscript transcript = new ReadTranscript();
+    ReadHints hints =
+        ReadHints.fresh(false, Optional.of(new ProcessTime("2017011200"))).withMaskKey(KEY);
+    try {
+      transcript.items.add(
+          RowReader.read(
+                  new InputFile(
+                      "file", TestLocations.of(file), file.toFile().length(), hints, at -> {}),
+                  settings.readSpec(settings.columns()),
+                  new RowShape(
+                      settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null)),
+                  transcript,
+                  fastPath)
+              .toString());
+    } catch (Refusal refusal) {
+      transcript.items.add(refusal.getMessage());
+    }
+    return transcript;
+  }
+}
