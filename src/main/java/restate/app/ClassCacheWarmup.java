@@ -1,12 +1,18 @@
 package restate.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
+import java.util.zip.GZIPOutputStream;
 import restate.cli.Logging;
 import restate.cli.ProcessContext;
 import restate.cli.ProgressLines;
@@ -33,6 +39,12 @@ public final class ClassCacheWarmup {
     Files.writeString(folder.resolve("restate.yaml"), CONFIGURATION);
     Files.writeString(
         Files.createDirectories(folder.resolve("landing")).resolve("2017011200"), ROWS);
+    try (InputStream parquet =
+            ClassCacheWarmup.class.getResourceAsStream("/rehearsal/rows.parquet");
+        OutputStream json = new GZIPOutputStream(Files.newOutputStream(folder.resolve("json")))) {
+      Files.copy(requireNonNull(parquet), folder.resolve("parquet"));
+      json.write("{\"event_time\":1484168503,\"share\":0.5}\n".getBytes(UTF_8));
+    }
     PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
     Logging.start(line -> {}, true, false);
     ProcessContext process =
@@ -47,7 +59,7 @@ public final class ClassCacheWarmup {
         "history",
         "completeness",
         "load",
-        "check landing/2017011200");
+        "check landing/2017011200 json parquet");
   }
 
   private static void run(ProcessContext process, String... commands) {

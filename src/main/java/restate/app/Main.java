@@ -3,6 +3,7 @@ package restate.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedWriter;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
@@ -13,9 +14,11 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.FileUtils;
 import restate.cli.Logging;
 import restate.cli.ProcessContext;
 import restate.cli.ProgressBar;
@@ -34,6 +37,12 @@ public final class Main {
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
     // It also compares type names in the default locale, which fails in Turkish.
     Locale.setDefault(Locale.ROOT);
+    // Snappy unpacks its library there, and counts on a shutdown hook to delete it.
+    File unpacked =
+        new File(
+            System.getProperty("java.io.tmpdir"),
+            "restate-" + Long.toHexString(new Random().nextLong()));
+    System.getProperties().putIfAbsent("org.xerial.snappy.tempdir", unpacked.getPath());
     PrintWriter err = writer(FileDescriptor.err);
     ProgressBar bar = new ProgressBar(err);
     boolean terminal = Boolean.getBoolean("restate.terminal");
@@ -53,7 +62,11 @@ public final class Main {
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Thread worker = Thread.currentThread();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(restate, worker, status), "stop"));
-    status.complete(restate.execute(args));
+    int exit = restate.execute(args);
+    if (unpacked.exists()) {
+      FileUtils.deleteQuietly(unpacked);
+    }
+    status.complete(exit);
     // Halting skips Hadoop's shutdown hooks, which have nothing left to do.
     Runtime.getRuntime().halt(status.join());
   }

@@ -1,7 +1,9 @@
 package restate.stage;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -21,9 +23,17 @@ final class AsyncOrcWriter {
   private CompletableFuture<?> work = CompletableFuture.completedFuture(true);
   private @Nullable OrcFileWriter file;
   private int hours;
+  private final boolean small;
+  private final Map<EventHour, Long> rowsByHour = new HashMap<>();
 
   /** Writes a file for the table if an hour is given, and otherwise one for an INSERT to read. */
-  AsyncOrcWriter(int number, ProcessTime period, Optional<EventHour> only, StagingFiles staging) {
+  AsyncOrcWriter(
+      int number,
+      ProcessTime period,
+      Optional<EventHour> only,
+      StagingFiles staging,
+      boolean small) {
+    this.small = small;
     this.number = number;
     this.period = period;
     this.only = only;
@@ -46,6 +56,12 @@ final class AsyncOrcWriter {
 
   /** Hands the waiting buffers to the workers. Their row numbers refer to the given packed rows. */
   CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
+    if (!staging.isForTable()) {
+      waiting.forEach(
+          buffer ->
+              rowsByHour.merge(
+                  buffer.hour, (long) buffer.plainCount + buffer.boxed.size(), Long::sum));
+    }
     if (!waiting.isEmpty() && staging.isWritten()) {
       List<RowBuffer> buffers = List.copyOf(waiting);
       work = work.thenRunAsync(() -> write(buffers, rows), Workers.pool());
@@ -57,7 +73,7 @@ final class AsyncOrcWriter {
   Future<StagedFile> finish() {
     CompletableFuture<StagedFile> finished =
         work.thenApplyAsync(
-            done -> new StagedFile(number, hours, file == null ? 0 : file.finish()),
+            done -> new StagedFile(number, hours, file == null ? 0 : file.finish(), rowsByHour),
             Workers.pool());
     work = finished;
     return finished;
@@ -78,7 +94,7 @@ final class AsyncOrcWriter {
   private void write(List<RowBuffer> buffers, @Nullable PackedRows rows) {
     if (file == null) {
       file =
-          only.map(hour -> staging.orc().createForTable(staging.tableFile(period, hour)))
+          only.map(hour -> staging.orc().createForTable(staging.tableFile(period, hour), small))
               .orElseGet(() -> staging.orc().createStaged(staging.stagedFile(number)));
     }
     VectorBatch batch = staging.borrowBatch();

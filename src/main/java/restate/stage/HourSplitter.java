@@ -32,7 +32,7 @@ final class HourSplitter {
       source.attempt("read", () -> splitter.copy(source));
       source.delete();
       return splitter.files.values().stream()
-          .map(file -> new StagedFile(shared.number(), 1, file.finish()))
+          .map(file -> new StagedFile(shared.number(), 1, file.finish(), Map.of()))
           .toList();
     } catch (RuntimeException e) {
       splitter.files.values().forEach(OrcFileWriter::abandon);
@@ -64,6 +64,6 @@ final class HourSplitter {
   }
 
   private OrcFileWriter create(String hour) {
-    return staging.orc().createForTable(staging.tableFile(period, new EventHour(hour)));
+    return staging.orc().createForTable(staging.tableFile(period, new EventHour(hour)), false);
   }
 }

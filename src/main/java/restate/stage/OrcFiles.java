@@ -13,6 +13,8 @@ import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.impl.MemoryManagerImpl;
+import org.apache.orc.impl.PhysicalFsWriter;
+import org.apache.orc.impl.WriterImpl;
 import restate.model.Column;
 import restate.storage.Location;
 
@@ -20,6 +22,9 @@ import restate.storage.Location;
 final class OrcFiles {
   /** The buffer is small because over a hundred writers may be open at once. */
   private static final int BUFFER_BYTES = 32 * 1024;
+
+  /** Clearing larger buffers would take most of the time that a small file needs. */
+  private static final int SMALL_BUFFER_BYTES = 4 * 1024;
 
   /** The table properties that also apply to the files written for the table. */
   private static final List<OrcConf> FOLLOWED =
@@ -57,11 +62,11 @@ final class OrcFiles {
   }
 
   OrcFileWriter createStaged(Location file) {
-    return create(file, stagedSchema(), forInsert);
+    return create(file, stagedSchema(), forInsert, BUFFER_BYTES);
   }
 
-  OrcFileWriter createForTable(Location file) {
-    return create(file, tableSchema(), forTable);
+  OrcFileWriter createForTable(Location file, boolean small) {
+    return create(file, tableSchema(), forTable, small ? SMALL_BUFFER_BYTES : BUFFER_BYTES);
   }
 
   Reader open(Location file) throws IOException {
@@ -73,17 +78,29 @@ final class OrcFiles {
             .convertToProlepticGregorian(true));
   }
 
-  private OrcFileWriter create(Location file, TypeDescription schema, Configuration settings) {
+  private OrcFileWriter create(
+      Location file, TypeDescription schema, Configuration settings, int bufferBytes) {
     OrcFile.WriterOptions options =
         OrcFile.writerOptions(settings)
             .fileSystem(file.fileSystem())
             .setSchema(schema)
             .memory(memory)
-            .bufferSize(BUFFER_BYTES)
             .useUTCTimestamp(true)
             .setProlepticGregorian(true);
+    // The wider the table, the smaller the buffers.
+    options.bufferSize(
+        WriterImpl.getEstimatedBufferSize(
+            options.getStripeSize(), schema.getMaximumId() + 1, bufferBytes));
     return new OrcFileWriter(
-        file, file.attempt("write", () -> OrcFile.createWriter(file.path(), options)));
+        file,
+        file.attempt(
+            "write",
+            () -> {
+              PhysicalFsWriter bytes =
+                  new PhysicalFsWriter(file.fileSystem(), file.path(), options);
+              NativeSnappyCodec.install(bytes.getStreamOptions());
+              return OrcFile.createWriter(file.path(), options.physicalWriter(bytes));
+            }));
   }
 
   private TypeDescription schema(IntFunction<String> name) {

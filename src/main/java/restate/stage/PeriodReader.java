@@ -118,7 +118,7 @@ public final class PeriodReader {
     RowShape shape = tableShape.get();
     progress.step(Progress.Step.READ, period.digits());
     try (Deduplicator.Found found = findDuplicates(request);
-        PeriodWriter writer = staging.begin(period);
+        PeriodWriter writer = staging.begin(period, request.bytes());
         RejectCollector collector =
             new RejectCollector(period, settings.source().maxRejects(), stores.rejects())) {
       EventHourPartitioner partitioner =
@@ -179,7 +179,7 @@ public final class PeriodReader {
       RejectCollector collector,
       FileReader means) {
     List<Version.SourceFile> files = new ArrayList<>();
-    long total = request.inputs().stream().mapToLong(input -> input.copy().size()).sum();
+    long total = request.bytes();
     for (PeriodRequest.Input input : request.inputs()) {
       long before = files.stream().mapToLong(Version.SourceFile::size).sum();
       partitioner.beginFile(input.name());

@@ -19,12 +19,14 @@ import restate.storage.Workers;
  * Sorts one period's rows into files by event hour. Worker threads write the files in parallel.
  *
  * <p>The first event hours seen get a file each, so that one Hive task writes each busy partition.
- * The rest share files, so that thousands of stray hours need few open writers.
+ * The rest share files, so that thousands of stray hours need few open writers. So do all hours of
+ * a small period that an INSERT is to read.
  */
 public final class PeriodWriter implements AutoCloseable {
   private static final int HOURS_WITH_OWN_FILE = 32;
   private static final long BYTES_PER_DISPATCH = 1024 * 1024;
-  private static final long MOST_BYTES_UNDER_WAY = 32 * BYTES_PER_DISPATCH;
+  private static final long MOST_BYTES_UNDER_WAY =
+      Math.min(4L * Workers.COUNT, 32) * BYTES_PER_DISPATCH;
 
   /** The limit is low because a split has a writer open for every event hour in its file. */
   private static final int SPLITS_AT_ONCE = 2;
@@ -32,6 +34,7 @@ public final class PeriodWriter implements AutoCloseable {
   private final StagingFiles staging;
   private final ProcessTime period;
   private final int firstNumber;
+  private final boolean small;
   private final List<AsyncOrcWriter> slots = new ArrayList<>();
   private final List<Hour> filling = new ArrayList<>();
   private final Deque<Dispatch> underWay = new ArrayDeque<>();
@@ -62,6 +65,7 @@ public final class PeriodWriter implements AutoCloseable {
       }
     }
 
+    @SuppressWarnings("ReferenceEquality") // Row numbers belong to one batch.
     void write(PackedRows rows, int row) {
       if (rows != plainRows) {
         dispatch();
@@ -79,7 +83,8 @@ public final class PeriodWriter implements AutoCloseable {
     }
   }
 
-  PeriodWriter(StagingFiles staging, ProcessTime period) {
+  PeriodWriter(StagingFiles staging, ProcessTime period, boolean small) {
+    this.small = small;
     this.staging = staging;
     this.period = period;
     this.firstNumber = staging.files().size();
@@ -87,12 +92,16 @@ public final class PeriodWriter implements AutoCloseable {
 
   /** Opens the output for an event hour. Call this only once for each event hour. */
   public Hour open(EventHour hour) {
-    if (slots.size() <= HOURS_WITH_OWN_FILE
-        || slots.get(slots.size() - 1).hours() == staging.hoursPerFile()) {
+    int ownFiles = small && !staging.isForTable() ? 0 : HOURS_WITH_OWN_FILE;
+    if (slots.size() <= ownFiles || slots.get(slots.size() - 1).hours() == staging.hoursPerFile()) {
       boolean own = staging.isForTable() && slots.size() < HOURS_WITH_OWN_FILE;
       slots.add(
           new AsyncOrcWriter(
-              firstNumber + slots.size(), period, Optional.of(hour).filter(any -> own), staging));
+              firstNumber + slots.size(),
+              period,
+              Optional.of(hour).filter(any -> own),
+              staging,
+              small));
     }
     AsyncOrcWriter writer = slots.get(slots.size() - 1);
     writer.addHour();

@@ -8,15 +8,21 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import restate.model.EventHour;
+import restate.model.Grain;
 import restate.model.ProcessTime;
 import restate.model.RowShape;
 import restate.storage.Location;
 
 /** The folder of one attempt, and the files staged in it so far. */
 public final class StagingFiles {
+
+  /** Below this much input, opening and closing files takes longer than writing their rows. */
+  private static final long SMALL_PERIOD_BYTES = 4 * 1024 * 1024;
 
   private final RowShape shape;
   private final int hoursPerFile;
@@ -67,8 +73,8 @@ public final class StagingFiles {
   }
 
   /** Starts a period, whose files are added when it is finished. Only one may be open at a time. */
-  public PeriodWriter begin(ProcessTime period) {
-    return new PeriodWriter(this, period);
+  public PeriodWriter begin(ProcessTime period, long inputBytes) {
+    return new PeriodWriter(this, period, inputBytes < SMALL_PERIOD_BYTES);
   }
 
   /**
@@ -83,7 +89,7 @@ public final class StagingFiles {
       marker.boxed.add(new Object[shape.columns().size()]);
       VectorBatch batch = borrowBatch();
       periods.forEach(period -> batch.write(marker, null, List.of("", period, number), file));
-      files.add(new StagedFile(number, 0, file.finish()));
+      files.add(new StagedFile(number, 0, file.finish(), Map.of()));
     }
   }
 
@@ -110,6 +116,21 @@ public final class StagingFiles {
       room -= file.eventHours();
     }
     return inserts;
+  }
+
+  /** Returns the rows that these files have for each event day. */
+  public SortedMap<EventHour, Long> rowsByDay(Range range) {
+    SortedMap<EventHour, Long> days = new TreeMap<>();
+    files.stream()
+        .filter(file -> file.number() >= range.first() && file.number() <= range.last())
+        .forEach(
+            file ->
+                file.rows()
+                    .forEach(
+                        (hour, rows) ->
+                            days.merge(
+                                Grain.DAY.hourAt(Grain.DAY.index(hour.start())), rows, Long::sum)));
+    return days;
   }
 
   boolean isWritten() {

@@ -104,7 +104,7 @@ public final class RejectsTable {
   }
 
   private void stage(Version version, StagingFiles staging) {
-    try (PeriodWriter writer = staging.begin(version.processTime())) {
+    try (PeriodWriter writer = staging.begin(version.processTime(), 0)) {
       PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
       run.perform(
           () ->

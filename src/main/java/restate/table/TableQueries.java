@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,6 +24,7 @@ import restate.hive.Quoting;
 import restate.hive.Template;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.PartitionKeys;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 
@@ -93,6 +95,15 @@ public record TableQueries(HiveSession session) {
       counts.put(new Partition(values), Long.parseLong(row.get(2)));
     }
     return counts;
+  }
+
+  /** Asks Hive what it would read to count these periods' rows. */
+  public ScanPlan plan(TableSql table, Collection<String> periods) {
+    String explain =
+        table.template("table/plan-count").with("periods", table.chosen(periods)).render();
+    return ScanPlan.parse(
+        Lists.transform(session.rows(explain), row -> row.get(0)),
+        PartitionKeys.of(table.shape().grain()));
   }
 
   /** Returns, for each period, the greatest event time in each of its partitions, as text. */

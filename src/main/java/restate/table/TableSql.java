@@ -118,13 +118,14 @@ public record TableSql(
   }
 
   public String insert(StagingTable staging, int firstFile, int lastFile) {
-    return insert(
-        Quoting.name(staging.name()),
-        staging.values(),
-        Template.named("load/staged-rows")
-            .with("first_file", "" + firstFile)
-            .with("last_file", "" + lastFile)
-            .render());
+    return insert(Quoting.name(staging.name()), staging.values(), inFiles(firstFile, lastFile));
+  }
+
+  public static String inFiles(int first, int last) {
+    return Template.named("load/staged-rows")
+        .with("first_file", "" + first)
+        .with("last_file", "" + last)
+        .render();
   }
 
   public String insert(String source, List<String> values, String chosen) {

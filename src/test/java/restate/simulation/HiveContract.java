@@ -155,7 +155,8 @@ abstract class HiveContract {
         new StagingArea.Factory(workspace, table, new HiveOperations(table)).create();
     rows.forEach(
         (partition, ids) -> {
-          try (PeriodWriter writer = staging.files().begin(new ProcessTime(partition.period()))) {
+          try (PeriodWriter writer =
+              staging.files().begin(new ProcessTime(partition.period()), 0)) {
             PeriodWriter.Hour hour = writer.open(partition.hour().orElseThrow());
             ids.forEach(id -> hour.write(new Object[] {id, null}));
             writer.finish();

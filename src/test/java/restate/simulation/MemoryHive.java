@@ -137,6 +137,9 @@ final class MemoryHive {
             List.of("totalNumberFiles:" + files.size()),
             List.of("totalFileSize:" + files.stream().mapToLong(FileEntry::size).sum()));
       }
+      if (sql.startsWith("EXPLAIN ")) {
+        return List.of();
+      }
       if (sql.startsWith("SELECT event_number")) {
         return select(literals(find("WHERE (.*)", sql))).entrySet().stream()
             .filter(entry -> !entry.getValue().isEmpty())

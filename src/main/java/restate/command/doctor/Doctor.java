@@ -149,7 +149,7 @@ public final class Doctor {
   private String staging(HiveTable table) {
     try (StagingArea staging =
         new StagingArea.Factory(workspace, table, new HiveOperations(table)).create()) {
-      try (PeriodWriter writer = staging.files().begin(new ProcessTime("1970010100"))) {
+      try (PeriodWriter writer = staging.files().begin(new ProcessTime("1970010100"), 0)) {
         writer
             .open(table.shape().grain().hourAt(0))
             .write(new Object[table.shape().columns().size()]);

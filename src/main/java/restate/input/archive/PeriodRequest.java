@@ -110,6 +110,10 @@ public record PeriodRequest(
         List.of());
   }
 
+  public long bytes() {
+    return inputs.stream().mapToLong(input -> input.copy().size()).sum();
+  }
+
   /** Returns true if every file is read as it was before, so the rules of the basis apply. */
   public boolean isReplay() {
     return basis != null && inputs.stream().allMatch(input -> input.replayed() != null);

@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import restate.error.Refusal;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
+import restate.storage.Location;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
 import restate.table.StagingArea;
@@ -29,8 +30,16 @@ public interface LoadRoute extends AutoCloseable {
   /** Has Hive compile the loads. This is the last step before the intent. */
   void compile(List<String> loads);
 
-  /** Does any work that remains after Hive has counted the rows. */
-  default void afterProof(List<PeriodReplacement> replacements) {}
+  /** Has Hive gather statistics of the new partitions, unless the loads did that. */
+  default void analyze(List<PeriodReplacement> replacements) {}
+
+  /** Returns a folder in which the server has been shown to see the files that restate sees. */
+  default Location sharedFolder() {
+    return staging().table().folder();
+  }
+
+  /** Does any work that remains once the row counts are proved. */
+  default void afterProof() {}
 
   @Override
   default void close() {}

@@ -226,12 +226,15 @@ public final class RouteBatch implements PeriodBatch {
   public void prove(Map<String, Long> written) {
     List<String> periods = PeriodReplacement.periods(replacements);
     TableSql counted = table.sql().within(PeriodReplacement.touched(replacements));
+    route.analyze(replacements);
     run.operations().announce(counted.count(periods));
     run.perform(
         () -> {
           SortedMap<Partition, Long> wanted = new TreeMap<>();
           replacements.forEach(one -> wanted.putAll(one.after()));
-          Partition.checkCounts(table.queries().count(counted, periods), wanted);
+          if (!new FooterProof(table, route.sharedFolder()).confirms(periods, wanted)) {
+            Partition.checkCounts(table.queries().count(counted, periods), wanted);
+          }
           rejects.checkCounts();
           route
               .rows()
@@ -245,7 +248,7 @@ public final class RouteBatch implements PeriodBatch {
                                   .mapToLong(load -> written.getOrDefault(load, 0L))
                                   .sum()));
         });
-    route.afterProof(replacements);
+    route.afterProof();
   }
 
   @Override

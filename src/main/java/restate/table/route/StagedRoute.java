@@ -1,12 +1,15 @@
 package restate.table.route;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import restate.commit.Run;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
+import restate.model.EventHour;
 import restate.stage.PeriodReader;
+import restate.stage.StagingFiles;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
@@ -16,6 +19,11 @@ import restate.table.TableSql;
 /** The {@code staged} route: Hive inserts from the files that restate has written. */
 public record StagedRoute(Run run, HiveTable table, PeriodReader reader, StagingArea staging)
     implements LoadRoute {
+  /** With fewer rows, the statement's extra steps would take longer than they save. */
+  private static final long ROWS_OF_A_BUSY_DAY = 250_000;
+
+  private static final int MOST_BUSY_DAYS = 8;
+
   @Override
   public Version read(PeriodRequest request, int number, Consumer<Version> approval) {
     return reader.read(request, number, staging.files(), approval);
@@ -28,8 +36,9 @@ public record StagedRoute(Run run, HiveTable table, PeriodReader reader, Staging
 
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
+    StagedInsertSql sql = new StagedInsertSql(table.sql(), staging.table());
     return staging.files().inserts().stream()
-        .map(files -> table.sql().insert(staging.table(), files.first(), files.last()))
+        .map(files -> sql.insert(files, busyDays(files)))
         .toList();
   }
 
@@ -41,5 +50,13 @@ public record StagedRoute(Run run, HiveTable table, PeriodReader reader, Staging
   @Override
   public void compile(List<String> loads) {
     loads.stream().limit(1).map(TableSql::explain).forEach(run::execute);
+  }
+
+  private List<EventHour> busyDays(StagingFiles.Range files) {
+    return staging.files().rowsByDay(files).entrySet().stream()
+        .filter(day -> day.getValue() >= ROWS_OF_A_BUSY_DAY && table.traits().mixesInserts())
+        .map(Map.Entry::getKey)
+        .limit(MOST_BUSY_DAYS)
+        .toList();
   }
 }

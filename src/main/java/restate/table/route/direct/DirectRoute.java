@@ -90,8 +90,17 @@ public record DirectRoute(
   }
 
   @Override
-  public void afterProof(List<PeriodReplacement> replacements) {
+  public Location sharedFolder() {
+    return folders.open(table.location().orElseThrow());
+  }
+
+  @Override
+  public void afterProof() {
     run.perform(() -> folders.handOver(staging.id()));
+  }
+
+  @Override
+  public void analyze(List<PeriodReplacement> replacements) {
     try {
       analyses(replacements).forEach(run::execute);
     } catch (Failure e) {
@@ -100,7 +109,7 @@ public record DirectRoute(
       }
       run.report()
           .warn(
-              "The rows are loaded, but Hive has no true row counts of the new partitions for query planners. "
+              "Hive has no true row counts of the new partitions for query planners. "
                   + e.getMessage());
     }
   }

@@ -121,7 +121,7 @@ public final class DirectRouteFolders {
     return Splitter.on(' ').limit(2).splitToList(new String(note.read(), UTF_8));
   }
 
-  private Location open(String uri) {
+  Location open(String uri) {
     return storage.open(Address.ofUri(uri));
   }
 

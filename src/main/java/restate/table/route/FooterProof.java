@@ -1,0 +1,78 @@
+package restate.table.route;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.model.Partition;
+import restate.stage.OrcFooters;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.storage.Workers;
+import restate.table.HiveTable;
+import restate.table.ScanPlan;
+
+/**
+ * Proves the row counts of ORC partitions without a job on the server. Hive names the partitions
+ * and folders that a query would read, and the footers of the files in those folders give the
+ * counts. That is also all that a {@code count(*)} reads of an ORC file. Hive's statistics, which
+ * the server took from the files itself, must agree with the total.
+ *
+ * @param shared a folder that the server has been shown to see as restate does
+ */
+record FooterProof(HiveTable table, Location shared) {
+  private static final Logger LOG = LoggerFactory.getLogger(FooterProof.class);
+
+  /**
+   * Returns true if the periods have exactly these counts. If it is false, Hive must count them.
+   */
+  boolean confirms(List<String> periods, Map<Partition, Long> wanted) {
+    if (wanted.isEmpty()
+        || !table.layout().isPartitionedByPeriod()
+        || table
+            .description()
+            .filter(
+                found ->
+                    found.whyNotDirect().isEmpty()
+                        && shared.onSameStore(found.location()).isPresent())
+            .isEmpty()) {
+      return false;
+    }
+    try {
+      ScanPlan plan = table.queries().plan(table.sql(), periods);
+      return plan.folders().keySet().equals(wanted.keySet())
+          && plan.rows() == wanted.values().stream().mapToLong(Long::longValue).sum()
+          && !Workers.map(
+                  plan.folders().entrySet(),
+                  folder -> Objects.equals(rowsIn(folder.getValue()), wanted.get(folder.getKey())))
+              .contains(false);
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.HIVE_FAILED) {
+        throw e;
+      }
+      LOG.debug("Hive gives no plan", e);
+      return false;
+    }
+  }
+
+  /** Returns null if restate cannot read the folder, or cannot tell which files Hive would read. */
+  private @Nullable Long rowsIn(String folder) {
+    try {
+      List<FileEntry> files =
+          shared.onSameStore(folder).stream()
+              .flatMap(found -> found.list().stream())
+              .filter(file -> !file.name().matches("\\..*\\.crc"))
+              .toList();
+      return files.stream().anyMatch(file -> file.isFolder() || file.name().matches("(?s)[._].*"))
+          ? null
+          : files.stream().mapToLong(OrcFooters::rows).sum();
+    } catch (RuntimeException e) {
+      LOG.debug("The footers in {} cannot be read", folder, e);
+      return null;
+    }
+  }
+}
