@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import restate.command.init.ConfigurationDraft;
 import restate.command.init.Init;
+import restate.command.init.RouteChoice;
 import restate.commit.Platform;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
@@ -67,6 +68,7 @@ public final class Application {
             configuration.address("landing", flags.landing()),
             configuration.address("state", flags.state()),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
+            new RouteChoice(storage(), connector.withoutRetries()),
             dryRun);
     return sample
         .map(file -> Init.fromFiles(request, storage(), file))

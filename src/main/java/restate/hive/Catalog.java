@@ -29,12 +29,16 @@ public final class Catalog {
   }
 
   public boolean hasDatabase(TableName table) {
+    return table.database().equals("default") || databaseLocation(table).isPresent();
+  }
+
+  /** Returns the folder of the table's database, or empty if there is no such database. */
+  public Optional<String> databaseLocation(TableName table) {
     String sql =
         Template.named("hive/describe-database")
             .with("database", Quoting.name(table.database()))
             .render();
-    return table.database().equals("default")
-        || rowsUnless(sql, Set.of(DATABASE_NOT_FOUND)).isPresent();
+    return rowsUnless(sql, Set.of(DATABASE_NOT_FOUND)).map(rows -> rows.get(0).get(2));
   }
 
   public static String dropStatement(TableName table) {

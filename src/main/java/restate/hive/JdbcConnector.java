@@ -48,10 +48,16 @@ public final class JdbcConnector implements Connector {
   private final HiveSettings settings;
   private final Login login;
   private final LocalHive local;
+  private final int tries;
   private volatile @Nullable JdbcSession latest;
   private volatile boolean cancelled;
 
   public JdbcConnector(HiveSettings settings, Login login) {
+    this(settings, login, TRIES);
+  }
+
+  private JdbcConnector(HiveSettings settings, Login login, int tries) {
+    this.tries = tries;
     this.settings = settings;
     this.login = login;
     this.local = new LocalHive(settings.localHome());
@@ -75,6 +81,11 @@ public final class JdbcConnector implements Connector {
   @Override
   public HiveSession connectForWriting() {
     return open(List.of("hive/session", "hive/writer-session"));
+  }
+
+  /** Returns a connector that tries only once, for work that can do without Hive. */
+  public Connector withoutRetries() {
+    return new JdbcConnector(settings, login, 1);
   }
 
   /** Cancels the running statement, and lets no other start. It is called from another thread. */
@@ -106,7 +117,7 @@ public final class JdbcConnector implements Connector {
         RetryPolicy.<HiveConnection>builder()
             .handleIf(
                 thrown -> thrown instanceof SQLException && !isTurnedAway(thrown) && !cancelled)
-            .withMaxAttempts(TRIES)
+            .withMaxAttempts(tries)
             .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(8))
             .withJitter(0.5)
             .onRetry(

@@ -63,27 +63,37 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
   }
 
   private void attach(HiveSession session, String create, int files, long bytes, String advice) {
-    Map<String, String> seen;
+    List<String> seen;
     try {
       session.execute(create);
-      seen = new Catalog(session).facts(template("load/inspect-staging").render());
+      seen = seen(session);
     } catch (Failure e) {
       throw HiveSession.serverError(e).isPresent() ? notVisible(e.getMessage(), advice, e) : e;
     }
-    String seenFiles = seen.getOrDefault("totalNumberFiles", "no");
-    String seenBytes = seen.getOrDefault("totalFileSize", "no");
-    if (!seenFiles.equals("" + files) || !seenBytes.equals("" + bytes)) {
+    if (!seen.equals(List.of("" + files, "" + bytes))) {
       throw notVisible(
           String.format(
               Locale.ROOT,
               "It sees %s files of %s bytes, where %d of %d bytes were written.",
-              seenFiles,
-              seenBytes,
+              seen.get(0),
+              seen.get(1),
               files,
               bytes),
           advice,
           null);
     }
+  }
+
+  /** Returns true if the server finds this many files and bytes in the table, which must exist. */
+  public boolean serverSees(HiveSession session, int files, long bytes) {
+    return seen(session).equals(List.of("" + files, "" + bytes));
+  }
+
+  private List<String> seen(HiveSession session) {
+    Map<String, String> facts =
+        new Catalog(session).facts(template("load/inspect-staging").render());
+    return List.of(
+        facts.getOrDefault("totalNumberFiles", "no"), facts.getOrDefault("totalFileSize", "no"));
   }
 
   /** Counts the rows, which makes the server read the files as an INSERT would. */

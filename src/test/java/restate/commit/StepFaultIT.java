@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -36,6 +37,7 @@ public class StepFaultIT {
   }
 
   @Test
+  @Tag("slow")
   void load() {
     atEveryBoundary(
         (step, occurrence) -> {
@@ -67,6 +69,7 @@ public class StepFaultIT {
   }
 
   @Test
+  @Tag("slow")
   void rollback() {
     pipeline.configure(configuration + "replace: overwrite");
     List<List<Event>> versions = List.of(Event.of(0, 6, 1, 2), Event.of(0, 4, 1, 3));

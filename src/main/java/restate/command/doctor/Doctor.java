@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
+import restate.config.RouteName;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
@@ -25,6 +27,8 @@ import restate.table.HiveTable;
 import restate.table.StagingArea;
 import restate.table.TableSql;
 import restate.table.Workspace;
+import restate.table.route.RouteRequirements;
+import restate.table.route.direct.DirectRouteProbe;
 
 /** Tries each thing that a load needs, the way a load would. It changes no table and no ledger. */
 public final class Doctor {
@@ -43,7 +47,7 @@ public final class Doctor {
 
   private void examine() {
     if (!check("state", this::state)) {
-      skip("landing", "hive", "table", "staging");
+      skip("landing", "hive", "table", "staging", "route");
       return;
     }
     Ledger ledger = workspace.ledger();
@@ -55,15 +59,16 @@ public final class Doctor {
     check("landing", () -> landing(ledger));
     try (HiveTable table = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE)) {
       if (!check("hive", () -> hive(table.session()))) {
-        skip("table", "staging");
+        skip("table", "staging", "route");
       } else if (!check("table", () -> table(table, ledger))) {
-        skip("staging");
+        skip("staging", "route");
       } else if (table.databaseStatement().isPresent()) {
         findings.add(
             new Diagnosis.Finding(
                 "staging", Diagnosis.Result.SKIPPED, "Its database does not exist yet."));
       } else {
         check("staging", () -> staging(table));
+        check("route", () -> route(table));
       }
     }
   }
@@ -169,6 +174,26 @@ public final class Doctor {
       }
       return "Hive reads what is staged in " + workspace.staging() + ".";
     }
+  }
+
+  /** Tries the direct route. That it would not work is a fault only for a table that uses it. */
+  private String route(HiveTable table) {
+    TableSettings settings = workspace.settings();
+    Optional<String> objection =
+        RouteRequirements.whyNotDirect(settings, table.description(), table.layout())
+            .or(
+                () ->
+                    new DirectRouteProbe(workspace.storage(), table.session(), settings.name())
+                        .objection());
+    if (settings.route() != RouteName.DIRECT) {
+      return objection
+          .map(why -> "The faster direct route is not open to this table: " + why + ".")
+          .orElse("The direct route would work, and is faster. To use it, set route: direct");
+    }
+    if (objection.isPresent()) {
+      throw RouteRequirements.notDirect(settings, objection.get());
+    }
+    return "Hive sees what restate writes in the table's folder, as the direct route needs.";
   }
 
   @CanIgnoreReturnValue

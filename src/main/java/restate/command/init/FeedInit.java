@@ -115,7 +115,7 @@ final class FeedInit {
         .table()
         .ifPresentOrElse(
             table -> draft.set("table", table, ""),
-            () -> draft.guess("table", "default.events", "--table was not given"));
+            () -> draft.guess("table", Init.USUAL_TABLE, "--table was not given"));
     draft.set("landing", request.relative(landing), "");
   }
 

@@ -39,6 +39,7 @@ import restate.table.layout.Layout;
 /** Writes a commented configuration. It never overwrites one. */
 public final class Init {
   static final String EVENT_TIME = "event_time";
+  static final TableName USUAL_TABLE = new TableName("default", "events");
 
   private static final List<List<String>> OFFERS =
       List.of(
@@ -67,6 +68,7 @@ public final class Init {
       Optional<Address> landing,
       Optional<Address> state,
       Optional<String> url,
+      RouteChoice route,
       boolean dryRun) {
     SourceKeys sourceKeys() {
       return SourceKeys.given(source, requireNonNull(file.getParent()));
@@ -213,6 +215,7 @@ public final class Init {
   static void writeTableKeys(
       ConfigurationDraft draft, Request request, Grain grain, boolean remote) {
     draft.set("grain", grain, "hour or day; it cannot change after the first load");
+    request.route().writeTo(draft, request.table().orElse(USUAL_TABLE));
     if (request.state().isPresent()) {
       draft.set("state", request.relative(request.state().get()), "");
     } else if (remote || request.url().isPresent()) {

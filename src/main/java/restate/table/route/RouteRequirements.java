@@ -18,23 +18,9 @@ public final class RouteRequirements {
   public static void check(Workspace workspace, Optional<TableDescription> table, Layout layout) {
     TableSettings settings = workspace.settings();
     if (settings.route() == RouteName.DIRECT) {
-      Optional<String> objection =
-          table.isPresent()
-              ? table.get().whyNotDirect()
-              : layout
-                  .whyNotDirect()
-                  .or(
-                      () ->
-                          Optional.of("stored-as is not orc")
-                              .filter(why -> settings.storedAs() != StorageFormat.ORC));
+      Optional<String> objection = whyNotDirect(settings, table, layout);
       if (objection.isPresent()) {
-        throw new Failure(
-            ErrorCode.CONFIG,
-            "The direct route cannot load "
-                + settings.name()
-                + ": "
-                + objection.get()
-                + ".\nUse route: staged.");
+        throw notDirect(settings, objection.get());
       }
     }
     if (settings.route() == RouteName.CLUSTER
@@ -44,5 +30,24 @@ public final class RouteRequirements {
           "The cluster route renames files from landing into the archive, so landing and state must"
               + " be on one file system.\nMove state, or use route: staged.");
     }
+  }
+
+  /** Returns what rules out the direct route in the table as it is, or as it would be created. */
+  public static Optional<String> whyNotDirect(
+      TableSettings settings, Optional<TableDescription> table, Layout layout) {
+    return table.isPresent()
+        ? table.get().whyNotDirect()
+        : layout
+            .whyNotDirect()
+            .or(
+                () ->
+                    Optional.of("stored-as is not orc")
+                        .filter(why -> settings.storedAs() != StorageFormat.ORC));
+  }
+
+  public static Failure notDirect(TableSettings settings, String why) {
+    return new Failure(
+        ErrorCode.CONFIG,
+        "The direct route cannot load " + settings.name() + ": " + why + ".\nUse route: staged.");
   }
 }

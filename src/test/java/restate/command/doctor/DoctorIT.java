@@ -22,7 +22,8 @@ class DoctorIT {
     CommandResult doctor = pipeline.ok("doctor");
 
     assertThat(doctor.each("checks", "check"))
-        .contains("state", "landing", "hive", "table", "staging");
+        .contains("state", "landing", "hive", "table", "staging", "route");
+    assertThat(doctor.out()).contains("The direct route would work");
     assertThat(doctor.each("checks", "result")).doesNotContain("fault", "skipped");
     assertThat(TestFiles.files(pipeline.path("state"))).isEmpty();
     assertThat(pipeline.query("SHOW TABLES LIKE '$T'")).isEmpty();
@@ -52,5 +53,28 @@ class DoctorIT {
 
     pipeline.expect(Map.of(0, loaded));
     TestFiles.delete(Path.of(elsewhere));
+  }
+
+  @Test
+  void initChoosesTheDirectRouteOnlyWhereItWorks() {
+    List<Event> events = pipeline.land(0, Event.of(0, 5, 1));
+    String[] init = {
+      "init", "landing", "--table", pipeline.table(), "--config", "new.yaml", "--dry-run"
+    };
+    assertThat(pipeline.run(init).exits(0).out()).contains("\nroute: direct");
+
+    pipeline.configure(TestPipeline.COLUMNS + "stored-as: parquet").ok("load");
+    assertThat(pipeline.run(init).exits(0).out())
+        .contains("# route: direct", "it is not stored as ORC");
+    pipeline.expect(Map.of(0, events));
+  }
+
+  @Test
+  void tableFolderThatRestateDoesNotShareIsAFaultOnTheDirectRoute() {
+    assumeTrue(Files.isDirectory(Path.of("/proc/self/cwd")));
+    pipeline.query("CREATE DATABASE db_$T LOCATION 'file:/proc/self/cwd/unseen-$T'");
+    pipeline.named("db_" + pipeline.table() + ".events");
+    assertThat(pipeline.ok("doctor").out()).contains("do not share");
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct").run("doctor").exits(6).says("route");
   }
 }

@@ -51,6 +51,7 @@ class InitTest {
             "note: string",
             "ok: boolean",
             "grain: day",
+            "route: direct",
             "source:",
             "format: delimited",
             "delimiter: comma",
