@@ -91,6 +91,11 @@ final class AvroBatch implements BatchReader.Batch {
   }
 
   @Override
+  public long weight() {
+    return arena.size();
+  }
+
+  @Override
   public ByteArena arena() {
     return arena;
   }

@@ -11,7 +11,6 @@ import restate.input.InputFile;
 import restate.input.InputFormats;
 import restate.input.RawRecordReader;
 import restate.input.fastpath.BatchReader;
-import restate.input.fastpath.FieldBatch;
 import restate.input.fastpath.ReadAhead;
 import restate.input.kafka.KafkaFile;
 import restate.input.kafka.KafkaFileReader;
@@ -51,11 +50,11 @@ public final class AvroReader extends BatchReader {
   }
 
   @Override
-  protected @Nullable Batch readBatch() throws IOException {
+  protected @Nullable Batch readBatch(int rows) throws IOException {
     AvroBatch batch = new AvroBatch(file.schema());
     for (AvroFile.Block block;
         batch.arena().size() < BATCH_BYTES
-            && batch.size() < FieldBatch.mostRows(4 * names.size())
+            && batch.size() < rows
             && (block = file.nextBlock()) != null; ) {
       batch.add(block);
     }

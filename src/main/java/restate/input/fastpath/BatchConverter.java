@@ -162,6 +162,10 @@ final class BatchConverter {
 
   /** Returns false if the value is null, or has made its record odd. */
   private boolean convertUnusual(FieldVector vector, int row, int column, ColumnType type) {
+    if (batch.isOverfull()) {
+      batch.markOdd(row);
+      return false;
+    }
     try {
       Object value = parser().value(column, batch.box(vector, row));
       if (value != null) {
@@ -183,6 +187,7 @@ final class BatchConverter {
       case TIME -> nanos((Instant) value);
       case TEXT -> batch.arena().append((String) value);
       case OBJECT -> {
+        batch.weigh(value);
         objects.add(value);
         yield objects.size() - 1L;
       }

@@ -16,12 +16,16 @@ import restate.model.ReadSettings;
  * apart into vectors, and only its odd records are made into objects.
  */
 public abstract class BatchReader implements RawRecordReader {
+
+  private static final int MOST_ROWS = 16 * 1024;
+
   private final ReadSettings.Format format;
   private final String label;
   private @Nullable ReadAhead<Batch, Optional<FastPath.Converted>> ahead;
   private @Nullable Batch batch;
   private Optional<FastPath.Converted> converted = Optional.empty();
   private int row;
+  private int rowsWanted = 16;
   private long number;
 
   /** Some consecutive records. One thread at a time uses a batch. */
@@ -30,6 +34,9 @@ public abstract class BatchReader implements RawRecordReader {
 
     /** Returns the bytes that the batch's text is in, or to which it may be appended. */
     ByteArena arena();
+
+    /** Estimates the bytes of heap that the records take once they are converted. */
+    long weight();
 
     /** Gives each field its values, for as many records as the target has rows. */
     void fill(FieldBatch target, List<PlannedField> fields) throws IOException;
@@ -44,15 +51,8 @@ public abstract class BatchReader implements RawRecordReader {
     this.label = label;
   }
 
-  /** Returns how many records of this size and this many fields make a batch. */
-  protected static int rowsPerBatch(long bytes, long rows, int fields) {
-    long each = Math.max(bytes / Math.max(rows, 1), 64);
-    return (int)
-        Math.max(1, Math.min(ReadAhead.PART_BYTES / each, FieldBatch.mostRows(4 * fields)));
-  }
-
-  /** Returns the next batch, or null at the end of the file. */
-  protected abstract @Nullable Batch readBatch() throws IOException;
+  /** Returns a batch of about this many records, or null at the end of the file. */
+  protected abstract @Nullable Batch readBatch(int rows) throws IOException;
 
   /** Returns the names of the fields, even if they are matched by position. */
   protected abstract List<String> fieldNames();
@@ -74,7 +74,7 @@ public abstract class BatchReader implements RawRecordReader {
       ahead =
           new ReadAhead<>(
               this::decodeBatch,
-              part -> Math.max(part.arena().size(), ReadAhead.PART_BYTES),
+              part -> Math.max(part.weight(), ReadAhead.PART_BYTES),
               part -> convert(part, fastPath, fields));
     }
   }
@@ -115,8 +115,17 @@ public abstract class BatchReader implements RawRecordReader {
     return batch != null;
   }
 
+  /** Sizes each batch by the last, since encoded bytes say little about how large records are. */
   private @Nullable Batch decodeBatch() {
-    return BadFileException.decoding(label, () -> Optional.ofNullable(readBatch())).orElse(null);
+    Batch next =
+        BadFileException.decoding(label, () -> Optional.ofNullable(readBatch(rowsWanted)))
+            .orElse(null);
+    if (next != null) {
+      long fitting = (long) next.size() * ReadAhead.PART_BYTES / Math.max(next.weight(), 1);
+      int most = Math.min(MOST_ROWS, FieldBatch.mostRows(4 * fieldNames().size()));
+      rowsWanted = (int) Math.max(1, Math.min(fitting, Math.min(4L * rowsWanted, most)));
+    }
+    return next;
   }
 
   /** Returns empty for a batch with a fault, which the general reader then meets in its turn. */

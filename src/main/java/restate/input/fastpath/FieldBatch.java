@@ -30,6 +30,9 @@ public final class FieldBatch {
   /** This bounds the memory of a batch, however wide the table is. */
   private static final int MOST_CELLS = 512 * 1024;
 
+  /** A dictionary or a run of equal values can make a few bytes into any number of objects. */
+  private static final long MOST_EXTRA_BYTES = 24L * 1024 * 1024;
+
   private static final byte ROW = 0;
   private static final byte ODD = 1;
   private static final byte DROPPED = 2;
@@ -41,9 +44,11 @@ public final class FieldBatch {
   private final Map<Integer, Map<String, @Nullable Object>> leftOver = new HashMap<>();
   private byte[] states;
   private int size;
+  private long room;
 
   FieldBatch(ByteArena arena, int slots, int columns, int expectedRows) {
     this.arena = arena;
+    this.room = arena.size() + MOST_EXTRA_BYTES;
     this.mostRows = mostRows(Math.max(slots, columns));
     this.states = new byte[Math.min(mostRows, Math.max(expectedRows, 16))];
     this.slots = new FieldVector[slots];
@@ -78,6 +83,16 @@ public final class FieldBatch {
     }
     size++;
     return true;
+  }
+
+  /** Returns true once the batch has grown so large that its further records must be odd. */
+  public boolean isOverfull() {
+    return arena.size() > room;
+  }
+
+  /** Counts an object that is kept for this batch against its size. */
+  void weigh(@Nullable Object value) {
+    room -= PackedRows.weight(value);
   }
 
   /** Returns true unless the record is odd or dropped. */
@@ -137,6 +152,8 @@ public final class FieldBatch {
   public void putObject(PlannedField field, int row, @Nullable Object value) {
     if (value == null) {
       put(field, row, FieldVector.NULL, 0);
+    } else if (isOverfull()) {
+      markOdd(row);
     } else if (!field.opens() || !(value instanceof Map<?, ?> fields)) {
       put(field, row, FieldVector.OBJECT, keep(value));
     } else {
@@ -155,6 +172,7 @@ public final class FieldBatch {
 
   /** Keeps a value of a {@link RawRecord}, and returns its index. */
   public long keep(Object value) {
+    weigh(value);
     objects.add(value);
     return objects.size() - 1L;
   }
@@ -214,10 +232,10 @@ public final class FieldBatch {
           markOdd(row);
         }
       }
-      case LEAVE_OVER -> leaveOver(field, row, box(kind, value));
+      case LEAVE_OVER -> leaveOver(field, row, kind, value);
       case LEAVE_OVER_UNLESS_NULL -> {
         if (!isNull) {
-          leaveOver(field, row, box(kind, value));
+          leaveOver(field, row, kind, value);
         }
       }
       case GENERAL_READER -> markOdd(row);
@@ -225,7 +243,12 @@ public final class FieldBatch {
   }
 
   @SuppressWarnings("unchecked") // Only this method puts maps at the keys that lead to a field.
-  private void leaveOver(PlannedField field, int row, @Nullable Object value) {
+  private void leaveOver(PlannedField field, int row, byte kind, long cell) {
+    if (isOverfull()) {
+      markOdd(row);
+      return;
+    }
+    Object value = box(kind, cell);
     Map<String, @Nullable Object> fields =
         leftOver.computeIfAbsent(row, any -> new LinkedHashMap<>());
     List<String> keys = field.keys();
@@ -234,6 +257,7 @@ public final class FieldBatch {
           (Map<String, @Nullable Object>)
               requireNonNull(fields.computeIfAbsent(key, any -> new LinkedHashMap<>()));
     }
+    weigh(value);
     fields.put(keys.get(keys.size() - 1), value);
   }
 }

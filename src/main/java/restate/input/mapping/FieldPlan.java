@@ -1,13 +1,17 @@
 package restate.input.mapping;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
 import com.google.common.primitives.Ints;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +38,14 @@ public final class FieldPlan {
   private final FieldMapper clear;
   private final @Nullable MaskedColumns masked;
   private final DropRules drop;
-  private final List<String> paths = new ArrayList<>();
+
+  /** The columns that may read a field, by the {@link #loosely} spelled path of that field. */
+  private final Multimap<String, Integer> candidates = LinkedHashMultimap.create();
+
+  /** The fields that any path leads into, and those that a hidden one does, spelled loosely. */
+  private final Set<String> opened = new HashSet<>();
+
+  private final Set<String> hiding = new HashSet<>();
   private final int[] firstSlots;
   private final PlannedField root;
   private final AtomicInteger remembered = new AtomicInteger();
@@ -49,9 +60,15 @@ public final class FieldPlan {
       String name = readSpec.columns().get(column).name();
       List<String> own = readSpec.mapping().pathsOf(name);
       firstSlots[column + 1] = firstSlots[column] + Math.max(own.size(), 1);
-      paths.addAll(readSpec.mapping().sources().containsKey(name) ? own : List.of());
+      for (String path : own) {
+        candidates.put(loosely(path), column);
+      }
+      if (readSpec.mapping().sources().containsKey(name)) {
+        own.forEach(path -> addAncestors(path, opened));
+      }
     }
-    paths.addAll(drop.paths());
+    drop.paths().forEach(path -> addAncestors(path, opened));
+    readSpec.hiddenPaths().forEach(path -> addAncestors(path, hiding));
     this.root =
         new PlannedField(this, List.of(), new int[0], PlannedField.Handling.ACCEPT, true, false);
   }
@@ -124,8 +141,8 @@ public final class FieldPlan {
     List<Integer> rules = drop.rulesFinding(record, keys);
     rules.forEach(rule -> slots.add(dropSlot(rule)));
 
-    boolean hidesInside = readSpec.hiddenPaths().stream().anyMatch(path -> isBelow(path, keys));
-    boolean opens = hidesInside || paths.stream().anyMatch(path -> isBelow(path, keys));
+    boolean hidesInside = hiding.contains(loosely(String.join(".", keys)));
+    boolean opens = hidesInside || opened.contains(loosely(String.join(".", keys)));
     boolean claimed = taken || parent.covers() || clear.ignored().removeFrom(record).isEmpty();
     boolean rest = readSpec.mapping().hasRest();
     boolean tested = !rules.isEmpty();
@@ -145,7 +162,7 @@ public final class FieldPlan {
   private List<Integer> columnSlots(Map<?, ?> record, List<String> keys, boolean ofMasked)
       throws BadValueException {
     List<Integer> slots = new ArrayList<>();
-    for (int at = 0; at < readSpec.columns().size(); at++) {
+    for (int at : candidates.get(loosely(String.join(".", keys)))) {
       Column column = readSpec.columns().get(at);
       if (readSpec.shaping().masked().contains(column.name()) == ofMasked) {
         for (int path : (ofMasked ? masked().fields() : clear).pathsFinding(column, record, keys)) {
@@ -172,16 +189,14 @@ public final class FieldPlan {
         this, keys, new int[0], PlannedField.Handling.GENERAL_READER, false, false);
   }
 
-  /** Returns true if the path could lead into the field, however loosely names are matched. */
-  private static boolean isBelow(String path, List<String> keys) {
-    String field = keys.stream().map(String::strip).collect(joining("."));
+  private static void addAncestors(String path, Set<String> fields) {
     for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
-      String above = path.substring(0, dot);
-      if (above.equalsIgnoreCase(field)
-          || FieldNames.essence(above).equals(FieldNames.essence(field))) {
-        return true;
-      }
+      fields.add(loosely(path.substring(0, dot)));
     }
-    return false;
+  }
+
+  /** Returns a spelling that two paths share if any rule of the general reader could match them. */
+  private static String loosely(String path) {
+    return FieldNames.essence(path).toUpperCase(Locale.ROOT);
   }
 }

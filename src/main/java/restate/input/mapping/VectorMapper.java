@@ -137,7 +137,9 @@ public final class VectorMapper {
   }
 
   private void set(FieldVector vector, int row, @Nullable Object value) {
-    if (value == null) {
+    if (batch.isOverfull()) {
+      batch.markOdd(row);
+    } else if (value == null) {
       vector.set(row, FieldVector.NULL, 0);
     } else if (value instanceof String text) {
       vector.set(row, FieldVector.TEXT, batch.arena().append(text));

@@ -7,7 +7,9 @@ import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ListColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.MapColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
@@ -63,6 +65,27 @@ record OrcColumn(ColumnVector vector, TypeDescription type) implements SourceCol
       }
     }
     return fields;
+  }
+
+  /**
+   * Estimates the bytes of heap that this many values of each vector take once they are converted.
+   */
+  static long weight(ColumnVector[] vectors, int count) {
+    long weight = (long) vectors.length * count * Long.BYTES;
+    for (ColumnVector vector : vectors) {
+      if (vector instanceof BytesColumnVector text) {
+        for (int at = 0; at < Math.min(count, text.length.length); at++) {
+          weight += text.length[text.isRepeating ? 0 : at];
+        }
+      } else if (vector instanceof StructColumnVector struct) {
+        weight += weight(struct.fields, count);
+      } else if (vector instanceof ListColumnVector list) {
+        weight += 2 * weight(new ColumnVector[] {list.child}, list.childCount);
+      } else if (vector instanceof MapColumnVector map) {
+        weight += 2 * weight(new ColumnVector[] {map.keys, map.values}, map.childCount);
+      }
+    }
+    return weight;
   }
 
   private long whole(int at) {

@@ -35,7 +35,7 @@ public final class OrcReader extends BatchReader {
   private final InputFile.Bytes bytes;
   private final RecordReader rows;
   private final TypeDescription schema;
-  private final int batchRows;
+
   private final List<String> names;
   private final boolean byPosition;
 
@@ -69,14 +69,6 @@ public final class OrcReader extends BatchReader {
         reader.getWriterVersion().getWriterImplementation()
             != OrcFile.WriterImplementation.ORC_JAVA);
     this.rows = reader.rows();
-    this.batchRows =
-        (int)
-            Math.min(
-                Math.max(reader.getNumberOfRows(), 1),
-                rowsPerBatch(
-                    Math.max(reader.getRawDataSize() / 3, size),
-                    reader.getNumberOfRows(),
-                    schema.getMaximumId()));
   }
 
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
@@ -91,9 +83,12 @@ public final class OrcReader extends BatchReader {
 
   /** Each batch has vectors of its own, since the workers may still be reading the last. */
   @Override
-  protected @Nullable Batch readBatch() throws IOException {
-    VectorizedRowBatch vectors = schema.createRowBatch(batchRows);
-    return rows.nextBatch(vectors) ? new OrcBatch(vectors, schema, new ByteArena(0)) : null;
+  protected @Nullable Batch readBatch(int size) throws IOException {
+    VectorizedRowBatch vectors = schema.createRowBatch(size);
+    return rows.nextBatch(vectors)
+        ? new OrcBatch(
+            vectors, schema, new ByteArena(0), OrcColumn.weight(vectors.cols, vectors.size))
+        : null;
   }
 
   @Override
@@ -125,7 +120,8 @@ public final class OrcReader extends BatchReader {
             || readSpec.olderWidths().contains(names.size()));
   }
 
-  private record OrcBatch(VectorizedRowBatch vectors, TypeDescription schema, ByteArena arena)
+  private record OrcBatch(
+      VectorizedRowBatch vectors, TypeDescription schema, ByteArena arena, long weight)
       implements Batch {
     @Override
     public int size() {

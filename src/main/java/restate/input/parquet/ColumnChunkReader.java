@@ -14,6 +14,7 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.jspecify.annotations.Nullable;
 import restate.input.fastpath.ByteArena;
+import restate.model.PackedRows;
 
 /** Decodes one column of a row group, a batch of records at a time. */
 final class ColumnChunkReader extends PrimitiveConverter {
@@ -27,6 +28,7 @@ final class ColumnChunkReader extends PrimitiveConverter {
 
   private ByteArena arena = new ByteArena(0);
   private long value;
+  private long weight;
 
   ColumnChunkReader(
       ColumnDescriptor column, PageReader pages, VersionParser.@Nullable ParsedVersion writer) {
@@ -38,8 +40,10 @@ final class ColumnChunkReader extends PrimitiveConverter {
   /** Decodes the next records. Their bytes are appended to the arena. */
   ColumnEntries read(int rows, ByteArena bytes) throws EOFException {
     arena = bytes;
+    weight = 0;
     Arrays.fill(copied, 0);
     ColumnEntries entries = new ColumnEntries(column, rows, bytes);
+    boolean isBytes = hasDictionarySupport();
     int defined = column.getMaxDefinitionLevel();
     for (int row = 0; row < rows; row++) {
       entries.startRow(row);
@@ -48,14 +52,21 @@ final class ColumnChunkReader extends PrimitiveConverter {
           throw new EOFException("a column has fewer values than its row group has rows");
         }
         int definition = reader.getCurrentDefinitionLevel();
+        value = 0;
         if (definition == defined) {
           reader.writeCurrentValueToConverter();
         }
         entries.add(reader.getCurrentRepetitionLevel(), definition, value);
         reader.consume();
+        weight += Long.BYTES + (isBytes ? PackedRows.length(value) : 0);
       } while (reader.getCurrentRepetitionLevel() > 0);
     }
     return entries;
+  }
+
+  /** Returns the bytes that the last records would take with no dictionary. */
+  long weight() {
+    return column.getMaxRepetitionLevel() == 0 ? weight : 2 * weight;
   }
 
   /** Bytes are taken from a dictionary by index, so that each entry is copied once for a batch. */

@@ -10,7 +10,6 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
@@ -36,7 +35,7 @@ public final class ParquetReader extends BatchReader {
   private final MessageType schema;
   private final List<String> names;
   private final List<ColumnChunkReader> columns = new ArrayList<>();
-  private final int batchRows;
+
   private int arenaBytes;
   private long rowsLeft;
 
@@ -45,11 +44,6 @@ public final class ParquetReader extends BatchReader {
     this.reader = reader;
     this.schema = reader.getFileMetaData().getSchema();
     this.names = schema.getFields().stream().map(Type::getName).toList();
-    this.batchRows =
-        rowsPerBatch(
-            reader.getRowGroups().stream().mapToLong(BlockMetaData::getTotalByteSize).sum(),
-            reader.getRecordCount(),
-            schema.getColumns().size());
   }
 
   public static RawRecordReader open(InputFile file) {
@@ -69,13 +63,13 @@ public final class ParquetReader extends BatchReader {
   }
 
   @Override
-  protected @Nullable Batch readBatch() throws IOException {
+  protected @Nullable Batch readBatch(int wanted) throws IOException {
     while (rowsLeft <= 0) {
       if (!nextRowGroup()) {
         return null;
       }
     }
-    int rows = (int) Math.min(rowsLeft, batchRows);
+    int rows = (int) Math.min(rowsLeft, wanted);
     rowsLeft -= rows;
     ByteArena arena = new ByteArena(arenaBytes);
     List<ColumnEntries> entries = new ArrayList<>();
@@ -83,7 +77,8 @@ public final class ParquetReader extends BatchReader {
       entries.add(column.read(rows, arena));
     }
     arenaBytes = Math.min(arena.size() + arena.size() / 16, 2 * ReadAhead.PART_BYTES);
-    return new ParquetBatch(rows, arena, ParquetColumn.of(schema, entries));
+    long weight = columns.stream().mapToLong(ColumnChunkReader::weight).sum();
+    return new ParquetBatch(rows, arena, weight, ParquetColumn.of(schema, entries));
   }
 
   @Override
@@ -125,7 +120,7 @@ public final class ParquetReader extends BatchReader {
     }
   }
 
-  private record ParquetBatch(int size, ByteArena arena, List<ParquetColumn> columns)
+  private record ParquetBatch(int size, ByteArena arena, long weight, List<ParquetColumn> columns)
       implements Batch {
     @Override
     public void fill(FieldBatch target, List<PlannedField> fields) {

@@ -78,4 +78,15 @@ class FastPathTest {
     assertThat(found.rows()).isEqualTo(10_000);
     assertThat(found.fastRows()).isGreaterThan(9_990);
   }
+
+  @Test
+  void batchThatWouldOutgrowItsMemoryLeavesTheRestToTheGeneralReader() {
+    String record = "{\"event_time\":1484168503,\"a\":[" + "{},".repeat(999) + "{}]}\n";
+    ReadTranscript found =
+        ReadTranscript.ofBothPaths(
+            TestFiles.write(folder.resolve("file"), record.repeat(150)),
+            "columns: {event_time: timestamp, a: 'array<struct<b:int,c:int,d:int,e:int,f:int,g:int>>'}");
+    assertThat(found.rows()).isEqualTo(150);
+    assertThat(found.fastRows()).isBetween(1L, 149L);
+  }
 }

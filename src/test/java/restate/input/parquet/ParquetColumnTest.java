@@ -26,6 +26,7 @@ import restate.input.InputFile;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
 import restate.input.ReadHints;
+import restate.input.fastpath.BatchReader;
 import restate.storage.Json;
 import restate.testing.TestLocations;
 
@@ -89,5 +90,25 @@ class ParquetColumnTest {
       fields.put(field.getName(), repeated ? values : Iterables.getFirst(values, null));
     }
     return fields;
+  }
+
+  @Test
+  void batchWeighsEachUseOfADictionaryEntry() throws IOException {
+    MessageType schema = MessageTypeParser.parseMessageType("message e { required binary s; }");
+    Path file = folder.resolve("file");
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(schema).build()) {
+      for (int row = 0; row < 100; row++) {
+        writer.write(new SimpleGroup(schema).append("s", "x".repeat(10_000)));
+      }
+    }
+    try (ParquetReader reader =
+        (ParquetReader)
+            ParquetReader.open(
+                InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE))) {
+      BatchReader.Batch batch = reader.readBatch(100);
+      assertThat(batch.arena().size()).isEqualTo(10_000);
+      assertThat(batch.weight()).isGreaterThan(1_000_000);
+    }
   }
 }
