@@ -2,8 +2,10 @@ package restate.storage;
 
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
+import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
@@ -52,6 +54,19 @@ public final class Folders {
                         root ->
                             realPath(file.parent())
                                 .flatMap(at -> relative(root, at + "/" + file.name()))));
+  }
+
+  /** Returns the location that a URI names, if that is on the same file system as this folder. */
+  public static Optional<Location> onSameStore(Location folder, String uri) {
+    URI own = folder.path().toUri();
+    return Optional.of(uri)
+        .filter(text -> !text.isEmpty())
+        .map(org.apache.hadoop.fs.Path::new)
+        .filter(
+            path ->
+                Objects.equals(path.toUri().getScheme(), own.getScheme())
+                    && Objects.equals(path.toUri().getAuthority(), own.getAuthority()))
+        .map(path -> new Location(folder.fileSystem(), path));
   }
 
   /**

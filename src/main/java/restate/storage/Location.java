@@ -13,7 +13,6 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -127,18 +126,6 @@ public final class Location {
 
   public boolean isOnSameStoreAs(Location other) {
     return fileSystem.getUri().equals(other.fileSystem.getUri());
-  }
-
-  /** Returns the location that a URI names, if that is on this file system. */
-  public Optional<Location> onSameStore(String uri) {
-    if (uri.isEmpty()) {
-      return Optional.empty();
-    }
-    Path other = new Path(uri);
-    return Objects.equals(other.toUri().getScheme(), path.toUri().getScheme())
-            && Objects.equals(other.toUri().getAuthority(), path.toUri().getAuthority())
-        ? Optional.of(new Location(fileSystem, other))
-        : Optional.empty();
   }
 
   /** Returns the file system's own checksum of the file, if it has one. */

@@ -11,6 +11,7 @@ import restate.error.Failure;
 import restate.model.Partition;
 import restate.stage.OrcFooters;
 import restate.storage.FileEntry;
+import restate.storage.Folders;
 import restate.storage.Location;
 import restate.storage.Workers;
 import restate.table.HiveTable;
@@ -38,7 +39,7 @@ record FooterProof(HiveTable table, Location shared) {
             .filter(
                 found ->
                     found.whyNotDirect().isEmpty()
-                        && shared.onSameStore(found.location()).isPresent())
+                        && Folders.onSameStore(shared, found.location()).isPresent())
             .isEmpty()) {
       return false;
     }
@@ -63,7 +64,7 @@ record FooterProof(HiveTable table, Location shared) {
   private @Nullable Long rowsIn(String folder) {
     try {
       List<FileEntry> files =
-          shared.onSameStore(folder).stream()
+          Folders.onSameStore(shared, folder).stream()
               .flatMap(found -> found.list().stream())
               .filter(file -> !file.name().matches("\\..*\\.crc"))
               .toList();
