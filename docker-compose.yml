@@ -1,13 +1,16 @@
 # A HiveServer2 for --url jdbc:hive2://localhost:10000/. See docs/clusters.md.
 services:
   hive:
-    image: apache/hive:4.0.1
+    build:
+      context: src/docker
+      args:
+        HIVE_UID: ${HIVE_UID:-1000}
     environment:
-      SERVICE_NAME: hiveserver2
+      SERVICE_OPTS: -Xmx2g -Xss8m -Drestate.data=${PWD}/.restate/docker-hive
     ports:
       - "127.0.0.1:10000:10000"
     volumes:
-      # The server reads staged files at the path where restate wrote them.
+      # Staged files and the tables have the same paths for the server as for restate.
       - type: bind
         source: ${PWD}/.restate
         target: ${PWD}/.restate
