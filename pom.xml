@@ -21,7 +21,8 @@
     <hive.url/>
     <hive.container>false</hive.container>
     <!-- Which of them run. The profiles below choose other suites. -->
-    <skipped.tests>slow,clusters,peers</skipped.tests>
+    <named.suites>clusters,s3,yarn,schedulers,peers</named.suites>
+    <skipped.tests>slow,${named.suites}</skipped.tests>
     <chosen.tests/>
     <ways>staged,direct</ways>
     <hive.folder>${output}</hive.folder>
@@ -42,6 +43,19 @@
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
         <version>2.22.4</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <!-- The client of 3.9 cannot start without Netty. -->
+        <groupId>org.apache.zookeeper</groupId>
+        <artifactId>zookeeper</artifactId>
+        <version>3.8.6</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -288,7 +302,7 @@
     <dependency>
       <groupId>org.apache.curator</groupId>
       <artifactId>curator-framework</artifactId>
-      <version>5.2.0</version>
+      <version>5.9.0</version>
       <scope>runtime</scope>
       <exclusions>
         <exclusion><groupId>log4j</groupId><artifactId>log4j</artifactId></exclusion>
@@ -315,6 +329,54 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>
+    </dependency>
+
+    <!-- S3. These modules of the AWS SDK take the place of its bundle, which has over 500 MB. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>bundle</artifactId></exclusion>
+        <exclusion><groupId>org.wildfly.openssl</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3-transfer-manager</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sts</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>apache-client</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
+      </exclusions>
     </dependency>
 
     <dependency>
@@ -464,16 +526,27 @@
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>
+            <configuration>
+              <finalName>restate-${project.version}</finalName>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
             <executions>
               <execution>
+                <id>full</id>
                 <phase>package</phase>
                 <goals><goal>single</goal></goals>
                 <configuration>
                   <descriptors><descriptor>src/build/distribution.xml</descriptor></descriptors>
-                  <finalName>restate-${project.version}</finalName>
                   <appendAssemblyId>false</appendAssemblyId>
-                  <attach>false</attach>
-                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+              <execution>
+                <id>client</id>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <descriptors><descriptor>src/build/client-distribution.xml</descriptor></descriptors>
                 </configuration>
               </execution>
             </executions>
@@ -507,7 +580,7 @@
       <!-- Adds the slow tests, and runs the contract suite on every route and layout. -->
       <id>full</id>
       <properties>
-        <skipped.tests>clusters,peers</skipped.tests>
+        <skipped.tests>${named.suites}</skipped.tests>
         <ways>staged,direct,cluster,acid,acid_on_cluster</ways>
       </properties>
     </profile>
@@ -533,11 +606,11 @@
       </build>
     </profile>
     <profile>
-      <!-- The tests against HDFS, Kerberos, HTTP, TLS and Hive 3. They need $JAVA8_HOME. -->
+      <!-- The tests against HDFS, two users, Kerberos, HTTP, TLS and Hive 3. -->
       <id>clusters</id>
       <properties>
         <chosen.tests>clusters</chosen.tests>
-        <skipped.tests>peers</skipped.tests>
+        <skipped.tests/>
       </properties>
       <build>
         <plugins>
@@ -562,11 +635,56 @@
       </build>
     </profile>
     <profile>
+      <!-- The tests against MinIO. -->
+      <id>s3</id>
+      <properties>
+        <chosen.tests>s3 | quick-s3</chosen.tests>
+        <skipped.tests/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The tests against Airflow. -->
+      <id>schedulers</id>
+      <properties>
+        <chosen.tests>schedulers</chosen.tests>
+        <skipped.tests/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The tests of restate's own jobs, and of Hive's, on YARN. -->
+      <id>yarn</id>
+      <properties>
+        <chosen.tests>yarn</chosen.tests>
+        <skipped.tests/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>yarn</id>
+                <phase>pre-integration-test</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <pom>src/test/yarn/pom.xml</pom>
+                  <goals><goal>process-test-classes</goal></goals>
+                  <noLog>true</noLog>
+                  <quiet>true</quiet>
+                  <mergeUserSettings>true</mergeUserSettings>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- The tests against Beam, Spark and a schema registry, which stay off the class path. -->
       <id>peers</id>
       <properties>
         <chosen.tests>peers</chosen.tests>
-        <skipped.tests>clusters</skipped.tests>
+        <skipped.tests/>
       </properties>
       <build>
         <plugins>

@@ -21,15 +21,19 @@ jobs:
           - {name: JDK 25, java: 25, flags: ""}
           - {name: container, java: 17, flags: -Dhive.container=true}
           - {name: clusters, java: 17, flags: -Pclusters}
+          - {name: s3, java: 17, flags: -Ps3}
+          - {name: yarn, java: 17, flags: -Pyarn}
+          - {name: schedulers, java: 17, flags: -Pschedulers}
           - {name: peers, java: 17, flags: -Ppeers}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-java@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
-          # The last one is the default. Hive 3 runs on the first.
-          java-version: |
-            8
-            ${{ matrix.java }}
+          java-version: ${{ matrix.java }}
           cache: maven
-      - run: JAVA8_HOME="$JAVA_HOME_8_X64" mvn -B verify ${{ matrix.flags }}
+      # The tests install MinIO, Airflow and a Java 8 for Hive 3 with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: mvn -B verify ${{ matrix.flags }}

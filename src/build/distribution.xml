@@ -1,38 +1,13 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<!-- The full archive, which has the local Hive too. -->
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
-  <id>bin</id>
+  <id>full</id>
   <formats><format>tar.gz</format></formats>
+  <componentDescriptors><componentDescriptor>src/build/client-files.xml</componentDescriptor></componentDescriptors>
   <fileSets>
     <fileSet>
-      <directory>${image}</directory>
-      <outputDirectory/>
-      <excludes><exclude>bin/restate</exclude><exclude>cache/**</exclude></excludes>
-    </fileSet>
-    <fileSet>
-      <directory>${image}/bin</directory>
-      <outputDirectory>bin</outputDirectory>
-      <includes><include>restate</include></includes>
-      <fileMode>0755</fileMode>
-    </fileSet>
-    <fileSet>
-      <directory>${project.basedir}</directory>
-      <outputDirectory/>
-      <includes>
-        <include>README.md</include>
-        <include>CONTRIBUTING.md</include>
-        <include>LICENSE</include>
-        <include>docs/**</include>
-        <include>examples/**</include>
-        <include>restate.yaml</include>
-        <include>sample-data/**</include>
-      </includes>
+      <directory>${image}/local-hive</directory>
+      <outputDirectory>local-hive</outputDirectory>
     </fileSet>
   </fileSets>
-  <files>
-    <file>
-      <source>${project.build.directory}/restate.bash</source>
-      <outputDirectory>share/bash-completion/completions</outputDirectory>
-      <destName>restate</destName>
-    </file>
-  </files>
 </assembly>

@@ -25,6 +25,7 @@ import restate.model.StorageLimits;
 import restate.report.PeriodResult;
 import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
+import restate.storage.RemoteChecksums;
 import restate.table.Workspace;
 
 /**
@@ -45,7 +46,9 @@ final class OfflineLoad {
     LandingFile file = landing.files(period).get(0);
     Archive.ArchivedFile copy =
         requireNonNull(
-            new Archive(workspace.state()).take(period, List.of(file), () -> {}).get(file));
+            new Archive(workspace.state(), RemoteChecksums.NONE)
+                .take(period, List.of(file), () -> {})
+                .get(file));
     PeriodRequest.Input input =
         new PeriodRequest.Input(file.name(), copy, true, readSpec, PeriodResult.Source.LANDING);
     List<FileFingerprint> taken = List.of(file.fingerprint(copy.sha256()));
@@ -66,7 +69,8 @@ final class OfflineLoad {
                 workspace.settings(),
                 workspace.progress(),
                 () -> shape,
-                PeriodReader.Stores.readOnly(workspace.state(), workspace::landing),
+                PeriodReader.Stores.readOnly(
+                    workspace.state(), workspace::landing, Optional.empty()),
                 ledger,
                 warning -> {})
             .read(request, 1, staging, any -> {});

@@ -53,7 +53,7 @@ import restate.table.Workspace;
       "1:A bug in restate",
       "2:Wrong usage or configuration",
       "3:Input refused; that period keeps what it had",
-      "4:Hive, Kafka or storage failed; running the command again is safe",
+      "4:Hive, YARN, Kafka or storage failed; running the command again is safe",
       "5:Another run holds the lock",
       "6:A check did not pass (verify, wait, doctor, status --max-age)"
     })
@@ -107,6 +107,13 @@ public final class Restate {
       scope = ScopeType.INHERIT,
       description = "Overrides route.")
   private @Nullable String route;
+
+  @Option(
+      names = "--read-on",
+      paramLabel = "client|yarn",
+      scope = ScopeType.INHERIT,
+      description = "Overrides read-on.")
+  private @Nullable String readOn;
 
   @Option(
       names = "--max-rejects",
@@ -228,6 +235,7 @@ public final class Restate {
         Optional.ofNullable(state),
         Optional.ofNullable(eventTime),
         Optional.ofNullable(route),
+        Optional.ofNullable(readOn),
         Optional.ofNullable(maxRejects));
   }
 

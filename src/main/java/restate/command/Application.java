@@ -51,7 +51,7 @@ public final class Application {
   }
 
   public Storage storage() {
-    return new HadoopStorage(login);
+    return new HadoopStorage(login::ensure);
   }
 
   /** Drafts a configuration from a sample file, or else from the table that the flags name. */

@@ -58,7 +58,7 @@ public record CommandRunner(
               mode.operations(table, report),
               report,
               workspace.clock());
-      PeriodReader.Stores stores = mode.stores(workspace);
+      PeriodReader.Stores stores = mode.stores(workspace, lock);
       try (table;
           KeyStore keys = stores.keys();
           ScratchFolder scratch =
@@ -125,8 +125,8 @@ public record CommandRunner(
         .isPresent()) {
       return;
     }
+    context.run().checkLock();
     for (Follower follower : context.followers()) {
-      context.run().checkLock();
       try {
         follower.follow(context);
       } catch (Failure e) {

@@ -1,18 +1,15 @@
 package restate.command;
 
 import java.time.Duration;
+import java.util.Optional;
 import restate.commit.DryRunOperations;
 import restate.commit.TableOperations;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
 import restate.commit.lock.WriterLock;
-import restate.input.archive.Archive;
-import restate.input.archive.RejectStore;
 import restate.ledger.Ledger;
 import restate.report.RunReport;
 import restate.stage.PeriodReader;
-import restate.stage.unique.KeyStore;
-import restate.storage.Location;
 import restate.table.HiveOperations;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -28,7 +25,7 @@ public sealed interface RunMode {
 
   Ledger openLedger(Workspace workspace);
 
-  PeriodReader.Stores stores(Workspace workspace);
+  PeriodReader.Stores stores(Workspace workspace, WriterLock lock);
 
   TableOperations operations(HiveTable table, RunReport report);
 
@@ -50,10 +47,9 @@ public sealed interface RunMode {
     }
 
     @Override
-    public PeriodReader.Stores stores(Workspace workspace) {
-      Location state = workspace.state();
-      return new PeriodReader.Stores(
-          new Archive(state), workspace::landing, new RejectStore(state), KeyStore.of(state));
+    public PeriodReader.Stores stores(Workspace workspace, WriterLock lock) {
+      return PeriodReader.Stores.writable(
+          workspace.state(), workspace::landing, workspace.taskRunner(Optional.of(lock::check)));
     }
 
     @Override
@@ -80,8 +76,8 @@ public sealed interface RunMode {
     }
 
     @Override
-    public PeriodReader.Stores stores(Workspace workspace) {
-      return PeriodReader.Stores.readOnly(workspace.state(), workspace::landing);
+    public PeriodReader.Stores stores(Workspace workspace, WriterLock lock) {
+      return PeriodReader.Stores.readOnly(workspace.state(), workspace::landing, Optional.empty());
     }
 
     @Override

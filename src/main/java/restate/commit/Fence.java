@@ -8,6 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.storage.FileEntry;
+import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
 
@@ -27,7 +28,7 @@ record Fence(Location folder, TableOperations operations, Platform platform) {
 
   void register(String attempt) {
     TableOperations.Session session = operations.session();
-    handleFile(attempt).createPrivate(operations.sessionHandle());
+    FileWrites.createPrivate(handleFile(attempt), operations.sessionHandle());
     registrationFile(attempt)
         .create(
             Json.bytes(
@@ -37,7 +38,7 @@ record Fence(Location folder, TableOperations operations, Platform platform) {
 
   /** Notes that the attempt is about to send a statement, whose timeout starts now. */
   void noteStatement(String attempt) {
-    registrationFile(attempt).setModified(platform.clock().millis());
+    FileWrites.setModified(registrationFile(attempt), platform.clock().millis());
   }
 
   /** Removes the registration of an attempt whose statements are all known to have ended. */

@@ -11,4 +11,5 @@ public record CommandLineOverrides(
     Optional<String> state,
     Optional<String> eventTime,
     Optional<String> route,
+    Optional<String> readOn,
     Optional<String> maxRejects) {}

@@ -23,6 +23,7 @@ import restate.model.UniqueKey;
  * @param columns the columns in file order, or empty to take them from Hive
  * @param grain empty to take the grain from Hive, or to use hours for a new table
  * @param layout empty to take the layout from Hive, or to use the default for a new table
+ * @param yarn empty if files are read on the client
  * @param watermarkDelay how far the watermark stays behind the newest event
  * @param sections the extensions' settings, by their classes
  */
@@ -37,6 +38,7 @@ public record TableSettings(
     Optional<LayoutName> layout,
     ReplaceMode replace,
     RouteName route,
+    Optional<YarnSettings> yarn,
     Optional<Address> landing,
     Address state,
     Address staging,
@@ -69,6 +71,7 @@ public record TableSettings(
         layout,
         replace,
         route,
+        yarn,
         landing,
         state,
         staging,

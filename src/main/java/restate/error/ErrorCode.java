@@ -12,6 +12,8 @@ public enum ErrorCode {
   INPUT_REFUSED(3),
   RECORDS_LOST(3),
   KAFKA_FAILED(4),
+  YARN_UNREACHABLE(4),
+  YARN_FAILED(4),
   HIVE_UNREACHABLE(4),
   HIVE_FAILED(4),
   OUTCOME_UNKNOWN(4),
@@ -47,6 +49,7 @@ public enum ErrorCode {
     return this == HIVE_FAILED
         || this == COUNT_MISMATCH
         || this == STORAGE_FAILED
+        || this == YARN_FAILED
         || this == OUT_OF_MEMORY
         || this == OUTCOME_UNKNOWN;
   }

@@ -66,4 +66,9 @@ public final class Wording {
   public static String label(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
+
+  /** Ends a text with a full stop, unless its last line is a command to be pasted. */
+  public static String sentence(String text) {
+    return text.contains("\n  ") || text.endsWith(".") ? text : text + ".";
+  }
 }

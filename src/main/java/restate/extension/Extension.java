@@ -64,6 +64,11 @@ public interface Extension {
     return List.of();
   }
 
+  /** Tries what it needs, for {@code doctor}. Returns what it found, unless it is not in use. */
+  default Optional<Finding> diagnose(Workspace workspace, Ledger ledger, HiveTable table) {
+    return Optional.empty();
+  }
+
   /** Returns its reasons, if any, for readers to wait. It must not need Hive. */
   default List<Hold> holds(Workspace workspace, Ledger ledger) {
     return List.of();
@@ -78,6 +83,9 @@ public interface Extension {
    * Fails if it is unsafe for a ledger that is older than its table to adopt these landing files.
    */
   default void checkTakeOver(Ledger ledger, List<String> landingFiles) {}
+
+  /** What {@code doctor} prints for an extension that has no fault. */
+  record Finding(String message, boolean isWarning) {}
 
   /** An extension's part of {@code status}, with the commands that the user should run next. */
   record Status(ReportSection section, List<String> next) {}

@@ -66,6 +66,25 @@ public final class Catalog {
     return facts;
   }
 
+  /** Does the same for a partition, whose table Hive 4 looks for in the current database alone. */
+  public Map<String, String> partitionFacts(String database, String query) {
+    String current = session.rows(Template.named("hive/current-database").render()).get(0).get(0);
+    if (current.equalsIgnoreCase(database)) {
+      return facts(query);
+    }
+    use(database);
+    try {
+      return facts(query);
+    } finally {
+      use(current);
+    }
+  }
+
+  private void use(String database) {
+    session.execute(
+        Template.named("hive/use-database").with("database", Quoting.name(database)).render());
+  }
+
   public List<Partition> partitions(TableName table, String spec) {
     String listing =
         Template.named("hive/list-partitions")

@@ -113,11 +113,14 @@ public final class JdbcConnector implements Connector {
   }
 
   private HiveConnection connectPatiently() {
+    // Through ZooKeeper each try picks a server at random, so one that is down may come up often.
+    boolean discovers =
+        settings.url().flatMap(url -> url.parameter("serviceDiscoveryMode")).isPresent();
     RetryPolicy<HiveConnection> policy =
         RetryPolicy.<HiveConnection>builder()
             .handleIf(
                 thrown -> thrown instanceof SQLException && !isTurnedAway(thrown) && !cancelled)
-            .withMaxAttempts(tries)
+            .withMaxAttempts(discovers && tries > 1 ? 3 * tries : tries)
             .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(8))
             .withJitter(0.5)
             .onRetry(
@@ -150,6 +153,13 @@ public final class JdbcConnector implements Connector {
     JdbcUrl url;
     if (settings.url().isPresent()) {
       url = settings.url().get();
+      if (url.parameter("serviceDiscoveryMode")
+          .filter("zooKeeperHA"::equalsIgnoreCase)
+          .isPresent()) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "restate cannot find a server through serviceDiscoveryMode=zooKeeperHA.\nUse serviceDiscoveryMode=zooKeeper, or name the active server or its load balancer.");
+      }
       if (login.usesKerberos()) {
         login.ensure();
       }

@@ -23,6 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.MissingRight;
 import restate.error.Wording;
 
 /** A session on a real HiveServer2, through its JDBC driver. */
@@ -221,7 +222,14 @@ final class JdbcSession implements HiveSession {
               + "\nIts outcome is unknown. Running the same command again is safe.",
           e);
     }
-    return new Failure(ErrorCode.HIVE_FAILED, "Hive failed on " + what + ": " + gist(e), e);
+    return new Failure(
+        ErrorCode.HIVE_FAILED,
+        "Hive failed on "
+            + what
+            + ": "
+            + gist(e)
+            + MissingRight.in(e).map(right -> "\n" + right.advice()).orElse(""),
+        e);
   }
 
   /**

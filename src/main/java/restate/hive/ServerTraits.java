@@ -17,6 +17,14 @@ public record ServerTraits(
 
   public static final ServerTraits LOCAL = new ServerTraits(true, true, USUAL_CAP, true);
 
+  /** Returns false if the metastore is the AWS Glue Data Catalog, as it may be on Amazon EMR. */
+  public static boolean hasTemporaryTables(HiveSession session) {
+    return session
+        .setting("hive.metastore.client.factory.class")
+        .filter(name -> name.contains(".glue."))
+        .isEmpty();
+  }
+
   public static ServerTraits of(HiveSession session) {
     boolean hive4 = !session.version().matches("[0-3]\\..*");
     int cap =

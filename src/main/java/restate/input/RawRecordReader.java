@@ -38,6 +38,20 @@ public interface RawRecordReader extends AutoCloseable {
    */
   default void use(FastPath fastPath) {}
 
+  /** Returns this reader's means of reading a part of its file, if the file allows that. */
+  default Optional<Splitting> splitting() {
+    return Optional.empty();
+  }
+
+  /** Reads one part of a file. What is detected about the file still comes from all of it. */
+  interface Splitting {
+    /** Call this before {@link #use}. Later calls may throw {@link FilePart.NotSeparable}. */
+    void restrictTo(FilePart part);
+
+    /** Returns the number of the part's last line or record, once all have been read. */
+    long lastLine();
+  }
+
   /** Describes the detected format for people. The text is complete once the file is read. */
   default String describe() {
     return format().name().toLowerCase(Locale.ROOT);

@@ -8,6 +8,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.values.BadValueException;
@@ -141,14 +142,14 @@ public final class RowParser {
     }
   }
 
-  /** Returns the columns and struct fields that neither a header nor any record has named. */
-  List<String> absent() {
-    List<String> absent = new ArrayList<>(matcher.neverNamed());
+  /** Returns the columns and struct fields that the function picks by their use so far. */
+  List<String> fields(Function<FieldMatcher, List<String>> which) {
+    List<String> fields = new ArrayList<>(which.apply(matcher));
     for (int position : positions) {
       Column column = shape.columns().get(position);
-      values.absentFields(column.name(), column.type()).forEach(absent::add);
+      values.structFields(column.name(), column.type(), which).forEach(fields::add);
     }
-    return absent;
+    return fields;
   }
 
   void parse(RawRecord record, RowSink sink) throws BadValueException {

@@ -14,6 +14,7 @@ import restate.input.values.BadValueException;
 import restate.input.values.DateOrderDetector;
 import restate.input.values.DecimalMarkDetector;
 import restate.input.values.ValueSampler;
+import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 
@@ -45,6 +46,50 @@ public final class RowReader {
                 .ifPresent(reader.records::use);
           }
           return reader.parseAll(reader.records, sink);
+        });
+  }
+
+  /** Returns true if parts of the file can be read side by side. It reads only the file's start. */
+  public static boolean isSplittable(InputFile file, ReadSpec readSpec) {
+    if (readSpec.mapping().sources().values().stream()
+        .anyMatch(source -> source.kind() == FieldMapping.Kind.LINE)) {
+      return false;
+    }
+    try (RawRecordReader records = InputFormats.open(file, readSpec)) {
+      return records.splitting().isPresent();
+    } catch (BadFileException e) {
+      return false;
+    }
+  }
+
+  /**
+   * What reading a part showed.
+   *
+   * @param lines how many lines or records it has
+   * @param named the columns and struct fields that it names, which are not absent from the file
+   */
+  public record PartResult(ReadResult result, long lines, List<String> named) {}
+
+  /** Reads a part of a {@link #isSplittable splittable} file, or else the whole of any file. */
+  public static PartResult readPart(
+      InputFile file, FilePart part, ReadSpec readSpec, RowShape shape, RowSink sink) {
+    if (part.isWhole()) {
+      return new PartResult(read(file, readSpec, shape, sink), 0, List.of());
+    }
+    return open(
+        file,
+        readSpec,
+        shape,
+        reader -> {
+          RawRecordReader.Splitting splitting =
+              reader.records.splitting().orElseThrow(FilePart.NotSeparable::new);
+          splitting.restrictTo(part);
+          FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
+              .ifPresent(reader.records::use);
+          return new PartResult(
+              reader.parseAll(reader.records, sink),
+              splitting.lastLine() - part.lineBefore(),
+              reader.parser.fields(FieldMatcher::everNamed));
         });
   }
 
@@ -144,7 +189,7 @@ public final class RowReader {
       }
       return new ReadResult(
           source.describe(),
-          parser.absent(),
+          parser.fields(FieldMatcher::neverNamed),
           source.dialect().withValues(dates.found(), marks.found()),
           source.isEncodingGuessed());
     }

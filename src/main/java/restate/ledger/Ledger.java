@@ -27,8 +27,6 @@ import restate.storage.Location;
 
 /** The replayed state of the ledger. Anyone may read it, but only the lock holder appends. */
 public final class Ledger {
-  /** Counts entries and changes since the checkpoint. Replaying this many is still fast. */
-  private static final int CHECKPOINT_AFTER = 64;
 
   private final LedgerFiles store;
 
@@ -94,7 +92,7 @@ public final class Ledger {
   }
 
   public void writeCheckpointIfDue() {
-    if (id == null || sinceCheckpoint < CHECKPOINT_AFTER) {
+    if (id == null || sinceCheckpoint < store.checkpointAfter()) {
       return;
     }
     String own = id;

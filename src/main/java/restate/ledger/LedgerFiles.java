@@ -30,6 +30,7 @@ import restate.ledger.migration.FirstRelease;
 import restate.storage.FileEntry;
 import restate.storage.Json;
 import restate.storage.Location;
+import restate.storage.ObjectStore;
 
 /**
  * Stores each entry as a numbered file, a thousand to a folder. A number can be taken only once, so
@@ -80,6 +81,11 @@ class LedgerFiles {
 
   String lastChecksum() {
     return checksum(length);
+  }
+
+  /** Returns how many entries and changes may be replayed. On S3, each entry takes two requests. */
+  int checkpointAfter() {
+    return ObjectStore.holds(folder) ? 1 : 64;
   }
 
   long length() {
@@ -168,12 +174,16 @@ class LedgerFiles {
    * without the lock may not have replayed the newest entries.
    */
   boolean holds(long number, String checksum) {
-    return file(number).exists() && checksum(number).equals(checksum);
+    return file(number).readIfExists().map(LedgerFiles::checksum).equals(Optional.of(checksum));
   }
 
   String checksum(long number) {
+    return checksum(file(number).read());
+  }
+
+  private static String checksum(byte[] entry) {
     CRC32C sum = new CRC32C();
-    sum.update(file(number).read());
+    sum.update(entry);
     return Long.toHexString(sum.getValue());
   }
 

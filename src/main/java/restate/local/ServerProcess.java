@@ -68,7 +68,8 @@ final class ServerProcess {
       command.add("@jvm.options");
     }
     command.addAll(
-        List.of("-cp", "conf:" + serverJar(), "restate.localhive.Server", home.toString()));
+        List.of(
+            "-cp", "conf:" + serverJar() + ":lib/*", "restate.localhive.Server", home.toString()));
 
     ProcessBuilder builder =
         new ProcessBuilder(command)
@@ -84,7 +85,8 @@ final class ServerProcess {
     Path jar =
         Path.of(System.getProperty("restate.install", "."), "local-hive", "restate-local-hive.jar");
     if (!Files.exists(jar)) {
-      throw new IOException(jar + " is missing; use the restate launcher, or set hive.url");
+      throw new IOException(
+          jar + " is missing. Set hive.url, or install the full archive, which has the local Hive");
     }
     return jar.toAbsolutePath();
   }

@@ -44,6 +44,17 @@ public record Dialect(
     return new Dialect(format, encoding, lineBreak, delimiting, order, mark);
   }
 
+  /** Adds what reading another part of the same file has needed. The two must not contradict. */
+  public Dialect plus(Dialect other) {
+    return new Dialect(
+        format,
+        encoding,
+        lineBreak,
+        delimiting == null || delimiting.quotes() == null ? other.delimiting : delimiting,
+        dateOrder != null ? dateOrder : other.dateOrder,
+        decimalMark != null ? decimalMark : other.decimalMark);
+  }
+
   /** Returns true if the two dialects could give different values for the same bytes. */
   public boolean contradicts(Dialect other) {
     return differ(encoding, other.encoding)

@@ -15,9 +15,16 @@ public final class MaskKey {
   public static final String VARIABLE = "RESTATE_MASK_KEY";
 
   private final HashFunction hmac;
+  private final String key;
 
   public MaskKey(String key) {
+    this.key = key;
     this.hmac = Hashing.hmacSha256(key.getBytes(UTF_8));
+  }
+
+  /** Returns the key itself, for handing it to a job as a secret. */
+  public byte[] reveal() {
+    return key.getBytes(UTF_8);
   }
 
   /** Returns the HMAC-SHA-256 of a value, in hexadecimal. */

@@ -82,6 +82,25 @@ public record ReadSettings(
         maxExpansion);
   }
 
+  public ReadSettings withSchemas(String folder) {
+    return new ReadSettings(
+        format,
+        timeFormat,
+        delimiter,
+        header,
+        quotes,
+        encoding,
+        nullMarker,
+        decimalMark,
+        ignoreExtraColumns,
+        folder,
+        backslashEscapes,
+        linePattern,
+        records,
+        protobuf,
+        maxExpansion);
+  }
+
   public ReadSettings ignoringExtraColumns() {
     return new ReadSettings(
         format,

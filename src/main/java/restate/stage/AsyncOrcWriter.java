@@ -56,12 +56,10 @@ final class AsyncOrcWriter {
 
   /** Hands the waiting buffers to the workers. Their row numbers refer to the given packed rows. */
   CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
-    if (!staging.isForTable()) {
-      waiting.forEach(
-          buffer ->
-              rowsByHour.merge(
-                  buffer.hour, (long) buffer.plainCount + buffer.boxed.size(), Long::sum));
-    }
+    waiting.forEach(
+        buffer ->
+            rowsByHour.merge(
+                buffer.hour, (long) buffer.plainCount + buffer.boxed.size(), Long::sum));
     if (!waiting.isEmpty() && staging.isWritten()) {
       List<RowBuffer> buffers = List.copyOf(waiting);
       work = work.thenRunAsync(() -> write(buffers, rows), Workers.pool());

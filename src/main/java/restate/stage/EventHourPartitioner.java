@@ -4,15 +4,19 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
 import restate.error.Refusal;
@@ -57,6 +61,7 @@ public final class EventHourPartitioner implements RowSink {
   private final class Bucket {
     final long index;
     final Instant time;
+    final long line;
     final String place;
     long rows;
     private PeriodWriter.@Nullable Hour output;
@@ -64,6 +69,7 @@ public final class EventHourPartitioner implements RowSink {
     Bucket(long index, Instant time, long line) {
       this.index = index;
       this.time = time;
+      this.line = line;
       this.place = Wording.printable(file) + (line == 0 ? "" : ", line " + line);
     }
 
@@ -75,25 +81,42 @@ public final class EventHourPartitioner implements RowSink {
     }
   }
 
-  EventHourPartitioner(
-      ProcessTime period,
-      RowShape shape,
-      SourceSettings source,
-      PeriodWriter writer,
-      Consumer<Reject> rejects,
-      @Nullable EventHour cutoff) {
+  /**
+   * What a period allows of event times.
+   *
+   * @param end the end of the period
+   * @param cutoff the retention cut-off, if there is one
+   */
+  public record Bounds(
+      ProcessTime period, Instant end, int maxEventHours, @Nullable EventHour cutoff) {
+    static Bounds of(ProcessTime period, SourceSettings source, @Nullable EventHour cutoff) {
+      return new Bounds(
+          period, source.period().end(period, source.nameZone()), source.maxEventHours(), cutoff);
+    }
+  }
+
+  /** All that a partitioner has counted, for one on another machine to add to its own counts. */
+  public record Tally(
+      List<HourTally> hours, long dropped, List<Long> nulls, @Nullable Instant newest) {}
+
+  /** An event hour's rows, with the time and the line of the first. */
+  public record HourTally(Instant time, long line, long rows) {}
+
+  public EventHourPartitioner(
+      Bounds bounds, RowShape shape, PeriodWriter writer, Consumer<Reject> rejects) {
+    EventHour cutoff = bounds.cutoff();
     this.grain = shape.grain();
     this.nulls = new long[shape.columns().size()];
     this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
-    this.period = period;
-    this.end = source.period().end(period, source.nameZone());
+    this.period = bounds.period();
+    this.end = bounds.end();
     this.endNanos = TimeUnit.SECONDS.toNanos(end.getEpochSecond());
-    this.maxEventHours = source.maxEventHours();
+    this.maxEventHours = bounds.maxEventHours();
     this.writer = writer;
     this.rejects = rejects;
   }
 
-  void beginFile(String name) {
+  public void beginFile(String name) {
     file = name;
     records = 0;
   }
@@ -155,6 +178,31 @@ public final class EventHourPartitioner implements RowSink {
   public void dropped() {
     records++;
     dropped++;
+  }
+
+  public Tally tally() {
+    return new Tally(
+        buckets.values().stream()
+            .sorted(Comparator.comparingLong(bucket -> bucket.line))
+            .map(bucket -> new HourTally(bucket.time, bucket.line, bucket.rows))
+            .toList(),
+        dropped,
+        LongStream.of(nulls).boxed().toList(),
+        newest);
+  }
+
+  /**
+   * Counts records that were read and staged elsewhere, where lines had numbers lower by the shift.
+   */
+  public void add(Tally tally, long duplicates, long lineShift) {
+    for (HourTally hour : tally.hours()) {
+      bucket(hour.time(), hour.line() + lineShift).rows += hour.rows();
+      records += hour.rows();
+    }
+    dropped += tally.dropped();
+    records += tally.dropped() + duplicates;
+    Arrays.setAll(nulls, column -> nulls[column] + tally.nulls().get(column));
+    Optional.ofNullable(tally.newest()).ifPresent(this::see);
   }
 
   /** Counts a record that was left out as a duplicate. */

@@ -1,5 +1,7 @@
 package restate.stage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -31,8 +33,14 @@ final class HourSplitter {
     try {
       source.attempt("read", () -> splitter.copy(source));
       source.delete();
-      return splitter.files.values().stream()
-          .map(file -> new StagedFile(shared.number(), 1, file.finish(), Map.of()))
+      return shared.rows().entrySet().stream()
+          .map(
+              hour ->
+                  new StagedFile(
+                      shared.number(),
+                      1,
+                      requireNonNull(splitter.files.get(hour.getKey().digits())).finish(),
+                      Map.of(hour.getKey(), hour.getValue())))
           .toList();
     } catch (RuntimeException e) {
       splitter.files.values().forEach(OrcFileWriter::abandon);

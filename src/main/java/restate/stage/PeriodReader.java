@@ -2,11 +2,13 @@ package restate.stage;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
 import restate.error.Refusal;
@@ -27,7 +29,13 @@ import restate.model.RowShape;
 import restate.model.UniqueKey;
 import restate.report.PeriodResult;
 import restate.report.Progress;
+import restate.stage.task.DistributedRead;
+import restate.stage.task.DistributedReader;
+import restate.stage.task.ReadRules;
+import restate.stage.task.TaskChecksums;
+import restate.stage.task.TaskRunner;
 import restate.stage.unique.Deduplicator;
+import restate.stage.unique.KeyCollector;
 import restate.stage.unique.KeyStore;
 import restate.storage.Location;
 
@@ -40,15 +48,39 @@ public final class PeriodReader {
   private final Ledger ledger;
   private final Consumer<String> warnings;
   private final Deduplicator deduplicator;
+  private final Optional<DistributedReader> distributed;
   private BiConsumer<PeriodRequest, Version> listener = (request, version) -> {};
 
-  /** Where the reader finds earlier periods, and keeps what it finds besides rows. */
+  /**
+   * Where the reader finds earlier periods, and keeps what it finds besides rows.
+   *
+   * @param tasks what reads the files, unless this process does
+   */
   public record Stores(
-      Archive archive, Supplier<Optional<Location>> landing, RejectStore rejects, KeyStore keys) {
-    /** Returns stores that change nothing in the state folder. */
-    public static Stores readOnly(Location state, Supplier<Optional<Location>> landing) {
+      Archive archive,
+      Supplier<Optional<Location>> landing,
+      RejectStore rejects,
+      KeyStore keys,
+      Optional<TaskRunner> tasks) {
+    public static Stores writable(
+        Location state, Supplier<Optional<Location>> landing, Optional<TaskRunner> tasks) {
       return new Stores(
-          Archive.readOnly(state), landing, RejectStore.readOnly(state), KeyStore.readOnly(state));
+          new Archive(state, TaskChecksums.of(tasks)),
+          landing,
+          new RejectStore(state),
+          KeyStore.of(state),
+          tasks);
+    }
+
+    /** Returns stores that change nothing in the state folder. */
+    public static Stores readOnly(
+        Location state, Supplier<Optional<Location>> landing, Optional<TaskRunner> tasks) {
+      return new Stores(
+          Archive.readOnly(state, TaskChecksums.of(tasks)),
+          landing,
+          RejectStore.readOnly(state),
+          KeyStore.readOnly(state),
+          tasks);
     }
   }
 
@@ -71,6 +103,13 @@ public final class PeriodReader {
     this.stores = stores;
     this.ledger = ledger;
     this.warnings = warnings;
+    this.distributed =
+        stores
+            .tasks()
+            .map(
+                tasks ->
+                    new DistributedReader(
+                        tasks, (period, input) -> open(period, input, done -> {}), warnings));
     this.deduplicator =
         new Deduplicator(ledger, settings.source(), stores.keys(), tableShape, new ArchivedRows());
   }
@@ -97,7 +136,7 @@ public final class PeriodReader {
   /** Passes on the rows that the request gives, and keeps nothing. */
   public void rows(PeriodRequest request, RowSink sink) {
     try (Deduplicator.Found found = findDuplicates(request)) {
-      new ArchivedRows().read(request, found == null ? sink : found.filter(sink, () -> {}));
+      readHere(request, found == null ? sink : found.filter(sink, () -> {}));
     }
   }
 
@@ -120,10 +159,13 @@ public final class PeriodReader {
     try (Deduplicator.Found found = findDuplicates(request);
         PeriodWriter writer = staging.begin(period, request.bytes());
         RejectCollector collector =
-            new RejectCollector(period, settings.source().maxRejects(), stores.rejects())) {
+            new RejectCollector(period, settings.source().maxRejects(), stores.rejects());
+        DistributedRead elsewhere =
+            distributed
+                .map(tasks -> tasks.stage(request, rules(period), staging, found))
+                .orElse(null)) {
       EventHourPartitioner partitioner =
-          new EventHourPartitioner(
-              period, shape, settings.source(), writer, collector::add, ledger.cutoffs().table());
+          new EventHourPartitioner(bounds(period), shape, writer, collector::add);
       RowSink sink =
           found == null ? partitioner : found.filter(partitioner, partitioner::duplicate);
       List<ReadSpec> readSpecs =
@@ -134,9 +176,10 @@ public final class PeriodReader {
               readSpecs,
               partitioner,
               collector,
-              means != null
-                  ? means
-                  : (file, readSpec, any) -> RowReader.read(file, readSpec, shape, sink));
+              Stream.of(means, elsewhere)
+                  .filter(Objects::nonNull)
+                  .findFirst()
+                  .orElse((file, readSpec, any) -> RowReader.read(file, readSpec, shape, sink)));
       String kept =
           collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =
@@ -157,6 +200,9 @@ public final class PeriodReader {
       ReplayCheck.check(request, version, shape).ifPresent(warnings);
       approval.accept(version);
       writer.finish();
+      if (elsewhere != null) {
+        elsewhere.moveFilesTo(staging);
+      }
       if (found != null
           && version.uniqueKey().filter(rule -> !rule.within().isZero()).isPresent()) {
         found.keepKeys(version);
@@ -183,7 +229,7 @@ public final class PeriodReader {
     for (PeriodRequest.Input input : request.inputs()) {
       long before = files.stream().mapToLong(Version.SourceFile::size).sum();
       partitioner.beginFile(input.name());
-      collector.beginFile(input.replayed() == null && request.kind() != Version.Kind.ADOPT);
+      collector.beginFile(request.judges(input));
       ReadResult result =
           means.read(
               open(request.period(), input, done -> progress.advance(before + done, total)),
@@ -202,6 +248,27 @@ public final class PeriodReader {
               result.dialect()));
     }
     return files;
+  }
+
+  private EventHourPartitioner.Bounds bounds(ProcessTime period) {
+    return EventHourPartitioner.Bounds.of(period, settings.source(), ledger.cutoffs().table());
+  }
+
+  private ReadRules rules(ProcessTime period) {
+    return ReadRules.of(
+        bounds(period), tableShape.get(), RejectCollector.mostRead(settings.source().maxRejects()));
+  }
+
+  private void readHere(PeriodRequest request, RowSink sink) {
+    request
+        .inputs()
+        .forEach(
+            input ->
+                RowReader.read(
+                    open(request.period(), input, done -> {}),
+                    input.readSpec(),
+                    tableShape.get(),
+                    sink));
   }
 
   private Deduplicator.@Nullable Found findDuplicates(PeriodRequest request) {
@@ -232,16 +299,13 @@ public final class PeriodReader {
 
   private final class ArchivedRows implements Deduplicator.Rows {
     @Override
-    public void read(PeriodRequest request, RowSink sink) {
-      request
-          .inputs()
-          .forEach(
-              input ->
-                  RowReader.read(
-                      open(request.period(), input, done -> {}),
-                      input.readSpec(),
-                      tableShape.get(),
-                      sink));
+    public long collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys) {
+      if (distributed.isPresent()) {
+        return distributed.get().collectKeys(request, rules(request.period()), columns, keys);
+      }
+      KeyCollector collector = new KeyCollector(columns, tableShape.get(), keys);
+      readHere(request, collector);
+      return collector.emptyKeys();
     }
 
     @Override

@@ -5,7 +5,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -36,6 +38,7 @@ public final class PeriodWriter implements AutoCloseable {
   private final int firstNumber;
   private final boolean small;
   private final List<AsyncOrcWriter> slots = new ArrayList<>();
+  private final Map<EventHour, Hour> hours = new HashMap<>();
   private final List<Hour> filling = new ArrayList<>();
   private final Deque<Dispatch> underWay = new ArrayDeque<>();
   private @Nullable PackedRows plainRows;
@@ -90,8 +93,12 @@ public final class PeriodWriter implements AutoCloseable {
     this.firstNumber = staging.files().size();
   }
 
-  /** Opens the output for an event hour. Call this only once for each event hour. */
+  /** Returns the output for an event hour. */
   public Hour open(EventHour hour) {
+    return hours.computeIfAbsent(hour, this::create);
+  }
+
+  private Hour create(EventHour hour) {
     int ownFiles = small && !staging.isForTable() ? 0 : HOURS_WITH_OWN_FILE;
     if (slots.size() <= ownFiles || slots.get(slots.size() - 1).hours() == staging.hoursPerFile()) {
       boolean own = staging.isForTable() && slots.size() < HOURS_WITH_OWN_FILE;

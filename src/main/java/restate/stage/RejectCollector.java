@@ -43,6 +43,11 @@ final class RejectCollector implements AutoCloseable {
     this.store = store;
   }
 
+  /** Returns the number of rejects past which a period is refused without reading the rest. */
+  static long mostRead(CountOrShare limit) {
+    return limit.isShare() ? Long.MAX_VALUE : Math.max(limit.allowed(0), SAMPLE);
+  }
+
   /** Starts a file. Its rejects count against the limit only if it is judged. */
   void beginFile(boolean isJudged) {
     judging = isJudged;
@@ -52,7 +57,7 @@ final class RejectCollector implements AutoCloseable {
     count++;
     if (judging && judged++ < SAMPLE) {
       sample.add(reject);
-    } else if (!limit.isShare() && judged > Math.max(limit.allowed(0), SAMPLE)) {
+    } else if (judged > mostRead(limit)) {
       throw refusal("At least " + Wording.count(judged, "bad row"));
     }
     try {

@@ -3,6 +3,7 @@ package restate.stage;
 import com.google.common.base.Suppliers;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,10 +13,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.ProcessTime;
 import restate.model.RowShape;
+import restate.storage.Folders;
 import restate.storage.Location;
 
 /** The folder of one attempt, and the files staged in it so far. */
@@ -31,6 +34,7 @@ public final class StagingFiles {
   private final Queue<VectorBatch> batches = new ConcurrentLinkedQueue<>();
   private final List<StagedFile> files = new ArrayList<>();
   private Optional<Location> folder = Optional.empty();
+  private boolean sharesHours;
 
   /**
    * Requests files that the table can use as they are, at {@code <period>/<event hour>/<name>}.
@@ -72,6 +76,51 @@ public final class StagingFiles {
     return period + "/" + hour;
   }
 
+  /** What a task on another machine needs in order to write files for this folder. */
+  public record Form(int hoursPerFile, @Nullable ForTable forTable, boolean written) {}
+
+  public Form form() {
+    return new Form(hoursPerFile, forTable.orElse(null), isWritten());
+  }
+
+  /**
+   * Moves in a period's files that tasks have written, or else leaves none of them here.
+   *
+   * @param tasks each task's folder, with what it has staged there
+   */
+  public void moveIn(ProcessTime period, Map<Location, List<StagedFile>> tasks) {
+    Map<Location, Location> moves = new LinkedHashMap<>();
+    List<StagedFile> added = new ArrayList<>();
+    tasks.forEach(
+        (task, staged) ->
+            staged.forEach(
+                file -> {
+                  int number = files.size() + added.size();
+                  added.add(new StagedFile(number, file.eventHours(), file.size(), file.rows()));
+                  if (isWritten() && isForTable()) {
+                    String partition =
+                        partitionFolder(period.digits(), file.rows().keySet().iterator().next())
+                            + "/";
+                    String name = forTable.orElseThrow().name();
+                    moves.put(
+                        task.child(partition + name),
+                        folder.orElseThrow().child(partition + number + "-" + name));
+                  } else if (isWritten()) {
+                    moves.put(task.child(stagedFile(file.number()).name()), stagedFile(number));
+                  }
+                }));
+    Folders.moveFiles(moves);
+    files.addAll(added);
+    sharesHours |= tasks.size() > 0;
+  }
+
+  /**
+   * Returns true if tasks have written the files, so that a partition's rows may be in any of them.
+   */
+  public boolean sharesHours() {
+    return sharesHours;
+  }
+
   /** Starts a period, whose files are added when it is finished. Only one may be open at a time. */
   public PeriodWriter begin(ProcessTime period, long inputBytes) {
     return new PeriodWriter(this, period, inputBytes < SMALL_PERIOD_BYTES);
@@ -95,6 +144,14 @@ public final class StagingFiles {
 
   public List<StagedFile> files() {
     return List.copyOf(files);
+  }
+
+  /** Returns the number of rows in the files for an INSERT. */
+  public long rows() {
+    return files.stream()
+        .flatMap(file -> file.rows().values().stream())
+        .mapToLong(Long::longValue)
+        .sum();
   }
 
   public long bytes() {

@@ -1,6 +1,7 @@
 package restate.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
@@ -9,6 +10,7 @@ import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 
 /** Computes a file's checksum: its SHA-256 in hexadecimal, or the file system's own checksum. */
@@ -42,8 +44,20 @@ public final class Checksum {
         .orElseGet(() -> copy(file, OutputStream.nullOutputStream(), file, () -> true));
   }
 
+  public static String of(Location file, Kind kind, RemoteChecksums remote) {
+    return remote.sha256(file).filter(any -> kind == Kind.SHA_256).orElseGet(() -> of(file, kind));
+  }
+
   public static boolean matches(Location file, String sum) {
     return of(file, Kind.of(sum)).equals(sum);
+  }
+
+  /** Copies a file to a draft in the folder, and sums it in the same pass. */
+  public static RemoteChecksums.Copy copyToDraft(
+      Location file, Location folder, BooleanSupplier wanted) {
+    AtomicReference<String> sha256 = new AtomicReference<>();
+    Location draft = folder.draft(out -> sha256.set(copy(file, out, folder, wanted)));
+    return new RemoteChecksums.Copy(draft, requireNonNull(sha256.get()));
   }
 
   /**

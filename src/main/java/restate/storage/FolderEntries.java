@@ -12,8 +12,10 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.function.Function;
@@ -26,10 +28,31 @@ public final class FolderEntries {
   private FolderEntries() {}
 
   /** A {@link FileEntry} without its location, which takes longer to make than the rest. */
-  public record Listed(Location folder, String name, boolean isFolder, long size, long modified) {
+  public record Listed(
+      Location folder, String name, boolean isFolder, long size, long modified, String etag) {
     public FileEntry entry() {
-      return new FileEntry(folder.child(name), isFolder, size, modified);
+      return new FileEntry(folder.child(name), isFolder, size, modified, etag);
     }
+
+    static Listed of(FileEntry entry) {
+      return new Listed(
+          entry.location().parent(),
+          entry.name(),
+          entry.isFolder(),
+          entry.size(),
+          entry.modified(),
+          entry.etag());
+    }
+  }
+
+  /** Lists all files below a folder of an {@link ObjectStore}, by their relative paths. */
+  public static Map<String, Listed> objectsBelow(Location folder) {
+    int start = folder.path().toUri().getPath().replaceFirst("/$", "").length() + 1;
+    Map<String, Listed> objects = new HashMap<>();
+    for (FileEntry file : folder.attempt("list", () -> ObjectStore.filesBelow(folder))) {
+      objects.put(file.location().path().toUri().getPath().substring(start), Listed.of(file));
+    }
+    return objects;
   }
 
   /**
@@ -39,13 +62,7 @@ public final class FolderEntries {
   public static <T> List<T> map(Location folder, Function<Listed, T> function) {
     Optional<Path> onDisk = folder.onDisk().filter(Files::isDirectory);
     if (onDisk.isEmpty()) {
-      return folder.list().stream()
-          .map(
-              entry ->
-                  new Listed(
-                      folder, entry.name(), entry.isFolder(), entry.size(), entry.modified()))
-          .map(function)
-          .toList();
+      return folder.list().stream().map(Listed::of).map(function).toList();
     }
     return folder.attempt("list", () -> mapOnDisk(folder, onDisk.get(), function));
   }
@@ -91,13 +108,13 @@ public final class FolderEntries {
       // A name whose bytes could not be decoded leads to no file.
       if (name.indexOf('\uFFFD') < 0 || new File(path.toString()).exists()) {
         return new Listed(
-            folder, name, file.isDirectory(), file.size(), file.lastModifiedTime().toMillis());
+            folder, name, file.isDirectory(), file.size(), file.lastModifiedTime().toMillis(), "");
       }
     } catch (IOException e) {
       if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS) || Files.exists(path)) {
         return null;
       }
     }
-    return new Listed(folder, name, false, FileEntry.UNKNOWN_SIZE, 0);
+    return new Listed(folder, name, false, FileEntry.UNKNOWN_SIZE, 0, "");
   }
 }

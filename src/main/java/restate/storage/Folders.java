@@ -4,15 +4,24 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.hadoop.fs.Path;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.error.Pause;
 
 /** Operations on folders and the files in them. */
 public final class Folders {
+  /** On S3 a rename is a copy within the store, which takes seconds and no work here. */
+  private static final int MOVES_AT_ONCE = 32;
+
   private Folders() {}
 
   /** Moves a folder by renaming it if possible, or else by copying. The target must not exist. */
@@ -22,6 +31,36 @@ public final class Folders {
       copy(from, to);
       from.delete();
     }
+  }
+
+  /** Renames files on one store, side by side. After a failure, none of the targets exists. */
+  public static void moveFiles(Map<Location, Location> targets) {
+    ExecutorService threads = Executors.newFixedThreadPool(MOVES_AT_ONCE);
+    try {
+      List<CompletableFuture<Void>> moves = new ArrayList<>();
+      targets.values().stream().map(Location::parent).distinct().forEach(Location::makeFolder);
+      targets.forEach(
+          (from, to) ->
+              moves.add(CompletableFuture.runAsync(() -> from.renameUnlessTaken(to), threads)));
+      Workers.await(CompletableFuture.allOf(moves.toArray(CompletableFuture<?>[]::new)));
+    } catch (Failure e) {
+      threads.shutdownNow();
+      targets.values().forEach(Location::deleteQuietly);
+      throw e;
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  /** Lists a folder itself, and all files and folders below it. */
+  public static List<FileEntry> tree(Location folder) {
+    List<FileEntry> entries = new ArrayList<>(folder.stat().stream().toList());
+    for (int at = 0; at < entries.size(); at++) {
+      if (entries.get(at).isFolder()) {
+        entries.addAll(entries.get(at).location().list());
+      }
+    }
+    return entries;
   }
 
   /** Removes every folder that contains no file, including this one. It never deletes a file. */
@@ -61,46 +100,12 @@ public final class Folders {
     URI own = folder.path().toUri();
     return Optional.of(uri)
         .filter(text -> !text.isEmpty())
-        .map(org.apache.hadoop.fs.Path::new)
+        .map(Path::new)
         .filter(
             path ->
                 Objects.equals(path.toUri().getScheme(), own.getScheme())
                     && Objects.equals(path.toUri().getAuthority(), own.getAuthority()))
         .map(path -> new Location(folder.fileSystem(), path));
-  }
-
-  /**
-   * Writes a complete file, replacing any older one. On a local disk, readers never find the file
-   * missing.
-   */
-  public static void replace(Location file, byte[] bytes) {
-    Location draft = file.parent().draft(out -> out.write(bytes));
-    try {
-      if (file.onDisk().isPresent()) {
-        file.attempt(
-            "write",
-            () ->
-                Files.move(
-                    draft.onDisk().orElseThrow(),
-                    file.onDisk().orElseThrow(),
-                    StandardCopyOption.ATOMIC_MOVE));
-      } else {
-        file.delete();
-        draft.renameUnlessTaken(file);
-      }
-    } finally {
-      draft.deleteQuietly();
-    }
-  }
-
-  /** Creates an empty file and its folder. An empty file cannot be half written. */
-  public static void touch(Location file) {
-    file.attempt(
-        "create",
-        () -> {
-          file.fileSystem().create(file.path(), true).close();
-          return file;
-        });
   }
 
   private static Optional<String> relative(String folder, String file) {

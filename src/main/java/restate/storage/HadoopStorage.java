@@ -3,10 +3,12 @@ package restate.storage;
 import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.util.VersionInfo;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -22,10 +24,24 @@ public final class HadoopStorage implements Storage {
   private static final List<String> ATOMIC =
       List.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
 
-  private final Login login;
+  private static final List<String> CONDITIONAL = List.of("s3a", "s3");
 
-  public HadoopStorage(Login login) {
+  private final Runnable login;
+
+  /** The login is run before each use of a remote store. */
+  public HadoopStorage(Runnable login) {
     this.login = login;
+  }
+
+  /** Returns the cluster's settings, with restate's own laid over them. */
+  public static Configuration settings() {
+    Configuration hadoop = new Configuration();
+    // On a signal, Hadoop would close the store while the command still has a lock to release.
+    hadoop.setBoolean("fs.automatic.close", false);
+    // The ledger stores HDFS checksums, so their type must not depend on the cluster's settings.
+    hadoop.set("dfs.checksum.combine.mode", "MD5MD5CRC");
+    ObjectStore.configure(hadoop);
+    return hadoop;
   }
 
   @Override
@@ -34,20 +50,16 @@ public final class HadoopStorage implements Storage {
       if (address.isLocal()) {
         return new Location(LocalDisk.open(), new Path("file", null, address.path()));
       }
-      login.ensure();
+      login.run();
       String authority = address.authority().isEmpty() ? null : address.authority();
       Path path = new Path(address.scheme(), authority, address.path());
-      Configuration hadoop = new Configuration();
-      // On a signal, Hadoop would close the store while the command still has a lock to release.
-      hadoop.setBoolean("fs.automatic.close", false);
-      // The ledger stores HDFS checksums, so their type must not depend on the cluster's settings.
-      hadoop.set("dfs.checksum.combine.mode", "MD5MD5CRC");
-      FileSystem fileSystem = path.getFileSystem(hadoop);
+      FileSystem fileSystem = path.getFileSystem(settings());
       return new Location(fileSystem, fileSystem.makeQualified(path));
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       Throwables.throwIfInstanceOf(e, Failure.class);
       boolean noConnector =
           e instanceof UnsupportedFileSystemException
+              || e instanceof LinkageError
               || Throwables.getRootCause(e) instanceof ClassNotFoundException;
       throw new Failure(
           noConnector ? ErrorCode.CONFIG : ErrorCode.STORAGE_FAILED,
@@ -56,7 +68,9 @@ public final class HadoopStorage implements Storage {
               + ": "
               + Failure.reason(e)
               + (noConnector
-                  ? ".\nPut the jars of that store's connector in $HADOOP_CLASSPATH."
+                  ? ".\nPut the jars of that store's connector, and those that it needs, in $HADOOP_CLASSPATH. They must be for Hadoop "
+                      + VersionInfo.getVersion()
+                      + "."
                   : ".\nCheck the address, and that $HADOOP_CONF_DIR is set."),
           e);
     }
@@ -64,15 +78,24 @@ public final class HadoopStorage implements Storage {
 
   @Override
   public Location openState(Address address) {
-    if (!ATOMIC.contains(address.scheme())) {
+    if (ATOMIC.contains(address.scheme())) {
+      return open(address);
+    }
+    Optional<Location> bucket =
+        Optional.of(address)
+            .filter(any -> CONDITIONAL.contains(address.scheme()))
+            .map(this::open)
+            .filter(ObjectStore::holds);
+    if (bucket.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "state cannot be on "
               + address.scheme()
               + ": that store is not known to create a file atomically, so two runs could both"
-              + " take the lock or write the same ledger entry.\nPut state on HDFS or a disk."
+              + " take the lock or write the same ledger entry.\nPut state on HDFS, s3a or a disk."
               + " landing and staging may stay where they are.");
     }
-    return open(address);
+    ObjectStore.checkConditionalPutsAreOn(bucket.get());
+    return bucket.get();
   }
 }

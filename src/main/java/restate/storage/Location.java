@@ -10,7 +10,6 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -18,16 +17,16 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSError;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileChecksum;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.MissingRight;
 import restate.error.Wording;
 
 /** A path with its file system. Any I/O error becomes a {@link Failure} that names the path. */
@@ -87,7 +86,7 @@ public final class Location {
         "look at",
         () -> {
           try {
-            return Optional.of(listed(this, fileSystem.getFileStatus(path)));
+            return Optional.of(FileEntry.of(this, fileSystem.getFileStatus(path)));
           } catch (FileNotFoundException e) {
             checkReallyAbsent();
             return Optional.empty();
@@ -106,7 +105,7 @@ public final class Location {
         () -> {
           try {
             return Stream.of(fileSystem.listStatus(path))
-                .map(status -> listed(child(status.getPath().getName()), status))
+                .map(status -> FileEntry.of(child(status.getPath().getName()), status))
                 .sorted(Comparator.comparing(FileEntry::name))
                 .toList();
           } catch (FileNotFoundException e) {
@@ -135,6 +134,13 @@ public final class Location {
         () -> Optional.ofNullable(fileSystem.getFileChecksum(path)).map(FileChecksum::getBytes));
   }
 
+  /** Returns true in an HDFS encryption zone, where each copy has another store checksum. */
+  public boolean isEncrypted() {
+    return attempt(
+        "look at",
+        () -> onDisk().isEmpty() && exists() && fileSystem.getFileStatus(path).isEncrypted());
+  }
+
   /** Returns whether the file system knows that a writer still has the file open. */
   public boolean isBeingWritten() {
     return fileSystem instanceof LeaseRecoverable store
@@ -156,6 +162,18 @@ public final class Location {
             return in.readAllBytes();
           }
         });
+  }
+
+  /** Reads a file that may be absent, without asking the store for that first. */
+  public Optional<byte[]> readIfExists() {
+    try {
+      return Optional.of(read());
+    } catch (Failure e) {
+      if (exists()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /**
@@ -188,6 +206,9 @@ public final class Location {
 
   /** Creates the file atomically. Returns false if it already exists. */
   public boolean create(byte[] bytes) {
+    if (ObjectStore.holds(this)) {
+      return attempt("create", () -> ObjectStore.putIfAbsent(this, bytes));
+    }
     Location draft = parent().draft(out -> out.write(bytes));
     try {
       return draft.renameUnlessTaken(this);
@@ -196,31 +217,10 @@ public final class Location {
     }
   }
 
-  /** Creates a file that only its owner can read. */
-  public void createPrivate(byte[] bytes) {
-    makeParent();
-    attempt(
-        "write",
-        () -> {
-          Optional<java.nio.file.Path> file = onDisk();
-          if (file.isPresent()) {
-            Files.createFile(
-                file.get(),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-          }
-          try (OutputStream out =
-              fileSystem
-                  .createFile(path)
-                  .overwrite(true)
-                  .permission(new FsPermission("600"))
-                  .build()) {
-            out.write(bytes);
-          }
-          return this;
-        });
-  }
-
-  /** Renames atomically. Returns false, and changes nothing, if the target exists. */
+  /**
+   * Renames. Returns false, and changes nothing, if the target exists. On S3 this is a copy and a
+   * delete, so a kill may leave both, and it cannot decide between two rivals.
+   */
   public boolean renameUnlessTaken(Location target) {
     return target.attempt(
         "create",
@@ -230,25 +230,20 @@ public final class Location {
             return LocalDisk.renameUnlessTaken(
                 file.get(), target.onDisk().orElseThrow(), name().startsWith(DRAFT));
           }
-          boolean renamed = fileSystem.rename(path, target.path);
-          if (!renamed && !target.exists()) {
-            throw new IOException("the file system refused to rename " + name() + " to it");
+          try {
+            boolean renamed = fileSystem.rename(path, target.path);
+            if (!renamed && !target.exists()) {
+              throw new IOException("the file system refused to rename " + name() + " to it");
+            }
+            return renamed;
+          } catch (FileAlreadyExistsException taken) {
+            return false;
           }
-          return renamed;
         });
   }
 
   public void makeFolder() {
     attempt("create", () -> fileSystem.mkdirs(path));
-  }
-
-  public void setModified(long epochMillis) {
-    attempt(
-        "touch",
-        () -> {
-          fileSystem.setTimes(path, epochMillis, -1);
-          return this;
-        });
   }
 
   /** Deletes the file, or the folder and everything in it. */
@@ -291,7 +286,10 @@ public final class Location {
               + Wording.printable(toString())
               + ": "
               + Wording.printable(Failure.reason(e))
-              + ".\nMend that, then run the same command again.",
+              + ".\n"
+              + MissingRight.in(e)
+                  .map(MissingRight::advice)
+                  .orElse("Mend that, then run the same command again."),
           e);
     }
   }
@@ -316,10 +314,6 @@ public final class Location {
     return onDisk().map(Object::toString).orElseGet(this::uri);
   }
 
-  private void makeParent() {
-    parent().makeFolder();
-  }
-
   /** Fails if access is denied. Hadoop reports such a file as absent, which would hide a ledger. */
   private void checkReallyAbsent() throws IOException {
     Optional<java.nio.file.Path> file = onDisk();
@@ -330,10 +324,5 @@ public final class Location {
         return;
       }
     }
-  }
-
-  private static FileEntry listed(Location location, FileStatus status) {
-    return new FileEntry(
-        location, status.isDirectory(), status.getLen(), status.getModificationTime());
   }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import restate.error.Refusal;
 import restate.error.Wording;
@@ -24,18 +25,26 @@ public record ArchiveComparison(
 
   /** Describes the difference for each version whose files do not give exactly the table's rows. */
   public Map<ProcessTime, String> differences(List<Version> versions) {
-    return differences(versions, Version::processTime, this::replay);
+    return differences(
+        versions,
+        Version::processTime,
+        (version, archive) ->
+            PeriodRequest.replay(version, version.kind(), archive, workspace.landing()));
   }
 
   public boolean givesTableRows(PeriodRequest request) {
-    return differences(List.of(request), PeriodRequest::period, Function.identity()).isEmpty();
+    return differences(List.of(request), PeriodRequest::period, (given, archive) -> given)
+        .isEmpty();
   }
 
   private <T> Map<ProcessTime, String> differences(
-      List<T> items, Function<T, ProcessTime> periodOf, Function<T, PeriodRequest> orderOf) {
+      List<T> items,
+      Function<T, ProcessTime> periodOf,
+      BiFunction<T, Archive, PeriodRequest> orderOf) {
     Map<ProcessTime, String> differences = new TreeMap<>();
     PeriodReader.Stores stores =
-        PeriodReader.Stores.readOnly(workspace.state(), workspace::landing);
+        PeriodReader.Stores.readOnly(
+            workspace.state(), workspace::landing, workspace.taskRunner(Optional.empty()));
     PeriodReader reader =
         new PeriodReader(
             workspace.settings(),
@@ -50,7 +59,7 @@ public record ArchiveComparison(
       List<String> staged = new ArrayList<>();
       for (T item : items) {
         try {
-          reader.read(orderOf.apply(item), 0, staging.files(), version -> {});
+          reader.read(orderOf.apply(item, stores.archive()), 0, staging.files(), version -> {});
           staged.add(periodOf.apply(item).digits());
         } catch (Refusal refusal) {
           differences.put(
@@ -73,10 +82,5 @@ public record ArchiveComparison(
       }
     }
     return differences;
-  }
-
-  private PeriodRequest replay(Version version) {
-    return PeriodRequest.replay(
-        version, version.kind(), Archive.readOnly(workspace.state()), workspace.landing());
   }
 }

@@ -6,15 +6,17 @@ import java.util.Set;
 import restate.commit.Run;
 import restate.commit.TableOperations;
 import restate.commit.Transaction;
+import restate.hive.ServerTraits;
 import restate.model.Partition;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.stage.StagingFiles;
-import restate.storage.Checksum;
 import restate.storage.Location;
 
 /** A staging folder and the temporary table over it, which no other attempt shares. */
 public final class StagingArea implements AutoCloseable {
+  private static final String TABLE = "restate_staging_";
+
   private final String id;
   private final HiveTable hiveTable;
   private final TableOperations operations;
@@ -61,23 +63,38 @@ public final class StagingArea implements AutoCloseable {
   private StagingArea(
       Factory owner, String id, RowShape shape, Optional<StagingFiles.ForTable> forTable) {
     Workspace workspace = owner.workspace();
-    Location folder = workspace.staging().child(prefix(workspace) + id + HiddenFolders.READ_ANYWAY);
+    Location folder =
+        workspace.staging().child(workspace.stagingPrefix() + id + HiddenFolders.READ_ANYWAY);
     this.id = id;
     this.hiveTable = owner.table();
     this.operations = owner.operations();
     this.table =
         new StagingTable(
-            new TableName(workspace.settings().name().database(), "restate_staging_" + id),
+            new TableName(workspace.settings().name().database(), TABLE + id),
             shape.columns(),
             folder);
     this.files = new StagingFiles(shape, hiveTable.traits().partitionsPerInsert(), forTable);
     operations.perform(() -> files.writeTo(folder));
   }
 
-  /** Deletes the folders of earlier attempts. */
-  public static void deleteLeftovers(Run run, Workspace workspace) {
-    String prefix = prefix(workspace);
-    run.deleteLeftovers(workspace.staging(), entry -> entry.name().startsWith(prefix));
+  /** Deletes the folders of earlier attempts, and their tables if those have outlived them. */
+  public static void deleteLeftovers(Run run, Workspace workspace, HiveTable table) {
+    String prefix = workspace.stagingPrefix();
+    run.deleteLeftovers(
+        workspace.staging(),
+        entry -> {
+          if (entry.name().startsWith(prefix)
+              && entry.name().endsWith(HiddenFolders.READ_ANYWAY)
+              && !ServerTraits.hasTemporaryTables(table.session())) {
+            String id =
+                entry.name().substring(prefix.length()).replace(HiddenFolders.READ_ANYWAY, "");
+            table
+                .catalog()
+                .dropStatements(workspace.settings().name().database(), TABLE + id)
+                .forEach(table.session()::execute);
+          }
+          return entry.name().startsWith(prefix);
+        });
   }
 
   public String id() {
@@ -135,13 +152,5 @@ public final class StagingArea implements AutoCloseable {
           attached = true;
           table.attach(hiveTable.session(), table.create(), count, bytes);
         });
-  }
-
-  /**
-   * Returns a prefix unique to this table, since tables and clusters may share a staging folder.
-   */
-  private static String prefix(Workspace workspace) {
-    return Checksum.of(workspace.settings().name() + " " + workspace.state().uri()).substring(0, 12)
-        + "-";
   }
 }

@@ -11,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.MissingRight;
+import restate.error.Wording;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
+import restate.hive.ServerTraits;
 import restate.hive.Template;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -29,6 +32,14 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
         .with("columns", columnList())
         .with("location", Quoting.literal(folder.uri()))
         .render();
+  }
+
+  /** Creates a temporary table, or a lasting one on a server that has no temporary tables. */
+  static void createTemporary(HiveSession session, String statement) {
+    session.execute(
+        ServerTraits.hasTemporaryTables(session)
+            ? statement
+            : statement.replaceFirst("^CREATE TEMPORARY ", "CREATE "));
   }
 
   public void dropQuietly(HiveSession session) {
@@ -65,7 +76,7 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
   private void attach(HiveSession session, String create, int files, long bytes, String advice) {
     List<String> seen;
     try {
-      session.execute(create);
+      createTemporary(session, create);
       seen = seen(session);
     } catch (Failure e) {
       throw HiveSession.serverError(e).isPresent() ? notVisible(e.getMessage(), advice, e) : e;
@@ -96,8 +107,25 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
         facts.getOrDefault("totalNumberFiles", "no"), facts.getOrDefault("totalFileSize", "no"));
   }
 
-  /** Counts the rows, which makes the server read the files as an INSERT would. */
-  public long count(HiveSession session) {
+  /** Fails unless the server's tasks, which may run on other machines, read this many rows. */
+  public void checkTasksRead(HiveSession session, long rows) {
+    String advice =
+        "Set staging to a folder that every machine of the cluster can read, such as one on HDFS.";
+    long found;
+    try {
+      found = count(session);
+    } catch (Failure e) {
+      throw e.code() == ErrorCode.HIVE_FAILED ? notVisible(e.getMessage(), advice, e) : e;
+    }
+    if (found < rows) {
+      throw notVisible(
+          "Its tasks read " + Wording.count(found, "row") + " of " + Wording.number(rows) + ".",
+          advice,
+          null);
+    }
+  }
+
+  private long count(HiveSession session) {
     return Long.parseLong(session.rows(template("load/count-staging").render()).get(0).get(0));
   }
 
@@ -148,8 +176,8 @@ public record StagingTable(TableName name, List<Column> columns, Location folder
             + folder
             + ". "
             + finding
-            + "\nNo rows were changed. "
-            + advice,
+            + "\nNo rows were changed."
+            + (cause != null && MissingRight.in(cause).isPresent() ? "" : " " + advice),
         cause);
   }
 }

@@ -40,7 +40,8 @@ public record TableQueries(HiveSession session) {
   public Files files(TableSql table, Partition partition) {
     Map<String, String> facts =
         new Catalog(session)
-            .facts(
+            .partitionFacts(
+                table.name().database(),
                 Template.named("table/inspect-partition")
                     .with("database", Quoting.name(table.name().database()))
                     .with("name", Quoting.name(table.name().table()))

@@ -90,9 +90,14 @@ public record TableSql(
         .render();
   }
 
-  /** Returns the table property that makes dropping a partition delete its files. */
+  /**
+   * Returns the table properties that make dropping a partition delete its files, and keep the
+   * metastore from adding or dropping partitions by itself.
+   */
   public static String ownedFiles(boolean external) {
-    return external ? "'external.table.purge' = 'true'" : "'transactional' = 'false'";
+    return external
+        ? "'external.table.purge' = 'true', 'discover.partitions' = 'false'"
+        : "'transactional' = 'false'";
   }
 
   List<String> alter(List<Column> appended, List<Column> widened) {

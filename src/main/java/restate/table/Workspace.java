@@ -23,6 +23,10 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.report.Progress;
+import restate.stage.task.TaskRunner;
+import restate.stage.yarn.JobDefinition;
+import restate.stage.yarn.YarnTaskRunner;
+import restate.storage.Checksum;
 import restate.storage.Location;
 import restate.storage.Storage;
 
@@ -48,6 +52,37 @@ public record Workspace(
 
   public Location staging() {
     return storage.open(settings.staging());
+  }
+
+  /** Returns the start of the names of this table's folders in staging, which tables may share. */
+  String stagingPrefix() {
+    return Checksum.of(settings.name() + " " + state().uri()).substring(0, 12) + "-";
+  }
+
+  /**
+   * Returns what runs the tasks of {@code read-on: yarn}, if that is set.
+   *
+   * @param lockCheck checks the table's lock, if the caller is a run that writes
+   */
+  public Optional<TaskRunner> taskRunner(Optional<Runnable> lockCheck) {
+    return settings
+        .yarn()
+        .map(
+            yarn ->
+                new YarnTaskRunner(
+                    new JobDefinition(
+                        settings.name(),
+                        yarn,
+                        settings.shaping().maskKey(),
+                        Stream.concat(
+                                Stream.of(settings.state(), settings.staging()),
+                                settings.landing().stream())
+                            .toList(),
+                        "restate-" + stagingPrefix() + "job"),
+                    () -> staging().child(stagingPrefix() + "job-" + platform.randomId()),
+                    () -> staging().child("yarn-" + stagingPrefix() + "jars"),
+                    lockCheck,
+                    progress));
   }
 
   public Optional<Location> landing() {

@@ -3,11 +3,8 @@ package restate.clusters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -15,72 +12,27 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.report.Progress;
-import restate.testing.ChildProcess;
 import restate.testing.Event;
 import restate.testing.FaultyProxy;
 import restate.testing.HandMadeTable;
 import restate.testing.SameRows;
-import restate.testing.SharedHive;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 /** Hive 3.1.3 on Java 8 and MapReduce, without transactions, in a zone that is not UTC. */
 @Tag("clusters")
 class Hive3IT {
-  private static final int PORT = Servers.freePort();
-  private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
-  private static ChildProcess server;
 
-  private final TestPipeline pipeline = TestPipeline.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
+  private static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
+  private static Hive3 server;
+
+  private final TestPipeline pipeline = TestPipeline.on(server.url);
 
   @BeforeAll
   static void start() {
-    String java8 = System.getenv("JAVA8_HOME");
-    assertThat(java8).as("$JAVA8_HOME, a Java 8 for Hive 3").isNotBlank();
-    Path home = SharedHive.newFolder("hive3-");
-    Map<String, String> settings = new HashMap<>();
-    settings.put("hive.server2.thrift.bind.host", "127.0.0.1");
-    settings.put("hive.server2.thrift.port", "" + PORT);
-    settings.put("hive.server2.webui.port", "0");
-    settings.put("datanucleus.schema.autoCreateAll", "true");
-    settings.put("mapreduce.framework.name", "local");
-    settings.put("hive.notification.event.poll.interval", "0s");
-    settings.put("hive.exec.counters.pull.interval", "50");
-    Stream.of(
-            "hive.server2.enable.doAs",
-            "hive.metastore.schema.verification",
-            "hive.exec.submit.local.task.via.child",
-            "hive.metastore.event.db.notification.api.auth",
-            "hive.server2.logging.operation.enabled",
-            "hive.query.results.cache.enabled",
-            "hive.async.log.enabled")
-        .forEach(key -> settings.put(key, "false"));
-    Stream.of(
-            "hive.metastore.warehouse.dir",
-            "hive.exec.scratchdir",
-            "hive.exec.local.scratchdir",
-            "hadoop.tmp.dir",
-            "mapreduce.jobtracker.staging.root.dir")
-        .forEach(key -> settings.put(key, home.resolve(key).toString()));
-    Servers.writeSite(home.resolve("hive-site.xml"), settings);
-    String jars =
-        TestFiles.read(Path.of(System.getProperty("restate.install"), "../hive3/classpath"));
-    server =
-        new ChildProcess(
-            home,
-            Map.of(),
-            List.of(
-                java8 + "/bin/java",
-                "-Duser.timezone=America/Los_Angeles",
-                "-Djava.io.tmpdir=" + home,
-                "-cp",
-                home + ":" + jars,
-                "org.apache.hive.service.server.HiveServer2"));
-    TestPipeline probe = TestPipeline.on("jdbc:hive2://127.0.0.1:" + PORT + "/");
-    TestFiles.await(
-        "Hive 3 answers",
-        () -> !server.isAlive() || probe.run("query", "SHOW TABLES").status() == 0);
-    assertThat(probe.run("doctor").exits(0).out()).contains("Hive 3.1.3", "takes no locks");
+    server = new Hive3(Map.of());
+    assertThat(TestPipeline.on(server.url).run("doctor").exits(0).out())
+        .contains("Hive 3.1.3", "takes no locks");
   }
 
   @AfterAll
@@ -130,7 +82,7 @@ class Hive3IT {
 
   @Test
   void allRoutesGiveTheSameRows() {
-    SameRows.check("jdbc:hive2://127.0.0.1:" + PORT + "/", 1);
+    SameRows.check(server.url, 1);
   }
 
   @ParameterizedTest
@@ -159,7 +111,7 @@ class Hive3IT {
   @Test
   void unknownOutcomeIsRecoveredWithoutLocks() throws IOException {
     pipeline.land(0, Event.of(0, 6, 1, 2));
-    try (FaultyProxy proxy = new FaultyProxy("jdbc:hive2://127.0.0.1:" + PORT + "/")) {
+    try (FaultyProxy proxy = new FaultyProxy(server.url)) {
       pipeline.with("RESTATE_URL", proxy.url());
       proxy.arm(FaultyProxy.Fault.CUT_AFTER, "INSERT OVERWRITE");
       pipeline.run("load").exits(4);

@@ -55,7 +55,8 @@ class ConfigurationTest {
     Optional<String> none = Optional.empty();
     Configuration configuration =
         new Configuration(
-            new CommandLineOverrides(none, none, none, none, Optional.of("s"), none, none, none),
+            new CommandLineOverrides(
+                none, none, none, none, Optional.of("s"), none, none, none, none),
             Map.of("RESTATE_CONFIG", "conf/a.yaml", "RESTATE_URL", "jdbc:hive2://b:2/"),
             folder,
             InstalledExtensions.ALL.settings());

@@ -173,4 +173,39 @@ class LocalHiveIT {
         Map.of("PATH", "/usr/bin:/bin", "LC_ALL", "C", "TZ", "Pacific/Chatham"),
         command);
   }
+
+  @Test
+  void clientArchiveHasNoHiveAndLoadsIntoAnother() {
+    TestPipeline edge = TestPipeline.create();
+    new ChildProcess(
+            edge.path(""),
+            Map.of(),
+            List.of(
+                "tar",
+                "xzf",
+                System.getProperty("restate.archive").replace(".tar.gz", "-client.tar.gz")))
+        .end()
+        .exits(0);
+    Path install =
+        edge.path(
+            Path.of(System.getProperty("restate.archive"))
+                .getFileName()
+                .toString()
+                .replace(".tar.gz", ""));
+    assertThat(install.resolve("local-hive")).doesNotExist();
+    List<Event> events = edge.land(0, Event.of(0, 3, 1));
+    List<String> load = List.of(install + "/bin/restate", "load");
+    new ChildProcess(
+            edge.path(""), Map.of("RESTATE_CACHE", "none", "RESTATE_URL", SharedHive.url()), load)
+        .end()
+        .exits(0);
+    edge.expect(Map.of(0, events));
+    new ChildProcess(
+            edge.path(""),
+            Map.of("RESTATE_CACHE", "none"),
+            List.of(load.get(0), "query", "SELECT 1"))
+        .end()
+        .exits(4)
+        .says("Set hive.url, or install the full archive");
+  }
 }

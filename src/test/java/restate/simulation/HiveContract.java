@@ -26,7 +26,6 @@ import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.stage.PeriodWriter;
 import restate.storage.HadoopStorage;
-import restate.storage.Login;
 import restate.storage.Storage;
 import restate.table.HiveOperations;
 import restate.table.HiveTable;
@@ -58,7 +57,7 @@ abstract class HiveContract {
     Path folder = newFolder();
     new TestPipeline(folder).configure("columns: {id: string, event_time: timestamp}");
     Configuration configuration = TestSettings.read(folder);
-    Storage storage = new HadoopStorage(new Login(configuration.hive()));
+    Storage storage = new HadoopStorage(() -> {});
     TableSettings settings = configuration.table();
     workspace =
         new Workspace(

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 
 /** A process that a test started, with its output in files. */
 public final class ChildProcess implements AutoCloseable {
@@ -25,7 +26,8 @@ public final class ChildProcess implements AutoCloseable {
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    builder.environment().keySet().removeIf(name -> name.matches("(RESTATE|HADOOP|KRB5).*"));
+    builder.environment().keySet().removeIf(name -> name.matches("(RESTATE|HADOOP|KRB5|AWS).*"));
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder
         .environment()
@@ -49,6 +51,11 @@ public final class ChildProcess implements AutoCloseable {
     assertThat(TestFiles.read(err)).contains(text);
   }
 
+  /** Returns what it has printed so far, on both streams. */
+  public String output() {
+    return TestFiles.read(out) + TestFiles.read(err);
+  }
+
   public boolean isAlive() {
     return process.isAlive();
   }
@@ -62,5 +69,22 @@ public final class ChildProcess implements AutoCloseable {
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();
+  }
+
+  /** Kills it and all that it has started. */
+  public void closeTree() {
+    List<ProcessHandle> started = process.descendants().toList();
+    close();
+    started.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  public List<ProcessHandle> descendants() {
+    return process.descendants().toList();
+  }
+
+  /** Waits for something that it brings about, and shows its output if it ends first. */
+  public void await(String what, BooleanSupplier condition) {
+    TestFiles.await(what, () -> condition.getAsBoolean() || !isAlive());
+    assertThat(isAlive()).as(() -> what + ":\n" + output()).isTrue();
   }
 }

@@ -135,7 +135,7 @@ public final class FaultyProxy implements AutoCloseable {
   }
 
   /** The task ends with an exception when its socket closes, which is no news. */
-  private static void background(Callable<Void> task) {
+  public static void background(Callable<Void> task) {
     Thread thread = new Thread(new FutureTask<>(task), "wire");
     thread.setDaemon(true);
     thread.start();

@@ -10,9 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.app.InstalledExtensions;
-import restate.config.CommandLineOverrides;
-import restate.config.Configuration;
 import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.input.InputFile;
@@ -42,14 +39,8 @@ public final class ReadTranscript implements RowSink {
   /** Reads a file with and without the fast path, and requires the same from both. */
   public static ReadTranscript ofBothPaths(Path file, String yaml) {
     new TestPipeline(file.getParent()).configure(yaml);
-    Optional<String> none = Optional.empty();
     TableSettings settings =
-        new Configuration(
-                new CommandLineOverrides(none, none, none, none, none, none, none, none),
-                Map.of(MaskKey.VARIABLE, "key"),
-                file.getParent(),
-                InstalledExtensions.ALL.settings())
-            .table();
+        TestSettings.read(file.getParent(), Map.of(MaskKey.VARIABLE, "key")).table();
     ReadTranscript fast = read(file, settings, true);
     List<String> general = read(file, settings, false).items;
     for (int at = 0; at < Math.min(general.size(), fast.items.size()); at++) {

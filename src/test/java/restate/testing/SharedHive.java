@@ -4,17 +4,13 @@ import com.google.common.base.Suppliers;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.testcontainers.containers.BindMode;
-import org.testcontainers.containers.GenericContainer;
-import org.testcontainers.containers.wait.strategy.Wait;
 import restate.local.LocalHive;
 
 /**
- * The one server that the integration tests share: the one at {@code -Dhive.url}, a container with
- * {@code -Dhive.container}, or else a local Hive.
+ * The one server that the integration tests share: the one at {@code -Dhive.url}, the image of
+ * {@code src/docker} with {@code -Dhive.container}, or else a local Hive.
  */
 public final class SharedHive {
   private static final Supplier<String> URL = Suppliers.memoize(SharedHive::start);
@@ -46,8 +42,11 @@ public final class SharedHive {
     if (!given.isEmpty()) {
       return given;
     }
-    if (Boolean.getBoolean("hive.container")) {
-      return container();
+    String container = System.getProperty("hive.container", "false");
+    if (!container.equals("false")) {
+      return container.equals("stand-in")
+          ? HiveImage.asProcess(ROOT.get())
+          : HiveImage.inContainer(ROOT.get());
     }
     LocalHive hive = new LocalHive(ROOT.get().resolve("hive"));
     TestFiles.write(
@@ -55,21 +54,5 @@ public final class SharedHive {
         ChildProcess.QUICK_START + "-Dderby.system.durability=test");
     Runtime.getRuntime().addShutdownHook(new Thread(hive::stop));
     return hive.start().url().text();
-  }
-
-  /** Testcontainers removes it when this JVM ends. */
-  @SuppressWarnings(
-      "deprecation") // Staged files appear later, so they need a mount and not a copy.
-  private static String container() {
-    GenericContainer<?> hive = new GenericContainer<>("apache/hive:4.0.1");
-    hive.withEnv("SERVICE_NAME", "hiveserver2")
-        .withExposedPorts(10_000)
-        .withFileSystemBind(ROOT.get().toString(), ROOT.get().toString(), BindMode.READ_WRITE)
-        .waitingFor(
-            Wait.forSuccessfulCommand(
-                    "beeline -u jdbc:hive2://localhost:10000/ -e 'SHOW DATABASES'")
-                .withStartupTimeout(Duration.ofMinutes(5)))
-        .start();
-    return "jdbc:hive2://" + hive.getHost() + ":" + hive.getMappedPort(10_000) + "/";
   }
 }

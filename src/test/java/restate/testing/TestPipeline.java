@@ -10,6 +10,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.PrivilegedAction;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.hadoop.security.UserGroupInformation;
 import restate.app.InstalledExtensions;
 import restate.cli.ProcessContext;
 import restate.cli.Restate;
@@ -34,6 +36,7 @@ public final class TestPipeline {
   private final Map<String, String> environment = new HashMap<>();
   private String table = "t_" + UUID.randomUUID().toString().substring(0, 8);
   private Clock clock = Clock.systemUTC();
+  private UserGroupInformation user;
 
   /** Without a server, until one is set. */
   public TestPipeline(Path folder) {
@@ -67,6 +70,13 @@ public final class TestPipeline {
   public TestPipeline at(String time) {
     clock = Clock.fixed(Instant.parse(time), ZoneOffset.UTC);
     return this;
+  }
+
+  /** Runs its commands as this Hadoop user. */
+  @CanIgnoreReturnValue
+  public TestPipeline as(String name) {
+    user = UserGroupInformation.createRemoteUser(name);
+    return with("HADOOP_USER_NAME", name);
   }
 
   /** Writes the configuration: this text, after the table and any folder that it does not set. */
@@ -119,17 +129,19 @@ public final class TestPipeline {
   public CommandResult run(Progress progress, String... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    int status =
-        new Restate(
-                new ProcessContext(
-                    environment,
-                    folder,
-                    new PrintWriter(out),
-                    new PrintWriter(err),
-                    clock,
-                    progress),
-                InstalledExtensions.ALL)
-            .execute(args);
+    PrivilegedAction<Integer> command =
+        () ->
+            new Restate(
+                    new ProcessContext(
+                        environment,
+                        folder,
+                        new PrintWriter(out),
+                        new PrintWriter(err),
+                        clock,
+                        progress),
+                    InstalledExtensions.ALL)
+                .execute(args);
+    int status = user == null ? command.run() : user.doAs(command);
     return new CommandResult(status, out.toString(), err.toString());
   }
 

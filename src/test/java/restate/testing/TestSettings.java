@@ -12,10 +12,14 @@ public final class TestSettings {
   private TestSettings() {}
 
   public static Configuration read(Path folder) {
+    return read(folder, Map.of());
+  }
+
+  public static Configuration read(Path folder, Map<String, String> environment) {
     Optional<String> unset = Optional.empty();
     return new Configuration(
-        new CommandLineOverrides(unset, unset, unset, unset, unset, unset, unset, unset),
-        Map.of(),
+        new CommandLineOverrides(unset, unset, unset, unset, unset, unset, unset, unset, unset),
+        environment,
         folder,
         InstalledExtensions.ALL.settings());
   }

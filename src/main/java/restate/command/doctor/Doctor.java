@@ -1,27 +1,28 @@
 package restate.command.doctor;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import restate.config.RouteName;
 import restate.config.TableSettings;
-import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.MissingRight;
 import restate.error.Pause;
 import restate.error.Wording;
+import restate.extension.Extension;
+import restate.extension.Extensions;
 import restate.hive.HiveSession;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
+import restate.hive.ServerTraits;
 import restate.ledger.Ledger;
 import restate.model.Durations;
 import restate.model.ProcessTime;
+import restate.model.TableName;
 import restate.stage.PeriodWriter;
-import restate.storage.Location;
+import restate.storage.FolderRights;
+import restate.table.FolderProbe;
 import restate.table.HiveOperations;
 import restate.table.HiveTable;
 import restate.table.StagingArea;
@@ -33,30 +34,27 @@ import restate.table.route.direct.DirectRouteProbe;
 /** Tries each thing that a load needs, the way a load would. It changes no table and no ledger. */
 public final class Doctor {
   private final Workspace workspace;
+  private final Extensions extensions;
   private final List<Diagnosis.Finding> findings = new ArrayList<>();
 
-  private Doctor(Workspace workspace) {
+  private Doctor(Workspace workspace, Extensions extensions) {
     this.workspace = workspace;
+    this.extensions = extensions;
   }
 
-  public static Diagnosis examine(Workspace workspace) {
-    Doctor doctor = new Doctor(workspace);
+  public static Diagnosis examine(Workspace workspace, Extensions extensions) {
+    Doctor doctor = new Doctor(workspace, extensions);
     doctor.examine();
     return new Diagnosis(doctor.findings);
   }
 
   private void examine() {
-    if (!check("state", this::state)) {
+    if (!check("state", () -> folders("state").state())) {
       skip("landing", "hive", "table", "staging", "route");
       return;
     }
     Ledger ledger = workspace.ledger();
-    if (!ledger.unfinished().isEmpty()) {
-      warn(
-          "state",
-          "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
-    }
-    check("landing", () -> landing(ledger));
+    check("landing", () -> folders("landing").landing(ledger));
     try (HiveTable table = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE)) {
       if (!check("hive", () -> hive(table.session()))) {
         skip("table", "staging", "route");
@@ -69,56 +67,32 @@ public final class Doctor {
       } else {
         check("staging", () -> staging(table));
         check("route", () -> route(table));
+        extensions.all().forEach(extension -> diagnose(extension, ledger, table));
       }
     }
+    workspace
+        .taskRunner(Optional.empty())
+        .ifPresent(runner -> check("yarn", () -> folders("yarn").yarn(runner)));
   }
 
-  private String state() {
-    Ledger ledger = workspace.ledger();
-    Location probe = workspace.state().child(".doctor-" + UUID.randomUUID());
+  private FolderChecks folders(String check) {
+    return new FolderChecks(workspace, warning -> warn(check, warning));
+  }
+
+  private void diagnose(Extension extension, Ledger ledger, HiveTable table) {
     try {
-      if (!probe.create(new byte[0]) || probe.create(new byte[0])) {
-        throw new Failure(
-            ErrorCode.STORAGE_FAILED,
-            workspace.state() + " lets one file be created twice. Put state on HDFS or a disk.");
-      }
-    } finally {
-      probe.deleteQuietly();
+      extension
+          .diagnose(workspace, ledger, table)
+          .ifPresent(
+              found ->
+                  findings.add(
+                      new Diagnosis.Finding(
+                          extension.name(),
+                          found.isWarning() ? Diagnosis.Result.WARNING : Diagnosis.Result.OK,
+                          found.message())));
+    } catch (Failure e) {
+      findings.add(fault(extension.name(), e));
     }
-    return workspace.state()
-        + " is writable; its ledger has "
-        + Wording.count(ledger.summaries().size(), "period")
-        + ".";
-  }
-
-  private String landing(Ledger ledger) {
-    Landing landing = workspace.scanLanding(ledger).requireWhole();
-    List<LandingFile> files =
-        landing.periods().stream().flatMap(period -> landing.files(period).stream()).toList();
-    if (!files.isEmpty()) {
-      Location newest = files.get(files.size() - 1).listed().location();
-      newest.attempt(
-          "read",
-          () -> {
-            try (InputStream in = newest.open()) {
-              return in.read();
-            }
-          });
-    }
-    int strays = landing.unfit().size() + landing.misnamed().size();
-    if (strays > 0) {
-      warn(
-          "landing",
-          "No usable process time in the name of "
-              + Wording.count(strays, "file")
-              + ". See: restate status");
-    }
-    return landing.folder()
-        + " has "
-        + Wording.count(files.size(), "file")
-        + " of "
-        + Wording.count(landing.periods().size(), "period")
-        + ".";
   }
 
   private String hive(HiveSession session) {
@@ -135,12 +109,18 @@ public final class Doctor {
               + Durations.format(session.timeout())
               + ").");
     }
+    if (!ServerTraits.hasTemporaryTables(session)) {
+      warn(
+          "hive",
+          "Its metastore is AWS Glue, against which restate has not been tested. Glue has no transactions and no temporary tables, so use only load, reprocess and rollback, on the staged or the direct route.");
+    }
     return "Hive " + session.version() + " answers at " + session.instance() + ".";
   }
 
   private String table(HiveTable table, Ledger ledger) {
     String name = workspace.settings().name().toString();
     table.checkRoute();
+    checkServerMayWrite(table);
     if (!table.exists()) {
       return name + " does not exist; the first load creates it.";
     }
@@ -150,8 +130,25 @@ public final class Doctor {
     return name + " has the expected columns and keys.";
   }
 
+  /** Any other failure of the probe may be over a right that only the probe needs. */
+  private void checkServerMayWrite(HiveTable table) {
+    TableName name = workspace.settings().name();
+    try {
+      table
+          .location()
+          .or(() -> table.catalog().databaseLocation(name))
+          .filter(uri -> uri.matches("(hdfs|viewfs):.*"))
+          .ifPresent(new FolderProbe(table.session(), name)::checkServerMayWriteIn);
+    } catch (Failure e) {
+      if (MissingRight.in(e).isPresent()) {
+        throw e;
+      }
+    }
+  }
+
   /** Stages one row, has the server read it, and has it compile the INSERT that would load it. */
   private String staging(HiveTable table) {
+    FolderRights.makeOwnFolder(workspace.staging());
     try (StagingArea staging =
         new StagingArea.Factory(workspace, table, new HiveOperations(table)).create()) {
       try (PeriodWriter writer = staging.files().begin(new ProcessTime("1970010100"), 0)) {
@@ -161,12 +158,7 @@ public final class Doctor {
         writer.finish();
       }
       staging.attach();
-      long rows = staging.table().count(table.session());
-      if (rows != 1) {
-        throw new Failure(
-            ErrorCode.STAGING_NOT_VISIBLE,
-            "Hive read " + rows + " rows from a staged file of one.");
-      }
+      staging.table().checkTasksRead(table.session(), 1);
       if (table.exists()) {
         table
             .session()
@@ -187,7 +179,7 @@ public final class Doctor {
                         .objection());
     if (settings.route() != RouteName.DIRECT) {
       return objection
-          .map(why -> "The faster direct route is not open to this table: " + why + ".")
+          .map(why -> "The faster direct route is not open to this table: " + Wording.sentence(why))
           .orElse("The direct route would work, and is faster. To use it, set route: direct");
     }
     if (objection.isPresent()) {
@@ -203,11 +195,15 @@ public final class Doctor {
       findings.add(at, new Diagnosis.Finding(name, Diagnosis.Result.OK, test.get()));
       return true;
     } catch (Failure e) {
-      Pause.checkInterrupted();
-      LoggerFactory.getLogger(Doctor.class).debug("The {} check failed", name, e);
-      findings.add(at, new Diagnosis.Finding(name, Diagnosis.Result.FAULT, e.getMessage()));
+      findings.add(at, fault(name, e));
       return false;
     }
+  }
+
+  private static Diagnosis.Finding fault(String name, Failure failure) {
+    Pause.checkInterrupted();
+    LoggerFactory.getLogger(Doctor.class).debug("The {} check failed", name, failure);
+    return new Diagnosis.Finding(name, Diagnosis.Result.FAULT, failure.getMessage());
   }
 
   private void warn(String name, String message) {

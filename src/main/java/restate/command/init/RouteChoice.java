@@ -17,7 +17,10 @@ public record RouteChoice(Storage storage, Connector connector) {
   void writeTo(ConfigurationDraft draft, TableName table) {
     objection(table)
         .ifPresentOrElse(
-            why -> draft.offer("route: direct", "is faster, but " + why),
+            why ->
+                draft.offer(
+                    "route: direct",
+                    "is faster, but " + why.replaceFirst("(?s)\\. .*", "; see restate doctor")),
             () -> draft.set("route", "direct", "the fastest; acid or Parquet tables need staged"));
   }
 

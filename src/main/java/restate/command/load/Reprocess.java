@@ -113,7 +113,7 @@ public final class Reprocess implements FileSelector {
   @Override
   public void refresh() {
 
-    states = new FileStates(run.ledger());
+    states = new FileStates(run.ledger(), files.archive().remote());
     landing = workspace.scanLandingIfSet(run.ledger());
     corrections =
         request
@@ -286,6 +286,7 @@ public final class Reprocess implements FileSelector {
   /** Returns the landing files whose bytes have not been loaded. */
   private List<LandingFile> fresh(ProcessTime period) {
     List<LandingFile> fresh = new ArrayList<>();
+    states.prefetch(landingFiles(period));
     for (LandingFile file : landingFiles(period)) {
       switch (states.afterReading(period, file)) {
         case NEW, CHANGED -> fresh.add(file);

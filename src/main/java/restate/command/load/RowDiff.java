@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -79,7 +80,7 @@ public final class RowDiff {
     Restatement.perform(context);
     RunReport report = context.run().report();
     PeriodReader.Stores stores =
-        PeriodReader.Stores.readOnly(workspace.state(), workspace::landing);
+        PeriodReader.Stores.readOnly(workspace.state(), workspace::landing, Optional.empty());
     PeriodReader oldRows =
         new PeriodReader(
             workspace.settings(),

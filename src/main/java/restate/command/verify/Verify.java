@@ -28,6 +28,7 @@ import restate.model.Partition;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.report.Progress;
+import restate.stage.task.TaskChecksums;
 import restate.storage.Location;
 import restate.table.ArchiveComparison;
 import restate.table.HiveTable;
@@ -51,7 +52,9 @@ public final class Verify {
     this.workspace = workspace;
     this.ledger = ledger;
     this.table = table;
-    this.archive = Archive.readOnly(workspace.state());
+    this.archive =
+        Archive.readOnly(
+            workspace.state(), TaskChecksums.of(workspace.taskRunner(Optional.empty())));
     this.rejects = RejectStore.readOnly(workspace.state());
   }
 
@@ -152,6 +155,7 @@ public final class Verify {
     workspace.progress().step(Progress.Step.READ, period.digits());
     Set<String> seen = new HashSet<>();
     for (PeriodHistory.Committed committed : Lists.reverse(history.versions())) {
+      archive.prefetch(committed.version());
       for (Version.SourceFile file : committed.version().files()) {
         if (!archive.hasExpired(period, file, ledger.cutoffs())
             && seen.add(file.sha256())

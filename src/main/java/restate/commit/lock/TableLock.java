@@ -9,6 +9,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.Durations;
 import restate.storage.Location;
+import restate.storage.ObjectStore;
 
 /** The lock in a state folder. On a disk it is the operating system's, and elsewhere a lease. */
 public final class TableLock implements WriterLock {
@@ -34,7 +35,9 @@ public final class TableLock implements WriterLock {
   public static TableLock acquire(
       Location state, LockHolder holder, Duration wait, Platform platform) {
     Location folder = state.child("lock");
-    folder.makeFolder();
+    if (!ObjectStore.holds(folder)) {
+      folder.makeFolder();
+    }
     TableLock lock = new TableLock(folder, holder, platform);
     lock.await(wait);
     return lock;
@@ -100,7 +103,11 @@ public final class TableLock implements WriterLock {
       waiting.makeFolder();
       platform.sleep(POLL);
     }
-    waiting.deleteQuietly();
+    // A marker that is left over only costs a needless yield, and on S3 looking for one has a
+    // price.
+    if (waited || !ObjectStore.holds(waiting)) {
+      waiting.deleteQuietly();
+    }
   }
 
   private String otherRun() {

@@ -24,7 +24,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
 import restate.storage.FileEntry;
-import restate.storage.Folders;
+import restate.storage.FileWrites;
 import restate.storage.Location;
 
 /** The page that {@code --html} writes. Its template escapes every value, and has no script. */
@@ -46,7 +46,7 @@ final class CompletenessPage {
           ErrorCode.USAGE,
           Wording.printable(file.toString()) + " is a folder. Give --html the name of a file.");
     }
-    Folders.replace(file, html.toString().getBytes(UTF_8));
+    FileWrites.replace(file, html.toString().getBytes(UTF_8));
     return answer;
   }
 

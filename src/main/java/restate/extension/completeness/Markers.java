@@ -18,6 +18,7 @@ import restate.extension.RunContext;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.ProcessTime;
+import restate.storage.FileWrites;
 import restate.storage.Folders;
 import restate.storage.Json;
 import restate.storage.Location;
@@ -62,6 +63,7 @@ final class Markers implements Follower {
 
   @Override
   public void follow(RunContext context) {
+    context.run().checkLock();
     context.run().perform(() -> keep(context.run().ledger(), false));
   }
 
@@ -124,7 +126,7 @@ final class Markers implements Follower {
     }
     flags(folder, unsure, arrivals.grain()).stream()
         .filter(flag -> !flag.exists())
-        .forEach(Folders::touch);
+        .forEach(FileWrites::createEmpty);
     if (changed) {
       noteFile.create(Json.bytes(note));
     }

@@ -11,6 +11,7 @@ import restate.extension.Follower;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.report.ReportSection;
+import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.Workspace;
 
@@ -72,6 +73,23 @@ public final class DeltaExtension implements Extension {
         .filter(any -> ledger.scans().hasVersionsAfter(0))
         .map(settings -> new DeltaAudit(workspace, ledger, table, settings).perform(deep))
         .orElse(List.of());
+  }
+
+  @Override
+  public Optional<Finding> diagnose(Workspace workspace, Ledger ledger, HiveTable table) {
+    return workspace
+        .settings()
+        .section(DeltaSettings.class)
+        .map(
+            settings -> {
+              Location root = workspace.storage().open(settings.location());
+              try (ParquetExport export =
+                  new ParquetExport(table, ledger, table.sql(), root, "_restate_staging_probe")) {
+                export.tryOneRow();
+              }
+              return new Finding(
+                  "Hive writes files in " + root + ", and restate can move them.", false);
+            });
   }
 
   private static Status status(DeltaState state, Ledger ledger) {

@@ -46,13 +46,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.storage.HadoopStorage;
 import restate.storage.Location;
 
 /**
@@ -80,9 +80,7 @@ final class DeltaLog {
 
   DeltaLog(Location folder) {
     this.folder = folder;
-    Configuration hadoop = new Configuration();
-    hadoop.setBoolean("fs.automatic.close", false);
-    this.engine = DefaultEngine.create(hadoop);
+    this.engine = DefaultEngine.create(HadoopStorage.settings());
     this.snapshot =
         attempt(
             "read",

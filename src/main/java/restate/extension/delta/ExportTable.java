@@ -37,6 +37,10 @@ record ExportTable(TableName name, List<Column> columns, String location) {
         .render();
   }
 
+  String fillProbe() {
+    return Template.named("delta/fill-probe").with("export", Quoting.name(name)).render();
+  }
+
   String fill(TableSql from, Collection<Partition> partitions) {
     return ScratchTable.choosing(from, "delta/fill-export", partitions)
         .with("export", Quoting.name(name))

@@ -18,12 +18,16 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.hive.Catalog;
+import restate.hive.HiveSession;
 import restate.ledger.Ledger;
+import restate.model.Column;
+import restate.model.ColumnType;
 import restate.model.Partition;
 import restate.model.TableName;
 import restate.report.Progress;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
+import restate.storage.FolderRights;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.HiveTable;
@@ -47,12 +51,21 @@ final class ParquetExport implements AutoCloseable {
   record Written(FileEntry file, ParquetFooter footer) {}
 
   ParquetExport(HiveTable hiveTable, Ledger ledger, TableSql source, Location root) {
+    this(hiveTable, ledger, source, root, FOLDER);
+  }
+
+  /** Exports into another hidden folder, for a caller that does not hold the lock. */
+  ParquetExport(HiveTable hiveTable, Ledger ledger, TableSql source, Location root, String hidden) {
     String id = UUID.randomUUID().toString().substring(0, 8);
     this.hiveTable = hiveTable;
     this.source = source;
     this.root = root;
-    this.folder = root.child(FOLDER + "/" + id);
-    this.prefix = "restate_delta_" + Checksum.of(ledger.id().orElseThrow()).substring(0, 12) + "_";
+    this.folder = root.child(hidden + "/" + id);
+    this.prefix =
+        "restate_delta_"
+            + Checksum.of(hidden.equals(FOLDER) ? ledger.id().orElseThrow() : hidden)
+                .substring(0, 12)
+            + "_";
     this.table =
         new ExportTable(
             new TableName(source.name().database(), prefix + id),
@@ -92,7 +105,7 @@ final class ParquetExport implements AutoCloseable {
         .dropStatements(source.name().database(), prefix)
         .forEach(hiveTable.session()::execute);
     folder.parent().list().forEach(old -> old.location().deleteQuietly());
-    folder.makeFolder();
+    makeSharedFolder();
     StructType wantedSchema = DeltaSchemas.of(source.shape().columns(), timestamps(hiveTable));
     List<String> statements = statements(wanted.keySet());
     progress.step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
@@ -131,6 +144,44 @@ final class ParquetExport implements AutoCloseable {
   public void close() {
     folder.deleteQuietly();
     Folders.removeEmptyBelow(root, folder.parent());
+  }
+
+  /** Has Hive write one row here, and moves its file as an export would. */
+  void tryOneRow() {
+    makeSharedFolder();
+    HiveSession session = hiveTable.session();
+    ExportTable probe =
+        new ExportTable(
+            table.name(), List.of(new Column("probe", ColumnType.STRING)), folder.uri());
+    session.execute(probe.create());
+    try {
+      session.execute(probe.fillProbe());
+    } finally {
+      session.execute(Catalog.dropStatement(probe.name()));
+    }
+    Location file =
+        Folders.tree(folder).stream()
+            .filter(entry -> !entry.isFolder() && !entry.name().matches("[._].*"))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorCode.COUNT_MISMATCH,
+                        "Hive wrote a file that restate does not find.\nSee that the server reaches "
+                            + root
+                            + " at that address."))
+            .location();
+    file.renameUnlessTaken(folder.child("moved"));
+  }
+
+  private void makeSharedFolder() {
+    FolderRights.makeOwnFolder(root);
+    folder.makeFolder();
+    hiveTable
+        .location()
+        .or(() -> hiveTable.catalog().databaseLocation(source.name()))
+        .flatMap(uri -> Folders.onSameStore(folder, uri))
+        .ifPresent(model -> FolderRights.shareWithServer(folder, model));
   }
 
   private List<Written> written(Partition partition, StructType schema) {

@@ -59,7 +59,11 @@ record KafkaOffsets(
       @Nullable ProcessTime oldest,
       @Nullable ProcessTime filled,
       boolean lossy,
-      @Nullable ProcessTime open) {}
+      @Nullable ProcessTime open) {
+    Position withId(String other) {
+      return new Position(topic, other, cursors, oldest, filled, lossy, open);
+    }
+  }
 
   /** A landing file. It holds every record of its period that lies within these offsets. */
   record File(String name, String draft, ProcessTime period, long records, List<Offsets> offsets) {}

@@ -115,7 +115,13 @@ final class Land implements Topic.Sink {
       Topic.Metadata found = topic.survey();
       StartOffsets start = StartOffsets.of(run, workspace, archive, settings, topic, found, choice);
       Optional<KafkaOffsets.Position> old =
-          offsets.map(KafkaOffsets::position).filter(known -> known.id().equals(found.id()));
+          offsets
+              .map(KafkaOffsets::position)
+              .filter(
+                  known ->
+                      known.topic().equals(settings.topic())
+                          && StartOffsets.mayBeSame(known.id(), found.id()))
+              .map(known -> known.withId(found.id()));
       SchemaRegistry registry =
           new SchemaRegistry(
               settings,

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
 import restate.commit.Run;
 import restate.config.Configuration;
 import restate.config.SourceSettings;
@@ -28,6 +29,9 @@ import restate.table.Workspace;
 
 /** The offset from which each Kafka partition is to be read, and any offsets that were lost. */
 record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
+
+  /** Brokers before Kafka 2.8 give every topic this id, so an upgrade gives it another. */
+  private static final String NO_ID = Uuid.ZERO_UUID.toString();
 
   /**
    * Works out the start offsets. The choice, if there is one, is {@code earliest}, {@code latest}
@@ -45,7 +49,7 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
         KafkaOffsets.of(run.ledger()).map(KafkaOffsets::position);
     Optional<String> stale =
         known
-            .filter(position -> !isSameTopic(position, settings, found))
+            .filter(position -> !isSameTopic(position, settings.topic(), found))
             .map(
                 position ->
                     "The ledger's offsets are those of "
@@ -99,8 +103,12 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
   }
 
   private static boolean isSameTopic(
-      KafkaOffsets.Position known, KafkaSettings settings, Topic.Metadata found) {
-    return known.topic().equals(settings.topic()) && known.id().equals(found.id());
+      KafkaOffsets.Position known, String topic, Topic.Metadata found) {
+    return known.topic().equals(topic) && mayBeSame(known.id(), found.id());
+  }
+
+  static boolean mayBeSame(String id, String other) {
+    return id.equals(other) || id.equals(NO_ID) || other.equals(NO_ID);
   }
 
   /**

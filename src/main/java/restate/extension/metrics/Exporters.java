@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import restate.error.Failure;
 import restate.model.TableName;
-import restate.storage.Folders;
+import restate.storage.FileWrites;
 import restate.storage.Location;
 
 /** Exports metrics to Prometheus or Graphite. Each library is loaded only when it is used. */
@@ -44,7 +44,7 @@ final class Exporters {
     }
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrometheusTextFormatWriter.create().write(text, snapshots.build());
-    Folders.replace(file, text.toByteArray());
+    FileWrites.replace(file, text.toByteArray());
   }
 
   /** Sends the gauges on a thread that is abandoned if the look-up, connection or write hangs. */

@@ -4,7 +4,9 @@ import java.time.Instant;
 import java.util.Optional;
 import restate.config.SettingsSection;
 import restate.extension.Extension;
+import restate.ledger.Ledger;
 import restate.report.RunReport;
+import restate.table.HiveTable;
 import restate.table.Workspace;
 
 /** Reports each run to Prometheus or Graphite. */
@@ -29,5 +31,21 @@ public final class MetricsExtension implements Extension {
         .settings()
         .section(MetricsSettings.class)
         .ifPresent(wanted -> Metrics.publish(workspace, wanted, report, started));
+  }
+
+  @Override
+  public Optional<Finding> diagnose(Workspace workspace, Ledger ledger, HiveTable table) {
+    return workspace
+        .settings()
+        .section(MetricsSettings.class)
+        .flatMap(MetricsSettings::prometheus)
+        .filter(file -> !file.path().endsWith(".prom"))
+        .map(
+            file ->
+                new Finding(
+                    "The node exporter reads only files that end in .prom, and so not "
+                        + file
+                        + ".",
+                    true));
   }
 }

@@ -22,7 +22,7 @@ import restate.model.Grain;
 import restate.model.PartitionKeys;
 import restate.model.TableName;
 import restate.storage.Checksum;
-import restate.storage.Folders;
+import restate.storage.FileWrites;
 import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.TableSql;
@@ -70,7 +70,7 @@ record ViewFollower(TableName name, Location note) implements Follower {
               .render());
     }
     if (!noted) {
-      run.perform(() -> Folders.replace(note, written));
+      run.perform(() -> FileWrites.replace(note, written));
     }
   }
 

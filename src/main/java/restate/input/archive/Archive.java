@@ -1,6 +1,5 @@
 package restate.input.archive;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import java.nio.file.Files;
@@ -16,7 +15,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import restate.error.Refusal;
 import restate.error.Wording;
@@ -29,6 +27,7 @@ import restate.model.ProcessTime;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
 import restate.storage.Location;
+import restate.storage.RemoteChecksums;
 import restate.storage.Workers;
 
 /** Keeps the exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
@@ -36,6 +35,7 @@ public class Archive {
   private static final String SKIPPED = "skipped";
 
   private final Location folder;
+  private final RemoteChecksums remote;
 
   private final Set<Location> created = new HashSet<>();
   private final ArchiveMoves moves = new ArchiveMoves();
@@ -43,13 +43,14 @@ public class Archive {
   /** A file whose checksum is known, and the location from which to read it. */
   public record ArchivedFile(String sha256, long size, Location location) {}
 
-  public Archive(Location state) {
+  public Archive(Location state, RemoteChecksums remote) {
     this.folder = state.child("archive");
+    this.remote = remote;
   }
 
   /** Returns the archive for a dry run or a check, which checksums and reads new files in place. */
-  public static Archive readOnly(Location state) {
-    return new Archive(state) {
+  public static Archive readOnly(Location state, RemoteChecksums remote) {
+    return new Archive(state, remote) {
       @Override
       Map<LandingFile, ArchivedFile> copy(
           Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
@@ -57,6 +58,18 @@ public class Archive {
         return originals(files, Checksum.Kind.SHA_256);
       }
     };
+  }
+
+  public RemoteChecksums remote() {
+    return remote;
+  }
+
+  /** Has a version's files summed at once, if other machines do that. */
+  public void prefetch(Version version) {
+    remote.prefetch(
+        version.files().stream()
+            .filter(file -> Checksum.Kind.of(file.sha256()) == Checksum.Kind.SHA_256)
+            .map(file -> location(version.processTime(), file.sha256())));
   }
 
   public Location location(ProcessTime period, String sha256) {
@@ -103,9 +116,13 @@ public class Archive {
             .filter(
                 file -> file.listed().location().onDisk().filter(Files::isSymbolicLink).isPresent())
             .toList();
+    // In an encryption zone, a restored or redelivered file would have another store checksum.
+    boolean encrypted =
+        files.stream().limit(1).anyMatch(file -> file.listed().location().isEncrypted());
     Map<LandingFile, ArchivedFile> copies =
         originals(
-            files.stream().filter(file -> !links.contains(file)).toList(), Checksum.Kind.STORE);
+            files.stream().filter(file -> !links.contains(file)).toList(),
+            encrypted ? Checksum.Kind.SHA_256 : Checksum.Kind.STORE);
     copies.forEach((file, copy) -> moves.add(period, file, location(period, copy.sha256())));
     if (!links.isEmpty()) {
       copies.putAll(take(period, links, () -> {}));
@@ -120,13 +137,13 @@ public class Archive {
 
   /** Reads the whole archived copy, and returns true if it matches its checksum. */
   public boolean holds(ProcessTime period, String sha256) {
-    return isIntact(location(period, sha256));
+    return isIntact(location(period, sha256), remote);
   }
 
   /** Returns a recorded file from the archive, or else from landing if it is there unchanged. */
   ArchivedFile require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
     Location archived = location(period, file.sha256());
-    if (isIntact(archived)) {
+    if (isIntact(archived, remote)) {
       return new ArchivedFile(file.sha256(), file.size(), archived);
     }
     return landing
@@ -171,19 +188,31 @@ public class Archive {
         .forEach(Location::deleteQuietly);
   }
 
-  static boolean isIntact(Location copy) {
-    return copy.exists() && Checksum.matches(copy, copy.name());
+  static boolean isIntact(Location copy, RemoteChecksums remote) {
+    return copy.exists()
+        && Checksum.of(copy, Checksum.Kind.of(copy.name()), remote).equals(copy.name());
   }
 
   Map<LandingFile, ArchivedFile> copy(
       Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
     periodFolder.deleteDrafts();
+    Map<Location, RemoteChecksums.Copy> made =
+        remote.copy(files.stream().map(LandingFile::listed).toList(), periodFolder);
+    remote.prefetch(made.values().stream().map(copy -> periodFolder.child(copy.sha256())));
     AtomicBoolean wanted = new AtomicBoolean(true);
     List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();
     for (LandingFile file : files) {
+      Optional<RemoteChecksums.Copy> done = Optional.ofNullable(made.get(file.listed().location()));
       drafts.add(
           Workers.start(
-              () -> file.unlessChanged(() -> draft(periodFolder, file.listed(), wanted))));
+              () ->
+                  file.unlessChanged(
+                      () ->
+                          sized(
+                              done.orElseGet(
+                                  () ->
+                                      Checksum.copyToDraft(
+                                          file.listed().location(), periodFolder, wanted::get))))));
     }
     try {
       meanwhile.run();
@@ -215,21 +244,17 @@ public class Archive {
 
   private ArchivedFile store(ArchivedFile draft) {
     Location target = draft.location().parent().child(draft.sha256());
-    if (!isIntact(target)) {
+    if (!isIntact(target, remote)) {
       target.delete();
       draft.location().renameUnlessTaken(target);
       created.add(target);
+      remote.note(target, draft.sha256());
     }
     return new ArchivedFile(draft.sha256(), draft.size(), target);
   }
 
-  private static ArchivedFile draft(Location periodFolder, FileEntry source, AtomicBoolean wanted) {
-    AtomicReference<String> sha256 = new AtomicReference<>();
-    Location draft =
-        periodFolder.draft(
-            out -> sha256.set(Checksum.copy(source.location(), out, periodFolder, wanted::get)));
-    // The size comes from the copy, because HDFS lists a file that is still open as too short.
-    long size = draft.stat().orElseThrow().size();
-    return new ArchivedFile(requireNonNull(sha256.get()), size, draft);
+  /** The size comes from the copy, because HDFS lists a file that is still open as too short. */
+  private static ArchivedFile sized(RemoteChecksums.Copy copy) {
+    return new ArchivedFile(copy.sha256(), copy.draft().stat().orElseThrow().size(), copy.draft());
   }
 }

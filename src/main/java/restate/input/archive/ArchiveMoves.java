@@ -13,6 +13,7 @@ import restate.input.landing.LandingFile;
 import restate.model.ProcessTime;
 import restate.storage.FileEntry;
 import restate.storage.Location;
+import restate.storage.RemoteChecksums;
 
 /**
  * Landing files that enter the archive by a rename, so that their bytes are not copied. Each file
@@ -66,12 +67,12 @@ public final class ArchiveMoves {
   private static void carryOut(Move move) {
     FileEntry source = move.file().listed();
     Location target = move.target();
-    if (Archive.isIntact(target)) {
+    if (Archive.isIntact(target, RemoteChecksums.NONE)) {
       return;
     }
     target.delete();
     boolean moved = source.isUnchanged() && source.location().renameUnlessTaken(target);
-    if (moved && new FileEntry(target, false, source.size(), source.modified()).isUnchanged()) {
+    if (moved && source.at(target).isUnchanged()) {
       return;
     }
     if (moved) {

@@ -52,14 +52,20 @@ public record PeriodFiles(
    * Returns the files that are still in landing. A caller that removes them from a period records
    * them, so that the next load does not bring them back.
    */
-  public List<FileFingerprint> stillInLanding(Stream<Version.SourceFile> files) {
-    return files
+  public List<FileFingerprint> stillInLanding(Stream<Version.SourceFile> wanted) {
+    List<Version.SourceFile> files = wanted.toList();
+    archive
+        .remote()
+        .prefetch(
+            files.stream()
+                .flatMap(file -> landing.get().stream().map(folder -> folder.child(file.name()))));
+    return files.stream()
         .flatMap(
             file ->
                 landing.get().flatMap(folder -> folder.child(file.name()).stat()).stream()
                     .filter(listed -> !listed.isFolder() && listed.size() == file.size())
                     .map(listed -> LandingFile.given(file.name(), listed))
-                    .filter(found -> found.matches(file.sha256()))
+                    .filter(found -> found.matches(file.sha256(), archive.remote()))
                     .map(found -> found.fingerprint(file.sha256())))
         .distinct()
         .toList();
@@ -102,7 +108,9 @@ public record PeriodFiles(
           .get()
           .flatMap(folder -> folder.child(file.name()).stat())
           .filter(listed -> archive.holds(period, file.sha256()))
-          .filter(listed -> LandingFile.given(file.name(), listed).matches(file.sha256()))
+          .filter(
+              listed ->
+                  LandingFile.given(file.name(), listed).matches(file.sha256(), archive.remote()))
           .ifPresent(listed -> listed.location().delete());
     }
   }

@@ -61,6 +61,7 @@ public record PeriodRequest(
     /** Returns an input that reads a version's file as it was read for that version. */
     public static Input recorded(
         Version version, Version.SourceFile file, Archive archive, Optional<Location> landing) {
+      archive.prefetch(version);
       return new Input(
           file.name(),
           archive.require(version.processTime(), file, landing),
@@ -112,6 +113,13 @@ public record PeriodRequest(
 
   public long bytes() {
     return inputs.stream().mapToLong(input -> input.copy().size()).sum();
+  }
+
+  /**
+   * Returns true if the input's rejects count against the limit, as they were not accepted before.
+   */
+  public boolean judges(Input input) {
+    return input.replayed() == null && kind != Version.Kind.ADOPT;
   }
 
   /** Returns true if every file is read as it was before, so the rules of the basis apply. */

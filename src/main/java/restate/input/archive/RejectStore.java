@@ -103,7 +103,8 @@ public class RejectStore {
     }
   }
 
-  private static void forEach(Location file, Consumer<Reject> visitor) {
+  /** Reads a file of rejects. */
+  public static void forEach(Location file, Consumer<Reject> visitor) {
     file.attempt(
         "read",
         () -> {

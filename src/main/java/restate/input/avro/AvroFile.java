@@ -13,6 +13,7 @@ import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
+import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputLimits;
 
@@ -38,6 +39,7 @@ public final class AvroFile implements AutoCloseable {
   private final long size;
   private final DataFileReader<GenericRecord> reader;
   private long checkedBlock;
+  private FilePart part = FilePart.WHOLE;
 
   /** Some encoded records. The bytes are valid until the next block is read. */
   record Block(int records, ByteBuffer bytes) {}
@@ -61,6 +63,13 @@ public final class AvroFile implements AutoCloseable {
     } catch (RuntimeException e) {
       bytes.close();
       throw e;
+    }
+  }
+
+  void restrictTo(FilePart wanted) throws IOException {
+    part = wanted;
+    if (!wanted.isFirst()) {
+      reader.sync(wanted.start());
     }
   }
 
@@ -92,6 +101,9 @@ public final class AvroFile implements AutoCloseable {
   }
 
   private boolean hasNext() throws IOException {
+    if (!part.isLast() && reader.pastSync(part.end())) {
+      return false;
+    }
     checkNextBlock();
     if (reader.hasNext()) {
       return true;

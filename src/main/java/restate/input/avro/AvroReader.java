@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
+import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputFormats;
 import restate.input.RawRecordReader;
@@ -59,6 +60,11 @@ public final class AvroReader extends BatchReader {
       batch.add(block);
     }
     return batch.size() == 0 ? null : batch;
+  }
+
+  @Override
+  protected void skipOutside(FilePart part) throws IOException {
+    file.restrictTo(part);
   }
 
   @Override

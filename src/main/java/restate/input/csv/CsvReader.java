@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
+import restate.input.FilePart;
 import restate.input.RawRecord;
 import restate.input.ReadHints;
 import restate.input.fastpath.FastPath;
@@ -29,6 +30,7 @@ public final class CsvReader extends TextReader {
   private final LineSource lines;
   private final Tokenizer tokenizer;
   private volatile @Nullable Boolean quoted;
+  private FilePart part = FilePart.WHOLE;
 
   public CsvReader(TextFile text, ReadSpec readSpec) {
     this(text, readSpec, CsvDialect.of(text.sample(), readSpec, text.file().hints()), text.lines());
@@ -85,6 +87,13 @@ public final class CsvReader extends TextReader {
   public Optional<SimpleCsvFile> simpleCsv() {
     return lines instanceof LineSplitter
         ? SimpleCsvFile.of(text(), readSpec, dialect)
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<Splitting> splitting() {
+    return lines instanceof LineSplitter all && text().isSplittable()
+        ? Optional.of(new Parts(all))
         : Optional.empty();
   }
 
@@ -151,7 +160,11 @@ public final class CsvReader extends TextReader {
     if (tokenizer.isCaughtUp()) {
       lines.passPlainLinesAfter(dialect.headerLine());
     }
-    return tokenizer.next();
+    CsvRow cells = tokenizer.next();
+    if (tokenizer.starved && !part.isLast()) {
+      throw new FilePart.NotSeparable();
+    }
+    return cells;
   }
 
   /** Returns what is known so far of the file's quotes. Any thread may call this. */
@@ -201,5 +214,27 @@ public final class CsvReader extends TextReader {
           "line " + cells.line() + " is a second header, with other columns. Split the file there");
     }
     return true;
+  }
+
+  private final class Parts implements Splitting {
+    private final LineSplitter all;
+
+    Parts(LineSplitter all) {
+      this.all = all;
+    }
+
+    @Override
+    public void restrictTo(FilePart wanted) {
+      part = wanted;
+      all.restrictTo(wanted);
+    }
+
+    @Override
+    public long lastLine() {
+      if (all.lastLine() < dialect.headerLine()) {
+        throw new FilePart.NotSeparable();
+      }
+      return all.lastLine();
+    }
   }
 }

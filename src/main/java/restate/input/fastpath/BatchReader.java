@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.input.BadFileException;
+import restate.input.FilePart;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
 import restate.input.mapping.PlannedField;
@@ -15,7 +16,7 @@ import restate.model.ReadSettings;
  * Reads a binary file a batch of records at a time. With the fast path, the workers take each batch
  * apart into vectors, and only its odd records are made into objects.
  */
-public abstract class BatchReader implements RawRecordReader {
+public abstract class BatchReader implements RawRecordReader, RawRecordReader.Splitting {
 
   private static final int MOST_ROWS = 16 * 1024;
 
@@ -54,12 +55,36 @@ public abstract class BatchReader implements RawRecordReader {
   /** Returns a batch of about this many records, or null at the end of the file. */
   protected abstract @Nullable Batch readBatch(int rows) throws IOException;
 
+  /** Leaves out the blocks of records that belong to other parts of the file. */
+  protected abstract void skipOutside(FilePart part) throws IOException;
+
   /** Returns the names of the fields, even if they are matched by position. */
   protected abstract List<String> fieldNames();
 
   @Override
   public Optional<List<String>> names() {
     return Optional.of(fieldNames());
+  }
+
+  @Override
+  public final Optional<Splitting> splitting() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public final void restrictTo(FilePart part) {
+    number =
+        BadFileException.decoding(
+            label,
+            () -> {
+              skipOutside(part);
+              return part.lineBefore();
+            });
+  }
+
+  @Override
+  public final long lastLine() {
+    return number;
   }
 
   @Override

@@ -5,9 +5,12 @@ import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.input.FilePart;
 import restate.input.InputLimits;
 import restate.input.RawRecord;
+import restate.input.RawRecordReader;
 import restate.input.fastpath.FastPath;
 import restate.input.fastpath.ReadAhead;
 import restate.input.text.BlockSource;
@@ -23,7 +26,7 @@ import restate.model.ReadSettings;
  * broken object is a reject, and reading resumes with the next one. Objects that share a line are
  * numbered as if each had its own.
  */
-final class JsonSequenceReader extends TextReader {
+final class JsonSequenceReader extends TextReader implements RawRecordReader.Splitting {
 
   private final BlockSource blocks;
   private final byte lineBreak;
@@ -37,11 +40,33 @@ final class JsonSequenceReader extends TextReader {
   private int end;
   private long line = 1;
   private boolean lineIsTaken;
+  private FilePart part = FilePart.WHOLE;
 
   JsonSequenceReader(TextFile text) {
     super(text, ReadSettings.Format.JSONL);
     this.blocks = text.blocks();
     this.lineBreak = (byte) (text.breaksAtLineFeeds() ? '\n' : '\r');
+  }
+
+  @Override
+  public Optional<Splitting> splitting() {
+    // Records that are spread over several lines would hardly ever end where a part does.
+    boolean byLine =
+        text().isSplittable()
+            && text().head().lines().limit(1).anyMatch(first -> first.strip().endsWith("}"));
+    return byLine ? Optional.of(this) : Optional.empty();
+  }
+
+  @Override
+  public void restrictTo(FilePart wanted) {
+    part = wanted;
+    blocks.restrictTo(text(), wanted);
+    line = wanted.lineBefore() + 1;
+  }
+
+  @Override
+  public long lastLine() {
+    return line - 1;
   }
 
   @Override
@@ -179,6 +204,9 @@ final class JsonSequenceReader extends TextReader {
     }
     while (start + offset >= end) {
       if (!fill()) {
+        if (offset > 0 && !part.isLast()) {
+          throw new FilePart.NotSeparable();
+        }
         return -1;
       }
     }

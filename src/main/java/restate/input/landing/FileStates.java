@@ -18,10 +18,12 @@ import restate.ledger.Ledger;
 import restate.model.ProcessTime;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
+import restate.storage.RemoteChecksums;
 
 /** Compares files with the ledger. It reads a file only if the name is known but looks changed. */
 public final class FileStates {
   private final Ledger ledger;
+  private final RemoteChecksums remote;
   private final Map<ChecksumKey, Optional<String>> checksums = new HashMap<>();
   private final Map<FileEntry, String> recognized = new HashMap<>();
 
@@ -37,7 +39,20 @@ public final class FileStates {
   }
 
   public FileStates(Ledger ledger) {
+    this(ledger, RemoteChecksums.NONE);
+  }
+
+  public FileStates(Ledger ledger, RemoteChecksums remote) {
     this.ledger = ledger;
+    this.remote = remote;
+  }
+
+  /** Has those of the files summed at once that {@link #afterReading} will have to compare. */
+  public void prefetch(List<LandingFile> files) {
+    remote.prefetch(
+        files.stream()
+            .filter(file -> ledger.files().lastTaken(file.name()).isPresent())
+            .map(file -> file.listed().location()));
   }
 
   /** Returns a file's state. A size and modification time on record save computing the checksum. */
@@ -155,7 +170,7 @@ public final class FileStates {
           .or(
               () ->
                   checksums.computeIfAbsent(
-                      new ChecksumKey(file.listed(), kind), key -> file.checksum(kind)))
+                      new ChecksumKey(file.listed(), kind), key -> file.checksum(kind, remote)))
           .ifPresent(sums::add);
     }
     sums.stream().filter(wanted::contains).forEach(sum -> recognized.put(file.listed(), sum));

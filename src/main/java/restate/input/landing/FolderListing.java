@@ -3,6 +3,7 @@ package restate.input.landing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import restate.error.Failure;
 import restate.storage.FileEntry;
 import restate.storage.FolderEntries;
 import restate.storage.Location;
+import restate.storage.ObjectStore;
 
 /**
  * The files below a folder, without those that {@link FileNames} passes over.
@@ -47,7 +49,11 @@ public record FolderListing(
   static FolderListing of(Location folder, String prefix, FileNames names, Recognizer recognizer) {
     FolderListing listing =
         new FolderListing(new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>());
-    listing.walk(folder, prefix, 0, names, recognizer);
+    if (ObjectStore.holds(folder)) {
+      listing.addObjects(folder, prefix, names, recognizer);
+    } else {
+      listing.walk(folder, prefix, 0, names, recognizer);
+    }
     return listing;
   }
 
@@ -58,6 +64,31 @@ public record FolderListing(
       throw Failure.ofAll(List.copyOf(unlisted.values()));
     }
     return this;
+  }
+
+  /** A walk would make a request for each folder, and a feed may have one for every hour. */
+  private void addObjects(Location folder, String prefix, FileNames names, Recognizer recognizer) {
+    SortedMap<String, FileEntry> others =
+        new TreeMap<>(Comparator.comparing(path -> path.replace('/', '\0')));
+    Map<String, Boolean> passedOver = new HashMap<>();
+    FolderEntries.objectsBelow(folder)
+        .forEach(
+            (relative, listed) -> {
+              String path = prefix.concat(relative);
+              for (int end = prefix.length(); (end = path.indexOf('/', end + 1)) > 0; ) {
+                if (passedOver.computeIfAbsent(
+                    path.substring(0, end), above -> names.isPassedOver(above, true))) {
+                  return;
+                }
+              }
+              String period = recognizer.periodOf(path, listed.size(), listed.modified());
+              if (period != null) {
+                loaded.add(new Found(path, listed, period));
+              } else if (!names.isPassedOver(path, false)) {
+                others.put(path, listed.entry());
+              }
+            });
+    files.putAll(others);
   }
 
   private void walk(Location at, String prefix, int depth, FileNames names, Recognizer recognizer) {

@@ -31,6 +31,7 @@ import restate.model.Durations;
 import restate.model.ProcessTime;
 import restate.storage.FileEntry;
 import restate.storage.Location;
+import restate.storage.ObjectStore;
 
 /** A folder's files at one moment, sorted into periods. */
 public final class Landing {
@@ -74,7 +75,13 @@ public final class Landing {
     this.names = new FileNames(settings);
     this.recorded = recorded;
     this.now = now;
-    if (folder.stat().filter(FileEntry::isFolder).isEmpty()) {
+    // On S3, finding out that a folder exists takes two requests, and a listed file shows as much.
+    Optional<FolderListing> objects =
+        Optional.of(folder)
+            .filter(ObjectStore::holds)
+            .map(any -> FolderListing.of(folder, "", names, recognizer));
+    if (objects.filter(found -> !found.files().isEmpty() || !found.loaded().isEmpty()).isEmpty()
+        && folder.stat().filter(FileEntry::isFolder).isEmpty()) {
       throw new Failure(
           now.isPresent() ? ErrorCode.CONFIG : ErrorCode.USAGE,
           "There is no folder "
@@ -82,7 +89,7 @@ public final class Landing {
               + ". Create it, or correct "
               + (now.isPresent() ? "landing." : "--from."));
     }
-    this.listing = FolderListing.of(folder, "", names, recognizer);
+    this.listing = objects.orElseGet(() -> FolderListing.of(folder, "", names, recognizer));
     listing.files().forEach(this::sort);
   }
 

@@ -9,6 +9,7 @@ import restate.error.Wording;
 import restate.ledger.FileFingerprint;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
+import restate.storage.RemoteChecksums;
 
 /**
  * A file that is offered for loading.
@@ -56,14 +57,22 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
 
   /** Returns true if the file has this checksum, which may be of any kind. */
   public boolean matches(String sum) {
-    return checksum(Checksum.Kind.of(sum)).equals(Optional.of(sum));
+    return matches(sum, RemoteChecksums.NONE);
+  }
+
+  public boolean matches(String sum, RemoteChecksums remote) {
+    return checksum(Checksum.Kind.of(sum), remote).equals(Optional.of(sum));
   }
 
   public Optional<String> checksum(Checksum.Kind kind) {
+    return checksum(kind, RemoteChecksums.NONE);
+  }
+
+  Optional<String> checksum(Checksum.Kind kind, RemoteChecksums remote) {
     // HDFS has no checksum for a file that is still being written.
     return kind == Checksum.Kind.STORE && !listed.isDeadEnd() && listed.location().isBeingWritten()
         ? Optional.empty()
-        : unlessChanged(() -> Checksum.of(listed.location(), kind));
+        : unlessChanged(() -> Checksum.of(listed.location(), kind, remote));
   }
 
   public <T> Optional<T> unlessChanged(Supplier<T> reading) {

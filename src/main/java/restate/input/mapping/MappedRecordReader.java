@@ -3,6 +3,7 @@ package restate.input.mapping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +105,11 @@ public final class MappedRecordReader implements RawRecordReader {
   @Override
   public void use(FastPath fastPath) {
     records.use(fastPath);
+  }
+
+  @Override
+  public Optional<Splitting> splitting() {
+    return records.splitting();
   }
 
   @Override

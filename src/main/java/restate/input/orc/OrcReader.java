@@ -17,6 +17,7 @@ import org.apache.orc.util.StreamWrapperFileSystem;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.FieldNames;
+import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputLimits;
 import restate.input.RawRecordReader;
@@ -33,7 +34,8 @@ public final class OrcReader extends BatchReader {
   private static final String LABEL = "ORC";
 
   private final InputFile.Bytes bytes;
-  private final RecordReader rows;
+  private final Reader reader;
+  private RecordReader rows;
   private final TypeDescription schema;
 
   private final List<String> names;
@@ -43,7 +45,7 @@ public final class OrcReader extends BatchReader {
     super(ReadSettings.Format.ORC, LABEL);
     Configuration none = new Configuration(false);
     Path path = new Path("it");
-    Reader reader =
+    this.reader =
         OrcFile.createReader(
             path,
             OrcFile.readerOptions(none)
@@ -89,6 +91,12 @@ public final class OrcReader extends BatchReader {
         ? new OrcBatch(
             vectors, schema, new ByteArena(0), OrcColumn.weight(vectors.cols, vectors.size))
         : null;
+  }
+
+  @Override
+  protected void skipOutside(FilePart part) throws IOException {
+    // The first reader is not closed, since that would close the stream that both share.
+    rows = reader.rows(reader.options().range(part.start(), part.end() - part.start()));
   }
 
   @Override

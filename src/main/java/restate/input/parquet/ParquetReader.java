@@ -10,12 +10,14 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
+import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputLimits;
 import restate.input.RawRecordReader;
@@ -38,6 +40,8 @@ public final class ParquetReader extends BatchReader {
 
   private int arenaBytes;
   private long rowsLeft;
+  private int groupsRead;
+  private FilePart part = FilePart.WHOLE;
 
   private ParquetReader(ParquetFileReader reader) {
     super(ReadSettings.Format.PARQUET, LABEL);
@@ -82,6 +86,11 @@ public final class ParquetReader extends BatchReader {
   }
 
   @Override
+  protected void skipOutside(FilePart wanted) {
+    part = wanted;
+  }
+
+  @Override
   protected List<String> fieldNames() {
     return names;
   }
@@ -97,10 +106,14 @@ public final class ParquetReader extends BatchReader {
 
   private boolean nextRowGroup() throws IOException {
     columns.clear();
-    PageReadStore group = reader.readNextRowGroup();
-    if (group == null) {
+    List<BlockMetaData> groups = reader.getRowGroups();
+    while (groupsRead < groups.size() && !isWanted(groups.get(groupsRead))) {
+      groupsRead++;
+    }
+    if (groupsRead == groups.size()) {
       return false;
     }
+    PageReadStore group = reader.readRowGroup(groupsRead++);
     for (ColumnDescriptor column : schema.getColumns()) {
       if (column.getPath().length > InputLimits.DEPTH) {
         throw InputLimits.tooDeep();
@@ -109,6 +122,12 @@ public final class ParquetReader extends BatchReader {
     }
     rowsLeft = group.getRowCount();
     return true;
+  }
+
+  private boolean isWanted(BlockMetaData group) {
+    return group.getRowCount() != 0
+        && (part.isFirst() || group.getStartingPos() >= part.start())
+        && (part.isLast() || group.getStartingPos() < part.end());
   }
 
   /** The library works around the faults of some old writers. */

@@ -1,5 +1,6 @@
 package restate.input.regex;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.input.RawRecord;
 import restate.input.text.Line;
@@ -29,6 +30,11 @@ public final class RegexReader extends TextReader {
       }
     }
     return null;
+  }
+
+  @Override
+  public Optional<Splitting> splitting() {
+    return text().isSplittable() ? Optional.of(lines) : Optional.empty();
   }
 
   @Override

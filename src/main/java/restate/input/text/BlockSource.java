@@ -2,17 +2,24 @@ package restate.input.text;
 
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import restate.input.FilePart;
 import restate.input.fastpath.ReadAhead;
 
 /** A text file's blocks, each with what the fast path has found in it if one is in use. */
 public final class BlockSource implements AutoCloseable {
   private static final ScannedBlock NOTHING = new ScannedBlock();
 
-  private final BlockSplitter blocks;
+  private BlockSplitter blocks;
   private @Nullable ReadAhead<LineBlock, ScannedBlock> ahead;
 
   BlockSource(BlockSplitter blocks) {
     this.blocks = blocks;
+  }
+
+  /** Reads only the lines of this part of a {@link TextFile#isSplittable splittable} file. */
+  public void restrictTo(TextFile text, FilePart part) {
+    blocks.close();
+    blocks = blocks.over(TextParts.open(text, part));
   }
 
   /** Installs a scanner, which any thread may call. Call this before the first block is read. */

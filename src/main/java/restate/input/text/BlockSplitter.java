@@ -36,6 +36,10 @@ final class BlockSplitter implements AutoCloseable {
     this.corrupt = corrupt;
   }
 
+  BlockSplitter over(InputStream other) {
+    return new BlockSplitter(other, lineBreak, wholeLines, corrupt);
+  }
+
   /**
    * Returns the next block, or null at the end. A line that exceeds the limit is read only far
    * enough to show that it does.

@@ -3,11 +3,13 @@ package restate.input.text;
 import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import restate.input.FilePart;
 import restate.input.InputLimits;
+import restate.input.RawRecordReader;
 import restate.input.fastpath.ReadAhead;
 
 /** Splits UTF-8 bytes into lines. It never holds much more of a line than the size limit. */
-public final class LineSplitter implements LineSource {
+public final class LineSplitter implements LineSource, RawRecordReader.Splitting {
   private final TextFile source;
   private final BlockSource blocks;
   private final byte lineBreak;
@@ -30,6 +32,17 @@ public final class LineSplitter implements LineSource {
   @Override
   public @Nullable Line next() {
     return advance() ? source.decode(number, buffer, start, end, end < next) : null;
+  }
+
+  @Override
+  public void restrictTo(FilePart part) {
+    blocks.restrictTo(source, part);
+    number = part.lineBefore();
+  }
+
+  @Override
+  public long lastLine() {
+    return number;
   }
 
   /** Installs the fast path. Call this before the first line is read. */

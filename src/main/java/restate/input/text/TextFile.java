@@ -203,6 +203,11 @@ public final class TextFile {
     return compression.isEmpty() && charset.equals(UTF_8);
   }
 
+  /** Returns true if reading can start at any line. */
+  public boolean isSplittable() {
+    return isBare() && breaksAtLineFeeds();
+  }
+
   /** Returns the length of the byte-order mark, which {@link #lines} leaves out. */
   public int markLength() {
     return markLength;

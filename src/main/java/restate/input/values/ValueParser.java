@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldMatcher;
@@ -87,17 +88,20 @@ public final class ValueParser {
     };
   }
 
-  /** Returns the paths of the struct fields in this type that no converted value has had so far. */
-  public Stream<String> absentFields(String path, ColumnType type) {
+  /** Returns the paths of those struct fields in this type that the function picks by their use. */
+  public Stream<String> structFields(
+      String path, ColumnType type, Function<FieldMatcher, List<String>> which) {
     Stream<String> own =
         Stream.ofNullable(structs.get(type))
-            .flatMap(matcher -> matcher.neverNamed().stream())
+            .flatMap(matcher -> which.apply(matcher).stream())
             .map(field -> path + "." + field);
     boolean struct = type.kind() == ColumnType.Kind.STRUCT;
     return Stream.concat(
         own,
         type.parts().stream()
-            .flatMap(part -> absentFields(struct ? path + "." + part.name() : path, part.type())));
+            .flatMap(
+                part ->
+                    structFields(struct ? path + "." + part.name() : path, part.type(), which)));
   }
 
   /** Takes over which struct fields another parser of the same file has seen. */

@@ -67,10 +67,11 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
   public static Optional<Checkpoint> read(Location folder) {
     Location file = folder.child(NAME);
     try {
-      if (!file.exists()) {
+      Optional<byte[]> stored = file.readIfExists();
+      if (stored.isEmpty()) {
         return Optional.empty();
       }
-      ByteBuffer bytes = ByteBuffer.wrap(file.read());
+      ByteBuffer bytes = ByteBuffer.wrap(stored.get());
       int end = bytes.limit() - Integer.BYTES;
       CRC32C sum = new CRC32C();
       sum.update(bytes.array(), 0, Math.max(end, 0));

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -58,7 +59,8 @@ public final class Deduplicator {
 
   /** Reads the records of periods. */
   public interface Rows {
-    void read(PeriodRequest request, RowSink sink);
+    /** Passes on the keys of the period's rows, and returns how many were only empty text. */
+    long collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
 
     /** Returns a request for a version's files, or empty, with a warning, if they are gone. */
     Optional<PeriodRequest> replay(Version version);
@@ -91,6 +93,16 @@ public final class Deduplicator {
             hours.merge(grain.hourAt(grain.index(time)), 1L, Long::sum);
             onDuplicate.run();
           });
+    }
+
+    /** Returns the positions of the duplicates among the period's rows, for a filter elsewhere. */
+    public BitSet positions() {
+      return comparison.duplicates();
+    }
+
+    /** Counts duplicates that a filter elsewhere has left out. */
+    public void leftOut(Map<EventHour, Long> more) {
+      more.forEach((hour, count) -> hours.merge(hour, count, Long::sum));
     }
 
     /** Returns what the filter has left out. */
@@ -186,11 +198,10 @@ public final class Deduplicator {
 
   private Found find(PeriodRequest request, UniqueKey rule, List<Version> window) {
     try (HashBuckets buckets = new HashBuckets()) {
-      KeyCollector collector = new KeyCollector(rule.columns(), shape.get(), buckets);
-      rows.read(request, collector);
-      if (collector.emptyKeys() > 1 && !request.isReplay()) {
+      long emptyKeys = rows.collectKeys(request, rule.columns(), buckets::add);
+      if (emptyKeys > 1 && !request.isReplay()) {
         rows.warn(
-            Wording.count(collector.emptyKeys(), "record")
+            Wording.count(emptyKeys, "record")
                 + " of "
                 + request.period()
                 + " have empty text as their key, and count as duplicates of one another. If they have no key, set source.null-marker to \"\" or leave the field out, and reprocess.");

@@ -9,7 +9,7 @@ import restate.input.RowSink;
 import restate.model.PackedRows;
 
 /** Passes on a period's records, without the rows at the positions that are duplicates. */
-final class DuplicateFilter implements RowSink {
+public final class DuplicateFilter implements RowSink {
   private final BitSet positions;
   private final RowSink next;
   private final Consumer<Instant> duplicates;
@@ -17,7 +17,7 @@ final class DuplicateFilter implements RowSink {
   private int nextDuplicate;
 
   /** The consumer gets the event time of each duplicate. */
-  DuplicateFilter(BitSet positions, RowSink next, Consumer<Instant> duplicates) {
+  public DuplicateFilter(BitSet positions, RowSink next, Consumer<Instant> duplicates) {
     this.positions = positions;
     this.next = next;
     this.duplicates = duplicates;

@@ -13,26 +13,28 @@ import restate.input.Reject;
 import restate.input.RowSink;
 import restate.model.PackedRows;
 import restate.model.RowShape;
-import restate.stage.HashBuckets;
 
-/** Puts the key of each row into buckets, with the row's position in its period. */
-final class KeyCollector implements RowSink {
-  private final HashBuckets buckets;
+/** Passes on the key of each row, with the row's position among those that it has seen. */
+public final class KeyCollector implements RowSink {
+  private final Keys keys;
   private final int[] columns;
   private final boolean[] isSpan;
   private ByteBuffer key = ByteBuffer.allocate(256);
   private long rows;
   private long emptyKeys;
 
-  KeyCollector(List<String> names, RowShape shape, HashBuckets buckets) {
-    this.buckets = buckets;
+  /** Takes keys in the order of their rows. The bytes are valid only during the call. */
+  public interface Keys {
+    void add(byte[] key, int length, long row);
+  }
+
+  public KeyCollector(List<String> names, RowShape shape, Keys keys) {
+    this.keys = keys;
+    checkColumns(names, shape);
     this.columns = names.stream().mapToInt(shape::indexOf).toArray();
     this.isSpan = new boolean[columns.length];
     for (int i = 0; i < columns.length; i++) {
-      if (columns[i] < 0) {
-        throw new Refusal(
-            "Its unique key has the column " + names.get(i) + ", which the table no longer has.");
-      }
+
       isSpan[i] = shape.columns().get(columns[i]).type().isText();
     }
   }
@@ -68,23 +70,41 @@ final class KeyCollector implements RowSink {
   @Override
   public void reject(Reject reject) {}
 
+  public long rowCount() {
+    return rows;
+  }
+
+  public static void checkColumns(List<String> names, RowShape shape) {
+    for (String name : names) {
+      if (shape.indexOf(name) < 0) {
+        throw new Refusal(
+            "Its unique key has the column " + name + ", which the table no longer has.");
+      }
+    }
+  }
+
+  /** Refuses a period whose rows cannot all have a position. */
+  public static void checkRowCount(long rows) {
+    if (rows > Integer.MAX_VALUE) {
+      throw new Refusal(
+          "It has more than the "
+              + Wording.count(Integer.MAX_VALUE, "row")
+              + " that unique allows. Use shorter periods.");
+    }
+  }
+
   /** Returns how many keys had nothing but empty text. */
-  long emptyKeys() {
+  public long emptyKeys() {
     return emptyKeys;
   }
 
   /** A key with a null is never a duplicate, so it is not collected. */
   private void finish(boolean whole) {
-    if (rows == Integer.MAX_VALUE) {
-      throw new Refusal(
-          "It has more than the "
-              + Wording.count(rows, "row")
-              + " that unique allows. Use shorter periods.");
-    }
+    checkRowCount(rows + 1);
     if (whole) {
       emptyKeys += key.position() == columns.length * Integer.BYTES ? 1 : 0;
       // A key of one part needs no length.
-      buckets.add(key.array(), key.position() - (columns.length == 1 ? Integer.BYTES : 0), rows);
+      keys.add(key.array(), key.position() - (columns.length == 1 ? Integer.BYTES : 0), rows);
     }
     rows++;
   }

@@ -112,7 +112,7 @@ public final class RouteBatch implements PeriodBatch {
       PeriodFiles files,
       PeriodReader reader,
       RecoveredRows recoveredRows) {
-    StagingArea.deleteLeftovers(run, workspace);
+    StagingArea.deleteLeftovers(run, workspace, table);
     return new RouteBatch(transaction, run, workspace, table, files, reader, recoveredRows);
   }
 

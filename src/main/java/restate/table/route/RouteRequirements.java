@@ -5,8 +5,10 @@ import restate.config.RouteName;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Wording;
 import restate.hive.TableDescription;
 import restate.model.StorageFormat;
+import restate.storage.ObjectStore;
 import restate.table.Workspace;
 import restate.table.layout.Layout;
 
@@ -22,6 +24,11 @@ public final class RouteRequirements {
       if (objection.isPresent()) {
         throw notDirect(settings, objection.get());
       }
+    }
+    if (settings.route() == RouteName.CLUSTER && ObjectStore.holds(workspace.state())) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The cluster route renames files into the archive, and S3 has no rename.\nUse route: direct or staged, with read-on: yarn to read on the cluster.");
     }
     if (settings.route() == RouteName.CLUSTER
         && workspace.landing().filter(l -> !l.isOnSameStoreAs(workspace.state())).isPresent()) {
@@ -48,6 +55,12 @@ public final class RouteRequirements {
   public static Failure notDirect(TableSettings settings, String why) {
     return new Failure(
         ErrorCode.CONFIG,
-        "The direct route cannot load " + settings.name() + ": " + why + ".\nUse route: staged.");
+        "The direct route cannot load "
+            + settings.name()
+            + ": "
+            + Wording.sentence(why)
+            + "\n"
+            + (why.contains("\n") ? "Or use" : "Use")
+            + " route: staged.");
   }
 }

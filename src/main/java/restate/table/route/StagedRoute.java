@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import restate.commit.Run;
+import restate.hive.Quoting;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
 import restate.model.EventHour;
@@ -36,6 +37,16 @@ public record StagedRoute(Run run, HiveTable table, PeriodReader reader, Staging
 
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
+    if (staging.files().sharesHours()) {
+      return PartitionRanges.forInserts(replacements, table).stream()
+          .map(
+              chosen ->
+                  table
+                      .sql()
+                      .insert(
+                          Quoting.name(staging.table().name()), staging.table().values(), chosen))
+          .toList();
+    }
     StagedInsertSql sql = new StagedInsertSql(table.sql(), staging.table());
     return staging.files().inserts().stream()
         .map(files -> sql.insert(files, busyDays(files)))
@@ -50,6 +61,11 @@ public record StagedRoute(Run run, HiveTable table, PeriodReader reader, Staging
   @Override
   public void compile(List<String> loads) {
     loads.stream().limit(1).map(TableSql::explain).forEach(run::execute);
+    // The server itself may share this machine's disk while its tasks do not.
+    if (staging.table().folder().onDisk().isPresent()
+        && table.location().filter(uri -> !uri.startsWith("file:")).isPresent()) {
+      staging.table().checkTasksRead(table.session(), staging.files().rows());
+    }
   }
 
   private List<EventHour> busyDays(StagingFiles.Range files) {

@@ -48,6 +48,8 @@ class CompactIT {
 
   @Test
   void partitionThatIsInNoArchiveComesBackAfterACrashThatEmptiedIt() {
+    pipeline.query("CREATE DATABASE db_$T");
+    pipeline.named("db_" + pipeline.table() + ".events");
     fillByHand();
     List<Path> before = pipeline.dataFiles();
     assertThat(pipeline.ok("compact", "--dry-run").each("partitions", "files_before"))

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.commit.Platform;
+import restate.storage.FileWrites;
 import restate.storage.Location;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
@@ -57,7 +58,8 @@ class TableLockTest {
   @Test
   void silentHoldersLeaseIsTakenWhateverItsClockSaid() {
     Path dead = TestFiles.write(folder.resolve("000000000041.json"), "{}");
-    TestLocations.of(dead).setModified(Instant.parse("2200-01-01T00:00:00Z").toEpochMilli());
+    FileWrites.setModified(
+        TestLocations.of(dead), Instant.parse("2200-01-01T00:00:00Z").toEpochMilli());
     LeaseLock rival = new LeaseLock(TestLocations.of(folder), LEASE, PLATFORM);
 
     assertThat(rival.tryTake(HOLDER)).isTrue();

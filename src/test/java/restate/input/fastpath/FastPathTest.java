@@ -30,18 +30,9 @@ class FastPathTest {
     long all = 0;
     for (int seed = 0; seed < Integer.getInteger("cases", 60) / TABLES_PER_FILE; seed++) {
       Random random = new Random(seed);
-      RandomTextFiles text = new RandomTextFiles(random);
-      RandomBinaryFiles records = new RandomBinaryFiles(random);
+
       Path file = folder.resolve("seed-" + seed);
-      TestFiles.write(
-          file,
-          switch (format) {
-            case "json" -> text.json(RandomValues.ROWS);
-            case "csv" -> text.csv();
-            case "parquet" -> records.parquet(file);
-            case "orc" -> records.orc();
-            default -> records.avro();
-          });
+      TestFiles.write(file, RandomFiles.of(format, random, file));
       for (int table = 0; table < TABLES_PER_FILE; table++) {
         try {
           ReadTranscript found = ReadTranscript.ofBothPaths(file, new RandomTables(random).yaml());

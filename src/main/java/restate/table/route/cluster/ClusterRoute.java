@@ -3,7 +3,6 @@ package restate.table.route.cluster;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +17,6 @@ import restate.input.ReadResult;
 import restate.input.RowReader;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Version;
-import restate.model.Partition;
 import restate.model.ReadSpec;
 import restate.stage.EventHourPartitioner;
 import restate.stage.PeriodReader;
@@ -27,6 +25,7 @@ import restate.table.PeriodReplacement;
 import restate.table.RowSource;
 import restate.table.StagingArea;
 import restate.table.route.LoadRoute;
+import restate.table.route.PartitionRanges;
 import restate.table.route.StagedRoute;
 
 /** The {@code cluster} route: Hive reads the files in place, and inserts what it has staged. */
@@ -106,9 +105,7 @@ public final class ClusterRoute implements LoadRoute {
 
   @Override
   public List<String> loads(List<PeriodReplacement> replacements) {
-    List<Partition> partitions =
-        replacements.stream().flatMap(one -> one.after().keySet().stream()).toList();
-    return Lists.partition(partitions, hiveTable.traits().partitionsPerInsert()).stream()
+    return PartitionRanges.forInserts(replacements, hiveTable).stream()
         .map(some -> table.insertInto(hiveTable.sql(), some))
         .toList();
   }

@@ -5,13 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -20,7 +18,6 @@ import restate.hive.HiveSession;
 import restate.hive.Quoting;
 import restate.hive.Template;
 import restate.model.HiveTime;
-import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -157,24 +154,8 @@ final class ScanTable {
         .render();
   }
 
-  /** Returns the INSERT for these partitions, which must be consecutive within each period. */
-  String insertInto(TableSql table, List<Partition> partitions) {
-    Map<String, List<String>> hours = new TreeMap<>();
-    for (Partition partition : partitions) {
-      hours
-          .computeIfAbsent(partition.period(), key -> new ArrayList<>())
-          .add(partition.hour().orElseThrow().digits());
-    }
-    String ranges =
-        hours.entrySet().stream()
-            .map(
-                period ->
-                    Template.named("cluster/scan-range")
-                        .with("period", Quoting.literal(period.getKey()))
-                        .with("first", Quoting.literal(Collections.min(period.getValue())))
-                        .with("last", Quoting.literal(Collections.max(period.getValue())))
-                        .render())
-            .collect(joining("\n  OR "));
+  /** Returns the INSERT for these ranges of partitions. */
+  String insertInto(TableSql table, String ranges) {
     return table.insert(
         Quoting.name(name),
         staged.values(),

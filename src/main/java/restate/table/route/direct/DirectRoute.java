@@ -17,7 +17,10 @@ import restate.ledger.Version;
 import restate.model.Partition;
 import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
+import restate.storage.FolderRights;
+import restate.storage.Folders;
 import restate.storage.Location;
+import restate.table.FolderProbe;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
@@ -77,6 +80,10 @@ public record DirectRoute(
               table.location().orElseThrow(),
               run.ledger().id().orElseThrow());
       staging.table().checkPlaced(table.session(), placed, files.files().size(), files.bytes());
+      if (FolderRights.haveTwoOwners(placed, sharedFolder())) {
+        new FolderProbe(table.session(), table.sql().name()).checkServerMayWriteIn(placed.uri());
+        Folders.removeEmpty(placed);
+      }
     }
     if (table.keepsDroppedFiles()) {
       staging.attachEmpty();

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.commit.Run;
@@ -15,8 +16,10 @@ import restate.config.Address;
 import restate.error.Failure;
 import restate.model.ProcessTime;
 import restate.storage.FileEntry;
+import restate.storage.FolderRights;
 import restate.storage.Folders;
 import restate.storage.Location;
+import restate.storage.ObjectStore;
 import restate.storage.Storage;
 import restate.table.HiddenFolders;
 
@@ -61,8 +64,14 @@ public final class DirectRouteFolders {
     Location notice = placed.parent().child("_README");
     if (!notice.exists()) {
       notice.create(NOTICE.getBytes(UTF_8));
+      FolderRights.copyFrom(
+          open(table),
+          Stream.of(placed.parent(), notice).flatMap(made -> made.stat().stream()).toList());
     }
     Folders.move(staged, placed);
+    if (!ObjectStore.holds(placed)) {
+      FolderRights.copyFrom(open(table), Folders.tree(placed));
+    }
     return placed;
   }
 
@@ -103,7 +112,10 @@ public final class DirectRouteFolders {
       if (unfinished.contains(period.name())) {
         allOver = false;
       } else {
-        period.location().list().forEach(h -> h.location().child(fileName(note.name())).delete());
+        period.location().list().stream()
+            .flatMap(hour -> hour.location().list().stream())
+            .filter(file -> file.name().endsWith(fileName(note.name())))
+            .forEach(file -> file.location().delete());
         Folders.removeEmpty(period.location());
       }
     }

@@ -4,23 +4,23 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import restate.config.Address;
 import restate.error.Failure;
+import restate.error.MissingRight;
 import restate.error.Pause;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
-import restate.hive.Quoting;
 import restate.hive.TableDescription;
-import restate.hive.Template;
 import restate.model.TableName;
+import restate.storage.FolderRights;
+import restate.storage.Folders;
 import restate.storage.Location;
 import restate.storage.Storage;
 import restate.storage.Workers;
-import restate.table.HiddenFolders;
+import restate.table.FolderProbe;
 import restate.table.StagingTable;
 
 /**
@@ -40,37 +40,51 @@ public record DirectRouteProbe(Storage storage, HiveSession session, TableName t
     if (unfit.isPresent() || parent.isEmpty()) {
       return unfit.or(() -> Optional.of("its database does not exist yet"));
     }
-    String name = "restate_probe_" + UUID.randomUUID().toString().substring(0, 8);
     try {
-      return tryFolder(
-          new TableName(table.database(), name),
-          parent.get() + "/_" + name + HiddenFolders.READ_ANYWAY);
+      return new FolderProbe(session, table).within(parent.get(), this::tryFolder);
     } catch (Failure e) {
       Pause.checkInterrupted();
-      return Optional.of(e.getMessage().lines().findFirst().orElse("").replaceFirst("\\.$", ""));
+      return Optional.of(
+          MissingRight.in(e)
+              .map(
+                  right ->
+                      "restate and the server cannot both write in "
+                          + parent.get()
+                          + ". "
+                          + adviceFor(right, parent.get()))
+              .orElse(e.getMessage().lines().findFirst().orElse("").replaceFirst("\\.$", "")));
     }
   }
 
+  /** The probe's folder is gone by now, so the right is needed on what the parent passes on. */
+  private static String adviceFor(MissingRight right, String parent) {
+    String path = Address.ofUri(parent).path();
+    return (right.path().startsWith(path + "/")
+            ? new MissingRight(right.user(), "WRITE", path, true)
+            : right)
+        .advice();
+  }
+
   /**
-   * The server creates a folder, restate writes a file in it, and the server must see that file.
+   * restate writes a file in the server's folder, and the server must see it and write beside it.
    */
   private Optional<String> tryFolder(TableName name, String uri) {
-    session.execute(
-        Template.named("direct/create-probe")
-            .with("probe", Quoting.name(name))
-            .with("location", Quoting.literal(uri))
-            .render());
-    Optional<Location> written = Optional.empty();
+    Optional<Location> written = withinLimit(uri);
     try {
-      written = withinLimit(uri);
-      return written
-              .filter(folder -> new StagingTable(name, List.of(), folder).serverSees(session, 1, 1))
-              .isPresent()
-          ? Optional.empty()
-          : Optional.of(
-              "restate and the server do not share " + uri.substring(0, uri.lastIndexOf('/')));
+      if (written
+          .filter(folder -> new StagingTable(name, List.of(), folder).serverSees(session, 1, 1))
+          .isEmpty()) {
+        return Optional.of(
+            "restate and the server do not share " + uri.substring(0, uri.lastIndexOf('/')));
+      }
+      Location own = written.get().child("placed");
+      own.makeFolder();
+      if (FolderRights.haveTwoOwners(own, written.get())) {
+        FolderRights.copyFrom(written.get(), Folders.tree(own));
+        new FolderProbe(session, table).checkServerMayWriteIn(own.uri());
+      }
+      return Optional.empty();
     } finally {
-      session.execute(Catalog.dropStatement(name));
       written.ifPresent(Location::deleteQuietly);
     }
   }

@@ -1,0 +1,118 @@
+package restate.command.doctor;
+
+import java.io.InputStream;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import restate.config.RouteName;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.Ledger;
+import restate.stage.task.TaskChecksums;
+import restate.stage.task.TaskRunner;
+import restate.storage.FolderRights;
+import restate.storage.Location;
+import restate.table.Workspace;
+
+/** The checks of {@code doctor} that need no Hive. Each returns what it found, or fails. */
+record FolderChecks(Workspace workspace, Consumer<String> warnings) {
+  String state() {
+    Ledger ledger = workspace.ledger();
+    FolderRights.makeOwnFolder(workspace.state());
+    Location probe = probeIn(workspace.state());
+    try {
+      if (!probe.create(new byte[0]) || probe.create(new byte[0])) {
+        throw new Failure(
+            ErrorCode.STORAGE_FAILED,
+            workspace.state()
+                + " lets one file be created twice. Put state on HDFS, a disk, or a store that honours If-None-Match.");
+      }
+    } finally {
+      probe.deleteQuietly();
+    }
+    if (!ledger.unfinished().isEmpty()) {
+      warnings.accept(
+          "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
+    }
+    return workspace.state()
+        + " is writable; its ledger has "
+        + Wording.count(ledger.summaries().size(), "period")
+        + ".";
+  }
+
+  String landing(Ledger ledger) {
+    Landing landing = workspace.scanLanding(ledger).requireWhole();
+    List<LandingFile> files =
+        landing.periods().stream().flatMap(period -> landing.files(period).stream()).toList();
+    Location busiest = landing.folder();
+    if (!files.isEmpty()) {
+      Location newest = files.get(files.size() - 1).listed().location();
+      newest.attempt(
+          "read",
+          () -> {
+            try (InputStream in = newest.open()) {
+              return in.read();
+            }
+          });
+      busiest = newest.parent();
+    }
+    if (workspace.settings().source().move()) {
+      tryMove(busiest);
+    }
+    int strays = landing.unfit().size() + landing.misnamed().size();
+    if (strays > 0) {
+      warnings.accept(
+          "No usable process time in the name of "
+              + Wording.count(strays, "file")
+              + ". See: restate status");
+    }
+    if (landing.folder().isEncrypted() && !workspace.state().isEncrypted()) {
+      warnings.accept(
+          "It is in an encryption zone, and state is not, so the archive has its files in the clear.");
+    }
+    return landing.folder()
+        + " has "
+        + Wording.count(files.size(), "file")
+        + " of "
+        + Wording.count(landing.periods().size(), "period")
+        + ".";
+  }
+
+  /**
+   * Runs a job with one task, which copies a file in the state folder as it would to archive one.
+   */
+  String yarn(TaskRunner runner) {
+    FolderRights.makeOwnFolder(workspace.staging());
+    Location folder = probeIn(workspace.state());
+    try {
+      folder.child("probe").create(new byte[1]);
+      TaskChecksums.tryOut(runner, folder.child("probe"), folder);
+    } finally {
+      folder.deleteQuietly();
+    }
+    return "A task has run, and has written in " + workspace.state() + ".";
+  }
+
+  /** With {@code archive: move} files are deleted from landing, or on the cluster route renamed. */
+  private void tryMove(Location landing) {
+    Location from = probeIn(landing);
+    Location to = probeIn(workspace.state());
+    try {
+      from.create(new byte[0]);
+      if (workspace.settings().route() == RouteName.CLUSTER && from.isOnSameStoreAs(to)) {
+        from.renameUnlessTaken(to);
+      }
+      from.delete();
+    } finally {
+      from.deleteQuietly();
+      to.deleteQuietly();
+    }
+  }
+
+  private static Location probeIn(Location folder) {
+    return folder.child(".doctor-" + UUID.randomUUID());
+  }
+}

@@ -1,0 +1,73 @@
+package restate.config;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Secrets;
+import restate.model.Durations;
+
+/**
+ * How jobs are run for {@code read-on: yarn}.
+ *
+ * @param javaHome where the cluster's machines have Java 17 or later, if that is not their default
+ * @param timeout the longest that one job may take, including its wait in the queue
+ * @param settings Hadoop settings for each job
+ */
+public record YarnSettings(
+    Optional<String> queue,
+    Optional<String> javaHome,
+    Duration timeout,
+    Map<String, String> settings) {
+  private static final Duration USUAL_TIMEOUT = Duration.ofHours(4);
+  private static final String SPLIT_SIZE = "mapreduce.input.fileinputformat.split.maxsize";
+  private static final long USUAL_SPLIT_SIZE = 512L << 20;
+
+  private enum ReadOn {
+    CLIENT,
+    YARN
+  }
+
+  /** Returns empty if files are read on the client. */
+  static Optional<YarnSettings> read(YamlSection root, Optional<String> flag, RouteName route) {
+    YamlSection section =
+        root.section("yarn").allowing("queue", "java-home", "timeout", "settings");
+    YamlSection given = section.section("settings");
+    Map<String, String> settings = new LinkedHashMap<>();
+    given.keys().forEach(key -> settings.put(key, given.text(key).orElse("")));
+    settings.forEach(Secrets::registerSetting);
+    if (!settings.getOrDefault(SPLIT_SIZE, "1").matches("[1-9][0-9]{0,14}")) {
+      throw given.error(SPLIT_SIZE, SPLIT_SIZE + " must be a number of bytes.");
+    }
+    YarnSettings yarn =
+        new YarnSettings(
+            section.text("queue"),
+            section.text("java-home"),
+            section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
+            Collections.unmodifiableMap(settings));
+    Optional<ReadOn> configured = root.constant("read-on", ReadOn.class);
+    ReadOn readOn =
+        flag.map(
+                text ->
+                    Configuration.flag(
+                        "--read-on", text, value -> YamlSection.choose(value, ReadOn.class)))
+            .or(() -> configured)
+            .orElse(ReadOn.CLIENT);
+    if (readOn == ReadOn.YARN && route == RouteName.CLUSTER) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "On the cluster route Hive reads the files, so read-on cannot be yarn.\nUse route: direct or staged, or read-on: client.");
+    }
+    return Optional.of(yarn).filter(any -> readOn == ReadOn.YARN);
+  }
+
+  /** Returns how many bytes of input one task takes. */
+  public long splitSize() {
+    return Optional.ofNullable(settings.get(SPLIT_SIZE))
+        .map(Long::parseLong)
+        .orElse(USUAL_SPLIT_SIZE);
+  }
+}

@@ -1,0 +1,75 @@
+package restate.stage.task;
+
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.error.Refusal;
+import restate.input.FilePart;
+import restate.input.InputFile;
+import restate.input.ReadHints;
+import restate.input.RowReader;
+import restate.input.RowSink;
+import restate.model.Dialect;
+import restate.model.ReadSpec;
+
+/**
+ * A file, or a part of one, for a task to read.
+ *
+ * @param recorded the dialect with which the file was read before, if it was
+ * @param judged whether its rejects count against the limit
+ * @param schemas the files of {@code kafka.schemas} by name, since that folder is the client's own
+ */
+record InputSplit(
+    String name,
+    String uri,
+    long size,
+    FilePart part,
+    ReadSpec readSpec,
+    @Nullable Dialect recorded,
+    ReadHints.Rules rules,
+    boolean judged,
+    Map<String, byte[]> schemas) {
+  /**
+   * How reading a split ended. It has a result, or else a refusal, or else it has neither because
+   * the part was not separable.
+   */
+  record Outcome(RowReader.@Nullable PartResult read, @Nullable String refusal) {}
+
+  static InputSplit whole(InputFile file, ReadSpec readSpec, boolean judged) {
+    return new InputSplit(
+        file.name(),
+        file.location().uri(),
+        file.size(),
+        FilePart.WHOLE,
+        readSpec,
+        file.hints().recorded().orElse(null),
+        file.hints().rules(),
+        judged,
+        SchemaFolders.pack(readSpec));
+  }
+
+  InputSplit withPart(FilePart other) {
+    return new InputSplit(name, uri, size, other, readSpec, recorded, rules, judged, schemas);
+  }
+
+  Outcome read(ReadRules table, Task.Context context, RowSink sink) {
+    ReadHints hints =
+        new ReadHints(
+            Optional.ofNullable(recorded),
+            rules,
+            Optional.of(table.bounds().period()),
+            context.maskKey());
+    InputFile file =
+        new InputFile(name, context.open(uri), size, hints, position -> context.alive().run());
+    try {
+      return new Outcome(
+          RowReader.readPart(
+              file, part, SchemaFolders.unpack(readSpec, schemas), table.shape(), sink),
+          null);
+    } catch (Refusal refusal) {
+      return new Outcome(null, refusal.getMessage());
+    } catch (FilePart.NotSeparable e) {
+      return new Outcome(null, null);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package restate.storage;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Has other machines copy and sum large files, so that their bytes do not pass through this one. It
+ * may leave out any file, and the caller then does that work itself.
+ */
+public interface RemoteChecksums {
+  RemoteChecksums NONE = new RemoteChecksums() {};
+
+  /** A draft that holds a file's bytes, and their SHA-256. */
+  record Copy(Location draft, String sha256) {}
+
+  /** Sums these files ahead of the calls to {@link #sha256}, all at once. */
+  default void prefetch(Stream<Location> files) {}
+
+  /** Returns the file's SHA-256, if it has been summed and has not changed since. */
+  default Optional<String> sha256(Location file) {
+    return Optional.empty();
+  }
+
+  /** Notes the SHA-256 of a file to which a copy has been renamed. */
+  default void note(Location file, String sha256) {}
+
+  /** Copies files to drafts in the folder, and returns the copies by their sources. */
+  default Map<Location, Copy> copy(List<FileEntry> files, Location folder) {
+    return Map.of();
+  }
+}

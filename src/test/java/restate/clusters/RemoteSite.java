@@ -1,0 +1,140 @@
+package restate.clusters;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import restate.storage.Folders;
+import restate.storage.Location;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/**
+ * A pipeline whose landing and state are in a folder of another store, and what it must do there.
+ */
+record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
+  static final String[] REPROCESS = {"reprocess", "--process-time", "2017011200"};
+  static final String[] ROLLBACK = {"rollback", "--process-time", "2017011200"};
+
+  static RemoteSite in(FileSystem store, TestPipeline pipeline) {
+    return new RemoteSite(pipeline, store, store.getUri() + "/sites/" + pipeline.table())
+        .configure("");
+  }
+
+  /**
+   * Writes the configuration: the usual columns unless it has its own, the folders and this text.
+   */
+  @CanIgnoreReturnValue
+  RemoteSite configure(String yaml) {
+    pipeline.configure(
+        (yaml.contains("columns:") ? "" : TestPipeline.COLUMNS)
+            + "landing: "
+            + root
+            + "/landing\nstate: "
+            + root
+            + "/state\n"
+            + yaml);
+    return this;
+  }
+
+  /** Puts the table into a database of its own in the store. */
+  @CanIgnoreReturnValue
+  RemoteSite withWarehouse() {
+    pipeline.query("CREATE DATABASE db_$T LOCATION '" + root + "/warehouse'");
+    pipeline.named("db_" + pipeline.table() + ".events");
+    return configure("");
+  }
+
+  Path path(String relative) {
+    return new Path(root + "/" + relative);
+  }
+
+  void write(String relative, byte[] bytes) {
+    TestFiles.unchecked(
+        () -> {
+          try (OutputStream out = store.create(path(relative))) {
+            out.write(bytes);
+          }
+          return relative;
+        });
+  }
+
+  @CanIgnoreReturnValue
+  List<Event> land(int index, List<Event> events) {
+    write("landing/" + Event.period(index) + "-1.txt", Event.tsv(events).getBytes(UTF_8));
+    return events;
+  }
+
+  /** Lists the files below a folder, without hidden ones. */
+  List<Path> files(String relative) {
+    return Folders.tree(new Location(store, path(relative))).stream()
+        .filter(entry -> !entry.isFolder() && !entry.name().matches("[._].*"))
+        .map(entry -> entry.location().path())
+        .toList();
+  }
+
+  /** Loads two periods, adds a straggler, corrects a period and rolls that back. */
+  @CanIgnoreReturnValue
+  Map<Integer, List<Event>> loadReprocessAndRollBack() {
+    List<Event> first = land(0, Event.of(0, 9, 1, 2, 3));
+    List<Event> other = land(1, Event.of(1, 5, 2));
+    pipeline.ok("load");
+    List<Event> late = Event.of(1, 2, 2, 7);
+    write("landing/" + Event.period(1) + "-2.txt", Event.tsv(late).getBytes(UTF_8));
+    pipeline.ok("load");
+    List<Event> fixed = land(0, Event.of(0, 4, 1, 4));
+    pipeline.ok(REPROCESS);
+    pipeline.expect(Map.of(0, fixed, 1, Event.both(other, late)));
+    pipeline.ok(ROLLBACK);
+    Map<Integer, List<Event>> table = Map.of(0, first, 1, Event.both(other, late));
+    pipeline.expect(table);
+    return table;
+  }
+
+  /** Returns the configuration that {@link #useEveryFeature} needs. */
+  String everyFeature() {
+    return "\nsource: {archive: move}\nretention: {table: 4h}\nwatermark: {delay: 0s}\ndelta: {location: "
+        + path("lake")
+        + "}\nrollups: {hourly: {window: fixed 1h, measures: {n: count(*)}}}\n";
+  }
+
+  /** Takes a table with a rollup and a Delta copy through corrections, compaction and expiry. */
+  void useEveryFeature(boolean acid, boolean compacts) {
+    Map<Integer, List<Event>> table = new HashMap<>(loadReprocessAndRollBack());
+    if (!acid) {
+      scatterOnePartition(table.get(0).get(1));
+    }
+    if (compacts) {
+      assertThat(pipeline.ok("compact", "--wait", "4m").json().get("partitions")).isNotEmpty();
+      pipeline.expect(table);
+    }
+    pipeline.ok("expire");
+    table.replaceAll(
+        (index, events) ->
+            events.stream().filter(event -> event.hour().compareTo("2017011122") >= 0).toList());
+    pipeline.expect(table);
+    pipeline.ok("verify", "--deep");
+    assertThat(pipeline.query("SELECT sum(n) AS n FROM $T_hourly").at("/0/n").asInt())
+        .isEqualTo(16);
+    if (!acid) {
+      assertThat(files("warehouse/events")).hasSameSizeAs(pipeline.partitions());
+    }
+  }
+
+  /** Has Hive write the partition of this event, which is from 22:00, again as two files. */
+  private void scatterOnePartition(Event event) {
+    String partition =
+        " $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='22', process_time='2017011200') SELECT * FROM $T_copy WHERE play_time_ms ";
+    pipeline.query(
+        "CREATE TABLE $T_copy AS SELECT device_id, event_type, event_time, play_time_ms, buffer_time_ms FROM $T WHERE event_hour = '22' AND process_time = '2017011200'");
+    pipeline.query("INSERT OVERWRITE TABLE" + partition + "= " + event.play());
+    pipeline.query("INSERT INTO TABLE" + partition + "<> " + event.play());
+  }
+}
