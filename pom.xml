@@ -331,7 +331,8 @@
       <version>${kafka.version}</version>
     </dependency>
 
-    <!-- S3. These modules of the AWS SDK take the place of its bundle, which has over 500 MB. -->
+    <!-- S3. These modules of the AWS SDK take the place of its bundle, which has over 500 MB. Copying a
+         large object takes the Netty client, which they bring with them. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-aws</artifactId>
@@ -347,7 +348,6 @@
       <artifactId>s3</artifactId>
       <scope>runtime</scope>
       <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
         <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
       </exclusions>
     </dependency>
@@ -356,7 +356,6 @@
       <artifactId>s3-transfer-manager</artifactId>
       <scope>runtime</scope>
       <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
         <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
       </exclusions>
     </dependency>
@@ -365,7 +364,6 @@
       <artifactId>sts</artifactId>
       <scope>runtime</scope>
       <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
         <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
       </exclusions>
     </dependency>
@@ -374,7 +372,6 @@
       <artifactId>apache-client</artifactId>
       <scope>runtime</scope>
       <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
         <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
       </exclusions>
     </dependency>

@@ -68,7 +68,8 @@ final class Minio implements AutoCloseable {
   LocalHive hive() {
     Map<String, String> settings = new HashMap<>(settings(port));
     settings.putAll(keys());
-    LocalHive hive =
+// Hive would keep the keys from its tasks.
+settings.put("hive.conf.hidden.list", "javax.jdo.option.ConnectionPassword"); LocalHive hive =
         Servers.hive4(
             Joiner.on('\n').withKeyValueSeparator('=').join(settings),
             "-Daws.disableEc2Metadata=true");
@@ -128,6 +129,6 @@ final class Minio implements AutoCloseable {
   }
 
   private static Map<String, String> keys() {
-    return Map.of("fs.s3a.access.key", KEY, "fs.s3a.secret.key", SECRET);
+    return Map.of("fs.s3a.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider", "fs.s3a.access.key", KEY, "fs.s3a.secret.key", SECRET);
   }
 }

@@ -100,7 +100,7 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
 
   /** Returns the configuration that {@link #useEveryFeature} needs. */
   String everyFeature() {
-    return "\nsource: {archive: move}\nretention: {table: 4h}\nwatermark: {delay: 0s}\ndelta: {location: "
+    return "\nsource: {archive: move}\nretention: {table: 3h}\nwatermark: {delay: 0s}\ndelta: {location: "
         + path("lake")
         + "}\nrollups: {hourly: {window: fixed 1h, measures: {n: count(*)}}}\n";
   }

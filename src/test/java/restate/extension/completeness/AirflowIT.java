@@ -39,7 +39,7 @@ class AirflowIT {
   }
 
   private ChildProcess airflow(String... args) {
-    Path installed = Programs.install("apache-airflow=3.1.8");
+    Path installed = Programs.install("apache-airflow=3.1.8", "sqlalchemy=2.0");
     return new ChildProcess(
         pipeline.path(""),
         Map.of(
