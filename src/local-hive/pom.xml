@@ -70,6 +70,12 @@
         <artifactId>json-smart</artifactId>
         <version>2.5.2</version>
       </dependency>
+      <!-- Tez asks for an older one, which does not fit the rest of Hadoop. -->
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-yarn-api</artifactId>
+        <version>${hadoop.version}</version>
+      </dependency>
       <dependency>
         <groupId>org.apache.zookeeper</groupId>
         <artifactId>zookeeper</artifactId>
