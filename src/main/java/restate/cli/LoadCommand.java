@@ -35,6 +35,11 @@ final class LoadCommand extends WritingCommand {
   private boolean force;
 
   @Override
+  boolean takesManyTables() {
+    return files.isEmpty();
+  }
+
+  @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
     if (force) {
       requireReason("--force");

@@ -7,6 +7,7 @@ import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +50,8 @@ public final class Logging {
     } else if (event.getLevel().isGreaterOrEqual(Level.WARN)) {
       line.append("Warning: ");
     }
+    Optional.ofNullable(event.getMDCPropertyMap().get(Fleet.LOG_KEY))
+        .ifPresent(file -> line.append(file).append(": "));
     line.append(event.getFormattedMessage());
     if (verbose && event.getThrowableProxy() != null) {
       line.append('\n').append(ThrowableProxyUtil.asString(event.getThrowableProxy()));

@@ -77,16 +77,32 @@ public final class Output {
     return out;
   }
 
+  /**
+   * Returns the JSON of one of several tables: its file, its result if it has one, and its failure.
+   */
+  static ObjectNode ofTable(String file, Optional<?> result, Optional<Failure> failure) {
+    ObjectNode table = Json.MAPPER.createObjectNode().put("config", file).putNull("table");
+    result.ifPresent(value -> table.setAll(Json.MAPPER.<ObjectNode>valueToTree(value)));
+    failure.ifPresent(found -> addError(table, found));
+    return table;
+  }
+
+  /** Prints what is waiting, so that one table's lines do not wait for the next table. */
+  void flush() {
+    out.flush();
+  }
+
+  private static void addError(ObjectNode json, Failure failure) {
+    json.putObject("error")
+        .put("code", Wording.label(failure.code()))
+        .put("message", failure.getMessage());
+  }
+
   int finish(Optional<Failure> failure, boolean verbose) {
     process.progress().finish();
     if (json && !streamed && (result != null || failure.isPresent())) {
       ObjectNode whole = result == null ? Json.MAPPER.createObjectNode() : result;
-      failure.ifPresent(
-          f ->
-              whole
-                  .putObject("error")
-                  .put("code", Wording.label(f.code()))
-                  .put("message", f.getMessage()));
+      failure.ifPresent(f -> addError(whole, f));
       line(whole.toString());
     }
     out.flush();

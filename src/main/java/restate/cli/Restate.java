@@ -5,6 +5,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -17,8 +18,8 @@ import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Wording;
 import restate.extension.Extensions;
+import restate.hive.SessionCache;
 import restate.model.Durations;
 import restate.table.Workspace;
 
@@ -62,12 +63,14 @@ public final class Restate {
   private final Extensions extensions;
   private volatile @Nullable Application application;
   private volatile boolean cancelled;
+  private Optional<SessionCache> sessions = Optional.empty();
 
   @Option(
       names = "--config",
       paramLabel = "FILE",
       scope = ScopeType.INHERIT,
-      description = "The configuration. Default: $RESTATE_CONFIG, else ./restate.yaml.")
+      description =
+          "The configuration, or for load and status a folder of them. Default: $RESTATE_CONFIG, else ./restate.yaml.")
   private @Nullable String config;
 
   @Option(
@@ -150,24 +153,36 @@ public final class Restate {
   public int execute(String... args) {
     // Look for --json before parsing, so that a mistake in another flag is also reported as JSON.
     Output output = new Output(process, List.of(args).contains("--json"));
-    Optional<Failure> failure;
-    try {
-      failure = dispatch(parser().parseArgs(args), output);
-    } catch (CommandLine.ParameterException e) {
-      failure = Optional.of(usage(e));
-    } catch (Failure e) {
-      failure = Optional.of(e);
-    } catch (RuntimeException | LinkageError | StackOverflowError e) {
-      failure = Optional.of(new Failure(ErrorCode.BUG, "This is a bug in restate: " + e, e));
-    } catch (OutOfMemoryError e) {
-      failure =
-          Optional.of(
-              new Failure(
-                  ErrorCode.OUT_OF_MEMORY,
-                  "Out of memory. Run it again with more: RESTATE_OPTS=-Xmx4g",
-                  e));
-    }
+    Optional<Failure> failure = Failures.caught(() -> dispatch(parser().parseArgs(args), output));
     return output.finish(failure.map(this::orSignal), verbose);
+  }
+
+  /** Returns the tables of {@code --config DIR}, unless the configuration is one file. */
+  Optional<Fleet> fleet() {
+    return Fleet.of(this, process, flags());
+  }
+
+  /** Does the work with another configuration file, and returns any way in which it failed. */
+  Optional<Failure> withTable(String file, SessionCache shared, Supplier<Optional<Failure>> work) {
+    String folder = config;
+    config = file;
+    sessions = Optional.of(shared);
+    try {
+      return Failures.caught(work);
+    } finally {
+      Optional.ofNullable(application).ifPresent(Application::logOut);
+      config = folder;
+      sessions = Optional.empty();
+    }
+  }
+
+  boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Returns the configuration file that the command line names. */
+  Optional<String> config() {
+    return Optional.ofNullable(config);
   }
 
   /** Cancels the running command. Another thread calls this when a signal arrives. */
@@ -221,7 +236,7 @@ public final class Restate {
   }
 
   private Application setUp(Configuration configuration) {
-    Application made = new Application(configuration, extensions);
+    Application made = new Application(configuration, extensions, sessions);
     application = made;
     return made;
   }
@@ -281,20 +296,6 @@ public final class Restate {
         ? new Failure(
             ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish.", failure)
         : failure;
-  }
-
-  private static Failure usage(CommandLine.ParameterException e) {
-    List<String> near =
-        e instanceof CommandLine.UnmatchedArgumentException unmatched
-            ? unmatched.getSuggestions()
-            : List.of();
-    return new Failure(
-        ErrorCode.USAGE,
-        Wording.printable(String.valueOf(e.getMessage()))
-            + (near.isEmpty() ? "" : "\nDid you mean " + near.get(0) + "?")
-            + "\nSee: "
-            + e.getCommandLine().getCommandSpec().qualifiedName()
-            + " --help");
   }
 
   private static Duration duration(String text) {

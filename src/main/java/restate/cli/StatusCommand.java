@@ -1,17 +1,27 @@
 package restate.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import restate.command.status.FleetStatus;
 import restate.command.status.SmallFiles;
 import restate.command.status.Status;
 import restate.command.status.StatusCollector;
+import restate.command.status.StatusPage;
+import restate.command.status.TableHealth;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.storage.HadoopStorage;
+import restate.storage.Storage;
+import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
@@ -29,11 +39,98 @@ final class StatusCommand implements CliCommand {
   @Option(names = "--all", description = "Lists every period and file, not only the newest.")
   private boolean all;
 
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Also writes one page, with a verdict for each table.")
+  private @Nullable String html;
+
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Status status = StatusCollector.of(restate.workspace(), restate.extensions());
+    Optional<Fleet> fleet = restate.fleet();
+    if (fleet.isPresent()) {
+      return runAll(fleet.get(), restate, output);
+    }
+    Workspace workspace = restate.workspace();
+    Optional<TableHealth> health =
+        Optional.ofNullable(html)
+            .map(
+                any ->
+                    TableHealth.of(workspace, restate.extensions(), Optional.ofNullable(maxAge)));
+    Status status =
+        health
+            .map(TableHealth::status)
+            .orElseGet(
+                () -> StatusCollector.of(workspace, restate.extensions(), workspace.ledger()));
     output.result(status, value -> print(value, output));
+    writePage(
+        new FleetStatus(List.of(new FleetStatus.Table(restate.config(), health, Optional.empty()))),
+        workspace.storage(),
+        restate,
+        output);
     return Optional.ofNullable(maxAge).flatMap(status::olderThan);
+  }
+
+  private Optional<Failure> runAll(Fleet fleet, Restate restate, Output output) {
+    Map<String, TableHealth> found = new HashMap<>();
+    SortedMap<String, Failure> failures =
+        fleet.takeTurns(
+            fleet.files(),
+            file -> {
+              TableHealth health =
+                  TableHealth.of(
+                      restate.workspace(), restate.extensions(), Optional.ofNullable(maxAge));
+              found.put(file, health);
+              return Optional.ofNullable(maxAge).flatMap(health.status()::olderThan);
+            });
+    FleetStatus status =
+        new FleetStatus(
+            fleet.files().stream()
+                .map(
+                    file ->
+                        new FleetStatus.Table(
+                            Optional.of(file),
+                            Optional.ofNullable(found.get(file)),
+                            Optional.ofNullable(failures.get(file))))
+                .toList());
+    if (output.isJson()) {
+      output.result(
+          Map.of("tables", status.tables().stream().map(StatusCommand::json).toList()),
+          never -> {});
+    } else {
+      output.result(status, all -> print(all, output));
+    }
+    writePage(status, new HadoopStorage(() -> {}), restate, output);
+    return Fleet.worstOf(failures);
+  }
+
+  private static ObjectNode json(FleetStatus.Table table) {
+    return Output.ofTable(
+            table.config().orElseThrow(), table.health().map(TableHealth::status), table.failure())
+        .put("healthy", table.isHealthy())
+        .putPOJO("problems", table.health().map(TableHealth::problems).orElse(List.of()));
+  }
+
+  private void writePage(FleetStatus status, Storage storage, Restate restate, Output output) {
+    if (html != null) {
+      StatusPage.write(
+          status, restate.clock().instant(), storage.open(restate.address("--html", html)));
+      output.remark("Wrote " + Wording.printable(html) + ".");
+    }
+  }
+
+  private static void print(FleetStatus status, Output output) {
+    TextTable tables = new TextTable("table", "verdict", "rows", "last period ended", "next");
+    for (FleetStatus.Table table : status.worstFirst()) {
+      tables.add(
+          table.name(),
+          table.verdict(),
+          table.health().<Object>map(found -> found.status().rows()).orElse(""),
+          table.age(),
+          table.next().stream().findFirst().orElse(""));
+    }
+    tables.print(output);
+    output.line(status.headline());
   }
 
   private void print(Status status, Output output) {

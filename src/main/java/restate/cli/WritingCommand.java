@@ -1,11 +1,17 @@
 package restate.cli;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
@@ -14,8 +20,10 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.EventHour;
+import restate.model.TableName;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
+import restate.table.Workspace;
 
 /** The base class of writing commands, with the flags and the output that they share. */
 public abstract class WritingCommand implements CliCommand {
@@ -35,6 +43,8 @@ public abstract class WritingCommand implements CliCommand {
       description = "Says why, for whoever reads the history.")
   private @Nullable String reason;
 
+  private record TableReport(TableName table, @JsonUnwrapped RunReport.Summary summary) {}
+
   /** Returns the reason, or fails because this command or flag needs one. */
   @CanIgnoreReturnValue
   protected final String requireReason(String needing) {
@@ -51,6 +61,11 @@ public abstract class WritingCommand implements CliCommand {
     return false;
   }
 
+  /** Returns true if the configuration may be a folder, with a file for each table. */
+  boolean takesManyTables() {
+    return false;
+  }
+
   protected abstract RunReport perform(Restate restate, CommandRunner runner);
 
   /** Prints the report's detail. Commands whose report has one override this. */
@@ -62,14 +77,69 @@ public abstract class WritingCommand implements CliCommand {
       throw new Failure(
           ErrorCode.USAGE, "--reason is empty. Say why, for whoever reads the history.");
     }
-    RunMode mode = dryRun || impliesDryRun() ? new RunMode.DryRun() : new RunMode.Live(lockWait);
-    RunReport report =
-        perform(
-            restate,
-            new CommandRunner(
-                restate.workspace(), restate.extensions(), mode, Optional.ofNullable(reason)));
+    Optional<Fleet> fleet = takesManyTables() ? restate.fleet() : Optional.empty();
+    if (fleet.isPresent()) {
+      return runAll(fleet.get(), restate, output);
+    }
+    RunReport report = runOn(restate, restate.workspace(), lockWait);
     output.result(report.summary(), summary -> print(summary, report.failure().isEmpty(), output));
     return report.failure();
+  }
+
+  private RunReport runOn(Restate restate, Workspace workspace, Duration wait) {
+    RunMode mode = dryRun || impliesDryRun() ? new RunMode.DryRun() : new RunMode.Live(wait);
+    return perform(
+        restate,
+        new CommandRunner(workspace, restate.extensions(), mode, Optional.ofNullable(reason)));
+  }
+
+  /**
+   * The tables whose locks are held are waited for only after all the others have had their turn.
+   */
+  private Optional<Failure> runAll(Fleet fleet, Restate restate, Output output) {
+    Map<String, TableReport> reports = new HashMap<>();
+    Function<Duration, Fleet.Turn> waiting =
+        wait ->
+            file -> {
+              Workspace workspace = restate.workspace();
+              RunReport report = runOn(restate, workspace, wait);
+              reports.put(file, new TableReport(workspace.settings().name(), report.summary()));
+              output.result(
+                  report.summary(),
+                  summary -> {
+                    output.line(
+                        workspace.settings().name()
+                            + " ("
+                            + Wording.printable(file)
+                            + "):"
+                            + (report.failure().isPresent() ? " failed" : ""));
+                    print(summary, report.failure().isEmpty(), output);
+                    output.flush();
+                  });
+              return report.failure();
+            };
+    SortedMap<String, Failure> failures =
+        fleet.takeTurns(fleet.files(), waiting.apply(Duration.ZERO));
+    if (!lockWait.isZero() && !restate.isCancelled()) {
+      List<String> locked =
+          List.copyOf(
+              Maps.filterValues(failures, failure -> failure.code() == ErrorCode.LOCKED).keySet());
+      locked.forEach(failures::remove);
+      failures.putAll(fleet.takeTurns(locked, waiting.apply(lockWait)));
+    }
+    output.result(
+        Map.of(
+            "tables",
+            fleet.files().stream()
+                .map(
+                    file ->
+                        Output.ofTable(
+                            file,
+                            Optional.ofNullable(reports.get(file)),
+                            Optional.ofNullable(failures.get(file))))
+                .toList()),
+        printed -> {});
+    return Fleet.worstOf(failures);
   }
 
   private void print(RunReport.Summary summary, boolean succeeded, Output output) {

@@ -17,6 +17,7 @@ import restate.extension.Extensions;
 import restate.hive.HiveSession;
 import restate.hive.JdbcConnector;
 import restate.hive.ResultSink;
+import restate.hive.SessionCache;
 import restate.local.LocalHive;
 import restate.model.Grain;
 import restate.model.TableName;
@@ -33,11 +34,13 @@ public final class Application {
   private final Login login;
   private final JdbcConnector connector;
 
-  public Application(Configuration configuration, Extensions extensions) {
+  /** The cache is present if other tables are served by this process too. */
+  public Application(
+      Configuration configuration, Extensions extensions, Optional<SessionCache> sessions) {
     this.extensions = extensions;
     this.configuration = configuration;
     this.login = new Login(configuration.hive());
-    this.connector = new JdbcConnector(configuration.hive(), login);
+    this.connector = new JdbcConnector(configuration.hive(), login, sessions);
   }
 
   public Workspace workspace(Clock clock, Progress progress) {
@@ -92,6 +95,11 @@ public final class Application {
       }
       throw e;
     }
+  }
+
+  /** Keeps the next table of this process from running under this one's Kerberos identity. */
+  public void logOut() {
+    login.logOut();
   }
 
   /** Cancels the running statement from another thread, and prevents any other from starting. */

@@ -72,7 +72,9 @@ public record CommandRunner(
       report.stopped(e);
     }
     if (spec.usesHive() && !report.isDryRun()) {
-      extensions.all().forEach(extension -> extension.afterRun(workspace, report, started));
+      extensions
+          .all()
+          .forEach(extension -> extension.afterRun(workspace, extensions, report, started));
     }
     return report;
   }

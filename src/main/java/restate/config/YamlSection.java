@@ -70,6 +70,12 @@ public final class YamlSection {
   }
 
   static YamlSection read(Path path) {
+    if (Files.isDirectory(path)) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          path
+              + " is a folder, which only load and status take. Name one of its files with --config.");
+    }
     try {
       return parse(path.toString(), Files.readAllBytes(path));
     } catch (IOException e) {

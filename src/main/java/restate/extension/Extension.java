@@ -51,7 +51,7 @@ public interface Extension {
   }
 
   /** Is called after a run (but not a dry run) has ended, in any way, and released the lock. */
-  default void afterRun(Workspace workspace, RunReport report, Instant started) {}
+  default void afterRun(Workspace workspace, Extensions all, RunReport report, Instant started) {}
 
   /** Returns its part of {@code status}. It must not need Hive. */
   default Optional<Status> status(Workspace workspace, Ledger ledger) {
@@ -67,6 +67,11 @@ public interface Extension {
   /** Tries what it needs, for {@code doctor}. Returns what it found, unless it is not in use. */
   default Optional<Finding> diagnose(Workspace workspace, Ledger ledger, HiveTable table) {
     return Optional.empty();
+  }
+
+  /** Returns what it knows of the newest event hours, newest first. It must not need Hive. */
+  default List<RecentHour> recentHours(Workspace workspace, Ledger ledger, Extensions all) {
+    return List.of();
   }
 
   /** Returns its reasons, if any, for readers to wait. It must not need Hive. */

@@ -31,4 +31,10 @@ public record Extensions(List<Extension> all) {
         .flatMap(extension -> extension.openPeriod(ledger).stream())
         .min(Comparator.naturalOrder());
   }
+
+  public List<RecentHour> recentHours(Workspace workspace, Ledger ledger) {
+    return all.stream()
+        .flatMap(extension -> extension.recentHours(workspace, ledger, this).stream())
+        .toList();
+  }
 }

@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.hive.jdbc.HiveConnection;
 import org.jspecify.annotations.Nullable;
@@ -49,14 +50,32 @@ public final class JdbcConnector implements Connector {
   private final Login login;
   private final LocalHive local;
   private final int tries;
+  private final Optional<SessionCache> cache;
   private volatile @Nullable JdbcSession latest;
   private volatile boolean cancelled;
 
-  public JdbcConnector(HiveSettings settings, Login login) {
-    this(settings, login, TRIES);
+  /** The cache is present if other tables are served by this process too. */
+  public JdbcConnector(HiveSettings settings, Login login, Optional<SessionCache> cache) {
+    this(
+        settings,
+        login,
+        cache,
+        cache
+                .filter(
+                    shared ->
+                        settings
+                            .url()
+                            .map(JdbcUrl::server)
+                            .filter(shared.unreachable()::contains)
+                            .isPresent())
+                .isPresent()
+            ? 1
+            : TRIES);
   }
 
-  private JdbcConnector(HiveSettings settings, Login login, int tries) {
+  private JdbcConnector(
+      HiveSettings settings, Login login, Optional<SessionCache> cache, int tries) {
+    this.cache = cache;
     this.tries = tries;
     this.settings = settings;
     this.login = login;
@@ -85,7 +104,7 @@ public final class JdbcConnector implements Connector {
 
   /** Returns a connector that tries only once, for work that can do without Hive. */
   public Connector withoutRetries() {
-    return new JdbcConnector(settings, login, 1);
+    return new JdbcConnector(settings, login, cache, 1);
   }
 
   /** Cancels the running statement, and lets no other start. It is called from another thread. */
@@ -98,6 +117,25 @@ public final class JdbcConnector implements Connector {
   }
 
   private HiveSession open(List<String> scripts) {
+    if (cache.isEmpty()) {
+      return openNew(scripts);
+    }
+    List<Object> key =
+        List.of(
+            scripts,
+            settings.url().map(JdbcUrl::text).orElse(settings.localHome().toString()),
+            settings.user(),
+            settings.password().filter(any -> settings.url().isPresent()).map(Supplier::get),
+            settings.keytab(),
+            settings.timeout(),
+            settings.settings());
+    JdbcSession session = cache.get().take(key).orElseGet(() -> openNew(scripts));
+    session.lend(() -> cancelled, () -> cache.get().release(key, session));
+    latest = session;
+    return session;
+  }
+
+  private JdbcSession openNew(List<String> scripts) {
     JdbcSession session = new JdbcSession(connectPatiently(), settings.timeout(), () -> cancelled);
     latest = session;
     try {
@@ -132,6 +170,7 @@ public final class JdbcConnector implements Connector {
     try {
       return Failsafe.with(policy).get(this::connect);
     } catch (FailsafeException e) {
+      cache.ifPresent(shared -> server().ifPresent(shared.unreachable()::add));
       String advice =
           isTurnedAway(e)
               ? "Check the user and password, the Kerberos ticket or keytab, and the trust store."

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hive.jdbc.HiveConnection;
 import org.apache.thrift.TException;
@@ -31,9 +32,12 @@ final class JdbcSession implements HiveSession {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
   private static final String CANCELLED_STATE = "01000";
 
+  private static final Pattern CHANGES_SESSION = Pattern.compile("SET [^=]*=|USE ");
+
   private final HiveConnection connection;
   private final Duration timeout;
-  private final BooleanSupplier cancelled;
+  private volatile BooleanSupplier cancelled;
+  private Runnable onClose = this::disconnect;
   private final List<String> declined = new ArrayList<>();
   private volatile @Nullable Statement running;
 
@@ -117,6 +121,29 @@ final class JdbcSession implements HiveSession {
 
   @Override
   public void close() {
+    Runnable closing = onClose;
+    onClose = () -> {};
+    closing.run();
+  }
+
+  /**
+   * Gives the session to a new owner. On closing, it is released unless it is no longer as it is
+   * now.
+   */
+  void lend(BooleanSupplier ownersCancellation, Runnable release) {
+    cancelled = ownersCancellation;
+    onClose = release;
+  }
+
+  boolean isAlive() {
+    try {
+      return connection.isValid(0);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  void disconnect() {
     try {
       connection.close();
     } catch (SQLException e) {
@@ -168,6 +195,9 @@ final class JdbcSession implements HiveSession {
   @CanIgnoreReturnValue
   private long send(String sql, Outcome outcome) {
     LOG.debug("{}", sql);
+    if (CHANGES_SESSION.matcher(sql).lookingAt()) {
+      onClose = this::disconnect;
+    }
     try (Statement statement = connection.createStatement()) {
       running = statement;
       if (cancelled.getAsBoolean()) {
@@ -176,7 +206,11 @@ final class JdbcSession implements HiveSession {
       statement.setQueryTimeout(Math.toIntExact(timeout.toSeconds()));
       return outcome.take(statement, statement.execute(sql));
     } catch (SQLException e) {
-      throw failure(Wording.quoted(sql.strip().lines().findFirst().orElse("")), e);
+      Failure failure = failure(Wording.quoted(sql.strip().lines().findFirst().orElse("")), e);
+      if (failure.code() != ErrorCode.HIVE_FAILED) {
+        onClose = this::disconnect;
+      }
+      throw failure;
     } finally {
       running = null;
     }

@@ -22,6 +22,16 @@ public final class Login {
         || settings.url().flatMap(url -> url.parameter("principal")).isPresent();
   }
 
+  /**
+   * Forgets who is logged in. Hadoop keeps one identity for a whole process, and each table has its
+   * own.
+   */
+  public void logOut() {
+    if (done && usesKerberos()) {
+      UserGroupInformation.reset();
+    }
+  }
+
   /** Logs in on the first call. Later calls renew a keytab's ticket when it is about to expire. */
   public synchronized void ensure() {
     try {

@@ -22,7 +22,9 @@ public final class Hdfs implements AutoCloseable {
   public Hdfs(Map<String, String> more) {
     Configuration settings = new Configuration();
     // Hive's compactor acts as the table's owner.
-settings.set("hadoop.proxyuser.hive.hosts", "*"); settings.set("hadoop.proxyuser.hive.users", "*"); more.forEach(settings::set);
+    settings.set("hadoop.proxyuser.hive.hosts", "*");
+    settings.set("hadoop.proxyuser.hive.users", "*");
+    more.forEach(settings::set);
     cluster =
         TestFiles.unchecked(
             () ->

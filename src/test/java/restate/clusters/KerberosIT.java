@@ -1,5 +1,7 @@
 package restate.clusters;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +20,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.local.LocalHive;
 import restate.testing.ChildProcess;
+import restate.testing.CommandResult;
+import restate.testing.Event;
 import restate.testing.SharedHive;
+import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 @Tag("clusters")
@@ -72,6 +77,30 @@ class KerberosIT {
   @Test
   void keytab() {
     Servers.loadAndReprocess(pipeline.configure(TestPipeline.COLUMNS + BY_KEYTAB));
+  }
+
+  @Test
+  void tableWithoutAKeytabDoesNotRunUnderThatOfTheTableBefore() {
+    pipeline.land(0, Event.of(0, 3, 1));
+    for (String name : List.of("a", "b")) {
+      TestFiles.write(
+          pipeline.path("feeds/" + name + ".yaml"),
+          "table: "
+              + pipeline.table()
+              + name
+              + "\nlanding: ../landing\nstate: ../state-"
+              + name
+              + "\n"
+              + TestPipeline.COLUMNS
+              + (name.equals("a") ? BY_KEYTAB : ""));
+    }
+    CommandResult load =
+        pipeline
+            .start("load", "--config", "feeds", "--json")
+            .end()
+            .exits(4)
+            .says("feeds/b.yaml", "Kerberos ticket or keytab");
+    assertThat(load.json().at("/tables/0/periods/0/rows").asInt()).isEqualTo(3);
   }
 
   @Test

@@ -68,8 +68,9 @@ final class Minio implements AutoCloseable {
   LocalHive hive() {
     Map<String, String> settings = new HashMap<>(settings(port));
     settings.putAll(keys());
-// Hive would keep the keys from its tasks.
-settings.put("hive.conf.hidden.list", "javax.jdo.option.ConnectionPassword"); LocalHive hive =
+    // Hive would keep the keys from its tasks.
+    settings.put("hive.conf.hidden.list", "javax.jdo.option.ConnectionPassword");
+    LocalHive hive =
         Servers.hive4(
             Joiner.on('\n').withKeyValueSeparator('=').join(settings),
             "-Daws.disableEc2Metadata=true");
@@ -129,6 +130,12 @@ settings.put("hive.conf.hidden.list", "javax.jdo.option.ConnectionPassword"); Lo
   }
 
   private static Map<String, String> keys() {
-    return Map.of("fs.s3a.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider", "fs.s3a.access.key", KEY, "fs.s3a.secret.key", SECRET);
+    return Map.of(
+        "fs.s3a.aws.credentials.provider",
+        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+        "fs.s3a.access.key",
+        KEY,
+        "fs.s3a.secret.key",
+        SECRET);
   }
 }

@@ -30,6 +30,6 @@ class RealHiveContractIT extends HiveContract {
             Optional.empty(),
             Duration.ofMinutes(5),
             Map.of());
-    return new JdbcConnector(settings, new Login(settings));
+    return new JdbcConnector(settings, new Login(settings), Optional.empty());
   }
 }

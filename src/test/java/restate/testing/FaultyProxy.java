@@ -71,6 +71,10 @@ public final class FaultyProxy implements AutoCloseable {
     TestFiles.await("the server answers", () -> answered);
   }
 
+  public int connections() {
+    return sockets.size() / 2;
+  }
+
   /** How many INSERT statements have passed. */
   public int inserts() {
     return inserts.get();

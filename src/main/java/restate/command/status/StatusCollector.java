@@ -39,8 +39,7 @@ public final class StatusCollector {
     this.states = new FileStates(ledger);
   }
 
-  public static Status of(Workspace workspace, Extensions extensions) {
-    Ledger ledger = workspace.ledger();
+  public static Status of(Workspace workspace, Extensions extensions, Ledger ledger) {
     StatusCollector collector = new StatusCollector(ledger, workspace.settings().source());
     List<ProcessTime> unfinished =
         Stream.concat(ledger.unfinished().stream(), ledger.settings().unchecked().stream())

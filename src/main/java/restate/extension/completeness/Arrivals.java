@@ -14,6 +14,7 @@ import java.util.Optional;
 import restate.config.TableSettings;
 import restate.extension.Extension;
 import restate.extension.Extensions;
+import restate.extension.completeness.forecast.Rhythm;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -115,6 +116,10 @@ final class Arrivals {
 
   Grain grain() {
     return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
+  }
+
+  Rhythm rhythm() {
+    return grain() == Grain.HOUR ? Rhythm.OF_HOURS : Rhythm.OF_DAYS;
   }
 
   int horizon() {

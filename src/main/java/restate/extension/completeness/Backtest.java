@@ -11,11 +11,13 @@ import java.util.Deque;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import restate.error.Pause;
+import restate.extension.completeness.forecast.Nowcast;
 import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
@@ -46,16 +48,33 @@ record Backtest(
    *
    * @param rangeHeld the share of ranges that contained the final count; null if no hour had more
    *     rows expected or still to come
+   * @param rangeScore the mean interval score, relative to the final count; lower is better
    */
-  record Score(int hours, double error, double rawError, @Nullable Double rangeHeld) {}
+  record Score(
+      int hours,
+      double error,
+      double rawError,
+      @Nullable Double rangeHeld,
+      double rangeScore,
+      Baseline chainLadder) {}
 
-  private record Trial(long lag, long rows, long expected, long low, long high, long truth) {
-    boolean held() {
-      return low <= truth && truth <= high;
-    }
+  /** The same figures for the plain chain ladder. */
+  record Baseline(double error, @Nullable Double rangeHeld, double rangeScore) {}
 
+  private record Trial(
+      long lag, long rows, ChainLadder.Forecast own, ChainLadder.Forecast plain, long truth) {
     double error(long guess) {
       return Math.abs(guess - truth) / (double) truth;
+    }
+
+    /**
+     * The interval score of a 90% range: its width, plus 20 times the distance by which it missed.
+     */
+    double rangeScore(ChainLadder.Forecast range) {
+      return (range.high()
+              - range.low()
+              + 20.0 * Math.max(0, Math.max(range.low() - truth, truth - range.high())))
+          / truth;
     }
   }
 
@@ -72,23 +91,27 @@ record Backtest(
     List<Trial> trials = new ArrayList<>();
     NavigableSet<ProcessTime> used = new TreeSet<>();
     Estimator present =
-        new Estimator(today, truth.hours().isEmpty() ? Long.MAX_VALUE : truth.hours().first());
+        new Estimator(
+            today,
+            truth.hours().isEmpty() ? Long.MAX_VALUE : truth.hours().first(),
+            new Nowcast.Fits());
+    Nowcast.Fits fits = new Nowcast.Fits();
     for (ProcessTime cutOff : cutOffs) {
       Pause.checkInterrupted();
-      Estimator then = new Estimator(today.through(cutOff));
+      Estimator then = new Estimator(today.through(cutOff), Long.MAX_VALUE, fits);
       for (int lag = newestLag; lag < newestLag + HOURS_SCORED && lag <= today.horizon(); lag++) {
         long hour = today.step(today.start(cutOff)) - lag;
         Estimate guess = then.of(hour);
         // An hour with a later gap in its horizon has no final count to compare with.
-        if (guess.expected() != null && present.of(hour).unknown() != Estimate.Unknown.GAP) {
+        if (guess.expected() != null && present.whyUnknown(hour) != Estimate.Unknown.GAP) {
           used.add(cutOff);
           trials.add(
               new Trial(
                   lag,
                   guess.rows(),
-                  guess.expected(),
-                  requireNonNull(guess.low()),
-                  requireNonNull(guess.high()),
+                  new ChainLadder.Forecast(
+                      guess.expected(), requireNonNull(guess.low()), requireNonNull(guess.high())),
+                  then.plainForecast(hour),
                   truth.rows(hour, today.horizon())));
         }
       }
@@ -126,15 +149,36 @@ record Backtest(
   }
 
   private static Score score(List<Trial> trials) {
-    OptionalDouble held =
-        trials.stream()
-            .filter(trial -> Math.max(trial.high(), trial.truth()) > trial.rows())
-            .mapToInt(trial -> trial.held() ? 1 : 0)
-            .average();
+    Baseline own = score(trials, Trial::own);
     return new Score(
         trials.size(),
-        trials.stream().mapToDouble(trial -> trial.error(trial.expected())).average().orElseThrow(),
-        trials.stream().mapToDouble(trial -> trial.error(trial.rows())).average().orElseThrow(),
-        held.isPresent() ? held.getAsDouble() : null);
+        own.error(),
+        mean(trials, trial -> trial.error(trial.rows())),
+        own.rangeHeld(),
+        own.rangeScore(),
+        score(trials, Trial::plain));
+  }
+
+  private static Baseline score(List<Trial> trials, Function<Trial, ChainLadder.Forecast> method) {
+    List<Trial> open =
+        trials.stream()
+            .filter(trial -> Math.max(method.apply(trial).high(), trial.truth()) > trial.rows())
+            .toList();
+    return new Baseline(
+        mean(trials, trial -> trial.error(method.apply(trial).expected())),
+        open.isEmpty()
+            ? null
+            : mean(
+                open,
+                trial ->
+                    method.apply(trial).low() <= trial.truth()
+                            && trial.truth() <= method.apply(trial).high()
+                        ? 1
+                        : 0),
+        mean(trials, trial -> trial.rangeScore(method.apply(trial))));
+  }
+
+  private static double mean(List<Trial> trials, ToDoubleFunction<Trial> value) {
+    return trials.stream().mapToDouble(value).average().orElseThrow();
   }
 }

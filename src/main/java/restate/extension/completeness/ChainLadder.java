@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The chain-ladder model of how an hour's row count grows from each lag to the next, with Mack's
- * standard error of its forecast.
+ * The plain chain-ladder model of how an hour's row count grows from each lag to the next, with
+ * Mack's standard error of its forecast.
  *
  * <p>The growth factor at a lag is the ratio of two sums over the hours that are fully loaded up to
  * that lag. The error has two parts: process variance ({@code chance}) and the estimation error of

@@ -1,5 +1,6 @@
 package restate.extension.completeness;
 
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.model.Durations;
+import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.ProcessTime;
 import restate.model.TableName;
@@ -53,18 +55,21 @@ record Completeness(
     CutOff cutOff = null;
     List<Estimate> hours = List.of();
     if (!arrivals.periods().isEmpty()) {
-      Triangle triangle = Triangle.of(arrivals, Estimator.firstFitted(arrivals));
+      Triangle triangle =
+          Triangle.of(
+              arrivals, Math.min(Estimator.firstFitted(arrivals), Triangle.firstNeeded(arrivals)));
       Optional<ChainLadder> ladder = Estimator.fit(arrivals, triangle);
       hours = recent(arrivals, triangle).mapToObj(new Estimator(arrivals)::of).toList();
       if (ladder.isPresent()) {
-        curve = curve(ladder.get());
+        ArrivalCurve shares = ArrivalCurve.of(triangle, ladder.get());
+        curve = curve(shares);
         cutOff =
             new CutOff(
                 NEARLY_ALL,
                 firstLagWith(curve, NEARLY_ALL),
                 arrivals
                     .watermark()
-                    .map(time -> ladder.get().share(triangle.age(arrivals.grain().index(time) - 1)))
+                    .map(time -> shares.share(triangle.age(arrivals.grain().index(time) - 1)))
                     .orElse(null));
       }
     }
@@ -101,6 +106,14 @@ record Completeness(
                   + " whose periods were all loaded.");
     }
     List<String> sentences = new ArrayList<>();
+    List<EventHour> low =
+        hours.stream().filter(Estimate::lowVolume).map(Estimate::eventHour).toList();
+    if (!low.isEmpty()) {
+      sentences.add(
+          "Far fewer rows than usual, as when a producer is down: "
+              + Wording.some(Lists.reverse(low))
+              + ".");
+    }
     sentences.add(
         "99% has arrived after "
             + lagText(cutOff.lag())
@@ -144,9 +157,9 @@ record Completeness(
         .lag();
   }
 
-  private static List<Point> curve(ChainLadder ladder) {
-    return IntStream.rangeClosed(ladder.firstLag(), ladder.lastLag())
-        .mapToObj(lag -> new Point(lag, ladder.share(lag)))
+  private static List<Point> curve(ArrivalCurve shares) {
+    return IntStream.rangeClosed(shares.ladder().firstLag(), shares.ladder().lastLag())
+        .mapToObj(lag -> new Point(lag, lag == shares.ladder().lastLag() ? 1 : shares.share(lag)))
         .dropWhile(point -> point.share() == 0)
         .toList();
   }

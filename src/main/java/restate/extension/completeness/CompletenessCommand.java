@@ -106,12 +106,15 @@ final class CompletenessCommand implements CliCommand {
     }
     List<Estimate> hours = answer.hours();
     TextTable table =
-        new TextTable("event " + answer.grain(), "rows", "expected", "90% range", "complete", "");
+        new TextTable(
+            "event " + answer.grain(), "rows", "expected", "90% range", "usual", "complete", "");
     for (Estimate hour :
         hours.subList(all ? 0 : Math.max(hours.size() - HOURS_SHOWN, 0), hours.size())) {
       Estimate.Unknown unknown = hour.unknown();
+      Object usual = Objects.<Object>requireNonNullElse(hour.usual(), "");
+      String low = hour.lowVolume() ? "  low volume" : "";
       if (unknown != null) {
-        table.add(hour.eventHour(), hour.rows(), "", "", "", unknown.phrase());
+        table.add(hour.eventHour(), hour.rows(), "", "", usual, "", unknown.phrase() + low);
       } else {
         double complete = requireNonNull(hour.complete());
         table.add(
@@ -123,8 +126,9 @@ final class CompletenessCommand implements CliCommand {
                 : Wording.number(requireNonNull(hour.low()))
                     + " to "
                     + Wording.number(requireNonNull(hour.high())),
+            usual,
             Completeness.percent(complete),
-            bar(complete) + (hour.beforeFirstPeriod() ? "  before the first period" : ""));
+            bar(complete) + low + (hour.beforeFirstPeriod() ? "  before the first period" : ""));
       }
     }
     table.print(output);
@@ -167,25 +171,35 @@ final class CompletenessCommand implements CliCommand {
             "lag",
             tested.answer().grain() + "s",
             "mean error",
-            "of the raw count",
-            "90% range held");
+            "90% range held",
+            "range score",
+            "ladder: error",
+            "held",
+            "score",
+            "raw count: error");
     result.lags().forEach(lag -> add(table, lag.lag(), lag.score()));
     add(table, "all", whole);
     table.print(output);
+    output.line(
+        "\nThe ladder is the plain chain ladder. A range's score is its width plus 20 times any miss, so lower is better.");
   }
 
   private static void add(TextTable table, Object lag, Backtest.Score score) {
-    Double held = score.rangeHeld();
+    Backtest.Baseline plain = score.chainLadder();
     table.add(
         lag,
         score.hours(),
         rounded(score.error()),
-        rounded(score.rawError()),
-        held == null ? "" : rounded(held));
+        rounded(score.rangeHeld()),
+        rounded(score.rangeScore()),
+        rounded(plain.error()),
+        rounded(plain.rangeHeld()),
+        rounded(plain.rangeScore()),
+        rounded(score.rawError()));
   }
 
-  private static String rounded(double share) {
-    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  private static String rounded(@Nullable Double share) {
+    return share == null ? "" : String.format(Locale.ROOT, "%.1f%%", 100 * share);
   }
 
   private static String bar(double share) {

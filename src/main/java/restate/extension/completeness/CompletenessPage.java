@@ -1,12 +1,8 @@
 package restate.extension.completeness;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.github.mustachejava.DefaultMustacheFactory;
-import com.github.mustachejava.resolver.ClasspathResolver;
 import com.google.common.collect.Lists;
-import java.io.StringWriter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,18 +12,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
-import restate.storage.FileEntry;
-import restate.storage.FileWrites;
+import restate.report.HtmlPage;
 import restate.storage.Location;
 
-/** The page that {@code --html} writes. Its template escapes every value, and has no script. */
+/** The page that {@code --html} writes. */
 final class CompletenessPage {
   private static final int MOST_LISTED = 24;
 
@@ -36,17 +29,7 @@ final class CompletenessPage {
   /** Writes the whole page or nothing, replacing any older one, and returns the data shown. */
   static Completeness write(Arrivals arrivals, Location file) {
     Completeness answer = Completeness.of(arrivals);
-    StringWriter html = new StringWriter();
-    new DefaultMustacheFactory(new ClasspathResolver("page"))
-        .compile("completeness.html")
-        .execute(html, values(arrivals, answer));
-
-    if (file.stat().filter(FileEntry::isFolder).isPresent()) {
-      throw new Failure(
-          ErrorCode.USAGE,
-          Wording.printable(file.toString()) + " is a folder. Give --html the name of a file.");
-    }
-    FileWrites.replace(file, html.toString().getBytes(UTF_8));
+    HtmlPage.write("completeness.html", values(arrivals, answer), file);
     return answer;
   }
 
@@ -125,6 +108,7 @@ final class CompletenessPage {
       line.put("hour", hour.eventHour().digits());
       line.put("count", Wording.number(hour.rows()));
       line.put("bar", Charts.number(100 * hour.rows() / longest));
+      line.put("low", hour.lowVolume());
       line.put("early", hour.beforeFirstPeriod());
       Estimate.Unknown unknown = hour.unknown();
       if (unknown != null) {

@@ -14,16 +14,21 @@ import restate.model.Grain;
  *
  * @param horizon the configured horizon, or empty for the grain's default
  */
-record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers) {
+record CompletenessSettings(
+    Optional<Duration> horizon, Optional<Address> markers, HourRule markerRule) {
   static CompletenessSettings of(TableSettings table) {
     return table.section(CompletenessSettings.class).orElseThrow();
   }
 
   static CompletenessSettings read(YamlSection root, Path base) {
-    YamlSection section = root.section("completeness").allowing("horizon", "markers");
+    YamlSection section =
+        root.section("completeness").allowing("horizon", "markers", "complete", "hold-low-volume");
     return new CompletenessSettings(
         section.value("horizon", Durations::parse),
-        section.value("markers", text -> Address.parse(text, base)));
+        section.value("markers", text -> Address.parse(text, base)),
+        new HourRule(
+            section.value("complete", HourRule::parseShare),
+            section.oneOf("hold-low-volume", "true", "false").equals(Optional.of("true"))));
   }
 
   /** Returns the greatest lag that counts towards an estimate. */

@@ -11,6 +11,8 @@ import restate.model.EventHour;
  * @param complete {@code rows} divided by {@code expected}
  * @param unknown why there is no estimate
  * @param beforeFirstPeriod whether some of its rows may be in periods from before loading began
+ * @param usual the usual final size of such an hour, or null without enough history
+ * @param lowVolume whether it has far fewer rows than such an hour usually has by its lag
  */
 record Estimate(
     EventHour eventHour,
@@ -21,7 +23,9 @@ record Estimate(
     @Nullable Long high,
     @Nullable Double complete,
     @Nullable Unknown unknown,
-    boolean beforeFirstPeriod) {
+    boolean beforeFirstPeriod,
+    @Nullable Long usual,
+    boolean lowVolume) {
 
   /** Why an hour has no estimate. */
   enum Unknown {

@@ -1,10 +1,15 @@
 package restate.extension.completeness;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.DoubleFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import restate.extension.completeness.forecast.Nowcast;
 import restate.model.EventHour;
 
 /** Estimates event hours as of the newest period. At least one period must be loaded. */
@@ -16,18 +21,31 @@ final class Estimator {
   private final Triangle triangle;
   private final Optional<ChainLadder> ladder;
   private final RangeSet<Long> nearGaps = TreeRangeSet.create();
+  private final Supplier<Nowcast> nowcast;
+  private final Supplier<UsualVolume> usual;
 
   /** Creates an estimator for the recent hours. */
   Estimator(Arrivals arrivals) {
-    this(arrivals, Long.MAX_VALUE);
+    this(arrivals, Long.MAX_VALUE, new Nowcast.Fits());
   }
 
   /** Creates an estimator that also covers older hours, from {@code oldest} on. */
-  Estimator(Arrivals arrivals, long oldest) {
-    long from = Math.min(oldest, firstFitted(arrivals));
+  Estimator(Arrivals arrivals, long oldest, Nowcast.Fits fits) {
+    long from =
+        Math.min(
+            oldest - UsualVolume.reach(arrivals.rhythm()),
+            Math.min(firstFitted(arrivals), Triangle.firstNeeded(arrivals)));
     this.arrivals = arrivals;
     this.triangle = Triangle.upToNewest(arrivals, from);
     this.ladder = fit(arrivals, triangle);
+    this.nowcast = Suppliers.memoize(() -> new Nowcast(triangle.grid(), fits));
+    this.usual =
+        Suppliers.memoize(
+            () ->
+                new UsualVolume(
+                    triangle,
+                    arrivals.rhythm(),
+                    ArrivalCurve.of(triangle, ladder.orElseThrow())::share));
     arrivals
         .gaps(arrivals.since((from + triangle.firstLag()) * arrivals.grain().seconds()))
         .stream()
@@ -56,10 +74,18 @@ final class Estimator {
     boolean early =
         hour * arrivals.grain().seconds() < arrivals.start(arrivals.periods().get(0).processTime());
     Estimate.Unknown unknown = whyUnknown(hour);
-    if (unknown != null) {
-      return new Estimate(name, lag, rows, null, null, null, null, unknown, early);
+    Long size = null;
+    boolean low = false;
+    if (ladder.isPresent()) {
+      OptionalDouble found = usual.get().of(hour);
+      size = found.isPresent() ? Long.valueOf(Math.round(found.getAsDouble())) : null;
+      // A missing period explains missing rows by itself, and holds up readers in its own name.
+      low = unknown != Estimate.Unknown.GAP && !early && usual.get().isLow(hour);
     }
-    ChainLadder.Forecast forecast = ladder.orElseThrow().forecast(rows, triangle.age(hour));
+    if (unknown != null) {
+      return new Estimate(name, lag, rows, null, null, null, null, unknown, early, size, low);
+    }
+    ChainLadder.Forecast forecast = forecast(hour);
     return new Estimate(
         name,
         lag,
@@ -69,10 +95,33 @@ final class Estimator {
         forecast.high(),
         (double) rows / forecast.expected(),
         null,
-        early);
+        early,
+        size,
+        low);
   }
 
-  private Estimate.@Nullable Unknown whyUnknown(long hour) {
+  /** Returns the plain chain ladder's forecast for an hour that has an estimate. */
+  ChainLadder.Forecast plainForecast(long hour) {
+    return ladder.orElseThrow().forecast(triangle.rows(hour), triangle.age(hour));
+  }
+
+  private ChainLadder.Forecast forecast(long hour) {
+    int last = triangle.lastModelledLag();
+    Optional<Nowcast.ToCome> toCome =
+        triangle.age(hour) < last ? nowcast.get().of(hour) : Optional.empty();
+    if (toCome.isEmpty()) {
+      return plainForecast(hour);
+    }
+    DoubleFunction<ChainLadder.Forecast> withTail =
+        more -> ladder.orElseThrow().forecast(triangle.rows(hour) + Math.round(more), last);
+    long expected = withTail.apply(toCome.get().expected()).expected();
+    return new ChainLadder.Forecast(
+        expected,
+        Math.min(expected, withTail.apply(toCome.get().low()).low()),
+        Math.max(expected, withTail.apply(toCome.get().high()).high()));
+  }
+
+  Estimate.@Nullable Unknown whyUnknown(long hour) {
     if (arrivals.periodsAreLongerThanGrain()) {
       return Estimate.Unknown.LONG_PERIODS;
     }

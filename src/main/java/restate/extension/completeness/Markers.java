@@ -2,11 +2,13 @@ package restate.extension.completeness;
 
 import com.google.common.collect.ContiguousSet;
 import com.google.common.collect.DiscreteDomain;
+import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.config.Address;
 import restate.error.ErrorCode;
@@ -16,7 +18,9 @@ import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
 import restate.model.Grain;
+import restate.model.Omittable;
 import restate.model.ProcessTime;
 import restate.storage.FileWrites;
 import restate.storage.Folders;
@@ -39,8 +43,19 @@ final class Markers implements Follower {
   private final Extensions extensions;
   private final Address address;
 
-  /** The contents of the note file. Each list is a range: its first hour and its exclusive end. */
-  private record Note(String ledger, List<List<Long>> hours) {}
+  /**
+   * The contents of the note file. Each list is a range: its first hour and its exclusive end.
+   *
+   * @param held the hours that only their estimates keep from having a marker
+   * @param rule the rule by which those were judged, as text
+   * @param run the ledger's last run at that time
+   */
+  private record Note(
+      String ledger,
+      List<List<Long>> hours,
+      @Omittable @Nullable List<List<Long>> held,
+      @Omittable @Nullable String rule,
+      @Omittable long run) {}
 
   Markers(Workspace workspace, Extensions extensions, Address address) {
     this.extensions = extensions;
@@ -84,7 +99,15 @@ final class Markers implements Follower {
     Location folder = workspace.storage().open(address);
     Location noteFile = folder.child(".restate-markers");
     Optional<Note> old = Json.read(noteFile, Note.class);
-    RangeSet<Long> passing = passing(arrivals);
+    HourRule rule = CompletenessSettings.of(workspace.settings()).markerRule();
+    RangeSet<Long> passing = passing(arrivals, rule);
+    RangeSet<Long> held =
+        held(
+            arrivals,
+            rule,
+            passing,
+            old.filter(note -> rule.needsEstimate() && rule.toString().equals(note.rule())));
+    passing.removeAll(held);
     if (!WaitBlocker.followers(arrivals).isEmpty()) {
       passing.removeAll(
           old.filter(any -> midway)
@@ -95,9 +118,10 @@ final class Markers implements Follower {
     Note note =
         new Note(
             ledger.id().orElseThrow(),
-            passing.asRanges().stream()
-                .map(r -> List.of(r.lowerEndpoint(), r.upperEndpoint()))
-                .toList());
+            ends(passing),
+            ends(held),
+            rule.toString(),
+            rule.needsEstimate() ? ledger.lastRun() : 0);
     if (old.filter(found -> !found.ledger().equals(note.ledger())).isPresent()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -136,7 +160,7 @@ final class Markers implements Follower {
    * Returns the hours that pass, including those without rows. They start at the first period's
    * hour, or at its earliest rows within the horizon.
    */
-  private static RangeSet<Long> passing(Arrivals arrivals) {
+  private static RangeSet<Long> passing(Arrivals arrivals, HourRule rule) {
     RangeSet<Long> hours = TreeRangeSet.create();
     if (!arrivals.periods().isEmpty()) {
       ProcessTime first = arrivals.periods().get(0).processTime();
@@ -146,15 +170,49 @@ final class Markers implements Follower {
               arrivals.rows(first).keySet().stream()
                   .filter(hour -> hour >= start - arrivals.horizon())
                   .reduce(start, Math::min)));
-      hours.removeAll(WaitBlocker.watermark(arrivals).hours());
+      if (rule.complete().isPresent()) {
+        hours.remove(Range.atLeast(arrivals.lastHour(arrivals.newest()) + 1));
+      } else {
+        hours.removeAll(WaitBlocker.watermark(arrivals).hours());
+      }
       WaitBlocker.inLedger(arrivals).forEach(blocker -> hours.removeAll(blocker.hours()));
     }
     return hours;
   }
 
+  private static RangeSet<Long> held(
+      Arrivals arrivals, HourRule rule, RangeSet<Long> candidates, Optional<Note> old) {
+    RangeSet<Long> held = ranges(old.map(Note::held).orElse(List.of()));
+    RangeSet<Long> judged = TreeRangeSet.create(held);
+    old.ifPresent(
+        note -> {
+          judged.addAll(hours(note));
+          for (PeriodSummary period : arrivals.ledger().summaries()) {
+            if (period.run() > note.run()) {
+              arrivals.ledger().period(period.processTime()).versions().stream()
+                  .flatMap(committed -> committed.version().hours().keySet().stream())
+                  .map(hour -> arrivals.grain().index(hour.start()))
+                  .forEach(hour -> judged.remove(Range.closedOpen(hour, hour + 1)));
+            }
+          }
+        });
+    return new HeldHours(rule, arrivals.whole())
+        .among(ImmutableRangeSet.copyOf(candidates), judged, held);
+  }
+
+  private static List<List<Long>> ends(RangeSet<Long> hours) {
+    return hours.asRanges().stream()
+        .map(range -> List.of(range.lowerEndpoint(), range.upperEndpoint()))
+        .toList();
+  }
+
   private static RangeSet<Long> hours(Note note) {
+    return ranges(note.hours());
+  }
+
+  private static RangeSet<Long> ranges(List<List<Long>> all) {
     return TreeRangeSet.create(
-        note.hours().stream().map(ends -> Range.closedOpen(ends.get(0), ends.get(1))).toList());
+        all.stream().map(ends -> Range.closedOpen(ends.get(0), ends.get(1))).toList());
   }
 
   private static RangeSet<Long> present(Location folder, Grain grain) {

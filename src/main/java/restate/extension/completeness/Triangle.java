@@ -3,6 +3,7 @@ package restate.extension.completeness;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,9 @@ import java.util.stream.LongStream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.completeness.forecast.CountGrid;
+import restate.extension.completeness.forecast.Nowcast;
+import restate.extension.completeness.forecast.Rhythm;
 import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 
@@ -30,6 +34,9 @@ final class Triangle {
   private static final double MATERIAL = 0.01;
 
   private static final int LONGEST_HORIZON = 2_000;
+
+  /** Later lags are left to the plain ladder, so that the time does not grow with the horizon. */
+  private static final int LAST_MODELLED_LAG = 48;
 
   private final Arrivals arrivals;
   private final long shift;
@@ -107,6 +114,38 @@ final class Triangle {
 
   int horizon() {
     return arrivals.horizon();
+  }
+
+  int lastModelledLag() {
+    return Math.min(horizon(), LAST_MODELLED_LAG);
+  }
+
+  /** Returns the newest hours and their first lags, as the nowcast takes them. */
+  CountGrid grid() {
+    Rhythm rhythm = arrivals.rhythm();
+    int columns = lastModelledLag() - firstLag + 1;
+    long now = age(0) - firstLag;
+    long first = now - Nowcast.REPLAYS - columns - rhythm.history();
+    List<double[]> rows = new ArrayList<>();
+    List<Integer> loaded = new ArrayList<>();
+    for (long hour = first; hour <= now; hour++) {
+      long[] sofar = cumulative.get(hour);
+      double[] came = new double[columns];
+      for (int column = 0; sofar != null && column < columns; column++) {
+        came[column] = (double) (sofar[column] - (column == 0 ? 0 : sofar[column - 1]));
+      }
+      rows.add(came);
+      loaded.add(Math.max(Math.min(wholeUpTo(hour) - firstLag + 1, columns), 0));
+    }
+    return new CountGrid(first, rows, loaded, now, rhythm);
+  }
+
+  /** Returns the oldest hour that an estimate of the recent hours looks at. */
+  static long firstNeeded(Arrivals arrivals) {
+    return arrivals.lastHour(arrivals.newest())
+        - Math.max(arrivals.horizon(), LAST_MODELLED_LAG)
+        - Nowcast.REPLAYS
+        - UsualVolume.reach(arrivals.rhythm());
   }
 
   /** Returns the lag that the hour has reached. */

@@ -1,7 +1,5 @@
 package restate.extension.completeness;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Splitter;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
@@ -10,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -19,6 +16,7 @@ import restate.config.Configuration;
 import restate.error.Pause;
 import restate.error.Wording;
 import restate.extension.Extensions;
+import restate.extension.completeness.forecast.Nowcast;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.PeriodRange;
@@ -38,9 +36,8 @@ final class Wait {
    * The command's flags.
    *
    * @param hours {@code H} or {@code A..B}
-   * @param complete the share that each hour must reach; empty to use the watermark instead
    */
-  record Request(String hours, Optional<Double> complete, boolean allowGaps, Duration timeout) {}
+  record Request(String hours, HourRule rule, boolean allowGaps, Duration timeout) {}
 
   private Wait(Workspace workspace, Extensions extensions, Request request) {
     this.workspace = workspace;
@@ -78,7 +75,7 @@ final class Wait {
     blockers.addAll(WaitBlocker.followers(arrivals));
     blockers.removeIf(
         blocker -> request.allowGaps() && blocker.reason().equals(WaitResult.Reason.GAP));
-    if (request.complete().isEmpty()) {
+    if (request.rule().complete().isEmpty()) {
       blockers.add(WaitBlocker.watermark(arrivals));
     }
     List<WaitResult.Block> blocks = new ArrayList<>();
@@ -93,7 +90,9 @@ final class Wait {
                 blocker.message()));
       }
     }
-    request.complete().ifPresent(share -> blocks.addAll(shortOf(share, arrivals.whole(), wanted)));
+    if (request.rule().needsEstimate()) {
+      blocks.addAll(shortOf(request.rule(), arrivals.whole(), wanted));
+    }
     return new WaitResult(
         blocks.isEmpty(),
         grain.hourAt(wanted.lowerEndpoint()),
@@ -102,9 +101,9 @@ final class Wait {
         blocks);
   }
 
-  /** Returns a block for the first hour below the share, and for the first without an estimate. */
+  /** Returns a block for the first hour that fails the rule in each way. */
   private static Collection<WaitResult.Block> shortOf(
-      double share, Arrivals arrivals, Range<Long> wanted) {
+      HourRule rule, Arrivals arrivals, Range<Long> wanted) {
     if (arrivals.periods().isEmpty()) {
       return List.of(
           new WaitResult.Block(
@@ -113,34 +112,10 @@ final class Wait {
               null,
               "No period has been loaded."));
     }
-    Estimator estimator = new Estimator(arrivals, wanted.lowerEndpoint());
+    Estimator estimator = new Estimator(arrivals, wanted.lowerEndpoint(), new Nowcast.Fits());
     Map<String, WaitResult.Block> blocks = new TreeMap<>();
     for (long index = wanted.lowerEndpoint(); index < wanted.upperEndpoint(); index++) {
-      Estimate hour = estimator.of(index);
-      Estimate.Unknown unknown = hour.unknown();
-      if (unknown != null) {
-        blocks.putIfAbsent(
-            WaitResult.Reason.NO_ESTIMATE,
-            new WaitResult.Block(
-                WaitResult.Reason.NO_ESTIMATE,
-                hour.eventHour(),
-                null,
-                "There is no estimate: " + unknown.phrase() + "."));
-      } else if (requireNonNull(hour.complete()) < share) {
-        blocks.putIfAbsent(
-            WaitResult.Reason.INCOMPLETE,
-            new WaitResult.Block(
-                WaitResult.Reason.INCOMPLETE,
-                hour.eventHour(),
-                null,
-                "It is "
-                    + Completeness.percent(hour.complete())
-                    + " complete, with "
-                    + Wording.count(hour.rows(), "row")
-                    + " of about "
-                    + Wording.number(requireNonNull(hour.expected()))
-                    + "."));
-      }
+      rule.blocks(estimator.of(index)).forEach(block -> blocks.putIfAbsent(block.reason(), block));
     }
     return blocks.values();
   }

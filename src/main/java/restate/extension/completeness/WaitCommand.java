@@ -1,6 +1,5 @@
 package restate.extension.completeness;
 
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,16 +42,21 @@ final class WaitCommand implements CliCommand {
   @Option(names = "--allow-gaps", description = "Lets the watermark pass an hour despite gaps.")
   private boolean allowGaps;
 
+  @Option(
+      names = "--hold-low-volume",
+      description = "Also waits while an hour has far fewer rows than usual.")
+  private boolean holdLowVolume;
+
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Optional<Double> share =
         Optional.ofNullable(complete)
-            .map(text -> Configuration.flag("--complete", text, WaitCommand::share));
+            .map(text -> Configuration.flag("--complete", text, HourRule::parseShare));
     WaitResult result =
         Wait.perform(
             restate.workspace(),
             restate.extensions(),
-            new Wait.Request(hours, share, allowGaps, timeout));
+            new Wait.Request(hours, new HourRule(share, holdLowVolume), allowGaps, timeout));
     output.result(
         result,
         ready -> {
@@ -61,18 +65,5 @@ final class WaitCommand implements CliCommand {
           }
         });
     return result.failure();
-  }
-
-  private static double share(String text) {
-    double share =
-        text.matches("[0-9]*\\.?[0-9]+%?")
-            ? new BigDecimal(text.replace("%", ""))
-                .movePointLeft(text.endsWith("%") ? 2 : 0)
-                .doubleValue()
-            : 0;
-    if (share <= 0 || share > 1) {
-      throw new IllegalArgumentException("give a share above 0 and up to 1, such as 0.99 or 99%");
-    }
-    return share;
   }
 }

@@ -27,6 +27,7 @@ record WaitResult(
     static final String INCOMPLETE = "incomplete";
 
     static final String NO_ESTIMATE = "no-estimate";
+    static final String LOW_VOLUME = "low-volume";
     static final String GAP = "gap";
     static final String REFUSED = "refused";
     static final String UNFINISHED = "unfinished";

@@ -1,6 +1,7 @@
 package restate.extension.metrics;
 
 import com.codahale.metrics.graphite.Graphite;
+import com.google.common.collect.Multimaps;
 import com.google.common.net.HostAndPort;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.InetSocketAddress;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -30,17 +32,24 @@ final class Exporters {
   static void prometheus(Location file, TableName table, List<Metrics.Gauge> gauges)
       throws IOException {
     MetricSnapshots.Builder snapshots = MetricSnapshots.builder();
-    for (Metrics.Gauge gauge : gauges) {
-      snapshots.metricSnapshot(
-          GaugeSnapshot.builder()
-              .name("restate_" + gauge.name())
-              .help(gauge.help())
-              .dataPoint(
-                  GaugeSnapshot.GaugeDataPointSnapshot.builder()
-                      .labels(Labels.of("table", table.toString()))
-                      .value(gauge.value())
-                      .build())
-              .build());
+    for (Collection<Metrics.Gauge> series :
+        Multimaps.index(gauges, Metrics.Gauge::name).asMap().values()) {
+      GaugeSnapshot.Builder snapshot = GaugeSnapshot.builder();
+      for (Metrics.Gauge gauge : series) {
+        Labels labels = Labels.of("table", table.toString());
+        snapshot
+            .name("restate_" + gauge.name())
+            .help(gauge.help())
+            .dataPoint(
+                GaugeSnapshot.GaugeDataPointSnapshot.builder()
+                    .labels(
+                        gauge.lag().isPresent()
+                            ? labels.add("lag", "" + gauge.lag().getAsLong())
+                            : labels)
+                    .value(gauge.value())
+                    .build());
+      }
+      snapshots.metricSnapshot(snapshot.build());
     }
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrometheusTextFormatWriter.create().write(text, snapshots.build());
@@ -58,7 +67,10 @@ final class Exporters {
                 graphite.connect();
                 for (Metrics.Gauge gauge : gauges) {
                   graphite.send(
-                      prefix + "." + gauge.name(),
+                      prefix
+                          + "."
+                          + gauge.name()
+                          + (gauge.lag().isPresent() ? ".lag_" + gauge.lag().getAsLong() : ""),
                       BigDecimal.valueOf(gauge.value()).stripTrailingZeros().toPlainString(),
                       now.getEpochSecond());
                 }

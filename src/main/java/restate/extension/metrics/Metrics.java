@@ -8,12 +8,16 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.Extensions;
+import restate.extension.RecentHour;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Watermark;
@@ -27,12 +31,25 @@ import restate.table.Workspace;
 final class Metrics {
   private Metrics() {}
 
-  /** A gauge. Apart from the prefix, its name is the same in Prometheus and Graphite. */
-  record Gauge(String name, String help, double value) {}
+  /**
+   * A gauge. Apart from the prefix, its name is the same in Prometheus and Graphite.
+   *
+   * @param lag for a gauge of one event hour, that hour's lag. A label for the hour itself would
+   *     start a new series every hour.
+   */
+  record Gauge(String name, String help, double value, OptionalLong lag) {
+    Gauge(String name, String help, double value) {
+      this(name, help, value, OptionalLong.empty());
+    }
+  }
 
   /** Publishes the metrics of a run that has ended, whether or not it succeeded. */
   static void publish(
-      Workspace workspace, MetricsSettings wanted, RunReport report, Instant started) {
+      Workspace workspace,
+      Extensions extensions,
+      MetricsSettings wanted,
+      RunReport report,
+      Instant started) {
     TableSettings settings = workspace.settings();
 
     // A run that found the table locked has nothing to report, and would hide the holder's metrics.
@@ -41,7 +58,14 @@ final class Metrics {
     }
     Instant now = workspace.clock().instant();
     List<Gauge> gauges = new ArrayList<>(ofRun(report, started, now));
-    quietly("work out the table's metrics", report, () -> gauges.addAll(ofTable(workspace, now)));
+    quietly(
+        "work out the table's metrics",
+        report,
+        () -> {
+          Ledger ledger = workspace.ledger();
+          gauges.addAll(ofTable(workspace, ledger, now));
+          gauges.addAll(ofHours(extensions.recentHours(workspace, ledger)));
+        });
     wanted
         .prometheus()
         .ifPresent(
@@ -116,8 +140,50 @@ final class Metrics {
             requireNonNull(refused.get(true)).size()));
   }
 
-  private static List<Gauge> ofTable(Workspace workspace, Instant now) {
-    Ledger ledger = workspace.ledger();
+  private static List<Gauge> ofHours(List<RecentHour> hours) {
+    List<Gauge> gauges = new ArrayList<>();
+    gauges.add(
+        new Gauge(
+            "low_volume_hours",
+            "Recent event hours with far fewer rows than usual.",
+            (double) hours.stream().filter(RecentHour::lowVolume).count()));
+    for (RecentHour hour : hours) {
+      OptionalLong lag = OptionalLong.of(hour.lag());
+      gauges.add(
+          new Gauge(
+              "hour_rows",
+              "Rows so far in the event hour at this lag.",
+              (double) hour.rows(),
+              lag));
+      gauges.add(
+          new Gauge(
+              "hour_low_volume",
+              "1 if that is far fewer than usual.",
+              hour.lowVolume() ? 1 : 0,
+              lag));
+      Optional.ofNullable(hour.usual())
+          .ifPresent(
+              usual ->
+                  gauges.add(
+                      new Gauge(
+                          "hour_usual_rows",
+                          "The usual final size of such an hour.",
+                          usual.doubleValue(),
+                          lag)));
+      Optional.ofNullable(hour.complete())
+          .ifPresent(
+              share ->
+                  gauges.add(
+                      new Gauge(
+                          "hour_complete_ratio",
+                          "The share of its rows that has arrived.",
+                          share,
+                          lag)));
+    }
+    return gauges;
+  }
+
+  private static List<Gauge> ofTable(Workspace workspace, Ledger ledger, Instant now) {
     List<PeriodSummary> periods = workspace.periods(ledger);
     SourceSettings source = workspace.settings().source();
     List<Gauge> gauges = new ArrayList<>();

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.Optional;
 import restate.config.SettingsSection;
 import restate.extension.Extension;
+import restate.extension.Extensions;
 import restate.ledger.Ledger;
 import restate.report.RunReport;
 import restate.table.HiveTable;
@@ -26,11 +27,11 @@ public final class MetricsExtension implements Extension {
   }
 
   @Override
-  public void afterRun(Workspace workspace, RunReport report, Instant started) {
+  public void afterRun(Workspace workspace, Extensions all, RunReport report, Instant started) {
     workspace
         .settings()
         .section(MetricsSettings.class)
-        .ifPresent(wanted -> Metrics.publish(workspace, wanted, report, started));
+        .ifPresent(wanted -> Metrics.publish(workspace, all, wanted, report, started));
   }
 
   @Override

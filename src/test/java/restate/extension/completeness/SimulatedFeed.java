@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.ledger.Entry;
@@ -29,17 +30,18 @@ import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
 /** A site whose ledger is written directly. Its Hive URL is never dialled. */
-final class SimulatedFeed {
-  static final long[] STEADY = {600, 250, 100, 50};
+public final class SimulatedFeed {
+  @SuppressWarnings("MutablePublicArray") // It is passed as variable arguments.
+  public static final long[] STEADY = {600, 250, 100, 50};
 
-  final TestPipeline pipeline;
-  final Ledger ledger;
+  public final TestPipeline pipeline;
+  public final Ledger ledger;
 
   SimulatedFeed(Path folder) {
     this(folder, Grain.HOUR, "1h", "");
   }
 
-  SimulatedFeed(Path folder, Grain grain, String period, String yaml) {
+  public SimulatedFeed(Path folder, Grain grain, String period, String yaml) {
     pipeline = new TestPipeline(folder).with("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/");
     pipeline.configure(
         TestPipeline.COLUMNS
@@ -57,7 +59,7 @@ final class SimulatedFeed {
 
   /** Periods from one index to before another, each with these rows at lags 1, 2, ... */
   @CanIgnoreReturnValue
-  SimulatedFeed load(int from, int to, long... rowsByLag) {
+  public SimulatedFeed load(int from, int to, long... rowsByLag) {
     Lists.partition(
             IntStream.range(from, to).mapToObj(index -> change(index, rowsByLag)).toList(), 48)
         .forEach(batch -> TestLedgers.commit(ledger, batch));
@@ -65,7 +67,7 @@ final class SimulatedFeed {
     return this;
   }
 
-  PeriodChange change(int index, long... rowsByLag) {
+  public PeriodChange change(int index, long... rowsByLag) {
     int number = ledger.period(new ProcessTime(Event.period(index))).versions().size() + 1;
     return TestLedgers.change(index, number, TestLedgers.file(index, number), rowsByLag);
   }
@@ -123,5 +125,32 @@ final class SimulatedFeed {
     periods
         .computeIfAbsent(period, key -> new TreeMap<>())
         .merge(new EventHour(hour), rows, Long::sum);
+  }
+
+  /** Loads a feed from the rows that each hour, counted from 2017011200, gets at each lag. */
+  @CanIgnoreReturnValue
+  SimulatedFeed loadTriangle(int steps, int lags, java.util.function.IntBinaryOperator rows) {
+    Grain grain = ledger.grain();
+    IntFunction<String> name = step -> grain.hourAt(grain.index(Event.start(0)) + step).digits();
+    Map<String, SortedMap<EventHour, Long>> periods = new TreeMap<>();
+    for (int step = 0; step < steps; step++) {
+      periods.putIfAbsent(name.apply(step), new TreeMap<>());
+      for (int lag = 0; lag < lags && step + lag < steps; lag++) {
+        int count = rows.applyAsInt(step, lag);
+        if (count > 0) {
+          add(periods, name.apply(step + lag), name.apply(step), count);
+        }
+      }
+    }
+    return load(periods);
+  }
+
+  JsonNode backtest(String... flags) {
+    return pipeline
+        .ok(
+            Stream.concat(Stream.of("completeness", "--backtest"), Stream.of(flags))
+                .toArray(String[]::new))
+        .json()
+        .get("backtest");
   }
 }

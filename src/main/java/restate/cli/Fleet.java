@@ -1,0 +1,130 @@
+package restate.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.slf4j.MDC;
+import restate.config.CommandLineOverrides;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.hive.SessionCache;
+
+/** The tables of {@code --config DIR}. They take turns, and one's failure stops no other. */
+final class Fleet {
+  /** The key under which log lines get the name of the configuration that they are about. */
+  static final String LOG_KEY = "config";
+
+  /**
+   * Exit statuses, worst first. A held lock is last, as it only means that another run is at work.
+   */
+  private static final List<Integer> WORST_FIRST = List.of(1, 4, 3, 2, 6, 5);
+
+  private final Restate restate;
+  private final List<String> files;
+
+  /** Work on the table that {@code restate} is then set to. */
+  interface Turn {
+    Optional<Failure> take(String file);
+  }
+
+  private Fleet(Restate restate, List<String> files) {
+    this.restate = restate;
+    this.files = files;
+  }
+
+  /** Returns the tables of the folder that the configuration names, unless it names a file. */
+  static Optional<Fleet> of(Restate restate, ProcessContext process, CommandLineOverrides flags) {
+    Optional<Path> folder =
+        flags
+            .config()
+            .or(() -> Optional.ofNullable(process.environment().get("RESTATE_CONFIG")))
+            .filter(name -> !name.isEmpty())
+            .map(Path::of)
+            .filter(path -> Files.isDirectory(process.workingFolder().resolve(path)));
+    if (folder.isEmpty()) {
+      return Optional.empty();
+    }
+    if (Stream.of(flags.table(), flags.landing(), flags.state()).anyMatch(Optional::isPresent)) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "--table, --landing and --state are for one table, and the configuration is a folder.\nName one file with --config.");
+    }
+    List<String> files;
+    try (Stream<Path> all = Files.list(process.workingFolder().resolve(folder.get()))) {
+      files =
+          all.map(file -> String.valueOf(file.getFileName()))
+              .filter(name -> name.matches("[^.].*\\.ya?ml"))
+              .sorted()
+              .map(name -> folder.get().resolve(name).toString())
+              .toList();
+    } catch (IOException e) {
+      throw new Failure(
+          ErrorCode.CONFIG, "Cannot list " + folder.get() + ": " + Failure.reason(e) + ".", e);
+    }
+    if (files.isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "There is no *.yaml in "
+              + Wording.printable(folder.get().toString())
+              + ". Put one configuration there for each table.");
+    }
+    return Optional.of(new Fleet(restate, files));
+  }
+
+  List<String> files() {
+    return files;
+  }
+
+  /**
+   * Gives each of these tables its turn, and returns the failures by file. A signal ends the round.
+   */
+  SortedMap<String, Failure> takeTurns(Collection<String> some, Turn turn) {
+    SortedMap<String, Failure> failures = new TreeMap<>();
+    try (SessionCache sessions = new SessionCache()) {
+      for (String file : some) {
+        try (MDC.MDCCloseable named = MDC.putCloseable(LOG_KEY, Wording.printable(file))) {
+          restate
+              .withTable(file, sessions, () -> turn.take(file))
+              .ifPresent(failure -> failures.put(file, failure));
+        }
+        sessions.endTurn(!failures.containsKey(file));
+        if (restate.isCancelled()) {
+          failures.put(
+              file,
+              new Failure(
+                  ErrorCode.INTERRUPTED, "Stopped by a signal. Run the command again to finish."));
+          break;
+        }
+      }
+    }
+    return failures;
+  }
+
+  /** Returns all the failures as one, which has the code of the worst. */
+  static Optional<Failure> worstOf(SortedMap<String, Failure> failures) {
+    return failures.values().stream()
+        .min(Comparator.comparing(failure -> WORST_FIRST.indexOf(failure.code().exitStatus())))
+        .map(
+            worst ->
+                new Failure(
+                    worst.code(),
+                    failures.entrySet().stream()
+                        .map(
+                            failed ->
+                                Wording.printable(failed.getKey())
+                                    + ": "
+                                    + failed.getValue().getMessage())
+                        .collect(joining("\n\n")),
+                    worst.getCause()));
+  }
+}

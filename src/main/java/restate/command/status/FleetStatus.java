@@ -1,0 +1,94 @@
+package restate.command.status;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import restate.error.Failure;
+import restate.error.Wording;
+
+/** The verdicts on some tables, in the order of their configuration files. */
+public record FleetStatus(List<Table> tables) {
+  /**
+   * One table. It has its health, or else the failure that kept it from being examined.
+   *
+   * @param config its configuration file, if commands need to name that
+   */
+  public record Table(
+      Optional<String> config, Optional<TableHealth> health, Optional<Failure> failure) {
+    public String name() {
+      return health.map(found -> found.status().table().toString()).or(() -> config).orElse("");
+    }
+
+    public boolean isHealthy() {
+      return health.filter(found -> found.problems().isEmpty()).isPresent();
+    }
+
+    /** Returns a word or two for the gravest problem. */
+    public String verdict() {
+      return health
+          .map(
+              found ->
+                  found.problems().stream()
+                      .findFirst()
+                      .map(problem -> Wording.label(problem.kind()).replace('-', ' '))
+                      .orElse("healthy"))
+          .orElse("unreadable");
+    }
+
+    /** Returns how long ago its newest period ended, roughly. */
+    public String age() {
+      return health
+          .map(found -> found.status().ageSeconds())
+          .map(seconds -> Math.max(seconds, 0) / 60)
+          .map(
+              minutes ->
+                  minutes < 120
+                      ? minutes + " min ago"
+                      : minutes < 48 * 60
+                          ? minutes / 60 + " h ago"
+                          : Wording.number(minutes / (24 * 60)) + " d ago")
+          .orElse(health.isPresent() ? "never" : "");
+    }
+
+    /** Returns the commands to run next, ready to be pasted. */
+    public List<String> next() {
+      String start =
+          config.map(file -> "restate --config " + Wording.shellWord(file)).orElse("restate");
+      return health.map(TableHealth::next).orElse(List.of("restate doctor")).stream()
+          .map(command -> start + command.substring("restate".length()))
+          .toList();
+    }
+  }
+
+  public List<Table> worstFirst() {
+    Comparator<Table> byGravity =
+        Comparator.comparing(
+            table ->
+                table
+                    .health()
+                    .map(
+                        found ->
+                            found.problems().stream()
+                                .findFirst()
+                                .map(TableHealth.Problem::kind)
+                                .orElse(null))
+                    .orElse(null),
+            Comparator.nullsLast(Comparator.<TableHealth.Kind>naturalOrder()));
+    return tables.stream()
+        .sorted(
+            Comparator.comparing((Table table) -> table.health().isPresent())
+                .thenComparing(byGravity)
+                .thenComparing(Table::name))
+        .toList();
+  }
+
+  public String headline() {
+    long ill = tables.stream().filter(table -> !table.isHealthy()).count();
+    if (tables.size() == 1) {
+      return ill == 0 ? "The table is healthy." : "The table needs attention.";
+    }
+    return ill == 0
+        ? "All " + tables.size() + " tables are healthy."
+        : ill + " of " + tables.size() + " tables " + (ill == 1 ? "needs" : "need") + " attention.";
+  }
+}

@@ -1,0 +1,163 @@
+package restate.command.status;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import restate.error.Wording;
+import restate.extension.Extensions;
+import restate.extension.RecentHour;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.RunStamp;
+import restate.ledger.Version;
+import restate.model.EventHour;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/**
+ * The verdict on one table, and the facts behind it.
+ *
+ * @param problems what an operator should look into, gravest first; none for a healthy table
+ * @param hours the newest event hours, newest first
+ */
+public record TableHealth(
+    Status status, List<Problem> problems, List<RecentHour> hours, List<Restatement> restatements) {
+  private static final int RESTATEMENTS_SHOWN = 5;
+
+  /** Finding a period's last version reads ledger entries, so the search is bounded. */
+  private static final int PERIODS_SEARCHED = 100;
+
+  /** The kinds of problem, gravest first. */
+  public enum Kind {
+    UNFINISHED,
+    REFUSED,
+    STALE,
+    LOW_VOLUME,
+    GAP,
+    BEHIND
+  }
+
+  /** One thing that is wrong. */
+  public record Problem(Kind kind, String message) {}
+
+  /** A period whose rows were replaced on purpose. */
+  public record Restatement(
+      ProcessTime period, Version.Kind kind, RunStamp run, long rowsBefore, long rows) {}
+
+  /**
+   * Examines a table without its lock and without Hive. Its age counts only if a limit is given.
+   */
+  public static TableHealth of(
+      Workspace workspace, Extensions extensions, Optional<Duration> maxAge) {
+    Ledger ledger = workspace.ledger();
+    Status status = StatusCollector.of(workspace, extensions, ledger);
+    List<RecentHour> hours = extensions.recentHours(workspace, ledger);
+    List<Problem> problems = new ArrayList<>(refusals(status, ledger));
+    List<Object> unfinished =
+        Stream.<Object>concat(status.unfinished().stream(), status.unfinishedUpkeep().stream())
+            .toList();
+    if (!unfinished.isEmpty()) {
+      problems.add(
+          new Problem(
+              Kind.UNFINISHED, "Being changed, or interrupted: " + Wording.some(unfinished) + "."));
+    }
+    maxAge
+        .flatMap(status::olderThan)
+        .ifPresent(stale -> problems.add(new Problem(Kind.STALE, stale.getMessage())));
+    List<EventHour> low =
+        hours.stream().filter(RecentHour::lowVolume).map(RecentHour::eventHour).toList();
+    if (!low.isEmpty()) {
+      problems.add(
+          new Problem(Kind.LOW_VOLUME, "Far fewer rows than usual in " + Wording.some(low) + "."));
+    }
+    if (!status.gapRanges().isEmpty()) {
+      problems.add(
+          new Problem(
+              Kind.GAP, "Not loaded: " + Wording.some(Lists.reverse(status.gapRanges())) + "."));
+    }
+    extensions.all().stream()
+        .flatMap(extension -> extension.status(workspace, ledger).stream())
+        .filter(part -> !part.next().isEmpty() && !status.periods().isEmpty())
+        .forEach(
+            part ->
+                problems.add(new Problem(Kind.BEHIND, String.join(" ", part.section().lines()))));
+    problems.sort(Comparator.comparing(Problem::kind));
+    return new TableHealth(status, problems, hours, restatements(status, ledger));
+  }
+
+  /** Returns the commands to run next: those of the status, and any that look into a problem. */
+  public List<String> next() {
+    List<String> next = new ArrayList<>(status.next());
+    Set<Kind> kinds = problems.stream().map(Problem::kind).collect(toSet());
+    if (kinds.contains(Kind.LOW_VOLUME)) {
+      next.add("restate completeness");
+    }
+    if (kinds.contains(Kind.GAP)) {
+      Status.Gap gap = status.gapRanges().get(status.gapRanges().size() - 1);
+      next.add(
+          "restate reprocess --process-time "
+              + new PeriodRange(gap.first(), gap.last())
+              + " --empty  # if it will never come");
+    }
+    if (next.isEmpty() && !problems.isEmpty()) {
+      next.add(kinds.contains(Kind.STALE) ? "restate doctor" : "restate load");
+    }
+    return next;
+  }
+
+  private static List<Problem> refusals(Status status, Ledger ledger) {
+    Map<String, String> byPlace = new LinkedHashMap<>();
+    for (Entry.Refused refused : Lists.reverse(ledger.refusals())) {
+      byPlace.put(
+          refused.processTime().digits(),
+          "Period " + refused.processTime() + " was refused. " + refused.reason());
+    }
+    for (Status.FileStatus file : status.files()) {
+      if (file.state() == Status.State.REFUSED || file.state() == Status.State.CHANGED) {
+        byPlace.putIfAbsent(
+            Objects.requireNonNullElse(file.processTime(), file.file()),
+            Wording.printable(file.file()) + ": " + file.reason());
+      }
+    }
+    return byPlace.values().stream().map(message -> new Problem(Kind.REFUSED, message)).toList();
+  }
+
+  private static List<Restatement> restatements(Status status, Ledger ledger) {
+    return status.periods().stream()
+        .filter(period -> period.version() > 1)
+        .sorted(Comparator.comparing(PeriodSummary::run).reversed())
+        .limit(PERIODS_SEARCHED)
+        .map(period -> ledger.period(period.processTime()))
+        .flatMap(
+            history ->
+                history.versions().stream()
+                    .skip(1)
+                    .filter(committed -> committed.version().kind() != Version.Kind.STRAGGLER)
+                    .map(
+                        committed ->
+                            new Restatement(
+                                committed.version().processTime(),
+                                committed.version().kind(),
+                                committed.run(),
+                                history
+                                    .version(committed.version().number() - 1)
+                                    .orElseThrow()
+                                    .rows(),
+                                committed.version().rows())))
+        .sorted(Comparator.comparingLong((Restatement one) -> one.run().number()).reversed())
+        .limit(RESTATEMENTS_SHOWN)
+        .toList();
+  }
+}

@@ -1,0 +1,52 @@
+package restate.extension.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import restate.extension.completeness.SimulatedFeed;
+import restate.model.Grain;
+import restate.testing.ChildProcess;
+import restate.testing.Programs;
+import restate.testing.SharedHive;
+import restate.testing.TestFiles;
+
+/** Has Prometheus's own tool judge the alert rules, and the metrics that they rest on. */
+@Tag("schedulers")
+class AlertRulesIT {
+  @Test
+  void rulesFireWhenTheyShouldAndNameOnlyGaugesThatAreWritten() {
+    Path rules = Path.of("examples/prometheus/alerts.yml").toAbsolutePath();
+    SimulatedFeed feed =
+        new SimulatedFeed(
+                SharedHive.newFolder("alerts-"),
+                Grain.HOUR,
+                "1h",
+                "metrics: {prometheus: restate.prom}")
+            .load(0, 30, SimulatedFeed.STEADY);
+    feed.pipeline.ok("load");
+    Path written = feed.pipeline.path("restate.prom");
+    String promtool = Programs.install("prometheus") + "/bin/promtool";
+    for (String command :
+        List.of(
+            "check rules " + rules,
+            "test rules "
+                + Path.of("src/test/resources/prometheus/alerts-test.yml").toAbsolutePath(),
+            "check metrics <" + written)) {
+      new ChildProcess(written.getParent(), Map.of(), List.of("sh", "-c", promtool + " " + command))
+          .end()
+          .exits(0);
+    }
+    assertThat(
+            Pattern.compile("restate_\\w+")
+                .matcher(TestFiles.read(rules))
+                .results()
+                .map(found -> found.group() + "{"))
+        .isNotEmpty()
+        .allMatch(TestFiles.read(written)::contains);
+  }
+}

@@ -1,0 +1,88 @@
+# For promtool test rules. Each alert must fire for the table "ill", and not for the table "well".
+rule_files: [../../../../examples/prometheus/alerts.yml]
+evaluation_interval: 10m
+tests:
+  - interval: 10m
+    input_series:
+      - {series: 'restate_run_end_timestamp_seconds{table="ill"}', values: "0x18"}
+      - {series: 'restate_run_end_timestamp_seconds{table="well"}', values: "0+600x18"}
+    alert_rule_test:
+      - alertname: RestateNotRunning
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: critical}
+            exp_annotations:
+              summary: "No run of restate has ended for ill in two hours."
+              description: "Check the scheduler, and whether a run hangs while it holds the lock."
+  - interval: 10m
+    input_series:
+      - {series: 'restate_run_exit_code{table="ill"}', values: "4x18"}
+      - {series: 'restate_run_exit_code{table="well"}', values: "3x18"}
+    alert_rule_test:
+      - alertname: RestateRunsFail
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: critical}
+            exp_annotations:
+              summary: "Runs of restate fail for ill."
+              description: "See the run's log, and: restate doctor"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_run_exit_code{table="ill"}', values: "3x18"}
+      - {series: 'restate_run_exit_code{table="well"}', values: "0x18"}
+    alert_rule_test:
+      - alertname: RestateInputRefused
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: warning}
+            exp_annotations:
+              summary: "restate refuses files of ill."
+              description: "Readers of their hours are waiting. See: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_unfinished_periods{table="ill"}', values: "1x18"}
+      - {series: 'restate_unfinished_periods{table="well"}', values: "0x16 1 1"}
+    alert_rule_test:
+      - alertname: RestateChangeUnfinished
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: critical}
+            exp_annotations:
+              summary: "ill may be short of rows, as a change is unfinished."
+              description: "To finish it: restate load"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_watermark_timestamp_seconds{table="ill"}', values: "-14400x18"}
+      - {series: 'restate_watermark_timestamp_seconds{table="well"}', values: "-10800+600x18"}
+    alert_rule_test:
+      - alertname: RestateFeedStopped
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: critical}
+            exp_annotations:
+              summary: "The watermark of ill is over six hours behind."
+              description: "Check that files are landing. See: restate status"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_gaps{table="ill"}', values: "2x18"}
+      - {series: 'restate_gaps{table="well"}', values: "0x12 1x5"}
+    alert_rule_test:
+      - alertname: RestateGap
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: warning}
+            exp_annotations:
+              summary: "Periods of ill are missing."
+              description: "Find their files, or close the gap: restate reprocess --process-time P --empty"
+  - interval: 10m
+    input_series:
+      - {series: 'restate_low_volume_hours{table="ill"}', values: "1x18"}
+      - {series: 'restate_low_volume_hours{table="well"}', values: "0x18"}
+    alert_rule_test:
+      - alertname: RestateLowVolume
+        eval_time: 3h
+        exp_alerts:
+          - exp_labels: {table: ill, severity: warning}
+            exp_annotations:
+              summary: "Recent hours of ill have far fewer rows than usual."
+              description: "A producer may be down. See: restate completeness"
