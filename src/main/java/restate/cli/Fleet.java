@@ -8,8 +8,8 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.slf4j.MDC;
@@ -88,8 +88,8 @@ final class Fleet {
   /**
    * Gives each of these tables its turn, and returns the failures by file. A signal ends the round.
    */
-  SortedMap<String, Failure> takeTurns(Collection<String> some, Turn turn) {
-    SortedMap<String, Failure> failures = new TreeMap<>();
+  NavigableMap<String, Failure> takeTurns(Collection<String> some, Turn turn) {
+    NavigableMap<String, Failure> failures = new TreeMap<>();
     try (SessionCache sessions = new SessionCache()) {
       for (String file : some) {
         try (MDC.MDCCloseable named = MDC.putCloseable(LOG_KEY, Wording.printable(file))) {
@@ -111,7 +111,7 @@ final class Fleet {
   }
 
   /** Returns all the failures as one, which has the code of the worst. */
-  static Optional<Failure> worstOf(SortedMap<String, Failure> failures) {
+  static Optional<Failure> worstOf(NavigableMap<String, Failure> failures) {
     return failures.values().stream()
         .min(Comparator.comparing(failure -> WORST_FIRST.indexOf(failure.code().exitStatus())))
         .map(

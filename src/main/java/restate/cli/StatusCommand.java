@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -73,7 +73,7 @@ final class StatusCommand implements CliCommand {
 
   private Optional<Failure> runAll(Fleet fleet, Restate restate, Output output) {
     Map<String, TableHealth> found = new HashMap<>();
-    SortedMap<String, Failure> failures =
+    NavigableMap<String, Failure> failures =
         fleet.takeTurns(
             fleet.files(),
             file -> {

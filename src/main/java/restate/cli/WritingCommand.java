@@ -7,10 +7,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -118,7 +118,7 @@ public abstract class WritingCommand implements CliCommand {
                   });
               return report.failure();
             };
-    SortedMap<String, Failure> failures =
+    NavigableMap<String, Failure> failures =
         fleet.takeTurns(fleet.files(), waiting.apply(Duration.ZERO));
     if (!lockWait.isZero() && !restate.isCancelled()) {
       List<String> locked =

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -18,26 +17,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import restate.error.Wording;
-import restate.ledger.Entry;
-import restate.ledger.FileFingerprint;
-import restate.ledger.Ledger;
-import restate.model.Grain;
-import restate.model.LayoutName;
-import restate.model.PeriodLength;
-import restate.model.TableName;
 import restate.storage.Workers;
 import restate.testing.Event;
 import restate.testing.TestFiles;
-import restate.testing.TestLedgers;
-import restate.testing.TestLocations;
-import restate.testing.TestPipeline;
 
 /** Runs each side of each piece of work in turn, and prints medians and ratios. */
 @Command(name = "benchmark", mixinStandardHelpOptions = true)
 public final class Benchmark implements Runnable {
   private static final int ROWS = 5_000_000;
   private static final String SMALL_HEAP = "-Xmx512m";
-  private static final int TEN_YEARS = 87_660;
 
   @Parameters(description = "${COMPLETION-CANDIDATES}. Default: all.")
   private List<Work> works = new ArrayList<>();
@@ -65,6 +53,7 @@ public final class Benchmark implements Runnable {
     SCALE,
     PARTITIONS,
     LEDGER,
+    FLEET,
     LAYOUTS,
     ROLLUPS,
     CONVERT,
@@ -94,7 +83,8 @@ public final class Benchmark implements Runnable {
           case BACKFILL -> backfill();
           case SCALE -> scale();
           case PARTITIONS -> partitions();
-          case LEDGER -> ledger();
+          case LEDGER -> new IdleBenchmarks(bench, runs, out).ledger();
+          case FLEET -> new IdleBenchmarks(bench, runs, out).fleet();
           case LAYOUTS -> new FeatureBenchmarks(bench, runs, out).layouts();
           case ROLLUPS -> new FeatureBenchmarks(bench, runs, out).rollups();
           case UNIQUE -> new FeatureBenchmarks(bench, runs, out).unique();
@@ -232,56 +222,6 @@ public final class Benchmark implements Runnable {
   }
 
   /** Any connection to Hive would fail the command, since its URL is for a port that is closed. */
-  private void ledger() {
-    Path folder = bench.folder("ledger");
-    new TestPipeline(folder).named("ten_years").configure(TestPipeline.COLUMNS);
-    Path files = TestFiles.unchecked(() -> Files.createDirectories(folder.resolve("every-file")));
-    Ledger ledger = TestLedgers.open(TestLocations.of(folder.resolve("state")));
-    ledger.append(
-        new Entry.Bound(
-            TableName.parse("ten_years"),
-            "127.0.0.1:1",
-            Grain.HOUR,
-            PeriodLength.HOUR,
-            LayoutName.PARTITIONED));
-    long[] rows = LongStream.rangeClosed(1, 24).map(lag -> 1_000_000 / (lag * lag)).toArray();
-    for (int index = 0; index < TEN_YEARS; index++) {
-      FileFingerprint unseen = TestLedgers.file(index, 1);
-      Path file = TestFiles.write(files.resolve(unseen.name()), "x");
-      if (index >= TEN_YEARS - 30 * 24) {
-        TestFiles.unchecked(
-            () -> Files.createLink(folder.resolve("landing/" + unseen.name()), file));
-      }
-      FileFingerprint seen =
-          new FileFingerprint(unseen.name(), unseen.sha256(), 1, file.toFile().lastModified());
-      TestLedgers.commit(ledger, List.of(TestLedgers.change(index, 1, seen, rows)));
-      // The last checkpoint is half as old as one gets.
-      if (index == TEN_YEARS - 11) {
-        ledger.writeCheckpointIfDue();
-      }
-    }
-    Timings timings =
-        new Timings("a ledger of ten years of hours, and 30 days of files in landing");
-    for (int round = 0; round < 3 * runs; round++) {
-      for (String command :
-          List.of(
-              "--version",
-              "status",
-              "load",
-              "status --json",
-              "status --landing every-file",
-              "load --landing every-file")) {
-        timings.add(
-            command,
-            bench.restate(
-                folder,
-                Map.of("RESTATE_URL", "jdbc:hive2://127.0.0.1:1/"),
-                command.split(" ", -1)));
-      }
-    }
-    timings.print(out);
-  }
-
   private Path usual() {
     Path folder = bench.folder("usual");
     return Files.exists(folder) ? folder : BenchmarkData.period(folder, 0, 4, ROWS, 24);

@@ -30,7 +30,13 @@ class AlertRulesIT {
             .load(0, 30, SimulatedFeed.STEADY);
     feed.pipeline.ok("load");
     Path written = feed.pipeline.path("restate.prom");
-    String promtool = Programs.install("prometheus") + "/bin/promtool";
+    String promtool =
+        Programs.onPath("promtool")
+            .orElseThrow(
+                () ->
+                    new AssertionError(
+                        "Put Prometheus's promtool on the PATH. Debian has it in the package prometheus."))
+            .toString();
     for (String command :
         List.of(
             "check rules " + rules,
