@@ -160,6 +160,8 @@ class ArchitectureTest {
                 .filter(type -> type.isTopLevelClass() && isPublic(type))
                 .filter(type -> type.tryGetMethod("main", String[].class).isEmpty())
                 .map(JavaClass::getName)
+                // A task on YARN calls this by name, from another class loader.
+                .filter(name -> !name.equals("restate.app.YarnTaskMain"))
                 .filter(name -> !needed.contains(name)))
         .isEmpty();
   }

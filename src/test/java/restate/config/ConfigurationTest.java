@@ -41,7 +41,7 @@ class ConfigurationTest {
         "hive: {keytab: k} | go together",
         "table: again | table is set twice",
         "state: landing/state | lies in the landing folder",
-        "state: s3a://bucket/state | not known to create a file atomically",
+        "state: gs://bucket/state | not known to create a file atomically",
         "columns: [ | not valid YAML"
       })
   void mistakeIsNamed(String yaml, String message) {

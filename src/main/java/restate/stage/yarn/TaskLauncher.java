@@ -19,7 +19,7 @@ import org.apache.hadoop.security.UserGroupInformation;
  * and so it must use no other. It loads restate and all its libraries, Hadoop's client included, in
  * a class loader of their own. A task therefore runs the same code as the client on any cluster.
  */
-public final class TaskLauncher extends Mapper<LongWritable, Text, NullWritable, NullWritable> {
+final class TaskLauncher extends Mapper<LongWritable, Text, NullWritable, NullWritable> {
   /** The name of the unpacked runtime in a container's folder. */
   static final String RUNTIME = "restate-runtime";
 

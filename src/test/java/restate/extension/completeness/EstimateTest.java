@@ -215,7 +215,15 @@ class EstimateTest {
     assertThat(result.at("/lags/0/score/raw_error").asDouble()).isCloseTo(0.40, within(0.01));
     assertThat(result.findParents("chain_ladder").stream().map(score -> score.get("range_held")))
         .hasSize(6)
-        .allSatisfy(held -> assertThat(held.asDouble()).isBetween(0.85, 0.95));
+        .allSatisfy(held -> assertThat(held.asDouble()).isBetween(0.85, 0.98));
+    assertThat(result.at("/all/range_held").asDouble()).isBetween(0.85, 0.95);
+    // One lag's range may hold too often, as it borrows errors from the lags beside it. The score
+    // shows that it does not do so by being wide.
+    assertThat(result.findParents("chain_ladder"))
+        .allSatisfy(
+            score ->
+                assertThat(score.get("range_score").asDouble())
+                    .isLessThan(1.1 * score.at("/chain_ladder/range_score").asDouble()));
   }
 
   @Test
