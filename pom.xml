@@ -458,6 +458,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
+          <!-- A named suite leaves out the unit tests. -->
+          <groups>${chosen.tests}</groups>
         </configuration>
       </plugin>
       <plugin>
