@@ -38,8 +38,19 @@ class TezOnYarnIT {
     yarn = new Yarn(hdfs);
     String java =
         ChildProcess.QUICK_START
-            + Stream.of("lang", "net", "nio", "util", "util.concurrent.atomic", "io")
-                .map(opened -> "--add-opens=java.base/java." + opened + "=ALL-UNNAMED")
+            + Stream.of(
+                    "java.io",
+                    "java.lang",
+                    "java.lang.reflect",
+                    "java.net",
+                    "java.nio",
+                    "java.time",
+                    "java.util",
+                    "java.util.concurrent",
+                    "java.util.concurrent.atomic",
+                    "java.util.regex",
+                    "sun.nio.ch")
+                .map(opened -> "--add-opens=java.base/" + opened + "=ALL-UNNAMED")
                 .collect(joining(" "));
     hive =
         Servers.hive4(
