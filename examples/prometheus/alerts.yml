@@ -50,7 +50,7 @@ groups:
           description: "Find their files, or close the gap: restate reprocess --process-time P --empty"
 
       - alert: RestateLowVolume
-        expr: restate_low_volume_hours > 0
+        expr: restate_low_volume > 0
         for: 1h
         labels: {severity: warning}
         annotations:

@@ -76,8 +76,8 @@ tests:
               description: "Find their files, or close the gap: restate reprocess --process-time P --empty"
   - interval: 10m
     input_series:
-      - {series: 'restate_low_volume_hours{table="ill"}', values: "1x18"}
-      - {series: 'restate_low_volume_hours{table="well"}', values: "0x18"}
+      - {series: 'restate_low_volume{table="ill"}', values: "1x18"}
+      - {series: 'restate_low_volume{table="well"}', values: "0x18"}
     alert_rule_test:
       - alertname: RestateLowVolume
         eval_time: 3h

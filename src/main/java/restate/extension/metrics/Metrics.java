@@ -144,7 +144,7 @@ final class Metrics {
     List<Gauge> gauges = new ArrayList<>();
     gauges.add(
         new Gauge(
-            "low_volume_hours",
+            "low_volume",
             "Recent event hours with far fewer rows than usual.",
             (double) hours.stream().filter(RecentHour::lowVolume).count()));
     for (RecentHour hour : hours) {

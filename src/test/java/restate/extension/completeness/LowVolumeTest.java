@@ -50,7 +50,7 @@ class LowVolumeTest {
     String table = "table=\"default." + feed.pipeline.table() + "\"";
     assertThat(TestFiles.read(feed.pipeline.path("restate.prom")).lines())
         .contains(
-            "restate_low_volume_hours{" + table + "} 2.0",
+            "restate_low_volume{" + table + "} 2.0",
             "restate_hour_usual_rows{lag=\"9\"," + table + "} 733.0",
             "restate_hour_low_volume{lag=\"9\"," + table + "} 1.0");
   }
