@@ -114,6 +114,19 @@ final class Arrivals {
     return periods.get(periods.size() - 1).processTime();
   }
 
+  /** Returns text that changes with anything on which the estimates of the hours depend. */
+  String fingerprint() {
+    return List.of(
+            ledger.position(Instant.EPOCH),
+            periods.get(0).processTime(),
+            newest(),
+            grain(),
+            horizon(),
+            periodSeconds(),
+            settings.source().nameZone())
+        .toString();
+  }
+
   Grain grain() {
     return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
   }

@@ -42,8 +42,14 @@ public final class CompletenessExtension implements Extension {
 
   @Override
   public List<RecentHour> recentHours(Workspace workspace, Ledger ledger, Extensions all) {
-    return Lists.reverse(Completeness.of(new Arrivals(ledger, workspace, all).whole()).hours())
-        .stream()
+    Arrivals arrivals = new Arrivals(ledger, workspace, all).whole();
+    return arrivals.periods().isEmpty()
+        ? List.of()
+        : RecentHoursCache.get(workspace.state(), arrivals.fingerprint(), () -> estimate(arrivals));
+  }
+
+  private static List<RecentHour> estimate(Arrivals arrivals) {
+    return Lists.reverse(Completeness.of(arrivals).hours()).stream()
         .limit(RECENT_HOURS)
         .map(
             hour ->

@@ -1,0 +1,98 @@
+package restate.extension.completeness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.model.Grain;
+import restate.testing.TestFiles;
+
+class RecentHoursCacheTest {
+  private static final String METRICS = "metrics: {prometheus: restate.prom}";
+  private static final String FORGED = "987654.0";
+
+  @TempDir Path folder;
+  @TempDir Path cache;
+  private SimulatedFeed feed;
+
+  @BeforeEach
+  void loadAFeed() {
+    feed = new SimulatedFeed(folder, Grain.HOUR, "1h", METRICS).load(0, 30, SimulatedFeed.STEADY);
+  }
+
+  @AfterEach
+  void stopCaching() {
+    System.clearProperty(RecentHoursCache.FOLDER_PROPERTY);
+  }
+
+  @Test
+  void keptEstimateEqualsAFreshOne() {
+    List<String> fresh = hourGauges();
+    assertThat(fresh).anyMatch(line -> line.startsWith("restate_hour_complete_ratio"));
+
+    cacheIn(cache);
+    assertThat(hourGauges()).isEqualTo(fresh);
+    assertThat(hourGauges()).isEqualTo(fresh);
+  }
+
+  @Test
+  void estimateIsKeptUntilTheLedgerOrASettingChanges() {
+    cacheIn(cache);
+    forgeTheKeptEstimate();
+    feed.load(30, 31, SimulatedFeed.STEADY);
+    assertThat(hourGauges()).noneMatch(line -> line.endsWith(FORGED));
+
+    forgeTheKeptEstimate();
+    Path config = feed.pipeline.path("restate.yaml");
+    TestFiles.write(config, TestFiles.read(config) + "\ncompleteness: {horizon: 12h}\n");
+    assertThat(hourGauges()).noneMatch(line -> line.endsWith(FORGED));
+  }
+
+  @Test
+  void cacheThatIsDamagedOrCannotBeWrittenChangesNothing() {
+    cacheIn(cache);
+    List<String> fresh = hourGauges();
+
+    TestFiles.write(keptFile(), "{\"inputs\":");
+    assertThat(hourGauges()).isEqualTo(fresh);
+
+    cacheIn(keptFile().resolve("under-a-file"));
+    assertThat(hourGauges()).isEqualTo(fresh);
+  }
+
+  private static void cacheIn(Path place) {
+    System.setProperty(RecentHoursCache.FOLDER_PROPERTY, place.toString());
+  }
+
+  /** Plants a row count that only the cache can give, and sees the metrics repeat it. */
+  private void forgeTheKeptEstimate() {
+    hourGauges();
+    TestFiles.write(
+        keptFile(), TestFiles.read(keptFile()).replaceFirst("\"rows\":\\d+", "\"rows\":987654"));
+    assertThat(hourGauges()).anyMatch(line -> line.endsWith(FORGED));
+  }
+
+  private Path keptFile() {
+    return TestFiles.unchecked(
+        () -> {
+          try (Stream<Path> files = Files.list(cache)) {
+            return Iterables.getOnlyElement(files.toList());
+          }
+        });
+  }
+
+  private List<String> hourGauges() {
+    feed.pipeline.ok("load");
+    return TestFiles.read(feed.pipeline.path("restate.prom"))
+        .lines()
+        .filter(line -> line.startsWith("restate_hour_"))
+        .toList();
+  }
+}
