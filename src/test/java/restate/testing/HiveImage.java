@@ -71,6 +71,8 @@ final class HiveImage {
             "-Dhive.server2.thrift.bind.host=127.0.0.1",
             "-Dhive.server2.thrift.port=" + port,
             "-Dtez.ignore.lib.uris=true",
+            // The image has the library that this needs, and these jars do not.
+            "-Dhive.async.log.enabled=false",
             "-Djava.io.tmpdir=" + data.resolve("tmp"),
             "-cp",
             FILES
