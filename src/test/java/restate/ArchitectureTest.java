@@ -77,10 +77,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheHivePackageSpeaksJdbc() {
+  void onlyTheHivePackageAndExportsSpeakJdbc() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("restate.hive")
+        .resideOutsideOfPackages("restate.hive", "restate.extension.export")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql", "org.apache.hive.jdbc")

@@ -12,13 +12,16 @@ import restate.command.load.Load;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.Upstream;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.report.RunReport;
 import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
-@Command(name = "load", description = "Loads every landing file that is not yet in the ledger.")
+@Command(
+    name = "load",
+    description = "Loads every new landing file or, on a mirror, every new version.")
 final class LoadCommand extends WritingCommand {
   @Option(
       names = PeriodOption.FLAG,
@@ -45,6 +48,12 @@ final class LoadCommand extends WritingCommand {
       requireReason("--force");
     }
     Workspace workspace = runner.workspace();
+    Optional<Upstream> upstream = runner.extensions().upstream(workspace);
+    if (files.isEmpty() && upstream.isPresent()) {
+      CommandRunner following = runner.with(upstream.get().refreshedSettings());
+      Optional<PeriodRange> range = PeriodOption.rangeIfGiven(following.workspace(), processTime);
+      return following.run(Load.fromUpstream(), context -> upstream.get().load(context, range));
+    }
     if (files.isEmpty()) {
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, processTime);
       workspace.settings().requireLanding();

@@ -21,7 +21,7 @@ public final class PeriodOption {
 
   private PeriodOption() {}
 
-  static PeriodRange range(Workspace workspace, String text) {
+  public static PeriodRange range(Workspace workspace, String text) {
     PeriodLength length = workspace.settings().source().period();
     return Configuration.flag(
         FLAG,

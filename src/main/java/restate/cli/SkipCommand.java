@@ -1,6 +1,7 @@
 package restate.cli;
 
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import restate.command.CommandRunner;
@@ -22,10 +23,12 @@ final class SkipCommand extends WritingCommand {
     String reason = requireReason("skip");
     // Try the argument as a path first, and then as a name below landing, as messages print it.
     List<Address> candidates =
-        List.of(
-            restate.address("FILE", file),
-            runner.workspace().settings().requireLanding().child(file));
+        Stream.concat(
+                Stream.of(restate.address("FILE", file)),
+                runner.workspace().settings().landing().stream().map(folder -> folder.child(file)))
+            .toList();
     return runner.run(
-        RunSpec.changingTable("skip"), context -> Skip.perform(context, candidates, reason));
+        RunSpec.changingTable("skip").choosingFiles(true),
+        context -> Skip.perform(context, candidates, reason));
   }
 }

@@ -44,13 +44,18 @@ public final class Application {
   }
 
   public Workspace workspace(Clock clock, Progress progress) {
-    return new Workspace(
-        configuration.table(),
-        storage(),
-        connector,
-        Platform.system(clock),
-        progress,
-        extensions.ledgers());
+    Workspace configured =
+        new Workspace(
+            configuration.table(),
+            storage(),
+            connector,
+            Platform.system(clock),
+            progress,
+            extensions.ledgers());
+    return extensions
+        .upstream(configured)
+        .map(upstream -> configured.with(upstream.settings()))
+        .orElse(configured);
   }
 
   public Storage storage() {

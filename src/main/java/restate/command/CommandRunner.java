@@ -106,6 +106,11 @@ public record CommandRunner(
 
   /** Does the recovery and checks that must precede the work, and follow each yield of the lock. */
   private static void open(RunSpec spec, RunContext context) {
+    context
+        .extensions()
+        .all()
+        .forEach(
+            extension -> extension.checkCommand(context.workspace(), context.run().ledger(), spec));
     if (spec.usesHive()) {
       MaintenanceRecovery.finish(context, spec.ownMaintenance());
     }

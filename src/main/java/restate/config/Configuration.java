@@ -90,7 +90,7 @@ public final class Configuration {
         Optional.of(place).filter(path -> read && (named.isPresent() || Files.exists(path)));
     this.base = Objects.requireNonNullElse(place.getParent(), place);
     this.root =
-        file.map(YamlSection::read)
+        file.map(path -> YamlSection.read(path, environment))
             .orElseGet(YamlSection::empty)
             .allowing(
                 Stream.concat(KEYS.stream(), sections.stream().map(SettingsSection::key))
@@ -109,7 +109,7 @@ public final class Configuration {
    * errors have no line numbers.
    */
   public static Draft draft(String yaml, Path base) {
-    YamlSection root = YamlSection.parse("", yaml.getBytes(UTF_8));
+    YamlSection root = YamlSection.parse("", yaml.getBytes(UTF_8), Map.of());
     SourceSettings source =
         SourceSection.read(root.section("source"), base, Optional.empty(), Optional.empty());
     ColumnsSection columns = ColumnsSection.read(root, Grain.HOUR, "");
@@ -251,24 +251,10 @@ public final class Configuration {
             .normalize()
             .resolve("hive"),
         section.text("user"),
-        section.text("password-env").map(name -> () -> password(section, name)),
+        section.secret("password-env"),
         keytab(section),
         section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
         Collections.unmodifiableMap(settings));
-  }
-
-  /** Looks up the password on connecting, so commands that only read the ledger do not need it. */
-  private String password(YamlSection section, String name) {
-    // The name stays out of the message: it may be the password, put there by mistake.
-    String password =
-        variable(name)
-            .orElseThrow(
-                () ->
-                    section.error(
-                        "password-env",
-                        "the variable that hive.password-env names is not set. Export it."));
-    Secrets.register(password);
-    return password;
   }
 
   private Optional<HiveSettings.Keytab> keytab(YamlSection section) {

@@ -30,4 +30,22 @@ public record SourceSettings(
     boolean move,
     int maxEventHours,
     CountOrShare maxRejects,
-    ReadSettings read) {}
+    ReadSettings read) {
+
+  /** The other table has already applied its own limit of event hours. */
+  SourceSettings following(PeriodLength otherPeriod) {
+    return new SourceSettings(
+        otherPeriod,
+        filePattern,
+        periodFromModified,
+        ignore,
+        settle,
+        readyMarker,
+        zone,
+        nameZone,
+        move,
+        Integer.MAX_VALUE,
+        maxRejects,
+        read);
+  }
+}

@@ -12,6 +12,7 @@ import restate.model.Column;
 import restate.model.FieldMapping;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PeriodLength;
 import restate.model.ReadSpec;
 import restate.model.StorageFormat;
 import restate.model.TableName;
@@ -79,6 +80,34 @@ public record TableSettings(
         watermarkDelay,
         retention,
         sections);
+  }
+
+  /**
+   * Returns the settings for taking files that another table has accepted, in place of landing.
+   * That table's columns and grain apply unless they are set here.
+   */
+  public TableSettings following(
+      List<Column> otherColumns, String otherEventTime, Grain otherGrain, PeriodLength period) {
+    return new TableSettings(
+            name,
+            columns,
+            mapping,
+            shaping,
+            otherEventTime,
+            storedAs,
+            grain,
+            layout,
+            replace,
+            route,
+            yarn,
+            Optional.empty(),
+            state,
+            staging,
+            source.following(period),
+            watermarkDelay,
+            retention,
+            sections)
+        .orElse(otherColumns, otherGrain);
   }
 
   /** Returns the read spec that the current settings give for files with these columns. */

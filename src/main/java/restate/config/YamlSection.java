@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,11 @@ public final class YamlSection {
   private final String prefix;
   private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
 
-  private YamlSection(String file, String prefix, @Nullable Node node) {
+  private final Map<String, String> environment;
+
+  private YamlSection(
+      String file, String prefix, @Nullable Node node, Map<String, String> environment) {
+    this.environment = environment;
     this.file = file;
     this.prefix = prefix;
     if (node instanceof MappingNode mapping) {
@@ -66,10 +71,10 @@ public final class YamlSection {
   }
 
   static YamlSection empty() {
-    return new YamlSection("", "", null);
+    return new YamlSection("", "", null, Map.of());
   }
 
-  static YamlSection read(Path path) {
+  static YamlSection read(Path path, Map<String, String> environment) {
     if (Files.isDirectory(path)) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -77,18 +82,18 @@ public final class YamlSection {
               + " is a folder, which only load and status take. Name one of its files with --config.");
     }
     try {
-      return parse(path.toString(), Files.readAllBytes(path));
+      return parse(path.toString(), Files.readAllBytes(path), environment);
     } catch (IOException e) {
       throw unreadable(path.toString(), e);
     }
   }
 
-  static YamlSection parse(String file, byte[] yaml) {
+  static YamlSection parse(String file, byte[] yaml, Map<String, String> environment) {
     try {
       checkDepth(file, yaml);
       Optional<Node> root =
           new Compose(SETTINGS).composeInputStream(new ByteArrayInputStream(yaml));
-      return new YamlSection(file, "", root.orElse(null));
+      return new YamlSection(file, "", root.orElse(null), environment);
     } catch (MarkedYamlEngineException e) {
       // The exception's own message quotes the line, which may hold a password.
       throw new Failure(
@@ -152,7 +157,7 @@ public final class YamlSection {
     return node(key).stream()
         .flatMap(
             node -> node instanceof SequenceNode list ? list.getValue().stream() : Stream.of(node))
-        .map(node -> new YamlSection(file, prefix + key + ".", node))
+        .map(node -> new YamlSection(file, prefix + key + ".", node, environment))
         .toList();
   }
 
@@ -161,7 +166,7 @@ public final class YamlSection {
   }
 
   public YamlSection section(String key) {
-    return new YamlSection(file, prefix + key + ".", node(key).orElse(null));
+    return new YamlSection(file, prefix + key + ".", node(key).orElse(null), environment);
   }
 
   /** Parses a key's value. The parser reports errors as {@link IllegalArgumentException}. */
@@ -171,6 +176,27 @@ public final class YamlSection {
 
   public Optional<String> text(String key) {
     return value(key, Function.identity());
+  }
+
+  /**
+   * Returns the secret in the environment variable that the key names. It is looked up on use, so
+   * commands that do not connect do not need it.
+   */
+  public Optional<Supplier<String>> secret(String key) {
+    return text(key)
+        .map(
+            variable ->
+                () -> {
+                  String secret = environment.getOrDefault(variable, "");
+                  if (secret.isEmpty()) {
+                    // The name stays out of the message: it may be the password, put there by
+                    // mistake.
+                    throw error(
+                        key, "the variable that " + prefix + key + " names is not set. Export it.");
+                  }
+                  Secrets.register(secret);
+                  return secret;
+                });
   }
 
   /** Parses a list. A single value counts as a list of one. */

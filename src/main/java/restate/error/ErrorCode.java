@@ -22,6 +22,8 @@ public enum ErrorCode {
   BEHIND(4),
   UNFINISHED(4),
   DELTA_CONFLICT(4),
+  EXPORT_FAILED(4),
+  PRIMARY_UNREACHABLE(4),
   LOCAL_HIVE_FAILED(4),
   STORAGE_FAILED(4),
   LEDGER_DAMAGED(4),
@@ -50,6 +52,8 @@ public enum ErrorCode {
         || this == COUNT_MISMATCH
         || this == STORAGE_FAILED
         || this == YARN_FAILED
+        || this == EXPORT_FAILED
+        || this == PRIMARY_UNREACHABLE
         || this == OUT_OF_MEMORY
         || this == OUTCOME_UNKNOWN;
   }

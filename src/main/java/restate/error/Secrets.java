@@ -16,7 +16,7 @@ public final class Secrets {
   private static final String KEY =
       "(?i)((?:[\\w.]*(?:password|secret|token)|\\bjwt|http\\.(?:header|cookie)\\.[\\w.-]+)=)";
   private static final Pattern IN_URL = Pattern.compile(KEY + "([^;]+)");
-  private static final Pattern IN_TEXT = Pattern.compile("(?<=[;?#])" + KEY + "[^;\\s]+");
+  private static final Pattern IN_TEXT = Pattern.compile("(?<=[;?#&])" + KEY + "[^;\\s]+");
   private static final Pattern USER_INFO = Pattern.compile("(://[^/\\s:@;]*:)[^/\\s@;]+@");
 
   private static final Pattern JAAS =

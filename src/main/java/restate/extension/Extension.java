@@ -2,10 +2,13 @@ package restate.extension;
 
 import com.google.common.collect.Range;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.PeriodRange;
@@ -45,6 +48,25 @@ public interface Extension {
     return Optional.empty();
   }
 
+  /** Returns the source of the table's files, if this extension takes the place of landing. */
+  default Optional<Upstream> upstream(Workspace workspace) {
+    return Optional.empty();
+  }
+
+  /** Fails if the command must not run on this table. It is called whenever the lock is taken. */
+  default void checkCommand(Workspace workspace, Ledger ledger, RunSpec command) {}
+
+  /** Returns the tables that it has built, for other extensions to copy. It must not need Hive. */
+  default List<DerivedTable> derivedTables(Workspace workspace, Ledger ledger) {
+    return List.of();
+  }
+
+  /**
+   * Records in the run's ledger whatever this extension would need in order to take over from the
+   * table that the other ledger belongs to.
+   */
+  default void inherit(Ledger from, Run run) {}
+
   /** Returns the sections that it adds to every run's report, with their values when it is idle. */
   default List<ReportSection> emptyReport() {
     return List.of();
@@ -54,18 +76,19 @@ public interface Extension {
   default void afterRun(Workspace workspace, Extensions all, RunReport report, Instant started) {}
 
   /** Returns its part of {@code status}. It must not need Hive. */
-  default Optional<Status> status(Workspace workspace, Ledger ledger) {
+  default Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
     return Optional.empty();
   }
 
   /** Returns its findings for {@code verify}. */
   default List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
     return List.of();
   }
 
   /** Tries what it needs, for {@code doctor}. Returns what it found, unless it is not in use. */
-  default Optional<Finding> diagnose(Workspace workspace, Ledger ledger, HiveTable table) {
+  default Optional<Finding> diagnose(
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
     return Optional.empty();
   }
 
@@ -117,5 +140,20 @@ public interface Extension {
       Range<Instant> eventTimes,
       Optional<PeriodRange> periods,
       String message,
-      boolean endsWithRun) {}
+      boolean endsWithRun) {
+
+    /** Returns a hold on the event times that are waiting for a period's rows. */
+    public static Hold near(
+        String reason, ProcessTime period, TableSettings table, String message) {
+      ZoneId zone = table.source().nameZone();
+      return new Hold(
+          reason,
+          Range.closedOpen(
+              period.start(zone).minus(table.watermarkDelay()),
+              table.source().period().end(period, zone)),
+          Optional.of(new PeriodRange(period, period)),
+          message,
+          false);
+    }
+  }
 }

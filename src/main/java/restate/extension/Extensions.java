@@ -22,6 +22,17 @@ public record Extensions(List<Extension> all) {
         .toList();
   }
 
+  public Optional<Upstream> upstream(Workspace workspace) {
+    return all.stream().flatMap(extension -> extension.upstream(workspace).stream()).findFirst();
+  }
+
+  public Optional<DerivedTable> derivedTable(String name, Workspace workspace, Ledger ledger) {
+    return all.stream()
+        .flatMap(extension -> extension.derivedTables(workspace, ledger).stream())
+        .filter(table -> table.name().equals(name))
+        .findFirst();
+  }
+
   public List<Extension.Hold> holds(Workspace workspace, Ledger ledger) {
     return all.stream().flatMap(extension -> extension.holds(workspace, ledger).stream()).toList();
   }

@@ -8,9 +8,14 @@ import restate.table.HiveTable;
  * @param name the command's name, as the ledger and the lock record it
  * @param claim what to do about a table that does not name this ledger
  * @param ownMaintenance the kind of interrupted maintenance that the command finishes itself
+ * @param choosesFiles whether the command itself decides which files the table gets
  */
 public record RunSpec(
-    String name, Effect effect, HiveTable.ClaimPolicy claim, String ownMaintenance) {
+    String name,
+    Effect effect,
+    HiveTable.ClaimPolicy claim,
+    String ownMaintenance,
+    boolean choosesFiles) {
   /** What a command changes. */
   public enum Effect {
     /** The command loads rows, so each follower must first confirm that it can process them. */
@@ -21,23 +26,27 @@ public record RunSpec(
   }
 
   public static RunSpec loading(String name) {
-    return new RunSpec(name, Effect.LOADS_ROWS, HiveTable.ClaimPolicy.USUAL, "");
+    return new RunSpec(name, Effect.LOADS_ROWS, HiveTable.ClaimPolicy.USUAL, "", true);
   }
 
   public static RunSpec changingTable(String name) {
-    return new RunSpec(name, Effect.CHANGES_TABLE, HiveTable.ClaimPolicy.USUAL, "");
+    return new RunSpec(name, Effect.CHANGES_TABLE, HiveTable.ClaimPolicy.USUAL, "", false);
   }
 
   public static RunSpec ledgerOnly(String name) {
-    return new RunSpec(name, Effect.LEDGER_ONLY, HiveTable.ClaimPolicy.NONE, "");
+    return new RunSpec(name, Effect.LEDGER_ONLY, HiveTable.ClaimPolicy.NONE, "", false);
   }
 
   public RunSpec claiming(HiveTable.ClaimPolicy policy) {
-    return new RunSpec(name, effect, policy, ownMaintenance);
+    return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles);
   }
 
   public RunSpec finishingItself(String maintenance) {
-    return new RunSpec(name, effect, claim, maintenance);
+    return new RunSpec(name, effect, claim, maintenance, choosesFiles);
+  }
+
+  public RunSpec choosingFiles(boolean chooses) {
+    return new RunSpec(name, effect, claim, ownMaintenance, chooses);
   }
 
   public boolean usesHive() {

@@ -167,8 +167,9 @@ public final class FileIndex {
     return begun;
   }
 
-  Map<String, Set<String>> allSkipped() {
-    return skipped;
+  /** Returns the checksums of the skipped files, by name. */
+  public Map<String, Set<String>> allSkipped() {
+    return Collections.unmodifiableMap(skipped);
   }
 
   void write(DataOutputStream out) throws IOException {

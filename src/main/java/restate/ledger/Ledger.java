@@ -312,7 +312,7 @@ public final class Ledger {
     lastRun = Math.max(lastRun, run.number());
     sinceCheckpoint += changes.size();
     for (PeriodChange change : changes) {
-      periods.commit(change.version(), run, number);
+      periods.commit(change, run, number);
       files.commit(change);
       settings.commit(change);
       extensions.filesTaken(() -> change.fileNames().toList());

@@ -26,7 +26,12 @@ public final class LedgerScans {
 
   /** Reads every entry, and returns those of one type. */
   public <E extends Entry> Stream<E> readAll(Class<E> type) {
-    return LongStream.rangeClosed(1, ledger.length())
+    return readAfter(0, type);
+  }
+
+  /** Reads the entries after the one with this number, and returns those of one type. */
+  public <E extends Entry> Stream<E> readAfter(long number, Class<E> type) {
+    return LongStream.rangeClosed(number + 1, ledger.length())
         .mapToObj(store::read)
         .filter(type::isInstance)
         .map(type::cast);

@@ -4,8 +4,10 @@ import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The versions of one period, and the changes to it that were begun and not committed. */
@@ -13,6 +15,8 @@ public final class PeriodHistory {
   private final List<Committed> versions = new ArrayList<>();
   private final List<PeriodChange> unfinished = new ArrayList<>();
   private final List<Long> entries = new ArrayList<>();
+
+  private final Map<String, FileFingerprint> taken = new TreeMap<>();
 
   private @Nullable RunStamp begunBy;
 
@@ -81,6 +85,11 @@ public final class PeriodHistory {
         : version(restores).flatMap(this::replacedBy);
   }
 
+  /** Returns the landing files that count as loaded into this period, by name. */
+  public Map<String, FileFingerprint> taken() {
+    return Collections.unmodifiableMap(taken);
+  }
+
   /** Returns the numbers of the ledger entries that concern this period's rows. */
   List<Long> entries() {
     return entries;
@@ -100,9 +109,11 @@ public final class PeriodHistory {
     unfinished.add(change);
   }
 
-  void commit(Version version, RunStamp run, long entry) {
+  void commit(PeriodChange change, RunStamp run, long entry) {
+    change.forgotten().forEach(taken::remove);
+    change.taken().forEach(file -> taken.put(file.name(), file));
     entries.add(entry);
-    versions.add(new Committed(version, run, Objects.requireNonNullElse(begunBy, run)));
+    versions.add(new Committed(change.version(), run, Objects.requireNonNullElse(begunBy, run)));
     begunBy = null;
     unfinished.clear();
   }

@@ -115,9 +115,9 @@ final class PeriodIndex {
     unfinished.add(change.period());
   }
 
-  void commit(Version version, RunStamp run, long entry) {
-    history(version.processTime()).commit(version, run, entry);
-    unfinished.remove(version.processTime());
+  void commit(PeriodChange change, RunStamp run, long entry) {
+    history(change.period()).commit(change, run, entry);
+    unfinished.remove(change.period());
   }
 
   void write(DataOutputStream out) throws IOException {
@@ -157,10 +157,10 @@ final class PeriodIndex {
         intents.put(intent.attempt(), intent);
         history.begin(changeTo(period, intent.changes()), intent.run(), number);
       } else if (entry instanceof Entry.Adoption adoption) {
-        history.commit(changeTo(period, adoption.changes()).version(), adoption.run(), number);
+        history.commit(changeTo(period, adoption.changes()), adoption.run(), number);
       } else {
         Entry.Intent intent = requireNonNull(intents.get(((Entry.Commit) entry).attempt()));
-        history.commit(changeTo(period, intent.changes()).version(), intent.run(), number);
+        history.commit(changeTo(period, intent.changes()), intent.run(), number);
       }
     }
     known.put(period, history);

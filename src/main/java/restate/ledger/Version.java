@@ -1,5 +1,6 @@
 package restate.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.List;
@@ -62,6 +63,7 @@ public record Version(
    * @param readSpec the index of the file's read spec in the version's list
    * @param records the number of records in the file, including rejects
    * @param dialect how the file was read; null if release 0.1.0 read it, or it could not be read
+   * @param origin set if the archive knows the file by another checksum than it first had
    */
   public record SourceFile(
       String name,
@@ -70,9 +72,17 @@ public record Version(
       boolean inLanding,
       @JsonProperty("recipe") int readSpec,
       long records,
-      @Omittable @Nullable Dialect dialect) {
+      @Omittable @Nullable Dialect dialect,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable FileOrigin origin) {
+
     public boolean hasSameBytes(SourceFile other) {
-      return name.equals(other.name) && sha256.equals(other.sha256);
+      return name.equals(other.name)
+          && (sha256.equals(other.sha256) || firstChecksum().equals(other.firstChecksum()));
+    }
+
+    /** Returns the checksum with which the file was delivered. */
+    public String firstChecksum() {
+      return origin == null ? sha256 : origin.checksum();
     }
   }
 

@@ -78,6 +78,10 @@ public record ReadSpec(
         new Shaping(shaping.drop(), shaping.range(), shaping.masked(), null));
   }
 
+  public ReadSpec withShaping(Shaping other) {
+    return new ReadSpec(columns, olderWidths, eventTime, zone, read, mapping, other);
+  }
+
   public ReadSpec withSettings(ReadSettings other) {
     return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping, shaping);
   }

@@ -245,7 +245,8 @@ public final class PeriodReader {
               input.inLanding(),
               readSpecs.indexOf(input.readSpec()),
               partitioner.records(),
-              result.dialect()));
+              result.dialect(),
+              input.copy().origin()));
     }
     return files;
   }

@@ -39,7 +39,7 @@ final class ReplayCheck {
     }
     boolean whole = request.inputs().stream().allMatch(input -> input.replayed() != null);
     // An adopted version's counts by hour came from Hive, and a straggler always replaces them.
-    if (!whole && basis.kind() == Version.Kind.ADOPT) {
+    if ((!whole && basis.kind() == Version.Kind.ADOPT) || dropsMore(request, basis)) {
       return Optional.empty();
     }
     Map<EventHour, Long> found = read.hoursWithDuplicates();
@@ -70,6 +70,19 @@ final class ReplayCheck {
             + " now has rows for "
             + difference
             + ", since a column has been widened or a schema added.");
+  }
+
+  /** Returns true if the files are read with other drop rules, as for a subset of another table. */
+  private static boolean dropsMore(PeriodRequest request, Version basis) {
+    return request.inputs().stream()
+        .anyMatch(
+            input ->
+                input.replayed() != null
+                    && !input
+                        .readSpec()
+                        .shaping()
+                        .drop()
+                        .equals(basis.readSpecOf(input.replayed()).shaping().drop()));
   }
 
   private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {

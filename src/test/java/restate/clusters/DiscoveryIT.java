@@ -13,6 +13,7 @@ import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import restate.testing.Ports;
 import restate.testing.SharedHive;
 import restate.testing.TestPipeline;
 
@@ -31,7 +32,7 @@ class DiscoveryIT {
     try (ZooKeeper client = new ZooKeeper(address, 30_000, event -> {})) {
       client.create(
           "/hiveserver2", new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
-      for (String one : List.of(hive, "127.0.0.1:" + Servers.freePort())) {
+      for (String one : List.of(hive, "127.0.0.1:" + Ports.free())) {
         client.create(
             "/hiveserver2/serverUri=" + one,
             one.getBytes(UTF_8),

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.testing.ChildProcess;
+import restate.testing.Ports;
 import restate.testing.Programs;
 import restate.testing.SharedHive;
 import restate.testing.TestFiles;
@@ -17,7 +18,7 @@ import restate.testing.TestPipeline;
  * so.
  */
 final class Hive3 implements AutoCloseable {
-  private final int port = Servers.freePort();
+  private final int port = Ports.free();
   final String url = "jdbc:hive2://127.0.0.1:" + port + "/";
   private final ChildProcess server;
 

@@ -13,6 +13,7 @@ import org.apache.hadoop.fs.FileSystem;
 import restate.local.LocalHive;
 import restate.storage.HadoopStorage;
 import restate.testing.ChildProcess;
+import restate.testing.Ports;
 import restate.testing.Programs;
 import restate.testing.SharedHive;
 import restate.testing.TestFiles;
@@ -25,7 +26,7 @@ final class Minio implements AutoCloseable {
 
   final S3Relay relay;
   final FileSystem bucket;
-  private final int port = Servers.freePort();
+  private final int port = Ports.free();
   private final ChildProcess server;
 
   Minio() {

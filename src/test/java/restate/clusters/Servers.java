@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,15 +26,6 @@ final class Servers {
     TestFiles.write(home.resolve("settings.properties"), settings);
     TestFiles.write(home.resolve("jvm.options"), ChildProcess.QUICK_START + jvmOptions);
     return new LocalHive(home);
-  }
-
-  static int freePort() {
-    return TestFiles.unchecked(
-        () -> {
-          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-          }
-        });
   }
 
   /** Writes a file such as {@code core-site.xml}. */

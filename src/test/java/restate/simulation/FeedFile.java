@@ -3,6 +3,7 @@ package restate.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.Hashing;
 import java.util.List;
 import java.util.stream.IntStream;
 import restate.model.EventHour;
@@ -24,6 +25,10 @@ record FeedFile(int period, int number, int revision) {
         .mapToObj(row -> id(row) + "\t" + hour(row).start() + "\t" + key(row) + "\n")
         .collect(joining())
         .getBytes(UTF_8);
+  }
+
+  String checksum() {
+    return Hashing.sha256().hashBytes(bytes()).toString();
   }
 
   /** One row. Files of one period share some event hours, and any two files may share a key. */

@@ -2,6 +2,7 @@ package restate.simulation;
 
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -14,17 +15,20 @@ import org.jspecify.annotations.Nullable;
 /** Files in memory, with HDFS's promises: a rename is atomic, and never overwrites. */
 final class MemoryStore {
   private final LongSupplier clock;
-  private final Consumer<byte[]> ledgerEntries;
+  private final Map<String, Consumer<byte[]>> ledgerListeners = new HashMap<>();
   private final NavigableMap<String, Node> nodes = new TreeMap<>();
 
   /** A file, or a folder if it has no bytes. */
   @SuppressWarnings("ArrayRecordComponent") // Nodes are never compared.
   record Node(byte @Nullable [] bytes, long modified) {}
 
-  /** The listener hears of each ledger entry at the moment when it comes to exist. */
-  MemoryStore(LongSupplier clock, Consumer<byte[]> ledgerEntries) {
+  MemoryStore(LongSupplier clock) {
     this.clock = clock;
-    this.ledgerEntries = ledgerEntries;
+  }
+
+  /** The listener hears of each entry of that ledger at the moment when it comes to exist. */
+  void listenToLedger(String state, Consumer<byte[]> listener) {
+    ledgerListeners.put(state, listener);
   }
 
   synchronized Optional<Node> get(String path) {
@@ -63,7 +67,7 @@ final class MemoryStore {
     Node file = nodes.remove(from);
     nodes.put(to, file);
     if (to.contains("/ledger/") && to.endsWith(".json")) {
-      ledgerEntries.accept(file.bytes());
+      ledgerListeners.get(to.substring(0, to.indexOf("/ledger/"))).accept(file.bytes());
     }
     return true;
   }

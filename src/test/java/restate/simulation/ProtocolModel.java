@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import com.google.common.hash.Hashing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.RetentionCutoffs;
@@ -33,7 +33,12 @@ import restate.model.ProcessTime;
  * ledger's entries. It checks that each is a step which its command may take.
  */
 final class ProtocolModel {
-  private final Map<String, FeedFile> filesByChecksum = new HashMap<>();
+  private Map<String, FeedFile> filesByChecksum = new HashMap<>();
+  private @Nullable ProtocolModel primary;
+
+  /** For a mirror, the oldest of the primary's versions that each period may still be given. */
+  private final Map<ProcessTime, Integer> followed = new HashMap<>();
+
   private final Map<ProcessTime, List<Set<FeedFile>>> versions = new TreeMap<>();
   private final Map<String, Entry.Intent> intents = new HashMap<>();
   private final Map<ProcessTime, Pending> pending = new TreeMap<>();
@@ -57,7 +62,23 @@ final class ProtocolModel {
   }
 
   void register(FeedFile file) {
-    filesByChecksum.put(Hashing.sha256().hashBytes(file.bytes()).toString(), file);
+    filesByChecksum.put(file.checksum(), file);
+  }
+
+  /**
+   * Makes this the model of a mirror, which may take only versions that the other has committed.
+   */
+  void follow(ProtocolModel other) {
+    primary = other;
+    filesByChecksum = other.filesByChecksum;
+  }
+
+  void promote() {
+    primary = null;
+  }
+
+  Set<ProcessTime> periods() {
+    return versions.keySet();
   }
 
   long entries() {
@@ -151,6 +172,17 @@ final class ProtocolModel {
     if (before != null && before.files().equals(files)) {
       return;
     }
+    if (primary != null && version.kind() != Version.Kind.RESTATEMENT) {
+      List<Set<FeedFile>> theirs = primary.versions(period);
+      int later = theirs.subList(followed.getOrDefault(period, 0), theirs.size()).indexOf(files);
+      assertThat(later)
+          .as("%s is committed on the primary, and is no step back", files)
+          .isNotNegative();
+      followed.merge(period, later, Integer::sum);
+      if (version.kind() == Version.Kind.REPROCESS) {
+        return;
+      }
+    }
     switch (version.kind()) {
       case LOAD, STRAGGLER -> {
         assertThat(before).as("a change that a load of %s gives up", period).isNull();
@@ -191,7 +223,7 @@ final class ProtocolModel {
     }
   }
 
-  private Set<FeedFile> current(ProcessTime period) {
+  Set<FeedFile> current(ProcessTime period) {
     return Iterables.getLast(versions(period), Set.of());
   }
 

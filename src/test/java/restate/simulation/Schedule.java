@@ -3,6 +3,7 @@ package restate.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
@@ -32,7 +34,19 @@ final class Schedule {
   Schedule(long seed, List<TableSettings> settings, Sabotage sabotage) {
     this.scheduler = new Scheduler(Hashing.murmur3_128().hashLong(seed).asLong());
     this.random = scheduler.random();
-    this.world = new World(scheduler, settings.get(random.nextInt(settings.size())), sabotage);
+    this.world =
+        new World(
+            scheduler,
+            new MemoryStore(scheduler::now),
+            settings.get(random.nextInt(settings.size())),
+            sabotage,
+            List.of());
+  }
+
+  Schedule(Scheduler scheduler, World world) {
+    this.scheduler = scheduler;
+    this.random = scheduler.random();
+    this.world = world;
   }
 
   List<String> trace() {
@@ -41,18 +55,21 @@ final class Schedule {
 
   /** Throws an {@link AssertionError} if the protocol breaks a promise. */
   void run() {
+    run(window -> {});
+  }
+
+  /** The callback may start more at the beginning of each race, within so many milliseconds. */
+  void run(IntConsumer eachRace) {
     try {
-      IntStream.range(0, PERIODS)
-          .filter(period -> random.nextInt(5) > 0)
-          .forEach(period -> world.land(new FeedFile(period, filesLanded++, 0)));
+      IntStream.range(0, PERIODS).filter(period -> random.nextInt(5) > 0).forEach(this::land);
       for (int round = 0; round < ROUNDS; round++) {
         Map<String, MemoryStore.Node> backup = world.backUpState();
         int versions = world.model().versionCount();
-        race(2 + random.nextInt(2));
+        race(2 + random.nextInt(2), eachRace);
         if (world.model().versionCount() > versions && random.nextInt(4) == 0) {
           Map<String, MemoryStore.Node> newest = world.backUpState();
           world.restoreState(backup, true);
-          race(1);
+          race(1, eachRace);
           world.restoreState(newest, false);
         }
       }
@@ -62,8 +79,21 @@ final class Schedule {
     }
   }
 
-  private void race(int commands) {
+  @CanIgnoreReturnValue
+  FeedFile land(int period) {
+    FeedFile file = new FeedFile(period, filesLanded++, 0);
+    world.land(file);
+    return file;
+  }
+
+  SimulatedProcess.Faults randomFaults() {
+    return new SimulatedProcess.Faults(
+        stepOneTimeIn(4), stepOneTimeIn(4), random.nextInt(3) == 0 ? 0.25 : 0);
+  }
+
+  private void race(int commands, IntConsumer eachRace) {
     int window = random.nextBoolean() ? 4_000 : 40_000;
+    eachRace.accept(window);
     for (int file = random.nextInt(4); file > 0; file--) {
       scheduler.after(random.nextInt(window), this::landOrCorrect);
     }
@@ -80,14 +110,12 @@ final class Schedule {
       FeedFile old = landed.get(random.nextInt(landed.size()));
       world.land(new FeedFile(old.period(), old.number(), old.revision() + 1));
     } else {
-      world.land(new FeedFile(random.nextInt(PERIODS), filesLanded++, 0));
+      land(random.nextInt(PERIODS));
     }
   }
 
   private void startCommand() {
-    SimulatedProcess.Faults faults =
-        new SimulatedProcess.Faults(
-            stepOneTimeIn(4), stepOneTimeIn(4), random.nextInt(3) == 0 ? 0.25 : 0);
+    SimulatedProcess.Faults faults = randomFaults();
     Operator operator =
         new Operator(
             world, Duration.ofMinutes(random.nextInt(5) == 0 ? 0 : 10), faults, status -> {});
@@ -127,7 +155,8 @@ final class Schedule {
         .allMatch(partition -> world.model().cutoffs().keeps(partition.hour().orElseThrow()));
   }
 
-  private int runAlone(Consumer<Operator> command) {
+  @CanIgnoreReturnValue
+  int runAlone(Consumer<Operator> command) {
     AtomicInteger status = new AtomicInteger(-1);
     command.accept(
         new Operator(world, Duration.ofMinutes(10), SimulatedProcess.Faults.NONE, status::set));

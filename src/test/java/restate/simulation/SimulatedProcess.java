@@ -18,6 +18,8 @@ import restate.commit.Platform;
  * or killed.
  */
 final class SimulatedProcess implements Platform {
+  private static final ThreadLocal<SimulatedProcess> CURRENT = new ThreadLocal<>();
+
   private final String name;
   private final Scheduler scheduler;
   private final Faults faults;
@@ -53,10 +55,20 @@ final class SimulatedProcess implements Platform {
     this.faults = faults;
   }
 
+  static SimulatedProcess current() {
+    return CURRENT.get();
+  }
+
+  /** Returns true at this share of the rate at which its statements go wrong. */
+  boolean meetsFault(double share) {
+    return scheduler.random().nextDouble() < share * faults.statementFaults();
+  }
+
   void start(Runnable body) {
     thread =
         new Thread(
             () -> {
+              CURRENT.set(this);
               turn.acquireUninterruptibly();
               try {
                 body.run();

@@ -2,6 +2,7 @@ package restate.simulation;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -18,12 +19,14 @@ import restate.command.CommandRunner;
 import restate.command.RunMode;
 import restate.config.TableSettings;
 import restate.error.Failure;
+import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.hive.Connector;
 import restate.hive.TableDescription;
 import restate.ledger.Entry;
+import restate.ledger.LedgerExtension;
 import restate.model.Partition;
 import restate.model.UniqueKey;
 import restate.storage.Json;
@@ -37,7 +40,6 @@ import restate.testing.TestFiles;
  */
 final class World {
   static final String LANDING = "/landing";
-  static final String STATE = "/state";
 
   private final Scheduler scheduler;
   private final TableSettings settings;
@@ -46,15 +48,28 @@ final class World {
   private final MemoryHive hive;
   private final ProtocolModel model;
   private final SortedMap<String, FeedFile> landed = new TreeMap<>();
+  private final String state;
+  private final Extensions extensions;
+  private Runnable afterEntry = () -> {};
+  private IntConsumer afterExit = status -> {};
   private boolean ledgerIsStale;
+  private boolean restored;
   private int processes;
 
-  World(Scheduler scheduler, TableSettings settings, Sabotage sabotage) {
+  World(
+      Scheduler scheduler,
+      MemoryStore store,
+      TableSettings settings,
+      Sabotage sabotage,
+      List<Extension> extensions) {
+    this.state = settings.state().path();
+    this.extensions = new Extensions(extensions);
     this.scheduler = scheduler;
     this.settings = settings;
     this.sabotage = sabotage;
     this.model = new ProtocolModel(settings.shaping().unique().map(UniqueKey::within));
-    this.store = new MemoryStore(scheduler::now, this::observe);
+    this.store = store;
+    store.listenToLedger(state, this::observe);
     this.hive = new MemoryHive(new MemoryFileSystem(store, () -> {}), settings.name());
     store.makeFolder(LANDING);
   }
@@ -75,6 +90,18 @@ final class World {
     return ledgerIsStale;
   }
 
+  boolean hasBeenRestored() {
+    return restored;
+  }
+
+  void afterEachEntry(Runnable listener) {
+    afterEntry = listener;
+  }
+
+  void afterEachExit(IntConsumer listener) {
+    afterExit = listener;
+  }
+
   void land(FeedFile file) {
     scheduler.log(file + " lands");
     model.register(file);
@@ -83,7 +110,7 @@ final class World {
   }
 
   Map<String, MemoryStore.Node> backUpState() {
-    return store.backUp(STATE);
+    return store.backUp(state);
   }
 
   /**
@@ -92,7 +119,8 @@ final class World {
    */
   void restoreState(Map<String, MemoryStore.Node> backup, boolean stale) {
     scheduler.log(stale ? "an old backup is restored" : "the newest state is put back");
-    store.restore(STATE, backup);
+    store.restore(state, backup);
+    restored = true;
     ledgerIsStale = stale;
   }
 
@@ -108,7 +136,7 @@ final class World {
       Duration lockWait,
       SimulatedProcess.Faults faults,
       IntConsumer exit) {
-    SimulatedProcess process = new SimulatedProcess("P" + ++processes, scheduler, faults);
+    SimulatedProcess process = new SimulatedProcess(state + "-" + ++processes, scheduler, faults);
     Workspace workspace =
         new Workspace(
             settings,
@@ -116,16 +144,12 @@ final class World {
             connector(process),
             process,
             (step, subject) -> {},
-            List.of());
+            extensions.ledgers());
     process.log("starts: " + commandLine);
     process.start(
         () -> {
           Optional<Failure> failure =
-              new CommandRunner(
-                      workspace,
-                      new Extensions(List.of()),
-                      new RunMode.Live(lockWait),
-                      Optional.empty())
+              new CommandRunner(workspace, extensions, new RunMode.Live(lockWait), Optional.empty())
                   .run(spec, work)
                   .failure();
           if (!process.isKilled()) {
@@ -136,15 +160,14 @@ final class World {
                     + failure
                         .map(found -> ": " + found.getMessage().replace('\n', ' '))
                         .orElse(""));
+            afterExit.accept(status);
             exit.accept(status);
           }
         });
   }
 
   private void observe(byte[] file) {
-    Entry entry =
-        TestFiles.unchecked(
-            () -> Json.MAPPER.treeToValue(Json.MAPPER.readTree(file).get("entry"), Entry.class));
+    Entry entry = TestFiles.unchecked(() -> parse(Json.MAPPER.readTree(file).get("entry")));
     scheduler.log(
         "ledger: "
             + entry.getClass().getSimpleName()
@@ -163,7 +186,17 @@ final class World {
                 : ""));
     if (!ledgerIsStale) {
       model.observe(entry);
+      afterEntry.run();
     }
+  }
+
+  private Entry parse(JsonNode entry) throws IOException {
+    for (LedgerExtension<?> extension : extensions.ledgers()) {
+      if (extension.id().equals(entry.get("type").asText())) {
+        return Json.MAPPER.treeToValue(entry, extension.entryTypes().get(0));
+      }
+    }
+    return Json.MAPPER.treeToValue(entry, Entry.class);
   }
 
   private void afterChange() {

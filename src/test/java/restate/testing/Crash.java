@@ -68,4 +68,21 @@ public final class Crash extends Error {
       return Optional.empty();
     }
   }
+
+  /** Runs it until an export reaches this step. It must succeed if none does. */
+  public static void inExports(TestPipeline pipeline, Progress.Step step, String... args) {
+    try {
+      pipeline
+          .run(
+              (reached, subject) -> {
+                if (subject.startsWith("export") && reached == step) {
+                  throw new Crash();
+                }
+              },
+              args)
+          .exits(0);
+    } catch (Crash expected) {
+      assertThat(pipeline.ok("status").json().get("exports")).isNotEmpty();
+    }
+  }
 }

@@ -85,6 +85,7 @@ public final class TestPipeline {
     String folders =
         Stream.of("landing", "state")
             .filter(key -> yaml.lines().noneMatch(line -> line.startsWith(key + ":")))
+            .filter(key -> !key.equals("landing") || !yaml.startsWith("mirror:"))
             .map(key -> key + ": " + key + "\n")
             .collect(joining());
     TestFiles.write(path("restate.yaml"), "table: " + table + "\n" + folders + yaml + "\n");

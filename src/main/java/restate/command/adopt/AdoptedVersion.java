@@ -48,7 +48,14 @@ record AdoptedVersion(
                         .map(
                             i ->
                                 new Version.SourceFile(
-                                    i.name(), i.copy().sha256(), i.copy().size(), true, 0, 0, null))
+                                    i.name(),
+                                    i.copy().sha256(),
+                                    i.copy().size(),
+                                    true,
+                                    0,
+                                    0,
+                                    null,
+                                    null))
                         .toList());
     Instant end = source.period().end(period, source.nameZone());
     Version version =

@@ -43,7 +43,13 @@ public final class Doctor {
   }
 
   public static Diagnosis examine(Workspace workspace, Extensions extensions) {
-    Doctor doctor = new Doctor(workspace, extensions);
+    Doctor doctor =
+        new Doctor(
+            extensions
+                .upstream(workspace)
+                .map(upstream -> workspace.with(upstream.refreshedSettings()))
+                .orElse(workspace),
+            extensions);
     doctor.examine();
     return new Diagnosis(doctor.findings);
   }
@@ -54,7 +60,13 @@ public final class Doctor {
       return;
     }
     Ledger ledger = workspace.ledger();
-    check("landing", () -> folders("landing").landing(ledger));
+    check(
+        "landing",
+        () ->
+            extensions
+                .upstream(workspace)
+                .map(upstream -> upstream.check(ledger))
+                .orElseGet(() -> folders("landing").landing(ledger)));
     try (HiveTable table = new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE)) {
       if (!check("hive", () -> hive(table.session()))) {
         skip("table", "staging", "route");
@@ -82,7 +94,7 @@ public final class Doctor {
   private void diagnose(Extension extension, Ledger ledger, HiveTable table) {
     try {
       extension
-          .diagnose(workspace, ledger, table)
+          .diagnose(workspace, ledger, table, extensions)
           .ifPresent(
               found ->
                   findings.add(

@@ -20,6 +20,7 @@ import restate.error.Wording;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
+import restate.extension.Upstream;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
@@ -83,6 +84,11 @@ public final class Load implements FileSelector {
     this.outsideLanding =
         given.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
     this.wrongYears = new WrongYearCheck(ledger);
+  }
+
+  /** The spec of a load that takes its files from an {@link Upstream}. */
+  public static RunSpec fromUpstream() {
+    return SPEC.choosingFiles(false);
   }
 
   /** Loads what is new in the landing folder. */

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.Extension;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.model.Durations;
@@ -41,9 +42,14 @@ public record Status(
     RetentionCutoffs floors,
     List<String> unfinishedUpkeep,
     @Nullable SmallFiles smallFiles,
-    @JsonIgnore List<ReportSection> sections,
+    @JsonIgnore List<Extension.Status> parts,
     List<String> next)
     implements ReportSection.Holder {
+
+  @Override
+  public List<ReportSection> sections() {
+    return parts.stream().map(Extension.Status::section).toList();
+  }
 
   /** A range of consecutive missing periods. */
   public record Gap(ProcessTime first, ProcessTime last, long periods) {

@@ -51,7 +51,7 @@ public final class StatusCollector {
     }
     List<Extension.Status> parts =
         extensions.all().stream()
-            .flatMap(extension -> extension.status(workspace, ledger).stream())
+            .flatMap(extension -> extension.status(workspace, ledger, extensions).stream())
             .toList();
     parts.forEach(part -> collector.next.addAll(part.next()));
     workspace.scanLandingIfSet(ledger).ifPresent(collector::lookAt);
@@ -82,12 +82,12 @@ public final class StatusCollector {
         age,
         periods.stream().mapToLong(PeriodSummary::dropped).sum(),
         periods.stream().mapToLong(PeriodSummary::duplicates).sum(),
-        stale(workspace, ledger),
+        extensions.upstream(workspace).isPresent() ? 0 : stale(workspace, ledger),
         periods.stream().mapToLong(PeriodSummary::expired).sum(),
         ledger.cutoffs(),
         ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),
         smallFiles.orElse(null),
-        parts.stream().map(Extension.Status::section).toList(),
+        parts,
         List.copyOf(collector.next));
   }
 

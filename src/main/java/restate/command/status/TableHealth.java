@@ -87,8 +87,7 @@ public record TableHealth(
           new Problem(
               Kind.GAP, "Not loaded: " + Wording.some(Lists.reverse(status.gapRanges())) + "."));
     }
-    extensions.all().stream()
-        .flatMap(extension -> extension.status(workspace, ledger).stream())
+    status.parts().stream()
         .filter(part -> !part.next().isEmpty() && !status.periods().isEmpty())
         .forEach(
             part ->

@@ -79,7 +79,7 @@ public final class Verify {
         if (range.isEmpty()) {
           for (Extension extension : extensions.all()) {
             extension
-                .audit(workspace, ledger, table, deep)
+                .audit(workspace, ledger, table, extensions, deep)
                 .forEach(found -> verify.take(extension.name(), found));
           }
         }

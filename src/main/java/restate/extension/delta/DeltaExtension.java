@@ -55,7 +55,7 @@ public final class DeltaExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger) {
+  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
     return Optional.of(
         workspace
             .settings()
@@ -66,7 +66,7 @@ public final class DeltaExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
     return workspace
         .settings()
         .section(DeltaSettings.class)
@@ -76,7 +76,8 @@ public final class DeltaExtension implements Extension {
   }
 
   @Override
-  public Optional<Finding> diagnose(Workspace workspace, Ledger ledger, HiveTable table) {
+  public Optional<Finding> diagnose(
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
     return workspace
         .settings()
         .section(DeltaSettings.class)

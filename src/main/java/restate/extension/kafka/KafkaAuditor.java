@@ -26,12 +26,15 @@ final class KafkaAuditor {
     List<Extension.Discrepancy> found = new ArrayList<>();
     long loaded = 0;
     long waiting = 0;
-    for (KafkaOffsets.File file :
+    List<KafkaOffsets.File> landed =
         ledger
             .scans()
             .readAll(KafkaLedger.LandedEntry.class)
             .flatMap(entry -> entry.files().stream())
-            .toList()) {
+            .toList();
+    // A promoted mirror has inherited its first offsets, without a list of their files.
+    long consumed = landed.stream().mapToLong(KafkaOffsets.File::records).sum();
+    for (KafkaOffsets.File file : landed) {
       Optional<Version.SourceFile> read =
           ledger.period(file.period()).current().flatMap(version -> version.file(file.name()));
       if (offsets.waiting().containsKey(file.name()) && read.isEmpty()) {
@@ -54,11 +57,11 @@ final class KafkaAuditor {
         }
       }
     }
-    long aside = offsets.records() - loaded - waiting;
+    long aside = consumed - loaded - waiting;
     found.add(
         Extension.Discrepancy.note(
             "Of "
-                + Wording.count(offsets.records(), "record")
+                + Wording.count(consumed, "record")
                 + " consumed from Kafka, "
                 + Wording.number(loaded)
                 + " are rows, rejects or expired"

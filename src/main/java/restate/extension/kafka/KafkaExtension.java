@@ -3,21 +3,21 @@ package restate.extension.kafka;
 import com.google.common.collect.Range;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.command.status.Status;
+import restate.commit.Run;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extension;
+import restate.extension.Extensions;
 import restate.input.kafka.KafkaFile;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
-import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.report.ReportSection;
 import restate.table.HiveTable;
@@ -57,8 +57,17 @@ public final class KafkaExtension implements Extension {
     return List.of(new LandCommand());
   }
 
+  /** The offsets go first, so that a table never has records from beyond its own offsets. */
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger) {
+  public void inherit(Ledger from, Run run) {
+    KafkaOffsets.of(from)
+        .filter(theirs -> !KafkaOffsets.of(run.ledger()).equals(Optional.of(theirs)))
+        .ifPresent(
+            theirs -> run.record(new KafkaLedger.InheritedEntry(run.allocateStamp(), theirs)));
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
     return Optional.of(
         KafkaOffsets.of(ledger)
             .map(this::status)
@@ -67,8 +76,10 @@ public final class KafkaExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
-    return new KafkaAuditor(workspace).audit(ledger);
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+    return all.upstream(workspace).isPresent()
+        ? List.of()
+        : new KafkaAuditor(workspace).audit(ledger);
   }
 
   /**
@@ -153,16 +164,12 @@ public final class KafkaExtension implements Extension {
   }
 
   private Hold notLoaded(ProcessTime period, TableSettings table) {
-    ZoneId zone = table.source().nameZone();
-    return new Hold(
+    return Hold.near(
         name(),
-        Range.closedOpen(
-            period.start(zone).minus(table.watermarkDelay()),
-            table.source().period().end(period, zone)),
-        Optional.of(new PeriodRange(period, period)),
+        period,
+        table,
         "Records of "
             + period
-            + " have been landed and not loaded. Next: restate land && restate load",
-        false);
+            + " have been landed and not loaded. Next: restate land && restate load");
   }
 }

@@ -33,6 +33,20 @@ enum KafkaLedger implements LedgerExtension<KafkaOffsets> {
     }
   }
 
+  /** A ledger entry with the offsets of another ledger, whose table this one mirrors. */
+  @JsonTypeName("offsets")
+  record InheritedEntry(RunStamp run, KafkaOffsets offsets) implements Entry.OfExtension {
+    @Override
+    public String summary() {
+      return "offsets of " + offsets.position().topic();
+    }
+
+    @Override
+    public boolean followsTable() {
+      return true;
+    }
+  }
+
   @Override
   public String id() {
     return "kafka";
@@ -45,12 +59,14 @@ enum KafkaLedger implements LedgerExtension<KafkaOffsets> {
 
   @Override
   public List<Class<? extends Entry.OfExtension>> entryTypes() {
-    return List.of(LandedEntry.class);
+    return List.of(LandedEntry.class, InheritedEntry.class);
   }
 
   @Override
   public KafkaOffsets apply(Optional<KafkaOffsets> state, Entry.OfExtension entry) {
-    return KafkaOffsets.after(state.orElse(null), (LandedEntry) entry);
+    return entry instanceof InheritedEntry inherited
+        ? inherited.offsets()
+        : KafkaOffsets.after(state.orElse(null), (LandedEntry) entry);
   }
 
   @Override

@@ -29,7 +29,7 @@ final class LandCommand extends WritingCommand {
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
     return runner.run(
-        RunSpec.ledgerOnly("land"),
+        RunSpec.ledgerOnly("land").choosingFiles(true),
         context ->
             Land.perform(
                 context.run(),

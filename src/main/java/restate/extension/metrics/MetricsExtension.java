@@ -35,7 +35,8 @@ public final class MetricsExtension implements Extension {
   }
 
   @Override
-  public Optional<Finding> diagnose(Workspace workspace, Ledger ledger, HiveTable table) {
+  public Optional<Finding> diagnose(
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
     return workspace
         .settings()
         .section(MetricsSettings.class)

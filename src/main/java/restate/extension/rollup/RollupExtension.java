@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
+import restate.extension.DerivedTable;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
@@ -51,7 +52,14 @@ public final class RollupExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger) {
+  public List<DerivedTable> derivedTables(Workspace workspace, Ledger ledger) {
+    return RollupSettings.of(workspace.settings()).stream()
+        .flatMap(rollup -> RollupResultTable.of(rollup, workspace.settings(), ledger).stream())
+        .toList();
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
     List<RollupStatus> rollups = RollupStatus.of(workspace.settings(), ledger);
     List<String> lines =
         rollups.stream()
@@ -71,7 +79,7 @@ public final class RollupExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
     return new RollupAudit(workspace, ledger, table).perform(deep);
   }
 

@@ -90,7 +90,12 @@ final class RollupRefresh {
         List<FiringSql.Day> any =
             List.of(
                 new FiringSql.Day("0001-01-01", 1, 1, 1), new FiringSql.Day("9999-12-31", 1, 1, 1));
-        publish(transaction, state, new RollupState.Firing(level, List.of(), 0, 0), any, () -> {});
+        publish(
+            transaction,
+            state,
+            new RollupState.Firing(level, List.of(), 0, 0, List.of()),
+            any,
+            () -> {});
         return;
       }
       checkRunIsNew(level.run());
@@ -104,7 +109,12 @@ final class RollupRefresh {
       long leftOut =
           late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(table.session(), late);
       RollupState.Firing firing =
-          new RollupState.Firing(level, replaced(scope, whole), windows(ready), leftOut);
+          new RollupState.Firing(
+              level,
+              replaced(scope, whole),
+              windows(ready),
+              leftOut,
+              ready.stream().map(FiringSql.Day::day).toList());
       publish(transaction, state, firing, ready, () -> record(state.begun(firing)));
       report(firing, ready);
     }

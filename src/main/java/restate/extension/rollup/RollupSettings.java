@@ -101,7 +101,15 @@ record RollupSettings(
     YamlSection section =
         all.section(name)
             .allowing(
-                "window", "by", "where", "measures", "allowed-lateness", "early", "late", "mode");
+                "window",
+                "by",
+                "where",
+                "measures",
+                "allowed-lateness",
+                "early",
+                "late",
+                "mode",
+                "export");
     Window window =
         section
             .value("window", Window::parse)

@@ -6,6 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.Ledger;
 import restate.model.Column;
+import restate.model.Omittable;
 
 /**
  * How far one rollup has come.
@@ -47,8 +48,14 @@ record RollupState(
    * @param days the days that had windows before, and are replaced
    * @param windows how many rows are prepared
    * @param leftOut how many of the table's rows were found to be too late
+   * @param filled the days that have windows afterwards; null in entries of release 0.1.0
    */
-  record Firing(Progress level, List<String> days, long windows, long leftOut) {}
+  record Firing(
+      Progress level,
+      List<String> days,
+      long windows,
+      long leftOut,
+      @Omittable @Nullable List<String> filled) {}
 
   RollupState begun(Firing next) {
     return new RollupState(definition, inputs, columns, perRow, need, level, next);

@@ -50,7 +50,7 @@ public final class ViewExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
     return workspace.settings().section(Settings.class).stream()
         .filter(
             settings ->

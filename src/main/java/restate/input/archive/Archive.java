@@ -16,9 +16,11 @@ import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.landing.LandingFile;
+import restate.ledger.FileOrigin;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.RetentionCutoffs;
@@ -41,7 +43,12 @@ public class Archive {
   private final ArchiveMoves moves = new ArchiveMoves();
 
   /** A file whose checksum is known, and the location from which to read it. */
-  public record ArchivedFile(String sha256, long size, Location location) {}
+  public record ArchivedFile(
+      String sha256, long size, Location location, @Nullable FileOrigin origin) {
+    public ArchivedFile(String sha256, long size, Location location) {
+      this(sha256, size, location, null);
+    }
+  }
 
   public Archive(Location state, RemoteChecksums remote) {
     this.folder = state.child("archive");
@@ -144,7 +151,7 @@ public class Archive {
   ArchivedFile require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
     Location archived = location(period, file.sha256());
     if (isIntact(archived, remote)) {
-      return new ArchivedFile(file.sha256(), file.size(), archived);
+      return new ArchivedFile(file.sha256(), file.size(), archived, file.origin());
     }
     return landing
         .flatMap(root -> root.child(file.name()).stat())

@@ -66,6 +66,28 @@ class LandIT extends KafkaPipeline {
 
   @Test
   @Tag("slow")
+  void promotedMirrorGoesOnFromThePrimarysOffsets() {
+    configure("", "source: {archive: move}");
+    send(producer, 0, 0, Event.of(0, 5, 1));
+    pipeline.ok("land");
+    pipeline.ok("load");
+    String kafka =
+        TestPipeline.COLUMNS + "kafka: {servers: '" + broker.plain + "', topic: " + topic + "}";
+    TestPipeline mirror =
+        TestPipeline.create().configure("mirror: {of: " + pipeline.path("state") + "}\n" + kafka);
+    mirror.ok("load");
+    mirror.run("land").exits(2).says("Run land on the primary");
+    send(producer, 0, 1, Event.of(1, 2, 1));
+    mirror.ok("mirror", "promote");
+
+    assertThat(mirror.configure(kafka).ok("land").each("files", "records")).containsExactly("2");
+    mirror.ok("load");
+    mirror.expect(table);
+    mirror.ok("verify");
+  }
+
+  @Test
+  @Tag("slow")
   void backlogLargerThanTheHeapLandsOnceThroughKills() {
     int count = 150_000;
     Future<?> last = null;

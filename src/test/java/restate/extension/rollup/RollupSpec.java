@@ -24,7 +24,7 @@ import restate.testing.TestPipeline;
  * @param slide 0 for a session
  * @param lateness negative for unlimited
  */
-record RollupSpec(
+public record RollupSpec(
     String name,
     int size,
     int slide,
@@ -36,13 +36,14 @@ record RollupSpec(
   static final Duration DELAY = Duration.ofHours(1);
 
   /** The key is "null" for a null and empty for none. */
-  record Slot(String key, Instant start, Instant end) {
+  public record Slot(String key, Instant start, Instant end) {
     boolean overlaps(Slot other) {
       return key.equals(other.key) && start.isBefore(other.end) && other.start.isBefore(end);
     }
   }
 
-  record Value(long n, long ms) {
+  /** The measures of one window. */
+  public record Value(long n, long ms) {
     static final Value ZERO = new Value(0, 0);
 
     static Value of(List<Event> events) {
@@ -57,7 +58,7 @@ record RollupSpec(
   /** A row in one of its windows; for a session, in the window that it would make alone. */
   record Member(int period, Event event, Slot slot) {}
 
-  static String configuration(List<RollupSpec> specs) {
+  public static String configuration(List<RollupSpec> specs) {
     return "watermark: {delay: 1h}\nrollups:\n"
         + specs.stream().map(RollupSpec::yaml).collect(joining());
   }
@@ -143,7 +144,7 @@ record RollupSpec(
     return windows;
   }
 
-  Map<Slot, Value> result(Map<Integer, List<Event>> table) {
+  public Map<Slot, Value> result(Map<Integer, List<Event>> table) {
     return Map.copyOf(Maps.transformValues(windows(table), Value::of));
   }
 

@@ -1,0 +1,1 @@
+CREATE TEMPORARY TABLE restate_stale ON COMMIT DROP AS SELECT {{columns}} FROM {{table}} WITH NO DATA

@@ -1,0 +1,1 @@
+DELETE FROM {{table}} AS served USING restate_stale AS stale WHERE {{same}}

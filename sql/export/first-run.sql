@@ -1,0 +1,1 @@
+INSERT INTO {{runs}} (run, ledger, ledger_position, table_name) VALUES (?, ?, ?, ?)

@@ -1,0 +1,1 @@
+SELECT run, ledger, ledger_position FROM {{runs}} WHERE table_name = ?

@@ -1,0 +1,1 @@
+SELECT {{columns}} FROM {{result}} WHERE {{days}}

@@ -1,0 +1,71 @@
+package restate.extension.export;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.postgresql.PGConnection;
+import restate.hive.Template;
+
+/** Writes to PostgreSQL with COPY. It refuses what it cannot keep, so the counts are the proof. */
+record CopyWriter(ServingTable table) implements RowWriter {
+
+  @Override
+  public boolean apply(RowDifference difference) throws SQLException, IOException {
+    return (difference.stale().size() == 0
+            || delete(difference.stale()) == difference.stale().size())
+        && copy(table.template("export/copy-rows"), table.columns(), difference.missing())
+            == difference.missing().size();
+  }
+
+  /**
+   * Plain equality can use the key's index, but matches no null. Equality of arrays does, and can
+   * still be hashed, which IS NOT DISTINCT FROM cannot.
+   */
+  private long delete(RowSpool keys) throws SQLException, IOException {
+    ServingDatabase database = table.database();
+    database.update(
+        table.template("export/create-stale").with("columns", table.names(table.key())).render());
+    copy(Template.named("export/copy-rows").with("table", "restate_stale"), table.key(), keys);
+    database.update(Template.named("export/analyze-stale").render());
+    long deleted = deleteWhere(eachKey(name -> "served." + name + " = stale." + name));
+    if (deleted < keys.size()) {
+      String time = database.name(table.key().get(0).name());
+      deleted +=
+          deleteWhere(
+              "served."
+                  + time
+                  + " = stale."
+                  + time
+                  + " AND "
+                  + eachKey(name -> "ARRAY[served." + name + "] = ARRAY[stale." + name + "]"));
+    }
+    return deleted;
+  }
+
+  private long deleteWhere(String same) throws SQLException {
+    return table
+        .database()
+        .update(table.template("export/delete-stale").with("same", same).render());
+  }
+
+  private String eachKey(UnaryOperator<String> condition) {
+    return table.key().stream()
+        .map(column -> condition.apply(table.database().name(column.name())))
+        .collect(joining(" AND "));
+  }
+
+  @CanIgnoreReturnValue
+  private long copy(Template statement, List<ExportColumn> columns, RowSpool rows)
+      throws SQLException, IOException {
+    return table
+        .database()
+        .connection()
+        .unwrap(PGConnection.class)
+        .getCopyAPI()
+        .copyIn(statement.with("columns", table.names(columns)).render(), rows.bytes());
+  }
+}

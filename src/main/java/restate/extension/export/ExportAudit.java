@@ -1,0 +1,78 @@
+package restate.extension.export;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Optional;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.DerivedTable;
+import restate.extension.Extension;
+import restate.ledger.Ledger;
+import restate.table.HiveTable;
+
+/** The exports' part of {@code verify} and of {@code doctor}. It writes nothing. */
+record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
+
+  /** Compares every row of the serving table with the rollup. */
+  Optional<Extension.Discrepancy> compare(Ledger ledger, HiveTable hive) {
+    if (ExportStatus.of(export, rollup, ledger).behind()) {
+      return Optional.of(discrepancy("is behind", "restate load"));
+    }
+    try {
+      return rollup
+          .flatMap(
+              built -> ServingDatabase.connectAnd(export, database -> fault(database, built, hive)))
+          .map(fault -> discrepancy(fault, "restate export sync"));
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.TABLE_MISMATCH && e.code() != ErrorCode.EXPORT_FAILED) {
+        throw e;
+      }
+      return Optional.of(
+          discrepancy(
+              "cannot be compared. " + e.getMessage().lines().findFirst().orElse(""),
+              "put that right, and then: restate export sync"));
+    }
+  }
+
+  /** Connects, and checks the table's columns if the rollup's are known. */
+  String tryOut() {
+    return ServingDatabase.connectAnd(
+        export,
+        database ->
+            export.target()
+                + (rollup.isPresent() && ServingTable.find(database, rollup.get()).isPresent()
+                    ? " has the rollup's columns."
+                    : " is yet to be filled, and its database answers."));
+  }
+
+  private static Optional<String> fault(
+      ServingDatabase database, DerivedTable built, HiveTable hive)
+      throws SQLException, IOException {
+    Optional<ServingTable> table = ServingTable.find(database, built);
+    if (table.isEmpty()) {
+      return Optional.of("has lost its table");
+    }
+    try (RowDifference difference =
+        new RowDifference(table.get(), ImmutableRangeSet.of(Range.all()))) {
+      difference.find(built, hive::session);
+      if (!difference.isEmpty()) {
+        return Optional.of(
+            "has "
+                + Wording.count(difference.stale().size(), "row")
+                + " that the rollup does not, and lacks "
+                + Wording.number(difference.missing().size()));
+      }
+    }
+    return new RunTable(database).read().filter(mark -> mark.run() == built.run()).isPresent()
+        ? Optional.empty()
+        : Optional.of("does not have run " + built.run() + " in " + RunTable.NAME);
+  }
+
+  private Extension.Discrepancy discrepancy(String fault, String remedy) {
+    return new Extension.Discrepancy(
+        "all", "The export of " + export.rollup() + " to " + export.target() + " " + fault, remedy);
+  }
+}

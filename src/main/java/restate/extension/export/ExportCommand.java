@@ -1,0 +1,68 @@
+package restate.extension.export;
+
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import restate.cli.CommandGroup;
+import restate.cli.Restate;
+import restate.cli.WritingCommand;
+import restate.command.CommandRunner;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.RunSpec;
+import restate.report.RunReport;
+
+@CommandGroup(CommandGroup.Job.MAINTAIN)
+@Command(
+    name = "export",
+    description = "Mends a rollup's copy in a serving database. Every load updates it.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = ExportCommand.SyncCommand.class)
+final class ExportCommand {
+
+  @Command(
+      name = "sync",
+      description =
+          "Creates the table if it is missing, compares every row with the rollup, and sends those that differ.")
+  static final class SyncCommand extends WritingCommand {
+    @Parameters(
+        paramLabel = "NAME",
+        description = "Rollups of the configuration. Default: all that have an export.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(
+        names = "--take-over",
+        description = "Also replaces rows that another table's ledger has exported.")
+    private boolean takeOver;
+
+    @Override
+    protected RunReport perform(Restate restate, CommandRunner runner) {
+      List<String> exported =
+          ExportSettings.of(runner.workspace().settings()).stream()
+              .map(ExportSettings::rollup)
+              .toList();
+      if (exported.isEmpty()) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "No rollup has an export. Add this to one: export: {url: JDBC-URL, table: NAME}");
+      }
+      if (!exported.containsAll(names)) {
+        throw new Failure(
+            ErrorCode.USAGE, "Name a rollup that has an export: " + Wording.some(exported) + ".");
+      }
+      return runner.run(
+          RunSpec.changingTable("export sync"),
+          context -> {
+            for (String name : names.isEmpty() ? exported : names) {
+              context
+                  .follower(ExportFollower.class)
+                  .request(name, takeOver ? ExportSync.Task.TAKE_OVER : ExportSync.Task.REPAIR);
+            }
+            context.replacer().finishInterrupted();
+          });
+    }
+  }
+}

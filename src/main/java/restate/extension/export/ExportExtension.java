@@ -1,0 +1,91 @@
+package restate.extension.export;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.command.status.Status;
+import restate.config.SettingsSection;
+import restate.extension.Extension;
+import restate.extension.Extensions;
+import restate.extension.Follower;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.report.ReportSection;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/** Keeps tables in serving databases equal to rollups. It connects only when one is behind. */
+public final class ExportExtension implements Extension {
+  static final String FIELD = "exports";
+
+  @Override
+  public String name() {
+    return "export";
+  }
+
+  @Override
+  public SettingsSection<?> settings() {
+    return ExportSettings.SECTION;
+  }
+
+  @Override
+  public Optional<LedgerExtension<?>> ledger() {
+    return Optional.of(ExportLedger.INSTANCE);
+  }
+
+  @Override
+  public List<Object> commands() {
+    return List.of(new ExportCommand());
+  }
+
+  @Override
+  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+    return Optional.of(new ExportFollower());
+  }
+
+  @Override
+  public List<ReportSection> emptyReport() {
+    return List.of(ExportResult.section(List.of()));
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+    List<ExportStatus> exports =
+        ExportSettings.of(workspace.settings()).stream()
+            .map(
+                export ->
+                    ExportStatus.of(
+                        export, all.derivedTable(export.rollup(), workspace, ledger), ledger))
+            .toList();
+    return Optional.of(
+        new Status(
+            new ReportSection(FIELD, exports, exports.stream().map(ExportStatus::line).toList()),
+            exports.stream().anyMatch(ExportStatus::behind) ? List.of("restate load") : List.of()));
+  }
+
+  @Override
+  public List<Discrepancy> audit(
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+    return audits(workspace, ledger, all)
+        .flatMap(audit -> audit.compare(ledger, table).stream())
+        .toList();
+  }
+
+  @Override
+  public Optional<Finding> diagnose(
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
+    return Optional.of(
+            audits(workspace, ledger, all).map(ExportAudit::tryOut).collect(joining(" ")))
+        .filter(found -> !found.isEmpty())
+        .map(found -> new Finding(found, false));
+  }
+
+  private static Stream<ExportAudit> audits(Workspace workspace, Ledger ledger, Extensions all) {
+    return ExportSettings.of(workspace.settings()).stream()
+        .map(
+            export ->
+                new ExportAudit(export, all.derivedTable(export.rollup(), workspace, ledger)));
+  }
+}

@@ -1,0 +1,139 @@
+package restate.extension.export;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Optional;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.extension.DerivedTable;
+import restate.ledger.LedgerPosition;
+import restate.report.Progress;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/**
+ * Brings one serving table to the rollup's last run, in one transaction of its database. The
+ * database's own mark says what it has, so a run that is killed on either side of the commit, or
+ * repeated, sends nothing twice.
+ */
+record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rollup, Task task) {
+
+  /** How much to compare, and what to overwrite. */
+  enum Task {
+    /** Compare the times that have changed since the database's mark. */
+    FOLLOW,
+
+    /** Compare every row, also of a table that restate has not filled. */
+    REPAIR,
+
+    /** Repair, even if another ledger has filled the table. */
+    TAKE_OVER
+  }
+
+  ExportResult perform(ServingDatabase database) throws SQLException, IOException {
+    RunTable runs = new RunTable(database);
+    Optional<ServingTable> found = ServingTable.find(database, rollup);
+    Optional<RunTable.Mark> mark = found.isPresent() ? runs.read() : Optional.empty();
+    RangeSet<Instant> times =
+        found.isEmpty() || found.get().isEmpty()
+            ? ImmutableRangeSet.of(Range.all())
+            : timesToCompare(mark);
+    if (run.report().isDryRun()) {
+      return plan(database, found, times);
+    }
+    run.checkLock();
+    runs.create();
+    if (found.isEmpty()) {
+      runs.forget();
+    }
+    ServingTable table = found.isPresent() ? found.get() : ServingTable.create(database, rollup);
+    try (RowDifference difference = new RowDifference(table, times)) {
+      step(Progress.Step.READ);
+      difference.find(rollup, hive::session);
+      if (!difference.isEmpty()
+          || !mark.filter(this::isOwn).map(RunTable.Mark::run).equals(Optional.of(rollup.run()))) {
+        step(Progress.Step.PUBLISH);
+        // The rollup changes only under the lock, so what was read is one run's.
+        run.checkLock();
+        runs.advance(
+            mark,
+            new RunTable.Mark(
+                rollup.run(),
+                run.ledger().id().orElseThrow(),
+                run.ledger().position(workspace.clock().instant()).toString()));
+        write(table, difference);
+      }
+      if (found.isEmpty()) {
+        table.addKey(rollup);
+      }
+      step(Progress.Step.COMMIT);
+      run.checkLock();
+      database.connection().commit();
+      step(Progress.Step.COUNT);
+      return result(database, difference.stale().size(), difference.missing().size());
+    }
+  }
+
+  private static void write(ServingTable table, RowDifference difference)
+      throws SQLException, IOException {
+    if (!RowWriter.of(table).apply(difference)) {
+      throw new Failure(
+          ErrorCode.EXPORT_FAILED,
+          "The table did not keep exactly the rows that were sent, so none was committed. Check that nothing else writes to it, that it has no trigger, and that its keys tell upper from lower case.");
+    }
+  }
+
+  private ExportResult plan(
+      ServingDatabase database, Optional<ServingTable> table, RangeSet<Instant> times)
+      throws SQLException, IOException {
+    if (table.isEmpty()) {
+      run.report().note("Would create " + database.settings().target() + ", and fill it.");
+      return result(database, 0, 0);
+    }
+    try (RowDifference difference = new RowDifference(table.get(), times)) {
+      difference.find(rollup, hive::session);
+      return result(database, difference.stale().size(), difference.missing().size());
+    }
+  }
+
+  /** Fails if the table's rows are not this ledger's to overwrite. */
+  private RangeSet<Instant> timesToCompare(Optional<RunTable.Mark> mark) {
+    if (task != Task.TAKE_OVER
+        && mark.filter(other -> !run.ledger().id().equals(Optional.of(other.ledger())))
+            .isPresent()) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          "Another table's ledger exports to it.\nChoose another export.table. If that export has ended for good: restate export sync --take-over");
+    }
+    if (task != Task.FOLLOW) {
+      return ImmutableRangeSet.of(Range.all());
+    }
+    if (mark.filter(this::isOwn).isEmpty()) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          mark.map(newer -> "It shows run " + newer.run() + " of a newer copy of this ledger.")
+                  .orElse("It has rows that restate did not write.")
+              + "\nTo replace its rows with the rollup's: restate export sync");
+    }
+    return rollup.changedSince(LedgerPosition.parse(mark.orElseThrow().position()).entry());
+  }
+
+  private boolean isOwn(RunTable.Mark mark) {
+    return run.ledger().id().equals(Optional.of(mark.ledger()))
+        && run.ledger().holds(LedgerPosition.parse(mark.position()));
+  }
+
+  private ExportResult result(ServingDatabase database, long deleted, long inserted) {
+    return new ExportResult(
+        rollup.name(), database.settings().target(), rollup.run(), deleted, inserted);
+  }
+
+  private void step(Progress.Step step) {
+    workspace.progress().step(step, "export " + rollup.name());
+  }
+}

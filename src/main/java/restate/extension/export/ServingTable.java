@@ -1,0 +1,214 @@
+package restate.extension.export;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.DerivedTable;
+import restate.hive.Template;
+import restate.model.Column;
+
+/** The table in the serving database, once it is known to have the rollup's columns. */
+record ServingTable(ServingDatabase database, List<ExportColumn> columns, int keyWidth) {
+
+  /** Receives a row's values, as its {@link ExportColumn}s spell them. */
+  interface RowVisitor {
+    void visit(List<@Nullable String> row) throws SQLException, IOException;
+  }
+
+  /** Returns empty if the table is missing, and fails if its columns are not the rollup's. */
+  static Optional<ServingTable> find(ServingDatabase database, DerivedTable rollup)
+      throws SQLException {
+    Map<String, StoredColumn> stored =
+        new LinkedHashMap<>(
+            Maps.uniqueIndex(database.describe(database.settings().table()), StoredColumn::name));
+    if (stored.isEmpty()) {
+      return Optional.empty();
+    }
+    List<ExportColumn> columns = new ArrayList<>();
+    List<String> faults = new ArrayList<>();
+    for (Column column : Iterables.concat(rollup.key(), rollup.values())) {
+      StoredColumn found = stored.remove(column.name());
+      if (found == null) {
+        faults.add("it has no column " + definition(database, rollup, column, column.name()));
+      } else if (!found.holds(column.type())) {
+        faults.add(
+            "its column "
+                + column.name()
+                + " is "
+                + found.spelled()
+                + ", and the rollup needs "
+                + definition(database, rollup, column, "").strip());
+      } else {
+        columns.add(
+            new ExportColumn(
+                column, found, database.dialect(), database.settings().truncatesTimes()));
+      }
+    }
+    stored.values().stream()
+        .filter(extra -> !extra.fillsItself())
+        .forEach(
+            extra ->
+                faults.add(
+                    "its column " + extra.name() + " is not in the rollup, and has no default"));
+    if (!faults.isEmpty()) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          "The table does not fit: "
+              + Wording.printable(String.join("; ", faults))
+              + ".\nAlter the table, or drop it to have it created, and then: restate export sync");
+    }
+    return Optional.of(new ServingTable(database, columns, rollup.key().size()));
+  }
+
+  /** Creates the table. PostgreSQL's gets its key from {@link #addKey}, which is faster. */
+  static ServingTable create(ServingDatabase database, DerivedTable rollup) throws SQLException {
+    List<String> parts = new ArrayList<>();
+    checkName(database, database.settings().table());
+    for (Column column : Iterables.concat(rollup.key(), rollup.values())) {
+      checkName(database, column.name());
+      parts.add(definition(database, rollup, column, database.name(column.name())));
+    }
+    if (database.dialect() != SqlDialect.POSTGRESQL) {
+      parts.add(keyConstraint(database, rollup));
+    }
+    database.update(
+        template(database, "export/create-table")
+            .with("columns", String.join(", ", parts))
+            .render());
+    return find(database, rollup)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    ErrorCode.CONFIG,
+                    "The database has created the table under another name. Write export.table as the database spells it."));
+  }
+
+  /** Completes a table that {@link #create} has made in this transaction. */
+  void addKey(DerivedTable rollup) throws SQLException {
+    if (database.dialect() == SqlDialect.POSTGRESQL) {
+      database.update(
+          template("export/add-key").with("key", keyConstraint(database, rollup)).render());
+    }
+  }
+
+  List<ExportColumn> key() {
+    return columns.subList(0, keyWidth);
+  }
+
+  boolean isEmpty() throws SQLException {
+    try (PreparedStatement query = select(ImmutableRangeSet.of(Range.all()))) {
+      query.setFetchSize(1);
+      query.setMaxRows(1);
+      try (ResultSet rows = query.executeQuery()) {
+        return !rows.next();
+      }
+    }
+  }
+
+  /** Reads the rows at these times, a few thousand at a time. */
+  void read(RangeSet<Instant> times, RowVisitor visitor) throws SQLException, IOException {
+    try (PreparedStatement query = select(times);
+        ResultSet rows = query.executeQuery()) {
+      while (rows.next()) {
+        List<@Nullable String> row = new ArrayList<>(columns.size());
+        for (ExportColumn column : columns) {
+          row.add(column.read(rows, row.size() + 1));
+        }
+        visitor.visit(row);
+      }
+    }
+  }
+
+  Template template(String name) {
+    return template(database, name);
+  }
+
+  String names(List<ExportColumn> some) {
+    return some.stream().map(column -> database.name(column.name())).collect(joining(", "));
+  }
+
+  private PreparedStatement select(RangeSet<Instant> times) throws SQLException {
+    ExportColumn time = columns.get(0);
+    String name = database.name(time.name());
+    Set<Range<Instant>> bounded = times.encloses(Range.all()) ? Set.of() : times.asRanges();
+    String condition =
+        bounded.isEmpty()
+            ? "1 = 1"
+            : String.join(
+                " OR ",
+                Collections.nCopies(bounded.size(), "(" + name + " >= ? AND " + name + " < ?)"));
+    return database.prepare(
+        template("export/read-rows")
+            .with("columns", names(columns))
+            .with("times", times.isEmpty() ? "1 = 0" : condition)
+            .render(),
+        bounded.stream()
+            .flatMap(range -> Stream.of(range.lowerEndpoint(), range.upperEndpoint()))
+            .map(time::parameter)
+            .toList());
+  }
+
+  private static Template template(ServingDatabase database, String name) {
+    return Template.named(name).with("table", database.table(database.settings().table()));
+  }
+
+  private static String definition(
+      ServingDatabase database, DerivedTable rollup, Column column, String name)
+      throws SQLException {
+    return name
+        + " "
+        + database
+            .dialect()
+            .typeOf(
+                column.type(), rollup.key().contains(column), database.connection().getMetaData());
+  }
+
+  /** The key's first two columns are the window's bounds, and any others may be null. */
+  private static String keyConstraint(ServingDatabase database, DerivedTable rollup)
+      throws SQLException {
+    return database
+        .dialect()
+        .keyConstraint(
+            rollup.key().stream()
+                .map(column -> database.name(column.name()))
+                .collect(joining(", ")),
+            rollup.key().size() > 2,
+            database.connection().getMetaData());
+  }
+
+  /** PostgreSQL would cut a long name short without an error. */
+  private static void checkName(ServingDatabase database, String name) throws SQLException {
+    int longest = database.connection().getMetaData().getMaxColumnNameLength();
+    if (longest > 0 && name.getBytes(UTF_8).length > longest) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The name "
+              + Wording.quoted(name)
+              + " is longer than the database's limit of "
+              + longest
+              + " bytes. Choose a shorter one.");
+    }
+  }
+}

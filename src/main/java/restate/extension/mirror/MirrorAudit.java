@@ -1,0 +1,97 @@
+package restate.extension.mirror;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import restate.config.Address;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Extension;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/**
+ * The mirror's part of {@code verify}: its ledger against the primary's. The rest of {@code verify}
+ * ties that ledger to the mirror's own archive and table.
+ */
+final class MirrorAudit {
+  private MirrorAudit() {}
+
+  static List<Extension.Discrepancy> perform(Workspace workspace, Address address, Ledger ledger) {
+    MirrorPlan plan;
+    try {
+      plan = MirrorPlan.read(workspace, address, ledger);
+    } catch (Failure e) {
+      return List.of(
+          new Extension.Discrepancy("all", e.getMessage(), "restate load, once that is mended"));
+    }
+    List<Extension.Discrepancy> found = new ArrayList<>();
+    for (ProcessTime period : plan.primary().ledger().periods(Optional.empty())) {
+      plan.wanted(period).flatMap(theirs -> compare(plan, theirs)).ifPresent(found::add);
+    }
+    for (ProcessTime period : plan.onlyInMirror()) {
+      found.add(
+          new Extension.Discrepancy(
+              period.digits(),
+              "the primary does not have this period",
+              "load it on the primary, or withdraw it there: restate reprocess --process-time "
+                  + period
+                  + " --empty"));
+    }
+    return found;
+  }
+
+  private static Optional<Extension.Discrepancy> compare(MirrorPlan plan, Version theirs) {
+    ProcessTime period = theirs.processTime();
+    if (plan.isSkipped(theirs)) {
+      return Optional.of(
+          Extension.Discrepancy.note(
+              "Period " + period + " is not compared with the primary, because it was skipped."));
+    }
+    if (plan.isBehind(period)) {
+      Optional<String> obstacle = plan.obstacle(theirs);
+      return Optional.of(
+          new Extension.Discrepancy(
+              period.digits(),
+              "the mirror lacks the primary's version "
+                  + theirs.number()
+                  + obstacle.map(why -> ". " + why).orElse(""),
+              obstacle.isPresent() ? MirrorPlan.remedy(period) : "restate load"));
+    }
+    return plan.own()
+        .period(period)
+        .current()
+        .filter(mine -> !hasSameCounts(plan, mine, theirs))
+        .map(
+            mine ->
+                new Extension.Discrepancy(
+                    period.digits(),
+                    "it has "
+                        + Wording.count(mine.rows(), "row")
+                        + " and "
+                        + Wording.count(mine.duplicateCount(), "duplicate")
+                        + ", and on the primary "
+                        + Wording.number(theirs.rows())
+                        + " and "
+                        + Wording.number(theirs.duplicateCount()),
+                    "bring the periods before it up to date, and then: restate mirror repair --process-time "
+                        + period));
+  }
+
+  /** A record that only the mirror drops may have been the first of its key, in any period. */
+  private static boolean hasSameCounts(MirrorPlan plan, Version mine, Version theirs) {
+    if (theirs.files().stream()
+        .anyMatch(
+            file ->
+                !plan.readSpec(theirs, file).shaping().equals(theirs.readSpecOf(file).shaping()))) {
+      return mine.records() == theirs.records();
+    }
+    boolean unsettled =
+        plan.primary().ledger().settings().unchecked().contains(theirs.processTime());
+    return unsettled
+        ? mine.hoursWithDuplicates().equals(theirs.hoursWithDuplicates())
+        : mine.hours().equals(theirs.hours());
+  }
+}

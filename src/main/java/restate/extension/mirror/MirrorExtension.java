@@ -1,0 +1,125 @@
+package restate.extension.mirror;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.command.status.Status;
+import restate.config.Address;
+import restate.config.SettingsSection;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Extension;
+import restate.extension.Extensions;
+import restate.extension.RunSpec;
+import restate.extension.Upstream;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.report.ReportSection;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/** Makes a table follow another one, on its own Hive and state folder. */
+public final class MirrorExtension implements Extension {
+
+  @Override
+  public String name() {
+    return "mirror";
+  }
+
+  @Override
+  public SettingsSection<?> settings() {
+    return new SettingsSection<>("mirror", MirrorSettings.class, MirrorSettings::read);
+  }
+
+  @Override
+  public Optional<LedgerExtension<?>> ledger() {
+    return Optional.of(MirrorLedger.INSTANCE);
+  }
+
+  @Override
+  public List<Object> commands() {
+    return List.of(new MirrorCommand());
+  }
+
+  @Override
+  public Optional<Upstream> upstream(Workspace workspace) {
+    return PrimaryUpstream.of(workspace).map(Upstream.class::cast);
+  }
+
+  /** The ledger decides, so that editing the configuration alone cannot make a second primary. */
+  @Override
+  public void checkCommand(Workspace workspace, Ledger ledger, RunSpec command) {
+    Optional<String> primary = primaryOf(workspace, ledger).map(Address::toString);
+    if (primary.isPresent() && command.choosesFiles()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "This table is a mirror of "
+              + Wording.printable(primary.get())
+              + ". Run "
+              + command.name()
+              + " on the primary, and the mirror's next load follows."
+              + "\nTo mend a period of the mirror alone: restate mirror repair --process-time P\nTo make this table a primary: restate mirror promote");
+    }
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+    return Optional.of(
+        primaryOf(workspace, ledger)
+            .map(primary -> MirrorStatus.of(workspace, primary, ledger))
+            .orElse(new Status(ReportSection.absent(MirrorStatus.FIELD), List.of())));
+  }
+
+  @Override
+  public List<Discrepancy> audit(
+      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+    return primaryOf(workspace, ledger)
+        .map(primary -> MirrorAudit.perform(workspace, primary, ledger))
+        .orElse(List.of());
+  }
+
+  /** This does not read the primary, so readers of the mirror go on while the primary is down. */
+  @Override
+  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+    TableSettings table = workspace.settings();
+    return MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
+        .flatMap(
+            state ->
+                Stream.concat(
+                    state.lacking().stream()
+                        .map(
+                            period ->
+                                Hold.near(
+                                    name(),
+                                    period,
+                                    table,
+                                    "The mirror lacks the primary's version of "
+                                        + period
+                                        + ". See: restate status")),
+                    state.seen().held().stream()
+                        .map(
+                            period ->
+                                Hold.near(
+                                    name(),
+                                    period,
+                                    table,
+                                    "On the primary, "
+                                        + period
+                                        + " was refused or unfinished. Mend it there, and then: restate load"))))
+        .toList();
+  }
+
+  /** Returns the primary's address, unless the table is a primary itself. */
+  private static Optional<Address> primaryOf(Workspace workspace, Ledger ledger) {
+    Optional<MirrorState> state = MirrorState.of(ledger);
+    return state.filter(MirrorState::isPromoted).isPresent()
+        ? Optional.empty()
+        : workspace
+            .settings()
+            .section(MirrorSettings.class)
+            .map(MirrorSettings::of)
+            .or(() -> state.map(found -> Address.ofUri(found.seen().address())));
+  }
+}

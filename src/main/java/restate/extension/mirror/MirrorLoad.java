@@ -1,0 +1,155 @@
+package restate.extension.mirror;
+
+import com.google.common.collect.Sets;
+import java.util.List;
+import java.util.Optional;
+import restate.commit.FileSelector;
+import restate.commit.PeriodReplacer;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Extensions;
+import restate.extension.RunContext;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.table.Workspace;
+
+/**
+ * Brings a mirror's periods to the primary's committed versions. Each goes through the same
+ * transaction as any load, so a kill at any step is finished from the mirror's own archive.
+ */
+final class MirrorLoad implements FileSelector {
+  private final Run run;
+  private final Workspace workspace;
+  private final Extensions extensions;
+  private final PeriodFiles files;
+  private final PeriodReplacer replacer;
+  private final Address address;
+  private final boolean repairs;
+  private MirrorPlan plan;
+
+  /** Finishes what was interrupted, which needs no primary, and then reads the primary. */
+  private MirrorLoad(RunContext context, Address address, boolean repairs) {
+    this.run = context.run();
+    this.workspace = context.workspace();
+    this.extensions = context.extensions();
+    this.files = context.files();
+    this.replacer = context.replacer();
+    this.address = address;
+    this.repairs = repairs;
+    replacer.finishInterrupted();
+    this.plan = readPrimary();
+  }
+
+  static void catchUp(RunContext context, Address primary, Optional<PeriodRange> range) {
+    MirrorLoad load = new MirrorLoad(context, primary, false);
+    load.copy(
+        load.plan.behind().stream()
+            .filter(period -> PeriodRange.allows(range, period.digits()))
+            .toList());
+  }
+
+  /** Replaces these periods even if the ledgers agree on them. */
+  static void repair(RunContext context, Address primary, PeriodRange range) {
+    MirrorLoad load = new MirrorLoad(context, primary, true);
+    List<ProcessTime> periods =
+        List.copyOf(load.plan.primary().ledger().periods(Optional.of(range)));
+    if (periods.isEmpty()) {
+      throw new Failure(
+          ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
+    }
+    load.copy(periods);
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    return plan.wanted(period)
+        .filter(any -> repairs || plan.isBehind(period))
+        .map(new VersionCopier(plan, files)::copy);
+  }
+
+  @Override
+  public void refresh() {
+    plan = readPrimary();
+  }
+
+  private void copy(List<ProcessTime> periods) {
+    replacer.replace(
+        periods.stream().filter(period -> !run.report().hasFailed(period)).toList(), this);
+    MirrorState.Copied before = plan.state().copied();
+    if (before == null
+        || !before.equals(plan.progress(before.ownRun()))
+        || run.ledger().scans().hasVersionsAfter(before.ownRun())) {
+      plan.state().reaching(plan.progress(run.allocateStamp().number())).recordIn(run);
+    }
+    List<ProcessTime> unfinished = plan.primary().ledger().unfinished();
+    if (!unfinished.isEmpty()) {
+      run.report()
+          .warn(
+              "The primary is in the middle of changing "
+                  + Wording.some(unfinished)
+                  + ". The mirror follows once that is committed.");
+    }
+    List<ProcessTime> extra = plan.onlyInMirror();
+    if (!extra.isEmpty()) {
+      run.report()
+          .warn(
+              "The primary does not have "
+                  + Wording.some(extra)
+                  + ", which the mirror keeps. See: restate verify");
+    }
+  }
+
+  /** Reads the primary, and records what it has seen before anything is copied. */
+  private MirrorPlan readPrimary() {
+    MirrorPlan found = MirrorPlan.read(workspace, address, run.ledger());
+    MirrorFit.check(workspace.settings(), found.primary());
+    Optional<MirrorState> before = MirrorState.of(run.ledger());
+    if (before.equals(Optional.of(found.state()))) {
+      return found;
+    }
+    if (before.filter(state -> !state.isPromoted()).isEmpty()) {
+      found.primary().succeeds(run.ledger()).ifPresent(this::warnOfUnseenChanges);
+    }
+    begin(run, extensions, found.primary(), found.state());
+    return found;
+  }
+
+  /** Records what a promotion will need besides the periods, and then the mirror's new state. */
+  static void begin(Run run, Extensions extensions, Primary primary, MirrorState state) {
+    extensions.all().forEach(extension -> extension.inherit(primary.ledger(), run));
+    primary
+        .ledger()
+        .files()
+        .allSkipped()
+        .forEach(
+            (name, sums) ->
+                Sets.difference(sums, run.ledger().files().skipped(name))
+                    .immutableCopy()
+                    .forEach(
+                        sum ->
+                            run.record(
+                                new Entry.Skip(
+                                    run.allocateStamp(),
+                                    new FileFingerprint(name, sum, 0, 0),
+                                    "It was skipped on the primary."))));
+    state.recordIn(run);
+  }
+
+  private void warnOfUnseenChanges(long lastSeen) {
+    List<ProcessTime> unseen = MirrorPlan.changedAfter(run.ledger(), lastSeen);
+    if (!unseen.isEmpty()) {
+      run.report()
+          .warn(
+              "This table changed "
+                  + Wording.some(unseen)
+                  + " after its successor had last read it. The successor's versions replace those, whose files stay in this archive. Repeat any correction on the new primary.");
+    }
+  }
+}

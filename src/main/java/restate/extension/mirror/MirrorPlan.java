@@ -1,0 +1,213 @@
+package restate.extension.mirror;
+
+import com.google.common.collect.Maps;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import restate.config.Address;
+import restate.config.TableSettings;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
+import restate.ledger.PeriodSummary;
+import restate.ledger.Version;
+import restate.model.EventHour;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.Shaping;
+import restate.storage.Checksum;
+import restate.storage.Json;
+import restate.table.Workspace;
+
+/** Compares a mirror's ledger with its primary's. It changes nothing, and needs no Hive. */
+record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings settings) {
+
+  /** Fails if the primary cannot be read, or is not the one that the mirror has followed. */
+  static MirrorPlan read(Workspace workspace, Address address, Ledger own) {
+    Primary primary = Primary.read(workspace, address);
+    return new MirrorPlan(
+        primary,
+        own,
+        primary.stateOf(own, workspace.settings(), workspace.clock().instant()),
+        workspace.settings());
+  }
+
+  /** Returns the periods that the mirror has yet to copy, among those that may have changed. */
+  List<ProcessTime> behind() {
+    MirrorState.Copied copied = state.copied();
+    SortedSet<ProcessTime> candidates = new TreeSet<>(own.unfinished());
+    if (copied == null || !copied.subset().equals(subset())) {
+      candidates.addAll(primary.ledger().periods(Optional.empty()));
+    } else {
+      candidates.addAll(copied.lacking());
+      if (primary.ledger().length() != copied.entries()) {
+        // The run that was the last then may have committed more since.
+        candidates.addAll(changedAfter(primary.ledger(), copied.run() - 1));
+      }
+      candidates.addAll(changedAfter(own, copied.ownRun()));
+    }
+    return candidates.stream().filter(this::isBehind).toList();
+  }
+
+  /** Returns the progress to record once no more can be copied. */
+  MirrorState.Copied progress(long ownRun) {
+    return new MirrorState.Copied(
+        primary.ledger().length(), primary.ledger().lastRun(), ownRun, subset(), behind());
+  }
+
+  /** Returns the primary's last committed version of the period. */
+  Optional<Version> wanted(ProcessTime period) {
+    return primary.ledger().period(period).current();
+  }
+
+  boolean isBehind(ProcessTime period) {
+    return wanted(period)
+        .filter(version -> !isCopied(version) && !isSkipped(version) && !isPastRetention(version))
+        .isPresent();
+  }
+
+  boolean isSkipped(Version theirs) {
+    return Objects.equals(state.skipped().get(theirs.processTime().digits()), theirs.number());
+  }
+
+  /** Returns the periods that only the mirror has. It keeps them. */
+  List<ProcessTime> onlyInMirror() {
+    return own.summaries().stream()
+        .filter(
+            period -> period.rows() > 0 && primary.ledger().summary(period.processTime()).isEmpty())
+        .map(PeriodSummary::processTime)
+        .toList();
+  }
+
+  /** Says why the version cannot be copied, as far as that shows without reading a file. */
+  Optional<String> obstacle(Version theirs) {
+    if (!theirs.canBeRebuilt()) {
+      return Optional.of("The primary adopted it, and has no archive of its rows.");
+    }
+    boolean expired =
+        theirs.files().stream()
+            .anyMatch(
+                file ->
+                    primary
+                            .archive()
+                            .hasExpired(theirs.processTime(), file, primary.ledger().cutoffs())
+                        && own.period(theirs.processTime())
+                            .current()
+                            .flatMap(mine -> mine.file(file.name()))
+                            .filter(file::hasSameBytes)
+                            .isEmpty());
+    return expired
+        ? Optional.of("Its files expired on the primary before the mirror had copied them.")
+        : Optional.empty();
+  }
+
+  static String remedy(ProcessTime period) {
+    return "If you have its files, run this on the primary: restate reprocess --process-time "
+        + period
+        + " --from DIR\nTo do without that version: restate mirror skip --process-time "
+        + period
+        + " --reason TEXT";
+  }
+
+  /** Returns the recorded settings of a file, with the mirror's own drop rules and schemas. */
+  ReadSpec readSpec(Version theirs, Version.SourceFile file) {
+    ReadSpec recorded = theirs.readSpecOf(file);
+    Shaping shaping = recorded.shaping();
+    String schemas = settings.source().read().schemas();
+    return recorded
+        .withSettings(
+            schemas == null || recorded.read().schemas() == null
+                ? recorded.read()
+                : recorded.read().withSchemas(schemas))
+        .withShaping(
+            new Shaping(
+                Stream.concat(
+                        shaping.drop().stream(),
+                        settings.shaping().rules().drop().stream()
+                            .filter(rule -> !shaping.drop().contains(rule)))
+                    .toList(),
+                shaping.range(),
+                shaping.masked(),
+                shaping.maskKey()));
+  }
+
+  /** Returns true if their version has each of the mirror's files, and reads it the same way. */
+  boolean includes(Version theirs, Version mine) {
+    return mine.canBeRebuilt()
+        && mine.uniqueKey().equals(theirs.uniqueKey())
+        && mine.files().stream()
+            .allMatch(
+                file ->
+                    theirs
+                        .file(file.name())
+                        .filter(file::hasSameBytes)
+                        .filter(other -> readSpec(theirs, other).equals(mine.readSpecOf(file)))
+                        .filter(
+                            other ->
+                                other.dialect() == null
+                                    || file.dialect() == null
+                                    || !other.dialect().contradicts(file.dialect()))
+                        .isPresent());
+  }
+
+  private boolean isCopied(Version theirs) {
+    PeriodHistory history = own.period(theirs.processTime());
+    Version mine = history.current().orElse(null);
+    if (mine == null || !history.unfinished().isEmpty()) {
+      return false;
+    }
+    if (!theirs.canBeRebuilt()) {
+      return !mine.canBeRebuilt() && mine.hours().equals(theirs.hours());
+    }
+    // After a promotion, the landing files that the primary has dealt with must not count as new.
+    return mine.files().size() == theirs.files().size()
+        && includes(theirs, mine)
+        && checksums(history).equals(checksums(primary.ledger().period(theirs.processTime())));
+  }
+
+  /**
+   * Returns true if the mirror has no version of the period and needs none: its rows have expired
+   * here, or had expired on the primary before the mirror's first period.
+   */
+  private boolean isPastRetention(Version theirs) {
+    ProcessTime period = theirs.processTime();
+    if (own.summary(period).isPresent() || own.unfinished().contains(period)) {
+      return false;
+    }
+    EventHour cutoff = own.cutoffs().table();
+    // Later periods need its keys to find their duplicates.
+    Instant reach =
+        period
+            .start(settings.source().nameZone())
+            .plus(primary.ledger().settings().longestWindow());
+    if (cutoff != null && own.cutoffs().rows(theirs) == 0 && reach.isBefore(cutoff.start())) {
+      return true;
+    }
+    return primary.ledger().cutoffs().rows(theirs) == 0
+        && obstacle(theirs).isPresent()
+        && own.periods(Optional.empty()).floor(period) == null;
+  }
+
+  private String subset() {
+    return Checksum.of(
+        Json.text(settings.shaping().rules().drop()) + settings.source().read().schemas());
+  }
+
+  private static Map<String, String> checksums(PeriodHistory history) {
+    return Maps.transformValues(history.taken(), FileFingerprint::sha256);
+  }
+
+  static List<ProcessTime> changedAfter(Ledger ledger, long run) {
+    return ledger.lastRun() <= run
+        ? List.of()
+        : ledger.summaries().stream()
+            .filter(period -> period.run() > run)
+            .map(PeriodSummary::processTime)
+            .toList();
+  }
+}

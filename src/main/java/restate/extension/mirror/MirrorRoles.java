@@ -1,0 +1,134 @@
+package restate.extension.mirror;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.RunContext;
+import restate.ledger.LedgerPosition;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.report.ReportSection;
+import restate.table.Workspace;
+
+/** The commands that change whom a table follows, and what it may do without. */
+final class MirrorRoles {
+  private MirrorRoles() {}
+
+  /**
+   * Makes the mirror a primary. If the old primary can still be followed, the mirror first catches
+   * up with it, and stays a mirror unless that succeeds.
+   */
+  static void promote(RunContext context, boolean forced) {
+    Run run = context.run();
+    MirrorState state =
+        MirrorState.of(run.ledger())
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorCode.CONFIG,
+                        "This table has never followed a primary, so there is nothing to promote."));
+    if (state.isPromoted() || forced) {
+      context.replacer().finishInterrupted();
+    } else {
+      catchUpIfPossible(context, state);
+    }
+    if (state.isPromoted()) {
+      run.report().note("This table has been promoted already.");
+      return;
+    }
+    if (run.report().failure().isPresent()) {
+      run.report()
+          .warn(
+              "The table is still a mirror. To promote it as it is: restate mirror promote --force --reason TEXT");
+      return;
+    }
+    MirrorState last = MirrorState.of(run.ledger()).orElseThrow();
+    if (!last.lacking().isEmpty()) {
+      run.report()
+          .warn(
+              "The table lacks the primary's last version of "
+                  + Wording.some(last.lacking())
+                  + ".");
+    }
+    if (MirrorFit.readsDifferently(context.workspace(), run.ledger())) {
+      run.report()
+          .warn(
+              "This configuration reads files otherwise than the primary did. Before the first load, copy the primary's columns, source and unique into it.");
+    }
+    last.promotedBy(run.allocateStamp().number()).recordIn(run);
+    run.report()
+        .put(
+            new ReportSection(
+                "promoted",
+                last.seen().position(),
+                List.of(
+                    "This table is now a primary. Stop the old primary's schedule, put landing in this configuration in place of mirror, and then: restate load")));
+  }
+
+  /** Accepts the configured primary as it is now, and then loads from it. */
+  static void follow(RunContext context, Address address) {
+    Workspace workspace = context.workspace();
+    Primary primary = Primary.read(workspace, address);
+    MirrorFit.check(workspace.settings(), primary);
+    MirrorLoad.begin(
+        context.run(),
+        context.extensions(),
+        primary,
+        MirrorState.beginning(primary.seen(workspace.settings(), workspace.clock().instant())));
+    MirrorLoad.catchUp(context, address, Optional.empty());
+  }
+
+  /** Lets the mirror do without the primary's present versions of these periods. */
+  static void skip(RunContext context, Address address, PeriodRange range) {
+    Run run = context.run();
+    context.replacer().finishInterrupted();
+    MirrorPlan plan = MirrorPlan.read(context.workspace(), address, run.ledger());
+    Map<String, Integer> versions = new TreeMap<>();
+    for (ProcessTime period : plan.primary().ledger().periods(Optional.of(range))) {
+      plan.wanted(period).ifPresent(version -> versions.put(period.digits(), version.number()));
+    }
+    if (versions.isEmpty()) {
+      throw new Failure(
+          ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
+    }
+    MirrorLoad.begin(run, context.extensions(), plan.primary(), plan.state().skipping(versions));
+    MirrorLoad.catchUp(context, address, Optional.of(range));
+  }
+
+  private static void catchUpIfPossible(RunContext context, MirrorState state) {
+    try {
+      MirrorLoad.catchUp(
+          context,
+          context
+              .workspace()
+              .settings()
+              .section(MirrorSettings.class)
+              .map(MirrorSettings::of)
+              .orElse(Address.ofUri(state.seen().address())),
+          Optional.empty());
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.PRIMARY_UNREACHABLE && e.code() != ErrorCode.WRONG_LEDGER) {
+        throw e;
+      }
+      // The wrong ledger may be the mirror's own, which nothing may build on.
+      context.run().operations().checkLedger();
+      LedgerPosition seen = MirrorState.of(context.run().ledger()).orElseThrow().seen().position();
+      context
+          .run()
+          .report()
+          .warn(
+              e.getMessage().lines().findFirst().orElse("")
+                  + "\nThe mirror last read the primary at "
+                  + seen.at()
+                  + ", after its run "
+                  + seen.run()
+                  + ". Later files are loaded if they are still in landing. Later corrections and rollbacks must be repeated.");
+    }
+  }
+}

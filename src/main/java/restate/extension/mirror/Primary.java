@@ -1,0 +1,127 @@
+package restate.extension.mirror;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import restate.config.Address;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.input.archive.Archive;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.model.ReadSpec;
+import restate.storage.Location;
+import restate.storage.RemoteChecksums;
+import restate.table.Workspace;
+
+/** The primary's ledger and archive at one moment. Nothing here writes to them or locks them. */
+record Primary(Address address, Ledger ledger, Archive archive) {
+
+  /** Reads the primary's ledger, or fails with {@link ErrorCode#PRIMARY_UNREACHABLE}. */
+  static Primary read(Workspace workspace, Address address) {
+    try {
+      Location state = workspace.storage().open(address);
+      Ledger ledger = Ledger.open(state, workspace.ledgerExtensions());
+      if (ledger.binding().isEmpty()) {
+        throw new Failure(
+            ErrorCode.STORAGE_FAILED,
+            "There is no ledger of a loaded table there. Check mirror.of, and that the primary has loaded.");
+      }
+      return new Primary(address, ledger, Archive.readOnly(state, RemoteChecksums.NONE));
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.STORAGE_FAILED && e.code() != ErrorCode.LEDGER_DAMAGED) {
+        throw e;
+      }
+      throw new Failure(
+          ErrorCode.PRIMARY_UNREACHABLE,
+          "Cannot read the primary at "
+              + Wording.printable(address.toString())
+              + ". "
+              + e.getMessage().lines().findFirst().orElse("")
+              + "\nThe mirror keeps what it has, and the next load catches up. If the primary is lost for good: restate mirror promote",
+          e);
+    }
+  }
+
+  /** Returns the read spec with the primary's present columns. Columns are only ever appended. */
+  Optional<ReadSpec> latestReadSpec() {
+    return Lists.reverse(ledger.readSpecs().toList()).stream()
+        .max(Comparator.comparing(spec -> spec.columns().size()));
+  }
+
+  MirrorState.Seen seen(TableSettings own, Instant now) {
+    Entry.Bound bound = ledger.binding().orElseThrow();
+    return new MirrorState.Seen(
+        address.toString(),
+        ledger.id().orElseThrow(),
+        ledger.position(now),
+        latestReadSpec().map(ReadSpec::eventTime).orElse(own.eventTime()),
+        bound.grain(),
+        bound.period(),
+        Streams.concat(
+                ledger.unfinished().stream(),
+                ledger.settings().unchecked().stream(),
+                ledger.refusals().stream().map(Entry.Refused::processTime),
+                MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
+                    .flatMap(state -> state.lacking().stream()))
+            .distinct()
+            .sorted()
+            .toList());
+  }
+
+  /**
+   * Returns the state from which the mirror goes on. It fails if following this primary could undo
+   * something: a former primary may follow its successor, but no other table with a history may.
+   */
+  MirrorState stateOf(Ledger mirror, TableSettings settings, Instant now) {
+    Optional<MirrorState> state = MirrorState.of(mirror);
+    if (state.filter(found -> !found.isPromoted()).isPresent()) {
+      MirrorState.Seen before = state.get().seen();
+      checkContinues(before);
+      return before.position().entry() == ledger.length()
+              && before.address().equals(address.toString())
+          ? state.get()
+          : state.get().seeing(seen(settings, now));
+    }
+    if (mirror.periods(Optional.empty()).isEmpty() || succeeds(mirror).isPresent()) {
+      return MirrorState.beginning(seen(settings, now));
+    }
+    throw new Failure(
+        ErrorCode.WRONG_LEDGER,
+        (state.isPresent()
+                ? "This table has been promoted, and is a primary. Nothing was changed."
+                : "This table has loaded periods of its own, which the primary's would replace. Nothing was changed.")
+            + "\nTo keep it a primary, put landing in the configuration in place of mirror.\nTo make it a mirror: restate mirror follow --reason TEXT");
+  }
+
+  /** Returns the last run that the primary saw of this ledger, if it was promoted from it. */
+  Optional<Long> succeeds(Ledger former) {
+    long primarySince = MirrorState.of(former).map(MirrorState::promoted).orElse(0L);
+    return MirrorState.of(ledger)
+        .filter(MirrorState::isPromoted)
+        .map(MirrorState::seen)
+        .filter(seen -> former.id().equals(Optional.of(seen.ledger())))
+        .map(seen -> seen.position().run())
+        .filter(run -> run >= primarySince);
+  }
+
+  private void checkContinues(MirrorState.Seen before) {
+    boolean same = ledger.id().equals(Optional.of(before.ledger()));
+    if (!same || !ledger.holds(before.position())) {
+      throw new Failure(
+          ErrorCode.WRONG_LEDGER,
+          "The ledger of the primary at "
+              + Wording.printable(address.toString())
+              + (same
+                  ? " lacks run "
+                      + before.position().run()
+                      + ", which this mirror has seen, so it was restored from a backup."
+                  : " is not the one that this mirror has followed.")
+              + " The mirror keeps what it has.\nTo go on from the mirror: restate mirror promote\nOnce the primary is right again, to take its periods as they are: restate mirror follow --reason TEXT");
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package restate.extension.rollup;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.config.TableSettings;
+import restate.extension.DerivedTable;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.ResultSink;
+import restate.ledger.Ledger;
+import restate.model.Column;
+import restate.model.ColumnType;
+
+/** A rollup's result table, as other extensions see it. */
+record RollupResultTable(
+    RollupTables tables, RollupState state, long run, boolean isSettled, Ledger ledger)
+    implements DerivedTable {
+  private static final Column START =
+      new Column("window_start", ColumnType.of(ColumnType.Kind.TIMESTAMP));
+  private static final Column END = new Column("window_end", START.type());
+
+  /** Returns empty until the rollup has been built. */
+  static Optional<DerivedTable> of(RollupSettings rollup, TableSettings settings, Ledger ledger) {
+    return RollupLedger.stateOf(ledger, rollup.name())
+        .filter(state -> state.level() != null)
+        .map(
+            state ->
+                new RollupResultTable(
+                    new RollupTables(settings.name(), rollup),
+                    state,
+                    requireNonNull(state.level()).run(),
+                    !RollupStatus.of(rollup, settings, ledger).behind(),
+                    ledger));
+  }
+
+  @Override
+  public String name() {
+    return tables.settings().name();
+  }
+
+  /** Changes are known by the day on which a window ends. A session's start does not tell that. */
+  @Override
+  public List<Column> key() {
+    return Stream.concat(
+            window().session() ? Stream.of(END, START) : Stream.of(START, END),
+            state.columns().stream().limit(keyCount()))
+        .toList();
+  }
+
+  @Override
+  public List<Column> values() {
+    return state.columns().stream().skip(keyCount()).toList();
+  }
+
+  @Override
+  public RangeSet<Instant> changedSince(long entry) {
+    List<Spans> days = new ArrayList<>();
+    for (RollupLedger.RollupEntry later :
+        ledger
+            .scans()
+            .readAfter(entry, RollupLedger.RollupEntry.class)
+            .filter(one -> one.name().equals(name()))
+            .toList()) {
+      RollupState.Firing firing = later.mark().firing();
+      if (later.mark().need() != RollupState.Need.CHANGES
+          || (firing != null && firing.filled() == null)) {
+        return ImmutableRangeSet.of(Range.all());
+      }
+      if (firing != null) {
+        Stream.concat(firing.days().stream(), requireNonNull(firing.filled()).stream())
+            .map(day -> LocalDate.parse(day).atStartOfDay(ZoneOffset.UTC).toInstant())
+            .forEach(day -> days.add(Spans.of(day, day.plus(Duration.ofDays(1)))));
+      }
+    }
+    return ImmutableRangeSet.unionOf(
+        Spans.union(days).atMost(TableChanges.MOST_SPANS).ranges().stream()
+            .map(
+                ends ->
+                    Range.closedOpen(
+                        Instant.ofEpochSecond(ends.lowerEndpoint() - lead()),
+                        Instant.ofEpochSecond(ends.upperEndpoint() - lead())))
+            .toList());
+  }
+
+  @Override
+  public void read(HiveSession session, RangeSet<Instant> times, ResultSink sink) {
+    session.stream(
+        tables
+            .template("rollup/read-result")
+            .with(
+                "columns",
+                Stream.concat(key().stream(), values().stream())
+                    .map(RollupResultTable::selected)
+                    .collect(joining(", ")))
+            .with(
+                "days",
+                times.encloses(Range.all())
+                    ? "true"
+                    : TimeSql.endDays(
+                        Spans.union(
+                            times.asRanges().stream()
+                                .map(
+                                    range ->
+                                        Spans.of(
+                                            range.lowerEndpoint().plusSeconds(lead()),
+                                            range.upperEndpoint().plusSeconds(lead())))
+                                .toList())))
+            .render(),
+        sink);
+  }
+
+  /** The driver's own times pass through the default zone and the Julian calendar. */
+  private static String selected(Column column) {
+    return column.type().isTime()
+        ? "CAST(" + Quoting.name(column.name()) + " AS string)"
+        : Quoting.name(column.name());
+  }
+
+  /** Returns the seconds by which the key's first column is before the window's end. */
+  private long lead() {
+    return window().session() ? 0 : window().size();
+  }
+
+  private Window window() {
+    return tables.settings().window();
+  }
+
+  private int keyCount() {
+    return tables.settings().by().size();
+  }
+}

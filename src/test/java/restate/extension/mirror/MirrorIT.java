@@ -1,0 +1,203 @@
+package restate.extension.mirror;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Maps;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import restate.report.Progress;
+import restate.testing.Crash;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/** A primary and its mirror, each with its own table and state folder. */
+class MirrorIT {
+  private static final String FIRST = "2017011200";
+
+  private final TestPipeline east =
+      TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
+  private final TestPipeline west = TestPipeline.create();
+
+  @Test
+  void followsOnlyTheLastVersionsAndGoesOnFromTheSameLandingBothWays() {
+    follow(west, east, "route: direct");
+    List<Event> first = east.land(0, Event.of(0, 9, 1, 2));
+    east.ok("load");
+    Path straggler = east.land(FIRST + "-2.txt", Event.tsv(Event.of(0, 2, 5)));
+    east.land("2017011201-bad.txt", "nonsense\n");
+    east.ok("skip", "2017011201-bad.txt", "--reason", "test");
+    east.ok("load");
+    east.ok("rollback", "--process-time", FIRST);
+    Map<Path, Long> untouched = times(east);
+
+    assertThat(west.ok("status").json().at("/mirror/periods").toString()).contains(FIRST);
+    assertThat(west.ok("load", "--dry-run").each("periods", "rows")).containsExactly("9");
+    assertThat(west.ok("load").each("periods", "version")).containsExactly("1");
+    assertThat(TestFiles.files(west.path("state/archive"))).hasSize(1);
+    assertThat(west.ok("load").json().get("run").isNull()).isTrue();
+    assertThat(west.ok("status").json().at("/mirror/behind").asBoolean(true)).isFalse();
+    west.run("reprocess", "--process-time", FIRST).exits(2).says("Run reprocess on the primary");
+    west.run("rollback", "--process-time", FIRST).exits(2).says("Run rollback on the primary");
+    assertThat(times(east)).isEqualTo(untouched);
+
+    List<Event> second = east.land(1, Event.of(1, 4, 1));
+    Crash.at(east, Progress.Step.PUBLISH, 1, "load");
+    assertThat(west.ok("load").texts("warnings"))
+        .anyMatch(text -> text.contains("in the middle of changing 2017011201"));
+    assertThat(
+            west.json("wait", "--event-time", FIRST, "--timeout", "0s")
+                .exits(6)
+                .each("blocked_by", "reason"))
+        .contains("mirror");
+
+    TestFiles.unchecked(() -> Files.move(east.path("state"), east.path("away")));
+    assertThat(west.json("load").exits(4).says("keeps what it has").errorCode())
+        .isEqualTo("primary-unreachable");
+    assertThat(west.ok("status").json().at("/mirror/problem").asText())
+        .contains("Cannot read the primary");
+    west.configure(TestPipeline.COLUMNS + "route: direct\nlanding: " + straggler.getParent());
+    west.run("load").exits(2).says("restate mirror promote");
+    west.ok("mirror", "promote");
+    assertThat(west.ok("load").each("periods", "process_time")).containsExactly("2017011201");
+    west.expect(Map.of(0, first, 1, second));
+
+    TestFiles.unchecked(() -> Files.move(east.path("away"), east.path("state")));
+    List<Event> fixed = east.land(0, Event.of(0, 5, 3));
+    west.ok("reprocess", "--process-time", FIRST);
+    follow(east, west, "route: direct");
+    east.ok("load");
+    east.ok("mirror", "promote");
+    east.configure(TestPipeline.COLUMNS + "route: direct");
+    assertThat(east.ok("load").each("periods", "outcome")).isEmpty();
+    east.expect(Map.of(0, fixed, 1, second));
+    follow(west, east, "route: direct");
+    assertThat(west.ok("load").each("periods", "outcome")).isEmpty();
+    west.ok("verify");
+  }
+
+  @Test
+  void damagedExpiredAndRestoredPrimariesCostTheMirrorNothing() {
+    east.configure(TestPipeline.COLUMNS + "route: direct\nretention: {archive: 1h}");
+    follow(west, east, "route: direct");
+    List<Event> first = east.land(0, Event.of(0, 3, 1));
+    east.ok("load");
+    east.backUpState();
+    west.ok("load");
+
+    east.land(1, Event.of(1, 3, 1));
+    List<Event> last = east.land(3, Event.of(3, 3, 1));
+    east.ok("load");
+    east.ok("expire");
+    Path archived = TestFiles.files(east.path("state/archive")).get(0);
+    TestFiles.write(archived, Event.tsv(Event.withOtherValues(last)));
+    west.run("load")
+        .exits(3)
+        .says("Period 2017011201", "expired on the primary", "Period 2017011203", "damaged");
+    assertThat(TestFiles.files(west.path("state/archive"))).hasSize(1);
+    TestFiles.write(archived, Event.tsv(last));
+    west.run("load").exits(3);
+    west.run("mirror", "promote").exits(3);
+    assertThat(west.json("verify").exits(6).each("differences", "process_time"))
+        .containsExactly("2017011201");
+    west.ok("mirror", "skip", "--process-time", "2017011201", "--reason", "lost");
+    west.ok("load");
+
+    east.restoreState();
+    assertThat(west.json("load").exits(2).says("restored from a backup").errorCode())
+        .isEqualTo("wrong-ledger");
+    assertThat(west.ok("mirror", "follow", "--reason", "test").texts("warnings"))
+        .anyMatch(text -> text.contains("does not have 2017011203"));
+    west.expect(Map.of(0, first, 3, last));
+  }
+
+  @Test
+  @Tag("slow")
+  void subsetOnAnotherLayoutReadsAsThePrimaryDidAndHasItsOwnFollowers() {
+    east.configure(
+            """
+        event-time: at
+        columns: {id: string, at: timestamp, kind: string, email: {type: string, mask: hmac}}
+        source: {period: 1d, zone: Asia/Tokyo, delimiter: '|', max-rejects: 1}
+        unique: {key: id, within: 1d}
+        """)
+        .with("RESTATE_MASK_KEY", "key");
+    east.land(
+        "20170112.txt",
+        "1|2017-01-12 09:30:00|play|a@b\n2|2017-01-12 09:30:00|test|a@b\n3|soon|play|a@b\n");
+    east.land("20170113.txt", "1|2017-01-13 09:30:00|play|a@b\n4|2017-01-13 09:30:00|play|c@d\n");
+    east.ok("load");
+    follow(
+        west,
+        east,
+        "layout: acid\nsource: {drop: {field: kind, equals: test}}\ndelta: {location: lake}\nrollups: {r: {window: fixed 1d, measures: {n: count(*)}}}");
+    west.run("load").exits(2).says("RESTATE_MASK_KEY");
+    west.with("RESTATE_MASK_KEY", "key").ok("load");
+    String rows = "SELECT id, `at`, email, process_time FROM $T WHERE kind = 'play' ORDER BY id";
+    assertThat(west.query(rows.replace("kind = 'play'", "true")))
+        .hasSize(2)
+        .isEqualTo(east.query(rows));
+
+    east.configure(
+        TestFiles.read(east.path("restate.yaml"))
+            .replaceFirst("table: \\w+\n", "")
+            .replace("hmac}}", "hmac}, more: int}"));
+    east.land("20170112.txt", "5|2017-01-12 09:30:00|play|a@b|7\n");
+    east.ok("reprocess", "--process-time", "20170112");
+    west.run("verify").exits(6);
+    Crash.at(west, Progress.Step.COMMIT, 1, "load");
+    west.ok("load");
+    assertThat(west.query(rows)).hasSize(3).isEqualTo(east.query(rows));
+    assertThat(
+            west.query(
+                    "SELECT sum(n) AS n, max(more) AS more FROM $T_r, (SELECT max(more) AS more FROM $T) m")
+                .toString())
+        .isEqualTo("[{\"n\":3,\"more\":7}]");
+    west.ok("verify", "--deep");
+    west.ok("doctor");
+    assertThat(west.ok("status").json().get("stale").asInt()).isZero();
+
+    west.query("DELETE FROM $T WHERE id = '4'");
+    west.run("verify").exits(6);
+    west.ok("mirror", "repair", "--process-time", "20170113");
+    west.ok("verify");
+  }
+
+  @Test
+  @Tag("slow")
+  void adoptedPeriodIsNamedAndOwnRetentionIsKept() {
+    east.land(0, Event.of(0, 3, 1));
+    east.ok("load");
+    TestFiles.delete(east.path("state"));
+    TestFiles.delete(east.path("landing/" + FIRST + "-1.txt"));
+    east.ok("adopt");
+    east.land(1, Event.of(1, 3, 1));
+    List<Event> kept = east.land(9, Event.of(9, 3, 1));
+    east.ok("load");
+
+    follow(west, east, TestPipeline.COLUMNS.replace(", buffer_time_ms: bigint", ""));
+    west.run("load").exits(2).says("buffer_time_ms");
+    follow(west, east, "retention: {table: 3h, archive: 3h}");
+    west.run("load").exits(3).says("Period " + FIRST, "adopted");
+    assertThat(west.run("status").out()).contains("Period " + FIRST + " cannot be copied");
+    west.ok("expire");
+    assertThat(west.ok("load").each("periods", "outcome")).isEmpty();
+    west.expect(Map.of(9, kept));
+    west.ok("verify", "--deep");
+
+    follow(east, west, "");
+    east.run("load").exits(2).says("periods of its own");
+  }
+
+  private static void follow(TestPipeline mirror, TestPipeline primary, String yaml) {
+    mirror.configure("mirror: {of: " + primary.path("state") + "}\n" + yaml);
+  }
+
+  private static Map<Path, Long> times(TestPipeline site) {
+    return Maps.toMap(TestFiles.files(site.path("state")), file -> file.toFile().lastModified());
+  }
+}
