@@ -30,6 +30,10 @@ import restate.error.Wording;
 /** A session on a real HiveServer2, through its JDBC driver. */
 final class JdbcSession implements HiveSession {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
+
+  /** The most that a server sends at once, unless it is set up otherwise. */
+  private static final int ROWS_PER_FETCH = 10_000;
+
   private static final String CANCELLED_STATE = "01000";
 
   private static final Pattern CHANGES_SESSION = Pattern.compile("SET [^=]*=|USE ");
@@ -203,6 +207,7 @@ final class JdbcSession implements HiveSession {
       if (cancelled.getAsBoolean()) {
         throw new SQLException("Cancelled", CANCELLED_STATE);
       }
+      statement.setFetchSize(ROWS_PER_FETCH);
       statement.setQueryTimeout(Math.toIntExact(timeout.toSeconds()));
       return outcome.take(statement, statement.execute(sql));
     } catch (SQLException e) {

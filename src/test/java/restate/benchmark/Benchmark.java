@@ -57,7 +57,8 @@ public final class Benchmark implements Runnable {
     LAYOUTS,
     ROLLUPS,
     CONVERT,
-    UNIQUE
+    UNIQUE,
+    EXPORT
   }
 
   public static void main(String[] args) {
@@ -88,6 +89,7 @@ public final class Benchmark implements Runnable {
           case LAYOUTS -> new FeatureBenchmarks(bench, runs, out).layouts();
           case ROLLUPS -> new FeatureBenchmarks(bench, runs, out).rollups();
           case UNIQUE -> new FeatureBenchmarks(bench, runs, out).unique();
+          case EXPORT -> new ExportBenchmark(bench, runs, out).run();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
         }
       }

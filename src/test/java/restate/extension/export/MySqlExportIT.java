@@ -41,12 +41,9 @@ class MySqlExportIT {
           .containsExactlyInAnyOrder("null|-0.5000000000", "A|-0.5000000000");
       pipeline.ok("verify");
 
-      // This table would turn the emoji into a question mark.
+      // This table cannot hold the emoji.
       mysql.sql("ALTER TABLE plays MODIFY `order` varchar(191) CHARACTER SET latin1");
-      pipeline
-          .run("rollback", "--process-time", "2017031203")
-          .exits(2)
-          .says("Hive keeps what was loaded");
+      pipeline.run("rollback", "--process-time", "2017031203").exits(4).says("column 'order'");
       assertThat(mysql.sql("SELECT count(*) FROM plays")).containsExactly("2");
     }
   }

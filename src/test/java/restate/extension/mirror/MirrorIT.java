@@ -145,7 +145,7 @@ class MirrorIT {
     east.configure(
         TestFiles.read(east.path("restate.yaml"))
             .replaceFirst("table: \\w+\n", "")
-            .replace("hmac}}", "hmac}, more: int}"));
+            .replace("hmac}}", "hmac}, extra: int}"));
     east.land("20170112.txt", "5|2017-01-12 09:30:00|play|a@b|7\n");
     east.ok("reprocess", "--process-time", "20170112");
     west.run("verify").exits(6);
@@ -154,9 +154,9 @@ class MirrorIT {
     assertThat(west.query(rows)).hasSize(3).isEqualTo(east.query(rows));
     assertThat(
             west.query(
-                    "SELECT sum(n) AS n, max(more) AS more FROM $T_r, (SELECT max(more) AS more FROM $T) m")
+                    "SELECT sum(n) AS n, max(extra) AS extra FROM $T_r, (SELECT max(extra) AS extra FROM $T) m")
                 .toString())
-        .isEqualTo("[{\"n\":3,\"more\":7}]");
+        .isEqualTo("[{\"n\":3,\"extra\":7}]");
     west.ok("verify", "--deep");
     west.ok("doctor");
     assertThat(west.ok("status").json().get("stale").asInt()).isZero();
