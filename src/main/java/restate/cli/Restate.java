@@ -54,7 +54,7 @@ import restate.table.Workspace;
       "1:A bug in restate",
       "2:Wrong usage or configuration",
       "3:Input refused; that period keeps what it had",
-      "4:Hive, YARN, Kafka or storage failed; running the command again is safe",
+      "4:A server or storage failed; running the command again is safe",
       "5:Another run holds the lock",
       "6:A check did not pass (verify, wait, doctor, status --max-age)"
     })

@@ -10,22 +10,26 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Launches the server's JVM. */
-final class ServerProcess {
-  private static final List<String> OPENED_PACKAGES =
-      List.of(
-          "java.io",
-          "java.lang",
-          "java.lang.reflect",
-          "java.net",
-          "java.nio",
-          "java.time",
-          "java.util",
-          "java.util.concurrent",
-          "java.util.concurrent.atomic",
-          "java.util.regex",
-          "sun.nio.ch");
+public final class ServerProcess {
+  /** The options without which Hive and Tez do not run on Java 17. */
+  public static final List<String> OPENS =
+      Stream.of(
+              "java.io",
+              "java.lang",
+              "java.lang.reflect",
+              "java.net",
+              "java.nio",
+              "java.time",
+              "java.util",
+              "java.util.concurrent",
+              "java.util.concurrent.atomic",
+              "java.util.regex",
+              "sun.nio.ch")
+          .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED")
+          .toList();
 
   /**
    * The only environment variables that the server inherits. A real cluster's settings must not
@@ -63,7 +67,7 @@ final class ServerProcess {
             "-Duser.language=en",
             "-Duser.country=US",
             "-Dfile.encoding=UTF-8"));
-    OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    command.addAll(OPENS);
     if (Files.exists(home.resolve("jvm.options"))) {
       command.add("@jvm.options");
     }

@@ -1,6 +1,5 @@
 package restate.clusters;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Joiner;
@@ -9,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.local.LocalHive;
+import restate.local.ServerProcess;
 import restate.testing.ChildProcess;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
@@ -36,22 +35,7 @@ class TezOnYarnIT {
   static void start() {
     hdfs = new Hdfs(Map.of());
     yarn = new Yarn(hdfs);
-    String java =
-        ChildProcess.QUICK_START
-            + Stream.of(
-                    "java.io",
-                    "java.lang",
-                    "java.lang.reflect",
-                    "java.net",
-                    "java.nio",
-                    "java.time",
-                    "java.util",
-                    "java.util.concurrent",
-                    "java.util.concurrent.atomic",
-                    "java.util.regex",
-                    "sun.nio.ch")
-                .map(opened -> "--add-opens=java.base/" + opened + "=ALL-UNNAMED")
-                .collect(joining(" "));
+    String java = ChildProcess.QUICK_START + String.join(" ", ServerProcess.OPENS);
     hive =
         Servers.hive4(
             hdfs.hiveSettings()

@@ -69,20 +69,24 @@ public final class Crash extends Error {
     }
   }
 
-  /** Runs it until an export reaches this step. It must succeed if none does. */
-  public static void inExports(TestPipeline pipeline, Progress.Step step, String... args) {
+  /**
+   * Runs it past that many steps of an export: it reads, writes, is about to commit, and has
+   * committed. The command must succeed if there are no more.
+   */
+  public static void inExport(TestPipeline pipeline, int steps, String... args) {
+    AtomicInteger seen = new AtomicInteger();
     try {
       pipeline
           .run(
               (reached, subject) -> {
-                if (subject.startsWith("export") && reached == step) {
+                if (subject.startsWith("export") && seen.getAndIncrement() == steps) {
                   throw new Crash();
                 }
               },
               args)
           .exits(0);
     } catch (Crash expected) {
-      assertThat(pipeline.ok("status").json().get("exports")).isNotEmpty();
+      assertThat(pipeline.ok("status").each("exports", "behind")).contains("true");
     }
   }
 }

@@ -57,7 +57,7 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
       difference.find(rollup, hive::session);
       if (!difference.isEmpty()
           || !mark.filter(this::isOwn).map(RunTable.Mark::run).equals(Optional.of(rollup.run()))) {
-        step(Progress.Step.PUBLISH);
+        step(Progress.Step.INTENT);
         // The rollup changes only under the lock, so what was read is one run's.
         run.checkLock();
         runs.advance(
@@ -74,7 +74,7 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
       step(Progress.Step.COMMIT);
       run.checkLock();
       database.connection().commit();
-      step(Progress.Step.COUNT);
+      step(Progress.Step.COMMIT);
       return result(database, difference.stale().size(), difference.missing().size());
     }
   }
@@ -134,6 +134,6 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
   }
 
   private void step(Progress.Step step) {
-    workspace.progress().step(step, "export " + rollup.name());
+    workspace.progress().step(step, "export of " + rollup.name());
   }
 }

@@ -23,7 +23,6 @@ import restate.extension.rollup.RollupSpec;
 import restate.ledger.PeriodHistory;
 import restate.model.HiveTime;
 import restate.model.ProcessTime;
-import restate.report.Progress;
 import restate.storage.Checksum;
 import restate.testing.CommandResult;
 import restate.testing.Crash;
@@ -87,7 +86,7 @@ class ExportIT {
     assertThat(pipeline.ok("load").each("exports", "name")).isEmpty();
 
     List<Event> fixed = pipeline.land(0, Event.of(0, 3, 2));
-    Crash.inExports(pipeline, Progress.Step.COUNT, REPROCESS);
+    Crash.inExport(pipeline, 3, REPROCESS);
     assertThat(pipeline.ok("load").each("exports", "inserted")).containsExactly("0");
     expect(HOURLY, Map.of(0, fixed, 1, late));
 
@@ -226,17 +225,11 @@ class ExportIT {
     for (int move = 0; move < Integer.getInteger("moves", 4); move++) {
       List<String> before = served();
       String[] command = move(move < 3 ? move : random.nextInt(4), random, model, replaced);
-      Progress.Step step =
-          List.of(
-                  Progress.Step.READ,
-                  Progress.Step.PUBLISH,
-                  Progress.Step.COMMIT,
-                  Progress.Step.COUNT)
-              .get(random.nextInt(4));
+
       if (random.nextInt(4) == 0) {
         Crash.inRollups(pipeline, random.nextInt(4), command);
       } else {
-        Crash.inExports(pipeline, step, command);
+        Crash.inExport(pipeline, random.nextInt(4), command);
       }
       assertThat(served())
           .as("after a crash in %s", List.of(command))
