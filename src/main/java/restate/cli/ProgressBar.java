@@ -23,6 +23,7 @@ public final class ProgressBar implements Progress {
         switch (step) {
           case ARCHIVE -> "Archiving";
           case READ -> "Reading";
+          case SEARCH -> "Searching";
           case CHECK, CLAIM, INTENT -> "Checking";
           case PUBLISH -> "Publishing";
           case COUNT -> "Counting";

@@ -12,6 +12,7 @@ public final class ProgressLines implements Progress {
   public void step(Step step, String subject) {
     switch (step) {
       case READ -> LOG.info("Reading {}", subject);
+      case SEARCH -> LOG.info("Searching {}", subject);
       case INTENT -> LOG.info("Publishing {}", subject);
       case COUNT -> LOG.info("Counting {} in Hive", subject);
       default -> LOG.debug("{} {}", step, subject);

@@ -46,7 +46,8 @@ import restate.table.Workspace;
       QueryCommand.class,
       VerifyCommand.class,
       CompactCommand.class,
-      ExpireCommand.class
+      ExpireCommand.class,
+      EraseCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {

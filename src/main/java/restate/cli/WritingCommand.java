@@ -178,6 +178,10 @@ public abstract class WritingCommand implements CliCommand {
               + Wording.count(duplicates, "duplicate")
               + ".");
     }
+    long erased = summary.periods().stream().mapToLong(PeriodResult::erased).sum();
+    if (erased > 0 && summary.detail() == null) {
+      output.line("Left out, as erased: " + Wording.count(erased, "record") + ".");
+    }
     long expired = summary.periods().stream().mapToLong(PeriodResult::expired).sum();
     if (expired > 0) {
       output.line("Left out, as past retention: " + Wording.count(expired, "row") + ".");

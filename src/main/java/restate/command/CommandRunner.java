@@ -19,6 +19,7 @@ import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.RecoveredRows;
+import restate.input.erasure.ArchiveEraser;
 import restate.ledger.Ledger;
 import restate.report.Progress;
 import restate.report.RunReport;
@@ -61,10 +62,17 @@ public record CommandRunner(
       PeriodReader.Stores stores = mode.stores(workspace, lock);
       try (table;
           KeyStore keys = stores.keys();
+          ArchiveEraser eraser =
+              new ArchiveEraser(
+                  ledger,
+                  table::shape,
+                  workspace.settings().shaping().maskKey(),
+                  !report.isDryRun(),
+                  lock::check);
           ScratchFolder scratch =
               new ScratchFolder(
                   run, workspace.state().child("scratch/" + workspace.platform().randomId()))) {
-        perform(spec, wire(spec, run, table, stores, scratch), work);
+        perform(spec, wire(spec, run, table, stores, eraser, scratch), work);
       } finally {
         report.leftUnfinished(ledger.unfinished());
       }
@@ -143,7 +151,12 @@ public record CommandRunner(
   }
 
   private RunContext wire(
-      RunSpec spec, Run run, HiveTable table, PeriodReader.Stores stores, ScratchFolder scratch) {
+      RunSpec spec,
+      Run run,
+      HiveTable table,
+      PeriodReader.Stores stores,
+      ArchiveEraser eraser,
+      ScratchFolder scratch) {
     Location state = workspace.state();
     Progress progress = workspace.progress();
     RunReport report = run.report();
@@ -153,6 +166,7 @@ public record CommandRunner(
             workspace::landing,
             stores.archive(),
             stores.rejects(),
+            eraser,
             table::readSpec,
             report,
             progress);

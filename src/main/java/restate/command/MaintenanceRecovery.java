@@ -4,13 +4,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.command.adopt.TableImport;
 import restate.command.compact.PartitionRewrite;
+import restate.command.erase.Erase;
 import restate.command.expire.Expire;
 import restate.commit.Run;
 import restate.error.Failure;
 import restate.extension.RunContext;
 import restate.ledger.Entry;
 
-/** Finishes an interrupted compaction, expiry or import, before a writing command's own work. */
+/**
+ * Finishes an interrupted compaction, expiry, import or erasure, before a writing command's own
+ * work.
+ */
 final class MaintenanceRecovery {
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceRecovery.class);
 
@@ -45,6 +49,8 @@ final class MaintenanceRecovery {
     try {
       if (intent instanceof Entry.CompactionIntent rewriting) {
         new PartitionRewrite(run, context.table(), context.transactions()).finish(rewriting);
+      } else if (intent instanceof Entry.ErasureIntent) {
+        Erase.finish(context);
       } else {
         Expire.finish(context);
       }

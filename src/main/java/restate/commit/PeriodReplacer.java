@@ -72,11 +72,19 @@ public final class PeriodReplacer {
    * lock, so what the caller saw before the call still holds.
    */
   public void finishInterrupted(Predicate<ProcessTime> which) {
-    Pass pass = new Pass(interrupted, true);
-    Deque<ProcessTime> queue =
-        new ArrayDeque<>(run.ledger().unfinished().stream().filter(which).toList());
+    replaceAll(
+        run.ledger().unfinished().stream().filter(which).toList(), new Pass(interrupted, true));
+  }
+
+  /** Replaces periods for maintenance, which any waiting run would have to finish first anyway. */
+  public void replaceWithoutYielding(Collection<ProcessTime> periods, FileSelector selector) {
+    replaceAll(periods, new Pass(selector, false));
+  }
+
+  private static void replaceAll(Collection<ProcessTime> periods, Pass pass) {
+    Deque<ProcessTime> queue = new ArrayDeque<>(periods);
     while (!queue.isEmpty()) {
-      pass.replaceBatch(queue, interrupted);
+      pass.replaceBatch(queue, pass.owner);
     }
   }
 

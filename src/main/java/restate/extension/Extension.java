@@ -80,6 +80,11 @@ public interface Extension {
     return Optional.empty();
   }
 
+  /** Returns where its own data may keep erased values of this column, though it has caught up. */
+  default List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
+    return List.of();
+  }
+
   /** Returns its findings for {@code verify}. */
   default List<Discrepancy> audit(
       Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {

@@ -29,6 +29,11 @@ public final class InputFormats {
   /** Opens a reader at the start of the file. The same file may be opened more than once. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     RawRecordReader records = openFormat(file, readSpec);
+    if (readSpec.mapping().hasLine()
+        && !records.keepsLines()
+        && ErasedFileName.of(file.location()).isPresent()) {
+      records = new RenumberedReader(records, ErasedFileName.readNotes(file.location()).gaps());
+    }
     return readSpec.mapsFields() ? MappedRecordReader.of(records, file, readSpec) : records;
   }
 
@@ -49,7 +54,8 @@ public final class InputFormats {
     return start.matches("(?s)PAR1([\\x00-\\x08\\x0e-\\x1f].*)?") ? Format.PARQUET : null;
   }
 
-  private static RawRecordReader openFormat(InputFile file, ReadSpec readSpec) {
+  /** Opens a reader of the file's own fields, which maps, drops and masks nothing. */
+  public static RawRecordReader openFormat(InputFile file, ReadSpec readSpec) {
     byte[] head = head(file);
     Format wanted = readSpec.read().format();
     Format binary = binaryFormat(new String(head, StandardCharsets.ISO_8859_1));
@@ -61,7 +67,9 @@ public final class InputFormats {
         switch (wanted) {
           case AUTO -> true;
           case AVRO, ORC, PARQUET -> wanted == binary;
-          case SEQUENCEFILE -> SequenceFileValues.startsLike(head);
+          // Erasure keeps only the values of a SequenceFile.
+          case SEQUENCEFILE ->
+              SequenceFileValues.startsLike(head) || ErasedFileName.of(file.location()).isPresent();
           case DELIMITED, JSONL, PROTOBUF, REGEX, W3C -> binary == null;
         };
     if (!fits && head.length > 0) {

@@ -1,5 +1,8 @@
 package restate.input;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -50,6 +53,24 @@ public interface RawRecordReader extends AutoCloseable {
 
     /** Returns the number of the part's last line or record, once all have been read. */
     long lastLine();
+  }
+
+  /** Returns this reader's means of writing its file again. Only a format's own reader has one. */
+  default Rewriting rewriting() {
+    throw new UnsupportedOperationException(getClass().getName());
+  }
+
+  /** Writes a file again in its own format, without some records. */
+  interface Rewriting {
+    /**
+     * Call this in place of {@link #next}. The set has the {@link RawRecord#line}s to leave out.
+     */
+    void copyWithout(BitSet erased, OutputStream out) throws IOException;
+  }
+
+  /** Returns true if the records of a rewritten file keep their {@link RawRecord#line}s. */
+  default boolean keepsLines() {
+    return false;
   }
 
   /** Describes the detected format for people. The text is complete once the file is read. */

@@ -14,7 +14,6 @@ import restate.input.values.BadValueException;
 import restate.input.values.DateOrderDetector;
 import restate.input.values.DecimalMarkDetector;
 import restate.input.values.ValueSampler;
-import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 
@@ -51,8 +50,7 @@ public final class RowReader {
 
   /** Returns true if parts of the file can be read side by side. It reads only the file's start. */
   public static boolean isSplittable(InputFile file, ReadSpec readSpec) {
-    if (readSpec.mapping().sources().values().stream()
-        .anyMatch(source -> source.kind() == FieldMapping.Kind.LINE)) {
+    if (readSpec.mapping().hasLine()) {
       return false;
     }
     try (RawRecordReader records = InputFormats.open(file, readSpec)) {

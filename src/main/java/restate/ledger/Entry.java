@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
@@ -31,6 +32,8 @@ import restate.model.TableName;
   @JsonSubTypes.Type(value = Entry.ExpiryIntent.class, name = "expiry"),
   @JsonSubTypes.Type(value = Entry.CompactionIntent.class, name = "rewriting"),
   @JsonSubTypes.Type(value = Entry.ImportIntent.class, name = "copying"),
+  @JsonSubTypes.Type(value = Entry.ErasureIntent.class, name = "erasure"),
+  @JsonSubTypes.Type(value = Entry.Erased.class, name = "erased"),
   @JsonSubTypes.Type(value = Entry.Finished.class, name = "finished"),
   @JsonSubTypes.Type(value = Entry.SweepBegun.class, name = "sweep"),
   @JsonSubTypes.Type(value = Entry.Compacted.class, name = "compacted"),
@@ -126,6 +129,25 @@ public sealed interface Entry {
       return KIND;
     }
   }
+
+  /**
+   * Announces that the records with these values are to be erased, now and whenever they arrive.
+   */
+  record ErasureIntent(RunStamp run, ErasedValues values) implements MaintenanceIntent {
+    public static final String KIND = "erasure";
+
+    @Override
+    public String kind() {
+      return KIND;
+    }
+  }
+
+  /**
+   * Completes every erasure so far, in the table and the state folder. The extensions follow.
+   *
+   * @param periods the periods of which some version had the values, or may have had them
+   */
+  record Erased(List<ProcessTime> periods) implements Entry {}
 
   /** Completes the maintenance of this kind, or a rollback (see {@link OpenRollbacks}). */
   record Finished(String kind) implements Entry {}

@@ -33,6 +33,7 @@ public final class Ledger {
   private final PeriodIndex periods;
   private final FileIndex files;
   private final ExtensionStates extensions;
+  private final ErasureHistory erasures;
   private final OpenRollbacks openRollbacks = new OpenRollbacks();
   private final SettingsHistory settings = new SettingsHistory();
   private final Map<String, Long> intents = new HashMap<>();
@@ -49,6 +50,7 @@ public final class Ledger {
   private Ledger(LedgerFiles store, List<LedgerExtension<?>> known, boolean whole) {
     this.extensions = new ExtensionStates(known);
     this.store = store;
+    this.erasures = new ErasureHistory(store::read);
     Optional<Checkpoint> checkpoint =
         whole
             ? Optional.empty()
@@ -113,7 +115,8 @@ public final class Ledger {
                 maintenance,
                 extensions.toJson(),
                 openRollbacks.all(),
-                settings.stored()),
+                settings.stored(),
+                erasures.stored()),
         out -> {
           periods.write(out);
           files.write(out);
@@ -202,6 +205,10 @@ public final class Ledger {
     return settings;
   }
 
+  public ErasureHistory erasures() {
+    return erasures;
+  }
+
   public Optional<PeriodSummary> summary(ProcessTime period) {
     return periods.findSummary(period);
   }
@@ -233,6 +240,12 @@ public final class Ledger {
     return period(period).current().map(cutoffs()::rows).orElse(0L);
   }
 
+  /** Returns true if the archive should have the files of all the rows that the period has had. */
+  public boolean hasEveryVersionOf(ProcessTime period) {
+    return cutoffs().keepsFilesOf(period)
+        && period(period).versions().stream().allMatch(made -> made.version().canBeRebuilt());
+  }
+
   /** Returns the number of the last run, or 0 before the first. */
   public long lastRun() {
     return lastRun;
@@ -244,6 +257,7 @@ public final class Ledger {
     lastRun = head.lastRun();
     maintenance = head.maintenance();
     settings.restore(head.settings());
+    erasures.restore(head.erasures());
 
     openRollbacks.restore(head.openRollbacks());
     intents.putAll(head.intents());
@@ -260,6 +274,7 @@ public final class Ledger {
     sinceCheckpoint++;
     openRollbacks.apply(entry);
     settings.apply(entry);
+    erasures.apply(entry, number);
     if (entry instanceof Entry.Opened opened) {
       id = opened.id();
     } else if (entry instanceof Entry.Bound bound) {
@@ -322,6 +337,11 @@ public final class Ledger {
       }
       readSpecs.addAll(change.version().readSpecs());
     }
+  }
+
+  /** Returns the means of taking erased values out of old entries. */
+  public LedgerRedaction redaction() {
+    return new LedgerRedaction(store);
   }
 
   /** Returns the queries that read many entries. */

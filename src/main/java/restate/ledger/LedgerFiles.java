@@ -1,10 +1,12 @@
 package restate.ledger;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.HashMap;
@@ -28,6 +30,7 @@ import restate.error.Wording;
 import restate.ledger.checkpoint.Checkpoint;
 import restate.ledger.migration.FirstRelease;
 import restate.storage.FileEntry;
+import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
 import restate.storage.ObjectStore;
@@ -43,11 +46,16 @@ class LedgerFiles {
   private static final int MOST_KEPT = 16;
   private static final Pattern NAME = Pattern.compile("([0-9]{9})\\.json");
 
+  private static final String FIRST_CHECKSUM = "first_checksum";
+  private static final Pattern KEPT_CHECKSUM =
+      Pattern.compile("\"" + FIRST_CHECKSUM + "\":\"([0-9a-f]+)\"}\\s*$");
+
   private final Location folder;
   private final Map<String, Class<? extends Entry>> extensionTypes = new HashMap<>();
   private final Map<Long, Entry> lately = new HashMap<>();
   private long length;
   private boolean endsTorn;
+  private boolean redacted;
 
   private record Stored(int format, Entry entry) {}
 
@@ -104,7 +112,9 @@ class LedgerFiles {
 
   /** Writes a checkpoint. The function {@code head} is given the checksum of the last entry. */
   void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {
-    Checkpoint.write(folder, () -> head.apply(checksum(length)), tables);
+    if (!redacted) {
+      Checkpoint.write(folder, () -> head.apply(checksum(length)), tables);
+    }
   }
 
   /**
@@ -153,6 +163,32 @@ class LedgerFiles {
     length++;
   }
 
+  /**
+   * Writes an entry again with other text. It keeps its checksum, by which tables and copies know
+   * it. This process still has the old text in memory, so it writes no checkpoint any more.
+   */
+  void rewrite(long number, ObjectNode json) {
+    redacted = true;
+    Checkpoint.delete(folder);
+    FileWrites.replaceAtomically(
+        file(number), Json.bytes(json.put(FIRST_CHECKSUM, checksum(number))));
+  }
+
+  ObjectNode json(long number) {
+    return (ObjectNode) parse(file(number)).orElseThrow(() -> damaged(file(number), "is not JSON"));
+  }
+
+  /** Deletes the entries that killed runs left half written. */
+  void deleteLeftovers() {
+    folder.deleteDrafts();
+    for (FileEntry part : folder.list()) {
+      (part.isFolder() ? part.location().names() : List.<String>of())
+          .stream()
+              .filter(name -> name.matches("\\.draft-.*|.*\\.torn-.*"))
+              .forEach(name -> part.location().child(name).delete());
+    }
+  }
+
   private long lastNumber() {
     for (FileEntry part : Lists.reverse(folder.list())) {
       OptionalLong last =
@@ -182,6 +218,12 @@ class LedgerFiles {
   }
 
   private static String checksum(byte[] entry) {
+    Matcher kept =
+        KEPT_CHECKSUM.matcher(
+            new String(entry, Math.max(entry.length - 64, 0), Math.min(entry.length, 64), UTF_8));
+    if (kept.find()) {
+      return kept.group(1);
+    }
     CRC32C sum = new CRC32C();
     sum.update(entry);
     return Long.toHexString(sum.getValue());

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the ledger knows about expiry, compaction and imports.
+ * What the ledger knows about expiry, compaction, imports and erasure.
  *
  * @param unfinishedWork the unfinished maintenance intents, at most one of each kind
  * @param compacted how far compaction has come, or null before the first compaction
@@ -33,6 +33,9 @@ public record MaintenanceState(
           intent instanceof Entry.ExpiryIntent expiry ? cutoffs.raisedTo(expiry.floors()) : cutoffs,
           Stream.concat(without(intent.kind()).stream(), Stream.of(intent)).toList(),
           compacted);
+    }
+    if (entry instanceof Entry.Erased) {
+      return new MaintenanceState(cutoffs, without(Entry.ErasureIntent.KIND), compacted);
     }
     if (entry instanceof Entry.Finished finished) {
       return new MaintenanceState(cutoffs, without(finished.kind()), compacted);

@@ -50,7 +50,7 @@ public final class OpenRollbacks {
     if (change.opensRollback()) {
       periods.add(change.period());
     } else if (change.version().kind() != Version.Kind.STRAGGLER
-        && change.version().kind() != Version.Kind.RESTATEMENT) {
+        && !change.version().kind().isConsequence()) {
       periods.remove(change.period());
     }
   }

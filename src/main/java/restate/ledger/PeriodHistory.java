@@ -1,13 +1,18 @@
 package restate.ledger;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The versions of one period, and the changes to it that were begun and not committed. */
@@ -27,11 +32,19 @@ public final class PeriodHistory {
    */
   public record Committed(Version version, RunStamp run, RunStamp begunBy) {}
 
-  /** Returns the last version that is not a mere consequence of a change to another period. */
+  /** Returns the last version that is not a mere consequence of another change. */
   public Optional<Version> lastOwnVersion() {
     return Lists.reverse(versions).stream()
         .map(Committed::version)
-        .filter(version -> version.kind() != Version.Kind.RESTATEMENT)
+        .filter(version -> !version.kind().isConsequence())
+        .findFirst();
+  }
+
+  /** Returns the current version as it was before any erasure since. */
+  public Optional<Version> beforeErasures() {
+    return Lists.reverse(versions).stream()
+        .map(Committed::version)
+        .filter(version -> version.kind() != Version.Kind.ERASURE)
         .findFirst();
   }
 
@@ -69,14 +82,15 @@ public final class PeriodHistory {
   public Optional<Version> beforePresentContents() {
     Optional<Version> nearest = current().flatMap(this::replacedBy);
     Optional<Version> candidate = nearest;
-    while (candidate.isPresent() && candidate.get().hasSameContents(current().orElseThrow())) {
+    while (candidate.isPresent()
+        && candidate.get().hasSameContents(beforeErasures().orElseThrow())) {
       candidate = replacedBy(candidate.get());
     }
     return candidate.or(() -> nearest);
   }
 
   private Optional<Version> replacedBy(Version version) {
-    if (version.kind() == Version.Kind.RESTATEMENT) {
+    if (version.kind().isConsequence()) {
       return version(version.number() - 1).flatMap(this::replacedBy);
     }
     Integer restores = version.restores();
@@ -88,6 +102,21 @@ public final class PeriodHistory {
   /** Returns the landing files that count as loaded into this period, by name. */
   public Map<String, FileFingerprint> taken() {
     return Collections.unmodifiableMap(taken);
+  }
+
+  /** Returns the checksums of the files that any version has, or that count as loaded. */
+  public Set<String> checksums() {
+    return Streams.concat(
+            Stream.concat(
+                    versions.stream().map(Committed::version),
+                    unfinished.stream().map(PeriodChange::version))
+                .flatMap(version -> version.files().stream())
+                .map(Version.SourceFile::sha256),
+            Stream.concat(
+                    taken.values().stream(),
+                    unfinished.stream().flatMap(change -> change.taken().stream()))
+                .map(FileFingerprint::sha256))
+        .collect(toSet());
   }
 
   /** Returns the numbers of the ledger entries that concern this period's rows. */

@@ -98,6 +98,9 @@ public final class RunHistory {
               ? ""
               : " of event hours before " + expiry.floors().table());
     }
+    if (entry instanceof Entry.ErasureIntent erasure) {
+      return "erasure of values of " + erasure.values().column();
+    }
     return entry instanceof Entry.ImportIntent copying
         ? "copy from " + copying.source()
         : Entry.CompactionIntent.KIND;

@@ -53,7 +53,15 @@ public record Version(
     ROLLBACK,
     ADOPT,
     /** The same files again, because a change to an earlier period has changed the duplicates. */
-    RESTATEMENT
+    RESTATEMENT,
+
+    /** The same records again, without those that have been erased. */
+    ERASURE;
+
+    /** Returns true if nobody chose this version's files, so that a rollback looks past it. */
+    public boolean isConsequence() {
+      return this == RESTATEMENT || this == ERASURE;
+    }
   }
 
   /**
@@ -61,8 +69,10 @@ public record Version(
    *
    * @param inLanding whether a file of this name was ever loaded from the landing folder
    * @param readSpec the index of the file's read spec in the version's list
-   * @param records the number of records in the file, including rejects
+   * @param records the number of records in the file, including rejects and erased ones
    * @param dialect how the file was read; null if release 0.1.0 read it, or it could not be read
+   * @param erased how many of its records had been erased. The checksum and the size stay those of
+   *     the file as it was delivered.
    * @param origin set if the archive knows the file by another checksum than it first had
    */
   public record SourceFile(
@@ -73,6 +83,7 @@ public record Version(
       @JsonProperty("recipe") int readSpec,
       long records,
       @Omittable @Nullable Dialect dialect,
+      @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) long erased,
       @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable FileOrigin origin) {
 
     public boolean hasSameBytes(SourceFile other) {
@@ -96,7 +107,11 @@ public record Version(
 
   /** Returns whether its files account for all its rows, which an adopted period's may not. */
   public boolean canBeRebuilt() {
-    return records() == rows() + rejected + dropped + duplicateCount();
+    return records() == rows() + rejected + dropped + duplicateCount() + erasedCount();
+  }
+
+  public long erasedCount() {
+    return files.stream().mapToLong(SourceFile::erased).sum();
   }
 
   public long duplicateCount() {

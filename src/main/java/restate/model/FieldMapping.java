@@ -41,6 +41,10 @@ public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
     return sources.values().stream().anyMatch(source -> source.kind() == Kind.REST);
   }
 
+  public boolean hasLine() {
+    return sources.values().stream().anyMatch(source -> source.kind() == Kind.LINE);
+  }
+
   /** Returns the paths that a column reads. A column without a source reads its own name. */
   public List<String> pathsOf(String column) {
     Source source = sources.get(column);

@@ -22,6 +22,7 @@ public record PeriodResult(
     long rejected,
     long dropped,
     long duplicates,
+    long erased,
     long expired,
     long rowsBefore,
     @Nullable Integer version,
@@ -37,6 +38,7 @@ public record PeriodResult(
     ADOPTED,
     /** Its duplicates have changed with an earlier period. */
     RESTATED,
+    ERASED,
     REFUSED
   }
 
@@ -60,6 +62,7 @@ public record PeriodResult(
           case ROLLBACK -> Outcome.ROLLED_BACK;
           case ADOPT -> Outcome.ADOPTED;
           case RESTATEMENT -> Outcome.RESTATED;
+          case ERASURE -> Outcome.ERASED;
         };
     return new PeriodResult(
         version.processTime().digits(),
@@ -68,6 +71,7 @@ public record PeriodResult(
         version.rejected(),
         version.dropped(),
         version.duplicateCount(),
+        version.erasedCount(),
         version.rows() - rows,
         rowsBefore,
         version.number(),
@@ -87,6 +91,7 @@ public record PeriodResult(
         0,
         0,
         0,
+        0,
         rows,
         null,
         false,
@@ -103,6 +108,7 @@ public record PeriodResult(
         rejected,
         dropped,
         duplicates,
+        erased,
         expired,
         rowsBefore,
         version,

@@ -15,7 +15,10 @@ public interface Progress {
     PUBLISH,
     COUNT,
     COMMIT,
-    CLEAR_LANDING
+    CLEAR_LANDING,
+
+    /** Only an erasure takes this step, once for each period of the archive. */
+    SEARCH
   }
 
   void step(Step step, String subject);

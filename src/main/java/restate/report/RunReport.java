@@ -204,7 +204,9 @@ public final class RunReport {
   /** Adds a committed period. Unless it is a recovery, it supersedes a refusal in this run. */
   public void replaced(PeriodResult result, List<EventHour> hours) {
     failures.remove(new ProcessTime(result.processTime()));
-    if (!result.recovered() && result.outcome() != PeriodResult.Outcome.RESTATED) {
+    if (!result.recovered()
+        && result.outcome() != PeriodResult.Outcome.RESTATED
+        && result.outcome() != PeriodResult.Outcome.ERASED) {
       periods.removeIf(other -> other.isRefusalOf(result.processTime()));
     }
     periods.add(result);

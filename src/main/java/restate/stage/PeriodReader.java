@@ -244,8 +244,9 @@ public final class PeriodReader {
               input.copy().size(),
               input.inLanding(),
               readSpecs.indexOf(input.readSpec()),
-              partitioner.records(),
+              partitioner.records() + input.copy().erased(),
               result.dialect(),
+              input.copy().erased(),
               input.copy().origin()));
     }
     return files;
@@ -279,7 +280,9 @@ public final class PeriodReader {
   /** Adoption records the table as it is, and a straggler never brings duplicates back. */
   private Optional<UniqueKey> uniqueKey(PeriodRequest request) {
     Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
-    return request.isReplay() || request.kind() == Version.Kind.ADOPT
+    return request.isReplay()
+            || request.kind() == Version.Kind.ADOPT
+            || request.kind() == Version.Kind.ERASURE
         ? recorded
         : settings.shaping().unique().or(() -> recorded);
   }

@@ -43,9 +43,20 @@ final class ReplayCheck {
       return Optional.empty();
     }
     Map<EventHour, Long> found = read.hoursWithDuplicates();
+    // Each record that has been erased since may have been a row, of any hour.
+    long erasedSince =
+        request.inputs().stream()
+            .mapToLong(
+                input ->
+                    input.replayed() == null
+                        ? 0
+                        : Math.abs(input.copy().erased() - input.replayed().erased()))
+            .sum();
+    long shortfall = 0;
     for (Map.Entry<EventHour, Long> hour : basis.hoursWithDuplicates().entrySet()) {
       long rows = found.getOrDefault(hour.getKey(), 0L);
-      if (rows < hour.getValue()) {
+      shortfall += Math.max(hour.getValue() - rows, 0);
+      if (shortfall > erasedSince) {
         throw refusal(
             basis,
             "event hour "
@@ -56,7 +67,7 @@ final class ReplayCheck {
                 + Wording.number(hour.getValue()));
       }
     }
-    if (!whole || found.equals(basis.hoursWithDuplicates())) {
+    if (!whole || erasedSince > 0 || found.equals(basis.hoursWithDuplicates())) {
       return Optional.empty();
     }
     String difference =

@@ -4,6 +4,8 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /** The less usual ways of writing a small file, each as its store allows. */
@@ -35,6 +37,25 @@ public final class FileWrites {
         file.delete();
         draft.renameUnlessTaken(file);
       }
+    } finally {
+      draft.deleteQuietly();
+    }
+  }
+
+  /** Does the same with a rename that overwrites, so that the file is never missing on HDFS. */
+  public static void replaceAtomically(Location file, byte[] bytes) {
+    if (ObjectStore.holds(file) || file.onDisk().isPresent()) {
+      replace(file, bytes);
+      return;
+    }
+    Location draft = file.parent().draft(out -> out.write(bytes));
+    try {
+      file.attempt(
+          "write",
+          () -> {
+            FileUtil.rename(file.fileSystem(), draft.path(), file.path(), Options.Rename.OVERWRITE);
+            return file;
+          });
     } finally {
       draft.deleteQuietly();
     }

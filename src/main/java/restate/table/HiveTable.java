@@ -273,7 +273,7 @@ public final class HiveTable implements AutoCloseable {
 
   /** Returns the table's folder, or empty if the table does not exist. */
   public Optional<String> location() {
-    return known().description().map(TableDescription::location);
+    return known().description().map(TableDescription::location).filter(uri -> !uri.isEmpty());
   }
 
   Map<String, String> properties() {

@@ -10,15 +10,22 @@ import restate.hive.Catalog;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
 import restate.hive.Template;
+import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.stage.StagedTypes;
+import restate.storage.Checksum;
 
 /** A working table that holds rows which Hive has copied, in the columns of a staging table. */
 public record ScratchTable(TableName name, List<Column> columns) {
+  /** Returns the start of the names of the lasting tables that this ledger's compactions make. */
+  public static String lastingPrefix(Ledger ledger) {
+    return "restate_compact_" + Checksum.of(ledger.id().orElseThrow()).substring(0, 12) + "_";
+  }
+
   /** Returns the CREATE TABLE. A lasting table outlives its connection, for use in recovery. */
   public String create(boolean lasting, boolean external) {
     return template("scratch/create-copy")

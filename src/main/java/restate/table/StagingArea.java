@@ -28,8 +28,12 @@ public final class StagingArea implements AutoCloseable {
   public record Factory(Workspace workspace, HiveTable table, TableOperations operations) {
     /** Returns an area for a check, which its caller closes. */
     public StagingArea create() {
-      return new StagingArea(
-          this, workspace.platform().randomId(), table.shape(), Optional.empty());
+      return create(table.shape());
+    }
+
+    /** Returns such an area for rows of another shape. */
+    StagingArea create(RowShape shape) {
+      return new StagingArea(this, workspace.platform().randomId(), shape, Optional.empty());
     }
 
     /** Returns an area for the table's rows, which is removed when the transaction is closed. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -120,7 +121,7 @@ class S3IT {
   void crashAtEachStepIsFinishedByTheNextLoad() {
     site.configure("route: direct\nsource: {archive: move}");
     Map<Integer, List<Event>> table = new HashMap<>();
-    for (Progress.Step step : Progress.Step.values()) {
+    for (Progress.Step step : EnumSet.range(Progress.Step.ARCHIVE, Progress.Step.CLEAR_LANDING)) {
       int index = table.size();
       table.put(index, site.land(index, Event.of(index, 4, 1, 2)));
       Crash.at(pipeline, step, 1, "load");

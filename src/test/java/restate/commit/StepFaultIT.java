@@ -96,7 +96,7 @@ public class StepFaultIT {
   /** The scenario answers whether the command reached the boundary. */
   private void atEveryBoundary(BiPredicate<Progress.Step, Integer> scenario) {
     Set<Progress.Step> reached = EnumSet.noneOf(Progress.Step.class);
-    for (Progress.Step step : Progress.Step.values()) {
+    for (Progress.Step step : EnumSet.range(Progress.Step.ARCHIVE, Progress.Step.CLEAR_LANDING)) {
       for (int occurrence = 1;
           occurrence <= (step == Progress.Step.PUBLISH ? 2 : 1);
           occurrence++) {

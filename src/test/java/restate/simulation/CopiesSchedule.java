@@ -163,6 +163,10 @@ final class CopiesSchedule implements AutoCloseable {
     scheduler.runUntilQuiet();
     assertThat(status).as("the promotion").hasValue(0);
     assertThat(files(west)).as("the mirror's files").isEqualTo(files(east));
+    assertThat(west.model().erasedIds())
+        .as("what the mirror has erased")
+        .containsAll(east.model().erasedIds().toList());
+    west.checkErased();
     promoted = true;
     west.model().promote();
     FeedFile fresh = primary.land(2);

@@ -3,11 +3,8 @@ package restate.simulation;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
-import com.google.common.collect.Multisets;
 import com.google.common.collect.Range;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
@@ -151,10 +148,10 @@ final class MemoryHive {
                         "" + entry.getValue().size()))
             .toList();
       }
-      if (sql.startsWith("SELECT period_key, sum(")) {
-        return compare(sql);
+      if (sql.startsWith("SHOW TABLES")) {
+        return List.of();
       }
-      throw new AssertionError("The in-memory Hive does not know this query:\n" + sql);
+      return sql.startsWith("SELECT period_key, sum(") ? compare(sql) : countErased(sql);
     }
 
     @Override
@@ -209,6 +206,16 @@ final class MemoryHive {
       }
     }
 
+    /** Answers an erasure's queries, which count its staged hashes and the rows that have one. */
+    private List<List<String>> countErased(String sql) {
+      List<String> hashes =
+          readStaging(sql, Range.all()).values().stream().flatMap(List::stream).toList();
+      return sql.startsWith("SELECT count(")
+          ? List.of(List.of("" + hashes.size()))
+          : MemoryQueries.countErased(
+              partitions, find("sha2\\(concat\\('(.*?)', CAST\\(`id`", sql), hashes);
+    }
+
     private Effect insert(String sql) {
       SortedMap<Partition, List<String>> staged =
           readStaging(
@@ -224,18 +231,10 @@ final class MemoryHive {
     }
 
     private List<List<String>> compare(String sql) {
-      List<List<String>> result = new ArrayList<>();
-      SortedMap<Partition, List<String>> staged = readStaging(sql, Range.all());
-      for (String period : literals(find("period_key IN \\((.*?)\\)", sql))) {
-        Multiset<String> inTable = keyed(partitions, period);
-        Multiset<String> inFiles = keyed(staged, period);
-        result.add(
-            List.of(
-                period,
-                "" + Multisets.difference(inTable, inFiles).size(),
-                "" + Multisets.difference(inFiles, inTable).size()));
-      }
-      return result;
+      return MemoryQueries.compare(
+          partitions,
+          readStaging(sql, Range.all()),
+          literals(find("period_key IN \\((.*?)\\)", sql)));
     }
 
     /** Like Hive, it takes a folder that is gone for a table without rows. */
@@ -310,16 +309,6 @@ final class MemoryHive {
   private Map<Partition, List<String>> select(List<String> periods) {
     return Maps.filterKeys(
         partitions, partition -> periods.isEmpty() || periods.contains(partition.period()));
-  }
-
-  private static Multiset<String> keyed(Map<Partition, List<String>> rows, String period) {
-    Multiset<String> keyed = HashMultiset.create();
-    rows.forEach(
-        (partition, ids) ->
-            ids.stream()
-                .filter(id -> partition.period().equals(period))
-                .forEach(id -> keyed.add(partition + " " + id)));
-    return keyed;
   }
 
   private static String name(Partition partition) {

@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import restate.command.erase.Erase;
+import restate.command.erase.ErasureRequest;
 import restate.command.expire.Expire;
 import restate.command.load.Load;
 import restate.command.load.Reprocess;
@@ -63,6 +65,16 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
                       .as("the contents since the rollback began")
                       .contains(versions.get(number - 1));
                 }));
+  }
+
+  void erase(String id) {
+    Optional<ErasureRequest> request =
+        Optional.of(ErasureRequest.of("id", List.of(id), Optional.empty()));
+    start(
+        "erase " + id,
+        Erase.SPEC,
+        context -> new Erase().perform(context, request),
+        () -> assertThat(world.model().isErased(id)).isTrue());
   }
 
   void expire() {

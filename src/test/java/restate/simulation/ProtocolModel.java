@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -24,6 +25,7 @@ import restate.ledger.PeriodChange;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.SettingsHistory;
 import restate.ledger.Version;
+import restate.model.ErasedValues;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 
@@ -45,6 +47,10 @@ final class ProtocolModel {
   private final Set<FeedFile> dealtWith = new HashSet<>();
   private RetentionCutoffs cutoffs = RetentionCutoffs.NONE;
   private long entries;
+  private final List<ErasedValues> erased = new ArrayList<>();
+
+  /** The number of entries before the oldest erasure that is unfinished. */
+  private @Nullable Long erasingSince;
 
   /**
    * The periods whose window has changed since they were written, with the entry at which it did.
@@ -100,8 +106,20 @@ final class ProtocolModel {
   }
 
   boolean hasChangeBegunBefore(long entry) {
-    return pending.values().stream().anyMatch(change -> change.since() < entry)
+    return (erasingSince != null && erasingSince < entry)
+        || pending.values().stream().anyMatch(change -> change.since() < entry)
         || outdated.values().stream().anyMatch(since -> since < entry);
+  }
+
+  boolean isErased(String id) {
+    return erased.stream().anyMatch(values -> values.contains(id));
+  }
+
+  Stream<String> erasedIds() {
+    return filesByChecksum.values().stream()
+        .flatMap(file -> file.rows().stream())
+        .map(FeedFile.Row::id)
+        .filter(this::isErased);
   }
 
   RetentionCutoffs cutoffs() {
@@ -116,6 +134,11 @@ final class ProtocolModel {
       intents.get(commit.attempt()).changes().forEach(this::commit);
     } else if (entry instanceof Entry.ExpiryIntent expiry) {
       cutoffs = cutoffs.raisedTo(expiry.floors());
+    } else if (entry instanceof Entry.ErasureIntent erasure) {
+      erased.add(erasure.values());
+      erasingSince = Objects.requireNonNullElse(erasingSince, entries);
+    } else if (entry instanceof Entry.Erased) {
+      erasingSince = null;
     }
     outdated.keySet().removeIf(period -> SettingsHistory.checked(period).equals(entry));
     entries++;
@@ -123,6 +146,10 @@ final class ProtocolModel {
 
   /** Fails unless every period with no change under way has exactly its present version's rows. */
   void checkTable(Map<Partition, List<String>> table) {
+    // Until an erasure is finished its rows may linger, and with them their duplicates' absence.
+    if (erasingSince != null && window.isPresent()) {
+      return;
+    }
     Predicate<Partition> known =
         partition ->
             !pending.containsKey(new ProcessTime(partition.period()))
@@ -136,7 +163,11 @@ final class ProtocolModel {
             .toList();
     List<String> found = new ArrayList<>();
     Maps.filterKeys(table, known::test)
-        .forEach((partition, ids) -> ids.forEach(id -> found.add(partition + " " + id)));
+        .forEach(
+            (partition, ids) ->
+                ids.stream()
+                    .filter(id -> erasingSince == null || !isErased(id))
+                    .forEach(id -> found.add(partition + " " + id)));
     if (!ImmutableMultiset.copyOf(found).equals(ImmutableMultiset.copyOf(wanted))) {
       assertThat(found).as("the table's rows").containsExactlyInAnyOrderElementsOf(wanted);
     }
@@ -155,7 +186,8 @@ final class ProtocolModel {
   private Stream<FeedFile.Row> records(ProcessTime period) {
     return current(period).stream()
         .sorted(Comparator.comparing(FeedFile::name))
-        .flatMap(file -> file.rows().stream());
+        .flatMap(file -> file.rows().stream())
+        .filter(row -> !isErased(row.id()));
   }
 
   private boolean isInWindow(ProcessTime earlier, ProcessTime later) {
@@ -172,7 +204,7 @@ final class ProtocolModel {
     if (before != null && before.files().equals(files)) {
       return;
     }
-    if (primary != null && version.kind() != Version.Kind.RESTATEMENT) {
+    if (primary != null && !version.kind().isConsequence()) {
       List<Set<FeedFile>> theirs = primary.versions(period);
       int later = theirs.subList(followed.getOrDefault(period, 0), theirs.size()).indexOf(files);
       assertThat(later)
@@ -199,7 +231,7 @@ final class ProtocolModel {
           assertThat(files)
               .as("a rollback")
               .isEqualTo(versions(period).get(version.restores() - 1));
-      case RESTATEMENT -> assertThat(files).as("a restatement").isEqualTo(current(period));
+      case RESTATEMENT, ERASURE -> assertThat(files).as("a restatement").isEqualTo(current(period));
       case ADOPT -> throw new AssertionError("Nothing adopts here");
     }
   }
@@ -214,6 +246,9 @@ final class ProtocolModel {
       versions.keySet().stream()
           .filter(later -> isInWindow(change.period(), later))
           .forEach(later -> outdated.putIfAbsent(later, entries));
+    }
+    if (change.version().erasedCount() > 0) {
+      change.affects().forEach(later -> outdated.putIfAbsent(later, entries));
     }
     versions.computeIfAbsent(change.period(), period -> new ArrayList<>()).add(files);
     dealtWith.addAll(files);

@@ -121,13 +121,21 @@ final class Schedule {
             world, Duration.ofMinutes(random.nextInt(5) == 0 ? 0 : 10), faults, status -> {});
     int period = random.nextInt(PERIODS);
     int versions = world.model().versions(Operator.period(period)).size();
-    int choice = random.nextInt(10);
+    int choice = random.nextInt(11);
     if (choice < 2 && versions > 0) {
       operator.rollback(
           period,
           random.nextBoolean() ? Optional.empty() : Optional.of(1 + random.nextInt(versions)));
     } else if (choice == 2) {
       operator.expire();
+    } else if (choice == 10 && !world.landed().isEmpty()) {
+      operator.erase(
+          world
+              .landed()
+              .get(random.nextInt(world.landed().size()))
+              .rows()
+              .get(random.nextInt(2))
+              .id());
     } else if (choice == 3) {
       operator.reprocess(period, period, random.nextBoolean());
     } else if (choice == 4 || choice == 5) {
@@ -150,6 +158,7 @@ final class Schedule {
       status = runAlone(Operator::load);
     }
     assertThat(status).as("the last load").isZero();
+    world.checkErased();
     assertThat(world.partitions())
         .as("the partitions at the end")
         .allMatch(partition -> world.model().cutoffs().keeps(partition.hour().orElseThrow()));

@@ -1,6 +1,8 @@
 package restate.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -122,6 +124,19 @@ final class World {
     store.restore(state, backup);
     restored = true;
     ledgerIsStale = stale;
+  }
+
+  /** Fails if an erased id is in the archive, the rejects or the ledger. */
+  void checkErased() {
+    List<String> ids = model.erasedIds().toList();
+    store
+        .backUp(state)
+        .forEach(
+            (path, node) -> {
+              if (node.bytes() != null && path.matches(state + "/(archive|rejects|ledger)/.*")) {
+                assertThat(ids).as(path).noneMatch(new String(node.bytes(), UTF_8)::contains);
+              }
+            });
   }
 
   void checkTable() {

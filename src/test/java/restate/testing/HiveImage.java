@@ -7,12 +7,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.testcontainers.containers.BindMode;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.images.builder.ImageFromDockerfile;
 import restate.local.LocalHive;
+import restate.local.ServerProcess;
 
 /** Starts the Hive of {@code src/docker}, in a container or else as a process with its settings. */
 final class HiveImage {
@@ -54,18 +54,7 @@ final class HiveImage {
     List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
     command.addAll(options(data));
     command.addAll(Splitter.on(' ').omitEmptyStrings().splitToList(ChildProcess.QUICK_START));
-    Stream.of(
-            "io",
-            "lang",
-            "lang.reflect",
-            "net",
-            "nio",
-            "time",
-            "util",
-            "util.concurrent",
-            "util.concurrent.atomic",
-            "util.regex")
-        .forEach(opened -> command.add("--add-opens=java.base/java." + opened + "=ALL-UNNAMED"));
+    command.addAll(ServerProcess.OPENS);
     command.addAll(
         List.of(
             "-Dhive.server2.thrift.bind.host=127.0.0.1",

@@ -81,7 +81,7 @@ public final class TestLedgers {
             List.of(READ_SPEC),
             List.of(
                 new Version.SourceFile(
-                    file.name(), file.sha256(), file.size(), true, 0, rows, null, null)),
+                    file.name(), file.sha256(), file.size(), true, 0, rows, null, 0, null)),
             hours,
             0,
             null,

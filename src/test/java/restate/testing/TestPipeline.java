@@ -181,17 +181,22 @@ public final class TestPipeline {
     return ok("query", sql.replace("$T", table)).json();
   }
 
-  /** The files under the table's folder that hold rows, whether a partition has them or not. */
-  public List<Path> dataFiles() {
+  /** Returns the folder of the table, or of the one whose name has this suffix. */
+  public Path tableFolder(String suffix) {
     String location =
-        query("DESCRIBE FORMATTED $T")
+        query("DESCRIBE FORMATTED $T" + suffix)
             .valueStream()
             .filter(row -> row.get("col_name").asText().startsWith("Location:"))
             .map(row -> row.get("data_type").asText().strip().replaceFirst("^file:", ""))
             .findFirst()
             .orElseThrow();
     assumeTrue(Files.isDirectory(Path.of(location)), "the warehouse is on this machine");
-    return TestFiles.files(Path.of(location)).stream()
+    return Path.of(location);
+  }
+
+  /** The files under the table's folder that hold rows, whether a partition has them or not. */
+  public List<Path> dataFiles() {
+    return TestFiles.files(tableFolder("")).stream()
         .filter(file -> !file.getFileName().toString().matches("[._].*"))
         .filter(
             file ->

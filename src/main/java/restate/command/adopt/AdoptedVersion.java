@@ -55,6 +55,7 @@ record AdoptedVersion(
                                     0,
                                     0,
                                     null,
+                                    0,
                                     null))
                         .toList());
     Instant end = source.period().end(period, source.nameZone());

@@ -35,6 +35,7 @@ import restate.report.PeriodResult;
 import restate.report.RunReport;
 import restate.stage.PeriodReader;
 import restate.table.ArchiveComparison;
+import restate.table.RowDump;
 import restate.table.TableSql;
 
 /**
@@ -82,7 +83,8 @@ final class PeriodReconciliation {
     PeriodRequest.Input all =
         recovery.fetch(
             table.shape(),
-            out -> new RowExport(table).write(comparison.table().session(), period, out));
+            out ->
+                new RowDump(table).write(comparison.table().session(), period, row -> true, out));
     Optional<RowFingerprints> inTable = rowsOf(all);
     if (inTable.isEmpty()) {
       return Optional.empty();

@@ -23,6 +23,7 @@ import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.report.RunReport;
+import restate.table.CompactorSql;
 import restate.table.HiveTable;
 import restate.table.Workspace;
 
@@ -32,9 +33,6 @@ import restate.table.Workspace;
 final class AcidCompaction {
   private static final Logger LOG = LoggerFactory.getLogger(AcidCompaction.class);
   private static final Duration POLL = Duration.ofSeconds(1);
-  private static final Set<String> UNDER_WAY = Set.of("initiated", "working", "ready for cleaning");
-  private static final Set<String> FAILED =
-      Set.of("failed", "aborted", "did not initiate", "attempted");
 
   private final Run run;
   private final HiveTable table;
@@ -64,7 +62,7 @@ final class AcidCompaction {
     List<CompactionResult.Part> parts = new ArrayList<>();
     for (Partition partition : table.partitions(Optional.empty())) {
       String state = states.getOrDefault(partition, "");
-      boolean open = UNDER_WAY.contains(state) || FAILED.contains(state);
+      boolean open = CompactorSql.UNDER_WAY.contains(state) || CompactorSql.FAILED.contains(state);
       boolean candidate =
           partition
               .hour()
@@ -78,7 +76,7 @@ final class AcidCompaction {
               .isPresent();
       long files = candidate ? table.queries().files(table.sql(), partition).count() : 0;
       if (files > 1) {
-        if (UNDER_WAY.contains(state)) {
+        if (CompactorSql.UNDER_WAY.contains(state)) {
           putOff |= changed.contains(partition.hour().orElseThrow());
         } else {
           run.execute(sql.compact(partition));
@@ -133,7 +131,7 @@ final class AcidCompaction {
       Partition partition = Partition.ofEveryPeriod(part.eventHour());
       String state = states.getOrDefault(partition, "");
       now.add(
-          part.state() != CompactionResult.State.REQUESTED || UNDER_WAY.contains(state)
+          part.state() != CompactionResult.State.REQUESTED || CompactorSql.UNDER_WAY.contains(state)
               ? part
               : CompactionResult.Part.of(
                   partition,
@@ -146,7 +144,7 @@ final class AcidCompaction {
 
   /** An unlisted compaction is done, because Hive forgets one only some time after it succeeds. */
   private static CompactionResult.State outcome(String state) {
-    return FAILED.contains(state)
+    return CompactorSql.FAILED.contains(state)
         ? CompactionResult.State.FAILED
         : state.equals("refused") ? CompactionResult.State.DECLINED : CompactionResult.State.DONE;
   }

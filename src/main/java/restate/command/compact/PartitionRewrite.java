@@ -24,7 +24,6 @@ import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.report.Progress;
-import restate.storage.Checksum;
 import restate.table.HiveTable;
 import restate.table.ScratchTable;
 import restate.table.TableQueries;
@@ -225,6 +224,6 @@ public final class PartitionRewrite {
   }
 
   private String prefix() {
-    return "restate_compact_" + Checksum.of(ledger.id().orElseThrow()).substring(0, 12) + "_";
+    return ScratchTable.lastingPrefix(ledger);
   }
 }

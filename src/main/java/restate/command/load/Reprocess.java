@@ -256,7 +256,7 @@ public final class Reprocess implements FileSelector {
         && workspace.settings().source().move()
         && base.flatMap(
                 version ->
-                    version.kind() == Version.Kind.RESTATEMENT
+                    version.kind().isConsequence()
                         ? run.ledger().period(period).lastOwnVersion()
                         : base)
             .filter(version -> version.kind() == Version.Kind.REPROCESS)
@@ -313,7 +313,9 @@ public final class Reprocess implements FileSelector {
             other ->
                 Set.of(FileStates.State.NEW, FileStates.State.CHANGED)
                     .contains(states.afterReading(period, other)))
-        .forEach(other -> files.take(period, List.of(other)).forEach(selection::passOver));
+        .forEach(
+            other ->
+                files.takeUnread(period, other).ifPresent(copy -> selection.passOver(other, copy)));
   }
 
   private Refusal noFiles(ProcessTime period, Optional<Version> base) {

@@ -45,7 +45,12 @@ final class ReprocessSelection {
 
   /** Adopted rows that no archived file holds are gone for good once they are replaced. */
   static void checkKeepsAdoptedRows(Version old, Version next, RetentionCutoffs cutoffs) {
-    long records = cutoffs.rows(next) + next.rejected() + next.dropped() + next.duplicateCount();
+    long records =
+        cutoffs.rows(next)
+            + next.rejected()
+            + next.dropped()
+            + next.duplicateCount()
+            + next.erasedCount();
     if (!old.canBeRebuilt() && records < cutoffs.rows(old)) {
       throw new Refusal(
           "It was adopted with "

@@ -36,7 +36,7 @@ public final class Skip {
     if (!run.ledger().files().skipped(file.name()).contains(sum)) {
       if (sha256.isPresent()) {
         checkNotInTable(run.ledger(), file);
-        if (files.archive().setAside(file).filter(copy -> copy.sha256().equals(sum)).isEmpty()) {
+        if (files.setAside(file).filter(copy -> copy.sha256().equals(sum)).isEmpty()) {
           throw changing(file);
         }
       } else {

@@ -50,6 +50,7 @@ public record History(List<PastRun> runs) {
       long rejected,
       long dropped,
       long duplicates,
+      long erased,
       List<PastFile> files) {}
 
   /** One file of a version. */
@@ -104,6 +105,7 @@ public record History(List<PastRun> runs) {
         version.rejected(),
         version.dropped(),
         version.duplicateCount(),
+        version.erasedCount(),
         version.files().stream()
             .map(f -> new PastFile(f.name(), f.sha256(), f.size(), f.records()))
             .toList());

@@ -161,6 +161,7 @@ public final class Verify {
             && seen.add(file.sha256())
             && !archive.holds(period, file.sha256())) {
           Location copy = archive.location(period, file.sha256());
+          boolean present = archive.find(period, file.sha256()).exists();
           differ(
               period.digits(),
               VerifyResult.Check.ARCHIVE,
@@ -169,8 +170,12 @@ public final class Verify {
                   + " (version "
                   + committed.version().number()
                   + ") is "
-                  + (copy.exists() ? "damaged" : "missing"),
-              "copy the original file to " + copy);
+                  + (present ? "damaged" : "missing"),
+              "copy the original file to "
+                  + copy
+                  + (ledger.erasures().count() == 0
+                      ? ""
+                      : ", and then: restate erase --again --reason TEXT"));
         }
       }
     }

@@ -117,14 +117,14 @@ record WaitBlocker(
       rewriting.parts().stream()
           .map(part -> grain.index(part.hour().start()))
           .forEach(hour -> hours.add(Range.closedOpen(hour, hour + 1)));
-    } else if (intent instanceof Entry.ImportIntent) {
+    } else if (intent instanceof Entry.ImportIntent || intent instanceof Entry.ErasureIntent) {
       hours.add(Range.all());
     }
     return new WaitBlocker(
         WaitResult.Reason.UNFINISHED,
         hours,
         Optional.empty(),
-        "A " + intent.kind() + " is unfinished. If no run is at work on it: restate load");
+        "The " + intent.kind() + " is unfinished. If no run is at work on it: restate load");
   }
 
   /** Blocks the hours near an unfinished period, and all others in which it has rows. */

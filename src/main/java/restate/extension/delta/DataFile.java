@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
+import restate.model.ProcessTime;
 
 /**
  * A Parquet file of a Delta table.
@@ -60,6 +61,11 @@ record DataFile(
    */
   static boolean isOwn(String path) {
     return OWN.matcher(path).matches();
+  }
+
+  /** Returns the period of one of restate's own files. */
+  static ProcessTime periodOf(String path) {
+    return new ProcessTime(path.replaceFirst(".*/([0-9]+)-v.*", "$1"));
   }
 
   Partition partition(Grain grain) {

@@ -4,6 +4,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
+import restate.model.Omittable;
 
 /**
  * How far the Delta copy at one location has come.
@@ -12,24 +13,36 @@ import restate.model.EventHour;
  * @param run the last run whose changes that version includes
  * @param floor the table's retention cut-off when that version was committed
  * @param begun a run that may have committed the next version
+ * @param erasures how many of the ledger's erasures its history has been cleaned of
  */
 record DeltaState(
-    String location, long version, long run, @Nullable EventHour floor, @Nullable Long begun) {
+    String location,
+    long version,
+    long run,
+    @Nullable EventHour floor,
+    @Nullable Long begun,
+    @Omittable int erasures) {
   static DeltaState of(Ledger ledger, DeltaSettings settings) {
     String location = settings.location().toString();
     return ledger
         .state(DeltaLedger.INSTANCE)
         .filter(state -> state.location.equals(location))
-        .orElse(new DeltaState(location, -1, 0, null, null));
+        .orElse(new DeltaState(location, -1, 0, null, null, 0));
   }
 
   DeltaState beginning(long from, long by) {
-    return new DeltaState(location, from, run, floor, by);
+    return new DeltaState(location, from, run, floor, by, erasures);
+  }
+
+  DeltaState cleanedOf(int count) {
+    return new DeltaState(location, version, run, floor, begun, count);
   }
 
   boolean isUpToDate(Ledger ledger) {
     return begun == null
         && !ledger.scans().hasVersionsAfter(run)
-        && (version < 0 || Objects.equals(floor, ledger.cutoffs().table()));
+        && (version < 0
+            || (Objects.equals(floor, ledger.cutoffs().table())
+                && erasures == ledger.erasures().count()));
   }
 }

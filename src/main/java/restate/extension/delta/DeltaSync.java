@@ -82,6 +82,7 @@ final class DeltaSync {
     } else if (!state.isUpToDate(ledger) || state.version() != version) {
       reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
     }
+    run.perform(this::purge);
     run.report()
         .put(
             new DeltaResult(
@@ -93,6 +94,16 @@ final class DeltaSync {
                     task == DeltaFollower.Task.FOLLOW ? 0 : deleteUnreferencedFiles(task),
                     findings)
                 .section(run.report().isDryRun()));
+  }
+
+  private void purge() {
+    DeltaState state = DeltaState.of(ledger, settings);
+    if (state.erasures() < ledger.erasures().count()) {
+      new DeltaPurge(run, folder).perform(ledger.erasures().periodsAfter(state.erasures()));
+      run.record(
+          new DeltaLedger.DeltaEntry(
+              run.allocateStamp(), state.cleanedOf(ledger.erasures().count())));
+    }
   }
 
   /** Checks ownership, records any commit that a crash left unrecorded, and returns the state. */
@@ -204,7 +215,13 @@ final class DeltaSync {
     run.record(
         new DeltaLedger.DeltaEntry(
             run.allocateStamp(),
-            new DeltaState(settings.location().toString(), version, by, cutoff, null)));
+            new DeltaState(
+                settings.location().toString(),
+                version,
+                by,
+                cutoff,
+                null,
+                DeltaState.of(ledger, settings).erasures())));
   }
 
   /**

@@ -10,6 +10,7 @@ import restate.config.SettingsSection;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
+import restate.extension.Remainder;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.report.ReportSection;
@@ -80,6 +81,19 @@ public final class ExportExtension implements Extension {
             audits(workspace, ledger, all).map(ExportAudit::tryOut).collect(joining(" ")))
         .filter(found -> !found.isEmpty())
         .map(found -> new Finding(found, false));
+  }
+
+  @Override
+  public List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
+    return ExportSettings.of(workspace.settings()).stream()
+        .map(
+            export ->
+                new Remainder(
+                    "The deleted rows of "
+                        + export.target()
+                        + ", in that database's own files, logs and backups",
+                    "it has reused or removed them"))
+        .toList();
   }
 
   private static Stream<ExportAudit> audits(Workspace workspace, Ledger ledger, Extensions all) {

@@ -7,7 +7,9 @@ import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extension;
+import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
@@ -26,6 +28,11 @@ final class MirrorAudit {
     } catch (Failure e) {
       return List.of(
           new Extension.Discrepancy("all", e.getMessage(), "restate load, once that is mended"));
+    }
+    if (!plan.newErasures().isEmpty()) {
+      return List.of(
+          new Extension.Discrepancy(
+              "all", "the mirror has yet to erase what the primary has erased", "restate load"));
     }
     List<Extension.Discrepancy> found = new ArrayList<>();
     for (ProcessTime period : plan.primary().ledger().periods(Optional.empty())) {
@@ -60,10 +67,11 @@ final class MirrorAudit {
                   + obstacle.map(why -> ". " + why).orElse(""),
               obstacle.isPresent() ? MirrorPlan.remedy(period) : "restate load"));
     }
+    Version latest = plan.primary().ledger().period(period).current().orElseThrow();
     return plan.own()
         .period(period)
         .current()
-        .filter(mine -> !hasSameCounts(plan, mine, theirs))
+        .filter(mine -> !hasSameCounts(plan, mine, latest))
         .map(
             mine ->
                 new Extension.Discrepancy(
@@ -73,25 +81,28 @@ final class MirrorAudit {
                         + " and "
                         + Wording.count(mine.duplicateCount(), "duplicate")
                         + ", and on the primary "
-                        + Wording.number(theirs.rows())
+                        + Wording.number(latest.rows())
                         + " and "
-                        + Wording.number(theirs.duplicateCount()),
+                        + Wording.number(latest.duplicateCount()),
                     "bring the periods before it up to date, and then: restate mirror repair --process-time "
                         + period));
   }
 
-  /** A record that only the mirror drops may have been the first of its key, in any period. */
+  /**
+   * Compares the rows of each event hour that both sides keep. The counts of a subset say nothing,
+   * and neither do those of a primary that has yet to finish an erasure or find its duplicates.
+   */
   private static boolean hasSameCounts(MirrorPlan plan, Version mine, Version theirs) {
-    if (theirs.files().stream()
-        .anyMatch(
-            file ->
-                !plan.readSpec(theirs, file).shaping().equals(theirs.readSpecOf(file).shaping()))) {
-      return mine.records() == theirs.records();
-    }
-    boolean unsettled =
-        plan.primary().ledger().settings().unchecked().contains(theirs.processTime());
-    return unsettled
-        ? mine.hoursWithDuplicates().equals(theirs.hoursWithDuplicates())
-        : mine.hours().equals(theirs.hours());
+    Ledger primary = plan.primary().ledger();
+    RetentionCutoffs both = primary.cutoffs().raisedTo(plan.own().cutoffs());
+    return theirs.files().stream()
+            .anyMatch(
+                file ->
+                    !plan.readSpec(theirs, file)
+                        .shaping()
+                        .equals(theirs.readSpecOf(file).shaping()))
+        || primary.settings().unchecked().contains(theirs.processTime())
+        || primary.maintenance().unfinished(Entry.ErasureIntent.class).isPresent()
+        || both.kept(mine).equals(both.kept(theirs));
   }
 }

@@ -3,6 +3,7 @@ package restate.extension.mirror;
 import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Optional;
+import restate.command.erase.Erase;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
@@ -16,6 +17,7 @@ import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
+import restate.model.ErasedValues;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
@@ -32,6 +34,7 @@ final class MirrorLoad implements FileSelector {
   private final PeriodReplacer replacer;
   private final Address address;
   private final boolean repairs;
+  private final Runnable finishErasure;
   private MirrorPlan plan;
 
   /** Finishes what was interrupted, which needs no primary, and then reads the primary. */
@@ -43,6 +46,7 @@ final class MirrorLoad implements FileSelector {
     this.replacer = context.replacer();
     this.address = address;
     this.repairs = repairs;
+    this.finishErasure = () -> Erase.finish(context);
     replacer.finishInterrupted();
     this.plan = readPrimary();
   }
@@ -111,13 +115,18 @@ final class MirrorLoad implements FileSelector {
     MirrorPlan found = MirrorPlan.read(workspace, address, run.ledger());
     MirrorFit.check(workspace.settings(), found.primary());
     Optional<MirrorState> before = MirrorState.of(run.ledger());
-    if (before.equals(Optional.of(found.state()))) {
-      return found;
-    }
     if (before.filter(state -> !state.isPromoted()).isEmpty()) {
       found.primary().succeeds(run.ledger()).ifPresent(this::warnOfUnseenChanges);
     }
-    begin(run, extensions, found.primary(), found.state());
+    if (!before.equals(Optional.of(found.state()))) {
+      begin(run, extensions, found.primary(), found.state());
+    }
+    List<ErasedValues> erasures = found.newErasures();
+    if (!erasures.isEmpty()) {
+      run.operations().checkLedger();
+      erasures.forEach(values -> run.record(new Entry.ErasureIntent(run.allocateStamp(), values)));
+      finishErasure.run();
+    }
     return found;
   }
 

@@ -16,6 +16,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
+import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
@@ -60,9 +61,17 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
         primary.ledger().length(), primary.ledger().lastRun(), ownRun, subset(), behind());
   }
 
-  /** Returns the primary's last committed version of the period. */
+  /** Returns the primary's erasures that the mirror has yet to take over. */
+  List<ErasedValues> newErasures() {
+    List<ErasedValues> known = own.erasures().requests();
+    return primary.ledger().erasures().requests().stream()
+        .filter(request -> !request.hashes().isEmpty() && !known.contains(request))
+        .toList();
+  }
+
+  /** Returns the primary's last committed version of the period. The mirror erases by itself. */
   Optional<Version> wanted(ProcessTime period) {
-    return primary.ledger().period(period).current();
+    return primary.ledger().period(period).beforeErasures();
   }
 
   boolean isBehind(ProcessTime period) {
@@ -157,7 +166,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
 
   private boolean isCopied(Version theirs) {
     PeriodHistory history = own.period(theirs.processTime());
-    Version mine = history.current().orElse(null);
+    Version mine = history.beforeErasures().orElse(null);
     if (mine == null || !history.unfinished().isEmpty()) {
       return false;
     }

@@ -94,6 +94,13 @@ record MirrorStatus(
                 + ": "
                 + Wording.some(behind)
                 + ".");
+    boolean erasureDue = !plan.newErasures().isEmpty();
+    if (erasureDue) {
+      lines.set(
+          0,
+          (behind.isEmpty() ? "" : lines.get(0) + " ")
+              + "The mirror has yet to erase what the primary has erased.");
+    }
     for (ProcessTime period : Iterables.limit(behind, PERIODS_EXAMINED)) {
       plan.wanted(period)
           .flatMap(plan::obstacle)
@@ -102,7 +109,7 @@ record MirrorStatus(
     MirrorStatus status =
         new MirrorStatus(
             plan.primary().address().toString(),
-            !behind.isEmpty(),
+            erasureDue || !behind.isEmpty(),
             run,
             theirs.lastRun(),
             behind,
@@ -110,6 +117,6 @@ record MirrorStatus(
             null);
     return new Extension.Status(
         new ReportSection(FIELD, status, lines),
-        behind.isEmpty() ? List.of() : List.of("restate load"));
+        status.behind() ? List.of("restate load") : List.of());
   }
 }

@@ -15,6 +15,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.input.ErasedFileName;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
@@ -25,7 +26,10 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.report.PeriodResult;
+import restate.report.Progress;
 import restate.storage.Checksum;
+import restate.storage.FileWrites;
+import restate.storage.Json;
 import restate.storage.Location;
 
 /** Copies a version's files from the primary's archive to the mirror's, and asks to load them. */
@@ -104,12 +108,12 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
                 new Archive.ArchivedFile(
                     known.sha256(),
                     known.size(),
-                    files.archive().location(period, known.sha256()),
+                    files.archive().find(period, known.sha256()),
                     known.origin()));
   }
 
   private LandingFile source(Version theirs, Version.SourceFile file) {
-    Location place = plan.primary().archive().location(theirs.processTime(), file.sha256());
+    Location place = plan.primary().archive().find(theirs.processTime(), file.sha256());
     return LandingFile.given(
         file.name(),
         place
@@ -120,7 +124,8 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
   private Map<LandingFile, Archive.ArchivedFile> fetch(
       ProcessTime period, List<LandingFile> sources) {
     try {
-      return files.copy(period, sources);
+      files.progress().step(Progress.Step.ARCHIVE, period.digits());
+      return files.archive().take(period, sources, () -> {});
     } catch (Failure e) {
       throw LandingFile.isUnreadable(e)
           ? new Failure(
@@ -134,6 +139,14 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
 
   private static Archive.ArchivedFile checked(
       LandingFile source, Version.SourceFile file, Archive.@Nullable ArchivedFile copy) {
+    Location theirs = source.listed().location();
+    if (copy != null
+        && ErasedFileName.of(theirs)
+            .filter(name -> name.sha256().equals(copy.sha256()))
+            .isPresent()) {
+      return new Archive.ArchivedFile(
+          file.sha256(), file.size(), keepName(theirs, copy.location()), file.origin());
+    }
     if (copy != null && copy.sha256().equals(file.sha256())) {
       return new Archive.ArchivedFile(copy.sha256(), copy.size(), copy.location(), file.origin());
     }
@@ -145,6 +158,20 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
           copy.sha256(), copy.size(), copy.location(), new FileOrigin(file.sha256()));
     }
     throw unusable(file, source.listed().location(), "damaged: it does not have its checksum");
+  }
+
+  /** The name of a file with erased records says what it was. A dry run has made no copy. */
+  private static Location keepName(Location theirs, Location copy) {
+    if (copy.equals(theirs)) {
+      return theirs;
+    }
+    Location named = copy.parent().child(theirs.name());
+    FileWrites.replace(
+        ErasedFileName.notesOf(named),
+        Json.bytes(new ErasedFileName.Notes(0, ErasedFileName.readNotes(theirs).gaps())));
+    named.delete();
+    copy.renameUnlessTaken(named);
+    return named;
   }
 
   private Optional<Refusal> obstacle(Version theirs) {

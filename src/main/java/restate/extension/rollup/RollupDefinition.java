@@ -214,7 +214,17 @@ final class RollupDefinition {
       send(tables.retype(columns, panes.get()));
     }
     RollupState state =
-        new RollupState(text, inputs(), columns, typed().perRow(), need, level, null);
+        new RollupState(
+            text,
+            inputs(),
+            columns,
+            typed().perRow(),
+            need,
+            level,
+            null,
+            need == RollupState.Need.TABLES
+                ? run.ledger().erasures().count()
+                : mark().map(RollupState::erasures).orElse(0));
     run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), state));
     return state;
   }

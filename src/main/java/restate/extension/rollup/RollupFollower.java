@@ -181,6 +181,8 @@ final class RollupFollower implements Follower {
       context.table().createDatabaseAndClaim(run);
       refresh.perform(definition.establish());
     }
+    new RollupPurge(run, context.workspace(), context.table(), context.transactions(), rollup)
+        .perform();
   }
 
   private RollupDefinition definition(RunContext context, RollupSettings rollup) {

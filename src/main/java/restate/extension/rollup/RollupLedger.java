@@ -9,6 +9,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.ledger.RunStamp;
+import restate.model.Omittable;
 
 /** The rollups' part of the ledger: the last recorded state of each. */
 enum RollupLedger implements LedgerExtension<RollupLedger.States> {
@@ -16,9 +17,18 @@ enum RollupLedger implements LedgerExtension<RollupLedger.States> {
 
   record States(Map<String, RollupState> byName) {}
 
-  /** Records how far a rollup has come. It supersedes the previous entry for the same rollup. */
+  /**
+   * Records how far a rollup has come. It supersedes the previous entry for the same rollup.
+   *
+   * @param purged whether rows of any day may have been erased from its tables
+   */
   @JsonTypeName("rollup")
-  record RollupEntry(RunStamp run, String name, RollupState mark) implements Entry.OfExtension {
+  record RollupEntry(RunStamp run, String name, RollupState mark, @Omittable boolean purged)
+      implements Entry.OfExtension {
+    RollupEntry(RunStamp run, String name, RollupState mark) {
+      this(run, name, mark, false);
+    }
+
     @Override
     public String summary() {
       return "rollup " + name;

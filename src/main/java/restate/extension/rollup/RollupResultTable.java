@@ -74,7 +74,8 @@ record RollupResultTable(
             .filter(one -> one.name().equals(name()))
             .toList()) {
       RollupState.Firing firing = later.mark().firing();
-      if (later.mark().need() != RollupState.Need.CHANGES
+      if (later.purged()
+          || later.mark().need() != RollupState.Need.CHANGES
           || (firing != null && firing.filled() == null)) {
         return ImmutableRangeSet.of(Range.all());
       }

@@ -16,6 +16,7 @@ import restate.model.Omittable;
  * @param perRow whether the early trigger's condition applies to rows, rather than to the result
  * @param level the progress of the last refresh, or null until the tables have been filled
  * @param firing a firing that has been computed, and may be only partly published
+ * @param erasures how many of the ledger's erasures its tables have been cleaned of
  */
 record RollupState(
     String definition,
@@ -24,7 +25,8 @@ record RollupState(
     boolean perRow,
     Need need,
     @Nullable Progress level,
-    @Nullable Firing firing) {
+    @Nullable Firing firing,
+    @Omittable int erasures) {
 
   /** What the next refresh must do. */
   enum Need {
@@ -58,11 +60,16 @@ record RollupState(
       @Omittable @Nullable List<String> filled) {}
 
   RollupState begun(Firing next) {
-    return new RollupState(definition, inputs, columns, perRow, need, level, next);
+    return new RollupState(definition, inputs, columns, perRow, need, level, next, erasures);
   }
 
   RollupState reached(Progress reached) {
-    return new RollupState(definition, inputs, columns, perRow, Need.CHANGES, reached, null);
+    return new RollupState(
+        definition, inputs, columns, perRow, Need.CHANGES, reached, null, erasures);
+  }
+
+  RollupState cleanedOf(int count) {
+    return new RollupState(definition, inputs, columns, perRow, need, level, firing, count);
   }
 
   /** Returns whether a refresh would find nothing to do. */
@@ -71,6 +78,7 @@ record RollupState(
         && firing == null
         && level != null
         && level.delay().equals(delay)
+        && erasures == ledger.erasures().count()
         && !ledger.scans().hasVersionsAfter(level.run());
   }
 }

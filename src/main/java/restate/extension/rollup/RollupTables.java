@@ -119,7 +119,11 @@ record RollupTables(TableName table, RollupSettings settings) {
   }
 
   List<String> dropDays(TableName of, List<String> days) {
-    return Lists.partition(days, TableSql.PARTITIONS_PER_LIST).stream()
+    return dropPartitions(of, "end_day", days);
+  }
+
+  static List<String> dropPartitions(TableName of, String key, List<String> values) {
+    return Lists.partition(values, TableSql.PARTITIONS_PER_LIST).stream()
         .map(
             some ->
                 Template.named("table/drop-partitions")
@@ -127,7 +131,8 @@ record RollupTables(TableName table, RollupSettings settings) {
                     .with(
                         "partitions",
                         some.stream()
-                            .map(day -> "PARTITION (end_day = " + Quoting.literal(day) + ")")
+                            .map(
+                                value -> "PARTITION (" + key + " = " + Quoting.literal(value) + ")")
                             .collect(joining(",\n  ")))
                     .render())
         .toList();

@@ -1,7 +1,5 @@
 package restate.input.archive;
 
-import static java.util.stream.Collectors.toSet;
-
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,13 +13,12 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.input.ErasedFileName;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileOrigin;
-import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
@@ -34,6 +31,9 @@ import restate.storage.Workers;
 
 /** Keeps the exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
 public class Archive {
+  /** Stands for the period of a file that has none, such as a skipped one. */
+  public static final ProcessTime NO_PERIOD = new ProcessTime("19700101");
+
   private static final String SKIPPED = "skipped";
 
   private final Location folder;
@@ -47,6 +47,15 @@ public class Archive {
       String sha256, long size, Location location, @Nullable FileOrigin origin) {
     public ArchivedFile(String sha256, long size, Location location) {
       this(sha256, size, location, null);
+    }
+
+    /** Returns how many records have been erased from it. Its checksum and size are from before. */
+    public long erased() {
+      return ErasedFileName.of(location).map(ErasedFileName::erased).orElse(0L);
+    }
+
+    long storedSize() {
+      return erased() == 0 ? size : location.stat().map(FileEntry::size).orElse(size);
     }
   }
 
@@ -83,6 +92,16 @@ public class Archive {
     return folder.child(period + "/" + sha256);
   }
 
+  /** Returns where a file is kept now, which changes when records are erased from it. */
+  public Location find(ProcessTime period, String sha256) {
+    return ArchiveFolder.find(location(period, sha256));
+  }
+
+  /** Returns a period's folder, or for {@link #NO_PERIOD} that of the skipped files. */
+  public Location folderOf(ProcessTime period) {
+    return folder.child(period.equals(NO_PERIOD) ? SKIPPED : period.digits());
+  }
+
   public SortedMap<ProcessTime, Location> folders() {
     return PeriodFolders.in(folder);
   }
@@ -94,7 +113,7 @@ public class Archive {
   }
 
   public boolean hasExpired(ProcessTime period, Version.SourceFile file, RetentionCutoffs cutoffs) {
-    return !cutoffs.keepsFilesOf(period) && !location(period, file.sha256()).exists();
+    return !cutoffs.keepsFilesOf(period) && !find(period, file.sha256()).exists();
   }
 
   /** Lists the files that were skipped. */
@@ -144,12 +163,12 @@ public class Archive {
 
   /** Reads the whole archived copy, and returns true if it matches its checksum. */
   public boolean holds(ProcessTime period, String sha256) {
-    return isIntact(location(period, sha256), remote);
+    return isIntact(find(period, sha256), remote);
   }
 
   /** Returns a recorded file from the archive, or else from landing if it is there unchanged. */
   ArchivedFile require(ProcessTime period, Version.SourceFile file, Optional<Location> landing) {
-    Location archived = location(period, file.sha256());
+    Location archived = find(period, file.sha256());
     if (isIntact(archived, remote)) {
       return new ArchivedFile(file.sha256(), file.size(), archived, file.origin());
     }
@@ -182,22 +201,16 @@ public class Archive {
   /** Removes what this run archived for a period that it then refused. */
   public void deleteUnused(ProcessTime period, PeriodHistory history) {
     moves.forget(period);
-    Set<Location> needed =
-        Stream.concat(
-                history.versions().stream().map(PeriodHistory.Committed::version),
-                history.unfinished().stream().map(PeriodChange::version))
-            .flatMap(version -> version.files().stream())
-            .map(file -> location(period, file.sha256()))
-            .collect(toSet());
+    Set<String> needed = history.checksums();
     Location periodFolder = folder.child(period.digits());
     created.stream()
-        .filter(copy -> copy.parent().equals(periodFolder) && !needed.contains(copy))
-        .forEach(Location::deleteQuietly);
+        .filter(copy -> copy.parent().equals(periodFolder) && !needed.contains(copy.name()))
+        .forEach(ArchiveFolder::deleteQuietly);
   }
 
-  static boolean isIntact(Location copy, RemoteChecksums remote) {
-    return copy.exists()
-        && Checksum.of(copy, Checksum.Kind.of(copy.name()), remote).equals(copy.name());
+  public static boolean isIntact(Location copy, RemoteChecksums remote) {
+    String sum = ErasedFileName.of(copy).map(ErasedFileName::sha256).orElse(copy.name());
+    return copy.exists() && Checksum.of(copy, Checksum.Kind.of(sum), remote).equals(sum);
   }
 
   Map<LandingFile, ArchivedFile> copy(
@@ -223,10 +236,11 @@ public class Archive {
     }
     try {
       meanwhile.run();
+      Map<String, Location> rewritten = ArchiveFolder.rewrittenIn(periodFolder);
       Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
       for (int i = 0; i < files.size(); i++) {
         LandingFile file = files.get(i);
-        Workers.await(drafts.get(i)).ifPresent(draft -> copies.put(file, store(draft)));
+        Workers.await(drafts.get(i)).ifPresent(draft -> copies.put(file, store(draft, rewritten)));
       }
       return copies;
     } finally {
@@ -249,7 +263,13 @@ public class Archive {
     return copies;
   }
 
-  private ArchivedFile store(ArchivedFile draft) {
+  /** Bytes from which records have been erased before are not stored again. */
+  private ArchivedFile store(ArchivedFile draft, Map<String, Location> rewritten) {
+    Location erased = rewritten.get(draft.sha256());
+    if (erased != null && isIntact(erased, remote)) {
+      erased.parent().child(draft.sha256()).delete();
+      return new ArchivedFile(draft.sha256(), draft.size(), erased);
+    }
     Location target = draft.location().parent().child(draft.sha256());
     if (!isIntact(target, remote)) {
       target.delete();

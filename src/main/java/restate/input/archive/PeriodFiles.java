@@ -2,6 +2,7 @@ package restate.input.archive;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,11 +10,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import restate.config.RouteName;
 import restate.config.TableSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.erasure.ArchiveEraser;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
+import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.report.RunReport;
 import restate.storage.Location;
@@ -28,6 +33,7 @@ public record PeriodFiles(
     Supplier<Optional<Location>> landing,
     Archive archive,
     RejectStore rejects,
+    ArchiveEraser eraser,
     Supplier<ReadSpec> readSpec,
     RunReport report,
     Progress progress) {
@@ -76,12 +82,60 @@ public record PeriodFiles(
    * changes meanwhile is left out, and reported as pending.
    */
   public Map<LandingFile, Archive.ArchivedFile> take(ProcessTime period, List<LandingFile> files) {
-    return take(period, files, settings.route() == RouteName.CLUSTER);
+    return withoutErased(
+        period, take(period, files, settings.route() == RouteName.CLUSTER && !eraser.isInUse()));
+  }
+
+  /** Archives a landing file that is not to be read, because a correction stands in for it. */
+  public Optional<Archive.ArchivedFile> takeUnread(ProcessTime period, LandingFile file) {
+    Optional<Archive.ArchivedFile> copy =
+        Optional.ofNullable(
+            take(period, List.of(file), settings.route() == RouteName.CLUSTER && !eraser.isInUse())
+                .get(file));
+    copy.ifPresent(taken -> cleanUnread(period, file, taken));
+    return copy;
+  }
+
+  /** Archives a skipped file, which is not to be loaded. */
+  public Optional<Archive.ArchivedFile> setAside(LandingFile file) {
+    Optional<Archive.ArchivedFile> copy = archive.setAside(file);
+    copy.ifPresent(taken -> cleanUnread(Archive.NO_PERIOD, file, taken));
+    return copy;
   }
 
   /** Archives files by copying on every route, for files that must stay where they are. */
   public Map<LandingFile, Archive.ArchivedFile> copy(ProcessTime period, List<LandingFile> files) {
-    return take(period, files, false);
+    return withoutErased(period, take(period, files, false));
+  }
+
+  /** A file that cannot be read stays as it is, to be refused and removed in its turn. */
+  private Map<LandingFile, Archive.ArchivedFile> withoutErased(
+      ProcessTime period, Map<LandingFile, Archive.ArchivedFile> copies) {
+    Map<LandingFile, Archive.ArchivedFile> clean = new LinkedHashMap<>(copies);
+    if (eraser.isInUse()) {
+      clean.replaceAll(
+          (file, copy) -> {
+            try {
+              return eraser.clean(period, fresh(file, copy));
+            } catch (Refusal unreadable) {
+              return copy;
+            }
+          });
+    }
+    return clean;
+  }
+
+  private void cleanUnread(ProcessTime period, LandingFile file, Archive.ArchivedFile copy) {
+    if (eraser.isInUse() && eraser.cleanUnread(period, fresh(file, copy)).isEmpty()) {
+      report.warn(
+          Wording.printable(file.name())
+              + " cannot be searched for erased values, so the archive keeps no copy of it.");
+    }
+  }
+
+  private PeriodRequest.Input fresh(LandingFile file, Archive.ArchivedFile copy) {
+    return new PeriodRequest.Input(
+        file.name(), copy, true, readSpec.get(), PeriodResult.Source.LANDING);
   }
 
   private Map<LandingFile, Archive.ArchivedFile> take(

@@ -80,12 +80,16 @@ public record PeriodRequest(
       return new InputFile(
           name,
           copy.location(),
-          copy.size(),
+          copy.storedSize(),
           (replayed == null
                   ? ReadHints.fresh(legacyLedger, Optional.of(period))
                   : ReadHints.replay(replayed.dialect(), Optional.of(period)))
               .withMaskKey(maskKey),
           progress);
+    }
+
+    public Input readFrom(Archive.ArchivedFile other) {
+      return new Input(name, other, inLanding, readSpec, origin, replayed);
     }
 
     public Input readWith(ReadSpec other) {
@@ -109,6 +113,10 @@ public record PeriodRequest(
         version,
         List.of(),
         List.of());
+  }
+
+  public PeriodRequest withInputs(List<Input> others) {
+    return new PeriodRequest(period, kind, restores, replace, others, basis, taken, forgotten);
   }
 
   public long bytes() {

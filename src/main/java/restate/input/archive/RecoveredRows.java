@@ -155,15 +155,7 @@ public record RecoveredRows(
     List<PeriodRequest.Input> inputs = new ArrayList<>(request.inputs());
     inputs.remove(recovered.get());
     keep(request.period(), recovered.get(), rows).ifPresent(inputs::add);
-    return new PeriodRequest(
-        request.period(),
-        request.kind(),
-        request.restores(),
-        request.replace(),
-        inputs,
-        request.basis(),
-        request.taken(),
-        request.forgotten());
+    return request.withInputs(inputs);
   }
 
   private boolean sharesMostTimes(

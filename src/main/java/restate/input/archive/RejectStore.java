@@ -7,14 +7,18 @@ import com.google.common.hash.HashingOutputStream;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import restate.input.Reject;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.storage.Checksum;
+import restate.storage.FileEntry;
 import restate.storage.Json;
 import restate.storage.Location;
 
@@ -70,6 +74,29 @@ public class RejectStore {
   /** Deletes the sample of a refusal, once the period is committed or its bad file is skipped. */
   public void deleteRefused(ProcessTime period) {
     refused(period).deleteQuietly();
+  }
+
+  /**
+   * Deletes a period's lists of rejects but this one. A rollback makes its version's list again.
+   */
+  public void deleteOthers(ProcessTime period, @Nullable String kept, Runnable lockCheck) {
+    List<FileEntry> files = folder.child(period.digits()).list();
+    lockCheck.run();
+    files.stream()
+        .map(FileEntry::location)
+        .filter(file -> !file.equals(refused(period)) && !file.name().equals(kept))
+        .forEach(Location::delete);
+  }
+
+  /** Takes some rejects out of the sample of a refusal, if there is one. */
+  public void removeRefused(ProcessTime period, Predicate<Reject> unwanted) {
+    List<Reject> sample = new ArrayList<>();
+    if (refused(period).exists()) {
+      forEachRefused(period, sample::add);
+    }
+    if (sample.removeIf(unwanted)) {
+      keepRefused(period, sample);
+    }
   }
 
   public boolean holds(ProcessTime period, String sha256) {

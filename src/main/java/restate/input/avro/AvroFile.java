@@ -2,15 +2,21 @@ package restate.input.avro;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import org.apache.avro.Schema;
+import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.file.SeekableInput;
 import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.FilePart;
@@ -86,6 +92,27 @@ public final class AvroFile implements AutoCloseable {
     return BadFileException.decoding(
             LABEL, () -> hasNext() ? Optional.of(reader.next()) : Optional.<GenericRecord>empty())
         .orElse(null);
+  }
+
+  /**
+   * Writes the file again with its schema, codec and metadata. The function is given each record
+   * and its number, and returns false to leave it out. It may change the record.
+   */
+  public void copy(OutputStream out, BiPredicate<GenericRecord, Integer> keeps) throws IOException {
+    try (DataFileWriter<GenericRecord> writer =
+        new DataFileWriter<>(new GenericDatumWriter<>(schema()))) {
+      writer.setCodec(CodecFactory.fromString(metadata("avro.codec").orElse("null")));
+      reader.getMetaKeys().stream()
+          .filter(key -> !DataFileWriter.isReservedMeta(key))
+          .forEach(key -> writer.setMeta(key, reader.getMeta(key)));
+      writer.create(schema(), CloseShieldOutputStream.wrap(out));
+      int number = 0;
+      for (GenericRecord record; (record = next()) != null; ) {
+        if (keeps.test(record, ++number)) {
+          writer.append(record);
+        }
+      }
+    }
   }
 
   /** Returns the next block's bytes without their compression, or null at the end of the file. */

@@ -73,6 +73,11 @@ public final class AvroReader extends BatchReader {
   }
 
   @Override
+  public Rewriting rewriting() {
+    return (erased, out) -> file.copy(out, (record, number) -> !erased.get(number));
+  }
+
+  @Override
   public void close() {
     file.close();
   }

@@ -6,25 +6,30 @@ import com.google.common.base.Utf8;
 import io.airlift.compress.lz4.Lz4HadoopStreams;
 import io.airlift.compress.snappy.SnappyHadoopStreams;
 import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.compress.compressors.CompressorException;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.hadoop.io.compress.DecompressorStream;
 import org.apache.hadoop.io.compress.zlib.BuiltInZlibInflater;
 import restate.input.BadFileException;
 import restate.input.InputFile;
 import restate.input.sequencefile.SequenceFileValues;
 import restate.model.ReadSettings;
+import restate.storage.Location;
 
 /**
  * What a file holds inside its compression, if it has any. A fault in the compressed data comes out
@@ -77,6 +82,18 @@ public final class DecompressedStream extends ProxyInputStream {
   /** Returns the names of the layers, from the outside in. An uncompressed file has none. */
   public List<String> layers() {
     return List.copyOf(layers);
+  }
+
+  /** Writes content in place of this stream's. Whatever the layers were, gzip stands for them. */
+  public static void rewrite(List<String> layers, OutputStream out, Location.Content content)
+      throws IOException {
+    OutputStream shielded = CloseShieldOutputStream.wrap(out);
+    try (OutputStream plain =
+        new BufferedOutputStream(
+            layers.isEmpty() ? shielded : new GZIPOutputStream(shielded, BUFFER_BYTES),
+            BUFFER_BYTES)) {
+      content.writeTo(CloseShieldOutputStream.wrap(plain));
+    }
   }
 
   @Override

@@ -2,20 +2,24 @@ package restate.input.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Supplier;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.BadFileException;
 import restate.input.RawRecord;
 import restate.input.text.TextFile;
 import restate.input.text.TextReader;
+import restate.input.text.TextRewrite;
 import restate.model.ReadSettings;
 
 /**
@@ -24,7 +28,8 @@ import restate.model.ReadSettings;
  * record starts, so a fault in the syntax refuses the file.
  */
 final class JsonDocumentReader extends TextReader {
-  private final JsonParser parser;
+  private JsonParser parser;
+  private Runnable beforeRecord = () -> {};
   private final @Nullable String path;
 
   /** The rest of the path below each object that the parser is in, from the innermost out. */
@@ -55,6 +60,7 @@ final class JsonDocumentReader extends TextReader {
         if (inArray
             ? token != JsonToken.END_ARRAY
             : path == null && token != JsonToken.START_ARRAY) {
+          beforeRecord.run();
           return record(JsonValues.parse(parser, number + 1));
         } else if (inArray || path == null) {
           inArray = !inArray;
@@ -74,6 +80,32 @@ final class JsonDocumentReader extends TextReader {
     } catch (IOException e) {
       throw text().corrupt(e);
     }
+  }
+
+  @Override
+  public Rewriting rewriting() {
+    return (erased, out) ->
+        new TextRewrite(text())
+            .write(
+                out,
+                utf8 -> {
+                  try (JsonGenerator copy =
+                      JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
+                    CopyingParser copying =
+                        new CopyingParser(
+                            parser, copy.setRootValueSeparator(new SerializedString("\n")));
+                    parser = copying;
+                    beforeRecord = () -> copying.mute(erased.get(Math.toIntExact(number + 1)));
+                    while (next() != null) {
+                      copying.endRecord();
+                    }
+                  }
+                });
+  }
+
+  @Override
+  public boolean keepsLines() {
+    return false;
   }
 
   @Override

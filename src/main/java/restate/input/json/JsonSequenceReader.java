@@ -19,6 +19,7 @@ import restate.input.text.LineBlock;
 import restate.input.text.ScannedBlock;
 import restate.input.text.TextFile;
 import restate.input.text.TextReader;
+import restate.input.text.TextRewrite;
 import restate.model.ReadSettings;
 
 /**
@@ -40,12 +41,16 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
   private int end;
   private long line = 1;
   private boolean lineIsTaken;
+
+  /** Where the buffer has the start of the record that was last returned. */
+  private int recordStart;
+
   private FilePart part = FilePart.WHOLE;
 
   JsonSequenceReader(TextFile text) {
     super(text, ReadSettings.Format.JSONL);
     this.blocks = text.blocks();
-    this.lineBreak = (byte) (text.breaksAtLineFeeds() ? '\n' : '\r');
+    this.lineBreak = text.lineBreak();
   }
 
   @Override
@@ -94,6 +99,28 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
       }
     }
     return null;
+  }
+
+  /** Each record is copied byte for byte, onto the line whose number it has. */
+  @Override
+  public Rewriting rewriting() {
+    return (erased, out) ->
+        new TextRewrite(text())
+            .write(
+                out,
+                utf8 -> {
+                  long written = 1;
+                  for (RawRecord record; (record = next()) != null; ) {
+                    if (!erased.get(Math.toIntExact(record.line()))) {
+                      for (; written < record.line(); written++) {
+                        utf8.write(lineBreak);
+                      }
+                      utf8.write(buffer, recordStart, start - recordStart);
+                      written = line;
+                    }
+                  }
+                  utf8.write(lineBreak);
+                });
   }
 
   @Override
@@ -189,6 +216,7 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
   }
 
   private void consume(int length) {
+    recordStart = start;
     for (int stop = start + length; start < stop; start++) {
       if (buffer[start] == lineBreak) {
         line++;

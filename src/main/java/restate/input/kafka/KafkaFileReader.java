@@ -2,8 +2,11 @@ package restate.input.kafka;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
@@ -87,6 +90,30 @@ public final class KafkaFileReader implements RawRecordReader {
     return Dialect.of(ReadSettings.Format.AVRO, values.delimiting());
   }
 
+  /** A schema is stored with its first record, and moves on to the next if that one is erased. */
+  @Override
+  public Rewriting rewriting() {
+    Map<Integer, List<Object>> orphans = new HashMap<>();
+    return (erased, out) ->
+        file.copy(
+            out,
+            (record, at) -> {
+              Optional<Integer> id =
+                  WriterSchema.idOf(value(record)).filter(any -> record.hasField("schema"));
+              if (!erased.get(at)) {
+                id.map(orphans::remove)
+                    .ifPresent(
+                        schema -> {
+                          record.put("schema_type", schema.get(0));
+                          record.put("schema", schema.get(1));
+                        });
+              } else if (id.isPresent() && record.get("schema") != null) {
+                orphans.put(id.get(), List.of(record.get("schema_type"), record.get("schema")));
+              }
+              return !erased.get(at);
+            });
+  }
+
   @Override
   public void close() {
     file.close();
@@ -114,7 +141,7 @@ public final class KafkaFileReader implements RawRecordReader {
     ByteBuffer buffer =
         (ByteBuffer) Objects.requireNonNullElse(record.get("value"), ByteBuffer.allocate(0));
     byte[] bytes = new byte[buffer.remaining()];
-    buffer.get(bytes);
+    buffer.duplicate().get(bytes);
     return bytes;
   }
 }

@@ -110,6 +110,11 @@ public final class OrcReader extends BatchReader {
   }
 
   @Override
+  public Rewriting rewriting() {
+    return new OrcRewriting(schema, rows);
+  }
+
+  @Override
   public void close() {
     try (bytes) {
       rows.close();

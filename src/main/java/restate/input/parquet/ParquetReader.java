@@ -96,6 +96,11 @@ public final class ParquetReader extends BatchReader {
   }
 
   @Override
+  public Rewriting rewriting() {
+    return new ParquetRewriting(reader);
+  }
+
+  @Override
   public void close() {
     try {
       reader.close();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import java.io.EOFException;
 import java.io.IOException;
@@ -31,6 +32,28 @@ public final class ProtobufReader implements RawRecordReader {
 
   @Override
   public @Nullable RawRecord next() {
+    byte[] message = nextMessage();
+    return message == null ? null : ProtobufRecords.of(number, type, message);
+  }
+
+  @Override
+  public Rewriting rewriting() {
+    return (erased, out) ->
+        DecompressedStream.rewrite(
+            in.layers(),
+            out,
+            plain -> {
+              CodedOutputStream framed = CodedOutputStream.newInstance(plain);
+              for (byte[] message; (message = nextMessage()) != null; ) {
+                if (!erased.get(Math.toIntExact(number))) {
+                  framed.writeByteArrayNoTag(message);
+                }
+              }
+              framed.flush();
+            });
+  }
+
+  private byte @Nullable [] nextMessage() {
     try {
       int first = in.read();
       if (first < 0) {
@@ -53,7 +76,7 @@ public final class ProtobufReader implements RawRecordReader {
                 + number
                 + " is incomplete, or the messages do not each follow their length");
       }
-      return ProtobufRecords.of(number, type, message);
+      return message;
     } catch (IOException e) {
       throw BadFileException.corrupt("Protocol Buffers", e);
     }

@@ -195,6 +195,18 @@ public final class TextFile {
     return file;
   }
 
+  List<String> compression() {
+    return compression;
+  }
+
+  Charset charset() {
+    return charset;
+  }
+
+  public byte lineBreak() {
+    return lineBreak;
+  }
+
   public boolean breaksAtLineFeeds() {
     return lineBreak == '\n';
   }

@@ -1,6 +1,9 @@
 package restate.input.text;
 
+import com.google.common.base.CharMatcher;
+import java.util.BitSet;
 import restate.error.Wording;
+import restate.input.RawRecord;
 import restate.input.RawRecordReader;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
@@ -32,6 +35,28 @@ public abstract class TextReader implements RawRecordReader {
   @Override
   public Dialect dialect() {
     return text.dialect(format, null);
+  }
+
+  /** This serves each format whose records are whole lines, and which passes over empty lines. */
+  @Override
+  public Rewriting rewriting() {
+    return (erased, out) -> {
+      BitSet lines = new BitSet();
+      for (RawRecord record; (record = next()) != null; ) {
+        int first = Math.toIntExact(record.line());
+        if (erased.get(first)) {
+          lines.set(
+              first,
+              first + 1 + CharMatcher.is((char) text.lineBreak()).countIn(record.raw().get()));
+        }
+      }
+      new TextRewrite(text).blank(lines, out);
+    };
+  }
+
+  @Override
+  public boolean keepsLines() {
+    return true;
   }
 
   @Override

@@ -17,6 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
 import restate.ledger.Entry;
+import restate.ledger.ErasureHistory;
 import restate.ledger.MaintenanceState;
 import restate.ledger.SettingsHistory;
 import restate.model.ProcessTime;
@@ -57,7 +58,8 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       MaintenanceState maintenance,
       Map<String, JsonNode> extensions,
       List<ProcessTime> openRollbacks,
-      SettingsHistory.Stored settings) {}
+      SettingsHistory.Stored settings,
+      ErasureHistory.Stored erasures) {}
 
   /** Writes a checkpoint's sorted tables, one after another. */
   public interface Tables {
@@ -91,6 +93,13 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       LOG.debug("Passing over {}", file, e);
       return Optional.empty();
     }
+  }
+
+  /** Deletes the checkpoint, and any half-written one. */
+  public static void delete(Location folder) {
+    folder.deleteDrafts();
+    folder.child(FORMER_NAME).delete();
+    folder.child(NAME).delete();
   }
 
   /** Writes a checkpoint. A failure is ignored, because it only makes later commands slower. */

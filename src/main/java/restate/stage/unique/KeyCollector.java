@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
@@ -91,6 +92,20 @@ public final class KeyCollector implements RowSink {
               + Wording.count(Integer.MAX_VALUE, "row")
               + " that unique allows. Use shorter periods.");
     }
+  }
+
+  /** Returns a stored key as text, and also its parts if it can be one of several columns. */
+  static List<String> possibleParts(byte[] key) {
+    List<String> parts = new ArrayList<>(List.of(new String(key, UTF_8)));
+    for (int end = key.length - Integer.BYTES; end >= 0; end -= Integer.BYTES) {
+      int length = ByteBuffer.wrap(key).getInt(end);
+      if (length < 0 || length > end) {
+        break;
+      }
+      end -= length;
+      parts.add(new String(key, end, length, UTF_8));
+    }
+    return parts;
   }
 
   /** Returns how many keys had nothing but empty text. */

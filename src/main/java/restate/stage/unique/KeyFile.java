@@ -1,11 +1,14 @@
 package restate.stage.unique;
 
 import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.IOUtils;
 import restate.error.Pause;
@@ -69,6 +72,25 @@ final class KeyFile implements AutoCloseable {
       Pause.checkInterrupted();
       throw new Damaged(name, e);
     }
+  }
+
+  /** Copies every section, without the keys of which any part is erased. */
+  void copyWithout(Predicate<String> isErased, OutputStream target) throws IOException {
+    DataOutputStream out = new DataOutputStream(new BufferedOutputStream(target));
+    for (long left = size; left > 0; ) {
+      ByteBuffer section = nextSection();
+      left -= Integer.BYTES + (section.hasRemaining() ? Integer.BYTES + section.remaining() : 0);
+      ByteBuffer kept = ByteBuffer.allocate(section.remaining());
+      while (section.hasRemaining()) {
+        byte[] key = new byte[section.getInt()];
+        section.get(key);
+        if (KeyCollector.possibleParts(key).stream().noneMatch(isErased)) {
+          kept.putInt(key.length).put(key);
+        }
+      }
+      writeSection(kept.flip(), out);
+    }
+    out.flush();
   }
 
   @Override

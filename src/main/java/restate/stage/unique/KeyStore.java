@@ -1,5 +1,7 @@
 package restate.stage.unique;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import restate.ledger.Version;
@@ -122,6 +125,32 @@ public final class KeyStore implements AutoCloseable {
       draft.renameUnlessTaken(file);
       IOUtils.closeQuietly(temporary.containsValue(keys) ? null : keys);
     }
+  }
+
+  /**
+   * Takes the keys with an erased part out of a period's files. That is for a period whose archive
+   * has expired, so that its keys could not be made again.
+   */
+  public void remove(ProcessTime period, Predicate<String> isErased) {
+    for (FileEntry file : writable ? folder.child(period.digits()).list() : List.<FileEntry>of()) {
+      Location place = file.location();
+      try (KeyFile keys =
+          new KeyFile(place.attempt("read", place::open), file.name(), file.size())) {
+        Location draft = place.parent().draft(out -> keys.copyWithout(isErased, out));
+        place.delete();
+        draft.renameUnlessTaken(place);
+      } catch (KeyFile.Damaged e) {
+        place.delete();
+        place.parent().deleteDrafts();
+      }
+    }
+  }
+
+  /** Returns the periods that have files. */
+  public Set<ProcessTime> periods() {
+    return foldersBefore(LocalDateTime.MAX).stream()
+        .map(period -> new ProcessTime(period.name()))
+        .collect(toSet());
   }
 
   /** Deletes a period's files. */

@@ -134,7 +134,8 @@ public final class RouteBatch implements PeriodBatch {
 
   @Override
   public void stage(PeriodRequest given, Consumer<Version> approval) {
-    PeriodRequest request = recoveredRows.withoutRedelivered(given);
+    PeriodRequest request =
+        recoveredRows.withoutRedelivered(files.eraser().clean(given, files.archive()));
     ExistingPartitions.Held held = existing.of(request);
     read(request, approval)
         .ifPresent(

@@ -3,6 +3,7 @@ package restate.table.route.cluster;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import restate.input.ErasedFileName;
 import restate.input.InputFile;
 import restate.input.RowReader;
 import restate.input.csv.SimpleCsvFile;
@@ -27,6 +28,9 @@ final class ScanEligibility {
   static Verdict of(InputFile file, ReadSpec readSpec, RowShape shape) {
     if (!readSpec.shaping().equals(Shaping.NONE) || !readSpec.mapping().equals(FieldMapping.NONE)) {
       return no("Hive cannot map, drop or mask its fields, or check their range");
+    }
+    if (ErasedFileName.of(file.location()).isPresent()) {
+      return no("records have been erased from it");
     }
     Optional<FastLineFormat> form = RowReader.fastLineFormat(file, readSpec, shape);
     if (form.isEmpty() || !form.get().text().isBare()) {

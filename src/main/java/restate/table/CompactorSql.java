@@ -1,22 +1,25 @@
-package restate.command.compact;
+package restate.table;
 
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import restate.hive.HiveSession;
 import restate.hive.Template;
 import restate.model.Partition;
-import restate.table.TableSql;
 
 /** Requests compactions of a transactional table from Hive, and reads their progress. */
-record CompactorSql(TableSql table) {
+public record CompactorSql(TableSql table) {
+  public static final Set<String> UNDER_WAY = Set.of("initiated", "working", "ready for cleaning");
+  public static final Set<String> FAILED =
+      Set.of("failed", "aborted", "did not initiate", "attempted");
 
-  String compact(Partition partition) {
+  public String compact(Partition partition) {
     return table.template("acid/compact").with("partition", table.spec(partition)).render();
   }
 
   /** Returns the state of each partition's latest compaction, in Hive's words. */
-  Map<Partition, String> compactions(HiveSession session) {
+  public Map<Partition, String> compactions(HiveSession session) {
     Map<Partition, String> states = new TreeMap<>();
     session.rows(Template.named("acid/list-compactions").render()).stream()
         .filter(

@@ -1,4 +1,4 @@
-package restate.command.adopt;
+package restate.table;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
@@ -21,10 +22,9 @@ import restate.hive.ResultSink;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.ProcessTime;
-import restate.table.TableSql;
 
-/** Exports one period's rows from the table as JSON lines, in forms that restate can read back. */
-record RowExport(TableSql table) {
+/** Copies one period's rows out of the table as JSON lines, in forms that restate can read back. */
+public record RowDump(TableSql table) {
   /** Hive prints a nested value as JSON, except for unquoted map keys and numbers such as NaN. */
   private static final JsonMapper HIVE_JSON =
       JsonMapper.builder()
@@ -35,12 +35,17 @@ record RowExport(TableSql table) {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .build();
 
-  void write(HiveSession session, ProcessTime period, OutputStream out) throws IOException {
+  public void write(
+      HiveSession session,
+      ProcessTime period,
+      Predicate<Map<String, @Nullable Object>> keeps,
+      OutputStream out)
+      throws IOException {
     List<Column> columns = table.shape().columns();
     String query =
         table
-            .template("adopt/export-rows")
-            .with("values", columns.stream().map(RowExport::expression).collect(joining(", ")))
+            .template("table/dump-rows")
+            .with("values", columns.stream().map(RowDump::expression).collect(joining(", ")))
             .with("periods", table.chosen(List.of(period.digits())))
             .render();
     OutputStream buffered = new BufferedOutputStream(out);
@@ -54,7 +59,9 @@ record RowExport(TableSql table) {
               for (int at = 0; at < columns.size(); at++) {
                 row.put(columns.get(at).name(), value(values.get(at), columns.get(at).type()));
               }
-              writeLine(row, buffered);
+              if (keeps.test(row)) {
+                writeLine(row, buffered);
+              }
             }
           });
     } catch (UncheckedIOException e) {

@@ -1,0 +1,132 @@
+package restate.cli;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import restate.command.CommandRunner;
+import restate.command.RunMode;
+import restate.command.erase.Erase;
+import restate.command.erase.ErasureReceipt;
+import restate.command.erase.ErasureRequest;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.report.RunReport;
+
+@CommandGroup(CommandGroup.Job.MAINTAIN)
+@Command(
+    name = "erase",
+    description = "Removes a person's records from everything that restate keeps, for good.")
+final class EraseCommand extends WritingCommand {
+  @Option(
+      names = "--column",
+      paramLabel = "C",
+      description = "The column that identifies the person.")
+  private @Nullable String column;
+
+  @Option(
+      names = "--value",
+      paramLabel = "V",
+      arity = "1..*",
+      description = "The values to erase. Other users of this machine can see them.")
+  private List<String> values = new ArrayList<>();
+
+  @Option(
+      names = "--values-file",
+      paramLabel = "FILE",
+      description = "A file with one value on each line.")
+  private @Nullable String valuesFile;
+
+  @Option(
+      names = "--again",
+      description = "Looks again for every value erased so far, as after restoring archived files.")
+  private boolean again;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "TIME",
+      arity = "0..1",
+      fallbackValue = "1h",
+      description =
+          "On an acid table, waits until Hive has removed the old files, for 1h or this long.")
+  private @Nullable Duration wait;
+
+  @Override
+  protected RunReport perform(Restate restate, CommandRunner runner) {
+    if (again != (column == null) || (again && (valuesFile != null || !values.isEmpty()))) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "Pass --column C with --value V or --values-file FILE, or else only --again.");
+    }
+    if (runner.mode() instanceof RunMode.Live) {
+      requireReason("erase cannot be undone, so it");
+    }
+    Optional<ErasureRequest> request =
+        Optional.ofNullable(column)
+            .map(
+                name ->
+                    ErasureRequest.of(
+                        name,
+                        values,
+                        Optional.ofNullable(valuesFile)
+                            .map(
+                                file ->
+                                    runner
+                                        .workspace()
+                                        .storage()
+                                        .open(restate.address("--values-file", file)))));
+    Optional<String> reason =
+        runner.reason().map(text -> request.map(given -> given.redact(text)).orElse(text));
+    Erase erase = new Erase();
+    RunReport report =
+        new CommandRunner(runner.workspace(), runner.extensions(), runner.mode(), reason)
+            .run(Erase.SPEC, context -> erase.perform(context, request));
+    if (wait != null) {
+      erase.await(runner.workspace(), report, wait);
+    }
+    return report;
+  }
+
+  @Override
+  protected void print(RunReport.Detail detail, boolean dryRun, Output output) {
+    ErasureReceipt receipt = ((ErasureReceipt.Detail) detail).erasure();
+    output.line(
+        (dryRun ? "To be erased" : "Erased")
+            + (again
+                ? ""
+                : " for "
+                    + Wording.count(receipt.values(), "value")
+                    + " of "
+                    + Wording.printable(receipt.column()))
+            + ": "
+            + Wording.count(receipt.rows(), "row")
+            + " of the table, and "
+            + Wording.count(receipt.records(), "record")
+            + " in "
+            + Wording.count(receipt.files(), "archived file")
+            + (receipt.periods().isEmpty()
+                ? "."
+                : ", in " + Wording.some(receipt.periods()) + "."));
+    receipt
+        .filesDeleted()
+        .forEach(
+            name ->
+                output.line(
+                    (dryRun ? "To be deleted" : "Deleted")
+                        + " from the archive, since it cannot be searched: "
+                        + Wording.printable(name)));
+    receipt
+        .landingFiles()
+        .forEach(
+            name ->
+                output.line(
+                    "Still in landing, for its producer to remove: " + Wording.printable(name)));
+    receipt
+        .remains()
+        .forEach(left -> output.line("Remains: " + left.what() + ".\n  Until: " + left.until()));
+  }
+}

@@ -1,0 +1,245 @@
+package restate.command.erase;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Pause;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.ErasedFileName;
+import restate.input.archive.Archive;
+import restate.input.archive.ArchiveFolder;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
+import restate.input.erasure.ArchiveEraser;
+import restate.input.erasure.RecordFinder;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.model.ErasedValues;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.report.PeriodResult;
+import restate.report.Progress;
+import restate.stage.unique.KeyStore;
+import restate.storage.Location;
+
+/**
+ * One pass over the archive, which rewrites the files that have erased records. A dry run counts.
+ */
+final class ArchivePass {
+  private final Run run;
+  private final Ledger ledger;
+  private final PeriodFiles files;
+  private final ArchiveEraser eraser;
+  private final Supplier<RowShape> shape;
+  private final KeyStore keys;
+  private final Progress progress;
+  private final SortedSet<ProcessTime> touched = new TreeSet<>();
+  private final Map<String, Boolean> hadValues = new HashMap<>();
+  private final List<String> deleted = new ArrayList<>();
+  private long records;
+  private long rewritten;
+
+  ArchivePass(
+      Run run, PeriodFiles files, Supplier<RowShape> shape, KeyStore keys, Progress progress) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.files = files;
+    this.eraser = files.eraser();
+    this.shape = shape;
+    this.keys = keys;
+    this.progress = progress;
+  }
+
+  void perform() {
+    SortedMap<ProcessTime, Location> folders = files.archive().folders();
+    int done = 0;
+    for (Map.Entry<ProcessTime, Location> folder : folders.entrySet()) {
+      progress.step(
+          Progress.Step.SEARCH,
+          folder.getKey() + ", " + ++done + " of " + Wording.count(folders.size(), "period"));
+      search(folder.getKey(), folder.getValue());
+    }
+    search(Archive.NO_PERIOD, files.archive().folderOf(Archive.NO_PERIOD));
+    touched.remove(Archive.NO_PERIOD);
+  }
+
+  /** Returns the periods with a file that has lost records to the unfinished erasures. */
+  SortedSet<ProcessTime> touched() {
+    return touched;
+  }
+
+  /** Returns whether the file with this checksum had erased records, if the archive has it. */
+  Optional<Boolean> hadValues(String sha256) {
+    return Optional.ofNullable(hadValues.get(sha256));
+  }
+
+  /** Returns the names of the files that could not be searched, and were deleted. */
+  List<String> deleted() {
+    return deleted;
+  }
+
+  long records() {
+    return records;
+  }
+
+  long rewritten() {
+    return rewritten;
+  }
+
+  private void search(ProcessTime period, Location folder) {
+    run.perform(() -> ArchiveFolder.deleteAllBut(folder, any -> true, run::checkLock));
+    ListMultimap<String, PeriodRequest.Input> readings = ArrayListMultimap.create();
+    SortedMap<String, Location> stored = ArchiveFolder.filesIn(folder);
+    PeriodHistory history = ledger.period(period);
+    Set<List<Object>> seen = new HashSet<>();
+    for (Version version :
+        Iterables.concat(
+            Lists.transform(history.versions(), PeriodHistory.Committed::version),
+            Lists.transform(history.unfinished(), PeriodChange::version))) {
+      for (Version.SourceFile file : version.files()) {
+        Location place = stored.get(file.sha256());
+        // An adopted file that could not be read has no records, and no dialect.
+        boolean wasRead = file.dialect() != null || file.records() > 0;
+        if (place != null
+            && wasRead
+            && seen.add(List.of(file.sha256(), version.readSpecOf(file)))) {
+          readings.put(
+              file.sha256(),
+              new PeriodRequest.Input(
+                  file.name(),
+                  new Archive.ArchivedFile(file.sha256(), file.size(), place),
+                  file.inLanding(),
+                  version.readSpecOf(file),
+                  PeriodResult.Source.ARCHIVE,
+                  file));
+        }
+      }
+    }
+    stored.forEach(
+        (sha256, place) -> {
+          Pause.checkInterrupted();
+          long found =
+              readings.containsKey(sha256)
+                  ? clean(period, readings.get(sha256))
+                  : cleanUnread(period, sha256, place);
+          records += found;
+          rewritten += found > 0 ? 1 : 0;
+          hadValues.merge(
+              sha256, found > 0 || ErasedFileName.of(place).isPresent(), Boolean::logicalOr);
+          // A run that was killed may have rewritten the file already.
+          if (found > 0
+              || ErasedFileName.readNotes(place).run() >= ledger.erasures().unfinishedSince()) {
+            touched.add(period);
+          }
+        });
+  }
+
+  /** Searches a file in each way in which it has been read, and as today's settings would. */
+  private long clean(ProcessTime period, List<PeriodRequest.Input> readings) {
+    PeriodRequest.Input last = readings.get(readings.size() - 1);
+    ReadSpec today = files.readSpec().get();
+    Archive.ArchivedFile copy = last.copy();
+    BitSet wouldErase = new BitSet();
+    try {
+      for (PeriodRequest.Input reading : readings) {
+        PeriodRequest.Input input = reading.readFrom(copy);
+        copy =
+            remove(
+                period,
+                input,
+                eraser.finder(period, input).asLoaded(input.readSpec(), shape.get()),
+                wouldErase);
+      }
+      if (!last.name().equals(Version.RECOVERED_ROWS)
+          && readings.stream().noneMatch(reading -> findsTheSame(reading.readSpec(), today))) {
+        PeriodRequest.Input input = last.readFrom(copy).readWith(today);
+        copy = remove(period, input, eraser.finder(period, input).byColumns(today), wouldErase);
+      }
+    } catch (Refusal refusal) {
+      throw new Failure(
+          ErrorCode.STORAGE_FAILED,
+          "Cannot erase from period "
+              + period
+              + ". "
+              + refusal.getMessage()
+              + "\nRestore "
+              + copy.location()
+              + ", or delete it and lose the versions that read it. Then: restate load");
+    }
+    return copy.erased() - last.copy().erased() + wouldErase.cardinality();
+  }
+
+  private Archive.ArchivedFile remove(
+      ProcessTime period, PeriodRequest.Input input, RecordFinder.Found found, BitSet wouldErase) {
+    if (run.report().isDryRun()) {
+      wouldErase.or(found.lines());
+      return input.copy();
+    }
+    if (!found.lines().isEmpty()) {
+      keys.forget(period);
+    }
+    return eraser.remove(period, input, found);
+  }
+
+  /** Returns true if both would take the same fields for every column with erased values. */
+  private boolean findsTheSame(ReadSpec old, ReadSpec today) {
+    return old.read().equals(today.read())
+        && ledger.erasures().values().stream()
+            .map(ErasedValues::column)
+            .allMatch(
+                column ->
+                    old.names().indexOf(column) == today.names().indexOf(column)
+                        && old.mapping().pathsOf(column).equals(today.mapping().pathsOf(column)));
+  }
+
+  private long cleanUnread(ProcessTime period, String sha256, Location place) {
+    String name =
+        Streams.concat(
+                ledger.period(period).taken().values().stream()
+                    .filter(file -> file.sha256().equals(sha256))
+                    .map(FileFingerprint::name),
+                Maps.filterValues(ledger.files().allSkipped(), sums -> sums.contains(sha256))
+                    .keySet()
+                    .stream(),
+                ledger.files().nameOf(sha256).stream())
+            .findFirst()
+            .orElse(sha256);
+    OptionalLong found =
+        eraser.cleanUnread(
+            period,
+            new PeriodRequest.Input(
+                name,
+                new Archive.ArchivedFile(sha256, place.stat().orElseThrow().size(), place),
+                false,
+                files.readSpec().get(),
+                PeriodResult.Source.ARCHIVE));
+    if (found.isEmpty()) {
+      deleted.add(name);
+    }
+    return found.orElse(0);
+  }
+}

@@ -1,0 +1,276 @@
+package restate.command.erase;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
+import restate.commit.Run;
+import restate.commit.Transaction;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Remainder;
+import restate.extension.RunContext;
+import restate.extension.RunSpec;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.Version;
+import restate.model.ErasedValues;
+import restate.model.Partition;
+import restate.model.ProcessTime;
+import restate.report.Progress;
+import restate.report.RunReport;
+import restate.stage.unique.KeyStore;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/**
+ * Erases records for good. The intent has only hashes, and every step finds its own work from them,
+ * so the next writing command can finish an erasure that was interrupted:
+ *
+ * <ol>
+ *   <li>{@link ArchivePass} rewrites the archived files.
+ *   <li>{@link TablePass} replaces the periods, each in a transaction like any other.
+ *   <li>{@link Leftovers} and the ledger's free text are cleaned.
+ *   <li>The extensions follow, at the end of the run.
+ * </ol>
+ */
+public final class Erase {
+  public static final RunSpec SPEC =
+      RunSpec.loading("erase").finishingItself(Entry.ErasureIntent.KIND);
+
+  private final NavigableSet<ProcessTime> periods = new TreeSet<>();
+  private final List<Remainder> remains = new ArrayList<>();
+  private List<Partition> compacting = List.of();
+  private Set<Partition> putOff = Set.of();
+
+  /** Erases the request's values. Without one, it looks again for all that were ever erased. */
+  public void perform(RunContext context, Optional<ErasureRequest> request) {
+    Run run = context.run();
+    Ledger ledger = run.ledger();
+    HiveTable table = context.table();
+
+    ErasedValues values =
+        request
+            .map(
+                given ->
+                    given.hashed(table.shape(), ledger, context.workspace().settings().shaping()))
+            .orElseGet(() -> nothingNew(ledger));
+    run.operations().checkLedger();
+    Map<ProcessTime, Long> before =
+        ledger.summaries().stream().collect(toMap(PeriodSummary::processTime, PeriodSummary::rows));
+    context.transactions().fenceAndBegin().close();
+    run.perform(() -> context.workspace().progress().step(Progress.Step.INTENT, "the erasure"));
+    run.record(new Entry.ErasureIntent(run.allocateStamp(), values));
+    ArchivePass archive = carryOut(context);
+
+    long rows =
+        run.report().isDryRun()
+            ? countRows(context)
+            : periods.stream()
+                .mapToLong(
+                    period -> Math.max(before.getOrDefault(period, 0L) - ledger.rows(period), 0))
+                .sum();
+    context
+        .extensions()
+        .all()
+        .forEach(
+            extension ->
+                remains.addAll(
+                    extension.afterErasure(context.workspace(), ledger, values.column())));
+    List<String> inLanding =
+        new LandingSearch(context.workspace(), ledger, context.files(), table.shape(), archive)
+            .perform();
+    if (request.isPresent() && periods.isEmpty() && archive.records() == 0) {
+      run.report()
+          .warn(
+              "No loaded record has these values. Check the column and their spelling. Any that arrive later are left out.");
+    }
+    run.report()
+        .detail(
+            new ErasureReceipt.Detail(
+                new ErasureReceipt(
+                    values.column(),
+                    request.map(ErasureRequest::size).orElse(0),
+                    rows,
+                    archive.records(),
+                    archive.rewritten(),
+                    List.copyOf(periods),
+                    redact(archive.deleted(), ledger),
+                    redact(inLanding, ledger),
+                    remains)));
+  }
+
+  /** Finishes the erasures in the ledger. What remains is told as warnings. */
+  public static void finish(RunContext context) {
+    Erase erase = new Erase();
+    erase.carryOut(context);
+    erase.remains.forEach(
+        left ->
+            context
+                .run()
+                .report()
+                .warn(
+                    "After the erasure, this remains: "
+                        + left.what()
+                        + ". Until: "
+                        + left.until()
+                        + "."));
+  }
+
+  /** Waits for the compactions that {@link #perform} has asked for. It holds no lock. */
+  public void await(Workspace workspace, RunReport report, Duration timeout) {
+    if (!report.isDryRun()
+        && !compacting.isEmpty()
+        && report.summary().detail() instanceof ErasureReceipt.Detail done) {
+      try (HiveTable table =
+          new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE)) {
+        report.note(
+            "Waiting for Hive to compact and clean "
+                + Wording.count(compacting.size(), "partition")
+                + ".");
+        new HiveRemains(workspace, table).await(compacting, putOff, timeout);
+        report.detail(new ErasureReceipt.Detail(done.erasure().without(HiveRemains.OLD_FILES)));
+      } catch (Failure e) {
+        report.stopped(e);
+      }
+    }
+  }
+
+  static String redact(String text, Ledger ledger) {
+    String clean = text;
+    for (ErasedValues values : ledger.erasures().values()) {
+      clean = values.redact(clean);
+    }
+    return clean;
+  }
+
+  @CanIgnoreReturnValue
+  private ArchivePass carryOut(RunContext context) {
+    Run run = context.run();
+    Ledger ledger = run.ledger();
+    HiveTable table = context.table();
+    // From here on, no older copy of the ledger can bring the records back.
+    if (ledger.binding().isPresent() && table.exists()) {
+      try (Transaction transaction = context.transactions().fenceAndBegin()) {
+        transaction.publish(
+            "the erasure",
+            List.of(
+                run.operations()
+                    .positionStatement(ledger.position(context.workspace().clock().instant()))));
+      }
+    }
+    try (KeyStore keys = KeyStore.of(context.workspace().state())) {
+      ArchivePass archive =
+          new ArchivePass(run, context.files(), table::shape, keys, context.workspace().progress());
+      archive.perform();
+      periods.addAll(archive.touched());
+      run.perform(() -> cleanAllElse(context, keys));
+      HiveRemains hive = new HiveRemains(context.workspace(), table);
+      compacting = hive.toCompact(ledger, periods);
+      putOff = hive.requestCompactions(compacting, run::execute);
+      if (!compacting.isEmpty()) {
+        remains.add(
+            new Remainder(
+                HiveRemains.OLD_FILES,
+                "Hive has compacted "
+                    + Wording.count(compacting.size(), "partition")
+                    + ". To see that through: restate erase --again --wait --reason TEXT"));
+      }
+      hive.trash().ifPresent(remains::add);
+      run.perform(() -> context.workspace().progress().step(Progress.Step.COMMIT, "the erasure"));
+      run.record(new Entry.Erased(List.copyOf(periods)));
+      return archive;
+    }
+  }
+
+  private void cleanAllElse(RunContext context, KeyStore keys) {
+    Run run = context.run();
+    Ledger ledger = run.ledger();
+    context.replacer().finishInterrupted();
+    if (!ledger.unfinished().isEmpty()
+        || ledger.maintenance().unfinishedWork().stream()
+            .anyMatch(work -> !(work instanceof Entry.ErasureIntent))) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "The erasure waits for another change that is unfinished. See: restate status");
+    }
+    tablePass(context).perform(periods);
+    // A run that was killed may have replaced a period that the archive does not have.
+    long since = ledger.erasures().unfinishedSince();
+    ledger.summaries().stream()
+        .filter(period -> period.run() >= since)
+        .map(PeriodSummary::processTime)
+        .filter(
+            period ->
+                ledger.period(period).versions().stream()
+                    .anyMatch(
+                        made ->
+                            made.run().number() >= since
+                                && made.version().kind() == Version.Kind.ERASURE))
+        .forEach(periods::add);
+    if (Lists.reverse(ledger.erasures().requests()).get(0).hashes().isEmpty()) {
+      periods.addAll(ledger.erasures().periodsAfter(0));
+    }
+    context.transactions().fenceAndBegin().close();
+    Leftovers leftovers =
+        new Leftovers(run, context.workspace(), context.table(), context.files(), keys);
+    leftovers.remove();
+    if (!leftovers.removeHiveStaging()) {
+      remains.add(
+          new Remainder(
+              "Any .hive-staging folder that a failed statement has left in the table's folder, where restate cannot look",
+              "someone deletes it"));
+    }
+    if (ledger.redaction().perform(ledger.erasures().values(), run::checkLock)) {
+      remains.add(
+          new Remainder(
+              "A file's name or a rule of source.drop, in the ledger",
+              "the table is loaded anew, under other names and rules"));
+    }
+  }
+
+  private long countRows(RunContext context) {
+    SortedMap<String, Long> rows = tablePass(context).rowsToErase();
+    context.run().ledger().periods(Optional.empty()).stream()
+        .filter(period -> rows.containsKey(period.digits()))
+        .forEach(periods::add);
+    return rows.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private static TablePass tablePass(RunContext context) {
+    return new TablePass(
+        context.run(),
+        context.workspace(),
+        context.table(),
+        context.files(),
+        context.recoveredRows(),
+        context.replacer());
+  }
+
+  private static ErasedValues nothingNew(Ledger ledger) {
+    ErasedValues last =
+        Lists.reverse(ledger.erasures().requests()).stream()
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        ErrorCode.USAGE,
+                        "Nothing has ever been erased from this table. Pass --column and --value."));
+    return ErasedValues.of(last.column(), last.salt(), List.of());
+  }
+
+  private static List<String> redact(List<String> names, Ledger ledger) {
+    return names.stream().map(name -> redact(name, ledger)).toList();
+  }
+}

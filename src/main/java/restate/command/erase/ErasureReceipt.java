@@ -1,0 +1,45 @@
+package restate.command.erase;
+
+import java.util.List;
+import restate.extension.Remainder;
+import restate.model.ProcessTime;
+import restate.report.RunReport;
+
+/**
+ * What {@code erase} did, or would do. It holds no value.
+ *
+ * @param values how many values the request had
+ * @param rows the rows that left the table
+ * @param records the records that left the archive, in all versions, rejects and duplicates too
+ * @param files the archived files that were written again
+ * @param periods the periods of which any version had a value
+ * @param filesDeleted archived files that no version reads, and that could not be searched
+ * @param landingFiles the files in landing that have a value, and stay
+ */
+public record ErasureReceipt(
+    String column,
+    int values,
+    long rows,
+    long records,
+    long files,
+    List<ProcessTime> periods,
+    List<String> filesDeleted,
+    List<String> landingFiles,
+    List<Remainder> remains) {
+
+  /** The receipt as a field of the run's report. */
+  public record Detail(ErasureReceipt erasure) implements RunReport.Detail {}
+
+  ErasureReceipt without(String remainder) {
+    return new ErasureReceipt(
+        column,
+        values,
+        rows,
+        records,
+        files,
+        periods,
+        filesDeleted,
+        landingFiles,
+        remains.stream().filter(left -> !left.what().equals(remainder)).toList());
+  }
+}

@@ -1,0 +1,170 @@
+package restate.command.erase;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import restate.config.ShapingSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.input.BadFileException;
+import restate.input.InputFile;
+import restate.input.ReadHints;
+import restate.input.erasure.RecordFinder;
+import restate.input.text.Line;
+import restate.input.text.LineSplitter;
+import restate.input.text.TextFile;
+import restate.ledger.Ledger;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.ErasedValues;
+import restate.model.MaskKey;
+import restate.model.ReadSettings;
+import restate.model.RowShape;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+
+/** The values that {@code erase} was given. Nothing stores or prints them. */
+public final class ErasureRequest {
+  /** Their hashes go into one entry of the ledger, and every later load holds them in memory. */
+  private static final int MOST_VALUES = 1_000_000;
+
+  private final String column;
+  private final Set<String> values;
+
+  private ErasureRequest(String column, Set<String> values) {
+    this.column = column.toLowerCase(Locale.ROOT);
+    this.values = values;
+  }
+
+  /** Takes the values of the flags as they are, and those of the file one to a line. */
+  public static ErasureRequest of(String column, List<String> given, Optional<Location> file) {
+    Set<String> values = new LinkedHashSet<>(given);
+    if (given.stream().anyMatch(String::isBlank)) {
+      throw usage("A --value is empty. Check the variable that it came from.");
+    }
+    file.ifPresent(list -> read(list, values));
+    if (values.isEmpty()) {
+      throw usage(
+          "There is no value to erase. Pass --value V, or --values-file F with one on each line.");
+    }
+    return new ErasureRequest(column, values);
+  }
+
+  public String column() {
+    return column;
+  }
+
+  int size() {
+    return values.size();
+  }
+
+  /** Returns the text with the values taken out, for the reason that is stored with them. */
+  public String redact(String text) {
+    return ErasedValues.of(column, "", values).redact(text);
+  }
+
+  /**
+   * Returns the hashes of the values as the column spells them. A masked column's table has their
+   * masks and its archive has the values, so both count.
+   */
+  ErasedValues hashed(RowShape shape, Ledger ledger, ShapingSettings shaping) {
+    if (shape.indexOf(column) < 0 || column.equals(shape.eventTime())) {
+      throw usage(
+          "--column must name a column other than the event time: "
+              + Wording.some(Lists.transform(shape.columns(), Column::name))
+              + ".");
+    }
+    ColumnType type = shape.columns().get(shape.indexOf(column)).type();
+    if (!type.isText() && (!type.isNumber() || type.isFractional())) {
+      throw usage(
+          "erase takes a column of text or of whole numbers, and "
+              + Wording.printable(column)
+              + " is "
+              + type
+              + ".\nAppend a column that takes the id from its field, reprocess, and erase by that column.");
+    }
+    List<String> spelled = new ArrayList<>();
+    for (String value : values) {
+      spelled.add(
+          RecordFinder.spelling(value, type)
+              .orElseThrow(
+                  () ->
+                      usage(
+                          "Value number "
+                              + (spelled.size() + 1)
+                              + " is not a whole number, as "
+                              + Wording.printable(column)
+                              + " needs. Nothing was erased.")));
+    }
+    Optional<String> fingerprint =
+        ledger
+            .readSpecs()
+            .filter(readSpec -> readSpec.shaping().masked().contains(column))
+            .flatMap(readSpec -> Stream.ofNullable(readSpec.shaping().maskKey()))
+            .findFirst();
+    if (fingerprint.isPresent() || shaping.rules().masked().contains(column)) {
+      MaskKey key = MaskKey.require(shaping.maskKey(), fingerprint.orElse(null));
+      values.forEach(value -> spelled.add(key.mask(value.getBytes(UTF_8))));
+    }
+    return ErasedValues.of(column, salt(ledger), spelled);
+  }
+
+  /**
+   * A ledger has one salt, so that a load hashes each value once, however many requests there were.
+   */
+  private static String salt(Ledger ledger) {
+    return ledger.erasures().values().stream()
+        .map(ErasedValues::salt)
+        .findFirst()
+        .orElseGet(() -> UUID.randomUUID().toString());
+  }
+
+  /** White space around a value is left out, and so are the quotes that a spreadsheet adds. */
+  private static void read(Location list, Set<String> values) {
+    FileEntry entry =
+        list.stat()
+            .filter(found -> !found.isFolder())
+            .orElseThrow(
+                () -> usage("There is no file " + Wording.printable(list.toString()) + "."));
+    try (LineSplitter lines =
+        new TextFile(InputFile.of(entry, ReadHints.NONE), ReadSettings.DETECTED).lines()) {
+      for (Line line; (line = lines.next()) != null; ) {
+        String value = line.text().strip();
+        if (line.problem() != null || value.contains("\t")) {
+          throw usage(
+              "Line "
+                  + line.number()
+                  + " of --values-file "
+                  + (line.problem() != null ? "is not UTF-8" : "has a tab")
+                  + ". Save it as UTF-8, with one value on each line.");
+        }
+        values.add(
+            value.matches("\".*\"")
+                ? value.substring(1, value.length() - 1).replace("\"\"", "\"")
+                : value);
+        values.remove("");
+        if (values.size() > MOST_VALUES) {
+          throw usage(
+              "--values-file has more than the limit of "
+                  + Wording.count(MOST_VALUES, "value")
+                  + ". Split it.");
+        }
+      }
+    } catch (BadFileException e) {
+      throw usage("Cannot read --values-file: " + e.getMessage() + ".");
+    }
+  }
+
+  private static Failure usage(String message) {
+    return new Failure(ErrorCode.USAGE, message);
+  }
+}

@@ -1,0 +1,90 @@
+package restate.command.erase;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import restate.error.Failure;
+import restate.error.Pause;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.BadFileException;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
+import restate.input.erasure.RecordFinder;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.Ledger;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.report.PeriodResult;
+import restate.table.Workspace;
+
+/** Names the landing files that have erased values. They are the producer's, and stay. */
+record LandingSearch(
+    Workspace workspace, Ledger ledger, PeriodFiles files, RowShape shape, ArchivePass archive) {
+
+  List<String> perform() {
+    List<String> names = new ArrayList<>();
+    workspace
+        .scanLandingIfSet(ledger)
+        .ifPresent(
+            landing -> {
+              landing.periods().forEach(period -> search(period, landing.files(period), names));
+              search(
+                  Archive.NO_PERIOD,
+                  Lists.transform(landing.misnamed(), Landing.Misnamed::file),
+                  names);
+              search(Archive.NO_PERIOD, landing.unfit(), names);
+              landing.unlisted().keySet().forEach(folder -> warnUnsearched(folder));
+            });
+    return names;
+  }
+
+  private void search(ProcessTime period, List<LandingFile> offered, List<String> names) {
+    for (LandingFile file : offered) {
+      if (ledger
+          .files()
+          .knownChecksum(file.name(), file.listed().size(), file.listed().modified())
+          .flatMap(archive::hadValues)
+          .orElseGet(() -> hasValues(period, file))) {
+        names.add(file.name());
+      }
+    }
+  }
+
+  private boolean hasValues(ProcessTime period, LandingFile file) {
+    ReadSpec readSpec = files.readSpec().get();
+    RecordFinder finder =
+        files
+            .eraser()
+            .finder(
+                period,
+                new PeriodRequest.Input(
+                    file.name(),
+                    new Archive.ArchivedFile("", file.listed().size(), file.listed().location()),
+                    true,
+                    readSpec,
+                    PeriodResult.Source.LANDING));
+    try {
+      try {
+        return !finder.asLoaded(readSpec, shape).lines().isEmpty();
+      } catch (Refusal noLoadCanReadIt) {
+        return !finder.inLines(readSpec.read()).isEmpty();
+      }
+    } catch (BadFileException | Failure e) {
+      Pause.checkInterrupted();
+      warnUnsearched(file.name());
+      return false;
+    }
+  }
+
+  private void warnUnsearched(String name) {
+    files
+        .report()
+        .warn(
+            Wording.printable(Erase.redact(name, ledger))
+                + " in landing cannot be read, so it has not been searched.");
+  }
+}

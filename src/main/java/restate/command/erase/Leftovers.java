@@ -1,0 +1,82 @@
+package restate.command.erase;
+
+import com.google.common.collect.Sets;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.input.Reject;
+import restate.input.archive.PeriodFiles;
+import restate.input.erasure.RecordFinder;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.ErasedValues;
+import restate.model.ProcessTime;
+import restate.stage.unique.KeyStore;
+import restate.storage.FileEntry;
+import restate.table.HiveTable;
+import restate.table.ScratchTable;
+import restate.table.StagingArea;
+import restate.table.Workspace;
+import restate.table.route.direct.DirectRouteFolders;
+
+/**
+ * Removes erased values from the smaller things that restate keeps, and from what kills have left.
+ */
+record Leftovers(Run run, Workspace workspace, HiveTable table, PeriodFiles files, KeyStore keys) {
+
+  static boolean hasValue(Reject reject, Ledger ledger) {
+    return ledger.erasures().values().stream()
+        .anyMatch(
+            values ->
+                RecordFinder.isIn(reject.raw(), values, 0)
+                    || RecordFinder.isIn(reject.reason(), values, ErasedValues.DISTINCTIVE_LENGTH));
+  }
+
+  /** No statement of an earlier attempt may still be running. */
+  void remove() {
+    Ledger ledger = run.ledger();
+    for (ProcessTime period : files.rejects().folders().keySet()) {
+      files
+          .rejects()
+          .deleteOthers(
+              period,
+              ledger.period(period).current().map(Version::rejects).orElse(null),
+              run::checkLock);
+      files.rejects().removeRefused(period, reject -> hasValue(reject, ledger));
+    }
+    for (ProcessTime period : Sets.difference(keys.periods(), files.archive().folders().keySet())) {
+      keys.remove(
+          period,
+          part -> ledger.erasures().values().stream().anyMatch(values -> values.contains(part)));
+    }
+    StagingArea.deleteLeftovers(run, workspace, table);
+    run.deleteLeftovers(workspace.state().child("scratch"), any -> true);
+    new DirectRouteFolders(workspace.state(), workspace.storage()).deleteUnused(run);
+    if (table.exists()) {
+      table
+          .catalog()
+          .dropStatements(table.sql().name().database(), ScratchTable.lastingPrefix(ledger))
+          .forEach(run::execute);
+    }
+  }
+
+  /** Deletes the work folders of statements that Hive never ended. Returns false if it cannot. */
+  boolean removeHiveStaging() {
+    try {
+      for (String folder : table.location().stream().toList()) {
+        for (FileEntry entry : run.listEarlier(workspace.storage().open(Address.ofUri(folder)))) {
+          if (entry.name().startsWith(".hive-staging")) {
+            entry.location().delete();
+          }
+        }
+      }
+      return true;
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.STORAGE_FAILED && e.code() != ErrorCode.CONFIG) {
+        throw e;
+      }
+      return false;
+    }
+  }
+}

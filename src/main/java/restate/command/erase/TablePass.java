@@ -1,0 +1,212 @@
+package restate.command.erase;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import restate.commit.FileSelector;
+import restate.commit.PeriodReplacer;
+import restate.commit.Run;
+import restate.config.ReplaceMode;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.ErasedFileName;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
+import restate.input.archive.RecoveredRows;
+import restate.ledger.Version;
+import restate.model.ErasedValues;
+import restate.model.PartitionKeys;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
+import restate.report.Progress;
+import restate.table.ArchiveComparison;
+import restate.table.ErasedValuesTable;
+import restate.table.HiveTable;
+import restate.table.RowDump;
+import restate.table.TableRowCounts;
+import restate.table.Workspace;
+
+/**
+ * Gives a new version to each period whose rows or rejects have erased values. It ends by having
+ * Hive search the whole table, which finds the periods that the archive lacks, and is the proof.
+ */
+record TablePass(
+    Run run,
+    Workspace workspace,
+    HiveTable table,
+    PeriodFiles files,
+    RecoveredRows recoveredRows,
+    PeriodReplacer replacer)
+    implements FileSelector {
+
+  void perform(Set<ProcessTime> touched) {
+    Set<ProcessTime> replaced = new TreeSet<>(Sets.filter(touched, this::hasLostRecords));
+    files.rejects().folders().keySet().stream()
+        .filter(this::hasRejectsBeyondTheArchive)
+        .forEach(replaced::add);
+    replace(replaced);
+    SortedMap<String, Long> left = rowsToErase();
+    if (!left.isEmpty()) {
+      Set<String> known =
+          run.ledger().summaries().stream()
+              .map(period -> period.processTime().digits())
+              .collect(toSet());
+      List<ProcessTime> others =
+          Sets.intersection(left.keySet(), known).stream().map(ProcessTime::new).toList();
+      replace(others);
+
+      left = rowsToErase();
+    }
+    if (!left.isEmpty()) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Hive still has rows to erase in "
+              + Wording.some(left.keySet())
+              + ".\nIf restate did not load them: restate adopt && restate load");
+    }
+  }
+
+  /** Counts the table's rows that have an erased value, by period. */
+  SortedMap<String, Long> rowsToErase() {
+    SortedMap<String, Long> rows = new TreeMap<>();
+    for (ErasedValues values : run.ledger().erasures().values()) {
+      if (table.exists()
+          && !values.hashes().isEmpty()
+          && table.sqlAsItStands().shape().indexOf(values.column()) >= 0) {
+        workspace.progress().step(Progress.Step.COUNT, "the rows to erase");
+        try (ErasedValuesTable hashes = new ErasedValuesTable(workspace, table, values)) {
+          hashes
+              .count(table.sql().name(), values.column(), PartitionKeys.PROCESS_TIME)
+              .forEach((period, count) -> rows.merge(period, count.erased(), Long::sum));
+        }
+      }
+    }
+    return rows;
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    Version current = run.ledger().period(period).current().orElseThrow();
+    return Optional.of(
+        isAtHand(current)
+            ? PeriodRequest.replay(
+                current, Version.Kind.ERASURE, files.archive(), files.landing().get())
+            : fromTable(period));
+  }
+
+  private void replace(Collection<ProcessTime> periods) {
+    Map<ProcessTime, Integer> before =
+        Maps.toMap(periods, period -> run.ledger().period(period).versions().size());
+    replacer.replaceWithoutYielding(periods, this);
+    Set<ProcessTime> stuck =
+        Maps.filterEntries(
+                before,
+                old -> run.ledger().period(old.getKey()).versions().size() == old.getValue())
+            .keySet();
+    if (!stuck.isEmpty()) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Nothing has been erased from the table's "
+              + Wording.some(stuck)
+              + ". Once that is mended, the next load finishes the erasure.");
+    }
+  }
+
+  /** The archive lacks the period's rows, so those that stay are copied out of Hive into a file. */
+  private PeriodRequest fromTable(ProcessTime period) {
+    TableRowCounts counts = table.countRows(Optional.of(new PeriodRange(period, period)));
+    RowDump dump = new RowDump(table.sqlAsItStands());
+    RowShape shape = dump.table().shape();
+    PeriodRequest.Input all =
+        recoveredRows.fetch(shape, out -> dump.write(table.session(), period, row -> true, out));
+    boolean exact =
+        new ArchiveComparison(workspace, run.ledger(), table, counts)
+            .givesTableRows(request(period, List.of(all)));
+    all.copy().location().delete();
+    if (!exact) {
+      throw new Refusal(
+          "The archive does not have its files, and its rows cannot be copied out of Hive exactly.\nSupply its files: restate reprocess --process-time "
+              + period
+              + " --from DIR --missing drop");
+    }
+    PeriodRequest.Input kept =
+        recoveredRows.fetch(shape, out -> dump.write(table.session(), period, this::stays, out));
+    return request(
+        period,
+        recoveredRows.keep(period, kept, recoveredRows.rowsOf(period, kept)).stream().toList());
+  }
+
+  private boolean stays(Map<String, @Nullable Object> row) {
+    return run.ledger().erasures().values().stream()
+        .noneMatch(
+            values -> row.get(values.column()) instanceof String value && values.contains(value));
+  }
+
+  private static PeriodRequest request(ProcessTime period, List<PeriodRequest.Input> inputs) {
+    return new PeriodRequest(
+        period,
+        Version.Kind.ERASURE,
+        null,
+        ReplaceMode.OVERWRITE,
+        inputs,
+        null,
+        List.of(),
+        List.of());
+  }
+
+  private boolean isAtHand(Version version) {
+    return version.canBeRebuilt()
+        && version.files().stream().allMatch(file -> files.isAtHand(version.processTime(), file));
+  }
+
+  private boolean hasLostRecords(ProcessTime period) {
+    return run.ledger().period(period).current().filter(Version::canBeRebuilt).stream()
+        .flatMap(version -> version.files().stream())
+        .anyMatch(
+            file ->
+                ErasedFileName.of(files.archive().find(period, file.sha256()))
+                    .filter(name -> name.erased() > file.erased())
+                    .isPresent());
+  }
+
+  /** Rejects may be kept for longer than the files that they came from. */
+  private boolean hasRejectsBeyondTheArchive(ProcessTime period) {
+    Optional<Version> current =
+        run.ledger()
+            .period(period)
+            .current()
+            .filter(
+                version ->
+                    version.rejects() != null && files.rejects().holds(period, version.rejects()))
+            .filter(
+                version ->
+                    !version.canBeRebuilt()
+                        || version.files().stream()
+                            .anyMatch(
+                                file -> !files.archive().find(period, file.sha256()).exists()));
+    AtomicBoolean found = new AtomicBoolean();
+    current.ifPresent(
+        version ->
+            files
+                .rejects()
+                .forEach(
+                    version,
+                    reject ->
+                        found.compareAndSet(false, Leftovers.hasValue(reject, run.ledger()))));
+    return found.get();
+  }
+}

@@ -1,0 +1,144 @@
+package restate.input.erasure;
+
+import java.io.BufferedOutputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import restate.input.BadFileException;
+import restate.input.ErasedFileName;
+import restate.input.InputFile;
+import restate.input.InputFormats;
+import restate.input.RawRecord;
+import restate.input.RawRecordReader;
+import restate.input.archive.Archive;
+import restate.input.json.JsonValues;
+import restate.input.text.TextFile;
+import restate.input.text.TextRewrite;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+import restate.storage.Checksum;
+import restate.storage.FileWrites;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.storage.RemoteChecksums;
+
+/**
+ * Replaces an archived file by one without some of its records. The old file goes only once the new
+ * one is in place, and has been read back to give every other record as it was.
+ *
+ * @param folder where the new file goes
+ * @param run the run of the erasure at work, for the file's notes
+ */
+record FileRewriter(
+    InputFile file, String delivered, Location folder, long run, Runnable lockCheck) {
+
+  /** Returns the new file, which is in the old one's format. */
+  Location withoutRecords(BitSet lines, ReadSpec readSpec) {
+    try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
+      return store(
+          out -> records.rewriting().copyWithout(lines, out),
+          lines,
+          !records.keepsLines(),
+          draft -> checkSame(lines, draft, readSpec));
+    }
+  }
+
+  /** Returns the new file for a text that no load can read. */
+  Location withoutLines(BitSet lines, ReadSettings settings) {
+    return store(
+        out -> new TextRewrite(new TextFile(file, settings)).blank(lines, out),
+        lines,
+        false,
+        draft -> {});
+  }
+
+  private Location store(
+      Location.Content content, BitSet lines, boolean leavesGaps, Consumer<Location> proof) {
+    Location draft =
+        folder.draft(
+            out -> {
+              OutputStream buffered = new BufferedOutputStream(out, 64 * 1024);
+              content.writeTo(buffered);
+              buffered.flush();
+            });
+    long erased =
+        ErasedFileName.of(file.location()).map(ErasedFileName::erased).orElse(0L)
+            + lines.cardinality();
+    Location target =
+        folder.child(
+            new ErasedFileName(delivered, erased, Checksum.of(draft, Checksum.Kind.SHA_256))
+                .toString());
+    // Readers tell by the name that a file is a rewritten one, so the draft gets such a name too.
+    Location trial =
+        folder.child(draft.name().replace(".", "_") + target.name().substring(delivered.length()));
+    try {
+      draft.renameUnlessTaken(trial);
+      proof.accept(trial);
+      lockCheck.run();
+      FileWrites.replaceAtomically(
+          ErasedFileName.notesOf(target),
+          Json.bytes(new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of())));
+      if (!Archive.isIntact(target, RemoteChecksums.NONE)) {
+        lockCheck.run();
+        target.delete();
+        trial.renameUnlessTaken(target);
+      }
+      return target;
+    } finally {
+      draft.deleteQuietly();
+      trial.deleteQuietly();
+    }
+  }
+
+  /** Returns the numbers that all the erased records had when the file was delivered. */
+  private List<Long> gaps(BitSet lines) {
+    List<Long> earlier = ErasedFileName.readNotes(file.location()).gaps();
+    List<Long> all = new ArrayList<>(earlier);
+    int passed = 0;
+    for (int line = lines.nextSetBit(0); line >= 0; line = lines.nextSetBit(line + 1)) {
+      while (passed < earlier.size() && earlier.get(passed) <= line + passed) {
+        passed++;
+      }
+      all.add((long) line + passed);
+    }
+    Collections.sort(all);
+    return all;
+  }
+
+  private void checkSame(BitSet lines, Location rewritten, ReadSpec readSpec) {
+    InputFile copy =
+        new InputFile(
+            file.name(),
+            rewritten,
+            rewritten.stat().orElseThrow().size(),
+            file.hints(),
+            position -> {});
+    try (RawRecordReader before = InputFormats.openFormat(file, readSpec);
+        RawRecordReader after = InputFormats.openFormat(copy, readSpec)) {
+      for (RawRecord record; (record = before.next()) != null; ) {
+        if (!lines.get(Math.toIntExact(record.line()))
+            && !isSame(record, after.next(), before.keepsLines())) {
+          throw new BadFileException(
+              "without the erased records, line " + record.line() + " would be read differently");
+        }
+      }
+      if (after.next() != null) {
+        throw new BadFileException("without the erased records, it would have others");
+      }
+    }
+  }
+
+  private static boolean isSame(RawRecord before, @Nullable RawRecord after, boolean keepsLines) {
+    return after != null
+        && (!keepsLines || before.line() == after.line())
+        && (before.problem() == null) == (after.problem() == null)
+        && Objects.equals(before.names(), after.names())
+        && (before.values().equals(after.values())
+            || JsonValues.write(before.values()).equals(JsonValues.write(after.values())));
+  }
+}

@@ -1,0 +1,57 @@
+package restate.input.json;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Copies each token that is read, once the reader has moved on without muting it. */
+final class CopyingParser extends JsonParserDelegate {
+  private final JsonGenerator copy;
+  private boolean muted;
+  private boolean due;
+
+  CopyingParser(JsonParser parser, JsonGenerator copy) {
+    super(parser);
+    this.copy = copy;
+  }
+
+  /** Says whether to leave out the record that starts at the current token. */
+  void mute(boolean leavesOut) {
+    muted = leavesOut;
+  }
+
+  void endRecord() {
+    due = !muted;
+    muted = false;
+  }
+
+  @Override
+  public @Nullable JsonToken nextToken() throws IOException {
+    if (due && !muted) {
+      if (currentToken().isNumeric()) {
+        copy.writeNumber(getText());
+      } else {
+        copy.copyCurrentEvent(delegate);
+      }
+    }
+    JsonToken next = delegate.nextToken();
+    due = next != null;
+    return next;
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public JsonParser skipChildren() throws IOException {
+    for (int depth = currentToken().isStructStart() ? 1 : 0; depth > 0; ) {
+      JsonToken token = requireNonNull(nextToken());
+      depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+    }
+    return this;
+  }
+}

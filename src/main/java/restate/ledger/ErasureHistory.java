@@ -1,0 +1,95 @@
+package restate.ledger;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import restate.model.ErasedValues;
+import restate.model.ProcessTime;
+
+/** The erasures in a ledger. Their hashes can be many, so they are read only when needed. */
+public final class ErasureHistory {
+  private final LongFunction<Entry> entries;
+  private final List<Request> requests = new ArrayList<>();
+  private final List<Completion> completions = new ArrayList<>();
+  private final Map<Request, ErasedValues> read = new HashMap<>();
+  private @Nullable List<ErasedValues> merged;
+
+  /** An {@link Entry.ErasureIntent}. */
+  public record Request(long entry, long run) {}
+
+  /** An {@link Entry.Erased}, with the number of requests that there had been by then. */
+  public record Completion(long entry, int requests) {}
+
+  /** The part of a checkpoint that this class restores. */
+  public record Stored(List<Request> requests, List<Completion> completions) {}
+
+  ErasureHistory(LongFunction<Entry> entries) {
+    this.entries = entries;
+  }
+
+  /** Returns how many requests there have been. A follower compares this with those it has done. */
+  public int count() {
+    return requests.size();
+  }
+
+  /** Returns the values of each request, oldest first. */
+  public List<ErasedValues> requests() {
+    return requests.stream()
+        .map(
+            request ->
+                read.computeIfAbsent(
+                    request,
+                    any -> ((Entry.ErasureIntent) entries.apply(request.entry())).values()))
+        .toList();
+  }
+
+  /** Returns every value that has ever been erased. */
+  public List<ErasedValues> values() {
+    if (merged == null) {
+      merged = ErasedValues.merged(requests().stream());
+    }
+    return merged;
+  }
+
+  /** Returns the run of the oldest request that has not been completed. There must be one. */
+  public long unfinishedSince() {
+    return requests
+        .get(completions.isEmpty() ? 0 : completions.get(completions.size() - 1).requests())
+        .run();
+  }
+
+  /** Returns the periods that the requests after the first so many have reached. */
+  public Set<ProcessTime> periodsAfter(int done) {
+    return completions.stream()
+        .filter(completion -> completion.requests() > done)
+        .flatMap(
+            completion -> ((Entry.Erased) entries.apply(completion.entry())).periods().stream())
+        .collect(toSet());
+  }
+
+  void apply(Entry entry, long number) {
+    if (entry instanceof Entry.ErasureIntent intent) {
+      Request request = new Request(number, intent.run().number());
+      requests.add(request);
+      read.put(request, intent.values());
+      merged = null;
+    } else if (entry instanceof Entry.Erased) {
+      completions.add(new Completion(number, requests.size()));
+    }
+  }
+
+  Stored stored() {
+    return new Stored(List.copyOf(requests), List.copyOf(completions));
+  }
+
+  void restore(Stored stored) {
+    requests.addAll(stored.requests());
+    completions.addAll(stored.completions());
+  }
+}

@@ -1,0 +1,91 @@
+package restate.table;
+
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import restate.error.Failure;
+import restate.hive.HiveSession;
+import restate.hive.Quoting;
+import restate.hive.Template;
+import restate.input.archive.Archive;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.ErasedValues;
+import restate.model.Grain;
+import restate.model.RowShape;
+import restate.model.StorageFormat;
+import restate.model.StorageLimits;
+import restate.model.TableName;
+import restate.stage.PeriodWriter;
+
+/**
+ * The hashes of erased values in a temporary table, with which Hive can find the rows that have
+ * one.
+ */
+public final class ErasedValuesTable implements AutoCloseable {
+  private static final RowShape SHAPE =
+      new RowShape(
+          List.of(new Column("hash", ColumnType.STRING)),
+          "",
+          Grain.DAY,
+          StorageLimits.of(StorageFormat.ORC));
+
+  private final HiveSession session;
+  private final ErasedValues values;
+  private final StagingArea area;
+
+  /** How many of a partition's rows have an erased value, and how many rows it has. */
+  public record Count(long erased, long rows) {}
+
+  /** Stages the hashes. A dry run does that too, as {@code verify} stages rows. */
+  public ErasedValuesTable(Workspace workspace, HiveTable table, ErasedValues values) {
+    this.session = table.session();
+    this.values = values;
+    this.area = new StagingArea.Factory(workspace, table, new HiveOperations(table)).create(SHAPE);
+    try (PeriodWriter writer = area.files().begin(Archive.NO_PERIOD, 0)) {
+      PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
+      values.hashes().forEach(hash -> file.write(new Object[] {hash}));
+      writer.finish();
+      area.attach();
+      // Tasks that found the table empty would find no row to erase.
+      area.table().checkTasksRead(session, values.hashes().size());
+    } catch (Failure e) {
+      area.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Returns a join, after which {@code restate_hash} is null unless the column has such a value.
+   */
+  public String join(String column) {
+    return Template.named("erase/join-erased")
+        .with("hashes", Quoting.name(area.table().name()))
+        .with("salt", Quoting.literal(values.salt()))
+        .with("column", Quoting.name(column))
+        .with("digits", "" + ErasedValues.HASH_DIGITS)
+        .render();
+  }
+
+  /** Counts a table's rows by a key, for those values of the key that have any row to erase. */
+  public SortedMap<String, Count> count(TableName table, String column, String key) {
+    SortedMap<String, Count> counts = new TreeMap<>();
+    session
+        .rows(
+            Template.named("erase/count-erased")
+                .with("table", Quoting.name(table))
+                .with("join", join(column))
+                .with("key", key)
+                .render())
+        .forEach(
+            row ->
+                counts.put(
+                    row.get(0), new Count(Long.parseLong(row.get(1)), Long.parseLong(row.get(2)))));
+    return counts;
+  }
+
+  @Override
+  public void close() {
+    area.close();
+  }
+}

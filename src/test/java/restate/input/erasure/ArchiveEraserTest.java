@@ -1,0 +1,343 @@
+package restate.input.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import restate.config.TableSettings;
+import restate.error.Refusal;
+import restate.input.Reject;
+import restate.input.RowReader;
+import restate.input.RowSink;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
+import restate.input.fastpath.RandomFiles;
+import restate.input.kafka.KafkaFile;
+import restate.input.kafka.WriterSchema;
+import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.RunStamp;
+import restate.model.ErasedValues;
+import restate.model.Grain;
+import restate.model.MaskKey;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+import restate.report.PeriodResult;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.storage.RemoteChecksums;
+import restate.testing.DecodedFiles;
+import restate.testing.HadoopSamples;
+import restate.testing.ProtobufSamples;
+import restate.testing.SampleFiles;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
+import restate.testing.TestSettings;
+
+/** Erases from files of every format, and reads what is left. More: {@code -Dcases=5000}. */
+class ArchiveEraserTest {
+  private static final ProcessTime PERIOD = new ProcessTime("2017011200");
+  private static final String TIME = "2017-01-11T21:01:43Z";
+  private static final String COLUMNS =
+      "columns: {note: string, event_time: timestamp, line: {type: int, from: $line}}\n";
+  private static final List<String> NOTES =
+      List.of("forget-me", "a", "and-me", "forget-me-not", "forget-me", "é");
+
+  @TempDir Path folder;
+
+  static Stream<Arguments> files() {
+    String tsv = each("%s\t" + TIME + "\n");
+    String json = "{\"note\":\"%s\",\"event_time\":\"" + TIME + "\"}";
+    String array = "[" + each(json + ",").replaceFirst(",$", "") + "]";
+    List<Arguments> files =
+        new ArrayList<>(
+            List.of(
+                Arguments.of("tsv", "", tsv.getBytes(UTF_8)),
+                Arguments.of(
+                    "utf-16",
+                    "",
+                    ("\uFEFFnote;event_time\r\n" + each("%s;" + TIME + "\r\n"))
+                        .getBytes(StandardCharsets.UTF_16LE)),
+                Arguments.of(
+                    "latin",
+                    "encoding: windows-1252",
+                    tsv.replace('\n', '\r').getBytes(StandardCharsets.ISO_8859_1)),
+                Arguments.of(
+                    "csv",
+                    "extra-columns: ignore",
+                    ("note,event_time,text\n" + each("%1$s," + TIME + ",\"one\n%1$s\"\n"))
+                        .getBytes(UTF_8)),
+                Arguments.of(
+                    "escapes",
+                    "escapes: backslash, extra-columns: ignore",
+                    ("note\tevent_time\ttext\n" + each("%1$s\t" + TIME + "\tone\\\n%1$s\n"))
+                        .getBytes(UTF_8)),
+                Arguments.of(
+                    "w3c",
+                    "",
+                    ("#Fields: note event_time\n" + each("%s " + TIME + "\n")).getBytes(UTF_8)),
+                Arguments.of(
+                    "regex",
+                    "format: regex, line-pattern: '(?<note>.*) at (?<eventTime>.*)'",
+                    each("%s at " + TIME + "\n").getBytes(UTF_8)),
+                Arguments.of("jsonl", "", each(json + "\n\n").getBytes(UTF_8)),
+                Arguments.of("joined", "", each(json).getBytes(UTF_8)),
+                Arguments.of(
+                    "indented",
+                    "",
+                    each(json.replace("{", "{\n  ").replace("}", "\n}\n")).getBytes(UTF_8)),
+                Arguments.of("array", "", array.getBytes(UTF_8)),
+                Arguments.of(
+                    "records",
+                    "records: a.b",
+                    ("{\"x\":[1.10,{\"y\":NaN}],\"a\":{\"b\":" + array + "}}")
+                        .repeat(2)
+                        .getBytes(UTF_8)),
+                Arguments.of("zip", "", SampleFiles.zip("1.tsv", tsv, "2.tsv", tsv)),
+                Arguments.of(
+                    "sequence",
+                    "format: sequencefile",
+                    HadoopSamples.sequenceFile(
+                        "BLOCK", tsv.lines().map(line -> line.getBytes(UTF_8)).toList())),
+                Arguments.of(
+                    "protobuf",
+                    "extra-columns: ignore, protobuf: {descriptor: events.desc, message: shop.Event}",
+                    ProtobufSamples.delimited(
+                        NOTES.stream()
+                            .map(
+                                note -> "event_time { seconds: 1484168503 } note: \"" + note + "\"")
+                            .toArray(String[]::new))),
+                Arguments.of("kafka", "", kafka())));
+    Stream.of("gzip", "bzip2", "zstd", "xz", "deflate", "lz4-framed", "snappy-framed")
+        .forEach(
+            codec -> files.add(Arguments.of(codec, "", SampleFiles.compressed(codec, tsv, tsv))));
+    Stream.of(".snappy", ".lz4")
+        .forEach(
+            ending ->
+                files.add(
+                    Arguments.of("part" + ending, "", HadoopSamples.compressed(ending, tsv))));
+    Stream.of("snappy", "zstandard", "deflate", "bzip2", "xz")
+        .forEach(
+            codec ->
+                files.add(
+                    Arguments.of(
+                        "avro-" + codec,
+                        "",
+                        SampleFiles.avro(
+                            codec,
+                            "{'name':'note','type':'string'},{'name':'event_time','type':'string'}",
+                            NOTES.stream()
+                                .map(note -> json.replace("%s", note))
+                                .toArray(String[]::new)))));
+    return files.stream();
+  }
+
+  /** Two erasures in a row must leave each other record with its values and its line. */
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("files")
+  void valuesLeaveAndTheOtherRecordsStayAsTheyWere(String name, String source, byte[] bytes) {
+    TestFiles.write(folder.resolve("events.desc"), ProtobufSamples.DESCRIPTORS.toByteArray());
+    Site site = new Site(folder, COLUMNS + "source: {" + source + "}", name, bytes);
+    List<String> rows = site.read(true);
+    assertThat(rows).hasSizeGreaterThanOrEqualTo(NOTES.size()).allMatch(row -> row.startsWith("["));
+
+    site.erase("note", "forget-me");
+    site.erase("note", "and-me");
+
+    assertThat(site.read(true))
+        .isEqualTo(rows.stream().filter(row -> !row.matches("\\[\"(forget|and)-me\".*")).toList())
+        .hasSize(rows.size() / 2);
+    assertThat(site.input.copy().erased()).isEqualTo(rows.size() / 2);
+    assertThat(DecodedFiles.with("and-me", folder.resolve("state"))).isEmpty();
+    assertThat(TestFiles.files(folder.resolve("state/archive")))
+        .as("the file and its notes")
+        .hasSize(2);
+  }
+
+  @Test
+  void rejectsAndDroppedRecordsGoIfTheyHaveTheValue() {
+    String kept =
+        "{\"note\":\"forget-me-not\",\"n\":\"x\"}\n{\"note\":\"b\",\"other\":\"forget-me\",\"event_time\":\""
+            + TIME
+            + "\"}\n{broken \u00ff\n";
+    String gone =
+        "{\"note\":\"forget-me\",\"test\":true}\n{\"note\":\"forget\\u002dme\",\n{\"other\":\"forget-me\"}\n\u00ff forget-me\n";
+    Site site =
+        new Site(
+            folder,
+            "columns: {note: {type: string, mask: hmac}, event_time: timestamp}\nsource: {extra-columns: ignore, drop: {field: test, equals: true}}",
+            "mixed",
+            (kept + gone).getBytes(StandardCharsets.ISO_8859_1));
+    site.erase("note", "forget-me", new MaskKey("key").mask("forget-me".getBytes(UTF_8)));
+    assertThat(site.input.copy().location().read())
+        .isEqualTo(kept.getBytes(StandardCharsets.ISO_8859_1));
+  }
+
+  @Test
+  void numberMatchesInAnySpellingButNotInAnotherFieldOfAReject() {
+    Site site =
+        new Site(
+            folder,
+            "columns: {id: bigint, event_time: timestamp, n: int}",
+            "ids",
+            ("007\t" + TIME + "\t1\n17\t" + TIME + "\t7\n+7\tsoon\t1\n8\tsoon\t7\n7\n")
+                .getBytes(UTF_8));
+    site.erase("id", "7");
+    assertThat(new String(site.input.copy().location().read(), UTF_8))
+        .isEqualTo("\n17\t" + TIME + "\t7\n\n8\tsoon\t7\n\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"json", "csv", "parquet", "orc", "avro"})
+  void seededFilesOfEveryTypeLoseExactlyTheChosenRecords(String format) throws IOException {
+    int erased = 0;
+    for (int seed = 0; seed < Integer.getInteger("cases", 60) / 10; seed++) {
+      Random random = new Random(seed);
+      Path home = Files.createDirectories(folder.resolve("seed-" + seed));
+      Site site =
+          new Site(
+              home,
+              "columns: {line: {type: int, from: $line}, event_time: {type: timestamp, from: time}, rest: {type: string, from: $rest}}",
+              "file",
+              RandomFiles.of(format, random, home.resolve("scratch")));
+      List<String> before;
+      try {
+        before = site.read(false);
+      } catch (Refusal unreadable) {
+        continue;
+      }
+      BitSet lines = new BitSet();
+      before.stream()
+          .filter(any -> random.nextInt(4) == 0)
+          .forEach(item -> lines.set(lineOf(item)));
+      RecordFinder.Found all =
+          site.eraser.finder(PERIOD, site.input).asLoaded(site.input.readSpec(), site.shape);
+      site.input =
+          site.input.readFrom(
+              site.eraser.remove(PERIOD, site.input, new RecordFinder.Found(lines, all.dialect())));
+      assertThat(site.read(false))
+          .as("seed " + seed)
+          .isEqualTo(before.stream().filter(item -> !lines.get(lineOf(item))).toList());
+      erased += lines.cardinality();
+    }
+    assertThat(erased).isGreaterThan(50);
+  }
+
+  private static int lineOf(String item) {
+    return Integer.parseInt(item.replaceFirst("(?s)\\D*(\\d+).*", "$1"));
+  }
+
+  private static String each(String template) {
+    return NOTES.stream()
+        .map(note -> String.format(Locale.ROOT, template, note))
+        .collect(joining());
+  }
+
+  /** Values in Confluent's format, whose schema is stored with the first, which is erased. */
+  private static byte[] kafka() {
+    WriterSchema schema =
+        new WriterSchema(
+            WriterSchema.AVRO,
+            "{'type':'record','name':'e','fields':[{'name':'note','type':'string'},{'name':'event_time','type':'string'}]}"
+                .replace('\'', '"'));
+    return TestFiles.unchecked(
+        () -> {
+          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          KafkaFile file = new KafkaFile(bytes, "topic", List.of());
+          for (String note : NOTES) {
+            ByteArrayOutputStream value = new ByteArrayOutputStream();
+            value.write(new byte[] {0, 0, 0, 0, 42});
+            BinaryEncoder fields = EncoderFactory.get().directBinaryEncoder(value, null);
+            fields.writeString(note);
+            fields.writeString(TIME);
+            file.append(0, 0, 0, value.toByteArray(), Optional.of(schema));
+          }
+          file.finish();
+          return bytes.toByteArray();
+        });
+  }
+
+  /** A state folder with one archived file. */
+  private static final class Site {
+    final Ledger ledger;
+    final RowShape shape;
+    final ArchiveEraser eraser;
+    PeriodRequest.Input input;
+
+    Site(Path folder, String yaml, String name, byte[] bytes) {
+      new TestPipeline(folder).configure(yaml);
+      TableSettings settings = TestSettings.read(folder, Map.of(MaskKey.VARIABLE, "key")).table();
+      Location state = TestLocations.of(folder.resolve("state"));
+      LandingFile file =
+          LandingFile.given(
+              name,
+              TestLocations.of(TestFiles.write(folder.resolve(name), bytes)).stat().orElseThrow());
+      ledger = TestLedgers.open(state);
+      shape = new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
+      eraser = new ArchiveEraser(ledger, () -> shape, settings.shaping().maskKey(), true, () -> {});
+      input =
+          new PeriodRequest.Input(
+              name,
+              new Archive(state, RemoteChecksums.NONE)
+                  .take(PERIOD, List.of(file), () -> {})
+                  .get(file),
+              true,
+              settings.readSpec(settings.columns()),
+              PeriodResult.Source.LANDING);
+    }
+
+    void erase(String column, String... values) {
+      ledger.append(
+          new Entry.ErasureIntent(
+              new RunStamp(ledger.lastRun() + 1, "erase", Instant.EPOCH, "test", null),
+              ErasedValues.of(column, "salt", List.of(values))));
+      input = input.readFrom(eraser.clean(PERIOD, input));
+    }
+
+    List<String> read(boolean withReasons) {
+      List<String> items = new ArrayList<>();
+      RowReader.read(
+          input.open(PERIOD, false, Optional.empty(), position -> {}),
+          input.readSpec(),
+          shape,
+          new RowSink() {
+            @Override
+            public void row(long line, Instant eventTime, Object[] values) {
+              items.add(Json.text(values));
+            }
+
+            @Override
+            public void reject(Reject reject) {
+              items.add(reject.line() + " " + (withReasons ? reject.reason() : "") + reject.raw());
+            }
+          });
+      return items;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package restate.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.avro.generic.GenericRecord;
+import restate.input.BadFileException;
+import restate.input.InputFile;
+import restate.input.InputFormats;
+import restate.input.RawRecord;
+import restate.input.RawRecordReader;
+import restate.input.ReadHints;
+import restate.input.avro.AvroFile;
+import restate.input.compression.DecompressedStream;
+import restate.model.FieldMapping;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+import restate.model.Shaping;
+
+/** Searches files for a text, in their bytes and in everything that those decode to. */
+public final class DecodedFiles {
+  private static final ReadSpec ANY =
+      new ReadSpec(
+          List.of(),
+          List.of(),
+          "",
+          ZoneOffset.UTC,
+          ReadSettings.DETECTED,
+          FieldMapping.NONE,
+          Shaping.NONE);
+
+  private DecodedFiles() {}
+
+  /** Returns the files below the folders that have the text. */
+  public static List<Path> with(String text, Path... folders) {
+    return Stream.of(folders)
+        .flatMap(folder -> TestFiles.files(folder).stream())
+        .filter(file -> TestFiles.unchecked(() -> decode(file)).contains(text))
+        .toList();
+  }
+
+  private static String decode(Path file) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    InputFile input = InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE);
+    ReadSettings.Format format =
+        InputFormats.binaryFormat(
+            new String(bytes, 0, Math.min(bytes.length, 512), StandardCharsets.ISO_8859_1));
+    StringBuilder all = new StringBuilder(new String(bytes, UTF_8));
+    if (format == null) {
+      try (InputStream in = DecompressedStream.open(input, ReadSettings.DETECTED)) {
+        // Text in UTF-16 has a zero beside each letter.
+        return all.append(new String(in.readAllBytes(), UTF_8).replace("\0", "")).toString();
+      } catch (BadFileException notCompressed) {
+        return all.toString();
+      }
+    }
+    if (format == ReadSettings.Format.AVRO) {
+      try (AvroFile avro = AvroFile.open(input)) {
+        for (GenericRecord record; (record = avro.next()) != null; ) {
+          all.append(record);
+        }
+      }
+      return all.toString();
+    }
+    try (RawRecordReader records = InputFormats.openFormat(input, ANY)) {
+      for (RawRecord record; (record = records.next()) != null; ) {
+        all.append(record.raw().get());
+      }
+    }
+    return all.toString();
+  }
+}
