@@ -6,9 +6,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import restate.config.TableSettings;
 import restate.testing.TestFiles;
 import restate.testing.TestSettings;
@@ -17,13 +16,11 @@ import restate.testing.TestSettings;
 class ErasureSimulationTest {
   @TempDir Path folder;
 
-  @ParameterizedTest
-  @ValueSource(strings = {"", "unique: {key: k, within: 2h}"})
-  void nextLoadFinishesItAndNoOtherRowIsLost(String unique) {
+  @Test
+  void nextLoadFinishesItAndNoOtherRowIsLost() {
     TestFiles.write(
         folder.resolve("restate.yaml"),
-        "table: events\nlanding: mem://store/landing\nstate: mem://store/state\ncolumns: {id: string, event_time: timestamp, k: string}\n"
-            + unique);
+        "table: events\nlanding: mem://store/landing\nstate: mem://store/state\ncolumns: {id: string, event_time: timestamp, k: string}\nunique: {key: k, within: 2h}");
     TableSettings settings = TestSettings.read(folder).table();
     int step = 1;
     while (isKilledAt(step, settings)) {

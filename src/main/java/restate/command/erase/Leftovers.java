@@ -1,6 +1,5 @@
 package restate.command.erase;
 
-import com.google.common.collect.Sets;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
@@ -45,10 +44,11 @@ record Leftovers(Run run, Workspace workspace, HiveTable table, PeriodFiles file
               run::checkLock);
       files.rejects().removeRefused(period, reject -> hasValue(reject, ledger));
     }
-    for (ProcessTime period : Sets.difference(keys.periods(), files.archive().folders().keySet())) {
+    for (ProcessTime period : keys.periods()) {
       keys.remove(
           period,
-          part -> ledger.erasures().values().stream().anyMatch(values -> values.contains(part)));
+          part -> ledger.erasures().values().stream().anyMatch(values -> values.contains(part)),
+          ledger.hasEveryVersionOf(period));
     }
     StagingArea.deleteLeftovers(run, workspace, table);
     run.deleteLeftovers(workspace.state().child("scratch"), any -> true);

@@ -74,8 +74,12 @@ final class KeyFile implements AutoCloseable {
     }
   }
 
-  /** Copies every section, without the keys of which any part is erased. */
-  void copyWithout(Predicate<String> isErased, OutputStream target) throws IOException {
+  /**
+   * Copies every section, without the keys of which any part is erased. Returns true if there are
+   * any.
+   */
+  boolean copyWithout(Predicate<String> isErased, OutputStream target) throws IOException {
+    boolean found = false;
     DataOutputStream out = new DataOutputStream(new BufferedOutputStream(target));
     for (long left = size; left > 0; ) {
       ByteBuffer section = nextSection();
@@ -88,9 +92,11 @@ final class KeyFile implements AutoCloseable {
           kept.putInt(key.length).put(key);
         }
       }
+      found |= kept.hasRemaining();
       writeSection(kept.flip(), out);
     }
     out.flush();
+    return found;
   }
 
   @Override

@@ -2,7 +2,9 @@ package restate.stage.unique;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.time.LocalDateTime;
@@ -128,21 +130,32 @@ public final class KeyStore implements AutoCloseable {
   }
 
   /**
-   * Takes the keys with an erased part out of a period's files. That is for a period whose archive
-   * has expired, so that its keys could not be made again.
+   * Deletes a period's files that have a key with an erased part. If the archive could not make
+   * them again, only those keys are taken out.
    */
-  public void remove(ProcessTime period, Predicate<String> isErased) {
-    for (FileEntry file : writable ? folder.child(period.digits()).list() : List.<FileEntry>of()) {
+  public void remove(ProcessTime period, Predicate<String> isErased, boolean canBeRebuilt) {
+    for (FileEntry file : folder.child(period.digits()).list()) {
       Location place = file.location();
-      try (KeyFile keys =
-          new KeyFile(place.attempt("read", place::open), file.name(), file.size())) {
-        Location draft = place.parent().draft(out -> keys.copyWithout(isErased, out));
-        place.delete();
-        draft.renameUnlessTaken(place);
+      try {
+        if (place.attempt("read", () -> copy(file, isErased, OutputStream.nullOutputStream()))) {
+          Optional<Location> rest =
+              canBeRebuilt
+                  ? Optional.empty()
+                  : Optional.of(place.parent().draft(out -> copy(file, isErased, out)));
+          place.delete();
+          rest.ifPresent(draft -> draft.renameUnlessTaken(place));
+        }
       } catch (KeyFile.Damaged e) {
         place.delete();
-        place.parent().deleteDrafts();
       }
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private static boolean copy(FileEntry file, Predicate<String> isErased, OutputStream out)
+      throws IOException {
+    try (KeyFile keys = new KeyFile(file.location().open(), file.name(), file.size())) {
+      return keys.copyWithout(isErased, out);
     }
   }
 
