@@ -7,14 +7,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import restate.model.ErasedValues;
 import restate.model.ProcessTime;
 
 /** The erasures in a ledger. Their hashes can be many, so they are read only when needed. */
 public final class ErasureHistory {
-  private final LongFunction<Entry> entries;
+  private final LedgerFiles store;
   private final List<Request> requests = new ArrayList<>();
   private final List<Completion> completions = new ArrayList<>();
   private final Map<Request, ErasedValues> read = new HashMap<>();
@@ -29,8 +28,13 @@ public final class ErasureHistory {
   /** The part of a checkpoint that this class restores. */
   public record Stored(List<Request> requests, List<Completion> completions) {}
 
-  ErasureHistory(LongFunction<Entry> entries) {
-    this.entries = entries;
+  ErasureHistory(LedgerFiles store) {
+    this.store = store;
+  }
+
+  /** Takes the erased values out of every entry's free text. Returns true if one must stay. */
+  public boolean redactEntries(Runnable lockCheck) {
+    return new LedgerRedaction(store).perform(values(), lockCheck);
   }
 
   /** Returns how many requests there have been. A follower compares this with those it has done. */
@@ -44,8 +48,7 @@ public final class ErasureHistory {
         .map(
             request ->
                 read.computeIfAbsent(
-                    request,
-                    any -> ((Entry.ErasureIntent) entries.apply(request.entry())).values()))
+                    request, any -> ((Entry.ErasureIntent) store.read(request.entry())).values()))
         .toList();
   }
 
@@ -68,8 +71,7 @@ public final class ErasureHistory {
   public Set<ProcessTime> periodsAfter(int done) {
     return completions.stream()
         .filter(completion -> completion.requests() > done)
-        .flatMap(
-            completion -> ((Entry.Erased) entries.apply(completion.entry())).periods().stream())
+        .flatMap(completion -> ((Entry.Erased) store.read(completion.entry())).periods().stream())
         .collect(toSet());
   }
 

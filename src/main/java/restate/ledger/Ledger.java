@@ -50,7 +50,7 @@ public final class Ledger {
   private Ledger(LedgerFiles store, List<LedgerExtension<?>> known, boolean whole) {
     this.extensions = new ExtensionStates(known);
     this.store = store;
-    this.erasures = new ErasureHistory(store::read);
+    this.erasures = new ErasureHistory(store);
     Optional<Checkpoint> checkpoint =
         whole
             ? Optional.empty()
@@ -337,11 +337,6 @@ public final class Ledger {
       }
       readSpecs.addAll(change.version().readSpecs());
     }
-  }
-
-  /** Returns the means of taking erased values out of old entries. */
-  public LedgerRedaction redaction() {
-    return new LedgerRedaction(store);
   }
 
   /** Returns the queries that read many entries. */

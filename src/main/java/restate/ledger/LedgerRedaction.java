@@ -9,7 +9,7 @@ import restate.model.ErasedValues;
  * Takes erased values out of the ledger's free text: the reasons that people gave, and those of
  * refusals, which quote records. This is the only change that an entry ever undergoes.
  */
-public final class LedgerRedaction {
+final class LedgerRedaction {
   private static final String REASON = "reason";
   private static final String WITHHELD =
       "Its reason quoted a record that has been erased. To see what is still wrong: restate load";
@@ -24,7 +24,7 @@ public final class LedgerRedaction {
   }
 
   /** Reads every entry. Returns true if a value stays in a field that cannot be changed. */
-  public boolean perform(List<ErasedValues> erased, Runnable lockCheck) {
+  boolean perform(List<ErasedValues> erased, Runnable lockCheck) {
     boolean stays = false;
     for (long number = 1; number <= store.length(); number++) {
       ObjectNode json = store.json(number);

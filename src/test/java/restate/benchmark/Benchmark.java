@@ -58,7 +58,8 @@ public final class Benchmark implements Runnable {
     ROLLUPS,
     CONVERT,
     UNIQUE,
-    EXPORT
+    EXPORT,
+    ERASE
   }
 
   public static void main(String[] args) {
@@ -90,6 +91,7 @@ public final class Benchmark implements Runnable {
           case ROLLUPS -> new FeatureBenchmarks(bench, runs, out).rollups();
           case UNIQUE -> new FeatureBenchmarks(bench, runs, out).unique();
           case EXPORT -> new ExportBenchmark(bench, runs, out).run();
+          case ERASE -> new FeatureBenchmarks(bench, runs, out).erase();
           case CONVERT -> new FeatureBenchmarks(bench, runs, out).convert();
         }
       }

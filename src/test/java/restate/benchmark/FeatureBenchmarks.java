@@ -1,5 +1,7 @@
 package restate.benchmark;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -115,6 +117,36 @@ record FeatureBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
     large.add(
         "direct", bench.restate(pipeline.path(""), Map.of("RESTATE_OPTS", "-Xmx512m"), "load"));
     large.print(out);
+  }
+
+  /** The values are spread over all the files of one period, and the other period has none. */
+  void erase() {
+    Timings timings = new Timings("100,000 values in one of two periods of 5,000,000 rows, direct");
+    TestPipeline pipeline = bench.site("erase", "route: direct\nsource: {archive: move}");
+    Path folder = pipeline.path("");
+    Path landing = pipeline.path("landing");
+    TestFiles.write(
+        pipeline.path("ids.txt"),
+        TestFiles.files(BenchmarkData.period(landing, 0, 4, 5_000_000, 24)).stream()
+            .flatMap(file -> TestFiles.read(file).lines().limit(25_000))
+            .map(line -> line.substring(0, line.indexOf('\t')))
+            .collect(joining("\n")));
+    pipeline.ok("load");
+    BenchmarkData.period(landing, 1, 4, 5_000_000, 24);
+    timings.add("load, before any erasure", bench.restate(folder, Map.of(), "load"));
+    timings.add(
+        "erase",
+        bench.restate(
+            folder,
+            Map.of("RESTATE_OPTS", "-Xmx512m"),
+            "erase --column device_id --values-file ids.txt --reason benchmark".split(" ")));
+    BenchmarkData.period(landing, 2, 4, 5_000_000, 24);
+    timings.add("load, after the erasure", bench.restate(folder, Map.of(), "load"));
+    List<String> rows = bench.sql("SELECT count(*) FROM " + pipeline.table());
+    if (!rows.equals(List.of("14900000"))) {
+      throw new IllegalStateException("The table has " + rows + " rows");
+    }
+    timings.print(out);
   }
 
   /** Spark writes the folder, and afterwards counts the rows of restate's log. */

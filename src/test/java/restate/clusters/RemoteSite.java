@@ -3,8 +3,11 @@ package restate.clusters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.OutputStream;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +15,10 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import restate.storage.Folders;
 import restate.storage.Location;
+import restate.testing.CommandResult;
+import restate.testing.DecodedFiles;
 import restate.testing.Event;
+import restate.testing.SharedHive;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
@@ -126,6 +132,41 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
     if (!acid) {
       assertThat(files("warehouse/events")).hasSameSizeAs(pipeline.partitions());
     }
+    eraseOneDevice(table);
+  }
+
+  /** Returns a device of the table whose name is not the start of another's. */
+  static String someDevice(Map<Integer, List<Event>> table) {
+    return Collections.max(Lists.transform(table.get(1), Event::device));
+  }
+
+  /** Erases {@link #someDevice}, and returns the command's result. */
+  @CanIgnoreReturnValue
+  CommandResult eraseOneDevice(Map<Integer, List<Event>> table) {
+    String device = someDevice(table);
+    assertThat(filesWith(device, path("state"))).isNotEmpty();
+    CommandResult result =
+        pipeline.ok("erase", "--column", "device_id", "--value", device, "--reason", "test");
+    pipeline.expect(
+        Maps.transformValues(
+            table,
+            events -> events.stream().filter(event -> !event.device().equals(device)).toList()));
+    pipeline.ok("verify", "--deep");
+    assertThat(filesWith(device, path("state"))).isEmpty();
+    return result;
+  }
+
+  /** Copies a folder of the store to the disk, and returns the files there that have the text. */
+  List<String> filesWith(String text, Path folder) {
+    java.nio.file.Path copy = SharedHive.newFolder("copy-").resolve("files");
+    TestFiles.unchecked(
+        () -> {
+          store.copyToLocalFile(false, folder, new Path(copy.toUri()), true);
+          return copy;
+        });
+    return DecodedFiles.with(text, copy).stream()
+        .map(file -> copy.relativize(file).toString())
+        .toList();
   }
 
   /** Has Hive write the partition of this event, which is from 22:00, again as two files. */

@@ -58,10 +58,10 @@ class S3IT {
 
   @ParameterizedTest
   @ValueSource(strings = {"route: staged", "route: direct\nsource: {archive: move}"})
-  void loadsReprocessesAndRollsBack(String way) {
-    site.configure(way + "\ndelta: {location: " + site.path("lake") + "}")
-        .loadReprocessAndRollBack();
-    pipeline.ok("verify", "--deep");
+  void loadsReprocessesRollsBackAndErases(String way) {
+    site.eraseOneDevice(
+        site.configure(way + "\ndelta: {location: " + site.path("lake") + "}")
+            .loadReprocessAndRollBack());
     pipeline.ok("doctor");
     assertThat(site.files("warehouse")).hasSameSizeAs(pipeline.partitions());
     assertThat(site.files("state/staging")).isEmpty();

@@ -232,7 +232,7 @@ public final class Erase {
               "Any .hive-staging folder that a failed statement has left in the table's folder, where restate cannot look",
               "someone deletes it"));
     }
-    if (ledger.redaction().perform(ledger.erasures().values(), run::checkLock)) {
+    if (ledger.erasures().redactEntries(run::checkLock)) {
       remains.add(
           new Remainder(
               "A file's name or a rule of source.drop, in the ledger",

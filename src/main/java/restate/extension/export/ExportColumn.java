@@ -18,6 +18,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.Column;
+import restate.model.ColumnType;
 import restate.model.HiveTime;
 
 /**
@@ -48,6 +49,13 @@ record ExportColumn(
 
   /** Spells a value of the database. */
   @Nullable String read(ResultSet row, int at) throws SQLException {
+    // PostgreSQL's own text is already in this spelling, and parsing it would take most of the
+    // time.
+    if (dialect == SqlDialect.POSTGRESQL
+        && column.type().kind() == ColumnType.Kind.TIMESTAMP
+        && !stored.isZoned()) {
+      return row.getString(at);
+    }
     Object value =
         switch (column.type().kind()) {
           case BOOLEAN -> row.getBoolean(at);

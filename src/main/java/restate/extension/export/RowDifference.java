@@ -22,7 +22,7 @@ import restate.stage.TemporaryFiles;
 
 /**
  * The rows in which a serving table differs from its rollup, within some times. Rows are matched by
- * a 64-bit hash, so the heap holds 24 bytes for each and the rows themselves go to temporary files.
+ * a 64-bit hash, so the heap holds 40 bytes for each and the rows themselves go to temporary files.
  * A changed row is both stale and missing.
  */
 final class RowDifference implements AutoCloseable {
@@ -32,7 +32,7 @@ final class RowDifference implements AutoCloseable {
   private final RangeSet<Instant> times;
   private final RowSpool stale = new RowSpool();
   private final RowSpool missing = new RowSpool();
-  private long served;
+  private final RowSpool servedKeys = new RowSpool();
   private long wantedSum;
 
   RowDifference(ServingTable table, RangeSet<Instant> times) throws IOException {
@@ -45,7 +45,18 @@ final class RowDifference implements AutoCloseable {
     if (times.isEmpty()) {
       return;
     }
-    long[] present = servedRows();
+    LongStream.Builder rowHashes = LongStream.builder();
+    LongStream.Builder keyHashes = LongStream.builder();
+    table.read(
+        times,
+        row -> {
+          byte[] key = RowSpool.line(row.subList(0, table.keyWidth()));
+          rowHashes.add(hash(RowSpool.line(row)));
+          keyHashes.add(hash(key));
+          servedKeys.add(key);
+        });
+    long[] served = rowHashes.build().toArray();
+    long[] present = sortedWithoutSharedKeys(served, keyHashes.build().toArray());
     BitSet matched = new BitSet(present.length);
     rollup.read(
         hive.get(),
@@ -68,13 +79,13 @@ final class RowDifference implements AutoCloseable {
             }
           }
         });
-    if (matched.cardinality() < served) {
-      table.read(
-          times,
-          row -> {
-            int at = Arrays.binarySearch(present, hash(RowSpool.line(row)));
+    if (matched.cardinality() < served.length) {
+      PrimitiveIterator.OfLong row = Arrays.stream(served).iterator();
+      servedKeys.forEach(
+          key -> {
+            int at = Arrays.binarySearch(present, row.nextLong());
             if (at < 0 || !matched.get(at)) {
-              stale.add(RowSpool.line(row.subList(0, table.keyWidth())));
+              stale.add(RowSpool.line(key));
             }
           });
     }
@@ -103,26 +114,14 @@ final class RowDifference implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (stale) {
+    try (stale;
+        servedKeys) {
       missing.close();
     }
   }
 
-  /**
-   * Returns the sorted hashes of the served rows. Rows that share a key are left out, because a
-   * delete by key takes them all.
-   */
-  private long[] servedRows() throws SQLException, IOException {
-    LongStream.Builder rowHashes = LongStream.builder();
-    LongStream.Builder keyHashes = LongStream.builder();
-    table.read(
-        times,
-        row -> {
-          rowHashes.add(hash(RowSpool.line(row)));
-          keyHashes.add(hash(RowSpool.line(row.subList(0, table.keyWidth()))));
-          served++;
-        });
-    long[] keys = keyHashes.build().toArray();
+  /** Rows that share a key are left out, because a delete by key takes them all. */
+  private static long[] sortedWithoutSharedKeys(long[] rows, long[] keys) {
     long[] sorted = keys.clone();
     Arrays.sort(sorted);
     long[] repeated =
@@ -130,11 +129,10 @@ final class RowDifference implements AutoCloseable {
             .filter(at -> sorted[at] == sorted[at - 1])
             .mapToLong(at -> sorted[at])
             .toArray();
-    PrimitiveIterator.OfLong key = Arrays.stream(keys).iterator();
     int kept = 0;
-    for (PrimitiveIterator.OfLong row = rowHashes.build().iterator(); row.hasNext(); ) {
-      sorted[kept] = row.nextLong();
-      kept += Arrays.binarySearch(repeated, key.nextLong()) < 0 ? 1 : 0;
+    for (int at = 0; at < rows.length; at++) {
+      sorted[kept] = rows[at];
+      kept += Arrays.binarySearch(repeated, keys[at]) < 0 ? 1 : 0;
     }
     Arrays.sort(sorted, 0, kept);
     return kept == sorted.length ? sorted : Arrays.copyOf(sorted, kept);

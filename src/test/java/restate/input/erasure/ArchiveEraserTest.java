@@ -134,6 +134,12 @@ class ArchiveEraserTest {
                                 note -> "event_time { seconds: 1484168503 } note: \"" + note + "\"")
                             .toArray(String[]::new))),
                 Arguments.of("kafka", "", kafka())));
+    files.addAll(compressedFiles(tsv, json));
+    return files.stream();
+  }
+
+  private static List<Arguments> compressedFiles(String tsv, String json) {
+    List<Arguments> files = new ArrayList<>();
     Stream.of("gzip", "bzip2", "zstd", "xz", "deflate", "lz4-framed", "snappy-framed")
         .forEach(
             codec -> files.add(Arguments.of(codec, "", SampleFiles.compressed(codec, tsv, tsv))));
@@ -155,7 +161,7 @@ class ArchiveEraserTest {
                             NOTES.stream()
                                 .map(note -> json.replace("%s", note))
                                 .toArray(String[]::new)))));
-    return files.stream();
+    return files;
   }
 
   /** Two erasures in a row must leave each other record with its values and its line. */

@@ -1,0 +1,48 @@
+package restate.clusters;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import restate.local.LocalHive;
+import restate.testing.Event;
+import restate.testing.TestPipeline;
+
+/** What an erasure leaves on an HDFS that has a trash. */
+@Tag("clusters")
+class TrashIT {
+  @Test
+  void erasedValueStaysOnlyInTheTrashAndTheReceiptSaysUntilWhen() {
+    try (Hdfs hdfs =
+        new Hdfs(Map.of("dfs.permissions.enabled", "false", "fs.trash.interval", "60"))) {
+      LocalHive hive = Servers.hive4(hdfs.hiveSettings(), "");
+      try {
+        RemoteSite site = RemoteSite.in(hdfs.superuser, TestPipeline.on(hive.start().url().text()));
+        Map<Integer, List<Event>> table =
+            site.configure(
+                    "route: cluster\nsource: {archive: move}\ndelta: {location: "
+                        + site.path("lake")
+                        + "}")
+                .loadReprocessAndRollBack();
+        Instant before = Instant.now();
+        JsonNode remains = site.eraseOneDevice(table).json().at("/erasure/remains");
+
+        assertThat(
+                site.filesWith(
+                    RemoteSite.someDevice(table), new Path(hdfs.superuser.getUri() + "/")))
+            .isNotEmpty()
+            .allMatch(file -> file.contains("/.Trash/"));
+        assertThat(remains.findValuesAsText("what")).singleElement().asString().contains(".Trash");
+        assertThat(Instant.parse(remains.at("/0/until").asText().replaceFirst(" .*", "")))
+            .isBetween(before.plusSeconds(7_199), Instant.now().plusSeconds(7_200));
+      } finally {
+        hive.stop();
+      }
+    }
+  }
+}
