@@ -5,7 +5,7 @@
   <parent>
     <groupId>restate</groupId>
     <artifactId>restate-build</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>src/build/pom.xml</relativePath>
   </parent>
   <artifactId>restate</artifactId>
