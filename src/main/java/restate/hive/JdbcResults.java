@@ -35,9 +35,9 @@ final class JdbcResults {
     }
     sink.columns(described);
     while (rows.next()) {
-      List<@Nullable Object> values = new ArrayList<>();
+      List<@Nullable Object> values = new ArrayList<>(labels.size());
       for (int column = 1; column <= labels.size(); column++) {
-        values.add(value(rows.getObject(column), columns.getColumnTypeName(column)));
+        values.add(value(rows.getObject(column), described.get(column - 1).type()));
       }
       sink.row(values);
     }

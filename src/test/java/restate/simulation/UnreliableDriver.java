@@ -55,7 +55,11 @@ public final class UnreliableDriver extends org.h2.Driver {
         });
   }
 
+  /** A worker thread's call takes no time, because only a process's own thread can be paused. */
   private static void travel(SimulatedProcess process) throws SQLException {
+    if (SimulatedProcess.current() == null) {
+      return;
+    }
     process.step();
     process.sleep(Duration.ofMillis(50));
     if (process.meetsFault(0.1)) {

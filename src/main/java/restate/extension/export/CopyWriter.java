@@ -1,13 +1,17 @@
 package restate.extension.export;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
 import restate.hive.Template;
 
 /** Writes to PostgreSQL with COPY. It refuses what it cannot keep, so the counts are the proof. */
@@ -19,6 +23,26 @@ record CopyWriter(ServingTable table) implements RowWriter {
             || delete(difference.stale()) == difference.stale().size())
         && copy(table.template("export/copy-rows"), table.columns(), difference.missing())
             == difference.missing().size();
+  }
+
+  /** Inserts rows while they are read. Returns their number, or empty if not all were kept. */
+  OptionalLong stream(RollupLines rows) throws SQLException, IOException {
+    CopyIn copy = api().copyIn(withColumns(table.template("export/copy-rows"), table.columns()));
+    long[] sent = {0};
+    try {
+      rows.forEach(
+          line -> {
+            byte[] bytes = (line + '\n').getBytes(UTF_8);
+            copy.writeToCopy(bytes, 0, bytes.length);
+            sent[0]++;
+          });
+      return copy.endCopy() == sent[0] ? OptionalLong.of(sent[0]) : OptionalLong.empty();
+    } finally {
+      // The connection takes nothing else, not even a rollback, until the COPY has ended.
+      if (copy.isActive()) {
+        copy.cancelCopy();
+      }
+    }
   }
 
   /**
@@ -61,11 +85,14 @@ record CopyWriter(ServingTable table) implements RowWriter {
   @CanIgnoreReturnValue
   private long copy(Template statement, List<ExportColumn> columns, RowSpool rows)
       throws SQLException, IOException {
-    return table
-        .database()
-        .connection()
-        .unwrap(PGConnection.class)
-        .getCopyAPI()
-        .copyIn(statement.with("columns", table.names(columns)).render(), rows.bytes());
+    return api().copyIn(withColumns(statement, columns), rows.bytes());
+  }
+
+  private String withColumns(Template statement, List<ExportColumn> columns) {
+    return statement.with("columns", table.names(columns)).render();
+  }
+
+  private CopyManager api() throws SQLException {
+    return table.database().connection().unwrap(PGConnection.class).getCopyAPI();
   }
 }

@@ -56,8 +56,10 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
       return Optional.of("has lost its table");
     }
     try (RowDifference difference =
-        new RowDifference(table.get(), ImmutableRangeSet.of(Range.all()))) {
-      difference.find(built, hive::session);
+        new RowDifference(
+            new RollupLines(
+                built, hive::session, table.get(), ImmutableRangeSet.of(Range.all())))) {
+      difference.find();
       if (!difference.isEmpty()) {
         return Optional.of(
             "has "

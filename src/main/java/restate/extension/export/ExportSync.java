@@ -22,6 +22,7 @@ import restate.table.Workspace;
  * repeated, sends nothing twice.
  */
 record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rollup, Task task) {
+  private static final RangeSet<Instant> ALL_TIMES = ImmutableRangeSet.of(Range.all());
 
   /** How much to compare, and what to overwrite. */
   enum Task {
@@ -40,9 +41,7 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
     Optional<ServingTable> found = ServingTable.find(database, rollup);
     Optional<RunTable.Mark> mark = found.isPresent() ? runs.read() : Optional.empty();
     RangeSet<Instant> times =
-        found.isEmpty() || found.get().isEmpty()
-            ? ImmutableRangeSet.of(Range.all())
-            : timesToCompare(mark);
+        found.isEmpty() || found.get().isEmptyAt(ALL_TIMES) ? ALL_TIMES : timesToCompare(mark);
     if (run.report().isDryRun()) {
       return plan(database, found, times);
     }
@@ -52,40 +51,66 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
       runs.forget();
     }
     ServingTable table = found.isPresent() ? found.get() : ServingTable.create(database, rollup);
-    try (RowDifference difference = new RowDifference(table, times)) {
-      step(Progress.Step.READ);
-      difference.find(rollup, hive::session);
+    RollupLines wanted = new RollupLines(rollup, hive::session, table, times);
+    step(Progress.Step.READ);
+    ExportResult result =
+        database.dialect() == SqlDialect.POSTGRESQL && !times.isEmpty() && table.isEmptyAt(times)
+            ? fill(wanted, mark)
+            : mend(wanted, mark);
+    if (found.isEmpty()) {
+      table.addKey(rollup);
+    }
+    step(Progress.Step.COMMIT);
+    // The rollup changes only under the lock, so what was read is one run's.
+    run.checkLock();
+    database.connection().commit();
+    step(Progress.Step.COMMIT);
+    return result;
+  }
+
+  /** With no row to compare or delete, the rollup's rows go to the database as they are read. */
+  private ExportResult fill(RollupLines wanted, Optional<RunTable.Mark> mark)
+      throws SQLException, IOException {
+    ServingDatabase database = wanted.table().database();
+    advance(database, mark);
+    return result(
+        database,
+        0,
+        new CopyWriter(wanted.table()).stream(wanted).orElseThrow(ExportSync::notKept));
+  }
+
+  private ExportResult mend(RollupLines wanted, Optional<RunTable.Mark> mark)
+      throws SQLException, IOException {
+    ServingDatabase database = wanted.table().database();
+    try (RowDifference difference = new RowDifference(wanted)) {
+      difference.find();
       if (!difference.isEmpty()
           || !mark.filter(this::isOwn).map(RunTable.Mark::run).equals(Optional.of(rollup.run()))) {
-        step(Progress.Step.INTENT);
-        // The rollup changes only under the lock, so what was read is one run's.
-        run.checkLock();
-        runs.advance(
+        advance(database, mark);
+        if (!RowWriter.of(wanted.table()).apply(difference)) {
+          throw notKept();
+        }
+      }
+      return result(database, difference.stale().size(), difference.missing().size());
+    }
+  }
+
+  private void advance(ServingDatabase database, Optional<RunTable.Mark> mark) throws SQLException {
+    step(Progress.Step.INTENT);
+    run.checkLock();
+    new RunTable(database)
+        .advance(
             mark,
             new RunTable.Mark(
                 rollup.run(),
                 run.ledger().id().orElseThrow(),
                 run.ledger().position(workspace.clock().instant()).toString()));
-        write(table, difference);
-      }
-      if (found.isEmpty()) {
-        table.addKey(rollup);
-      }
-      step(Progress.Step.COMMIT);
-      run.checkLock();
-      database.connection().commit();
-      step(Progress.Step.COMMIT);
-      return result(database, difference.stale().size(), difference.missing().size());
-    }
   }
 
-  private static void write(ServingTable table, RowDifference difference)
-      throws SQLException, IOException {
-    if (!RowWriter.of(table).apply(difference)) {
-      throw new Failure(
-          ErrorCode.EXPORT_FAILED,
-          "The table did not keep exactly the rows that were sent, so none was committed. Check that nothing else writes to it, that it has no trigger, and that its keys tell upper from lower case.");
-    }
+  private static Failure notKept() {
+    return new Failure(
+        ErrorCode.EXPORT_FAILED,
+        "The table did not keep exactly the rows that were sent, so none was committed. Check that nothing else writes to it, that it has no trigger, and that its keys tell upper from lower case.");
   }
 
   private ExportResult plan(
@@ -95,8 +120,9 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
       run.report().note("Would create " + database.settings().target() + ", and fill it.");
       return result(database, 0, 0);
     }
-    try (RowDifference difference = new RowDifference(table.get(), times)) {
-      difference.find(rollup, hive::session);
+    try (RowDifference difference =
+        new RowDifference(new RollupLines(rollup, hive::session, table.get(), times))) {
+      difference.find();
       return result(database, difference.stale().size(), difference.missing().size());
     }
   }
@@ -111,7 +137,7 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
           "Another table's ledger exports to it.\nChoose another export.table. If that export has ended for good: restate export sync --take-over");
     }
     if (task != Task.FOLLOW) {
-      return ImmutableRangeSet.of(Range.all());
+      return ALL_TIMES;
     }
     if (mark.filter(this::isOwn).isEmpty()) {
       throw new Failure(

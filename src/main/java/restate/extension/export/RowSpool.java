@@ -26,13 +26,18 @@ final class RowSpool implements AutoCloseable {
   private final OutputStream out;
   private long size;
 
+  /** Receives a row as a {@link #line}. */
+  interface LineVisitor {
+    void visit(String line) throws SQLException, IOException;
+  }
+
   RowSpool() throws IOException {
     this.file = TemporaryFiles.open();
     this.out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER);
   }
 
   /** Returns a row as one line. Equal rows give equal lines, and different rows different ones. */
-  static byte[] line(List<@Nullable String> row) {
+  static String line(List<@Nullable String> row) {
     StringBuilder line = new StringBuilder(128);
     for (String value : row) {
       line.append(
@@ -45,12 +50,12 @@ final class RowSpool implements AutoCloseable {
                       .replace("\r", "\\r"))
           .append('\t');
     }
-    line.setCharAt(line.length() - 1, '\n');
-    return line.toString().getBytes(UTF_8);
+    return line.substring(0, line.length() - 1);
   }
 
-  void add(byte[] line) throws IOException {
-    out.write(line);
+  void add(String line) throws IOException {
+    out.write(line.getBytes(UTF_8));
+    out.write('\n');
     size++;
   }
 
@@ -64,15 +69,22 @@ final class RowSpool implements AutoCloseable {
     return Channels.newInputStream(file.position(0));
   }
 
-  void forEach(ServingTable.RowVisitor visitor) throws SQLException, IOException {
+  void forEachLine(LineVisitor visitor) throws SQLException, IOException {
     BufferedReader lines = new BufferedReader(new InputStreamReader(bytes(), UTF_8), BUFFER);
     for (String line; (line = lines.readLine()) != null; ) {
-      List<@Nullable String> row = new ArrayList<>();
-      Splitter.on('\t')
-          .split(line)
-          .forEach(value -> row.add(value.equals(NULL) ? null : value.translateEscapes()));
-      visitor.visit(row);
+      visitor.visit(line);
     }
+  }
+
+  void forEach(ServingTable.RowVisitor visitor) throws SQLException, IOException {
+    forEachLine(
+        line -> {
+          List<@Nullable String> row = new ArrayList<>();
+          Splitter.on('\t')
+              .split(line)
+              .forEach(value -> row.add(value.equals(NULL) ? null : value.translateEscapes()));
+          visitor.visit(row);
+        });
   }
 
   @Override

@@ -3,7 +3,6 @@ package restate.extension.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
@@ -117,8 +116,8 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
     return columns.subList(0, keyWidth);
   }
 
-  boolean isEmpty() throws SQLException {
-    try (PreparedStatement query = select(ImmutableRangeSet.of(Range.all()))) {
+  boolean isEmptyAt(RangeSet<Instant> times) throws SQLException {
+    try (PreparedStatement query = select(times)) {
       query.setFetchSize(1);
       query.setMaxRows(1);
       try (ResultSet rows = query.executeQuery()) {

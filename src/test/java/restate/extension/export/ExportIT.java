@@ -177,6 +177,22 @@ class ExportIT {
 
   @Test
   @Tag("slow")
+  void valueThatDoesNotFitLeavesNothingOfAFirstExport() {
+    configure(pipeline, HOURLY, table);
+    List<Event> good = Event.of(0, 12, 1, 2, 30);
+    Event bad = new Event("a\0b", "PLAY", Event.start(0), 1, 0);
+    pipeline.land(0, Stream.concat(good.stream(), Stream.of(bad)).toList());
+
+    pipeline.run("load").exits(2).says("device_id", "U+0000");
+    assertThat(postgres.sql("SELECT to_regclass('" + table + "')")).containsExactly("null");
+
+    pipeline.land(0, good);
+    pipeline.ok(REPROCESS);
+    expect(HOURLY, Map.of(0, good));
+  }
+
+  @Test
+  @Tag("slow")
   void passwordIsInNoOutputAndNoFile() {
     pipeline.land(0, Event.of(0, 2, 1));
     for (String url :
