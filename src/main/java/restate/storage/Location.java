@@ -180,7 +180,7 @@ public final class Location {
    * Writes and syncs a hidden temporary file in this folder, for the caller to rename or delete.
    */
   public Location draft(Content content) {
-    Location draft = child(DRAFT + UUID.randomUUID());
+    Location draft = newDraftName();
     try {
       return attempt(
           "write to",
@@ -195,6 +195,11 @@ public final class Location {
       draft.deleteQuietly();
       throw e;
     }
+  }
+
+  /** Returns an unused place in this folder, which {@link #deleteDrafts} clears. */
+  public Location newDraftName() {
+    return child(DRAFT + UUID.randomUUID());
   }
 
   /** Removes the drafts that killed writers left in this folder. */

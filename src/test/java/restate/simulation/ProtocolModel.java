@@ -147,7 +147,9 @@ final class ProtocolModel {
   /** Fails unless every period with no change under way has exactly its present version's rows. */
   void checkTable(Map<Partition, List<String>> table) {
     // Until an erasure is finished its rows may linger, and with them their duplicates' absence.
-    if (erasingSince != null && window.isPresent()) {
+    if (window.isPresent()
+        && (erasingSince != null
+            || (primary != null && primary.erasedIds().anyMatch(this::isErasedOnlyOnPrimary)))) {
       return;
     }
     Predicate<Partition> known =
@@ -158,7 +160,7 @@ final class ProtocolModel {
     List<String> wanted =
         versions.keySet().stream()
             .flatMap(this::rows)
-            .filter(row -> known.test(row.partition()))
+            .filter(row -> known.test(row.partition()) && !isErasedOnlyOnPrimary(row.id()))
             .map(row -> row.partition() + " " + row.id())
             .toList();
     List<String> found = new ArrayList<>();
@@ -167,10 +169,16 @@ final class ProtocolModel {
             (partition, ids) ->
                 ids.stream()
                     .filter(id -> erasingSince == null || !isErased(id))
+                    .filter(id -> !isErasedOnlyOnPrimary(id))
                     .forEach(id -> found.add(partition + " " + id)));
     if (!ImmutableMultiset.copyOf(found).equals(ImmutableMultiset.copyOf(wanted))) {
       assertThat(found).as("the table's rows").containsExactlyInAnyOrderElementsOf(wanted);
     }
+  }
+
+  /** A mirror's load may copy a file that was rewritten after it had read the primary's ledger. */
+  private boolean isErasedOnlyOnPrimary(String id) {
+    return primary != null && primary.isErased(id) && !isErased(id);
   }
 
   /** Returns a period's rows: those whose key no earlier record has, in it or in its window. */

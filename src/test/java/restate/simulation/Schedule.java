@@ -159,6 +159,7 @@ final class Schedule {
     }
     assertThat(status).as("the last load").isZero();
     world.checkErased();
+    world.checkArchive();
     assertThat(world.partitions())
         .as("the partitions at the end")
         .allMatch(partition -> world.model().cutoffs().keeps(partition.hour().orElseThrow()));

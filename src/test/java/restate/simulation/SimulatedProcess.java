@@ -38,8 +38,12 @@ final class SimulatedProcess implements Platform {
    *
    * @param statementFaults the chance that a statement which changes the table goes wrong
    */
-  record Faults(int killAtStep, int freezeAtStep, double statementFaults) {
+  record Faults(int killAtStep, int freezeAtStep, Duration shortestFreeze, double statementFaults) {
     static final Faults NONE = new Faults(-1, -1, 0);
+
+    Faults(int killAtStep, int freezeAtStep, double statementFaults) {
+      this(killAtStep, freezeAtStep, Duration.ofSeconds(5), statementFaults);
+    }
   }
 
   /** Unwinds a killed process. Whatever its handlers try throws again, so they tidy nothing. */
@@ -109,7 +113,7 @@ final class SimulatedProcess implements Platform {
   }
 
   void freeze() {
-    int millis = 5_000 + scheduler.random().nextInt(90_000);
+    long millis = faults.shortestFreeze().toMillis() + scheduler.random().nextInt(90_000);
     log("freezes for " + millis + " ms");
     frozen = true;
     sleep(Duration.ofMillis(millis));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +31,7 @@ import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
 import restate.model.Partition;
+import restate.model.ProcessTime;
 import restate.model.UniqueKey;
 import restate.storage.Json;
 import restate.storage.Storage;
@@ -137,6 +139,19 @@ final class World {
                 assertThat(ids).as(path).noneMatch(new String(node.bytes(), UTF_8)::contains);
               }
             });
+  }
+
+  /** Fails if a committed version has lost a file that has not expired. */
+  void checkArchive() {
+    Set<String> paths = store.backUp(state).keySet();
+    for (ProcessTime period : Iterables.filter(model.periods(), model.cutoffs()::keepsFilesOf)) {
+      for (FeedFile file : Iterables.concat(model.versions(period))) {
+        String copy = state + "/archive/" + period + "/" + file.checksum();
+        assertThat(paths.stream().anyMatch(path -> path.startsWith(copy)))
+            .as("the archive has %s", file)
+            .isTrue();
+      }
+    }
   }
 
   void checkTable() {

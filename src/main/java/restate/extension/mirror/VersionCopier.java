@@ -17,6 +17,7 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.ErasedFileName;
 import restate.input.archive.Archive;
+import restate.input.archive.ArchiveFolder;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.landing.LandingFile;
@@ -31,6 +32,7 @@ import restate.storage.Checksum;
 import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
+import restate.storage.RemoteChecksums;
 
 /** Copies a version's files from the primary's archive to the mirror's, and asks to load them. */
 record VersionCopier(MirrorPlan plan, PeriodFiles files) {
@@ -169,8 +171,9 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
     FileWrites.replace(
         ErasedFileName.notesOf(named),
         Json.bytes(new ErasedFileName.Notes(0, ErasedFileName.readNotes(theirs).gaps())));
-    named.delete();
-    copy.renameUnlessTaken(named);
+    if (!ArchiveFolder.makeRoomFor(named, RemoteChecksums.NONE) || !copy.renameUnlessTaken(named)) {
+      copy.delete();
+    }
     return named;
   }
 

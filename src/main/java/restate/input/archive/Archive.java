@@ -199,13 +199,13 @@ public class Archive {
   }
 
   /** Removes what this run archived for a period that it then refused. */
-  public void deleteUnused(ProcessTime period, PeriodHistory history) {
+  public void deleteUnused(ProcessTime period, PeriodHistory history, Runnable lockCheck) {
     moves.forget(period);
     Set<String> needed = history.checksums();
     Location periodFolder = folder.child(period.digits());
     created.stream()
         .filter(copy -> copy.parent().equals(periodFolder) && !needed.contains(copy.name()))
-        .forEach(ArchiveFolder::deleteQuietly);
+        .forEach(copy -> ArchiveFolder.deleteQuietly(copy, lockCheck));
   }
 
   public static boolean isIntact(Location copy, RemoteChecksums remote) {
@@ -271,8 +271,7 @@ public class Archive {
       return new ArchivedFile(draft.sha256(), draft.size(), erased);
     }
     Location target = draft.location().parent().child(draft.sha256());
-    if (!isIntact(target, remote)) {
-      target.delete();
+    if (ArchiveFolder.makeRoomFor(target, remote)) {
       draft.location().renameUnlessTaken(target);
       created.add(target);
       remote.note(target, draft.sha256());

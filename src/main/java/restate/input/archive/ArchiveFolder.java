@@ -10,6 +10,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import restate.error.Failure;
 import restate.input.ErasedFileName;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
@@ -73,10 +74,40 @@ public final class ArchiveFolder {
     left.forEach(name -> folder.child(name).delete());
   }
 
-  /** Deletes a file in whichever form it has. */
-  static void deleteQuietly(Location delivered) {
+  /**
+   * Deletes a damaged copy, and returns false if there is an intact one. A copy that was absent is
+   * not deleted, because this run may have lost its lock since, to one that has stored the file.
+   */
+  public static boolean makeRoomFor(Location copy, RemoteChecksums remote) {
+    if (!copy.exists()) {
+      return true;
+    }
+    if (Archive.isIntact(copy, remote)) {
+      return false;
+    }
+    copy.delete();
+    return true;
+  }
+
+  /**
+   * Deletes a file in whichever form it has. A run can lose its lock just after any check, to one
+   * that commits this very file. So the file is first set aside, and put back if the check fails.
+   */
+  static void deleteQuietly(Location delivered, Runnable lockCheck) {
     Location file = find(delivered);
-    file.deleteQuietly();
+    Location aside = file.parent().newDraftName();
+    try {
+      file.renameUnlessTaken(aside);
+    } catch (Failure goneOrStuck) {
+      return;
+    }
+    try {
+      lockCheck.run();
+    } catch (Failure lost) {
+      aside.renameUnlessTaken(file);
+      throw lost;
+    }
+    aside.deleteQuietly();
     ErasedFileName.of(file).ifPresent(any -> ErasedFileName.notesOf(file).deleteQuietly());
   }
 }

@@ -67,10 +67,9 @@ public final class ArchiveMoves {
   private static void carryOut(Move move) {
     FileEntry source = move.file().listed();
     Location target = move.target();
-    if (Archive.isIntact(target, RemoteChecksums.NONE)) {
+    if (!ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE)) {
       return;
     }
-    target.delete();
     boolean moved = source.isUnchanged() && source.location().renameUnlessTaken(target);
     if (moved && source.at(target).isUnchanged()) {
       return;

@@ -15,7 +15,7 @@ import restate.input.InputFile;
 import restate.input.InputFormats;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
-import restate.input.archive.Archive;
+import restate.input.archive.ArchiveFolder;
 import restate.input.json.JsonValues;
 import restate.input.text.TextFile;
 import restate.input.text.TextRewrite;
@@ -83,9 +83,8 @@ record FileRewriter(
       FileWrites.replaceAtomically(
           ErasedFileName.notesOf(target),
           Json.bytes(new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of())));
-      if (!Archive.isIntact(target, RemoteChecksums.NONE)) {
+      if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE)) {
         lockCheck.run();
-        target.delete();
         trial.renameUnlessTaken(target);
       }
       return target;
