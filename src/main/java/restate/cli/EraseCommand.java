@@ -84,7 +84,7 @@ final class EraseCommand extends WritingCommand {
     Erase erase = new Erase();
     RunReport report =
         new CommandRunner(runner.workspace(), runner.extensions(), runner.mode(), reason)
-            .run(Erase.SPEC, context -> erase.perform(context, request));
+            .run(Erase.SPEC.choosingFiles(!again), context -> erase.perform(context, request));
     if (wait != null) {
       erase.await(runner.workspace(), report, wait);
     }

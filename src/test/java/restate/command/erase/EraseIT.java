@@ -163,6 +163,8 @@ class EraseIT {
       pipeline.ok("load");
       Crash.at(mirror, Progress.Step.SEARCH, 1, "load");
       mirror.ok("load");
+      mirror.run(ERASE).exits(2);
+      mirror.ok("erase", "--again", "--reason", "a check");
 
       for (TestPipeline site : List.of(pipeline, mirror)) {
         site.expect(Map.of(0, first, 1, second));
