@@ -129,6 +129,19 @@ class LocalHiveIT {
     }
   }
 
+  /** Hadoop's default is a folder in /tmp, which only the first user of a machine can write. */
+  @Test
+  @Tag("slow")
+  void compactionStagesItsJobInTheServersFolder() {
+    SITE.ok("query", "CREATE TABLE z (n int) STORED AS ORC TBLPROPERTIES ('transactional'='true')");
+    SITE.ok("query", "INSERT INTO z VALUES (1)");
+    SITE.ok("query", "INSERT INTO z VALUES (2)");
+
+    SITE.ok("query", "ALTER TABLE z COMPACT 'major' AND WAIT");
+
+    assertThat(HOME.resolve("scratch/jobs")).isNotEmptyDirectory();
+  }
+
   @Test
   void serverThatCannotStartSaysWhy() {
     TestPipeline broken = new TestPipeline(FOLDER.resolve("broken"));
