@@ -65,8 +65,8 @@ class LedgerTest {
   void entryOfAnUnknownExtensionAsksForAnUpgrade() {
     TestFiles.write(
         pipeline.path("state/ledger/000000/000000016.json"),
-        "{\"format\":1,\"entry\":{\"type\":\"export\",\"through\":7}}");
-    CommandResult result = pipeline.json("status").exits(2).says("\"export\"", "Upgrade");
+        "{\"format\":1,\"entry\":{\"type\":\"postcard\",\"through\":7}}");
+    CommandResult result = pipeline.json("status").exits(2).says("\"postcard\"", "Upgrade");
     assertThat(result.errorCode()).isEqualTo("ledger-too-new");
     assertThat(result.err()).doesNotContain("damaged");
   }
