@@ -21,9 +21,13 @@ record BatchWriter(ServingTable table) implements RowWriter {
 
   @Override
   public boolean apply(RowDifference difference) throws SQLException, IOException {
-    try (Batches deletes = new Batches(table.database())) {
-      difference.stale().forEach(key -> delete(key, deletes));
-      deletes.send();
+    if (difference.allAreStale()) {
+      table.delete(difference.times());
+    } else {
+      try (Batches deletes = new Batches(table.database())) {
+        difference.stale().forEach(key -> delete(key, deletes));
+        deletes.send();
+      }
     }
     String insert =
         table

@@ -19,8 +19,9 @@ record CopyWriter(ServingTable table) implements RowWriter {
 
   @Override
   public boolean apply(RowDifference difference) throws SQLException, IOException {
-    return (difference.stale().size() == 0
-            || delete(difference.stale()) == difference.stale().size())
+    RowSpool stale = difference.stale();
+    long deleted = difference.allAreStale() ? table.delete(difference.times()) : delete(stale);
+    return deleted == stale.size()
         && copy(table.template("export/copy-rows"), table.columns(), difference.missing())
             == difference.missing().size();
   }
@@ -50,6 +51,9 @@ record CopyWriter(ServingTable table) implements RowWriter {
    * still be hashed, which IS NOT DISTINCT FROM cannot.
    */
   private long delete(RowSpool keys) throws SQLException, IOException {
+    if (keys.size() == 0) {
+      return 0;
+    }
     ServingDatabase database = table.database();
     database.update(
         table.template("export/create-stale").with("columns", table.names(table.key())).render());

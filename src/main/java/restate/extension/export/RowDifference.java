@@ -1,43 +1,54 @@
 package restate.extension.export;
 
+import com.google.common.collect.RangeSet;
+import com.google.common.io.Closer;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.PrimitiveIterator;
+import java.time.Instant;
+import java.util.BitSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import restate.storage.Workers;
 
 /**
  * The rows in which a serving table differs from its rollup, within some times. Rows are matched by
- * a 64-bit hash, so the heap holds 40 bytes for each and the rows themselves go to temporary files.
- * A changed row is both stale and missing.
+ * a 64-bit hash, so the heap holds about 50 bytes for each and the rows themselves go to temporary
+ * files. A changed row is both stale and missing.
  */
 final class RowDifference implements AutoCloseable {
 
+  private final Closer spools = Closer.create();
   private final RollupLines wanted;
-  private final RowSpool stale = new RowSpool();
-  private final RowSpool missing = new RowSpool();
+  private RowSpool stale = spools.register(new RowSpool());
+  private RowSpool missing = spools.register(new RowSpool());
+  private long servedRows;
   private long wantedSum;
 
   RowDifference(RollupLines wanted) throws IOException {
     this.wanted = wanted;
   }
 
-  /** Reads both sides at the same time, and changes neither. */
+  /**
+   * Reads both sides at the same time, changes neither, and strikes out the rows that both have.
+   */
   void find() throws SQLException, IOException {
     if (wanted.times().isEmpty()) {
       return;
     }
-    try (RowSpool servedKeys = new RowSpool();
-        RowSpool wantedRows = new RowSpool()) {
-      CompletableFuture<ServedHashes> reading =
-          Workers.start(() -> ServedHashes.read(wanted.table(), wanted.times(), servedKeys));
+    LongStream.Builder hashes = LongStream.builder();
+    CompletableFuture<ServedHashes> reading =
+        Workers.start(() -> ServedHashes.read(wanted.table(), wanted.times(), stale));
+    try {
       try {
-        wanted.forEach(wantedRows::add);
+        wanted.forEach(
+            line -> {
+              hashes.add(ServedHashes.hash(line));
+              missing.add(line);
+            });
       } finally {
         Workers.awaitQuietly(reading);
       }
-      compare(wantedRows, servedKeys, Workers.await(reading));
+      strikeOut(hashes.build().toArray(), Workers.await(reading));
     } catch (UncheckedExportException e) {
       e.throwCause();
     }
@@ -57,6 +68,15 @@ final class RowDifference implements AutoCloseable {
     return stale.size() + missing.size() == 0;
   }
 
+  /** Returns true if there are stale rows, and no others at these times. */
+  boolean allAreStale() {
+    return stale.size() > 0 && stale.size() == servedRows;
+  }
+
+  RangeSet<Instant> times() {
+    return wanted.times();
+  }
+
   /** Reads the serving table again, and returns true if it now has the rollup's rows. */
   boolean isGone() throws SQLException, IOException {
     long[] sum = {0};
@@ -66,29 +86,35 @@ final class RowDifference implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (stale) {
-      missing.close();
-    }
+    spools.close();
   }
 
-  private void compare(RowSpool wantedRows, RowSpool servedKeys, ServedHashes served)
+  private void strikeOut(long[] wantedHashes, ServedHashes served)
       throws SQLException, IOException {
-    wantedRows.forEachLine(
-        line -> {
-          long hash = ServedHashes.hash(line);
-          wantedSum += hash;
-          if (!served.match(hash)) {
-            missing.add(line);
-          }
-        });
-    if (!served.allAreMatched()) {
-      PrimitiveIterator.OfInt row = IntStream.iterate(0, at -> at + 1).iterator();
-      servedKeys.forEachLine(
-          key -> {
-            if (!served.isMatched(row.nextInt())) {
-              stale.add(key);
+    BitSet unserved = new BitSet();
+    for (int row = 0; row < wantedHashes.length; row++) {
+      wantedSum += wantedHashes[row];
+      unserved.set(row, !served.match(wantedHashes[row]));
+    }
+    servedRows = stale.size();
+    missing = only(missing, unserved);
+    stale = only(stale, served.unmatchedRows());
+  }
+
+  private RowSpool only(RowSpool rows, BitSet chosen) throws SQLException, IOException {
+    if (chosen.cardinality() == rows.size()) {
+      return rows;
+    }
+    RowSpool some = spools.register(new RowSpool());
+    if (!chosen.isEmpty()) {
+      int[] row = {0};
+      rows.forEachLine(
+          line -> {
+            if (chosen.get(row[0]++)) {
+              some.add(line);
             }
           });
     }
+    return some;
   }
 }

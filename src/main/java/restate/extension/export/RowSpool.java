@@ -3,8 +3,11 @@ package restate.extension.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.escape.CharEscaperBuilder;
+import com.google.common.escape.Escaper;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -18,9 +21,16 @@ import org.jspecify.annotations.Nullable;
 import restate.stage.TemporaryFiles;
 
 /** Rows in a temporary file, in the text format of PostgreSQL's COPY. */
-final class RowSpool implements AutoCloseable {
+final class RowSpool implements Closeable {
   private static final String NULL = "\\N";
   private static final int BUFFER = 64 * 1024;
+  private static final Escaper ESCAPER =
+      new CharEscaperBuilder()
+          .addEscape('\\', "\\\\")
+          .addEscape('\t', "\\t")
+          .addEscape('\n', "\\n")
+          .addEscape('\r', "\\r")
+          .toEscaper();
 
   private final FileChannel file;
   private final OutputStream out;
@@ -40,15 +50,7 @@ final class RowSpool implements AutoCloseable {
   static String line(List<@Nullable String> row) {
     StringBuilder line = new StringBuilder(128);
     for (String value : row) {
-      line.append(
-              value == null
-                  ? NULL
-                  : value
-                      .replace("\\", "\\\\")
-                      .replace("\t", "\\t")
-                      .replace("\n", "\\n")
-                      .replace("\r", "\\r"))
-          .append('\t');
+      line.append(value == null ? NULL : ESCAPER.escape(value)).append('\t');
     }
     return line.substring(0, line.length() - 1);
   }

@@ -55,14 +55,18 @@ final class ServedHashes {
     return at >= 0;
   }
 
-  /** Returns true if the row that was read at this place, counted from 0, is marked. */
-  boolean isMatched(int row) {
-    int at = Arrays.binarySearch(sorted, inOrder[row]);
-    return at >= 0 && matched.get(at);
-  }
-
-  boolean allAreMatched() {
-    return matched.cardinality() == inOrder.length;
+  /** Returns the places, counted from 0 as the rows were read, of those that are not marked. */
+  BitSet unmatchedRows() {
+    BitSet rows = new BitSet();
+    if (matched.isEmpty()) {
+      rows.set(0, inOrder.length);
+    } else if (matched.cardinality() < inOrder.length) {
+      for (int row = 0; row < inOrder.length; row++) {
+        int at = Arrays.binarySearch(sorted, inOrder[row]);
+        rows.set(row, at < 0 || !matched.get(at));
+      }
+    }
+    return rows;
   }
 
   /** Rows that share a key are left out, because a delete by key takes them all. */

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -140,6 +141,14 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
     }
   }
 
+  /** Deletes every row at these times, and returns how many there were. */
+  @CanIgnoreReturnValue
+  long delete(RangeSet<Instant> times) throws SQLException {
+    try (PreparedStatement statement = prepare(template("export/delete-times"), times)) {
+      return statement.executeUpdate();
+    }
+  }
+
   Template template(String name) {
     return template(database, name);
   }
@@ -149,6 +158,11 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
   }
 
   private PreparedStatement select(RangeSet<Instant> times) throws SQLException {
+    return prepare(template("export/read-rows").with("columns", names(columns)), times);
+  }
+
+  private PreparedStatement prepare(Template statement, RangeSet<Instant> times)
+      throws SQLException {
     ExportColumn time = columns.get(0);
     String name = database.name(time.name());
     Set<Range<Instant>> bounded = times.encloses(Range.all()) ? Set.of() : times.asRanges();
@@ -159,10 +173,7 @@ record ServingTable(ServingDatabase database, List<ExportColumn> columns, int ke
                 " OR ",
                 Collections.nCopies(bounded.size(), "(" + name + " >= ? AND " + name + " < ?)"));
     return database.prepare(
-        template("export/read-rows")
-            .with("columns", names(columns))
-            .with("times", times.isEmpty() ? "1 = 0" : condition)
-            .render(),
+        statement.with("times", times.isEmpty() ? "1 = 0" : condition).render(),
         bounded.stream()
             .flatMap(range -> Stream.of(range.lowerEndpoint(), range.upperEndpoint()))
             .map(time::parameter)

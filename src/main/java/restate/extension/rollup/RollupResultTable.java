@@ -1,7 +1,6 @@
 package restate.extension.rollup;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
@@ -17,7 +16,6 @@ import java.util.stream.Stream;
 import restate.config.TableSettings;
 import restate.extension.DerivedTable;
 import restate.hive.HiveSession;
-import restate.hive.Quoting;
 import restate.hive.ResultSink;
 import restate.ledger.Ledger;
 import restate.model.Column;
@@ -97,36 +95,20 @@ record RollupResultTable(
 
   @Override
   public void read(HiveSession session, RangeSet<Instant> times, ResultSink sink) {
-    session.stream(
-        tables
-            .template("rollup/read-result")
-            .with(
-                "columns",
-                Stream.concat(key().stream(), values().stream())
-                    .map(RollupResultTable::selected)
-                    .collect(joining(", ")))
-            .with(
-                "days",
-                times.encloses(Range.all())
-                    ? "true"
-                    : TimeSql.endDays(
-                        Spans.union(
-                            times.asRanges().stream()
-                                .map(
-                                    range ->
-                                        Spans.of(
-                                            range.lowerEndpoint().plusSeconds(lead()),
-                                            range.upperEndpoint().plusSeconds(lead())))
-                                .toList())))
-            .render(),
-        sink);
-  }
-
-  /** The driver's own times pass through the default zone and the Julian calendar. */
-  private static String selected(Column column) {
-    return column.type().isTime()
-        ? "CAST(" + Quoting.name(column.name()) + " AS string)"
-        : Quoting.name(column.name());
+    String days =
+        times.encloses(Range.all())
+            ? "true"
+            : TimeSql.endDays(
+                Spans.union(
+                    times.asRanges().stream()
+                        .map(
+                            range ->
+                                Spans.of(
+                                    range.lowerEndpoint().plusSeconds(lead()),
+                                    range.upperEndpoint().plusSeconds(lead())))
+                        .toList()));
+    new ResultReader(session, tables)
+        .read(Stream.concat(key().stream(), values().stream()).toList(), days, sink);
   }
 
   /** Returns the seconds by which the key's first column is before the window's end. */
