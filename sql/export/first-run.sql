@@ -1,1 +1,1 @@
-INSERT INTO {{runs}} (run, ledger, ledger_position, table_name) VALUES (?, ?, ?, ?)
+INSERT INTO {{runs}} (rollup_name, run, ledger, ledger_position, table_name) VALUES (?, ?, ?, ?, ?)

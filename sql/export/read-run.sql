@@ -1,1 +1,1 @@
-SELECT run, ledger, ledger_position FROM {{runs}} WHERE table_name = ?
+SELECT rollup_name, run, ledger, ledger_position FROM {{runs}} WHERE table_name = ?

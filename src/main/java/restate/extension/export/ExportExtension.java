@@ -85,14 +85,21 @@ public final class ExportExtension implements Extension {
 
   @Override
   public List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
-    return ExportSettings.of(workspace.settings()).stream()
+    List<String> followed =
+        ExportSettings.of(workspace.settings()).stream().map(ExportSettings::target).toList();
+    return Stream.concat(followed.stream(), ExportLedger.targets(ledger))
+        .distinct()
         .map(
-            export ->
-                new Remainder(
-                    "The deleted rows of "
-                        + export.target()
-                        + ", in that database's own files, logs and backups",
-                    "it has reused or removed them"))
+            target ->
+                followed.contains(target)
+                    ? new Remainder(
+                        "The deleted rows of "
+                            + target
+                            + ", in that database's own files, logs and backups",
+                        "it has reused or removed them")
+                    : new Remainder(
+                        "The rows of " + target + ", which is no longer exported to",
+                        "you drop that table"))
         .toList();
   }
 

@@ -90,7 +90,11 @@ final class ExportFollower implements Follower {
     if (behind || result.deleted() + result.inserted() > 0) {
       run.record(
           new ExportLedger.ExportEntry(
-              run.allocateStamp(), export.rollup(), export.target(), result.run()));
+              run.allocateStamp(),
+              export.rollup(),
+              export.target(),
+              export.destination(),
+              result.run()));
     }
     return Optional.of(result);
   }

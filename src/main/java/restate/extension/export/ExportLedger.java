@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
@@ -17,12 +18,12 @@ import restate.ledger.RunStamp;
 enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
   INSTANCE;
 
-  /** The last entry of each rollup's export. */
-  record Sent(Map<String, ExportEntry> byName) {}
+  /** The last entry for each {@link ExportSettings#destination} that has ever been exported to. */
+  record Sent(Map<String, ExportEntry> byDestination) {}
 
   /** Records that the table shows the rollup as of the run {@code through}. */
   @JsonTypeName("export")
-  record ExportEntry(RunStamp run, String name, String table, long through)
+  record ExportEntry(RunStamp run, String name, String table, String destination, long through)
       implements Entry.OfExtension {
     @Override
     public String summary() {
@@ -39,9 +40,16 @@ enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
   static Optional<Long> lastSent(Ledger ledger, ExportSettings export) {
     return ledger
         .state(INSTANCE)
-        .map(sent -> sent.byName().get(export.rollup()))
-        .filter(last -> last.table().equals(export.target()))
+        .map(sent -> sent.byDestination().get(export.destination()))
+        .filter(last -> last.name().equals(export.rollup()))
         .map(ExportEntry::through);
+  }
+
+  /** Names every table that has ever been exported to. */
+  static Stream<String> targets(Ledger ledger) {
+    return ledger.state(INSTANCE).stream()
+        .flatMap(sent -> sent.byDestination().values().stream())
+        .map(ExportEntry::table);
   }
 
   @Override
@@ -64,8 +72,8 @@ enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
     ExportEntry export = (ExportEntry) entry;
     return new Sent(
         ImmutableMap.<String, ExportEntry>builder()
-            .putAll(state.map(Sent::byName).orElse(Map.of()))
-            .put(export.name(), export)
+            .putAll(state.map(Sent::byDestination).orElse(Map.of()))
+            .put(export.destination(), export)
             .buildKeepingLast());
   }
 }

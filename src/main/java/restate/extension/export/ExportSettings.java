@@ -15,6 +15,8 @@ import restate.config.YamlSection;
 import restate.error.Secrets;
 import restate.error.Wording;
 import restate.model.Durations;
+import restate.storage.Checksum;
+import restate.storage.Json;
 
 /**
  * The {@code export} of one rollup.
@@ -46,9 +48,24 @@ record ExportSettings(
     return table.section(All.class).map(All::exports).orElse(List.of());
   }
 
-  /** Returns the URL without its parameters and its user, either of which may hold a password. */
+  /**
+   * Returns the URL without its parameters and its user, either of which may hold a password.
+   * Drivers differ in what they put before a parameter.
+   */
   String server() {
-    return url.replaceFirst("[?;].*", "").replaceFirst("(?<=//).*@|(?<=:)[^:]*@", "");
+    return withoutUser(url.replaceFirst("(?s)[?;,:(/][^?;,:(/@=]*=.*", ""))
+        .replaceFirst("[?;].*", "");
+  }
+
+  /** Returns a checksum of all that may decide which table is meant, such as a URL's parameters. */
+  String destination() {
+    return Checksum.of(
+        Json.text(
+            List.of(
+                withoutUser(SECRET_PARAMETER.matcher(url).replaceAll("")),
+                user.orElse(""),
+                schema.orElse(""),
+                table)));
   }
 
   /** Names the table and its database, for messages and the ledger. */
@@ -61,6 +78,10 @@ record ExportSettings(
     return target();
   }
 
+  private static String withoutUser(String url) {
+    return url.replaceFirst("(?<=//)[^=]*@|(?<=:)[^:=]*@", "");
+  }
+
   private static Optional<All> readAll(YamlSection root, Path base, TableSettings table) {
     YamlSection rollups = root.section("rollups");
     Map<String, ExportSettings> byTarget = new LinkedHashMap<>();
@@ -68,7 +89,7 @@ record ExportSettings(
       YamlSection rollup = rollups.section(name);
       if (rollup.has("export")) {
         ExportSettings export = read(name, rollup, base);
-        if (byTarget.put(export.target(), export) != null) {
+        if (byTarget.put(export.destination(), export) != null) {
           throw rollup.error(
               "export",
               "another rollup is exported to " + export.target() + ". Give each its own table.");

@@ -10,6 +10,7 @@ import java.util.Optional;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Wording;
 import restate.extension.DerivedTable;
 import restate.ledger.LedgerPosition;
 import restate.report.Progress;
@@ -102,6 +103,7 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
         .advance(
             mark,
             new RunTable.Mark(
+                rollup.name(),
                 rollup.run(),
                 run.ledger().id().orElseThrow(),
                 run.ledger().position(workspace.clock().instant()).toString()));
@@ -142,7 +144,13 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
     if (mark.filter(this::isOwn).isEmpty()) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
-          mark.map(newer -> "It shows run " + newer.run() + " of a newer copy of this ledger.")
+          mark.map(
+                      other ->
+                          other.rollup().equals(rollup.name())
+                              ? "It shows run " + other.run() + " of a newer copy of this ledger."
+                              : "It has the rows of rollup "
+                                  + Wording.printable(other.rollup())
+                                  + ".")
                   .orElse("It has rows that restate did not write.")
               + "\nTo replace its rows with the rollup's: restate export sync");
     }
@@ -151,6 +159,7 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
 
   private boolean isOwn(RunTable.Mark mark) {
     return run.ledger().id().equals(Optional.of(mark.ledger()))
+        && mark.rollup().equals(rollup.name())
         && run.ledger().holds(LedgerPosition.parse(mark.position()));
   }
 

@@ -23,7 +23,7 @@ record RunTable(ServingDatabase database) {
    * @param ledger the id of the ledger that sent it
    * @param position where that ledger stood then
    */
-  record Mark(long run, String ledger, String position) {}
+  record Mark(String rollup, long run, String ledger, String position) {}
 
   /** Creates the table if it is missing, and commits that. */
   void create() throws SQLException {
@@ -40,7 +40,8 @@ record RunTable(ServingDatabase database) {
     try (PreparedStatement query = database.prepare(sql("export/read-run"), List.of(table()));
         ResultSet row = query.executeQuery()) {
       return row.next()
-          ? Optional.of(new Mark(row.getLong(1), row.getString(2), row.getString(3)))
+          ? Optional.of(
+              new Mark(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)))
           : Optional.empty();
     }
   }
@@ -57,13 +58,19 @@ record RunTable(ServingDatabase database) {
           from.isPresent()
               ? database.update(
                   sql("export/next-run"),
+                  to.rollup(),
                   to.run(),
                   to.ledger(),
                   to.position(),
                   table(),
                   from.get().position())
               : database.update(
-                  sql("export/first-run"), to.run(), to.ledger(), to.position(), table());
+                  sql("export/first-run"),
+                  to.rollup(),
+                  to.run(),
+                  to.ledger(),
+                  to.position(),
+                  table());
     } catch (SQLException e) {
       if (!Strings.nullToEmpty(e.getSQLState()).startsWith("23")) {
         throw e;

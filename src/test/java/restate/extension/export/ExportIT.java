@@ -21,7 +21,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.extension.rollup.RollupSpec;
 import restate.ledger.PeriodHistory;
-import restate.model.HiveTime;
 import restate.model.ProcessTime;
 import restate.storage.Checksum;
 import restate.testing.CommandResult;
@@ -44,6 +43,7 @@ class ExportIT {
   private final TestPipeline pipeline =
       TestPipeline.create().with("DB_PASSWORD", Database.PASSWORD);
   private final String table = pipeline.table();
+  private final ServedRollup served = new ServedRollup(postgres, table);
 
   @BeforeAll
   static void start() {
@@ -60,10 +60,10 @@ class ExportIT {
 
   @Test
   void onlyChangedWindowsAreSentAndAnOutageIsCaughtUp() {
-    configure(pipeline, HOURLY, table);
+    served.configure(pipeline, HOURLY);
     List<Event> first = pipeline.land(0, Event.of(0, 12, 1, 2, 30));
     assertThat(pipeline.ok("load").each("exports", "deleted")).containsExactly("0");
-    expect(HOURLY, Map.of(0, first));
+    served.expect(HOURLY, Map.of(0, first));
 
     List<String> before = postgres.sql("SELECT xmin, * FROM " + table);
     List<Event> late = pipeline.land(1, Event.withOtherValues(first.subList(0, 1)));
@@ -77,7 +77,7 @@ class ExportIT {
     }
     CommandResult caughtUp = pipeline.ok("load");
     assertThat(caughtUp.each("exports", "inserted")).containsExactly("1");
-    expect(HOURLY, Map.of(0, first, 1, late));
+    served.expect(HOURLY, Map.of(0, first, 1, late));
     assertThat(postgres.sql("SELECT xmin, * FROM " + table))
         .filteredOn(row -> !before.contains(row))
         .hasSize(1);
@@ -88,7 +88,7 @@ class ExportIT {
     List<Event> fixed = pipeline.land(0, Event.of(0, 3, 2));
     Crash.inExport(pipeline, 3, REPROCESS);
     assertThat(pipeline.ok("load").each("exports", "inserted")).containsExactly("0");
-    expect(HOURLY, Map.of(0, fixed, 1, late));
+    served.expect(HOURLY, Map.of(0, fixed, 1, late));
 
     postgres.sql(
         "ALTER TABLE "
@@ -107,7 +107,7 @@ class ExportIT {
     assertThat(pipeline.ok("export", "sync", "--dry-run").each("exports", "deleted"))
         .containsExactly("2");
     assertThat(pipeline.ok("export", "sync").each("exports", "deleted")).containsExactly("2");
-    expect(HOURLY, Map.of(0, fixed, 1, late));
+    served.expect(HOURLY, Map.of(0, fixed, 1, late));
     pipeline.ok("verify");
   }
 
@@ -147,6 +147,29 @@ class ExportIT {
   }
 
   @Test
+  void exportThatMovesToAnotherRollupOrSchemaIsNotTakenForUpToDate() {
+    String export = ", export: " + postgres.export(table, "");
+    String rollups =
+        TestPipeline.COLUMNS
+            + "route: direct\nrollups: {a: {window: fixed 1d, measures: {n: count(*)}$A}, b: {window: fixed 1d, measures: {n: count(*) + 100}$B}}";
+    pipeline.configure(rollups.replace("$A", export).replace("$B", ""));
+    pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+
+    pipeline.configure(rollups.replace("$A", "").replace("$B", export));
+    pipeline.run("load").exits(2).says("the rows of rollup a", "restate export sync");
+    assertThat(pipeline.ok("export", "sync").each("exports", "deleted")).containsExactly("1");
+    assertThat(postgres.sql("SELECT n FROM " + table)).containsExactly("103");
+    pipeline.configure(rollups.replace("$A", export).replace("$B", ""));
+    assertThat(pipeline.ok("status").each("exports", "behind")).containsExactly("true");
+
+    postgres.sql("CREATE SCHEMA " + table);
+    String elsewhere = export.replace(postgres.url(), postgres.url() + "?currentSchema=" + table);
+    pipeline.configure(rollups.replace("$A", "").replace("$B", elsewhere)).ok("load");
+    assertThat(postgres.sql("SELECT n FROM " + table + "." + table)).containsExactly("103");
+  }
+
+  @Test
   @Tag("slow")
   void rowsThatAreNotItsOwnAndTimesThatDoNotFitAreRefused() {
     RollupSpec sessions = new RollupSpec("r", 30, 0, "", -1, "each", true, "accumulating");
@@ -154,7 +177,7 @@ class ExportIT {
         "CREATE TABLE "
             + table
             + " AS SELECT now()::timestamp window_start, now()::timestamp window_end, 1::bigint n, 1::bigint ms");
-    configure(pipeline, sessions, table);
+    served.configure(pipeline, sessions);
     pipeline.land(
         0, List.of(new Event("d", "k", Instant.parse("2017-01-11T23:00:00.123456789Z"), 1, 1)));
     pipeline.run("load").exits(2).says("rows that restate did not write");
@@ -168,17 +191,17 @@ class ExportIT {
         .containsExactly("2017-01-11 23:00:00.123456");
 
     TestPipeline other = TestPipeline.create().with("DB_PASSWORD", Database.PASSWORD);
-    configure(other, sessions, table);
+    served.configure(other, sessions);
     List<Event> events = other.land(0, Event.of(0, 4, 1));
     other.run("load").exits(2).says("Another table's ledger");
     other.ok("export", "sync", "--take-over");
-    expect(sessions, Map.of(0, events));
+    served.expect(sessions, Map.of(0, events));
   }
 
   @Test
   @Tag("slow")
   void valueThatDoesNotFitLeavesNothingOfAFirstExport() {
-    configure(pipeline, HOURLY, table);
+    served.configure(pipeline, HOURLY);
     List<Event> good = Event.of(0, 12, 1, 2, 30);
     Event bad = new Event("a\0b", "PLAY", Event.start(0), 1, 0);
     pipeline.land(0, Stream.concat(good.stream(), Stream.of(bad)).toList());
@@ -188,7 +211,7 @@ class ExportIT {
 
     pipeline.land(0, good);
     pipeline.ok(REPROCESS);
-    expect(HOURLY, Map.of(0, good));
+    served.expect(HOURLY, Map.of(0, good));
   }
 
   @Test
@@ -234,12 +257,12 @@ class ExportIT {
             "none",
             false,
             "accumulating");
-    configure(pipeline, spec, table);
+    served.configure(pipeline, spec);
     Map<Integer, List<Event>> model = new TreeMap<>(Map.of(0, pipeline.land(0, events(random, 0))));
     Deque<List<Event>> replaced = new ArrayDeque<>();
     pipeline.ok("load");
     for (int move = 0; move < Integer.getInteger("moves", 4); move++) {
-      List<String> before = served();
+      List<String> before = served.rows();
       String[] command = move(move < 3 ? move : random.nextInt(4), random, model, replaced);
 
       if (random.nextInt(4) == 0) {
@@ -247,11 +270,11 @@ class ExportIT {
       } else {
         Crash.inExport(pipeline, random.nextInt(4), command);
       }
-      assertThat(served())
+      assertThat(served.rows())
           .as("after a crash in %s", List.of(command))
-          .isIn(before, wanted(spec, model));
+          .isIn(before, ServedRollup.wanted(spec, model));
       pipeline.ok("load");
-      expect(spec, model);
+      served.expect(spec, model);
     }
     pipeline.ok("verify");
   }
@@ -299,43 +322,6 @@ class ExportIT {
                     random.nextInt(1_000),
                     0))
         .limit(4 + random.nextInt(8))
-        .toList();
-  }
-
-  private static void configure(TestPipeline site, RollupSpec spec, String target) {
-    site.configure(
-        TestPipeline.COLUMNS
-            + RollupSpec.configuration(List.of(spec))
-                .replace("measures:", "export: " + postgres.export(target, "") + ", measures:"));
-  }
-
-  private void expect(RollupSpec spec, Map<Integer, List<Event>> periods) {
-    assertThat(served()).isEqualTo(wanted(spec, periods));
-  }
-
-  private List<String> served() {
-    return postgres
-        .sql(
-            "SELECT window_start, window_end, coalesce(to_jsonb(t)->>'device_id', 'null'), n, ms FROM "
-                + table
-                + " t")
-        .stream()
-        .sorted()
-        .toList();
-  }
-
-  private static List<String> wanted(RollupSpec spec, Map<Integer, List<Event>> periods) {
-    return spec.result(periods).entrySet().stream()
-        .map(
-            window ->
-                String.join(
-                    "|",
-                    HiveTime.spell(window.getKey().start()),
-                    HiveTime.spell(window.getKey().end()),
-                    spec.by().isEmpty() ? "null" : window.getKey().key(),
-                    "" + window.getValue().n(),
-                    "" + window.getValue().ms()))
-        .sorted()
         .toList();
   }
 }

@@ -1,0 +1,49 @@
+package restate.extension.export;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExportSettingsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          jdbc:postgresql://h:5432/db?user=a@b&password=p@ss | jdbc:postgresql://h:5432/db
+          jdbc:postgresql://etl:hunter2;x@h/db | jdbc:postgresql://h/db
+          jdbc:postgresql://etl:hunter2==@h/db | jdbc:postgresql://etl
+          jdbc:teradata://h/USER=u,PASSWORD=hunter2,DATABASE=d | jdbc:teradata://h
+          jdbc:mysql://(host=h,password=hunter2)/db | jdbc:mysql://
+          jdbc:sqlserver://h:1433;password={a;b@c} | jdbc:sqlserver://h:1433
+          jdbc:db2://h:50000/db:password=hunter2; | jdbc:db2://h:50000/db
+          jdbc:oracle:thin:etl/hunter2@h:1521/db | jdbc:oracle:thin:h:1521/db
+          """)
+  void serverIsNamedWithoutAPassword(String url, String server) {
+    assertThat(at(url).server()).isEqualTo(server);
+  }
+
+  @Test
+  void destinationChangesWithAParameterButNotWithThePassword() {
+    assertThat(at("jdbc:postgresql://h/db?currentSchema=a&password=old").destination())
+        .isEqualTo(at("jdbc:postgresql://h/db?currentSchema=a&password=new").destination())
+        .isNotEqualTo(at("jdbc:postgresql://h/db?currentSchema=b&password=old").destination());
+  }
+
+  private static ExportSettings at(String url) {
+    return new ExportSettings(
+        "r",
+        url,
+        Optional.empty(),
+        "t",
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        Duration.ZERO,
+        false);
+  }
+}
