@@ -252,8 +252,10 @@ final class PeriodReconciliation {
                       + ", which is no longer part of "
                       + period
                       + ".")
-              + " If the table is wrong: restate rollback --process-time "
-              + period);
+              + " If the table is wrong: "
+              + (files.settings().landing().isPresent()
+                  ? "restate rollback --process-time " + period
+                  : "restate load"));
     }
     if (recovered > 0) {
       report.warn(

@@ -1,12 +1,17 @@
 package restate.extension.kafka;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import restate.error.Wording;
 import restate.extension.Extension;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.ProcessTime;
 import restate.storage.Location;
 import restate.table.Workspace;
 
@@ -57,6 +62,15 @@ final class KafkaAuditor {
         }
       }
     }
+    Set<String> own = landed.stream().map(KafkaOffsets.File::name).collect(toSet());
+    Maps.filterKeys(offsets.waiting(), name -> !own.contains(name))
+        .forEach(
+            (name, period) ->
+                missing(
+                        name,
+                        period,
+                        "was landed by the former primary, and is neither loaded nor in landing")
+                    .ifPresent(found::add));
     long aside = consumed - loaded - waiting;
     found.add(
         Extension.Discrepancy.note(
@@ -81,21 +95,27 @@ final class KafkaAuditor {
   }
 
   private Optional<Extension.Discrepancy> missing(KafkaOffsets.File file) {
-    Location place = landing().child(file.name());
+    return missing(
+        file.name(),
+        file.period(),
+        "left landing before it was loaded, with "
+            + Wording.count(file.records(), "record")
+            + " from offsets "
+            + Wording.some(file.offsets()));
+  }
+
+  private Optional<Extension.Discrepancy> missing(String name, ProcessTime period, String fault) {
+    Location place = landing().child(name);
     return place.exists()
         ? Optional.empty()
         : Optional.of(
             new Extension.Discrepancy(
-                file.period().digits(),
-                file.name()
-                    + " left landing before it was loaded, with "
-                    + Wording.count(file.records(), "record")
-                    + " from offsets "
-                    + Wording.some(file.offsets()),
+                period.digits(),
+                name + " " + fault,
                 "put it back, or give it up: touch "
                     + Wording.shellWord(place.toString())
                     + " && restate skip "
-                    + file.name()
+                    + name
                     + " --reason TEXT"));
   }
 

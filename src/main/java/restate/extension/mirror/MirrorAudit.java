@@ -38,16 +38,25 @@ final class MirrorAudit {
     for (ProcessTime period : plan.primary().ledger().periods(Optional.empty())) {
       plan.wanted(period).flatMap(theirs -> compare(plan, theirs)).ifPresent(found::add);
     }
-    for (ProcessTime period : plan.onlyInMirror()) {
-      found.add(
-          new Extension.Discrepancy(
-              period.digits(),
-              "the primary does not have this period",
-              "load it on the primary, or withdraw it there: restate reprocess --process-time "
-                  + period
-                  + " --empty"));
-    }
+    plan.onlyInMirror().forEach(period -> found.add(onlyInMirror(plan, period)));
     return found;
+  }
+
+  private static Extension.Discrepancy onlyInMirror(MirrorPlan plan, ProcessTime period) {
+    if (Succession.of(plan).isPresent()) {
+      return Extension.Discrepancy.note(
+          "The successor never copied period "
+              + period
+              + ". This table keeps it, and passes it on once it is the primary again.");
+    }
+    return new Extension.Discrepancy(
+        period.digits(),
+        "the primary does not have this period",
+        "put its files in the primary's landing, and load them there. Or, to delete its "
+            + Wording.count(plan.own().rows(period), "row")
+            + " from the mirror too, run this on the primary: restate reprocess --process-time "
+            + period
+            + " --empty");
   }
 
   private static Optional<Extension.Discrepancy> compare(MirrorPlan plan, Version theirs) {

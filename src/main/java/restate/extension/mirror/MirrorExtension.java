@@ -62,6 +62,13 @@ public final class MirrorExtension implements Extension {
               + " on the primary, and the mirror's next load follows."
               + "\nTo mend a period of the mirror alone: restate mirror repair --process-time P\nTo make this table a primary: restate mirror promote");
     }
+    Long promoted = MirrorState.of(ledger).map(MirrorState::promoted).orElse(null);
+    if (promoted != null
+        && command.choosesFiles()
+        && command.effect() == RunSpec.Effect.LOADS_ROWS
+        && !ledger.scans().hasVersionsAfter(promoted)) {
+      MirrorFit.checkFirstLoad(workspace.settings(), ledger);
+    }
   }
 
   @Override

@@ -1,6 +1,8 @@
 package restate.extension.mirror;
 
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
@@ -9,6 +11,7 @@ import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.Version;
 import restate.model.Column;
 import restate.model.ReadSpec;
 import restate.table.Workspace;
@@ -30,25 +33,68 @@ final class MirrorFit {
               + bound.period()
               + ", and a mirror must have the same.");
     }
-    primary.latestReadSpec().ifPresent(theirs -> check(own, theirs));
+    lastRead(primary.ledger()).ifPresent(theirs -> checkMasks(own, specOf(theirs)));
+    primary.latestReadSpec().ifPresent(theirs -> checkColumns(own, theirs));
+  }
+
+  /**
+   * A mirror's configuration need not name the primary's masks and key. Once it is promoted, its
+   * first load would then store clear values and duplicates.
+   */
+  static void checkFirstLoad(TableSettings own, Ledger ledger) {
+    Version last = lastRead(ledger).orElse(null);
+    if (last == null) {
+      return;
+    }
+    List<String> lost = new ArrayList<>();
+    specOf(last).shaping().masked().stream()
+        .filter(column -> !own.shaping().rules().masked().contains(column))
+        .forEach(column -> lost.add("the mask of " + Wording.printable(column)));
+    if (last.uniqueKey().isPresent() && own.shaping().unique().isEmpty()) {
+      lost.add("unique");
+    }
+    if (!lost.isEmpty()) {
+      throw misfit(
+          "This configuration lacks what the former primary had: "
+              + String.join(", ", lost)
+              + ". Nothing was changed.\nCopy that primary's columns, source and unique into it. You can change them after the first load.");
+    }
   }
 
   /** Returns true if new files would be read otherwise than the mirror's newest period was. */
   static boolean readsDifferently(Workspace workspace, Ledger ledger) {
-    Optional<PeriodSummary> newest =
-        Lists.reverse(ledger.summaries()).stream()
-            .filter(PeriodSummary::canBeReadAgain)
-            .findFirst();
     return workspace
         .offlineReadSpec(ledger)
         .flatMap(
             present ->
-                newest.filter(
-                    ledger.settings().isStale(present, workspace.settings().shaping().unique())))
+                newest(ledger)
+                    .filter(
+                        ledger
+                            .settings()
+                            .isStale(present, workspace.settings().shaping().unique())))
         .isPresent();
   }
 
-  private static void check(TableSettings own, ReadSpec theirs) {
+  /** Returns the newest period's version, which shows how the table's files are read at present. */
+  private static Optional<Version> lastRead(Ledger ledger) {
+    return newest(ledger).flatMap(period -> ledger.period(period.processTime()).current());
+  }
+
+  private static Optional<PeriodSummary> newest(Ledger ledger) {
+    return Lists.reverse(ledger.summaries()).stream()
+        .filter(PeriodSummary::canBeReadAgain)
+        .findFirst();
+  }
+
+  private static ReadSpec specOf(Version version) {
+    return version.readSpecOf(
+        Lists.reverse(version.files()).stream()
+            .filter(file -> !file.name().equals(Version.RECOVERED_ROWS))
+            .findFirst()
+            .orElseThrow());
+  }
+
+  private static void checkMasks(TableSettings own, ReadSpec theirs) {
     for (String masked : own.shaping().rules().masked()) {
       if (!theirs.shaping().masked().contains(masked) && theirs.names().contains(masked)) {
         throw misfit(
@@ -57,6 +103,9 @@ final class MirrorFit {
                 + ", and a mirror reads files as its primary did.\nMask the column there, and then: restate reprocess --all");
       }
     }
+  }
+
+  private static void checkColumns(TableSettings own, ReadSpec theirs) {
     for (Column column : theirs.columns()) {
       boolean fits =
           own.columns().stream()

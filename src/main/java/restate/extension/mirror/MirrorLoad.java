@@ -86,11 +86,15 @@ final class MirrorLoad implements FileSelector {
   private void copy(List<ProcessTime> periods) {
     replacer.replace(
         periods.stream().filter(period -> !run.report().hasFailed(period)).toList(), this);
-    MirrorState.Copied before = plan.state().copied();
+    MirrorState state = MirrorState.of(run.ledger()).orElseThrow();
+    MirrorState.Copied before = state.copied();
     if (before == null
+        || !state.due().isEmpty()
         || !before.equals(plan.progress(before.ownRun()))
         || run.ledger().scans().hasVersionsAfter(before.ownRun())) {
-      plan.state().reaching(plan.progress(run.allocateStamp().number())).recordIn(run);
+      state
+          .reaching(plan.progress(run.allocateStamp().number()), plan.stillSkipped())
+          .recordIn(run);
     }
     List<ProcessTime> unfinished = plan.primary().ledger().unfinished();
     if (!unfinished.isEmpty()) {
@@ -116,10 +120,10 @@ final class MirrorLoad implements FileSelector {
     MirrorFit.check(workspace.settings(), found.primary());
     Optional<MirrorState> before = MirrorState.of(run.ledger());
     if (before.filter(state -> !state.isPromoted()).isEmpty()) {
-      found.primary().succeeds(run.ledger()).ifPresent(this::warnOfUnseenChanges);
+      Succession.of(found).ifPresent(succession -> succession.check(run.report()));
     }
     if (!before.equals(Optional.of(found.state()))) {
-      begin(run, extensions, found.primary(), found.state());
+      begin(run, extensions, found);
     }
     List<ErasedValues> erasures = found.newErasures();
     if (!erasures.isEmpty()) {
@@ -131,7 +135,8 @@ final class MirrorLoad implements FileSelector {
   }
 
   /** Records what a promotion will need besides the periods, and then the mirror's new state. */
-  static void begin(Run run, Extensions extensions, Primary primary, MirrorState state) {
+  static void begin(Run run, Extensions extensions, MirrorPlan plan) {
+    Primary primary = plan.primary();
     extensions.all().forEach(extension -> extension.inherit(primary.ledger(), run));
     primary
         .ledger()
@@ -148,17 +153,6 @@ final class MirrorLoad implements FileSelector {
                                     run.allocateStamp(),
                                     new FileFingerprint(name, sum, 0, 0),
                                     "It was skipped on the primary."))));
-    state.recordIn(run);
-  }
-
-  private void warnOfUnseenChanges(long lastSeen) {
-    List<ProcessTime> unseen = MirrorPlan.changedAfter(run.ledger(), lastSeen);
-    if (!unseen.isEmpty()) {
-      run.report()
-          .warn(
-              "This table changed "
-                  + Wording.some(unseen)
-                  + " after its successor had last read it. The successor's versions replace those, whose files stay in this archive. Repeat any correction on the new primary.");
-    }
+    plan.state().awaiting(plan.behind()).recordIn(run);
   }
 }

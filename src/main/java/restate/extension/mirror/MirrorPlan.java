@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.config.Address;
@@ -84,6 +85,18 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     return Objects.equals(state.skipped().get(theirs.processTime().digits()), theirs.number());
   }
 
+  /** Returns the skipped versions that are still the primary's last, by period. */
+  Map<String, Integer> stillSkipped() {
+    return new TreeMap<>(
+        Maps.filterKeys(
+            state.skipped(),
+            period -> wanted(new ProcessTime(period)).filter(this::isSkipped).isPresent()));
+  }
+
+  MirrorPlan with(MirrorState other) {
+    return new MirrorPlan(primary, own, other, settings);
+  }
+
   /** Returns the periods that only the mirror has. It keeps them. */
   List<ProcessTime> onlyInMirror() {
     return own.summaries().stream()
@@ -107,11 +120,12 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
                             .hasExpired(theirs.processTime(), file, primary.ledger().cutoffs())
                         && own.period(theirs.processTime())
                             .current()
+                            .filter(any -> own.cutoffs().keepsFilesOf(theirs.processTime()))
                             .flatMap(mine -> mine.file(file.name()))
                             .filter(file::hasSameBytes)
                             .isEmpty());
     return expired
-        ? Optional.of("Its files expired on the primary before the mirror had copied them.")
+        ? Optional.of("Its files have expired on the primary, and the mirror does not have them.")
         : Optional.empty();
   }
 

@@ -3,7 +3,9 @@ package restate.extension.mirror;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
@@ -49,11 +51,19 @@ final class MirrorRoles {
       return;
     }
     MirrorState last = MirrorState.of(run.ledger()).orElseThrow();
-    if (!last.lacking().isEmpty()) {
+    List<String> missed =
+        Stream.concat(
+                last.lacking().stream().map(ProcessTime::digits), last.skipped().keySet().stream())
+            .distinct()
+            .sorted()
+            .toList();
+    if (!missed.isEmpty()) {
       run.report()
           .warn(
-              "The table lacks the primary's last version of "
-                  + Wording.some(last.lacking())
+              "The table "
+                  + (last.due().isEmpty() ? "lacks" : "was interrupted, and may lack")
+                  + " the primary's last version of "
+                  + Wording.some(missed)
                   + ".");
     }
     if (MirrorFit.readsDifferently(context.workspace(), run.ledger())) {
@@ -68,7 +78,7 @@ final class MirrorRoles {
                 "promoted",
                 last.seen().position(),
                 List.of(
-                    "This table is now a primary. Stop the old primary's schedule, put landing in this configuration in place of mirror, and then: restate load")));
+                    "This table is now a primary. Stop the old primary's schedule, put landing in this configuration in place of mirror, add the old primary's settings for reading files, and then: restate load")));
   }
 
   /** Accepts the configured primary as it is now, and then loads from it. */
@@ -79,25 +89,43 @@ final class MirrorRoles {
     MirrorLoad.begin(
         context.run(),
         context.extensions(),
-        primary,
-        MirrorState.beginning(primary.seen(workspace.settings(), workspace.clock().instant())));
+        new MirrorPlan(
+            primary,
+            context.run().ledger(),
+            MirrorState.beginning(primary.seen(workspace.settings(), workspace.clock().instant())),
+            workspace.settings()));
     MirrorLoad.catchUp(context, address, Optional.empty());
   }
 
-  /** Lets the mirror do without the primary's present versions of these periods. */
+  /**
+   * Lets the mirror do without the primary's present versions of those periods that cannot be
+   * copied. Damage shows only in copying, so a period that is named alone need only be behind.
+   */
   static void skip(RunContext context, Address address, PeriodRange range) {
     Run run = context.run();
     context.replacer().finishInterrupted();
     MirrorPlan plan = MirrorPlan.read(context.workspace(), address, run.ledger());
-    Map<String, Integer> versions = new TreeMap<>();
-    for (ProcessTime period : plan.primary().ledger().periods(Optional.of(range))) {
-      plan.wanted(period).ifPresent(version -> versions.put(period.digits(), version.number()));
-    }
-    if (versions.isEmpty()) {
+    Set<ProcessTime> periods = plan.primary().ledger().periods(Optional.of(range));
+    if (periods.isEmpty()) {
       throw new Failure(
           ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
     }
-    MirrorLoad.begin(run, context.extensions(), plan.primary(), plan.state().skipping(versions));
+    Map<String, Integer> versions = new TreeMap<>();
+    for (ProcessTime period : periods) {
+      plan.wanted(period)
+          .filter(version -> plan.isBehind(period))
+          .filter(
+              version -> range.first().equals(range.last()) || plan.obstacle(version).isPresent())
+          .ifPresent(version -> versions.put(period.digits(), version.number()));
+    }
+    run.report()
+        .note(
+            versions.isEmpty()
+                ? "No period in " + range + " needs to be skipped."
+                : "The mirror does without the primary's version of "
+                    + Wording.some(versions.keySet())
+                    + ".");
+    MirrorLoad.begin(run, context.extensions(), plan.with(plan.state().skipping(versions)));
     MirrorLoad.catchUp(context, address, Optional.of(range));
   }
 

@@ -15,12 +15,17 @@ import restate.model.ProcessTime;
 /**
  * What a mirror knows of its primary, and how far it has followed.
  *
+ * @param due the periods that were behind when the primary was seen, until that load has ended
  * @param copied null until a load has gone through all the periods
  * @param skipped by period, the primary's version that the mirror has been told to do without
  * @param promoted the run that made this table a primary, or null while it is a mirror
  */
 record MirrorState(
-    Seen seen, @Nullable Copied copied, Map<String, Integer> skipped, @Nullable Long promoted) {
+    Seen seen,
+    List<ProcessTime> due,
+    @Nullable Copied copied,
+    Map<String, Integer> skipped,
+    @Nullable Long promoted) {
 
   /**
    * The primary, as it was last read. This is recorded before anything is copied from it.
@@ -52,7 +57,7 @@ record MirrorState(
   }
 
   static MirrorState beginning(Seen seen) {
-    return new MirrorState(seen, null, Map.of(), null);
+    return new MirrorState(seen, List.of(), null, Map.of(), null);
   }
 
   boolean isPromoted() {
@@ -60,25 +65,30 @@ record MirrorState(
   }
 
   MirrorState seeing(Seen now) {
-    return new MirrorState(now, copied, skipped, promoted);
+    return new MirrorState(now, due, copied, skipped, promoted);
   }
 
-  MirrorState reaching(Copied now) {
-    return new MirrorState(seen, now, skipped, promoted);
+  MirrorState awaiting(List<ProcessTime> periods) {
+    return new MirrorState(seen, periods, copied, skipped, promoted);
+  }
+
+  MirrorState reaching(Copied now, Map<String, Integer> stillSkipped) {
+    return new MirrorState(seen, List.of(), now, stillSkipped, promoted);
   }
 
   MirrorState skipping(Map<String, Integer> more) {
     Map<String, Integer> all = new TreeMap<>(skipped);
     all.putAll(more);
-    return new MirrorState(seen, copied, all, promoted);
+    return new MirrorState(seen, due, copied, all, promoted);
   }
 
   MirrorState promotedBy(long run) {
-    return new MirrorState(seen, copied, skipped, run);
+    return new MirrorState(seen, due, copied, skipped, run);
   }
 
+  /** Returns the periods of which it has seen a version that it is not known to have copied. */
   List<ProcessTime> lacking() {
-    return copied == null ? List.of() : copied.lacking();
+    return due.isEmpty() && copied != null ? copied.lacking() : due;
   }
 
   /** Records this state, unless the ledger has it already. */

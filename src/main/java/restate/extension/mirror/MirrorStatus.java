@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import restate.config.Address;
 import restate.error.Failure;
@@ -24,6 +25,7 @@ import restate.table.Workspace;
  * @param run the primary's last run when the mirror last read it, or null if it never has
  * @param primaryRun the primary's last run now, or null if it cannot be read
  * @param periods the periods whose latest version the mirror lacks
+ * @param skipped the periods whose latest version it has been told to do without
  * @param lagSeconds the time since the primary began the oldest run that the mirror lacks
  * @param problem why the primary cannot be followed
  */
@@ -33,6 +35,7 @@ record MirrorStatus(
     @Nullable Long run,
     @Nullable Long primaryRun,
     List<ProcessTime> periods,
+    Set<String> skipped,
     @Nullable Long lagSeconds,
     @Nullable String problem) {
   static final String FIELD = "mirror";
@@ -53,6 +56,7 @@ record MirrorStatus(
               run,
               null,
               state.map(MirrorState::lacking).orElse(List.of()),
+              state.map(found -> found.skipped().keySet()).orElse(Set.of()),
               null,
               e.getMessage());
       List<String> lines = new ArrayList<>(e.getMessage().lines().toList());
@@ -106,6 +110,10 @@ record MirrorStatus(
           .flatMap(plan::obstacle)
           .ifPresent(why -> lines.add("Period " + period + " cannot be copied. " + why));
     }
+    Set<String> skipped = plan.stillSkipped().keySet();
+    if (!skipped.isEmpty()) {
+      lines.add("It does without the primary's version of " + Wording.some(skipped) + ".");
+    }
     MirrorStatus status =
         new MirrorStatus(
             plan.primary().address().toString(),
@@ -113,6 +121,7 @@ record MirrorStatus(
             run,
             theirs.lastRun(),
             behind,
+            skipped,
             lag,
             null);
     return new Extension.Status(

@@ -98,15 +98,13 @@ record Primary(Address address, Ledger ledger, Archive archive) {
             + "\nTo keep it a primary, put landing in the configuration in place of mirror.\nTo make it a mirror: restate mirror follow --reason TEXT");
   }
 
-  /** Returns the last run that the primary saw of this ledger, if it was promoted from it. */
-  Optional<Long> succeeds(Ledger former) {
+  /** Returns the primary's state at its promotion, if it was a mirror of this ledger until then. */
+  Optional<MirrorState> succeeds(Ledger former) {
     long primarySince = MirrorState.of(former).map(MirrorState::promoted).orElse(0L);
     return MirrorState.of(ledger)
         .filter(MirrorState::isPromoted)
-        .map(MirrorState::seen)
-        .filter(seen -> former.id().equals(Optional.of(seen.ledger())))
-        .map(seen -> seen.position().run())
-        .filter(run -> run >= primarySince);
+        .filter(state -> former.id().equals(Optional.of(state.seen().ledger())))
+        .filter(state -> state.seen().position().run() >= primarySince);
   }
 
   private void checkContinues(MirrorState.Seen before) {

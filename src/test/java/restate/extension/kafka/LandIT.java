@@ -88,6 +88,28 @@ class LandIT extends KafkaPipeline {
 
   @Test
   @Tag("slow")
+  void promotedMirrorNamesWhatThePrimaryLandedAndNeverLoaded() {
+    configure("", "");
+    send(producer, 0, 0, Event.of(0, 5, 1));
+    pipeline.ok("land");
+    pipeline.ok("load");
+    send(producer, 0, 1, Event.of(1, 2, 1));
+    String waiting = pipeline.ok("land").each("files", "name").get(0);
+    String kafka =
+        TestPipeline.COLUMNS + "kafka: {servers: '" + broker.plain + "', topic: " + topic + "}";
+    TestPipeline mirror =
+        TestPipeline.create().configure("mirror: {of: " + pipeline.path("state") + "}\n" + kafka);
+    mirror.ok("load");
+    mirror.ok("mirror", "promote");
+
+    mirror.configure(kafka).run("verify").exits(6).says(waiting, "by the former primary");
+    mirror.land(waiting, "");
+    mirror.ok("skip", waiting, "--reason", "lost");
+    mirror.ok("verify");
+  }
+
+  @Test
+  @Tag("slow")
   void backlogLargerThanTheHeapLandsOnceThroughKills() {
     int count = 150_000;
     Future<?> last = null;

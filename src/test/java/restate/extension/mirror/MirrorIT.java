@@ -104,8 +104,10 @@ class MirrorIT {
     west.run("mirror", "promote").exits(3);
     assertThat(west.json("verify").exits(6).each("differences", "process_time"))
         .containsExactly("2017011201");
-    west.ok("mirror", "skip", "--process-time", "2017011201", "--reason", "lost");
+    west.ok("mirror", "skip", "--process-time", FIRST + "..2017011203", "--reason", "lost");
     west.ok("load");
+    assertThat(west.ok("status").json().at("/mirror/skipped").toString())
+        .isEqualTo("[\"2017011201\"]");
 
     east.restoreState();
     assertThat(west.json("load").exits(2).says("restored from a backup").errorCode())
@@ -113,6 +115,34 @@ class MirrorIT {
     assertThat(west.ok("mirror", "follow", "--reason", "test").texts("warnings"))
         .anyMatch(text -> text.contains("does not have 2017011203"));
     west.expect(Map.of(0, first, 3, last));
+  }
+
+  @Test
+  void wayBackNamesWhatTheSuccessorMissedAndRefusesItsSubset() {
+    String subset = "route: direct\nsource: {drop: {field: buffer_time_ms, matches: '.*'}}";
+    follow(west, east, subset);
+    List<Event> first = east.land(0, Event.of(0, 3, 1));
+    List<Event> second = east.land(1, Event.of(1, 3, 1));
+    east.ok("load");
+    west.ok("load");
+    east.land(0, Event.of(0, 5, 2));
+    east.ok("reprocess", "--process-time", FIRST);
+    Crash.at(west, Progress.Step.ARCHIVE, 1, "load");
+    assertThat(west.ok("mirror", "promote", "--force", "--reason", "test").texts("warnings"))
+        .anyMatch(text -> text.contains("may lack the primary's last version of " + FIRST));
+    List<Event> unseen = east.land(2, Event.of(2, 3, 1));
+    east.ok("load");
+
+    follow(east, west, "route: direct");
+    east.run("load").exits(2).says("2017011201", "source.drop", "reprocess --stale");
+    west.configure(TestPipeline.COLUMNS + "route: direct");
+    TestFiles.unchecked(() -> Files.createDirectories(west.path("landing")));
+    west.ok("reprocess", "--stale");
+    assertThat(east.ok("load").texts("warnings"))
+        .anyMatch(
+            text -> text.contains("changes to " + FIRST + " that its successor never copied"));
+    east.expect(Map.of(0, first, 1, second, 2, unseen));
+    east.ok("verify");
   }
 
   @Test
@@ -165,6 +195,12 @@ class MirrorIT {
     west.run("verify").exits(6);
     west.ok("mirror", "repair", "--process-time", "20170113");
     west.ok("verify");
+
+    west.ok("mirror", "promote");
+    west.configure(
+        "layout: acid\nevent-time: at\ncolumns: {id: string, at: timestamp, kind: string, email: string, extra: int}\nsource: {period: 1d}");
+    west.land("20170114.txt", "6\t2017-01-14 09:30:00\tplay\te@f\t1\n");
+    west.run("load").exits(2).says("the mask of email, unique");
   }
 
   @Test
