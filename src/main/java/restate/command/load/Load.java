@@ -307,6 +307,8 @@ public final class Load implements FileSelector {
                 run.report()
                     .warn(
                         Wording.printable(name + " has the same bytes as " + other)
-                            + ". It is loaded too; if it is a duplicate, roll its period back."));
+                            + (workspace.settings().shaping().unique().isPresent()
+                                ? ". It is loaded too, and unique takes out only the repeats within its window."
+                                : ". It is loaded too; if it is a duplicate, roll its period back.")));
   }
 }
