@@ -41,11 +41,7 @@ final class LedgerRedaction {
               .flatMap(field -> json.findValues(field).stream())
               .anyMatch(
                   value ->
-                      erased.stream()
-                          .anyMatch(
-                              values ->
-                                  values.occursIn(
-                                      value.toString(), ErasedValues.DISTINCTIVE_LENGTH)));
+                      erased.stream().anyMatch(values -> values.occursInName(value.toString())));
     }
     lockCheck.run();
     store.deleteLeftovers();

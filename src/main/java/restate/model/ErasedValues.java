@@ -23,9 +23,14 @@ import org.jspecify.annotations.Nullable;
  * recognized, but not listed. The ledger stores this record.
  *
  * @param lengths the lengths of the values, with which they can be found inside a longer text
+ * @param hasMasks whether each value's mask is among them, as it is if the column was masked then
  */
 public record ErasedValues(
-    String column, String salt, Set<String> hashes, SortedSet<Integer> lengths) {
+    String column,
+    String salt,
+    Set<String> hashes,
+    SortedSet<Integer> lengths,
+    @Omittable boolean hasMasks) {
   /** The hexadecimal digits that are kept of a SHA-256. */
   public static final int HASH_DIGITS = 32;
 
@@ -39,7 +44,12 @@ public record ErasedValues(
         column,
         salt,
         values.stream().map(value -> hash(salt, value)).collect(toCollection(TreeSet::new)),
-        values.stream().map(String::length).collect(toCollection(TreeSet::new)));
+        values.stream().map(String::length).collect(toCollection(TreeSet::new)),
+        false);
+  }
+
+  public ErasedValues withMasks(boolean has) {
+    return new ErasedValues(column, salt, hashes, lengths, has);
   }
 
   /** Merges those of the same column and salt, so that a value is hashed once for them all. */
@@ -47,14 +57,16 @@ public record ErasedValues(
     Map<List<String>, ErasedValues> merged = new LinkedHashMap<>();
     requests.forEach(
         request -> {
+          List<String> key = List.of(request.column, request.salt);
           ErasedValues all =
-              merged.computeIfAbsent(
-                  List.of(request.column, request.salt),
-                  key ->
-                      new ErasedValues(
-                          request.column, request.salt, new HashSet<>(), new TreeSet<>()));
+              merged.getOrDefault(
+                  key,
+                  new ErasedValues(
+                      request.column, request.salt, new HashSet<>(), new TreeSet<>(), true));
           all.hashes.addAll(request.hashes);
           all.lengths.addAll(request.lengths);
+          merged.put(
+              key, all.withMasks(all.hasMasks && (request.hasMasks || request.hashes.isEmpty())));
         });
     return List.copyOf(merged.values());
   }
@@ -68,7 +80,12 @@ public record ErasedValues(
    * So {@code user-1} is in {@code id=user-1&}, but not in {@code user-12} or {@code user-1-b}.
    */
   public boolean occursIn(String text, int shortest) {
-    return find(text, 0, shortest) != null;
+    return find(text, 0, shortest, false) != null;
+  }
+
+  /** Returns true if a distinctive value is a part of this name, as in {@code 2017_VALUE.csv}. */
+  public boolean occursInName(String name) {
+    return find(name, 0, DISTINCTIVE_LENGTH, true) != null;
   }
 
   /** Returns true if any run of these bytes is a distinctive value, whatever surrounds it. */
@@ -82,27 +99,27 @@ public record ErasedValues(
                         .anyMatch(at -> contains(text.substring(at, at + length))));
   }
 
-  /** Replaces each value that {@link #occursIn} the text. */
+  /** Replaces each value that {@link #occursIn} the text, or {@link #occursInName} there. */
   public String redact(String text) {
     StringBuilder out = new StringBuilder();
     int done = 0;
     for (Range<Integer> found;
-        (found = find(text, done, 0)) != null;
+        (found = find(text, done, 0, true)) != null;
         done = found.upperEndpoint()) {
       out.append(text, done, found.lowerEndpoint()).append("***");
     }
     return out.append(text, done, text.length()).toString();
   }
 
-  private @Nullable Range<Integer> find(String text, int from, int shortest) {
+  private @Nullable Range<Integer> find(String text, int from, int shortest, boolean inNames) {
     for (int start = from; start < text.length(); start++) {
-      if (isBoundary(text, start, true)) {
+      if (isBoundary(text, start, true, inNames)) {
         for (int length : lengths.tailSet(shortest)) {
           int end = start + length;
           boolean distinctive = length >= DISTINCTIVE_LENGTH;
           if (end <= text.length()
-              && isBoundary(text, end, distinctive)
-              && isBoundary(text, start, distinctive)
+              && isBoundary(text, end, distinctive, inNames)
+              && isBoundary(text, start, distinctive, inNames)
               && contains(text.substring(start, end))) {
             return Range.closedOpen(start, end);
           }
@@ -114,18 +131,18 @@ public record ErasedValues(
 
   /**
    * Where a delimiter is lost, two fields run together. For a distinctive value, it is therefore
-   * enough that a digit meets a letter, or a small letter a capital.
+   * enough that a digit meets a letter, or a small letter a capital. A name's parts also end at any
+   * punctuation.
    */
-  private static boolean isBoundary(String text, int at, boolean distinctive) {
+  private static boolean isBoundary(String text, int at, boolean distinctive, boolean inNames) {
     if (!isInWord(text, at - 1) || !isInWord(text, at)) {
       return true;
     }
     char before = text.charAt(at - 1);
     char after = text.charAt(at);
+    boolean joined = Character.isLetterOrDigit(before) && Character.isLetterOrDigit(after);
     return distinctive
-        && Character.isLetterOrDigit(before)
-        && Character.isLetterOrDigit(after)
-        && Character.getType(before) != Character.getType(after);
+        && (joined ? Character.getType(before) != Character.getType(after) : inNames);
   }
 
   private static boolean isInWord(String text, int at) {

@@ -2,6 +2,7 @@ package restate.report;
 
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.ledger.Version;
@@ -101,6 +102,20 @@ public record PeriodResult(
 
   /** Returns the same result, marked as having finished an earlier run's change or not. */
   public PeriodResult asRecovered(boolean wasRecovered) {
+    return with(wasRecovered, files);
+  }
+
+  PeriodResult withFileNames(UnaryOperator<String> shown) {
+    return with(
+        recovered,
+        files.stream()
+            .map(
+                file ->
+                    new FileResult(shown.apply(file.name), file.source, file.sha256, file.records))
+            .toList());
+  }
+
+  private PeriodResult with(boolean wasRecovered, List<FileResult> shown) {
     return new PeriodResult(
         processTime,
         outcome,
@@ -113,7 +128,7 @@ public record PeriodResult(
         rowsBefore,
         version,
         wasRecovered,
-        files,
+        shown,
         reason);
   }
 

@@ -14,6 +14,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +35,7 @@ public final class RunReport {
   private final boolean dryRun;
   private final SortedSet<EventHour> changedHours = new TreeSet<>();
   private final List<PeriodResult> periods = new ArrayList<>();
+  private UnaryOperator<String> fileNames = UnaryOperator.identity();
   private final SortedMap<ProcessTime, Failure> failures = new TreeMap<>();
   private final Map<String, Pending> pending = new TreeMap<>();
   private final List<FileFingerprint> skipped = new ArrayList<>();
@@ -86,7 +88,10 @@ public final class RunReport {
         dryRun ? null : number,
         dryRun,
         List.copyOf(changedHours),
-        periods.stream().sorted(Comparator.comparing(PeriodResult::processTime)).toList(),
+        periods.stream()
+            .sorted(Comparator.comparing(PeriodResult::processTime))
+            .map(period -> period.withFileNames(fileNames))
+            .toList(),
         List.copyOf(pending.values()),
         List.copyOf(skipped),
         unfinished,
@@ -189,6 +194,11 @@ public final class RunReport {
   /** Logs an action that does not change a period. */
   public void note(String text) {
     LOG.info("{}", text);
+  }
+
+  /** Sets how the periods' files are named, for a report that must not show all of a name. */
+  public void showFileNamesAs(UnaryOperator<String> shown) {
+    fileNames = shown;
   }
 
   public boolean hasFailed(ProcessTime period) {

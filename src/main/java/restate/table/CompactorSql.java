@@ -11,6 +11,7 @@ import restate.model.Partition;
 /** Requests compactions of a transactional table from Hive, and reads their progress. */
 public record CompactorSql(TableSql table) {
   public static final Set<String> UNDER_WAY = Set.of("initiated", "working", "ready for cleaning");
+  public static final String DECLINED = "refused";
   public static final Set<String> FAILED =
       Set.of("failed", "aborted", "did not initiate", "attempted");
 

@@ -16,16 +16,19 @@ class ErasedValuesTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "id=user-12&x|id=***&x",
-        "user-12PLAY|***PLAY",
-        "user-123|user-123",
-        "user-12-b|user-12-b",
-        "7,17,7a,2017-7-1,7|***,17,7a,2017-7-1,***",
-        "x.a@b.org <a@b.org>.|x.a@b.org <***>."
+        "id=user-12&x|id=***&x|true",
+        "user-12PLAY|***PLAY|true",
+        "user-123|user-123|false",
+        "user-12-b|***-b|false",
+        "2017_user-12.csv|2017_***.csv|false",
+        "7,17,7a,2017-7-1,7|***,17,7a,2017-7-1,***|true",
+        "x.a@b.org|x.***|false",
+        "<a@b.org>.|<***>.|true"
       })
-  void valueIsFoundOnlyWhereItIsNotPartOfAnother(String text, String redacted) {
+  void valueThatIsPartOfAnotherIsNotFoundButIsStillHidden(
+      String text, String redacted, boolean found) {
     assertThat(values.redact(text)).isEqualTo(redacted);
-    assertThat(values.occursIn(text, 0)).isEqualTo(!text.equals(redacted));
+    assertThat(values.occursIn(text, 0)).isEqualTo(found);
   }
 
   @Test

@@ -146,7 +146,9 @@ final class AcidCompaction {
   private static CompactionResult.State outcome(String state) {
     return CompactorSql.FAILED.contains(state)
         ? CompactionResult.State.FAILED
-        : state.equals("refused") ? CompactionResult.State.DECLINED : CompactionResult.State.DONE;
+        : state.equals(CompactorSql.DECLINED)
+            ? CompactionResult.State.DECLINED
+            : CompactionResult.State.DONE;
   }
 
   private static void checkDone(List<CompactionResult.Part> parts, Duration timeout) {

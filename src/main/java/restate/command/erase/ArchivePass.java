@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -40,7 +39,6 @@ import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
-import restate.model.RowShape;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.stage.unique.KeyStore;
@@ -54,7 +52,6 @@ final class ArchivePass {
   private final Ledger ledger;
   private final PeriodFiles files;
   private final ArchiveEraser eraser;
-  private final Supplier<RowShape> shape;
   private final KeyStore keys;
   private final Progress progress;
   private final SortedSet<ProcessTime> touched = new TreeSet<>();
@@ -63,13 +60,11 @@ final class ArchivePass {
   private long records;
   private long rewritten;
 
-  ArchivePass(
-      Run run, PeriodFiles files, Supplier<RowShape> shape, KeyStore keys, Progress progress) {
+  ArchivePass(Run run, PeriodFiles files, KeyStore keys, Progress progress) {
     this.run = run;
     this.ledger = run.ledger();
     this.files = files;
     this.eraser = files.eraser();
-    this.shape = shape;
     this.keys = keys;
     this.progress = progress;
   }
@@ -167,12 +162,7 @@ final class ArchivePass {
     try {
       for (PeriodRequest.Input reading : readings) {
         PeriodRequest.Input input = reading.readFrom(copy);
-        copy =
-            remove(
-                period,
-                input,
-                eraser.finder(period, input).asLoaded(input.readSpec(), shape.get()),
-                wouldErase);
+        copy = remove(period, input, eraser.find(period, input), wouldErase);
       }
       if (!last.name().equals(Version.RECOVERED_ROWS)
           && readings.stream().noneMatch(reading -> findsTheSame(reading.readSpec(), today))) {
@@ -186,9 +176,9 @@ final class ArchivePass {
               + period
               + ". "
               + refusal.getMessage()
-              + "\nRestore "
+              + "\nIf "
               + copy.location()
-              + ", or delete it and lose the versions that read it. Then: restate load");
+              + " is damaged, restore it. Otherwise delete it, and any landing file of its name: the period keeps its other rows, but not the versions that read that file. Then: restate load");
     }
     return copy.erased() - last.copy().erased() + wouldErase.cardinality();
   }

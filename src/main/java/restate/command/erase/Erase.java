@@ -3,9 +3,8 @@ package restate.command.erase;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Lists;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -18,6 +17,7 @@ import restate.commit.Transaction;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.Extension;
 import restate.extension.Remainder;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
@@ -50,7 +50,7 @@ public final class Erase {
       RunSpec.loading("erase").finishingItself(Entry.ErasureIntent.KIND);
 
   private final NavigableSet<ProcessTime> periods = new TreeSet<>();
-  private final List<Remainder> remains = new ArrayList<>();
+  private final Set<Remainder> remains = new LinkedHashSet<>();
   private List<Partition> compacting = List.of();
   private Set<Partition> putOff = Set.of();
 
@@ -67,6 +67,7 @@ public final class Erase {
                     given.hashed(table.shape(), ledger, context.workspace().settings().shaping()))
             .orElseGet(() -> nothingNew(ledger));
     run.operations().checkLedger();
+    List<ErasedValues> earlier = ledger.erasures().values();
     Map<ProcessTime, Long> before =
         ledger.summaries().stream().collect(toMap(PeriodSummary::processTime, PeriodSummary::rows));
     context.transactions().fenceAndBegin().close();
@@ -81,21 +82,8 @@ public final class Erase {
                 .mapToLong(
                     period -> Math.max(before.getOrDefault(period, 0L) - ledger.rows(period), 0))
                 .sum();
-    context
-        .extensions()
-        .all()
-        .forEach(
-            extension ->
-                remains.addAll(
-                    extension.afterErasure(context.workspace(), ledger, values.column())));
-    List<String> inLanding =
-        new LandingSearch(context.workspace(), ledger, context.files(), table.shape(), archive)
-            .perform();
-    if (request.isPresent() && periods.isEmpty() && archive.records() == 0) {
-      run.report()
-          .warn(
-              "No loaded record has these values. Check the column and their spelling. Any that arrive later are left out.");
-    }
+    List<String> inLanding = findRemains(context, archive);
+    request.ifPresent(given -> reportUnmatched(context, given, earlier));
     run.report()
         .detail(
             new ErasureReceipt.Detail(
@@ -107,25 +95,37 @@ public final class Erase {
                     archive.rewritten(),
                     List.copyOf(periods),
                     redact(archive.deleted(), ledger),
-                    redact(inLanding, ledger),
-                    remains)));
+                    inLanding,
+                    List.copyOf(remains))));
   }
 
   /** Finishes the erasures in the ledger. What remains is told as warnings. */
   public static void finish(RunContext context) {
     Erase erase = new Erase();
-    erase.carryOut(context);
+    RunReport report = context.run().report();
+    ArchivePass archive = erase.carryOut(context);
+    List<String> inLanding = erase.findRemains(context, archive);
+    if (!archive.deleted().isEmpty()) {
+      report.warn(
+          "The erasure has deleted from the archive what it could not search: "
+              + Wording.printable(
+                  String.join(", ", redact(archive.deleted(), context.run().ledger())))
+              + ".");
+    }
+    if (!inLanding.isEmpty()) {
+      erase.remains.add(
+          new Remainder(
+              Wording.some(inLanding) + ", in landing",
+              "the producer removes them. To list them all: restate erase --again --reason TEXT"));
+    }
     erase.remains.forEach(
         left ->
-            context
-                .run()
-                .report()
-                .warn(
-                    "After the erasure, this remains: "
-                        + left.what()
-                        + ". Until: "
-                        + left.until()
-                        + "."));
+            report.warn(
+                "After the erasure, this remains: "
+                    + left.what()
+                    + ". Until: "
+                    + left.until()
+                    + "."));
   }
 
   /** Waits for the compactions that {@link #perform} has asked for. It holds no lock. */
@@ -139,8 +139,16 @@ public final class Erase {
             "Waiting for Hive to compact and clean "
                 + Wording.count(compacting.size(), "partition")
                 + ".");
-        new HiveRemains(workspace, table).await(compacting, putOff, timeout);
-        report.detail(new ErasureReceipt.Detail(done.erasure().without(HiveRemains.OLD_FILES)));
+        List<Partition> declined =
+            new HiveRemains(workspace, table).await(compacting, putOff, timeout);
+        if (declined.isEmpty()) {
+          report.detail(new ErasureReceipt.Detail(done.erasure().without(HiveRemains.OLD_FILES)));
+        } else {
+          report.warn(
+              "Hive declined to compact "
+                  + Wording.some(declined)
+                  + ". Such a partition is clean if its folder has only one base or delta folder in it. Otherwise see: restate query \"SHOW COMPACTIONS\"");
+        }
       } catch (Failure e) {
         report.stopped(e);
       }
@@ -155,11 +163,51 @@ public final class Erase {
     return clean;
   }
 
-  @CanIgnoreReturnValue
+  /** Notes what the extensions keep, and returns the landing files that have erased values. */
+  private List<String> findRemains(RunContext context, ArchivePass archive) {
+    Ledger ledger = context.run().ledger();
+    for (Extension extension : context.extensions().all()) {
+      for (ErasedValues values : ledger.erasures().values()) {
+        remains.addAll(extension.afterErasure(context.workspace(), ledger, values.column()));
+      }
+    }
+    return redact(
+        new LandingSearch(context.workspace(), ledger, context.files(), archive).perform(), ledger);
+  }
+
+  /** A value that matches nothing may be misspelled, and the person's records would then stay. */
+  private static void reportUnmatched(
+      RunContext context, ErasureRequest request, List<ErasedValues> earlier) {
+    List<Integer> unmatched =
+        request.numbersOfNone(
+            value ->
+                context.files().eraser().hasSeen(request.column(), value)
+                    || earlier.stream()
+                        .anyMatch(
+                            old -> old.column().equals(request.column()) && old.contains(value)));
+    if (!unmatched.isEmpty()) {
+      context
+          .run()
+          .report()
+          .warn(
+              "No archived record has "
+                  + (unmatched.size() == request.size()
+                      ? "these values"
+                      : Wording.number(unmatched.size())
+                          + " of the values (number "
+                          + Wording.some(unmatched)
+                          + ")")
+                  + " in "
+                  + Wording.printable(request.column())
+                  + ". Check the column and their spelling. Any that arrive later are left out.");
+    }
+  }
+
   private ArchivePass carryOut(RunContext context) {
     Run run = context.run();
     Ledger ledger = run.ledger();
     HiveTable table = context.table();
+    run.report().showFileNamesAs(name -> redact(name, ledger));
     // From here on, no older copy of the ledger can bring the records back.
     if (ledger.binding().isPresent() && table.exists()) {
       try (Transaction transaction = context.transactions().fenceAndBegin()) {
@@ -172,7 +220,7 @@ public final class Erase {
     }
     try (KeyStore keys = KeyStore.of(context.workspace().state())) {
       ArchivePass archive =
-          new ArchivePass(run, context.files(), table::shape, keys, context.workspace().progress());
+          new ArchivePass(run, context.files(), keys, context.workspace().progress());
       archive.perform();
       periods.addAll(archive.touched());
       run.perform(() -> cleanAllElse(context, keys));

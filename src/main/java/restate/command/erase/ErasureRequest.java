@@ -2,6 +2,7 @@ package restate.command.erase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -10,6 +11,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.config.ShapingSettings;
 import restate.error.ErrorCode;
@@ -37,6 +40,11 @@ public final class ErasureRequest {
   /** Their hashes go into one entry of the ledger, and every later load holds them in memory. */
   private static final int MOST_VALUES = 1_000_000;
 
+  /** Text that is pasted from mail or a spreadsheet may end in characters that do not show. */
+  private static final CharMatcher BLANK =
+      CharMatcher.whitespace().or(CharMatcher.anyOf("\u200B\u200E\u200F\u2060\uFEFF"));
+
+  private final List<String> spelled = new ArrayList<>();
   private final String column;
   private final Set<String> values;
 
@@ -86,13 +94,13 @@ public final class ErasureRequest {
     ColumnType type = shape.columns().get(shape.indexOf(column)).type();
     if (!type.isText() && (!type.isNumber() || type.isFractional())) {
       throw usage(
-          "erase takes a column of text or of whole numbers, and "
+          "erase takes a column of type string, varchar, char, tinyint, smallint, int or bigint, and "
               + Wording.printable(column)
               + " is "
               + type
-              + ".\nAppend a column that takes the id from its field, reprocess, and erase by that column.");
+              + ".\nAppend a string column that takes the id from its field, reprocess, and erase by that column.");
     }
-    List<String> spelled = new ArrayList<>();
+    spelled.clear();
     for (String value : values) {
       spelled.add(
           RecordFinder.spelling(value, type)
@@ -115,7 +123,22 @@ public final class ErasureRequest {
       MaskKey key = MaskKey.require(shaping.maskKey(), fingerprint.orElse(null));
       values.forEach(value -> spelled.add(key.mask(value.getBytes(UTF_8))));
     }
-    return ErasedValues.of(column, salt(ledger), spelled);
+    return ErasedValues.of(column, salt(ledger), spelled).withMasks(spelled.size() > size());
+  }
+
+  /**
+   * Returns the numbers, from 1, of the values that pass the test in none of the spellings that
+   * {@link #hashed} gave them.
+   */
+  List<Integer> numbersOfNone(Predicate<String> test) {
+    return IntStream.range(0, size())
+        .filter(
+            at ->
+                IntStream.iterate(at, one -> one < spelled.size(), one -> one + size())
+                    .mapToObj(spelled::get)
+                    .noneMatch(test))
+        .mapToObj(at -> at + 1)
+        .toList();
   }
 
   /**
@@ -138,7 +161,7 @@ public final class ErasureRequest {
     try (LineSplitter lines =
         new TextFile(InputFile.of(entry, ReadHints.NONE), ReadSettings.DETECTED).lines()) {
       for (Line line; (line = lines.next()) != null; ) {
-        String value = line.text().strip();
+        String value = BLANK.trimFrom(line.text());
         if (line.problem() != null || value.contains("\t")) {
           throw usage(
               "Line "

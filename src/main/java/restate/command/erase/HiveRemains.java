@@ -53,7 +53,7 @@ record HiveRemains(Workspace workspace, HiveTable table) {
             .collect(toSet());
     return table.partitions(Optional.empty()).stream()
         .filter(partition -> partition.hour().filter(hours::contains).isPresent())
-        .filter(partition -> table.queries().files(table.sql(), partition).count() > 1)
+        .filter(this::hasSeveralFiles)
         .toList();
   }
 
@@ -76,19 +76,24 @@ record HiveRemains(Workspace workspace, HiveTable table) {
     return putOff;
   }
 
-  /** Waits until Hive has compacted the partitions and removed their old files, or fails. */
-  void await(List<Partition> partitions, Set<Partition> putOff, Duration timeout) {
+  /**
+   * Waits until Hive has compacted the partitions and removed their old files, or fails. Returns
+   * those that it declined to compact, and that may still have old files.
+   */
+  List<Partition> await(List<Partition> partitions, Set<Partition> putOff, Duration timeout) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
     for (Set<Partition> waiting = putOff; ; Pause.sleep(POLL)) {
       waiting = requestCompactions(waiting, table.session()::execute);
-      Collection<String> states =
+      Map<Partition, String> states =
           Maps.filterKeys(
-                  new CompactorSql(table.sql()).compactions(table.session()),
-                  Set.copyOf(partitions)::contains)
-              .values();
-      boolean ended = waiting.isEmpty() && Collections.disjoint(states, CompactorSql.UNDER_WAY);
-      if (ended && Collections.disjoint(states, CompactorSql.FAILED)) {
-        return;
+              new CompactorSql(table.sql()).compactions(table.session()),
+              Set.copyOf(partitions)::contains);
+      boolean ended =
+          waiting.isEmpty() && Collections.disjoint(states.values(), CompactorSql.UNDER_WAY);
+      if (ended && Collections.disjoint(states.values(), CompactorSql.FAILED)) {
+        return partitions.stream()
+            .filter(one -> CompactorSql.DECLINED.equals(states.get(one)) && hasSeveralFiles(one))
+            .toList();
       }
       if (ended || System.nanoTime() - deadline > 0) {
         throw new Failure(
@@ -121,6 +126,10 @@ record HiveRemains(Workspace workspace, HiveTable table) {
                 "The replaced files that Hive has moved to its user's .Trash",
                 until + " at the latest on HDFS; elsewhere, until someone empties the trash"))
         .filter(any -> minutes > 0);
+  }
+
+  private boolean hasSeveralFiles(Partition partition) {
+    return table.queries().files(table.sql(), partition).count() > 1;
   }
 
   private long serverTrashMinutes(String uri) {

@@ -11,19 +11,16 @@ import restate.input.BadFileException;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
-import restate.input.erasure.RecordFinder;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
 import restate.ledger.Ledger;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
-import restate.model.RowShape;
 import restate.report.PeriodResult;
 import restate.table.Workspace;
 
 /** Names the landing files that have erased values. They are the producer's, and stay. */
-record LandingSearch(
-    Workspace workspace, Ledger ledger, PeriodFiles files, RowShape shape, ArchivePass archive) {
+record LandingSearch(Workspace workspace, Ledger ledger, PeriodFiles files, ArchivePass archive) {
 
   List<String> perform() {
     List<String> names = new ArrayList<>();
@@ -56,22 +53,18 @@ record LandingSearch(
 
   private boolean hasValues(ProcessTime period, LandingFile file) {
     ReadSpec readSpec = files.readSpec().get();
-    RecordFinder finder =
-        files
-            .eraser()
-            .finder(
-                period,
-                new PeriodRequest.Input(
-                    file.name(),
-                    new Archive.ArchivedFile("", file.listed().size(), file.listed().location()),
-                    true,
-                    readSpec,
-                    PeriodResult.Source.LANDING));
+    PeriodRequest.Input input =
+        new PeriodRequest.Input(
+            file.name(),
+            new Archive.ArchivedFile("", file.listed().size(), file.listed().location()),
+            true,
+            readSpec,
+            PeriodResult.Source.LANDING);
     try {
       try {
-        return !finder.asLoaded(readSpec, shape).lines().isEmpty();
+        return !files.eraser().find(period, input).lines().isEmpty();
       } catch (Refusal noLoadCanReadIt) {
-        return !finder.inLines(readSpec.read()).isEmpty();
+        return !files.eraser().finder(period, input).inLines(readSpec.read()).isEmpty();
       }
     } catch (BadFileException | Failure e) {
       Pause.checkInterrupted();

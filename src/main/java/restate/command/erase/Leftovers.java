@@ -6,7 +6,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.input.Reject;
 import restate.input.archive.PeriodFiles;
-import restate.input.erasure.RecordFinder;
+import restate.input.erasure.TextSearch;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
@@ -28,8 +28,8 @@ record Leftovers(Run run, Workspace workspace, HiveTable table, PeriodFiles file
     return ledger.erasures().values().stream()
         .anyMatch(
             values ->
-                RecordFinder.isIn(reject.raw(), values, 0)
-                    || RecordFinder.isIn(reject.reason(), values, ErasedValues.DISTINCTIVE_LENGTH));
+                TextSearch.isIn(reject.raw(), values, 0)
+                    || TextSearch.isIn(reject.reason(), values, ErasedValues.DISTINCTIVE_LENGTH));
   }
 
   /** No statement of an earlier attempt may still be running. */

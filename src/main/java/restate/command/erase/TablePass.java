@@ -168,8 +168,10 @@ record TablePass(
         List.of());
   }
 
+  /** Adoption compares only counts, so another loader may have made other rows of the files. */
   private boolean isAtHand(Version version) {
-    return version.canBeRebuilt()
+    return version.kind() != Version.Kind.ADOPT
+        && version.canBeRebuilt()
         && version.files().stream().allMatch(file -> files.isAtHand(version.processTime(), file));
   }
 

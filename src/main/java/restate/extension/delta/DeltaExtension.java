@@ -5,9 +5,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
+import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
+import restate.extension.Remainder;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.report.ReportSection;
@@ -73,6 +75,25 @@ public final class DeltaExtension implements Extension {
         .filter(any -> ledger.scans().hasVersionsAfter(0))
         .map(settings -> new DeltaAudit(workspace, ledger, table, settings).perform(deep))
         .orElse(List.of());
+  }
+
+  @Override
+  public List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
+    Optional<String> followed =
+        workspace.settings().section(DeltaSettings.class).map(copy -> copy.location().toString());
+    return ledger.state(DeltaLedger.INSTANCE).stream()
+        .flatMap(any -> ledger.scans().readAll(DeltaLedger.DeltaEntry.class))
+        .map(entry -> entry.mark().location())
+        .distinct()
+        .filter(location -> !followed.equals(Optional.of(location)))
+        .map(
+            location ->
+                new Remainder(
+                    "The Delta copy in "
+                        + Wording.printable(location)
+                        + ", which is no longer in the configuration",
+                    "you delete it"))
+        .toList();
   }
 
   @Override

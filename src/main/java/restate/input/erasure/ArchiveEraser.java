@@ -2,6 +2,8 @@ package restate.input.erasure;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
@@ -9,6 +11,7 @@ import java.nio.file.Files;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -29,8 +32,10 @@ import restate.input.archive.PeriodRequest;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
+import restate.ledger.Version;
 import restate.model.MaskKey;
 import restate.model.ProcessTime;
+import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.storage.HadoopStorage;
@@ -45,6 +50,7 @@ public final class ArchiveEraser implements AutoCloseable {
   private final boolean writes;
   private final Runnable lockCheck;
   private final Set<List<Object>> clean = new HashSet<>();
+  private final SetMultimap<String, String> seen = HashMultimap.create();
   private @Nullable Location temporary;
 
   /** An eraser that must not write leaves the archive as it is, and works on temporary files. */
@@ -95,14 +101,24 @@ public final class ArchiveEraser implements AutoCloseable {
     if (!isInUse() || clean.contains(key(input.copy(), input.readSpec()))) {
       return input.copy();
     }
-    Archive.ArchivedFile copy =
-        remove(period, input, finder(period, input).asLoaded(input.readSpec(), shape.get()));
+    Archive.ArchivedFile copy = remove(period, input, find(period, input));
     clean.add(key(copy, input.readSpec()));
     return copy;
   }
 
   public RecordFinder finder(ProcessTime period, PeriodRequest.Input input) {
-    return new RecordFinder(open(period, input), ledger.erasures().values());
+    return new RecordFinder(open(period, input), ledger.erasures().values(), seen::put);
+  }
+
+  /** Finds the erased records as the input is to be read, or throws a load's {@link Refusal}. */
+  public RecordFinder.Found find(ProcessTime period, PeriodRequest.Input input) {
+    return finder(period, input)
+        .asLoaded(input.readSpec(), shape.get(), () -> rowsInTable(period, input));
+  }
+
+  /** Returns true if any record that has been searched had this value in this column. */
+  public boolean hasSeen(String column, String value) {
+    return seen.containsEntry(column, value);
   }
 
   /** Writes the input's file again without the records that were found in it, if there are any. */
@@ -146,7 +162,7 @@ public final class ArchiveEraser implements AutoCloseable {
   public OptionalLong cleanUnread(ProcessTime period, PeriodRequest.Input input) {
     RecordFinder finder = finder(period, input);
     try {
-      RecordFinder.Found found = finder.asLoaded(input.readSpec(), shape.get());
+      RecordFinder.Found found = find(period, input);
       if (writes) {
         remove(period, input, found);
       }
@@ -159,6 +175,30 @@ public final class ArchiveEraser implements AutoCloseable {
   @Override
   public void close() {
     Optional.ofNullable(temporary).ifPresent(Location::deleteQuietly);
+  }
+
+  /** Returns the lines that the current version takes as rows, if it reads the file otherwise. */
+  private BitSet rowsInTable(ProcessTime period, PeriodRequest.Input input) {
+    BitSet rows = new BitSet();
+    ReadSettings now = input.readSpec().read();
+    for (Version version : ledger.period(period).current().stream().toList()) {
+      for (Version.SourceFile file : version.files()) {
+        ReadSpec readSpec = version.readSpecOf(file);
+        boolean numbersAlike =
+            readSpec.read().format() == now.format()
+                && Objects.equals(readSpec.read().records(), now.records());
+        if (file.sha256().equals(input.copy().sha256())
+            && file.records() > 0
+            && numbersAlike
+            && !readSpec.equals(input.readSpec())) {
+          PeriodRequest.Input loaded =
+              new PeriodRequest.Input(
+                  file.name(), input.copy(), file.inLanding(), readSpec, input.origin(), file);
+          rows.or(finder(period, loaded).rows(readSpec, shape.get()));
+        }
+      }
+    }
+    return rows;
   }
 
   private OptionalLong cleanLines(RecordFinder finder, PeriodRequest.Input input) {

@@ -37,14 +37,22 @@ import restate.storage.RemoteChecksums;
 record FileRewriter(
     InputFile file, String delivered, Location folder, long run, Runnable lockCheck) {
 
-  /** Returns the new file, which is in the old one's format. */
-  Location withoutRecords(BitSet lines, ReadSpec readSpec) {
-    try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
-      return store(
-          out -> records.rewriting().copyWithout(lines, out),
-          lines,
-          !records.keepsLines(),
-          draft -> checkSame(lines, draft, readSpec));
+  /**
+   * Returns the new file, which is in the old one's format. A reject goes too if it would be read
+   * differently without the others, as a line with a stray quote may.
+   */
+  Location withoutRecords(BitSet chosen, ReadSpec readSpec) {
+    BitSet lines = (BitSet) chosen.clone();
+    while (true) {
+      try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
+        return store(
+            out -> records.rewriting().copyWithout(lines, out),
+            lines,
+            !records.keepsLines(),
+            draft -> checkSame(lines, draft, readSpec));
+      } catch (DisturbedRejectException e) {
+        lines.set(e.line);
+      }
     }
   }
 
@@ -122,6 +130,9 @@ record FileRewriter(
       for (RawRecord record; (record = before.next()) != null; ) {
         if (!lines.get(Math.toIntExact(record.line()))
             && !isSame(record, after.next(), before.keepsLines())) {
+          if (record.problem() != null) {
+            throw new DisturbedRejectException(Math.toIntExact(record.line()));
+          }
           throw new BadFileException(
               "without the erased records, line " + record.line() + " would be read differently");
         }
@@ -136,8 +147,17 @@ record FileRewriter(
     return after != null
         && (!keepsLines || before.line() == after.line())
         && (before.problem() == null) == (after.problem() == null)
+        && (before.problem() == null || !keepsLines || before.raw().get().equals(after.raw().get()))
         && Objects.equals(before.names(), after.names())
         && (before.values().equals(after.values())
             || JsonValues.write(before.values()).equals(JsonValues.write(after.values())));
+  }
+
+  private static final class DisturbedRejectException extends RuntimeException {
+    private final int line;
+
+    DisturbedRejectException(int line) {
+      this.line = line;
+    }
   }
 }

@@ -7,16 +7,13 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
 import java.math.BigInteger;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.input.BadFileException;
@@ -42,14 +39,13 @@ import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.Shaping;
 
-/** Finds the records of one file that have erased values. It changes nothing. */
-public record RecordFinder(InputFile file, List<ErasedValues> erased) {
-  /** A long reject's text is cut short, and so may end in part of a group. */
-  private static final Pattern BASE_64 =
-      Pattern.compile("base64:((?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2,3})?+)[A-Za-z0-9+/]?=*");
-
-  private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|(.))");
-
+/**
+ * Finds the records of one file that have erased values. It changes nothing.
+ *
+ * @param seen is told the column and the value, whenever a record's own column has one
+ */
+public record RecordFinder(
+    InputFile file, List<ErasedValues> erased, BiConsumer<String, String> seen) {
   /**
    * The records to erase, by their lines.
    *
@@ -57,19 +53,48 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
    */
   public record Found(BitSet lines, Optional<Dialect> dialect) {}
 
+  /** Receives a record, with its value in the column of some erased values if it has one. */
+  private interface RecordVisitor {
+    void visit(int line, RawRecord record, ErasedValues values, Optional<String> value);
+  }
+
   /**
    * Reads the file as a load would, or throws the {@link Refusal} that a load would meet. A row is
    * judged by its column. A reject goes if it has a value anywhere, since its fields may be askew.
+   *
+   * @param rowsOtherwise the lines that the table has as rows, having read them with other settings
    */
-  public Found asLoaded(ReadSpec readSpec, RowShape shape) {
-    Sorter sorter = new Sorter(shape);
-    // A $line column would number the records as they were before earlier erasures.
-    ReadSpec plain = withoutLineColumns(readSpec);
-    Dialect dialect = RowReader.read(file, plain, shape, sorter).dialect();
+  Found asLoaded(ReadSpec readSpec, RowShape shape, Supplier<BitSet> rowsOtherwise) {
+    Sorter sorter = sort(readSpec, shape);
+    BitSet inText = new BitSet();
     if (sorter.hasOthers) {
-      findAmong(line -> !sorter.rows.get(line), plain, true, sorter.matched);
+      forEachRecord(
+          line -> !sorter.rows.get(line),
+          readSpec,
+          (line, record, values, value) -> {
+            boolean rejected = sorter.rejects.get(line);
+            if (isErased(values, value)) {
+              sorter.matched.set(line);
+            } else if ((rejected || value.isEmpty())
+                && TextSearch.isAnywhereIn(
+                    record,
+                    values,
+                    rejected && value.isEmpty() ? 0 : ErasedValues.DISTINCTIVE_LENGTH)) {
+              inText.set(line);
+            }
+          });
     }
-    return new Found(sorter.matched, Optional.of(dialect));
+    if (!inText.isEmpty()) {
+      inText.andNot(rowsOtherwise.get());
+      sorter.matched.or(inText);
+    }
+    findBeneathMasks(readSpec, sorter.matched);
+    return new Found(sorter.matched, Optional.ofNullable(sorter.dialect));
+  }
+
+  /** Returns the lines that give rows. */
+  BitSet rows(ReadSpec readSpec, RowShape shape) {
+    return sort(readSpec, shape).rows;
   }
 
   /**
@@ -80,7 +105,8 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
   public Found byColumns(ReadSpec readSpec) {
     BitSet lines = new BitSet();
     try {
-      findAmong(line -> true, withoutLineColumns(readSpec), false, lines);
+      findByColumns(readSpec, lines);
+      findBeneathMasks(readSpec, lines);
     } catch (BadFileException unreadable) {
       lines.clear();
     }
@@ -98,41 +124,52 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
         String whole = line.text();
         lines.set(
             Math.toIntExact(line.number()),
-            erased.stream().anyMatch(values -> isIn(whole, values, 0)));
+            erased.stream().anyMatch(values -> TextSearch.isIn(whole, values, 0)));
       }
     }
     return lines;
   }
 
-  /**
-   * Returns true if a record's text has a value, as it stands, escaped as in JSON, or in Base64.
-   */
-  public static boolean isIn(String raw, ErasedValues values, int shortest) {
-    Matcher binary = BASE_64.matcher(raw);
-    if (binary.matches()) {
-      return values.occursIn(Base64.getMimeDecoder().decode(binary.group(1)));
-    }
-    return values.occursIn(raw, shortest)
-        || (raw.indexOf('\\') >= 0 && values.occursIn(unescaped(raw), shortest));
+  private Sorter sort(ReadSpec readSpec, RowShape shape) {
+    Sorter sorter = new Sorter(shape);
+    sorter.dialect = RowReader.read(file, withoutLineColumns(readSpec), shape, sorter).dialect();
+    return sorter;
   }
 
-  private static String unescaped(String raw) {
-    return ESCAPE
-        .matcher(raw)
-        .replaceAll(
-            escape ->
-                Matcher.quoteReplacement(
-                    escape.group(1) != null
-                        ? Character.toString(Integer.parseInt(escape.group(1), 16))
-                        : escape.group(2).matches("[bfnrt]") ? " " : escape.group(2)));
+  /** Values that were erased before their column was masked are known only in the clear. */
+  private void findBeneathMasks(ReadSpec readSpec, BitSet lines) {
+    if (erased.stream()
+        .anyMatch(
+            values ->
+                !values.hasMasks() && readSpec.shaping().masked().contains(values.column()))) {
+      findByColumns(
+          readSpec.withShaping(new Shaping(readSpec.shaping().drop(), null, List.of(), null)),
+          lines);
+    }
+  }
+
+  private void findByColumns(ReadSpec readSpec, BitSet lines) {
+    forEachRecord(
+        line -> true,
+        readSpec,
+        (line, record, values, value) -> {
+          if (isErased(values, value)) {
+            lines.set(line);
+          }
+        });
+  }
+
+  private boolean isErased(ErasedValues values, Optional<String> value) {
+    Optional<String> found = value.filter(values::contains);
+    found.ifPresent(text -> seen.accept(values.column(), text));
+    return found.isPresent();
   }
 
   /** Reads the records twice in step: as they are, and mapped to columns with none dropped. */
-  private void findAmong(
-      IntPredicate wanted, ReadSpec readSpec, boolean searchesText, BitSet matched) {
+  private void forEachRecord(IntPredicate wanted, ReadSpec readSpec, RecordVisitor visitor) {
     Shaping shaping = readSpec.shaping();
     ReadSpec all =
-        readSpec
+        withoutLineColumns(readSpec)
             .withShaping(new Shaping(List.of(), null, shaping.masked(), shaping.maskKey()))
             .withSettings(
                 shaping.drop().isEmpty()
@@ -146,32 +183,10 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
         RawRecord row = mapped == null ? record : requireNonNull(mapped.next());
         int line = Math.toIntExact(record.line());
         for (ErasedValues values : wanted.test(line) ? erased : List.<ErasedValues>of()) {
-          Optional<String> value = valueOf(values.column(), row, all, columns);
-          if (value.filter(values::contains).isPresent()
-              || (searchesText
-                  && isAnywhereIn(
-                      record, values, value.isPresent() ? ErasedValues.DISTINCTIVE_LENGTH : 0))) {
-            matched.set(line);
-          }
+          visitor.visit(line, record, values, valueOf(values.column(), row, all, columns));
         }
       }
     }
-  }
-
-  private static boolean isAnywhereIn(RawRecord record, ErasedValues values, int shortest) {
-    return isIn(record.raw().get(), values, shortest)
-        || record.values().stream().anyMatch(value -> isInBytes(value, values));
-  }
-
-  /** A binary record's text has its bytes in Base64. */
-  private static boolean isInBytes(@Nullable Object value, ErasedValues values) {
-    Collection<?> parts =
-        value instanceof Map<?, ?> fields
-            ? fields.values()
-            : value instanceof List<?> elements ? elements : List.of();
-    return value instanceof byte[] bytes
-        ? values.occursIn(new String(bytes, UTF_8), 0)
-        : parts.stream().anyMatch(part -> isInBytes(part, values));
   }
 
   /** Returns the column's field as a row would have it, unless the record has none. */
@@ -204,6 +219,7 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
         : Optional.empty();
   }
 
+  /** A $line column would number the records as they were before earlier erasures. */
   private static ReadSpec withoutLineColumns(ReadSpec readSpec) {
     FieldMapping mapping = readSpec.mapping();
     FieldMapping.Source nothing = new FieldMapping.Source(FieldMapping.Kind.FROM, List.of());
@@ -226,7 +242,9 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
     private final int[] columns;
     private final BitSet rows = new BitSet();
     private final BitSet matched = new BitSet();
+    private final BitSet rejects = new BitSet();
     private boolean hasOthers;
+    private @Nullable Dialect dialect;
 
     Sorter(RowShape shape) {
       this.columns = erased.stream().mapToInt(values -> shape.indexOf(values.column())).toArray();
@@ -247,6 +265,7 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
 
     @Override
     public void reject(Reject reject) {
+      rejects.set(Math.toIntExact(reject.line()));
       hasOthers = true;
     }
 
@@ -259,7 +278,7 @@ public record RecordFinder(InputFile file, List<ErasedValues> erased) {
       rows.set(Math.toIntExact(line));
       for (int at = 0; at < columns.length; at++) {
         Object value = columns[at] < 0 ? null : row.apply(columns[at]);
-        if (value != null && erased.get(at).contains(value.toString())) {
+        if (value != null && isErased(erased.get(at), Optional.of(value.toString()))) {
           matched.set((int) line);
         }
       }

@@ -233,6 +233,50 @@ class EraseIT {
     pipeline.ok("verify", "--deep");
   }
 
+  @Test
+  void otherPeopleKeepTheirRowsAndTheReceiptNamesWhatIsLeft() {
+    String columns =
+        "route: direct\ncolumns: {id: string, event_time: timestamp, note: %s}\nsource: {max-rejects: 1}\n";
+    pipeline.configure(columns.replace("%s", "varchar(3)") + "delta: {location: lake}");
+    pipeline.land(
+        FIRST + "_" + PERSON + ".txt",
+        PERSON + "\t1484168503\ta\nbob\t1484168503\tsaw " + PERSON + "\ncarl\t1484168503\tc\n");
+    pipeline.ok("load");
+    pipeline.configure(columns.replace("%s", "varchar(30)"));
+    pipeline.ok("reprocess", "--process-time", FIRST);
+    TestFiles.write(pipeline.path("people.csv"), PERSON + "\u00A0\ncarl,\n");
+    String[] erase = {"erase", "--column", "id", "--values-file", "people.csv", "--reason", "test"};
+
+    CommandResult done = pipeline.ok(erase);
+
+    assertThat(pipeline.query("SELECT id FROM $T").findValuesAsText("id"))
+        .containsExactlyInAnyOrder("bob", "carl");
+    assertThat(done.out() + done.err()).doesNotContain(PERSON);
+    assertThat(done.texts("warnings"))
+        .anyMatch(text -> text.contains("1 of the values (number 2)"));
+    assertThat(done.json().at("/erasure/remains").toString())
+        .contains("A file's name", "The Delta copy in");
+    assertThat(pipeline.ok(erase).texts("warnings")).noneMatch(text -> text.contains("spelling"));
+  }
+
+  @Test
+  void adoptedRowsKeepTheValuesThatAnotherLoaderGaveThem() {
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct");
+    List<Event> others = Event.of(0, 3, 1);
+    pipeline.land(0, Event.both(own(0, 1), others));
+    pipeline.ok("load");
+    TestFiles.delete(pipeline.path("state"));
+    pipeline.land(0, Event.both(own(0, 1), Event.withOtherValues(others)));
+    pipeline.ok("adopt");
+
+    Crash.at(pipeline, Progress.Step.SEARCH, 1, ERASE);
+
+    assertThat(pipeline.ok("load").texts("warnings"))
+        .anyMatch(text -> text.contains(FIRST + "-1.txt, in landing"));
+    pipeline.expect(Map.of(0, others));
+    assertThat(DecodedFiles.with(PERSON, pipeline.path("state"))).isEmpty();
+  }
+
   /** One event of the person at each of these lags. */
   private static List<Event> own(int index, int... lags) {
     return Event.of(index, lags.length, lags).stream()

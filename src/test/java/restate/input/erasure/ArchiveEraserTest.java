@@ -9,60 +9,32 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.config.TableSettings;
 import restate.error.Refusal;
-import restate.input.Reject;
-import restate.input.RowReader;
-import restate.input.RowSink;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodRequest;
 import restate.input.fastpath.RandomFiles;
 import restate.input.kafka.KafkaFile;
 import restate.input.kafka.WriterSchema;
-import restate.input.landing.LandingFile;
-import restate.ledger.Entry;
-import restate.ledger.Ledger;
-import restate.ledger.RunStamp;
-import restate.model.ErasedValues;
-import restate.model.Grain;
-import restate.model.MaskKey;
-import restate.model.ProcessTime;
-import restate.model.RowShape;
-import restate.model.StorageLimits;
-import restate.report.PeriodResult;
-import restate.storage.Json;
-import restate.storage.Location;
-import restate.storage.RemoteChecksums;
 import restate.testing.DecodedFiles;
 import restate.testing.HadoopSamples;
 import restate.testing.ProtobufSamples;
 import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
-import restate.testing.TestLedgers;
-import restate.testing.TestLocations;
-import restate.testing.TestPipeline;
-import restate.testing.TestSettings;
 
 /** Erases from files of every format, and reads what is left. More: {@code -Dcases=5000}. */
 class ArchiveEraserTest {
-  private static final ProcessTime PERIOD = new ProcessTime("2017011200");
   private static final String TIME = "2017-01-11T21:01:43Z";
   private static final String COLUMNS =
       "columns: {note: string, event_time: timestamp, line: {type: int, from: $line}}\n";
@@ -169,7 +141,8 @@ class ArchiveEraserTest {
   @MethodSource("files")
   void valuesLeaveAndTheOtherRecordsStayAsTheyWere(String name, String source, byte[] bytes) {
     TestFiles.write(folder.resolve("events.desc"), ProtobufSamples.DESCRIPTORS.toByteArray());
-    Site site = new Site(folder, COLUMNS + "source: {" + source + "}", name, bytes);
+    OneFileArchive site =
+        new OneFileArchive(folder, COLUMNS + "source: {" + source + "}", name, bytes);
     List<String> rows = site.read(true);
     assertThat(rows).hasSizeGreaterThanOrEqualTo(NOTES.size()).allMatch(row -> row.startsWith("["));
 
@@ -186,39 +159,6 @@ class ArchiveEraserTest {
         .hasSize(2);
   }
 
-  @Test
-  void rejectsAndDroppedRecordsGoIfTheyHaveTheValue() {
-    String kept =
-        "{\"note\":\"forget-me-not\",\"n\":\"x\"}\n{\"note\":\"b\",\"other\":\"forget-me\",\"event_time\":\""
-            + TIME
-            + "\"}\n{broken \u00ff\n";
-    String gone =
-        "{\"note\":\"forget-me\",\"test\":true}\n{\"note\":\"forget\\u002dme\",\n{\"other\":\"forget-me\"}\n\u00ff forget-me\n";
-    Site site =
-        new Site(
-            folder,
-            "columns: {note: {type: string, mask: hmac}, event_time: timestamp}\nsource: {extra-columns: ignore, drop: {field: test, equals: true}}",
-            "mixed",
-            (kept + gone).getBytes(StandardCharsets.ISO_8859_1));
-    site.erase("note", "forget-me", new MaskKey("key").mask("forget-me".getBytes(UTF_8)));
-    assertThat(site.input.copy().location().read())
-        .isEqualTo(kept.getBytes(StandardCharsets.ISO_8859_1));
-  }
-
-  @Test
-  void numberMatchesInAnySpellingButNotInAnotherFieldOfAReject() {
-    Site site =
-        new Site(
-            folder,
-            "columns: {id: bigint, event_time: timestamp, n: int}",
-            "ids",
-            ("007\t" + TIME + "\t1\n17\t" + TIME + "\t7\n+7\tsoon\t1\n8\tsoon\t7\n7\n")
-                .getBytes(UTF_8));
-    site.erase("id", "7");
-    assertThat(new String(site.input.copy().location().read(), UTF_8))
-        .isEqualTo("\n17\t" + TIME + "\t7\n\n8\tsoon\t7\n\n");
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"json", "csv", "parquet", "orc", "avro"})
   void seededFilesOfEveryTypeLoseExactlyTheChosenRecords(String format) throws IOException {
@@ -226,8 +166,8 @@ class ArchiveEraserTest {
     for (int seed = 0; seed < Integer.getInteger("cases", 60) / 10; seed++) {
       Random random = new Random(seed);
       Path home = Files.createDirectories(folder.resolve("seed-" + seed));
-      Site site =
-          new Site(
+      OneFileArchive site =
+          new OneFileArchive(
               home,
               "columns: {line: {type: int, from: $line}, event_time: {type: timestamp, from: time}, rest: {type: string, from: $rest}}",
               "file",
@@ -242,11 +182,11 @@ class ArchiveEraserTest {
       before.stream()
           .filter(any -> random.nextInt(4) == 0)
           .forEach(item -> lines.set(lineOf(item)));
-      RecordFinder.Found all =
-          site.eraser.finder(PERIOD, site.input).asLoaded(site.input.readSpec(), site.shape);
+      RecordFinder.Found all = site.eraser.find(OneFileArchive.PERIOD, site.input);
       site.input =
           site.input.readFrom(
-              site.eraser.remove(PERIOD, site.input, new RecordFinder.Found(lines, all.dialect())));
+              site.eraser.remove(
+                  OneFileArchive.PERIOD, site.input, new RecordFinder.Found(lines, all.dialect())));
       assertThat(site.read(false))
           .as("seed " + seed)
           .isEqualTo(before.stream().filter(item -> !lines.get(lineOf(item))).toList());
@@ -287,63 +227,5 @@ class ArchiveEraserTest {
           file.finish();
           return bytes.toByteArray();
         });
-  }
-
-  /** A state folder with one archived file. */
-  private static final class Site {
-    final Ledger ledger;
-    final RowShape shape;
-    final ArchiveEraser eraser;
-    PeriodRequest.Input input;
-
-    Site(Path folder, String yaml, String name, byte[] bytes) {
-      new TestPipeline(folder).configure(yaml);
-      TableSettings settings = TestSettings.read(folder, Map.of(MaskKey.VARIABLE, "key")).table();
-      Location state = TestLocations.of(folder.resolve("state"));
-      LandingFile file =
-          LandingFile.given(
-              name,
-              TestLocations.of(TestFiles.write(folder.resolve(name), bytes)).stat().orElseThrow());
-      ledger = TestLedgers.open(state);
-      shape = new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
-      eraser = new ArchiveEraser(ledger, () -> shape, settings.shaping().maskKey(), true, () -> {});
-      input =
-          new PeriodRequest.Input(
-              name,
-              new Archive(state, RemoteChecksums.NONE)
-                  .take(PERIOD, List.of(file), () -> {})
-                  .get(file),
-              true,
-              settings.readSpec(settings.columns()),
-              PeriodResult.Source.LANDING);
-    }
-
-    void erase(String column, String... values) {
-      ledger.append(
-          new Entry.ErasureIntent(
-              new RunStamp(ledger.lastRun() + 1, "erase", Instant.EPOCH, "test", null),
-              ErasedValues.of(column, "salt", List.of(values))));
-      input = input.readFrom(eraser.clean(PERIOD, input));
-    }
-
-    List<String> read(boolean withReasons) {
-      List<String> items = new ArrayList<>();
-      RowReader.read(
-          input.open(PERIOD, false, Optional.empty(), position -> {}),
-          input.readSpec(),
-          shape,
-          new RowSink() {
-            @Override
-            public void row(long line, Instant eventTime, Object[] values) {
-              items.add(Json.text(values));
-            }
-
-            @Override
-            public void reject(Reject reject) {
-              items.add(reject.line() + " " + (withReasons ? reject.reason() : "") + reject.raw());
-            }
-          });
-      return items;
-    }
   }
 }

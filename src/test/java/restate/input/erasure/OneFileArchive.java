@@ -1,0 +1,93 @@
+package restate.input.erasure;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import restate.config.TableSettings;
+import restate.input.Reject;
+import restate.input.RowReader;
+import restate.input.RowSink;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
+import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.RunStamp;
+import restate.model.ErasedValues;
+import restate.model.Grain;
+import restate.model.MaskKey;
+import restate.model.ProcessTime;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+import restate.report.PeriodResult;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.storage.RemoteChecksums;
+import restate.testing.TestFiles;
+import restate.testing.TestLedgers;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
+import restate.testing.TestSettings;
+
+/** A state folder with one archived file. */
+final class OneFileArchive {
+  static final ProcessTime PERIOD = new ProcessTime("2017011200");
+
+  final Ledger ledger;
+  final RowShape shape;
+  final ArchiveEraser eraser;
+  PeriodRequest.Input input;
+
+  OneFileArchive(Path folder, String yaml, String name, byte[] bytes) {
+    new TestPipeline(folder).configure(yaml);
+    TableSettings settings = TestSettings.read(folder, Map.of(MaskKey.VARIABLE, "key")).table();
+    Location state = TestLocations.of(folder.resolve("state"));
+    LandingFile file =
+        LandingFile.given(
+            name,
+            TestLocations.of(TestFiles.write(folder.resolve(name), bytes)).stat().orElseThrow());
+    ledger = TestLedgers.open(state);
+    shape = new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
+    eraser = new ArchiveEraser(ledger, () -> shape, settings.shaping().maskKey(), true, () -> {});
+    input =
+        new PeriodRequest.Input(
+            name,
+            new Archive(state, RemoteChecksums.NONE)
+                .take(PERIOD, List.of(file), () -> {})
+                .get(file),
+            true,
+            settings.readSpec(settings.columns()),
+            PeriodResult.Source.LANDING);
+  }
+
+  void erase(String column, String... values) {
+    ledger.append(
+        new Entry.ErasureIntent(
+            new RunStamp(ledger.lastRun() + 1, "erase", Instant.EPOCH, "test", null),
+            ErasedValues.of(column, "salt", List.of(values))));
+    input = input.readFrom(eraser.clean(PERIOD, input));
+  }
+
+  List<String> read(boolean withReasons) {
+    List<String> items = new ArrayList<>();
+    RowReader.read(
+        input.open(PERIOD, false, Optional.empty(), position -> {}),
+        input.readSpec(),
+        shape,
+        new RowSink() {
+          @Override
+          public void row(long line, Instant eventTime, Object[] values) {
+            items.add(Json.text(values));
+          }
+
+          @Override
+          public void reject(Reject reject) {
+            items.add(reject.line() + " " + (withReasons ? reject.reason() : "") + reject.raw());
+          }
+        });
+    return items;
+  }
+}
