@@ -47,7 +47,7 @@ final class MirrorAudit {
       return Extension.Discrepancy.note(
           "The successor never copied period "
               + period
-              + ". This table keeps it, and passes it on once it is the primary again.");
+              + ". This table keeps it, and passes it on once it is the primary again. To have it there now, put its files in that landing, and load them.");
     }
     return new Extension.Discrepancy(
         period.digits(),

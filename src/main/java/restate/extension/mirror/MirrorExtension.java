@@ -95,7 +95,7 @@ public final class MirrorExtension implements Extension {
         .flatMap(
             state ->
                 Stream.concat(
-                    state.lacking().stream()
+                    state.lacking(ledger).stream()
                         .map(
                             period ->
                                 Hold.near(

@@ -119,9 +119,7 @@ final class MirrorLoad implements FileSelector {
     MirrorPlan found = MirrorPlan.read(workspace, address, run.ledger());
     MirrorFit.check(workspace.settings(), found.primary());
     Optional<MirrorState> before = MirrorState.of(run.ledger());
-    if (before.filter(state -> !state.isPromoted()).isEmpty()) {
-      Succession.of(found).ifPresent(succession -> succession.check(run.report()));
-    }
+    Succession.beginning(found).ifPresent(succession -> succession.check(run.report()));
     if (!before.equals(Optional.of(found.state()))) {
       begin(run, extensions, found);
     }
@@ -153,6 +151,6 @@ final class MirrorLoad implements FileSelector {
                                     run.allocateStamp(),
                                     new FileFingerprint(name, sum, 0, 0),
                                     "It was skipped on the primary."))));
-    plan.state().awaiting(plan.behind()).recordIn(run);
+    plan.state().awaiting(plan.behind(), run.ledger()).recordIn(run);
   }
 }

@@ -88,9 +88,9 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   /** Returns the skipped versions that are still the primary's last, by period. */
   Map<String, Integer> stillSkipped() {
     return new TreeMap<>(
-        Maps.filterKeys(
+        Maps.filterEntries(
             state.skipped(),
-            period -> wanted(new ProcessTime(period)).filter(this::isSkipped).isPresent()));
+            skipped -> isLast(new ProcessTime(skipped.getKey()), skipped.getValue())));
   }
 
   MirrorPlan with(MirrorState other) {
@@ -214,6 +214,12 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     return primary.ledger().cutoffs().rows(theirs) == 0
         && obstacle(theirs).isPresent()
         && own.periods(Optional.empty()).floor(period) == null;
+  }
+
+  /** The summary usually tells, without reading the period's entries. */
+  private boolean isLast(ProcessTime period, int version) {
+    return primary.ledger().summary(period).filter(last -> last.version() == version).isPresent()
+        || wanted(period).filter(last -> last.number() == version).isPresent();
   }
 
   private String subset() {

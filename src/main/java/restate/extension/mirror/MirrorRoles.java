@@ -53,18 +53,14 @@ final class MirrorRoles {
     MirrorState last = MirrorState.of(run.ledger()).orElseThrow();
     List<String> missed =
         Stream.concat(
-                last.lacking().stream().map(ProcessTime::digits), last.skipped().keySet().stream())
+                last.lacking(run.ledger()).stream().map(ProcessTime::digits),
+                last.skipped().keySet().stream())
             .distinct()
             .sorted()
             .toList();
     if (!missed.isEmpty()) {
       run.report()
-          .warn(
-              "The table "
-                  + (last.due().isEmpty() ? "lacks" : "was interrupted, and may lack")
-                  + " the primary's last version of "
-                  + Wording.some(missed)
-                  + ".");
+          .warn("The table lacks the primary's last version of " + Wording.some(missed) + ".");
     }
     if (MirrorFit.readsDifferently(context.workspace(), run.ledger())) {
       run.report()
@@ -110,14 +106,20 @@ final class MirrorRoles {
       throw new Failure(
           ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
     }
+    Optional<Succession> succession = Succession.beginning(plan);
     Map<String, Integer> versions = new TreeMap<>();
     for (ProcessTime period : periods) {
       plan.wanted(period)
           .filter(version -> plan.isBehind(period))
           .filter(
-              version -> range.first().equals(range.last()) || plan.obstacle(version).isPresent())
+              version ->
+                  range.first().equals(range.last())
+                      || plan.obstacle(version).isPresent()
+                      || succession.filter(back -> back.gainsDropRules(period)).isPresent())
           .ifPresent(version -> versions.put(period.digits(), version.number()));
     }
+    MirrorPlan skipping = plan.with(plan.state().skipping(versions));
+    Succession.beginning(skipping).ifPresent(back -> back.check(run.report()));
     run.report()
         .note(
             versions.isEmpty()
@@ -125,7 +127,7 @@ final class MirrorRoles {
                 : "The mirror does without the primary's version of "
                     + Wording.some(versions.keySet())
                     + ".");
-    MirrorLoad.begin(run, context.extensions(), plan.with(plan.state().skipping(versions)));
+    MirrorLoad.begin(run, context.extensions(), skipping);
     MirrorLoad.catchUp(context, address, Optional.of(range));
   }
 

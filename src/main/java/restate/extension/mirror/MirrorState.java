@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
+import restate.ledger.PeriodHistory;
+import restate.ledger.PeriodSummary;
 import restate.model.Grain;
 import restate.model.PeriodLength;
 import restate.model.ProcessTime;
@@ -15,14 +17,15 @@ import restate.model.ProcessTime;
 /**
  * What a mirror knows of its primary, and how far it has followed.
  *
- * @param due the periods that were behind when the primary was seen, until that load has ended
+ * @param due the periods that were behind when the primary was seen, until that load has ended.
+ *     Each has the number of the mirror's own version then, or 0.
  * @param copied null until a load has gone through all the periods
  * @param skipped by period, the primary's version that the mirror has been told to do without
  * @param promoted the run that made this table a primary, or null while it is a mirror
  */
 record MirrorState(
     Seen seen,
-    List<ProcessTime> due,
+    Map<String, Integer> due,
     @Nullable Copied copied,
     Map<String, Integer> skipped,
     @Nullable Long promoted) {
@@ -57,7 +60,7 @@ record MirrorState(
   }
 
   static MirrorState beginning(Seen seen) {
-    return new MirrorState(seen, List.of(), null, Map.of(), null);
+    return new MirrorState(seen, Map.of(), null, Map.of(), null);
   }
 
   boolean isPromoted() {
@@ -68,12 +71,14 @@ record MirrorState(
     return new MirrorState(now, due, copied, skipped, promoted);
   }
 
-  MirrorState awaiting(List<ProcessTime> periods) {
-    return new MirrorState(seen, periods, copied, skipped, promoted);
+  MirrorState awaiting(List<ProcessTime> periods, Ledger own) {
+    Map<String, Integer> versions = new TreeMap<>();
+    periods.forEach(period -> versions.put(period.digits(), versionOf(period, own)));
+    return new MirrorState(seen, versions, copied, skipped, promoted);
   }
 
   MirrorState reaching(Copied now, Map<String, Integer> stillSkipped) {
-    return new MirrorState(seen, List.of(), now, stillSkipped, promoted);
+    return new MirrorState(seen, Map.of(), now, stillSkipped, promoted);
   }
 
   MirrorState skipping(Map<String, Integer> more) {
@@ -86,9 +91,21 @@ record MirrorState(
     return new MirrorState(seen, due, copied, skipped, run);
   }
 
-  /** Returns the periods of which it has seen a version that it is not known to have copied. */
-  List<ProcessTime> lacking() {
-    return due.isEmpty() && copied != null ? copied.lacking() : due;
+  /** Returns the periods of which the mirror has seen a version that it has not copied. */
+  List<ProcessTime> lacking(Ledger own) {
+    return due.isEmpty() && copied != null
+        ? copied.lacking()
+        : due.entrySet().stream()
+            .filter(then -> !isCopiedSince(new ProcessTime(then.getKey()), then.getValue(), own))
+            .map(then -> new ProcessTime(then.getKey()))
+            .toList();
+  }
+
+  /** Returns true if the period was due or lacking when this state was recorded, or skipped. */
+  boolean mayHaveMissed(ProcessTime period) {
+    return due.containsKey(period.digits())
+        || skipped.containsKey(period.digits())
+        || (copied != null && copied.lacking().contains(period));
   }
 
   /** Records this state, unless the ledger has it already. */
@@ -96,5 +113,17 @@ record MirrorState(
     if (!of(run.ledger()).equals(Optional.of(this))) {
       run.record(new MirrorLedger.MirrorEntry(run.allocateStamp(), this));
     }
+  }
+
+  private static boolean isCopiedSince(ProcessTime period, int version, Ledger own) {
+    return versionOf(period, own) > version
+        && (version == 0
+            || own.period(period).versions().stream()
+                .map(PeriodHistory.Committed::version)
+                .anyMatch(later -> later.number() > version && !later.kind().isConsequence()));
+  }
+
+  private static int versionOf(ProcessTime period, Ledger own) {
+    return own.summary(period).map(PeriodSummary::version).orElse(0);
   }
 }

@@ -55,7 +55,7 @@ record MirrorStatus(
               true,
               run,
               null,
-              state.map(MirrorState::lacking).orElse(List.of()),
+              state.map(found -> found.lacking(ledger)).orElse(List.of()),
               state.map(found -> found.skipped().keySet()).orElse(Set.of()),
               null,
               e.getMessage());

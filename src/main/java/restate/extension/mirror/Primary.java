@@ -67,7 +67,7 @@ record Primary(Address address, Ledger ledger, Archive archive) {
                 ledger.settings().unchecked().stream(),
                 ledger.refusals().stream().map(Entry.Refused::processTime),
                 MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
-                    .flatMap(state -> state.lacking().stream()))
+                    .flatMap(state -> state.lacking(ledger).stream()))
             .distinct()
             .sorted()
             .toList());

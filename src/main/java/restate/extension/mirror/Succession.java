@@ -23,6 +23,13 @@ record Succession(MirrorPlan plan, MirrorState successor) {
     return plan.primary().succeeds(plan.own()).map(state -> new Succession(plan, state));
   }
 
+  /** Returns empty too if the table follows its successor already. */
+  static Optional<Succession> beginning(MirrorPlan plan) {
+    return MirrorState.of(plan.own()).filter(state -> !state.isPromoted()).isPresent()
+        ? Optional.empty()
+        : of(plan);
+  }
+
   /** Fails if drop rules would take rows from this table, and warns of changes that are undone. */
   void check(RunReport report) {
     List<ProcessTime> replaced =
@@ -35,7 +42,12 @@ record Succession(MirrorPlan plan, MirrorState successor) {
               + Wording.some(thinned)
               + " again with rules of source.drop that this table did not have then. Nothing was changed."
               + "\nTo keep those rows, take source.drop out of this configuration. If the new primary was a subset, take its own rules out too, and run this there: restate reprocess --stale"
-              + "\nTo lose them: restate mirror follow --reason TEXT");
+              + "\nTo keep this table's versions as they are: restate mirror skip --process-time "
+              + thinned.get(0)
+              + ".."
+              + thinned.get(thinned.size() - 1)
+              + " --reason TEXT"
+              + "\nTo lose the rows: restate mirror follow --reason TEXT");
     }
     List<ProcessTime> undone = replaced.stream().filter(this::isNewerHere).toList();
     if (!undone.isEmpty()) {
@@ -46,9 +58,17 @@ record Succession(MirrorPlan plan, MirrorState successor) {
     }
   }
 
-  private boolean gainsDropRules(ProcessTime period) {
+  /** Returns true if following would read a file of this table again, with more rules. */
+  boolean gainsDropRules(ProcessTime period) {
     Version theirs = plan.wanted(period).orElseThrow();
-    Version mine = plan.own().period(period).current().orElseThrow();
+    return plan.own()
+        .period(period)
+        .current()
+        .filter(mine -> gainsDropRules(mine, theirs))
+        .isPresent();
+  }
+
+  private boolean gainsDropRules(Version mine, Version theirs) {
     return mine.files().stream()
         .anyMatch(
             file ->
@@ -65,7 +85,6 @@ record Succession(MirrorPlan plan, MirrorState successor) {
     return plan.primary().ledger().summary(period).orElseThrow().run()
             <= requireNonNull(successor.promoted())
         || plan.own().summary(period).orElseThrow().run() > successor.seen().position().run()
-        || successor.lacking().contains(period)
-        || successor.skipped().containsKey(period.digits());
+        || successor.mayHaveMissed(period);
   }
 }

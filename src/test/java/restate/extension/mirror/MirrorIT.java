@@ -129,12 +129,15 @@ class MirrorIT {
     east.ok("reprocess", "--process-time", FIRST);
     Crash.at(west, Progress.Step.ARCHIVE, 1, "load");
     assertThat(west.ok("mirror", "promote", "--force", "--reason", "test").texts("warnings"))
-        .anyMatch(text -> text.contains("may lack the primary's last version of " + FIRST));
+        .anyMatch(text -> text.contains("lacks the primary's last version of " + FIRST));
     List<Event> unseen = east.land(2, Event.of(2, 3, 1));
     east.ok("load");
 
     follow(east, west, "route: direct");
     east.run("load").exits(2).says("2017011201", "source.drop", "reprocess --stale");
+    east.run("mirror", "skip", "--process-time", FIRST, "--reason", "test")
+        .exits(2)
+        .says("2017011201");
     west.configure(TestPipeline.COLUMNS + "route: direct");
     TestFiles.unchecked(() -> Files.createDirectories(west.path("landing")));
     west.ok("reprocess", "--stale");
