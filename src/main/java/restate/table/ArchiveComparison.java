@@ -29,18 +29,25 @@ public record ArchiveComparison(
         versions,
         Version::processTime,
         (version, archive) ->
-            PeriodRequest.replay(version, version.kind(), archive, workspace.landing()));
+            PeriodRequest.replay(version, version.kind(), archive, workspace.landing()),
+        0);
   }
 
   public boolean givesTableRows(PeriodRequest request) {
-    return differences(List.of(request), PeriodRequest::period, (given, archive) -> given)
+    return givesTableRowsExcept(request, 0);
+  }
+
+  /** Returns true if the table has all the request's rows, and none or exactly so many others. */
+  public boolean givesTableRowsExcept(PeriodRequest request, long others) {
+    return differences(List.of(request), PeriodRequest::period, (given, archive) -> given, others)
         .isEmpty();
   }
 
   private <T> Map<ProcessTime, String> differences(
       List<T> items,
       Function<T, ProcessTime> periodOf,
-      BiFunction<T, Archive, PeriodRequest> orderOf) {
+      BiFunction<T, Archive, PeriodRequest> orderOf,
+      long expectedInTable) {
     Map<ProcessTime, String> differences = new TreeMap<>();
     PeriodReader.Stores stores =
         PeriodReader.Stores.readOnly(
@@ -72,12 +79,14 @@ public record ArchiveComparison(
             table
                 .queries()
                 .compare(counts.sql(staged), staging.table().rows(), staged, Optional.empty())) {
-          differences.put(
-              new ProcessTime(found.period()),
-              Wording.count(found.onlyInTable(), "row")
-                  + " only in the table, and "
-                  + Wording.number(found.onlyInFiles())
-                  + " only in the files");
+          if (found.onlyInFiles() > 0 || found.onlyInTable() != expectedInTable) {
+            differences.put(
+                new ProcessTime(found.period()),
+                Wording.count(found.onlyInTable(), "row")
+                    + " only in the table, and "
+                    + Wording.number(found.onlyInFiles())
+                    + " only in the files");
+          }
         }
       }
     }

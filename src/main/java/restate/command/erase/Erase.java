@@ -83,13 +83,15 @@ public final class Erase {
                     period -> Math.max(before.getOrDefault(period, 0L) - ledger.rows(period), 0))
                 .sum();
     List<String> inLanding = findRemains(context, archive);
-    request.ifPresent(given -> reportUnmatched(context, given, earlier));
+    List<Long> unmatched =
+        request.map(given -> findUnmatched(context, given, earlier)).orElse(List.of());
     run.report()
         .detail(
             new ErasureReceipt.Detail(
                 new ErasureReceipt(
                     values.column(),
                     request.map(ErasureRequest::size).orElse(0),
+                    unmatched,
                     rows,
                     archive.records(),
                     archive.rewritten(),
@@ -176,10 +178,10 @@ public final class Erase {
   }
 
   /** A value that matches nothing may be misspelled, and the person's records would then stay. */
-  private static void reportUnmatched(
+  private static List<Long> findUnmatched(
       RunContext context, ErasureRequest request, List<ErasedValues> earlier) {
-    List<Integer> unmatched =
-        request.numbersOfNone(
+    List<Long> unmatched =
+        request.positionsOfNone(
             value ->
                 context.files().eraser().hasSeen(request.column(), value)
                     || earlier.stream()
@@ -201,6 +203,7 @@ public final class Erase {
                   + Wording.printable(request.column())
                   + ". Check the column and their spelling. Any that arrive later are left out.");
     }
+    return unmatched;
   }
 
   private ArchivePass carryOut(RunContext context) {

@@ -9,6 +9,7 @@ import restate.report.RunReport;
  * What {@code erase} did, or would do. It holds no value.
  *
  * @param values how many values the request had
+ * @param unmatched the positions in the request of the new values that no archived record has
  * @param rows the rows that left the table
  * @param records the records that left the archive, in all versions, rejects and duplicates too
  * @param files the archived files that were written again
@@ -19,6 +20,7 @@ import restate.report.RunReport;
 public record ErasureReceipt(
     String column,
     int values,
+    List<Long> unmatched,
     long rows,
     long records,
     long files,
@@ -34,6 +36,7 @@ public record ErasureReceipt(
     return new ErasureReceipt(
         column,
         values,
+        unmatched,
         rows,
         records,
         files,

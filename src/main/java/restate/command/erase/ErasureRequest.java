@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -48,14 +49,21 @@ public final class ErasureRequest {
   private final String column;
   private final Set<String> values;
 
-  private ErasureRequest(String column, Set<String> values) {
+  /** Each value's line in the file, or its place among those of the flags. */
+  private final List<Long> positions;
+
+  private ErasureRequest(String column, Map<String, Long> values) {
     this.column = column.toLowerCase(Locale.ROOT);
-    this.values = values;
+    this.values = values.keySet();
+    this.positions = List.copyOf(values.values());
   }
 
   /** Takes the values of the flags as they are, and those of the file one to a line. */
   public static ErasureRequest of(String column, List<String> given, Optional<Location> file) {
-    Set<String> values = new LinkedHashSet<>(given);
+    Map<String, Long> values = new LinkedHashMap<>();
+    for (int at = 0; at < given.size(); at++) {
+      values.putIfAbsent(given.get(at), at + 1L);
+    }
     if (given.stream().anyMatch(String::isBlank)) {
       throw usage("A --value is empty. Check the variable that it came from.");
     }
@@ -108,7 +116,7 @@ public final class ErasureRequest {
                   () ->
                       usage(
                           "Value number "
-                              + (spelled.size() + 1)
+                              + positions.get(spelled.size())
                               + " is not a whole number, as "
                               + Wording.printable(column)
                               + " needs. Nothing was erased.")));
@@ -127,17 +135,17 @@ public final class ErasureRequest {
   }
 
   /**
-   * Returns the numbers, from 1, of the values that pass the test in none of the spellings that
-   * {@link #hashed} gave them.
+   * Returns the positions of the values that pass the test in none of the spellings that {@link
+   * #hashed} gave them.
    */
-  List<Integer> numbersOfNone(Predicate<String> test) {
+  List<Long> positionsOfNone(Predicate<String> test) {
     return IntStream.range(0, size())
         .filter(
             at ->
                 IntStream.iterate(at, one -> one < spelled.size(), one -> one + size())
                     .mapToObj(spelled::get)
                     .noneMatch(test))
-        .mapToObj(at -> at + 1)
+        .mapToObj(positions::get)
         .toList();
   }
 
@@ -152,7 +160,7 @@ public final class ErasureRequest {
   }
 
   /** White space around a value is left out, and so are the quotes that a spreadsheet adds. */
-  private static void read(Location list, Set<String> values) {
+  private static void read(Location list, Map<String, Long> values) {
     FileEntry entry =
         list.stat()
             .filter(found -> !found.isFolder())
@@ -170,10 +178,11 @@ public final class ErasureRequest {
                   + (line.problem() != null ? "is not UTF-8" : "has a tab")
                   + ". Save it as UTF-8, with one value on each line.");
         }
-        values.add(
+        values.putIfAbsent(
             value.matches("\".*\"")
                 ? value.substring(1, value.length() - 1).replace("\"\"", "\"")
-                : value);
+                : value,
+            line.number());
         values.remove("");
         if (values.size() > MOST_VALUES) {
           throw usage(

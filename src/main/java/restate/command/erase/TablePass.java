@@ -2,6 +2,7 @@ package restate.command.erase;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.Collection;
@@ -13,8 +14,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.ReplaceMode;
@@ -37,7 +38,6 @@ import restate.table.ArchiveComparison;
 import restate.table.ErasedValuesTable;
 import restate.table.HiveTable;
 import restate.table.RowDump;
-import restate.table.TableRowCounts;
 import restate.table.Workspace;
 
 /**
@@ -50,8 +50,7 @@ record TablePass(
     HiveTable table,
     PeriodFiles files,
     RecoveredRows recoveredRows,
-    PeriodReplacer replacer)
-    implements FileSelector {
+    PeriodReplacer replacer) {
 
   void perform(Set<ProcessTime> touched) {
     Set<ProcessTime> replaced = new TreeSet<>(Sets.filter(touched, this::hasLostRecords));
@@ -98,20 +97,34 @@ record TablePass(
     return rows;
   }
 
-  @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  private PeriodRequest select(ProcessTime period, Supplier<Map<String, Long>> rowsToErase) {
     Version current = run.ledger().period(period).current().orElseThrow();
-    return Optional.of(
-        isAtHand(current)
-            ? PeriodRequest.replay(
-                current, Version.Kind.ERASURE, files.archive(), files.landing().get())
-            : fromTable(period));
+    if (!isAtHand(current)) {
+      return fromTable(period);
+    }
+    PeriodRequest replay =
+        PeriodRequest.replay(current, Version.Kind.ERASURE, files.archive(), files.landing().get());
+    // Adoption compares only counts, so another loader may have made other rows of the files.
+    return current.kind() != Version.Kind.ADOPT
+            || comparison(period)
+                .givesTableRowsExcept(replay, rowsToErase.get().getOrDefault(period.digits(), 0L))
+        ? replay
+        : fromTable(period);
+  }
+
+  private ArchiveComparison comparison(ProcessTime period) {
+    return new ArchiveComparison(
+        workspace,
+        run.ledger(),
+        table,
+        table.countRows(Optional.of(new PeriodRange(period, period))));
   }
 
   private void replace(Collection<ProcessTime> periods) {
     Map<ProcessTime, Integer> before =
         Maps.toMap(periods, period -> run.ledger().period(period).versions().size());
-    replacer.replaceWithoutYielding(periods, this);
+    Supplier<Map<String, Long>> counts = Suppliers.memoize(this::rowsToErase);
+    replacer.replaceWithoutYielding(periods, period -> Optional.of(select(period, counts)));
     Set<ProcessTime> stuck =
         Maps.filterEntries(
                 before,
@@ -128,18 +141,15 @@ record TablePass(
 
   /** The archive lacks the period's rows, so those that stay are copied out of Hive into a file. */
   private PeriodRequest fromTable(ProcessTime period) {
-    TableRowCounts counts = table.countRows(Optional.of(new PeriodRange(period, period)));
     RowDump dump = new RowDump(table.sqlAsItStands());
     RowShape shape = dump.table().shape();
     PeriodRequest.Input all =
         recoveredRows.fetch(shape, out -> dump.write(table.session(), period, row -> true, out));
-    boolean exact =
-        new ArchiveComparison(workspace, run.ledger(), table, counts)
-            .givesTableRows(request(period, List.of(all)));
+    boolean exact = comparison(period).givesTableRows(request(period, List.of(all)));
     all.copy().location().delete();
     if (!exact) {
       throw new Refusal(
-          "The archive does not have its files, and its rows cannot be copied out of Hive exactly.\nSupply its files: restate reprocess --process-time "
+          "The archive has no files that give its rows, and those cannot be copied out of Hive exactly.\nSupply its files: restate reprocess --process-time "
               + period
               + " --from DIR --missing drop");
     }
@@ -168,10 +178,8 @@ record TablePass(
         List.of());
   }
 
-  /** Adoption compares only counts, so another loader may have made other rows of the files. */
   private boolean isAtHand(Version version) {
-    return version.kind() != Version.Kind.ADOPT
-        && version.canBeRebuilt()
+    return version.canBeRebuilt()
         && version.files().stream().allMatch(file -> files.isAtHand(version.processTime(), file));
   }
 

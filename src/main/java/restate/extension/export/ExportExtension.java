@@ -85,21 +85,22 @@ public final class ExportExtension implements Extension {
 
   @Override
   public List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
-    List<String> followed =
-        ExportSettings.of(workspace.settings()).stream().map(ExportSettings::target).toList();
-    return Stream.concat(followed.stream(), ExportLedger.targets(ledger))
-        .distinct()
-        .map(
-            target ->
-                followed.contains(target)
-                    ? new Remainder(
-                        "The deleted rows of "
-                            + target
-                            + ", in that database's own files, logs and backups",
-                        "it has reused or removed them")
-                    : new Remainder(
-                        "The rows of " + target + ", which is no longer exported to",
-                        "you drop that table"))
+    List<ExportSettings> present = ExportSettings.of(workspace.settings());
+    return Stream.concat(
+            present.stream()
+                .map(
+                    export ->
+                        new Remainder(
+                            "The deleted rows of "
+                                + export.target()
+                                + ", in that database's own files, logs and backups",
+                            "it has reused or removed them")),
+            ExportLedger.formerTargets(ledger, present)
+                .map(
+                    target ->
+                        new Remainder(
+                            "The rows that an earlier configuration exported to " + target,
+                            "whatever exports to that table now has caught up. If nothing does, drop it")))
         .toList();
   }
 

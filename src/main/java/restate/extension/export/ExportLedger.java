@@ -45,10 +45,12 @@ enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
         .map(ExportEntry::through);
   }
 
-  /** Names every table that has ever been exported to. */
-  static Stream<String> targets(Ledger ledger) {
+  /** Names the tables that have been exported to, apart from those of these exports. */
+  static Stream<String> formerTargets(Ledger ledger, List<ExportSettings> present) {
+    List<String> destinations = present.stream().map(ExportSettings::destination).toList();
     return ledger.state(INSTANCE).stream()
         .flatMap(sent -> sent.byDestination().values().stream())
+        .filter(last -> !destinations.contains(last.destination()))
         .map(ExportEntry::table);
   }
 

@@ -89,7 +89,7 @@ record ExportSettings(
       YamlSection rollup = rollups.section(name);
       if (rollup.has("export")) {
         ExportSettings export = read(name, rollup, base);
-        if (byTarget.put(export.destination(), export) != null) {
+        if (byTarget.put(export.target(), export) != null) {
           throw rollup.error(
               "export",
               "another rollup is exported to " + export.target() + ". Give each its own table.");

@@ -244,7 +244,7 @@ class EraseIT {
     pipeline.ok("load");
     pipeline.configure(columns.replace("%s", "varchar(30)"));
     pipeline.ok("reprocess", "--process-time", FIRST);
-    TestFiles.write(pipeline.path("people.csv"), PERSON + "\u00A0\ncarl,\n");
+    TestFiles.write(pipeline.path("people.csv"), PERSON + "\u00A0\n\ncarl,\n");
     String[] erase = {"erase", "--column", "id", "--values-file", "people.csv", "--reason", "test"};
 
     CommandResult done = pipeline.ok(erase);
@@ -253,7 +253,7 @@ class EraseIT {
         .containsExactlyInAnyOrder("bob", "carl");
     assertThat(done.out() + done.err()).doesNotContain(PERSON);
     assertThat(done.texts("warnings"))
-        .anyMatch(text -> text.contains("1 of the values (number 2)"));
+        .anyMatch(text -> text.contains("1 of the values (number 3)"));
     assertThat(done.json().at("/erasure/remains").toString())
         .contains("A file's name", "The Delta copy in");
     assertThat(pipeline.ok(erase).texts("warnings")).noneMatch(text -> text.contains("spelling"));
@@ -263,6 +263,8 @@ class EraseIT {
   void adoptedRowsKeepTheValuesThatAnotherLoaderGaveThem() {
     pipeline.configure(TestPipeline.COLUMNS + "route: direct");
     List<Event> others = Event.of(0, 3, 1);
+    List<Event> faithful = Event.of(1, 3, 1);
+    pipeline.land(1, Event.both(own(1, 1), faithful));
     pipeline.land(0, Event.both(own(0, 1), others));
     pipeline.ok("load");
     TestFiles.delete(pipeline.path("state"));
@@ -272,8 +274,10 @@ class EraseIT {
     Crash.at(pipeline, Progress.Step.SEARCH, 1, ERASE);
 
     assertThat(pipeline.ok("load").texts("warnings"))
-        .anyMatch(text -> text.contains(FIRST + "-1.txt, in landing"));
-    pipeline.expect(Map.of(0, others));
+        .anyMatch(text -> text.contains("2017011201-1.txt, in landing"));
+    pipeline.expect(Map.of(0, others, 1, faithful));
+    assertThat(pipeline.ok("reprocess", "--all").each("periods", "process_time"))
+        .containsExactly("2017011201");
     assertThat(DecodedFiles.with(PERSON, pipeline.path("state"))).isEmpty();
   }
 
