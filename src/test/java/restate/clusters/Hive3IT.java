@@ -12,9 +12,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.report.Progress;
+import restate.testing.Database;
 import restate.testing.Event;
 import restate.testing.FaultyProxy;
 import restate.testing.HandMadeTable;
+import restate.testing.Postgres;
 import restate.testing.SameRows;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -78,6 +80,24 @@ class Hive3IT {
             "staged")
         .exits(4)
         .says("has not read the staged files");
+  }
+
+  @Test
+  void exportedWindowsDoNotMoveWithTheServersZone() {
+    try (Postgres postgres = new Postgres(false)) {
+      pipeline
+          .with("DB_PASSWORD", Database.PASSWORD)
+          .configure(
+              TestPipeline.COLUMNS
+                  + "rollups: {r: {window: fixed 1h, measures: {n: count(*)}, export: "
+                  + postgres.export("r", "")
+                  + "}}");
+      pipeline.land(0, Event.of(0, 3, 1));
+      pipeline.ok("load");
+      assertThat(postgres.sql("SELECT * FROM r"))
+          .containsExactly("2017-01-11 23:00:00|2017-01-12 00:00:00|3");
+      pipeline.ok("verify");
+    }
   }
 
   @Test

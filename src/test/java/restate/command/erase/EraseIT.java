@@ -236,13 +236,13 @@ class EraseIT {
   @Test
   void otherPeopleKeepTheirRowsAndTheReceiptNamesWhatIsLeft() {
     String columns =
-        "route: direct\ncolumns: {id: string, event_time: timestamp, note: %s}\nsource: {max-rejects: 1}\n";
-    pipeline.configure(columns.replace("%s", "varchar(3)") + "delta: {location: lake}");
+        "route: direct\ncolumns: {id: string, event_time: timestamp, note: string}\nsource: {header: false, %s}\n";
+    pipeline.configure(columns.replace("%s", "max-rejects: 1") + "delta: {location: lake}");
     pipeline.land(
         FIRST + "_" + PERSON + ".txt",
-        PERSON + "\t1484168503\ta\nbob\t1484168503\tsaw " + PERSON + "\ncarl\t1484168503\tc\n");
+        PERSON + "\t1484168503\ta\nbob\t1484168503\tsaw\t" + PERSON + "\ncarl\t1484168503\tc\n");
     pipeline.ok("load");
-    pipeline.configure(columns.replace("%s", "varchar(30)"));
+    pipeline.configure(columns.replace("%s", "extra-columns: ignore"));
     pipeline.ok("reprocess", "--process-time", FIRST);
     TestFiles.write(pipeline.path("people.csv"), PERSON + "\u00A0\n\ncarl,\n");
     String[] erase = {"erase", "--column", "id", "--values-file", "people.csv", "--reason", "test"};

@@ -94,7 +94,7 @@ class LandIT extends KafkaPipeline {
     pipeline.ok("land");
     pipeline.ok("load");
     send(producer, 0, 1, Event.of(1, 2, 1));
-    String waiting = pipeline.ok("land").each("files", "name").get(0);
+    String waiting = pipeline.ok("land").each("files", "file").get(0);
     String kafka =
         TestPipeline.COLUMNS + "kafka: {servers: '" + broker.plain + "', topic: " + topic + "}";
     TestPipeline mirror =
