@@ -102,7 +102,8 @@ class LandIT extends KafkaPipeline {
     mirror.ok("load");
     mirror.ok("mirror", "promote");
 
-    mirror.configure(kafka).run("verify").exits(6).says(waiting, "by the former primary");
+    assertThat(mirror.configure(kafka).run("verify").exits(6).out())
+        .contains(waiting, "by the former primary");
     mirror.land(waiting, "");
     mirror.ok("skip", waiting, "--reason", "lost");
     mirror.ok("verify");
