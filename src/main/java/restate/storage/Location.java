@@ -94,6 +94,13 @@ public final class Location {
         });
   }
 
+  /**
+   * Looks at a file that should be there. A later run deletes the drafts of one that lost its lock.
+   */
+  public FileEntry statExisting() {
+    return attempt("look at", () -> FileEntry.of(this, fileSystem.getFileStatus(path)));
+  }
+
   public boolean exists() {
     return stat().isPresent();
   }

@@ -223,7 +223,7 @@ final class ArchivePass {
             period,
             new PeriodRequest.Input(
                 name,
-                new Archive.ArchivedFile(sha256, place.stat().orElseThrow().size(), place),
+                new Archive.ArchivedFile(sha256, place.statExisting().size(), place),
                 false,
                 files.readSpec().get(),
                 PeriodResult.Source.ARCHIVE));

@@ -281,6 +281,6 @@ public class Archive {
 
   /** The size comes from the copy, because HDFS lists a file that is still open as too short. */
   private static ArchivedFile sized(RemoteChecksums.Copy copy) {
-    return new ArchivedFile(copy.sha256(), copy.draft().stat().orElseThrow().size(), copy.draft());
+    return new ArchivedFile(copy.sha256(), copy.draft().statExisting().size(), copy.draft());
   }
 }

@@ -64,7 +64,7 @@ public record RecoveredRows(
     // It counts as a former landing file, so a reprocess with new files asks whether to keep it.
     return new PeriodRequest.Input(
         NAME,
-        new Archive.ArchivedFile("", file.stat().orElseThrow().size(), file),
+        new Archive.ArchivedFile("", file.statExisting().size(), file),
         true,
         spec,
         PeriodResult.Source.ARCHIVE);
@@ -108,7 +108,7 @@ public record RecoveredRows(
                     }
                   }
                 });
-    LandingFile file = LandingFile.given(NAME, rest.stat().orElseThrow());
+    LandingFile file = LandingFile.given(NAME, rest.statExisting());
     Archive.ArchivedFile copy =
         requireNonNull(archive.take(period, List.of(file), () -> {}).get(file));
     return Optional.of(

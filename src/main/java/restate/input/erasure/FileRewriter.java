@@ -120,11 +120,7 @@ record FileRewriter(
   private void checkSame(BitSet lines, Location rewritten, ReadSpec readSpec) {
     InputFile copy =
         new InputFile(
-            file.name(),
-            rewritten,
-            rewritten.stat().orElseThrow().size(),
-            file.hints(),
-            position -> {});
+            file.name(), rewritten, rewritten.statExisting().size(), file.hints(), position -> {});
     try (RawRecordReader before = InputFormats.openFormat(file, readSpec);
         RawRecordReader after = InputFormats.openFormat(copy, readSpec)) {
       for (RawRecord record; (record = before.next()) != null; ) {
