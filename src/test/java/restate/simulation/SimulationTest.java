@@ -54,6 +54,11 @@ class SimulationTest {
   }
 
   @Test
+  void erasureThatWakesToFindItsDraftGoneFailsCleanly() {
+    assertThat(failure(403, Sabotage.NONE)).isEmpty();
+  }
+
+  @Test
   void seedGivesTheSameScheduleEveryTime() {
     for (long seed = 0; seed < 10; seed++) {
       assertThat(trace(seed)).isEqualTo(trace(seed)).hasSizeGreaterThan(10);
