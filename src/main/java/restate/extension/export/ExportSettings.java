@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
@@ -41,6 +42,10 @@ record ExportSettings(
   private static final Pattern SECRET_PARAMETER =
       Pattern.compile("(?i)(?:password|pwd|secret|token)=([^&;]+)");
 
+  /** A user and a password in which there is an {@code =}, so that its end cannot be told. */
+  private static final Pattern UNBOUNDED_PASSWORD =
+      Pattern.compile("(?s)(jdbc(?::\\w+)+:)(?://[^:/\\[(?;]*:(?!\\d+(?:[/,;?]))|\\w+/).*=.*@");
+
   /** The exports of all the rollups. */
   record All(List<ExportSettings> exports) {}
 
@@ -53,6 +58,10 @@ record ExportSettings(
    * Drivers differ in what they put before a parameter.
    */
   String server() {
+    Matcher unbounded = UNBOUNDED_PASSWORD.matcher(url);
+    if (unbounded.lookingAt()) {
+      return unbounded.group(1);
+    }
     return withoutUser(url.replaceFirst("(?s)[?;,:(/][^?;,:(/@=]*=.*", ""))
         .replaceFirst("[?;].*", "");
   }

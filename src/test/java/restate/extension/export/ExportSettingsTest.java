@@ -16,7 +16,12 @@ class ExportSettingsTest {
           """
           jdbc:postgresql://h:5432/db?user=a@b&password=p@ss | jdbc:postgresql://h:5432/db
           jdbc:postgresql://etl:hunter2;x@h/db | jdbc:postgresql://h/db
-          jdbc:postgresql://etl:hunter2==@h/db | jdbc:postgresql://etl
+          jdbc:postgresql://etl:hunter2==@h/db | jdbc:postgresql:
+          jdbc:postgresql://etl:hunter/2=x@h/db | jdbc:postgresql:
+          jdbc:postgresql://etl:p@hunter,2=x@h/db | jdbc:postgresql:
+          jdbc:postgresql://[::1]:5432/db?user=a@b | jdbc:postgresql://[::1]:5432/db
+          jdbc:postgresql://a:1,b:2/db?user=a@b | jdbc:postgresql://a:1,b:2/db
+          jdbc:oracle:thin:etl/hunter,2=x@h:1521/db | jdbc:oracle:thin:
           jdbc:teradata://h/USER=u,PASSWORD=hunter2,DATABASE=d | jdbc:teradata://h
           jdbc:mysql://(host=h,password=hunter2)/db | jdbc:mysql://
           jdbc:sqlserver://h:1433;password={a;b@c} | jdbc:sqlserver://h:1433
