@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.copy.PGCopyOutputStream;
 import restate.hive.Template;
 
 /** Writes to PostgreSQL with COPY. It refuses what it cannot keep, so the counts are the proof. */
@@ -28,7 +28,9 @@ record CopyWriter(ServingTable table) implements RowWriter {
 
   /** Inserts rows while they are read. Returns their number, or empty if not all were kept. */
   OptionalLong stream(RollupLines rows) throws SQLException, IOException {
-    CopyIn copy = api().copyIn(withColumns(table.template("export/copy-rows"), table.columns()));
+    PGCopyOutputStream copy =
+        new PGCopyOutputStream(
+            api().copyIn(withColumns(table.template("export/copy-rows"), table.columns())));
     long[] sent = {0};
     try {
       rows.forEach(

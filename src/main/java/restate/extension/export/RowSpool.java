@@ -3,8 +3,6 @@ package restate.extension.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
-import com.google.common.escape.CharEscaperBuilder;
-import com.google.common.escape.Escaper;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.Closeable;
@@ -24,13 +22,6 @@ import restate.stage.TemporaryFiles;
 final class RowSpool implements Closeable {
   private static final String NULL = "\\N";
   private static final int BUFFER = 64 * 1024;
-  private static final Escaper ESCAPER =
-      new CharEscaperBuilder()
-          .addEscape('\\', "\\\\")
-          .addEscape('\t', "\\t")
-          .addEscape('\n', "\\n")
-          .addEscape('\r', "\\r")
-          .toEscaper();
 
   private final FileChannel file;
   private final OutputStream out;
@@ -50,9 +41,17 @@ final class RowSpool implements Closeable {
   static String line(List<@Nullable String> row) {
     StringBuilder line = new StringBuilder(128);
     for (String value : row) {
-      line.append(value == null ? NULL : ESCAPER.escape(value)).append('\t');
+      line.append(value == null ? NULL : escape(value)).append('\t');
     }
     return line.substring(0, line.length() - 1);
+  }
+
+  private static String escape(String value) {
+    return value
+        .replace("\\", "\\\\")
+        .replace("\t", "\\t")
+        .replace("\n", "\\n")
+        .replace("\r", "\\r");
   }
 
   void add(String line) throws IOException {

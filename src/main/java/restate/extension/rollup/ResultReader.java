@@ -27,20 +27,19 @@ record ResultReader(HiveSession session, RollupTables tables) {
 
   /** Reads the rows that meet a condition. The first two columns must be the window's bounds. */
   void read(List<Column> columns, String condition, ResultSink sink) {
-    // Spelling the bounds would take half of the server's time. Seconds say the same, except that
-    // they depend on the zone, and that a session's bounds have fractions.
+    // Spelling the bounds would take half of the server's time. The start in seconds says the same,
+    // except that it depends on the zone, and that sessions have fractions and no fixed length.
+    Window window = tables.settings().window();
     boolean asSeconds =
-        !tables.settings().window().session()
-            && session.setting("hive.local.time.zone").equals(Optional.of("UTC"));
+        !window.session() && session.setting("hive.local.time.zone").equals(Optional.of("UTC"));
     StringJoiner selected = new StringJoiner(", ");
-    for (int at = 0; at < columns.size(); at++) {
-      String name = Quoting.name(columns.get(at).name());
-      if (asSeconds && at < BOUNDS) {
-        selected.add("to_unix_timestamp(" + name + ")");
-      } else {
-        // The driver's own times pass through the default zone and the Julian calendar.
-        selected.add(columns.get(at).type().isTime() ? "CAST(" + name + " AS string)" : name);
-      }
+    if (asSeconds) {
+      selected.add("to_unix_timestamp(" + Quoting.name(columns.get(0).name()) + ")");
+    }
+    for (Column column : columns.subList(asSeconds ? BOUNDS : 0, columns.size())) {
+      String name = Quoting.name(column.name());
+      // The driver's own times pass through the default zone and the Julian calendar.
+      selected.add(column.type().isTime() ? "CAST(" + name + " AS string)" : name);
     }
     String query =
         tables
@@ -50,7 +49,7 @@ record ResultReader(HiveSession session, RollupTables tables) {
             .render();
     boolean turnedOff = session.isOn(CACHING) && session.trySet(caching(false)).isEmpty();
     try {
-      session.stream(query, asSeconds ? new BoundSpeller(sink) : sink);
+      session.stream(query, asSeconds ? new BoundSpeller(sink, window.size()) : sink);
     } finally {
       if (turnedOff) {
         session.trySet(caching(true));
@@ -62,26 +61,32 @@ record ResultReader(HiveSession session, RollupTables tables) {
     return Template.named("hive/set").with("setting", CACHING + "=" + on).render();
   }
 
-  /** Turns the bounds from seconds into text. Most rows have the same bounds as the one before. */
+  /** Turns a start in seconds into both bounds. Most rows have the same start as the one before. */
   private static final class BoundSpeller implements ResultSink {
     private final ResultSink sink;
-    private final long[] seconds = {Long.MIN_VALUE, Long.MIN_VALUE};
-    private final String[] spelled = {"", ""};
+    private final long size;
+    private long seconds = Long.MIN_VALUE;
+    private String start = "";
+    private String end = "";
 
-    BoundSpeller(ResultSink sink) {
+    BoundSpeller(ResultSink sink, long size) {
       this.sink = sink;
+      this.size = size;
     }
 
     @Override
     public void row(List<@Nullable Object> values) {
-      List<@Nullable Object> row = new ArrayList<>(values);
-      for (int at = 0; at < BOUNDS; at++) {
-        long bound = (Long) requireNonNull(values.get(at));
-        if (bound != seconds[at]) {
-          seconds[at] = bound;
-          spelled[at] = HiveTime.spell(Instant.ofEpochSecond(bound));
-        }
-        row.set(at, spelled[at]);
+      long next = (Long) requireNonNull(values.get(0));
+      if (next != seconds) {
+        seconds = next;
+        start = HiveTime.spell(Instant.ofEpochSecond(next));
+        end = HiveTime.spell(Instant.ofEpochSecond(next + size));
+      }
+      List<@Nullable Object> row = new ArrayList<>(values.size() + 1);
+      row.add(start);
+      row.add(end);
+      for (int at = 1; at < values.size(); at++) {
+        row.add(values.get(at));
       }
       sink.row(row);
     }
