@@ -60,12 +60,11 @@ public final class Erase {
     Ledger ledger = run.ledger();
     HiveTable table = context.table();
 
+    Optional<Spellings> spellings =
+        request.map(
+            given -> given.spell(table.shape(), ledger, context.workspace().settings().shaping()));
     ErasedValues values =
-        request
-            .map(
-                given ->
-                    given.hashed(table.shape(), ledger, context.workspace().settings().shaping()))
-            .orElseGet(() -> nothingNew(ledger));
+        spellings.map(given -> given.hashed(ledger)).orElseGet(() -> nothingNew(ledger));
     run.operations().checkLedger();
     List<ErasedValues> earlier = ledger.erasures().values();
     Map<ProcessTime, Long> before =
@@ -84,7 +83,7 @@ public final class Erase {
                 .sum();
     List<String> inLanding = findRemains(context, archive);
     List<Long> unmatched =
-        request.map(given -> findUnmatched(context, given, earlier)).orElse(List.of());
+        spellings.map(given -> findUnmatched(context, given, earlier)).orElse(List.of());
     run.report()
         .detail(
             new ErasureReceipt.Detail(
@@ -179,7 +178,7 @@ public final class Erase {
 
   /** A value that matches nothing may be misspelled, and the person's records would then stay. */
   private static List<Long> findUnmatched(
-      RunContext context, ErasureRequest request, List<ErasedValues> earlier) {
+      RunContext context, Spellings request, List<ErasedValues> earlier) {
     List<Long> unmatched =
         request.positionsOfNone(
             value ->

@@ -11,9 +11,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import restate.config.ShapingSettings;
 import restate.error.ErrorCode;
@@ -45,7 +42,6 @@ public final class ErasureRequest {
   private static final CharMatcher BLANK =
       CharMatcher.whitespace().or(CharMatcher.anyOf("\u200B\u200E\u200F\u2060\uFEFF"));
 
-  private final List<String> spelled = new ArrayList<>();
   private final String column;
   private final Set<String> values;
 
@@ -89,10 +85,10 @@ public final class ErasureRequest {
   }
 
   /**
-   * Returns the hashes of the values as the column spells them. A masked column's table has their
-   * masks and its archive has the values, so both count.
+   * Returns the values as the column spells them. A masked column's table has their masks and its
+   * archive has the values, so both count.
    */
-  ErasedValues hashed(RowShape shape, Ledger ledger, ShapingSettings shaping) {
+  Spellings spell(RowShape shape, Ledger ledger, ShapingSettings shaping) {
     if (shape.indexOf(column) < 0 || column.equals(shape.eventTime())) {
       throw usage(
           "--column must name a column other than the event time: "
@@ -108,7 +104,7 @@ public final class ErasureRequest {
               + type
               + ".\nAppend a string column that takes the id from its field, reprocess, and erase by that column.");
     }
-    spelled.clear();
+    List<String> spelled = new ArrayList<>();
     for (String value : values) {
       spelled.add(
           RecordFinder.spelling(value, type)
@@ -131,32 +127,7 @@ public final class ErasureRequest {
       MaskKey key = MaskKey.require(shaping.maskKey(), fingerprint.orElse(null));
       values.forEach(value -> spelled.add(key.mask(value.getBytes(UTF_8))));
     }
-    return ErasedValues.of(column, salt(ledger), spelled).withMasks(spelled.size() > size());
-  }
-
-  /**
-   * Returns the positions of the values that pass the test in none of the spellings that {@link
-   * #hashed} gave them.
-   */
-  List<Long> positionsOfNone(Predicate<String> test) {
-    return IntStream.range(0, size())
-        .filter(
-            at ->
-                IntStream.iterate(at, one -> one < spelled.size(), one -> one + size())
-                    .mapToObj(spelled::get)
-                    .noneMatch(test))
-        .mapToObj(positions::get)
-        .toList();
-  }
-
-  /**
-   * A ledger has one salt, so that a load hashes each value once, however many requests there were.
-   */
-  private static String salt(Ledger ledger) {
-    return ledger.erasures().values().stream()
-        .map(ErasedValues::salt)
-        .findFirst()
-        .orElseGet(() -> UUID.randomUUID().toString());
+    return new Spellings(column, spelled, positions);
   }
 
   /** White space around a value is left out, and so are the quotes that a spreadsheet adds. */

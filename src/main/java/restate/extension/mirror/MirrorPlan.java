@@ -231,7 +231,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     return Maps.transformValues(history.taken(), FileFingerprint::sha256);
   }
 
-  static List<ProcessTime> changedAfter(Ledger ledger, long run) {
+  private static List<ProcessTime> changedAfter(Ledger ledger, long run) {
     return ledger.lastRun() <= run
         ? List.of()
         : ledger.summaries().stream()
