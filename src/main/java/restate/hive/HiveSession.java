@@ -15,6 +15,9 @@ import restate.error.Failure;
  * ErrorCode#OUTCOME_UNKNOWN} it may have failed, have succeeded, or still be running.
  */
 public interface HiveSession extends AutoCloseable {
+  /** The most rows that a server sends at once, unless it is set up otherwise. */
+  int ROWS_PER_FETCH = 10_000;
+
   /** Runs a statement, and returns how many rows the server says it wrote. Hive 3 always says 0. */
   @CanIgnoreReturnValue
   long execute(String sql);

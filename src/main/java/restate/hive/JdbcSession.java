@@ -31,9 +31,6 @@ import restate.error.Wording;
 final class JdbcSession implements HiveSession {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
 
-  /** The most that a server sends at once, unless it is set up otherwise. */
-  private static final int ROWS_PER_FETCH = 10_000;
-
   private static final String CANCELLED_STATE = "01000";
 
   private static final Pattern CHANGES_SESSION = Pattern.compile("SET [^=]*=|USE ");

@@ -10,30 +10,29 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.extension.DerivedTable;
 import restate.hive.HiveSession;
-import restate.hive.ResultSink;
 
 /** A rollup's rows within some times, spelled as its serving table would hold them. */
 record RollupLines(
     DerivedTable rollup, Supplier<HiveSession> hive, ServingTable table, RangeSet<Instant> times) {
 
-  /** Reads the rows from Hive, and passes on each as a {@link RowSpool#line}. */
+  /**
+   * Reads the rows from Hive, and passes on each as a {@link RowSpool#line}. The visitor gets one
+   * row at a time, but not always on this thread.
+   */
   void forEach(RowSpool.LineVisitor visitor) throws SQLException, IOException {
-    try {
-      rollup.read(
-          hive.get(),
-          times,
-          new ResultSink() {
-            @Override
-            public void row(List<@Nullable Object> values) {
-              try {
-                visitor.visit(spell(values));
-              } catch (SQLException | IOException e) {
-                throw new UncheckedExportException(e);
-              }
-            }
-          });
+    try (BackgroundSink sink = new BackgroundSink(values -> visit(visitor, values))) {
+      rollup.read(hive.get(), times, sink);
+      sink.finish();
     } catch (UncheckedExportException e) {
       e.throwCause();
+    }
+  }
+
+  private void visit(RowSpool.LineVisitor visitor, List<@Nullable Object> values) {
+    try {
+      visitor.visit(spell(values));
+    } catch (SQLException | IOException e) {
+      throw new UncheckedExportException(e);
     }
   }
 
