@@ -52,6 +52,8 @@ public final class SharedHive {
     TestFiles.write(
         hive.home().resolve("jvm.options"),
         ChildProcess.QUICK_START + "-Dderby.system.durability=test");
+    // Tests that have servers of their own may leave this one idle for more than ten minutes.
+    TestFiles.write(hive.home().resolve("settings.properties"), "restate.idle=7200\n");
     Runtime.getRuntime().addShutdownHook(new Thread(hive::stop));
     return hive.start().url().text();
   }
