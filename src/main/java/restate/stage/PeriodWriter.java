@@ -127,7 +127,7 @@ public final class PeriodWriter implements AutoCloseable {
     for (List<StagedFile> some : Lists.partition(shared, SPLITS_AT_ONCE)) {
       Workers.map(some, file -> HourSplitter.split(staging, period, file)).forEach(files::addAll);
     }
-    staging.add(files);
+    staging.add(period, files);
     finished = true;
   }
 

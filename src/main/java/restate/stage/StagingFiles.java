@@ -1,6 +1,8 @@
 package restate.stage;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -33,6 +35,7 @@ public final class StagingFiles {
   private final Supplier<OrcFiles> orc;
   private final Queue<VectorBatch> batches = new ConcurrentLinkedQueue<>();
   private final List<StagedFile> files = new ArrayList<>();
+  private final ListMultimap<ProcessTime, StagedFile> byPeriod = ArrayListMultimap.create();
   private Optional<Location> folder = Optional.empty();
   private boolean sharesHours;
 
@@ -110,7 +113,7 @@ public final class StagingFiles {
                   }
                 }));
     Folders.moveFiles(moves);
-    files.addAll(added);
+    add(period, added);
     sharesHours |= tasks.size() > 0;
   }
 
@@ -139,6 +142,23 @@ public final class StagingFiles {
       VectorBatch batch = borrowBatch();
       periods.forEach(period -> batch.write(marker, null, List.of("", period, number), file));
       files.add(new StagedFile(number, 0, file.finish(), Map.of()));
+    }
+  }
+
+  /**
+   * Removes the files of all other periods, which failed or were refused after they were written.
+   * An INSERT takes every row of its files. Call this last, since it leaves gaps in the numbers.
+   */
+  public void keepOnly(Collection<ProcessTime> periods) {
+    for (ProcessTime period : List.copyOf(byPeriod.keySet())) {
+      if (!periods.contains(period)) {
+        List<StagedFile> unwanted = byPeriod.removeAll(period);
+        if (isWritten() && !isForTable()) {
+          unwanted.forEach(file -> stagedFile(file.number()).delete());
+        }
+        discardTableFiles(period);
+        unwanted.forEach(files::remove);
+      }
     }
   }
 
@@ -233,7 +253,8 @@ public final class StagingFiles {
     batches.add(batch);
   }
 
-  void add(List<StagedFile> finished) {
+  void add(ProcessTime period, List<StagedFile> finished) {
     files.addAll(finished);
+    byPeriod.putAll(period, finished);
   }
 }

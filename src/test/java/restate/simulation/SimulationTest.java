@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.config.TableSettings;
 import restate.testing.TestFiles;
 import restate.testing.TestSettings;
@@ -56,6 +57,12 @@ class SimulationTest {
   @Test
   void erasureThatWakesToFindItsDraftGoneFailsCleanly() {
     assertThat(failure(403, Sabotage.NONE)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {3242, 8501})
+  void periodThatFailsAfterItsRowsAreStagedStaysOutOfTheTable(long seed) {
+    assertThat(failure(seed, Sabotage.NONE)).isEmpty();
   }
 
   @Test

@@ -198,6 +198,7 @@ public final class RouteBatch implements PeriodBatch {
   public void checkStaging() {
     replacements.forEach(this::warnIfLostForGood);
     table.layout().completeStaging(staging.files(), PeriodReplacement.periods(replacements));
+    staging.files().keepOnly(versions().stream().map(Version::processTime).toList());
     rejects.stage(versions());
     table.databaseStatement().ifPresent(run::execute);
     route.checkStaging();
