@@ -87,6 +87,11 @@ record ExportSettings(
     return target();
   }
 
+  /** Returns {@link #target}, unless that leaves out the server to hide a password. */
+  private String comparableTarget() {
+    return UNBOUNDED_PASSWORD.matcher(url).lookingAt() ? destination() : target();
+  }
+
   private static String withoutUser(String url) {
     return url.replaceFirst("(?<=//)[^=]*@|(?<=:)[^:=]*@", "");
   }
@@ -98,7 +103,7 @@ record ExportSettings(
       YamlSection rollup = rollups.section(name);
       if (rollup.has("export")) {
         ExportSettings export = read(name, rollup, base);
-        if (byTarget.put(export.target(), export) != null) {
+        if (byTarget.put(export.comparableTarget(), export) != null) {
           throw rollup.error(
               "export",
               "another rollup is exported to " + export.target() + ". Give each its own table.");

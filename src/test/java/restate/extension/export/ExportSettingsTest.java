@@ -2,11 +2,14 @@ package restate.extension.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import restate.testing.TestPipeline;
 
 class ExportSettingsTest {
   @ParameterizedTest
@@ -37,6 +40,34 @@ class ExportSettingsTest {
     assertThat(at("jdbc:postgresql://h/db?currentSchema=a&password=old").destination())
         .isEqualTo(at("jdbc:postgresql://h/db?currentSchema=a&password=new").destination())
         .isNotEqualTo(at("jdbc:postgresql://h/db?currentSchema=b&password=old").destination());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "h/db, h/db, 2",
+    "h/db?user=a, h/db?user=b, 2",
+    "h/db, other/db, 0",
+    "etl:hunter2==@h/db, etl:hunter2==@h/db, 2",
+    "etl:hunter2==@h/db, etl:hunter2==@other/db, 0"
+  })
+  void twoRollupsMayShareATableNameButNotATable(
+      String first, String second, int exit, @TempDir Path folder) {
+    String rollup =
+        "{window: fixed 1h, measures: {n: count(*)}, export: {table: t, url: 'jdbc:postgresql://%s'}}";
+    String said =
+        new TestPipeline(folder)
+            .configure(
+                "rollups: {a: "
+                    + rollup.formatted(first)
+                    + ", b: "
+                    + rollup.formatted(second)
+                    + "}")
+            .run("history")
+            .exits(exit)
+            .err();
+
+    assertThat(said.contains("another rollup is exported to")).isEqualTo(exit == 2);
+    assertThat(said).doesNotContain("hunter2");
   }
 
   private static ExportSettings at(String url) {
