@@ -90,7 +90,7 @@ public final class PeriodWriter implements AutoCloseable {
     this.small = small;
     this.staging = staging;
     this.period = period;
-    this.firstNumber = staging.files().size();
+    this.firstNumber = staging.nextNumber();
   }
 
   /** Returns the output for an event hour. */

@@ -38,6 +38,7 @@ public final class StagingFiles {
   private final ListMultimap<ProcessTime, StagedFile> byPeriod = ArrayListMultimap.create();
   private Optional<Location> folder = Optional.empty();
   private boolean sharesHours;
+  private int nextNumber;
 
   /**
    * Requests files that the table can use as they are, at {@code <period>/<event hour>/<name>}.
@@ -98,7 +99,7 @@ public final class StagingFiles {
         (task, staged) ->
             staged.forEach(
                 file -> {
-                  int number = files.size() + added.size();
+                  int number = nextNumber + added.size();
                   added.add(new StagedFile(number, file.eventHours(), file.size(), file.rows()));
                   if (isWritten() && isForTable()) {
                     String partition =
@@ -135,7 +136,7 @@ public final class StagingFiles {
    */
   public void mark(Collection<String> periods) {
     if (isWritten() && !periods.isEmpty()) {
-      int number = files.size();
+      int number = nextNumber++;
       OrcFileWriter file = orc().createStaged(stagedFile(number));
       RowBuffer marker = new RowBuffer(shape.grain().hourAt(0));
       marker.boxed.add(new Object[shape.columns().size()]);
@@ -147,7 +148,7 @@ public final class StagingFiles {
 
   /**
    * Removes the files of all other periods, which failed or were refused after they were written.
-   * An INSERT takes every row of its files. Call this last, since it leaves gaps in the numbers.
+   * An INSERT takes every row of its files.
    */
   public void keepOnly(Collection<ProcessTime> periods) {
     for (ProcessTime period : List.copyOf(byPeriod.keySet())) {
@@ -210,6 +211,11 @@ public final class StagingFiles {
     return days;
   }
 
+  /** Returns the number for the next file. That of a removed file is not used again. */
+  int nextNumber() {
+    return nextNumber;
+  }
+
   boolean isWritten() {
     return folder.isPresent();
   }
@@ -254,6 +260,7 @@ public final class StagingFiles {
   }
 
   void add(ProcessTime period, List<StagedFile> finished) {
+    nextNumber += finished.size();
     files.addAll(finished);
     byPeriod.putAll(period, finished);
   }
