@@ -232,6 +232,65 @@ class MirrorIT {
     east.run("load").exits(2).says("periods of its own");
   }
 
+  @Test
+  @Tag("slow")
+  void skippingARangeOnTheWayBackKeepsTheRowsThatTheSubsetDropped() {
+    follow(west, east, "route: direct\nsource: {drop: {field: buffer_time_ms, matches: '.*'}}");
+    List<Event> first = east.land(0, Event.of(0, 3, 1));
+    List<Event> second = east.land(1, Event.of(1, 3, 1));
+    east.ok("load");
+    west.ok("load");
+    west.ok("mirror", "promote");
+
+    follow(east, west, "route: direct");
+    east.run("load").exits(2).says("mirror skip --process-time " + FIRST + "..2017011201");
+    east.ok("mirror", "skip", "--process-time", FIRST + "..2017011201", "--reason", "test");
+
+    assertThat(east.ok("load").each("periods", "outcome")).isEmpty();
+    east.expect(Map.of(0, first, 1, second));
+  }
+
+  @Test
+  @Tag("slow")
+  void rollbackToFilesThatHaveExpiredAtBothSitesIsNamed() {
+    String shortArchive = "route: direct\nretention: {archive: 1h}";
+    east.configure(TestPipeline.COLUMNS + shortArchive);
+    follow(west, east, shortArchive);
+    east.land(0, Event.of(0, 3, 1));
+    east.ok("load");
+    east.land(FIRST + "-2.txt", Event.tsv(Event.of(0, 2, 5)));
+    east.land(3, Event.of(3, 3, 1));
+    east.ok("load");
+    west.ok("load");
+    east.ok("rollback", "--process-time", FIRST);
+    east.ok("expire");
+    west.ok("expire");
+
+    west.run("load").exits(3).says("Period " + FIRST, "expired on the primary", "--from DIR");
+    assertThat(west.query("SELECT count(*) AS n FROM $T").toString()).isEqualTo("[{\"n\":8}]");
+  }
+
+  @Test
+  @Tag("slow")
+  void mirrorMayMaskAColumnOnlyWhileThePrimaryDoes() {
+    String clear = "route: direct\ncolumns: {email: string, event_time: timestamp}";
+    String masked = clear.replace("string", "{type: string, mask: hmac}");
+    String emails = "SELECT email FROM $T";
+    east.configure(masked).with("RESTATE_MASK_KEY", "key");
+    east.land(FIRST + ".txt", "a@b\t2017-01-12T00:30:00Z\n");
+    east.ok("load");
+    follow(west, east, masked);
+    west.with("RESTATE_MASK_KEY", "key").ok("load");
+
+    east.configure(clear).ok("reprocess", "--all");
+    west.run("load").exits(2).says("The primary does not mask email");
+
+    east.configure(masked).ok("reprocess", "--all");
+    west.ok("load");
+    assertThat(west.query(emails)).hasSize(1).isEqualTo(east.query(emails));
+    assertThat(west.query(emails).toString()).doesNotContain("a@b");
+  }
+
   private static void follow(TestPipeline mirror, TestPipeline primary, String yaml) {
     mirror.configure("mirror: {of: " + primary.path("state") + "}\n" + yaml);
   }
