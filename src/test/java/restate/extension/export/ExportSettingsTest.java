@@ -53,14 +53,14 @@ class ExportSettingsTest {
   void twoRollupsMayShareATableNameButNotATable(
       String first, String second, int exit, @TempDir Path folder) {
     String rollup =
-        "{window: fixed 1h, measures: {n: count(*)}, export: {table: t, url: 'jdbc:postgresql://%s'}}";
+        "{window: fixed 1h, measures: {n: count(*)}, export: {table: t, url: 'jdbc:postgresql://SERVER'}}";
     String said =
         new TestPipeline(folder)
             .configure(
                 "rollups: {a: "
-                    + rollup.formatted(first)
+                    + rollup.replace("SERVER", first)
                     + ", b: "
-                    + rollup.formatted(second)
+                    + rollup.replace("SERVER", second)
                     + "}")
             .run("history")
             .exits(exit)
