@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
+import com.google.common.collect.ObjectArrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,6 +32,7 @@ class EraseIT {
   private static final String[] ERASE = {
     "erase", "--column", "device_id", "--value", PERSON, "--reason", "asked by " + PERSON
   };
+  private static final String[] ERASE_AND_WAIT = ObjectArrays.concat(ERASE, "--wait=4m");
 
   private final TestPipeline pipeline = TestPipeline.create();
 
@@ -62,9 +64,7 @@ class EraseIT {
             .json()
             .get("erasure");
     assertThat(DecodedFiles.with(PERSON, pipeline.path("state/archive"))).hasSize(3);
-    CommandResult done =
-        pipeline.ok(
-            Stream.concat(Stream.of(ERASE), Stream.of("--wait", "4m")).toArray(String[]::new));
+    CommandResult done = pipeline.ok(ERASE_AND_WAIT);
 
     assertThat(done.out() + done.err()).doesNotContain(PERSON);
     assertThat(done.each("periods", "erased")).containsExactly("3");
@@ -279,6 +279,29 @@ class EraseIT {
     assertThat(pipeline.ok("reprocess", "--all").each("periods", "process_time"))
         .containsExactly("2017011201");
     assertThat(DecodedFiles.with(PERSON, pipeline.path("state"))).isEmpty();
+  }
+
+  @Test
+  @Tag("slow")
+  void compactionThatHiveDeclinesIsAWarningAndStaysOnTheReceipt() {
+    pipeline.configure("");
+    pipeline.query(
+        "CREATE TABLE $T (device_id string, event_type string, event_time timestamp, play_time_ms bigint, buffer_time_ms bigint, process_time string)"
+            + " PARTITIONED BY (event_year string, event_month string, event_day string, event_hour string)"
+            + " CLUSTERED BY (device_id) INTO 2 BUCKETS STORED AS ORC TBLPROPERTIES ('transactional'='true')");
+    List<Event> others = Event.of(0, 20, 1);
+    pipeline.land(0, Event.both(own(0, 1), others));
+    pipeline.ok("load");
+    CommandResult first = pipeline.ok(ERASE_AND_WAIT);
+    assertThat(first.json().at("/erasure/remains")).isEmpty();
+    assertThat(DecodedFiles.with(PERSON, pipeline.tableFolder(""))).isEmpty();
+
+    // One base with a file for each bucket leaves Hive nothing to compact.
+    CommandResult again = pipeline.ok("erase", "--again", "--reason", "test", "--wait", "4m");
+
+    assertThat(again.texts("warnings")).anyMatch(text -> text.contains("declined to compact"));
+    assertThat(again.json().at("/erasure/remains").toString()).contains(HiveRemains.OLD_FILES);
+    pipeline.expect(Map.of(0, others));
   }
 
   /** One event of the person at each of these lags. */

@@ -291,6 +291,29 @@ class MirrorIT {
     assertThat(west.query(emails).toString()).doesNotContain("a@b");
   }
 
+  @Test
+  @Tag("slow")
+  void restoredMirrorThatLostRowsGetsThemBackByTheAdviceOfTheTakeOver() {
+    follow(west, east, "route: direct");
+    List<Event> first = east.land(0, Event.of(0, 3, 1));
+    east.ok("load");
+    west.ok("load");
+    west.backUpState();
+    List<Event> second = east.land(1, Event.of(1, 3, 1));
+    east.ok("load");
+    west.ok("load");
+    west.query("ALTER TABLE $T DROP PARTITION (process_time = '" + FIRST + "')");
+    west.restoreState();
+
+    west.run("load").exits(2).says("adopt --take-over");
+    assertThat(west.ok("adopt", "--take-over").texts("warnings"))
+        .anyMatch(text -> text.contains(FIRST) && text.endsWith("is wrong: restate load"));
+    west.ok("load");
+
+    west.expect(Map.of(0, first, 1, second));
+    west.ok("verify", "--deep");
+  }
+
   private static void follow(TestPipeline mirror, TestPipeline primary, String yaml) {
     mirror.configure("mirror: {of: " + primary.path("state") + "}\n" + yaml);
   }
