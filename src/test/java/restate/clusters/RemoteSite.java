@@ -3,8 +3,10 @@ package restate.clusters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.ObjectArrays;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.OutputStream;
 import java.util.Collections;
@@ -132,7 +134,11 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
     if (!acid) {
       assertThat(files("warehouse/events")).hasSameSizeAs(pipeline.partitions());
     }
-    eraseOneDevice(table);
+    if (compacts) {
+      eraseOneDevice(table, "--wait", "4m");
+    } else {
+      eraseOneDevice(table);
+    }
   }
 
   /** Returns a device of the table whose name is not the start of another's. */
@@ -140,19 +146,28 @@ record RemoteSite(TestPipeline pipeline, FileSystem store, String root) {
     return Collections.max(Lists.transform(table.get(1), Event::device));
   }
 
-  /** Erases {@link #someDevice}, and returns the command's result. */
+  /**
+   * Erases {@link #someDevice}, and returns the command's result. In the site's folder, the device
+   * may stay only where the receipt says so.
+   */
   @CanIgnoreReturnValue
-  CommandResult eraseOneDevice(Map<Integer, List<Event>> table) {
+  CommandResult eraseOneDevice(Map<Integer, List<Event>> table, String... flags) {
     String device = someDevice(table);
     assertThat(filesWith(device, path("state"))).isNotEmpty();
-    CommandResult result =
-        pipeline.ok("erase", "--column", "device_id", "--value", device, "--reason", "test");
+    String[] erase = {"erase", "--column", "device_id", "--value", device, "--reason", "test"};
+    CommandResult result = pipeline.ok(ObjectArrays.concat(erase, flags, String.class));
     pipeline.expect(
         Maps.transformValues(
             table,
             events -> events.stream().filter(event -> !event.device().equals(device)).toList()));
     pipeline.ok("verify", "--deep");
-    assertThat(filesWith(device, path("state"))).isEmpty();
+    JsonNode receipt = result.json().get("erasure");
+    List<String> inLanding =
+        receipt.get("landing_files").valueStream().map(name -> "landing/" + name.asText()).toList();
+    boolean oldFilesRemain = receipt.get("remains").toString().contains("files of the acid table");
+    assertThat(filesWith(device, new Path(root)))
+        .filteredOn(file -> !(oldFilesRemain && file.startsWith("warehouse/")))
+        .containsExactlyInAnyOrderElementsOf(inLanding);
     return result;
   }
 
