@@ -37,7 +37,10 @@ import restate.model.TableName;
   @JsonSubTypes.Type(value = Entry.Finished.class, name = "finished"),
   @JsonSubTypes.Type(value = Entry.SweepBegun.class, name = "sweep"),
   @JsonSubTypes.Type(value = Entry.Compacted.class, name = "compacted"),
-  @JsonSubTypes.Type(value = Entry.Checksums.class, name = "checksums")
+  @JsonSubTypes.Type(value = Entry.Checksums.class, name = "checksums"),
+  @JsonSubTypes.Type(value = Entry.Copies.class, name = "copies"),
+  @JsonSubTypes.Type(value = Entry.Strays.class, name = "strays"),
+  @JsonSubTypes.Type(value = Entry.NullsAccepted.class, name = "nulls")
 })
 public sealed interface Entry {
   /**
@@ -76,11 +79,23 @@ public sealed interface Entry {
   /** Ends a refusal, because the file that caused it was skipped, restored or removed. */
   record Lifted(ProcessTime processTime) implements Entry {}
 
-  /**
-   * Records files whose modification time changed although their bytes did not, so that the next
-   * run need not compute their checksums again.
-   */
+  /** Records what reading some landing files has shown, so that the next run need not read them. */
   record Checksums(List<FileFingerprint> files) implements Entry {}
+
+  /**
+   * Records landing files that count as loaded, since other files of the period had their bytes.
+   */
+  record Copies(ProcessTime processTime, List<FileFingerprint> files) implements Entry {}
+
+  /** Lists all landing files that hold rows of the table, under a name that no load takes. */
+  record Strays(List<Stray> files) implements Entry {
+
+    /** One such file, with the event hours of its rows. */
+    public record Stray(FileFingerprint file, List<EventHour> hours) {}
+  }
+
+  /** Records that {@code --force} has let this column be null in nearly every row. */
+  record NullsAccepted(String column) implements Entry {}
 
   /** Records that {@code reprocess --all} has begun, so that it can go on where it stopped. */
   record SweepBegun(long afterRun) implements Entry {}

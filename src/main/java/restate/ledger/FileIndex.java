@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,10 +18,11 @@ import org.jspecify.annotations.Nullable;
 import restate.ledger.checkpoint.Checkpoint;
 import restate.ledger.checkpoint.SortedTable;
 import restate.model.ProcessTime;
+import restate.storage.FileEntry;
 
 /** What the ledger knows about files, indexed by name and by checksum. */
 public final class FileIndex {
-  /** This many digits of a checksum identify a duplicate file well enough for a warning. */
+  /** This many digits of a checksum identify a duplicate file well enough to look at it. */
   private static final int DIGITS_KEPT = 24;
 
   private static final Known UNKNOWN = new Known(null, null);
@@ -31,6 +33,10 @@ public final class FileIndex {
   private final Map<String, String> namesByChecksum = new HashMap<>();
   private final Map<String, ProcessTime> begun = new HashMap<>();
   private final Map<String, Set<String>> skipped = new HashMap<>();
+  private List<Entry.Strays.Stray> strays = List.of();
+
+  /** A file that a version of the period has had. */
+  public record Holder(ProcessTime period, String name) {}
 
   /** The checksum of the file last loaded from a landing path, and the period that it went to. */
   public record Taken(ProcessTime period, String sha256) {}
@@ -43,9 +49,10 @@ public final class FileIndex {
     static Known read(String name, ByteBuffer value) {
       long size = value.getLong();
       long modified = value.getLong();
+      long mark = value.getLong();
       String[] words = words(value).split(" ", -1);
       return new Known(
-          new FileFingerprint(name, words[0], size, modified),
+          new FileFingerprint(name, words[0], size, modified, mark, null),
           words.length == 1
               ? null
               : new Taken(new ProcessTime(words[1]), words[words.length > 2 ? 2 : 0]));
@@ -63,9 +70,10 @@ public final class FileIndex {
         text += " " + taken.period() + (taken.sha256().equals(text) ? "" : " " + taken.sha256());
       }
       byte[] words = text.getBytes(UTF_8);
-      return ByteBuffer.allocate(2 * Long.BYTES + words.length)
+      return ByteBuffer.allocate(3 * Long.BYTES + words.length)
           .putLong(file.size())
           .putLong(file.modified())
+          .putLong(file.mark())
           .put(words)
           .array();
     }
@@ -78,6 +86,7 @@ public final class FileIndex {
         found -> {
           begun.putAll(found.head().begun());
           skipped.putAll(found.head().skipped());
+          strays = found.head().strays();
         });
   }
 
@@ -95,29 +104,40 @@ public final class FileIndex {
     return Collections.unmodifiableSet(skipped.getOrDefault(name, Set.of()));
   }
 
-  /** Returns the landing file's recorded checksum, if its size and time are still the same. */
-  public Optional<String> knownChecksum(String name, long size, long modified) {
+  /** Returns the landing files that hold rows and that no load takes, as they were last seen. */
+  public List<Entry.Strays.Stray> strays() {
+    return strays;
+  }
+
+  /** Returns the landing file's recorded checksum, if the file is unchanged. */
+  public Optional<String> knownChecksum(String name, FileEntry file) {
     return Optional.ofNullable(known(name).seen())
-        .filter(seen -> seen.size() == size && seen.modified() == modified)
+        .filter(seen -> seen.describes(file.size(), file.modified(), file.mark()))
         .map(FileFingerprint::sha256);
   }
 
   /**
-   * Returns the digits of the period into which a landing file was loaded, if it still has the size
-   * and time that it had then, or else null. Several threads may call this at once.
+   * Returns the digits of the period into which a landing file was loaded, if it is unchanged, or
+   * else null. Several threads may call this at once.
    */
-  public @Nullable String periodIfUnchanged(String name, long size, long modified) {
+  public @Nullable String periodIfUnchanged(String name, long size, long modified, long mark) {
     Known recent = files.get(name);
     if (recent != null) {
       FileFingerprint seen = recent.seen();
       Taken taken = recent.taken();
-      return taken != null && new FileFingerprint(name, taken.sha256(), size, modified).equals(seen)
+      return taken != null
+              && seen != null
+              && seen.describes(size, modified, mark)
+              && seen.sha256().equals(taken.sha256())
           ? taken.period().digits()
           : null;
     }
     // This avoids decoding the whole value, for each of what may be a hundred thousand files.
     ByteBuffer value = storedFiles.get(name).orElse(null);
-    if (value == null || value.getLong() != size || value.getLong() != modified) {
+    if (value == null
+        || value.getLong() != size
+        || value.getLong() != modified
+        || value.getLong() != mark) {
       return null;
     }
     String words = Known.words(value);
@@ -125,12 +145,35 @@ public final class FileIndex {
     return space < 0 || words.indexOf(' ', space + 1) >= 0 ? null : words.substring(space + 1);
   }
 
-  /** Returns the name under which a file with this checksum was first loaded. */
+  /**
+   * Returns the file with this checksum, or this {@link FileFingerprint#head}, that was loaded
+   * last.
+   */
+  public Optional<Holder> holderOf(String sum) {
+    return Optional.ofNullable(namesByChecksum.get(shortened(sum)))
+        .or(() -> storedNames.get(shortened(sum)).map(Known::words))
+        .map(words -> words.split(" ", 2))
+        .map(words -> new Holder(new ProcessTime(words[0]), words[1]));
+  }
+
+  /** Returns the name under which a file with this checksum was last loaded. */
   public Optional<String> nameOf(String sha256) {
-    return storedNames
-        .get(shortened(sha256))
-        .map(name -> UTF_8.decode(name).toString())
-        .or(() -> Optional.ofNullable(namesByChecksum.get(shortened(sha256))));
+    return holderOf(sha256).map(Holder::name);
+  }
+
+  void apply(Entry entry) {
+    if (entry instanceof Entry.Skip skip) {
+      skipped
+          .computeIfAbsent(skip.file().name(), name -> new HashSet<>())
+          .add(skip.file().sha256());
+      see(skip.file());
+    } else if (entry instanceof Entry.Checksums checksums) {
+      checksums.files().forEach(this::see);
+    } else if (entry instanceof Entry.Copies copies) {
+      copies.files().forEach(file -> take(copies.processTime(), file));
+    } else if (entry instanceof Entry.Strays found) {
+      strays = found.files();
+    }
   }
 
   void begin(PeriodChange change) {
@@ -145,21 +188,21 @@ public final class FileIndex {
       }
     }
     for (FileFingerprint file : change.taken()) {
-      files.put(file.name(), new Known(file, new Taken(change.period(), file.sha256())));
-    }
-    for (Version.SourceFile file : change.version().files()) {
-      if (nameOf(file.sha256()).isEmpty()) {
-        namesByChecksum.put(shortened(file.sha256()), file.name());
+      take(change.period(), file);
+      if (file.head() != null) {
+        namesByChecksum.put(shortened(file.head()), change.period() + " " + file.name());
       }
     }
+    for (Version.SourceFile file : change.version().files()) {
+      namesByChecksum.put(shortened(file.sha256()), change.period() + " " + file.name());
+    }
   }
 
-  void skip(FileFingerprint file) {
-    skipped.computeIfAbsent(file.name(), name -> new HashSet<>()).add(file.sha256());
-    see(file);
+  private void take(ProcessTime period, FileFingerprint file) {
+    files.put(file.name(), new Known(file, new Taken(period, file.sha256())));
   }
 
-  void see(FileFingerprint file) {
+  private void see(FileFingerprint file) {
     files.put(file.name(), new Known(file, known(file.name()).taken()));
   }
 

@@ -112,6 +112,7 @@ public final class Ledger {
                 List.copyOf(readSpecs),
                 files.begun(),
                 files.allSkipped(),
+                files.strays(),
                 maintenance,
                 extensions.toJson(),
                 openRollbacks.all(),
@@ -275,6 +276,7 @@ public final class Ledger {
     openRollbacks.apply(entry);
     settings.apply(entry);
     erasures.apply(entry, number);
+    files.apply(entry);
     if (entry instanceof Entry.Opened opened) {
       id = opened.id();
     } else if (entry instanceof Entry.Bound bound) {
@@ -287,7 +289,7 @@ public final class Ledger {
     } else if (entry instanceof Entry.Adoption adoption) {
       commit(adoption.run(), adoption.changes(), number);
     } else if (entry instanceof Entry.Skip skip) {
-      files.skip(skip.file());
+
       extensions.filesTaken(() -> List.of(skip.file().name()));
       lastRun = Math.max(lastRun, skip.run().number());
     } else if (entry instanceof Entry.Refused refused) {
@@ -297,8 +299,7 @@ public final class Ledger {
     } else if (entry instanceof Entry.OfExtension other) {
       extensions.apply(other);
       lastRun = Math.max(lastRun, other.run().number());
-    } else if (entry instanceof Entry.Checksums checksums) {
-      checksums.files().forEach(files::see);
+
     } else {
       maintenance = maintenance.after(entry);
       RunHistory.stampOf(entry).ifPresent(run -> lastRun = Math.max(lastRun, run.number()));

@@ -49,8 +49,7 @@ public final class OpenRollbacks {
   private void apply(PeriodChange change) {
     if (change.opensRollback()) {
       periods.add(change.period());
-    } else if (change.version().kind() != Version.Kind.STRAGGLER
-        && !change.version().kind().isConsequence()) {
+    } else if (!change.version().kind().isAddition() && !change.version().kind().isConsequence()) {
       periods.remove(change.period());
     }
   }

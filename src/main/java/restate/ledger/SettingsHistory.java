@@ -27,6 +27,7 @@ public final class SettingsHistory {
 
   private final List<Settings> settings = new ArrayList<>();
   private final SortedSet<ProcessTime> unchecked = new TreeSet<>();
+  private final SortedSet<String> mayBeNull = new TreeSet<>();
   private @Nullable Long sweepAfter;
 
   /** Everything that users set which decides a period's rows. */
@@ -34,7 +35,10 @@ public final class SettingsHistory {
 
   /** The part of a checkpoint that this class restores. */
   public record Stored(
-      List<Settings> settings, List<ProcessTime> unchecked, @Nullable Long sweepAfter) {}
+      List<Settings> settings,
+      List<ProcessTime> unchecked,
+      List<String> mayBeNull,
+      @Nullable Long sweepAfter) {}
 
   /** Returns the entry which says that a period's duplicates have not changed. */
   public static Entry checked(ProcessTime period) {
@@ -49,6 +53,11 @@ public final class SettingsHistory {
   /** Returns the periods whose duplicates may be wrong, because an earlier period has changed. */
   public List<ProcessTime> unchecked() {
     return List.copyOf(unchecked);
+  }
+
+  /** Returns whether an operator has accepted that the column is null in nearly every row. */
+  public boolean mayBeNull(String column) {
+    return mayBeNull.contains(column);
   }
 
   /** Returns the last run before a {@code reprocess --all} that has not yet ended well. */
@@ -89,6 +98,8 @@ public final class SettingsHistory {
   void apply(Entry entry) {
     if (entry instanceof Entry.SweepBegun begun) {
       sweepAfter = begun.afterRun();
+    } else if (entry instanceof Entry.NullsAccepted accepted) {
+      mayBeNull.add(accepted.column());
     } else if (entry instanceof Entry.Finished) {
       unchecked.removeIf(period -> checked(period).equals(entry));
       sweepAfter = entry.equals(sweepFinished()) ? null : sweepAfter;
@@ -96,12 +107,13 @@ public final class SettingsHistory {
   }
 
   Stored stored() {
-    return new Stored(List.copyOf(settings), unchecked(), sweepAfter);
+    return new Stored(List.copyOf(settings), unchecked(), List.copyOf(mayBeNull), sweepAfter);
   }
 
   void restore(Stored stored) {
     settings.addAll(stored.settings());
     unchecked.addAll(stored.unchecked());
+    mayBeNull.addAll(stored.mayBeNull());
     sweepAfter = stored.sweepAfter();
   }
 

@@ -49,6 +49,8 @@ public record Version(
   public enum Kind {
     LOAD,
     STRAGGLER,
+    /** A loaded file has grown. Its last record may have been only a part of one. */
+    GROWTH,
     REPROCESS,
     ROLLBACK,
     ADOPT,
@@ -57,6 +59,11 @@ public record Version(
 
     /** The same records again, without those that have been erased. */
     ERASURE;
+
+    /** Returns true if a load has added records to a period that was loaded before. */
+    public boolean isAddition() {
+      return this == STRAGGLER || this == GROWTH;
+    }
 
     /** Returns true if nobody chose this version's files, so that a rollback looks past it. */
     public boolean isConsequence() {

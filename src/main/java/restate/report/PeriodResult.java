@@ -58,7 +58,7 @@ public record PeriodResult(
       Version version, long rows, long rowsBefore, Function<String, PeriodResult.Source> origin) {
     Outcome outcome =
         switch (version.kind()) {
-          case LOAD, STRAGGLER -> Outcome.LOADED;
+          case LOAD, STRAGGLER, GROWTH -> Outcome.LOADED;
           case REPROCESS -> Outcome.REPROCESSED;
           case ROLLBACK -> Outcome.ROLLED_BACK;
           case ADOPT -> Outcome.ADOPTED;

@@ -39,6 +39,7 @@ public final class RunReport {
   private final SortedMap<ProcessTime, Failure> failures = new TreeMap<>();
   private final Map<String, Pending> pending = new TreeMap<>();
   private final List<FileFingerprint> skipped = new ArrayList<>();
+  private final List<String> strays = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final List<String> sql = new ArrayList<>();
   private final Map<String, ReportSection> sections = new LinkedHashMap<>();
@@ -115,6 +116,7 @@ public final class RunReport {
                         + r.processTime()
                         + " was refused and keeps what it had.\n"
                         + r.reason()));
+    problems.addAll(strays);
     List<String> message = new ArrayList<>(problems.stream().limit(PROBLEMS_SHOWN).toList());
     if (problems.size() > PROBLEMS_SHOWN) {
       message.add(
@@ -159,6 +161,11 @@ public final class RunReport {
   /** Records a refusal. The period is a string, because a file name may give an invalid time. */
   public void refused(String period, long rowsKept, Refusal refusal) {
     periods.add(PeriodResult.refused(period, rowsKept, refusal));
+  }
+
+  /** Records the refusal of a file that belongs to no period. */
+  public void refusedFile(String reason) {
+    strays.add(reason);
   }
 
   /** Leaves out the statements of a dry run, for a command that shows something else. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
@@ -36,6 +37,14 @@ public final class Checksum {
 
   public static String of(String text) {
     return Hashing.sha256().hashString(text, UTF_8).toString();
+  }
+
+  /** Returns the SHA-256 of the rest of the stream. */
+  public static String of(InputStream in) throws IOException {
+    HashingOutputStream hashing =
+        new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
+    in.transferTo(hashing);
+    return hashing.hash().toString();
   }
 
   public static String of(Location file, Kind kind) {

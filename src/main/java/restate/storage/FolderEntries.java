@@ -10,7 +10,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Lists a folder as cheaply as it can, for one that may hold ten years of files. */
 public final class FolderEntries {
@@ -29,9 +29,9 @@ public final class FolderEntries {
 
   /** A {@link FileEntry} without its location, which takes longer to make than the rest. */
   public record Listed(
-      Location folder, String name, boolean isFolder, long size, long modified, String etag) {
+      Location folder, String name, boolean isFolder, long size, long modified, long mark) {
     public FileEntry entry() {
-      return new FileEntry(folder.child(name), isFolder, size, modified, etag);
+      return new FileEntry(folder.child(name), isFolder, size, modified, mark);
     }
 
     static Listed of(FileEntry entry) {
@@ -41,7 +41,7 @@ public final class FolderEntries {
           entry.isFolder(),
           entry.size(),
           entry.modified(),
-          entry.etag());
+          entry.mark());
     }
   }
 
@@ -92,29 +92,35 @@ public final class FolderEntries {
       Location folder, List<Path> paths, Function<Listed, T> function) {
     List<T> results = new ArrayList<>(paths.size());
     for (Path path : paths) {
-      Listed listed = look(folder, path);
-      if (listed != null) {
-        results.add(function.apply(listed));
-      }
+      look(folder, path).map(function).ifPresent(results::add);
     }
     return results;
   }
 
-  /** Returns null for an entry that has gone since the folder was read. */
-  private static @Nullable Listed look(Location folder, Path path) {
+  /** Returns empty for an entry that has gone since the folder was read. */
+  static Optional<Listed> look(Location folder, Path path) {
     String name = String.valueOf(path.getFileName());
     try {
-      BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+      Map<String, Object> file =
+          Files.readAttributes(path, "unix:isDirectory,size,lastModifiedTime,ctime,ino");
       // A name whose bytes could not be decoded leads to no file.
       if (name.indexOf('\uFFFD') < 0 || new File(path.toString()).exists()) {
-        return new Listed(
-            folder, name, file.isDirectory(), file.size(), file.lastModifiedTime().toMillis(), "");
+        return Optional.of(
+            new Listed(
+                folder,
+                name,
+                (Boolean) requireNonNull(file.get("isDirectory")),
+                (Long) requireNonNull(file.get("size")),
+                ((FileTime) requireNonNull(file.get("lastModifiedTime"))).toMillis(),
+                ((FileTime) requireNonNull(file.get("ctime"))).to(TimeUnit.NANOSECONDS)
+                    ^ Long.reverse((Long) requireNonNull(file.get("ino")))));
       }
     } catch (IOException e) {
       if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS) || Files.exists(path)) {
-        return null;
+        return Optional.empty();
       }
     }
-    return new Listed(folder, name, false, FileEntry.UNKNOWN_SIZE, 0, "");
+    return Optional.of(
+        new Listed(folder, name, false, FileEntry.UNKNOWN_SIZE, 0, FileEntry.NO_MARK));
   }
 }

@@ -95,6 +95,18 @@ public record Workspace(
         storage.open(settings.requireLanding()), settings.source(), ledger, clock().instant());
   }
 
+  /**
+   * Lists the landing folder for loading. It sleeps briefly first if a file may be half written.
+   */
+  public Landing awaitAndScanLanding(Ledger ledger) {
+    Landing first = scanLanding(ledger);
+    if (first.doubtfulFor().isZero()) {
+      return first;
+    }
+    platform.sleep(first.doubtfulFor().plusMillis(1));
+    return scanLanding(ledger);
+  }
+
   /** Lists the landing folder if one is set, for the commands that can do without it. */
   public Optional<Landing> scanLandingIfSet(Ledger ledger) {
     return settings.landing().map(address -> scanLanding(ledger));

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
+import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
@@ -106,7 +107,8 @@ record IdleBenchmarks(BenchmarkRunner bench, int runs, PrintWriter out) {
             () -> Files.createLink(folder.resolve("landing/" + unseen.name()), file));
       }
       FileFingerprint seen =
-          new FileFingerprint(unseen.name(), unseen.sha256(), 1, file.toFile().lastModified());
+          LandingFile.given(unseen.name(), TestLocations.of(file).statExisting())
+              .fingerprint(unseen.sha256());
       TestLedgers.commit(ledger, List.of(TestLedgers.change(index, 1, seen, rows)));
       // The last checkpoint is half as old as one gets.
       if (index == periods - 11) {

@@ -20,6 +20,7 @@ import restate.config.ReplaceMode;
 import restate.model.EventHour;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.testing.Event;
 import restate.testing.TestFiles;
@@ -148,8 +149,15 @@ class CheckpointTest {
                 files.lastTaken(file.name()),
                 files.periodOf(file.name()),
                 files.skipped(file.name()),
-                files.knownChecksum(file.name(), file.size(), file.modified()),
-                files.nameOf(file.sha256())));
+                files.knownChecksum(
+                    file.name(),
+                    new FileEntry(
+                        TestLocations.of(Path.of(file.name()).toAbsolutePath()),
+                        false,
+                        file.size(),
+                        file.modified(),
+                        file.mark())),
+                files.holderOf(file.sha256())));
       }
     }
     return facts;
@@ -160,7 +168,7 @@ class CheckpointTest {
   }
 
   private Path checkpoint() {
-    return folder.resolve("ledger/checkpoint-3");
+    return folder.resolve("ledger/checkpoint-4");
   }
 
   private Location state() {

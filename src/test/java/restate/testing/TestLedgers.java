@@ -95,7 +95,12 @@ public final class TestLedgers {
   /** A file that is in no folder. */
   public static FileFingerprint file(int index, int version) {
     return new FileFingerprint(
-        Event.period(index) + "-1.txt", Checksum.of(index + " " + version), 1, version);
+        Event.period(index) + "-1.txt",
+        Checksum.of(index + " " + version),
+        1,
+        version,
+        index + 1L,
+        null);
   }
 
   public static Entry.Intent intent(long run, List<PeriodChange> changes) {

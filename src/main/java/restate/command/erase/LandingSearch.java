@@ -43,7 +43,7 @@ record LandingSearch(Workspace workspace, Ledger ledger, PeriodFiles files, Arch
     for (LandingFile file : offered) {
       if (ledger
           .files()
-          .knownChecksum(file.name(), file.listed().size(), file.listed().modified())
+          .knownChecksum(file.name(), file.listed())
           .flatMap(archive::hadValues)
           .orElseGet(() -> hasValues(period, file))) {
         names.add(file.name());

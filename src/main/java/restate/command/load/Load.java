@@ -94,7 +94,7 @@ public final class Load implements FileSelector {
   /** Loads what is new in the landing folder. */
   public static void landing(RunContext context, Optional<PeriodRange> range, boolean forced) {
     context.replacer().finishInterrupted();
-    Landing landing = context.workspace().scanLanding(context.run().ledger());
+    Landing landing = context.workspace().awaitAndScanLanding(context.run().ledger());
     Load load = new Load(context, Optional.of(landing), List.of(), forced);
     StrayFiles.report(
         landing,
@@ -139,7 +139,7 @@ public final class Load implements FileSelector {
 
   @Override
   public void refresh() {
-    landing = landing.map(old -> workspace.scanLanding(ledger));
+    landing = landing.map(old -> workspace.awaitAndScanLanding(ledger));
     states = new FileStates(ledger);
     learned.clear();
   }

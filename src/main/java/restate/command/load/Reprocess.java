@@ -114,7 +114,7 @@ public final class Reprocess implements FileSelector {
   public void refresh() {
 
     states = new FileStates(run.ledger(), files.archive().remote());
-    landing = workspace.scanLandingIfSet(run.ledger());
+    landing = workspace.landing().map(folder -> workspace.awaitAndScanLanding(run.ledger()));
     corrections =
         request
             .from()

@@ -142,7 +142,7 @@ final class TableChanges {
 
   private static boolean restates(Version version) {
     return switch (version.kind()) {
-      case LOAD, STRAGGLER -> !version.onlyAddsRows();
+      case LOAD, STRAGGLER, GROWTH -> !version.onlyAddsRows();
       case REPROCESS, ROLLBACK, RESTATEMENT, ERASURE -> true;
       case ADOPT -> version.number() > 1;
     };

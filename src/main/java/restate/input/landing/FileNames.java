@@ -1,10 +1,11 @@
 package restate.input.landing;
 
+import com.google.common.base.CharMatcher;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import restate.config.FilePattern;
@@ -14,20 +15,14 @@ import restate.storage.FileEntry;
 
 /** What a path below the landing folder says about its file. */
 public final class FileNames {
-  /** The suffixes that producers and transfer tools give to files that they have not committed. */
-  private static final List<String> UNCOMMITTED_ENDINGS =
-      List.of(
-          "._copying_",
-          ".tmp",
-          ".temp",
-          ".part",
-          ".partial",
-          ".filepart",
-          ".crdownload",
-          ".inprogress",
-          ".in-progress",
-          ".pending",
-          "_$folder$");
+  /**
+   * What producers and transfer tools add to the name of a file that they have not committed. Flink
+   * puts a random id after {@code inprogress}.
+   */
+  private static final Pattern TEMPORARY_ENDING =
+      Pattern.compile(
+          "\\.(_copying_|tmp|temp|part|partial|filepart|crdownload|in-progress|pending|inprogress(\\..*)?)$",
+          Pattern.CASE_INSENSITIVE);
 
   private static final String PERIOD = "{period}";
 
@@ -48,10 +43,19 @@ public final class FileNames {
   /** Returns true if a file or folder is hidden, uncommitted, ignored, or a ready marker. */
   public boolean isPassedOver(String path, boolean isFolder) {
     String name = path.substring(path.lastIndexOf('/') + 1);
-    return isUncommitted(name.toLowerCase(Locale.ROOT))
-        || settings.ignore().stream()
-            .anyMatch(glob -> glob.matches(Path.of(name)) || glob.matches(Path.of(path)))
-        || (!isFolder && marker.filter(found -> found.matcher(path).matches()).isPresent());
+    return isUncommitted(name) || isIgnored(path, name, isFolder);
+  }
+
+  /** Returns the path that a file with a temporary name is to get, unless it is ignored. */
+  Optional<String> finished(String path) {
+    int start = path.lastIndexOf('/') + 1;
+    String name = path.substring(start);
+    Matcher ending = TEMPORARY_ENDING.matcher(name);
+    return ending.find() && !isIgnored(path, name, false)
+        ? Optional.of(
+            path.substring(0, start)
+                + CharMatcher.anyOf("._").trimLeadingFrom(name.substring(0, ending.start())))
+        : Optional.empty();
   }
 
   /** Returns the period that a load would give a new file, if there is one. */
@@ -91,14 +95,18 @@ public final class FileNames {
         .toList();
   }
 
-  /**
-   * Kafka Connect writes below {@code +tmp}, and Flink puts a random id after {@code inprogress}.
-   */
+  private boolean isIgnored(String path, String name, boolean isFolder) {
+    return settings.ignore().stream()
+            .anyMatch(glob -> glob.matches(Path.of(name)) || glob.matches(Path.of(path)))
+        || (!isFolder && marker.filter(found -> found.matcher(path).matches()).isPresent());
+  }
+
+  /** Kafka Connect writes below {@code +tmp}, and old S3 clients mark a folder with an object. */
   private static boolean isUncommitted(String name) {
     return name.startsWith(".")
         || name.startsWith("_")
         || name.equals("+tmp")
-        || name.contains(".inprogress.")
-        || UNCOMMITTED_ENDINGS.stream().anyMatch(name::endsWith);
+        || name.endsWith("_$folder$")
+        || TEMPORARY_ENDING.matcher(name).find();
   }
 }

@@ -55,12 +55,12 @@ public final class FileStates {
             .map(file -> file.listed().location()));
   }
 
-  /** Returns a file's state. A size and modification time on record save computing the checksum. */
+  /** Returns a file's state. A file that is on record as it is now is not read. */
   public State of(ProcessTime period, LandingFile file) {
     return state(period, file, recordedChecksum(file));
   }
 
-  /** Returns a file's state from its bytes, since a correction may keep both size and time. */
+  /** Returns a file's state from its bytes, even if it looks unchanged. */
   public State afterReading(ProcessTime period, LandingFile file) {
     return state(period, file, file.waitingFor().flatMap(unready -> recordedChecksum(file)));
   }
@@ -78,7 +78,7 @@ public final class FileStates {
     return !skipped.isEmpty() && skipped.contains(file.unreadSum());
   }
 
-  /** Returns true if the file still has the size and time with which it was loaded. */
+  /** Returns true if the file is unchanged since it was loaded. */
   public boolean isAsLastTaken(LandingFile file) {
     return recordedChecksum(file).isPresent()
         && recordedChecksum(file)
@@ -184,6 +184,7 @@ public final class FileStates {
   private Optional<String> recordedChecksum(LandingFile file) {
     return ledger
         .files()
-        .knownChecksum(file.name(), file.listed().size(), file.listed().modified());
+        .knownChecksum(file.name(), file.listed())
+        .filter(sum -> !LandingFile.isUnreadSum(sum));
   }
 }

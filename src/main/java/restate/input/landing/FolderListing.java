@@ -24,18 +24,22 @@ import restate.storage.ObjectStore;
  * @param unlisted the subfolders that could not be listed, by their paths
  * @param loaded the files that were set apart as {@link Recognizer recognized}, in any order. Their
  *     names have not been looked at.
+ * @param temporary the files that are passed over because they have a temporary name
  */
 public record FolderListing(
-    Map<String, FileEntry> files, SortedMap<String, Failure> unlisted, List<Found> loaded) {
+    Map<String, FileEntry> files,
+    SortedMap<String, Failure> unlisted,
+    List<Found> loaded,
+    SortedMap<String, FileEntry> temporary) {
   /** Only a loop of symbolic links goes deeper. */
   private static final int DEEPEST = 16;
 
   /** Tells the files that are in the table as they are. Any thread may call it. */
   interface Recognizer {
-    Recognizer NONE = (path, size, modified) -> null;
+    Recognizer NONE = (path, size, modified, mark) -> null;
 
     /** Returns the digits of the file's period, or null unless it is loaded and unchanged. */
-    @Nullable String periodOf(String path, long size, long modified);
+    @Nullable String periodOf(String path, long size, long modified, long mark);
   }
 
   /** An entry, with its period if it was recognized. */
@@ -48,7 +52,8 @@ public record FolderListing(
 
   static FolderListing of(Location folder, String prefix, FileNames names, Recognizer recognizer) {
     FolderListing listing =
-        new FolderListing(new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>());
+        new FolderListing(
+            new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>(), new TreeMap<>());
     if (ObjectStore.holds(folder)) {
       listing.addObjects(folder, prefix, names, recognizer);
     } else {
@@ -81,11 +86,14 @@ public record FolderListing(
                   return;
                 }
               }
-              String period = recognizer.periodOf(path, listed.size(), listed.modified());
+              String period =
+                  recognizer.periodOf(path, listed.size(), listed.modified(), listed.mark());
               if (period != null) {
                 loaded.add(new Found(path, listed, period));
               } else if (!names.isPassedOver(path, false)) {
                 others.put(path, listed.entry());
+              } else {
+                noteIfTemporary(path, listed, names);
               }
             });
     files.putAll(others);
@@ -104,6 +112,7 @@ public record FolderListing(
     others.sort(Comparator.comparing(Found::path));
     for (Found found : others) {
       if (names.isPassedOver(found.path(), found.listed().isFolder())) {
+        noteIfTemporary(found.path(), found.listed(), names);
         continue;
       }
       FileEntry entry = found.listed().entry();
@@ -112,6 +121,12 @@ public record FolderListing(
       } else {
         files.put(found.path(), entry);
       }
+    }
+  }
+
+  private void noteIfTemporary(String path, FolderEntries.Listed listed, FileNames names) {
+    if (!listed.isFolder() && names.finished(path).isPresent()) {
+      temporary.put(path, listed.entry());
     }
   }
 
@@ -126,7 +141,7 @@ public record FolderListing(
                 listed,
                 listed.isFolder()
                     ? null
-                    : recognizer.periodOf(path, listed.size(), listed.modified()));
+                    : recognizer.periodOf(path, listed.size(), listed.modified(), listed.mark()));
           });
     } catch (Failure e) {
       if (depth == 0 || e.code() != ErrorCode.STORAGE_FAILED) {

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.groupingBy;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -27,7 +27,6 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.Ledger;
-import restate.model.Durations;
 import restate.model.ProcessTime;
 import restate.storage.FileEntry;
 import restate.storage.Location;
@@ -40,8 +39,7 @@ public final class Landing {
   private final SourceSettings settings;
   private final FileNames names;
   private final Function<String, Optional<ProcessTime>> recorded;
-  private final Optional<Instant> now;
-  private final Map<String, Boolean> markers = new HashMap<>();
+  private final Optional<Readiness> readiness;
   private final NavigableMap<ProcessTime, List<LandingFile>> periods = new TreeMap<>();
   private final List<Misnamed> misnamed = new ArrayList<>();
   private final List<LandingFile> unfit = new ArrayList<>();
@@ -74,7 +72,7 @@ public final class Landing {
     this.settings = settings;
     this.names = new FileNames(settings);
     this.recorded = recorded;
-    this.now = now;
+    this.readiness = now.map(time -> new Readiness(folder, settings, names, time));
     // On S3, finding out that a folder exists takes two requests, and a listed file shows as much.
     Optional<FolderListing> objects =
         Optional.of(folder)
@@ -118,7 +116,7 @@ public final class Landing {
     return allPeriods.get();
   }
 
-  /** Returns the periods that have any file other than loaded ones of unchanged size and time. */
+  /** Returns the periods that have any file other than loaded ones that are unchanged. */
   public Set<ProcessTime> unsettledPeriods() {
     return Collections.unmodifiableSet(periods.keySet());
   }
@@ -128,7 +126,7 @@ public final class Landing {
     return Stream.concat(
             periods.getOrDefault(period, List.of()).stream(),
             loaded.get().getOrDefault(period.digits(), List.of()).stream()
-                .map(found -> offer(found.path(), found.listed().entry(), period)))
+                .map(found -> offerLoaded(found.path(), found.listed().entry(), period)))
         .sorted(Comparator.comparing(file -> file.name().replace('/', '\0')))
         .toList();
   }
@@ -138,7 +136,8 @@ public final class Landing {
     return Streams.concat(
             periodOf(name).stream().flatMap(period -> files(period).stream()),
             misnamed.stream().map(Misnamed::file),
-            unfit.stream())
+            unfit.stream(),
+            temporary().stream())
         .filter(file -> file.name().equals(name))
         .findFirst();
   }
@@ -158,6 +157,26 @@ public final class Landing {
     return List.copyOf(unfit);
   }
 
+  /** Returns the files that have a temporary name, and have never been loaded. */
+  public List<LandingFile> temporary() {
+    return listing.temporary().entrySet().stream()
+        .filter(file -> recorded.apply(file.getKey()).isEmpty())
+        .map(file -> LandingFile.given(file.getKey(), file.getValue()))
+        .toList();
+  }
+
+  /** Returns the paths of the files that are not both loaded and unchanged, nor passed over. */
+  Set<String> unsettledNames() {
+    return listing.files().keySet();
+  }
+
+  /**
+   * Returns how long a later scan must wait to tell whether a file that just changed is finished.
+   */
+  public Duration doubtfulFor() {
+    return readiness.map(Readiness::doubtfulFor).orElse(Duration.ZERO);
+  }
+
   /** Returns the subfolders that could not be listed, by path. They may hold any period's files. */
   public SortedMap<String, Failure> unlisted() {
     return Collections.unmodifiableSortedMap(listing.unlisted());
@@ -172,7 +191,7 @@ public final class Landing {
 
   private void sort(String name, FileEntry file) {
     // The time at which an operator prepared a correction says nothing about its period.
-    boolean timeless = now.isEmpty() && settings.periodFromModified();
+    boolean timeless = readiness.isEmpty() && settings.periodFromModified();
     Optional<String> digits =
         recorded
             .apply(name)
@@ -191,11 +210,20 @@ public final class Landing {
               LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
       return;
     }
-    periods.computeIfAbsent(period, key -> new ArrayList<>()).add(offer(name, file, period));
+    Optional<String> waitingFor =
+        unmetSetting(name, file, period)
+            .or(() -> readiness.flatMap(rules -> rules.signOfWriter(name, file)));
+    periods
+        .computeIfAbsent(period, key -> new ArrayList<>())
+        .add(new LandingFile(name, file, waitingFor));
   }
 
-  private LandingFile offer(String name, FileEntry file, ProcessTime period) {
-    return new LandingFile(name, file, now.flatMap(time -> waitingFor(name, file, period, time)));
+  private LandingFile offerLoaded(String name, FileEntry file, ProcessTime period) {
+    return new LandingFile(name, file, unmetSetting(name, file, period));
+  }
+
+  private Optional<String> unmetSetting(String name, FileEntry file, ProcessTime period) {
+    return readiness.flatMap(rules -> rules.unmetSetting(name, file, period));
   }
 
   private Map<String, List<FolderListing.Found>> loadedByPeriod() {
@@ -208,19 +236,5 @@ public final class Landing {
     Set<ProcessTime> all = new TreeSet<>(periods.keySet());
     loaded.get().keySet().forEach(digits -> all.add(new ProcessTime(digits)));
     return Collections.unmodifiableSet(all);
-  }
-
-  private Optional<String> waitingFor(
-      String name, FileEntry file, ProcessTime period, Instant time) {
-    if (!settings.settle().isZero()
-        && Instant.ofEpochMilli(file.modified()).plus(settings.settle()).isAfter(time)) {
-      return Optional.of("it has not been unchanged for " + Durations.format(settings.settle()));
-    }
-    List<String> wanted = names.markers(name, period);
-    boolean ready =
-        wanted.isEmpty()
-            || wanted.stream()
-                .anyMatch(path -> markers.computeIfAbsent(path, key -> folder.child(key).exists()));
-    return ready ? Optional.empty() : Optional.of(wanted.get(0) + " is not there yet");
   }
 }

@@ -1,14 +1,22 @@
 package restate.input.landing;
 
+import com.google.common.io.ByteStreams;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.compression.FileContent;
 import restate.ledger.FileFingerprint;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
+import restate.storage.Json;
+import restate.storage.Location;
 import restate.storage.RemoteChecksums;
 
 /**
@@ -18,6 +26,9 @@ import restate.storage.RemoteChecksums;
  * @param waitingFor what must happen before it may be read, if anything
  */
 public record LandingFile(String name, FileEntry listed, Optional<String> waitingFor) {
+  /** What a file waits for while a writer has it open. */
+  static final String OPEN = "it is open for writing";
+
   private static final String UNREAD = "unread-";
 
   /** The cause of a failure that is about one landing file, and not about the store as a whole. */
@@ -38,12 +49,17 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
   }
 
   public FileFingerprint fingerprint(String sha256) {
-    return new FileFingerprint(name, sha256, listed.size(), listed.modified());
+    return new FileFingerprint(name, sha256, listed.size(), listed.modified(), listed.mark(), null);
   }
 
   /** Returns a stand-in checksum for an unreadable file, valid while its size and time last. */
   public String unreadSum() {
     return UNREAD + listed.size() + "-" + listed.modified();
+  }
+
+  /** Returns a stand-in checksum for a file in which this read spec has found no rows. */
+  static String foreignSum(ReadSpec readSpec) {
+    return UNREAD + Checksum.of(Json.text(readSpec.asConfigured()));
   }
 
   static boolean isUnreadSum(String sum) {
@@ -73,6 +89,37 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     return kind == Checksum.Kind.STORE && !listed.isDeadEnd() && listed.location().isBeingWritten()
         ? Optional.empty()
         : unlessChanged(() -> Checksum.of(listed.location(), kind, remote));
+  }
+
+  /** Returns true if the file has more bytes than this many, and those have this checksum. */
+  boolean startsWith(long size, String sha256) {
+    Location place = listed.location();
+    return listed.size() > size
+        && unlessChanged(
+                () ->
+                    place.attempt(
+                        "read",
+                        () -> {
+                          try (InputStream in = place.open()) {
+                            return Checksum.of(ByteStreams.limit(in, size));
+                          }
+                        }))
+            .equals(Optional.of(sha256));
+  }
+
+  /**
+   * Asks something of the file's content. Returns empty if the file is changing or unreadable,
+   * which the attempt to archive it will report.
+   */
+  public <T> Optional<T> inspect(ReadSettings settings, Function<FileContent, T> question) {
+    try {
+      return unlessChanged(() -> question.apply(FileContent.of(name, listed, settings)));
+    } catch (Failure e) {
+      if (isUnreadable(e)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
   }
 
   public <T> Optional<T> unlessChanged(Supplier<T> reading) {

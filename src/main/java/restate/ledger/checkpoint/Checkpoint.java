@@ -31,10 +31,8 @@ import restate.storage.Location;
  */
 public record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable names) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
-  private static final String NAME = "checkpoint-3";
-
-  /** The checkpoint of release 0.1.0, which lacks some figures of each period. */
-  private static final String FORMER_NAME = "checkpoint-2";
+  private static final String PREFIX = "checkpoint-";
+  private static final String NAME = PREFIX + 4;
 
   /**
    * The parts of a checkpoint that stay small.
@@ -55,6 +53,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       List<ReadSpec> readSpecs,
       Map<String, ProcessTime> begun,
       Map<String, Set<String>> skipped,
+      List<Entry.Strays.Stray> strays,
       MaintenanceState maintenance,
       Map<String, JsonNode> extensions,
       List<ProcessTime> openRollbacks,
@@ -98,8 +97,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
   /** Deletes the checkpoint, and any half-written one. */
   public static void delete(Location folder) {
     folder.deleteDrafts();
-    folder.child(FORMER_NAME).delete();
-    folder.child(NAME).delete();
+    deleteEveryFormat(folder);
   }
 
   /** Writes a checkpoint. A failure is ignored, because it only makes later commands slower. */
@@ -121,11 +119,16 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
                 out.writeInt((int) sum.getValue());
                 out.flush();
               });
-      folder.child(FORMER_NAME).delete();
-      folder.child(NAME).delete();
+      deleteEveryFormat(folder);
       draft.renameUnlessTaken(folder.child(NAME));
     } catch (Failure e) {
       LOG.debug("No checkpoint this time", e);
     }
+  }
+
+  private static void deleteEveryFormat(Location folder) {
+    folder.names().stream()
+        .filter(name -> name.startsWith(PREFIX))
+        .forEach(name -> folder.child(name).delete());
   }
 }

@@ -1,0 +1,75 @@
+package restate.storage;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Tells whether a writer has a file open. HDFS knows that of every writer. Linux shows the
+ * processes of this machine and user, or those of all users to root. They are looked at once, when
+ * first needed.
+ */
+public final class OpenFiles {
+  private static final File PROCESSES = new File("/proc");
+
+  private final Supplier<ListMultimap<String, Path>> descriptorsByFileName =
+      Suppliers.memoize(OpenFiles::descriptors);
+
+  public boolean hasWriter(Location file) {
+    Optional<Path> onDisk = file.onDisk();
+    if (onDisk.isEmpty()) {
+      return file.isBeingWritten();
+    }
+    try {
+      Path real = onDisk.get().toRealPath();
+      return descriptorsByFileName.get().get(String.valueOf(real.getFileName())).stream()
+          .anyMatch(descriptor -> writesTo(descriptor, real));
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  /** Only the name is compared at first, since a container has the file under another path. */
+  private static ListMultimap<String, Path> descriptors() {
+    ListMultimap<String, Path> found = ArrayListMultimap.create();
+    entries(PROCESSES)
+        .filter(process -> Character.isDigit(process.getName().charAt(0)))
+        .flatMap(process -> entries(new File(process, "fd")))
+        .map(File::toPath)
+        .forEach(descriptor -> nameOf(descriptor).ifPresent(name -> found.put(name, descriptor)));
+    return found;
+  }
+
+  private static Stream<File> entries(File folder) {
+    return Stream.ofNullable(folder.listFiles()).flatMap(Stream::of);
+  }
+
+  private static Optional<String> nameOf(Path descriptor) {
+    try {
+      return Optional.ofNullable(Files.readSymbolicLink(descriptor).getFileName())
+          .map(Path::toString);
+    } catch (IOException closed) {
+      return Optional.empty();
+    }
+  }
+
+  /** The rights of a descriptor's link are those with which the file was opened. */
+  private static boolean writesTo(Path descriptor, Path file) {
+    try {
+      return Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
+              .contains(PosixFilePermission.OWNER_WRITE)
+          && Files.isSameFile(descriptor, file);
+    } catch (IOException closed) {
+      return false;
+    }
+  }
+}
