@@ -1,5 +1,9 @@
 package restate;
 
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static java.util.stream.Collectors.joining;
@@ -28,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import restate.app.InstalledExtensions;
 import restate.extension.Extension;
 import restate.extension.RunContext;
+import restate.storage.Location;
 import restate.testing.TestFiles;
 
 /** Holds the code to the rules in docs/architecture.md. */
@@ -131,6 +136,17 @@ class ArchitectureTest {
         .map(Path::getFileName)
         .map(Path::toString)
         .containsExactly("SystemPlatform.java");
+  }
+
+  @Test
+  void archiveAndKeysAreDeletedOnlyBehindTheFence() {
+    noClasses()
+        .that()
+        .haveNameMatching(".*\\.(Archive|ArchiveFolder|RejectStore|KeyStore|VersionCopier)")
+        .should()
+        .accessTargetWhere(
+            target(owner(type(Location.class))).and(target(nameMatching("delete.*"))))
+        .check(CODE);
   }
 
   @Test

@@ -25,6 +25,7 @@ import restate.model.StorageLimits;
 import restate.report.PeriodResult;
 import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
+import restate.storage.FencedDeleter;
 import restate.storage.RemoteChecksums;
 import restate.table.Workspace;
 
@@ -46,7 +47,7 @@ final class OfflineLoad {
     LandingFile file = landing.files(period).get(0);
     Archive.ArchivedFile copy =
         requireNonNull(
-            new Archive(workspace.state(), RemoteChecksums.NONE)
+            new Archive(workspace.state(), RemoteChecksums.NONE, FencedDeleter.UNLOCKED)
                 .take(period, List.of(file), () -> {})
                 .get(file));
     PeriodRequest.Input input =

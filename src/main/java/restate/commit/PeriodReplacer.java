@@ -252,7 +252,7 @@ public final class PeriodReplacer {
     /** The lock is checked first, because a later run could have committed those very copies. */
     private void deleteUnusedCopies(ProcessTime period) {
       run.checkLock();
-      files.archive().deleteUnused(period, run.ledger().period(period), run::checkLock);
+      files.archive().deleteUnused(period, run.ledger().period(period));
     }
   }
 }

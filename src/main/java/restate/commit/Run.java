@@ -15,6 +15,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.RunStamp;
 import restate.report.RunReport;
+import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 
@@ -127,11 +128,12 @@ public final class Run {
 
   /** Deletes what earlier runs left in a folder. */
   public void deleteLeftovers(Location folder, Predicate<FileEntry> which) {
-    perform(
-        () ->
-            listEarlier(folder).stream()
-                .filter(which)
-                .forEach(left -> left.location().deleteQuietly()));
+    perform(() -> deleter().deleteQuietlyIn(folder, which));
+  }
+
+  /** Returns what deletes files under this run's lock. It does so in a dry run too. */
+  public FencedDeleter deleter() {
+    return new FencedDeleter(lock::check);
   }
 
   /** Lists a folder, and then checks the lock. So nothing in the list can be a later run's. */

@@ -29,6 +29,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.ledger.checkpoint.Checkpoint;
 import restate.ledger.migration.FirstRelease;
+import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.FileWrites;
 import restate.storage.Json;
@@ -179,13 +180,12 @@ class LedgerFiles {
   }
 
   /** Deletes the entries that killed runs left half written. */
-  void deleteLeftovers() {
-    folder.deleteDrafts();
+  void deleteLeftovers(FencedDeleter deleter) {
+    deleter.deleteDrafts(folder);
     for (FileEntry part : folder.list()) {
-      (part.isFolder() ? part.location().names() : List.<String>of())
-          .stream()
-              .filter(name -> name.matches("\\.draft-.*|.*\\.torn-.*"))
-              .forEach(name -> part.location().child(name).delete());
+      if (part.isFolder()) {
+        deleter.deleteIn(part.location(), file -> file.name().matches("\\.draft-.*|.*\\.torn-.*"));
+      }
     }
   }
 

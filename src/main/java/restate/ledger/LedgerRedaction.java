@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import restate.model.ErasedValues;
+import restate.storage.FencedDeleter;
 
 /**
  * Takes erased values out of the ledger's free text: the reasons that people gave, and those of
@@ -43,8 +44,7 @@ final class LedgerRedaction {
                   value ->
                       erased.stream().anyMatch(values -> values.occursInName(value.toString())));
     }
-    lockCheck.run();
-    store.deleteLeftovers();
+    store.deleteLeftovers(new FencedDeleter(lockCheck));
     return stays;
   }
 

@@ -204,16 +204,13 @@ public final class Location {
     }
   }
 
-  /** Returns an unused place in this folder, which {@link #deleteDrafts} clears. */
+  /** Returns an unused place in this folder, which {@link FencedDeleter#deleteDrafts} clears. */
   public Location newDraftName() {
     return child(DRAFT + UUID.randomUUID());
   }
 
-  /** Removes the drafts that killed writers left in this folder. */
-  public void deleteDrafts() {
-    list().stream()
-        .filter(e -> e.name().startsWith(DRAFT))
-        .forEach(e -> e.location().deleteQuietly());
+  boolean isDraft() {
+    return name().startsWith(DRAFT);
   }
 
   /** Creates the file atomically. Returns false if it already exists. */
@@ -240,7 +237,7 @@ public final class Location {
           Optional<java.nio.file.Path> file = onDisk();
           if (file.isPresent()) {
             return LocalDisk.renameUnlessTaken(
-                file.get(), target.onDisk().orElseThrow(), name().startsWith(DRAFT));
+                file.get(), target.onDisk().orElseThrow(), isDraft());
           }
           try {
             boolean renamed = fileSystem.rename(path, target.path);

@@ -220,7 +220,7 @@ public final class Erase {
                     .positionStatement(ledger.position(context.workspace().clock().instant()))));
       }
     }
-    try (KeyStore keys = KeyStore.of(context.workspace().state())) {
+    try (KeyStore keys = KeyStore.of(context.workspace().state(), context.run().deleter())) {
       ArchivePass archive =
           new ArchivePass(run, context.files(), keys, context.workspace().progress());
       archive.perform();

@@ -38,10 +38,7 @@ record Leftovers(Run run, Workspace workspace, HiveTable table, PeriodFiles file
     for (ProcessTime period : files.rejects().folders().keySet()) {
       files
           .rejects()
-          .deleteOthers(
-              period,
-              ledger.period(period).current().map(Version::rejects).orElse(null),
-              run::checkLock);
+          .deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
       files.rejects().removeRefused(period, reject -> hasValue(reject, ledger));
     }
     for (ProcessTime period : keys.periods()) {

@@ -29,6 +29,7 @@ import restate.model.ProcessTime;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.storage.Checksum;
+import restate.storage.FencedDeleter;
 import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
@@ -139,7 +140,7 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
     }
   }
 
-  private static Archive.ArchivedFile checked(
+  private Archive.ArchivedFile checked(
       LandingFile source, Version.SourceFile file, Archive.@Nullable ArchivedFile copy) {
     Location theirs = source.listed().location();
     if (copy != null
@@ -163,7 +164,7 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
   }
 
   /** The name of a file with erased records says what it was. A dry run has made no copy. */
-  private static Location keepName(Location theirs, Location copy) {
+  private Location keepName(Location theirs, Location copy) {
     if (copy.equals(theirs)) {
       return theirs;
     }
@@ -171,8 +172,10 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
     FileWrites.replace(
         ErasedFileName.notesOf(named),
         Json.bytes(new ErasedFileName.Notes(0, ErasedFileName.readNotes(theirs).gaps())));
-    if (!ArchiveFolder.makeRoomFor(named, RemoteChecksums.NONE) || !copy.renameUnlessTaken(named)) {
-      copy.delete();
+    FencedDeleter deleter = files.archive().deleter();
+    if (!ArchiveFolder.makeRoomFor(named, RemoteChecksums.NONE, deleter)
+        || !copy.renameUnlessTaken(named)) {
+      deleter.delete(copy);
     }
     return named;
   }

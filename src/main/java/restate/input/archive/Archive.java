@@ -24,6 +24,7 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.storage.Checksum;
+import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
@@ -38,9 +39,10 @@ public class Archive {
 
   private final Location folder;
   private final RemoteChecksums remote;
+  private final FencedDeleter deleter;
 
   private final Set<Location> created = new HashSet<>();
-  private final ArchiveMoves moves = new ArchiveMoves();
+  private final ArchiveMoves moves;
 
   /** A file whose checksum is known, and the location from which to read it. */
   public record ArchivedFile(
@@ -59,14 +61,21 @@ public class Archive {
     }
   }
 
+  /** Creates an archive that no other run uses. */
   public Archive(Location state, RemoteChecksums remote) {
+    this(state, remote, FencedDeleter.UNLOCKED);
+  }
+
+  public Archive(Location state, RemoteChecksums remote, FencedDeleter deleter) {
     this.folder = state.child("archive");
     this.remote = remote;
+    this.deleter = deleter;
+    this.moves = new ArchiveMoves(deleter);
   }
 
   /** Returns the archive for a dry run or a check, which checksums and reads new files in place. */
   public static Archive readOnly(Location state, RemoteChecksums remote) {
-    return new Archive(state, remote) {
+    return new Archive(state, remote, FencedDeleter.UNLOCKED) {
       @Override
       Map<LandingFile, ArchivedFile> copy(
           Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
@@ -74,6 +83,10 @@ public class Archive {
         return originals(files, Checksum.Kind.SHA_256);
       }
     };
+  }
+
+  public FencedDeleter deleter() {
+    return deleter;
   }
 
   public RemoteChecksums remote() {
@@ -199,13 +212,13 @@ public class Archive {
   }
 
   /** Removes what this run archived for a period that it then refused. */
-  public void deleteUnused(ProcessTime period, PeriodHistory history, Runnable lockCheck) {
+  public void deleteUnused(ProcessTime period, PeriodHistory history) {
     moves.forget(period);
     Set<String> needed = history.checksums();
     Location periodFolder = folder.child(period.digits());
     created.stream()
         .filter(copy -> copy.parent().equals(periodFolder) && !needed.contains(copy.name()))
-        .forEach(copy -> ArchiveFolder.deleteQuietly(copy, lockCheck));
+        .forEach(copy -> ArchiveFolder.deleteQuietly(copy, deleter));
   }
 
   public static boolean isIntact(Location copy, RemoteChecksums remote) {
@@ -215,7 +228,7 @@ public class Archive {
 
   Map<LandingFile, ArchivedFile> copy(
       Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
-    periodFolder.deleteDrafts();
+    deleter.deleteDrafts(periodFolder);
     Map<Location, RemoteChecksums.Copy> made =
         remote.copy(files.stream().map(LandingFile::listed).toList(), periodFolder);
     remote.prefetch(made.values().stream().map(copy -> periodFolder.child(copy.sha256())));
@@ -246,7 +259,7 @@ public class Archive {
     } finally {
       wanted.set(false);
       drafts.forEach(Workers::awaitQuietly);
-      periodFolder.deleteDrafts();
+      deleter.deleteDrafts(periodFolder);
     }
   }
 
@@ -267,11 +280,11 @@ public class Archive {
   private ArchivedFile store(ArchivedFile draft, Map<String, Location> rewritten) {
     Location erased = rewritten.get(draft.sha256());
     if (erased != null && isIntact(erased, remote)) {
-      erased.parent().child(draft.sha256()).delete();
+      deleter.delete(erased.parent().child(draft.sha256()));
       return new ArchivedFile(draft.sha256(), draft.size(), erased);
     }
     Location target = draft.location().parent().child(draft.sha256());
-    if (ArchiveFolder.makeRoomFor(target, remote)) {
+    if (ArchiveFolder.makeRoomFor(target, remote, deleter)) {
       draft.location().renameUnlessTaken(target);
       created.add(target);
       remote.note(target, draft.sha256());

@@ -10,8 +10,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import restate.error.Failure;
 import restate.input.ErasedFileName;
+import restate.storage.FencedDeleter;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
 
@@ -65,49 +65,30 @@ public final class ArchiveFolder {
 
   /** Deletes all but the files with these first checksums: drafts and earlier forms too. */
   public static void deleteAllBut(Location folder, Predicate<String> wanted, Runnable lockCheck) {
-    Set<String> left = new HashSet<>(folder.names());
+    Set<String> kept = new HashSet<>();
     for (Location file : Maps.filterKeys(filesIn(folder), wanted::test).values()) {
-      left.remove(file.name());
-      left.remove(ErasedFileName.notesOf(file).name());
+      kept.add(file.name());
+      kept.add(ErasedFileName.notesOf(file).name());
     }
-    lockCheck.run();
-    left.forEach(name -> folder.child(name).delete());
+    new FencedDeleter(lockCheck).deleteIn(folder, entry -> !kept.contains(entry.name()));
   }
 
-  /**
-   * Deletes a damaged copy, and returns false if there is an intact one. A copy that was absent is
-   * not deleted, because this run may have lost its lock since, to one that has stored the file.
-   */
-  public static boolean makeRoomFor(Location copy, RemoteChecksums remote) {
+  /** Deletes a damaged copy, and returns false if there is an intact one. */
+  public static boolean makeRoomFor(Location copy, RemoteChecksums remote, FencedDeleter deleter) {
     if (!copy.exists()) {
       return true;
     }
     if (Archive.isIntact(copy, remote)) {
       return false;
     }
-    copy.delete();
+    deleter.delete(copy);
     return true;
   }
 
-  /**
-   * Deletes a file in whichever form it has. A run can lose its lock just after any check, to one
-   * that commits this very file. So the file is first set aside, and put back if the check fails.
-   */
-  static void deleteQuietly(Location delivered, Runnable lockCheck) {
+  /** Deletes a file in whichever form it has. It fails only if the lock is lost. */
+  static void deleteQuietly(Location delivered, FencedDeleter deleter) {
     Location file = find(delivered);
-    Location aside = file.parent().newDraftName();
-    try {
-      file.renameUnlessTaken(aside);
-    } catch (Failure goneOrStuck) {
-      return;
-    }
-    try {
-      lockCheck.run();
-    } catch (Failure lost) {
-      aside.renameUnlessTaken(file);
-      throw lost;
-    }
-    aside.deleteQuietly();
-    ErasedFileName.of(file).ifPresent(any -> ErasedFileName.notesOf(file).deleteQuietly());
+    deleter.deleteQuietly(file);
+    ErasedFileName.of(file).ifPresent(any -> deleter.deleteQuietly(ErasedFileName.notesOf(file)));
   }
 }

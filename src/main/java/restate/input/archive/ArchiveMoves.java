@@ -11,6 +11,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.input.landing.LandingFile;
 import restate.model.ProcessTime;
+import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
@@ -23,7 +24,13 @@ import restate.storage.RemoteChecksums;
 public final class ArchiveMoves {
   private final Map<ProcessTime, List<Move>> waiting = new HashMap<>();
 
+  private final FencedDeleter deleter;
+
   private record Move(LandingFile file, Location target) {}
+
+  ArchiveMoves(FencedDeleter deleter) {
+    this.deleter = deleter;
+  }
 
   /** Returns the period's files that have changed since their checksums were taken. */
   public List<LandingFile> changed(ProcessTime period) {
@@ -52,7 +59,7 @@ public final class ArchiveMoves {
   }
 
   public void carryOut(ProcessTime period) {
-    of(period).forEach(ArchiveMoves::carryOut);
+    of(period).forEach(this::carryOut);
     forget(period);
   }
 
@@ -64,10 +71,10 @@ public final class ArchiveMoves {
     return waiting.getOrDefault(period, List.of());
   }
 
-  private static void carryOut(Move move) {
+  private void carryOut(Move move) {
     FileEntry source = move.file().listed();
     Location target = move.target();
-    if (!ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE)) {
+    if (!ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, deleter)) {
       return;
     }
     boolean moved = source.isUnchanged() && source.location().renameUnlessTaken(target);

@@ -18,7 +18,7 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.storage.Checksum;
-import restate.storage.FileEntry;
+import restate.storage.FencedDeleter;
 import restate.storage.Json;
 import restate.storage.Location;
 
@@ -28,14 +28,21 @@ import restate.storage.Location;
  */
 public class RejectStore {
   private final Location folder;
+  private final FencedDeleter deleter;
 
+  /** Creates a store that no other run uses. */
   public RejectStore(Location state) {
+    this(state, FencedDeleter.UNLOCKED);
+  }
+
+  public RejectStore(Location state, FencedDeleter deleter) {
     this.folder = state.child("rejects");
+    this.deleter = deleter;
   }
 
   /** Returns the store as a dry run or a check uses it: nothing is written or deleted. */
   public static RejectStore readOnly(Location state) {
-    return new RejectStore(state) {
+    return new RejectStore(state, FencedDeleter.UNLOCKED) {
       @Override
       public void deleteRefused(ProcessTime period) {}
 
@@ -73,19 +80,16 @@ public class RejectStore {
 
   /** Deletes the sample of a refusal, once the period is committed or its bad file is skipped. */
   public void deleteRefused(ProcessTime period) {
-    refused(period).deleteQuietly();
+    deleter.deleteQuietly(refused(period));
   }
 
   /**
    * Deletes a period's lists of rejects but this one. A rollback makes its version's list again.
    */
-  public void deleteOthers(ProcessTime period, @Nullable String kept, Runnable lockCheck) {
-    List<FileEntry> files = folder.child(period.digits()).list();
-    lockCheck.run();
-    files.stream()
-        .map(FileEntry::location)
-        .filter(file -> !file.equals(refused(period)) && !file.name().equals(kept))
-        .forEach(Location::delete);
+  public void deleteOthers(ProcessTime period, @Nullable String kept) {
+    deleter.deleteIn(
+        folder.child(period.digits()),
+        file -> !file.location().equals(refused(period)) && !file.name().equals(kept));
   }
 
   /** Takes some rejects out of the sample of a refusal, if there is one. */
@@ -146,10 +150,7 @@ public class RejectStore {
   }
 
   void replace(Location file, Location.Content content) {
-    file.parent().deleteDrafts();
-    Location draft = file.parent().draft(content);
-    file.delete();
-    draft.renameUnlessTaken(file);
+    deleter.replace(file, content);
   }
 
   private Location file(ProcessTime period, String name) {

@@ -22,6 +22,7 @@ import restate.input.text.TextRewrite;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.storage.Checksum;
+import restate.storage.FencedDeleter;
 import restate.storage.FileWrites;
 import restate.storage.Json;
 import restate.storage.Location;
@@ -91,7 +92,7 @@ record FileRewriter(
       FileWrites.replaceAtomically(
           ErasedFileName.notesOf(target),
           Json.bytes(new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of())));
-      if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE)) {
+      if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, new FencedDeleter(lockCheck))) {
         lockCheck.run();
         trial.renameUnlessTaken(target);
       }

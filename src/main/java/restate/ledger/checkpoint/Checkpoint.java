@@ -22,6 +22,7 @@ import restate.ledger.MaintenanceState;
 import restate.ledger.SettingsHistory;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
+import restate.storage.FencedDeleter;
 import restate.storage.Json;
 import restate.storage.Location;
 
@@ -96,14 +97,14 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
 
   /** Deletes the checkpoint, and any half-written one. */
   public static void delete(Location folder) {
-    folder.deleteDrafts();
+    FencedDeleter.UNLOCKED.deleteDrafts(folder);
     deleteEveryFormat(folder);
   }
 
   /** Writes a checkpoint. A failure is ignored, because it only makes later commands slower. */
   public static void write(Location folder, Supplier<Head> head, Tables tables) {
     try {
-      folder.deleteDrafts();
+      FencedDeleter.UNLOCKED.deleteDrafts(folder);
       Location draft =
           folder.draft(
               file -> {

@@ -24,6 +24,7 @@ import restate.model.ProcessTime;
 import restate.model.RowShape;
 import restate.stage.TemporaryFiles;
 import restate.storage.Checksum;
+import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Json;
 import restate.storage.Location;
@@ -38,20 +39,27 @@ public final class KeyStore implements AutoCloseable {
 
   private final Location folder;
   private final boolean writable;
+  private final FencedDeleter deleter;
   private final Map<String, FileChannel> temporary = new HashMap<>();
   private final Set<String> damaged = new HashSet<>();
 
-  private KeyStore(Location state, boolean writable) {
+  private KeyStore(Location state, boolean writable, FencedDeleter deleter) {
     this.folder = state.child("keys");
     this.writable = writable;
+    this.deleter = deleter;
   }
 
+  /** Returns a store that no other run uses. */
   public static KeyStore of(Location state) {
-    return new KeyStore(state, true);
+    return of(state, FencedDeleter.UNLOCKED);
+  }
+
+  public static KeyStore of(Location state, FencedDeleter deleter) {
+    return new KeyStore(state, true, deleter);
   }
 
   public static KeyStore readOnly(Location state) {
-    return new KeyStore(state, false);
+    return new KeyStore(state, false, FencedDeleter.UNLOCKED);
   }
 
   /** Returns the folders of the periods before this one. */
@@ -114,17 +122,9 @@ public final class KeyStore implements AutoCloseable {
     }
     if (writable) {
       Location file = folder.child(name);
-      Location draft =
-          file.parent().draft(out -> Channels.newInputStream(keys.position(0)).transferTo(out));
-      file.parent().list().stream()
-          .map(FileEntry::location)
-          .filter(
-              other ->
-                  !other.equals(draft)
-                      && (other.equals(file)
-                          || !spared.map(folder::child).equals(Optional.of(other))))
-          .forEach(Location::deleteQuietly);
-      draft.renameUnlessTaken(file);
+      deleter.replace(file, out -> Channels.newInputStream(keys.position(0)).transferTo(out));
+      List<Location> kept = List.of(file, spared.map(folder::child).orElse(file));
+      deleter.deleteQuietlyIn(file.parent(), other -> !kept.contains(other.location()));
       IOUtils.closeQuietly(temporary.containsValue(keys) ? null : keys);
     }
   }
@@ -142,11 +142,11 @@ public final class KeyStore implements AutoCloseable {
               canBeRebuilt
                   ? Optional.empty()
                   : Optional.of(place.parent().draft(out -> copy(file, isErased, out)));
-          place.delete();
+          deleter.delete(place);
           rest.ifPresent(draft -> draft.renameUnlessTaken(place));
         }
       } catch (KeyFile.Damaged e) {
-        place.delete();
+        deleter.delete(place);
       }
     }
   }
@@ -169,7 +169,7 @@ public final class KeyStore implements AutoCloseable {
   /** Deletes a period's files. */
   public void forget(ProcessTime period) {
     if (writable) {
-      folder.child(period.digits()).list().forEach(file -> file.location().deleteQuietly());
+      deleter.deleteQuietlyIn(folder.child(period.digits()), any -> true);
     }
   }
 

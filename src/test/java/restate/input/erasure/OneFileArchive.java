@@ -23,6 +23,7 @@ import restate.model.ProcessTime;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
 import restate.report.PeriodResult;
+import restate.storage.FencedDeleter;
 import restate.storage.Json;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
@@ -55,7 +56,7 @@ final class OneFileArchive {
     input =
         new PeriodRequest.Input(
             name,
-            new Archive(state, RemoteChecksums.NONE)
+            new Archive(state, RemoteChecksums.NONE, FencedDeleter.UNLOCKED)
                 .take(PERIOD, List.of(file), () -> {})
                 .get(file),
             true,
