@@ -9,7 +9,6 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.input.csv.SimpleCsvFile;
 import restate.input.fastpath.FastPath;
-import restate.input.text.LegacyEncoding;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
 
@@ -83,11 +82,6 @@ public interface RawRecordReader extends AutoCloseable {
    */
   default Dialect dialect() {
     return Dialect.of(format(), null);
-  }
-
-  /** Returns true if the file was read in an encoding that {@link LegacyEncoding} guessed. */
-  default boolean isEncodingGuessed() {
-    return false;
   }
 
   @Override

@@ -4,7 +4,6 @@ import com.google.common.collect.Range;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import restate.input.text.LegacyEncoding;
 import restate.model.Dialect;
 import restate.model.MaskKey;
 import restate.model.ProcessTime;
@@ -21,13 +20,12 @@ public record ReadHints(
     Rules rules,
     Optional<ProcessTime> period,
     Optional<MaskKey> maskKey) {
-  public static final ReadHints NONE = fresh(false, Optional.empty());
+  public static final ReadHints NONE = fresh(Optional.empty());
 
   /** Which rules apply to what is neither set nor recorded. */
   public enum Rules {
     STRICT,
-    /** The rules for a new file of a table that release 0.1.0 began. See {@link LegacyEncoding}. */
-    LEGACY_ENCODING,
+
     /**
      * The rules for a file that release 0.1.0 loaded, which must give the same rows again. That
      * release guessed encodings, and let a single value decide the date order or the decimal mark.
@@ -36,12 +34,13 @@ public record ReadHints(
   }
 
   /** Returns the hints for reading a file with today's settings. */
+  public static ReadHints fresh(Optional<ProcessTime> period) {
+    return new ReadHints(Optional.empty(), Rules.STRICT, period, Optional.empty());
+  }
+
+  /** Returns the same hints, whichever release began the table. */
   public static ReadHints fresh(boolean legacyTable, Optional<ProcessTime> period) {
-    return new ReadHints(
-        Optional.empty(),
-        legacyTable ? Rules.LEGACY_ENCODING : Rules.STRICT,
-        period,
-        Optional.empty());
+    return fresh(period);
   }
 
   /**

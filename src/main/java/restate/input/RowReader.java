@@ -189,7 +189,7 @@ public final class RowReader {
           source.describe(),
           parser.fields(FieldMatcher::neverNamed),
           source.dialect().withValues(dates.found(), marks.found()),
-          source.isEncodingGuessed());
+          false);
     }
   }
 }

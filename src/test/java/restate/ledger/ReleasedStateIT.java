@@ -64,10 +64,7 @@ class ReleasedStateIT {
     takeOver("guesses");
     pipeline.ok("reprocess", "--process-time", "2017011200..2017011203", "--empty");
     for (int index = 0; index < 4; index++) {
-      CommandResult rollback = pipeline.ok("rollback", "--process-time", Event.period(index));
-      assertThat(
-              rollback.texts("warnings").stream().filter(text -> text.contains("source.encoding")))
-          .hasSize(index < 2 ? 1 : 0);
+      pipeline.ok("rollback", "--process-time", Event.period(index));
     }
     expectFrozenRows();
 
@@ -79,10 +76,7 @@ class ReleasedStateIT {
     TestFiles.write(
         pipeline.path("landing/2017011204-1.txt"),
         "d\tCafé\t2017-01-12T03:00:00Z\t1\t1\n".getBytes(Charset.forName("windows-1252")));
-    assertThat(pipeline.ok("load").texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("read as windows-1252");
+    pipeline.run("load").exits(3).says("is not UTF-8", "source.encoding");
   }
 
   @Test

@@ -92,8 +92,7 @@ public final class ReadTranscript implements RowSink {
 
   private static ReadTranscript read(Path file, TableSettings settings, boolean fastPath) {
     ReadTranscript transcript = new ReadTranscript();
-    ReadHints hints =
-        ReadHints.fresh(false, Optional.of(new ProcessTime("2017011200"))).withMaskKey(KEY);
+    ReadHints hints = ReadHints.fresh(Optional.of(new ProcessTime("2017011200"))).withMaskKey(KEY);
     try {
       transcript.items.add(
           RowReader.read(

@@ -25,7 +25,6 @@ import restate.input.ReadResult;
 import restate.input.Reject;
 import restate.input.RowReader;
 import restate.input.RowSink;
-import restate.input.text.LegacyEncoding;
 import restate.input.values.IsoTimes;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
@@ -104,7 +103,7 @@ public final class Check implements RowSink {
                     new Check(file.path(), shape, settings.source(), printer)
                         .read(
                             file,
-                            ReadHints.fresh(ledger.isLegacy(), file.period())
+                            ReadHints.fresh(file.period())
                                 .withMaskKey(settings.shaping().maskKey()),
                             readSpec))
             .toList());
@@ -126,10 +125,7 @@ public final class Check implements RowSink {
     }
     SortedMap<EventHour, Long> eventHours = new TreeMap<>();
     hours.forEach((index, count) -> eventHours.put(shape.grain().hourAt(index), count));
-    List<String> warnings = new ArrayList<>(checked.isRead() ? List.of() : List.of(NO_PERIOD));
-    if (result != null && result.encodingGuessed()) {
-      warnings.add(LegacyEncoding.warning(name, result.dialect()));
-    }
+
     return new CheckResult.FileFindings(
         checked.label(),
         checked.period().orElse(null),
@@ -141,7 +137,7 @@ public final class Check implements RowSink {
         firstRows,
         rejects,
         result == null ? List.of() : result.absent(),
-        warnings,
+        checked.isRead() ? List.of() : List.of(NO_PERIOD),
         refusal);
   }
 

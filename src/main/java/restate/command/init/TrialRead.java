@@ -60,7 +60,7 @@ final class TrialRead implements RowSink {
                 path,
                 file.location(),
                 file.size(),
-                ReadHints.fresh(false, names.period(path, file)),
+                ReadHints.fresh(names.period(path, file)),
                 position -> {}),
             readSpec,
             shape,

@@ -133,11 +133,6 @@ public final class MappedRecordReader implements RawRecordReader {
   }
 
   @Override
-  public boolean isEncodingGuessed() {
-    return records.isEncodingGuessed();
-  }
-
-  @Override
   public void close() {
     records.close();
   }

@@ -12,7 +12,8 @@ import restate.model.Dialect;
 
 /**
  * The encodings that release 0.1.0 guessed where neither a byte-order mark nor {@code
- * source.encoding} gave one. Only tables that it began are still read so, until they set that key.
+ * source.encoding} gave one. Only the files that it loaded are read so, to give the same rows
+ * again.
  */
 public final class LegacyEncoding {
   static final Charset WINDOWS = Charset.forName("windows-1252");

@@ -68,7 +68,7 @@ public final class TextFile {
             .map(Dialect::encoding)
             .or(() -> Optional.ofNullable(marked != null ? marked : settings.encoding()))
             .map(Charset::forName);
-    this.guessing = known.isEmpty() && file.hints().rules() != ReadHints.Rules.STRICT;
+    this.guessing = known.isEmpty() && file.hints().rules() == ReadHints.Rules.LEGACY;
     this.charset = guessing ? LegacyEncoding.ofHead(first) : known.orElse(UTF_8);
     this.head = new String(first, charset);
     this.lineBreak =
@@ -261,9 +261,9 @@ public final class TextFile {
   }
 
   /**
-   * Returns true if non-ASCII lines are read as Windows-1252, as they may be in a table that
-   * release 0.1.0 began. For such a table, the first call reads the file again to find out. Any
-   * thread may call this.
+   * Returns true if non-ASCII lines are read as Windows-1252, as they may be in a file that release
+   * 0.1.0 loaded. For such a file, the first call reads it again to find out. Any thread may call
+   * this.
    */
   private boolean fallsBack() {
     if (!guessing || !charset.equals(UTF_8)) {

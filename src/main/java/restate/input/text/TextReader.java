@@ -58,9 +58,4 @@ public abstract class TextReader implements RawRecordReader {
   public boolean keepsLines() {
     return true;
   }
-
-  @Override
-  public final boolean isEncodingGuessed() {
-    return text.isEncodingGuessed();
-  }
 }

@@ -14,7 +14,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.CheckRunner;
-import restate.testing.CommandResult;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
@@ -71,27 +70,17 @@ class EncodingTest {
   }
 
   @Test
-  void tableOfTheFirstReleaseFallsBackAndWarnsUntilTheKeyIsSet() {
-    // The first of these happens to be well-formed UTF-8.
-    byte[] western = lines("JOSÉ’S", "Café").getBytes(WESTERN);
+  void newFileOfATableOfTheFirstReleaseIsNotGuessedAt() {
+    byte[] polish = lines("Łódź").getBytes(Charset.forName("windows-1250"));
     checker.begunByFirstRelease();
 
-    assertThat(
-            CheckRunner.rows(
-                checker.check(western).says("read as windows-1252", "source.encoding")))
-        .containsExactly("[$T,`JOSÉ’S`]", "[$T,`Café`]");
-    assertThat(
-            CheckRunner.rows(
-                checker
-                    .check(lines("Łódź").getBytes(StandardCharsets.UTF_16LE))
-                    .says("read as UTF-16LE")))
+    checker.check(polish).exits(3).says("source.encoding");
+    checker
+        .check(lines("Łódź").getBytes(StandardCharsets.UTF_16LE))
+        .exits(3)
+        .says("source.encoding");
+    assertThat(checker.source("encoding: windows-1250").rows(polish))
         .containsExactly("[$T,`Łódź`]");
-    CommandResult utf8 = checker.check(lines("Aș"));
-    assertThat(CheckRunner.rows(utf8)).containsExactly("[$T,`Aș`]");
-    assertThat(utf8.err()).isEmpty();
-
-    assertThat(checker.source("encoding: windows-1252").check(western).exits(0).err()).isEmpty();
-    checker.source("encoding: UTF-8").check(western).exits(3);
   }
 
   @Test

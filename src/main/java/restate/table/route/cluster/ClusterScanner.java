@@ -105,7 +105,7 @@ final class ClusterScanner implements AutoCloseable {
     } catch (SimpleCsvFile.NotLineByLine e) {
       return disregard(scanned.number(), String.valueOf(e.getMessage()));
     }
-    if (result.encodingGuessed()) {
+    if (!UTF_8.name().equals(result.dialect().encoding())) {
       return disregard(scanned.number(), "it is not UTF-8");
     }
     for (ScanTable.Count hour : scanned.hours()) {
