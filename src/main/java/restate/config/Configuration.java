@@ -183,7 +183,7 @@ public final class Configuration {
             root.constant("stored-as", StorageFormat.class).orElse(StorageFormat.ORC),
             grain,
             root.constant("layout", LayoutName.class),
-            root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.DROP),
+            root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.OVERWRITE),
             route(source),
             YarnSettings.read(root, flags.readOn(), route(source)),
             landing,

@@ -55,7 +55,7 @@ class HdfsIT {
             + root
             + "/landing\nstate: "
             + root
-            + "/state\nsource: {archive: move}");
+            + "/state\nreplace: drop\nsource: {archive: move}");
   }
 
   @Test

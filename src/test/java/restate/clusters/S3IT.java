@@ -96,7 +96,7 @@ class S3IT {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void killedOrFrozenHolderLosesItsLockAndCannotUndoTheNextRun(boolean killed) throws IOException {
-    site.configure("route: direct").land(0, Event.of(0, 9, 1, 2));
+    site.configure("route: direct\nreplace: drop").land(0, Event.of(0, 9, 1, 2));
     pipeline.ok("load");
     site.land(0, Event.of(0, 5, 1, 3));
     try (FaultyProxy proxy = new FaultyProxy(hive.start().url().text())) {

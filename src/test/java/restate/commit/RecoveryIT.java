@@ -35,6 +35,7 @@ class RecoveryIT {
 
   @BeforeEach
   void loadAndLandACorrection() {
+    pipeline.configure(TestPipeline.COLUMNS + "replace: drop");
     pipeline.ok("load");
     pipeline.land(0, second);
   }

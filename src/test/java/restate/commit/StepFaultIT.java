@@ -51,6 +51,7 @@ public class StepFaultIT {
 
   @Test
   void reprocess() {
+    pipeline.configure(configuration + "replace: drop");
     table.put(0, pipeline.land(0, Event.of(0, 6, 1, 2)));
     pipeline.ok("load");
     AtomicInteger lag = new AtomicInteger(2);

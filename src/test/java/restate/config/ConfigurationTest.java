@@ -14,6 +14,7 @@ import restate.app.InstalledExtensions;
 import restate.error.Secrets;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
+import restate.testing.TestSettings;
 
 class ConfigurationTest {
   @TempDir Path folder;
@@ -46,6 +47,15 @@ class ConfigurationTest {
       })
   void mistakeIsNamed(String yaml, String message) {
     new TestPipeline(folder).configure(yaml).run("status").exits(2).says(message);
+  }
+
+  @Test
+  void periodsAreOverwrittenButTheSampleDropsThem() {
+    new TestPipeline(folder).configure("");
+
+    assertThat(TestSettings.read(folder).table().replace()).isEqualTo(ReplaceMode.OVERWRITE);
+    assertThat(TestSettings.read(Path.of("").toAbsolutePath()).table().replace())
+        .isEqualTo(ReplaceMode.DROP);
   }
 
   @Test

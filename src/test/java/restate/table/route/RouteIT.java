@@ -80,6 +80,7 @@ public class RouteIT {
   @Test
   @Tag("slow")
   void dryRunChangesNothing() {
+    configure("replace: drop");
     List<Event> first = pipeline.land(0, Event.of(0, 4, 1));
     assertThat(pipeline.ok("load", "--dry-run").each("periods", "rows")).containsExactly("4");
     pipeline.ok("load");
@@ -97,8 +98,7 @@ public class RouteIT {
 
   @Test
   @Tag("slow")
-  void overwriteNeverLeavesThePeriodAbsent() {
-    configure("replace: overwrite");
+  void reprocessNeverLeavesThePeriodAbsent() {
     pipeline.land(0, Event.of(0, 6, 1, 2));
     pipeline.ok("load");
     List<Event> fixed = pipeline.land(0, Event.of(0, 6, 1, 3));
