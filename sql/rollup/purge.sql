@@ -1,3 +1,3 @@
 INSERT OVERWRITE TABLE {{purged}} PARTITION ({{key}})
-SELECT kept.* FROM {{purged}} kept {{join}}
-WHERE {{key}} IN ({{partitions}}) AND restate_hash IS NULL
+SELECT {{columns}}, {{key}} FROM {{purged}} {{join}}
+WHERE {{key}} IN ({{partitions}}) AND {{kept}}

@@ -21,6 +21,13 @@ final class Expressions {
   private static final Pattern PLAIN_SUM =
       Pattern.compile("(?:count|sum) ?\\((?! ?distinct\\b)(.*)\\)");
 
+  /** Matches the start of a call whose result has nothing of its argument's value. */
+  private static final Pattern BLIND_CALL =
+      Pattern.compile("\\b(count|length|char_length|character_length|isnull|isnotnull) ?\\(");
+
+  /** Matches what follows a column that is only tested. */
+  private static final String TEST = " ?([=<>]|!=|\\b(is|in|not|like|rlike|regexp|between)\\b)";
+
   private Expressions() {}
 
   /** Returns the text if it is one expression that cannot break out of its statement, or fails. */
@@ -42,6 +49,34 @@ final class Expressions {
   static boolean addsUp(String text) {
     Matcher call = PLAIN_SUM.matcher(bare(text));
     return call.matches() && isWhole(call.group(1));
+  }
+
+  /** Returns whether a measure's result can have a value of this column in it. */
+  static boolean canHold(String text, String column) {
+    String rest = bare(unquoteNames(text));
+    for (Matcher call; (call = BLIND_CALL.matcher(rest)).find(); ) {
+      int end = call.end();
+      while (end < rest.length() && !isWhole(rest.substring(call.start(), end))) {
+        end++;
+      }
+      rest = rest.substring(0, call.start()) + "_" + rest.substring(end);
+    }
+    return Pattern.compile("(?<!\\w)" + Pattern.quote(column) + "(?!\\w|" + TEST + ")|\\( ?\\*")
+        .matcher(rest)
+        .find();
+  }
+
+  /** Returns whether a measure's result is one value of a column, as it is. */
+  static boolean picksOne(String text) {
+    return bare(text).matches("(min|max) ?\\( ?\\w+ ?\\)");
+  }
+
+  private static String unquoteNames(String text) {
+    return QUOTED
+        .matcher(text)
+        .replaceAll(
+            quoted ->
+                quoted.group().matches("`[\\p{L}\\w ]+`") ? quoted.group().replace("`", "") : "_");
   }
 
   private static String bare(String text) {

@@ -11,7 +11,6 @@ import restate.extension.DerivedTable;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
-import restate.extension.Remainder;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.report.ReportSection;
@@ -82,11 +81,6 @@ public final class RollupExtension implements Extension {
   public List<Discrepancy> audit(
       Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
     return new RollupAudit(workspace, ledger, table).perform(deep);
-  }
-
-  @Override
-  public List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
-    return RollupPurge.remains(workspace.settings(), ledger, column);
   }
 
   /** A rollup that is behind blocks every event hour. */

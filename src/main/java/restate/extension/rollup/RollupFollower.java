@@ -44,6 +44,12 @@ final class RollupFollower implements Follower {
       if (!failures.isEmpty()) {
         run.report().stopped(Failure.ofAll(failures));
       }
+      // A rollup that has left the configuration is purged as it stands.
+      if (run.report().canGoOn()) {
+        RollupLedger.statesOf(run.ledger()).keySet().stream()
+            .filter(name -> all().stream().noneMatch(rollup -> rollup.name().equals(name)))
+            .forEach(name -> purge(context, name, false).purgeErased());
+      }
     }
   }
 
@@ -181,8 +187,17 @@ final class RollupFollower implements Follower {
       context.table().createDatabaseAndClaim(run);
       refresh.perform(definition.establish());
     }
-    new RollupPurge(run, context.workspace(), context.table(), context.transactions(), rollup)
-        .perform();
+    purge(context, rollup.name(), true).purgeErased();
+  }
+
+  private static RollupPurge purge(RunContext context, String name, boolean refreshed) {
+    return new RollupPurge(
+        context.run(),
+        context.workspace(),
+        context.table(),
+        context.transactions(),
+        name,
+        refreshed);
   }
 
   private RollupDefinition definition(RunContext context, RollupSettings rollup) {

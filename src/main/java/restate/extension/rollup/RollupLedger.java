@@ -41,7 +41,12 @@ enum RollupLedger implements LedgerExtension<RollupLedger.States> {
   }
 
   static Optional<RollupState> stateOf(Ledger ledger, String name) {
-    return ledger.state(INSTANCE).map(states -> states.byName().get(name));
+    return Optional.ofNullable(statesOf(ledger).get(name));
+  }
+
+  /** Returns every rollup that has ever been built, by name. */
+  static Map<String, RollupState> statesOf(Ledger ledger) {
+    return ledger.state(INSTANCE).map(States::byName).orElse(Map.of());
   }
 
   @Override

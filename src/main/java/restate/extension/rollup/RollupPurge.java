@@ -7,136 +7,209 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.commit.Transactions;
-import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.extension.Remainder;
 import restate.hive.Quoting;
+import restate.hive.ResultSink;
+import restate.hive.TableDescription;
 import restate.hive.Template;
-import restate.ledger.Ledger;
 import restate.model.ErasedValues;
+import restate.model.EventHour;
 import restate.model.TableName;
 import restate.table.ErasedValuesTable;
 import restate.table.HiveTable;
 import restate.table.Workspace;
 
 /**
- * Takes the rows whose key has an erased value out of a rollup's three tables. The refresh before
- * it has restated the live windows, but old panes, retractions and frozen windows still have the
- * key.
+ * Takes values of one of the table's columns out of a rollup's three tables, where old panes,
+ * retractions and frozen windows keep them after a refresh. A row whose key has such a value is
+ * removed, and a measure that has one becomes null.
+ *
+ * @param name a rollup of the ledger, which the configuration need not have
+ * @param refreshed whether its live windows have just been computed from the table. What they hold
+ *     then comes from rows that stay, as a sum that happens to equal an erased id does.
  */
 record RollupPurge(
     Run run,
     Workspace workspace,
     HiveTable table,
     Transactions transactions,
-    RollupSettings rollup) {
+    String name,
+    boolean refreshed) {
+  /** The most texts that are held in memory, and purged together. */
+  private static final int BATCH = 200_000;
 
-  /** Says what no purge reaches. */
-  static List<Remainder> remains(TableSettings settings, Ledger ledger, String column) {
-    List<Remainder> remains = new ArrayList<>();
-    Set<String> removed =
-        new TreeSet<>(
-            ledger
-                .state(RollupLedger.INSTANCE)
-                .map(states -> states.byName().keySet())
-                .orElse(Set.of()));
-    Pattern mention = Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(column) + "(?!\\w)");
-    for (RollupSettings rollup : RollupSettings.of(settings)) {
-      removed.remove(rollup.name());
-      rollup
-          .measures()
-          .forEach(
-              (name, expression) -> {
-                if (!rollup.by().contains(column)
-                    && mention.matcher(expression).find()
-                    && !expression.matches("(?i)\\s*count\\s*\\([^()]*\\)\\s*")) {
-                  remains.add(
-                      new Remainder(
-                          "The measure "
-                              + name
-                              + " in the old panes and frozen windows of rollup "
-                              + rollup.name(),
-                          rollup.rebuildCommand() + " --anew"));
-                }
-              });
+  /** One column of one of the rollup's tables. */
+  private record Place(TableName table, TableDescription description, String column) {
+    String partitionKey() {
+      return Iterables.getOnlyElement(description.keys().keySet());
     }
-    removed.forEach(
-        name ->
-            remains.add(
-                new Remainder(
-                    "The tables of rollup "
-                        + name
-                        + ", which is no longer in the configuration, if they still exist",
-                    "you drop them")));
-    return remains;
   }
 
-  void perform() {
+  /** Purges the erased values, unless the ledger says that this has been done. */
+  void purgeErased() {
     int count = run.ledger().erasures().count();
     RollupState state =
-        RollupLedger.stateOf(run.ledger(), rollup.name())
+        RollupLedger.stateOf(run.ledger(), name)
             .filter(found -> found.erasures() < count)
             .orElse(null);
     if (state == null) {
       return;
     }
-    List<ErasedValues> keys =
+    List<ErasedValues> held =
         run.ledger().erasures().values().stream()
-            .filter(values -> rollup.by().contains(values.column()) && !values.hashes().isEmpty())
+            .filter(values -> !HoldingColumn.of(state, values.column()).isEmpty())
             .toList();
-    run.perform(() -> keys.forEach(this::purge));
+    for (ErasedValues values : held) {
+      run.perform(
+          () -> purge(state, values.column(), values::contains, text -> hasValue(text, values)));
+    }
     run.record(
         new RollupLedger.RollupEntry(
-            run.allocateStamp(), rollup.name(), state.cleanedOf(count), !keys.isEmpty()));
+            run.allocateStamp(), name, state.cleanedOf(count), !held.isEmpty()));
   }
 
-  private void purge(ErasedValues values) {
-    RollupTables tables = new RollupTables(workspace.settings().name(), rollup);
-    try (Transaction transaction = transactions.fenceAndBegin()) {
-      ErasedValuesTable hashes = new ErasedValuesTable(workspace, table, values);
-      transaction.onClose(hashes::close);
-      purge(transaction, hashes, tables.result(), values.column(), "end_day");
-      purge(transaction, hashes, tables.panes(), values.column(), "run");
-      purge(
-          transaction,
-          hashes,
-          tables.state(),
-          "k" + rollup.by().indexOf(values.column()),
-          "end_day");
+  /**
+   * Purges the unwanted values of one of the table's columns, and proves that none is left. Only
+   * their hashes are sent to Hive. The caller records a {@code purged} entry, for the exports.
+   *
+   * @param isUnwanted tests one value of the column, as a key or {@code max(column)} holds it
+   * @param hasUnwanted tests the text of any other measure that is made from the column
+   */
+  void purge(
+      RollupState state,
+      String column,
+      Predicate<String> isUnwanted,
+      Predicate<String> hasUnwanted) {
+    for (HoldingColumn holding : HoldingColumn.of(state, column)) {
+      try (Transaction transaction = transactions.fenceAndBegin()) {
+        List<Place> places = places(holding);
+        Predicate<String> unwanted = holding.whole() ? isUnwanted : hasUnwanted;
+        for (List<String> found, last = List.of();
+            !(found = find(holding, places, unwanted)).isEmpty();
+            last = found) {
+          if (Set.copyOf(last).contains(found.get(0))) {
+            throw new Failure(
+                ErrorCode.COUNT_MISMATCH,
+                "Rollup " + name + " still has values to remove in " + holding.name() + ".");
+          }
+          ErasedValuesTable hashes =
+              new ErasedValuesTable(
+                  workspace, table, ErasedValues.of(column, UUID.randomUUID().toString(), found));
+          transaction.onClose(hashes::close);
+          for (Place place : places) {
+            transaction.publish("rollup " + name, statements(hashes, place, holding.isKey()));
+          }
+        }
+      }
     }
+  }
+
+  /** A measure may have changed the value's case, or have made a fraction of a whole number. */
+  private static boolean hasValue(String text, ErasedValues values) {
+    return Stream.of(
+            text,
+            text.toLowerCase(Locale.ROOT),
+            text.toUpperCase(Locale.ROOT),
+            text.replaceFirst("\\.0+$", ""))
+        .distinct()
+        .anyMatch(form -> values.occursIn(form, 0) || values.occursInName(form));
+  }
+
+  /** Leaves out the tables that have been dropped, or whose names others have taken. */
+  private List<Place> places(HoldingColumn holding) {
+    List<Place> places = new ArrayList<>();
+    TableName events = workspace.settings().name();
+    for (String suffix : RollupTables.SUFFIXES) {
+      TableName own = RollupTables.named(events, name, suffix);
+      for (TableDescription description :
+          table.describe(own).filter(found -> RollupTables.owns(events, name, found)).stream()
+              .toList()) {
+        (suffix.equals(RollupTables.STATE) ? holding.stateNames() : List.of(holding.name()))
+            .stream()
+                .filter(description.columns()::containsKey)
+                .forEach(column -> places.add(new Place(own, description, column)));
+      }
+    }
+    return places;
+  }
+
+  /** Returns some of the unwanted texts, or none if there are none. */
+  private List<String> find(HoldingColumn holding, List<Place> places, Predicate<String> unwanted) {
+    List<String> found = new ArrayList<>();
+    if (!places.isEmpty()) {
+      String sides =
+          places.stream()
+              .map(
+                  place ->
+                      Template.named("rollup/stored-side")
+                          .with("column", Quoting.name(place.column()))
+                          .with("live", holding.whole() ? "false" : isLive(place))
+                          .with("table", Quoting.name(place.table()))
+                          .render())
+              .collect(joining("\nUNION ALL\n"));
+      table.session().stream(
+          Template.named("rollup/stored-values").with("sides", sides).render(),
+          new ResultSink() {
+            @Override
+            public void row(List<@Nullable Object> values) {
+              if (found.size() < BATCH
+                  && values.get(0) instanceof String text
+                  && unwanted.test(text)) {
+                found.add(text);
+              }
+            }
+          });
+    }
+    return found;
+  }
+
+  private String isLive(Place place) {
+    return refreshed
+            && place.table().equals(RollupTables.named(workspace.settings().name(), name, ""))
+        ? "CAST(window_start AS string) >= "
+            + TimeSql.text(
+                Optional.ofNullable(run.ledger().cutoffs().table()).map(EventHour::start))
+        : "false";
   }
 
   /** An overwrite leaves a partition alone if it has no row for it, so such a one is dropped. */
-  private void purge(
-      Transaction transaction,
-      ErasedValuesTable hashes,
-      TableName purged,
-      String column,
-      String key) {
-    SortedMap<String, ErasedValuesTable.Count> counts = hashes.count(purged, column, key);
-    if (counts.isEmpty()) {
-      return;
-    }
+  private List<String> statements(ErasedValuesTable hashes, Place place, boolean removesRows) {
+    String key = place.partitionKey();
+    SortedMap<String, ErasedValuesTable.Count> counts =
+        hashes.count(place.table(), place.column(), key);
     Set<String> emptied =
-        Maps.filterValues(counts, count -> count.erased() == count.rows()).keySet();
+        Maps.filterValues(counts, count -> removesRows && count.erased() == count.rows()).keySet();
     List<String> statements =
-        new ArrayList<>(RollupTables.dropPartitions(purged, key, List.copyOf(emptied)));
+        new ArrayList<>(RollupTables.dropPartitions(place.table(), key, List.copyOf(emptied)));
+    String columns =
+        place.description().columns().keySet().stream()
+            .map(
+                column ->
+                    column.equals(place.column()) && !removesRows
+                        ? "IF(restate_hash IS NULL, " + Quoting.name(column) + ", NULL)"
+                        : Quoting.name(column))
+            .collect(joining(", "));
     for (List<String> some :
         Iterables.partition(
             Sets.difference(counts.keySet(), emptied), table.traits().partitionsPerInsert())) {
       statements.add(
           Template.named("rollup/purge")
-              .with("purged", Quoting.name(purged))
+              .with("purged", Quoting.name(place.table()))
+              .with("columns", columns)
               .with("key", key)
-              .with("join", hashes.join(column))
+              .with("join", hashes.join(place.column()))
               .with(
                   "partitions",
                   key.equals("run")
@@ -144,11 +217,9 @@ record RollupPurge(
                           .map(number -> "" + Long.parseLong(number))
                           .collect(joining(", "))
                       : Quoting.list(some))
+              .with("kept", removesRows ? "restate_hash IS NULL" : "true")
               .render());
     }
-    transaction.publish("rollup " + rollup.name(), statements);
-    if (!hashes.count(purged, column, key).isEmpty()) {
-      throw new Failure(ErrorCode.COUNT_MISMATCH, purged + " still has rows to erase.");
-    }
+    return statements;
   }
 }

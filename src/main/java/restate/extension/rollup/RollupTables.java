@@ -24,6 +24,12 @@ record RollupTables(TableName table, RollupSettings settings) {
   /** The partition of the state table that holds a prepared firing until it is published. */
   static final String NEXT = "next";
 
+  static final String STATE = "_state";
+  private static final String PANES = "_panes";
+
+  /** What follows the rollup's name in the names of its tables. */
+  static final List<String> SUFFIXES = List.of("", PANES, STATE);
+
   private static final String OWNER = "restate.rollup";
 
   TableName result() {
@@ -31,11 +37,11 @@ record RollupTables(TableName table, RollupSettings settings) {
   }
 
   TableName panes() {
-    return named("_panes");
+    return named(PANES);
   }
 
   TableName state() {
-    return named("_state");
+    return named(STATE);
   }
 
   List<TableName> all() {
@@ -44,7 +50,15 @@ record RollupTables(TableName table, RollupSettings settings) {
 
   /** Returns whether restate created the table for a rollup of this name, and so may drop it. */
   boolean owns(TableDescription description) {
-    return description.properties().getOrDefault(OWNER, "").startsWith(owner(""));
+    return owns(table, settings.name(), description);
+  }
+
+  static boolean owns(TableName table, String rollup, TableDescription description) {
+    return description.property(OWNER).orElse("").startsWith(table.table() + " " + rollup + " ");
+  }
+
+  static TableName named(TableName table, String rollup, String suffix) {
+    return new TableName(table.database(), table.table() + "_" + rollup + suffix);
   }
 
   boolean wasBuiltFrom(TableDescription description, String fingerprint) {
@@ -159,6 +173,6 @@ record RollupTables(TableName table, RollupSettings settings) {
   }
 
   private TableName named(String suffix) {
-    return new TableName(table.database(), table.table() + "_" + settings.name() + suffix);
+    return named(table, settings.name(), suffix);
   }
 }

@@ -1,0 +1,1 @@
+SELECT CAST({{column}} AS string) AS restate_text, IF({{live}}, 1, 0) AS restate_live FROM {{table}}

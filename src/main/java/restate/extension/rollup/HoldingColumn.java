@@ -1,0 +1,61 @@
+package restate.extension.rollup;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import restate.model.Column;
+
+/**
+ * A key or a measure of a rollup that can hold values of one of the table's columns.
+ *
+ * @param name its name in the result and the panes
+ * @param stateNames its names in the state table
+ * @param whole whether it holds one value as it is, rather than something made from values
+ */
+record HoldingColumn(String name, List<String> stateNames, boolean isKey, boolean whole) {
+  /**
+   * Returns those that can hold values of this column. It goes by the definition that the tables
+   * were built from, which the configuration may no longer have.
+   */
+  static List<HoldingColumn> of(RollupState state, String column) {
+    List<String> names = state.columns().stream().map(Column::name).toList();
+    List<String> by =
+        Splitter.on(", ")
+            .omitEmptyStrings()
+            .splitToList(find("; by: \\[(.*?)\\]; where: ", state).group(1));
+    List<HoldingColumn> holding = new ArrayList<>();
+    if (by.contains(column)) {
+      holding.add(new HoldingColumn(column, List.of("k" + by.indexOf(column)), true, true));
+    }
+    List<String> measures = names.subList(by.size(), names.size());
+    Matcher expressions =
+        find(
+            measures.stream()
+                .map(name -> Pattern.quote(name) + "=(.*?)")
+                .collect(joining(", ", "; measures: \\{", "\\}; allowed-lateness: ")),
+            state);
+    for (int at = 0; at < measures.size(); at++) {
+      String expression = expressions.group(at + 1);
+      if (Expressions.canHold(expression, column)) {
+        holding.add(
+            new HoldingColumn(
+                measures.get(at),
+                List.of("m" + at, "e" + at),
+                false,
+                Expressions.picksOne(expression)));
+      }
+    }
+    return holding;
+  }
+
+  private static Matcher find(String part, RollupState state) {
+    Matcher found = Pattern.compile(part, Pattern.DOTALL).matcher(state.definition());
+    checkState(found.find(), "no definition of a rollup: %s", state.definition());
+    return found;
+  }
+}

@@ -1,0 +1,64 @@
+package restate.extension.rollup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import restate.model.Column;
+import restate.model.ColumnType;
+
+class HoldingColumnTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "max(id)",
+        "MAX(`ID`)",
+        "concat_ws(',', collect_set(id))",
+        "max(if(id is null, 'none', id))",
+        "concat(count(id), min(id))",
+        "max(concat(*))"
+      })
+  void measureCanHoldTheValue(String measure) {
+    assertThat(Expressions.canHold(measure, "id")).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "count(*)",
+        "count(distinct upper(id))",
+        "sum(if(id = 5, 1, 0))",
+        "sum(case when id is not null then n end)",
+        "max(length(id))",
+        "max(concat('id', valid, id_2))"
+      })
+  void measureCannotHoldTheValue(String measure) {
+    assertThat(Expressions.canHold(measure, "id")).isFalse();
+  }
+
+  @Test
+  void keysAndMeasuresComeFromTheStoredDefinition() {
+    RollupState state =
+        new RollupState(
+            "window: fixed 1h of t; by: [kind, id]; where: true; measures: {n=count(*), all=concat_ws(', ', collect_set(id)), top=max(id)}; allowed-lateness: unlimited; early: each; late: each; mode: accumulating",
+            "",
+            Stream.of("kind", "id", "n", "all", "top")
+                .map(name -> new Column(name, ColumnType.STRING))
+                .toList(),
+            false,
+            RollupState.Need.CHANGES,
+            null,
+            null,
+            0);
+
+    assertThat(HoldingColumn.of(state, "id"))
+        .containsExactly(
+            new HoldingColumn("id", List.of("k1"), true, true),
+            new HoldingColumn("all", List.of("m1", "e1"), false, false),
+            new HoldingColumn("top", List.of("m2", "e2"), false, true));
+    assertThat(HoldingColumn.of(state, "other")).isEmpty();
+  }
+}

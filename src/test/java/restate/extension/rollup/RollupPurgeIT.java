@@ -1,0 +1,57 @@
+package restate.extension.rollup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import restate.testing.DecodedFiles;
+import restate.testing.TestPipeline;
+
+class RollupPurgeIT {
+  private static final String PERSON = "forget-me";
+  private static final String KEPT =
+      """
+      route: direct
+      columns: {id: string, event_time: timestamp}
+      source: {header: false}
+      rollups:
+        top:
+          window: fixed 1h
+          mode: retracting
+          measures:
+            n: count(*)
+            last: max(id)
+            ids: concat_ws(',', sort_array(collect_set(id)))
+      """;
+  private static final String GONE = "  old: {window: fixed 1h, by: [id], measures: {n: count(*)}}";
+
+  private final TestPipeline pipeline = TestPipeline.create();
+
+  @Test
+  void erasedValueLeavesMeasuresAndRollupsThatLeftTheConfiguration() {
+    pipeline.configure(KEPT + GONE);
+    pipeline.land("2017011200-1.txt", PERSON + "\t1484168503\nann\t1484168503\nbo\t1484160000\n");
+    pipeline.ok("load");
+    pipeline.configure(KEPT);
+
+    pipeline.ok("erase", "--column", "id", "--value", PERSON, "--reason", "test");
+
+    assertThat(
+            DecodedFiles.with(
+                PERSON,
+                Stream.of("_top", "_old")
+                    .flatMap(name -> RollupTables.SUFFIXES.stream().map(name::concat))
+                    .map(pipeline::tableFolder)
+                    .toArray(Path[]::new)))
+        .isEmpty();
+    assertThat(
+            pipeline
+                .query("SELECT concat(n, coalesce(`last`, '-'), retraction) AS p FROM $T_top_panes")
+                .findValuesAsText("p"))
+        .containsExactlyInAnyOrder("1boFALSE", "2-FALSE", "2-TRUE", "1annFALSE");
+    assertThat(pipeline.query("SELECT id FROM $T_old").findValuesAsText("id"))
+        .containsExactlyInAnyOrder("ann", "bo");
+    pipeline.ok("verify", "--deep");
+  }
+}
