@@ -22,14 +22,14 @@ import restate.model.UniqueKey;
 /**
  * The settings that shape a period's rows and judge the result.
  *
- * @param refuseRedelivery the value of {@code source.redelivery}, if it is set
+ * @param refusesRedelivery false if {@code source.redelivery} is {@code warn}
  */
 public record ShapingSettings(
     Shaping rules,
     Optional<MaskKey> maskKey,
     Optional<UniqueKey> unique,
     Expectations expect,
-    Optional<Boolean> refuseRedelivery) {
+    boolean refusesRedelivery) {
   /** Each period of the window has a file open while keys are compared. */
   private static final int MOST_PERIODS_IN_WINDOW = 750;
 
@@ -57,7 +57,7 @@ public record ShapingSettings(
         maskKey,
         unique(root, source.period(), columns.columns()),
         expectations(root, columns.columns()),
-        section.oneOf("redelivery", "warn", "refuse").map("refuse"::equals));
+        section.oneOf("redelivery", "warn", "refuse").map("refuse"::equals).orElse(true));
   }
 
   private static DropRule dropRule(YamlSection source, YamlSection rule) {

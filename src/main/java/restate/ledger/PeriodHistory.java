@@ -99,6 +99,11 @@ public final class PeriodHistory {
         : version(restores).flatMap(this::replacedBy);
   }
 
+  /** Returns the files of all versions. */
+  public Stream<Version.SourceFile> files() {
+    return versions.stream().flatMap(made -> made.version().files().stream());
+  }
+
   /** Returns the landing files that count as loaded into this period, by name. */
   public Map<String, FileFingerprint> taken() {
     return Collections.unmodifiableMap(taken);

@@ -45,6 +45,12 @@ public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
     return sources.values().stream().anyMatch(source -> source.kind() == Kind.LINE);
   }
 
+  /** Returns true if the column says where its record was found, and nothing of the record. */
+  public boolean isPlaceInFile(String column) {
+    Source source = sources.get(column);
+    return source != null && (source.kind() == Kind.FILE || source.kind() == Kind.LINE);
+  }
+
   /** Returns the paths that a column reads. A column without a source reads its own name. */
   public List<String> pathsOf(String column) {
     Source source = sources.get(column);

@@ -29,6 +29,7 @@ import restate.model.RowShape;
 import restate.model.UniqueKey;
 import restate.report.PeriodResult;
 import restate.report.Progress;
+import restate.stage.redelivery.PeriodSamples;
 import restate.stage.task.DistributedRead;
 import restate.stage.task.DistributedReader;
 import restate.stage.task.ReadRules;
@@ -125,7 +126,10 @@ public final class PeriodReader {
 
   /** Returns true if the request needs to see every row, so that Hive cannot read it in place. */
   public boolean needsEveryRow(PeriodRequest request) {
-    return uniqueKey(request).isPresent() || !settings.shaping().expect().notNull().isEmpty();
+    return uniqueKey(request).isPresent()
+        || !settings.shaping().expect().notNull().isEmpty()
+        || (settings.shaping().refusesRedelivery()
+            && new PeriodSamples(request, settings).plan().isPresent());
   }
 
   /** Returns the version that the request would make, and stages nothing. */
@@ -155,6 +159,7 @@ public final class PeriodReader {
       @Nullable FileReader means) {
     ProcessTime period = request.period();
     RowShape shape = tableShape.get();
+    PeriodSamples samples = new PeriodSamples(request, settings);
     progress.step(Progress.Step.READ, period.digits());
     try (Deduplicator.Found found = findDuplicates(request);
         PeriodWriter writer = staging.begin(period, request.bytes());
@@ -162,7 +167,7 @@ public final class PeriodReader {
             new RejectCollector(period, settings.source().maxRejects(), stores.rejects());
         DistributedRead elsewhere =
             distributed
-                .map(tasks -> tasks.stage(request, rules(period), staging, found))
+                .map(tasks -> tasks.stage(request, rules(period), staging, found, samples))
                 .orElse(null)) {
       EventHourPartitioner partitioner =
           new EventHourPartitioner(bounds(period), shape, writer, collector::add);
@@ -179,7 +184,7 @@ public final class PeriodReader {
               Stream.of(means, elsewhere)
                   .filter(Objects::nonNull)
                   .findFirst()
-                  .orElse((file, readSpec, any) -> RowReader.read(file, readSpec, shape, sink)));
+                  .orElse((file, readSpec, any) -> samples.read(file, readSpec, shape, sink)));
       String kept =
           collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =
@@ -199,6 +204,7 @@ public final class PeriodReader {
               partitioner.nulls(shape));
       ReplayCheck.check(request, version, shape).ifPresent(warnings);
       approval.accept(version);
+      samples.judge(warnings);
       writer.finish();
       if (elsewhere != null) {
         elsewhere.moveFilesTo(staging);

@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
@@ -24,6 +24,7 @@ import restate.extension.Upstream;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
+import restate.input.archive.RecoveredRows;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
@@ -59,19 +60,21 @@ public final class Load implements FileSelector {
 
   private final List<LandingFile> given;
   private final Set<String> outsideLanding;
-  private final Map<String, String> namesByChecksum = new HashMap<>();
+  private final CopyFinder copies;
   private final List<FileFingerprint> learned = new ArrayList<>();
   private final WrongYearCheck wrongYears;
   private final PeriodJudge judge;
-  private final boolean forced;
 
   private FileStates states;
   private Optional<Landing> landing;
 
+  /** The new files of the period that was selected last. */
+  private List<LandingFile> fresh = List.of();
+
   /** Without a landing folder, the given files are offered to whichever period is loaded. */
   private Load(
       RunContext context, Optional<Landing> landing, List<NamedFile> given, boolean forced) {
-    this.forced = forced;
+    this.copies = new CopyFinder(context.run(), context.files());
     this.judge = new PeriodJudge(context.run(), context.workspace().settings(), forced);
     this.run = context.run();
     this.workspace = context.workspace();
@@ -96,18 +99,15 @@ public final class Load implements FileSelector {
     context.replacer().finishInterrupted();
     Landing landing = context.workspace().awaitAndScanLanding(context.run().ledger());
     Load load = new Load(context, Optional.of(landing), List.of(), forced);
-    StrayFiles.report(
-        landing,
-        range,
-        load.states,
-        context.workspace().settings().source(),
-        context.run().report());
+
     // With archive: move, a loaded file that is still in landing is yet to be deleted.
     boolean move = context.workspace().settings().source().move();
     load.loadPeriods(
         (move ? landing.periods() : landing.unsettledPeriods())
             .stream().filter(period -> PeriodRange.allows(range, period.digits())).toList());
 
+    StandingRefusals.refuseStrays(context, load.landing.orElseThrow(), range);
+    StandingRefusals.lift(context.run(), context.workspace(), context.files().rejects());
     landing.requireWhole();
   }
 
@@ -125,16 +125,17 @@ public final class Load implements FileSelector {
     context.replacer().finishInterrupted();
     files.forEach(file -> file.checkNotLoadedElsewhere(ledger, period));
     new Load(context, Optional.empty(), files, forced).loadPeriods(List.of(period));
+    StandingRefusals.lift(context.run(), workspace, context.files().rejects());
   }
 
   private void loadPeriods(List<ProcessTime> periods) {
     replacer.replace(
         periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
     replacer.replace(wrongYears.noLongerAlone(), this);
+    copies.record();
     if (!learned.isEmpty()) {
       run.record(new Entry.Checksums(learned));
     }
-    StandingRefusals.lift(run, workspace, files.rejects());
   }
 
   @Override
@@ -147,18 +148,10 @@ public final class Load implements FileSelector {
   /** Checks for a wrong year only if the period came from a file name, not the command line. */
   @Override
   public void approve(Version next) {
-    ProcessTime period = next.processTime();
+
     landing.ifPresent(folder -> wrongYears.check(next, folder.periods()));
     judge.judge(next, SPEC.name());
-    if (workspace.isFuture(period)) {
-      run.report()
-          .warn(
-              "Period "
-                  + period
-                  + " is in the future, so all before it will count as gaps. If the name is a mistake: restate reprocess --process-time "
-                  + period
-                  + " --empty");
-    }
+    copies.checkOtherPeriods(next, fresh);
   }
 
   @Override
@@ -167,19 +160,13 @@ public final class Load implements FileSelector {
       // The period's recovery failed. Building on the current version would abandon that change.
       return Optional.empty();
     }
-    List<LandingFile> fresh = newFiles(period);
+    fresh = newFiles(period);
     if (fresh.isEmpty()) {
       return Optional.empty();
     }
+    FuturePeriodCheck.check(workspace, period, fresh);
     Optional<Version> current = ledger.period(period).current();
     current.ifPresent(version -> checkCanGrow(version, fresh));
-    current.ifPresent(
-        version ->
-            landing.ifPresent(
-                folder ->
-                    RedeliveryCheck.check(
-                        version, fresh, folder, workspace.settings(), forced, run.report())));
-
     Map<Boolean, List<LandingFile>> outside =
         fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
     List<PeriodRequest.Input> inputs = new ArrayList<>();
@@ -189,7 +176,7 @@ public final class Load implements FileSelector {
         .forEach(
             (file, copy) -> {
               inputs.add(input(file, copy, PeriodResult.Source.LANDING));
-              taken.add(file.fingerprint(copy.sha256()));
+              taken.add(copies.fingerprint(file, copy));
             });
     files
         .copy(period, outside.getOrDefault(true, List.of()))
@@ -197,18 +184,37 @@ public final class Load implements FileSelector {
     if (inputs.isEmpty()) {
       return Optional.empty();
     }
-    current.ifPresent(version -> inputs.addAll(files.recorded(version)));
+    Set<String> names = inputs.stream().map(PeriodRequest.Input::name).collect(toSet());
     Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
+    for (Version.SourceFile file : current.map(Version::files).orElse(List.of())) {
+      if (names.contains(file.name())) {
+        kind = Version.Kind.GROWTH;
+      } else {
+        inputs.add(files.recorded(current.orElseThrow(), file));
+      }
+    }
     return Optional.of(
         new PeriodRequest(
-            period,
-            kind,
-            null,
-            ReplaceMode.OVERWRITE,
-            inputs,
-            current.orElse(null),
-            taken,
-            List.of()));
+                period,
+                kind,
+                null,
+                ReplaceMode.OVERWRITE,
+                inputs,
+                current.orElse(null),
+                taken,
+                List.of())
+            .checkingRows(current.map(this::leftLanding).orElse(Set.of())));
+  }
+
+  /** Recovered rows were never a landing file, and {@link RecoveredRows} compares them itself. */
+  private Set<String> leftLanding(Version version) {
+    Set<String> present =
+        offered(version.processTime()).stream().map(LandingFile::name).collect(toSet());
+    return version.files().stream()
+        .filter(file -> landing.isPresent() && file.inLanding())
+        .map(Version.SourceFile::name)
+        .filter(name -> !name.equals(RecoveredRows.NAME) && !present.contains(name))
+        .collect(toSet());
   }
 
   /** Records the refusal for {@code status}, only once however often a scheduled run meets it. */
@@ -228,20 +234,28 @@ public final class Load implements FileSelector {
 
   private PeriodRequest.Input input(
       LandingFile file, Archive.ArchivedFile copy, PeriodResult.Source origin) {
-    warnIfSeenBefore(file.name(), copy);
+
     return new PeriodRequest.Input(
         file.name(), copy, origin == PeriodResult.Source.LANDING, files.readSpec().get(), origin);
   }
 
+  /** Returns the files that are new and no copies, and the loaded ones that have grown. */
   private List<LandingFile> newFiles(ProcessTime period) {
-    List<LandingFile> fresh = new ArrayList<>();
+    List<LandingFile> unknown = new ArrayList<>();
+    List<LandingFile> grown = new ArrayList<>();
     List<String> changed = new ArrayList<>();
     for (LandingFile file : offered(period)) {
       boolean inLanding = !outsideLanding.contains(file.name());
       switch (inLanding ? states.of(period, file) : states.afterReading(period, file)) {
-        case NEW -> fresh.add(file);
+        case NEW -> unknown.add(file);
         case PENDING -> files.reportPending(file);
-        case CHANGED -> changed.add(file.name());
+        case CHANGED -> {
+          if (states.hasOnlyGrown(period, file)) {
+            grown.add(file);
+          } else {
+            changed.add(file.name());
+          }
+        }
         case LOADED, SKIPPED -> {
           if (inLanding && !states.isSkippedUnread(file)) {
             tidyLoadedFile(period, file);
@@ -261,7 +275,10 @@ public final class Load implements FileSelector {
                       + Wording.shellWord(changed.get(0))
                       + " --reason TEXT"));
     }
-    return fresh;
+    return Stream.concat(
+            grown.stream(),
+            copies.withoutCopies(period, unknown, ledger.period(period).files()).stream())
+        .toList();
   }
 
   /** Notes a handled file's checksum to avoid rereading it, and finishes an interrupted move. */
@@ -291,24 +308,5 @@ public final class Load implements FileSelector {
               Wording.number(version.records()),
               version.processTime()));
     }
-  }
-
-  private void warnIfSeenBefore(String name, Archive.ArchivedFile copy) {
-    Optional<String> inThisRun =
-        Optional.ofNullable(namesByChecksum.putIfAbsent(copy.sha256(), name))
-            .filter(other -> !other.equals(name));
-    ledger
-        .files()
-        .nameOf(copy.sha256())
-        .or(() -> inThisRun)
-        .filter(other -> copy.size() > 0)
-        .ifPresent(
-            other ->
-                run.report()
-                    .warn(
-                        Wording.printable(name + " has the same bytes as " + other)
-                            + (workspace.settings().shaping().unique().isPresent()
-                                ? ". It is loaded too, and unique takes out only the repeats within its window."
-                                : ". It is loaded too; if it is a duplicate, roll its period back.")));
   }
 }

@@ -2,43 +2,50 @@ package restate.command.load;
 
 import static java.util.stream.Collectors.joining;
 
-import java.time.ZoneOffset;
+import com.google.common.base.Suppliers;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import restate.commit.Run;
 import restate.config.CountOrShare;
 import restate.config.Expectations;
 import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.PeriodLength;
 import restate.model.ProcessTime;
 import restate.report.RunReport;
 
-/** Judges a period that has been read, by {@code expect} or else by limits that only warn. */
+/** Judges a period that has been read, by {@code expect} and by the columns that it has lost. */
 final class PeriodJudge {
-  /** Shares of fewer rows than this are mostly chance, so they give no warning. */
+  /** Shares of fewer rows than this are mostly chance, so they are not judged. */
   private static final int FEWEST_ROWS = 10;
 
   private static final int NEARLY_ALL_PERCENT = 95;
   private static final int PERIODS_LOOKED_BACK = 3;
+  private static final int PERIODS_SEARCHED = 100;
 
+  private final Run run;
   private final Ledger ledger;
   private final RunReport report;
   private final Expectations expect;
   private final PeriodLength length;
   private final boolean forced;
-  private final Map<ProcessTime, Version> approved = new HashMap<>();
+  private final NavigableMap<ProcessTime, Version> approved = new TreeMap<>();
 
   PeriodJudge(Run run, TableSettings settings, boolean forced) {
+    this.run = run;
     this.ledger = run.ledger();
     this.report = run.report();
     this.expect = settings.shaping().expect();
@@ -54,10 +61,10 @@ final class PeriodJudge {
         finding -> report.warn("Period " + next.processTime() + " " + finding + ".");
     current.ifPresent(old -> checkShrink(old, next, failed, warn));
     // A straggler makes a small period no smaller.
-    if (next.kind() != Version.Kind.STRAGGLER) {
+    if (!next.kind().isAddition()) {
       checkSize(next, failed, warn);
     }
-    checkNulls(next, current, failed, warn);
+    List<String> emptied = checkNulls(next, current, failed);
     if (!failed.isEmpty() && !forced) {
       throw new Refusal(
           failed.stream().map(finding -> "It " + finding + ".\n").collect(joining())
@@ -68,6 +75,7 @@ final class PeriodJudge {
               + " --force --reason TEXT");
     }
     failed.forEach(finding -> warn.accept(finding + ", which only --force lets through"));
+    emptied.forEach(column -> run.record(new Entry.NullsAccepted(column)));
     approved.put(next.processTime(), next);
   }
 
@@ -101,8 +109,18 @@ final class PeriodJudge {
     }
   }
 
-  private void checkNulls(
-      Version next, Optional<Version> current, List<String> failed, Consumer<String> warn) {
+  /**
+   * Returns the columns that have no limit of their own, and that have turned from filled to null.
+   */
+  private List<String> checkNulls(Version next, Optional<Version> current, List<String> failed) {
+    List<String> emptied = new ArrayList<>();
+    Supplier<List<Version>> before =
+        Suppliers.memoize(
+            () ->
+                current
+                    .filter(PeriodJudge::isLargeEnough)
+                    .map(List::of)
+                    .orElseGet(() -> loadedBefore(next.processTime())));
     for (Map.Entry<String, Long> nulls :
         Objects.requireNonNullElse(next.nulls(), Map.<String, Long>of()).entrySet()) {
       String column = nulls.getKey();
@@ -118,36 +136,39 @@ final class PeriodJudge {
         failed.add(finding + "; expect.not-null is " + wanted);
       } else if (wanted == null
           && isNearlyAll(nulls.getValue(), next)
-          && wasNearlyAlwaysFilled(column, next.processTime(), current)) {
-        warn.accept(
+          && !ledger.settings().mayBeNull(column)
+          && wasNearlyAlwaysFilled(column, before.get())) {
+        failed.add(
             finding
-                + ", and it was nearly always filled before; expect.not-null would refuse that");
+                + ", and that column was nearly always filled before. If its field has a new name, add that to the column's from");
+        emptied.add(column);
       }
     }
+    return emptied;
   }
 
-  /** Looks at the period's own last version, or else at the periods just before it. */
-  private boolean wasNearlyAlwaysFilled(
-      String column, ProcessTime period, Optional<Version> current) {
-    List<Version> before =
-        current
-            .map(List::of)
-            .orElseGet(
-                () ->
-                    IntStream.rangeClosed(1, PERIODS_LOOKED_BACK)
-                        .mapToObj(
-                            back ->
-                                length.containing(
-                                    period
-                                        .start(ZoneOffset.UTC)
-                                        .minusSeconds(60L * back * length.minutes()),
-                                    ZoneOffset.UTC))
-                        .flatMap(
-                            earlier ->
-                                Optional.ofNullable(approved.get(earlier))
-                                    .or(() -> ledger.period(earlier).current())
-                                    .stream())
-                        .toList());
+  /** Passes over gaps, so that a run of refused periods does not end in one that is let through. */
+  private List<Version> loadedBefore(ProcessTime period) {
+    NavigableSet<ProcessTime> earlier = new TreeSet<>(approved.headMap(period).keySet());
+    ledger.periods(Optional.empty()).headSet(period, false).descendingSet().stream()
+        .limit(PERIODS_SEARCHED)
+        .forEach(earlier::add);
+    return earlier.descendingSet().stream()
+        .flatMap(
+            one ->
+                Optional.ofNullable(approved.get(one))
+                    .or(() -> ledger.period(one).current())
+                    .stream())
+        .filter(PeriodJudge::isLargeEnough)
+        .limit(PERIODS_LOOKED_BACK)
+        .toList();
+  }
+
+  private static boolean isLargeEnough(Version version) {
+    return version.rows() >= FEWEST_ROWS;
+  }
+
+  private static boolean wasNearlyAlwaysFilled(String column, List<Version> before) {
     return !before.isEmpty()
         && before.stream()
             .allMatch(
@@ -159,7 +180,7 @@ final class PeriodJudge {
   }
 
   private static boolean isNearlyAll(long rows, Version version) {
-    return version.rows() >= FEWEST_ROWS && 100 * rows >= NEARLY_ALL_PERCENT * version.rows();
+    return isLargeEnough(version) && 100 * rows >= NEARLY_ALL_PERCENT * version.rows();
   }
 
   /** Periods of the same batch count too, so that a backfill is judged as hourly loads would be. */

@@ -1,11 +1,15 @@
 package restate.command.load;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
@@ -37,10 +41,13 @@ public final class Reprocess implements FileSelector {
   private final Request request;
   private final WrongYearCheck wrongYears;
   private final PeriodJudge judge;
-  private final boolean isSweep;
+  private final CopyFinder copies;
   private FileStates states;
   private Optional<Landing> landing = Optional.empty();
   private Optional<Landing> corrections = Optional.empty();
+
+  /** The new and changed files of the period that was selected last. */
+  private List<LandingFile> fresh = List.of();
 
   /** What to do about recorded files that the folder lacks. */
   public enum Missing {
@@ -61,9 +68,8 @@ public final class Reprocess implements FileSelector {
       boolean empty,
       boolean forced) {}
 
-  private Reprocess(
-      Run run, Workspace workspace, PeriodFiles files, Request request, boolean isSweep) {
-    this.isSweep = isSweep;
+  private Reprocess(Run run, Workspace workspace, PeriodFiles files, Request request) {
+    this.copies = new CopyFinder(run, files);
     this.run = run;
     this.workspace = workspace;
     this.files = files;
@@ -78,8 +84,8 @@ public final class Reprocess implements FileSelector {
     PeriodReplacer replacer = context.replacer();
     // An interrupted change to one of these periods is superseded, unless this one is refused.
     replacer.finishInterrupted(period -> !request.range().contains(period));
-    Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request, false);
-    reprocess.corrections.ifPresent(folder -> StrayFiles.warnOfCorrections(folder, run.report()));
+    Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request);
+    reprocess.corrections.ifPresent(folder -> ReprocessPeriods.refuseUnnamed(folder, context));
     List<ProcessTime> periods =
         new ReprocessPeriods(run, context.workspace())
             .inRange(
@@ -92,22 +98,13 @@ public final class Reprocess implements FileSelector {
                         .isPresent());
     replacer.replace(periods, reprocess);
     replacer.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
+    reprocess.copies.record();
     replacer.finishInterrupted(
         period -> request.range().contains(period) && !run.report().hasFailed(period));
     StandingRefusals.lift(run, context.workspace(), context.files().rejects());
     if (request.from().isEmpty() && !request.empty()) {
       reprocess.landing.ifPresent(Landing::requireWhole);
     }
-  }
-
-  /** Returns a selector that reads these periods again, and keeps the files that landing lacks. */
-  static FileSelector keepingFiles(RunContext context, PeriodRange range, boolean forced) {
-    return new Reprocess(
-        context.run(),
-        context.workspace(),
-        context.files(),
-        new Request(range, Optional.empty(), Optional.of(Missing.KEEP), false, forced),
-        true);
   }
 
   @Override
@@ -133,19 +130,42 @@ public final class Reprocess implements FileSelector {
     if (request.empty()) {
       selection.dropAll();
     } else {
-      handleMissing(period, base, selection);
+      corrections
+          .or(() -> landing)
+          .ifPresent(
+              folder ->
+                  new MissingFiles(
+                          run,
+                          request,
+                          folder,
+                          period,
+                          states,
+                          workspace.settings().source().move())
+                      .toDrop(base, moved(period))
+                      .forEach(selection::drop));
+      fresh =
+          withoutCopies(
+              period,
+              corrections.map(folder -> folder.files(period)).orElseGet(() -> notLoaded(period)),
+              selection);
+      FuturePeriodCheck.check(workspace, period, fresh);
       if (corrections.isPresent()) {
-        corrections.get().files(period).forEach(file -> correct(period, file, selection));
+        fresh.forEach(file -> correct(period, file, selection));
       } else {
-        List<LandingFile> fresh = fresh(period);
-        base.filter(any -> isSweep).ifPresent(version -> checkRedelivery(version, fresh));
-        files.take(period, fresh).forEach(selection::takeFromLanding);
+        files
+            .take(period, fresh)
+            .forEach(
+                (file, copy) -> selection.takeFromLanding(copies.fingerprint(file, copy), copy));
       }
       if (selection.isEmpty()) {
         throw noFiles(period, base);
       }
+      if (!request.forced()) {
+        selection.checkReplacements();
+      }
     }
-    return Optional.of(selection.request());
+    return Optional.of(
+        keepsBoth() ? selection.request() : selection.request().checkingRows(Set.of()));
   }
 
   /** Skips the wrong-year check for a single period, which is how a user forces such a name. */
@@ -164,6 +184,9 @@ public final class Reprocess implements FileSelector {
     try {
       if (!request.empty()) {
         judge.judge(next, SPEC.name());
+      }
+      if (!keepsBoth()) {
+        copies.checkOtherPeriods(next, fresh);
       }
     } catch (Refusal refusal) {
       // Readers wait while landing has a correction that cannot be loaded.
@@ -195,106 +218,48 @@ public final class Reprocess implements FileSelector {
         .filter(change -> change.taken().stream().anyMatch(file -> !present.contains(file.name())));
   }
 
-  private void handleMissing(
-      ProcessTime period, Optional<Version> base, ReprocessSelection selection) {
-    Optional<Landing> folder = corrections.or(() -> landing);
-    Set<String> present =
-        folder.stream()
-            .flatMap(f -> f.files(period).stream())
-            .map(LandingFile::name)
-            .collect(toSet());
-    if (present.isEmpty()) {
-      if (corrections.isPresent()) {
-        throw new Refusal(
-            corrections.get().folder()
-                + " has no file of this period. Check --from, and the files' names.");
-      }
-      if (request.missing().equals(Optional.of(Missing.DROP))) {
-        run.report()
-            .warn(
-                "Landing has no file of "
-                    + period
-                    + ", so none counts as missing. To drop some, put the others in a folder and pass --from.");
-      }
-      return;
-    }
-    List<String> missing =
-        base.stream()
-            .flatMap(version -> version.files().stream())
-            .filter(
-                file ->
-                    !present.contains(file.name()) && (file.inLanding() || corrections.isPresent()))
-            .map(Version.SourceFile::name)
-            .filter(
-                name ->
-                    corrections.isPresent()
-                        || moved(period).stream()
-                            .flatMap(change -> change.taken().stream())
-                            .noneMatch(file -> file.name().equals(name)))
-            .toList();
-    if (!missing.isEmpty() && request.missing().isEmpty()) {
-      throw new Refusal(
-          folder.orElseThrow().folder()
-              + " has files of this period, but not "
-              + Wording.some(missing)
-              + ".\nAdd --missing keep to take those from the archive, or --missing drop to take"
-              + " their rows out.");
-    }
-    if (request.missing().equals(Optional.of(Missing.DROP)) && !missing.isEmpty()) {
-      folder.ifPresent(Landing::requireWhole);
-      checkNotLeftovers(period, base, missing);
-      missing.forEach(selection::drop);
-    }
+  private boolean keepsBoth() {
+    return request.missing().equals(Optional.of(Missing.KEEP));
   }
 
   /**
-   * Refuses if landing may hold only what an interrupted reprocess had yet to remove. Running it
-   * again must not drop the files that it did remove.
+   * Leaves out the copies among the files that are new to the period. If the operator chooses the
+   * files, one with the bytes of a file that the period no longer has is meant to be loaded.
    */
-  private void checkNotLeftovers(ProcessTime period, Optional<Version> base, List<String> missing) {
-    if (corrections.isEmpty()
-        && workspace.settings().source().move()
-        && base.flatMap(
-                version ->
-                    version.kind().isConsequence()
-                        ? run.ledger().period(period).lastOwnVersion()
-                        : base)
-            .filter(version -> version.kind() == Version.Kind.REPROCESS)
-            .isPresent()
-        && landingFiles(period).stream()
-            .allMatch(
-                file ->
-                    states.isAsLastTaken(file)
-                        && states.afterReading(period, file) == FileStates.State.LOADED)) {
-      throw new Refusal(
-          "Landing has only loaded files, which an interrupted reprocess may have left behind.\nTo finish that one: restate load\nTo drop "
-              + Wording.some(missing)
-              + ", put the other files in a folder and pass it with --from.");
-    }
-  }
-
-  /** In a sweep, nobody has chosen {@code --missing keep} for this very period. */
-  private void checkRedelivery(Version current, List<LandingFile> fresh) {
-    List<LandingFile> added =
-        fresh.stream().filter(file -> current.file(file.name()).isEmpty()).toList();
-    landing.ifPresent(
-        folder ->
-            RedeliveryCheck.check(
-                current, added, folder, workspace.settings(), request.forced(), run.report()));
+  private List<LandingFile> withoutCopies(
+      ProcessTime period, List<LandingFile> offered, ReprocessSelection selection) {
+    boolean chosen = corrections.isPresent() || request.missing().equals(Optional.of(Missing.DROP));
+    Set<String> names = offered.stream().map(LandingFile::name).collect(toSet());
+    Map<Boolean, List<LandingFile>> replacing =
+        offered.stream().collect(partitioningBy(file -> selection.keeps(file.name())));
+    return Stream.concat(
+            requireNonNull(replacing.get(true)).stream(),
+            copies
+                .withoutCopies(
+                    period,
+                    requireNonNull(replacing.get(false)),
+                    run.ledger()
+                        .period(period)
+                        .files()
+                        .filter(
+                            file ->
+                                !chosen || (selection.keeps(file) && !names.contains(file.name()))))
+                .stream())
+        .toList();
   }
 
   /** Returns the landing files whose bytes have not been loaded. */
-  private List<LandingFile> fresh(ProcessTime period) {
-    List<LandingFile> fresh = new ArrayList<>();
+  private List<LandingFile> notLoaded(ProcessTime period) {
+    List<LandingFile> found = new ArrayList<>();
     states.prefetch(landingFiles(period));
     for (LandingFile file : landingFiles(period)) {
       switch (states.afterReading(period, file)) {
-        case NEW, CHANGED -> fresh.add(file);
+        case NEW, CHANGED -> found.add(file);
         case PENDING -> files.reportPending(file);
         case LOADED, SKIPPED -> {}
       }
     }
-    return fresh;
+    return found;
   }
 
   private void correct(ProcessTime period, LandingFile file, ReprocessSelection selection) {
@@ -315,7 +280,9 @@ public final class Reprocess implements FileSelector {
                     .contains(states.afterReading(period, other)))
         .forEach(
             other ->
-                files.takeUnread(period, other).ifPresent(copy -> selection.passOver(other, copy)));
+                files
+                    .takeUnread(period, other)
+                    .ifPresent(copy -> selection.passOver(other.fingerprint(copy.sha256()))));
   }
 
   private Refusal noFiles(ProcessTime period, Optional<Version> base) {

@@ -1,5 +1,6 @@
 package restate.command.load;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -7,8 +8,12 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import restate.commit.Run;
 import restate.config.SourceSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.RunContext;
 import restate.input.landing.Landing;
+import restate.input.landing.StrayFiles;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -51,6 +56,27 @@ record ReprocessPeriods(Run run, Workspace workspace) {
       run.report().warn("No files, so left as they are: " + Wording.some(without) + ".");
     }
     return List.copyOf(known);
+  }
+
+  /** Refuses a folder of corrections in which a file with rows belongs to no period. */
+  static void refuseUnnamed(Landing folder, RunContext context) {
+    List<String> unnamed =
+        new StrayFiles(
+                folder,
+                context.run().ledger(),
+                context.workspace().settings(),
+                () -> Optional.of(context.files().readSpec().get()),
+                Instant.MAX)
+            .found().stream().map(found -> found.stray().file().name()).toList();
+    if (!unnamed.isEmpty()) {
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED,
+          "No period was reprocessed, since "
+              + folder.folder()
+              + " has rows in files whose names give no period, or are temporary: "
+              + Wording.some(unnamed)
+              + ".\nRename them, or take them out of the folder.");
+    }
   }
 
   /** Returns every period that can be read again, but for those that an earlier try has done. */

@@ -12,6 +12,7 @@ import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RecoveredRows;
+import restate.input.compression.FileContent;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.PeriodChange;
@@ -19,6 +20,7 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.report.PeriodResult;
+import restate.storage.Location;
 
 /** The files of a period that is being reprocessed, starting from those of its current version. */
 final class ReprocessSelection {
@@ -67,12 +69,20 @@ final class ReprocessSelection {
     return kept.isEmpty() && added.isEmpty();
   }
 
-  void takeFromLanding(LandingFile file, Archive.ArchivedFile copy) {
+  boolean keeps(String name) {
+    return kept.containsKey(name);
+  }
+
+  boolean keeps(Version.SourceFile file) {
+    return kept.containsKey(file.name()) && file.hasSameBytes(kept.get(file.name()));
+  }
+
+  void takeFromLanding(FileFingerprint file, Archive.ArchivedFile copy) {
     kept.remove(file.name());
     added.add(
         new PeriodRequest.Input(
             file.name(), copy, true, files.readSpec().get(), PeriodResult.Source.LANDING));
-    passOver(file, copy);
+    passOver(file);
   }
 
   void takeCorrection(LandingFile file, Archive.ArchivedFile copy) {
@@ -84,8 +94,8 @@ final class ReprocessSelection {
   }
 
   /** Makes later loads ignore this content of the landing file. */
-  void passOver(LandingFile file, Archive.ArchivedFile copy) {
-    taken.add(file.fingerprint(copy.sha256()));
+  void passOver(FileFingerprint file) {
+    taken.add(file);
   }
 
   /** A dropped file that is still in landing stays known, or the next load would bring it back. */
@@ -100,26 +110,43 @@ final class ReprocessSelection {
     List.copyOf(kept.keySet()).forEach(this::drop);
   }
 
-  /** Warns of a renamed or moved file whose old name is kept, since its rows would be doubled. */
-  private void warnOfTwins(List<PeriodRequest.Input> inputs) {
+  /** Refuses a file that is a loaded one cut short, or a correction that is in the wrong folder. */
+  void checkReplacements() {
+    String force = "\nIf that is right, run the command again with --force --reason TEXT";
     for (PeriodRequest.Input file : added) {
-      boolean joins = base.flatMap(version -> version.file(file.name())).isEmpty();
-      inputs.stream()
-          .filter(other -> joins && !other.name().equals(file.name()))
-          .filter(
-              other ->
-                  (file.copy().size() > 0 && other.copy().sha256().equals(file.copy().sha256()))
-                      || other.name().endsWith("/" + file.name()))
-          .findFirst()
-          .ifPresent(
-              other ->
-                  files
-                      .report()
-                      .warn(
-                          Wording.printable(
-                                  file.name() + " has the bytes or the name of " + other.name())
-                              + ", and both are loaded. If it was meant to replace it, roll the period back."));
+      String name = Wording.printable(file.name());
+      Optional<Version.SourceFile> loaded = base.flatMap(version -> version.file(file.name()));
+      if (loaded.filter(whole -> isBeginningOf(file, whole)).isPresent()) {
+        throw new Refusal(
+            name
+                + " is only the beginning of the file that was loaded, so it may have been cut short. Put the whole file back."
+                + force);
+      }
+      Optional<String> deeper =
+          kept.keySet().stream().filter(other -> other.endsWith("/" + file.name())).findFirst();
+      if (loaded.isEmpty() && file.origin() == PeriodResult.Source.GIVEN && deeper.isPresent()) {
+        throw new Refusal(
+            name
+                + " would be loaded beside "
+                + Wording.printable(deeper.get())
+                + ". To replace that file, give it the same path."
+                + force);
+      }
     }
+  }
+
+  /** Both are read from the archive, where they lack the same erased records. */
+  private boolean isBeginningOf(PeriodRequest.Input file, Version.SourceFile whole) {
+    return content(file.name(), file.copy().location())
+        .flatMap(
+            part ->
+                content(file.name(), files.archive().find(period, whole.sha256()))
+                    .map(part::isBeginningOf))
+        .orElse(false);
+  }
+
+  private Optional<FileContent> content(String name, Location place) {
+    return place.stat().map(entry -> FileContent.of(name, entry, files.settings().source().read()));
   }
 
   PeriodRequest request() {
@@ -132,7 +159,7 @@ final class ReprocessSelection {
               ? archived
               : archived.readWith(files.readSpec().get()));
     }
-    warnOfTwins(inputs);
+
     return new PeriodRequest(
         period,
         Version.Kind.REPROCESS,

@@ -1,36 +1,84 @@
 package restate.command.load;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import restate.commit.Run;
 import restate.error.Failure;
+import restate.error.Refusal;
+import restate.extension.RunContext;
 import restate.input.archive.RejectStore;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
+import restate.input.landing.StrayFiles;
 import restate.ledger.Entry;
+import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
 
-/** Lifts recorded refusals whose cause is gone, since they would hold up {@code wait}. */
+/** Keeps the ledger's refusals and stray files true, since they hold up {@code wait}. */
 final class StandingRefusals {
   private static final Set<FileStates.State> SETTLED =
       Set.of(FileStates.State.LOADED, FileStates.State.SKIPPED);
 
   private StandingRefusals() {}
 
+  /** Refuses the stray files that may have rows of the range, and records them all. */
+  static void refuseStrays(RunContext context, Landing landing, Optional<PeriodRange> range) {
+    Run run = context.run();
+    Workspace workspace = context.workspace();
+    StrayFiles strays =
+        new StrayFiles(
+            landing,
+            run.ledger(),
+            workspace.settings(),
+            () ->
+                workspace
+                    .offlineReadSpec(run.ledger())
+                    .or(() -> Optional.of(context.files().readSpec().get())),
+            workspace.clock().instant());
+    for (StrayFiles.Found stray : strays.found()) {
+      if (stray.digits().stream().allMatch(digits -> PeriodRange.allows(range, digits))) {
+        stray
+            .digits()
+            .filter(any -> stray.hasImpossibleTime())
+            .ifPresentOrElse(
+                digits -> run.report().refused(digits, 0, new Refusal(stray.advice())),
+                () -> run.report().refusedFile(stray.advice()));
+      }
+    }
+    if (!strays.withoutRows().isEmpty()) {
+      run.record(new Entry.Checksums(strays.withoutRows()));
+    }
+    recordStrays(run, landing, strays);
+  }
+
   /**
    * Lifts the refusals of periods that no longer have a file waiting. It lists landing itself,
    * because a listing from before the lock was yielded lacks files that another run has refused.
    */
   static void lift(Run run, Workspace workspace, RejectStore rejects) {
-    if (run.ledger().refusals().isEmpty()) {
+    if (run.ledger().refusals().isEmpty() && run.ledger().files().strays().isEmpty()) {
       return;
     }
     Optional<Landing> landing = workspace.scanLandingIfSet(run.ledger());
     if (landing.filter(folder -> !folder.unlisted().isEmpty()).isPresent()) {
       return;
     }
+    // Without a read spec no file is read, so only the strays that are on record and unchanged
+    // remain.
+    landing.ifPresent(
+        folder ->
+            recordStrays(
+                run,
+                folder,
+                new StrayFiles(
+                    folder,
+                    run.ledger(),
+                    workspace.settings(),
+                    Optional::empty,
+                    workspace.clock().instant())));
     FileStates states = new FileStates(run.ledger());
     for (Entry.Refused refused : run.ledger().refusals()) {
       ProcessTime period = refused.processTime();
@@ -41,6 +89,17 @@ final class StandingRefusals {
         run.record(new Entry.Lifted(period));
         rejects.deleteRefused(period);
       }
+    }
+  }
+
+  private static void recordStrays(Run run, Landing landing, StrayFiles strays) {
+    List<Entry.Strays.Stray> now =
+        strays.found().stream()
+            .map(StrayFiles.Found::stray)
+            .filter(stray -> !stray.hours().isEmpty())
+            .toList();
+    if (!now.equals(run.ledger().files().strays()) && landing.unlisted().isEmpty()) {
+      run.record(new Entry.Strays(now));
     }
   }
 

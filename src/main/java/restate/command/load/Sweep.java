@@ -7,6 +7,7 @@ import restate.commit.FileSelector;
 import restate.commit.Run;
 import restate.error.Wording;
 import restate.extension.RunContext;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -15,20 +16,25 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.report.RunReport;
 
-/** {@code reprocess --all} and {@code --stale}, which apply today's settings to history. */
+/**
+ * {@code reprocess --all} and {@code --stale}, which apply today's settings to history. They read
+ * the archive alone.
+ */
 public final class Sweep implements FileSelector {
   private static final int PERIODS_PER_NOTE = 48;
 
   private final RunReport report;
   private final Ledger ledger;
   private final List<ProcessTime> periods;
-  private final FileSelector selector;
+  private final PeriodFiles files;
+  private final PeriodJudge judge;
 
-  private Sweep(Run run, List<ProcessTime> periods, FileSelector selector) {
+  private Sweep(Run run, List<ProcessTime> periods, PeriodFiles files, boolean forced) {
     this.report = run.report();
     this.ledger = run.ledger();
     this.periods = periods;
-    this.selector = selector;
+    this.files = files;
+    this.judge = new PeriodJudge(run, files.settings(), forced);
   }
 
   /** Reprocesses the stale periods, within the range if there is one. */
@@ -53,12 +59,10 @@ public final class Sweep implements FileSelector {
 
   private static void replace(RunContext context, List<ProcessTime> periods, boolean forced) {
     if (!periods.isEmpty()) {
-      PeriodRange range = new PeriodRange(periods.get(0), periods.get(periods.size() - 1));
+
       context
           .replacer()
-          .replace(
-              periods,
-              new Sweep(context.run(), periods, Reprocess.keepingFiles(context, range, forced)));
+          .replace(periods, new Sweep(context.run(), periods, context.files(), forced));
       StandingRefusals.lift(context.run(), context.workspace(), context.files().rejects());
     }
     ClearValues.warnOfPeriodsBeyondReach(
@@ -82,16 +86,14 @@ public final class Sweep implements FileSelector {
     return ledger
         .summary(period)
         .filter(PeriodSummary::canBeReadAgain)
-        .flatMap(any -> selector.selectAndArchive(period));
-  }
-
-  @Override
-  public void refresh() {
-    selector.refresh();
+        .filter(any -> ledger.period(period).unfinished().isEmpty())
+        .map(
+            any ->
+                new ReprocessSelection(files, period, ledger.period(period).current()).request());
   }
 
   @Override
   public void approve(Version next) {
-    selector.approve(next);
+    judge.judge(next, Reprocess.SPEC.name());
   }
 }

@@ -3,6 +3,7 @@ package restate.command.status;
 import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -15,11 +16,13 @@ import restate.extension.Extensions;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
+import restate.input.landing.StrayFiles;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 import restate.table.Workspace;
 
 /** Works out a {@link Status}. It takes no lock and writes nothing. */
@@ -54,7 +57,18 @@ public final class StatusCollector {
             .flatMap(extension -> extension.status(workspace, ledger, extensions).stream())
             .toList();
     parts.forEach(part -> collector.next.addAll(part.next()));
-    workspace.scanLandingIfSet(ledger).ifPresent(collector::lookAt);
+    workspace
+        .scanLandingIfSet(ledger)
+        .ifPresent(
+            landing ->
+                collector.lookAt(
+                    landing,
+                    new StrayFiles(
+                        landing,
+                        ledger,
+                        workspace.settings(),
+                        () -> usableReadSpec(workspace, ledger),
+                        workspace.clock().instant())));
     List<PeriodSummary> all = ledger.summaries();
     List<PeriodSummary> feed = workspace.withoutWithdrawnEnds(all);
     List<PeriodRange> gaps = workspace.gaps(feed);
@@ -92,14 +106,17 @@ public final class StatusCollector {
   }
 
   private static long stale(Workspace workspace, Ledger ledger) {
+    return usableReadSpec(workspace, ledger)
+        .map(present -> workspace.stalePeriods(ledger, present).size())
+        .orElse(0);
+  }
+
+  private static Optional<ReadSpec> usableReadSpec(Workspace workspace, Ledger ledger) {
     try {
-      return workspace
-          .offlineReadSpec(ledger)
-          .map(present -> workspace.stalePeriods(ledger, present).size())
-          .orElse(0);
+      return workspace.offlineReadSpec(ledger);
     } catch (Failure unusableSettings) {
       // A load reports that. Status must still answer.
-      return 0;
+      return Optional.empty();
     }
   }
 
@@ -119,7 +136,7 @@ public final class StatusCollector {
     return new Status.Gap(gap.first(), gap.last(), source.period().count(gap, source.nameZone()));
   }
 
-  private void lookAt(Landing landing) {
+  private void lookAt(Landing landing, StrayFiles strays) {
     for (ProcessTime period : landing.unsettledPeriods()) {
       List<LandingFile> offered = landing.files(period);
       Optional<String> refusal =
@@ -145,15 +162,17 @@ public final class StatusCollector {
                 files.add(
                     new Status.FileStatus(
                         folder, null, Status.State.REFUSED, failure.getMessage())));
-    for (Landing.Misnamed stray : landing.misnamed()) {
-      if (!states.isSkipped(stray.file())) {
-        files.add(
-            new Status.FileStatus(
-                stray.file().name(), stray.digits(), Status.State.REFUSED, stray.advice()));
-      }
+    Set<String> refused = new HashSet<>();
+    for (StrayFiles.Found found : strays.found()) {
+      String name = found.stray().file().name();
+      refused.add(name);
+      files.removeIf(pending -> pending.file().equals(name));
+      files.add(
+          new Status.FileStatus(
+              name, found.digits().orElse(null), Status.State.REFUSED, found.advice()));
     }
     landing.unfit().stream()
-        .filter(file -> !states.isSkipped(file))
+        .filter(file -> !refused.contains(file.name()) && !states.isSkipped(file))
         .forEach(
             file ->
                 files.add(
@@ -165,7 +184,10 @@ public final class StatusCollector {
   }
 
   private void lookAt(ProcessTime period, LandingFile file, Optional<String> refusal) {
-    switch (states.of(period, file)) {
+    FileStates.State state = states.of(period, file);
+    switch (state == FileStates.State.CHANGED && states.hasOnlyGrown(period, file)
+        ? FileStates.State.NEW
+        : state) {
       case NEW -> {
         add(period, file, refusal.isPresent() ? Status.State.REFUSED : Status.State.NEW, refusal);
         next.add(

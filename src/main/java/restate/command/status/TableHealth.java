@@ -143,7 +143,7 @@ public record TableHealth(
             history ->
                 history.versions().stream()
                     .skip(1)
-                    .filter(committed -> committed.version().kind() != Version.Kind.STRAGGLER)
+                    .filter(committed -> !committed.version().kind().isAddition())
                     .map(
                         committed ->
                             new Restatement(

@@ -22,6 +22,7 @@ import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.report.RunReport;
 import restate.storage.Location;
+import restate.storage.OpenFiles;
 
 /**
  * Moves one run's files between landing and the archive.
@@ -157,11 +158,13 @@ public record PeriodFiles(
       return;
     }
     progress.step(Progress.Step.CLEAR_LANDING, period.digits());
+    OpenFiles open = new OpenFiles();
     for (FileFingerprint file : committed) {
       landing
           .get()
           .flatMap(folder -> folder.child(file.name()).stat())
           .filter(listed -> archive.holds(period, file.sha256()))
+          .filter(listed -> !open.hasWriter(listed.location()))
           .filter(
               listed ->
                   LandingFile.given(file.name(), listed).matches(file.sha256(), archive.remote()))

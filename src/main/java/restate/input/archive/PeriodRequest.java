@@ -3,6 +3,7 @@ package restate.input.archive;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import restate.config.ReplaceMode;
@@ -23,6 +24,7 @@ import restate.storage.Location;
  * @param basis the version whose files are read again with their recorded settings, if any are
  * @param taken landing files that count as loaded once this request is committed
  * @param forgotten names of landing files that count as new if they arrive again
+ * @param rowCheck present if the new files may be rows that are delivered again
  */
 public record PeriodRequest(
     ProcessTime period,
@@ -32,7 +34,13 @@ public record PeriodRequest(
     List<Input> inputs,
     @Nullable Version basis,
     List<FileFingerprint> taken,
-    List<String> forgotten) {
+    List<String> forgotten,
+    Optional<RowCheck> rowCheck) {
+
+  /**
+   * Asks for the new files' rows to be compared with the others, of which some have left landing.
+   */
+  public record RowCheck(Set<String> leftLanding) {}
 
   /**
    * One file of the request.
@@ -116,7 +124,21 @@ public record PeriodRequest(
   }
 
   public PeriodRequest withInputs(List<Input> others) {
-    return new PeriodRequest(period, kind, restores, replace, others, basis, taken, forgotten);
+    return new PeriodRequest(
+        period, kind, restores, replace, others, basis, taken, forgotten, rowCheck);
+  }
+
+  public PeriodRequest checkingRows(Set<String> leftLanding) {
+    return new PeriodRequest(
+        period,
+        kind,
+        restores,
+        replace,
+        inputs,
+        basis,
+        taken,
+        forgotten,
+        Optional.of(new RowCheck(leftLanding)));
   }
 
   public long bytes() {
@@ -137,5 +159,18 @@ public record PeriodRequest(
 
   public PeriodRequest {
     inputs = inputs.stream().sorted(Comparator.comparing(Input::name)).toList();
+  }
+
+  /** Creates a request whose files are not compared with one another. */
+  public PeriodRequest(
+      ProcessTime period,
+      Version.Kind kind,
+      @Nullable Integer restores,
+      ReplaceMode replace,
+      List<Input> inputs,
+      @Nullable Version basis,
+      List<FileFingerprint> taken,
+      List<String> forgotten) {
+    this(period, kind, restores, replace, inputs, basis, taken, forgotten, Optional.empty());
   }
 }

@@ -65,6 +65,16 @@ public final class FileStates {
     return state(period, file, file.waitingFor().flatMap(unready -> recordedChecksum(file)));
   }
 
+  /** Returns true if a changed file is the one that its period has, with more bytes after those. */
+  public boolean hasOnlyGrown(ProcessTime period, LandingFile file) {
+    return ledger
+        .period(period)
+        .current()
+        .flatMap(version -> version.file(file.name()))
+        .filter(loaded -> file.startsWith(loaded.size(), loaded.sha256()))
+        .isPresent();
+  }
+
   public boolean isSkipped(LandingFile file) {
     Set<String> skipped = skippedBytes(file);
     return isSkippedUnread(file)
@@ -152,7 +162,10 @@ public final class FileStates {
     if (sums.isEmpty() || !ready) {
       return State.PENDING;
     }
-    return loaded.isEmpty() ? State.NEW : State.CHANGED;
+    // A file that no version has had was a copy of another, and has no rows to replace.
+    return ledger.period(period).files().anyMatch(had -> had.name().equals(file.name()))
+        ? State.CHANGED
+        : State.NEW;
   }
 
   /**

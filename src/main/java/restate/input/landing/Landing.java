@@ -124,7 +124,7 @@ public final class Landing {
   /** Returns a period's files in the order of a depth-first walk. */
   public List<LandingFile> files(ProcessTime period) {
     return Stream.concat(
-            periods.getOrDefault(period, List.of()).stream(),
+            unsettledFiles(period).stream(),
             loaded.get().getOrDefault(period.digits(), List.of()).stream()
                 .map(found -> offerLoaded(found.path(), found.listed().entry(), period)))
         .sorted(Comparator.comparing(file -> file.name().replace('/', '\0')))
@@ -165,9 +165,16 @@ public final class Landing {
         .toList();
   }
 
-  /** Returns the paths of the files that are not both loaded and unchanged, nor passed over. */
-  Set<String> unsettledNames() {
-    return listing.files().keySet();
+  /** Returns those of a period's files that are not both loaded and unchanged. */
+  List<LandingFile> unsettledFiles(ProcessTime period) {
+    return periods.getOrDefault(period, List.of());
+  }
+
+  /** Returns the paths of all files that belong to a period, in any order. */
+  Stream<String> namesWithPeriod() {
+    return Stream.concat(
+        periods.values().stream().flatMap(List::stream).map(LandingFile::name),
+        listing.loaded().stream().map(FolderListing.Found::path));
   }
 
   /**

@@ -21,6 +21,7 @@ import restate.stage.EventHourPartitioner;
 import restate.stage.PeriodReader;
 import restate.stage.StagedFile;
 import restate.stage.StagingFiles;
+import restate.stage.redelivery.PeriodSamples;
 import restate.stage.unique.Deduplicator;
 import restate.storage.Location;
 
@@ -32,11 +33,14 @@ public final class DistributedRead implements PeriodReader.FileReader, AutoClose
   private final ProcessTime period;
   private final SplitJob<RowTask.Result, RowTask.SplitRows> job;
   private final Deduplicator.@Nullable Found duplicates;
+  private final PeriodSamples samples;
 
   DistributedRead(
       ProcessTime period,
       SplitJob<RowTask.Result, RowTask.SplitRows> job,
-      Deduplicator.@Nullable Found duplicates) {
+      Deduplicator.@Nullable Found duplicates,
+      PeriodSamples samples) {
+    this.samples = samples;
     this.period = period;
     this.job = job;
     this.duplicates = duplicates;
@@ -68,6 +72,9 @@ public final class DistributedRead implements PeriodReader.FileReader, AutoClose
       }
       if (duplicates != null) {
         duplicates.leftOut(rows.duplicates());
+      }
+      if (rows.sample() != null) {
+        samples.add(file.name(), rows.sample());
       }
       lines += part.lines();
       results.add(part);

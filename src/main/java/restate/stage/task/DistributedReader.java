@@ -23,6 +23,7 @@ import restate.input.RowReader;
 import restate.input.archive.PeriodRequest;
 import restate.model.ProcessTime;
 import restate.stage.StagingFiles;
+import restate.stage.redelivery.PeriodSamples;
 import restate.stage.unique.Deduplicator;
 import restate.stage.unique.KeyCollector;
 
@@ -93,7 +94,8 @@ public final class DistributedReader {
       PeriodRequest request,
       ReadRules rules,
       StagingFiles staging,
-      Deduplicator.@Nullable Found found) {
+      Deduplicator.@Nullable Found found,
+      PeriodSamples samples) {
     Map<Part, Range<Integer>> known =
         Objects.requireNonNullElse(positions.remove(request.period()), Map.of());
     Function<InputSplit, byte[]> duplicates =
@@ -111,13 +113,17 @@ public final class DistributedReader {
                 "read " + request.period(),
                 splits ->
                     new RowTask(
-                        rules, staging.form(), splits, splits.stream().map(duplicates).toList()),
+                        rules,
+                        staging.form(),
+                        splits,
+                        splits.stream().map(duplicates).toList(),
+                        samples.plan().orElse(null)),
                 RowTask.Result.class,
                 RowTask.Result::splits,
                 RowTask.SplitRows::outcome));
     try {
       run(job, request);
-      return new DistributedRead(request.period(), job, found);
+      return new DistributedRead(request.period(), job, found, samples);
     } catch (RuntimeException e) {
       job.close();
       throw e;

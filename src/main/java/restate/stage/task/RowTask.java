@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.input.RowSink;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.stage.EventHourPartitioner;
 import restate.stage.PeriodWriter;
 import restate.stage.StagedFile;
 import restate.stage.StagingFiles;
+import restate.stage.redelivery.FileSample;
+import restate.stage.redelivery.RowSampler;
 import restate.stage.unique.DuplicateFilter;
 
 /**
@@ -22,7 +25,11 @@ import restate.stage.unique.DuplicateFilter;
  *     BitSet
  */
 record RowTask(
-    ReadRules rules, StagingFiles.Form form, List<InputSplit> splits, List<byte[]> duplicates)
+    ReadRules rules,
+    StagingFiles.Form form,
+    List<InputSplit> splits,
+    List<byte[]> duplicates,
+    RowSampler.@Nullable Plan sampling)
     implements Task<RowTask.Result> {
   record Result(List<SplitRows> splits, List<StagedFile> files) {}
 
@@ -31,7 +38,8 @@ record RowTask(
       InputSplit.Outcome outcome,
       EventHourPartitioner.Tally tally,
       Map<EventHour, Long> duplicates,
-      @Nullable String rejects) {}
+      @Nullable String rejects,
+      @Nullable FileSample sample) {}
 
   @Override
   public Result run(Context context) {
@@ -63,15 +71,23 @@ record RowTask(
       EventHourPartitioner partitioner =
           new EventHourPartitioner(rules.bounds(), rules.shape(), writer, rejects::add);
       partitioner.beginFile(split.name());
-      InputSplit.Outcome outcome =
-          split.read(
-              rules,
-              context,
-              new DuplicateFilter(
-                  BitSet.valueOf(duplicates.get(at)),
-                  partitioner,
-                  time -> leftOut.merge(grain.hourAt(grain.index(time)), 1L, Long::sum)));
-      return new SplitRows(outcome, partitioner.tally(), leftOut, rejects.nameIfWritten());
+      RowSink rows =
+          new DuplicateFilter(
+              BitSet.valueOf(duplicates.get(at)),
+              partitioner,
+              time -> leftOut.merge(grain.hourAt(grain.index(time)), 1L, Long::sum));
+      long bytes = Math.min(split.part().end(), split.size()) - split.part().start();
+      RowSampler sampler =
+          sampling == null
+              ? null
+              : new RowSampler(sampling, bytes, split.readSpec(), rules.shape(), rows);
+      InputSplit.Outcome outcome = split.read(rules, context, sampler == null ? rows : sampler);
+      return new SplitRows(
+          outcome,
+          partitioner.tally(),
+          leftOut,
+          rejects.nameIfWritten(),
+          sampler == null ? null : sampler.sample());
     }
   }
 }

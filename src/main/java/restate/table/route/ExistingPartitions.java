@@ -43,7 +43,7 @@ public final class ExistingPartitions {
   Held of(PeriodRequest request) {
     PeriodHistory history = ledger.period(request.period());
     SortedMap<Partition, Long> rows = history.current().map(this::kept).orElseGet(TreeMap::new);
-    if (request.kind() == Version.Kind.STRAGGLER
+    if (request.kind().isAddition()
         && history.unfinished().isEmpty()
         && table.exists()
         && (!table.hasPosition()

@@ -4,12 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
-import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class JudgeIT {
@@ -25,7 +24,8 @@ class JudgeIT {
     List<Event> rows = pipeline.land(0, Event.of(0, 40, 1));
     pipeline.land(5, Event.of(5, 40, 1));
     pipeline.ok("load");
-    pipeline.land(0, rows.subList(0, 19));
+
+    pipeline.land(0, rows.subList(1, 20));
     pipeline.land(7 * 24, Event.of(7 * 24, 9, 1));
     pipeline.land(
         Event.period(6) + "-1.txt", Event.tsv(Event.of(6, 20, 1)).replaceAll("Z\t\\d+", "Z\t"));
@@ -84,18 +84,15 @@ class JudgeIT {
   }
 
   @Test
-  void withoutTheKeysTheSameFindingsAreWarnings() {
+  void withoutTheKeysASmallPeriodIsOnlyAWarning() {
     pipeline.configure(YAML);
     List<Event> rows = pipeline.land(0, Event.of(0, 40, 1));
-    pipeline.land(
-        Event.period(1) + "-1.txt", Event.tsv(Event.of(1, 20, 1)).replaceAll("Z\t\\d+", "Z\t"));
     pipeline.land(7 * 24, Event.of(7 * 24, 9, 1));
     assertThat(pipeline.ok("load").texts("warnings"))
-        .satisfiesExactly(
-            warning -> assertThat(warning).contains("nearly always filled"),
-            warning -> assertThat(warning).contains("where 40 is usual"));
-
-    pipeline.land(0, rows.subList(0, 19));
+        .singleElement()
+        .asString()
+        .contains("where 40 is usual");
+    pipeline.land(0, rows.subList(1, 20));
     assertThat(pipeline.ok("reprocess", "--process-time", FIRST).texts("warnings"))
         .singleElement()
         .asString()
@@ -105,21 +102,28 @@ class JudgeIT {
   }
 
   @Test
-  void redeliveryUnderANewNameIsNoticed() {
-    pipeline.configure(YAML + "source: {redelivery: refuse}");
-    List<Event> rows = pipeline.land(0, Event.of(0, 4, 1));
+  void columnThatTurnsNullIsRefusedUntilItIsForcedOnce() {
+    pipeline.configure(YAML).land(0, Event.of(0, 20, 1));
     pipeline.ok("load");
-    TestFiles.delete(pipeline.path("landing/" + FIRST + "-1.txt"));
-    pipeline.land(FIRST + "-again.txt", Event.tsv(Event.withOtherValues(rows)));
+    IntStream.rangeClosed(1, 5).forEach(this::landWithoutPlayTimes);
+    assertThat(
+            pipeline
+                .json("load")
+                .exits(3)
+                .says("has no play_time_ms in 20 of its 20 rows")
+                .each("periods", "outcome"))
+        .hasSize(5)
+        .containsOnly("refused");
 
-    pipeline.run("load").exits(3).says("may be a redelivery", "--missing drop");
-    pipeline.run("reprocess", "--all").exits(3).says("may be a redelivery");
-    assertThat(pipeline.configure(YAML).ok("load", "--dry-run").texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("Both are loaded");
-    pipeline.ok("reprocess", "--process-time", FIRST, "--missing", "drop");
+    pipeline.ok("load", "--process-time", Event.period(5), "--force", "--reason", "it is retired");
+    IntStream.rangeClosed(6, 8).forEach(index -> pipeline.land(index, Event.of(index, 20, 1)));
+    landWithoutPlayTimes(9);
+    assertThat(pipeline.ok("load").each("periods", "outcome")).hasSize(8).containsOnly("loaded");
+  }
 
-    pipeline.expect(Map.of(0, Event.withOtherValues(rows)));
+  private void landWithoutPlayTimes(int index) {
+    pipeline.land(
+        Event.period(index) + "-1.txt",
+        Event.tsv(Event.of(index, 20, 1)).replaceAll("Z\t\\d+", "Z\t"));
   }
 }

@@ -35,25 +35,36 @@ class WrongYearIT {
   }
 
   @Test
+  void periodOverADayAheadIsRefusedEvenIfItsRowsAgree() {
+    pipeline.at("2017-01-12T01:30:00Z");
+    List<Event> tomorrow = pipeline.land(25, Event.of(25, 2, 0));
+    pipeline.land(26, Event.of(26, 2, 0));
+    pipeline
+        .run("load")
+        .exits(3)
+        .says(
+            Event.period(26) + "-1.txt is named for a period that starts more than a day from now");
+    pipeline.run("reprocess", "--process-time", Event.period(26)).exits(3);
+    pipeline.expect(Map.of(0, real, 25, tomorrow));
+  }
+
+  @Test
   @Tag("slow")
   void forcedOutlierSetsNoCutOffAndTakesItsGapsAwayWithIt() {
     pipeline.ok("load");
-    List<String> typos = List.of("2007011201", "2021011201", "9999123123");
+    List<String> typos = List.of("2007011201", "2021011201");
     for (String period : typos) {
-      pipeline.land(period + "-1.txt", stray);
+      pipeline.land(period + "-1.txt", stray.replace("device", period));
       pipeline.run("load").exits(3).says("force it: restate reprocess --process-time " + period);
       pipeline.ok("reprocess", "--process-time", period);
     }
 
     CommandResult expiry = pipeline.ok("expire");
     assertThat(expiry.json().at("/floors/table").asText()).isEqualTo("2015120900");
-    assertThat(expiry.texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("2021011201, 9999123123");
+    assertThat(expiry.texts("warnings")).singleElement().asString().contains("2021011201");
     CommandResult status = pipeline.ok("status");
-    assertThat(status.each("gap_ranges", "periods")).containsExactly("87670", "35064", "69942189");
-    assertThat(status.texts("gaps")).hasSize(10_000).endsWith("9999123122");
+    assertThat(status.each("gap_ranges", "periods")).containsExactly("87670", "35064");
+    assertThat(status.texts("gaps")).hasSize(10_000).endsWith("2021011200");
 
     typos.forEach(period -> pipeline.ok("reprocess", "--process-time", period, "--empty"));
     assertThat(pipeline.ok("status").texts("gaps")).isEmpty();

@@ -7,13 +7,13 @@ import restate.storage.HadoopStorage;
 import restate.storage.Location;
 
 /** Runs each task in this JVM, and the first one twice, as YARN may. */
-final class LocalTaskRunner implements TaskRunner {
+public final class LocalTaskRunner implements TaskRunner {
   private final Location folder;
   private final long splitSize;
   private final Optional<MaskKey> maskKey;
   private int mostTasks;
 
-  LocalTaskRunner(Location folder, long splitSize, Optional<MaskKey> maskKey) {
+  public LocalTaskRunner(Location folder, long splitSize, Optional<MaskKey> maskKey) {
     this.folder = folder;
     this.splitSize = splitSize;
     this.maskKey = maskKey;

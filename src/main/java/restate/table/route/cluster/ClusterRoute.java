@@ -66,7 +66,7 @@ public final class ClusterRoute implements LoadRoute {
     if (reader.needsEveryRow(request)) {
       run.report()
           .warn(
-              "Files are read by restate, not in place: unique and expect.not-null need to see every row.");
+              "Files are read by restate, not in place: unique, expect.not-null and source.redelivery need to see every row.");
       return reader.read(request, number, area.files(), approval);
     }
     if (hiveTable.isOffline() || hiveTable.databaseStatement().isPresent()) {

@@ -1,0 +1,270 @@
+package restate.command.load;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import restate.commit.Run;
+import restate.config.SourceSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodFiles;
+import restate.input.compression.FileContent;
+import restate.input.landing.FileNames;
+import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.storage.Folders;
+
+/** Finds new files that have the bytes of another file, once both are decompressed. */
+final class CopyFinder {
+  private final Run run;
+  private final PeriodFiles files;
+  private final SourceSettings source;
+  private final Map<LandingFile, Optional<String>> heads = new HashMap<>();
+  private final Map<ProcessTime, List<Copy>> copies = new TreeMap<>();
+
+  /** The files of the periods that this run has approved, by their checksums and their heads. */
+  private final Map<String, Original> approved = new HashMap<>();
+
+  /** A file that is in the archive, unless it has expired. */
+  private record Original(ProcessTime period, String name, String sha256, long size) {
+    Original(ProcessTime period, Version.SourceFile file) {
+      this(period, file.name(), file.sha256(), file.size());
+    }
+  }
+
+  /** A copy, which counts as one once its original is in the table if that is new too. */
+  private record Copy(LandingFile file, FileFingerprint fingerprint, Optional<String> awaited) {}
+
+  CopyFinder(Run run, PeriodFiles files) {
+    this.run = run;
+    this.files = files;
+    this.source = files.settings().source();
+  }
+
+  /**
+   * Returns the new files without those that are copies: of one of these files of the period, of a
+   * file that was skipped in it, or of another new one.
+   */
+  List<LandingFile> withoutCopies(
+      ProcessTime period, List<LandingFile> fresh, Stream<Version.SourceFile> known) {
+    copies.remove(period);
+    if (fresh.isEmpty() || !files.settings().shaping().refusesRedelivery()) {
+      return fresh;
+    }
+    Map<Optional<String>, List<Original>> originals =
+        Stream.concat(
+                known.map(file -> new Original(period, file)), skippedIn(period, fresh.get(0)))
+            .distinct()
+            .collect(groupingBy(original -> archived(original).flatMap(FileContent::head)));
+    Map<Optional<String>, List<LandingFile>> kept = new HashMap<>();
+    Set<LandingFile> leftOut = new HashSet<>();
+    // A copy's name is longer, as in "a (1).txt" or "a.txt.gz", and a correction comes under the
+    // original's.
+    for (LandingFile file :
+        fresh.stream().sorted(Comparator.comparingInt(one -> one.name().length())).toList()) {
+      Optional<String> head = head(file);
+      if (head.isEmpty()) {
+        continue;
+      }
+      boolean isOld =
+          Stream.of(head, Optional.<String>empty())
+              .flatMap(key -> originals.getOrDefault(key, List.of()).stream())
+              .anyMatch(original -> !original.name().equals(file.name()) && isCopy(file, original));
+      List<LandingFile> alike = kept.computeIfAbsent(head, key -> new ArrayList<>());
+      Optional<LandingFile> twin =
+          isOld
+              ? Optional.empty()
+              : alike.stream().filter(other -> isCopy(file, other)).findFirst();
+      if (isOld || twin.isPresent()) {
+        leftOut.add(file);
+        file.checksum()
+            .ifPresent(
+                sum ->
+                    copies
+                        .computeIfAbsent(period, key -> new ArrayList<>())
+                        .add(new Copy(file, file.fingerprint(sum), twin.map(LandingFile::name))));
+      } else {
+        alike.add(file);
+      }
+    }
+    return fresh.stream().filter(file -> !leftOut.contains(file)).toList();
+  }
+
+  /** Returns the fingerprint of a file that is being loaded, with what finds copies of it later. */
+  FileFingerprint fingerprint(LandingFile file, Archive.ArchivedFile copy) {
+    return file.fingerprint(copy.sha256()).withHead(head(file).orElse(null));
+  }
+
+  /**
+   * Refuses a version if one of these new files has rows, and the bytes of another period's file.
+   */
+  void checkOtherPeriods(Version next, List<LandingFile> fresh) {
+    ProcessTime period = next.processTime();
+    Map<String, Original> own = new HashMap<>();
+    for (LandingFile file : fresh) {
+      Optional<Version.SourceFile> read =
+          next.file(file.name())
+              .filter(any -> next.rows() + next.duplicateCount() > 0 && any.records() > 0);
+      for (String sum :
+          read.stream()
+              .flatMap(loaded -> Stream.concat(Stream.of(loaded.sha256()), head(file).stream()))
+              .toList()) {
+        own.put(sum, new Original(period, read.orElseThrow()));
+        Optional.ofNullable(approved.get(sum))
+            .or(() -> inTable(sum))
+            .filter(other -> !other.period().equals(period) && isCopy(file, other))
+            .ifPresent(other -> refuse(period, file, other));
+      }
+    }
+    approved.putAll(own);
+  }
+
+  /** Records the copies whose originals are in, so that no later load looks at them. */
+  void record() {
+    copies.forEach(
+        (period, found) -> {
+          Optional<Version> current = run.ledger().period(period).current();
+          List<Copy> settled =
+              found.stream()
+                  .filter(
+                      copy ->
+                          copy.awaited().stream()
+                              .allMatch(
+                                  name ->
+                                      current.flatMap(version -> version.file(name)).isPresent()))
+                  .toList();
+          settled.forEach(copy -> run.report().skipped(copy.fingerprint()));
+          record(period, settled.stream().filter(this::isInLanding).toList());
+        });
+    copies.clear();
+  }
+
+  private void record(ProcessTime period, List<Copy> settled) {
+    if (settled.isEmpty()) {
+      return;
+    }
+    List<FileFingerprint> fingerprints = settled.stream().map(Copy::fingerprint).toList();
+    if (source.move()) {
+      // Only a file whose very bytes are archived leaves landing.
+      files.copy(period, settled.stream().map(Copy::file).toList());
+    }
+    run.record(new Entry.Copies(period, fingerprints));
+    run.perform(() -> files.deleteFromLanding(period, fingerprints));
+  }
+
+  private boolean isInLanding(Copy copy) {
+    return files
+        .landing()
+        .get()
+        .flatMap(folder -> Folders.pathBelow(folder, copy.file().listed().location()))
+        .equals(Optional.of(copy.file().name()));
+  }
+
+  private void refuse(ProcessTime period, LandingFile file, Original other) {
+    String finding =
+        Wording.printable(file.name() + " has the bytes of " + other.name())
+            + ", which is loaded in period "
+            + other.period()
+            + ".";
+    if (files.settings().shaping().refusesRedelivery()) {
+      throw new Refusal(
+          finding
+              + "\nTo leave it out: restate skip "
+              + Wording.shellWord(file.name())
+              + " --reason TEXT\nTo keep both: restate reprocess --process-time "
+              + period
+              + " --missing keep\nIf the other is in the wrong period, take it out of landing, then: restate reprocess --process-time "
+              + other.period()
+              + " --missing drop (or --empty, if it is the only file)");
+    }
+    run.report().warn(finding + " Both are loaded.");
+  }
+
+  private Optional<Original> inTable(String sum) {
+    return run.ledger()
+        .files()
+        .holderOf(sum)
+        .flatMap(
+            holder ->
+                run.ledger()
+                    .period(holder.period())
+                    .current()
+                    .flatMap(version -> version.file(holder.name()))
+                    .map(file -> new Original(holder.period(), file)));
+  }
+
+  private Stream<Original> skippedIn(ProcessTime period, LandingFile sibling) {
+    FileNames names = new FileNames(source);
+    return run.ledger().files().allSkipped().entrySet().stream()
+        .filter(
+            file ->
+                !source.periodFromModified()
+                    && names.period(file.getKey(), sibling.listed()).equals(Optional.of(period)))
+        .flatMap(
+            file ->
+                file.getValue().stream()
+                    .map(sum -> new Original(Archive.NO_PERIOD, file.getKey(), sum, 0)));
+  }
+
+  private boolean isCopy(LandingFile file, LandingFile other) {
+    return givesSameRows(file.name(), other.name())
+        && file.inspect(
+                source.read(),
+                FileContent.of(other.name(), other.listed(), source.read())::isSameAs)
+            .orElse(false);
+  }
+
+  /** Of an original that has expired or lost records to an erasure, only the checksum is left. */
+  private boolean isCopy(LandingFile file, Original original) {
+    Optional<FileContent> kept = archived(original);
+    return givesSameRows(file.name(), original.name())
+        && file.inspect(
+                source.read(),
+                content ->
+                    kept.map(content::isSameAs)
+                        .orElseGet(
+                            () ->
+                                (file.listed().size() == original.size()
+                                        && file.matches(original.sha256()))
+                                    || content.sha256().equals(Optional.of(original.sha256()))))
+            .orElse(false);
+  }
+
+  /** The same bytes are other rows if the event time, or a value, comes from the file's path. */
+  private boolean givesSameRows(String name, String otherName) {
+    ReadSpec readSpec = files.readSpec().get();
+    return name.equals(otherName) || !readSpec.mapping().isPlaceInFile(readSpec.eventTime());
+  }
+
+  private Optional<FileContent> archived(Original original) {
+    return files
+        .archive()
+        .folderOf(original.period())
+        .child(original.sha256())
+        .stat()
+        .map(entry -> FileContent.of(original.name(), entry, source.read()));
+  }
+
+  private Optional<String> head(LandingFile file) {
+    return heads.computeIfAbsent(
+        file,
+        key ->
+            file.listed().size() > 0
+                ? file.inspect(source.read(), FileContent::head).flatMap(head -> head)
+                : Optional.empty());
+  }
+}

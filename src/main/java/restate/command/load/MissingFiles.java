@@ -1,0 +1,108 @@
+package restate.command.load;
+
+import static java.util.stream.Collectors.toCollection;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import restate.commit.Run;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.landing.FileStates;
+import restate.input.landing.Landing;
+import restate.input.landing.LandingFile;
+import restate.ledger.PeriodChange;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+
+/**
+ * Decides what a reprocess does about loaded files that its folder lacks.
+ *
+ * @param folder the folder of corrections, or else landing
+ * @param moves whether loaded files are taken out of landing
+ */
+record MissingFiles(
+    Run run,
+    Reprocess.Request request,
+    Landing folder,
+    ProcessTime period,
+    FileStates states,
+    boolean moves) {
+
+  /**
+   * Returns the names of the files whose rows are to go, or refuses if that is the operator's
+   * choice.
+   *
+   * @param moved an interrupted change that has taken files out of landing
+   */
+  List<String> toDrop(Optional<Version> base, Optional<PeriodChange> moved) {
+    boolean corrects = request.from().isPresent();
+    boolean drop = request.missing().equals(Optional.of(Reprocess.Missing.DROP));
+    Set<String> present =
+        folder.files(period).stream().map(LandingFile::name).collect(toCollection(HashSet::new));
+    if (present.isEmpty()) {
+      if (corrects) {
+        throw new Refusal(
+            folder.folder() + " has no file of this period. Check --from, and the files' names.");
+      }
+      if (drop) {
+        run.report()
+            .warn(
+                "Landing has no file of "
+                    + period
+                    + ", so none counts as missing. To drop some, put the others in a folder and pass --from.");
+      }
+      return List.of();
+    }
+    moved
+        .filter(any -> !corrects)
+        .ifPresent(change -> change.taken().forEach(file -> present.add(file.name())));
+    List<String> missing =
+        base.stream()
+            .flatMap(version -> version.files().stream())
+            .filter(file -> !present.contains(file.name()) && (file.inLanding() || corrects))
+            .map(Version.SourceFile::name)
+            .toList();
+    if (!missing.isEmpty() && request.missing().isEmpty()) {
+      throw new Refusal(
+          folder.folder()
+              + " has files of this period, but not "
+              + Wording.some(missing)
+              + ".\nAdd --missing keep to take those from the archive, or --missing drop to take"
+              + " their rows out.");
+    }
+    if (!drop || missing.isEmpty()) {
+      return List.of();
+    }
+    folder.requireWhole();
+    if (!corrects && moves) {
+      checkNotLeftovers(base, missing);
+    }
+    return missing;
+  }
+
+  /**
+   * Refuses if landing may hold only what an interrupted reprocess had yet to remove. Running it
+   * again must not drop the files that it did remove.
+   */
+  private void checkNotLeftovers(Optional<Version> base, List<String> missing) {
+    if (base.flatMap(
+                version ->
+                    version.kind().isConsequence()
+                        ? run.ledger().period(period).lastOwnVersion()
+                        : base)
+            .filter(version -> version.kind() == Version.Kind.REPROCESS)
+            .isPresent()
+        && folder.files(period).stream()
+            .allMatch(
+                file ->
+                    states.isAsLastTaken(file)
+                        && states.afterReading(period, file) == FileStates.State.LOADED)) {
+      throw new Refusal(
+          "Landing has only loaded files, which an interrupted reprocess may have left behind.\nTo finish that one: restate load\nTo drop "
+              + Wording.some(missing)
+              + ", put the other files in a folder and pass it with --from.");
+    }
+  }
+}

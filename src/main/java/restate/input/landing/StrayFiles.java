@@ -1,0 +1,296 @@
+package restate.input.landing;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Suppliers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.input.InputFile;
+import restate.input.Reject;
+import restate.input.RowReader;
+import restate.input.RowSink;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.model.Durations;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.ProcessTime;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+import restate.storage.OpenFiles;
+
+/**
+ * Finds the landing files that hold rows of the table and that no load will take: those whose name
+ * gives no period, and those that a writer has left unfinished. It reads such a file once.
+ */
+public final class StrayFiles {
+  private static final Duration ABANDONED_AFTER = Duration.ofHours(6);
+
+  /** A file that is younger may change again, so it is not worth a ledger entry. */
+  private static final Duration REMEMBERED_AFTER = Duration.ofHours(1);
+
+  private static final int REJECTS_READ = 100;
+  private static final Pattern NOT_OF_THE_STEM =
+      Pattern.compile("\\.(gz|bz2|xz|zst|zip)$|[^\\p{L}/]");
+
+  private final Landing landing;
+  private final Ledger ledger;
+  private final TableSettings settings;
+  private final Supplier<Optional<ReadSpec>> readSpec;
+  private final Instant now;
+  private final FileStates states;
+  private final FileNames names;
+  private final List<Found> found = new ArrayList<>();
+  private final List<FileFingerprint> withoutRows = new ArrayList<>();
+
+  /**
+   * A stray file.
+   *
+   * @param digits the period that its name suggests, which need not be a real time
+   * @param advice what is wrong with it, and the commands that settle it
+   */
+  public record Found(
+      Entry.Strays.Stray stray,
+      Optional<String> digits,
+      boolean hasImpossibleTime,
+      String advice) {}
+
+  /** Examines the files. The read spec is asked for only if one has to be read. */
+  public StrayFiles(
+      Landing landing,
+      Ledger ledger,
+      TableSettings settings,
+      Supplier<Optional<ReadSpec>> readSpec,
+      Instant now) {
+    this.landing = landing;
+    this.ledger = ledger;
+    this.settings = settings;
+    this.readSpec = Suppliers.memoize(readSpec::get);
+    this.now = now;
+    this.states = new FileStates(ledger);
+    this.names = new FileNames(settings.source());
+    examineMisnamed();
+    examineUnfit();
+    examineTemporary();
+    examineOpen();
+  }
+
+  public List<Found> found() {
+    return List.copyOf(found);
+  }
+
+  /** Returns what to record of the files that had no rows, so that they are not read again. */
+  public List<FileFingerprint> withoutRows() {
+    return List.copyOf(withoutRows);
+  }
+
+  /** A name that fits the pattern is this feed's, so its file is refused whatever it holds. */
+  private void examineMisnamed() {
+    for (Landing.Misnamed file : landing.misnamed()) {
+      if (!states.isSkipped(file.file())) {
+        found.add(
+            new Found(
+                rowsIn(file.file())
+                    .orElseGet(
+                        () ->
+                            new Entry.Strays.Stray(
+                                file.file().fingerprint(file.file().unreadSum()), List.of())),
+                Optional.of(file.digits()),
+                true,
+                file.advice()));
+      }
+    }
+  }
+
+  private void examineUnfit() {
+    OpenFiles open = new OpenFiles();
+    Supplier<Set<String>> stems =
+        Suppliers.memoize(() -> landing.namesWithPeriod().map(StrayFiles::stem).collect(toSet()));
+    for (LandingFile file : landing.unfit()) {
+      // A log such as access.log gets its period when it is rotated.
+      boolean mayBeLive =
+          !isOlderThan(file, ABANDONED_AFTER)
+              && (!isOlderThan(file, settings.source().settle())
+                  || (CharMatcher.inRange('0', '9').matchesNoneOf(file.listed().name())
+                      && stems.get().contains(stem(file.name())))
+                  || open.hasWriter(file.listed().location()));
+      if (!mayBeLive) {
+        examine(
+            file,
+            Optional.empty(),
+            "its name gives no process time (" + settings.source().period().shape() + ")",
+            "Rename it, or correct source.file-pattern.");
+      }
+    }
+  }
+
+  private void examineTemporary() {
+    Supplier<NavigableSet<String>> finished =
+        Suppliers.memoize(() -> landing.namesWithPeriod().collect(toCollection(TreeSet::new)));
+    for (LandingFile file : landing.temporary()) {
+      String twin = names.finished(file.name()).orElseThrow();
+      if (isOlderThan(file, ABANDONED_AFTER)
+          && ledger.files().periodOf(twin).isEmpty()
+          && !finished.get().contains(twin)
+          && finished.get().subSet(twin + ".", twin + "/").isEmpty()) {
+        examine(
+            file,
+            names.digits(twin, file.listed()),
+            "it has had its temporary name, untouched, for over "
+                + Durations.format(ABANDONED_AFTER),
+            "If its writer is gone, rename it to " + Wording.printable(twin) + ".");
+      }
+    }
+  }
+
+  /** HDFS does not change the time of an open file, so its period must be long over too. */
+  private void examineOpen() {
+    SourceSettings source = settings.source();
+    for (ProcessTime period : landing.unsettledPeriods()) {
+      for (LandingFile file : landing.unsettledFiles(period)) {
+        if (file.waitingFor().equals(Optional.of(LandingFile.OPEN))
+            && isOlderThan(file, ABANDONED_AFTER)
+            && source.period().end(period, source.nameZone()).plus(ABANDONED_AFTER).isBefore(now)) {
+          examine(
+              file,
+              Optional.of(period.digits()),
+              "a writer has kept it open, untouched, for over " + Durations.format(ABANDONED_AFTER),
+              "Have the writer close it, or load it as it is: restate load "
+                  + Wording.shellWord(file.listed().location().toString())
+                  + " --process-time "
+                  + period);
+        }
+      }
+    }
+  }
+
+  private void examine(LandingFile file, Optional<String> digits, String fault, String remedy) {
+    if (states.isSkipped(file)) {
+      return;
+    }
+    rowsIn(file)
+        // A link such as latest.csv has the bytes of a file that is loaded.
+        .filter(stray -> ledger.files().holderOf(stray.file().sha256()).isEmpty())
+        .ifPresent(
+            stray ->
+                found.add(
+                    new Found(
+                        stray,
+                        digits,
+                        false,
+                        Wording.printable(file.name())
+                            + " holds rows of this table, and is not loaded, since "
+                            + fault
+                            + ".\n"
+                            + remedy
+                            + "\nTo leave it out, add it to source.ignore, or: restate skip "
+                            + Wording.shellWord(file.name())
+                            + " --reason TEXT")));
+  }
+
+  /** Returns the file with the hours of its rows, unless it has none or cannot be read. */
+  private Optional<Entry.Strays.Stray> rowsIn(LandingFile file) {
+    Optional<Entry.Strays.Stray> known =
+        ledger.files().strays().stream()
+            .filter(stray -> stray.file().equals(file.fingerprint(stray.file().sha256())))
+            .findFirst();
+    if (known.isPresent() || file.listed().size() <= 0 || readSpec.get().isEmpty()) {
+      return known;
+    }
+    String foreign = LandingFile.foreignSum(readSpec.get().orElseThrow());
+    if (ledger.files().knownChecksum(file.name(), file.listed()).equals(Optional.of(foreign))) {
+      return Optional.empty();
+    }
+    Optional<List<EventHour>> hours =
+        file.inspect(settings.source().read(), content -> hoursOf(content.file()));
+    if (hours.equals(Optional.of(List.of())) && isOlderThan(file, REMEMBERED_AFTER)) {
+      withoutRows.add(file.fingerprint(foreign));
+    }
+    return hours
+        .filter(some -> !some.isEmpty())
+        .flatMap(
+            some ->
+                file.checksum().map(sum -> new Entry.Strays.Stray(file.fingerprint(sum), some)));
+  }
+
+  private List<EventHour> hoursOf(InputFile file) {
+    ReadSpec spec = readSpec.get().orElseThrow();
+    Grain grain = ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
+    HourCollector rows = new HourCollector(grain, settings.source().maxEventHours());
+    try {
+      RowReader.read(
+          new InputFile(
+              file.name(),
+              file.location(),
+              file.size(),
+              file.hints().withMaskKey(settings.shaping().maskKey()),
+              file.progress()),
+          spec,
+          new RowShape(
+              spec.columns(), spec.eventTime(), grain, StorageLimits.of(settings.storedAs())),
+          rows);
+    } catch (Refusal cutShortOrForeign) {
+      // The rows before the fault decide.
+      return rows.hours();
+    }
+    return rows.hours();
+  }
+
+  private boolean isOlderThan(LandingFile file, Duration age) {
+    return age.isZero() || Instant.ofEpochMilli(file.listed().modified()).plus(age).isBefore(now);
+  }
+
+  private static String stem(String name) {
+    return NOT_OF_THE_STEM.matcher(name).replaceAll("");
+  }
+
+  /** Collects the event hours of a file in which at least half of the records are rows. */
+  private static final class HourCollector implements RowSink {
+    private final Grain grain;
+    private final int most;
+    private final SortedSet<Long> hours = new TreeSet<>();
+    private long moreRowsThanRejects;
+
+    HourCollector(Grain grain, int most) {
+      this.grain = grain;
+      this.most = most;
+    }
+
+    @Override
+    public void row(long line, Instant eventTime, @Nullable Object[] values) {
+      moreRowsThanRejects++;
+      if (hours.size() < most) {
+        hours.add(grain.index(eventTime));
+      }
+    }
+
+    @Override
+    public void reject(Reject reject) {
+      if (--moreRowsThanRejects < -REJECTS_READ) {
+        throw new Refusal("It is of another feed.");
+      }
+    }
+
+    List<EventHour> hours() {
+      return moreRowsThanRejects < 0 ? List.of() : hours.stream().map(grain::hourAt).toList();
+    }
+  }
+}
