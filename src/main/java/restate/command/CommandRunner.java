@@ -26,6 +26,7 @@ import restate.report.RunReport;
 import restate.stage.PeriodReader;
 import restate.stage.unique.KeyStore;
 import restate.storage.Location;
+import restate.storage.PrivateFolders;
 import restate.table.HiveTable;
 import restate.table.Workspace;
 import restate.table.route.RouteBatch;
@@ -96,6 +97,7 @@ public record CommandRunner(
           workspace.checked(run.ledger());
           open(spec, context);
         });
+    run.perform(() -> closeState(run.report()));
     workspace.checked(run.ledger());
     context.table().checkIfMoved();
     try {
@@ -110,6 +112,15 @@ public record CommandRunner(
     }
     follow(spec, context);
     run.conclude(spec.usesHive());
+  }
+
+  private void closeState(RunReport report) {
+    for (Location open : PrivateFolders.closeState(workspace.state())) {
+      report.warn(
+          "Other users can read "
+              + open
+              + ", and this user cannot close it. As its owner, run restate load, or chmod o-rwx on it.");
+    }
   }
 
   /** Does the recovery and checks that must precede the work, and follow each yield of the lock. */

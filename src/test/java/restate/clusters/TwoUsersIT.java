@@ -68,6 +68,7 @@ class TwoUsersIT {
     assertThat(grantWhatDoctorAsks()).isPositive();
     site.useEveryFeature(way.contains("acid"), true);
     assertOnlyAnalystsRead();
+    assertStateIsClosed();
   }
 
   @Test
@@ -84,6 +85,19 @@ class TwoUsersIT {
     }
     denied.exits(0);
     pipeline.expect(Map.of(0, fixed));
+  }
+
+  @Test
+  void hiveReadsTheClosedArchiveOnTheClusterRoute() throws Exception {
+    site.configure("route: cluster\nsource: {archive: move}");
+    grantWhatDoctorAsks();
+    List<Event> events = site.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    assertThat(pipeline.ok(RemoteSite.REPROCESS).json().get("warnings")).isEmpty();
+    pipeline.expect(Map.of(0, events));
+    assertThat(hdfs.superuser.getAclStatus(site.path("state/archive")).getEntries())
+        .contains(AclEntry.parseAclEntry("user:hive:r-x", true));
+    assertStateIsClosed();
   }
 
   @Test
@@ -117,6 +131,17 @@ class TwoUsersIT {
           });
     }
     throw new AssertionError("doctor still finds faults");
+  }
+
+  private void assertStateIsClosed() throws Exception {
+    FileSystem stranger =
+        FileSystem.get(hdfs.superuser.getUri(), hdfs.superuser.getConf(), "stranger");
+    assertThat(site.files("state/archive")).isNotEmpty();
+    for (Path file : site.files("state")) {
+      assertThatThrownBy(() -> stranger.access(file, FsAction.READ))
+          .as("%s", file)
+          .isInstanceOf(AccessControlException.class);
+    }
   }
 
   private void assertOnlyAnalystsRead() throws Exception {

@@ -85,6 +85,10 @@ public class Archive {
     };
   }
 
+  public Location folder() {
+    return folder;
+  }
+
   public FencedDeleter deleter() {
     return deleter;
   }

@@ -16,6 +16,7 @@ import restate.model.MaskKey;
 import restate.storage.FileEntry;
 import restate.storage.Json;
 import restate.storage.Location;
+import restate.storage.PrivateFolders;
 import restate.storage.Storage;
 import restate.storage.Workers;
 
@@ -55,6 +56,8 @@ public final class JobFolder implements AutoCloseable {
     if (all.isEmpty()) {
       return List.of();
     }
+    // It lies in staging, but only the tasks read it, and they run as this user.
+    PrivateFolders.createClosed(folder);
     Workers.map(
         IntStream.range(0, tasks).boxed().toList(),
         number ->

@@ -89,7 +89,8 @@ public final class RouteBatch implements PeriodBatch {
                   reader,
                   areas.create(transaction),
                   transaction,
-                  workspace.settings().source());
+                  workspace.settings().source(),
+                  files.archive().folder());
         };
     this.staging = route.staging();
     this.rejects =

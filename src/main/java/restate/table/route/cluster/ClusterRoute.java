@@ -20,6 +20,9 @@ import restate.ledger.Version;
 import restate.model.ReadSpec;
 import restate.stage.EventHourPartitioner;
 import restate.stage.PeriodReader;
+import restate.storage.FolderRights;
+import restate.storage.Folders;
+import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
@@ -36,6 +39,7 @@ public final class ClusterRoute implements LoadRoute {
   private final ScanTable table;
   private final ClusterScanner scanner;
   private final PeriodReader reader;
+  private final Location archive;
 
   public ClusterRoute(
       Run run,
@@ -43,10 +47,12 @@ public final class ClusterRoute implements LoadRoute {
       PeriodReader reader,
       StagingArea area,
       Transaction transaction,
-      SourceSettings source) {
+      SourceSettings source,
+      Location archive) {
     this.run = run;
     this.hiveTable = hiveTable;
     this.reader = reader;
+    this.archive = archive;
     this.area = area;
     this.table = new ScanTable(area.table(), hiveTable.shape(), hiveTable::session);
     this.scanner = new ClusterScanner(table, area.beside("scans"), hiveTable.shape(), source);
@@ -69,7 +75,9 @@ public final class ClusterRoute implements LoadRoute {
               "Files are read by restate, not in place: unique, expect.not-null and source.redelivery need to see every row.");
       return reader.read(request, number, area.files(), approval);
     }
-    if (hiveTable.isOffline() || hiveTable.databaseStatement().isPresent()) {
+    if (hiveTable.isOffline()
+        || hiveTable.databaseStatement().isPresent()
+        || !letHiveRead(request)) {
       return reader.read(request, number, area.files(), approval);
     }
     Supplier<Map<String, ClusterScanner.Outcome>> outcomes =
@@ -124,6 +132,22 @@ public final class ClusterRoute implements LoadRoute {
   public void close() {
 
     scanner.close();
+  }
+
+  /** Returns false if the request has archived files, and Hive cannot be let into the archive. */
+  private boolean letHiveRead(PeriodRequest request) {
+    if (request.inputs().stream()
+        .allMatch(input -> Folders.pathBelow(archive, input.copy().location()).isEmpty())) {
+      return true;
+    }
+    // If Hive's user is unknown and lacks the right, its failure says how to grant that.
+    return hiveTable
+        .location()
+        .or(() -> hiveTable.catalog().databaseLocation(hiveTable.sql().name()))
+        .flatMap(uri -> Folders.onSameStore(archive, uri))
+        .filter(any -> !run.report().isDryRun())
+        .map(folder -> FolderRights.letServerRead(archive, folder))
+        .orElse(true);
   }
 
   private ReadResult read(
