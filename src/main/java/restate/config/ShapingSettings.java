@@ -99,7 +99,7 @@ public record ShapingSettings(
       throw root.error("unique", "unique needs a key, as in {key: [message_id], within: 6h}.");
     }
     Duration longest = Duration.ofMinutes((long) MOST_PERIODS_IN_WINDOW * period.minutes());
-    Duration within = section.value("within", Durations::parse).orElse(Duration.ZERO);
+    Duration within = section.value("within", Durations::parse).orElse(UniqueKey.DEFAULT_WINDOW);
     if (within.compareTo(longest) > 0) {
       throw section.error(
           "within",
@@ -109,7 +109,7 @@ public record ShapingSettings(
               + Durations.format(longest)
               + ".");
     }
-    return Optional.of(new UniqueKey(key, within));
+    return Optional.of(UniqueKey.of(key, within, period));
   }
 
   private static Expectations expectations(YamlSection root, List<Column> columns) {

@@ -309,18 +309,10 @@ public final class PeriodReader {
 
   private final class ArchivedRows implements Deduplicator.Rows {
     @Override
-    public long collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys) {
-      if (distributed.isPresent()) {
-        return distributed.get().collectKeys(request, rules(request.period()), columns, keys);
-      }
-      KeyCollector collector = new KeyCollector(columns, tableShape.get(), keys);
-      readHere(request, collector);
-      return collector.emptyKeys();
-    }
-
-    @Override
-    public void warn(String warning) {
-      warnings.accept(warning);
+    public void collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys) {
+      distributed.ifPresentOrElse(
+          tasks -> tasks.collectKeys(request, rules(request.period()), columns, keys),
+          () -> readHere(request, new KeyCollector(columns, tableShape.get(), keys)));
     }
 
     @Override

@@ -53,13 +53,12 @@ public final class DistributedReader {
     this.warnings = warnings;
   }
 
-  /** Passes on the keys of the period's rows, and returns how many were only empty text. */
-  public long collectKeys(
+  /** Passes on the keys of the period's rows. */
+  public void collectKeys(
       PeriodRequest request, ReadRules rules, List<String> columns, KeyCollector.Keys keys) {
     KeyCollector.checkColumns(columns, rules.shape());
     Map<Part, Range<Integer>> found = new HashMap<>();
     long rows = 0;
-    long emptyKeys = 0;
     try (SplitJob<KeyTask.Result, KeyTask.SplitKeys> job =
         new SplitJob<>(
             runner,
@@ -82,11 +81,9 @@ public final class DistributedReader {
         found.put(new Part(read.split().name(), read.split().part()), range);
         found.merge(new Part(read.split().name(), FilePart.WHOLE), range, Range::span);
         rows += result.rows();
-        emptyKeys += result.emptyKeys();
       }
     }
     positions.put(request.period(), found);
-    return emptyKeys;
   }
 
   /** Has tasks stage the period's rows, without the duplicates if those have been found. */

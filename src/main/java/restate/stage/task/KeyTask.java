@@ -17,7 +17,7 @@ record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
   record Result(List<SplitKeys> splits) {}
 
   /** What one split gave. Its keys are in the file of this name. */
-  record SplitKeys(InputSplit.Outcome outcome, String file, long rows, long emptyKeys) {}
+  record SplitKeys(InputSplit.Outcome outcome, String file, long rows) {}
 
   @Override
   public Result run(Context context) {
@@ -63,7 +63,7 @@ record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
                             }));
             InputSplit.Outcome outcome = split.read(rules, context, collector);
             out.writeInt(END);
-            return new SplitKeys(outcome, file.name(), collector.rowCount(), collector.emptyKeys());
+            return new SplitKeys(outcome, file.name(), collector.rowCount());
           }
         });
   }

@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Wording;
 import restate.input.RowSink;
 import restate.input.archive.PeriodRequest;
 import restate.ledger.Duplicates;
@@ -59,13 +58,11 @@ public final class Deduplicator {
 
   /** Reads the records of periods. */
   public interface Rows {
-    /** Passes on the keys of the period's rows, and returns how many were only empty text. */
-    long collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
+    /** Passes on the keys of the period's rows. */
+    void collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
 
     /** Returns a request for a version's files, or empty, with a warning, if they are gone. */
     Optional<PeriodRequest> replay(Version version);
-
-    void warn(String warning);
   }
 
   private record Staged(PeriodRequest request, Version version) {}
@@ -162,7 +159,8 @@ public final class Deduplicator {
         files ->
             files.isEmpty()
                 || !files.get(0).name().equals(nameOf(version, recorded.rule()))
-                || KeyComparison.repeatedKeysOf(files.get(0), files.subList(1, files.size()))
+                || KeyComparison.repeatedKeysOf(
+                        recorded.rule(), files.get(0), files.subList(1, files.size()))
                     .equals(recorded.repeatedKeys()));
   }
 
@@ -198,14 +196,7 @@ public final class Deduplicator {
 
   private Found find(PeriodRequest request, UniqueKey rule, List<Version> window) {
     try (HashBuckets buckets = new HashBuckets()) {
-      long emptyKeys = rows.collectKeys(request, rule.columns(), buckets::add);
-      if (emptyKeys > 1 && !request.isReplay()) {
-        rows.warn(
-            Wording.count(emptyKeys, "record")
-                + " of "
-                + request.period()
-                + " have empty text as their key, and count as duplicates of one another. If they have no key, set source.null-marker to \"\" or leave the field out, and reprocess.");
-      }
+      rows.collectKeys(request, rule.columns(), buckets::add);
       return withKeys(
           window,
           rule,
@@ -215,7 +206,7 @@ public final class Deduplicator {
               DataOutputStream out =
                   new DataOutputStream(
                       new BufferedOutputStream(Channels.newOutputStream(keys), 64 * 1024));
-              KeyComparison comparison = KeyComparison.ofRows(buckets, earlier, out);
+              KeyComparison comparison = KeyComparison.ofRows(rule, buckets, earlier, out);
               out.flush();
               return new Found(rule, comparison, keys);
             } catch (IOException | RuntimeException e) {

@@ -14,6 +14,7 @@ import restate.input.Reject;
 import restate.input.RowSink;
 import restate.model.PackedRows;
 import restate.model.RowShape;
+import restate.model.UniqueKey;
 
 /** Passes on the key of each row, with the row's position among those that it has seen. */
 public final class KeyCollector implements RowSink {
@@ -22,7 +23,6 @@ public final class KeyCollector implements RowSink {
   private final boolean[] isSpan;
   private ByteBuffer key = ByteBuffer.allocate(256);
   private long rows;
-  private long emptyKeys;
 
   /** Takes keys in the order of their rows. The bytes are valid only during the call. */
   public interface Keys {
@@ -35,7 +35,6 @@ public final class KeyCollector implements RowSink {
     this.columns = names.stream().mapToInt(shape::indexOf).toArray();
     this.isSpan = new boolean[columns.length];
     for (int i = 0; i < columns.length; i++) {
-
       isSpan[i] = shape.columns().get(columns[i]).type().isText();
     }
   }
@@ -108,16 +107,31 @@ public final class KeyCollector implements RowSink {
     return parts;
   }
 
-  /** Returns how many keys had nothing but empty text. */
-  public long emptyKeys() {
-    return emptyKeys;
+  /**
+   * Returns true if the rule lets a collected key make duplicates. Keys with an empty part are
+   * collected under every rule, so that one stored file serves them all.
+   */
+  static boolean counts(UniqueKey rule, byte[] key, int offset, int length) {
+    if (!rule.emptyIsNull()) {
+      return true;
+    }
+    if (rule.columns().size() == 1) {
+      return length > 0;
+    }
+    for (int end = offset + length; end > offset; ) {
+      int part = ByteBuffer.wrap(key).getInt(end - Integer.BYTES);
+      if (part == 0) {
+        return false;
+      }
+      end -= Integer.BYTES + part;
+    }
+    return true;
   }
 
   /** A key with a null is never a duplicate, so it is not collected. */
   private void finish(boolean whole) {
     checkRowCount(rows + 1);
     if (whole) {
-      emptyKeys += key.position() == columns.length * Integer.BYTES ? 1 : 0;
       // A key of one part needs no length.
       keys.add(key.array(), key.position() - (columns.length == 1 ? Integer.BYTES : 0), rows);
     }

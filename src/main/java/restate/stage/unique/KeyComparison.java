@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import restate.error.Pause;
+import restate.model.UniqueKey;
 import restate.stage.HashBuckets;
 import restate.storage.Workers;
 
@@ -32,7 +33,8 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
   private static final int BYTES_WORTH_A_THREAD = 16 * 1024;
 
   /** Compares collected keys, and writes the distinct ones as a {@link KeyFile}. */
-  static KeyComparison ofRows(HashBuckets own, List<KeyFile> earlier, DataOutputStream distinct)
+  static KeyComparison ofRows(
+      UniqueKey rule, HashBuckets own, List<KeyFile> earlier, DataOutputStream distinct)
       throws IOException {
     BitSet duplicates = new BitSet();
     IntFunction<KeyTable> tables =
@@ -41,7 +43,8 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
           own.forEach(
               bucket,
               (bytes, offset, length, row) -> {
-                if (!table.add(bytes, offset, length, row)) {
+                if (!table.add(bytes, offset, length, row)
+                    && KeyCollector.counts(rule, bytes, offset, length)) {
                   synchronized (duplicates) {
                     duplicates.set((int) row);
                   }
@@ -50,6 +53,7 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
           return table;
         };
     return compare(
+        rule,
         buckets ->
             own.hasSpilled()
                 ? Workers.map(buckets, tables::apply)
@@ -60,7 +64,8 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
   }
 
   /** Returns the {@link #repeatedKeys} of stored keys, without reading the period's files. */
-  static String repeatedKeysOf(KeyFile own, List<KeyFile> earlier) throws IOException {
+  static String repeatedKeysOf(UniqueKey rule, KeyFile own, List<KeyFile> earlier)
+      throws IOException {
     Function<List<Integer>, List<KeyTable>> tables =
         buckets ->
             buckets.stream()
@@ -72,11 +77,16 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
                     })
                 .toList();
     return compare(
-            tables, earlier, new DataOutputStream(OutputStream.nullOutputStream()), new BitSet())
+            rule,
+            tables,
+            earlier,
+            new DataOutputStream(OutputStream.nullOutputStream()),
+            new BitSet())
         .repeatedKeys();
   }
 
   private static KeyComparison compare(
+      UniqueKey rule,
       Function<List<Integer>, List<KeyTable>> own,
       List<KeyFile> earlier,
       DataOutputStream distinct,
@@ -92,8 +102,10 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
         KeyFile.writeSection(table.section(), distinct);
         table.forEachRepeated(
             (bytes, offset, length, row) -> {
-              repeated.putInt(length).putBytes(bytes, offset, length);
-              duplicates.set((int) row);
+              if (KeyCollector.counts(rule, bytes, offset, length)) {
+                repeated.putInt(length).putBytes(bytes, offset, length);
+                duplicates.set((int) row);
+              }
             });
       }
     }

@@ -38,6 +38,7 @@ class RunAgainIT {
   @Test
   @Tag("slow")
   void rollbackThatALoadFinishedIsNotDoneTwiceNorOverAStraggler() {
+    pipeline.configure(DIRECT + "replace: drop");
     loadVersions();
     Crash.at(pipeline, Progress.Step.PUBLISH, 2, ROLLBACK);
     pipeline.ok("load");

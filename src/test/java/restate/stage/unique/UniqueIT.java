@@ -135,15 +135,13 @@ class UniqueIT {
     pipeline.ok("verify", "--deep");
   }
 
-  /** Each record is a key and a note, with a colon between them. */
   @Test
   void periodWhoseFilesHaveExpiredHoldsUpNoRun() {
     pipeline.configure(YAML + "route: direct\nretention: {archive: 1h}");
     land(0, "a", "x:1");
-    land(1, "a", "x:2", ":3", ":4");
+    land(1, "a", "x:2", "z:3");
     land(4, "a", "y:5");
-    assertThat(pipeline.ok("load").toString())
-        .contains("2 records of " + Event.period(1) + " have empty text as their key");
+    pipeline.ok("load");
     pipeline.ok("expire");
     TestFiles.delete(pipeline.path("landing/" + Event.period(1) + "-a.txt"));
 
@@ -152,6 +150,7 @@ class UniqueIT {
     assertThat(pipeline.ok("status").texts("unfinished")).isEmpty();
   }
 
+  /** Each record is a key and a note, with a colon between them. */
   private void land(int index, String name, String... records) {
     pipeline.land(
         Event.period(index) + "-" + name + ".txt",
