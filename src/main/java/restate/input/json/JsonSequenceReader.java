@@ -1,5 +1,6 @@
 package restate.input.json;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.primitives.Bytes;
 import java.io.IOException;
@@ -29,6 +30,8 @@ import restate.model.ReadSettings;
  */
 final class JsonSequenceReader extends TextReader implements RawRecordReader.Splitting {
 
+  private static final int BYTES_PER_KEY_TABLE = 16 * 1024;
+
   private final BlockSource blocks;
   private final byte lineBreak;
   private byte[] buffer = {};
@@ -46,6 +49,8 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
   private int recordStart;
 
   private FilePart part = FilePart.WHOLE;
+  private JsonFactory parsers = newParsers();
+  private long bytesParsed;
 
   JsonSequenceReader(TextFile text) {
     super(text, ReadSettings.Format.JSONL);
@@ -145,7 +150,11 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
 
   /** Takes the object that starts here, or returns null if anything is wrong with it. */
   private @Nullable RawRecord sound() {
-    try (JsonParser parser = JsonValues.JSON.createParser(new Lookahead())) {
+    if (bytesParsed > BYTES_PER_KEY_TABLE) {
+      parsers = newParsers();
+      bytesParsed = 0;
+    }
+    try (JsonParser parser = parsers.createParser(new Lookahead())) {
       parser.nextToken();
       JsonValues.Parsed parsed = JsonValues.parse(parser, line);
       int length = (int) parser.currentLocation().getByteOffset();
@@ -161,6 +170,14 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
     } catch (IOException e) {
       return null;
     }
+  }
+
+  /**
+   * Jackson counts bytes only in a parser with a table of keys. The table is renewed often, so that
+   * it stays cheap to copy.
+   */
+  private static JsonFactory newParsers() {
+    return JsonValues.JSON.rebuild().enable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
   }
 
   /** An object that is followed by anything but another may be the first part of a broken one. */
@@ -274,6 +291,7 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
       int count = Math.min(Math.min(length, STEP), end - start - offset);
       System.arraycopy(buffer, start + offset, into, at, count);
       offset += count;
+      bytesParsed += count;
       return count;
     }
   }

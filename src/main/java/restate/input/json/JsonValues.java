@@ -22,8 +22,14 @@ import restate.input.TypedValue;
  * JSON text to the values of a {@link RawRecord} and back. A number keeps the digits that it had.
  */
 public final class JsonValues {
+  /**
+   * Keeps no table of the keys that it has seen. Jackson copies that table for each parser that
+   * meets a new key, which takes quadratic time where all keys differ.
+   */
   static final JsonFactory JSON =
       JsonFactory.builder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
