@@ -86,7 +86,8 @@ final class FormatKeys {
         source.value("line-pattern", FormatKeys::linePattern).orElse(null),
         source.text("records").orElse(null),
         source.has("protobuf") ? protobuf(source, base) : null,
-        source.value("max-expansion", SourceSection::positive).orElse(null));
+        source.value("max-expansion", SourceSection::positive).orElse(null),
+        true);
   }
 
   private static Format format(YamlSection source) {

@@ -8,6 +8,7 @@ import restate.error.Wording;
 import restate.input.avro.AvroReader;
 import restate.input.csv.CsvReader;
 import restate.input.json.JsonFormat;
+import restate.input.mapping.FolderFieldReader;
 import restate.input.mapping.MappedRecordReader;
 import restate.input.orc.OrcReader;
 import restate.input.parquet.ParquetReader;
@@ -54,8 +55,14 @@ public final class InputFormats {
     return start.matches("(?s)PAR1([\\x00-\\x08\\x0e-\\x1f].*)?") ? Format.PARQUET : null;
   }
 
-  /** Opens a reader of the file's own fields, which maps, drops and masks nothing. */
+  /**
+   * Opens a reader of the fields of the file and its folders, which maps, drops and masks nothing.
+   */
   public static RawRecordReader openFormat(InputFile file, ReadSpec readSpec) {
+    return FolderFieldReader.open(file, readSpec, own -> openBytes(file, own));
+  }
+
+  private static RawRecordReader openBytes(InputFile file, ReadSpec readSpec) {
     byte[] head = head(file);
     Format wanted = readSpec.read().format();
     Format binary = binaryFormat(new String(head, StandardCharsets.ISO_8859_1));

@@ -54,6 +54,11 @@ public record ReadHints(
         Optional.empty());
   }
 
+  /** Returns true if the file has been loaded before, and must give the same rows again. */
+  public boolean isReplay() {
+    return recorded.isPresent() || rules == Rules.LEGACY;
+  }
+
   public ReadHints withMaskKey(Optional<MaskKey> key) {
     return new ReadHints(recorded, rules, period, key);
   }

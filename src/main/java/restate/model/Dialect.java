@@ -1,5 +1,8 @@
 package restate.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param delimiting null unless the file, or a Kafka value in it, is delimited text
  * @param decimalMark the mark used to read numbers such as 1,234, in which the mark could also be a
  *     thousands separator
+ * @param folderFields the keys of the file's {@code key=value} folders that are fields of its
+ *     records
+ * @param localInt96 whether Parquet's INT96 times are wall-clock times, and not UTC
  */
 public record Dialect(
     ReadSettings.Format format,
@@ -17,7 +23,9 @@ public record Dialect(
     @Nullable Character lineBreak,
     @Nullable Delimiting delimiting,
     @Nullable DateOrder dateOrder,
-    @Nullable Character decimalMark) {
+    @Nullable Character decimalMark,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> folderFields,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean localInt96) {
 
   /**
    * How lines are split into fields.
@@ -35,13 +43,39 @@ public record Dialect(
       int trailingWidth,
       @Nullable Boolean quotes) {}
 
+  public Dialect {
+    folderFields = List.copyOf(Objects.requireNonNullElse(folderFields, List.of()));
+  }
+
+  /** Creates a dialect with no folder fields and no local INT96 times. */
+  public Dialect(
+      ReadSettings.Format format,
+      @Nullable String encoding,
+      @Nullable Character lineBreak,
+      @Nullable Delimiting delimiting,
+      @Nullable DateOrder dateOrder,
+      @Nullable Character decimalMark) {
+    this(format, encoding, lineBreak, delimiting, dateOrder, decimalMark, List.of(), false);
+  }
+
   /** Returns the dialect of a file that is not text. */
   public static Dialect of(ReadSettings.Format format, @Nullable Delimiting delimiting) {
     return new Dialect(format, null, null, delimiting, null, null);
   }
 
   public Dialect withValues(@Nullable DateOrder order, @Nullable Character mark) {
-    return new Dialect(format, encoding, lineBreak, delimiting, order, mark);
+    return new Dialect(
+        format, encoding, lineBreak, delimiting, order, mark, folderFields, localInt96);
+  }
+
+  public Dialect withFolderFields(List<String> keys) {
+    return new Dialect(
+        format, encoding, lineBreak, delimiting, dateOrder, decimalMark, keys, localInt96);
+  }
+
+  public Dialect withLocalInt96(boolean local) {
+    return new Dialect(
+        format, encoding, lineBreak, delimiting, dateOrder, decimalMark, folderFields, local);
   }
 
   /** Adds what reading another part of the same file has needed. The two must not contradict. */
@@ -52,12 +86,16 @@ public record Dialect(
         lineBreak,
         delimiting == null || delimiting.quotes() == null ? other.delimiting : delimiting,
         dateOrder != null ? dateOrder : other.dateOrder,
-        decimalMark != null ? decimalMark : other.decimalMark);
+        decimalMark != null ? decimalMark : other.decimalMark,
+        folderFields,
+        localInt96);
   }
 
   /** Returns true if the two dialects could give different values for the same bytes. */
   public boolean contradicts(Dialect other) {
     return differ(encoding, other.encoding)
+        || !folderFields.equals(other.folderFields)
+        || localInt96 != other.localInt96
         || differ(dateOrder, other.dateOrder)
         || differ(decimalMark, other.decimalMark)
         || (delimiting != null

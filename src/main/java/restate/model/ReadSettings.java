@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param linePattern a regular expression with named groups, or {@code combined}
  * @param records the path of the array that holds a JSON document's records
  * @param maxExpansion how many times its size a compressed file may hold, or null for the default
+ * @param namedBranches whether a union keeps its branch's name where no column says if it should.
+ *     This is no key: it is false in a table that has read files without those names.
  */
 public record ReadSettings(
     Format format,
@@ -29,7 +31,8 @@ public record ReadSettings(
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String linePattern,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String records,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ProtobufSchema protobuf,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namedBranches) {
   public static final ReadSettings DETECTED = of(Format.AUTO, null, null);
 
   /** Returns settings that detect everything but what is given here. */
@@ -50,7 +53,8 @@ public record ReadSettings(
         null,
         null,
         null,
-        null);
+        null,
+        true);
   }
 
   /** Returns an encoding's canonical name, or throws an {@link IllegalArgumentException}. */
@@ -79,7 +83,8 @@ public record ReadSettings(
         linePattern,
         records,
         protobuf,
-        maxExpansion);
+        maxExpansion,
+        namedBranches);
   }
 
   public ReadSettings withSchemas(String folder) {
@@ -98,7 +103,8 @@ public record ReadSettings(
         linePattern,
         records,
         protobuf,
-        maxExpansion);
+        maxExpansion,
+        namedBranches);
   }
 
   public ReadSettings ignoringExtraColumns() {
@@ -117,7 +123,28 @@ public record ReadSettings(
         linePattern,
         records,
         protobuf,
-        maxExpansion);
+        maxExpansion,
+        namedBranches);
+  }
+
+  public ReadSettings withoutNamedBranches() {
+    return new ReadSettings(
+        format,
+        timeFormat,
+        delimiter,
+        header,
+        quotes,
+        encoding,
+        nullMarker,
+        decimalMark,
+        ignoreExtraColumns,
+        schemas,
+        backslashEscapes,
+        linePattern,
+        records,
+        protobuf,
+        maxExpansion,
+        false);
   }
 
   /** The format of a file after decompression. */

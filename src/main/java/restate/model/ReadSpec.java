@@ -73,7 +73,7 @@ public record ReadSpec(
         List.of(),
         eventTime,
         zone,
-        read,
+        read.withoutNamedBranches(),
         mapping,
         new Shaping(shaping.drop(), shaping.range(), shaping.masked(), null));
   }
@@ -84,6 +84,13 @@ public record ReadSpec(
 
   public ReadSpec withSettings(ReadSettings other) {
     return new ReadSpec(columns, olderWidths, eventTime, zone, other, mapping, shaping);
+  }
+
+  /** Returns a read spec that gives new files the same kind of rows as the table's earlier ones. */
+  public ReadSpec continuing(List<ReadSpec> earlier) {
+    boolean named = earlier.stream().allMatch(old -> old.read().namedBranches());
+    return succeeding(earlier.stream().map(ReadSpec::names))
+        .withSettings(named ? read : read.withoutNamedBranches());
   }
 
   /**

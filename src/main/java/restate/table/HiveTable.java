@@ -101,7 +101,7 @@ public final class HiveTable implements AutoCloseable {
   /** Returns the read spec with which new files are read. */
   public ReadSpec readSpec() {
     if (readSpec == null) {
-      readSpec = known().schema().readSpec().succeeding(ledger.readSpecs().map(ReadSpec::names));
+      readSpec = known().schema().readSpec().continuing(ledger.readSpecs().toList());
     }
     return readSpec;
   }

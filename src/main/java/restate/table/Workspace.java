@@ -198,9 +198,7 @@ public record Workspace(
             () ->
                 Lists.reverse(ledger.readSpecs().map(ReadSpec::columns).toList()).stream()
                     .max(Comparator.comparing(List::size)))
-        .map(
-            columns ->
-                settings.readSpec(columns).succeeding(ledger.readSpecs().map(ReadSpec::names)));
+        .map(columns -> settings.readSpec(columns).continuing(ledger.readSpecs().toList()));
   }
 
   /** Returns the periods that were last read with other settings, and can be read again. */

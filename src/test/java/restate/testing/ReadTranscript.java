@@ -1,26 +1,32 @@
 package restate.testing;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.input.InputFile;
 import restate.input.ReadHints;
+import restate.input.ReadResult;
 import restate.input.Reject;
 import restate.input.RowReader;
 import restate.input.RowSink;
+import restate.model.Dialect;
 import restate.model.Grain;
 import restate.model.MaskKey;
 import restate.model.PackedRows;
 import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
 import restate.storage.Json;
@@ -32,17 +38,34 @@ public final class ReadTranscript implements RowSink {
   private static final Optional<MaskKey> KEY = Optional.of(new MaskKey("key"));
 
   private final List<String> items = new ArrayList<>();
+  private final List<String> values = new ArrayList<>();
   private long fastRows;
+  private @Nullable Dialect dialect;
 
   private ReadTranscript() {}
 
   /** Reads a file with and without the fast path, and requires the same from both. */
   public static ReadTranscript ofBothPaths(Path file, String yaml) {
+    return ofBothPaths(
+        file,
+        "file",
+        yaml,
+        ReadHints.fresh(Optional.of(new ProcessTime("2017011200"))),
+        UnaryOperator.identity());
+  }
+
+  /** Does the same for a file with this path below landing, and with a changed read spec. */
+  public static ReadTranscript ofBothPaths(
+      Path file, String name, String yaml, ReadHints hints, UnaryOperator<ReadSpec> change) {
     new TestPipeline(file.getParent()).configure(yaml);
     TableSettings settings =
         TestSettings.read(file.getParent(), Map.of(MaskKey.VARIABLE, "key")).table();
-    ReadTranscript fast = read(file, settings, true);
-    List<String> general = read(file, settings, false).items;
+    InputFile input =
+        new InputFile(
+            name, TestLocations.of(file), file.toFile().length(), hints.withMaskKey(KEY), at -> {});
+    ReadSpec readSpec = change.apply(settings.readSpec(settings.columns()));
+    ReadTranscript fast = read(input, readSpec, true);
+    List<String> general = read(input, readSpec, false).items;
     for (int at = 0; at < Math.min(general.size(), fast.items.size()); at++) {
       assertThat(fast.items.get(at))
           .as("%s, item %d, with\n%s", file.getFileName(), at, yaml)
@@ -54,6 +77,17 @@ public final class ReadTranscript implements RowSink {
 
   public List<String> items() {
     return items;
+  }
+
+  /** Returns the values of each row after its first, as a JSON array with single quotes. */
+  public List<String> values() {
+    return values;
+  }
+
+  /** Returns the dialect that the ledger would record, as it would be read from there. */
+  public Dialect dialect() {
+    return TestFiles.unchecked(
+        () -> Json.MAPPER.readValue(Json.text(requireNonNull(dialect)), Dialect.class));
   }
 
   /** Returns how many rows took the fast path. */
@@ -71,6 +105,7 @@ public final class ReadTranscript implements RowSink {
         Stream.of(values)
             .map(value -> value == null ? "" : value.getClass().getSimpleName())
             .toList();
+    this.values.add(Json.text(Arrays.copyOfRange(values, 1, values.length)).replace('"', '\''));
     items.add("row " + line + " " + eventTime + " " + Json.text(values) + types);
   }
 
@@ -90,20 +125,14 @@ public final class ReadTranscript implements RowSink {
     items.add("dropped");
   }
 
-  private static ReadTranscript read(Path file, TableSettings settings, boolean fastPath) {
+  private static ReadTranscript read(InputFile file, ReadSpec readSpec, boolean fastPath) {
     ReadTranscript transcript = new ReadTranscript();
-    ReadHints hints = ReadHints.fresh(Optional.of(new ProcessTime("2017011200"))).withMaskKey(KEY);
+    RowShape shape =
+        new RowShape(readSpec.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
     try {
-      transcript.items.add(
-          RowReader.read(
-                  new InputFile(
-                      "file", TestLocations.of(file), file.toFile().length(), hints, at -> {}),
-                  settings.readSpec(settings.columns()),
-                  new RowShape(
-                      settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null)),
-                  transcript,
-                  fastPath)
-              .toString());
+      ReadResult result = RowReader.read(file, readSpec, shape, transcript, fastPath);
+      transcript.items.add(result.toString());
+      transcript.dialect = result.dialect();
     } catch (Refusal refusal) {
       transcript.items.add(refusal.getMessage());
     }

@@ -20,6 +20,7 @@ import restate.input.InputFormats;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
 import restate.input.ReadHints;
+import restate.input.mapping.FolderFields;
 import restate.input.mapping.MappedRecordReader;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
@@ -140,12 +141,14 @@ final class FeedSample {
 
   private void read(String path, FileEntry file, long most, int files) {
     List<Map<String, @Nullable Object>> chosen = new ArrayList<>();
+    FolderFields folders = FolderFields.of(path).withoutTimes();
     try (RawRecordReader reader = InputFormats.open(InputFile.of(file, ReadHints.NONE), readSpec)) {
       reader.names().filter(names -> agrees(true)).ifPresent(this::resolve);
       long longest = 1;
       int count = 0;
       for (RawRecord record; count < most && (record = reader.next()) != null; count++) {
         Optional<Map<String, @Nullable Object>> values = see(path, record, reader.format());
+        values.ifPresent(own -> seeFolders(folders, own));
         // This is reservoir sampling, which favours no part of the file.
         int slot = chosen.size() < KEPT_RECORDS / files ? chosen.size() : random.nextInt(count + 1);
         if (values.isPresent() && slot < KEPT_RECORDS / files) {
@@ -200,6 +203,25 @@ final class FeedSample {
       }
     }
     return Optional.of(values);
+  }
+
+  /** Adds the fields of a file's folders to a record that has no such fields of its own. */
+  private void seeFolders(FolderFields folders, Map<String, @Nullable Object> values) {
+    folders
+        .values()
+        .forEach(
+            (name, value) -> {
+              String essence = FieldNames.essence(name);
+              if (!clashing.contains(essence)) {
+                Field field =
+                    fields.computeIfAbsent(
+                        essence, any -> new Field(name, new TypeInference(name)));
+                if (!values.containsKey(field.name())) {
+                  values.put(field.name(), value);
+                  field.type().seeCell(value);
+                }
+              }
+            });
   }
 
   /** The first record settles whether fields have names. */

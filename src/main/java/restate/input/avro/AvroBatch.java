@@ -17,6 +17,7 @@ import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 import restate.input.InputLimits;
+import restate.input.UnionChoice;
 import restate.input.fastpath.BatchReader;
 import restate.input.fastpath.ByteArena;
 import restate.input.fastpath.FieldBatch;
@@ -30,6 +31,7 @@ final class AvroBatch implements BatchReader.Batch {
   private static final int UNKNOWN = -1;
 
   private final Schema schema;
+  private final List<UnionChoice> unions;
   private final ByteArena arena = new ByteArena(ReadAhead.PART_BYTES);
   private final IdentityHashMap<Schema, GenericDatumReader<Object>> readers =
       new IdentityHashMap<>();
@@ -42,33 +44,45 @@ final class AvroBatch implements BatchReader.Batch {
   private int at;
   private @Nullable BinaryDecoder decoder;
 
-  /** How one value is read. A record that a path leads into, or a union, has parts. */
+  /**
+   * How one value is read. A record that a path leads into has parts, and so has a union that gives
+   * no struct.
+   */
   private record Step(
       Schema schema,
       PlannedField field,
+      UnionChoice unions,
       List<Step> parts,
       @Nullable ChronoUnit timeUnit,
       boolean local) {
-    static Step of(Schema schema, PlannedField field) {
+    static Step of(Schema schema, PlannedField field, UnionChoice unions) {
       List<Step> parts = new ArrayList<>();
-      if (schema.isUnion()) {
-        schema.getTypes().forEach(branch -> parts.add(of(branch, field)));
+      if (schema.isUnion() && !unions.isStruct(schema, AvroValues::branches)) {
+        schema.getTypes().forEach(branch -> parts.add(of(branch, field, unions)));
       } else if (schema.getType() == Schema.Type.RECORD && field.opens() && !field.isTakenWhole()) {
         schema
             .getFields()
-            .forEach(inner -> parts.add(of(inner.schema(), field.child(inner.name()))));
+            .forEach(
+                inner ->
+                    parts.add(
+                        of(
+                            inner.schema(),
+                            field.child(inner.name()),
+                            unions.inField(inner.name()))));
       }
       String logical = schema.getLogicalType() == null ? "" : schema.getLogicalType().getName();
       return new Step(
           schema,
           field,
+          unions,
           parts,
           logical.contains("timestamp") ? AvroValues.unitOf(logical) : null,
           logical.startsWith("local"));
     }
   }
 
-  AvroBatch(Schema schema) {
+  AvroBatch(Schema schema, List<UnionChoice> unions) {
+    this.unions = unions;
     this.schema = schema;
   }
 
@@ -104,7 +118,9 @@ final class AvroBatch implements BatchReader.Batch {
   public void fill(FieldBatch target, List<PlannedField> fields) throws IOException {
     Step[] steps = new Step[fields.size()];
     Arrays.setAll(
-        steps, field -> Step.of(schema.getFields().get(field).schema(), fields.get(field)));
+        steps,
+        field ->
+            Step.of(schema.getFields().get(field).schema(), fields.get(field), unions.get(field)));
     at = 0;
     for (int row = 0; row < target.size(); row++) {
       for (Step step : steps) {
@@ -119,7 +135,7 @@ final class AvroBatch implements BatchReader.Batch {
     at = starts[row];
     GenericRecord record = (GenericRecord) decode(schema);
     endRecord(row);
-    return AvroValues.fields(record, 0);
+    return AvroValues.fields(record, unions);
   }
 
   private void endRecord(int row) throws IOException {
@@ -131,7 +147,7 @@ final class AvroBatch implements BatchReader.Batch {
 
   private void read(Step given, FieldBatch target, int row) throws IOException {
     Step step =
-        given.schema().getType() == Schema.Type.UNION
+        given.schema().getType() == Schema.Type.UNION && !given.parts().isEmpty()
             ? given.parts().get(Math.toIntExact(whole()))
             : given;
     PlannedField field = step.field();
@@ -165,7 +181,7 @@ final class AvroBatch implements BatchReader.Batch {
     } else if (logical instanceof LogicalTypes.Date) {
       target.put(step.field(), row, FieldVector.DATE, value);
     } else {
-      target.putObject(step.field(), row, AvroValues.value(value, step.schema(), 1));
+      target.putObject(step.field(), row, AvroValues.value(value, step.schema(), step.unions(), 1));
     }
   }
 
@@ -174,7 +190,8 @@ final class AvroBatch implements BatchReader.Batch {
       target.putObject(
           step.field(),
           row,
-          AvroValues.value(decode(step.schema()), step.schema(), step.field().keys().size()));
+          AvroValues.value(
+              decode(step.schema()), step.schema(), step.unions(), step.field().keys().size()));
     }
     for (Step part : step.parts()) {
       read(part, target, row);

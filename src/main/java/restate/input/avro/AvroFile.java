@@ -1,5 +1,6 @@
 package restate.input.avro;
 
+import com.google.common.primitives.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -8,6 +9,7 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.file.SeekableInput;
@@ -22,6 +24,7 @@ import restate.input.BadFileException;
 import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputLimits;
+import restate.input.JoinedFiles;
 
 /**
  * The records of an Avro container file, in the schema that it was written with. Any call may throw
@@ -150,10 +153,11 @@ public final class AvroFile implements AutoCloseable {
     long start = reader.previousSync();
     if (start != checkedBlock && start < size) {
       checkedBlock = start;
-      BinaryDecoder header =
-          DecoderFactory.get()
-              .binaryDecoder(
-                  bytes.readAt(start, (int) Math.min(size - start, BLOCK_HEADER_BYTES)), null);
+      byte[] next = bytes.readAt(start, (int) Math.min(size - start, BLOCK_HEADER_BYTES));
+      if (Bytes.indexOf(next, DataFileConstants.MAGIC) == 0) {
+        throw JoinedFiles.refusal(LABEL);
+      }
+      BinaryDecoder header = DecoderFactory.get().binaryDecoder(next, null);
       header.readLong();
       if (header.readLong() > size - start) {
         throw new EOFException("its last block is incomplete");

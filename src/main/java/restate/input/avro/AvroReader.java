@@ -11,6 +11,7 @@ import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputFormats;
 import restate.input.RawRecordReader;
+import restate.input.UnionChoice;
 import restate.input.fastpath.BatchReader;
 import restate.input.fastpath.ReadAhead;
 import restate.input.kafka.KafkaFile;
@@ -25,11 +26,13 @@ public final class AvroReader extends BatchReader {
 
   private final AvroFile file;
   private final List<String> names;
+  private final List<UnionChoice> unions;
 
   private AvroReader(AvroFile file, ReadSpec readSpec) {
     super(ReadSettings.Format.AVRO, AvroFile.LABEL);
     this.file = file;
     this.names = names(file.schema(), readSpec);
+    this.unions = UnionChoice.ofFields(names, readSpec);
   }
 
   public static RawRecordReader open(InputFile input, ReadSpec readSpec) {
@@ -52,7 +55,7 @@ public final class AvroReader extends BatchReader {
 
   @Override
   protected @Nullable Batch readBatch(int rows) throws IOException {
-    AvroBatch batch = new AvroBatch(file.schema());
+    AvroBatch batch = new AvroBatch(file.schema(), unions);
     for (AvroFile.Block block;
         batch.arena().size() < BATCH_BYTES
             && batch.size() < rows

@@ -112,7 +112,7 @@ public final class DecompressedStream extends ProxyInputStream {
           "SequenceFile",
           () -> new SequenceFileValues(raw, file.size(), settings.protobuf() != null));
     } else if (ZipArchiveInputStream.matches(head, head.length)) {
-      push("zip", () -> new ZipMembers(raw, file.size()));
+      push("zip", () -> new ZipMembers(file, raw));
     }
     boolean more = true;
     while (more && layers.size() < MOST_LAYERS) {

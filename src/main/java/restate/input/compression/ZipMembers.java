@@ -2,11 +2,13 @@ package restate.input.compression;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
@@ -16,6 +18,7 @@ import restate.error.Wording;
 import restate.input.BadFileException;
 import restate.input.BulkInputStream;
 import restate.input.InputFile;
+import restate.input.JoinedFiles;
 
 /**
  * The files in a zip archive, joined end to end. It reads the central directory, because a reader
@@ -26,13 +29,21 @@ final class ZipMembers extends BulkInputStream {
   private static final Pattern NOT_DATA =
       Pattern.compile("(?s).*/|(?:.*/)?(?:\\.[^/]*|_SUCCESS|__MACOSX/.*)");
 
+  private static final int END_SIGNATURE = 0x06054b50;
+  private static final int END_BYTES = 22;
+  private static final int LOCATOR_SIGNATURE = 0x07064b50;
+  private static final int LOCATOR_BYTES = 20;
+  private static final int ZIP64_END_BYTES = 56;
+  private static final int LONGEST_COMMENT = 0xffff;
+
   private final ZipFile zip;
   private final Iterator<ZipArchiveEntry> entries;
   private @Nullable CheckedInputStream member;
   private long checksum;
   private boolean inLine;
 
-  ZipMembers(InputFile.Bytes bytes, long size) throws IOException {
+  ZipMembers(InputFile file, InputFile.Bytes bytes) throws IOException {
+    long size = file.size();
     this.zip =
         ZipFile.builder()
             .setSeekableByteChannel(new Channel(bytes, size))
@@ -40,6 +51,9 @@ final class ZipMembers extends BulkInputStream {
             .get();
     if (zip.getEntry("[Content_Types].xml") != null || zip.getEntry("mimetype") != null) {
       throw new BadFileException("it is a spreadsheet or another office document. Save it as CSV");
+    }
+    if (!file.hints().isReplay() && !isOneArchive(bytes, size)) {
+      throw JoinedFiles.refusal("zip");
     }
     this.entries =
         Collections.list(zip.getEntries()).stream()
@@ -78,6 +92,32 @@ final class ZipMembers extends BulkInputStream {
   @Override
   public void close() throws IOException {
     zip.close();
+  }
+
+  /**
+   * Returns true if the archive's end record is where the archive's own offsets put it, with only
+   * its comment and padding after it. The library passes over whatever precedes or follows an
+   * archive.
+   */
+  private static boolean isOneArchive(InputFile.Bytes bytes, long size) {
+    long start = Math.max(0, size - LONGEST_COMMENT - END_BYTES - LOCATOR_BYTES);
+    ByteBuffer tail =
+        ByteBuffer.wrap(bytes.readAt(start, (int) (size - start))).order(ByteOrder.LITTLE_ENDIAN);
+    int end = tail.limit() - END_BYTES;
+    while (tail.getInt(end) != END_SIGNATURE) {
+      end--;
+    }
+    int locator = end - LOCATOR_BYTES;
+    boolean zip64 = locator >= 0 && tail.getInt(locator) == LOCATOR_SIGNATURE;
+    boolean inPlace =
+        zip64
+            ? tail.getLong(locator + 8) + ZIP64_END_BYTES == start + locator
+            : Integer.toUnsignedLong(tail.getInt(end + 12))
+                    + Integer.toUnsignedLong(tail.getInt(end + 16))
+                == start + end;
+    return inPlace
+        && IntStream.range(end + END_BYTES + tail.getChar(end + 20), tail.limit())
+            .allMatch(at -> Byte.toUnsignedInt(tail.get(at)) <= ' ');
   }
 
   private CheckedInputStream open(ZipArchiveEntry entry) throws IOException {

@@ -11,6 +11,7 @@ import restate.input.InputFile;
 import restate.input.RowParser;
 import restate.input.RowSink;
 import restate.input.mapping.FieldPlan;
+import restate.input.mapping.FolderFields;
 import restate.input.mapping.PlannedField;
 import restate.input.mapping.VectorMapper;
 import restate.input.values.DecimalMarkDetector;
@@ -38,6 +39,8 @@ public final class FastPath {
   private final DecimalMarkDetector marks;
   private final RowSink sink;
   private final FieldPlan plan;
+  private final List<String> positional;
+  private final boolean namesPositions;
   private final int[] positions;
   private final int eventColumn;
   private final List<Integer> lineColumns;
@@ -52,14 +55,18 @@ public final class FastPath {
       RowShape shape,
       RowParser parser,
       DecimalMarkDetector marks,
-      RowSink sink) {
+      RowSink sink,
+      FolderFields folders,
+      List<String> positional) {
     this.file = file;
+    this.positional = positional;
+    this.namesPositions = readSpec.mapsFields() || !folders.values().isEmpty();
     this.readSpec = readSpec;
     this.shape = shape;
     this.parser = parser;
     this.marks = marks;
     this.sink = sink;
-    this.plan = new FieldPlan(readSpec, file);
+    this.plan = new FieldPlan(readSpec, file, folders);
     List<String> names = readSpec.names();
     this.positions = names.stream().mapToInt(shape::indexOf).toArray();
     this.eventColumn = names.indexOf(readSpec.eventTime());
@@ -81,9 +88,23 @@ public final class FastPath {
       RowParser parser,
       DecimalMarkDetector marks,
       RowSink sink) {
-    return Optional.of(new FastPath(file, readSpec, shape, parser, marks, sink))
+    return Optional.of(
+            new FastPath(
+                file,
+                readSpec,
+                shape,
+                parser,
+                marks,
+                sink,
+                FolderFields.NONE,
+                readSpec.positionalFields()))
         .filter(
             path -> path.eventColumn >= 0 && path.lineColumns.stream().allMatch(path::holdsLine));
+  }
+
+  /** Returns the fast path for a file with these folder fields, and these fields by position. */
+  public FastPath below(FolderFields folders, List<String> ownFields) {
+    return new FastPath(file, readSpec, shape, parser, marks, sink, folders, ownFields);
   }
 
   /** Returns the record, for a format whose records name their own fields. */
@@ -93,8 +114,8 @@ public final class FastPath {
 
   /** Returns the fields that all records have. Without names, they are matched by position. */
   public List<PlannedField> fields(Optional<List<String>> names) {
-    recordsHaveNames = names.isPresent() || readSpec.mapsFields();
-    return plan.fields(names.orElseGet(readSpec::positionalFields));
+    recordsHaveNames = names.isPresent() || namesPositions;
+    return plan.fields(names.orElse(positional));
   }
 
   /** Starts a batch whose text is in this arena. Any thread may call this. */
@@ -141,7 +162,7 @@ public final class FastPath {
 
     private Converted(FieldBatch batch) {
       this.batch = batch;
-      new VectorMapper(plan, file.name(), batch).map();
+      new VectorMapper(plan, batch).map();
       converter = new BatchConverter(batch, readSpec, shape, point(), parser::forWorker);
       converter.convertEventTimes(
           batch.slot(plan.firstSlot(eventColumn)), positions[eventColumn], earliest, tooLate);

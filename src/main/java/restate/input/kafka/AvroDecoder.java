@@ -9,6 +9,7 @@ import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import restate.input.BadFileException;
 import restate.input.RawRecord;
+import restate.input.UnionChoice;
 import restate.input.avro.AvroReader;
 import restate.input.avro.AvroValues;
 import restate.model.ReadSpec;
@@ -17,6 +18,7 @@ import restate.model.ReadSpec;
 final class AvroDecoder {
   private final GenericDatumReader<GenericRecord> reader;
   private final List<String> names;
+  private final List<UnionChoice> unions;
 
   AvroDecoder(Schema schema, ReadSpec readSpec) {
     if (schema.getType() != Schema.Type.RECORD) {
@@ -24,6 +26,7 @@ final class AvroDecoder {
     }
     this.reader = new GenericDatumReader<>(schema);
     this.names = AvroReader.names(schema, readSpec);
+    this.unions = UnionChoice.ofFields(names, readSpec);
   }
 
   /** Decodes the record that fills the value after its header. */
@@ -35,7 +38,7 @@ final class AvroDecoder {
       if (!in.isEnd()) {
         throw new IOException("bytes follow the record");
       }
-      return RawRecord.named(number, names, AvroValues.fields(record, 0));
+      return RawRecord.named(number, names, AvroValues.fields(record, unions));
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw BadFileException.corrupt("Avro", e);
     }

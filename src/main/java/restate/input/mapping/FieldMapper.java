@@ -48,7 +48,7 @@ final class FieldMapper {
   FieldMapper(ReadSpec readSpec, String file) {
     Map<String, FieldMapping.Source> sources = readSpec.mapping().sources();
     this.readSpec = readSpec;
-    this.file = file;
+    this.file = FolderFields.withoutHidden(file, readSpec);
     this.drop = new DropRules(readSpec);
     this.clear =
         readSpec.columns().stream()
@@ -66,6 +66,11 @@ final class FieldMapper {
         new IgnoredFields(
             readSpec.hiddenPaths(),
             Sets.union(paths, plain.stream().map(Column::name).collect(toSet())));
+  }
+
+  /** Returns the value of a {@code $file} column. */
+  String file() {
+    return file;
   }
 
   IgnoredFields ignored() {

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
@@ -26,15 +27,16 @@ import restate.model.ReadSpec;
 /**
  * Decides once for each field of a file what the general reader decides for each record.
  *
- * <p>Each path of each column has a slot, and so has each rule of {@code source.drop}. To learn
- * which slots a field fills, the plan shows the general reader's own matching a record that has
- * only that field. So the two cannot come to disagree about a name.
+ * <p>Each path of each column has a slot, and so has each rule of {@code source.drop} and each
+ * folder's key. To learn which slots a field fills, the plan shows the general reader's own
+ * matching a record that has only that field. So the two cannot come to disagree about a name.
  */
 public final class FieldPlan {
   private static final int LONGEST_REMEMBERED = 200;
   private static final TypedValue PROBE = TypedValue.of(TypedValue.Kind.BOOLEAN, true);
 
   private final ReadSpec readSpec;
+  private final FolderFields folders;
   private final FieldMapper clear;
   private final @Nullable MaskedColumns masked;
   private final DropRules drop;
@@ -50,7 +52,8 @@ public final class FieldPlan {
   private final PlannedField root;
   private final AtomicInteger remembered = new AtomicInteger();
 
-  public FieldPlan(ReadSpec readSpec, InputFile file) {
+  public FieldPlan(ReadSpec readSpec, InputFile file, FolderFields folders) {
+    this.folders = folders;
     this.readSpec = readSpec;
     this.clear = new FieldMapper(readSpec, file.name());
     this.masked = readSpec.shaping().masked().isEmpty() ? null : new MaskedColumns(readSpec, file);
@@ -85,7 +88,7 @@ public final class FieldPlan {
   }
 
   public int slots() {
-    return dropSlot(readSpec.shaping().drop().size());
+    return folderSlot(folders.values().size());
   }
 
   /** Returns the slot of a column's first path, which ends up with the column's value. */
@@ -95,6 +98,19 @@ public final class FieldPlan {
 
   int dropSlot(int rule) {
     return firstSlots[firstSlots.length - 1] + rule;
+  }
+
+  /** Returns the slot that shows which records have a field of their own for a folder's key. */
+  int folderSlot(int folder) {
+    return dropSlot(readSpec.shaping().drop().size()) + folder;
+  }
+
+  FolderFields folders() {
+    return folders;
+  }
+
+  String file() {
+    return clear.file();
   }
 
   ReadSpec readSpec() {
@@ -141,6 +157,7 @@ public final class FieldPlan {
     List<Integer> rules = drop.rulesFinding(record, keys);
     rules.forEach(rule -> slots.add(dropSlot(rule)));
 
+    slots.addAll(folderSlots(keys));
     boolean hidesInside = hiding.contains(loosely(String.join(".", keys)));
     boolean opens = hidesInside || opened.contains(loosely(String.join(".", keys)));
     boolean claimed = taken || parent.covers() || clear.ignored().removeFrom(record).isEmpty();
@@ -171,6 +188,13 @@ public final class FieldPlan {
       }
     }
     return slots;
+  }
+
+  private List<Integer> folderSlots(List<String> keys) {
+    return IntStream.range(0, keys.size() == 1 ? folders.values().size() : 0)
+        .filter(folder -> FolderFields.isSame(keys.get(0), folders.keys().get(folder)))
+        .mapToObj(this::folderSlot)
+        .toList();
   }
 
   private PlannedField.Handling unclaimed(boolean tested, boolean opens) {

@@ -22,7 +22,7 @@ import restate.model.ReadSpec;
 public final class VectorMapper {
   private final FieldPlan plan;
   private final ReadSpec readSpec;
-  private final String file;
+
   private final FieldBatch batch;
   private final StructRemainders structs = new StructRemainders();
 
@@ -31,14 +31,18 @@ public final class VectorMapper {
     void apply(int row) throws BadValueException;
   }
 
-  public VectorMapper(FieldPlan plan, String file, FieldBatch batch) {
+  public VectorMapper(FieldPlan plan, FieldBatch batch) {
     this.plan = plan;
     this.readSpec = plan.readSpec();
-    this.file = file;
+
     this.batch = batch;
   }
 
   public void map() {
+    List<String> keys = plan.folders().keys();
+    for (int folder = 0; folder < keys.size(); folder++) {
+      addFolder(keys.get(folder), batch.slot(plan.folderSlot(folder)));
+    }
     for (int rule = 0; rule < readSpec.shaping().drop().size(); rule++) {
       drop(rule, batch.slot(plan.dropSlot(rule)));
     }
@@ -56,6 +60,20 @@ public final class VectorMapper {
         forEachRow(row -> checkNothingLeft(result, row, column.type()));
       }
     }
+  }
+
+  /** Gives a folder's value to each record that has no such field of its own. */
+  private void addFolder(String key, FieldVector own) {
+    PlannedField field = plan.root().child(key);
+    String value = plan.folders().values().get(key);
+    byte kind = value == null ? FieldVector.NULL : FieldVector.TEXT;
+    long span = value == null ? 0 : batch.arena().append(value);
+    forEachRow(
+        row -> {
+          if (own.kind(row) == FieldVector.ABSENT) {
+            batch.put(field, row, kind, span);
+          }
+        });
   }
 
   private void drop(int rule, FieldVector field) {
@@ -78,7 +96,7 @@ public final class VectorMapper {
           slots.stream().skip(1).forEach(other -> forEachRow(row -> first(result, other, row)));
       case JOIN -> forEachRow(row -> join(column, source, slots, row));
       case FILE -> {
-        long name = batch.arena().append(file);
+        long name = batch.arena().append(plan.file());
         forEachRow(row -> result.set(row, FieldVector.TEXT, name));
       }
       // A batch learns the numbers of its lines only when it is delivered.

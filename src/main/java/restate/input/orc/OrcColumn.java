@@ -15,6 +15,7 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
+import restate.input.UnionChoice;
 import restate.input.fastpath.FieldBatch;
 import restate.input.fastpath.FieldVector;
 import restate.input.fastpath.ReadAhead;
@@ -22,7 +23,8 @@ import restate.input.fastpath.SourceColumn;
 import restate.input.mapping.PlannedField;
 
 /** One of ORC's column vectors, as a source for the fast path. */
-record OrcColumn(ColumnVector vector, TypeDescription type) implements SourceColumn {
+record OrcColumn(ColumnVector vector, TypeDescription type, UnionChoice unions)
+    implements SourceColumn {
   /** A dictionary can repeat one long value in every row, and each repeat is copied. */
   private static final int MOST_COPIED_BYTES = 8 * ReadAhead.PART_BYTES;
 
@@ -35,7 +37,7 @@ record OrcColumn(ColumnVector vector, TypeDescription type) implements SourceCol
 
   @Override
   public @Nullable Object value(int row) {
-    return new OrcValues().value(vector, type, row, 1);
+    return new OrcValues().value(vector, type, unions, row, 1);
   }
 
   @Override
@@ -59,9 +61,10 @@ record OrcColumn(ColumnVector vector, TypeDescription type) implements SourceCol
     Map<String, SourceColumn> fields = new LinkedHashMap<>();
     if (vector instanceof StructColumnVector struct) {
       for (int at = 0; at < struct.fields.length; at++) {
+        String name = type.getFieldNames().get(at);
         fields.put(
-            type.getFieldNames().get(at),
-            new OrcColumn(struct.fields[at], type.getChildren().get(at)));
+            name,
+            new OrcColumn(struct.fields[at], type.getChildren().get(at), unions.inField(name)));
       }
     }
     return fields;

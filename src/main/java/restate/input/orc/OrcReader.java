@@ -10,6 +10,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
@@ -20,7 +21,9 @@ import restate.input.FieldNames;
 import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputLimits;
+import restate.input.JoinedFiles;
 import restate.input.RawRecordReader;
+import restate.input.UnionChoice;
 import restate.input.fastpath.BatchReader;
 import restate.input.fastpath.ByteArena;
 import restate.input.fastpath.FieldBatch;
@@ -40,9 +43,11 @@ public final class OrcReader extends BatchReader {
 
   private final List<String> names;
   private final boolean byPosition;
+  private final List<UnionChoice> unions;
 
-  private OrcReader(InputFile.Bytes bytes, long size, ReadSpec readSpec) throws IOException {
+  private OrcReader(InputFile file, InputFile.Bytes bytes, ReadSpec readSpec) throws IOException {
     super(ReadSettings.Format.ORC, LABEL);
+    long size = file.size();
     Configuration none = new Configuration(false);
     Path path = new Path("it");
     this.reader =
@@ -54,6 +59,7 @@ public final class OrcReader extends BatchReader {
                 .maxLength(size)
                 .useUTCTimestamp(true)
                 .convertToProlepticGregorian(true));
+    JoinedFiles.check(file, LABEL, unexplainedBytes(reader, size), OrcFile.MAGIC);
     this.bytes = bytes;
     this.schema = reader.getSchema();
     if (schema.getCategory() != TypeDescription.Category.STRUCT) {
@@ -64,6 +70,10 @@ public final class OrcReader extends BatchReader {
     }
     this.names = schema.getFieldNames();
     this.byPosition = hasNoNames(names, readSpec);
+    this.unions =
+        UnionChoice.ofFields(
+            byPosition && !readSpec.columns().isEmpty() ? readSpec.positionalFields() : names,
+            readSpec);
     // Only Java's writer has ever used the Julian calendar, and the others do not say which they
     // use.
     OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
@@ -76,7 +86,7 @@ public final class OrcReader extends BatchReader {
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     InputFile.Bytes bytes = file.open();
     try {
-      return BadFileException.decoding(LABEL, () -> new OrcReader(bytes, file.size(), readSpec));
+      return BadFileException.decoding(LABEL, () -> new OrcReader(file, bytes, readSpec));
     } catch (RuntimeException e) {
       bytes.close();
       throw e;
@@ -89,7 +99,7 @@ public final class OrcReader extends BatchReader {
     VectorizedRowBatch vectors = schema.createRowBatch(size);
     return rows.nextBatch(vectors)
         ? new OrcBatch(
-            vectors, schema, new ByteArena(0), OrcColumn.weight(vectors.cols, vectors.size))
+            vectors, schema, unions, new ByteArena(0), OrcColumn.weight(vectors.cols, vectors.size))
         : null;
   }
 
@@ -123,6 +133,23 @@ public final class OrcReader extends BatchReader {
     }
   }
 
+  /** Returns how many bytes lie between the last stripe and the file's tail. */
+  private static long unexplainedBytes(Reader reader, long size) {
+    OrcProto.FileTail tail = reader.getFileTail();
+    long end =
+        reader.getStripes().stream()
+            .mapToLong(stripe -> stripe.getOffset() + stripe.getLength())
+            .max()
+            .orElse(OrcFile.MAGIC.length());
+    return size
+        - 1
+        - tail.getPostscriptLength()
+        - tail.getPostscript().getFooterLength()
+        - tail.getPostscript().getMetadataLength()
+        - tail.getPostscript().getStripeStatisticsLength()
+        - end;
+  }
+
   /** Old versions of Hive wrote {@code _col0}, {@code _col1} and so on in place of names. */
   private static boolean hasNoNames(List<String> names, ReadSpec readSpec) {
     List<String> wanted = readSpec.positionalFields();
@@ -134,7 +161,11 @@ public final class OrcReader extends BatchReader {
   }
 
   private record OrcBatch(
-      VectorizedRowBatch vectors, TypeDescription schema, ByteArena arena, long weight)
+      VectorizedRowBatch vectors,
+      TypeDescription schema,
+      List<UnionChoice> unions,
+      ByteArena arena,
+      long weight)
       implements Batch {
     @Override
     public int size() {
@@ -147,13 +178,15 @@ public final class OrcReader extends BatchReader {
           target,
           fields,
           IntStream.range(0, fields.size())
-              .mapToObj(at -> new OrcColumn(vectors.cols[at], schema.getChildren().get(at)))
+              .mapToObj(
+                  at ->
+                      new OrcColumn(vectors.cols[at], schema.getChildren().get(at), unions.get(at)))
               .toList());
     }
 
     @Override
     public List<@Nullable Object> values(int row) {
-      return new OrcValues().fields(vectors.cols, schema, row, 0);
+      return new OrcValues().fields(vectors.cols, schema, unions::get, row, 0);
     }
   }
 }

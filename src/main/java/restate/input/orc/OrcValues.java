@@ -9,6 +9,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
@@ -26,21 +28,28 @@ import restate.input.InputLimits;
 import restate.input.RawRecord;
 import restate.input.TextBytes;
 import restate.input.TypedValue;
+import restate.input.UnionChoice;
 
 /** Takes one record's values out of ORC's column vectors, as those of a {@link RawRecord}. */
 final class OrcValues {
   private int count;
 
   List<@Nullable Object> fields(
-      ColumnVector[] vectors, TypeDescription struct, int row, int depth) {
+      ColumnVector[] vectors,
+      TypeDescription struct,
+      IntFunction<UnionChoice> unions,
+      int row,
+      int depth) {
     List<@Nullable Object> values = new ArrayList<>(vectors.length);
     for (ColumnVector vector : vectors) {
-      values.add(value(vector, struct.getChildren().get(values.size()), row, depth + 1));
+      int at = values.size();
+      values.add(value(vector, struct.getChildren().get(at), unions.apply(at), row, depth + 1));
     }
     return values;
   }
 
-  @Nullable Object value(ColumnVector vector, TypeDescription type, int position, int depth) {
+  @Nullable Object value(
+      ColumnVector vector, TypeDescription type, UnionChoice unions, int position, int depth) {
     if (depth > InputLimits.DEPTH) {
       throw InputLimits.tooDeep();
     }
@@ -67,41 +76,66 @@ final class OrcValues {
       case BINARY, Geometry, Geography -> bytes((BytesColumnVector) vector, row);
       case DATE -> TypedValue.date(((LongColumnVector) vector).vector[row]);
       case TIMESTAMP, TIMESTAMP_INSTANT -> timestamp((TimestampColumnVector) vector, type, row);
-      case LIST -> list((ListColumnVector) vector, type, row, depth + 1);
-      case MAP -> map((MapColumnVector) vector, type, row, depth + 1);
+      case LIST -> list((ListColumnVector) vector, type, unions, row, depth + 1);
+      case MAP -> map((MapColumnVector) vector, type, unions, row, depth + 1);
       case STRUCT ->
           RawRecord.byName(
               type.getFieldNames(),
-              fields(((StructColumnVector) vector).fields, type, position, depth));
-      case UNION -> {
-        int tag = ((UnionColumnVector) vector).tags[row];
-        yield value(
-            ((UnionColumnVector) vector).fields[tag],
-            type.getChildren().get(tag),
-            position,
-            depth + 1);
-      }
+              fields(
+                  ((StructColumnVector) vector).fields,
+                  type,
+                  at -> unions.inField(type.getFieldNames().get(at)),
+                  position,
+                  depth));
+      case UNION -> union((UnionColumnVector) vector, type, unions, position, depth + 1);
     };
   }
 
+  private @Nullable Object union(
+      UnionColumnVector vector, TypeDescription type, UnionChoice unions, int position, int depth) {
+    int tag = vector.tags[vector.isRepeating ? 0 : position];
+    return unions.valueOf(
+        type,
+        OrcValues::branches,
+        tag,
+        inner -> value(vector.fields[tag], type.getChildren().get(tag), inner, position, depth));
+  }
+
+  /** The branches have only numbers, which are named as by Hive's {@code extract_union}. */
+  private static UnionChoice.Branches branches(TypeDescription union) {
+    List<TypeDescription> types = union.getChildren();
+    return new UnionChoice.Branches(
+        IntStream.range(0, types.size()).mapToObj(tag -> "tag_" + tag).toList(),
+        types.stream()
+            .filter(type -> type.getCategory() == TypeDescription.Category.STRUCT)
+            .flatMap(struct -> struct.getFieldNames().stream())
+            .toList(),
+        types.stream().map(TypeDescription::getCategory).distinct().count() < types.size());
+  }
+
   private List<@Nullable Object> list(
-      ListColumnVector vector, TypeDescription type, int row, int depth) {
+      ListColumnVector vector, TypeDescription type, UnionChoice unions, int row, int depth) {
     List<@Nullable Object> elements = new ArrayList<>();
     for (int i = 0; i < vector.lengths[row]; i++) {
       elements.add(
-          value(vector.child, type.getChildren().get(0), (int) vector.offsets[row] + i, depth));
+          value(
+              vector.child,
+              type.getChildren().get(0),
+              unions,
+              (int) vector.offsets[row] + i,
+              depth));
     }
     return elements;
   }
 
   private Map<@Nullable Object, @Nullable Object> map(
-      MapColumnVector vector, TypeDescription type, int row, int depth) {
+      MapColumnVector vector, TypeDescription type, UnionChoice unions, int row, int depth) {
     Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
     for (int i = 0; i < vector.lengths[row]; i++) {
       int at = (int) vector.offsets[row] + i;
+      Object key = value(vector.keys, type.getChildren().get(0), unions, at, depth);
       entries.put(
-          value(vector.keys, type.getChildren().get(0), at, depth),
-          value(vector.values, type.getChildren().get(1), at, depth));
+          key, value(vector.values, type.getChildren().get(1), unions.inEntry(key), at, depth));
     }
     return entries;
   }

@@ -30,14 +30,21 @@ final class ParquetColumn implements SourceColumn {
   private final @Nullable ParquetValues primitive;
 
   private ParquetColumn(
-      Type type, int definitionAbove, int repetitionAbove, Iterator<ColumnEntries> columns) {
+      Type type,
+      int definitionAbove,
+      int repetitionAbove,
+      Iterator<ColumnEntries> columns,
+      boolean localInt96) {
     this.type = type;
     this.repeated = type.isRepetition(Type.Repetition.REPEATED);
     this.definition = definitionAbove + (type.isRepetition(Type.Repetition.REQUIRED) ? 0 : 1);
     this.repetition = repetitionAbove + (repeated ? 1 : 0);
-    this.primitive = type.isPrimitive() ? new ParquetValues(type.asPrimitiveType()) : null;
+    this.primitive =
+        type.isPrimitive() ? new ParquetValues(type.asPrimitiveType(), localInt96) : null;
     this.children =
-        type.isPrimitive() ? List.of() : of(type.asGroupType(), definition, repetition, columns);
+        type.isPrimitive()
+            ? List.of()
+            : of(type.asGroupType(), definition, repetition, columns, localInt96);
     this.leaves =
         type.isPrimitive()
             ? List.of(columns.next())
@@ -46,16 +53,22 @@ final class ParquetColumn implements SourceColumn {
   }
 
   /** Returns a record's fields. The columns must be in the schema's order. */
-  static List<ParquetColumn> of(GroupType schema, List<ColumnEntries> columns) {
-    return of(schema, 0, 0, columns.iterator());
+  static List<ParquetColumn> of(GroupType schema, List<ColumnEntries> columns, boolean localInt96) {
+    return of(schema, 0, 0, columns.iterator(), localInt96);
   }
 
   private static List<ParquetColumn> of(
-      GroupType group, int definition, int repetition, Iterator<ColumnEntries> columns) {
+      GroupType group,
+      int definition,
+      int repetition,
+      Iterator<ColumnEntries> columns,
+      boolean localInt96) {
     List<ParquetColumn> fields = new ArrayList<>();
     group
         .getFields()
-        .forEach(field -> fields.add(new ParquetColumn(field, definition, repetition, columns)));
+        .forEach(
+            field ->
+                fields.add(new ParquetColumn(field, definition, repetition, columns, localInt96)));
     return fields;
   }
 

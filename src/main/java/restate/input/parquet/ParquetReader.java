@@ -20,22 +20,29 @@ import restate.input.BadFileException;
 import restate.input.FilePart;
 import restate.input.InputFile;
 import restate.input.InputLimits;
+import restate.input.JoinedFiles;
 import restate.input.RawRecordReader;
+import restate.input.ReadHints;
 import restate.input.fastpath.BatchReader;
 import restate.input.fastpath.ByteArena;
 import restate.input.fastpath.FieldBatch;
 import restate.input.fastpath.ReadAhead;
 import restate.input.fastpath.SourceColumn;
 import restate.input.mapping.PlannedField;
+import restate.model.Dialect;
 import restate.model.ReadSettings;
 
 /** Reads a Parquet file a column at a time, checking the pages that have checksums. */
 public final class ParquetReader extends BatchReader {
   private static final String LABEL = "Parquet";
 
+  /** The magic number, and the byte that starts a page's header or a footer. */
+  private static final String START = "PAR1\u0015";
+
   private final ParquetFileReader reader;
   private final MessageType schema;
   private final List<String> names;
+  private final boolean localInt96;
   private final List<ColumnChunkReader> columns = new ArrayList<>();
 
   private int arenaBytes;
@@ -43,11 +50,15 @@ public final class ParquetReader extends BatchReader {
   private int groupsRead;
   private FilePart part = FilePart.WHOLE;
 
-  private ParquetReader(ParquetFileReader reader) {
+  private ParquetReader(ParquetFileReader reader, ReadHints hints) {
     super(ReadSettings.Format.PARQUET, LABEL);
     this.reader = reader;
     this.schema = reader.getFileMetaData().getSchema();
     this.names = schema.getFields().stream().map(Type::getName).toList();
+    this.localInt96 =
+        hints.isReplay()
+            ? hints.recorded().filter(Dialect::localInt96).isPresent()
+            : ParquetFooters.hasLocalInt96(reader.getFileMetaData());
   }
 
   public static RawRecordReader open(InputFile file) {
@@ -58,12 +69,21 @@ public final class ParquetReader extends BatchReader {
             .build();
     ParquetReader records =
         BadFileException.decoding(
-            LABEL, () -> new ParquetReader(ParquetFileReader.open(new Seekable(file), options)));
-    if (records.names.size() > InputLimits.FIELDS) {
+            LABEL,
+            () ->
+                new ParquetReader(
+                    ParquetFileReader.open(new Seekable(file), options), file.hints()));
+    try {
+      if (records.names.size() > InputLimits.FIELDS) {
+        throw InputLimits.tooWide(1);
+      }
+      JoinedFiles.check(
+          file, LABEL, ParquetFooters.unexplainedBytes(file, records.reader.getRowGroups()), START);
+      return records;
+    } catch (RuntimeException e) {
       records.close();
-      throw InputLimits.tooWide(1);
+      throw e;
     }
-    return records;
   }
 
   @Override
@@ -82,7 +102,7 @@ public final class ParquetReader extends BatchReader {
     }
     arenaBytes = Math.min(arena.size() + arena.size() / 16, 2 * ReadAhead.PART_BYTES);
     long weight = columns.stream().mapToLong(ColumnChunkReader::weight).sum();
-    return new ParquetBatch(rows, arena, weight, ParquetColumn.of(schema, entries));
+    return new ParquetBatch(rows, arena, weight, ParquetColumn.of(schema, entries, localInt96));
   }
 
   @Override
@@ -93,6 +113,11 @@ public final class ParquetReader extends BatchReader {
   @Override
   protected List<String> fieldNames() {
     return names;
+  }
+
+  @Override
+  public Dialect dialect() {
+    return super.dialect().withLocalInt96(localInt96);
   }
 
   @Override

@@ -6,6 +6,7 @@ import com.google.common.io.CountingOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.BitSet;
+import java.util.Map;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.example.data.Group;
@@ -36,6 +37,10 @@ record ParquetRewriting(ParquetFileReader reader) implements RawRecordReader.Rew
         ExampleParquetWriter.builder(new Target(out))
             .withConf(new PlainParquetConfiguration())
             .withType(schema)
+            .withExtraMetaData(
+                Map.of(
+                    ParquetFooters.FIRST_WRITER,
+                    ParquetFooters.firstWriter(reader.getFileMetaData())))
             .withCompressionCodec(CompressionCodecName.SNAPPY)
             .withRowGroupSize(ROW_GROUP_BYTES)
             .build()) {

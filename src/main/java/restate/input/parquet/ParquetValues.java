@@ -2,6 +2,8 @@ package restate.input.parquet;
 
 import com.google.common.primitives.Longs;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +43,10 @@ final class ParquetValues {
 
   private final @Nullable ChronoUnit timeUnit;
 
-  ParquetValues(PrimitiveType type) {
+  private final boolean localInt96;
+
+  ParquetValues(PrimitiveType type, boolean localInt96) {
+    this.localInt96 = localInt96;
     this.type = type;
     this.logical = type.getLogicalTypeAnnotation();
     this.timeUnit =
@@ -95,7 +100,7 @@ final class ParquetValues {
       case INT32 ->
           whole(isUnsigned(logical) ? Integer.toUnsignedLong((int) value) : value, logical);
       case INT64 -> whole(value, logical);
-      case INT96 -> TypedValue.of(TypedValue.Kind.TIMESTAMP, int96(value, arena));
+      case INT96 -> boxInt96(int96(value, arena));
       case BINARY, FIXED_LEN_BYTE_ARRAY ->
           LogicalTypeAnnotation.float16Type().equals(logical)
               ? new TypedValue(
@@ -105,17 +110,24 @@ final class ParquetValues {
     };
   }
 
-  private static void putInt96(FieldBatch batch, PlannedField field, int row, Instant time) {
+  private TypedValue boxInt96(Instant time) {
+    return TypedValue.of(
+        TypedValue.Kind.TIMESTAMP,
+        localInt96 ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time);
+  }
+
+  private void putInt96(FieldBatch batch, PlannedField field, int row, Instant time) {
     if (Math.abs(time.getEpochSecond()) < Integer.MAX_VALUE) {
-      batch.put(field, row, FieldVector.INSTANT, ChronoUnit.NANOS.between(Instant.EPOCH, time));
+      batch.putTime(
+          field, row, ChronoUnit.NANOS.between(Instant.EPOCH, time), ChronoUnit.NANOS, localInt96);
     } else {
-      batch.putObject(field, row, TypedValue.of(TypedValue.Kind.TIMESTAMP, time));
+      batch.putObject(field, row, boxInt96(time));
     }
   }
 
   /**
-   * Decodes the timestamp of Hive and Spark: the nanoseconds of the day, and then its Julian
-   * number.
+   * Decodes the timestamp of Hive, Impala and Spark: the nanoseconds of the day, and then its
+   * Julian number.
    */
   private static Instant int96(long span, ByteArena arena) {
     int start = PackedRows.start(span);

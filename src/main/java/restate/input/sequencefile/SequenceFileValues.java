@@ -6,7 +6,6 @@ import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -23,12 +22,16 @@ import restate.input.BadFileException;
 import restate.input.BulkInputStream;
 import restate.input.InputFile;
 import restate.input.InputLimits;
+import restate.input.JoinedFiles;
 
 /** The values of a SequenceFile as one stream, each on a line of its own. Keys are left out. */
 public final class SequenceFileValues extends BulkInputStream {
   /** A sync marker with its escape, which may follow the last record. */
   private static final int SYNC_BYTES = 20;
 
+  private static final int MAGIC_BYTES = 4;
+
+  private final FSDataInputStream in;
   private final SequenceFile.Reader reader;
   private final long size;
   private final boolean lengthPrefixed;
@@ -45,11 +48,11 @@ public final class SequenceFileValues extends BulkInputStream {
     bytes.seek(0);
     this.size = size;
     this.lengthPrefixed = lengthPrefixed;
+    this.in = new FSDataInputStream(new BufferedFSInputStream(bytes, 64 * 1024));
     this.reader =
         new SequenceFile.Reader(
             new Configuration(false),
-            SequenceFile.Reader.stream(
-                new FSDataInputStream(new BufferedFSInputStream(bytes, 64 * 1024))),
+            SequenceFile.Reader.stream(in),
             SequenceFile.Reader.length(size));
     String type = reader.getValueClassName();
     if (!List.of(Text.class.getName(), BytesWritable.class.getName()).contains(type)) {
@@ -61,7 +64,12 @@ public final class SequenceFileValues extends BulkInputStream {
   }
 
   public static boolean startsLike(byte[] head) {
-    return new String(head, StandardCharsets.ISO_8859_1).matches("(?s)SEQ[\\x04-\\x06].*");
+    return head.length >= MAGIC_BYTES
+        && head[0] == 'S'
+        && head[1] == 'E'
+        && head[2] == 'Q'
+        && head[3] >= 4
+        && head[3] <= 6;
   }
 
   @Override
@@ -76,6 +84,13 @@ public final class SequenceFileValues extends BulkInputStream {
 
   private boolean advance() throws IOException {
     long before = reader.getPosition();
+    if (size - before > SYNC_BYTES) {
+      // The library would take a second file's header for the lengths of a huge record.
+      if (startsLike(in.readNBytes(MAGIC_BYTES))) {
+        throw JoinedFiles.refusal("SequenceFile");
+      }
+      in.seek(before);
+    }
     key.reset();
     if (ended || reader.nextRaw(key, stored) < 0) {
       // The library takes a block that is cut short for the end of the file.

@@ -1,0 +1,197 @@
+package restate.input.mapping;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.input.FieldNames;
+import restate.input.InputFile;
+import restate.input.InputLimits;
+import restate.input.RawRecord;
+import restate.input.RawRecordReader;
+import restate.input.ReadHints;
+import restate.input.fastpath.FastPath;
+import restate.model.Dialect;
+import restate.model.FieldMapping;
+import restate.model.PackedRows;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/**
+ * Adds the fields of a file's {@code key=value} folders to the records of another reader. A folder
+ * that nothing reads is no field, so it is never one without a column.
+ */
+public final class FolderFieldReader implements RawRecordReader {
+  private static final int SAMPLED_RECORDS = 100;
+
+  private final RawRecordReader records;
+  private final FolderFields folders;
+  private final List<String> positional;
+  private @Nullable List<String> lastOwnNames;
+  private FolderFields lastAdded = FolderFields.NONE;
+  private List<String> lastNames = List.of();
+
+  private FolderFieldReader(
+      RawRecordReader records, FolderFields folders, List<String> positional) {
+    this.records = records;
+    this.folders = folders;
+    this.positional = positional;
+  }
+
+  /** Opens the file with the function, and adds the fields of its folders if any are wanted. */
+  public static RawRecordReader open(
+      InputFile file, ReadSpec readSpec, Function<ReadSpec, RawRecordReader> format) {
+    FolderFields all = FolderFields.of(file.name());
+    ReadHints hints = file.hints();
+    FolderFields folders =
+        all.only(
+            hints.isReplay()
+                ? hints.recorded().map(Dialect::folderFields).orElse(List.of())::contains
+                : key -> isWanted(key, all.isTime(key), readSpec));
+    if (folders.values().isEmpty()) {
+      return format.apply(readSpec);
+    }
+    boolean byPosition;
+    try (RawRecordReader probe = format.apply(FolderPositions.anyWidth(readSpec))) {
+      byPosition =
+          probe.names().isEmpty()
+              && Set.of(ReadSettings.Format.DELIMITED, ReadSettings.Format.ORC)
+                  .contains(probe.format());
+      if (!hints.isReplay()) {
+        folders =
+            byPosition
+                ? FolderPositions.outside(sample(probe), folders, readSpec)
+                : besidesNamed(probe, folders, all::isTime);
+      }
+    }
+    ReadSpec own = byPosition ? FolderPositions.without(folders, readSpec) : readSpec;
+    return folders.values().isEmpty()
+        ? format.apply(readSpec)
+        : new FolderFieldReader(format.apply(own), folders, own.positionalFields());
+  }
+
+  /**
+   * A folder that files the data by time stays out of {@code $rest}. It gives the event time only
+   * through {@code from} or {@code join}, or a record that lacks its time would get the folder's.
+   */
+  private static boolean isWanted(String key, boolean isTime, ReadSpec readSpec) {
+    FieldMapping mapping = readSpec.mapping();
+    List<String> plain =
+        readSpec.names().stream().filter(name -> !mapping.sources().containsKey(name)).toList();
+    int column = new FieldNames(plain).columnOf(key);
+    if (column >= 0) {
+      return !isTime || !plain.get(column).equals(readSpec.eventTime());
+    }
+    return (mapping.hasRest() && !isTime)
+        || new DropRules(readSpec).reads(key)
+        || mapping.sources().values().stream()
+            .flatMap(source -> source.paths().stream())
+            .anyMatch(path -> FieldPaths.leadsTo(key, path));
+  }
+
+  /** Where some records have a {@code year} of their own, the others do not mean the folder's. */
+  private static FolderFields besidesNamed(
+      RawRecordReader probe, FolderFields folders, Predicate<String> isTime) {
+    if (probe.names().isPresent() || folders.keys().stream().noneMatch(isTime)) {
+      return folders.besides(probe.names().orElse(List.of()));
+    }
+    Set<String> seen = new HashSet<>();
+    sample(probe)
+        .forEach(record -> seen.addAll(Objects.requireNonNullElse(record.names(), List.of())));
+    return folders.only(isTime.negate().or(folders.besides(seen).keys()::contains));
+  }
+
+  /** Returns the first sound records. */
+  private static List<RawRecord> sample(RawRecordReader probe) {
+    List<RawRecord> sample = new ArrayList<>();
+    long weight = 0;
+    int left = SAMPLED_RECORDS;
+    for (RawRecord record;
+        left-- > 0 && weight < InputLimits.RECORD_BYTES && (record = probe.next()) != null; ) {
+      if (record.problem() == null) {
+        sample.add(record);
+        weight += PackedRows.weight(record.values());
+      }
+    }
+    return sample;
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    RawRecord record = records.next();
+    if (record == null || record.problem() != null) {
+      return record;
+    }
+    List<String> own =
+        Objects.requireNonNullElseGet(
+            record.names(), () -> positional.subList(0, record.values().size()));
+    if (!own.equals(lastOwnNames)) {
+      lastOwnNames = own;
+      lastAdded = folders.besides(own);
+      lastNames = withKeys(own, lastAdded);
+    }
+    List<@Nullable Object> values = new ArrayList<>(record.values());
+    values.addAll(lastAdded.values().values());
+    return new RawRecord(record.line(), lastNames, values, record.raw(), null);
+  }
+
+  @Override
+  public Optional<List<String>> names() {
+    return records.names().map(own -> withKeys(own, folders.besides(own)));
+  }
+
+  private static List<String> withKeys(List<String> own, FolderFields added) {
+    return Stream.concat(own.stream(), added.keys().stream()).toList();
+  }
+
+  @Override
+  public void use(FastPath fastPath) {
+    records.use(fastPath.below(folders, positional));
+  }
+
+  @Override
+  public Dialect dialect() {
+    return records.dialect().withFolderFields(folders.keys());
+  }
+
+  @Override
+  public Optional<Splitting> splitting() {
+    return records.splitting();
+  }
+
+  @Override
+  public Rewriting rewriting() {
+    return records.rewriting();
+  }
+
+  @Override
+  public boolean keepsLines() {
+    return records.keepsLines();
+  }
+
+  @Override
+  public ReadSettings.Format format() {
+    return records.format();
+  }
+
+  @Override
+  public String place() {
+    return records.place();
+  }
+
+  @Override
+  public String describe() {
+    return records.describe();
+  }
+
+  @Override
+  public void close() {
+    records.close();
+  }
+}
