@@ -3,6 +3,7 @@ package restate.command.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -64,7 +65,11 @@ class ChangedSettingsIT {
     pipeline.ok("load");
     pipeline.land(Event.period(0) + ".json", records(0).replace("hush1", "other"));
 
-    JsonNode diff = pipeline.ok("reprocess", "--all", "--diff").json().get("diff");
+    JsonNode diff =
+        pipeline
+            .ok("reprocess", "--process-time", Event.period(0) + ".." + Event.period(2), "--diff")
+            .json()
+            .get("diff");
     assertThat(diff).hasSize(1);
     assertThat(
             Stream.of("added", "removed", "added_sample/0/mail", "removed_sample/0/mail")
@@ -95,7 +100,9 @@ class ChangedSettingsIT {
     IntStream.range(0, 2)
         .forEach(index -> pipeline.land(Event.period(index) + ".json", records(index)));
     pipeline.ok("load");
-    pipeline.land(Event.period(1) + ".json", "{\"cut\":");
+    Path archived = TestFiles.files(pipeline.path("state/archive/" + Event.period(1))).get(0);
+    TestFiles.delete(archived);
+    TestFiles.delete(pipeline.path("landing/" + Event.period(1) + ".json"));
     assertThat(pipeline.json("reprocess", "--all").exits(3).each("periods", "outcome"))
         .containsExactly("reprocessed", "refused");
     pipeline.land(Event.period(1) + ".json", records(1));
@@ -115,7 +122,9 @@ class ChangedSettingsIT {
     IntStream.range(0, 2)
         .forEach(
             index ->
-                pipeline.land(Event.period(index) + ".json", record("'who':{'mail':'hush1'}")));
+                pipeline.land(
+                    Event.period(index) + ".json",
+                    record("'who':{'mail':'hush1'}") + "\n".repeat(index)));
     pipeline.ok("load");
     pipeline.configure(clear.replace("who.mail", "who.mail, mask: hmac"));
 

@@ -53,16 +53,14 @@ class LoadIT {
     TestFiles.delete(pipeline.path("landing/2017011200-1.txt"));
     List<Event> late = Event.of(0, 4, 1, 30);
     pipeline.land("2017011200-2.txt", Event.tsv(late));
-    pipeline.land("2017011201-1.txt", Event.tsv(first));
+    List<Event> next = pipeline.land(1, Event.of(1, 3, 1));
 
     CommandResult second = pipeline.ok("load", "--process-time", "2017011200");
 
     assertThat(second.texts("changed_event_hours")).containsExactly("2017011018", "2017011123");
-    assertThat(pipeline.ok("load").texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("2017011201-1.txt has the same bytes as 2017011200-1.txt");
-    pipeline.expect(Map.of(0, Event.both(first, late), 1, first));
+    assertThat(second.texts("warnings")).isEmpty();
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, Event.both(first, late), 1, next));
   }
 
   @Test
@@ -104,7 +102,7 @@ class LoadIT {
         "2017023110-1.txt");
     assertThat(load.each("periods", "outcome")).containsExactly("refused", "loaded", "refused");
     assertThat(load.errorCode()).isEqualTo("input-refused");
-    assertThat(load.texts("warnings")).singleElement().asString().contains("README");
+    assertThat(load.texts("warnings")).isEmpty();
     assertThat(pipeline.ok("status").each("files", "state"))
         .containsExactly("refused", "refused", "unmatched");
     pipeline.expect(Map.of(1, good));
@@ -126,7 +124,8 @@ class LoadIT {
   void fileOfAnyNameLoadsOnceIntoTheNamedPeriod() {
     List<Event> events = Event.of(0, 5, 1);
     TestFiles.write(pipeline.path("export.tsv"), Event.tsv(events));
-    pipeline.land("odd name.tsv", Event.tsv(events.subList(0, 2)));
+    List<Event> others = Event.of(0, 2, 1);
+    pipeline.land("odd name.tsv", Event.tsv(others));
 
     pipeline.ok("load", "export.tsv", "landing/odd name.tsv", "--process-time", "2017011200");
     pipeline.ok("load", "export.tsv", "--process-time", "2017011200");
@@ -136,7 +135,7 @@ class LoadIT {
         .says("double its rows");
 
     assertThat(pipeline.ok("load").texts("warnings")).isEmpty();
-    pipeline.expect(Map.of(0, Event.both(events, events.subList(0, 2))));
+    pipeline.expect(Map.of(0, Event.both(events, others)));
   }
 
   @Test

@@ -44,7 +44,7 @@ class RejectsIT {
         .isEqualTo(((ObjectNode) listed.get(0)).without("refused"));
 
     pipeline.land(0, good);
-    pipeline.ok("reprocess", "--process-time", P);
+    pipeline.ok("reprocess", "--process-time", P, "--force", "--reason", "its last line was bad");
     assertThat(pipeline.query("SELECT * FROM $T_rejects")).isEmpty();
     assertThat(pipeline.ok("rejects").json()).isEmpty();
 

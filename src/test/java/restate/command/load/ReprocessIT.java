@@ -128,10 +128,8 @@ class ReprocessIT {
     assertThat(
             pipeline
                 .ok("reprocess", "--process-time", P, "--missing", "keep", "--dry-run")
-                .texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("both are loaded");
+                .each("skipped", "name"))
+        .containsExactly(P + "-3.txt");
     TestFiles.delete(renamed);
 
     pipeline.run("reprocess", "--process-time", P).exits(3).says(P + "-2.txt", "--missing keep");
