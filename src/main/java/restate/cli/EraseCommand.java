@@ -42,6 +42,14 @@ final class EraseCommand extends WritingCommand {
   private @Nullable String valuesFile;
 
   @Option(
+      names = "--ignore-case",
+      description = "Erases the values in upper, lower and mixed case, now and when they arrive.")
+  private boolean ignoreCase;
+
+  @Option(names = "--exact", description = "Keeps the records that have a value in another case.")
+  private boolean exact;
+
+  @Option(
       names = "--again",
       description = "Looks again for every value erased so far, as after restoring archived files.")
   private boolean again;
@@ -62,6 +70,9 @@ final class EraseCommand extends WritingCommand {
           ErrorCode.USAGE,
           "Pass --column C with --value V or --values-file FILE, or else only --again.");
     }
+    if ((ignoreCase && exact) || (again && (ignoreCase || exact))) {
+      throw new Failure(ErrorCode.USAGE, "Pass at most one of --ignore-case, --exact and --again.");
+    }
     if (runner.mode() instanceof RunMode.Live) {
       requireReason("erase cannot be undone, so it");
     }
@@ -78,7 +89,8 @@ final class EraseCommand extends WritingCommand {
                                     runner
                                         .workspace()
                                         .storage()
-                                        .open(restate.address("--values-file", file)))));
+                                        .open(restate.address("--values-file", file))),
+                        cases()));
     Optional<String> reason =
         runner.reason().map(text -> request.map(given -> given.redact(text)).orElse(text));
     Erase erase = new Erase();
@@ -128,5 +140,11 @@ final class EraseCommand extends WritingCommand {
     receipt
         .remains()
         .forEach(left -> output.line("Remains: " + left.what() + ".\n  Until: " + left.until()));
+  }
+
+  private ErasureRequest.Case cases() {
+    return ignoreCase
+        ? ErasureRequest.Case.IGNORE
+        : exact ? ErasureRequest.Case.EXACT : ErasureRequest.Case.ASK;
   }
 }

@@ -4,6 +4,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import restate.model.Dialect;
+import restate.model.Omittable;
+import restate.model.ReadSpec;
+import restate.model.Shaping;
+import restate.storage.Checksum;
 import restate.storage.Json;
 import restate.storage.Location;
 
@@ -24,8 +30,25 @@ public record ErasedFileName(String delivered, long erased, String sha256) {
    *
    * @param run the run of the erasure that last changed it, or 0 if it arrived later
    * @param gaps the first numbers of the erased records, if the file's format cannot leave gaps
+   * @param detected what the whole file showed, which the rest of it may not
    */
-  public record Notes(long run, List<Long> gaps) {}
+  public record Notes(long run, List<Long> gaps, @Omittable @Nullable Detected detected) {}
+
+  /**
+   * The dialect that a file had before it lost any record.
+   *
+   * @param settings a checksum of the settings and columns with which it was read
+   */
+  public record Detected(Dialect dialect, String settings) {
+    public static Detected of(Dialect dialect, ReadSpec readSpec) {
+      return new Detected(dialect, Checksum.of(Json.text(readSpec.withShaping(Shaping.NONE))));
+    }
+
+    /** Returns whether this read spec would have detected the same. */
+    public boolean holdsFor(ReadSpec readSpec) {
+      return equals(of(dialect, readSpec));
+    }
+  }
 
   public static Optional<ErasedFileName> of(Location file) {
     return Optional.of(SHAPE.matcher(file.name()))
@@ -43,8 +66,15 @@ public record ErasedFileName(String delivered, long erased, String sha256) {
   public static Notes readNotes(Location file) {
     Location notes = notesOf(file);
     return of(file).isEmpty()
-        ? new Notes(0, List.of())
+        ? new Notes(0, List.of(), null)
         : notes.attempt("read", () -> Json.MAPPER.readValue(notes.read(), Notes.class));
+  }
+
+  /** Returns what the file showed before an erasure, if it has been through one. */
+  public static Optional<Detected> detectedIn(Location file) {
+    return of(file).isPresent() && notesOf(file).exists()
+        ? Optional.ofNullable(readNotes(file).detected())
+        : Optional.empty();
   }
 
   @Override

@@ -1,11 +1,13 @@
 package restate.input;
 
 import java.io.EOFException;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import restate.error.Failure;
 import restate.error.Pause;
+import restate.model.Dialect;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 
@@ -24,6 +26,23 @@ public record InputFile(
   /** Returns a copy that reports no progress, for a second read that may be on another thread. */
   public InputFile withoutProgress() {
     return new InputFile(name, location, size, hints, position -> {});
+  }
+
+  /**
+   * Returns a dialect whose quotes, date order and decimal mark hold for this file, where it has
+   * them: the recorded one, or else the one from before an erasure took the records that showed it.
+   */
+  public Optional<Dialect> settled() {
+    return hints
+        .recorded()
+        .or(() -> ErasedFileName.detectedIn(location).map(ErasedFileName.Detected::dialect));
+  }
+
+  /** Returns this file, to be read with this dialect if one is given. */
+  public InputFile knownAs(Optional<Dialect> dialect) {
+    ReadHints known =
+        new ReadHints(dialect.or(hints::recorded), hints.rules(), hints.period(), hints.maskKey());
+    return new InputFile(name, location, size, known, progress);
   }
 
   /** Returns true if the last byte is a line feed. The file must not be empty. */

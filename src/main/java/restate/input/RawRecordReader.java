@@ -6,11 +6,13 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import restate.input.csv.SimpleCsvFile;
 import restate.input.fastpath.FastPath;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
+import restate.storage.Location;
 
 /** Reads a file's records in order. Any call may throw {@link BadFileException}. */
 public interface RawRecordReader extends AutoCloseable {
@@ -57,6 +59,19 @@ public interface RawRecordReader extends AutoCloseable {
   /** Returns this reader's means of writing its file again. Only a format's own reader has one. */
   default Rewriting rewriting() {
     throw new UnsupportedOperationException(getClass().getName());
+  }
+
+  /** Returns the metadata that the file has beside its records, and that a rewrite leaves out. */
+  default List<String> metadata() {
+    return List.of();
+  }
+
+  /**
+   * Returns the file with each text around its records changed, if its format has fields there. Use
+   * this in place of {@link #next}.
+   */
+  default Optional<Location.Content> withEnvelope(UnaryOperator<String> change) {
+    return Optional.empty();
   }
 
   /** Writes a file again in its own format, without some records. */

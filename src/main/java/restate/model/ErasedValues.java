@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
@@ -24,13 +25,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lengths the lengths of the values, with which they can be found inside a longer text
  * @param hasMasks whether each value's mask is among them, as it is if the column was masked then
+ * @param ignoresCase whether the values count in any case. The hashes are then of their lower case.
  */
 public record ErasedValues(
     String column,
     String salt,
     Set<String> hashes,
     SortedSet<Integer> lengths,
-    @Omittable boolean hasMasks) {
+    @Omittable boolean hasMasks,
+    @Omittable boolean ignoresCase) {
   /** The hexadecimal digits that are kept of a SHA-256. */
   public static final int HASH_DIGITS = 32;
 
@@ -45,24 +48,43 @@ public record ErasedValues(
         salt,
         values.stream().map(value -> hash(salt, value)).collect(toCollection(TreeSet::new)),
         values.stream().map(String::length).collect(toCollection(TreeSet::new)),
+        false,
         false);
   }
 
-  public ErasedValues withMasks(boolean has) {
-    return new ErasedValues(column, salt, hashes, lengths, has);
+  /** Returns values that match in upper, lower and mixed case. */
+  public static ErasedValues inAnyCase(String column, String salt, Collection<String> values) {
+    ErasedValues lower = of(column, salt, values.stream().map(ErasedValues::fold).toList());
+    // A few letters are longer in lower case.
+    values.forEach(value -> lower.lengths.add(value.length()));
+    return new ErasedValues(column, salt, lower.hashes, lower.lengths, false, true);
   }
 
-  /** Merges those of the same column and salt, so that a value is hashed once for them all. */
+  /** Returns the form that a text shares with itself in every other case. */
+  public static String fold(String text) {
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  public ErasedValues withMasks(boolean has) {
+    return new ErasedValues(column, salt, hashes, lengths, has, ignoresCase);
+  }
+
+  /** Merges those that differ only in their values, so that a value is hashed once for them all. */
   public static List<ErasedValues> merged(Stream<ErasedValues> requests) {
-    Map<List<String>, ErasedValues> merged = new LinkedHashMap<>();
+    Map<List<Object>, ErasedValues> merged = new LinkedHashMap<>();
     requests.forEach(
         request -> {
-          List<String> key = List.of(request.column, request.salt);
+          List<Object> key = List.of(request.column, request.salt, request.ignoresCase);
           ErasedValues all =
               merged.getOrDefault(
                   key,
                   new ErasedValues(
-                      request.column, request.salt, new HashSet<>(), new TreeSet<>(), true));
+                      request.column,
+                      request.salt,
+                      new HashSet<>(),
+                      new TreeSet<>(),
+                      true,
+                      request.ignoresCase));
           all.hashes.addAll(request.hashes);
           all.lengths.addAll(request.lengths);
           merged.put(
@@ -72,7 +94,8 @@ public record ErasedValues(
   }
 
   public boolean contains(String value) {
-    return lengths.contains(value.length()) && hashes.contains(hash(salt, value));
+    String form = ignoresCase ? fold(value) : value;
+    return lengths.contains(form.length()) && hashes.contains(hash(salt, form));
   }
 
   /**
@@ -99,12 +122,15 @@ public record ErasedValues(
                         .anyMatch(at -> contains(text.substring(at, at + length))));
   }
 
-  /** Replaces each value that {@link #occursIn} the text, or {@link #occursInName} there. */
+  /**
+   * Replaces each value that {@link #occursInName}. A short value stays, since the 4711 of "ticket
+   * 4711" is no person's id.
+   */
   public String redact(String text) {
     StringBuilder out = new StringBuilder();
     int done = 0;
     for (Range<Integer> found;
-        (found = find(text, done, 0, true)) != null;
+        (found = find(text, done, DISTINCTIVE_LENGTH, true)) != null;
         done = found.upperEndpoint()) {
       out.append(text, done, found.lowerEndpoint()).append("***");
     }

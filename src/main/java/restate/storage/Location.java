@@ -209,7 +209,7 @@ public final class Location {
     return child(DRAFT + UUID.randomUUID());
   }
 
-  boolean isDraft() {
+  public boolean isDraft() {
     return name().startsWith(DRAFT);
   }
 

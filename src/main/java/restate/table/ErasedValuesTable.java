@@ -59,10 +59,11 @@ public final class ErasedValuesTable implements AutoCloseable {
    * Returns a join, after which {@code restate_hash} is null unless the column has such a value.
    */
   public String join(String column) {
+    String text = "CAST(" + Quoting.name(column) + " AS string)";
     return Template.named("erase/join-erased")
         .with("hashes", Quoting.name(area.table().name()))
         .with("salt", Quoting.literal(values.salt()))
-        .with("column", Quoting.name(column))
+        .with("text", values.ignoresCase() ? lowerCase(text) : text)
         .with("digits", "" + ErasedValues.HASH_DIGITS)
         .render();
   }
@@ -87,5 +88,10 @@ public final class ErasedValuesTable implements AutoCloseable {
   @Override
   public void close() {
     area.close();
+  }
+
+  /** Hive's {@code lower} follows the server's locale, which may give an I no dot. */
+  private static String lowerCase(String text) {
+    return "lower(replace(" + text + ", 'I', 'i'))";
   }
 }

@@ -69,7 +69,8 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
 
   void erase(String id) {
     Optional<ErasureRequest> request =
-        Optional.of(ErasureRequest.of("id", List.of(id), Optional.empty()));
+        Optional.of(
+            ErasureRequest.of("id", List.of(id), Optional.empty(), ErasureRequest.Case.EXACT));
     start(
         "erase " + id,
         Erase.SPEC,

@@ -13,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -30,7 +29,9 @@ import restate.input.archive.ArchiveFolder;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.erasure.ArchiveEraser;
+import restate.input.erasure.ArchiveEraser.Cleaned;
 import restate.input.erasure.RecordFinder;
+import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -45,7 +46,8 @@ import restate.stage.unique.KeyStore;
 import restate.storage.Location;
 
 /**
- * One pass over the archive, which rewrites the files that have erased records. A dry run counts.
+ * One pass over the archive, which rewrites the files that have erased values. With an eraser that
+ * does not write, it only counts.
  */
 final class ArchivePass {
   private final Run run;
@@ -57,16 +59,22 @@ final class ArchivePass {
   private final SortedSet<ProcessTime> touched = new TreeSet<>();
   private final Map<String, Boolean> hadValues = new HashMap<>();
   private final List<String> deleted = new ArrayList<>();
+  private final Set<List<Object>> withoutValues = new HashSet<>();
   private long records;
   private long rewritten;
 
-  ArchivePass(Run run, PeriodFiles files, KeyStore keys, Progress progress) {
+  ArchivePass(Run run, PeriodFiles files, ArchiveEraser eraser, KeyStore keys, Progress progress) {
     this.run = run;
     this.ledger = run.ledger();
     this.files = files;
-    this.eraser = files.eraser();
+    this.eraser = eraser;
     this.keys = keys;
     this.progress = progress;
+  }
+
+  /** Leaves out the files in which a pass for at least the same values has found none. */
+  void relyOn(ArchivePass earlier) {
+    withoutValues.addAll(earlier.withoutValues);
   }
 
   void perform() {
@@ -106,14 +114,23 @@ final class ArchivePass {
   }
 
   private void search(ProcessTime period, Location folder) {
-    run.perform(() -> ArchiveFolder.deleteAllBut(folder, any -> true, run::checkLock));
-    ListMultimap<String, PeriodRequest.Input> readings = ArrayListMultimap.create();
+    if (eraser.writes()) {
+      ArchiveFolder.deleteAllBut(folder, any -> true, run::checkLock);
+    }
     SortedMap<String, Location> stored = ArchiveFolder.filesIn(folder);
+    ListMultimap<String, PeriodRequest.Input> readings = readings(period, stored);
+    stored.forEach((sha256, place) -> search(period, sha256, place, readings.get(sha256)));
+  }
+
+  /** Returns the ways in which each stored file has been read, the current one first. */
+  private ListMultimap<String, PeriodRequest.Input> readings(
+      ProcessTime period, Map<String, Location> stored) {
+    ListMultimap<String, PeriodRequest.Input> readings = ArrayListMultimap.create();
     PeriodHistory history = ledger.period(period);
     Set<List<Object>> seen = new HashSet<>();
     for (Version version :
         Iterables.concat(
-            Lists.transform(history.versions(), PeriodHistory.Committed::version),
+            Lists.transform(Lists.reverse(history.versions()), PeriodHistory.Committed::version),
             Lists.transform(history.unfinished(), PeriodChange::version))) {
       for (Version.SourceFile file : version.files()) {
         Location place = stored.get(file.sha256());
@@ -134,40 +151,52 @@ final class ArchivePass {
         }
       }
     }
-    stored.forEach(
-        (sha256, place) -> {
-          Pause.checkInterrupted();
-          long found =
-              readings.containsKey(sha256)
-                  ? clean(period, readings.get(sha256))
-                  : cleanUnread(period, sha256, place);
-          records += found;
-          rewritten += found > 0 ? 1 : 0;
-          hadValues.merge(
-              sha256, found > 0 || ErasedFileName.of(place).isPresent(), Boolean::logicalOr);
-          // A run that was killed may have rewritten the file already.
-          if (found > 0
-              || ErasedFileName.readNotes(place).run() >= ledger.erasures().unfinishedSince()) {
-            touched.add(period);
-          }
-        });
+    return readings;
+  }
+
+  private void search(
+      ProcessTime period, String sha256, Location place, List<PeriodRequest.Input> readings) {
+    Pause.checkInterrupted();
+    Optional<Cleaned> cleaned = Optional.empty();
+    if (!withoutValues.contains(List.of(period, place))) {
+      cleaned =
+          readings.isEmpty()
+              ? cleanUnread(period, sha256, place)
+              : Optional.of(clean(period, readings));
+    }
+    boolean changed = cleaned.filter(Cleaned::changed).isPresent();
+    if (cleaned.isPresent() && !changed) {
+      withoutValues.add(List.of(period, place));
+    }
+    records += cleaned.map(Cleaned::records).orElse(0L);
+    rewritten += changed ? 1 : 0;
+    hadValues.merge(sha256, changed || ErasedFileName.of(place).isPresent(), Boolean::logicalOr);
+    if (changed || wasRewrittenByKilledRun(place)) {
+      touched.add(period);
+    }
+  }
+
+  private boolean wasRewrittenByKilledRun(Location place) {
+    return ledger.maintenance().unfinished(Entry.ErasureIntent.class).isPresent()
+        && place.exists()
+        && ErasedFileName.readNotes(place).run() >= ledger.erasures().unfinishedSince();
   }
 
   /** Searches a file in each way in which it has been read, and as today's settings would. */
-  private long clean(ProcessTime period, List<PeriodRequest.Input> readings) {
-    PeriodRequest.Input last = readings.get(readings.size() - 1);
+  private Cleaned clean(ProcessTime period, List<PeriodRequest.Input> readings) {
+    PeriodRequest.Input last = readings.get(0);
     ReadSpec today = files.readSpec().get();
     Archive.ArchivedFile copy = last.copy();
-    BitSet wouldErase = new BitSet();
+    List<RecordFinder.Found> all = new ArrayList<>();
     try {
       for (PeriodRequest.Input reading : readings) {
         PeriodRequest.Input input = reading.readFrom(copy);
-        copy = remove(period, input, eraser.find(period, input), wouldErase);
+        copy = remove(period, input, eraser.find(period, input), all);
       }
       if (!last.name().equals(Version.RECOVERED_ROWS)
           && readings.stream().noneMatch(reading -> findsTheSame(reading.readSpec(), today))) {
         PeriodRequest.Input input = last.readFrom(copy).readWith(today);
-        copy = remove(period, input, eraser.finder(period, input).byColumns(today), wouldErase);
+        copy = remove(period, input, eraser.finder(period, input).byColumns(today), all);
       }
     } catch (Refusal refusal) {
       throw new Failure(
@@ -180,25 +209,34 @@ final class ArchivePass {
               + copy.location()
               + " is damaged, restore it. Otherwise delete it, and any landing file of its name: the period keeps its other rows, but not the versions that read that file. Then: restate load");
     }
-    return copy.erased() - last.copy().erased() + wouldErase.cardinality();
+    BitSet lines = new BitSet();
+    all.forEach(found -> lines.or(found.lines()));
+    return new Cleaned(
+        copy,
+        eraser.writes() ? copy.erased() - last.copy().erased() : lines.cardinality(),
+        !all.isEmpty());
   }
 
   private Archive.ArchivedFile remove(
-      ProcessTime period, PeriodRequest.Input input, RecordFinder.Found found, BitSet wouldErase) {
-    if (run.report().isDryRun()) {
-      wouldErase.or(found.lines());
+      ProcessTime period,
+      PeriodRequest.Input input,
+      RecordFinder.Found found,
+      List<RecordFinder.Found> all) {
+    if (found.isEmpty()) {
       return input.copy();
     }
-    if (!found.lines().isEmpty()) {
-      keys.forget(period);
+    all.add(found);
+    if (!eraser.writes()) {
+      return input.copy();
     }
+    keys.forget(period);
     return eraser.remove(period, input, found);
   }
 
   /** Returns true if both would take the same fields for every column with erased values. */
   private boolean findsTheSame(ReadSpec old, ReadSpec today) {
     return old.read().equals(today.read())
-        && ledger.erasures().values().stream()
+        && eraser.values().stream()
             .map(ErasedValues::column)
             .allMatch(
                 column ->
@@ -206,7 +244,7 @@ final class ArchivePass {
                         && old.mapping().pathsOf(column).equals(today.mapping().pathsOf(column)));
   }
 
-  private long cleanUnread(ProcessTime period, String sha256, Location place) {
+  private Optional<Cleaned> cleanUnread(ProcessTime period, String sha256, Location place) {
     String name =
         Streams.concat(
                 ledger.period(period).taken().values().stream()
@@ -218,7 +256,7 @@ final class ArchivePass {
                 ledger.files().nameOf(sha256).stream())
             .findFirst()
             .orElse(sha256);
-    OptionalLong found =
+    Optional<Cleaned> found =
         eraser.cleanUnread(
             period,
             new PeriodRequest.Input(
@@ -230,6 +268,6 @@ final class ArchivePass {
     if (found.isEmpty()) {
       deleted.add(name);
     }
-    return found.orElse(0);
+    return found;
   }
 }

@@ -63,16 +63,19 @@ public final class Erase {
     Optional<Spellings> spellings =
         request.map(
             given -> given.spell(table.shape(), ledger, context.workspace().settings().shaping()));
-    ErasedValues values =
-        spellings.map(given -> given.hashed(ledger)).orElseGet(() -> nothingNew(ledger));
     run.operations().checkLedger();
+    CaseSurvey survey =
+        spellings
+            .map(given -> CaseSurvey.of(context, given, request.orElseThrow().cases()))
+            .orElseGet(() -> new CaseSurvey(nothingNew(ledger), Optional.empty()));
+    ErasedValues values = survey.values();
     List<ErasedValues> earlier = ledger.erasures().values();
     Map<ProcessTime, Long> before =
         ledger.summaries().stream().collect(toMap(PeriodSummary::processTime, PeriodSummary::rows));
     context.transactions().fenceAndBegin().close();
     run.perform(() -> context.workspace().progress().step(Progress.Step.INTENT, "the erasure"));
     run.record(new Entry.ErasureIntent(run.allocateStamp(), values));
-    ArchivePass archive = carryOut(context);
+    ArchivePass archive = carryOut(context, survey.archive());
 
     long rows =
         run.report().isDryRun()
@@ -83,7 +86,7 @@ public final class Erase {
                 .sum();
     List<String> inLanding = findRemains(context, archive);
     List<Long> unmatched =
-        spellings.map(given -> findUnmatched(context, given, earlier)).orElse(List.of());
+        spellings.map(given -> findUnmatched(context, given, values, earlier)).orElse(List.of());
     run.report()
         .detail(
             new ErasureReceipt.Detail(
@@ -104,7 +107,7 @@ public final class Erase {
   public static void finish(RunContext context) {
     Erase erase = new Erase();
     RunReport report = context.run().report();
-    ArchivePass archive = erase.carryOut(context);
+    ArchivePass archive = erase.carryOut(context, Optional.empty());
     List<String> inLanding = erase.findRemains(context, archive);
     if (!archive.deleted().isEmpty()) {
       report.warn(
@@ -178,21 +181,30 @@ public final class Erase {
 
   /** A value that matches nothing may be misspelled, and the person's records would then stay. */
   private static List<Long> findUnmatched(
-      RunContext context, Spellings request, List<ErasedValues> earlier) {
+      RunContext context, Spellings request, ErasedValues values, List<ErasedValues> earlier) {
+    Set<String> seen = context.files().eraser().seenIn(request.column());
+    ErasedValues met =
+        values.ignoresCase()
+            ? ErasedValues.inAnyCase(request.column(), "", seen)
+            : ErasedValues.of(request.column(), "", seen);
+    Set<Long> matched =
+        Set.copyOf(
+            request.positionsOf(
+                value ->
+                    met.contains(value)
+                        || earlier.stream()
+                            .anyMatch(
+                                old ->
+                                    old.column().equals(request.column()) && old.contains(value))));
     List<Long> unmatched =
-        request.positionsOfNone(
-            value ->
-                context.files().eraser().hasSeen(request.column(), value)
-                    || earlier.stream()
-                        .anyMatch(
-                            old -> old.column().equals(request.column()) && old.contains(value)));
+        request.positions().stream().filter(at -> !matched.contains(at)).toList();
     if (!unmatched.isEmpty()) {
       context
           .run()
           .report()
           .warn(
               "No archived record has "
-                  + (unmatched.size() == request.size()
+                  + (unmatched.size() == request.values().size()
                       ? "these values"
                       : Wording.number(unmatched.size())
                           + " of the values (number "
@@ -205,7 +217,7 @@ public final class Erase {
     return unmatched;
   }
 
-  private ArchivePass carryOut(RunContext context) {
+  private ArchivePass carryOut(RunContext context, Optional<ArchivePass> survey) {
     Run run = context.run();
     Ledger ledger = run.ledger();
     HiveTable table = context.table();
@@ -222,7 +234,9 @@ public final class Erase {
     }
     try (KeyStore keys = KeyStore.of(context.workspace().state(), context.run().deleter())) {
       ArchivePass archive =
-          new ArchivePass(run, context.files(), keys, context.workspace().progress());
+          new ArchivePass(
+              run, context.files(), context.files().eraser(), keys, context.workspace().progress());
+      survey.ifPresent(archive::relyOn);
       archive.perform();
       periods.addAll(archive.touched());
       run.perform(() -> cleanAllElse(context, keys));
@@ -255,7 +269,7 @@ public final class Erase {
           ErrorCode.COUNT_MISMATCH,
           "The erasure waits for another change that is unfinished. See: restate status");
     }
-    tablePass(context).perform(periods);
+    TablePass.of(context).perform(periods);
     // A run that was killed may have replaced a period that the archive does not have.
     long since = ledger.erasures().unfinishedSince();
     ledger.summaries().stream()
@@ -291,21 +305,11 @@ public final class Erase {
   }
 
   private long countRows(RunContext context) {
-    SortedMap<String, Long> rows = tablePass(context).rowsToErase();
+    SortedMap<String, Long> rows = TablePass.of(context).rowsToErase();
     context.run().ledger().periods(Optional.empty()).stream()
         .filter(period -> rows.containsKey(period.digits()))
         .forEach(periods::add);
     return rows.values().stream().mapToLong(Long::longValue).sum();
-  }
-
-  private static TablePass tablePass(RunContext context) {
-    return new TablePass(
-        context.run(),
-        context.workspace(),
-        context.table(),
-        context.files(),
-        context.recoveredRows(),
-        context.replacer());
   }
 
   private static ErasedValues nothingNew(Ledger ledger) {

@@ -1,7 +1,5 @@
 package restate.command.erase;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
@@ -42,20 +40,31 @@ public final class ErasureRequest {
   private static final CharMatcher BLANK =
       CharMatcher.whitespace().or(CharMatcher.anyOf("\u200B\u200E\u200F\u2060\uFEFF"));
 
+  /** What to do about a value that the column also has in another case. */
+  public enum Case {
+    /** Refuse the request, since it may be the same person or another. */
+    ASK,
+    IGNORE,
+    EXACT
+  }
+
   private final String column;
+  private final Case cases;
   private final Set<String> values;
 
   /** Each value's line in the file, or its place among those of the flags. */
   private final List<Long> positions;
 
-  private ErasureRequest(String column, Map<String, Long> values) {
+  private ErasureRequest(String column, Map<String, Long> values, Case cases) {
+    this.cases = cases;
     this.column = column.toLowerCase(Locale.ROOT);
     this.values = values.keySet();
     this.positions = List.copyOf(values.values());
   }
 
   /** Takes the values of the flags as they are, and those of the file one to a line. */
-  public static ErasureRequest of(String column, List<String> given, Optional<Location> file) {
+  public static ErasureRequest of(
+      String column, List<String> given, Optional<Location> file, Case cases) {
     Map<String, Long> values = new LinkedHashMap<>();
     for (int at = 0; at < given.size(); at++) {
       values.putIfAbsent(given.get(at), at + 1L);
@@ -68,11 +77,15 @@ public final class ErasureRequest {
       throw usage(
           "There is no value to erase. Pass --value V, or --values-file F with one on each line.");
     }
-    return new ErasureRequest(column, values);
+    return new ErasureRequest(column, values, cases);
   }
 
   public String column() {
     return column;
+  }
+
+  Case cases() {
+    return cases;
   }
 
   int size() {
@@ -81,7 +94,7 @@ public final class ErasureRequest {
 
   /** Returns the text with the values taken out, for the reason that is stored with them. */
   public String redact(String text) {
-    return ErasedValues.of(column, "", values).redact(text);
+    return ErasedValues.inAnyCase(column, "", values).redact(text);
   }
 
   /**
@@ -96,9 +109,13 @@ public final class ErasureRequest {
               + ".");
     }
     ColumnType type = shape.columns().get(shape.indexOf(column)).type();
-    if (!type.isText() && (!type.isNumber() || type.isFractional())) {
+    boolean whole =
+        type.kind() == ColumnType.Kind.DECIMAL
+            ? type.scale() == 0
+            : type.isNumber() && !type.isFractional();
+    if (!type.isText() && !whole) {
       throw usage(
-          "erase takes a column of type string, varchar, char, tinyint, smallint, int or bigint, and "
+          "erase takes a column of text or of whole numbers, and "
               + Wording.printable(column)
               + " is "
               + type
@@ -123,11 +140,13 @@ public final class ErasureRequest {
             .filter(readSpec -> readSpec.shaping().masked().contains(column))
             .flatMap(readSpec -> Stream.ofNullable(readSpec.shaping().maskKey()))
             .findFirst();
-    if (fingerprint.isPresent() || shaping.rules().masked().contains(column)) {
-      MaskKey key = MaskKey.require(shaping.maskKey(), fingerprint.orElse(null));
-      values.forEach(value -> spelled.add(key.mask(value.getBytes(UTF_8))));
-    }
-    return new Spellings(column, spelled, positions);
+    return new Spellings(
+        column,
+        spelled,
+        positions,
+        fingerprint.isPresent() || shaping.rules().masked().contains(column)
+            ? Optional.of(MaskKey.require(shaping.maskKey(), fingerprint.orElse(null)))
+            : Optional.empty());
   }
 
   /** White space around a value is left out, and so are the quotes that a spreadsheet adds. */

@@ -62,7 +62,7 @@ record LandingSearch(Workspace workspace, Ledger ledger, PeriodFiles files, Arch
             PeriodResult.Source.LANDING);
     try {
       try {
-        return !files.eraser().find(period, input).lines().isEmpty();
+        return !files.eraser().find(period, input).isEmpty();
       } catch (Refusal noLoadCanReadIt) {
         return !files.eraser().finder(period, input).inLines(readSpec.read()).isEmpty();
       }

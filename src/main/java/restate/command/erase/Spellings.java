@@ -1,57 +1,77 @@
 package restate.command.erase;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import restate.ledger.Ledger;
 import restate.model.ErasedValues;
+import restate.model.MaskKey;
 
-/** The values of an {@link ErasureRequest}, in every form that their column may have them. */
-final class Spellings {
-  private final String column;
+/**
+ * The values of an {@link ErasureRequest}, as their column spells them.
+ *
+ * @param positions each value's line in the file, or its place among those of the flags
+ * @param maskKey present if the table has, or has had, masks in place of the values
+ */
+record Spellings(
+    String column, List<String> values, List<Long> positions, Optional<MaskKey> maskKey) {
 
-  /** Every value in order, and then every value's mask, if the column has masks. */
-  private final List<String> spelled;
-
-  private final List<Long> positions;
-
-  Spellings(String column, List<String> spelled, List<Long> positions) {
-    this.column = column;
-    this.spelled = spelled;
-    this.positions = positions;
+  /** Returns whether any value has a letter that could be in another case. */
+  boolean haveCase() {
+    return values.stream()
+        .anyMatch(value -> !ErasedValues.fold(value).equals(value.toUpperCase(Locale.ROOT)));
   }
 
-  String column() {
-    return column;
+  ErasedValues exactly(Ledger ledger) {
+    return ErasedValues.of(column, salt(ledger), withMasks(values)).withMasks(maskKey.isPresent());
   }
 
-  /** Returns the number of values, each counted once. */
-  int size() {
-    return positions.size();
+  /** Each case has a mask of its own, so those that are known to occur are given. */
+  ErasedValues inAnyCase(Ledger ledger, Set<String> occurring) {
+    return ErasedValues.inAnyCase(
+            column,
+            salt(ledger),
+            withMasks(Stream.concat(values.stream(), occurring.stream()).toList()))
+        .withMasks(maskKey.isPresent());
+  }
+
+  /** Returns the positions of the values that pass the test, as they are or as their masks. */
+  List<Long> positionsOf(Predicate<String> test) {
+    return IntStream.range(0, values.size())
+        .filter(at -> withMasks(List.of(values.get(at))).stream().anyMatch(test))
+        .mapToObj(positions::get)
+        .toList();
+  }
+
+  /** Keeps the values out of logs. */
+  @Override
+  public String toString() {
+    return values.size() + " of " + column;
+  }
+
+  private List<String> withMasks(Collection<String> clear) {
+    return Stream.concat(
+            clear.stream(),
+            maskKey.stream()
+                .flatMap(key -> clear.stream().map(value -> key.mask(value.getBytes(UTF_8)))))
+        .toList();
   }
 
   /**
    * A ledger has one salt, so that a load hashes each value once, however many requests there were.
    */
-  ErasedValues hashed(Ledger ledger) {
-    String salt =
-        ledger.erasures().values().stream()
-            .map(ErasedValues::salt)
-            .findFirst()
-            .orElseGet(() -> UUID.randomUUID().toString());
-    return ErasedValues.of(column, salt, spelled).withMasks(spelled.size() > size());
-  }
-
-  /** Returns the positions of the values that pass the test in none of their forms. */
-  List<Long> positionsOfNone(Predicate<String> test) {
-    return IntStream.range(0, size())
-        .filter(
-            at ->
-                IntStream.iterate(at, one -> one < spelled.size(), one -> one + size())
-                    .mapToObj(spelled::get)
-                    .noneMatch(test))
-        .mapToObj(positions::get)
-        .toList();
+  private static String salt(Ledger ledger) {
+    return ledger.erasures().values().stream()
+        .map(ErasedValues::salt)
+        .findFirst()
+        .orElseGet(() -> UUID.randomUUID().toString());
   }
 }

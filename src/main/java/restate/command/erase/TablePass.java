@@ -23,6 +23,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.RunContext;
 import restate.input.ErasedFileName;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
@@ -51,6 +52,16 @@ record TablePass(
     PeriodFiles files,
     RecoveredRows recoveredRows,
     PeriodReplacer replacer) {
+
+  static TablePass of(RunContext context) {
+    return new TablePass(
+        context.run(),
+        context.workspace(),
+        context.table(),
+        context.files(),
+        context.recoveredRows(),
+        context.replacer());
+  }
 
   void perform(Set<ProcessTime> touched) {
     Set<ProcessTime> replaced = new TreeSet<>(Sets.filter(touched, this::hasLostRecords));
@@ -81,8 +92,12 @@ record TablePass(
 
   /** Counts the table's rows that have an erased value, by period. */
   SortedMap<String, Long> rowsToErase() {
+    return rowsWith(run.ledger().erasures().values());
+  }
+
+  SortedMap<String, Long> rowsWith(List<ErasedValues> wanted) {
     SortedMap<String, Long> rows = new TreeMap<>();
-    for (ErasedValues values : run.ledger().erasures().values()) {
+    for (ErasedValues values : wanted) {
       if (table.exists()
           && !values.hashes().isEmpty()
           && table.sqlAsItStands().shape().indexOf(values.column()) >= 0) {

@@ -169,9 +169,10 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
       return theirs;
     }
     Location named = copy.parent().child(theirs.name());
+    ErasedFileName.Notes notes = ErasedFileName.readNotes(theirs);
     FileWrites.replace(
         ErasedFileName.notesOf(named),
-        Json.bytes(new ErasedFileName.Notes(0, ErasedFileName.readNotes(theirs).gaps())));
+        Json.bytes(new ErasedFileName.Notes(0, notes.gaps(), notes.detected())));
     FencedDeleter deleter = files.archive().deleter();
     if (!ArchiveFolder.makeRoomFor(named, RemoteChecksums.NONE, deleter)
         || !copy.renameUnlessTaken(named)) {

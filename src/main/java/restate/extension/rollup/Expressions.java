@@ -54,7 +54,7 @@ final class Expressions {
   /** Returns whether a measure's result can have a value of this column in it. */
   static boolean canHold(String text, String column) {
     String rest = bare(unquoteNames(text));
-    for (Matcher call; (call = BLIND_CALL.matcher(rest)).find(); ) {
+    for (Matcher call = BLIND_CALL.matcher(rest); call.find(); call.reset(rest)) {
       int end = call.end();
       while (end < rest.length() && !isWhole(rest.substring(call.start(), end))) {
         end++;

@@ -57,8 +57,20 @@ public class Archive {
     }
 
     long storedSize() {
-      return erased() == 0 ? size : location.stat().map(FileEntry::size).orElse(size);
+      return ErasedFileName.of(location).isEmpty()
+          ? size
+          : location.stat().map(FileEntry::size).orElse(size);
     }
+  }
+
+  /** Sees each copy before it gets its name, so that no erased value is ever archived. */
+  interface Door {
+    Door OPEN = (file, draft) -> draft;
+
+    /**
+     * Returns the draft, or what it has written in its place. It may delete the draft, or throw.
+     */
+    ArchivedFile admit(LandingFile file, ArchivedFile draft);
   }
 
   /** Creates an archive that no other run uses. */
@@ -78,9 +90,11 @@ public class Archive {
     return new Archive(state, remote, FencedDeleter.UNLOCKED) {
       @Override
       Map<LandingFile, ArchivedFile> copy(
-          Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
+          Location periodFolder, List<LandingFile> files, Runnable meanwhile, Door door) {
         meanwhile.run();
-        return originals(files, Checksum.Kind.SHA_256);
+        Map<LandingFile, ArchivedFile> copies = originals(files, Checksum.Kind.SHA_256);
+        copies.replaceAll(door::admit);
+        return copies;
       }
     };
   }
@@ -148,7 +162,7 @@ public class Archive {
    */
   public Map<LandingFile, ArchivedFile> take(
       ProcessTime period, List<LandingFile> files, Runnable meanwhile) {
-    return copy(folder.child(period.digits()), files, meanwhile);
+    return copy(folder.child(period.digits()), files, meanwhile, Door.OPEN);
   }
 
   /** Gets the file system's checksums, and leaves the files in place for {@link #moves} to move. */
@@ -171,11 +185,6 @@ public class Archive {
       copies.putAll(take(period, links, () -> {}));
     }
     return copies;
-  }
-
-  /** Archives a skipped file, which is not to be loaded. */
-  public Optional<ArchivedFile> setAside(LandingFile file) {
-    return Optional.ofNullable(copy(folder.child(SKIPPED), List.of(file), () -> {}).get(file));
   }
 
   /** Reads the whole archived copy, and returns true if it matches its checksum. */
@@ -231,7 +240,7 @@ public class Archive {
   }
 
   Map<LandingFile, ArchivedFile> copy(
-      Location periodFolder, List<LandingFile> files, Runnable meanwhile) {
+      Location periodFolder, List<LandingFile> files, Runnable meanwhile, Door door) {
     deleter.deleteDrafts(periodFolder);
     Map<Location, RemoteChecksums.Copy> made =
         remote.copy(files.stream().map(LandingFile::listed).toList(), periodFolder);
@@ -257,7 +266,8 @@ public class Archive {
       Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
       for (int i = 0; i < files.size(); i++) {
         LandingFile file = files.get(i);
-        Workers.await(drafts.get(i)).ifPresent(draft -> copies.put(file, store(draft, rewritten)));
+        Workers.await(drafts.get(i))
+            .ifPresent(draft -> copies.put(file, store(file, draft, rewritten, door)));
       }
       return copies;
     } finally {
@@ -281,13 +291,20 @@ public class Archive {
   }
 
   /** Bytes from which records have been erased before are not stored again. */
-  private ArchivedFile store(ArchivedFile draft, Map<String, Location> rewritten) {
+  private ArchivedFile store(
+      LandingFile file, ArchivedFile draft, Map<String, Location> rewritten, Door door) {
     Location erased = rewritten.get(draft.sha256());
     if (erased != null && isIntact(erased, remote)) {
       deleter.delete(erased.parent().child(draft.sha256()));
-      return new ArchivedFile(draft.sha256(), draft.size(), erased);
+      return door.admit(file, new ArchivedFile(draft.sha256(), draft.size(), erased));
     }
     Location target = draft.location().parent().child(draft.sha256());
+    ArchivedFile admitted = door.admit(file, draft);
+    if (door != Door.OPEN && !draft.location().exists()) {
+      deleter.delete(target);
+      created.add(target);
+      return admitted;
+    }
     if (ArchiveFolder.makeRoomFor(target, remote, deleter)) {
       draft.location().renameUnlessTaken(target);
       created.add(target);

@@ -2,7 +2,6 @@ package restate.input.archive;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,7 +9,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import restate.config.RouteName;
 import restate.config.TableSettings;
-import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.erasure.ArchiveEraser;
 import restate.input.landing.LandingFile;
@@ -83,55 +81,49 @@ public record PeriodFiles(
    * changes meanwhile is left out, and reported as pending.
    */
   public Map<LandingFile, Archive.ArchivedFile> take(ProcessTime period, List<LandingFile> files) {
-    return withoutErased(
-        period, take(period, files, settings.route() == RouteName.CLUSTER && !eraser.isInUse()));
+    return take(period, files, renames(), toRead(period));
   }
 
   /** Archives a landing file that is not to be read, because a correction stands in for it. */
   public Optional<Archive.ArchivedFile> takeUnread(ProcessTime period, LandingFile file) {
-    Optional<Archive.ArchivedFile> copy =
-        Optional.ofNullable(
-            take(period, List.of(file), settings.route() == RouteName.CLUSTER && !eraser.isInUse())
-                .get(file));
-    copy.ifPresent(taken -> cleanUnread(period, file, taken));
-    return copy;
+    return Optional.ofNullable(take(period, List.of(file), renames(), unread(period)).get(file));
   }
 
   /** Archives a skipped file, which is not to be loaded. */
   public Optional<Archive.ArchivedFile> setAside(LandingFile file) {
-    Optional<Archive.ArchivedFile> copy = archive.setAside(file);
-    copy.ifPresent(taken -> cleanUnread(Archive.NO_PERIOD, file, taken));
-    return copy;
+    Location skipped = archive.folderOf(Archive.NO_PERIOD);
+    return Optional.ofNullable(
+        archive.copy(skipped, List.of(file), () -> {}, unread(Archive.NO_PERIOD)).get(file));
   }
 
   /** Archives files by copying on every route, for files that must stay where they are. */
   public Map<LandingFile, Archive.ArchivedFile> copy(ProcessTime period, List<LandingFile> files) {
-    return withoutErased(period, take(period, files, false));
+    return take(period, files, false, toRead(period));
   }
 
-  /** A file that cannot be read stays as it is, to be refused and removed in its turn. */
-  private Map<LandingFile, Archive.ArchivedFile> withoutErased(
-      ProcessTime period, Map<LandingFile, Archive.ArchivedFile> copies) {
-    Map<LandingFile, Archive.ArchivedFile> clean = new LinkedHashMap<>(copies);
-    if (eraser.isInUse()) {
-      clean.replaceAll(
-          (file, copy) -> {
-            try {
-              return eraser.clean(period, fresh(file, copy));
-            } catch (Refusal unreadable) {
-              return copy;
-            }
-          });
-    }
-    return clean;
+  private boolean renames() {
+    return settings.route() == RouteName.CLUSTER && !eraser.isInUse();
   }
 
-  private void cleanUnread(ProcessTime period, LandingFile file, Archive.ArchivedFile copy) {
-    if (eraser.isInUse() && eraser.cleanUnread(period, fresh(file, copy)).isEmpty()) {
-      report.warn(
-          Wording.printable(file.name())
-              + " cannot be searched for erased values, so the archive keeps no copy of it.");
+  private Archive.Door toRead(ProcessTime period) {
+    return eraser.isInUse()
+        ? (file, draft) -> eraser.admit(period, fresh(file, draft))
+        : Archive.Door.OPEN;
+  }
+
+  private Archive.Door unread(ProcessTime period) {
+    if (!eraser.isInUse()) {
+      return Archive.Door.OPEN;
     }
+    return (file, draft) -> {
+      Optional<ArchiveEraser.Cleaned> cleaned = eraser.cleanUnread(period, fresh(file, draft));
+      if (cleaned.isEmpty()) {
+        report.warn(
+            Wording.printable(file.name())
+                + " cannot be searched for erased values, so the archive keeps no copy of it.");
+      }
+      return cleaned.map(ArchiveEraser.Cleaned::copy).orElse(draft);
+    };
   }
 
   private PeriodRequest.Input fresh(LandingFile file, Archive.ArchivedFile copy) {
@@ -140,14 +132,16 @@ public record PeriodFiles(
   }
 
   private Map<LandingFile, Archive.ArchivedFile> take(
-      ProcessTime period, List<LandingFile> files, boolean byRename) {
+      ProcessTime period, List<LandingFile> files, boolean byRename, Archive.Door door) {
     if (files.isEmpty()) {
       return Map.of();
     }
     progress.step(Progress.Step.ARCHIVE, period.digits());
     // Connect during the copy: the two take about equally long, and neither uses all the cores.
     Map<LandingFile, Archive.ArchivedFile> taken =
-        byRename ? archive.takeInPlace(period, files) : archive.take(period, files, this::connect);
+        byRename
+            ? archive.takeInPlace(period, files)
+            : archive.copy(archive.folderOf(period), files, this::connect, door);
     files.stream().filter(file -> !taken.containsKey(file)).forEach(this::reportPending);
     return taken;
   }

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import restate.config.ReplaceMode;
+import restate.input.ErasedFileName;
 import restate.input.InputFile;
 import restate.input.ReadHints;
 import restate.ledger.FileFingerprint;
@@ -86,14 +87,19 @@ public record PeriodRequest(
         Optional<MaskKey> maskKey,
         LongConsumer progress) {
       return new InputFile(
-          name,
-          copy.location(),
-          copy.storedSize(),
-          (replayed == null
-                  ? ReadHints.fresh(legacyLedger, Optional.of(period))
-                  : ReadHints.replay(replayed.dialect(), Optional.of(period)))
-              .withMaskKey(maskKey),
-          progress);
+              name,
+              copy.location(),
+              copy.storedSize(),
+              (replayed == null
+                      ? ReadHints.fresh(legacyLedger, Optional.of(period))
+                      : ReadHints.replay(replayed.dialect(), Optional.of(period)))
+                  .withMaskKey(maskKey),
+              progress)
+          .knownAs(
+              ErasedFileName.detectedIn(copy.location())
+                  .filter(any -> replayed == null || replayed.dialect() == null)
+                  .filter(detected -> detected.holdsFor(readSpec))
+                  .map(ErasedFileName.Detected::dialect));
     }
 
     public Input readFrom(Archive.ArchivedFile other) {

@@ -70,13 +70,7 @@ public final class CsvReader extends TextReader {
   /** Returns whether quotes enclose values, if the settings or the recorded dialect say so. */
   static Optional<Boolean> knownQuotes(TextFile text, ReadSpec readSpec) {
     return Optional.ofNullable(readSpec.read().quotes())
-        .or(
-            () ->
-                text.file()
-                    .hints()
-                    .recorded()
-                    .map(Dialect::delimiting)
-                    .map(Dialect.Delimiting::quotes));
+        .or(() -> text.file().settled().map(Dialect::delimiting).map(Dialect.Delimiting::quotes));
   }
 
   static String nullMarker(ReadSpec readSpec) {

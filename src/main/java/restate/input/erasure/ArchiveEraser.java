@@ -9,13 +9,16 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.Address;
 import restate.error.ErrorCode;
@@ -25,7 +28,6 @@ import restate.error.Wording;
 import restate.input.BadFileException;
 import restate.input.ErasedFileName;
 import restate.input.InputFile;
-import restate.input.ReadHints;
 import restate.input.archive.Archive;
 import restate.input.archive.ArchiveFolder;
 import restate.input.archive.PeriodRequest;
@@ -33,6 +35,7 @@ import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.ErasedValues;
 import restate.model.MaskKey;
 import restate.model.ProcessTime;
 import restate.model.ReadSettings;
@@ -51,6 +54,11 @@ public final class ArchiveEraser implements AutoCloseable {
   private final Runnable lockCheck;
   private final Set<List<Object>> clean = new HashSet<>();
   private final SetMultimap<String, String> seen = HashMultimap.create();
+
+  /** What each file's first reading showed, by its checksum. */
+  private final Map<String, ErasedFileName.Detected> detected = new HashMap<>();
+
+  private List<ErasedValues> onTrial = List.of();
   private @Nullable Location temporary;
 
   /** An eraser that must not write leaves the archive as it is, and works on temporary files. */
@@ -65,6 +73,22 @@ public final class ArchiveEraser implements AutoCloseable {
     this.maskKey = maskKey;
     this.writes = writes;
     this.lockCheck = lockCheck;
+  }
+
+  /** Returns an eraser that changes nothing, and also finds values that the ledger lacks. */
+  public ArchiveEraser trying(ErasedValues values) {
+    ArchiveEraser trial = new ArchiveEraser(ledger, shape, maskKey, false, lockCheck);
+    trial.onTrial = List.of(values);
+    return trial;
+  }
+
+  public boolean writes() {
+    return writes;
+  }
+
+  /** Returns the values that it finds. */
+  public List<ErasedValues> values() {
+    return Stream.concat(ledger.erasures().values().stream(), onTrial.stream()).toList();
   }
 
   /** Returns true if anything has ever been erased, so that every file must be searched. */
@@ -89,6 +113,7 @@ public final class ArchiveEraser implements AutoCloseable {
                   ledger.period(request.period()).checksums().stream())
               .collect(toSet());
       ArchiveFolder.deleteAllBut(archive.folderOf(request.period()), wanted::contains, lockCheck);
+      archive.deleter().deleteDrafts(archive.folderOf(Archive.NO_PERIOD));
     }
     return request.withInputs(
         request.inputs().stream()
@@ -106,69 +131,108 @@ public final class ArchiveEraser implements AutoCloseable {
     return copy;
   }
 
+  /**
+   * Returns a new file without erased records. One that no load can read stays as it is if its
+   * lines show that it has no value. Otherwise this throws the {@link Refusal} of a load.
+   */
+  public Archive.ArchivedFile admit(ProcessTime period, PeriodRequest.Input input) {
+    try {
+      return clean(period, input);
+    } catch (Refusal unreadable) {
+      try {
+        if (finder(period, input).inLines(input.readSpec().read()).isEmpty()) {
+          return input.copy();
+        }
+      } catch (BadFileException notText) {
+        unreadable.addSuppressed(notText);
+      }
+      throw unreadable;
+    }
+  }
+
   public RecordFinder finder(ProcessTime period, PeriodRequest.Input input) {
-    return new RecordFinder(open(period, input), ledger.erasures().values(), seen::put);
+    return new RecordFinder(open(period, input), values(), seen::put);
   }
 
   /** Finds the erased records as the input is to be read, or throws a load's {@link Refusal}. */
   public RecordFinder.Found find(ProcessTime period, PeriodRequest.Input input) {
-    return finder(period, input)
-        .asLoaded(input.readSpec(), shape.get(), () -> rowsInTable(period, input));
+    RecordFinder.Found found;
+    try {
+      found =
+          finder(period, input)
+              .asLoaded(input.readSpec(), shape.get(), () -> rowsInTable(period, input));
+    } catch (BadFileException e) {
+      throw new Refusal(Wording.printable(input.name()) + ": " + e.getMessage() + ".");
+    }
+    found
+        .dialect()
+        .ifPresent(
+            dialect ->
+                detected.putIfAbsent(
+                    input.copy().sha256(), ErasedFileName.Detected.of(dialect, input.readSpec())));
+    return found;
   }
 
-  /** Returns true if any record that has been searched had this value in this column. */
-  public boolean hasSeen(String column, String value) {
-    return seen.containsEntry(column, value);
+  /** Returns the erased values that searched records had in this column, as they spelled them. */
+  public Set<String> seenIn(String column) {
+    return Set.copyOf(seen.get(column));
   }
 
-  /** Writes the input's file again without the records that were found in it, if there are any. */
+  /** Writes the input's file again without what was found in it, if there is anything. */
   public Archive.ArchivedFile remove(
       ProcessTime period, PeriodRequest.Input input, RecordFinder.Found found) {
-    if (found.lines().isEmpty()) {
-      return input.copy();
-    }
-    InputFile file = open(period, input);
     // What was detected in the whole file must also hold for the rest of it.
-    ReadHints hints = file.hints();
-    InputFile known =
-        new InputFile(
-            file.name(),
-            file.location(),
-            file.size(),
-            new ReadHints(
-                found.dialect().or(hints::recorded),
-                hints.rules(),
-                hints.period(),
-                hints.maskKey()),
-            position -> {});
+    Function<Archive.ArchivedFile, InputFile> known =
+        copy -> open(period, input.readFrom(copy)).knownAs(found.dialect());
+    Archive.ArchivedFile copy = input.copy();
     try {
-      return replace(
-          input.copy(),
-          rewriter(known, input.copy()).withoutRecords(found.lines(), input.readSpec()));
+      if (!found.lines().isEmpty()) {
+        copy =
+            replace(
+                copy,
+                rewriter(known.apply(copy), copy).withoutRecords(found.lines(), input.readSpec()));
+      }
+      if (found.inOtherText()) {
+        InputFile file = known.apply(copy);
+        for (Location.Content content :
+            new OtherText(file, input.readSpec(), values())
+                .cleaned(new BitSet()).stream().toList()) {
+          copy = replace(copy, rewriter(file, copy).withContent(content, input.readSpec()));
+        }
+      }
+      return copy;
     } catch (BadFileException e) {
       throw new Refusal(
           Wording.printable(input.name())
-              + " has erased records, and cannot be written again: "
+              + " has erased values, and cannot be written again: "
               + e.getMessage()
               + ".");
     }
   }
 
   /**
-   * Cleans a file that no version reads, such as a skipped one, and returns how many records that
-   * takes. If no load can read the file, its lines are searched. If it is not text either, nothing
-   * shows that it is clean, so it is deleted, and the result is empty.
+   * What is left of a file that no version reads.
+   *
+   * @param records how many records it has lost, or would lose
+   * @param changed whether it had any value
    */
-  public OptionalLong cleanUnread(ProcessTime period, PeriodRequest.Input input) {
-    RecordFinder finder = finder(period, input);
+  public record Cleaned(Archive.ArchivedFile copy, long records, boolean changed) {}
+
+  /**
+   * Cleans a file that no version reads, such as a skipped one. If no load can read the file, its
+   * lines are searched. If it is not text either, nothing shows that it is clean, so it is deleted,
+   * and the result is empty.
+   */
+  public Optional<Cleaned> cleanUnread(ProcessTime period, PeriodRequest.Input input) {
     try {
       RecordFinder.Found found = find(period, input);
-      if (writes) {
-        remove(period, input, found);
-      }
-      return OptionalLong.of(found.lines().cardinality());
+      return Optional.of(
+          new Cleaned(
+              writes ? remove(period, input, found) : input.copy(),
+              found.lines().cardinality(),
+              !found.isEmpty()));
     } catch (Refusal unreadable) {
-      return cleanLines(finder, input);
+      return cleanLines(finder(period, input), input);
     }
   }
 
@@ -201,24 +265,26 @@ public final class ArchiveEraser implements AutoCloseable {
     return rows;
   }
 
-  private OptionalLong cleanLines(RecordFinder finder, PeriodRequest.Input input) {
+  private Optional<Cleaned> cleanLines(RecordFinder finder, PeriodRequest.Input input) {
     try {
-      BitSet lines = finder.inLines(input.readSpec().read());
+      ReadSettings settings = input.readSpec().read();
+      BitSet lines = finder.inLines(settings);
+      Archive.ArchivedFile copy = input.copy();
       if (writes && !lines.isEmpty()) {
-        replace(
-            input.copy(),
-            rewriter(finder.file(), input.copy()).withoutLines(lines, input.readSpec().read()));
+        copy = replace(copy, rewriter(finder.file(), copy).withoutLines(lines, settings));
       }
-      return OptionalLong.of(lines.cardinality());
+      return Optional.of(new Cleaned(copy, lines.cardinality(), !lines.isEmpty()));
     } catch (BadFileException notText) {
       delete(input.copy().location());
-      return OptionalLong.empty();
+      return Optional.empty();
     }
   }
 
   private FileRewriter rewriter(InputFile file, Archive.ArchivedFile copy) {
     // Rewriting would give a damaged file a checksum that fits it.
-    if (writes && !Archive.isIntact(copy.location(), RemoteChecksums.NONE)) {
+    if (writes
+        && !copy.location().isDraft()
+        && !Archive.isIntact(copy.location(), RemoteChecksums.NONE)) {
       throw new BadFileException("its archived copy is damaged");
     }
     long run =
@@ -228,12 +294,19 @@ public final class ArchiveEraser implements AutoCloseable {
             .map(intent -> intent.run().number())
             .orElse(0L);
     return new FileRewriter(
-        file, copy.sha256(), writes ? copy.location().parent() : temporary(), run, lockCheck);
+        file,
+        copy.sha256(),
+        writes ? copy.location().parent() : temporary(),
+        run,
+        ErasedFileName.detectedIn(copy.location()).orElse(detected.get(copy.sha256())),
+        lockCheck);
   }
 
   @CanIgnoreReturnValue
   private Archive.ArchivedFile replace(Archive.ArchivedFile old, Location rewritten) {
-    delete(old.location());
+    if (!rewritten.equals(old.location())) {
+      delete(old.location());
+    }
     return new Archive.ArchivedFile(old.sha256(), old.size(), rewritten, old.origin());
   }
 
@@ -250,7 +323,8 @@ public final class ArchiveEraser implements AutoCloseable {
   }
 
   private List<Object> key(Archive.ArchivedFile copy, ReadSpec readSpec) {
-    return List.of(copy.location(), readSpec, ledger.erasures().count());
+    return List.of(
+        copy.sha256(), ErasedFileName.of(copy.location()), readSpec, ledger.erasures().count());
   }
 
   private Location temporary() {

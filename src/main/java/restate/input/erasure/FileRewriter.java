@@ -34,9 +34,15 @@ import restate.storage.RemoteChecksums;
  *
  * @param folder where the new file goes
  * @param run the run of the erasure at work, for the file's notes
+ * @param detected what the file showed when it was whole, for its notes
  */
 record FileRewriter(
-    InputFile file, String delivered, Location folder, long run, Runnable lockCheck) {
+    InputFile file,
+    String delivered,
+    Location folder,
+    long run,
+    ErasedFileName.@Nullable Detected detected,
+    Runnable lockCheck) {
 
   /**
    * Returns the new file, which is in the old one's format. A reject goes too if it would be read
@@ -54,6 +60,16 @@ record FileRewriter(
       } catch (DisturbedRejectException e) {
         lines.set(e.line);
       }
+    }
+  }
+
+  /** Returns the new file, which has this content and the same records. */
+  Location withContent(Location.Content content, ReadSpec readSpec) {
+    BitSet none = new BitSet();
+    try {
+      return store(content, none, true, draft -> checkSame(none, draft, readSpec));
+    } catch (DisturbedRejectException e) {
+      throw new BadFileException("line " + e.line + " would be read differently");
     }
   }
 
@@ -91,7 +107,8 @@ record FileRewriter(
       lockCheck.run();
       FileWrites.replaceAtomically(
           ErasedFileName.notesOf(target),
-          Json.bytes(new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of())));
+          Json.bytes(
+              new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of(), detected)));
       if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, new FencedDeleter(lockCheck))) {
         lockCheck.run();
         trial.renameUnlessTaken(target);

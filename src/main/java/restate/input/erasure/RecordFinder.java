@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.BitSet;
@@ -50,8 +51,13 @@ public record RecordFinder(
    * The records to erase, by their lines.
    *
    * @param dialect how the file was read, if the reader that a load uses has read it
+   * @param inOtherText whether a value is in text that belongs to no record
    */
-  public record Found(BitSet lines, Optional<Dialect> dialect) {}
+  public record Found(BitSet lines, Optional<Dialect> dialect, boolean inOtherText) {
+    public boolean isEmpty() {
+      return lines.isEmpty() && !inOtherText;
+    }
+  }
 
   /** Receives a record, with its value in the column of some erased values if it has one. */
   private interface RecordVisitor {
@@ -89,7 +95,11 @@ public record RecordFinder(
       sorter.matched.or(inText);
     }
     findBeneathMasks(readSpec, sorter.matched);
-    return new Found(sorter.matched, Optional.ofNullable(sorter.dialect));
+    Optional<Dialect> dialect = Optional.ofNullable(sorter.dialect);
+    BitSet recordLines = (BitSet) sorter.rows.clone();
+    recordLines.or(sorter.rejects);
+    OtherText rest = new OtherText(file.withoutProgress().knownAs(dialect), readSpec, erased);
+    return new Found(sorter.matched, dialect, rest.cleaned(recordLines).isPresent());
   }
 
   /** Returns the lines that give rows. */
@@ -110,7 +120,7 @@ public record RecordFinder(
     } catch (BadFileException unreadable) {
       lines.clear();
     }
-    return new Found(lines, Optional.empty());
+    return new Found(lines, Optional.empty(), false);
   }
 
   /**
@@ -136,12 +146,16 @@ public record RecordFinder(
     return sorter;
   }
 
-  /** Values that were erased before their column was masked are known only in the clear. */
+  /**
+   * Values that were erased before their column was masked are known only in the clear. So are
+   * those in any case, since each case has another mask.
+   */
   private void findBeneathMasks(ReadSpec readSpec, BitSet lines) {
     if (erased.stream()
         .anyMatch(
             values ->
-                !values.hasMasks() && readSpec.shaping().masked().contains(values.column()))) {
+                (!values.hasMasks() || values.ignoresCase())
+                    && readSpec.shaping().masked().contains(values.column()))) {
       findByColumns(
           readSpec.withShaping(new Shaping(readSpec.shaping().drop(), null, List.of(), null)),
           lines);
@@ -278,7 +292,10 @@ public record RecordFinder(
       rows.set(Math.toIntExact(line));
       for (int at = 0; at < columns.length; at++) {
         Object value = columns[at] < 0 ? null : row.apply(columns[at]);
-        if (value != null && isErased(erased.get(at), Optional.of(value.toString()))) {
+        Optional<String> text =
+            Optional.ofNullable(value)
+                .map(any -> any instanceof BigDecimal id ? id.toPlainString() : any.toString());
+        if (isErased(erased.get(at), text)) {
           matched.set((int) line);
         }
       }

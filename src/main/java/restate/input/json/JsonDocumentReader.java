@@ -10,8 +10,12 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
@@ -21,6 +25,7 @@ import restate.input.text.TextFile;
 import restate.input.text.TextReader;
 import restate.input.text.TextRewrite;
 import restate.model.ReadSettings;
+import restate.storage.Location;
 
 /**
  * Reads records from arrays, at the top of the file or at {@code source.records} in each of its
@@ -84,6 +89,25 @@ final class JsonDocumentReader extends TextReader {
 
   @Override
   public Rewriting rewriting() {
+    return rewriting(UnaryOperator.identity());
+  }
+
+  /** The names that lead to the records stay. */
+  @Override
+  public Optional<Location.Content> withEnvelope(UnaryOperator<String> change) {
+    return Optional.ofNullable(path)
+        .map(names -> "." + names.toLowerCase(Locale.ROOT) + ".")
+        .map(
+            names ->
+                rewriting(
+                    text ->
+                        names.contains("." + text.toLowerCase(Locale.ROOT) + ".")
+                            ? text
+                            : change.apply(text)))
+        .map(copy -> out -> copy.copyWithout(new BitSet(), out));
+  }
+
+  private Rewriting rewriting(UnaryOperator<String> envelope) {
     return (erased, out) ->
         new TextRewrite(text())
             .write(
@@ -93,7 +117,9 @@ final class JsonDocumentReader extends TextReader {
                       JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
                     CopyingParser copying =
                         new CopyingParser(
-                            parser, copy.setRootValueSeparator(new SerializedString("\n")));
+                            parser,
+                            copy.setRootValueSeparator(new SerializedString("\n")),
+                            envelope);
                     parser = copying;
                     beforeRecord = () -> copying.mute(erased.get(Math.toIntExact(number + 1)));
                     while (next() != null) {

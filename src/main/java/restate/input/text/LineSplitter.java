@@ -31,7 +31,12 @@ public final class LineSplitter implements LineSource, RawRecordReader.Splitting
 
   @Override
   public @Nullable Line next() {
-    return advance() ? source.decode(number, buffer, start, end, end < next) : null;
+    return advance() ? current() : null;
+  }
+
+  /** Decodes the line to which {@link #advance} has moved. */
+  public Line current() {
+    return source.decode(number, buffer, start, end, end < next);
   }
 
   @Override

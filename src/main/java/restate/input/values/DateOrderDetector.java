@@ -39,7 +39,7 @@ public final class DateOrderDetector {
 
   public DateOrderDetector(ValueSampler sampler) {
     this.sampler = sampler;
-    this.order = sampler.file().hints().recorded().map(Dialect::dateOrder).orElse(null);
+    this.order = sampler.file().settled().map(Dialect::dateOrder).orElse(null);
   }
 
   /** Returns the order, or refuses the file if it is in doubt. The example is for the message. */

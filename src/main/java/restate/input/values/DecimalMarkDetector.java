@@ -46,7 +46,12 @@ public final class DecimalMarkDetector {
 
   public DecimalMarkDetector(ValueSampler sampler) {
     this.sampler = sampler;
-    this.recorded = sampler.file().hints().recorded();
+    this.recorded =
+        sampler
+            .file()
+            .hints()
+            .recorded()
+            .or(() -> sampler.file().settled().filter(dialect -> dialect.decimalMark() != null));
   }
 
   /**

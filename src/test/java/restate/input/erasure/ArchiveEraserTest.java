@@ -186,7 +186,9 @@ class ArchiveEraserTest {
       site.input =
           site.input.readFrom(
               site.eraser.remove(
-                  OneFileArchive.PERIOD, site.input, new RecordFinder.Found(lines, all.dialect())));
+                  OneFileArchive.PERIOD,
+                  site.input,
+                  new RecordFinder.Found(lines, all.dialect(), false)));
       assertThat(site.read(false))
           .as("seed " + seed)
           .isEqualTo(before.stream().filter(item -> !lines.get(lineOf(item))).toList());

@@ -11,7 +11,9 @@ import restate.input.Reject;
 import restate.input.RowReader;
 import restate.input.RowSink;
 import restate.input.archive.Archive;
+import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
+import restate.input.archive.RejectStore;
 import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
@@ -23,6 +25,7 @@ import restate.model.ProcessTime;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
 import restate.report.PeriodResult;
+import restate.report.RunReport;
 import restate.storage.FencedDeleter;
 import restate.storage.Json;
 import restate.storage.Location;
@@ -40,6 +43,8 @@ final class OneFileArchive {
   final Ledger ledger;
   final RowShape shape;
   final ArchiveEraser eraser;
+  final PeriodFiles files;
+  Runnable connect = () -> {};
   PeriodRequest.Input input;
 
   OneFileArchive(Path folder, String yaml, String name, byte[] bytes) {
@@ -53,22 +58,37 @@ final class OneFileArchive {
     ledger = TestLedgers.open(state);
     shape = new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
     eraser = new ArchiveEraser(ledger, () -> shape, settings.shaping().maskKey(), true, () -> {});
+    Archive archive = new Archive(state, RemoteChecksums.NONE, FencedDeleter.UNLOCKED);
+    files =
+        new PeriodFiles(
+            settings,
+            Optional::empty,
+            archive,
+            new RejectStore(state, FencedDeleter.UNLOCKED),
+            eraser,
+            () -> {
+              connect.run();
+              return settings.readSpec(settings.columns());
+            },
+            new RunReport(false),
+            (step, subject) -> {});
     input =
         new PeriodRequest.Input(
             name,
-            new Archive(state, RemoteChecksums.NONE, FencedDeleter.UNLOCKED)
-                .take(PERIOD, List.of(file), () -> {})
-                .get(file),
+            archive.take(PERIOD, List.of(file), () -> {}).get(file),
             true,
             settings.readSpec(settings.columns()),
             PeriodResult.Source.LANDING);
   }
 
   void erase(String column, String... values) {
+    erase(ErasedValues.of(column, "salt", List.of(values)));
+  }
+
+  void erase(ErasedValues values) {
     ledger.append(
         new Entry.ErasureIntent(
-            new RunStamp(ledger.lastRun() + 1, "erase", Instant.EPOCH, "test", null),
-            ErasedValues.of(column, "salt", List.of(values))));
+            new RunStamp(ledger.lastRun() + 1, "erase", Instant.EPOCH, "test", null), values));
     input = input.readFrom(eraser.clean(PERIOD, input));
   }
 

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import restate.model.ErasedValues;
 import restate.model.MaskKey;
 
 /** Which rows, rejects and dropped records an erasure takes, and which it leaves. */
@@ -92,5 +93,18 @@ class RecordFinderTest {
     site.erase("id", "erin");
     assertThat(before).hasSize(3);
     assertThat(site.read(false)).containsExactly(before.get(2));
+  }
+
+  @Test
+  void valueInAnyCaseIsFoundBeneathAMask() {
+    OneFileArchive site =
+        new OneFileArchive(
+            folder,
+            "columns: {note: {type: string, mask: hmac}, event_time: timestamp}",
+            "masked",
+            ("ANN@b.org\t" + TIME + "\nother\t" + TIME + "\n").getBytes(UTF_8));
+    site.erase(ErasedValues.inAnyCase("note", "salt", List.of("Ann@b.org")).withMasks(true));
+    assertThat(new String(site.input.copy().location().read(), UTF_8))
+        .isEqualTo("\nother\t" + TIME + "\n");
   }
 }

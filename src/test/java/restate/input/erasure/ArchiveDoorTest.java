@@ -1,0 +1,70 @@
+package restate.input.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.input.landing.LandingFile;
+import restate.testing.DecodedFiles;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
+
+/** A file that arrives after an erasure is never in the archive with an erased value. */
+class ArchiveDoorTest {
+  private static final String RECORD = "{\"id\":\"forget-me\",\"event_time\":1484168503}";
+
+  @TempDir Path folder;
+  private OneFileArchive site;
+
+  @BeforeEach
+  void erase() {
+    site =
+        new OneFileArchive(
+            folder,
+            "columns: {id: string, event_time: timestamp}",
+            "first",
+            RECORD.getBytes(UTF_8));
+    site.erase("id", "forget-me");
+  }
+
+  @Test
+  void unreadableFileWithAValueIsRefusedAndNotKept() {
+    List<LandingFile> truncated = List.of(land("[" + RECORD + ","));
+
+    assertThatThrownBy(() -> site.files.copy(OneFileArchive.PERIOD, truncated))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("truncated");
+    assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();
+  }
+
+  @Test
+  void skippedFileIsNotKeptRawWhenHiveIsDown() {
+    LandingFile file = land(RECORD + "\n" + RECORD.replace("forget-me", "someone") + "\n");
+    site.connect =
+        () -> {
+          throw new Failure(ErrorCode.HIVE_UNREACHABLE, "down");
+        };
+
+    assertThatThrownBy(() -> site.files.setAside(file)).hasMessage("down");
+    assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();
+
+    site.connect = () -> {};
+    assertThat(site.files.setAside(file)).isPresent();
+    assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();
+    assertThat(DecodedFiles.with("someone", folder.resolve("state/archive/skipped"))).hasSize(1);
+  }
+
+  private LandingFile land(String text) {
+    return LandingFile.given(
+        "later",
+        TestLocations.of(TestFiles.write(folder.resolve("later"), text)).stat().orElseThrow());
+  }
+}
