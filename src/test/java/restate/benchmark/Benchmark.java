@@ -111,7 +111,7 @@ public final class Benchmark implements Runnable {
             format.duckDbSource(files).isPresent()
                 ? List.of("duckdb", "direct")
                 : List.of("direct")) {
-          try (BenchmarkRunner.Loaded loaded = bench.load(side, format, files, "")) {
+          try (BenchmarkRunner.Loaded loaded = bench.load(side, format, files, "", false)) {
             timings.add(side, loaded.seconds);
             if (round == 0) {
               wanted = agreed(wanted, loaded.contents(), side);
@@ -138,7 +138,8 @@ public final class Benchmark implements Runnable {
       Timings timings = new Timings(format + ", direct with " + SMALL_HEAP);
       for (int round = 0; round < scaleRuns; round++) {
         for (Path input : List.of(files, tenfold)) {
-          try (BenchmarkRunner.Loaded loaded = bench.load("direct", format, input, SMALL_HEAP)) {
+          try (BenchmarkRunner.Loaded loaded =
+              bench.load("direct", format, input, SMALL_HEAP, true)) {
             timings.add(input.equals(files) ? "5,000,000 rows" : "50,000,000 rows", loaded.seconds);
           }
         }

@@ -84,17 +84,19 @@ final class BenchmarkRunner implements AutoCloseable {
 
   /** The side is a route, a peer, or the baseline. The options are for restate's JVM. */
   Loaded load(String side, Path files, String options) {
-    return load(side, FeedFormat.TSV, files, options);
+    return load(side, FeedFormat.TSV, files, options, false);
   }
 
-  Loaded load(String side, FeedFormat format, Path files, String options) {
+  Loaded load(String side, FeedFormat format, Path files, String options, boolean rowsRepeat) {
     Loaded loaded = new Loaded();
     loaded.seconds =
         switch (side) {
           case "baseline" -> baseline(loaded, files);
           case "duckdb", "spark" -> peer(side, loaded, format, files);
           default -> {
-            new TestPipeline(loaded.folder).named(loaded.table).configure(format.yaml(side));
+            new TestPipeline(loaded.folder)
+                .named(loaded.table)
+                .configure(format.yaml(side, rowsRepeat));
             link(files, file -> loaded.folder.resolve("landing"));
             yield restate(loaded.folder, Map.of("RESTATE_OPTS", options), "load");
           }

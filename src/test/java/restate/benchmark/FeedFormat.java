@@ -63,7 +63,6 @@ enum FeedFormat {
         event_time: {type: timestamp, from: meta.dt}
         play_time_ms: {type: bigint, from: millis.play}
         buffer_time_ms: {type: bigint, from: millis.buffer}
-      source: {extra-columns: ignore}
       """;
   private static final String AVRO_SCHEMA =
       """
@@ -90,13 +89,16 @@ enum FeedFormat {
         .filter(sql -> !sql.isEmpty());
   }
 
-  /** Returns restate's configuration. */
-  String yaml(String route) {
-    return (this == NESTED_JSON_GZIP
-            ? NESTED_COLUMNS
-            : TestPipeline.COLUMNS + (route.equals("cluster") ? "source: {archive: move}\n" : ""))
+  /** Returns restate's configuration. The cluster route reads in place only if rows may repeat. */
+  String yaml(String route, boolean rowsRepeat) {
+    boolean cluster = route.equals("cluster");
+    return (this == NESTED_JSON_GZIP ? NESTED_COLUMNS : TestPipeline.COLUMNS)
         + "route: "
-        + route;
+        + route
+        + "\nsource:\n  redelivery: "
+        + (rowsRepeat || cluster ? "warn" : "refuse")
+        + (cluster ? "\n  archive: move" : "")
+        + (this == NESTED_JSON_GZIP ? "\n  extra-columns: ignore" : "");
   }
 
   /** Returns a folder beside that of the tab-separated files, with each of them in this format. */

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.GlobalStorageStatistics;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
@@ -82,6 +84,28 @@ class HdfsIT {
     pipeline.expect(Map.of(0, first));
     pipeline.ok("verify", "--deep");
     pipeline.ok("doctor");
+  }
+
+  @Test
+  void openFileIsPendingAndAReplacementWithTheSameSizeAndTimeIsNoticed() throws IOException {
+    pipeline.configure(TestPipeline.COLUMNS + "landing: " + root + "/landing");
+    FileSystem store = hdfs.getFileSystem();
+    Path file = path("landing/2017011200-1.txt");
+    String text = Event.tsv(Event.of(0, 9, 1));
+    try (FSDataOutputStream out = store.create(file)) {
+      out.write(text.getBytes(UTF_8));
+      out.hflush();
+      assertThat(pipeline.ok("load").each("pending", "reason"))
+          .containsExactly("it is open for writing");
+    }
+    assertThat(pipeline.ok("load").each("periods", "rows")).containsExactly("9");
+
+    long time = store.getFileStatus(file).getModificationTime();
+    try (OutputStream out = store.create(file)) {
+      out.write(text.replace("device", "dev1ce").getBytes(UTF_8));
+    }
+    store.setTimes(file, time, -1);
+    pipeline.run("load").exits(3).says("changed after being loaded");
   }
 
   @Test

@@ -25,6 +25,7 @@ import restate.input.ReadResult;
 import restate.input.Reject;
 import restate.input.RowReader;
 import restate.input.RowSink;
+import restate.input.landing.StrayFiles;
 import restate.input.values.IsoTimes;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
@@ -43,7 +44,7 @@ public final class Check implements RowSink {
   private static final int ROWS_LISTED = 3;
   private static final int LONGEST_LISTED_VALUE = 10_000;
   private static final String NO_PERIOD =
-      "its name gives no process time, so load passes it over; see source.file-pattern and source.ignore";
+      "its name gives no process time, so it is not loaded; see source.file-pattern and source.ignore";
 
   /** Reading stops after this many rejects if they already exceed the limit, to answer sooner. */
   private static final int REJECTS_COUNTED = 1_000;
@@ -96,6 +97,20 @@ public final class Check implements RowSink {
         addresses.stream()
             .flatMap(address -> CheckedFile.at(workspace, ledger, address).stream())
             .toList();
+    Map<String, String> strays = new HashMap<>();
+    if (!files.stream().allMatch(CheckedFile::isRead)) {
+      workspace.scanLandingIfSet(ledger).stream()
+          .flatMap(
+              landing ->
+                  new StrayFiles(
+                          landing,
+                          ledger,
+                          settings,
+                          () -> Optional.of(readSpec),
+                          workspace.clock().instant())
+                      .found().stream())
+          .forEach(found -> strays.put(found.stray().file().name(), found.advice()));
+    }
     return new CheckResult(
         files.stream()
             .map(
@@ -103,18 +118,20 @@ public final class Check implements RowSink {
                     new Check(file.path(), shape, settings.source(), printer)
                         .read(
                             file,
+                            file.isRead() ? null : strays.get(file.path()),
                             ReadHints.fresh(file.period())
                                 .withMaskKey(settings.shaping().maskKey()),
                             readSpec))
             .toList());
   }
 
-  private CheckResult.FileFindings read(CheckedFile checked, ReadHints hints, ReadSpec readSpec) {
+  private CheckResult.FileFindings read(
+      CheckedFile checked, @Nullable String strayRefusal, ReadHints hints, ReadSpec readSpec) {
     InputFile file =
         new InputFile(
             name, checked.entry().location(), checked.entry().size(), hints, position -> {});
     ReadResult result = null;
-    String refusal = null;
+    String refusal = strayRefusal;
     try {
       result = checked.isRead() ? RowReader.read(file, readSpec, shape, this) : null;
       if (rejected > source.maxRejects().allowed(rows + rejected + dropped)) {

@@ -10,6 +10,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
+import restate.input.landing.StrayFiles;
 import restate.ledger.Ledger;
 import restate.stage.task.TaskChecksums;
 import restate.stage.task.TaskRunner;
@@ -62,13 +63,14 @@ record FolderChecks(Workspace workspace, Consumer<String> warnings) {
     if (workspace.settings().source().move()) {
       tryMove(busiest);
     }
-    int strays = landing.unfit().size() + landing.misnamed().size();
-    if (strays > 0) {
-      warnings.accept(
-          "No usable process time in the name of "
-              + Wording.count(strays, "file")
-              + ". See: restate status");
-    }
+    new StrayFiles(
+            landing,
+            ledger,
+            workspace.settings(),
+            () -> workspace.offlineReadSpec(ledger),
+            workspace.clock().instant())
+        .found()
+        .forEach(stray -> warnings.accept(stray.advice()));
     if (landing.folder().isEncrypted() && !workspace.state().isEncrypted()) {
       warnings.accept(
           "It is in an encryption zone, and state is not, so the archive has its files in the clear.");

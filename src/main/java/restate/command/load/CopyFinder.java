@@ -21,6 +21,7 @@ import restate.input.archive.PeriodFiles;
 import restate.input.compression.FileContent;
 import restate.input.landing.FileNames;
 import restate.input.landing.LandingFile;
+import restate.input.mapping.FolderFields;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
@@ -247,7 +248,8 @@ final class CopyFinder {
   /** The same bytes are other rows if the event time, or a value, comes from the file's path. */
   private boolean givesSameRows(String name, String otherName) {
     ReadSpec readSpec = files.readSpec().get();
-    return name.equals(otherName) || !readSpec.mapping().isPlaceInFile(readSpec.eventTime());
+    return (name.equals(otherName) || !readSpec.mapping().isPlaceInFile(readSpec.eventTime()))
+        && !FolderFields.of(name).givesOtherRowsThan(FolderFields.of(otherName), readSpec);
   }
 
   private Optional<FileContent> archived(Original original) {

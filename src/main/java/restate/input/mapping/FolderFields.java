@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
+import com.google.common.collect.Sets;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -70,6 +71,20 @@ public record FolderFields(Map<String, @Nullable String> values) {
 
   static boolean isSame(String field, String key) {
     return FieldNames.essence(field).equals(FieldNames.essence(key));
+  }
+
+  /** Returns true if the same record would give another row below those folders. */
+  public boolean givesOtherRowsThan(FolderFields other, ReadSpec readSpec) {
+    List<String> read =
+        readSpec.names().stream()
+            .flatMap(column -> readSpec.mapping().pathsOf(column).stream())
+            .toList();
+    return Sets.union(values.keySet(), other.values.keySet()).stream()
+        .filter(key -> !text(key).equals(other.text(key)))
+        .anyMatch(
+            key ->
+                read.stream().anyMatch(path -> isSame(path, key))
+                    || (readSpec.mapping().hasRest() && !isTime(key)));
   }
 
   public List<String> keys() {

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -128,6 +129,20 @@ class RedeliveryIT {
         .run("load")
         .exits(3)
         .says("mostly the event times of " + FIRST + "-1.txt, which landing no longer has");
+  }
+
+  @Test
+  void sameBytesAreOtherRowsInAFolderThatFillsAColumn() {
+    pipeline.configure(
+        "route: direct\ncolumns: {event_time: timestamp, plays: int, country: string}");
+    Stream.of("country=DE/", "country=FR/", "country=FR/again/")
+        .forEach(
+            folder ->
+                pipeline.land(
+                    folder + FIRST + ".csv", "event_time,plays\n2017-01-11T23:00:00Z,0\n"));
+    CommandResult load = pipeline.ok("load");
+    assertThat(load.each("periods", "rows")).containsExactly("2");
+    assertThat(load.each("skipped", "name")).containsExactly("country=FR/again/" + FIRST + ".csv");
   }
 
   private void landCompressed(String name, List<Event> events) {

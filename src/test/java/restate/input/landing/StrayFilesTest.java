@@ -43,6 +43,10 @@ class StrayFilesTest {
         .exits(3)
         .says("retry-" + NAME + " holds rows of this table", "restate skip");
     pipeline.run("load", "--process-time", Event.period(5)).exits(3);
+    Path named = pipeline.land(NAME, "");
+    assertThat(pipeline.json("check", "landing").exits(3).each("files", "refusal").get(1))
+        .contains("holds rows");
+    TestFiles.delete(named);
     assertThat(strays())
         .singleElement()
         .extracting(Entry.Strays.Stray::hours)
