@@ -26,7 +26,7 @@ with DAG("video_report", schedule=HOURLY, start_date=START, catchup=False, max_a
     # Exit 6 means "not yet". Any other failure fails the task, so a mistake is not waited out.
     ready = BashSensor(
         task_id="ready",
-        bash_command=f"{RESTATE} wait --event-time {HOUR} --complete 0.99",
+        bash_command=f"{RESTATE} wait --event-time {HOUR}",
         retry_exit_code=6,
         mode="reschedule",
         poke_interval=timedelta(minutes=5),

@@ -59,6 +59,11 @@ public final class Run {
     return ledger;
   }
 
+  /** Returns the name of the command, as in {@code reprocess}. */
+  public String command() {
+    return holder.command();
+  }
+
   public RunReport report() {
     return report;
   }

@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.config.SettingsSection;
 import restate.config.TableSettings;
+import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.model.EventHour;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.report.ReportSection;
@@ -126,8 +128,38 @@ public interface Extension {
   /**
    * A finding of {@code verify}, with the step that fixes it. A finding without a remedy is only a
    * note.
+   *
+   * @param subject the period that differs, or {@code all}
+   * @param holdsReaders whether readers would get wrong rows, and the ledger alone does not show it
    */
-  record Discrepancy(String subject, String message, @Nullable String remedy) {
+  record Discrepancy(
+      String subject, String message, @Nullable String remedy, boolean holdsReaders) {
+    public Discrepancy(String subject, String message, @Nullable String remedy) {
+      this(subject, message, remedy, false);
+    }
+
+    /**
+     * Returns a finding that holds {@code wait} until the audit passes. The audit is repeated after
+     * the command that the remedy names.
+     */
+    public static Discrepancy ofRows(String subject, String message, String remedy) {
+      return new Discrepancy(subject, message, remedy, true);
+    }
+
+    /** Returns what the ledger keeps of it, if it holds readers. */
+    public Optional<Findings.Finding> toFinding(String check, boolean deep, Ledger ledger) {
+      if (!holdsReaders || remedy == null) {
+        return Optional.empty();
+      }
+      ProcessTime period = subject.equals("all") ? null : new ProcessTime(subject);
+      List<EventHour> hours =
+          Optional.ofNullable(period)
+              .flatMap(one -> ledger.period(one).current())
+              .map(version -> List.copyOf(version.hours().keySet()))
+              .orElse(null);
+      return Optional.of(new Findings.Finding(check, period, hours, deep, null, remedy));
+    }
+
     public static Discrepancy note(String message) {
       return new Discrepancy("all", message, null);
     }

@@ -17,6 +17,7 @@ import restate.error.Wording;
 import restate.extension.Extensions;
 import restate.extension.RecentHour;
 import restate.ledger.Entry;
+import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RunStamp;
@@ -42,6 +43,7 @@ public record TableHealth(
   /** The kinds of problem, gravest first. */
   public enum Kind {
     UNFINISHED,
+    DIFFERS,
     REFUSED,
     STALE,
     LOW_VOLUME,
@@ -91,7 +93,10 @@ public record TableHealth(
         .filter(part -> !part.next().isEmpty() && !status.periods().isEmpty())
         .forEach(
             part ->
-                problems.add(new Problem(Kind.BEHIND, String.join(" ", part.section().lines()))));
+                problems.add(
+                    new Problem(
+                        part.section().field().equals(Findings.FIELD) ? Kind.DIFFERS : Kind.BEHIND,
+                        String.join(" ", part.section().lines()))));
     problems.sort(Comparator.comparing(Problem::kind));
     return new TableHealth(status, problems, hours, restatements(status, ledger));
   }

@@ -3,6 +3,7 @@ package restate.command.verify;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,6 +25,7 @@ import restate.input.archive.RejectStore;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
+import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
@@ -35,7 +37,10 @@ import restate.table.HiveTable;
 import restate.table.TableRowCounts;
 import restate.table.Workspace;
 
-/** Compares the ledger with itself, with the archive and with Hive. It repairs nothing. */
+/**
+ * Compares the ledger with itself, with the archive and with Hive. It repairs nothing, and records
+ * what it finds, so that readers wait until that is mended.
+ */
 public final class Verify {
   private static final int PERIODS_PER_COUNT = 100;
 
@@ -46,9 +51,11 @@ public final class Verify {
   private final RejectStore rejects;
   private final List<VerifyResult.Difference> differences = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
+  private final FindingRecorder findings;
   private int files;
 
-  private Verify(Workspace workspace, Ledger ledger, HiveTable table) {
+  private Verify(Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+    this.findings = new FindingRecorder(ledger, deep);
     this.workspace = workspace;
     this.ledger = ledger;
     this.table = table;
@@ -65,17 +72,14 @@ public final class Verify {
       boolean deep,
       Duration lockWait,
       Extensions extensions) {
+    LockHolder holder = LockHolder.here("verify", workspace.clock().instant());
     try (TableLock lock =
-        TableLock.acquire(
-            workspace.state(),
-            LockHolder.here("verify", workspace.clock().instant()),
-            lockWait,
-            workspace.platform())) {
+        TableLock.acquire(workspace.state(), holder, lockWait, workspace.platform())) {
       // Every ledger entry is read only when the whole table is checked.
       Ledger ledger = range.isEmpty() ? workspace.wholeLedger() : workspace.ledger();
       try (HiveTable table =
           new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE).withoutStartingLocalHive()) {
-        Verify verify = new Verify(workspace, ledger, table);
+        Verify verify = new Verify(workspace, ledger, table, deep);
         if (range.isEmpty()) {
           for (Extension extension : extensions.all()) {
             extension
@@ -85,6 +89,11 @@ public final class Verify {
         }
         VerifyResult result = verify.verify(range, deep);
         lock.check();
+        if (verify.findings.record(range, holder)) {
+          extensions.all().stream()
+              .flatMap(extension -> extension.follower(workspace, extensions).stream())
+              .forEach(follower -> follower.afterVerify(ledger));
+        }
         return result;
       }
     }
@@ -176,6 +185,8 @@ public final class Verify {
                   + (ledger.erasures().count() == 0
                       ? ""
                       : ", and then: restate erase --again --reason TEXT"));
+          // The table is right, so no hour is held.
+          findings.untilVerified(period.digits(), VerifyResult.Check.ARCHIVE, List.of(), "");
         }
       }
     }
@@ -210,6 +221,8 @@ public final class Verify {
               Wording.count(version.rows(), "row"),
               Wording.count(version.rejected(), "reject")),
           reprocess(period));
+      findings.untilReplaced(
+          period, VerifyResult.Check.RECORDS, version.hours().keySet(), reprocess(period));
     }
   }
 
@@ -226,31 +239,36 @@ public final class Verify {
               ? Map.of()
               : Partition.rows(version.processTime(), ledger.cutoffs().kept(version));
       List<String> unequal = Partition.differences(found, wanted);
+      Set<EventHour> hours = new TreeSet<>();
+      Sets.symmetricDifference(found.entrySet(), wanted.entrySet())
+          .forEach(count -> count.getKey().hour().ifPresent(hours::add));
       if (version == null && !found.isEmpty()) {
         differ(
             period,
             VerifyResult.Check.COUNT,
             "Hive has rows that the ledger does not know",
             "restate adopt");
+        findings.untilReplaced(period, VerifyResult.Check.COUNT, hours, "restate adopt");
       } else if (!unequal.isEmpty()) {
-        differ(
-            period,
-            VerifyResult.Check.COUNT,
-            Wording.some(unequal),
-            remedy(period, found.keySet(), wanted.keySet()));
+        // On the acid layout, a reprocess reaches only the recorded event hours.
+        boolean outOfReach =
+            !table.layout().isPartitionedByPeriod() && !wanted.keySet().containsAll(found.keySet());
+        String remedy = remedy(period, hours, outOfReach);
+        differ(period, VerifyResult.Check.COUNT, Wording.some(unequal), remedy);
+        if (outOfReach) {
+          findings.untilVerified(period, VerifyResult.Check.COUNT, hours, remedy);
+        } else {
+          findings.untilReplaced(period, VerifyResult.Check.COUNT, hours, remedy);
+        }
       }
     }
   }
 
-  /** Suggests a repair. On the acid layout, a reprocess reaches only the recorded event hours. */
-  private String remedy(String period, Set<Partition> found, Set<Partition> wanted) {
-    if (found.stream()
-        .anyMatch(
-            partition ->
-                partition.hour().filter(hour -> !ledger.cutoffs().keeps(hour)).isPresent())) {
+  private String remedy(String period, Set<EventHour> differing, boolean outOfReach) {
+    if (!differing.stream().allMatch(ledger.cutoffs()::keeps)) {
       return "restate expire";
     }
-    return !table.layout().isPartitionedByPeriod() && !wanted.containsAll(found)
+    return outOfReach
         ? "restate query \"DELETE FROM "
             + workspace.settings().name()
             + " WHERE process_time = '"
@@ -264,12 +282,19 @@ public final class Verify {
     new ArchiveComparison(workspace, ledger, table, rowCounts)
         .differences(versions)
         .forEach(
-            (period, fault) ->
-                differ(
-                    period.digits(), VerifyResult.Check.ROWS, fault, reprocess(period.digits())));
+            (period, fault) -> {
+              String remedy = reprocess(period.digits());
+              differ(period.digits(), VerifyResult.Check.ROWS, fault, remedy);
+              findings.untilReplaced(
+                  period.digits(),
+                  VerifyResult.Check.ROWS,
+                  ledger.period(period).current().orElseThrow().hours().keySet(),
+                  remedy);
+            });
   }
 
   private void take(String check, Extension.Discrepancy found) {
+    findings.add(check, found);
     if (found.remedy() == null) {
       notes.add(found.message());
     } else {

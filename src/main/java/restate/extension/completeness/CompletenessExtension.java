@@ -1,19 +1,30 @@
 package restate.extension.completeness;
 
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.command.status.Status;
 import restate.config.SettingsSection;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.RecentHour;
+import restate.ledger.Findings;
 import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.model.ProcessTime;
+import restate.report.ReportSection;
 import restate.table.Workspace;
 
 /** Estimates how complete each event hour is, and tells schedulers when one is ready. */
 public final class CompletenessExtension implements Extension {
   private static final int RECENT_HOURS = 24;
+  private static final int MOST_FINDINGS = 5;
+
+  /** A standing finding of {@code verify}, as {@code status} reports it. */
+  private record Difference(@Nullable ProcessTime processTime, String check, String remedy) {}
 
   @Override
   public String name() {
@@ -35,9 +46,40 @@ public final class CompletenessExtension implements Extension {
 
   @Override
   public Optional<Follower> follower(Workspace workspace, Extensions all) {
-    return CompletenessSettings.of(workspace.settings())
-        .markers()
-        .map(folder -> new Markers(workspace, all, folder));
+    return Optional.of(
+        new Readiness(
+            CompletenessSettings.of(workspace.settings())
+                .markers()
+                .map(folder -> new Markers(workspace, all, folder))));
+  }
+
+  @Override
+  public Optional<LedgerExtension<?>> ledger() {
+    return Optional.of(Findings.INSTANCE);
+  }
+
+  @Override
+  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+    List<Findings.Finding> findings = Findings.standing(ledger);
+    List<String> lines =
+        new ArrayList<>(
+            findings.stream().limit(MOST_FINDINGS).map(Findings.Finding::describe).toList());
+    if (findings.size() > MOST_FINDINGS) {
+      lines.add("--json lists all " + findings.size() + " differences.");
+    }
+    return Optional.of(
+        new Status(
+            new ReportSection(
+                Findings.FIELD,
+                findings.stream()
+                    .map(found -> new Difference(found.period(), found.check(), found.remedy()))
+                    .toList(),
+                lines),
+            findings.stream()
+                .map(Findings.Finding::remedy)
+                .distinct()
+                .limit(MOST_FINDINGS)
+                .toList()));
   }
 
   @Override

@@ -14,8 +14,7 @@ import restate.model.Grain;
  *
  * @param horizon the configured horizon, or empty for the grain's default
  */
-record CompletenessSettings(
-    Optional<Duration> horizon, Optional<Address> markers, HourRule markerRule) {
+record CompletenessSettings(Optional<Duration> horizon, Optional<Address> markers, HourRule rule) {
   static CompletenessSettings of(TableSettings table) {
     return table.section(CompletenessSettings.class).orElseThrow();
   }
@@ -28,7 +27,11 @@ record CompletenessSettings(
         section.value("markers", text -> Address.parse(text, base)),
         new HourRule(
             section.value("complete", HourRule::parseShare),
-            section.oneOf("hold-low-volume", "true", "false").equals(Optional.of("true"))));
+            root.section("watermark").has("delay"),
+            section
+                .oneOf("hold-low-volume", "true", "false")
+                .map(Boolean::parseBoolean)
+                .orElse(true)));
   }
 
   /** Returns the greatest lag that counts towards an estimate. */

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoubleFunction;
@@ -22,6 +23,7 @@ final class Estimator {
   private final Optional<ChainLadder> ladder;
   private final RangeSet<Long> nearGaps = TreeRangeSet.create();
   private final Supplier<Nowcast> nowcast;
+  private final Supplier<Lateness> lateness;
   private final Supplier<UsualVolume> usual;
 
   /** Creates an estimator for the recent hours. */
@@ -39,13 +41,16 @@ final class Estimator {
     this.triangle = Triangle.upToNewest(arrivals, from);
     this.ladder = fit(arrivals, triangle);
     this.nowcast = Suppliers.memoize(() -> new Nowcast(triangle.grid(), fits));
+    this.lateness = Suppliers.memoize(() -> Lateness.recent(arrivals));
     this.usual =
         Suppliers.memoize(
             () ->
                 new UsualVolume(
                     triangle,
                     arrivals.rhythm(),
-                    ArrivalCurve.of(triangle, ladder.orElseThrow())::share));
+                    ladder.isPresent()
+                        ? ArrivalCurve.of(triangle, ladder.get())::share
+                        : lag -> lateness.get().shareAt(lag).orElse(0)));
     arrivals
         .gaps(arrivals.since((from + triangle.firstLag()) * arrivals.grain().seconds()))
         .stream()
@@ -76,11 +81,11 @@ final class Estimator {
     Estimate.Unknown unknown = whyUnknown(hour);
     Long size = null;
     boolean low = false;
-    if (ladder.isPresent()) {
+    if (ladder.isPresent() || unknown == Estimate.Unknown.LONG_PERIODS) {
       OptionalDouble found = usual.get().of(hour);
       size = found.isPresent() ? Long.valueOf(Math.round(found.getAsDouble())) : null;
       // A missing period explains missing rows by itself, and holds up readers in its own name.
-      low = unknown != Estimate.Unknown.GAP && !early && usual.get().isLow(hour);
+      low = !nearGaps.contains(hour) && !early && usual.get().isLow(hour);
     }
     if (unknown != null) {
       return new Estimate(name, lag, rows, null, null, null, null, unknown, early, size, low);
@@ -98,6 +103,20 @@ final class Estimator {
         early,
         size,
         low);
+  }
+
+  /**
+   * Returns the share of an hour's rows that has arrived. Where the estimate is missing, and for
+   * the lags that it has not seen, the lateness of the periods' rows stands in.
+   */
+  double shareArrived(long hour, Estimate estimate) {
+    long age = triangle.age(hour);
+    Double complete = estimate.complete();
+    long seen = complete == null ? age : Math.max(age, ladder.orElseThrow().lastLag());
+    double notLater = lateness.get().shareAt(seen).orElse(1);
+    // The horizon exists to end the wait for a thin tail.
+    boolean thinTail = seen >= arrivals.horizon() && notLater >= HourRule.USUAL_SHARE;
+    return Objects.requireNonNullElse(complete, 1.0) * (thinTail ? 1 : notLater);
   }
 
   /** Returns the plain chain ladder's forecast for an hour that has an estimate. */

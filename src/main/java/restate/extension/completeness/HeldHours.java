@@ -15,19 +15,14 @@ record HeldHours(HourRule rule, Arrivals arrivals) {
   /**
    * Returns those of the candidates that fail the rule.
    *
-   * @param judged the hours that an earlier run has judged by this rule, and that have not changed
+   * @param settled the hours that an earlier run has judged by this rule, and whose verdict stands
    * @param held those of them that failed
    */
-  RangeSet<Long> among(RangeSet<Long> candidates, RangeSet<Long> judged, RangeSet<Long> held) {
+  RangeSet<Long> among(RangeSet<Long> candidates, RangeSet<Long> settled, RangeSet<Long> held) {
     if (!rule.needsEstimate() || arrivals.periods().isEmpty()) {
       return rule.needsEstimate() ? candidates : TreeRangeSet.create();
     }
-    RangeSet<Long> settled =
-        judged.subRangeSet(
-            Range.lessThan(
-                arrivals.lastHour(arrivals.newest())
-                    - arrivals.horizon()
-                    - arrivals.rhythm().cycles().get(0)));
+
     RangeSet<Long> open = TreeRangeSet.create(candidates);
     open.removeAll(settled);
     RangeSet<Long> failing = TreeRangeSet.create(held);
@@ -37,7 +32,7 @@ record HeldHours(HourRule rule, Arrivals arrivals) {
           new Estimator(arrivals, open.span().lowerEndpoint(), new Nowcast.Fits());
       open.asRanges().stream()
           .flatMap(range -> ContiguousSet.create(range, DiscreteDomain.longs()).stream())
-          .filter(hour -> !rule.blocks(estimator.of(hour)).isEmpty())
+          .filter(hour -> !rule.blocks(estimator, hour).isEmpty())
           .forEach(hour -> failing.add(Range.closedOpen(hour, hour + 1)));
     }
     return failing;

@@ -10,12 +10,17 @@ import java.util.function.BiConsumer;
 import restate.error.Wording;
 
 /**
- * What {@code wait} and the markers can ask of an hour's estimate.
+ * What {@code wait} and the markers ask of an hour's estimate.
  *
  * @param complete the share that an hour must reach, which then takes the place of the watermark
+ * @param trustsWatermark whether a delay was chosen, so that the watermark needs no estimate beside
+ *     it
  * @param holdLowVolume whether an hour with far fewer rows than usual is held
  */
-record HourRule(Optional<Double> complete, boolean holdLowVolume) {
+record HourRule(Optional<Double> complete, boolean trustsWatermark, boolean holdLowVolume) {
+  /** The share that an hour must reach, besides the watermark, if nothing else was chosen. */
+  static final double USUAL_SHARE = 0.95;
+
   static double parseShare(String text) {
     double share =
         text.matches("[0-9]*\\.?[0-9]+%?")
@@ -29,12 +34,18 @@ record HourRule(Optional<Double> complete, boolean holdLowVolume) {
     return share;
   }
 
+  /** Returns this rule with the flags of {@code wait} applied, where they were given. */
+  HourRule with(Optional<Double> share, Optional<Boolean> holdLow) {
+    return new HourRule(share.or(() -> complete), trustsWatermark, holdLow.orElse(holdLowVolume));
+  }
+
   boolean needsEstimate() {
-    return complete.isPresent() || holdLowVolume;
+    return complete.isPresent() || !trustsWatermark || holdLowVolume;
   }
 
   /** Returns the reasons, if any, why the hour does not pass. */
-  List<WaitResult.Block> blocks(Estimate hour) {
+  List<WaitResult.Block> blocks(Estimator estimator, long index) {
+    Estimate hour = estimator.of(index);
     List<WaitResult.Block> blocks = new ArrayList<>();
     BiConsumer<String, String> block =
         (reason, message) ->
@@ -42,17 +53,23 @@ record HourRule(Optional<Double> complete, boolean holdLowVolume) {
     Estimate.Unknown unknown = hour.unknown();
     if (complete.isPresent() && unknown != null) {
       block.accept(
-          WaitResult.Reason.NO_ESTIMATE, "There is no estimate: " + unknown.phrase() + ".");
-    } else if (complete.isPresent() && requireNonNull(hour.complete()) < complete.get()) {
-      block.accept(
-          WaitResult.Reason.INCOMPLETE,
-          "It is "
-              + Completeness.percent(hour.complete())
-              + " complete, with "
-              + Wording.count(hour.rows(), "row")
-              + " of about "
-              + Wording.number(requireNonNull(hour.expected()))
-              + ".");
+          WaitResult.Reason.NO_ESTIMATE,
+          "There is no estimate: "
+              + unknown.phrase()
+              + ". To go by the watermark, leave out --complete and completeness.complete.");
+    } else if (complete.isPresent() || !trustsWatermark) {
+      double share = estimator.shareArrived(index, hour);
+      if (share < complete.orElse(USUAL_SHARE)) {
+        block.accept(
+            WaitResult.Reason.INCOMPLETE,
+            "It has "
+                + Wording.count(hour.rows(), "row")
+                + ", and is about "
+                + Completeness.percent(share)
+                + " complete. It passes at "
+                + Completeness.percent(complete.orElse(USUAL_SHARE))
+                + ", once later periods are loaded. To settle for less, set --complete or completeness.complete.");
+      }
     }
     if (holdLowVolume && hour.lowVolume()) {
       block.accept(
@@ -61,7 +78,7 @@ record HourRule(Optional<Double> complete, boolean holdLowVolume) {
               + Wording.count(hour.rows(), "row")
               + ", and such an hour usually ends with "
               + Wording.number(requireNonNull(hour.usual()))
-              + ". Its producer may be down.");
+              + ". Its producer may be down. If no more rows will come, add --no-hold-low-volume, or set completeness.hold-low-volume: false.");
     }
     return blocks;
   }

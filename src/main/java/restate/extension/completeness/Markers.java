@@ -15,13 +15,10 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extensions;
-import restate.extension.Follower;
-import restate.extension.RunContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
 import restate.model.Omittable;
-import restate.model.ProcessTime;
 import restate.storage.FileWrites;
 import restate.storage.Folders;
 import restate.storage.Json;
@@ -35,7 +32,7 @@ import restate.table.Workspace;
  * that change and the newest ones. The note is deleted while markers change, so after a crash all
  * hours are checked.
  */
-final class Markers implements Follower {
+final class Markers {
   private static final String FLAG = "_SUCCESS";
   private static final int NEWEST_CHECKED = 48;
 
@@ -49,13 +46,15 @@ final class Markers implements Follower {
    * @param held the hours that only their estimates keep from having a marker
    * @param rule the rule by which those were judged, as text
    * @param run the ledger's last run at that time
+   * @param newest the last hour of the newest period at that time
    */
   private record Note(
       String ledger,
       List<List<Long>> hours,
       @Omittable @Nullable List<List<Long>> held,
       @Omittable @Nullable String rule,
-      @Omittable long run) {}
+      @Omittable long run,
+      @Omittable long newest) {}
 
   Markers(Workspace workspace, Extensions extensions, Address address) {
     this.extensions = extensions;
@@ -67,8 +66,7 @@ final class Markers implements Follower {
    * Updates the markers before a change that may remove rows. A period's first load removes none,
    * so markers stay during it unless it fails.
    */
-  @Override
-  public void beforeChange(Ledger ledger) {
+  void beforeChange(Ledger ledger) {
     if (!ledger.maintenance().unfinishedWork().isEmpty()
         || ledger.unfinished().stream()
             .anyMatch(period -> ledger.period(period).current().isPresent())) {
@@ -76,20 +74,14 @@ final class Markers implements Follower {
     }
   }
 
-  @Override
-  public void follow(RunContext context) {
-    context.run().checkLock();
-    context.run().perform(() -> keep(context.run().ledger(), false));
-  }
-
-  @Override
-  public boolean needsHive() {
-    return false;
+  /** Brings the markers up to date. The caller holds the lock. */
+  void update(Ledger ledger) {
+    keep(ledger, false);
   }
 
   /**
-   * Brings the markers up to date. Between a run's batches ({@code midway}) rollups are expected to
-   * be behind, so no marker is added or removed because of them.
+   * Between a run's batches ({@code midway}) followers are expected to be behind, so no marker is
+   * added or removed because of them.
    */
   private void keep(Ledger ledger, boolean midway) {
     if (ledger.binding().isEmpty()) {
@@ -99,29 +91,29 @@ final class Markers implements Follower {
     Location folder = workspace.storage().open(address);
     Location noteFile = folder.child(".restate-markers");
     Optional<Note> old = Json.read(noteFile, Note.class);
-    HourRule rule = CompletenessSettings.of(workspace.settings()).markerRule();
+    HourRule rule = CompletenessSettings.of(workspace.settings()).rule();
+    String ruleText = rule + " within " + arrivals.horizon();
     RangeSet<Long> passing = passing(arrivals, rule);
     RangeSet<Long> held =
         held(
             arrivals,
             rule,
             passing,
-            old.filter(note -> rule.needsEstimate() && rule.toString().equals(note.rule())));
+            old.filter(note -> rule.needsEstimate() && ruleText.equals(note.rule())));
     passing.removeAll(held);
-    if (!WaitBlocker.followers(arrivals).isEmpty()) {
-      passing.removeAll(
-          old.filter(any -> midway)
-              .map(Markers::hours)
-              .orElseGet(TreeRangeSet::create)
-              .complement());
+    for (WaitBlocker follower : WaitBlocker.followers(arrivals)) {
+      RangeSet<Long> behind = TreeRangeSet.create(follower.hours());
+      old.filter(any -> midway).map(Markers::hours).ifPresent(behind::removeAll);
+      passing.removeAll(behind);
     }
     Note note =
         new Note(
             ledger.id().orElseThrow(),
             ends(passing),
             ends(held),
-            rule.toString(),
-            rule.needsEstimate() ? ledger.lastRun() : 0);
+            ruleText,
+            rule.needsEstimate() ? ledger.lastRun() : 0,
+            rule.needsEstimate() ? newestHour(arrivals.whole()) : 0);
     if (old.filter(found -> !found.ledger().equals(note.ledger())).isPresent()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -157,19 +149,12 @@ final class Markers implements Follower {
   }
 
   /**
-   * Returns the hours that pass, including those without rows. They start at the first period's
-   * hour, or at its earliest rows within the horizon.
+   * Returns the hours that only an estimate or a follower can hold, including those without rows.
    */
   private static RangeSet<Long> passing(Arrivals arrivals, HourRule rule) {
     RangeSet<Long> hours = TreeRangeSet.create();
     if (!arrivals.periods().isEmpty()) {
-      ProcessTime first = arrivals.periods().get(0).processTime();
-      long start = arrivals.step(arrivals.start(first));
-      hours.add(
-          Range.atLeast(
-              arrivals.rows(first).keySet().stream()
-                  .filter(hour -> hour >= start - arrivals.horizon())
-                  .reduce(start, Math::min)));
+      hours.add(Range.all());
       if (rule.complete().isPresent()) {
         hours.remove(Range.atLeast(arrivals.lastHour(arrivals.newest()) + 1));
       } else {
@@ -183,21 +168,36 @@ final class Markers implements Follower {
   private static RangeSet<Long> held(
       Arrivals arrivals, HourRule rule, RangeSet<Long> candidates, Optional<Note> old) {
     RangeSet<Long> held = ranges(old.map(Note::held).orElse(List.of()));
-    RangeSet<Long> judged = TreeRangeSet.create(held);
-    old.ifPresent(
-        note -> {
-          judged.addAll(hours(note));
-          for (PeriodSummary period : arrivals.ledger().summaries()) {
-            if (period.run() > note.run()) {
-              arrivals.ledger().period(period.processTime()).versions().stream()
-                  .flatMap(committed -> committed.version().hours().keySet().stream())
-                  .map(hour -> arrivals.grain().index(hour.start()))
-                  .forEach(hour -> judged.remove(Range.closedOpen(hour, hour + 1)));
-            }
-          }
-        });
+    RangeSet<Long> settled =
+        old.map(note -> settled(arrivals.whole(), note, held)).orElseGet(TreeRangeSet::create);
     return new HeldHours(rule, arrivals.whole())
-        .among(ImmutableRangeSet.copyOf(candidates), judged, held);
+        .among(ImmutableRangeSet.copyOf(candidates), settled, held);
+  }
+
+  /** Returns the hours whose verdict in the note no period loaded since then can have changed. */
+  private static RangeSet<Long> settled(Arrivals arrivals, Note note, RangeSet<Long> held) {
+    RangeSet<Long> settled = hours(note);
+    settled.addAll(held);
+    List<PeriodSummary> changed =
+        arrivals.ledger().summaries().stream().filter(period -> period.run() > note.run()).toList();
+    if (changed.isEmpty() && note.newest() == newestHour(arrivals)) {
+      return settled;
+    }
+    long filled = Math.min(note.newest(), newestHour(arrivals)) - arrivals.horizon();
+    settled.remove(Range.atLeast(filled - arrivals.rhythm().cycles().get(0)));
+    // Later weeks may show that a low hour is part of the feed's rhythm.
+    settled.removeAll(
+        held.subRangeSet(Range.atLeast(filled - UsualVolume.reach(arrivals.rhythm()))));
+    changed.stream()
+        .flatMap(period -> arrivals.ledger().period(period.processTime()).versions().stream())
+        .flatMap(committed -> committed.version().hours().keySet().stream())
+        .map(hour -> arrivals.grain().index(hour.start()))
+        .forEach(hour -> settled.remove(Range.closedOpen(hour, hour + 1)));
+    return settled;
+  }
+
+  private static long newestHour(Arrivals arrivals) {
+    return arrivals.periods().isEmpty() ? 0 : arrivals.lastHour(arrivals.newest());
   }
 
   private static List<List<Long>> ends(RangeSet<Long> hours) {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.LongPredicate;
 import java.util.function.LongToDoubleFunction;
 import java.util.stream.LongStream;
 import restate.extension.completeness.forecast.Rhythm;
@@ -19,8 +20,14 @@ final class UsualVolume {
   /** An earlier hour counts once this share of it should have arrived. */
   private static final double SETTLED = 0.5;
 
-  /** How many standard deviations an hour must lie below the usual. */
+  /** How many standard deviations of a Poisson count an hour must lie below the usual. */
   private static final double DEVIATIONS = 3;
+
+  /** The same, in the spread of the feed's own hours, which is known less well. */
+  private static final double SPREADS = 4;
+
+  /** A feed with this many other dips nearby comes in bursts, and one more dip means nothing. */
+  private static final int DIPS_OF_BURSTS = 4;
 
   private final Triangle triangle;
   private final Rhythm rhythm;
@@ -34,11 +41,9 @@ final class UsualVolume {
     this.shareAtLag = shareAtLag;
   }
 
-  /**
-   * Returns how many steps before an hour may decide what is usual for it, and whether it is low.
-   */
+  /** Returns how many steps on either side of an hour may decide whether it is low. */
   static int reach(Rhythm rhythm) {
-    return rhythm.history() + 2 * rhythm.cycles().get(0);
+    return rhythm.history() + nearby(rhythm);
   }
 
   /**
@@ -68,39 +73,100 @@ final class UsualVolume {
   }
 
   /**
-   * Returns true if the hour has under a quarter of the rows that are usual by its lag, or under
-   * half in a feed that is steady enough for that to stand out. Chance alone must not explain it.
+   * Returns true if the hour has under half of the rows that are usual by its lag, and neither
+   * chance, nor the feed's own unevenness, nor its rhythm explains that.
    */
   boolean isLow(long hour) {
-    double due = of(hour).orElse(0) * shareAtLag.applyAsDouble(triangle.age(hour));
-    long rows = triangle.rows(hour);
-    if (rows >= due / 2 || due - rows <= DEVIATIONS * Math.sqrt(due)) {
+    double share = shareAtLag.applyAsDouble(triangle.age(hour));
+    double due = of(hour).orElse(0) * share;
+    double rows = (double) triangle.rows(hour);
+    if (!fallsShort(rows, due)) {
       return false;
     }
-    return rows < due / 4 || rows < due * Math.exp(-DEVIATIONS * spread(hour));
+    OptionalDouble spread = spread(hour);
+    double bound = spread.isPresent() ? Math.exp(-SPREADS * spread.getAsDouble()) : 0.25;
+    return rows + 1 < due * bound
+        && fallsShort(rows, counterpart(hour) * share)
+        && otherDips(hour) < DIPS_OF_BURSTS;
+  }
+
+  private static boolean fallsShort(double rows, double due) {
+    return rows < due / 2 && due - rows > DEVIATIONS * Math.sqrt(due);
+  }
+
+  private static int nearby(Rhythm rhythm) {
+    return 2 * rhythm.cycles().get(0);
   }
 
   /**
-   * Returns the standard deviation of the logarithm of size over usual, robustly, for hours as old.
+   * Returns the lower median size of the same hour in other weeks, or else on other days, later
+   * ones included. So a table's first night or weekend counts as usual once there has been a
+   * second. With neither, it returns the size of the last hour that was no sudden dip.
    */
-  private double spread(long hour) {
+  private double counterpart(long hour) {
+    for (int stride : Lists.reverse(rhythm.cycles())) {
+      double[] alike =
+          LongStream.rangeClosed(-FEWEST_ALIKE, FEWEST_ALIKE)
+              .filter(away -> away != 0)
+              .mapToDouble(away -> size(hour + away * stride))
+              .filter(Double::isFinite)
+              .sorted()
+              .toArray();
+      if (alike.length > 0) {
+        return alike[(alike.length - 1) / 2];
+      }
+    }
+    double level = 0;
+    for (long earlier = hour - rhythm.cycles().get(0); earlier < hour; earlier++) {
+      double size = size(earlier);
+      level = Double.isNaN(size) || fallsShort(size, level) ? level : size;
+    }
+    return level;
+  }
+
+  /** Counts the runs of short hours nearby, other than the hour's own. */
+  private long otherDips(long hour) {
+    LongPredicate dips =
+        other ->
+            other == hour
+                || (fallsShort(size(other), of(other).orElse(0))
+                    && fallsShort(size(other), counterpart(other)));
+    long first = hour - nearby(rhythm);
+    return LongStream.rangeClosed(first, hour + nearby(rhythm))
+            .filter(other -> dips.test(other) && (other == first || !dips.test(other - 1)))
+            .count()
+        - 1;
+  }
+
+  /**
+   * Returns the standard deviation of the logarithm of size over usual, robustly. While the hour is
+   * filling, the hours before are taken as they were at its age.
+   */
+  private OptionalDouble spread(long hour) {
     int lag = (int) Math.min(triangle.age(hour), triangle.horizon());
     double share = shareAtLag.applyAsDouble(lag);
+    // A long outage must not pass for unevenness.
+    long began = hour;
+    while (fallsShort(size(began - 1), of(began - 1).orElse(0))) {
+      began--;
+    }
     double[] distances =
-        LongStream.rangeClosed(1, 2L * rhythm.cycles().get(0))
-            .map(back -> hour - back)
+        LongStream.range(began - nearby(rhythm), began)
             .filter(earlier -> triangle.wholeUpTo(earlier) >= lag && of(earlier).orElse(0) > 0)
             .mapToDouble(
                 earlier ->
-                    Math.abs(
-                        Math.log(
-                            (triangle.rows(earlier, lag) + 1)
-                                / (of(earlier).orElseThrow() * share + 1))))
+                    ((share < HourRule.USUAL_SHARE
+                                ? triangle.rows(earlier, lag)
+                                : size(earlier) * share)
+                            + 1)
+                        / (of(earlier).orElseThrow() * share + 1))
+            .map(ratio -> Math.abs(Math.log(ratio)))
+            .filter(Double::isFinite)
             .toArray();
     // This factor turns a median distance into the standard deviation of a normal distribution.
     return distances.length < FEWEST_ALIKE
-        ? Double.POSITIVE_INFINITY
-        : 1.4826 * Quantiles.median().compute(distances);
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(1.4826 * Quantiles.median().compute(distances));
   }
 
   /** Returns NaN for an hour that is too young, or some of whose periods are missing. */
@@ -109,8 +175,10 @@ final class UsualVolume {
         hour,
         any -> {
           int lag = triangle.wholeUpTo(hour);
-          double share = shareAtLag.applyAsDouble(lag);
-          return share < SETTLED ? Double.NaN : triangle.rows(hour, lag) / share;
+          double share = shareAtLag.applyAsDouble(Math.min(lag, triangle.age(hour)));
+          return share < SETTLED || lag < triangle.firstLag()
+              ? Double.NaN
+              : triangle.rows(hour, lag) / share;
         });
   }
 }

@@ -3,11 +3,13 @@ package restate.extension.completeness;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -27,6 +29,10 @@ final class Wait {
   private static final Logger LOG = LoggerFactory.getLogger(Wait.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final int MOST_HOURS = 100_000;
+
+  /** The reasons that put an hour outside the table's range, where no estimate adds anything. */
+  private static final Set<String> OUT_OF_RANGE =
+      Set.of(WaitResult.Reason.BEFORE_FEED, WaitResult.Reason.EXPIRED, WaitResult.Reason.WATERMARK);
 
   private final Workspace workspace;
   private final Extensions extensions;
@@ -79,8 +85,12 @@ final class Wait {
       blockers.add(WaitBlocker.watermark(arrivals));
     }
     List<WaitResult.Block> blocks = new ArrayList<>();
+    RangeSet<Long> estimated = TreeRangeSet.create(List.of(wanted));
     for (WaitBlocker blocker : blockers) {
       RangeSet<Long> held = blocker.hours().subRangeSet(wanted);
+      if (OUT_OF_RANGE.contains(blocker.reason())) {
+        estimated.removeAll(blocker.hours());
+      }
       if (!held.isEmpty()) {
         blocks.add(
             new WaitResult.Block(
@@ -90,8 +100,8 @@ final class Wait {
                 blocker.message()));
       }
     }
-    if (request.rule().needsEstimate()) {
-      blocks.addAll(shortOf(request.rule(), arrivals.whole(), wanted));
+    if (request.rule().needsEstimate() && !estimated.isEmpty()) {
+      blocks.addAll(shortOf(request.rule(), arrivals.whole(), estimated.span()));
     }
     return new WaitResult(
         blocks.isEmpty(),
@@ -110,12 +120,12 @@ final class Wait {
               WaitResult.Reason.NO_ESTIMATE,
               arrivals.grain().hourAt(wanted.lowerEndpoint()),
               null,
-              "No period has been loaded."));
+              "No period has been loaded whole. To load some: restate load"));
     }
     Estimator estimator = new Estimator(arrivals, wanted.lowerEndpoint(), new Nowcast.Fits());
     Map<String, WaitResult.Block> blocks = new TreeMap<>();
     for (long index = wanted.lowerEndpoint(); index < wanted.upperEndpoint(); index++) {
-      rule.blocks(estimator.of(index)).forEach(block -> blocks.putIfAbsent(block.reason(), block));
+      rule.blocks(estimator, index).forEach(block -> blocks.putIfAbsent(block.reason(), block));
     }
     return blocks.values();
   }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.ledger.Entry;
+import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
@@ -34,13 +35,21 @@ record WaitBlocker(
             watermark.map(time -> Range.atLeast(arrivals.grain().index(time))).orElse(Range.all())),
         Optional.empty(),
         watermark
-            .map(time -> "The watermark is at " + time + ".")
+            .map(
+                time ->
+                    "The watermark is at " + time + ". It moves on as later periods are loaded.")
             .orElse("There is no watermark, since no rows have been loaded."));
   }
 
-  /** Returns the blockers in the ledger: gaps, refusals, unfinished changes and expiry. */
+  /**
+   * Returns the blockers in the ledger: the feed's start, gaps, refusals, unfinished changes, the
+   * findings of {@code verify}, and expiry.
+   */
   static List<WaitBlocker> inLedger(Arrivals arrivals) {
     List<WaitBlocker> found = new ArrayList<>();
+    if (!arrivals.periods().isEmpty()) {
+      found.add(beforeFeed(arrivals));
+    }
     for (PeriodRange gap : arrivals.gaps(arrivals.periods())) {
       found.add(
           new WaitBlocker(
@@ -69,6 +78,7 @@ record WaitBlocker(
         .maintenance()
         .unfinishedWork()
         .forEach(intent -> found.add(unfinished(arrivals.grain(), intent)));
+    Findings.standing(ledger).forEach(finding -> found.add(difference(arrivals.grain(), finding)));
     found.addAll(ofHolds(arrivals, false));
     EventHour cutoff = ledger.cutoffs().table();
     if (cutoff != null) {
@@ -85,6 +95,36 @@ record WaitBlocker(
   /** Returns a blocker for each follower that is behind, and that a run catches up when it ends. */
   static List<WaitBlocker> followers(Arrivals arrivals) {
     return ofHolds(arrivals, true);
+  }
+
+  private static WaitBlocker beforeFeed(Arrivals arrivals) {
+    long firstHour = FeedStart.firstHour(arrivals);
+    return new WaitBlocker(
+        WaitResult.Reason.BEFORE_FEED,
+        ImmutableRangeSet.of(Range.lessThan(firstHour)),
+        Optional.empty(),
+        "The feed begins at "
+            + arrivals.grain().hourAt(firstHour)
+            + ". Earlier rows would be in periods before "
+            + arrivals.periods().get(0).processTime()
+            + ". Load those or, if they had no rows: restate reprocess --process-time FIRST..LAST --empty");
+  }
+
+  private static WaitBlocker difference(Grain grain, Findings.Finding finding) {
+    List<EventHour> named = finding.hours();
+    RangeSet<Long> hours = TreeRangeSet.create();
+    if (named == null) {
+      hours.add(Range.all());
+    } else {
+      named.stream()
+          .map(hour -> grain.index(hour.start()))
+          .forEach(hour -> hours.add(Range.closedOpen(hour, hour + 1)));
+    }
+    return new WaitBlocker(
+        WaitResult.Reason.DIFFERENCE,
+        hours,
+        Optional.ofNullable(finding.period()).map(period -> new PeriodRange(period, period)),
+        finding.describe() + " To mend: " + finding.remedy());
   }
 
   private static List<WaitBlocker> ofHolds(Arrivals arrivals, boolean endingWithRun) {

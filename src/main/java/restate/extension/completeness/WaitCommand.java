@@ -11,13 +11,14 @@ import restate.cli.Output;
 import restate.cli.Restate;
 import restate.config.Configuration;
 import restate.error.Failure;
+import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.READ)
 @Command(
     name = "wait",
     description = {
       "Exits 0 once an event hour is ready to be read, and 6 if it is not in time.",
-      "A gap, a refused file or an unfinished run in the hour's horizon holds it up."
+      "Rows still to come, low volume, a gap, a refusal or a failed verify holds it up."
     })
 final class WaitCommand implements CliCommand {
   @Option(
@@ -44,19 +45,23 @@ final class WaitCommand implements CliCommand {
 
   @Option(
       names = "--hold-low-volume",
-      description = "Also waits while an hour has far fewer rows than usual.")
-  private boolean holdLowVolume;
+      negatable = true,
+      description = "Waits while an hour has far fewer rows than usual. Default: on.")
+  private @Nullable Boolean holdLowVolume;
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     Optional<Double> share =
         Optional.ofNullable(complete)
             .map(text -> Configuration.flag("--complete", text, HourRule::parseShare));
+    Workspace workspace = restate.workspace();
+    HourRule rule =
+        CompletenessSettings.of(workspace.settings())
+            .rule()
+            .with(share, Optional.ofNullable(holdLowVolume));
     WaitResult result =
         Wait.perform(
-            restate.workspace(),
-            restate.extensions(),
-            new Wait.Request(hours, new HourRule(share, holdLowVolume), allowGaps, timeout));
+            workspace, restate.extensions(), new Wait.Request(hours, rule, allowGaps, timeout));
     output.result(
         result,
         ready -> {

@@ -28,6 +28,11 @@ record WaitResult(
 
     static final String NO_ESTIMATE = "no-estimate";
     static final String LOW_VOLUME = "low-volume";
+    static final String BEFORE_FEED = "before-feed";
+
+    /** The last {@code verify} found a difference, and nothing has mended it. */
+    static final String DIFFERENCE = "difference";
+
     static final String GAP = "gap";
     static final String REFUSED = "refused";
     static final String UNFINISHED = "unfinished";

@@ -46,7 +46,7 @@ final class DeltaAudit {
     DeltaLog log = new DeltaLog(folder);
     if (log.version() >= 0 && !DeltaOwnership.isOwn(log, state, ledger.id().orElseThrow())) {
       return List.of(
-          new Extension.Discrepancy(
+          Extension.Discrepancy.ofRows(
               "all", "the Delta table is not as restate left it", SYNC + " --take-over"));
     }
     StructType schema = DeltaComparison.schema(table.shape(), table);
@@ -68,7 +68,7 @@ final class DeltaAudit {
           .forEach(
               period ->
                   found.add(
-                      new Extension.Discrepancy(
+                      Extension.Discrepancy.ofRows(
                           period.digits(),
                           comparison.filesOf(period).stream()
                               .map(DataFile::path)
@@ -131,7 +131,7 @@ final class DeltaAudit {
           .forEach(
               file ->
                   found.add(
-                      new Extension.Discrepancy(
+                      Extension.Discrepancy.ofRows(
                           file.partition(grain).period(),
                           "the rows of the Delta copy's "
                               + file.path()

@@ -27,7 +27,7 @@ record RollupAudit(Workspace workspace, Ledger ledger, HiveTable table) {
             .ifPresent(
                 fault ->
                     found.add(
-                        new Extension.Discrepancy(
+                        Extension.Discrepancy.ofRows(
                             "all",
                             "Rollup " + rollup.name() + " " + fault,
                             rollup.rebuildCommand())));

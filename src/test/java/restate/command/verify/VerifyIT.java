@@ -37,4 +37,36 @@ class VerifyIT {
                 .each("differences", "message"))
         .containsExactly("5 rows only in the table, and 5 only in the files");
   }
+
+  @Test
+  void findingHoldsReadersUntilItIsMendedOrAVerifyAsDeepFindsNothing() {
+    pipeline.configure(
+        TestPipeline.COLUMNS + "watermark: {delay: 0s}\ncompleteness: {markers: done}");
+    for (int index = 0; index < 4; index++) {
+      pipeline.land(index, Event.of(index, 5, 1));
+    }
+    pipeline.ok("load");
+    pipeline.query("ALTER TABLE $T DROP PARTITION (process_time='2017011201')");
+
+    pipeline.run("verify").exits(6);
+    assertThat(pipeline.path("done/2017011200")).doesNotExist();
+    assertThat(pipeline.path("done/2017011201/_SUCCESS")).exists();
+    pipeline.ok("verify", "--process-time", "2017011202");
+    pipeline
+        .run("wait", "--event-time", "2017011200")
+        .exits(6)
+        .says("reprocess --process-time 2017011201");
+
+    HandMadeTable.insert(pipeline, 1, Event.of(1, 6, 1).subList(0, 5));
+    pipeline.ok("verify");
+    assertThat(pipeline.path("done/2017011200/_SUCCESS")).exists();
+
+    pipeline.run("verify", "--deep", "--process-time", "2017011201").exits(6);
+    pipeline.ok("verify");
+    pipeline.run("wait", "--event-time", "2017011200").exits(6);
+
+    pipeline.ok("reprocess", "--process-time", "2017011201");
+    pipeline.ok("wait", "--event-time", "2017011200");
+    assertThat(pipeline.path("done/2017011200/_SUCCESS")).exists();
+  }
 }

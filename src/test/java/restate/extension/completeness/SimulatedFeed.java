@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntBinaryOperator;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -120,6 +122,15 @@ public final class SimulatedFeed {
     return reasons;
   }
 
+  /** Runs a load, and returns the hours in the range that have no marker in {@code ready}. */
+  List<Integer> unmarked(int from, int to) {
+    pipeline.ok("load");
+    return IntStream.range(from, to)
+        .filter(hour -> !Files.exists(pipeline.path("ready/" + Event.period(hour) + "/_SUCCESS")))
+        .boxed()
+        .toList();
+  }
+
   static void add(
       Map<String, SortedMap<EventHour, Long>> periods, String period, String hour, long rows) {
     periods
@@ -129,7 +140,13 @@ public final class SimulatedFeed {
 
   /** Loads a feed from the rows that each hour, counted from 2017011200, gets at each lag. */
   @CanIgnoreReturnValue
-  SimulatedFeed loadTriangle(int steps, int lags, java.util.function.IntBinaryOperator rows) {
+  SimulatedFeed loadTriangle(int steps, int lags, IntBinaryOperator rows) {
+    return loadTriangle(0, steps, lags, rows);
+  }
+
+  /** Loads the periods of such a feed from one step on. */
+  @CanIgnoreReturnValue
+  SimulatedFeed loadTriangle(int from, int steps, int lags, IntBinaryOperator rows) {
     Grain grain = ledger.grain();
     IntFunction<String> name = step -> grain.hourAt(grain.index(Event.start(0)) + step).digits();
     Map<String, SortedMap<EventHour, Long>> periods = new TreeMap<>();
@@ -142,7 +159,7 @@ public final class SimulatedFeed {
         }
       }
     }
-    return load(periods);
+    return load(new TreeMap<>(periods).tailMap(name.apply(from)));
   }
 
   JsonNode backtest(String... flags) {

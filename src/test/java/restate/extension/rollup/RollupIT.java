@@ -75,7 +75,7 @@ class RollupIT {
     pipeline.expect(table);
     assertThat(
             pipeline
-                .json("wait", "--event-time", Event.period(-2), "--timeout", "0s")
+                .json("wait", "--event-time", Event.period(-1), "--timeout", "0s")
                 .exits(6)
                 .each("blocked_by", "reason"))
         .containsExactly("rollup");
@@ -83,13 +83,15 @@ class RollupIT {
     pipeline.query("ALTER TABLE $T_away RENAME TO $T_r_state");
     pipeline.ok("load");
     model.run(table, Set.of(1, 2), false);
-    pipeline.ok("wait", "--event-time", Event.period(-2), "--timeout", "0s");
+    pipeline.ok("wait", "--event-time", Event.period(-1), "--timeout", "0s");
 
     pipeline.query(
         "INSERT INTO $T_r PARTITION (end_day = '2001-01-01') VALUES ('2001-01-01 00:00:00', '2001-01-01 01:00:00', 'x', 1, 1)");
     assertThat(pipeline.json("verify", "--deep").exits(6).each("differences", "remedy"))
         .containsExactly("restate rollup rebuild r");
+    pipeline.run("wait", "--event-time", Event.period(-1)).exits(6).says("rollup rebuild r");
     pipeline.ok("rollup", "rebuild", "r");
+    pipeline.ok("wait", "--event-time", Event.period(-1));
     assertThat(HOURLY.result(pipeline)).isEqualTo(HOURLY.result(table));
     assertThat(Pane.in(pipeline, HOURLY)).containsExactlyInAnyOrderElementsOf(model.panes);
   }

@@ -1,0 +1,121 @@
+package restate.command.verify;
+
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.commit.lock.LockHolder;
+import restate.error.Wording;
+import restate.extension.Extension;
+import restate.ledger.Findings;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodSummary;
+import restate.ledger.RunStamp;
+import restate.model.EventHour;
+import restate.model.PeriodRange;
+import restate.model.ProcessTime;
+
+/** Collects the differences that outlast a {@code verify}, and records them in the ledger. */
+final class FindingRecorder {
+  private final Ledger ledger;
+  private final boolean deep;
+  private final Set<Findings.Finding> found = new LinkedHashSet<>();
+
+  FindingRecorder(Ledger ledger, boolean deep) {
+    this.ledger = ledger;
+    this.deep = deep;
+  }
+
+  /** Adds a difference that any new version of the period mends. */
+  void untilReplaced(
+      String period, VerifyResult.Check check, Collection<EventHour> hours, String remedy) {
+    ProcessTime known = parse(period);
+    add(
+        known,
+        check,
+        hours,
+        known == null
+            ? null
+            : Integer.valueOf(ledger.summary(known).map(PeriodSummary::version).orElse(0)),
+        remedy);
+  }
+
+  /**
+   * Adds a difference that is mended by hand, so that only another {@code verify} can clear it.
+   *
+   * @param remedy empty if no command mends it
+   */
+  void untilVerified(
+      String period, VerifyResult.Check check, Collection<EventHour> hours, String remedy) {
+    ProcessTime known = parse(period);
+    add(
+        known,
+        check,
+        hours,
+        null,
+        (remedy.isEmpty() ? "" : remedy + " && ")
+            + "restate verify"
+            + (known == null ? "" : " --process-time " + known));
+  }
+
+  void add(String check, Extension.Discrepancy discrepancy) {
+    discrepancy.toFinding(check, deep, ledger).ifPresent(found::add);
+  }
+
+  /**
+   * Records these findings in place of those that this run would have found again. Returns false if
+   * that changes nothing, and then writes nothing.
+   */
+  boolean record(Optional<PeriodRange> range, LockHolder holder) {
+    List<Findings.Finding> standing = Findings.standing(ledger);
+    Set<Findings.Finding> now = new LinkedHashSet<>(found);
+    standing.stream().filter(old -> !wasChecked(old, range)).forEach(now::add);
+    if (ledger.binding().isEmpty() || now.equals(Set.copyOf(standing))) {
+      return false;
+    }
+    RunStamp run =
+        new RunStamp(ledger.lastRun() + 1, holder.command(), holder.since(), holder.by(), null);
+    ledger.append(new Findings.Found(run, List.copyOf(now)));
+    return true;
+  }
+
+  private boolean wasChecked(Findings.Finding old, Optional<PeriodRange> range) {
+    ProcessTime period = old.period();
+    boolean ofTable =
+        Stream.of(VerifyResult.Check.values()).map(Wording::label).anyMatch(old.check()::equals);
+    return (deep || !old.deep())
+        && (period == null || !ledger.unfinished().contains(period))
+        && (range.isEmpty() || (ofTable && period != null && range.get().contains(period)));
+  }
+
+  private void add(
+      @Nullable ProcessTime period,
+      VerifyResult.Check check,
+      Collection<EventHour> hours,
+      @Nullable Integer version,
+      String remedy) {
+    found.add(
+        new Findings.Finding(
+            Wording.label(check),
+            period,
+            List.copyOf(hours),
+            check == VerifyResult.Check.ROWS,
+            version,
+            remedy));
+  }
+
+  /**
+   * Returns null for a value of {@code process_time} that someone else wrote, and that is no
+   * period.
+   */
+  private static @Nullable ProcessTime parse(String period) {
+    try {
+      return new ProcessTime(period);
+    } catch (IllegalArgumentException e) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package restate.extension.completeness;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import restate.commit.Run;
+import restate.extension.Extension;
+import restate.extension.Follower;
+import restate.extension.RunContext;
+import restate.ledger.Findings;
+import restate.ledger.Ledger;
+
+/**
+ * Keeps what readers are told up to date at the end of a run: first the findings of {@code verify}
+ * that the run may have mended, and then the markers.
+ */
+record Readiness(Optional<Markers> markers) implements Follower {
+  @Override
+  public void beforeChange(Ledger ledger) {
+    markers.ifPresent(folder -> folder.beforeChange(ledger));
+  }
+
+  @Override
+  public void afterVerify(Ledger ledger) {
+    markers.ifPresent(folder -> folder.update(ledger));
+  }
+
+  @Override
+  public void follow(RunContext context) {
+    Run run = context.run();
+    run.checkLock();
+    run.perform(
+        () -> {
+          try {
+            context.extensions().all().forEach(extension -> auditAgain(extension, context));
+          } finally {
+            markers.ifPresent(folder -> folder.update(run.ledger()));
+          }
+        });
+  }
+
+  @Override
+  public boolean needsHive() {
+    return false;
+  }
+
+  /** Repeats an extension's audit, if this run is the remedy for one of its findings. */
+  private static void auditAgain(Extension extension, RunContext context) {
+    Run run = context.run();
+    List<Findings.Finding> standing = Findings.standing(run.ledger());
+    List<Findings.Finding> own =
+        standing.stream().filter(finding -> finding.check().equals(extension.name())).toList();
+    if (run.report().failure().isPresent()
+        || own.stream()
+            .noneMatch(finding -> finding.remedy().contains("restate " + run.command()))) {
+      return;
+    }
+    boolean deep = own.stream().anyMatch(Findings.Finding::deep);
+    List<Findings.Finding> now = new ArrayList<>(standing);
+    now.removeAll(own);
+    extension
+        .audit(context.workspace(), run.ledger(), context.table(), context.extensions(), deep)
+        .forEach(
+            found -> found.toFinding(extension.name(), deep, run.ledger()).ifPresent(now::add));
+    if (!now.equals(standing)) {
+      run.record(new Findings.Found(run.allocateStamp(), now));
+    }
+  }
+}
