@@ -1,14 +1,17 @@
 package restate.stage;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.Writer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.storage.Location;
 
 /** One open ORC file. One thread at a time may use it. */
 final class OrcFileWriter {
   private final Location file;
-  private final Writer writer;
+  private @Nullable Writer writer;
 
   OrcFileWriter(Location file, Writer writer) {
     this.file = file;
@@ -19,17 +22,21 @@ final class OrcFileWriter {
     file.attempt(
         "write",
         () -> {
-          writer.addRowBatch(batch);
+          requireNonNull(writer).addRowBatch(batch);
           return batch;
         });
   }
 
-  /** Closes the file and returns its size. */
+  /** Closes the file, frees its memory and returns its size. */
   long finish() {
+    Writer open = writer;
+    writer = null;
     return file.attempt(
         "write",
         () -> {
-          writer.close();
+          if (open != null) {
+            open.close();
+          }
           return file.fileSystem().getFileStatus(file.path()).getLen();
         });
   }

@@ -26,6 +26,12 @@ final class OrcFiles {
   /** Clearing larger buffers would take most of the time that a small file needs. */
   private static final int SMALL_BUFFER_BYTES = 4 * 1024;
 
+  /** What a writer keeps for a column whatever its rows, mostly for run-length encoding. */
+  private static final int COLUMN_BYTES = 32 * 1024;
+
+  private static final int DICTIONARY_BYTES = 100 * 1024;
+  private static final int STREAMS_PER_COLUMN = 3;
+
   /** The table properties that also apply to the files written for the table. */
   private static final List<OrcConf> FOLLOWED =
       List.of(
@@ -39,7 +45,8 @@ final class OrcFiles {
   private final List<Column> columns;
   private final Configuration forTable = settings();
   private final Configuration forInsert = settings();
-  private final MemoryManager memory = new MemoryManagerImpl(Runtime.getRuntime().maxMemory() / 4);
+  private final long budget = Runtime.getRuntime().maxMemory() / 4;
+  private final MemoryManager memory = new MemoryManagerImpl(budget);
 
   OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
     this.columns = columns;
@@ -47,6 +54,22 @@ final class OrcFiles {
       Optional.ofNullable(tableProperties.get(key.getAttribute()))
           .ifPresent(value -> key.setString(forTable, value));
     }
+  }
+
+  /**
+   * Returns how many files may be open at once. ORC's memory manager bounds only the rows that
+   * writers hold, so their number must bound what each needs for its columns.
+   */
+  int mostOpenFiles() {
+    TypeDescription schema = stagedSchema();
+    long column =
+        COLUMN_BYTES
+            + (long) STREAMS_PER_COLUMN
+                * bufferSize(OrcConf.STRIPE_SIZE.getLong(forTable), schema, BUFFER_BYTES)
+            + (OrcConf.DICTIONARY_KEY_SIZE_THRESHOLD.getDouble(forTable) > 0
+                ? DICTIONARY_BYTES
+                : 0);
+    return (int) Math.max(1, budget / (column * (schema.getMaximumId() + 1)));
   }
 
   /** Returns the schema of a staged file, which matches {@code sql/load/create-staging.sql}. */
@@ -87,10 +110,7 @@ final class OrcFiles {
             .memory(memory)
             .useUTCTimestamp(true)
             .setProlepticGregorian(true);
-    // The wider the table, the smaller the buffers.
-    options.bufferSize(
-        WriterImpl.getEstimatedBufferSize(
-            options.getStripeSize(), schema.getMaximumId() + 1, bufferBytes));
+    options.bufferSize(bufferSize(options.getStripeSize(), schema, bufferBytes));
     return new OrcFileWriter(
         file,
         file.attempt(
@@ -101,6 +121,11 @@ final class OrcFiles {
               NativeSnappyCodec.install(bytes.getStreamOptions());
               return OrcFile.createWriter(file.path(), options.physicalWriter(bytes));
             }));
+  }
+
+  /** The wider the table, the smaller the buffers. */
+  private static int bufferSize(long stripeBytes, TypeDescription schema, int most) {
+    return WriterImpl.getEstimatedBufferSize(stripeBytes, schema.getMaximumId() + 1, most);
   }
 
   private TypeDescription schema(IntFunction<String> name) {

@@ -23,6 +23,9 @@ import restate.storage.Workers;
  * <p>The first event hours seen get a file each, so that one Hive task writes each busy partition.
  * The rest share files, so that thousands of stray hours need few open writers. So do all hours of
  * a small period that an INSERT is to read.
+ *
+ * <p>The wider the table, the fewer files fit in memory. The last that does takes all further
+ * hours, and is split once the others are closed.
  */
 public final class PeriodWriter implements AutoCloseable {
   private static final int HOURS_WITH_OWN_FILE = 32;
@@ -30,13 +33,17 @@ public final class PeriodWriter implements AutoCloseable {
   private static final long MOST_BYTES_UNDER_WAY =
       Math.min(4L * Workers.COUNT, 32) * BYTES_PER_DISPATCH;
 
-  /** The limit is low because a split has a writer open for every event hour in its file. */
+  /** The limit is low because splits share the files that may be open. */
   private static final int SPLITS_AT_ONCE = 2;
 
   private final StagingFiles staging;
   private final ProcessTime period;
   private final int firstNumber;
   private final boolean small;
+  private final int mostOpen;
+  private final int ownFiles;
+  private final int splitsAtOnce;
+  private final int hoursPerFile;
   private final List<AsyncOrcWriter> slots = new ArrayList<>();
   private final Map<EventHour, Hour> hours = new HashMap<>();
   private final List<Hour> filling = new ArrayList<>();
@@ -91,6 +98,15 @@ public final class PeriodWriter implements AutoCloseable {
     this.staging = staging;
     this.period = period;
     this.firstNumber = staging.nextNumber();
+    this.mostOpen = staging.mostOpenFiles();
+    this.ownFiles =
+        small && !staging.isForTable() ? 0 : Math.min(HOURS_WITH_OWN_FILE, 3 * mostOpen / 4);
+    this.splitsAtOnce = mostOpen > HOURS_WITH_OWN_FILE ? SPLITS_AT_ONCE : 1;
+    // A file with no more hours than its split can have open is split in one pass.
+    this.hoursPerFile =
+        staging.isForTable()
+            ? Math.min(staging.hoursPerFile(), mostOpen / splitsAtOnce)
+            : staging.hoursPerFile();
   }
 
   /** Returns the output for an event hour. */
@@ -99,9 +115,9 @@ public final class PeriodWriter implements AutoCloseable {
   }
 
   private Hour create(EventHour hour) {
-    int ownFiles = small && !staging.isForTable() ? 0 : HOURS_WITH_OWN_FILE;
-    if (slots.size() <= ownFiles || slots.get(slots.size() - 1).hours() == staging.hoursPerFile()) {
-      boolean own = staging.isForTable() && slots.size() < HOURS_WITH_OWN_FILE;
+    if (slots.size() <= ownFiles
+        || (slots.size() < mostOpen && slots.get(slots.size() - 1).hours() == hoursPerFile)) {
+      boolean own = staging.isForTable() && slots.size() < ownFiles;
       slots.add(
           new AsyncOrcWriter(
               firstNumber + slots.size(),
@@ -121,11 +137,14 @@ public final class PeriodWriter implements AutoCloseable {
     List<StagedFile> files = new ArrayList<>();
     List<StagedFile> shared = new ArrayList<>();
     for (int i = 0; i < slots.size(); i++) {
-      boolean split = staging.isForTable() && staging.isWritten() && slots.get(i).isShared();
-      (split ? shared : files).add(Workers.await(closing.get(i)));
+      StagedFile file = Workers.await(closing.get(i));
+      boolean split =
+          staging.isForTable() ? slots.get(i).isShared() : file.eventHours() > hoursPerFile;
+      (split ? shared : files).add(file);
     }
-    for (List<StagedFile> some : Lists.partition(shared, SPLITS_AT_ONCE)) {
-      Workers.map(some, file -> HourSplitter.split(staging, period, file)).forEach(files::addAll);
+    for (List<StagedFile> some : Lists.partition(shared, splitsAtOnce)) {
+      Workers.map(some, file -> HourSplitter.split(staging, period, file, mostOpen / splitsAtOnce))
+          .forEach(files::addAll);
     }
     staging.add(period, files);
     finished = true;

@@ -250,6 +250,11 @@ public final class StagingFiles {
     folder.filter(any -> isForTable()).ifPresent(root -> root.child(period.digits()).delete());
   }
 
+  /** Returns how many files a period may have open at once. A plan has as many as a real run. */
+  int mostOpenFiles() {
+    return orc().mostOpenFiles();
+  }
+
   VectorBatch borrowBatch() {
     return Objects.requireNonNullElseGet(
         batches.poll(), () -> new VectorBatch(orc().stagedSchema(), shape.columns().size()));
@@ -260,7 +265,10 @@ public final class StagingFiles {
   }
 
   void add(ProcessTime period, List<StagedFile> finished) {
-    nextNumber += finished.size();
+    nextNumber =
+        Math.max(
+            nextNumber + finished.size(),
+            finished.stream().mapToInt(file -> file.number() + 1).max().orElse(0));
     files.addAll(finished);
     byPeriod.putAll(period, finished);
   }

@@ -27,9 +27,17 @@ final class VectorBatch {
 
   VectorBatch(TypeDescription stagedSchema, int columns) {
     this.columns = columns;
-    this.staged = stagedSchema.createRowBatch(Math.max(16, Math.min(1024, MOST_VALUES / columns)));
-    Stream.of(staged.cols).forEach(Vectors::useUtc);
+    this.staged = create(stagedSchema);
     this.forTable = firstColumns(staged, columns);
+  }
+
+  /** Returns vectors for a staged file. The wider the table, the fewer rows they have. */
+  static VectorizedRowBatch create(TypeDescription schema) {
+    VectorizedRowBatch batch =
+        schema.createRowBatch(
+            Math.max(16, Math.min(1024, MOST_VALUES / schema.getChildren().size())));
+    Stream.of(batch.cols).forEach(Vectors::useUtc);
+    return batch;
   }
 
   /** Returns a view of the same vectors without the key columns, which only a staged file has. */
