@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
 import restate.error.Refusal;
-import restate.error.Wording;
 import restate.input.InputFile;
 import restate.input.ReadResult;
 import restate.input.RowReader;
@@ -27,7 +26,6 @@ import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.UniqueKey;
-import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.stage.redelivery.PeriodSamples;
 import restate.stage.task.DistributedRead;
@@ -110,7 +108,7 @@ public final class PeriodReader {
             .map(
                 tasks ->
                     new DistributedReader(
-                        tasks, (period, input) -> open(period, input, done -> {}), warnings));
+                        tasks, (period, input) -> open(period, input, done -> {})));
     this.deduplicator =
         new Deduplicator(ledger, settings.source(), stores.keys(), tableShape, new ArchivedRows());
   }
@@ -296,14 +294,6 @@ public final class PeriodReader {
   private void warn(PeriodRequest.Input input, ReadResult result) {
     if (result.encodingGuessed() && settings.source().read().encoding() == null) {
       warnings.accept(LegacyEncoding.warning(input.name(), result.dialect()));
-    }
-    List<String> absent = result.absent();
-    if (!absent.isEmpty() && input.origin() != PeriodResult.Source.ARCHIVE) {
-      warnings.accept(
-          Wording.printable(input.name())
-              + " has no field for "
-              + Wording.some(absent)
-              + ", which is null in its rows.");
     }
   }
 

@@ -10,7 +10,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.input.FieldNames;
 import restate.input.InputFile;
 import restate.input.InputLimits;
 import restate.input.RawRecord;
@@ -18,7 +17,6 @@ import restate.input.RawRecordReader;
 import restate.input.ReadHints;
 import restate.input.fastpath.FastPath;
 import restate.model.Dialect;
-import restate.model.FieldMapping;
 import restate.model.PackedRows;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
@@ -53,7 +51,7 @@ public final class FolderFieldReader implements RawRecordReader {
         all.only(
             hints.isReplay()
                 ? hints.recorded().map(Dialect::folderFields).orElse(List.of())::contains
-                : key -> isWanted(key, all.isTime(key), readSpec));
+                : key -> all.isRead(key, readSpec));
     if (folders.values().isEmpty()) {
       return format.apply(readSpec);
     }
@@ -74,25 +72,6 @@ public final class FolderFieldReader implements RawRecordReader {
     return folders.values().isEmpty()
         ? format.apply(readSpec)
         : new FolderFieldReader(format.apply(own), folders, own.positionalFields());
-  }
-
-  /**
-   * A folder that files the data by time stays out of {@code $rest}. It gives the event time only
-   * through {@code from} or {@code join}, or a record that lacks its time would get the folder's.
-   */
-  private static boolean isWanted(String key, boolean isTime, ReadSpec readSpec) {
-    FieldMapping mapping = readSpec.mapping();
-    List<String> plain =
-        readSpec.names().stream().filter(name -> !mapping.sources().containsKey(name)).toList();
-    int column = new FieldNames(plain).columnOf(key);
-    if (column >= 0) {
-      return !isTime || !plain.get(column).equals(readSpec.eventTime());
-    }
-    return (mapping.hasRest() && !isTime)
-        || new DropRules(readSpec).reads(key)
-        || mapping.sources().values().stream()
-            .flatMap(source -> source.paths().stream())
-            .anyMatch(path -> FieldPaths.leadsTo(key, path));
   }
 
   /** Where some records have a {@code year} of their own, the others do not mean the folder's. */

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
-import com.google.common.collect.Sets;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -19,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
+import restate.model.FieldMapping;
 import restate.model.ReadSpec;
 
 /**
@@ -73,18 +73,42 @@ public record FolderFields(Map<String, @Nullable String> values) {
     return FieldNames.essence(field).equals(FieldNames.essence(key));
   }
 
-  /** Returns true if the same record would give another row below those folders. */
+  /**
+   * Returns true if the same record would be another event below those folders. One that is merely
+   * filed under another time is the same.
+   */
   public boolean givesOtherRowsThan(FolderFields other, ReadSpec readSpec) {
-    List<String> read =
-        readSpec.names().stream()
-            .flatMap(column -> readSpec.mapping().pathsOf(column).stream())
-            .toList();
-    return Sets.union(values.keySet(), other.values.keySet()).stream()
-        .filter(key -> !text(key).equals(other.text(key)))
-        .anyMatch(
-            key ->
-                read.stream().anyMatch(path -> isSame(path, key))
-                    || (readSpec.mapping().hasRest() && !isTime(key)));
+    return !identifying(readSpec).equals(other.identifying(readSpec));
+  }
+
+  private FolderFields identifying(ReadSpec readSpec) {
+    List<String> timePaths = readSpec.mapping().pathsOf(readSpec.eventTime());
+    return only(
+        key ->
+            isRead(key, readSpec)
+                && (!isTime(key) || timePaths.stream().anyMatch(path -> isSame(path, key))));
+  }
+
+  /**
+   * Returns true if a column or a rule reads the key. A folder that files the data by time stays
+   * out of {@code $rest}. It gives the event time only through {@code from} or {@code join}, or a
+   * record that lacks its time would get the folder's.
+   */
+  boolean isRead(String key, ReadSpec readSpec) {
+    Map<String, FieldMapping.Source> sources = readSpec.mapping().sources();
+    List<String> plain =
+        readSpec.names().stream().filter(name -> !sources.containsKey(name)).toList();
+    int column = new FieldNames(plain).columnOf(key);
+    if (column >= 0) {
+      return !isTime(key) || !plain.get(column).equals(readSpec.eventTime());
+    }
+    return (readSpec.mapping().hasRest()
+            && !isTime(key)
+            && readSpec.hiddenPaths().stream().noneMatch(hidden -> isSame(hidden, key)))
+        || new DropRules(readSpec).reads(key)
+        || sources.values().stream()
+            .flatMap(source -> source.paths().stream())
+            .anyMatch(path -> FieldPaths.leadsTo(key, path));
   }
 
   public List<String> keys() {

@@ -98,15 +98,9 @@ public final class DistributedRead implements PeriodReader.FileReader, AutoClose
   private static ReadResult together(List<RowReader.PartResult> parts) {
     ReadResult first = parts.get(0).result();
 
-    List<String> absent =
-        parts.stream()
-            .flatMap(part -> part.result().absent().stream())
-            .distinct()
-            .filter(field -> parts.stream().noneMatch(part -> part.named().contains(field)))
-            .toList();
     return new ReadResult(
         first.format(),
-        absent,
+        List.of(),
         parts.stream().map(part -> part.result().dialect()).reduce(first.dialect(), Dialect::plus),
         first.encodingGuessed());
   }

@@ -12,9 +12,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.FilePart;
@@ -34,7 +34,6 @@ import restate.stage.unique.KeyCollector;
 public final class DistributedReader {
   private final TaskRunner runner;
   private final BiFunction<ProcessTime, PeriodRequest.Input, InputFile> files;
-  private final Consumer<String> warnings;
 
   /** The files whose parts have turned out not to be separable, by their addresses. */
   private final Set<String> inseparable = new HashSet<>();
@@ -45,12 +44,9 @@ public final class DistributedReader {
   private record Part(String file, FilePart part) {}
 
   public DistributedReader(
-      TaskRunner runner,
-      BiFunction<ProcessTime, PeriodRequest.Input, InputFile> files,
-      Consumer<String> warnings) {
+      TaskRunner runner, BiFunction<ProcessTime, PeriodRequest.Input, InputFile> files) {
     this.runner = runner;
     this.files = files;
-    this.warnings = warnings;
   }
 
   /** Passes on the keys of the period's rows. */
@@ -143,9 +139,10 @@ public final class DistributedReader {
       splits.stream()
           .filter(split -> split.name().equals(name))
           .forEach(split -> inseparable.add(split.uri()));
-      warnings.accept(
-          Wording.printable(name)
-              + " is read by one task, since its parts cannot be read on their own.");
+      LoggerFactory.getLogger(DistributedReader.class)
+          .info(
+              "{} is read by one task, since its parts cannot be read on their own",
+              Wording.printable(name));
     }
   }
 }

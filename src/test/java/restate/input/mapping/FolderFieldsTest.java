@@ -16,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.config.TableSettings;
 import restate.input.ReadHints;
 import restate.model.Dialect;
 import restate.model.MaskKey;
@@ -27,6 +28,7 @@ import restate.testing.ReadTranscript;
 import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
+import restate.testing.TestSettings;
 
 class FolderFieldsTest {
   private static final String PATH = "dt=2017-01-12/hr=00/country=DE/part-0";
@@ -171,6 +173,27 @@ class FolderFieldsTest {
             "['"
                 + new MaskKey("key").mask(text("DE"))
                 + "','dt=2017-01-12/hr=00/country=***/part-0',null]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "country=DE, country=FR, true",
+    "env=test, env=live, true",
+    "dt=20170111, dt=20170112, true",
+    "hr=1, hr=2, false",
+    "try=1, try=2, false"
+  })
+  void sameBytesAreOtherEventsBelowAFolderThatIsRead(String one, String other, boolean differ) {
+    new TestPipeline(folder)
+        .configure(
+            "columns: {event_time: {type: timestamp, join: [dt, time]}, country: string, hr: int}\nsource: {drop: [{field: env, equals: test}]}");
+    TableSettings settings = TestSettings.read(folder).table();
+
+    assertThat(
+            FolderFields.of(one + "/a")
+                .givesOtherRowsThan(
+                    FolderFields.of(other + "/a"), settings.readSpec(settings.columns())))
+        .isEqualTo(differ);
   }
 
   @ParameterizedTest

@@ -40,6 +40,7 @@ import restate.report.PeriodResult;
 import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
 import restate.storage.Location;
+import restate.testing.CheckRunner;
 import restate.testing.MessyFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
@@ -55,6 +56,7 @@ class DistributedReadTest {
 
   @TempDir Path folder;
   private int readInParts;
+  private String below = "";
 
   @ParameterizedTest
   @ValueSource(strings = {"json", "csv", "parquet", "orc", "avro"})
@@ -120,6 +122,24 @@ class DistributedReadTest {
     assertThat(readInParts).isOne();
   }
 
+  @Test
+  void foldersAreFieldsOfEveryPartAndSparseFieldsRaiseNoWarning() {
+    below = "dt=2017-01-12/country=DE/";
+    String columns = "columns: {event_time: timestamp, country: string, n: int";
+    byte[] text = (CheckRunner.TIME + "\t1\n").repeat(50).getBytes(UTF_8);
+    byte[] json =
+        ("{\"event_time\":\"" + CheckRunner.TIME + "\",\"n\":1}\n").repeat(50).getBytes(UTF_8);
+
+    for (List<String> found :
+        List.of(
+            compare(new Random(1), columns + "}", text),
+            compare(new Random(1), columns + ", rare: int}", json))) {
+      assertThat(found.get(0)).contains("folderFields=[country]");
+      assertThat(found.subList(1, found.size())).hasSize(50).allMatch(row -> row.contains("DE"));
+    }
+    assertThat(readInParts).isEqualTo(2);
+  }
+
   private static int cases() {
     return Integer.getInteger("cases", 60) / 20;
   }
@@ -141,7 +161,7 @@ class DistributedReadTest {
           TestLocations.of(TestFiles.write(site.resolve("file-" + inputs.size()), bytes));
       inputs.add(
           new PeriodRequest.Input(
-              file.name(),
+              below + file.name(),
               new Archive.ArchivedFile("", bytes.length, file),
               true,
               settings.readSpec(settings.columns()),
@@ -157,8 +177,8 @@ class DistributedReadTest {
             settings.shaping().maskKey());
     List<String> wanted = read(site.resolve("client"), settings, request, Optional.empty());
     List<String> found = read(site.resolve("tasks"), settings, request, Optional.of(runner));
-    boolean fellBack = found.removeIf(item -> item.contains("is read by one task"));
-    readInParts += !fellBack && runner.mostTasks() > files.length ? 1 : 0;
+
+    readInParts += !runner.hasRepeatedAJob() && runner.mostTasks() > files.length ? 1 : 0;
     assertThat(found).as(yaml).containsExactlyElementsOf(wanted);
     assertThat(TestFiles.files(site.resolve("jobs"))).isEmpty();
     return found;
