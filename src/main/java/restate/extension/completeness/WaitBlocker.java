@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
@@ -71,6 +72,15 @@ record WaitBlocker(
               Optional.of(period),
               "A file of " + period + " was refused. See: restate status"));
     }
+    for (Entry.Strays.Stray stray : ledger.files().strays()) {
+      found.add(
+          new WaitBlocker(
+              WaitResult.Reason.REFUSED,
+              hours(arrivals.grain(), stray.hours().stream()),
+              Optional.empty(),
+              Wording.printable(stray.file().name())
+                  + " has rows for these hours, and was refused. See: restate status"));
+    }
     Stream.concat(ledger.unfinished().stream(), ledger.settings().unchecked().stream())
         .distinct()
         .forEach(period -> found.add(unfinished(arrivals, period)));
@@ -112,17 +122,9 @@ record WaitBlocker(
 
   private static WaitBlocker difference(Grain grain, Findings.Finding finding) {
     List<EventHour> named = finding.hours();
-    RangeSet<Long> hours = TreeRangeSet.create();
-    if (named == null) {
-      hours.add(Range.all());
-    } else {
-      named.stream()
-          .map(hour -> grain.index(hour.start()))
-          .forEach(hour -> hours.add(Range.closedOpen(hour, hour + 1)));
-    }
     return new WaitBlocker(
         WaitResult.Reason.DIFFERENCE,
-        hours,
+        named == null ? ImmutableRangeSet.of(Range.all()) : hours(grain, named.stream()),
         Optional.ofNullable(finding.period()).map(period -> new PeriodRange(period, period)),
         finding.describe() + " To mend: " + finding.remedy());
   }
@@ -140,6 +142,14 @@ record WaitBlocker(
         .toList();
   }
 
+  private static RangeSet<Long> hours(Grain grain, Stream<EventHour> named) {
+    return TreeRangeSet.create(
+        named
+            .map(hour -> grain.index(hour.start()))
+            .map(hour -> Range.closedOpen(hour, hour + 1))
+            .toList());
+  }
+
   /** Returns every event hour that overlaps these times. */
   private static RangeSet<Long> hours(Grain grain, Range<Instant> times) {
     Range<Long> hours =
@@ -154,9 +164,7 @@ record WaitBlocker(
   private static WaitBlocker unfinished(Grain grain, Entry.MaintenanceIntent intent) {
     RangeSet<Long> hours = TreeRangeSet.create();
     if (intent instanceof Entry.CompactionIntent rewriting) {
-      rewriting.parts().stream()
-          .map(part -> grain.index(part.hour().start()))
-          .forEach(hour -> hours.add(Range.closedOpen(hour, hour + 1)));
+      hours.addAll(hours(grain, rewriting.parts().stream().map(Entry.CompactionIntent.Part::hour)));
     } else if (intent instanceof Entry.ImportIntent || intent instanceof Entry.ErasureIntent) {
       hours.add(Range.all());
     }
@@ -172,11 +180,13 @@ record WaitBlocker(
     PeriodRange range = new PeriodRange(period, period);
     PeriodHistory history = arrivals.ledger().period(period);
     RangeSet<Long> hours = TreeRangeSet.create(List.of(arrivals.hoursNear(range)));
-    Stream.concat(
-            history.current().stream(), history.unfinished().stream().map(PeriodChange::version))
-        .flatMap(version -> version.hoursWithDuplicates().keySet().stream())
-        .map(hour -> arrivals.grain().index(hour.start()))
-        .forEach(hour -> hours.add(Range.closedOpen(hour, hour + 1)));
+    hours.addAll(
+        hours(
+            arrivals.grain(),
+            Stream.concat(
+                    history.current().stream(),
+                    history.unfinished().stream().map(PeriodChange::version))
+                .flatMap(version -> version.hoursWithDuplicates().keySet().stream())));
     return new WaitBlocker(
         WaitResult.Reason.UNFINISHED,
         hours,

@@ -124,6 +124,19 @@ class WaitTest {
   }
 
   @Test
+  void strayFileHoldsUpTheHoursOfItsRows() {
+    SimulatedFeed feed = new SimulatedFeed(folder).load(0, 9, SimulatedFeed.STEADY);
+    Path stray = feed.pipeline.land("retry.txt", Event.tsv(Event.of(3, 2, 1)));
+    feed.pipeline.run("load").exits(3);
+    assertThat(feed.blocks(2)).containsExactly("refused");
+    assertThat(feed.blocks(3)).isEmpty();
+
+    TestFiles.delete(stray);
+    feed.pipeline.ok("load");
+    assertThat(feed.blocks(2)).isEmpty();
+  }
+
+  @Test
   void markersAreThoseOfTheHoursThatPass() {
     SimulatedFeed feed =
         new SimulatedFeed(folder, Grain.HOUR, "1h", "completeness: {markers: done, horizon: 3h}")
