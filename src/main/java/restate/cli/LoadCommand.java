@@ -34,7 +34,8 @@ final class LoadCommand extends WritingCommand {
 
   @Option(
       names = "--force",
-      description = "Lets through a period that fails an expectation. It needs --reason.")
+      description =
+          "Lets through a period that fails an expectation, or takes off a mask. It needs --reason.")
   private boolean force;
 
   @Override
@@ -57,7 +58,7 @@ final class LoadCommand extends WritingCommand {
     if (files.isEmpty()) {
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, processTime);
       workspace.settings().requireLanding();
-      return runner.run(Load.SPEC, context -> Load.landing(context, range, force));
+      return runner.run(Load.SPEC.forcing(force), context -> Load.landing(context, range, force));
     }
     if (processTime == null) {
       throw new Failure(
@@ -65,6 +66,7 @@ final class LoadCommand extends WritingCommand {
     }
     ProcessTime period = PeriodOption.one(workspace, processTime);
     List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
-    return runner.run(Load.SPEC, context -> Load.files(context, period, addresses, force));
+    return runner.run(
+        Load.SPEC.forcing(force), context -> Load.files(context, period, addresses, force));
   }
 }

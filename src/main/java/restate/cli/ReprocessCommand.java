@@ -59,7 +59,8 @@ final class ReprocessCommand extends WritingCommand {
 
   @Option(
       names = "--force",
-      description = "Lets through a period that fails an expectation. It needs --reason.")
+      description =
+          "Lets through a period that fails an expectation, or takes off a mask. It needs --reason.")
   private boolean force;
 
   @Override
@@ -88,7 +89,8 @@ final class ReprocessCommand extends WritingCommand {
                     range.orElseThrow(), folder, Optional.ofNullable(missing), empty, forced));
           }
         };
-    return runner.run(Reprocess.SPEC, diff ? context -> RowDiff.of(context, work) : work);
+    return runner.run(
+        Reprocess.SPEC.forcing(force), diff ? context -> RowDiff.of(context, work) : work);
   }
 
   @Override

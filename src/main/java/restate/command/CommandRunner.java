@@ -104,6 +104,7 @@ public record CommandRunner(
       open(spec, context);
       work.accept(context);
       if (spec.usesHive()) {
+        guardPrivacy(spec, context);
         Restatement.perform(context);
       }
       run.ledger().writeCheckpointIfDue();
@@ -130,12 +131,22 @@ public record CommandRunner(
         .all()
         .forEach(
             extension -> extension.checkCommand(context.workspace(), context.run().ledger(), spec));
+    if (spec.effect() == RunSpec.Effect.LOADS_ROWS) {
+      context.workspace().checkMaskKey(context.run().ledger());
+    }
     if (spec.usesHive()) {
+      guardPrivacy(spec, context);
       MaintenanceRecovery.finish(context, spec.ownMaintenance());
     }
     if (spec.effect() == RunSpec.Effect.LOADS_ROWS) {
-      context.workspace().checkMaskKey(context.run().ledger());
       context.followers().forEach(follower -> follower.beforeLoad(context));
+    }
+  }
+
+  /** A table with an upstream has that table's rules, which its own settings need not name. */
+  private static void guardPrivacy(RunSpec spec, RunContext context) {
+    if (context.extensions().upstream(context.workspace()).isEmpty()) {
+      PrivacyGuard.checkAndRecord(context.run(), context.workspace().settings(), spec.forced());
     }
   }
 

@@ -9,13 +9,15 @@ import restate.table.HiveTable;
  * @param claim what to do about a table that does not name this ledger
  * @param ownMaintenance the kind of interrupted maintenance that the command finishes itself
  * @param choosesFiles whether the command itself decides which files the table gets
+ * @param forced whether {@code --force} was given, which takes off a mask that the settings lack
  */
 public record RunSpec(
     String name,
     Effect effect,
     HiveTable.ClaimPolicy claim,
     String ownMaintenance,
-    boolean choosesFiles) {
+    boolean choosesFiles,
+    boolean forced) {
   /** What a command changes. */
   public enum Effect {
     /** The command loads rows, so each follower must first confirm that it can process them. */
@@ -26,27 +28,31 @@ public record RunSpec(
   }
 
   public static RunSpec loading(String name) {
-    return new RunSpec(name, Effect.LOADS_ROWS, HiveTable.ClaimPolicy.USUAL, "", true);
+    return new RunSpec(name, Effect.LOADS_ROWS, HiveTable.ClaimPolicy.USUAL, "", true, false);
   }
 
   public static RunSpec changingTable(String name) {
-    return new RunSpec(name, Effect.CHANGES_TABLE, HiveTable.ClaimPolicy.USUAL, "", false);
+    return new RunSpec(name, Effect.CHANGES_TABLE, HiveTable.ClaimPolicy.USUAL, "", false, false);
   }
 
   public static RunSpec ledgerOnly(String name) {
-    return new RunSpec(name, Effect.LEDGER_ONLY, HiveTable.ClaimPolicy.NONE, "", false);
+    return new RunSpec(name, Effect.LEDGER_ONLY, HiveTable.ClaimPolicy.NONE, "", false, false);
   }
 
   public RunSpec claiming(HiveTable.ClaimPolicy policy) {
-    return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles);
+    return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles, forced);
   }
 
   public RunSpec finishingItself(String maintenance) {
-    return new RunSpec(name, effect, claim, maintenance, choosesFiles);
+    return new RunSpec(name, effect, claim, maintenance, choosesFiles, forced);
   }
 
   public RunSpec choosingFiles(boolean chooses) {
-    return new RunSpec(name, effect, claim, ownMaintenance, chooses);
+    return new RunSpec(name, effect, claim, ownMaintenance, chooses, forced);
+  }
+
+  public RunSpec forcing(boolean force) {
+    return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, force);
   }
 
   public boolean usesHive() {

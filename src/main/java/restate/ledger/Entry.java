@@ -12,6 +12,7 @@ import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.Omittable;
 import restate.model.PeriodLength;
+import restate.model.PrivacyRules;
 import restate.model.ProcessTime;
 import restate.model.TableName;
 
@@ -38,6 +39,7 @@ import restate.model.TableName;
   @JsonSubTypes.Type(value = Entry.SweepBegun.class, name = "sweep"),
   @JsonSubTypes.Type(value = Entry.Compacted.class, name = "compacted"),
   @JsonSubTypes.Type(value = Entry.Checksums.class, name = "checksums"),
+  @JsonSubTypes.Type(value = Entry.Privacy.class, name = "privacy"),
   @JsonSubTypes.Type(value = Entry.Copies.class, name = "copies"),
   @JsonSubTypes.Type(value = Entry.Strays.class, name = "strays"),
   @JsonSubTypes.Type(value = Entry.NullsAccepted.class, name = "nulls")
@@ -96,6 +98,15 @@ public sealed interface Entry {
 
   /** Records that {@code --force} has let this column be null in nearly every row. */
   record NullsAccepted(String column) implements Entry {}
+
+  /**
+   * Records the masks and ignored fields that every row must obey from now on.
+   *
+   * @param run the run, if it took a rule off
+   * @param unpurged the rules whose clear values the history of a rollup or a copy may still have
+   */
+  record Privacy(@Nullable RunStamp run, PrivacyRules rules, PrivacyRules unpurged)
+      implements Entry {}
 
   /** Records that {@code reprocess --all} has begun, so that it can go on where it stopped. */
   record SweepBegun(long afterRun) implements Entry {}

@@ -40,11 +40,11 @@ public final class PeriodHistory {
         .findFirst();
   }
 
-  /** Returns the current version as it was before any erasure since. */
+  /** Returns the current version as it was before any erasure or concealment since. */
   public Optional<Version> beforeErasures() {
     return Lists.reverse(versions).stream()
         .map(Committed::version)
-        .filter(version -> version.kind() != Version.Kind.ERASURE)
+        .filter(version -> !version.kind().isCleaning())
         .findFirst();
   }
 

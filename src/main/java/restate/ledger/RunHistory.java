@@ -85,7 +85,9 @@ public final class RunHistory {
     if (entry instanceof Entry.MaintenanceIntent intent) {
       return Optional.of(intent.run());
     }
-
+    if (entry instanceof Entry.Privacy privacy) {
+      return Optional.ofNullable(privacy.run());
+    }
     return entry instanceof Entry.Compacted compacted
         ? Optional.ofNullable(compacted.run())
         : Optional.empty();
@@ -97,6 +99,9 @@ public final class RunHistory {
           + (expiry.floors().table() == null
               ? ""
               : " of event hours before " + expiry.floors().table());
+    }
+    if (entry instanceof Entry.Privacy) {
+      return "removal of a mask or an ignored field";
     }
     if (entry instanceof Entry.ErasureIntent erasure) {
       return "erasure of values of " + erasure.values().column();

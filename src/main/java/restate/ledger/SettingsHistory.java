@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.model.Omittable;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.UniqueKey;
@@ -29,6 +30,7 @@ public final class SettingsHistory {
   private final SortedSet<ProcessTime> unchecked = new TreeSet<>();
   private final SortedSet<String> mayBeNull = new TreeSet<>();
   private @Nullable Long sweepAfter;
+  private Entry.@Nullable Privacy privacy;
 
   /** Everything that users set which decides a period's rows. */
   public record Settings(ReadSpec readSpec, @Nullable UniqueKey unique) {}
@@ -38,7 +40,8 @@ public final class SettingsHistory {
       List<Settings> settings,
       List<ProcessTime> unchecked,
       List<String> mayBeNull,
-      @Nullable Long sweepAfter) {}
+      @Nullable Long sweepAfter,
+      @Omittable Entry.@Nullable Privacy privacy) {}
 
   /** Returns the entry which says that a period's duplicates have not changed. */
   public static Entry checked(ProcessTime period) {
@@ -80,6 +83,10 @@ public final class SettingsHistory {
     return period -> period.settings() != NO_SETTINGS && period.settings() != present;
   }
 
+  Optional<Entry.Privacy> privacy() {
+    return Optional.ofNullable(privacy);
+  }
+
   int indexOf(Version version) {
     List<Settings> own = settingsOf(version);
     return own.isEmpty() || !version.canBeRebuilt()
@@ -100,6 +107,8 @@ public final class SettingsHistory {
       sweepAfter = begun.afterRun();
     } else if (entry instanceof Entry.NullsAccepted accepted) {
       mayBeNull.add(accepted.column());
+    } else if (entry instanceof Entry.Privacy rules) {
+      privacy = rules;
     } else if (entry instanceof Entry.Finished) {
       unchecked.removeIf(period -> checked(period).equals(entry));
       sweepAfter = entry.equals(sweepFinished()) ? null : sweepAfter;
@@ -107,7 +116,8 @@ public final class SettingsHistory {
   }
 
   Stored stored() {
-    return new Stored(List.copyOf(settings), unchecked(), List.copyOf(mayBeNull), sweepAfter);
+    return new Stored(
+        List.copyOf(settings), unchecked(), List.copyOf(mayBeNull), sweepAfter, privacy);
   }
 
   void restore(Stored stored) {
@@ -115,6 +125,7 @@ public final class SettingsHistory {
     unchecked.addAll(stored.unchecked());
     mayBeNull.addAll(stored.mayBeNull());
     sweepAfter = stored.sweepAfter();
+    privacy = stored.privacy();
   }
 
   private static List<Settings> settingsOf(Version version) {

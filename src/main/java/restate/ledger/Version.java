@@ -58,7 +58,15 @@ public record Version(
     RESTATEMENT,
 
     /** The same records again, without those that have been erased. */
-    ERASURE;
+    ERASURE,
+
+    /** The same rows again, without the clear values of what is now masked or ignored. */
+    CONCEALMENT;
+
+    /** Returns true if the version is the one before it, less what must not be kept. */
+    public boolean isCleaning() {
+      return this == ERASURE || this == CONCEALMENT;
+    }
 
     /** Returns true if a load has added records to a period that was loaded before. */
     public boolean isAddition() {
@@ -67,7 +75,7 @@ public record Version(
 
     /** Returns true if nobody chose this version's files, so that a rollback looks past it. */
     public boolean isConsequence() {
-      return this == RESTATEMENT || this == ERASURE;
+      return this == RESTATEMENT || isCleaning();
     }
   }
 

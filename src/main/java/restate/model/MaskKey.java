@@ -14,6 +14,9 @@ import restate.error.Failure;
 public final class MaskKey {
   public static final String VARIABLE = "RESTATE_MASK_KEY";
 
+  /** The form of every mask, as a regular expression. */
+  public static final String MASK = "[0-9a-f]{64}";
+
   private final HashFunction hmac;
   private final String key;
 

@@ -62,7 +62,7 @@ public record PeriodResult(
           case REPROCESS -> Outcome.REPROCESSED;
           case ROLLBACK -> Outcome.ROLLED_BACK;
           case ADOPT -> Outcome.ADOPTED;
-          case RESTATEMENT -> Outcome.RESTATED;
+          case RESTATEMENT, CONCEALMENT -> Outcome.RESTATED;
           case ERASURE -> Outcome.ERASED;
         };
     return new PeriodResult(

@@ -284,9 +284,7 @@ public final class PeriodReader {
   /** Adoption records the table as it is, and a straggler never brings duplicates back. */
   private Optional<UniqueKey> uniqueKey(PeriodRequest request) {
     Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
-    return request.isReplay()
-            || request.kind() == Version.Kind.ADOPT
-            || request.kind() == Version.Kind.ERASURE
+    return request.isReplay() || request.kind() == Version.Kind.ADOPT || request.kind().isCleaning()
         ? recorded
         : settings.shaping().unique().or(() -> recorded);
   }

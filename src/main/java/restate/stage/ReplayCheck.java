@@ -70,6 +70,14 @@ final class ReplayCheck {
     if (!whole || erasedSince > 0 || found.equals(basis.hoursWithDuplicates())) {
       return Optional.empty();
     }
+    return explainMoreRows(request, basis, read, shape);
+  }
+
+  private static Optional<String> explainMoreRows(
+      PeriodRequest request, Version basis, Version read, RowShape shape) {
+    if (hidesMore(request, basis)) {
+      return Optional.empty();
+    }
     String difference =
         Wording.count(basis.rejected() - read.rejected(), "record") + " that it had rejected";
     if (basis.readSpecs().stream().noneMatch(readSpec -> mayTakeMore(readSpec, shape))) {
@@ -94,6 +102,18 @@ final class ReplayCheck {
                         .shaping()
                         .drop()
                         .equals(basis.readSpecOf(input.replayed()).shaping().drop()));
+  }
+
+  /** A record that was rejected for a field gives a row once that field is ignored. */
+  private static boolean hidesMore(PeriodRequest request, Version basis) {
+    return request.inputs().stream()
+        .anyMatch(
+            input ->
+                input.replayed() != null
+                    && !input
+                        .readSpec()
+                        .hiddenPaths()
+                        .equals(basis.readSpecOf(input.replayed()).hiddenPaths()));
   }
 
   private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {

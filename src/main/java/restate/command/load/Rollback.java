@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
@@ -113,7 +112,6 @@ public final class Rollback implements FileSelector {
             || Objects.equals(current.restores(), version.number()))) {
       return Optional.empty();
     }
-    checkKeepsMasks(version);
     if (!version.canBeRebuilt()) {
       throw new Refusal(
           "Version "
@@ -138,20 +136,6 @@ public final class Rollback implements FileSelector {
                     .flatMap(outgoing -> outgoing.files().stream())
                     .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
             List.of()));
-  }
-
-  private void checkKeepsMasks(Version version) {
-    Set<String> clear = ClearValues.in(version, files.readSpec().get());
-    if (!clear.isEmpty()) {
-      throw new Refusal(
-          "Version "
-              + version.number()
-              + " was loaded before "
-              + Wording.some(clear)
-              + " was masked, and would bring the clear values back.\nTo read its files with the mask, put them in a folder: restate reprocess --process-time "
-              + version.processTime()
-              + " --from DIR");
-    }
   }
 
   private Failure noSuchVersion(ProcessTime period, PeriodHistory history) {

@@ -21,7 +21,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.extension.RunContext;
@@ -56,7 +55,6 @@ public final class RowDiff {
   private final SortedMap<Long, List<Side>> hours = new TreeMap<>();
   private long position;
   private boolean showsOldRows = true;
-  private boolean showsNewRows = true;
 
   /** The rows of one hour that only the old or only the new side has. */
   private static final class Side {
@@ -100,20 +98,14 @@ public final class RowDiff {
                   .current()
                   .ifPresent(
                       old -> diff.addOld(old, oldRows, stores, context.files().readSpec().get()));
-              // A restatement reads its files as they were read before.
-              diff.showsNewRows &=
-                  hideAsMuch(
-                      request.inputs().stream().map(PeriodRequest.Input::readSpec),
-                      context.files().readSpec().get());
               context.reader().rows(request, diff.sink(1));
             } catch (Refusal refusal) {
               report.refused(period.digits(), before.rows(period), refusal);
             }
           });
-      if (!diff.showsOldRows || !diff.showsNewRows) {
+      if (!diff.showsOldRows) {
         report.warn(
-            (diff.showsNewRows ? "Removed rows" : "Rows")
-                + " are not shown, since they may hold fields that are now masked or ignored.");
+            "Removed rows are not shown, since they may hold fields that are now masked or ignored.");
       }
       report.clearPlan();
       report.detail(diff.compare());
@@ -126,14 +118,11 @@ public final class RowDiff {
       throw new Refusal(
           "The archive does not have its present rows, so they cannot be compared. For the counts, use --dry-run.");
     }
-    showsOldRows &= hideAsMuch(old.readSpecs().stream(), present);
+    showsOldRows &=
+        old.readSpecs().stream()
+            .allMatch(readSpec -> readSpec.hiddenPaths().containsAll(present.hiddenPaths()));
     reader.rows(
         PeriodRequest.replay(old, old.kind(), stores.archive(), stores.landing().get()), sink(0));
-  }
-
-  private static boolean hideAsMuch(Stream<ReadSpec> readSpecs, ReadSpec present) {
-    return readSpecs.allMatch(
-        readSpec -> readSpec.hiddenPaths().containsAll(present.hiddenPaths()));
   }
 
   /** An entry is the row's hour and its JSON. Its number has its position, and its side last. */
@@ -177,8 +166,8 @@ public final class RowDiff {
                         shape.grain().hourAt(hour.getKey()),
                         hour.getValue().get(1).rows,
                         hour.getValue().get(0).rows,
-                        showsNewRows ? sample(hour.getValue().get(1)) : List.of(),
-                        showsOldRows && showsNewRows ? sample(hour.getValue().get(0)) : List.of()))
+                        sample(hour.getValue().get(1)),
+                        showsOldRows ? sample(hour.getValue().get(0)) : List.of()))
             .toList());
   }
 

@@ -46,6 +46,7 @@ public final class Sweep implements FileSelector {
         context,
         stale.stream().filter(period -> PeriodRange.allows(range, period.digits())).toList(),
         forced);
+    Concealment.perform(context, range);
   }
 
   public static void all(RunContext context, boolean forced) {
@@ -55,6 +56,7 @@ public final class Sweep implements FileSelector {
         new ReprocessPeriods(context.run(), context.workspace())
             .all(context.files().readSpec().get()),
         forced);
+    Concealment.perform(context, Optional.empty());
   }
 
   private static void replace(RunContext context, List<ProcessTime> periods, boolean forced) {
@@ -65,8 +67,6 @@ public final class Sweep implements FileSelector {
           .replace(periods, new Sweep(context.run(), periods, context.files(), forced));
       StandingRefusals.lift(context.run(), context.workspace(), context.files().rejects());
     }
-    ClearValues.warnOfPeriodsBeyondReach(
-        context.run().ledger(), context.files().readSpec().get(), context.run().report());
   }
 
   @Override

@@ -20,8 +20,10 @@ import restate.commit.lock.TableLock;
 import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Extensions;
+import restate.extension.Purgeable;
 import restate.input.archive.Archive;
 import restate.input.archive.RejectStore;
+import restate.input.privacy.TablePrivacy;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
@@ -33,6 +35,7 @@ import restate.report.Progress;
 import restate.stage.task.TaskChecksums;
 import restate.storage.Location;
 import restate.table.ArchiveComparison;
+import restate.table.ExposedPeriods;
 import restate.table.HiveTable;
 import restate.table.TableRowCounts;
 import restate.table.Workspace;
@@ -130,6 +133,7 @@ public final class Verify {
       }
     }
     versions.forEach(this::checkRecords);
+    checkPrivacy(range);
     Map<String, Version> byPeriod =
         Maps.uniqueIndex(versions, version -> version.processTime().digits());
     Iterables.partition(counted, PERIODS_PER_COUNT)
@@ -158,6 +162,18 @@ public final class Verify {
         files,
         differences,
         notes);
+  }
+
+  private void checkPrivacy(Optional<PeriodRange> range) {
+    for (ProcessTime period :
+        new ExposedPeriods(TablePrivacy.of(ledger, workspace.settings()), ledger, table)
+            .find(range)) {
+      differ(
+          period.digits(),
+          VerifyResult.Check.PRIVACY,
+          "its rows or rejects have clear values of a masked or ignored field",
+          Purgeable.REMEDY);
+    }
   }
 
   private void checkArchive(ProcessTime period, PeriodHistory history) {

@@ -26,7 +26,8 @@ public record VerifyResult(
     RECORDS,
     COUNT,
     ARCHIVE,
-    ROWS
+    ROWS,
+    PRIVACY
   }
 
   /** One finding, with its remedy. The check is a {@link Check}, or an extension's name. */

@@ -1,5 +1,6 @@
 package restate.extension.delta;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.Remainder;
+import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.report.ReportSection;
@@ -69,12 +71,19 @@ public final class DeltaExtension implements Extension {
   @Override
   public List<Discrepancy> audit(
       Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
-    return workspace
+    List<Discrepancy> found = new ArrayList<>();
+    workspace
         .settings()
         .section(DeltaSettings.class)
         .filter(any -> ledger.scans().hasVersionsAfter(0))
-        .map(settings -> new DeltaAudit(workspace, ledger, table, settings).perform(deep))
-        .orElse(List.of());
+        .ifPresent(
+            settings ->
+                found.addAll(new DeltaAudit(workspace, ledger, table, settings).perform(deep)));
+    ledger
+        .state(DeltaLedger.INSTANCE)
+        .flatMap(any -> FormerValues.of(ledger, workspace.settings()))
+        .ifPresent(values -> found.addAll(new DeltaClearValues(workspace, ledger, values).find()));
+    return found;
   }
 
   @Override

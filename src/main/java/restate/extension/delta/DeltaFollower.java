@@ -1,15 +1,20 @@
 package restate.extension.delta;
 
+import java.util.List;
 import java.util.Optional;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.Extension;
 import restate.extension.Follower;
+import restate.extension.Purgeable;
 import restate.extension.RunContext;
+import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
+import restate.table.Workspace;
 
 /** Brings the Delta table up to date at the end of one run. */
-final class DeltaFollower implements Follower {
+final class DeltaFollower implements Follower, Purgeable {
   static final String SUBJECT = "the Delta copy";
 
   private Task task = Task.FOLLOW;
@@ -37,6 +42,29 @@ final class DeltaFollower implements Follower {
   @Override
   public void beforeExpiry(RunContext context) {
     request(Task.EXPIRE);
+  }
+
+  @Override
+  public void purge(RunContext context, FormerValues values) {
+    follow(context);
+    Run run = context.run();
+    Workspace workspace = context.workspace();
+    workspace
+        .settings()
+        .section(DeltaSettings.class)
+        .filter(settings -> DeltaState.of(run.ledger(), settings).version() >= 0)
+        .ifPresent(
+            settings ->
+                new DeltaPurge(run, workspace.storage().open(settings.location()))
+                    .perform(values.periods()));
+    List<Extension.Discrepancy> found =
+        new DeltaClearValues(workspace, run.ledger(), values).find();
+    if (!found.isEmpty()) {
+      Extension.Discrepancy left = found.get(0);
+      throw new Failure(
+          ErrorCode.BEHIND,
+          "The table is clean, but " + left.message() + ".\nNext: " + left.remedy());
+    }
   }
 
   @Override

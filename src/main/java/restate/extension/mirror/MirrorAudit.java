@@ -99,7 +99,8 @@ final class MirrorAudit {
 
   /**
    * Compares the rows of each event hour that both sides keep. The counts of a subset say nothing,
-   * and neither do those of a primary that has yet to finish an erasure or find its duplicates.
+   * and neither do those of a primary that has yet to finish an erasure, apply a mask or find its
+   * duplicates.
    */
   private static boolean hasSameCounts(MirrorPlan plan, Version mine, Version theirs) {
     Ledger primary = plan.primary().ledger();
@@ -110,8 +111,13 @@ final class MirrorAudit {
                     !plan.readSpec(theirs, file)
                         .shaping()
                         .equals(theirs.readSpecOf(file).shaping()))
+        || !hiddenPaths(mine).equals(hiddenPaths(theirs))
         || primary.settings().unchecked().contains(theirs.processTime())
         || primary.maintenance().unfinished(Entry.ErasureIntent.class).isPresent()
         || both.kept(mine).equals(both.kept(theirs));
+  }
+
+  private static List<List<String>> hiddenPaths(Version version) {
+    return version.files().stream().map(file -> version.readSpecOf(file).hiddenPaths()).toList();
   }
 }

@@ -1,18 +1,20 @@
 package restate.extension.mirror;
 
 import com.google.common.collect.Lists;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.mapping.Concealer;
+import restate.input.privacy.TablePrivacy;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
 import restate.model.Column;
+import restate.model.PrivacyRules;
 import restate.model.ReadSpec;
 import restate.table.Workspace;
 
@@ -33,31 +35,19 @@ final class MirrorFit {
               + bound.period()
               + ", and a mirror must have the same.");
     }
-    lastRead(primary.ledger()).ifPresent(theirs -> checkMasks(own, specOf(theirs)));
+    checkPrivacy(own, primary);
     primary.latestReadSpec().ifPresent(theirs -> checkColumns(own, theirs));
   }
 
   /**
-   * A mirror's configuration need not name the primary's masks and key. Once it is promoted, its
-   * first load would then store clear values and duplicates.
+   * A mirror's configuration need not name the primary's {@code unique}. Once it is promoted, its
+   * first load would then store duplicates.
    */
   static void checkFirstLoad(TableSettings own, Ledger ledger) {
-    Version last = lastRead(ledger).orElse(null);
-    if (last == null) {
-      return;
-    }
-    List<String> lost = new ArrayList<>();
-    specOf(last).shaping().masked().stream()
-        .filter(column -> !own.shaping().rules().masked().contains(column))
-        .forEach(column -> lost.add("the mask of " + Wording.printable(column)));
-    if (last.uniqueKey().isPresent() && own.shaping().unique().isEmpty()) {
-      lost.add("unique");
-    }
-    if (!lost.isEmpty()) {
+    if (own.shaping().unique().isEmpty()
+        && lastRead(ledger).flatMap(Version::uniqueKey).isPresent()) {
       throw misfit(
-          "This configuration lacks what the former primary had: "
-              + String.join(", ", lost)
-              + ". Nothing was changed.\nCopy that primary's columns, source and unique into it. You can change them after the first load.");
+          "This configuration lacks what the former primary had: unique. Nothing was changed.\nCopy that primary's columns, source and unique into it. You can change them after the first load.");
     }
   }
 
@@ -86,22 +76,18 @@ final class MirrorFit {
         .findFirst();
   }
 
-  private static ReadSpec specOf(Version version) {
-    return version.readSpecOf(
-        Lists.reverse(version.files()).stream()
-            .filter(file -> !file.name().equals(Version.RECOVERED_ROWS))
-            .findFirst()
-            .orElseThrow());
-  }
-
-  private static void checkMasks(TableSettings own, ReadSpec theirs) {
-    for (String masked : own.shaping().rules().masked()) {
-      if (!theirs.shaping().masked().contains(masked) && theirs.names().contains(masked)) {
-        throw misfit(
-            "The primary does not mask "
-                + Wording.printable(masked)
-                + ", and a mirror reads files as its primary did.\nMask the column there, and then: restate reprocess --all");
-      }
+  private static void checkPrivacy(TableSettings own, Primary primary) {
+    PrivacyRules extra =
+        new Concealer(TablePrivacy.configured(own))
+            .missingFrom(PrivacyHistory.of(primary.ledger()).rules());
+    if (!extra.equals(PrivacyRules.NONE)) {
+      throw misfit(
+          "The primary does not "
+              + Wording.printable(
+                  extra.masked().isEmpty()
+                      ? "ignore " + String.join(", ", extra.ignored())
+                      : "mask " + String.join(", ", extra.masked().keySet()))
+              + ", and a mirror reads files as its primary did.\nTake that out of this configuration. Or add it to the primary's, and run this there: restate reprocess --stale");
     }
   }
 

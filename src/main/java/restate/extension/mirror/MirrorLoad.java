@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Optional;
 import restate.command.erase.Erase;
+import restate.command.load.Concealment;
 import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
@@ -15,10 +16,13 @@ import restate.extension.Extensions;
 import restate.extension.RunContext;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
+import restate.input.privacy.TablePrivacy;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
+import restate.ledger.PrivacyHistory;
 import restate.model.ErasedValues;
 import restate.model.PeriodRange;
+import restate.model.PrivacyRules;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
 
@@ -35,6 +39,7 @@ final class MirrorLoad implements FileSelector {
   private final Address address;
   private final boolean repairs;
   private final Runnable finishErasure;
+  private final Runnable conceal;
   private MirrorPlan plan;
 
   /** Finishes what was interrupted, which needs no primary, and then reads the primary. */
@@ -47,6 +52,7 @@ final class MirrorLoad implements FileSelector {
     this.address = address;
     this.repairs = repairs;
     this.finishErasure = () -> Erase.finish(context);
+    this.conceal = () -> Concealment.perform(context, Optional.empty());
     replacer.finishInterrupted();
     this.plan = readPrimary();
   }
@@ -86,6 +92,9 @@ final class MirrorLoad implements FileSelector {
   private void copy(List<ProcessTime> periods) {
     replacer.replace(
         periods.stream().filter(period -> !run.report().hasFailed(period)).toList(), this);
+    if (Concealment.isDue(run.ledger())) {
+      conceal.run();
+    }
     MirrorState state = MirrorState.of(run.ledger()).orElseThrow();
     MirrorState.Copied before = state.copied();
     if (before == null
@@ -122,6 +131,10 @@ final class MirrorLoad implements FileSelector {
     Succession.beginning(found).ifPresent(succession -> succession.check(run.report()));
     if (!before.equals(Optional.of(found.state()))) {
       begin(run, extensions, found);
+    }
+    PrivacyRules rules = PrivacyHistory.of(found.primary().ledger()).rules();
+    if (!PrivacyHistory.isRecorded(run.ledger(), rules)) {
+      run.record(TablePrivacy.changedTo(rules, run.ledger()));
     }
     List<ErasedValues> erasures = found.newErasures();
     if (!erasures.isEmpty()) {

@@ -12,13 +12,16 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.config.Address;
 import restate.config.TableSettings;
+import restate.input.privacy.TablePrivacy;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
+import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
+import restate.model.PrivacyRules;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
@@ -169,13 +172,25 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
                     theirs
                         .file(file.name())
                         .filter(file::hasSameBytes)
-                        .filter(other -> readSpec(theirs, other).equals(mine.readSpecOf(file)))
+                        .filter(
+                            other ->
+                                readsAlike(
+                                    file.name(), readSpec(theirs, other), mine.readSpecOf(file)))
                         .filter(
                             other ->
                                 other.dialect() == null
                                     || file.dialect() == null
                                     || !other.dialect().contradicts(file.dialect()))
                         .isPresent());
+  }
+
+  /** The mirror applies the primary's masks and ignored fields to older versions by itself. */
+  private boolean readsAlike(String file, ReadSpec theirs, ReadSpec mine) {
+    if (theirs.equals(mine)) {
+      return true;
+    }
+    TablePrivacy privacy = TablePrivacy.of(primary.ledger(), settings);
+    return privacy.conceal(file, theirs).equals(privacy.conceal(file, mine));
   }
 
   private boolean isCopied(Version theirs) {
@@ -190,7 +205,15 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     // After a promotion, the landing files that the primary has dealt with must not count as new.
     return mine.files().size() == theirs.files().size()
         && includes(theirs, mine)
+        && history.current().filter(now -> hidesMore(now, theirs)).isEmpty()
         && checksums(history).equals(checksums(primary.ledger().period(theirs.processTime())));
+  }
+
+  /** Returns true if the mirror has concealed a field that the primary has since set free. */
+  private boolean hidesMore(Version mine, Version theirs) {
+    return mine.kind().isCleaning()
+        && mine.files().stream().anyMatch(file -> !file.name().equals(Version.RECOVERED_ROWS))
+        && !includes(theirs, mine);
   }
 
   /**
@@ -223,8 +246,11 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   }
 
   private String subset() {
+    PrivacyRules rules = PrivacyHistory.of(primary.ledger()).rules();
     return Checksum.of(
-        Json.text(settings.shaping().rules().drop()) + settings.source().read().schemas());
+        Json.text(settings.shaping().rules().drop())
+            + settings.source().read().schemas()
+            + (rules.equals(PrivacyRules.NONE) ? "" : Json.text(rules)));
   }
 
   private static Map<String, String> checksums(PeriodHistory history) {

@@ -1,16 +1,21 @@
 package restate.extension.rollup;
 
 import com.google.common.collect.Range;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
+import restate.error.Wording;
 import restate.extension.DerivedTable;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
+import restate.extension.Purgeable;
+import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.report.ReportSection;
@@ -80,7 +85,22 @@ public final class RollupExtension implements Extension {
   @Override
   public List<Discrepancy> audit(
       Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
-    return new RollupAudit(workspace, ledger, table).perform(deep);
+    List<Discrepancy> found =
+        new ArrayList<>(new RollupAudit(workspace, ledger, table).perform(deep));
+    Map<String, RollupState> built = RollupLedger.statesOf(ledger);
+    Optional<FormerValues> former =
+        built.isEmpty() ? Optional.empty() : FormerValues.of(ledger, workspace.settings());
+    built.forEach(
+        (name, state) ->
+            former
+                .map(
+                    values ->
+                        new StoredValues(workspace, ledger, table, name, true)
+                            .clearColumns(state, values))
+                .filter(columns -> !columns.isEmpty())
+                .map(columns -> "Rollup " + name + " has clear values of " + Wording.some(columns))
+                .ifPresent(fault -> found.add(new Discrepancy("all", fault, Purgeable.REMEDY))));
+    return found;
   }
 
   /** A rollup that is behind blocks every event hour. */

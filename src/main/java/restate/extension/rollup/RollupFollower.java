@@ -14,10 +14,12 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Follower;
+import restate.extension.Purgeable;
 import restate.extension.RunContext;
+import restate.input.privacy.FormerValues;
 
 /** Brings a table's rollups up to date at the end of one run. */
-final class RollupFollower implements Follower {
+final class RollupFollower implements Follower, Purgeable {
   private final TableSettings settings;
   private final Map<String, RollupDefinition> definitions = new HashMap<>();
   private final List<RollupResult> firings = new ArrayList<>();
@@ -50,6 +52,26 @@ final class RollupFollower implements Follower {
             .filter(name -> all().stream().noneMatch(rollup -> rollup.name().equals(name)))
             .forEach(name -> purge(context, name, false).purgeErased());
       }
+    }
+  }
+
+  @Override
+  public void purge(RunContext context, FormerValues values) {
+    follow(context);
+    for (RollupStatus status : RollupStatus.of(settings, context.run().ledger())) {
+      if (status.behind()) {
+        throw new Failure(
+            ErrorCode.BEHIND,
+            status.fault()
+                + ", so it keeps its clear values.\nNext: "
+                + status.next()
+                + " && "
+                + REMEDY);
+      }
+    }
+    for (String name : RollupLedger.statesOf(context.run().ledger()).keySet()) {
+      purge(context, name, all().stream().anyMatch(rollup -> rollup.name().equals(name)))
+          .purgeClear(values);
     }
   }
 

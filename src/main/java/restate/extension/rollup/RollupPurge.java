@@ -8,25 +8,21 @@ import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.commit.Transactions;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.rollup.StoredValues.Place;
 import restate.hive.Quoting;
-import restate.hive.ResultSink;
-import restate.hive.TableDescription;
 import restate.hive.Template;
+import restate.input.privacy.FormerValues;
 import restate.model.ErasedValues;
-import restate.model.EventHour;
-import restate.model.TableName;
 import restate.table.ErasedValuesTable;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -47,16 +43,6 @@ record RollupPurge(
     Transactions transactions,
     String name,
     boolean refreshed) {
-  /** The most texts that are held in memory, and purged together. */
-  private static final int BATCH = 200_000;
-
-  /** One column of one of the rollup's tables. */
-  private record Place(TableName table, TableDescription description, String column) {
-    String partitionKey() {
-      return Iterables.getOnlyElement(description.keys().keySet());
-    }
-  }
-
   /** Purges the erased values, unless the ledger says that this has been done. */
   void purgeErased() {
     int count = run.ledger().erasures().count();
@@ -80,6 +66,20 @@ record RollupPurge(
             run.allocateStamp(), name, state.cleanedOf(count), !held.isEmpty()));
   }
 
+  /** Purges the clear values of masked and ignored fields. */
+  void purgeClear(FormerValues values) {
+    RollupState state = RollupLedger.stateOf(run.ledger(), name).orElseThrow();
+    for (String column : stored().clearColumns(state, values)) {
+      // The entry comes first, because a run after a kill would find nothing to tell the exports.
+      run.record(new RollupLedger.RollupEntry(run.allocateStamp(), name, state, true));
+      purge(
+          state,
+          column,
+          text -> values.isClear(column, text, true),
+          text -> values.isClear(column, text, false));
+    }
+  }
+
   /**
    * Purges the unwanted values of one of the table's columns, and proves that none is left. Only
    * their hashes are sent to Hive. The caller records a {@code purged} entry, for the exports.
@@ -87,18 +87,18 @@ record RollupPurge(
    * @param isUnwanted tests one value of the column, as a key or {@code max(column)} holds it
    * @param hasUnwanted tests the text of any other measure that is made from the column
    */
-  void purge(
+  private void purge(
       RollupState state,
       String column,
       Predicate<String> isUnwanted,
       Predicate<String> hasUnwanted) {
     for (HoldingColumn holding : HoldingColumn.of(state, column)) {
       try (Transaction transaction = transactions.fenceAndBegin()) {
-        List<Place> places = places(holding);
+        List<Place> places = stored().places(holding);
         Predicate<String> unwanted = holding.whole() ? isUnwanted : hasUnwanted;
-        for (List<String> found, last = List.of();
-            !(found = find(holding, places, unwanted)).isEmpty();
-            last = found) {
+        List<String> last = List.of();
+        List<String> found = stored().find(holding, places, unwanted);
+        while (!found.isEmpty()) {
           if (Set.copyOf(last).contains(found.get(0))) {
             throw new Failure(
                 ErrorCode.COUNT_MISMATCH,
@@ -111,6 +111,8 @@ record RollupPurge(
           for (Place place : places) {
             transaction.publish("rollup " + name, statements(hashes, place, holding.isKey()));
           }
+          last = found;
+          found = stored().find(holding, places, unwanted);
         }
       }
     }
@@ -127,61 +129,8 @@ record RollupPurge(
         .anyMatch(form -> values.occursIn(form, 0) || values.occursInName(form));
   }
 
-  /** Leaves out the tables that have been dropped, or whose names others have taken. */
-  private List<Place> places(HoldingColumn holding) {
-    List<Place> places = new ArrayList<>();
-    TableName events = workspace.settings().name();
-    for (String suffix : RollupTables.SUFFIXES) {
-      TableName own = RollupTables.named(events, name, suffix);
-      for (TableDescription description :
-          table.describe(own).filter(found -> RollupTables.owns(events, name, found)).stream()
-              .toList()) {
-        (suffix.equals(RollupTables.STATE) ? holding.stateNames() : List.of(holding.name()))
-            .stream()
-                .filter(description.columns()::containsKey)
-                .forEach(column -> places.add(new Place(own, description, column)));
-      }
-    }
-    return places;
-  }
-
-  /** Returns some of the unwanted texts, or none if there are none. */
-  private List<String> find(HoldingColumn holding, List<Place> places, Predicate<String> unwanted) {
-    List<String> found = new ArrayList<>();
-    if (!places.isEmpty()) {
-      String sides =
-          places.stream()
-              .map(
-                  place ->
-                      Template.named("rollup/stored-side")
-                          .with("column", Quoting.name(place.column()))
-                          .with("live", holding.whole() ? "false" : isLive(place))
-                          .with("table", Quoting.name(place.table()))
-                          .render())
-              .collect(joining("\nUNION ALL\n"));
-      table.session().stream(
-          Template.named("rollup/stored-values").with("sides", sides).render(),
-          new ResultSink() {
-            @Override
-            public void row(List<@Nullable Object> values) {
-              if (found.size() < BATCH
-                  && values.get(0) instanceof String text
-                  && unwanted.test(text)) {
-                found.add(text);
-              }
-            }
-          });
-    }
-    return found;
-  }
-
-  private String isLive(Place place) {
-    return refreshed
-            && place.table().equals(RollupTables.named(workspace.settings().name(), name, ""))
-        ? "CAST(window_start AS string) >= "
-            + TimeSql.text(
-                Optional.ofNullable(run.ledger().cutoffs().table()).map(EventHour::start))
-        : "false";
+  private StoredValues stored() {
+    return new StoredValues(workspace, run.ledger(), table, name, refreshed);
   }
 
   /** An overwrite leaves a partition alone if it has no row for it, so such a one is dropped. */

@@ -143,7 +143,7 @@ final class TableChanges {
   private static boolean restates(Version version) {
     return switch (version.kind()) {
       case LOAD, STRAGGLER, GROWTH -> !version.onlyAddsRows();
-      case REPROCESS, ROLLBACK, RESTATEMENT, ERASURE -> true;
+      case REPROCESS, ROLLBACK, RESTATEMENT, ERASURE, CONCEALMENT -> true;
       case ADOPT -> version.number() > 1;
     };
   }

@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.input.InputFile;
 import restate.input.values.BadValueException;
+import restate.ledger.Version;
 import restate.model.FieldMapping;
 import restate.model.MaskKey;
 import restate.model.ReadSpec;
@@ -16,12 +18,16 @@ import restate.model.Shaping;
 
 /** Gives the masked columns their values. No other code reads those fields of a record. */
 final class MaskedColumns {
+  private static final Pattern MASK = Pattern.compile(MaskKey.MASK);
+
   private final MaskKey key;
+  private final boolean mayBeMasked;
   private final FieldMapper fields;
 
   MaskedColumns(ReadSpec readSpec, InputFile file) {
     List<String> masked = readSpec.shaping().masked();
     this.key = MaskKey.require(file.hints().maskKey(), readSpec.shaping().maskKey());
+    this.mayBeMasked = file.name().equals(Version.RECOVERED_ROWS);
     this.fields =
         new FieldMapper(
             new ReadSpec(
@@ -48,7 +54,11 @@ final class MaskedColumns {
     return fields;
   }
 
+  /** Rows that were copied out of the table keep the masks that they have. */
   String mask(Object value) {
+    if (mayBeMasked && MASK.matcher(FieldMapper.text(value)).matches()) {
+      return FieldMapper.text(value);
+    }
     return key.mask(
         value instanceof byte[] bytes ? bytes : FieldMapper.text(value).getBytes(UTF_8));
   }

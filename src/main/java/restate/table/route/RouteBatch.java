@@ -21,6 +21,7 @@ import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RecoveredRows;
 import restate.input.landing.LandingFile;
+import restate.input.privacy.TablePrivacy;
 import restate.ledger.Version;
 import restate.model.Partition;
 import restate.model.ProcessTime;
@@ -136,7 +137,9 @@ public final class RouteBatch implements PeriodBatch {
   @Override
   public void stage(PeriodRequest given, Consumer<Version> approval) {
     PeriodRequest request =
-        recoveredRows.withoutRedelivered(files.eraser().clean(given, files.archive()));
+        recoveredRows.withoutRedelivered(
+            TablePrivacy.of(run.ledger(), files.settings())
+                .conceal(files.eraser().clean(given, files.archive())));
     ExistingPartitions.Held held = existing.of(request);
     read(request, approval)
         .ifPresent(

@@ -87,10 +87,8 @@ class ChangedSettingsIT {
         .containsExactly("1", "1");
     assertThat(stale()).isZero();
     assertThat(pipeline.query("SELECT * FROM $T").toString()).doesNotContain("hush");
-    pipeline
-        .run("rollback", "--process-time", Event.period(1))
-        .exits(3)
-        .says("would bring the clear values back");
+    pipeline.ok("rollback", "--process-time", Event.period(1));
+    assertThat(pipeline.query("SELECT * FROM $T").toString()).doesNotContain("hush");
     pipeline.ok("verify", "--deep");
   }
 
@@ -132,7 +130,7 @@ class ChangedSettingsIT {
             pipeline
                 .ok("reprocess", "--process-time", Event.period(0), "--empty", "--diff")
                 .toString())
-        .contains("Rows are not shown")
+        .contains("Removed rows are not shown")
         .doesNotContain("hush");
     pipeline.ok("reprocess", "--stale");
     assertThat(TestFiles.files(pipeline.path("state/keys")))
@@ -151,23 +149,8 @@ class ChangedSettingsIT {
     pipeline.configure(clear.replace("}", ", ip: {type: string, from: who.ip, mask: hmac}}"));
     pipeline.ok("reprocess", "--stale");
 
-    pipeline
-        .run("rollback", "--process-time", Event.period(0))
-        .exits(3)
-        .says("before ip was masked");
-  }
-
-  @Test
-  void periodWhoseFilesHaveExpiredIsNamedAsStillClear() {
-    String retention = "\nretention: {archive: 1h}";
-    pipeline.configure(BEFORE + retention);
-    IntStream.of(0, 1, 2, 3)
-        .forEach(index -> pipeline.land(Event.period(index) + ".json", records(index)));
-    pipeline.ok("load");
-    pipeline.ok("expire");
-
-    assertThat(pipeline.configure(AFTER + retention).ok("reprocess", "--stale").texts("warnings"))
-        .anyMatch(warning -> warning.contains("clear values of mail: " + Event.period(0)));
+    pipeline.ok("rollback", "--process-time", Event.period(0));
+    assertThat(pipeline.query("SELECT who FROM $T").at("/0/who").asText()).isEqualTo("{\"id\":1}");
   }
 
   private long stale() {

@@ -282,7 +282,7 @@ class MirrorIT {
     follow(west, east, masked);
     west.with("RESTATE_MASK_KEY", "key").ok("load");
 
-    east.configure(clear).ok("reprocess", "--all");
+    east.configure(clear).ok("reprocess", "--all", "--force", "--reason", "no longer secret");
     west.run("load").exits(2).says("The primary does not mask email");
 
     east.configure(masked).ok("reprocess", "--all");

@@ -1,0 +1,47 @@
+package restate.command;
+
+import restate.commit.Run;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.input.mapping.Concealer;
+import restate.input.privacy.TablePrivacy;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PrivacyHistory;
+import restate.model.PrivacyRules;
+
+/**
+ * Makes masks and ignored fields the table's own, so that other settings cannot switch them off.
+ */
+final class PrivacyGuard {
+  private PrivacyGuard() {}
+
+  /** Records the settings' rules. Unless it is forced, it fails if they lack one of the table's. */
+  static void checkAndRecord(Run run, TableSettings settings, boolean forced) {
+    Ledger ledger = run.ledger();
+    PrivacyRules wanted = TablePrivacy.configured(settings);
+    PrivacyRules lacking = new Concealer(PrivacyHistory.of(ledger).rules()).missingFrom(wanted);
+    if (lacking.equals(PrivacyRules.NONE)) {
+      // A first run leaves no ledger behind unless it has loaded something.
+      if (ledger.binding().isPresent() && !PrivacyHistory.isRecorded(ledger, wanted)) {
+        run.record(TablePrivacy.changedTo(wanted, ledger));
+      }
+      return;
+    }
+    String names = Wording.printable(String.join(", ", lacking.names()));
+    if (!forced) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "These settings lack what the table has: "
+              + names
+              + ". Nothing was changed.\nUse the table's configuration, or put that back into this one.\nTo store such values in the clear from now on: restate load --force --reason TEXT");
+    }
+    run.operations().checkLedger();
+    run.record(
+        new Entry.Privacy(
+            run.allocateStamp(), wanted, TablePrivacy.changedTo(wanted, ledger).unpurged()));
+    run.report().note("The table no longer has " + names + ".");
+  }
+}

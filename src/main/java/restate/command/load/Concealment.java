@@ -1,0 +1,171 @@
+package restate.command.load;
+
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import restate.commit.FileSelector;
+import restate.commit.Run;
+import restate.config.ReplaceMode;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.extension.Purgeable;
+import restate.extension.RunContext;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
+import restate.input.archive.RecoveredRows;
+import restate.input.privacy.FormerValues;
+import restate.input.privacy.TablePrivacy;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PrivacyHistory;
+import restate.ledger.Version;
+import restate.model.PeriodRange;
+import restate.model.PrivacyRules;
+import restate.model.ProcessTime;
+import restate.table.ArchiveComparison;
+import restate.table.ExposedPeriods;
+import restate.table.HiveTable;
+import restate.table.RowDump;
+import restate.table.Workspace;
+
+/**
+ * Removes the clear values of masked and ignored fields, first from the table and then from the
+ * followers' history. It need only have each period written again, since every write obeys the
+ * table's rules.
+ */
+public final class Concealment implements FileSelector {
+  private final Run run;
+  private final Ledger ledger;
+  private final Workspace workspace;
+  private final HiveTable table;
+  private final PeriodFiles files;
+  private final RecoveredRows recovered;
+
+  private Concealment(RunContext context) {
+    this.run = context.run();
+    this.ledger = run.ledger();
+    this.workspace = context.workspace();
+    this.table = context.table();
+    this.files = context.files();
+    this.recovered = context.recoveredRows();
+  }
+
+  /** The history is purged only once no period, in the range or outside it, has clear values. */
+  public static void perform(RunContext context, Optional<PeriodRange> range) {
+    Concealment pass = new Concealment(context);
+    Run run = context.run();
+    List<ProcessTime> periods =
+        pass.exposed(range).stream().filter(period -> !run.report().hasFailed(period)).toList();
+    if (run.report().isDryRun()) {
+      if (!periods.isEmpty()) {
+        run.report().note("Would take the clear values out of " + Wording.some(periods) + ".");
+      }
+      return;
+    }
+    pass.noteAdoptedValues(periods);
+    context.replacer().replace(periods, pass);
+    if (isDue(run.ledger())) {
+      Restatement.perform(context);
+      if (run.report().canGoOn()
+          && run.ledger().matchesTable()
+          && pass.exposed(Optional.empty()).isEmpty()) {
+        pass.purgeHistory(context);
+      }
+    }
+  }
+
+  /** Returns true if the table has gained a rule since it was last found clean. */
+  public static boolean isDue(Ledger ledger) {
+    return !PrivacyHistory.of(ledger).unpurged().equals(PrivacyRules.NONE);
+  }
+
+  @Override
+  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+    if (!ledger.period(period).unfinished().isEmpty()) {
+      return Optional.empty();
+    }
+    Version current = ledger.period(period).current().orElseThrow();
+    current
+        .files()
+        .forEach(file -> privacy().checkCanConceal(period, file.name(), current.readSpecOf(file)));
+    boolean isAtHand =
+        current.canBeRebuilt()
+            && current.files().stream().allMatch(file -> files.isAtHand(period, file));
+    return Optional.of(
+        isAtHand
+            ? PeriodRequest.replay(
+                current, Version.Kind.CONCEALMENT, files.archive(), files.landing().get())
+            : fromTable(period));
+  }
+
+  /** The archive lacks the period's rows, so they are copied out of Hive into a file. */
+  private PeriodRequest fromTable(ProcessTime period) {
+    RowDump dump = new RowDump(table.sqlAsItStands());
+    PeriodRequest.Input rows =
+        recovered.fetch(
+            dump.table().shape(), out -> dump.write(table.session(), period, row -> true, out));
+    ArchiveComparison comparison =
+        new ArchiveComparison(
+            workspace,
+            ledger,
+            table,
+            table.countRows(Optional.of(new PeriodRange(period, period))));
+    try {
+      if (!comparison.givesTableRows(request(period, List.of(rows)))) {
+        throw new Refusal(
+            "It has clear values, and its rows are neither in the archive nor can they be copied out of Hive exactly.\nSupply its files: restate reprocess --process-time "
+                + period
+                + " --from DIR --missing drop");
+      }
+      return request(
+          period, recovered.keep(period, rows, recovered.rowsOf(period, rows)).stream().toList());
+    } finally {
+      rows.copy().location().deleteQuietly();
+    }
+  }
+
+  /** Rows that were adopted after the last purge have brought clear values in again. */
+  private void noteAdoptedValues(List<ProcessTime> periods) {
+    Entry.Privacy last = PrivacyHistory.of(ledger);
+    if (!last.unpurged().equals(last.rules())
+        && periods.stream()
+            .flatMap(period -> ledger.period(period).current().stream())
+            .anyMatch(version -> version.kind() == Version.Kind.ADOPT)) {
+      run.record(new Entry.Privacy(null, last.rules(), last.rules()));
+    }
+  }
+
+  private void purgeHistory(RunContext context) {
+    for (ProcessTime period : files.rejects().folders().keySet()) {
+      files
+          .rejects()
+          .deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
+    }
+    for (FormerValues values : FormerValues.of(ledger, workspace.settings()).stream().toList()) {
+      Iterables.filter(context.followers(), Purgeable.class)
+          .forEach(follower -> follower.purge(context, values));
+    }
+    run.record(new Entry.Privacy(null, PrivacyHistory.of(ledger).rules(), PrivacyRules.NONE));
+  }
+
+  private SortedSet<ProcessTime> exposed(Optional<PeriodRange> range) {
+    return new ExposedPeriods(privacy(), ledger, table).find(range);
+  }
+
+  private TablePrivacy privacy() {
+    return TablePrivacy.of(ledger, workspace.settings());
+  }
+
+  private static PeriodRequest request(ProcessTime period, List<PeriodRequest.Input> inputs) {
+    return new PeriodRequest(
+        period,
+        Version.Kind.CONCEALMENT,
+        null,
+        ReplaceMode.OVERWRITE,
+        inputs,
+        null,
+        List.of(),
+        List.of());
+  }
+}

@@ -1,0 +1,105 @@
+package restate.extension.rollup;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import restate.hive.Quoting;
+import restate.hive.ResultSink;
+import restate.hive.TableDescription;
+import restate.hive.Template;
+import restate.input.privacy.FormerValues;
+import restate.ledger.Ledger;
+import restate.model.EventHour;
+import restate.model.TableName;
+import restate.table.HiveTable;
+import restate.table.Workspace;
+
+/** Searches a rollup's three tables for values. The components are those of {@link RollupPurge}. */
+record StoredValues(
+    Workspace workspace, Ledger ledger, HiveTable table, String name, boolean refreshed) {
+  /** The most texts that are held in memory, and purged together. */
+  private static final int BATCH = 200_000;
+
+  /** One column of one of the rollup's tables. */
+  record Place(TableName table, TableDescription description, String column) {
+    String partitionKey() {
+      return description.keys().keySet().iterator().next();
+    }
+  }
+
+  /** Returns those of the table's columns whose clear values the rollup has. */
+  List<String> clearColumns(RollupState state, FormerValues values) {
+    return values.columns().stream()
+        .filter(
+            column ->
+                HoldingColumn.of(state, column).stream()
+                    .anyMatch(
+                        holding ->
+                            !find(
+                                    holding,
+                                    places(holding),
+                                    text -> values.isClear(column, text, holding.whole()))
+                                .isEmpty()))
+        .toList();
+  }
+
+  /** Leaves out the tables that have been dropped, or whose names others have taken. */
+  List<Place> places(HoldingColumn holding) {
+    List<Place> places = new ArrayList<>();
+    TableName events = workspace.settings().name();
+    for (String suffix : RollupTables.SUFFIXES) {
+      TableName own = RollupTables.named(events, name, suffix);
+      for (TableDescription description :
+          table.describe(own).filter(found -> RollupTables.owns(events, name, found)).stream()
+              .toList()) {
+        (suffix.equals(RollupTables.STATE) ? holding.stateNames() : List.of(holding.name()))
+            .stream()
+                .filter(description.columns()::containsKey)
+                .forEach(column -> places.add(new Place(own, description, column)));
+      }
+    }
+    return places;
+  }
+
+  /** Returns some of the unwanted texts, or none if there are none. */
+  List<String> find(HoldingColumn holding, List<Place> places, Predicate<String> unwanted) {
+    List<String> found = new ArrayList<>();
+    if (!places.isEmpty()) {
+      String sides =
+          places.stream()
+              .map(
+                  place ->
+                      Template.named("rollup/stored-side")
+                          .with("column", Quoting.name(place.column()))
+                          .with("live", holding.whole() ? "false" : isLive(place))
+                          .with("table", Quoting.name(place.table()))
+                          .render())
+              .collect(joining("\nUNION ALL\n"));
+      table.session().stream(
+          Template.named("rollup/stored-values").with("sides", sides).render(),
+          new ResultSink() {
+            @Override
+            public void row(List<@Nullable Object> values) {
+              if (found.size() < BATCH
+                  && values.get(0) instanceof String text
+                  && unwanted.test(text)) {
+                found.add(text);
+              }
+            }
+          });
+    }
+    return found;
+  }
+
+  private String isLive(Place place) {
+    return refreshed
+            && place.table().equals(RollupTables.named(workspace.settings().name(), name, ""))
+        ? "CAST(window_start AS string) >= "
+            + TimeSql.text(Optional.ofNullable(ledger.cutoffs().table()).map(EventHour::start))
+        : "false";
+  }
+}
