@@ -37,6 +37,7 @@ final class BenchmarkRunner implements AutoCloseable {
   final class Loaded implements AutoCloseable {
     final String table = "bench_" + ++made;
     final Path folder = root.resolve(table);
+    String rows = table;
     double seconds;
 
     /** Per partition: its keys, its rows, and a sum over all their values. */
@@ -46,7 +47,7 @@ final class BenchmarkRunner implements AutoCloseable {
                   + KEYS
                   + ", count(*), sum(hash(device_id, event_type, event_time,"
                   + " play_time_ms, buffer_time_ms)) FROM "
-                  + table
+                  + rows
                   + " GROUP BY "
                   + KEYS)
           .stream()
@@ -169,13 +170,23 @@ final class BenchmarkRunner implements AutoCloseable {
             ? Peers.command(
                 "DuckDbSql",
                 loaded.folder.resolve("results"),
-                PeerSql.duckDb(format.duckDbSource(files).orElseThrow(), out))
+                PeerSql.duckDb(format.duckDbSource(files).orElseThrow(), files, out))
             : Peers.command(
                 "SparkSql", loaded.folder.resolve("results"), PeerSql.spark(files, out));
     TestFiles.unchecked(() -> Files.createDirectories(loaded.folder));
     double seconds = process(loaded.folder, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), command);
+    String create = create(loaded.table);
+    if (name.equals("duckdb")) {
+      create =
+          "CREATE TABLE "
+              + loaded.table
+              + " ("
+              + COLUMNS.replace("%s", "timestamp")
+              + ", process_time string) PARTITIONED BY (hour_number bigint)";
+      loaded.rows = PeerSql.withKeys(loaded.table);
+    }
     sql(
-        create(loaded.table) + " STORED AS PARQUET LOCATION 'file:" + out + "'",
+        create + " STORED AS PARQUET LOCATION 'file:" + out + "'",
         "MSCK REPAIR TABLE " + loaded.table);
     return name.equals("duckdb")
         ? Double.parseDouble(TestFiles.read(loaded.folder.resolve("results")))

@@ -7,19 +7,33 @@ import java.util.List;
 final class PeerSql {
   private PeerSql() {}
 
-  static List<String> duckDb(String source, Path out) {
+  /**
+   * Returns DuckDB's fastest way to the same rows: one integer partition key, and the period as a
+   * column, cut from its known place in the file's path.
+   */
+  static List<String> duckDb(String source, Path files, Path out) {
     return List.of(
         """
         COPY (
-          SELECT * EXCLUDE filename, strftime(event_time, '%Y') AS event_year,
-            strftime(event_time, '%m') AS event_month, strftime(event_time, '%d') AS event_day,
-            strftime(event_time, '%H') AS event_hour,
-            regexp_extract(filename, '/([0-9]{10})-[^/]*$', 1) AS process_time
+          SELECT * EXCLUDE filename, substr(filename, PLACE, 10) AS process_time,
+            epoch_ms(event_time) // 3600000 AS hour_number
           FROM SOURCE
-        ) TO 'OUT' (FORMAT parquet, PARTITION_BY (event_year, event_month, event_day, event_hour, process_time))
+        ) TO 'OUT' (FORMAT parquet, PARTITION_BY (hour_number))
         """
+            .replace("PLACE", Integer.toString((files + "/").length() + 1))
             .replace("OUT'", out + "'")
             .replace("SOURCE", source));
+  }
+
+  /** Returns a Hive subquery that gives a table over DuckDB's files the keys of the other sides. */
+  static String withKeys(String table) {
+    return """
+        (SELECT *, substr(event_date, 1, 4) AS event_year, substr(event_date, 6, 2) AS event_month,
+           substr(event_date, 9, 2) AS event_day, lpad(CAST(hour_number % 24 AS string), 2, '0') AS event_hour
+         FROM (SELECT *, CAST(date_add('1970-01-01', CAST(hour_number DIV 24 AS int)) AS string) AS event_date
+               FROM TABLE) dated) keyed
+        """
+        .replace("TABLE", table);
   }
 
   static List<String> convert(Path lake, boolean statistics) {
