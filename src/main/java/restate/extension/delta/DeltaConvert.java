@@ -86,10 +86,12 @@ final class DeltaConvert {
 
   private List<DataFile> read() {
     try (ParallelLister lister = new ParallelLister(folder)) {
-      Map<String, FileEntry> found = Maps.filterValues(lister.files(), file -> file.size() > 0);
+      Map<String, FileEntry> found =
+          Maps.filterValues(lister.committedFiles(), file -> file.size() > 0);
       if (found.isEmpty()) {
         throw new Failure(
-            ErrorCode.USAGE, "There are no files in " + Wording.printable(folder.toString()) + ".");
+            ErrorCode.USAGE,
+            "There are no committed files in " + Wording.printable(folder.toString()) + ".");
       }
       if (found.keySet().stream().anyMatch(DataFile::isOwn)) {
         throw new Failure(

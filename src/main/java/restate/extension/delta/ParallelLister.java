@@ -2,12 +2,16 @@ package restate.extension.delta;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import restate.input.landing.SparkSinkLog;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.Workers;
@@ -32,6 +36,27 @@ final class ParallelLister implements AutoCloseable {
    * or start with an underscore and are not partition folders.
    */
   SortedMap<String, FileEntry> files() {
+    return files(sink -> {});
+  }
+
+  /** Returns those files, without any that the log of a Spark streaming sink has not committed. */
+  SortedMap<String, FileEntry> committedFiles() {
+    Map<String, SparkSinkLog> logs = new HashMap<>();
+    SparkSinkLog.above(root).ifPresent(log -> logs.put("", log));
+    SortedMap<String, FileEntry> files =
+        files(sink -> logs.put(sink, new SparkSinkLog(root.child(sink))));
+    logs.forEach(
+        (sink, log) ->
+            log.uncommitted(
+                    files.subMap(sink, sink + Character.MAX_VALUE).keySet().stream()
+                        .map(path -> path.substring(sink.length()))
+                        .toList())
+                .forEach(path -> files.remove(sink + path)));
+    return files;
+  }
+
+  /** Also reports each folder that has a sink's log, by its path with a slash at the end. */
+  private SortedMap<String, FileEntry> files(Consumer<String> sinks) {
     SortedMap<String, FileEntry> files = new TreeMap<>();
     for (List<String> level = List.of(""); !level.isEmpty(); ) {
       List<List<FileEntry>> listings =
@@ -39,6 +64,9 @@ final class ParallelLister implements AutoCloseable {
       List<String> below = new ArrayList<>();
       for (int i = 0; i < level.size(); i++) {
         for (FileEntry entry : listings.get(i)) {
+          if (entry.name().equals(SparkSinkLog.NAME)) {
+            sinks.accept(level.get(i));
+          }
           if (entry.name().matches("\\..*|_[^=]*")) {
             continue;
           }

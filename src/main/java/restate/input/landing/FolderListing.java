@@ -2,13 +2,17 @@ package restate.input.landing;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -18,7 +22,8 @@ import restate.storage.Location;
 import restate.storage.ObjectStore;
 
 /**
- * The files below a folder, without those that {@link FileNames} passes over.
+ * The files below a folder, without those that {@link FileNames} passes over, and those that a
+ * {@link SparkSinkLog} has not committed.
  *
  * @param files the files by their paths, in the order of a depth-first walk
  * @param unlisted the subfolders that could not be listed, by their paths
@@ -59,6 +64,9 @@ public record FolderListing(
     } else {
       listing.walk(folder, prefix, 0, names, recognizer);
     }
+    if (!listing.files.isEmpty()) {
+      SparkSinkLog.above(folder).ifPresent(log -> listing.obey(log, prefix));
+    }
     return listing;
   }
 
@@ -76,10 +84,15 @@ public record FolderListing(
     SortedMap<String, FileEntry> others =
         new TreeMap<>(Comparator.comparing(path -> path.replace('/', '\0')));
     Map<String, Boolean> passedOver = new HashMap<>();
+    Set<String> sinks = new TreeSet<>();
     FolderEntries.objectsBelow(folder)
         .forEach(
             (relative, listed) -> {
               String path = prefix.concat(relative);
+              int log = relative.indexOf(SparkSinkLog.NAME + "/");
+              if (log == 0 || (log > 0 && relative.charAt(log - 1) == '/')) {
+                sinks.add(relative.substring(0, log));
+              }
               for (int end = prefix.length(); (end = path.indexOf('/', end + 1)) > 0; ) {
                 if (passedOver.computeIfAbsent(
                     path.substring(0, end), above -> names.isPassedOver(above, true))) {
@@ -97,6 +110,7 @@ public record FolderListing(
               }
             });
     files.putAll(others);
+    sinks.forEach(sink -> obey(new SparkSinkLog(folder.child(sink)), prefix + sink));
   }
 
   private void walk(Location at, String prefix, int depth, FileNames names, Recognizer recognizer) {
@@ -121,6 +135,29 @@ public record FolderListing(
       } else {
         files.put(found.path(), entry);
       }
+    }
+    if (others.stream().anyMatch(found -> found.path().equals(prefix + SparkSinkLog.NAME))) {
+      obey(new SparkSinkLog(at), prefix);
+    }
+  }
+
+  /**
+   * Forgets the files below the prefix that the log has not committed, or all if it is unusable.
+   */
+  private void obey(SparkSinkLog log, String prefix) {
+    Collection<String> paths =
+        Stream.concat(files.keySet().stream(), temporary.keySet().stream())
+            .filter(path -> path.startsWith(prefix))
+            .map(path -> path.substring(prefix.length()))
+            .toList();
+    try {
+      paths = log.uncommitted(paths);
+    } catch (Failure e) {
+      unlisted.put(prefix + SparkSinkLog.NAME + "/", e);
+    }
+    for (String path : paths) {
+      files.remove(prefix + path);
+      temporary.remove(prefix + path);
     }
   }
 

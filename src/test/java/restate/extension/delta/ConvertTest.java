@@ -51,6 +51,19 @@ class ConvertTest {
         .contains("was already a Delta table of 5 rows");
   }
 
+  @Test
+  void filesThatAStreamingSinkHasNotCommittedStayOut() {
+    write("n=1/part-a.parquet", "optional int64 id;", 3);
+    write("n=1/part-failed.parquet", "optional int64 id;", 3);
+    TestFiles.write(folder.resolve("lake/n=2/part-open.parquet"), "PAR1");
+    TestFiles.write(
+        folder.resolve("lake/_spark_metadata/0"),
+        "v1\n{\"path\":\"hdfs://old/place/n=1/part-a.parquet\",\"action\":\"add\"}");
+
+    assertThat(new TestPipeline(folder).ok("delta", "convert", "lake").json().get("rows").asInt())
+        .isEqualTo(3);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
