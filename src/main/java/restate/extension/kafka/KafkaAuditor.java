@@ -51,7 +51,7 @@ final class KafkaAuditor {
         loaded += read.get().records();
         if (read.get().records() != file.records()) {
           found.add(
-              new Extension.Discrepancy(
+              Extension.Discrepancy.ofRows(
                   file.period().digits(),
                   file.name()
                       + " was landed with "

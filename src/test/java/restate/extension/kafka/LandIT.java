@@ -176,7 +176,7 @@ class LandIT extends KafkaPipeline {
       pipeline.ok("load");
 
       assertThat(waitFor(0).exits(6).each("blocked_by", "reason")).containsExactly("kafka");
-      waitFor(-4).exits(0);
+      assertThat(waitFor(-4).each("blocked_by", "reason")).containsExactly("before-feed");
       transactional.commitTransaction();
     }
     TestFiles.await(
