@@ -15,6 +15,7 @@ import restate.ledger.PeriodSummary;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.ProcessTime;
+import restate.report.Progress;
 import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -103,6 +104,7 @@ final class DeltaAudit {
   private void compareRows(
       List<ProcessTime> periods, DeltaComparison comparison, RowSums sums, ParallelLister lister) {
     Grain grain = table.shape().grain();
+    workspace.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
     try (ParquetExport export = new ParquetExport(table, ledger, table.sql(), folder)) {
       Map<Partition, List<ParquetExport.Written>> fresh =
           export.write(comparison.partitions(periods), workspace.progress());

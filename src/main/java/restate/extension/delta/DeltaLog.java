@@ -12,7 +12,6 @@ import io.delta.kernel.Transaction;
 import io.delta.kernel.TransactionBuilder;
 import io.delta.kernel.TransactionCommitResult;
 import io.delta.kernel.data.ColumnVector;
-import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
@@ -23,9 +22,10 @@ import io.delta.kernel.hook.PostCommitHook;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.Metadata;
-import io.delta.kernel.internal.actions.RemoveFile;
 import io.delta.kernel.internal.actions.SingleAction;
+import io.delta.kernel.internal.replay.CreateCheckpointIterator;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.util.FileNames;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
@@ -44,7 +44,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -123,6 +122,7 @@ final class DeltaLog {
   List<DataFile> files() {
     List<DataFile> files = new ArrayList<>();
     forEachFile(
+        true,
         add ->
             files.add(
                 new DataFile(
@@ -137,25 +137,6 @@ final class DeltaLog {
                         .orElse(-1L),
                     Optional.empty())));
     return files;
-  }
-
-  /** Returns when each file was removed, for the removals that are still in the log. */
-  Map<String, Instant> removals() {
-    Map<String, Instant> removals = new HashMap<>();
-    snapshot.ifPresent(
-        table ->
-            forEachRow(
-                () -> table.getCreateCheckpointIterator(engine),
-                action -> {
-                  int at = action.getSchema().indexOf("remove");
-                  if (!action.isNullAt(at)) {
-                    RemoveFile remove = new RemoveFile(action.getStruct(at));
-                    removals.put(
-                        LogPaths.decode(remove.getPath()),
-                        Instant.ofEpochMilli(remove.getDeletionTimestamp().orElse(0L)));
-                  }
-                }));
-    return removals;
   }
 
   /**
@@ -181,7 +162,9 @@ final class DeltaLog {
               }
             });
     if (!commit.removed().isEmpty()) {
+      // A removal needs no statistics, and an erasure must not have to clean its own commit.
       forEachFile(
+          false,
           add -> {
             if (commit.removed().contains(LogPaths.decode(add.getPath()))) {
               actions.add(
@@ -209,6 +192,26 @@ final class DeltaLog {
     return result.getVersion();
   }
 
+  /**
+   * Writes the checkpoint of this version, which must have none, and names no removed file in it.
+   */
+  void writeCheckpointWithoutRemovals() {
+    Snapshot table = snapshot.orElseThrow();
+    attempt(
+        "write a checkpoint of",
+        () -> {
+          try (CreateCheckpointIterator actions =
+              new CreateCheckpointIterator(engine, table.getLogSegment(), Long.MAX_VALUE)) {
+            engine
+                .getParquetHandler()
+                .writeParquetFileAtomically(
+                    FileNames.checkpointFileSingular(table.getLogPath(), version()).toString(),
+                    actions);
+          }
+          return this;
+        });
+  }
+
   static <T> CloseableIterator<T> only(T item) {
     return Utils.singletonCloseableIterator(item);
   }
@@ -222,7 +225,7 @@ final class DeltaLog {
 
   /** Runs Kernel code, and turns its mostly generic unchecked exceptions into failures. */
   @CanIgnoreReturnValue
-  private <T> T attempt(String verb, Location.Access<T> work) {
+  <T> T attempt(String verb, Location.Access<T> work) {
     try {
       return work.run();
     } catch (ConcurrentWriteException | MaxCommitRetryLimitReachedException e) {
@@ -315,25 +318,22 @@ final class DeltaLog {
     }
   }
 
-  private void forEachFile(Consumer<AddFile> visitor) {
+  private void forEachFile(boolean withStatistics, Consumer<AddFile> visitor) {
     snapshot.ifPresent(
         table ->
-            forEachRow(
-                () -> table.getScanBuilder().build().getScanFiles(engine, true),
-                row ->
-                    visitor.accept(
-                        new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)))));
-  }
-
-  private void forEachRow(
-      Supplier<CloseableIterator<FilteredColumnarBatch>> batches, Consumer<Row> visitor) {
-    attempt(
-        "read",
-        () -> {
-          try (CloseableIterator<Row> rows = Utils.intoRows(batches.get())) {
-            rows.forEachRemaining(visitor);
-          }
-          return this;
-        });
+            attempt(
+                "read",
+                () -> {
+                  try (CloseableIterator<Row> rows =
+                      Utils.intoRows(
+                          table.getScanBuilder().build().getScanFiles(engine, withStatistics))) {
+                    rows.forEachRemaining(
+                        row ->
+                            visitor.accept(
+                                new AddFile(
+                                    row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
+                  }
+                  return this;
+                }));
   }
 }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.ledger.Ledger;
@@ -59,8 +60,10 @@ final class DeltaSync {
     StructType schema = DeltaComparison.schema(source.shape(), table);
     DeltaComparison comparison = compare(state, schema, task);
     SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
+    // A purge may delete any commit but the newest, so that one must be its own.
     boolean commits =
-        !wanted.isEmpty()
+        state.erasures() < ledger.erasures().count()
+            || !wanted.isEmpty()
             || !comparison.removed().isEmpty()
             || !log.schema().equals(Optional.of(schema))
             || !log.properties().entrySet().containsAll(properties().entrySet());
@@ -91,7 +94,9 @@ final class DeltaSync {
                     List.copyOf(comparison.periods().keySet()),
                     written.size(),
                     comparison.removed().size(),
-                    task == DeltaFollower.Task.FOLLOW ? 0 : deleteUnreferencedFiles(task),
+                    task == DeltaFollower.Task.EXPIRE || task.repairs()
+                        ? deleteUnreferencedFiles(task)
+                        : 0,
                     findings)
                 .section(run.report().isDryRun()));
   }
@@ -155,6 +160,8 @@ final class DeltaSync {
     Grain grain = source.shape().grain();
     List<DataFile> files = new ArrayList<>();
     try (ParquetExport export = new ParquetExport(table, ledger, source, folder)) {
+      workspace.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
+      export.deleteLeftovers(run);
       Map<Partition, List<ParquetExport.Written>> exported =
           export.write(wanted, workspace.progress());
       if (new DeltaLog(folder).version() != log.version()) {
@@ -172,12 +179,13 @@ final class DeltaSync {
               place.parent().makeFolder();
               run.checkLock();
               while (!file.location().renameUnlessTaken(place)) {
-                place.delete();
+                run.deleter().delete(place);
               }
               files.add(
                   written
                       .get(number)
                       .footer()
+                      .withBoundsOf(workspace.settings().eventTime())
                       .describe(path, DataFile.keys(partition, grain), file));
             }
           });
@@ -230,7 +238,7 @@ final class DeltaSync {
    */
   private long deleteUnreferencedFiles(DeltaFollower.Task task) {
     DeltaLog now = new DeltaLog(folder);
-    Map<String, Instant> removals = now.removals();
+    Map<String, Instant> removals = new LogHistory(now, folder).removals();
     Instant due = workspace.clock().instant().minus(settings.keep());
     try (ParallelLister lister = new ParallelLister(folder)) {
       SortedMap<String, FileEntry> unlisted = lister.files();
@@ -241,11 +249,11 @@ final class DeltaSync {
               unlisted.remove(path);
             }
           });
-      List<Location> own = new ArrayList<>();
+      Map<String, Location> own = new TreeMap<>();
       unlisted.forEach(
           (path, file) -> {
             if (DataFile.isOwn(path)) {
-              own.add(file.location());
+              own.put(path, file.location());
             }
             if (task.repairs()) {
               findings.add(
@@ -259,8 +267,16 @@ final class DeltaSync {
       run.perform(
           () -> {
             run.checkLock();
-            own.forEach(Location::delete);
-            own.stream()
+            own.forEach(
+                (path, file) -> {
+                  if (removals.containsKey(path)) {
+                    file.delete();
+                  } else {
+                    // No commit has this name, so a later run may use it.
+                    run.deleter().delete(file);
+                  }
+                });
+            own.values().stream()
                 .map(Location::parent)
                 .distinct()
                 .forEach(parent -> Folders.removeEmptyBelow(folder, parent));

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -95,20 +96,18 @@ final class ParquetExport implements AutoCloseable {
     return statements;
   }
 
-  /**
-   * Exports the partitions, and fails unless each has the wanted row count. The caller must hold
-   * the lock, because this removes what earlier runs left.
-   */
+  /** Removes the tables and folders of earlier exports. It lists them before it checks the lock. */
+  void deleteLeftovers(Run run) {
+    hiveTable.catalog().dropStatements(source.name().database(), prefix).forEach(run::execute);
+    run.deleteLeftovers(folder.parent(), any -> true);
+  }
+
+  /** Exports the partitions, and fails unless each has the wanted row count. */
   Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
-    hiveTable
-        .catalog()
-        .dropStatements(source.name().database(), prefix)
-        .forEach(hiveTable.session()::execute);
-    folder.parent().list().forEach(old -> old.location().deleteQuietly());
     makeSharedFolder();
     StructType wantedSchema = DeltaSchemas.of(source.shape().columns(), timestamps(hiveTable));
     List<String> statements = statements(wanted.keySet());
-    progress.step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
+
     for (int sent = 0; sent < statements.size(); sent++) {
       progress.advance(sent, statements.size());
       hiveTable.session().execute(statements.get(sent));

@@ -1,5 +1,6 @@
 package restate.extension.delta;
 
+import com.google.common.collect.Maps;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.statistics.DataFileStatistics;
@@ -59,6 +60,20 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
         statistics(footer.getBlocks(), schema),
         Optional.ofNullable(footer.getFileMetaData().getKeyValueMetaData().get("writer.time.zone"))
             .filter(zone -> converted && !zone.matches("(Etc/)?(UTC|UCT|GMT|Universal|Zulu)|Z")));
+  }
+
+  /** Returns this footer with least and greatest values for one column only. */
+  ParquetFooter withBoundsOf(String name) {
+    Column column = new Column(name);
+    return new ParquetFooter(
+        schema,
+        new DataFileStatistics(
+            statistics.getNumRecords(),
+            Maps.filterKeys(statistics.getMinValues(), column::equals),
+            Maps.filterKeys(statistics.getMaxValues(), column::equals),
+            statistics.getNullCount(),
+            Optional.empty()),
+        shiftedBy);
   }
 
   DataFile describe(String path, Map<String, String> keys, FileEntry file) {

@@ -1,0 +1,138 @@
+package restate.extension.delta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import restate.report.Progress;
+import restate.testing.DecodedFiles;
+import restate.testing.Event;
+import restate.testing.TestFiles;
+import restate.testing.TestLocations;
+import restate.testing.TestPipeline;
+
+/** What becomes of the copy's older versions, and of another run's files. */
+class DeltaHistoryIT {
+  private static final String PERSON = "zoe-the-erased";
+  private static final String[] ERASE = {
+    "erase", "--column", "device_id", "--value", PERSON, "--reason", "asked"
+  };
+
+  private final TestPipeline pipeline =
+      TestPipeline.create()
+          .configure(TestPipeline.COLUMNS + "route: direct\ndelta: {location: lake}\n");
+
+  @Test
+  void replacedFileStaysForAsLongAsItIsKeptThoughCheckpointsForgetIt() {
+    pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.ok("load");
+    Path replaced = pipeline.path("lake/" + log().files().get(0).path());
+    pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("reprocess", "--process-time", Event.period(0));
+    DeltaLog log = log();
+    for (int version = 2; version <= 11; version++) {
+      log()
+          .commit(
+              new DeltaLog.Commit(
+                  log.schema().orElseThrow(),
+                  log.keys(),
+                  Map.of(),
+                  Optional.empty(),
+                  List.of(),
+                  Set.of(),
+                  Instant.now()));
+    }
+
+    pipeline.ok("delta", "sync", "--take-over");
+
+    assertThat(replaced).exists();
+  }
+
+  @Test
+  void erasureLeavesEveryCommitAsItWasWritten() {
+    loadPerson();
+    Path first = commit(0);
+    String written = TestFiles.read(first);
+    long time = first.toFile().lastModified();
+    assertThat(written).doesNotContain(PERSON).contains("minValues\\\":{\\\"event_time");
+
+    pipeline.ok(ERASE);
+
+    assertThat(TestFiles.read(first)).isEqualTo(written);
+    assertThat(first.toFile().lastModified()).isEqualTo(time);
+    assertThat(DecodedFiles.with(PERSON, pipeline.path("lake"))).isEmpty();
+  }
+
+  @Test
+  void logThatHasErasedValuesAsBoundsBeginsAgainAtACheckpoint() {
+    loadPerson();
+    pipeline.land(0, Event.withOtherValues(Event.of(0, 2, 1)));
+    pipeline.ok("reprocess", "--process-time", Event.period(0));
+    // Release 0.2.0 wrote the bounds of every column, for added and for removed files.
+    String bounds = "\\\"maxValues\\\":{\\\"device_id\\\":\\\"" + PERSON + "\\\"";
+    edit(commit(0), "\\\"maxValues\\\":{", bounds + ",");
+    edit(commit(1), "{\"remove\":{", "{\"remove\":{\"stats\":\"{" + bounds + "}}\",");
+
+    pipeline.ok(ERASE);
+
+    assertThat(DecodedFiles.with(PERSON, pipeline.path("lake"))).isEmpty();
+    assertThat(List.of(commit(0), commit(1))).noneMatch(Files::exists);
+    pipeline.land(1, Event.of(1, 3, 1));
+    pipeline.ok("load");
+    assertThat(log().files().stream().mapToLong(DataFile::rows).sum()).isEqualTo(5);
+    pipeline.ok("verify");
+  }
+
+  @Test
+  void runWithoutTheLockLeavesItsSuccessorsExportAlone() {
+    pipeline.land(0, Event.of(0, 2, 1));
+    pipeline.ok("load");
+    Path successors =
+        TestFiles.write(pipeline.path("lake/_restate_staging/next/0.parquet"), "rows");
+    pipeline.ok("verify", "--deep");
+    assertThat(successors).exists();
+
+    pipeline.land(1, Event.of(1, 2, 1));
+    pipeline
+        .run(
+            (step, subject) -> {
+              if (step == Progress.Step.INTENT && subject.equals(DeltaFollower.SUBJECT)) {
+                TestFiles.delete(pipeline.path("state/lock"));
+              }
+            },
+            "load")
+        .exits(5);
+    assertThat(successors).exists();
+
+    pipeline.ok("load");
+    assertThat(successors).doesNotExist();
+  }
+
+  private void loadPerson() {
+    pipeline.land(
+        Event.period(0) + "-1.txt",
+        Event.tsv(Event.of(0, 2, 1))
+            + Event.tsv(Event.of(0, 1, 1)).replaceFirst("^[^\t]*", PERSON));
+    pipeline.ok("load");
+  }
+
+  private static void edit(Path commit, String text, String replacement) {
+    assertThat(TestFiles.read(commit)).contains(text);
+    TestFiles.write(commit, TestFiles.read(commit).replace(text, replacement));
+    TestFiles.delete(commit.resolveSibling("." + commit.getFileName() + ".crc"));
+  }
+
+  private Path commit(int version) {
+    return pipeline.path("lake/_delta_log/" + "0".repeat(19) + version + ".json");
+  }
+
+  private DeltaLog log() {
+    return new DeltaLog(TestLocations.of(pipeline.path("lake")));
+  }
+}
