@@ -27,6 +27,7 @@ import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
+import restate.storage.FileEntry;
 import restate.storage.Folders;
 
 /** Finds new files that have the bytes of another file, once both are decompressed. */
@@ -35,6 +36,7 @@ final class CopyFinder {
   private final PeriodFiles files;
   private final SourceSettings source;
   private final Map<LandingFile, Optional<String>> heads = new HashMap<>();
+  private final Map<FileEntry, Optional<String>> contentSums = new HashMap<>();
   private final Map<ProcessTime, List<Copy>> copies = new TreeMap<>();
 
   /** The files of the periods that this run has approved, by their checksums and their heads. */
@@ -56,21 +58,38 @@ final class CopyFinder {
     this.source = files.settings().source();
   }
 
-  /**
-   * Returns the new files without those that are copies: of one of these files of the period, of a
-   * file that was skipped in it, or of another new one.
-   */
+  /** Leaves out the copies of one another, and of any file that the period has had or skipped. */
+  List<LandingFile> withoutCopies(ProcessTime period, List<LandingFile> fresh) {
+    return leaveOut(
+        period,
+        fresh,
+        Stream.concat(
+            run.ledger().period(period).files().map(file -> new Original(period, file)),
+            fresh.stream().limit(1).flatMap(sibling -> skippedIn(period, sibling))));
+  }
+
+  /** Leaves out the copies of one another, and of these files of the period. */
   List<LandingFile> withoutCopies(
-      ProcessTime period, List<LandingFile> fresh, Stream<Version.SourceFile> known) {
+      ProcessTime period, List<LandingFile> fresh, Stream<Version.SourceFile> kept) {
+    return leaveOut(period, fresh, kept.map(file -> new Original(period, file)));
+  }
+
+  private List<LandingFile> leaveOut(
+      ProcessTime period, List<LandingFile> fresh, Stream<Original> known) {
     copies.remove(period);
     if (fresh.isEmpty() || !files.settings().shaping().refusesRedelivery()) {
       return fresh;
     }
     Map<Optional<String>, List<Original>> originals =
-        Stream.concat(
-                known.map(file -> new Original(period, file)), skippedIn(period, fresh.get(0)))
+        known
             .distinct()
-            .collect(groupingBy(original -> archived(original).flatMap(FileContent::head)));
+            .collect(
+                groupingBy(
+                    original ->
+                        archived(original)
+                            .flatMap(
+                                entry ->
+                                    FileContent.of(original.name(), entry, source.read()).head())));
     Map<Optional<String>, List<LandingFile>> kept = new HashMap<>();
     Set<LandingFile> leftOut = new HashSet<>();
     // A copy's name is longer, as in "a (1).txt" or "a.txt.gz", and a correction comes under the
@@ -222,27 +241,26 @@ final class CopyFinder {
   }
 
   private boolean isCopy(LandingFile file, LandingFile other) {
-    return givesSameRows(file.name(), other.name())
-        && file.inspect(
-                source.read(),
-                FileContent.of(other.name(), other.listed(), source.read())::isSameAs)
-            .orElse(false);
+    return contentSum(file).isPresent()
+        && contentSum(file).equals(contentSum(other))
+        && givesSameRows(file.name(), other.name());
   }
 
   /** Of an original that has expired or lost records to an erasure, only the checksum is left. */
   private boolean isCopy(LandingFile file, Original original) {
-    Optional<FileContent> kept = archived(original);
-    return givesSameRows(file.name(), original.name())
-        && file.inspect(
-                source.read(),
-                content ->
-                    kept.map(content::isSameAs)
-                        .orElseGet(
-                            () ->
-                                (file.listed().size() == original.size()
-                                        && file.matches(original.sha256()))
-                                    || content.sha256().equals(Optional.of(original.sha256()))))
-            .orElse(false);
+    return archived(original)
+        .map(entry -> isCopy(file, LandingFile.given(original.name(), entry)))
+        .orElseGet(
+            () ->
+                (contentSum(file).equals(Optional.of(original.sha256()))
+                        || (file.listed().size() == original.size()
+                            && file.matches(original.sha256())))
+                    && givesSameRows(file.name(), original.name()));
+  }
+
+  private Optional<String> contentSum(LandingFile file) {
+    return contentSums.computeIfAbsent(
+        file.listed(), key -> file.inspect(source.read(), FileContent::sha256).flatMap(sum -> sum));
   }
 
   /** The same bytes are other rows if the event time, or a value, comes from the file's path. */
@@ -252,13 +270,8 @@ final class CopyFinder {
         && !FolderFields.of(name).givesOtherRowsThan(FolderFields.of(otherName), readSpec);
   }
 
-  private Optional<FileContent> archived(Original original) {
-    return files
-        .archive()
-        .folderOf(original.period())
-        .child(original.sha256())
-        .stat()
-        .map(entry -> FileContent.of(original.name(), entry, source.read()));
+  private Optional<FileEntry> archived(Original original) {
+    return files.archive().folderOf(original.period()).child(original.sha256()).stat();
   }
 
   private Optional<String> head(LandingFile file) {

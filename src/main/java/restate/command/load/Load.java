@@ -273,12 +273,12 @@ public final class Load implements FileSelector {
                   ? " --from DIR"
                   : "\nTo keep them: restate skip "
                       + Wording.shellWord(changed.get(0))
-                      + " --reason TEXT"));
+                      + " --reason TEXT")
+              + (workspace.settings().source().move()
+                  ? "\nIf it only has further rows, give it a new name."
+                  : ""));
     }
-    return Stream.concat(
-            grown.stream(),
-            copies.withoutCopies(period, unknown, ledger.period(period).files()).stream())
-        .toList();
+    return Stream.concat(grown.stream(), copies.withoutCopies(period, unknown).stream()).toList();
   }
 
   /** Notes a handled file's checksum to avoid rereading it, and finishes an interrupted move. */

@@ -232,20 +232,13 @@ public final class Reprocess implements FileSelector {
     Set<String> names = offered.stream().map(LandingFile::name).collect(toSet());
     Map<Boolean, List<LandingFile>> replacing =
         offered.stream().collect(partitioningBy(file -> selection.keeps(file.name())));
-    return Stream.concat(
-            requireNonNull(replacing.get(true)).stream(),
-            copies
-                .withoutCopies(
-                    period,
-                    requireNonNull(replacing.get(false)),
-                    run.ledger()
-                        .period(period)
-                        .files()
-                        .filter(
-                            file ->
-                                !chosen || (selection.keeps(file) && !names.contains(file.name()))))
-                .stream())
-        .toList();
+    List<LandingFile> added = requireNonNull(replacing.get(false));
+    List<LandingFile> originals =
+        chosen
+            ? copies.withoutCopies(
+                period, added, selection.kept().filter(file -> !names.contains(file.name())))
+            : copies.withoutCopies(period, added);
+    return Stream.concat(requireNonNull(replacing.get(true)).stream(), originals.stream()).toList();
   }
 
   /** Returns the landing files whose bytes have not been loaded. */

@@ -73,8 +73,8 @@ final class ReprocessSelection {
     return kept.containsKey(name);
   }
 
-  boolean keeps(Version.SourceFile file) {
-    return kept.containsKey(file.name()) && file.hasSameBytes(kept.get(file.name()));
+  Stream<Version.SourceFile> kept() {
+    return kept.values().stream();
   }
 
   void takeFromLanding(FileFingerprint file, Archive.ArchivedFile copy) {

@@ -6,7 +6,6 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
-import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
 import restate.input.BadFileException;
 import restate.input.InputFile;
@@ -36,11 +35,6 @@ public record FileContent(InputFile file, ReadSettings settings) {
 
   public Optional<String> sha256() {
     return checksum(Long.MAX_VALUE);
-  }
-
-  public boolean isSameAs(FileContent other) {
-    return read(own -> other.read(theirs -> IOUtils.contentEquals(own, theirs)).orElse(false))
-        .orElse(false);
   }
 
   /** Returns true if the other file has all of these bytes, and more after them. */
