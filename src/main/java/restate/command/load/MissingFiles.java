@@ -46,12 +46,16 @@ record MissingFiles(
         throw new Refusal(
             folder.folder() + " has no file of this period. Check --from, and the files' names.");
       }
-      if (drop) {
-        run.report()
-            .warn(
-                "Landing has no file of "
-                    + period
-                    + ", so none counts as missing. To drop some, put the others in a folder and pass --from.");
+      // Where files are moved, the same command finds landing empty when it is run again.
+      if (drop
+          && !moves
+          && base.stream()
+              .flatMap(version -> version.files().stream())
+              .anyMatch(Version.SourceFile::inLanding)) {
+        throw new Refusal(
+            "Landing has none of its files, so --missing drop would take out every row.\nTo do that: restate reprocess --process-time "
+                + period
+                + " --empty\nTo drop only some files, put the others in a folder and pass it with --from.");
       }
       return List.of();
     }

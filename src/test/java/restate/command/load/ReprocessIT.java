@@ -140,6 +140,8 @@ class ReprocessIT {
         .containsExactly("8");
     pipeline.ok("reprocess", "--process-time", P, "--missing", "drop");
 
+    TestFiles.delete(pipeline.path("landing/" + P + "-1.txt"));
+    pipeline.run("reprocess", "--process-time", P, "--missing", "drop").exits(3).says("--empty");
     pipeline.expect(Map.of(0, first));
   }
 
