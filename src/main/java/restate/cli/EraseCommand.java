@@ -59,9 +59,8 @@ final class EraseCommand extends WritingCommand {
       paramLabel = "TIME",
       arity = "0..1",
       fallbackValue = "1h",
-      description =
-          "On an acid table, waits until Hive has removed the old files, for 1h or this long.")
-  private @Nullable Duration wait;
+      description = "How long to wait for Hive to compact an acid table. Default: 1h.")
+  private Duration wait = Duration.ofHours(1);
 
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
@@ -97,9 +96,7 @@ final class EraseCommand extends WritingCommand {
     RunReport report =
         new CommandRunner(runner.workspace(), runner.extensions(), runner.mode(), reason)
             .run(Erase.SPEC.choosingFiles(!again), context -> erase.perform(context, request));
-    if (wait != null) {
-      erase.await(runner.workspace(), report, wait);
-    }
+    erase.conclude(runner.workspace(), report, wait);
     return report;
   }
 
@@ -137,9 +134,9 @@ final class EraseCommand extends WritingCommand {
             name ->
                 output.line(
                     "Still in landing, for its producer to remove: " + Wording.printable(name)));
-    receipt
-        .remains()
-        .forEach(left -> output.line("Remains: " + left.what() + ".\n  Until: " + left.until()));
+    if (dryRun) {
+      receipt.remains().forEach(left -> output.line("Would remain: " + left.line()));
+    }
   }
 
   private ErasureRequest.Case cases() {

@@ -176,6 +176,11 @@ public final class Run {
     onSuccess.forEach(Runnable::run);
   }
 
+  /** Makes the next transaction store the position first, as it does after an intent. */
+  public void markPositionDue() {
+    positionDue = true;
+  }
+
   void sendPositionIfDue() {
     if (positionDue) {
       sendPosition();

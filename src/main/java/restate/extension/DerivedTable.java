@@ -22,6 +22,11 @@ public interface DerivedTable {
 
   List<Column> values();
 
+  /** Returns whether its rows can have values of this column of the event table. */
+  default boolean canHold(String column) {
+    return true;
+  }
+
   /** Returns the last run whose changes the table includes. */
   long run();
 

@@ -12,9 +12,11 @@ import restate.config.TableSettings;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
+import restate.model.TableName;
 import restate.report.ReportSection;
 import restate.report.RunReport;
 import restate.table.HiveTable;
@@ -82,8 +84,16 @@ public interface Extension {
     return Optional.empty();
   }
 
-  /** Returns where its own data may keep erased values of this column, though it has caught up. */
-  default List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
+  /**
+   * Takes erased values out of what it wrote and no longer follows, once its follower has caught
+   * up. Returns where these values may still be, which makes the command exit 6.
+   */
+  default List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
+    return List.of();
+  }
+
+  /** Returns the Hive tables that it has ever filled from the table's rows. */
+  default List<TableName> ownTables(Workspace workspace, Ledger ledger) {
     return List.of();
   }
 

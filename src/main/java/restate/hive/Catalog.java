@@ -45,12 +45,18 @@ public final class Catalog {
     return Template.named("hive/drop-table").with("table", Quoting.name(table)).render();
   }
 
-  /** Returns statements that drop the database's tables whose names start with the prefix. */
-  public List<String> dropStatements(String database, String prefix) {
+  /** Returns the names of the database's tables. */
+  public List<String> tables(String database) {
     return session
         .rows(Template.named("hive/list-tables").with("database", Quoting.name(database)).render())
         .stream()
         .map(row -> row.get(0))
+        .toList();
+  }
+
+  /** Returns statements that drop the database's tables whose names start with the prefix. */
+  public List<String> dropStatements(String database, String prefix) {
+    return tables(database).stream()
         .filter(name -> name.startsWith(prefix))
         .map(name -> dropStatement(new TableName(database, name)))
         .toList();

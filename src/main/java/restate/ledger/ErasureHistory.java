@@ -32,9 +32,14 @@ public final class ErasureHistory {
     this.store = store;
   }
 
-  /** Takes the erased values out of every entry's free text. Returns true if one must stay. */
-  public boolean redactEntries(Runnable lockCheck) {
-    return new LedgerRedaction(store).perform(values(), lockCheck);
+  /** Takes the erased values out of every entry's free text. */
+  public void redactEntries(Runnable lockCheck) {
+    new LedgerRedaction(store).perform(values(), lockCheck);
+  }
+
+  /** Returns whether an entry has one of these values in a field that cannot be changed. */
+  public boolean mustKeep(List<ErasedValues> values) {
+    return new LedgerRedaction(store).mustKeep(values);
   }
 
   /** Returns how many requests there have been. A follower compares this with those it has done. */
@@ -73,6 +78,17 @@ public final class ErasureHistory {
         .filter(completion -> completion.requests() > done)
         .flatMap(completion -> ((Entry.Erased) store.read(completion.entry())).periods().stream())
         .collect(toSet());
+  }
+
+  /**
+   * Returns false if the archive shows that the table never had a value of the requests after the
+   * first so many.
+   */
+  public boolean mayHaveReached(Ledger ledger, int done) {
+    return ledger.maintenance().unfinished(Entry.ErasureIntent.class).isPresent()
+        || !periodsAfter(done).isEmpty()
+        || !ledger.summaries().stream()
+            .allMatch(period -> ledger.hasEveryVersionOf(period.processTime()));
   }
 
   void apply(Entry entry, long number) {

@@ -3,6 +3,10 @@ package restate.ledger;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import restate.model.ErasedValues;
 import restate.storage.FencedDeleter;
 
@@ -18,15 +22,15 @@ final class LedgerRedaction {
   /** The fields with a file's name or a rule of {@code source.drop}, on which replays depend. */
   private static final List<String> KEPT_FIELDS = List.of("name", "values", "matches");
 
+  private static final Pattern LITERAL = Pattern.compile("'[^']*'|\"[^\"]*\"");
+
   private final LedgerFiles store;
 
   LedgerRedaction(LedgerFiles store) {
     this.store = store;
   }
 
-  /** Reads every entry. Returns true if a value stays in a field that cannot be changed. */
-  boolean perform(List<ErasedValues> erased, Runnable lockCheck) {
-    boolean stays = false;
+  void perform(List<ErasedValues> erased, Runnable lockCheck) {
     for (long number = 1; number <= store.length(); number++) {
       ObjectNode json = store.json(number);
       boolean changed = false;
@@ -37,15 +41,29 @@ final class LedgerRedaction {
         lockCheck.run();
         store.rewrite(number, json);
       }
-      stays |=
-          KEPT_FIELDS.stream()
-              .flatMap(field -> json.findValues(field).stream())
-              .anyMatch(
-                  value ->
-                      erased.stream().anyMatch(values -> values.occursInName(value.toString())));
     }
     store.deleteLeftovers(new FencedDeleter(lockCheck));
-    return stays;
+  }
+
+  boolean mustKeep(List<ErasedValues> erased) {
+    return LongStream.rangeClosed(1, store.length())
+        .mapToObj(store::json)
+        .flatMap(LedgerRedaction::keptTexts)
+        .anyMatch(text -> erased.stream().anyMatch(values -> values.occursInName(text)));
+  }
+
+  /** The name of a column is no one's value, and neither is a word of a rollup's definition. */
+  private static Stream<String> keptTexts(ObjectNode entry) {
+    return Stream.concat(
+        KEPT_FIELDS.stream()
+            .flatMap(
+                field ->
+                    entry.findParents(field).stream()
+                        .filter(owner -> !owner.has("type"))
+                        .map(owner -> owner.get(field).toString())),
+        entry.findValuesAsText("definition").stream()
+            .flatMap(definition -> LITERAL.matcher(definition).results())
+            .map(MatchResult::group));
   }
 
   private static boolean redact(ObjectNode owner, List<ErasedValues> erased) {

@@ -3,7 +3,6 @@ package restate.clusters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
@@ -13,11 +12,11 @@ import restate.local.LocalHive;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
 
-/** What an erasure leaves on an HDFS that has a trash. */
+/** An erasure on an HDFS that has a trash. */
 @Tag("clusters")
 class TrashIT {
   @Test
-  void erasedValueStaysOnlyInTheTrashAndTheReceiptSaysUntilWhen() {
+  void erasedValueLeavesTheTrashToo() {
     try (Hdfs hdfs =
         new Hdfs(Map.of("dfs.permissions.enabled", "false", "fs.trash.interval", "60"))) {
       LocalHive hive = Servers.hive4(hdfs.hiveSettings(), "");
@@ -29,17 +28,13 @@ class TrashIT {
                         + site.path("lake")
                         + "}")
                 .loadReprocessAndRollBack();
-        Instant before = Instant.now();
         JsonNode remains = site.eraseOneDevice(table).json().at("/erasure/remains");
 
         assertThat(
                 site.filesWith(
                     RemoteSite.someDevice(table), new Path(hdfs.superuser.getUri() + "/")))
-            .isNotEmpty()
-            .allMatch(file -> file.contains("/.Trash/"));
-        assertThat(remains.findValuesAsText("what")).singleElement().asString().contains(".Trash");
-        assertThat(Instant.parse(remains.at("/0/until").asText().replaceFirst(" .*", "")))
-            .isBetween(before.plusSeconds(7_199), Instant.now().plusSeconds(7_200));
+            .isEmpty();
+        assertThat(remains).isEmpty();
       } finally {
         hive.stop();
       }

@@ -1,10 +1,11 @@
 package restate.command.erase;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Lists;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -17,7 +18,6 @@ import restate.commit.Transaction;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extension;
 import restate.extension.Remainder;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
@@ -43,6 +43,7 @@ import restate.table.Workspace;
  *   <li>{@link TablePass} replaces the periods, each in a transaction like any other.
  *   <li>{@link Leftovers} and the ledger's free text are cleaned.
  *   <li>The extensions follow, at the end of the run.
+ *   <li>{@link Remains} cleans what is left over, and names what it cannot.
  * </ol>
  */
 public final class Erase {
@@ -50,7 +51,6 @@ public final class Erase {
       RunSpec.loading("erase").finishingItself(Entry.ErasureIntent.KIND);
 
   private final NavigableSet<ProcessTime> periods = new TreeSet<>();
-  private final Set<Remainder> remains = new LinkedHashSet<>();
   private List<Partition> compacting = List.of();
   private Set<Partition> putOff = Set.of();
 
@@ -84,79 +84,111 @@ public final class Erase {
                 .mapToLong(
                     period -> Math.max(before.getOrDefault(period, 0L) - ledger.rows(period), 0))
                 .sum();
-    List<String> inLanding = findRemains(context, archive);
+    List<String> inLanding = searchLanding(context, archive);
     List<Long> unmatched =
         spellings.map(given -> findUnmatched(context, given, values, earlier)).orElse(List.of());
-    run.report()
-        .detail(
-            new ErasureReceipt.Detail(
-                new ErasureReceipt(
-                    values.column(),
-                    request.map(ErasureRequest::size).orElse(0),
-                    unmatched,
-                    rows,
-                    archive.records(),
-                    archive.rewritten(),
-                    List.copyOf(periods),
-                    redact(archive.deleted(), ledger),
-                    inLanding,
-                    List.copyOf(remains))));
+    ErasureReceipt receipt =
+        new ErasureReceipt(
+            values.column(),
+            request.map(ErasureRequest::size).orElse(0),
+            unmatched,
+            rows,
+            archive.records(),
+            archive.rewritten(),
+            List.copyOf(periods),
+            redact(archive.deleted(), ledger),
+            inLanding,
+            List.of());
+    run.report().detail(new ErasureReceipt.Detail(receipt));
+    run.whenSucceeded(
+        () ->
+            run.report()
+                .detail(
+                    new ErasureReceipt.Detail(
+                        receipt.with(remains(context, request.map(any -> values), inLanding)))));
   }
 
-  /** Finishes the erasures in the ledger. What remains is told as warnings. */
+  /**
+   * Finishes the erasures in the ledger, for a command that is about something else. What remains
+   * is told as warnings.
+   */
   public static void finish(RunContext context) {
     Erase erase = new Erase();
-    RunReport report = context.run().report();
+    Run run = context.run();
     ArchivePass archive = erase.carryOut(context, Optional.empty());
-    List<String> inLanding = erase.findRemains(context, archive);
+    List<String> inLanding = searchLanding(context, archive);
     if (!archive.deleted().isEmpty()) {
-      report.warn(
-          "The erasure has deleted from the archive what it could not search: "
-              + Wording.printable(
-                  String.join(", ", redact(archive.deleted(), context.run().ledger())))
-              + ".");
+      run.report()
+          .warn(
+              "The erasure has deleted from the archive what it could not search: "
+                  + Wording.printable(String.join(", ", redact(archive.deleted(), run.ledger())))
+                  + ".");
     }
     if (!inLanding.isEmpty()) {
-      erase.remains.add(
+      warn(
+          run,
           new Remainder(
               Wording.some(inLanding) + ", in landing",
               "the producer removes them. To list them all: restate erase --again --reason TEXT"));
     }
-    erase.remains.forEach(
-        left ->
-            report.warn(
-                "After the erasure, this remains: "
-                    + left.what()
-                    + ". Until: "
-                    + left.until()
-                    + "."));
+    run.whenSucceeded(
+        () -> erase.remains(context, Optional.empty(), inLanding).forEach(left -> warn(run, left)));
   }
 
-  /** Waits for the compactions that {@link #perform} has asked for. It holds no lock. */
-  public void await(Workspace workspace, RunReport report, Duration timeout) {
-    if (!report.isDryRun()
-        && !compacting.isEmpty()
-        && report.summary().detail() instanceof ErasureReceipt.Detail done) {
-      try (HiveTable table =
-          new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE)) {
-        report.note(
-            "Waiting for Hive to compact and clean "
-                + Wording.count(compacting.size(), "partition")
-                + ".");
-        List<Partition> declined =
-            new HiveRemains(workspace, table).await(compacting, putOff, timeout);
-        if (declined.isEmpty()) {
-          report.detail(new ErasureReceipt.Detail(done.erasure().without(HiveRemains.OLD_FILES)));
-        } else {
-          report.warn(
-              "Hive declined to compact "
-                  + Wording.some(declined)
-                  + ". Such a partition is clean if its folder has only one base or delta folder in it. Otherwise see: restate query \"SHOW COMPACTIONS\"");
-        }
-      } catch (Failure e) {
-        report.stopped(e);
-      }
+  /**
+   * Waits, with no lock, for the compactions that {@link #perform} has asked for. It then fails the
+   * report if anything that restate wrote may still have a value.
+   */
+  public void conclude(Workspace workspace, RunReport report, Duration timeout) {
+    if (report.isDryRun()
+        || report.failure().isPresent()
+        || !(report.summary().detail() instanceof ErasureReceipt.Detail done)) {
+      return;
     }
+    List<Remainder> remains = new ArrayList<>(done.erasure().remains());
+    try {
+      if (!compacting.isEmpty() && awaitCompactions(workspace, report, timeout)) {
+        remains.remove(OldAcidFiles.REMAINDER);
+      }
+    } catch (Failure e) {
+      report.stopped(e);
+    }
+    report.detail(new ErasureReceipt.Detail(done.erasure().with(remains)));
+    if (!remains.isEmpty()) {
+      report.stopped(
+          new Failure(
+              ErrorCode.NOT_COMPLETE,
+              "The rows are erased, but a value may remain in what restate wrote."
+                  + remains.stream().map(left -> "\n" + left.line()).collect(joining())));
+    }
+  }
+
+  private boolean awaitCompactions(Workspace workspace, RunReport report, Duration timeout) {
+    report.note(
+        "Waiting for Hive to compact and clean "
+            + Wording.count(compacting.size(), "partition")
+            + ".");
+    try (HiveTable table =
+        new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE)) {
+      return new OldAcidFiles(workspace, table).await(compacting, putOff, timeout);
+    }
+  }
+
+  private List<Remainder> remains(
+      RunContext context, Optional<ErasedValues> request, List<String> inLanding) {
+    List<Remainder> remains = new ArrayList<>(Remains.cleanAndList(context, request, inLanding));
+    if (!compacting.isEmpty() && !context.run().report().isDryRun()) {
+      remains.add(OldAcidFiles.REMAINDER);
+    }
+    Ledger ledger = context.run().ledger();
+    return remains.stream()
+        .map(left -> new Remainder(redact(left.what(), ledger), left.until()))
+        .distinct()
+        .toList();
+  }
+
+  private static void warn(Run run, Remainder left) {
+    run.report().warn("After the erasure, this remains: " + left.line());
   }
 
   static String redact(String text, Ledger ledger) {
@@ -167,16 +199,11 @@ public final class Erase {
     return clean;
   }
 
-  /** Notes what the extensions keep, and returns the landing files that have erased values. */
-  private List<String> findRemains(RunContext context, ArchivePass archive) {
-    Ledger ledger = context.run().ledger();
-    for (Extension extension : context.extensions().all()) {
-      for (ErasedValues values : ledger.erasures().values()) {
-        remains.addAll(extension.afterErasure(context.workspace(), ledger, values.column()));
-      }
-    }
+  /** Returns the landing files that have erased values. */
+  private static List<String> searchLanding(RunContext context, ArchivePass archive) {
     return redact(
-        new LandingSearch(context.workspace(), ledger, context.files(), archive).perform(), ledger);
+        new LandingSearch(context.workspace(), context.run(), context.files(), archive).perform(),
+        context.run().ledger());
   }
 
   /** A value that matches nothing may be misspelled, and the person's records would then stay. */
@@ -225,11 +252,8 @@ public final class Erase {
     // From here on, no older copy of the ledger can bring the records back.
     if (ledger.binding().isPresent() && table.exists()) {
       try (Transaction transaction = context.transactions().fenceAndBegin()) {
-        transaction.publish(
-            "the erasure",
-            List.of(
-                run.operations()
-                    .positionStatement(ledger.position(context.workspace().clock().instant()))));
+        run.markPositionDue();
+        transaction.publish("the erasure", List.of());
       }
     }
     try (KeyStore keys = KeyStore.of(context.workspace().state(), context.run().deleter())) {
@@ -240,18 +264,9 @@ public final class Erase {
       archive.perform();
       periods.addAll(archive.touched());
       run.perform(() -> cleanAllElse(context, keys));
-      HiveRemains hive = new HiveRemains(context.workspace(), table);
+      OldAcidFiles hive = new OldAcidFiles(context.workspace(), table);
       compacting = hive.toCompact(ledger, periods);
       putOff = hive.requestCompactions(compacting, run::execute);
-      if (!compacting.isEmpty()) {
-        remains.add(
-            new Remainder(
-                HiveRemains.OLD_FILES,
-                "Hive has compacted "
-                    + Wording.count(compacting.size(), "partition")
-                    + ". To see that through: restate erase --again --wait --reason TEXT"));
-      }
-      hive.trash().ifPresent(remains::add);
       run.perform(() -> context.workspace().progress().step(Progress.Step.COMMIT, "the erasure"));
       run.record(new Entry.Erased(List.copyOf(periods)));
       return archive;
@@ -287,21 +302,8 @@ public final class Erase {
       periods.addAll(ledger.erasures().periodsAfter(0));
     }
     context.transactions().fenceAndBegin().close();
-    Leftovers leftovers =
-        new Leftovers(run, context.workspace(), context.table(), context.files(), keys);
-    leftovers.remove();
-    if (!leftovers.removeHiveStaging()) {
-      remains.add(
-          new Remainder(
-              "Any .hive-staging folder that a failed statement has left in the table's folder, where restate cannot look",
-              "someone deletes it"));
-    }
-    if (ledger.erasures().redactEntries(run::checkLock)) {
-      remains.add(
-          new Remainder(
-              "A file's name or a rule of source.drop, in the ledger",
-              "the table is loaded anew, under other names and rules"));
-    }
+    new Leftovers(run, context.workspace(), context.table(), context.files(), keys).remove();
+    ledger.erasures().redactEntries(run::checkLock);
   }
 
   private long countRows(RunContext context) {

@@ -16,6 +16,7 @@ import restate.report.RunReport;
  * @param periods the periods of which any version had a value
  * @param filesDeleted archived files that no version reads, and that could not be searched
  * @param landingFiles the files in landing that have a value, and stay
+ * @param remains what restate wrote, and could not clean. Unless this is empty, erase exits 6.
  */
 public record ErasureReceipt(
     String column,
@@ -32,17 +33,8 @@ public record ErasureReceipt(
   /** The receipt as a field of the run's report. */
   public record Detail(ErasureReceipt erasure) implements RunReport.Detail {}
 
-  ErasureReceipt without(String remainder) {
+  ErasureReceipt with(List<Remainder> left) {
     return new ErasureReceipt(
-        column,
-        values,
-        unmatched,
-        rows,
-        records,
-        files,
-        periods,
-        filesDeleted,
-        landingFiles,
-        remains.stream().filter(left -> !left.what().equals(remainder)).toList());
+        column, values, unmatched, rows, records, files, periods, filesDeleted, landingFiles, left);
   }
 }

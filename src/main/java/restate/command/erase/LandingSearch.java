@@ -3,6 +3,8 @@ package restate.command.erase;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import restate.commit.Run;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
@@ -11,21 +13,24 @@ import restate.input.BadFileException;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
+import restate.input.kafka.KafkaFile;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
-import restate.ledger.Ledger;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.report.PeriodResult;
 import restate.table.Workspace;
 
-/** Names the landing files that have erased values. They are the producer's, and stay. */
-record LandingSearch(Workspace workspace, Ledger ledger, PeriodFiles files, ArchivePass archive) {
+/**
+ * Names the landing files that have erased values. They are the producer's, and stay, except those
+ * that {@code land} wrote and that the archive has.
+ */
+record LandingSearch(Workspace workspace, Run run, PeriodFiles files, ArchivePass archive) {
 
   List<String> perform() {
     List<String> names = new ArrayList<>();
     workspace
-        .scanLandingIfSet(ledger)
+        .scanLandingIfSet(run.ledger())
         .ifPresent(
             landing -> {
               landing.periods().forEach(period -> search(period, landing.files(period), names));
@@ -41,11 +46,14 @@ record LandingSearch(Workspace workspace, Ledger ledger, PeriodFiles files, Arch
 
   private void search(ProcessTime period, List<LandingFile> offered, List<String> names) {
     for (LandingFile file : offered) {
-      if (ledger
-          .files()
-          .knownChecksum(file.name(), file.listed())
-          .flatMap(archive::hadValues)
-          .orElseGet(() -> hasValues(period, file))) {
+      Optional<Boolean> archived =
+          run.ledger()
+              .files()
+              .knownChecksum(file.name(), file.listed())
+              .flatMap(archive::hadValues);
+      if (archived.orElse(false) && KafkaFile.isLanded(file.listed().name())) {
+        run.perform(() -> run.deleter().delete(file.listed().location()));
+      } else if (archived.orElseGet(() -> hasValues(period, file))) {
         names.add(file.name());
       }
     }
@@ -77,7 +85,7 @@ record LandingSearch(Workspace workspace, Ledger ledger, PeriodFiles files, Arch
     files
         .report()
         .warn(
-            Wording.printable(Erase.redact(name, ledger))
+            Wording.printable(Erase.redact(name, run.ledger()))
                 + " in landing cannot be read, so it has not been searched.");
   }
 }

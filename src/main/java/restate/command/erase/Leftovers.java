@@ -1,9 +1,6 @@
 package restate.command.erase;
 
 import restate.commit.Run;
-import restate.config.Address;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.input.Reject;
 import restate.input.archive.PeriodFiles;
 import restate.input.erasure.TextSearch;
@@ -12,7 +9,6 @@ import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.ProcessTime;
 import restate.stage.unique.KeyStore;
-import restate.storage.FileEntry;
 import restate.table.HiveTable;
 import restate.table.ScratchTable;
 import restate.table.StagingArea;
@@ -55,25 +51,6 @@ record Leftovers(Run run, Workspace workspace, HiveTable table, PeriodFiles file
           .catalog()
           .dropStatements(table.sql().name().database(), ScratchTable.lastingPrefix(ledger))
           .forEach(run::execute);
-    }
-  }
-
-  /** Deletes the work folders of statements that Hive never ended. Returns false if it cannot. */
-  boolean removeHiveStaging() {
-    try {
-      for (String folder : table.location().stream().toList()) {
-        for (FileEntry entry : run.listEarlier(workspace.storage().open(Address.ofUri(folder)))) {
-          if (entry.name().startsWith(".hive-staging")) {
-            entry.location().delete();
-          }
-        }
-      }
-      return true;
-    } catch (Failure e) {
-      if (e.code() != ErrorCode.STORAGE_FAILED && e.code() != ErrorCode.CONFIG) {
-        throw e;
-      }
-      return false;
     }
   }
 }

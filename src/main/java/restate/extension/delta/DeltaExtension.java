@@ -6,14 +6,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
-import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.Remainder;
+import restate.extension.RunContext;
 import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.model.ErasedValues;
 import restate.report.ReportSection;
 import restate.storage.Location;
 import restate.table.HiveTable;
@@ -87,22 +88,8 @@ public final class DeltaExtension implements Extension {
   }
 
   @Override
-  public List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
-    Optional<String> followed =
-        workspace.settings().section(DeltaSettings.class).map(copy -> copy.location().toString());
-    return ledger.state(DeltaLedger.INSTANCE).stream()
-        .flatMap(any -> ledger.scans().readAll(DeltaLedger.DeltaEntry.class))
-        .map(entry -> entry.mark().location())
-        .distinct()
-        .filter(location -> !followed.equals(Optional.of(location)))
-        .map(
-            location ->
-                new Remainder(
-                    "The Delta copy in "
-                        + Wording.printable(location)
-                        + ", which is no longer in the configuration",
-                    "you delete it"))
-        .toList();
+  public List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
+    return FormerCopy.cleanAll(context);
   }
 
   @Override

@@ -9,6 +9,7 @@ import restate.cli.CommandGroup;
 import restate.cli.Restate;
 import restate.cli.WritingCommand;
 import restate.command.CommandRunner;
+import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -20,7 +21,7 @@ import restate.report.RunReport;
     name = "export",
     description = "Mends a rollup's copy in a serving database. Every load updates it.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = ExportCommand.SyncCommand.class)
+    subcommands = {ExportCommand.SyncCommand.class, ExportCommand.ForgetCommand.class})
 final class ExportCommand {
 
   @Command(
@@ -62,6 +63,34 @@ final class ExportCommand {
                   .request(name, takeOver ? ExportSync.Task.TAKE_OVER : ExportSync.Task.REPAIR);
             }
             context.replacer().finishInterrupted();
+          });
+    }
+  }
+
+  @Command(
+      name = "forget",
+      description =
+          "Records that the tables of a rollup's former exports are gone, so that erase passes them over.")
+  static final class ForgetCommand extends WritingCommand {
+    @Parameters(paramLabel = "NAME", description = "The rollup that was exported.")
+    private String name = "";
+
+    @Override
+    protected RunReport perform(Restate restate, CommandRunner runner) {
+      return runner.run(
+          RunSpec.ledgerOnly("export forget"),
+          context -> {
+            Run run = context.run();
+            List<ExportLedger.ExportEntry> former =
+                ExportLedger.former(run.ledger(), ExportSettings.of(runner.workspace().settings()))
+                    .filter(last -> last.name().equals(name))
+                    .toList();
+            if (former.isEmpty()) {
+              throw new Failure(
+                  ErrorCode.USAGE,
+                  "No export of rollup " + Wording.quoted(name) + " has left the configuration.");
+            }
+            former.forEach(last -> run.record(last.forgotten(run.allocateStamp())));
           });
     }
   }

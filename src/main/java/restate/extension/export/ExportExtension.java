@@ -11,8 +11,10 @@ import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.Remainder;
+import restate.extension.RunContext;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.model.ErasedValues;
 import restate.report.ReportSection;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -83,24 +85,18 @@ public final class ExportExtension implements Extension {
         .map(found -> new Finding(found, false));
   }
 
+  /** The ledger has no user or password with which to reach a former export's database. */
   @Override
-  public List<Remainder> afterErasure(Workspace workspace, Ledger ledger, String column) {
-    List<ExportSettings> present = ExportSettings.of(workspace.settings());
-    return Stream.concat(
-            present.stream()
-                .map(
-                    export ->
-                        new Remainder(
-                            "The deleted rows of "
-                                + export.target()
-                                + ", in that database's own files, logs and backups",
-                            "it has reused or removed them")),
-            ExportLedger.formerTargets(ledger, present)
-                .map(
-                    target ->
-                        new Remainder(
-                            "The rows that an earlier configuration exported to " + target,
-                            "whatever exports to that table now has caught up. If nothing does, drop it")))
+  public List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
+    Ledger ledger = context.run().ledger();
+    return ExportLedger.former(ledger, ExportSettings.of(context.workspace().settings()))
+        .filter(last -> erased.stream().anyMatch(one -> last.mayHaveErased(ledger, one.column())))
+        .map(
+            last ->
+                new Remainder(
+                    "The rows that an earlier configuration exported to " + last.table(),
+                    "you put that export back and run restate erase --again --reason TEXT, or drop that table and run restate export forget "
+                        + last.name()))
         .toList();
   }
 

@@ -11,6 +11,7 @@ import restate.error.Failure;
 import restate.extension.DerivedTable;
 import restate.extension.Follower;
 import restate.extension.RunContext;
+import restate.model.Column;
 
 /** Brings the serving tables up to date at the end of one run, after the rollups. */
 final class ExportFollower implements Follower {
@@ -94,7 +95,12 @@ final class ExportFollower implements Follower {
               export.rollup(),
               export.target(),
               export.destination(),
-              result.run()));
+              result.run(),
+              run.ledger().erasures().count(),
+              context.table().shape().columns().stream()
+                  .map(Column::name)
+                  .filter(rollup.get()::canHold)
+                  .toList()));
     }
     return Optional.of(result);
   }

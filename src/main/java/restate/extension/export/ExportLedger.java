@@ -6,10 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.ledger.RunStamp;
+import restate.model.Omittable;
 
 /**
  * The exports' part of the ledger. It repeats what each database's own mark says, so that {@code
@@ -21,10 +23,36 @@ enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
   /** The last entry for each {@link ExportSettings#destination} that has ever been exported to. */
   record Sent(Map<String, ExportEntry> byDestination) {}
 
-  /** Records that the table shows the rollup as of the run {@code through}. */
+  /**
+   * Records that the table shows the rollup as of the run {@code through}.
+   *
+   * @param erasures how many of the ledger's erasures that run had done
+   * @param holds the event table's columns whose values it can have, or null if that is not known
+   */
   @JsonTypeName("export")
-  record ExportEntry(RunStamp run, String name, String table, String destination, long through)
+  record ExportEntry(
+      RunStamp run,
+      String name,
+      String table,
+      String destination,
+      long through,
+      @Omittable int erasures,
+      @Omittable @Nullable List<String> holds)
       implements Entry.OfExtension {
+    /** Returns the entry for a table that its owner has dropped or emptied. */
+    ExportEntry forgotten(RunStamp by) {
+      return new ExportEntry(by, name, table, destination, 0, erasures, List.of());
+    }
+
+    /** Returns whether the table may have values of a column that were erased after it was sent. */
+    boolean mayHaveErased(Ledger ledger, String column) {
+      return (holds == null || holds.contains(column))
+          && ledger.erasures().requests().stream()
+              .skip(erasures)
+              .anyMatch(request -> request.column().equals(column) && !request.hashes().isEmpty())
+          && ledger.erasures().mayHaveReached(ledger, erasures);
+    }
+
     @Override
     public String summary() {
       return "export " + name;
@@ -45,13 +73,12 @@ enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
         .map(ExportEntry::through);
   }
 
-  /** Names the tables that have been exported to, apart from those of these exports. */
-  static Stream<String> formerTargets(Ledger ledger, List<ExportSettings> present) {
+  /** Returns the last entry of each table that has been exported to, apart from these. */
+  static Stream<ExportEntry> former(Ledger ledger, List<ExportSettings> present) {
     List<String> destinations = present.stream().map(ExportSettings::destination).toList();
     return ledger.state(INSTANCE).stream()
         .flatMap(sent -> sent.byDestination().values().stream())
-        .filter(last -> !destinations.contains(last.destination()))
-        .map(ExportEntry::table);
+        .filter(last -> !destinations.contains(last.destination()));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package restate.extension.rollup;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
@@ -8,7 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import restate.hive.TableDescription;
 import restate.model.Column;
+import restate.model.ColumnType;
 
 /**
  * A key or a measure of a rollup that can hold values of one of the table's columns.
@@ -18,6 +21,8 @@ import restate.model.Column;
  * @param whole whether it holds one value as it is, rather than something made from values
  */
 record HoldingColumn(String name, List<String> stateNames, boolean isKey, boolean whole) {
+  private static final int WINDOW_COLUMNS = 2;
+
   /**
    * Returns those that can hold values of this column. It goes by the definition that the tables
    * were built from, which the configuration may no longer have.
@@ -48,6 +53,27 @@ record HoldingColumn(String name, List<String> stateNames, boolean isKey, boolea
                 List.of("m" + at, "e" + at),
                 false,
                 Expressions.picksOne(expression)));
+      }
+    }
+    return holding;
+  }
+
+  /**
+   * Does the same for a rollup whose definition is lost. Each of its measures may then hold a value
+   * if it is a text.
+   */
+  static List<HoldingColumn> of(TableDescription result, TableDescription state, String column) {
+    List<String> names = result.columns().keySet().stream().skip(WINDOW_COLUMNS).toList();
+    long keys = state.columns().keySet().stream().filter(name -> name.matches("k[0-9]+")).count();
+    List<HoldingColumn> holding = new ArrayList<>();
+    for (int at = 0; at < names.size(); at++) {
+      String name = names.get(at);
+      if (at < keys && name.equals(column)) {
+        holding.add(new HoldingColumn(name, List.of("k" + at), true, true));
+      } else if (at >= keys
+          && ColumnType.parse(requireNonNull(result.columns().get(name))).isText()) {
+        holding.add(
+            new HoldingColumn(name, List.of("m" + (at - keys), "e" + (at - keys)), false, false));
       }
     }
     return holding;

@@ -6,8 +6,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import restate.command.status.Status;
+import restate.commit.Run;
 import restate.config.SettingsSection;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
@@ -15,9 +18,13 @@ import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
+import restate.extension.Remainder;
+import restate.extension.RunContext;
 import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
+import restate.model.ErasedValues;
+import restate.model.TableName;
 import restate.report.ReportSection;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -101,6 +108,43 @@ public final class RollupExtension implements Extension {
                 .map(columns -> "Rollup " + name + " has clear values of " + Wording.some(columns))
                 .ifPresent(fault -> found.add(new Discrepancy("all", fault, Purgeable.REMEDY))));
     return found;
+  }
+
+  /** The follower has purged the ledger's rollups. A ledger that was lost may have built others. */
+  @Override
+  public List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
+    Run run = context.run();
+    TableName events = context.workspace().settings().name();
+    Pattern stateTable =
+        Pattern.compile(Pattern.quote(events.table()) + "_(.+)" + RollupTables.STATE);
+    if (!run.report().isDryRun() && context.table().exists()) {
+      context.table().catalog().tables(events.database()).stream()
+          .map(stateTable::matcher)
+          .filter(Matcher::matches)
+          .map(found -> found.group(1))
+          .filter(name -> RollupLedger.stateOf(run.ledger(), name).isEmpty())
+          .map(
+              name ->
+                  new RollupPurge(
+                      run,
+                      context.workspace(),
+                      context.table(),
+                      context.transactions(),
+                      name,
+                      false))
+          .forEach(RollupPurge::purgeUnrecorded);
+    }
+    return List.of();
+  }
+
+  @Override
+  public List<TableName> ownTables(Workspace workspace, Ledger ledger) {
+    return RollupLedger.statesOf(ledger).keySet().stream()
+        .flatMap(
+            name ->
+                RollupTables.SUFFIXES.stream()
+                    .map(suffix -> RollupTables.named(workspace.settings().name(), name, suffix)))
+        .toList();
   }
 
   /** A rollup that is behind blocks every event hour. */

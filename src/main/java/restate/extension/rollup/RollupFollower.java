@@ -110,6 +110,15 @@ final class RollupFollower implements Follower, Purgeable {
     if (settings.retention().table().isEmpty()) {
       return;
     }
+    for (RollupSettings rollup : all()) {
+      if (settings.retention().table().orElseThrow().toSeconds() < rollup.window().size()) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "The windows of rollup "
+                + rollup.name()
+                + " are longer than retention.table, so they would freeze before they are full. Nothing has expired.\nRaise retention.table, or shorten the window.");
+      }
+    }
     Run run = context.run();
     beforeLoad(context);
     context.replacer().finishInterrupted();
@@ -122,19 +131,6 @@ final class RollupFollower implements Follower, Purgeable {
             "Rollup "
                 + status.name()
                 + " has yet to count some changes, so nothing has expired. See: restate status");
-      }
-    }
-    for (RollupSettings rollup : all()) {
-      if (settings
-          .retention()
-          .table()
-          .filter(kept -> kept.toSeconds() < rollup.window().size())
-          .isPresent()) {
-        run.report()
-            .warn(
-                "The windows of rollup "
-                    + rollup.name()
-                    + " are longer than retention.table, so they freeze before they are full.");
       }
     }
   }

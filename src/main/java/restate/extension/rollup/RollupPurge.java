@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.UUID;
@@ -20,9 +21,11 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.rollup.StoredValues.Place;
 import restate.hive.Quoting;
+import restate.hive.TableDescription;
 import restate.hive.Template;
 import restate.input.privacy.FormerValues;
 import restate.model.ErasedValues;
+import restate.model.TableName;
 import restate.table.ErasedValuesTable;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -58,12 +61,26 @@ record RollupPurge(
             .filter(values -> !HoldingColumn.of(state, values.column()).isEmpty())
             .toList();
     for (ErasedValues values : held) {
-      run.perform(
-          () -> purge(state, values.column(), values::contains, text -> hasValue(text, values)));
+      run.perform(() -> purge(HoldingColumn.of(state, values.column()), values));
     }
     run.record(
         new RollupLedger.RollupEntry(
             run.allocateStamp(), name, state.cleanedOf(count), !held.isEmpty()));
+  }
+
+  /** Purges the erased values from a rollup that the ledger does not know, if there is one. */
+  void purgeUnrecorded() {
+    TableName events = workspace.settings().name();
+    Optional<TableDescription> result = table.describe(RollupTables.named(events, name, ""));
+    Optional<TableDescription> state =
+        table
+            .describe(RollupTables.named(events, name, RollupTables.STATE))
+            .filter(found -> RollupTables.owns(events, name, found));
+    if (result.isPresent() && state.isPresent()) {
+      for (ErasedValues values : run.ledger().erasures().values()) {
+        purge(HoldingColumn.of(result.get(), state.get(), values.column()), values);
+      }
+    }
   }
 
   /** Purges the clear values of masked and ignored fields. */
@@ -73,8 +90,7 @@ record RollupPurge(
       // The entry comes first, because a run after a kill would find nothing to tell the exports.
       run.record(new RollupLedger.RollupEntry(run.allocateStamp(), name, state, true));
       purge(
-          state,
-          column,
+          HoldingColumn.of(state, column),
           text -> values.isClear(column, text, true),
           text -> values.isClear(column, text, false));
     }
@@ -88,11 +104,8 @@ record RollupPurge(
    * @param hasUnwanted tests the text of any other measure that is made from the column
    */
   private void purge(
-      RollupState state,
-      String column,
-      Predicate<String> isUnwanted,
-      Predicate<String> hasUnwanted) {
-    for (HoldingColumn holding : HoldingColumn.of(state, column)) {
+      List<HoldingColumn> columns, Predicate<String> isUnwanted, Predicate<String> hasUnwanted) {
+    for (HoldingColumn holding : columns) {
       try (Transaction transaction = transactions.fenceAndBegin()) {
         List<Place> places = stored().places(holding);
         Predicate<String> unwanted = holding.whole() ? isUnwanted : hasUnwanted;
@@ -106,7 +119,9 @@ record RollupPurge(
           }
           ErasedValuesTable hashes =
               new ErasedValuesTable(
-                  workspace, table, ErasedValues.of(column, UUID.randomUUID().toString(), found));
+                  workspace,
+                  table,
+                  ErasedValues.of(holding.name(), UUID.randomUUID().toString(), found));
           transaction.onClose(hashes::close);
           for (Place place : places) {
             transaction.publish("rollup " + name, statements(hashes, place, holding.isKey()));
@@ -116,6 +131,10 @@ record RollupPurge(
         }
       }
     }
+  }
+
+  private void purge(List<HoldingColumn> columns, ErasedValues values) {
+    purge(columns, values::contains, text -> hasValue(text, values));
   }
 
   /** A measure may have changed the value's case, or have made a fraction of a whole number. */

@@ -63,6 +63,11 @@ record RollupResultTable(
   }
 
   @Override
+  public boolean canHold(String column) {
+    return !HoldingColumn.of(state, column).isEmpty();
+  }
+
+  @Override
   public RangeSet<Instant> changedSince(long entry) {
     List<Spans> days = new ArrayList<>();
     for (RollupLedger.RollupEntry later :

@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.apache.avro.Schema;
@@ -43,6 +44,8 @@ public final class AvroFile implements AutoCloseable {
     System.setProperty(
         "org.apache.avro.limits.collectionItems.maxLength", "" + InputLimits.NESTED_VALUES);
   }
+
+  private static final String OWN_KEYS = "restate.";
 
   private final InputFile.Bytes bytes;
   private final long size;
@@ -90,6 +93,14 @@ public final class AvroFile implements AutoCloseable {
     return Optional.ofNullable(reader.getMetaString(key));
   }
 
+  /** Returns the keys and values that are neither Avro's nor restate's. */
+  List<String> producerMetadata() {
+    return reader.getMetaKeys().stream()
+        .filter(key -> !DataFileWriter.isReservedMeta(key) && !key.startsWith(OWN_KEYS))
+        .map(key -> key + " " + reader.getMetaString(key))
+        .toList();
+  }
+
   /** Returns the next record, or null at the end of the file. */
   public @Nullable GenericRecord next() {
     return BadFileException.decoding(
@@ -98,15 +109,15 @@ public final class AvroFile implements AutoCloseable {
   }
 
   /**
-   * Writes the file again with its schema, codec and metadata. The function is given each record
-   * and its number, and returns false to leave it out. It may change the record.
+   * Writes the file again with its schema, codec and restate's own metadata. The function is given
+   * each record and its number, and returns false to leave it out. It may change the record.
    */
   public void copy(OutputStream out, BiPredicate<GenericRecord, Integer> keeps) throws IOException {
     try (DataFileWriter<GenericRecord> writer =
         new DataFileWriter<>(new GenericDatumWriter<>(schema()))) {
       writer.setCodec(CodecFactory.fromString(metadata("avro.codec").orElse("null")));
       reader.getMetaKeys().stream()
-          .filter(key -> !DataFileWriter.isReservedMeta(key))
+          .filter(key -> key.startsWith(OWN_KEYS))
           .forEach(key -> writer.setMeta(key, reader.getMeta(key)));
       writer.create(schema(), CloseShieldOutputStream.wrap(out));
       int number = 0;

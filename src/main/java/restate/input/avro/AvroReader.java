@@ -76,6 +76,11 @@ public final class AvroReader extends BatchReader {
   }
 
   @Override
+  public List<String> metadata() {
+    return file.producerMetadata();
+  }
+
+  @Override
   public Rewriting rewriting() {
     return (erased, out) -> file.copy(out, (record, number) -> !erased.get(number));
   }

@@ -140,6 +140,28 @@ public record RecordFinder(
     return lines;
   }
 
+  /**
+   * Finds the rows of a file that a table had.
+   *
+   * @param anywhere whether a record that lacks the column goes if it has a value in any field
+   */
+  BitSet inDataFile(ReadSpec readSpec, boolean anywhere) {
+    BitSet lines = new BitSet();
+    forEachRecord(
+        line -> true,
+        readSpec,
+        (line, record, values, value) -> {
+          boolean lacksColumn =
+              value.isEmpty()
+                  && (record.names() == null || !record.names().contains(values.column()));
+          if (isErased(values, value)
+              || (anywhere && lacksColumn && TextSearch.isAnywhereIn(record, values, 0))) {
+            lines.set(line);
+          }
+        });
+    return lines;
+  }
+
   private Sorter sort(ReadSpec readSpec, RowShape shape) {
     Sorter sorter = new Sorter(shape);
     sorter.dialect = RowReader.read(file, withoutLineColumns(readSpec), shape, sorter).dialect();

@@ -1,5 +1,7 @@
 package restate.input.orc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -117,6 +119,13 @@ public final class OrcReader extends BatchReader {
   @Override
   public Optional<List<String>> names() {
     return byPosition ? Optional.empty() : Optional.of(names);
+  }
+
+  @Override
+  public List<String> metadata() {
+    return reader.getMetadataKeys().stream()
+        .map(key -> key + " " + UTF_8.decode(reader.getMetadataValue(key)))
+        .toList();
   }
 
   @Override

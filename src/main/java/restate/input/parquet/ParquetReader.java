@@ -121,6 +121,13 @@ public final class ParquetReader extends BatchReader {
   }
 
   @Override
+  public List<String> metadata() {
+    return reader.getFileMetaData().getKeyValueMetaData().entrySet().stream()
+        .map(entry -> entry.getKey() + " " + entry.getValue())
+        .toList();
+  }
+
+  @Override
   public Rewriting rewriting() {
     return new ParquetRewriting(reader);
   }

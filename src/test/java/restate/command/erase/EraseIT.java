@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
-import com.google.common.collect.ObjectArrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -32,7 +31,6 @@ class EraseIT {
   private static final String[] ERASE = {
     "erase", "--column", "device_id", "--value", PERSON, "--reason", "asked by " + PERSON
   };
-  private static final String[] ERASE_AND_WAIT = ObjectArrays.concat(ERASE, "--wait=4m");
 
   private final TestPipeline pipeline = TestPipeline.create();
 
@@ -64,7 +62,7 @@ class EraseIT {
             .json()
             .get("erasure");
     assertThat(DecodedFiles.with(PERSON, pipeline.path("state/archive"))).hasSize(3);
-    CommandResult done = pipeline.ok(ERASE_AND_WAIT);
+    CommandResult done = pipeline.ok(ERASE);
 
     assertThat(done.out() + done.err()).doesNotContain(PERSON);
     assertThat(done.each("periods", "erased")).containsExactly("3");
@@ -245,18 +243,22 @@ class EraseIT {
     pipeline.configure(columns.replace("%s", "extra-columns: ignore"));
     pipeline.ok("reprocess", "--process-time", FIRST);
     TestFiles.write(pipeline.path("people.csv"), PERSON + "\u00A0\n\ncarl,\n");
-    String[] erase = {"erase", "--column", "id", "--values-file", "people.csv", "--reason", "test"};
+    String[] erase = {
+      "erase", "--column", "id", "--values-file", "people.csv", "--reason", "test", "--json"
+    };
 
-    CommandResult done = pipeline.ok(erase);
+    CommandResult done = pipeline.run(erase).exits(6).says("A file's name");
 
     assertThat(pipeline.query("SELECT id FROM $T").findValuesAsText("id"))
         .containsExactlyInAnyOrder("bob", "carl");
     assertThat(done.out() + done.err()).doesNotContain(PERSON);
     assertThat(done.texts("warnings"))
         .anyMatch(text -> text.contains("1 of the values (number 3)"));
-    assertThat(done.json().at("/erasure/remains").toString())
-        .contains("A file's name", "The Delta copy in");
-    assertThat(pipeline.ok(erase).texts("warnings")).noneMatch(text -> text.contains("spelling"));
+    assertThat(done.json().at("/erasure/remains")).hasSize(1);
+    assertThat(DecodedFiles.with(PERSON, pipeline.path("lake"))).isEmpty();
+    assertThat(pipeline.run(erase).exits(6).texts("warnings"))
+        .noneMatch(text -> text.contains("spelling"));
+    pipeline.ok("erase", "--column", "id", "--value", "carl", "--reason", "another person");
   }
 
   @Test
@@ -283,7 +285,7 @@ class EraseIT {
 
   @Test
   @Tag("slow")
-  void compactionThatHiveDeclinesIsAWarningAndStaysOnTheReceipt() {
+  void cleanTableWithBucketsNeedsNoCompaction() {
     pipeline.configure("");
     pipeline.query(
         "CREATE TABLE $T (device_id string, event_type string, event_time timestamp, play_time_ms bigint, buffer_time_ms bigint, process_time string)"
@@ -292,15 +294,15 @@ class EraseIT {
     List<Event> others = Event.of(0, 20, 1);
     pipeline.land(0, Event.both(own(0, 1), others));
     pipeline.ok("load");
-    CommandResult first = pipeline.ok(ERASE_AND_WAIT);
+    CommandResult first = pipeline.ok(ERASE);
     assertThat(first.json().at("/erasure/remains")).isEmpty();
     assertThat(DecodedFiles.with(PERSON, pipeline.tableFolder(""))).isEmpty();
 
     // One base with a file for each bucket leaves Hive nothing to compact.
     CommandResult again = pipeline.ok("erase", "--again", "--reason", "test", "--wait", "4m");
 
-    assertThat(again.texts("warnings")).anyMatch(text -> text.contains("declined to compact"));
-    assertThat(again.json().at("/erasure/remains").toString()).contains(HiveRemains.OLD_FILES);
+    assertThat(again.texts("warnings")).isEmpty();
+    assertThat(again.json().at("/erasure/remains")).isEmpty();
     pipeline.expect(Map.of(0, others));
   }
 

@@ -54,4 +54,10 @@ class RollupPurgeIT {
         .containsExactlyInAnyOrder("ann", "bo");
     pipeline.ok("verify", "--deep");
   }
+
+  @Test
+  void expiryIsRefusedIfItWouldFreezeWindowsBeforeTheyAreFull() {
+    pipeline.configure(KEPT.replace("fixed 1h", "fixed 1d") + "retention: {table: 5h}");
+    pipeline.run("expire").exits(2).says("freeze before they are full");
+  }
 }

@@ -3,9 +3,16 @@ package restate.input.erasure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericRecordBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +23,7 @@ import restate.ledger.Version;
 import restate.model.ReadSpec;
 import restate.testing.DecodedFiles;
 import restate.testing.SampleFiles;
+import restate.testing.TestFiles;
 
 /** What becomes of the parts of a file that are not the erased records. */
 class RestOfFileTest {
@@ -89,7 +97,28 @@ class RestOfFileTest {
             "records: events",
             ("{\"user\":\"forget-me\",\"events\":[" + json + "],\"seen\":{\"forget-me\":[1]}}")
                 .getBytes(UTF_8)),
-        Arguments.of("", SampleFiles.zip("a.csv", row, "b_forget-me.csv", row)));
+        Arguments.of("", SampleFiles.zip("a.csv", row, "b_forget-me.csv", row)),
+        Arguments.of("", avroWithMetadata()));
+  }
+
+  private static byte[] avroWithMetadata() {
+    Schema schema =
+        SchemaBuilder.record("e")
+            .fields()
+            .requiredString("id")
+            .requiredString("event_time")
+            .endRecord();
+    return TestFiles.unchecked(
+        () -> {
+          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          try (DataFileWriter<GenericRecord> writer =
+              new DataFileWriter<>(new GenericDatumWriter<>())) {
+            writer.setMeta("exported.for", "forget-me").create(schema, bytes);
+            writer.append(
+                new GenericRecordBuilder(schema).set("id", "bo").set("event_time", TIME).build());
+          }
+          return bytes.toByteArray();
+        });
   }
 
   @ParameterizedTest

@@ -3,10 +3,7 @@ package restate.command.erase;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Doubles;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -18,13 +15,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 import restate.config.Address;
-import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.extension.Remainder;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.PartitionKeys;
 import restate.model.ProcessTime;
 import restate.storage.Location;
 import restate.table.CompactorSql;
@@ -32,12 +29,13 @@ import restate.table.HiveTable;
 import restate.table.Workspace;
 import restate.table.layout.Layout;
 
-/**
- * What Hive keeps of rows that have left the table: the old files of an acid table, and its trash.
- */
-record HiveRemains(Workspace workspace, HiveTable table) {
+/** The files in which an acid table keeps deleted rows until Hive has compacted them. */
+record OldAcidFiles(Workspace workspace, HiveTable table) {
+  static final Remainder REMAINDER =
+      new Remainder(
+          "The old files of the acid table",
+          "Hive has compacted them. To see how that goes: restate query \"SHOW COMPACTIONS\". To ask and wait again: restate erase --again --reason TEXT");
   private static final Duration POLL = Duration.ofSeconds(1);
-  static final String OLD_FILES = "The old files of the acid table";
 
   /** Returns the partitions whose files keep deleted rows of these periods until a compaction. */
   List<Partition> toCompact(Ledger ledger, Set<ProcessTime> periods) {
@@ -53,7 +51,7 @@ record HiveRemains(Workspace workspace, HiveTable table) {
             .collect(toSet());
     return table.partitions(Optional.empty()).stream()
         .filter(partition -> partition.hour().filter(hours::contains).isPresent())
-        .filter(this::hasSeveralFiles)
+        .filter(this::mayHaveDeletedRows)
         .toList();
   }
 
@@ -77,10 +75,9 @@ record HiveRemains(Workspace workspace, HiveTable table) {
   }
 
   /**
-   * Waits until Hive has compacted the partitions and removed their old files, or fails. Returns
-   * those that it declined to compact, and that may still have old files.
+   * Waits until Hive has compacted the partitions, and returns whether their old files are gone.
    */
-  List<Partition> await(List<Partition> partitions, Set<Partition> putOff, Duration timeout) {
+  boolean await(List<Partition> partitions, Set<Partition> putOff, Duration timeout) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
     for (Set<Partition> waiting = putOff; ; Pause.sleep(POLL)) {
       waiting = requestCompactions(waiting, table.session()::execute);
@@ -90,56 +87,35 @@ record HiveRemains(Workspace workspace, HiveTable table) {
               Set.copyOf(partitions)::contains);
       boolean ended =
           waiting.isEmpty() && Collections.disjoint(states.values(), CompactorSql.UNDER_WAY);
-      if (ended && Collections.disjoint(states.values(), CompactorSql.FAILED)) {
+      if (ended) {
         return partitions.stream()
-            .filter(one -> CompactorSql.DECLINED.equals(states.get(one)) && hasSeveralFiles(one))
-            .toList();
+            .filter(one -> !"succeeded".equals(states.get(one)))
+            .noneMatch(this::mayHaveDeletedRows);
       }
-      if (ended || System.nanoTime() - deadline > 0) {
-        throw new Failure(
-            ended ? ErrorCode.HIVE_FAILED : ErrorCode.NOT_COMPLETE,
-            "The rows are erased, but Hive has "
-                + (ended ? "failed to compact" : "yet to compact")
-                + " the files that had them. See: restate query \"SHOW COMPACTIONS\"\nTo ask again: restate erase --again --wait --reason TEXT");
+      if (System.nanoTime() - deadline > 0) {
+        return false;
       }
     }
   }
 
-  /** Hive moves replaced files to the trash if either it or the file system has one turned on. */
-  Optional<Remainder> trash() {
-    if (!table.exists()) {
-      return Optional.empty();
-    }
-    double minutes =
-        Math.max(
-            table.session().setting("fs.trash.interval").map(Doubles::tryParse).orElse(0.0),
-            table.location().map(this::serverTrashMinutes).orElse(0L));
-    // A file may wait one interval for a checkpoint, which is then kept for another.
-    Instant until =
-        workspace
-            .clock()
-            .instant()
-            .plusSeconds((long) (2 * 60 * minutes))
-            .truncatedTo(ChronoUnit.SECONDS);
-    return Optional.of(
-            new Remainder(
-                "The replaced files that Hive has moved to its user's .Trash",
-                until + " at the latest on HDFS; elsewhere, until someone empties the trash"))
-        .filter(any -> minutes > 0);
+  /** One base or delta has no deleted row, though a table with buckets has several files in it. */
+  private boolean mayHaveDeletedRows(Partition partition) {
+    return table.queries().files(table.sql(), partition).count() > 1
+        && entriesOf(partition).filter(names -> names.size() == 1).isEmpty();
   }
 
-  private boolean hasSeveralFiles(Partition partition) {
-    return table.queries().files(table.sql(), partition).count() > 1;
-  }
-
-  private long serverTrashMinutes(String uri) {
+  /** Lists what Hive reads in the partition's usual folder, if this user can. */
+  private Optional<List<String>> entriesOf(Partition partition) {
+    List<String> keys = PartitionKeys.of(table.shape().grain());
     try {
-      Location folder = workspace.storage().open(Address.ofUri(uri));
-      return folder.attempt(
-          "look at", () -> folder.fileSystem().getServerDefaults(folder.path()).getTrashInterval());
+      Location folder = workspace.storage().open(Address.ofUri(table.location().orElseThrow()));
+      for (int at = 0; at < keys.size() - 1; at++) {
+        folder = folder.child(keys.get(at) + "=" + partition.values().get(at));
+      }
+      return Optional.of(folder.names().stream().filter(name -> !name.matches("[._].*")).toList());
     } catch (Failure e) {
-      LoggerFactory.getLogger(HiveRemains.class).debug("Only Hive's own setting is known", e);
-      return 0;
+      LoggerFactory.getLogger(OldAcidFiles.class).debug("Only Hive can see the partition", e);
+      return Optional.empty();
     }
   }
 

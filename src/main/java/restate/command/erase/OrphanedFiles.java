@@ -1,0 +1,144 @@
+package restate.command.erase;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import restate.error.Pause;
+import restate.error.Wording;
+import restate.extension.Remainder;
+import restate.input.BadFileException;
+import restate.input.erasure.DataFileEraser;
+import restate.model.ErasedValues;
+import restate.model.Partition;
+import restate.model.RowShape;
+import restate.storage.FencedDeleter;
+import restate.storage.FileEntry;
+import restate.storage.Folders;
+import restate.storage.Location;
+
+/**
+ * Cleans the data files that no query reads: those of a partition that was dropped without its
+ * files, of a failed statement, or in the trash. They lose only the erased rows, because someone
+ * may mean to attach them again. No statement of restate's may be running.
+ */
+final class OrphanedFiles {
+  /** A file of Hive's in a partition's usual folder. */
+  private static final Pattern USUAL =
+      Pattern.compile("((?:event_[a-z]+=[^/]*/)+)(?:process_time=([^/]*)/)?(.*)");
+
+  /** A file that the {@code direct} route has placed. */
+  private static final Pattern PLACED =
+      Pattern.compile("_restate[^/]*/[^/]+/([0-9]+)/([0-9]+)/(.*)");
+
+  private static final Pattern HIDDEN = Pattern.compile("(?:.*/)?[._].*");
+  private static final Pattern NO_DATA = Pattern.compile("\\..*\\.crc|_(?!tmp).*");
+
+  private final RowShape shape;
+  private final List<ErasedValues> erased;
+  private final FencedDeleter deleter;
+  private final List<Remainder> remains = new ArrayList<>();
+
+  OrphanedFiles(RowShape shape, List<ErasedValues> erased, FencedDeleter deleter) {
+    this.shape = shape;
+    this.erased = erased;
+    this.deleter = deleter;
+  }
+
+  /** Returns the files that could not be read. */
+  List<Remainder> remains() {
+    return remains;
+  }
+
+  /** Deletes the work folders of statements that Hive never ended, and returns the other files. */
+  List<FileEntry> deleteWorkFolders(Location folder) {
+    List<FileEntry> tree = Folders.tree(folder);
+    deleter.lockCheck().run();
+    tree.stream()
+        .filter(entry -> entry.name().startsWith(".hive-staging"))
+        .forEach(entry -> entry.location().delete());
+    return tree.stream()
+        .filter(entry -> isData(entry) && !below(folder, entry).contains(".hive-staging"))
+        .toList();
+  }
+
+  /**
+   * Cleans the table's own folder, in whose partitions Hive has found no erased row. It passes over
+   * the only folder of each partition, and over files that restate would not have put there.
+   */
+  void cleanTable(Location folder, Collection<Partition> partitions) {
+    Set<String> attached =
+        partitions.stream().map(one -> one.eventKey() + "/" + one.period()).collect(toSet());
+    ListMultimap<String, FileEntry> maybeLive = ArrayListMultimap.create();
+    SetMultimap<String, String> homes = HashMultimap.create();
+    for (FileEntry file : deleteWorkFolders(folder)) {
+      String path = below(folder, file);
+      Matcher usual = USUAL.matcher(path);
+      Matcher found = usual.matches() ? usual : PLACED.matcher(path);
+      if (!found.matches()) {
+        continue;
+      }
+      String partition =
+          found == usual
+              ? found.group(1).replaceAll("event_[a-z]+=|/", "")
+                  + "/"
+                  + Strings.nullToEmpty(found.group(2))
+              : found.group(2) + "/" + found.group(1);
+      if (attached.contains(partition) && !HIDDEN.matcher(found.group(3)).matches()) {
+        maybeLive.put(partition, file);
+        homes.put(partition, path.substring(0, found.start(3)));
+      } else {
+        clean(file, true);
+      }
+    }
+    maybeLive.entries().stream()
+        .filter(file -> homes.get(file.getKey()).size() > 1)
+        .forEach(file -> clean(file.getValue(), false));
+  }
+
+  /** Cleans every file below a folder that no table reads. */
+  void cleanAll(Location folder) {
+    Folders.tree(folder).stream().filter(OrphanedFiles::isData).forEach(file -> clean(file, true));
+  }
+
+  /**
+   * A file that may be live is judged by the column alone, by which a live one has no row to lose.
+   */
+  private void clean(FileEntry file, boolean surelyOrphaned) {
+    Pause.checkInterrupted();
+    Location place = file.location();
+    try {
+      for (Location.Content content :
+          new DataFileEraser(shape, erased, surelyOrphaned).cleaned(file).stream().toList()) {
+        deleter.delete(place.parent().child("." + place.name() + ".crc"));
+        deleter.replace(place, content);
+      }
+    } catch (BadFileException e) {
+      if (surelyOrphaned) {
+        remains.add(
+            new Remainder(
+                "Whatever is in "
+                    + Wording.printable(place.toString())
+                    + ", which is in no partition and cannot be read",
+                "you delete it"));
+      }
+    }
+  }
+
+  private static boolean isData(FileEntry entry) {
+    return !entry.isFolder() && entry.size() > 0 && !NO_DATA.matcher(entry.name()).matches();
+  }
+
+  private static String below(Location folder, FileEntry entry) {
+    return Folders.pathBelow(folder, entry.location()).orElse("");
+  }
+}

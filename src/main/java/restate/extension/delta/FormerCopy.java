@@ -1,0 +1,152 @@
+package restate.extension.delta;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import restate.commit.Run;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.extension.Remainder;
+import restate.extension.RunContext;
+import restate.input.BadFileException;
+import restate.input.erasure.DataFileEraser;
+import restate.ledger.Ledger;
+import restate.model.ProcessTime;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.table.Workspace;
+
+/**
+ * A Delta copy that has left the configuration. An erasure takes its rows out in one commit, and
+ * brings the copy no further.
+ *
+ * @param mark the last that the ledger has of it
+ */
+record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaState mark) {
+
+  /** Cleans every former copy, and returns those that it must leave as they are. */
+  static List<Remainder> cleanAll(RunContext context) {
+    Ledger ledger = context.run().ledger();
+    if (ledger.state(DeltaLedger.INSTANCE).isEmpty() || context.run().report().isDryRun()) {
+      return List.of();
+    }
+    Map<String, DeltaState> marks = new LinkedHashMap<>();
+    ledger
+        .scans()
+        .readAll(DeltaLedger.DeltaEntry.class)
+        .forEach(entry -> marks.put(entry.mark().location(), entry.mark()));
+    context
+        .workspace()
+        .settings()
+        .section(DeltaSettings.class)
+        .ifPresent(present -> marks.remove(present.location().toString()));
+    DataFileEraser eraser =
+        new DataFileEraser(context.table().shape(), ledger.erasures().values(), false);
+    return marks.values().stream()
+        .map(mark -> new FormerCopy(context.run(), context.workspace(), eraser, mark))
+        .flatMap(copy -> copy.clean().stream())
+        .toList();
+  }
+
+  private Optional<Remainder> clean() {
+    try {
+      Location folder = workspace.storage().open(Address.ofUri(mark.location()));
+      DeltaLog log = new DeltaLog(folder);
+      String id = run.ledger().id().orElseThrow();
+      if (log.version() >= 0 && DeltaOwnership.isOwn(log, mark, id)) {
+        eraseFrom(folder, log, id);
+        return Optional.empty();
+      }
+      return hasValues(folder)
+          ? Optional.of(remainder("whose log is not as restate left it", "you delete it"))
+          : Optional.empty();
+    } catch (BadFileException e) {
+      return Optional.of(remainder("which has a file that cannot be read", "you delete it"));
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.STORAGE_FAILED && e.code() != ErrorCode.CONFIG) {
+        throw e;
+      }
+      return Optional.of(
+          remainder(
+              "which restate cannot reach (" + e.getMessage().lines().findFirst().orElse("") + ")",
+              "you delete it, or give access to it and run restate erase --again --reason TEXT"));
+    }
+  }
+
+  /** The new files keep their periods' old versions, so a later sync still replaces them. */
+  private void eraseFrom(Location folder, DeltaLog log, String id) {
+    Ledger ledger = run.ledger();
+    Set<ProcessTime> periods = new HashSet<>(ledger.erasures().periodsAfter(0));
+    List<DataFile> added = new ArrayList<>();
+    Set<String> removed = new HashSet<>();
+    for (DataFile file : log.files()) {
+      ProcessTime period = new ProcessTime(file.partition(ledger.grain()).period());
+      if (periods.contains(period) || !ledger.hasEveryVersionOf(period)) {
+        for (Location.Content content :
+            eraser.cleaned(folder.child(file.path()).statExisting()).stream().toList()) {
+          String path =
+              DataFile.path(
+                  file.partition(ledger.grain()),
+                  ledger.grain(),
+                  file.version(),
+                  log.version() + 1,
+                  added.size());
+          run.deleter().replace(folder.child(path), content);
+          FileEntry written = folder.child(path).statExisting();
+          added.add(ParquetFooter.read(written, log.keys()).describe(path, file.keys(), written));
+          removed.add(file.path());
+        }
+      }
+    }
+    if (!removed.isEmpty()) {
+      long number = run.allocateStamp().number();
+      record(mark.beginning(log.version(), number));
+      run.checkLock();
+      long version =
+          log.commit(
+              new DeltaLog.Commit(
+                  log.schema().orElseThrow(),
+                  log.keys(),
+                  log.properties(),
+                  Optional.of(Map.entry(id, number)),
+                  added,
+                  removed,
+                  workspace.clock().instant()));
+      record(
+          new DeltaState(
+              mark.location(), version, mark.run(), mark.floor(), null, mark.erasures()));
+    }
+    new DeltaPurge(run, folder).perform(periods);
+  }
+
+  /** The ledger keeps up one copy's mark, which is that of the present copy if there is one. */
+  private void record(DeltaState state) {
+    if (run.ledger().state(DeltaLedger.INSTANCE).orElseThrow().location().equals(mark.location())) {
+      run.record(new DeltaLedger.DeltaEntry(run.allocateStamp(), state));
+    }
+  }
+
+  private boolean hasValues(Location folder) {
+    if (!folder.exists()) {
+      return false;
+    }
+    try (ParallelLister lister = new ParallelLister(folder)) {
+      return lister.files().entrySet().stream()
+          .anyMatch(
+              file ->
+                  file.getKey().endsWith(".parquet")
+                      && eraser.cleaned(file.getValue()).isPresent());
+    }
+  }
+
+  private Remainder remainder(String why, String until) {
+    return new Remainder(
+        "The former Delta copy in " + Wording.printable(mark.location()) + ", " + why, until);
+  }
+}
