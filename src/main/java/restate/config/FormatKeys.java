@@ -14,6 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.model.LocalTimeRules;
 import restate.model.NamedGroupPattern;
 import restate.model.ProtobufSchema;
 import restate.model.ReadSettings;
@@ -70,7 +71,8 @@ final class FormatKeys {
 
   private FormatKeys() {}
 
-  static ReadSettings read(YamlSection source, Path base, Optional<Path> schemas) {
+  static ReadSettings read(
+      YamlSection source, Path base, Optional<Path> schemas, LocalTimeRules localTimes) {
     return new ReadSettings(
         format(source),
         unlessAuto(source, "time-format", FormatKeys::timeFormat),
@@ -87,7 +89,8 @@ final class FormatKeys {
         source.text("records").orElse(null),
         source.has("protobuf") ? protobuf(source, base) : null,
         source.value("max-expansion", SourceSection::positive).orElse(null),
-        true);
+        true,
+        localTimes);
   }
 
   private static Format format(YamlSection source) {

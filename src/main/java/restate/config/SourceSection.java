@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.model.Durations;
+import restate.model.LocalTimeRules;
 import restate.model.PeriodLength;
 
 /** Reads the keys below {@code source}. Those about a file's bytes are in {@link FormatKeys}. */
@@ -24,6 +25,7 @@ final class SourceSection {
           "ready-marker",
           "zone",
           "name-zone",
+          "repeated-hour",
           "archive",
           "max-event-hours",
           "max-rejects",
@@ -42,6 +44,13 @@ final class SourceSection {
     boolean modified =
         source.oneOf("period-from", "name", "modified").equals(Optional.of("modified"));
     ZoneId zone = source.value("zone", ZoneId::of).orElse(ZoneOffset.UTC).normalized();
+    ZoneId nameZone = source.value("name-zone", ZoneId::of).orElse(zone).normalized();
+    LocalTimeRules localTimes =
+        new LocalTimeRules(
+            source.has("zone"),
+            nameZone,
+            period,
+            source.constant("repeated-hour", LocalTimeRules.Occurrence.class).orElse(null));
     return new SourceSettings(
         period,
         source.value(
@@ -53,11 +62,11 @@ final class SourceSection {
         source.value("settle", Durations::parse).orElse(Duration.ZERO),
         source.text("ready-marker"),
         zone,
-        source.value("name-zone", ZoneId::of).orElse(zone).normalized(),
+        nameZone,
         source.oneOf("archive", "copy", "move").equals(Optional.of("move")),
         source.value("max-event-hours", SourceSection::positive).orElse(USUAL_MAX_EVENT_HOURS),
         maxRejects.or(() -> configured).orElse(CountOrShare.NONE_ALLOWED),
-        FormatKeys.read(source, base, schemas));
+        FormatKeys.read(source, base, schemas, localTimes));
   }
 
   static int positive(String text) {

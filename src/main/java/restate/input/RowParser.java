@@ -34,6 +34,7 @@ public final class RowParser {
   private final ValueParser values;
   private final int[] positions;
   private final int eventColumn;
+  private final ReadHints hints;
   private final Range<Instant> eventTimes;
 
   /** The type in which each column is read, without struct fields added since the file's load. */
@@ -49,8 +50,8 @@ public final class RowParser {
       DateOrderDetector dates,
       DecimalMarkDetector marks,
       boolean fromText,
-      Range<Instant> eventTimes) {
-    this(readSpec, shape, dates, marks, fromText, eventTimes, true);
+      ReadHints hints) {
+    this(readSpec, shape, dates, marks, fromText, hints, true);
   }
 
   private RowParser(
@@ -59,16 +60,18 @@ public final class RowParser {
       DateOrderDetector dates,
       DecimalMarkDetector marks,
       boolean fromText,
-      Range<Instant> eventTimes,
+      ReadHints hints,
       boolean detects) {
     this.dates = dates;
     this.marks = marks;
     this.fromText = fromText;
-    this.eventTimes = eventTimes;
+    this.hints = hints;
+    this.eventTimes = hints.eventTimes(readSpec);
     this.readSpec = readSpec;
     this.shape = shape;
     this.matcher = new FieldMatcher(readSpec.names());
-    this.times = new TimeParser(readSpec, detects ? dates::order : dates::knownOrder);
+    this.times =
+        new TimeParser(readSpec, hints.period(), detects ? dates::order : dates::knownOrder);
     this.values =
         new ValueParser(
             readSpec,
@@ -99,7 +102,7 @@ public final class RowParser {
    * needs a decision about the file which this parser has not made yet.
    */
   public RowParser forWorker() {
-    return new RowParser(readSpec, shape, dates, marks, fromText, eventTimes, false);
+    return new RowParser(readSpec, shape, dates, marks, fromText, hints, false);
   }
 
   /** Counts these columns of the read spec as named by a record. */

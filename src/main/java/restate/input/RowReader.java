@@ -10,6 +10,7 @@ import restate.error.Wording;
 import restate.input.csv.SimpleCsvFile;
 import restate.input.fastpath.FastLineFormat;
 import restate.input.fastpath.FastPath;
+import restate.input.timeparts.WholeTimeCheck;
 import restate.input.values.BadValueException;
 import restate.input.values.DateOrderDetector;
 import restate.input.values.DecimalMarkDetector;
@@ -40,6 +41,7 @@ public final class RowReader {
         readSpec,
         shape,
         reader -> {
+          reader.checkTimes();
           if (fastPath) {
             FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
                 .ifPresent(reader.records::use);
@@ -81,6 +83,9 @@ public final class RowReader {
         reader -> {
           RawRecordReader.Splitting splitting =
               reader.records.splitting().orElseThrow(FilePart.NotSeparable::new);
+          if (part.isFirst()) {
+            reader.checkTimes();
+          }
           splitting.restrictTo(part);
           FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
               .ifPresent(reader.records::use);
@@ -115,6 +120,7 @@ public final class RowReader {
         readSpec,
         shape,
         reader -> {
+          reader.checkTimes();
           try (RawRecordReader picked = reader.records.simpleCsv().orElseThrow().pick(lines)) {
             return reader.parseAll(picked, sink);
           }
@@ -153,14 +159,12 @@ public final class RowReader {
       this.dates = new DateOrderDetector(sampler);
       this.marks = new DecimalMarkDetector(sampler);
       this.parser =
-          new RowParser(
-              readSpec,
-              shape,
-              dates,
-              marks,
-              !records.format().isBinary(),
-              file.hints().eventTimes(readSpec));
+          new RowParser(readSpec, shape, dates, marks, !records.format().isBinary(), file.hints());
       records.names().ifPresent(parser::checkNames);
+    }
+
+    void checkTimes() {
+      WholeTimeCheck.run(file, readSpec, dates::order);
     }
 
     Optional<FastLineFormat> form() {

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param maxExpansion how many times its size a compressed file may hold, or null for the default
  * @param namedBranches whether a union keeps its branch's name where no column says if it should.
  *     This is no key: it is false in a table that has read files without those names.
+ * @param localTimes null for a file that was stored before zones' names and periods placed times,
+ *     and that must give the same rows again
  */
 public record ReadSettings(
     Format format,
@@ -32,7 +34,8 @@ public record ReadSettings(
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String records,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ProtobufSchema protobuf,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namedBranches) {
+    @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namedBranches,
+    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LocalTimeRules localTimes) {
   public static final ReadSettings DETECTED = of(Format.AUTO, null, null);
 
   /** Returns settings that detect everything but what is given here. */
@@ -54,7 +57,8 @@ public record ReadSettings(
         null,
         null,
         null,
-        true);
+        true,
+        null);
   }
 
   /** Returns an encoding's canonical name, or throws an {@link IllegalArgumentException}. */
@@ -84,7 +88,8 @@ public record ReadSettings(
         records,
         protobuf,
         maxExpansion,
-        namedBranches);
+        namedBranches,
+        localTimes);
   }
 
   public ReadSettings withSchemas(String folder) {
@@ -104,7 +109,8 @@ public record ReadSettings(
         records,
         protobuf,
         maxExpansion,
-        namedBranches);
+        namedBranches,
+        localTimes);
   }
 
   public ReadSettings ignoringExtraColumns() {
@@ -124,7 +130,8 @@ public record ReadSettings(
         records,
         protobuf,
         maxExpansion,
-        namedBranches);
+        namedBranches,
+        localTimes);
   }
 
   public ReadSettings withoutNamedBranches() {
@@ -144,7 +151,29 @@ public record ReadSettings(
         records,
         protobuf,
         maxExpansion,
-        false);
+        false,
+        localTimes);
+  }
+
+  public ReadSettings withoutLocalTimes() {
+    return new ReadSettings(
+        format,
+        timeFormat,
+        delimiter,
+        header,
+        quotes,
+        encoding,
+        nullMarker,
+        decimalMark,
+        ignoreExtraColumns,
+        schemas,
+        backslashEscapes,
+        linePattern,
+        records,
+        protobuf,
+        maxExpansion,
+        namedBranches,
+        null);
   }
 
   /** The format of a file after decompression. */

@@ -73,7 +73,7 @@ public record ReadSpec(
         List.of(),
         eventTime,
         zone,
-        read.withoutNamedBranches(),
+        read.withoutNamedBranches().withoutLocalTimes(),
         mapping,
         new Shaping(shaping.drop(), shaping.range(), shaping.masked(), null));
   }

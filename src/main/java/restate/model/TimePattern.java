@@ -13,7 +13,6 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,7 +31,6 @@ public final class TimePattern {
       ZonedDateTime.of(2019, 12, 30, 23, 0, 0, 0, ZoneOffset.UTC);
 
   private static final Pattern UNIVERSAL = Pattern.compile("(?i)(?<![a-z])(UTC|GMT)(?![a-z+-])");
-  private static final DateTimeFormatter ABBREVIATION = DateTimeFormatter.ofPattern("z", Locale.US);
 
   private final String text;
   private final DateTimeFormatter formatter;
@@ -49,7 +47,7 @@ public final class TimePattern {
             .toFormatter(Locale.US)
             .withResolverStyle(ResolverStyle.STRICT);
     try {
-      parse(formatter.format(PROBE), ZoneOffset.UTC);
+      parse(formatter.format(PROBE));
     } catch (DateTimeException e) {
       throw new IllegalArgumentException(
           "use auto, epoch-seconds, epoch-millis or a pattern with year, month and day, such as"
@@ -77,8 +75,11 @@ public final class TimePattern {
     return text;
   }
 
-  /** Parses a time. A pattern that has no time of day gives the start of the day. */
-  public ZonedDateTime parse(String text, ZoneId zone) {
+  /**
+   * Parses a time. A pattern that has no time of day gives the start of the day. The zone that Java
+   * makes of an abbreviation is not kept, since Java takes BST for Bougainville and PST for PDT.
+   */
+  public WrittenTime parse(String text) {
     TemporalAccessor parsed = formatter.parse(text);
     LocalTime time = parsed.query(TemporalQueries.localTime());
     if (time == null
@@ -90,27 +91,14 @@ public final class TimePattern {
     ZoneId offset = parsed.query(TemporalQueries.offset());
     ZoneId named = parsed.query(TemporalQueries.zoneId());
     if (offset != null || named == null) {
-      return local.atZone(offset == null ? zone : offset);
+      return new WrittenTime(local, offset, null);
     }
     boolean spelledOut =
         named.getId().contains("/")
             ? text.contains(named.getId())
             : named.getRules().isFixedOffset();
     return spelledOut || UNIVERSAL.matcher(text).find()
-        ? local.atZone(spelledOut ? named : ZoneOffset.UTC)
-        : abbreviated(text, local, zone);
-  }
-
-  /**
-   * Accepts a zone abbreviation only if the configured zone uses it at that time, because Java
-   * takes BST for Bougainville and PST for PDT.
-   */
-  private static ZonedDateTime abbreviated(String text, LocalDateTime local, ZoneId zone) {
-    List<String> words = List.of(text.toUpperCase(Locale.ROOT).split("[^A-Z]+", -1));
-    return Stream.of(local.atZone(zone), local.atZone(zone).withLaterOffsetAtOverlap())
-        .filter(candidate -> words.contains(ABBREVIATION.format(candidate)))
-        .findFirst()
-        .orElseThrow(
-            () -> new DateTimeException("its zone is not what source.zone is called at that time"));
+        ? new WrittenTime(local, spelledOut ? named : ZoneOffset.UTC, null)
+        : new WrittenTime(local, null, text);
   }
 }

@@ -143,7 +143,10 @@ final class ColumnDrafts {
         paths.size() == 1
             ? ConfigurationDraft.inFlow(paths.get(0))
             : ConfigurationDraft.list(paths);
-    String name = unused(timeName);
+    // A field of that name, which needs only a zone or the like, stays the event time's column.
+    boolean replaces =
+        time.joined() && sample.isNamed() && timeName.equals(columnOfField.get(paths.get(0)));
+    String name = replaces ? timeName : unused(timeName);
     columns.put(
         name, new Draft(TIMESTAMP, Map.of(time.joined() ? "join" : "from", yaml), "", false));
     return name;

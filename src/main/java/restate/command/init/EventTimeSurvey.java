@@ -2,15 +2,14 @@ package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static restate.input.timeparts.TimedRecord.text;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,58 +23,37 @@ import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
 import restate.input.TypedValue;
 import restate.input.json.JsonValues;
-import restate.input.values.BadValueException;
+import restate.input.timeparts.TimedRecord;
 import restate.input.values.TimeParser;
+import restate.input.values.ZoneNames;
 import restate.model.TimePattern;
 
 /** Finds the fields of a sample that could be the event time, and ranks them. */
 final class EventTimeSurvey {
-  private static final int DEEPEST = 4;
+
   private static final int SCREENED = 5;
   private static final Pattern TIME_OF_DAY =
       Pattern.compile(
-          "[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[AaPp][Mm]| ?Z| ?[+-][0-9:]+)?");
+          "[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?:\\h?[AaPp][Mm])?(?: ?Z| ?[+-][0-9:]+)?");
   private static final Pattern NUMBER = Pattern.compile("[0-9]+(?:\\.[0-9]+)?(?:[eE]\\+?[0-9]+)?");
   private static final Range<Instant> PLAUSIBLE =
       Range.closedOpen(
           Instant.parse("2000-01-01T00:00:00Z"), Instant.parse("2040-01-01T00:00:00Z"));
-  private static final List<String> FORMATS =
-      Stream.concat(
-              Stream.of("d/M/", "M/d/", "d.M.", "d-M-", "M-d-", "d-MMM-", "d MMM ", "MMM d, ")
-                  .flatMap(day -> Stream.of(day + "yyyy", day + "yy"))
-                  .flatMap(date -> Stream.of(date + "[ H:mm[:ss[.SSS]]]", date + " h:mm[:ss] a")),
-              Stream.of(
-                  "dd/MMM/yyyy:HH:mm:ss Z",
-                  "EEE MMM dd HH:mm:ss Z yyyy",
-                  "EEE, d MMM yyyy HH:mm:ss Z",
-                  "EEE, d MMM yyyy HH:mm:ss z",
-                  "yyyyMMddHHmmss",
-                  "yyyyMMdd'T'HHmmss[X]",
-                  "yyyyMMdd H:mm:ss",
-                  "yyyyMMdd HHmmss",
-                  "yyyy.MM.dd H:mm:ss"))
-          .toList();
 
   private final FeedSample sample;
   private final SourceKeys keys;
-  private final Map<String, TimeParser> parsers = new HashMap<>();
+  private final TimeFormats formats;
   private final Map<List<String>, List<Object>> leaves = new LinkedHashMap<>();
   private final int records;
-
-  /** Stops the automatic reading at a date whose order of day and month matters. */
-  private static final class NeedsOrder extends RuntimeException {
-    NeedsOrder() {
-      super(null, null, false, false);
-    }
-  }
 
   EventTimeSurvey(FeedSample sample, SourceKeys keys) {
     this.sample = sample;
     this.keys = keys;
+    this.formats = new TimeFormats(keys);
     this.records = sample.keptRecords().values().stream().mapToInt(List::size).sum();
     sample.keptRecords().values().stream()
         .flatMap(List::stream)
-        .forEach(record -> addLeaves(List.of(), record));
+        .forEach(record -> TimedRecord.leaves(record).forEach(this::addLeaf));
   }
 
   /** Returns the candidates, best first. A field that fits two formats is there with each. */
@@ -128,7 +106,12 @@ final class EventTimeSurvey {
   /** Returns true if every sampled value of a field is a time in this format. */
   boolean fits(String field, String format) {
     List<Object> values = leaves.getOrDefault(List.of(field), List.of());
-    return !values.isEmpty() && values.stream().allMatch(value -> parse(value, format).isPresent());
+    return !values.isEmpty()
+        && values.stream().allMatch(value -> formats.parse(value, format).isPresent());
+  }
+
+  TimeParser parserOf(EventTime time) {
+    return formats.parser(time.format().orElse(TimeFormats.AUTO));
   }
 
   private Optional<List<String>> pathOf(String wanted) {
@@ -163,7 +146,7 @@ final class EventTimeSurvey {
   }
 
   private static boolean isTimeOfDay(List<String> path, String value) {
-    return TIME_OF_DAY.matcher(value).matches()
+    return TIME_OF_DAY.matcher(ZoneNames.withoutZone(value)).matches()
         || (value.matches("[0-9]{6}") && FieldWords.suggestsTime(path.get(path.size() - 1)));
   }
 
@@ -171,14 +154,14 @@ final class EventTimeSurvey {
     List<List<String>> order = List.copyOf(leaves.keySet());
     boolean alike =
         sample.isNamed()
-            && FieldWords.subject(date.get(date.size() - 1))
-                .equals(FieldWords.subject(time.get(time.size() - 1)));
+            && FieldWords.areAlike(date.get(date.size() - 1), time.get(time.size() - 1));
     return !text(requireNonNull(leaves.get(date)).get(0)).contains(":")
         && date.subList(0, date.size() - 1).equals(time.subList(0, time.size() - 1))
         && (alike || order.indexOf(date) + 1 == order.indexOf(time));
   }
 
-  private List<EventTime> readings(List<List<String>> paths, boolean joined) {
+  /** Returns the readings of these fields, which are parts to join or else alternatives. */
+  List<EventTime> readings(List<List<String>> paths, boolean joined) {
     Map<String, List<Object>> values = new LinkedHashMap<>();
     sample
         .keptRecords()
@@ -189,7 +172,7 @@ final class EventTimeSurvey {
                     kept.stream()
                         .flatMap(record -> value(record, paths, joined).stream())
                         .toList()));
-    List<EventTime> automatic = reading(paths, joined, values, "auto").stream().toList();
+    List<EventTime> automatic = reading(paths, joined, values, TimeFormats.AUTO).stream().toList();
     if (keys.has("time-format")
         || (!automatic.isEmpty()
             && values.values().stream()
@@ -198,7 +181,7 @@ final class EventTimeSurvey {
       return automatic;
     }
     List<EventTime> formatted =
-        FORMATS.stream()
+        TimeFormats.PATTERNS.stream()
             .flatMap(format -> reading(paths, joined, values, format).stream())
             .toList();
     int most = formatted.stream().mapToInt(EventTime::filled).max().orElse(0);
@@ -211,7 +194,7 @@ final class EventTimeSurvey {
   private Optional<EventTime> reading(
       List<List<String>> paths, boolean joined, Map<String, List<Object>> values, String format) {
     List<Object> all = values.values().stream().flatMap(List::stream).toList();
-    if (all.stream().limit(SCREENED).allMatch(value -> parse(value, format).isEmpty())) {
+    if (all.stream().limit(SCREENED).allMatch(value -> formats.parse(value, format).isEmpty())) {
       return Optional.empty();
     }
     Map<String, Instant> medians = new LinkedHashMap<>();
@@ -220,7 +203,7 @@ final class EventTimeSurvey {
     for (Map.Entry<String, List<Object>> file : values.entrySet()) {
       List<Instant> times =
           file.getValue().stream()
-              .flatMap(value -> parse(value, format).stream())
+              .flatMap(value -> formats.parse(value, format).stream())
               .sorted()
               .toList();
       medians.putAll(
@@ -229,7 +212,7 @@ final class EventTimeSurvey {
       filled += times.size();
     }
     boolean epoch =
-        format.equals("auto")
+        format.equals(TimeFormats.AUTO)
             && !keys.has("time-format")
             && all.stream().allMatch(value -> NUMBER.matcher(text(value)).matches());
     if (all.size() - filled > Math.max(all.size() / 10, all.size() > 2 ? 1 : 0)
@@ -243,7 +226,9 @@ final class EventTimeSurvey {
         new EventTime(
             paths,
             joined,
-            epoch ? epochFormat(all) : Optional.of(format).filter(text -> !text.equals("auto")),
+            epoch
+                ? epochFormat(all)
+                : Optional.of(format).filter(text -> !text.equals(TimeFormats.AUTO)),
             rank,
             filled,
             medians));
@@ -269,29 +254,6 @@ final class EventTimeSurvey {
         .findFirst();
   }
 
-  private Optional<Instant> parse(Object value, String format) {
-    String text = text(value);
-    if (text.length() < 6
-        || text.length() > 60
-        || CharMatcher.inRange('0', '9').countIn(text) < 4) {
-      return Optional.empty();
-    }
-    TimeParser parser =
-        parsers.computeIfAbsent(
-            format,
-            any ->
-                new TimeParser(
-                    keys.found("time-format", format, "").parse().readSpec(),
-                    example -> {
-                      throw new NeedsOrder();
-                    }));
-    try {
-      return Optional.of(parser.instant(value, true));
-    } catch (BadValueException | NeedsOrder notSuchATime) {
-      return Optional.empty();
-    }
-  }
-
   private static boolean hasYearLast(Object value) {
     return text(value).matches("[0-9]{1,2}[-/.].*");
   }
@@ -311,28 +273,16 @@ final class EventTimeSurvey {
     }
     return parts.size() < paths.size()
         ? Optional.empty()
-        : Optional.of(parts.stream().map(EventTimeSurvey::text).collect(joining(" ")));
+        : Optional.of(parts.stream().map(TimedRecord::text).collect(joining(" ")));
   }
 
-  private void addLeaves(List<String> above, Map<?, ?> fields) {
-    fields.forEach(
-        (key, value) -> {
-          List<String> path =
-              Stream.concat(above.stream(), Stream.of(String.valueOf(key))).toList();
-          if (JsonValues.expand(value) instanceof Map<?, ?> nested && path.size() < DEEPEST) {
-            addLeaves(path, nested);
-          } else if (isScalar(value)
-              && (leaves.size() < 2 * FeedSample.MOST_FIELDS || leaves.containsKey(path))) {
-            leaves.computeIfAbsent(path, any -> new ArrayList<>()).add(value);
-          }
-        });
+  private void addLeaf(List<String> path, Object value) {
+    if (leaves.size() < 2 * FeedSample.MOST_FIELDS || leaves.containsKey(path)) {
+      leaves.computeIfAbsent(path, any -> new ArrayList<>()).add(value);
+    }
   }
 
   private static boolean isScalar(@Nullable Object value) {
     return value instanceof TypedValue || (value instanceof String text && !text.isBlank());
-  }
-
-  private static String text(Object value) {
-    return value instanceof TypedValue typed ? typed.text() : value.toString().strip();
   }
 }

@@ -60,9 +60,13 @@ final class FeedInit {
     EventTimeSurvey survey = new EventTimeSurvey(sample, keys);
     List<EventTime> candidates = survey.candidates();
     List<EventTime> asked = request.eventTime().map(survey::named).orElse(List.of());
-    List<EventTime> readings =
+    List<EventTime> bare =
         likeliestReadings(asked.isEmpty() ? unasked(sample, survey, candidates) : asked, naming);
+    SourceKeys named = naming.addTo(keys, bare.get(0).medians());
+    EventTimeParts parts = new EventTimeParts(sample, survey, named, sampled);
+    List<EventTime> readings = completed(bare, parts, asked.isEmpty(), naming);
     EventTime time = readings.get(0);
+    checkNotInDoubt(sample, asked.isEmpty() ? candidates : List.of(), time, parts, naming);
     Optional<String> format = time.format().filter(any -> readings.size() == 1);
     ColumnDrafts columns =
         new ColumnDrafts(
@@ -85,19 +89,13 @@ final class FeedInit {
     writeEventTime(columns.eventColumn(), time, candidates, !asked.isEmpty());
     columns.writeTo(draft);
     Init.writeTableKeys(draft, request, request.grain().orElse(Grain.HOUR), false);
-    SourceKeys found = naming.addTo(FormatSurvey.pinned(keys, sample), time.medians());
+    SourceKeys found =
+        parts.addZoneTo(naming.addTo(FormatSurvey.pinned(keys, sample), time.medians()), time);
     writeSource(
         format.map(text -> found.found("time-format", text, "of " + time.spelling())).orElse(found),
         files);
     warn(sample, readings, naming);
-    if (!sample.isNamed()
-        && asked.isEmpty()
-        && candidates.stream().map(EventTime::spelling).distinct().count() > 2) {
-      draft.warn(
-          "Several fields hold times, and no header says which is the event's. If it is not "
-              + time.spelling()
-              + ", run init again with --event-time.");
-    }
+
     TrialRead.warnings(
             Configuration.draft(draft.text(), keys.base()),
             files,
@@ -153,6 +151,56 @@ final class FeedInit {
                       : "If the lines are not delimited, add a pattern such as: --source 'line-pattern=(?<event_time>\\S+) (?<message>.*)'"));
     }
     return found;
+  }
+
+  /** Adds each part of the time that another field holds. */
+  private static List<EventTime> completed(
+      List<EventTime> readings, EventTimeParts parts, boolean mayReplace, FileNaming naming) {
+    List<EventTime> more = parts.extended(readings.get(0), mayReplace);
+    return more.isEmpty()
+        ? readings
+        : completed(
+            likeliestReadings(more, naming), parts, mayReplace && more.get(0).joined(), naming);
+  }
+
+  /** Asks for what would otherwise give wrong times that no load could notice. */
+  private void checkNotInDoubt(
+      FeedSample sample,
+      List<EventTime> candidates,
+      EventTime time,
+      EventTimeParts parts,
+      FileNaming naming) {
+    List<String> rivals =
+        candidates.stream()
+            .filter(
+                other ->
+                    other.rank() >= time.rank()
+                        && naming.distance(other.medians()) <= naming.distance(time.medians()))
+            .map(EventTime::spelling)
+            .distinct()
+            .toList();
+    if (!sample.isNamed() && rivals.size() > 2) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "Several fields hold times, and no header says which is the event's: "
+              + Wording.some(rivals)
+              + ". Choose it with: --event-time "
+              + rivals.get(0));
+    }
+    SourceKeys given = request.sourceKeys();
+    Optional<Long> ahead = naming.hoursAhead(time.medians());
+    if (ahead.isPresent()
+        && time.medians().size() > 1
+        && !given.has("zone")
+        && !given.has("name-zone")
+        && parts.isLocal(time)) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "The times have no zone, and as UTC they are about "
+              + Wording.count(ahead.get(), "hour")
+              + " later than their files' names. Say which zones they are in, as in:"
+              + " --source zone=Europe/Berlin --source name-zone=UTC");
+    }
   }
 
   /** Returns the formats of the best candidate that agree best with the files' names. */

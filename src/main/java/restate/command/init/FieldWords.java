@@ -3,18 +3,13 @@ package restate.command.init;
 import com.google.common.base.Splitter;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
+import restate.input.timeparts.TimeWords;
 
 /** What the words in a field's name say about its being the time at which an event happened. */
 final class FieldWords {
-  private static final Pattern WORD =
-      Pattern.compile("\\p{Lu}+(?!\\p{Ll})|\\p{Lu}?[\\p{Ll}\\p{Lo}]+");
-  private static final Set<String> TIME =
-      words(
-          "time timestamp tstamp stamp ts t date datetime dt day at on epoch unix utc local iso ms millis when");
+
   private static final Set<String> OTHER_SUBJECT =
       words("user actor account customer profile traits repo org session device");
   private static final int PLAIN_TIME = 80;
@@ -43,14 +38,13 @@ final class FieldWords {
 
   private FieldWords() {}
 
-  /** Splits {@code eventTime}, {@code event_time} and {@code Event Time} alike. */
   static List<String> of(String name) {
-    return WORD.matcher(name).results().map(word -> word.group().toLowerCase(Locale.ROOT)).toList();
+    return TimeWords.of(name);
   }
 
-  /** Returns the words that do not merely say that the field is a date or a time. */
-  static List<String> subject(String name) {
-    return of(name).stream().filter(word -> !TIME.contains(word)).toList();
+  /** Returns true if two fields are about the same event, by the same clock. */
+  static boolean areAlike(String one, String other) {
+    return TimeWords.subject(one).equals(TimeWords.subject(other)) && clock(one) == clock(other);
   }
 
   /** Returns true if the name suggests that a number in the field is a time. */
@@ -60,14 +54,15 @@ final class FieldWords {
         && !words.get(words.size() - 1).equals("id")
         && (words.stream()
                 .anyMatch(
-                    word -> TIME.contains(word) || word.endsWith("time") || word.endsWith("stamp"))
+                    word ->
+                        TimeWords.isTime(word) || word.endsWith("time") || word.endsWith("stamp"))
             || (words.size() == 1 && rank(List.of(name)) != UNKNOWN));
   }
 
   /** Ranks a path from 100 down. When an event happened outranks when it was sent or received. */
   static int rank(List<String> path) {
     List<String> words =
-        subject(path.get(path.size() - 1)).stream()
+        TimeWords.subject(path.get(path.size() - 1)).stream()
             .map(word -> word.replaceFirst("(?<=..)(timestamp|time|date)$", ""))
             .toList();
     int rank =
@@ -83,7 +78,12 @@ final class FieldWords {
       rank -=
           parent.equals("source") ? -1 : Collections.disjoint(OTHER_SUBJECT, of(parent)) ? 8 : 45;
     }
-    return rank;
+    return rank == 0 ? 0 : rank + 3 * clock(String.join(".", path));
+  }
+
+  /** Returns 1 for a name that says UTC, -1 for one that says local, and otherwise 0. */
+  private static int clock(String name) {
+    return TimeWords.saysUtc(name) ? 1 : TimeWords.saysLocal(name) ? -1 : 0;
   }
 
   private static Set<String> words(String text) {

@@ -45,6 +45,14 @@ final class FormatSurvey {
           && sample.dialects().stream().allMatch(dialect -> dialect.format() == format);
     }
 
+    boolean isSplitAt(char delimiter) {
+      return delimitings().anyMatch(delimiting -> delimiting.delimiter() == delimiter);
+    }
+
+    Stream<Dialect.Delimiting> delimitings() {
+      return sample.dialects().stream().flatMap(dialect -> Stream.ofNullable(dialect.delimiting()));
+    }
+
     boolean isBetterThan(Trial other) {
       return !times.isEmpty()
           && (other.times.isEmpty() || sample.brokenShare() < other.sample.brokenShare());
@@ -75,9 +83,16 @@ final class FormatSurvey {
   private SourceKeys delimitedOrLog(SourceKeys given, Trial plain, Format format) {
     boolean mayBeLog = format == Format.AUTO && !given.has("delimiter");
     SourceKeys regex = given.found("format", "regex", "");
-    SourceKeys message =
-        regex.guessed(
-            "line-pattern", LogPatterns.TIME_AND_MESSAGE, "each line is a time and a message");
+    List<String> lines = mayBeLog ? lines(regex) : List.of();
+    Optional<String> time = LogPatterns.leadingTime(lines);
+    Optional<SourceKeys> message =
+        time.map(
+                start ->
+                    regex.guessed(
+                        "line-pattern",
+                        start + LogPatterns.MESSAGE,
+                        "each line is a time and a message"))
+            .filter(this::fitsMost);
     if (mayBeLog) {
       Optional<SourceKeys> known =
           Stream.of(
@@ -87,12 +102,25 @@ final class FormatSurvey {
                       .found("line-pattern", LogPatterns.S3_ACCESS, "the access log of S3")
                       .found("null-marker", "-", ""))
               .filter(this::fitsMost)
-              .findFirst();
-      if (known.isPresent() || fitsMost(regex.found("line-pattern", LogPatterns.PROGRAM_LOG, ""))) {
-        return known.orElse(message);
+              .findFirst()
+              .or(
+                  () ->
+                      message.filter(
+                          any ->
+                              fitsMost(
+                                  regex.found(
+                                      "line-pattern",
+                                      time.orElseThrow() + LogPatterns.PROGRAM_MESSAGE,
+                                      ""))));
+      if (known.isPresent()) {
+        return known.get();
       }
     }
-    Trial best = withEscapes(plain);
+    boolean cutsTimes =
+        plain.isSplitAt(',') && !plain.sample().isNamed() && LogPatterns.haveCommaFractions(lines);
+    Trial best =
+        withLoneHeaderAsRow(
+            withEscapes(cutsTimes ? attempt(given.found("delimiter", "tab", "")) : plain));
     for (boolean quotes : List.of(true, false)) {
       Trial spaced =
           withEscapes(
@@ -107,7 +135,31 @@ final class FormatSurvey {
         return spaced.keys();
       }
     }
-    return mayBeLog && best.times().isEmpty() && fitsMost(message) ? message : best.keys();
+    return best.times().isEmpty() ? message.orElse(best.keys()) : best.keys();
+  }
+
+  /** A line of words that only one file starts with, and that names no time, is a bad row. */
+  private Trial withLoneHeaderAsRow(Trial trial) {
+    boolean lone =
+        trial.delimitings().count() > 1
+            && trial.delimitings().filter(delimiting -> delimiting.headerLine() > 0).count() == 1
+            && trial.sample().fields().stream()
+                .map(FeedSample.Field::name)
+                .noneMatch(FieldWords::suggestsTime);
+    return lone
+        ? attempt(trial.keys().found("header", false, "most files start with a row"))
+        : trial;
+  }
+
+  private List<String> lines(SourceKeys regex) {
+    SourceKeys whole = regex.found("line-pattern", "(?<" + LogPatterns.LINE + ">.*)", "");
+    return FeedSample.of(files, whole.parse().readSpec(), TRIAL_RECORDS)
+        .keptRecords()
+        .values()
+        .stream()
+        .flatMap(List::stream)
+        .map(record -> String.valueOf(record.get(LogPatterns.LINE)))
+        .toList();
   }
 
   private boolean fitsMost(SourceKeys keys) {
@@ -223,8 +275,8 @@ final class FormatSurvey {
       return plain;
     }
     List<Boolean> quotes =
-        escaped.sample().dialects().stream()
-            .flatMap(dialect -> Stream.ofNullable(dialect.delimiting()))
+        escaped
+            .delimitings()
             .flatMap(delimiting -> Stream.ofNullable(delimiting.quotes()))
             .distinct()
             .toList();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.InputLimits;
@@ -112,7 +113,7 @@ public record CsvDialect(
   public boolean isRow(List<String> cells) {
     return (cells.size() == width || cells.size() == trailingWidth)
         && width > 1
-        && headers.hasTime(cells, timeField);
+        && headers.hasPlainTime(cells, timeField);
   }
 
   boolean hasWidth(CsvRow cells) {
@@ -125,11 +126,13 @@ public record CsvDialect(
         records.stream()
             .filter(r -> r.size() > 1 && headers.hasTime(r.values(), timeField))
             .count();
+    long uncut = records.stream().filter(r -> r.size() > 1 && headers.hasTimeWithComma(r)).count();
+    timed += separator.delimiter() == ',' ? 0 : uncut;
     long split = records.stream().filter(r -> r.size() > 1).count();
     if (columnsUnknown) {
       return width > 1 ? (fitting + timed) * InputLimits.FIELDS + width : 0;
     }
-    boolean named = header != null && timeField >= 0;
+    boolean named = header != null && timeField >= 0 && headers.namedColumns(header) > 0;
     return (named ? 1_000_000L * width : 0) + 1_000 * (fitting + timed) + split;
   }
 
@@ -181,27 +184,58 @@ public record CsvDialect(
         byName ? headers.timeField(requireNonNull(found).values()) : timeField);
   }
 
+  /** Finds the header. Neither it nor a line above it is a row, since those would be lost. */
   private Optional<CsvRow> header(List<CsvRow> records, ReadSpec readSpec) {
-    Optional<CsvRow> named = records.stream().filter(headers::isHeader).findFirst();
     Boolean declared = readSpec.read().header();
-    if (declared != null) {
-      return named
-          .or(() -> records.stream().filter(r -> !r.isBlank()).findFirst())
-          .filter(any -> declared);
+    if (Boolean.FALSE.equals(declared)) {
+      return Optional.empty();
     }
-    return named
-        .or(() -> width == 0 ? lineOfWords(records) : Optional.empty())
-        .filter(
-            found ->
-                records.subList(0, records.indexOf(found)).stream()
-                    .noneMatch(r -> headers.isMoreThanATitle(r, found.filledWidth())));
+    Optional<CsvRow> named =
+        records.stream()
+            .filter(r -> headers.isHeader(r) && headers.fitsRows(r, below(r, records)))
+            .findFirst();
+    Optional<CsvRow> found =
+        declared == null
+            ? named.or(() -> width == 0 ? lineOfWords(records) : Optional.empty())
+            : named.or(() -> records.stream().findFirst().filter(r -> !isData(r, records)));
+    return found.filter(
+        header ->
+            records.subList(0, records.indexOf(header)).stream()
+                .noneMatch(
+                    r ->
+                        isRowOf(header, r)
+                            || (declared == null
+                                && headers.isMoreThanATitle(r, header.filledWidth()))));
+  }
+
+  /** A title may have a date, but then it has no clock and leaves cells empty. */
+  private boolean isRowOf(CsvRow header, CsvRow cells) {
+    return cells.size() == header.size()
+        && headers.hasTime(cells.values(), headers.timeField(header.values()))
+        && (cells.filledWidth() >= header.filledWidth() || cells.raw().contains(":"));
+  }
+
+  /** Returns true if a line that names no column has the form of a row, be its time good or bad. */
+  private boolean isData(CsvRow cells, List<CsvRow> records) {
+    boolean numbered =
+        IntStream.range(0, cells.size()).allMatch(at -> cells.values().get(at).equals("" + at));
+    return (hasWidth(cells) || cells.size() == usualWidth(records))
+        && !numbered
+        && (!headers.isAllWords(cells) || headers.isLikeRows(cells, below(cells, records)));
+  }
+
+  private static List<CsvRow> below(CsvRow cells, List<CsvRow> records) {
+    return records.subList(records.indexOf(cells) + 1, records.size());
   }
 
   /** Guesses the header when no columns are known, as the fullest line of words above the data. */
   private Optional<CsvRow> lineOfWords(List<CsvRow> records) {
     int usual = usualWidth(records);
     return records.stream()
-        .takeWhile(r -> !headers.isMoreThanATitle(r, usual))
+        .takeWhile(
+            r ->
+                !headers.isMoreThanATitle(r, usual)
+                    && (r.filledWidth() < usual - 1 || !headers.isLikeRows(r, below(r, records))))
         .limit(records.stream().allMatch(headers::isAllWords) ? 1 : records.size())
         .filter(r -> headers.isAllWords(r) && r.filledWidth() >= Math.max(1, usual - 1))
         .reduce((first, later) -> later.filledWidth() > first.filledWidth() ? later : first);

@@ -196,12 +196,17 @@ public final class CsvReader extends TextReader {
         || !dialect.headers().isHeader(cells)) {
       return false;
     }
+    if (header == null && !dialect.headers().couldHead(cells, at)) {
+      return false;
+    }
     if (header == null) {
       throw new BadFileException(
           "line "
               + cells.line()
-              + " is a header, below lines that look like rows. Split the file there, or set"
-              + " source.header: true if they are a title");
+              + " is a header, below lines that look like rows. Split the file there"
+              + (readSpec.read().header() == null
+                  ? ", or set source.header: true if they are a title"
+                  : ""));
     }
     if (!dialect.headers().columnsOf(cells).equals(dialect.headers().columnsOf(header))) {
       throw new BadFileException(

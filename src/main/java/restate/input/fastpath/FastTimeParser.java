@@ -5,6 +5,7 @@ import java.time.Month;
 import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import restate.input.values.TimeParser;
 
 /**
@@ -129,10 +130,14 @@ public final class FastTimeParser {
     return local + (text[at] == '+' ? -60L : 60L) * (hours * 60L + minutes);
   }
 
+  /** Gives {@link #NONE} for a time that the zone's clocks skipped or showed twice. */
   private static long secondsInZone(long local, ZoneId zone) {
-    return zone instanceof ZoneOffset offset
-        ? local - offset.getTotalSeconds()
-        : LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC).atZone(zone).toEpochSecond();
+    if (zone instanceof ZoneOffset offset) {
+      return local - offset.getTotalSeconds();
+    }
+    List<ZoneOffset> offsets =
+        zone.getRules().getValidOffsets(LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC));
+    return offsets.size() == 1 ? local - offsets.get(0).getTotalSeconds() : NONE;
   }
 
   /** Parses two digits, and returns a negative number if either byte is not a digit. */

@@ -1,7 +1,6 @@
 package restate.input.regex;
 
 import java.time.DateTimeException;
-import java.time.ZoneOffset;
 import restate.input.TypedValue;
 import restate.input.text.BackslashEscapes;
 import restate.model.NamedGroupPattern;
@@ -29,8 +28,7 @@ final class CombinedLog {
   static Object value(String name, String text) {
     if (name.equals("time_local")) {
       try {
-        return TypedValue.of(
-            TypedValue.Kind.TIMESTAMP, TIME.parse(text, ZoneOffset.UTC).toInstant());
+        return TypedValue.of(TypedValue.Kind.TIMESTAMP, TIME.parse(text).asStated());
       } catch (DateTimeException forItsColumnToJudge) {
         return text;
       }

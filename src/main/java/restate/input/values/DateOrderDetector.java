@@ -121,7 +121,11 @@ public final class DateOrderDetector {
 
   /** Counts one value, and returns whether to keep reading. */
   private boolean see(Column column, String text) {
-    Matcher date = TimeParser.YEAR_LAST.matcher(text);
+    String time =
+        sampler.readSpec().read().localTimes() == null
+            ? text
+            : ZoneNames.withoutZone(TimeParser.plainSpaces(text));
+    Matcher date = TimeParser.YEAR_LAST.matcher(time);
     if (!date.matches()) {
       return true;
     }

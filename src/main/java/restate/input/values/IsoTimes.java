@@ -5,11 +5,11 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import restate.model.WrittenTime;
 
 /** Parses dates and times that have the year first. */
 public final class IsoTimes {
@@ -26,7 +26,7 @@ public final class IsoTimes {
   /** Parses a time as Hive prints it, taking it as UTC. */
   public static Optional<Instant> fromHive(String text) {
     try {
-      return parse(text, ZoneOffset.UTC).map(ZonedDateTime::toInstant);
+      return parse(text).map(WrittenTime::asStated);
     } catch (DateTimeException e) {
       return Optional.empty();
     }
@@ -36,20 +36,15 @@ public final class IsoTimes {
    * Returns the time, or empty if the text has another format. Throws a {@link DateTimeException}
    * if there is no such time.
    */
-  public static Optional<ZonedDateTime> parse(String text, ZoneId zone) {
+  public static Optional<WrittenTime> parse(String text) {
     Matcher parts = SHAPE.matcher(text);
     return parts.matches()
-        ? Optional.of(
-            at(LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3)), parts, zone))
+        ? Optional.of(at(LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3)), parts))
         : Optional.empty();
   }
 
-  /**
-   * Combines a day with a match of {@link #CLOCK}. The zone applies if the text has no offset. A
-   * time that the clocks showed twice is taken as the first of the two, and a time that they
-   * skipped is read with the offset from before the change.
-   */
-  static ZonedDateTime at(LocalDate day, Matcher clock, ZoneId zone) {
+  /** Combines a day with a match of {@link #CLOCK}. */
+  static WrittenTime at(LocalDate day, Matcher clock) {
     String fraction = clock.group(7);
     String half = clock.group(8);
     String offset = clock.group(9);
@@ -62,9 +57,9 @@ public final class IsoTimes {
     int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
     ZoneId own =
         offset == null
-            ? zone
+            ? null
             : Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset);
-    return day.atTime(hour, number(clock, 5), number(clock, 6), nanos).atZone(own);
+    return new WrittenTime(day.atTime(hour, number(clock, 5), number(clock, 6), nanos), own, null);
   }
 
   static int number(Matcher parts, int group) {

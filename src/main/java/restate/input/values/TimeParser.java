@@ -2,6 +2,8 @@ package restate.input.values;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Strings;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -10,20 +12,24 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.input.BadFileException;
 import restate.input.TypedValue;
 import restate.input.fastpath.FastTimeParser;
 import restate.model.DateOrder;
+import restate.model.LocalTimeRules;
+import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
+import restate.model.WrittenTime;
 
 /** Reads dates and times, in the years 1 to 9999. */
 public final class TimeParser {
@@ -47,16 +53,49 @@ public final class TimeParser {
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999999999Z");
 
+  /** Matches a pattern that ends in a literal word, which may be a zone's name. */
+  private static final Pattern LITERAL_END = Pattern.compile(".*[ '](\\p{Lu}{3,5})'");
+
   private final ZoneId zone;
   private final @Nullable String format;
   private final @Nullable TimePattern pattern;
+  private final @Nullable LocalTimeRules rules;
+  private final RepeatedHour repeatedHour;
   private final Function<String, DateOrder> fileOrder;
+  private final boolean endsInZoneName;
 
-  public TimeParser(ReadSpec readSpec, Function<String, DateOrder> fileOrder) {
-    this.zone = readSpec.zone();
-    this.format = readSpec.read().timeFormat();
+  /** Creates a parser for a file of this period. */
+  public TimeParser(
+      ReadSpec readSpec, Optional<ProcessTime> period, Function<String, DateOrder> fileOrder) {
+    this(
+        readSpec.zone(),
+        readSpec.read().timeFormat(),
+        new RepeatedHour(readSpec.read().localTimes(), period),
+        fileOrder);
+  }
+
+  private TimeParser(
+      ZoneId zone,
+      @Nullable String format,
+      RepeatedHour repeatedHour,
+      Function<String, DateOrder> fileOrder) {
+    this.zone = zone;
+    this.format = format;
     this.pattern = TimePattern.of(format);
+    this.rules = repeatedHour.rules();
+    this.repeatedHour = repeatedHour;
     this.fileOrder = fileOrder;
+    Matcher literal = LITERAL_END.matcher(Strings.nullToEmpty(format));
+    this.endsInZoneName =
+        rules != null
+            && !rules.zoneGiven()
+            && literal.matches()
+            && ZoneNames.isZone(literal.group(1));
+  }
+
+  /** Returns a parser of the forms that need no {@code source.time-format}. */
+  public TimeParser withoutFormat() {
+    return new TimeParser(zone, null, repeatedHour, fileOrder);
   }
 
   /** Returns the order of day and month, if this match of {@link #YEAR_LAST} allows only one. */
@@ -92,50 +131,101 @@ public final class TimeParser {
         text == null ? FastTimeParser.NONE : FastTimeParser.time(text, 0, text.length, zone);
     return plain != FastTimeParser.NONE
         ? Instant.ofEpochSecond(0, plain)
-        : parse(scalar, isEventTime, zone).toInstant();
+        : place(parse(scalar, isEventTime), zone, isEventTime);
   }
 
   /** Parses a date. The configured zone is not applied, because a date has no zone. */
   public LocalDate date(Object scalar, boolean isEventTime) throws BadValueException {
-    ZonedDateTime time = parse(scalar, isEventTime, ZoneOffset.UTC);
-    if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+    WrittenTime time = parse(scalar, isEventTime);
+    place(time, ZoneOffset.UTC, false);
+    if (!time.local().toLocalTime().equals(LocalTime.MIDNIGHT)) {
       throw new BadValueException("which has a time of day, and the column is a date");
     }
-    return time.toLocalDate();
+    return time.local().toLocalDate();
   }
 
-  private ZonedDateTime parse(Object scalar, boolean isEventTime, ZoneId usual)
+  /** Returns an event time as it is written, or empty if the value is none. */
+  public Optional<WrittenTime> written(Object scalar) {
+    try {
+      return Optional.of(parse(scalar, true));
+    } catch (BadValueException | BadFileException noTime) {
+      return Optional.empty();
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private Instant place(WrittenTime time, ZoneId usual, boolean isEventTime)
       throws BadValueException {
+    ZoneId own = Objects.requireNonNullElse(time.zone(), usual);
+    String name = time.zoneName();
+    if (name != null) {
+      own =
+          (rules == null
+                  ? ZoneNames.ownOffset(name, time.local(), usual)
+                  : ZoneNames.offsetNamedIn(name, time.local(), usual))
+              .orElseThrow(
+                  () ->
+                      new BadValueException(
+                          "and its zone is not what source.zone is called at that time. That name has"
+                              + " several meanings, or none that restate knows"));
+    }
+    Instant instant = repeatedHour.place(time.local(), own, isEventTime);
+    if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {
+      throw new BadValueException("which is outside the years 1 to 9999");
+    }
+    return instant;
+  }
+
+  private WrittenTime parse(Object scalar, boolean isEventTime) throws BadValueException {
     String text = scalar instanceof TypedValue literal ? literal.text() : ((String) scalar).strip();
     boolean typed =
         scalar instanceof TypedValue literal
             && (literal.kind() == TypedValue.Kind.TIMESTAMP
                 || literal.kind() == TypedValue.Kind.DATE);
     try {
-      Optional<ZonedDateTime> time =
-          format == null || typed
-              ? detected(text, scalar instanceof String, usual)
-              : formatted(text, usual);
-      if (time.isEmpty() && format != null && !isEventTime) {
-        time = IsoTimes.parse(text, usual);
+      Optional<WrittenTime> time =
+          typed ? IsoTimes.parse(text) : spelled(text, scalar instanceof String, isEventTime);
+      if (time.isEmpty() && rules != null) {
+        time = withZone(plainSpaces(text), isEventTime);
       }
-      if (time.isEmpty()) {
-        throw new BadValueException(
-            format == null || typed
-                ? "which is not a time such as 2017-01-11T21:01:43.588Z; see source.time-format"
-                : "which is no time in source.time-format, " + Wording.quoted(format));
-      }
-      Instant instant = time.get().toInstant();
-      if (instant.isBefore(EARLIEST) || instant.isAfter(LATEST)) {
-        throw new BadValueException("which is outside the years 1 to 9999");
-      }
-      return time.get();
+      return time.orElseThrow(
+          () ->
+              new BadValueException(
+                  format == null || typed
+                      ? "which is not a time such as 2017-01-11T21:01:43.588Z; see source.time-format"
+                      : "which is no time in source.time-format, " + Wording.quoted(format)));
     } catch (DateTimeException | ArithmeticException e) {
       throw new BadValueException("and there is no such date or time");
     }
   }
 
-  private Optional<ZonedDateTime> formatted(String text, ZoneId usual) throws BadValueException {
+  /** Replaces the spaces that do not break, which locale data puts before AM and PM. */
+  static String plainSpaces(String text) {
+    return text.replace('\u202f', ' ').replace('\u00a0', ' ');
+  }
+
+  /** Reads a time that a zone may follow. An offset wins over a name after it. */
+  private Optional<WrittenTime> withZone(String text, boolean isEventTime)
+      throws BadValueException {
+    Optional<WrittenTime> whole = spelled(text, true, isEventTime);
+    ZoneNames.Suffixed parts = whole.isPresent() ? null : ZoneNames.split(text).orElse(null);
+    return parts == null
+        ? whole
+        : spelled(parts.time(), true, isEventTime)
+            .filter(time -> time.isLocal() || !parts.zone().matches(ZoneNames.OFFSET))
+            .map(time -> time.isLocal() ? ZoneNames.attach(time.local(), parts.zone()) : time);
+  }
+
+  private Optional<WrittenTime> spelled(String text, boolean scalarIsText, boolean isEventTime)
+      throws BadValueException {
+    if (format == null) {
+      return detected(text, scalarIsText);
+    }
+    Optional<WrittenTime> time = formatted(text);
+    return time.isEmpty() && !isEventTime ? IsoTimes.parse(text) : time;
+  }
+
+  private Optional<WrittenTime> formatted(String text) throws BadValueException {
     if (pattern == null) {
       return COUNT.matcher(text).matches()
           ? Optional.of(
@@ -143,7 +233,9 @@ public final class TimeParser {
           : Optional.empty();
     }
     try {
-      return Optional.of(pattern.parse(text, usual));
+      WrittenTime time = pattern.parse(text);
+      return Optional.of(
+          endsInZoneName && time.isLocal() ? new WrittenTime(time.local(), null, text) : time);
     } catch (DateTimeParseException e) {
       return Optional.empty();
     } catch (DateTimeException e) {
@@ -151,19 +243,19 @@ public final class TimeParser {
     }
   }
 
-  private Optional<ZonedDateTime> detected(String text, boolean scalarIsText, ZoneId usual)
+  private Optional<WrittenTime> detected(String text, boolean scalarIsText)
       throws BadValueException {
-    Optional<ZonedDateTime> iso = IsoTimes.parse(text, usual);
+    Optional<WrittenTime> iso = IsoTimes.parse(text);
     if (iso.isPresent()) {
       return iso;
     }
     if (COUNT.matcher(text).matches()) {
       return Optional.of(plainEpoch(text, scalarIsText));
     }
-    return yearLast(text, usual);
+    return yearLast(text);
   }
 
-  private static ZonedDateTime plainEpoch(String text, boolean scalarIsText)
+  private static WrittenTime plainEpoch(String text, boolean scalarIsText)
       throws BadValueException {
     BigDecimal count = new BigDecimal(text);
     Integer fraction = FRACTION_DIGITS.get(count.precision() - count.scale());
@@ -176,24 +268,23 @@ public final class TimeParser {
     return epoch(count, fraction);
   }
 
-  private Optional<ZonedDateTime> yearLast(String text, ZoneId usual) {
+  private Optional<WrittenTime> yearLast(String text) {
     Matcher parts = YEAR_LAST.matcher(text);
     if (!parts.matches()) {
       return Optional.empty();
     }
     DateOrder order = needsOrder(parts) ? fileOrder.apply(text) : DateOrder.DAY_FIRST;
-    return Optional.of(IsoTimes.at(dateOf(parts, order), parts, usual));
+    return Optional.of(IsoTimes.at(dateOf(parts, order), parts));
   }
 
-  private static ZonedDateTime epoch(BigDecimal count, int fractionDigits)
-      throws BadValueException {
+  private static WrittenTime epoch(BigDecimal count, int fractionDigits) throws BadValueException {
     BigDecimal seconds = count.movePointLeft(fractionDigits);
     if (seconds.stripTrailingZeros().scale() > 9) {
       throw new BadValueException("which is finer than a nanosecond");
     }
     BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
-    return Instant.ofEpochSecond(
-            whole.longValueExact(), seconds.subtract(whole).movePointRight(9).longValueExact())
-        .atZone(ZoneOffset.UTC);
+    return WrittenTime.of(
+        Instant.ofEpochSecond(
+            whole.longValueExact(), seconds.subtract(whole).movePointRight(9).longValueExact()));
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,7 +33,11 @@ class FastTimeParserTest {
       long quick = FastTimeParser.time(text.toString().getBytes(UTF_8), 0, text.length(), zone);
 
       if (quick != FastTimeParser.NONE) {
-        assertThat(IsoTimes.parse(text.toString(), zone).map(ZonedDateTime::toInstant))
+        assertThat(
+                IsoTimes.parse(text.toString())
+                    .map(
+                        read ->
+                            read.local().atZone(read.isLocal() ? zone : read.zone()).toInstant()))
             .as("%s", text)
             .contains(Instant.ofEpochSecond(0, quick));
         taken++;

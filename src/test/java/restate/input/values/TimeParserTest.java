@@ -1,10 +1,16 @@
 package restate.input.values;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Strings;
 import java.nio.file.Path;
+import java.text.DateFormatSymbols;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +52,18 @@ class TimeParserTest {
         "zone: Europe/London, time-format: 'yyyy-MM-dd HH:mm z' | 2017-07-11 21:00 BST | 2017-07-11T20:00:00Z",
         "zone: Europe/London, time-format: 'yyyy-MM-dd HH:mm z' | 2017-07-11 21:00 GMT | 2017-07-11T21:00:00Z",
         "time-format: 'yyyy-MM-dd HH:mm VV' | 2017-07-11 21:00 Europe/Paris | 2017-07-11T19:00:00Z",
+        "| 2017-01-11 22:01:43 CET | 2017-01-11T21:01:43Z",
+        "| 2017-07-11 13:00 PST | 2017-07-11T21:00:00Z",
+        "| 2017-01-11 22:01:43 GMT+1 | 2017-01-11T21:01:43Z",
+        "| 1/13/2017 4:00 PM EST | 2017-01-13T21:00:00Z",
+        "| 2017-01-11T22:01:43+01:00[Europe/Paris] | 2017-01-11T21:01:43Z",
+        "zone: Asia/Shanghai | 2017-01-12 05:00 CST | 2017-01-11T21:00:00Z",
+        "zone: Europe/Dublin | 2017-07-11 22:00 IST | 2017-07-11T21:00:00Z",
+        "zone: '+05:30' | 2017-01-12 02:30 IST | 2017-01-11T21:00:00Z",
+        "zone: America/New_York | 2017-07-11 17:00 ET | 2017-07-11T21:00:00Z",
+        "time-format: 'd.M.yyyy H:mm' | 11.1.2017 23:00 +0200 | 2017-01-11T21:00:00Z",
+        "time-format: 'yyyy-MM-dd HH:mm z' | 2017-07-11 13:00 PST | 2017-07-11T21:00:00Z",
+        "time-format: 'yyyy-MM-dd HH:mm ''JST''' | 2017-07-12 06:00 JST | 2017-07-11T21:00:00Z",
         "zone: Europe/Berlin | 1484168503 | 2017-01-11T21:01:43Z",
         "zone: Europe/Berlin | 2017-10-29 02:30:00 | 2017-10-29T00:30:00Z",
         "zone: Europe/Berlin | 2017-03-26 02:30:00 | 2017-03-26T01:30:00Z"
@@ -64,7 +82,7 @@ class TimeParserTest {
         "| 2017-01-11T24:00:00Z | no such date",
         "| 2/30/2017 1:00 | no such date",
         "| 2017-01-11T21:01:43.1234567891Z | not a time",
-        "| 2017-01-11 21:01:43 CET | not a time",
+        "| 2017-01-11 21:01:43 XYZ | not a time",
         "| 0000-01-01 | outside the years",
         "| 2017011121 | Set source.time-format",
         "| 20170111 | Set source.time-format",
@@ -72,6 +90,13 @@ class TimeParserTest {
         "| 2017011121014358 | Set source.time-format",
         "| 1.48417E+12 | Set source.time-format",
         "time-format: 'yyyy-MM-dd HH:mm z' | 2017-01-11 21:00 IST | not what source.zone is called",
+        "| 2017-01-11 21:00 CST | several meanings",
+        "| 2017-07-11 21:00 BST | several meanings",
+        "zone: America/New_York | 2017-01-11 21:00 CST | several meanings",
+        "zone: Europe/Berlin | 2017-01-11 21:00 IST | several meanings",
+        "time-format: 'yyyy-MM-dd HH:mm v' | 2017-01-11 21:00 CT | several meanings",
+        "time-format: 'yyyy-MM-dd HH:mm zzzz' | 2017-01-11 21:00 Central Standard Time | source.zone",
+        "| 2017-01-11T21:00Z +01:00 | not a time",
         "| 0 | Set source.time-format",
         "| 4/5/2014 0:01:00 | no date in the file settles it. Set source.time-format",
         "| 1969-12-31T23:59:59.5Z | ORC would store",
@@ -91,5 +116,22 @@ class TimeParserTest {
         .check("")
         .exits(2)
         .says("source.time-format cannot be");
+  }
+
+  @Test
+  void noAbbreviationMeansMoreInAPatternThanWithoutOne() {
+    String lines =
+        Stream.of(DateFormatSymbols.getInstance(Locale.US).getZoneStrings())
+            .flatMap(names -> Stream.of(names[2], names[4]))
+            .filter(name -> name.matches("[A-Z]+"))
+            .distinct()
+            .map(name -> "2017-07-11 21:00 " + name + "\t" + name + "\n")
+            .collect(joining());
+    List<String> plain = checker.source("max-rejects: 1000").rows(lines);
+
+    assertThat(checker.source("max-rejects: 1000, time-format: 'yyyy-MM-dd HH:mm z'").rows(lines))
+        .hasSizeGreaterThan(30)
+        .isSubsetOf(plain)
+        .noneMatch(row -> row.matches(".*`(CST|CDT|IST|BST|AST|GST|SST|AMT)`]"));
   }
 }

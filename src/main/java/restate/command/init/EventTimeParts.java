@@ -1,0 +1,121 @@
+package restate.command.init;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.input.landing.FileNames;
+import restate.input.timeparts.DetachedPart;
+import restate.input.timeparts.DetachedPart.Kind;
+import restate.input.timeparts.DetachedPart.Verdict;
+import restate.input.timeparts.TimePartSurvey;
+import restate.input.timeparts.TimedRecord;
+import restate.model.ProcessTime;
+import restate.storage.FileEntry;
+
+/** Completes an event time with the parts of it that other fields hold, such as its zone. */
+final class EventTimeParts {
+  private final FeedSample sample;
+  private final EventTimeSurvey survey;
+  private final SourceKeys keys;
+  private final Map<String, FileEntry> files;
+
+  /** The keys must give the files their periods. */
+  EventTimeParts(
+      FeedSample sample, EventTimeSurvey survey, SourceKeys keys, Map<String, FileEntry> files) {
+    this.sample = sample;
+    this.survey = survey;
+    this.keys = keys;
+    this.files = files;
+  }
+
+  /**
+   * Returns the readings of the time with one more part, or none if it lacks none. A part that is
+   * in doubt is left for the load to refuse.
+   *
+   * @param mayReplace whether a field with the same time in UTC may take its place
+   */
+  List<EventTime> extended(EventTime time, boolean mayReplace) {
+    return parts(time).stream()
+        .filter(part -> part.verdict() == Verdict.BELONGS && !part.field().isEmpty())
+        .filter(part -> part.kind() != Kind.FRACTION || !sample.isNamed())
+        .filter(part -> part.kind() != Kind.UTC_TIME || (mayReplace && part.changesTimes()))
+        .map(
+            part ->
+                part.kind() == Kind.UTC_TIME
+                    ? survey.readings(List.of(part.field()), false)
+                    : survey.readings(
+                        Stream.concat(time.paths().stream(), Stream.of(part.field())).toList(),
+                        true))
+        .filter(readings -> !readings.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** Adds the zone if the sample shows the times to be in UTC, as a single file may not. */
+  SourceKeys addZoneTo(SourceKeys others, EventTime time) {
+    List<DetachedPart> parts = parts(time);
+    return parts.stream()
+        .filter(part -> part.changesTimes() && parts.stream().noneMatch(DetachedPart::isNeeded))
+        .map(part -> String.join(".", part.field()))
+        .map(
+            field ->
+                others.guessed("zone", "UTC", "the times fit the files' names without " + field))
+        .findFirst()
+        .orElse(others);
+  }
+
+  /** Returns true if the sampled times give no zone of their own. */
+  boolean isLocal(EventTime time) {
+    return !records(time).isEmpty();
+  }
+
+  private List<DetachedPart> parts(EventTime time) {
+    TimePartSurvey parts =
+        new TimePartSurvey(
+            time.paths(), sample.isNamed(), keys.parse().readSpec(), survey.parserOf(time));
+    records(time).forEach(parts::add);
+    return parts.parts();
+  }
+
+  private List<TimedRecord> records(EventTime time) {
+    FileNames names = new FileNames(keys.parse().source());
+    List<TimedRecord> records = new ArrayList<>();
+    sample
+        .keptRecords()
+        .forEach(
+            (path, kept) -> {
+              Optional<ProcessTime> period = names.period(path, requireNonNull(files.get(path)));
+              for (Map<String, @Nullable Object> record : kept) {
+                TimedRecord.of(
+                        TimedRecord.leaves(record), time.paths(), survey.parserOf(time), period)
+                    .map(timed -> timed.withTail(tail(record, time)))
+                    .ifPresent(records::add);
+              }
+            });
+    return records;
+  }
+
+  /** Puts together again the start of what follows the time in a delimited line. */
+  private String tail(Map<String, @Nullable Object> record, EventTime time) {
+    String last = time.paths().get(time.paths().size() - 1).get(0);
+    return sample.dialects().stream()
+        .flatMap(dialect -> Stream.ofNullable(dialect.delimiting()))
+        .findFirst()
+        .map(
+            delimiting ->
+                record.entrySet().stream()
+                    .dropWhile(field -> !field.getKey().equals(last))
+                    .skip(1)
+                    .limit(2)
+                    .map(field -> delimiting.delimiter() + Objects.toString(field.getValue(), ""))
+                    .collect(joining()))
+        .orElse("");
+  }
+}

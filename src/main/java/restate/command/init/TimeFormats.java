@@ -1,0 +1,91 @@
+package restate.command.init;
+
+import com.google.common.base.CharMatcher;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.input.BadFileException;
+import restate.input.timeparts.TimedRecord;
+import restate.input.values.BadValueException;
+import restate.input.values.TimeParser;
+import restate.model.WrittenTime;
+
+/** The values of {@code source.time-format} that {@code init} tries, and their parsers. */
+final class TimeFormats {
+  static final String AUTO = "auto";
+
+  /** No time fits two of these, unless its day and month could be in either order. */
+  static final List<String> PATTERNS =
+      Stream.concat(
+              Stream.of(
+                      "d/M/", "M/d/", "d.M.", "d-M-", "M-d-", "d-MMM-", "d MMM ", "MMM d, ",
+                      "MMM d ")
+                  .flatMap(day -> Stream.of(day + "yyyy", day + "yy"))
+                  .flatMap(
+                      date ->
+                          Stream.of(
+                                  "[ H:mm[:ss[.SSS]]]",
+                                  " H:mm:ss,SSS",
+                                  " H:mm:ss SSS",
+                                  " h:mm[:ss] a",
+                                  " h:mm:ss.SSS a",
+                                  " h:mm:ss,SSS a",
+                                  ", h:mm[:ss] a",
+                                  ", H:mm[:ss]")
+                              .map(date::concat)),
+              Stream.of(
+                  "dd/MMM/yyyy:HH:mm:ss Z",
+                  "EEE MMM dd HH:mm:ss Z yyyy",
+                  "EEE MMM [ ]d HH:mm:ss[.SSSSSS][ z] yyyy",
+                  "EEE, d MMM yyyy HH:mm:ss Z",
+                  "EEE, d MMM yyyy HH:mm:ss z",
+                  "yyyyMMddHHmmss",
+                  "yyyyMMdd'T'HHmmss[X]",
+                  "yyyyMMdd H:mm:ss",
+                  "yyyyMMdd HHmmss",
+                  "yyyy.MM.dd H:mm:ss[.SSS][,SSS]",
+                  "yyyy-MM-dd HH:mm:ss SSS",
+                  "yyyy-MM-dd'T'HH:mm:ss SSS"))
+          .toList();
+
+  private final SourceKeys keys;
+  private final Map<String, TimeParser> parsers = new HashMap<>();
+
+  TimeFormats(SourceKeys keys) {
+    this.keys = keys;
+  }
+
+  /** Returns a parser to which a date is no time if its order of day and month matters. */
+  TimeParser parser(String format) {
+    return parsers.computeIfAbsent(
+        format,
+        any ->
+            new TimeParser(
+                keys.found("time-format", format, "").parse().readSpec(),
+                Optional.empty(),
+                example -> {
+                  throw new BadFileException("the order of day and month is not known");
+                }));
+  }
+
+  /** Parses a value. A zone's name with several meanings is left for the load to refuse. */
+  Optional<Instant> parse(Object value, String format) {
+    String text = TimedRecord.text(value);
+    if (text.length() < 6
+        || text.length() > 70
+        || CharMatcher.inRange('0', '9').countIn(text) < 4) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(parser(format).instant(value, true));
+    } catch (BadValueException | BadFileException notSuchATime) {
+      return parser(format)
+          .written(value)
+          .filter(time -> time.zoneName() != null)
+          .map(WrittenTime::asStated);
+    }
+  }
+}

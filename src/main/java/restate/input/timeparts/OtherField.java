@@ -1,0 +1,237 @@
+package restate.input.timeparts;
+
+import com.google.common.base.CharMatcher;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import restate.input.timeparts.DetachedPart.Kind;
+import restate.input.timeparts.DetachedPart.Verdict;
+import restate.input.values.TimeParser;
+import restate.input.values.ZoneNames;
+import restate.model.LocalTimeRules;
+import restate.model.PeriodLength;
+import restate.model.ProcessTime;
+import restate.model.WrittenTime;
+
+/**
+ * Judges whether one field is a part of the event time, by what its values would do to the times.
+ */
+final class OtherField {
+  static final String HALF = "[AaPp]\\.?[Mm]\\.?";
+
+  private static final int ENOUGH = 200;
+  private static final int QUARTER_HOUR = 900;
+  private static final Duration FARTHEST_ZONE = Duration.ofHours(14);
+  private static final Pattern HALF_OF_DAY = Pattern.compile(HALF);
+
+  /** Matches the zones that are as likely to be words, countries or plain numbers. */
+  private static final Pattern WEAK =
+      Pattern.compile(
+          "WEST|CAT|EAT|ART|[MW]ET|W[AI]T|[BC]OT|A[FM]T|.T|Z|[+-][1-9][0-9]?|-1[0-9]{3}");
+
+  private final Map<Kind, Shifts> shifts = new EnumMap<>(Kind.class);
+  private final List<String> path;
+  private final Time time;
+  private final String name;
+  private final boolean saysTimeZone;
+  private boolean adjacent;
+  private boolean attached;
+  private boolean plainlyZones;
+
+  /**
+   * How the event time is read.
+   *
+   * @param name the name of its last field
+   * @param named whether the fields' names mean anything
+   * @param parsers the ways in which another field may spell a time
+   */
+  record Time(
+      String name,
+      boolean joined,
+      boolean named,
+      ZoneId zone,
+      LocalTimeRules rules,
+      List<TimeParser> parsers) {}
+
+  OtherField(List<String> path, Time time) {
+    this.path = path;
+    this.time = time;
+    this.name = time.named() ? String.join(".", path) : "";
+    this.saysTimeZone = TimeWords.saysTimeZone(name);
+    shifts.put(Kind.HALF_OF_DAY, new Shifts());
+    shifts.put(Kind.ZONE, new Shifts());
+    if (!isCalledLocal() && (isOfSameEvent() || TimeWords.saysLocal(time.name()))) {
+      shifts.put(Kind.UTC_TIME, new Shifts());
+    }
+  }
+
+  /** Counts a value. It is attached if nothing but a space sets it apart from the time. */
+  void add(Object value, TimedRecord record, boolean isAttached) {
+    adjacent |= path.isEmpty() || path.equals(record.next());
+    attached |= isAttached;
+    shifts.forEach(
+        (kind, counts) -> {
+          if (!counts.isHopeless()) {
+            count(kind, counts, value, record);
+          }
+        });
+  }
+
+  boolean needsMoreRecords() {
+    return shifts.values().stream().anyMatch(counts -> counts.isUsual() && counts.moved() < ENOUGH);
+  }
+
+  boolean isCalledLocal() {
+    return TimeWords.saysLocal(name) && !saysTimeZone;
+  }
+
+  /**
+   * Returns what the field is. If another time is called local, a zone is likely to be that one's.
+   */
+  Stream<DetachedPart> parts(boolean localElsewhere) {
+    List<DetachedPart> parts = new ArrayList<>();
+    shifts.forEach(
+        (kind, counts) -> {
+          if (attached ? counts.isCommon() : counts.isUsual()) {
+            verdict(kind, counts, localElsewhere)
+                .ifPresent(
+                    verdict ->
+                        parts.add(new DetachedPart(kind, path, verdict, counts.moved() > 0)));
+          }
+        });
+    return parts.stream();
+  }
+
+  private void count(Kind kind, Shifts counts, Object value, TimedRecord record) {
+    String text = TimedRecord.text(value);
+    LocalDateTime local = record.local();
+    boolean isZone = kind == Kind.ZONE && isZone(text);
+    Optional<Instant> with =
+        switch (kind) {
+          case HALF_OF_DAY -> withHalf(text, local);
+          case UTC_TIME -> sameMoment(value, local);
+          default -> isZone ? withZone(text, local) : Optional.empty();
+        };
+    if (isZone || with.isPresent()) {
+      Optional<ProcessTime> period =
+          record.period().filter(any -> !time.rules().period().equals(PeriodLength.DAY));
+      counts.add(text, local.atZone(time.zone()).toInstant(), with, period.map(time.rules()::span));
+    } else {
+      counts.addOther();
+    }
+  }
+
+  private Optional<Instant> withHalf(String text, LocalDateTime local) {
+    int hour = local.getHour();
+    if (hour < 1 || hour > 12 || !HALF_OF_DAY.matcher(text).matches()) {
+      return Optional.empty();
+    }
+    int ofDay = hour % 12 + (Character.toUpperCase(text.charAt(0)) == 'P' ? 12 : 0);
+    return Optional.of(local.withHour(ofDay).atZone(time.zone()).toInstant());
+  }
+
+  private Optional<Instant> withZone(String text, LocalDateTime local) {
+    return ZoneNames.meaning(text.equals("0") ? "+0" : text, local, time.zone())
+        .map(meant -> local.atZone(meant).toInstant());
+  }
+
+  private boolean isZone(String text) {
+    if (!ZoneNames.isZone(text)) {
+      return saysTimeZone;
+    }
+    boolean weak = WEAK.matcher(text).matches();
+    boolean mayBeACode = weak || CharMatcher.inRange('A', 'Z').matchesAllOf(text);
+    plainlyZones |= !weak;
+    return saysTimeZone || adjacent || !mayBeACode || TimeWords.saysZoneOrOffset(name);
+  }
+
+  private boolean isOfSameEvent() {
+    List<String> subject = TimeWords.subject(name);
+    return subject.isEmpty() || subject.equals(TimeWords.subject(time.name()));
+  }
+
+  /** Returns the value's time, if it differs from the local one only as a zone's offset does. */
+  private Optional<Instant> sameMoment(Object value, LocalDateTime local) {
+    WrittenTime other =
+        time.parsers().stream()
+            .flatMap(parser -> parser.written(value).stream())
+            .findFirst()
+            .orElse(null);
+    if (other == null || other.zoneName() != null) {
+      return Optional.empty();
+    }
+    long clock = local.toEpochSecond(ZoneOffset.UTC);
+    long offset = clock - other.asStated().getEpochSecond();
+    boolean byName =
+        isOfSameEvent() && (TimeWords.saysUtc(name) || TimeWords.saysLocal(time.name()));
+    // Times on the quarter hour, as in a timetable, differ by whole offsets by mere chance.
+    boolean byValue =
+        clock % QUARTER_HOUR != 0 && (!other.isLocal() || !time.named() || TimeWords.saysUtc(name));
+    return (byName || byValue)
+            && offset % QUARTER_HOUR == 0
+            && Math.abs(offset) <= FARTHEST_ZONE.toSeconds()
+        ? Optional.of(local.toInstant(ZoneOffset.UTC).minusSeconds(offset))
+        : Optional.empty();
+  }
+
+  private Optional<Verdict> verdict(Kind kind, Shifts counts, boolean localElsewhere) {
+    if (kind == Kind.HALF_OF_DAY) {
+      return belongsIf(isHalfOfDay(counts));
+    } else if (kind == Kind.ZONE && attached && plainlyZones) {
+      return belongsIf(true);
+    } else if (TimeWords.saysUtc(time.name())) {
+      return Optional.empty();
+    }
+    return kind == Kind.ZONE
+        ? zoneVerdict(counts, !localElsewhere && seemsItsOwnZone())
+        : belongsIf(!time.rules().zoneGiven() && (time.named() || counts.fitsWith()));
+  }
+
+  private boolean isHalfOfDay(Shifts counts) {
+    boolean likely = adjacent && (!time.named() || counts.moved() > 0) && !counts.fitsWithout();
+    return attached || TimeWords.saysHalfOfDay(name) || likely || counts.fitsWith();
+  }
+
+  private boolean seemsItsOwnZone() {
+    return saysTimeZone
+        ? TimeWords.isAbout(path.get(path.size() - 1), time.name())
+        : plainlyZones && adjacent;
+  }
+
+  private Optional<Verdict> zoneVerdict(Shifts counts, boolean itsOwn) {
+    boolean local = TimeWords.saysLocal(time.name());
+    if (time.rules().zoneGiven()) {
+      return belongsIf(
+          counts.surelyMoves() && counts.varies() && (counts.fitsWith() || (local && itsOwn)));
+    } else if (counts.fitsWith()) {
+      return belongsIf(true);
+    } else if (!plainlyZones && !saysTimeZone) {
+      return Optional.of(Verdict.DOUBTFUL)
+          .filter(any -> counts.isConstant() && !counts.fitsWithout());
+    }
+    return Optional.of(verdictWithoutProof(counts, itsOwn, local));
+  }
+
+  private Verdict verdictWithoutProof(Shifts counts, boolean itsOwn, boolean local) {
+    if (counts.fitsWithout() && (counts.varies() || !(itsOwn || local))) {
+      // With a single zone of their own, times would also fit files that are named in that zone.
+      return Verdict.UNRELATED;
+    }
+    return local || (itsOwn && adjacent && (!time.named() || time.joined()))
+        ? Verdict.BELONGS
+        : Verdict.DOUBTFUL;
+  }
+
+  private static Optional<Verdict> belongsIf(boolean sure) {
+    return sure ? Optional.of(Verdict.BELONGS) : Optional.empty();
+  }
+}

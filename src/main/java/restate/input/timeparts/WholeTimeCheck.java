@@ -1,0 +1,180 @@
+package restate.input.timeparts;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.input.BadFileException;
+import restate.input.FieldNames;
+import restate.input.InputFile;
+import restate.input.InputFormats;
+import restate.input.RawRecord;
+import restate.input.RawRecordReader;
+import restate.input.timeparts.DetachedPart.Kind;
+import restate.input.values.TimeParser;
+import restate.model.DateOrder;
+import restate.model.FieldMapping;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/** Refuses a new file whose event times would be read without a part that belongs to them. */
+public final class WholeTimeCheck {
+  /** If so many records in a row have a time with a zone, or have no time, the others do too. */
+  private static final int SCREENED = 20;
+
+  private final InputFile file;
+  private final ReadSpec readSpec;
+  private final TimeParser parser;
+  private final List<String> wanted;
+  private final boolean joined;
+  private @Nullable TimePartSurvey survey;
+
+  private WholeTimeCheck(InputFile file, ReadSpec readSpec, Function<String, DateOrder> order) {
+    FieldMapping.Source source = readSpec.mapping().sources().get(readSpec.eventTime());
+    this.file = file;
+    this.readSpec = readSpec;
+    this.parser = new TimeParser(readSpec, file.hints().period(), order);
+    this.wanted = readSpec.mapping().pathsOf(readSpec.eventTime());
+    this.joined = source != null && source.kind() == FieldMapping.Kind.JOIN;
+  }
+
+  /**
+   * Reads the top of the file, unless it has been loaded before.
+   *
+   * @throws BadFileException if the settings leave a part of the event time in another field
+   */
+  public static void run(InputFile file, ReadSpec readSpec, Function<String, DateOrder> order) {
+    if (!file.hints().isReplay() && readSpec.read().localTimes() != null) {
+      new WholeTimeCheck(file, readSpec, order).run();
+    }
+  }
+
+  private void run() {
+    try (RawRecordReader records = InputFormats.openFormat(file.withoutProgress(), readSpec)) {
+      // Even the first record of a columnar file is costly.
+      if (records.format().isBinary() && records.names().filter(this::suggestNoPart).isPresent()) {
+        return;
+      }
+      look(records);
+      for (DetachedPart part : survey == null ? List.<DetachedPart>of() : survey.parts()) {
+        if (part.isNeeded() && (part.kind() != Kind.FRACTION || isCutByChance(records))) {
+          throw new BadFileException(message(part, records.format()));
+        }
+      }
+    }
+  }
+
+  private boolean suggestNoPart(List<String> names) {
+    return wanted.stream().noneMatch(path -> path.contains("."))
+        && names.stream().noneMatch(TimePartSurvey::suggestsPart);
+  }
+
+  /** A header or source.delimiter says that what follows a comma is a field. */
+  private boolean isCutByChance(RawRecordReader records) {
+    return records.format() == ReadSettings.Format.REGEX
+        || (records.names().isEmpty() && readSpec.read().delimiter() == null);
+  }
+
+  private void look(RawRecordReader records) {
+    List<String> positional = readSpec.positionalFields();
+    int passed = 0;
+    for (RawRecord record; passed < SCREENED && (record = records.next()) != null; ) {
+      List<String> names = Objects.requireNonNullElse(record.names(), positional);
+      Map<List<String>, Object> leaves =
+          TimedRecord.leaves(
+              RawRecord.byName(names.subList(0, record.values().size()), record.values()));
+      List<List<String>> paths = timePaths(leaves.keySet());
+      Optional<TimedRecord> timed = TimedRecord.of(leaves, paths, parser, file.hints().period());
+      passed = timed.isEmpty() ? passed + 1 : 0;
+      if (timed.isPresent()) {
+        if (survey == null) {
+          survey = new TimePartSurvey(paths, true, readSpec, parser);
+        }
+        survey.add(
+            records.format().isUntyped()
+                ? timed
+                    .get()
+                    .withTail(
+                        tail(
+                            record.raw().get(),
+                            requireNonNull(leaves.get(Iterables.getLast(paths)))))
+                : timed.get());
+        if (survey.isSettled()) {
+          return;
+        }
+      }
+    }
+  }
+
+  /** Returns the fields from which the record's event time is read, or none if it lacks them. */
+  private List<List<String>> timePaths(Set<List<String>> present) {
+    List<List<String>> found =
+        wanted.stream()
+            .map(FieldNames::essence)
+            .flatMap(
+                name ->
+                    present.stream()
+                        .filter(path -> FieldNames.essence(String.join(".", path)).equals(name))
+                        .limit(1))
+            .limit(joined ? wanted.size() : 1)
+            .toList();
+    return joined && found.size() < wanted.size() ? List.of() : found;
+  }
+
+  private static String tail(String line, Object time) {
+    String text = TimedRecord.text(time);
+    int at = line.indexOf(text);
+    return at < 0 ? "" : line.substring(at + text.length());
+  }
+
+  /** Names fields only, since their values may be masked or ignored. */
+  private String message(DetachedPart part, ReadSettings.Format format) {
+    String field = String.join(".", part.field());
+    String what =
+        switch (part.kind()) {
+          case FRACTION -> "a fraction of a second";
+          case HALF_OF_DAY -> "AM or PM";
+          case UTC_TIME -> "the same time in UTC";
+          case ZONE -> "a time zone";
+        };
+    String remedy;
+    if (part.kind() == Kind.UTC_TIME) {
+      remedy = "Make that field the event-time, or set source.zone";
+    } else if (format == ReadSettings.Format.REGEX
+        && (field.isEmpty() || part.kind() == Kind.FRACTION)) {
+      remedy = "Make the time's group in source.line-pattern include it";
+    } else if (field.isEmpty() || part.kind() == Kind.FRACTION) {
+      remedy =
+          "Read the lines with a source.line-pattern whose group for the time includes it"
+              + (part.kind() == Kind.FRACTION
+                  ? ", or set source.delimiter if it is a field"
+                  : ", or give it a column and join the two");
+    } else {
+      remedy =
+          "To read the two together, give the column "
+              + readSpec.eventTime()
+              + " the key join: ["
+              + Wording.printable(
+                  String.join(", ", joined ? wanted : wanted.subList(0, 1)) + ", " + field)
+              + "]"
+              + (part.kind() == Kind.ZONE
+                      && !requireNonNull(readSpec.read().localTimes()).zoneGiven()
+                  ? ". If all times are in one zone, such as UTC, set source.zone"
+                  : "");
+    }
+    return "its event time, "
+        + readSpec.eventTime()
+        + (field.isEmpty()
+            ? ", is read without " + what + " that follows it"
+            : ", is read without the field " + Wording.quoted(field) + ", which holds " + what)
+        + ". "
+        + remedy;
+  }
+}
