@@ -24,6 +24,7 @@ import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.table.HiveTable;
 import restate.table.Workspace;
+import restate.table.layout.Layout;
 
 /** Finds the folders in which Hive may keep rows that have left its tables, and cleans them. */
 final class HiveFolders {
@@ -59,7 +60,9 @@ final class HiveFolders {
         canReach(
             () -> {
               orphans.cleanTable(
-                  open(own).statExisting().location(), table.partitions(Optional.empty()));
+                  open(own).statExisting().location(),
+                  table.partitions(Optional.empty()),
+                  table.layout().compaction() == Layout.Compaction.BY_HIVE);
               derived.forEach(folder -> orphans.deleteWorkFolders(open(folder)));
             });
     if (!reached && hasHadFailedAttempts()) {

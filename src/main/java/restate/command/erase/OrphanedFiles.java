@@ -2,7 +2,6 @@ package restate.command.erase;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ListMultimap;
@@ -10,8 +9,8 @@ import com.google.common.collect.SetMultimap;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import restate.error.Pause;
 import restate.error.Wording;
@@ -32,14 +31,7 @@ import restate.storage.Location;
  * may mean to attach them again. No statement of restate's may be running.
  */
 final class OrphanedFiles {
-  /** A file of Hive's in a partition's usual folder. */
-  private static final Pattern USUAL =
-      Pattern.compile("((?:event_[a-z]+=[^/]*/)+)(?:process_time=([^/]*)/)?(.*)");
-
-  /** A file that the {@code direct} route has placed. */
-  private static final Pattern PLACED =
-      Pattern.compile("_restate[^/]*/[^/]+/([0-9]+)/([0-9]+)/(.*)");
-
+  private static final String WORK_FOLDER = ".hive-staging";
   private static final Pattern HIDDEN = Pattern.compile("(?:.*/)?[._].*");
   private static final Pattern NO_DATA = Pattern.compile("\\..*\\.crc|_(?!tmp).*");
 
@@ -59,47 +51,44 @@ final class OrphanedFiles {
     return remains;
   }
 
-  /** Deletes the work folders of statements that Hive never ended, and returns the other files. */
-  List<FileEntry> deleteWorkFolders(Location folder) {
-    List<FileEntry> tree = Folders.tree(folder);
-    deleter.lockCheck().run();
-    tree.stream()
-        .filter(entry -> entry.name().startsWith(".hive-staging"))
-        .forEach(entry -> entry.location().delete());
-    return tree.stream()
-        .filter(entry -> isData(entry) && !below(folder, entry).contains(".hive-staging"))
-        .toList();
+  /** Deletes the work folders of statements that Hive never ended. */
+  void deleteWorkFolders(Location folder) {
+    deleteWorkFolders(Folders.tree(folder));
   }
 
   /**
    * Cleans the table's own folder, in whose partitions Hive has found no erased row. It passes over
    * the only folder of each partition, and over files that restate would not have put there.
+   *
+   * @param acid whether the partitions are Hive's to clean. Its compactor may be at work in them.
    */
-  void cleanTable(Location folder, Collection<Partition> partitions) {
-    Set<String> attached =
-        partitions.stream().map(one -> one.eventKey() + "/" + one.period()).collect(toSet());
+  void cleanTable(Location folder, Collection<Partition> partitions, boolean acid) {
+    Set<String> attached = partitions.stream().map(DataPath::keyOf).collect(toSet());
     ListMultimap<String, FileEntry> maybeLive = ArrayListMultimap.create();
     SetMultimap<String, String> homes = HashMultimap.create();
-    for (FileEntry file : deleteWorkFolders(folder)) {
-      String path = below(folder, file);
-      Matcher usual = USUAL.matcher(path);
-      Matcher found = usual.matches() ? usual : PLACED.matcher(path);
-      if (!found.matches()) {
+    List<FileEntry> orphaned = new ArrayList<>();
+    List<FileEntry> ownEntries = new ArrayList<>();
+    for (FileEntry entry : Folders.tree(folder)) {
+      String path = Folders.pathBelow(folder, entry.location()).orElse("");
+      Optional<DataPath> parts = DataPath.of(path);
+      Optional<DataPath> inPartition = parts.filter(found -> attached.contains(found.partition()));
+      if (acid && inPartition.isPresent()) {
         continue;
       }
-      String partition =
-          found == usual
-              ? found.group(1).replaceAll("event_[a-z]+=|/", "")
-                  + "/"
-                  + Strings.nullToEmpty(found.group(2))
-              : found.group(2) + "/" + found.group(1);
-      if (attached.contains(partition) && !HIDDEN.matcher(found.group(3)).matches()) {
-        maybeLive.put(partition, file);
-        homes.put(partition, path.substring(0, found.start(3)));
-      } else {
-        clean(file, true);
+      ownEntries.add(entry);
+      if (parts.isPresent() && isData(entry) && !path.contains(WORK_FOLDER)) {
+        inPartition
+            .filter(found -> !HIDDEN.matcher(found.rest()).matches())
+            .ifPresentOrElse(
+                found -> {
+                  maybeLive.put(found.partition(), entry);
+                  homes.put(found.partition(), found.home());
+                },
+                () -> orphaned.add(entry));
       }
     }
+    deleteWorkFolders(ownEntries);
+    orphaned.forEach(file -> clean(file, true));
     maybeLive.entries().stream()
         .filter(file -> homes.get(file.getKey()).size() > 1)
         .forEach(file -> clean(file.getValue(), false));
@@ -138,7 +127,10 @@ final class OrphanedFiles {
     return !entry.isFolder() && entry.size() > 0 && !NO_DATA.matcher(entry.name()).matches();
   }
 
-  private static String below(Location folder, FileEntry entry) {
-    return Folders.pathBelow(folder, entry.location()).orElse("");
+  private void deleteWorkFolders(List<FileEntry> listed) {
+    deleter.lockCheck().run();
+    listed.stream()
+        .filter(entry -> entry.name().startsWith(WORK_FOLDER))
+        .forEach(entry -> entry.location().delete());
   }
 }

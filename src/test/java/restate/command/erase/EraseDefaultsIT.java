@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ObjectArrays;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import restate.input.kafka.KafkaFile;
 import restate.model.MaskKey;
 import restate.testing.Database;
 import restate.testing.DecodedFiles;
@@ -94,6 +98,8 @@ class EraseDefaultsIT {
     Path table = pipeline.tableFolder("");
     Path live = DecodedFiles.with(PERSON, table).get(0);
     Path attempt = table.resolve(table.relativize(live).subpath(0, 2));
+    assertThat(DataPath.of(table.relativize(live).toString()).map(DataPath::partition))
+        .contains("2017011121/2017011200");
     byte[] rows = Files.readAllBytes(live);
     String hour = "event_year=2017/event_month=01/event_day=11/event_hour=21/";
     List<Path> orphans =
@@ -179,6 +185,52 @@ class EraseDefaultsIT {
 
     assertThat(pipeline.query("SELECT id FROM $T_r_panes").findValuesAsText("id"))
         .containsExactly("bo");
+  }
+
+  @Test
+  @Tag("slow")
+  void compactionThatIsNotAwaitedIsNoSuccess() {
+    pipeline.configure(PEOPLE.replace("route: direct", "layout: acid"));
+    load(0, PERSON, "bo");
+    String partition = "event_year=2017/event_month=01/event_day=11/event_hour=21/";
+    Path compactors =
+        TestFiles.write(
+            pipeline.tableFolder("").resolve(partition + ".hive-staging_1/000000_0"), "at work");
+
+    pipeline.run(erase(PERSON, "--wait=0s")).exits(6).says("old files of the acid table");
+    assertThat(compactors).exists();
+    pipeline.ok("erase", "--again", "--reason", "test");
+
+    assertThat(DecodedFiles.with(PERSON, pipeline.tableFolder(""))).isEmpty();
+    assertThat(ids()).containsExactly("bo");
+  }
+
+  @Test
+  void filesThatLandWroteAreDeletedOnceTheyAreLoaded() throws Exception {
+    pipeline.configure(PEOPLE);
+    Path loaded = landAsFromKafka("2017011200");
+    pipeline.ok("load");
+    Path waiting = landAsFromKafka("2017011201");
+
+    pipeline.run(erase(PERSON)).exits(6).says(waiting.getFileName() + ", which land wrote");
+    assertThat(loaded).doesNotExist();
+    pipeline.ok("load");
+    pipeline.ok("erase", "--again", "--reason", "test");
+
+    assertThat(waiting).doesNotExist();
+    assertThat(ids()).containsExactlyInAnyOrder("2017011200", "2017011201");
+  }
+
+  private Path landAsFromKafka(String period) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    KafkaFile file = new KafkaFile(bytes, "topic", List.of());
+    for (String id : List.of(PERSON, period)) {
+      String value = "{\"id\":\"" + id + "\",\"event_time\":1484168503}";
+      file.append(0, 0, 0, value.getBytes(UTF_8), Optional.empty());
+    }
+    file.finish();
+    return TestFiles.write(
+        pipeline.path("landing/" + period + "-kafka-0123abcd-0-0.avro"), bytes.toByteArray());
   }
 
   private void load(int hour, String... ids) {
