@@ -78,7 +78,14 @@ final class DeltaConvert {
     }
     if (!dryRun) {
       log.commit(
-          new DeltaLog.Commit(schema, keys, Map.of(), Optional.empty(), files, Set.of(), now));
+          new DeltaLog.Commit(
+              schema,
+              keys,
+              BoundedColumns.ofFiles(files, convert.schema),
+              Optional.empty(),
+              files,
+              Set.of(),
+              now));
     }
     return new Result(
         folder.toString(), dryRun, true, files.size(), rows(files), keys, schema.fieldNames());

@@ -1,5 +1,9 @@
 package restate.extension.delta;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +19,7 @@ import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
+import restate.model.EventHour;
 import restate.report.ReportSection;
 import restate.storage.Location;
 import restate.table.HiveTable;
@@ -90,6 +95,38 @@ public final class DeltaExtension implements Extension {
   @Override
   public List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
     return FormerCopy.cleanAll(context);
+  }
+
+  /** A copy that is behind holds the event hours of the periods that have changed since. */
+  @Override
+  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+    Optional<DeltaState> behind =
+        workspace
+            .settings()
+            .section(DeltaSettings.class)
+            .map(settings -> DeltaState.of(ledger, settings))
+            .filter(state -> !state.isUpToDate(ledger));
+    if (behind.isEmpty()) {
+      return List.of();
+    }
+    RangeSet<Instant> times = TreeRangeSet.create();
+    if (behind.get().version() < 0) {
+      times.add(Range.all());
+    } else {
+      ledger.summaries().stream()
+          .filter(period -> period.run() > behind.get().run())
+          .flatMap(period -> ledger.period(period.processTime()).versions().stream())
+          .flatMap(committed -> committed.version().hours().keySet().stream())
+          .map(EventHour::start)
+          .forEach(
+              start ->
+                  times.add(Range.closedOpen(start, start.plusSeconds(ledger.grain().seconds()))));
+    }
+    String message =
+        "The Delta copy is behind the table. If no run is at work on it: restate delta sync";
+    return times.asRanges().stream()
+        .map(range -> new Hold(name(), range, Optional.empty(), message, true))
+        .toList();
   }
 
   @Override

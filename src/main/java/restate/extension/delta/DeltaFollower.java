@@ -17,11 +17,13 @@ import restate.table.Workspace;
 final class DeltaFollower implements Follower, Purgeable {
   static final String SUBJECT = "the Delta copy";
 
-  private Task task = Task.FOLLOW;
+  private Task requested = Task.FOLLOW;
 
   /** How much to do at the end of a run. */
   enum Task {
     FOLLOW,
+    /** Also make the log ready for a {@link DeltaPurge}. */
+    PURGE,
     /** Also delete the files that no retained version needs. */
     EXPIRE,
     /** Also compare the log with the files on disk. */
@@ -36,7 +38,7 @@ final class DeltaFollower implements Follower, Purgeable {
 
   /** Asks for a task that does more than catch up, at the end of this run. */
   void request(Task wanted) {
-    task = wanted;
+    requested = wanted;
   }
 
   @Override
@@ -46,7 +48,7 @@ final class DeltaFollower implements Follower, Purgeable {
 
   @Override
   public void purge(RunContext context, FormerValues values) {
-    follow(context);
+    follow(context, Task.PURGE);
     Run run = context.run();
     Workspace workspace = context.workspace();
     workspace
@@ -69,6 +71,10 @@ final class DeltaFollower implements Follower, Purgeable {
 
   @Override
   public void follow(RunContext context) {
+    follow(context, requested);
+  }
+
+  private static void follow(RunContext context, Task task) {
     Run run = context.run();
     Ledger ledger = run.ledger();
     Optional<DeltaSettings> settings =

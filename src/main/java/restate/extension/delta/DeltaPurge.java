@@ -25,7 +25,7 @@ import restate.storage.Location;
  * log that has those of a column other than the event time loses its older versions.
  */
 record DeltaPurge(Run run, Location folder) {
-  /** The newest commit must be one of this release, whose removals have no statistics. */
+  /** The caller first adds a commit if {@link LogHistory#newestQuotesRemovedFiles}. */
   void perform(Set<ProcessTime> periods) {
     DeltaLog log = new DeltaLog(folder);
     LogHistory history = new LogHistory(log, folder);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.delta.kernel.types.StructType;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,13 +61,12 @@ final class DeltaSync {
     StructType schema = DeltaComparison.schema(source.shape(), table);
     DeltaComparison comparison = compare(state, schema, task);
     SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
-    // A purge may delete any commit but the newest, so that one must be its own.
     boolean commits =
-        state.erasures() < ledger.erasures().count()
+        needsCommitToPurge(state, task)
             || !wanted.isEmpty()
             || !comparison.removed().isEmpty()
             || !log.schema().equals(Optional.of(schema))
-            || !log.properties().entrySet().containsAll(properties().entrySet());
+            || !log.properties().entrySet().containsAll(properties(schema).entrySet());
     long version = log.version();
     List<DataFile> written = List.of();
     if (run.report().isDryRun()) {
@@ -99,6 +99,11 @@ final class DeltaSync {
                         : 0,
                     findings)
                 .section(run.report().isDryRun()));
+  }
+
+  private boolean needsCommitToPurge(DeltaState state, DeltaFollower.Task task) {
+    return (task == DeltaFollower.Task.PURGE || state.erasures() < ledger.erasures().count())
+        && new LogHistory(log, folder).newestQuotesRemovedFiles();
   }
 
   private void purge() {
@@ -135,12 +140,12 @@ final class DeltaSync {
     return new DeltaComparison(ledger, files, file -> usable && !damaged.contains(file.path()));
   }
 
-  private Map<String, String> properties() {
-    return Map.of(
-        DeltaOwnership.OWNER,
-        id,
-        RETENTION,
-        "interval " + settings.keep().toSeconds() + " seconds");
+  private Map<String, String> properties(StructType schema) {
+    Map<String, String> properties =
+        new HashMap<>(BoundedColumns.ofCopy(schema, workspace.settings().eventTime()));
+    properties.put(DeltaOwnership.OWNER, id);
+    properties.put(RETENTION, "interval " + settings.keep().toSeconds() + " seconds");
+    return properties;
   }
 
   private Set<String> inspect(List<DataFile> files) {
@@ -201,7 +206,7 @@ final class DeltaSync {
             new DeltaLog.Commit(
                 schema,
                 PartitionKeys.of(ledger.grain()),
-                properties(),
+                properties(schema),
                 Optional.of(Map.entry(id, run.allocateStamp().number())),
                 added,
                 removed,

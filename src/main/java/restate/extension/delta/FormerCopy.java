@@ -99,12 +99,15 @@ record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaStat
                   added.size());
           run.deleter().replace(folder.child(path), content);
           FileEntry written = folder.child(path).statExisting();
-          added.add(ParquetFooter.read(written, log.keys()).describe(path, file.keys(), written));
+          added.add(
+              ParquetFooter.read(written, log.keys())
+                  .withBoundsOf(workspace.settings().eventTime())
+                  .describe(path, file.keys(), written));
           removed.add(file.path());
         }
       }
     }
-    if (!removed.isEmpty()) {
+    if (!removed.isEmpty() || new LogHistory(log, folder).newestQuotesRemovedFiles()) {
       long number = run.allocateStamp().number();
       record(mark.beginning(log.version(), number));
       run.checkLock();
@@ -113,7 +116,8 @@ record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaStat
               new DeltaLog.Commit(
                   log.schema().orElseThrow(),
                   log.keys(),
-                  log.properties(),
+                  BoundedColumns.ofCopy(
+                      log.schema().orElseThrow(), workspace.settings().eventTime()),
                   Optional.of(Map.entry(id, number)),
                   added,
                   removed,

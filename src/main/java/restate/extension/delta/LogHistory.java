@@ -12,6 +12,7 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -80,6 +81,19 @@ final class LogHistory {
     Map<String, Instant> removals = new HashMap<>();
     forEach(action -> action.removed().ifPresent(time -> removals.put(action.path(), time)));
     return removals;
+  }
+
+  /**
+   * Returns whether the newest commit has statistics of files that it removes. A trim keeps that
+   * commit, so another must follow it first.
+   */
+  boolean newestQuotesRemovedFiles() {
+    List<Action> actions = new ArrayList<>();
+    entries.stream()
+        .filter(entry -> isCommit(entry) && version(entry) == log.version())
+        .forEach(entry -> log.attempt("read", () -> read(entry, actions::add)));
+    return actions.stream()
+        .anyMatch(action -> action.removed().isPresent() && action.statistics().isPresent());
   }
 
   /**

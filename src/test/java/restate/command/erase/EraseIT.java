@@ -154,7 +154,7 @@ class EraseIT {
       mirror.ok("load");
       List<Event> second = pipeline.land(1, Event.of(1, 3, 1));
       pipeline.ok("load");
-      assertThat(DecodedFiles.with(PERSON, pipeline.path("lake/_delta_log"))).isNotEmpty();
+      assertThat(DecodedFiles.with(PERSON, pipeline.path("lake"))).isNotEmpty();
 
       assertThat(Crash.inRollups(pipeline, 6, ERASE)).isEmpty();
       mirror.run("verify").exits(6);

@@ -47,6 +47,9 @@ class ConvertTest {
             "day=2017-01-13/kind=__HIVE_DEFAULT_PARTITION__/2.parquet null 2");
     assertThat(TestFiles.read(folder.resolve("lake/_delta_log/00000000000000000000.json")))
         .contains("\\\"maxValues\\\":{\\\"id\\\":2}");
+    assertThat(new DeltaLog(TestLocations.of(folder.resolve("lake"))).properties())
+        .as("since one file has no bounds for Name")
+        .containsEntry("delta.dataSkippingStatsColumns", "id");
     assertThat(pipeline.run("delta", "convert", "lake").exits(0).out())
         .contains("was already a Delta table of 5 rows");
   }

@@ -49,9 +49,12 @@ class DeltaHistoryIT {
                   Instant.now()));
     }
 
+    pipeline.run("verify").exits(6);
+    assertThat(blocks(-1)).contains("difference");
     pipeline.ok("delta", "sync", "--take-over");
 
     assertThat(replaced).exists();
+    assertThat(blocks(-1)).doesNotContain("difference");
   }
 
   @Test
@@ -61,6 +64,8 @@ class DeltaHistoryIT {
     String written = TestFiles.read(first);
     long time = first.toFile().lastModified();
     assertThat(written).doesNotContain(PERSON).contains("minValues\\\":{\\\"event_time");
+
+    assertThat(log().properties()).containsEntry("delta.dataSkippingStatsColumns", "event_time");
 
     pipeline.ok(ERASE);
 
@@ -109,9 +114,16 @@ class DeltaHistoryIT {
             "load")
         .exits(5);
     assertThat(successors).exists();
+    assertThat(blocks(0)).contains("delta");
+    assertThat(blocks(-1)).doesNotContain("delta");
 
     pipeline.ok("load");
     assertThat(successors).doesNotExist();
+    assertThat(blocks(0)).doesNotContain("delta");
+  }
+
+  private List<String> blocks(int hour) {
+    return pipeline.json("wait", "--event-time", Event.period(hour)).each("blocked_by", "reason");
   }
 
   private void loadPerson() {
