@@ -60,11 +60,6 @@ public final class FieldMatcher {
     addNamed(other.named);
   }
 
-  /** Returns the columns that some record has named so far. */
-  public List<String> everNamed() {
-    return named.stream().mapToObj(columns::get).toList();
-  }
-
   /** Returns the columns that no record has named so far, or none if matching is by position. */
   public List<String> neverNamed() {
     return IntStream.range(0, columns.size())

@@ -8,7 +8,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.values.BadValueException;
@@ -145,12 +144,12 @@ public final class RowParser {
     }
   }
 
-  /** Returns the columns and struct fields that the function picks by their use so far. */
-  List<String> fields(Function<FieldMatcher, List<String>> which) {
-    List<String> fields = new ArrayList<>(which.apply(matcher));
+  /** Returns the columns and struct fields that no record has named so far. */
+  List<String> neverNamed() {
+    List<String> fields = new ArrayList<>(matcher.neverNamed());
     for (int position : positions) {
       Column column = shape.columns().get(position);
-      values.structFields(column.name(), column.type(), which).forEach(fields::add);
+      values.neverNamed(column.name(), column.type()).forEach(fields::add);
     }
     return fields;
   }

@@ -66,15 +66,14 @@ public final class RowReader {
    * What reading a part showed.
    *
    * @param lines how many lines or records it has
-   * @param named the columns and struct fields that it names, which are not absent from the file
    */
-  public record PartResult(ReadResult result, long lines, List<String> named) {}
+  public record PartResult(ReadResult result, long lines) {}
 
   /** Reads a part of a {@link #isSplittable splittable} file, or else the whole of any file. */
   public static PartResult readPart(
       InputFile file, FilePart part, ReadSpec readSpec, RowShape shape, RowSink sink) {
     if (part.isWhole()) {
-      return new PartResult(read(file, readSpec, shape, sink), 0, List.of());
+      return new PartResult(read(file, readSpec, shape, sink), 0);
     }
     return open(
         file,
@@ -90,9 +89,7 @@ public final class RowReader {
           FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
               .ifPresent(reader.records::use);
           return new PartResult(
-              reader.parseAll(reader.records, sink),
-              splitting.lastLine() - part.lineBefore(),
-              reader.parser.fields(FieldMatcher::everNamed));
+              reader.parseAll(reader.records, sink), splitting.lastLine() - part.lineBefore());
         });
   }
 
@@ -191,7 +188,7 @@ public final class RowReader {
       }
       return new ReadResult(
           source.describe(),
-          parser.fields(FieldMatcher::neverNamed),
+          parser.neverNamed(),
           source.dialect().withValues(dates.found(), marks.found()),
           false);
     }

@@ -17,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldMatcher;
@@ -88,20 +87,17 @@ public final class ValueParser {
     };
   }
 
-  /** Returns the paths of those struct fields in this type that the function picks by their use. */
-  public Stream<String> structFields(
-      String path, ColumnType type, Function<FieldMatcher, List<String>> which) {
+  /** Returns the paths of those struct fields in this type that no value has named. */
+  public Stream<String> neverNamed(String path, ColumnType type) {
     Stream<String> own =
         Stream.ofNullable(structs.get(type))
-            .flatMap(matcher -> which.apply(matcher).stream())
+            .flatMap(matcher -> matcher.neverNamed().stream())
             .map(field -> path + "." + field);
     boolean struct = type.kind() == ColumnType.Kind.STRUCT;
     return Stream.concat(
         own,
         type.parts().stream()
-            .flatMap(
-                part ->
-                    structFields(struct ? path + "." + part.name() : path, part.type(), which)));
+            .flatMap(part -> neverNamed(struct ? path + "." + part.name() : path, part.type())));
   }
 
   /** Takes over which struct fields another parser of the same file has seen. */
