@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static restate.input.timeparts.TimedRecord.text;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
@@ -32,6 +32,7 @@ import restate.model.TimePattern;
 final class EventTimeSurvey {
 
   private static final int SCREENED = 5;
+  private static final int MOST_RARE_FIELDS = 50;
   private static final Pattern TIME_OF_DAY =
       Pattern.compile(
           "[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?:\\h?[AaPp][Mm])?(?: ?Z| ?[+-][0-9:]+)?");
@@ -59,19 +60,31 @@ final class EventTimeSurvey {
   /** Returns the candidates, best first. A field that fits two formats is there with each. */
   List<EventTime> candidates() {
     List<EventTime> found = new ArrayList<>();
-    leaves.forEach(
-        (path, values) -> {
-          boolean number = NUMBER.matcher(text(values.get(0))).matches();
-          if (!number || !sample.isNamed() || FieldWords.suggestsTime(path.get(path.size() - 1))) {
-            found.addAll(readings(List.of(path), false));
-          }
-        });
-    for (List<String> time :
-        Maps.filterEntries(leaves, leaf -> isTimeOfDay(leaf.getKey(), text(leaf.getValue().get(0))))
-            .keySet()) {
-      leaves.keySet().stream()
-          .filter(date -> belongTogether(date, time))
-          .forEach(date -> found.addAll(readings(List.of(date, time), true)));
+    // Trying every key would take quadratic time where all differ. A candidate is in half of the
+    // records, and a rarer field can only be its alternative.
+    Map<Boolean, List<List<String>>> isCommon =
+        leaves.keySet().stream()
+            .collect(Collectors.partitioningBy(path -> 2 * valuesAt(path).size() >= records));
+    List<List<String>> common = requireNonNull(isCommon.get(true));
+    Stream<List<String>> rare =
+        requireNonNull(isCommon.get(false)).stream()
+            .sorted(
+                Comparator.comparing(
+                        (List<String> path) -> !FieldWords.suggestsTime(path.get(path.size() - 1)))
+                    .thenComparing(path -> -valuesAt(path).size()))
+            .limit(MOST_RARE_FIELDS);
+    Stream.concat(common.stream(), rare)
+        .filter(this::mayBeTime)
+        .forEach(path -> found.addAll(readings(List.of(path), false)));
+
+    for (int at = 0; at < common.size(); at++) {
+      List<String> time = common.get(at);
+      if (isTimeOfDay(time, text(valuesAt(time).get(0)))) {
+        List<String> before = common.get(Math.max(at - 1, 0));
+        common.stream()
+            .filter(date -> !date.equals(time) && belongTogether(date, time, date.equals(before)))
+            .forEach(date -> found.addAll(readings(List.of(date, time), true)));
+      }
     }
     found.sort(Comparator.comparing(EventTime::rank).reversed());
     if (!found.isEmpty() && found.get(0).filled() < records && !found.get(0).joined()) {
@@ -105,7 +118,7 @@ final class EventTimeSurvey {
 
   /** Returns true if every sampled value of a field is a time in this format. */
   boolean fits(String field, String format) {
-    List<Object> values = leaves.getOrDefault(List.of(field), List.of());
+    List<Object> values = valuesAt(List.of(field));
     return !values.isEmpty()
         && values.stream().allMatch(value -> formats.parse(value, format).isPresent());
   }
@@ -150,14 +163,12 @@ final class EventTimeSurvey {
         || (value.matches("[0-9]{6}") && FieldWords.suggestsTime(path.get(path.size() - 1)));
   }
 
-  private boolean belongTogether(List<String> date, List<String> time) {
-    List<List<String>> order = List.copyOf(leaves.keySet());
-    boolean alike =
-        sample.isNamed()
-            && FieldWords.areAlike(date.get(date.size() - 1), time.get(time.size() - 1));
-    return !text(requireNonNull(leaves.get(date)).get(0)).contains(":")
+  private boolean belongTogether(List<String> date, List<String> time, boolean adjacent) {
+    return !text(valuesAt(date).get(0)).contains(":")
         && date.subList(0, date.size() - 1).equals(time.subList(0, time.size() - 1))
-        && (alike || order.indexOf(date) + 1 == order.indexOf(time));
+        && (adjacent
+            || (sample.isNamed()
+                && FieldWords.areAlike(date.get(date.size() - 1), time.get(time.size() - 1))));
   }
 
   /** Returns the readings of these fields, which are parts to join or else alternatives. */
@@ -274,6 +285,16 @@ final class EventTimeSurvey {
     return parts.size() < paths.size()
         ? Optional.empty()
         : Optional.of(parts.stream().map(TimedRecord::text).collect(joining(" ")));
+  }
+
+  private boolean mayBeTime(List<String> path) {
+    return !NUMBER.matcher(text(valuesAt(path).get(0))).matches()
+        || !sample.isNamed()
+        || FieldWords.suggestsTime(path.get(path.size() - 1));
+  }
+
+  private List<Object> valuesAt(List<String> path) {
+    return leaves.getOrDefault(path, List.of());
   }
 
   private void addLeaf(List<String> path, Object value) {

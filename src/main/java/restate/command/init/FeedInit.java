@@ -16,8 +16,10 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.mapping.FolderFields;
 import restate.model.Grain;
 import restate.model.ReadSettings;
+import restate.model.ReadSpec;
 import restate.storage.FileEntry;
 import restate.storage.Storage;
 
@@ -54,7 +56,7 @@ final class FeedInit {
             : files.sample(SAMPLED_FILES);
 
     SourceKeys keys = new FormatSurvey(sampled).find(given);
-    FeedSample sample = FeedSample.of(sampled, keys.parse().readSpec(), SAMPLED_RECORDS);
+    FeedSample sample = sample(sampled, keys);
     checkUsable(sample, sampled.keySet().iterator().next(), start.isFolder());
 
     EventTimeSurvey survey = new EventTimeSurvey(sample, keys);
@@ -101,6 +103,22 @@ final class FeedInit {
             files,
             Maps.filterKeys(sampled, sample.keptRecords()::containsKey))
         .forEach(draft::warn);
+  }
+
+  /** A folder's date is a field only if the records have just a time of day, which it completes. */
+  private FeedSample sample(Map<String, FileEntry> files, SourceKeys keys) {
+    ReadSpec readSpec = keys.parse().readSpec();
+    FeedSample sample = FeedSample.of(files, readSpec, SAMPLED_RECORDS);
+    if (!new EventTimeSurvey(sample, keys).candidates().isEmpty()) {
+      return sample;
+    }
+    FeedSample dated =
+        FeedSample.of(files, readSpec, SAMPLED_RECORDS, FolderFields::withoutTimesButDates);
+    EventTimeSurvey survey = new EventTimeSurvey(dated, keys);
+    return request.eventTime().map(survey::named).orElseGet(survey::candidates).stream()
+            .anyMatch(EventTime::joined)
+        ? dated
+        : sample;
   }
 
   private static boolean isJson(FeedSample sample) {

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
@@ -36,6 +37,7 @@ final class FeedSample {
 
   private final ReadSpec readSpec;
   private final Set<String> clashing;
+  private final UnaryOperator<FolderFields> wantedFolders;
   private final Map<String, Field> fields = new LinkedHashMap<>();
   private final Map<String, List<Map<String, @Nullable Object>>> kept = new LinkedHashMap<>();
   private final Map<String, Dialect> dialects = new LinkedHashMap<>();
@@ -58,16 +60,27 @@ final class FeedSample {
    */
   record Field(String name, TypeInference type) {}
 
-  private FeedSample(ReadSpec readSpec, Set<String> clashing) {
+  private FeedSample(
+      ReadSpec readSpec, Set<String> clashing, UnaryOperator<FolderFields> wantedFolders) {
     this.readSpec = readSpec;
+    this.wantedFolders = wantedFolders;
     this.clashing = clashing;
   }
 
   static FeedSample of(Map<String, FileEntry> files, ReadSpec readSpec, int mostRecords) {
-    FeedSample sample = new FeedSample(readSpec, Set.of()).readAll(files, mostRecords);
+    return of(files, readSpec, mostRecords, FolderFields::withoutTimes);
+  }
+
+  /** Samples the files, with those of their folders' fields that the function keeps. */
+  static FeedSample of(
+      Map<String, FileEntry> files,
+      ReadSpec readSpec,
+      int mostRecords,
+      UnaryOperator<FolderFields> folders) {
+    FeedSample sample = new FeedSample(readSpec, Set.of(), folders).readAll(files, mostRecords);
     return sample.newClashes.isEmpty()
         ? sample
-        : new FeedSample(readSpec, sample.newClashes).readAll(files, mostRecords);
+        : new FeedSample(readSpec, sample.newClashes, folders).readAll(files, mostRecords);
   }
 
   List<Field> fields() {
@@ -141,7 +154,7 @@ final class FeedSample {
 
   private void read(String path, FileEntry file, long most, int files) {
     List<Map<String, @Nullable Object>> chosen = new ArrayList<>();
-    FolderFields folders = FolderFields.of(path).withoutTimes();
+    FolderFields folders = wantedFolders.apply(FolderFields.of(path));
     try (RawRecordReader reader = InputFormats.open(InputFile.of(file, ReadHints.NONE), readSpec)) {
       reader.names().filter(names -> agrees(true)).ifPresent(this::resolve);
       long longest = 1;

@@ -121,6 +121,11 @@ public record FolderFields(Map<String, @Nullable String> values) {
     return new FolderFields(kept);
   }
 
+  /** Leaves out the folders that file the data by time, except those that have a whole date. */
+  public FolderFields withoutTimesButDates() {
+    return only(key -> !isTime(key) || DATE.matcher(text(key)).matches());
+  }
+
   public FolderFields withoutTimes() {
     return only(key -> !isTime(key));
   }

@@ -215,6 +215,18 @@ class FolderFieldsTest {
         .containsExactly("[$T,`lamp`,`DE`,3]", "[$T,`lamp`,null,3]");
   }
 
+  @Test
+  void initJoinsAFoldersDateWithATimeOfDay() {
+    TestPipeline pipeline = new TestPipeline(folder);
+    pipeline.land("dt=2017-01-12/hr=00/part-0", "time,item\n00:05:06,lamp\n");
+    TestFiles.delete(pipeline.path("restate.yaml"));
+
+    pipeline.ok("init", "landing");
+
+    assertThat(pipeline.run("check", "--rows", "landing").exits(0).out())
+        .contains("2017-01-12T00:05:06Z");
+  }
+
   private ReadTranscript read(byte[] file, String columns, String source) {
     String all = columns.contains("event_time") ? columns : "event_time: timestamp, " + columns;
     return ReadTranscript.ofBothPaths(
