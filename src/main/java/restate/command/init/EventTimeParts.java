@@ -73,7 +73,7 @@ final class EventTimeParts {
 
   /** Returns true if the sampled times give no zone of their own. */
   boolean isLocal(EventTime time) {
-    return !records(time).isEmpty();
+    return records(time).stream().anyMatch(record -> !record.isDate());
   }
 
   private List<DetachedPart> parts(EventTime time) {

@@ -35,11 +35,15 @@ final class LogPatterns {
 
   /** What may follow a clock, in order. Each must be there if it is in most lines. */
   private static final List<String> SUFFIXES =
-      List.of("\\h?[AaPp][Mm]\\b", " (?:UTC|GMT)?[+-]\\d\\d:?\\d\\d\\b", " " + ZoneNames.LONG_NAME);
+      List.of(
+          "\\h?[AaPp](?:[Mm]\\b|\\.[Mm]\\.)",
+          " (?:(?:UTC|GMT) ?)?[+-]\\d\\d:?\\d\\d\\b",
+          " " + ZoneNames.LONG_NAME);
 
   private static final String OFFSET = "(?:Z|[+-]\\d\\d(?::?\\d\\d)?)?";
-  private static final String ZONE_NAME = " \\(?[A-Z][\\w/+-]*\\)?";
-  private static final Pattern NEXT_WORD = Pattern.compile(" \\(?([A-Z][\\w/+-]*)\\)?]?:?(?: |$)");
+  private static final String ZONE_NAME = " \\(?[A-Za-z][\\w/+-]*\\)?";
+  private static final Pattern NEXT_WORD =
+      Pattern.compile(" \\(?([A-Za-z][\\w/+-]*)\\)?]?:?(?: |$)");
 
   private static final Pattern CLOCK_AND_REST = Pattern.compile("(:\\d\\d:\\d\\d)(?!\\.)(.*)");
 

@@ -12,11 +12,14 @@ import java.util.List;
 public record DetachedPart(Kind kind, List<String> field, Verdict verdict, boolean changesTimes) {
   /** The kinds, in the order in which they are to be added to a time. */
   public enum Kind {
+    TIME_OF_DAY,
     FRACTION,
     HALF_OF_DAY,
     /** The whole time again, in a form that needs no zone. */
     UTC_TIME,
-    ZONE
+    ZONE,
+    /** A zone in a form that no time may end in, such as a number of minutes. */
+    UNREADABLE_ZONE
   }
 
   /** What the sample shows. */

@@ -1,6 +1,9 @@
 package restate.input.timeparts;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.CharMatcher;
+import com.google.common.primitives.Doubles;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -33,30 +36,35 @@ final class OtherField {
   private static final Duration FARTHEST_ZONE = Duration.ofHours(14);
   private static final Pattern HALF_OF_DAY = Pattern.compile(HALF);
 
-  /** Matches the zones that are as likely to be words, countries or plain numbers. */
-  private static final Pattern WEAK =
-      Pattern.compile(
-          "WEST|CAT|EAT|ART|[MW]ET|W[AI]T|[BC]OT|A[FM]T|.T|Z|[+-][1-9][0-9]?|-1[0-9]{3}");
+  private static final Pattern CLOCK =
+      Pattern.compile("(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9].*)?");
+
+  /** Matches the offsets that are as likely to be plain numbers. */
+  private static final Pattern NUMBER_LIKE = Pattern.compile("[+-][1-9][0-9]?|-1[0-9]{3}");
 
   private final Map<Kind, Shifts> shifts = new EnumMap<>(Kind.class);
   private final List<String> path;
   private final Time time;
   private final String name;
   private final boolean saysTimeZone;
+  private final boolean saysZoneOrOffset;
   private boolean adjacent;
   private boolean attached;
   private boolean plainlyZones;
+  private boolean unreadable;
 
   /**
    * How the event time is read.
    *
    * @param name the name of its last field
+   * @param isTimestamp whether its column is known to be a timestamp
    * @param named whether the fields' names mean anything
    * @param parsers the ways in which another field may spell a time
    */
   record Time(
       String name,
       boolean joined,
+      boolean isTimestamp,
       boolean named,
       ZoneId zone,
       LocalTimeRules rules,
@@ -67,7 +75,11 @@ final class OtherField {
     this.time = time;
     this.name = time.named() ? String.join(".", path) : "";
     this.saysTimeZone = TimeWords.saysTimeZone(name);
+    this.saysZoneOrOffset = TimeWords.saysZoneOrOffset(name);
     shifts.put(Kind.HALF_OF_DAY, new Shifts());
+    if (time.isTimestamp() && isOfSameEvent()) {
+      shifts.put(Kind.TIME_OF_DAY, new Shifts());
+    }
     shifts.put(Kind.ZONE, new Shifts());
     if (!isCalledLocal() && (isOfSameEvent() || TimeWords.saysLocal(time.name()))) {
       shifts.put(Kind.UTC_TIME, new Shifts());
@@ -80,7 +92,7 @@ final class OtherField {
     attached |= isAttached;
     shifts.forEach(
         (kind, counts) -> {
-          if (!counts.isHopeless()) {
+          if (!counts.isHopeless() && (kind == Kind.TIME_OF_DAY) == record.isDate()) {
             count(kind, counts, value, record);
           }
         });
@@ -105,7 +117,12 @@ final class OtherField {
             verdict(kind, counts, localElsewhere)
                 .ifPresent(
                     verdict ->
-                        parts.add(new DetachedPart(kind, path, verdict, counts.moved() > 0)));
+                        parts.add(
+                            new DetachedPart(
+                                kind == Kind.ZONE && unreadable ? Kind.UNREADABLE_ZONE : kind,
+                                path,
+                                verdict,
+                                counts.moved() > 0)));
           }
         });
     return parts.stream();
@@ -114,14 +131,18 @@ final class OtherField {
   private void count(Kind kind, Shifts counts, Object value, TimedRecord record) {
     String text = TimedRecord.text(value);
     LocalDateTime local = record.local();
-    boolean isZone = kind == Kind.ZONE && isZone(text);
+    boolean isPart =
+        kind == Kind.ZONE
+            ? isZone(text)
+            : kind == Kind.TIME_OF_DAY && CLOCK.matcher(text).matches();
     Optional<Instant> with =
         switch (kind) {
+          case TIME_OF_DAY -> Optional.empty();
           case HALF_OF_DAY -> withHalf(text, local);
           case UTC_TIME -> sameMoment(value, local);
-          default -> isZone ? withZone(text, local) : Optional.empty();
+          default -> isPart ? withZone(text, local) : Optional.empty();
         };
-    if (isZone || with.isPresent()) {
+    if (isPart || with.isPresent()) {
       Optional<ProcessTime> period =
           record.period().filter(any -> !time.rules().period().equals(PeriodLength.DAY));
       counts.add(text, local.atZone(time.zone()).toInstant(), with, period.map(time.rules()::span));
@@ -140,18 +161,38 @@ final class OtherField {
   }
 
   private Optional<Instant> withZone(String text, LocalDateTime local) {
-    return ZoneNames.meaning(text.equals("0") ? "+0" : text, local, time.zone())
+    return ZoneNames.meaning(text, local, time.zone())
+        .or(() -> countedOffset(text).filter(any -> !time.rules().zoneGiven()))
         .map(meant -> local.atZone(meant).toInstant());
   }
 
   private boolean isZone(String text) {
+    boolean hinted = saysTimeZone || saysZoneOrOffset;
     if (!ZoneNames.isZone(text)) {
-      return saysTimeZone;
+      boolean counted = hinted && countedOffset(text).isPresent();
+      plainlyZones |= counted && text.startsWith("-");
+      unreadable |= counted || saysTimeZone;
+      return counted || saysTimeZone;
     }
-    boolean weak = WEAK.matcher(text).matches();
-    boolean mayBeACode = weak || CharMatcher.inRange('A', 'Z').matchesAllOf(text);
-    plainlyZones |= !weak;
-    return saysTimeZone || adjacent || !mayBeACode || TimeWords.saysZoneOrOffset(name);
+    boolean weak = ZoneNames.isAlsoAWord(text) || NUMBER_LIKE.matcher(text).matches();
+    boolean mayBeACode = CharMatcher.forPredicate(Character::isLetter).matchesAllOf(text);
+    plainlyZones |= !weak && (hinted || adjacent || !mayBeACode);
+    return hinted || adjacent || !weak;
+  }
+
+  /**
+   * Reads a number of hours, minutes or seconds. Its sign is a guess, so it serves only as a hint.
+   */
+  private static Optional<ZoneOffset> countedOffset(String text) {
+    Double count = Doubles.tryParse(text);
+    return Stream.of(3600, 60, 1)
+        .filter(any -> count != null)
+        .map(unit -> requireNonNull(count) * unit)
+        .filter(
+            seconds ->
+                seconds % QUARTER_HOUR == 0 && Math.abs(seconds) <= FARTHEST_ZONE.toSeconds())
+        .map(seconds -> ZoneOffset.ofTotalSeconds(seconds.intValue()))
+        .findFirst();
   }
 
   private boolean isOfSameEvent() {
@@ -184,8 +225,8 @@ final class OtherField {
   }
 
   private Optional<Verdict> verdict(Kind kind, Shifts counts, boolean localElsewhere) {
-    if (kind == Kind.HALF_OF_DAY) {
-      return belongsIf(isHalfOfDay(counts));
+    if (kind == Kind.TIME_OF_DAY || kind == Kind.HALF_OF_DAY) {
+      return belongsIf(kind == Kind.TIME_OF_DAY || isHalfOfDay(counts));
     } else if (kind == Kind.ZONE && attached && plainlyZones) {
       return belongsIf(true);
     } else if (TimeWords.saysUtc(time.name())) {

@@ -14,6 +14,8 @@ import restate.input.timeparts.DetachedPart.Kind;
 import restate.input.timeparts.DetachedPart.Verdict;
 import restate.input.values.TimeParser;
 import restate.input.values.ZoneNames;
+import restate.model.Column;
+import restate.model.ColumnType;
 import restate.model.ReadSpec;
 
 /**
@@ -51,6 +53,10 @@ public final class TimePartSurvey {
         new OtherField.Time(
             String.join(".", timePaths.get(timePaths.size() - 1)),
             timePaths.size() > 1,
+            readSpec
+                .columns()
+                .contains(
+                    new Column(readSpec.eventTime(), ColumnType.of(ColumnType.Kind.TIMESTAMP))),
             named,
             readSpec.zone(),
             requireNonNull(readSpec.read().localTimes()),

@@ -35,7 +35,7 @@ public record TimedRecord(
   private static final int DEEPEST = 4;
 
   /**
-   * Returns the record, or empty unless these fields together give a time of day without a zone.
+   * Returns the record, or empty unless these fields together give a time without a zone.
    *
    * @param leaves what {@link #leaves} gives for it
    */
@@ -57,8 +57,12 @@ public record TimedRecord(
         .written(parts.size() == 1 ? parts.get(0) : time)
         .filter(WrittenTime::isLocal)
         .map(WrittenTime::local)
-        .filter(local -> time.contains(":") || !local.toLocalTime().equals(LocalTime.MIDNIGHT))
         .map(local -> new TimedRecord(time, local, others, next, "", period));
+  }
+
+  /** Returns true if the time has no time of day. */
+  public boolean isDate() {
+    return !time.contains(":") && local.toLocalTime().equals(LocalTime.MIDNIGHT);
   }
 
   public TimedRecord withTail(String text) {

@@ -29,6 +29,9 @@ public final class WholeTimeCheck {
   /** If so many records in a row have a time with a zone, or have no time, the others do too. */
   private static final int SCREENED = 20;
 
+  private static final String ONE_ZONE =
+      "If all times are in one zone, such as UTC, set source.zone";
+
   private final InputFile file;
   private final ReadSpec readSpec;
   private final TimeParser parser;
@@ -52,11 +55,11 @@ public final class WholeTimeCheck {
    */
   public static void run(InputFile file, ReadSpec readSpec, Function<String, DateOrder> order) {
     if (!file.hints().isReplay() && readSpec.read().localTimes() != null) {
-      new WholeTimeCheck(file, readSpec, order).run();
+      new WholeTimeCheck(file, readSpec, order).judge();
     }
   }
 
-  private void run() {
+  private void judge() {
     try (RawRecordReader records = InputFormats.openFormat(file.withoutProgress(), readSpec)) {
       // Even the first record of a columnar file is costly.
       if (records.format().isBinary() && records.names().filter(this::suggestNoPart).isPresent()) {
@@ -64,7 +67,7 @@ public final class WholeTimeCheck {
       }
       look(records);
       for (DetachedPart part : survey == null ? List.<DetachedPart>of() : survey.parts()) {
-        if (part.isNeeded() && (part.kind() != Kind.FRACTION || isCutByChance(records))) {
+        if (part.isNeeded() && (part.kind() != Kind.FRACTION || mayBeCutOff(records))) {
           throw new BadFileException(message(part, records.format()));
         }
       }
@@ -77,7 +80,7 @@ public final class WholeTimeCheck {
   }
 
   /** A header or source.delimiter says that what follows a comma is a field. */
-  private boolean isCutByChance(RawRecordReader records) {
+  private boolean mayBeCutOff(RawRecordReader records) {
     return records.format() == ReadSettings.Format.REGEX
         || (records.names().isEmpty() && readSpec.read().delimiter() == null);
   }
@@ -139,36 +142,31 @@ public final class WholeTimeCheck {
     String field = String.join(".", part.field());
     String what =
         switch (part.kind()) {
+          case TIME_OF_DAY -> "a time of day";
           case FRACTION -> "a fraction of a second";
           case HALF_OF_DAY -> "AM or PM";
           case UTC_TIME -> "the same time in UTC";
-          case ZONE -> "a time zone";
+          case ZONE, UNREADABLE_ZONE -> "a time zone";
         };
-    String remedy;
-    if (part.kind() == Kind.UTC_TIME) {
-      remedy = "Make that field the event-time, or set source.zone";
-    } else if (format == ReadSettings.Format.REGEX
-        && (field.isEmpty() || part.kind() == Kind.FRACTION)) {
-      remedy = "Make the time's group in source.line-pattern include it";
-    } else if (field.isEmpty() || part.kind() == Kind.FRACTION) {
-      remedy =
-          "Read the lines with a source.line-pattern whose group for the time includes it"
-              + (part.kind() == Kind.FRACTION
-                  ? ", or set source.delimiter if it is a field"
-                  : ", or give it a column and join the two");
-    } else {
-      remedy =
-          "To read the two together, give the column "
-              + readSpec.eventTime()
-              + " the key join: ["
-              + Wording.printable(
-                  String.join(", ", joined ? wanted : wanted.subList(0, 1)) + ", " + field)
-              + "]"
-              + (part.kind() == Kind.ZONE
-                      && !requireNonNull(readSpec.read().localTimes()).zoneGiven()
-                  ? ". If all times are in one zone, such as UTC, set source.zone"
-                  : "");
-    }
+    String remedy =
+        switch (part.kind()) {
+          case TIME_OF_DAY ->
+              inclusion(field, format) + ". If a date is meant, make the column a date";
+          case FRACTION ->
+              inclusion("", format)
+                  + (format == ReadSettings.Format.REGEX
+                      ? ""
+                      : ", or set source.delimiter if it is a field");
+          case HALF_OF_DAY -> inclusion(field, format);
+          case UTC_TIME -> "Make that field the event-time, or set source.zone";
+          case ZONE ->
+              inclusion(field, format)
+                  + (field.isEmpty() || requireNonNull(readSpec.read().localTimes()).zoneGiven()
+                      ? ""
+                      : ". " + ONE_ZONE);
+          case UNREADABLE_ZONE ->
+              ONE_ZONE + ". Otherwise the producer must write zones such as +01:00 or Europe/Paris";
+        };
     return "its event time, "
         + readSpec.eventTime()
         + (field.isEmpty()
@@ -176,5 +174,20 @@ public final class WholeTimeCheck {
             : ", is read without the field " + Wording.quoted(field) + ", which holds " + what)
         + ". "
         + remedy;
+  }
+
+  /** Says how to have a part read with the time. Its field is empty if it has none of its own. */
+  private String inclusion(String field, ReadSettings.Format format) {
+    if (field.isEmpty()) {
+      return format == ReadSettings.Format.REGEX
+          ? "Make the time's group in source.line-pattern include it"
+          : "Read the lines with a source.line-pattern whose group for the time includes it";
+    }
+    return "To read the two together, give the column "
+        + readSpec.eventTime()
+        + " the key join: ["
+        + Wording.printable(
+            String.join(", ", joined ? wanted : wanted.subList(0, 1)) + ", " + field)
+        + "]";
   }
 }

@@ -124,7 +124,7 @@ public final class DateOrderDetector {
     String time =
         sampler.readSpec().read().localTimes() == null
             ? text
-            : ZoneNames.withoutZone(TimeParser.plainSpaces(text));
+            : ZoneNames.withoutZone(TimeParser.respelled(text));
     Matcher date = TimeParser.YEAR_LAST.matcher(time);
     if (!date.matches()) {
       return true;

@@ -50,6 +50,7 @@ public final class TimeParser {
   private static final Map<Integer, Integer> FRACTION_DIGITS =
       Map.of(9, 0, 10, 0, 12, 3, 13, 3, 16, 6, 19, 9);
 
+  private static final Pattern DOTTED_HALF = Pattern.compile("(?i)(?<=[0-9 ])([ap])\\.m\\.");
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999999999Z");
 
@@ -186,7 +187,7 @@ public final class TimeParser {
       Optional<WrittenTime> time =
           typed ? IsoTimes.parse(text) : spelled(text, scalar instanceof String, isEventTime);
       if (time.isEmpty() && rules != null) {
-        time = withZone(plainSpaces(text), isEventTime);
+        time = withZone(respelled(text), isEventTime);
       }
       return time.orElseThrow(
           () ->
@@ -199,9 +200,13 @@ public final class TimeParser {
     }
   }
 
-  /** Replaces the spaces that do not break, which locale data puts before AM and PM. */
-  static String plainSpaces(String text) {
-    return text.replace('\u202f', ' ').replace('\u00a0', ' ');
+  /**
+   * Respells what locales write around the half of the day: a space that does not break, and p.m.
+   */
+  static String respelled(String text) {
+    return DOTTED_HALF
+        .matcher(text.replace('\u202f', ' ').replace('\u00a0', ' '))
+        .replaceFirst("$1m");
   }
 
   /** Reads a time that a zone may follow. An offset wins over a name after it. */

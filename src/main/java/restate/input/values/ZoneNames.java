@@ -24,13 +24,14 @@ import restate.model.WrittenTime;
  */
 public final class ZoneNames {
   /** Matches an offset such as +02:00, -0800, +5 or GMT+1. */
-  public static final String OFFSET = "(?:UTC|GMT)?[+-][0-9]{1,2}(?::?[0-9]{2})?";
+  public static final String OFFSET = "(?:(?:UTC|GMT) ?)?[+-][0-9]{1,2}(?::?[0-9]{2})?";
 
   private static final String REGION = "[A-Z][A-Za-z]+(?:/[A-Z][\\w+-]*){1,2}";
   public static final String LONG_NAME = "(?:[A-Z][a-z.]+ ){1,3}(?:Standard|Daylight|Summer) Time";
 
   /** Matches what has the form of a zone. {@link #isZone} says whether it is one. */
-  public static final String ANY = String.join("|", OFFSET, REGION, LONG_NAME, "[A-Z]{1,5}");
+  public static final String ANY =
+      String.join("|", OFFSET, REGION, LONG_NAME, "[A-Z]{1,5}|[a-z]{3,4}");
 
   /**
    * Matches a time, and then a zone that a space or a bracket sets apart, or that follows a clock.
@@ -40,7 +41,8 @@ public final class ZoneNames {
           "(.*?[0-9MmZ])(?: +[(\\[]?|[(\\[]|(?<=:[0-9]{2}|[.,][0-9]{3}))(" + ANY + ")[)\\]]?");
 
   private static final Pattern OFFSET_PARTS =
-      Pattern.compile("(?:UTC|GMT)?([+-])(?:([0-9]{1,2})(?::([0-9]{2}))?|([0-9]{2})([0-9]{2}))");
+      Pattern.compile(
+          "(?:(?:UTC|GMT) ?)?([+-])(?:([0-9]{1,2})(?::([0-9]{2}))?|([0-9]{2})([0-9]{2}))");
 
   /** The abbreviations in common use, with each offset that they stand for somewhere. */
   private static final ListMultimap<String, ZoneOffset> MEANINGS =
@@ -54,8 +56,20 @@ public final class ZoneNames {
           "+08 CST HKT SGT SST MYT PHT AWST WITA; +09 JST KST WIT; +09:30 ACST; +10 AEST",
           "+10:30 ACDT; +11 AEDT; +12 NZST FJT; +13 NZDT; +01 ECT");
 
-  /** These name a region's time in any season, so only {@code source.zone} gives them a meaning. */
-  private static final Set<String> GENERIC = Set.of("ET", "CT", "MT", "PT");
+  /**
+   * These are rare, or name a region's time in any season. Only {@code source.zone} explains them.
+   */
+  private static final Set<String> OTHERS =
+      Set.copyOf(
+          Splitter.on(' ')
+              .splitToList(
+                  "ET CT MT PT AKT AET ALMT AZT AZST AZOT AZOST BDT BNT BTT CHADT CHAST CHST CVT EGT EGST FKT GFT"
+                      + " GYT HADT HAST IRDT IRKT KGT KRAT MSD MUT MVT NCT NOVT OMST PGT PYT PYST SAMT SBT SCT"
+                      + " SLST SRT TJT TLT TMT ULAT VLAT WGT WGST WST YAKT YEKT"));
+
+  /** Matches the names that are as likely to be words or the codes of countries. */
+  private static final Pattern WORD =
+      Pattern.compile("WEST|CAT|EAT|ART|[MW]ET|W[AI]T|[BC]OT|A[FM]T|.T|Z");
 
   private static final Set<String> REGIONS = ZoneId.getAvailableZoneIds();
   private static final DateTimeFormatter SHORT = DateTimeFormatter.ofPattern("z", Locale.US);
@@ -90,10 +104,15 @@ public final class ZoneNames {
 
   /** Returns true for an offset, a region, or a zone's name, even one with several meanings. */
   public static boolean isZone(String text) {
-    return MEANINGS.containsKey(text)
-        || GENERIC.contains(text)
+    String capitals = text.length() <= 4 ? text.toUpperCase(Locale.ROOT) : text;
+    return MEANINGS.containsKey(isAlsoAWord(capitals) ? text : capitals)
+        || OTHERS.contains(text)
         || stated(text).isPresent()
         || (text.endsWith(" Time") && text.matches(LONG_NAME));
+  }
+
+  public static boolean isAlsoAWord(String name) {
+    return WORD.matcher(name).matches();
   }
 
   /** Returns the zone that any such text means at a local time, or empty if that is in doubt. */

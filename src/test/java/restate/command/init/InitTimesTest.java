@@ -27,6 +27,10 @@ class InitTimesTest {
       strings = {
         "<America/Los_Angeles=$D $C z> INFO worker $N started",
         "<mix=$D $C z> worker $N",
+        "<+09=$D $C> jst INFO worker $N",
+        "<+04=$D hh:mm:ss> p.m. +0400 INFO worker $N",
+        "<+02=$D $C> GMT +02:00 INFO worker $N",
+        "<mix=z> <mix=$D $C> INFO a",
         "<mix=$D $C.SSS z> [main] INFO up, at last",
         "[<Asia/Tokyo=$D $C z>] WARN disk $N",
         "<Europe/Berlin=$D $C (z)> INFO disk $N",
@@ -100,6 +104,7 @@ class InitTimesTest {
         "<America/Chicago=$D $C z> GET /cart 200",
         "id,time~a$N,<America/Chicago=dd.MM.yyyy $C z>",
         "time,tz~<America/Chicago=$D $C>,CST",
+        "time,offset~<America/Chicago=$D $C>,360",
         "time,tz_offset~<America/Chicago=$D $C>,-360",
         "<America/Chicago=$D $C zzzz> INFO worker $N started",
       })

@@ -90,6 +90,7 @@ class TimeParserTest {
         "| 2017011121014358 | Set source.time-format",
         "| 1.48417E+12 | Set source.time-format",
         "time-format: 'yyyy-MM-dd HH:mm z' | 2017-01-11 21:00 IST | not what source.zone is called",
+        "| 2017-01-11 21:00 AZT | none that restate knows",
         "| 2017-01-11 21:00 CST | several meanings",
         "| 2017-07-11 21:00 BST | several meanings",
         "zone: America/New_York | 2017-01-11 21:00 CST | several meanings",
