@@ -89,7 +89,7 @@ final class KafkaAuditor {
     if (!offsets.lost().isEmpty()) {
       found.add(
           Extension.Discrepancy.note(
-              "Lost to the topic's retention: offsets " + Wording.some(offsets.lost()) + "."));
+              "Lost to retention or truncation: offsets " + Wording.some(offsets.lost()) + "."));
     }
     return found;
   }

@@ -138,7 +138,9 @@ public final class KafkaExtension implements Extension {
             + (behind.isEmpty() ? "" : " Partitions behind: " + Wording.some(behind) + ".")
             + (offsets.lost().isEmpty()
                 ? ""
-                : " Lost to its retention: offsets " + Wording.some(offsets.lost()) + ".");
+                : " Lost to retention or truncation: offsets "
+                    + Wording.some(offsets.lost())
+                    + ".");
     return new Status(
         new ReportSection(
             name(),

@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.Ledger;
+import restate.model.Omittable;
 import restate.model.ProcessTime;
 
 /**
@@ -36,12 +37,28 @@ record KafkaOffsets(
    *
    * @param end where the partition ended when it was last looked at
    * @param reached the timestamp of the last record that was landed
+   * @param landmark that record's place in the log, if the brokers gave it
    */
-  record Cursor(int partition, long next, long end, @Nullable Instant reached) {
+  record Cursor(
+      int partition,
+      long next,
+      long end,
+      @Nullable Instant reached,
+      @Omittable @Nullable Landmark landmark) {
+    Cursor at(long offset, @Nullable Instant time) {
+      return new Cursor(partition, offset, end, time, landmark);
+    }
+
     boolean isBehind() {
       return next < end;
     }
   }
+
+  /**
+   * A record's offset and leader epoch, by which a broker can tell whether its log still leads
+   * there.
+   */
+  record Landmark(long offset, int epoch) {}
 
   /**
    * How far a topic has been landed.

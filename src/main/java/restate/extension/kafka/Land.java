@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.config.SourceSettings;
@@ -144,7 +145,10 @@ final class Land implements Topic.Sink {
   }
 
   @Override
-  public void record(int partition, long offset, long timestamp, byte @Nullable [] value) {
+  public void record(ConsumerRecord<byte[], byte[]> record) {
+    int partition = record.partition();
+    long offset = record.offset();
+    long timestamp = record.timestamp();
 
     Instant time =
         timestamp < 0 || timestamp > now.toEpochMilli() + SKEW.toMillis()
@@ -155,9 +159,18 @@ final class Land implements Topic.Sink {
       long minute = time.toEpochMilli() - time.toEpochMilli() % 60_000;
       periodMillis = Range.closedOpen(minute, minute + 60_000);
     }
-    batchFiles.add(period, partition, offset, timestamp, value);
+    batchFiles.add(period, partition, offset, timestamp, record.value());
     cursors.put(
-        partition, new KafkaOffsets.Cursor(partition, offset + 1, cursor(partition).end(), time));
+        partition,
+        new KafkaOffsets.Cursor(
+            partition,
+            offset + 1,
+            cursor(partition).end(),
+            time,
+            record
+                .leaderEpoch()
+                .map(epoch -> new KafkaOffsets.Landmark(offset, epoch))
+                .orElse(null)));
     if (batchFiles.isFull()) {
       commit(position.filled(), true);
     }
@@ -165,10 +178,7 @@ final class Land implements Topic.Sink {
 
   @Override
   public void passed(int partition, long offset) {
-    cursors.put(
-        partition,
-        new KafkaOffsets.Cursor(
-            partition, offset, cursor(partition).end(), cursor(partition).reached()));
+    cursors.put(partition, cursor(partition).at(offset, cursor(partition).reached()));
   }
 
   private void drain(Topic topic, Topic.Metadata found) {
@@ -192,16 +202,13 @@ final class Land implements Topic.Sink {
       run.report().detail(result());
       if (!start.lost().isEmpty()) {
         run.report()
-            .warn(
-                "The topic dropped records before they were landed: offsets "
-                    + Wording.some(start.lost())
-                    + ".");
+            .warn("These records cannot be landed: offsets " + Wording.some(start.lost()) + ".");
       }
     }
     if (!start.lost().isEmpty() && !run.report().isDryRun()) {
       throw new Failure(
           ErrorCode.RECORDS_LOST,
-          "Records were lost to the topic's retention, and all others have landed. Load them: restate load"
+          "Records were lost to the topic's retention or to a truncated partition, and all others have landed. Load them: restate load"
               + "\nLand more often, or have the topic keep records longer.");
     }
   }
@@ -226,10 +233,7 @@ final class Land implements Topic.Sink {
             .max(Comparator.naturalOrder());
     cursors.replaceAll(
         (partition, cursor) ->
-            cursor.isBehind()
-                ? cursor
-                : new KafkaOffsets.Cursor(
-                    partition, cursor.next(), cursor.end(), furthest.orElse(null)));
+            cursor.isBehind() ? cursor : cursor.at(cursor.next(), furthest.orElse(null)));
     commit(position.filled(), true);
     fill();
   }

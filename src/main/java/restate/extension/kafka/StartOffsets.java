@@ -79,6 +79,7 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
             .orElse(null);
     Map<Integer, Long> chosen =
         chosen(workspace.settings().source(), topic, found, choice.orElse("earliest"));
+    Map<Integer, Long> reused = Truncations.find(topic, settings.topic(), found, old.values());
     StartOffsets start = new StartOffsets(new TreeMap<>(), new ArrayList<>());
     found
         .partitions()
@@ -86,7 +87,8 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
             (partition, extent) -> {
               // A Kafka partition that was added since the last run is read from its start.
               KafkaOffsets.Cursor cursor =
-                  old.getOrDefault(partition, new KafkaOffsets.Cursor(partition, 0, 0, furthest));
+                  old.getOrDefault(
+                      partition, new KafkaOffsets.Cursor(partition, 0, 0, furthest, null));
               long next =
                   old.isEmpty() || cursor.next() > extent.end()
                       ? requireNonNull(chosen.get(partition))
@@ -94,10 +96,18 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
               if (next < extent.first()) {
                 start.lost.add(new KafkaOffsets.Offsets(partition, next, extent.first() - 1));
               }
+              Long firstReused = reused.get(partition);
+              if (firstReused != null) {
+                start.lost.add(new KafkaOffsets.Offsets(partition, firstReused, next - 1));
+              }
               start.cursors.put(
                   partition,
                   new KafkaOffsets.Cursor(
-                      partition, Math.max(next, extent.first()), extent.end(), cursor.reached()));
+                      partition,
+                      Math.max(next, extent.first()),
+                      extent.end(),
+                      cursor.reached(),
+                      firstReused == null && next == cursor.next() ? cursor.landmark() : null));
             });
     return start;
   }

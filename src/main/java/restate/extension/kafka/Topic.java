@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -38,7 +39,6 @@ import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -66,7 +66,7 @@ final class Topic implements AutoCloseable {
 
   /** Receives each Kafka partition's records in order. */
   interface Sink {
-    void record(int partition, long offset, long timestamp, byte @Nullable [] value);
+    void record(ConsumerRecord<byte[], byte[]> record);
 
     /**
      * Reports that no more records will come from before this offset. Transaction markers and
@@ -131,37 +131,43 @@ final class Topic implements AutoCloseable {
 
   /** Reads these offsets of each partition. It gives up when nothing has come for the timeout. */
   void read(Map<Integer, Range<Long>> wanted, Sink sink) {
+    withConsumer(
+        consumer -> {
+          Map<TopicPartition, Long> positions = new HashMap<>();
+          wanted.forEach(
+              (partition, offsets) ->
+                  positions.put(
+                      new TopicPartition(settings.topic(), partition), offsets.lowerEndpoint()));
+          consumer.assign(positions.keySet());
+          positions.forEach(consumer::seek);
+          long lastProgress = System.nanoTime();
+          while (!positions.isEmpty()) {
+            if (poll(consumer, positions, wanted, sink)) {
+              lastProgress = System.nanoTime();
+            } else if (System.nanoTime() - lastProgress > settings.timeout().toNanos()) {
+              throw new Failure(
+                  ErrorCode.KAFKA_FAILED,
+                  "Kafka gave nothing for "
+                      + Durations.format(settings.timeout())
+                      + " from "
+                      + Wording.some(positions.keySet())
+                      + ".\nWhat was read has landed. Check the brokers, and land again.");
+            }
+          }
+          return this;
+        });
+  }
+
+  /** Does the work with a consumer of its own. */
+  @CanIgnoreReturnValue
+  <T> T withConsumer(Function<KafkaConsumer<byte[], byte[]>, T> work) {
     KafkaConsumer<byte[], byte[]> consumer =
         call(
             () ->
                 new KafkaConsumer<>(
                     properties, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
     try {
-      call(
-          () -> {
-            Map<TopicPartition, Long> positions = new HashMap<>();
-            wanted.forEach(
-                (partition, offsets) ->
-                    positions.put(
-                        new TopicPartition(settings.topic(), partition), offsets.lowerEndpoint()));
-            consumer.assign(positions.keySet());
-            positions.forEach(consumer::seek);
-            long lastProgress = System.nanoTime();
-            while (!positions.isEmpty()) {
-              if (poll(consumer, positions, wanted, sink)) {
-                lastProgress = System.nanoTime();
-              } else if (System.nanoTime() - lastProgress > settings.timeout().toNanos()) {
-                throw new Failure(
-                    ErrorCode.KAFKA_FAILED,
-                    "Kafka gave nothing for "
-                        + Durations.format(settings.timeout())
-                        + " from "
-                        + Wording.some(positions.keySet())
-                        + ".\nWhat was read has landed. Check the brokers, and land again.");
-              }
-            }
-            return this;
-          });
+      return call(() -> work.apply(consumer));
     } finally {
       quietly(() -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
     }
@@ -181,7 +187,7 @@ final class Topic implements AutoCloseable {
     ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
     for (ConsumerRecord<byte[], byte[]> record : records) {
       if (requireNonNull(wanted.get(record.partition())).contains(record.offset())) {
-        sink.record(record.partition(), record.offset(), record.timestamp(), record.value());
+        sink.record(record);
       }
     }
     boolean moved = false;

@@ -101,6 +101,15 @@ final class Broker implements AutoCloseable {
     server.startup();
   }
 
+  /** Restarts the broker without any record of a partition, as an unclean election can. */
+  void truncate(String topic, int partition) {
+    close();
+    TestFiles.files(Path.of(settings.getProperty("log.dirs"), topic + "-" + partition)).stream()
+        .filter(file -> !file.endsWith("partition.metadata"))
+        .forEach(TestFiles::delete);
+    start();
+  }
+
   Admin admin() {
     return Admin.create(Map.<String, Object>of("bootstrap.servers", plain));
   }

@@ -192,6 +192,25 @@ class LandIT extends KafkaPipeline {
   }
 
   @Test
+  void partitionThatWasTruncatedAndHasGrownBackIsReportedOnce() {
+    send(producer, 0, 0, Event.of(0, 2, 1));
+    send(producer, 1, 0, Event.of(0, 2, 2));
+    pipeline.ok("land");
+    broker.truncate(topic, 0);
+    try (KafkaProducer<byte[], byte[]> later = broker.producer(Map.of())) {
+      send(later, 0, 1, Event.of(1, 3, 1));
+      send(later, 1, 1, Event.of(1, 4, 2));
+    }
+
+    CommandResult outcome = pipeline.json("land").exits(3);
+
+    assertThat(outcome.json().get("lost"))
+        .hasToString("[{\"partition\":0,\"first\":0,\"last\":1}]");
+    assertThat(outcome.json().get("records").asInt()).isEqualTo(5);
+    pipeline.ok("land");
+  }
+
+  @Test
   void lostOffsetsALostFileANewTopicAndALostLedgerAreEachReported() {
     send(producer, 0, 0, Event.of(0, 2, 1));
     String first = pipeline.ok("land").each("files", "file").get(0);
