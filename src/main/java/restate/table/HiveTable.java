@@ -214,6 +214,9 @@ public final class HiveTable implements AutoCloseable {
             known = before.asClaimed(claimed);
           });
     }
+    if (!hasPosition() && new TableFolder(run, this).separate(workspace.settings().name())) {
+      known = known().asClaimed(describe());
+    }
     ownership.bind(shape().grain(), layout().name());
   }
 

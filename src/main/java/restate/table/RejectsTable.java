@@ -85,7 +85,10 @@ public final class RejectsTable {
     if (area != null) {
       area.attach();
     }
-    creation.forEach(run::execute);
+    for (String statement : creation) {
+      run.execute(statement);
+      new TableFolder(run, hiveTable).separate(sql().orElseThrow().name());
+    }
   }
 
   public List<String> statements() {

@@ -22,6 +22,7 @@ import restate.ledger.Watermark;
 import restate.model.Grain;
 import restate.storage.Checksum;
 import restate.table.HiveTable;
+import restate.table.TableFolder;
 import restate.table.Workspace;
 
 /**
@@ -84,8 +85,11 @@ final class RollupRefresh {
         record(state.reached(level));
         return;
       }
-      transaction.publish(
-          subject(), Stream.concat(setUp(state).stream(), Stream.of(sql.prepare(scope))).toList());
+      if (whole) {
+        transaction.publish(subject(), setUp(state));
+        tables.all().forEach(new TableFolder(run, table)::separate);
+      }
+      transaction.publish(subject(), List.of(sql.prepare(scope)));
       if (run.report().isDryRun()) {
         List<FiringSql.Day> any =
             List.of(
