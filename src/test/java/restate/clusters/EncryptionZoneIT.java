@@ -44,6 +44,18 @@ class EncryptionZoneIT {
                   .exits(6)
                   .out())
           .contains("encryption zone");
+      site.land(1, Event.of(1, 2, 1));
+      pipeline
+          .run(
+              "load",
+              "--route",
+              "staged",
+              "--table",
+              pipeline.table() + "_outside",
+              "--state",
+              hdfs.superuser.getUri() + "/outside")
+          .exits(2)
+          .says("would be in the clear");
     }
   }
 }

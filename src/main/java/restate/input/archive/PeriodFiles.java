@@ -9,6 +9,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import restate.config.RouteName;
 import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Wording;
 import restate.input.erasure.ArchiveEraser;
 import restate.input.landing.LandingFile;
@@ -91,6 +93,7 @@ public record PeriodFiles(
 
   /** Archives a skipped file, which is not to be loaded. */
   public Optional<Archive.ArchivedFile> setAside(LandingFile file) {
+    checkStaysEncrypted(file);
     Location skipped = archive.folderOf(Archive.NO_PERIOD);
     return Optional.ofNullable(
         archive.copy(skipped, List.of(file), () -> {}, unread(Archive.NO_PERIOD)).get(file));
@@ -136,6 +139,7 @@ public record PeriodFiles(
     if (files.isEmpty()) {
       return Map.of();
     }
+    checkStaysEncrypted(files.get(0));
     progress.step(Progress.Step.ARCHIVE, period.digits());
     // Connect during the copy: the two take about equally long, and neither uses all the cores.
     Map<LandingFile, Archive.ArchivedFile> taken =
@@ -163,6 +167,18 @@ public record PeriodFiles(
               listed ->
                   LandingFile.given(file.name(), listed).matches(file.sha256(), archive.remote()))
           .ifPresent(listed -> listed.location().delete());
+    }
+  }
+
+  private void checkStaysEncrypted(LandingFile file) {
+    Location state = archive.folder().parent();
+    if (file.listed().location().isEncrypted() && state.exists() && !state.isEncrypted()) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          Wording.printable(file.name())
+              + " is in an encryption zone and "
+              + state
+              + " is not, so its archived copy would be in the clear.\nMove the state folder into a zone. A folder in landing will do, if its name starts with _.");
     }
   }
 
