@@ -28,6 +28,7 @@ import restate.stage.unique.KeyStore;
 import restate.storage.Location;
 import restate.storage.PrivateFolders;
 import restate.table.HiveTable;
+import restate.table.TableKeys;
 import restate.table.Workspace;
 import restate.table.route.RouteBatch;
 
@@ -195,6 +196,7 @@ public record CommandRunner(
     PeriodReader reader =
         new PeriodReader(
             workspace.settings(), progress, table::shape, stores, run.ledger(), report::warn);
+    reader.deduplicator().findLostKeysIn(new TableKeys(workspace, run.ledger(), table));
     RecoveredRows recovered =
         new RecoveredRows(
             run.ledger(),

@@ -8,6 +8,7 @@ import restate.input.archive.PeriodFiles;
 import restate.input.archive.RecoveredRows;
 import restate.stage.PeriodReader;
 import restate.table.HiveTable;
+import restate.table.RowArchiver;
 import restate.table.StagingArea;
 import restate.table.Workspace;
 
@@ -28,6 +29,10 @@ public record RunContext(
     List<Follower> followers) {
   public StagingArea.Factory stagingAreas() {
     return new StagingArea.Factory(workspace, table, run.operations());
+  }
+
+  public RowArchiver rowArchiver() {
+    return new RowArchiver(run.ledger(), table, files, reader, recoveredRows);
   }
 
   /** Returns this run's follower of that class, for an extension's own commands. */

@@ -1,10 +1,13 @@
 package restate.ledger;
 
+import com.google.common.collect.Lists;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import restate.model.PeriodRange;
+import restate.model.ProcessTime;
 
 /** The questions to a ledger whose answers take longer the longer its history is. */
 public final class LedgerScans {
@@ -22,6 +25,14 @@ public final class LedgerScans {
   public boolean hasVersionsAfter(long run) {
     return ledger.lastRun() > run
         && ledger.summaries().stream().anyMatch(period -> period.run() > run);
+  }
+
+  /** Returns when the current version of a period with no unfinished change was recorded. */
+  public Instant committedAt(ProcessTime period) {
+    PeriodHistory history = ledger.period(period);
+    return store.read(Lists.reverse(history.entries()).get(0)) instanceof Entry.Commit commit
+        ? commit.at()
+        : Lists.reverse(history.versions()).get(0).run().started();
   }
 
   /** Reads every entry, and returns those of one type. */

@@ -90,7 +90,7 @@ public final class PeriodHistory {
   }
 
   private Optional<Version> replacedBy(Version version) {
-    if (version.kind().isConsequence()) {
+    if (version.kind().isConsequence() || givesFilesToCounts(version)) {
       return version(version.number() - 1).flatMap(this::replacedBy);
     }
     Integer restores = version.restores();
@@ -102,6 +102,14 @@ public final class PeriodHistory {
   /** Returns the files of all versions. */
   public Stream<Version.SourceFile> files() {
     return versions.stream().flatMap(made -> made.version().files().stream());
+  }
+
+  /** Returns true if the version only archived rows that the one before it had counted. */
+  private boolean givesFilesToCounts(Version version) {
+    return version.kind() == Version.Kind.ADOPT
+        && version(version.number() - 1)
+            .filter(before -> !before.canBeRebuilt() && before.rows() <= version.rows())
+            .isPresent();
   }
 
   /** Returns the landing files that count as loaded into this period, by name. */

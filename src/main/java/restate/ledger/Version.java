@@ -112,6 +112,24 @@ public record Version(
     }
   }
 
+  /** Returns the same contents at another place in the period's history. */
+  public Version as(int otherNumber, Kind otherKind) {
+    return new Version(
+        processTime,
+        otherNumber,
+        otherKind,
+        restores,
+        readSpecs,
+        files,
+        hours,
+        rejected,
+        rejects,
+        newestEvent,
+        dropped,
+        duplicates,
+        nulls);
+  }
+
   public long rows() {
     return hours.values().stream().mapToLong(Long::longValue).sum();
   }

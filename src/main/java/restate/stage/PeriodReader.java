@@ -306,10 +306,6 @@ public final class PeriodReader {
     @Override
     public Optional<PeriodRequest> replay(Version version) {
       if (!version.canBeRebuilt() || stores.archive().hasExpired(version, ledger.cutoffs())) {
-        warnings.accept(
-            "The archive does not have the rows of "
-                + version.processTime()
-                + ", so repeats of them are not found as duplicates.");
         return Optional.empty();
       }
       return Optional.of(

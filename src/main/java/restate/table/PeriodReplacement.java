@@ -58,6 +58,22 @@ public record PeriodReplacement(
         request, change.affecting(periods), existing, orphans, before, after);
   }
 
+  /** Returns this replacement of the rows that Hive was found to have. */
+  public PeriodReplacement replacing(SortedMap<Partition, Long> rows) {
+    SortedSet<Partition> held = new TreeSet<>(Sets.union(rows.keySet(), existing));
+    return new PeriodReplacement(
+        request, change, held, new TreeSet<>(Sets.difference(orphans, held)), rows, after);
+  }
+
+  /** Returns this replacement with its version numbered after that one. */
+  public PeriodReplacement following(Version earlier) {
+    Version next = change.version().as(earlier.number() + 1, change.version().kind());
+    PeriodChange renumbered =
+        new PeriodChange(next, change.replace(), change.taken(), change.forgotten())
+            .affecting(change.affects());
+    return new PeriodReplacement(request, renumbered, existing, orphans, before, after);
+  }
+
   public static List<String> periods(List<PeriodReplacement> replacements) {
     return replacements.stream().map(one -> one.request().period().digits()).toList();
   }
@@ -115,7 +131,6 @@ public record PeriodReplacement(
 
   /** Returns the hours that change. A straggler only adds rows, so equal counts mean no change. */
   public List<EventHour> changedHours() {
-
     return Stream.of(before.keySet(), existing, orphans, after.keySet())
         .flatMap(Set::stream)
         .filter(

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,11 +15,13 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
 import restate.hive.ResultSink;
+import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.ProcessTime;
@@ -35,7 +38,25 @@ public record RowDump(TableSql table) {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .build();
 
-  public void write(
+  /** Returns a test that keeps the rows with no erased value. */
+  public static Predicate<Map<String, @Nullable Object>> notErased(Ledger ledger) {
+    return row ->
+        ledger.erasures().values().stream()
+            .noneMatch(
+                values ->
+                    row.get(values.column()) instanceof String value && values.contains(value));
+  }
+
+  /** Returns false if a column has a binary value inside another type, which Hive garbles. */
+  boolean isExact() {
+    return table.shape().columns().stream()
+        .flatMap(column -> column.type().parts().stream())
+        .noneMatch(RowDump::hasBinary);
+  }
+
+  /** Writes the rows that the test keeps, and returns their number. */
+  @CanIgnoreReturnValue
+  public long write(
       HiveSession session,
       ProcessTime period,
       Predicate<Map<String, @Nullable Object>> keeps,
@@ -49,6 +70,7 @@ public record RowDump(TableSql table) {
             .with("periods", table.chosen(List.of(period.digits())))
             .render();
     OutputStream buffered = new BufferedOutputStream(out);
+    AtomicLong lines = new AtomicLong();
     try {
       session.stream(
           query,
@@ -61,6 +83,7 @@ public record RowDump(TableSql table) {
               }
               if (keeps.test(row)) {
                 writeLine(row, buffered);
+                lines.incrementAndGet();
               }
             }
           });
@@ -68,6 +91,12 @@ public record RowDump(TableSql table) {
       throw requireNonNull(e.getCause());
     }
     buffered.flush();
+    return lines.get();
+  }
+
+  private static boolean hasBinary(Column part) {
+    return part.type().kind() == ColumnType.Kind.BINARY
+        || part.type().parts().stream().anyMatch(RowDump::hasBinary);
   }
 
   /** Casts to text, so that a time avoids the driver's zone and a float is not made a double. */

@@ -39,7 +39,11 @@ public record ScratchTable(TableName name, List<Column> columns) {
   public String fill(TableSql from, Collection<Partition> partitions) {
     return choosing(from, "scratch/fill-copy", partitions)
         .with("copy", Quoting.name(name))
-        .with("values", columns.stream().map(column -> value(from, column)).collect(joining(", ")))
+        .with(
+            "values",
+            columns.stream()
+                .map(column -> value(from, column, StagedTypes.spell(column.type())))
+                .collect(joining(", ")))
         .render();
   }
 
@@ -85,9 +89,9 @@ public record ScratchTable(TableName name, List<Column> columns) {
     return Catalog.dropStatement(name);
   }
 
-  private static String value(TableSql from, Column column) {
+  /** Returns the expression that selects the column in this type, or null if it is absent. */
+  static String value(TableSql from, Column column, String type) {
     int at = from.shape().indexOf(column.name());
-    String type = StagedTypes.spell(column.type());
     if (at >= 0 && Quoting.type(from.shape().columns().get(at).type()).equals(type)) {
       return Quoting.name(column.name());
     }

@@ -118,7 +118,16 @@ public record TableQueries(HiveSession session) {
   /** Compares the table with staging row by row. Staged rows before the cut-off are left out. */
   public List<RowDifference> compare(
       TableSql table, RowSource staged, List<String> periods, Optional<EventHour> cutoff) {
-    return session.rows(table.compareRows(staged, periods, cutoff)).stream()
+    return differences(new ComparisonSql(table, Map.of()).withStaged(staged, periods, cutoff));
+  }
+
+  /** Compares two tables row by row. The rows of the other count as those of the files. */
+  public List<RowDifference> compare(TableSql table, TableSql other, List<String> periods) {
+    return differences(new ComparisonSql(table, Map.of()).withTable(other, periods));
+  }
+
+  List<RowDifference> differences(String comparison) {
+    return session.rows(comparison).stream()
         .map(r -> new RowDifference(r.get(0), Long.parseLong(r.get(1)), Long.parseLong(r.get(2))))
         .filter(difference -> difference.onlyInTable() + difference.onlyInFiles() > 0)
         .toList();

@@ -50,7 +50,15 @@ public record TableSql(
   public TableSql within(Collection<Partition> partitions) {
     return layout.isPartitionedByPeriod()
         ? this
-        : new TableSql(name, shape, layout, periodColumn, " AND " + inHours(partitions));
+        : new TableSql(name, shape, layout, periodColumn, scope + " AND " + inHours(partitions));
+  }
+
+  /** Limits queries to the event hours from this cut-off on. */
+  public TableSql from(Optional<EventHour> cutoff) {
+    return cutoff
+        .map(hour -> " AND " + eventKey() + " >= " + Quoting.literal(hour.digits()))
+        .map(kept -> new TableSql(name, shape, layout, periodColumn, scope + kept))
+        .orElse(this);
   }
 
   String createDatabase() {
@@ -259,9 +267,8 @@ public record TableSql(
   }
 
   public String inHours(Collection<Partition> partitions) {
-    return "concat("
-        + String.join(", ", PartitionKeys.ofEventTime(shape.grain()))
-        + ") IN ("
+    return eventKey()
+        + " IN ("
         + Quoting.list(partitions.stream().map(Partition::eventKey).distinct().sorted().toList())
         + ")";
   }
@@ -277,22 +284,6 @@ public record TableSql(
     return template("table/newest-events")
         .with("event_time", Quoting.name(shape.eventTime()))
         .with("periods", chosen(periods))
-        .render();
-  }
-
-  String compareRows(RowSource staging, Collection<String> periods, Optional<EventHour> cutoff) {
-    List<String> columns = shape.columns().stream().map(c -> Quoting.name(c.name())).toList();
-    return template("table/compare-rows")
-        .with("columns", aliased(columns))
-        .with("values", aliased(staging.values()))
-        .with(
-            "aliases",
-            IntStream.range(0, columns.size()).mapToObj(i -> "v" + i).collect(joining(", ")))
-        .with("periods", chosen(periods))
-        .with("staging", Quoting.name(staging.name()))
-        .with("chosen", staging.condition())
-        .with("period_keys", Quoting.list(periods))
-        .with("floor", Quoting.literal(cutoff.map(EventHour::digits).orElse("0")))
         .render();
   }
 
@@ -319,6 +310,10 @@ public record TableSql(
         .with("table", Quoting.name(name))
         .with("keys", String.join(", ", keys()))
         .with("event_keys", String.join(", ", keys().subList(0, keys().size() - 1)));
+  }
+
+  private String eventKey() {
+    return "concat(" + String.join(", ", PartitionKeys.ofEventTime(shape.grain())) + ")";
   }
 
   private List<String> keys() {

@@ -138,7 +138,10 @@ final class MemoryHive {
         return List.of();
       }
       if (sql.startsWith("SELECT event_number")) {
-        return select(literals(find("WHERE (.*)", sql))).entrySet().stream()
+        return kept(
+                select(literals(find("WHERE (.*)", sql).replaceFirst(" AND concat.*", ""))), sql)
+            .entrySet()
+            .stream()
             .filter(entry -> !entry.getValue().isEmpty())
             .map(
                 entry ->
@@ -230,9 +233,16 @@ final class MemoryHive {
           staged.values().stream().mapToLong(List::size).sum());
     }
 
+    /** Applies a query's retention cut-off, if it has one. */
+    private Map<Partition, List<String>> kept(Map<Partition, List<String>> rows, String sql) {
+      String cutoff =
+          sql.contains("event_hour) >= '") ? find("event_hour\\) >= '(\\d+)'", sql) : "";
+      return Maps.filterKeys(rows, partition -> partition.eventKey().compareTo(cutoff) >= 0);
+    }
+
     private List<List<String>> compare(String sql) {
       return MemoryQueries.compare(
-          partitions,
+          kept(partitions, sql),
           readStaging(sql, Range.all()),
           literals(find("period_key IN \\((.*?)\\)", sql)));
     }

@@ -1,19 +1,9 @@
 package restate.command.adopt;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
@@ -23,46 +13,32 @@ import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.hive.TableDescription;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
+import restate.input.archive.PeriodFiles;
+import restate.input.archive.PeriodRequest;
 import restate.ledger.Entry;
-import restate.ledger.PeriodChange;
-import restate.ledger.PeriodHistory;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerPosition;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
-import restate.model.EventHour;
+import restate.ledger.Version;
 import restate.model.Partition;
-import restate.model.PeriodRange;
 import restate.model.ProcessTime;
-import restate.model.TableName;
-import restate.report.PeriodResult;
-import restate.report.Progress;
 import restate.table.HiveTable;
 import restate.table.TableRowCounts;
-import restate.table.TableSql;
-import restate.table.Workspace;
 import restate.table.layout.Layout;
 
-/** Records the periods that Hive has and the ledger lacks. It changes no rows. */
+/** Records the periods that Hive has and the ledger lacks. It replaces none of the table's rows. */
 public final class Adopt {
-  static final int PERIODS_PER_QUERY = 100;
-
   private final Run run;
-  private final HiveTable hiveTable;
+  private final Ledger ledger;
+  private final HiveTable table;
   private final SourceSettings source;
-  private final Optional<Landing> landing;
-  private final Progress progress;
-  private final AdoptedVersion versions;
 
   Adopt(RunContext context) {
-    Workspace workspace = context.workspace();
     this.run = context.run();
-    this.hiveTable = context.table();
-    this.progress = workspace.progress();
-    this.versions =
-        new AdoptedVersion(run, workspace.settings().source(), context.files(), context.reader());
-    this.source = workspace.settings().source();
-    this.landing = workspace.scanLandingIfSet(run.ledger()).map(Landing::requireWhole);
+    this.ledger = run.ledger();
+    this.table = context.table();
+    this.source = context.workspace().settings().source();
   }
 
   public static RunSpec spec(boolean takeOver) {
@@ -74,63 +50,89 @@ public final class Adopt {
 
   /** Adopts the table's periods. In a take-over, Hive also wins where it contradicts the ledger. */
   public static void perform(RunContext context, boolean takeOver) {
-    Run run = context.run();
-    Workspace workspace = context.workspace();
-    PeriodReplacer replacer = context.replacer();
-    HiveTable hiveTable = context.table();
-    if (!hiveTable.exists() && run.ledger().binding().isEmpty()) {
+    if (!context.table().exists() && context.run().ledger().binding().isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "Hive has no table "
-              + workspace.settings().name()
+              + context.workspace().settings().name()
               + " to adopt. To create it: restate load");
     }
-    Adopt adopt = new Adopt(context);
-    TableRowCounts found = hiveTable.countRows(Optional.empty());
-    Set<ProcessTime> inHive = adopt.periodsOf(found);
-    boolean reconciling = takeOver && Reconciliation.isNeeded(run.ledger(), hiveTable);
-    hiveTable
-        .lostPosition()
-        .filter(any -> reconciling)
-        .ifPresent(position -> run.numberAfter(position.run()));
-    adopt.claim();
-    hiveTable.description().ifPresent(adopt::takeCutoff);
-    if (run.ledger().maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
+    new Adopt(context).adopt(context, takeOver);
+  }
+
+  private void adopt(RunContext context, boolean takeOver) {
+    Optional<LedgerPosition> lost = table.lostPosition();
+    boolean behind = takeOver && mayBeBehind();
+    Reconciliation reconciliation =
+        new Reconciliation(context, lost.map(LedgerPosition::at), behind);
+    TableRowCounts found = table.countRows(Optional.empty());
+    Set<ProcessTime> inHive = periodsOf(found);
+    if (behind) {
+      lost.ifPresent(position -> run.numberAfter(position.run()));
+    }
+    claim();
+    table.description().ifPresent(this::takeCutoff);
+    if (ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
       run.report()
           .warn("An interrupted copy is given up, so its last periods may be short of rows.");
       run.record(new Entry.Finished(Entry.ImportIntent.KIND));
     }
-    if (reconciling) {
-      new Reconciliation(context, adopt, found, adopt.landing).perform(inHive);
-      run.sendPosition();
-      replacer.finishInterrupted();
-    } else {
-      boolean recovering = !run.ledger().unfinished().isEmpty();
-      replacer.finishInterrupted();
-      adopt.adoptByCounts(
-          inHive, recovering ? hiveTable.countRows(Optional.empty()) : found, takeOver);
+    Set<ProcessTime> periods = new TreeSet<>(inHive);
+    if (behind) {
+      List<String> landed = reconciliation.landingFileNames();
+      context.extensions().all().forEach(extension -> extension.checkTakeOver(ledger, landed));
     }
-    adopt.warnOfLostRows(inHive);
+    // Unless the table is known to be ahead of the ledger, an interrupted change is assumed to be
+    // the latest one, and is left for recovery to finish.
+    if (behind && lost.isPresent()) {
+      periods.addAll(ledger.periods(Optional.empty()));
+    } else {
+      ledger.unfinished().forEach(periods::remove);
+    }
+    periods.removeIf(period -> !takeOver && !reconciliation.lacksFiles(period));
+    reconciliation.perform(periods, found::count);
+    boolean agrees = reconciliation.refuseFilesThatWereLeftOut();
+    if (behind && !agrees) {
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED,
+          "The ledger cannot change the table until it agrees with every period. Mend that, then: restate adopt --take-over");
+    }
+    if (behind || table.lostPosition().isPresent()) {
+      run.sendPosition();
+    }
+    List<ProcessTime> gone =
+        ledger.summaries().stream()
+            .filter(period -> period.rows() > 0)
+            .map(PeriodSummary::processTime)
+            .filter(period -> !inHive.contains(period) && ledger.rows(period) > 0)
+            .filter(period -> ledger.period(period).unfinished().isEmpty())
+            .toList();
+    context.replacer().finishInterrupted();
+    context
+        .replacer()
+        .replaceWithoutYielding(gone, period -> Optional.of(reload(context.files(), period)));
   }
 
-  private void adoptByCounts(Set<ProcessTime> inHive, TableRowCounts rowCounts, boolean takeOver) {
-    List<ProcessTime> candidates =
-        inHive.stream()
-            .filter(period -> run.ledger().period(period).unfinished().isEmpty())
-            .filter(
-                period ->
-                    takeOver
-                        || run.ledger().period(period).current().isEmpty()
-                        || hasFoundFiles(period))
-            .toList();
-    for (List<ProcessTime> some : Lists.partition(candidates, PERIODS_PER_QUERY)) {
-      List<String> names = some.stream().map(ProcessTime::digits).toList();
-      progress.step(Progress.Step.COUNT, Progress.span(names));
-      record(changes(some, rowCounts.count(names), rowCounts.sql(names)));
+  /** Returns true if another ledger, or a newer copy of this one, may have changed the table. */
+  private boolean mayBeBehind() {
+    return ledger.binding().isPresent()
+        && table.description().flatMap(TableDescription::owner).isPresent()
+        && (!table.hasPosition() || table.lostPosition().isPresent() || ledger.isLegacy());
+  }
+
+  /** Returns the request that puts back a period which Hive has lost, as with a dropped table. */
+  private PeriodRequest reload(PeriodFiles files, ProcessTime period) {
+    Version current = ledger.period(period).current().orElseThrow();
+    if (!current.canBeRebuilt()) {
+      throw new Refusal(
+          "Neither Hive nor the archive has its rows.\nIf you have its files: restate reprocess --process-time "
+              + period
+              + " --from DIR\nTo leave it without rows: restate reprocess --process-time "
+              + period
+              + " --empty");
     }
-    if (hiveTable.lostPosition().isPresent()) {
-      run.sendPosition();
-    }
+    return PeriodRequest.replay(
+        current, Version.Kind.REPROCESS, files.archive(), files.landing().get());
   }
 
   /**
@@ -145,35 +147,19 @@ public final class Adopt {
                 new RetentionCutoffs(
                     Layout.grainOf(table).flatMap(table::cutoff).orElse(null), null, null));
     if (!cutoffs.equals(run.ledger().cutoffs())) {
-
       run.record(new Entry.ExpiryIntent(run.allocateStamp(), cutoffs));
     }
   }
 
   void claim() {
-    if (!hiveTable.claimStatements().isEmpty()) {
+    if (!table.claimStatements().isEmpty()) {
       run.report()
           .note(
               "The table "
                   + (run.report().isDryRun() ? "would name" : "now names")
                   + " this ledger as its owner.");
     }
-    hiveTable.createDatabaseAndClaim(run);
-  }
-
-  /** Returns true if a period was adopted with only some of its files, and landing now has more. */
-  private boolean hasFoundFiles(ProcessTime period) {
-    Set<String> present =
-        landing.stream()
-            .flatMap(folder -> folder.files(period).stream())
-            .map(LandingFile::name)
-            .collect(toSet());
-    return run.ledger()
-        .period(period)
-        .current()
-        .filter(version -> !version.canBeRebuilt() && present.size() > version.files().size())
-        .filter(version -> version.files().stream().allMatch(file -> present.contains(file.name())))
-        .isPresent();
+    table.createDatabaseAndClaim(run);
   }
 
   Set<ProcessTime> periodsOf(TableRowCounts rowCounts) {
@@ -195,124 +181,16 @@ public final class Adopt {
               + source.period()
               + ". Set source.period to match them.");
     }
-    if (!strange.isEmpty()) {
+    for (String name : strange) {
       run.report()
-          .warn(
-              "Not periods of "
-                  + source.period()
-                  + ", so not adopted: "
-                  + Wording.some(strange)
-                  + ".");
+          .refused(
+              Wording.printable(name),
+              0,
+              new Refusal(
+                  "It is not a period of "
+                      + source.period()
+                      + ", so its rows are not adopted, and a load could double them.\nIn Hive, give them the process time of a period, or remove them. Then adopt again."));
     }
     return periods;
-  }
-
-  /** Returns the changes that record these periods from their counts, and reports any refusals. */
-  List<PeriodChange> changes(
-      List<ProcessTime> periods, SortedMap<Partition, Long> counts, TableSql table) {
-    Map<String, List<String>> newest =
-        hiveTable.queries().newestEvents(table, periods.stream().map(ProcessTime::digits).toList());
-    RetentionCutoffs cutoffs = run.ledger().cutoffs();
-    List<PeriodChange> changes = new ArrayList<>();
-    for (ProcessTime period : periods) {
-      PeriodHistory history = run.ledger().period(period);
-      try {
-        SortedMap<EventHour, Long> hours = hours(period, counts);
-        hours.keySet().removeIf(hour -> !cutoffs.keeps(hour));
-        if (!hours.isEmpty()
-            && (hasFoundFiles(period)
-                || !history.current().map(cutoffs::kept).equals(Optional.of(hours)))) {
-          changes.add(
-              versions.change(
-                  landing, period, hours, newest.getOrDefault(period.digits(), List.of())));
-        }
-      } catch (Refusal refusal) {
-        run.report().refused(period.digits(), run.ledger().rows(period), refusal);
-      }
-    }
-    return changes;
-  }
-
-  /** Returns a change that records only the period's counts, whatever files landing has. */
-  PeriodChange changeWithoutFiles(
-      ProcessTime period, SortedMap<Partition, Long> counts, TableSql table) {
-    List<String> name = List.of(period.digits());
-    return versions.change(
-        Optional.empty(),
-        period,
-        hours(period, counts),
-        hiveTable.queries().newestEvents(table, name).getOrDefault(period.digits(), List.of()));
-  }
-
-  void record(List<PeriodChange> changes) {
-    if (!changes.isEmpty()) {
-      Map<PeriodChange, Long> before =
-          Maps.toMap(changes, change -> run.ledger().rows(change.period()));
-      run.record(new Entry.Adoption(run.allocateStamp(), changes));
-      before.forEach(
-          (change, rows) ->
-              run.report().adopted(change.version(), run.ledger().rows(change.period()), rows));
-    }
-  }
-
-  private static SortedMap<EventHour, Long> hours(ProcessTime period, Map<Partition, Long> counts) {
-    SortedMap<EventHour, Long> hours = new TreeMap<>();
-    Maps.filterKeys(counts, partition -> partition.period().equals(period.digits()))
-        .forEach(
-            (partition, rows) ->
-                hours.put(
-                    partition
-                        .hour()
-                        .orElseThrow(
-                            () ->
-                                new Refusal(
-                                    "The keys of partition "
-                                        + Wording.quoted(partition.toString())
-                                        + " are no zero-padded event hour.\nReload the period from its"
-                                        + " files: restate reprocess --process-time "
-                                        + period)),
-                    rows));
-    return hours;
-  }
-
-  /**
-   * Warns of landing files whose period has no rows. The source table may have withdrawn them on
-   * purpose, which only its own ledger knows.
-   */
-  void warnOfFilesWithoutRows(TableName source) {
-    NavigableSet<ProcessTime> recorded = run.ledger().periods(Optional.empty());
-    List<ProcessTime> without =
-        landing.stream()
-            .flatMap(folder -> folder.periods().stream())
-            .filter(period -> !recorded.contains(period) && recorded.higher(period) != null)
-            .toList();
-    if (!without.isEmpty()) {
-      run.report()
-          .warn(
-              "Landing has files of "
-                  + Wording.some(without)
-                  + ", of which "
-                  + source
-                  + " has no rows. The next load takes them. If they were withdrawn on purpose, remove or skip them first.");
-    }
-  }
-
-  private void warnOfLostRows(Set<ProcessTime> inHive) {
-    Set<String> recovered =
-        run.report().summary().periods().stream().map(PeriodResult::processTime).collect(toSet());
-    List<ProcessTime> lost =
-        run.ledger().summaries().stream()
-            .filter(period -> period.rows() > 0)
-            .map(PeriodSummary::processTime)
-            .filter(p -> !inHive.contains(p) && !recovered.contains(p.digits()))
-            .toList();
-    if (!lost.isEmpty()) {
-      run.report()
-          .warn(
-              "In the ledger and not in Hive: "
-                  + Wording.some(lost)
-                  + ". Reload them from the archive: restate reprocess --process-time "
-                  + new PeriodRange(lost.get(0), lost.get(lost.size() - 1)));
-    }
   }
 }

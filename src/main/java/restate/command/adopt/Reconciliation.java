@@ -1,191 +1,284 @@
 package restate.command.adopt;
 
+import static java.util.stream.Collectors.toCollection;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import restate.commit.Run;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.extension.Extensions;
 import restate.extension.RunContext;
-import restate.hive.TableDescription;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.RecoveredRows;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
+import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.ledger.LedgerPosition;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
+import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.ProcessTime;
+import restate.report.PeriodResult;
 import restate.report.Progress;
-import restate.stage.PeriodReader;
 import restate.table.ArchiveComparison;
 import restate.table.HiveTable;
-import restate.table.TableRowCounts;
+import restate.table.RowArchiver;
+import restate.table.TableSql;
+import restate.table.Workspace;
 
 /**
- * A take-over by a ledger that has missed some of the table's changes, as a restored backup has.
- * Counts cannot show a correction of values, so every period is compared row by row. Each that
- * differs gets a version that gives exactly the table's rows, and no row changes.
+ * Brings the ledger up to date with the table. Counts cannot show a correction of values, so a file
+ * is recorded as loaded only after a comparison row by row. No row of the table changes.
  */
 final class Reconciliation {
   private final Run run;
   private final Ledger ledger;
-  private final PeriodFiles files;
-  private final PeriodReader reader;
-  private final RecoveredRows recoveredRows;
-  private final Progress progress;
-  private final Extensions extensions;
-  private final Adopt adopt;
-  private final TableRowCounts rowCounts;
+  private final Workspace workspace;
+  private final HiveTable table;
+  private final RowArchiver archiver;
+  private final CountedVersions counted;
   private final Optional<Landing> landing;
-  private final Optional<LedgerPosition> lost;
-  private final ArchiveComparison comparison;
+  private final Optional<Instant> lastChange;
+  private final boolean archivesAllRows;
+  private boolean refused;
 
-  Reconciliation(
-      RunContext context, Adopt adopt, TableRowCounts rowCounts, Optional<Landing> landing) {
+  /**
+   * Lists the landing folder.
+   *
+   * @param lastChange when another ledger last changed the rows, if that is known
+   * @param archivesAllRows whether a period that has no file at all is copied into the archive too
+   */
+  Reconciliation(RunContext context, Optional<Instant> lastChange, boolean archivesAllRows) {
     this.run = context.run();
-    this.files = context.files();
-    this.reader = context.reader();
-    this.recoveredRows = context.recoveredRows();
-    this.progress = context.workspace().progress();
-    this.extensions = context.extensions();
     this.ledger = run.ledger();
-    this.adopt = adopt;
-    this.rowCounts = rowCounts;
-    this.landing = landing;
-    this.lost = context.table().lostPosition();
-    this.comparison =
-        new ArchiveComparison(context.workspace(), ledger, context.table(), rowCounts);
+    this.workspace = context.workspace();
+    this.table = context.table();
+    this.archiver = context.rowArchiver();
+    this.counted = new CountedVersions(ledger, table, workspace.settings());
+    this.landing = workspace.scanLandingIfSet(ledger).map(Landing::requireWhole);
+    this.lastChange = lastChange;
+    this.archivesAllRows = archivesAllRows;
   }
 
-  /** Returns true if another ledger, or a newer copy of this one, may have changed the table. */
-  static boolean isNeeded(Ledger ledger, HiveTable table) {
-    return ledger.binding().isPresent()
-        && table.description().flatMap(TableDescription::owner).isPresent()
-        && (!table.hasPosition() || table.lostPosition().isPresent() || ledger.isLegacy());
+  List<String> landingFileNames() {
+    return landing.stream()
+        .flatMap(folder -> folder.periods().stream())
+        .flatMap(period -> landed(period).stream())
+        .map(LandingFile::name)
+        .toList();
   }
 
-  void perform(Set<ProcessTime> inHive) {
-    List<String> landed =
-        landing.stream()
-            .flatMap(
-                folder ->
-                    folder.periods().stream().flatMap(period -> folder.files(period).stream()))
-            .map(LandingFile::name)
-            .toList();
-    extensions.all().forEach(extension -> extension.checkTakeOver(ledger, landed));
-    Set<ProcessTime> periods = new TreeSet<>(inHive);
-    // Unless the table is known to be ahead of the ledger, an interrupted change is assumed to be
-    // the latest one, and is left for recovery to finish.
-    if (lost.isPresent()) {
-      periods.addAll(ledger.periods(Optional.empty()));
-    } else {
-      ledger.unfinished().forEach(periods::remove);
-    }
+  /** Returns true if the ledger lacks the period, or has only its counts and landing has files. */
+  boolean lacksFiles(ProcessTime period) {
+    return ledger
+        .period(period)
+        .current()
+        .map(version -> !version.canBeRebuilt() && !landed(period).isEmpty())
+        .orElse(true);
+  }
+
+  /** Gives a new version to each of these periods whose rows are not those of its current one. */
+  void perform(
+      Collection<ProcessTime> periods,
+      Function<List<String>, SortedMap<Partition, Long>> countRows) {
     for (List<ProcessTime> some :
         Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
       List<String> names = some.stream().map(ProcessTime::digits).toList();
-      progress.step(Progress.Step.COUNT, Progress.span(names));
-      SortedMap<Partition, Long> counts = rowCounts.count(names);
-      for (ProcessTime period : differing(some, counts)) {
-        try {
-          adopt.record(
-              new PeriodReconciliation(
-                      run,
-                      files,
-                      reader,
-                      recoveredRows,
-                      period,
-                      landing,
-                      lost.map(LedgerPosition::at))
-                  .change(comparison)
-                  .map(List::of)
-                  .orElseGet(() -> withoutFiles(period, counts)));
-        } catch (Refusal refusal) {
-          run.report().refused(period.digits(), ledger.rows(period), refusal);
-        }
-      }
+      workspace.progress().step(Progress.Step.COUNT, Progress.span(names));
+      SortedMap<Partition, Long> counts = countRows.apply(names);
+      Map<ProcessTime, SortedMap<EventHour, Long>> hours = new TreeMap<>();
+      some.forEach(
+          period -> unlessRefused(period, () -> hours.put(period, counted.hours(period, counts))));
+      TableSql sql = archiver.keptRows(counts.keySet());
+      ArchiveComparison comparison = new ArchiveComparison(workspace, ledger, table, any -> sql);
+      hours.keySet().retainAll(differing(hours, comparison));
+      reconcile(hours, sql, comparison);
     }
-    if (periods.stream().anyMatch(run.report()::hasProblem)) {
-      throw new Failure(
-          ErrorCode.INPUT_REFUSED,
-          "The ledger cannot change the table until it agrees with every period. Mend that, then: restate adopt --take-over");
-    }
-    landing.ifPresent(this::warnOfWaitingFiles);
   }
 
-  /** Warns of new landing files. Only the lost ledger knew if they were kept out on purpose. */
-  private void warnOfWaitingFiles(Landing folder) {
+  /**
+   * Refuses the periods with a file that was in landing when the table last changed, and that the
+   * table lacks. Only the lost ledger knew whether it was kept out on purpose.
+   *
+   * @return false if this or anything before it has refused a period
+   */
+  boolean refuseFilesThatWereLeftOut() {
     FileStates states = new FileStates(ledger);
-    List<String> waiting =
-        folder.periods().stream()
-            .flatMap(
-                period ->
-                    folder.files(period).stream()
-                        .filter(file -> states.of(period, file) == FileStates.State.NEW))
-            .map(LandingFile::name)
-            .toList();
-    if (!waiting.isEmpty()) {
-      run.report()
-          .warn(
-              "Not in the table, so the next load adds them: "
-                  + Wording.some(waiting)
-                  + ". First skip any that was rolled back, withdrawn or skipped since the backup. See them all: restate status --all");
+    for (ProcessTime period :
+        landing.filter(any -> lastChange.isPresent()).map(Landing::periods).orElse(Set.of())) {
+      if (!run.report().hasProblem(period) && ledger.refusal(period).isEmpty()) {
+        unlessRefused(
+            period,
+            () ->
+                landed(period).stream()
+                    .filter(file -> mayBeInTable(file))
+                    .filter(file -> states.of(period, file) == FileStates.State.NEW)
+                    .forEach(file -> checkAddsNoRows(period, file)));
+      }
+    }
+    return !refused;
+  }
+
+  void record(List<PeriodChange> changes) {
+    if (!changes.isEmpty()) {
+      Map<PeriodChange, Long> before = Maps.toMap(changes, change -> ledger.rows(change.period()));
+      run.record(new Entry.Adoption(run.allocateStamp(), changes));
+      before.forEach(
+          (change, rows) ->
+              run.report().adopted(change.version(), ledger.rows(change.period()), rows));
     }
   }
 
-  private SortedSet<ProcessTime> differing(
-      List<ProcessTime> periods, SortedMap<Partition, Long> counts) {
-    SortedSet<ProcessTime> differing = new TreeSet<>();
+  /** Records these periods by their counts alone. */
+  void recordCounts(Map<ProcessTime, SortedMap<EventHour, Long>> hours, TableSql rows) {
+    record(
+        counted.of(hours, rows).stream()
+            .map(version -> archiver.change(version, List.of()))
+            .toList());
+  }
+
+  private Set<ProcessTime> differing(
+      Map<ProcessTime, SortedMap<EventHour, Long>> hours, ArchiveComparison comparison) {
+    Set<ProcessTime> differing = new TreeSet<>();
     List<Version> sameCounts = new ArrayList<>();
-    for (ProcessTime period : periods) {
-      PeriodHistory history = ledger.period(period);
-      Optional<Version> current = history.current();
-      Map<Partition, Long> recorded =
-          current
-              .map(version -> Partition.rows(period, ledger.cutoffs().kept(version)))
-              .orElseGet(TreeMap::new);
-      if (!history.unfinished().isEmpty()
-          || !recorded.equals(
-              Maps.filterKeys(counts, partition -> partition.period().equals(period.digits())))) {
-        differing.add(period);
-      } else {
-        current
-            .filter(version -> !recorded.isEmpty() && version.canBeRebuilt())
-            .filter(
-                version ->
-                    ledger.cutoffs().keepsFilesOf(period)
-                        || version.files().stream().allMatch(file -> files.isAtHand(period, file)))
-            .ifPresent(sameCounts::add);
-      }
-    }
+    hours.forEach(
+        (period, found) -> {
+          Optional<Version> current = ledger.period(period).current();
+          if (!ledger.period(period).unfinished().isEmpty()
+              || !found.equals(current.map(ledger.cutoffs()::kept).orElseGet(TreeMap::new))
+              || (!found.isEmpty() && lacksFiles(period))) {
+            differing.add(period);
+          } else {
+            current
+                .filter(version -> !found.isEmpty() && version.canBeRebuilt())
+                .filter(
+                    version ->
+                        ledger.cutoffs().keepsFilesOf(period) || archiver.isArchived(version))
+                .ifPresent(sameCounts::add);
+          }
+        });
     differing.addAll(comparison.differences(sameCounts).keySet());
     return differing;
   }
 
-  /** Records only the counts. Such a version cannot be rebuilt, so no straggler replaces it. */
-  private List<PeriodChange> withoutFiles(ProcessTime period, SortedMap<Partition, Long> counts) {
-    run.report()
-        .warn(
-            "The rows of "
-                + period
-                + " cannot be copied into the archive exactly. They stay in the table, and the period takes no straggler until it is reprocessed with all its files.");
-    return List.of(
-        adopt.changeWithoutFiles(period, counts, rowCounts.sql(List.of(period.digits()))));
+  /** Hive confirms the usual case for many periods at once, so few need to be copied out of it. */
+  private void reconcile(
+      Map<ProcessTime, SortedMap<EventHour, Long>> hours,
+      TableSql sql,
+      ArchiveComparison comparison) {
+    Map<ProcessTime, PeriodReconciliation> periods = new TreeMap<>();
+    for (ProcessTime period : hours.keySet()) {
+      unlessRefused(
+          period,
+          () -> periods.put(period, new PeriodReconciliation(archiver, period, landed(period))));
+    }
+    Set<ProcessTime> withoutFiles =
+        Set.copyOf(Maps.filterValues(periods, one -> !archivesAllRows && !one.hasFiles()).keySet());
+    recordNewCounts(Maps.filterKeys(hours, withoutFiles::contains), sql);
+    periods.keySet().removeAll(withoutFiles);
+    List<PeriodRequest> likely =
+        periods.values().stream().flatMap(one -> one.allLandingFiles().stream()).toList();
+    Set<ProcessTime> confirmed =
+        likely.stream().map(PeriodRequest::period).collect(toCollection(TreeSet::new));
+    confirmed.removeAll(comparison.differing(likely));
+    periods.forEach(
+        (period, one) ->
+            unlessRefused(
+                period,
+                () -> {
+                  Predicate<PeriodChange> fits =
+                      change -> ledger.cutoffs().kept(change.version()).equals(hours.get(period));
+                  Optional<PeriodChange> change =
+                      Optional.of(one)
+                          .filter(any -> confirmed.contains(period))
+                          .map(PeriodReconciliation::takeAllLandingFiles)
+                          .filter(fits)
+                          .or(() -> one.explain(sql, this::mayBeInTable).filter(fits));
+                  if (change.isEmpty()) {
+                    recordNewCounts(Maps.filterKeys(hours, period::equals), sql);
+                  } else if (!isRecorded(period, change.get().version()::hasSameContents)) {
+                    one.report(change.get().version(), run.report());
+                    record(List.of(change.get()));
+                  }
+                }));
+  }
+
+  private void recordNewCounts(Map<ProcessTime, SortedMap<EventHour, Long>> hours, TableSql sql) {
+    recordCounts(
+        Maps.filterEntries(
+            hours,
+            one ->
+                !isRecorded(
+                    one.getKey(),
+                    old -> old.files().isEmpty() && old.hours().equals(one.getValue()))),
+        sql);
+  }
+
+  private boolean isRecorded(ProcessTime period, Predicate<Version> isSame) {
+    PeriodHistory history = ledger.period(period);
+    return history.unfinished().isEmpty() && history.current().filter(isSame).isPresent();
+  }
+
+  /** A file with no rows, or with those of a loaded file, is left to the next load. */
+  private void checkAddsNoRows(ProcessTime period, LandingFile file) {
+    PeriodRequest.Input input =
+        new PeriodRequest.Input(
+            file.name(),
+            new Archive.ArchivedFile("", file.listed().size(), file.listed().location()),
+            true,
+            table.readSpec(),
+            PeriodResult.Source.LANDING);
+    if (archiver
+        .rowsOf(period, input)
+        .filter(rows -> rows.size() > 0)
+        .filter(
+            rows ->
+                archiver
+                    .archived(period)
+                    .filter(other -> isRecorded(period, now -> now.file(other.name()).isPresent()))
+                    .flatMap(other -> archiver.rowsOf(period, other).stream())
+                    .noneMatch(other -> other.removeIfAllPresent(rows)))
+        .isPresent()) {
+      throw new Refusal(
+          Wording.printable(file.name())
+              + " was in landing when the table last changed, and the table does not have its rows.\nIf it was rolled back, withdrawn or skipped: restate skip "
+              + Wording.shellWord(file.name())
+              + " --reason TEXT\nIf it is still to be loaded, move it out of landing until adopt is done.");
+    }
+  }
+
+  private boolean mayBeInTable(LandingFile file) {
+    return lastChange
+        .map(time -> !Instant.ofEpochMilli(file.listed().modified()).isAfter(time))
+        .orElse(true);
+  }
+
+  private List<LandingFile> landed(ProcessTime period) {
+    return landing.map(folder -> folder.files(period)).orElse(List.of());
+  }
+
+  /** Does the work, and reports a refusal of the period in place of throwing it. */
+  void unlessRefused(ProcessTime period, Runnable work) {
+    try {
+      work.run();
+    } catch (Refusal refusal) {
+      refused = true;
+      run.report().refused(period.digits(), ledger.rows(period), refusal);
+    }
   }
 }

@@ -1,7 +1,9 @@
 package restate.command.adopt;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -9,8 +11,10 @@ import restate.error.Wording;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
 import restate.hive.TableDescription;
+import restate.ledger.LedgerPosition;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.RowShape;
 import restate.model.TableName;
@@ -82,6 +86,15 @@ public record SourceTable(
           name,
           Wording.some(faults) + ".\nMake columns and grain agree with it, or leave them out.");
     }
+  }
+
+  /** Returns when restate last changed the table, if it ever has. */
+  Optional<Instant> lastChange() {
+    return description.position().map(LedgerPosition::parse).map(LedgerPosition::at);
+  }
+
+  Optional<EventHour> cutoff() {
+    return description.cutoff(grain);
   }
 
   TableSql sql(String eventTime) {

@@ -2,39 +2,44 @@ package restate.command.adopt;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Lists;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import restate.commit.PeriodReplacer;
+import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.commit.Transactions;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
-import restate.ledger.PeriodChange;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
+import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.report.Progress;
+import restate.table.ArchiveComparison;
 import restate.table.HiveTable;
+import restate.table.RowArchiver;
 import restate.table.ScratchTable;
 import restate.table.StagingArea;
 import restate.table.TableRowCounts;
@@ -57,28 +62,37 @@ public final class TableImport {
   private final HiveTable table;
   private final Transactions transactions;
   private final StagingArea.Factory staging;
-  private final PeriodReplacer replacer;
+  private final RowArchiver archiver;
+  private final CountedVersions counted;
   private final Adopt adopt;
+  private final Reconciliation reconciliation;
+  private final SourceTable old;
   private final TableSql from;
   private final TableRowCounts source;
+  private final TableRowCounts present;
 
   private TableImport(RunContext context, SourceTable old) {
     this.run = context.run();
     this.transactions = context.transactions();
     this.staging = context.stagingAreas();
-    this.replacer = context.replacer();
+    this.archiver = context.rowArchiver();
     this.ledger = run.ledger();
     this.table = context.table();
+    this.counted = new CountedVersions(ledger, table, context.workspace().settings());
     this.adopt = new Adopt(context);
+    this.reconciliation = new Reconciliation(context, old.lastChange(), false);
+    this.old = old;
     this.from = old.sql(table.shape().eventTime());
     this.source = new TableRowCounts(table::queries, from, true, Optional.empty());
+    this.present = table.countRows(Optional.empty());
   }
 
-  /** Runs the import. Periods that the ledger has are left alone, so a second run catches up. */
+  /** Runs the import. A second run copies only the periods that are new or differ. */
   public static void perform(RunContext context, TableName name) {
     SourceTable old = SourceTable.find(context.table().catalog(), name);
     old.checkFits(context.table().shape());
-    new TableImport(context, old).copy(old);
+    context.replacer().finishInterrupted();
+    new TableImport(context, old).copy();
   }
 
   public static void finish(RunContext context, Entry.ImportIntent begun) {
@@ -92,42 +106,35 @@ public final class TableImport {
     perform(context, begun.source());
   }
 
-  private void copy(SourceTable old) {
-    TableRowCounts present = table.countRows(Optional.empty());
-    boolean resumed = ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent();
+  private void copy() {
+    Optional<Entry.ImportIntent> begun = ledger.maintenance().unfinished(Entry.ImportIntent.class);
     Set<String> recorded =
         ledger.periods(Optional.empty()).stream().map(ProcessTime::digits).collect(toSet());
-    List<Partition> leftovers =
-        present.partitions().stream()
-            .filter(partition -> !recorded.contains(partition.period()))
-            .toList();
-    if (!resumed && !leftovers.isEmpty()) {
+    if (begun.isEmpty()
+        && !present.partitions().stream().map(Partition::period).allMatch(recorded::contains)) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
           table.sql().name()
               + " has rows that the ledger does not know, which a copy could overwrite.\nRecord them first: restate adopt");
     }
-    Map<Boolean, List<ProcessTime>> known =
-        adopt.periodsOf(source).stream()
-            .collect(groupingBy(period -> recorded.contains(period.digits())));
+    SortedSet<ProcessTime> periods = new TreeSet<>(adopt.periodsOf(source));
+    periods.addAll(copiedBefore());
     adopt.claim();
     if (recorded.isEmpty()) {
       // Only the first import takes the source's cut-off. Later, this table has its own.
       adopt.takeCutoff(old.description());
     }
-    if (known.containsKey(false)
-        && ledger
-            .maintenance()
-            .unfinished(Entry.ImportIntent.class)
-            .filter(begun -> begun.source().equals(from.name()))
-            .isEmpty()) {
+    Set<ProcessTime> same =
+        same(Sets.filter(periods, period -> recorded.contains(period.digits())));
+    periods.removeAll(same);
+    if (!periods.isEmpty()
+        && begun.filter(intent -> intent.source().equals(from.name())).isEmpty()) {
       run.record(new Entry.ImportIntent(run.allocateStamp(), from.name()));
     }
-    replacer.finishInterrupted();
-    warnOfDifferences(known.getOrDefault(true, List.of()));
+    reconciliation.perform(Sets.filter(same, reconciliation::lacksFiles), present::count);
     Map<String, Long> sizes =
         source.partitions().stream().collect(groupingBy(Partition::period, counting()));
-    Deque<ProcessTime> queue = new ArrayDeque<>(known.getOrDefault(false, List.of()));
+    Deque<ProcessTime> queue = new ArrayDeque<>(periods);
     while (!queue.isEmpty()) {
       List<ProcessTime> batch = new ArrayList<>();
       for (long partitions = 0;
@@ -135,52 +142,117 @@ public final class TableImport {
         partitions += sizes.getOrDefault(queue.element().digits(), 0L);
         batch.add(queue.remove());
       }
-      copy(batch, leftovers);
+      copy(batch);
     }
-    // The import stays unfinished after a refusal, or a load would mistake a straggler of the
-    // refused period for the whole period.
-    if (ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()
-        && known.getOrDefault(false, List.of()).stream().noneMatch(run.report()::hasProblem)) {
+    // The import stays unfinished after a refusal, or a load would take the refused file.
+    if ((run.report().isDryRun() || reconciliation.refuseFilesThatWereLeftOut())
+        && ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
       run.record(new Entry.Finished(Entry.ImportIntent.KIND));
-      adopt.warnOfFilesWithoutRows(from.name());
     }
   }
 
-  private void copy(List<ProcessTime> batch, List<Partition> leftovers) {
-    SortedMap<Partition, Long> wanted =
-        source.count(batch.stream().map(ProcessTime::digits).toList());
-    List<PeriodChange> changes =
-        adopt.changes(batch, wanted, source.sql(batch.stream().map(ProcessTime::digits).toList()));
-    List<String> periods = changes.stream().map(change -> change.period().digits()).toList();
-    wanted
-        .keySet()
-        .removeIf(
-            partition ->
-                !periods.contains(partition.period())
-                    || !ledger.cutoffs().keeps(partition.hour().orElseThrow()));
-    Set<Partition> stale =
-        leftovers.stream()
-            .filter(
-                partition ->
-                    batch.stream().anyMatch(period -> period.digits().equals(partition.period())))
-            .collect(toCollection(TreeSet::new));
+  /** Returns the periods that an import from this source has made, which it may have withdrawn. */
+  private List<ProcessTime> copiedBefore() {
+    NavigableMap<Long, TableName> imports = new TreeMap<>();
+    ledger
+        .scans()
+        .readAll(Entry.ImportIntent.class)
+        .forEach(intent -> imports.put(intent.run().number(), intent.source()));
+    return ledger.periods(Optional.empty()).stream()
+        .filter(
+            period ->
+                ledger.period(period).versions().stream()
+                    .findFirst()
+                    .filter(first -> first.version().kind() == Version.Kind.ADOPT)
+                    .map(first -> imports.floorEntry(first.run().number()))
+                    .filter(last -> last.getValue().equals(from.name()))
+                    .isPresent())
+        .toList();
+  }
+
+  /** Returns the periods that have the same rows in both tables, in the hours that both keep. */
+  private Set<ProcessTime> same(Set<ProcessTime> periods) {
+    Set<ProcessTime> same = new TreeSet<>(periods);
+    // A dry run has not added the columns that a comparison would name.
+    TableSql own = table.sqlAsItStands();
+    for (List<ProcessTime> some :
+        Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
+      List<String> names = some.stream().map(ProcessTime::digits).toList();
+      table
+          .queries()
+          .compare(
+              own.within(partitionsOf(names)).from(floor()), source.sql(names).from(floor()), names)
+          .forEach(difference -> same.remove(new ProcessTime(difference.period())));
+    }
+    return same;
+  }
+
+  private void copy(List<ProcessTime> batch) {
+    List<String> names = batch.stream().map(ProcessTime::digits).toList();
+    SortedMap<Partition, Long> wanted = new TreeMap<>(source.count(names));
+    wanted.keySet().removeIf(partition -> !isCopied(partition));
+    SortedMap<Partition, Long> after = new TreeMap<>(wanted);
+    Map<ProcessTime, SortedMap<EventHour, Long>> hours = new TreeMap<>();
+    for (ProcessTime period : batch) {
+      ledger
+          .period(period)
+          .current()
+          .map(version -> Partition.rows(period, ledger.cutoffs().kept(version)))
+          .ifPresent(rows -> after.putAll(Maps.filterKeys(rows, key -> !isCopied(key))));
+      reconciliation.unlessRefused(
+          period,
+          () -> {
+            SortedMap<EventHour, Long> found = counted.hours(period, after);
+            saveRows(period);
+            hours.put(period, found);
+          });
+    }
+    List<String> periods = hours.keySet().stream().map(ProcessTime::digits).toList();
+    wanted.keySet().removeIf(partition -> !periods.contains(partition.period()));
+    // A period that is here already gets its version first. If the run ends after the copy, the
+    // tables are equal, and nothing else would show that its files no longer give its rows.
+    reconciliation.recordCounts(
+        Maps.filterKeys(
+            hours,
+            period -> run.report().isDryRun() || ledger.period(period).current().isPresent()),
+        source.sql(periods));
+    Set<Partition> stale = new TreeSet<>(Sets.filter(partitionsOf(periods), this::isCopied));
     if (!wanted.isEmpty() || !stale.isEmpty()) {
-      List<String> replaced =
-          Sets.union(wanted.keySet(), stale).stream()
-              .map(Partition::period)
-              .distinct()
-              .sorted()
-              .toList();
-      send(replaced, wanted.keySet(), stale);
+      send(periods, wanted.keySet(), stale);
+      TableSql written = table.sql().within(Sets.union(wanted.keySet(), stale)).from(floor());
+      run.perform(() -> Partition.checkCounts(table.queries().count(written, periods), wanted));
+    }
+    run.perform(() -> reconciliation.perform(hours.keySet(), any -> after));
+  }
+
+  /** Archives what only this table has of a period that is to be copied again. */
+  private void saveRows(ProcessTime period) {
+    Set<Partition> where = partitionsOf(List.of(period.digits()));
+    if (!where.isEmpty() && ledger.period(period).current().isPresent()) {
       run.perform(
           () ->
-              Partition.checkCounts(
-                  table
-                      .queries()
-                      .count(table.sql().within(Sets.union(wanted.keySet(), stale)), replaced),
-                  wanted));
+              archiver
+                  .save(archiver.keptRows(where), period)
+                  .map(version -> List.of(archiver.change(version, List.of())))
+                  .ifPresent(saved -> run.record(new Entry.Adoption(run.allocateStamp(), saved))));
     }
-    adopt.record(changes);
+  }
+
+  private Set<Partition> partitionsOf(List<String> periods) {
+    return Sets.filter(present.partitions(), partition -> periods.contains(partition.period()));
+  }
+
+  private boolean isCopied(Partition partition) {
+    return partition
+        .hour()
+        .map(new RetentionCutoffs(floor().orElse(null), null, null)::keeps)
+        .orElse(true);
+  }
+
+  /** Returns the first event hour that both tables keep, if either has expired any. */
+  private Optional<EventHour> floor() {
+    return Stream.concat(Stream.ofNullable(ledger.cutoffs().table()), old.cutoff().stream())
+        .max(Comparator.naturalOrder());
   }
 
   private void send(List<String> periods, Set<Partition> wanted, Set<Partition> stale) {
@@ -197,39 +269,6 @@ public final class TableImport {
           table.layout().planImport(run, table, staging.create(transaction), copy, wanted, stale);
       transaction.publish(Progress.span(periods), statements);
       run.execute(copy.drop());
-    }
-  }
-
-  private void warnOfDifferences(List<ProcessTime> periods) {
-    List<ProcessTime> different = new ArrayList<>();
-    for (List<ProcessTime> some : Lists.partition(periods, Adopt.PERIODS_PER_QUERY)) {
-      SortedMap<Partition, Long> counts =
-          source.count(some.stream().map(ProcessTime::digits).toList());
-      for (ProcessTime period : some) {
-        Map<Partition, Long> here =
-            ledger
-                .period(period)
-                .current()
-                .map(version -> Partition.rows(period, ledger.cutoffs().kept(version)))
-                .orElseGet(TreeMap::new);
-        if (!here.equals(
-            Maps.filterKeys(
-                counts,
-                key ->
-                    key.period().equals(period.digits())
-                        && key.hour().map(ledger.cutoffs()::keeps).orElse(true)))) {
-          different.add(period);
-        }
-      }
-    }
-    if (!different.isEmpty()) {
-      run.report()
-          .warn(
-              "Here already, with other counts than in "
-                  + from.name()
-                  + ", and left as they are: "
-                  + Wording.some(different)
-                  + ".");
     }
   }
 }

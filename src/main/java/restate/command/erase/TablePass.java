@@ -15,7 +15,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.ReplaceMode;
@@ -119,7 +118,7 @@ record TablePass(
     }
     PeriodRequest replay =
         PeriodRequest.replay(current, Version.Kind.ERASURE, files.archive(), files.landing().get());
-    // Adoption compares only counts, so another loader may have made other rows of the files.
+    // Earlier releases adopted files by their counts, so the table may have other rows.
     return current.kind() != Version.Kind.ADOPT
             || comparison(period)
                 .givesTableRowsExcept(replay, rowsToErase.get().getOrDefault(period.digits(), 0L))
@@ -169,16 +168,12 @@ record TablePass(
               + " --from DIR --missing drop");
     }
     PeriodRequest.Input kept =
-        recoveredRows.fetch(shape, out -> dump.write(table.session(), period, this::stays, out));
+        recoveredRows.fetch(
+            shape,
+            out -> dump.write(table.session(), period, RowDump.notErased(run.ledger()), out));
     return request(
         period,
         recoveredRows.keep(period, kept, recoveredRows.rowsOf(period, kept)).stream().toList());
-  }
-
-  private boolean stays(Map<String, @Nullable Object> row) {
-    return run.ledger().erasures().values().stream()
-        .noneMatch(
-            values -> row.get(values.column()) instanceof String value && values.contains(value));
   }
 
   private static PeriodRequest request(ProcessTime period, List<PeriodRequest.Input> inputs) {

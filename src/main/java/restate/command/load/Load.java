@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -166,7 +165,6 @@ public final class Load implements FileSelector {
     }
     FuturePeriodCheck.check(workspace, period, fresh);
     Optional<Version> current = ledger.period(period).current();
-    current.ifPresent(version -> checkCanGrow(version, fresh));
     Map<Boolean, List<LandingFile>> outside =
         fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
     List<PeriodRequest.Input> inputs = new ArrayList<>();
@@ -293,20 +291,5 @@ public final class Load implements FileSelector {
                     () ->
                         files.deleteFromLanding(
                             period, List.of(file.fingerprint(taken.sha256())))));
-  }
-
-  private static void checkCanGrow(Version version, List<LandingFile> fresh) {
-    if (!version.canBeRebuilt()) {
-      throw new Refusal(
-          String.format(
-              Locale.ROOT,
-              "%s cannot be added: the period was adopted with %s, its known files hold %s, and every"
-                  + " change rebuilds a period from its files.\nPut all of them in landing, then:"
-                  + " restate reprocess --process-time %s",
-              Wording.some(fresh.stream().map(LandingFile::name).toList()),
-              Wording.count(version.rows(), "row"),
-              Wording.number(version.records()),
-              version.processTime()));
-    }
   }
 }

@@ -45,7 +45,7 @@ final class ReprocessSelection {
     forgotten.addAll(change.forgotten());
   }
 
-  /** Adopted rows that no archived file holds are gone for good once they are replaced. */
+  /** Refuses files that seem to be only a part of those which gave an adopted period its rows. */
   static void checkKeepsAdoptedRows(Version old, Version next, RetentionCutoffs cutoffs) {
     long records =
         cutoffs.rows(next)
@@ -59,7 +59,7 @@ final class ReprocessSelection {
               + Wording.count(cutoffs.rows(old), "row")
               + ", and its files hold "
               + Wording.number(records)
-              + ". The rest are in no archive.\nPut all its files in landing. If these are all: restate reprocess --process-time "
+              + ".\nPut all its files in landing. If these are all: restate reprocess --process-time "
               + next.processTime()
               + " --missing drop");
     }

@@ -108,7 +108,7 @@ public final class Rollback implements FileSelector {
     Version current = history.lastOwnVersion().orElseThrow();
     if (whole
         && wanted.isPresent()
-        && (version.number() >= current.number()
+        && ((version.number() >= current.number() && keepsRecoveredRows(version, history))
             || Objects.equals(current.restores(), version.number()))) {
       return Optional.empty();
     }
@@ -136,6 +136,12 @@ public final class Rollback implements FileSelector {
                     .flatMap(outgoing -> outgoing.files().stream())
                     .filter(file -> version.files().stream().noneMatch(file::hasSameBytes))),
             List.of()));
+  }
+
+  /** A restatement or an erasure may have replaced rows that were put in by hand. */
+  private static boolean keepsRecoveredRows(Version version, PeriodHistory history) {
+    return version.file(Version.RECOVERED_ROWS).isEmpty()
+        || history.current().flatMap(now -> now.file(Version.RECOVERED_ROWS)).isPresent();
   }
 
   private Failure noSuchVersion(ProcessTime period, PeriodHistory history) {

@@ -38,6 +38,7 @@ import restate.stage.HashBuckets;
 import restate.stage.PeriodReader;
 import restate.stage.unique.KeyStore;
 import restate.storage.Json;
+import restate.table.TableKeys;
 import restate.table.Workspace;
 
 /**
@@ -87,6 +88,7 @@ public final class RowDiff {
             stores,
             before,
             report::warn);
+    oldRows.deduplicator().findLostKeysIn(new TableKeys(workspace, before, context.table()));
     try (HashBuckets buckets = new HashBuckets();
         KeyStore keys = stores.keys()) {
       RowDiff diff = new RowDiff(buckets, context.table().shape(), before.cutoffs());

@@ -30,9 +30,9 @@ import restate.report.RunReport;
 import restate.storage.Location;
 
 /**
- * Rows that are in the table but in no known file, because their file was lost together with a
- * newer state folder. They are copied from Hive into the archive as a file of JSON lines, so that
- * the period can be rebuilt from its files like any other.
+ * Rows that are in the table but in no known file, because they were put in by other means or their
+ * file is lost. They are copied from Hive into the archive as a file of JSON lines, so that the
+ * period can be rebuilt from its files like any other.
  */
 public record RecoveredRows(
     Ledger ledger,
@@ -51,7 +51,11 @@ public record RecoveredRows(
    * Writes the export's JSON lines to a file that lasts for the run, and returns it as an input.
    */
   public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
-    Location file = scratch.get().draft(export);
+    return inputOf(shape, scratch.get().draft(export));
+  }
+
+  /** Returns the input that reads a file of exported rows. */
+  public static PeriodRequest.Input inputOf(RowShape shape, Location file) {
     ReadSpec spec =
         new ReadSpec(
             shape.columns(),
@@ -108,12 +112,21 @@ public record RecoveredRows(
                     }
                   }
                 });
-    LandingFile file = LandingFile.given(NAME, rest.statExisting());
+    return Optional.of(store(period, rest, recovered));
+  }
+
+  /** Archives every line. */
+  public PeriodRequest.Input keepWhole(ProcessTime period, PeriodRequest.Input recovered) {
+    return store(period, recovered.copy().location(), recovered);
+  }
+
+  private PeriodRequest.Input store(
+      ProcessTime period, Location lines, PeriodRequest.Input recovered) {
+    LandingFile file = LandingFile.given(NAME, lines.statExisting());
     Archive.ArchivedFile copy =
         requireNonNull(archive.take(period, List.of(file), () -> {}).get(file));
-    return Optional.of(
-        new PeriodRequest.Input(
-            NAME, copy, true, recovered.readSpec(), PeriodResult.Source.ARCHIVE));
+    return new PeriodRequest.Input(
+        NAME, copy, true, recovered.readSpec(), PeriodResult.Source.ARCHIVE);
   }
 
   /**

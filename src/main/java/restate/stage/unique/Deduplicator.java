@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
@@ -55,14 +56,20 @@ public final class Deduplicator {
   private final Supplier<RowShape> shape;
   private final Rows rows;
   private final Map<ProcessTime, Staged> staged = new HashMap<>();
+  private @Nullable TableRows table;
 
   /** Reads the records of periods. */
   public interface Rows {
     /** Passes on the keys of the period's rows. */
     void collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
 
-    /** Returns a request for a version's files, or empty, with a warning, if they are gone. */
+    /** Returns a request for a version's files, or empty if the archive lacks its rows. */
     Optional<PeriodRequest> replay(Version version);
+  }
+
+  /** Reads some columns of a version's rows from the table. */
+  public interface TableRows {
+    void read(Version version, List<String> columns, RowSink sink);
   }
 
   private record Staged(PeriodRequest request, Version version) {}
@@ -141,7 +148,15 @@ public final class Deduplicator {
 
   /** Reads the period once for its keys, and compares them with those in its window. */
   public Found find(PeriodRequest request, UniqueKey rule) {
-    return find(request, rule, window(request.period(), rule));
+    return find(
+        keys -> rows.collectKeys(request, rule.columns(), keys),
+        rule,
+        window(request.period(), rule));
+  }
+
+  /** Names where a period's keys are read when both they and its files are gone. */
+  public void findLostKeysIn(TableRows rowsOfTable) {
+    table = rowsOfTable;
   }
 
   /** Returns true if the earlier periods, as they are now, give a version the duplicates it has. */
@@ -157,11 +172,9 @@ public final class Deduplicator {
         versions,
         recorded.rule(),
         files ->
-            files.isEmpty()
-                || !files.get(0).name().equals(nameOf(version, recorded.rule()))
-                || KeyComparison.repeatedKeysOf(
-                        recorded.rule(), files.get(0), files.subList(1, files.size()))
-                    .equals(recorded.repeatedKeys()));
+            KeyComparison.repeatedKeysOf(
+                    recorded.rule(), files.get(0), files.subList(1, files.size()))
+                .equals(recorded.repeatedKeys()));
   }
 
   /** Returns the later periods whose duplicates this version could change. */
@@ -194,9 +207,9 @@ public final class Deduplicator {
     staged.clear();
   }
 
-  private Found find(PeriodRequest request, UniqueKey rule, List<Version> window) {
+  private Found find(Consumer<KeyCollector.Keys> own, UniqueKey rule, List<Version> window) {
     try (HashBuckets buckets = new HashBuckets()) {
-      rows.collectKeys(request, rule.columns(), buckets::add);
+      own.accept(buckets::add);
       return withKeys(
           window,
           rule,
@@ -222,7 +235,7 @@ public final class Deduplicator {
     List<KeyFile> files = new ArrayList<>();
     try {
       for (Version version : versions) {
-        store.open(nameOf(version, rule)).or(() -> rebuild(version, rule)).ifPresent(files::add);
+        files.add(store.open(nameOf(version, rule)).orElseGet(() -> rebuild(version, rule)));
       }
       return work.with(files);
     } catch (KeyFile.Damaged e) {
@@ -240,16 +253,26 @@ public final class Deduplicator {
     }
   }
 
-  private Optional<KeyFile> rebuild(Version version, UniqueKey rule) {
-    Staged own = staged.get(version.processTime());
-    return (own != null ? Optional.of(own.request()) : rows.replay(version))
-        .flatMap(
-            request -> {
-              try (Found found = find(request, rule, List.of())) {
-                found.keepKeys(version);
-              }
-              return store.open(nameOf(version, rule));
-            });
+  /** The table lacks the keys of a period's duplicates, but earlier periods have those too. */
+  private KeyFile rebuild(Version version, UniqueKey rule) {
+    Optional<PeriodRequest> files =
+        Optional.ofNullable(staged.get(version.processTime()))
+            .map(Staged::request)
+            .or(() -> rows.replay(version));
+    Consumer<KeyCollector.Keys> own =
+        keys ->
+            files.ifPresentOrElse(
+                request -> rows.collectKeys(request, rule.columns(), keys),
+                () ->
+                    requireNonNull(table)
+                        .read(
+                            version,
+                            rule.columns(),
+                            new KeyCollector(rule.columns(), shape.get(), keys)));
+    try (Found found = find(own, rule, List.of())) {
+      found.keepKeys(version);
+    }
+    return store.open(nameOf(version, rule)).orElseThrow();
   }
 
   private List<Version> window(ProcessTime period, UniqueKey rule) {

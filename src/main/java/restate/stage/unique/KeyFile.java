@@ -51,10 +51,6 @@ final class KeyFile implements AutoCloseable {
     }
   }
 
-  String name() {
-    return name;
-  }
-
   ByteBuffer nextSection() {
     try {
       int length = in.readInt();

@@ -4,6 +4,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -81,9 +82,7 @@ public final class ExistingPartitions {
     return table
         .queries()
         .count(
-            everywhere
-                ? table.sql()
-                : table.sql().within(unknown.stream().flatMap(this::likely).toList()),
+            everywhere ? table.sql() : table.sql().within(likely(unknown)),
             unknown.stream().map(one -> one.request().period().digits()).toList());
   }
 
@@ -126,9 +125,11 @@ public final class ExistingPartitions {
         });
   }
 
-  private Stream<Partition> likely(PeriodReplacement replacement) {
-    return Stream.concat(
-        replacement.after().keySet().stream(), near(replacement.request().period()));
+  /** Returns the partitions in which an acid table most likely has rows of these periods. */
+  Set<Partition> likely(List<PeriodReplacement> replacements) {
+    Set<Partition> likely = new TreeSet<>(PeriodReplacement.touched(replacements));
+    replacements.forEach(one -> near(one.request().period()).forEach(likely::add));
+    return likely;
   }
 
   private Stream<Partition> near(ProcessTime period) {

@@ -1,20 +1,26 @@
 package restate.table.route;
 
+import com.google.common.collect.Maps;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.ledger.Ledger;
 import restate.model.Partition;
+import restate.model.ProcessTime;
 import restate.stage.OrcFooters;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.storage.Workers;
 import restate.table.HiveTable;
+import restate.table.PeriodReplacement;
 import restate.table.ScanPlan;
 
 /**
@@ -28,19 +34,14 @@ import restate.table.ScanPlan;
 record FooterProof(HiveTable table, Location shared) {
   private static final Logger LOG = LoggerFactory.getLogger(FooterProof.class);
 
+  /** The rows in a folder's files, and the time of the newest in milliseconds. */
+  private record Contents(long rows, long modified) {}
+
   /**
    * Returns true if the periods have exactly these counts. If it is false, Hive must count them.
    */
   boolean confirms(List<String> periods, Map<Partition, Long> wanted) {
-    if (wanted.isEmpty()
-        || !table.layout().isPartitionedByPeriod()
-        || table
-            .description()
-            .filter(
-                found ->
-                    found.whyNotDirect().isEmpty()
-                        && Folders.onSameStore(shared, found.location()).isPresent())
-            .isEmpty()) {
+    if (wanted.isEmpty() || !applies()) {
       return false;
     }
     try {
@@ -49,7 +50,10 @@ record FooterProof(HiveTable table, Location shared) {
           && plan.rows() == wanted.values().stream().mapToLong(Long::longValue).sum()
           && !Workers.map(
                   plan.folders().entrySet(),
-                  folder -> Objects.equals(rowsIn(folder.getValue()), wanted.get(folder.getKey())))
+                  folder ->
+                      contentsOf(folder.getValue())
+                          .map(Contents::rows)
+                          .equals(Optional.ofNullable(wanted.get(folder.getKey()))))
               .contains(false);
     } catch (Failure e) {
       if (e.code() != ErrorCode.HIVE_FAILED) {
@@ -60,8 +64,49 @@ record FooterProof(HiveTable table, Location shared) {
     }
   }
 
-  /** Returns null if restate cannot read the folder, or cannot tell which files Hive would read. */
-  private @Nullable Long rowsIn(String folder) {
+  /**
+   * Returns the periods whose data files have the recorded counts, and are no newer than the commit
+   * of their version. Returns empty if restate cannot see the files.
+   */
+  Optional<Set<ProcessTime>> untouched(List<PeriodReplacement> replacements, Ledger ledger) {
+    if (!applies()) {
+      return Optional.empty();
+    }
+    Map<Partition, String> folders =
+        table.queries().plan(table.sql(), PeriodReplacement.periods(replacements)).folders();
+    Map<Partition, Contents> found = new HashMap<>();
+    Workers.map(folders.entrySet(), at -> Map.entry(at.getKey(), contentsOf(at.getValue())))
+        .forEach(at -> at.getValue().ifPresent(contents -> found.put(at.getKey(), contents)));
+    Set<ProcessTime> untouched = new TreeSet<>();
+    for (PeriodReplacement one : replacements) {
+      if (!found.keySet().containsAll(one.existing())) {
+        return Optional.empty();
+      }
+      long committed = ledger.scans().committedAt(one.request().period()).toEpochMilli();
+      if (Maps.filterKeys(found, key -> one.existing().contains(key)).entrySet().stream()
+          .allMatch(
+              at ->
+                  at.getValue().rows() == one.before().getOrDefault(at.getKey(), 0L)
+                      && at.getValue().modified() <= committed)) {
+        untouched.add(one.request().period());
+      }
+    }
+    return Optional.of(untouched);
+  }
+
+  private boolean applies() {
+    return table.layout().isPartitionedByPeriod()
+        && table
+            .description()
+            .filter(
+                found ->
+                    found.whyNotDirect().isEmpty()
+                        && Folders.onSameStore(shared, found.location()).isPresent())
+            .isPresent();
+  }
+
+  /** Returns empty if restate cannot read the folder, or cannot tell which files Hive reads. */
+  private Optional<Contents> contentsOf(String folder) {
     try {
       List<FileEntry> files =
           Folders.onSameStore(shared, folder).stream()
@@ -69,11 +114,14 @@ record FooterProof(HiveTable table, Location shared) {
               .filter(file -> !file.name().matches("\\..*\\.crc"))
               .toList();
       return files.stream().anyMatch(file -> file.isFolder() || file.name().matches("(?s)[._].*"))
-          ? null
-          : files.stream().mapToLong(OrcFooters::rows).sum();
+          ? Optional.empty()
+          : Optional.of(
+              new Contents(
+                  files.stream().mapToLong(OrcFooters::rows).sum(),
+                  files.stream().mapToLong(FileEntry::modified).max().orElse(0)));
     } catch (RuntimeException e) {
       LOG.debug("The footers in {} cannot be read", folder, e);
-      return null;
+      return Optional.empty();
     }
   }
 }

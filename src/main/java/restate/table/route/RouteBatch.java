@@ -1,14 +1,13 @@
 package restate.table.route;
 
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import restate.commit.PeriodBatch;
@@ -30,6 +29,7 @@ import restate.stage.unique.Deduplicator;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
 import restate.table.RejectsTable;
+import restate.table.RowArchiver;
 import restate.table.StagingArea;
 import restate.table.TableSql;
 import restate.table.Workspace;
@@ -54,6 +54,7 @@ public final class RouteBatch implements PeriodBatch {
   private final LoadRoute route;
   private final RejectsTable rejects;
   private final ExistingPartitions existing;
+  private final OutgoingRows outgoing;
   private final DirectRouteFolders placed;
   private final List<PeriodReplacement> replacements = new ArrayList<>();
   private List<String> loads = List.of();
@@ -103,6 +104,9 @@ public final class RouteBatch implements PeriodBatch {
             shape -> areas.create(transaction, "rejects", shape));
     this.existing =
         new ExistingPartitions(run.ledger(), table, workspace.settings().source().nameZone());
+    this.outgoing =
+        new OutgoingRows(
+            run, workspace, new RowArchiver(run.ledger(), table, files, reader, recoveredRows));
   }
 
   /** Deletes the staging folders of earlier attempts, and starts this attempt's batch. */
@@ -139,7 +143,8 @@ public final class RouteBatch implements PeriodBatch {
     PeriodRequest request =
         recoveredRows.withoutRedelivered(
             TablePrivacy.of(run.ledger(), files.settings())
-                .conceal(files.eraser().clean(given, files.archive())));
+                .conceal(
+                    files.eraser().clean(outgoing.keepingAdoptedRows(given), files.archive())));
     ExistingPartitions.Held held = existing.of(request);
     read(request, approval)
         .ifPresent(
@@ -152,34 +157,26 @@ public final class RouteBatch implements PeriodBatch {
             });
   }
 
-  /** This needs a query, so it is done once for the whole batch. */
+  /** This needs queries, so it is done once for the whole batch. */
   @Override
   public Map<ProcessTime, Refusal> refuseUnknownRows() {
-    SortedMap<Partition, Long> unrecorded = existing.unrecorded(replacements);
     Map<ProcessTime, Refusal> refused = new TreeMap<>();
-    for (PeriodReplacement staged : List.copyOf(replacements)) {
-      PeriodRequest request = staged.request();
-      SortedMap<Partition, Long> rows =
-          new TreeMap<>(
-              Maps.filterKeys(unrecorded, key -> key.period().equals(request.period().digits())));
-      try {
-        ExistingPartitions.checkMayReplace(request, rows);
-        if (!rows.isEmpty()) {
-          replacements.set(
-              replacements.indexOf(staged),
-              PeriodReplacement.of(
-                      request,
-                      staged.change().version(),
-                      new ExistingPartitions.Held(
-                          new TreeSet<>(Sets.union(rows.keySet(), staged.existing())), rows),
-                      run.ledger())
-                  .affecting(staged.change().affects()));
-        }
-      } catch (Refusal refusal) {
-        replacements.remove(staged);
-        refused.put(request.period(), refusal);
-      }
-    }
+    revise(
+        existing.unrecorded(replacements),
+        (staged, rows) -> {
+          ExistingPartitions.checkMayReplace(staged.request(), rows);
+          return staged.replacing(rows);
+        },
+        refused);
+    run.perform(
+        () ->
+            revise(
+                outgoing.findDoubtful(
+                    replacements,
+                    existing.likely(replacements),
+                    () -> new FooterProof(table, route.sharedFolder())),
+                outgoing::save,
+                refused));
     // The others may have been compared with a period that is now left out.
     replacements.replaceAll(
         one ->
@@ -200,7 +197,6 @@ public final class RouteBatch implements PeriodBatch {
 
   @Override
   public void checkStaging() {
-    replacements.forEach(this::warnIfLostForGood);
     table.layout().completeStaging(staging.files(), PeriodReplacement.periods(replacements));
     staging.files().keepOnly(versions().stream().map(Version::processTime).toList());
     rejects.stage(versions());
@@ -220,6 +216,7 @@ public final class RouteBatch implements PeriodBatch {
         .forEach(run::execute);
     loads = plan.loads();
     run.perform(() -> route.compile(loads));
+    outgoing.recordSaved();
     return Stream.concat(plan.statements().stream(), rejects.statements().stream()).toList();
   }
 
@@ -292,20 +289,23 @@ public final class RouteBatch implements PeriodBatch {
     }
   }
 
-  private void warnIfLostForGood(PeriodReplacement replacement) {
-    ProcessTime period = replacement.request().period();
-    if (!replacement.before().isEmpty()
-        && run.ledger()
-            .period(period)
-            .current()
-            .filter(Version::canBeRebuilt)
-            .filter(version -> !files.archive().hasExpired(version, run.ledger().cutoffs()))
-            .isEmpty()) {
-      run.report()
-          .warn(
-              "The present rows of "
-                  + period
-                  + " are not all in the archive, so no rollback can bring them back.");
+  /** Revises each period that has some of these rows, or takes it out if that refuses it. */
+  private void revise(
+      SortedMap<Partition, Long> found,
+      BiFunction<PeriodReplacement, SortedMap<Partition, Long>, PeriodReplacement> revision,
+      Map<ProcessTime, Refusal> refused) {
+    for (PeriodReplacement staged : List.copyOf(replacements)) {
+      ProcessTime period = staged.request().period();
+      SortedMap<Partition, Long> rows =
+          new TreeMap<>(Maps.filterKeys(found, key -> key.period().equals(period.digits())));
+      try {
+        if (!rows.isEmpty()) {
+          replacements.set(replacements.indexOf(staged), revision.apply(staged, rows));
+        }
+      } catch (Refusal refusal) {
+        replacements.remove(staged);
+        refused.put(period, refusal);
+      }
     }
   }
 

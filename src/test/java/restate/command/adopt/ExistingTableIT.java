@@ -86,7 +86,7 @@ class ExistingTableIT {
   }
 
   @Test
-  void adoptedPeriodWithoutItsFilesCannotTakeAStraggler() {
+  void adoptedPeriodKeepsTheRowsThatItsFilesLack() {
     HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
     List<Event> rows = HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 1));
     pipeline.land(0, rows.subList(0, 2));
@@ -94,14 +94,37 @@ class ExistingTableIT {
     assertThat(pipeline.ok("adopt").texts("warnings"))
         .singleElement()
         .asString()
-        .contains("3 rows in Hive and 2 in its landing files");
-    pipeline.run("reprocess", "--process-time", P).exits(3).says("in no archive", "--missing drop");
+        .contains("No file at hand gives 1 row");
+    pipeline.run("reprocess", "--process-time", P).exits(3).says("--missing drop");
     pipeline.land(P + "-2.txt", Event.tsv(rows.subList(2, 3)));
 
-    pipeline.run("load").exits(3).says("was adopted with 3 rows");
-    assertThat(pipeline.ok("adopt").texts("warnings")).isEmpty();
     pipeline.ok("load");
     pipeline.expect(Map.of(0, rows));
+  }
+
+  @Test
+  void periodThatWasAdoptedWithoutFilesTakesAStraggler() {
+    HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
+    List<Event> rows = HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 1));
+    assertThat(pipeline.ok("adopt").json().findValuesAsText("name")).isEmpty();
+    List<Event> straggler = pipeline.land(0, Event.of(0, 2, 4));
+
+    pipeline.run("reprocess", "--process-time", P).exits(3).says("--missing drop");
+    pipeline.ok("load");
+
+    pipeline.expect(Map.of(0, Event.both(rows, straggler)));
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  @Tag("slow")
+  void rowsOfAnotherKindOfPeriodAreRefused() {
+    HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
+    HandMadeTable.insert(pipeline, 0, Event.of(0, 1, 1));
+    pipeline.query(
+        "ALTER TABLE $T ADD PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='19', process_time='20170112')");
+
+    pipeline.run("adopt").exits(3).says("20170112 was refused", "not a period of");
   }
 
   private CommandResult withFlags(String... args) {

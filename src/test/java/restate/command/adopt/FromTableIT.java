@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.report.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
@@ -35,14 +37,32 @@ class FromTableIT {
 
     pipeline.expect(table);
     assertThat(pipeline.ok("status").each("periods", "rows")).containsExactly("6", "6", "3");
-    table.put(1, pipeline.land(1, Event.of(1, 7, 4)));
-    pipeline.ok("reprocess", "--process-time", Event.period(1));
-    assertThat(pipeline.ok("adopt", "--from-table", old.table()).texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("other counts", "2017011201");
+    assertThat(pipeline.ok("adopt", "--from-table", old.table()).json().get("periods")).isEmpty();
     pipeline.expect(table);
     pipeline.ok("verify");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"acid", "partitioned"})
+  void periodsThatWereCorrectedOrWithdrawnAreCopiedAgain(String layout) {
+    old.configure(TestPipeline.COLUMNS + "route: direct");
+    List<Event> first = old.land(0, Event.of(0, 4, 1, 2));
+    table.put(1, old.land(1, Event.of(1, 3, 1)));
+    old.land(2, Event.of(2, 3, 1));
+    old.ok("load");
+    pipeline.configure("layout: " + layout + "\nlanding: " + old.path("landing"));
+    pipeline.ok("adopt", "--from-table", old.table());
+    table.put(0, old.land(0, Event.withOtherValues(first)));
+    old.ok("reprocess", "--process-time", Event.period(0));
+    old.ok("reprocess", "--process-time", Event.period(2), "--empty");
+
+    Crash.at(pipeline, Progress.Step.COUNT, 1, "adopt", "--from-table", old.table());
+    pipeline.ok("load");
+
+    pipeline.expect(table);
+    pipeline.ok("verify", "--deep");
+    pipeline.ok("rollback", "--process-time", Event.period(0));
+    pipeline.expect(Map.of(0, first, 1, table.get(1)));
   }
 
   @Test

@@ -36,6 +36,36 @@ class OwnershipIT {
   }
 
   @Test
+  void correctionOfTheSameSizeIsNotUndoneAfterTheStateIsLost() {
+    List<Event> corrected = Event.withOtherValues(loaded);
+    TestFiles.write(pipeline.path("fix/2017011200-1.txt"), Event.tsv(corrected));
+    pipeline.ok("reprocess", "--process-time", "2017011200", "--from", "fix");
+    TestFiles.delete(pipeline.path("state"));
+
+    pipeline.run("adopt").exits(3).says("correction of 2017011200-1.txt", "restate skip");
+    List<Event> straggler = Event.of(0, 3, 4);
+    pipeline.run("load").exits(3);
+    pipeline.ok("skip", "landing/2017011200-1.txt", "--reason", "corrected");
+    pipeline.ok("adopt");
+    pipeline.land("2017011200-2.txt", Event.tsv(straggler));
+    pipeline.ok("load");
+
+    pipeline.expect(Map.of(0, Event.both(corrected, straggler)));
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  @Tag("slow")
+  void periodThatWasWithdrawnBeforeTheStateWasLostIsNamed() {
+    pipeline.land(1, Event.of(1, 2, 1));
+    pipeline.ok("load");
+    pipeline.ok("reprocess", "--process-time", "2017011201", "--empty");
+    TestFiles.delete(pipeline.path("state"));
+
+    pipeline.run("adopt").exits(3).says("restate skip 2017011201-1.txt");
+  }
+
+  @Test
   void secondLedgerIsRefusedUntilItTakesOver() {
     pipeline
         .run("load", "--state", "other")
@@ -98,11 +128,7 @@ class OwnershipIT {
         .run("reprocess", "--process-time", "2017011200")
         .exits(2)
         .says("does not exist", "--take-over");
-    assertThat(pipeline.ok("adopt", "--take-over").texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("reprocess --process-time 2017011200");
-    pipeline.ok("reprocess", "--process-time", "2017011200");
+    pipeline.ok("adopt", "--take-over");
 
     pipeline.expect(Map.of(0, loaded));
   }

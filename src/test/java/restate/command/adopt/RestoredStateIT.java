@@ -165,14 +165,13 @@ class RestoredStateIT {
     // A correction that only takes rows out, and has yet to be reprocessed.
     pipeline.land(1, Event.of(1, 4, 1).subList(0, 2));
 
-    CommandResult takeOver = pipeline.ok("adopt", "--take-over");
+    CommandResult takeOver =
+        pipeline.json("adopt", "--take-over").exits(3).says("restate skip 2017011202-2.txt");
 
     assertThat(takeOver.json().findValuesAsText("name"))
         .containsExactly(P + "-1.txt", "2017011201-1.txt", "2017011201-2.txt");
-    assertThat(takeOver.texts("warnings"))
-        .singleElement()
-        .asString()
-        .contains("next load adds them: 2017011202-2.txt");
+    pipeline.ok("skip", "landing/2017011202-2.txt", "--reason", "rolled back");
+    pipeline.ok("adopt", "--take-over");
     pipeline
         .run("load", "--process-time", "2017011201")
         .exits(3)
@@ -281,10 +280,10 @@ class RestoredStateIT {
     pipeline.ok("load");
     pipeline.restoreState();
 
-    assertThat(pipeline.ok("adopt", "--take-over").texts("warnings"))
-        .anyMatch(text -> text.contains("takes no straggler"));
-    pipeline.land(P + "-3.json", row);
-    pipeline.run("load").exits(3);
+    pipeline.ok("adopt", "--take-over");
+    pipeline.land(P + "-3.json", row.replace("22:00", "21:00"));
+    pipeline.run("load").exits(3).says("no rollback could bring them back");
+    pipeline.run("reprocess", "--process-time", P, "--empty").exits(3).says("DROP PARTITION");
 
     assertThat(pipeline.query("SELECT 1 FROM $T")).hasSize(2);
   }

@@ -50,6 +50,49 @@ class SchemaChangeIT {
         .containsExactly("1");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"stored-as: orc", "stored-as: parquet", "stored-as: textfile", "layout: acid"})
+  void rowsOfBeforeAWideningStillEqualTheirFiles(String way) {
+    String start = way + "\nsource: {max-rejects: 1}\ncolumns: {event_time: timestamp, ";
+    String row = "2017-01-11T21:00:00Z\t%s\t%s\t1.25\t7\t8\t9\n";
+    pipeline.configure(
+        start + "n: int, f: float, d: 'decimal(4,2)', w: smallint, z: int, t: tinyint}");
+    pipeline.land(
+        "2017011200-1.txt",
+        row.replaceFirst("%s\t%s", "1\t0.1")
+            + row.replaceFirst("%s\t%s", "2\t3.14159265358979")
+            + row.replaceFirst("%s\t%s", "9000000000\t1"));
+    pipeline.ok("load");
+    pipeline.configure(
+        start + "n: bigint, f: double, d: 'decimal(20,3)', w: double, z: 'decimal(12,2)', t: int}");
+    pipeline.land("2017011201-1.txt", row.replaceFirst("%s\t%s", "3\t0.1"));
+    pipeline.ok("load");
+
+    pipeline.ok("verify", "--deep");
+
+    pipeline.query(
+        way.contains("acid")
+            ? "UPDATE $T SET f = 0.2 WHERE n = 1"
+            : "INSERT OVERWRITE TABLE $T PARTITION (event_year, event_month, event_day, event_hour, process_time)"
+                + " SELECT event_time, n, if(n = 1, 0.2, f), d, w, z, t, event_year, event_month, event_day, event_hour, process_time FROM $T");
+    assertThat(pipeline.json("verify", "--deep").exits(6).each("differences", "process_time"))
+        .containsExactly("2017011200");
+  }
+
+  @Test
+  void rowsOfBeforeAWideningInHiveStillEqualTheirFiles() {
+    pipeline.configure(
+        "columns: {event_time: timestamp, n: int, v: 'varchar(3)', d: 'decimal(9,2)'}");
+    pipeline.land("2017011200-1.txt", "2017-01-11T21:00:00Z\t007\tabc\t1.1\n");
+    pipeline.ok("load");
+    pipeline.query("ALTER TABLE $T CHANGE n n string CASCADE");
+    pipeline.query("ALTER TABLE $T CHANGE v v string CASCADE");
+    pipeline.query("ALTER TABLE $T CHANGE d d double CASCADE");
+
+    pipeline.configure("").ok("verify", "--deep");
+  }
+
   @Test
   void anyOtherChangeIsRefusedAndInitDescribesTheTable() {
     HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");

@@ -150,6 +150,38 @@ class UniqueIT {
     assertThat(pipeline.ok("status").texts("unfinished")).isEmpty();
   }
 
+  @Test
+  void keysThatAreLostAfterTheFilesHaveExpiredComeFromTheTable() {
+    pipeline.configure(YAML + "route: direct\nretention: {archive: 1h}");
+    land(0, "a", "x:1");
+    land(2, "a", "y:2");
+    pipeline.ok("load");
+    pipeline.ok("expire");
+    TestFiles.delete(pipeline.path("state/keys"));
+    TestFiles.delete(pipeline.path("landing/" + Event.period(0) + "-a.txt"));
+    land(1, "a", "x:3", "z:4");
+
+    assertThat(pipeline.ok("load").texts("warnings")).isEmpty();
+
+    assertThat(notes()).isEqualTo("1 2 4");
+    TestFiles.delete(pipeline.path("state/keys"));
+    pipeline.ok("verify", "--deep");
+  }
+
+  @Test
+  void tableWithoutItsDuplicatesIsAdoptedWithItsFiles() {
+    pipeline.configure(YAML + "route: direct");
+    land(0, "a", "x:1", "x:2");
+    land(1, "a", "x:3", "y:4");
+    pipeline.ok("load");
+    TestFiles.delete(pipeline.path("state"));
+
+    assertThat(pipeline.ok("adopt").each("periods", "duplicates")).containsExactly("1", "1");
+
+    assertThat(pipeline.ok("load").json().get("periods")).isEmpty();
+    pipeline.ok("verify", "--deep");
+  }
+
   /** Each record is a key and a note, with a colon between them. */
   private void land(int index, String name, String... records) {
     pipeline.land(

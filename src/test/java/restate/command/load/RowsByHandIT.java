@@ -1,0 +1,133 @@
+package restate.command.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import restate.report.Progress;
+import restate.testing.ChildProcess;
+import restate.testing.Crash;
+import restate.testing.Event;
+import restate.testing.HandMadeTable;
+import restate.testing.RouteAndLayout;
+import restate.testing.TestFiles;
+import restate.testing.TestPipeline;
+
+/** Rows that no archived file gives can be brought back after they have been replaced. */
+class RowsByHandIT {
+  private static final String P = "2017011200";
+  private static final String[] REPROCESS = {"reprocess", "--process-time", P};
+  private static final String[] ROLLBACK = {"rollback", "--process-time", P};
+
+  private final TestPipeline pipeline = TestPipeline.create();
+
+  @Test
+  void periodThatTheLedgerLacksComesBackThoughTheReprocessWasInterrupted() {
+    HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
+    List<Event> byHand = HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 5));
+    List<Event> fixed = pipeline.land(0, Event.of(0, 4, 1));
+
+    Crash.at(pipeline, Progress.Step.COUNT, 1, REPROCESS);
+    pipeline.ok("load");
+    pipeline.expect(Map.of(0, fixed));
+
+    pipeline.ok(ROLLBACK);
+    pipeline.expect(Map.of(0, byHand));
+    pipeline.ok("verify", "--deep");
+  }
+
+  @ParameterizedTest
+  @MethodSource("restate.testing.RouteAndLayout#tested")
+  void valuesChangedInALoadedPeriodComeBack(RouteAndLayout setup) {
+    pipeline.configure(setup.configuration());
+    List<Event> loaded = pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    pipeline.query(
+        setup.isAcid()
+            ? "UPDATE $T SET play_time_ms = -7"
+            : "INSERT OVERWRITE TABLE $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='23', process_time='2017011200')"
+                + " SELECT device_id, event_type, event_time, -7, buffer_time_ms FROM $T");
+
+    assertThat(pipeline.ok(REPROCESS).texts("warnings"))
+        .anyMatch(text -> text.contains("3 rows that no file gives"));
+    pipeline.expect(Map.of(0, loaded));
+
+    pipeline.ok(ROLLBACK);
+    assertThat(pipeline.query("SELECT play_time_ms FROM $T").findValuesAsText("play_time_ms"))
+        .containsExactly("-7", "-7", "-7");
+  }
+
+  @Test
+  void extraRowsThatAStragglerReplacesComeBack() {
+    List<Event> loaded = pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    List<Event> byHand = HandMadeTable.insert(pipeline, 0, Event.of(0, 2, 5));
+    pipeline.land(P + "-2.txt", Event.tsv(Event.of(0, 4, 2)));
+    pipeline.ok("load");
+
+    pipeline.ok(ROLLBACK);
+
+    pipeline.expect(Map.of(0, Event.both(loaded, byHand)));
+  }
+
+  @Test
+  @Tag("slow")
+  void periodWhoseFilesHaveExpiredComesBack() {
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct\nretention: {archive: 1h}");
+    Map<Integer, List<Event>> loaded =
+        Map.of(0, pipeline.land(0, Event.of(0, 3, 1)), 4, pipeline.land(4, Event.of(4, 3, 1)));
+    pipeline.ok("load");
+    pipeline.ok("expire");
+    TestFiles.delete(pipeline.path("landing/" + P + "-1.txt"));
+
+    pipeline.ok("reprocess", "--process-time", P, "--empty");
+    pipeline.ok(ROLLBACK);
+
+    pipeline.expect(loaded);
+  }
+
+  @Test
+  @Tag("slow")
+  void rowWithoutAnEventTimeIsKeptAsAReject() {
+    HandMadeTable.create(pipeline, "EXTERNAL", "string", "'a'='b'");
+    pipeline.query(
+        "INSERT INTO $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='23', process_time='2017011200')"
+            + " VALUES ('timeless', 'k', NULL, 1, 1), ('d', 'k', '2017-01-11T23:00:00Z', 1, 1)");
+    pipeline.land(0, Event.of(0, 4, 1));
+
+    pipeline.ok(REPROCESS);
+    pipeline.ok(ROLLBACK);
+
+    assertThat(pipeline.query("SELECT device_id FROM $T").findValuesAsText("device_id"))
+        .containsExactly("d");
+    assertThat(pipeline.ok("rejects", "--process-time", P).out()).contains("timeless");
+  }
+
+  @Test
+  @Tag("slow")
+  void damagedDataFileDoesNotPreventTheReprocessThatMendsIt() {
+    List<Event> loaded = pipeline.land(0, Event.of(0, 3, 1));
+    pipeline.ok("load");
+    pipeline.dataFiles().forEach(file -> TestFiles.write(file, "no longer ORC"));
+
+    pipeline.ok(REPROCESS);
+
+    pipeline.expect(Map.of(0, loaded));
+  }
+
+  @Test
+  void ordinaryReprocessReadsNoRowOfTheTable() {
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, Event.of(0, 3, 1, 2));
+    pipeline.ok("load");
+
+    try (ChildProcess run = pipeline.start("reprocess", "--process-time", P, "--verbose")) {
+      assertThat(run.end().exits(0).says("EXPLAIN EXTENDED").err())
+          .doesNotContain("SELECT event_number", "SELECT period_key", "SELECT CAST");
+    }
+    pipeline.run("rollback", "--process-time", P, "--to-version", "3").exits(2).says("2 versions");
+  }
+}
