@@ -271,6 +271,7 @@ class EraseIT {
     pipeline.ok("load");
     TestFiles.delete(pipeline.path("state"));
     pipeline.land(0, Event.both(own(0, 1), Event.withOtherValues(others)));
+    pipeline.ok("skip", "landing/2017011200-1.txt", "--reason", "loaded by other means");
     pipeline.ok("adopt");
 
     Crash.at(pipeline, Progress.Step.SEARCH, 1, ERASE);
