@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import restate.hive.Catalog;
 import restate.hive.HiveSession;
 import restate.hive.Quoting;
@@ -54,10 +55,16 @@ public record RejectsSql(TableName table) {
         .render();
   }
 
+  /** Returns the table's name, unless it is absent or is not restate's. */
+  public Optional<TableName> existing(HiveSession session) {
+    return table.table().length() + "_rejects".length() > TableName.LONGEST
+        ? Optional.empty()
+        : new Catalog(session).describe(name()).filter(this::isOurs).map(any -> name());
+  }
+
   /** Lists the periods before the cut-off, or none if the table is absent or is not restate's. */
   public List<String> periodsBefore(ProcessTime floor, HiveSession session) {
-    if (table.table().length() + "_rejects".length() > TableName.LONGEST
-        || new Catalog(session).describe(name()).filter(this::isOurs).isEmpty()) {
+    if (existing(session).isEmpty()) {
       return List.of();
     }
     return new Catalog(session)

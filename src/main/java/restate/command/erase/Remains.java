@@ -14,6 +14,7 @@ import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.TableName;
+import restate.table.RejectsSql;
 
 /**
  * The last step of an erasure, once the extensions have followed. It cleans what neither the table
@@ -40,6 +41,9 @@ final class Remains {
     }
     if (!context.run().report().isDryRun()) {
       if (context.table().exists() && context.table().location().isPresent()) {
+        new RejectsSql(context.workspace().settings().name())
+            .existing(context.table().session())
+            .ifPresent(derived::add);
         remains.addAll(
             new HiveFolders(context.run(), context.workspace(), context.table())
                 .clean(derived, lastReplaced(context, request.isPresent())));
