@@ -41,7 +41,7 @@ public final class RowReader {
         readSpec,
         shape,
         reader -> {
-          reader.checkTimes();
+          reader.checkTimes(sink);
           if (fastPath) {
             FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
                 .ifPresent(reader.records::use);
@@ -83,7 +83,7 @@ public final class RowReader {
           RawRecordReader.Splitting splitting =
               reader.records.splitting().orElseThrow(FilePart.NotSeparable::new);
           if (part.isFirst()) {
-            reader.checkTimes();
+            reader.checkTimes(sink);
           }
           splitting.restrictTo(part);
           FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
@@ -117,7 +117,7 @@ public final class RowReader {
         readSpec,
         shape,
         reader -> {
-          reader.checkTimes();
+          reader.checkTimes(sink);
           try (RawRecordReader picked = reader.records.simpleCsv().orElseThrow().pick(lines)) {
             return reader.parseAll(picked, sink);
           }
@@ -160,8 +160,10 @@ public final class RowReader {
       records.names().ifPresent(parser::checkNames);
     }
 
-    void checkTimes() {
-      WholeTimeCheck.run(file, readSpec, dates::order);
+    void checkTimes(RowSink sink) {
+      if (sink.needsWholeTimes()) {
+        WholeTimeCheck.run(file, readSpec, dates::order);
+      }
     }
 
     Optional<FastLineFormat> form() {

@@ -20,4 +20,9 @@ public interface RowSink {
 
   /** Called for each record that a {@code source.drop} rule leaves out. */
   default void dropped() {}
+
+  /** Returns false if the rows are only looked through, so that a time may lack its zone. */
+  default boolean needsWholeTimes() {
+    return true;
+  }
 }

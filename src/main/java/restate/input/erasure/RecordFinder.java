@@ -300,6 +300,11 @@ public record RecordFinder(
     }
 
     @Override
+    public boolean needsWholeTimes() {
+      return false;
+    }
+
+    @Override
     public void reject(Reject reject) {
       rejects.set(Math.toIntExact(reject.line()));
       hasOthers = true;

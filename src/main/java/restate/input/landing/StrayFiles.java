@@ -283,6 +283,11 @@ public final class StrayFiles {
     }
 
     @Override
+    public boolean needsWholeTimes() {
+      return false;
+    }
+
+    @Override
     public void reject(Reject reject) {
       if (--moreRowsThanRejects < -REJECTS_READ) {
         throw new Refusal("It is of another feed.");

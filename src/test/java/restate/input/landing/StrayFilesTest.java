@@ -155,4 +155,13 @@ class StrayFilesTest {
             Files.setLastModifiedTime(
                 file, FileTime.from(Instant.now().minus(Duration.ofHours(hours)))));
   }
+
+  @Test
+  void rowsCountThoughOnlyAPeriodCouldTellTheZoneOfTheirTimes() {
+    TestPipeline pipeline =
+        new TestPipeline(folder).configure("columns: {event_time: timestamp, user_tz: string}");
+    pipeline.land("retry.csv", "event_time,user_tz\n2017-01-12 00:10:00,Asia/Tokyo\n");
+
+    pipeline.run("load").exits(3).says("retry.csv holds rows of this table");
+  }
 }
