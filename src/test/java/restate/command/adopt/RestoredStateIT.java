@@ -276,7 +276,7 @@ class RestoredStateIT {
     pipeline.land(P + "-1.json", row);
     pipeline.ok("load");
     pipeline.backUpState();
-    pipeline.land(P + "-2.json", row);
+    pipeline.land(P + "-2.json", row.replace("22:00", "22:30"));
     pipeline.ok("load");
     pipeline.restoreState();
 
