@@ -72,108 +72,49 @@ public record ReadSettings(
   }
 
   public ReadSettings withoutHeader() {
-    return new ReadSettings(
-        format,
-        timeFormat,
-        delimiter,
-        false,
-        quotes,
-        encoding,
-        nullMarker,
-        decimalMark,
-        ignoreExtraColumns,
-        schemas,
-        backslashEscapes,
-        linePattern,
-        records,
-        protobuf,
-        maxExpansion,
-        namedBranches,
-        localTimes);
+    return copy(false, ignoreExtraColumns, schemas, namedBranches, localTimes);
   }
 
   public ReadSettings withSchemas(String folder) {
-    return new ReadSettings(
-        format,
-        timeFormat,
-        delimiter,
-        header,
-        quotes,
-        encoding,
-        nullMarker,
-        decimalMark,
-        ignoreExtraColumns,
-        folder,
-        backslashEscapes,
-        linePattern,
-        records,
-        protobuf,
-        maxExpansion,
-        namedBranches,
-        localTimes);
+    return copy(header, ignoreExtraColumns, folder, namedBranches, localTimes);
   }
 
   public ReadSettings ignoringExtraColumns() {
-    return new ReadSettings(
-        format,
-        timeFormat,
-        delimiter,
-        header,
-        quotes,
-        encoding,
-        nullMarker,
-        decimalMark,
-        true,
-        schemas,
-        backslashEscapes,
-        linePattern,
-        records,
-        protobuf,
-        maxExpansion,
-        namedBranches,
-        localTimes);
+    return copy(header, true, schemas, namedBranches, localTimes);
   }
 
   public ReadSettings withoutNamedBranches() {
-    return new ReadSettings(
-        format,
-        timeFormat,
-        delimiter,
-        header,
-        quotes,
-        encoding,
-        nullMarker,
-        decimalMark,
-        ignoreExtraColumns,
-        schemas,
-        backslashEscapes,
-        linePattern,
-        records,
-        protobuf,
-        maxExpansion,
-        false,
-        localTimes);
+    return copy(header, ignoreExtraColumns, schemas, false, localTimes);
   }
 
   public ReadSettings withoutLocalTimes() {
+    return copy(header, ignoreExtraColumns, schemas, namedBranches, null);
+  }
+
+  private ReadSettings copy(
+      @Nullable Boolean hasHeader,
+      boolean ignoresExtra,
+      @Nullable String schemaFolder,
+      boolean namesBranches,
+      @Nullable LocalTimeRules rules) {
     return new ReadSettings(
         format,
         timeFormat,
         delimiter,
-        header,
+        hasHeader,
         quotes,
         encoding,
         nullMarker,
         decimalMark,
-        ignoreExtraColumns,
-        schemas,
+        ignoresExtra,
+        schemaFolder,
         backslashEscapes,
         linePattern,
         records,
         protobuf,
         maxExpansion,
-        namedBranches,
-        null);
+        namesBranches,
+        rules);
   }
 
   /** The format of a file after decompression. */

@@ -98,8 +98,13 @@ final class OtherField {
         });
   }
 
+  /** Returns true for a zone that has made little difference so far, since a later record's may. */
   boolean needsMoreRecords() {
-    return shifts.values().stream().anyMatch(counts -> counts.isUsual() && counts.moved() < ENOUGH);
+    Shifts counts = requireNonNull(shifts.get(Kind.ZONE));
+    return (plainlyZones || saysTimeZone)
+        && !time.rules().zoneGiven()
+        && counts.isUsual()
+        && counts.moved() < ENOUGH;
   }
 
   boolean isCalledLocal() {

@@ -21,6 +21,9 @@ import restate.model.WrittenTime;
 /**
  * Reads the ways in which text spells a time zone. Java's own reading of abbreviations is not used:
  * it takes BST for Bougainville and PST for PDT, and differs between releases.
+ *
+ * <p>Stored files are read with these names too, so a new meaning would turn their rejects into
+ * rows.
  */
 public final class ZoneNames {
   /** Matches an offset such as +02:00, -0800, +5 or GMT+1. */
