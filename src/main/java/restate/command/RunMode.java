@@ -7,16 +7,10 @@ import restate.commit.TableOperations;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
 import restate.commit.lock.WriterLock;
-import restate.input.archive.Archive;
-import restate.input.archive.RejectStore;
 import restate.ledger.Ledger;
 import restate.report.RunReport;
 import restate.stage.PeriodReader;
-import restate.stage.task.TaskChecksums;
-import restate.stage.task.TaskRunner;
-import restate.stage.unique.KeyStore;
 import restate.storage.FencedDeleter;
-import restate.storage.Location;
 import restate.table.HiveOperations;
 import restate.table.HiveTable;
 import restate.table.Workspace;
@@ -55,15 +49,11 @@ public sealed interface RunMode {
 
     @Override
     public PeriodReader.Stores stores(Workspace workspace, WriterLock lock) {
-      Location state = workspace.state();
-      FencedDeleter deleter = new FencedDeleter(lock::check);
-      Optional<TaskRunner> tasks = workspace.taskRunner(Optional.of(lock::check));
-      return new PeriodReader.Stores(
-          new Archive(state, TaskChecksums.of(tasks), deleter),
+      return PeriodReader.Stores.writable(
+          workspace.state(),
           workspace::landing,
-          new RejectStore(state, deleter),
-          KeyStore.of(state, deleter),
-          tasks);
+          workspace.taskRunner(Optional.of(lock::check)),
+          new FencedDeleter(lock::check));
     }
 
     @Override

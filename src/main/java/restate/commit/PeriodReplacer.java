@@ -19,6 +19,7 @@ import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
 import restate.input.archive.PeriodFiles;
+import restate.input.archive.WholeFiles;
 import restate.input.landing.LandingFile;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -150,6 +151,7 @@ public final class PeriodReplacer {
       try {
         selector
             .selectAndArchive(period)
+            .map(new WholeFiles(files)::restore)
             .ifPresent(request -> transaction.fenceAndStage(request, selector::approve));
       } catch (Refusal refusal) {
         refuse(period, refusal);

@@ -1,5 +1,8 @@
 package restate.extension;
 
+import java.util.List;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.input.privacy.FormerValues;
 
 /** A {@link Follower} whose history keeps values that the table no longer has. */
@@ -9,4 +12,13 @@ public interface Purgeable {
 
   /** Catches up with the table, which is clean, and removes these values. Otherwise it fails. */
   void purge(RunContext context, FormerValues values);
+
+  /** Fails with the first of the places that a purge could not reach, if there is one. */
+  static void failIfAny(List<Extension.Discrepancy> left) {
+    if (!left.isEmpty()) {
+      throw new Failure(
+          ErrorCode.DIFFERENCE_FOUND,
+          "The table is clean, but " + left.get(0).message() + ".\nNext: " + left.get(0).remedy());
+    }
+  }
 }

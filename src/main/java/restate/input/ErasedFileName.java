@@ -1,11 +1,13 @@
 package restate.input;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.model.Dialect;
+import restate.model.DropRule;
 import restate.model.Omittable;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
@@ -18,12 +20,14 @@ import restate.storage.Location;
  * file by its first checksum, so a landing file with those bytes does not count as changed.
  *
  * @param delivered the checksum that the file was archived under
- * @param erased how many records it has lost
+ * @param erased how many records it has lost to erasures
+ * @param dropped how many records a mirror has left out by its own {@code source.drop}
  * @param sha256 the checksum of what is left
  */
-public record ErasedFileName(String delivered, long erased, String sha256) {
+public record ErasedFileName(String delivered, long erased, long dropped, String sha256) {
   private static final Pattern SHAPE =
-      Pattern.compile("([^.]+)\\.erased-([0-9]{1,18})\\.([0-9a-f]{64})");
+      Pattern.compile(
+          "([^.]+)\\.erased-([0-9]{1,18})(?:\\.dropped-([0-9]{1,18}))?\\.([0-9a-f]{64})");
 
   /**
    * What is kept beside such a file, as JSON.
@@ -31,8 +35,17 @@ public record ErasedFileName(String delivered, long erased, String sha256) {
    * @param run the run of the erasure that last changed it, or 0 if it arrived later
    * @param gaps the first numbers of the erased records, if the file's format cannot leave gaps
    * @param detected what the whole file showed, which the rest of it may not
+   * @param droppedBy the rules by which records were left out, and without which it cannot be read
    */
-  public record Notes(long run, List<Long> gaps, @Omittable @Nullable Detected detected) {}
+  public record Notes(
+      long run,
+      List<Long> gaps,
+      @Omittable @Nullable Detected detected,
+      @Omittable List<DropRule> droppedBy) {
+    public Notes {
+      droppedBy = Objects.requireNonNullElse(droppedBy, List.of());
+    }
+  }
 
   /**
    * The dialect that a file had before it lost any record.
@@ -55,7 +68,22 @@ public record ErasedFileName(String delivered, long erased, String sha256) {
         .filter(Matcher::matches)
         .map(
             parts ->
-                new ErasedFileName(parts.group(1), Long.parseLong(parts.group(2)), parts.group(3)));
+                new ErasedFileName(
+                    parts.group(1),
+                    Long.parseLong(parts.group(2)),
+                    parts.group(3) == null ? 0 : Long.parseLong(parts.group(3)),
+                    parts.group(4)));
+  }
+
+  /** Returns how many of the file's records a mirror has left out. */
+  public static long droppedFrom(Location file) {
+    return of(file).map(ErasedFileName::dropped).orElse(0L);
+  }
+
+  /** Returns true unless the file lacks records that this read spec would keep. */
+  public static boolean hasRecordsFor(Location file, ReadSpec readSpec) {
+    return droppedFrom(file) == 0
+        || readSpec.shaping().drop().containsAll(readNotes(file).droppedBy());
   }
 
   public static Location notesOf(Location file) {
@@ -66,7 +94,7 @@ public record ErasedFileName(String delivered, long erased, String sha256) {
   public static Notes readNotes(Location file) {
     Location notes = notesOf(file);
     return of(file).isEmpty()
-        ? new Notes(0, List.of(), null)
+        ? new Notes(0, List.of(), null, List.of())
         : notes.attempt("read", () -> Json.MAPPER.readValue(notes.read(), Notes.class));
   }
 
@@ -79,6 +107,11 @@ public record ErasedFileName(String delivered, long erased, String sha256) {
 
   @Override
   public String toString() {
-    return delivered + ".erased-" + erased + "." + sha256;
+    return delivered
+        + ".erased-"
+        + erased
+        + (dropped == 0 ? "" : ".dropped-" + dropped)
+        + "."
+        + sha256;
   }
 }

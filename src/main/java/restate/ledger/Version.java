@@ -130,6 +130,23 @@ public record Version(
         nulls);
   }
 
+  public Version withReadSpecs(List<ReadSpec> others) {
+    return new Version(
+        processTime,
+        number,
+        kind,
+        restores,
+        others,
+        files,
+        hours,
+        rejected,
+        rejects,
+        newestEvent,
+        dropped,
+        duplicates,
+        nulls);
+  }
+
   public long rows() {
     return hours.values().stream().mapToLong(Long::longValue).sum();
   }

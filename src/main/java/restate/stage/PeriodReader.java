@@ -36,6 +36,7 @@ import restate.stage.task.TaskRunner;
 import restate.stage.unique.Deduplicator;
 import restate.stage.unique.KeyCollector;
 import restate.stage.unique.KeyStore;
+import restate.storage.FencedDeleter;
 import restate.storage.Location;
 
 /** Reads all of a period's files, leaves out the duplicates, and stages the rows. */
@@ -62,12 +63,15 @@ public final class PeriodReader {
       KeyStore keys,
       Optional<TaskRunner> tasks) {
     public static Stores writable(
-        Location state, Supplier<Optional<Location>> landing, Optional<TaskRunner> tasks) {
+        Location state,
+        Supplier<Optional<Location>> landing,
+        Optional<TaskRunner> tasks,
+        FencedDeleter deleter) {
       return new Stores(
-          new Archive(state, TaskChecksums.of(tasks)),
+          new Archive(state, TaskChecksums.of(tasks), deleter),
           landing,
-          new RejectStore(state),
-          KeyStore.of(state),
+          new RejectStore(state, deleter),
+          KeyStore.of(state, deleter),
           tasks);
     }
 
@@ -197,7 +201,8 @@ public final class PeriodReader {
               collector.count(),
               kept,
               partitioner.newest(),
-              partitioner.droppedCount(),
+              partitioner.droppedCount()
+                  + request.inputs().stream().mapToLong(input -> input.copy().dropped()).sum(),
               found == null ? null : found.duplicates(),
               partitioner.nulls(shape));
       ReplayCheck.check(request, version, shape).ifPresent(warnings);
@@ -248,7 +253,7 @@ public final class PeriodReader {
               input.copy().size(),
               input.inLanding(),
               readSpecs.indexOf(input.readSpec()),
-              partitioner.records() + input.copy().erased(),
+              partitioner.records() + input.copy().erased() + input.copy().dropped(),
               result.dialect(),
               input.copy().erased(),
               input.copy().origin()));

@@ -170,7 +170,11 @@ final class ArchivePass {
     }
     records += cleaned.map(Cleaned::records).orElse(0L);
     rewritten += changed ? 1 : 0;
-    hadValues.merge(sha256, changed || ErasedFileName.of(place).isPresent(), Boolean::logicalOr);
+    boolean erasedFrom =
+        ErasedFileName.of(place)
+            .filter(name -> name.erased() > 0 || name.dropped() == 0)
+            .isPresent();
+    hadValues.merge(sha256, changed || erasedFrom, Boolean::logicalOr);
     if (changed || wasRewrittenByKilledRun(place)) {
       touched.add(period);
     }

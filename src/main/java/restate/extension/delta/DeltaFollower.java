@@ -1,11 +1,9 @@
 package restate.extension.delta;
 
-import java.util.List;
 import java.util.Optional;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.extension.Extension;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
@@ -59,14 +57,7 @@ final class DeltaFollower implements Follower, Purgeable {
             settings ->
                 new DeltaPurge(run, workspace.storage().open(settings.location()))
                     .perform(values.periods()));
-    List<Extension.Discrepancy> found =
-        new DeltaClearValues(workspace, run.ledger(), values).find();
-    if (!found.isEmpty()) {
-      Extension.Discrepancy left = found.get(0);
-      throw new Failure(
-          ErrorCode.BEHIND,
-          "The table is clean, but " + left.message() + ".\nNext: " + left.remedy());
-    }
+    Purgeable.failIfAny(new DeltaClearValues(workspace, run.ledger(), values).find());
   }
 
   @Override

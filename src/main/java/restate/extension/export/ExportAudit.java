@@ -4,12 +4,16 @@ import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
 import restate.extension.Extension;
+import restate.extension.Purgeable;
+import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
 import restate.table.HiveTable;
 
@@ -35,6 +39,25 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
               "cannot be compared. " + e.getMessage().lines().findFirst().orElse(""),
               "put that right, and then: restate export sync"));
     }
+  }
+
+  /** Names the tables of former exports that may have these values, which no purge can reach. */
+  static List<Extension.Discrepancy> formerWith(
+      FormerValues values, Ledger ledger, List<ExportSettings> present) {
+    return ExportLedger.former(ledger, present)
+        .filter(
+            last -> last.holds() == null || !Collections.disjoint(last.holds(), values.columns()))
+        .map(
+            last ->
+                new Extension.Discrepancy(
+                    "all",
+                    last.table()
+                        + ", to which an earlier configuration exported, may have clear values",
+                    "put that export back, or drop that table and run restate export forget "
+                        + last.name()
+                        + ", and then: "
+                        + Purgeable.REMEDY))
+        .toList();
   }
 
   /** Connects, and checks the table's columns if the rollup's are known. */

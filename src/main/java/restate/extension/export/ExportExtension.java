@@ -12,6 +12,7 @@ import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.Remainder;
 import restate.extension.RunContext;
+import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
@@ -71,8 +72,14 @@ public final class ExportExtension implements Extension {
   @Override
   public List<Discrepancy> audit(
       Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
-    return audits(workspace, ledger, all)
-        .flatMap(audit -> audit.compare(ledger, table).stream())
+    List<ExportSettings> present = ExportSettings.of(workspace.settings());
+    return Stream.concat(
+            audits(workspace, ledger, all).flatMap(audit -> audit.compare(ledger, table).stream()),
+            ExportLedger.former(ledger, present)
+                .findAny()
+                .flatMap(any -> FormerValues.of(ledger, workspace.settings()))
+                .stream()
+                .flatMap(values -> ExportAudit.formerWith(values, ledger, present).stream()))
         .toList();
   }
 

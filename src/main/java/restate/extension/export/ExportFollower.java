@@ -10,11 +10,14 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.DerivedTable;
 import restate.extension.Follower;
+import restate.extension.Purgeable;
 import restate.extension.RunContext;
+import restate.input.privacy.FormerValues;
 import restate.model.Column;
 
 /** Brings the serving tables up to date at the end of one run, after the rollups. */
-final class ExportFollower implements Follower {
+final class ExportFollower implements Follower, Purgeable {
+  private final List<ExportResult> results = new ArrayList<>();
   private final Map<String, ExportSync.Task> requested = new HashMap<>();
 
   /** Asks for more than catching up with this rollup, at the end of this run. */
@@ -22,11 +25,23 @@ final class ExportFollower implements Follower {
     requested.put(rollup, task);
   }
 
+  /** A purge of frozen windows leaves the rollup's run as it was, so every row is compared. */
+  @Override
+  public void purge(RunContext context, FormerValues values) {
+    List<ExportSettings> exports = ExportSettings.of(context.workspace().settings());
+    exports.forEach(export -> request(export.rollup(), ExportSync.Task.REPAIR));
+    try {
+      follow(context);
+    } finally {
+      requested.clear();
+    }
+    Purgeable.failIfAny(ExportAudit.formerWith(values, context.run().ledger(), exports));
+  }
+
   /** A failure leaves that export behind, and does not block the others. */
   @Override
   public void follow(RunContext context) {
     Run run = context.run();
-    List<ExportResult> results = new ArrayList<>();
     List<Failure> failures = new ArrayList<>();
     for (ExportSettings export : ExportSettings.of(context.workspace().settings())) {
       try {

@@ -39,6 +39,15 @@ final class MirrorAudit {
       plan.wanted(period).flatMap(theirs -> compare(plan, theirs)).ifPresent(found::add);
     }
     plan.onlyInMirror().forEach(period -> found.add(onlyInMirror(plan, period)));
+    if (found.isEmpty()
+        && plan.hasOtherSubset()
+        && !workspace.settings().shaping().rules().drop().isEmpty()) {
+      found.add(
+          new Extension.Discrepancy(
+              "all",
+              "the mirror's archive may have records that its source.drop leaves out",
+              "restate load"));
+    }
     return found;
   }
 

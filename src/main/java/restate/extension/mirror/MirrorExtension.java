@@ -3,6 +3,7 @@ package restate.extension.mirror;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import restate.command.load.Load;
 import restate.command.status.Status;
 import restate.config.Address;
 import restate.config.SettingsSection;
@@ -68,6 +69,9 @@ public final class MirrorExtension implements Extension {
         && command.effect() == RunSpec.Effect.LOADS_ROWS
         && !ledger.scans().hasVersionsAfter(promoted)) {
       MirrorFit.checkFirstLoad(workspace.settings(), ledger);
+      if (command.name().equals(Load.SPEC.name()) && !command.forced()) {
+        MirrorFit.checkReadsAlike(workspace, ledger);
+      }
     }
   }
 

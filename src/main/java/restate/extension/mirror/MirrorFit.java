@@ -1,6 +1,8 @@
 package restate.extension.mirror;
 
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
@@ -46,13 +48,31 @@ final class MirrorFit {
   static void checkFirstLoad(TableSettings own, Ledger ledger) {
     if (own.shaping().unique().isEmpty()
         && lastRead(ledger).flatMap(Version::uniqueKey).isPresent()) {
+      List<String> lost = new ArrayList<>(lostRules(own, ledger));
+      lost.add("unique");
       throw misfit(
-          "This configuration lacks what the former primary had: unique. Nothing was changed.\nCopy that primary's columns, source and unique into it. You can change them after the first load.");
+          "This configuration lacks what the former primary had: "
+              + Wording.printable(String.join(", ", lost))
+              + ". Nothing was changed.\nCopy that primary's columns, source and unique into it. You can change them after the first load.");
     }
   }
 
-  /** Returns true if new files would be read otherwise than the mirror's newest period was. */
-  static boolean readsDifferently(Workspace workspace, Ledger ledger) {
+  /** Fails if a promoted mirror's first load would read files otherwise than its primary did. */
+  static void checkReadsAlike(Workspace workspace, Ledger ledger) {
+    // A lost mask has a refusal of its own, which says what --force would do.
+    if (lostRules(workspace.settings(), ledger).isEmpty() && readsDifferently(workspace, ledger)) {
+      throw misfit(
+          "This configuration reads files otherwise than the newest period was read while the table was a mirror. Nothing was changed.\nCopy the former primary's columns, source and unique into it. If the difference is meant: restate load --force --reason TEXT");
+    }
+  }
+
+  private static List<String> lostRules(TableSettings own, Ledger ledger) {
+    return new Concealer(PrivacyHistory.of(ledger).rules())
+        .missingFrom(TablePrivacy.configured(own))
+        .names();
+  }
+
+  private static boolean readsDifferently(Workspace workspace, Ledger ledger) {
     return workspace
         .offlineReadSpec(ledger)
         .flatMap(

@@ -9,6 +9,7 @@ import restate.commit.FileSelector;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
 import restate.config.Address;
+import restate.config.ShapingSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -16,6 +17,7 @@ import restate.extension.Extensions;
 import restate.extension.RunContext;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
+import restate.input.erasure.SubsetWriter;
 import restate.input.privacy.TablePrivacy;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
@@ -40,6 +42,7 @@ final class MirrorLoad implements FileSelector {
   private final boolean repairs;
   private final Runnable finishErasure;
   private final Runnable conceal;
+  private final SubsetWriter subset;
   private MirrorPlan plan;
 
   /** Finishes what was interrupted, which needs no primary, and then reads the primary. */
@@ -53,6 +56,10 @@ final class MirrorLoad implements FileSelector {
     this.repairs = repairs;
     this.finishErasure = () -> Erase.finish(context);
     this.conceal = () -> Concealment.perform(context, Optional.empty());
+    ShapingSettings shaping = workspace.settings().shaping();
+    this.subset =
+        new SubsetWriter(
+            files.archive(), shaping.rules().drop(), context.table()::shape, shaping.maskKey());
     replacer.finishInterrupted();
     this.plan = readPrimary();
   }
@@ -81,7 +88,7 @@ final class MirrorLoad implements FileSelector {
   public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
     return plan.wanted(period)
         .filter(any -> repairs || plan.isBehind(period))
-        .map(new VersionCopier(plan, files)::copy);
+        .map(new VersionCopier(plan, files, subset)::copy);
   }
 
   @Override
@@ -90,10 +97,14 @@ final class MirrorLoad implements FileSelector {
   }
 
   private void copy(List<ProcessTime> periods) {
+    List<ProcessTime> known = List.copyOf(run.ledger().periods(Optional.empty()));
     replacer.replace(
         periods.stream().filter(period -> !run.report().hasFailed(period)).toList(), this);
     if (Concealment.isDue(run.ledger())) {
       conceal.run();
+    }
+    if (!cleanArchive(known)) {
+      return;
     }
     MirrorState state = MirrorState.of(run.ledger()).orElseThrow();
     MirrorState.Copied before = state.copied();
@@ -123,12 +134,30 @@ final class MirrorLoad implements FileSelector {
     }
   }
 
+  /**
+   * Cleans what the archive has from before a rule of the mirror's own. Returns true if it could.
+   */
+  private boolean cleanArchive(List<ProcessTime> known) {
+    if (subset.rules().isEmpty() || run.report().isDryRun()) {
+      return true;
+    }
+    SubsetArchive archive = new SubsetArchive(run, files, subset);
+    boolean clean = true;
+    for (ProcessTime period :
+        plan.hasOtherSubset()
+            ? known
+            : plan.replacedSinceLastLoad().stream().filter(archive::predatesRules).toList()) {
+      clean &= archive.clean(period);
+    }
+    return clean;
+  }
+
   /** Reads the primary, and records what it has seen before anything is copied. */
   private MirrorPlan readPrimary() {
     MirrorPlan found = MirrorPlan.read(workspace, address, run.ledger());
     MirrorFit.check(workspace.settings(), found.primary());
     Optional<MirrorState> before = MirrorState.of(run.ledger());
-    Succession.beginning(found).ifPresent(succession -> succession.check(run.report()));
+    Succession.beginning(found).ifPresent(Succession::check);
     if (!before.equals(Optional.of(found.state()))) {
       begin(run, extensions, found);
     }

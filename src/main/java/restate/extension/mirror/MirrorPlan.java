@@ -19,6 +19,7 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
+import restate.model.DropRule;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.PrivacyRules;
@@ -46,7 +47,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   List<ProcessTime> behind() {
     MirrorState.Copied copied = state.copied();
     SortedSet<ProcessTime> candidates = new TreeSet<>(own.unfinished());
-    if (copied == null || !copied.subset().equals(subset())) {
+    if (copied == null || hasOtherSubset()) {
       candidates.addAll(primary.ledger().periods(Optional.empty()));
     } else {
       candidates.addAll(copied.lacking());
@@ -57,6 +58,15 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
       candidates.addAll(changedAfter(own, copied.ownRun()));
     }
     return candidates.stream().filter(this::isBehind).toList();
+  }
+
+  /** Returns true unless a load has gone through all periods with the present settings. */
+  boolean hasOtherSubset() {
+    return state.copied() == null || !state.copied().subset().equals(subset());
+  }
+
+  List<ProcessTime> replacedSinceLastLoad() {
+    return changedAfter(own, state.copied() == null ? 0 : state.copied().ownRun());
   }
 
   /** Returns the progress to record once no more can be copied. */
@@ -124,12 +134,20 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
                         && own.period(theirs.processTime())
                             .current()
                             .filter(any -> own.cutoffs().keepsFilesOf(theirs.processTime()))
+                            .filter(mine -> !mayLackRecords(mine, readSpec(theirs, file)))
                             .flatMap(mine -> mine.file(file.name()))
                             .filter(file::hasSameBytes)
                             .isEmpty());
     return expired
         ? Optional.of("Its files have expired on the primary, and the mirror does not have them.")
         : Optional.empty();
+  }
+
+  /** The mirror's files lack the records that it dropped. */
+  private static boolean mayLackRecords(Version mine, ReadSpec wanted) {
+    return mine.dropped() > 0
+        && mine.readSpecs().stream()
+            .anyMatch(spec -> !wanted.shaping().drop().containsAll(spec.shaping().drop()));
   }
 
   static String remedy(ProcessTime period) {
@@ -247,8 +265,10 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
 
   private String subset() {
     PrivacyRules rules = PrivacyHistory.of(primary.ledger()).rules();
+    List<DropRule> drop = settings.shaping().rules().drop();
+    // The rules count twice, for the table and for the archive, which once kept the whole files.
     return Checksum.of(
-        Json.text(settings.shaping().rules().drop())
+        Json.text(drop).repeat(drop.isEmpty() ? 1 : 2)
             + settings.source().read().schemas()
             + (rules.equals(PrivacyRules.NONE) ? "" : Json.text(rules)));
   }

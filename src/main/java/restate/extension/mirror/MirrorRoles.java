@@ -62,11 +62,6 @@ final class MirrorRoles {
       run.report()
           .warn("The table lacks the primary's last version of " + Wording.some(missed) + ".");
     }
-    if (MirrorFit.readsDifferently(context.workspace(), run.ledger())) {
-      run.report()
-          .warn(
-              "This configuration reads files otherwise than the primary did. Before the first load, copy the primary's columns, source and unique into it.");
-    }
     last.promotedBy(run.allocateStamp().number()).recordIn(run);
     run.report()
         .put(
@@ -115,11 +110,11 @@ final class MirrorRoles {
               version ->
                   range.first().equals(range.last())
                       || plan.obstacle(version).isPresent()
-                      || succession.filter(back -> back.gainsDropRules(period)).isPresent())
+                      || succession.filter(back -> back.loses(period)).isPresent())
           .ifPresent(version -> versions.put(period.digits(), version.number()));
     }
     MirrorPlan skipping = plan.with(plan.state().skipping(versions));
-    Succession.beginning(skipping).ifPresent(back -> back.check(run.report()));
+    Succession.beginning(skipping).ifPresent(Succession::check);
     run.report()
         .note(
             versions.isEmpty()

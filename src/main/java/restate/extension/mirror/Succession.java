@@ -7,9 +7,11 @@ import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.mapping.Concealer;
+import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
+import restate.model.PrivacyRules;
 import restate.model.ProcessTime;
-import restate.report.RunReport;
 
 /**
  * What a former primary would lose by following the mirror that was promoted in its place.
@@ -30,8 +32,18 @@ record Succession(MirrorPlan plan, MirrorState successor) {
         : of(plan);
   }
 
-  /** Fails if drop rules would take rows from this table, and warns of changes that are undone. */
-  void check(RunReport report) {
+  /** Fails if following would take rows, a change or a mask from this table. */
+  void check() {
+    PrivacyRules lost =
+        new Concealer(PrivacyHistory.of(plan.own()).rules())
+            .missingFrom(PrivacyHistory.of(plan.primary().ledger()).rules());
+    if (!lost.equals(PrivacyRules.NONE)) {
+      throw new Failure(
+          ErrorCode.CONFIG,
+          "The new primary lacks "
+              + Wording.printable(String.join(", ", lost.names()))
+              + ". Nothing was changed.\nAdd that to its configuration, and run this there: restate reprocess --stale\nTo do without: restate mirror follow --reason TEXT");
+    }
     List<ProcessTime> replaced =
         plan.behind().stream().filter(period -> plan.own().summary(period).isPresent()).toList();
     List<ProcessTime> thinned = replaced.stream().filter(this::gainsDropRules).toList();
@@ -41,25 +53,48 @@ record Succession(MirrorPlan plan, MirrorState successor) {
           "Following would read "
               + Wording.some(thinned)
               + " again with rules of source.drop that this table did not have then. Nothing was changed."
-              + "\nTo keep those rows, take source.drop out of this configuration. If the new primary was a subset, take its own rules out too, and run this there: restate reprocess --stale"
-              + "\nTo keep this table's versions as they are: restate mirror skip --process-time "
-              + thinned.get(0)
-              + ".."
-              + thinned.get(thinned.size() - 1)
-              + " --reason TEXT"
-              + "\nTo lose the rows: restate mirror follow --reason TEXT");
+              + "\nTo keep those rows, take source.drop out of this configuration. If the new primary was a subset, take its own rules out too, put the whole files in its landing, and run this there: restate reprocess --stale"
+              + choices(thinned));
     }
-    List<ProcessTime> undone = replaced.stream().filter(this::isNewerHere).toList();
+    List<ProcessTime> undone = replaced.stream().filter(this::isUndone).toList();
     if (!undone.isEmpty()) {
-      report.warn(
+      throw new Failure(
+          ErrorCode.CONFIG,
           "This table has changes to "
               + Wording.some(undone)
-              + " that its successor never copied. The successor's versions replace those, whose files stay in this archive. Repeat any correction on the new primary.");
+              + " that its successor never copied, and following would undo them. Nothing was changed."
+              + "\nRepeat them on the new primary, and load again."
+              + choices(undone));
     }
   }
 
+  /** Returns true if following would take rows or a change from the period. */
+  boolean loses(ProcessTime period) {
+    return gainsDropRules(period) || (plan.own().summary(period).isPresent() && isUndone(period));
+  }
+
+  private static String choices(List<ProcessTime> periods) {
+    return "\nTo keep this table's versions as they are: restate mirror skip --process-time "
+        + periods.get(0)
+        + ".."
+        + periods.get(periods.size() - 1)
+        + " --reason TEXT\nTo take the successor's, and lose the rows: restate mirror follow --reason TEXT";
+  }
+
+  /** Nothing is undone if the successor has since loaded all the period's files, and more. */
+  private boolean isUndone(ProcessTime period) {
+    Version theirs = plan.wanted(period).orElseThrow();
+    return isNewerHere(period)
+        && plan.own()
+            .period(period)
+            .beforeErasures()
+            .filter(mine -> mine.kind() == Version.Kind.LOAD || mine.kind().isAddition())
+            .filter(mine -> plan.includes(theirs, mine))
+            .isEmpty();
+  }
+
   /** Returns true if following would read a file of this table again, with more rules. */
-  boolean gainsDropRules(ProcessTime period) {
+  private boolean gainsDropRules(ProcessTime period) {
     Version theirs = plan.wanted(period).orElseThrow();
     return plan.own()
         .period(period)

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.ReplaceMode;
@@ -20,12 +21,14 @@ import restate.input.archive.Archive;
 import restate.input.archive.ArchiveFolder;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
+import restate.input.erasure.SubsetWriter;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.FileOrigin;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.storage.Checksum;
@@ -36,7 +39,8 @@ import restate.storage.Location;
 import restate.storage.RemoteChecksums;
 
 /** Copies a version's files from the primary's archive to the mirror's, and asks to load them. */
-record VersionCopier(MirrorPlan plan, PeriodFiles files) {
+record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
+  private static final String DAMAGED = "damaged: it does not have its checksum";
 
   /** Throws a {@link Refusal} if the version cannot be had. */
   PeriodRequest copy(Version theirs) {
@@ -49,10 +53,14 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
     Map<LandingFile, Version.SourceFile> lacking = new LinkedHashMap<>();
     for (Version.SourceFile file : theirs.files()) {
       held(period, history, file)
+          .filter(copy -> serves(copy.location(), theirs, file))
+          .or(() -> copySubset(theirs, file))
           .ifPresentOrElse(
               copy -> copies.put(file, copy), () -> lacking.put(source(theirs, file), file));
     }
-    Map<LandingFile, Archive.ArchivedFile> made = fetch(period, List.copyOf(lacking.keySet()));
+    Map<LandingFile, Archive.ArchivedFile> made =
+        fromPrimary(
+            period, () -> files.archive().take(period, List.copyOf(lacking.keySet()), () -> {}));
     lacking.forEach((source, file) -> copies.put(file, checked(source, file, made.get(source))));
 
     Map<String, FileFingerprint> taken = plan.primary().ledger().period(period).taken();
@@ -124,11 +132,43 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
             .orElseThrow(() -> obstacle(theirs).orElseGet(() -> unusable(file, place, "missing"))));
   }
 
-  private Map<LandingFile, Archive.ArchivedFile> fetch(
-      ProcessTime period, List<LandingFile> sources) {
+  /** A subset was chosen by some rules from a certain reading of the file, and suits no other. */
+  private boolean serves(Location copy, Version theirs, Version.SourceFile file) {
+    ReadSpec wanted = plan.readSpec(theirs, file);
+    return ErasedFileName.droppedFrom(copy) == 0
+        || (ErasedFileName.hasRecordsFor(copy, wanted)
+            && (ErasedFileName.detectedIn(copy).filter(then -> then.holdsFor(wanted)).isPresent()
+                || !plan.primary().archive().find(theirs.processTime(), file.sha256()).exists()));
+  }
+
+  /** Copies the records that the mirror keeps, unless those are all. No other is ever written. */
+  private Optional<Archive.ArchivedFile> copySubset(Version theirs, Version.SourceFile file) {
+    if (subset.rules().isEmpty() || files.report().isDryRun()) {
+      return Optional.empty();
+    }
+    Location place = source(theirs, file).listed().location();
+    return fromPrimary(
+        theirs.processTime(),
+        () -> {
+          if (!Archive.isIntact(place, RemoteChecksums.NONE)) {
+            throw unusable(file, place, DAMAGED);
+          }
+          return subset.write(
+              theirs.processTime(),
+              new PeriodRequest.Input(
+                  file.name(),
+                  new Archive.ArchivedFile(file.sha256(), file.size(), place, file.origin()),
+                  file.inLanding(),
+                  plan.readSpec(theirs, file),
+                  PeriodResult.Source.ARCHIVE,
+                  file));
+        });
+  }
+
+  private <T> T fromPrimary(ProcessTime period, Supplier<T> copying) {
     try {
       files.progress().step(Progress.Step.ARCHIVE, period.digits());
-      return files.archive().take(period, sources, () -> {});
+      return copying.get();
     } catch (Failure e) {
       throw LandingFile.isUnreadable(e)
           ? new Failure(
@@ -160,7 +200,7 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
       return new Archive.ArchivedFile(
           copy.sha256(), copy.size(), copy.location(), new FileOrigin(file.sha256()));
     }
-    throw unusable(file, source.listed().location(), "damaged: it does not have its checksum");
+    throw unusable(file, source.listed().location(), DAMAGED);
   }
 
   /** The name of a file with erased records says what it was. A dry run has made no copy. */
@@ -172,12 +212,13 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files) {
     ErasedFileName.Notes notes = ErasedFileName.readNotes(theirs);
     FileWrites.replace(
         ErasedFileName.notesOf(named),
-        Json.bytes(new ErasedFileName.Notes(0, notes.gaps(), notes.detected())));
+        Json.bytes(new ErasedFileName.Notes(0, notes.gaps(), notes.detected(), notes.droppedBy())));
     FencedDeleter deleter = files.archive().deleter();
     if (!ArchiveFolder.makeRoomFor(named, RemoteChecksums.NONE, deleter)
         || !copy.renameUnlessTaken(named)) {
       deleter.delete(copy);
     }
+    ArchiveFolder.deleteOtherForms(named, deleter);
     return named;
   }
 

@@ -56,6 +56,11 @@ public class Archive {
       return ErasedFileName.of(location).map(ErasedFileName::erased).orElse(0L);
     }
 
+    /** Returns how many of its records a mirror has left out. They count as dropped. */
+    public long dropped() {
+      return ErasedFileName.droppedFrom(location);
+    }
+
     long storedSize() {
       return ErasedFileName.of(location).isEmpty()
           ? size
@@ -71,11 +76,6 @@ public class Archive {
      * Returns the draft, or what it has written in its place. It may delete the draft, or throw.
      */
     ArchivedFile admit(LandingFile file, ArchivedFile draft);
-  }
-
-  /** Creates an archive that no other run uses. */
-  public Archive(Location state, RemoteChecksums remote) {
-    this(state, remote, FencedDeleter.UNLOCKED);
   }
 
   public Archive(Location state, RemoteChecksums remote, FencedDeleter deleter) {
@@ -294,6 +294,15 @@ public class Archive {
   private ArchivedFile store(
       LandingFile file, ArchivedFile draft, Map<String, Location> rewritten, Door door) {
     Location erased = rewritten.get(draft.sha256());
+    if (erased != null && ErasedFileName.droppedFrom(erased) > 0) {
+      // The whole file takes the place of a mirror's subset of it.
+      ArchivedFile whole = store(file, draft, Map.of(), door);
+      created.remove(erased.parent().child(draft.sha256()));
+      if (whole.location().exists()) {
+        ArchiveFolder.deleteOtherForms(whole.location(), deleter);
+      }
+      return whole;
+    }
     if (erased != null && isIntact(erased, remote)) {
       deleter.delete(erased.parent().child(draft.sha256()));
       return door.admit(file, new ArchivedFile(draft.sha256(), draft.size(), erased));

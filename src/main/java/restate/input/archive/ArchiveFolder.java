@@ -39,7 +39,7 @@ public final class ArchiveFolder {
     Map<String, Location> found = new HashMap<>();
     folder.names().stream()
         .flatMap(name -> ErasedFileName.of(folder.child(name)).stream())
-        .sorted(Comparator.comparing(ErasedFileName::erased))
+        .sorted(Comparator.comparingLong(name -> name.erased() + name.dropped()))
         .forEach(name -> found.put(name.delivered(), folder.child(name.toString())));
     return found;
   }
@@ -71,6 +71,18 @@ public final class ArchiveFolder {
       kept.add(ErasedFileName.notesOf(file).name());
     }
     new FencedDeleter(lockCheck).deleteIn(folder, entry -> !kept.contains(entry.name()));
+  }
+
+  /** Deletes every other form of this file, whole or rewritten, and their notes. */
+  public static void deleteOtherForms(Location kept, FencedDeleter deleter) {
+    String delivered = ErasedFileName.of(kept).map(ErasedFileName::delivered).orElse(kept.name());
+    for (String name : kept.parent().names().stream().sorted().toList()) {
+      if ((name + ".").startsWith(delivered + ".")
+          && !name.equals(kept.name())
+          && !name.equals(ErasedFileName.notesOf(kept).name())) {
+        deleter.delete(kept.parent().child(name));
+      }
+    }
   }
 
   /** Deletes a damaged copy, and returns false if there is an intact one. */

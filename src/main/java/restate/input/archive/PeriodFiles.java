@@ -12,6 +12,7 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.ErasedFileName;
 import restate.input.erasure.ArchiveEraser;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
@@ -162,6 +163,7 @@ public record PeriodFiles(
           .get()
           .flatMap(folder -> folder.child(file.name()).stat())
           .filter(listed -> archive.holds(period, file.sha256()))
+          .filter(listed -> ErasedFileName.droppedFrom(archive.find(period, file.sha256())) == 0)
           .filter(listed -> !open.hasWriter(listed.location()))
           .filter(
               listed ->

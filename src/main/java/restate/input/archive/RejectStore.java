@@ -30,11 +30,6 @@ public class RejectStore {
   private final Location folder;
   private final FencedDeleter deleter;
 
-  /** Creates a store that no other run uses. */
-  public RejectStore(Location state) {
-    this(state, FencedDeleter.UNLOCKED);
-  }
-
   public RejectStore(Location state, FencedDeleter deleter) {
     this.folder = state.child("rejects");
     this.deleter = deleter;

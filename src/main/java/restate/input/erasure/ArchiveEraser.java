@@ -299,6 +299,7 @@ public final class ArchiveEraser implements AutoCloseable {
         writes ? copy.location().parent() : temporary(),
         run,
         ErasedFileName.detectedIn(copy.location()).orElse(detected.get(copy.sha256())),
+        List.of(),
         lockCheck);
   }
 

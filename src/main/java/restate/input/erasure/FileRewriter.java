@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
 import restate.input.ErasedFileName;
@@ -19,6 +20,7 @@ import restate.input.archive.ArchiveFolder;
 import restate.input.json.JsonValues;
 import restate.input.text.TextFile;
 import restate.input.text.TextRewrite;
+import restate.model.DropRule;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.storage.Checksum;
@@ -35,6 +37,7 @@ import restate.storage.RemoteChecksums;
  * @param folder where the new file goes
  * @param run the run of the erasure at work, for the file's notes
  * @param detected what the file showed when it was whole, for its notes
+ * @param droppedBy the rules that have chosen the records, or none if those are erased
  */
 record FileRewriter(
     InputFile file,
@@ -42,6 +45,7 @@ record FileRewriter(
     Location folder,
     long run,
     ErasedFileName.@Nullable Detected detected,
+    List<DropRule> droppedBy,
     Runnable lockCheck) {
 
   /**
@@ -91,13 +95,21 @@ record FileRewriter(
               content.writeTo(buffered);
               buffered.flush();
             });
-    long erased =
-        ErasedFileName.of(file.location()).map(ErasedFileName::erased).orElse(0L)
-            + lines.cardinality();
+    long erased = ErasedFileName.of(file.location()).map(ErasedFileName::erased).orElse(0L);
+    long lost = lines.cardinality();
     Location target =
         folder.child(
-            new ErasedFileName(delivered, erased, Checksum.of(draft, Checksum.Kind.SHA_256))
+            new ErasedFileName(
+                    delivered,
+                    erased + (droppedBy.isEmpty() ? lost : 0),
+                    ErasedFileName.droppedFrom(file.location()) + (droppedBy.isEmpty() ? 0 : lost),
+                    Checksum.of(draft, Checksum.Kind.SHA_256))
                 .toString());
+    List<DropRule> rules =
+        Stream.concat(
+                ErasedFileName.readNotes(file.location()).droppedBy().stream(), droppedBy.stream())
+            .distinct()
+            .toList();
     // Readers tell by the name that a file is a rewritten one, so the draft gets such a name too.
     Location trial =
         folder.child(draft.name().replace(".", "_") + target.name().substring(delivered.length()));
@@ -108,7 +120,8 @@ record FileRewriter(
       FileWrites.replaceAtomically(
           ErasedFileName.notesOf(target),
           Json.bytes(
-              new ErasedFileName.Notes(run, leavesGaps ? gaps(lines) : List.of(), detected)));
+              new ErasedFileName.Notes(
+                  run, leavesGaps ? gaps(lines) : List.of(), detected, rules)));
       if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, new FencedDeleter(lockCheck))) {
         lockCheck.run();
         trial.renameUnlessTaken(target);

@@ -37,6 +37,7 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodLength;
 import restate.model.ProcessTime;
+import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.UniqueKey;
 import restate.stage.HashBuckets;
@@ -151,7 +152,10 @@ public final class Deduplicator {
     return find(
         keys -> rows.collectKeys(request, rule.columns(), keys),
         rule,
-        window(request.period(), rule));
+        window(
+            request.period(),
+            rule,
+            request.inputs().stream().map(PeriodRequest.Input::readSpec).toList()));
   }
 
   /** Names where a period's keys are read when both they and its files are gone. */
@@ -166,7 +170,9 @@ public final class Deduplicator {
       return true;
     }
     List<Version> versions =
-        Stream.concat(Stream.of(version), window(version.processTime(), recorded.rule()).stream())
+        Stream.concat(
+                Stream.of(version),
+                window(version.processTime(), recorded.rule(), version.readSpecs()).stream())
             .toList();
     return withKeys(
         versions,
@@ -275,17 +281,24 @@ public final class Deduplicator {
     return store.open(nameOf(version, rule)).orElseThrow();
   }
 
-  private List<Version> window(ProcessTime period, UniqueKey rule) {
+  private List<Version> window(ProcessTime period, UniqueKey rule, List<ReadSpec> own) {
     return between(period, rule.within().plus(CLOCK_CHANGE).negated())
         .filter(earlier -> isInWindow(earlier, period, rule))
         .flatMap(
             earlier ->
                 Optional.ofNullable(staged.get(earlier))
                     .map(Staged::version)
-                    .or(() -> ledger.period(earlier).current())
+                    .or(() -> ledger.period(earlier).current().map(one -> aligned(one, rule, own)))
                     .stream())
         .filter(version -> version.rows() + version.duplicateCount() > 0)
         .toList();
+  }
+
+  /** Keys can be masked anew only from a period's files. */
+  private Version aligned(Version version, UniqueKey rule, List<ReadSpec> own) {
+    return version.canBeRebuilt() && ledger.cutoffs().keepsFilesOf(version.processTime())
+        ? KeyMasks.alignedWith(own, rule, version)
+        : version;
   }
 
   /** Returns the other periods up to this far from one, by the clock of their names. */

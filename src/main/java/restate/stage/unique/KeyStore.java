@@ -49,11 +49,6 @@ public final class KeyStore implements AutoCloseable {
     this.deleter = deleter;
   }
 
-  /** Returns a store that no other run uses. */
-  public static KeyStore of(Location state) {
-    return of(state, FencedDeleter.UNLOCKED);
-  }
-
   public static KeyStore of(Location state, FencedDeleter deleter) {
     return new KeyStore(state, true, deleter);
   }

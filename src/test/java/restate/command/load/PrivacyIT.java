@@ -2,6 +2,8 @@ package restate.command.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import restate.model.MaskKey;
@@ -36,6 +38,30 @@ class PrivacyIT {
     assertThat(rows(pipeline)).contains("hush-word2").doesNotContain("hush-mail");
     assertThat(pipeline.ok("history").out()).contains("it is no secret");
     pipeline.ok("verify");
+  }
+
+  @Test
+  void ledgerFromBeforeTheRulesWereRecordedIsProtectedToo() {
+    land(pipeline.configure(HIDDEN), FIRST, 1).ok("load");
+    Path last = Collections.max(TestFiles.files(pipeline.path("state/ledger")));
+    assertThat(last).content().contains("\"privacy\"");
+    TestFiles.delete(last);
+
+    land(pipeline.configure(CLEAR), Event.period(1), 2)
+        .run("load")
+        .exits(2)
+        .says("the mask of mail");
+    pipeline.configure(HIDDEN).ok("verify");
+  }
+
+  @Test
+  void newMaskOnTheKeyStillFindsRepeatsOfClearRows() {
+    String unique = "unique: {key: [mail], within: 2h}";
+    land(pipeline.configure(CLEAR + unique), FIRST, 1).ok("load");
+
+    land(pipeline.configure(MASKED + unique), Event.period(1), 1);
+
+    assertThat(pipeline.ok("load").each("periods", "duplicates")).containsExactly("1");
   }
 
   @Test

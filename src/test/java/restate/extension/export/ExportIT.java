@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.extension.rollup.RollupSpec;
 import restate.ledger.PeriodHistory;
+import restate.model.MaskKey;
 import restate.model.ProcessTime;
 import restate.storage.Checksum;
 import restate.testing.CommandResult;
@@ -56,6 +57,27 @@ class ExportIT {
     if (postgres != null) {
       postgres.close();
     }
+  }
+
+  @Test
+  void newMaskReachesTheFrozenWindowsOfTheServingTable() {
+    served.configure(pipeline.with(MaskKey.VARIABLE, "a key"), HOURLY);
+    String clear =
+        TestFiles.read(pipeline.path("restate.yaml")).replaceFirst("table: \\w+\n", "")
+            + "\nretention: {table: 3h}";
+    pipeline.configure(clear).land(0, Event.of(0, 3, 1, 30));
+    pipeline.ok("load");
+    pipeline.ok("expire");
+    pipeline.configure(clear.replace("device_id: string", "device_id: {type: string, mask: hmac}"));
+    pipeline.ok(REPROCESS);
+    assertThat(pipeline.run("verify").exits(6).out()).contains("clear values of device_id");
+
+    pipeline.ok("reprocess", "--stale");
+
+    assertThat(postgres.sql("SELECT device_id FROM " + table))
+        .isNotEmpty()
+        .allMatch(key -> key.matches(MaskKey.MASK));
+    pipeline.ok("verify");
   }
 
   @Test

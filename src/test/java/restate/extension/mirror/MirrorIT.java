@@ -140,10 +140,12 @@ class MirrorIT {
         .says("2017011201");
     west.configure(TestPipeline.COLUMNS + "route: direct");
     TestFiles.unchecked(() -> Files.createDirectories(west.path("landing")));
+    west.run("reprocess", "--stale").exits(3).says("without 3 records");
+    west.land(0, first);
+    west.land(1, second);
     west.ok("reprocess", "--stale");
-    assertThat(east.ok("load").texts("warnings"))
-        .anyMatch(
-            text -> text.contains("changes to " + FIRST + " that its successor never copied"));
+    east.run("load").exits(2).says("changes to " + FIRST + " that its successor never copied");
+    east.ok("mirror", "follow", "--reason", "the correction is not needed");
     east.expect(Map.of(0, first, 1, second, 2, unseen));
     east.ok("verify");
   }

@@ -39,6 +39,7 @@ import restate.model.StorageLimits;
 import restate.report.PeriodResult;
 import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
+import restate.storage.FencedDeleter;
 import restate.storage.Location;
 import restate.testing.CheckRunner;
 import restate.testing.MessyFiles;
@@ -190,7 +191,8 @@ class DistributedReadTest {
     RowShape shape =
         new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
     PeriodReader.Stores stores =
-        PeriodReader.Stores.writable(TestLocations.of(state), Optional::empty, runner);
+        PeriodReader.Stores.writable(
+            TestLocations.of(state), Optional::empty, runner, FencedDeleter.UNLOCKED);
     StagingFiles staging = new StagingFiles(shape, 100_000, Optional.empty());
     staging.writeTo(TestLocations.of(state.resolve("staged")));
     try {

@@ -1,0 +1,59 @@
+package restate.extension.mirror;
+
+import com.google.common.collect.Lists;
+import java.util.HashSet;
+import java.util.Set;
+import restate.commit.Run;
+import restate.error.Refusal;
+import restate.input.ErasedFileName;
+import restate.input.archive.PeriodFiles;
+import restate.input.erasure.SubsetWriter;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.model.ProcessTime;
+import restate.storage.Location;
+
+/** Takes the records that the mirror drops out of the files that it had before it dropped them. */
+record SubsetArchive(Run run, PeriodFiles files, SubsetWriter writer) {
+
+  /** Returns true if some version of the period was read without one of the rules. */
+  boolean predatesRules(ProcessTime period) {
+    return run.ledger().period(period).versions().stream()
+        .anyMatch(made -> !hasRules(made.version()));
+  }
+
+  /** A period that is still behind needs its files as they are. Returns false on a refusal. */
+  boolean clean(ProcessTime period) {
+    PeriodHistory history = run.ledger().period(period);
+    if (!history.unfinished().isEmpty()
+        || history.beforeErasures().filter(this::hasRules).isEmpty()) {
+      return true;
+    }
+    try {
+      Set<String> seen = new HashSet<>();
+      for (PeriodHistory.Committed made : Lists.reverse(history.versions())) {
+        for (Version.SourceFile file : made.version().files()) {
+          if (file.records() > 0 && seen.add(file.sha256()) && mayHaveMore(period, file)) {
+            writer.write(period, files.recorded(made.version(), file));
+          }
+        }
+      }
+    } catch (Refusal refusal) {
+      run.report().refused(period.digits(), run.ledger().rows(period), refusal);
+      return false;
+    }
+    files.rejects().deleteOthers(period, history.current().map(Version::rejects).orElse(null));
+    return true;
+  }
+
+  private boolean mayHaveMore(ProcessTime period, Version.SourceFile file) {
+    Location copy = files.archive().find(period, file.sha256());
+    return files.archive().holds(period, file.sha256())
+        && !ErasedFileName.readNotes(copy).droppedBy().containsAll(writer.rules());
+  }
+
+  private boolean hasRules(Version version) {
+    return version.readSpecs().stream()
+        .allMatch(spec -> spec.shaping().drop().containsAll(writer.rules()));
+  }
+}
