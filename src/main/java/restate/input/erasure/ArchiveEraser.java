@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -34,12 +33,10 @@ import restate.input.archive.PeriodRequest;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
-import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.MaskKey;
 import restate.model.ProcessTime;
 import restate.model.ReadSettings;
-import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.storage.HadoopStorage;
 import restate.storage.Location;
@@ -123,11 +120,11 @@ public final class ArchiveEraser implements AutoCloseable {
 
   /** Returns the input's file without erased records, or throws the {@link Refusal} of a load. */
   public Archive.ArchivedFile clean(ProcessTime period, PeriodRequest.Input input) {
-    if (!isInUse() || clean.contains(key(input.copy(), input.readSpec()))) {
+    if (!isInUse() || clean.contains(key(input))) {
       return input.copy();
     }
     Archive.ArchivedFile copy = remove(period, input, find(period, input));
-    clean.add(key(copy, input.readSpec()));
+    clean.add(key(input.readFrom(copy)));
     return copy;
   }
 
@@ -156,11 +153,13 @@ public final class ArchiveEraser implements AutoCloseable {
 
   /** Finds the erased records as the input is to be read, or throws a load's {@link Refusal}. */
   public RecordFinder.Found find(ProcessTime period, PeriodRequest.Input input) {
+    OtherReadings others =
+        new OtherReadings(
+            input, ledger.period(period).current(), other -> finder(period, other), shape.get());
     RecordFinder.Found found;
     try {
-      found =
-          finder(period, input)
-              .asLoaded(input.readSpec(), shape.get(), () -> rowsInTable(period, input));
+      found = finder(period, input).asLoaded(input.readSpec(), shape.get(), others::rows);
+      others.checkSameLines(found.lines());
     } catch (BadFileException e) {
       throw new Refusal(Wording.printable(input.name()) + ": " + e.getMessage() + ".");
     }
@@ -241,30 +240,6 @@ public final class ArchiveEraser implements AutoCloseable {
     Optional.ofNullable(temporary).ifPresent(Location::deleteQuietly);
   }
 
-  /** Returns the lines that the current version takes as rows, if it reads the file otherwise. */
-  private BitSet rowsInTable(ProcessTime period, PeriodRequest.Input input) {
-    BitSet rows = new BitSet();
-    ReadSettings now = input.readSpec().read();
-    for (Version version : ledger.period(period).current().stream().toList()) {
-      for (Version.SourceFile file : version.files()) {
-        ReadSpec readSpec = version.readSpecOf(file);
-        boolean numbersAlike =
-            readSpec.read().format() == now.format()
-                && Objects.equals(readSpec.read().records(), now.records());
-        if (file.sha256().equals(input.copy().sha256())
-            && file.records() > 0
-            && numbersAlike
-            && !readSpec.equals(input.readSpec())) {
-          PeriodRequest.Input loaded =
-              new PeriodRequest.Input(
-                  file.name(), input.copy(), file.inLanding(), readSpec, input.origin(), file);
-          rows.or(finder(period, loaded).rows(readSpec, shape.get()));
-        }
-      }
-    }
-    return rows;
-  }
-
   private Optional<Cleaned> cleanLines(RecordFinder finder, PeriodRequest.Input input) {
     try {
       ReadSettings settings = input.readSpec().read();
@@ -323,9 +298,13 @@ public final class ArchiveEraser implements AutoCloseable {
     return input.open(period, ledger.isLegacy(), maskKey, position -> {});
   }
 
-  private List<Object> key(Archive.ArchivedFile copy, ReadSpec readSpec) {
+  private List<Object> key(PeriodRequest.Input input) {
     return List.of(
-        copy.sha256(), ErasedFileName.of(copy.location()), readSpec, ledger.erasures().count());
+        input.name(),
+        input.copy().sha256(),
+        ErasedFileName.of(input.copy().location()),
+        input.readSpec(),
+        ledger.erasures().count());
   }
 
   private Location temporary() {
