@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
+import com.google.common.collect.ObjectArrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -274,7 +275,7 @@ class EraseIT {
     pipeline.ok("skip", "landing/2017011200-1.txt", "--reason", "loaded by other means");
     pipeline.ok("adopt");
 
-    Crash.at(pipeline, Progress.Step.SEARCH, 1, ERASE);
+    Crash.at(pipeline, Progress.Step.SEARCH, 1, ObjectArrays.concat(ERASE, "--exact"));
 
     assertThat(pipeline.ok("load").texts("warnings"))
         .anyMatch(text -> text.contains("2017011201-1.txt, in landing"));
