@@ -1,7 +1,6 @@
 package restate.input;
 
 import java.util.List;
-import restate.input.text.LegacyEncoding;
 import restate.model.Dialect;
 
 /**
@@ -9,7 +8,5 @@ import restate.model.Dialect;
  *
  * @param format a description of the format, for people to read
  * @param absent the columns and struct fields that the file never names, which are always null
- * @param encodingGuessed whether {@link LegacyEncoding} chose its encoding
  */
-public record ReadResult(
-    String format, List<String> absent, Dialect dialect, boolean encodingGuessed) {}
+public record ReadResult(String format, List<String> absent, Dialect dialect) {}

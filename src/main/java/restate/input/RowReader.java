@@ -191,8 +191,7 @@ public final class RowReader {
       return new ReadResult(
           source.describe(),
           parser.neverNamed(),
-          source.dialect().withValues(dates.found(), marks.found()),
-          false);
+          source.dialect().withValues(dates.found(), marks.found()));
     }
   }
 }

@@ -212,7 +212,7 @@ public record Version(
     SourceFile own = files.get(at);
     SourceFile theirs = other.files.get(at);
     return own.hasSameBytes(theirs)
-        && readSpecOf(own).equals(other.readSpecOf(theirs))
+        && readSpecOf(own).readsLike(other.readSpecOf(theirs))
         && (own.dialect() == null
             || theirs.dialect() == null
             || !own.dialect().contradicts(theirs.dialect()));

@@ -78,6 +78,13 @@ public record ReadSpec(
         new Shaping(shaping.drop(), shaping.range(), shaping.masked(), null));
   }
 
+  /** Returns true if the two are equal, but for rules that were not recorded with one of them. */
+  public boolean readsLike(ReadSpec other) {
+    return equals(other)
+        || equals(other.withSettings(other.read.withoutLocalTimes()))
+        || other.equals(withSettings(read.withoutLocalTimes()));
+  }
+
   public ReadSpec withShaping(Shaping other) {
     return new ReadSpec(columns, olderWidths, eventTime, zone, read, mapping, other);
   }

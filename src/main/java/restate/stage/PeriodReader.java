@@ -19,7 +19,6 @@ import restate.input.RowSink;
 import restate.input.archive.Archive;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RejectStore;
-import restate.input.text.LegacyEncoding;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
@@ -294,11 +293,7 @@ public final class PeriodReader {
         : settings.shaping().unique().or(() -> recorded);
   }
 
-  private void warn(PeriodRequest.Input input, ReadResult result) {
-    if (result.encodingGuessed() && settings.source().read().encoding() == null) {
-      warnings.accept(LegacyEncoding.warning(input.name(), result.dialect()));
-    }
-  }
+  private void warn(PeriodRequest.Input input, ReadResult result) {}
 
   private final class ArchivedRows implements Deduplicator.Rows {
     @Override

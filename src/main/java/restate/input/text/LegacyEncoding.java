@@ -7,15 +7,13 @@ import com.google.common.base.Utf8;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
-import restate.error.Wording;
-import restate.model.Dialect;
 
 /**
  * The encodings that release 0.1.0 guessed where neither a byte-order mark nor {@code
  * source.encoding} gave one. Only the files that it loaded are read so, to give the same rows
  * again.
  */
-public final class LegacyEncoding {
+final class LegacyEncoding {
   static final Charset WINDOWS = Charset.forName("windows-1252");
 
   /** Western words have no long runs of accents, and Windows-1252 leaves some bytes undefined. */
@@ -26,13 +24,6 @@ public final class LegacyEncoding {
       Pattern.compile("(?<=[A-Z])[\\u0180-\\u07ff](?![^\\x00-\\x7f])");
 
   private LegacyEncoding() {}
-
-  public static String warning(String file, Dialect dialect) {
-    return Wording.printable(file)
-        + " is not UTF-8 and was read as "
-        + dialect.encoding()
-        + ", which is a guess that only tables begun by restate 0.1.0 get. Set source.encoding; if the guess was wrong, reprocess the period.";
-  }
 
   /** Detects UTF-16 by the NUL beside each ASCII character in the file's first bytes. */
   static Charset ofHead(byte[] head) {

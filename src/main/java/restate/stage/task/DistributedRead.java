@@ -101,7 +101,6 @@ public final class DistributedRead implements PeriodReader.FileReader, AutoClose
     return new ReadResult(
         first.format(),
         List.of(),
-        parts.stream().map(part -> part.result().dialect()).reduce(first.dialect(), Dialect::plus),
-        first.encodingGuessed());
+        parts.stream().map(part -> part.result().dialect()).reduce(first.dialect(), Dialect::plus));
   }
 }

@@ -84,6 +84,7 @@ class RepeatedHourTest {
         folder.resolve("file"),
         "2017-10-29 02:30:00\tx\n2017-10-29 03:00:00\tx\n2017-10-28 18:00:00 PDT\tx\n");
 
+    assertThat(stored.readsLike(today)).isTrue();
     for (boolean fast : List.of(true, false)) {
       assertThat(read(today, fast))
           .containsExactly("2017-10-29T01:30:00Z", "2017-10-29T02:00:00Z", "2017-10-29T01:00:00Z");
