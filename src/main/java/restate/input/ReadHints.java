@@ -38,11 +38,6 @@ public record ReadHints(
     return new ReadHints(Optional.empty(), Rules.STRICT, period, Optional.empty());
   }
 
-  /** Returns the same hints, whichever release began the table. */
-  public static ReadHints fresh(boolean legacyTable, Optional<ProcessTime> period) {
-    return fresh(period);
-  }
-
   /**
    * Returns the hints for reading a file as it was read before. Release 0.1.0 recorded no dialect.
    */

@@ -223,7 +223,7 @@ public final class PeriodReader {
   }
 
   public InputFile open(ProcessTime period, PeriodRequest.Input input, LongConsumer bytesRead) {
-    return input.open(period, ledger.isLegacy(), settings.shaping().maskKey(), bytesRead);
+    return input.open(period, settings.shaping().maskKey(), bytesRead);
   }
 
   private List<Version.SourceFile> readFiles(
@@ -243,7 +243,7 @@ public final class PeriodReader {
               open(request.period(), input, done -> progress.advance(before + done, total)),
               input.readSpec(),
               partitioner);
-      warn(input, result);
+
       collector.endFile(partitioner.records());
       files.add(
           new Version.SourceFile(
@@ -292,8 +292,6 @@ public final class PeriodReader {
         ? recorded
         : settings.shaping().unique().or(() -> recorded);
   }
-
-  private void warn(PeriodRequest.Input input, ReadResult result) {}
 
   private final class ArchivedRows implements Deduplicator.Rows {
     @Override

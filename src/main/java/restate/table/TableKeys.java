@@ -43,10 +43,7 @@ public record TableKeys(Workspace workspace, Ledger ledger, HiveTable table)
       }
       PeriodRequest.Input input = RecoveredRows.inputOf(sql.shape(), file);
       RowReader.read(
-          input.open(period, false, Optional.empty(), done -> {}),
-          input.readSpec(),
-          table.shape(),
-          sink);
+          input.open(period, Optional.empty(), done -> {}), input.readSpec(), table.shape(), sink);
     } finally {
       folder.deleteQuietly();
     }

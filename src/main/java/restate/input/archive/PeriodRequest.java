@@ -80,18 +80,15 @@ public record PeriodRequest(
           file);
     }
 
-    /** Returns the file to read, with its read hints. A legacy ledger still guesses encodings. */
-    public InputFile open(
-        ProcessTime period,
-        boolean legacyLedger,
-        Optional<MaskKey> maskKey,
-        LongConsumer progress) {
+    /** Returns the file to read, with its read hints. */
+    public InputFile open(ProcessTime period, Optional<MaskKey> maskKey, LongConsumer progress) {
+
       return new InputFile(
               name,
               copy.location(),
               copy.storedSize(),
               (replayed == null
-                      ? ReadHints.fresh(legacyLedger, Optional.of(period))
+                      ? ReadHints.fresh(Optional.of(period))
                       : ReadHints.replay(replayed.dialect(), Optional.of(period)))
                   .withMaskKey(maskKey),
               progress)

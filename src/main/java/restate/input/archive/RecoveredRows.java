@@ -82,7 +82,7 @@ public record RecoveredRows(
   private RowFingerprints fingerprints(
       ProcessTime period, PeriodRequest.Input input, boolean timesAlone) {
     return RowFingerprints.of(
-        input.open(period, ledger.isLegacy(), maskKey, done -> {}),
+        input.open(period, maskKey, done -> {}),
         input.readSpec(),
         tableShape.get(),
         input.name().equals(NAME) ? RetentionCutoffs.NONE : ledger.cutoffs(),

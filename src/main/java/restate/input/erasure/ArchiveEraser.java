@@ -295,7 +295,7 @@ public final class ArchiveEraser implements AutoCloseable {
   }
 
   private InputFile open(ProcessTime period, PeriodRequest.Input input) {
-    return input.open(period, ledger.isLegacy(), maskKey, position -> {});
+    return input.open(period, maskKey, position -> {});
   }
 
   private List<Object> key(PeriodRequest.Input input) {

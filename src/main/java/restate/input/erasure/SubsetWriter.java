@@ -35,7 +35,7 @@ public record SubsetWriter(
    */
   public Optional<Archive.ArchivedFile> write(ProcessTime period, PeriodRequest.Input input) {
     Archive.ArchivedFile whole = input.copy();
-    InputFile file = input.open(period, false, maskKey, position -> {});
+    InputFile file = input.open(period, maskKey, position -> {});
     try {
       BitSet lines = droppedLines(file, input.readSpec());
       if (lines.isEmpty()) {

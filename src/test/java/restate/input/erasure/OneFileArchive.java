@@ -95,7 +95,7 @@ final class OneFileArchive {
   List<String> read(boolean withReasons) {
     List<String> items = new ArrayList<>();
     RowReader.read(
-        input.open(PERIOD, false, Optional.empty(), position -> {}),
+        input.open(PERIOD, Optional.empty(), position -> {}),
         input.readSpec(),
         shape,
         new RowSink() {
