@@ -41,4 +41,18 @@ class SchedulingIT {
     assertThat(marker).exists();
     pipeline.ok("wait", "--event-time", "2017011123");
   }
+
+  @Test
+  void hourBeforeTheFeedPassesOnceEarlierPeriodsAreDeclaredEmpty() {
+    pipeline.configure(TestPipeline.COLUMNS + "watermark: {delay: 0s}");
+    pipeline.land(0, Event.of(0, 4, 1, 2));
+    pipeline.land(1, Event.of(1, 4, 1, 2));
+    pipeline.ok("load");
+    pipeline.run("wait", "--event-time", Event.period(-2)).exits(6).says("--empty");
+
+    pipeline.ok(
+        "reprocess", "--process-time", Event.period(-2) + ".." + Event.period(-1), "--empty");
+
+    pipeline.ok("wait", "--event-time", Event.period(-2));
+  }
 }
