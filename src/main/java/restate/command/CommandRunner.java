@@ -193,6 +193,7 @@ public record CommandRunner(
             table::readSpec,
             report,
             progress);
+    files.guardRestoredFiles(run.ledger());
     PeriodReader reader =
         new PeriodReader(
             workspace.settings(), progress, table::shape, stores, run.ledger(), report::warn);

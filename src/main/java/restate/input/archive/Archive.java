@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.error.Wording;
@@ -43,6 +44,7 @@ public class Archive {
 
   private final Set<Location> created = new HashSet<>();
   private final ArchiveMoves moves;
+  private BiFunction<ProcessTime, Version.SourceFile, Door> restoring = (period, file) -> Door.OPEN;
 
   /** A file whose checksum is known, and the location from which to read it. */
   public record ArchivedFile(
@@ -105,6 +107,11 @@ public class Archive {
 
   public FencedDeleter deleter() {
     return deleter;
+  }
+
+  /** Sets the door for the recorded files that come back from landing. */
+  void restoreThrough(BiFunction<ProcessTime, Version.SourceFile, Door> doors) {
+    restoring = doors;
   }
 
   public RemoteChecksums remote() {
@@ -207,7 +214,12 @@ public class Archive {
             found ->
                 Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE
                     ? takeInPlace(period, List.of(found)).get(found)
-                    : take(period, List.of(found), () -> {}).get(found))
+                    : copy(
+                            folderOf(period),
+                            List.of(found),
+                            () -> {},
+                            restoring.apply(period, file))
+                        .get(found))
         .filter(copy -> copy.sha256().equals(file.sha256()))
         .orElseThrow(
             () ->

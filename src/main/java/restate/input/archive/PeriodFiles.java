@@ -2,6 +2,7 @@ package restate.input.archive;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,9 @@ import restate.input.ErasedFileName;
 import restate.input.erasure.ArchiveEraser;
 import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ProcessTime;
 import restate.model.ReadSpec;
@@ -39,6 +43,11 @@ public record PeriodFiles(
     Supplier<ReadSpec> readSpec,
     RunReport report,
     Progress progress) {
+  /** Has the eraser see each recorded file that the archive takes from landing again. */
+  public void guardRestoredFiles(Ledger ledger) {
+    archive.restoreThrough((period, file) -> toReplay(ledger.period(period), period, file));
+  }
+
   public void reportPending(LandingFile file) {
     report.pending(file.name(), file.waitingFor().orElse("it changed while it was read"));
   }
@@ -113,6 +122,26 @@ public record PeriodFiles(
     return eraser.isInUse()
         ? (file, draft) -> eraser.admit(period, fresh(file, draft))
         : Archive.Door.OPEN;
+  }
+
+  private Archive.Door toReplay(
+      PeriodHistory history, ProcessTime period, Version.SourceFile file) {
+    if (!eraser.isInUse()) {
+      return Archive.Door.OPEN;
+    }
+    ReadSpec recorded =
+        Stream.concat(
+                history.unfinished().stream().map(PeriodChange::version),
+                Lists.reverse(history.versions()).stream().map(PeriodHistory.Committed::version))
+            .filter(version -> version.files().contains(file))
+            .findFirst()
+            .map(version -> version.readSpecOf(file))
+            .orElseGet(readSpec);
+    return (landed, draft) ->
+        eraser.admit(
+            period,
+            new PeriodRequest.Input(
+                file.name(), draft, file.inLanding(), recorded, PeriodResult.Source.ARCHIVE, file));
   }
 
   private Archive.Door unread(ProcessTime period) {

@@ -6,13 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
+import restate.input.archive.Archive;
+import restate.input.archive.PeriodRequest;
 import restate.input.landing.LandingFile;
+import restate.ledger.Version;
 import restate.testing.DecodedFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
@@ -60,6 +65,37 @@ class ArchiveDoorTest {
     assertThat(site.files.setAside(file)).isPresent();
     assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();
     assertThat(DecodedFiles.with("someone", folder.resolve("state/archive/skipped"))).hasSize(1);
+  }
+
+  @Test
+  void recordedFileThatComesBackFromLandingIsCleanedToo() {
+    Archive.ArchivedFile copy = site.input.copy();
+    TestFiles.delete(folder.resolve("state/archive"));
+    Version.SourceFile file =
+        new Version.SourceFile("first", copy.sha256(), copy.size(), true, 0, 1, null, 0, null);
+    Version version =
+        new Version(
+            OneFileArchive.PERIOD,
+            1,
+            Version.Kind.LOAD,
+            null,
+            List.of(site.input.readSpec()),
+            List.of(file),
+            new TreeMap<>(),
+            0,
+            null,
+            null,
+            0,
+            null,
+            null);
+    site.files.guardRestoredFiles(site.ledger);
+
+    PeriodRequest.Input restored =
+        PeriodRequest.Input.recorded(
+            version, file, site.files.archive(), Optional.of(TestLocations.of(folder)));
+
+    assertThat(restored.copy().erased()).isOne();
+    assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();
   }
 
   private LandingFile land(String text) {
