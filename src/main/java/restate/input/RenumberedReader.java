@@ -3,19 +3,16 @@ package restate.input;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import restate.model.Dialect;
-import restate.model.ReadSettings;
 
 /**
  * Gives records the numbers that they had before others were erased, for a {@code $line} column.
  */
-final class RenumberedReader implements RawRecordReader {
-  private final RawRecordReader records;
+final class RenumberedReader extends ForwardingReader {
   private final List<Long> gaps;
   private int passed;
 
   RenumberedReader(RawRecordReader records, List<Long> gaps) {
-    this.records = records;
+    super(records);
     this.gaps = gaps;
   }
 
@@ -35,25 +32,5 @@ final class RenumberedReader implements RawRecordReader {
   @Override
   public Optional<List<String>> names() {
     return records.names();
-  }
-
-  @Override
-  public ReadSettings.Format format() {
-    return records.format();
-  }
-
-  @Override
-  public String place() {
-    return records.place();
-  }
-
-  @Override
-  public Dialect dialect() {
-    return records.dialect();
-  }
-
-  @Override
-  public void close() {
-    records.close();
   }
 }

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.input.ForwardingReader;
 import restate.input.InputFile;
 import restate.input.InputLimits;
 import restate.input.RawRecord;
@@ -25,10 +26,9 @@ import restate.model.ReadSpec;
  * Adds the fields of a file's {@code key=value} folders to the records of another reader. A folder
  * that nothing reads is no field, so it is never one without a column.
  */
-public final class FolderFieldReader implements RawRecordReader {
+public final class FolderFieldReader extends ForwardingReader {
   private static final int SAMPLED_RECORDS = 100;
 
-  private final RawRecordReader records;
   private final FolderFields folders;
   private final List<String> positional;
   private @Nullable List<String> lastOwnNames;
@@ -37,7 +37,7 @@ public final class FolderFieldReader implements RawRecordReader {
 
   private FolderFieldReader(
       RawRecordReader records, FolderFields folders, List<String> positional) {
-    this.records = records;
+    super(records);
     this.folders = folders;
     this.positional = positional;
   }
@@ -152,25 +152,5 @@ public final class FolderFieldReader implements RawRecordReader {
   @Override
   public boolean keepsLines() {
     return records.keepsLines();
-  }
-
-  @Override
-  public ReadSettings.Format format() {
-    return records.format();
-  }
-
-  @Override
-  public String place() {
-    return records.place();
-  }
-
-  @Override
-  public String describe() {
-    return records.describe();
-  }
-
-  @Override
-  public void close() {
-    records.close();
   }
 }

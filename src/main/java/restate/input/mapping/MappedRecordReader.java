@@ -9,27 +9,25 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Failure;
 import restate.input.BadFileException;
+import restate.input.ForwardingReader;
 import restate.input.InputFile;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
 import restate.input.fastpath.FastPath;
 import restate.input.json.JsonValues;
 import restate.input.values.BadValueException;
-import restate.model.Dialect;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** Maps, drops and masks the records of another reader. Its records have the columns' own names. */
-public final class MappedRecordReader implements RawRecordReader {
+public final class MappedRecordReader extends ForwardingReader {
   static final String WITHHELD = "(withheld, since it may hold a masked or ignored field)";
 
-  private final RawRecordReader records;
   private final FieldMapper mapper;
   private final @Nullable MaskedColumns masked;
   private final List<String> positional;
 
   private MappedRecordReader(RawRecordReader records, InputFile file, ReadSpec readSpec) {
-    this.records = records;
+    super(records);
     this.mapper = new FieldMapper(readSpec, file.name());
     this.masked = readSpec.shaping().masked().isEmpty() ? null : new MaskedColumns(readSpec, file);
     this.positional = readSpec.positionalFields();
@@ -110,30 +108,5 @@ public final class MappedRecordReader implements RawRecordReader {
   @Override
   public Optional<Splitting> splitting() {
     return records.splitting();
-  }
-
-  @Override
-  public ReadSettings.Format format() {
-    return records.format();
-  }
-
-  @Override
-  public String place() {
-    return records.place();
-  }
-
-  @Override
-  public String describe() {
-    return records.describe();
-  }
-
-  @Override
-  public Dialect dialect() {
-    return records.dialect();
-  }
-
-  @Override
-  public void close() {
-    records.close();
   }
 }
