@@ -28,21 +28,27 @@ class ReleasedStateIT {
   @Test
   void acidTableKeepsItsCutOffAndVersions() {
     takeOver("acid");
-    pipeline.ok("reprocess", "--process-time", "2017011200..2017011201");
     expectFrozenRows();
 
     assertThat(pipeline.ok("rollback", "--process-time", "2017011201").each("periods", "rows"))
         .containsExactly("3");
+    pipeline.ok("rollback", "--process-time", "2017011201", "--to-version", "2");
+    pipeline.ok("reprocess", "--process-time", "2017011200..2017011201");
+    expectFrozenRows();
   }
 
   @Test
   void rollupAndDeltaCopyGoOn() {
-    takeOver("followers");
+    // The rollup's tables are not part of the stored state.
+    ReleasedState.thaw("followers", pipeline)
+        .run("adopt", "--take-over")
+        .exits(4)
+        .says("Rollup hourly is behind");
     pipeline.ok("rollup", "rebuild", "hourly", "--anew");
 
     CommandResult reprocess = pipeline.ok("reprocess", "--process-time", "2017011200..2017011201");
 
-    assertThat(reprocess.json().at("/delta/version").asInt()).isEqualTo(4);
+    assertThat(reprocess.json().at("/delta/version").asInt()).isEqualTo(5);
     expectFrozenRows();
   }
 
@@ -82,7 +88,13 @@ class ReleasedStateIT {
   @Test
   @Tag("slow")
   void rowsThatAVersionOfTheReleaseLacksAreNotRemovedByAStraggler() {
-    takeOver("interrupted");
+    // Without its files the period is not reloaded, so it keeps the version of that release.
+    ReleasedState.thaw("interrupted", pipeline).backUpState();
+    TestFiles.delete(pipeline.path("state/archive/2017011201"));
+    TestFiles.delete(pipeline.path("landing/2017011201-1.txt"));
+    pipeline.run("adopt", "--take-over").exits(3).says("Period 2017011201 was refused");
+    TestFiles.copy(
+        pipeline.path("backup/archive/2017011201"), pipeline.path("state/archive/2017011201"));
     pipeline.query(
         "INSERT INTO $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='20', process_time='2017011201')"
             + " VALUES ('d', 'k', '2017-01-11 20:00:00', 1, 1)");

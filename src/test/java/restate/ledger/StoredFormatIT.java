@@ -19,8 +19,7 @@ class StoredFormatIT {
     TestFiles.write(binding, TestFiles.read(binding).replace("video_events", pipeline.table()));
 
     assertThat(pipeline.ok("adopt", "--take-over").each("periods", "process_time"))
-        .containsExactlyInAnyOrder(
-            "2017011204", "2017011200", "2017011201", "2017011202", "2017011203");
+        .containsExactlyInAnyOrder("2017011204", "2017011200", "2017011201", "2017011203");
     pipeline.ok("reprocess", "--process-time", "2017011200..2017011203", "--max-rejects", "1");
     pipeline.ok("rollback", "--process-time", "2017011201", "--to-version", "2");
 

@@ -125,8 +125,6 @@ class UniqueIT {
     pipeline.restoreState();
     land(3, "a", "y:5", "z:6");
     pipeline.run("load").exits(2);
-    pipeline.run("adopt", "--take-over").exits(3).says("restate skip");
-    TestFiles.delete(pipeline.path("landing/" + Event.period(2) + "-a.txt"));
 
     pipeline.ok("adopt", "--take-over");
     pipeline.ok("load");

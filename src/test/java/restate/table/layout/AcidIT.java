@@ -121,10 +121,10 @@ class AcidIT {
     pipeline.run("adopt").exits(3).says("move it out of landing");
     TestFiles.delete(pipeline.path("landing/2017011200-1.txt"));
     pipeline.ok("adopt");
-    pipeline.land(0, Event.of(0, 3, 1));
     insert(2, "11");
     List<Event> third = pipeline.land(2, Event.of(2, 3, 1));
     pipeline.run("load").exits(3).says("Hive has rows for 2017011202");
+    pipeline.land(0, Event.of(0, 3, 1));
     Crash.at(
         pipeline,
         Progress.Step.PUBLISH,
