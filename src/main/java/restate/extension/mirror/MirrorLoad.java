@@ -98,8 +98,11 @@ final class MirrorLoad implements FileSelector {
 
   private void copy(List<ProcessTime> periods) {
     List<ProcessTime> known = List.copyOf(run.ledger().periods(Optional.empty()));
+    List<ProcessTime> failed = periods.stream().filter(run.report()::hasFailed).toList();
+    replacer.replace(periods.stream().filter(period -> !failed.contains(period)).toList(), this);
+    // Recovery after a gap in the lock may have mended such a period, and withdrawn its failure.
     replacer.replace(
-        periods.stream().filter(period -> !run.report().hasFailed(period)).toList(), this);
+        failed.stream().filter(period -> !run.report().hasFailed(period)).toList(), this);
     if (Concealment.isDue(run.ledger())) {
       conceal.run();
     }
