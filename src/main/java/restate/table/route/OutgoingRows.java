@@ -181,6 +181,7 @@ final class OutgoingRows {
       // After an erasure, or a change in the window, the files are meant to give other rows.
       boolean comparable =
           one.request().kind() != Version.Kind.ERASURE
+              && ledger.maintenance().unfinished(Entry.ErasureIntent.class).isEmpty()
               && !ledger.settings().unchecked().contains(period);
       if (comparable && current(period).filter(RowArchiver::mayHaveOtherRows).isPresent()) {
         compared.add(period);
