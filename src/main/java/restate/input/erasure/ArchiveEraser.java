@@ -112,10 +112,12 @@ public final class ArchiveEraser implements AutoCloseable {
       ArchiveFolder.deleteAllBut(archive.folderOf(request.period()), wanted::contains, lockCheck);
       archive.deleter().deleteDrafts(archive.folderOf(Archive.NO_PERIOD));
     }
-    return request.withInputs(
+    List<PeriodRequest.Input> inputs =
         request.inputs().stream()
             .map(input -> input.readFrom(clean(request.period(), input)))
-            .toList());
+            .toList();
+    SharedCopyCheck.check(inputs, ledger.period(request.period()), values());
+    return request.withInputs(inputs);
   }
 
   /** Returns the input's file without erased records, or throws the {@link Refusal} of a load. */

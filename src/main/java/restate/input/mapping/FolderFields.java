@@ -81,6 +81,12 @@ public record FolderFields(Map<String, @Nullable String> values) {
     return !identifying(readSpec).equals(other.identifying(readSpec));
   }
 
+  /** Returns true if those folders have another value for one of the fields. */
+  public boolean differsIn(List<String> fields, FolderFields other) {
+    Predicate<String> wanted = key -> fields.stream().anyMatch(field -> isSame(field, key));
+    return !only(wanted).equals(other.only(wanted));
+  }
+
   private FolderFields identifying(ReadSpec readSpec) {
     List<String> timePaths = readSpec.mapping().pathsOf(readSpec.eventTime());
     return only(

@@ -2,11 +2,13 @@ package restate.input.mapping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.CheckRunner;
+import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
@@ -51,6 +53,22 @@ class FolderFieldsIT {
 
     TestFiles.files(pipeline.path("state/archive")).forEach(TestFiles::delete);
     pipeline.ok(erase);
+    assertThat(rows(pipeline)).containsExactly("FR lamp");
+  }
+
+  @Test
+  void laterFileWithTheBytesOfAnErasedFolderIsNotErasedWithIt() {
+    TestPipeline pipeline = TestPipeline.create().configure(CONFIGURATION + "route: direct");
+    String row = CheckRunner.TIME + "\tlamp\n";
+    pipeline.land("dt=2017011200/country=DE/000000_0", row);
+    pipeline.ok("load");
+    pipeline.json("erase", "--column", "country", "--value", "DE", "--reason", "asked");
+    assertThat(rows(pipeline)).isEmpty();
+
+    Path later = pipeline.land("dt=2017011200/country=FR/000000_0", row);
+    pipeline.run("load").exits(3).says("share one archived copy");
+    TestFiles.write(later, SampleFiles.compressed("gzip", row));
+    pipeline.ok("load");
     assertThat(rows(pipeline)).containsExactly("FR lamp");
   }
 
