@@ -2,6 +2,7 @@ package restate.stage;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.archive.PeriodRequest;
@@ -93,27 +94,23 @@ final class ReplayCheck {
 
   /** Returns true if the files are read with other drop rules, as for a subset of another table. */
   private static boolean dropsMore(PeriodRequest request, Version basis) {
-    return request.inputs().stream()
-        .anyMatch(
-            input ->
-                input.replayed() != null
-                    && !input
-                        .readSpec()
-                        .shaping()
-                        .drop()
-                        .equals(basis.readSpecOf(input.replayed()).shaping().drop()));
+    return differs(request, basis, readSpec -> readSpec.shaping().drop());
   }
 
   /** A record that was rejected for a field gives a row once that field is ignored. */
   private static boolean hidesMore(PeriodRequest request, Version basis) {
+    return differs(request, basis, ReadSpec::hiddenPaths);
+  }
+
+  private static boolean differs(
+      PeriodRequest request, Version basis, Function<ReadSpec, Object> setting) {
     return request.inputs().stream()
         .anyMatch(
             input ->
                 input.replayed() != null
-                    && !input
-                        .readSpec()
-                        .hiddenPaths()
-                        .equals(basis.readSpecOf(input.replayed()).hiddenPaths()));
+                    && !setting
+                        .apply(input.readSpec())
+                        .equals(setting.apply(basis.readSpecOf(input.replayed()))));
   }
 
   private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {

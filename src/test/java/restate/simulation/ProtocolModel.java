@@ -240,7 +240,8 @@ final class ProtocolModel {
               .as("a rollback")
               .isEqualTo(versions(period).get(version.restores() - 1));
       case RESTATEMENT, ERASURE -> assertThat(files).as("a restatement").isEqualTo(current(period));
-      case ADOPT -> throw new AssertionError("Nothing adopts here");
+      case ADOPT, GROWTH, CONCEALMENT ->
+          throw new AssertionError("Nothing adopts, grows or is masked here");
     }
   }
 

@@ -70,7 +70,8 @@ final class Reconciliation {
     this.table = context.table();
     this.archiver = context.rowArchiver();
     this.counted = new CountedVersions(ledger, table, workspace.settings());
-    this.landing = workspace.scanLandingIfSet(ledger).map(Landing::requireWhole);
+    this.landing =
+        workspace.landing().map(folder -> workspace.awaitAndScanLanding(ledger).requireWhole());
     this.lastChange = lastChange;
     this.archivesAllRows = archivesAllRows;
   }

@@ -17,7 +17,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import restate.commit.PeriodReplacer;
 import restate.commit.Run;
-import restate.config.ReplaceMode;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
@@ -159,7 +158,9 @@ record TablePass(
     RowShape shape = dump.table().shape();
     PeriodRequest.Input all =
         recoveredRows.fetch(shape, out -> dump.write(table.session(), period, row -> true, out));
-    boolean exact = comparison(period).givesTableRows(request(period, List.of(all)));
+    boolean exact =
+        comparison(period)
+            .givesTableRows(PeriodRequest.of(period, Version.Kind.ERASURE, List.of(all)));
     all.copy().location().delete();
     if (!exact) {
       throw new Refusal(
@@ -171,21 +172,10 @@ record TablePass(
         recoveredRows.fetch(
             shape,
             out -> dump.write(table.session(), period, RowDump.notErased(run.ledger()), out));
-    return request(
-        period,
-        recoveredRows.keep(period, kept, recoveredRows.rowsOf(period, kept)).stream().toList());
-  }
-
-  private static PeriodRequest request(ProcessTime period, List<PeriodRequest.Input> inputs) {
-    return new PeriodRequest(
+    return PeriodRequest.of(
         period,
         Version.Kind.ERASURE,
-        null,
-        ReplaceMode.OVERWRITE,
-        inputs,
-        null,
-        List.of(),
-        List.of());
+        recoveredRows.keep(period, kept, recoveredRows.rowsOf(period, kept)).stream().toList());
   }
 
   private boolean isAtHand(Version version) {

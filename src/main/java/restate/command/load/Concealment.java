@@ -6,7 +6,6 @@ import java.util.Optional;
 import java.util.SortedSet;
 import restate.commit.FileSelector;
 import restate.commit.Run;
-import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.Purgeable;
@@ -112,14 +111,17 @@ public final class Concealment implements FileSelector {
             table,
             table.countRows(Optional.of(new PeriodRange(period, period))));
     try {
-      if (!comparison.givesTableRows(request(period, List.of(rows)))) {
+      if (!comparison.givesTableRows(
+          PeriodRequest.of(period, Version.Kind.CONCEALMENT, List.of(rows)))) {
         throw new Refusal(
             "It has clear values, and its rows are neither in the archive nor can they be copied out of Hive exactly.\nSupply its files: restate reprocess --process-time "
                 + period
                 + " --from DIR --missing drop");
       }
-      return request(
-          period, recovered.keep(period, rows, recovered.rowsOf(period, rows)).stream().toList());
+      return PeriodRequest.of(
+          period,
+          Version.Kind.CONCEALMENT,
+          recovered.keep(period, rows, recovered.rowsOf(period, rows)).stream().toList());
     } finally {
       rows.copy().location().deleteQuietly();
     }
@@ -155,17 +157,5 @@ public final class Concealment implements FileSelector {
 
   private TablePrivacy privacy() {
     return TablePrivacy.of(ledger, workspace.settings());
-  }
-
-  private static PeriodRequest request(ProcessTime period, List<PeriodRequest.Input> inputs) {
-    return new PeriodRequest(
-        period,
-        Version.Kind.CONCEALMENT,
-        null,
-        ReplaceMode.OVERWRITE,
-        inputs,
-        null,
-        List.of(),
-        List.of());
   }
 }

@@ -108,6 +108,12 @@ public record PeriodRequest(
     }
   }
 
+  /** Returns a request that overwrites a period with these files, and takes none from landing. */
+  public static PeriodRequest of(ProcessTime period, Version.Kind kind, List<Input> inputs) {
+    return new PeriodRequest(
+        period, kind, null, ReplaceMode.OVERWRITE, inputs, null, List.of(), List.of());
+  }
+
   /** Returns a request that reads a version's files as they were read for it, and takes none. */
   public static PeriodRequest replay(
       Version version, Version.Kind kind, Archive archive, Optional<Location> landing) {
