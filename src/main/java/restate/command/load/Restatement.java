@@ -56,13 +56,15 @@ public final class Restatement implements FileSelector {
       return Optional.empty();
     }
     if (files.archive().hasExpired(current, run.ledger().cutoffs())) {
+      // Nothing but the files can mend it, so this run fails and later ones do not.
       run.report()
-          .warn(
-              "The duplicates of "
-                  + period
-                  + " have changed with an earlier period, but its files have expired, so it stays as it is. If you have them: restate reprocess --process-time "
-                  + period
-                  + " --from DIR");
+          .refused(
+              period.digits(),
+              run.ledger().rows(period),
+              new Refusal(
+                  "Its duplicates have changed with an earlier period, but its files have expired.\nIf you have them: restate reprocess --process-time "
+                      + period
+                      + " --from DIR"));
       run.record(SettingsHistory.checked(period));
       return Optional.empty();
     }

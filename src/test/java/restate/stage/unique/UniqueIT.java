@@ -134,7 +134,7 @@ class UniqueIT {
   }
 
   @Test
-  void periodWhoseFilesHaveExpiredHoldsUpNoRun() {
+  void periodWhoseFilesHaveExpiredFailsOneRunAndHoldsUpNoOther() {
     pipeline.configure(YAML + "route: direct\nretention: {archive: 1h}");
     land(0, "a", "x:1");
     land(1, "a", "x:2", "z:3");
@@ -143,8 +143,11 @@ class UniqueIT {
     pipeline.ok("expire");
     TestFiles.delete(pipeline.path("landing/" + Event.period(1) + "-a.txt"));
 
-    assertThat(pipeline.ok("reprocess", "--process-time", Event.period(0), "--empty").toString())
-        .contains("its files have expired, so it stays as it is");
+    pipeline
+        .run("reprocess", "--process-time", Event.period(0), "--empty")
+        .exits(3)
+        .says("its files have expired");
+    pipeline.ok("load");
     assertThat(pipeline.ok("status").texts("unfinished")).isEmpty();
   }
 
