@@ -45,6 +45,11 @@ public record FieldMapping(Map<String, Source> sources, List<String> ignored) {
     return sources.values().stream().anyMatch(source -> source.kind() == Kind.LINE);
   }
 
+  public boolean isRest(String column) {
+    Source source = sources.get(column);
+    return source != null && source.kind() == Kind.REST;
+  }
+
   /** Returns true if the column says where its record was found, and nothing of the record. */
   public boolean isPlaceInFile(String column) {
     Source source = sources.get(column);

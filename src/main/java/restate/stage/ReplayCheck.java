@@ -53,11 +53,16 @@ final class ReplayCheck {
                         ? 0
                         : Math.abs(input.copy().erased() - input.replayed().erased()))
             .sum();
+    // The last row of a file that has grown may have been only a part of its record.
+    long grown =
+        request.inputs().stream()
+            .filter(input -> input.replayed() == null && basis.file(input.name()).isPresent())
+            .count();
     long shortfall = 0;
     for (Map.Entry<EventHour, Long> hour : basis.hoursWithDuplicates().entrySet()) {
       long rows = found.getOrDefault(hour.getKey(), 0L);
       shortfall += Math.max(hour.getValue() - rows, 0);
-      if (shortfall > erasedSince) {
+      if (shortfall > erasedSince + grown) {
         throw refusal(
             basis,
             "event hour "

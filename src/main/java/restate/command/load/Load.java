@@ -24,6 +24,7 @@ import restate.input.archive.Archive;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RecoveredRows;
+import restate.input.landing.FileNames;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
@@ -204,10 +205,19 @@ public final class Load implements FileSelector {
             .checkingRows(current.map(this::leftLanding).orElse(Set.of())));
   }
 
-  /** Recovered rows were never a landing file, and {@link RecoveredRows} compares them itself. */
+  /**
+   * A file that was compressed in place is still there. Recovered rows were never a landing file,
+   * and {@link RecoveredRows} compares them itself.
+   */
   private Set<String> leftLanding(Version version) {
     Set<String> present =
-        offered(version.processTime()).stream().map(LandingFile::name).collect(toSet());
+        offered(version.processTime()).stream()
+            .flatMap(
+                file ->
+                    Stream.of(
+                        file.name(),
+                        fresh.contains(file) ? file.name() : FileNames.uncompressed(file.name())))
+            .collect(toSet());
     return version.files().stream()
         .filter(file -> landing.isPresent() && file.inLanding())
         .map(Version.SourceFile::name)

@@ -9,6 +9,7 @@ import java.util.Set;
 import restate.commit.Run;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.input.landing.FileNames;
 import restate.input.landing.FileStates;
 import restate.input.landing.Landing;
 import restate.input.landing.LandingFile;
@@ -59,6 +60,11 @@ record MissingFiles(
       }
       return List.of();
     }
+    // A copy that was compressed in place is the loaded file itself.
+    folder.files(period).stream()
+        .filter(file -> !corrects && base.flatMap(version -> version.file(file.name())).isEmpty())
+        .filter(file -> states.of(period, file) == FileStates.State.LOADED)
+        .forEach(copy -> present.add(FileNames.uncompressed(copy.name())));
     moved
         .filter(any -> !corrects)
         .ifPresent(change -> change.taken().forEach(file -> present.add(file.name())));

@@ -151,7 +151,7 @@ public record RecoveredRows(
       long shared = rows.countPresent(own);
       if (KafkaFile.isLanded(arrival.name()) || shared == Math.min(own.size(), rows.size())) {
         rows.removeAnyPresent(own);
-      } else if (request.kind() == Version.Kind.STRAGGLER
+      } else if (request.kind().isAddition()
           && (shared > 0 || sharesMostTimes(request.period(), recovered.get(), arrival))) {
         throw inDoubt(request.period(), arrival.name());
       }

@@ -24,6 +24,7 @@ public final class FileNames {
           "\\.(_copying_|tmp|temp|part|partial|filepart|crdownload|in-progress|pending|inprogress(\\..*)?)$",
           Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern COMPRESSED_ENDING = Pattern.compile("\\.(gz|bz2|xz|zst|lz4|zip)$");
   private static final String PERIOD = "{period}";
 
   private final SourceSettings settings;
@@ -38,6 +39,11 @@ public final class FileNames {
             .readyMarker()
             .map(text -> Pattern.quote(text).replace(PERIOD, "\\E[0-9](?:[-_/T]?[0-9])*\\Q"))
             .map(regex -> Pattern.compile("(?:.*/)?" + regex));
+  }
+
+  /** Returns the path that a file had before a tool such as gzip compressed it in place. */
+  public static String uncompressed(String path) {
+    return COMPRESSED_ENDING.matcher(path).replaceFirst("");
   }
 
   /** Returns true if a file or folder is hidden, uncommitted, ignored, or a ready marker. */

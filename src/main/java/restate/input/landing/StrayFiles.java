@@ -12,22 +12,21 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.InputFile;
-import restate.input.Reject;
 import restate.input.RowReader;
-import restate.input.RowSink;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
+import restate.ledger.Version;
 import restate.model.Durations;
 import restate.model.EventHour;
 import restate.model.Grain;
@@ -47,9 +46,7 @@ public final class StrayFiles {
   /** A file that is younger may change again, so it is not worth a ledger entry. */
   private static final Duration REMEMBERED_AFTER = Duration.ofHours(1);
 
-  private static final int REJECTS_READ = 100;
-  private static final Pattern NOT_OF_THE_STEM =
-      Pattern.compile("\\.(gz|bz2|xz|zst|zip)$|[^\\p{L}/]");
+  private static final Pattern NOT_OF_THE_STEM = Pattern.compile("[^\\p{L}/]");
 
   private final Landing landing;
   private final Ledger ledger;
@@ -83,7 +80,16 @@ public final class StrayFiles {
     this.landing = landing;
     this.ledger = ledger;
     this.settings = settings;
-    this.readSpec = Suppliers.memoize(readSpec::get);
+    // Without its key, a masked column cannot be read.
+    this.readSpec =
+        Suppliers.memoize(
+            () ->
+                readSpec
+                    .get()
+                    .filter(
+                        spec ->
+                            spec.shaping().masked().isEmpty()
+                                || settings.shaping().maskKey().isPresent()));
     this.now = now;
     this.states = new FileStates(ledger);
     this.names = new FileNames(settings.source());
@@ -108,7 +114,7 @@ public final class StrayFiles {
       if (!states.isSkipped(file.file())) {
         found.add(
             new Found(
-                rowsIn(file.file())
+                rowsIn(file.file(), List.of())
                     .orElseGet(
                         () ->
                             new Entry.Strays.Stray(
@@ -123,7 +129,11 @@ public final class StrayFiles {
   private void examineUnfit() {
     OpenFiles open = new OpenFiles();
     Supplier<Set<String>> stems =
-        Suppliers.memoize(() -> landing.namesWithPeriod().map(StrayFiles::stem).collect(toSet()));
+        Suppliers.memoize(
+            () ->
+                Stream.concat(landing.namesWithPeriod(), newestLoadedNames())
+                    .map(StrayFiles::stem)
+                    .collect(toSet()));
     for (LandingFile file : landing.unfit()) {
       // A log such as access.log gets its period when it is rotated.
       boolean mayBeLive =
@@ -186,7 +196,7 @@ public final class StrayFiles {
     if (states.isSkipped(file)) {
       return;
     }
-    rowsIn(file)
+    rowsIn(file, digits.map(this::likelyHours).orElse(List.of()))
         // A link such as latest.csv has the bytes of a file that is loaded.
         .filter(stray -> ledger.files().holderOf(stray.file().sha256()).isEmpty())
         .ifPresent(
@@ -206,13 +216,24 @@ public final class StrayFiles {
                             + " --reason TEXT")));
   }
 
-  /** Returns the file with the hours of its rows, unless it has none or cannot be read. */
-  private Optional<Entry.Strays.Stray> rowsIn(LandingFile file) {
+  /**
+   * Returns the file with the hours of its rows, unless it has none. If it cannot be read for now,
+   * what is on record for its name stands.
+   *
+   * @param ifDamaged the hours to assume if the file breaks off before its first row
+   */
+  private Optional<Entry.Strays.Stray> rowsIn(LandingFile file, List<EventHour> ifDamaged) {
     Optional<Entry.Strays.Stray> known =
         ledger.files().strays().stream()
-            .filter(stray -> stray.file().equals(file.fingerprint(stray.file().sha256())))
+            .filter(stray -> stray.file().name().equals(file.name()))
             .findFirst();
-    if (known.isPresent() || file.listed().size() <= 0 || readSpec.get().isEmpty()) {
+    if (file.listed().size() <= 0) {
+      return Optional.empty();
+    }
+    if (known
+            .filter(stray -> stray.file().equals(file.fingerprint(stray.file().sha256())))
+            .isPresent()
+        || readSpec.get().isEmpty()) {
       return known;
     }
     String foreign = LandingFile.foreignSum(readSpec.get().orElseThrow());
@@ -220,8 +241,14 @@ public final class StrayFiles {
       return Optional.empty();
     }
     Optional<List<EventHour>> hours =
-        file.inspect(settings.source().read(), content -> hoursOf(content.file()));
-    if (hours.equals(Optional.of(List.of())) && isOlderThan(file, REMEMBERED_AFTER)) {
+        file.inspect(settings.source().read(), content -> hoursOf(content.file(), ifDamaged));
+    if (hours.isEmpty()) {
+      return known.or(
+          () ->
+              Optional.of(new Entry.Strays.Stray(file.fingerprint(file.unreadSum()), ifDamaged))
+                  .filter(any -> !ifDamaged.isEmpty()));
+    }
+    if (hours.get().isEmpty() && isOlderThan(file, REMEMBERED_AFTER)) {
       withoutRows.add(file.fingerprint(foreign));
     }
     return hours
@@ -231,10 +258,9 @@ public final class StrayFiles {
                 file.checksum().map(sum -> new Entry.Strays.Stray(file.fingerprint(sum), some)));
   }
 
-  private List<EventHour> hoursOf(InputFile file) {
+  private List<EventHour> hoursOf(InputFile file, List<EventHour> ifDamaged) {
     ReadSpec spec = readSpec.get().orElseThrow();
-    Grain grain = ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
-    HourCollector rows = new HourCollector(grain, settings.source().maxEventHours());
+    HourCollector rows = new HourCollector(grain(), settings.source().maxEventHours());
     try {
       RowReader.read(
           new InputFile(
@@ -245,13 +271,38 @@ public final class StrayFiles {
               file.progress()),
           spec,
           new RowShape(
-              spec.columns(), spec.eventTime(), grain, StorageLimits.of(settings.storedAs())),
+              spec.columns(), spec.eventTime(), grain(), StorageLimits.of(settings.storedAs())),
           rows);
     } catch (Refusal cutShortOrForeign) {
-      // The rows before the fault decide.
-      return rows.hours();
+      return rows.isUntouched() ? ifDamaged : rows.hours();
     }
     return rows.hours();
+  }
+
+  /** Returns the hours of a period and the one before them, or none if there is no such period. */
+  private List<EventHour> likelyHours(String digits) {
+    SourceSettings source = settings.source();
+    try {
+      ProcessTime period = source.period().period(digits);
+      return LongStream.rangeClosed(
+              grain().index(period.start(source.nameZone())) - 1,
+              grain().index(source.period().end(period, source.nameZone()).minusNanos(1)))
+          .mapToObj(grain()::hourAt)
+          .toList();
+    } catch (IllegalArgumentException noSuchTime) {
+      return List.of();
+    }
+  }
+
+  private Grain grain() {
+    return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
+  }
+
+  private Stream<String> newestLoadedNames() {
+    return ledger.periods(Optional.empty()).descendingSet().stream()
+        .limit(1)
+        .flatMap(period -> ledger.period(period).files())
+        .map(Version.SourceFile::name);
   }
 
   private boolean isOlderThan(LandingFile file, Duration age) {
@@ -259,43 +310,6 @@ public final class StrayFiles {
   }
 
   private static String stem(String name) {
-    return NOT_OF_THE_STEM.matcher(name).replaceAll("");
-  }
-
-  /** Collects the event hours of a file in which at least half of the records are rows. */
-  private static final class HourCollector implements RowSink {
-    private final Grain grain;
-    private final int most;
-    private final SortedSet<Long> hours = new TreeSet<>();
-    private long moreRowsThanRejects;
-
-    HourCollector(Grain grain, int most) {
-      this.grain = grain;
-      this.most = most;
-    }
-
-    @Override
-    public void row(long line, Instant eventTime, @Nullable Object[] values) {
-      moreRowsThanRejects++;
-      if (hours.size() < most) {
-        hours.add(grain.index(eventTime));
-      }
-    }
-
-    @Override
-    public boolean needsWholeTimes() {
-      return false;
-    }
-
-    @Override
-    public void reject(Reject reject) {
-      if (--moreRowsThanRejects < -REJECTS_READ) {
-        throw new Refusal("It is of another feed.");
-      }
-    }
-
-    List<EventHour> hours() {
-      return moreRowsThanRejects < 0 ? List.of() : hours.stream().map(grain::hourAt).toList();
-    }
+    return NOT_OF_THE_STEM.matcher(FileNames.uncompressed(name)).replaceAll("");
   }
 }

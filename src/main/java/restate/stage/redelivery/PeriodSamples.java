@@ -41,6 +41,7 @@ public final class PeriodSamples {
             .map(
                 any ->
                     new RowSampler.Plan(
+                        commonColumns(),
                         settings.shaping().unique().map(UniqueKey::columns).orElse(List.of()),
                         request.bytes(),
                         request.inputs().size()));
@@ -53,8 +54,7 @@ public final class PeriodSamples {
 
   /** Reads a file into the sink. */
   public ReadResult read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
-    Optional<RowSampler> sampler =
-        plan.map(how -> new RowSampler(how, file.size(), readSpec, shape, sink));
+    Optional<RowSampler> sampler = plan.map(how -> new RowSampler(how, file.size(), shape, sink));
     ReadResult result =
         RowReader.read(file, readSpec, shape, sampler.isPresent() ? sampler.get() : sink);
     sampler.ifPresent(done -> add(file.name(), done.sample()));
@@ -115,6 +115,28 @@ public final class PeriodSamples {
             ? ""
             : "\nTo leave it out: restate skip " + Wording.shellWord(file) + " --reason TEXT")
         + "\nIf the rows of this feed truly repeat, set source.redelivery: warn.";
+  }
+
+  /**
+   * Returns the columns that a record fills alike in every file. An older file may be read with
+   * fewer columns, and then has more fields in {@code $rest}. The event time is hashed on its own.
+   */
+  private List<String> commonColumns() {
+    List<ReadSpec> specs =
+        request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
+    ReadSpec first = specs.get(0);
+    boolean sameColumns = specs.stream().allMatch(spec -> spec.names().equals(first.names()));
+    return first.names().stream()
+        .filter(
+            name ->
+                specs.stream()
+                    .allMatch(
+                        spec ->
+                            spec.names().contains(name)
+                                && !name.equals(spec.eventTime())
+                                && !spec.mapping().isPlaceInFile(name)
+                                && (sameColumns || !spec.mapping().isRest(name))))
+        .toList();
   }
 
   /** Kafka's records have offsets, which already keep any from being landed twice. */

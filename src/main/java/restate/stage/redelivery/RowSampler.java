@@ -11,9 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.input.Reject;
 import restate.input.RowSink;
-import restate.model.Column;
 import restate.model.PackedRows;
-import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.storage.Json;
 
@@ -35,9 +33,10 @@ public final class RowSampler implements RowSink {
   /**
    * How the files of one period are sampled. Each has a share of the sample by its size.
    *
+   * @param columns the columns whose values are compared
    * @param key the columns of {@code unique}, if it is set
    */
-  public record Plan(List<String> key, long bytes, int files) {
+  public record Plan(List<String> columns, List<String> key, long bytes, int files) {
 
     private int capacity(long fileBytes) {
       return (int)
@@ -52,15 +51,10 @@ public final class RowSampler implements RowSink {
     long hash(int row, int column);
   }
 
-  public RowSampler(Plan plan, long fileBytes, ReadSpec readSpec, RowShape shape, RowSink next) {
+  public RowSampler(Plan plan, long fileBytes, RowShape shape, RowSink next) {
     this.next = next;
     this.valueColumns =
-        shape.columns().stream()
-            .map(Column::name)
-            .filter(
-                name -> !name.equals(shape.eventTime()) && !readSpec.mapping().isPlaceInFile(name))
-            .mapToInt(shape::indexOf)
-            .toArray();
+        plan.columns().stream().mapToInt(shape::indexOf).filter(index -> index >= 0).toArray();
     this.keyColumns = plan.key().stream().mapToInt(shape::indexOf).toArray();
     this.byTime = new HashSample.Builder(plan.capacity(fileBytes));
     this.byKey = new HashSample.Builder(plan.capacity(fileBytes));

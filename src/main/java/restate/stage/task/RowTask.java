@@ -78,9 +78,7 @@ record RowTask(
               time -> leftOut.merge(grain.hourAt(grain.index(time)), 1L, Long::sum));
       long bytes = Math.min(split.part().end(), split.size()) - split.part().start();
       RowSampler sampler =
-          sampling == null
-              ? null
-              : new RowSampler(sampling, bytes, split.readSpec(), rules.shape(), rows);
+          sampling == null ? null : new RowSampler(sampling, bytes, rules.shape(), rows);
       InputSplit.Outcome outcome = split.read(rules, context, sampler == null ? rows : sampler);
       return new SplitRows(
           outcome,

@@ -145,6 +145,35 @@ class RedeliveryIT {
     assertThat(load.each("skipped", "name")).containsExactly("country=FR/again/" + FIRST + ".csv");
   }
 
+  @Test
+  void rowsAreRecognizedAfterAColumnHasBeenAdded() {
+    String columns =
+        "route: direct\ncolumns: {event_time: timestamp, rest: {type: string, from: $rest}, id: int%s}";
+    String record = "{\"event_time\": \"2017-01-11T23:00:00Z\", \"id\": 1, \"country\": \"DE\"}\n";
+    pipeline.configure(columns.replace("%s", "")).land(FIRST + "-a.json", record);
+    pipeline.ok("load");
+    pipeline.query("ALTER TABLE $T ADD COLUMNS (country string)");
+    pipeline
+        .configure(columns.replace("%s", ", country: string"))
+        .land(FIRST + "-b.json", record.replace(" ", ""));
+    pipeline.run("load").exits(3).says("has mostly rows");
+  }
+
+  @Test
+  void fileThatWasCompressedInPlaceIsNotGone() {
+    pipeline.land(0, rows);
+    pipeline.ok("load");
+    TestFiles.delete(pipeline.path("landing/" + FIRST + "-1.txt"));
+    landCompressed(FIRST + "-1.txt.gz", rows);
+    pipeline.land(FIRST + "-2.txt", Event.tsv(Event.withOtherValues(rows)));
+    pipeline.ok("load");
+    assertThat(
+            pipeline
+                .ok("reprocess", "--process-time", FIRST, "--missing", "drop")
+                .each("periods", "rows"))
+        .containsExactly("4000");
+  }
+
   private void landCompressed(String name, List<Event> events) {
     TestFiles.write(
         pipeline.path("landing/" + name), SampleFiles.compressed("gzip", Event.tsv(events)));

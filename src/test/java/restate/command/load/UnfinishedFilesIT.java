@@ -74,6 +74,21 @@ class UnfinishedFilesIT {
   }
 
   @Test
+  void cutRowMayLeaveItsHourWhenItsFileGrows() {
+    pipeline.configure("route: direct\ncolumns: {id: int, event_time: timestamp}");
+    TestFiles.unchecked(
+        () ->
+            Files.setLastModifiedTime(
+                pipeline.land(FIRST + ".txt", "1\t2017-01-11T23:00:00"), FileTime.fromMillis(0)));
+    pipeline.ok("load");
+    pipeline.land(FIRST + ".txt", "1\t2017-01-11T23:00:00+02:00\n");
+    assertThat(pipeline.ok("load").texts("changed_event_hours"))
+        .containsExactly("2017011121", "2017011123");
+    assertThat(pipeline.query("SELECT event_hour FROM $T").findValuesAsText("event_hour"))
+        .containsExactly("21");
+  }
+
+  @Test
   void fileThatGrowsAfterACorrectionDoesNotUndoIt() {
     pipeline.land(0, rows.subList(0, 10));
     pipeline.ok("load");

@@ -10,6 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
 import restate.model.EventHour;
 import restate.testing.Event;
 import restate.testing.SampleFiles;
@@ -104,6 +106,39 @@ class StrayFilesTest {
   }
 
   @Test
+  void temporaryFileThatBreaksOffBeforeItsFirstRowHoldsTheHoursOfItsName() {
+    TestPipeline pipeline = new TestPipeline(folder);
+    byte[] whole = SampleFiles.compressed("gzip", ROWS);
+    age(
+        TestFiles.write(
+            pipeline.path("landing/" + NAME + ".gz.tmp"), Arrays.copyOf(whole, whole.length - 20)),
+        7);
+    pipeline.run("load").exits(3).says(NAME + ".gz.tmp");
+    assertThat(strays().get(0).hours())
+        .containsExactly(new EventHour(Event.period(-1)), new EventHour(Event.period(0)));
+  }
+
+  @Test
+  void strayThatHasChangedStaysOnRecordThroughAnotherCommand() {
+    TestPipeline pipeline = new TestPipeline(folder);
+    pipeline.land("events.txt", ROWS);
+    pipeline.land("other.txt", ROWS + "\n");
+    pipeline.run("load").exits(3);
+    pipeline.land("events.txt", ROWS + ROWS);
+    pipeline.ok("skip", "other.txt", "--reason", "a test");
+    assertThat(strays()).map(stray -> stray.file().name()).containsExactly("events.txt");
+  }
+
+  @Test
+  void statusAnswersWithoutTheMaskKey() {
+    TestPipeline pipeline =
+        new TestPipeline(folder)
+            .configure("columns: {id: {type: string, mask: hmac}, event_time: timestamp}");
+    pipeline.land("notes.txt", "a\t2017-01-11T23:00:00Z\n");
+    assertThat(pipeline.ok("status").each("files", "state")).containsExactly("unmatched");
+  }
+
+  @Test
   void logThatIsYetToBeRotatedIsLeftAlone() {
     TestPipeline pipeline =
         new TestPipeline(folder)
@@ -112,6 +147,13 @@ class StrayFilesTest {
                     + "source: {ready-marker: done, file-pattern: 'access.log-(?<period>\\d+).*'}");
     pipeline.land("access.log-2017011200.gz", "");
     Path live = pipeline.land("access.log", ROWS);
+    pipeline.ok("load");
+    TestFiles.delete(pipeline.path("landing/access.log-2017011200.gz"));
+    TestLedgers.commit(
+        TestLedgers.open(TestLocations.of(folder.resolve("state"))),
+        List.of(
+            TestLedgers.change(
+                0, 1, new FileFingerprint("access.log-2017011200.gz", "0", 1, 1), 5)));
     pipeline.ok("load");
     age(live, 7);
     pipeline.run("load").exits(3).says("access.log holds rows");
