@@ -23,10 +23,10 @@ final class HeaderDetector {
           "[\" ]*(?:[0-9]{1,4}[-/.](?:[0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]|-?[0-9]{8})[\\w:./+ \"-]*+"
               + "(?:(?<=:[0-9]{2}),[0-9]+[Z+0-9:\"-]*)?");
 
-  /** Matches any short text with a clock and a year or a month, whatever its spelling. */
+  /** Matches any short text with a clock and a year or a month, unless it has a delimiter too. */
   private static final Pattern CLOCK_AND_DATE =
       Pattern.compile(
-          "(?i)(?=.{10,60}+$)(?=.*[0-9][:h][0-9]{2})(?:.*(?:(?:19|20)[0-9]{2}|\\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\b)).*");
+          "(?i)(?=[^;|\\t]{10,60}+$)(?=.*[0-9][:h][0-9]{2})(?:.*(?:(?:19|20)[0-9]{2}|\\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\b)).*");
 
   /** Matches what producers write for a time that they lack, and what no name of a field has. */
   private static final Pattern NO_NAME =
