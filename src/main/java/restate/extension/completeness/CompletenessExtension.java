@@ -47,7 +47,7 @@ public final class CompletenessExtension implements Extension {
   @Override
   public Optional<Follower> follower(Workspace workspace, Extensions all) {
     return Optional.of(
-        new Readiness(
+        new ReadinessFollower(
             CompletenessSettings.of(workspace.settings())
                 .markers()
                 .map(folder -> new Markers(workspace, all, folder))));

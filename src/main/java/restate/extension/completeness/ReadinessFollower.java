@@ -14,7 +14,7 @@ import restate.ledger.Ledger;
  * Keeps what readers are told up to date at the end of a run: first the findings of {@code verify}
  * that the run may have mended, and then the markers.
  */
-record Readiness(Optional<Markers> markers) implements Follower {
+record ReadinessFollower(Optional<Markers> markers) implements Follower {
   @Override
   public void beforeChange(Ledger ledger) {
     markers.ifPresent(folder -> folder.beforeChange(ledger));
@@ -28,13 +28,17 @@ record Readiness(Optional<Markers> markers) implements Follower {
   @Override
   public void follow(RunContext context) {
     Run run = context.run();
-    run.checkLock();
+
     run.perform(
         () -> {
           try {
             context.extensions().all().forEach(extension -> auditAgain(extension, context));
           } finally {
-            markers.ifPresent(folder -> folder.update(run.ledger()));
+            markers.ifPresent(
+                folder -> {
+                  run.checkLock();
+                  folder.update(run.ledger());
+                });
           }
         });
   }
