@@ -26,6 +26,9 @@ public record ReadHints(
   public enum Rules {
     STRICT,
 
+    /** The same, less the checks that only a new file gets, for a file that was loaded before. */
+    REPLAY,
+
     /**
      * The rules for a file that release 0.1.0 loaded, which must give the same rows again. That
      * release guessed encodings, and let a single value decide the date order or the decimal mark.
@@ -44,14 +47,19 @@ public record ReadHints(
   public static ReadHints replay(@Nullable Dialect recorded, Optional<ProcessTime> period) {
     return new ReadHints(
         Optional.ofNullable(recorded),
-        recorded == null ? Rules.LEGACY : Rules.STRICT,
+        recorded == null ? Rules.LEGACY : Rules.REPLAY,
         period,
         Optional.empty());
   }
 
   /** Returns true if the file has been loaded before, and must give the same rows again. */
   public boolean isReplay() {
-    return recorded.isPresent() || rules == Rules.LEGACY;
+    return rules != Rules.STRICT;
+  }
+
+  /** Returns true if nothing is left to detect, as also in a new file that an erasure rewrote. */
+  public boolean isDetected() {
+    return recorded.isPresent() || isReplay();
   }
 
   public ReadHints withMaskKey(Optional<MaskKey> key) {

@@ -62,6 +62,16 @@ class RecordedDialectTest {
     assertThat(rows).isEqualTo(first);
   }
 
+  @Test
+  void newFileIsNoReplayThoughItsDialectIsKnown() {
+    Optional<Dialect> dialect = Optional.of(Dialect.of(ReadSettings.Format.JSONL, null));
+    InputFile file = new InputFile("a", TestLocations.of(folder), 0, ReadHints.NONE, at -> {});
+
+    assertThat(file.knownAs(dialect).hints().isReplay()).isFalse();
+    assertThat(file.knownAs(dialect).hints().isDetected()).isTrue();
+    assertThat(ReadHints.replay(dialect.get(), Optional.empty()).isReplay()).isTrue();
+  }
+
   /** Detection would take each part of this file otherwise, or refuse it. */
   @Test
   void recordTakesThePlaceOfDetection() {

@@ -49,7 +49,7 @@ public final class FolderFieldReader extends ForwardingReader {
     ReadHints hints = file.hints();
     FolderFields folders =
         all.only(
-            hints.isReplay()
+            hints.isDetected()
                 ? hints.recorded().map(Dialect::folderFields).orElse(List.of())::contains
                 : key -> all.isRead(key, readSpec));
     if (folders.values().isEmpty()) {
@@ -61,7 +61,7 @@ public final class FolderFieldReader extends ForwardingReader {
           probe.names().isEmpty()
               && Set.of(ReadSettings.Format.DELIMITED, ReadSettings.Format.ORC)
                   .contains(probe.format());
-      if (!hints.isReplay()) {
+      if (!hints.isDetected()) {
         folders =
             byPosition
                 ? FolderPositions.outside(sample(probe), folders, readSpec)

@@ -56,7 +56,7 @@ public final class ParquetReader extends BatchReader {
     this.schema = reader.getFileMetaData().getSchema();
     this.names = schema.getFields().stream().map(Type::getName).toList();
     this.localInt96 =
-        hints.isReplay()
+        hints.isDetected()
             ? hints.recorded().filter(Dialect::localInt96).isPresent()
             : ParquetFooters.hasLocalInt96(reader.getFileMetaData());
   }
