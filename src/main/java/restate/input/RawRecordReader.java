@@ -24,6 +24,11 @@ public interface RawRecordReader extends AutoCloseable {
     return Optional.empty();
   }
 
+  /** Returns true if the schema makes this field's values moments, which need no zone. */
+  default boolean hasInstantsIn(String field) {
+    return false;
+  }
+
   ReadSettings.Format format();
 
   /** Returns a prefix for a reject's reason that locates the last record, such as its offset. */

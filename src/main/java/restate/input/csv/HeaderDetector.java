@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
+import restate.input.timeparts.TimeWords;
 import restate.model.DropRule;
 import restate.model.FieldMapping;
 import restate.model.ReadSpec;
@@ -149,13 +150,15 @@ final class HeaderDetector {
 
   /**
    * Returns true if a line of words is rather a row with a bad time than a header. It then has no
-   * name where the rows below have their times, or has a value like theirs.
+   * name where the rows below have their times, or has a value like theirs and no word for a time
+   * there.
    */
   boolean isLikeRows(CsvRow cells, List<CsvRow> below) {
     List<CsvRow> rows =
         below.stream().limit(COMPARED_ROWS).filter(row -> hasTime(row.values(), -1)).toList();
     int timeAt = rows.isEmpty() ? -1 : Iterables.indexOf(rows.get(0).values(), this::isTime);
     return timeAt >= 0
+        && !(timeAt < cells.size() && namesATime(cells.values().get(timeAt)))
         && IntStream.range(0, cells.size())
             .anyMatch(
                 at -> {
@@ -165,6 +168,11 @@ final class HeaderDetector {
                       ? NO_NAME.matcher(cell).matches() && (at > 0 || !cell.isEmpty())
                       : !cell.isEmpty() && isAmong(cell, at, rows);
                 });
+  }
+
+  private static boolean namesATime(String cell) {
+    return !NO_NAME.matcher(cell).matches()
+        && TimeWords.of(cell).stream().anyMatch(TimeWords::isTime);
   }
 
   /** Returns true unless the rows have times, and have none below the cell that names the time. */

@@ -13,7 +13,9 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 import restate.input.BadFileException;
@@ -113,6 +115,17 @@ public final class ParquetReader extends BatchReader {
   @Override
   protected List<String> fieldNames() {
     return names;
+  }
+
+  @Override
+  public boolean hasInstantsIn(String field) {
+    if (!schema.containsField(field) || !schema.getType(field).isPrimitive()) {
+      return false;
+    }
+    PrimitiveType type = schema.getType(field).asPrimitiveType();
+    return type.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation time
+        ? time.isAdjustedToUTC()
+        : type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96 && !localInt96;
   }
 
   @Override

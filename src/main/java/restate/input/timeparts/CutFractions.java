@@ -32,16 +32,15 @@ public final class CutFractions {
       afterPoints += rest.startsWith(".") ? 1 : 0;
       distinct.add(tail.group(1));
       beforeLevels += LEVEL.matcher(tail.group(2)).matches() ? 1 : 0;
-      beforeText += tail.group(2).matches("(?s)[\\s|;\\]].*") ? 1 : 0;
+      beforeText += tail.group(2).matches("(?s)[\\s|;:\\[\\]].*") ? 1 : 0;
     }
   }
 
   /** Returns true if the times have fractions that could not as well be fields of their own. */
   public boolean areFound() {
     boolean varied = distinct.size() >= SEVERAL && 2 * distinct.size() > Math.min(fractions, 100);
-    boolean padded = distinct.stream().anyMatch(digits -> digits.startsWith("0"));
     boolean likeALog =
-        (beforeLevels == fractions || (varied && (padded || beforeText == fractions)))
+        (beforeLevels == fractions || (varied && beforeText == fractions))
             && !distinct.stream().allMatch(HTTP_STATUS.asMatchPredicate());
     return fractions > 0 && fractions >= 0.9 * records && (likeALog || afterPoints == fractions);
   }

@@ -3,12 +3,14 @@ package restate.input.timeparts;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Range;
 import com.google.common.primitives.Doubles;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -22,7 +24,6 @@ import restate.input.values.TimeParser;
 import restate.input.values.ZoneNames;
 import restate.model.LocalTimeRules;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 import restate.model.WrittenTime;
 
 /**
@@ -34,6 +35,10 @@ final class OtherField {
   private static final int ENOUGH = 200;
   private static final int QUARTER_HOUR = 900;
   private static final Duration FARTHEST_ZONE = Duration.ofHours(14);
+
+  /** Rows are likelier to be this late than to be half a day off. */
+  private static final Duration LATE = Duration.ofHours(5);
+
   private static final Pattern HALF_OF_DAY = Pattern.compile(HALF);
 
   private static final Pattern CLOCK =
@@ -52,6 +57,8 @@ final class OtherField {
   private boolean attached;
   private boolean plainlyZones;
   private boolean unreadable;
+  private boolean zoneNames;
+  private boolean minutes;
 
   /**
    * How the event time is read.
@@ -69,6 +76,13 @@ final class OtherField {
       ZoneId zone,
       LocalTimeRules rules,
       List<TimeParser> parsers) {}
+
+  /** Whose zone a field seems to hold, by its name and its place. */
+  private enum Owner {
+    THE_TIME,
+    ANOTHER,
+    UNKNOWN
+  }
 
   OtherField(List<String> path, Time time) {
     this.path = path;
@@ -143,46 +157,73 @@ final class OtherField {
     Optional<Instant> with =
         switch (kind) {
           case TIME_OF_DAY -> Optional.empty();
-          case HALF_OF_DAY -> withHalf(text, local);
+          case HALF_OF_DAY -> withHalf(text, record);
           case UTC_TIME -> sameMoment(value, local);
-          default -> isPart ? withZone(text, local) : Optional.empty();
+          default -> isPart ? withZone(text, record) : Optional.empty();
         };
     if (isPart || with.isPresent()) {
-      Optional<ProcessTime> period =
-          record.period().filter(any -> !time.rules().period().equals(PeriodLength.DAY));
-      counts.add(text, local.atZone(time.zone()).toInstant(), with, period.map(time.rules()::span));
+      Duration late =
+          kind == Kind.HALF_OF_DAY && !TimeWords.saysHalfOfDay(name) ? LATE : Duration.ZERO;
+      Optional<Range<Instant>> period =
+          record
+              .period()
+              .filter(any -> !time.rules().period().equals(PeriodLength.DAY))
+              .map(time.rules()::span)
+              .map(span -> Range.closed(span.lowerEndpoint().minus(late), span.upperEndpoint()));
+      counts.add(text, placed(local, time.zone(), record), with, period);
     } else {
       counts.addOther();
     }
   }
 
-  private Optional<Instant> withHalf(String text, LocalDateTime local) {
+  /** Of an hour that occurs twice, the second is meant if the period starts after the first. */
+  private Instant placed(LocalDateTime local, ZoneId zone, TimedRecord record) {
+    ZonedDateTime first = local.atZone(zone);
+    boolean isSecond =
+        record
+            .period()
+            .filter(period -> period.start(time.rules().nameZone()).isAfter(first.toInstant()))
+            .isPresent();
+    return (isSecond ? first.withLaterOffsetAtOverlap() : first).toInstant();
+  }
+
+  private Optional<Instant> withHalf(String text, TimedRecord record) {
+    LocalDateTime local = record.local();
     int hour = local.getHour();
     if (hour < 1 || hour > 12 || !HALF_OF_DAY.matcher(text).matches()) {
       return Optional.empty();
     }
     int ofDay = hour % 12 + (Character.toUpperCase(text.charAt(0)) == 'P' ? 12 : 0);
-    return Optional.of(local.withHour(ofDay).atZone(time.zone()).toInstant());
+    return Optional.of(placed(local.withHour(ofDay), time.zone(), record));
   }
 
-  private Optional<Instant> withZone(String text, LocalDateTime local) {
-    return ZoneNames.meaning(text, local, time.zone())
+  private Optional<Instant> withZone(String text, TimedRecord record) {
+    return ZoneNames.meaning(text, record.local(), time.zone())
         .or(() -> countedOffset(text).filter(any -> !time.rules().zoneGiven()))
-        .map(meant -> local.atZone(meant).toInstant());
+        .map(meant -> placed(record.local(), meant, record));
   }
 
   private boolean isZone(String text) {
     boolean hinted = saysTimeZone || saysZoneOrOffset;
-    if (!ZoneNames.isZone(text)) {
-      boolean counted = hinted && countedOffset(text).isPresent();
-      plainlyZones |= counted && text.startsWith("-");
-      unreadable |= counted || saysTimeZone;
-      return counted || saysTimeZone;
+    if (text.equals("-1") && !saysTimeZone) {
+      // This is a common number and a rare offset, and would fit any file that is an hour late.
+      return false;
+    } else if (!ZoneNames.isZone(text)) {
+      return isZoneInAnotherForm(text, hinted);
     }
     boolean weak = ZoneNames.isAlsoAWord(text) || NUMBER_LIKE.matcher(text).matches();
     boolean mayBeACode = CharMatcher.forPredicate(Character::isLetter).matchesAllOf(text);
+    zoneNames |= !text.matches(ZoneNames.OFFSET) && !text.matches("UTC|GMT|Z");
     plainlyZones |= !weak && (hinted || adjacent || !mayBeACode);
     return hinted || adjacent || !weak;
+  }
+
+  private boolean isZoneInAnotherForm(String text, boolean hinted) {
+    boolean counted = hinted && countedOffset(text).isPresent();
+    plainlyZones |= counted && text.startsWith("-");
+    minutes |= counted && Double.parseDouble(text) > FARTHEST_ZONE.toHours();
+    unreadable |= counted || saysTimeZone;
+    return counted || saysTimeZone;
   }
 
   /**
@@ -238,43 +279,56 @@ final class OtherField {
       return Optional.empty();
     }
     return kind == Kind.ZONE
-        ? zoneVerdict(counts, !localElsewhere && seemsItsOwnZone())
+        ? zoneVerdict(counts, localElsewhere)
         : belongsIf(!time.rules().zoneGiven() && (time.named() || counts.fitsWith()));
   }
 
   private boolean isHalfOfDay(Shifts counts) {
-    boolean likely = adjacent && (!time.named() || counts.moved() > 0) && !counts.fitsWithout();
-    return attached || TimeWords.saysHalfOfDay(name) || likely || counts.fitsWith();
+    boolean likely =
+        TimeWords.saysHalfOfDay(name) || (adjacent && (!time.named() || counts.moved() > 0));
+    return attached || counts.fitsWith() || (likely && !counts.fitsWithout());
   }
 
-  private boolean seemsItsOwnZone() {
-    return saysTimeZone
-        ? TimeWords.isAbout(path.get(path.size() - 1), time.name())
-        : plainlyZones && adjacent;
-  }
-
-  private Optional<Verdict> zoneVerdict(Shifts counts, boolean itsOwn) {
+  private Optional<Verdict> zoneVerdict(Shifts counts, boolean localElsewhere) {
     boolean local = TimeWords.saysLocal(time.name());
+    Owner owner = localElsewhere ? Owner.ANOTHER : owner();
+    boolean itsOwn = owner == Owner.THE_TIME;
+    // A single row may be late by just the offset of its user's zone.
+    boolean proved = counts.fitsWith() && (itsOwn || local || counts.moved() > 1);
     if (time.rules().zoneGiven()) {
       return belongsIf(
-          counts.surelyMoves() && counts.varies() && (counts.fitsWith() || (local && itsOwn)));
-    } else if (counts.fitsWith()) {
-      return belongsIf(true);
-    } else if (!plainlyZones && !saysTimeZone) {
-      return Optional.of(Verdict.DOUBTFUL)
-          .filter(any -> counts.isConstant() && !counts.fitsWithout());
+          counts.surelyMoves() && (itsOwn ? proved || local : proved && counts.varies()));
+    } else if (!proved && !plainlyZones && !saysTimeZone) {
+      return verdictOnWeakValues(counts, local);
     }
-    return Optional.of(verdictWithoutProof(counts, itsOwn, local));
+    return proved || local ? belongsIf(true) : verdictWithoutProof(counts, owner);
   }
 
-  private Verdict verdictWithoutProof(Shifts counts, boolean itsOwn, boolean local) {
-    if (counts.fitsWithout() && (counts.varies() || !(itsOwn || local))) {
-      // With a single zone of their own, times would also fit files that are named in that zone.
-      return Verdict.UNRELATED;
+  private Owner owner() {
+    if (saysTimeZone) {
+      return TimeWords.isAbout(path.get(path.size() - 1), time.name())
+          ? Owner.THE_TIME
+          : Owner.ANOTHER;
     }
-    return local || (itsOwn && adjacent && (!time.named() || time.joined()))
-        ? Verdict.BELONGS
-        : Verdict.DOUBTFUL;
+    return plainlyZones && adjacent ? Owner.THE_TIME : Owner.UNKNOWN;
+  }
+
+  /** Minutes may have the other sign, and so fit in neither way. */
+  private Optional<Verdict> verdictOnWeakValues(Shifts counts, boolean local) {
+    return Optional.of(Verdict.DOUBTFUL)
+        .filter(any -> counts.isConstant() && (local || (minutes && !counts.fitsWithout())));
+  }
+
+  private Optional<Verdict> verdictWithoutProof(Shifts counts, Owner owner) {
+    boolean itsOwn = owner == Owner.THE_TIME;
+    // Times with a zone of their own also fit files that are named in that zone.
+    boolean mayFitAnyway = itsOwn && (!counts.varies() || (adjacent && !zoneNames));
+    if (counts.fitsWithout() && !mayFitAnyway) {
+      return Optional.of(Verdict.UNRELATED);
+    }
+    return itsOwn && adjacent && (!time.named() || time.joined())
+        ? belongsIf(true)
+        : Optional.of(Verdict.DOUBTFUL).filter(any -> owner != Owner.ANOTHER);
   }
 
   private static Optional<Verdict> belongsIf(boolean sure) {

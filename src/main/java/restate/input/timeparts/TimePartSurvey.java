@@ -106,13 +106,4 @@ public final class TimePartSurvey {
         .sorted(Comparator.comparing(DetachedPart::kind).thenComparing(DetachedPart::verdict))
         .toList();
   }
-
-  /** Returns true if a field with this name may be a part, whatever its place. */
-  static boolean suggestsPart(String name) {
-    return TimeWords.saysTimeZone(name)
-        || TimeWords.saysHalfOfDay(name)
-        || TimeWords.saysUtc(name)
-        || TimeWords.saysLocal(name)
-        || TimeWords.saysZoneOrOffset(name);
-  }
 }

@@ -18,6 +18,7 @@ import restate.input.InputFormats;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
 import restate.input.timeparts.DetachedPart.Kind;
+import restate.input.timeparts.DetachedPart.Verdict;
 import restate.input.values.TimeParser;
 import restate.model.DateOrder;
 import restate.model.FieldMapping;
@@ -62,21 +63,28 @@ public final class WholeTimeCheck {
   private void judge() {
     try (RawRecordReader records = InputFormats.openFormat(file.withoutProgress(), readSpec)) {
       // Even the first record of a columnar file is costly.
-      if (records.format().isBinary() && records.names().filter(this::suggestNoPart).isPresent()) {
+      if (wanted.stream().allMatch(records::hasInstantsIn)) {
         return;
       }
       look(records);
       for (DetachedPart part : survey == null ? List.<DetachedPart>of() : survey.parts()) {
-        if (part.isNeeded() && (part.kind() != Kind.FRACTION || mayBeCutOff(records))) {
+        if (part.isNeeded()
+            && (part.kind() == Kind.FRACTION ? mayBeCutOff(records) : !isDisowned(part))) {
           throw new BadFileException(message(part, records.format()));
         }
       }
     }
   }
 
-  private boolean suggestNoPart(List<String> names) {
-    return wanted.stream().noneMatch(path -> path.contains("."))
-        && names.stream().noneMatch(TimePartSurvey::suggestsPart);
+  /** An ignored field is no part, unless the zone of the times would then be a guess. */
+  private boolean isDisowned(DetachedPart part) {
+    String field = FieldNames.essence(String.join(".", part.field()));
+    return (part.kind() == Kind.HALF_OF_DAY || (part.kind() != Kind.TIME_OF_DAY && isZoneGiven()))
+        && readSpec.mapping().ignored().stream().map(FieldNames::essence).anyMatch(field::equals);
+  }
+
+  private boolean isZoneGiven() {
+    return requireNonNull(readSpec.read().localTimes()).zoneGiven();
   }
 
   /** A header or source.delimiter says that what follows a comma is a field. */
@@ -90,9 +98,9 @@ public final class WholeTimeCheck {
     int passed = 0;
     for (RawRecord record; passed < SCREENED && (record = records.next()) != null; ) {
       List<String> names = Objects.requireNonNullElse(record.names(), positional);
+      int width = Math.min(names.size(), record.values().size());
       Map<List<String>, Object> leaves =
-          TimedRecord.leaves(
-              RawRecord.byName(names.subList(0, record.values().size()), record.values()));
+          TimedRecord.leaves(RawRecord.byName(names.subList(0, width), record.values()));
       List<List<String>> paths = timePaths(leaves.keySet());
       Optional<TimedRecord> timed = TimedRecord.of(leaves, paths, parser, file.hints().period());
       passed = timed.isEmpty() ? passed + 1 : 0;
@@ -157,15 +165,12 @@ public final class WholeTimeCheck {
                   + (format == ReadSettings.Format.REGEX
                       ? ""
                       : ", or set source.delimiter if it is a field");
-          case HALF_OF_DAY -> inclusion(field, format);
+          case HALF_OF_DAY -> inclusion(field, format) + exclusion(field, "");
           case UTC_TIME -> "Make that field the event-time, or set source.zone";
-          case ZONE ->
-              inclusion(field, format)
-                  + (field.isEmpty() || requireNonNull(readSpec.read().localTimes()).zoneGiven()
-                      ? ""
-                      : ". " + ONE_ZONE);
+          case ZONE -> inclusion(field, format) + (field.isEmpty() ? "" : withoutZone(part, field));
           case UNREADABLE_ZONE ->
-              ONE_ZONE + ". Otherwise the producer must write zones such as +01:00 or Europe/Paris";
+              "To be read with it, the producer must write zones such as +01:00 or Europe/Paris"
+                  + withoutZone(part, field);
         };
     return "its event time, "
         + readSpec.eventTime()
@@ -174,6 +179,22 @@ public final class WholeTimeCheck {
             : ", is read without the field " + Wording.quoted(field) + ", which holds " + what)
         + ". "
         + remedy;
+  }
+
+  /** Says how to have the times read without a zone's field. */
+  private String withoutZone(DetachedPart part, String field) {
+    if (isZoneGiven()) {
+      return exclusion(field, "");
+    }
+    return ". " + ONE_ZONE + (part.verdict() == Verdict.BELONGS ? exclusion(field, "also ") : "");
+  }
+
+  private static String exclusion(String field, String also) {
+    return field.isEmpty()
+        ? ""
+        : ". If the field is no part of the time, "
+            + also
+            + "list it in source.ignore-fields, and give it no column";
   }
 
   /** Says how to have a part read with the time. Its field is empty if it has none of its own. */

@@ -82,7 +82,8 @@ class InitTimesTest {
         "event_time,timezone~<Z=$D'T'$CX>,Asia/Tokyo",
         "event_time,user_timezone~<Z=$D $C>,Asia/Tokyo",
         "event_time,local_time,utc_offset~<Z=$D $C>,<+01=$D $C>,+01:00",
-        "event_time,tz_offset~<Z=$D $C>,<mix=minutes>",
+        "event_time,n,tz_offset~<Z=$D $C>,$N,<mix=minutes>",
+        "<Z=$D $C>,0$N7,click",
         "event_time,region,country~<Z=$D $C>,WEST,PT",
         "<Z=$D $C>,20$N,INFO",
         "<Z=$D $C> -$N5 degrees",
@@ -128,6 +129,17 @@ class InitTimesTest {
     pipeline.ok("init", "--source", "zone=Europe/Kiev", "--source", "name-zone=UTC", "landing");
 
     assertThat(eventTimes()).containsExactly("2024-03-05T10:30:00Z", "2024-03-05T11:30:00Z");
+  }
+
+  @Test
+  void localTimeKeepsItsOffsetThoughItFitsTheFileWithout() {
+    pipeline.land(
+        ZonedFeed.FILE,
+        "local_time,utc_offset\n2024-03-05 10:30:01,+01:00\n2024-03-05 10:40:01,+02:00\n");
+
+    pipeline.ok("init", "landing");
+
+    assertThat(eventTimes()).containsExactly("2024-03-05T09:30:01Z", "2024-03-05T08:40:01Z");
   }
 
   @Test

@@ -68,6 +68,8 @@ class FirstLineTest {
         "Nr,Zeit,Artikel",
         "a,b,c",
         "col1,col2,col3",
+        "user,ts,desk",
+        "a1,createdAt,kind",
       })
   void headerInOtherWordsIsStillAHeader(String first) {
     pipeline.land("2024030510-1.csv", first + "\n" + ROWS);

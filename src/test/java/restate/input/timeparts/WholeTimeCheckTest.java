@@ -10,6 +10,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.testing.CommandResult;
+import restate.testing.SampleFiles;
+import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 import restate.testing.ZonedFeed;
 
@@ -36,6 +38,10 @@ class WholeTimeCheckTest {
         "r: {type: string, from: $rest} ^^ {`event_time`:`<mix=$D $C>`,`ctx`:{`utcOffset`:<mix=minutes>}} ^ ctx.utcOffset",
         "a: string ^ ignore-fields: [tz] ^ event_time,a,tz~<mix=$D $C>,x,<mix=VV> ^ join: [event_time, tz]",
         "offset: int ^^ event_time,offset~<mix=$D $C>,<mix=minutes> ^ the producer must write zones",
+        "utc_offset: string ^^ event_time,utc_offset~<Z=$D $C>,<mix=xxx> ^ source.zone",
+        "tz_offset: int ^^ event_time,tz_offset~<Z=$D $C>,<mix=minutes> ^ source.zone",
+        "tz: string ^ zone: Europe/Paris, name-zone: UTC ^ event_time,tz~<-05=$D $C>,-05:00 ^ source.ignore-fields",
+        "ampm: string ^^ event_time,ampm~<-02=$D $C>,PM ^ source.ignore-fields",
         "time: string ^^ event_time,time~<Z=$D>,<Z=$C> ^ join: [event_time, time]",
         "half: string ^ zone: '+04:00', name-zone: UTC ^ event_time,half~<+04=$D hh:mm:ss>,<+04=a> ^ AM or PM",
         "utc_time: timestamp ^^ event_time,utc_time~<+01=$D $C>,<Z=$D $C> ^ the same time in UTC",
@@ -63,6 +69,9 @@ class WholeTimeCheckTest {
         "tz: string ^ zone: UTC ^ event_time,tz~<Z=$D $C>,Asia/Tokyo",
         "tz: string ^ zone: America/Chicago ^ event_time,tz~<America/Chicago=$D $C>,CST",
         "user_tz: string ^^ event_time,user_tz~<Z=$D $C>,Asia/Tokyo",
+        "utc_offset: string ^ zone: UTC ^ event_time,utc_offset~<Z=$D $C>,<mix=xxx>",
+        "user_am_pm: string ^^ event_time,user_am_pm~<Z=$D $C>,PM",
+        "code: string, action: string ^^ <Z=$D $C>,03522$N,click",
         "region: string ^^ event_time,region~<Z=$D $C>,WEST",
         "offset: bigint ^^ event_time,offset~<Z=$D $C>,120$N",
         "offset: bigint ^^ event_time,offset~<Z=$D $C>,$N",
@@ -96,6 +105,65 @@ class WholeTimeCheckTest {
         check("event_time: {type: timestamp, join: [event_time, tz]}, tz: string", "", template);
 
     assertThat(ZonedFeed.column(check, "event_time")).isEqualTo(ZonedFeed.times(template));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '^',
+      value = {
+        "a: string, user_timezone: string ^^ a,user_timezone ^ x,<mix=VV>",
+        "a: string, user_timezone: string ^^ a,user_timezone ^ x,Asia/Tokyo",
+        "a: string, zone: int ^^ a,zone ^ x,3",
+        "a: string, offset: int ^^ a,offset ^ x,1",
+        "a: string, origin: string ^^ a,origin ^ x,IST",
+        "country: string ^^ country ^ PT",
+        "delta: int ^^ delta ^ -1",
+        "shift: string ^^ shift ^ PM",
+        "a: string ^ ignore-fields: [ampm] ^ ampm,a ^ PM,x",
+        "a: string ^ zone: UTC, ignore-fields: [tz] ^ tz,a ^ -01:00,x",
+      })
+  void lateRowsAreReadAsTheyAre(String columns, String source, String header, String values) {
+    CommandResult check =
+        check(
+            "event_time: timestamp, " + columns,
+            source,
+            "event_time," + header + "~2024-03-05 09:1$N:00," + values);
+
+    assertThat(ZonedFeed.column(check, "event_time"))
+        .containsExactly("2024-03-05T09:10:00Z", "2024-03-05T09:11:00Z", "2024-03-05T09:12:00Z");
+  }
+
+  @Test
+  void oneRowThatIsLateByItsUsersOffsetProvesNothing() {
+    pipeline.configure("columns: {event_time: timestamp, user_tz: string}");
+    pipeline.land(
+        ZonedFeed.FILE, "2024-03-05 10:00:01,UTC\n2024-03-05 05:30:01,America/New_York\n");
+
+    pipeline.ok("check", "landing");
+  }
+
+  @Test
+  void offsetOfTheRepeatedHourAgreesWithTheZone() {
+    pipeline.configure(
+        "columns: {event_time: timestamp, tz: string}\nsource: {zone: Europe/Paris, name-zone: UTC}");
+    pipeline.land("2023102901.csv", "2023-10-29 02:30:01,+01:00\n");
+
+    assertThat(ZonedFeed.column(pipeline.run("check", "--rows", "landing"), "event_time"))
+        .containsExactly("2023-10-29T01:30:01Z");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2024-03-05, 15:10:01, a time of day", "2024-03-05 03:10:01, PM, AM or PM"})
+  void partInABinaryFileIsFoundUnderAnyName(String time, String part, String what) {
+    pipeline.configure("columns: {event_time: timestamp, t: string}");
+    TestFiles.write(
+        pipeline.path("landing/2024030515.parquet"),
+        SampleFiles.parquet(
+            "UNCOMPRESSED",
+            "required binary event_time (STRING); required binary t (STRING);",
+            row -> row.append("event_time", time).append("t", part)));
+
+    pipeline.run("check", "landing").exits(3).says(what);
   }
 
   @Test
