@@ -44,6 +44,7 @@ class FromTableIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"acid", "partitioned"})
+  @Tag("slow")
   void periodsThatWereCorrectedOrWithdrawnAreCopiedAgain(String layout) {
     old.configure(TestPipeline.COLUMNS + "route: direct");
     List<Event> first = old.land(0, Event.of(0, 4, 1, 2));

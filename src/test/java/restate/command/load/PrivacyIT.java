@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.model.MaskKey;
 import restate.report.Progress;
@@ -78,6 +79,7 @@ class PrivacyIT {
   }
 
   @Test
+  @Tag("slow")
   void rowsWhoseFilesHaveExpiredAreMaskedOnce() {
     String retention = "retention: {archive: 1h}";
     pipeline.configure(CLEAR + retention);
@@ -125,6 +127,7 @@ class PrivacyIT {
   }
 
   @Test
+  @Tag("slow")
   void staleRemovesClearValuesFromPanesAndTheDeltaCopy() {
     String followers =
         "delta: {location: lake}\nrollups: {seen: {window: fixed 1h, by: [mail], measures: {last: max(rest)}}, top: {window: fixed 1h, measures: {last: max(rest)}}}";

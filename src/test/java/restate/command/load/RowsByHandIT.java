@@ -26,6 +26,7 @@ class RowsByHandIT {
   private final TestPipeline pipeline = TestPipeline.create();
 
   @Test
+  @Tag("slow")
   void periodThatTheLedgerLacksComesBackThoughTheReprocessWasInterrupted() {
     HandMadeTable.create(pipeline, "EXTERNAL", "timestamp", "'a'='b'");
     List<Event> byHand = HandMadeTable.insert(pipeline, 0, Event.of(0, 3, 5));

@@ -60,6 +60,7 @@ class ExportIT {
   }
 
   @Test
+  @Tag("slow")
   void newMaskReachesTheFrozenWindowsOfTheServingTable() {
     served.configure(pipeline.with(MaskKey.VARIABLE, "a key"), HOURLY);
     String clear =

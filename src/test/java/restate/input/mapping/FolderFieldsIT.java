@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,6 +22,7 @@ class FolderFieldsIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"direct", "cluster"})
+  @Tag("slow")
   void folderFieldsOutliveAStragglerAnErasureAndAReprocess(String route) {
     TestPipeline pipeline = TestPipeline.create().configure(CONFIGURATION + "route: " + route);
     String rows = CheckRunner.TIME + "\tlamp\n" + CheckRunner.TIME + "\tdesk\n";
