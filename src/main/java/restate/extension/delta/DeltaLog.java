@@ -143,6 +143,16 @@ final class DeltaLog {
    * Commits, or fails with {@link ErrorCode#DELTA_CONFLICT} if another writer has done so first.
    */
   long commit(Commit commit) {
+    TransactionCommitResult result = commitWithoutCheckpoint(commit);
+    // Skip the checksum files, which Kernel would compute from the table's earlier schema.
+    result.getPostCommitHooks().stream()
+        .filter(hook -> hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT)
+        .forEach(this::checkpoint);
+    return result.getVersion();
+  }
+
+  /** Commits without a checkpoint, in which Kernel would repeat the statistics of removed files. */
+  TransactionCommitResult commitWithoutCheckpoint(Commit commit) {
     List<Row> actions = new ArrayList<>();
     snapshot
         .map(Snapshot::getMetadata)
@@ -177,19 +187,18 @@ final class DeltaLog {
         Stream.concat(
                 actions.stream(), commit.added().stream().map(file -> add(file, commit.schema())))
             .iterator();
-    TransactionCommitResult result =
-        attempt(
-            "commit to",
-            () ->
-                begin(commit)
-                    .commit(
-                        engine,
-                        CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(all))));
-    // Skip the checksum files, which Kernel would compute from the table's earlier schema.
-    result.getPostCommitHooks().stream()
-        .filter(hook -> hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT)
-        .forEach(this::checkpoint);
-    return result.getVersion();
+    return attempt(
+        "commit to",
+        () ->
+            begin(commit)
+                .commit(
+                    engine, CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(all))));
+  }
+
+  /** Returns whether this version is read from a checkpoint of its own. */
+  boolean hasCheckpoint() {
+    Optional<Long> newest = snapshot.orElseThrow().getLogSegment().getCheckpointVersionOpt();
+    return newest.equals(Optional.of(version()));
   }
 
   /**

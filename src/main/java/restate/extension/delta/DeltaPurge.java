@@ -25,7 +25,10 @@ import restate.storage.Location;
  * log that has those of a column other than the event time loses its older versions.
  */
 record DeltaPurge(Run run, Location folder) {
-  /** The caller first adds a commit if {@link LogHistory#newestQuotesRemovedFiles}. */
+  /**
+   * The caller first adds a {@link DeltaLog#commitWithoutCheckpoint} if {@link
+   * LogHistory#newestQuotesRemovedFiles}.
+   */
   void perform(Set<ProcessTime> periods) {
     DeltaLog log = new DeltaLog(folder);
     LogHistory history = new LogHistory(log, folder);

@@ -61,8 +61,9 @@ final class DeltaSync {
     StructType schema = DeltaComparison.schema(source.shape(), table);
     DeltaComparison comparison = compare(state, schema, task);
     SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
+    boolean purges = willPurge(state, task);
     boolean commits =
-        needsCommitToPurge(state, task)
+        (purges && new LogHistory(log, folder).newestQuotesRemovedFiles())
             || !wanted.isEmpty()
             || !comparison.removed().isEmpty()
             || !log.schema().equals(Optional.of(schema))
@@ -80,7 +81,7 @@ final class DeltaSync {
           new DeltaLedger.DeltaEntry(
               run.allocateStamp(), state.beginning(version, run.allocateStamp().number())));
       written = wanted.isEmpty() ? List.of() : write(source, wanted, comparison);
-      version = commit(schema, written, comparison.removed());
+      version = commit(schema, written, comparison.removed(), purges);
       reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
     } else if (!state.isUpToDate(ledger) || state.version() != version) {
       reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
@@ -101,9 +102,8 @@ final class DeltaSync {
                 .section(run.report().isDryRun()));
   }
 
-  private boolean needsCommitToPurge(DeltaState state, DeltaFollower.Task task) {
-    return (task == DeltaFollower.Task.PURGE || state.erasures() < ledger.erasures().count())
-        && new LogHistory(log, folder).newestQuotesRemovedFiles();
+  private boolean willPurge(DeltaState state, DeltaFollower.Task task) {
+    return task == DeltaFollower.Task.PURGE || state.erasures() < ledger.erasures().count();
   }
 
   private void purge() {
@@ -198,19 +198,20 @@ final class DeltaSync {
     return files;
   }
 
-  private long commit(StructType schema, List<DataFile> added, Set<String> removed) {
+  private long commit(
+      StructType schema, List<DataFile> added, Set<String> removed, boolean purges) {
     workspace.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT);
     run.checkLock();
-    long version =
-        log.commit(
-            new DeltaLog.Commit(
-                schema,
-                PartitionKeys.of(ledger.grain()),
-                properties(schema),
-                Optional.of(Map.entry(id, run.allocateStamp().number())),
-                added,
-                removed,
-                workspace.clock().instant()));
+    DeltaLog.Commit commit =
+        new DeltaLog.Commit(
+            schema,
+            PartitionKeys.of(ledger.grain()),
+            properties(schema),
+            Optional.of(Map.entry(id, run.allocateStamp().number())),
+            added,
+            removed,
+            workspace.clock().instant());
+    long version = purges ? log.commitWithoutCheckpoint(commit).getVersion() : log.commit(commit);
     workspace.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT + " version " + version);
     return version;
   }

@@ -112,16 +112,17 @@ record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaStat
       record(mark.beginning(log.version(), number));
       run.checkLock();
       long version =
-          log.commit(
-              new DeltaLog.Commit(
-                  log.schema().orElseThrow(),
-                  log.keys(),
-                  BoundedColumns.ofCopy(
-                      log.schema().orElseThrow(), workspace.settings().eventTime()),
-                  Optional.of(Map.entry(id, number)),
-                  added,
-                  removed,
-                  workspace.clock().instant()));
+          log.commitWithoutCheckpoint(
+                  new DeltaLog.Commit(
+                      log.schema().orElseThrow(),
+                      log.keys(),
+                      BoundedColumns.ofCopy(
+                          log.schema().orElseThrow(), workspace.settings().eventTime()),
+                      Optional.of(Map.entry(id, number)),
+                      added,
+                      removed,
+                      workspace.clock().instant()))
+              .getVersion();
       record(
           new DeltaState(
               mark.location(), version, mark.run(), mark.floor(), null, mark.erasures()));

@@ -19,9 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import restate.error.Failure;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Location;
@@ -68,9 +70,15 @@ final class LogHistory {
             .mapToLong(LogHistory::version)
             .min()
             .orElse(Long.MAX_VALUE);
+    long firstWhole =
+        entries.stream()
+            .filter(LogHistory::isCheckpoint)
+            .mapToLong(LogHistory::version)
+            .filter(version -> oldest > 0 && version >= oldest)
+            .min()
+            .orElse(oldest);
     for (FileEntry entry : entries) {
-      if (isCommit(entry)
-          || (CHECKPOINT.matcher(entry.name()).matches() && version(entry) <= oldest)) {
+      if (isCommit(entry) || (isCheckpoint(entry) && version(entry) <= firstWhole)) {
         log.attempt("read", () -> read(entry, visitor));
       }
     }
@@ -84,13 +92,14 @@ final class LogHistory {
   }
 
   /**
-   * Returns whether the newest commit has statistics of files that it removes. A trim keeps that
-   * commit, so another must follow it first.
+   * Returns whether the newest version's commit or checkpoint has statistics of removed files. A
+   * trim keeps both, so a {@link DeltaLog#commitWithoutCheckpoint} must follow them first.
    */
   boolean newestQuotesRemovedFiles() {
     List<Action> actions = new ArrayList<>();
     entries.stream()
-        .filter(entry -> isCommit(entry) && version(entry) == log.version())
+        .filter(
+            entry -> (isCommit(entry) || isCheckpoint(entry)) && version(entry) == log.version())
         .forEach(entry -> log.attempt("read", () -> read(entry, actions::add)));
     return actions.stream()
         .anyMatch(action -> action.removed().isPresent() && action.statistics().isPresent());
@@ -99,14 +108,13 @@ final class LogHistory {
   /**
    * Makes the newest version the first, as Delta's own cleanup of a log does. No commit is ever
    * rewritten: the protocol forbids that, and a commit's modification time is its version's time.
+   * Nor is a checkpoint in use, so the newest version can be read wherever this is stopped.
    */
   void trim(FencedDeleter deleter) {
-    deleter.deleteIn(
-        folder,
-        entry ->
-            entry.name().equals("_last_checkpoint")
-                || (version(entry) == log.version() && entry.name().contains(".checkpoint.")));
-    log.writeCheckpointWithoutRemovals();
+    deleter.deleteIn(folder, entry -> entry.name().equals("_last_checkpoint"));
+    if (!log.hasCheckpoint()) {
+      writeCheckpoint(deleter);
+    }
     List<FileEntry> older =
         entries.stream()
             .filter(entry -> version(entry) >= 0 && version(entry) < log.version())
@@ -123,6 +131,19 @@ final class LogHistory {
   void deleteDrafts(FencedDeleter deleter) {
     deleter.deleteIn(
         folder, entry -> entry.name().matches("\\..*\\.tmp.*") || entry.location().isDraft());
+  }
+
+  private void writeCheckpoint(FencedDeleter deleter) {
+    Predicate<FileEntry> fragment =
+        entry -> version(entry) == log.version() && entry.name().contains(".checkpoint.");
+    deleter.deleteIn(folder, fragment);
+    try {
+      log.writeCheckpointWithoutRemovals();
+    } catch (Failure e) {
+      // On S3, Kernel writes in place, and a failure may leave a file that lacks some actions.
+      deleter.deleteIn(folder, fragment);
+      throw e;
+    }
   }
 
   private FileEntry read(FileEntry entry, Consumer<Action> visitor) throws IOException {
@@ -162,6 +183,11 @@ final class LogHistory {
 
   private static boolean isCommit(FileEntry entry) {
     return COMMIT.matcher(entry.name()).matches();
+  }
+
+  /** An empty file is what a killed writer left. Readers pass over it. */
+  private static boolean isCheckpoint(FileEntry entry) {
+    return CHECKPOINT.matcher(entry.name()).matches() && entry.size() > 0;
   }
 
   /** Returns -1 for a file that belongs to no version. */

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.report.Progress;
 import restate.testing.DecodedFiles;
 import restate.testing.Event;
@@ -35,19 +37,7 @@ class DeltaHistoryIT {
     Path replaced = pipeline.path("lake/" + log().files().get(0).path());
     pipeline.land(0, Event.of(0, 3, 1));
     pipeline.ok("reprocess", "--process-time", Event.period(0));
-    DeltaLog log = log();
-    for (int version = 2; version <= 11; version++) {
-      log()
-          .commit(
-              new DeltaLog.Commit(
-                  log.schema().orElseThrow(),
-                  log.keys(),
-                  Map.of(),
-                  Optional.empty(),
-                  List.of(),
-                  Set.of(),
-                  Instant.now()));
-    }
+    commitNothingUpTo(11);
 
     pipeline.run("verify").exits(6);
     assertThat(blocks(-1)).contains("difference");
@@ -76,13 +66,7 @@ class DeltaHistoryIT {
 
   @Test
   void logThatHasErasedValuesAsBoundsBeginsAgainAtACheckpoint() {
-    loadPerson();
-    pipeline.land(0, Event.withOtherValues(Event.of(0, 2, 1)));
-    pipeline.ok("reprocess", "--process-time", Event.period(0));
-    // Release 0.2.0 wrote the bounds of every column, for added and for removed files.
-    String bounds = "\\\"maxValues\\\":{\\\"device_id\\\":\\\"" + PERSON + "\\\"";
-    edit(commit(0), "\\\"maxValues\\\":{", bounds + ",");
-    edit(commit(1), "{\"remove\":{", "{\"remove\":{\"stats\":\"{" + bounds + "}}\",");
+    loadAndReplacePersonWithBounds();
 
     pipeline.ok(ERASE);
 
@@ -92,6 +76,36 @@ class DeltaHistoryIT {
     pipeline.ok("load");
     assertThat(log().files().stream().mapToLong(DataFile::rows).sum()).isEqualTo(5);
     pipeline.ok("verify");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void logBeginsAgainThoughItsNewestVersionHasACheckpoint(boolean erasureMakesTheTenth) {
+    loadAndReplacePersonWithBounds();
+    if (erasureMakesTheTenth) {
+      pipeline.land(
+          Event.period(1) + "-1.txt", Event.tsv(Event.of(1, 1, 1)).replaceFirst("^[^\t]*", PERSON));
+      pipeline.ok("load");
+    }
+    commitNothingUpTo(erasureMakesTheTenth ? 9 : 10);
+    pipeline.ok("delta", "sync", "--take-over");
+
+    pipeline.ok(ERASE);
+
+    assertThat(log().version()).isEqualTo(erasureMakesTheTenth ? 10 : 11);
+    assertIsCleanAndWhole();
+  }
+
+  @Test
+  void logThatWasLeftHalfTrimmedKeepsItsOnlyCheckpoint() {
+    loadAndReplacePersonWithBounds();
+    String second = TestFiles.read(commit(1));
+    pipeline.ok(ERASE);
+    TestFiles.write(commit(1), second);
+
+    pipeline.ok("erase", "--again", "--reason", "killed");
+
+    assertIsCleanAndWhole();
   }
 
   @Test
@@ -132,6 +146,36 @@ class DeltaHistoryIT {
         Event.tsv(Event.of(0, 2, 1))
             + Event.tsv(Event.of(0, 1, 1)).replaceFirst("^[^\t]*", PERSON));
     pipeline.ok("load");
+  }
+
+  private void loadAndReplacePersonWithBounds() {
+    loadPerson();
+    pipeline.land(0, Event.withOtherValues(Event.of(0, 2, 1)));
+    pipeline.ok("reprocess", "--process-time", Event.period(0));
+    // Release 0.2.0 wrote the bounds of every column, for added and for removed files.
+    String bounds = "\\\"maxValues\\\":{\\\"device_id\\\":\\\"" + PERSON + "\\\"";
+    edit(commit(0), "\\\"maxValues\\\":{", bounds + ",");
+    edit(commit(1), "{\"remove\":{", "{\"remove\":{\"stats\":\"{" + bounds + "}}\",");
+  }
+
+  private void commitNothingUpTo(int version) {
+    for (DeltaLog log = log(); log.version() < version; log = log()) {
+      log.commit(
+          new DeltaLog.Commit(
+              log.schema().orElseThrow(),
+              log.keys(),
+              Map.of(),
+              Optional.empty(),
+              List.of(),
+              Set.of(),
+              Instant.now()));
+    }
+  }
+
+  private void assertIsCleanAndWhole() {
+    assertThat(DecodedFiles.with(PERSON, pipeline.path("lake"))).isEmpty();
+    assertThat(log().files().stream().mapToLong(DataFile::rows).sum()).isEqualTo(2);
+    pipeline.ok("verify");
   }
 
   private static void edit(Path commit, String text, String replacement) {
