@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.avro.AvroReader;
+import restate.input.compression.DecompressedStream;
 import restate.input.csv.CsvReader;
 import restate.input.json.JsonFormat;
 import restate.input.mapping.FolderFieldReader;
@@ -60,6 +61,28 @@ public final class InputFormats {
    */
   public static RawRecordReader openFormat(InputFile file, ReadSpec readSpec) {
     return FolderFieldReader.open(file, readSpec, own -> openBytes(file, own));
+  }
+
+  /**
+   * Returns whether a file that a replay can read is several {@link JoinedFiles joined} ones, so
+   * that the replay passes over some of its bytes.
+   */
+  public static boolean hasUnreadParts(InputFile file, ReadSpec readSpec) {
+    InputFile fresh =
+        new InputFile(file.name(), file.location(), file.size(), ReadHints.NONE, position -> {});
+    Format binary = binaryFormat(new String(head(fresh), StandardCharsets.ISO_8859_1));
+    try {
+      if (binary == Format.ORC) {
+        OrcReader.open(fresh, readSpec).close();
+      } else if (binary == Format.PARQUET) {
+        ParquetReader.open(fresh).close();
+      } else if (binary == null) {
+        DecompressedStream.open(fresh, readSpec.read()).close();
+      }
+      return false;
+    } catch (BadFileException joined) {
+      return true;
+    }
   }
 
   private static RawRecordReader openBytes(InputFile file, ReadSpec readSpec) {

@@ -31,7 +31,8 @@ import restate.storage.Location;
 
 /**
  * Finds erased values in what a file has beside its records: titles and comments, the fields around
- * {@code source.records}, a binary format's metadata, and the names in a gzip or zip file.
+ * {@code source.records}, a binary format's metadata, and the names in a gzip or zip file. The
+ * unread parts of joined files cannot be searched, so they count as having a value.
  *
  * @param file a file that a load can read
  */
@@ -59,7 +60,7 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
       } else if (envelopeHasValue(records)) {
         return Optional.of(this::copyWithCleanEnvelope);
       }
-      return records.metadata().stream().anyMatch(this::hasValue) || packingHasValue()
+      return records.metadata().stream().anyMatch(this::hasValue) || packingMayHaveValue()
           ? Optional.of(this::copyRecords)
           : Optional.empty();
     }
@@ -119,10 +120,13 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
     return found.get();
   }
 
-  /** A file that an erasure has written has no names in its packing. */
-  private boolean packingHasValue() {
+  /** A file that an erasure has written has no names in its packing, and no unread parts. */
+  private boolean packingMayHaveValue() {
     if (file.size() == 0 || ErasedFileName.of(file.location()).isPresent()) {
       return false;
+    }
+    if (InputFormats.hasUnreadParts(file, readSpec)) {
+      return true;
     }
     try (InputFile.Bytes bytes = file.open()) {
       String head = new String(bytes.readAt(0, (int) Math.min(file.size(), NAME_BYTES)), UTF_8);
