@@ -1,11 +1,15 @@
 package restate.command.load;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import restate.report.Progress;
+import restate.testing.CommandResult;
 import restate.testing.Crash;
 import restate.testing.Event;
 import restate.testing.LockGap;
@@ -175,11 +180,33 @@ class ModelIT {
     pipeline.restoreState();
     landNewFile(index);
     pipeline.run("load", "--process-time", Event.period(index)).exits(2);
-    pipeline.ok("adopt", "--take-over");
+    takeOver();
     expect();
     model.forgetEarlierVersions();
     pipeline.ok("load", "--process-time", Event.period(index));
     model.takeLanding();
+  }
+
+  /**
+   * A file that has waited since before the table's last change is put aside, as the refusal says.
+   */
+  private void takeOver() {
+    CommandResult first = pipeline.run("adopt", "--take-over");
+    if (first.status() == 0) {
+      return;
+    }
+    first.exits(3).says("restate skip");
+    Map<String, String> aside = new HashMap<>();
+    for (Path file : TestFiles.files(pipeline.path("landing"))) {
+      String name = String.valueOf(file.getFileName());
+      if (first.err().contains(name)) {
+        aside.put(name, TestFiles.read(file));
+        TestFiles.delete(file);
+      }
+    }
+    assertThat(aside).as(first.err()).isNotEmpty();
+    takeOver();
+    aside.forEach(pipeline::land);
   }
 
   /** Answers the periods for the next command: one, or several that share a batch. */
