@@ -29,7 +29,9 @@ public enum RouteAndLayout {
   }
 
   public String configuration() {
-    return TestPipeline.COLUMNS + yaml + "\nsource: {archive: move}\n";
+    // The cluster route reads a period of several files in place only if their rows may repeat.
+    String repeats = yaml.contains("cluster") ? ", redelivery: warn" : "";
+    return TestPipeline.COLUMNS + yaml + "\nsource: {archive: move" + repeats + "}\n";
   }
 
   public boolean isAcid() {

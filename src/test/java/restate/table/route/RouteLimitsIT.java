@@ -30,7 +30,7 @@ import restate.testing.TestPipeline;
 /** What only one route has to mind. */
 class RouteLimitsIT {
   private static final String CLUSTER =
-      TestPipeline.COLUMNS + "route: cluster\nsource: {archive: move}";
+      TestPipeline.COLUMNS + "route: cluster\nsource: {archive: move, redelivery: warn}";
 
   private final TestPipeline pipeline = TestPipeline.create();
 
