@@ -92,7 +92,7 @@ class BackfillIT {
   @Test
   @Tag("slow")
   void correctionThatIsInterruptedInTheGapIsFinishedBeforeAStragglerJoinsIt() {
-    pipeline.ok("load");
+    pipeline.configure(TestPipeline.COLUMNS + "route: direct\nreplace: drop").ok("load");
     LockGap.landEmptyFiles(pipeline, 0, "1.txt");
     pipeline.land(LATE + "-2.txt", Event.tsv(straggler));
     List<Event> corrected = Event.withOtherValues(late);
