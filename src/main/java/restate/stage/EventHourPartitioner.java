@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -15,8 +14,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import restate.config.SourceSettings;
 import restate.error.Refusal;
@@ -53,7 +50,7 @@ public final class EventHourPartitioner implements RowSink {
   private String file = "";
   private long records;
   private long dropped;
-  private final long[] nulls;
+  private final NullCounts nulls;
   private boolean nullsKnown = true;
   private @Nullable Instant newest;
 
@@ -106,7 +103,7 @@ public final class EventHourPartitioner implements RowSink {
       Bounds bounds, RowShape shape, PeriodWriter writer, Consumer<Reject> rejects) {
     EventHour cutoff = bounds.cutoff();
     this.grain = shape.grain();
-    this.nulls = new long[shape.columns().size()];
+    this.nulls = new NullCounts(shape.columns());
     this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
     this.period = bounds.period();
     this.end = bounds.end();
@@ -126,9 +123,7 @@ public final class EventHourPartitioner implements RowSink {
     Bucket bucket = bucket(eventTime, line);
     bucket.rows++;
     records++;
-    for (int column = 0; column < values.length; column++) {
-      nulls[column] += values[column] == null ? 1 : 0;
-    }
+    nulls.add(values);
     see(eventTime);
     if (bucket.index >= floor) {
       bucket.output().write(values);
@@ -152,9 +147,7 @@ public final class EventHourPartitioner implements RowSink {
       }
     }
     records += count;
-    for (int column = 0; column < nulls.length; column++) {
-      nulls[column] += rows.vectors().get(column).countNulls(first, count);
-    }
+    nulls.add(rows, first, count);
     if (greatest >= 0) {
       see(Instant.ofEpochSecond(0, greatest));
     }
@@ -187,7 +180,7 @@ public final class EventHourPartitioner implements RowSink {
             .map(bucket -> new HourTally(bucket.time, bucket.line, bucket.rows))
             .toList(),
         dropped,
-        LongStream.of(nulls).boxed().toList(),
+        nulls.toList(),
         newest);
   }
 
@@ -201,7 +194,7 @@ public final class EventHourPartitioner implements RowSink {
     }
     dropped += tally.dropped();
     records += tally.dropped() + duplicates;
-    Arrays.setAll(nulls, column -> nulls[column] + tally.nulls().get(column));
+    nulls.addAll(tally.nulls());
     Optional.ofNullable(tally.newest()).ifPresent(this::see);
   }
 
@@ -214,13 +207,9 @@ public final class EventHourPartitioner implements RowSink {
     return dropped;
   }
 
-  /** Returns the nulls of each column that has any, or null if Hive has read some of the rows. */
-  @Nullable Map<String, Long> nulls(RowShape shape) {
-    Map<String, Long> counts = new TreeMap<>();
-    IntStream.range(0, nulls.length)
-        .filter(column -> nulls[column] > 0)
-        .forEach(column -> counts.put(shape.columns().get(column).name(), nulls[column]));
-    return nullsKnown ? counts : null;
+  /** Returns the nulls by column and field, or null if Hive has read some of the rows. */
+  @Nullable Map<String, Long> nulls() {
+    return nullsKnown ? nulls.byPath() : null;
   }
 
   /** Returns the number of records in the current file, including rejects. */

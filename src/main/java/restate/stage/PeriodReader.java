@@ -203,7 +203,7 @@ public final class PeriodReader {
               partitioner.droppedCount()
                   + request.inputs().stream().mapToLong(input -> input.copy().dropped()).sum(),
               found == null ? null : found.duplicates(),
-              partitioner.nulls(shape));
+              partitioner.nulls());
       ReplayCheck.check(request, version, shape).ifPresent(warnings);
       approval.accept(version);
       samples.judge(warnings);

@@ -25,10 +25,16 @@ final class EventTimeParts {
   private final EventTimeSurvey survey;
   private final SourceKeys keys;
   private final Map<String, FileEntry> files;
+  private final boolean mayBeCut;
 
-  /** The keys must give the files their periods. */
+  /** The keys must give the files their periods. A given delimiter cuts no time in two. */
   EventTimeParts(
-      FeedSample sample, EventTimeSurvey survey, SourceKeys keys, Map<String, FileEntry> files) {
+      FeedSample sample,
+      EventTimeSurvey survey,
+      SourceKeys keys,
+      Map<String, FileEntry> files,
+      boolean delimiterGiven) {
+    this.mayBeCut = !sample.isNamed() && !delimiterGiven;
     this.sample = sample;
     this.survey = survey;
     this.keys = keys;
@@ -44,7 +50,7 @@ final class EventTimeParts {
   List<EventTime> extended(EventTime time, boolean mayReplace) {
     return parts(time).stream()
         .filter(part -> part.verdict() == Verdict.BELONGS && !part.field().isEmpty())
-        .filter(part -> part.kind() != Kind.FRACTION || !sample.isNamed())
+        .filter(part -> part.kind() != Kind.FRACTION || mayBeCut)
         .filter(part -> part.kind() != Kind.UTC_TIME || (mayReplace && part.changesTimes()))
         .map(
             part ->
@@ -56,6 +62,15 @@ final class EventTimeParts {
         .filter(readings -> !readings.isEmpty())
         .findFirst()
         .orElse(List.of());
+  }
+
+  /** Returns the nameless field that may as well be the time's fraction as a number, if any. */
+  Optional<String> doubtfulFraction(EventTime time) {
+    return parts(time).stream()
+        .filter(
+            part -> mayBeCut && part.kind() == Kind.FRACTION && part.verdict() == Verdict.DOUBTFUL)
+        .flatMap(part -> part.field().stream())
+        .findFirst();
   }
 
   /** Adds the zone if the sample shows the times to be in UTC, as a single file may not. */
@@ -73,7 +88,7 @@ final class EventTimeParts {
 
   /** Returns true if the sampled times give no zone of their own. */
   boolean isLocal(EventTime time) {
-    return records(time).stream().anyMatch(record -> !record.isDate());
+    return records(time).stream().anyMatch(record -> record.isLocal() && !record.isDate());
   }
 
   private List<DetachedPart> parts(EventTime time) {

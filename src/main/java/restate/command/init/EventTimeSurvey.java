@@ -1,7 +1,6 @@
 package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static restate.input.timeparts.TimedRecord.text;
 
 import com.google.common.base.Splitter;
@@ -23,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import restate.input.FieldNames;
 import restate.input.TypedValue;
 import restate.input.json.JsonValues;
+import restate.input.timeparts.JoinedTime;
 import restate.input.timeparts.TimedRecord;
 import restate.input.values.TimeParser;
 import restate.input.values.ZoneNames;
@@ -284,7 +284,9 @@ final class EventTimeSurvey {
     }
     return parts.size() < paths.size()
         ? Optional.empty()
-        : Optional.of(parts.stream().map(TimedRecord::text).collect(joining(" ")));
+        : Optional.of(
+            new JoinedTime(paths.stream().map(path -> String.join(".", path)).toList(), null)
+                .of(parts.stream().map(TimedRecord::text).toList()));
   }
 
   private boolean mayBeTime(List<String> path) {

@@ -65,7 +65,8 @@ final class FeedInit {
     List<EventTime> bare =
         likeliestReadings(asked.isEmpty() ? unasked(sample, survey, candidates) : asked, naming);
     SourceKeys named = naming.addTo(keys, bare.get(0).medians());
-    EventTimeParts parts = new EventTimeParts(sample, survey, named, sampled);
+    EventTimeParts parts =
+        new EventTimeParts(sample, survey, named, sampled, given.has("delimiter"));
     List<EventTime> readings = completed(bare, parts, asked.isEmpty(), naming);
     EventTime time = readings.get(0);
     checkNotInDoubt(sample, asked.isEmpty() ? candidates : List.of(), time, parts, naming);
@@ -204,6 +205,18 @@ final class FeedInit {
               + Wording.some(rivals)
               + ". Choose it with: --event-time "
               + rivals.get(0));
+    }
+    Optional<String> digits = parts.doubtfulFraction(time);
+    if (digits.isPresent()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "The digits in "
+              + digits.get()
+              + " may be the time's fraction of a second, or a field of their own. For a fraction, add: --event-time "
+              + time.spelling()
+              + ","
+              + digits.get()
+              + "\nFor a field, add: --source delimiter=,");
     }
     SourceKeys given = request.sourceKeys();
     Optional<Long> ahead = naming.hoursAhead(time.medians());

@@ -1,5 +1,6 @@
 package restate.command.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
@@ -135,12 +136,14 @@ final class PeriodJudge {
       if (wanted != null && next.rows() - nulls.getValue() < wanted.required(next.rows())) {
         failed.add(finding + "; expect.not-null is " + wanted);
       } else if (wanted == null
-          && isNearlyAll(nulls.getValue(), next)
+          && isNearlyAll(nulls.getValue(), rowsAround(column, next))
           && !ledger.settings().mayBeNull(column)
           && wasNearlyAlwaysFilled(column, before.get())) {
         failed.add(
             finding
-                + ", and that column was nearly always filled before. If its field has a new name, add that to the column's from");
+                + (column.contains(".")
+                    ? ", and that field was nearly always filled before. If it has a new name, append that to the struct's type"
+                    : ", and that column was nearly always filled before. If its field has a new name, add that to the column's from"));
         emptied.add(column);
       }
     }
@@ -169,18 +172,33 @@ final class PeriodJudge {
   }
 
   private static boolean wasNearlyAlwaysFilled(String column, List<Version> before) {
-    return !before.isEmpty()
-        && before.stream()
-            .allMatch(
-                old ->
-                    old.nulls() != null
-                        && old.readSpecs().stream()
-                            .allMatch(readSpec -> readSpec.names().contains(column))
-                        && isNearlyAll(old.rows() - old.nulls().getOrDefault(column, 0L), old));
+    return !before.isEmpty() && before.stream().allMatch(old -> isNearlyAlwaysFilled(column, old));
   }
 
-  private static boolean isNearlyAll(long rows, Version version) {
-    return isLargeEnough(version) && 100 * rows >= NEARLY_ALL_PERCENT * version.rows();
+  /** A struct's field has a count, even of 0, in each version that counted it. */
+  private static boolean isNearlyAlwaysFilled(String path, Version version) {
+    Map<String, Long> nulls = version.nulls();
+    if (nulls == null
+        || !(path.contains(".")
+            ? nulls.containsKey(path)
+            : version.readSpecs().stream().allMatch(readSpec -> readSpec.names().contains(path)))) {
+      return false;
+    }
+    long rows = rowsAround(path, version);
+    return isNearlyAll(rows - nulls.getOrDefault(path, 0L), rows);
+  }
+
+  /** Returns the rows in which a column or a field could be filled: those with its structs. */
+  private static long rowsAround(String path, Version version) {
+    return version.rows()
+        - requireNonNull(version.nulls()).entrySet().stream()
+            .filter(nulls -> path.startsWith(nulls.getKey() + "."))
+            .mapToLong(Map.Entry::getValue)
+            .sum();
+  }
+
+  private static boolean isNearlyAll(long part, long rows) {
+    return rows >= FEWEST_ROWS && 100 * part >= NEARLY_ALL_PERCENT * rows;
   }
 
   /** Periods of the same batch count too, so that a backfill is judged as hourly loads would be. */

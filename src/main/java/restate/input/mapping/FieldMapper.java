@@ -23,6 +23,7 @@ import restate.input.FieldNames;
 import restate.input.InputLimits;
 import restate.input.TypedValue;
 import restate.input.json.JsonValues;
+import restate.input.timeparts.JoinedTime;
 import restate.input.values.BadValueException;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -44,6 +45,7 @@ final class FieldMapper {
   private final StructRemainders structs = new StructRemainders();
   private final Map<String, Integer> plainPositions = new HashMap<>();
   private final List<Column> clear;
+  private final Map<String, JoinedTime> joinedTimes = new HashMap<>();
 
   FieldMapper(ReadSpec readSpec, String file) {
     Map<String, FieldMapping.Source> sources = readSpec.mapping().sources();
@@ -62,6 +64,14 @@ final class FieldMapper {
             .flatMap(column -> readSpec.mapping().pathsOf(column.name()).stream())
             .collect(toSet());
     this.finder = new FieldPaths(paths);
+    for (Column column : clear) {
+      if (column.type().isTime() && sources.containsKey(column.name())) {
+        joinedTimes.put(
+            column.name(),
+            new JoinedTime(
+                readSpec.mapping().pathsOf(column.name()), readSpec.read().timeFormat()));
+      }
+    }
     this.ignored =
         new IgnoredFields(
             readSpec.hiddenPaths(),
@@ -281,14 +291,13 @@ final class FieldMapper {
         taken.take(part.keys(), ColumnType.STRING);
       }
     }
-    return join(column, source, values, readSpec.eventTime());
+    return join(column, source, values);
   }
 
   /**
    * Text is joined from the parts that are there. A time without one of its parts would be wrong.
    */
-  static @Nullable String join(
-      Column column, FieldMapping.Source source, List<@Nullable Object> parts, String eventTime)
+  @Nullable String join(Column column, FieldMapping.Source source, List<@Nullable Object> parts)
       throws BadValueException {
     List<String> texts = new ArrayList<>();
     String missing = null;
@@ -302,9 +311,13 @@ final class FieldMapper {
     }
     if (missing != null
         && !texts.isEmpty()
-        && (!column.type().isText() || column.name().equals(eventTime))) {
+        && (!column.type().isText() || column.name().equals(readSpec.eventTime()))) {
       throw new BadValueException(column.name() + " lacks its part " + Wording.quoted(missing));
     }
-    return texts.isEmpty() ? null : String.join(" ", texts);
+    if (texts.isEmpty()) {
+      return null;
+    }
+    JoinedTime time = joinedTimes.get(column.name());
+    return time == null ? String.join(" ", texts) : time.of(texts);
   }
 }

@@ -223,4 +223,8 @@ public final class FieldPlan {
   private static String loosely(String path) {
     return FieldNames.essence(path).toUpperCase(Locale.ROOT);
   }
+
+  FieldMapper mapper() {
+    return clear;
+  }
 }

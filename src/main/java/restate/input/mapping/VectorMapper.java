@@ -125,7 +125,7 @@ public final class VectorMapper {
       present |= part.kind(row) != FieldVector.ABSENT;
     }
     if (present) {
-      set(parts.get(0), row, FieldMapper.join(column, source, values, readSpec.eventTime()));
+      set(parts.get(0), row, plan.mapper().join(column, source, values));
     }
   }
 

@@ -1,9 +1,13 @@
 package restate.input.timeparts;
 
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import restate.input.timeparts.DetachedPart.Verdict;
 
 /** Finds the fraction of a second that a delimiter or a pattern has cut off the times in lines. */
 public final class CutFractions {
@@ -17,6 +21,7 @@ public final class CutFractions {
 
   private final Set<String> distinct = new HashSet<>();
 
+  private final Map<Integer, FractionValues> byWidth = new HashMap<>();
   private int records;
   private int fractions;
   private int beforeLevels;
@@ -31,6 +36,7 @@ public final class CutFractions {
       fractions++;
       afterPoints += rest.startsWith(".") ? 1 : 0;
       distinct.add(tail.group(1));
+      byWidth.computeIfAbsent(tail.group(1).length(), FractionValues::new).add(time, tail.group(1));
       beforeLevels += LEVEL.matcher(tail.group(2)).matches() ? 1 : 0;
       beforeText += tail.group(2).matches("(?s)[\\s|;:\\[\\]].*") ? 1 : 0;
     }
@@ -43,5 +49,23 @@ public final class CutFractions {
         (beforeLevels == fractions || (varied && beforeText == fractions))
             && !distinct.stream().allMatch(HTTP_STATUS.asMatchPredicate());
     return fractions > 0 && fractions >= 0.9 * records && (likeALog || afterPoints == fractions);
+  }
+
+  /** Returns what the digits after the times are, or empty if they are plainly a field. */
+  Optional<Verdict> verdict() {
+    if (areFound()) {
+      return Optional.of(Verdict.BELONGS);
+    }
+    boolean mayBeFractions =
+        byWidth.size() == 1
+            && fractions >= 0.9 * records
+            && 2 * distinct.size() > Math.min(fractions, 100)
+            && !distinct.stream().allMatch(HTTP_STATUS.asMatchPredicate());
+    return mayBeFractions ? byWidth.values().iterator().next().ofCutDigits() : Optional.empty();
+  }
+
+  boolean needsMoreRecords() {
+    return fractions >= 0.9 * records
+        && byWidth.values().stream().anyMatch(FractionValues::needsMoreRecords);
   }
 }

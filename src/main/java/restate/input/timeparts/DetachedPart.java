@@ -13,7 +13,10 @@ public record DetachedPart(Kind kind, List<String> field, Verdict verdict, boole
   /** The kinds, in the order in which they are to be added to a time. */
   public enum Kind {
     TIME_OF_DAY,
+    /** Digits that a delimiter or a pattern has cut off the seconds. */
     FRACTION,
+    /** A number of milliseconds, microseconds or nanoseconds in a field that is named so. */
+    COUNTED_FRACTION,
     HALF_OF_DAY,
     /** The whole time again, in a form that needs no zone. */
     UTC_TIME,

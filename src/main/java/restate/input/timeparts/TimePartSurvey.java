@@ -2,16 +2,18 @@ package restate.input.timeparts;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import restate.input.InputLimits;
 import restate.input.timeparts.DetachedPart.Kind;
-import restate.input.timeparts.DetachedPart.Verdict;
 import restate.input.values.TimeParser;
 import restate.input.values.ZoneNames;
 import restate.model.Column;
@@ -35,10 +37,14 @@ public final class TimePartSurvey {
       Pattern.compile("\"?[\t,;|] ?\"?" + PART + "\"?(?:[\t,;|]|$)");
 
   private final OtherField.Time time;
+  private final boolean holdsFractions;
   private final CutFractions fractions = new CutFractions();
   private final Map<List<String>, OtherField> fields = new LinkedHashMap<>();
+  private final Map<List<String>, FractionValues> counted = new LinkedHashMap<>();
+  private final Set<List<String>> followers = new HashSet<>();
   private List<String> digitsAfter = List.of();
   private int records;
+  private int localRecords;
 
   /**
    * Starts a survey.
@@ -49,9 +55,16 @@ public final class TimePartSurvey {
    */
   public TimePartSurvey(
       List<List<String>> timePaths, boolean named, ReadSpec readSpec, TimeParser parser) {
+    this.holdsFractions =
+        readSpec.columns().stream()
+            .allMatch(
+                column -> !column.name().equals(readSpec.eventTime()) || column.type().isTime());
     this.time =
         new OtherField.Time(
-            String.join(".", timePaths.get(timePaths.size() - 1)),
+            timePaths.stream()
+                .map(path -> String.join(".", path))
+                .reduce((one, next) -> TimeWords.fractionDigits(next) > 0 ? one : next)
+                .orElseThrow(),
             timePaths.size() > 1,
             readSpec
                 .columns()
@@ -64,6 +77,33 @@ public final class TimePartSurvey {
   }
 
   public void add(TimedRecord record) {
+    records++;
+    if (JoinedTime.endsAtSeconds(record.time())) {
+      addFractions(record);
+    }
+    if (record.isLocal()) {
+      addOtherParts(record);
+    }
+  }
+
+  private void addFractions(TimedRecord record) {
+    fractions.add(record.time(), record.tail());
+    if (records <= SCREENED && time.named() && holdsFractions) {
+      followers.add(record.next());
+      for (List<String> path : record.fields().keySet()) {
+        String name = String.join(".", path);
+        if (TimeWords.saysFractionOf(name, time.name()) && counted.size() < SCREENED) {
+          counted.computeIfAbsent(path, any -> new FractionValues(TimeWords.fractionDigits(name)));
+        }
+      }
+    }
+    counted.forEach(
+        (path, values) ->
+            Optional.ofNullable(record.fields().get(path))
+                .ifPresent(value -> values.add(record.time(), TimedRecord.text(value))));
+  }
+
+  private void addOtherParts(TimedRecord record) {
     Map<List<String>, Object> values = new LinkedHashMap<>(record.fields());
     Matcher attached = ATTACHED.matcher(record.tail());
     Matcher cell = NEXT_CELL.matcher(record.tail());
@@ -71,8 +111,7 @@ public final class TimePartSurvey {
     String word = isAttached ? attached.group(1) : cell.lookingAt() ? cell.group(1) : "";
     List<String> follower = word.equals(values.get(record.next())) ? record.next() : List.of();
     values.put(follower, word);
-    if (records++ < SCREENED) {
-      fractions.add(record.time(), record.tail());
+    if (localRecords++ < SCREENED) {
       if (values.get(record.next()) instanceof String next && next.matches("[0-9]+")) {
         digitsAfter = record.next();
       }
@@ -91,19 +130,34 @@ public final class TimePartSurvey {
 
   /** Returns true if more records are unlikely to show anything new. */
   public boolean isSettled() {
-    return records % SCREENED == 0
+    int enough = localRecords == 0 && counted.isEmpty() ? SCREENED / 5 : SCREENED;
+    return records % enough == 0
         && records > 0
+        && !fractions.needsMoreRecords()
+        && counted.values().stream().noneMatch(FractionValues::needsMoreRecords)
         && fields.values().stream().noneMatch(OtherField::needsMoreRecords);
   }
 
   /** Returns the parts, by kind and then with the surest first. */
   public List<DetachedPart> parts() {
     boolean localElsewhere = fields.values().stream().anyMatch(OtherField::isCalledLocal);
-    return Stream.concat(
-            Stream.of(new DetachedPart(Kind.FRACTION, digitsAfter, Verdict.BELONGS, true))
-                .filter(any -> fractions.areFound()),
+    return Streams.concat(
+            fractions
+                .verdict()
+                .map(verdict -> new DetachedPart(Kind.FRACTION, digitsAfter, verdict, true))
+                .stream(),
+            counted.entrySet().stream()
+                .flatMap(field -> countedFraction(field.getKey(), field.getValue()).stream()),
             fields.values().stream().flatMap(field -> field.parts(localElsewhere)))
         .sorted(Comparator.comparing(DetachedPart::kind).thenComparing(DetachedPart::verdict))
         .toList();
+  }
+
+  private Optional<DetachedPart> countedFraction(List<String> path, FractionValues values) {
+    boolean adjacent = followers.contains(path);
+    return (TimeWords.mayBeDuration(String.join(".", path))
+            ? values.ofVagueName(adjacent)
+            : values.ofPlainName(adjacent))
+        .map(verdict -> new DetachedPart(Kind.COUNTED_FRACTION, path, verdict, true));
   }
 }

@@ -1,8 +1,10 @@
 package restate.input.timeparts;
 
+import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What the words in a field's name say about the time that it holds. */
 public final class TimeWords {
@@ -20,6 +22,15 @@ public final class TimeWords {
   private static final Pattern ZONE_FILLER =
       Pattern.compile("tz.*|.*zone.*|.*offset|name|id|abbr.*|hours|min.*|sec.*");
   private static final Pattern HALF = Pattern.compile("ampm|meridi[ae][mn]");
+
+  /** The words for milliseconds, microseconds and nanoseconds, in that order. */
+  private static final List<Pattern> FRACTIONS =
+      Stream.of(
+              "ms|(?:m|milli)(?:s|sec|second)s?|milli",
+              "us|(?:u|micro)(?:s|sec|second)s?|micro",
+              "ns|(?:n|nano)(?:s|sec|second)s?|nano")
+          .map(Pattern::compile)
+          .toList();
 
   private TimeWords() {}
 
@@ -68,5 +79,30 @@ public final class TimeWords {
   static boolean isAbout(String field, String time) {
     return subject(field).stream()
         .allMatch(word -> ZONE_FILLER.matcher(word).matches() || subject(time).contains(word));
+  }
+
+  /** Returns 3, 6 or 9 if a name has a unit such as millis, usec or nanos, and otherwise 0. */
+  static int fractionDigits(String name) {
+    List<String> words = of(name);
+    return 3
+        * (1
+            + Iterables.indexOf(
+                FRACTIONS, unit -> words.stream().anyMatch(unit.asMatchPredicate())));
+  }
+
+  /** Returns true if a field is named for a fraction of this time, unlike duration_ms. */
+  static boolean saysFractionOf(String field, String time) {
+    return fractionDigits(field) > 0
+        && subject(field).stream()
+            .allMatch(
+                word ->
+                    fractionDigits(word) > 0
+                        || word.matches("of|secs?|seconds?|part|frac.*")
+                        || subject(time).contains(word));
+  }
+
+  /** Returns true for ms or time_ms, which is what many logs call a duration. */
+  static boolean mayBeDuration(String name) {
+    return of(name).stream().allMatch(word -> word.matches("[mun]s|time|request"));
   }
 }

@@ -1,7 +1,6 @@
 package restate.input.timeparts;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
 import java.time.LocalDateTime;
@@ -15,12 +14,12 @@ import restate.input.TypedValue;
 import restate.input.json.JsonValues;
 import restate.input.values.TimeParser;
 import restate.model.ProcessTime;
-import restate.model.WrittenTime;
 
 /**
- * A record whose event time has no zone.
+ * A record with its event time.
  *
  * @param time the event time as it is written
+ * @param isLocal whether the time has no zone
  * @param fields the record's other scalars by their paths
  * @param next the path of the field after the time, or empty if there is none
  * @param tail in a line of text, what follows the time
@@ -28,6 +27,7 @@ import restate.model.WrittenTime;
 public record TimedRecord(
     String time,
     LocalDateTime local,
+    boolean isLocal,
     Map<List<String>, Object> fields,
     List<String> next,
     String tail,
@@ -35,7 +35,7 @@ public record TimedRecord(
   private static final int DEEPEST = 4;
 
   /**
-   * Returns the record, or empty unless these fields together give a time without a zone.
+   * Returns the record, or empty unless these fields together give a time.
    *
    * @param leaves what {@link #leaves} gives for it
    */
@@ -48,16 +48,20 @@ public record TimedRecord(
       return Optional.empty();
     }
     List<Object> parts = timePaths.stream().map(path -> requireNonNull(leaves.get(path))).toList();
-    String time = parts.stream().map(TimedRecord::text).collect(joining(" "));
+    String time =
+        new JoinedTime(
+                timePaths.stream().map(path -> String.join(".", path)).toList(), parser.format())
+            .of(parts.stream().map(TimedRecord::text).toList());
     List<List<String>> order = List.copyOf(leaves.keySet());
     int after = order.indexOf(timePaths.get(timePaths.size() - 1)) + 1;
     List<String> next = after < order.size() ? order.get(after) : List.of();
     Map<List<String>, Object> others = Maps.filterKeys(leaves, path -> !timePaths.contains(path));
     return parser
         .written(parts.size() == 1 ? parts.get(0) : time)
-        .filter(WrittenTime::isLocal)
-        .map(WrittenTime::local)
-        .map(local -> new TimedRecord(time, local, others, next, "", period));
+        .map(
+            written ->
+                new TimedRecord(
+                    time, written.local(), written.isLocal(), others, next, "", period));
   }
 
   /** Returns true if the time has no time of day. */
@@ -66,7 +70,7 @@ public record TimedRecord(
   }
 
   public TimedRecord withTail(String text) {
-    return new TimedRecord(time, local, fields, next, text, period);
+    return new TimedRecord(time, local, isLocal, fields, next, text, period);
   }
 
   /** Returns a record's scalars that are not blank, by their paths and in order. */

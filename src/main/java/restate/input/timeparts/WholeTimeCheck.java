@@ -24,10 +24,11 @@ import restate.model.DateOrder;
 import restate.model.FieldMapping;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
+import restate.model.TimePattern;
 
 /** Refuses a new file whose event times would be read without a part that belongs to them. */
 public final class WholeTimeCheck {
-  /** If so many records in a row have a time with a zone, or have no time, the others do too. */
+  /** If so many records in a row have no time, the others have none either. */
   private static final int SCREENED = 20;
 
   private static final String ONE_ZONE =
@@ -63,23 +64,44 @@ public final class WholeTimeCheck {
   private void judge() {
     try (RawRecordReader records = InputFormats.openFormat(file.withoutProgress(), readSpec)) {
       // Even the first record of a columnar file is costly.
-      if (wanted.stream().allMatch(records::hasInstantsIn)) {
+      if (wanted.stream().allMatch(records::hasInstantsIn)
+          && records.names().orElse(List.of()).stream()
+              .noneMatch(name -> TimeWords.saysFractionOf(name, wanted.get(0)))) {
         return;
       }
       look(records);
       for (DetachedPart part : survey == null ? List.<DetachedPart>of() : survey.parts()) {
-        if (part.isNeeded()
-            && (part.kind() == Kind.FRACTION ? mayBeCutOff(records) : !isDisowned(part))) {
+        if (part.isNeeded() && !isSettled(part, records)) {
           throw new BadFileException(message(part, records.format()));
         }
       }
     }
   }
 
+  /** Returns true if the settings say that the field is one in its own right. */
+  private boolean isSettled(DetachedPart part, RawRecordReader records) {
+    return switch (part.kind()) {
+      // Whoever named the columns has answered a doubt, and init asks.
+      case FRACTION -> part.verdict() != Verdict.BELONGS || !mayBeCutOff(records);
+      case COUNTED_FRACTION -> isDisowned(part) || isRenamed(String.join(".", part.field()));
+      default -> isDisowned(part);
+    };
+  }
+
+  /** Returns true if a column reads the field under a name that means something else. */
+  private boolean isRenamed(String field) {
+    return readSpec.names().stream()
+        .filter(
+            column -> readSpec.mapping().pathsOf(column).stream().anyMatch(field::equalsIgnoreCase))
+        .anyMatch(column -> !TimeWords.saysFractionOf(column, wanted.get(0)));
+  }
+
   /** An ignored field is no part, unless the zone of the times would then be a guess. */
   private boolean isDisowned(DetachedPart part) {
     String field = FieldNames.essence(String.join(".", part.field()));
-    return (part.kind() == Kind.HALF_OF_DAY || (part.kind() != Kind.TIME_OF_DAY && isZoneGiven()))
+    return (part.kind() == Kind.HALF_OF_DAY
+            || part.kind() == Kind.COUNTED_FRACTION
+            || (part.kind() != Kind.TIME_OF_DAY && isZoneGiven()))
         && readSpec.mapping().ignored().stream().map(FieldNames::essence).anyMatch(field::equals);
   }
 
@@ -151,7 +173,7 @@ public final class WholeTimeCheck {
     String what =
         switch (part.kind()) {
           case TIME_OF_DAY -> "a time of day";
-          case FRACTION -> "a fraction of a second";
+          case FRACTION, COUNTED_FRACTION -> "a fraction of a second";
           case HALF_OF_DAY -> "AM or PM";
           case UTC_TIME -> "the same time in UTC";
           case ZONE, UNREADABLE_ZONE -> "a time zone";
@@ -165,6 +187,14 @@ public final class WholeTimeCheck {
                   + (format == ReadSettings.Format.REGEX
                       ? ""
                       : ", or set source.delimiter if it is a field");
+          case COUNTED_FRACTION ->
+              inclusion(field, format)
+                  + (TimePattern.of(parser.format()) == null
+                      ? ""
+                      : ", and add the fraction to source.time-format")
+                  + ". If the field is no part of the time, name its column for what it is, as in duration: {type: bigint, from: "
+                  + Wording.printable(field)
+                  + "}, or list it in source.ignore-fields";
           case HALF_OF_DAY -> inclusion(field, format) + exclusion(field, "");
           case UTC_TIME -> "Make that field the event-time, or set source.zone";
           case ZONE -> inclusion(field, format) + (field.isEmpty() ? "" : withoutZone(part, field));

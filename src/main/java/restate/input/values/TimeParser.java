@@ -94,6 +94,11 @@ public final class TimeParser {
             && ZoneNames.isZone(literal.group(1));
   }
 
+  /** Returns {@code source.time-format}, or null if the form is detected. */
+  public @Nullable String format() {
+    return format;
+  }
+
   /** Returns a parser of the forms that need no {@code source.time-format}. */
   public TimeParser withoutFormat() {
     return new TimeParser(zone, null, repeatedHour, fileOrder);

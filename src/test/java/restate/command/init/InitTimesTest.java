@@ -8,6 +8,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -50,6 +51,12 @@ class InitTimesTest {
         "<Z=$D $C,SSS> worker $N started",
         "<Z=$D $C,SSS>,INFO,worker $N",
         "<Z=$D $C,SSS>|worker $N",
+        "<Z=$D $C,SSS>,x",
+        "time,millis,n~<Z=$D $C>,<Z=SSS>,$N",
+        "time,ms,n~<Z=$D'T'$CX>,<Z=SSS>,$N",
+        "date,time,msec,tz~<mix=dd.MM.yyyy>,<mix=$C>,<Z=SSS>,<mix=xxx>",
+        "time,duration_ms~<Z=$D $C>,9$N8",
+        "time,ms~<Z=$D $C>,1$N",
         "<Z=$D $C,SSS>;INFO;a, b and c",
         "<Z=dd MMM yyyy $C,SSS>\\tworker $N",
         "<+04=$D hh:mm:ss a xx> INFO worker $N started",
@@ -150,6 +157,37 @@ class InitTimesTest {
     pipeline.ok("init", "--event-time", "column_2", "landing");
 
     assertThat(eventTimes()).containsExactly("2024-03-05T10:10:02Z");
+  }
+
+  @Test
+  void digitsAfterACommaThatMayBeEitherMustBeChosen() {
+    pipeline.land(ZonedFeed.FILE, "2024-03-05 10:00:07,978,x\n");
+    pipeline
+        .run("init", "landing")
+        .exits(2)
+        .says("--event-time column_1,column_2", "--source delimiter=,");
+    pipeline.ok("init", "--event-time", "column_1,column_2", "landing");
+    assertThat(eventTimes()).containsExactly("2024-03-05T10:00:07.978Z");
+    TestFiles.delete(pipeline.path("restate.yaml"));
+    pipeline.ok("init", "--source", "delimiter=,", "landing");
+    assertThat(eventTimes()).containsExactly("2024-03-05T10:00:07Z");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ts,1709632807,nanos,978000001,.978000001",
+    "ts,2024-03-05T12:00:07+02:00,ts_usec,978001,.978001",
+    "time,2024-03-05 10:00:07,millis,978,.978"
+  })
+  void countedFractionIsPadded(
+      String time, String second, String field, String count, String fraction) {
+    pipeline.land(
+        ZonedFeed.FILE, time + "," + field + "\n" + second + "," + count + "\n" + second + ",5\n");
+    pipeline.ok("init", "landing");
+    assertThat(eventTimes())
+        .containsExactly(
+            "2024-03-05T10:00:07" + fraction + "Z",
+            "2024-03-05T10:00:07." + "0".repeat(count.length() - 1) + "5Z");
   }
 
   private List<String> eventTimes() {

@@ -1,5 +1,6 @@
 package restate.command.load;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -119,6 +120,36 @@ class JudgeIT {
     IntStream.rangeClosed(6, 8).forEach(index -> pipeline.land(index, Event.of(index, 20, 1)));
     landWithoutPlayTimes(9);
     assertThat(pipeline.ok("load").each("periods", "outcome")).hasSize(8).containsOnly("loaded");
+  }
+
+  @Test
+  void fieldOfAStructThatTurnsNullIsRefusedThoughTheStructIsOptional() {
+    pipeline.configure(
+        "columns: {event_time: timestamp, user: 'struct<id:int,plan:string,note:string>'}\nsource: {extra-columns: ignore}");
+    landUsers(0, "plan");
+    landUsers(1, "plan");
+    pipeline.ok("load");
+    landUsers(2, "tier");
+    pipeline.run("load").exits(3).says("has no user.plan in 15 of its 30 rows");
+    pipeline.ok("load", "--force", "--reason", "plans are retired");
+  }
+
+  private void landUsers(int index, String field) {
+    String time = "{\"event_time\":\"2017-01-12T01:00:00.00" + index + "Z\"";
+    pipeline.land(
+        Event.period(index) + "-1.json",
+        IntStream.range(0, 15)
+            .mapToObj(
+                id ->
+                    time
+                        + "}\n"
+                        + time
+                        + ",\"user\":{\"id\":"
+                        + id
+                        + ",\""
+                        + field
+                        + "\":\"a\"}}\n")
+            .collect(joining()));
   }
 
   private void landWithoutPlayTimes(int index) {

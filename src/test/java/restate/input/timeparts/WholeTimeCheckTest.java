@@ -1,9 +1,12 @@
 package restate.input.timeparts;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Strings;
 import java.nio.file.Path;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +45,10 @@ class WholeTimeCheckTest {
         "tz_offset: int ^^ event_time,tz_offset~<Z=$D $C>,<mix=minutes> ^ source.zone",
         "tz: string ^ zone: Europe/Paris, name-zone: UTC ^ event_time,tz~<-05=$D $C>,-05:00 ^ source.ignore-fields",
         "ampm: string ^^ event_time,ampm~<-02=$D $C>,PM ^ source.ignore-fields",
+        "millis: int ^^ event_time,millis~<Z=$D $C>,<Z=SSS> ^ join: [event_time, millis]",
+        "nanos: int ^^ <Z=$D'T'$CX>,<Z=n> ^ join: [event_time, nanos]",
+        "ms: int ^^ event_time,ms~<Z=$D $C>,9$N8 ^ from: ms",
+        "a: int, b: string ^^ <Z=$D $C,SSS>,x ^ source.delimiter",
         "time: string ^^ event_time,time~<Z=$D>,<Z=$C> ^ join: [event_time, time]",
         "half: string ^ zone: '+04:00', name-zone: UTC ^ event_time,half~<+04=$D hh:mm:ss>,<+04=a> ^ AM or PM",
         "utc_time: timestamp ^^ event_time,utc_time~<+01=$D $C>,<Z=$D $C> ^ the same time in UTC",
@@ -77,6 +84,11 @@ class WholeTimeCheckTest {
         "offset: bigint ^^ event_time,offset~<Z=$D $C>,$N",
         "item: string, airport: string ^^ <Z=$D $C>,bag,IST",
         "delta: int ^^ <Z=$D $C>,-$N",
+        "duration_ms: int ^^ event_time,duration_ms~<Z=$D $C>,9$N8",
+        "took: {type: int, from: ms} ^^ event_time,ms~<Z=$D $C>,9$N8",
+        "millis: int ^^ event_time,millis~<Z=$D $C>,9$N80",
+        "millis: int ^^ event_time,millis~<Z=$D $C.SSS>,9$N8",
+        "count: int ^^ <Z=$D $C>,9$N8",
         "status: string ^^ <Z=$D $C>,20$N OK",
         "amount: int, unit: string ^^ <Z=$D $C>,1$N5,kg",
         "expires: timestamp ^^ event_time,expires~<Z=$D $C>,<+01=$D'T'$C'Z'>",
@@ -173,6 +185,26 @@ class WholeTimeCheckTest {
     pipeline.land(ZonedFeed.FILE, text);
 
     pipeline.run("check", "landing").exits(3).says("join: [event_time, tz]");
+  }
+
+  @Test
+  void manyValuesTellAFractionFromADuration() {
+    pipeline.configure("columns: {event_time: timestamp, path: string, ms: int}");
+    landMilliseconds(row -> row % 200 * 5);
+    pipeline.run("check", "landing").exits(3).says("join: [event_time, ms]");
+    landMilliseconds(row -> row * 617 % 1_000);
+    pipeline.ok("check", "landing");
+    landMilliseconds(row -> row % 200 / 4);
+    pipeline.ok("check", "landing");
+  }
+
+  private void landMilliseconds(IntUnaryOperator value) {
+    pipeline.land(
+        ZonedFeed.FILE,
+        IntStream.range(0, 2_000)
+            .mapToObj(
+                row -> "2024-03-05 10:00:0" + row / 200 + ",/," + value.applyAsInt(row) + "\n")
+            .collect(joining()));
   }
 
   private CommandResult check(String columns, String source, String template) {
