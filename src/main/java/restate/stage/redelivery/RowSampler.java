@@ -121,11 +121,16 @@ public final class RowSampler implements RowSink {
 
   private static long hash(PackedRows rows, int row, int column) {
     PackedRows.Vector vector = rows.vectors().get(column);
-    if (!vector.type().isText() || vector.isNull(row)) {
-      return hash(rows.value(row, column));
+    if (vector.isNull(row)) {
+      return 0;
     }
-    long span = vector.cells()[row];
-    return hash(rows.bytes(), PackedRows.start(span), PackedRows.length(span));
+    long cell = vector.cells()[row];
+    return switch (vector.type().kind()) {
+      case STRING, VARCHAR, CHAR ->
+          hash(rows.bytes(), PackedRows.start(cell), PackedRows.length(cell));
+      case TINYINT, SMALLINT, INT, BIGINT -> mix(cell);
+      default -> hash(rows.value(row, column));
+    };
   }
 
   private static long hash(@Nullable Object value) {
