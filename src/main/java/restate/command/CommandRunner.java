@@ -147,7 +147,8 @@ public record CommandRunner(
   /** A table with an upstream has that table's rules, which its own settings need not name. */
   private static void guardPrivacy(RunSpec spec, RunContext context) {
     if (context.extensions().upstream(context.workspace()).isEmpty()) {
-      PrivacyGuard.checkAndRecord(context.run(), context.workspace().settings(), spec.forced());
+      PrivacyGuard.checkAndRecord(
+          context.run(), context.workspace().settings(), context.files().rejects(), spec.forced());
     }
   }
 

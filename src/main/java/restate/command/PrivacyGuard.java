@@ -5,6 +5,7 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.input.archive.RejectStore;
 import restate.input.mapping.Concealer;
 import restate.input.privacy.TablePrivacy;
 import restate.ledger.Entry;
@@ -19,8 +20,12 @@ final class PrivacyGuard {
   private PrivacyGuard() {}
 
   /** Records the settings' rules. Unless it is forced, it fails if they lack one of the table's. */
-  static void checkAndRecord(Run run, TableSettings settings, boolean forced) {
+  static void checkAndRecord(Run run, TableSettings settings, RejectStore rejects, boolean forced) {
     Ledger ledger = run.ledger();
+    // The next load writes the sample of a refusal again, under today's rules.
+    TablePrivacy.exposedRefusals(ledger, settings, rejects).stream()
+        .filter(period -> !run.report().hasProblem(period))
+        .forEach(rejects::deleteRefused);
     PrivacyRules wanted = TablePrivacy.configured(settings);
     PrivacyRules lacking = new Concealer(PrivacyHistory.of(ledger).rules()).missingFrom(wanted);
     if (lacking.equals(PrivacyRules.NONE)) {

@@ -7,6 +7,7 @@ import restate.config.SettingsSection;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ProcessTime;
+import restate.model.TableName;
 import restate.table.Workspace;
 
 /** The extensions of this build, in the order in which they are called. */
@@ -46,6 +47,12 @@ public record Extensions(List<Extension> all) {
   public List<RecentHour> recentHours(Workspace workspace, Ledger ledger) {
     return all.stream()
         .flatMap(extension -> extension.recentHours(workspace, ledger, this).stream())
+        .toList();
+  }
+
+  public List<TableName> ownTables(Workspace workspace, Ledger ledger) {
+    return all.stream()
+        .flatMap(extension -> extension.ownTables(workspace, ledger).stream())
         .toList();
   }
 }

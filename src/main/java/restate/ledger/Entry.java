@@ -42,6 +42,7 @@ import restate.model.TableName;
   @JsonSubTypes.Type(value = Entry.Privacy.class, name = "privacy"),
   @JsonSubTypes.Type(value = Entry.Copies.class, name = "copies"),
   @JsonSubTypes.Type(value = Entry.Strays.class, name = "strays"),
+  @JsonSubTypes.Type(value = Entry.Pending.class, name = "pending"),
   @JsonSubTypes.Type(value = Entry.NullsAccepted.class, name = "nulls")
 })
 public sealed interface Entry {
@@ -95,6 +96,9 @@ public sealed interface Entry {
     /** One such file, with the event hours of its rows. */
     public record Stray(FileFingerprint file, List<EventHour> hours) {}
   }
+
+  /** Lists all periods that are loaded in part, because a file of theirs was still pending. */
+  record Pending(List<ProcessTime> periods) implements Entry {}
 
   /** Records that {@code --force} has let this column be null in nearly every row. */
   record NullsAccepted(String column) implements Entry {}

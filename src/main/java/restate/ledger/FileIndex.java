@@ -34,6 +34,7 @@ public final class FileIndex {
   private final Map<String, ProcessTime> begun = new HashMap<>();
   private final Map<String, Set<String>> skipped = new HashMap<>();
   private List<Entry.Strays.Stray> strays = List.of();
+  private List<ProcessTime> pending = List.of();
 
   /** A file that a version of the period has had. */
   public record Holder(ProcessTime period, String name) {}
@@ -87,6 +88,7 @@ public final class FileIndex {
           begun.putAll(found.head().begun());
           skipped.putAll(found.head().skipped());
           strays = found.head().strays();
+          pending = found.head().pending();
         });
   }
 
@@ -107,6 +109,11 @@ public final class FileIndex {
   /** Returns the landing files that hold rows and that no load takes, as they were last seen. */
   public List<Entry.Strays.Stray> strays() {
     return strays;
+  }
+
+  /** Returns the periods that are loaded in part, because a file of theirs was still pending. */
+  public List<ProcessTime> pending() {
+    return pending;
   }
 
   /** Returns the landing file's recorded checksum, if the file is unchanged. */
@@ -173,6 +180,8 @@ public final class FileIndex {
       copies.files().forEach(file -> take(copies.processTime(), file));
     } else if (entry instanceof Entry.Strays found) {
       strays = found.files();
+    } else if (entry instanceof Entry.Pending found) {
+      pending = found.periods();
     }
   }
 

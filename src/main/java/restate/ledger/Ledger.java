@@ -113,6 +113,7 @@ public final class Ledger {
                 files.begun(),
                 files.allSkipped(),
                 files.strays(),
+                files.pending(),
                 maintenance,
                 extensions.toJson(),
                 openRollbacks.all(),

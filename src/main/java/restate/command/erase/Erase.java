@@ -32,6 +32,7 @@ import restate.report.Progress;
 import restate.report.RunReport;
 import restate.stage.unique.KeyStore;
 import restate.table.HiveTable;
+import restate.table.OldAcidFiles;
 import restate.table.Workspace;
 
 /**
@@ -49,6 +50,11 @@ import restate.table.Workspace;
 public final class Erase {
   public static final RunSpec SPEC =
       RunSpec.loading("erase").finishingItself(Entry.ErasureIntent.KIND);
+
+  private static final Remainder OLD_ACID_FILES =
+      new Remainder(
+          "The old files of the acid table",
+          "Hive has compacted them. To see how that goes: restate query \"SHOW COMPACTIONS\". To ask and wait again: restate erase --again --reason TEXT");
 
   private final NavigableSet<ProcessTime> periods = new TreeSet<>();
   private List<Partition> compacting = List.of();
@@ -148,7 +154,7 @@ public final class Erase {
     List<Remainder> remains = new ArrayList<>(done.erasure().remains());
     try {
       if (!compacting.isEmpty() && awaitCompactions(workspace, report, timeout)) {
-        remains.remove(OldAcidFiles.REMAINDER);
+        remains.remove(OLD_ACID_FILES);
       }
     } catch (Failure e) {
       report.stopped(e);
@@ -178,7 +184,7 @@ public final class Erase {
       RunContext context, Optional<ErasedValues> request, List<String> inLanding) {
     List<Remainder> remains = new ArrayList<>(Remains.cleanAndList(context, request, inLanding));
     if (!compacting.isEmpty() && !context.run().report().isDryRun()) {
-      remains.add(OldAcidFiles.REMAINDER);
+      remains.add(OLD_ACID_FILES);
     }
     Ledger ledger = context.run().ledger();
     return remains.stream()

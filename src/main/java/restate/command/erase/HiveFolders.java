@@ -1,15 +1,9 @@
 package restate.command.erase;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.primitives.Doubles;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import org.apache.hadoop.fs.FileStatus;
 import org.slf4j.LoggerFactory;
 import restate.commit.Run;
 import restate.config.Address;
@@ -20,9 +14,9 @@ import restate.extension.Remainder;
 import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.model.TableName;
-import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.table.HiveTable;
+import restate.table.HiveTrash;
 import restate.table.Workspace;
 import restate.table.layout.Layout;
 
@@ -73,17 +67,10 @@ final class HiveFolders {
                   + ", where this user cannot look",
               "you run this as a user who can: restate erase --again --reason TEXT"));
     }
-    double minutes = trashMinutes(own);
-    if (minutes > 0
-        && !canReach(
-            () -> {
-              cleanTrash(open(own));
-              derived.forEach(folder -> cleanTrash(open(folder)));
-            })) {
-      // A file may wait one interval for a checkpoint, which is then kept for another.
+    HiveTrash trash = new HiveTrash(workspace, table);
+    if (!canReach(() -> trash.folders(others).forEach(orphans::cleanAll))) {
       lastReplaced
-          .map(time -> time.plusSeconds((long) (2 * 60 * minutes)).truncatedTo(ChronoUnit.SECONDS))
-          .filter(workspace.clock().instant()::isBefore)
+          .flatMap(trash::keepsUntil)
           .ifPresent(
               until ->
                   remains.add(
@@ -94,44 +81,6 @@ final class HiveFolders {
     }
     remains.addAll(orphans.remains());
     return remains;
-  }
-
-  /** Fails unless it finds the trash of the folder's owner, which is where Hive puts its files. */
-  private void cleanTrash(Location folder) {
-    String owner =
-        folder.attempt(
-            "look at", () -> folder.fileSystem().getFileStatus(folder.path()).getOwner());
-    List<FileStatus> trashes = List.copyOf(folder.fileSystem().getTrashRoots(true));
-    if (trashes.stream().noneMatch(trash -> trash.getOwner().equals(owner))) {
-      throw new Failure(ErrorCode.STORAGE_FAILED, "Cannot see the trash of " + owner + ".");
-    }
-    // A name that is taken in the trash gets the time added to it.
-    Pattern name = Pattern.compile(Pattern.quote(folder.name()) + "([0-9]{13})?");
-    String parent = requireNonNull(folder.path().getParent()).toUri().getPath().substring(1);
-    for (FileStatus trash : trashes) {
-      for (FileEntry checkpoint : new Location(folder.fileSystem(), trash.getPath()).list()) {
-        (parent.isEmpty() ? checkpoint.location() : checkpoint.location().child(parent))
-            .list().stream()
-                .filter(entry -> name.matcher(entry.name()).matches())
-                .forEach(entry -> orphans.cleanAll(entry.location()));
-      }
-    }
-  }
-
-  /** Hive moves replaced files to the trash if either it or the file system has one turned on. */
-  private double trashMinutes(String uri) {
-    double own = table.session().setting("fs.trash.interval").map(Doubles::tryParse).orElse(0.0);
-    try {
-      Location folder = open(uri);
-      return Math.max(
-          own,
-          folder.attempt(
-              "look at",
-              () -> folder.fileSystem().getServerDefaults(folder.path()).getTrashInterval()));
-    } catch (Failure e) {
-      LoggerFactory.getLogger(HiveFolders.class).debug("Only Hive's own setting is known", e);
-      return own;
-    }
   }
 
   private boolean hasHadFailedAttempts() {

@@ -8,6 +8,7 @@ import restate.commit.FileSelector;
 import restate.commit.Run;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.extension.Extension;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
 import restate.input.archive.PeriodFiles;
@@ -25,6 +26,7 @@ import restate.model.ProcessTime;
 import restate.table.ArchiveComparison;
 import restate.table.ExposedPeriods;
 import restate.table.HiveTable;
+import restate.table.ReplacedFiles;
 import restate.table.RowDump;
 import restate.table.Workspace;
 
@@ -147,6 +149,17 @@ public final class Concealment implements FileSelector {
     for (FormerValues values : FormerValues.of(ledger, workspace.settings()).stream().toList()) {
       Iterables.filter(context.followers(), Purgeable.class)
           .forEach(follower -> follower.purge(context, values));
+      Purgeable.failIfAny(
+          new ReplacedFiles(
+                  workspace,
+                  ledger,
+                  table,
+                  values,
+                  context.extensions().ownTables(workspace, ledger))
+                  .remove(run)
+                  .map(left -> new Extension.Discrepancy("all", left, Purgeable.REMEDY))
+                  .stream()
+                  .toList());
     }
     run.record(new Entry.Privacy(null, PrivacyHistory.of(ledger).rules(), PrivacyRules.NONE));
   }

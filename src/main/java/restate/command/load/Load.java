@@ -180,6 +180,9 @@ public final class Load implements FileSelector {
     files
         .copy(period, outside.getOrDefault(true, List.of()))
         .forEach((file, copy) -> inputs.add(input(file, copy, PeriodResult.Source.GIVEN)));
+    if (inputs.size() < fresh.size()) {
+      StandingRefusals.holdPending(run, period);
+    }
     if (inputs.isEmpty()) {
       return Optional.empty();
     }
@@ -252,11 +255,12 @@ public final class Load implements FileSelector {
     List<LandingFile> unknown = new ArrayList<>();
     List<LandingFile> grown = new ArrayList<>();
     List<String> changed = new ArrayList<>();
+    List<LandingFile> pending = new ArrayList<>();
     for (LandingFile file : offered(period)) {
       boolean inLanding = !outsideLanding.contains(file.name());
       switch (inLanding ? states.of(period, file) : states.afterReading(period, file)) {
         case NEW -> unknown.add(file);
-        case PENDING -> files.reportPending(file);
+        case PENDING -> pending.add(file);
         case CHANGED -> {
           if (states.hasOnlyGrown(period, file)) {
             grown.add(file);
@@ -270,6 +274,11 @@ public final class Load implements FileSelector {
           }
         }
       }
+    }
+    pending.forEach(files::reportPending);
+    // A period of which nothing is loaded holds its hours as one that has yet to come.
+    if (!pending.isEmpty() && (!unknown.isEmpty() || ledger.summary(period).isPresent())) {
+      StandingRefusals.holdPending(run, period);
     }
     if (!changed.isEmpty()) {
       throw new Refusal(

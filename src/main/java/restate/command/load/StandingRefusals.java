@@ -3,6 +3,8 @@ package restate.command.load;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.error.Failure;
 import restate.error.Refusal;
@@ -17,7 +19,9 @@ import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 import restate.table.Workspace;
 
-/** Keeps the ledger's refusals and stray files true, since they hold up {@code wait}. */
+/**
+ * Keeps the ledger's refusals, stray files and pending files true, since they hold up {@code wait}.
+ */
 final class StandingRefusals {
   private static final Set<FileStates.State> SETTLED =
       Set.of(FileStates.State.LOADED, FileStates.State.SKIPPED);
@@ -54,12 +58,19 @@ final class StandingRefusals {
     recordStrays(run, landing, strays);
   }
 
+  /** Records that the period lacks a pending file. It must come before the rest is committed. */
+  static void holdPending(Run run, ProcessTime period) {
+    recordPending(run, Stream.concat(run.ledger().files().pending().stream(), Stream.of(period)));
+  }
+
   /**
-   * Lifts the refusals of periods that no longer have a file waiting. It lists landing itself,
-   * because a listing from before the lock was yielded lacks files that another run has refused.
+   * Lifts the holds of periods that no longer have a file waiting. It lists landing itself, because
+   * a listing from before the lock was yielded lacks files that another run has refused.
    */
   static void lift(Run run, Workspace workspace, RejectStore rejects) {
-    if (run.ledger().refusals().isEmpty() && run.ledger().files().strays().isEmpty()) {
+    if (run.ledger().refusals().isEmpty()
+        && run.ledger().files().strays().isEmpty()
+        && run.ledger().files().pending().isEmpty()) {
       return;
     }
     Optional<Landing> landing = workspace.scanLandingIfSet(run.ledger());
@@ -80,15 +91,25 @@ final class StandingRefusals {
                     Optional::empty,
                     workspace.clock().instant())));
     FileStates states = new FileStates(run.ledger());
+    Predicate<ProcessTime> stands =
+        period ->
+            run.report().hasProblem(period)
+                || !landing.stream()
+                    .flatMap(folder -> folder.files(period).stream())
+                    .allMatch(file -> isDealtWith(states, period, file));
     for (Entry.Refused refused : run.ledger().refusals()) {
-      ProcessTime period = refused.processTime();
-      if (!run.report().hasProblem(period)
-          && landing.stream()
-              .flatMap(folder -> folder.files(period).stream())
-              .allMatch(file -> isDealtWith(states, period, file))) {
-        run.record(new Entry.Lifted(period));
-        rejects.deleteRefused(period);
+      if (!stands.test(refused.processTime())) {
+        run.record(new Entry.Lifted(refused.processTime()));
+        rejects.deleteRefused(refused.processTime());
       }
+    }
+    recordPending(run, run.ledger().files().pending().stream().filter(stands));
+  }
+
+  private static void recordPending(Run run, Stream<ProcessTime> periods) {
+    List<ProcessTime> now = periods.distinct().sorted().toList();
+    if (!now.equals(run.ledger().files().pending())) {
+      run.record(new Entry.Pending(now));
     }
   }
 

@@ -83,18 +83,17 @@ final class Arrivals {
    * that part for the whole period.
    */
   Arrivals whole() {
-    Optional<ProcessTime> open = extensions.openPeriod(ledger);
-    return open.map(
-            first ->
-                new Arrivals(
-                    ledger,
-                    workspace,
-                    extensions,
-                    periods.stream()
-                        .filter(period -> period.processTime().compareTo(first) < 0)
-                        .toList(),
-                    rowsByHour))
-        .orElse(this);
+    return extensions.openPeriod(ledger).map(this::before).orElse(this);
+  }
+
+  /** Returns the arrivals as if neither this period nor a later one had been loaded. */
+  Arrivals before(ProcessTime first) {
+    return new Arrivals(
+        ledger,
+        workspace,
+        extensions,
+        periods.stream().filter(period -> period.processTime().compareTo(first) < 0).toList(),
+        rowsByHour);
   }
 
   Ledger ledger() {

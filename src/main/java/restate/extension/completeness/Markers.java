@@ -161,6 +161,7 @@ final class Markers {
         hours.removeAll(WaitBlocker.watermark(arrivals).hours());
       }
       WaitBlocker.inLedger(arrivals).forEach(blocker -> hours.removeAll(blocker.hours()));
+      WaitBlocker.pending(arrivals, rule).forEach(blocker -> hours.removeAll(blocker.hours()));
     }
     return hours;
   }

@@ -78,6 +78,7 @@ final class Wait {
     Range<Long> wanted =
         Configuration.flag("--event-time", request.hours(), text -> parse(text, grain));
     List<WaitBlocker> blockers = new ArrayList<>(WaitBlocker.inLedger(arrivals));
+    blockers.addAll(WaitBlocker.pending(arrivals, request.rule()));
     blockers.addAll(WaitBlocker.followers(arrivals));
     blockers.removeIf(
         blocker -> request.allowGaps() && blocker.reason().equals(WaitResult.Reason.GAP));

@@ -102,6 +102,38 @@ record WaitBlocker(
     return found;
   }
 
+  /**
+   * Returns a blocker for each period that lacks a pending file. It holds the period's own hours,
+   * and the earlier ones that would not pass if the period had yet to come.
+   */
+  static List<WaitBlocker> pending(Arrivals arrivals, HourRule rule) {
+    List<WaitBlocker> found = new ArrayList<>();
+    for (ProcessTime period : arrivals.ledger().files().pending()) {
+      PeriodRange range = new PeriodRange(period, period);
+      Arrivals before = arrivals.before(period);
+      RangeSet<Long> hours = TreeRangeSet.create(List.of(arrivals.hoursNear(range)));
+      RangeSet<Long> passed = TreeRangeSet.create(hours);
+      passed.remove(Range.atLeast(arrivals.step(arrivals.start(period))));
+      if (rule.complete().isEmpty()) {
+        passed.removeAll(watermark(before).hours());
+      }
+      passed.removeAll(
+          new HeldHours(rule.with(Optional.empty(), Optional.of(false)), before)
+              .among(
+                  ImmutableRangeSet.copyOf(passed),
+                  ImmutableRangeSet.of(),
+                  ImmutableRangeSet.of()));
+      hours.removeAll(passed);
+      found.add(
+          new WaitBlocker(
+              WaitResult.Reason.PENDING,
+              hours,
+              Optional.of(range),
+              "A file of " + period + " was still pending at the last load. See: restate status"));
+    }
+    return found;
+  }
+
   /** Returns a blocker for each follower that is behind, and that a run catches up when it ends. */
   static List<WaitBlocker> followers(Arrivals arrivals) {
     return ofHolds(arrivals, true);

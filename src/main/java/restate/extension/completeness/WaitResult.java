@@ -35,6 +35,7 @@ record WaitResult(
 
     static final String GAP = "gap";
     static final String REFUSED = "refused";
+    static final String PENDING = "pending";
     static final String UNFINISHED = "unfinished";
 
     /** The hour's rows are before the retention cut-off, and have been removed. */

@@ -1,11 +1,12 @@
 package restate.extension.kafka;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Range;
+import com.google.common.collect.Streams;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import restate.command.status.Status;
 import restate.commit.Run;
 import restate.config.SettingsSection;
@@ -25,6 +26,8 @@ import restate.table.Workspace;
 
 /** Drains a Kafka topic into landing files, and keeps its offsets in the ledger. */
 public final class KafkaExtension implements Extension {
+  private static final String ACCEPT_LOSS = "restate land --accept-loss --reason TEXT";
+
   /**
    * The topic, as the last {@code land} left it.
    *
@@ -83,8 +86,8 @@ public final class KafkaExtension implements Extension {
   }
 
   /**
-   * Returns holds for the records that have yet to be landed or loaded. They hold back the event
-   * hours that a watermark based on those records would not have passed.
+   * Returns holds for the records that were lost, or have yet to be landed or loaded. They hold
+   * back the event hours that a watermark based on those records would not have passed.
    */
   @Override
   public List<Hold> holds(Workspace workspace, Ledger ledger) {
@@ -92,7 +95,8 @@ public final class KafkaExtension implements Extension {
     return KafkaOffsets.of(ledger).stream()
         .flatMap(
             offsets ->
-                Stream.concat(
+                Streams.concat(
+                    offsets.losses().stream().map(loss -> lost(loss, table.watermarkDelay())),
                     offsets.behind().stream()
                         .map(cursor -> partitionBehind(offsets, cursor, table.watermarkDelay())),
                     offsets.waiting().values().stream()
@@ -146,7 +150,9 @@ public final class KafkaExtension implements Extension {
             name(),
             new TopicStatus(topic, offsets.records(), behind, offsets.lost()),
             List.of(line)),
-        behind.isEmpty() ? List.of() : List.of("restate land"));
+        offsets.losses().isEmpty()
+            ? behind.stream().limit(1).map(any -> "restate land").toList()
+            : List.of(ACCEPT_LOSS));
   }
 
   private Hold partitionBehind(KafkaOffsets offsets, KafkaOffsets.Cursor cursor, Duration delay) {
@@ -162,6 +168,20 @@ public final class KafkaExtension implements Extension {
             + " is "
             + Wording.count(cursor.end() - cursor.next(), "offset")
             + " behind, for a failed run or an open transaction. Next: restate land",
+        false);
+  }
+
+  private Hold lost(KafkaOffsets.Loss loss, Duration delay) {
+    Instant after = loss.after();
+    Instant end = loss.before().plusMillis(1);
+    return new Hold(
+        name(),
+        after == null
+            ? Range.lessThan(end)
+            : Range.closedOpen(
+                Comparators.min(after, loss.before()).minus(delay), Comparators.max(after, end)),
+        Optional.empty(),
+        "Offsets " + loss.offsets() + " were lost. To go on without them: " + ACCEPT_LOSS,
         false);
   }
 

@@ -3,12 +3,16 @@ package restate.extension.kafka;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.ledger.Ledger;
 import restate.model.Omittable;
+import restate.model.PeriodLength;
 import restate.model.ProcessTime;
 
 /**
@@ -61,6 +65,14 @@ record KafkaOffsets(
   record Landmark(long offset, int epoch) {}
 
   /**
+   * Lost offsets, whose event hours are held until an operator accepts the loss.
+   *
+   * @param after the timestamp of the last record before them, if one was landed
+   * @param before the timestamp of the first record after them, or else when the loss was found
+   */
+  record Loss(Offsets offsets, @Nullable Instant after, Instant before) {}
+
+  /**
    * How far a topic has been landed.
    *
    * @param id Kafka's topic id, which changes if the topic is created again under the same name
@@ -68,6 +80,7 @@ record KafkaOffsets(
    * @param filled the period up to which every period without records has been given an empty file
    * @param lossy whether offsets have been lost since then, which makes an empty period a gap
    * @param open the period that was under way when the topic was last looked at, if it has a file
+   * @param losses the losses that have not been accepted, or null if there are none
    */
   record Position(
       String topic,
@@ -76,9 +89,21 @@ record KafkaOffsets(
       @Nullable ProcessTime oldest,
       @Nullable ProcessTime filled,
       boolean lossy,
-      @Nullable ProcessTime open) {
+      @Nullable ProcessTime open,
+      @Omittable @Nullable List<Loss> losses) {
+    /** Fails if the files that have been landed are named for periods of another length. */
+    void checkPeriod(PeriodLength length) {
+      if (oldest != null && oldest.digits().length() != length.shape().length()) {
+        throw new Failure(
+            ErrorCode.CONFIG,
+            "Files have been landed for periods such as "
+                + oldest
+                + ", so source.period cannot change. Set it back.");
+      }
+    }
+
     Position withId(String other) {
-      return new Position(topic, other, cursors, oldest, filled, lossy, open);
+      return new Position(topic, other, cursors, oldest, filled, lossy, open, losses);
     }
   }
 
@@ -93,6 +118,11 @@ record KafkaOffsets(
   /** Returns the partitions that have not been read to their end. */
   List<Cursor> behind() {
     return position.cursors().stream().filter(Cursor::isBehind).toList();
+  }
+
+  /** Returns the losses that no operator has accepted. */
+  List<Loss> losses() {
+    return Objects.requireNonNullElse(position.losses(), List.of());
   }
 
   static KafkaOffsets after(@Nullable KafkaOffsets before, KafkaLedger.LandedEntry landed) {

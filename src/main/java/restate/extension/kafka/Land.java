@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -52,6 +53,8 @@ final class Land implements Topic.Sink {
   private final StartOffsets start;
   private final Map<Integer, KafkaOffsets.Cursor> cursors;
   private final List<KafkaOffsets.File> files = new ArrayList<>();
+  private final Map<Integer, Instant> firstTimes = new HashMap<>();
+  private final List<KafkaOffsets.Loss> earlierLosses;
   private final Instant now;
   private KafkaOffsets.Position position;
   private List<KafkaOffsets.Offsets> unrecorded;
@@ -64,7 +67,9 @@ final class Land implements Topic.Sink {
       Location landing,
       LandingBatch batchFiles,
       StartOffsets start,
-      KafkaOffsets.Position position) {
+      KafkaOffsets.Position position,
+      List<KafkaOffsets.Loss> earlierLosses) {
+    this.earlierLosses = earlierLosses;
     this.run = run;
     this.progress = workspace.progress();
     this.landing = landing;
@@ -78,7 +83,8 @@ final class Land implements Topic.Sink {
     this.period = source.period().containing(now, source.nameZone());
   }
 
-  static void perform(Run run, Workspace workspace, Archive archive, Optional<String> choice) {
+  static void perform(
+      Run run, Workspace workspace, Archive archive, Optional<String> choice, boolean acceptLoss) {
     TableSettings table = workspace.settings();
     KafkaSettings settings =
         table
@@ -95,17 +101,7 @@ final class Land implements Topic.Sink {
             .map(AvroSchemas::in)
             .orElse(List.of());
     Optional<KafkaOffsets> offsets = KafkaOffsets.of(run.ledger());
-    offsets
-        .map(known -> known.position().oldest())
-        .filter(first -> first.digits().length() != table.source().period().shape().length())
-        .ifPresent(
-            first -> {
-              throw new Failure(
-                  ErrorCode.CONFIG,
-                  "Files have been landed for periods such as "
-                      + first
-                      + ", so source.period cannot change. Set it back.");
-            });
+    offsets.ifPresent(known -> known.position().checkPeriod(table.source().period()));
     run.perform(
         () -> {
           landing.makeFolder();
@@ -138,7 +134,8 @@ final class Land implements Topic.Sink {
                 start,
                 old.orElse(
                     new KafkaOffsets.Position(
-                        settings.topic(), found.id(), List.of(), null, null, false, null)))
+                        settings.topic(), found.id(), List.of(), null, null, false, null, null)),
+                offsets.filter(any -> !acceptLoss).map(KafkaOffsets::losses).orElse(List.of()))
             .drain(topic, found);
       }
     }
@@ -159,6 +156,7 @@ final class Land implements Topic.Sink {
       long minute = time.toEpochMilli() - time.toEpochMilli() % 60_000;
       periodMillis = Range.closedOpen(minute, minute + 60_000);
     }
+    firstTimes.putIfAbsent(partition, time);
     batchFiles.add(period, partition, offset, timestamp, record.value());
     cursors.put(
         partition,
@@ -273,17 +271,17 @@ final class Land implements Topic.Sink {
   /** Records the batch in the ledger and moves its files into landing, unless nothing changed. */
   private void commit(@Nullable ProcessTime filled, boolean keepLossy) {
     List<KafkaOffsets.File> batch = batchFiles.finish();
+    List<ProcessTime> periods = batch.stream().map(KafkaOffsets.File::period).toList();
     ProcessTime oldest =
-        Stream.concat(
-                Stream.ofNullable(position.oldest()), batch.stream().map(KafkaOffsets.File::period))
+        Stream.concat(Stream.ofNullable(position.oldest()), periods.stream())
             .min(Comparator.naturalOrder())
             .orElse(null);
     ProcessTime present = source.period().containing(now, source.nameZone());
     boolean open =
-        Stream.concat(
-                Stream.of(position.open(), filled).filter(Objects::nonNull),
-                batch.stream().map(KafkaOffsets.File::period))
+        Stream.concat(Stream.of(position.open(), filled).filter(Objects::nonNull), periods.stream())
             .anyMatch(one -> one.compareTo(present) >= 0);
+    List<KafkaOffsets.Loss> losses =
+        Stream.concat(earlierLosses.stream(), start.losses(firstTimes, now)).toList();
     KafkaOffsets.Position next =
         new KafkaOffsets.Position(
             position.topic(),
@@ -292,7 +290,8 @@ final class Land implements Topic.Sink {
             oldest,
             filled,
             keepLossy && (position.lossy() || !unrecorded.isEmpty()),
-            open ? present : null);
+            open ? present : null,
+            losses.isEmpty() ? null : losses);
     if (batch.isEmpty() && next.equals(position)) {
       return;
     }

@@ -26,8 +26,17 @@ final class LandCommand extends WritingCommand {
           "Where to start if the ledger has no offsets for this topic. Default: earliest.")
   private @Nullable String start;
 
+  @Option(
+      names = "--accept-loss",
+      description =
+          "Lets the event hours of records that were lost earlier pass wait. It needs --reason.")
+  private boolean acceptLoss;
+
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
+    if (acceptLoss) {
+      requireReason("--accept-loss");
+    }
     return runner.run(
         RunSpec.ledgerOnly("land").choosingFiles(true),
         context ->
@@ -35,7 +44,8 @@ final class LandCommand extends WritingCommand {
                 context.run(),
                 context.workspace(),
                 context.files().archive(),
-                Optional.ofNullable(start)));
+                Optional.ofNullable(start),
+                acceptLoss));
   }
 
   @Override

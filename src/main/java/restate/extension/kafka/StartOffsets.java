@@ -112,6 +112,17 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
     return start;
   }
 
+  /** Returns the lost offsets with their times, given each partition's first record after them. */
+  Stream<KafkaOffsets.Loss> losses(Map<Integer, Instant> firstTimes, Instant now) {
+    return lost.stream()
+        .map(
+            offsets ->
+                new KafkaOffsets.Loss(
+                    offsets,
+                    requireNonNull(cursors.get(offsets.partition())).reached(),
+                    firstTimes.getOrDefault(offsets.partition(), now)));
+  }
+
   private static boolean isSameTopic(
       KafkaOffsets.Position known, String topic, Topic.Metadata found) {
     return known.topic().equals(topic) && mayBeSame(known.id(), found.id());

@@ -118,7 +118,7 @@ public final class MirrorExtension implements Extension {
                                     table,
                                     "On the primary, "
                                         + period
-                                        + " was refused or unfinished. Mend it there, and then: restate load"))))
+                                        + " was refused or unfinished, or had a pending file. Mend it there, and then: restate load"))))
         .toList();
   }
 

@@ -65,6 +65,7 @@ record Primary(Address address, Ledger ledger, Archive archive) {
         Streams.concat(
                 ledger.unfinished().stream(),
                 ledger.settings().unchecked().stream(),
+                ledger.files().pending().stream(),
                 ledger.refusals().stream().map(Entry.Refused::processTime),
                 MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
                     .flatMap(state -> state.lacking(ledger).stream()))

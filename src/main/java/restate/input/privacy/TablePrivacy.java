@@ -8,6 +8,7 @@ import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.archive.PeriodRequest;
+import restate.input.archive.RejectStore;
 import restate.input.mapping.Concealer;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
@@ -64,6 +65,15 @@ public final class TablePrivacy {
     Concealer unpurged =
         new Concealer(last.unpurged().plus(new Concealer(rules).missingFrom(last.rules())));
     return new Entry.Privacy(null, rules, unpurged.missingFrom(unpurged.missingFrom(rules)));
+  }
+
+  /** Returns the refused periods whose sample of rejects is older than a rule of the settings. */
+  public static List<ProcessTime> exposedRefusals(
+      Ledger ledger, TableSettings settings, RejectStore rejects) {
+    PrivacyRules recorded = PrivacyHistory.of(ledger).rules();
+    return new Concealer(configured(settings)).missingFrom(recorded).equals(PrivacyRules.NONE)
+        ? List.of()
+        : rejects.refusedPeriods();
   }
 
   static Entry.Privacy standing(Ledger ledger, TableSettings settings) {

@@ -55,6 +55,7 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
       Map<String, ProcessTime> begun,
       Map<String, Set<String>> skipped,
       List<Entry.Strays.Stray> strays,
+      List<ProcessTime> pending,
       MaintenanceState maintenance,
       Map<String, JsonNode> extensions,
       List<ProcessTime> openRollbacks,

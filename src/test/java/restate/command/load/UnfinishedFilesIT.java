@@ -12,6 +12,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -59,6 +60,41 @@ class UnfinishedFilesIT {
     pipeline.ok("load");
     pipeline.expect(Map.of(0, rows));
     assertThat(file).doesNotExist();
+  }
+
+  @Test
+  void periodThatLacksAPendingFileHoldsItsHours() {
+    pipeline.configure(
+        YAML
+            + "source: {settle: 1h}\ncompleteness: {markers: ready, hold-low-volume: false}\nwatermark: {delay: 0s}");
+    IntStream.range(0, 9)
+        .forEach(
+            index ->
+                settle(
+                    pipeline.land(
+                        Event.period(index) + "-1.txt", Event.tsv(Event.of(index, 20, 1)))));
+    Path late = pipeline.land(Event.period(4) + "-2.txt", Event.tsv(Event.of(4, 3, 2)));
+    pipeline.land(Event.period(9) + "-1.txt", Event.tsv(Event.of(9, 20, 1)));
+    Path marker = pipeline.path("ready/" + Event.period(4) + "/_SUCCESS");
+
+    pipeline.ok("load");
+    assertThat(
+            pipeline
+                .json("wait", "--event-time", Event.period(4))
+                .exits(6)
+                .each("blocked_by", "reason"))
+        .containsExactly("pending");
+    assertThat(marker).doesNotExist();
+    pipeline.ok("wait", "--event-time", Event.period(5));
+
+    settle(late);
+    pipeline.ok("load");
+    pipeline.ok("wait", "--event-time", Event.period(4));
+    assertThat(marker).exists();
+  }
+
+  private static void settle(Path file) {
+    TestFiles.unchecked(() -> Files.setLastModifiedTime(file, FileTime.fromMillis(0)));
   }
 
   @Test

@@ -11,10 +11,12 @@ import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntBinaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.ledger.Entry;
 import restate.ledger.Findings;
 import restate.ledger.RunStamp;
 import restate.model.EventHour;
@@ -44,6 +46,16 @@ class WaitDefaultsTest {
 
     feed.load(60, 300, HALF_SIX_HOURS_LATE);
     assertThat(feed.unmarked(0, 294)).as("after a long run").isEmpty();
+  }
+
+  @Test
+  void pendingFileHoldsOnlyTheHoursThatWaitForItsPeriod() {
+    SimulatedFeed feed = feed("1h", ", complete: 0.9").load(0, 60, SimulatedFeed.STEADY);
+    feed.ledger.append(new Entry.Pending(List.of(new ProcessTime(Event.period(50)))));
+
+    assertThat(IntStream.range(40, 56).filter(hour -> feed.blocks(hour).contains("pending")))
+        .containsExactly(47, 48, 49, 50);
+    assertThat(feed.unmarked(40, 56)).as("once the file is gone").isEmpty();
   }
 
   @Test

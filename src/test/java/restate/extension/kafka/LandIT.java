@@ -231,6 +231,14 @@ class LandIT extends KafkaPipeline {
         .containsExactly(Event.period(2));
     pipeline.ok("land");
     assertThat(pipeline.run("status").out()).contains("2 to 4 of partition 0");
+    assertThat(pipeline.run("wait", "--event-time", Event.period(1)).exits(6).err())
+        .contains("were lost");
+    assertThat(pipeline.run("wait", "--event-time", Event.period(3)).err())
+        .doesNotContain("were lost");
+    pipeline.run("land", "--accept-loss").exits(2).says("--reason");
+    pipeline.ok("land", "--accept-loss", "--reason", "they were test traffic");
+    assertThat(pipeline.run("wait", "--event-time", Event.period(1)).err())
+        .doesNotContain("were lost");
     TestFiles.delete(pipeline.path("landing/" + first));
     assertThat(pipeline.run("verify").exits(6).out())
         .contains("left landing before it was loaded", "2 to 4 of partition 0");

@@ -1,4 +1,4 @@
-package restate.command.erase;
+package restate.table;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -17,28 +17,20 @@ import org.slf4j.LoggerFactory;
 import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Pause;
-import restate.extension.Remainder;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.ProcessTime;
 import restate.storage.Location;
-import restate.table.CompactorSql;
-import restate.table.HiveTable;
-import restate.table.Workspace;
 import restate.table.layout.Layout;
 
 /** The files in which an acid table keeps deleted rows until Hive has compacted them. */
-record OldAcidFiles(Workspace workspace, HiveTable table) {
-  static final Remainder REMAINDER =
-      new Remainder(
-          "The old files of the acid table",
-          "Hive has compacted them. To see how that goes: restate query \"SHOW COMPACTIONS\". To ask and wait again: restate erase --again --reason TEXT");
+public record OldAcidFiles(Workspace workspace, HiveTable table) {
   private static final Duration POLL = Duration.ofSeconds(1);
 
   /** Returns the partitions whose files keep deleted rows of these periods until a compaction. */
-  List<Partition> toCompact(Ledger ledger, Set<ProcessTime> periods) {
+  public List<Partition> toCompact(Ledger ledger, Set<ProcessTime> periods) {
     if (!table.exists() || table.layout().compaction() != Layout.Compaction.BY_HIVE) {
       return List.of();
     }
@@ -59,7 +51,8 @@ record OldAcidFiles(Workspace workspace, HiveTable table) {
    * Asks Hive to compact the partitions. Returns those for which that is too soon, because a
    * compaction that began before the erasure has yet to end.
    */
-  Set<Partition> requestCompactions(Collection<Partition> partitions, Consumer<String> send) {
+  public Set<Partition> requestCompactions(
+      Collection<Partition> partitions, Consumer<String> send) {
     CompactorSql sql = new CompactorSql(table.sql());
     Map<Partition, String> states =
         partitions.isEmpty() ? Map.of() : sql.compactions(table.session());
@@ -77,7 +70,7 @@ record OldAcidFiles(Workspace workspace, HiveTable table) {
   /**
    * Waits until Hive has compacted the partitions, and returns whether their old files are gone.
    */
-  boolean await(List<Partition> partitions, Set<Partition> putOff, Duration timeout) {
+  public boolean await(List<Partition> partitions, Set<Partition> putOff, Duration timeout) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
     for (Set<Partition> waiting = putOff; ; Pause.sleep(POLL)) {
       waiting = requestCompactions(waiting, table.session()::execute);
