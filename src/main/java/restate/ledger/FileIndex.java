@@ -3,7 +3,9 @@ package restate.ledger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.MultimapBuilder;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.ledger.checkpoint.Checkpoint;
 import restate.ledger.checkpoint.SortedTable;
@@ -99,6 +103,31 @@ public final class FileIndex {
   /** Returns the period into which this landing path was loaded, or is being loaded. */
   public Optional<ProcessTime> periodOf(String name) {
     return lastTaken(name).map(Taken::period).or(() -> Optional.ofNullable(begun.get(name)));
+  }
+
+  /** Returns, by period, the landing files that count as loaded here and not in the other index. */
+  public ListMultimap<ProcessTime, FileFingerprint> takenBeyond(FileIndex other) {
+    ListMultimap<ProcessTime, FileFingerprint> found =
+        MultimapBuilder.treeKeys().arrayListValues().build();
+    Stream.concat(
+            IntStream.range(0, storedFiles.size())
+                .mapToObj(storedFiles::key)
+                .filter(name -> !files.containsKey(name)),
+            files.keySet().stream())
+        .forEach(
+            name -> {
+              Known known = known(name);
+              Taken taken = known.taken();
+              FileFingerprint seen = known.seen();
+              if (taken != null && !taken.equals(other.known(name).taken())) {
+                found.put(
+                    taken.period(),
+                    seen != null && seen.sha256().equals(taken.sha256())
+                        ? seen
+                        : new FileFingerprint(name, taken.sha256(), 0, 0));
+              }
+            });
+    return found;
   }
 
   /** Returns the checksums of the files that were skipped under this name. */

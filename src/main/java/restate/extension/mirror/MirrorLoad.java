@@ -21,7 +21,10 @@ import restate.input.erasure.SubsetWriter;
 import restate.input.privacy.TablePrivacy;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
 import restate.ledger.PrivacyHistory;
+import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
@@ -196,6 +199,34 @@ final class MirrorLoad implements FileSelector {
                                     run.allocateStamp(),
                                     new FileFingerprint(name, sum, 0, 0),
                                     "It was skipped on the primary."))));
+    inheritCopies(run, plan);
     plan.state().awaiting(plan.behind(), run.ledger()).recordIn(run);
+  }
+
+  /**
+   * Records the landing files that the primary left out as copies, since the mirror may never see
+   * their originals. A copy waits while the mirror has yet to load a period that has all its
+   * originals, because until then the copy may be the only source of those rows.
+   */
+  private static void inheritCopies(Run run, MirrorPlan plan) {
+    Ledger theirs = plan.primary().ledger();
+    theirs
+        .files()
+        .takenBeyond(run.ledger().files())
+        .asMap()
+        .forEach(
+            (period, taken) -> {
+              PeriodHistory history = theirs.period(period);
+              List<FileFingerprint> copies =
+                  taken.stream().filter(file -> !history.taken().containsKey(file.name())).toList();
+              if (!copies.isEmpty() && (!plan.isBehind(period) || hasLostFile(history))) {
+                run.record(new Entry.Copies(period, copies));
+              }
+            });
+  }
+
+  private static boolean hasLostFile(PeriodHistory history) {
+    List<Version.SourceFile> kept = history.current().map(Version::files).orElse(List.of());
+    return history.files().anyMatch(file -> kept.stream().noneMatch(file::hasSameBytes));
   }
 }

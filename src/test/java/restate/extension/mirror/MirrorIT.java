@@ -81,6 +81,24 @@ class MirrorIT {
   }
 
   @Test
+  void copyOfACorrectedFileStaysOutAfterAPromotion() {
+    follow(west, east, "route: direct");
+    List<Event> wrong = east.land(0, Event.of(0, 4, 1));
+    east.ok("load");
+    Path copy = east.land(FIRST + "-1-again.txt", Event.tsv(wrong));
+    east.ok("load");
+    List<Event> fixed = east.land(0, Event.of(0, 3, 2));
+    east.ok("reprocess", "--process-time", FIRST);
+
+    west.ok("load");
+    west.ok("mirror", "promote");
+    west.configure(TestPipeline.COLUMNS + "route: direct\nlanding: " + copy.getParent());
+
+    assertThat(west.ok("load").each("periods", "outcome")).isEmpty();
+    west.expect(Map.of(0, fixed));
+  }
+
+  @Test
   void damagedExpiredAndRestoredPrimariesCostTheMirrorNothing() {
     east.configure(TestPipeline.COLUMNS + "route: direct\nretention: {archive: 1h}");
     follow(west, east, "route: direct");
