@@ -15,6 +15,7 @@ import restate.model.PeriodLength;
 import restate.model.PrivacyRules;
 import restate.model.ProcessTime;
 import restate.model.TableName;
+import restate.storage.Checksum;
 
 /**
  * One entry of the ledger, stored as one file. The components of these records, and of the records
@@ -76,8 +77,31 @@ public sealed interface Entry {
    * Records that a load refused a period.
    *
    * @param files a digest of the names, sizes and times of the files that were waiting
+   * @param doubted digests of the names of the landing files that {@code adopt} could not place,
+   *     and that no load may take
    */
-  record Refused(ProcessTime processTime, String files, String reason) implements Entry {}
+  record Refused(
+      ProcessTime processTime, String files, String reason, @Omittable List<String> doubted)
+      implements Entry {
+    public Refused {
+      doubted = doubted == null ? List.of() : List.copyOf(doubted);
+    }
+
+    public Refused(ProcessTime processTime, String files, String reason) {
+      this(processTime, files, reason, List.of());
+    }
+
+    public boolean doubts(String name) {
+      return doubted.contains(Checksum.of(name));
+    }
+
+    /** Returns the later refusal, with this one's doubts unless it has its own. */
+    public Refused followedBy(Refused later) {
+      return later.doubted.isEmpty()
+          ? new Refused(processTime, later.files, later.reason, doubted)
+          : later;
+    }
+  }
 
   /** Ends a refusal, because the file that caused it was skipped, restored or removed. */
   record Lifted(ProcessTime processTime) implements Entry {}

@@ -294,7 +294,7 @@ public final class Ledger {
       extensions.filesTaken(() -> List.of(skip.file().name()));
       lastRun = Math.max(lastRun, skip.run().number());
     } else if (entry instanceof Entry.Refused refused) {
-      refusals.put(refused.processTime(), refused);
+      refusals.merge(refused.processTime(), refused, Entry.Refused::followedBy);
     } else if (entry instanceof Entry.Lifted lifted) {
       refusals.remove(lifted.processTime());
     } else if (entry instanceof Entry.OfExtension other) {

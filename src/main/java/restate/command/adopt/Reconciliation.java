@@ -1,9 +1,12 @@
 package restate.command.adopt;
 
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,6 +38,7 @@ import restate.model.Partition;
 import restate.model.ProcessTime;
 import restate.report.PeriodResult;
 import restate.report.Progress;
+import restate.storage.Checksum;
 import restate.table.ArchiveComparison;
 import restate.table.HiveTable;
 import restate.table.RowArchiver;
@@ -55,7 +59,10 @@ final class Reconciliation {
   private final Optional<Landing> landing;
   private final Optional<Instant> lastChange;
   private final boolean archivesAllRows;
-  private boolean refused;
+  private final Map<ProcessTime, Entry.Refused> doubtedBefore;
+
+  /** The refused periods, each with the reason. */
+  private final Map<ProcessTime, Refusal> refused = new TreeMap<>();
 
   /**
    * Lists the landing folder.
@@ -74,6 +81,10 @@ final class Reconciliation {
         workspace.landing().map(folder -> workspace.awaitAndScanLanding(ledger).requireWhole());
     this.lastChange = lastChange;
     this.archivesAllRows = archivesAllRows;
+    this.doubtedBefore =
+        ledger.refusals().stream()
+            .filter(refusal -> !refusal.doubted().isEmpty())
+            .collect(toMap(Entry.Refused::processTime, refusal -> refusal));
   }
 
   List<String> landingFileNames() {
@@ -114,25 +125,65 @@ final class Reconciliation {
 
   /**
    * Refuses the periods with a file that was in landing when the table last changed, and that the
-   * table lacks. Only the lost ledger knew whether it was kept out on purpose.
+   * table lacks. Only the lost ledger knew whether it was kept out on purpose. The files of every
+   * refused period are recorded as doubted, so that no load takes them.
    *
    * @return false if this or anything before it has refused a period
    */
   boolean refuseFilesThatWereLeftOut() {
     FileStates states = new FileStates(ledger);
     for (ProcessTime period :
-        landing.filter(any -> lastChange.isPresent()).map(Landing::periods).orElse(Set.of())) {
-      if (!run.report().hasProblem(period) && ledger.refusal(period).isEmpty()) {
-        unlessRefused(
-            period,
-            () ->
-                landed(period).stream()
-                    .filter(file -> mayBeInTable(file))
-                    .filter(file -> states.of(period, file) == FileStates.State.NEW)
-                    .forEach(file -> checkAddsNoRows(period, file)));
+        Sets.union(landing.map(Landing::periods).orElse(Set.of()), doubtedBefore.keySet())) {
+      List<LandingFile> doubted =
+          run.report().hasProblem(period) ? waiting(states, period) : refuseLeftOut(states, period);
+      if (refused.containsKey(period) && !doubted.isEmpty()) {
+        run.record(
+            new Entry.Refused(
+                period,
+                states.digest(landed(period)),
+                refused.get(period).getMessage(),
+                Lists.transform(doubted, file -> Checksum.of(file.name()))));
+      } else if (doubtedBefore.containsKey(period) && ledger.refusal(period).isPresent()) {
+        run.record(new Entry.Lifted(period));
       }
     }
-    return !refused;
+    return refused.isEmpty();
+  }
+
+  /**
+   * Refuses the period if any of its files may have been left out on purpose, and returns those.
+   */
+  private List<LandingFile> refuseLeftOut(FileStates states, ProcessTime period) {
+    boolean unknown = lastChange.isPresent() && ledger.refusal(period).isEmpty();
+    Entry.Refused before = doubtedBefore.get(period);
+    List<LandingFile> leftOut = new ArrayList<>();
+    unlessRefused(
+        period,
+        () -> {
+          landed(period).stream()
+              .filter(
+                  file ->
+                      (unknown && mayBeInTable(file))
+                          || (before != null && before.doubts(file.name())))
+              .filter(
+                  file -> states.of(period, file) == FileStates.State.NEW && addsRows(period, file))
+              .forEach(leftOut::add);
+          if (!leftOut.isEmpty()) {
+            String name = leftOut.get(0).name();
+            throw new Refusal(
+                Wording.printable(name)
+                    + " was in landing when the table last changed, and the table does not have its rows.\nIf it was rolled back, withdrawn or skipped: restate skip "
+                    + Wording.shellWord(name)
+                    + " --reason TEXT\nIf it is still to be loaded, move it out of landing until adopt is done.");
+          }
+        });
+    return leftOut;
+  }
+
+  private List<LandingFile> waiting(FileStates states, ProcessTime period) {
+    return landed(period).stream()
+        .filter(file -> mayBeInTable(file) && !states.of(period, file).isSettled())
+        .toList();
   }
 
   void record(List<PeriodChange> changes) {
@@ -236,7 +287,7 @@ final class Reconciliation {
   }
 
   /** A file with no rows, or with those of a loaded file, is left to the next load. */
-  private void checkAddsNoRows(ProcessTime period, LandingFile file) {
+  private boolean addsRows(ProcessTime period, LandingFile file) {
     PeriodRequest.Input input =
         new PeriodRequest.Input(
             file.name(),
@@ -244,7 +295,7 @@ final class Reconciliation {
             true,
             table.readSpec(),
             PeriodResult.Source.LANDING);
-    if (archiver
+    return archiver
         .rowsOf(period, input)
         .filter(rows -> rows.size() > 0)
         .filter(
@@ -254,13 +305,7 @@ final class Reconciliation {
                     .filter(other -> isRecorded(period, now -> now.file(other.name()).isPresent()))
                     .flatMap(other -> archiver.rowsOf(period, other).stream())
                     .noneMatch(other -> other.removeIfAllPresent(rows)))
-        .isPresent()) {
-      throw new Refusal(
-          Wording.printable(file.name())
-              + " was in landing when the table last changed, and the table does not have its rows.\nIf it was rolled back, withdrawn or skipped: restate skip "
-              + Wording.shellWord(file.name())
-              + " --reason TEXT\nIf it is still to be loaded, move it out of landing until adopt is done.");
-    }
+        .isPresent();
   }
 
   private boolean mayBeInTable(LandingFile file) {
@@ -278,7 +323,7 @@ final class Reconciliation {
     try {
       work.run();
     } catch (Refusal refusal) {
-      refused = true;
+      refused.put(period, refusal);
       run.report().refused(period.digits(), ledger.rows(period), refusal);
     }
   }

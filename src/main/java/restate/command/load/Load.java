@@ -165,6 +165,7 @@ public final class Load implements FileSelector {
       return Optional.empty();
     }
     FuturePeriodCheck.check(workspace, period, fresh);
+    refuseDoubted(period);
     Optional<Version> current = ledger.period(period).current();
     Map<Boolean, List<LandingFile>> outside =
         fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
@@ -233,9 +234,24 @@ public final class Load implements FileSelector {
   public void refused(ProcessTime period, Refusal refusal) {
     Entry.Refused entry =
         new Entry.Refused(period, states.digest(offered(period)), refusal.getMessage());
-    if (!ledger.refusal(period).equals(Optional.of(entry))) {
+    if (ledger.refusal(period).filter(last -> last.followedBy(entry).equals(last)).isEmpty()) {
 
       run.record(entry);
+    }
+  }
+
+  /** Loading a file that {@code adopt} could not place may undo a correction or a withdrawal. */
+  private void refuseDoubted(ProcessTime period) {
+    for (LandingFile file : offered(period)) {
+      if (ledger.refusal(period).filter(last -> last.doubts(file.name())).isPresent()
+          && !states.of(period, file).isSettled()) {
+        throw new Refusal(
+            "adopt could not tell whether the table is meant to have "
+                + Wording.printable(file.name())
+                + ".\nIf it was corrected, rolled back, withdrawn or skipped: restate skip "
+                + Wording.shellWord(file.name())
+                + " --reason TEXT\nIf it is still to be loaded, move it out of landing, run restate adopt, and put it back.");
+      }
     }
   }
 

@@ -35,7 +35,12 @@ public final class FileStates {
     PENDING,
     LOADED,
     CHANGED,
-    SKIPPED
+    SKIPPED;
+
+    /** Returns true if no load will take the file as it is. */
+    public boolean isSettled() {
+      return this == LOADED || this == SKIPPED;
+    }
   }
 
   public FileStates(Ledger ledger) {

@@ -63,6 +63,16 @@ class OwnershipIT {
     TestFiles.delete(pipeline.path("state"));
 
     pipeline.run("adopt").exits(3).says("restate skip 2017011201-1.txt");
+    List<Event> later = pipeline.land(2, Event.of(2, 2, 1));
+    pipeline.run("load").exits(3).says("restate skip 2017011201-1.txt");
+    pipeline.run("adopt").exits(3).says("restate skip 2017011201-1.txt");
+    pipeline.run("load").exits(3);
+    pipeline.expect(Map.of(0, loaded, 2, later));
+
+    TestFiles.delete(pipeline.path("landing/2017011201-1.txt"));
+    pipeline.ok("adopt");
+    pipeline.land(1, Event.of(1, 2, 1));
+    assertThat(pipeline.ok("load").each("periods", "rows")).containsExactly("2");
   }
 
   @Test
