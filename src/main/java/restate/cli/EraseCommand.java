@@ -129,6 +129,15 @@ final class EraseCommand extends WritingCommand {
                         + " from the archive, since it cannot be searched: "
                         + Wording.printable(name)));
     receipt
+        .partsDeleted()
+        .forEach(
+            name ->
+                output.line(
+                    (dryRun ? "To be deleted" : "Deleted")
+                        + " from the archive, since they cannot be searched: the parts of "
+                        + Wording.printable(name)
+                        + " that were never loaded"));
+    receipt
         .landingFiles()
         .forEach(
             name ->

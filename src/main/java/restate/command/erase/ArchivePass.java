@@ -59,6 +59,7 @@ final class ArchivePass {
   private final SortedSet<ProcessTime> touched = new TreeSet<>();
   private final Map<String, Boolean> hadValues = new HashMap<>();
   private final List<String> deleted = new ArrayList<>();
+  private final Set<String> shortened = new TreeSet<>();
   private final Set<List<Object>> withoutValues = new HashSet<>();
   private long records;
   private long rewritten;
@@ -103,6 +104,14 @@ final class ArchivePass {
   /** Returns the names of the files that could not be searched, and were deleted. */
   List<String> deleted() {
     return deleted;
+  }
+
+  /**
+   * Returns the names of the joined files whose unread parts could not be searched, and were
+   * removed.
+   */
+  List<String> shortened() {
+    return List.copyOf(shortened);
   }
 
   long records() {
@@ -230,6 +239,9 @@ final class ArchivePass {
       return input.copy();
     }
     all.add(found);
+    if (eraser.finder(period, input).hasUnreadParts(input.readSpec())) {
+      shortened.add(input.name());
+    }
     if (!eraser.writes()) {
       return input.copy();
     }

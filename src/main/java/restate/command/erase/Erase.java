@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.error.ErrorCode;
@@ -103,6 +104,7 @@ public final class Erase {
             archive.rewritten(),
             List.copyOf(periods),
             redact(archive.deleted(), ledger),
+            redact(archive.shortened(), ledger),
             inLanding,
             List.of());
     run.report().detail(new ErasureReceipt.Detail(receipt));
@@ -123,11 +125,16 @@ public final class Erase {
     Run run = context.run();
     ArchivePass archive = erase.carryOut(context, Optional.empty());
     List<String> inLanding = searchLanding(context, archive);
-    if (!archive.deleted().isEmpty()) {
+    List<String> deleted =
+        Stream.concat(
+                archive.deleted().stream(),
+                archive.shortened().stream().map(name -> "the unread parts of " + name))
+            .toList();
+    if (!deleted.isEmpty()) {
       run.report()
           .warn(
               "The erasure has deleted from the archive what it could not search: "
-                  + Wording.printable(String.join(", ", redact(archive.deleted(), run.ledger())))
+                  + Wording.printable(String.join(", ", redact(deleted, run.ledger())))
                   + ".");
     }
     if (!inLanding.isEmpty()) {

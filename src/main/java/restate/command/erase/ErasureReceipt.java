@@ -15,6 +15,8 @@ import restate.report.RunReport;
  * @param files the archived files that were written again
  * @param periods the periods of which any version had a value
  * @param filesDeleted archived files that no version reads, and that could not be searched
+ * @param partsDeleted joined files of which one part was loaded, and the others could not be
+ *     searched
  * @param landingFiles the files in landing that have a value, and stay
  * @param remains what restate wrote, and could not clean. Unless this is empty, erase exits 6.
  */
@@ -27,6 +29,7 @@ public record ErasureReceipt(
     long files,
     List<ProcessTime> periods,
     List<String> filesDeleted,
+    List<String> partsDeleted,
     List<String> landingFiles,
     List<Remainder> remains) {
 
@@ -35,6 +38,16 @@ public record ErasureReceipt(
 
   ErasureReceipt with(List<Remainder> left) {
     return new ErasureReceipt(
-        column, values, unmatched, rows, records, files, periods, filesDeleted, landingFiles, left);
+        column,
+        values,
+        unmatched,
+        rows,
+        records,
+        files,
+        periods,
+        filesDeleted,
+        partsDeleted,
+        landingFiles,
+        left);
   }
 }

@@ -122,10 +122,10 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
 
   /** A file that an erasure has written has no names in its packing, and no unread parts. */
   private boolean packingMayHaveValue() {
-    if (file.size() == 0 || ErasedFileName.of(file.location()).isPresent()) {
+    if (!isAsDelivered()) {
       return false;
     }
-    if (InputFormats.hasUnreadParts(file, readSpec)) {
+    if (hasUnreadParts()) {
       return true;
     }
     try (InputFile.Bytes bytes = file.open()) {
@@ -136,6 +136,15 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
       int tail = (int) Math.min(file.size(), ZIP_DIRECTORY_BYTES);
       return hasName(new String(bytes.readAt(file.size() - tail, tail), UTF_8));
     }
+  }
+
+  /** Returns true if the file is several joined ones, of which a replay reads only one. */
+  boolean hasUnreadParts() {
+    return isAsDelivered() && InputFormats.hasUnreadParts(file, readSpec);
+  }
+
+  private boolean isAsDelivered() {
+    return file.size() > 0 && ErasedFileName.of(file.location()).isEmpty();
   }
 
   private void copyWithCleanEnvelope(OutputStream out) throws IOException {

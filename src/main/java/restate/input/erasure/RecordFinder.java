@@ -102,6 +102,13 @@ public record RecordFinder(
     return new Found(sorter.matched, dialect, rest.cleaned(recordLines).isPresent());
   }
 
+  /**
+   * Returns true if the file has parts that no replay reads, and that a rewrite therefore loses.
+   */
+  public boolean hasUnreadParts(ReadSpec readSpec) {
+    return new OtherText(file, readSpec, erased).hasUnreadParts();
+  }
+
   /** Returns the lines that give rows. */
   BitSet rows(ReadSpec readSpec, RowShape shape) {
     return sort(readSpec, shape).rows;

@@ -10,8 +10,6 @@ import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.input.archive.PeriodRequest;
-import restate.ledger.Version;
 import restate.model.Dialect;
 import restate.model.ReadSettings.Format;
 import restate.testing.HadoopSamples;
@@ -32,12 +30,14 @@ class JoinedFileErasureTest {
     OneFileArchive site = loaded(format, Bytes.concat(other, part(format, PERSON), other));
     List<String> rows = site.read(true);
     assertThat(rows).singleElement().asString().contains(OTHER);
+    assertThat(hasUnreadParts(site)).isTrue();
 
     site.erase("id", PERSON);
 
     assertThat(site.input.copy().location().read().length).isLessThan(2 * other.length);
     assertThat(new String(site.input.copy().location().read(), UTF_8)).doesNotContain(PERSON);
     assertThat(site.read(true)).isEqualTo(rows);
+    assertThat(hasUnreadParts(site)).isFalse();
   }
 
   @ParameterizedTest
@@ -60,23 +60,19 @@ class JoinedFileErasureTest {
     assertThat(site.input.copy().location().exists()).isFalse();
   }
 
+  private static boolean hasUnreadParts(OneFileArchive site) {
+    return site.eraser
+        .finder(OneFileArchive.PERIOD, site.input)
+        .hasUnreadParts(site.input.readSpec());
+  }
+
   private OneFileArchive archived(byte[] bytes) {
     return new OneFileArchive(folder, "columns: {id: string, event_time: timestamp}", "all", bytes);
   }
 
   private OneFileArchive loaded(Format format, byte[] bytes) {
     OneFileArchive site = archived(bytes);
-    PeriodRequest.Input fresh = site.input;
-    Dialect dialect = Dialect.of(format, null);
-    site.input =
-        new PeriodRequest.Input(
-            fresh.name(),
-            fresh.copy(),
-            true,
-            fresh.readSpec(),
-            fresh.origin(),
-            new Version.SourceFile(
-                fresh.name(), fresh.copy().sha256(), bytes.length, true, 0, 1, dialect, 0, null));
+    site.markLoaded(1, Dialect.of(format, null));
     return site;
   }
 

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
 import restate.input.Reject;
 import restate.input.RowReader;
@@ -18,6 +19,8 @@ import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.RunStamp;
+import restate.ledger.Version;
+import restate.model.Dialect;
 import restate.model.ErasedValues;
 import restate.model.Grain;
 import restate.model.MaskKey;
@@ -79,6 +82,22 @@ final class OneFileArchive {
             true,
             settings.readSpec(settings.columns()),
             PeriodResult.Source.LANDING);
+  }
+
+  /**
+   * Has the file read as one that a version has, with this dialect or, as in release 0.1.0, none.
+   */
+  void markLoaded(long records, @Nullable Dialect dialect) {
+    Archive.ArchivedFile copy = input.copy();
+    input =
+        new PeriodRequest.Input(
+            input.name(),
+            copy,
+            true,
+            input.readSpec(),
+            input.origin(),
+            new Version.SourceFile(
+                input.name(), copy.sha256(), copy.size(), true, 0, records, dialect, 0, null));
   }
 
   void erase(String column, String... values) {

@@ -18,8 +18,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import restate.input.archive.PeriodRequest;
-import restate.ledger.Version;
 import restate.model.ReadSpec;
 import restate.testing.DecodedFiles;
 import restate.testing.SampleFiles;
@@ -58,24 +56,7 @@ class RestOfFileTest {
   @MethodSource("onlyTheErasedRecordShowsTheDialect")
   void fileWithNoRecordedDialectCanStillBeReplayed(String type, String telling, String ambiguous) {
     OneFileArchive site = withTellingRecords(type, telling, ambiguous);
-    PeriodRequest.Input fresh = site.input;
-    site.input =
-        new PeriodRequest.Input(
-            fresh.name(),
-            fresh.copy(),
-            true,
-            fresh.readSpec(),
-            fresh.origin(),
-            new Version.SourceFile(
-                fresh.name(),
-                fresh.copy().sha256(),
-                fresh.copy().size(),
-                true,
-                21,
-                0,
-                null,
-                0,
-                null));
+    site.markLoaded(21, null);
     String other = site.read(true).get(0);
 
     site.erase("id", "forget-me");
