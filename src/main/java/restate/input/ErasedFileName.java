@@ -105,6 +105,19 @@ public record ErasedFileName(String delivered, long erased, long dropped, String
         : Optional.empty();
   }
 
+  /**
+   * Returns what a reader with this read spec must know of the whole file, if this is the rest of
+   * one.
+   */
+  public static Optional<ReadHints.Remnant> remnantOf(Location file, ReadSpec readSpec) {
+    return of(file)
+        .map(
+            any ->
+                new ReadHints.Remnant(
+                    readSpec.mapping().hasLine() ? readNotes(file).gaps() : List.of(),
+                    detectedIn(file).map(Detected::dialect).orElse(null)));
+  }
+
   @Override
   public String toString() {
     return delivered

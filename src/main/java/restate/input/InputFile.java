@@ -30,18 +30,21 @@ public record InputFile(
 
   /**
    * Returns a dialect whose quotes, date order and decimal mark hold for this file, where it has
-   * them: the recorded one, or else the one from before an erasure took the records that showed it.
+   * them: the recorded one, or else the one from before it lost the records that showed it.
    */
   public Optional<Dialect> settled() {
-    return hints
-        .recorded()
-        .or(() -> ErasedFileName.detectedIn(location).map(ErasedFileName.Detected::dialect));
+    return hints.recorded().or(() -> hints.remnant().map(ReadHints.Remnant::dialect));
   }
 
   /** Returns this file, to be read with this dialect if one is given. */
   public InputFile knownAs(Optional<Dialect> dialect) {
     ReadHints known =
-        new ReadHints(dialect.or(hints::recorded), hints.rules(), hints.period(), hints.maskKey());
+        new ReadHints(
+            dialect.or(hints::recorded),
+            hints.rules(),
+            hints.period(),
+            hints.maskKey(),
+            hints.remnant());
     return new InputFile(name, location, size, known, progress);
   }
 

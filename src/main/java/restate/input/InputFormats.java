@@ -3,6 +3,7 @@ package restate.input;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.input.avro.AvroReader;
@@ -31,10 +32,9 @@ public final class InputFormats {
   /** Opens a reader at the start of the file. The same file may be opened more than once. */
   public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
     RawRecordReader records = openFormat(file, readSpec);
-    if (readSpec.mapping().hasLine()
-        && !records.keepsLines()
-        && ErasedFileName.of(file.location()).isPresent()) {
-      records = new RenumberedReader(records, ErasedFileName.readNotes(file.location()).gaps());
+    List<Long> gaps = file.hints().remnant().map(ReadHints.Remnant::gaps).orElse(List.of());
+    if (readSpec.mapping().hasLine() && !records.keepsLines() && !gaps.isEmpty()) {
+      records = new RenumberedReader(records, gaps);
     }
     return readSpec.mapsFields() ? MappedRecordReader.of(records, file, readSpec) : records;
   }
@@ -97,9 +97,9 @@ public final class InputFormats {
         switch (wanted) {
           case AUTO -> true;
           case AVRO, ORC, PARQUET -> wanted == binary;
-          // Erasure keeps only the values of a SequenceFile.
+          // A rewrite keeps only the values of a SequenceFile.
           case SEQUENCEFILE ->
-              SequenceFileValues.startsLike(head) || ErasedFileName.of(file.location()).isPresent();
+              SequenceFileValues.startsLike(head) || file.hints().remnant().isPresent();
           case DELIMITED, JSONL, PROTOBUF, REGEX, W3C -> binary == null;
         };
     if (!fits && head.length > 0) {

@@ -2,6 +2,7 @@ package restate.input;
 
 import com.google.common.collect.Range;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.model.Dialect;
@@ -14,13 +15,23 @@ import restate.model.ReadSpec;
  *
  * @param recorded the dialect with which the file was read before, which replaces all detection
  * @param maskKey the key for masked columns, if the environment has one
+ * @param remnant present if the file was written again without some of its records
  */
 public record ReadHints(
     Optional<Dialect> recorded,
     Rules rules,
     Optional<ProcessTime> period,
-    Optional<MaskKey> maskKey) {
+    Optional<MaskKey> maskKey,
+    Optional<Remnant> remnant) {
+
   public static final ReadHints NONE = fresh(Optional.empty());
+
+  /**
+   * What a file showed when it was whole, and the rest of it may not.
+   *
+   * @param gaps the numbers of the records that are gone, if the file's format cannot leave gaps
+   */
+  public record Remnant(List<Long> gaps, @Nullable Dialect dialect) {}
 
   /** Which rules apply to what is neither set nor recorded. */
   public enum Rules {
@@ -38,7 +49,8 @@ public record ReadHints(
 
   /** Returns the hints for reading a file with today's settings. */
   public static ReadHints fresh(Optional<ProcessTime> period) {
-    return new ReadHints(Optional.empty(), Rules.STRICT, period, Optional.empty());
+    return new ReadHints(
+        Optional.empty(), Rules.STRICT, period, Optional.empty(), Optional.empty());
   }
 
   /**
@@ -49,6 +61,7 @@ public record ReadHints(
         Optional.ofNullable(recorded),
         recorded == null ? Rules.LEGACY : Rules.REPLAY,
         period,
+        Optional.empty(),
         Optional.empty());
   }
 
@@ -57,13 +70,17 @@ public record ReadHints(
     return rules != Rules.STRICT;
   }
 
-  /** Returns true if nothing is left to detect, as also in a new file that an erasure rewrote. */
+  /** Returns true if nothing is left to detect, as also in a new file that the archive rewrote. */
   public boolean isDetected() {
     return recorded.isPresent() || isReplay();
   }
 
   public ReadHints withMaskKey(Optional<MaskKey> key) {
-    return new ReadHints(recorded, rules, period, key);
+    return new ReadHints(recorded, rules, period, key, remnant);
+  }
+
+  public ReadHints withRemnant(Optional<Remnant> other) {
+    return new ReadHints(recorded, rules, period, maskKey, other);
   }
 
   /** Returns the event times that the file may have. A file without a period may have any. */

@@ -114,29 +114,20 @@ public record Version(
 
   /** Returns the same contents at another place in the period's history. */
   public Version as(int otherNumber, Kind otherKind) {
-    return new Version(
-        processTime,
-        otherNumber,
-        otherKind,
-        restores,
-        readSpecs,
-        files,
-        hours,
-        rejected,
-        rejects,
-        newestEvent,
-        dropped,
-        duplicates,
-        nulls);
+    return copy(otherNumber, otherKind, readSpecs);
   }
 
   public Version withReadSpecs(List<ReadSpec> others) {
+    return copy(number, kind, others);
+  }
+
+  private Version copy(int newNumber, Kind newKind, List<ReadSpec> newReadSpecs) {
     return new Version(
         processTime,
-        number,
-        kind,
+        newNumber,
+        newKind,
         restores,
-        others,
+        newReadSpecs,
         files,
         hours,
         rejected,

@@ -90,7 +90,8 @@ public record PeriodRequest(
               (replayed == null
                       ? ReadHints.fresh(Optional.of(period))
                       : ReadHints.replay(replayed.dialect(), Optional.of(period)))
-                  .withMaskKey(maskKey),
+                  .withMaskKey(maskKey)
+                  .withRemnant(ErasedFileName.remnantOf(copy.location(), readSpec)),
               progress)
           .knownAs(
               ErasedFileName.detectedIn(copy.location())

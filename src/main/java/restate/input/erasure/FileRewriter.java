@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import restate.input.InputFile;
 import restate.input.InputFormats;
 import restate.input.RawRecord;
 import restate.input.RawRecordReader;
+import restate.input.ReadHints;
 import restate.input.archive.ArchiveFolder;
 import restate.input.json.JsonValues;
 import restate.input.text.TextFile;
@@ -110,12 +112,9 @@ record FileRewriter(
                 ErasedFileName.readNotes(file.location()).droppedBy().stream(), droppedBy.stream())
             .distinct()
             .toList();
-    // Readers tell by the name that a file is a rewritten one, so the draft gets such a name too.
-    Location trial =
-        folder.child(draft.name().replace(".", "_") + target.name().substring(delivered.length()));
+
     try {
-      draft.renameUnlessTaken(trial);
-      proof.accept(trial);
+      proof.accept(draft);
       lockCheck.run();
       FileWrites.replaceAtomically(
           ErasedFileName.notesOf(target),
@@ -124,12 +123,11 @@ record FileRewriter(
                   run, leavesGaps ? gaps(lines) : List.of(), detected, rules)));
       if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, new FencedDeleter(lockCheck))) {
         lockCheck.run();
-        trial.renameUnlessTaken(target);
+        draft.renameUnlessTaken(target);
       }
       return target;
     } finally {
       draft.deleteQuietly();
-      trial.deleteQuietly();
     }
   }
 
@@ -151,7 +149,11 @@ record FileRewriter(
   private void checkSame(BitSet lines, Location rewritten, ReadSpec readSpec) {
     InputFile copy =
         new InputFile(
-            file.name(), rewritten, rewritten.statExisting().size(), file.hints(), position -> {});
+            file.name(),
+            rewritten,
+            rewritten.statExisting().size(),
+            file.hints().withRemnant(Optional.of(new ReadHints.Remnant(List.of(), null))),
+            position -> {});
     try (RawRecordReader before = InputFormats.openFormat(file, readSpec);
         RawRecordReader after = InputFormats.openFormat(copy, readSpec)) {
       for (RawRecord record; (record = before.next()) != null; ) {

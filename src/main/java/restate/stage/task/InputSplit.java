@@ -27,6 +27,7 @@ record InputSplit(
     ReadSpec readSpec,
     @Nullable Dialect recorded,
     ReadHints.Rules rules,
+    ReadHints.@Nullable Remnant remnant,
     boolean judged,
     Map<String, byte[]> schemas) {
   /**
@@ -44,12 +45,14 @@ record InputSplit(
         readSpec,
         file.hints().recorded().orElse(null),
         file.hints().rules(),
+        file.hints().remnant().orElse(null),
         judged,
         SchemaFolders.pack(readSpec));
   }
 
   InputSplit withPart(FilePart other) {
-    return new InputSplit(name, uri, size, other, readSpec, recorded, rules, judged, schemas);
+    return new InputSplit(
+        name, uri, size, other, readSpec, recorded, rules, remnant, judged, schemas);
   }
 
   Outcome read(ReadRules table, Task.Context context, RowSink sink) {
@@ -58,7 +61,8 @@ record InputSplit(
             Optional.ofNullable(recorded),
             rules,
             Optional.of(table.bounds().period()),
-            context.maskKey());
+            context.maskKey(),
+            Optional.ofNullable(remnant));
     InputFile file =
         new InputFile(name, context.open(uri), size, hints, position -> context.alive().run());
     try {
