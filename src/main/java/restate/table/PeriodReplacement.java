@@ -141,4 +141,11 @@ public record PeriodReplacement(
         .flatMap(partition -> partition.hour().stream())
         .toList();
   }
+
+  /** Returns true if these counts give the period more rows in a partition than it should have. */
+  public boolean isExceededBy(Map<Partition, Long> counts) {
+    return counts.entrySet().stream()
+        .filter(count -> count.getKey().period().equals(request.period().digits()))
+        .anyMatch(count -> count.getValue() > before.getOrDefault(count.getKey(), 0L));
+  }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import restate.config.ReplaceMode;
+import restate.error.Failure;
 import restate.error.Refusal;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
@@ -131,11 +132,27 @@ public record RowArchiver(
     return version.kind() == Version.Kind.ADOPT && version.duplicates() == null;
   }
 
+  /** Returns the refusal of a period whose rows must not be replaced unseen. */
+  public Refusal cannotBeRead(ProcessTime period, Failure cause) {
+    return notReplaced(
+        period,
+        "Its rows in the table cannot be read, and may include some that no archived file gives. "
+            + cause.getMessage()
+            + "\nIf that has passed, run the command again. If a data file is damaged, save the others");
+  }
+
   private Refusal cannotBeCopied(ProcessTime period) {
+    return notReplaced(
+        period,
+        "It has rows that no archived file gives, and Hive cannot print a binary value inside another type, so no rollback could bring them back.\nSave them");
+  }
+
+  private Refusal notReplaced(ProcessTime period, String advice) {
     String name = table.sql().name().toString();
     String chosen = "process_time = '" + period + "'";
     return new Refusal(
-        "It has rows that no archived file gives, and Hive cannot print a binary value inside another type, so no rollback could bring them back.\nSave them yourself, and take them out: restate query \""
+        advice
+            + " yourself, and take them out: restate query \""
             + (table.layout().isPartitionedByPeriod()
                 ? "ALTER TABLE " + name + " DROP PARTITION (" + chosen + ")"
                 : "DELETE FROM " + name + " WHERE " + chosen)

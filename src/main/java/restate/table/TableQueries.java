@@ -24,7 +24,6 @@ import restate.hive.Quoting;
 import restate.hive.Template;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.PartitionKeys;
 import restate.model.PeriodRange;
 import restate.model.ProcessTime;
 
@@ -104,7 +103,7 @@ public record TableQueries(HiveSession session) {
         table.template("table/plan-count").with("periods", table.chosen(periods)).render();
     return ScanPlan.parse(
         Lists.transform(session.rows(explain), row -> row.get(0)),
-        PartitionKeys.of(table.shape().grain()));
+        table.layout().partitionKeys(table.shape().grain()));
   }
 
   /** Returns, for each period, the greatest event time in each of its partitions, as text. */

@@ -29,36 +29,44 @@ final class FindingRecorder {
     this.deep = deep;
   }
 
-  /** Adds a difference that any new version of the period mends. */
-  void untilReplaced(
-      String period, VerifyResult.Check check, Collection<EventHour> hours, String remedy) {
-    ProcessTime known = parse(period);
-    add(
-        known,
-        check,
-        hours,
-        known == null
-            ? null
-            : Integer.valueOf(ledger.summary(known).map(PeriodSummary::version).orElse(0)),
-        remedy);
+  /** What clears a finding. */
+  enum Until {
+    /** Any new version of the period. */
+    REPLACED,
+    /** Only another {@code verify}, since the difference is mended by hand. */
+    VERIFIED
   }
 
   /**
-   * Adds a difference that is mended by hand, so that only another {@code verify} can clear it.
+   * Adds a difference in the table or its archive.
    *
    * @param remedy empty if no command mends it
    */
-  void untilVerified(
-      String period, VerifyResult.Check check, Collection<EventHour> hours, String remedy) {
+  void add(
+      String period,
+      VerifyResult.Check check,
+      Collection<EventHour> hours,
+      String remedy,
+      Until until) {
     ProcessTime known = parse(period);
-    add(
-        known,
-        check,
-        hours,
-        null,
-        (remedy.isEmpty() ? "" : remedy + " && ")
-            + "restate verify"
-            + (known == null ? "" : " --process-time " + known));
+    Integer version = null;
+    String commands = remedy;
+    if (until == Until.VERIFIED) {
+      commands +=
+          (remedy.isEmpty() ? "" : " && ")
+              + "restate verify"
+              + (known == null ? "" : " --process-time " + known);
+    } else if (known != null) {
+      version = ledger.summary(known).map(PeriodSummary::version).orElse(0);
+    }
+    found.add(
+        new Findings.Finding(
+            Wording.label(check),
+            known,
+            List.copyOf(hours),
+            check == VerifyResult.Check.ROWS,
+            version,
+            commands));
   }
 
   void add(String check, Extension.Discrepancy discrepancy) {
@@ -89,22 +97,6 @@ final class FindingRecorder {
     return (deep || !old.deep())
         && (period == null || !ledger.unfinished().contains(period))
         && (range.isEmpty() || (ofTable && period != null && range.get().contains(period)));
-  }
-
-  private void add(
-      @Nullable ProcessTime period,
-      VerifyResult.Check check,
-      Collection<EventHour> hours,
-      @Nullable Integer version,
-      String remedy) {
-    found.add(
-        new Findings.Finding(
-            Wording.label(check),
-            period,
-            List.copyOf(hours),
-            check == VerifyResult.Check.ROWS,
-            version,
-            remedy));
   }
 
   /**

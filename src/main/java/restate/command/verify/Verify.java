@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import restate.command.verify.FindingRecorder.Until;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
 import restate.error.Wording;
@@ -202,7 +203,7 @@ public final class Verify {
                       ? ""
                       : ", and then: restate erase --again --reason TEXT"));
           // The table is right, so no hour is held.
-          findings.untilVerified(period.digits(), VerifyResult.Check.ARCHIVE, List.of(), "");
+          findings.add(period.digits(), VerifyResult.Check.ARCHIVE, List.of(), "", Until.VERIFIED);
         }
       }
     }
@@ -237,8 +238,12 @@ public final class Verify {
               Wording.count(version.rows(), "row"),
               Wording.count(version.rejected(), "reject")),
           reprocess(period));
-      findings.untilReplaced(
-          period, VerifyResult.Check.RECORDS, version.hours().keySet(), reprocess(period));
+      findings.add(
+          period,
+          VerifyResult.Check.RECORDS,
+          version.hours().keySet(),
+          reprocess(period),
+          Until.REPLACED);
     }
   }
 
@@ -264,18 +269,19 @@ public final class Verify {
             VerifyResult.Check.COUNT,
             "Hive has rows that the ledger does not know",
             "restate adopt");
-        findings.untilReplaced(period, VerifyResult.Check.COUNT, hours, "restate adopt");
+        findings.add(period, VerifyResult.Check.COUNT, hours, "restate adopt", Until.REPLACED);
       } else if (!unequal.isEmpty()) {
         // On the acid layout, a reprocess reaches only the recorded event hours.
         boolean outOfReach =
             !table.layout().isPartitionedByPeriod() && !wanted.keySet().containsAll(found.keySet());
         String remedy = remedy(period, hours, outOfReach);
         differ(period, VerifyResult.Check.COUNT, Wording.some(unequal), remedy);
-        if (outOfReach) {
-          findings.untilVerified(period, VerifyResult.Check.COUNT, hours, remedy);
-        } else {
-          findings.untilReplaced(period, VerifyResult.Check.COUNT, hours, remedy);
-        }
+        findings.add(
+            period,
+            VerifyResult.Check.COUNT,
+            hours,
+            remedy,
+            outOfReach ? Until.VERIFIED : Until.REPLACED);
       }
     }
   }
@@ -301,11 +307,12 @@ public final class Verify {
             (period, fault) -> {
               String remedy = reprocess(period.digits());
               differ(period.digits(), VerifyResult.Check.ROWS, fault, remedy);
-              findings.untilReplaced(
+              findings.add(
                   period.digits(),
                   VerifyResult.Check.ROWS,
                   ledger.period(period).current().orElseThrow().hours().keySet(),
-                  remedy);
+                  remedy,
+                  Until.REPLACED);
             });
   }
 

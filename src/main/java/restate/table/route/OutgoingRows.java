@@ -1,8 +1,6 @@
 package restate.table.route;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.partitioningBy;
-
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +9,11 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Refusal;
 import restate.error.Wording;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RecoveredRows;
@@ -35,8 +34,6 @@ import restate.table.Workspace;
  * become an adopted version, which {@code rollback} can restore.
  */
 final class OutgoingRows {
-  /** Up to this size, comparing a batch row by row costs little more than counting it. */
-  private static final long MOST_ROWS_ALWAYS_COMPARED = 200_000;
 
   private final Run run;
   private final Ledger ledger;
@@ -97,27 +94,43 @@ final class OutgoingRows {
    * Returns the counts of those periods that may have rows which the archive lacks.
    *
    * @param near where an acid table is searched for rows of these periods
+   * @param refusals takes each period whose rows Hive cannot read
    */
   SortedMap<Partition, Long> findDoubtful(
-      List<PeriodReplacement> replacements, Set<Partition> near, Supplier<FooterProof> footers) {
-    Map<Boolean, List<PeriodReplacement>> archived =
-        replacements.stream()
-            .filter(this::replacesRows)
-            .collect(
-                partitioningBy(
-                    one -> current(one.request().period()).filter(source::isArchived).isPresent()));
-    TableSql rows = source.keptRows(near);
-    Set<ProcessTime> doubtful = new TreeSet<>();
-    requireNonNull(archived.get(false)).forEach(one -> doubtful.add(one.request().period()));
+      List<PeriodReplacement> replacements,
+      Set<Partition> near,
+      UntouchedProof proof,
+      BiConsumer<PeriodReplacement, Refusal> refusals) {
     try {
-      doubtful.addAll(changedByOthers(requireNonNull(archived.get(true)), rows, footers));
+      return countDoubtful(replacements, source.keptRows(near), proof);
     } catch (Failure e) {
       if (e.code() != ErrorCode.HIVE_FAILED) {
         throw e;
       }
-      // A reprocess is how a damaged data file is mended, so such a file must not prevent one.
-      run.report().warn("Hive cannot read the rows that are being replaced. " + e.getMessage());
+      SortedMap<Partition, Long> found = new TreeMap<>();
+      if (replacements.size() == 1) {
+        PeriodReplacement one = replacements.get(0);
+        refusals.accept(one, source.cannotBeRead(one.request().period(), e));
+      } else {
+        replacements.forEach(
+            one -> found.putAll(findDoubtful(List.of(one), near, proof, refusals)));
+      }
+      return found;
     }
+  }
+
+  private SortedMap<Partition, Long> countDoubtful(
+      List<PeriodReplacement> replacements, TableSql rows, UntouchedProof proof) {
+    Set<ProcessTime> doubtful = new TreeSet<>();
+    List<PeriodReplacement> archived = new ArrayList<>();
+    for (PeriodReplacement one : Iterables.filter(replacements, this::replacesRows)) {
+      if (current(one.request().period()).filter(source::isArchived).isPresent()) {
+        archived.add(one);
+      } else {
+        doubtful.add(one.request().period());
+      }
+    }
+    doubtful.addAll(changedByOthers(archived, rows, proof));
     return count(doubtful, rows);
   }
 
@@ -161,19 +174,13 @@ final class OutgoingRows {
     }
   }
 
-  /**
-   * Returns the periods that have rows which their files do not give. The table's data files
-   * usually show that there are none. Where they cannot, a large batch is only counted.
-   */
+  /** Returns the periods that have rows which their files do not give. */
   private Set<ProcessTime> changedByOthers(
-      List<PeriodReplacement> replaced, TableSql rows, Supplier<FooterProof> footers) {
+      List<PeriodReplacement> replaced, TableSql rows, UntouchedProof proof) {
     if (replaced.isEmpty()) {
       return Set.of();
     }
-    Optional<Set<ProcessTime>> untouched = footers.get().untouched(replaced, ledger);
-    boolean small =
-        replaced.stream().mapToLong(one -> ledger.rows(one.request().period())).sum()
-            <= MOST_ROWS_ALWAYS_COMPARED;
+    Set<ProcessTime> untouched = proof.untouched(replaced, rows);
     Set<ProcessTime> compared = new TreeSet<>();
     Set<ProcessTime> counted = new TreeSet<>();
     for (PeriodReplacement one : replaced) {
@@ -185,19 +192,15 @@ final class OutgoingRows {
               && !ledger.settings().unchecked().contains(period);
       if (comparable && current(period).filter(RowArchiver::mayHaveOtherRows).isPresent()) {
         compared.add(period);
-      } else if (untouched.filter(periods -> periods.contains(period)).isEmpty()) {
-        (comparable && (small || untouched.isPresent()) ? compared : counted).add(period);
+      } else if (!untouched.contains(period)) {
+        (comparable ? compared : counted).add(period);
       }
     }
     Set<ProcessTime> changed = new TreeSet<>(withOtherRows(compared, rows));
-    count(counted, rows)
-        .forEach(
-            (partition, count) -> {
-              ProcessTime period = new ProcessTime(partition.period());
-              if (count > keptPartitions(period).getOrDefault(partition, 0L)) {
-                changed.add(period);
-              }
-            });
+    Map<Partition, Long> counts = count(counted, rows);
+    replaced.stream()
+        .filter(one -> one.isExceededBy(counts))
+        .forEach(one -> changed.add(one.request().period()));
     return changed;
   }
 

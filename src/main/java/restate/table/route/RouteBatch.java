@@ -172,9 +172,13 @@ public final class RouteBatch implements PeriodBatch {
         () ->
             revise(
                 outgoing.findDoubtful(
-                    replacements,
+                    List.copyOf(replacements),
                     existing.likely(replacements),
-                    () -> new FooterProof(table, route.sharedFolder())),
+                    new UntouchedProof(table, run.ledger(), route.sharedFolder()),
+                    (one, refusal) -> {
+                      replacements.remove(one);
+                      refused.put(one.request().period(), refusal);
+                    }),
                 outgoing::save,
                 refused));
     // The others may have been compared with a period that is now left out.

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import restate.report.Progress;
 import restate.testing.ChildProcess;
 import restate.testing.Crash;
@@ -47,11 +48,7 @@ class RowsByHandIT {
     pipeline.configure(setup.configuration());
     List<Event> loaded = pipeline.land(0, Event.of(0, 3, 1));
     pipeline.ok("load");
-    pipeline.query(
-        setup.isAcid()
-            ? "UPDATE $T SET play_time_ms = -7"
-            : "INSERT OVERWRITE TABLE $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='23', process_time='2017011200')"
-                + " SELECT device_id, event_type, event_time, -7, buffer_time_ms FROM $T");
+    pipeline.query(setup.isAcid() ? "UPDATE $T SET play_time_ms = -7" : overwriteByHand("23"));
 
     assertThat(pipeline.ok(REPROCESS).texts("warnings"))
         .anyMatch(text -> text.contains("3 rows that no file gives"));
@@ -60,6 +57,53 @@ class RowsByHandIT {
     pipeline.ok(ROLLBACK);
     assertThat(pipeline.query("SELECT play_time_ms FROM $T").findValuesAsText("play_time_ms"))
         .containsExactly("-7", "-7", "-7");
+  }
+
+  @ParameterizedTest
+  @Tag("slow")
+  @ValueSource(strings = {"layout: acid", "stored-as: parquet"})
+  void valueChangedInALargePeriodComesBack(String kind) {
+    pipeline.configure(TestPipeline.COLUMNS + kind);
+    List<Event> late = Event.of(0, 1, 2);
+    pipeline.land(0, Event.both(Event.of(0, 200_001, 1), late));
+    pipeline.ok("load");
+    pipeline.query(
+        kind.contains("acid")
+            ? "UPDATE $T SET play_time_ms = -7 WHERE event_hour = '22'"
+            : overwriteByHand("22"));
+
+    assertThat(pipeline.ok(REPROCESS).texts("warnings"))
+        .anyMatch(text -> text.contains("that no file gives"));
+    pipeline.ok(ROLLBACK);
+
+    assertThat(
+            pipeline
+                .query("SELECT play_time_ms FROM $T WHERE event_hour = '22'")
+                .findValuesAsText("play_time_ms"))
+        .containsExactly("-7");
+  }
+
+  @Test
+  void periodWhoseChangedRowsHiveCannotReadIsRefusedAlone() {
+    pipeline.land(0, Event.of(0, 4, 1, 2));
+    pipeline.land(5, Event.of(5, 2, 1));
+    pipeline.ok("load");
+    pipeline.query(overwriteByHand("22"));
+    pipeline.dataFiles().stream()
+        .filter(file -> file.toString().contains("event_hour=23"))
+        .forEach(file -> TestFiles.write(file, "no longer ORC"));
+
+    pipeline.run("reprocess", "--all").exits(3).says("cannot be read", "DROP PARTITION");
+
+    assertThat(
+            pipeline
+                .query("SELECT play_time_ms FROM $T WHERE event_hour = '22'")
+                .findValuesAsText("play_time_ms"))
+        .containsExactly("-7", "-7");
+    pipeline
+        .run("rollback", "--process-time", Event.period(5), "--to-version", "3")
+        .exits(2)
+        .says("2 versions");
   }
 
   @Test
@@ -120,15 +164,28 @@ class RowsByHandIT {
     pipeline.expect(Map.of(0, loaded));
   }
 
-  @Test
-  void ordinaryReprocessReadsNoRowOfTheTable() {
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct").land(0, Event.of(0, 3, 1, 2));
+  @ParameterizedTest
+  @ValueSource(strings = {"route: direct", "layout: acid", "stored-as: parquet"})
+  void ordinaryReprocessReadsNoRowOfTheTable(String kind) {
+    pipeline.configure(TestPipeline.COLUMNS + kind).land(0, Event.of(0, 3, 1, 2));
+    pipeline.ok("load");
+    pipeline.land(1, Event.of(1, 3, 2));
     pipeline.ok("load");
 
     try (ChildProcess run = pipeline.start("reprocess", "--process-time", P, "--verbose")) {
       assertThat(run.end().exits(0).says("EXPLAIN EXTENDED").err())
-          .doesNotContain("SELECT event_number", "SELECT period_key", "SELECT CAST");
+          .doesNotContain("SELECT period_key", "SELECT CAST")
+          .matches(log -> !kind.contains("direct") || !log.contains("SELECT event_number"));
     }
     pipeline.run("rollback", "--process-time", P, "--to-version", "3").exits(2).says("2 versions");
+  }
+
+  private static String overwriteByHand(String hour) {
+    return "INSERT OVERWRITE TABLE $T PARTITION (event_year='2017', event_month='01', event_day='11', event_hour='"
+        + hour
+        + "', process_time='2017011200')"
+        + " SELECT device_id, event_type, event_time, -7, buffer_time_ms FROM $T WHERE event_hour = '"
+        + hour
+        + "'";
   }
 }
