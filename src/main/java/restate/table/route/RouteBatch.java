@@ -174,7 +174,7 @@ public final class RouteBatch implements PeriodBatch {
                 outgoing.findDoubtful(
                     List.copyOf(replacements),
                     existing.likely(replacements),
-                    new UntouchedProof(table, run.ledger(), route.sharedFolder()),
+                    new UntouchedProof(table, run.ledger(), route::sharedFolder),
                     (one, refusal) -> {
                       replacements.remove(one);
                       refused.put(one.request().period(), refusal);

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.orc.FileFormatException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,7 +32,7 @@ import restate.table.TableSql;
  *
  * @param shared a folder that the server has been shown to see as restate does
  */
-record UntouchedProof(HiveTable table, Ledger ledger, Location shared) {
+record UntouchedProof(HiveTable table, Ledger ledger, Supplier<Location> shared) {
   private static final Logger LOG = LoggerFactory.getLogger(UntouchedProof.class);
 
   /**
@@ -43,7 +44,7 @@ record UntouchedProof(HiveTable table, Ledger ledger, Location shared) {
   Set<ProcessTime> untouched(List<PeriodReplacement> replacements, TableSql rows) {
     if (table
         .description()
-        .flatMap(found -> Folders.onSameStore(shared, found.location()))
+        .flatMap(found -> Folders.onSameStore(shared.get(), found.location()))
         .isEmpty()) {
       return Set.of();
     }
@@ -85,7 +86,7 @@ record UntouchedProof(HiveTable table, Ledger ledger, Location shared) {
   private boolean isUnchanged(@Nullable String folder, long committed, long recorded) {
     try {
       Optional<Location> location =
-          Optional.ofNullable(folder).flatMap(uri -> Folders.onSameStore(shared, uri));
+          Optional.ofNullable(folder).flatMap(uri -> Folders.onSameStore(shared.get(), uri));
       if (location.isEmpty()) {
         return false;
       }

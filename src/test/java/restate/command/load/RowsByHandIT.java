@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -59,8 +60,10 @@ class RowsByHandIT {
         .containsExactly("-7", "-7", "-7");
   }
 
+  /** A MERGE that joined every old row with every new one would take hours at this size. */
   @ParameterizedTest
   @Tag("slow")
+  @Timeout(600)
   @ValueSource(strings = {"layout: acid", "stored-as: parquet"})
   void valueChangedInALargePeriodComesBack(String kind) {
     pipeline.configure(TestPipeline.COLUMNS + kind);
