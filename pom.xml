@@ -604,7 +604,7 @@
       <id>full</id>
       <properties>
         <skipped.tests>${named.suites}</skipped.tests>
-        <ways>staged,direct,cluster,acid,acid_on_cluster</ways>
+        <ways>staged,direct,acid</ways>
       </properties>
     </profile>
     <profile>

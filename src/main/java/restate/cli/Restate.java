@@ -107,7 +107,7 @@ public final class Restate {
 
   @Option(
       names = "--route",
-      paramLabel = "staged|direct|cluster",
+      paramLabel = "staged|direct",
       scope = ScopeType.INHERIT,
       description = "Overrides route.")
   private @Nullable String route;

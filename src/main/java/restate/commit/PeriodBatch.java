@@ -45,9 +45,6 @@ public interface PeriodBatch extends AutoCloseable {
    */
   List<String> claimTableAndPlan();
 
-  /** Moves the files that were read in landing into the archive, now that the intent names them. */
-  void moveSourceFiles();
-
   /**
    * Fails unless the table now holds the staged rows. The map has the rows each statement wrote.
    */

@@ -88,7 +88,6 @@ final class ReplaceTransaction implements AutoCloseable {
             () -> {
               run.record(new Entry.Intent(run.allocateStamp(), attempt.id(), changes));
               intentRecorded = true;
-              run.perform(rows::moveSourceFiles);
             },
             statements);
     rows.prove(written);

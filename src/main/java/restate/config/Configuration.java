@@ -184,8 +184,8 @@ public final class Configuration {
             grain,
             root.constant("layout", LayoutName.class),
             root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.OVERWRITE),
-            route(source),
-            YarnSettings.read(root, flags.readOn(), route(source)),
+            route(),
+            YarnSettings.read(root, flags.readOn()),
             landing,
             state,
             staging,
@@ -204,19 +204,11 @@ public final class Configuration {
     return table;
   }
 
-  private RouteName route(SourceSettings source) {
-    Optional<RouteName> configured = root.constant("route", RouteName.class);
-    RouteName route =
-        overridden("--route", flags.route(), text -> YamlSection.choose(text, RouteName.class))
-            .or(() -> configured)
-            .orElse(RouteName.STAGED);
-    if (route == RouteName.CLUSTER && !source.move()) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "The cluster route copies no file, so it must move each into the archive.\nSet"
-              + " source.archive: move, or use another route.");
-    }
-    return route;
+  private RouteName route() {
+    Optional<RouteName> configured = root.value("route", RouteName::parse);
+    return overridden("--route", flags.route(), RouteName::parse)
+        .or(() -> configured)
+        .orElse(RouteName.STAGED);
   }
 
   /** Parses a flag's value, and turns the parser's exception into a usage error. */

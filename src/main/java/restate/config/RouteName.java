@@ -1,11 +1,17 @@
 package restate.config;
 
-/** The route: which process reads the input files, and which writes the table. */
+/** The route: which process writes the table's files. */
 public enum RouteName {
   /** restate reads the files, and Hive inserts the rows. */
   STAGED,
   /** restate reads the files, and the ORC files that it writes become the partitions. */
-  DIRECT,
-  /** Hive reads the files in place, and inserts the rows. */
-  CLUSTER
+  DIRECT;
+
+  static RouteName parse(String text) {
+    if (text.equalsIgnoreCase("cluster")) {
+      throw new IllegalArgumentException(
+          "that route has been removed. Use staged or direct, and add read-on: yarn to read on the cluster");
+    }
+    return YamlSection.choose(text, RouteName.class);
+  }
 }

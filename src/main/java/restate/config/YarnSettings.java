@@ -5,8 +5,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.error.Secrets;
 import restate.model.Durations;
 
@@ -32,7 +30,7 @@ public record YarnSettings(
   }
 
   /** Returns empty if files are read on the client. */
-  static Optional<YarnSettings> read(YamlSection root, Optional<String> flag, RouteName route) {
+  static Optional<YarnSettings> read(YamlSection root, Optional<String> flag) {
     YamlSection section =
         root.section("yarn").allowing("queue", "java-home", "timeout", "settings");
     YamlSection given = section.section("settings");
@@ -56,11 +54,7 @@ public record YarnSettings(
                         "--read-on", text, value -> YamlSection.choose(value, ReadOn.class)))
             .or(() -> configured)
             .orElse(ReadOn.CLIENT);
-    if (readOn == ReadOn.YARN && route == RouteName.CLUSTER) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "On the cluster route Hive reads the files, so read-on cannot be yarn.\nUse route: direct or staged, or read-on: client.");
-    }
+
     return Optional.of(yarn).filter(any -> readOn == ReadOn.YARN);
   }
 

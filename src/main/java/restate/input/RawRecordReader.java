@@ -8,7 +8,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import restate.input.csv.SimpleCsvFile;
 import restate.input.fastpath.FastPath;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
@@ -34,11 +33,6 @@ public interface RawRecordReader extends AutoCloseable {
   /** Returns a prefix for a reject's reason that locates the last record, such as its offset. */
   default String place() {
     return "";
-  }
-
-  /** Returns empty unless this is delimited text whose lines can mostly be read independently. */
-  default Optional<SimpleCsvFile> simpleCsv() {
-    return Optional.empty();
   }
 
   /**

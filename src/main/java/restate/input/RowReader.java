@@ -1,14 +1,10 @@
 package restate.input;
 
-import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.csv.SimpleCsvFile;
-import restate.input.fastpath.FastLineFormat;
 import restate.input.fastpath.FastPath;
 import restate.input.timeparts.WholeTimeCheck;
 import restate.input.values.BadValueException;
@@ -46,7 +42,7 @@ public final class RowReader {
             FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
                 .ifPresent(reader.records::use);
           }
-          return reader.parseAll(reader.records, sink);
+          return reader.parseAll(sink);
         });
   }
 
@@ -88,39 +84,7 @@ public final class RowReader {
           splitting.restrictTo(part);
           FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
               .ifPresent(reader.records::use);
-          return new PartResult(
-              reader.parseAll(reader.records, sink), splitting.lastLine() - part.lineBefore());
-        });
-  }
-
-  /**
-   * Returns the format of the file's standard lines for Hive to read, judged from its first lines,
-   * if it has one.
-   */
-  public static Optional<FastLineFormat> fastLineFormat(
-      InputFile file, ReadSpec readSpec, RowShape shape) {
-    return open(file, readSpec, shape, Opened::form);
-  }
-
-  /**
-   * Reads only these lines of a file that has a {@link #fastLineFormat}. Throws {@link
-   * SimpleCsvFile.NotLineByLine} if they cannot be judged without the others.
-   */
-  public static ReadResult readLines(
-      InputFile file,
-      ReadSpec readSpec,
-      RowShape shape,
-      List<SimpleCsvFile.Place> lines,
-      RowSink sink) {
-    return open(
-        file,
-        readSpec,
-        shape,
-        reader -> {
-          reader.checkTimes(sink);
-          try (RawRecordReader picked = reader.records.simpleCsv().orElseThrow().pick(lines)) {
-            return reader.parseAll(picked, sink);
-          }
+          return new PartResult(reader.parseAll(sink), splitting.lastLine() - part.lineBefore());
         });
   }
 
@@ -141,7 +105,7 @@ public final class RowReader {
   private static final class Opened {
     private final InputFile file;
     private final ReadSpec readSpec;
-    private final RowShape shape;
+
     private final RawRecordReader records;
     private final DateOrderDetector dates;
     private final DecimalMarkDetector marks;
@@ -150,7 +114,7 @@ public final class RowReader {
     Opened(InputFile file, ReadSpec readSpec, RowShape shape, RawRecordReader records) {
       this.file = file;
       this.readSpec = readSpec;
-      this.shape = shape;
+
       this.records = records;
       ValueSampler sampler = new ValueSampler(file, readSpec);
       this.dates = new DateOrderDetector(sampler);
@@ -166,32 +130,34 @@ public final class RowReader {
       }
     }
 
-    Optional<FastLineFormat> form() {
-      return FastLineFormat.of(records, readSpec, shape, marks);
-    }
-
-    ReadResult parseAll(RawRecordReader source, RowSink sink) {
-      for (RawRecord record; (record = source.next()) != null; ) {
+    ReadResult parseAll(RowSink sink) {
+      for (RawRecord record; (record = records.next()) != null; ) {
         try {
           parser.parse(record, sink);
         } catch (BadValueException e) {
           sink.reject(
               new Reject(
-                  file.name(), record.line(), source.place() + e.getMessage(), record.raw().get()));
+                  file.name(),
+                  record.line(),
+                  records.place() + e.getMessage(),
+                  record.raw().get()));
         } catch (BadFileException e) {
           // A record that was sent on its own, as in Kafka, says nothing about the other records.
-          if (source.place().isEmpty()) {
+          if (records.place().isEmpty()) {
             throw e;
           }
           sink.reject(
               new Reject(
-                  file.name(), record.line(), source.place() + e.getMessage(), record.raw().get()));
+                  file.name(),
+                  record.line(),
+                  records.place() + e.getMessage(),
+                  record.raw().get()));
         }
       }
       return new ReadResult(
-          source.describe(),
+          records.describe(),
           parser.neverNamed(),
-          source.dialect().withValues(dates.found(), marks.found()));
+          records.dialect().withValues(dates.found(), marks.found()));
     }
   }
 }

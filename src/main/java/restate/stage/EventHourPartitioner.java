@@ -51,7 +51,6 @@ public final class EventHourPartitioner implements RowSink {
   private long records;
   private long dropped;
   private final NullCounts nulls;
-  private boolean nullsKnown = true;
   private @Nullable Instant newest;
 
   /** An event hour, with the first row that fell in it. The row's line is 0 if it is unknown. */
@@ -153,14 +152,6 @@ public final class EventHourPartitioner implements RowSink {
     }
   }
 
-  /** Counts rows of one event hour that Hive has read and staged. The time is one of theirs. */
-  public void counted(Instant eventTime, long rows) {
-    bucket(eventTime, 0).rows += rows;
-    records += rows;
-    nullsKnown = false;
-    see(eventTime);
-  }
-
   @Override
   public void reject(Reject reject) {
     records++;
@@ -207,9 +198,9 @@ public final class EventHourPartitioner implements RowSink {
     return dropped;
   }
 
-  /** Returns the nulls by column and field, or null if Hive has read some of the rows. */
-  @Nullable Map<String, Long> nulls() {
-    return nullsKnown ? nulls.byPath() : null;
+  /** Returns the nulls by column and field. */
+  Map<String, Long> nulls() {
+    return nulls.byPath();
   }
 
   /** Returns the number of records in the current file, including rejects. */

@@ -2,13 +2,11 @@ package restate.stage;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
 import restate.error.Refusal;
@@ -125,14 +123,6 @@ public final class PeriodReader {
     listener = toPeriods;
   }
 
-  /** Returns true if the request needs to see every row, so that Hive cannot read it in place. */
-  public boolean needsEveryRow(PeriodRequest request) {
-    return uniqueKey(request).isPresent()
-        || !settings.shaping().expect().notNull().isEmpty()
-        || (settings.shaping().refusesRedelivery()
-            && new PeriodSamples(request, settings).plan().isPresent());
-  }
-
   /** Returns the version that the request would make, and stages nothing. */
   public Version count(PeriodRequest request, int number) {
     return read(request, number, StagingFiles.nowhere(tableShape.get()), version -> {});
@@ -148,16 +138,7 @@ public final class PeriodReader {
   /** Stages the request and returns its version. A {@link Refusal} leaves nothing of it staged. */
   public Version read(
       PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {
-    return read(request, number, staging, approval, null);
-  }
 
-  /** Does the same with another reader of files, unless {@link #needsEveryRow} forbids that. */
-  public Version read(
-      PeriodRequest request,
-      int number,
-      StagingFiles staging,
-      Consumer<Version> approval,
-      @Nullable FileReader means) {
     ProcessTime period = request.period();
     RowShape shape = tableShape.get();
     PeriodSamples samples = new PeriodSamples(request, settings);
@@ -182,10 +163,9 @@ public final class PeriodReader {
               readSpecs,
               partitioner,
               collector,
-              Stream.of(means, elsewhere)
-                  .filter(Objects::nonNull)
-                  .findFirst()
-                  .orElse((file, readSpec, any) -> samples.read(file, readSpec, shape, sink)));
+              elsewhere != null
+                  ? elsewhere
+                  : (file, readSpec, any) -> samples.read(file, readSpec, shape, sink));
       String kept =
           collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =

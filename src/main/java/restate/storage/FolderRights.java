@@ -94,28 +94,6 @@ public final class FolderRights {
     }
   }
 
-  /** Lets the server read a folder that is closed to other users. Returns false if it cannot. */
-  public static boolean letServerRead(Location folder, Location table) {
-    try {
-      String server = nearestOwner(table);
-      if (owner(folder).equals(server)) {
-        return true;
-      }
-      if (hasAcls(folder)) {
-        folder
-            .fileSystem()
-            .modifyAclEntries(
-                folder.path(),
-                List.of(
-                    entry(AclEntryScope.ACCESS, AclEntryType.USER, server, FsAction.READ_EXECUTE)));
-        return true;
-      }
-    } catch (IOException e) {
-      LOG.debug("{} gets no ACL", folder, e);
-    }
-    return false;
-  }
-
   /**
    * Only the direct route needs a way into the warehouse, so restate may see no more than its top.
    */

@@ -246,7 +246,7 @@ public final class HiveTable implements AutoCloseable {
 
   /** Fails if the configured route cannot serve this table or these folders. */
   public void checkRoute() {
-    RouteRequirements.check(workspace, known().description(), layout());
+    RouteRequirements.check(workspace.settings(), known().description(), layout());
   }
 
   /** Returns the statement that creates the table's database, if that is missing. */
@@ -306,7 +306,7 @@ public final class HiveTable implements AutoCloseable {
               .orElseGet(() -> TableSchema.ofNew(settings, ledger.binding()));
 
       if (claim == ClaimPolicy.USUAL) {
-        RouteRequirements.check(workspace, table, schema.layout());
+        RouteRequirements.check(workspace.settings(), table, schema.layout());
       }
       if (!isOffline()) {
         schema.layout().checkServer(session());

@@ -135,11 +135,6 @@ public final class StagingArea implements AutoCloseable {
     return statements;
   }
 
-  /** Returns a sibling folder, which is cleaned up with this attempt's other leftovers. */
-  public Location beside(String suffix) {
-    return table.folder().parent().child(table.folder().name() + "-" + suffix);
-  }
-
   @Override
   public void close() {
     if (attached) {

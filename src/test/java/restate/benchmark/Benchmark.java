@@ -36,8 +36,8 @@ public final class Benchmark implements Runnable {
   @Option(names = "--scale-runs", description = "Of each side of growth and scale. Default: 1.")
   private int scaleRuns = 1;
 
-  @Option(names = "--routes", split = ",", description = "Default: staged,direct,cluster.")
-  private List<String> routes = List.of("staged", "direct", "cluster");
+  @Option(names = "--routes", split = ",", description = "Default: staged,direct.")
+  private List<String> routes = List.of("staged", "direct");
 
   @Option(names = "--formats", split = ",", description = "${COMPLETION-CANDIDATES}. Default: all.")
   private List<FeedFormat> formats = List.of(FeedFormat.values());
@@ -158,11 +158,7 @@ public final class Benchmark implements Runnable {
   private void backfill() {
     Path files = bench.folder("backfill");
     IntStream.range(0, 24).forEach(index -> BenchmarkData.period(files, index, 1, 10_000, 24));
-    // The cluster route scans each period on its own, and is not meant for small ones.
-    compare(
-        "24 periods of 10,000 rows",
-        files,
-        with("baseline").stream().filter(side -> !side.equals("cluster")).toList());
+    compare("24 periods of 10,000 rows", files, with("baseline"));
   }
 
   /** The sides take turns. Each table of the first round must equal the baseline's. */
@@ -214,7 +210,7 @@ public final class Benchmark implements Runnable {
       }
       tables.put(Wording.count(20L * periods, "partition"), bench.load("direct", files, "").folder);
     }
-    for (String route : routes.stream().filter(name -> !name.equals("cluster")).toList()) {
+    for (String route : routes) {
       Timings timings = new Timings("reprocess of 10,000 rows in 20 partitions, " + route);
       String[] command = {"reprocess", "--process-time", Event.period(2), "--route", route};
       tables.values().forEach(folder -> bench.restate(folder, Map.of(), command));

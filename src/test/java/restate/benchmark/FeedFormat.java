@@ -89,15 +89,13 @@ enum FeedFormat {
         .filter(sql -> !sql.isEmpty());
   }
 
-  /** Returns restate's configuration. The cluster route reads in place only if rows may repeat. */
+  /** Returns restate's configuration. */
   String yaml(String route, boolean rowsRepeat) {
-    boolean cluster = route.equals("cluster");
     return (this == NESTED_JSON_GZIP ? NESTED_COLUMNS : TestPipeline.COLUMNS)
         + "route: "
         + route
         + "\nsource:\n  redelivery: "
-        + (rowsRepeat || cluster ? "warn" : "refuse")
-        + (cluster ? "\n  archive: move" : "")
+        + (rowsRepeat ? "warn" : "refuse")
         + (this == NESTED_JSON_GZIP ? "\n  extra-columns: ignore" : "");
   }
 

@@ -19,7 +19,7 @@ import restate.testing.TestPipeline;
 @Tag("clusters")
 class EncryptionZoneIT {
   @Test
-  void clusterRouteKnowsTheSameBytesAgainAndDoctorFindsTwoZones() throws Exception {
+  void sameBytesAreKnownAgainAndStateOutsideTheZoneIsRefused() throws Exception {
     String keys = "jceks://file" + SharedHive.newFolder("keys-") + "/keys.jks";
     Configuration settings = new Configuration();
     KeyProvider provider = KeyProviderFactory.get(URI.create(keys), settings);
@@ -27,8 +27,7 @@ class EncryptionZoneIT {
     provider.flush();
     try (Hdfs hdfs = new Hdfs(Map.of("hadoop.security.key.provider.path", keys))) {
       RemoteSite site =
-          RemoteSite.in(hdfs.superuser, TestPipeline.create())
-              .configure("route: cluster\nsource: {archive: move}");
+          RemoteSite.in(hdfs.superuser, TestPipeline.create()).configure("source: {archive: move}");
       TestPipeline pipeline = site.pipeline();
       hdfs.superuser.mkdirs(site.path(""));
       ((DistributedFileSystem) hdfs.superuser).createEncryptionZone(site.path(""), "zone");
@@ -48,8 +47,6 @@ class EncryptionZoneIT {
       pipeline
           .run(
               "load",
-              "--route",
-              "staged",
               "--table",
               pipeline.table() + "_outside",
               "--state",

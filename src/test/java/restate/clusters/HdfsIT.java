@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.GlobalStorageStatistics;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.junit.jupiter.api.AfterAll;
@@ -109,31 +108,9 @@ class HdfsIT {
   }
 
   @Test
-  void clusterRouteReadsNextToNoneOfTheBytes() throws IOException {
-    String plain = Event.tsv(Event.of(0, 400_000, 1, 2));
-    String odd = "d\tk\t2017-01-12T01:00:00+02:00\t1\t1\nd\tk\tsoon\t1\t1\n";
-    try (OutputStream out = hdfs.getFileSystem().create(path("landing/2017011200-1.txt"))) {
-      out.write((plain + odd + plain).getBytes(UTF_8));
-    }
-
-    long before = bytesReadHere();
-    CommandResult load = pipeline.ok("load", "--route", "cluster", "--max-rejects", "1");
-    pipeline.ok(
-        "reprocess", "--process-time", "2017011200", "--route", "cluster", "--max-rejects", "1");
-    pipeline.ok("verify");
-    long read = bytesReadHere() - before;
-
-    System.out.println("The client read " + read + " of " + 2L * plain.length() + " bytes.");
-    assertThat(read).isPositive().isLessThan(2L * plain.length() / 20);
-    assertThat(load.each("periods", "rows")).containsExactly("800001");
-    assertThat(pipeline.ok("rejects").json().findValuesAsText("line")).containsExactly("400002");
-    assertThat(hdfs.getFileSystem().listStatus(path("landing"))).isEmpty();
-  }
-
-  @Test
-  void routesRecognizeOneAnothersChecksums() throws IOException {
+  void redeliveredChangedAndOpenFilesAreToldApart() throws IOException {
     List<Event> first = land(Event.of(0, 9, 1, 2));
-    Crash.at(pipeline, Progress.Step.PUBLISH, 1, "load", "--route", "cluster");
+    Crash.at(pipeline, Progress.Step.PUBLISH, 1, "load");
     pipeline.ok("load", "--route", "direct");
     land(first);
     assertThat(pipeline.ok("load").each("periods", "outcome")).isEmpty();
@@ -143,11 +120,11 @@ class HdfsIT {
     pipeline.ok(REPROCESS);
     land(second);
     try (OutputStream open = hdfs.getFileSystem().create(path("landing/2017011201-1.txt"))) {
-      CommandResult load = pipeline.ok("load", "--route", "cluster");
+      CommandResult load = pipeline.ok("load");
       assertThat(load.each("periods", "outcome")).isEmpty();
       assertThat(load.each("pending", "file")).containsExactly("2017011201-1.txt");
     }
-    pipeline.ok("rollback", "--process-time", "2017011200", "--route", "cluster");
+    pipeline.ok("rollback", "--process-time", "2017011200");
     pipeline.expect(Map.of(0, first));
     pipeline.ok("verify", "--deep");
   }
@@ -252,11 +229,6 @@ class HdfsIT {
     pipeline.start("load").end().exits(0);
 
     pipeline.expect(Map.of(0, events));
-  }
-
-  /** By all HDFS clients in this JVM. The server has its own. */
-  private static long bytesReadHere() {
-    return GlobalStorageStatistics.INSTANCE.get("hdfs").getLong("bytesRead");
   }
 
   private List<Event> land(List<Event> events) {

@@ -56,7 +56,7 @@ class Hive3IT {
 
   /** Hive 3 does not say how many rows it wrote. */
   @ParameterizedTest
-  @ValueSource(strings = {"stored-as: orc", "stored-as: parquet", "route: cluster"})
+  @ValueSource(strings = {"stored-as: orc", "stored-as: parquet"})
   void correctionWithEqualCountsIsProvedRowByRow(String how) {
     pipeline.configure(
         TestPipeline.COLUMNS + "replace: overwrite\nsource: {archive: move}\n" + how);

@@ -68,12 +68,6 @@ class S3IT {
   }
 
   @Test
-  void clusterRouteIsRefused() {
-    site.configure("route: cluster\nsource: {archive: move}").land(0, Event.of(0, 3, 1));
-    pipeline.run("load").exits(2).says("S3 has no rename", "read-on: yarn");
-  }
-
-  @Test
   void loadsThatRaceLoadEachRowOnce() {
     List<Event> events = site.configure("route: direct").land(0, Event.of(0, 9, 1, 2));
     List<ChildProcess> runs = Stream.generate(() -> pipeline.start("load")).limit(3).toList();

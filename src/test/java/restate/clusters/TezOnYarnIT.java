@@ -13,8 +13,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import restate.local.LocalHive;
 import restate.local.ServerProcess;
 import restate.testing.ChildProcess;
@@ -76,11 +74,10 @@ class TezOnYarnIT {
     hdfs.folder(site.path("landing").toUri().getPath(), "etl", "755");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"route: staged", "route: cluster\nsource: {archive: move}"})
-  void loadsReprocessesAndRollsBack(String way) {
+  @Test
+  void loadsReprocessesAndRollsBack() {
     int before = yarn.applications("HIVE").size();
-    site.configure(way).loadReprocessAndRollBack();
+    site.configure("route: staged").loadReprocessAndRollBack();
     assertThat(yarn.applications("HIVE")).hasSizeGreaterThan(before);
   }
 

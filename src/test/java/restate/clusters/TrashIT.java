@@ -23,10 +23,7 @@ class TrashIT {
       try {
         RemoteSite site = RemoteSite.in(hdfs.superuser, TestPipeline.on(hive.start().url().text()));
         Map<Integer, List<Event>> table =
-            site.configure(
-                    "route: cluster\nsource: {archive: move}\ndelta: {location: "
-                        + site.path("lake")
-                        + "}")
+            site.configure("source: {archive: move}\ndelta: {location: " + site.path("lake") + "}")
                 .loadReprocessAndRollBack();
         JsonNode remains = site.eraseOneDevice(table).json().at("/erasure/remains");
 

@@ -16,7 +16,6 @@ import restate.testing.TestPipeline;
 @Tag("clusters")
 class TwoSitesIT {
 
-  /** The cluster route moves files out of landing, and knows them by HDFS's own checksums. */
   @Test
   void mirrorTakesOverWhileThePrimaryIsDownAndHandsBack() {
     try (Hdfs hdfs = new Hdfs(Map.of("dfs.permissions.enabled", "false"))) {
@@ -30,7 +29,7 @@ class TwoSitesIT {
   }
 
   private static void drill(Hdfs hdfs, RemoteSite site) {
-    String asPrimary = "route: cluster\nsource: {archive: move}";
+    String asPrimary = "source: {archive: move}";
     TestPipeline east = site.configure(asPrimary).pipeline();
     TestPipeline west =
         TestPipeline.create().configure("mirror: {of: '" + site.root() + "/state'}\nlayout: acid");

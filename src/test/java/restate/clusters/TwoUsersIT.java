@@ -62,7 +62,7 @@ class TwoUsersIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"route: staged", "route: direct", "route: cluster", "layout: acid"})
+  @ValueSource(strings = {"route: staged", "route: direct", "layout: acid"})
   void doctorsCommandsAreAllThatARouteNeeds(String way) throws Exception {
     site.configure(way + site.everyFeature());
     assertThat(grantWhatDoctorAsks()).isPositive();
@@ -85,19 +85,6 @@ class TwoUsersIT {
     }
     denied.exits(0);
     pipeline.expect(Map.of(0, fixed));
-  }
-
-  @Test
-  void hiveReadsTheClosedArchiveOnTheClusterRoute() throws Exception {
-    site.configure("route: cluster\nsource: {archive: move}");
-    grantWhatDoctorAsks();
-    List<Event> events = site.land(0, Event.of(0, 3, 1));
-    pipeline.ok("load");
-    assertThat(pipeline.ok(RemoteSite.REPROCESS).json().get("warnings")).isEmpty();
-    pipeline.expect(Map.of(0, events));
-    assertThat(hdfs.superuser.getAclStatus(site.path("state/archive")).getEntries())
-        .contains(AclEntry.parseAclEntry("user:hive:r-x", true));
-    assertStateIsClosed();
   }
 
   @Test

@@ -8,9 +8,7 @@ import java.util.stream.Stream;
 public enum RouteAndLayout {
   STAGED("route: staged"),
   DIRECT("route: direct"),
-  CLUSTER("route: cluster"),
-  ACID("layout: acid"),
-  ACID_ON_CLUSTER("layout: acid\nroute: cluster");
+  ACID("layout: acid");
 
   private final String yaml;
 
@@ -29,13 +27,11 @@ public enum RouteAndLayout {
   }
 
   public String configuration() {
-    // The cluster route reads a period of several files in place only if their rows may repeat.
-    String repeats = yaml.contains("cluster") ? ", redelivery: warn" : "";
-    return TestPipeline.COLUMNS + yaml + "\nsource: {archive: move" + repeats + "}\n";
+    return TestPipeline.COLUMNS + yaml + "\nsource: {archive: move}\n";
   }
 
   public boolean isAcid() {
-    return this == ACID || this == ACID_ON_CLUSTER;
+    return this == ACID;
   }
 
   /** How the statement that puts the rows in starts. */

@@ -34,7 +34,7 @@ public final class SameRows {
             ? MessyFiles.COLUMNS.replace("event_time: timestamp", "event_time: string")
             : MessyFiles.COLUMNS;
     Map<String, List<String>> found = new HashMap<>();
-    for (String route : List.of("staged", "direct", "cluster")) {
+    for (String route : List.of("staged", "direct")) {
       TestPipeline pipeline = TestPipeline.on(url);
       pipeline.configure(
           columns
@@ -43,9 +43,7 @@ public final class SameRows {
               + "}");
       files.forEach((name, bytes) -> TestFiles.write(pipeline.path("landing/" + name), bytes));
 
-      // Only the file with runaway quotes may be left to the client.
-      assertThat(pipeline.ok("load", "--route", route).texts("warnings"))
-          .allMatch(warning -> warning.startsWith("2017011200-3.csv is read by restate"));
+      assertThat(pipeline.ok("load", "--route", route).texts("warnings")).isEmpty();
 
       List<String> results = new ArrayList<>(sorted(pipeline.query("SELECT * FROM $T")));
       assertThat(results).hasSizeGreaterThan(seed == 5 ? 0 : 500);
@@ -53,9 +51,7 @@ public final class SameRows {
       results.add(pipeline.ok("status").json().get("periods").toString());
       found.put(route, results);
     }
-    for (String route : List.of("direct", "cluster")) {
-      assertThat(found.get(route)).as(route).containsExactlyElementsOf(found.get("staged"));
-    }
+    assertThat(found.get("direct")).containsExactlyElementsOf(found.get("staged"));
   }
 
   public static List<String> sorted(JsonNode rows) {

@@ -163,7 +163,7 @@ final class PeriodReconciliation {
   }
 
   private PeriodRequest.Input archive(LandingFile file) {
-    Archive.ArchivedFile copy = files.copy(period, List.of(file)).get(file);
+    Archive.ArchivedFile copy = files.take(period, List.of(file)).get(file);
     if (copy == null) {
       throw new Refusal(Wording.printable(file.name()) + " is changing. Adopt again later.");
     }

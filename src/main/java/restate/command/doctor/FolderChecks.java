@@ -4,7 +4,6 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
-import restate.config.RouteName;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -98,19 +97,14 @@ record FolderChecks(Workspace workspace, Consumer<String> warnings) {
     return "A task has run, and has written in " + workspace.state() + ".";
   }
 
-  /** With {@code archive: move} files are deleted from landing, or on the cluster route renamed. */
+  /** With {@code archive: move} files are deleted from landing. */
   private void tryMove(Location landing) {
-    Location from = probeIn(landing);
-    Location to = probeIn(workspace.state());
+    Location probe = probeIn(landing);
     try {
-      from.create(new byte[0]);
-      if (workspace.settings().route() == RouteName.CLUSTER && from.isOnSameStoreAs(to)) {
-        from.renameUnlessTaken(to);
-      }
-      from.delete();
+      probe.create(new byte[0]);
+      probe.delete();
     } finally {
-      from.deleteQuietly();
-      to.deleteQuietly();
+      probe.deleteQuietly();
     }
   }
 

@@ -180,7 +180,7 @@ final class CopyFinder {
     List<FileFingerprint> fingerprints = settled.stream().map(Copy::fingerprint).toList();
     if (source.move()) {
       // Only a file whose very bytes are archived leaves landing.
-      files.copy(period, settled.stream().map(Copy::file).toList());
+      files.take(period, settled.stream().map(Copy::file).toList());
     }
     run.record(new Entry.Copies(period, fingerprints));
     run.perform(() -> files.deleteFromLanding(period, fingerprints));

@@ -179,7 +179,7 @@ public final class Load implements FileSelector {
               taken.add(copies.fingerprint(file, copy));
             });
     files
-        .copy(period, outside.getOrDefault(true, List.of()))
+        .take(period, outside.getOrDefault(true, List.of()))
         .forEach((file, copy) -> inputs.add(input(file, copy, PeriodResult.Source.GIVEN)));
     if (inputs.size() < fresh.size()) {
       StandingRefusals.holdPending(run, period);

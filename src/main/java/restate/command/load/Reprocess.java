@@ -258,7 +258,7 @@ public final class Reprocess implements FileSelector {
   private void correct(ProcessTime period, LandingFile file, ReprocessSelection selection) {
     selection.takeCorrection(
         file,
-        Optional.ofNullable(files.copy(period, List.of(file)).get(file))
+        Optional.ofNullable(files.take(period, List.of(file)).get(file))
             .orElseThrow(
                 () ->
                     new Refusal(

@@ -1,6 +1,5 @@
 package restate.input.archive;
 
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -43,7 +42,7 @@ public class Archive {
   private final FencedDeleter deleter;
 
   private final Set<Location> created = new HashSet<>();
-  private final ArchiveMoves moves;
+
   private BiFunction<ProcessTime, Version.SourceFile, Door> restoring = (period, file) -> Door.OPEN;
 
   /** A file whose checksum is known, and the location from which to read it. */
@@ -84,7 +83,6 @@ public class Archive {
     this.folder = state.child("archive");
     this.remote = remote;
     this.deleter = deleter;
-    this.moves = new ArchiveMoves(deleter);
   }
 
   /** Returns the archive for a dry run or a check, which checksums and reads new files in place. */
@@ -94,9 +92,15 @@ public class Archive {
       Map<LandingFile, ArchivedFile> copy(
           Location periodFolder, List<LandingFile> files, Runnable meanwhile, Door door) {
         meanwhile.run();
-        Map<LandingFile, ArchivedFile> copies = originals(files, Checksum.Kind.SHA_256);
+        Map<LandingFile, ArchivedFile> copies = originals(files);
         copies.replaceAll(door::admit);
         return copies;
+      }
+
+      @Override
+      ArchivedFile restoreUnder(String sum, Location periodFolder, LandingFile file, Door door) {
+        return door.admit(
+            file, new ArchivedFile(sum, file.listed().size(), file.listed().location()));
       }
     };
   }
@@ -159,10 +163,6 @@ public class Archive {
     return folder.child(SKIPPED).list();
   }
 
-  public ArchiveMoves moves() {
-    return moves;
-  }
-
   /**
    * Copies the files into the archive on all cores, while this thread runs {@code meanwhile}. A
    * file that changes during the copy is left out.
@@ -170,28 +170,6 @@ public class Archive {
   public Map<LandingFile, ArchivedFile> take(
       ProcessTime period, List<LandingFile> files, Runnable meanwhile) {
     return copy(folder.child(period.digits()), files, meanwhile, Door.OPEN);
-  }
-
-  /** Gets the file system's checksums, and leaves the files in place for {@link #moves} to move. */
-  Map<LandingFile, ArchivedFile> takeInPlace(ProcessTime period, List<LandingFile> files) {
-    // Renaming a link would archive the link, and not the bytes.
-    List<LandingFile> links =
-        files.stream()
-            .filter(
-                file -> file.listed().location().onDisk().filter(Files::isSymbolicLink).isPresent())
-            .toList();
-    // In an encryption zone, a restored or redelivered file would have another store checksum.
-    boolean encrypted =
-        files.stream().limit(1).anyMatch(file -> file.listed().location().isEncrypted());
-    Map<LandingFile, ArchivedFile> copies =
-        originals(
-            files.stream().filter(file -> !links.contains(file)).toList(),
-            encrypted ? Checksum.Kind.SHA_256 : Checksum.Kind.STORE);
-    copies.forEach((file, copy) -> moves.add(period, file, location(period, copy.sha256())));
-    if (!links.isEmpty()) {
-      copies.putAll(take(period, links, () -> {}));
-    }
-    return copies;
   }
 
   /** Reads the whole archived copy, and returns true if it matches its checksum. */
@@ -213,7 +191,8 @@ public class Archive {
         .map(
             found ->
                 Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE
-                    ? takeInPlace(period, List.of(found)).get(found)
+                    ? restoreUnder(
+                        file.sha256(), folderOf(period), found, restoring.apply(period, file))
                     : copy(
                             folderOf(period),
                             List.of(found),
@@ -238,7 +217,7 @@ public class Archive {
 
   /** Removes what this run archived for a period that it then refused. */
   public void deleteUnused(ProcessTime period, PeriodHistory history) {
-    moves.forget(period);
+
     Set<String> needed = history.checksums();
     Location periodFolder = folder.child(period.digits());
     created.stream()
@@ -289,9 +268,28 @@ public class Archive {
     }
   }
 
-  private static Map<LandingFile, ArchivedFile> originals(
-      List<LandingFile> files, Checksum.Kind kind) {
-    Iterator<Optional<String>> sums = Workers.map(files, file -> file.checksum(kind)).iterator();
+  /**
+   * Archives a file again under the {@link Checksum.Kind#STORE} checksum that the ledger has for
+   * it.
+   */
+  ArchivedFile restoreUnder(String sum, Location periodFolder, LandingFile file, Door door) {
+    Location source = file.listed().location();
+    try {
+      Location draft = Checksum.copyToDraft(source, periodFolder, () -> true).draft();
+      // A copy with another block size has another checksum. Only a rename keeps it then.
+      Location bytes = door != Door.OPEN || Checksum.matches(draft, sum) ? draft : source;
+      return store(
+          file,
+          new ArchivedFile(sum, file.listed().size(), bytes),
+          ArchiveFolder.rewrittenIn(periodFolder),
+          door);
+    } finally {
+      deleter.deleteDrafts(periodFolder);
+    }
+  }
+
+  private static Map<LandingFile, ArchivedFile> originals(List<LandingFile> files) {
+    Iterator<Optional<String>> sums = Workers.map(files, LandingFile::checksum).iterator();
     Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
     for (LandingFile file : files) {
       FileEntry source = file.listed();

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import restate.config.RouteName;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -89,16 +88,16 @@ public record PeriodFiles(
   }
 
   /**
-   * Archives landing files, by renaming on the cluster route and by copying otherwise. A file that
-   * changes meanwhile is left out, and reported as pending.
+   * Copies landing files into the archive. A file that changes meanwhile is left out, and reported
+   * as pending.
    */
   public Map<LandingFile, Archive.ArchivedFile> take(ProcessTime period, List<LandingFile> files) {
-    return take(period, files, renames(), toRead(period));
+    return take(period, files, toRead(period));
   }
 
   /** Archives a landing file that is not to be read, because a correction stands in for it. */
   public Optional<Archive.ArchivedFile> takeUnread(ProcessTime period, LandingFile file) {
-    return Optional.ofNullable(take(period, List.of(file), renames(), unread(period)).get(file));
+    return Optional.ofNullable(take(period, List.of(file), unread(period)).get(file));
   }
 
   /** Archives a skipped file, which is not to be loaded. */
@@ -107,15 +106,6 @@ public record PeriodFiles(
     Location skipped = archive.folderOf(Archive.NO_PERIOD);
     return Optional.ofNullable(
         archive.copy(skipped, List.of(file), () -> {}, unread(Archive.NO_PERIOD)).get(file));
-  }
-
-  /** Archives files by copying on every route, for files that must stay where they are. */
-  public Map<LandingFile, Archive.ArchivedFile> copy(ProcessTime period, List<LandingFile> files) {
-    return take(period, files, false, toRead(period));
-  }
-
-  private boolean renames() {
-    return settings.route() == RouteName.CLUSTER && !eraser.isInUse();
   }
 
   private Archive.Door toRead(ProcessTime period) {
@@ -165,7 +155,7 @@ public record PeriodFiles(
   }
 
   private Map<LandingFile, Archive.ArchivedFile> take(
-      ProcessTime period, List<LandingFile> files, boolean byRename, Archive.Door door) {
+      ProcessTime period, List<LandingFile> files, Archive.Door door) {
     if (files.isEmpty()) {
       return Map.of();
     }
@@ -173,9 +163,7 @@ public record PeriodFiles(
     progress.step(Progress.Step.ARCHIVE, period.digits());
     // Connect during the copy: the two take about equally long, and neither uses all the cores.
     Map<LandingFile, Archive.ArchivedFile> taken =
-        byRename
-            ? archive.takeInPlace(period, files)
-            : archive.copy(archive.folderOf(period), files, this::connect, door);
+        archive.copy(archive.folderOf(period), files, this::connect, door);
     files.stream().filter(file -> !taken.containsKey(file)).forEach(this::reportPending);
     return taken;
   }

@@ -37,7 +37,7 @@ public record WholeFiles(PeriodFiles files) {
         .flatMap(folder -> folder.child(input.name()).stat())
         .map(listed -> LandingFile.given(input.name(), listed))
         .filter(found -> found.matches(copy.sha256()))
-        .map(found -> files.copy(period, List.of(found)).get(found))
+        .map(found -> files.take(period, List.of(found)).get(found))
         .map(input::readFrom)
         .orElseThrow(
             () ->

@@ -11,7 +11,6 @@ import restate.input.RawRecord;
 import restate.input.ReadHints;
 import restate.input.fastpath.FastPath;
 import restate.input.mapping.PlannedField;
-import restate.input.text.LineSource;
 import restate.input.text.LineSplitter;
 import restate.input.text.ScannedBlock;
 import restate.input.text.TextFile;
@@ -27,19 +26,16 @@ public final class CsvReader extends TextReader {
   private final ReadSpec readSpec;
   private final CsvDialect dialect;
   private final CsvRecordBuilder rows;
-  private final LineSource lines;
+  private final LineSplitter lines;
   private final Tokenizer tokenizer;
   private volatile @Nullable Boolean quoted;
   private FilePart part = FilePart.WHOLE;
 
   public CsvReader(TextFile text, ReadSpec readSpec) {
-    this(text, readSpec, CsvDialect.of(text.sample(), readSpec, text.file().hints()), text.lines());
-  }
 
-  CsvReader(TextFile text, ReadSpec readSpec, CsvDialect dialect, LineSource lines) {
     super(text, ReadSettings.Format.DELIMITED);
     this.readSpec = readSpec;
-    this.dialect = dialect;
+    this.dialect = CsvDialect.of(text.sample(), readSpec, text.file().hints());
 
     this.quoted = knownQuotes(text, readSpec).orElse(null);
     CsvRow header = dialect.header();
@@ -61,7 +57,7 @@ public final class CsvReader extends TextReader {
             header != null && byName
                 ? List.copyOf(header.values().subList(0, dialect.width()))
                 : null);
-    this.lines = lines;
+    this.lines = text.lines();
     this.tokenizer =
         Tokenizer.of(
             readSpec.read(), lines::next, dialect.separator(), this::isQuoted, dialect::isRow);
@@ -78,35 +74,25 @@ public final class CsvReader extends TextReader {
   }
 
   @Override
-  public Optional<SimpleCsvFile> simpleCsv() {
-    return lines instanceof LineSplitter
-        ? SimpleCsvFile.of(text(), readSpec, dialect)
-        : Optional.empty();
-  }
-
-  @Override
   public Optional<Splitting> splitting() {
-    return lines instanceof LineSplitter all && text().isSplittable()
-        ? Optional.of(new Parts(all))
-        : Optional.empty();
+    return text().isSplittable() ? Optional.of(new Parts()) : Optional.empty();
   }
 
   @Override
   public void use(FastPath fastPath) {
     List<PlannedField> fields = fastPath.fields(names());
-    SimpleCsvFile file = simpleCsv().orElse(null);
+    SimpleCsvFile file = SimpleCsvFile.of(text(), readSpec, dialect).orElse(null);
     if (file != null && file.width() == fields.size() && file.timeField() >= 0) {
-      ((LineSplitter) lines)
-          .use(
-              block -> {
-                CsvFastScanner scanner =
-                    new CsvFastScanner(text(), file, readSpec, quotes(file), fastPath, block);
-                ScannedBlock found = scanner.scan(fields);
-                if (scanner.hasTakenQuotes()) {
-                  quoted = true;
-                }
-                return found;
-              });
+      lines.use(
+          block -> {
+            CsvFastScanner scanner =
+                new CsvFastScanner(text(), file, readSpec, quotes(file), fastPath, block);
+            ScannedBlock found = scanner.scan(fields);
+            if (scanner.hasTakenQuotes()) {
+              quoted = true;
+            }
+            return found;
+          });
     }
   }
 
@@ -216,24 +202,19 @@ public final class CsvReader extends TextReader {
   }
 
   private final class Parts implements Splitting {
-    private final LineSplitter all;
-
-    Parts(LineSplitter all) {
-      this.all = all;
-    }
 
     @Override
     public void restrictTo(FilePart wanted) {
       part = wanted;
-      all.restrictTo(wanted);
+      lines.restrictTo(wanted);
     }
 
     @Override
     public long lastLine() {
-      if (all.lastLine() < dialect.headerLine()) {
+      if (lines.lastLine() < dialect.headerLine()) {
         throw new FilePart.NotSeparable();
       }
-      return all.lastLine();
+      return lines.lastLine();
     }
   }
 }

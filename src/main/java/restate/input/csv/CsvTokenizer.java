@@ -88,7 +88,7 @@ public final class CsvTokenizer extends Tokenizer {
 
   private static void rethrowIfOurs(Throwable cause) {
     Throwables.throwIfInstanceOf(cause, BadFileException.class);
-    Throwables.throwIfInstanceOf(cause, SimpleCsvFile.NotLineByLine.class);
+
     Throwables.throwIfInstanceOf(cause, Failure.class);
   }
 
@@ -119,9 +119,7 @@ public final class CsvTokenizer extends Tokenizer {
           starved = true;
           return -1;
         }
-        if (line.equals(Line.GAP)) {
-          throw new SimpleCsvFile.NotLineByLine(taken.get(0).number());
-        }
+
         text =
             separator
                     .unpad(line.text(), !taken.isEmpty())

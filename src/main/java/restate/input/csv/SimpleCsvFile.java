@@ -1,13 +1,7 @@
 package restate.input.csv;
 
-import java.util.List;
 import java.util.Optional;
-import restate.input.InputFile;
 import restate.input.InputLimits;
-import restate.input.RawRecordReader;
-import restate.input.text.Line;
-import restate.input.text.LineSplitter;
-import restate.input.text.PickedLines;
 import restate.input.text.TextFile;
 import restate.model.ReadSpec;
 
@@ -16,7 +10,6 @@ public final class SimpleCsvFile {
   /** A longer line is left to the general reader, which applies the limit on record size. */
   public static final int LONGEST_LINE = InputLimits.RECORD_BYTES / 2;
 
-  private final InputFile file;
   private final TextFile text;
   private final ReadSpec readSpec;
   private final CsvDialect dialect;
@@ -29,20 +22,8 @@ public final class SimpleCsvFile {
     UNSETTLED
   }
 
-  /** Where a line lies in the file, with its line break. */
-  public record Place(long number, long start, long end) {}
-
-  /**
-   * Thrown when a record continues into lines that were not picked. The file must be read whole.
-   */
-  public static final class NotLineByLine extends RuntimeException {
-    NotLineByLine(long line) {
-      super("the quotes on line " + line + " run on into the next");
-    }
-  }
-
   private SimpleCsvFile(TextFile text, ReadSpec readSpec, CsvDialect dialect) {
-    this.file = text.file();
+
     this.text = text;
     this.readSpec = readSpec;
     this.dialect = dialect;
@@ -84,43 +65,5 @@ public final class SimpleCsvFile {
     return dialect.separator().impliesQuotes() && !readSpec.read().backslashEscapes()
         ? Quotes.ENCLOSING
         : Quotes.UNSETTLED;
-  }
-
-  /** Returns true if the file is uncompressed UTF-8, so that its lines can be read in place. */
-  public boolean isBare() {
-    return text.isBare();
-  }
-
-  /** Returns the first lines below the header that are not blank. */
-  public List<String> sample() {
-    return text.sample().stream()
-        .filter(line -> line.number() > dialect.headerLine())
-        .map(Line::text)
-        .toList();
-  }
-
-  public boolean hasHeader() {
-    return dialect.header() != null;
-  }
-
-  /**
-   * Returns the length in bytes of the byte-order mark, title and header. The file must be {@link
-   * #isBare bare}.
-   */
-  public long firstRowAt() {
-    try (LineSplitter lines = text.lines()) {
-      for (long line = 0; line < dialect.headerLine(); line++) {
-        lines.advance();
-      }
-      return text.markLength() + lines.position();
-    }
-  }
-
-  /**
-   * Returns a reader of only these lines of a {@link #isBare bare} file. Any call on the reader may
-   * throw {@link NotLineByLine}.
-   */
-  public RawRecordReader pick(List<Place> places) {
-    return new CsvReader(text, readSpec, dialect, new PickedLines(file, text, places));
   }
 }

@@ -34,7 +34,7 @@ final class BatchConverter {
   private final FieldBatch batch;
   private final ReadSpec readSpec;
   private final RowShape shape;
-  private final FastLineFormat.Point point;
+  private final PointRule point;
   private final Supplier<RowParser> parsers;
   private final PackedRows.@Nullable Vector[] vectors;
   private final List<Object> objects = new ArrayList<>();
@@ -45,7 +45,7 @@ final class BatchConverter {
       FieldBatch batch,
       ReadSpec readSpec,
       RowShape shape,
-      FastLineFormat.Point point,
+      PointRule point,
       Supplier<RowParser> parsers) {
     this.batch = batch;
     this.readSpec = readSpec;

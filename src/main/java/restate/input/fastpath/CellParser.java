@@ -28,7 +28,7 @@ final class CellParser {
 
   private final ColumnType type;
   private final Target target;
-  private final FastLineFormat.Point point;
+  private final PointRule point;
   private final ByteArena arena;
   private final ZoneId zone;
   private final boolean isoTimes;
@@ -49,11 +49,7 @@ final class CellParser {
   }
 
   CellParser(
-      ColumnType type,
-      ReadSpec readSpec,
-      StorageLimits limits,
-      FastLineFormat.Point point,
-      ByteArena arena) {
+      ColumnType type, ReadSpec readSpec, StorageLimits limits, PointRule point, ByteArena arena) {
     String format = readSpec.read().timeFormat();
     this.type = type;
     this.target = target(type, limits);
@@ -93,8 +89,7 @@ final class CellParser {
           to - from > type.size() || text[to - 1] == ' ' ? UNUSUAL : PackedRows.span(from, to);
       case WHOLE -> FastNumberParser.whole(text, from, to, greatest);
       case FLOATING, DECIMAL ->
-          FastNumberParser.fractional(
-              text, from, to, type, isNumber ? FastLineFormat.Point.ALWAYS : point);
+          FastNumberParser.fractional(text, from, to, type, isNumber ? PointRule.ALWAYS : point);
       case TRUTH -> truth(text, from, to);
       case TIME -> time(text, from, to);
       case DATE -> isoTimes ? orUnusual(FastTimeParser.date(text, from, to)) : UNUSUAL;

@@ -57,8 +57,7 @@ final class FastNumberParser {
     return size < 0 || size > greatest ? ODD : negative ? -size : size;
   }
 
-  static long fractional(
-      byte[] text, int from, int to, ColumnType type, FastLineFormat.Point mark) {
+  static long fractional(byte[] text, int from, int to, ColumnType type, PointRule mark) {
     int first = text[from] == '-' ? from + 1 : from;
     int point = first;
     while (point < to && text[point] != '.') {

@@ -142,14 +142,12 @@ public final class FastPath {
     return TimeUnit.SECONDS.toNanos(time.getEpochSecond());
   }
 
-  private FastLineFormat.Point point() {
+  private PointRule point() {
     Character given = readSpec.read().decimalMark();
     if (given != null) {
-      return given == '.' ? FastLineFormat.Point.ALWAYS : FastLineFormat.Point.NEVER;
+      return given == '.' ? PointRule.ALWAYS : PointRule.NEVER;
     }
-    return marks.hasSettledOnPoint()
-        ? FastLineFormat.Point.ALWAYS
-        : FastLineFormat.Point.UNLESS_DOUBTFUL;
+    return marks.hasSettledOnPoint() ? PointRule.ALWAYS : PointRule.UNLESS_DOUBTFUL;
   }
 
   /** A batch's rows, which wait for the reader to reach them. */

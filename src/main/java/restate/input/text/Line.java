@@ -8,7 +8,4 @@ import org.jspecify.annotations.Nullable;
  * @param ending the line break; empty on a last line that has none
  * @param problem why its bytes could not be decoded, or null if they could
  */
-public record Line(long number, String text, String ending, @Nullable String problem) {
-  /** Stands for lines that are left out. */
-  public static final Line GAP = new Line(0, "", "\n", null);
-}
+public record Line(long number, String text, String ending, @Nullable String problem) {}

@@ -9,7 +9,7 @@ import restate.input.RawRecordReader;
 import restate.input.fastpath.ReadAhead;
 
 /** Splits UTF-8 bytes into lines. It never holds much more of a line than the size limit. */
-public final class LineSplitter implements LineSource, RawRecordReader.Splitting {
+public final class LineSplitter implements AutoCloseable, RawRecordReader.Splitting {
   private final TextFile source;
   private final BlockSource blocks;
   private final byte lineBreak;
@@ -21,7 +21,6 @@ public final class LineSplitter implements LineSource, RawRecordReader.Splitting
   private int next;
 
   private long number;
-  private long bytesBefore;
 
   LineSplitter(TextFile source, BlockSource blocks, byte lineBreak) {
     this.source = source;
@@ -29,7 +28,7 @@ public final class LineSplitter implements LineSource, RawRecordReader.Splitting
     this.lineBreak = lineBreak;
   }
 
-  @Override
+  /** Returns the next line, or null at the end. */
   public @Nullable Line next() {
     return advance() ? current() : null;
   }
@@ -55,7 +54,7 @@ public final class LineSplitter implements LineSource, RawRecordReader.Splitting
     blocks.use(scanner);
   }
 
-  @Override
+  /** Lets the fast path take the plain lines that come next, once this line has been read. */
   public void passPlainLinesAfter(long line) {
     for (int count;
         number >= line && hasMore() && (count = scanned.deliver(next, number + 1)) > 0; ) {
@@ -88,11 +87,6 @@ public final class LineSplitter implements LineSource, RawRecordReader.Splitting
     return Arrays.copyOfRange(buffer, start, end);
   }
 
-  /** Returns the number of bytes in the lines that have been read so far. */
-  public long position() {
-    return bytesBefore + next;
-  }
-
   @Override
   public void close() {
     blocks.close();
@@ -106,7 +100,6 @@ public final class LineSplitter implements LineSource, RawRecordReader.Splitting
     if (block == null) {
       return false;
     }
-    bytesBefore += filled;
     buffer = block.part().bytes();
     filled = block.part().length();
     scanned = block.found();

@@ -96,11 +96,6 @@ public final class DecimalMarkDetector {
     return (recorded.isPresent() || deciding != null) && !Objects.equals(found(), ',');
   }
 
-  /** Returns true if the first records show that 1.234 is a fraction in any fractional column. */
-  public boolean startsWithPoints() {
-    return head.get().hasOnlyPoints() && !Objects.equals(found(), ',');
-  }
-
   /** Returns the mark, or null if no number has needed it or the file shows none. */
   public @Nullable Character found() {
     return recorded

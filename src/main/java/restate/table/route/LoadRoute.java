@@ -2,21 +2,14 @@ package restate.table.route;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
-import restate.error.Refusal;
-import restate.input.archive.PeriodRequest;
-import restate.ledger.Version;
 import restate.storage.Location;
 import restate.table.PeriodReplacement;
 import restate.table.RowSource;
 import restate.table.StagingArea;
 
 /** One route's way of bringing a batch's rows into the table. The methods are called in order. */
-public interface LoadRoute extends AutoCloseable {
+public interface LoadRoute {
   StagingArea staging();
-
-  /** Reads a period whole, or throws a {@link Refusal}. The table is not touched. */
-  Version read(PeriodRequest request, int number, Consumer<Version> approval);
 
   /** Checks what can be checked of staging before the table is created or claimed. */
   void checkStaging();
@@ -40,7 +33,4 @@ public interface LoadRoute extends AutoCloseable {
 
   /** Does any work that remains once the row counts are proved. */
   default void afterProof() {}
-
-  @Override
-  default void close() {}
 }

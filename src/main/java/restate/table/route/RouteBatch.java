@@ -4,7 +4,6 @@ import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
@@ -13,13 +12,10 @@ import java.util.stream.Stream;
 import restate.commit.PeriodBatch;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.error.Failure;
 import restate.error.Refusal;
-import restate.input.archive.ArchiveMoves;
 import restate.input.archive.PeriodFiles;
 import restate.input.archive.PeriodRequest;
 import restate.input.archive.RecoveredRows;
-import restate.input.landing.LandingFile;
 import restate.input.privacy.TablePrivacy;
 import restate.ledger.Version;
 import restate.model.Partition;
@@ -34,7 +30,6 @@ import restate.table.StagingArea;
 import restate.table.TableSql;
 import restate.table.Workspace;
 import restate.table.layout.Layout;
-import restate.table.route.cluster.ClusterRoute;
 import restate.table.route.direct.DirectRoute;
 import restate.table.route.direct.DirectRouteFolders;
 
@@ -50,6 +45,7 @@ public final class RouteBatch implements PeriodBatch {
   private final PeriodFiles files;
   private final RecoveredRows recoveredRows;
   private final StagingArea staging;
+  private final PeriodReader reader;
   private final Deduplicator deduplicator;
   private final LoadRoute route;
   private final RejectsTable rejects;
@@ -70,29 +66,20 @@ public final class RouteBatch implements PeriodBatch {
     this.run = run;
     this.table = table;
     this.files = files;
+    this.reader = reader;
     this.deduplicator = reader.deduplicator();
     this.recoveredRows = recoveredRows;
     this.placed = new DirectRouteFolders(workspace.state(), workspace.storage());
     StagingArea.Factory areas = new StagingArea.Factory(workspace, table, run.operations());
     this.route =
         switch (workspace.settings().route()) {
-          case STAGED -> new StagedRoute(run, table, reader, areas.create(transaction));
+          case STAGED -> new StagedRoute(run, table, areas.create(transaction));
           case DIRECT ->
               new DirectRoute(
                   run,
                   table,
-                  reader,
                   placed,
                   areas.createForTable(transaction, DirectRouteFolders.fileName(transaction.id())));
-          case CLUSTER ->
-              new ClusterRoute(
-                  run,
-                  table,
-                  reader,
-                  areas.create(transaction),
-                  transaction,
-                  workspace.settings().source(),
-                  files.archive().folder());
         };
     this.staging = route.staging();
     this.rejects =
@@ -146,15 +133,16 @@ public final class RouteBatch implements PeriodBatch {
                 .conceal(
                     files.eraser().clean(outgoing.keepingAdoptedRows(given), files.archive())));
     ExistingPartitions.Held held = existing.of(request);
-    read(request, approval)
-        .ifPresent(
-            version -> {
-              run.perform(() -> moves().tryRename(request.period()));
-              replacements.add(
-                  PeriodReplacement.of(request, version, held, run.ledger())
-                      .affecting(deduplicator.affectedBy(version)));
-              deduplicator.noteStaged(request, version);
-            });
+    Version version =
+        reader.read(
+            request,
+            run.ledger().period(request.period()).versions().size() + 1,
+            staging.files(),
+            approval);
+    replacements.add(
+        PeriodReplacement.of(request, version, held, run.ledger())
+            .affecting(deduplicator.affectedBy(version)));
+    deduplicator.noteStaged(request, version);
   }
 
   /** This needs queries, so it is done once for the whole batch. */
@@ -225,11 +213,6 @@ public final class RouteBatch implements PeriodBatch {
   }
 
   @Override
-  public void moveSourceFiles() {
-    replacements.forEach(one -> moves().carryOut(one.request().period()));
-  }
-
-  @Override
   public void prove(Map<String, Long> written) {
     List<String> periods = PeriodReplacement.periods(replacements);
     TableSql counted = table.sql().within(PeriodReplacement.touched(replacements));
@@ -260,37 +243,10 @@ public final class RouteBatch implements PeriodBatch {
 
   @Override
   public void close() {
-    replacements.forEach(one -> moves().forget(one.request().period()));
-    deduplicator.forgetStaged();
-    route.close();
-    run.perform(() -> placed.deleteUnused(run));
-  }
 
-  /**
-   * Reads a period. Returns empty if a file changed while it was read in landing, so is pending.
-   */
-  private Optional<Version> read(PeriodRequest request, Consumer<Version> approval) {
-    ProcessTime period = request.period();
-    try {
-      return Optional.of(
-          route.read(
-              request,
-              run.ledger().period(period).versions().size() + 1,
-              version -> {
-                if (!moves().changed(period).isEmpty()) {
-                  throw new Refusal("A file changed while it was read.");
-                }
-                approval.accept(version);
-              }));
-    } catch (Refusal | Failure e) {
-      List<LandingFile> changed = moves().changed(period);
-      moves().forget(period);
-      if (changed.isEmpty()) {
-        throw e;
-      }
-      changed.forEach(files::reportPending);
-      return Optional.empty();
-    }
+    deduplicator.forgetStaged();
+
+    run.perform(() -> placed.deleteUnused(run));
   }
 
   /** Revises each period that has some of these rows, or takes it out if that refuses it. */
@@ -315,9 +271,5 @@ public final class RouteBatch implements PeriodBatch {
 
   private List<Version> versions() {
     return replacements.stream().map(one -> one.change().version()).toList();
-  }
-
-  private ArchiveMoves moves() {
-    return files.archive().moves();
   }
 }

@@ -8,8 +8,6 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.hive.TableDescription;
 import restate.model.StorageFormat;
-import restate.storage.ObjectStore;
-import restate.table.Workspace;
 import restate.table.layout.Layout;
 
 /** What each route requires of the table, the server and the folders. */
@@ -17,25 +15,13 @@ public final class RouteRequirements {
   private RouteRequirements() {}
 
   /** Fails if the route cannot be used. The description is empty for a table not yet created. */
-  public static void check(Workspace workspace, Optional<TableDescription> table, Layout layout) {
-    TableSettings settings = workspace.settings();
+  public static void check(
+      TableSettings settings, Optional<TableDescription> table, Layout layout) {
     if (settings.route() == RouteName.DIRECT) {
       Optional<String> objection = whyNotDirect(settings, table, layout);
       if (objection.isPresent()) {
         throw notDirect(settings, objection.get());
       }
-    }
-    if (settings.route() == RouteName.CLUSTER && ObjectStore.holds(workspace.state())) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "The cluster route renames files into the archive, and S3 has no rename.\nUse route: direct or staged, with read-on: yarn to read on the cluster.");
-    }
-    if (settings.route() == RouteName.CLUSTER
-        && workspace.landing().filter(l -> !l.isOnSameStoreAs(workspace.state())).isPresent()) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          "The cluster route renames files from landing into the archive, so landing and state must"
-              + " be on one file system.\nMove state, or use route: staged.");
     }
   }
 

@@ -3,13 +3,9 @@ package restate.table.route;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import restate.commit.Run;
 import restate.hive.Quoting;
-import restate.input.archive.PeriodRequest;
-import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
 import restate.table.HiveTable;
 import restate.table.PeriodReplacement;
@@ -18,17 +14,11 @@ import restate.table.StagingArea;
 import restate.table.TableSql;
 
 /** The {@code staged} route: Hive inserts from the files that restate has written. */
-public record StagedRoute(Run run, HiveTable table, PeriodReader reader, StagingArea staging)
-    implements LoadRoute {
+public record StagedRoute(Run run, HiveTable table, StagingArea staging) implements LoadRoute {
   /** With fewer rows, the statement's extra steps would take longer than they save. */
   private static final long ROWS_OF_A_BUSY_DAY = 250_000;
 
   private static final int MOST_BUSY_DAYS = 8;
-
-  @Override
-  public Version read(PeriodRequest request, int number, Consumer<Version> approval) {
-    return reader.read(request, number, staging.files(), approval);
-  }
 
   @Override
   public void checkStaging() {

@@ -44,7 +44,7 @@ class ArchiveDoorTest {
   void unreadableFileWithAValueIsRefusedAndNotKept() {
     List<LandingFile> truncated = List.of(land("[" + RECORD + ","));
 
-    assertThatThrownBy(() -> site.files.copy(OneFileArchive.PERIOD, truncated))
+    assertThatThrownBy(() -> site.files.take(OneFileArchive.PERIOD, truncated))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("truncated");
     assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();

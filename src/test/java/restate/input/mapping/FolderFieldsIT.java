@@ -6,8 +6,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import restate.testing.CheckRunner;
 import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
@@ -20,11 +18,10 @@ class FolderFieldsIT {
       source: {file-pattern: 'dt=(?<period>[0-9]+)/.*', archive: move}
       """;
 
-  @ParameterizedTest
-  @ValueSource(strings = {"direct", "cluster"})
+  @Test
   @Tag("slow")
-  void folderFieldsOutliveAStragglerAnErasureAndAReprocess(String route) {
-    TestPipeline pipeline = TestPipeline.create().configure(CONFIGURATION + "route: " + route);
+  void folderFieldsOutliveAStragglerAnErasureAndAReprocess() {
+    TestPipeline pipeline = TestPipeline.create().configure(CONFIGURATION + "route: direct");
     String rows = CheckRunner.TIME + "\tlamp\n" + CheckRunner.TIME + "\tdesk\n";
     pipeline.land("dt=2017011200/country=DE/000000_0", rows);
     pipeline.land("dt=2017011200/country=FR/000000_0", rows);

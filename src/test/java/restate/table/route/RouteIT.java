@@ -179,9 +179,8 @@ public class RouteIT {
         "load",
         "--route",
         switch (setup) {
-          case DIRECT, ACID_ON_CLUSTER -> "staged";
-          case ACID -> "cluster";
-          case STAGED, CLUSTER -> "direct";
+          case DIRECT, ACID -> "staged";
+          case STAGED -> "direct";
         });
     pipeline.expect(Map.of(0, events));
     assertDataFiles(2);

@@ -4,12 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Strings;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
@@ -19,18 +17,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.report.Progress;
 import restate.storage.Location;
-import restate.testing.CommandResult;
 import restate.testing.Crash;
 import restate.testing.Event;
-import restate.testing.RouteAndLayout;
 import restate.testing.TestFiles;
 import restate.testing.TestLocations;
 import restate.testing.TestPipeline;
 
 /** What only one route has to mind. */
 class RouteLimitsIT {
-  private static final String CLUSTER =
-      TestPipeline.COLUMNS + "route: cluster\nsource: {archive: move, redelivery: warn}";
 
   private final TestPipeline pipeline = TestPipeline.create();
 
@@ -79,94 +73,10 @@ class RouteLimitsIT {
   }
 
   @Test
-  void clusterNeedsToMoveFiles() {
-    pipeline.run("load", "--route", "cluster").exits(2).says("source.archive: move");
-  }
-
-  @Test
-  void clusterLeavesToTheClientWhatHadoopWouldMisread() {
-    pipeline.configure(CLUSTER);
-    List<Event> all = new ArrayList<>();
-    for (String name : List.of("plain one.txt", "[ab]*.txt", "text.gz")) {
-      List<Event> events = Event.of(0, name.length(), 1);
-      pipeline.land("2017011200-" + name, Event.tsv(events));
-      all.addAll(events);
-    }
-    pipeline.land("2017011200-empty.txt", "");
-
-    assertThat(pipeline.ok("load").texts("warnings"))
-        .hasSize(2)
-        .allMatch(warning -> warning.contains("misread its path"));
-    pipeline.expect(Map.of(0, all));
-  }
-
-  @Test
-  @Tag("slow")
-  void clusterFileThatChangesWhileHiveReadsItIsPending() {
-    pipeline.configure(CLUSTER);
-    pipeline.land(0, Event.of(0, 3, 1));
-    List<Event> grown = Event.of(0, 5, 1);
-
-    CommandResult first =
-        pipeline.run(when(Progress.Step.READ, () -> pipeline.land(0, grown)), "load", "--json");
-
-    assertThat(first.exits(0).each("pending", "file")).containsExactly("2017011200-1.txt");
-    pipeline.ok("load");
-    pipeline.expect(Map.of(0, grown));
-  }
-
-  @Test
-  @Tag("slow")
-  void clusterFileThatChangesAfterHiveHasReadItIsNotArchivedAsTheOldOne() {
-    pipeline.configure(CLUSTER);
-    pipeline.land(0, Event.of(0, 3, 1));
-    List<Event> grown = Event.of(0, 5, 1);
-
-    pipeline
-        .run(when(Progress.Step.INTENT, () -> pipeline.land(0, grown)), "load")
-        .exits(4)
-        .says("changed just after it was read", "reprocess");
-
-    pipeline.ok("reprocess", "--process-time", "2017011200");
-    pipeline.expect(Map.of(0, grown));
-    pipeline.ok("verify");
-  }
-
-  private static Progress when(Progress.Step wanted, Runnable action) {
-    return (step, subject) -> {
-      if (step == wanted) {
-        action.run();
-      }
-    };
-  }
-
-  @Test
-  @Tag("slow")
-  void clusterRouteKeepsItsMovedFilesWhenHiveFailsOnABatch() {
-    TestPipeline moving = TestPipeline.create().configure(RouteAndLayout.CLUSTER.configuration());
-    Map<Integer, List<Event>> events =
-        Map.of(0, moving.land(0, Event.of(0, 3, 1)), 1, Event.of(1, 3, 1));
-    Path original = TestFiles.write(moving.path("elsewhere.txt"), Event.tsv(events.get(1)));
-    TestFiles.unchecked(
-        () ->
-            Files.createSymbolicLink(
-                moving.path("landing/2017011201-1.txt"), Path.of("../elsewhere.txt")));
-    AtomicInteger counts = new AtomicInteger();
-
-    CommandResult load =
-        moving.run(
-            (step, subject) -> {
-              if (step == Progress.Step.COUNT && counts.incrementAndGet() == 1) {
-                moving.query("ALTER TABLE $T DROP PARTITION (process_time='2017011200')");
-              }
-            },
-            "load",
-            "--json");
-
-    assertThat(load.exits(0).each("periods", "outcome")).containsExactly("loaded", "loaded");
-    moving.expect(events);
-    TestFiles.delete(original);
-    moving.ok("verify");
+  void removedClusterRouteNamesItsSuccessor() {
+    pipeline.run("load", "--route", "cluster").exits(2).says("removed", "read-on: yarn");
+    pipeline.configure(TestPipeline.COLUMNS + "route: cluster");
+    pipeline.run("load").exits(2).says("removed", "read-on: yarn");
   }
 
   @Test

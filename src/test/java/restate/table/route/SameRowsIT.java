@@ -40,7 +40,7 @@ class SameRowsIT {
                         .replaceFirst("%d", "" + (1 + i % 9)))
             .collect(joining());
     List<List<String>> tables = new ArrayList<>();
-    for (String route : List.of("staged", "direct", "cluster")) {
+    for (String route : List.of("staged", "direct")) {
       TestPipeline pipeline =
           TestPipeline.create()
               .configure(

@@ -7,15 +7,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.input.archive.PeriodRequest;
-import restate.ledger.Version;
 import restate.model.Partition;
-import restate.stage.PeriodReader;
 import restate.stage.StagingFiles;
 import restate.storage.FolderRights;
 import restate.storage.Folders;
@@ -29,13 +25,8 @@ import restate.table.TableSql;
 import restate.table.route.LoadRoute;
 
 /** The {@code direct} route: the files that restate has written become the partitions. */
-public record DirectRoute(
-    Run run, HiveTable table, PeriodReader reader, DirectRouteFolders folders, StagingArea staging)
+public record DirectRoute(Run run, HiveTable table, DirectRouteFolders folders, StagingArea staging)
     implements LoadRoute {
-  @Override
-  public Version read(PeriodRequest request, int number, Consumer<Version> approval) {
-    return reader.read(request, number, staging.files(), approval);
-  }
 
   /** The files are checked later, once they have been moved under the table's folder. */
   @Override
