@@ -85,6 +85,9 @@ public final class Verify {
           new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE).withoutStartingLocalHive()) {
         Verify verify = new Verify(workspace, ledger, table, deep);
         if (range.isEmpty()) {
+          for (String fault : FormerValuesCheck.faults(workspace, ledger, table, extensions)) {
+            verify.differ("all", VerifyResult.Check.PRIVACY, fault, Purgeable.REMEDY);
+          }
           for (Extension extension : extensions.all()) {
             extension
                 .audit(workspace, ledger, table, extensions, deep)

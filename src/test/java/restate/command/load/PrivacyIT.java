@@ -151,6 +151,35 @@ class PrivacyIT {
   }
 
   @Test
+  void sampleOfAStandingRefusalIsExposedToo() {
+    String strict = "route: direct\ncolumns: {event_time: timestamp, mail: string, page: string}\n";
+    pipeline.configure(strict).land(FIRST + ".json", "{\"event_time\":\"2017-01-11T23:00:00Z\"}\n");
+    pipeline.ok("load");
+    land(pipeline, Event.period(1), 1).run("load").exits(3);
+    assertThat(DecodedFiles.with("hush-word", pipeline.path("state/rejects"))).isNotEmpty();
+
+    pipeline.configure(strict + "source: {ignore-fields: [password]}");
+    assertThat(pipeline.run("verify").exits(6).out()).contains("sample");
+    pipeline.ok("reprocess", "--stale");
+    assertThat(DecodedFiles.with("hush-word", pipeline.path("state/rejects"))).isEmpty();
+    pipeline.ok("verify");
+  }
+
+  @Test
+  @Tag("slow")
+  void oldFilesOfAnAcidTableAreExposedUntilTheyAreCompacted() {
+    land(pipeline.configure(CLEAR.replace("route: direct", "layout: acid")), FIRST, 1).ok("load");
+    pipeline
+        .configure(HIDDEN.replace("route: direct", "layout: acid"))
+        .ok("reprocess", "--process-time", FIRST);
+    assertThat(pipeline.run("verify").exits(6).out()).contains("old files");
+
+    pipeline.ok("reprocess", "--stale");
+    assertThat(DecodedFiles.with("hush", pipeline.tableFolder(""))).isEmpty();
+    pipeline.ok("verify");
+  }
+
+  @Test
   void mirrorTakesOverTheRulesAndKeepsThemOncePromoted() {
     TestPipeline mirror = TestPipeline.create().with(MaskKey.VARIABLE, "a key");
     land(pipeline.configure(CLEAR), FIRST, 1).ok("load");
