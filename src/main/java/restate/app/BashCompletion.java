@@ -21,7 +21,8 @@ public final class BashCompletion {
         new Restate(
             new ProcessContext(
                 Map.of(), Path.of(""), nowhere, nowhere, Clock.systemUTC(), (step, subject) -> {}),
-            InstalledExtensions.ALL);
+            InstalledExtensions.ALL,
+            InstalledTables.all());
     Files.writeString(Path.of(args[0]), AutoComplete.bash("restate", restate.parser()));
   }
 }

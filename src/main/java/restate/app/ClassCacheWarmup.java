@@ -51,7 +51,8 @@ public final class ClassCacheWarmup {
         new ProcessContext(
             Map.of(), folder, nowhere, nowhere, Clock.systemUTC(), new ProgressLines());
     run(process, "--version", "load --dry-run", "load --dry-run --route direct --json");
-    OfflineLoad.perform(new Restate(process, InstalledExtensions.ALL).workspace());
+    OfflineLoad.perform(
+        new Restate(process, InstalledExtensions.ALL, InstalledTables.all()).workspace());
     run(
         process,
         "status",
@@ -64,7 +65,9 @@ public final class ClassCacheWarmup {
 
   private static void run(ProcessContext process, String... commands) {
     for (String command : commands) {
-      if (new Restate(process, InstalledExtensions.ALL).execute(command.split(" ", -1)) != 0) {
+      if (new Restate(process, InstalledExtensions.ALL, InstalledTables.all())
+              .execute(command.split(" ", -1))
+          != 0) {
         throw new IllegalStateException("The rehearsal of " + command + " failed");
       }
     }

@@ -55,7 +55,8 @@ public final class Main {
                 err,
                 Clock.systemUTC(),
                 terminal ? bar : new ProgressLines()),
-            InstalledExtensions.ALL);
+            InstalledExtensions.ALL,
+            InstalledTables.all());
     Logging.start(
         bar::print, !terminal, List.of(args).contains("--verbose") || List.of(args).contains("-v"));
 

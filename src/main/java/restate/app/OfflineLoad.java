@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import restate.archive.Archive;
+import restate.archive.PeriodRequest;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
 import restate.config.ReplaceMode;
-import restate.hive.DriverClasses;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodRequest;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
+import restate.datafile.staging.StagingFiles;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
@@ -18,16 +19,15 @@ import restate.ledger.PeriodChange;
 import restate.ledger.RunStamp;
 import restate.ledger.Version;
 import restate.model.Grain;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
+import restate.read.PeriodReader;
 import restate.report.PeriodResult;
-import restate.stage.PeriodReader;
-import restate.stage.StagingFiles;
 import restate.storage.FencedDeleter;
 import restate.storage.RemoteChecksums;
-import restate.table.Workspace;
+import restate.table.hive.client.DriverClasses;
 
 /**
  * A load that runs without Hive. Use it only on a scratch folder, because it commits rows that are
@@ -37,17 +37,17 @@ final class OfflineLoad {
   private OfflineLoad() {}
 
   /** Takes one landing file through the archive, staging, the ledger and a checkpoint. */
-  static void perform(Workspace workspace) {
-    Ledger ledger = workspace.ledger();
+  static void perform(TableContext workspace) {
+    Ledger ledger = workspace.ledgers().open();
     ReadSpec readSpec = workspace.settings().readSpec(workspace.settings().columns());
     RowShape shape =
         new RowShape(readSpec.columns(), readSpec.eventTime(), Grain.HOUR, StorageLimits.of(null));
-    Landing landing = workspace.scanLanding(ledger);
-    ProcessTime period = landing.periods().iterator().next();
+    Landing landing = workspace.landing().scan(ledger);
+    PeriodId period = landing.periods().iterator().next();
     LandingFile file = landing.files(period).get(0);
     Archive.ArchivedFile copy =
         requireNonNull(
-            new Archive(workspace.state(), RemoteChecksums.NONE, FencedDeleter.UNLOCKED)
+            new Archive(workspace.folders().state(), RemoteChecksums.NONE, FencedDeleter.UNLOCKED)
                 .take(period, List.of(file), () -> {})
                 .get(file));
     PeriodRequest.Input input =
@@ -64,14 +64,14 @@ final class OfflineLoad {
             taken,
             List.of());
     StagingFiles staging = new StagingFiles(shape, 1, Optional.empty());
-    staging.writeTo(workspace.staging());
+    staging.writeTo(workspace.folders().staging());
     Version version =
         new PeriodReader(
                 workspace.settings(),
                 workspace.progress(),
                 () -> shape,
                 PeriodReader.Stores.readOnly(
-                    workspace.state(), workspace::landing, Optional.empty()),
+                    workspace.folders().state(), workspace.folders()::landing, Optional.empty()),
                 ledger,
                 warning -> {})
             .read(request, 1, staging, any -> {});

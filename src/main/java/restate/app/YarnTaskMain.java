@@ -11,8 +11,8 @@ import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
 import restate.cli.Logging;
 import restate.config.Address;
-import restate.stage.task.JobFolder;
-import restate.stage.yarn.JobDefinition;
+import restate.read.task.JobFolder;
+import restate.read.yarn.JobDefinition;
 import restate.storage.HadoopStorage;
 import restate.storage.Storage;
 

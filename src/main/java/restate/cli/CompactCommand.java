@@ -7,9 +7,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
 import restate.command.compact.Compact;
-import restate.command.compact.CompactionResult;
 import restate.error.Wording;
 import restate.report.RunReport;
+import restate.table.CompactionResult;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "compact", description = "Merges small files. No row changes.")

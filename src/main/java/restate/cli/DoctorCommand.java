@@ -3,10 +3,10 @@ package restate.cli;
 import java.util.Locale;
 import java.util.Optional;
 import picocli.CommandLine.Command;
-import restate.command.doctor.Diagnosis;
 import restate.command.doctor.Doctor;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.report.Diagnosis;
 
 @CommandGroup(CommandGroup.Job.SET_UP)
 @Command(name = "doctor", description = "Tests the folders, the connection, the table and staging.")

@@ -87,6 +87,7 @@ final class EraseCommand extends WritingCommand {
                                 file ->
                                     runner
                                         .workspace()
+                                        .folders()
                                         .storage()
                                         .open(restate.address("--values-file", file))),
                         cases()));
@@ -95,7 +96,7 @@ final class EraseCommand extends WritingCommand {
     Erase erase = new Erase();
     RunReport report =
         new CommandRunner(runner.workspace(), runner.extensions(), runner.mode(), reason)
-            .run(Erase.SPEC.choosingFiles(!again), context -> erase.perform(context, request));
+            .run(Erase.SPEC.choosingFiles(!again), context -> erase.execute(context, request));
     erase.conclude(runner.workspace(), report, wait);
     return report;
   }

@@ -17,7 +17,6 @@ import restate.config.CommandLineOverrides;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.SessionCache;
 
 /** The tables of {@code --config DIR}. They take turns, and one's failure stops no other. */
 final class Fleet {
@@ -90,14 +89,15 @@ final class Fleet {
    */
   NavigableMap<String, Failure> takeTurns(Collection<String> some, Turn turn) {
     NavigableMap<String, Failure> failures = new TreeMap<>();
-    try (SessionCache sessions = new SessionCache()) {
+    restate.kinds().forEach(kind -> kind.shareConnections(true));
+    try {
       for (String file : some) {
         try (MDC.MDCCloseable named = MDC.putCloseable(LOG_KEY, Wording.printable(file))) {
           restate
-              .withTable(file, sessions, () -> turn.take(file))
+              .withTable(file, () -> turn.take(file))
               .ifPresent(failure -> failures.put(file, failure));
         }
-        sessions.endTurn(!failures.containsKey(file));
+        restate.kinds().forEach(kind -> kind.endTurn(!failures.containsKey(file)));
         if (restate.isCancelled()) {
           failures.put(
               file,
@@ -106,6 +106,8 @@ final class Fleet {
           break;
         }
       }
+    } finally {
+      restate.kinds().forEach(kind -> kind.shareConnections(false));
     }
     return failures;
   }

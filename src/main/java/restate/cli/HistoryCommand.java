@@ -11,10 +11,10 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.Grain;
-import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(name = "history", description = "Lists runs and the versions that they made.")
@@ -33,13 +33,13 @@ final class HistoryCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Workspace workspace = restate.workspace();
+    TableContext workspace = restate.workspace();
     // Before this flag took an hour it named the event-time column, which history has no use for.
     if (eventTime != null && eventTime.matches("[0-9].*")) {
       if (processTime != null) {
         throw new Failure(ErrorCode.USAGE, "Pass --event-time or --process-time, not both.");
       }
-      Ledger ledger = workspace.ledger();
+      Ledger ledger = workspace.ledgers().open();
       Grain grain =
           ledger
               .binding()
@@ -52,7 +52,7 @@ final class HistoryCommand implements CliCommand {
       return Optional.empty();
     }
     output.result(
-        History.of(workspace.ledger(), PeriodOption.rangeIfGiven(workspace, processTime)),
+        History.of(workspace.ledgers().open(), PeriodOption.rangeIfGiven(workspace, processTime)),
         history -> print(history, output));
     return Optional.empty();
   }

@@ -12,11 +12,11 @@ import restate.command.load.Load;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.TableContext;
 import restate.extension.Upstream;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.report.RunReport;
-import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
@@ -48,7 +48,7 @@ final class LoadCommand extends WritingCommand {
     if (force) {
       requireReason("--force");
     }
-    Workspace workspace = runner.workspace();
+    TableContext workspace = runner.workspace();
     Optional<Upstream> upstream = runner.extensions().upstream(workspace);
     if (files.isEmpty() && upstream.isPresent()) {
       CommandRunner following = runner.with(upstream.get().refreshedSettings());
@@ -64,7 +64,7 @@ final class LoadCommand extends WritingCommand {
       throw new Failure(
           ErrorCode.USAGE, "Say which period these files belong to: --process-time P");
     }
-    ProcessTime period = PeriodOption.one(workspace, processTime);
+    PeriodId period = PeriodOption.one(workspace, processTime);
     List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
     return runner.run(
         Load.SPEC.forcing(force), context -> Load.files(context, period, addresses, force));

@@ -7,10 +7,10 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.TableContext;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /** Parses {@code --process-time}, whose format depends on the configured period length. */
 public final class PeriodOption {
@@ -21,7 +21,7 @@ public final class PeriodOption {
 
   private PeriodOption() {}
 
-  public static PeriodRange range(Workspace workspace, String text) {
+  public static PeriodRange range(TableContext workspace, String text) {
     PeriodLength length = workspace.settings().source().period();
     return Configuration.flag(
         FLAG,
@@ -38,11 +38,11 @@ public final class PeriodOption {
         });
   }
 
-  public static Optional<PeriodRange> rangeIfGiven(Workspace workspace, @Nullable String text) {
+  public static Optional<PeriodRange> rangeIfGiven(TableContext workspace, @Nullable String text) {
     return Optional.ofNullable(text).map(value -> range(workspace, value));
   }
 
-  static ProcessTime one(Workspace workspace, String text) {
+  static PeriodId one(TableContext workspace, String text) {
     PeriodRange range = range(workspace, text);
     if (!range.isSingle()) {
       throw new Failure(ErrorCode.USAGE, FLAG + " must be one period here, not a range.");

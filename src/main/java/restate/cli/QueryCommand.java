@@ -17,7 +17,7 @@ final class QueryCommand implements CliCommand {
     if (sql.isBlank()) {
       throw new Failure(ErrorCode.USAGE, "The statement is empty.");
     }
-    restate.application().query(sql, new RowPrinter(output));
+    restate.application().catalog().query(sql, new RowPrinter(output));
     output.endElements();
     return Optional.empty();
   }

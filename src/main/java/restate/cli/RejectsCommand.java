@@ -8,7 +8,7 @@ import picocli.CommandLine.Option;
 import restate.command.check.RejectListing;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.table.Workspace;
+import restate.extension.TableContext;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
 @Command(name = "rejects", description = "Lists rejected rows, with the reason and the raw text.")
@@ -21,7 +21,7 @@ final class RejectsCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Workspace workspace = restate.workspace();
+    TableContext workspace = restate.workspace();
     AtomicBoolean any = new AtomicBoolean();
     RejectListing.list(
         workspace,

@@ -19,9 +19,9 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.Extensions;
-import restate.hive.SessionCache;
+import restate.extension.TableContext;
 import restate.model.Durations;
-import restate.table.Workspace;
+import restate.table.TableKind;
 
 /** The root command. It declares the global flags, and turns a failure into an exit status. */
 @Command(
@@ -64,7 +64,7 @@ public final class Restate {
   private final Extensions extensions;
   private volatile @Nullable Application application;
   private volatile boolean cancelled;
-  private Optional<SessionCache> sessions = Optional.empty();
+  private final List<TableKind> kinds;
 
   @Option(
       names = "--config",
@@ -145,8 +145,9 @@ public final class Restate {
   @Option(names = "--version", versionHelp = true, description = "Shows the version.")
   boolean version;
 
-  public Restate(ProcessContext process, Extensions extensions) {
+  public Restate(ProcessContext process, Extensions extensions, List<TableKind> kinds) {
     this.extensions = extensions;
+    this.kinds = kinds;
     this.process = process;
   }
 
@@ -164,17 +165,20 @@ public final class Restate {
   }
 
   /** Does the work with another configuration file, and returns any way in which it failed. */
-  Optional<Failure> withTable(String file, SessionCache shared, Supplier<Optional<Failure>> work) {
+  Optional<Failure> withTable(String file, Supplier<Optional<Failure>> work) {
     String folder = config;
     config = file;
-    sessions = Optional.of(shared);
+
     try {
       return Failures.caught(work);
     } finally {
       Optional.ofNullable(application).ifPresent(Application::logOut);
       config = folder;
-      sessions = Optional.empty();
     }
+  }
+
+  List<TableKind> kinds() {
+    return kinds;
   }
 
   boolean isCancelled() {
@@ -191,7 +195,7 @@ public final class Restate {
     cancelled = true;
     Application current = application;
     if (current != null) {
-      current.cancel();
+      current.catalog().cancel();
     }
   }
 
@@ -237,7 +241,7 @@ public final class Restate {
   }
 
   private Application setUp(Configuration configuration) {
-    Application made = new Application(configuration, extensions, sessions);
+    Application made = new Application(configuration, extensions, kinds);
     application = made;
     return made;
   }
@@ -256,7 +260,7 @@ public final class Restate {
   }
 
   /** Reads the configuration, and returns the table that it names. */
-  public Workspace workspace() {
+  public TableContext workspace() {
     return application().workspace(process.clock(), process.progress());
   }
 

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
 import restate.command.load.Rollback;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.RunReport;
 
 @CommandGroup(CommandGroup.Job.REPAIR)
@@ -25,7 +25,7 @@ final class RollbackCommand extends WritingCommand {
 
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
-    ProcessTime period = PeriodOption.one(runner.workspace(), processTime);
+    PeriodId period = PeriodOption.one(runner.workspace(), processTime);
     return runner.run(
         Rollback.SPEC,
         context -> Rollback.perform(context, period, Optional.ofNullable(toVersion)));

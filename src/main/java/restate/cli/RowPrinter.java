@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
-import restate.hive.ResultSink;
+import restate.sql.ResultSink;
 
 /** Prints rows as they come: a JSON array of objects, or tab-separated lines under a header. */
 final class RowPrinter implements ResultSink {

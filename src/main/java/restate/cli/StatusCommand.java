@@ -19,9 +19,9 @@ import restate.command.status.StatusPage;
 import restate.command.status.TableHealth;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.TableContext;
 import restate.storage.HadoopStorage;
 import restate.storage.Storage;
-import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.EVERYDAY)
 @Command(
@@ -51,7 +51,7 @@ final class StatusCommand implements CliCommand {
     if (fleet.isPresent()) {
       return runAll(fleet.get(), restate, output);
     }
-    Workspace workspace = restate.workspace();
+    TableContext workspace = restate.workspace();
     Optional<TableHealth> health =
         Optional.ofNullable(html)
             .map(
@@ -61,11 +61,13 @@ final class StatusCommand implements CliCommand {
         health
             .map(TableHealth::status)
             .orElseGet(
-                () -> StatusCollector.of(workspace, restate.extensions(), workspace.ledger()));
+                () ->
+                    StatusCollector.of(
+                        workspace, restate.extensions(), workspace.ledgers().open()));
     output.result(status, value -> print(value, output));
     writePage(
         new FleetStatus(List.of(new FleetStatus.Table(restate.config(), health, Optional.empty()))),
-        workspace.storage(),
+        workspace.folders().storage(),
         restate,
         output);
     return Optional.ofNullable(maxAge).flatMap(status::olderThan);

@@ -9,7 +9,7 @@ import restate.command.verify.Verify;
 import restate.command.verify.VerifyResult;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.table.Workspace;
+import restate.extension.TableContext;
 
 @CommandGroup(CommandGroup.Job.MAINTAIN)
 @Command(name = "verify", description = "Proves that the ledger, the archive and Hive agree.")
@@ -33,7 +33,7 @@ final class VerifyCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Workspace workspace = restate.workspace();
+    TableContext workspace = restate.workspace();
     VerifyResult result =
         Verify.perform(
             workspace,

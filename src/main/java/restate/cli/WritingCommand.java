@@ -19,11 +19,11 @@ import restate.command.RunMode;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.TableContext;
 import restate.model.EventHour;
 import restate.model.TableName;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
-import restate.table.Workspace;
 
 /** The base class of writing commands, with the flags and the output that they share. */
 public abstract class WritingCommand implements CliCommand {
@@ -86,7 +86,7 @@ public abstract class WritingCommand implements CliCommand {
     return report.failure();
   }
 
-  private RunReport runOn(Restate restate, Workspace workspace, Duration wait) {
+  private RunReport runOn(Restate restate, TableContext workspace, Duration wait) {
     RunMode mode = dryRun || impliesDryRun() ? new RunMode.DryRun() : new RunMode.Live(wait);
     return perform(
         restate,
@@ -101,7 +101,7 @@ public abstract class WritingCommand implements CliCommand {
     Function<Duration, Fleet.Turn> waiting =
         wait ->
             file -> {
-              Workspace workspace = restate.workspace();
+              TableContext workspace = restate.workspace();
               RunReport report = runOn(restate, workspace, wait);
               reports.put(file, new TableReport(workspace.settings().name(), report.summary()));
               output.result(

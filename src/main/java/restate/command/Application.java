@@ -1,54 +1,58 @@
 package restate.command;
 
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import restate.command.init.ConfigurationDraft;
 import restate.command.init.Init;
 import restate.command.init.RouteChoice;
-import restate.commit.Platform;
 import restate.config.Address;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
-import restate.error.ErrorCode;
-import restate.error.Failure;
 import restate.error.Secrets;
 import restate.extension.Extensions;
-import restate.hive.HiveSession;
-import restate.hive.JdbcConnector;
-import restate.hive.ResultSink;
-import restate.hive.SessionCache;
+import restate.extension.TableContext;
 import restate.local.LocalHive;
 import restate.model.Grain;
 import restate.model.TableName;
+import restate.platform.Platform;
 import restate.report.Progress;
 import restate.storage.HadoopStorage;
 import restate.storage.Login;
 import restate.storage.Storage;
-import restate.table.Workspace;
+import restate.storage.TableFolders;
+import restate.table.TableCatalog;
+import restate.table.TableKind;
 
-/** A configuration and its connector to Hive. Only {@link #workspace} needs it to name a table. */
+/** A configuration and its catalog of tables. Only {@link #workspace} needs it to name a table. */
 public final class Application {
   private final Configuration configuration;
   private final Extensions extensions;
   private final Login login;
-  private final JdbcConnector connector;
+  private final TableCatalog catalog;
 
-  /** The cache is present if other tables are served by this process too. */
-  public Application(
-      Configuration configuration, Extensions extensions, Optional<SessionCache> sessions) {
+  public Application(Configuration configuration, Extensions extensions, List<TableKind> kinds) {
     this.extensions = extensions;
     this.configuration = configuration;
     this.login = new Login(configuration.hive());
-    this.connector = new JdbcConnector(configuration.hive(), login, sessions);
+    this.catalog =
+        kinds.stream()
+            .filter(kind -> kind.serves(configuration))
+            .findFirst()
+            .orElseThrow()
+            .catalog(configuration, login);
   }
 
-  public Workspace workspace(Clock clock, Progress progress) {
-    Workspace configured =
-        new Workspace(
-            configuration.table(),
-            storage(),
-            connector,
+  public TableCatalog catalog() {
+    return catalog;
+  }
+
+  public TableContext workspace(Clock clock, Progress progress) {
+    TableContext configured =
+        new TableContext(
+            new TableFolders(configuration.table(), storage()),
+            catalog,
             Platform.system(clock),
             progress,
             extensions.ledgers());
@@ -76,39 +80,19 @@ public final class Application {
             configuration.address("landing", flags.landing()),
             configuration.address("state", flags.state()),
             flags.url().filter(url -> !Secrets.registerUrl(url)),
-            new RouteChoice(storage(), connector.withoutRetries()),
+            new RouteChoice(storage(), catalog),
             dryRun);
     return sample
         .map(file -> Init.fromFiles(request, storage(), file))
-        .orElseGet(() -> Init.fromTable(request, connector));
+        .orElseGet(() -> Init.fromTable(request, catalog));
   }
 
   public LocalHive localHive() {
     return new LocalHive(configuration.hive().localHome());
   }
 
-  /** Runs a user's statement. */
-  public void query(String sql, ResultSink sink) {
-    try (HiveSession session = connector.connectForQuery()) {
-      session.stream(sql.strip().replaceFirst("[;\\s]+$", ""), sink);
-    } catch (Failure e) {
-      // SQLSTATE class 42 is a syntax error, an unknown name or a missing privilege: nothing ran.
-      if (HiveSession.serverError(e)
-          .filter(error -> error.sqlState().startsWith("42"))
-          .isPresent()) {
-        throw new Failure(ErrorCode.BAD_SQL, e.getMessage(), e);
-      }
-      throw e;
-    }
-  }
-
   /** Keeps the next table of this process from running under this one's Kerberos identity. */
   public void logOut() {
     login.logOut();
-  }
-
-  /** Cancels the running statement from another thread, and prevents any other from starting. */
-  public void cancel() {
-    connector.cancel();
   }
 }

@@ -4,12 +4,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import restate.archive.RecoveredRows;
+import restate.archive.door.PeriodFiles;
+import restate.archive.erasure.ArchiveEraser;
 import restate.command.load.Restatement;
-import restate.commit.PeriodReplacer;
 import restate.commit.Run;
-import restate.commit.Transactions;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.WriterLock;
+import restate.commit.replace.PeriodReplacer;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -17,27 +19,26 @@ import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.RecoveredRows;
-import restate.input.erasure.ArchiveEraser;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.ledger.PresentSettings;
+import restate.read.PeriodReader;
+import restate.read.unique.KeyStore;
+import restate.reconcile.TableKeys;
 import restate.report.Progress;
 import restate.report.RunReport;
-import restate.stage.PeriodReader;
-import restate.stage.unique.KeyStore;
 import restate.storage.Location;
 import restate.storage.PrivateFolders;
-import restate.table.HiveTable;
-import restate.table.TableKeys;
-import restate.table.Workspace;
-import restate.table.route.RouteBatch;
+import restate.table.ClaimPolicy;
+import restate.table.EventTable;
+import restate.table.TableAccess;
 
 /**
  * Runs a writing command on one table. It takes the lock, opens the ledger, finishes interrupted
  * maintenance, does the command's work, and then lets the extensions follow.
  */
 public record CommandRunner(
-    Workspace workspace, Extensions extensions, RunMode mode, Optional<String> reason) {
+    TableContext workspace, Extensions extensions, RunMode mode, Optional<String> reason) {
   /** Returns a runner for the same table with other settings. */
   public CommandRunner with(TableSettings settings) {
     return new CommandRunner(workspace.with(settings), extensions, mode, reason);
@@ -51,16 +52,19 @@ public record CommandRunner(
     LockHolder holder = LockHolder.here(spec.name(), started);
     try (WriterLock lock = mode.acquireLock(workspace, holder)) {
       Ledger ledger = mode.openLedger(workspace);
-      HiveTable table = new HiveTable(workspace, ledger, spec.claim());
-      Run run =
-          new Run(
-              holder,
-              reason,
-              lock,
-              ledger,
-              mode.operations(table, report),
-              report,
-              workspace.clock());
+      EventTable table =
+          workspace
+              .catalog()
+              .open(
+                  new TableAccess(
+                      workspace.folders(),
+                      workspace.platform(),
+                      ledger,
+                      spec.claim(),
+                      report,
+                      lock::check,
+                      !report.isDryRun()));
+      Run run = new Run(holder, reason, lock, table, workspace.progress());
       PeriodReader.Stores stores = mode.stores(workspace, lock);
       try (table;
           KeyStore keys = stores.keys();
@@ -73,7 +77,11 @@ public record CommandRunner(
                   lock::check);
           ScratchFolder scratch =
               new ScratchFolder(
-                  run, workspace.state().child("scratch/" + workspace.platform().randomId()))) {
+                  run,
+                  workspace
+                      .folders()
+                      .state()
+                      .child("scratch/" + workspace.platform().randomId()))) {
         perform(spec, wire(spec, run, table, stores, eraser, scratch), work);
       } finally {
         report.leftUnfinished(ledger.unfinished());
@@ -95,12 +103,12 @@ public record CommandRunner(
         () -> context.followers().forEach(follower -> follower.beforeChange(run.ledger())));
     run.afterEachLockGap(
         () -> {
-          workspace.checked(run.ledger());
+          workspace.ledgers().check(run.ledger());
           open(spec, context);
         });
-    run.perform(() -> closeState(run.report()));
-    workspace.checked(run.ledger());
-    context.table().checkIfMoved();
+    run.unlessDryRun(() -> closeState(run.report()));
+    workspace.ledgers().check(run.ledger());
+    context.table().definition().checkIfMoved();
     try {
       open(spec, context);
       work.accept(context);
@@ -117,7 +125,7 @@ public record CommandRunner(
   }
 
   private void closeState(RunReport report) {
-    for (Location open : PrivateFolders.closeState(workspace.state())) {
+    for (Location open : PrivateFolders.closeState(workspace.folders().state())) {
       report.warn(
           "Other users can read "
               + open
@@ -133,7 +141,7 @@ public record CommandRunner(
         .forEach(
             extension -> extension.checkCommand(context.workspace(), context.run().ledger(), spec));
     if (spec.effect() == RunSpec.Effect.LOADS_ROWS) {
-      context.workspace().checkMaskKey(context.run().ledger());
+      new PresentSettings(context.workspace().settings(), context.run().ledger()).checkMaskKey();
     }
     if (spec.usesHive()) {
       guardPrivacy(spec, context);
@@ -159,8 +167,7 @@ public record CommandRunner(
         .failure()
         .filter(
             failure ->
-                failure.code() == ErrorCode.WRONG_LEDGER
-                    || spec.claim() == HiveTable.ClaimPolicy.TAKE_OVER)
+                failure.code() == ErrorCode.WRONG_LEDGER || spec.claim() == ClaimPolicy.TAKE_OVER)
         .isPresent()) {
       return;
     }
@@ -177,17 +184,17 @@ public record CommandRunner(
   private RunContext wire(
       RunSpec spec,
       Run run,
-      HiveTable table,
+      EventTable table,
       PeriodReader.Stores stores,
       ArchiveEraser eraser,
       ScratchFolder scratch) {
-    Location state = workspace.state();
+
     Progress progress = workspace.progress();
     RunReport report = run.report();
     PeriodFiles files =
         new PeriodFiles(
             workspace.settings(),
-            workspace::landing,
+            workspace.folders()::landing,
             stores.archive(),
             stores.rejects(),
             eraser,
@@ -207,31 +214,13 @@ public record CommandRunner(
             workspace.settings().shaping().maskKey(),
             scratch::deleteLeftoversAndGet,
             report);
-    Transactions transactions = new Transactions(run, state, workspace.platform(), progress);
-    PeriodReplacer replacer =
-        new PeriodReplacer(
-            run,
-            files,
-            transactions,
-            transaction ->
-                RouteBatch.deleteLeftoversAndOpen(
-                    transaction, run, workspace, table, files, reader, recovered),
-            workspace.platform());
+    PeriodReplacer replacer = new PeriodReplacer(run, workspace, files, reader, recovered);
     List<Follower> followers =
         extensions.all().stream()
             .flatMap(extension -> extension.follower(workspace, extensions).stream())
             .filter(follower -> spec.usesHive() || !follower.needsHive())
             .toList();
     return new RunContext(
-        workspace,
-        run,
-        table,
-        transactions,
-        files,
-        reader,
-        recovered,
-        replacer,
-        extensions,
-        followers);
+        workspace, run, table, files, reader, recovered, replacer, extensions, followers);
   }
 }

@@ -3,7 +3,6 @@ package restate.command;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.command.adopt.TableImport;
-import restate.command.compact.PartitionRewrite;
 import restate.command.erase.Erase;
 import restate.command.expire.Expire;
 import restate.commit.Run;
@@ -24,7 +23,7 @@ final class MaintenanceRecovery {
   static void finish(RunContext context, String ownKind) {
     Run run = context.run();
     for (Entry.MaintenanceIntent intent : run.ledger().maintenance().unfinishedWork()) {
-      if (context.table().lostPosition().isPresent()) {
+      if (context.table().definition().lostPosition().isPresent()) {
         // Only a take-over gets here. The newer ledger dealt with the intent, and may be past it.
         if (intent instanceof Entry.CompactionIntent) {
           run.record(new Entry.Finished(intent.kind()));
@@ -48,7 +47,7 @@ final class MaintenanceRecovery {
     }
     try {
       if (intent instanceof Entry.CompactionIntent rewriting) {
-        new PartitionRewrite(run, context.table(), context.transactions()).finish(rewriting);
+        context.table().compactor().finish(run, rewriting);
       } else if (intent instanceof Entry.ErasureIntent) {
         Erase.finish(context);
       } else {

@@ -1,17 +1,17 @@
 package restate.command;
 
+import restate.archive.RejectStore;
+import restate.archive.privacy.TablePrivacy;
 import restate.commit.Run;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.archive.RejectStore;
-import restate.input.mapping.Concealer;
-import restate.input.privacy.TablePrivacy;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PrivacyHistory;
 import restate.model.PrivacyRules;
+import restate.rows.mask.Concealer;
 
 /**
  * Makes masks and ignored fields the table's own, so that other settings cannot switch them off.
@@ -43,10 +43,9 @@ final class PrivacyGuard {
               + names
               + ". Nothing was changed.\nUse the table's configuration, or put that back into this one.\nTo store such values in the clear from now on: restate load --force --reason TEXT");
     }
-    run.operations().checkLedger();
+    run.table().definition().checkLedger();
     run.record(
-        new Entry.Privacy(
-            run.allocateStamp(), wanted, TablePrivacy.changedTo(wanted, ledger).unpurged()));
+        new Entry.Privacy(run.stamp(), wanted, TablePrivacy.changedTo(wanted, ledger).unpurged()));
     run.report().note("The table no longer has " + names + ".");
   }
 }

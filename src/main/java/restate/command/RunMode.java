@@ -2,18 +2,15 @@ package restate.command;
 
 import java.time.Duration;
 import java.util.Optional;
-import restate.commit.DryRunOperations;
-import restate.commit.TableOperations;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
 import restate.commit.lock.WriterLock;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.read.PeriodReader;
+import restate.read.yarn.YarnTaskRunner;
 import restate.report.RunReport;
-import restate.stage.PeriodReader;
 import restate.storage.FencedDeleter;
-import restate.table.HiveOperations;
-import restate.table.HiveTable;
-import restate.table.Workspace;
 
 /**
  * Chooses the components through which a run has its effects. This is the only place where a dry
@@ -22,13 +19,11 @@ import restate.table.Workspace;
 public sealed interface RunMode {
   RunReport newReport();
 
-  WriterLock acquireLock(Workspace workspace, LockHolder holder);
+  WriterLock acquireLock(TableContext workspace, LockHolder holder);
 
-  Ledger openLedger(Workspace workspace);
+  Ledger openLedger(TableContext workspace);
 
-  PeriodReader.Stores stores(Workspace workspace, WriterLock lock);
-
-  TableOperations operations(HiveTable table, RunReport report);
+  PeriodReader.Stores stores(TableContext workspace, WriterLock lock);
 
   /** A real run, which waits this long for another to end. */
   record Live(Duration lockWait) implements RunMode {
@@ -38,27 +33,26 @@ public sealed interface RunMode {
     }
 
     @Override
-    public WriterLock acquireLock(Workspace workspace, LockHolder holder) {
-      return TableLock.acquire(workspace.state(), holder, lockWait, workspace.platform());
+    public WriterLock acquireLock(TableContext workspace, LockHolder holder) {
+      return TableLock.acquire(workspace.folders().state(), holder, lockWait, workspace.platform());
     }
 
     @Override
-    public Ledger openLedger(Workspace workspace) {
-      return Ledger.open(workspace.state(), workspace.ledgerExtensions());
+    public Ledger openLedger(TableContext workspace) {
+      return Ledger.open(workspace.folders().state(), workspace.ledgerExtensions());
     }
 
     @Override
-    public PeriodReader.Stores stores(Workspace workspace, WriterLock lock) {
+    public PeriodReader.Stores stores(TableContext workspace, WriterLock lock) {
       return PeriodReader.Stores.writable(
-          workspace.state(),
-          workspace::landing,
-          workspace.taskRunner(Optional.of(lock::check)),
+          workspace.folders().state(),
+          workspace.folders()::landing,
+          YarnTaskRunner.of(
+              workspace.folders(),
+              workspace.platform(),
+              workspace.progress(),
+              Optional.of(lock::check)),
           new FencedDeleter(lock::check));
-    }
-
-    @Override
-    public TableOperations operations(HiveTable table, RunReport report) {
-      return new HiveOperations(table);
     }
   }
 
@@ -70,24 +64,19 @@ public sealed interface RunMode {
     }
 
     @Override
-    public WriterLock acquireLock(Workspace workspace, LockHolder holder) {
+    public WriterLock acquireLock(TableContext workspace, LockHolder holder) {
       return WriterLock.NONE;
     }
 
     @Override
-    public Ledger openLedger(Workspace workspace) {
-      return Ledger.openReadOnly(workspace.state(), workspace.ledgerExtensions());
+    public Ledger openLedger(TableContext workspace) {
+      return Ledger.openReadOnly(workspace.folders().state(), workspace.ledgerExtensions());
     }
 
     @Override
-    public PeriodReader.Stores stores(Workspace workspace, WriterLock lock) {
-      return PeriodReader.Stores.readOnly(workspace.state(), workspace::landing, Optional.empty());
-    }
-
-    @Override
-    public TableOperations operations(HiveTable table, RunReport report) {
-      return new DryRunOperations(
-          new HiveOperations(table.withoutStartingLocalHive()), report::planned);
+    public PeriodReader.Stores stores(TableContext workspace, WriterLock lock) {
+      return PeriodReader.Stores.readOnly(
+          workspace.folders().state(), workspace.folders()::landing, Optional.empty());
     }
   }
 }

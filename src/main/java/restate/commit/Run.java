@@ -1,7 +1,5 @@
 package restate.commit;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,24 +11,32 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.LedgerPosition;
 import restate.ledger.RunStamp;
+import restate.platform.Platform;
+import restate.report.Progress;
 import restate.report.RunReport;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Location;
+import restate.table.Compactor;
+import restate.table.EventTable;
+import restate.table.TableAccess;
+import restate.table.TableChange;
 
 /**
  * One writing command's hold on a table: its lock, its ledger, its number and its report. Every
- * ledger entry and every statement goes through this class, which first checks the lock.
+ * ledger entry and every transaction goes through this class, which first checks the lock.
  */
-public final class Run {
+public final class Run implements Compactor.Committer {
   private final LockHolder holder;
   private final Optional<String> reason;
   private final WriterLock lock;
   private final Ledger ledger;
-  private final TableOperations operations;
+  private final EventTable table;
+  private final TableAccess access;
   private final RunReport report;
-  private final Clock clock;
+  private final Progress progress;
   private final List<Runnable> afterIntent = new ArrayList<>();
   private final List<Runnable> afterLockGap = new ArrayList<>();
   private final List<Runnable> onSuccess = new ArrayList<>();
@@ -42,17 +48,16 @@ public final class Run {
       LockHolder holder,
       Optional<String> reason,
       WriterLock lock,
-      Ledger ledger,
-      TableOperations operations,
-      RunReport report,
-      Clock clock) {
+      EventTable table,
+      Progress progress) {
     this.holder = holder;
     this.reason = reason;
     this.lock = lock;
-    this.ledger = ledger;
-    this.operations = operations;
-    this.report = report;
-    this.clock = clock;
+    this.table = table;
+    this.access = table.definition().access();
+    this.ledger = access.ledger();
+    this.report = access.report();
+    this.progress = progress;
   }
 
   public Ledger ledger() {
@@ -68,12 +73,34 @@ public final class Run {
     return report;
   }
 
-  public TableOperations operations() {
-    return operations;
+  public EventTable table() {
+    return table;
+  }
+
+  public Platform platform() {
+    return access.platform();
+  }
+
+  /** Begins a transaction, once no change of an earlier attempt can take effect. It may sleep. */
+  @Override
+  public Transaction fenceAndBegin() {
+    fence();
+    return new Transaction(platform().randomId(), this);
+  }
+
+  /** Returns once no change of an earlier attempt can take effect. It may sleep. */
+  public void fence() {
+    unlessDryRun(table::fence);
+  }
+
+  /** Tells the user which step has begun, unless this is a dry run. */
+  public void step(Progress.Step step, String subject) {
+    unlessDryRun(() -> progress.step(step, subject));
   }
 
   /** Returns the run's stamp. The first call gives the run its number. */
-  public RunStamp allocateStamp() {
+  @Override
+  public RunStamp stamp() {
     if (stamp == null) {
       stamp =
           new RunStamp(
@@ -101,51 +128,35 @@ public final class Run {
   }
 
   /** Appends an entry to the ledger. */
+  @Override
   public void record(Entry entry) {
     checkLock();
     ledger.append(entry);
     if (entry instanceof Entry.Intent || entry instanceof Entry.MaintenanceIntent) {
       positionDue = true;
-      perform(() -> afterIntent.forEach(Runnable::run));
+      unlessDryRun(() -> afterIntent.forEach(Runnable::run));
     }
   }
 
-  /** Sends a statement. One that changes rows must go through a {@link Transaction} instead. */
-  @CanIgnoreReturnValue
-  public long execute(String statement) {
-    checkLock();
-    return operations.execute(statement);
+  /** Runs a step that changes files, or that needs the changes before it to have been made. */
+  public void unlessDryRun(Runnable step) {
+    access.unlessDryRun(step);
   }
 
-  /** Runs a step that a dry run leaves out: see {@link TableOperations#perform}. */
-  public void perform(Runnable step) {
-    operations.perform(step);
-  }
-
-  /**
-   * Stores the position of the ledger's last entry in the table, so that no older copy of the
-   * ledger can change the table.
-   */
-  public void sendPosition() {
-    execute(operations.positionStatement(ledger.position(clock.instant())));
+  /** Stores the position of the ledger's last entry in the table. */
+  public void storePosition() {
+    table.definition().setPosition(position());
     positionDue = false;
   }
 
   /** Deletes what earlier runs left in a folder. */
   public void deleteLeftovers(Location folder, Predicate<FileEntry> which) {
-    perform(() -> deleter().deleteQuietlyIn(folder, which));
+    unlessDryRun(() -> deleter().deleteQuietlyIn(folder, which));
   }
 
   /** Returns what deletes files under this run's lock. It does so in a dry run too. */
   public FencedDeleter deleter() {
-    return new FencedDeleter(lock::check);
-  }
-
-  /** Lists a folder, and then checks the lock. So nothing in the list can be a later run's. */
-  public List<FileEntry> listEarlier(Location folder) {
-    List<FileEntry> found = folder.list();
-    checkLock();
-    return found;
+    return access.deleter();
   }
 
   /** Adds an action that runs after each intent is recorded, before any row has changed. */
@@ -181,26 +192,37 @@ public final class Run {
     positionDue = true;
   }
 
-  void sendPositionIfDue() {
-    if (positionDue) {
-      sendPosition();
-    }
-  }
-
   /**
    * Lets a waiting run in, and returns whether there was one. If that run changed anything, the
    * rest of this one gets a new number, so that numbers stay in order.
    */
-  boolean yieldLock() {
+  public boolean yieldLock() {
     if (!lock.yieldToWaitingRun()) {
       return false;
     }
-    operations.disconnect();
+    table.close();
     ledger.catchUp();
     if (stamp != null && stamp.number() != ledger.lastRun()) {
       stamp = null;
     }
     afterLockGap.forEach(Runnable::run);
     return true;
+  }
+
+  /** Publishes a change, with the position if an intent has been recorded since the last. */
+  void publish(String subject, TableChange change) {
+    change.publish(
+        positionDue ? Optional.of(position()) : Optional.empty(),
+        (done, total) ->
+            unlessDryRun(
+                () -> {
+                  progress.step(Progress.Step.PUBLISH, subject);
+                  progress.advance(done, total);
+                }));
+    positionDue = false;
+  }
+
+  private LedgerPosition position() {
+    return ledger.position(platform().clock().instant());
   }
 }

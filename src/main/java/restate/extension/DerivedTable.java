@@ -3,9 +3,9 @@ package restate.extension;
 import com.google.common.collect.RangeSet;
 import java.time.Instant;
 import java.util.List;
-import restate.hive.HiveSession;
-import restate.hive.ResultSink;
 import restate.model.Column;
+import restate.sql.ResultSink;
+import restate.table.hive.client.HiveSession;
 
 /**
  * A table of keyed rows that one extension computes, and that another may copy elsewhere. It is a

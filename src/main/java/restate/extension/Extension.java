@@ -14,13 +14,13 @@ import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.model.TableName;
+import restate.report.Remainder;
 import restate.report.ReportSection;
 import restate.report.RunReport;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
 
 /**
  * A feature that builds on the table without being part of it. Its folder holds its settings, SQL,
@@ -48,20 +48,20 @@ public interface Extension {
    * Returns the extension's follower for one writing command. Followers are called in the order in
    * which the extensions are listed.
    */
-  default Optional<Follower> follower(Workspace workspace, Extensions all) {
+  default Optional<Follower> follower(TableContext workspace, Extensions all) {
     return Optional.empty();
   }
 
   /** Returns the source of the table's files, if this extension takes the place of landing. */
-  default Optional<Upstream> upstream(Workspace workspace) {
+  default Optional<Upstream> upstream(TableContext workspace) {
     return Optional.empty();
   }
 
   /** Fails if the command must not run on this table. It is called whenever the lock is taken. */
-  default void checkCommand(Workspace workspace, Ledger ledger, RunSpec command) {}
+  default void checkCommand(TableContext workspace, Ledger ledger, RunSpec command) {}
 
   /** Returns the tables that it has built, for other extensions to copy. It must not need Hive. */
-  default List<DerivedTable> derivedTables(Workspace workspace, Ledger ledger) {
+  default List<DerivedTable> derivedTables(TableContext workspace, Ledger ledger) {
     return List.of();
   }
 
@@ -77,10 +77,11 @@ public interface Extension {
   }
 
   /** Is called after a run (but not a dry run) has ended, in any way, and released the lock. */
-  default void afterRun(Workspace workspace, Extensions all, RunReport report, Instant started) {}
+  default void afterRun(
+      TableContext workspace, Extensions all, RunReport report, Instant started) {}
 
   /** Returns its part of {@code status}. It must not need Hive. */
-  default Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+  default Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
     return Optional.empty();
   }
 
@@ -93,34 +94,34 @@ public interface Extension {
   }
 
   /** Returns the Hive tables that it has ever filled from the table's rows. */
-  default List<TableName> ownTables(Workspace workspace, Ledger ledger) {
+  default List<TableName> ownTables(TableContext workspace, Ledger ledger) {
     return List.of();
   }
 
   /** Returns its findings for {@code verify}. */
   default List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
     return List.of();
   }
 
   /** Tries what it needs, for {@code doctor}. Returns what it found, unless it is not in use. */
   default Optional<Finding> diagnose(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all) {
     return Optional.empty();
   }
 
   /** Returns what it knows of the newest event hours, newest first. It must not need Hive. */
-  default List<RecentHour> recentHours(Workspace workspace, Ledger ledger, Extensions all) {
+  default List<RecentHour> recentHours(TableContext workspace, Ledger ledger, Extensions all) {
     return List.of();
   }
 
   /** Returns its reasons, if any, for readers to wait. It must not need Hive. */
-  default List<Hold> holds(Workspace workspace, Ledger ledger) {
+  default List<Hold> holds(TableContext workspace, Ledger ledger) {
     return List.of();
   }
 
   /** Returns the first period that the extension has delivered only in part, if there is one. */
-  default Optional<ProcessTime> openPeriod(Ledger ledger) {
+  default Optional<PeriodId> openPeriod(Ledger ledger) {
     return Optional.empty();
   }
 
@@ -161,7 +162,7 @@ public interface Extension {
       if (!holdsReaders || remedy == null) {
         return Optional.empty();
       }
-      ProcessTime period = subject.equals("all") ? null : new ProcessTime(subject);
+      PeriodId period = subject.equals("all") ? null : new PeriodId(subject);
       List<EventHour> hours =
           Optional.ofNullable(period)
               .flatMap(one -> ledger.period(one).current())
@@ -190,8 +191,7 @@ public interface Extension {
       boolean endsWithRun) {
 
     /** Returns a hold on the event times that are waiting for a period's rows. */
-    public static Hold near(
-        String reason, ProcessTime period, TableSettings table, String message) {
+    public static Hold near(String reason, PeriodId period, TableSettings table, String message) {
       ZoneId zone = table.source().nameZone();
       return new Hold(
           reason,

@@ -6,9 +6,8 @@ import java.util.Optional;
 import restate.config.SettingsSection;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.TableName;
-import restate.table.Workspace;
 
 /** The extensions of this build, in the order in which they are called. */
 public record Extensions(List<Extension> all) {
@@ -23,34 +22,34 @@ public record Extensions(List<Extension> all) {
         .toList();
   }
 
-  public Optional<Upstream> upstream(Workspace workspace) {
+  public Optional<Upstream> upstream(TableContext workspace) {
     return all.stream().flatMap(extension -> extension.upstream(workspace).stream()).findFirst();
   }
 
-  public Optional<DerivedTable> derivedTable(String name, Workspace workspace, Ledger ledger) {
+  public Optional<DerivedTable> derivedTable(String name, TableContext workspace, Ledger ledger) {
     return all.stream()
         .flatMap(extension -> extension.derivedTables(workspace, ledger).stream())
         .filter(table -> table.name().equals(name))
         .findFirst();
   }
 
-  public List<Extension.Hold> holds(Workspace workspace, Ledger ledger) {
+  public List<Extension.Hold> holds(TableContext workspace, Ledger ledger) {
     return all.stream().flatMap(extension -> extension.holds(workspace, ledger).stream()).toList();
   }
 
-  public Optional<ProcessTime> openPeriod(Ledger ledger) {
+  public Optional<PeriodId> openPeriod(Ledger ledger) {
     return all.stream()
         .flatMap(extension -> extension.openPeriod(ledger).stream())
         .min(Comparator.naturalOrder());
   }
 
-  public List<RecentHour> recentHours(Workspace workspace, Ledger ledger) {
+  public List<RecentHour> recentHours(TableContext workspace, Ledger ledger) {
     return all.stream()
         .flatMap(extension -> extension.recentHours(workspace, ledger, this).stream())
         .toList();
   }
 
-  public List<TableName> ownTables(Workspace workspace, Ledger ledger) {
+  public List<TableName> ownTables(TableContext workspace, Ledger ledger) {
     return all.stream()
         .flatMap(extension -> extension.ownTables(workspace, ledger).stream())
         .toList();

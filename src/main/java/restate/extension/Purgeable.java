@@ -1,9 +1,9 @@
 package restate.extension;
 
 import java.util.List;
+import restate.archive.privacy.FormerValues;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.input.privacy.FormerValues;
 
 /** A {@link Follower} whose history keeps values that the table no longer has. */
 public interface Purgeable {

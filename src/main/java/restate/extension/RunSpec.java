@@ -1,6 +1,6 @@
 package restate.extension;
 
-import restate.table.HiveTable;
+import restate.table.ClaimPolicy;
 
 /**
  * What a writing command needs from the run that wraps its work.
@@ -14,7 +14,7 @@ import restate.table.HiveTable;
 public record RunSpec(
     String name,
     Effect effect,
-    HiveTable.ClaimPolicy claim,
+    ClaimPolicy claim,
     String ownMaintenance,
     boolean choosesFiles,
     boolean forced) {
@@ -28,18 +28,18 @@ public record RunSpec(
   }
 
   public static RunSpec loading(String name) {
-    return new RunSpec(name, Effect.LOADS_ROWS, HiveTable.ClaimPolicy.USUAL, "", true, false);
+    return new RunSpec(name, Effect.LOADS_ROWS, ClaimPolicy.USUAL, "", true, false);
   }
 
   public static RunSpec changingTable(String name) {
-    return new RunSpec(name, Effect.CHANGES_TABLE, HiveTable.ClaimPolicy.USUAL, "", false, false);
+    return new RunSpec(name, Effect.CHANGES_TABLE, ClaimPolicy.USUAL, "", false, false);
   }
 
   public static RunSpec ledgerOnly(String name) {
-    return new RunSpec(name, Effect.LEDGER_ONLY, HiveTable.ClaimPolicy.NONE, "", false, false);
+    return new RunSpec(name, Effect.LEDGER_ONLY, ClaimPolicy.NONE, "", false, false);
   }
 
-  public RunSpec claiming(HiveTable.ClaimPolicy policy) {
+  public RunSpec claiming(ClaimPolicy policy) {
     return new RunSpec(name, effect, policy, ownMaintenance, choosesFiles, forced);
   }
 

@@ -11,9 +11,9 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.model.Omittable;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
 import restate.model.PrivacyRules;
-import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.storage.Checksum;
 
@@ -80,14 +80,13 @@ public sealed interface Entry {
    * @param doubted digests of the names of the landing files that {@code adopt} could not place,
    *     and that no load may take
    */
-  record Refused(
-      ProcessTime processTime, String files, String reason, @Omittable List<String> doubted)
+  record Refused(PeriodId processTime, String files, String reason, @Omittable List<String> doubted)
       implements Entry {
     public Refused {
       doubted = doubted == null ? List.of() : List.copyOf(doubted);
     }
 
-    public Refused(ProcessTime processTime, String files, String reason) {
+    public Refused(PeriodId processTime, String files, String reason) {
       this(processTime, files, reason, List.of());
     }
 
@@ -104,7 +103,7 @@ public sealed interface Entry {
   }
 
   /** Ends a refusal, because the file that caused it was skipped, restored or removed. */
-  record Lifted(ProcessTime processTime) implements Entry {}
+  record Lifted(PeriodId processTime) implements Entry {}
 
   /** Records what reading some landing files has shown, so that the next run need not read them. */
   record Checksums(List<FileFingerprint> files) implements Entry {}
@@ -112,7 +111,7 @@ public sealed interface Entry {
   /**
    * Records landing files that count as loaded, since other files of the period had their bytes.
    */
-  record Copies(ProcessTime processTime, List<FileFingerprint> files) implements Entry {}
+  record Copies(PeriodId processTime, List<FileFingerprint> files) implements Entry {}
 
   /** Lists all landing files that hold rows of the table, under a name that no load takes. */
   record Strays(List<Stray> files) implements Entry {
@@ -122,7 +121,7 @@ public sealed interface Entry {
   }
 
   /** Lists all periods that are loaded in part, because a file of theirs was still pending. */
-  record Pending(List<ProcessTime> periods) implements Entry {}
+  record Pending(List<PeriodId> periods) implements Entry {}
 
   /** Records that {@code --force} has let this column be null in nearly every row. */
   record NullsAccepted(String column) implements Entry {}
@@ -166,7 +165,7 @@ public sealed interface Entry {
     public static final String KIND = "compaction";
 
     /** One partition, with the version of its period that it holds. */
-    public record Part(ProcessTime period, int version, EventHour hour, long rows) {}
+    public record Part(PeriodId period, int version, EventHour hour, long rows) {}
 
     @Override
     public String kind() {
@@ -201,7 +200,7 @@ public sealed interface Entry {
    *
    * @param periods the periods of which some version had the values, or may have had them
    */
-  record Erased(List<ProcessTime> periods) implements Entry {}
+  record Erased(List<PeriodId> periods) implements Entry {}
 
   /** Completes the maintenance of this kind, or a rollback (see {@link OpenRollbacks}). */
   record Finished(String kind) implements Entry {}

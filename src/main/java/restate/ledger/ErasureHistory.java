@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import restate.model.ErasedValues;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /** The erasures in a ledger. Their hashes can be many, so they are read only when needed. */
 public final class ErasureHistory {
@@ -73,7 +73,7 @@ public final class ErasureHistory {
   }
 
   /** Returns the periods that the requests after the first so many have reached. */
-  public Set<ProcessTime> periodsAfter(int done) {
+  public Set<PeriodId> periodsAfter(int done) {
     return completions.stream()
         .filter(completion -> completion.requests() > done)
         .flatMap(completion -> ((Entry.Erased) store.read(completion.entry())).periods().stream())

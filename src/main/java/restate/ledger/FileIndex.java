@@ -19,9 +19,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.ledger.checkpoint.Checkpoint;
-import restate.ledger.checkpoint.SortedTable;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.storage.FileEntry;
 
 /** What the ledger knows about files, indexed by name and by checksum. */
@@ -35,16 +33,16 @@ public final class FileIndex {
   private final SortedTable storedNames;
   private final Map<String, Known> files = new HashMap<>();
   private final Map<String, String> namesByChecksum = new HashMap<>();
-  private final Map<String, ProcessTime> begun = new HashMap<>();
+  private final Map<String, PeriodId> begun = new HashMap<>();
   private final Map<String, Set<String>> skipped = new HashMap<>();
   private List<Entry.Strays.Stray> strays = List.of();
-  private List<ProcessTime> pending = List.of();
+  private List<PeriodId> pending = List.of();
 
   /** A file that a version of the period has had. */
-  public record Holder(ProcessTime period, String name) {}
+  public record Holder(PeriodId period, String name) {}
 
   /** The checksum of the file last loaded from a landing path, and the period that it went to. */
-  public record Taken(ProcessTime period, String sha256) {}
+  public record Taken(PeriodId period, String sha256) {}
 
   /**
    * What is known about one landing path. If the file last seen and the file last loaded have the
@@ -60,7 +58,7 @@ public final class FileIndex {
           new FileFingerprint(name, words[0], size, modified, mark, null),
           words.length == 1
               ? null
-              : new Taken(new ProcessTime(words[1]), words[words.length > 2 ? 2 : 0]));
+              : new Taken(new PeriodId(words[1]), words[words.length > 2 ? 2 : 0]));
     }
 
     static String words(ByteBuffer value) {
@@ -101,13 +99,13 @@ public final class FileIndex {
   }
 
   /** Returns the period into which this landing path was loaded, or is being loaded. */
-  public Optional<ProcessTime> periodOf(String name) {
+  public Optional<PeriodId> periodOf(String name) {
     return lastTaken(name).map(Taken::period).or(() -> Optional.ofNullable(begun.get(name)));
   }
 
   /** Returns, by period, the landing files that count as loaded here and not in the other index. */
-  public ListMultimap<ProcessTime, FileFingerprint> takenBeyond(FileIndex other) {
-    ListMultimap<ProcessTime, FileFingerprint> found =
+  public ListMultimap<PeriodId, FileFingerprint> takenBeyond(FileIndex other) {
+    ListMultimap<PeriodId, FileFingerprint> found =
         MultimapBuilder.treeKeys().arrayListValues().build();
     Stream.concat(
             IntStream.range(0, storedFiles.size())
@@ -141,7 +139,7 @@ public final class FileIndex {
   }
 
   /** Returns the periods that are loaded in part, because a file of theirs was still pending. */
-  public List<ProcessTime> pending() {
+  public List<PeriodId> pending() {
     return pending;
   }
 
@@ -189,7 +187,7 @@ public final class FileIndex {
     return Optional.ofNullable(namesByChecksum.get(shortened(sum)))
         .or(() -> storedNames.get(shortened(sum)).map(Known::words))
         .map(words -> words.split(" ", 2))
-        .map(words -> new Holder(new ProcessTime(words[0]), words[1]));
+        .map(words -> new Holder(new PeriodId(words[0]), words[1]));
   }
 
   /** Returns the name under which a file with this checksum was last loaded. */
@@ -236,7 +234,7 @@ public final class FileIndex {
     }
   }
 
-  private void take(ProcessTime period, FileFingerprint file) {
+  private void take(PeriodId period, FileFingerprint file) {
     files.put(file.name(), new Known(file, new Taken(period, file.sha256())));
   }
 
@@ -244,7 +242,7 @@ public final class FileIndex {
     files.put(file.name(), new Known(file, known(file.name()).taken()));
   }
 
-  Map<String, ProcessTime> begun() {
+  Map<String, PeriodId> begun() {
     return begun;
   }
 

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.model.EventHour;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /** The ledger's record of the differences that {@code verify} found, until each is mended. */
 public enum Findings implements LedgerExtension<Findings.Found> {
@@ -26,7 +26,7 @@ public enum Findings implements LedgerExtension<Findings.Found> {
    */
   public record Finding(
       String check,
-      @Nullable ProcessTime period,
+      @Nullable PeriodId period,
       @Nullable List<EventHour> hours,
       boolean deep,
       @Nullable Integer version,

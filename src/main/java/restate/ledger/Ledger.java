@@ -17,17 +17,14 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
-import restate.ledger.checkpoint.Checkpoint;
-import restate.ledger.checkpoint.SortedTable;
 import restate.model.Grain;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.storage.Location;
 
 /** The replayed state of the ledger. Anyone may read it, but only the lock holder appends. */
 public final class Ledger {
-
   private final LedgerFiles store;
 
   private final PeriodIndex periods;
@@ -37,7 +34,7 @@ public final class Ledger {
   private final OpenRollbacks openRollbacks = new OpenRollbacks();
   private final SettingsHistory settings = new SettingsHistory();
   private final Map<String, Long> intents = new HashMap<>();
-  private final Map<ProcessTime, Entry.Refused> refusals = new TreeMap<>();
+  private final Map<PeriodId, Entry.Refused> refusals = new TreeMap<>();
   private final Set<ReadSpec> readSpecs = new LinkedHashSet<>();
   private Entry.@Nullable Intent lastIntent;
   private @Nullable String id;
@@ -80,6 +77,11 @@ public final class Ledger {
   /** Opens the ledger for a dry run. New entries stay in memory. */
   public static Ledger openReadOnly(Location state, List<LedgerExtension<?>> extensions) {
     return new Ledger(LedgerFiles.readOnly(state, extensions), extensions, false);
+  }
+
+  /** Opens the ledger of another state folder, with the same extensions. */
+  public Ledger openOther(Location state) {
+    return open(state, extensions.extensions());
   }
 
   /** Reads the entries that other runs have appended. */
@@ -161,8 +163,8 @@ public final class Ledger {
   }
 
   /** Returns the periods that have a version or an unfinished change, within the range if given. */
-  public NavigableSet<ProcessTime> periods(Optional<PeriodRange> range) {
-    NavigableSet<ProcessTime> all = periods.all();
+  public NavigableSet<PeriodId> periods(Optional<PeriodRange> range) {
+    NavigableSet<PeriodId> all = periods.all();
     return range.map(some -> all.subSet(some.first(), true, some.last(), true)).orElse(all);
   }
 
@@ -178,16 +180,16 @@ public final class Ledger {
   }
 
   /** Returns the period's history, which is empty if the ledger does not know the period. */
-  public PeriodHistory period(ProcessTime period) {
+  public PeriodHistory period(PeriodId period) {
     return periods.find(period).orElseGet(PeriodHistory::new);
   }
 
-  public List<ProcessTime> unfinished() {
+  public List<PeriodId> unfinished() {
     return periods.unfinished();
   }
 
   /** Returns the last refusal, unless it was lifted or landing files have been loaded since. */
-  public Optional<Entry.Refused> refusal(ProcessTime period) {
+  public Optional<Entry.Refused> refusal(PeriodId period) {
     return Optional.ofNullable(refusals.get(period));
   }
 
@@ -211,7 +213,7 @@ public final class Ledger {
     return erasures;
   }
 
-  public Optional<PeriodSummary> summary(ProcessTime period) {
+  public Optional<PeriodSummary> summary(PeriodId period) {
     return periods.findSummary(period);
   }
 
@@ -238,12 +240,12 @@ public final class Ledger {
   }
 
   /** Returns how many of the period's rows are in the table. */
-  public long rows(ProcessTime period) {
+  public long rows(PeriodId period) {
     return period(period).current().map(cutoffs()::rows).orElse(0L);
   }
 
   /** Returns true if the archive should have the files of all the rows that the period has had. */
-  public boolean hasEveryVersionOf(ProcessTime period) {
+  public boolean hasEveryVersionOf(PeriodId period) {
     return cutoffs().keepsFilesOf(period)
         && period(period).versions().stream().allMatch(made -> made.version().canBeRebuilt());
   }

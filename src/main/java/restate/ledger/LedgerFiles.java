@@ -27,8 +27,6 @@ import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.ledger.checkpoint.Checkpoint;
-import restate.ledger.migration.FirstRelease;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.FileWrites;

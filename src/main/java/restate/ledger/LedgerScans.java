@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 
 /** The questions to a ledger whose answers take longer the longer its history is. */
 public final class LedgerScans {
@@ -28,7 +28,7 @@ public final class LedgerScans {
   }
 
   /** Returns when the current version of a period with no unfinished change was recorded. */
-  public Instant committedAt(ProcessTime period) {
+  public Instant committedAt(PeriodId period) {
     PeriodHistory history = ledger.period(period);
     return store.read(Lists.reverse(history.entries()).get(0)) instanceof Entry.Commit commit
         ? commit.at()

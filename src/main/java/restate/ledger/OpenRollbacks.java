@@ -3,7 +3,7 @@ package restate.ledger;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * The periods for which a rollback has begun, but no {@code rollback} command has yet exited 0.
@@ -13,22 +13,22 @@ import restate.model.ProcessTime;
 public final class OpenRollbacks {
   private static final String KIND = "rollback ";
 
-  private final SortedSet<ProcessTime> periods = new TreeSet<>();
+  private final SortedSet<PeriodId> periods = new TreeSet<>();
 
   /** Returns the entry with which a successful command closes the period's rollback. */
-  public static Entry closing(ProcessTime period) {
+  public static Entry closing(PeriodId period) {
     return new Entry.Finished(KIND + period);
   }
 
-  public boolean contains(ProcessTime period) {
+  public boolean contains(PeriodId period) {
     return periods.contains(period);
   }
 
-  List<ProcessTime> all() {
+  List<PeriodId> all() {
     return List.copyOf(periods);
   }
 
-  void restore(List<ProcessTime> stored) {
+  void restore(List<PeriodId> stored) {
     periods.addAll(stored);
   }
 

@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import restate.config.ReplaceMode;
 import restate.model.Omittable;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * What one attempt does to one period.
@@ -21,7 +21,7 @@ public record PeriodChange(
     List<FileFingerprint> taken,
     List<String> forgotten,
     @Omittable boolean opensRollback,
-    @Omittable List<ProcessTime> affects) {
+    @Omittable List<PeriodId> affects) {
   public PeriodChange {
     affects = Objects.requireNonNullElse(affects, List.of());
   }
@@ -31,7 +31,7 @@ public record PeriodChange(
     this(version, replace, taken, forgotten, version.kind() == Version.Kind.ROLLBACK, List.of());
   }
 
-  public PeriodChange affecting(List<ProcessTime> periods) {
+  public PeriodChange affecting(List<PeriodId> periods) {
     return new PeriodChange(version, replace, taken, forgotten, opensRollback, periods);
   }
 
@@ -42,7 +42,7 @@ public record PeriodChange(
         version.files().stream().map(Version.SourceFile::name));
   }
 
-  public ProcessTime period() {
+  public PeriodId period() {
     return version.processTime();
   }
 }

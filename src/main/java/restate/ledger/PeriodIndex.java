@@ -21,8 +21,7 @@ import java.util.TreeSet;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import restate.ledger.checkpoint.SortedTable;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * The ledger's periods. For a period that a checkpoint covers, the index has only a summary and the
@@ -33,12 +32,12 @@ final class PeriodIndex {
   private final LongFunction<Entry> entries;
   private final Supplier<RetentionCutoffs> cutoffs;
   private final SettingsHistory settings;
-  private final NavigableMap<ProcessTime, PeriodHistory> known = new TreeMap<>();
-  private final SortedSet<ProcessTime> unfinished;
+  private final NavigableMap<PeriodId, PeriodHistory> known = new TreeMap<>();
+  private final SortedSet<PeriodId> unfinished;
 
   PeriodIndex(
       SortedTable stored,
-      List<ProcessTime> unfinished,
+      List<PeriodId> unfinished,
       LongFunction<Entry> entries,
       Supplier<RetentionCutoffs> cutoffs,
       SettingsHistory settings) {
@@ -49,13 +48,13 @@ final class PeriodIndex {
     this.entries = entries;
   }
 
-  Optional<PeriodHistory> find(ProcessTime period) {
+  Optional<PeriodHistory> find(PeriodId period) {
     return Optional.ofNullable(known.get(period))
         .or(() -> stored.get(period.digits()).map(value -> load(period, value)));
   }
 
   /** Returns a period's summary without reading its entries. */
-  Optional<PeriodSummary> findSummary(ProcessTime period) {
+  Optional<PeriodSummary> findSummary(PeriodId period) {
     return known.containsKey(period)
         ? summary(period)
         : stored
@@ -64,18 +63,18 @@ final class PeriodIndex {
             .filter(found -> found.version() > 0);
   }
 
-  NavigableSet<ProcessTime> all() {
-    NavigableSet<ProcessTime> all = new TreeSet<>(known.keySet());
-    IntStream.range(0, stored.size()).forEach(i -> all.add(new ProcessTime(stored.key(i))));
+  NavigableSet<PeriodId> all() {
+    NavigableSet<PeriodId> all = new TreeSet<>(known.keySet());
+    IntStream.range(0, stored.size()).forEach(i -> all.add(new PeriodId(stored.key(i))));
     return all;
   }
 
   /** Returns a summary of each period that has a version, oldest first. */
   List<PeriodSummary> summaries() {
     List<PeriodSummary> summaries = new ArrayList<>(stored.size() + known.size());
-    Deque<ProcessTime> others = new ArrayDeque<>(known.keySet());
+    Deque<PeriodId> others = new ArrayDeque<>(known.keySet());
     for (int i = 0; i < stored.size(); i++) {
-      ProcessTime period = new ProcessTime(stored.key(i));
+      PeriodId period = new PeriodId(stored.key(i));
       boolean superseded = false;
       while (!others.isEmpty() && others.element().compareTo(period) <= 0) {
         superseded = others.element().equals(period);
@@ -106,7 +105,7 @@ final class PeriodIndex {
     return outdated.size();
   }
 
-  List<ProcessTime> unfinished() {
+  List<PeriodId> unfinished() {
     return List.copyOf(unfinished);
   }
 
@@ -134,20 +133,20 @@ final class PeriodIndex {
     stored.write(changes, out);
   }
 
-  private Optional<PeriodSummary> summary(ProcessTime period) {
+  private Optional<PeriodSummary> summary(PeriodId period) {
     List<PeriodHistory.Committed> versions = requireNonNull(known.get(period)).versions();
     return Lists.reverse(versions).stream()
         .findFirst()
         .map(last -> PeriodSummary.of(last, cutoffs.get(), settings));
   }
 
-  private PeriodHistory history(ProcessTime period) {
+  private PeriodHistory history(PeriodId period) {
     PeriodHistory history = find(period).orElseGet(PeriodHistory::new);
     known.put(period, history);
     return history;
   }
 
-  private PeriodHistory load(ProcessTime period, ByteBuffer value) {
+  private PeriodHistory load(PeriodId period, ByteBuffer value) {
     PeriodHistory history = new PeriodHistory();
     Map<String, Entry.Intent> intents = new HashMap<>();
     for (value.position(PeriodSummary.BYTES); value.hasRemaining(); ) {
@@ -167,7 +166,7 @@ final class PeriodIndex {
     return history;
   }
 
-  private static PeriodChange changeTo(ProcessTime period, List<PeriodChange> changes) {
+  private static PeriodChange changeTo(PeriodId period, List<PeriodChange> changes) {
     return changes.stream().filter(one -> one.period().equals(period)).findFirst().orElseThrow();
   }
 }

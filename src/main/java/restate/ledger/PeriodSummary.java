@@ -7,7 +7,7 @@ import java.time.temporal.ChronoField;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * The figures of a period's current version, which are known without reading its entries.
@@ -17,7 +17,7 @@ import restate.model.ProcessTime;
  * @param settings the index of its settings in the {@link SettingsHistory}
  */
 public record PeriodSummary(
-    ProcessTime processTime,
+    PeriodId processTime,
     long rows,
     long rejected,
     long dropped,
@@ -55,7 +55,7 @@ public record PeriodSummary(
         settings.indexOf(version));
   }
 
-  static PeriodSummary read(ProcessTime period, ByteBuffer in) {
+  static PeriodSummary read(PeriodId period, ByteBuffer in) {
     return new PeriodSummary(
         period,
         in.getLong(),

@@ -3,7 +3,7 @@ package restate.ledger;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * The retention cut-offs. Everything before a cut-off has expired, and null means that nothing has.
@@ -13,7 +13,7 @@ import restate.model.ProcessTime;
  * @param archive the cut-off for archived files, which expire by period, as rejects do
  */
 public record RetentionCutoffs(
-    @Nullable EventHour table, @Nullable ProcessTime archive, @Nullable ProcessTime rejects) {
+    @Nullable EventHour table, @Nullable PeriodId archive, @Nullable PeriodId rejects) {
   public static final RetentionCutoffs NONE = new RetentionCutoffs(null, null, null);
 
   public RetentionCutoffs raisedTo(RetentionCutoffs other) {
@@ -25,11 +25,11 @@ public record RetentionCutoffs(
     return table == null || hour.compareTo(table) >= 0;
   }
 
-  public boolean keepsFilesOf(ProcessTime period) {
+  public boolean keepsFilesOf(PeriodId period) {
     return archive == null || period.compareTo(archive) >= 0;
   }
 
-  public boolean keepsRejectsOf(ProcessTime period) {
+  public boolean keepsRejectsOf(PeriodId period) {
     return rejects == null || period.compareTo(rejects) >= 0;
   }
 

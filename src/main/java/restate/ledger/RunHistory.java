@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /** Works out from the ledger's entries what each run did. */
 public final class RunHistory {
@@ -27,7 +27,7 @@ public final class RunHistory {
   public record RunSummary(
       RunStamp run,
       List<Version> versions,
-      Set<ProcessTime> uncommitted,
+      Set<PeriodId> uncommitted,
       List<Entry.Skip> skips,
       Set<String> otherWork,
       Map<String, Annotation> annotations) {}

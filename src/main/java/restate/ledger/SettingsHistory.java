@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.model.Omittable;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.UniqueKey;
 
@@ -27,7 +27,7 @@ public final class SettingsHistory {
   private static final String SWEEP = "sweep";
 
   private final List<Settings> settings = new ArrayList<>();
-  private final SortedSet<ProcessTime> unchecked = new TreeSet<>();
+  private final SortedSet<PeriodId> unchecked = new TreeSet<>();
   private final SortedSet<String> mayBeNull = new TreeSet<>();
   private @Nullable Long sweepAfter;
   private Entry.@Nullable Privacy privacy;
@@ -38,13 +38,13 @@ public final class SettingsHistory {
   /** The part of a checkpoint that this class restores. */
   public record Stored(
       List<Settings> settings,
-      List<ProcessTime> unchecked,
+      List<PeriodId> unchecked,
       List<String> mayBeNull,
       @Nullable Long sweepAfter,
       @Omittable Entry.@Nullable Privacy privacy) {}
 
   /** Returns the entry which says that a period's duplicates have not changed. */
-  public static Entry checked(ProcessTime period) {
+  public static Entry checked(PeriodId period) {
     return new Entry.Finished(CHECKED + period);
   }
 
@@ -54,7 +54,7 @@ public final class SettingsHistory {
   }
 
   /** Returns the periods whose duplicates may be wrong, because an earlier period has changed. */
-  public List<ProcessTime> unchecked() {
+  public List<PeriodId> unchecked() {
     return List.copyOf(unchecked);
   }
 

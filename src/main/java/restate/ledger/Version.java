@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import restate.model.Dialect;
 import restate.model.EventHour;
 import restate.model.Omittable;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.UniqueKey;
 
@@ -28,7 +28,7 @@ import restate.model.UniqueKey;
  * @param newestEvent the greatest event time that is not after the period's end
  */
 public record Version(
-    ProcessTime processTime,
+    PeriodId processTime,
     int number,
     Kind kind,
     @Nullable Integer restores,

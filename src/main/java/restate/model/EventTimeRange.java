@@ -16,7 +16,7 @@ public record EventTimeRange(
   /**
    * Returns the times from {@code past} before the period starts to {@code future} after it ends.
    */
-  public Range<Instant> around(ProcessTime period) {
+  public Range<Instant> around(PeriodId period) {
     Range<Instant> since =
         past == null ? Range.all() : Range.atLeast(period.start(zone).minus(past));
     return future == null

@@ -23,7 +23,7 @@ public record LocalTimeRules(
   }
 
   /** Returns the time that a period covers. */
-  public Range<Instant> span(ProcessTime name) {
+  public Range<Instant> span(PeriodId name) {
     Instant start = name.start(nameZone);
     return Range.closedOpen(start, Comparators.max(start, period.end(name, nameZone)));
   }

@@ -31,7 +31,7 @@ public record Partition(List<String> values) implements Comparable<Partition> {
     values = List.copyOf(values);
   }
 
-  public static Partition of(EventHour hour, ProcessTime period) {
+  public static Partition of(EventHour hour, PeriodId period) {
     return new Partition(Stream.concat(hour.keys().stream(), Stream.of(period.digits())).toList());
   }
 
@@ -52,7 +52,7 @@ public record Partition(List<String> values) implements Comparable<Partition> {
   }
 
   /** Converts a period's row counts by event hour to row counts by partition. */
-  public static SortedMap<Partition, Long> rows(ProcessTime period, Map<EventHour, Long> hours) {
+  public static SortedMap<Partition, Long> rows(PeriodId period, Map<EventHour, Long> hours) {
     SortedMap<Partition, Long> counts = new TreeMap<>();
     hours.forEach((hour, rows) -> counts.put(of(hour, period), rows));
     return counts;

@@ -35,39 +35,39 @@ public record PeriodLength(int minutes) {
   }
 
   /** Parses a period's name, or throws an {@link IllegalArgumentException} with the reason. */
-  public ProcessTime period(String digits) {
+  public PeriodId period(String digits) {
     if (digits.length() != shape().length()) {
       throw new IllegalArgumentException("periods of " + this + " are written " + shape());
     }
-    ProcessTime period = new ProcessTime(digits);
+    PeriodId period = new PeriodId(digits);
     if (period.start().getMinute() % minutes != 0) {
       throw new IllegalArgumentException("no period of " + this + " starts at that minute");
     }
     return period;
   }
 
-  public ProcessTime containing(Instant time, ZoneId zone) {
+  public PeriodId containing(Instant time, ZoneId zone) {
     LocalDateTime local = time.atZone(zone).toLocalDateTime();
-    return new ProcessTime(
+    return new PeriodId(
         Digits.format(local.minusMinutes(local.getMinute() % minutes), shape().length()));
   }
 
   /** Returns the end of the period. If clocks were set back during it, this is the later end. */
-  public Instant end(ProcessTime period, ZoneId zone) {
+  public Instant end(PeriodId period, ZoneId zone) {
     LocalDateTime lastMinute = period.start().plusMinutes(minutes - 1L);
     return lastMinute.atZone(zone).withLaterOffsetAtOverlap().toInstant().plusSeconds(60);
   }
 
   /** Returns every period from first to last, except those that the zone's clocks skipped. */
-  public Stream<ProcessTime> between(ProcessTime first, ProcessTime last, ZoneId zone) {
+  public Stream<PeriodId> between(PeriodId first, PeriodId last, ZoneId zone) {
     LocalDateTime end = last.start();
     return Stream.iterate(first.start(), at -> !at.isAfter(end), at -> at.plusMinutes(minutes))
         .filter(at -> !wasSkipped(at, zone))
-        .map(at -> new ProcessTime(Digits.format(at, shape().length())));
+        .map(at -> new PeriodId(Digits.format(at, shape().length())));
   }
 
   /** Returns the same periods as {@link #between}, from last to first. */
-  public Stream<ProcessTime> backwards(PeriodRange range, ZoneId zone) {
+  public Stream<PeriodId> backwards(PeriodRange range, ZoneId zone) {
     return Stream.iterate(
         range.last(),
         period -> period.compareTo(range.first()) >= 0,
@@ -96,13 +96,13 @@ public record PeriodLength(int minutes) {
   }
 
   /** Returns the gaps between the given periods, which must be in order. */
-  public List<PeriodRange> missing(List<ProcessTime> periods, ZoneId zone) {
+  public List<PeriodRange> missing(List<PeriodId> periods, ZoneId zone) {
     List<PeriodRange> gaps = new ArrayList<>();
     long expected = 0;
     for (int i = 0; i < periods.size(); i++) {
       long start = periods.get(i).start().toEpochSecond(ZoneOffset.UTC);
       if (i > 0 && start != expected) {
-        ProcessTime first = neighbour(periods.get(i - 1), minutes, zone);
+        PeriodId first = neighbour(periods.get(i - 1), minutes, zone);
         if (first.compareTo(periods.get(i)) < 0) {
           gaps.add(new PeriodRange(first, neighbour(periods.get(i), -minutes, zone)));
         }
@@ -112,12 +112,12 @@ public record PeriodLength(int minutes) {
     return gaps;
   }
 
-  private ProcessTime neighbour(ProcessTime period, int stride, ZoneId zone) {
+  private PeriodId neighbour(PeriodId period, int stride, ZoneId zone) {
     LocalDateTime at = period.start().plusMinutes(stride);
     while (wasSkipped(at, zone)) {
       at = at.plusMinutes(stride);
     }
-    return new ProcessTime(Digits.format(at, shape().length()));
+    return new PeriodId(Digits.format(at, shape().length()));
   }
 
   private boolean wasSkipped(LocalDateTime start, ZoneId zone) {

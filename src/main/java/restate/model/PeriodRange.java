@@ -3,7 +3,7 @@ package restate.model;
 import java.util.Optional;
 
 /** An inclusive range of periods, written {@code P} or {@code P..Q}. */
-public record PeriodRange(ProcessTime first, ProcessTime last) {
+public record PeriodRange(PeriodId first, PeriodId last) {
   public PeriodRange {
     if (first.compareTo(last) > 0) {
       throw new IllegalArgumentException("it ends before it starts");
@@ -27,7 +27,7 @@ public record PeriodRange(ProcessTime first, ProcessTime last) {
     return first.equals(last);
   }
 
-  public boolean contains(ProcessTime period) {
+  public boolean contains(PeriodId period) {
     return contains(period.digits());
   }
 

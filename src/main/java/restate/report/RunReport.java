@@ -25,7 +25,7 @@ import restate.error.Wording;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /** What a run did, refused and failed at. */
 public final class RunReport {
@@ -36,14 +36,14 @@ public final class RunReport {
   private final SortedSet<EventHour> changedHours = new TreeSet<>();
   private final List<PeriodResult> periods = new ArrayList<>();
   private UnaryOperator<String> fileNames = UnaryOperator.identity();
-  private final SortedMap<ProcessTime, Failure> failures = new TreeMap<>();
+  private final SortedMap<PeriodId, Failure> failures = new TreeMap<>();
   private final Map<String, Pending> pending = new TreeMap<>();
   private final List<FileFingerprint> skipped = new ArrayList<>();
   private final List<String> strays = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final List<String> sql = new ArrayList<>();
   private final Map<String, ReportSection> sections = new LinkedHashMap<>();
-  private List<ProcessTime> unfinished = List.of();
+  private List<PeriodId> unfinished = List.of();
   private @Nullable Long number;
   private @Nullable Failure stop;
 
@@ -69,7 +69,7 @@ public final class RunReport {
       List<PeriodResult> periods,
       List<Pending> pending,
       List<FileFingerprint> skipped,
-      List<ProcessTime> unfinished,
+      List<PeriodId> unfinished,
       List<String> warnings,
       List<String> sql,
       @JsonIgnore List<ReportSection> sections,
@@ -208,19 +208,19 @@ public final class RunReport {
     fileNames = shown;
   }
 
-  public boolean hasFailed(ProcessTime period) {
+  public boolean hasFailed(PeriodId period) {
     return failures.containsKey(period);
   }
 
   /** Returns whether the period was refused or failed in this run. */
-  public boolean hasProblem(ProcessTime period) {
+  public boolean hasProblem(PeriodId period) {
     return hasFailed(period)
         || periods.stream().anyMatch(result -> result.isRefusalOf(period.digits()));
   }
 
   /** Adds a committed period. Unless it is a recovery, it supersedes a refusal in this run. */
   public void replaced(PeriodResult result, List<EventHour> hours) {
-    failures.remove(new ProcessTime(result.processTime()));
+    failures.remove(new PeriodId(result.processTime()));
     if (!result.recovered()
         && result.outcome() != PeriodResult.Outcome.RESTATED
         && result.outcome() != PeriodResult.Outcome.ERASED) {
@@ -230,7 +230,7 @@ public final class RunReport {
     changedHours.addAll(hours);
   }
 
-  public void failed(ProcessTime period, Failure failure) {
+  public void failed(PeriodId period, Failure failure) {
     failures.put(period, failure);
   }
 
@@ -247,7 +247,7 @@ public final class RunReport {
     number = run;
   }
 
-  public void leftUnfinished(List<ProcessTime> periodsLeft) {
+  public void leftUnfinished(List<PeriodId> periodsLeft) {
     unfinished = periodsLeft;
   }
 }

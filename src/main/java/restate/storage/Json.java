@@ -30,8 +30,8 @@ import restate.error.Failure;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.Omittable;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 import restate.model.TableName;
 
 /** The JSON format of records, which is the same in the state folder and on standard output. */
@@ -75,7 +75,7 @@ public final class Json {
 
   private static SimpleModule valuesAsText() {
     SimpleModule module = new SimpleModule();
-    asText(module, ProcessTime.class, ProcessTime::new);
+    asText(module, PeriodId.class, PeriodId::new);
     asText(module, EventHour.class, EventHour::new);
     asText(module, PeriodLength.class, PeriodLength::parse);
     asText(module, ColumnType.class, ColumnType::parse);

@@ -15,13 +15,13 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
 import restate.model.Grain;
 import restate.model.LayoutName;
 import restate.storage.Location;
+import restate.storage.TableFolders;
 
 /**
  * Ties one ledger to one table. The table's {@code restate.ledger} property holds the ledger's id
@@ -29,58 +29,32 @@ import restate.storage.Location;
  * LedgerPosition} distinguishes the ledger from older copies of itself.
  */
 final class Ownership {
-  private final Workspace workspace;
+  private final TableFolders folders;
+  private final Optional<String> server;
   private final Ledger ledger;
   private final Location state;
 
-  Ownership(Workspace workspace, Ledger ledger) {
-    this.workspace = workspace;
+  Ownership(TableFolders folders, Ledger ledger, Optional<String> server) {
+    this.folders = folders;
+    this.server = server;
     this.ledger = ledger;
-    this.state = workspace.state();
-  }
-
-  /** Checks the settings against the ledger, which needs no connection to Hive. */
-  static void checkSettings(TableSettings settings, Ledger ledger) {
-    ledger.binding().ifPresent(bound -> checkSettings(settings, bound));
-  }
-
-  private static void checkSettings(TableSettings settings, Entry.Bound bound) {
-    if (!bound.table().equals(settings.name())) {
-      throw wrong(
-          "The ledger in %s belongs to %s, not to %s.\nGive each table its own state folder.",
-          settings.state(), bound.table(), settings.name());
-    }
-    if (!bound.period().equals(settings.source().period())
-        || settings.grain().filter(grain -> grain != bound.grain()).isPresent()) {
-      throw new Failure(
-          ErrorCode.CONFIG,
-          String.format(
-              Locale.ROOT,
-              "%s was loaded with source.period: %s and grain: %s, which cannot change.\nSet them"
-                  + " back, or load into a new table.",
-              bound.table(),
-              bound.period(),
-              bound.grain()));
-    }
+    this.state = folders.state();
   }
 
   /** Returns true if the server is not at the address where the ledger last found the table. */
   boolean hasMoved() {
-    return ledger
-        .binding()
-        .filter(bound -> !bound.server().equals(server()) || workspace.connector().isKnownEmpty())
-        .isPresent();
+    return ledger.binding().filter(bound -> !bound.server().equals(server())).isPresent();
   }
 
-  void check(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
-    if (claim == HiveTable.ClaimPolicy.TAKE_OVER) {
+  void check(Optional<? extends StoredTable> table, ClaimPolicy claim) {
+    if (claim == ClaimPolicy.TAKE_OVER) {
       return;
     }
     checkOwner(table, claim);
     Optional<LedgerPosition> lost =
         lostPosition(table)
-            .filter(any -> claim != HiveTable.ClaimPolicy.REBUILD || ledger.binding().isPresent());
-    if (lost.isPresent() && table.flatMap(TableDescription::owner).isPresent()) {
+            .filter(any -> claim != ClaimPolicy.REBUILD || ledger.binding().isPresent());
+    if (lost.isPresent() && table.flatMap(StoredTable::owner).isPresent()) {
       throw olderThanTable(
           "The table was last changed by its run "
               + lost.get().run()
@@ -88,8 +62,8 @@ final class Ownership {
     }
   }
 
-  void checkOwner(Optional<TableDescription> table, HiveTable.ClaimPolicy claim) {
-    Optional<String> owner = table.flatMap(TableDescription::owner);
+  void checkOwner(Optional<? extends StoredTable> table, ClaimPolicy claim) {
+    Optional<String> owner = table.flatMap(StoredTable::owner);
     if (owner.isEmpty()) {
       if (ledger.binding().isPresent()) {
         throw notThisTable(ledger.binding().get(), table.isPresent());
@@ -105,26 +79,23 @@ final class Ownership {
       }
 
     } else if (here && ledger.binding().isEmpty()) {
-      if (claim != HiveTable.ClaimPolicy.REBUILD) {
+      if (claim != ClaimPolicy.REBUILD) {
         throw wrong(
             "%s had a ledger in %s, which is gone. The rows are safe.\nRestore that folder, or"
                 + " rebuild the ledger from the table: restate adopt",
-            workspace.settings().name(), state);
+            folders.settings().name(), state);
       }
     } else {
       throw wrong(
           "%s on %s belongs to another ledger, in %s.\nPoint state at that folder. If it is lost"
               + " for good: restate adopt --take-over",
-          workspace.settings().name(), describe(server()), Wording.printable(address));
+          folders.settings().name(), describe(server()), Wording.printable(address));
     }
   }
 
   /** Returns the table's position, if this ledger does not have that entry. */
-  Optional<LedgerPosition> lostPosition(Optional<TableDescription> table) {
-    return table
-        .flatMap(TableDescription::position)
-        .map(LedgerPosition::parse)
-        .filter(position -> !ledger.holds(position));
+  Optional<LedgerPosition> lostPosition(Optional<? extends StoredTable> table) {
+    return table.flatMap(StoredTable::position).filter(position -> !ledger.holds(position));
   }
 
   Failure olderThanTable(String evidence) {
@@ -132,7 +103,7 @@ final class Ownership {
         "The ledger in %s is older than %s, as a restored backup is. %s. Nothing was changed.\nPut"
             + " the newest state folder back. If it is lost, this keeps every row of the table:"
             + " restate adopt --take-over",
-        state, workspace.settings().name(), evidence);
+        state, folders.settings().name(), evidence);
   }
 
   /** Returns the value of the {@code restate.ledger} property for this ledger. */
@@ -143,7 +114,7 @@ final class Ownership {
   }
 
   void bind(Grain grain, LayoutName layout) {
-    TableSettings settings = workspace.settings();
+    TableSettings settings = folders.settings();
     Entry.Bound bound =
         new Entry.Bound(settings.name(), server(), grain, settings.source().period(), layout);
     if (!ledger.binding().equals(Optional.of(bound))) {
@@ -155,9 +126,7 @@ final class Ownership {
   private void checkNotStale(String address) {
     long length;
     try {
-      Ledger other =
-          Ledger.open(
-              workspace.storage().open(Address.ofUri(address)), workspace.ledgerExtensions());
+      Ledger other = ledger.openOther(folders.storage().open(Address.ofUri(address)));
       length = other.id().equals(ledger.id()) ? other.length() : 0;
     } catch (Failure | IllegalArgumentException e) {
       LoggerFactory.getLogger(Ownership.class).debug("Taking {} to be gone", address, e);
@@ -183,7 +152,7 @@ final class Ownership {
   }
 
   private String server() {
-    return workspace.connector().server().orElse(Entry.Bound.LOCAL);
+    return server.orElse(Entry.Bound.LOCAL);
   }
 
   private static String describe(String server) {

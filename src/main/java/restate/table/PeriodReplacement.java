@@ -2,7 +2,6 @@ package restate.table;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Sets;
 import java.util.List;
@@ -14,16 +13,14 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.config.ReplaceMode;
-import restate.input.archive.PeriodRequest;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.PeriodResult;
-import restate.table.route.ExistingPartitions;
 
 /**
  * One period's part in a plan.
@@ -34,7 +31,6 @@ import restate.table.route.ExistingPartitions;
  * @param after the period's new row count in each partition that has not expired
  */
 public record PeriodReplacement(
-    PeriodRequest request,
     PeriodChange change,
     SortedSet<Partition> existing,
     SortedSet<Partition> orphans,
@@ -42,27 +38,36 @@ public record PeriodReplacement(
     SortedMap<Partition, Long> after) {
 
   public static PeriodReplacement of(
-      PeriodRequest request, Version version, ExistingPartitions.Held held, Ledger ledger) {
+      PeriodChange change,
+      SortedSet<Partition> existing,
+      SortedMap<Partition, Long> before,
+      Ledger ledger) {
     return new PeriodReplacement(
-        request,
-        new PeriodChange(version, request.replace(), request.taken(), request.forgotten()),
-        held.partitions(),
-        orphans(ledger.period(request.period()), held.partitions()),
-        held.rows(),
-        Partition.rows(request.period(), ledger.cutoffs().kept(version)));
+        change,
+        existing,
+        orphans(ledger.period(change.period()), existing),
+        before,
+        Partition.rows(change.period(), ledger.cutoffs().kept(change.version())));
+  }
+
+  public PeriodId period() {
+    return change.period();
+  }
+
+  public Version version() {
+    return change.version();
   }
 
   /** Returns this replacement, after which those periods' duplicates must be checked again. */
-  public PeriodReplacement affecting(List<ProcessTime> periods) {
-    return new PeriodReplacement(
-        request, change.affecting(periods), existing, orphans, before, after);
+  public PeriodReplacement affecting(List<PeriodId> periods) {
+    return new PeriodReplacement(change.affecting(periods), existing, orphans, before, after);
   }
 
   /** Returns this replacement of the rows that Hive was found to have. */
   public PeriodReplacement replacing(SortedMap<Partition, Long> rows) {
     SortedSet<Partition> held = new TreeSet<>(Sets.union(rows.keySet(), existing));
     return new PeriodReplacement(
-        request, change, held, new TreeSet<>(Sets.difference(orphans, held)), rows, after);
+        change, held, new TreeSet<>(Sets.difference(orphans, held)), rows, after);
   }
 
   /** Returns this replacement with its version numbered after that one. */
@@ -71,11 +76,11 @@ public record PeriodReplacement(
     PeriodChange renumbered =
         new PeriodChange(next, change.replace(), change.taken(), change.forgotten())
             .affecting(change.affects());
-    return new PeriodReplacement(request, renumbered, existing, orphans, before, after);
+    return new PeriodReplacement(renumbered, existing, orphans, before, after);
   }
 
   public static List<String> periods(List<PeriodReplacement> replacements) {
-    return replacements.stream().map(one -> one.request().period().digits()).toList();
+    return replacements.stream().map(one -> one.period().digits()).toList();
   }
 
   /** Returns where the periods may have rows, before the replacement or after it. */
@@ -86,10 +91,7 @@ public record PeriodReplacement(
   }
 
   /** Returns what the report will say of the period, once it is committed. */
-  public PeriodResult result() {
-    Map<String, PeriodResult.Source> sources =
-        request.inputs().stream()
-            .collect(toMap(PeriodRequest.Input::name, PeriodRequest.Input::origin));
+  public PeriodResult result(Map<String, PeriodResult.Source> sources) {
     return PeriodResult.of(
         change.version(), sum(after), sum(before), file -> requireNonNull(sources.get(file)));
   }
@@ -135,7 +137,7 @@ public record PeriodReplacement(
         .flatMap(Set::stream)
         .filter(
             p ->
-                request.kind() != Version.Kind.STRAGGLER
+                version().kind() != Version.Kind.STRAGGLER
                     || !change.version().onlyAddsRows()
                     || !Objects.equals(before.get(p), after.get(p)))
         .flatMap(partition -> partition.hour().stream())
@@ -145,7 +147,7 @@ public record PeriodReplacement(
   /** Returns true if these counts give the period more rows in a partition than it should have. */
   public boolean isExceededBy(Map<Partition, Long> counts) {
     return counts.entrySet().stream()
-        .filter(count -> count.getKey().period().equals(request.period().digits()))
+        .filter(count -> count.getKey().period().equals(period().digits()))
         .anyMatch(count -> count.getValue() > before.getOrDefault(count.getKey(), 0L));
   }
 }

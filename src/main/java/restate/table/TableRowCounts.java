@@ -10,32 +10,21 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import restate.model.Partition;
 import restate.model.PeriodRange;
 
-/** Hive's row counts by period. An acid table is scanned once to get them. */
+/** A table's row counts by period. Unless it is partitioned by period, it is scanned just once. */
 public final class TableRowCounts {
-  private final Supplier<TableQueries> queries;
-  private final TableSql sql;
+  private final TableScan rows;
   private final Optional<SortedMap<Partition, Long>> scanned;
   private final SortedSet<Partition> partitions;
 
-  public TableRowCounts(
-      Supplier<TableQueries> queries, TableSql sql, boolean exists, Optional<PeriodRange> range) {
-    this.queries = queries;
-    this.sql = sql;
+  public TableRowCounts(TableScan rows, Optional<PeriodRange> range) {
+    this.rows = rows;
     this.scanned =
-        !exists
-            ? Optional.of(new TreeMap<>())
-            : !sql.layout().isPartitionedByPeriod()
-                ? Optional.of(queries.get().countAll(sql, range))
-                : Optional.empty();
+        rows.isPartitionedByPeriod() ? Optional.empty() : Optional.of(rows.countAll(range));
     this.partitions =
-        new TreeSet<>(
-            scanned
-                .map(Map::keySet)
-                .orElseGet(() -> queries.get().partitions(sql, Optional.empty())));
+        new TreeSet<>(scanned.map(Map::keySet).orElseGet(() -> rows.partitions(Optional.empty())));
     partitions.removeIf(partition -> !PeriodRange.allows(range, partition.period()));
   }
 
@@ -51,11 +40,11 @@ public final class TableRowCounts {
             all ->
                 new TreeMap<>(
                     Maps.filterKeys(all, partition -> wanted.contains(partition.period()))))
-        .orElseGet(() -> queries.get().count(sql, periods));
+        .orElseGet(() -> rows.count(periods));
   }
 
-  /** Returns a SQL builder for these periods, whose queries read no other event hours. */
-  public TableSql sql(Collection<String> periods) {
-    return scanned.isPresent() ? sql.within(count(periods).keySet()) : sql;
+  /** Returns a scan for these periods, which reads no other event hours. */
+  public TableScan scan(Collection<String> periods) {
+    return scanned.isPresent() ? rows.within(count(periods).keySet()) : rows;
   }
 }

@@ -13,7 +13,6 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.TableDescription;
 import restate.ledger.Entry;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -22,24 +21,21 @@ import restate.model.LayoutName;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.StorageLimits;
-import restate.table.layout.Layout;
 
 /**
- * The configuration and Hive's description of the table, reconciled.
+ * The configuration and the catalog's description of the table, reconciled.
  *
  * @param shape the shape of the table once it has been altered
  * @param readSpec the read spec with which new files are read
- * @param appended columns that Hive does not have yet
- * @param widened columns whose type in Hive is still narrower
- * @param periodColumn where {@code process_time} is among the columns, if the layout has it there
+ * @param appended columns that the table does not have yet
+ * @param widened columns whose stored type is still narrower
  */
-record TableSchema(
+public record TableSchema(
     RowShape shape,
     ReadSpec readSpec,
     List<Column> appended,
     List<Column> widened,
-    Layout layout,
-    int periodColumn) {
+    LayoutName layout) {
   /** Returns the schema of a table that is still to be created. */
   static TableSchema ofNew(TableSettings settings, Optional<Entry.Bound> recorded) {
     if (settings.columns().isEmpty()) {
@@ -50,39 +46,29 @@ record TableSchema(
               + ". Check the name, or list its columns in the configuration to have it created.");
     }
     Grain grain = settings.grain().or(() -> recorded.map(Entry.Bound::grain)).orElse(Grain.HOUR);
-    Layout layout =
-        Layout.named(
-            settings
-                .layout()
-                .or(() -> recorded.map(Entry.Bound::layout))
-                .orElse(LayoutName.DEFAULT));
-    layout.checkFormat(settings.storedAs());
+    LayoutName layout =
+        settings.layout().or(() -> recorded.map(Entry.Bound::layout)).orElse(LayoutName.DEFAULT);
     RowShape shape =
         new RowShape(
             settings.columns(), settings.eventTime(), grain, StorageLimits.of(settings.storedAs()));
     checkStorable(settings, shape);
     return new TableSchema(
-        shape,
-        settings.readSpec(settings.columns()),
-        List.of(),
-        List.of(),
-        layout,
-        settings.columns().size());
+        shape, settings.readSpec(settings.columns()), List.of(), List.of(), layout);
   }
 
   /** Returns an existing table's schema, with appended and widened columns if it may be altered. */
-  static TableSchema ofExisting(TableSettings settings, TableDescription table, boolean mayAlter) {
-    Layout layout = Layout.of(table);
-    Optional<String> objection = table.whyNotWritable().or(() -> layout.whyNotWritable(table));
+  static TableSchema ofExisting(TableSettings settings, StoredTable table, boolean mayAlter) {
+    LayoutName layout = table.layout();
+    Optional<String> objection = table.whyNotWritable();
     if (objection.isPresent()) {
       throw mismatch(settings, objection.get() + ".\nLoad into a plain table.");
     }
-    if (settings.layout().filter(wanted -> wanted != layout.name()).isPresent()
-        && Layout.grainOf(table).isPresent()) {
+    if (settings.layout().filter(wanted -> wanted != layout).isPresent()
+        && table.grain().isPresent()) {
       throw mismatch(
           settings,
           "its layout is "
-              + layout.name()
+              + layout
               + ", which cannot change.\nSet layout back, or name a new table and state, and fill it: restate adopt --from-table "
               + settings.name());
     }
@@ -111,18 +97,18 @@ record TableSchema(
         settings.readSpec(
             wanted.stream().flatMap(c -> Stream.ofNullable(columns.get(c.name()))).toList());
     return new TableSchema(
-        shape,
-        readSpec.succeeding(Stream.of(before)),
-        appended,
-        widened,
-        layout,
-        table.periodColumn());
+        shape, readSpec.succeeding(Stream.of(before)), appended, widened, layout);
   }
 
-  private static Grain grain(TableSettings settings, TableDescription table) {
+  boolean needsAltering() {
+    return !appended.isEmpty() || !widened.isEmpty();
+  }
+
+  private static Grain grain(TableSettings settings, StoredTable table) {
     Grain expected = settings.grain().orElse(Grain.HOUR);
-    Layout layout = settings.layout().map(Layout::named).orElse(Layout.of(table));
-    return Layout.grainOf(table)
+    LayoutName layout = settings.layout().orElse(table.layout());
+    return table
+        .grain()
         .filter(grain -> settings.grain().orElse(grain) == grain)
         .orElseThrow(
             () ->

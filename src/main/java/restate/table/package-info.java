@@ -1,4 +1,4 @@
-/** The Hive table: its schema, its owner, and the statements on it. */
+/** The seams behind which a table lives, and the rules of ownership that all tables share. */
 @NullMarked
 package restate.table;
 

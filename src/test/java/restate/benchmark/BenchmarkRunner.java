@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hive.jdbc.HiveConnection;
 import restate.local.LocalHive;
-import restate.table.HiddenFolders;
+import restate.table.hive.sql.HiddenFolders;
 import restate.testing.Peers;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.local.LocalHive;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.Progress;
 import restate.storage.Location;
 import restate.storage.Workers;
@@ -141,7 +141,7 @@ class S3IT {
     site.write("landing/_temporary/2017011200-9999.txt", Event.tsv(events).getBytes(UTF_8));
     Ledger ledger = Ledger.open(new Location(minio.bucket, site.path("state")), List.of());
     IntStream.range(0, 1_100)
-        .forEach(any -> ledger.append(new Entry.Lifted(new ProcessTime("2017011200"))));
+        .forEach(any -> ledger.append(new Entry.Lifted(new PeriodId("2017011200"))));
     pipeline.ok("load");
     pipeline.expect(Map.of(0, events));
 

@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import restate.config.ReplaceMode;
 import restate.model.EventHour;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.testing.Event;
@@ -163,8 +163,8 @@ class CheckpointTest {
     return facts;
   }
 
-  private static ProcessTime period(int index) {
-    return new ProcessTime(Event.period(index));
+  private static PeriodId period(int index) {
+    return new PeriodId(Event.period(index));
   }
 
   private Path checkpoint() {

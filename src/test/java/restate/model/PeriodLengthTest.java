@@ -18,14 +18,14 @@ class PeriodLengthTest {
   void hourThatTheClocksSkippedIsNoGap() {
     assertThat(
             PeriodLength.HOUR
-                .between(new ProcessTime("2017032601"), new ProcessTime("2017032603"), BERLIN)
-                .map(ProcessTime::digits))
+                .between(new PeriodId("2017032601"), new PeriodId("2017032603"), BERLIN)
+                .map(PeriodId::digits))
         .containsExactly("2017032601", "2017032603");
   }
 
   @Test
   void hourThatCameTwiceEndsTheSecondTime() {
-    assertThat(PeriodLength.HOUR.end(new ProcessTime("2017102902"), BERLIN))
+    assertThat(PeriodLength.HOUR.end(new PeriodId("2017102902"), BERLIN))
         .isEqualTo("2017-10-29T02:00:00Z");
   }
 
@@ -43,11 +43,11 @@ class PeriodLengthTest {
   })
   void rangeIsCountedAndWalkedBackAsItIsWalkedForward(String text, String first, String last) {
     PeriodLength length = PeriodLength.parse(text);
-    PeriodRange range = new PeriodRange(new ProcessTime(first), new ProcessTime(last));
+    PeriodRange range = new PeriodRange(new PeriodId(first), new PeriodId(last));
     for (ZoneId zone :
         List.of(
             ZoneOffset.UTC, BERLIN, ZoneId.of("Pacific/Apia"), ZoneId.of("Australia/Lord_Howe"))) {
-      List<ProcessTime> forward = length.between(range.first(), range.last(), zone).toList();
+      List<PeriodId> forward = length.between(range.first(), range.last(), zone).toList();
 
       assertThat(length.count(range, zone)).isEqualTo(forward.size());
       assertThat(length.backwards(range, zone).toList()).isEqualTo(Lists.reverse(forward));

@@ -26,7 +26,7 @@ import restate.extension.export.ExportExtension;
 import restate.extension.mirror.MirrorExtension;
 import restate.extension.mirror.MirrorWork;
 import restate.ledger.LedgerPosition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.testing.TestFiles;
 
 /** One seeded history of a primary with an export and a mirror, which ends in a promotion. */
@@ -185,7 +185,7 @@ final class CopiesSchedule implements AutoCloseable {
   }
 
   private void loadMirror(SimulatedProcess.Faults faults, IntConsumer exit) {
-    Map<ProcessTime, Integer> committed =
+    Map<PeriodId, Integer> committed =
         Maps.toMap(east.model().periods(), period -> east.model().versions(period).size());
     boolean staleAtStart = east.isLedgerStale();
     west.start(

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.testing.Event;
 
 /**
@@ -39,9 +39,7 @@ record FeedFile(int period, int number, int revision) {
         .mapToObj(
             row ->
                 new Row(
-                    Partition.of(hour(row), new ProcessTime(Event.period(period))),
-                    id(row),
-                    key(row)))
+                    Partition.of(hour(row), new PeriodId(Event.period(period))), id(row), key(row)))
         .toList();
   }
 

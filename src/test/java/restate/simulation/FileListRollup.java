@@ -10,15 +10,15 @@ import java.util.Optional;
 import restate.config.SettingsSection;
 import restate.extension.DerivedTable;
 import restate.extension.Extension;
-import restate.hive.HiveSession;
-import restate.hive.ResultSink;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.HiveTime;
-import restate.table.Workspace;
+import restate.sql.ResultSink;
+import restate.table.hive.client.HiveSession;
 
 /**
  * Stands in for a rollup, whose SQL the in-memory Hive cannot run. It has a window for each period
@@ -38,7 +38,7 @@ final class FileListRollup implements Extension {
   }
 
   @Override
-  public List<DerivedTable> derivedTables(Workspace workspace, Ledger ledger) {
+  public List<DerivedTable> derivedTables(TableContext workspace, Ledger ledger) {
     return ledger.summaries().isEmpty() ? List.of() : List.of(new Table(ledger));
   }
 

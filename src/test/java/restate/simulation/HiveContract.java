@@ -12,26 +12,30 @@ import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import restate.commit.Platform;
 import restate.config.Configuration;
 import restate.config.TableSettings;
+import restate.datafile.staging.PeriodWriter;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.hive.Connector;
-import restate.hive.HiveSession;
-import restate.hive.TableDescription;
+import restate.extension.TableContext;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.TableName;
-import restate.stage.PeriodWriter;
+import restate.platform.Platform;
+import restate.report.RunReport;
 import restate.storage.HadoopStorage;
 import restate.storage.Storage;
-import restate.table.HiveOperations;
-import restate.table.HiveTable;
-import restate.table.StagingArea;
-import restate.table.TableQueries;
-import restate.table.Workspace;
+import restate.storage.TableFolders;
+import restate.table.ClaimPolicy;
+import restate.table.StoredTable;
+import restate.table.TableAccess;
+import restate.table.hive.HiveCatalog;
+import restate.table.hive.client.Connector;
+import restate.table.hive.client.HiveSession;
+import restate.table.hive.core.HiveTable;
+import restate.table.hive.core.StagingArea;
+import restate.table.hive.sql.TableQueries;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
 import restate.testing.TestSettings;
@@ -45,7 +49,7 @@ abstract class HiveContract {
   private static final Partition LATE = partition("2017011123", 0);
   private static final Partition NEXT_DAY = partition("2017011200", 1);
 
-  private Workspace workspace;
+  private TableContext workspace;
   private HiveTable table;
 
   abstract Path newFolder();
@@ -60,23 +64,22 @@ abstract class HiveContract {
     Storage storage = new HadoopStorage(() -> {});
     TableSettings settings = configuration.table();
     workspace =
-        new Workspace(
-            settings,
-            storage,
-            connector(folder, storage, settings.name()),
+        new TableContext(
+            new TableFolders(settings, storage),
+            new HiveCatalog(connector(folder, storage, settings.name())),
             Platform.system(Clock.systemUTC()),
             (step, subject) -> {},
             List.of());
-    table = new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.USUAL);
+    table = open(ClaimPolicy.USUAL);
     assertThat(table.exists()).isFalse();
-    table.claimStatements().forEach(table.session()::execute);
-    table.close();
-    table = new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.TAKE_OVER);
+    table.claim();
+    table.forget();
+    table = open(ClaimPolicy.TAKE_OVER);
   }
 
   @AfterEach
   void disconnect() {
-    table.close();
+    table.forget();
   }
 
   @Test
@@ -88,7 +91,7 @@ abstract class HiveContract {
 
     table.sql().drop(List.of(EARLY)).forEach(table.session()::execute);
     table.sql().add(List.of(EARLY, LATE)).forEach(table.session()::execute);
-    assertThat(table.partitions(Optional.of(new ProcessTime(EARLY.period()))))
+    assertThat(table.partitions(Optional.of(new PeriodId(EARLY.period()))))
         .containsExactly(EARLY, LATE);
     assertThat(counts()).isEqualTo(Map.of(LATE, 1L, NEXT_DAY, 1L));
 
@@ -127,18 +130,18 @@ abstract class HiveContract {
 
   @Test
   void endedSessionCanSendNothingAndThePositionStays() {
-    table.session().execute(table.sql().setProperties(Map.of(TableDescription.POSITION, "new")));
-    try (HiveSession old = workspace.connector().connectForWriting()) {
+    table.session().execute(table.sql().setProperties(Map.of(StoredTable.POSITION, "new")));
+    try (HiveSession old = connector().connectForWriting()) {
       assertThat(table.session().endSession(old.handle())).isTrue();
       assertThat(table.session().endSession(old.handle())).as("again").isTrue();
 
       assertThatThrownBy(
-              () ->
-                  old.execute(table.sql().setProperties(Map.of(TableDescription.POSITION, "old"))))
+              () -> old.execute(table.sql().setProperties(Map.of(StoredTable.POSITION, "old"))))
           .isInstanceOfSatisfying(
               Failure.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.OUTCOME_UNKNOWN));
     }
-    assertThat(table.describe(table.sql().name()).orElseThrow().position()).contains("new");
+    assertThat(table.describe(table.sql().name()).orElseThrow().property(StoredTable.POSITION))
+        .contains("new");
     assertThat(table.keepsDroppedFiles()).isFalse();
   }
 
@@ -150,12 +153,10 @@ abstract class HiveContract {
   }
 
   private StagingArea stage(Map<Partition, List<String>> rows) {
-    StagingArea staging =
-        new StagingArea.Factory(workspace, table, new HiveOperations(table)).create();
+    StagingArea staging = StagingArea.forCheck(table, table.shape());
     rows.forEach(
         (partition, ids) -> {
-          try (PeriodWriter writer =
-              staging.files().begin(new ProcessTime(partition.period()), 0)) {
+          try (PeriodWriter writer = staging.files().begin(new PeriodId(partition.period()), 0)) {
             PeriodWriter.Hour hour = writer.open(partition.hour().orElseThrow());
             ids.forEach(id -> hour.write(new Object[] {id, null}));
             writer.finish();
@@ -170,6 +171,23 @@ abstract class HiveContract {
   }
 
   private static Partition partition(String hour, int period) {
-    return Partition.of(new EventHour(hour), new ProcessTime(Event.period(period)));
+    return Partition.of(new EventHour(hour), new PeriodId(Event.period(period)));
+  }
+
+  private Connector connector() {
+    return ((HiveCatalog) workspace.catalog()).connector();
+  }
+
+  private HiveTable open(ClaimPolicy claim) {
+    return new HiveTable(
+        new TableAccess(
+            workspace.folders(),
+            workspace.platform(),
+            workspace.ledgers().open(),
+            claim,
+            new RunReport(false),
+            () -> {},
+            true),
+        connector());
   }
 }

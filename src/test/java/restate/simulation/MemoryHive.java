@@ -22,16 +22,16 @@ import java.util.regex.Pattern;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.ResultSink;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.TableName;
+import restate.sql.Quoting;
+import restate.sql.ResultSink;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.Storage;
+import restate.table.hive.client.HiveSession;
 import restate.testing.TestFiles;
 
 /**

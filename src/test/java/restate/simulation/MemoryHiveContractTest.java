@@ -2,9 +2,9 @@ package restate.simulation;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
-import restate.hive.Connector;
 import restate.model.TableName;
 import restate.storage.Storage;
+import restate.table.hive.client.Connector;
 
 class MemoryHiveContractTest extends HiveContract {
   @TempDir Path folder;

@@ -17,8 +17,8 @@ import restate.command.load.Rollback;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
 import restate.ledger.RetentionCutoffs;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.testing.Event;
 
 /** Starts commands as cron or a person would, and checks that each exit 0 was true. */
@@ -51,7 +51,7 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
   }
 
   void rollback(int index, Optional<Integer> toVersion) {
-    ProcessTime period = period(index);
+    PeriodId period = period(index);
     int present = Math.max(world.model().versions(period).size() - 1, 0);
     start(
         "rollback " + period + toVersion.map(number -> " --to-version " + number).orElse(""),
@@ -74,7 +74,7 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
     start(
         "erase " + id,
         Erase.SPEC,
-        context -> new Erase().perform(context, request),
+        context -> new Erase().execute(context, request),
         () -> assertThat(world.model().isErased(id)).isTrue());
   }
 
@@ -90,8 +90,8 @@ record Operator(World world, Duration lockWait, SimulatedProcess.Faults faults, 
                 .allMatch(partition -> before.keeps(partition.hour().orElseThrow())));
   }
 
-  static ProcessTime period(int index) {
-    return new ProcessTime(Event.period(index));
+  static PeriodId period(int index) {
+    return new PeriodId(Event.period(index));
   }
 
   private void start(

@@ -27,7 +27,7 @@ import restate.ledger.SettingsHistory;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * What the table should hold: for each period, a list of versions, each a set of files. Which of
@@ -39,11 +39,11 @@ final class ProtocolModel {
   private @Nullable ProtocolModel primary;
 
   /** For a mirror, the oldest of the primary's versions that each period may still be given. */
-  private final Map<ProcessTime, Integer> followed = new HashMap<>();
+  private final Map<PeriodId, Integer> followed = new HashMap<>();
 
-  private final Map<ProcessTime, List<Set<FeedFile>>> versions = new TreeMap<>();
+  private final Map<PeriodId, List<Set<FeedFile>>> versions = new TreeMap<>();
   private final Map<String, Entry.Intent> intents = new HashMap<>();
-  private final Map<ProcessTime, Pending> pending = new TreeMap<>();
+  private final Map<PeriodId, Pending> pending = new TreeMap<>();
   private final Set<FeedFile> dealtWith = new HashSet<>();
   private RetentionCutoffs cutoffs = RetentionCutoffs.NONE;
   private long entries;
@@ -55,7 +55,7 @@ final class ProtocolModel {
   /**
    * The periods whose window has changed since they were written, with the entry at which it did.
    */
-  private final Map<ProcessTime, Long> outdated = new TreeMap<>();
+  private final Map<PeriodId, Long> outdated = new TreeMap<>();
 
   private final Optional<Duration> window;
 
@@ -83,7 +83,7 @@ final class ProtocolModel {
     primary = null;
   }
 
-  Set<ProcessTime> periods() {
+  Set<PeriodId> periods() {
     return versions.keySet();
   }
 
@@ -91,7 +91,7 @@ final class ProtocolModel {
     return entries;
   }
 
-  List<Set<FeedFile>> versions(ProcessTime period) {
+  List<Set<FeedFile>> versions(PeriodId period) {
     return versions.getOrDefault(period, List.of());
   }
 
@@ -154,8 +154,8 @@ final class ProtocolModel {
     }
     Predicate<Partition> known =
         partition ->
-            !pending.containsKey(new ProcessTime(partition.period()))
-                && !outdated.containsKey(new ProcessTime(partition.period()))
+            !pending.containsKey(new PeriodId(partition.period()))
+                && !outdated.containsKey(new PeriodId(partition.period()))
                 && cutoffs.keeps(partition.hour().orElseThrow());
     List<String> wanted =
         versions.keySet().stream()
@@ -182,7 +182,7 @@ final class ProtocolModel {
   }
 
   /** Returns a period's rows: those whose key no earlier record has, in it or in its window. */
-  private Stream<FeedFile.Row> rows(ProcessTime period) {
+  private Stream<FeedFile.Row> rows(PeriodId period) {
     Set<Integer> seen = new HashSet<>();
     versions.keySet().stream()
         .filter(earlier -> isInWindow(earlier, period))
@@ -191,14 +191,14 @@ final class ProtocolModel {
     return records(period).filter(row -> window.isEmpty() || seen.add(row.key()));
   }
 
-  private Stream<FeedFile.Row> records(ProcessTime period) {
+  private Stream<FeedFile.Row> records(PeriodId period) {
     return current(period).stream()
         .sorted(Comparator.comparing(FeedFile::name))
         .flatMap(file -> file.rows().stream())
         .filter(row -> !isErased(row.id()));
   }
 
-  private boolean isInWindow(ProcessTime earlier, ProcessTime later) {
+  private boolean isInWindow(PeriodId earlier, PeriodId later) {
     return earlier.compareTo(later) < 0
         && window
             .filter(within -> !earlier.start().plus(within).isBefore(later.start()))
@@ -206,7 +206,7 @@ final class ProtocolModel {
   }
 
   private void begin(Version version) {
-    ProcessTime period = version.processTime();
+    PeriodId period = version.processTime();
     Set<FeedFile> files = files(version);
     Pending before = pending.put(period, new Pending(files, entries));
     if (before != null && before.files().equals(files)) {
@@ -267,7 +267,7 @@ final class ProtocolModel {
     }
   }
 
-  Set<FeedFile> current(ProcessTime period) {
+  Set<FeedFile> current(PeriodId period) {
     return Iterables.getLast(versions(period), Set.of());
   }
 

@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.Optional;
 import restate.config.HiveSettings;
 import restate.config.JdbcUrl;
-import restate.hive.Connector;
-import restate.hive.JdbcConnector;
 import restate.model.TableName;
 import restate.storage.Login;
 import restate.storage.Storage;
+import restate.table.hive.client.Connector;
+import restate.table.hive.client.JdbcConnector;
 import restate.testing.SharedHive;
 
 class RealHiveContractIT extends HiveContract {

@@ -2,8 +2,8 @@ package restate.simulation;
 
 import java.util.Optional;
 import java.util.function.Supplier;
-import restate.hive.Connector;
-import restate.hive.HiveSession;
+import restate.table.hive.client.Connector;
+import restate.table.hive.client.HiveSession;
 
 /** Stands for a server whose sessions come from a supplier. */
 record SessionConnector(Supplier<HiveSession> sessions) implements Connector {

@@ -11,7 +11,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import restate.commit.Platform;
+import restate.platform.Platform;
 
 /**
  * One command's process. Each call to storage or Hive is a step, at which it may be paused, frozen

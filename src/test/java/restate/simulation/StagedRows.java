@@ -14,7 +14,7 @@ import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.storage.Location;
 
 /** Reads staged ORC files for {@link MemoryHive}: each row's partition and its first column. */
@@ -38,7 +38,7 @@ final class StagedRows {
             into.computeIfAbsent(
                     Partition.of(
                         new EventHour(text(batch, last - 2, row)),
-                        new ProcessTime(text(batch, last - 1, row))),
+                        new PeriodId(text(batch, last - 1, row))),
                     key -> new ArrayList<>())
                 .add(text(batch, 0, row));
           }

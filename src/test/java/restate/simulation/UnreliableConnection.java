@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Random;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.hive.HiveSession;
-import restate.hive.ResultSink;
+import restate.sql.ResultSink;
+import restate.table.hive.client.HiveSession;
 
 /**
  * The network between one process and the in-memory Hive. Statements take time, and those that

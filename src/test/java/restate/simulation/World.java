@@ -26,16 +26,18 @@ import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.hive.Connector;
-import restate.hive.TableDescription;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.UniqueKey;
 import restate.storage.Json;
 import restate.storage.Storage;
-import restate.table.Workspace;
+import restate.storage.TableFolders;
+import restate.table.StoredTable;
+import restate.table.hive.HiveCatalog;
+import restate.table.hive.client.Connector;
 import restate.testing.TestFiles;
 
 /**
@@ -144,7 +146,7 @@ final class World {
   /** Fails if a committed version has lost a file that has not expired. */
   void checkArchive() {
     Set<String> paths = store.backUp(state).keySet();
-    for (ProcessTime period : Iterables.filter(model.periods(), model.cutoffs()::keepsFilesOf)) {
+    for (PeriodId period : Iterables.filter(model.periods(), model.cutoffs()::keepsFilesOf)) {
       for (FeedFile file : Iterables.concat(model.versions(period))) {
         String copy = state + "/archive/" + period + "/" + file.checksum();
         assertThat(paths.stream().anyMatch(path -> path.startsWith(copy)))
@@ -167,11 +169,10 @@ final class World {
       SimulatedProcess.Faults faults,
       IntConsumer exit) {
     SimulatedProcess process = new SimulatedProcess(state + "-" + ++processes, scheduler, faults);
-    Workspace workspace =
-        new Workspace(
-            settings,
-            fileSystem(process),
-            connector(process),
+    TableContext workspace =
+        new TableContext(
+            new TableFolders(settings, fileSystem(process)),
+            new HiveCatalog(connector(process)),
             process,
             (step, subject) -> {},
             extensions.ledgers());
@@ -231,7 +232,7 @@ final class World {
 
   private void afterChange() {
     if (sabotage == Sabotage.NO_POSITION) {
-      hive.properties().remove(TableDescription.POSITION);
+      hive.properties().remove(StoredTable.POSITION);
     }
     checkTable();
   }

@@ -11,18 +11,18 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.generic.GenericRecord;
-import restate.input.BadFileException;
-import restate.input.InputFile;
-import restate.input.InputFormats;
-import restate.input.RawRecord;
-import restate.input.RawRecordReader;
-import restate.input.ReadHints;
-import restate.input.avro.AvroFile;
-import restate.input.compression.DecompressedStream;
+import restate.format.InputFile;
+import restate.format.RawRecordReader;
+import restate.format.ReadHints;
+import restate.format.avro.AvroFile;
+import restate.format.compression.DecompressedStream;
+import restate.format.record.BadFileException;
+import restate.format.record.RawRecord;
 import restate.model.FieldMapping;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
+import restate.rows.InputFormats;
 
 /** Searches files for a text, in their bytes and in everything that those decode to. */
 public final class DecodedFiles {

@@ -15,20 +15,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.config.TableSettings;
 import restate.error.Refusal;
-import restate.input.InputFile;
-import restate.input.ReadHints;
-import restate.input.ReadResult;
-import restate.input.Reject;
-import restate.input.RowReader;
-import restate.input.RowSink;
+import restate.format.InputFile;
+import restate.format.ReadHints;
 import restate.model.Dialect;
 import restate.model.Grain;
 import restate.model.MaskKey;
 import restate.model.PackedRows;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
+import restate.model.Reject;
 import restate.model.RowShape;
+import restate.model.RowSink;
 import restate.model.StorageLimits;
+import restate.rows.ReadResult;
+import restate.rows.RowReader;
 import restate.storage.Json;
 
 /**
@@ -50,7 +50,7 @@ public final class ReadTranscript implements RowSink {
         file,
         "file",
         yaml,
-        ReadHints.fresh(Optional.of(new ProcessTime("2017011200"))),
+        ReadHints.fresh(Optional.of(new PeriodId("2017011200"))),
         UnaryOperator.identity());
   }
 

@@ -19,7 +19,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.FieldMapping;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
@@ -65,12 +65,12 @@ public final class TestLedgers {
         hours.put(new EventHour(Event.period(index - lag)), rowsByLag[lag - 1]);
       }
     }
-    return change(new ProcessTime(Event.period(index)), number, file, hours);
+    return change(new PeriodId(Event.period(index)), number, file, hours);
   }
 
   /** Its newest event is a second before the period starts. */
   public static PeriodChange change(
-      ProcessTime period, int number, FileFingerprint file, SortedMap<EventHour, Long> hours) {
+      PeriodId period, int number, FileFingerprint file, SortedMap<EventHour, Long> hours) {
     long rows = hours.values().stream().mapToLong(Long::longValue).sum();
     Version version =
         new Version(

@@ -22,6 +22,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.security.UserGroupInformation;
 import restate.app.InstalledExtensions;
+import restate.app.InstalledTables;
 import restate.cli.ProcessContext;
 import restate.cli.Restate;
 import restate.report.Progress;
@@ -140,7 +141,8 @@ public final class TestPipeline {
                         new PrintWriter(err),
                         clock,
                         progress),
-                    InstalledExtensions.ALL)
+                    InstalledExtensions.ALL,
+                    InstalledTables.all())
                 .execute(args);
     int status = user == null ? command.run() : user.doAs(command);
     return new CommandResult(status, out.toString(), err.toString());

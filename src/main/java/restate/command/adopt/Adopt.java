@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
@@ -12,9 +14,6 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.hive.TableDescription;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
@@ -22,16 +21,17 @@ import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.Partition;
-import restate.model.ProcessTime;
-import restate.table.HiveTable;
+import restate.model.PeriodId;
+import restate.table.ClaimPolicy;
+import restate.table.EventTable;
+import restate.table.StoredTable;
 import restate.table.TableRowCounts;
-import restate.table.layout.Layout;
 
 /** Records the periods that Hive has and the ledger lacks. It replaces none of the table's rows. */
 public final class Adopt {
   private final Run run;
   private final Ledger ledger;
-  private final HiveTable table;
+  private final EventTable table;
   private final SourceSettings source;
 
   Adopt(RunContext context) {
@@ -44,8 +44,8 @@ public final class Adopt {
   public static RunSpec spec(boolean takeOver) {
     RunSpec spec = RunSpec.changingTable("adopt");
     return takeOver
-        ? spec.claiming(HiveTable.ClaimPolicy.TAKE_OVER).finishingItself(Entry.ImportIntent.KIND)
-        : spec.claiming(HiveTable.ClaimPolicy.REBUILD);
+        ? spec.claiming(ClaimPolicy.TAKE_OVER).finishingItself(Entry.ImportIntent.KIND)
+        : spec.claiming(ClaimPolicy.REBUILD);
   }
 
   /** Adopts the table's periods. In a take-over, Hive also wins where it contradicts the ledger. */
@@ -61,23 +61,23 @@ public final class Adopt {
   }
 
   private void adopt(RunContext context, boolean takeOver) {
-    Optional<LedgerPosition> lost = table.lostPosition();
+    Optional<LedgerPosition> lost = table.definition().lostPosition();
     boolean behind = takeOver && mayBeBehind();
     Reconciliation reconciliation =
         new Reconciliation(context, lost.map(LedgerPosition::at), behind);
-    TableRowCounts found = table.countRows(Optional.empty());
-    Set<ProcessTime> inHive = periodsOf(found);
+    TableRowCounts found = new TableRowCounts(table.newScan(), Optional.empty());
+    Set<PeriodId> inHive = periodsOf(found);
     if (behind) {
       lost.ifPresent(position -> run.numberAfter(position.run()));
     }
     claim();
-    table.description().ifPresent(this::takeCutoff);
+    table.definition().stored().ifPresent(this::takeCutoff);
     if (ledger.maintenance().unfinished(Entry.ImportIntent.class).isPresent()) {
       run.report()
           .warn("An interrupted copy is given up, so its last periods may be short of rows.");
       run.record(new Entry.Finished(Entry.ImportIntent.KIND));
     }
-    Set<ProcessTime> periods = new TreeSet<>(inHive);
+    Set<PeriodId> periods = new TreeSet<>(inHive);
     if (behind) {
       List<String> landed = reconciliation.landingFileNames();
       context.extensions().all().forEach(extension -> extension.checkTakeOver(ledger, landed));
@@ -97,10 +97,10 @@ public final class Adopt {
           ErrorCode.INPUT_REFUSED,
           "The ledger cannot change the table until it agrees with every period. Mend that, then: restate adopt --take-over");
     }
-    if (behind || table.lostPosition().isPresent()) {
-      run.sendPosition();
+    if (behind || table.definition().lostPosition().isPresent()) {
+      run.storePosition();
     }
-    List<ProcessTime> gone =
+    List<PeriodId> gone =
         ledger.summaries().stream()
             .filter(period -> period.rows() > 0)
             .map(PeriodSummary::processTime)
@@ -116,12 +116,14 @@ public final class Adopt {
   /** Returns true if another ledger, or a newer copy of this one, may have changed the table. */
   private boolean mayBeBehind() {
     return ledger.binding().isPresent()
-        && table.description().flatMap(TableDescription::owner).isPresent()
-        && (!table.hasPosition() || table.lostPosition().isPresent() || ledger.isLegacy());
+        && table.definition().stored().flatMap(StoredTable::owner).isPresent()
+        && (!table.definition().hasPosition()
+            || table.definition().lostPosition().isPresent()
+            || ledger.isLegacy());
   }
 
   /** Returns the request that puts back a period which Hive has lost, as with a dropped table. */
-  private PeriodRequest reload(PeriodFiles files, ProcessTime period) {
+  private PeriodRequest reload(PeriodFiles files, PeriodId period) {
     Version current = ledger.period(period).current().orElseThrow();
     if (!current.canBeRebuilt()) {
       throw new Refusal(
@@ -139,31 +141,29 @@ public final class Adopt {
    * Adopts the table's retention cut-off, so that rows which an earlier ledger expired do not come
    * back from files that are still in landing.
    */
-  void takeCutoff(TableDescription table) {
+  void takeCutoff(StoredTable table) {
     RetentionCutoffs cutoffs =
         run.ledger()
             .cutoffs()
-            .raisedTo(
-                new RetentionCutoffs(
-                    Layout.grainOf(table).flatMap(table::cutoff).orElse(null), null, null));
+            .raisedTo(new RetentionCutoffs(table.cutoff().orElse(null), null, null));
     if (!cutoffs.equals(run.ledger().cutoffs())) {
-      run.record(new Entry.ExpiryIntent(run.allocateStamp(), cutoffs));
+      run.record(new Entry.ExpiryIntent(run.stamp(), cutoffs));
     }
   }
 
   void claim() {
-    if (!table.claimStatements().isEmpty()) {
+    if (!table.definition().isClaimed()) {
       run.report()
           .note(
               "The table "
                   + (run.report().isDryRun() ? "would name" : "now names")
                   + " this ledger as its owner.");
     }
-    table.createDatabaseAndClaim(run);
+    table.definition().claim();
   }
 
-  Set<ProcessTime> periodsOf(TableRowCounts rowCounts) {
-    Set<ProcessTime> periods = new TreeSet<>();
+  Set<PeriodId> periodsOf(TableRowCounts rowCounts) {
+    Set<PeriodId> periods = new TreeSet<>();
     Set<String> strange = new TreeSet<>();
     for (Partition partition : rowCounts.partitions()) {
       try {

@@ -10,28 +10,25 @@ import java.util.TreeMap;
 import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.values.IsoTimes;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.ProcessTime;
-import restate.table.HiveTable;
-import restate.table.TableSql;
+import restate.model.PeriodId;
+import restate.table.EventTable;
+import restate.table.TableScan;
 
 /**
  * Makes versions that have Hive's counts and no files. Their rows are archived only if replaced.
  */
-record CountedVersions(Ledger ledger, HiveTable table, TableSettings settings) {
+record CountedVersions(Ledger ledger, EventTable table, TableSettings settings) {
   /** Returns a version for each period, with the newest event that the given table has for it. */
-  List<Version> of(Map<ProcessTime, SortedMap<EventHour, Long>> hours, TableSql rows) {
+  List<Version> of(Map<PeriodId, SortedMap<EventHour, Long>> hours, TableScan rows) {
     if (hours.isEmpty()) {
       return List.of();
     }
-    Map<String, List<String>> newest =
-        table
-            .queries()
-            .newestEvents(rows, hours.keySet().stream().map(ProcessTime::digits).toList());
+    Map<String, List<Instant>> newest =
+        rows.newestEvents(hours.keySet().stream().map(PeriodId::digits).toList());
     return hours.entrySet().stream()
         .map(
             one ->
@@ -43,7 +40,7 @@ record CountedVersions(Ledger ledger, HiveTable table, TableSettings settings) {
   }
 
   /** Returns the period's counts from the retention cut-off on, or refuses its partition keys. */
-  SortedMap<EventHour, Long> hours(ProcessTime period, Map<Partition, Long> counts) {
+  SortedMap<EventHour, Long> hours(PeriodId period, Map<Partition, Long> counts) {
     SortedMap<EventHour, Long> hours = new TreeMap<>();
     Maps.filterKeys(counts, partition -> partition.period().equals(period.digits()))
         .forEach(
@@ -65,7 +62,7 @@ record CountedVersions(Ledger ledger, HiveTable table, TableSettings settings) {
   }
 
   private Version version(
-      ProcessTime period, SortedMap<EventHour, Long> hours, List<String> newestTimes) {
+      PeriodId period, SortedMap<EventHour, Long> hours, List<Instant> newestTimes) {
     Instant end = settings.source().period().end(period, settings.source().nameZone());
     return new Version(
         period,
@@ -78,7 +75,6 @@ record CountedVersions(Ledger ledger, HiveTable table, TableSettings settings) {
         0,
         null,
         newestTimes.stream()
-            .flatMap(text -> IsoTimes.fromHive(text).stream())
             .filter(time -> !time.isAfter(end))
             .max(Comparator.naturalOrder())
             .orElse(null),

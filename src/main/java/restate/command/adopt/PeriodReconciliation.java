@@ -10,37 +10,37 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import restate.archive.Archive;
+import restate.archive.PeriodRequest;
+import restate.archive.RecoveredRows;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.FileStates;
+import restate.archive.landing.LandingFile;
 import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.archive.RecoveredRows;
-import restate.input.landing.FileStates;
-import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
+import restate.reconcile.RowArchiver;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
-import restate.table.RowArchiver;
-import restate.table.TableSql;
+import restate.table.TableScan;
 
 /** Finds which of one period's files, in landing and in the archive, gave its rows in the table. */
 final class PeriodReconciliation {
   private final RowArchiver archiver;
   private final PeriodFiles files;
-  private final ProcessTime period;
+  private final PeriodId period;
   private final PeriodHistory history;
   private final List<LandingFile> fresh;
   private final List<LandingFile> changed;
   private final Map<LandingFile, PeriodRequest.Input> offered;
 
   /** Archives the period's landing files that the ledger does not have. */
-  PeriodReconciliation(RowArchiver archiver, ProcessTime period, List<LandingFile> landed) {
+  PeriodReconciliation(RowArchiver archiver, PeriodId period, List<LandingFile> landed) {
     this.archiver = archiver;
     this.files = archiver.files();
     this.period = period;
@@ -98,7 +98,7 @@ final class PeriodReconciliation {
    * @param mayBeInTable tells whether a file could have been loaded before the table last changed
    * @throws Refusal if it is in doubt which files the rows came from
    */
-  Optional<PeriodChange> explain(TableSql sql, Predicate<LandingFile> mayBeInTable) {
+  Optional<PeriodChange> explain(TableScan sql, Predicate<LandingFile> mayBeInTable) {
     return archiver
         .fetch(sql, period)
         .map(

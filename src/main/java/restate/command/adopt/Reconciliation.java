@@ -19,15 +19,16 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import restate.archive.Archive;
+import restate.archive.PeriodRequest;
+import restate.archive.landing.FileStates;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
 import restate.commit.Run;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodRequest;
-import restate.input.landing.FileStates;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -35,15 +36,14 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
+import restate.reconcile.ArchiveComparison;
+import restate.reconcile.RowArchiver;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.storage.Checksum;
-import restate.table.ArchiveComparison;
-import restate.table.HiveTable;
-import restate.table.RowArchiver;
-import restate.table.TableSql;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.TableScan;
 
 /**
  * Brings the ledger up to date with the table. Counts cannot show a correction of values, so a file
@@ -52,17 +52,17 @@ import restate.table.Workspace;
 final class Reconciliation {
   private final Run run;
   private final Ledger ledger;
-  private final Workspace workspace;
-  private final HiveTable table;
+  private final TableContext workspace;
+  private final EventTable table;
   private final RowArchiver archiver;
   private final CountedVersions counted;
   private final Optional<Landing> landing;
   private final Optional<Instant> lastChange;
   private final boolean archivesAllRows;
-  private final Map<ProcessTime, Entry.Refused> doubtedBefore;
+  private final Map<PeriodId, Entry.Refused> doubtedBefore;
 
   /** The refused periods, each with the reason. */
-  private final Map<ProcessTime, Refusal> refused = new TreeMap<>();
+  private final Map<PeriodId, Refusal> refused = new TreeMap<>();
 
   /**
    * Lists the landing folder.
@@ -78,7 +78,10 @@ final class Reconciliation {
     this.archiver = context.rowArchiver();
     this.counted = new CountedVersions(ledger, table, workspace.settings());
     this.landing =
-        workspace.landing().map(folder -> workspace.awaitAndScanLanding(ledger).requireWhole());
+        workspace
+            .folders()
+            .landing()
+            .map(folder -> workspace.landing().awaitAndScan(ledger).requireWhole());
     this.lastChange = lastChange;
     this.archivesAllRows = archivesAllRows;
     this.doubtedBefore =
@@ -96,7 +99,7 @@ final class Reconciliation {
   }
 
   /** Returns true if the ledger lacks the period, or has only its counts and landing has files. */
-  boolean lacksFiles(ProcessTime period) {
+  boolean lacksFiles(PeriodId period) {
     return ledger
         .period(period)
         .current()
@@ -106,17 +109,15 @@ final class Reconciliation {
 
   /** Gives a new version to each of these periods whose rows are not those of its current one. */
   void perform(
-      Collection<ProcessTime> periods,
-      Function<List<String>, SortedMap<Partition, Long>> countRows) {
-    for (List<ProcessTime> some :
-        Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
-      List<String> names = some.stream().map(ProcessTime::digits).toList();
+      Collection<PeriodId> periods, Function<List<String>, SortedMap<Partition, Long>> countRows) {
+    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
+      List<String> names = some.stream().map(PeriodId::digits).toList();
       workspace.progress().step(Progress.Step.COUNT, Progress.span(names));
       SortedMap<Partition, Long> counts = countRows.apply(names);
-      Map<ProcessTime, SortedMap<EventHour, Long>> hours = new TreeMap<>();
+      Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
       some.forEach(
           period -> unlessRefused(period, () -> hours.put(period, counted.hours(period, counts))));
-      TableSql sql = archiver.keptRows(counts.keySet());
+      TableScan sql = archiver.keptRows(counts.keySet());
       ArchiveComparison comparison = new ArchiveComparison(workspace, ledger, table, any -> sql);
       hours.keySet().retainAll(differing(hours, comparison));
       reconcile(hours, sql, comparison);
@@ -132,7 +133,7 @@ final class Reconciliation {
    */
   boolean refuseFilesThatWereLeftOut() {
     FileStates states = new FileStates(ledger);
-    for (ProcessTime period :
+    for (PeriodId period :
         Sets.union(landing.map(Landing::periods).orElse(Set.of()), doubtedBefore.keySet())) {
       List<LandingFile> doubted =
           run.report().hasProblem(period) ? waiting(states, period) : refuseLeftOut(states, period);
@@ -153,7 +154,7 @@ final class Reconciliation {
   /**
    * Refuses the period if any of its files may have been left out on purpose, and returns those.
    */
-  private List<LandingFile> refuseLeftOut(FileStates states, ProcessTime period) {
+  private List<LandingFile> refuseLeftOut(FileStates states, PeriodId period) {
     boolean unknown = lastChange.isPresent() && ledger.refusal(period).isEmpty();
     Entry.Refused before = doubtedBefore.get(period);
     List<LandingFile> leftOut = new ArrayList<>();
@@ -180,7 +181,7 @@ final class Reconciliation {
     return leftOut;
   }
 
-  private List<LandingFile> waiting(FileStates states, ProcessTime period) {
+  private List<LandingFile> waiting(FileStates states, PeriodId period) {
     return landed(period).stream()
         .filter(file -> mayBeInTable(file) && !states.of(period, file).isSettled())
         .toList();
@@ -189,7 +190,7 @@ final class Reconciliation {
   void record(List<PeriodChange> changes) {
     if (!changes.isEmpty()) {
       Map<PeriodChange, Long> before = Maps.toMap(changes, change -> ledger.rows(change.period()));
-      run.record(new Entry.Adoption(run.allocateStamp(), changes));
+      run.record(new Entry.Adoption(run.stamp(), changes));
       before.forEach(
           (change, rows) ->
               run.report().adopted(change.version(), ledger.rows(change.period()), rows));
@@ -197,16 +198,16 @@ final class Reconciliation {
   }
 
   /** Records these periods by their counts alone. */
-  void recordCounts(Map<ProcessTime, SortedMap<EventHour, Long>> hours, TableSql rows) {
+  void recordCounts(Map<PeriodId, SortedMap<EventHour, Long>> hours, TableScan rows) {
     record(
         counted.of(hours, rows).stream()
             .map(version -> archiver.change(version, List.of()))
             .toList());
   }
 
-  private Set<ProcessTime> differing(
-      Map<ProcessTime, SortedMap<EventHour, Long>> hours, ArchiveComparison comparison) {
-    Set<ProcessTime> differing = new TreeSet<>();
+  private Set<PeriodId> differing(
+      Map<PeriodId, SortedMap<EventHour, Long>> hours, ArchiveComparison comparison) {
+    Set<PeriodId> differing = new TreeSet<>();
     List<Version> sameCounts = new ArrayList<>();
     hours.forEach(
         (period, found) -> {
@@ -230,22 +231,22 @@ final class Reconciliation {
 
   /** Hive confirms the usual case for many periods at once, so few need to be copied out of it. */
   private void reconcile(
-      Map<ProcessTime, SortedMap<EventHour, Long>> hours,
-      TableSql sql,
+      Map<PeriodId, SortedMap<EventHour, Long>> hours,
+      TableScan sql,
       ArchiveComparison comparison) {
-    Map<ProcessTime, PeriodReconciliation> periods = new TreeMap<>();
-    for (ProcessTime period : hours.keySet()) {
+    Map<PeriodId, PeriodReconciliation> periods = new TreeMap<>();
+    for (PeriodId period : hours.keySet()) {
       unlessRefused(
           period,
           () -> periods.put(period, new PeriodReconciliation(archiver, period, landed(period))));
     }
-    Set<ProcessTime> withoutFiles =
+    Set<PeriodId> withoutFiles =
         Set.copyOf(Maps.filterValues(periods, one -> !archivesAllRows && !one.hasFiles()).keySet());
     recordNewCounts(Maps.filterKeys(hours, withoutFiles::contains), sql);
     periods.keySet().removeAll(withoutFiles);
     List<PeriodRequest> likely =
         periods.values().stream().flatMap(one -> one.allLandingFiles().stream()).toList();
-    Set<ProcessTime> confirmed =
+    Set<PeriodId> confirmed =
         likely.stream().map(PeriodRequest::period).collect(toCollection(TreeSet::new));
     confirmed.removeAll(comparison.differing(likely));
     periods.forEach(
@@ -270,7 +271,7 @@ final class Reconciliation {
                 }));
   }
 
-  private void recordNewCounts(Map<ProcessTime, SortedMap<EventHour, Long>> hours, TableSql sql) {
+  private void recordNewCounts(Map<PeriodId, SortedMap<EventHour, Long>> hours, TableScan sql) {
     recordCounts(
         Maps.filterEntries(
             hours,
@@ -281,13 +282,13 @@ final class Reconciliation {
         sql);
   }
 
-  private boolean isRecorded(ProcessTime period, Predicate<Version> isSame) {
+  private boolean isRecorded(PeriodId period, Predicate<Version> isSame) {
     PeriodHistory history = ledger.period(period);
     return history.unfinished().isEmpty() && history.current().filter(isSame).isPresent();
   }
 
   /** A file with no rows, or with those of a loaded file, is left to the next load. */
-  private boolean addsRows(ProcessTime period, LandingFile file) {
+  private boolean addsRows(PeriodId period, LandingFile file) {
     PeriodRequest.Input input =
         new PeriodRequest.Input(
             file.name(),
@@ -314,12 +315,12 @@ final class Reconciliation {
         .orElse(true);
   }
 
-  private List<LandingFile> landed(ProcessTime period) {
+  private List<LandingFile> landed(PeriodId period) {
     return landing.map(folder -> folder.files(period)).orElse(List.of());
   }
 
   /** Does the work, and reports a refusal of the period in place of throwing it. */
-  void unlessRefused(ProcessTime period, Runnable work) {
+  void unlessRefused(PeriodId period, Runnable work) {
     try {
       work.run();
     } catch (Refusal refusal) {

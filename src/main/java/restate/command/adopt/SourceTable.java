@@ -8,9 +8,7 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.Catalog;
-import restate.hive.HiveSession;
-import restate.hive.TableDescription;
+import restate.extension.TableContext;
 import restate.ledger.LedgerPosition;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -18,38 +16,33 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.RowShape;
 import restate.model.TableName;
-import restate.table.TableSql;
-import restate.table.Workspace;
-import restate.table.layout.Layout;
+import restate.table.EventTable;
+import restate.table.StoredTable;
+import restate.table.TableScan;
 
 /** The table that {@code --from-table} names. It is only read. */
 public record SourceTable(
-    TableName name, TableDescription description, List<Column> columns, Grain grain) {
+    TableName name, StoredTable description, List<Column> columns, Grain grain) {
 
   /** Connects, and returns the settings with the source table's columns and grain as defaults. */
-  public static TableSettings settingsFor(Workspace workspace, TableName name) {
+  public static TableSettings settingsFor(TableContext workspace, TableName name) {
     TableSettings settings = workspace.settings();
     if (name.equals(settings.name())) {
       throw new Failure(
           ErrorCode.USAGE,
           "--from-table names the table that it is to fill. Give the new one another name, and its own state folder.");
     }
-    if (workspace.connector().isKnownEmpty()) {
-      throw absent(name);
-    }
-    try (HiveSession session = workspace.connector().connectForQuery()) {
-      Catalog catalog = new Catalog(session);
-      SourceTable old = find(catalog, name);
-      return catalog.describe(settings.name()).isPresent()
-          ? settings
-          : settings.orElse(old.columns(), old.grain());
-    }
+    SourceTable old = of(name, workspace.catalog().describe(name));
+    return workspace.catalog().describe(settings.name()).isPresent()
+        ? settings
+        : settings.orElse(old.columns(), old.grain());
   }
 
-  static SourceTable find(Catalog catalog, TableName name) {
-    TableDescription description = catalog.describe(name).orElseThrow(() -> absent(name));
+  static SourceTable of(TableName name, Optional<? extends StoredTable> found) {
+    StoredTable description = found.orElseThrow(() -> absent(name));
     Grain grain =
-        Layout.grainOf(description)
+        description
+            .grain()
             .orElseThrow(
                 () ->
                     unfit(
@@ -90,16 +83,16 @@ public record SourceTable(
 
   /** Returns when restate last changed the table, if it ever has. */
   Optional<Instant> lastChange() {
-    return description.position().map(LedgerPosition::parse).map(LedgerPosition::at);
+    return description.position().map(LedgerPosition::at);
   }
 
   Optional<EventHour> cutoff() {
-    return description.cutoff(grain);
+    return description.cutoff();
   }
 
-  TableSql sql(String eventTime) {
-    return TableSql.of(
-        name, new RowShape(columns, eventTime, grain, description.limits()), description);
+  TableScan newScan(EventTable beside) {
+    return beside.newScan(
+        name, new RowShape(columns, beside.shape().eventTime(), grain, description.limits()));
   }
 
   private static Failure absent(TableName name) {

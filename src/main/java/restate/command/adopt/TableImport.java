@@ -23,7 +23,6 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.commit.Transactions;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.RunContext;
@@ -34,16 +33,14 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.TableName;
+import restate.reconcile.ArchiveComparison;
+import restate.reconcile.RowArchiver;
 import restate.report.Progress;
-import restate.table.ArchiveComparison;
-import restate.table.HiveTable;
-import restate.table.RowArchiver;
-import restate.table.ScratchTable;
-import restate.table.StagingArea;
+import restate.table.EventTable;
 import restate.table.TableRowCounts;
-import restate.table.TableSql;
+import restate.table.TableScan;
 
 /**
  * Fills the table from another one, period by period, and adopts each batch once Hive's counts of
@@ -59,22 +56,20 @@ public final class TableImport {
 
   private final Run run;
   private final Ledger ledger;
-  private final HiveTable table;
-  private final Transactions transactions;
-  private final StagingArea.Factory staging;
+  private final EventTable table;
+
   private final RowArchiver archiver;
   private final CountedVersions counted;
   private final Adopt adopt;
   private final Reconciliation reconciliation;
   private final SourceTable old;
-  private final TableSql from;
+  private final TableScan from;
   private final TableRowCounts source;
   private final TableRowCounts present;
 
   private TableImport(RunContext context, SourceTable old) {
     this.run = context.run();
-    this.transactions = context.transactions();
-    this.staging = context.stagingAreas();
+
     this.archiver = context.rowArchiver();
     this.ledger = run.ledger();
     this.table = context.table();
@@ -82,21 +77,21 @@ public final class TableImport {
     this.adopt = new Adopt(context);
     this.reconciliation = new Reconciliation(context, old.lastChange(), false);
     this.old = old;
-    this.from = old.sql(table.shape().eventTime());
-    this.source = new TableRowCounts(table::queries, from, true, Optional.empty());
-    this.present = table.countRows(Optional.empty());
+    this.from = old.newScan(table);
+    this.source = new TableRowCounts(from, Optional.empty());
+    this.present = new TableRowCounts(table.newScan(), Optional.empty());
   }
 
   /** Runs the import. A second run copies only the periods that are new or differ. */
   public static void perform(RunContext context, TableName name) {
-    SourceTable old = SourceTable.find(context.table().catalog(), name);
+    SourceTable old = SourceTable.of(name, context.table().definition().describe(name));
     old.checkFits(context.table().shape());
     context.replacer().finishInterrupted();
     new TableImport(context, old).copy();
   }
 
   public static void finish(RunContext context, Entry.ImportIntent begun) {
-    if (context.table().catalog().describe(begun.source()).isEmpty()) {
+    if (context.table().definition().describe(begun.source()).isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
           "The copy from "
@@ -109,34 +104,33 @@ public final class TableImport {
   private void copy() {
     Optional<Entry.ImportIntent> begun = ledger.maintenance().unfinished(Entry.ImportIntent.class);
     Set<String> recorded =
-        ledger.periods(Optional.empty()).stream().map(ProcessTime::digits).collect(toSet());
+        ledger.periods(Optional.empty()).stream().map(PeriodId::digits).collect(toSet());
     if (begun.isEmpty()
         && !present.partitions().stream().map(Partition::period).allMatch(recorded::contains)) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
-          table.sql().name()
+          table.definition().settings().name()
               + " has rows that the ledger does not know, which a copy could overwrite.\nRecord them first: restate adopt");
     }
-    SortedSet<ProcessTime> periods = new TreeSet<>(adopt.periodsOf(source));
+    SortedSet<PeriodId> periods = new TreeSet<>(adopt.periodsOf(source));
     periods.addAll(copiedBefore());
     adopt.claim();
     if (recorded.isEmpty()) {
       // Only the first import takes the source's cut-off. Later, this table has its own.
       adopt.takeCutoff(old.description());
     }
-    Set<ProcessTime> same =
-        same(Sets.filter(periods, period -> recorded.contains(period.digits())));
+    Set<PeriodId> same = same(Sets.filter(periods, period -> recorded.contains(period.digits())));
     periods.removeAll(same);
     if (!periods.isEmpty()
-        && begun.filter(intent -> intent.source().equals(from.name())).isEmpty()) {
-      run.record(new Entry.ImportIntent(run.allocateStamp(), from.name()));
+        && begun.filter(intent -> intent.source().equals(old.name())).isEmpty()) {
+      run.record(new Entry.ImportIntent(run.stamp(), old.name()));
     }
     reconciliation.perform(Sets.filter(same, reconciliation::lacksFiles), present::count);
     Map<String, Long> sizes =
         source.partitions().stream().collect(groupingBy(Partition::period, counting()));
-    Deque<ProcessTime> queue = new ArrayDeque<>(periods);
+    Deque<PeriodId> queue = new ArrayDeque<>(periods);
     while (!queue.isEmpty()) {
-      List<ProcessTime> batch = new ArrayList<>();
+      List<PeriodId> batch = new ArrayList<>();
       for (long partitions = 0;
           !queue.isEmpty() && batch.size() < MOST_PERIODS && partitions < MOST_PARTITIONS; ) {
         partitions += sizes.getOrDefault(queue.element().digits(), 0L);
@@ -152,7 +146,7 @@ public final class TableImport {
   }
 
   /** Returns the periods that an import from this source has made, which it may have withdrawn. */
-  private List<ProcessTime> copiedBefore() {
+  private List<PeriodId> copiedBefore() {
     NavigableMap<Long, TableName> imports = new TreeMap<>();
     ledger
         .scans()
@@ -165,35 +159,34 @@ public final class TableImport {
                     .findFirst()
                     .filter(first -> first.version().kind() == Version.Kind.ADOPT)
                     .map(first -> imports.floorEntry(first.run().number()))
-                    .filter(last -> last.getValue().equals(from.name()))
+                    .filter(last -> last.getValue().equals(old.name()))
                     .isPresent())
         .toList();
   }
 
   /** Returns the periods that have the same rows in both tables, in the hours that both keep. */
-  private Set<ProcessTime> same(Set<ProcessTime> periods) {
-    Set<ProcessTime> same = new TreeSet<>(periods);
+  private Set<PeriodId> same(Set<PeriodId> periods) {
+    Set<PeriodId> same = new TreeSet<>(periods);
     // A dry run has not added the columns that a comparison would name.
-    TableSql own = table.sqlAsItStands();
-    for (List<ProcessTime> some :
-        Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
-      List<String> names = some.stream().map(ProcessTime::digits).toList();
-      table
-          .queries()
-          .compare(
-              own.within(partitionsOf(names)).from(floor()), source.sql(names).from(floor()), names)
-          .forEach(difference -> same.remove(new ProcessTime(difference.period())));
+    TableScan own = table.newScan();
+    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
+      List<String> names = some.stream().map(PeriodId::digits).toList();
+      same.removeAll(
+          ArchiveComparison.differingBetween(
+              own.within(partitionsOf(names)).from(floor()),
+              source.scan(names).from(floor()),
+              names));
     }
     return same;
   }
 
-  private void copy(List<ProcessTime> batch) {
-    List<String> names = batch.stream().map(ProcessTime::digits).toList();
+  private void copy(List<PeriodId> batch) {
+    List<String> names = batch.stream().map(PeriodId::digits).toList();
     SortedMap<Partition, Long> wanted = new TreeMap<>(source.count(names));
     wanted.keySet().removeIf(partition -> !isCopied(partition));
     SortedMap<Partition, Long> after = new TreeMap<>(wanted);
-    Map<ProcessTime, SortedMap<EventHour, Long>> hours = new TreeMap<>();
-    for (ProcessTime period : batch) {
+    Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
+    for (PeriodId period : batch) {
       ledger
           .period(period)
           .current()
@@ -207,7 +200,7 @@ public final class TableImport {
             hours.put(period, found);
           });
     }
-    List<String> periods = hours.keySet().stream().map(ProcessTime::digits).toList();
+    List<String> periods = hours.keySet().stream().map(PeriodId::digits).toList();
     wanted.keySet().removeIf(partition -> !periods.contains(partition.period()));
     // A period that is here already gets its version first. If the run ends after the copy, the
     // tables are equal, and nothing else would show that its files no longer give its rows.
@@ -215,26 +208,26 @@ public final class TableImport {
         Maps.filterKeys(
             hours,
             period -> run.report().isDryRun() || ledger.period(period).current().isPresent()),
-        source.sql(periods));
+        source.scan(periods));
     Set<Partition> stale = new TreeSet<>(Sets.filter(partitionsOf(periods), this::isCopied));
     if (!wanted.isEmpty() || !stale.isEmpty()) {
       send(periods, wanted.keySet(), stale);
-      TableSql written = table.sql().within(Sets.union(wanted.keySet(), stale)).from(floor());
-      run.perform(() -> Partition.checkCounts(table.queries().count(written, periods), wanted));
+      TableScan written = table.newScan().within(Sets.union(wanted.keySet(), stale)).from(floor());
+      run.unlessDryRun(() -> Partition.checkCounts(written.count(periods), wanted));
     }
-    run.perform(() -> reconciliation.perform(hours.keySet(), any -> after));
+    run.unlessDryRun(() -> reconciliation.perform(hours.keySet(), any -> after));
   }
 
   /** Archives what only this table has of a period that is to be copied again. */
-  private void saveRows(ProcessTime period) {
+  private void saveRows(PeriodId period) {
     Set<Partition> where = partitionsOf(List.of(period.digits()));
     if (!where.isEmpty() && ledger.period(period).current().isPresent()) {
-      run.perform(
+      run.unlessDryRun(
           () ->
               archiver
                   .save(archiver.keptRows(where), period)
                   .map(version -> List.of(archiver.change(version, List.of())))
-                  .ifPresent(saved -> run.record(new Entry.Adoption(run.allocateStamp(), saved))));
+                  .ifPresent(saved -> run.record(new Entry.Adoption(run.stamp(), saved))));
     }
   }
 
@@ -256,19 +249,9 @@ public final class TableImport {
   }
 
   private void send(List<String> periods, Set<Partition> wanted, Set<Partition> stale) {
-    try (Transaction transaction = transactions.fenceAndBegin()) {
-      ScratchTable copy =
-          new ScratchTable(
-              new TableName(table.sql().name().database(), "restate_copy_" + transaction.id()),
-              table.shape().columns());
-      run.execute(copy.create(false, false));
-      if (!wanted.isEmpty()) {
-        run.execute(copy.fill(from, wanted));
-      }
-      List<String> statements =
-          table.layout().planImport(run, table, staging.create(transaction), copy, wanted, stale);
-      transaction.publish(Progress.span(periods), statements);
-      run.execute(copy.drop());
+    try (Transaction transaction = run.fenceAndBegin()) {
+      transaction.publish(
+          Progress.span(periods), table.newImport(transaction, from, wanted, stale));
     }
   }
 }

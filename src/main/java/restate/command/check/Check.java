@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.archive.landing.StrayFiles;
 import restate.config.Address;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
@@ -19,24 +20,24 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.InputFile;
-import restate.input.ReadHints;
-import restate.input.ReadResult;
-import restate.input.Reject;
-import restate.input.RowReader;
-import restate.input.RowSink;
-import restate.input.landing.StrayFiles;
-import restate.input.values.IsoTimes;
+import restate.extension.TableContext;
+import restate.format.InputFile;
+import restate.format.ReadHints;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.PresentSettings;
 import restate.model.Column;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.ReadSpec;
+import restate.model.Reject;
 import restate.model.RowShape;
+import restate.model.RowSink;
 import restate.model.StorageLimits;
+import restate.rows.ReadResult;
+import restate.rows.RowReader;
+import restate.rows.convert.IsoTimes;
 import restate.storage.Json;
-import restate.table.Workspace;
 
 /** Reads files exactly as a load would, and loads nothing. */
 public final class Check implements RowSink {
@@ -73,15 +74,15 @@ public final class Check implements RowSink {
 
   /** Checks the files at these addresses. The printer, if any, gets each row by column name. */
   public static CheckResult files(
-      Workspace workspace,
+      TableContext workspace,
       List<Address> addresses,
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
     TableSettings settings = workspace.settings();
-    Ledger ledger = workspace.ledger();
-    workspace.checkMaskKey(ledger);
+    Ledger ledger = workspace.ledgers().open();
+    new PresentSettings(workspace.settings(), ledger).checkMaskKey();
     ReadSpec readSpec =
-        workspace
-            .offlineReadSpec(ledger)
+        new PresentSettings(workspace.settings(), ledger)
+            .offlineReadSpec()
             .orElseThrow(
                 () ->
                     new Failure(
@@ -99,7 +100,7 @@ public final class Check implements RowSink {
             .toList();
     Map<String, String> strays = new HashMap<>();
     if (!files.stream().allMatch(CheckedFile::isRead)) {
-      workspace.scanLandingIfSet(ledger).stream()
+      workspace.landing().scanIfSet(ledger).stream()
           .flatMap(
               landing ->
                   new StrayFiles(

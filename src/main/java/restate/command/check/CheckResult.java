@@ -10,9 +10,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.input.Reject;
 import restate.model.EventHour;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
+import restate.model.Reject;
 
 /** What {@code check} found, file by file. */
 public record CheckResult(List<FileFindings> files) {
@@ -27,7 +27,7 @@ public record CheckResult(List<FileFindings> files) {
    */
   public record FileFindings(
       String file,
-      @Nullable ProcessTime processTime,
+      @Nullable PeriodId processTime,
       @Nullable String format,
       long rows,
       long rejected,

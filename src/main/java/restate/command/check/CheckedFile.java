@@ -5,15 +5,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import restate.archive.landing.FileNames;
+import restate.archive.landing.FolderListing;
 import restate.config.Address;
-import restate.input.landing.FileNames;
-import restate.input.landing.FolderListing;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /**
  * A file that {@code check} was asked about.
@@ -23,20 +23,21 @@ import restate.table.Workspace;
  * @param isRead false for a file in a folder that a load would leave alone, for lack of a period
  */
 record CheckedFile(
-    String label, String path, FileEntry entry, Optional<ProcessTime> period, boolean isRead) {
+    String label, String path, FileEntry entry, Optional<PeriodId> period, boolean isRead) {
   /** Returns the file at this address, or all those that a load would find in this folder. */
-  static List<CheckedFile> at(Workspace workspace, Ledger ledger, Address address) {
+  static List<CheckedFile> at(TableContext workspace, Ledger ledger, Address address) {
     FileNames names = new FileNames(workspace.settings().source());
-    Location place = workspace.storage().open(address);
+    Location place = workspace.folders().storage().open(address);
     Optional<String> below =
         workspace
+            .folders()
             .landing()
             .flatMap(landing -> Folders.pathBelow(landing, place))
             .filter(path -> !path.isEmpty());
-    BiFunction<String, FileEntry, Optional<ProcessTime>> periods =
+    BiFunction<String, FileEntry, Optional<PeriodId>> periods =
         (path, entry) -> ledger.files().periodOf(path).or(() -> names.period(path, entry));
     if (place.stat().filter(FileEntry::isFolder).isEmpty()) {
-      FileEntry file = workspace.storage().existingFile(address);
+      FileEntry file = workspace.folders().storage().existingFile(address);
       String path = below.orElse(file.name());
       return List.of(
           new CheckedFile(
@@ -57,7 +58,7 @@ record CheckedFile(
     List<CheckedFile> found = new ArrayList<>();
     files.forEach(
         (path, entry) -> {
-          Optional<ProcessTime> period = periods.apply(path, entry);
+          Optional<PeriodId> period = periods.apply(path, entry);
           found.add(new CheckedFile(path, path, entry, period, noneFits || period.isPresent()));
         });
     return found;

@@ -8,13 +8,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import restate.input.Reject;
-import restate.input.archive.RejectStore;
+import restate.archive.RejectStore;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
+import restate.model.Reject;
 
 /** Lists the rejects of each period's present version, and those that last refused a period. */
 public final class RejectListing {
@@ -26,24 +26,19 @@ public final class RejectListing {
    * @param refused whether its period was refused, so that the good rows beside it are not loaded
    */
   public record Item(
-      ProcessTime processTime,
-      String file,
-      long line,
-      String reason,
-      String raw,
-      boolean refused) {}
+      PeriodId processTime, String file, long line, String reason, String raw, boolean refused) {}
 
   public static void list(
-      Workspace workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
-    Ledger ledger = workspace.ledger();
-    RejectStore store = RejectStore.readOnly(workspace.state());
-    Set<ProcessTime> withRejects =
+      TableContext workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
+    Ledger ledger = workspace.ledgers().open();
+    RejectStore store = RejectStore.readOnly(workspace.folders().state());
+    Set<PeriodId> withRejects =
         ledger.summaries().stream()
             .filter(period -> period.rejected() > 0)
             .map(PeriodSummary::processTime)
             .collect(toSet());
-    Set<ProcessTime> refused = Set.copyOf(store.refusedPeriods());
-    for (ProcessTime period : new TreeSet<>(Sets.union(withRejects, refused))) {
+    Set<PeriodId> refused = Set.copyOf(store.refusedPeriods());
+    for (PeriodId period : new TreeSet<>(Sets.union(withRejects, refused))) {
       if (!PeriodRange.allows(range, period.digits())) {
         continue;
       }
@@ -67,7 +62,7 @@ public final class RejectListing {
     }
   }
 
-  private static Item item(ProcessTime period, Reject reject, boolean refused) {
+  private static Item item(PeriodId period, Reject reject, boolean refused) {
     return new Item(period, reject.file(), reject.line(), reject.reason(), reject.raw(), refused);
   }
 }

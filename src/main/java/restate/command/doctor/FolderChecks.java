@@ -4,30 +4,31 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
+import restate.archive.landing.StrayFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
-import restate.input.landing.StrayFiles;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
-import restate.stage.task.TaskChecksums;
-import restate.stage.task.TaskRunner;
+import restate.ledger.PresentSettings;
+import restate.read.task.TaskChecksums;
+import restate.read.task.TaskRunner;
 import restate.storage.FolderRights;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /** The checks of {@code doctor} that need no Hive. Each returns what it found, or fails. */
-record FolderChecks(Workspace workspace, Consumer<String> warnings) {
+record FolderChecks(TableContext workspace, Consumer<String> warnings) {
   String state() {
-    Ledger ledger = workspace.ledger();
-    FolderRights.makeOwnFolder(workspace.state());
-    Location probe = probeIn(workspace.state());
+    Ledger ledger = workspace.ledgers().open();
+    FolderRights.makeOwnFolder(workspace.folders().state());
+    Location probe = probeIn(workspace.folders().state());
     try {
       if (!probe.create(new byte[0]) || probe.create(new byte[0])) {
         throw new Failure(
             ErrorCode.STORAGE_FAILED,
-            workspace.state()
+            workspace.folders().state()
                 + " lets one file be created twice. Put state on HDFS, a disk, or a store that honours If-None-Match.");
       }
     } finally {
@@ -37,14 +38,14 @@ record FolderChecks(Workspace workspace, Consumer<String> warnings) {
       warnings.accept(
           "Unfinished: " + Wording.some(ledger.unfinished()) + ". To finish: restate load");
     }
-    return workspace.state()
+    return workspace.folders().state()
         + " is writable; its ledger has "
         + Wording.count(ledger.summaries().size(), "period")
         + ".";
   }
 
   String landing(Ledger ledger) {
-    Landing landing = workspace.scanLanding(ledger).requireWhole();
+    Landing landing = workspace.landing().scan(ledger).requireWhole();
     List<LandingFile> files =
         landing.periods().stream().flatMap(period -> landing.files(period).stream()).toList();
     Location busiest = landing.folder();
@@ -66,11 +67,11 @@ record FolderChecks(Workspace workspace, Consumer<String> warnings) {
             landing,
             ledger,
             workspace.settings(),
-            () -> workspace.offlineReadSpec(ledger),
+            () -> new PresentSettings(workspace.settings(), ledger).offlineReadSpec(),
             workspace.clock().instant())
         .found()
         .forEach(stray -> warnings.accept(stray.advice()));
-    if (landing.folder().isEncrypted() && !workspace.state().isEncrypted()) {
+    if (landing.folder().isEncrypted() && !workspace.folders().state().isEncrypted()) {
       warnings.accept(
           "It is in an encryption zone, and state is not, so the archive has its files in the clear.");
     }
@@ -86,15 +87,15 @@ record FolderChecks(Workspace workspace, Consumer<String> warnings) {
    * Runs a job with one task, which copies a file in the state folder as it would to archive one.
    */
   String yarn(TaskRunner runner) {
-    FolderRights.makeOwnFolder(workspace.staging());
-    Location folder = probeIn(workspace.state());
+    FolderRights.makeOwnFolder(workspace.folders().staging());
+    Location folder = probeIn(workspace.folders().state());
     try {
       folder.child("probe").create(new byte[1]);
       TaskChecksums.tryOut(runner, folder.child("probe"), folder);
     } finally {
       folder.deleteQuietly();
     }
-    return "A task has run, and has written in " + workspace.state() + ".";
+    return "A task has run, and has written in " + workspace.folders().state() + ".";
   }
 
   /** With {@code archive: move} files are deleted from landing. */

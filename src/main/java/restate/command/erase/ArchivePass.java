@@ -17,20 +17,20 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import restate.archive.Archive;
+import restate.archive.ArchiveFolder;
+import restate.archive.ErasedFileName;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
+import restate.archive.erasure.ArchiveEraser;
+import restate.archive.erasure.ArchiveEraser.Cleaned;
+import restate.archive.erasure.RecordFinder;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.ErasedFileName;
-import restate.input.archive.Archive;
-import restate.input.archive.ArchiveFolder;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.erasure.ArchiveEraser;
-import restate.input.erasure.ArchiveEraser.Cleaned;
-import restate.input.erasure.RecordFinder;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
@@ -38,11 +38,11 @@ import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
+import restate.read.unique.KeyStore;
 import restate.report.PeriodResult;
 import restate.report.Progress;
-import restate.stage.unique.KeyStore;
 import restate.storage.Location;
 
 /**
@@ -56,7 +56,7 @@ final class ArchivePass {
   private final ArchiveEraser eraser;
   private final KeyStore keys;
   private final Progress progress;
-  private final SortedSet<ProcessTime> touched = new TreeSet<>();
+  private final SortedSet<PeriodId> touched = new TreeSet<>();
   private final Map<String, Boolean> hadValues = new HashMap<>();
   private final List<String> deleted = new ArrayList<>();
   private final Set<String> shortened = new TreeSet<>();
@@ -79,9 +79,9 @@ final class ArchivePass {
   }
 
   void perform() {
-    SortedMap<ProcessTime, Location> folders = files.archive().folders();
+    SortedMap<PeriodId, Location> folders = files.archive().folders();
     int done = 0;
-    for (Map.Entry<ProcessTime, Location> folder : folders.entrySet()) {
+    for (Map.Entry<PeriodId, Location> folder : folders.entrySet()) {
       progress.step(
           Progress.Step.SEARCH,
           folder.getKey() + ", " + ++done + " of " + Wording.count(folders.size(), "period"));
@@ -92,7 +92,7 @@ final class ArchivePass {
   }
 
   /** Returns the periods with a file that has lost records to the unfinished erasures. */
-  SortedSet<ProcessTime> touched() {
+  SortedSet<PeriodId> touched() {
     return touched;
   }
 
@@ -122,7 +122,7 @@ final class ArchivePass {
     return rewritten;
   }
 
-  private void search(ProcessTime period, Location folder) {
+  private void search(PeriodId period, Location folder) {
     if (eraser.writes()) {
       ArchiveFolder.deleteAllBut(folder, any -> true, run::checkLock);
     }
@@ -133,7 +133,7 @@ final class ArchivePass {
 
   /** Returns the ways in which each stored file has been read, the current one first. */
   private ListMultimap<String, PeriodRequest.Input> readings(
-      ProcessTime period, Map<String, Location> stored) {
+      PeriodId period, Map<String, Location> stored) {
     ListMultimap<String, PeriodRequest.Input> readings = ArrayListMultimap.create();
     PeriodHistory history = ledger.period(period);
     Set<List<Object>> seen = new HashSet<>();
@@ -164,7 +164,7 @@ final class ArchivePass {
   }
 
   private void search(
-      ProcessTime period, String sha256, Location place, List<PeriodRequest.Input> readings) {
+      PeriodId period, String sha256, Location place, List<PeriodRequest.Input> readings) {
     Pause.checkInterrupted();
     Optional<Cleaned> cleaned = Optional.empty();
     if (!withoutValues.contains(List.of(period, place))) {
@@ -196,7 +196,7 @@ final class ArchivePass {
   }
 
   /** Searches a file in each way in which it has been read, and as today's settings would. */
-  private Cleaned clean(ProcessTime period, List<PeriodRequest.Input> readings) {
+  private Cleaned clean(PeriodId period, List<PeriodRequest.Input> readings) {
     PeriodRequest.Input last = readings.get(0);
     ReadSpec today = files.readSpec().get();
     Archive.ArchivedFile copy = last.copy();
@@ -231,7 +231,7 @@ final class ArchivePass {
   }
 
   private Archive.ArchivedFile remove(
-      ProcessTime period,
+      PeriodId period,
       PeriodRequest.Input input,
       RecordFinder.Found found,
       List<RecordFinder.Found> all) {
@@ -260,7 +260,7 @@ final class ArchivePass {
                         && old.mapping().pathsOf(column).equals(today.mapping().pathsOf(column)));
   }
 
-  private Optional<Cleaned> cleanUnread(ProcessTime period, String sha256, Location place) {
+  private Optional<Cleaned> cleanUnread(PeriodId period, String sha256, Location place) {
     String name =
         Streams.concat(
                 ledger.period(period).taken().values().stream()

@@ -6,15 +6,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import restate.archive.erasure.ArchiveEraser;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.input.erasure.ArchiveEraser;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
-import restate.stage.unique.KeyStore;
+import restate.read.unique.KeyStore;
 
 /**
  * What a request is to erase, once the column has been searched for its values in other cases.
@@ -35,7 +35,8 @@ record CaseSurvey(ErasedValues values, Optional<ArchivePass> archive) {
       return new CaseSurvey(anyCase, Optional.empty());
     }
     try (ArchiveEraser trial = context.files().eraser().trying(anyCase);
-        KeyStore keys = KeyStore.of(context.workspace().state(), context.run().deleter())) {
+        KeyStore keys =
+            KeyStore.of(context.workspace().folders().state(), context.run().deleter())) {
       ArchivePass archive =
           new ArchivePass(
               context.run(), context.files(), trial, keys, context.workspace().progress());

@@ -19,22 +19,21 @@ import restate.commit.Transaction;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Remainder;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
-import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
+import restate.read.unique.KeyStore;
 import restate.report.Progress;
+import restate.report.Remainder;
 import restate.report.RunReport;
-import restate.stage.unique.KeyStore;
-import restate.table.HiveTable;
-import restate.table.OldAcidFiles;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.OldFiles;
 
 /**
  * Erases records for good. The intent has only hashes, and every step finds its own work from them,
@@ -57,31 +56,30 @@ public final class Erase {
           "The old files of the acid table",
           "Hive has compacted them. To see how that goes: restate query \"SHOW COMPACTIONS\". To ask and wait again: restate erase --again --reason TEXT");
 
-  private final NavigableSet<ProcessTime> periods = new TreeSet<>();
-  private List<Partition> compacting = List.of();
-  private Set<Partition> putOff = Set.of();
+  private final NavigableSet<PeriodId> periods = new TreeSet<>();
+  private OldFiles.Compactions compacting = OldFiles.Compactions.NONE;
 
   /** Erases the request's values. Without one, it looks again for all that were ever erased. */
-  public void perform(RunContext context, Optional<ErasureRequest> request) {
+  public void execute(RunContext context, Optional<ErasureRequest> request) {
     Run run = context.run();
     Ledger ledger = run.ledger();
-    HiveTable table = context.table();
+    EventTable table = context.table();
 
     Optional<Spellings> spellings =
         request.map(
             given -> given.spell(table.shape(), ledger, context.workspace().settings().shaping()));
-    run.operations().checkLedger();
+    run.table().definition().checkLedger();
     CaseSurvey survey =
         spellings
             .map(given -> CaseSurvey.of(context, given, request.orElseThrow().cases()))
             .orElseGet(() -> new CaseSurvey(nothingNew(ledger), Optional.empty()));
     ErasedValues values = survey.values();
     List<ErasedValues> earlier = ledger.erasures().values();
-    Map<ProcessTime, Long> before =
+    Map<PeriodId, Long> before =
         ledger.summaries().stream().collect(toMap(PeriodSummary::processTime, PeriodSummary::rows));
-    context.transactions().fenceAndBegin().close();
-    run.perform(() -> context.workspace().progress().step(Progress.Step.INTENT, "the erasure"));
-    run.record(new Entry.ErasureIntent(run.allocateStamp(), values));
+    context.run().fence();
+    run.step(Progress.Step.INTENT, "the erasure");
+    run.record(new Entry.ErasureIntent(run.stamp(), values));
     ArchivePass archive = carryOut(context, survey.archive());
 
     long rows =
@@ -149,10 +147,10 @@ public final class Erase {
   }
 
   /**
-   * Waits, with no lock, for the compactions that {@link #perform} has asked for. It then fails the
+   * Waits, with no lock, for the compactions that {@link #execute} has asked for. It then fails the
    * report if anything that restate wrote may still have a value.
    */
-  public void conclude(Workspace workspace, RunReport report, Duration timeout) {
+  public void conclude(TableContext workspace, RunReport report, Duration timeout) {
     if (report.isDryRun()
         || report.failure().isPresent()
         || !(report.summary().detail() instanceof ErasureReceipt.Detail done)) {
@@ -160,7 +158,7 @@ public final class Erase {
     }
     List<Remainder> remains = new ArrayList<>(done.erasure().remains());
     try {
-      if (!compacting.isEmpty() && awaitCompactions(workspace, report, timeout)) {
+      if (!compacting.partitions().isEmpty() && awaitCompactions(workspace, report, timeout)) {
         remains.remove(OLD_ACID_FILES);
       }
     } catch (Failure e) {
@@ -176,21 +174,20 @@ public final class Erase {
     }
   }
 
-  private boolean awaitCompactions(Workspace workspace, RunReport report, Duration timeout) {
+  private boolean awaitCompactions(TableContext workspace, RunReport report, Duration timeout) {
     report.note(
         "Waiting for Hive to compact and clean "
-            + Wording.count(compacting.size(), "partition")
+            + Wording.count(compacting.partitions().size(), "partition")
             + ".");
-    try (HiveTable table =
-        new HiveTable(workspace, workspace.ledger(), HiveTable.ClaimPolicy.NONE)) {
-      return new OldAcidFiles(workspace, table).await(compacting, putOff, timeout);
+    try (EventTable table = workspace.openTable(workspace.ledgers().open())) {
+      return table.oldFiles().await(compacting, timeout);
     }
   }
 
   private List<Remainder> remains(
       RunContext context, Optional<ErasedValues> request, List<String> inLanding) {
     List<Remainder> remains = new ArrayList<>(Remains.cleanAndList(context, request, inLanding));
-    if (!compacting.isEmpty() && !context.run().report().isDryRun()) {
+    if (!compacting.partitions().isEmpty() && !context.run().report().isDryRun()) {
       remains.add(OLD_ACID_FILES);
     }
     Ledger ledger = context.run().ledger();
@@ -260,27 +257,26 @@ public final class Erase {
   private ArchivePass carryOut(RunContext context, Optional<ArchivePass> survey) {
     Run run = context.run();
     Ledger ledger = run.ledger();
-    HiveTable table = context.table();
+    EventTable table = context.table();
     run.report().showFileNamesAs(name -> redact(name, ledger));
     // From here on, no older copy of the ledger can bring the records back.
     if (ledger.binding().isPresent() && table.exists()) {
-      try (Transaction transaction = context.transactions().fenceAndBegin()) {
+      try (Transaction transaction = context.run().fenceAndBegin()) {
         run.markPositionDue();
-        transaction.publish("the erasure", List.of());
+        transaction.publish("the erasure", table.newPositionChange());
       }
     }
-    try (KeyStore keys = KeyStore.of(context.workspace().state(), context.run().deleter())) {
+    try (KeyStore keys =
+        KeyStore.of(context.workspace().folders().state(), context.run().deleter())) {
       ArchivePass archive =
           new ArchivePass(
               run, context.files(), context.files().eraser(), keys, context.workspace().progress());
       survey.ifPresent(archive::relyOn);
       archive.perform();
       periods.addAll(archive.touched());
-      run.perform(() -> cleanAllElse(context, keys));
-      OldAcidFiles hive = new OldAcidFiles(context.workspace(), table);
-      compacting = hive.toCompact(ledger, periods);
-      putOff = hive.requestCompactions(compacting, run::execute);
-      run.perform(() -> context.workspace().progress().step(Progress.Step.COMMIT, "the erasure"));
+      run.unlessDryRun(() -> cleanAllElse(context, keys));
+      compacting = table.oldFiles().requestCompactions(periods);
+      run.step(Progress.Step.COMMIT, "the erasure");
       run.record(new Entry.Erased(List.copyOf(periods)));
       return archive;
     }
@@ -314,8 +310,8 @@ public final class Erase {
     if (Lists.reverse(ledger.erasures().requests()).get(0).hashes().isEmpty()) {
       periods.addAll(ledger.erasures().periodsAfter(0));
     }
-    context.transactions().fenceAndBegin().close();
-    new Leftovers(run, context.workspace(), context.table(), context.files(), keys).remove();
+    context.run().fence();
+    new Leftovers(run, context.workspace().folders().state(), context.files(), keys).remove();
     ledger.erasures().redactEntries(run::checkLock);
   }
 

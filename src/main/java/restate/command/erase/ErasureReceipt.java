@@ -1,8 +1,8 @@
 package restate.command.erase;
 
 import java.util.List;
-import restate.extension.Remainder;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
+import restate.report.Remainder;
 import restate.report.RunReport;
 
 /**
@@ -27,7 +27,7 @@ public record ErasureReceipt(
     long rows,
     long records,
     long files,
-    List<ProcessTime> periods,
+    List<PeriodId> periods,
     List<String> filesDeleted,
     List<String> partsDeleted,
     List<String> landingFiles,

@@ -4,33 +4,34 @@ import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import restate.archive.Archive;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
 import restate.commit.Run;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.BadFileException;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.kafka.KafkaFile;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
-import restate.model.ProcessTime;
+import restate.extension.TableContext;
+import restate.format.kafka.KafkaFile;
+import restate.format.record.BadFileException;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.report.PeriodResult;
-import restate.table.Workspace;
 
 /**
  * Names the landing files that have erased values. They are the producer's, and stay, except those
  * that {@code land} wrote and that the archive has.
  */
-record LandingSearch(Workspace workspace, Run run, PeriodFiles files, ArchivePass archive) {
+record LandingSearch(TableContext workspace, Run run, PeriodFiles files, ArchivePass archive) {
 
   List<String> perform() {
     List<String> names = new ArrayList<>();
     workspace
-        .scanLandingIfSet(run.ledger())
+        .landing()
+        .scanIfSet(run.ledger())
         .ifPresent(
             landing -> {
               landing.periods().forEach(period -> search(period, landing.files(period), names));
@@ -44,7 +45,7 @@ record LandingSearch(Workspace workspace, Run run, PeriodFiles files, ArchivePas
     return names;
   }
 
-  private void search(ProcessTime period, List<LandingFile> offered, List<String> names) {
+  private void search(PeriodId period, List<LandingFile> offered, List<String> names) {
     for (LandingFile file : offered) {
       Optional<Boolean> archived =
           run.ledger()
@@ -52,14 +53,14 @@ record LandingSearch(Workspace workspace, Run run, PeriodFiles files, ArchivePas
               .knownChecksum(file.name(), file.listed())
               .flatMap(archive::hadValues);
       if (archived.orElse(false) && KafkaFile.isLanded(file.listed().name())) {
-        run.perform(() -> run.deleter().delete(file.listed().location()));
+        run.unlessDryRun(() -> run.deleter().delete(file.listed().location()));
       } else if (archived.orElseGet(() -> hasValues(period, file))) {
         names.add(file.name());
       }
     }
   }
 
-  private boolean hasValues(ProcessTime period, LandingFile file) {
+  private boolean hasValues(PeriodId period, LandingFile file) {
     ReadSpec readSpec = files.readSpec().get();
     PeriodRequest.Input input =
         new PeriodRequest.Input(

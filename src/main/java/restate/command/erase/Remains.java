@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Optional;
 import restate.error.Wording;
 import restate.extension.Extension;
-import restate.extension.Remainder;
 import restate.extension.RunContext;
-import restate.input.kafka.KafkaFile;
+import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.TableName;
-import restate.table.RejectsSql;
+import restate.report.Remainder;
+import restate.table.EventTable;
 
 /**
  * The last step of an erasure, once the extensions have followed. It cleans what neither the table
@@ -40,13 +40,17 @@ final class Remains {
       derived.addAll(extension.ownTables(context.workspace(), ledger));
     }
     if (!context.run().report().isDryRun()) {
-      if (context.table().exists() && context.table().location().isPresent()) {
-        new RejectsSql(context.workspace().settings().name())
-            .existing(context.table().session())
-            .ifPresent(derived::add);
+      EventTable table = context.table();
+      if (table.exists()) {
+        OrphanCleaner cleaner =
+            new OrphanCleaner(
+                table.definition().storedShape(),
+                ledger.erasures().values(),
+                context.run().deleter(),
+                new ArrayList<>());
         remains.addAll(
-            new HiveFolders(context.run(), context.workspace(), context.table())
-                .clean(derived, lastReplaced(context, request.isPresent())));
+            table.oldFiles().clean(derived, lastReplaced(context, request.isPresent()), cleaner));
+        remains.addAll(cleaner.remains());
       }
       if (ledger.erasures().mustKeep(values)) {
         remains.add(

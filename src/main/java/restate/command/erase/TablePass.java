@@ -15,29 +15,28 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import restate.commit.PeriodReplacer;
+import restate.archive.ErasedFileName;
+import restate.archive.PeriodRequest;
+import restate.archive.RecoveredRows;
+import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
+import restate.commit.replace.PeriodReplacer;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.input.ErasedFileName;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.archive.RecoveredRows;
+import restate.extension.TableContext;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
-import restate.model.PartitionKeys;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.model.RowShape;
+import restate.reconcile.ArchiveComparison;
+import restate.reconcile.RowDump;
 import restate.report.Progress;
-import restate.table.ArchiveComparison;
-import restate.table.ErasedValuesTable;
-import restate.table.HiveTable;
-import restate.table.RowDump;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.TableRowCounts;
 
 /**
  * Gives a new version to each period whose rows or rejects have erased values. It ends by having
@@ -45,8 +44,8 @@ import restate.table.Workspace;
  */
 record TablePass(
     Run run,
-    Workspace workspace,
-    HiveTable table,
+    TableContext workspace,
+    EventTable table,
     PeriodFiles files,
     RecoveredRows recoveredRows,
     PeriodReplacer replacer) {
@@ -61,8 +60,8 @@ record TablePass(
         context.replacer());
   }
 
-  void perform(Set<ProcessTime> touched) {
-    Set<ProcessTime> replaced = new TreeSet<>(Sets.filter(touched, this::hasLostRecords));
+  void perform(Set<PeriodId> touched) {
+    Set<PeriodId> replaced = new TreeSet<>(Sets.filter(touched, this::hasLostRecords));
     files.rejects().folders().keySet().stream()
         .filter(this::hasRejectsBeyondTheArchive)
         .forEach(replaced::add);
@@ -73,8 +72,8 @@ record TablePass(
           run.ledger().summaries().stream()
               .map(period -> period.processTime().digits())
               .collect(toSet());
-      List<ProcessTime> others =
-          Sets.intersection(left.keySet(), known).stream().map(ProcessTime::new).toList();
+      List<PeriodId> others =
+          Sets.intersection(left.keySet(), known).stream().map(PeriodId::new).toList();
       replace(others);
 
       left = rowsToErase();
@@ -98,19 +97,18 @@ record TablePass(
     for (ErasedValues values : wanted) {
       if (table.exists()
           && !values.hashes().isEmpty()
-          && table.sqlAsItStands().shape().indexOf(values.column()) >= 0) {
+          && table.newScan().shape().indexOf(values.column()) >= 0) {
         workspace.progress().step(Progress.Step.COUNT, "the rows to erase");
-        try (ErasedValuesTable hashes = new ErasedValuesTable(workspace, table, values)) {
-          hashes
-              .count(table.sql().name(), values.column(), PartitionKeys.PROCESS_TIME)
-              .forEach((period, count) -> rows.merge(period, count.erased(), Long::sum));
-        }
+        table
+            .newScan()
+            .countRowsWith(values)
+            .forEach((period, count) -> rows.merge(period, count, Long::sum));
       }
     }
     return rows;
   }
 
-  private PeriodRequest select(ProcessTime period, Supplier<Map<String, Long>> rowsToErase) {
+  private PeriodRequest select(PeriodId period, Supplier<Map<String, Long>> rowsToErase) {
     Version current = run.ledger().period(period).current().orElseThrow();
     if (!isAtHand(current)) {
       return fromTable(period);
@@ -125,20 +123,20 @@ record TablePass(
         : fromTable(period);
   }
 
-  private ArchiveComparison comparison(ProcessTime period) {
+  private ArchiveComparison comparison(PeriodId period) {
     return new ArchiveComparison(
         workspace,
         run.ledger(),
         table,
-        table.countRows(Optional.of(new PeriodRange(period, period))));
+        new TableRowCounts(table.newScan(), Optional.of(new PeriodRange(period, period))));
   }
 
-  private void replace(Collection<ProcessTime> periods) {
-    Map<ProcessTime, Integer> before =
+  private void replace(Collection<PeriodId> periods) {
+    Map<PeriodId, Integer> before =
         Maps.toMap(periods, period -> run.ledger().period(period).versions().size());
     Supplier<Map<String, Long>> counts = Suppliers.memoize(this::rowsToErase);
     replacer.replaceWithoutYielding(periods, period -> Optional.of(select(period, counts)));
-    Set<ProcessTime> stuck =
+    Set<PeriodId> stuck =
         Maps.filterEntries(
                 before,
                 old -> run.ledger().period(old.getKey()).versions().size() == old.getValue())
@@ -153,11 +151,11 @@ record TablePass(
   }
 
   /** The archive lacks the period's rows, so those that stay are copied out of Hive into a file. */
-  private PeriodRequest fromTable(ProcessTime period) {
-    RowDump dump = new RowDump(table.sqlAsItStands());
-    RowShape shape = dump.table().shape();
+  private PeriodRequest fromTable(PeriodId period) {
+    RowDump dump = new RowDump(table.newScan());
+    RowShape shape = dump.scan().shape();
     PeriodRequest.Input all =
-        recoveredRows.fetch(shape, out -> dump.write(table.session(), period, row -> true, out));
+        recoveredRows.fetch(shape, out -> dump.write(period, row -> true, out));
     boolean exact =
         comparison(period)
             .givesTableRows(PeriodRequest.of(period, Version.Kind.ERASURE, List.of(all)));
@@ -169,9 +167,7 @@ record TablePass(
               + " --from DIR --missing drop");
     }
     PeriodRequest.Input kept =
-        recoveredRows.fetch(
-            shape,
-            out -> dump.write(table.session(), period, RowDump.notErased(run.ledger()), out));
+        recoveredRows.fetch(shape, out -> dump.write(period, RowDump.notErased(run.ledger()), out));
     return PeriodRequest.of(
         period,
         Version.Kind.ERASURE,
@@ -183,7 +179,7 @@ record TablePass(
         && version.files().stream().allMatch(file -> files.isAtHand(version.processTime(), file));
   }
 
-  private boolean hasLostRecords(ProcessTime period) {
+  private boolean hasLostRecords(PeriodId period) {
     return run.ledger().period(period).current().filter(Version::canBeRebuilt).stream()
         .flatMap(version -> version.files().stream())
         .anyMatch(
@@ -194,7 +190,7 @@ record TablePass(
   }
 
   /** Rejects may be kept for longer than the files that they came from. */
-  private boolean hasRejectsBeyondTheArchive(ProcessTime period) {
+  private boolean hasRejectsBeyondTheArchive(PeriodId period) {
     Optional<Version> current =
         run.ledger()
             .period(period)

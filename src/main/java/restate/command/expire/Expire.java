@@ -1,7 +1,5 @@
 package restate.command.expire;
 
-import com.google.common.collect.Lists;
-import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,33 +15,29 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import restate.archive.Archive;
+import restate.archive.RejectStore;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.commit.Transactions;
 import restate.config.Retention;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.input.archive.Archive;
-import restate.input.archive.RejectStore;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.model.Grain;
-import restate.model.Partition;
-import restate.model.ProcessTime;
-import restate.stage.unique.KeyStore;
+import restate.model.PeriodId;
+import restate.read.unique.KeyStore;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.RejectsSql;
-import restate.table.StagingArea;
-import restate.table.TableSql;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.Expiry;
 
 /** Advances the retention cut-offs in the ledger, and then removes whatever lies before them. */
 public final class Expire {
@@ -51,23 +45,21 @@ public final class Expire {
       RunSpec.changingTable("expire").finishingItself(Entry.ExpiryIntent.KIND);
 
   private final Run run;
-  private final Transactions transactions;
-  private final StagingArea.Factory staging;
+
   private final Archive archive;
   private final RejectStore rejectStore;
   private final KeyStore keys;
   private final Ledger ledger;
-  private final HiveTable table;
+  private final EventTable table;
   private final SourceSettings source;
   private final RetentionCutoffs cutoffs;
-  private final SortedSet<ProcessTime> spared = new TreeSet<>();
+  private final SortedSet<PeriodId> spared = new TreeSet<>();
 
   private Expire(RunContext context, RetentionCutoffs cutoffs) {
     this.run = context.run();
-    this.transactions = context.transactions();
-    this.staging = context.stagingAreas();
+
     this.archive = context.files().archive();
-    this.keys = KeyStore.readOnly(context.workspace().state());
+    this.keys = KeyStore.readOnly(context.workspace().folders().state());
     this.rejectStore = context.files().rejects();
     this.ledger = run.ledger();
     this.table = context.table();
@@ -77,7 +69,7 @@ public final class Expire {
 
   public static void perform(RunContext context) {
     Run run = context.run();
-    Workspace workspace = context.workspace();
+    TableContext workspace = context.workspace();
     context.followers().forEach(follower -> follower.beforeExpiry(context));
     context.replacer().finishInterrupted();
     if (!workspace.settings().retention().isSet()) {
@@ -98,11 +90,11 @@ public final class Expire {
    * Computes the cut-offs, measured back from the newest period or the clock, whichever is earlier.
    * That way neither a dead feed nor a misnamed file empties the table.
    */
-  private static RetentionCutoffs due(Run run, Workspace workspace) {
+  private static RetentionCutoffs due(Run run, TableContext workspace) {
     TableSettings settings = workspace.settings();
-    List<PeriodSummary> periods = workspace.periods(run.ledger());
-    Optional<ProcessTime> newest = NewestPeriod.among(periods, workspace::isFuture);
-    List<ProcessTime> outliers =
+    List<PeriodSummary> periods = workspace.timeline().periods(run.ledger());
+    Optional<PeriodId> newest = NewestPeriod.among(periods, workspace.timeline()::isFuture);
+    List<PeriodId> outliers =
         periods.stream()
             .map(PeriodSummary::processTime)
             .filter(period -> newest.map(found -> period.compareTo(found) > 0).orElse(true))
@@ -142,41 +134,22 @@ public final class Expire {
     List<FileEntry> files =
         Stream.concat(folders.stream().flatMap(folder -> folder.list().stream()), skipped())
             .toList();
-    Set<Partition> partitions;
-    List<String> rejectPeriods;
-    try (Transaction transaction = transactions.fenceAndBegin()) {
-      partitions =
-          new TreeSet<>(
-              Sets.filter(
-                  table.partitions(Optional.empty()),
-                  partition -> partition.hour().filter(hour -> !cutoffs.keeps(hour)).isPresent()));
-      RejectsSql rejects = new RejectsSql(table.sql().name());
-      rejectPeriods =
-          cutoffs.rejects() == null
-              ? List.of()
-              : rejects.periodsBefore(cutoffs.rejects(), table.session());
-      List<String> statements =
-          new ArrayList<>(table.cutoffStatement(cutoffs.table()).stream().toList());
-      statements.addAll(staging.create(transaction).attachForEmptying(partitions));
-      if (cutoffs.table() != null) {
-        statements.addAll(table.sql().dropBelow(cutoffs.table(), partitions));
-      }
-      Lists.partition(rejectPeriods, TableSql.PARTITIONS_PER_LIST)
-          .forEach(some -> statements.add(rejects.drop(some)));
+    Expiry expiry;
+    try (Transaction transaction = run.fenceAndBegin()) {
+      expiry = table.newExpiry(transaction, cutoffs);
       boolean resumed = ledger.maintenance().unfinished(Entry.ExpiryIntent.class).isPresent();
       boolean isNew =
-          !cutoffs.equals(ledger.cutoffs())
-              || (!resumed && !(statements.isEmpty() && files.isEmpty()));
+          !cutoffs.equals(ledger.cutoffs()) || (!resumed && !(expiry.isEmpty() && files.isEmpty()));
       if (isNew || resumed) {
         transaction.publish(
             "what has expired",
             () -> {
               if (isNew) {
-                run.record(new Entry.ExpiryIntent(run.allocateStamp(), cutoffs));
+                run.record(new Entry.ExpiryIntent(run.stamp(), cutoffs));
               }
             },
-            statements);
-        run.perform(
+            expiry);
+        run.unlessDryRun(
             () -> {
               run.checkLock();
               files.forEach(file -> file.location().delete());
@@ -188,8 +161,8 @@ public final class Expire {
     return new ExpiryResult(
         cutoffs,
         expiredRows() - before,
-        partitions.size(),
-        rejectPeriods.size(),
+        expiry.partitions(),
+        expiry.rejectPeriods(),
         files.size(),
         files.stream().mapToLong(FileEntry::size).sum(),
         List.copyOf(spared));
@@ -201,13 +174,13 @@ public final class Expire {
    */
   private List<Location> folders() {
     List<Location> folders = new ArrayList<>();
-    Set<ProcessTime> unfinished = Set.copyOf(ledger.unfinished());
-    for (Map.Entry<ProcessTime, Location> folder : archive.folders().entrySet()) {
+    Set<PeriodId> unfinished = Set.copyOf(ledger.unfinished());
+    for (Map.Entry<PeriodId, Location> folder : archive.folders().entrySet()) {
       if (!cutoffs.keepsFilesOf(folder.getKey())) {
         takeUnless(unfinished.contains(folder.getKey()), folder, folders);
       }
     }
-    for (Map.Entry<ProcessTime, Location> folder : rejectStore.folders().entrySet()) {
+    for (Map.Entry<PeriodId, Location> folder : rejectStore.folders().entrySet()) {
       if (!cutoffs.keepsRejectsOf(folder.getKey())) {
         takeUnless(
             unfinished.contains(folder.getKey()) || ledger.refusal(folder.getKey()).isPresent(),
@@ -215,7 +188,7 @@ public final class Expire {
             folders);
       }
     }
-    ProcessTime oldest = cutoffs.archive();
+    PeriodId oldest = cutoffs.archive();
     if (oldest != null) {
       // The oldest periods that can still be read are compared with the keys of those before them.
       folders.addAll(
@@ -225,7 +198,7 @@ public final class Expire {
   }
 
   private void takeUnless(
-      boolean needed, Map.Entry<ProcessTime, Location> folder, List<Location> folders) {
+      boolean needed, Map.Entry<PeriodId, Location> folder, List<Location> folders) {
     if (needed) {
       spared.add(folder.getKey());
     } else {
@@ -235,7 +208,7 @@ public final class Expire {
 
   /** Returns the expired skipped files. They have no period, so the time of the skip decides. */
   private Stream<FileEntry> skipped() {
-    ProcessTime floor = cutoffs.archive();
+    PeriodId floor = cutoffs.archive();
     return floor == null
         ? Stream.empty()
         : archive.skipped().stream()

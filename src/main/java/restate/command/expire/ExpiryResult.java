@@ -2,7 +2,7 @@ package restate.command.expire;
 
 import java.util.List;
 import restate.ledger.RetentionCutoffs;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.RunReport;
 
 /**
@@ -19,5 +19,5 @@ public record ExpiryResult(
     int rejectPartitions,
     int files,
     long bytes,
-    List<ProcessTime> spared)
+    List<PeriodId> spared)
     implements RunReport.Detail {}

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import restate.ledger.PeriodSummary;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * Finds the period from which retention is measured back. Expiry cannot be undone, so a period that
@@ -24,7 +24,7 @@ final class NewestPeriod {
 
   /** A series of periods with no pause of a month between them. */
   private record Stretch(List<PeriodSummary> periods) {
-    ProcessTime last() {
+    PeriodId last() {
       return periods.get(periods.size() - 1).processTime();
     }
 
@@ -45,7 +45,7 @@ final class NewestPeriod {
    * month count only if their event times have advanced by half that pause. After a pause of a
    * year, one period alone is not enough.
    */
-  static Optional<ProcessTime> among(List<PeriodSummary> loaded, Predicate<ProcessTime> isFuture) {
+  static Optional<PeriodId> among(List<PeriodSummary> loaded, Predicate<PeriodId> isFuture) {
     List<Stretch> stretches =
         stretches(loaded.stream().filter(period -> !isFuture.test(period.processTime())).toList());
     if (stretches.isEmpty()) {
@@ -83,7 +83,7 @@ final class NewestPeriod {
     return stretches;
   }
 
-  private static Instant start(ProcessTime period) {
+  private static Instant start(PeriodId period) {
     return period.start().toInstant(ZoneOffset.UTC);
   }
 }

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import restate.input.FieldNames;
+import restate.format.record.FieldNames;
 import restate.model.ColumnType;
 import restate.model.Grain;
 import restate.model.PartitionKeys;

@@ -10,13 +10,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.input.landing.FileNames;
-import restate.input.timeparts.DetachedPart;
-import restate.input.timeparts.DetachedPart.Kind;
-import restate.input.timeparts.DetachedPart.Verdict;
-import restate.input.timeparts.TimePartSurvey;
-import restate.input.timeparts.TimedRecord;
-import restate.model.ProcessTime;
+import restate.archive.landing.FileNames;
+import restate.model.PeriodId;
+import restate.rows.timeparts.DetachedPart;
+import restate.rows.timeparts.DetachedPart.Kind;
+import restate.rows.timeparts.DetachedPart.Verdict;
+import restate.rows.timeparts.TimePartSurvey;
+import restate.rows.timeparts.TimedRecord;
 import restate.storage.FileEntry;
 
 /** Completes an event time with the parts of it that other fields hold, such as its zone. */
@@ -106,7 +106,7 @@ final class EventTimeParts {
         .keptRecords()
         .forEach(
             (path, kept) -> {
-              Optional<ProcessTime> period = names.period(path, requireNonNull(files.get(path)));
+              Optional<PeriodId> period = names.period(path, requireNonNull(files.get(path)));
               for (Map<String, @Nullable Object> record : kept) {
                 TimedRecord.of(
                         TimedRecord.leaves(record), time.paths(), survey.parserOf(time), period)

@@ -1,7 +1,7 @@
 package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
-import static restate.input.timeparts.TimedRecord.text;
+import static restate.rows.timeparts.TimedRecord.text;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Range;
@@ -19,14 +19,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.input.FieldNames;
-import restate.input.TypedValue;
-import restate.input.json.JsonValues;
-import restate.input.timeparts.JoinedTime;
-import restate.input.timeparts.TimedRecord;
-import restate.input.values.TimeParser;
-import restate.input.values.ZoneNames;
+import restate.format.record.FieldNames;
+import restate.format.record.JsonValues;
+import restate.format.record.TypedValue;
 import restate.model.TimePattern;
+import restate.rows.convert.TimeParser;
+import restate.rows.convert.ZoneNames;
+import restate.rows.timeparts.JoinedTime;
+import restate.rows.timeparts.TimedRecord;
 
 /** Finds the fields of a sample that could be the event time, and ranks them. */
 final class EventTimeSurvey {

@@ -16,10 +16,10 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.mapping.FolderFields;
 import restate.model.Grain;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
+import restate.rows.folder.FolderFields;
 import restate.storage.FileEntry;
 import restate.storage.Storage;
 

@@ -14,18 +14,18 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
-import restate.input.BadFileException;
-import restate.input.FieldNames;
-import restate.input.InputFile;
-import restate.input.InputFormats;
-import restate.input.RawRecord;
-import restate.input.RawRecordReader;
-import restate.input.ReadHints;
-import restate.input.mapping.FolderFields;
-import restate.input.mapping.MappedRecordReader;
+import restate.format.InputFile;
+import restate.format.RawRecordReader;
+import restate.format.ReadHints;
+import restate.format.record.BadFileException;
+import restate.format.record.FieldNames;
+import restate.format.record.RawRecord;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
+import restate.rows.InputFormats;
+import restate.rows.MappedRecordReader;
+import restate.rows.folder.FolderFields;
 import restate.storage.FileEntry;
 
 /** What the first records of some files hold, when they are read with certain settings. */

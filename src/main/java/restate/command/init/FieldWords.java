@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import restate.input.timeparts.TimeWords;
+import restate.format.TimeWords;
 
 /** What the words in a field's name say about its being the time at which an event happened. */
 final class FieldWords {

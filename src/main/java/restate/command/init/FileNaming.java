@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import restate.config.FilePattern;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 
 /** Chooses among {@link NamePatterns} by the files that each fits and the times of their rows. */
 final class FileNaming {
@@ -31,8 +31,8 @@ final class FileNaming {
 
   /** A proposal, with the periods that it gives to the paths that it fits. */
   private record Fit(
-      NamePatterns.Proposal proposal, FilePattern pattern, Set<ProcessTime> periods, int files) {
-    Optional<ProcessTime> periodOf(String path) {
+      NamePatterns.Proposal proposal, FilePattern pattern, Set<PeriodId> periods, int files) {
+    Optional<PeriodId> periodOf(String path) {
       return FileNaming.periodOf(pattern, proposal.period(), path);
     }
 
@@ -96,7 +96,7 @@ final class FileNaming {
             proposal -> {
               FilePattern pattern =
                   proposal.regex().map(FilePattern::new).orElse(FilePattern.LEADING_DIGITS);
-              List<ProcessTime> periods =
+              List<PeriodId> periods =
                   paths.stream()
                       .flatMap(path -> periodOf(pattern, proposal.period(), path).stream())
                       .toList();
@@ -199,7 +199,7 @@ final class FileNaming {
         : proposal;
   }
 
-  private static Optional<ProcessTime> periodOf(
+  private static Optional<PeriodId> periodOf(
       FilePattern pattern, PeriodLength length, String path) {
     try {
       return pattern

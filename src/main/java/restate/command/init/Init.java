@@ -17,24 +17,17 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.Catalog;
-import restate.hive.Connector;
-import restate.hive.HiveSession;
-import restate.hive.TableDescription;
-import restate.input.FieldNames;
+import restate.format.record.FieldNames;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Grain;
-import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.PeriodLength;
 import restate.model.RowShape;
 import restate.model.TableName;
 import restate.storage.Storage;
-import restate.table.TableQueries;
-import restate.table.TableRowCounts;
-import restate.table.TableSql;
-import restate.table.layout.Layout;
+import restate.table.StoredTable;
+import restate.table.TableCatalog;
 
 /** Writes a commented configuration. It never overwrites one. */
 public final class Init {
@@ -107,11 +100,11 @@ public final class Init {
     return init.draft.save(request.file(), request.dryRun());
   }
 
-  public static ConfigurationDraft.Result fromTable(Request request, Connector connector) {
-    return new Init(request).fromTable(connector);
+  public static ConfigurationDraft.Result fromTable(Request request, TableCatalog catalog) {
+    return new Init(request).fromTable(catalog);
   }
 
-  private ConfigurationDraft.Result fromTable(Connector connector) {
+  private ConfigurationDraft.Result fromTable(TableCatalog catalog) {
     TableName name =
         request
             .table()
@@ -124,51 +117,46 @@ public final class Init {
         new Failure(
             ErrorCode.CONFIG,
             "Hive has no table " + name + ". To describe a new one, name a sample file.");
-    if (connector.isKnownEmpty()) {
-      throw absent;
-    }
-    try (HiveSession session = connector.connectForQuery()) {
-      Catalog catalog = new Catalog(session);
-      TableDescription table = catalog.describe(name).orElseThrow(() -> absent);
-      Function<String, Failure> mismatch =
-          why -> new Failure(ErrorCode.TABLE_MISMATCH, name + " does not fit: " + why);
-      Grain grain =
-          Layout.grainOf(table)
-              .filter(found -> request.grain().orElse(found) == found)
-              .orElseThrow(
-                  () ->
-                      mismatch.apply(
-                          "its partition keys must be the strings "
-                              + String.join(
-                                  ", ", PartitionKeys.of(request.grain().orElse(Grain.HOUR)))
-                              + "."));
-      List<Column> columns = table.typedColumns(mismatch);
-      Map<String, ColumnType> types = new LinkedHashMap<>();
-      columns.forEach(column -> types.put(column.name(), column.type()));
-      String eventTime = eventColumn(types);
-      RowShape shape = new RowShape(columns, eventTime, grain, table.limits());
-      List<String> periods = periods(new TableQueries(session), TableSql.of(name, shape, table));
+    StoredTable table = catalog.describe(name).orElseThrow(() -> absent);
+    Function<String, Failure> mismatch =
+        why -> new Failure(ErrorCode.TABLE_MISMATCH, name + " does not fit: " + why);
+    Grain grain =
+        table
+            .grain()
+            .filter(found -> request.grain().orElse(found) == found)
+            .orElseThrow(
+                () ->
+                    mismatch.apply(
+                        "its partition keys must be the strings "
+                            + String.join(
+                                ", ", PartitionKeys.of(request.grain().orElse(Grain.HOUR)))
+                            + "."));
+    List<Column> columns = table.typedColumns(mismatch);
+    Map<String, ColumnType> types = new LinkedHashMap<>();
+    columns.forEach(column -> types.put(column.name(), column.type()));
+    String eventTime = eventColumn(types);
+    RowShape shape = new RowShape(columns, eventTime, grain, table.limits());
+    List<String> periods = catalog.periodsOf(name, shape);
 
-      draft.comment(
-          "From the table as Hive describes it."
-              + (periods.isEmpty() ? "" : " To record the rows that it has: restate adopt"));
-      draft.set("table", name, "");
-      request
-          .landing()
-          .ifPresentOrElse(
-              folder -> draft.set("landing", request.relative(folder), ""),
-              () -> draft.guess("landing", "landing", "--landing was not given"));
-      if (request.eventTime().isPresent() || eventTime.equals(EVENT_TIME)) {
-        draft.set("event-time", eventTime, "");
-      } else {
-        draft.guess("event-time", eventTime, "the likeliest time of the event itself");
-      }
-      draft.section("columns", "files without a header must have them in this order");
-      types.forEach((column, type) -> draft.set("  " + column, type, ""));
-      writeTableKeys(draft, request, grain, connector.server().isPresent());
-      writeSource(draft, withPeriodOf(periods));
-      return draft.save(request.file(), request.dryRun());
+    draft.comment(
+        "From the table as Hive describes it."
+            + (periods.isEmpty() ? "" : " To record the rows that it has: restate adopt"));
+    draft.set("table", name, "");
+    request
+        .landing()
+        .ifPresentOrElse(
+            folder -> draft.set("landing", request.relative(folder), ""),
+            () -> draft.guess("landing", "landing", "--landing was not given"));
+    if (request.eventTime().isPresent() || eventTime.equals(EVENT_TIME)) {
+      draft.set("event-time", eventTime, "");
+    } else {
+      draft.guess("event-time", eventTime, "the likeliest time of the event itself");
     }
+    draft.section("columns", "files without a header must have them in this order");
+    types.forEach((column, type) -> draft.set("  " + column, type, ""));
+    writeTableKeys(draft, request, grain, catalog.server().isPresent());
+    writeSource(draft, withPeriodOf(periods));
+    return draft.save(request.file(), request.dryRun());
   }
 
   private SourceKeys withPeriodOf(List<String> periods) {
@@ -178,11 +166,6 @@ public final class Init {
           .guessed("period", PeriodLength.HOUR, "the table has no partitions");
     }
     return FileNaming.withPeriod(request.sourceKeys(), FileNaming.lengthOf(periods));
-  }
-
-  private static List<String> periods(TableQueries queries, TableSql table) {
-    TableRowCounts rowCounts = new TableRowCounts(() -> queries, table, true, Optional.empty());
-    return rowCounts.partitions().stream().map(Partition::period).toList();
   }
 
   /** Returns the column that is asked for, or one named event_time, or else the likeliest time. */

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import restate.input.timeparts.CutFractions;
-import restate.input.values.ZoneNames;
+import restate.rows.convert.ZoneNames;
+import restate.rows.timeparts.CutFractions;
 
 /** The values of {@code source.line-pattern} that {@code init} tries on lines of text. */
 final class LogPatterns {

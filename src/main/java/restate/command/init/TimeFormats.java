@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import restate.input.BadFileException;
-import restate.input.timeparts.TimedRecord;
-import restate.input.values.BadValueException;
-import restate.input.values.TimeParser;
+import restate.format.record.BadFileException;
 import restate.model.WrittenTime;
+import restate.rows.convert.TimeParser;
+import restate.rows.step.BadValueException;
+import restate.rows.timeparts.TimedRecord;
 
 /** The values of {@code source.time-format} that {@code init} tries, and their parsers. */
 final class TimeFormats {

@@ -8,20 +8,20 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import restate.archive.landing.FileNames;
 import restate.config.Configuration;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.InputFile;
-import restate.input.ReadHints;
-import restate.input.Reject;
-import restate.input.RowReader;
-import restate.input.RowSink;
-import restate.input.landing.FileNames;
+import restate.format.InputFile;
+import restate.format.ReadHints;
 import restate.model.Grain;
 import restate.model.ReadSpec;
+import restate.model.Reject;
 import restate.model.RowShape;
+import restate.model.RowSink;
 import restate.model.StorageFormat;
 import restate.model.StorageLimits;
+import restate.rows.RowReader;
 import restate.storage.FileEntry;
 
 /** Reads the top of some files with a drafted configuration, to warn of what a load would meet. */

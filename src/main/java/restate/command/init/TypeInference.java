@@ -19,10 +19,10 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import restate.input.TypedValue;
-import restate.input.values.IsoTimes;
-import restate.input.values.NumberParser;
+import restate.format.record.TypedValue;
 import restate.model.ColumnType;
+import restate.rows.convert.IsoTimes;
+import restate.rows.convert.NumberParser;
 
 /** Infers from sample values the most useful type of a field that changes none of them. */
 final class TypeInference {

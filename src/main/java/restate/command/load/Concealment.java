@@ -4,31 +4,31 @@ import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
-import restate.commit.FileSelector;
+import restate.archive.PeriodRequest;
+import restate.archive.RecoveredRows;
+import restate.archive.door.PeriodFiles;
+import restate.archive.privacy.FormerValues;
+import restate.archive.privacy.TablePrivacy;
 import restate.commit.Run;
+import restate.commit.replace.FileSelector;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.archive.RecoveredRows;
-import restate.input.privacy.FormerValues;
-import restate.input.privacy.TablePrivacy;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
-import restate.model.ProcessTime;
-import restate.table.ArchiveComparison;
-import restate.table.ExposedPeriods;
-import restate.table.HiveTable;
-import restate.table.ReplacedFiles;
-import restate.table.RowDump;
-import restate.table.Workspace;
+import restate.reconcile.ArchiveComparison;
+import restate.reconcile.ExposedPeriods;
+import restate.reconcile.RowDump;
+import restate.table.EventTable;
+import restate.table.TableRowCounts;
 
 /**
  * Removes the clear values of masked and ignored fields, first from the table and then from the
@@ -38,8 +38,8 @@ import restate.table.Workspace;
 public final class Concealment implements FileSelector {
   private final Run run;
   private final Ledger ledger;
-  private final Workspace workspace;
-  private final HiveTable table;
+  private final TableContext workspace;
+  private final EventTable table;
   private final PeriodFiles files;
   private final RecoveredRows recovered;
 
@@ -56,7 +56,7 @@ public final class Concealment implements FileSelector {
   public static void perform(RunContext context, Optional<PeriodRange> range) {
     Concealment pass = new Concealment(context);
     Run run = context.run();
-    List<ProcessTime> periods =
+    List<PeriodId> periods =
         pass.exposed(range).stream().filter(period -> !run.report().hasFailed(period)).toList();
     if (run.report().isDryRun()) {
       if (!periods.isEmpty()) {
@@ -82,7 +82,7 @@ public final class Concealment implements FileSelector {
   }
 
   @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     if (!ledger.period(period).unfinished().isEmpty()) {
       return Optional.empty();
     }
@@ -101,17 +101,16 @@ public final class Concealment implements FileSelector {
   }
 
   /** The archive lacks the period's rows, so they are copied out of Hive into a file. */
-  private PeriodRequest fromTable(ProcessTime period) {
-    RowDump dump = new RowDump(table.sqlAsItStands());
+  private PeriodRequest fromTable(PeriodId period) {
+    RowDump dump = new RowDump(table.newScan());
     PeriodRequest.Input rows =
-        recovered.fetch(
-            dump.table().shape(), out -> dump.write(table.session(), period, row -> true, out));
+        recovered.fetch(dump.scan().shape(), out -> dump.write(period, row -> true, out));
     ArchiveComparison comparison =
         new ArchiveComparison(
             workspace,
             ledger,
             table,
-            table.countRows(Optional.of(new PeriodRange(period, period))));
+            new TableRowCounts(table.newScan(), Optional.of(new PeriodRange(period, period))));
     try {
       if (!comparison.givesTableRows(
           PeriodRequest.of(period, Version.Kind.CONCEALMENT, List.of(rows)))) {
@@ -130,7 +129,7 @@ public final class Concealment implements FileSelector {
   }
 
   /** Rows that were adopted after the last purge have brought clear values in again. */
-  private void noteAdoptedValues(List<ProcessTime> periods) {
+  private void noteAdoptedValues(List<PeriodId> periods) {
     Entry.Privacy last = PrivacyHistory.of(ledger);
     if (!last.unpurged().equals(last.rules())
         && periods.stream()
@@ -141,7 +140,7 @@ public final class Concealment implements FileSelector {
   }
 
   private void purgeHistory(RunContext context) {
-    for (ProcessTime period : files.rejects().folders().keySet()) {
+    for (PeriodId period : files.rejects().folders().keySet()) {
       files
           .rejects()
           .deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
@@ -150,21 +149,17 @@ public final class Concealment implements FileSelector {
       Iterables.filter(context.followers(), Purgeable.class)
           .forEach(follower -> follower.purge(context, values));
       Purgeable.failIfAny(
-          new ReplacedFiles(
-                  workspace,
-                  ledger,
-                  table,
-                  values,
-                  context.extensions().ownTables(workspace, ledger))
-                  .remove(run)
-                  .map(left -> new Extension.Discrepancy("all", left, Purgeable.REMEDY))
-                  .stream()
-                  .toList());
+          table
+              .oldFiles()
+              .removeReplaced(values.periods(), context.extensions().ownTables(workspace, ledger))
+              .map(left -> new Extension.Discrepancy("all", left, Purgeable.REMEDY))
+              .stream()
+              .toList());
     }
     run.record(new Entry.Privacy(null, PrivacyHistory.of(ledger).rules(), PrivacyRules.NONE));
   }
 
-  private SortedSet<ProcessTime> exposed(Optional<PeriodRange> range) {
+  private SortedSet<PeriodId> exposed(Optional<PeriodRange> range) {
     return new ExposedPeriods(privacy(), ledger, table).find(range);
   }
 

@@ -12,21 +12,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import restate.archive.Archive;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.FileNames;
+import restate.archive.landing.LandingFile;
 import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodFiles;
-import restate.input.compression.FileContent;
-import restate.input.landing.FileNames;
-import restate.input.landing.LandingFile;
-import restate.input.mapping.FolderFields;
+import restate.format.compression.FileContent;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
+import restate.rows.folder.FolderFields;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 
@@ -37,14 +37,14 @@ final class CopyFinder {
   private final SourceSettings source;
   private final Map<LandingFile, Optional<String>> heads = new HashMap<>();
   private final Map<FileEntry, Optional<String>> contentSums = new HashMap<>();
-  private final Map<ProcessTime, List<Copy>> copies = new TreeMap<>();
+  private final Map<PeriodId, List<Copy>> copies = new TreeMap<>();
 
   /** The files of the periods that this run has approved, by their checksums and their heads. */
   private final Map<String, Original> approved = new HashMap<>();
 
   /** A file that is in the archive, unless it has expired. */
-  private record Original(ProcessTime period, String name, String sha256, long size) {
-    Original(ProcessTime period, Version.SourceFile file) {
+  private record Original(PeriodId period, String name, String sha256, long size) {
+    Original(PeriodId period, Version.SourceFile file) {
       this(period, file.name(), file.sha256(), file.size());
     }
   }
@@ -59,7 +59,7 @@ final class CopyFinder {
   }
 
   /** Leaves out the copies of one another, and of any file that the period has had or skipped. */
-  List<LandingFile> withoutCopies(ProcessTime period, List<LandingFile> fresh) {
+  List<LandingFile> withoutCopies(PeriodId period, List<LandingFile> fresh) {
     return leaveOut(
         period,
         fresh,
@@ -70,12 +70,12 @@ final class CopyFinder {
 
   /** Leaves out the copies of one another, and of these files of the period. */
   List<LandingFile> withoutCopies(
-      ProcessTime period, List<LandingFile> fresh, Stream<Version.SourceFile> kept) {
+      PeriodId period, List<LandingFile> fresh, Stream<Version.SourceFile> kept) {
     return leaveOut(period, fresh, kept.map(file -> new Original(period, file)));
   }
 
   private List<LandingFile> leaveOut(
-      ProcessTime period, List<LandingFile> fresh, Stream<Original> known) {
+      PeriodId period, List<LandingFile> fresh, Stream<Original> known) {
     copies.remove(period);
     if (fresh.isEmpty() || !files.settings().shaping().refusesRedelivery()) {
       return fresh;
@@ -133,7 +133,7 @@ final class CopyFinder {
    * Refuses a version if one of these new files has rows, and the bytes of another period's file.
    */
   void checkOtherPeriods(Version next, List<LandingFile> fresh) {
-    ProcessTime period = next.processTime();
+    PeriodId period = next.processTime();
     Map<String, Original> own = new HashMap<>();
     for (LandingFile file : fresh) {
       Optional<Version.SourceFile> read =
@@ -173,7 +173,7 @@ final class CopyFinder {
     copies.clear();
   }
 
-  private void record(ProcessTime period, List<Copy> settled) {
+  private void record(PeriodId period, List<Copy> settled) {
     if (settled.isEmpty()) {
       return;
     }
@@ -183,7 +183,7 @@ final class CopyFinder {
       files.take(period, settled.stream().map(Copy::file).toList());
     }
     run.record(new Entry.Copies(period, fingerprints));
-    run.perform(() -> files.deleteFromLanding(period, fingerprints));
+    run.unlessDryRun(() -> files.deleteFromLanding(period, fingerprints));
   }
 
   private boolean isInLanding(Copy copy) {
@@ -194,7 +194,7 @@ final class CopyFinder {
         .equals(Optional.of(copy.file().name()));
   }
 
-  private void refuse(ProcessTime period, LandingFile file, Original other) {
+  private void refuse(PeriodId period, LandingFile file, Original other) {
     String finding =
         Wording.printable(file.name() + " has the bytes of " + other.name())
             + ", which is loaded in period "
@@ -227,7 +227,7 @@ final class CopyFinder {
                     .map(file -> new Original(holder.period(), file)));
   }
 
-  private Stream<Original> skippedIn(ProcessTime period, LandingFile sibling) {
+  private Stream<Original> skippedIn(PeriodId period, LandingFile sibling) {
     FileNames names = new FileNames(source);
     return run.ledger().files().allSkipped().entrySet().stream()
         .filter(

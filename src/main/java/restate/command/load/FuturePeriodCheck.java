@@ -1,11 +1,11 @@
 package restate.command.load;
 
 import java.util.List;
+import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.landing.LandingFile;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
+import restate.extension.TableContext;
+import restate.model.PeriodId;
 
 /**
  * Refuses new files for a period that is still far off, since every period before it would be a
@@ -14,8 +14,8 @@ import restate.table.Workspace;
 final class FuturePeriodCheck {
   private FuturePeriodCheck() {}
 
-  static void check(Workspace workspace, ProcessTime period, List<LandingFile> fresh) {
-    if (!fresh.isEmpty() && workspace.isFuture(period)) {
+  static void check(TableContext workspace, PeriodId period, List<LandingFile> fresh) {
+    if (!fresh.isEmpty() && workspace.timeline().isFuture(period)) {
       String name = fresh.get(0).name();
       throw new Refusal(
           Wording.printable(name)

@@ -9,9 +9,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import restate.commit.FileSelector;
-import restate.commit.PeriodReplacer;
+import restate.archive.Archive;
+import restate.archive.PeriodRequest;
+import restate.archive.RecoveredRows;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.FileNames;
+import restate.archive.landing.FileStates;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
 import restate.commit.Run;
+import restate.commit.replace.FileSelector;
+import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
 import restate.config.ReplaceMode;
 import restate.error.Refusal;
@@ -19,24 +27,16 @@ import restate.error.Wording;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
+import restate.extension.TableContext;
 import restate.extension.Upstream;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.archive.RecoveredRows;
-import restate.input.landing.FileNames;
-import restate.input.landing.FileStates;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
+import restate.read.PeriodReader;
 import restate.report.PeriodResult;
-import restate.stage.PeriodReader;
-import restate.table.Workspace;
 
 /**
  * Adds the files that are not yet in the ledger to their periods. The path of a period is:
@@ -53,7 +53,7 @@ public final class Load implements FileSelector {
   public static final RunSpec SPEC = RunSpec.loading("load");
 
   private final Run run;
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final PeriodFiles files;
   private final PeriodReplacer replacer;
   private final Ledger ledger;
@@ -97,7 +97,7 @@ public final class Load implements FileSelector {
   /** Loads what is new in the landing folder. */
   public static void landing(RunContext context, Optional<PeriodRange> range, boolean forced) {
     context.replacer().finishInterrupted();
-    Landing landing = context.workspace().awaitAndScanLanding(context.run().ledger());
+    Landing landing = context.workspace().landing().awaitAndScan(context.run().ledger());
     Load load = new Load(context, Optional.of(landing), List.of(), forced);
 
     // With archive: move, a loaded file that is still in landing is yet to be deleted.
@@ -113,8 +113,8 @@ public final class Load implements FileSelector {
 
   /** Loads these files, whatever their names, into one period. */
   public static void files(
-      RunContext context, ProcessTime period, List<Address> addresses, boolean forced) {
-    Workspace workspace = context.workspace();
+      RunContext context, PeriodId period, List<Address> addresses, boolean forced) {
+    TableContext workspace = context.workspace();
     Ledger ledger = context.run().ledger();
     List<NamedFile> files =
         NamedFile.all(
@@ -128,7 +128,7 @@ public final class Load implements FileSelector {
     StandingRefusals.lift(context.run(), workspace, context.files().rejects());
   }
 
-  private void loadPeriods(List<ProcessTime> periods) {
+  private void loadPeriods(List<PeriodId> periods) {
     replacer.replace(
         periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
     replacer.replace(wrongYears.noLongerAlone(), this);
@@ -140,7 +140,7 @@ public final class Load implements FileSelector {
 
   @Override
   public void refresh() {
-    landing = landing.map(old -> workspace.awaitAndScanLanding(ledger));
+    landing = landing.map(old -> workspace.landing().awaitAndScan(ledger));
     states = new FileStates(ledger);
     learned.clear();
   }
@@ -155,7 +155,7 @@ public final class Load implements FileSelector {
   }
 
   @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     if (!ledger.period(period).unfinished().isEmpty()) {
       // The period's recovery failed. Building on the current version would abandon that change.
       return Optional.empty();
@@ -231,7 +231,7 @@ public final class Load implements FileSelector {
 
   /** Records the refusal for {@code status}, only once however often a scheduled run meets it. */
   @Override
-  public void refused(ProcessTime period, Refusal refusal) {
+  public void refused(PeriodId period, Refusal refusal) {
     Entry.Refused entry =
         new Entry.Refused(period, states.digest(offered(period)), refusal.getMessage());
     if (ledger.refusal(period).filter(last -> last.followedBy(entry).equals(last)).isEmpty()) {
@@ -241,7 +241,7 @@ public final class Load implements FileSelector {
   }
 
   /** Loading a file that {@code adopt} could not place may undo a correction or a withdrawal. */
-  private void refuseDoubted(ProcessTime period) {
+  private void refuseDoubted(PeriodId period) {
     for (LandingFile file : offered(period)) {
       if (ledger.refusal(period).filter(last -> last.doubts(file.name())).isPresent()
           && !states.of(period, file).isSettled()) {
@@ -255,7 +255,7 @@ public final class Load implements FileSelector {
     }
   }
 
-  private List<LandingFile> offered(ProcessTime period) {
+  private List<LandingFile> offered(PeriodId period) {
     return landing.map(folder -> folder.files(period)).orElse(given);
   }
 
@@ -267,7 +267,7 @@ public final class Load implements FileSelector {
   }
 
   /** Returns the files that are new and no copies, and the loaded ones that have grown. */
-  private List<LandingFile> newFiles(ProcessTime period) {
+  private List<LandingFile> newFiles(PeriodId period) {
     List<LandingFile> unknown = new ArrayList<>();
     List<LandingFile> grown = new ArrayList<>();
     List<String> changed = new ArrayList<>();
@@ -315,14 +315,14 @@ public final class Load implements FileSelector {
   }
 
   /** Notes a handled file's checksum to avoid rereading it, and finishes an interrupted move. */
-  private void tidyLoadedFile(ProcessTime period, LandingFile file) {
+  private void tidyLoadedFile(PeriodId period, LandingFile file) {
     states.learned(file).ifPresent(learned::add);
     ledger
         .files()
         .lastTaken(file.name())
         .ifPresent(
             taken ->
-                run.perform(
+                run.unlessDryRun(
                     () ->
                         files.deleteFromLanding(
                             period, List.of(file.fingerprint(taken.sha256())))));

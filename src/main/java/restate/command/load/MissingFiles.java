@@ -6,16 +6,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import restate.archive.landing.FileNames;
+import restate.archive.landing.FileStates;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
 import restate.commit.Run;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.landing.FileNames;
-import restate.input.landing.FileStates;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * Decides what a reprocess does about loaded files that its folder lacks.
@@ -27,7 +27,7 @@ record MissingFiles(
     Run run,
     Reprocess.Request request,
     Landing folder,
-    ProcessTime period,
+    PeriodId period,
     FileStates states,
     boolean moves) {
 

@@ -24,8 +24,8 @@ import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 import restate.report.RunReport;
 
 /** Judges a period that has been read, by {@code expect} and by the columns that it has lost. */
@@ -43,7 +43,7 @@ final class PeriodJudge {
   private final Expectations expect;
   private final PeriodLength length;
   private final boolean forced;
-  private final NavigableMap<ProcessTime, Version> approved = new TreeMap<>();
+  private final NavigableMap<PeriodId, Version> approved = new TreeMap<>();
 
   PeriodJudge(Run run, TableSettings settings, boolean forced) {
     this.run = run;
@@ -151,8 +151,8 @@ final class PeriodJudge {
   }
 
   /** Passes over gaps, so that a run of refused periods does not end in one that is let through. */
-  private List<Version> loadedBefore(ProcessTime period) {
-    NavigableSet<ProcessTime> earlier = new TreeSet<>(approved.headMap(period).keySet());
+  private List<Version> loadedBefore(PeriodId period) {
+    NavigableSet<PeriodId> earlier = new TreeSet<>(approved.headMap(period).keySet());
     ledger.periods(Optional.empty()).headSet(period, false).descendingSet().stream()
         .limit(PERIODS_SEARCHED)
         .forEach(earlier::add);
@@ -202,7 +202,7 @@ final class PeriodJudge {
   }
 
   /** Periods of the same batch count too, so that a backfill is judged as hourly loads would be. */
-  private Optional<Long> rowsOf(ProcessTime period) {
+  private Optional<Long> rowsOf(PeriodId period) {
     return Optional.ofNullable(approved.get(period))
         .map(Version::rows)
         .or(

@@ -10,33 +10,33 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import restate.commit.FileSelector;
-import restate.commit.PeriodReplacer;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.FileStates;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
 import restate.commit.Run;
+import restate.commit.replace.FileSelector;
+import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.landing.FileStates;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /** Replaces periods with their files as they are now, read with the current configuration. */
 public final class Reprocess implements FileSelector {
   public static final RunSpec SPEC = RunSpec.loading("reprocess");
 
   private final Run run;
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final PeriodFiles files;
   private final Request request;
   private final WrongYearCheck wrongYears;
@@ -68,7 +68,7 @@ public final class Reprocess implements FileSelector {
       boolean empty,
       boolean forced) {}
 
-  private Reprocess(Run run, Workspace workspace, PeriodFiles files, Request request) {
+  private Reprocess(Run run, TableContext workspace, PeriodFiles files, Request request) {
     this.copies = new CopyFinder(run, files);
     this.run = run;
     this.workspace = workspace;
@@ -86,7 +86,7 @@ public final class Reprocess implements FileSelector {
     replacer.finishInterrupted(period -> !request.range().contains(period));
     Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request);
     reprocess.corrections.ifPresent(folder -> ReprocessPeriods.refuseUnnamed(folder, context));
-    List<ProcessTime> periods =
+    List<PeriodId> periods =
         new ReprocessPeriods(run, context.workspace())
             .inRange(
                 request,
@@ -111,11 +111,12 @@ public final class Reprocess implements FileSelector {
   public void refresh() {
 
     states = new FileStates(run.ledger(), files.archive().remote());
-    landing = workspace.landing().map(folder -> workspace.awaitAndScanLanding(run.ledger()));
+    landing =
+        workspace.folders().landing().map(folder -> workspace.landing().awaitAndScan(run.ledger()));
     corrections =
         request
             .from()
-            .map(workspace.storage()::open)
+            .map(workspace.folders().storage()::open)
             .map(
                 folder ->
                     Landing.ofCorrections(
@@ -123,7 +124,7 @@ public final class Reprocess implements FileSelector {
   }
 
   @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     Optional<Version> base = base(period);
     ReprocessSelection selection = new ReprocessSelection(files, period, base);
     moved(period).ifPresent(selection::carryOn);
@@ -200,7 +201,7 @@ public final class Reprocess implements FileSelector {
   }
 
   /** Returns the version to start from. An interrupted first load may have the only files. */
-  private Optional<Version> base(ProcessTime period) {
+  private Optional<Version> base(PeriodId period) {
     PeriodHistory history = run.ledger().period(period);
     return moved(period)
         .map(PeriodChange::version)
@@ -209,7 +210,7 @@ public final class Reprocess implements FileSelector {
   }
 
   /** Returns an interrupted change that moved files out of landing, which only it records. */
-  private Optional<PeriodChange> moved(ProcessTime period) {
+  private Optional<PeriodChange> moved(PeriodId period) {
     Set<String> present = landingFiles(period).stream().map(LandingFile::name).collect(toSet());
     return run.ledger()
         .period(period)
@@ -227,7 +228,7 @@ public final class Reprocess implements FileSelector {
    * files, one with the bytes of a file that the period no longer has is meant to be loaded.
    */
   private List<LandingFile> withoutCopies(
-      ProcessTime period, List<LandingFile> offered, ReprocessSelection selection) {
+      PeriodId period, List<LandingFile> offered, ReprocessSelection selection) {
     boolean chosen = corrections.isPresent() || request.missing().equals(Optional.of(Missing.DROP));
     Set<String> names = offered.stream().map(LandingFile::name).collect(toSet());
     Map<Boolean, List<LandingFile>> replacing =
@@ -242,7 +243,7 @@ public final class Reprocess implements FileSelector {
   }
 
   /** Returns the landing files whose bytes have not been loaded. */
-  private List<LandingFile> notLoaded(ProcessTime period) {
+  private List<LandingFile> notLoaded(PeriodId period) {
     List<LandingFile> found = new ArrayList<>();
     states.prefetch(landingFiles(period));
     for (LandingFile file : landingFiles(period)) {
@@ -255,7 +256,7 @@ public final class Reprocess implements FileSelector {
     return found;
   }
 
-  private void correct(ProcessTime period, LandingFile file, ReprocessSelection selection) {
+  private void correct(PeriodId period, LandingFile file, ReprocessSelection selection) {
     selection.takeCorrection(
         file,
         Optional.ofNullable(files.take(period, List.of(file)).get(file))
@@ -278,7 +279,7 @@ public final class Reprocess implements FileSelector {
                     .ifPresent(copy -> selection.passOver(other.fingerprint(copy.sha256()))));
   }
 
-  private Refusal noFiles(ProcessTime period, Optional<Version> base) {
+  private Refusal noFiles(PeriodId period, Optional<Version> base) {
     return new Refusal(
         "There are no files to read for "
             + period
@@ -292,13 +293,13 @@ public final class Reprocess implements FileSelector {
   }
 
   /** Finds the period that has this file, which may have been loaded under any name. */
-  private Optional<ProcessTime> periodHolding(String name) {
+  private Optional<PeriodId> periodHolding(String name) {
     return run.ledger().periods(Optional.of(request.range())).stream()
         .filter(period -> base(period).flatMap(version -> version.file(name)).isPresent())
         .findFirst();
   }
 
-  private List<LandingFile> landingFiles(ProcessTime period) {
+  private List<LandingFile> landingFiles(PeriodId period) {
     return landing.map(folder -> folder.files(period)).orElse(List.of());
   }
 }

@@ -6,29 +6,30 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import restate.archive.landing.Landing;
+import restate.archive.landing.StrayFiles;
 import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.input.landing.Landing;
-import restate.input.landing.StrayFiles;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.PresentSettings;
 import restate.ledger.SettingsHistory;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.model.ReadSpec;
-import restate.table.Workspace;
 
 /** Chooses the periods that a reprocess replaces. */
-record ReprocessPeriods(Run run, Workspace workspace) {
+record ReprocessPeriods(Run run, TableContext workspace) {
   /** A range passes over the periods of which nothing is known. A single period is always tried. */
-  List<ProcessTime> inRange(
-      Reprocess.Request request, Optional<Landing> folder, Predicate<ProcessTime> hasFiles) {
+  List<PeriodId> inRange(
+      Reprocess.Request request, Optional<Landing> folder, Predicate<PeriodId> hasFiles) {
     PeriodRange range = request.range();
     SourceSettings source = workspace.settings().source();
     if (range.isSingle()) {
@@ -37,7 +38,7 @@ record ReprocessPeriods(Run run, Workspace workspace) {
     if (request.empty()) {
       return source.period().between(range.first(), range.last(), source.nameZone()).toList();
     }
-    Set<ProcessTime> known = new TreeSet<>();
+    Set<PeriodId> known = new TreeSet<>();
     if (request.from().isEmpty()) {
       run.ledger().periods(Optional.of(range)).stream().filter(hasFiles).forEach(known::add);
     }
@@ -46,7 +47,7 @@ record ReprocessPeriods(Run run, Workspace workspace) {
     if (known.isEmpty()) {
       return List.of(range.first());
     }
-    List<ProcessTime> without =
+    List<PeriodId> without =
         source
             .period()
             .between(range.first(), range.last(), source.nameZone())
@@ -80,15 +81,16 @@ record ReprocessPeriods(Run run, Workspace workspace) {
   }
 
   /** Returns every period that can be read again, but for those that an earlier try has done. */
-  List<ProcessTime> all(ReadSpec present) {
+  List<PeriodId> all(ReadSpec present) {
     Ledger ledger = run.ledger();
     Optional<Long> after = ledger.settings().sweepAfter();
-    Set<ProcessTime> stale = Set.copyOf(workspace.stalePeriods(ledger, present));
+    Set<PeriodId> stale =
+        Set.copyOf(new PresentSettings(workspace.settings(), ledger).stalePeriods(present));
     List<PeriodSummary> loaded =
         ledger.summaries().stream().filter(period -> !period.isWithdrawn()).toList();
     Predicate<PeriodSummary> readable =
         period -> period.canBeReadAgain() && ledger.cutoffs().keepsFilesOf(period.processTime());
-    List<ProcessTime> lost =
+    List<PeriodId> lost =
         loaded.stream().filter(readable.negate()).map(PeriodSummary::processTime).toList();
     if (!lost.isEmpty()) {
       run.report()
@@ -97,7 +99,7 @@ record ReprocessPeriods(Run run, Workspace workspace) {
                   + Wording.some(lost)
                   + ".");
     }
-    List<ProcessTime> periods =
+    List<PeriodId> periods =
         loaded.stream()
             .filter(readable)
             .filter(

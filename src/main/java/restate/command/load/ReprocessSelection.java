@@ -6,33 +6,33 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import restate.archive.Archive;
+import restate.archive.PeriodRequest;
+import restate.archive.RecoveredRows;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.archive.Archive;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.archive.RecoveredRows;
-import restate.input.compression.FileContent;
-import restate.input.landing.LandingFile;
+import restate.format.compression.FileContent;
 import restate.ledger.FileFingerprint;
 import restate.ledger.PeriodChange;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.PeriodResult;
 import restate.storage.Location;
 
 /** The files of a period that is being reprocessed, starting from those of its current version. */
 final class ReprocessSelection {
   private final PeriodFiles files;
-  private final ProcessTime period;
+  private final PeriodId period;
   private final Optional<Version> base;
   private final Map<String, Version.SourceFile> kept = new TreeMap<>();
   private final List<PeriodRequest.Input> added = new ArrayList<>();
   private final List<FileFingerprint> taken = new ArrayList<>();
   private final List<String> forgotten = new ArrayList<>();
 
-  ReprocessSelection(PeriodFiles files, ProcessTime period, Optional<Version> base) {
+  ReprocessSelection(PeriodFiles files, PeriodId period, Optional<Version> base) {
     this.files = files;
     this.period = period;
     this.base = base;

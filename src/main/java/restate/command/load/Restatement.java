@@ -4,16 +4,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import restate.commit.FileSelector;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
+import restate.commit.replace.FileSelector;
 import restate.error.Refusal;
 import restate.extension.RunContext;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
 import restate.ledger.SettingsHistory;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
-import restate.stage.unique.Deduplicator;
+import restate.model.PeriodId;
+import restate.read.unique.Deduplicator;
 
 /**
  * Replaces the periods whose duplicates have changed with an earlier period. Every command that
@@ -23,7 +23,7 @@ public final class Restatement implements FileSelector {
   private final Run run;
   private final PeriodFiles files;
   private final Deduplicator deduplicator;
-  private final Set<ProcessTime> refused = new HashSet<>();
+  private final Set<PeriodId> refused = new HashSet<>();
 
   private Restatement(Run run, PeriodFiles files, Deduplicator deduplicator) {
     this.run = run;
@@ -38,14 +38,14 @@ public final class Restatement implements FileSelector {
     // A run that gets the lock between two batches may leave more to check.
     for (long length = -1; run.ledger().length() != length; ) {
       length = run.ledger().length();
-      List<ProcessTime> periods =
+      List<PeriodId> periods =
           run.ledger().settings().unchecked().stream().filter(restatement::mayTry).toList();
       context.replacer().replace(periods, restatement);
     }
   }
 
   @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     if (!run.ledger().settings().unchecked().contains(period)
         || !run.ledger().period(period).unfinished().isEmpty()) {
       return Optional.empty();
@@ -74,12 +74,12 @@ public final class Restatement implements FileSelector {
   }
 
   /** A period whose new files were refused is still restated, from the files that it has. */
-  private boolean mayTry(ProcessTime period) {
+  private boolean mayTry(PeriodId period) {
     return !run.report().hasFailed(period) && !refused.contains(period);
   }
 
   @Override
-  public void refused(ProcessTime period, Refusal refusal) {
+  public void refused(PeriodId period, Refusal refusal) {
     refused.add(period);
   }
 }

@@ -5,23 +5,23 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import restate.commit.FileSelector;
-import restate.commit.PeriodReplacer;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
+import restate.commit.replace.FileSelector;
+import restate.commit.replace.PeriodReplacer;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
 import restate.ledger.Ledger;
 import restate.ledger.OpenRollbacks;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /** Restores an earlier version of a period from the archive, with that version's settings. */
 public final class Rollback implements FileSelector {
@@ -37,7 +37,7 @@ public final class Rollback implements FileSelector {
     this.wanted = wanted;
   }
 
-  public static void perform(RunContext context, ProcessTime period, Optional<Integer> toVersion) {
+  public static void perform(RunContext context, PeriodId period, Optional<Integer> toVersion) {
     Run run = context.run();
     PeriodReplacer replacer = context.replacer();
     Ledger ledger = run.ledger();
@@ -50,7 +50,7 @@ public final class Rollback implements FileSelector {
             .isPresent();
     // A ledger that was restored from a backup could wrongly find nothing to do.
     if (toVersion.isPresent() || ledger.openRollbacks().contains(period)) {
-      run.operations().checkLedger();
+      run.table().definition().checkLedger();
     }
     replacer.finishInterrupted();
     // A rollback that did not exit 0 is only finished. Repeating it would go back two versions.
@@ -69,7 +69,7 @@ public final class Rollback implements FileSelector {
   }
 
   /** Reports a rollback whose rows are already in place. The end of the run does the rest. */
-  private static void confirm(Run run, ProcessTime period) {
+  private static void confirm(Run run, PeriodId period) {
     PeriodHistory history = run.ledger().period(period);
     Version current = history.lastOwnVersion().orElseThrow();
     if (current.kind() == Version.Kind.ROLLBACK) {
@@ -96,7 +96,7 @@ public final class Rollback implements FileSelector {
   }
 
   @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     PeriodHistory history = ledger.period(period);
     boolean whole = history.unfinished().isEmpty();
     Version version =
@@ -144,7 +144,7 @@ public final class Rollback implements FileSelector {
         || history.current().flatMap(now -> now.file(Version.RECOVERED_ROWS)).isPresent();
   }
 
-  private Failure noSuchVersion(ProcessTime period, PeriodHistory history) {
+  private Failure noSuchVersion(PeriodId period, PeriodHistory history) {
     return new Failure(
         ErrorCode.USAGE,
         String.format(
@@ -156,7 +156,7 @@ public final class Rollback implements FileSelector {
             period));
   }
 
-  private static Refusal nothingEarlier(ProcessTime period, PeriodHistory history) {
+  private static Refusal nothingEarlier(PeriodId period, PeriodHistory history) {
     return new Refusal(
         history.versions().isEmpty()
             ? "It has never been loaded. See the periods: restate status"

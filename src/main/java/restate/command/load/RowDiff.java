@@ -22,24 +22,24 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import restate.archive.PeriodRequest;
 import restate.error.Refusal;
 import restate.extension.RunContext;
-import restate.input.Reject;
-import restate.input.RowSink;
-import restate.input.archive.PeriodRequest;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
+import restate.model.Reject;
 import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.read.PeriodReader;
+import restate.read.unique.KeyStore;
+import restate.reconcile.TableKeys;
 import restate.report.RunReport;
-import restate.stage.HashBuckets;
-import restate.stage.PeriodReader;
-import restate.stage.unique.KeyStore;
+import restate.storage.HashBuckets;
 import restate.storage.Json;
-import restate.table.TableKeys;
-import restate.table.Workspace;
 
 /**
  * {@code reprocess --diff}: compares the rows that periods have with those that a dry run gives
@@ -71,15 +71,16 @@ public final class RowDiff {
 
   /** Does the work of a dry run, and adds the differences that it would make to the report. */
   public static void of(RunContext context, Consumer<RunContext> work) {
-    Workspace workspace = context.workspace();
-    Ledger before = workspace.ledger();
-    SortedMap<ProcessTime, PeriodRequest> requests = new TreeMap<>();
+    TableContext workspace = context.workspace();
+    Ledger before = workspace.ledgers().open();
+    SortedMap<PeriodId, PeriodRequest> requests = new TreeMap<>();
     context.reader().listen((request, version) -> requests.put(request.period(), request));
     work.accept(context);
     Restatement.perform(context);
     RunReport report = context.run().report();
     PeriodReader.Stores stores =
-        PeriodReader.Stores.readOnly(workspace.state(), workspace::landing, Optional.empty());
+        PeriodReader.Stores.readOnly(
+            workspace.folders().state(), workspace.folders()::landing, Optional.empty());
     PeriodReader oldRows =
         new PeriodReader(
             workspace.settings(),

@@ -3,22 +3,22 @@ package restate.command.load;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.input.archive.PeriodFiles;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /** Skips a landing file's content for good. Different content under that name is still loaded. */
 public final class Skip {
@@ -27,7 +27,7 @@ public final class Skip {
   /** Skips the file at the first of the candidate addresses that exists. */
   public static void perform(RunContext context, List<Address> candidates, String reason) {
     Run run = context.run();
-    Workspace workspace = context.workspace();
+    TableContext workspace = context.workspace();
     PeriodFiles files = context.files();
     LandingFile file = find(workspace, run.ledger(), candidates);
     context.replacer().finishInterrupted();
@@ -45,20 +45,21 @@ public final class Skip {
                 Wording.printable(file.name())
                     + " cannot be read, so the archive has no copy of it. It is passed over until its size or time changes.");
       }
-      run.record(new Entry.Skip(run.allocateStamp(), file.fingerprint(sum), reason));
+      run.record(new Entry.Skip(run.stamp(), file.fingerprint(sum), reason));
       run.report().skipped(file.fingerprint(sum));
     }
     workspace
-        .scanLanding(run.ledger())
+        .landing()
+        .scan(run.ledger())
         .periodOf(file.name())
         .ifPresent(files.rejects()::deleteRefused);
     StandingRefusals.lift(run, workspace, files.rejects());
   }
 
-  private static LandingFile find(Workspace workspace, Ledger ledger, List<Address> candidates) {
-    Landing landing = workspace.scanLanding(ledger);
+  private static LandingFile find(TableContext workspace, Ledger ledger, List<Address> candidates) {
+    Landing landing = workspace.landing().scan(ledger);
     for (Address address : candidates) {
-      Location place = workspace.storage().open(address);
+      Location place = workspace.folders().storage().open(address);
       Optional<LandingFile> listed =
           Folders.pathBelow(landing.folder(), place).flatMap(landing::file);
       if (listed.isPresent()) {
@@ -71,7 +72,7 @@ public final class Skip {
     return inLanding(workspace, candidates.get(0));
   }
 
-  private static LandingFile inLanding(Workspace workspace, Address address) {
+  private static LandingFile inLanding(TableContext workspace, Address address) {
     NamedFile named = NamedFile.at(workspace, address);
     if (!named.inLanding()) {
       throw new Failure(

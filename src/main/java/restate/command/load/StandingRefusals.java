@@ -5,19 +5,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import restate.archive.RejectStore;
+import restate.archive.landing.FileStates;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
+import restate.archive.landing.StrayFiles;
 import restate.commit.Run;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.extension.RunContext;
-import restate.input.archive.RejectStore;
-import restate.input.landing.FileStates;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
-import restate.input.landing.StrayFiles;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
+import restate.ledger.PresentSettings;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /**
  * Keeps the ledger's refusals, stray files and pending files true, since they hold up {@code wait}.
@@ -31,15 +32,15 @@ final class StandingRefusals {
   /** Refuses the stray files that may have rows of the range, and records them all. */
   static void refuseStrays(RunContext context, Landing landing, Optional<PeriodRange> range) {
     Run run = context.run();
-    Workspace workspace = context.workspace();
+    TableContext workspace = context.workspace();
     StrayFiles strays =
         new StrayFiles(
             landing,
             run.ledger(),
             workspace.settings(),
             () ->
-                workspace
-                    .offlineReadSpec(run.ledger())
+                new PresentSettings(workspace.settings(), run.ledger())
+                    .offlineReadSpec()
                     .or(() -> Optional.of(context.files().readSpec().get())),
             workspace.clock().instant());
     for (StrayFiles.Found stray : strays.found()) {
@@ -59,7 +60,7 @@ final class StandingRefusals {
   }
 
   /** Records that the period lacks a pending file. It must come before the rest is committed. */
-  static void holdPending(Run run, ProcessTime period) {
+  static void holdPending(Run run, PeriodId period) {
     recordPending(run, Stream.concat(run.ledger().files().pending().stream(), Stream.of(period)));
   }
 
@@ -67,13 +68,13 @@ final class StandingRefusals {
    * Lifts the holds of periods that no longer have a file waiting. It lists landing itself, because
    * a listing from before the lock was yielded lacks files that another run has refused.
    */
-  static void lift(Run run, Workspace workspace, RejectStore rejects) {
+  static void lift(Run run, TableContext workspace, RejectStore rejects) {
     if (run.ledger().refusals().isEmpty()
         && run.ledger().files().strays().isEmpty()
         && run.ledger().files().pending().isEmpty()) {
       return;
     }
-    Optional<Landing> landing = workspace.scanLandingIfSet(run.ledger());
+    Optional<Landing> landing = workspace.landing().scanIfSet(run.ledger());
     if (landing.filter(folder -> !folder.unlisted().isEmpty()).isPresent()) {
       return;
     }
@@ -91,7 +92,7 @@ final class StandingRefusals {
                     Optional::empty,
                     workspace.clock().instant())));
     FileStates states = new FileStates(run.ledger());
-    Predicate<ProcessTime> stands =
+    Predicate<PeriodId> stands =
         period ->
             run.report().hasProblem(period)
                 || !landing.stream()
@@ -106,8 +107,8 @@ final class StandingRefusals {
     recordPending(run, run.ledger().files().pending().stream().filter(stands));
   }
 
-  private static void recordPending(Run run, Stream<ProcessTime> periods) {
-    List<ProcessTime> now = periods.distinct().sorted().toList();
+  private static void recordPending(Run run, Stream<PeriodId> periods) {
+    List<PeriodId> now = periods.distinct().sorted().toList();
     if (!now.equals(run.ledger().files().pending())) {
       run.record(new Entry.Pending(now));
     }
@@ -124,7 +125,7 @@ final class StandingRefusals {
     }
   }
 
-  private static boolean isDealtWith(FileStates states, ProcessTime period, LandingFile file) {
+  private static boolean isDealtWith(FileStates states, PeriodId period, LandingFile file) {
     try {
       return SETTLED.contains(states.of(period, file));
     } catch (Failure e) {

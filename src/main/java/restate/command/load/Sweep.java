@@ -3,17 +3,18 @@ package restate.command.load;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import restate.commit.FileSelector;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
+import restate.commit.replace.FileSelector;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.PresentSettings;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.report.RunReport;
 
 /**
@@ -25,11 +26,11 @@ public final class Sweep implements FileSelector {
 
   private final RunReport report;
   private final Ledger ledger;
-  private final List<ProcessTime> periods;
+  private final List<PeriodId> periods;
   private final PeriodFiles files;
   private final PeriodJudge judge;
 
-  private Sweep(Run run, List<ProcessTime> periods, PeriodFiles files, boolean forced) {
+  private Sweep(Run run, List<PeriodId> periods, PeriodFiles files, boolean forced) {
     this.report = run.report();
     this.ledger = run.ledger();
     this.periods = periods;
@@ -40,8 +41,9 @@ public final class Sweep implements FileSelector {
   /** Reprocesses the stale periods, within the range if there is one. */
   public static void stale(RunContext context, Optional<PeriodRange> range, boolean forced) {
     context.replacer().finishInterrupted();
-    List<ProcessTime> stale =
-        context.workspace().stalePeriods(context.run().ledger(), context.files().readSpec().get());
+    List<PeriodId> stale =
+        new PresentSettings(context.workspace().settings(), context.run().ledger())
+            .stalePeriods(context.files().readSpec().get());
     replace(
         context,
         stale.stream().filter(period -> PeriodRange.allows(range, period.digits())).toList(),
@@ -59,7 +61,7 @@ public final class Sweep implements FileSelector {
     Concealment.perform(context, Optional.empty());
   }
 
-  private static void replace(RunContext context, List<ProcessTime> periods, boolean forced) {
+  private static void replace(RunContext context, List<PeriodId> periods, boolean forced) {
     if (!periods.isEmpty()) {
 
       context
@@ -70,7 +72,7 @@ public final class Sweep implements FileSelector {
   }
 
   @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     int position = Collections.binarySearch(periods, period);
     if (position % PERIODS_PER_NOTE == 0) {
       report.note(

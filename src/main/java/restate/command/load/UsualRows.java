@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 
 /**
  * Works out how many rows a period usually has, from like periods only: a night is compared with
@@ -20,15 +20,15 @@ final class UsualRows {
   private static final int DAYS = 6;
 
   private final PeriodLength length;
-  private final Function<ProcessTime, Optional<Long>> rows;
+  private final Function<PeriodId, Optional<Long>> rows;
 
   /** The function gives the rows of a period that has been loaded. */
-  UsualRows(PeriodLength length, Function<ProcessTime, Optional<Long>> rows) {
+  UsualRows(PeriodLength length, Function<PeriodId, Optional<Long>> rows) {
     this.length = length;
     this.rows = rows;
   }
 
-  Optional<Long> of(ProcessTime period) {
+  Optional<Long> of(PeriodId period) {
     LocalDateTime start = period.start();
     return lowerMedian(rowsAt(IntStream.rangeClosed(1, WEEKS).mapToObj(start::minusWeeks)))
         .or(

@@ -19,7 +19,7 @@ import restate.error.Wording;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /**
  * Refuses a new period whose name has the wrong year: it lies a year or more from all others, while
@@ -31,8 +31,8 @@ final class WrongYearCheck {
   private static final Duration HALF_YEAR = YEAR.dividedBy(2);
 
   private final Ledger ledger;
-  private final Set<ProcessTime> approved = new HashSet<>();
-  private final Set<ProcessTime> refused = new TreeSet<>();
+  private final Set<PeriodId> approved = new HashSet<>();
+  private final Set<PeriodId> refused = new TreeSet<>();
 
   WrongYearCheck(Ledger ledger) {
     this.ledger = ledger;
@@ -42,8 +42,8 @@ final class WrongYearCheck {
    * Refuses the version if its year looks wrong. The waiting periods may have wrong names too, so
    * they show where rows belong, but do not vouch for a neighbouring period.
    */
-  void check(Version next, Set<ProcessTime> waiting) {
-    ProcessTime period = next.processTime();
+  void check(Version next, Set<PeriodId> waiting) {
+    PeriodId period = next.processTime();
     if (next.rows() == 0) {
       return;
     }
@@ -67,16 +67,16 @@ final class WrongYearCheck {
    * Returns the periods that were refused before a period near them was loaded, as happens when a
    * feed resumes with a backlog.
    */
-  List<ProcessTime> noLongerAlone() {
+  List<PeriodId> noLongerAlone() {
     return refused.stream().filter(period -> !isAlone(period)).toList();
   }
 
-  private boolean isAlone(ProcessTime period) {
+  private boolean isAlone(PeriodId period) {
     Instant own = start(period);
     return known().noneMatch(other -> distance(start(other), own).compareTo(YEAR) < 0);
   }
 
-  private Stream<ProcessTime> known() {
+  private Stream<PeriodId> known() {
     return Stream.concat(
         approved.stream(),
         ledger.summaries().stream()
@@ -107,7 +107,7 @@ final class WrongYearCheck {
   }
 
   /** Uses UTC, because a zone's few hours make no difference here. */
-  private static Instant start(ProcessTime period) {
+  private static Instant start(PeriodId period) {
     return period.start().toInstant(ZoneOffset.UTC);
   }
 

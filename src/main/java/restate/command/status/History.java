@@ -14,8 +14,8 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RunHistory;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.report.ReportSection;
 
 /** The runs, oldest first, with the versions that each made. */
@@ -33,7 +33,7 @@ public record History(List<PastRun> runs) {
       String by,
       @Nullable String reason,
       List<PastVersion> versions,
-      List<ProcessTime> interrupted,
+      List<PeriodId> interrupted,
       List<SkippedFile> skipped,
       List<String> upkeep,
       @JsonIgnore List<ReportSection> sections)
@@ -41,7 +41,7 @@ public record History(List<PastRun> runs) {
 
   /** One version of a period. */
   public record PastVersion(
-      ProcessTime processTime,
+      PeriodId processTime,
       int version,
       Version.Kind kind,
       @Nullable Integer restores,
@@ -61,8 +61,8 @@ public record History(List<PastRun> runs) {
 
   /** Returns the history. With a range, it has only the runs that touched that range. */
   public static History of(Ledger ledger, Optional<PeriodRange> range) {
-    Predicate<ProcessTime> chosen = period -> PeriodRange.allows(range, period.digits());
-    Map<ProcessTime, Integer> current =
+    Predicate<PeriodId> chosen = period -> PeriodRange.allows(range, period.digits());
+    Map<PeriodId, Integer> current =
         ledger.summaries().stream()
             .collect(toMap(PeriodSummary::processTime, PeriodSummary::version));
     return new History(
@@ -94,7 +94,7 @@ public record History(List<PastRun> runs) {
             .toList());
   }
 
-  private static PastVersion describe(Version version, Map<ProcessTime, Integer> current) {
+  private static PastVersion describe(Version version, Map<PeriodId, Integer> current) {
     return new PastVersion(
         version.processTime(),
         version.number(),

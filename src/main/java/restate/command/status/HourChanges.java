@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 import restate.commit.lock.TableLock;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.RunStamp;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
+import restate.model.PeriodId;
 
 /** Which runs have changed the rows of which event hours, from the ledger alone. */
 public final class HourChanges {
@@ -63,7 +63,7 @@ public final class HourChanges {
 
   /** What one new version of a period did to the hour. */
   public record HourPeriod(
-      ProcessTime processTime, int version, Version.Kind kind, long rowsBefore, long rows) {}
+      PeriodId processTime, int version, Version.Kind kind, long rowsBefore, long rows) {}
 
   private record Step(PeriodHistory.Committed made, Optional<Version> previous) {
     long rowsBefore(EventHour hour) {
@@ -99,11 +99,11 @@ public final class HourChanges {
   /**
    * Lists the hours that later runs changed. Expiry is no change, and expired hours are left out.
    */
-  public static Changes since(Workspace workspace, long run) {
-    boolean busy = TableLock.seemsHeld(workspace.state(), workspace.platform());
-    Ledger ledger = workspace.ledger();
+  public static Changes since(TableContext workspace, long run) {
+    boolean busy = TableLock.seemsHeld(workspace.folders().state(), workspace.platform());
+    Ledger ledger = workspace.ledgers().open();
     // A run that is still at work may commit more under its number.
-    busy |= TableLock.seemsHeld(workspace.state(), workspace.platform());
+    busy |= TableLock.seemsHeld(workspace.folders().state(), workspace.platform());
     if (run < 0 || run > ledger.lastRun()) {
       throw new Failure(
           ErrorCode.USAGE,
@@ -225,7 +225,7 @@ public final class HourChanges {
         periods);
   }
 
-  private static Stream<Step> steps(Ledger ledger, ProcessTime period) {
+  private static Stream<Step> steps(Ledger ledger, PeriodId period) {
     PeriodHistory history = ledger.period(period);
     return history.versions().stream()
         .map(made -> new Step(made, history.version(made.version().number() - 1)));

@@ -5,7 +5,6 @@ import java.util.Optional;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
-import restate.table.layout.Layout;
 
 /**
  * A finding that small files have become a problem, estimated from the ledger without Hive.
@@ -64,9 +63,6 @@ public record SmallFiles(long files, long perEventHour, String advice) {
 
   /** Returns whether compaction can merge the files of different periods. */
   static boolean isMergeable(Ledger ledger) {
-    return ledger
-        .binding()
-        .filter(table -> !Layout.named(table.layout()).isPartitionedByPeriod())
-        .isPresent();
+    return ledger.binding().filter(table -> !table.layout().isPartitionedByPeriod()).isPresent();
   }
 }

@@ -12,7 +12,7 @@ import restate.extension.Extension;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.model.Durations;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.report.ReportSection;
 
@@ -30,9 +30,9 @@ public record Status(
     TableName table,
     long rows,
     List<PeriodSummary> periods,
-    List<ProcessTime> gaps,
+    List<PeriodId> gaps,
     List<Gap> gapRanges,
-    List<ProcessTime> unfinished,
+    List<PeriodId> unfinished,
     List<FileStatus> files,
     @Nullable Long ageSeconds,
     long dropped,
@@ -52,7 +52,7 @@ public record Status(
   }
 
   /** A range of consecutive missing periods. */
-  public record Gap(ProcessTime first, ProcessTime last, long periods) {
+  public record Gap(PeriodId first, PeriodId last, long periods) {
     @Override
     public String toString() {
       return periods == 1

@@ -9,21 +9,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import restate.archive.landing.FileStates;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
+import restate.archive.landing.StrayFiles;
 import restate.config.SourceSettings;
 import restate.error.Failure;
 import restate.extension.Extension;
 import restate.extension.Extensions;
-import restate.input.landing.FileStates;
-import restate.input.landing.Landing;
-import restate.input.landing.LandingFile;
-import restate.input.landing.StrayFiles;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.PresentSettings;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.model.ReadSpec;
-import restate.table.Workspace;
 
 /** Works out a {@link Status}. It takes no lock and writes nothing. */
 public final class StatusCollector {
@@ -42,9 +43,9 @@ public final class StatusCollector {
     this.states = new FileStates(ledger);
   }
 
-  public static Status of(Workspace workspace, Extensions extensions, Ledger ledger) {
+  public static Status of(TableContext workspace, Extensions extensions, Ledger ledger) {
     StatusCollector collector = new StatusCollector(ledger, workspace.settings().source());
-    List<ProcessTime> unfinished =
+    List<PeriodId> unfinished =
         Stream.concat(ledger.unfinished().stream(), ledger.settings().unchecked().stream())
             .distinct()
             .sorted()
@@ -58,7 +59,8 @@ public final class StatusCollector {
             .toList();
     parts.forEach(part -> collector.next.addAll(part.next()));
     workspace
-        .scanLandingIfSet(ledger)
+        .landing()
+        .scanIfSet(ledger)
         .ifPresent(
             landing ->
                 collector.lookAt(
@@ -70,14 +72,17 @@ public final class StatusCollector {
                         () -> usableReadSpec(workspace, ledger),
                         workspace.clock().instant())));
     List<PeriodSummary> all = ledger.summaries();
-    List<PeriodSummary> feed = workspace.withoutWithdrawnEnds(all);
-    List<PeriodRange> gaps = workspace.gaps(feed);
+    List<PeriodSummary> feed = workspace.timeline().withoutWithdrawnEnds(all);
+    List<PeriodRange> gaps = workspace.timeline().gaps(feed);
     List<PeriodSummary> periods =
         all.stream()
-            .filter(period -> !period.isWithdrawn() || !workspace.isFuture(period.processTime()))
+            .filter(
+                period ->
+                    !period.isWithdrawn() || !workspace.timeline().isFuture(period.processTime()))
             .toList();
     Long age =
         workspace
+            .timeline()
             .newestEnd(feed)
             .map(end -> Duration.between(end, workspace.clock().instant()).toSeconds())
             .orElse(null);
@@ -105,23 +110,25 @@ public final class StatusCollector {
         List.copyOf(collector.next));
   }
 
-  private static long stale(Workspace workspace, Ledger ledger) {
+  private static long stale(TableContext workspace, Ledger ledger) {
     return usableReadSpec(workspace, ledger)
-        .map(present -> workspace.stalePeriods(ledger, present).size())
+        .map(
+            present ->
+                new PresentSettings(workspace.settings(), ledger).stalePeriods(present).size())
         .orElse(0);
   }
 
-  private static Optional<ReadSpec> usableReadSpec(Workspace workspace, Ledger ledger) {
+  private static Optional<ReadSpec> usableReadSpec(TableContext workspace, Ledger ledger) {
     try {
-      return workspace.offlineReadSpec(ledger);
+      return new PresentSettings(workspace.settings(), ledger).offlineReadSpec();
     } catch (Failure unusableSettings) {
       // A load reports that. Status must still answer.
       return Optional.empty();
     }
   }
 
-  private List<ProcessTime> newestOf(List<PeriodRange> gaps) {
-    List<ProcessTime> newest = new ArrayList<>();
+  private List<PeriodId> newestOf(List<PeriodRange> gaps) {
+    List<PeriodId> newest = new ArrayList<>();
     for (PeriodRange gap : Lists.reverse(gaps)) {
       source
           .period()
@@ -137,7 +144,7 @@ public final class StatusCollector {
   }
 
   private void lookAt(Landing landing, StrayFiles strays) {
-    for (ProcessTime period : landing.unsettledPeriods()) {
+    for (PeriodId period : landing.unsettledPeriods()) {
       List<LandingFile> offered = landing.files(period);
       Optional<String> refusal =
           ledger
@@ -183,7 +190,7 @@ public final class StatusCollector {
                         "its name gives no process time")));
   }
 
-  private void lookAt(ProcessTime period, LandingFile file, Optional<String> refusal) {
+  private void lookAt(PeriodId period, LandingFile file, Optional<String> refusal) {
     FileStates.State state = states.of(period, file);
     switch (state == FileStates.State.CHANGED && states.hasOnlyGrown(period, file)
         ? FileStates.State.NEW
@@ -204,8 +211,7 @@ public final class StatusCollector {
     }
   }
 
-  private void add(
-      ProcessTime period, LandingFile file, Status.State state, Optional<String> reason) {
+  private void add(PeriodId period, LandingFile file, Status.State state, Optional<String> reason) {
     files.add(new Status.FileStatus(file.name(), period.digits(), state, reason.orElse(null)));
   }
 }

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import restate.error.Wording;
 import restate.extension.Extensions;
 import restate.extension.RecentHour;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
@@ -23,9 +24,8 @@ import restate.ledger.PeriodSummary;
 import restate.ledger.RunStamp;
 import restate.ledger.Version;
 import restate.model.EventHour;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /**
  * The verdict on one table, and the facts behind it.
@@ -56,14 +56,14 @@ public record TableHealth(
 
   /** A period whose rows were replaced on purpose. */
   public record Restatement(
-      ProcessTime period, Version.Kind kind, RunStamp run, long rowsBefore, long rows) {}
+      PeriodId period, Version.Kind kind, RunStamp run, long rowsBefore, long rows) {}
 
   /**
    * Examines a table without its lock and without Hive. Its age counts only if a limit is given.
    */
   public static TableHealth of(
-      Workspace workspace, Extensions extensions, Optional<Duration> maxAge) {
-    Ledger ledger = workspace.ledger();
+      TableContext workspace, Extensions extensions, Optional<Duration> maxAge) {
+    Ledger ledger = workspace.ledgers().open();
     Status status = StatusCollector.of(workspace, extensions, ledger);
     List<RecentHour> hours = extensions.recentHours(workspace, ledger);
     List<Problem> problems = new ArrayList<>(refusals(status, ledger));

@@ -15,8 +15,8 @@ import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RunStamp;
 import restate.model.EventHour;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 
 /** Collects the differences that outlast a {@code verify}, and records them in the ledger. */
 final class FindingRecorder {
@@ -48,7 +48,7 @@ final class FindingRecorder {
       Collection<EventHour> hours,
       String remedy,
       Until until) {
-    ProcessTime known = parse(period);
+    PeriodId known = parse(period);
     Integer version = null;
     String commands = remedy;
     if (until == Until.VERIFIED) {
@@ -91,7 +91,7 @@ final class FindingRecorder {
   }
 
   private boolean wasChecked(Findings.Finding old, Optional<PeriodRange> range) {
-    ProcessTime period = old.period();
+    PeriodId period = old.period();
     boolean ofTable =
         Stream.of(VerifyResult.Check.values()).map(Wording::label).anyMatch(old.check()::equals);
     return (deep || !old.deep())
@@ -103,9 +103,9 @@ final class FindingRecorder {
    * Returns null for a value of {@code process_time} that someone else wrote, and that is no
    * period.
    */
-  private static @Nullable ProcessTime parse(String period) {
+  private static @Nullable PeriodId parse(String period) {
     try {
-      return new ProcessTime(period);
+      return new PeriodId(period);
     } catch (IllegalArgumentException e) {
       return null;
     }

@@ -15,6 +15,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import restate.archive.Archive;
+import restate.archive.RejectStore;
+import restate.archive.privacy.TablePrivacy;
 import restate.command.verify.FindingRecorder.Until;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
@@ -22,24 +25,23 @@ import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Purgeable;
-import restate.input.archive.Archive;
-import restate.input.archive.RejectStore;
-import restate.input.privacy.TablePrivacy;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.EventHour;
 import restate.model.Partition;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
+import restate.read.task.TaskChecksums;
+import restate.read.yarn.YarnTaskRunner;
+import restate.reconcile.ArchiveComparison;
+import restate.reconcile.ExposedPeriods;
 import restate.report.Progress;
-import restate.stage.task.TaskChecksums;
 import restate.storage.Location;
-import restate.table.ArchiveComparison;
-import restate.table.ExposedPeriods;
-import restate.table.HiveTable;
+import restate.table.EventTable;
+import restate.table.TableAccess;
 import restate.table.TableRowCounts;
-import restate.table.Workspace;
 
 /**
  * Compares the ledger with itself, with the archive and with Hive. It repairs nothing, and records
@@ -48,9 +50,9 @@ import restate.table.Workspace;
 public final class Verify {
   private static final int PERIODS_PER_COUNT = 100;
 
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Ledger ledger;
-  private final HiveTable table;
+  private final EventTable table;
   private final Archive archive;
   private final RejectStore rejects;
   private final List<VerifyResult.Difference> differences = new ArrayList<>();
@@ -58,31 +60,42 @@ public final class Verify {
   private final FindingRecorder findings;
   private int files;
 
-  private Verify(Workspace workspace, Ledger ledger, HiveTable table, boolean deep) {
+  private Verify(TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
     this.findings = new FindingRecorder(ledger, deep);
     this.workspace = workspace;
     this.ledger = ledger;
     this.table = table;
     this.archive =
         Archive.readOnly(
-            workspace.state(), TaskChecksums.of(workspace.taskRunner(Optional.empty())));
-    this.rejects = RejectStore.readOnly(workspace.state());
+            workspace.folders().state(),
+            TaskChecksums.of(
+                YarnTaskRunner.of(
+                    workspace.folders(),
+                    workspace.platform(),
+                    workspace.progress(),
+                    Optional.empty())));
+    this.rejects = RejectStore.readOnly(workspace.folders().state());
   }
 
   /** Takes the lock, since a run in progress would show as a difference. */
   public static VerifyResult perform(
-      Workspace workspace,
+      TableContext workspace,
       Optional<PeriodRange> range,
       boolean deep,
       Duration lockWait,
       Extensions extensions) {
     LockHolder holder = LockHolder.here("verify", workspace.clock().instant());
     try (TableLock lock =
-        TableLock.acquire(workspace.state(), holder, lockWait, workspace.platform())) {
+        TableLock.acquire(workspace.folders().state(), holder, lockWait, workspace.platform())) {
       // Every ledger entry is read only when the whole table is checked.
-      Ledger ledger = range.isEmpty() ? workspace.wholeLedger() : workspace.ledger();
-      try (HiveTable table =
-          new HiveTable(workspace, ledger, HiveTable.ClaimPolicy.NONE).withoutStartingLocalHive()) {
+      Ledger ledger =
+          range.isEmpty() ? workspace.ledgers().openWhole() : workspace.ledgers().open();
+      try (EventTable table =
+          workspace
+              .catalog()
+              .open(
+                  TableAccess.reading(workspace.folders(), workspace.platform(), ledger)
+                      .withoutStartingServer())) {
         Verify verify = new Verify(workspace, ledger, table, deep);
         if (range.isEmpty()) {
           for (String fault : FormerValuesCheck.faults(workspace, ledger, table, extensions)) {
@@ -109,7 +122,7 @@ public final class Verify {
   private VerifyResult verify(Optional<PeriodRange> range, boolean deep) {
     List<Version> versions = new ArrayList<>();
     Set<String> counted = new TreeSet<>();
-    TableRowCounts rowCounts = table.countRows(range);
+    TableRowCounts rowCounts = new TableRowCounts(table.newScan(), range);
     rowCounts.partitions().stream().map(Partition::period).forEach(counted::add);
     ledger
         .maintenance()
@@ -121,7 +134,7 @@ public final class Verify {
                     VerifyResult.Check.UNFINISHED,
                     "an interrupted " + intent.kind() + " is unfinished",
                     "restate load"));
-    for (ProcessTime period : ledger.periods(range)) {
+    for (PeriodId period : ledger.periods(range)) {
       PeriodHistory history = ledger.period(period);
       checkArchive(period, history);
       if (history.unfinished().isEmpty() && !ledger.settings().unchecked().contains(period)) {
@@ -169,7 +182,7 @@ public final class Verify {
   }
 
   private void checkPrivacy(Optional<PeriodRange> range) {
-    for (ProcessTime period :
+    for (PeriodId period :
         new ExposedPeriods(TablePrivacy.of(ledger, workspace.settings()), ledger, table)
             .find(range)) {
       differ(
@@ -180,7 +193,7 @@ public final class Verify {
     }
   }
 
-  private void checkArchive(ProcessTime period, PeriodHistory history) {
+  private void checkArchive(PeriodId period, PeriodHistory history) {
     workspace.progress().step(Progress.Step.READ, period.digits());
     Set<String> seen = new HashSet<>();
     for (PeriodHistory.Committed committed : Lists.reverse(history.versions())) {
@@ -276,7 +289,8 @@ public final class Verify {
       } else if (!unequal.isEmpty()) {
         // On the acid layout, a reprocess reaches only the recorded event hours.
         boolean outOfReach =
-            !table.layout().isPartitionedByPeriod() && !wanted.keySet().containsAll(found.keySet());
+            !table.newScan().isPartitionedByPeriod()
+                && !wanted.keySet().containsAll(found.keySet());
         String remedy = remedy(period, hours, outOfReach);
         differ(period, VerifyResult.Check.COUNT, Wording.some(unequal), remedy);
         findings.add(

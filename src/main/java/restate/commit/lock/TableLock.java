@@ -4,10 +4,10 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.commit.Platform;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.Durations;
+import restate.platform.Platform;
 import restate.storage.Location;
 import restate.storage.ObjectStore;
 

@@ -14,16 +14,16 @@ import java.util.Optional;
 import restate.config.TableSettings;
 import restate.extension.Extension;
 import restate.extension.Extensions;
+import restate.extension.TableContext;
 import restate.extension.completeness.forecast.Rhythm;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Watermark;
 import restate.model.Grain;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /**
  * The loaded periods and the event hours, placed on one time axis. A step on that axis is an hour,
@@ -31,22 +31,22 @@ import restate.table.Workspace;
  */
 final class Arrivals {
   private final Ledger ledger;
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Extensions extensions;
   private final TableSettings settings;
   private final List<PeriodSummary> periods;
-  private final Map<ProcessTime, Map<Long, Long>> rowsByHour;
+  private final Map<PeriodId, Map<Long, Long>> rowsByHour;
 
-  Arrivals(Ledger ledger, Workspace workspace, Extensions extensions) {
-    this(ledger, workspace, extensions, workspace.periods(ledger), new HashMap<>());
+  Arrivals(Ledger ledger, TableContext workspace, Extensions extensions) {
+    this(ledger, workspace, extensions, workspace.timeline().periods(ledger), new HashMap<>());
   }
 
   private Arrivals(
       Ledger ledger,
-      Workspace workspace,
+      TableContext workspace,
       Extensions extensions,
       List<PeriodSummary> periods,
-      Map<ProcessTime, Map<Long, Long>> rowsByHour) {
+      Map<PeriodId, Map<Long, Long>> rowsByHour) {
     this.ledger = ledger;
     this.workspace = workspace;
     this.extensions = extensions;
@@ -56,8 +56,8 @@ final class Arrivals {
   }
 
   /** Returns the table's periods up to the given one, or else all that have fully arrived. */
-  static Arrivals asOf(Workspace workspace, Extensions extensions, Optional<ProcessTime> last) {
-    Arrivals all = new Arrivals(workspace.ledger(), workspace, extensions);
+  static Arrivals asOf(TableContext workspace, Extensions extensions, Optional<PeriodId> last) {
+    Arrivals all = new Arrivals(workspace.ledgers().open(), workspace, extensions);
     return last.map(all::through).orElseGet(all::whole);
   }
 
@@ -67,7 +67,7 @@ final class Arrivals {
   }
 
   /** Returns the arrivals as if no later period had been loaded. */
-  Arrivals through(ProcessTime last) {
+  Arrivals through(PeriodId last) {
     int found =
         Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), last);
     return new Arrivals(
@@ -87,7 +87,7 @@ final class Arrivals {
   }
 
   /** Returns the arrivals as if neither this period nor a later one had been loaded. */
-  Arrivals before(ProcessTime first) {
+  Arrivals before(PeriodId first) {
     return new Arrivals(
         ledger,
         workspace,
@@ -109,7 +109,7 @@ final class Arrivals {
     return periods;
   }
 
-  ProcessTime newest() {
+  PeriodId newest() {
     return periods.get(periods.size() - 1).processTime();
   }
 
@@ -155,7 +155,7 @@ final class Arrivals {
    * Returns the period's start in epoch seconds. Daily periods at day grain ignore daylight saving
    * time, which could otherwise shift them by a whole lag.
    */
-  long start(ProcessTime period) {
+  long start(PeriodId period) {
     ZonedDateTime start = period.start().atZone(settings.source().nameZone());
     return settings.source().period().equals(PeriodLength.DAY) && grain() == Grain.DAY
         ? period
@@ -171,7 +171,7 @@ final class Arrivals {
   /**
    * Returns the step in which the period ends: the last event hour that its rows can really have.
    */
-  long lastHour(ProcessTime period) {
+  long lastHour(PeriodId period) {
     return step(
         settings.source().period().end(period, settings.source().nameZone()).getEpochSecond() - 1);
   }
@@ -198,7 +198,7 @@ final class Arrivals {
   }
 
   /** Returns a loaded period's row counts, keyed by the step of their event hour. */
-  Map<Long, Long> rows(ProcessTime period) {
+  Map<Long, Long> rows(PeriodId period) {
     return rowsByHour.computeIfAbsent(
         period,
         key ->

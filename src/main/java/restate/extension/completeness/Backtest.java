@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Pause;
 import restate.extension.completeness.forecast.Nowcast;
 import restate.ledger.PeriodSummary;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 
 /**
  * Measures how accurate the estimate would have been. At each cut-off the estimator sees only the
@@ -32,8 +32,8 @@ import restate.model.ProcessTime;
  */
 record Backtest(
     int cutOffs,
-    @Nullable ProcessTime first,
-    @Nullable ProcessTime last,
+    @Nullable PeriodId first,
+    @Nullable PeriodId last,
     List<AtLag> lags,
     @Nullable Score all) {
   private static final int HOURS_SCORED = 5;
@@ -81,7 +81,7 @@ record Backtest(
   /** Runs the backtest. The default cut-offs are the newest whose hours have had time to fill. */
   static Backtest of(Arrivals today, Optional<PeriodRange> range) {
     List<Completeness.Point> curve = Completeness.of(today).curve();
-    List<ProcessTime> cutOffs = curve.isEmpty() ? List.of() : cutOffs(today, curve, range);
+    List<PeriodId> cutOffs = curve.isEmpty() ? List.of() : cutOffs(today, curve, range);
     if (cutOffs.isEmpty()) {
       return new Backtest(0, null, null, List.of(), null);
     }
@@ -89,14 +89,14 @@ record Backtest(
     Triangle truth =
         Triangle.of(today, today.step(today.start(cutOffs.get(0))) - newestLag - HOURS_SCORED);
     List<Trial> trials = new ArrayList<>();
-    NavigableSet<ProcessTime> used = new TreeSet<>();
+    NavigableSet<PeriodId> used = new TreeSet<>();
     Estimator present =
         new Estimator(
             today,
             truth.hours().isEmpty() ? Long.MAX_VALUE : truth.hours().first(),
             new Nowcast.Fits());
     Nowcast.Fits fits = new Nowcast.Fits();
-    for (ProcessTime cutOff : cutOffs) {
+    for (PeriodId cutOff : cutOffs) {
       Pause.checkInterrupted();
       Estimator then = new Estimator(today.through(cutOff), Long.MAX_VALUE, fits);
       for (int lag = newestLag; lag < newestLag + HOURS_SCORED && lag <= today.horizon(); lag++) {
@@ -126,15 +126,15 @@ record Backtest(
     return new Backtest(used.size(), used.first(), used.last(), lags, score(trials));
   }
 
-  private static List<ProcessTime> cutOffs(
+  private static List<PeriodId> cutOffs(
       Arrivals today, List<Completeness.Point> curve, Optional<PeriodRange> range) {
     long newest = today.step(today.start(today.newest()));
     long history = newest - today.step(today.start(today.periods().get(0).processTime()));
     long latest =
         newest - Math.min(Math.max(Completeness.firstLagWith(curve, 0.999), 1), history / 3);
-    Deque<ProcessTime> found = new ArrayDeque<>();
+    Deque<PeriodId> found = new ArrayDeque<>();
     for (PeriodSummary summary : Lists.reverse(today.periods())) {
-      ProcessTime period = summary.processTime();
+      PeriodId period = summary.processTime();
       long start = today.start(period);
       boolean endsItsStep = today.step(start + today.periodSeconds()) > today.step(start);
       if (endsItsStep

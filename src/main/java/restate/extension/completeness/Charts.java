@@ -16,8 +16,8 @@ import java.util.function.ToLongFunction;
 import restate.error.Wording;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 
 /** Lays out the page's three charts as boxes and labels, in SVG units. */
 final class Charts {
@@ -136,7 +136,7 @@ final class Charts {
     long start = arrivals.start(periods.get(0).processTime());
     long count = (arrivals.start(arrivals.newest()) - start) / arrivals.periodSeconds() + 1;
     long perBar = every(count, MOST_BARS);
-    ToLongFunction<ProcessTime> bar =
+    ToLongFunction<PeriodId> bar =
         period -> (arrivals.start(period) - start) / arrivals.periodSeconds() / perBar;
     Map<Long, List<PeriodSummary>> bars =
         periods.stream()

@@ -15,7 +15,7 @@ import restate.error.Wording;
 import restate.model.Durations;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.TableName;
 
 /**
@@ -28,7 +28,7 @@ import restate.model.TableName;
 record Completeness(
     TableName table,
     Grain grain,
-    @Nullable ProcessTime asOf,
+    @Nullable PeriodId asOf,
     @Nullable Instant watermark,
     long watermarkDelaySeconds,
     int horizon,

@@ -22,9 +22,9 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.extension.TableContext;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 @CommandGroup(CommandGroup.Job.READ)
 @Command(
@@ -66,8 +66,8 @@ final class CompletenessCommand implements CliCommand {
           ErrorCode.USAGE,
           PeriodOption.FLAG + " goes with --backtest. For an earlier answer, use --as-of.");
     }
-    Workspace workspace = restate.workspace();
-    Optional<ProcessTime> period =
+    TableContext workspace = restate.workspace();
+    Optional<PeriodId> period =
         Optional.ofNullable(asOf)
             .map(
                 text ->
@@ -79,7 +79,7 @@ final class CompletenessCommand implements CliCommand {
         html == null
             ? Completeness.of(arrivals)
             : CompletenessPage.write(
-                arrivals, workspace.storage().open(restate.address("--html", html)));
+                arrivals, workspace.folders().storage().open(restate.address("--html", html)));
     if (backtest) {
       output.result(
           new Tested(answer, Backtest.of(arrivals, range)), tested -> print(tested, output));

@@ -11,12 +11,12 @@ import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.RecentHour;
+import restate.extension.TableContext;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.ReportSection;
-import restate.table.Workspace;
 
 /** Estimates how complete each event hour is, and tells schedulers when one is ready. */
 public final class CompletenessExtension implements Extension {
@@ -24,7 +24,7 @@ public final class CompletenessExtension implements Extension {
   private static final int MOST_FINDINGS = 5;
 
   /** A standing finding of {@code verify}, as {@code status} reports it. */
-  private record Difference(@Nullable ProcessTime processTime, String check, String remedy) {}
+  private record Difference(@Nullable PeriodId processTime, String check, String remedy) {}
 
   @Override
   public String name() {
@@ -45,7 +45,7 @@ public final class CompletenessExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+  public Optional<Follower> follower(TableContext workspace, Extensions all) {
     return Optional.of(
         new ReadinessFollower(
             CompletenessSettings.of(workspace.settings())
@@ -59,7 +59,7 @@ public final class CompletenessExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
     List<Findings.Finding> findings = Findings.standing(ledger);
     List<String> lines =
         new ArrayList<>(
@@ -83,11 +83,12 @@ public final class CompletenessExtension implements Extension {
   }
 
   @Override
-  public List<RecentHour> recentHours(Workspace workspace, Ledger ledger, Extensions all) {
+  public List<RecentHour> recentHours(TableContext workspace, Ledger ledger, Extensions all) {
     Arrivals arrivals = new Arrivals(ledger, workspace, all).whole();
     return arrivals.periods().isEmpty()
         ? List.of()
-        : RecentHoursCache.get(workspace.state(), arrivals.fingerprint(), () -> estimate(arrivals));
+        : RecentHoursCache.get(
+            workspace.folders().state(), arrivals.fingerprint(), () -> estimate(arrivals));
   }
 
   private static List<RecentHour> estimate(Arrivals arrivals) {

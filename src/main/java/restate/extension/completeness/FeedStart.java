@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import restate.ledger.PeriodSummary;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /** Finds where a table's hours begin: earlier ones had rows in periods that were never loaded. */
 final class FeedStart {
@@ -17,7 +17,7 @@ final class FeedStart {
    */
   static long firstHour(Arrivals arrivals) {
     List<PeriodSummary> periods = arrivals.periods();
-    ProcessTime first = periods.get(0).processTime();
+    PeriodId first = periods.get(0).processTime();
     NavigableMap<Long, Long> rows = new TreeMap<>(arrivals.rows(first));
     long before = arrivals.step(arrivals.start(first) - arrivals.periodSeconds());
     long hour = arrivals.step(arrivals.start(first) - 1) + 1;

@@ -15,6 +15,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extensions;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
@@ -23,7 +24,6 @@ import restate.storage.FileWrites;
 import restate.storage.Folders;
 import restate.storage.Json;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /**
  * Maintains {@code <folder>/<event hour>/_SUCCESS} for the hours that pass {@code wait}.
@@ -36,7 +36,7 @@ final class Markers {
   private static final String FLAG = "_SUCCESS";
   private static final int NEWEST_CHECKED = 48;
 
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Extensions extensions;
   private final Address address;
 
@@ -56,7 +56,7 @@ final class Markers {
       @Omittable long run,
       @Omittable long newest) {}
 
-  Markers(Workspace workspace, Extensions extensions, Address address) {
+  Markers(TableContext workspace, Extensions extensions, Address address) {
     this.extensions = extensions;
     this.workspace = workspace;
     this.address = address;
@@ -88,7 +88,7 @@ final class Markers {
       return;
     }
     Arrivals arrivals = new Arrivals(ledger, workspace, extensions);
-    Location folder = workspace.storage().open(address);
+    Location folder = workspace.folders().storage().open(address);
     Location noteFile = folder.child(".restate-markers");
     Optional<Note> old = Json.read(noteFile, Note.class);
     HourRule rule = CompletenessSettings.of(workspace.settings()).rule();

@@ -29,7 +29,7 @@ record ReadinessFollower(Optional<Markers> markers) implements Follower {
   public void follow(RunContext context) {
     Run run = context.run();
 
-    run.perform(
+    run.unlessDryRun(
         () -> {
           try {
             context.extensions().all().forEach(extension -> auditAgain(extension, context));
@@ -67,7 +67,7 @@ record ReadinessFollower(Optional<Markers> markers) implements Follower {
         .forEach(
             found -> found.toFinding(extension.name(), deep, run.ledger()).ifPresent(now::add));
     if (!now.equals(standing)) {
-      run.record(new Findings.Found(run.allocateStamp(), now));
+      run.record(new Findings.Found(run.stamp(), now));
     }
   }
 }

@@ -18,11 +18,11 @@ import restate.config.Configuration;
 import restate.error.Pause;
 import restate.error.Wording;
 import restate.extension.Extensions;
+import restate.extension.TableContext;
 import restate.extension.completeness.forecast.Nowcast;
 import restate.ledger.Ledger;
 import restate.model.Grain;
 import restate.model.PeriodRange;
-import restate.table.Workspace;
 
 /** Polls the ledger until the requested event hours pass. It takes no lock and writes nothing. */
 final class Wait {
@@ -34,7 +34,7 @@ final class Wait {
   private static final Set<String> OUT_OF_RANGE =
       Set.of(WaitResult.Reason.BEFORE_FEED, WaitResult.Reason.EXPIRED, WaitResult.Reason.WATERMARK);
 
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Extensions extensions;
   private final Request request;
 
@@ -45,16 +45,16 @@ final class Wait {
    */
   record Request(String hours, HourRule rule, boolean allowGaps, Duration timeout) {}
 
-  private Wait(Workspace workspace, Extensions extensions, Request request) {
+  private Wait(TableContext workspace, Extensions extensions, Request request) {
     this.workspace = workspace;
     this.extensions = extensions;
     this.request = request;
   }
 
-  static WaitResult perform(Workspace workspace, Extensions extensions, Request request) {
+  static WaitResult perform(TableContext workspace, Extensions extensions, Request request) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
     Wait wait = new Wait(workspace, extensions, request);
-    Ledger ledger = workspace.ledger();
+    Ledger ledger = workspace.ledgers().open();
     WaitResult result = wait.evaluate(ledger);
     WaitResult told = null;
     for (long left; !result.passed() && (left = deadline - System.nanoTime()) > 0; ) {

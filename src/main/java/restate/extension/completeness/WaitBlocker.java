@@ -17,8 +17,8 @@ import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.model.EventHour;
 import restate.model.Grain;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 
 /**
  * Something that keeps event hours from passing. Both {@code wait} and the markers use these.
@@ -108,7 +108,7 @@ record WaitBlocker(
    */
   static List<WaitBlocker> pending(Arrivals arrivals, HourRule rule) {
     List<WaitBlocker> found = new ArrayList<>();
-    for (ProcessTime period : arrivals.ledger().files().pending()) {
+    for (PeriodId period : arrivals.ledger().files().pending()) {
       PeriodRange range = new PeriodRange(period, period);
       Arrivals before = arrivals.before(period);
       RangeSet<Long> hours = TreeRangeSet.create(List.of(arrivals.hoursNear(range)));
@@ -208,7 +208,7 @@ record WaitBlocker(
   }
 
   /** Blocks the hours near an unfinished period, and all others in which it has rows. */
-  private static WaitBlocker unfinished(Arrivals arrivals, ProcessTime period) {
+  private static WaitBlocker unfinished(Arrivals arrivals, PeriodId period) {
     PeriodRange range = new PeriodRange(period, period);
     PeriodHistory history = arrivals.ledger().period(period);
     RangeSet<Long> hours = TreeRangeSet.create(List.of(arrivals.hoursNear(range)));

@@ -11,7 +11,7 @@ import restate.cli.Output;
 import restate.cli.Restate;
 import restate.config.Configuration;
 import restate.error.Failure;
-import restate.table.Workspace;
+import restate.extension.TableContext;
 
 @CommandGroup(CommandGroup.Job.READ)
 @Command(
@@ -54,7 +54,7 @@ final class WaitCommand implements CliCommand {
     Optional<Double> share =
         Optional.ofNullable(complete)
             .map(text -> Configuration.flag("--complete", text, HourRule::parseShare));
-    Workspace workspace = restate.workspace();
+    TableContext workspace = restate.workspace();
     HourRule rule =
         CompletenessSettings.of(workspace.settings())
             .rule()

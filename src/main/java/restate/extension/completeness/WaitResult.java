@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.model.EventHour;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 /** The result of {@code restate wait}. */
 record WaitResult(
@@ -50,8 +50,7 @@ record WaitResult(
    * @param eventHour the first event hour that it blocks
    * @param processTime the period that causes it, or the first of several
    */
-  record Block(
-      String reason, EventHour eventHour, @Nullable ProcessTime processTime, String message) {
+  record Block(String reason, EventHour eventHour, @Nullable PeriodId processTime, String message) {
     @Override
     public String toString() {
       return eventHour + ": " + message;

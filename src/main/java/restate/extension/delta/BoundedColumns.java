@@ -27,7 +27,7 @@ final class BoundedColumns {
   }
 
   /** Returns the properties of a table of these files, which are none if no bound is missing. */
-  static Map<String, String> ofFiles(List<DataFile> files, StructType schema) {
+  static Map<String, String> ofFiles(List<DeltaFile> files, StructType schema) {
     List<DataFileStatistics> all =
         files.stream()
             .filter(file -> file.rows() > 0)

@@ -10,15 +10,16 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extension;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
 import restate.model.Partition;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.Progress;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
 
 /**
  * The Delta copy's part of {@code verify}. It compares the copy with the ledger, which {@code
@@ -28,19 +29,19 @@ final class DeltaAudit {
   private static final String SYNC = "restate delta sync";
   private static final int PERIODS_PER_COMPARISON = 24;
 
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Ledger ledger;
-  private final HiveTable table;
+  private final EventTable table;
   private final DeltaState state;
   private final Location folder;
   private final List<Extension.Discrepancy> found = new ArrayList<>();
 
-  DeltaAudit(Workspace workspace, Ledger ledger, HiveTable table, DeltaSettings settings) {
+  DeltaAudit(TableContext workspace, Ledger ledger, EventTable table, DeltaSettings settings) {
     this.workspace = workspace;
     this.ledger = ledger;
     this.table = table;
     this.state = DeltaState.of(ledger, settings);
-    this.folder = workspace.storage().open(settings.location());
+    this.folder = workspace.folders().storage().open(settings.location());
   }
 
   List<Extension.Discrepancy> perform(boolean deep) {
@@ -58,7 +59,7 @@ final class DeltaAudit {
               "the Delta copy is " + (log.version() < 0 ? "missing" : "behind the table"),
               SYNC));
     }
-    List<DataFile> files = log.files();
+    List<DeltaFile> files = log.files();
     try (ParallelLister lister = new ParallelLister(folder)) {
       Map<String, String> damaged = DeltaComparison.damaged(files, lister.files());
       DeltaComparison comparison =
@@ -72,7 +73,7 @@ final class DeltaAudit {
                       Extension.Discrepancy.ofRows(
                           period.digits(),
                           comparison.filesOf(period).stream()
-                              .map(DataFile::path)
+                              .map(DeltaFile::path)
                               .filter(damaged::containsKey)
                               .findFirst()
                               .map(
@@ -84,7 +85,7 @@ final class DeltaAudit {
                               .orElse("the Delta copy has other rows than the table"),
                           SYNC)));
       if (deep && ledger.matchesTable()) {
-        List<ProcessTime> whole =
+        List<PeriodId> whole =
             ledger.summaries().stream()
                 .filter(period -> period.rows() > 0)
                 .map(PeriodSummary::processTime)
@@ -102,10 +103,11 @@ final class DeltaAudit {
 
   /** Has Hive export the periods again, and compares those files' rows with the copy's. */
   private void compareRows(
-      List<ProcessTime> periods, DeltaComparison comparison, RowSums sums, ParallelLister lister) {
+      List<PeriodId> periods, DeltaComparison comparison, RowSums sums, ParallelLister lister) {
     Grain grain = table.shape().grain();
     workspace.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
-    try (ParquetExport export = new ParquetExport(table, ledger, table.sql(), folder)) {
+    try (ParquetExport export =
+        new ParquetExport(table, ledger, HiveEventTable.hive(table).sql(), folder)) {
       Map<Partition, List<ParquetExport.Written>> fresh =
           export.write(comparison.partitions(periods), workspace.progress());
       lister
@@ -113,8 +115,8 @@ final class DeltaAudit {
               fresh.entrySet(),
               written -> {
                 Partition partition = written.getKey();
-                List<DataFile> kept =
-                    comparison.filesOf(new ProcessTime(partition.period())).stream()
+                List<DeltaFile> kept =
+                    comparison.filesOf(new PeriodId(partition.period())).stream()
                         .filter(file -> file.partition(grain).equals(partition))
                         .toList();
                 Optional<Long> sum =
@@ -126,7 +128,7 @@ final class DeltaAudit {
                                 written.getValue().stream()
                                     .map(one -> one.file().location())
                                     .toList()));
-                return same ? List.<DataFile>of() : kept;
+                return same ? List.<DeltaFile>of() : kept;
               })
           .stream()
           .flatMap(List::stream)

@@ -6,17 +6,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import restate.archive.privacy.FormerValues;
 import restate.config.Address;
 import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Purgeable;
-import restate.input.privacy.FormerValues;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /** Finds the Delta copies whose files may have clear values of masked or ignored fields. */
-record DeltaClearValues(Workspace workspace, Ledger ledger, FormerValues values) {
+record DeltaClearValues(TableContext workspace, Ledger ledger, FormerValues values) {
   List<Extension.Discrepancy> find() {
     Optional<String> followed =
         workspace.settings().section(DeltaSettings.class).map(copy -> copy.location().toString());
@@ -29,7 +29,7 @@ record DeltaClearValues(Workspace workspace, Ledger ledger, FormerValues values)
             .distinct()
             .toList()) {
       boolean isFollowed = followed.equals(Optional.of(location));
-      if (hasFormerFiles(workspace.storage().open(Address.ofUri(location)), isFollowed)) {
+      if (hasFormerFiles(workspace.folders().storage().open(Address.ofUri(location)), isFollowed)) {
         found.add(
             new Extension.Discrepancy(
                 "all",
@@ -51,12 +51,12 @@ record DeltaClearValues(Workspace workspace, Ledger ledger, FormerValues values)
     }
     Set<String> live =
         isFollowed
-            ? new DeltaLog(folder).files().stream().map(DataFile::path).collect(toSet())
+            ? new DeltaLog(folder).files().stream().map(DeltaFile::path).collect(toSet())
             : Set.of();
     try (ParallelLister lister = new ParallelLister(folder)) {
       return lister.files().keySet().stream()
-          .filter(path -> DataFile.isOwn(path) && !live.contains(path))
-          .anyMatch(path -> values.periods().contains(DataFile.periodOf(path)));
+          .filter(path -> DeltaFile.isOwn(path) && !live.contains(path))
+          .anyMatch(path -> values.periods().contains(DeltaFile.periodOf(path)));
     }
   }
 }

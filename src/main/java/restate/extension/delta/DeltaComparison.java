@@ -23,24 +23,24 @@ import restate.model.ColumnType;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.storage.FileEntry;
-import restate.table.HiveTable;
+import restate.table.EventTable;
 
 /** Compares the files in a Delta table's log with the ledger, and with the files on disk. */
 final class DeltaComparison {
   private final Ledger ledger;
   private final Grain grain;
-  private final Map<String, List<DataFile>> kept = new TreeMap<>();
+  private final Map<String, List<DeltaFile>> kept = new TreeMap<>();
   private final Set<String> removed = new TreeSet<>();
-  private final Map<ProcessTime, PeriodSummary> periods = new TreeMap<>();
+  private final Map<PeriodId, PeriodSummary> periods = new TreeMap<>();
 
   /** Compares the files with the ledger. A period with an unsound file must be rewritten whole. */
-  DeltaComparison(Ledger ledger, List<DataFile> files, Predicate<DataFile> sound) {
+  DeltaComparison(Ledger ledger, List<DeltaFile> files, Predicate<DeltaFile> sound) {
     this.ledger = ledger;
     this.grain = ledger.grain();
-    for (DataFile file : files) {
+    for (DeltaFile file : files) {
       Partition partition = file.partition(grain);
       if (partition.hour().filter(ledger.cutoffs()::keeps).isPresent()) {
         kept.computeIfAbsent(partition.period(), period -> new ArrayList<>()).add(file);
@@ -48,11 +48,11 @@ final class DeltaComparison {
         removed.add(file.path());
       }
     }
-    Map<String, List<DataFile>> stale = new HashMap<>(kept);
+    Map<String, List<DeltaFile>> stale = new HashMap<>(kept);
     for (PeriodSummary period : ledger.summaries()) {
-      List<DataFile> own = kept.getOrDefault(period.processTime().digits(), List.of());
+      List<DeltaFile> own = kept.getOrDefault(period.processTime().digits(), List.of());
       if (own.stream().allMatch(file -> file.version() == period.version() && sound.test(file))
-          && own.stream().mapToLong(DataFile::rows).sum() == period.rows()) {
+          && own.stream().mapToLong(DeltaFile::rows).sum() == period.rows()) {
         stale.remove(period.processTime().digits());
       } else {
         periods.put(period.processTime(), period);
@@ -62,7 +62,7 @@ final class DeltaComparison {
   }
 
   /** Returns the Delta schema: the columns and then the partition keys, alike on both layouts. */
-  static StructType schema(RowShape shape, HiveTable table) {
+  static StructType schema(RowShape shape, EventTable table) {
     try {
       return DeltaSchemas.of(
           Stream.concat(
@@ -90,9 +90,9 @@ final class DeltaComparison {
   }
 
   /** Returns the fault of each file in the log that is missing on disk or has another size. */
-  static Map<String, String> damaged(List<DataFile> files, Map<String, FileEntry> onDisk) {
+  static Map<String, String> damaged(List<DeltaFile> files, Map<String, FileEntry> onDisk) {
     Map<String, String> damaged = new TreeMap<>();
-    for (DataFile file : files) {
+    for (DeltaFile file : files) {
       FileEntry found = onDisk.get(file.path());
       if (found == null || found.size() != file.size()) {
         damaged.put(file.path(), found == null ? "missing" : "of another size than the log has");
@@ -107,12 +107,12 @@ final class DeltaComparison {
   }
 
   /** Returns the periods that must be written. */
-  Map<ProcessTime, PeriodSummary> periods() {
+  Map<PeriodId, PeriodSummary> periods() {
     return periods;
   }
 
   /** Returns the expected row count of each partition of these periods. */
-  SortedMap<Partition, Long> partitions(Collection<ProcessTime> some) {
+  SortedMap<Partition, Long> partitions(Collection<PeriodId> some) {
     SortedMap<Partition, Long> wanted = new TreeMap<>();
     some.forEach(
         period ->
@@ -122,7 +122,7 @@ final class DeltaComparison {
     return wanted;
   }
 
-  List<DataFile> filesOf(ProcessTime period) {
+  List<DeltaFile> filesOf(PeriodId period) {
     return kept.getOrDefault(period.digits(), List.of());
   }
 }

@@ -57,7 +57,7 @@ final class DeltaConvert {
       Location folder, Map<String, ColumnType> types, boolean dryRun, Instant now) {
     DeltaLog log = new DeltaLog(folder);
     if (log.version() >= 0) {
-      List<DataFile> files = log.files();
+      List<DeltaFile> files = log.files();
       return new Result(
           folder.toString(),
           dryRun,
@@ -68,7 +68,7 @@ final class DeltaConvert {
           log.schema().orElseThrow().fieldNames());
     }
     DeltaConvert convert = new DeltaConvert(folder, types);
-    List<DataFile> files = convert.read();
+    List<DeltaFile> files = convert.read();
     List<String> keys = List.copyOf(files.get(0).keys().keySet());
     StructType schema = convert.withKeys(keys);
     if (!convert.zones.isEmpty()) {
@@ -91,7 +91,7 @@ final class DeltaConvert {
         folder.toString(), dryRun, true, files.size(), rows(files), keys, schema.fieldNames());
   }
 
-  private List<DataFile> read() {
+  private List<DeltaFile> read() {
     try (ParallelLister lister = new ParallelLister(folder)) {
       Map<String, FileEntry> found =
           Maps.filterValues(lister.committedFiles(), file -> file.size() > 0);
@@ -100,7 +100,7 @@ final class DeltaConvert {
             ErrorCode.USAGE,
             "There are no committed files in " + Wording.printable(folder.toString()) + ".");
       }
-      if (found.keySet().stream().anyMatch(DataFile::isOwn)) {
+      if (found.keySet().stream().anyMatch(DeltaFile::isOwn)) {
         throw new Failure(
             ErrorCode.USAGE,
             folder
@@ -207,7 +207,7 @@ final class DeltaConvert {
         cause);
   }
 
-  private static long rows(List<DataFile> files) {
+  private static long rows(List<DeltaFile> files) {
     return files.stream().mapToLong(file -> Math.max(file.rows(), 0)).sum();
   }
 }

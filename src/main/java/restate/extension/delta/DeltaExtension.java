@@ -8,22 +8,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
-import restate.extension.Remainder;
 import restate.extension.RunContext;
-import restate.input.privacy.FormerValues;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
+import restate.report.Remainder;
 import restate.report.ReportSection;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
 
 /**
  * Keeps a Delta Lake copy of the table. No Delta library class is loaded while it is up to date.
@@ -55,7 +56,7 @@ public final class DeltaExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+  public Optional<Follower> follower(TableContext workspace, Extensions all) {
     return Optional.of(new DeltaFollower());
   }
 
@@ -65,7 +66,7 @@ public final class DeltaExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
     return Optional.of(
         workspace
             .settings()
@@ -76,7 +77,7 @@ public final class DeltaExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
     List<Discrepancy> found = new ArrayList<>();
     workspace
         .settings()
@@ -99,7 +100,7 @@ public final class DeltaExtension implements Extension {
 
   /** A copy that is behind holds the event hours of the periods that have changed since. */
   @Override
-  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+  public List<Hold> holds(TableContext workspace, Ledger ledger) {
     Optional<DeltaState> behind =
         workspace
             .settings()
@@ -131,15 +132,20 @@ public final class DeltaExtension implements Extension {
 
   @Override
   public Optional<Finding> diagnose(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all) {
     return workspace
         .settings()
         .section(DeltaSettings.class)
         .map(
             settings -> {
-              Location root = workspace.storage().open(settings.location());
+              Location root = workspace.folders().storage().open(settings.location());
               try (ParquetExport export =
-                  new ParquetExport(table, ledger, table.sql(), root, "_restate_staging_probe")) {
+                  new ParquetExport(
+                      table,
+                      ledger,
+                      HiveEventTable.hive(table).sql(),
+                      root,
+                      "_restate_staging_probe")) {
                 export.tryOneRow();
               }
               return new Finding(

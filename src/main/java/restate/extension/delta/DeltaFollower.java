@@ -1,15 +1,15 @@
 package restate.extension.delta;
 
 import java.util.Optional;
+import restate.archive.privacy.FormerValues;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
-import restate.input.privacy.FormerValues;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
-import restate.table.Workspace;
 
 /** Brings the Delta table up to date at the end of one run. */
 final class DeltaFollower implements Follower, Purgeable {
@@ -48,14 +48,14 @@ final class DeltaFollower implements Follower, Purgeable {
   public void purge(RunContext context, FormerValues values) {
     follow(context, Task.PURGE);
     Run run = context.run();
-    Workspace workspace = context.workspace();
+    TableContext workspace = context.workspace();
     workspace
         .settings()
         .section(DeltaSettings.class)
         .filter(settings -> DeltaState.of(run.ledger(), settings).version() >= 0)
         .ifPresent(
             settings ->
-                new DeltaPurge(run, workspace.storage().open(settings.location()))
+                new DeltaPurge(run, workspace.folders().storage().open(settings.location()))
                     .perform(values.periods()));
     Purgeable.failIfAny(new DeltaClearValues(workspace, run.ledger(), values).find());
   }

@@ -73,7 +73,7 @@ final class DeltaLog {
       List<String> keys,
       Map<String, String> properties,
       Optional<Map.Entry<String, Long>> transaction,
-      List<DataFile> added,
+      List<DeltaFile> added,
       Set<String> removed,
       Instant time) {}
 
@@ -119,13 +119,13 @@ final class DeltaLog {
   }
 
   /** Lists the data files. The row count is -1 if another writer deleted rows or gave no count. */
-  List<DataFile> files() {
-    List<DataFile> files = new ArrayList<>();
+  List<DeltaFile> files() {
+    List<DeltaFile> files = new ArrayList<>();
     forEachFile(
         true,
         add ->
             files.add(
-                new DataFile(
+                new DeltaFile(
                     LogPaths.decode(add.getPath()),
                     Maps.filterValues(
                         VectorUtils.<String, String>toJavaMap(add.getPartitionValues()),
@@ -300,7 +300,7 @@ final class DeltaLog {
     return transaction;
   }
 
-  private Row add(DataFile file, StructType schema) {
+  private Row add(DeltaFile file, StructType schema) {
     Map<String, @Nullable String> keys = new HashMap<>();
     file.keys().forEach((key, value) -> keys.put(key, Strings.emptyToNull(value)));
     return SingleAction.createAddFileSingleAction(

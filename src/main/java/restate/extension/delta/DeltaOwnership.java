@@ -9,11 +9,11 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.PartitionKeys;
 import restate.storage.Location;
-import restate.table.HiveTable;
+import restate.table.EventTable;
 
 /** Checks that this ledger may write to a folder, and to the Delta table in it, if any. */
 record DeltaOwnership(
-    Run run, HiveTable hiveTable, Location folder, DeltaLog log, DeltaState mark) {
+    Run run, EventTable hiveTable, Location folder, DeltaLog log, DeltaState mark) {
   /** The property of the Delta table that holds the ledger's id. */
   static final String OWNER = "restate.ledger";
 
@@ -73,7 +73,8 @@ record DeltaOwnership(
   private void checkFolder() {
     Address own = Address.ofUri(folder.uri());
     hiveTable
-        .description()
+        .definition()
+        .stored()
         .map(table -> Address.ofUri(table.location()))
         .filter(table -> own.below(table).isPresent() || table.below(own).isPresent())
         .ifPresent(
@@ -103,7 +104,7 @@ record DeltaOwnership(
     }
     try (ParallelLister lister = new ParallelLister(folder)) {
       List<String> others =
-          lister.files().keySet().stream().filter(path -> !DataFile.isOwn(path)).toList();
+          lister.files().keySet().stream().filter(path -> !DeltaFile.isOwn(path)).toList();
       if (!others.isEmpty()) {
         throw new Failure(
             ErrorCode.CONFIG,

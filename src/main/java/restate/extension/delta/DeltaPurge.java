@@ -12,7 +12,7 @@ import java.util.SortedMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.commit.Run;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
@@ -29,14 +29,14 @@ record DeltaPurge(Run run, Location folder) {
    * The caller first adds a {@link DeltaLog#commitWithoutCheckpoint} if {@link
    * LogHistory#newestQuotesRemovedFiles}.
    */
-  void perform(Set<ProcessTime> periods) {
+  void perform(Set<PeriodId> periods) {
     DeltaLog log = new DeltaLog(folder);
     LogHistory history = new LogHistory(log, folder);
-    Set<String> live = log.files().stream().map(DataFile::path).collect(toSet());
+    Set<String> live = log.files().stream().map(DeltaFile::path).collect(toSet());
     Predicate<String> goes =
         path ->
             !live.contains(path)
-                && (!DataFile.isOwn(path) || mayHaveValues(DataFile.periodOf(path), periods));
+                && (!DeltaFile.isOwn(path) || mayHaveValues(DeltaFile.periodOf(path), periods));
     Set<String> harmless =
         run.ledger().readSpecs().map(ReadSpec::eventTime).collect(toCollection(HashSet::new));
     run.ledger().erasures().values().forEach(values -> harmless.remove(values.column()));
@@ -57,7 +57,7 @@ record DeltaPurge(Run run, Location folder) {
           (path, file) -> {
             if (logged.contains(path)) {
               file.location().delete();
-            } else if (DataFile.isOwn(path) && goes.test(path)) {
+            } else if (DeltaFile.isOwn(path) && goes.test(path)) {
               // No commit has this name, so a later run may use it.
               deleter.delete(file.location());
             }
@@ -71,7 +71,7 @@ record DeltaPurge(Run run, Location folder) {
   }
 
   /** Returns true if the period is among these, or the archive lacks one of its versions. */
-  private boolean mayHaveValues(ProcessTime period, Set<ProcessTime> periods) {
+  private boolean mayHaveValues(PeriodId period, Set<PeriodId> periods) {
     return periods.contains(period) || !run.ledger().hasEveryVersionOf(period);
   }
 

@@ -3,7 +3,7 @@ package restate.extension.delta;
 import java.util.ArrayList;
 import java.util.List;
 import restate.error.Wording;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.ReportSection;
 
 /**
@@ -17,7 +17,7 @@ import restate.report.ReportSection;
 record DeltaResult(
     long version,
     boolean committed,
-    List<ProcessTime> periods,
+    List<PeriodId> periods,
     long filesAdded,
     long filesRemoved,
     long filesDeleted,

@@ -28,7 +28,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import restate.error.Wording;
-import restate.input.parquet.ParquetFooters;
+import restate.format.parquet.ParquetFooters;
 import restate.model.Column;
 import restate.model.ColumnType;
 

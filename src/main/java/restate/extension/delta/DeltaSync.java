@@ -14,41 +14,42 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.Progress;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.TableSql;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
+import restate.table.hive.sql.TableSql;
 
 /** Makes the one commit that brings the Delta table up to date with the ledger. */
 final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
   private final Run run;
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Ledger ledger;
-  private final HiveTable table;
+  private final EventTable table;
   private final DeltaSettings settings;
   private final Location folder;
   private final DeltaLog log;
   private final String id;
   private final List<DeltaResult.Finding> findings = new ArrayList<>();
 
-  DeltaSync(Run run, HiveTable table, Workspace workspace, DeltaSettings settings) {
+  DeltaSync(Run run, EventTable table, TableContext workspace, DeltaSettings settings) {
     this.workspace = workspace;
     this.run = run;
     this.ledger = run.ledger();
     this.table = table;
     this.settings = settings;
-    this.folder = workspace.storage().open(settings.location());
+    this.folder = workspace.folders().storage().open(settings.location());
     this.log = new DeltaLog(folder);
     this.id = ledger.id().orElseThrow();
   }
@@ -56,8 +57,9 @@ final class DeltaSync {
   void perform(DeltaFollower.Task task) {
     DeltaState state = claim(task);
     // In a dry run, Hive's description lacks the columns that the run would have added.
-    boolean altered = table.claimStatements().isEmpty();
-    TableSql source = altered ? table.sql() : table.sqlAsItStands();
+    boolean altered = table.definition().isClaimed();
+    TableSql source =
+        altered ? HiveEventTable.hive(table).sql() : HiveEventTable.hive(table).storedSql();
     StructType schema = DeltaComparison.schema(source.shape(), table);
     DeltaComparison comparison = compare(state, schema, task);
     SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
@@ -69,7 +71,7 @@ final class DeltaSync {
             || !log.schema().equals(Optional.of(schema))
             || !log.properties().entrySet().containsAll(properties(schema).entrySet());
     long version = log.version();
-    List<DataFile> written = List.of();
+    List<DeltaFile> written = List.of();
     if (run.report().isDryRun()) {
       (wanted.isEmpty()
               ? List.<String>of()
@@ -78,15 +80,14 @@ final class DeltaSync {
     } else if (commits) {
       log.transaction(id).ifPresent(run::numberAfter);
       run.record(
-          new DeltaLedger.DeltaEntry(
-              run.allocateStamp(), state.beginning(version, run.allocateStamp().number())));
+          new DeltaLedger.DeltaEntry(run.stamp(), state.beginning(version, run.stamp().number())));
       written = wanted.isEmpty() ? List.of() : write(source, wanted, comparison);
       version = commit(schema, written, comparison.removed(), purges);
-      reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
+      reached(version, run.stamp().number(), ledger.cutoffs().table());
     } else if (!state.isUpToDate(ledger) || state.version() != version) {
-      reached(version, run.allocateStamp().number(), ledger.cutoffs().table());
+      reached(version, run.stamp().number(), ledger.cutoffs().table());
     }
-    run.perform(this::purge);
+    run.unlessDryRun(this::purge);
     run.report()
         .put(
             new DeltaResult(
@@ -111,8 +112,7 @@ final class DeltaSync {
     if (state.erasures() < ledger.erasures().count()) {
       new DeltaPurge(run, folder).perform(ledger.erasures().periodsAfter(state.erasures()));
       run.record(
-          new DeltaLedger.DeltaEntry(
-              run.allocateStamp(), state.cleanedOf(ledger.erasures().count())));
+          new DeltaLedger.DeltaEntry(run.stamp(), state.cleanedOf(ledger.erasures().count())));
     }
   }
 
@@ -121,13 +121,13 @@ final class DeltaSync {
     DeltaState state = DeltaState.of(ledger, settings);
     new DeltaOwnership(run, table, folder, log, state).check(task);
     if (DeltaOwnership.isOwn(log, state, id) && log.version() > state.version()) {
-      run.perform(() -> reached(log.version(), requireNonNull(state.begun()), state.floor()));
+      run.unlessDryRun(() -> reached(log.version(), requireNonNull(state.begun()), state.floor()));
     }
     return DeltaState.of(ledger, settings);
   }
 
   private DeltaComparison compare(DeltaState state, StructType schema, DeltaFollower.Task task) {
-    List<DataFile> files = log.files();
+    List<DeltaFile> files = log.files();
     Set<String> damaged = task.repairs() ? inspect(files) : Set.of();
     // With another ledger, or a restored backup of this one, a version's number may stand for other
     // rows.
@@ -148,7 +148,7 @@ final class DeltaSync {
     return properties;
   }
 
-  private Set<String> inspect(List<DataFile> files) {
+  private Set<String> inspect(List<DeltaFile> files) {
     try (ParallelLister lister = new ParallelLister(folder)) {
       Map<String, String> damaged = DeltaComparison.damaged(files, lister.files());
       damaged.forEach((path, fault) -> findings.add(new DeltaResult.Finding(path, fault)));
@@ -160,10 +160,10 @@ final class DeltaSync {
    * Exports the partitions and moves their files into place. An existing file with the same name is
    * from an attempt that never committed, so it is replaced.
    */
-  private List<DataFile> write(
+  private List<DeltaFile> write(
       TableSql source, SortedMap<Partition, Long> wanted, DeltaComparison comparison) {
     Grain grain = source.shape().grain();
-    List<DataFile> files = new ArrayList<>();
+    List<DeltaFile> files = new ArrayList<>();
     try (ParquetExport export = new ParquetExport(table, ledger, source, folder)) {
       workspace.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
       export.deleteLeftovers(run);
@@ -175,10 +175,10 @@ final class DeltaSync {
       exported.forEach(
           (partition, written) -> {
             int version =
-                requireNonNull(comparison.periods().get(new ProcessTime(partition.period())))
+                requireNonNull(comparison.periods().get(new PeriodId(partition.period())))
                     .version();
             for (int number = 0; number < written.size(); number++) {
-              String path = DataFile.path(partition, grain, version, log.version() + 1, number);
+              String path = DeltaFile.path(partition, grain, version, log.version() + 1, number);
               Location place = folder.child(path);
               FileEntry file = written.get(number).file();
               place.parent().makeFolder();
@@ -191,7 +191,7 @@ final class DeltaSync {
                       .get(number)
                       .footer()
                       .withBoundsOf(workspace.settings().eventTime())
-                      .describe(path, DataFile.keys(partition, grain), file));
+                      .describe(path, DeltaFile.keys(partition, grain), file));
             }
           });
     }
@@ -199,7 +199,7 @@ final class DeltaSync {
   }
 
   private long commit(
-      StructType schema, List<DataFile> added, Set<String> removed, boolean purges) {
+      StructType schema, List<DeltaFile> added, Set<String> removed, boolean purges) {
     workspace.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT);
     run.checkLock();
     DeltaLog.Commit commit =
@@ -207,7 +207,7 @@ final class DeltaSync {
             schema,
             PartitionKeys.of(ledger.grain()),
             properties(schema),
-            Optional.of(Map.entry(id, run.allocateStamp().number())),
+            Optional.of(Map.entry(id, run.stamp().number())),
             added,
             removed,
             workspace.clock().instant());
@@ -217,18 +217,20 @@ final class DeltaSync {
   }
 
   private void reached(long version, long by, @Nullable EventHour cutoff) {
-    run.execute(
-        table
-            .sql()
-            .setProperties(
-                Map.of(
-                    "restate.delta.location",
-                    folder.uri(),
-                    "restate.delta.version",
-                    "" + version)));
+    run.table()
+        .requireSqlEngine("This")
+        .execute(
+            HiveEventTable.hive(table)
+                .sql()
+                .setProperties(
+                    Map.of(
+                        "restate.delta.location",
+                        folder.uri(),
+                        "restate.delta.version",
+                        "" + version)));
     run.record(
         new DeltaLedger.DeltaEntry(
-            run.allocateStamp(),
+            run.stamp(),
             new DeltaState(
                 settings.location().toString(),
                 version,
@@ -258,19 +260,19 @@ final class DeltaSync {
       Map<String, Location> own = new TreeMap<>();
       unlisted.forEach(
           (path, file) -> {
-            if (DataFile.isOwn(path)) {
+            if (DeltaFile.isOwn(path)) {
               own.put(path, file.location());
             }
             if (task.repairs()) {
               findings.add(
                   new DeltaResult.Finding(
                       path,
-                      DataFile.isOwn(path)
+                      DeltaFile.isOwn(path)
                           ? "in no version"
                           : "in no version, and not restate's, so it stays"));
             }
           });
-      run.perform(
+      run.unlessDryRun(
           () -> {
             run.checkLock();
             own.forEach(

@@ -4,14 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Collection;
 import java.util.List;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.Template;
 import restate.model.Column;
 import restate.model.Partition;
 import restate.model.TableName;
-import restate.table.ScratchTable;
-import restate.table.TableSql;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.hive.client.HiveSession;
+import restate.table.hive.sql.ScratchTable;
+import restate.table.hive.sql.TableSql;
 
 /**
  * A table through which Hive exports partitions as Parquet, each into its own folder. The files

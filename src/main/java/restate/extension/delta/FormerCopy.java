@@ -7,20 +7,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import restate.archive.erasure.DataFileEraser;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Remainder;
 import restate.extension.RunContext;
-import restate.input.BadFileException;
-import restate.input.erasure.DataFileEraser;
+import restate.extension.TableContext;
+import restate.format.record.BadFileException;
 import restate.ledger.Ledger;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
+import restate.report.Remainder;
 import restate.storage.FileEntry;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /**
  * A Delta copy that has left the configuration. An erasure takes its rows out in one commit, and
@@ -28,7 +28,7 @@ import restate.table.Workspace;
  *
  * @param mark the last that the ledger has of it
  */
-record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaState mark) {
+record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaState mark) {
 
   /** Cleans every former copy, and returns those that it must leave as they are. */
   static List<Remainder> cleanAll(RunContext context) {
@@ -56,7 +56,7 @@ record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaStat
 
   private Optional<Remainder> clean() {
     try {
-      Location folder = workspace.storage().open(Address.ofUri(mark.location()));
+      Location folder = workspace.folders().storage().open(Address.ofUri(mark.location()));
       DeltaLog log = new DeltaLog(folder);
       String id = run.ledger().id().orElseThrow();
       if (log.version() >= 0 && DeltaOwnership.isOwn(log, mark, id)) {
@@ -82,16 +82,16 @@ record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaStat
   /** The new files keep their periods' old versions, so a later sync still replaces them. */
   private void eraseFrom(Location folder, DeltaLog log, String id) {
     Ledger ledger = run.ledger();
-    Set<ProcessTime> periods = new HashSet<>(ledger.erasures().periodsAfter(0));
-    List<DataFile> added = new ArrayList<>();
+    Set<PeriodId> periods = new HashSet<>(ledger.erasures().periodsAfter(0));
+    List<DeltaFile> added = new ArrayList<>();
     Set<String> removed = new HashSet<>();
-    for (DataFile file : log.files()) {
-      ProcessTime period = new ProcessTime(file.partition(ledger.grain()).period());
+    for (DeltaFile file : log.files()) {
+      PeriodId period = new PeriodId(file.partition(ledger.grain()).period());
       if (periods.contains(period) || !ledger.hasEveryVersionOf(period)) {
         for (Location.Content content :
             eraser.cleaned(folder.child(file.path()).statExisting()).stream().toList()) {
           String path =
-              DataFile.path(
+              DeltaFile.path(
                   file.partition(ledger.grain()),
                   ledger.grain(),
                   file.version(),
@@ -108,7 +108,7 @@ record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaStat
       }
     }
     if (!removed.isEmpty() || new LogHistory(log, folder).newestQuotesRemovedFiles()) {
-      long number = run.allocateStamp().number();
+      long number = run.stamp().number();
       record(mark.beginning(log.version(), number));
       run.checkLock();
       long version =
@@ -133,7 +133,7 @@ record FormerCopy(Run run, Workspace workspace, DataFileEraser eraser, DeltaStat
   /** The ledger keeps up one copy's mark, which is that of the present copy if there is one. */
   private void record(DeltaState state) {
     if (run.ledger().state(DeltaLedger.INSTANCE).orElseThrow().location().equals(mark.location())) {
-      run.record(new DeltaLedger.DeltaEntry(run.allocateStamp(), state));
+      run.record(new DeltaLedger.DeltaEntry(run.stamp(), state));
     }
   }
 

@@ -11,7 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import restate.input.landing.SparkSinkLog;
+import restate.archive.landing.SparkSinkLog;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.Workers;

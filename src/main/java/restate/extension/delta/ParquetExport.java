@@ -18,8 +18,6 @@ import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.Catalog;
-import restate.hive.HiveSession;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -31,8 +29,11 @@ import restate.storage.FileEntry;
 import restate.storage.FolderRights;
 import restate.storage.Folders;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.TableSql;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
+import restate.table.hive.client.Catalog;
+import restate.table.hive.client.HiveSession;
+import restate.table.hive.sql.TableSql;
 
 /**
  * Has Hive write partitions as Parquet into a hidden folder of the Delta table, and counts their
@@ -41,7 +42,7 @@ import restate.table.TableSql;
 final class ParquetExport implements AutoCloseable {
   static final String FOLDER = "_restate_staging";
 
-  private final HiveTable hiveTable;
+  private final EventTable hiveTable;
   private final TableSql source;
   private final Location root;
   private final Location folder;
@@ -51,12 +52,13 @@ final class ParquetExport implements AutoCloseable {
   /** A file that Hive has written. */
   record Written(FileEntry file, ParquetFooter footer) {}
 
-  ParquetExport(HiveTable hiveTable, Ledger ledger, TableSql source, Location root) {
+  ParquetExport(EventTable hiveTable, Ledger ledger, TableSql source, Location root) {
     this(hiveTable, ledger, source, root, FOLDER);
   }
 
   /** Exports into another hidden folder, for a caller that does not hold the lock. */
-  ParquetExport(HiveTable hiveTable, Ledger ledger, TableSql source, Location root, String hidden) {
+  ParquetExport(
+      EventTable hiveTable, Ledger ledger, TableSql source, Location root, String hidden) {
     String id = UUID.randomUUID().toString().substring(0, 8);
     this.hiveTable = hiveTable;
     this.source = source;
@@ -78,8 +80,9 @@ final class ParquetExport implements AutoCloseable {
    * Prepares the session, and returns the Delta type of the timestamps that it writes. Hive 4 marks
    * its microsecond timestamps as having no zone. Hive 3 has only the older INT96.
    */
-  static DataType timestamps(HiveTable hiveTable) {
-    return hiveTable.isOffline() || ExportTable.writesMicroseconds(hiveTable.session())
+  static DataType timestamps(EventTable hiveTable) {
+    return HiveEventTable.hive(hiveTable).isOffline()
+            || ExportTable.writesMicroseconds(HiveEventTable.hive(hiveTable).session())
         ? TimestampNTZType.TIMESTAMP_NTZ
         : TimestampType.TIMESTAMP;
   }
@@ -90,7 +93,8 @@ final class ParquetExport implements AutoCloseable {
             source.layout().isPartitionedByPeriod() ? Partition::period : Partition::eventKey);
     List<String> statements = new ArrayList<>(List.of(table.create()));
     Lists.partition(
-            partitions.stream().sorted(order).toList(), hiveTable.traits().partitionsPerInsert())
+            partitions.stream().sorted(order).toList(),
+            HiveEventTable.hive(hiveTable).traits().partitionsPerInsert())
         .forEach(some -> statements.add(table.fill(source, some)));
     statements.add(Catalog.dropStatement(table.name()));
     return statements;
@@ -98,7 +102,10 @@ final class ParquetExport implements AutoCloseable {
 
   /** Removes the tables and folders of earlier exports. It lists them before it checks the lock. */
   void deleteLeftovers(Run run) {
-    hiveTable.catalog().dropStatements(source.name().database(), prefix).forEach(run::execute);
+    HiveEventTable.hive(hiveTable)
+        .catalog()
+        .dropStatements(source.name().database(), prefix)
+        .forEach(run.table().requireSqlEngine("This")::execute);
     run.deleteLeftovers(folder.parent(), any -> true);
   }
 
@@ -110,7 +117,7 @@ final class ParquetExport implements AutoCloseable {
 
     for (int sent = 0; sent < statements.size(); sent++) {
       progress.advance(sent, statements.size());
-      hiveTable.session().execute(statements.get(sent));
+      HiveEventTable.hive(hiveTable).session().execute(statements.get(sent));
     }
     try (ParallelLister lister = new ParallelLister(root)) {
       Map<Partition, List<Written>> written = new TreeMap<>();
@@ -148,7 +155,7 @@ final class ParquetExport implements AutoCloseable {
   /** Has Hive write one row here, and moves its file as an export would. */
   void tryOneRow() {
     makeSharedFolder();
-    HiveSession session = hiveTable.session();
+    HiveSession session = HiveEventTable.hive(hiveTable).session();
     ExportTable probe =
         new ExportTable(
             table.name(), List.of(new Column("probe", ColumnType.STRING)), folder.uri());
@@ -176,9 +183,9 @@ final class ParquetExport implements AutoCloseable {
   private void makeSharedFolder() {
     FolderRights.makeOwnFolder(root);
     folder.makeFolder();
-    hiveTable
+    HiveEventTable.hive(hiveTable)
         .location()
-        .or(() -> hiveTable.catalog().databaseLocation(source.name()))
+        .or(() -> HiveEventTable.hive(hiveTable).catalog().databaseLocation(source.name()))
         .flatMap(uri -> Folders.onSameStore(folder, uri))
         .ifPresent(model -> FolderRights.shareWithServer(folder, model));
   }

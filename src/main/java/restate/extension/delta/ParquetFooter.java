@@ -21,7 +21,7 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
-import restate.input.parquet.ParquetFooters;
+import restate.format.parquet.ParquetFooters;
 import restate.storage.FileEntry;
 
 /**
@@ -76,8 +76,8 @@ record ParquetFooter(StructType schema, DataFileStatistics statistics, Optional<
         shiftedBy);
   }
 
-  DataFile describe(String path, Map<String, String> keys, FileEntry file) {
-    return new DataFile(
+  DeltaFile describe(String path, Map<String, String> keys, FileEntry file) {
+    return new DeltaFile(
         path,
         keys,
         file.size(),

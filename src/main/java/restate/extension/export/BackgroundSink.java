@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import restate.hive.HiveSession;
-import restate.hive.ResultSink;
+import restate.sql.ResultSink;
 import restate.storage.Workers;
+import restate.table.hive.client.HiveSession;
 
 /**
  * Passes on the rows of one fetch on a worker, while Hive prepares the next fetch. The rows keep

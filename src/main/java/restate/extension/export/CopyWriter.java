@@ -12,7 +12,7 @@ import java.util.function.UnaryOperator;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
 import org.postgresql.copy.PGCopyOutputStream;
-import restate.hive.Template;
+import restate.sql.Template;
 
 /** Writes to PostgreSQL with COPY. It refuses what it cannot keep, so the counts are the proof. */
 record CopyWriter(ServingTable table) implements RowWriter {

@@ -7,21 +7,22 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import restate.archive.privacy.FormerValues;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
 import restate.extension.Extension;
 import restate.extension.Purgeable;
-import restate.input.privacy.FormerValues;
 import restate.ledger.Ledger;
-import restate.table.HiveTable;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
 
 /** The exports' part of {@code verify} and of {@code doctor}. It writes nothing. */
 record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
 
   /** Compares every row of the serving table with the rollup. */
-  Optional<Extension.Discrepancy> compare(Ledger ledger, HiveTable hive) {
+  Optional<Extension.Discrepancy> compare(Ledger ledger, EventTable hive) {
     if (ExportStatus.of(export, rollup, ledger).behind()) {
       return Optional.of(discrepancy("is behind", "restate load"));
     }
@@ -72,7 +73,7 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
   }
 
   private static Optional<String> fault(
-      ServingDatabase database, DerivedTable built, HiveTable hive)
+      ServingDatabase database, DerivedTable built, EventTable hive)
       throws SQLException, IOException {
     Optional<ServingTable> table = ServingTable.find(database, built);
     if (table.isEmpty()) {
@@ -81,7 +82,10 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
     try (RowDifference difference =
         new RowDifference(
             new RollupLines(
-                built, hive::session, table.get(), ImmutableRangeSet.of(Range.all())))) {
+                built,
+                HiveEventTable.hive(hive)::session,
+                table.get(),
+                ImmutableRangeSet.of(Range.all())))) {
       difference.find();
       if (!difference.isEmpty()) {
         return Optional.of(

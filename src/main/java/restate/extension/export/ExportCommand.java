@@ -90,7 +90,7 @@ final class ExportCommand {
                   ErrorCode.USAGE,
                   "No export of rollup " + Wording.quoted(name) + " has left the configuration.");
             }
-            former.forEach(last -> run.record(last.forgotten(run.allocateStamp())));
+            former.forEach(last -> run.record(last.forgotten(run.stamp())));
           });
     }
   }

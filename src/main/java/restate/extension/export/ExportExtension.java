@@ -5,20 +5,20 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
-import restate.extension.Remainder;
 import restate.extension.RunContext;
-import restate.input.privacy.FormerValues;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
+import restate.report.Remainder;
 import restate.report.ReportSection;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
 
 /** Keeps tables in serving databases equal to rollups. It connects only when one is behind. */
 public final class ExportExtension implements Extension {
@@ -45,7 +45,7 @@ public final class ExportExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+  public Optional<Follower> follower(TableContext workspace, Extensions all) {
     return Optional.of(new ExportFollower());
   }
 
@@ -55,7 +55,7 @@ public final class ExportExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
     List<ExportStatus> exports =
         ExportSettings.of(workspace.settings()).stream()
             .map(
@@ -71,7 +71,7 @@ public final class ExportExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
     List<ExportSettings> present = ExportSettings.of(workspace.settings());
     return Stream.concat(
             audits(workspace, ledger, all).flatMap(audit -> audit.compare(ledger, table).stream()),
@@ -85,7 +85,7 @@ public final class ExportExtension implements Extension {
 
   @Override
   public Optional<Finding> diagnose(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all) {
     return Optional.of(
             audits(workspace, ledger, all).map(ExportAudit::tryOut).collect(joining(" ")))
         .filter(found -> !found.isEmpty())
@@ -107,7 +107,7 @@ public final class ExportExtension implements Extension {
         .toList();
   }
 
-  private static Stream<ExportAudit> audits(Workspace workspace, Ledger ledger, Extensions all) {
+  private static Stream<ExportAudit> audits(TableContext workspace, Ledger ledger, Extensions all) {
     return ExportSettings.of(workspace.settings()).stream()
         .map(
             export ->

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import restate.archive.privacy.FormerValues;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
@@ -12,7 +13,6 @@ import restate.extension.DerivedTable;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
-import restate.input.privacy.FormerValues;
 import restate.model.Column;
 
 /** Brings the serving tables up to date at the end of one run, after the rollups. */
@@ -98,7 +98,7 @@ final class ExportFollower implements Follower, Purgeable {
       return Optional.empty();
     }
     // An old copy of the ledger would send the newer rollup under an old number.
-    run.operations().checkLedger();
+    run.table().definition().checkLedger();
     ExportResult result =
         ServingDatabase.connectAnd(
             export,
@@ -106,7 +106,7 @@ final class ExportFollower implements Follower, Purgeable {
     if (behind || result.deleted() + result.inserted() > 0) {
       run.record(
           new ExportLedger.ExportEntry(
-              run.allocateStamp(),
+              run.stamp(),
               export.rollup(),
               export.target(),
               export.destination(),

@@ -12,17 +12,19 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
+import restate.extension.TableContext;
 import restate.ledger.LedgerPosition;
 import restate.report.Progress;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
 
 /**
  * Brings one serving table to the rollup's last run, in one transaction of its database. The
  * database's own mark says what it has, so a run that is killed on either side of the commit, or
  * repeated, sends nothing twice.
  */
-record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rollup, Task task) {
+record ExportSync(
+    Run run, EventTable hive, TableContext workspace, DerivedTable rollup, Task task) {
   private static final RangeSet<Instant> ALL_TIMES = ImmutableRangeSet.of(Range.all());
 
   /** How much to compare, and what to overwrite. */
@@ -52,7 +54,7 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
       runs.forget();
     }
     ServingTable table = found.isPresent() ? found.get() : ServingTable.create(database, rollup);
-    RollupLines wanted = new RollupLines(rollup, hive::session, table, times);
+    RollupLines wanted = new RollupLines(rollup, HiveEventTable.hive(hive)::session, table, times);
     step(Progress.Step.READ);
     ExportResult result =
         database.dialect() == SqlDialect.POSTGRESQL && !times.isEmpty() && table.isEmptyAt(times)
@@ -123,7 +125,8 @@ record ExportSync(Run run, HiveTable hive, Workspace workspace, DerivedTable rol
       return result(database, 0, 0);
     }
     try (RowDifference difference =
-        new RowDifference(new RollupLines(rollup, hive::session, table.get(), times))) {
+        new RowDifference(
+            new RollupLines(rollup, HiveEventTable.hive(hive)::session, table.get(), times))) {
       difference.find();
       return result(database, difference.stale().size(), difference.missing().size());
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.extension.DerivedTable;
-import restate.hive.HiveSession;
+import restate.table.hive.client.HiveSession;
 
 /** A rollup's rows within some times, spelled as its serving table would hold them. */
 record RollupLines(

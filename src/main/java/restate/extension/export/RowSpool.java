@@ -16,7 +16,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import restate.stage.TemporaryFiles;
+import restate.storage.TemporaryFiles;
 
 /** Rows in a temporary file, in the text format of PostgreSQL's COPY. */
 final class RowSpool implements Closeable {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.hive.Template;
+import restate.sql.Template;
 
 /**
  * The table {@code restate_exports}, which has a row for each exported table of its schema. The row

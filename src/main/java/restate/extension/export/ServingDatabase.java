@@ -23,7 +23,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Wording;
-import restate.stage.TemporaryFiles;
+import restate.storage.TemporaryFiles;
 
 /** One connection to a serving database. Whatever is not committed is undone when it closes. */
 final class ServingDatabase implements AutoCloseable {

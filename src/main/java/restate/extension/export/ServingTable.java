@@ -26,8 +26,8 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
-import restate.hive.Template;
 import restate.model.Column;
+import restate.sql.Template;
 
 /** The table in the serving database, once it is known to have the rollup's columns. */
 record ServingTable(ServingDatabase database, List<ExportColumn> columns, int keyWidth) {

@@ -9,17 +9,17 @@ import java.util.Optional;
 import java.util.Set;
 import restate.error.Wording;
 import restate.extension.Extension;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /** Accounts for every consumed Kafka record in {@code verify}, without contacting a broker. */
 final class KafkaAuditor {
-  private final Workspace workspace;
+  private final TableContext workspace;
 
-  KafkaAuditor(Workspace workspace) {
+  KafkaAuditor(TableContext workspace) {
     this.workspace = workspace;
   }
 
@@ -104,7 +104,7 @@ final class KafkaAuditor {
             + Wording.some(file.offsets()));
   }
 
-  private Optional<Extension.Discrepancy> missing(String name, ProcessTime period, String fault) {
+  private Optional<Extension.Discrepancy> missing(String name, PeriodId period, String fault) {
     Location place = landing().child(name);
     return place.exists()
         ? Optional.empty()
@@ -120,6 +120,6 @@ final class KafkaAuditor {
   }
 
   private Location landing() {
-    return workspace.storage().open(workspace.settings().requireLanding());
+    return workspace.folders().storage().open(workspace.settings().requireLanding());
   }
 }

@@ -16,13 +16,13 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Extensions;
-import restate.input.kafka.KafkaFile;
+import restate.extension.TableContext;
+import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.ReportSection;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
 
 /** Drains a Kafka topic into landing files, and keeps its offsets in the ledger. */
 public final class KafkaExtension implements Extension {
@@ -65,12 +65,11 @@ public final class KafkaExtension implements Extension {
   public void inherit(Ledger from, Run run) {
     KafkaOffsets.of(from)
         .filter(theirs -> !KafkaOffsets.of(run.ledger()).equals(Optional.of(theirs)))
-        .ifPresent(
-            theirs -> run.record(new KafkaLedger.InheritedEntry(run.allocateStamp(), theirs)));
+        .ifPresent(theirs -> run.record(new KafkaLedger.InheritedEntry(run.stamp(), theirs)));
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
     return Optional.of(
         KafkaOffsets.of(ledger)
             .map(this::status)
@@ -79,7 +78,7 @@ public final class KafkaExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
     return all.upstream(workspace).isPresent()
         ? List.of()
         : new KafkaAuditor(workspace).audit(ledger);
@@ -90,7 +89,7 @@ public final class KafkaExtension implements Extension {
    * back the event hours that a watermark based on those records would not have passed.
    */
   @Override
-  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+  public List<Hold> holds(TableContext workspace, Ledger ledger) {
     TableSettings table = workspace.settings();
     return KafkaOffsets.of(ledger).stream()
         .flatMap(
@@ -107,7 +106,7 @@ public final class KafkaExtension implements Extension {
   }
 
   @Override
-  public Optional<ProcessTime> openPeriod(Ledger ledger) {
+  public Optional<PeriodId> openPeriod(Ledger ledger) {
     return KafkaOffsets.of(ledger).map(offsets -> offsets.position().open());
   }
 
@@ -185,7 +184,7 @@ public final class KafkaExtension implements Extension {
         false);
   }
 
-  private Hold notLoaded(ProcessTime period, TableSettings table) {
+  private Hold notLoaded(PeriodId period, TableSettings table) {
     return Hold.near(
         name(),
         period,

@@ -12,8 +12,8 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.Ledger;
 import restate.model.Omittable;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 
 /**
  * The ledger's record of what has been consumed from Kafka.
@@ -26,7 +26,7 @@ record KafkaOffsets(
     Position position,
     long records,
     List<File> last,
-    Map<String, ProcessTime> waiting,
+    Map<String, PeriodId> waiting,
     List<Offsets> lost) {
   /** A range of offsets in one Kafka partition, including both the first and the last. */
   record Offsets(int partition, long first, long last) {
@@ -86,10 +86,10 @@ record KafkaOffsets(
       String topic,
       String id,
       List<Cursor> cursors,
-      @Nullable ProcessTime oldest,
-      @Nullable ProcessTime filled,
+      @Nullable PeriodId oldest,
+      @Nullable PeriodId filled,
       boolean lossy,
-      @Nullable ProcessTime open,
+      @Nullable PeriodId open,
       @Omittable @Nullable List<Loss> losses) {
     /** Fails if the files that have been landed are named for periods of another length. */
     void checkPeriod(PeriodLength length) {
@@ -108,7 +108,7 @@ record KafkaOffsets(
   }
 
   /** A landing file. It holds every record of its period that lies within these offsets. */
-  record File(String name, String draft, ProcessTime period, long records, List<Offsets> offsets) {}
+  record File(String name, String draft, PeriodId period, long records, List<Offsets> offsets) {}
 
   /** Returns the ledger's offsets; empty until something has been landed. */
   static Optional<KafkaOffsets> of(Ledger ledger) {
@@ -126,7 +126,7 @@ record KafkaOffsets(
   }
 
   static KafkaOffsets after(@Nullable KafkaOffsets before, KafkaLedger.LandedEntry landed) {
-    Map<String, ProcessTime> waiting = new TreeMap<>(before == null ? Map.of() : before.waiting);
+    Map<String, PeriodId> waiting = new TreeMap<>(before == null ? Map.of() : before.waiting);
     landed.files().forEach(file -> waiting.put(file.name(), file.period()));
     return new KafkaOffsets(
         landed.position(),
@@ -151,7 +151,7 @@ record KafkaOffsets(
   }
 
   KafkaOffsets taken(List<String> names) {
-    Map<String, ProcessTime> left = new TreeMap<>(waiting);
+    Map<String, PeriodId> left = new TreeMap<>(waiting);
     names.forEach(left::remove);
     return new KafkaOffsets(position, records, last, left, lost);
   }

@@ -19,19 +19,19 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
+import restate.archive.Archive;
 import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.archive.Archive;
-import restate.input.avro.AvroSchemas;
+import restate.extension.TableContext;
+import restate.format.avro.AvroSchemas;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.report.Progress;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /**
  * Reads a topic up to the end offsets that it had when the run began. A batch is committed once the
@@ -59,11 +59,11 @@ final class Land implements Topic.Sink {
   private KafkaOffsets.Position position;
   private List<KafkaOffsets.Offsets> unrecorded;
   private Range<Long> periodMillis = Range.closedOpen(0L, 0L);
-  private ProcessTime period;
+  private PeriodId period;
 
   private Land(
       Run run,
-      Workspace workspace,
+      TableContext workspace,
       Location landing,
       LandingBatch batchFiles,
       StartOffsets start,
@@ -84,7 +84,11 @@ final class Land implements Topic.Sink {
   }
 
   static void perform(
-      Run run, Workspace workspace, Archive archive, Optional<String> choice, boolean acceptLoss) {
+      Run run,
+      TableContext workspace,
+      Archive archive,
+      Optional<String> choice,
+      boolean acceptLoss) {
     TableSettings table = workspace.settings();
     KafkaSettings settings =
         table
@@ -94,7 +98,7 @@ final class Land implements Topic.Sink {
                     new Failure(
                         ErrorCode.CONFIG,
                         "There is no topic to land. Put this in the configuration: kafka: {servers: \"host:9092\", topic: NAME}"));
-    Location landing = workspace.storage().open(table.requireLanding());
+    Location landing = workspace.folders().storage().open(table.requireLanding());
     List<String> schemas =
         Optional.ofNullable(table.source().read().schemas())
             .map(Path::of)
@@ -102,7 +106,7 @@ final class Land implements Topic.Sink {
             .orElse(List.of());
     Optional<KafkaOffsets> offsets = KafkaOffsets.of(run.ledger());
     offsets.ifPresent(known -> known.position().checkPeriod(table.source().period()));
-    run.perform(
+    run.unlessDryRun(
         () -> {
           landing.makeFolder();
           LandingBatch.publish(landing, offsets.map(KafkaOffsets::last).orElse(List.of()));
@@ -238,11 +242,11 @@ final class Land implements Topic.Sink {
 
   /** Gives each period that had no records an empty file, so that it does not count as a gap. */
   private void fill() {
-    ProcessTime from = position.filled() != null ? position.filled() : position.oldest();
+    PeriodId from = position.filled() != null ? position.filled() : position.oldest();
     if (from == null) {
       return;
     }
-    NavigableSet<ProcessTime> known =
+    NavigableSet<PeriodId> known =
         new TreeSet<>(run.ledger().periods(Optional.empty()).tailSet(from, true));
     known.addAll(KafkaOffsets.of(run.ledger()).orElseThrow().waiting().values());
     known.tailSet(source.period().containing(now.plus(SKEW), source.nameZone()), false).clear();
@@ -252,13 +256,13 @@ final class Land implements Topic.Sink {
             ? List.of()
             : source.period().missing(List.copyOf(known.tailSet(from, true)), source.nameZone());
     for (PeriodRange gap : gaps) {
-      List<ProcessTime> empty =
+      List<PeriodId> empty =
           source
               .period()
               .between(gap.first(), gap.last(), source.nameZone())
               .limit(MOST_EMPTY + 1L)
               .toList();
-      for (ProcessTime one : empty.size() > MOST_EMPTY ? List.<ProcessTime>of() : empty) {
+      for (PeriodId one : empty.size() > MOST_EMPTY ? List.<PeriodId>of() : empty) {
         batchFiles.addEmpty(one);
         if (batchFiles.isFull()) {
           commit(position.filled(), true);
@@ -269,14 +273,14 @@ final class Land implements Topic.Sink {
   }
 
   /** Records the batch in the ledger and moves its files into landing, unless nothing changed. */
-  private void commit(@Nullable ProcessTime filled, boolean keepLossy) {
+  private void commit(@Nullable PeriodId filled, boolean keepLossy) {
     List<KafkaOffsets.File> batch = batchFiles.finish();
-    List<ProcessTime> periods = batch.stream().map(KafkaOffsets.File::period).toList();
-    ProcessTime oldest =
+    List<PeriodId> periods = batch.stream().map(KafkaOffsets.File::period).toList();
+    PeriodId oldest =
         Stream.concat(Stream.ofNullable(position.oldest()), periods.stream())
             .min(Comparator.naturalOrder())
             .orElse(null);
-    ProcessTime present = source.period().containing(now, source.nameZone());
+    PeriodId present = source.period().containing(now, source.nameZone());
     boolean open =
         Stream.concat(Stream.of(position.open(), filled).filter(Objects::nonNull), periods.stream())
             .anyMatch(one -> one.compareTo(present) >= 0);
@@ -297,7 +301,7 @@ final class Land implements Topic.Sink {
     }
     progress.step(Progress.Step.INTENT, position.topic());
     batch.forEach(file -> LandingBatch.checkReady(landing, file));
-    run.record(new KafkaLedger.LandedEntry(run.allocateStamp(), next, batch, unrecorded));
+    run.record(new KafkaLedger.LandedEntry(run.stamp(), next, batch, unrecorded));
     position = next;
     unrecorded = List.of();
     files.addAll(batch);

@@ -1,7 +1,7 @@
 package restate.extension.kafka;
 
 import java.util.List;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.RunReport;
 
 /**
@@ -26,5 +26,5 @@ record LandResult(
 
   /** One landing file. */
   record File(
-      String file, ProcessTime processTime, long records, List<KafkaOffsets.Offsets> offsets) {}
+      String file, PeriodId processTime, long records, List<KafkaOffsets.Offsets> offsets) {}
 }

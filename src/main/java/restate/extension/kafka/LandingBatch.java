@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.input.kafka.KafkaFile;
-import restate.input.kafka.WriterSchema;
-import restate.model.ProcessTime;
+import restate.format.kafka.KafkaFile;
+import restate.format.kafka.WriterSchema;
+import restate.model.PeriodId;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
 import restate.storage.Location;
@@ -35,7 +35,7 @@ final class LandingBatch implements AutoCloseable {
   private final String tag;
   private final List<String> schemas;
   private final SchemaRegistry registry;
-  private final Map<ProcessTime, Draft> open = new TreeMap<>();
+  private final Map<PeriodId, Draft> open = new TreeMap<>();
   private long bytes;
 
   private static final class Draft {
@@ -119,8 +119,7 @@ final class LandingBatch implements AutoCloseable {
   /**
    * Adds a record to its period's file. A file is named after its first record, which is unique.
    */
-  void add(
-      ProcessTime period, int partition, long offset, long timestamp, byte @Nullable [] value) {
+  void add(PeriodId period, int partition, long offset, long timestamp, byte @Nullable [] value) {
     Optional<WriterSchema> schema = registry.fetchSchemaOf(value);
     Draft draft =
         open.computeIfAbsent(period, key -> begin(period + tag + partition + "-" + offset));
@@ -135,7 +134,7 @@ final class LandingBatch implements AutoCloseable {
     bytes += value == null ? 0 : value.length;
   }
 
-  void addEmpty(ProcessTime period) {
+  void addEmpty(PeriodId period) {
     open.computeIfAbsent(period, key -> begin(period + tag + "none"));
   }
 

@@ -30,8 +30,8 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Secrets;
 import restate.error.Wording;
-import restate.input.json.JsonValues;
-import restate.input.kafka.WriterSchema;
+import restate.format.kafka.WriterSchema;
+import restate.format.record.JsonValues;
 import restate.storage.Json;
 
 /**

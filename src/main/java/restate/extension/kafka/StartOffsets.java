@@ -14,18 +14,18 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import restate.archive.Archive;
 import restate.commit.Run;
 import restate.config.Configuration;
 import restate.config.SourceSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.archive.Archive;
-import restate.input.kafka.KafkaFile;
+import restate.extension.TableContext;
+import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.storage.Location;
-import restate.table.Workspace;
 
 /** The offset from which each Kafka partition is to be read, and any offsets that were lost. */
 record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets.Offsets> lost) {
@@ -39,7 +39,7 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
    */
   static StartOffsets of(
       Run run,
-      Workspace workspace,
+      TableContext workspace,
       Archive archive,
       KafkaSettings settings,
       Topic topic,
@@ -57,7 +57,9 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
                             ? "another topic of this name"
                             : "the topic " + position.topic())
                         + ". Check kafka.servers and kafka.topic.")
-            .or(() -> unrecorded(run.ledger(), workspace.landing().orElseThrow(), archive));
+            .or(
+                () ->
+                    unrecorded(run.ledger(), workspace.folders().landing().orElseThrow(), archive));
     if (stale.isPresent() && choice.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -195,7 +197,7 @@ record StartOffsets(Map<Integer, KafkaOffsets.Cursor> cursors, List<KafkaOffsets
           found.partitions(),
           choice.equals("earliest") ? Topic.Extent::first : Topic.Extent::readable);
     }
-    ProcessTime period = Configuration.flag("--start", choice, source.period()::period);
+    PeriodId period = Configuration.flag("--start", choice, source.period()::period);
     Map<Integer, Long> offsets =
         topic.offsetsAt(found.partitions().keySet(), period.start(source.nameZone()));
     offsets.replaceAll(

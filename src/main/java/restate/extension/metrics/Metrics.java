@@ -18,12 +18,12 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extensions;
 import restate.extension.RecentHour;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Watermark;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
-import restate.table.Workspace;
 
 /**
  * Reports metrics for every writing command except {@code land}. A failure here is only a warning.
@@ -45,7 +45,7 @@ final class Metrics {
 
   /** Publishes the metrics of a run that has ended, whether or not it succeeded. */
   static void publish(
-      Workspace workspace,
+      TableContext workspace,
       Extensions extensions,
       MetricsSettings wanted,
       RunReport report,
@@ -62,7 +62,7 @@ final class Metrics {
         "work out the table's metrics",
         report,
         () -> {
-          Ledger ledger = workspace.ledger();
+          Ledger ledger = workspace.ledgers().open();
           gauges.addAll(ofTable(workspace, ledger, now));
           gauges.addAll(ofHours(extensions.recentHours(workspace, ledger)));
         });
@@ -75,7 +75,7 @@ final class Metrics {
                     report,
                     () ->
                         Exporters.prometheus(
-                            workspace.storage().open(file), settings.name(), gauges)));
+                            workspace.folders().storage().open(file), settings.name(), gauges)));
     wanted
         .graphite()
         .ifPresent(
@@ -183,8 +183,8 @@ final class Metrics {
     return gauges;
   }
 
-  private static List<Gauge> ofTable(Workspace workspace, Ledger ledger, Instant now) {
-    List<PeriodSummary> periods = workspace.periods(ledger);
+  private static List<Gauge> ofTable(TableContext workspace, Ledger ledger, Instant now) {
+    List<PeriodSummary> periods = workspace.timeline().periods(ledger);
     SourceSettings source = workspace.settings().source();
     List<Gauge> gauges = new ArrayList<>();
     gauges.add(
@@ -197,7 +197,7 @@ final class Metrics {
             "gaps",
             "Periods missing between two loaded ones.",
             (double)
-                workspace.gaps(periods).stream()
+                workspace.timeline().gaps(periods).stream()
                     .mapToLong(gap -> source.period().count(gap, source.nameZone()))
                     .sum()));
     gauges.add(

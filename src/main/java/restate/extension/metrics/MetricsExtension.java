@@ -5,10 +5,10 @@ import java.util.Optional;
 import restate.config.SettingsSection;
 import restate.extension.Extension;
 import restate.extension.Extensions;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.report.RunReport;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
 
 /** Reports each run to Prometheus or Graphite. */
 public final class MetricsExtension implements Extension {
@@ -27,7 +27,7 @@ public final class MetricsExtension implements Extension {
   }
 
   @Override
-  public void afterRun(Workspace workspace, Extensions all, RunReport report, Instant started) {
+  public void afterRun(TableContext workspace, Extensions all, RunReport report, Instant started) {
     workspace
         .settings()
         .section(MetricsSettings.class)
@@ -36,7 +36,7 @@ public final class MetricsExtension implements Extension {
 
   @Override
   public Optional<Finding> diagnose(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all) {
     return workspace
         .settings()
         .section(MetricsSettings.class)

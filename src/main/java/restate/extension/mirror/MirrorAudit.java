@@ -7,12 +7,12 @@ import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extension;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
+import restate.model.PeriodId;
 
 /**
  * The mirror's part of {@code verify}: its ledger against the primary's. The rest of {@code verify}
@@ -21,7 +21,8 @@ import restate.table.Workspace;
 final class MirrorAudit {
   private MirrorAudit() {}
 
-  static List<Extension.Discrepancy> perform(Workspace workspace, Address address, Ledger ledger) {
+  static List<Extension.Discrepancy> perform(
+      TableContext workspace, Address address, Ledger ledger) {
     MirrorPlan plan;
     try {
       plan = MirrorPlan.read(workspace, address, ledger);
@@ -35,7 +36,7 @@ final class MirrorAudit {
               "all", "the mirror has yet to erase what the primary has erased", "restate load"));
     }
     List<Extension.Discrepancy> found = new ArrayList<>();
-    for (ProcessTime period : plan.primary().ledger().periods(Optional.empty())) {
+    for (PeriodId period : plan.primary().ledger().periods(Optional.empty())) {
       plan.wanted(period).flatMap(theirs -> compare(plan, theirs)).ifPresent(found::add);
     }
     plan.onlyInMirror().forEach(period -> found.add(onlyInMirror(plan, period)));
@@ -51,7 +52,7 @@ final class MirrorAudit {
     return found;
   }
 
-  private static Extension.Discrepancy onlyInMirror(MirrorPlan plan, ProcessTime period) {
+  private static Extension.Discrepancy onlyInMirror(MirrorPlan plan, PeriodId period) {
     if (Succession.of(plan).isPresent()) {
       return Extension.Discrepancy.note(
           "The successor never copied period "
@@ -69,7 +70,7 @@ final class MirrorAudit {
   }
 
   private static Optional<Extension.Discrepancy> compare(MirrorPlan plan, Version theirs) {
-    ProcessTime period = theirs.processTime();
+    PeriodId period = theirs.processTime();
     if (plan.isSkipped(theirs)) {
       return Optional.of(
           Extension.Discrepancy.note(

@@ -14,12 +14,12 @@ import restate.error.Wording;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.RunSpec;
+import restate.extension.TableContext;
 import restate.extension.Upstream;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.report.ReportSection;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
 
 /** Makes a table follow another one, on its own Hive and state folder. */
 public final class MirrorExtension implements Extension {
@@ -45,13 +45,13 @@ public final class MirrorExtension implements Extension {
   }
 
   @Override
-  public Optional<Upstream> upstream(Workspace workspace) {
+  public Optional<Upstream> upstream(TableContext workspace) {
     return PrimaryUpstream.of(workspace).map(Upstream.class::cast);
   }
 
   /** The ledger decides, so that editing the configuration alone cannot make a second primary. */
   @Override
-  public void checkCommand(Workspace workspace, Ledger ledger, RunSpec command) {
+  public void checkCommand(TableContext workspace, Ledger ledger, RunSpec command) {
     Optional<String> primary = primaryOf(workspace, ledger).map(Address::toString);
     if (primary.isPresent() && command.choosesFiles()) {
       throw new Failure(
@@ -76,7 +76,7 @@ public final class MirrorExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
     return Optional.of(
         primaryOf(workspace, ledger)
             .map(primary -> MirrorStatus.of(workspace, primary, ledger))
@@ -85,7 +85,7 @@ public final class MirrorExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
     return primaryOf(workspace, ledger)
         .map(primary -> MirrorAudit.perform(workspace, primary, ledger))
         .orElse(List.of());
@@ -93,7 +93,7 @@ public final class MirrorExtension implements Extension {
 
   /** This does not read the primary, so readers of the mirror go on while the primary is down. */
   @Override
-  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+  public List<Hold> holds(TableContext workspace, Ledger ledger) {
     TableSettings table = workspace.settings();
     return MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
         .flatMap(
@@ -123,7 +123,7 @@ public final class MirrorExtension implements Extension {
   }
 
   /** Returns the primary's address, unless the table is a primary itself. */
-  private static Optional<Address> primaryOf(Workspace workspace, Ledger ledger) {
+  private static Optional<Address> primaryOf(TableContext workspace, Ledger ledger) {
     Optional<MirrorState> state = MirrorState.of(ledger);
     return state.filter(MirrorState::isPromoted).isPresent()
         ? Optional.empty()

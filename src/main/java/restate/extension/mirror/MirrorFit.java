@@ -4,21 +4,22 @@ import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import restate.archive.privacy.TablePrivacy;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.mapping.Concealer;
-import restate.input.privacy.TablePrivacy;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
+import restate.ledger.PresentSettings;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
 import restate.model.Column;
 import restate.model.PrivacyRules;
 import restate.model.ReadSpec;
-import restate.table.Workspace;
+import restate.rows.mask.Concealer;
 
 /**
  * Checks that a mirror's own configuration asks for nothing that its primary's files cannot give.
@@ -58,7 +59,7 @@ final class MirrorFit {
   }
 
   /** Fails if a promoted mirror's first load would read files otherwise than its primary did. */
-  static void checkReadsAlike(Workspace workspace, Ledger ledger) {
+  static void checkReadsAlike(TableContext workspace, Ledger ledger) {
     // A lost mask has a refusal of its own, which says what --force would do.
     if (lostRules(workspace.settings(), ledger).isEmpty() && readsDifferently(workspace, ledger)) {
       throw misfit(
@@ -72,9 +73,9 @@ final class MirrorFit {
         .names();
   }
 
-  private static boolean readsDifferently(Workspace workspace, Ledger ledger) {
-    return workspace
-        .offlineReadSpec(ledger)
+  private static boolean readsDifferently(TableContext workspace, Ledger ledger) {
+    return new PresentSettings(workspace.settings(), ledger)
+        .offlineReadSpec()
         .flatMap(
             present ->
                 newest(ledger)

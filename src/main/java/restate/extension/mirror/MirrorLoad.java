@@ -3,11 +3,15 @@ package restate.extension.mirror;
 import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Optional;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
+import restate.archive.erasure.SubsetWriter;
+import restate.archive.privacy.TablePrivacy;
 import restate.command.erase.Erase;
 import restate.command.load.Concealment;
-import restate.commit.FileSelector;
-import restate.commit.PeriodReplacer;
 import restate.commit.Run;
+import restate.commit.replace.FileSelector;
+import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
 import restate.config.ShapingSettings;
 import restate.error.ErrorCode;
@@ -15,10 +19,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extensions;
 import restate.extension.RunContext;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.erasure.SubsetWriter;
-import restate.input.privacy.TablePrivacy;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
@@ -26,10 +27,9 @@ import restate.ledger.PeriodHistory;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
-import restate.model.ProcessTime;
-import restate.table.Workspace;
 
 /**
  * Brings a mirror's periods to the primary's committed versions. Each goes through the same
@@ -37,7 +37,7 @@ import restate.table.Workspace;
  */
 final class MirrorLoad implements FileSelector {
   private final Run run;
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Extensions extensions;
   private final PeriodFiles files;
   private final PeriodReplacer replacer;
@@ -78,8 +78,7 @@ final class MirrorLoad implements FileSelector {
   /** Replaces these periods even if the ledgers agree on them. */
   static void repair(RunContext context, Address primary, PeriodRange range) {
     MirrorLoad load = new MirrorLoad(context, primary, true);
-    List<ProcessTime> periods =
-        List.copyOf(load.plan.primary().ledger().periods(Optional.of(range)));
+    List<PeriodId> periods = List.copyOf(load.plan.primary().ledger().periods(Optional.of(range)));
     if (periods.isEmpty()) {
       throw new Failure(
           ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
@@ -88,7 +87,7 @@ final class MirrorLoad implements FileSelector {
   }
 
   @Override
-  public Optional<PeriodRequest> selectAndArchive(ProcessTime period) {
+  public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     return plan.wanted(period)
         .filter(any -> repairs || plan.isBehind(period))
         .map(new VersionCopier(plan, files, subset)::copy);
@@ -99,9 +98,9 @@ final class MirrorLoad implements FileSelector {
     plan = readPrimary();
   }
 
-  private void copy(List<ProcessTime> periods) {
-    List<ProcessTime> known = List.copyOf(run.ledger().periods(Optional.empty()));
-    List<ProcessTime> failed = periods.stream().filter(run.report()::hasFailed).toList();
+  private void copy(List<PeriodId> periods) {
+    List<PeriodId> known = List.copyOf(run.ledger().periods(Optional.empty()));
+    List<PeriodId> failed = periods.stream().filter(run.report()::hasFailed).toList();
     replacer.replace(periods.stream().filter(period -> !failed.contains(period)).toList(), this);
     // Recovery after a gap in the lock may have mended such a period, and withdrawn its failure.
     replacer.replace(
@@ -118,11 +117,9 @@ final class MirrorLoad implements FileSelector {
         || !state.due().isEmpty()
         || !before.equals(plan.progress(before.ownRun()))
         || run.ledger().scans().hasVersionsAfter(before.ownRun())) {
-      state
-          .reaching(plan.progress(run.allocateStamp().number()), plan.stillSkipped())
-          .recordIn(run);
+      state.reaching(plan.progress(run.stamp().number()), plan.stillSkipped()).recordIn(run);
     }
-    List<ProcessTime> unfinished = plan.primary().ledger().unfinished();
+    List<PeriodId> unfinished = plan.primary().ledger().unfinished();
     if (!unfinished.isEmpty()) {
       run.report()
           .warn(
@@ -130,7 +127,7 @@ final class MirrorLoad implements FileSelector {
                   + Wording.some(unfinished)
                   + ". The mirror follows once that is committed.");
     }
-    List<ProcessTime> extra = plan.onlyInMirror();
+    List<PeriodId> extra = plan.onlyInMirror();
     if (!extra.isEmpty()) {
       run.report()
           .warn(
@@ -143,13 +140,13 @@ final class MirrorLoad implements FileSelector {
   /**
    * Cleans what the archive has from before a rule of the mirror's own. Returns true if it could.
    */
-  private boolean cleanArchive(List<ProcessTime> known) {
+  private boolean cleanArchive(List<PeriodId> known) {
     if (subset.rules().isEmpty() || run.report().isDryRun()) {
       return true;
     }
     SubsetArchive archive = new SubsetArchive(run, files, subset);
     boolean clean = true;
-    for (ProcessTime period :
+    for (PeriodId period :
         plan.hasOtherSubset()
             ? known
             : plan.replacedSinceLastLoad().stream().filter(archive::predatesRules).toList()) {
@@ -173,8 +170,8 @@ final class MirrorLoad implements FileSelector {
     }
     List<ErasedValues> erasures = found.newErasures();
     if (!erasures.isEmpty()) {
-      run.operations().checkLedger();
-      erasures.forEach(values -> run.record(new Entry.ErasureIntent(run.allocateStamp(), values)));
+      run.table().definition().checkLedger();
+      erasures.forEach(values -> run.record(new Entry.ErasureIntent(run.stamp(), values)));
       finishErasure.run();
     }
     return found;
@@ -196,7 +193,7 @@ final class MirrorLoad implements FileSelector {
                         sum ->
                             run.record(
                                 new Entry.Skip(
-                                    run.allocateStamp(),
+                                    run.stamp(),
                                     new FileFingerprint(name, sum, 0, 0),
                                     "It was skipped on the primary."))));
     inheritCopies(run, plan);

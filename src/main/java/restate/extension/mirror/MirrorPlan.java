@@ -10,9 +10,10 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import restate.archive.privacy.TablePrivacy;
 import restate.config.Address;
 import restate.config.TableSettings;
-import restate.input.privacy.TablePrivacy;
+import restate.extension.TableContext;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
@@ -22,19 +23,18 @@ import restate.ledger.Version;
 import restate.model.DropRule;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
+import restate.model.PeriodId;
 import restate.model.PrivacyRules;
-import restate.model.ProcessTime;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
 import restate.storage.Checksum;
 import restate.storage.Json;
-import restate.table.Workspace;
 
 /** Compares a mirror's ledger with its primary's. It changes nothing, and needs no Hive. */
 record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings settings) {
 
   /** Fails if the primary cannot be read, or is not the one that the mirror has followed. */
-  static MirrorPlan read(Workspace workspace, Address address, Ledger own) {
+  static MirrorPlan read(TableContext workspace, Address address, Ledger own) {
     Primary primary = Primary.read(workspace, address);
     return new MirrorPlan(
         primary,
@@ -44,9 +44,9 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   }
 
   /** Returns the periods that the mirror has yet to copy, among those that may have changed. */
-  List<ProcessTime> behind() {
+  List<PeriodId> behind() {
     MirrorState.Copied copied = state.copied();
-    SortedSet<ProcessTime> candidates = new TreeSet<>(own.unfinished());
+    SortedSet<PeriodId> candidates = new TreeSet<>(own.unfinished());
     if (copied == null || hasOtherSubset()) {
       candidates.addAll(primary.ledger().periods(Optional.empty()));
     } else {
@@ -65,7 +65,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     return state.copied() == null || !state.copied().subset().equals(subset());
   }
 
-  List<ProcessTime> replacedSinceLastLoad() {
+  List<PeriodId> replacedSinceLastLoad() {
     return changedAfter(own, state.copied() == null ? 0 : state.copied().ownRun());
   }
 
@@ -84,11 +84,11 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   }
 
   /** Returns the primary's last committed version of the period. The mirror erases by itself. */
-  Optional<Version> wanted(ProcessTime period) {
+  Optional<Version> wanted(PeriodId period) {
     return primary.ledger().period(period).beforeErasures();
   }
 
-  boolean isBehind(ProcessTime period) {
+  boolean isBehind(PeriodId period) {
     return wanted(period)
         .filter(version -> !isCopied(version) && !isSkipped(version) && !isPastRetention(version))
         .isPresent();
@@ -103,7 +103,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     return new TreeMap<>(
         Maps.filterEntries(
             state.skipped(),
-            skipped -> isLast(new ProcessTime(skipped.getKey()), skipped.getValue())));
+            skipped -> isLast(new PeriodId(skipped.getKey()), skipped.getValue())));
   }
 
   MirrorPlan with(MirrorState other) {
@@ -111,7 +111,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   }
 
   /** Returns the periods that only the mirror has. It keeps them. */
-  List<ProcessTime> onlyInMirror() {
+  List<PeriodId> onlyInMirror() {
     return own.summaries().stream()
         .filter(
             period -> period.rows() > 0 && primary.ledger().summary(period.processTime()).isEmpty())
@@ -150,7 +150,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
             .anyMatch(spec -> !wanted.shaping().drop().containsAll(spec.shaping().drop()));
   }
 
-  static String remedy(ProcessTime period) {
+  static String remedy(PeriodId period) {
     return "If you have its files, run this on the primary: restate reprocess --process-time "
         + period
         + " --from DIR\nTo do without that version: restate mirror skip --process-time "
@@ -239,7 +239,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
    * here, or had expired on the primary before the mirror's first period.
    */
   private boolean isPastRetention(Version theirs) {
-    ProcessTime period = theirs.processTime();
+    PeriodId period = theirs.processTime();
     if (own.summary(period).isPresent() || own.unfinished().contains(period)) {
       return false;
     }
@@ -258,7 +258,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
   }
 
   /** The summary usually tells, without reading the period's entries. */
-  private boolean isLast(ProcessTime period, int version) {
+  private boolean isLast(PeriodId period, int version) {
     return primary.ledger().summary(period).filter(last -> last.version() == version).isPresent()
         || wanted(period).filter(last -> last.number() == version).isPresent();
   }
@@ -277,7 +277,7 @@ record MirrorPlan(Primary primary, Ledger own, MirrorState state, TableSettings 
     return Maps.transformValues(history.taken(), FileFingerprint::sha256);
   }
 
-  private static List<ProcessTime> changedAfter(Ledger ledger, long run) {
+  private static List<PeriodId> changedAfter(Ledger ledger, long run) {
     return ledger.lastRun() <= run
         ? List.of()
         : ledger.summaries().stream()

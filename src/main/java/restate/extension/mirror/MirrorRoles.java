@@ -12,11 +12,11 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunContext;
+import restate.extension.TableContext;
 import restate.ledger.LedgerPosition;
+import restate.model.PeriodId;
 import restate.model.PeriodRange;
-import restate.model.ProcessTime;
 import restate.report.ReportSection;
-import restate.table.Workspace;
 
 /** The commands that change whom a table follows, and what it may do without. */
 final class MirrorRoles {
@@ -53,7 +53,7 @@ final class MirrorRoles {
     MirrorState last = MirrorState.of(run.ledger()).orElseThrow();
     List<String> missed =
         Stream.concat(
-                last.lacking(run.ledger()).stream().map(ProcessTime::digits),
+                last.lacking(run.ledger()).stream().map(PeriodId::digits),
                 last.skipped().keySet().stream())
             .distinct()
             .sorted()
@@ -62,7 +62,7 @@ final class MirrorRoles {
       run.report()
           .warn("The table lacks the primary's last version of " + Wording.some(missed) + ".");
     }
-    last.promotedBy(run.allocateStamp().number()).recordIn(run);
+    last.promotedBy(run.stamp().number()).recordIn(run);
     run.report()
         .put(
             new ReportSection(
@@ -74,7 +74,7 @@ final class MirrorRoles {
 
   /** Accepts the configured primary as it is now, and then loads from it. */
   static void follow(RunContext context, Address address) {
-    Workspace workspace = context.workspace();
+    TableContext workspace = context.workspace();
     Primary primary = Primary.read(workspace, address);
     MirrorFit.check(workspace.settings(), primary);
     MirrorLoad.begin(
@@ -96,14 +96,14 @@ final class MirrorRoles {
     Run run = context.run();
     context.replacer().finishInterrupted();
     MirrorPlan plan = MirrorPlan.read(context.workspace(), address, run.ledger());
-    Set<ProcessTime> periods = plan.primary().ledger().periods(Optional.of(range));
+    Set<PeriodId> periods = plan.primary().ledger().periods(Optional.of(range));
     if (periods.isEmpty()) {
       throw new Failure(
           ErrorCode.USAGE, "The primary has no period in " + range + ". See: restate status");
     }
     Optional<Succession> succession = Succession.beginning(plan);
     Map<String, Integer> versions = new TreeMap<>();
-    for (ProcessTime period : periods) {
+    for (PeriodId period : periods) {
       plan.wanted(period)
           .filter(version -> plan.isBehind(period))
           .filter(
@@ -142,7 +142,7 @@ final class MirrorRoles {
         throw e;
       }
       // The wrong ledger may be the mirror's own, which nothing may build on.
-      context.run().operations().checkLedger();
+      context.run().table().definition().checkLedger();
       LedgerPosition seen = MirrorState.of(context.run().ledger()).orElseThrow().seen().position();
       context
           .run()

@@ -11,8 +11,8 @@ import restate.ledger.LedgerPosition;
 import restate.ledger.PeriodHistory;
 import restate.ledger.PeriodSummary;
 import restate.model.Grain;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 
 /**
  * What a mirror knows of its primary, and how far it has followed.
@@ -43,7 +43,7 @@ record MirrorState(
       String eventTime,
       Grain grain,
       PeriodLength period,
-      List<ProcessTime> held) {}
+      List<PeriodId> held) {}
 
   /**
    * A point at which the mirror had every version of the primary, but for those of some periods.
@@ -53,7 +53,7 @@ record MirrorState(
    * @param ownRun the mirror's own last run
    * @param subset a checksum of the mirror's own settings for reading files
    */
-  record Copied(long entries, long run, long ownRun, String subset, List<ProcessTime> lacking) {}
+  record Copied(long entries, long run, long ownRun, String subset, List<PeriodId> lacking) {}
 
   static Optional<MirrorState> of(Ledger ledger) {
     return ledger.state(MirrorLedger.INSTANCE);
@@ -71,7 +71,7 @@ record MirrorState(
     return new MirrorState(now, due, copied, skipped, promoted);
   }
 
-  MirrorState awaiting(List<ProcessTime> periods, Ledger own) {
+  MirrorState awaiting(List<PeriodId> periods, Ledger own) {
     Map<String, Integer> versions = new TreeMap<>();
     periods.forEach(period -> versions.put(period.digits(), versionOf(period, own)));
     return new MirrorState(seen, versions, copied, skipped, promoted);
@@ -92,17 +92,17 @@ record MirrorState(
   }
 
   /** Returns the periods of which the mirror has seen a version that it has not copied. */
-  List<ProcessTime> lacking(Ledger own) {
+  List<PeriodId> lacking(Ledger own) {
     return due.isEmpty() && copied != null
         ? copied.lacking()
         : due.entrySet().stream()
-            .filter(then -> !isCopiedSince(new ProcessTime(then.getKey()), then.getValue(), own))
-            .map(then -> new ProcessTime(then.getKey()))
+            .filter(then -> !isCopiedSince(new PeriodId(then.getKey()), then.getValue(), own))
+            .map(then -> new PeriodId(then.getKey()))
             .toList();
   }
 
   /** Returns true if the period was due or lacking when this state was recorded, or skipped. */
-  boolean mayHaveMissed(ProcessTime period) {
+  boolean mayHaveMissed(PeriodId period) {
     return due.containsKey(period.digits())
         || skipped.containsKey(period.digits())
         || (copied != null && copied.lacking().contains(period));
@@ -111,11 +111,11 @@ record MirrorState(
   /** Records this state, unless the ledger has it already. */
   void recordIn(Run run) {
     if (!of(run.ledger()).equals(Optional.of(this))) {
-      run.record(new MirrorLedger.MirrorEntry(run.allocateStamp(), this));
+      run.record(new MirrorLedger.MirrorEntry(run.stamp(), this));
     }
   }
 
-  private static boolean isCopiedSince(ProcessTime period, int version, Ledger own) {
+  private static boolean isCopiedSince(PeriodId period, int version, Ledger own) {
     return versionOf(period, own) > version
         && (version == 0
             || own.period(period).versions().stream()
@@ -123,7 +123,7 @@ record MirrorState(
                 .anyMatch(later -> later.number() > version && !later.kind().isConsequence()));
   }
 
-  private static int versionOf(ProcessTime period, Ledger own) {
+  private static int versionOf(PeriodId period, Ledger own) {
     return own.summary(period).map(PeriodSummary::version).orElse(0);
   }
 }

@@ -14,10 +14,10 @@ import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extension;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.report.ReportSection;
-import restate.table.Workspace;
 
 /**
  * A mirror's part of {@code status}.
@@ -34,7 +34,7 @@ record MirrorStatus(
     boolean behind,
     @Nullable Long run,
     @Nullable Long primaryRun,
-    List<ProcessTime> periods,
+    List<PeriodId> periods,
     Set<String> skipped,
     @Nullable Long lagSeconds,
     @Nullable String problem) {
@@ -43,7 +43,7 @@ record MirrorStatus(
   /** Obstacles take a look at the primary's archive, so only the oldest periods are examined. */
   private static final int PERIODS_EXAMINED = 5;
 
-  static Extension.Status of(Workspace workspace, Address address, Ledger ledger) {
+  static Extension.Status of(TableContext workspace, Address address, Ledger ledger) {
     Optional<MirrorState> state = MirrorState.of(ledger);
     Long run = state.map(found -> found.seen().position().run()).orElse(null);
     try {
@@ -76,7 +76,7 @@ record MirrorStatus(
   }
 
   private static Extension.Status of(MirrorPlan plan, @Nullable Long run, Instant now) {
-    List<ProcessTime> behind = plan.behind();
+    List<PeriodId> behind = plan.behind();
     Ledger theirs = plan.primary().ledger();
     long lag =
         behind.stream()
@@ -105,7 +105,7 @@ record MirrorStatus(
           (behind.isEmpty() ? "" : lines.get(0) + " ")
               + "The mirror has yet to erase what the primary has erased.");
     }
-    for (ProcessTime period : Iterables.limit(behind, PERIODS_EXAMINED)) {
+    for (PeriodId period : Iterables.limit(behind, PERIODS_EXAMINED)) {
       plan.wanted(period)
           .flatMap(plan::obstacle)
           .ifPresent(why -> lines.add("Period " + period + " cannot be copied. " + why));

@@ -5,26 +5,26 @@ import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
+import restate.archive.Archive;
 import restate.config.Address;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.archive.Archive;
+import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.model.ReadSpec;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
-import restate.table.Workspace;
 
 /** The primary's ledger and archive at one moment. Nothing here writes to them or locks them. */
 record Primary(Address address, Ledger ledger, Archive archive) {
 
   /** Reads the primary's ledger, or fails with {@link ErrorCode#PRIMARY_UNREACHABLE}. */
-  static Primary read(Workspace workspace, Address address) {
+  static Primary read(TableContext workspace, Address address) {
     try {
-      Location state = workspace.storage().open(address);
+      Location state = workspace.folders().storage().open(address);
       Ledger ledger = Ledger.open(state, workspace.ledgerExtensions());
       if (ledger.binding().isEmpty()) {
         throw new Failure(

@@ -8,21 +8,21 @@ import restate.config.TableSettings;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunContext;
+import restate.extension.TableContext;
 import restate.extension.Upstream;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.PeriodRange;
 import restate.model.ReadSpec;
-import restate.table.Workspace;
 
 /** The primary, as the source of a mirror's files and of the settings that must equal its own. */
-record PrimaryUpstream(Workspace workspace, Address address) implements Upstream {
+record PrimaryUpstream(TableContext workspace, Address address) implements Upstream {
 
   /**
    * Returns the primary, if the configuration makes the table a mirror. After a promotion it is
    * enough to add {@code landing}.
    */
-  static Optional<PrimaryUpstream> of(Workspace workspace) {
+  static Optional<PrimaryUpstream> of(TableContext workspace) {
     return workspace
         .settings()
         .section(MirrorSettings.class)
@@ -74,7 +74,7 @@ record PrimaryUpstream(Workspace workspace, Address address) implements Upstream
   }
 
   /** The ledger is not checked against the settings here, because those are yet to be completed. */
-  private static Optional<MirrorState> ownState(Workspace workspace) {
-    return MirrorState.of(Ledger.open(workspace.state(), workspace.ledgerExtensions()));
+  private static Optional<MirrorState> ownState(TableContext workspace) {
+    return MirrorState.of(Ledger.open(workspace.folders().state(), workspace.ledgerExtensions()));
   }
 }

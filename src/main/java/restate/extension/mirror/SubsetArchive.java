@@ -3,27 +3,27 @@ package restate.extension.mirror;
 import com.google.common.collect.Lists;
 import java.util.HashSet;
 import java.util.Set;
+import restate.archive.ErasedFileName;
+import restate.archive.door.PeriodFiles;
+import restate.archive.erasure.SubsetWriter;
 import restate.commit.Run;
 import restate.error.Refusal;
-import restate.input.ErasedFileName;
-import restate.input.archive.PeriodFiles;
-import restate.input.erasure.SubsetWriter;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.storage.Location;
 
 /** Takes the records that the mirror drops out of the files that it had before it dropped them. */
 record SubsetArchive(Run run, PeriodFiles files, SubsetWriter writer) {
 
   /** Returns true if some version of the period was read without one of the rules. */
-  boolean predatesRules(ProcessTime period) {
+  boolean predatesRules(PeriodId period) {
     return run.ledger().period(period).versions().stream()
         .anyMatch(made -> !hasRules(made.version()));
   }
 
   /** A period that is still behind needs its files as they are. Returns false on a refusal. */
-  boolean clean(ProcessTime period) {
+  boolean clean(PeriodId period) {
     PeriodHistory history = run.ledger().period(period);
     if (!history.unfinished().isEmpty()
         || history.beforeErasures().filter(this::hasRules).isEmpty()) {
@@ -46,7 +46,7 @@ record SubsetArchive(Run run, PeriodFiles files, SubsetWriter writer) {
     return true;
   }
 
-  private boolean mayHaveMore(ProcessTime period, Version.SourceFile file) {
+  private boolean mayHaveMore(PeriodId period, Version.SourceFile file) {
     Location copy = files.archive().find(period, file.sha256());
     return files.archive().holds(period, file.sha256())
         && !ErasedFileName.readNotes(copy).droppedBy().containsAll(writer.rules());

@@ -7,11 +7,11 @@ import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.input.mapping.Concealer;
 import restate.ledger.PrivacyHistory;
 import restate.ledger.Version;
+import restate.model.PeriodId;
 import restate.model.PrivacyRules;
-import restate.model.ProcessTime;
+import restate.rows.mask.Concealer;
 
 /**
  * What a former primary would lose by following the mirror that was promoted in its place.
@@ -44,9 +44,9 @@ record Succession(MirrorPlan plan, MirrorState successor) {
               + Wording.printable(String.join(", ", lost.names()))
               + ". Nothing was changed.\nAdd that to its configuration, and run this there: restate reprocess --stale\nTo do without: restate mirror follow --reason TEXT");
     }
-    List<ProcessTime> replaced =
+    List<PeriodId> replaced =
         plan.behind().stream().filter(period -> plan.own().summary(period).isPresent()).toList();
-    List<ProcessTime> thinned = replaced.stream().filter(this::gainsDropRules).toList();
+    List<PeriodId> thinned = replaced.stream().filter(this::gainsDropRules).toList();
     if (!thinned.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -56,7 +56,7 @@ record Succession(MirrorPlan plan, MirrorState successor) {
               + "\nTo keep those rows, take source.drop out of this configuration. If the new primary was a subset, take its own rules out too, put the whole files in its landing, and run this there: restate reprocess --stale"
               + choices(thinned));
     }
-    List<ProcessTime> undone = replaced.stream().filter(this::isUndone).toList();
+    List<PeriodId> undone = replaced.stream().filter(this::isUndone).toList();
     if (!undone.isEmpty()) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -69,11 +69,11 @@ record Succession(MirrorPlan plan, MirrorState successor) {
   }
 
   /** Returns true if following would take rows or a change from the period. */
-  boolean loses(ProcessTime period) {
+  boolean loses(PeriodId period) {
     return gainsDropRules(period) || (plan.own().summary(period).isPresent() && isUndone(period));
   }
 
-  private static String choices(List<ProcessTime> periods) {
+  private static String choices(List<PeriodId> periods) {
     return "\nTo keep this table's versions as they are: restate mirror skip --process-time "
         + periods.get(0)
         + ".."
@@ -82,7 +82,7 @@ record Succession(MirrorPlan plan, MirrorState successor) {
   }
 
   /** Nothing is undone if the successor has since loaded all the period's files, and more. */
-  private boolean isUndone(ProcessTime period) {
+  private boolean isUndone(PeriodId period) {
     Version theirs = plan.wanted(period).orElseThrow();
     return isNewerHere(period)
         && plan.own()
@@ -94,7 +94,7 @@ record Succession(MirrorPlan plan, MirrorState successor) {
   }
 
   /** Returns true if following would read a file of this table again, with more rules. */
-  private boolean gainsDropRules(ProcessTime period) {
+  private boolean gainsDropRules(PeriodId period) {
     Version theirs = plan.wanted(period).orElseThrow();
     return plan.own()
         .period(period)
@@ -116,7 +116,7 @@ record Succession(MirrorPlan plan, MirrorState successor) {
   }
 
   /** A period that differs, and that the successor has not changed by itself, has changed here. */
-  private boolean isNewerHere(ProcessTime period) {
+  private boolean isNewerHere(PeriodId period) {
     return plan.primary().ledger().summary(period).orElseThrow().run()
             <= requireNonNull(successor.promoted())
         || plan.own().summary(period).orElseThrow().run() > successor.seen().position().run()

@@ -11,23 +11,23 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.archive.Archive;
+import restate.archive.ArchiveFolder;
+import restate.archive.ErasedFileName;
+import restate.archive.PeriodRequest;
+import restate.archive.door.PeriodFiles;
+import restate.archive.erasure.SubsetWriter;
+import restate.archive.landing.LandingFile;
 import restate.config.ReplaceMode;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.input.ErasedFileName;
-import restate.input.archive.Archive;
-import restate.input.archive.ArchiveFolder;
-import restate.input.archive.PeriodFiles;
-import restate.input.archive.PeriodRequest;
-import restate.input.erasure.SubsetWriter;
-import restate.input.landing.LandingFile;
 import restate.ledger.FileFingerprint;
 import restate.ledger.FileOrigin;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.report.PeriodResult;
 import restate.report.Progress;
@@ -44,7 +44,7 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
 
   /** Throws a {@link Refusal} if the version cannot be had. */
   PeriodRequest copy(Version theirs) {
-    ProcessTime period = theirs.processTime();
+    PeriodId period = theirs.processTime();
     if (!theirs.canBeRebuilt()) {
       throw obstacle(theirs).orElseThrow();
     }
@@ -106,7 +106,7 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
 
   /** Returns the mirror's own intact copy of the file, if it has one. */
   private Optional<Archive.ArchivedFile> held(
-      ProcessTime period, PeriodHistory history, Version.SourceFile file) {
+      PeriodId period, PeriodHistory history, Version.SourceFile file) {
     return Stream.concat(
             Stream.of(file),
             history.versions().stream()
@@ -165,7 +165,7 @@ record VersionCopier(MirrorPlan plan, PeriodFiles files, SubsetWriter subset) {
         });
   }
 
-  private <T> T fromPrimary(ProcessTime period, Supplier<T> copying) {
+  private <T> T fromPrimary(PeriodId period, Supplier<T> copying) {
     try {
       files.progress().step(Progress.Step.ARCHIVE, period.digits());
       return copying.get();

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.Template;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.hive.client.HiveSession;
 
 /** The statements that compute a rollup's next state, and then publish it. */
 record FiringSql(WindowSql windows) {

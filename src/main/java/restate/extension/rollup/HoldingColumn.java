@@ -9,9 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import restate.hive.TableDescription;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.table.hive.client.TableDescription;
 
 /**
  * A key or a measure of a rollup that can hold values of one of the table's columns.

@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.ResultSink;
-import restate.hive.Template;
 import restate.model.Column;
 import restate.model.HiveTime;
+import restate.sql.Quoting;
+import restate.sql.ResultSink;
+import restate.sql.Template;
+import restate.table.hive.client.HiveSession;
 
 /** Streams the rows of a rollup's result table out of Hive, with times and dates as text. */
 record ResultReader(HiveSession session, RollupTables tables) {

@@ -7,14 +7,15 @@ import java.util.List;
 import java.util.Optional;
 import restate.error.Wording;
 import restate.extension.Extension;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.TableName;
 import restate.report.Progress;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
 
 /** The rollups' part of {@code verify}. */
-record RollupAudit(Workspace workspace, Ledger ledger, HiveTable table) {
+record RollupAudit(TableContext workspace, Ledger ledger, EventTable table) {
   List<Extension.Discrepancy> perform(boolean deep) {
     List<Extension.Discrepancy> found = new ArrayList<>();
     for (RollupSettings rollup : RollupSettings.of(workspace.settings())) {
@@ -40,7 +41,8 @@ record RollupAudit(Workspace workspace, Ledger ledger, HiveTable table) {
     RollupTables tables = new RollupTables(workspace.settings().name(), rollup);
     List<TableName> missing =
         tables.all().stream()
-            .filter(name -> table.describe(name).filter(tables::owns).isEmpty())
+            .filter(
+                name -> HiveEventTable.hive(table).describe(name).filter(tables::owns).isEmpty())
             .toList();
     if (!missing.isEmpty()) {
       return Optional.of("lacks " + Wording.some(missing));
@@ -49,11 +51,11 @@ record RollupAudit(Workspace workspace, Ledger ledger, HiveTable table) {
       return Optional.empty();
     }
     workspace.progress().step(Progress.Step.COUNT, "rollup " + rollup.name());
-    TableChanges all =
-        new TableChanges(ledger, rollup, workspace.settings().watermarkDelay(), Optional.empty());
+    ChangedTimes all =
+        new ChangedTimes(ledger, rollup, workspace.settings().watermarkDelay(), Optional.empty());
     long different =
         new WindowSql(tables, table.shape(), state.columns(), state.perRow())
-            .countDifferent(table.session(), all.input(Spans.ALL));
+            .countDifferent(HiveEventTable.hive(table).session(), all.input(Spans.ALL));
     return different == 0
         ? Optional.empty()
         : Optional.of("differs from a recomputation in " + Wording.count(different, "window"));

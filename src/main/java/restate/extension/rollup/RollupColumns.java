@@ -7,9 +7,9 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import restate.hive.Quoting;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.sql.Quoting;
 
 /**
  * Repeats a piece of SQL for each key or measure of a rollup. In the piece, {@code #} stands for

@@ -11,26 +11,25 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.commit.Transactions;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.TableDescription;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.TableName;
 import restate.storage.Checksum;
-import restate.table.HiveTable;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
+import restate.table.hive.client.TableDescription;
 
 /**
  * Records a rollup's definition in the ledger, once Hive accepts it and its table names are free.
  */
 final class RollupDefinition {
   private final Run run;
-  private final HiveTable hiveTable;
-  private final Transactions transactions;
+  private final EventTable hiveTable;
   private final TableSettings settings;
   private final RollupRefresh refresh;
   private final RollupSettings rollup;
@@ -40,14 +39,12 @@ final class RollupDefinition {
 
   RollupDefinition(
       Run run,
-      HiveTable hiveTable,
-      Transactions transactions,
+      EventTable hiveTable,
       TableSettings settings,
       RollupSettings rollup,
       RollupRefresh refresh) {
     this.run = run;
     this.hiveTable = hiveTable;
-    this.transactions = transactions;
     this.settings = settings;
     this.refresh = refresh;
     this.rollup = rollup;
@@ -96,7 +93,8 @@ final class RollupDefinition {
    */
   boolean canAsk() {
     return !run.report().isDryRun()
-        || (!hiveTable.isOffline() && hiveTable.catalog().hasDatabase(tables.table()));
+        || (!HiveEventTable.hive(hiveTable).isOffline()
+            && HiveEventTable.hive(hiveTable).catalog().hasDatabase(tables.table()));
   }
 
   /** Returns the rollup's state, with the types that it has over the table's current columns. */
@@ -137,7 +135,7 @@ final class RollupDefinition {
     long frozen =
         anew || cutoff == null || !existing.containsKey(tables.result())
             ? 0
-            : tables.countBefore(hiveTable.session(), cutoff.start());
+            : tables.countBefore(HiveEventTable.hive(hiveTable).session(), cutoff.start());
     if (frozen > 0) {
       throw lossy(
           tables.result()
@@ -153,8 +151,8 @@ final class RollupDefinition {
    * Returns false if the state table is damaged.
    */
   private boolean resume() {
-    if (hiveTable.describe(tables.panes()).isPresent()) {
-      tables.partitions(hiveTable.session(), tables.panes()).stream()
+    if (HiveEventTable.hive(hiveTable).describe(tables.panes()).isPresent()) {
+      tables.partitions(HiveEventTable.hive(hiveTable).session(), tables.panes()).stream()
           .map(Long::parseLong)
           .max(Comparator.naturalOrder())
           .ifPresent(run::numberAfter);
@@ -163,7 +161,7 @@ final class RollupDefinition {
     send(
         tables.create(
             mark.map(RollupState::columns).orElse(typed().columns()),
-            hiveTable.traits().wantsExternal(),
+            HiveEventTable.hive(hiveTable).traits().wantsExternal(),
             Checksum.of(text)));
     if (run.report().isDryRun() || mark.isEmpty()) {
       return true;
@@ -174,9 +172,9 @@ final class RollupDefinition {
       return false;
     }
     if (run.ledger().matchesTable() && RollupStatus.of(rollup, settings, run.ledger()).behind()) {
-      hiveTable.createDatabaseAndClaim(run);
+      hiveTable.definition().claim();
       refresh.perform(establish());
-      run.numberAfter(run.allocateStamp().number());
+      run.numberAfter(run.stamp().number());
     }
     return true;
   }
@@ -199,7 +197,9 @@ final class RollupDefinition {
     List<Column> columns = typed().columns();
 
     Optional<TableDescription> panes =
-        need == RollupState.Need.TABLES ? Optional.empty() : hiveTable.describe(tables.panes());
+        need == RollupState.Need.TABLES
+            ? Optional.empty()
+            : HiveEventTable.hive(hiveTable).describe(tables.panes());
     if (panes.isPresent()) {
       columns =
           columns.stream()
@@ -225,13 +225,14 @@ final class RollupDefinition {
             need == RollupState.Need.TABLES
                 ? run.ledger().erasures().count()
                 : mark().map(RollupState::erasures).orElse(0));
-    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), state));
+    run.record(new RollupLedger.RollupEntry(run.stamp(), rollup.name(), state));
     return state;
   }
 
   private void send(List<String> statements) {
-    try (Transaction transaction = transactions.fenceAndBegin()) {
-      transaction.publish("rollup " + rollup.name(), statements);
+    try (Transaction transaction = run.fenceAndBegin()) {
+      transaction.publish(
+          "rollup " + rollup.name(), hiveTable.requireSqlEngine("A rollup").newChange(statements));
     }
   }
 
@@ -239,7 +240,7 @@ final class RollupDefinition {
   private Map<TableName, TableDescription> existing() {
     Map<TableName, TableDescription> found = new HashMap<>();
     for (TableName name : tables.all()) {
-      Optional<TableDescription> table = hiveTable.describe(name);
+      Optional<TableDescription> table = HiveEventTable.hive(hiveTable).describe(name);
       if (table.filter(other -> !tables.owns(other)).isPresent()) {
         throw new Failure(
             ErrorCode.CONFIG,
@@ -257,8 +258,9 @@ final class RollupDefinition {
   @CanIgnoreReturnValue
   private RollupProbe.Typed typed() {
     if (typed == null) {
-      run.perform(() -> hiveTable.databaseStatement().ifPresent(run::execute));
-      typed = RollupProbe.examine(hiveTable.session(), tables, hiveTable.shape());
+      run.unlessDryRun(() -> HiveEventTable.hive(hiveTable).createDatabaseIfMissing());
+      typed =
+          RollupProbe.examine(HiveEventTable.hive(hiveTable).session(), tables, hiveTable.shape());
     }
     return typed;
   }

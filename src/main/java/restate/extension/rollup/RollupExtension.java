@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
 import restate.commit.Run;
 import restate.config.SettingsSection;
@@ -18,16 +19,16 @@ import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
-import restate.extension.Remainder;
 import restate.extension.RunContext;
-import restate.input.privacy.FormerValues;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
 import restate.model.TableName;
+import restate.report.Remainder;
 import restate.report.ReportSection;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
 
 /** Keeps windowed aggregates of the table up to date in tables of their own. */
 public final class RollupExtension implements Extension {
@@ -54,7 +55,7 @@ public final class RollupExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+  public Optional<Follower> follower(TableContext workspace, Extensions all) {
     return Optional.of(new RollupFollower(workspace.settings()));
   }
 
@@ -64,14 +65,14 @@ public final class RollupExtension implements Extension {
   }
 
   @Override
-  public List<DerivedTable> derivedTables(Workspace workspace, Ledger ledger) {
+  public List<DerivedTable> derivedTables(TableContext workspace, Ledger ledger) {
     return RollupSettings.of(workspace.settings()).stream()
         .flatMap(rollup -> RollupResultTable.of(rollup, workspace.settings(), ledger).stream())
         .toList();
   }
 
   @Override
-  public Optional<Status> status(Workspace workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
     List<RollupStatus> rollups = RollupStatus.of(workspace.settings(), ledger);
     List<String> lines =
         rollups.stream()
@@ -91,7 +92,7 @@ public final class RollupExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
     List<Discrepancy> found =
         new ArrayList<>(new RollupAudit(workspace, ledger, table).perform(deep));
     Map<String, RollupState> built = RollupLedger.statesOf(ledger);
@@ -118,27 +119,19 @@ public final class RollupExtension implements Extension {
     Pattern stateTable =
         Pattern.compile(Pattern.quote(events.table()) + "_(.+)" + RollupTables.STATE);
     if (!run.report().isDryRun() && context.table().exists()) {
-      context.table().catalog().tables(events.database()).stream()
+      HiveEventTable.hive(context.table()).catalog().tables(events.database()).stream()
           .map(stateTable::matcher)
           .filter(Matcher::matches)
           .map(found -> found.group(1))
           .filter(name -> RollupLedger.stateOf(run.ledger(), name).isEmpty())
-          .map(
-              name ->
-                  new RollupPurge(
-                      run,
-                      context.workspace(),
-                      context.table(),
-                      context.transactions(),
-                      name,
-                      false))
+          .map(name -> new RollupPurge(run, context.workspace(), context.table(), name, false))
           .forEach(RollupPurge::purgeUnrecorded);
     }
     return List.of();
   }
 
   @Override
-  public List<TableName> ownTables(Workspace workspace, Ledger ledger) {
+  public List<TableName> ownTables(TableContext workspace, Ledger ledger) {
     return RollupLedger.statesOf(ledger).keySet().stream()
         .flatMap(
             name ->
@@ -149,7 +142,7 @@ public final class RollupExtension implements Extension {
 
   /** A rollup that is behind blocks every event hour. */
   @Override
-  public List<Hold> holds(Workspace workspace, Ledger ledger) {
+  public List<Hold> holds(TableContext workspace, Ledger ledger) {
     return RollupStatus.of(workspace.settings(), ledger).stream()
         .filter(RollupStatus::behind)
         .map(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import restate.archive.privacy.FormerValues;
 import restate.commit.Run;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
@@ -16,7 +17,6 @@ import restate.error.Wording;
 import restate.extension.Follower;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
-import restate.input.privacy.FormerValues;
 
 /** Brings a table's rollups up to date at the end of one run. */
 final class RollupFollower implements Follower, Purgeable {
@@ -148,7 +148,7 @@ final class RollupFollower implements Follower, Purgeable {
         throw e;
       }
       // The next step reconnects, and ends this session before it changes anything.
-      run.operations().disconnect();
+      run.table().close();
       return Optional.of(
           new Failure(
               e.code(),
@@ -202,20 +202,14 @@ final class RollupFollower implements Follower, Purgeable {
               + rollup.rebuildCommand());
     }
     if (RollupStatus.of(rollup, settings, run.ledger()).behind()) {
-      context.table().createDatabaseAndClaim(run);
+      context.table().definition().claim();
       refresh.perform(definition.establish());
     }
     purge(context, rollup.name(), true).purgeErased();
   }
 
   private static RollupPurge purge(RunContext context, String name, boolean refreshed) {
-    return new RollupPurge(
-        context.run(),
-        context.workspace(),
-        context.table(),
-        context.transactions(),
-        name,
-        refreshed);
+    return new RollupPurge(context.run(), context.workspace(), context.table(), name, refreshed);
   }
 
   private RollupDefinition definition(RunContext context, RollupSettings rollup) {
@@ -231,16 +225,9 @@ final class RollupFollower implements Follower, Purgeable {
             new RollupDefinition(
                 run,
                 context.table(),
-                context.transactions(),
                 settings,
                 rollup,
-                new RollupRefresh(
-                    run,
-                    context.table(),
-                    context.transactions(),
-                    context.workspace(),
-                    rollup,
-                    report)));
+                new RollupRefresh(run, context.table(), context.workspace(), rollup, report)));
   }
 
   private List<RollupSettings> all() {

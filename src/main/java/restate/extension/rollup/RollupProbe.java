@@ -11,15 +11,15 @@ import java.util.stream.Stream;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.ResultSink;
-import restate.hive.Template;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.PartitionKeys;
 import restate.model.RowShape;
 import restate.model.TableName;
+import restate.sql.Quoting;
+import restate.sql.ResultSink;
+import restate.sql.Template;
+import restate.table.hive.client.HiveSession;
 
 /**
  * Has Hive compile a rollup against an empty table with the right columns, because the real table

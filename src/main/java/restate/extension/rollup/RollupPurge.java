@@ -14,21 +14,21 @@ import java.util.SortedMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import restate.archive.privacy.FormerValues;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.commit.Transactions;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.TableContext;
 import restate.extension.rollup.StoredValues.Place;
-import restate.hive.Quoting;
-import restate.hive.TableDescription;
-import restate.hive.Template;
-import restate.input.privacy.FormerValues;
 import restate.model.ErasedValues;
 import restate.model.TableName;
-import restate.table.ErasedValuesTable;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
+import restate.table.hive.client.TableDescription;
+import restate.table.hive.core.ErasedValuesTable;
 
 /**
  * Takes values of one of the table's columns out of a rollup's three tables, where old panes,
@@ -40,12 +40,7 @@ import restate.table.Workspace;
  *     then comes from rows that stay, as a sum that happens to equal an erased id does.
  */
 record RollupPurge(
-    Run run,
-    Workspace workspace,
-    HiveTable table,
-    Transactions transactions,
-    String name,
-    boolean refreshed) {
+    Run run, TableContext workspace, EventTable table, String name, boolean refreshed) {
   /** Purges the erased values, unless the ledger says that this has been done. */
   void purgeErased() {
     int count = run.ledger().erasures().count();
@@ -61,19 +56,19 @@ record RollupPurge(
             .filter(values -> !HoldingColumn.of(state, values.column()).isEmpty())
             .toList();
     for (ErasedValues values : held) {
-      run.perform(() -> purge(HoldingColumn.of(state, values.column()), values));
+      run.unlessDryRun(() -> purge(HoldingColumn.of(state, values.column()), values));
     }
     run.record(
-        new RollupLedger.RollupEntry(
-            run.allocateStamp(), name, state.cleanedOf(count), !held.isEmpty()));
+        new RollupLedger.RollupEntry(run.stamp(), name, state.cleanedOf(count), !held.isEmpty()));
   }
 
   /** Purges the erased values from a rollup that the ledger does not know, if there is one. */
   void purgeUnrecorded() {
     TableName events = workspace.settings().name();
-    Optional<TableDescription> result = table.describe(RollupTables.named(events, name, ""));
+    Optional<TableDescription> result =
+        HiveEventTable.hive(table).describe(RollupTables.named(events, name, ""));
     Optional<TableDescription> state =
-        table
+        HiveEventTable.hive(table)
             .describe(RollupTables.named(events, name, RollupTables.STATE))
             .filter(found -> RollupTables.owns(events, name, found));
     if (result.isPresent() && state.isPresent()) {
@@ -88,7 +83,7 @@ record RollupPurge(
     RollupState state = RollupLedger.stateOf(run.ledger(), name).orElseThrow();
     for (String column : stored().clearColumns(state, values)) {
       // The entry comes first, because a run after a kill would find nothing to tell the exports.
-      run.record(new RollupLedger.RollupEntry(run.allocateStamp(), name, state, true));
+      run.record(new RollupLedger.RollupEntry(run.stamp(), name, state, true));
       purge(
           HoldingColumn.of(state, column),
           text -> values.isClear(column, text, true),
@@ -106,7 +101,7 @@ record RollupPurge(
   private void purge(
       List<HoldingColumn> columns, Predicate<String> isUnwanted, Predicate<String> hasUnwanted) {
     for (HoldingColumn holding : columns) {
-      try (Transaction transaction = transactions.fenceAndBegin()) {
+      try (Transaction transaction = run.fenceAndBegin()) {
         List<Place> places = stored().places(holding);
         Predicate<String> unwanted = holding.whole() ? isUnwanted : hasUnwanted;
         List<String> last = List.of();
@@ -119,12 +114,15 @@ record RollupPurge(
           }
           ErasedValuesTable hashes =
               new ErasedValuesTable(
-                  workspace,
-                  table,
+                  HiveEventTable.hive(table),
                   ErasedValues.of(holding.name(), UUID.randomUUID().toString(), found));
           transaction.onClose(hashes::close);
           for (Place place : places) {
-            transaction.publish("rollup " + name, statements(hashes, place, holding.isKey()));
+            transaction.publish(
+                "rollup " + name,
+                table
+                    .requireSqlEngine("A rollup")
+                    .newChange(statements(hashes, place, holding.isKey())));
           }
           last = found;
           found = stored().find(holding, places, unwanted);
@@ -171,7 +169,8 @@ record RollupPurge(
             .collect(joining(", "));
     for (List<String> some :
         Iterables.partition(
-            Sets.difference(counts.keySet(), emptied), table.traits().partitionsPerInsert())) {
+            Sets.difference(counts.keySet(), emptied),
+            HiveEventTable.hive(table).traits().partitionsPerInsert())) {
       statements.add(
           Template.named("rollup/purge")
               .with("purged", Quoting.name(place.table()))

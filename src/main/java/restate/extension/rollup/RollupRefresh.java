@@ -13,17 +13,17 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.commit.Transactions;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.TableContext;
 import restate.ledger.PeriodSummary;
 import restate.ledger.Watermark;
 import restate.model.Grain;
 import restate.storage.Checksum;
-import restate.table.HiveTable;
-import restate.table.TableFolder;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
+import restate.table.hive.core.TableFolder;
 
 /**
  * Brings one rollup up to date. Hive prepares the next state, the ledger records that, and then
@@ -31,24 +31,21 @@ import restate.table.Workspace;
  */
 final class RollupRefresh {
   private final Run run;
-  private final HiveTable table;
+  private final EventTable table;
   private final TableSettings settings;
-  private final Transactions transactions;
-  private final Workspace workspace;
+  private final TableContext workspace;
   private final Consumer<RollupResult> results;
   private final RollupSettings rollup;
   private final RollupTables tables;
 
   RollupRefresh(
       Run run,
-      HiveTable table,
-      Transactions transactions,
-      Workspace workspace,
+      EventTable table,
+      TableContext workspace,
       RollupSettings rollup,
       Consumer<RollupResult> results) {
     this.run = run;
     this.table = table;
-    this.transactions = transactions;
     this.workspace = workspace;
     this.results = results;
     this.settings = workspace.settings();
@@ -60,9 +57,9 @@ final class RollupRefresh {
    * Publishes the state that an interrupted run prepared. Returns false if it is no longer there.
    */
   boolean finish(RollupState state, RollupState.Firing firing) {
-    try (Transaction transaction = transactions.fenceAndBegin()) {
+    try (Transaction transaction = run.fenceAndBegin()) {
       FiringSql sql = sql(state);
-      List<FiringSql.Day> ready = sql.prepared(table.session());
+      List<FiringSql.Day> ready = sql.prepared(HiveEventTable.hive(table).session());
       if (windows(ready) != firing.windows()) {
         return false;
       }
@@ -76,20 +73,21 @@ final class RollupRefresh {
     Optional<RollupState.Progress> last = Optional.ofNullable(state.level());
     boolean whole = state.need() != RollupState.Need.CHANGES;
     RollupState.Progress level = level();
-    TableChanges changes =
-        new TableChanges(run.ledger(), rollup, level.delay(), last.filter(any -> !whole));
+    ChangedTimes changes =
+        new ChangedTimes(run.ledger(), rollup, level.delay(), last.filter(any -> !whole));
     FiringSql sql = sql(state);
-    try (Transaction transaction = transactions.fenceAndBegin()) {
+    try (Transaction transaction = run.fenceAndBegin()) {
       FiringSql.Scope scope = scope(sql, changes, level, last, whole);
       if (scope.days().isEmpty() && !whole) {
         record(state.reached(level));
         return;
       }
       if (whole) {
-        transaction.publish(subject(), setUp(state));
-        tables.all().forEach(new TableFolder(run, table)::separate);
+        transaction.publish(subject(), table.requireSqlEngine("A rollup").newChange(setUp(state)));
+        tables.all().forEach(new TableFolder(HiveEventTable.hive(table))::separate);
       }
-      transaction.publish(subject(), List.of(sql.prepare(scope)));
+      transaction.publish(
+          subject(), table.requireSqlEngine("A rollup").newChange(List.of(sql.prepare(scope))));
       if (run.report().isDryRun()) {
         List<FiringSql.Day> any =
             List.of(
@@ -103,7 +101,7 @@ final class RollupRefresh {
         return;
       }
       checkRunIsNew(level.run());
-      List<FiringSql.Day> ready = sql.prepared(table.session());
+      List<FiringSql.Day> ready = sql.prepared(HiveEventTable.hive(table).session());
       // Publishing such a day would replace windows that were not read.
       checkState(
           ready.stream().allMatch(day -> holds(scope, day.day())),
@@ -111,7 +109,9 @@ final class RollupRefresh {
           scope.days());
       WindowSql.Input late = changes.leftOut();
       long leftOut =
-          late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(table.session(), late);
+          late.cutoffs().isEmpty()
+              ? 0
+              : sql.windows().countLeftOut(HiveEventTable.hive(table).session(), late);
       RollupState.Firing firing =
           new RollupState.Firing(
               level,
@@ -127,7 +127,9 @@ final class RollupRefresh {
   private List<String> setUp(RollupState state) {
     List<String> create =
         tables.create(
-            state.columns(), table.traits().wantsExternal(), Checksum.of(state.definition()));
+            state.columns(),
+            HiveEventTable.hive(table).traits().wantsExternal(),
+            Checksum.of(state.definition()));
     return switch (state.need()) {
       case TABLES -> Stream.concat(tables.drop().stream(), create.stream()).toList();
       case EVERY_WINDOW -> create;
@@ -136,11 +138,11 @@ final class RollupRefresh {
   }
 
   private RollupState.Progress level() {
-    List<PeriodSummary> periods = workspace.periods(run.ledger());
+    List<PeriodSummary> periods = workspace.timeline().periods(run.ledger());
     Duration delay = settings.watermarkDelay();
-    Instant clock = workspace.newestEnd(periods).orElse(Instant.EPOCH);
+    Instant clock = workspace.timeline().newestEnd(periods).orElse(Instant.EPOCH);
     return new RollupState.Progress(
-        run.allocateStamp().number(),
+        run.stamp().number(),
         delay,
         Watermark.after(periods, delay).filter(Spans.ALL::contains).orElse(null),
         clock);
@@ -148,7 +150,7 @@ final class RollupRefresh {
 
   private FiringSql.Scope scope(
       FiringSql sql,
-      TableChanges changes,
+      ChangedTimes changes,
       RollupState.Progress level,
       Optional<RollupState.Progress> last,
       boolean whole) {
@@ -171,7 +173,8 @@ final class RollupRefresh {
     Spans firing = whole ? everyEnd : read.map(start -> start, end -> end + 1).plus(ending);
     if (window.session() && !whole && !firing.isEmpty()) {
       FiringSql.Stored stored =
-          sql.storedSessions(table.session(), changed, ending, changes.retainedFrom());
+          sql.storedSessions(
+              HiveEventTable.hive(table).session(), changed, ending, changes.retainedFrom());
       read = read.plus(stored.changed());
       firing = firing.plus(stored.all());
     }
@@ -179,7 +182,7 @@ final class RollupRefresh {
         changes.input(read),
         changed,
         window.reach(changes.restated()),
-        firing.whole(Grain.DAY).atMost(TableChanges.MOST_SPANS),
+        firing.whole(Grain.DAY).atMost(ChangedTimes.MOST_SPANS),
         watermark,
         previous,
         tick);
@@ -208,7 +211,7 @@ final class RollupRefresh {
 
   /** Fails if the run already has panes, as happens when a restored ledger reuses run numbers. */
   private void checkRunIsNew(long number) {
-    if (tables.hasPanesOf(table.session(), number)) {
+    if (tables.hasPanesOf(HiveEventTable.hive(table).session(), number)) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
           tables.panes()
@@ -220,9 +223,10 @@ final class RollupRefresh {
   }
 
   private List<String> replaced(FiringSql.Scope scope, boolean whole) {
-    SortedSet<String> days = tables.partitions(table.session(), tables.state());
+    SortedSet<String> days =
+        tables.partitions(HiveEventTable.hive(table).session(), tables.state());
     if (whole) {
-      days.addAll(tables.partitions(table.session(), tables.result()));
+      days.addAll(tables.partitions(HiveEventTable.hive(table).session(), tables.result()));
     }
     return days.stream().filter(day -> whole || holds(scope, day)).toList();
   }
@@ -237,13 +241,19 @@ final class RollupRefresh {
     transaction.publish(
         subject(),
         intent,
-        sql.publish(
-            firing.level().run(), firing.days(), ready, table.traits().partitionsPerInsert()));
+        table
+            .requireSqlEngine("A rollup")
+            .newChange(
+                sql.publish(
+                    firing.level().run(),
+                    firing.days(),
+                    ready,
+                    HiveEventTable.hive(table).traits().partitionsPerInsert())));
     record(state.reached(firing.level()));
     if (state.need() != RollupState.Need.CHANGES) {
       // After a full refresh the prepared state is a second copy of everything, so remove it. A
       // small one can wait to be overwritten.
-      transaction.publish(subject(), sql.clear());
+      transaction.publish(subject(), table.requireSqlEngine("A rollup").newChange(sql.clear()));
     }
   }
 
@@ -257,7 +267,7 @@ final class RollupRefresh {
   }
 
   private void record(RollupState state) {
-    run.record(new RollupLedger.RollupEntry(run.allocateStamp(), rollup.name(), state));
+    run.record(new RollupLedger.RollupEntry(run.stamp(), rollup.name(), state));
   }
 
   private FiringSql sql(RollupState state) {

@@ -15,11 +15,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import restate.config.TableSettings;
 import restate.extension.DerivedTable;
-import restate.hive.HiveSession;
-import restate.hive.ResultSink;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.sql.ResultSink;
+import restate.table.hive.client.HiveSession;
 
 /** A rollup's result table, as other extensions see it. */
 record RollupResultTable(
@@ -89,7 +89,7 @@ record RollupResultTable(
       }
     }
     return ImmutableRangeSet.unionOf(
-        Spans.union(days).atMost(TableChanges.MOST_SPANS).ranges().stream()
+        Spans.union(days).atMost(ChangedTimes.MOST_SPANS).ranges().stream()
             .map(
                 ends ->
                     Range.closedOpen(

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import restate.hive.Catalog;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.TableDescription;
-import restate.hive.Template;
 import restate.model.Column;
 import restate.model.TableName;
-import restate.table.TableSql;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.hive.client.Catalog;
+import restate.table.hive.client.HiveSession;
+import restate.table.hive.client.TableDescription;
+import restate.table.hive.sql.TableSql;
 
 /** The three tables of a rollup: its result, its panes, and the state that both come from. */
 record RollupTables(TableName table, RollupSettings settings) {

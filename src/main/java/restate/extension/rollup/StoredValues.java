@@ -7,20 +7,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import restate.hive.Quoting;
-import restate.hive.ResultSink;
-import restate.hive.TableDescription;
-import restate.hive.Template;
-import restate.input.privacy.FormerValues;
+import restate.archive.privacy.FormerValues;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.TableName;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.sql.Quoting;
+import restate.sql.ResultSink;
+import restate.sql.Template;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
+import restate.table.hive.client.TableDescription;
 
 /** Searches a rollup's three tables for values. The components are those of {@link RollupPurge}. */
 record StoredValues(
-    Workspace workspace, Ledger ledger, HiveTable table, String name, boolean refreshed) {
+    TableContext workspace, Ledger ledger, EventTable table, String name, boolean refreshed) {
   /** The most texts that are held in memory, and purged together. */
   private static final int BATCH = 200_000;
 
@@ -54,7 +55,10 @@ record StoredValues(
     for (String suffix : RollupTables.SUFFIXES) {
       TableName own = RollupTables.named(events, name, suffix);
       for (TableDescription description :
-          table.describe(own).filter(found -> RollupTables.owns(events, name, found)).stream()
+          HiveEventTable.hive(table)
+              .describe(own)
+              .filter(found -> RollupTables.owns(events, name, found))
+              .stream()
               .toList()) {
         (suffix.equals(RollupTables.STATE) ? holding.stateNames() : List.of(holding.name()))
             .stream()
@@ -79,7 +83,7 @@ record StoredValues(
                           .with("table", Quoting.name(place.table()))
                           .render())
               .collect(joining("\nUNION ALL\n"));
-      table.session().stream(
+      HiveEventTable.hive(table).session().stream(
           Template.named("rollup/stored-values").with("sides", sides).render(),
           new ResultSink() {
             @Override

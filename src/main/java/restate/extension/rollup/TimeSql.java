@@ -8,10 +8,10 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import restate.hive.Quoting;
 import restate.model.Grain;
 import restate.model.HiveTime;
 import restate.model.PartitionKeys;
+import restate.sql.Quoting;
 
 /**
  * Builds SQL conditions on time. A window's bounds are compared as text in Hive's own format, which

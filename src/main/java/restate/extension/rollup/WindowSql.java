@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.LongStream;
-import restate.hive.HiveSession;
-import restate.hive.Quoting;
-import restate.hive.Template;
 import restate.model.Column;
 import restate.model.HiveTime;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.model.RowShape;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.hive.client.HiveSession;
 
 /**
  * The queries that compute a rollup's windows from the table's rows.
@@ -34,8 +34,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
    * @param cutoffs the lateness cut-offs of the periods that may have, or have had, late rows
    * @param retainedFrom the retention cut-off; windows that start before it are frozen
    */
-  record Input(
-      Spans times, SortedMap<ProcessTime, Cutoff> cutoffs, Optional<Instant> retainedFrom) {
+  record Input(Spans times, SortedMap<PeriodId, Cutoff> cutoffs, Optional<Instant> retainedFrom) {
     boolean hasMoved() {
       return cutoffs.values().stream().anyMatch(cutoff -> !cutoff.now().equals(cutoff.before()));
     }

@@ -6,10 +6,11 @@ import restate.config.SettingsSection;
 import restate.extension.Extension;
 import restate.extension.Extensions;
 import restate.extension.Follower;
+import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.TableName;
-import restate.table.HiveTable;
-import restate.table.Workspace;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
 
 /** Keeps a view whose two extra columns let Hive prune partitions by a date or a timestamp. */
 public final class ViewExtension implements Extension {
@@ -41,22 +42,24 @@ public final class ViewExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(Workspace workspace, Extensions all) {
+  public Optional<Follower> follower(TableContext workspace, Extensions all) {
     return workspace
         .settings()
         .section(Settings.class)
-        .map(settings -> new ViewFollower(settings.name(), workspace.state().child("view")));
+        .map(
+            settings ->
+                new ViewFollower(settings.name(), workspace.folders().state().child("view")));
   }
 
   @Override
   public List<Discrepancy> audit(
-      Workspace workspace, Ledger ledger, HiveTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
     return workspace.settings().section(Settings.class).stream()
         .filter(
             settings ->
                 ledger.binding().isPresent()
                     && table.exists()
-                    && table.describe(settings.name()).isEmpty())
+                    && HiveEventTable.hive(table).describe(settings.name()).isEmpty())
         .map(
             settings ->
                 Discrepancy.note(

@@ -14,18 +14,19 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.Follower;
 import restate.extension.RunContext;
-import restate.hive.Quoting;
-import restate.hive.TableDescription;
-import restate.hive.Template;
 import restate.model.Column;
 import restate.model.Grain;
 import restate.model.PartitionKeys;
 import restate.model.TableName;
+import restate.sql.Quoting;
+import restate.sql.Template;
 import restate.storage.Checksum;
 import restate.storage.FileWrites;
 import restate.storage.Location;
-import restate.table.HiveTable;
-import restate.table.TableSql;
+import restate.table.EventTable;
+import restate.table.hive.HiveEventTable;
+import restate.table.hive.client.TableDescription;
+import restate.table.hive.sql.TableSql;
 
 /**
  * Creates the view, and replaces it when the table's columns change.
@@ -47,11 +48,11 @@ record ViewFollower(TableName name, Location note) implements Follower {
         || (noted && run.report().summary().periods().isEmpty())) {
       return;
     }
-    HiveTable table = context.table();
+    EventTable table = context.table();
     String owner = context.workspace().settings().name().toString();
-    String query = query(table.sql());
+    String query = query(HiveEventTable.hive(table).sql());
     String definition = Checksum.of(query);
-    Optional<TableDescription> found = table.describe(name);
+    Optional<TableDescription> found = HiveEventTable.hive(table).describe(name);
     if (found.isPresent() && !found.get().property(OWNER).equals(Optional.of(owner))) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -60,17 +61,20 @@ record ViewFollower(TableName name, Location note) implements Follower {
               + " that restate did not make for this table. Give view another name, or drop that one.");
     }
     if (!found.flatMap(view -> view.property(DEFINITION)).equals(Optional.of(definition))) {
-      run.execute(
-          Template.named("view/create")
-              .with("view", Quoting.name(name))
-              .with(
-                  "properties",
-                  Quoting.properties(new TreeMap<>(Map.of(OWNER, owner, DEFINITION, definition))))
-              .with("query", query)
-              .render());
+      run.table()
+          .requireSqlEngine("This")
+          .execute(
+              Template.named("view/create")
+                  .with("view", Quoting.name(name))
+                  .with(
+                      "properties",
+                      Quoting.properties(
+                          new TreeMap<>(Map.of(OWNER, owner, DEFINITION, definition))))
+                  .with("query", query)
+                  .render());
     }
     if (!noted) {
-      run.perform(() -> FileWrites.replace(note, written));
+      run.unlessDryRun(() -> FileWrites.replace(note, written));
     }
   }
 

@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.ledger.PeriodSummary;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 
 class NewestPeriodTest {
   private static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
@@ -43,14 +43,14 @@ class NewestPeriodTest {
         Splitter.on(' ').splitToStream(periods).map(NewestPeriodTest::summary).toList();
 
     assertThat(NewestPeriod.among(loaded, period -> period.start(ZoneOffset.UTC).isAfter(NOW)))
-        .contains(new ProcessTime(newest));
+        .contains(new PeriodId(newest));
   }
 
   private static PeriodSummary summary(String text) {
     List<String> days = Splitter.on(':').splitToList(text);
     String rows = Iterables.getLast(days);
-    Instant newestEvent = rows.isEmpty() ? null : new ProcessTime(rows).start(ZoneOffset.UTC);
+    Instant newestEvent = rows.isEmpty() ? null : new PeriodId(rows).start(ZoneOffset.UTC);
     return new PeriodSummary(
-        new ProcessTime(days.get(0)), 1, 0, 0, 0, 1, 1, 1, 1, newestEvent, 0, 0, 0, 0);
+        new PeriodId(days.get(0)), 1, 0, 0, 0, 1, 1, 1, 1, newestEvent, 0, 0, 0, 0);
   }
 }

@@ -7,8 +7,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 import restate.testing.Event;
 
 class UsualRowsTest {
@@ -21,11 +21,11 @@ class UsualRowsTest {
   @Test
   void nightsAndWeekendsAreNeverUnusualWhereverTheFeedBegins() {
     for (int first = 0; first < 7 * 24; first += 5) {
-      Map<ProcessTime, Long> loaded = new HashMap<>();
+      Map<PeriodId, Long> loaded = new HashMap<>();
       UsualRows usual =
           new UsualRows(PeriodLength.HOUR, period -> Optional.ofNullable(loaded.get(period)));
       for (int index = first; index < first + 15 * 24; index++) {
-        ProcessTime period = new ProcessTime(Event.period(index));
+        PeriodId period = new PeriodId(Event.period(index));
         long rows = rhythm(period.start());
 
         assertThat(usual.of(period).orElse(0L))
@@ -43,7 +43,7 @@ class UsualRowsTest {
     assertThat(
             new UsualRows(
                     PeriodLength.HOUR, period -> Optional.ofNullable(weeks.get(period.digits())))
-                .of(new ProcessTime("2017011210")))
+                .of(new PeriodId("2017011210")))
         .contains(100L);
   }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import restate.commit.Platform;
+import restate.platform.Platform;
 import restate.storage.FileWrites;
 import restate.storage.Location;
 import restate.testing.TestFiles;

@@ -23,10 +23,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.app.InstalledExtensions;
+import restate.app.InstalledTables;
 import restate.command.Application;
+import restate.extension.TableContext;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.table.Workspace;
 import restate.testing.Event;
 import restate.testing.TestLedgers;
 import restate.testing.TestPipeline;
@@ -58,8 +59,8 @@ class EstimateTest {
         .forEach(index -> feed.load(index, index + 1, 100, index % 2 == 0 ? 40 : 60));
 
     // Variance 12/11 * 100 * (1 + 1/12) = 118.2, around the 50 to come; log-normal, t about 1.78.
-    Workspace workspace =
-        new Application(TestSettings.read(folder), InstalledExtensions.ALL, Optional.empty())
+    TableContext workspace =
+        new Application(TestSettings.read(folder), InstalledExtensions.ALL, InstalledTables.all())
             .workspace(Clock.systemUTC(), (step, subject) -> {});
     assertThat(
             new Estimator(Arrivals.asOf(workspace, InstalledExtensions.ALL, Optional.empty()))

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.ledger.Entry;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
@@ -27,7 +27,7 @@ class PageTest {
             .load(21, 30, SimulatedFeed.STEADY)
             .load(25, 26, 7);
     String hostile = "<script>alert(1)</script> {{table}} \"><img src=x>";
-    feed.ledger.append(new Entry.Refused(new ProcessTime(Event.period(30)), "", hostile));
+    feed.ledger.append(new Entry.Refused(new PeriodId(Event.period(30)), "", hostile));
 
     Document page = page(feed.pipeline);
 

@@ -22,8 +22,8 @@ import restate.ledger.PeriodChange;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.LayoutName;
+import restate.model.PeriodId;
 import restate.model.PeriodLength;
-import restate.model.ProcessTime;
 import restate.model.TableName;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -70,7 +70,7 @@ public final class SimulatedFeed {
   }
 
   public PeriodChange change(int index, long... rowsByLag) {
-    int number = ledger.period(new ProcessTime(Event.period(index))).versions().size() + 1;
+    int number = ledger.period(new PeriodId(Event.period(index))).versions().size() + 1;
     return TestLedgers.change(index, number, TestLedgers.file(index, number), rowsByLag);
   }
 
@@ -82,7 +82,7 @@ public final class SimulatedFeed {
         (name, hours) ->
             changes.add(
                 TestLedgers.change(
-                    new ProcessTime(name), 1, TestLedgers.file(changes.size(), 1), hours)));
+                    new PeriodId(name), 1, TestLedgers.file(changes.size(), 1), hours)));
     TestLedgers.commit(ledger, changes);
     return this;
   }

@@ -21,7 +21,7 @@ import restate.ledger.Findings;
 import restate.ledger.RunStamp;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.testing.Event;
 
 /** What holds an hour when no key is set. */
@@ -51,7 +51,7 @@ class WaitDefaultsTest {
   @Test
   void pendingFileHoldsOnlyTheHoursThatWaitForItsPeriod() {
     SimulatedFeed feed = feed("1h", ", complete: 0.9").load(0, 60, SimulatedFeed.STEADY);
-    feed.ledger.append(new Entry.Pending(List.of(new ProcessTime(Event.period(50)))));
+    feed.ledger.append(new Entry.Pending(List.of(new PeriodId(Event.period(50)))));
 
     assertThat(IntStream.range(40, 56).filter(hour -> feed.blocks(hour).contains("pending")))
         .containsExactly(47, 48, 49, 50);
@@ -162,7 +162,7 @@ class WaitDefaultsTest {
     Findings.Finding finding =
         new Findings.Finding(
             "count",
-            new ProcessTime(Event.period(3)),
+            new PeriodId(Event.period(3)),
             List.of(new EventHour(Event.period(2))),
             false,
             1,

@@ -13,7 +13,7 @@ import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
 import restate.model.Grain;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.testing.Event;
 import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
@@ -150,7 +150,7 @@ class WaitTest {
     feed.load(12, 13, 5).load(18, 20);
     assertMarkers(feed, 15);
 
-    feed.ledger.append(new Entry.Refused(new ProcessTime(Event.period(5)), "", ""));
+    feed.ledger.append(new Entry.Refused(new PeriodId(Event.period(5)), "", ""));
     feed.pipeline.land(Event.period(5) + "-1.txt", "other bytes");
     TestFiles.delete(feed.pipeline.path("done/.restate-markers"));
     TestFiles.delete(feed.pipeline.path("done/" + Event.period(12)));

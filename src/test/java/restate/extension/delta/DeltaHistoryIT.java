@@ -74,7 +74,7 @@ class DeltaHistoryIT {
     assertThat(List.of(commit(0), commit(1))).noneMatch(Files::exists);
     pipeline.land(1, Event.of(1, 3, 1));
     pipeline.ok("load");
-    assertThat(log().files().stream().mapToLong(DataFile::rows).sum()).isEqualTo(5);
+    assertThat(log().files().stream().mapToLong(DeltaFile::rows).sum()).isEqualTo(5);
     pipeline.ok("verify");
   }
 
@@ -174,7 +174,7 @@ class DeltaHistoryIT {
 
   private void assertIsCleanAndWhole() {
     assertThat(DecodedFiles.with(PERSON, pipeline.path("lake"))).isEmpty();
-    assertThat(log().files().stream().mapToLong(DataFile::rows).sum()).isEqualTo(2);
+    assertThat(log().files().stream().mapToLong(DeltaFile::rows).sum()).isEqualTo(2);
     pipeline.ok("verify");
   }
 

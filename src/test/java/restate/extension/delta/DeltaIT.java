@@ -124,7 +124,7 @@ class DeltaIT {
     assertThat(pipeline.query("SELECT * FROM $T")).hasSize(10);
     assertThat(log().version()).isEqualTo(2);
     pipeline.ok("delta", "sync", "--take-over");
-    assertThat(log().files().stream().mapToLong(DataFile::rows).sum()).isEqualTo(10);
+    assertThat(log().files().stream().mapToLong(DeltaFile::rows).sum()).isEqualTo(10);
   }
 
   @Test
@@ -199,7 +199,7 @@ class DeltaIT {
 
   private List<Path> parquet() {
     return TestFiles.files(pipeline.path("lake")).stream()
-        .filter(file -> DataFile.isOwn(pipeline.path("lake").relativize(file).toString()))
+        .filter(file -> DeltaFile.isOwn(pipeline.path("lake").relativize(file).toString()))
         .toList();
   }
 }

@@ -2,7 +2,7 @@ package restate.extension.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static restate.hive.HiveSession.ROWS_PER_FETCH;
+import static restate.table.hive.client.HiveSession.ROWS_PER_FETCH;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;

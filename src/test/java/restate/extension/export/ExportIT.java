@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import restate.extension.rollup.RollupSpec;
 import restate.ledger.PeriodHistory;
 import restate.model.MaskKey;
-import restate.model.ProcessTime;
+import restate.model.PeriodId;
 import restate.storage.Checksum;
 import restate.testing.CommandResult;
 import restate.testing.Crash;
@@ -323,7 +323,7 @@ class ExportIT {
   private int versionOf(List<Event> events) {
     String sum = Checksum.of(Event.tsv(events));
     return TestLedgers.open(TestLocations.of(pipeline.path("state")))
-        .period(new ProcessTime("2017011200"))
+        .period(new PeriodId("2017011200"))
         .versions()
         .stream()
         .map(PeriodHistory.Committed::version)

@@ -1,0 +1,338 @@
+package restate.archive;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import restate.archive.landing.LandingFile;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.ledger.FileOrigin;
+import restate.ledger.PeriodHistory;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
+import restate.model.PeriodId;
+import restate.storage.Checksum;
+import restate.storage.FencedDeleter;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.storage.RemoteChecksums;
+import restate.storage.Workers;
+
+/** Keeps the exact bytes of every file of every version, at {@code archive/<period>/<sha256>}. */
+public class Archive {
+  /** Stands for the period of a file that has none, such as a skipped one. */
+  public static final PeriodId NO_PERIOD = new PeriodId("19700101");
+
+  private static final String SKIPPED = "skipped";
+
+  private final Location folder;
+  private final RemoteChecksums remote;
+  private final FencedDeleter deleter;
+
+  private final Set<Location> created = new HashSet<>();
+
+  private BiFunction<PeriodId, Version.SourceFile, Door> restoring = (period, file) -> Door.OPEN;
+
+  /** A file whose checksum is known, and the location from which to read it. */
+  public record ArchivedFile(
+      String sha256, long size, Location location, @Nullable FileOrigin origin) {
+    public ArchivedFile(String sha256, long size, Location location) {
+      this(sha256, size, location, null);
+    }
+
+    /** Returns how many records have been erased from it. Its checksum and size are from before. */
+    public long erased() {
+      return ErasedFileName.of(location).map(ErasedFileName::erased).orElse(0L);
+    }
+
+    /** Returns how many of its records a mirror has left out. They count as dropped. */
+    public long dropped() {
+      return ErasedFileName.droppedFrom(location);
+    }
+
+    long storedSize() {
+      return ErasedFileName.of(location).isEmpty()
+          ? size
+          : location.stat().map(FileEntry::size).orElse(size);
+    }
+  }
+
+  /** Sees each copy before it gets its name, so that no erased value is ever archived. */
+  public interface Door {
+    Door OPEN = (file, draft) -> draft;
+
+    /**
+     * Returns the draft, or what it has written in its place. It may delete the draft, or throw.
+     */
+    ArchivedFile admit(LandingFile file, ArchivedFile draft);
+  }
+
+  public Archive(Location state, RemoteChecksums remote, FencedDeleter deleter) {
+    this.folder = state.child("archive");
+    this.remote = remote;
+    this.deleter = deleter;
+  }
+
+  /** Returns the archive for a dry run or a check, which checksums and reads new files in place. */
+  public static Archive readOnly(Location state, RemoteChecksums remote) {
+    return new Archive(state, remote, FencedDeleter.UNLOCKED) {
+      @Override
+      public Map<LandingFile, ArchivedFile> copy(
+          Location periodFolder, List<LandingFile> files, Runnable meanwhile, Door door) {
+        meanwhile.run();
+        Map<LandingFile, ArchivedFile> copies = originals(files);
+        copies.replaceAll(door::admit);
+        return copies;
+      }
+
+      @Override
+      ArchivedFile restoreUnder(String sum, Location periodFolder, LandingFile file, Door door) {
+        return door.admit(
+            file, new ArchivedFile(sum, file.listed().size(), file.listed().location()));
+      }
+    };
+  }
+
+  public Location folder() {
+    return folder;
+  }
+
+  public FencedDeleter deleter() {
+    return deleter;
+  }
+
+  /** Sets the door for the recorded files that come back from landing. */
+  public void restoreThrough(BiFunction<PeriodId, Version.SourceFile, Door> doors) {
+    restoring = doors;
+  }
+
+  public RemoteChecksums remote() {
+    return remote;
+  }
+
+  /** Has a version's files summed at once, if other machines do that. */
+  public void prefetch(Version version) {
+    remote.prefetch(
+        version.files().stream()
+            .filter(file -> Checksum.Kind.of(file.sha256()) == Checksum.Kind.SHA_256)
+            .map(file -> location(version.processTime(), file.sha256())));
+  }
+
+  public Location location(PeriodId period, String sha256) {
+    return folder.child(period + "/" + sha256);
+  }
+
+  /** Returns where a file is kept now, which changes when records are erased from it. */
+  public Location find(PeriodId period, String sha256) {
+    return ArchiveFolder.find(location(period, sha256));
+  }
+
+  /** Returns a period's folder, or for {@link #NO_PERIOD} that of the skipped files. */
+  public Location folderOf(PeriodId period) {
+    return folder.child(period.equals(NO_PERIOD) ? SKIPPED : period.digits());
+  }
+
+  public SortedMap<PeriodId, Location> folders() {
+    return PeriodFolders.in(folder);
+  }
+
+  /** Returns true if any of the version's files is gone because it expired. */
+  public boolean hasExpired(Version version, RetentionCutoffs cutoffs) {
+    return version.files().stream()
+        .anyMatch(file -> hasExpired(version.processTime(), file, cutoffs));
+  }
+
+  public boolean hasExpired(PeriodId period, Version.SourceFile file, RetentionCutoffs cutoffs) {
+    return !cutoffs.keepsFilesOf(period) && !find(period, file.sha256()).exists();
+  }
+
+  /** Lists the files that were skipped. */
+  public List<FileEntry> skipped() {
+    return folder.child(SKIPPED).list();
+  }
+
+  /**
+   * Copies the files into the archive on all cores, while this thread runs {@code meanwhile}. A
+   * file that changes during the copy is left out.
+   */
+  public Map<LandingFile, ArchivedFile> take(
+      PeriodId period, List<LandingFile> files, Runnable meanwhile) {
+    return copy(folder.child(period.digits()), files, meanwhile, Door.OPEN);
+  }
+
+  /** Reads the whole archived copy, and returns true if it matches its checksum. */
+  public boolean holds(PeriodId period, String sha256) {
+    return isIntact(find(period, sha256), remote);
+  }
+
+  /** Returns a recorded file from the archive, or else from landing if it is there unchanged. */
+  ArchivedFile require(PeriodId period, Version.SourceFile file, Optional<Location> landing) {
+    Location archived = find(period, file.sha256());
+    if (isIntact(archived, remote)) {
+      return new ArchivedFile(file.sha256(), file.size(), archived, file.origin());
+    }
+    return landing
+        .flatMap(root -> root.child(file.name()).stat())
+        .filter(listed -> !listed.isFolder() && listed.size() == file.size())
+        .map(listed -> LandingFile.given(file.name(), listed))
+        .filter(found -> found.matches(file.sha256()))
+        .map(
+            found ->
+                Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE
+                    ? restoreUnder(
+                        file.sha256(), folderOf(period), found, restoring.apply(period, file))
+                    : copy(
+                            folderOf(period),
+                            List.of(found),
+                            () -> {},
+                            restoring.apply(period, file))
+                        .get(found))
+        .filter(copy -> copy.sha256().equals(file.sha256()))
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    String.format(
+                        Locale.ROOT,
+                        "%s is needed to rebuild the period. Its archived copy, %s, is %s, and"
+                            + " landing does not have those bytes.\nPut the file back in landing, or"
+                            + " supply the period's files: restate reprocess --process-time %s"
+                            + " --from DIR --missing drop",
+                        Wording.printable(file.name()),
+                        archived,
+                        archived.exists() ? "damaged" : "missing or expired",
+                        period)));
+  }
+
+  /** Removes what this run archived for a period that it then refused. */
+  public void deleteUnused(PeriodId period, PeriodHistory history) {
+
+    Set<String> needed = history.checksums();
+    Location periodFolder = folder.child(period.digits());
+    created.stream()
+        .filter(copy -> copy.parent().equals(periodFolder) && !needed.contains(copy.name()))
+        .forEach(copy -> ArchiveFolder.deleteQuietly(copy, deleter));
+  }
+
+  public static boolean isIntact(Location copy, RemoteChecksums remote) {
+    String sum = ErasedFileName.of(copy).map(ErasedFileName::sha256).orElse(copy.name());
+    return copy.exists() && Checksum.of(copy, Checksum.Kind.of(sum), remote).equals(sum);
+  }
+
+  public Map<LandingFile, ArchivedFile> copy(
+      Location periodFolder, List<LandingFile> files, Runnable meanwhile, Door door) {
+    deleter.deleteDrafts(periodFolder);
+    Map<Location, RemoteChecksums.Copy> made =
+        remote.copy(files.stream().map(LandingFile::listed).toList(), periodFolder);
+    remote.prefetch(made.values().stream().map(copy -> periodFolder.child(copy.sha256())));
+    AtomicBoolean wanted = new AtomicBoolean(true);
+    List<CompletableFuture<Optional<ArchivedFile>>> drafts = new ArrayList<>();
+    for (LandingFile file : files) {
+      Optional<RemoteChecksums.Copy> done = Optional.ofNullable(made.get(file.listed().location()));
+      drafts.add(
+          Workers.start(
+              () ->
+                  file.unlessChanged(
+                      () ->
+                          sized(
+                              done.orElseGet(
+                                  () ->
+                                      Checksum.copyToDraft(
+                                          file.listed().location(), periodFolder, wanted::get))))));
+    }
+    try {
+      meanwhile.run();
+      Map<String, Location> rewritten = ArchiveFolder.rewrittenIn(periodFolder);
+      Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
+      for (int i = 0; i < files.size(); i++) {
+        LandingFile file = files.get(i);
+        Workers.await(drafts.get(i))
+            .ifPresent(draft -> copies.put(file, store(file, draft, rewritten, door)));
+      }
+      return copies;
+    } finally {
+      wanted.set(false);
+      drafts.forEach(Workers::awaitQuietly);
+      deleter.deleteDrafts(periodFolder);
+    }
+  }
+
+  /**
+   * Archives a file again under the {@link Checksum.Kind#STORE} checksum that the ledger has for
+   * it.
+   */
+  ArchivedFile restoreUnder(String sum, Location periodFolder, LandingFile file, Door door) {
+    Location source = file.listed().location();
+    try {
+      Location draft = Checksum.copyToDraft(source, periodFolder, () -> true).draft();
+      // A copy with another block size has another checksum. Only a rename keeps it then.
+      Location bytes = door != Door.OPEN || Checksum.matches(draft, sum) ? draft : source;
+      return store(
+          file,
+          new ArchivedFile(sum, file.listed().size(), bytes),
+          ArchiveFolder.rewrittenIn(periodFolder),
+          door);
+    } finally {
+      deleter.deleteDrafts(periodFolder);
+    }
+  }
+
+  private static Map<LandingFile, ArchivedFile> originals(List<LandingFile> files) {
+    Iterator<Optional<String>> sums = Workers.map(files, LandingFile::checksum).iterator();
+    Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
+    for (LandingFile file : files) {
+      FileEntry source = file.listed();
+      sums.next()
+          .ifPresent(
+              sum -> copies.put(file, new ArchivedFile(sum, source.size(), source.location())));
+    }
+    return copies;
+  }
+
+  /** Bytes from which records have been erased before are not stored again. */
+  private ArchivedFile store(
+      LandingFile file, ArchivedFile draft, Map<String, Location> rewritten, Door door) {
+    Location erased = rewritten.get(draft.sha256());
+    if (erased != null && ErasedFileName.droppedFrom(erased) > 0) {
+      // The whole file takes the place of a mirror's subset of it.
+      ArchivedFile whole = store(file, draft, Map.of(), door);
+      created.remove(erased.parent().child(draft.sha256()));
+      if (whole.location().exists()) {
+        ArchiveFolder.deleteOtherForms(whole.location(), deleter);
+      }
+      return whole;
+    }
+    if (erased != null && isIntact(erased, remote)) {
+      deleter.delete(erased.parent().child(draft.sha256()));
+      return door.admit(file, new ArchivedFile(draft.sha256(), draft.size(), erased));
+    }
+    Location target = draft.location().parent().child(draft.sha256());
+    ArchivedFile admitted = door.admit(file, draft);
+    if (door != Door.OPEN && !draft.location().exists()) {
+      deleter.delete(target);
+      created.add(target);
+      return admitted;
+    }
+    if (ArchiveFolder.makeRoomFor(target, remote, deleter)) {
+      draft.location().renameUnlessTaken(target);
+      created.add(target);
+      remote.note(target, draft.sha256());
+    }
+    return new ArchivedFile(draft.sha256(), draft.size(), target);
+  }
+
+  /** The size comes from the copy, because HDFS lists a file that is still open as too short. */
+  private static ArchivedFile sized(RemoteChecksums.Copy copy) {
+    return new ArchivedFile(copy.sha256(), copy.draft().statExisting().size(), copy.draft());
+  }
+}

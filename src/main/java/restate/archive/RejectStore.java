@@ -1,0 +1,158 @@
+package restate.archive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashingOutputStream;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import restate.ledger.RetentionCutoffs;
+import restate.ledger.Version;
+import restate.model.PeriodId;
+import restate.model.Reject;
+import restate.storage.Checksum;
+import restate.storage.FencedDeleter;
+import restate.storage.Json;
+import restate.storage.Location;
+
+/**
+ * Stores rejects as JSON lines. A version's rejects are at {@code rejects/<period>/<sha256>}. A
+ * sample of the rejects that last caused a refusal is at {@code rejects/<period>/refused}.
+ */
+public class RejectStore {
+  private final Location folder;
+  private final FencedDeleter deleter;
+
+  public RejectStore(Location state, FencedDeleter deleter) {
+    this.folder = state.child("rejects");
+    this.deleter = deleter;
+  }
+
+  /** Returns the store as a dry run or a check uses it: nothing is written or deleted. */
+  public static RejectStore readOnly(Location state) {
+    return new RejectStore(state, FencedDeleter.UNLOCKED) {
+      @Override
+      public void deleteRefused(PeriodId period) {}
+
+      @Override
+      void replace(Location file, Location.Content content) {}
+    };
+  }
+
+  /** Stores the rejects and returns their checksum, by which a version refers to them. */
+  public String keep(PeriodId period, Location.Content lines) {
+    HashingOutputStream sum =
+        new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
+    String sha256 =
+        folder.attempt(
+            "write to",
+            () -> {
+              lines.writeTo(sum);
+              return sum.hash().toString();
+            });
+    if (!holds(period, sha256)) {
+      replace(file(period, sha256), lines);
+    }
+    return sha256;
+  }
+
+  public void keepRefused(PeriodId period, List<Reject> sample) {
+    replace(
+        refused(period),
+        out -> {
+          for (Reject reject : sample) {
+            out.write(Json.bytes(reject));
+          }
+        });
+  }
+
+  /** Deletes the sample of a refusal, once the period is committed or its bad file is skipped. */
+  public void deleteRefused(PeriodId period) {
+    deleter.deleteQuietly(refused(period));
+  }
+
+  /**
+   * Deletes a period's lists of rejects but this one. A rollback makes its version's list again.
+   */
+  public void deleteOthers(PeriodId period, @Nullable String kept) {
+    deleter.deleteIn(
+        folder.child(period.digits()),
+        file -> !file.location().equals(refused(period)) && !file.name().equals(kept));
+  }
+
+  /** Takes some rejects out of the sample of a refusal, if there is one. */
+  public void removeRefused(PeriodId period, Predicate<Reject> unwanted) {
+    List<Reject> sample = new ArrayList<>();
+    if (refused(period).exists()) {
+      forEachRefused(period, sample::add);
+    }
+    if (sample.removeIf(unwanted)) {
+      keepRefused(period, sample);
+    }
+  }
+
+  public boolean holds(PeriodId period, String sha256) {
+    Location file = file(period, sha256);
+    return file.exists() && Checksum.matches(file, sha256);
+  }
+
+  /** Returns the periods whose last load or reprocess was refused for its rejects. */
+  public List<PeriodId> refusedPeriods() {
+    return folders().keySet().stream().filter(period -> refused(period).exists()).toList();
+  }
+
+  public SortedMap<PeriodId, Location> folders() {
+    return PeriodFolders.in(folder);
+  }
+
+  /** Returns true if a version's rejects are gone because they expired. */
+  public boolean haveExpired(Version version, RetentionCutoffs cutoffs) {
+    return version.rejects() != null
+        && !cutoffs.keepsRejectsOf(version.processTime())
+        && !file(version.processTime(), version.rejects()).exists();
+  }
+
+  public void forEachRefused(PeriodId period, Consumer<Reject> visitor) {
+    forEach(refused(period), visitor);
+  }
+
+  public void forEach(Version version, Consumer<Reject> visitor) {
+    if (version.rejects() != null) {
+      forEach(file(version.processTime(), version.rejects()), visitor);
+    }
+  }
+
+  /** Reads a file of rejects. */
+  public static void forEach(Location file, Consumer<Reject> visitor) {
+    file.attempt(
+        "read",
+        () -> {
+          try (BufferedReader lines =
+              new BufferedReader(new InputStreamReader(file.open(), UTF_8))) {
+            for (String line; (line = lines.readLine()) != null; ) {
+              visitor.accept(Json.MAPPER.readValue(line, Reject.class));
+            }
+          }
+          return file;
+        });
+  }
+
+  void replace(Location file, Location.Content content) {
+    deleter.replace(file, content);
+  }
+
+  private Location file(PeriodId period, String name) {
+    return folder.child(period + "/" + name);
+  }
+
+  private Location refused(PeriodId period) {
+    return file(period, "refused");
+  }
+}

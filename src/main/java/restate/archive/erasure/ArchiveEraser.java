@@ -1,0 +1,327 @@
+package restate.archive.erasure;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Streams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.archive.Archive;
+import restate.archive.ArchiveFolder;
+import restate.archive.ErasedFileName;
+import restate.archive.PeriodRequest;
+import restate.config.Address;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.format.InputFile;
+import restate.format.record.BadFileException;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.model.ErasedValues;
+import restate.model.MaskKey;
+import restate.model.PeriodId;
+import restate.model.ReadSettings;
+import restate.model.RowShape;
+import restate.storage.HadoopStorage;
+import restate.storage.Location;
+import restate.storage.RemoteChecksums;
+
+/** Keeps the erased records out of archived files, both those of the past and each new one. */
+public final class ArchiveEraser implements AutoCloseable {
+  private final Ledger ledger;
+  private final Supplier<RowShape> shape;
+  private final Optional<MaskKey> maskKey;
+  private final boolean writes;
+  private final Runnable lockCheck;
+  private final Set<List<Object>> clean = new HashSet<>();
+  private final SetMultimap<String, String> seen = HashMultimap.create();
+
+  /** What each file's first reading showed, by its checksum. */
+  private final Map<String, ErasedFileName.Detected> detected = new HashMap<>();
+
+  private List<ErasedValues> onTrial = List.of();
+  private @Nullable Location temporary;
+
+  /** An eraser that must not write leaves the archive as it is, and works on temporary files. */
+  public ArchiveEraser(
+      Ledger ledger,
+      Supplier<RowShape> shape,
+      Optional<MaskKey> maskKey,
+      boolean writes,
+      Runnable lockCheck) {
+    this.ledger = ledger;
+    this.shape = shape;
+    this.maskKey = maskKey;
+    this.writes = writes;
+    this.lockCheck = lockCheck;
+  }
+
+  /** Returns an eraser that changes nothing, and also finds values that the ledger lacks. */
+  public ArchiveEraser trying(ErasedValues values) {
+    ArchiveEraser trial = new ArchiveEraser(ledger, shape, maskKey, false, lockCheck);
+    trial.onTrial = List.of(values);
+    return trial;
+  }
+
+  public boolean writes() {
+    return writes;
+  }
+
+  /** Returns the values that it finds. */
+  public List<ErasedValues> values() {
+    return Stream.concat(ledger.erasures().values().stream(), onTrial.stream()).toList();
+  }
+
+  /** Returns true if anything has ever been erased, so that every file must be searched. */
+  public boolean isInUse() {
+    return ledger.erasures().count() > 0;
+  }
+
+  /**
+   * Returns the request with files that have no erased record. Even a file from the archive is
+   * searched, since it may have been restored from landing or from a backup.
+   */
+  public PeriodRequest clean(PeriodRequest request, Archive archive) {
+    if (!isInUse()) {
+      return request;
+    }
+    if (writes) {
+      // A killed load may have copied a file that has changed since, and that nothing will search.
+      Set<String> wanted =
+          Streams.concat(
+                  request.inputs().stream().map(input -> input.copy().sha256()),
+                  request.taken().stream().map(FileFingerprint::sha256),
+                  ledger.period(request.period()).checksums().stream())
+              .collect(toSet());
+      ArchiveFolder.deleteAllBut(archive.folderOf(request.period()), wanted::contains, lockCheck);
+      archive.deleter().deleteDrafts(archive.folderOf(Archive.NO_PERIOD));
+    }
+    List<PeriodRequest.Input> inputs =
+        request.inputs().stream()
+            .map(input -> input.readFrom(clean(request.period(), input)))
+            .toList();
+    SharedCopyCheck.check(inputs, ledger.period(request.period()), values());
+    return request.withInputs(inputs);
+  }
+
+  /** Returns the input's file without erased records, or throws the {@link Refusal} of a load. */
+  public Archive.ArchivedFile clean(PeriodId period, PeriodRequest.Input input) {
+    if (!isInUse() || clean.contains(key(input))) {
+      return input.copy();
+    }
+    Archive.ArchivedFile copy = remove(period, input, find(period, input));
+    clean.add(key(input.readFrom(copy)));
+    return copy;
+  }
+
+  /**
+   * Returns a new file without erased records. One that no load can read stays as it is if its
+   * lines show that it has no value. Otherwise this throws the {@link Refusal} of a load.
+   */
+  public Archive.ArchivedFile admit(PeriodId period, PeriodRequest.Input input) {
+    try {
+      return clean(period, input);
+    } catch (Refusal unreadable) {
+      try {
+        if (finder(period, input).inLines(input.readSpec().read()).isEmpty()) {
+          return input.copy();
+        }
+      } catch (BadFileException notText) {
+        unreadable.addSuppressed(notText);
+      }
+      throw unreadable;
+    }
+  }
+
+  public RecordFinder finder(PeriodId period, PeriodRequest.Input input) {
+    return new RecordFinder(open(period, input), values(), seen::put);
+  }
+
+  /** Finds the erased records as the input is to be read, or throws a load's {@link Refusal}. */
+  public RecordFinder.Found find(PeriodId period, PeriodRequest.Input input) {
+    OtherReadings others =
+        new OtherReadings(
+            input, ledger.period(period).current(), other -> finder(period, other), shape.get());
+    RecordFinder.Found found;
+    try {
+      found = finder(period, input).asLoaded(input.readSpec(), shape.get(), others::rows);
+      others.checkSameLines(found.lines());
+    } catch (BadFileException e) {
+      throw new Refusal(Wording.printable(input.name()) + ": " + e.getMessage() + ".");
+    }
+    found
+        .dialect()
+        .ifPresent(
+            dialect ->
+                detected.putIfAbsent(
+                    input.copy().sha256(), ErasedFileName.Detected.of(dialect, input.readSpec())));
+    return found;
+  }
+
+  /** Returns the erased values that searched records had in this column, as they spelled them. */
+  public Set<String> seenIn(String column) {
+    return Set.copyOf(seen.get(column));
+  }
+
+  /** Writes the input's file again without what was found in it, if there is anything. */
+  public Archive.ArchivedFile remove(
+      PeriodId period, PeriodRequest.Input input, RecordFinder.Found found) {
+    // What was detected in the whole file must also hold for the rest of it.
+    Function<Archive.ArchivedFile, InputFile> known =
+        copy -> open(period, input.readFrom(copy)).knownAs(found.dialect());
+    Archive.ArchivedFile copy = input.copy();
+    try {
+      if (!found.lines().isEmpty()) {
+        copy =
+            replace(
+                copy,
+                rewriter(known.apply(copy), copy).withoutRecords(found.lines(), input.readSpec()));
+      }
+      if (found.inOtherText()) {
+        InputFile file = known.apply(copy);
+        for (Location.Content content :
+            new OtherText(file, input.readSpec(), values())
+                .cleaned(new BitSet()).stream().toList()) {
+          copy = replace(copy, rewriter(file, copy).withContent(content, input.readSpec()));
+        }
+      }
+      return copy;
+    } catch (BadFileException e) {
+      throw new Refusal(
+          Wording.printable(input.name())
+              + " has erased values, and cannot be written again: "
+              + e.getMessage()
+              + ".");
+    }
+  }
+
+  /**
+   * What is left of a file that no version reads.
+   *
+   * @param records how many records it has lost, or would lose
+   * @param changed whether it had any value
+   */
+  public record Cleaned(Archive.ArchivedFile copy, long records, boolean changed) {}
+
+  /**
+   * Cleans a file that no version reads, such as a skipped one. If no load can read the file, its
+   * lines are searched. If it is not text either, nothing shows that it is clean, so it is deleted,
+   * and the result is empty.
+   */
+  public Optional<Cleaned> cleanUnread(PeriodId period, PeriodRequest.Input input) {
+    try {
+      RecordFinder.Found found = find(period, input);
+      return Optional.of(
+          new Cleaned(
+              writes ? remove(period, input, found) : input.copy(),
+              found.lines().cardinality(),
+              !found.isEmpty()));
+    } catch (Refusal unreadable) {
+      return cleanLines(finder(period, input), input);
+    }
+  }
+
+  @Override
+  public void close() {
+    Optional.ofNullable(temporary).ifPresent(Location::deleteQuietly);
+  }
+
+  private Optional<Cleaned> cleanLines(RecordFinder finder, PeriodRequest.Input input) {
+    try {
+      ReadSettings settings = input.readSpec().read();
+      BitSet lines = finder.inLines(settings);
+      Archive.ArchivedFile copy = input.copy();
+      if (writes && !lines.isEmpty()) {
+        copy = replace(copy, rewriter(finder.file(), copy).withoutLines(lines, settings));
+      }
+      return Optional.of(new Cleaned(copy, lines.cardinality(), !lines.isEmpty()));
+    } catch (BadFileException notText) {
+      delete(input.copy().location());
+      return Optional.empty();
+    }
+  }
+
+  private FileRewriter rewriter(InputFile file, Archive.ArchivedFile copy) {
+    // Rewriting would give a damaged file a checksum that fits it.
+    if (writes
+        && !copy.location().isDraft()
+        && !Archive.isIntact(copy.location(), RemoteChecksums.NONE)) {
+      throw new BadFileException("its archived copy is damaged");
+    }
+    long run =
+        ledger
+            .maintenance()
+            .unfinished(Entry.ErasureIntent.class)
+            .map(intent -> intent.run().number())
+            .orElse(0L);
+    return new FileRewriter(
+        file,
+        copy.sha256(),
+        writes ? copy.location().parent() : temporary(),
+        run,
+        ErasedFileName.detectedIn(copy.location()).orElse(detected.get(copy.sha256())),
+        List.of(),
+        lockCheck);
+  }
+
+  @CanIgnoreReturnValue
+  private Archive.ArchivedFile replace(Archive.ArchivedFile old, Location rewritten) {
+    if (!rewritten.equals(old.location())) {
+      delete(old.location());
+    }
+    return new Archive.ArchivedFile(old.sha256(), old.size(), rewritten, old.origin());
+  }
+
+  private void delete(Location file) {
+    if (writes) {
+      lockCheck.run();
+      file.delete();
+      ErasedFileName.notesOf(file).delete();
+    }
+  }
+
+  private InputFile open(PeriodId period, PeriodRequest.Input input) {
+    return input.open(period, maskKey, position -> {});
+  }
+
+  private List<Object> key(PeriodRequest.Input input) {
+    return List.of(
+        input.name(),
+        input.copy().sha256(),
+        ErasedFileName.of(input.copy().location()),
+        input.readSpec(),
+        ledger.erasures().count());
+  }
+
+  private Location temporary() {
+    if (temporary == null) {
+      try {
+        temporary =
+            new HadoopStorage(() -> {})
+                .open(Address.ofUri(Files.createTempDirectory("restate").toString()));
+      } catch (IOException e) {
+        throw new Failure(
+            ErrorCode.STORAGE_FAILED,
+            "Cannot make a temporary folder: " + Failure.reason(e) + ".",
+            e);
+      }
+    }
+    return temporary;
+  }
+}

@@ -1,0 +1,192 @@
+package restate.archive.erasure;
+
+import java.io.BufferedOutputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.archive.ArchiveFolder;
+import restate.archive.ErasedFileName;
+import restate.format.InputFile;
+import restate.format.RawRecordReader;
+import restate.format.ReadHints;
+import restate.format.record.BadFileException;
+import restate.format.record.JsonValues;
+import restate.format.record.RawRecord;
+import restate.format.text.TextFile;
+import restate.format.text.TextRewrite;
+import restate.model.DropRule;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+import restate.rows.InputFormats;
+import restate.storage.Checksum;
+import restate.storage.FencedDeleter;
+import restate.storage.FileWrites;
+import restate.storage.Json;
+import restate.storage.Location;
+import restate.storage.RemoteChecksums;
+
+/**
+ * Replaces an archived file by one without some of its records. The old file goes only once the new
+ * one is in place, and has been read back to give every other record as it was.
+ *
+ * @param folder where the new file goes
+ * @param run the run of the erasure at work, for the file's notes
+ * @param detected what the file showed when it was whole, for its notes
+ * @param droppedBy the rules that have chosen the records, or none if those are erased
+ */
+record FileRewriter(
+    InputFile file,
+    String delivered,
+    Location folder,
+    long run,
+    ErasedFileName.@Nullable Detected detected,
+    List<DropRule> droppedBy,
+    Runnable lockCheck) {
+
+  /**
+   * Returns the new file, which is in the old one's format. A reject goes too if it would be read
+   * differently without the others, as a line with a stray quote may.
+   */
+  Location withoutRecords(BitSet chosen, ReadSpec readSpec) {
+    BitSet lines = (BitSet) chosen.clone();
+    while (true) {
+      try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
+        return store(
+            out -> records.rewriting().copyWithout(lines, out),
+            lines,
+            !records.keepsLines(),
+            draft -> checkSame(lines, draft, readSpec));
+      } catch (DisturbedRejectException e) {
+        lines.set(e.line);
+      }
+    }
+  }
+
+  /** Returns the new file, which has this content and the same records. */
+  Location withContent(Location.Content content, ReadSpec readSpec) {
+    BitSet none = new BitSet();
+    try {
+      return store(content, none, true, draft -> checkSame(none, draft, readSpec));
+    } catch (DisturbedRejectException e) {
+      throw new BadFileException("line " + e.line + " would be read differently");
+    }
+  }
+
+  /** Returns the new file for a text that no load can read. */
+  Location withoutLines(BitSet lines, ReadSettings settings) {
+    return store(
+        out -> new TextRewrite(new TextFile(file, settings)).blank(lines, out),
+        lines,
+        false,
+        draft -> {});
+  }
+
+  private Location store(
+      Location.Content content, BitSet lines, boolean leavesGaps, Consumer<Location> proof) {
+    Location draft =
+        folder.draft(
+            out -> {
+              OutputStream buffered = new BufferedOutputStream(out, 64 * 1024);
+              content.writeTo(buffered);
+              buffered.flush();
+            });
+    long erased = ErasedFileName.of(file.location()).map(ErasedFileName::erased).orElse(0L);
+    long lost = lines.cardinality();
+    Location target =
+        folder.child(
+            new ErasedFileName(
+                    delivered,
+                    erased + (droppedBy.isEmpty() ? lost : 0),
+                    ErasedFileName.droppedFrom(file.location()) + (droppedBy.isEmpty() ? 0 : lost),
+                    Checksum.of(draft, Checksum.Kind.SHA_256))
+                .toString());
+    List<DropRule> rules =
+        Stream.concat(
+                ErasedFileName.readNotes(file.location()).droppedBy().stream(), droppedBy.stream())
+            .distinct()
+            .toList();
+
+    try {
+      proof.accept(draft);
+      lockCheck.run();
+      FileWrites.replaceAtomically(
+          ErasedFileName.notesOf(target),
+          Json.bytes(
+              new ErasedFileName.Notes(
+                  run, leavesGaps ? gaps(lines) : List.of(), detected, rules)));
+      if (ArchiveFolder.makeRoomFor(target, RemoteChecksums.NONE, new FencedDeleter(lockCheck))) {
+        lockCheck.run();
+        draft.renameUnlessTaken(target);
+      }
+      return target;
+    } finally {
+      draft.deleteQuietly();
+    }
+  }
+
+  /** Returns the numbers that all the erased records had when the file was delivered. */
+  private List<Long> gaps(BitSet lines) {
+    List<Long> earlier = ErasedFileName.readNotes(file.location()).gaps();
+    List<Long> all = new ArrayList<>(earlier);
+    int passed = 0;
+    for (int line = lines.nextSetBit(0); line >= 0; line = lines.nextSetBit(line + 1)) {
+      while (passed < earlier.size() && earlier.get(passed) <= line + passed) {
+        passed++;
+      }
+      all.add((long) line + passed);
+    }
+    Collections.sort(all);
+    return all;
+  }
+
+  private void checkSame(BitSet lines, Location rewritten, ReadSpec readSpec) {
+    InputFile copy =
+        new InputFile(
+            file.name(),
+            rewritten,
+            rewritten.statExisting().size(),
+            file.hints().withRemnant(Optional.of(new ReadHints.Remnant(List.of(), null))),
+            position -> {});
+    try (RawRecordReader before = InputFormats.openFormat(file, readSpec);
+        RawRecordReader after = InputFormats.openFormat(copy, readSpec)) {
+      for (RawRecord record; (record = before.next()) != null; ) {
+        if (!lines.get(Math.toIntExact(record.line()))
+            && !isSame(record, after.next(), before.keepsLines())) {
+          if (record.problem() != null) {
+            throw new DisturbedRejectException(Math.toIntExact(record.line()));
+          }
+          throw new BadFileException(
+              "without the erased records, line " + record.line() + " would be read differently");
+        }
+      }
+      if (after.next() != null) {
+        throw new BadFileException("without the erased records, it would have others");
+      }
+    }
+  }
+
+  private static boolean isSame(RawRecord before, @Nullable RawRecord after, boolean keepsLines) {
+    return after != null
+        && (!keepsLines || before.line() == after.line())
+        && (before.problem() == null) == (after.problem() == null)
+        && (before.problem() == null || !keepsLines || before.raw().get().equals(after.raw().get()))
+        && Objects.equals(before.names(), after.names())
+        && (before.values().equals(after.values())
+            || JsonValues.write(before.values()).equals(JsonValues.write(after.values())));
+  }
+
+  private static final class DisturbedRejectException extends RuntimeException {
+    private final int line;
+
+    DisturbedRejectException(int line) {
+      this.line = line;
+    }
+  }
+}

@@ -1,0 +1,338 @@
+package restate.archive.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Maps;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import restate.error.Refusal;
+import restate.format.InputFile;
+import restate.format.RawRecordReader;
+import restate.format.record.BadFileException;
+import restate.format.record.RawRecord;
+import restate.format.record.TypedValue;
+import restate.format.text.Line;
+import restate.format.text.LineSplitter;
+import restate.format.text.TextFile;
+import restate.model.ColumnType;
+import restate.model.Dialect;
+import restate.model.ErasedValues;
+import restate.model.FieldMapping;
+import restate.model.PackedRows;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+import restate.model.Reject;
+import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.model.Shaping;
+import restate.rows.InputFormats;
+import restate.rows.RowReader;
+import restate.rows.convert.FieldMatcher;
+
+/**
+ * Finds the records of one file that have erased values. It changes nothing.
+ *
+ * @param seen is told the column and the value, whenever a record's own column has one
+ */
+public record RecordFinder(
+    InputFile file, List<ErasedValues> erased, BiConsumer<String, String> seen) {
+  /**
+   * The records to erase, by their lines.
+   *
+   * @param dialect how the file was read, if the reader that a load uses has read it
+   * @param inOtherText whether a value is in text that belongs to no record
+   */
+  public record Found(BitSet lines, Optional<Dialect> dialect, boolean inOtherText) {
+    public boolean isEmpty() {
+      return lines.isEmpty() && !inOtherText;
+    }
+  }
+
+  /** Receives a record, with its value in the column of some erased values if it has one. */
+  private interface RecordVisitor {
+    void visit(int line, RawRecord record, ErasedValues values, Optional<String> value);
+  }
+
+  /**
+   * Reads the file as a load would, or throws the {@link Refusal} that a load would meet. A row is
+   * judged by its column. A reject goes if it has a value anywhere, since its fields may be askew.
+   *
+   * @param rowsOtherwise the lines that the table has as rows, having read them with other settings
+   */
+  Found asLoaded(ReadSpec readSpec, RowShape shape, Supplier<BitSet> rowsOtherwise) {
+    Sorter sorter = sort(readSpec, shape);
+    BitSet inText = new BitSet();
+    if (sorter.hasOthers) {
+      forEachRecord(
+          line -> !sorter.rows.get(line),
+          readSpec,
+          (line, record, values, value) -> {
+            boolean rejected = sorter.rejects.get(line);
+            if (isErased(values, value)) {
+              sorter.matched.set(line);
+            } else if ((rejected || value.isEmpty())
+                && TextSearch.isAnywhereIn(
+                    record,
+                    values,
+                    rejected && value.isEmpty() ? 0 : ErasedValues.DISTINCTIVE_LENGTH)) {
+              inText.set(line);
+            }
+          });
+    }
+    if (!inText.isEmpty()) {
+      inText.andNot(rowsOtherwise.get());
+      sorter.matched.or(inText);
+    }
+    findBeneathMasks(readSpec, sorter.matched);
+    Optional<Dialect> dialect = Optional.ofNullable(sorter.dialect);
+    BitSet recordLines = (BitSet) sorter.rows.clone();
+    recordLines.or(sorter.rejects);
+    OtherText rest = new OtherText(file.withoutProgress().knownAs(dialect), readSpec, erased);
+    return new Found(sorter.matched, dialect, rest.cleaned(recordLines).isPresent());
+  }
+
+  /**
+   * Returns true if the file has parts that no replay reads, and that a rewrite therefore loses.
+   */
+  public boolean hasUnreadParts(ReadSpec readSpec) {
+    return new OtherText(file, readSpec, erased).hasUnreadParts();
+  }
+
+  /** Returns the lines that give rows. */
+  BitSet rows(ReadSpec readSpec, RowShape shape) {
+    return sort(readSpec, shape).rows;
+  }
+
+  /**
+   * Finds what other settings would take for the columns, as a later reprocess would. If they
+   * cannot read the file to its end, no reprocess with them can load it, and nothing counts as
+   * found.
+   */
+  public Found byColumns(ReadSpec readSpec) {
+    BitSet lines = new BitSet();
+    try {
+      findByColumns(readSpec, lines);
+      findBeneathMasks(readSpec, lines);
+    } catch (BadFileException unreadable) {
+      lines.clear();
+    }
+    return new Found(lines, Optional.empty(), false);
+  }
+
+  /**
+   * Finds the lines that have a value anywhere. Throws a {@link BadFileException} unless it is
+   * text.
+   */
+  public BitSet inLines(ReadSettings settings) {
+    BitSet lines = new BitSet();
+    try (LineSplitter text = new TextFile(file, settings).lines()) {
+      for (Line line; (line = text.next()) != null; ) {
+        String whole = line.text();
+        lines.set(
+            Math.toIntExact(line.number()),
+            erased.stream().anyMatch(values -> TextSearch.isIn(whole, values, 0)));
+      }
+    }
+    return lines;
+  }
+
+  /**
+   * Finds the rows of a file that a table had.
+   *
+   * @param anywhere whether a record that lacks the column goes if it has a value in any field
+   */
+  BitSet inDataFile(ReadSpec readSpec, boolean anywhere) {
+    BitSet lines = new BitSet();
+    forEachRecord(
+        line -> true,
+        readSpec,
+        (line, record, values, value) -> {
+          boolean lacksColumn =
+              value.isEmpty()
+                  && (record.names() == null || !record.names().contains(values.column()));
+          if (isErased(values, value)
+              || (anywhere && lacksColumn && TextSearch.isAnywhereIn(record, values, 0))) {
+            lines.set(line);
+          }
+        });
+    return lines;
+  }
+
+  private Sorter sort(ReadSpec readSpec, RowShape shape) {
+    Sorter sorter = new Sorter(shape);
+    sorter.dialect = RowReader.read(file, withoutLineColumns(readSpec), shape, sorter).dialect();
+    return sorter;
+  }
+
+  /**
+   * Values that were erased before their column was masked are known only in the clear. So are
+   * those in any case, since each case has another mask.
+   */
+  private void findBeneathMasks(ReadSpec readSpec, BitSet lines) {
+    if (erased.stream()
+        .anyMatch(
+            values ->
+                (!values.hasMasks() || values.ignoresCase())
+                    && readSpec.shaping().masked().contains(values.column()))) {
+      findByColumns(
+          readSpec.withShaping(new Shaping(readSpec.shaping().drop(), null, List.of(), null)),
+          lines);
+    }
+  }
+
+  private void findByColumns(ReadSpec readSpec, BitSet lines) {
+    forEachRecord(
+        line -> true,
+        readSpec,
+        (line, record, values, value) -> {
+          if (isErased(values, value)) {
+            lines.set(line);
+          }
+        });
+  }
+
+  private boolean isErased(ErasedValues values, Optional<String> value) {
+    Optional<String> found = value.filter(values::contains);
+    found.ifPresent(text -> seen.accept(values.column(), text));
+    return found.isPresent();
+  }
+
+  /** Reads the records twice in step: as they are, and mapped to columns with none dropped. */
+  private void forEachRecord(IntPredicate wanted, ReadSpec readSpec, RecordVisitor visitor) {
+    Shaping shaping = readSpec.shaping();
+    ReadSpec all =
+        withoutLineColumns(readSpec)
+            .withShaping(new Shaping(List.of(), null, shaping.masked(), shaping.maskKey()))
+            .withSettings(
+                shaping.drop().isEmpty()
+                    ? readSpec.read()
+                    : readSpec.read().ignoringExtraColumns());
+    FieldMatcher columns = new FieldMatcher(all.names());
+    InputFile again = file.withoutProgress();
+    try (RawRecordReader own = InputFormats.openFormat(again, all);
+        RawRecordReader mapped = all.mapsFields() ? InputFormats.open(again, all) : null) {
+      for (RawRecord record; (record = own.next()) != null; ) {
+        RawRecord row = mapped == null ? record : requireNonNull(mapped.next());
+        int line = Math.toIntExact(record.line());
+        for (ErasedValues values : wanted.test(line) ? erased : List.<ErasedValues>of()) {
+          visitor.visit(line, record, values, valueOf(values.column(), row, all, columns));
+        }
+      }
+    }
+  }
+
+  /** Returns the column's field as a row would have it, unless the record has none. */
+  private static Optional<String> valueOf(
+      String column, RawRecord row, ReadSpec readSpec, FieldMatcher matcher) {
+    int wanted = readSpec.names().indexOf(column);
+    int[] columns = matcher.columnsOf(row.names());
+    for (int at = 0; wanted >= 0 && at < row.values().size(); at++) {
+      Object value = row.values().get(at);
+      if (columns[at] == wanted && value != null) {
+        String text =
+            value instanceof byte[] bytes
+                ? new String(bytes, UTF_8)
+                : value instanceof TypedValue typed ? typed.text() : value.toString();
+        return Optional.of(spelling(text, readSpec.columns().get(wanted).type()).orElse(text));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns text as a column of this type has it, or empty if it is no such value. */
+  public static Optional<String> spelling(String text, ColumnType type) {
+    if (type.isText()) {
+      return Optional.of(
+          type.kind() == ColumnType.Kind.CHAR ? CharMatcher.is(' ').trimTrailingFrom(text) : text);
+    }
+    String digits = text.strip().replaceFirst("\\.0*$", "");
+    return digits.matches("[+-]?[0-9]{1,40}")
+        ? Optional.of(new BigInteger(digits).toString())
+        : Optional.empty();
+  }
+
+  /** A $line column would number the records as they were before earlier erasures. */
+  private static ReadSpec withoutLineColumns(ReadSpec readSpec) {
+    FieldMapping mapping = readSpec.mapping();
+    FieldMapping.Source nothing = new FieldMapping.Source(FieldMapping.Kind.FROM, List.of());
+    return new ReadSpec(
+        readSpec.columns(),
+        readSpec.olderWidths(),
+        readSpec.eventTime(),
+        readSpec.zone(),
+        readSpec.read(),
+        new FieldMapping(
+            Maps.transformValues(
+                mapping.sources(),
+                source -> source.kind() == FieldMapping.Kind.LINE ? nothing : source),
+            mapping.ignored()),
+        readSpec.shaping());
+  }
+
+  /** Notes which lines are rows, and which of those have an erased value. */
+  private final class Sorter implements RowSink {
+    private final int[] columns;
+    private final BitSet rows = new BitSet();
+    private final BitSet matched = new BitSet();
+    private final BitSet rejects = new BitSet();
+    private boolean hasOthers;
+    private @Nullable Dialect dialect;
+
+    Sorter(RowShape shape) {
+      this.columns = erased.stream().mapToInt(values -> shape.indexOf(values.column())).toArray();
+    }
+
+    @Override
+    public void row(long line, Instant eventTime, @Nullable Object[] values) {
+      see(line, column -> values[column]);
+    }
+
+    @Override
+    public void rows(long firstLine, PackedRows packed, int first, int count) {
+      for (int at = 0; at < count; at++) {
+        int row = first + at;
+        see(firstLine + at, column -> packed.value(row, column));
+      }
+    }
+
+    @Override
+    public boolean needsWholeTimes() {
+      return false;
+    }
+
+    @Override
+    public void reject(Reject reject) {
+      rejects.set(Math.toIntExact(reject.line()));
+      hasOthers = true;
+    }
+
+    @Override
+    public void dropped() {
+      hasOthers = true;
+    }
+
+    private void see(long line, IntFunction<@Nullable Object> row) {
+      rows.set(Math.toIntExact(line));
+      for (int at = 0; at < columns.length; at++) {
+        Object value = columns[at] < 0 ? null : row.apply(columns[at]);
+        Optional<String> text =
+            Optional.ofNullable(value)
+                .map(any -> any instanceof BigDecimal id ? id.toPlainString() : any.toString());
+        if (isErased(erased.get(at), text)) {
+          matched.set((int) line);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,247 @@
+package restate.archive.landing;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Streams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import restate.config.SourceSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Ledger;
+import restate.model.PeriodId;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.storage.ObjectStore;
+
+/** A folder's files at one moment, sorted into periods. */
+public final class Landing {
+
+  private final Location folder;
+  private final SourceSettings settings;
+  private final FileNames names;
+  private final Function<String, Optional<PeriodId>> recorded;
+  private final Optional<Readiness> readiness;
+  private final NavigableMap<PeriodId, List<LandingFile>> periods = new TreeMap<>();
+  private final List<Misnamed> misnamed = new ArrayList<>();
+  private final List<LandingFile> unfit = new ArrayList<>();
+  private final FolderListing listing;
+  private final Supplier<Map<String, List<FolderListing.Found>>> loaded =
+      Suppliers.memoize(this::loadedByPeriod);
+  private final Supplier<Set<PeriodId>> allPeriods = Suppliers.memoize(this::findPeriods);
+
+  /** A file whose name fits the pattern but does not give a valid time. */
+  public record Misnamed(LandingFile file, String digits, String why) {
+    public String advice() {
+      return Wording.printable(file.name())
+          + " is named for "
+          + digits
+          + ", and "
+          + why
+          + ". Rename it, or set it aside: restate skip "
+          + Wording.shellWord(file.name())
+          + " --reason TEXT";
+    }
+  }
+
+  private Landing(
+      Location folder,
+      SourceSettings settings,
+      Function<String, Optional<PeriodId>> recorded,
+      FolderListing.Recognizer recognizer,
+      Optional<Instant> now) {
+    this.folder = folder;
+    this.settings = settings;
+    this.names = new FileNames(settings);
+    this.recorded = recorded;
+    this.readiness = now.map(time -> new Readiness(folder, settings, names, time));
+    // On S3, finding out that a folder exists takes two requests, and a listed file shows as much.
+    Optional<FolderListing> objects =
+        Optional.of(folder)
+            .filter(ObjectStore::holds)
+            .map(any -> FolderListing.of(folder, "", names, recognizer));
+    if (objects.filter(found -> !found.files().isEmpty() || !found.loaded().isEmpty()).isEmpty()
+        && folder.stat().filter(FileEntry::isFolder).isEmpty()) {
+      throw new Failure(
+          now.isPresent() ? ErrorCode.CONFIG : ErrorCode.USAGE,
+          "There is no folder "
+              + folder
+              + ". Create it, or correct "
+              + (now.isPresent() ? "landing." : "--from."));
+    }
+    this.listing = objects.orElseGet(() -> FolderListing.of(folder, "", names, recognizer));
+    listing.files().forEach(this::sort);
+  }
+
+  /** Scans the landing folder. A loaded file stays with its period, whatever its name says. */
+  public static Landing scan(Location folder, SourceSettings settings, Ledger ledger, Instant now) {
+    return new Landing(
+        folder,
+        settings,
+        ledger.files()::periodOf,
+        ledger.files()::periodIfUnchanged,
+        Optional.of(now));
+  }
+
+  /** Scans a folder of corrections that an operator has prepared. Its files need not settle. */
+  public static Landing ofCorrections(
+      Location folder, SourceSettings settings, Function<String, Optional<PeriodId>> recorded) {
+    return new Landing(folder, settings, recorded, FolderListing.Recognizer.NONE, Optional.empty())
+        .requireWhole();
+  }
+
+  public Location folder() {
+    return folder;
+  }
+
+  public Set<PeriodId> periods() {
+    return allPeriods.get();
+  }
+
+  /** Returns the periods that have any file other than loaded ones that are unchanged. */
+  public Set<PeriodId> unsettledPeriods() {
+    return Collections.unmodifiableSet(periods.keySet());
+  }
+
+  /** Returns a period's files in the order of a depth-first walk. */
+  public List<LandingFile> files(PeriodId period) {
+    return Stream.concat(
+            unsettledFiles(period).stream(),
+            loaded.get().getOrDefault(period.digits(), List.of()).stream()
+                .map(found -> offerLoaded(found.path(), found.listed().entry(), period)))
+        .sorted(Comparator.comparing(file -> file.name().replace('/', '\0')))
+        .toList();
+  }
+
+  /** Returns the file with this name, even if the name gives no valid period. */
+  public Optional<LandingFile> file(String name) {
+    return Streams.concat(
+            periodOf(name).stream().flatMap(period -> files(period).stream()),
+            misnamed.stream().map(Misnamed::file),
+            unfit.stream(),
+            temporary().stream())
+        .filter(file -> file.name().equals(name))
+        .findFirst();
+  }
+
+  public Optional<PeriodId> periodOf(String name) {
+    return periods().stream()
+        .filter(period -> files(period).stream().anyMatch(file -> file.name().equals(name)))
+        .findFirst();
+  }
+
+  public List<Misnamed> misnamed() {
+    return List.copyOf(misnamed);
+  }
+
+  /** Returns the files whose names do not fit the pattern. */
+  public List<LandingFile> unfit() {
+    return List.copyOf(unfit);
+  }
+
+  /** Returns the files that have a temporary name, and have never been loaded. */
+  public List<LandingFile> temporary() {
+    return listing.temporary().entrySet().stream()
+        .filter(file -> recorded.apply(file.getKey()).isEmpty())
+        .map(file -> LandingFile.given(file.getKey(), file.getValue()))
+        .toList();
+  }
+
+  /** Returns those of a period's files that are not both loaded and unchanged. */
+  List<LandingFile> unsettledFiles(PeriodId period) {
+    return periods.getOrDefault(period, List.of());
+  }
+
+  /** Returns the paths of all files that belong to a period, in any order. */
+  Stream<String> namesWithPeriod() {
+    return Stream.concat(
+        periods.values().stream().flatMap(List::stream).map(LandingFile::name),
+        listing.loaded().stream().map(FolderListing.Found::path));
+  }
+
+  /**
+   * Returns how long a later scan must wait to tell whether a file that just changed is finished.
+   */
+  public Duration doubtfulFor() {
+    return readiness.map(Readiness::doubtfulFor).orElse(Duration.ZERO);
+  }
+
+  /** Returns the subfolders that could not be listed, by path. They may hold any period's files. */
+  public SortedMap<String, Failure> unlisted() {
+    return Collections.unmodifiableSortedMap(listing.unlisted());
+  }
+
+  /** Fails if a subfolder could not be listed. Call it before treating a file as absent. */
+  @CanIgnoreReturnValue
+  public Landing requireWhole() {
+    listing.requireWhole();
+    return this;
+  }
+
+  private void sort(String name, FileEntry file) {
+    // The time at which an operator prepared a correction says nothing about its period.
+    boolean timeless = readiness.isEmpty() && settings.periodFromModified();
+    Optional<String> digits =
+        recorded
+            .apply(name)
+            .map(PeriodId::digits)
+            .or(() -> timeless ? Optional.empty() : names.digits(name, file));
+    if (digits.isEmpty()) {
+      unfit.add(LandingFile.given(name, file));
+      return;
+    }
+    PeriodId period;
+    try {
+      period = settings.period().period(digits.get());
+    } catch (IllegalArgumentException e) {
+      misnamed.add(
+          new Misnamed(
+              LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
+      return;
+    }
+    Optional<String> waitingFor =
+        unmetSetting(name, file, period)
+            .or(() -> readiness.flatMap(rules -> rules.signOfWriter(name, file)));
+    periods
+        .computeIfAbsent(period, key -> new ArrayList<>())
+        .add(new LandingFile(name, file, waitingFor));
+  }
+
+  private LandingFile offerLoaded(String name, FileEntry file, PeriodId period) {
+    return new LandingFile(name, file, unmetSetting(name, file, period));
+  }
+
+  private Optional<String> unmetSetting(String name, FileEntry file, PeriodId period) {
+    return readiness.flatMap(rules -> rules.unmetSetting(name, file, period));
+  }
+
+  private Map<String, List<FolderListing.Found>> loadedByPeriod() {
+    return listing.loaded().stream()
+        .filter(found -> !names.isPassedOver(found.path(), false))
+        .collect(groupingBy(found -> requireNonNull(found.period())));
+  }
+
+  private Set<PeriodId> findPeriods() {
+    Set<PeriodId> all = new TreeSet<>(periods.keySet());
+    loaded.get().keySet().forEach(digits -> all.add(new PeriodId(digits)));
+    return Collections.unmodifiableSet(all);
+  }
+}

@@ -1,0 +1,315 @@
+package restate.archive.landing;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Suppliers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import restate.config.SourceSettings;
+import restate.config.TableSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.format.InputFile;
+import restate.ledger.Entry;
+import restate.ledger.FileFingerprint;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.Durations;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.PeriodId;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
+import restate.rows.RowReader;
+import restate.storage.OpenFiles;
+
+/**
+ * Finds the landing files that hold rows of the table and that no load will take: those whose name
+ * gives no period, and those that a writer has left unfinished. It reads such a file once.
+ */
+public final class StrayFiles {
+  private static final Duration ABANDONED_AFTER = Duration.ofHours(6);
+
+  /** A file that is younger may change again, so it is not worth a ledger entry. */
+  private static final Duration REMEMBERED_AFTER = Duration.ofHours(1);
+
+  private static final Pattern NOT_OF_THE_STEM = Pattern.compile("[^\\p{L}/]");
+
+  private final Landing landing;
+  private final Ledger ledger;
+  private final TableSettings settings;
+  private final Supplier<Optional<ReadSpec>> readSpec;
+  private final Instant now;
+  private final FileStates states;
+  private final FileNames names;
+  private final List<Found> found = new ArrayList<>();
+  private final List<FileFingerprint> withoutRows = new ArrayList<>();
+
+  /**
+   * A stray file.
+   *
+   * @param digits the period that its name suggests, which need not be a real time
+   * @param advice what is wrong with it, and the commands that settle it
+   */
+  public record Found(
+      Entry.Strays.Stray stray,
+      Optional<String> digits,
+      boolean hasImpossibleTime,
+      String advice) {}
+
+  /** Examines the files. The read spec is asked for only if one has to be read. */
+  public StrayFiles(
+      Landing landing,
+      Ledger ledger,
+      TableSettings settings,
+      Supplier<Optional<ReadSpec>> readSpec,
+      Instant now) {
+    this.landing = landing;
+    this.ledger = ledger;
+    this.settings = settings;
+    // Without its key, a masked column cannot be read.
+    this.readSpec =
+        Suppliers.memoize(
+            () ->
+                readSpec
+                    .get()
+                    .filter(
+                        spec ->
+                            spec.shaping().masked().isEmpty()
+                                || settings.shaping().maskKey().isPresent()));
+    this.now = now;
+    this.states = new FileStates(ledger);
+    this.names = new FileNames(settings.source());
+    examineMisnamed();
+    examineUnfit();
+    examineTemporary();
+    examineOpen();
+  }
+
+  public List<Found> found() {
+    return List.copyOf(found);
+  }
+
+  /** Returns what to record of the files that had no rows, so that they are not read again. */
+  public List<FileFingerprint> withoutRows() {
+    return List.copyOf(withoutRows);
+  }
+
+  /** A name that fits the pattern is this feed's, so its file is refused whatever it holds. */
+  private void examineMisnamed() {
+    for (Landing.Misnamed file : landing.misnamed()) {
+      if (!states.isSkipped(file.file())) {
+        found.add(
+            new Found(
+                rowsIn(file.file(), List.of())
+                    .orElseGet(
+                        () ->
+                            new Entry.Strays.Stray(
+                                file.file().fingerprint(file.file().unreadSum()), List.of())),
+                Optional.of(file.digits()),
+                true,
+                file.advice()));
+      }
+    }
+  }
+
+  private void examineUnfit() {
+    OpenFiles open = new OpenFiles();
+    Supplier<Set<String>> stems =
+        Suppliers.memoize(
+            () ->
+                Stream.concat(landing.namesWithPeriod(), newestLoadedNames())
+                    .map(StrayFiles::stem)
+                    .collect(toSet()));
+    for (LandingFile file : landing.unfit()) {
+      // A log such as access.log gets its period when it is rotated.
+      boolean mayBeLive =
+          !isOlderThan(file, ABANDONED_AFTER)
+              && (!isOlderThan(file, settings.source().settle())
+                  || (CharMatcher.inRange('0', '9').matchesNoneOf(file.listed().name())
+                      && stems.get().contains(stem(file.name())))
+                  || open.hasWriter(file.listed().location()));
+      if (!mayBeLive) {
+        examine(
+            file,
+            Optional.empty(),
+            "its name gives no process time (" + settings.source().period().shape() + ")",
+            "Rename it, or correct source.file-pattern.");
+      }
+    }
+  }
+
+  private void examineTemporary() {
+    Supplier<NavigableSet<String>> finished =
+        Suppliers.memoize(() -> landing.namesWithPeriod().collect(toCollection(TreeSet::new)));
+    for (LandingFile file : landing.temporary()) {
+      String twin = names.finished(file.name()).orElseThrow();
+      if (isOlderThan(file, ABANDONED_AFTER)
+          && ledger.files().periodOf(twin).isEmpty()
+          && !finished.get().contains(twin)
+          && finished.get().subSet(twin + ".", twin + "/").isEmpty()) {
+        examine(
+            file,
+            names.digits(twin, file.listed()),
+            "it has had its temporary name, untouched, for over "
+                + Durations.format(ABANDONED_AFTER),
+            "If its writer is gone, rename it to " + Wording.printable(twin) + ".");
+      }
+    }
+  }
+
+  /** HDFS does not change the time of an open file, so its period must be long over too. */
+  private void examineOpen() {
+    SourceSettings source = settings.source();
+    for (PeriodId period : landing.unsettledPeriods()) {
+      for (LandingFile file : landing.unsettledFiles(period)) {
+        if (file.waitingFor().equals(Optional.of(LandingFile.OPEN))
+            && isOlderThan(file, ABANDONED_AFTER)
+            && source.period().end(period, source.nameZone()).plus(ABANDONED_AFTER).isBefore(now)) {
+          examine(
+              file,
+              Optional.of(period.digits()),
+              "a writer has kept it open, untouched, for over " + Durations.format(ABANDONED_AFTER),
+              "Have the writer close it, or load it as it is: restate load "
+                  + Wording.shellWord(file.listed().location().toString())
+                  + " --process-time "
+                  + period);
+        }
+      }
+    }
+  }
+
+  private void examine(LandingFile file, Optional<String> digits, String fault, String remedy) {
+    if (states.isSkipped(file)) {
+      return;
+    }
+    rowsIn(file, digits.map(this::likelyHours).orElse(List.of()))
+        // A link such as latest.csv has the bytes of a file that is loaded.
+        .filter(stray -> ledger.files().holderOf(stray.file().sha256()).isEmpty())
+        .ifPresent(
+            stray ->
+                found.add(
+                    new Found(
+                        stray,
+                        digits,
+                        false,
+                        Wording.printable(file.name())
+                            + " holds rows of this table, and is not loaded, since "
+                            + fault
+                            + ".\n"
+                            + remedy
+                            + "\nTo leave it out, add it to source.ignore, or: restate skip "
+                            + Wording.shellWord(file.name())
+                            + " --reason TEXT")));
+  }
+
+  /**
+   * Returns the file with the hours of its rows, unless it has none. If it cannot be read for now,
+   * what is on record for its name stands.
+   *
+   * @param ifDamaged the hours to assume if the file breaks off before its first row
+   */
+  private Optional<Entry.Strays.Stray> rowsIn(LandingFile file, List<EventHour> ifDamaged) {
+    Optional<Entry.Strays.Stray> known =
+        ledger.files().strays().stream()
+            .filter(stray -> stray.file().name().equals(file.name()))
+            .findFirst();
+    if (file.listed().size() <= 0) {
+      return Optional.empty();
+    }
+    if (known
+            .filter(stray -> stray.file().equals(file.fingerprint(stray.file().sha256())))
+            .isPresent()
+        || readSpec.get().isEmpty()) {
+      return known;
+    }
+    String foreign = LandingFile.foreignSum(readSpec.get().orElseThrow());
+    if (ledger.files().knownChecksum(file.name(), file.listed()).equals(Optional.of(foreign))) {
+      return Optional.empty();
+    }
+    Optional<List<EventHour>> hours =
+        file.inspect(settings.source().read(), content -> hoursOf(content.file(), ifDamaged));
+    if (hours.isEmpty()) {
+      return known.or(
+          () ->
+              Optional.of(new Entry.Strays.Stray(file.fingerprint(file.unreadSum()), ifDamaged))
+                  .filter(any -> !ifDamaged.isEmpty()));
+    }
+    if (hours.get().isEmpty() && isOlderThan(file, REMEMBERED_AFTER)) {
+      withoutRows.add(file.fingerprint(foreign));
+    }
+    return hours
+        .filter(some -> !some.isEmpty())
+        .flatMap(
+            some ->
+                file.checksum().map(sum -> new Entry.Strays.Stray(file.fingerprint(sum), some)));
+  }
+
+  private List<EventHour> hoursOf(InputFile file, List<EventHour> ifDamaged) {
+    ReadSpec spec = readSpec.get().orElseThrow();
+    HourCollector rows = new HourCollector(grain(), settings.source().maxEventHours());
+    try {
+      RowReader.read(
+          new InputFile(
+              file.name(),
+              file.location(),
+              file.size(),
+              file.hints().withMaskKey(settings.shaping().maskKey()),
+              file.progress()),
+          spec,
+          new RowShape(
+              spec.columns(), spec.eventTime(), grain(), StorageLimits.of(settings.storedAs())),
+          rows);
+    } catch (Refusal cutShortOrForeign) {
+      return rows.isUntouched() ? ifDamaged : rows.hours();
+    }
+    return rows.hours();
+  }
+
+  /** Returns the hours of a period and the one before them, or none if there is no such period. */
+  private List<EventHour> likelyHours(String digits) {
+    SourceSettings source = settings.source();
+    try {
+      PeriodId period = source.period().period(digits);
+      return LongStream.rangeClosed(
+              grain().index(period.start(source.nameZone())) - 1,
+              grain().index(source.period().end(period, source.nameZone()).minusNanos(1)))
+          .mapToObj(grain()::hourAt)
+          .toList();
+    } catch (IllegalArgumentException noSuchTime) {
+      return List.of();
+    }
+  }
+
+  private Grain grain() {
+    return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
+  }
+
+  private Stream<String> newestLoadedNames() {
+    return ledger.periods(Optional.empty()).descendingSet().stream()
+        .limit(1)
+        .flatMap(period -> ledger.period(period).files())
+        .map(Version.SourceFile::name);
+  }
+
+  private boolean isOlderThan(LandingFile file, Duration age) {
+    return age.isZero() || Instant.ofEpochMilli(file.listed().modified()).plus(age).isBefore(now);
+  }
+
+  private static String stem(String name) {
+    return NOT_OF_THE_STEM.matcher(FileNames.uncompressed(name)).replaceAll("");
+  }
+}

@@ -1,0 +1,143 @@
+package restate.archive.privacy;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.archive.PeriodRequest;
+import restate.archive.RejectStore;
+import restate.config.TableSettings;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PrivacyHistory;
+import restate.ledger.Version;
+import restate.model.Column;
+import restate.model.FieldMapping;
+import restate.model.MaskKey;
+import restate.model.PeriodId;
+import restate.model.PrivacyRules;
+import restate.model.ReadSpec;
+import restate.rows.mask.Concealer;
+
+/** Masks and ignored fields, as they apply to one table's files, rows and versions. */
+public final class TablePrivacy {
+  private final Concealer ofFiles;
+  private final Concealer ofRows;
+  private final @Nullable String keyFingerprint;
+
+  TablePrivacy(PrivacyRules rules, Ledger ledger, TableSettings settings) {
+    List<ReadSpec> recorded = ledger.readSpecs().toList();
+    List<Column> columns =
+        Stream.concat(
+                settings.columns().stream(),
+                recorded.stream().flatMap(spec -> spec.columns().stream()))
+            .distinct()
+            .toList();
+    List<FieldMapping> mappings =
+        Stream.concat(Stream.of(settings.mapping()), recorded.stream().map(ReadSpec::mapping))
+            .distinct()
+            .toList();
+    this.ofFiles = new Concealer(rules);
+    this.ofRows = ofFiles.forRows(columns, mappings);
+    this.keyFingerprint =
+        recorded.stream()
+            .flatMap(spec -> Stream.ofNullable(spec.shaping().maskKey()))
+            .findFirst()
+            .or(() -> settings.shaping().maskKey().map(MaskKey::fingerprint))
+            .orElse(null);
+  }
+
+  /** Returns the ledger's rules, with any that the settings add and no run has recorded yet. */
+  public static TablePrivacy of(Ledger ledger, TableSettings settings) {
+    return new TablePrivacy(standing(ledger, settings).rules(), ledger, settings);
+  }
+
+  /** Returns the rules that the settings ask for. */
+  public static PrivacyRules configured(TableSettings settings) {
+    return PrivacyRules.of(settings.mapping(), settings.shaping().rules());
+  }
+
+  /** Returns the entry that puts these rules in place of the table's. Its run is null. */
+  public static Entry.Privacy changedTo(PrivacyRules rules, Ledger ledger) {
+    Entry.Privacy last = PrivacyHistory.of(ledger);
+    Concealer unpurged =
+        new Concealer(last.unpurged().plus(new Concealer(rules).missingFrom(last.rules())));
+    return new Entry.Privacy(null, rules, unpurged.missingFrom(unpurged.missingFrom(rules)));
+  }
+
+  /** Returns the refused periods whose sample of rejects is older than a rule of the settings. */
+  public static List<PeriodId> exposedRefusals(
+      Ledger ledger, TableSettings settings, RejectStore rejects) {
+    PrivacyRules recorded = PrivacyHistory.of(ledger).rules();
+    return new Concealer(configured(settings)).missingFrom(recorded).equals(PrivacyRules.NONE)
+        ? List.of()
+        : rejects.refusedPeriods();
+  }
+
+  static Entry.Privacy standing(Ledger ledger, TableSettings settings) {
+    PrivacyRules recorded = PrivacyHistory.of(ledger).rules();
+    return changedTo(
+        recorded.plus(new Concealer(configured(settings)).missingFrom(recorded)), ledger);
+  }
+
+  public boolean isEmpty() {
+    return ofFiles.rules().equals(PrivacyRules.NONE);
+  }
+
+  /** Returns the rules as they apply to the file of this name. */
+  public Concealer concealerOf(String file) {
+    return file.equals(Version.RECOVERED_ROWS) ? ofRows : ofFiles;
+  }
+
+  /** Returns the rules as they apply to the table's own rows. */
+  public Concealer ofRows() {
+    return ofRows;
+  }
+
+  /** Returns the columns in which the version's files may have put clear values. */
+  public List<String> shownColumns(Version version) {
+    return version.files().stream()
+        .flatMap(file -> concealerOf(file.name()).shownColumns(version.readSpecOf(file)).stream())
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the file's read spec with the rules that it lacks. */
+  public ReadSpec conceal(String file, ReadSpec readSpec) {
+    return concealerOf(file).conceal(readSpec, keyFingerprint);
+  }
+
+  /** Returns the request with the rules that its files lack, or throws a {@link Refusal}. */
+  public PeriodRequest conceal(PeriodRequest request) {
+    return request.withInputs(
+        request.inputs().stream()
+            .map(
+                input -> {
+                  checkCanConceal(request.period(), input.name(), input.readSpec());
+                  return new PeriodRequest.Input(
+                      input.name(),
+                      input.copy(),
+                      input.inLanding(),
+                      conceal(input.name(), input.readSpec()),
+                      input.origin(),
+                      input.replayed());
+                })
+            .toList());
+  }
+
+  /** Throws a {@link Refusal} if a column of the read spec takes a hidden field as it is. */
+  public void checkCanConceal(PeriodId period, String file, ReadSpec readSpec) {
+    Optional<String> column = concealerOf(file).columnOfHiddenField(readSpec);
+    if (column.isPresent()) {
+      throw new Refusal(
+          Wording.printable(file)
+              + " was read with the column "
+              + Wording.printable(column.get())
+              + " taking a field that is now masked or ignored.\nTo read the period with today's settings: restate reprocess --process-time "
+              + period
+              + "\nFor other files than its present ones, add --from DIR --missing drop");
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package restate.commit.replace;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import restate.archive.PeriodRequest;
+import restate.error.Refusal;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
+import restate.ledger.Version;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.table.EventTable;
+import restate.table.PeriodReplacement;
+
+/** Finds what the table holds of a period that is about to be replaced. */
+final class ExistingPartitions {
+  /** How many hours before a new period an acid table is searched for rows of that period. */
+  private static final int HOURS_SEARCHED = 48;
+
+  private final Ledger ledger;
+  private final ZoneId zone;
+  private final EventTable table;
+
+  /** A period's partitions, and its row count in each. */
+  record Held(SortedSet<Partition> partitions, SortedMap<Partition, Long> rows) {}
+
+  ExistingPartitions(Ledger ledger, EventTable table, ZoneId zone) {
+    this.ledger = ledger;
+    this.table = table;
+    this.zone = zone;
+  }
+
+  /** Finds the period's partitions. For an acid table, only the ledger can list them. */
+  Held of(PeriodRequest request) {
+    PeriodHistory history = ledger.period(request.period());
+    SortedMap<Partition, Long> rows = history.current().map(this::kept).orElseGet(TreeMap::new);
+    if (request.kind().isAddition()
+        && history.unfinished().isEmpty()
+        && table.exists()
+        && (!table.definition().hasPosition()
+            || history.current().filter(Version::isOfFirstRelease).isPresent())) {
+      checkNoMoreThanRecorded(request.period(), rows);
+    }
+    if (!table.newScan().isPartitionedByPeriod()) {
+      SortedSet<Partition> possible = new TreeSet<>(rows.keySet());
+      history.unfinished().forEach(change -> possible.addAll(kept(change.version()).keySet()));
+      return new Held(possible, rows);
+    }
+    SortedSet<Partition> listed = table.newScan().partitions(Optional.of(request.period()));
+    if (isUnknown(request.period()) && !listed.isEmpty()) {
+      rows = table.newScan().count(List.of(request.period().digits()));
+      checkMayReplace(request, rows);
+    }
+    return new Held(listed, rows);
+  }
+
+  /**
+   * Counts an acid table's rows for the periods that the ledger does not know. An hourly load into
+   * a table that the ledger owns must not scan all of it, so it looks only at the likely hours.
+   */
+  SortedMap<Partition, Long> unrecorded(List<PeriodReplacement> replacements) {
+    List<PeriodReplacement> unknown =
+        replacements.stream()
+            .filter(one -> isUnknown(one.period()) || isFirstReprocess(one))
+            .toList();
+    if (unknown.isEmpty() || table.newScan().isPartitionedByPeriod() || !table.exists()) {
+      return new TreeMap<>();
+    }
+    boolean everywhere =
+        ledger.binding().isEmpty()
+            || unknown.stream().anyMatch(one -> one.version().kind() != Version.Kind.LOAD);
+    return (everywhere ? table.newScan() : table.newScan().within(likely(unknown)))
+        .count(unknown.stream().map(one -> one.period().digits()).toList());
+  }
+
+  static void checkMayReplace(PeriodRequest request, Map<Partition, Long> unrecorded) {
+    if (request.kind() == Version.Kind.LOAD && !unrecorded.isEmpty()) {
+      throw new Refusal(
+          "Hive has rows for "
+              + request.period()
+              + " that the ledger does not know.\nKeep them: restate adopt\nOr replace them: restate reprocess --process-time "
+              + request.period());
+    }
+  }
+
+  /**
+   * Fails if Hive has more rows than the ledger records. Release 0.1.0 set no position, so counts
+   * are the only sign that it made a change which this ledger lacks.
+   */
+  private void checkNoMoreThanRecorded(PeriodId period, SortedMap<Partition, Long> recorded) {
+    SortedMap<Partition, Long> found =
+        table
+            .newScan()
+            .within(Stream.concat(recorded.keySet().stream(), near(period)).toList())
+            .count(List.of(period.digits()));
+    found.forEach(
+        (partition, rows) -> {
+          if (rows > recorded.getOrDefault(partition, 0L)
+              && partition.hour().map(ledger.cutoffs()::keeps).orElse(true)) {
+            throw table.definition().hasPosition()
+                ? new Refusal(
+                    "Hive has rows for "
+                        + period
+                        + " that the ledger does not know, and a straggler would remove them.\nKeep them: restate adopt --take-over\nOr replace them: restate reprocess --process-time "
+                        + period)
+                : table
+                    .definition()
+                    .olderThanTable("Period " + period + " has rows that the ledger does not know");
+          }
+        });
+  }
+
+  /** Returns the partitions in which an acid table most likely has rows of these periods. */
+  Set<Partition> likely(List<PeriodReplacement> replacements) {
+    Set<Partition> likely = new TreeSet<>(PeriodReplacement.touched(replacements));
+    replacements.forEach(one -> near(one.period()).forEach(likely::add));
+    return likely;
+  }
+
+  private Stream<Partition> near(PeriodId period) {
+    Grain grain = table.shape().grain();
+    long own = grain.index(period.start(zone));
+    return LongStream.rangeClosed(own - HOURS_SEARCHED, own)
+        .mapToObj(hour -> Partition.of(grain.hourAt(hour), period));
+  }
+
+  /** An intent does not say where unknown rows were found, so each try must look for them again. */
+  private boolean isFirstReprocess(PeriodReplacement one) {
+    return one.version().kind() != Version.Kind.LOAD
+        && ledger.period(one.period()).versions().isEmpty();
+  }
+
+  private boolean isUnknown(PeriodId period) {
+    PeriodHistory history = ledger.period(period);
+    return history.versions().isEmpty() && history.unfinished().isEmpty();
+  }
+
+  private SortedMap<Partition, Long> kept(Version version) {
+    return Partition.rows(version.processTime(), ledger.cutoffs().kept(version));
+  }
+}

@@ -1,0 +1,249 @@
+package restate.commit.replace;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import restate.archive.PeriodRequest;
+import restate.archive.RecoveredRows;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.extension.TableContext;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.reconcile.ArchiveComparison;
+import restate.reconcile.RowArchiver;
+import restate.table.EventTable;
+import restate.table.PeriodReplacement;
+import restate.table.TableScan;
+
+/**
+ * Copies the rows that no archived file gives into the archive before they are replaced. They
+ * become an adopted version, which {@code rollback} can restore.
+ */
+final class OutgoingRows {
+
+  private final Run run;
+  private final Ledger ledger;
+  private final TableContext workspace;
+  private final EventTable table;
+  private final RowArchiver source;
+  private final Map<PeriodId, Version> saved = new TreeMap<>();
+  private final Set<PeriodId> checked = new TreeSet<>();
+
+  OutgoingRows(Run run, TableContext workspace, RowArchiver source) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.workspace = workspace;
+    this.table = source.table();
+    this.source = source;
+  }
+
+  /** Returns a request that keeps the adopted rows which the files of a growing period lack. */
+  PeriodRequest keepingAdoptedRows(PeriodRequest request) {
+    PeriodId period = request.period();
+    Version adopted = request.basis();
+    if (!request.kind().isAddition()
+        || adopted == null
+        || !RowArchiver.mayHaveOtherRows(adopted)
+        || !isAtRest(period)
+        || !ledger.period(period).current().equals(Optional.of(adopted))) {
+      return request;
+    }
+    checked.add(period);
+    TableScan rows = source.keptRows(keptPartitions(period).keySet());
+    Optional<Version> whole =
+        source.isArchived(adopted) && withOtherRows(Set.of(period), rows).isEmpty()
+            ? Optional.empty()
+            : source.save(rows, period);
+    if (whole.isEmpty()) {
+      return request;
+    }
+    record(List.of(whole.get()));
+    List<PeriodRequest.Input> inputs = new ArrayList<>(request.inputs());
+    inputs.removeIf(input -> input.replayed() != null);
+    source.files().recorded(whole.get()).stream()
+        .filter(old -> inputs.stream().noneMatch(input -> input.name().equals(old.name())))
+        .toList()
+        .forEach(inputs::add);
+    return new PeriodRequest(
+        period,
+        request.kind(),
+        null,
+        request.replace(),
+        inputs,
+        whole.get(),
+        request.taken(),
+        request.forgotten(),
+        request.rowCheck());
+  }
+
+  /**
+   * Returns the counts of those periods that may have rows which the archive lacks.
+   *
+   * @param near where an acid table is searched for rows of these periods
+   * @param refusals takes each period whose rows Hive cannot read
+   */
+  SortedMap<Partition, Long> findDoubtful(
+      List<PeriodReplacement> replacements,
+      Set<Partition> near,
+      Function<List<PeriodReplacement>, Set<PeriodId>> proof,
+      BiConsumer<PeriodReplacement, Refusal> refusals) {
+    try {
+      return countDoubtful(replacements, source.keptRows(near), proof);
+    } catch (Failure e) {
+      if (e.code() != ErrorCode.HIVE_FAILED) {
+        throw e;
+      }
+      SortedMap<Partition, Long> found = new TreeMap<>();
+      if (replacements.size() == 1) {
+        PeriodReplacement one = replacements.get(0);
+        refusals.accept(one, source.cannotBeRead(one.period(), e));
+      } else {
+        replacements.forEach(
+            one -> found.putAll(findDoubtful(List.of(one), near, proof, refusals)));
+      }
+      return found;
+    }
+  }
+
+  private SortedMap<Partition, Long> countDoubtful(
+      List<PeriodReplacement> replacements,
+      TableScan rows,
+      Function<List<PeriodReplacement>, Set<PeriodId>> proof) {
+    Set<PeriodId> doubtful = new TreeSet<>();
+    List<PeriodReplacement> archived = new ArrayList<>();
+    for (PeriodReplacement one : replacements) {
+      if (current(one.period()).filter(source::isArchived).isPresent()) {
+        archived.add(one);
+      } else {
+        doubtful.add(one.period());
+      }
+    }
+    doubtful.addAll(changedByOthers(archived, rows, proof));
+    return count(doubtful, rows);
+  }
+
+  /** Archives the rows that need it, and returns the replacement that follows their version. */
+  PeriodReplacement save(PeriodReplacement staged, SortedMap<Partition, Long> rows) {
+    PeriodId period = staged.period();
+    // A run that has lost its lock would take its successor's rows for unknown ones.
+    run.checkLock();
+    Optional<Version> version = source.save(source.keptRows(rows.keySet()), period);
+    version.ifPresent(found -> saved.put(period, found));
+    return version.map(staged::following).orElse(staged).replacing(rows);
+  }
+
+  /** Records the saved versions. The intent that replaces them must follow. */
+  void recordSaved() {
+    record(List.copyOf(saved.values()));
+    for (Version version : saved.values()) {
+      version
+          .file(RecoveredRows.NAME)
+          .ifPresent(
+              file ->
+                  run.report()
+                      .warn(
+                          "Period "
+                              + version.processTime()
+                              + " had "
+                              + Wording.count(file.records(), "row")
+                              + " that no file gives, now in the archive. To bring them back: restate rollback --process-time "
+                              + version.processTime()
+                              + " --to-version "
+                              + version.number()));
+    }
+  }
+
+  private void record(List<Version> versions) {
+    if (!versions.isEmpty()) {
+      run.record(
+          new Entry.Adoption(
+              run.stamp(),
+              versions.stream().map(version -> source.change(version, List.of())).toList()));
+    }
+  }
+
+  /** Returns the periods that have rows which their files do not give. */
+  private Set<PeriodId> changedByOthers(
+      List<PeriodReplacement> replaced,
+      TableScan rows,
+      Function<List<PeriodReplacement>, Set<PeriodId>> proof) {
+    if (replaced.isEmpty()) {
+      return Set.of();
+    }
+    Set<PeriodId> untouched = proof.apply(replaced);
+    Set<PeriodId> compared = new TreeSet<>();
+    Set<PeriodId> counted = new TreeSet<>();
+    for (PeriodReplacement one : replaced) {
+      PeriodId period = one.period();
+      // After an erasure, or a change in the window, the files are meant to give other rows.
+      boolean comparable =
+          one.version().kind() != Version.Kind.ERASURE
+              && ledger.maintenance().unfinished(Entry.ErasureIntent.class).isEmpty()
+              && !ledger.settings().unchecked().contains(period);
+      if (comparable && current(period).filter(RowArchiver::mayHaveOtherRows).isPresent()) {
+        compared.add(period);
+      } else if (!untouched.contains(period)) {
+        (comparable ? compared : counted).add(period);
+      }
+    }
+    Set<PeriodId> changed = new TreeSet<>(withOtherRows(compared, rows));
+    Map<Partition, Long> counts = count(counted, rows);
+    replaced.stream()
+        .filter(one -> one.isExceededBy(counts))
+        .forEach(one -> changed.add(one.period()));
+    return changed;
+  }
+
+  /** A cleaning that has no basis was itself copied from the table. */
+  boolean replacesRows(PeriodReplacement one, PeriodRequest request) {
+    return isAtRest(request.period())
+        && !checked.contains(request.period())
+        && !(request.kind().isCleaning() && request.basis() == null)
+        && (!one.existing().isEmpty()
+            || (!table.newScan().isPartitionedByPeriod() && request.kind() != Version.Kind.LOAD));
+  }
+
+  /** The rows of a period with an unfinished change were saved before that change began. */
+  private boolean isAtRest(PeriodId period) {
+    return table.exists() && ledger.period(period).unfinished().isEmpty();
+  }
+
+  private Set<PeriodId> withOtherRows(Set<PeriodId> periods, TableScan rows) {
+    return periods.isEmpty()
+        ? periods
+        : new ArchiveComparison(workspace, ledger, table, any -> rows)
+            .withOtherRows(periods.stream().flatMap(period -> current(period).stream()).toList());
+  }
+
+  private SortedMap<Partition, Long> count(Set<PeriodId> periods, TableScan rows) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    if (!periods.isEmpty()) {
+      counts.putAll(rows.count(periods.stream().map(PeriodId::digits).toList()));
+    }
+    return counts;
+  }
+
+  private SortedMap<Partition, Long> keptPartitions(PeriodId period) {
+    return current(period)
+        .map(version -> Partition.rows(period, ledger.cutoffs().kept(version)))
+        .orElseGet(TreeMap::new);
+  }
+
+  private Optional<Version> current(PeriodId period) {
+    return ledger.period(period).current();
+  }
+}

@@ -1,0 +1,265 @@
+package restate.commit.replace;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import restate.archive.RecoveredRows;
+import restate.archive.door.PeriodFiles;
+import restate.archive.door.WholeFiles;
+import restate.archive.landing.LandingFile;
+import restate.commit.Run;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Pause;
+import restate.error.Refusal;
+import restate.extension.TableContext;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodChange;
+import restate.model.PeriodId;
+import restate.read.PeriodReader;
+
+/** Replaces periods in batches, so that the failure of one period does not hold up the others. */
+public final class PeriodReplacer {
+  private static final Logger LOG = LoggerFactory.getLogger(PeriodReplacer.class);
+  private static final Set<ErrorCode> DEFINITE =
+      Set.of(ErrorCode.HIVE_FAILED, ErrorCode.COUNT_MISMATCH);
+
+  private final Run run;
+  private final PeriodFiles files;
+  private final Supplier<ReplaceTransaction> transactions;
+  private final FileSelector interrupted;
+
+  public PeriodReplacer(
+      Run run,
+      TableContext context,
+      PeriodFiles files,
+      PeriodReader reader,
+      RecoveredRows recovered) {
+    this.run = run;
+    this.files = files;
+    this.transactions =
+        () ->
+            new ReplaceTransaction(
+                run, attempt -> new PeriodBatch(attempt, run, context, files, reader, recovered));
+    this.interrupted = new InterruptedChanges(run.ledger(), files, run.report());
+  }
+
+  /**
+   * Replaces each period with the files that the selector chooses. Between batches, the lock is
+   * yielded to any waiting run. The selector is then refreshed, since what it saw may be stale.
+   */
+  public void replace(Collection<PeriodId> periods, FileSelector selector) {
+    Pass pass = new Pass(selector, false);
+    Deque<PeriodId> queue = new ArrayDeque<>(periods);
+    // If Hive fails on every period of a batch, going on would only leave more periods dropped.
+    while (!queue.isEmpty() && pass.replaceBatch(queue, selector)) {
+      if (!queue.isEmpty() && yieldLock()) {
+        selector.refresh();
+      }
+    }
+  }
+
+  /** Finishes every replacement that an interrupted run began. */
+  public void finishInterrupted() {
+    finishInterrupted(period -> true);
+  }
+
+  /**
+   * Finishes the interrupted replacements of these periods, from the archive. It never yields the
+   * lock, so what the caller saw before the call still holds.
+   */
+  public void finishInterrupted(Predicate<PeriodId> which) {
+    replaceAll(
+        run.ledger().unfinished().stream().filter(which).toList(), new Pass(interrupted, true));
+  }
+
+  /** Replaces periods for maintenance, which any waiting run would have to finish first anyway. */
+  public void replaceWithoutYielding(Collection<PeriodId> periods, FileSelector selector) {
+    replaceAll(periods, new Pass(selector, false));
+  }
+
+  private static void replaceAll(Collection<PeriodId> periods, Pass pass) {
+    Deque<PeriodId> queue = new ArrayDeque<>(periods);
+    while (!queue.isEmpty()) {
+      pass.replaceBatch(queue, pass.owner);
+    }
+  }
+
+  /** Lets a waiting run in, and finishes whatever that run leaves unfinished. */
+  private boolean yieldLock() {
+    Ledger ledger = run.ledger();
+    Map<PeriodId, List<PeriodChange>> before =
+        Maps.toMap(ledger.unfinished(), period -> List.copyOf(ledger.period(period).unfinished()));
+    if (!run.yieldLock()) {
+      return false;
+    }
+    finishInterrupted(period -> !ledger.period(period).unfinished().equals(before.get(period)));
+    return true;
+  }
+
+  /** One pass over a list of periods. Refusals are reported to the selector that owns the pass. */
+  private final class Pass {
+    private final FileSelector owner;
+    private final boolean recovering;
+    private boolean ledgerChecked;
+
+    Pass(FileSelector owner, boolean recovering) {
+      this.owner = owner;
+      this.recovering = recovering;
+    }
+
+    /** Replaces the next batch of the queue. Returns false if Hive failed on all of it. */
+    @CanIgnoreReturnValue
+    boolean replaceBatch(Deque<PeriodId> queue, FileSelector selector) {
+      ReplaceTransaction transaction = transactions.get();
+      boolean connected = true;
+      try (transaction) {
+        while (connected && !queue.isEmpty() && !transaction.isFull()) {
+          connected = stage(queue.remove(), transaction, selector);
+        }
+        if (connected) {
+          commit(transaction);
+        }
+      } catch (Failure e) {
+        if (!affectsOnlyItsPeriods(e, transaction)) {
+          throw e;
+        }
+        if (e.code() == ErrorCode.OUTCOME_UNKNOWN) {
+          // The next attempt connects anew, and ends this session before it changes anything.
+          run.table().close();
+        }
+        return retrySingly(transaction.periods(), e);
+      }
+      if (connected) {
+        transaction.staged().forEach(done -> tidyUp(done.change()));
+      } else {
+        // The staged rows may have been lost with the session, so these periods are queued again.
+        Lists.reverse(transaction.periods()).forEach(queue::push);
+        run.table().close();
+      }
+      return true;
+    }
+
+    /** Stages one period. Returns false if the connection to Hive was lost in doing so. */
+    private boolean stage(PeriodId period, ReplaceTransaction transaction, FileSelector selector) {
+      Pause.checkInterrupted();
+      try {
+        selector
+            .selectAndArchive(period)
+            .map(new WholeFiles(files)::restore)
+            .ifPresent(request -> transaction.fenceAndStage(request, selector::approve));
+      } catch (Refusal refusal) {
+        refuse(period, refusal);
+      } catch (Failure e) {
+        if (!e.code().affectsOneStep()) {
+          throw e;
+        }
+        Pause.checkInterrupted();
+        fail(period, e);
+        return e.code() != ErrorCode.OUTCOME_UNKNOWN;
+      }
+      return true;
+    }
+
+    private void commit(ReplaceTransaction transaction) {
+      transaction.refuseUnknownRows().forEach(this::refuse);
+      if (!transaction.periods().isEmpty()) {
+        transaction.commit();
+        transaction
+            .staged()
+            .forEach(
+                done ->
+                    run.report()
+                        .replaced(done.result().asRecovered(recovering), done.changedHours()));
+      }
+    }
+
+    private void tidyUp(PeriodChange committed) {
+      files.rejects().deleteRefused(committed.period());
+      try {
+        run.unlessDryRun(() -> files.deleteFromLanding(committed.period(), committed.taken()));
+      } catch (Failure e) {
+        // The rows are committed, and the next load tries again to remove the file.
+        run.report().stopped(e);
+      }
+    }
+
+    /**
+     * Returns whether other periods may go on after this failure. A recovery that always times out
+     * must not hold them up.
+     */
+    private boolean affectsOnlyItsPeriods(Failure failure, ReplaceTransaction transaction) {
+      boolean definite = DEFINITE.contains(failure.code());
+      return recovering
+          ? !transaction.periods().isEmpty()
+              && (definite || failure.code() == ErrorCode.OUTCOME_UNKNOWN)
+          : transaction.hasRecordedIntent() && definite;
+    }
+
+    private boolean retrySingly(List<PeriodId> periods, Failure failure) {
+      if (periods.size() == 1) {
+        run.report().failed(periods.get(0), failure);
+        return false;
+      }
+      LOG.warn("{}\nTrying the periods one at a time.", failure.getMessage());
+      boolean any = false;
+      for (PeriodId period : periods) {
+        // The intent names the files, which may have left landing by now.
+        any |= replaceBatch(new ArrayDeque<>(List.of(period)), interrupted);
+      }
+      return any;
+    }
+
+    private void refuse(PeriodId period, Refusal refusal) {
+      deleteUnusedCopies(period);
+      checkLedgerOnce();
+      run.report().refused(period.digits(), run.ledger().rows(period), refusal);
+      owner.refused(period, refusal);
+    }
+
+    /**
+     * Checks the ledger before a refusal is reported. With a ledger restored from a backup, files
+     * wrongly look changed or missing, and the refusal's advice would mislead. If Hive cannot be
+     * reached, the refusal stands.
+     */
+    private void checkLedgerOnce() {
+      try {
+        if (!ledgerChecked) {
+          ledgerChecked = true;
+          run.table().definition().checkLedger();
+        }
+      } catch (Failure e) {
+        if (e.code() != ErrorCode.HIVE_UNREACHABLE) {
+          throw e;
+        }
+      }
+    }
+
+    /**
+     * Reports a failure. An unreadable file is recorded as a refusal, so it holds up readers too.
+     */
+    private void fail(PeriodId period, Failure failure) {
+      deleteUnusedCopies(period);
+      run.report().failed(period, failure);
+      if (LandingFile.isUnreadable(failure)) {
+        owner.refused(period, new Refusal(failure.getMessage()));
+      }
+    }
+
+    /** The lock is checked first, because a later run could have committed those very copies. */
+    private void deleteUnusedCopies(PeriodId period) {
+      run.checkLock();
+      files.archive().deleteUnused(period, run.ledger().period(period));
+    }
+  }
+}

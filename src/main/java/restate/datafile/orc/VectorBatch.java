@@ -1,0 +1,143 @@
+package restate.datafile.orc;
+
+import com.google.common.collect.Lists;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.TypeDescription;
+import org.jspecify.annotations.Nullable;
+import restate.datafile.staging.RowBuffer;
+import restate.model.PackedRows;
+
+/** Column vectors through which row buffers go to a file, a few hundred rows at a time. */
+public final class VectorBatch {
+  private static final int MOST_VALUES = 16 * 1024;
+  private static final long NANOS_PER_MILLI = 1_000_000;
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
+
+  private final int columns;
+  private final VectorizedRowBatch staged;
+  private final VectorizedRowBatch forTable;
+
+  public VectorBatch(TypeDescription stagedSchema, int columns) {
+    this.columns = columns;
+    this.staged = create(stagedSchema);
+    this.forTable = firstColumns(staged, columns);
+  }
+
+  /** Returns vectors for a staged file. The wider the table, the fewer rows they have. */
+  public static VectorizedRowBatch create(TypeDescription schema) {
+    VectorizedRowBatch batch =
+        schema.createRowBatch(
+            Math.max(16, Math.min(1024, MOST_VALUES / schema.getChildren().size())));
+    Stream.of(batch.cols).forEach(Vectors::useUtc);
+    return batch;
+  }
+
+  /** Returns a view of the same vectors without the key columns, which only a staged file has. */
+  public static VectorizedRowBatch firstColumns(VectorizedRowBatch batch, int columns) {
+    VectorizedRowBatch view = new VectorizedRowBatch(columns, batch.getMaxSize());
+    System.arraycopy(batch.cols, 0, view.cols, 0, columns);
+    return view;
+  }
+
+  /** Writes the buffer's rows. The keys are empty for a file that goes straight into the table. */
+  public void write(
+      RowBuffer buffer, @Nullable PackedRows rows, List<Object> keys, OrcFileWriter file) {
+    for (int from = 0; rows != null && from < buffer.plainCount; from += staged.getMaxSize()) {
+      int count = Math.min(staged.getMaxSize(), buffer.plainCount - from);
+      for (int column = 0; column < columns; column++) {
+        gather(rows, buffer.plain, from, count, column);
+      }
+      flush(count, keys, file);
+    }
+    for (List<@Nullable Object[]> some : Lists.partition(buffer.boxed, staged.getMaxSize())) {
+      for (int row = 0; row < some.size(); row++) {
+        @Nullable Object[] values = some.get(row);
+        for (int column = 0; column < values.length; column++) {
+          Vectors.set(staged.cols[column], row, values[column]);
+        }
+      }
+      flush(some.size(), keys, file);
+    }
+  }
+
+  private void flush(int count, List<Object> keys, OrcFileWriter file) {
+    for (int key = 0; key < keys.size(); key++) {
+      Vectors.set(staged.cols[columns + key], 0, keys.get(key));
+      staged.cols[columns + key].isRepeating = true;
+    }
+    VectorizedRowBatch batch = keys.isEmpty() ? forTable : staged;
+    batch.size = count;
+    file.write(batch);
+    staged.reset();
+  }
+
+  private void gather(PackedRows rows, int[] chosen, int from, int count, int column) {
+    ColumnVector vector = staged.cols[column];
+    PackedRows.Vector source = rows.vectors().get(column);
+    long[] cells = source.cells();
+    if (source.nulls() != null) {
+      for (int i = 0; i < count; i++) {
+        vector.isNull[i] = source.isNull(chosen[from + i]);
+        vector.noNulls &= !vector.isNull[i];
+      }
+    }
+    switch (PackedRows.Encoding.of(source.type())) {
+      case WHOLE, DATE -> gatherLongs((LongColumnVector) vector, cells, chosen, from, count);
+      case TEXT -> gatherText((BytesColumnVector) vector, rows.bytes(), cells, chosen, from, count);
+      case TIME -> gatherTimes((TimestampColumnVector) vector, cells, chosen, from, count);
+      case FLOATING -> {
+        double[] doubles = ((DoubleColumnVector) vector).vector;
+        for (int i = 0; i < count; i++) {
+          doubles[i] = Double.longBitsToDouble(cells[chosen[from + i]]);
+        }
+      }
+      case DECIMAL -> {
+        for (int i = 0; i < count; i++) {
+          ((DecimalColumnVector) vector)
+              .vector[i].setFromLongAndScale(
+                  vector.isNull[i] ? 0 : cells[chosen[from + i]], source.type().scale());
+        }
+      }
+      case OBJECT -> {
+        for (int i = 0; i < count; i++) {
+          Vectors.set(vector, i, rows.value(chosen[from + i], column));
+        }
+      }
+    }
+  }
+
+  private static void gatherLongs(
+      LongColumnVector vector, long[] cells, int[] chosen, int from, int count) {
+    for (int i = 0; i < count; i++) {
+      vector.vector[i] = vector.isNull[i] ? 0 : cells[chosen[from + i]];
+    }
+  }
+
+  private static void gatherText(
+      BytesColumnVector vector, byte[] bytes, long[] cells, int[] chosen, int from, int count) {
+    Arrays.fill(vector.vector, 0, count, bytes);
+    for (int i = 0; i < count; i++) {
+      long span = vector.isNull[i] ? 0 : cells[chosen[from + i]];
+      vector.start[i] = PackedRows.start(span);
+      vector.length[i] = PackedRows.length(span);
+    }
+  }
+
+  private static void gatherTimes(
+      TimestampColumnVector vector, long[] cells, int[] chosen, int from, int count) {
+    for (int i = 0; i < count; i++) {
+      long nanos = vector.isNull[i] ? 0 : cells[chosen[from + i]];
+      vector.time[i] = Math.floorDiv(nanos, NANOS_PER_MILLI);
+      vector.nanos[i] = (int) Math.floorMod(nanos, NANOS_PER_SECOND);
+    }
+  }
+}

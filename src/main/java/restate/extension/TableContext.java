@@ -1,0 +1,58 @@
+package restate.extension;
+
+import java.time.Clock;
+import java.util.List;
+import restate.archive.landing.LandingScanner;
+import restate.config.TableSettings;
+import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
+import restate.ledger.LedgerStore;
+import restate.ledger.Timeline;
+import restate.platform.Platform;
+import restate.report.Progress;
+import restate.storage.TableFolders;
+import restate.table.EventTable;
+import restate.table.TableAccess;
+import restate.table.TableCatalog;
+
+/**
+ * The parts from which a command on one table is wired. A command or an extension takes what its
+ * own classes need, and keeps no reference to the context.
+ */
+public record TableContext(
+    TableFolders folders,
+    TableCatalog catalog,
+    Platform platform,
+    Progress progress,
+    List<LedgerExtension<?>> ledgerExtensions) {
+  public TableSettings settings() {
+    return folders.settings();
+  }
+
+  public Clock clock() {
+    return platform.clock();
+  }
+
+  public LedgerStore ledgers() {
+    return new LedgerStore(folders, ledgerExtensions);
+  }
+
+  public LandingScanner landing() {
+    return new LandingScanner(folders, platform);
+  }
+
+  public Timeline timeline() {
+    return new Timeline(settings().source(), clock());
+  }
+
+  /** Opens the table to be read as it is. */
+  public EventTable openTable(Ledger ledger) {
+    return catalog.open(TableAccess.reading(folders, platform, ledger));
+  }
+
+  /** Returns the context of the same table with other settings. */
+  public TableContext with(TableSettings other) {
+    return new TableContext(
+        new TableFolders(other, folders.storage()), catalog, platform, progress, ledgerExtensions);
+  }
+}

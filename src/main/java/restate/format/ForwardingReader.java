@@ -1,0 +1,38 @@
+package restate.format;
+
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+
+/** A reader that changes the records of another, and leaves the facts about the file to it. */
+public abstract class ForwardingReader implements RawRecordReader {
+  protected final RawRecordReader records;
+
+  protected ForwardingReader(RawRecordReader records) {
+    this.records = records;
+  }
+
+  @Override
+  public ReadSettings.Format format() {
+    return records.format();
+  }
+
+  @Override
+  public String place() {
+    return records.place();
+  }
+
+  @Override
+  public String describe() {
+    return records.describe();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return records.dialect();
+  }
+
+  @Override
+  public void close() {
+    records.close();
+  }
+}

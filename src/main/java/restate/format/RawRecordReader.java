@@ -1,0 +1,104 @@
+package restate.format;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import restate.format.batch.FastPath;
+import restate.format.record.RawRecord;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+import restate.storage.Location;
+
+/** Reads a file's records in order. Any call may throw {@link BadFileException}. */
+public interface RawRecordReader extends AutoCloseable {
+  /** Returns the next record, or null at the end of the file. */
+  @Nullable RawRecord next();
+
+  /** Returns the field names that all records share, from a header or a schema. */
+  default Optional<List<String>> names() {
+    return Optional.empty();
+  }
+
+  /** Returns true if the schema makes this field's values moments, which need no zone. */
+  default boolean hasInstantsIn(String field) {
+    return false;
+  }
+
+  ReadSettings.Format format();
+
+  /** Returns a prefix for a reject's reason that locates the last record, such as its offset. */
+  default String place() {
+    return "";
+  }
+
+  /**
+   * Lets the fast path take the records that it can, if the format has one. Call this before the
+   * first record is read.
+   */
+  default void use(FastPath fastPath) {}
+
+  /** Returns this reader's means of reading a part of its file, if the file allows that. */
+  default Optional<Splitting> splitting() {
+    return Optional.empty();
+  }
+
+  /** Reads one part of a file. What is detected about the file still comes from all of it. */
+  interface Splitting {
+    /** Call this before {@link #use}. Later calls may throw {@link FilePart.NotSeparable}. */
+    void restrictTo(FilePart part);
+
+    /** Returns the number of the part's last line or record, once all have been read. */
+    long lastLine();
+  }
+
+  /** Returns this reader's means of writing its file again. Only a format's own reader has one. */
+  default Rewriting rewriting() {
+    throw new UnsupportedOperationException(getClass().getName());
+  }
+
+  /** Returns the metadata that the file has beside its records, and that a rewrite leaves out. */
+  default List<String> metadata() {
+    return List.of();
+  }
+
+  /**
+   * Returns the file with each text around its records changed, if its format has fields there. Use
+   * this in place of {@link #next}.
+   */
+  default Optional<Location.Content> withEnvelope(UnaryOperator<String> change) {
+    return Optional.empty();
+  }
+
+  /** Writes a file again in its own format, without some records. */
+  interface Rewriting {
+    /**
+     * Call this in place of {@link #next}. The set has the {@link RawRecord#line}s to leave out.
+     */
+    void copyWithout(BitSet erased, OutputStream out) throws IOException;
+  }
+
+  /** Returns true if the records of a rewritten file keep their {@link RawRecord#line}s. */
+  default boolean keepsLines() {
+    return false;
+  }
+
+  /** Describes the detected format for people. The text is complete once the file is read. */
+  default String describe() {
+    return format().name().toLowerCase(Locale.ROOT);
+  }
+
+  /**
+   * Returns the dialect with which to read the file again. It is complete once the file is read.
+   */
+  default Dialect dialect() {
+    return Dialect.of(format(), null);
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,262 @@
+package restate.format.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
+import java.math.BigDecimal;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.format.record.JsonValues;
+import restate.format.record.RawRecord;
+import restate.format.record.TypedValue;
+import restate.model.PackedRows;
+import restate.rows.field.FieldPlan;
+
+/**
+ * A batch of records that a format has taken apart into {@link FieldVector}s, one for each slot of
+ * the {@link FieldPlan}. A record with anything unusual about it is marked as odd, and is left to
+ * the general reader. One thread at a time may use a batch.
+ */
+public final class FieldBatch {
+  /** This bounds the memory of a batch, however wide the table is. */
+  private static final int MOST_CELLS = 512 * 1024;
+
+  /** A dictionary or a run of equal values can make a few bytes into any number of objects. */
+  private static final long MOST_EXTRA_BYTES = 24L * 1024 * 1024;
+
+  private static final byte ROW = 0;
+  private static final byte ODD = 1;
+  private static final byte DROPPED = 2;
+
+  private final ByteArena arena;
+  private final FieldVector[] slots;
+  private final int mostRows;
+  private final List<Object> objects = new ArrayList<>();
+  private final Map<Integer, Map<String, @Nullable Object>> leftOver = new HashMap<>();
+  private byte[] states;
+  private int size;
+  private long room;
+
+  FieldBatch(ByteArena arena, int slots, int columns, int expectedRows) {
+    this.arena = arena;
+    this.room = arena.size() + MOST_EXTRA_BYTES;
+    this.mostRows = mostRows(Math.max(slots, columns));
+    this.states = new byte[Math.min(mostRows, Math.max(expectedRows, 16))];
+    this.slots = new FieldVector[slots];
+    Arrays.setAll(this.slots, any -> new FieldVector(states.length));
+  }
+
+  /** Returns how many records of this many fields a batch may have. */
+  public static int mostRows(int fields) {
+    return Math.max(MOST_CELLS / Math.max(fields, 1), 1);
+  }
+
+  public ByteArena arena() {
+    return arena;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public FieldVector slot(int slot) {
+    return slots[slot];
+  }
+
+  /** Adds a record that has no fields yet. Returns false if the batch is full. */
+  public boolean addRow() {
+    if (size == states.length) {
+      if (size == mostRows) {
+        return false;
+      }
+      states = Arrays.copyOf(states, Math.min(mostRows, 2 * size));
+      Stream.of(slots).forEach(vector -> vector.grow(states.length));
+    }
+    size++;
+    return true;
+  }
+
+  /** Returns true once the batch has grown so large that its further records must be odd. */
+  public boolean isOverfull() {
+    return arena.size() > room;
+  }
+
+  /** Counts an object that is kept for this batch against its size. */
+  public void weigh(@Nullable Object value) {
+    room -= PackedRows.weight(value);
+  }
+
+  /** Returns true unless the record is odd or dropped. */
+  public boolean isRow(int row) {
+    return states[row] == ROW;
+  }
+
+  boolean isDropped(int row) {
+    return states[row] == DROPPED;
+  }
+
+  public void markOdd(int row) {
+    states[row] = ODD;
+  }
+
+  public void markDropped(int row) {
+    states[row] = DROPPED;
+  }
+
+  /** Gives a field its value. Use {@link #putObject} for a record that a path leads into. */
+  public void put(PlannedField field, int row, byte kind, long value) {
+    int slot = field.onlySlot();
+    if (slot >= 0) {
+      fill(slot, row, kind, value);
+    } else if (field.opens() && kind != FieldVector.NULL) {
+      markOdd(row);
+    } else {
+      distribute(field, row, kind, value);
+    }
+  }
+
+  /** Gives a field a span of bytes that the file declares as text, and that may not be UTF-8. */
+  public void putText(PlannedField field, int row, long span) {
+    put(field, row, arena.isUtf8(span) ? FieldVector.TEXT : FieldVector.BYTES, span);
+  }
+
+  /** Gives a field a time, as a count of units since 1970. */
+  public void putTime(PlannedField field, int row, long count, ChronoUnit unit, boolean local) {
+    long nanos = LongMath.saturatedMultiply(count, unit.getDuration().toNanos());
+    if (nanos == Long.MAX_VALUE || nanos == Long.MIN_VALUE) {
+      putObject(field, row, TypedValue.timestamp(count, unit, local));
+    } else {
+      put(field, row, local ? FieldVector.LOCAL_TIME : FieldVector.INSTANT, nanos);
+    }
+  }
+
+  public void putDecimal(PlannedField field, int row, long unscaled, int scale) {
+    long shifted = unscaled << FieldVector.SCALE_BITS;
+    if (shifted >> FieldVector.SCALE_BITS == unscaled && scale >= 0 && scale <= 18) {
+      put(field, row, FieldVector.DECIMAL, shifted | scale);
+    } else {
+      putObject(field, row, TypedValue.decimal(Longs.toByteArray(unscaled), scale));
+    }
+  }
+
+  /** Gives a field any value of a {@link RawRecord}. */
+  public void putObject(PlannedField field, int row, @Nullable Object value) {
+    if (value == null) {
+      put(field, row, FieldVector.NULL, 0);
+    } else if (isOverfull()) {
+      markOdd(row);
+    } else if (!field.opens() || !(value instanceof Map<?, ?> fields)) {
+      put(field, row, FieldVector.OBJECT, keep(value));
+    } else {
+      if (field.isTakenWhole() || fields.isEmpty()) {
+        distribute(field, row, FieldVector.OBJECT, keep(value));
+      }
+      for (Map.Entry<?, ?> inner : fields.entrySet()) {
+        if (inner.getKey() instanceof String name) {
+          putObject(field.child(name), row, inner.getValue());
+        } else {
+          markOdd(row);
+        }
+      }
+    }
+  }
+
+  /** Keeps a value of a {@link RawRecord}, and returns its index. */
+  public long keep(Object value) {
+    weigh(value);
+    objects.add(value);
+    return objects.size() - 1L;
+  }
+
+  /** Returns the record's fields that belong in {@code $rest}, or null if it has none. */
+  public @Nullable Map<String, @Nullable Object> leftOver(int row) {
+    return leftOver.isEmpty() ? null : leftOver.get(row);
+  }
+
+  /** Returns the value as a {@link RawRecord} would have it. */
+  public @Nullable Object box(FieldVector vector, int row) {
+    return box(vector.kinds[row], vector.values[row]);
+  }
+
+  private @Nullable Object box(byte kind, long value) {
+    return switch (kind) {
+      case FieldVector.TEXT -> arena.text(value);
+      case FieldVector.NUMBER -> new TypedValue(TypedValue.Kind.NUMBER, arena.text(value));
+      case FieldVector.JSON -> JsonValues.expand(arena.text(value));
+      case FieldVector.BYTES -> arena.copy(value);
+      case FieldVector.BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, value != 0);
+      case FieldVector.LONG -> TypedValue.of(TypedValue.Kind.NUMBER, value);
+      case FieldVector.DOUBLE ->
+          TypedValue.of(TypedValue.Kind.NUMBER, Double.longBitsToDouble(value));
+      case FieldVector.FLOAT ->
+          TypedValue.of(TypedValue.Kind.FLOAT, (float) Double.longBitsToDouble(value));
+      case FieldVector.DECIMAL ->
+          TypedValue.of(
+              TypedValue.Kind.DECIMAL,
+              BigDecimal.valueOf(value >> FieldVector.SCALE_BITS, FieldVector.scaleOf(value)));
+      case FieldVector.DATE -> TypedValue.date(value);
+      case FieldVector.INSTANT, FieldVector.LOCAL_TIME ->
+          TypedValue.timestamp(value, ChronoUnit.NANOS, kind == FieldVector.LOCAL_TIME);
+      case FieldVector.OBJECT -> objects.get((int) value);
+      default -> null;
+    };
+  }
+
+  /** When two fields of a record want one slot, only the general reader knows which is meant. */
+  private void fill(int slot, int row, byte kind, long value) {
+    FieldVector vector = slots[slot];
+    if (vector.kinds[row] != FieldVector.ABSENT) {
+      markOdd(row);
+    }
+    vector.set(row, kind, value);
+  }
+
+  private void distribute(PlannedField field, int row, byte kind, long value) {
+    for (int slot : field.slots()) {
+      fill(slot, row, kind, value);
+    }
+    boolean isNull = kind == FieldVector.NULL;
+    switch (field.handling()) {
+      case ACCEPT -> {}
+      case REQUIRE_EMPTY -> {
+        if (!isNull && !(kind == FieldVector.TEXT && PackedRows.length(value) == 0)) {
+          markOdd(row);
+        }
+      }
+      case LEAVE_OVER -> leaveOver(field, row, kind, value);
+      case LEAVE_OVER_UNLESS_NULL -> {
+        if (!isNull) {
+          leaveOver(field, row, kind, value);
+        }
+      }
+      case GENERAL_READER -> markOdd(row);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // Only this method puts maps at the keys that lead to a field.
+  private void leaveOver(PlannedField field, int row, byte kind, long cell) {
+    if (isOverfull()) {
+      markOdd(row);
+      return;
+    }
+    Object value = box(kind, cell);
+    Map<String, @Nullable Object> fields =
+        leftOver.computeIfAbsent(row, any -> new LinkedHashMap<>());
+    List<String> keys = field.keys();
+    for (String key : keys.subList(0, keys.size() - 1)) {
+      fields =
+          (Map<String, @Nullable Object>)
+              requireNonNull(fields.computeIfAbsent(key, any -> new LinkedHashMap<>()));
+    }
+    weigh(value);
+    fields.put(keys.get(keys.size() - 1), value);
+  }
+}

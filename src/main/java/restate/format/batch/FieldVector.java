@@ -1,0 +1,84 @@
+package restate.format.batch;
+
+import java.util.Arrays;
+import restate.format.record.RawRecord;
+import restate.model.PackedRows;
+
+/**
+ * The values that one field has in a batch of records, as the file gives them. Each is a kind and a
+ * long. The kinds are bytes and not an enum, so that filling a vector stores no references.
+ */
+public final class FieldVector {
+  /** The record has no such field. */
+  public static final byte ABSENT = 0;
+
+  public static final byte NULL = 1;
+
+  /** A {@link PackedRows#span} of valid UTF-8. */
+  public static final byte TEXT = 2;
+
+  /** A span that spells a JSON number. */
+  public static final byte NUMBER = 3;
+
+  /** A span that spells a JSON object or array. */
+  public static final byte JSON = 4;
+
+  /** A span of bytes that the file does not declare as text, or that are not UTF-8. */
+  public static final byte BYTES = 5;
+
+  public static final byte BOOLEAN = 6;
+  public static final byte LONG = 7;
+
+  /** The bits of a double. */
+  public static final byte DOUBLE = 8;
+
+  /** The bits of a double that holds a 32-bit float. */
+  public static final byte FLOAT = 9;
+
+  /** A decimal's digits, above {@link #SCALE_BITS} bits that hold its scale. */
+  public static final byte DECIMAL = 10;
+
+  /** Days since 1970. */
+  public static final byte DATE = 11;
+
+  /** Nanoseconds since 1970. */
+  public static final byte INSTANT = 12;
+
+  /** Nanoseconds since 1970 on a wall clock whose zone is not given. */
+  public static final byte LOCAL_TIME = 13;
+
+  /** The index of a {@link RawRecord} value that the batch keeps as an object. */
+  public static final byte OBJECT = 14;
+
+  public static final int SCALE_BITS = 5;
+
+  public byte[] kinds;
+  public long[] values;
+
+  FieldVector(int capacity) {
+    kinds = new byte[capacity];
+    values = new long[capacity];
+  }
+
+  public byte kind(int row) {
+    return kinds[row];
+  }
+
+  public long value(int row) {
+    return values[row];
+  }
+
+  public void set(int row, byte kind, long value) {
+    kinds[row] = kind;
+    values[row] = value;
+  }
+
+  public static int scaleOf(long decimal) {
+    return (int) decimal & ((1 << SCALE_BITS) - 1);
+  }
+
+  void grow(int capacity) {
+    kinds = Arrays.copyOf(kinds, capacity);
+    values = Arrays.copyOf(values, capacity);
+  }
+}

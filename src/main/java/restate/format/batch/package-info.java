@@ -1,0 +1,5 @@
+/** Batches of fields, which the fast readers fill. */
+@NullMarked
+package restate.format.batch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,220 @@
+package restate.format.csv;
+
+import com.google.common.base.CharMatcher;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import restate.format.FilePart;
+import restate.format.ReadHints;
+import restate.format.batch.FastPath;
+import restate.format.batch.PlannedField;
+import restate.format.record.BadFileException;
+import restate.format.record.RawRecord;
+import restate.format.text.LineSplitter;
+import restate.format.text.ScannedBlock;
+import restate.format.text.TextFile;
+import restate.format.text.TextReader;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/** Reads delimited text. Fields are matched by name if there is a header, or else by position. */
+public final class CsvReader extends TextReader {
+  static final String USUAL_NULL = "\\N";
+
+  private final ReadSpec readSpec;
+  private final CsvDialect dialect;
+  private final CsvRecordBuilder rows;
+  private final LineSplitter lines;
+  private final Tokenizer tokenizer;
+  private volatile @Nullable Boolean quoted;
+  private FilePart part = FilePart.WHOLE;
+
+  public CsvReader(TextFile text, ReadSpec readSpec) {
+
+    super(text, ReadSettings.Format.DELIMITED);
+    this.readSpec = readSpec;
+    this.dialect = CsvDialect.of(text.sample(), readSpec, text.file().hints());
+
+    this.quoted = knownQuotes(text, readSpec).orElse(null);
+    CsvRow header = dialect.header();
+    if (header != null
+        && TextFile.NOT_UTF_8.equals(header.problem())
+        && text.file().hints().rules() != ReadHints.Rules.LEGACY
+        && text.file().hints().recorded().isEmpty()) {
+      throw new BadFileException(
+          "its header is not UTF-8. If the file has another encoding, set source.encoding");
+    }
+    // A declared header that names no column is skipped, and fields are matched by position.
+    boolean byName =
+        header != null
+            && (readSpec.columns().isEmpty() || dialect.headers().namedColumns(header) > 0);
+    this.rows =
+        new CsvRecordBuilder(
+            readSpec,
+            dialect,
+            header != null && byName
+                ? List.copyOf(header.values().subList(0, dialect.width()))
+                : null);
+    this.lines = text.lines();
+    this.tokenizer =
+        Tokenizer.of(
+            readSpec.read(), lines::next, dialect.separator(), this::isQuoted, dialect::isRow);
+  }
+
+  /** Returns whether quotes enclose values, if the settings or the recorded dialect say so. */
+  static Optional<Boolean> knownQuotes(TextFile text, ReadSpec readSpec) {
+    return Optional.ofNullable(readSpec.read().quotes())
+        .or(() -> text.file().settled().map(Dialect::delimiting).map(Dialect.Delimiting::quotes));
+  }
+
+  static String nullMarker(ReadSpec readSpec) {
+    return Objects.requireNonNullElse(readSpec.read().nullMarker(), USUAL_NULL);
+  }
+
+  @Override
+  public Optional<Splitting> splitting() {
+    return text().isSplittable() ? Optional.of(new Parts()) : Optional.empty();
+  }
+
+  @Override
+  public void use(FastPath fastPath) {
+    List<PlannedField> fields = fastPath.fields(names());
+    SimpleCsvFile file = SimpleCsvFile.of(text(), readSpec, dialect).orElse(null);
+    if (file != null && file.width() == fields.size() && file.timeField() >= 0) {
+      lines.use(
+          block -> {
+            CsvFastScanner scanner =
+                new CsvFastScanner(text(), file, readSpec, quotes(file), fastPath, block);
+            ScannedBlock found = scanner.scan(fields);
+            if (scanner.hasTakenQuotes()) {
+              quoted = true;
+            }
+            return found;
+          });
+    }
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    for (CsvRow cells; (cells = nextCells()) != null; ) {
+      if (cells.isBlank() || isHeading(cells)) {
+        continue;
+      }
+      if (CsvTokenizer.UNCLOSED.equals(cells.problem()) && tokenizer.endedInQuotes()) {
+        throw new BadFileException(
+            "it is truncated: it ends inside the quotes that line " + cells.line() + " opens");
+      }
+      return rows.record(cells);
+    }
+    return null;
+  }
+
+  @Override
+  public Optional<List<String>> names() {
+    return Optional.ofNullable(rows.names());
+  }
+
+  @Override
+  public String describe() {
+    return "delimited, "
+        + dialect.separator()
+        + (dialect.header() == null ? ", no header" : ", header")
+        + (Boolean.TRUE.equals(quoted) ? ", quotes, " : ", ")
+        + (readSpec.read().backslashEscapes() ? "backslash escapes, " : "")
+        + text().describe();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return text().dialect(format(), dialect.delimiting(quoted));
+  }
+
+  @Override
+  public void close() {
+    lines.close();
+  }
+
+  private @Nullable CsvRow nextCells() {
+    if (tokenizer.isCaughtUp()) {
+      lines.passPlainLinesAfter(dialect.headerLine());
+    }
+    CsvRow cells = tokenizer.next();
+    if (tokenizer.starved && !part.isLast()) {
+      throw new FilePart.NotSeparable();
+    }
+    return cells;
+  }
+
+  /** Returns what is known so far of the file's quotes. Any thread may call this. */
+  private SimpleCsvFile.Quotes quotes(SimpleCsvFile file) {
+    Boolean known = quoted;
+    if (known == null) {
+      return file.quotes();
+    }
+    return known ? SimpleCsvFile.Quotes.ENCLOSING : SimpleCsvFile.Quotes.TEXT;
+  }
+
+  private boolean isQuoted() {
+    if (quoted == null) {
+      quoted =
+          readSpec.read().backslashEscapes()
+              ? QuoteDetector.isQuotedWithEscapes(text(), dialect)
+              : dialect.separator().impliesQuotes() || QuoteDetector.isQuoted(text(), dialect);
+    }
+    return quoted;
+  }
+
+  /** Returns true for a title, the header, or a repeat of the header where files were joined. */
+  private boolean isHeading(CsvRow cells) {
+    CsvRow header = dialect.header();
+    if (header != null && cells.line() <= header.line()) {
+      return true;
+    }
+    int at = dialect.timeField();
+    boolean plainlyARow =
+        at >= 0
+            && at < cells.size()
+            && CharMatcher.inRange('0', '9').indexIn(cells.values().get(at)) == 0;
+    if (plainlyARow
+        || Boolean.FALSE.equals(readSpec.read().header())
+        || !dialect.headers().isHeader(cells)) {
+      return false;
+    }
+    if (header == null && !dialect.headers().couldHead(cells, at)) {
+      return false;
+    }
+    if (header == null) {
+      throw new BadFileException(
+          "line "
+              + cells.line()
+              + " is a header, below lines that look like rows. Split the file there"
+              + (readSpec.read().header() == null
+                  ? ", or set source.header: true if they are a title"
+                  : ""));
+    }
+    if (!dialect.headers().columnsOf(cells).equals(dialect.headers().columnsOf(header))) {
+      throw new BadFileException(
+          "line " + cells.line() + " is a second header, with other columns. Split the file there");
+    }
+    return true;
+  }
+
+  private final class Parts implements Splitting {
+
+    @Override
+    public void restrictTo(FilePart wanted) {
+      part = wanted;
+      lines.restrictTo(wanted);
+    }
+
+    @Override
+    public long lastLine() {
+      if (lines.lastLine() < dialect.headerLine()) {
+        throw new FilePart.NotSeparable();
+      }
+      return lines.lastLine();
+    }
+  }
+}

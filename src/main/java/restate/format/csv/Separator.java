@@ -1,0 +1,80 @@
+package restate.format.csv;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import restate.error.Wording;
+import restate.format.record.InputLimits;
+import restate.format.text.Line;
+
+/**
+ * The delimiter between fields, and any padding after it.
+ *
+ * @param padded whether a space always follows the delimiter
+ */
+public record Separator(char delimiter, boolean padded) {
+  public static final List<Character> USUAL = List.of('\t', ',', ';', '|', '\u0001');
+
+  /** Returns the separator, which is padded if a space or a quote always follows the delimiter. */
+  static Separator in(List<Line> sample, char delimiter) {
+    Pattern bare = Pattern.compile(Pattern.quote("" + delimiter) + "[^ \"]");
+    List<String> lines =
+        sample.stream().map(line -> line.text().replaceAll("\"[^\"]*+\"", "\"")).toList();
+    return new Separator(
+        delimiter,
+        delimiter != ' '
+            && lines.stream()
+                .anyMatch(line -> line.indexOf(delimiter + " ") < line.lastIndexOf(delimiter + " "))
+            && lines.stream().noneMatch(line -> bare.matcher(line).find()));
+  }
+
+  /** Splits a line in which quotes mean nothing. */
+  public List<String> split(Line line) {
+    String text = line.text();
+    List<String> cells = new ArrayList<>();
+    int start = 0;
+    for (int end; (end = text.indexOf(delimiter, start)) >= 0; ) {
+      cells.add(text.substring(start, end));
+      start = padded && text.startsWith(" ", end + 1) ? end + 2 : end + 1;
+      if (cells.size() >= InputLimits.FIELDS) {
+        throw InputLimits.tooWide(line.number());
+      }
+    }
+    cells.add(text.substring(start));
+    return cells;
+  }
+
+  /** Removes the padding from a line that has quotes, except inside the quotes. */
+  String unpad(String text, boolean startsInQuotes) {
+    if (!padded) {
+      return text;
+    }
+    StringBuilder out = new StringBuilder();
+    boolean inQuotes = startsInQuotes;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      inQuotes ^= c == '"';
+      if (inQuotes || c != ' ' || i == 0 || text.charAt(i - 1) != delimiter) {
+        out.append(c);
+      }
+    }
+    return out.toString();
+  }
+
+  /** Returns true for commas and semicolons, whose writers quote. Most other writers do not. */
+  public boolean impliesQuotes() {
+    return delimiter == ',' || delimiter == ';';
+  }
+
+  @Override
+  public String toString() {
+    return switch (delimiter) {
+      case '\t' -> "tab";
+      case ',' -> "comma";
+      case ';' -> "semicolon";
+      case '|' -> "pipe";
+      case '\u0001' -> "ctrl-a";
+      default -> Wording.quoted("" + delimiter);
+    };
+  }
+}

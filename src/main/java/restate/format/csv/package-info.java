@@ -1,0 +1,5 @@
+/** Reads delimited text and detects its dialect. */
+@NullMarked
+package restate.format.csv;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,135 @@
+package restate.format.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.Descriptors.Descriptor;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+import restate.format.json.JsonRecords;
+import restate.format.protobuf.ProtobufRecords;
+import restate.format.record.BadFileException;
+import restate.format.record.InputLimits;
+import restate.format.record.JsonValues;
+import restate.format.record.RawRecord;
+import restate.format.record.TextBytes;
+import restate.format.text.Line;
+import restate.model.ProtobufSchema;
+import restate.model.ReadSpec;
+
+/** Decodes values in Confluent's wire format, with the schemas that their file holds. */
+final class ConfluentValues {
+  private final ReadSpec readSpec;
+  private final Supplier<Optional<Descriptor>> configured;
+  private final Map<Integer, WriterSchema> schemas = new HashMap<>();
+  private final Map<Integer, AvroDecoder> avro = new HashMap<>();
+  private final Map<Integer, List<Descriptor>> messages = new HashMap<>();
+
+  ConfluentValues(ReadSpec readSpec, Supplier<Optional<Descriptor>> configured) {
+    this.readSpec = readSpec;
+    this.configured = configured;
+  }
+
+  void learn(int id, WriterSchema schema) {
+    schemas.putIfAbsent(id, schema);
+  }
+
+  RawRecord decode(long number, int id, byte[] value) {
+    if (!schemas.containsKey(id)) {
+      WriterSchema.inFolder(readSpec.read().schemas(), id).ifPresent(found -> learn(id, found));
+    }
+    WriterSchema schema = schemas.get(id);
+    String type =
+        schema != null ? schema.type() : configured.get().isPresent() ? WriterSchema.PROTOBUF : "";
+    if (schema != null && type.equals(WriterSchema.AVRO)) {
+      return avro.computeIfAbsent(id, any -> new AvroDecoder(avroSchema(schema), readSpec))
+          .decode(number, value, WriterSchema.HEADER_BYTES);
+    }
+    if (type.equals(WriterSchema.PROTOBUF)) {
+      return protobuf(number, id, value);
+    }
+    Object payload =
+        TextBytes.of(Arrays.copyOfRange(value, WriterSchema.HEADER_BYTES, value.length));
+    if (payload instanceof String text
+        && (type.equals(WriterSchema.JSON) || JsonValues.isObject(text))) {
+      return JsonRecords.of(new Line(number, text, "\n", null));
+    }
+    throw new BadFileException(
+        type.equals(WriterSchema.JSON)
+            ? "its value is not UTF-8"
+            : "its schema, "
+                + id
+                + ", is unknown. Put it in kafka.schemas as "
+                + id
+                + ".avsc, or set source.protobuf. For later records, set kafka.registry");
+  }
+
+  private static Schema avroSchema(WriterSchema schema) {
+    try {
+      return new Schema.Parser(NameValidator.NO_VALIDATION)
+          .setValidateDefaults(false)
+          .parse(schema.text());
+    } catch (RuntimeException e) {
+      throw BadFileException.corrupt("Avro schema", e);
+    }
+  }
+
+  /**
+   * Decodes a Protocol Buffers value. The message is preceded by its type's position in the schema,
+   * which is a count and then an index for each level of nesting.
+   */
+  private RawRecord protobuf(long number, int id, byte[] value) {
+    try {
+      CodedInputStream in =
+          CodedInputStream.newInstance(
+              value, WriterSchema.HEADER_BYTES, value.length - WriterSchema.HEADER_BYTES);
+      int count = in.readSInt32();
+      List<Integer> indexes = new ArrayList<>(count == 0 ? List.of(0) : List.of());
+      while (indexes.size() < Math.min(count, InputLimits.DEPTH)) {
+        indexes.add(in.readSInt32());
+      }
+      Descriptor type = messageType(id, indexes);
+      return ProtobufRecords.of(
+          number,
+          type,
+          Arrays.copyOfRange(
+              value, WriterSchema.HEADER_BYTES + in.getTotalBytesRead(), value.length));
+    } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw BadFileException.corrupt("Protocol Buffers", e);
+    }
+  }
+
+  private Descriptor messageType(int id, List<Integer> indexes) {
+    WriterSchema schema = schemas.get(id);
+    if (schema == null) {
+      ProtobufSchema given = requireNonNull(readSpec.read().protobuf());
+      if (!given.indexes().equals(indexes)) {
+        throw new BadFileException("it is another message of its schema than " + given.message());
+      }
+      return configured.get().orElseThrow();
+    }
+    Descriptor type =
+        messages
+            .computeIfAbsent(
+                id,
+                any ->
+                    Lists.reverse(ProtobufSchema.link(Base64.getDecoder().decode(schema.text())))
+                        .get(0)
+                        .getMessageTypes())
+            .get(indexes.get(0));
+    for (int index : indexes.subList(1, indexes.size())) {
+      type = type.getNestedTypes().get(index);
+    }
+    return type;
+  }
+}

@@ -1,0 +1,103 @@
+package restate.format.kafka;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+import restate.format.record.InputLimits;
+import restate.format.record.JsonValues;
+
+/**
+ * Writes a landing file of Kafka records: an Avro file with their values as they were. They are
+ * decoded when it is loaded, so a reprocess can read them again with other settings.
+ */
+public final class KafkaFile {
+  static final String TOPIC = "restate.kafka.topic";
+
+  /** The key of a JSON array of the known Avro schemas, which makes the file self-contained. */
+  static final String SCHEMAS = "restate.kafka.schemas";
+
+  private static final Schema RECORD =
+      SchemaBuilder.record("KafkaRecord")
+          .namespace("restate")
+          .fields()
+          .requiredInt("partition")
+          .requiredLong("offset")
+          .requiredLong("timestamp")
+          .requiredInt("size")
+          .optionalBytes("value")
+          .optionalString("schema_type")
+          .optionalString("schema")
+          .endRecord();
+
+  private final Set<Integer> schemaIds = new HashSet<>();
+
+  private final DataFileWriter<GenericRecord> writer =
+      new DataFileWriter<>(new GenericDatumWriter<>(RECORD));
+  private final GenericRecord record = new GenericData.Record(RECORD);
+
+  public KafkaFile(OutputStream out, String topic, List<String> schemas) throws IOException {
+    writer
+        .setCodec(CodecFactory.zstandardCodec(1, true))
+        .setMeta(TOPIC, topic)
+        .setMeta(SCHEMAS, JsonValues.write(schemas))
+        .create(RECORD, out);
+  }
+
+  /** Returns true for the schema of a landed file. Those of release 0.1.0 lack the last fields. */
+  public static boolean hasSchema(Schema schema) {
+    return schema.getFullName().equals(RECORD.getFullName())
+        && (schema.equals(RECORD)
+            || schema
+                .getFields()
+                .equals(RECORD.getFields().subList(0, RECORD.getField("schema_type").pos())));
+  }
+
+  /** Returns true if the name has the form that {@code land} gives its files. */
+  public static boolean isLanded(String name) {
+    return name.matches("[0-9]+-kafka-[0-9a-f]{8}-(none|[0-9]+-[0-9]+)\\.avro");
+  }
+
+  /**
+   * Appends a record. A value that is too long to be a row is truncated. A writer's schema is
+   * stored with the first record that uses it.
+   */
+  public void append(
+      int partition,
+      long offset,
+      long timestamp,
+      byte @Nullable [] value,
+      Optional<WriterSchema> schema)
+      throws IOException {
+    Optional<WriterSchema> first =
+        schema.filter(any -> schemaIds.add(WriterSchema.idOf(value).orElseThrow()));
+    record.put("schema_type", first.map(WriterSchema::type).orElse(null));
+    record.put("schema", first.map(WriterSchema::text).orElse(null));
+    record.put("partition", partition);
+    record.put("offset", offset);
+    record.put("timestamp", timestamp);
+    record.put("size", value == null ? 0 : value.length);
+    record.put(
+        "value",
+        value == null
+            ? null
+            : ByteBuffer.wrap(value, 0, Math.min(value.length, InputLimits.RECORD_BYTES)));
+    writer.append(record);
+  }
+
+  /** Writes out what is buffered. The stream stays open. */
+  public void finish() throws IOException {
+    writer.flush();
+  }
+}

@@ -1,0 +1,147 @@
+package restate.format.kafka;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.format.InputFile;
+import restate.format.RawRecordReader;
+import restate.format.avro.AvroFile;
+import restate.format.record.InputLimits;
+import restate.format.record.RawRecord;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/**
+ * Reads a {@link KafkaFile}. Each Kafka record gives exactly one {@link RawRecord}, which states
+ * the problem if the value cannot be decoded.
+ */
+public final class KafkaFileReader implements RawRecordReader {
+  private static final int SAMPLED = 100;
+
+  private final AvroFile file;
+  private final KafkaValues values;
+  private long number;
+  private String place = "";
+
+  public KafkaFileReader(InputFile input, AvroFile file, ReadSpec readSpec) {
+    this.file = file;
+    this.values =
+        new KafkaValues(
+            readSpec,
+            input.hints(),
+            file.metadata(KafkaFile.SCHEMAS).orElse("[]"),
+            () -> sample(input));
+  }
+
+  @Override
+  public @Nullable RawRecord next() {
+    GenericRecord record = file.next();
+    if (record == null) {
+      return null;
+    }
+    number++;
+    place = "partition " + record.get("partition") + ", offset " + record.get("offset") + ": ";
+    byte[] value = value(record);
+    if (record.hasField("schema") && record.get("schema") != null) {
+      values.learn(
+          value,
+          new WriterSchema(record.get("schema_type").toString(), record.get("schema").toString()));
+    }
+    if (value.length < (Integer) record.get("size")) {
+      return RawRecord.malformed(
+          number,
+          KafkaValues.shown(value),
+          "its value is longer than the limit of "
+              + InputLimits.RECORD_BYTES / (1024 * 1024)
+              + " MiB");
+    }
+    return value.length == 0
+        ? RawRecord.malformed(number, "", "it has no value")
+        : values.decode(number, value);
+  }
+
+  @Override
+  public String place() {
+    return place;
+  }
+
+  /** Returns a text format, so that text in any kind of value is parsed as in a text file. */
+  @Override
+  public ReadSettings.Format format() {
+    return ReadSettings.Format.JSONL;
+  }
+
+  @Override
+  public String describe() {
+    return "records of the Kafka topic "
+        + Wording.printable(file.metadata(KafkaFile.TOPIC).orElse(""));
+  }
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.of(ReadSettings.Format.AVRO, values.delimiting());
+  }
+
+  /** A schema is stored with its first record, and moves on to the next if that one is erased. */
+  @Override
+  public Rewriting rewriting() {
+    Map<Integer, List<Object>> orphans = new HashMap<>();
+    return (erased, out) ->
+        file.copy(
+            out,
+            (record, at) -> {
+              Optional<Integer> id =
+                  WriterSchema.idOf(value(record)).filter(any -> record.hasField("schema"));
+              if (!erased.get(at)) {
+                id.map(orphans::remove)
+                    .ifPresent(
+                        schema -> {
+                          record.put("schema_type", schema.get(0));
+                          record.put("schema", schema.get(1));
+                        });
+              } else if (id.isPresent() && record.get("schema") != null) {
+                orphans.put(id.get(), List.of(record.get("schema_type"), record.get("schema")));
+              }
+              return !erased.get(at);
+            });
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  private static List<byte[]> sample(InputFile input) {
+    List<byte[]> sample = new ArrayList<>();
+    try (AvroFile again = AvroFile.open(input)) {
+      long bytes = 0;
+      for (GenericRecord record;
+          sample.size() < SAMPLED
+              && bytes < InputLimits.RECORD_BYTES
+              && (record = again.next()) != null; ) {
+        byte[] value = value(record);
+        if (value.length > 0 && KafkaValues.looksLike(value) == ReadSettings.Format.DELIMITED) {
+          sample.add(value);
+          bytes += value.length;
+        }
+      }
+    }
+    return sample;
+  }
+
+  private static byte[] value(GenericRecord record) {
+    ByteBuffer buffer =
+        (ByteBuffer) Objects.requireNonNullElse(record.get("value"), ByteBuffer.allocate(0));
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.duplicate().get(bytes);
+    return bytes;
+  }
+}

@@ -1,0 +1,201 @@
+package restate.format.orc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.OrcConf;
+import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
+import org.apache.orc.Reader;
+import org.apache.orc.RecordReader;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.util.StreamWrapperFileSystem;
+import org.jspecify.annotations.Nullable;
+import restate.format.FilePart;
+import restate.format.InputFile;
+import restate.format.JoinedFiles;
+import restate.format.RawRecordReader;
+import restate.format.batch.ByteArena;
+import restate.format.batch.FieldBatch;
+import restate.format.batch.PlannedField;
+import restate.format.batch.SourceColumn;
+import restate.format.record.BadFileException;
+import restate.format.record.FieldNames;
+import restate.format.record.InputLimits;
+import restate.format.record.UnionChoice;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+import restate.rows.convert.BatchReader;
+
+/** Reads an ORC file, a stripe at a time. */
+public final class OrcReader extends BatchReader {
+  private static final String LABEL = "ORC";
+
+  private final InputFile.Bytes bytes;
+  private final Reader reader;
+  private RecordReader rows;
+  private final TypeDescription schema;
+
+  private final List<String> names;
+  private final boolean byPosition;
+  private final List<UnionChoice> unions;
+
+  private OrcReader(InputFile file, InputFile.Bytes bytes, ReadSpec readSpec) throws IOException {
+    super(ReadSettings.Format.ORC, LABEL);
+    long size = file.size();
+    Configuration none = new Configuration(false);
+    Path path = new Path("it");
+    this.reader =
+        OrcFile.createReader(
+            path,
+            OrcFile.readerOptions(none)
+                .filesystem(
+                    new StreamWrapperFileSystem(new FSDataInputStream(bytes), path, size, none))
+                .maxLength(size)
+                .useUTCTimestamp(true)
+                .convertToProlepticGregorian(true));
+    JoinedFiles.check(file, LABEL, unexplainedBytes(reader, size), OrcFile.MAGIC);
+    this.bytes = bytes;
+    this.schema = reader.getSchema();
+    if (schema.getCategory() != TypeDescription.Category.STRUCT) {
+      throw new BadFileException("its ORC schema is not a struct");
+    }
+    if (schema.getMaximumId() > InputLimits.FIELDS) {
+      throw InputLimits.tooWide(1);
+    }
+    this.names = schema.getFieldNames();
+    this.byPosition = hasNoNames(names, readSpec);
+    this.unions =
+        UnionChoice.ofFields(
+            byPosition && !readSpec.columns().isEmpty() ? readSpec.positionalFields() : names,
+            readSpec);
+    // Only Java's writer has ever used the Julian calendar, and the others do not say which they
+    // use.
+    OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
+        none,
+        reader.getWriterVersion().getWriterImplementation()
+            != OrcFile.WriterImplementation.ORC_JAVA);
+    this.rows = reader.rows();
+  }
+
+  public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
+    InputFile.Bytes bytes = file.open();
+    try {
+      return BadFileException.decoding(LABEL, () -> new OrcReader(file, bytes, readSpec));
+    } catch (RuntimeException e) {
+      bytes.close();
+      throw e;
+    }
+  }
+
+  /** Each batch has vectors of its own, since the workers may still be reading the last. */
+  @Override
+  protected @Nullable Batch readBatch(int size) throws IOException {
+    VectorizedRowBatch vectors = schema.createRowBatch(size);
+    return rows.nextBatch(vectors)
+        ? new OrcBatch(
+            vectors, schema, unions, new ByteArena(0), OrcColumn.weight(vectors.cols, vectors.size))
+        : null;
+  }
+
+  @Override
+  protected void skipOutside(FilePart part) throws IOException {
+    // The first reader is not closed, since that would close the stream that both share.
+    rows = reader.rows(reader.options().range(part.start(), part.end() - part.start()));
+  }
+
+  @Override
+  protected List<String> fieldNames() {
+    return names;
+  }
+
+  @Override
+  public Optional<List<String>> names() {
+    return byPosition ? Optional.empty() : Optional.of(names);
+  }
+
+  @Override
+  public List<String> metadata() {
+    return reader.getMetadataKeys().stream()
+        .map(key -> key + " " + UTF_8.decode(reader.getMetadataValue(key)))
+        .toList();
+  }
+
+  @Override
+  public Rewriting rewriting() {
+    return new OrcRewriting(schema, rows);
+  }
+
+  @Override
+  public void close() {
+    try (bytes) {
+      rows.close();
+    } catch (IOException e) {
+      throw BadFileException.corrupt(LABEL, e);
+    }
+  }
+
+  /** Returns how many bytes lie between the last stripe and the file's tail. */
+  private static long unexplainedBytes(Reader reader, long size) {
+    OrcProto.FileTail tail = reader.getFileTail();
+    long end =
+        reader.getStripes().stream()
+            .mapToLong(stripe -> stripe.getOffset() + stripe.getLength())
+            .max()
+            .orElse(OrcFile.MAGIC.length());
+    return size
+        - 1
+        - tail.getPostscriptLength()
+        - tail.getPostscript().getFooterLength()
+        - tail.getPostscript().getMetadataLength()
+        - tail.getPostscript().getStripeStatisticsLength()
+        - end;
+  }
+
+  /** Old versions of Hive wrote {@code _col0}, {@code _col1} and so on in place of names. */
+  private static boolean hasNoNames(List<String> names, ReadSpec readSpec) {
+    List<String> wanted = readSpec.positionalFields();
+    FieldNames known = new FieldNames(wanted);
+    return names.stream().allMatch(name -> name.matches("_col[0-9]+") && known.columnOf(name) < 0)
+        && (wanted.isEmpty()
+            || names.size() == wanted.size()
+            || readSpec.olderWidths().contains(names.size()));
+  }
+
+  private record OrcBatch(
+      VectorizedRowBatch vectors,
+      TypeDescription schema,
+      List<UnionChoice> unions,
+      ByteArena arena,
+      long weight)
+      implements Batch {
+    @Override
+    public int size() {
+      return vectors.size;
+    }
+
+    @Override
+    public void fill(FieldBatch target, List<PlannedField> fields) {
+      SourceColumn.fillAll(
+          target,
+          fields,
+          IntStream.range(0, fields.size())
+              .mapToObj(
+                  at ->
+                      new OrcColumn(vectors.cols[at], schema.getChildren().get(at), unions.get(at)))
+              .toList());
+    }
+
+    @Override
+    public List<@Nullable Object> values(int row) {
+      return new OrcValues().fields(vectors.cols, schema, unions::get, row, 0);
+    }
+  }
+}

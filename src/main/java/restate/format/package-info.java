@@ -1,0 +1,5 @@
+/** Turns bytes into records. Each format has a folder. */
+@NullMarked
+package restate.format;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,167 @@
+package restate.format.parquet;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+import restate.format.batch.FieldBatch;
+import restate.format.batch.PlannedField;
+import restate.format.batch.SourceColumn;
+import restate.format.record.RawRecord;
+
+/** One field of a batch of Parquet records. It puts nested values together from their columns. */
+final class ParquetColumn implements SourceColumn {
+  private final Type type;
+  private final int definition;
+  private final int repetition;
+  private final boolean repeated;
+  private final List<ParquetColumn> children;
+  private final List<ColumnEntries> leaves;
+  private final ColumnEntries first;
+  private final @Nullable ParquetValues primitive;
+
+  private ParquetColumn(
+      Type type,
+      int definitionAbove,
+      int repetitionAbove,
+      Iterator<ColumnEntries> columns,
+      boolean localInt96) {
+    this.type = type;
+    this.repeated = type.isRepetition(Type.Repetition.REPEATED);
+    this.definition = definitionAbove + (type.isRepetition(Type.Repetition.REQUIRED) ? 0 : 1);
+    this.repetition = repetitionAbove + (repeated ? 1 : 0);
+    this.primitive =
+        type.isPrimitive() ? new ParquetValues(type.asPrimitiveType(), localInt96) : null;
+    this.children =
+        type.isPrimitive()
+            ? List.of()
+            : of(type.asGroupType(), definition, repetition, columns, localInt96);
+    this.leaves =
+        type.isPrimitive()
+            ? List.of(columns.next())
+            : children.stream().flatMap(child -> child.leaves.stream()).toList();
+    this.first = leaves.get(0);
+  }
+
+  /** Returns a record's fields. The columns must be in the schema's order. */
+  static List<ParquetColumn> of(GroupType schema, List<ColumnEntries> columns, boolean localInt96) {
+    return of(schema, 0, 0, columns.iterator(), localInt96);
+  }
+
+  private static List<ParquetColumn> of(
+      GroupType group,
+      int definition,
+      int repetition,
+      Iterator<ColumnEntries> columns,
+      boolean localInt96) {
+    List<ParquetColumn> fields = new ArrayList<>();
+    group
+        .getFields()
+        .forEach(
+            field ->
+                fields.add(new ParquetColumn(field, definition, repetition, columns, localInt96)));
+    return fields;
+  }
+
+  @Override
+  public boolean isNull(int row) {
+    return !repeated && first.definition(first.firstEntry(row)) < definition;
+  }
+
+  @Override
+  public @Nullable Object value(int row) {
+    leaves.forEach(leaf -> leaf.seek(row));
+    return read();
+  }
+
+  @Override
+  public void put(FieldBatch batch, PlannedField field, int row) {
+    if (primitive == null || repeated) {
+      batch.putObject(field, row, value(row));
+    } else {
+      primitive.put(batch, field, row, first.value(row));
+    }
+  }
+
+  @Override
+  public Map<String, SourceColumn> fields() {
+    Map<String, SourceColumn> fields = new LinkedHashMap<>();
+    if (!repeated && !isList() && !isMap()) {
+      children.forEach(child -> fields.put(child.type.getName(), child));
+    }
+    return fields;
+  }
+
+  private @Nullable Object read() {
+    if (repeated) {
+      return elements(ParquetColumn::readPresent);
+    }
+    return passIfAbsent() ? null : readPresent();
+  }
+
+  private boolean passIfAbsent() {
+    boolean absent = first.definition(first.cursor()) < definition;
+    if (absent) {
+      leaves.forEach(ColumnEntries::take);
+    }
+    return absent;
+  }
+
+  private <T> List<T> elements(Function<ParquetColumn, T> element) {
+    List<T> elements = new ArrayList<>();
+    for (boolean more = !passIfAbsent(); more; more = repeated && first.repeats(repetition)) {
+      elements.add(element.apply(this));
+    }
+    return elements;
+  }
+
+  private List<@Nullable Object> readFields() {
+    List<@Nullable Object> values = new ArrayList<>(children.size());
+    children.forEach(child -> values.add(child.read()));
+    return values;
+  }
+
+  private Object readPresent() {
+    if (primitive != null) {
+      return primitive.box(first.value(first.take()), first.arena());
+    }
+    if (isList() && ParquetFooters.repeatsItsElement(type.asGroupType())) {
+      return children.get(0).elements(ParquetColumn::readPresent);
+    }
+    if (isList()) {
+      List<@Nullable Object> elements = new ArrayList<>();
+      children
+          .get(0)
+          .elements(ParquetColumn::readFields)
+          .forEach(entry -> elements.add(entry.get(0)));
+      return elements;
+    }
+    if (isMap()) {
+      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+      children
+          .get(0)
+          .elements(ParquetColumn::readFields)
+          .forEach(entry -> map.put(entry.get(0), entry.size() > 1 ? entry.get(1) : null));
+      return map;
+    }
+    return RawRecord.byName(Lists.transform(children, child -> child.type.getName()), readFields());
+  }
+
+  private boolean isList() {
+    return type.getLogicalTypeAnnotation() instanceof ListLogicalTypeAnnotation;
+  }
+
+  private boolean isMap() {
+    return type.getLogicalTypeAnnotation() instanceof MapLogicalTypeAnnotation
+        || type.getLogicalTypeAnnotation() instanceof MapKeyValueTypeAnnotation;
+  }
+}

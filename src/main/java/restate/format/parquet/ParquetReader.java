@@ -1,0 +1,235 @@
+package restate.format.parquet;
+
+import com.google.common.base.Strings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.VersionParser;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
+import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+import restate.format.FilePart;
+import restate.format.InputFile;
+import restate.format.JoinedFiles;
+import restate.format.RawRecordReader;
+import restate.format.ReadHints;
+import restate.format.batch.ByteArena;
+import restate.format.batch.FieldBatch;
+import restate.format.batch.PlannedField;
+import restate.format.batch.ReadAhead;
+import restate.format.batch.SourceColumn;
+import restate.format.record.BadFileException;
+import restate.format.record.InputLimits;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+import restate.rows.convert.BatchReader;
+
+/** Reads a Parquet file a column at a time, checking the pages that have checksums. */
+public final class ParquetReader extends BatchReader {
+  private static final String LABEL = "Parquet";
+
+  /** The magic number, and the byte that starts a page's header or a footer. */
+  private static final String START = "PAR1\u0015";
+
+  private final ParquetFileReader reader;
+  private final MessageType schema;
+  private final List<String> names;
+  private final boolean localInt96;
+  private final List<ColumnChunkReader> columns = new ArrayList<>();
+
+  private int arenaBytes;
+  private long rowsLeft;
+  private int groupsRead;
+  private FilePart part = FilePart.WHOLE;
+
+  private ParquetReader(ParquetFileReader reader, ReadHints hints) {
+    super(ReadSettings.Format.PARQUET, LABEL);
+    this.reader = reader;
+    this.schema = reader.getFileMetaData().getSchema();
+    this.names = schema.getFields().stream().map(Type::getName).toList();
+    this.localInt96 =
+        hints.isDetected()
+            ? hints.recorded().filter(Dialect::localInt96).isPresent()
+            : ParquetFooters.hasLocalInt96(reader.getFileMetaData());
+  }
+
+  public static RawRecordReader open(InputFile file) {
+    ParquetReadOptions options =
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .usePageChecksumVerification(true)
+            .withCodecFactory(new PageCodecs())
+            .build();
+    ParquetReader records =
+        BadFileException.decoding(
+            LABEL,
+            () ->
+                new ParquetReader(
+                    ParquetFileReader.open(new Seekable(file), options), file.hints()));
+    try {
+      if (records.names.size() > InputLimits.FIELDS) {
+        throw InputLimits.tooWide(1);
+      }
+      JoinedFiles.check(
+          file, LABEL, ParquetFooters.unexplainedBytes(file, records.reader.getRowGroups()), START);
+      return records;
+    } catch (RuntimeException e) {
+      records.close();
+      throw e;
+    }
+  }
+
+  @Override
+  protected @Nullable Batch readBatch(int wanted) throws IOException {
+    while (rowsLeft <= 0) {
+      if (!nextRowGroup()) {
+        return null;
+      }
+    }
+    int rows = (int) Math.min(rowsLeft, wanted);
+    rowsLeft -= rows;
+    ByteArena arena = new ByteArena(arenaBytes);
+    List<ColumnEntries> entries = new ArrayList<>();
+    for (ColumnChunkReader column : columns) {
+      entries.add(column.read(rows, arena));
+    }
+    arenaBytes = Math.min(arena.size() + arena.size() / 16, 2 * ReadAhead.PART_BYTES);
+    long weight = columns.stream().mapToLong(ColumnChunkReader::weight).sum();
+    return new ParquetBatch(rows, arena, weight, ParquetColumn.of(schema, entries, localInt96));
+  }
+
+  @Override
+  protected void skipOutside(FilePart wanted) {
+    part = wanted;
+  }
+
+  @Override
+  protected List<String> fieldNames() {
+    return names;
+  }
+
+  @Override
+  public boolean hasInstantsIn(String field) {
+    if (!schema.containsField(field) || !schema.getType(field).isPrimitive()) {
+      return false;
+    }
+    PrimitiveType type = schema.getType(field).asPrimitiveType();
+    return type.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation time
+        ? time.isAdjustedToUTC()
+        : type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96 && !localInt96;
+  }
+
+  @Override
+  public Dialect dialect() {
+    return super.dialect().withLocalInt96(localInt96);
+  }
+
+  @Override
+  public List<String> metadata() {
+    return reader.getFileMetaData().getKeyValueMetaData().entrySet().stream()
+        .map(entry -> entry.getKey() + " " + entry.getValue())
+        .toList();
+  }
+
+  @Override
+  public Rewriting rewriting() {
+    return new ParquetRewriting(reader);
+  }
+
+  @Override
+  public void close() {
+    try {
+      reader.close();
+    } catch (IOException e) {
+      throw BadFileException.corrupt(LABEL, e);
+    }
+  }
+
+  private boolean nextRowGroup() throws IOException {
+    columns.clear();
+    List<BlockMetaData> groups = reader.getRowGroups();
+    while (groupsRead < groups.size() && !isWanted(groups.get(groupsRead))) {
+      groupsRead++;
+    }
+    if (groupsRead == groups.size()) {
+      return false;
+    }
+    PageReadStore group = reader.readRowGroup(groupsRead++);
+    for (ColumnDescriptor column : schema.getColumns()) {
+      if (column.getPath().length > InputLimits.DEPTH) {
+        throw InputLimits.tooDeep();
+      }
+      columns.add(new ColumnChunkReader(column, group.getPageReader(column), writer()));
+    }
+    rowsLeft = group.getRowCount();
+    return true;
+  }
+
+  private boolean isWanted(BlockMetaData group) {
+    return group.getRowCount() != 0
+        && (part.isFirst() || group.getStartingPos() >= part.start())
+        && (part.isLast() || group.getStartingPos() < part.end());
+  }
+
+  /** The library works around the faults of some old writers. */
+  private VersionParser.@Nullable ParsedVersion writer() {
+    try {
+      return VersionParser.parse(Strings.nullToEmpty(reader.getFileMetaData().getCreatedBy()));
+    } catch (VersionParser.VersionParseException | IllegalArgumentException unknown) {
+      return null;
+    }
+  }
+
+  private record ParquetBatch(int size, ByteArena arena, long weight, List<ParquetColumn> columns)
+      implements Batch {
+    @Override
+    public void fill(FieldBatch target, List<PlannedField> fields) {
+      SourceColumn.fillAll(target, fields, columns);
+    }
+
+    @Override
+    public List<@Nullable Object> values(int row) {
+      List<@Nullable Object> values = new ArrayList<>(columns.size());
+      columns.forEach(column -> values.add(column.value(row)));
+      return values;
+    }
+  }
+
+  record Seekable(InputFile file) implements org.apache.parquet.io.InputFile {
+    @Override
+    public long getLength() {
+      return file.size();
+    }
+
+    @Override
+    public SeekableInputStream newStream() {
+      InputFile.Bytes bytes = file.open();
+      return new DelegatingSeekableInputStream(bytes) {
+        @Override
+        public long getPos() {
+          return bytes.getPos();
+        }
+
+        @Override
+        public void seek(long position) throws IOException {
+          bytes.seek(position);
+        }
+      };
+    }
+
+    /** The library starts its messages with this. */
+    @Override
+    public String toString() {
+      return "it";
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package restate.format.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.CountingOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
+import java.util.Map;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.DelegatingPositionOutputStream;
+import org.apache.parquet.io.MessageColumnIO;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.schema.MessageType;
+import restate.format.RawRecordReader;
+
+/** Writes a Parquet file again with its schema, record by record, and with new statistics. */
+record ParquetRewriting(ParquetFileReader reader) implements RawRecordReader.Rewriting {
+  private static final long ROW_GROUP_BYTES = 32L << 20;
+
+  @Override
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    MessageType schema = reader.getFileMetaData().getSchema();
+    MessageColumnIO columns =
+        new ColumnIOFactory(reader.getFileMetaData().getCreatedBy()).getColumnIO(schema);
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new Target(out))
+            .withConf(new PlainParquetConfiguration())
+            .withType(schema)
+            .withExtraMetaData(
+                Map.of(
+                    ParquetFooters.FIRST_WRITER,
+                    ParquetFooters.firstWriter(reader.getFileMetaData())))
+            .withCompressionCodec(CompressionCodecName.SNAPPY)
+            .withRowGroupSize(ROW_GROUP_BYTES)
+            .build()) {
+      int number = 0;
+      for (int at = 0; at < reader.getRowGroups().size(); at++) {
+        long rows = reader.getRowGroups().get(at).getRowCount();
+        RecordReader<Group> records =
+            rows == 0
+                ? null
+                : columns.getRecordReader(
+                    reader.readRowGroup(at), new GroupRecordConverter(schema));
+        for (long row = 0; row < rows; row++) {
+          Group record = requireNonNull(records).read();
+          if (!erased.get(++number)) {
+            writer.write(record);
+          }
+        }
+      }
+    }
+  }
+
+  /** A stream, as the library wants it. It stays open. */
+  private record Target(OutputStream out) implements OutputFile {
+    @Override
+    public PositionOutputStream create(long blockSize) {
+      CountingOutputStream counted = new CountingOutputStream(CloseShieldOutputStream.wrap(out));
+      return new DelegatingPositionOutputStream(counted) {
+        @Override
+        public long getPos() {
+          return counted.getCount();
+        }
+      };
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite(long blockSize) {
+      return create(blockSize);
+    }
+
+    @Override
+    public boolean supportsBlockSize() {
+      return false;
+    }
+
+    @Override
+    public long defaultBlockSize() {
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package restate.format.parquet;
+
+import com.google.common.primitives.Longs;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+import restate.format.batch.ByteArena;
+import restate.format.batch.FieldBatch;
+import restate.format.batch.FieldVector;
+import restate.format.batch.PlannedField;
+import restate.format.batch.Words;
+import restate.format.record.RawRecord;
+import restate.format.record.TextBytes;
+import restate.format.record.TypedValue;
+import restate.model.PackedRows;
+
+/** Gives the values of one primitive Parquet type the meaning that its logical type has. */
+final class ParquetValues {
+  private static final int JULIAN_DAY_OF_1970 = 2_440_588;
+  private static final Set<LogicalTypeAnnotation> TEXT =
+      Set.of(
+          LogicalTypeAnnotation.stringType(),
+          LogicalTypeAnnotation.enumType(),
+          LogicalTypeAnnotation.jsonType());
+
+  private final PrimitiveType type;
+  private final @Nullable LogicalTypeAnnotation logical;
+
+  /** The kind that a value has in a field vector as it is, or {@code OBJECT} if it needs work. */
+  private final byte kind;
+
+  private final @Nullable ChronoUnit timeUnit;
+
+  private final boolean localInt96;
+
+  ParquetValues(PrimitiveType type, boolean localInt96) {
+    this.localInt96 = localInt96;
+    this.type = type;
+    this.logical = type.getLogicalTypeAnnotation();
+    this.timeUnit =
+        logical instanceof TimestampLogicalTypeAnnotation time
+            ? ChronoUnit.valueOf(time.getUnit().name())
+            : null;
+    this.kind =
+        switch (type.getPrimitiveTypeName()) {
+          case BOOLEAN -> FieldVector.BOOLEAN;
+          case FLOAT -> FieldVector.FLOAT;
+          case DOUBLE -> FieldVector.DOUBLE;
+          case INT32, INT64 ->
+              logical instanceof DateLogicalTypeAnnotation
+                  ? FieldVector.DATE
+                  : logical == null
+                          || (logical instanceof IntLogicalTypeAnnotation && !isUnsigned(logical))
+                      ? FieldVector.LONG
+                      : FieldVector.OBJECT;
+          case BINARY, FIXED_LEN_BYTE_ARRAY ->
+              logical == null
+                  ? FieldVector.BYTES
+                  : TEXT.contains(logical) ? FieldVector.TEXT : FieldVector.OBJECT;
+          case INT96 -> FieldVector.OBJECT;
+        };
+  }
+
+  /** Gives a field a value of {@link ColumnEntries}. */
+  void put(FieldBatch batch, PlannedField field, int row, long value) {
+    if (kind == FieldVector.TEXT) {
+      batch.putText(field, row, value);
+    } else if (kind != FieldVector.OBJECT) {
+      batch.put(field, row, kind, value);
+    } else if (timeUnit != null && logical instanceof TimestampLogicalTypeAnnotation time) {
+      batch.putTime(field, row, value, timeUnit, !time.isAdjustedToUTC());
+    } else if (logical instanceof DecimalLogicalTypeAnnotation decimal
+        && type.getPrimitiveTypeName().javaType != Binary.class) {
+      batch.putDecimal(field, row, value, decimal.getScale());
+    } else if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {
+      putInt96(batch, field, row, int96(value, batch.arena()));
+    } else {
+      batch.putObject(field, row, box(value, batch.arena()));
+    }
+  }
+
+  /** Converts a value of {@link ColumnEntries} to that of a {@link RawRecord}. */
+  Object box(long value, ByteArena arena) {
+    return switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, value != 0);
+      case FLOAT -> TypedValue.of(TypedValue.Kind.FLOAT, (float) Double.longBitsToDouble(value));
+      case DOUBLE -> TypedValue.of(TypedValue.Kind.NUMBER, Double.longBitsToDouble(value));
+      case INT32 ->
+          whole(isUnsigned(logical) ? Integer.toUnsignedLong((int) value) : value, logical);
+      case INT64 -> whole(value, logical);
+      case INT96 -> boxInt96(int96(value, arena));
+      case BINARY, FIXED_LEN_BYTE_ARRAY ->
+          LogicalTypeAnnotation.float16Type().equals(logical)
+              ? new TypedValue(
+                  TypedValue.Kind.FLOAT,
+                  type.stringifier().stringify(Binary.fromConstantByteArray(arena.copy(value))))
+              : binary(arena.copy(value), logical);
+    };
+  }
+
+  private TypedValue boxInt96(Instant time) {
+    return TypedValue.of(
+        TypedValue.Kind.TIMESTAMP,
+        localInt96 ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time);
+  }
+
+  private void putInt96(FieldBatch batch, PlannedField field, int row, Instant time) {
+    if (Math.abs(time.getEpochSecond()) < Integer.MAX_VALUE) {
+      batch.putTime(
+          field, row, ChronoUnit.NANOS.between(Instant.EPOCH, time), ChronoUnit.NANOS, localInt96);
+    } else {
+      batch.putObject(field, row, boxInt96(time));
+    }
+  }
+
+  /**
+   * Decodes the timestamp of Hive, Impala and Spark: the nanoseconds of the day, and then its
+   * Julian number.
+   */
+  private static Instant int96(long span, ByteArena arena) {
+    int start = PackedRows.start(span);
+    long day = Words.at(arena.bytes(), start + Integer.BYTES) >> Integer.SIZE;
+    return Instant.ofEpochSecond(
+        TimeUnit.DAYS.toSeconds(day - JULIAN_DAY_OF_1970), Words.at(arena.bytes(), start));
+  }
+
+  private static Object whole(long value, @Nullable LogicalTypeAnnotation logical) {
+    if (logical instanceof TimestampLogicalTypeAnnotation time) {
+      return TypedValue.timestamp(
+          value, ChronoUnit.valueOf(time.getUnit().name()), !time.isAdjustedToUTC());
+    }
+    if (logical instanceof TimeLogicalTypeAnnotation time) {
+      return TypedValue.timeOfDay(value, ChronoUnit.valueOf(time.getUnit().name()));
+    }
+    if (logical instanceof DateLogicalTypeAnnotation) {
+      return TypedValue.date(value);
+    }
+    if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
+      return TypedValue.decimal(Longs.toByteArray(value), decimal.getScale());
+    }
+    return new TypedValue(
+        TypedValue.Kind.NUMBER,
+        isUnsigned(logical) ? Long.toUnsignedString(value) : Long.toString(value));
+  }
+
+  private static Object binary(byte[] bytes, @Nullable LogicalTypeAnnotation logical) {
+    if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
+      return TypedValue.decimal(bytes, decimal.getScale());
+    }
+    if (LogicalTypeAnnotation.uuidType().equals(logical)) {
+      return TextBytes.uuid(bytes);
+    }
+    return logical != null && TEXT.contains(logical) ? TextBytes.of(bytes) : bytes;
+  }
+
+  private static boolean isUnsigned(@Nullable LogicalTypeAnnotation logical) {
+    return logical instanceof IntLogicalTypeAnnotation whole && !whole.isSigned();
+  }
+}

@@ -1,0 +1,5 @@
+/** Protocol Buffers. */
+@NullMarked
+package restate.format.protobuf;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package restate.format.regex;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import restate.format.record.BadFileException;
+import restate.format.record.RawRecord;
+import restate.format.text.BackslashEscapes;
+import restate.format.text.Line;
+import restate.format.text.MeteredText;
+import restate.model.NamedGroupPattern;
+import restate.model.ReadSettings;
+
+/** Makes records of lines, whose fields are the named groups of {@code source.line-pattern}. */
+public final class RegexRecords {
+
+  private static final int MOST_GIVEN_UP = 100;
+
+  private final NamedGroupPattern pattern;
+  private final boolean combined;
+  private final ReadSettings settings;
+  private int givenUp;
+
+  public RegexRecords(ReadSettings settings) {
+    String regex = requireNonNull(settings.linePattern());
+    this.combined = regex.equals(NamedGroupPattern.COMBINED);
+    this.pattern = combined ? CombinedLog.PATTERN : NamedGroupPattern.compile(regex);
+    this.settings = settings;
+  }
+
+  public RawRecord of(Line line) {
+    Matcher match = pattern.pattern().matcher(new MeteredText(line.text()));
+    try {
+      if (!match.matches()) {
+        return RawRecord.malformed(
+            line.number(), line.text(), "the line does not match source.line-pattern");
+      }
+    } catch (MeteredText.OutOfSteps | StackOverflowError e) {
+      String advice = ". Make it simpler, with possessive quantifiers such as [^\"]*+";
+      if (++givenUp > MOST_GIVEN_UP) {
+        throw new BadFileException(
+            "source.line-pattern takes too many steps on more than "
+                + MOST_GIVEN_UP
+                + " lines"
+                + advice);
+      }
+      return RawRecord.malformed(
+          line.number(),
+          line.text(),
+          "source.line-pattern takes too many steps on this line" + advice);
+    }
+    List<@Nullable Object> values = new ArrayList<>();
+    for (String group : pattern.groups(match)) {
+      values.add(group == null ? null : value(pattern.names().get(values.size()), group));
+    }
+    return new RawRecord(line.number(), pattern.names(), values, line::text, null);
+  }
+
+  private @Nullable Object value(String name, String group) {
+    if (group.equals(Objects.requireNonNullElse(settings.nullMarker(), combined ? "-" : "\\N"))) {
+      return null;
+    }
+    return combined
+        ? CombinedLog.value(name, group)
+        : settings.backslashEscapes() ? BackslashEscapes.decode(group) : group;
+  }
+}

@@ -1,5 +1,0 @@
-/** Reads delimited text and detects its dialect. */
-@NullMarked
-package restate.input.csv;
-
-import org.jspecify.annotations.NullMarked;

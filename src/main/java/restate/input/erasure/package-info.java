@@ -1,5 +1,0 @@
-/** Finds the records that have erased values, and writes archived files again without them. */
-@NullMarked
-package restate.input.erasure;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** JSON: records in a sequence, in an array, or wrapped in a document. */
-@NullMarked
-package restate.input.json;
-
-import org.jspecify.annotations.NullMarked;

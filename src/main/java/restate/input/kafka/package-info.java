@@ -1,5 +1,0 @@
-/** Writes and reads the files in which Kafka records are landed. */
-@NullMarked
-package restate.input.kafka;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Finds the files in the landing folder, and compares them with the ledger. */
-@NullMarked
-package restate.input.landing;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Protocol Buffers. */
-@NullMarked
-package restate.input.protobuf;
-
-import org.jspecify.annotations.NullMarked;

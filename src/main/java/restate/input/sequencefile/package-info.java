@@ -1,5 +1,0 @@
-/** Hadoop's SequenceFile. */
-@NullMarked
-package restate.input.sequencefile;
-
-import org.jspecify.annotations.NullMarked;

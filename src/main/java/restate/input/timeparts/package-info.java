@@ -1,5 +1,0 @@
-/** Finds parts of an event time, such as its zone, that a record keeps in another field. */
-@NullMarked
-package restate.input.timeparts;
-
-import org.jspecify.annotations.NullMarked;

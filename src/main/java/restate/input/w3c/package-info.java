@@ -1,5 +1,0 @@
-/** The W3C extended log format, and Zeek's logs. */
-@NullMarked
-package restate.input.w3c;
-
-import org.jspecify.annotations.NullMarked;

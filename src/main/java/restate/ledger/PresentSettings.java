@@ -1,0 +1,47 @@
+package restate.ledger;
+
+import com.google.common.collect.Lists;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import restate.config.TableSettings;
+import restate.model.MaskKey;
+import restate.model.PeriodId;
+import restate.model.ReadSpec;
+
+/** Compares a table's present settings with those that its ledger has recorded. */
+public record PresentSettings(TableSettings settings, Ledger ledger) {
+  /** Fails if columns are masked, unless the environment has the key that the ledger knows. */
+  public void checkMaskKey() {
+    if (!settings.shaping().rules().masked().isEmpty()) {
+      MaskKey.require(
+          settings.shaping().maskKey(),
+          ledger
+              .readSpecs()
+              .flatMap(readSpec -> Stream.ofNullable(readSpec.shaping().maskKey()))
+              .findFirst()
+              .orElse(null));
+    }
+  }
+
+  /** Returns the read spec that a load would use, as far as that is known without Hive. */
+  public Optional<ReadSpec> offlineReadSpec() {
+    return Optional.of(settings.columns())
+        .filter(columns -> !columns.isEmpty())
+        .or(
+            () ->
+                Lists.reverse(ledger.readSpecs().map(ReadSpec::columns).toList()).stream()
+                    .max(Comparator.comparing(List::size)))
+        .map(columns -> settings.readSpec(columns).continuing(ledger.readSpecs().toList()));
+  }
+
+  /** Returns the periods that were last read with other settings, and can be read again. */
+  public List<PeriodId> stalePeriods(ReadSpec present) {
+    return ledger.summaries().stream()
+        .filter(ledger.settings().isStale(present, settings.shaping().unique()))
+        .map(PeriodSummary::processTime)
+        .filter(ledger.cutoffs()::keepsFilesOf)
+        .toList();
+  }
+}

@@ -1,0 +1,296 @@
+package restate.read;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import restate.archive.Archive;
+import restate.archive.PeriodRequest;
+import restate.archive.RejectStore;
+import restate.config.TableSettings;
+import restate.datafile.staging.PeriodWriter;
+import restate.datafile.staging.StagingFiles;
+import restate.error.Refusal;
+import restate.format.InputFile;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.PeriodId;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.model.UniqueKey;
+import restate.read.partition.EventHourPartitioner;
+import restate.read.redelivery.PeriodSamples;
+import restate.read.task.DistributedRead;
+import restate.read.task.DistributedReader;
+import restate.read.task.ReadRules;
+import restate.read.task.TaskChecksums;
+import restate.read.task.TaskRunner;
+import restate.read.unique.Deduplicator;
+import restate.read.unique.KeyCollector;
+import restate.read.unique.KeyStore;
+import restate.report.Progress;
+import restate.rows.ReadResult;
+import restate.rows.RowReader;
+import restate.storage.FencedDeleter;
+import restate.storage.Location;
+
+/** Reads all of a period's files, leaves out the duplicates, and stages the rows. */
+public final class PeriodReader {
+  private final TableSettings settings;
+  private final Progress progress;
+  private final Supplier<RowShape> tableShape;
+  private final Stores stores;
+  private final Ledger ledger;
+  private final Consumer<String> warnings;
+  private final Deduplicator deduplicator;
+  private final Optional<DistributedReader> distributed;
+  private BiConsumer<PeriodRequest, Version> listener = (request, version) -> {};
+
+  /**
+   * Where the reader finds earlier periods, and keeps what it finds besides rows.
+   *
+   * @param tasks what reads the files, unless this process does
+   */
+  public record Stores(
+      Archive archive,
+      Supplier<Optional<Location>> landing,
+      RejectStore rejects,
+      KeyStore keys,
+      Optional<TaskRunner> tasks) {
+    public static Stores writable(
+        Location state,
+        Supplier<Optional<Location>> landing,
+        Optional<TaskRunner> tasks,
+        FencedDeleter deleter) {
+      return new Stores(
+          new Archive(state, TaskChecksums.of(tasks), deleter),
+          landing,
+          new RejectStore(state, deleter),
+          KeyStore.of(state, deleter),
+          tasks);
+    }
+
+    /** Returns stores that change nothing in the state folder. */
+    public static Stores readOnly(
+        Location state, Supplier<Optional<Location>> landing, Optional<TaskRunner> tasks) {
+      return new Stores(
+          Archive.readOnly(state, TaskChecksums.of(tasks)),
+          landing,
+          RejectStore.readOnly(state),
+          KeyStore.readOnly(state),
+          tasks);
+    }
+  }
+
+  /** Passes all of one file's records to the partitioner. */
+  public interface FileReader {
+    ReadResult read(InputFile file, ReadSpec readSpec, EventHourPartitioner partitioner);
+  }
+
+  /** The table's shape is fetched only when there is something to read, since that needs Hive. */
+  public PeriodReader(
+      TableSettings settings,
+      Progress progress,
+      Supplier<RowShape> tableShape,
+      Stores stores,
+      Ledger ledger,
+      Consumer<String> warnings) {
+    this.settings = settings;
+    this.progress = progress;
+    this.tableShape = tableShape;
+    this.stores = stores;
+    this.ledger = ledger;
+    this.warnings = warnings;
+    this.distributed =
+        stores
+            .tasks()
+            .map(
+                tasks ->
+                    new DistributedReader(
+                        tasks, (period, input) -> open(period, input, done -> {})));
+    this.deduplicator =
+        new Deduplicator(ledger, settings.source(), stores.keys(), tableShape, new ArchivedRows());
+  }
+
+  public Deduplicator deduplicator() {
+    return deduplicator;
+  }
+
+  /** Has the listener hear of each period that is read from now on. */
+  public void listen(BiConsumer<PeriodRequest, Version> toPeriods) {
+    listener = toPeriods;
+  }
+
+  /** Returns the version that the request would make, and stages nothing. */
+  public Version count(PeriodRequest request, int number) {
+    return read(request, number, StagingFiles.nowhere(tableShape.get()), version -> {});
+  }
+
+  /** Passes on the rows that the request gives, and keeps nothing. */
+  public void rows(PeriodRequest request, RowSink sink) {
+    try (Deduplicator.Found found = findDuplicates(request)) {
+      readHere(request, found == null ? sink : found.filter(sink, () -> {}));
+    }
+  }
+
+  /** Stages the request and returns its version. A {@link Refusal} leaves nothing of it staged. */
+  public Version read(
+      PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {
+
+    PeriodId period = request.period();
+    RowShape shape = tableShape.get();
+    PeriodSamples samples = new PeriodSamples(request, settings);
+    progress.step(Progress.Step.READ, period.digits());
+    try (Deduplicator.Found found = findDuplicates(request);
+        PeriodWriter writer = staging.begin(period, request.bytes());
+        RejectCollector collector =
+            new RejectCollector(period, settings.source().maxRejects(), stores.rejects());
+        DistributedRead elsewhere =
+            distributed
+                .map(tasks -> tasks.stage(request, rules(period), staging, found, samples))
+                .orElse(null)) {
+      EventHourPartitioner partitioner =
+          new EventHourPartitioner(bounds(period), shape, writer, collector::add);
+      RowSink sink =
+          found == null ? partitioner : found.filter(partitioner, partitioner::duplicate);
+      List<ReadSpec> readSpecs =
+          request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
+      List<Version.SourceFile> files =
+          readFiles(
+              request,
+              readSpecs,
+              partitioner,
+              collector,
+              elsewhere != null
+                  ? elsewhere
+                  : (file, readSpec, any) -> samples.read(file, readSpec, shape, sink));
+      String kept =
+          collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
+      Version version =
+          new Version(
+              period,
+              number,
+              request.kind(),
+              request.restores(),
+              readSpecs,
+              files,
+              partitioner.hours(),
+              collector.count(),
+              kept,
+              partitioner.newest(),
+              partitioner.droppedCount()
+                  + request.inputs().stream().mapToLong(input -> input.copy().dropped()).sum(),
+              found == null ? null : found.duplicates(),
+              partitioner.nulls());
+      ReplayCheck.check(request, version, shape).ifPresent(warnings);
+      approval.accept(version);
+      samples.judge(warnings);
+      writer.finish();
+      if (elsewhere != null) {
+        elsewhere.moveFilesTo(staging);
+      }
+      if (found != null
+          && version.uniqueKey().filter(rule -> !rule.within().isZero()).isPresent()) {
+        found.keepKeys(version);
+      } else if (!ledger.settings().longestWindow().isZero()) {
+        stores.keys().forget(period);
+      }
+      listener.accept(request, version);
+      return version;
+    }
+  }
+
+  public InputFile open(PeriodId period, PeriodRequest.Input input, LongConsumer bytesRead) {
+    return input.open(period, settings.shaping().maskKey(), bytesRead);
+  }
+
+  private List<Version.SourceFile> readFiles(
+      PeriodRequest request,
+      List<ReadSpec> readSpecs,
+      EventHourPartitioner partitioner,
+      RejectCollector collector,
+      FileReader means) {
+    List<Version.SourceFile> files = new ArrayList<>();
+    long total = request.bytes();
+    for (PeriodRequest.Input input : request.inputs()) {
+      long before = files.stream().mapToLong(Version.SourceFile::size).sum();
+      partitioner.beginFile(input.name());
+      collector.beginFile(request.judges(input));
+      ReadResult result =
+          means.read(
+              open(request.period(), input, done -> progress.advance(before + done, total)),
+              input.readSpec(),
+              partitioner);
+
+      collector.endFile(partitioner.records());
+      files.add(
+          new Version.SourceFile(
+              input.name(),
+              input.copy().sha256(),
+              input.copy().size(),
+              input.inLanding(),
+              readSpecs.indexOf(input.readSpec()),
+              partitioner.records() + input.copy().erased() + input.copy().dropped(),
+              result.dialect(),
+              input.copy().erased(),
+              input.copy().origin()));
+    }
+    return files;
+  }
+
+  private EventHourPartitioner.Bounds bounds(PeriodId period) {
+    return EventHourPartitioner.Bounds.of(period, settings.source(), ledger.cutoffs().table());
+  }
+
+  private ReadRules rules(PeriodId period) {
+    return ReadRules.of(
+        bounds(period), tableShape.get(), RejectCollector.mostRead(settings.source().maxRejects()));
+  }
+
+  private void readHere(PeriodRequest request, RowSink sink) {
+    request
+        .inputs()
+        .forEach(
+            input ->
+                RowReader.read(
+                    open(request.period(), input, done -> {}),
+                    input.readSpec(),
+                    tableShape.get(),
+                    sink));
+  }
+
+  private Deduplicator.@Nullable Found findDuplicates(PeriodRequest request) {
+    return uniqueKey(request).map(rule -> deduplicator.find(request, rule)).orElse(null);
+  }
+
+  /** Adoption records the table as it is, and a straggler never brings duplicates back. */
+  private Optional<UniqueKey> uniqueKey(PeriodRequest request) {
+    Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
+    return request.isReplay() || request.kind() == Version.Kind.ADOPT || request.kind().isCleaning()
+        ? recorded
+        : settings.shaping().unique().or(() -> recorded);
+  }
+
+  private final class ArchivedRows implements Deduplicator.Rows {
+    @Override
+    public void collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys) {
+      distributed.ifPresentOrElse(
+          tasks -> tasks.collectKeys(request, rules(request.period()), columns, keys),
+          () -> readHere(request, new KeyCollector(columns, tableShape.get(), keys)));
+    }
+
+    @Override
+    public Optional<PeriodRequest> replay(Version version) {
+      if (!version.canBeRebuilt() || stores.archive().hasExpired(version, ledger.cutoffs())) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          PeriodRequest.replay(version, version.kind(), stores.archive(), stores.landing().get()));
+    }
+  }
+}

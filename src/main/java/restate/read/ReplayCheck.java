@@ -1,0 +1,134 @@
+package restate.read;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import restate.archive.PeriodRequest;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.ledger.Version;
+import restate.model.EventHour;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+
+/** Checks that files which were read again give the counts that the ledger has for them. */
+final class ReplayCheck {
+  private ReplayCheck() {}
+
+  /**
+   * Throws a {@link Refusal} if the counts differ, so that a rollback, a recovery or a straggler
+   * cannot silently change old rows. Returns a warning instead if a change that the user made
+   * explains the difference.
+   */
+  static Optional<String> check(PeriodRequest request, Version read, RowShape shape) {
+    Version basis = request.basis();
+    if (basis == null) {
+      return Optional.empty();
+    }
+    for (PeriodRequest.Input input : request.inputs()) {
+      Version.SourceFile before = input.replayed();
+      long records = read.file(input.name()).orElseThrow().records();
+      if (before != null && before.records() != records) {
+        throw refusal(
+            basis,
+            Wording.printable(input.name())
+                + " gives "
+                + Wording.count(records, "record")
+                + " instead of "
+                + Wording.number(before.records()));
+      }
+    }
+    boolean whole = request.inputs().stream().allMatch(input -> input.replayed() != null);
+    // An adopted version's counts by hour came from Hive, and a straggler always replaces them.
+    if ((!whole && basis.kind() == Version.Kind.ADOPT) || dropsMore(request, basis)) {
+      return Optional.empty();
+    }
+    Map<EventHour, Long> found = read.hoursWithDuplicates();
+    // Each record that has been erased since may have been a row, of any hour.
+    long erasedSince =
+        request.inputs().stream()
+            .mapToLong(
+                input ->
+                    input.replayed() == null
+                        ? 0
+                        : Math.abs(input.copy().erased() - input.replayed().erased()))
+            .sum();
+    // The last row of a file that has grown may have been only a part of its record.
+    long grown =
+        request.inputs().stream()
+            .filter(input -> input.replayed() == null && basis.file(input.name()).isPresent())
+            .count();
+    long shortfall = 0;
+    for (Map.Entry<EventHour, Long> hour : basis.hoursWithDuplicates().entrySet()) {
+      long rows = found.getOrDefault(hour.getKey(), 0L);
+      shortfall += Math.max(hour.getValue() - rows, 0);
+      if (shortfall > erasedSince + grown) {
+        throw refusal(
+            basis,
+            "event hour "
+                + hour.getKey()
+                + " gets "
+                + Wording.count(rows, "row")
+                + " instead of "
+                + Wording.number(hour.getValue()));
+      }
+    }
+    if (!whole || erasedSince > 0 || found.equals(basis.hoursWithDuplicates())) {
+      return Optional.empty();
+    }
+    return explainMoreRows(request, basis, read, shape);
+  }
+
+  private static Optional<String> explainMoreRows(
+      PeriodRequest request, Version basis, Version read, RowShape shape) {
+    if (hidesMore(request, basis)) {
+      return Optional.empty();
+    }
+    String difference =
+        Wording.count(basis.rejected() - read.rejected(), "record") + " that it had rejected";
+    if (basis.readSpecs().stream().noneMatch(readSpec -> mayTakeMore(readSpec, shape))) {
+      throw refusal(basis, "they give rows for " + difference);
+    }
+    return Optional.of(
+        "Period "
+            + basis.processTime()
+            + " now has rows for "
+            + difference
+            + ", since a column has been widened or a schema added.");
+  }
+
+  /** Returns true if the files are read with other drop rules, as for a subset of another table. */
+  private static boolean dropsMore(PeriodRequest request, Version basis) {
+    return differs(request, basis, readSpec -> readSpec.shaping().drop());
+  }
+
+  /** A record that was rejected for a field gives a row once that field is ignored. */
+  private static boolean hidesMore(PeriodRequest request, Version basis) {
+    return differs(request, basis, ReadSpec::hiddenPaths);
+  }
+
+  private static boolean differs(
+      PeriodRequest request, Version basis, Function<ReadSpec, Object> setting) {
+    return request.inputs().stream()
+        .anyMatch(
+            input ->
+                input.replayed() != null
+                    && !setting
+                        .apply(input.readSpec())
+                        .equals(setting.apply(basis.readSpecOf(input.replayed()))));
+  }
+
+  private static boolean mayTakeMore(ReadSpec readSpec, RowShape shape) {
+    return readSpec.read().schemas() != null || !shape.columns().containsAll(readSpec.columns());
+  }
+
+  private static Refusal refusal(Version basis, String difference) {
+    return new Refusal(
+        "The files of version "
+            + basis.number()
+            + " no longer read as they did: "
+            + difference
+            + ".\nTo read the period with today's settings: restate reprocess --process-time "
+            + basis.processTime());
+  }
+}

@@ -1,0 +1,258 @@
+package restate.read.partition;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import restate.config.SourceSettings;
+import restate.datafile.staging.PeriodWriter;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.PackedRows;
+import restate.model.PeriodId;
+import restate.model.Reject;
+import restate.model.RowShape;
+import restate.model.RowSink;
+
+/** Counts one period's rows by event hour as they are read, and passes them on. */
+public final class EventHourPartitioner implements RowSink {
+  private static final int ODD_TIMES_SHOWN = 3;
+  private static final int RECENT = 4096;
+
+  private final PeriodId period;
+  private final Grain grain;
+  private final Instant end;
+  private final long endNanos;
+  private final int maxEventHours;
+
+  /** The index of the retention cut-off. Rows of earlier hours are counted but not written. */
+  private final long floor;
+
+  private final PeriodWriter writer;
+  private final Consumer<Reject> rejects;
+  private final Map<Long, Bucket> buckets = new HashMap<>();
+
+  /** A cache in front of the map, which would box its key for every row. */
+  private final @Nullable Bucket[] recent = new Bucket[RECENT];
+
+  private String file = "";
+  private long records;
+  private long dropped;
+  private final NullCounts nulls;
+  private @Nullable Instant newest;
+
+  /** An event hour, with the first row that fell in it. The row's line is 0 if it is unknown. */
+  private final class Bucket {
+    final long index;
+    final Instant time;
+    final long line;
+    final String place;
+    long rows;
+    private PeriodWriter.@Nullable Hour output;
+
+    Bucket(long index, Instant time, long line) {
+      this.index = index;
+      this.time = time;
+      this.line = line;
+      this.place = Wording.printable(file) + (line == 0 ? "" : ", line " + line);
+    }
+
+    PeriodWriter.Hour output() {
+      if (output == null) {
+        output = writer.open(grain.hourAt(index));
+      }
+      return output;
+    }
+  }
+
+  /**
+   * What a period allows of event times.
+   *
+   * @param end the end of the period
+   * @param cutoff the retention cut-off, if there is one
+   */
+  public record Bounds(
+      PeriodId period, Instant end, int maxEventHours, @Nullable EventHour cutoff) {
+    public static Bounds of(PeriodId period, SourceSettings source, @Nullable EventHour cutoff) {
+      return new Bounds(
+          period, source.period().end(period, source.nameZone()), source.maxEventHours(), cutoff);
+    }
+  }
+
+  /** All that a partitioner has counted, for one on another machine to add to its own counts. */
+  public record Tally(
+      List<HourTally> hours, long dropped, List<Long> nulls, @Nullable Instant newest) {}
+
+  /** An event hour's rows, with the time and the line of the first. */
+  public record HourTally(Instant time, long line, long rows) {}
+
+  public EventHourPartitioner(
+      Bounds bounds, RowShape shape, PeriodWriter writer, Consumer<Reject> rejects) {
+    EventHour cutoff = bounds.cutoff();
+    this.grain = shape.grain();
+    this.nulls = new NullCounts(shape.columns());
+    this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
+    this.period = bounds.period();
+    this.end = bounds.end();
+    this.endNanos = TimeUnit.SECONDS.toNanos(end.getEpochSecond());
+    this.maxEventHours = bounds.maxEventHours();
+    this.writer = writer;
+    this.rejects = rejects;
+  }
+
+  public void beginFile(String name) {
+    file = name;
+    records = 0;
+  }
+
+  @Override
+  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+    Bucket bucket = bucket(eventTime, line);
+    bucket.rows++;
+    records++;
+    nulls.add(values);
+    see(eventTime);
+    if (bucket.index >= floor) {
+      bucket.output().write(values);
+    }
+  }
+
+  @Override
+  public void rows(long firstLine, PackedRows rows, int first, int count) {
+    long greatest = -1;
+    for (int row = first; row < first + count; row++) {
+      long nanos = rows.eventNanos()[row];
+      long index = grain.indexOfNanos(nanos);
+      Bucket bucket = recent[(int) index & (RECENT - 1)];
+      if (bucket == null || bucket.index != index) {
+        bucket = bucket(rows.eventTime(row), firstLine + row - first);
+      }
+      bucket.rows++;
+      greatest = nanos <= endNanos ? Math.max(greatest, nanos) : greatest;
+      if (index >= floor) {
+        bucket.output().write(rows, row);
+      }
+    }
+    records += count;
+    nulls.add(rows, first, count);
+    if (greatest >= 0) {
+      see(Instant.ofEpochSecond(0, greatest));
+    }
+  }
+
+  @Override
+  public void reject(Reject reject) {
+    records++;
+    rejects.accept(reject);
+  }
+
+  @Override
+  public void dropped() {
+    records++;
+    dropped++;
+  }
+
+  public Tally tally() {
+    return new Tally(
+        buckets.values().stream()
+            .sorted(Comparator.comparingLong(bucket -> bucket.line))
+            .map(bucket -> new HourTally(bucket.time, bucket.line, bucket.rows))
+            .toList(),
+        dropped,
+        nulls.toList(),
+        newest);
+  }
+
+  /**
+   * Counts records that were read and staged elsewhere, where lines had numbers lower by the shift.
+   */
+  public void add(Tally tally, long duplicates, long lineShift) {
+    for (HourTally hour : tally.hours()) {
+      bucket(hour.time(), hour.line() + lineShift).rows += hour.rows();
+      records += hour.rows();
+    }
+    dropped += tally.dropped();
+    records += tally.dropped() + duplicates;
+    nulls.addAll(tally.nulls());
+    Optional.ofNullable(tally.newest()).ifPresent(this::see);
+  }
+
+  /** Counts a record that was left out as a duplicate. */
+  public void duplicate() {
+    records++;
+  }
+
+  public long droppedCount() {
+    return dropped;
+  }
+
+  /** Returns the nulls by column and field. */
+  public Map<String, Long> nulls() {
+    return nulls.byPath();
+  }
+
+  /** Returns the number of records in the current file, including rejects. */
+  public long records() {
+    return records;
+  }
+
+  public SortedMap<EventHour, Long> hours() {
+    SortedMap<EventHour, Long> hours = new TreeMap<>();
+    buckets.values().forEach(bucket -> hours.put(grain.hourAt(bucket.index), bucket.rows));
+    return hours;
+  }
+
+  public @Nullable Instant newest() {
+    return newest;
+  }
+
+  private Bucket bucket(Instant eventTime, long line) {
+    long index = grain.index(eventTime);
+    Bucket bucket = buckets.get(index);
+    if (bucket == null) {
+      bucket = new Bucket(index, eventTime, line);
+      buckets.put(index, bucket);
+      checkSpread();
+    }
+    recent[(int) index & (RECENT - 1)] = bucket;
+    return bucket;
+  }
+
+  private void see(Instant eventTime) {
+    if (!eventTime.isAfter(end) && (newest == null || eventTime.isAfter(newest))) {
+      newest = eventTime;
+    }
+  }
+
+  private void checkSpread() {
+    if (buckets.size() > maxEventHours) {
+      throw new Refusal(
+          String.format(
+              Locale.ROOT,
+              "Period %s has rows in more than %s, each of which would be a partition. The farthest"
+                  + " so far:\n%s\nCorrect those times, or raise source.max-event-hours.",
+              period,
+              Wording.count(maxEventHours, "event " + grain),
+              buckets.values().stream()
+                  .sorted(
+                      Comparator.comparing((Bucket b) -> Duration.between(b.time, end).abs())
+                          .reversed())
+                  .limit(ODD_TIMES_SHOWN)
+                  .map(bucket -> "  " + bucket.place + ": " + bucket.time)
+                  .collect(joining("\n"))));
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package restate.read.partition;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.PackedRows;
+
+/**
+ * Counts the nulls of each column, and of each field of a struct in the rows that have the struct.
+ */
+final class NullCounts {
+  private final List<Place> columns;
+  private final List<Place> places = new ArrayList<>();
+
+  /** A column, or a field of a struct. */
+  private final class Place {
+    final String name;
+    final String path;
+    final List<Place> fields;
+    long nulls;
+
+    Place(String above, Column column) {
+      this.name = column.name();
+      this.path = above + name;
+      places.add(this);
+      this.fields =
+          column.type().kind() == ColumnType.Kind.STRUCT
+              ? column.type().parts().stream().map(part -> new Place(path + ".", part)).toList()
+              : List.of();
+    }
+
+    void add(@Nullable Object value) {
+      if (value == null) {
+        nulls++;
+      } else if (!fields.isEmpty()) {
+        fields.forEach(field -> field.add(((Map<?, ?>) value).get(field.name)));
+      }
+    }
+  }
+
+  NullCounts(List<Column> columns) {
+    this.columns = columns.stream().map(column -> new Place("", column)).toList();
+  }
+
+  void add(@Nullable Object[] values) {
+    for (int column = 0; column < values.length; column++) {
+      columns.get(column).add(values[column]);
+    }
+  }
+
+  void add(PackedRows rows, int first, int count) {
+    for (int column = 0; column < columns.size(); column++) {
+      Place place = columns.get(column);
+      if (place.fields.isEmpty()) {
+        place.nulls += rows.vectors().get(column).countNulls(first, count);
+      } else {
+        for (int row = first; row < first + count; row++) {
+          place.add(rows.value(row, column));
+        }
+      }
+    }
+  }
+
+  /** Adds what {@link #toList} gave on another machine. */
+  void addAll(List<Long> counts) {
+    for (int at = 0; at < places.size(); at++) {
+      places.get(at).nulls += counts.get(at);
+    }
+  }
+
+  List<Long> toList() {
+    return places.stream().map(place -> place.nulls).toList();
+  }
+
+  /** Returns the counts of the columns that have nulls, and of all fields, by paths such as a.b. */
+  Map<String, Long> byPath() {
+    Map<String, Long> counts = new TreeMap<>();
+    places.stream()
+        .filter(place -> place.nulls > 0 || !place.path.equals(place.name))
+        .forEach(place -> counts.put(place.path, place.nulls));
+    return counts;
+  }
+}

@@ -1,0 +1,161 @@
+package restate.read.redelivery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Ints;
+import java.time.Instant;
+import java.time.temporal.Temporal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.model.PackedRows;
+import restate.model.Reject;
+import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.storage.Json;
+
+/** Passes on one file's records, and takes a sample of its rows. It is the same in every format. */
+public final class RowSampler implements RowSink {
+  private static final int ROWS_OF_A_PERIOD = 65_536;
+  private static final int FEWEST_ROWS = 64;
+  private static final int SMALL_FILE_ROWS = 1_024;
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
+  private static final HashFunction BYTES = Hashing.farmHashFingerprint64();
+
+  private final RowSink next;
+  private final int[] valueColumns;
+  private final int[] keyColumns;
+  private final HashSample.Builder byTime;
+  private final HashSample.Builder byKey;
+  private boolean hasFractions;
+
+  /**
+   * How the files of one period are sampled. Each has a share of the sample by its size.
+   *
+   * @param columns the columns whose values are compared
+   * @param key the columns of {@code unique}, if it is set
+   */
+  public record Plan(List<String> columns, List<String> key, long bytes, int files) {
+
+    private int capacity(long fileBytes) {
+      return (int)
+          Math.max(
+              (double) ROWS_OF_A_PERIOD * Math.min(fileBytes, bytes) / Math.max(bytes, 1),
+              Ints.constrainToRange(ROWS_OF_A_PERIOD / files, FEWEST_ROWS, SMALL_FILE_ROWS));
+    }
+  }
+
+  /** Gives the hash of a row's value in a column, which is 0 for null and for empty text. */
+  private interface Cells {
+    long hash(int row, int column);
+  }
+
+  public RowSampler(Plan plan, long fileBytes, RowShape shape, RowSink next) {
+    this.next = next;
+    this.valueColumns =
+        plan.columns().stream().mapToInt(shape::indexOf).filter(index -> index >= 0).toArray();
+    this.keyColumns = plan.key().stream().mapToInt(shape::indexOf).toArray();
+    this.byTime = new HashSample.Builder(plan.capacity(fileBytes));
+    this.byKey = new HashSample.Builder(plan.capacity(fileBytes));
+  }
+
+  public FileSample sample() {
+    return new FileSample(byTime.build(), byKey.build(), hasFractions);
+  }
+
+  @Override
+  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+    see(
+        eventTime.getEpochSecond() * NANOS_PER_SECOND + eventTime.getNano(),
+        0,
+        (row, column) -> hash(values[column]));
+    next.row(line, eventTime, values);
+  }
+
+  @Override
+  public void rows(long firstLine, PackedRows rows, int first, int count) {
+    Cells cells = (row, column) -> hash(rows, row, column);
+    for (int row = first; row < first + count; row++) {
+      see(rows.eventNanos()[row], row, cells);
+    }
+    next.rows(firstLine, rows, first, count);
+  }
+
+  @Override
+  public void reject(Reject reject) {
+    next.reject(reject);
+  }
+
+  @Override
+  public void dropped() {
+    next.dropped();
+  }
+
+  private void see(long nanos, int row, Cells cells) {
+    long time = mix(nanos);
+    if (byTime.offer(time)) {
+      hasFractions |= nanos % NANOS_PER_SECOND != 0;
+      byTime.add(time, values(row, cells));
+    }
+    long key = 0;
+    for (int column : keyColumns) {
+      long part = cells.hash(row, column);
+      if (part == 0) {
+        return;
+      }
+      key = mix(key + part);
+    }
+    if (keyColumns.length > 0 && byKey.offer(key)) {
+      byKey.add(key, time + values(row, cells));
+    }
+  }
+
+  private long values(int row, Cells cells) {
+    long hash = 0;
+    for (int column : valueColumns) {
+      hash = mix(hash + cells.hash(row, column));
+    }
+    return hash;
+  }
+
+  private static long hash(PackedRows rows, int row, int column) {
+    PackedRows.Vector vector = rows.vectors().get(column);
+    if (vector.isNull(row)) {
+      return 0;
+    }
+    long cell = vector.cells()[row];
+    return switch (vector.type().kind()) {
+      case STRING, VARCHAR, CHAR ->
+          hash(rows.bytes(), PackedRows.start(cell), PackedRows.length(cell));
+      case TINYINT, SMALLINT, INT, BIGINT -> mix(cell);
+      default -> hash(rows.value(row, column));
+    };
+  }
+
+  private static long hash(@Nullable Object value) {
+    if (value == null) {
+      return 0;
+    }
+    if (value instanceof Long number) {
+      return mix(number);
+    }
+    if (value instanceof Number || value instanceof Boolean || value instanceof Temporal) {
+      return mix(value.hashCode());
+    }
+    byte[] bytes = value instanceof String text ? text.getBytes(UTF_8) : Json.bytes(value);
+    return hash(bytes, 0, bytes.length);
+  }
+
+  private static long hash(byte[] bytes, int offset, int length) {
+    return length == 0 ? 0 : BYTES.hashBytes(bytes, offset, length).asLong();
+  }
+
+  /** One step of SplitMix64. It runs for every row, where Guava's hashes would make objects. */
+  private static long mix(long value) {
+    long bits = value + 0x9e3779b97f4a7c15L;
+    bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
+    bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
+    return bits ^ (bits >>> 31);
+  }
+}

@@ -1,0 +1,148 @@
+package restate.read.task;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Range;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import restate.archive.PeriodRequest;
+import restate.datafile.staging.StagingFiles;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.format.FilePart;
+import restate.format.InputFile;
+import restate.model.PeriodId;
+import restate.read.redelivery.PeriodSamples;
+import restate.read.unique.Deduplicator;
+import restate.read.unique.KeyCollector;
+import restate.rows.RowReader;
+
+/**
+ * Has tasks read a period's files. With {@code unique}, a first job gives the client only the keys.
+ * The client finds the duplicates as it always does, and tells the second job which rows they are.
+ */
+public final class DistributedReader {
+  private final TaskRunner runner;
+  private final BiFunction<PeriodId, PeriodRequest.Input, InputFile> files;
+
+  /** The files whose parts have turned out not to be separable, by their addresses. */
+  private final Set<String> inseparable = new HashSet<>();
+
+  /** For each period whose keys have been read, the positions of each file's and part's rows. */
+  private final Map<PeriodId, Map<Part, Range<Integer>>> positions = new HashMap<>();
+
+  private record Part(String file, FilePart part) {}
+
+  public DistributedReader(
+      TaskRunner runner, BiFunction<PeriodId, PeriodRequest.Input, InputFile> files) {
+    this.runner = runner;
+    this.files = files;
+  }
+
+  /** Passes on the keys of the period's rows. */
+  public void collectKeys(
+      PeriodRequest request, ReadRules rules, List<String> columns, KeyCollector.Keys keys) {
+    KeyCollector.checkColumns(columns, rules.shape());
+    Map<Part, Range<Integer>> found = new HashMap<>();
+    long rows = 0;
+    try (SplitJob<KeyTask.Result, KeyTask.SplitKeys> job =
+        new SplitJob<>(
+            runner,
+            new SplitJob.Kind<>(
+                "read the keys of " + request.period(),
+                splits -> new KeyTask(rules, columns, splits),
+                KeyTask.Result.class,
+                KeyTask.Result::splits,
+                KeyTask.SplitKeys::outcome))) {
+      run(job, request);
+      for (SplitJob.Read<KeyTask.Result, KeyTask.SplitKeys> read :
+          Iterables.concat(job.byFile().values())) {
+        KeyTask.SplitKeys result = read.result();
+        if (result.outcome().read() == null) {
+          throw new Refusal(requireNonNull(result.outcome().refusal()));
+        }
+        KeyCollector.checkRowCount(rows + result.rows());
+        KeyTask.replay(read.attempt().folder().child(result.file()), rows, keys);
+        Range<Integer> range = Range.closedOpen((int) rows, (int) (rows + result.rows()));
+        found.put(new Part(read.split().name(), read.split().part()), range);
+        found.merge(new Part(read.split().name(), FilePart.WHOLE), range, Range::span);
+        rows += result.rows();
+      }
+    }
+    positions.put(request.period(), found);
+  }
+
+  /** Has tasks stage the period's rows, without the duplicates if those have been found. */
+  public DistributedRead stage(
+      PeriodRequest request,
+      ReadRules rules,
+      StagingFiles staging,
+      Deduplicator.@Nullable Found found,
+      PeriodSamples samples) {
+    Map<Part, Range<Integer>> known =
+        Objects.requireNonNullElse(positions.remove(request.period()), Map.of());
+    Function<InputSplit, byte[]> duplicates =
+        split -> {
+          if (found == null) {
+            return new byte[0];
+          }
+          Range<Integer> rows = requireNonNull(known.get(new Part(split.name(), split.part())));
+          return found.positions().get(rows.lowerEndpoint(), rows.upperEndpoint()).toByteArray();
+        };
+    SplitJob<RowTask.Result, RowTask.SplitRows> job =
+        new SplitJob<>(
+            runner,
+            new SplitJob.Kind<>(
+                "read " + request.period(),
+                splits ->
+                    new RowTask(
+                        rules,
+                        staging.form(),
+                        splits,
+                        splits.stream().map(duplicates).toList(),
+                        samples.plan().orElse(null)),
+                RowTask.Result.class,
+                RowTask.Result::splits,
+                RowTask.SplitRows::outcome));
+    try {
+      run(job, request);
+      return new DistributedRead(request.period(), job, found, samples);
+    } catch (RuntimeException e) {
+      job.close();
+      throw e;
+    }
+  }
+
+  private void run(SplitJob<?, ?> job, PeriodRequest request) {
+    List<InputSplit> splits = new ArrayList<>();
+    for (PeriodRequest.Input input : request.inputs()) {
+      InputFile file = files.apply(request.period(), input);
+      InputSplit whole = InputSplit.whole(file, input.readSpec(), request.judges(input));
+      boolean split =
+          file.size() > runner.splitSize()
+              && !inseparable.contains(whole.uri())
+              && RowReader.isSplittable(file, input.readSpec());
+      (split ? FilePart.covering(file.size(), runner.splitSize()) : List.of(FilePart.WHOLE))
+          .forEach(part -> splits.add(whole.withPart(part)));
+    }
+    for (String name : job.run(splits)) {
+      splits.stream()
+          .filter(split -> split.name().equals(name))
+          .forEach(split -> inseparable.add(split.uri()));
+      LoggerFactory.getLogger(DistributedReader.class)
+          .info(
+              "{} is read by one task, since its parts cannot be read on their own",
+              Wording.printable(name));
+    }
+  }
+}

@@ -1,0 +1,331 @@
+package restate.read.unique;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import restate.archive.PeriodRequest;
+import restate.config.SourceSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.ledger.Duplicates;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.PeriodId;
+import restate.model.PeriodLength;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.model.UniqueKey;
+import restate.storage.HashBuckets;
+import restate.storage.TemporaryFiles;
+
+/**
+ * Finds a period's duplicates. A period's keys are those of all its valid records, duplicates too,
+ * so they depend on its files alone. That makes the result independent of the order of loads, and
+ * keeps a change from reaching beyond one window.
+ */
+public final class Deduplicator {
+  private static final Duration CLOCK_CHANGE = Duration.ofHours(3);
+
+  private final Ledger ledger;
+  private final SourceSettings source;
+  private final KeyStore store;
+  private final Supplier<RowShape> shape;
+  private final Rows rows;
+  private final Map<PeriodId, Staged> staged = new HashMap<>();
+  private @Nullable TableRows table;
+
+  /** Reads the records of periods. */
+  public interface Rows {
+    /** Passes on the keys of the period's rows. */
+    void collectKeys(PeriodRequest request, List<String> columns, KeyCollector.Keys keys);
+
+    /** Returns a request for a version's files, or empty if the archive lacks its rows. */
+    Optional<PeriodRequest> replay(Version version);
+  }
+
+  /** Reads some columns of a version's rows from the table. */
+  public interface TableRows {
+    void read(Version version, List<String> columns, RowSink sink);
+  }
+
+  private record Staged(PeriodRequest request, Version version) {}
+
+  /** What was found in one period. Closing it discards the keys, unless they have been kept. */
+  public final class Found implements AutoCloseable {
+    private final UniqueKey rule;
+    private final KeyComparison comparison;
+    private final SortedMap<EventHour, Long> hours = new TreeMap<>();
+    private @Nullable FileChannel keys;
+
+    private Found(UniqueKey rule, KeyComparison comparison, FileChannel keys) {
+      this.rule = rule;
+      this.comparison = comparison;
+      this.keys = keys;
+    }
+
+    /** Returns a sink for all the period's records, which passes on all but the duplicates. */
+    public RowSink filter(RowSink next, Runnable onDuplicate) {
+      Grain grain = shape.get().grain();
+      return new DuplicateFilter(
+          comparison.duplicates(),
+          next,
+          time -> {
+            hours.merge(grain.hourAt(grain.index(time)), 1L, Long::sum);
+            onDuplicate.run();
+          });
+    }
+
+    /** Returns the positions of the duplicates among the period's rows, for a filter elsewhere. */
+    public BitSet positions() {
+      return comparison.duplicates();
+    }
+
+    /** Counts duplicates that a filter elsewhere has left out. */
+    public void leftOut(Map<EventHour, Long> more) {
+      more.forEach((hour, count) -> hours.merge(hour, count, Long::sum));
+    }
+
+    /** Returns what the filter has left out. */
+    public Duplicates duplicates() {
+      return new Duplicates(rule, hours, comparison.repeatedKeys());
+    }
+
+    /** Stores the keys as those of this version, for later periods to be compared with. */
+    public void keepKeys(Version version) {
+      // The outgoing keys are spared in case the change fails, unless a new mask is to hide them.
+      Optional<String> current =
+          ledger
+              .period(version.processTime())
+              .current()
+              .filter(old -> old.readSpecs().equals(version.readSpecs()))
+              .map(old -> nameOf(old, rule));
+      store.keep(nameOf(version, rule), requireNonNull(keys), current);
+      keys = null;
+    }
+
+    @Override
+    public void close() {
+      IOUtils.closeQuietly(keys);
+    }
+  }
+
+  private interface Comparing<T> {
+    T with(List<KeyFile> files) throws IOException;
+  }
+
+  public Deduplicator(
+      Ledger ledger, SourceSettings source, KeyStore store, Supplier<RowShape> shape, Rows rows) {
+    this.ledger = ledger;
+    this.source = source;
+    this.store = store;
+    this.shape = shape;
+    this.rows = rows;
+  }
+
+  /** Reads the period once for its keys, and compares them with those in its window. */
+  public Found find(PeriodRequest request, UniqueKey rule) {
+    return find(
+        keys -> rows.collectKeys(request, rule.columns(), keys),
+        rule,
+        window(
+            request.period(),
+            rule,
+            request.inputs().stream().map(PeriodRequest.Input::readSpec).toList()));
+  }
+
+  /** Names where a period's keys are read when both they and its files are gone. */
+  public void findLostKeysIn(TableRows rowsOfTable) {
+    table = rowsOfTable;
+  }
+
+  /** Returns true if the earlier periods, as they are now, give a version the duplicates it has. */
+  public boolean isUpToDate(Version version) {
+    Duplicates recorded = version.duplicates();
+    if (recorded == null || version.rows() + recorded.count() == 0) {
+      return true;
+    }
+    List<Version> versions =
+        Stream.concat(
+                Stream.of(version),
+                window(version.processTime(), recorded.rule(), version.readSpecs()).stream())
+            .toList();
+    return withKeys(
+        versions,
+        recorded.rule(),
+        files ->
+            KeyComparison.repeatedKeysOf(
+                    recorded.rule(), files.get(0), files.subList(1, files.size()))
+                .equals(recorded.repeatedKeys()));
+  }
+
+  /** Returns the later periods whose duplicates this version could change. */
+  public List<PeriodId> affectedBy(Version next) {
+    PeriodId period = next.processTime();
+    Duration longest = ledger.settings().longestWindow();
+    if (longest.isZero()
+        || ledger.period(period).current().filter(next::hasSameContents).isPresent()) {
+      return List.of();
+    }
+    return between(period, longest.plus(CLOCK_CHANGE))
+        .filter(
+            later ->
+                ledger
+                    .period(later)
+                    .current()
+                    .flatMap(Version::uniqueKey)
+                    .filter(rule -> isInWindow(period, later, rule))
+                    .isPresent())
+        .toList();
+  }
+
+  /** Makes later periods of the same batch compare themselves with this version. */
+  public void noteStaged(PeriodRequest request, Version version) {
+    staged.put(version.processTime(), new Staged(request, version));
+  }
+
+  /** Is called when a batch has been committed or given up. */
+  public void forgetStaged() {
+    staged.clear();
+  }
+
+  private Found find(Consumer<KeyCollector.Keys> own, UniqueKey rule, List<Version> window) {
+    try (HashBuckets buckets = new HashBuckets()) {
+      own.accept(buckets::add);
+      return withKeys(
+          window,
+          rule,
+          earlier -> {
+            FileChannel keys = TemporaryFiles.open();
+            try {
+              DataOutputStream out =
+                  new DataOutputStream(
+                      new BufferedOutputStream(Channels.newOutputStream(keys), 64 * 1024));
+              KeyComparison comparison = KeyComparison.ofRows(rule, buckets, earlier, out);
+              out.flush();
+              return new Found(rule, comparison, keys);
+            } catch (IOException | RuntimeException e) {
+              keys.close();
+              throw e;
+            }
+          });
+    }
+  }
+
+  /** Opens the versions' keys for the work. One that is missing or damaged is made again. */
+  private <T> T withKeys(List<Version> versions, UniqueKey rule, Comparing<T> work) {
+    List<KeyFile> files = new ArrayList<>();
+    try {
+      for (Version version : versions) {
+        files.add(store.open(nameOf(version, rule)).orElseGet(() -> rebuild(version, rule)));
+      }
+      return work.with(files);
+    } catch (KeyFile.Damaged e) {
+      if (!store.distrust(e.name())) {
+        throw new Failure(
+            ErrorCode.STORAGE_FAILED,
+            "Cannot read keys/" + e.name() + " in the state folder: " + Failure.reason(e) + ".",
+            e);
+      }
+      return withKeys(versions, rule, work);
+    } catch (IOException e) {
+      throw TemporaryFiles.failure(e);
+    } finally {
+      files.forEach(KeyFile::close);
+    }
+  }
+
+  /** The table lacks the keys of a period's duplicates, but earlier periods have those too. */
+  private KeyFile rebuild(Version version, UniqueKey rule) {
+    Optional<PeriodRequest> files =
+        Optional.ofNullable(staged.get(version.processTime()))
+            .map(Staged::request)
+            .or(() -> rows.replay(version));
+    Consumer<KeyCollector.Keys> own =
+        keys ->
+            files.ifPresentOrElse(
+                request -> rows.collectKeys(request, rule.columns(), keys),
+                () ->
+                    requireNonNull(table)
+                        .read(
+                            version,
+                            rule.columns(),
+                            new KeyCollector(rule.columns(), shape.get(), keys)));
+    try (Found found = find(own, rule, List.of())) {
+      found.keepKeys(version);
+    }
+    return store.open(nameOf(version, rule)).orElseThrow();
+  }
+
+  private List<Version> window(PeriodId period, UniqueKey rule, List<ReadSpec> own) {
+    return between(period, rule.within().plus(CLOCK_CHANGE).negated())
+        .filter(earlier -> isInWindow(earlier, period, rule))
+        .flatMap(
+            earlier ->
+                Optional.ofNullable(staged.get(earlier))
+                    .map(Staged::version)
+                    .or(() -> ledger.period(earlier).current().map(one -> aligned(one, rule, own)))
+                    .stream())
+        .filter(version -> version.rows() + version.duplicateCount() > 0)
+        .toList();
+  }
+
+  /** Keys can be masked anew only from a period's files. */
+  private Version aligned(Version version, UniqueKey rule, List<ReadSpec> own) {
+    return version.canBeRebuilt() && ledger.cutoffs().keepsFilesOf(version.processTime())
+        ? KeyMasks.alignedWith(own, rule, version)
+        : version;
+  }
+
+  /** Returns the other periods up to this far from one, by the clock of their names. */
+  private Stream<PeriodId> between(PeriodId period, Duration distance) {
+    Instant other = period.start().toInstant(ZoneOffset.UTC).plus(distance);
+    PeriodId end =
+        source
+            .period()
+            .containing(
+                Collections.min(List.of(other, Instant.parse("9999-12-31T00:00:00Z"))),
+                ZoneOffset.UTC);
+    return source
+        .period()
+        .between(
+            distance.isNegative() ? end : period,
+            distance.isNegative() ? period : end,
+            ZoneOffset.UTC)
+        .filter(one -> !one.equals(period));
+  }
+
+  private boolean isInWindow(PeriodId earlier, PeriodId later, UniqueKey rule) {
+    // A day is a day, also when the clocks make it an hour longer.
+    ZoneId zone = source.period().equals(PeriodLength.DAY) ? ZoneOffset.UTC : source.nameZone();
+    return !earlier.start(zone).plus(rule.within()).isBefore(later.start(zone));
+  }
+
+  private String nameOf(Version version, UniqueKey rule) {
+    return KeyStore.nameOf(version, rule.columns(), shape.get());
+  }
+}

@@ -1,0 +1,66 @@
+package restate.read.unique;
+
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import restate.model.PackedRows;
+import restate.model.Reject;
+import restate.model.RowSink;
+
+/** Passes on a period's records, without the rows at the positions that are duplicates. */
+public final class DuplicateFilter implements RowSink {
+  private final BitSet positions;
+  private final RowSink next;
+  private final Consumer<Instant> duplicates;
+  private int position;
+  private int nextDuplicate;
+
+  /** The consumer gets the event time of each duplicate. */
+  public DuplicateFilter(BitSet positions, RowSink next, Consumer<Instant> duplicates) {
+    this.positions = positions;
+    this.next = next;
+    this.duplicates = duplicates;
+    this.nextDuplicate = positions.nextSetBit(0);
+  }
+
+  @Override
+  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+    if (position == nextDuplicate) {
+      leaveOut(eventTime);
+    } else {
+      position++;
+      next.row(line, eventTime, values);
+    }
+  }
+
+  @Override
+  public void rows(long firstLine, PackedRows rows, int first, int count) {
+    for (int done = 0; done < count; ) {
+      int kept =
+          nextDuplicate < 0 ? count - done : Math.min(count - done, nextDuplicate - position);
+      if (kept == 0) {
+        leaveOut(rows.eventTime(first + done++));
+      } else {
+        next.rows(firstLine + done, rows, first + done, kept);
+        position += kept;
+        done += kept;
+      }
+    }
+  }
+
+  @Override
+  public void reject(Reject reject) {
+    next.reject(reject);
+  }
+
+  @Override
+  public void dropped() {
+    next.dropped();
+  }
+
+  private void leaveOut(Instant eventTime) {
+    duplicates.accept(eventTime);
+    nextDuplicate = positions.nextSetBit(++position);
+  }
+}

@@ -1,0 +1,108 @@
+package restate.read.unique;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+import java.util.zip.CRC32C;
+import org.apache.commons.io.IOUtils;
+import restate.error.Pause;
+
+/**
+ * Reads the distinct keys of one version, bucket by bucket. Each bucket is a section: its length,
+ * its checksum unless it is empty, and its keys.
+ */
+final class KeyFile implements AutoCloseable {
+  private final DataInputStream in;
+  private final String name;
+  private final long size;
+
+  /** The file cannot be read, and must be made again from the archive. */
+  static final class Damaged extends RuntimeException {
+    private final String name;
+
+    Damaged(String name, IOException cause) {
+      super(cause);
+      this.name = name;
+    }
+
+    String name() {
+      return name;
+    }
+  }
+
+  KeyFile(InputStream in, String name, long size) {
+    this.in = new DataInputStream(new BufferedInputStream(in, 32 * 1024));
+    this.name = name;
+    this.size = size;
+  }
+
+  static void writeSection(ByteBuffer keys, DataOutputStream out) throws IOException {
+    out.writeInt(keys.limit());
+    if (keys.limit() > 0) {
+      out.writeInt(checksum(keys.duplicate()));
+      int start = keys.arrayOffset();
+      out.write(keys.array(), start, keys.limit());
+    }
+  }
+
+  ByteBuffer nextSection() {
+    try {
+      int length = in.readInt();
+      if (length < 0 || length > size) {
+        throw new IOException("a section is longer than the file");
+      }
+      int checksum = length == 0 ? 0 : in.readInt();
+      byte[] keys = new byte[length];
+      in.readFully(keys);
+      if (checksum != checksum(ByteBuffer.wrap(keys))) {
+        throw new IOException("a checksum is wrong");
+      }
+      return ByteBuffer.wrap(keys);
+    } catch (IOException e) {
+      Pause.checkInterrupted();
+      throw new Damaged(name, e);
+    }
+  }
+
+  /**
+   * Copies every section, without the keys of which any part is erased. Returns true if there are
+   * any.
+   */
+  boolean copyWithout(Predicate<String> isErased, OutputStream target) throws IOException {
+    boolean found = false;
+    DataOutputStream out = new DataOutputStream(new BufferedOutputStream(target));
+    for (long left = size; left > 0; ) {
+      ByteBuffer section = nextSection();
+      left -= Integer.BYTES + (section.hasRemaining() ? Integer.BYTES + section.remaining() : 0);
+      ByteBuffer kept = ByteBuffer.allocate(section.remaining());
+      while (section.hasRemaining()) {
+        byte[] key = new byte[section.getInt()];
+        section.get(key);
+        if (KeyCollector.possibleParts(key).stream().noneMatch(isErased)) {
+          kept.putInt(key.length).put(key);
+        }
+      }
+      found |= kept.hasRemaining();
+      writeSection(kept.flip(), out);
+    }
+    out.flush();
+    return found;
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(in);
+  }
+
+  private static int checksum(ByteBuffer bytes) {
+    CRC32C sum = new CRC32C();
+    sum.update(bytes);
+    return (int) sum.getValue();
+  }
+}

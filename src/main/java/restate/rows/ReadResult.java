@@ -1,0 +1,12 @@
+package restate.rows;
+
+import java.util.List;
+import restate.model.Dialect;
+
+/**
+ * What reading a file showed, beyond its rows.
+ *
+ * @param format a description of the format, for people to read
+ * @param absent the columns and struct fields that the file never names, which are always null
+ */
+public record ReadResult(String format, List<String> absent, Dialect dialect) {}

@@ -1,0 +1,204 @@
+package restate.rows.convert;
+
+import com.google.common.math.LongMath;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoField;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import restate.format.batch.FieldBatch;
+import restate.format.batch.FieldVector;
+import restate.format.record.BadFileException;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.PackedRows;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.rows.step.BadValueException;
+
+/**
+ * Converts the vectors of one batch to the table's types, in place. A value that {@link CellParser}
+ * does not take goes through the general parser as an object, and a value that this does not take
+ * either makes its record odd.
+ */
+public final class BatchConverter {
+  private static final long NANOS_PER_DAY = TimeUnit.DAYS.toNanos(1);
+
+  private final FieldBatch batch;
+  private final ReadSpec readSpec;
+  private final RowShape shape;
+  private final PointRule point;
+  private final Supplier<RowParser> parsers;
+  private final PackedRows.@Nullable Vector[] vectors;
+  private final List<Object> objects = new ArrayList<>();
+  private long[] eventNanos = {};
+  private @Nullable RowParser parser;
+
+  public BatchConverter(
+      FieldBatch batch,
+      ReadSpec readSpec,
+      RowShape shape,
+      PointRule point,
+      Supplier<RowParser> parsers) {
+    this.batch = batch;
+    this.readSpec = readSpec;
+    this.shape = shape;
+    this.point = point;
+    this.parsers = parsers;
+    this.vectors = new PackedRows.Vector[shape.columns().size()];
+  }
+
+  /** Converts the event times. One outside the range, in nanoseconds, makes its record odd. */
+  public void convertEventTimes(FieldVector vector, int position, long earliest, long tooLate) {
+    ColumnType type = shape.columns().get(position).type();
+    boolean days = type.kind() == ColumnType.Kind.DATE;
+    CellParser cells = cellParser(days ? type : ColumnType.of(ColumnType.Kind.TIMESTAMP));
+    eventNanos = vector.values;
+    for (int row = 0; row < batch.size(); row++) {
+      if (batch.isRow(row)) {
+        long time = cells.parse(vector.kinds[row], eventNanos[row]);
+        if (time == CellParser.UNUSUAL) {
+          time = unusualEventTime(vector, row);
+        } else if (days) {
+          time = LongMath.saturatedMultiply(time, NANOS_PER_DAY);
+        }
+        eventNanos[row] = time;
+        if (time < earliest || time >= tooLate) {
+          batch.markOdd(row);
+        }
+      }
+    }
+    vectors[position] =
+        new PackedRows.Vector(
+            type,
+            type.kind() == ColumnType.Kind.TIMESTAMP ? eventNanos : spellEventTimes(type),
+            null);
+  }
+
+  /** Converts a column of the read spec, which has this position in the table. */
+  public void convert(FieldVector vector, int column, int position) {
+    ColumnType type = shape.columns().get(position).type();
+    CellParser cells = cellParser(type);
+    byte[] kinds = vector.kinds;
+    long[] values = vector.values;
+    boolean[] nulls = null;
+    for (int row = 0; row < batch.size(); row++) {
+      if (!batch.isRow(row)) {
+        continue;
+      }
+      long cell = cells.parse(kinds[row], values[row]);
+      if (cell != CellParser.UNUSUAL) {
+        values[row] = cell;
+      } else if (cells.isNull(kinds[row], values[row])
+          || !convertUnusual(vector, row, column, type)) {
+        nulls = nulls == null ? new boolean[batch.size()] : nulls;
+        nulls[row] = true;
+      }
+    }
+    vectors[position] = new PackedRows.Vector(type, values, nulls);
+  }
+
+  /** Returns the rows. A column that was not converted is null in all of them. */
+  public PackedRows finish() {
+    boolean[] all = new boolean[batch.size()];
+    Arrays.fill(all, true);
+    List<PackedRows.Vector> columns = new ArrayList<>();
+    for (Column column : shape.columns()) {
+      PackedRows.Vector vector = vectors[columns.size()];
+      columns.add(vector != null ? vector : new PackedRows.Vector(column.type(), eventNanos, all));
+    }
+    byte[] bytes = batch.arena().bytes();
+    long cells = (long) eventNanos.length * columns.size() * Long.BYTES;
+    return new PackedRows(
+        columns, eventNanos, bytes, objects, bytes.length + cells + PackedRows.weight(objects));
+  }
+
+  /** Returns the general parser, if any value needed it. */
+  public Optional<RowParser> usedParser() {
+    return Optional.ofNullable(parser);
+  }
+
+  private CellParser cellParser(ColumnType type) {
+    return new CellParser(type, readSpec, shape.limits(), point, batch.arena());
+  }
+
+  private RowParser parser() {
+    if (parser == null) {
+      parser = parsers.get();
+    }
+    return parser;
+  }
+
+  private long unusualEventTime(FieldVector vector, int row) {
+    try {
+      Instant time = parser().eventTime(batch.box(vector, row));
+      return time == null ? -1 : nanos(time);
+    } catch (BadValueException | BadFileException | ArithmeticException | DateTimeException e) {
+      return -1;
+    }
+  }
+
+  private long[] spellEventTimes(ColumnType type) {
+    long[] cells = new long[batch.size()];
+    for (int row = 0; row < cells.length; row++) {
+      try {
+        if (batch.isRow(row)) {
+          cells[row] =
+              cell(parser().valueOfEventTime(Instant.ofEpochSecond(0, eventNanos[row])), type);
+        }
+      } catch (BadValueException e) {
+        batch.markOdd(row);
+      }
+    }
+    return cells;
+  }
+
+  /** Returns false if the value is null, or has made its record odd. */
+  private boolean convertUnusual(FieldVector vector, int row, int column, ColumnType type) {
+    if (batch.isOverfull()) {
+      batch.markOdd(row);
+      return false;
+    }
+    try {
+      Object value = parser().value(column, batch.box(vector, row));
+      if (value != null) {
+        vector.values[row] = cell(value, type);
+      }
+      return value != null;
+    } catch (BadValueException | BadFileException | ArithmeticException | DateTimeException e) {
+      batch.markOdd(row);
+      return false;
+    }
+  }
+
+  private long cell(Object value, ColumnType type) {
+    return switch (PackedRows.Encoding.of(type)) {
+      case WHOLE -> value instanceof Boolean truth ? (truth ? 1 : 0) : ((Number) value).longValue();
+      case FLOATING -> Double.doubleToRawLongBits(((Number) value).doubleValue());
+      case DECIMAL -> ((BigDecimal) value).unscaledValue().longValueExact();
+      case DATE -> ((LocalDate) value).toEpochDay();
+      case TIME -> nanos((Instant) value);
+      case TEXT -> batch.arena().append((String) value);
+      case OBJECT -> {
+        batch.weigh(value);
+        objects.add(value);
+        yield objects.size() - 1L;
+      }
+    };
+  }
+
+  /** Throws an {@link ArithmeticException} outside the years 1678 to 2261. */
+  private static long nanos(Instant time) {
+    return Duration.ofSeconds(time.getEpochSecond())
+        .plusNanos(time.get(ChronoField.NANO_OF_SECOND))
+        .toNanos();
+  }
+}

@@ -1,0 +1,176 @@
+package restate.rows.convert;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import restate.format.FilePart;
+import restate.format.RawRecordReader;
+import restate.format.batch.ByteArena;
+import restate.format.batch.FastPath;
+import restate.format.batch.FieldBatch;
+import restate.format.batch.PlannedField;
+import restate.format.batch.ReadAhead;
+import restate.format.record.BadFileException;
+import restate.format.record.RawRecord;
+import restate.model.ReadSettings;
+
+/**
+ * Reads a binary file a batch of records at a time. With the fast path, the workers take each batch
+ * apart into vectors, and only its odd records are made into objects.
+ */
+public abstract class BatchReader implements RawRecordReader, RawRecordReader.Splitting {
+
+  private static final int MOST_ROWS = 16 * 1024;
+
+  private final ReadSettings.Format format;
+  private final String label;
+  private @Nullable ReadAhead<Batch, Optional<FastPath.Converted>> ahead;
+  private @Nullable Batch batch;
+  private Optional<FastPath.Converted> converted = Optional.empty();
+  private int row;
+  private int rowsWanted = 16;
+  private long number;
+
+  /** Some consecutive records. One thread at a time uses a batch. */
+  public interface Batch {
+    int size();
+
+    /** Returns the bytes that the batch's text is in, or to which it may be appended. */
+    ByteArena arena();
+
+    /** Estimates the bytes of heap that the records take once they are converted. */
+    long weight();
+
+    /** Gives each field its values, for as many records as the target has rows. */
+    void fill(FieldBatch target, List<PlannedField> fields) throws IOException;
+
+    /** Returns one record's values, as those of a {@link RawRecord}. */
+    List<@Nullable Object> values(int row) throws IOException;
+  }
+
+  /** Creates a reader. The label is the format's name for messages. */
+  protected BatchReader(ReadSettings.Format format, String label) {
+    this.format = format;
+    this.label = label;
+  }
+
+  /** Returns a batch of about this many records, or null at the end of the file. */
+  protected abstract @Nullable Batch readBatch(int rows) throws IOException;
+
+  /** Leaves out the blocks of records that belong to other parts of the file. */
+  protected abstract void skipOutside(FilePart part) throws IOException;
+
+  /** Returns the names of the fields, even if they are matched by position. */
+  protected abstract List<String> fieldNames();
+
+  @Override
+  public Optional<List<String>> names() {
+    return Optional.of(fieldNames());
+  }
+
+  @Override
+  public final Optional<Splitting> splitting() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public final void restrictTo(FilePart part) {
+    number =
+        BadFileException.decoding(
+            label,
+            () -> {
+              skipOutside(part);
+              return part.lineBefore();
+            });
+  }
+
+  @Override
+  public final long lastLine() {
+    return number;
+  }
+
+  @Override
+  public final ReadSettings.Format format() {
+    return format;
+  }
+
+  @Override
+  public final void use(FastPath fastPath) {
+    List<PlannedField> fields = fastPath.fields(names());
+    if (fields.size() == fieldNames().size()) {
+      ahead =
+          new ReadAhead<>(
+              this::decodeBatch,
+              part -> Math.max(part.weight(), ReadAhead.PART_BYTES),
+              part -> convert(part, fastPath, fields));
+    }
+  }
+
+  @Override
+  public final @Nullable RawRecord next() {
+    while (batch == null || passUsualRecords() == batch.size()) {
+      if (!advance()) {
+        return null;
+      }
+    }
+    Batch current = batch;
+    RawRecord record =
+        RawRecord.named(
+            ++number, fieldNames(), BadFileException.decoding(label, () -> current.values(row++)));
+    return names().isPresent()
+        ? record
+        : new RawRecord(number, null, record.values(), record.raw(), null);
+  }
+
+  /** Returns the row that is next after those that the fast path takes. */
+  private int passUsualRecords() {
+    int count = converted.isPresent() ? converted.get().deliver(row, number + 1) : 0;
+    number += count;
+    row += count;
+    return row;
+  }
+
+  private boolean advance() {
+    row = 0;
+    if (ahead == null) {
+      batch = decodeBatch();
+    } else {
+      ReadAhead.Scanned<Batch, Optional<FastPath.Converted>> next = ahead.next();
+      batch = next == null ? null : next.part();
+      converted = next == null ? Optional.empty() : next.found();
+    }
+    return batch != null;
+  }
+
+  /** Sizes each batch by the last, since encoded bytes say little about how large records are. */
+  private @Nullable Batch decodeBatch() {
+    Batch next =
+        BadFileException.decoding(label, () -> Optional.ofNullable(readBatch(rowsWanted)))
+            .orElse(null);
+    if (next != null) {
+      long fitting = (long) next.size() * ReadAhead.PART_BYTES / Math.max(next.weight(), 1);
+      int most = Math.min(MOST_ROWS, FieldBatch.mostRows(4 * fieldNames().size()));
+      rowsWanted = (int) Math.max(1, Math.min(fitting, Math.min(4L * rowsWanted, most)));
+    }
+    return next;
+  }
+
+  /** Returns empty for a batch with a fault, which the general reader then meets in its turn. */
+  private Optional<FastPath.Converted> convert(
+      Batch part, FastPath fastPath, List<PlannedField> fields) {
+    FieldBatch target = fastPath.newBatch(part.arena());
+    for (boolean room = true; room && target.size() < part.size(); ) {
+      room = target.addRow();
+    }
+    try {
+      part.fill(target, fields);
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      LoggerFactory.getLogger(BatchReader.class)
+          .debug("A batch of {} is read record by record: {}", label, e.getClass().getName());
+      return Optional.empty();
+    }
+    return Optional.of(fastPath.convert(target));
+  }
+}

@@ -1,0 +1,229 @@
+package restate.rows.convert;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Range;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
+import restate.format.ReadHints;
+import restate.format.record.BadFileException;
+import restate.format.record.RawRecord;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.rows.step.BadValueException;
+
+/** Turns a record into a row in table order. */
+public final class RowParser {
+  private final ReadSpec readSpec;
+  private final DateOrderDetector dates;
+  private final DecimalMarkDetector marks;
+  private final boolean fromText;
+  private final RowShape shape;
+  private final FieldMatcher matcher;
+  private final TimeParser times;
+  private final ValueParser values;
+  private final int[] positions;
+  private final int eventColumn;
+  private final ReadHints hints;
+  private final Range<Instant> eventTimes;
+
+  /** The type in which each column is read, without struct fields added since the file's load. */
+  private final ColumnType[] types;
+
+  /**
+   * Creates a parser. In a text file, a binary value is written in Base64. In a binary file, a
+   * string's bytes are the value.
+   */
+  public RowParser(
+      ReadSpec readSpec,
+      RowShape shape,
+      DateOrderDetector dates,
+      DecimalMarkDetector marks,
+      boolean fromText,
+      ReadHints hints) {
+    this(readSpec, shape, dates, marks, fromText, hints, true);
+  }
+
+  private RowParser(
+      ReadSpec readSpec,
+      RowShape shape,
+      DateOrderDetector dates,
+      DecimalMarkDetector marks,
+      boolean fromText,
+      ReadHints hints,
+      boolean detects) {
+    this.dates = dates;
+    this.marks = marks;
+    this.fromText = fromText;
+    this.hints = hints;
+    this.eventTimes = hints.eventTimes(readSpec);
+    this.readSpec = readSpec;
+    this.shape = shape;
+    this.matcher = new FieldMatcher(readSpec.names());
+    this.times =
+        new TimeParser(readSpec, hints.period(), detects ? dates::order : dates::knownOrder);
+    this.values =
+        new ValueParser(
+            readSpec,
+            shape.limits(),
+            times,
+            new NumberParser(
+                readSpec.read().decimalMark(), detects ? marks::mark : marks::knownMark),
+            fromText);
+    this.positions = readSpec.names().stream().mapToInt(shape::indexOf).toArray();
+    this.eventColumn = readSpec.names().indexOf(readSpec.eventTime());
+
+    this.types = new ColumnType[positions.length];
+    for (int i = 0; i < positions.length; i++) {
+      if (positions[i] < 0) {
+        throw new BadFileException(
+            "it was loaded with a column "
+                + readSpec.names().get(i)
+                + ", which the table no longer has");
+      }
+      ColumnType recorded = readSpec.columns().get(i).type();
+      ColumnType present = shape.columns().get(positions[i]).type();
+      types[i] = recorded.growsTo(present) ? recorded : present;
+    }
+  }
+
+  /**
+   * Returns a parser for another thread. It throws a {@link BadFileException} for a value that
+   * needs a decision about the file which this parser has not made yet.
+   */
+  public RowParser forWorker() {
+    return new RowParser(readSpec, shape, dates, marks, fromText, hints, false);
+  }
+
+  /** Counts these columns of the read spec as named by a record. */
+  public void addNamed(BitSet columns) {
+    matcher.addNamed(columns);
+  }
+
+  /** Takes over which struct fields a worker's parser has seen. */
+  public void addNamed(RowParser worker) {
+    values.addNamed(worker.values);
+  }
+
+  /** Checks a header or a schema once for all its records. */
+  public void checkNames(List<String> fields) {
+    int[] columns = matcher.columnsOf(fields);
+    List<String> absent = new ArrayList<>(readSpec.names());
+    List<String> extra = new ArrayList<>();
+    for (int i = 0; i < columns.length; i++) {
+      if (columns[i] == FieldMatcher.REPEATED) {
+        throw new BadFileException("it has the field " + Wording.quoted(fields.get(i)) + " twice");
+      } else if (columns[i] >= 0) {
+        absent.remove(readSpec.names().get(columns[i]));
+      } else if (!fields.get(i).isBlank()) {
+        extra.add(Wording.quoted(fields.get(i)));
+      }
+    }
+    if (absent.contains(readSpec.eventTime())) {
+      throw new BadFileException(
+          "it has no field for the event time, "
+              + readSpec.eventTime()
+              + ". Its fields are "
+              + Wording.some(fields));
+    }
+    if (!extra.isEmpty() && !readSpec.read().ignoreExtraColumns()) {
+      throw new BadFileException(
+          "there is no column for "
+              + Wording.some(extra)
+              + (absent.isEmpty() ? "" : ", and no field for " + Wording.some(absent))
+              + ". Append to columns, or set source.extra-columns: ignore");
+    }
+  }
+
+  /** Returns the columns and struct fields that no record has named so far. */
+  public List<String> neverNamed() {
+    List<String> fields = new ArrayList<>(matcher.neverNamed());
+    for (int position : positions) {
+      Column column = shape.columns().get(position);
+      values.neverNamed(column.name(), column.type()).forEach(fields::add);
+    }
+    return fields;
+  }
+
+  public void parse(RawRecord record, RowSink sink) throws BadValueException {
+    if (record.isDropped()) {
+      sink.dropped();
+      return;
+    }
+    if (record.problem() != null) {
+      throw new BadValueException(record.problem());
+    }
+    @Nullable Object[] row = new Object[shape.columns().size()];
+    int[] columns = matcher.columnsOf(record.names());
+    Instant eventTime = null;
+    for (int i = 0; i < record.values().size(); i++) {
+      Object raw = record.values().get(i);
+      if (columns[i] < 0) {
+        FieldMatcher.checkUnmatched(
+            columns[i],
+            requireNonNull(record.names()).get(i),
+            raw,
+            readSpec.read().ignoreExtraColumns());
+        continue;
+      }
+      int position = positions[columns[i]];
+      Column column = shape.columns().get(position);
+      try {
+        if (columns[i] != eventColumn) {
+          row[position] = value(columns[i], raw);
+        } else {
+          eventTime = eventTime(raw);
+          row[position] = eventTime == null ? null : valueOfEventTime(eventTime);
+        }
+      } catch (BadValueException e) {
+        throw e.about(column.name(), raw);
+      }
+    }
+    if (eventTime == null) {
+      throw new BadValueException(
+          readSpec.eventTime() + " is missing, and a row needs an event time");
+    }
+    sink.row(record.line(), eventTime, row);
+  }
+
+  /** Converts the value of a column of the read spec, other than the event time. */
+  public @Nullable Object value(int column, @Nullable Object raw) throws BadValueException {
+    ColumnType type = types[column];
+    ColumnType present = shape.columns().get(positions[column]).type();
+    Object value = values.convert(raw, type, 0);
+    return type.parts().isEmpty() || type.equals(present)
+        ? value
+        : ValueParser.padded(value, present);
+  }
+
+  /** Returns what the table's column holds for this event time. */
+  public Object valueOfEventTime(Instant time) throws BadValueException {
+    return values.ofEventTime(time, types[eventColumn]);
+  }
+
+  /** Parses an event time, or returns null if it is missing. */
+  public @Nullable Instant eventTime(@Nullable Object raw) throws BadValueException {
+    if (raw == null || values.isAbsent(raw)) {
+      return null;
+    }
+    ColumnType type = types[eventColumn];
+    Object scalar = ValueParser.scalar(raw, type);
+    Instant time =
+        type.kind() == ColumnType.Kind.DATE
+            ? times.date(scalar, true).atStartOfDay().toInstant(ZoneOffset.UTC)
+            : times.instant(scalar, true);
+    if (!eventTimes.contains(time)) {
+      throw new BadValueException(
+          "which is farther from its period than source.event-time-range allows");
+    }
+    return time;
+  }
+}

@@ -1,0 +1,169 @@
+package restate.rows.mask;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import restate.format.record.FieldNames;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.FieldMapping;
+import restate.model.PrivacyRules;
+import restate.model.ReadSpec;
+import restate.model.Shaping;
+import restate.rows.field.FieldPaths;
+import restate.rows.field.IgnoredFields;
+
+/**
+ * Applies masks and ignored fields to read specs that were recorded without them. Paths match in
+ * any spelling, as they do in {@link IgnoredFields}.
+ */
+public record Concealer(PrivacyRules rules) {
+
+  /** Returns the rules that the others do not keep. */
+  public PrivacyRules missingFrom(PrivacyRules others) {
+    Map<String, List<String>> masks =
+        Maps.filterKeys(rules.masked(), column -> !others.masked().containsKey(column));
+    List<String> hidden = others.plus(new PrivacyRules(masks, List.of())).hiddenPaths();
+    return new PrivacyRules(
+        masks, rules.hiddenPaths().stream().filter(path -> !isHidden(path, hidden)).toList());
+  }
+
+  /** Returns true if the read spec lets a hidden field into a reject, which has a whole record. */
+  public boolean showsInRejects(ReadSpec readSpec) {
+    return !shownPaths(readSpec).isEmpty();
+  }
+
+  /** Returns the columns in which the read spec may put a clear value. */
+  public List<String> shownColumns(ReadSpec readSpec) {
+    List<String> paths = shownPaths(readSpec);
+    return clearColumns(readSpec)
+        .filter(
+            column ->
+                rules.masked().containsKey(column.name())
+                    || readsHiddenField(readSpec, column)
+                    || innerPaths(column, readSpec.mapping(), paths).findAny().isPresent())
+        .map(Column::name)
+        .toList();
+  }
+
+  /** Returns a column that takes a hidden field as it is, which {@link #conceal} cannot mend. */
+  public Optional<String> columnOfHiddenField(ReadSpec readSpec) {
+    return clearColumns(readSpec)
+        .filter(column -> !rules.masked().containsKey(column.name()))
+        .filter(column -> readsHiddenField(readSpec, column))
+        .map(Column::name)
+        .findFirst();
+  }
+
+  /** Returns the read spec with these rules added, if it lacks any. */
+  public ReadSpec conceal(ReadSpec old, @Nullable String keyFingerprint) {
+    Shaping shaping = old.shaping();
+    List<String> masked =
+        old.names().stream()
+            .filter(name -> shaping.masked().contains(name) || rules.masked().containsKey(name))
+            .toList();
+    ReadSpec withMasks =
+        masked.size() == shaping.masked().size()
+            ? old
+            : old.withShaping(new Shaping(shaping.drop(), shaping.range(), masked, keyFingerprint));
+    List<String> ignored =
+        Stream.concat(old.mapping().ignored().stream(), shownPaths(withMasks).stream()).toList();
+    return new ReadSpec(
+        old.columns().stream()
+            .map(
+                column ->
+                    masked.contains(column.name()) && !column.type().isText()
+                        ? new Column(column.name(), ColumnType.STRING)
+                        : column)
+            .toList(),
+        old.olderWidths(),
+        old.eventTime(),
+        old.zone(),
+        old.read(),
+        new FieldMapping(old.mapping().sources(), ignored),
+        withMasks.shaping());
+  }
+
+  /**
+   * Returns the same rules for rows of the table, whose fields are its columns. A hidden field is
+   * then inside whichever column has taken it under one of these mappings.
+   */
+  public Concealer forRows(Collection<Column> columns, Collection<FieldMapping> mappings) {
+    return new Concealer(
+        new PrivacyRules(
+            Maps.toMap(rules.masked().keySet(), List::of),
+            columns.stream()
+                .filter(column -> !rules.masked().containsKey(column.name()))
+                .flatMap(
+                    column ->
+                        mappings.stream()
+                            .flatMap(mapping -> innerPaths(column, mapping, rules.hiddenPaths()))
+                            .map(inner -> column.name() + "." + inner))
+                .sorted()
+                .toList()));
+  }
+
+  /** Returns true if a column's text has a field that these rules, made for rows, ignore. */
+  public boolean hasIgnoredField(String column, String text) {
+    Map<String, String> row = Map.of(column, text);
+    return !new IgnoredFields(rules.ignored(), Set.of()).removeFrom(row).equals(row);
+  }
+
+  private List<String> shownPaths(ReadSpec readSpec) {
+    List<String> hidden = readSpec.hiddenPaths();
+    return rules.hiddenPaths().stream().filter(path -> !isHidden(path, hidden)).toList();
+  }
+
+  /** These are the cases that the configuration forbids. */
+  private boolean readsHiddenField(ReadSpec readSpec, Column column) {
+    return readSpec.mapping().pathsOf(column.name()).stream()
+        .anyMatch(
+            path ->
+                rules.ignored().contains(path)
+                    || rules.masked().values().stream()
+                        .flatMap(List::stream)
+                        .anyMatch(secret -> FieldPaths.leadsTo(secret, path)));
+  }
+
+  private static Stream<Column> clearColumns(ReadSpec readSpec) {
+    return readSpec.columns().stream()
+        .filter(column -> !readSpec.shaping().masked().contains(column.name()));
+  }
+
+  /** Returns where in the column's value each of these fields would be, if it is there at all. */
+  private static Stream<String> innerPaths(
+      Column column, FieldMapping mapping, List<String> paths) {
+    FieldMapping.Source source = mapping.sources().get(column.name());
+    if (source != null && source.kind() == FieldMapping.Kind.REST) {
+      return paths.stream();
+    }
+    return mapping.pathsOf(column.name()).stream()
+        .map(Concealer::steps)
+        .flatMap(
+            own ->
+                paths.stream()
+                    .filter(path -> steps(path).size() > own.size() && startsWith(steps(path), own))
+                    .map(path -> path.split("\\.", own.size() + 1)[own.size()]));
+  }
+
+  private static boolean isHidden(String path, List<String> hidden) {
+    return hidden.stream().anyMatch(other -> startsWith(steps(path), steps(other)));
+  }
+
+  private static boolean startsWith(List<String> steps, List<String> start) {
+    return steps.size() >= start.size() && steps.subList(0, start.size()).equals(start);
+  }
+
+  private static List<String> steps(String path) {
+    return Splitter.on('.')
+        .splitToStream(path)
+        .map(step -> FieldNames.essence(step).isEmpty() ? step : FieldNames.essence(step))
+        .toList();
+  }
+}

@@ -1,0 +1,5 @@
+/** Masks values. */
+@NullMarked
+package restate.rows.mask;
+
+import org.jspecify.annotations.NullMarked;

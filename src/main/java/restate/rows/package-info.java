@@ -1,0 +1,5 @@
+/** Turns records into typed rows. */
+@NullMarked
+package restate.rows;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Reads a period's files, checks its rejects against the limit, and writes its rows as ORC by event
- * hour.
- */
-@NullMarked
-package restate.stage;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Divides the reading and the summing of files into tasks, and puts their results together. */
-@NullMarked
-package restate.stage.task;
-
-import org.jspecify.annotations.NullMarked;

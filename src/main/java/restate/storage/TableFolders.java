@@ -1,0 +1,24 @@
+package restate.storage;
+
+import java.util.Optional;
+import restate.config.TableSettings;
+
+/** Opens one table's folders. Nothing is opened, and nobody logs in, before it is asked for. */
+public record TableFolders(TableSettings settings, Storage storage) {
+  public Location state() {
+    return storage.openState(settings.state());
+  }
+
+  public Optional<Location> landing() {
+    return settings.landing().map(storage::open);
+  }
+
+  public Location staging() {
+    return storage.open(settings.staging());
+  }
+
+  /** Returns the start of the names of this table's folders in staging, which tables may share. */
+  public String stagingPrefix() {
+    return Checksum.of(settings.name() + " " + state().uri()).substring(0, 12) + "-";
+  }
+}

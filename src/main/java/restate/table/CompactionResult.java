@@ -1,0 +1,54 @@
+package restate.table;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Strings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.report.RunReport;
+
+/**
+ * What {@code compact} did, or would do.
+ *
+ * @param filesAfter null until every partition is done
+ */
+public record CompactionResult(List<Part> partitions, long filesBefore, @Nullable Long filesAfter)
+    implements RunReport.Detail {
+  /** The progress of a partition's compaction. */
+  public enum State {
+    PLANNED,
+    /** Hive has the request, and has not yet both merged the files and removed the old ones. */
+    REQUESTED,
+    DONE,
+    /** Hive saw nothing to gain, as with the several files of one large write. */
+    DECLINED,
+    FAILED
+  }
+
+  /** The result for one partition. The process time is null for an acid table. */
+  public record Part(
+      EventHour eventHour,
+      @Nullable String processTime,
+      State state,
+      long filesBefore,
+      @Nullable Long filesAfter) {
+    public static Part of(Partition partition, State state, long before, @Nullable Long after) {
+      return new Part(
+          partition.hour().orElseThrow(),
+          Strings.emptyToNull(partition.period()),
+          state,
+          before,
+          after);
+    }
+  }
+
+  public static CompactionResult of(List<Part> parts) {
+    boolean done = parts.stream().allMatch(part -> part.filesAfter() != null);
+    return new CompactionResult(
+        parts,
+        parts.stream().mapToLong(Part::filesBefore).sum(),
+        done ? parts.stream().mapToLong(part -> requireNonNull(part.filesAfter())).sum() : null);
+  }
+}

@@ -1,0 +1,56 @@
+package restate.table;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.TableName;
+import restate.report.Remainder;
+import restate.storage.FileEntry;
+
+/**
+ * The files that may keep rows after those have left the table. An erasure and a new mask must
+ * reach them too. No change of an earlier attempt may still be running.
+ */
+public interface OldFiles {
+  /** Takes the erased rows out of a data file that no query reads. */
+  interface Cleaner {
+    /** If the file is not surely orphaned, it may be live, and has no erased row. */
+    void clean(FileEntry file, boolean surelyOrphaned);
+  }
+
+  /**
+   * The partitions whose files keep deleted rows until the server has compacted them.
+   *
+   * @param putOff those that cannot be asked for until an earlier compaction has ended
+   */
+  record Compactions(List<Partition> partitions, Set<Partition> putOff) {
+    public static final Compactions NONE = new Compactions(List.of(), Set.of());
+  }
+
+  /** Deletes what interrupted runs have staged or copied. */
+  void deleteLeftovers();
+
+  /**
+   * Has the cleaner visit orphaned files and those in a trash. Returns what was out of reach.
+   *
+   * @param derived the other tables that were filled from this one
+   * @param lastReplaced the last time at which a file with an erased value may have left the table
+   */
+  List<Remainder> clean(List<TableName> derived, Optional<Instant> lastReplaced, Cleaner cleaner);
+
+  /** Asks for the compactions that remove the deleted rows of these periods. */
+  Compactions requestCompactions(Set<PeriodId> periods);
+
+  /** Waits for the compactions, and returns whether the old files are gone. It needs no lock. */
+  boolean await(Compactions requested, Duration timeout);
+
+  /** Returns a clause for each place that still has replaced files of these periods. */
+  List<String> findReplaced(Set<PeriodId> periods, List<TableName> derived);
+
+  /** Removes the replaced files of these periods. It may wait, and returns a clause if any stay. */
+  Optional<String> removeReplaced(Set<PeriodId> periods, List<TableName> derived);
+}

@@ -1,0 +1,38 @@
+package restate.table;
+
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import restate.datafile.staging.StagingFiles;
+import restate.ledger.Version;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.Reject;
+
+/** Replaces all rows of some periods with those of new data files. */
+public interface Replacement extends TableChange, AutoCloseable {
+  /** Gives the rejects of a version, which the table keeps beside its rows. */
+  interface Rejects {
+    void forEach(Version version, Consumer<Reject> action);
+  }
+
+  /** Returns the place where the periods' new rows are to be written. */
+  StagingFiles files();
+
+  /**
+   * Returns the periods whose rows are known, without reading them, to be as they were committed.
+   *
+   * @param near where the periods may have rows
+   */
+  Set<PeriodId> untouched(List<PeriodReplacement> periods, Set<Partition> near);
+
+  /**
+   * Settles which periods are replaced, and makes sure that the table can use their files. The
+   * caller then claims the table, before {@link #prepare}.
+   */
+  void replace(List<PeriodReplacement> periods);
+
+  /** Deletes the files that no unfinished change needs. */
+  @Override
+  void close();
+}

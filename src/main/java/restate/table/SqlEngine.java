@@ -1,0 +1,31 @@
+package restate.table;
+
+import java.util.List;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.sql.ResultSink;
+
+/** Runs HiveQL on the table's server, for the features that cannot do without it. */
+public interface SqlEngine {
+  /** Returns the failure of a feature on a table that has no SQL engine. */
+  static Failure missingFor(String feature) {
+    return new Failure(ErrorCode.CONFIG, feature + " needs Hive, and this table is not in Hive.");
+  }
+
+  /** Runs a query, and returns its result as text, with an empty string for null. */
+  List<List<String>> rows(String query);
+
+  /** Runs a query that returns one number. */
+  default long number(String query) {
+    return Long.parseLong(rows(query).get(0).get(0));
+  }
+
+  /** Runs a query, and hands its result to the sink row by row, with typed values. */
+  void stream(String query, ResultSink sink);
+
+  /** Sends a statement that changes no rows, under the lock. A dry run only lists it. */
+  void execute(String statement);
+
+  /** Returns the change that sends these statements, each of which must be idempotent. */
+  TableChange newChange(List<String> statements);
+}

@@ -1,0 +1,104 @@
+package restate.table;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.LedgerPosition;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.LayoutName;
+import restate.model.PartitionKeys;
+import restate.model.StorageLimits;
+
+/** A table as its catalog describes it. */
+public interface StoredTable {
+  /** The table property that names the ledger to which the table belongs. */
+  String OWNER = "restate.ledger";
+
+  /** The table property that names the last ledger entry to have changed the table. */
+  String POSITION = "restate.position";
+
+  /** The table property that holds the retention cut-off, so that a new ledger can read it. */
+  String CUTOFF = "restate.floor";
+
+  /** Returns the names and types of the columns in table order, as the catalog spells them. */
+  Map<String, String> columns();
+
+  /** Returns the names and types of the partition keys, in the same form. */
+  Map<String, String> keys();
+
+  Map<String, String> properties();
+
+  /** Returns the table's folder, or an empty string if it has none. */
+  String location();
+
+  LayoutName layout();
+
+  StorageLimits limits();
+
+  /** Returns the reason, if any, why a period cannot be replaced in this table. */
+  Optional<String> whyNotWritable();
+
+  /** Returns the table's grain; empty unless its partition keys are those of its layout. */
+  default Optional<Grain> grain() {
+    return Stream.of(Grain.values())
+        .filter(grain -> layout().partitionKeys(grain).equals(List.copyOf(keys().keySet())))
+        .filter(
+            grain -> columns().getOrDefault(PartitionKeys.PROCESS_TIME, "string").equals("string"))
+        .filter(grain -> keys().values().stream().allMatch("string"::equals))
+        .findFirst();
+  }
+
+  /**
+   * Returns the columns that are filled from files. If a column has a type that restate cannot
+   * fill, it throws the exception that {@code failure} makes.
+   */
+  default List<Column> typedColumns(Function<String, Failure> failure) {
+    List<Column> typed = new ArrayList<>();
+    Maps.filterKeys(columns(), name -> !name.equals(PartitionKeys.PROCESS_TIME))
+        .forEach(
+            (name, type) -> {
+              try {
+                typed.add(new Column(name, ColumnType.parse(type)));
+              } catch (IllegalArgumentException e) {
+                throw failure.apply(
+                    "restate cannot fill "
+                        + Wording.quoted(name + " " + type)
+                        + ": "
+                        + e.getMessage()
+                        + ".");
+              }
+            });
+    return typed;
+  }
+
+  default Optional<String> property(String key) {
+    return Optional.ofNullable(properties().get(key));
+  }
+
+  default Optional<String> owner() {
+    return property(OWNER).filter(value -> !value.isEmpty());
+  }
+
+  /** Returns the position of the table's last change, which release 0.1.0 did not store. */
+  default Optional<LedgerPosition> position() {
+    return property(POSITION).map(LedgerPosition::parse);
+  }
+
+  /** Returns the table's retention cut-off, if that is an event hour of its grain. */
+  default Optional<EventHour> cutoff() {
+    try {
+      return grain().flatMap(grain -> property(CUTOFF).map(grain::hour));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package restate.table;
+
+import java.util.List;
+import java.util.Optional;
+import restate.model.RowShape;
+import restate.model.TableName;
+import restate.sql.ResultSink;
+import restate.storage.Storage;
+
+/** The place where tables are kept. All but {@link #open} work without a ledger. */
+public interface TableCatalog {
+  EventTable open(TableAccess access);
+
+  /** Returns the hosts of the catalog's server, or empty if it is on this machine. */
+  Optional<String> server();
+
+  Optional<StoredTable> describe(TableName name);
+
+  /** Returns the periods in which an existing table has partitions, once for each partition. */
+  List<String> periodsOf(TableName name, RowShape shape);
+
+  /** Tries the direct route, once. Returns why it would not work, or empty if it would. */
+  Optional<String> whyNotDirect(TableName name, Storage storage);
+
+  /** Runs a user's statement. */
+  default void query(String sql, ResultSink sink) {
+    throw SqlEngine.missingFor("query");
+  }
+
+  /** Cancels the running change from another thread, and prevents any other from starting. */
+  default void cancel() {}
+}

@@ -1,0 +1,222 @@
+package restate.table;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import restate.config.TableSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.ledger.Entry;
+import restate.ledger.LedgerPosition;
+import restate.model.Column;
+import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.TableName;
+
+/**
+ * A table's columns, properties and owner, reconciled with the settings and the ledger. The rules
+ * are the same for each kind of table, which supplies only the calls to its catalog.
+ *
+ * @param <T> the catalog's description of a table
+ */
+public abstract class TableDefinition<T extends StoredTable> {
+  private final TableAccess access;
+  private final Ownership ownership;
+  private @Nullable Known<T> known;
+  private @Nullable ReadSpec readSpec;
+
+  private record Known<T>(Optional<T> stored, TableSchema schema, boolean claimed) {
+    Known<T> asClaimed(Optional<T> now) {
+      return new Known<>(now, schema, true);
+    }
+  }
+
+  /** The server is the hosts of the catalog, or empty for one on this machine. */
+  protected TableDefinition(TableAccess access, Optional<String> server) {
+    this.access = access;
+    this.ownership = new Ownership(access.folders(), access.ledger(), server);
+  }
+
+  /** Asks the catalog about any of its tables. */
+  public abstract Optional<T> describe(TableName name);
+
+  /** Sets properties of the table, and leaves its others. */
+  public abstract void setProperties(Map<String, String> properties);
+
+  /** Creates the table with {@link #schema} and this value of {@link StoredTable#OWNER}. */
+  protected abstract void create(String owner);
+
+  protected abstract void alter(List<Column> appended, List<Column> widened);
+
+  /** Fails if this kind of table cannot serve the settings. The table may not exist yet. */
+  protected void checkSupported(Optional<T> stored, TableSchema schema) {}
+
+  /** Returns true if the catalog is known to have no tables, without asking it. */
+  protected boolean isKnownEmpty() {
+    return false;
+  }
+
+  /** Moves a new table out of a folder that another table uses, and returns whether it did. */
+  protected boolean separateFolder() {
+    return false;
+  }
+
+  public final TableAccess access() {
+    return access;
+  }
+
+  public final TableSettings settings() {
+    return access.folders().settings();
+  }
+
+  /** Returns the catalog's description of the table, or empty if the table does not exist. */
+  public final Optional<T> stored() {
+    return known().stored();
+  }
+
+  public final TableSchema schema() {
+    return known().schema();
+  }
+
+  /** Returns the table's shape without the columns that a claim would append or widen. */
+  public final RowShape storedShape() {
+    return stored()
+        .map(table -> TableSchema.ofExisting(settings(), table, false))
+        .orElseGet(this::schema)
+        .shape();
+  }
+
+  /** Returns the table's folder, or empty if the table does not exist. */
+  public final Optional<String> location() {
+    return stored().map(StoredTable::location).filter(uri -> !uri.isEmpty());
+  }
+
+  /** Returns whether the table exists, names this ledger, and has the configured columns. */
+  public final boolean isClaimed() {
+    return known().claimed() || (namesThisLedger() && !schema().needsAltering());
+  }
+
+  /** Creates the table, or gives it this ledger and the new columns, and binds the ledger to it. */
+  public final void claim() {
+    boolean due = !isClaimed();
+    // The compaction's copy would no longer fit, and a take-over would trust incomplete counts.
+    if (stored().isPresent()
+        && (due || access.claim() == ClaimPolicy.TAKE_OVER)
+        && access.ledger().maintenance().unfinished(Entry.CompactionIntent.class).isPresent()) {
+      throw new Failure(
+          ErrorCode.HIVE_FAILED,
+          "The table cannot be altered or taken over while a compaction is unfinished.\nMend what stops that, then: restate compact");
+    }
+    if (due) {
+      // A first run with another state folder, and so another lock, may have claimed it meanwhile.
+      access.unlessDryRun(() -> ownership.check(describe(), access.claim()));
+      createOrAlter();
+      known = known().asClaimed(stored());
+      access.unlessDryRun(
+          () -> {
+            Optional<T> claimed = describe();
+            ownership.checkOwner(claimed, ClaimPolicy.USUAL);
+            known = known().asClaimed(claimed);
+          });
+    }
+    if (!hasPosition() && separateFolder()) {
+      known = known().asClaimed(describe());
+    }
+    ownership.bind(schema().shape().grain(), schema().layout());
+  }
+
+  /** Fails if the table belongs to another ledger, or has changes that this ledger lacks. */
+  public final void checkLedger() {
+    if (access.ledger().binding().isPresent()) {
+      known();
+    }
+  }
+
+  /** Checks the table if the server's address changed, so an idle run fails on a wrong server. */
+  public final void checkIfMoved() {
+    if (ownership.hasMoved() || isKnownEmpty()) {
+      checkLedger();
+    }
+  }
+
+  /** Stores the position, so that no older copy of the ledger can change the table. */
+  public final void setPosition(LedgerPosition position) {
+    setProperties(Map.of(StoredTable.POSITION, position.toString()));
+  }
+
+  /** Returns whether the table has a position. Only releases after 0.1.0 set one. */
+  public final boolean hasPosition() {
+    return stored().flatMap(StoredTable::position).isPresent();
+  }
+
+  /**
+   * Returns the position of the table's last change, if this ledger lacks that entry. Only a
+   * take-over gets this far with such a ledger.
+   */
+  public final Optional<LedgerPosition> lostPosition() {
+    return ownership.lostPosition(stored());
+  }
+
+  /** Returns the failure for a ledger that this evidence shows to be older than the table. */
+  public final Failure olderThanTable(String evidence) {
+    return ownership.olderThanTable(evidence);
+  }
+
+  /** Forgets the description, so that the next call asks the catalog again. */
+  public void forget() {
+    known = null;
+    readSpec = null;
+  }
+
+  final ReadSpec readSpec() {
+    if (readSpec == null) {
+      readSpec = schema().readSpec().continuing(access.ledger().readSpecs().toList());
+    }
+    return readSpec;
+  }
+
+  private void createOrAlter() {
+    String owner = ownership.owner();
+    if (stored().isEmpty()) {
+      create(owner);
+      return;
+    }
+    if (!namesThisLedger()) {
+      Map<String, String> properties = new TreeMap<>(Map.of(StoredTable.OWNER, owner));
+      if (access.ledger().binding().isEmpty() && lostPosition().isPresent()) {
+        // A new ledger has no versions that could undo the old one's.
+        properties.put(
+            StoredTable.POSITION,
+            access.ledger().position(access.platform().clock().instant()).toString());
+      }
+      setProperties(properties);
+    }
+    alter(schema().appended(), schema().widened());
+  }
+
+  private boolean namesThisLedger() {
+    return stored().flatMap(StoredTable::owner).equals(Optional.of(ownership.owner()));
+  }
+
+  private Known<T> known() {
+    if (known == null) {
+      Optional<T> stored = describe();
+      ownership.check(stored, access.claim());
+      TableSchema schema =
+          stored
+              .map(
+                  found ->
+                      TableSchema.ofExisting(settings(), found, access.claim() != ClaimPolicy.NONE))
+              .orElseGet(() -> TableSchema.ofNew(settings(), access.ledger().binding()));
+      checkSupported(stored, schema);
+      known = new Known<>(stored, schema, false);
+    }
+    return known;
+  }
+
+  private Optional<T> describe() {
+    return describe(settings().name());
+  }
+}

@@ -1,0 +1,51 @@
+package restate.table;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import restate.model.ErasedValues;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.PeriodRange;
+import restate.model.PrivacyRules;
+import restate.model.RowShape;
+
+/**
+ * A choice of a table's rows, which can be counted and searched. It is immutable. Periods are given
+ * as text, because a table that was filled by hand may have any. A missing table has no rows.
+ */
+public interface TableScan {
+  RowShape shape();
+
+  /** Returns whether a period's rows are in partitions of their own, which are quick to list. */
+  boolean isPartitionedByPeriod();
+
+  /** Limits the scan to these event hours, unless the table is partitioned by period anyway. */
+  TableScan within(Collection<Partition> partitions);
+
+  /** Limits the scan to the event hours from this cut-off on. */
+  TableScan from(Optional<EventHour> cutoff);
+
+  /** Lists all partitions or, if the table is partitioned by period, those of one period. */
+  SortedSet<Partition> partitions(Optional<PeriodId> period);
+
+  /** Counts these periods' rows in each partition that has any. */
+  SortedMap<Partition, Long> count(Collection<String> periods);
+
+  /** Counts the rows in each partition, of every period or of those in a range. */
+  SortedMap<Partition, Long> countAll(Optional<PeriodRange> range);
+
+  /** Returns, for each period, the greatest event time in each of its partitions. */
+  Map<String, List<Instant>> newestEvents(Collection<String> periods);
+
+  /** Counts each period's rows that have one of these values, in the whole table. */
+  Map<String, Long> countRowsWith(ErasedValues values);
+
+  /** Returns those of the periods whose rows may have a clear value that the rules hide. */
+  List<PeriodId> periodsWithClearValues(PrivacyRules rules, List<String> periods);
+}

@@ -1,0 +1,140 @@
+package restate.table.hive;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Maps;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import restate.format.record.FieldNames;
+import restate.model.Column;
+import restate.model.ErasedValues;
+import restate.model.EventHour;
+import restate.model.MaskKey;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+import restate.model.PeriodId;
+import restate.model.PeriodRange;
+import restate.model.PrivacyRules;
+import restate.model.RowShape;
+import restate.rows.convert.IsoTimes;
+import restate.sql.Quoting;
+import restate.table.TableScan;
+import restate.table.hive.core.ErasedValuesTable;
+import restate.table.hive.core.HiveTable;
+import restate.table.hive.sql.TableSql;
+
+/** A choice of a Hive table's rows, which the server counts and searches. */
+public record HiveScan(HiveTable table, TableSql sql, boolean exists) implements TableScan {
+  @Override
+  public RowShape shape() {
+    return sql.shape();
+  }
+
+  @Override
+  public boolean isPartitionedByPeriod() {
+    return sql.layout().isPartitionedByPeriod();
+  }
+
+  @Override
+  public TableScan within(Collection<Partition> partitions) {
+    return new HiveScan(table, sql.within(partitions), exists);
+  }
+
+  @Override
+  public TableScan from(Optional<EventHour> cutoff) {
+    return new HiveScan(table, sql.from(cutoff), exists);
+  }
+
+  @Override
+  public SortedSet<Partition> partitions(Optional<PeriodId> period) {
+    return exists ? table.queries().partitions(sql, period) : new TreeSet<>();
+  }
+
+  @Override
+  public SortedMap<Partition, Long> count(Collection<String> periods) {
+    return exists && !periods.isEmpty() ? table.queries().count(sql, periods) : new TreeMap<>();
+  }
+
+  @Override
+  public SortedMap<Partition, Long> countAll(Optional<PeriodRange> range) {
+    return exists ? table.queries().countAll(sql, range) : new TreeMap<>();
+  }
+
+  @Override
+  public Map<String, List<Instant>> newestEvents(Collection<String> periods) {
+    return rows(sql.newestEvents(periods)).stream()
+        .collect(
+            groupingBy(
+                row -> row.get(0),
+                Collectors.flatMapping(
+                    row -> IsoTimes.fromHive(row.get(1)).stream(), Collectors.toList())));
+  }
+
+  @Override
+  public Map<String, Long> countRowsWith(ErasedValues values) {
+    if (!exists) {
+      return Map.of();
+    }
+    try (ErasedValuesTable hashes = new ErasedValuesTable(table, values)) {
+      return Maps.transformValues(
+          hashes.count(sql.name(), values.column(), PartitionKeys.PROCESS_TIME),
+          ErasedValuesTable.Count::erased);
+    }
+  }
+
+  @Override
+  public List<PeriodId> periodsWithClearValues(PrivacyRules rules, List<String> periods) {
+    String condition =
+        shape().columns().stream()
+            .flatMap(column -> conditions(rules, column))
+            .collect(joining(" OR "));
+    if (condition.isEmpty()) {
+      return List.of();
+    }
+    return rows(
+            sql.template("table/periods-with")
+                .with("periods", sql.chosen(periods))
+                .with("condition", condition)
+                .render())
+        .stream()
+        .map(row -> new PeriodId(row.get(0)))
+        .toList();
+  }
+
+  private List<List<String>> rows(String query) {
+    return exists ? table.session().rows(query) : List.of();
+  }
+
+  /** Hive cannot search a nested value for a name, so any such value counts. */
+  private static Stream<String> conditions(PrivacyRules rules, Column column) {
+    String name = Quoting.name(column.name());
+    if (rules.masked().containsKey(column.name())) {
+      return Stream.of(
+          "CAST(" + name + " AS string) NOT RLIKE " + Quoting.literal("^" + MaskKey.MASK + " *$"));
+    }
+    return rules.ignored().stream()
+        .filter(path -> path.startsWith(column.name() + "."))
+        .map(path -> FieldNames.essence(path.substring(path.lastIndexOf('.') + 1)))
+        .map(
+            field ->
+                column.type().isText()
+                    ? "instr(regexp_replace(lower("
+                        + name
+                        + "), "
+                        + Quoting.literal("[^\\p{L}\\p{N}]")
+                        + ", ''), "
+                        + Quoting.literal(field)
+                        + ") > 0"
+                    : name + " IS NOT NULL");
+  }
+}

@@ -1,0 +1,235 @@
+package restate.table.hive.compact;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.PeriodHistory;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.TableName;
+import restate.report.Progress;
+import restate.table.Attempt;
+import restate.table.CompactionResult;
+import restate.table.Compactor;
+import restate.table.hive.core.HiveTable;
+import restate.table.hive.core.StatementChange;
+import restate.table.hive.sql.ScratchTable;
+import restate.table.hive.sql.TableQueries;
+
+/**
+ * Compaction of a partitioned table. The rows may not be in the archive, so Hive first copies them
+ * to a table that is kept until they are back. An interrupted overwrite is repeated from that copy.
+ */
+public final class PartitionRewrite implements Compactor {
+  private static final int PERIODS_PER_QUERY = 100;
+
+  /** Partitions whose files average half a block or more are left as they are. */
+  private static final long SMALL_BYTES = 64L << 20;
+
+  /** One task writes each partition, so a larger one is better left in pieces. */
+  private static final long MOST_BYTES = 2L << 30;
+
+  private final Ledger ledger;
+  private final HiveTable table;
+
+  public PartitionRewrite(HiveTable table) {
+    this.ledger = table.ledger();
+    this.table = table;
+  }
+
+  /** Finishes an interrupted compaction, except for partitions replaced or expired since then. */
+  @Override
+  public void finish(Committer run, Entry.CompactionIntent begun) {
+    if (table.catalog().describe(begun.copy()).isEmpty()) {
+      giveUp(run, begun);
+    } else if (table.exists()) {
+      try (Attempt transaction = run.fenceAndBegin()) {
+        overwrite(run, transaction, begun, () -> {});
+      }
+    }
+  }
+
+  @Override
+  public List<CompactionResult.Part> compact(
+      Committer run, List<PeriodId> periods, @Nullable EventHour below, boolean all) {
+    ledger
+        .maintenance()
+        .unfinished(Entry.CompactionIntent.class)
+        .ifPresent(begun -> finish(run, begun));
+    dropLeftovers(run);
+    Map<Partition, Long> files = new TreeMap<>();
+    for (List<PeriodId> some : Lists.partition(periods, PERIODS_PER_QUERY)) {
+      table
+          .queries()
+          .withSeveralFiles(table.sql(), some.stream().map(PeriodId::digits).toList())
+          .stream()
+          .filter(partition -> recorded(partition).isPresent())
+          .forEach(
+              partition -> {
+                TableQueries.Files found = table.queries().files(table.sql(), partition);
+                if (found.bytes() < Math.min(SMALL_BYTES * found.count(), MOST_BYTES)) {
+                  files.put(partition, found.count());
+                }
+              });
+    }
+    List<CompactionResult.Part> parts = new ArrayList<>();
+    for (List<Partition> batch :
+        Lists.partition(List.copyOf(files.keySet()), table.traits().partitionsPerInsert())) {
+      rewrite(run, batch);
+      for (Partition partition : batch) {
+        parts.add(
+            CompactionResult.Part.of(
+                partition,
+                table.report().isDryRun()
+                    ? CompactionResult.State.PLANNED
+                    : CompactionResult.State.DONE,
+                requireNonNull(files.get(partition)),
+                table.report().isDryRun()
+                    ? null
+                    : table.queries().files(table.sql(), partition).count()));
+      }
+    }
+    return parts;
+  }
+
+  private void rewrite(Committer run, List<Partition> batch) {
+    try (Attempt transaction = run.fenceAndBegin()) {
+      ScratchTable copy =
+          new ScratchTable(
+              new TableName(table.sql().name().database(), prefix() + transaction.id()),
+              table.storedSql().shape().columns());
+      Entry.CompactionIntent intent =
+          new Entry.CompactionIntent(
+              run.stamp(),
+              copy.name(),
+              batch.stream().map(partition -> recorded(partition).orElseThrow()).toList());
+      table.execute(copy.create(true, table.traits().wantsExternal()));
+      table.execute(copy.fill(table.storedSql(), batch));
+      overwrite(run, transaction, intent, () -> run.record(intent));
+    }
+  }
+
+  /** Abandons a compaction whose copy is gone, and reports the periods that must be reloaded. */
+  private void giveUp(Committer run, Entry.CompactionIntent begun) {
+    Map<Partition, Long> wanted = stillWanted(begun);
+    Map<Partition, Long> found =
+        wanted.isEmpty() || !table.exists() ? wanted : count(wanted.keySet());
+    List<String> damaged =
+        wanted.keySet().stream()
+            .filter(key -> !Objects.equals(found.get(key), wanted.get(key)))
+            .map(Partition::period)
+            .distinct()
+            .sorted()
+            .toList();
+    run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
+    String fault =
+        "An interrupted compaction cannot be finished, since "
+            + begun.copy()
+            + " has been dropped. ";
+    if (damaged.isEmpty()) {
+      table.report().warn(fault + "No rows are missing.");
+    } else {
+      table
+          .report()
+          .stopped(
+              new Failure(
+                  ErrorCode.COUNT_MISMATCH,
+                  fault
+                      + "It has left "
+                      + Wording.some(damaged)
+                      + " short of rows.\nSee restate verify, and reload each: restate reprocess --process-time "
+                      + damaged.get(0)));
+    }
+  }
+
+  /** Returns the row counts of the intent's partitions, except those replaced or expired since. */
+  private Map<Partition, Long> stillWanted(Entry.CompactionIntent rewriting) {
+    Map<Partition, Long> wanted = new TreeMap<>();
+    for (Entry.CompactionIntent.Part part : rewriting.parts()) {
+      Partition partition = Partition.of(part.hour(), part.period());
+      recorded(partition)
+          .filter(part::equals)
+          .ifPresent(same -> wanted.put(partition, part.rows()));
+    }
+    return wanted;
+  }
+
+  private Map<Partition, Long> count(Set<Partition> partitions) {
+    List<String> periods = partitions.stream().map(Partition::period).distinct().toList();
+    return Maps.filterKeys(table.queries().count(table.sql(), periods), partitions::contains);
+  }
+
+  private void overwrite(
+      Committer run, Attempt transaction, Entry.CompactionIntent rewriting, Runnable intent) {
+    Map<Partition, Long> wanted = stillWanted(rewriting);
+    ScratchTable copy = new ScratchTable(rewriting.copy(), table.storedSql().shape().columns());
+    if (!wanted.isEmpty()) {
+      table.unlessDryRun(() -> checkCopy(copy, wanted));
+      List<String> periods = wanted.keySet().stream().map(Partition::period).distinct().toList();
+      transaction.publish(
+          Progress.span(periods.stream().sorted().toList()),
+          intent,
+          new StatementChange(table, List.of(copy.insertInto(table.sql(), wanted.keySet()))));
+      table.unlessDryRun(() -> Partition.checkCounts(count(wanted.keySet()), wanted));
+    }
+    run.record(new Entry.Finished(Entry.CompactionIntent.KIND));
+    table.execute(copy.drop());
+  }
+
+  private void checkCopy(ScratchTable copy, Map<Partition, Long> wanted) {
+    List<String> differences =
+        Partition.differences(
+            Maps.filterKeys(copy.count(table.session()), wanted::containsKey), wanted);
+    if (!differences.isEmpty()) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Not compacted, because the rows are not those that the ledger has: "
+              + Wording.some(differences)
+              + ".\nSee: restate verify");
+    }
+  }
+
+  /** Returns what the ledger records for a partition, or empty if it must not be rewritten. */
+  private Optional<Entry.CompactionIntent.Part> recorded(Partition partition) {
+    PeriodHistory history = ledger.period(new PeriodId(partition.period()));
+    return history
+        .current()
+        .filter(any -> history.unfinished().isEmpty())
+        .flatMap(
+            version ->
+                partition
+                    .hour()
+                    .flatMap(
+                        hour ->
+                            Optional.ofNullable(ledger.cutoffs().kept(version).get(hour))
+                                .map(
+                                    rows ->
+                                        new Entry.CompactionIntent.Part(
+                                            version.processTime(), version.number(), hour, rows))));
+  }
+
+  /** Drops the scratch tables whose run ended before its intent, or just after its last entry. */
+  private void dropLeftovers(Committer run) {
+    run.fenceAndBegin().close();
+    table.catalog().dropStatements(table.sql().name().database(), prefix()).forEach(table::execute);
+  }
+
+  private String prefix() {
+    return ScratchTable.lastingPrefix(ledger);
+  }
+}

@@ -1,0 +1,5 @@
+/** Merges a Hive table's small files. */
+@NullMarked
+package restate.table.hive.compact;
+
+import org.jspecify.annotations.NullMarked;

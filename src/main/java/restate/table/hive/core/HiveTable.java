@@ -1,0 +1,227 @@
+package restate.table.hive.core;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import restate.config.Address;
+import restate.ledger.Ledger;
+import restate.model.Column;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.RowShape;
+import restate.model.TableName;
+import restate.report.RunReport;
+import restate.storage.Location;
+import restate.table.ClaimPolicy;
+import restate.table.TableAccess;
+import restate.table.TableDefinition;
+import restate.table.TableSchema;
+import restate.table.hive.client.Catalog;
+import restate.table.hive.client.Connector;
+import restate.table.hive.client.HiveSession;
+import restate.table.hive.client.ServerTraits;
+import restate.table.hive.client.TableDescription;
+import restate.table.hive.sql.StagingTable;
+import restate.table.hive.sql.TableQueries;
+import restate.table.hive.sql.TableSql;
+
+/** A table in Hive, with the session through which it is described and changed. */
+public final class HiveTable extends TableDefinition<TableDescription> {
+  private final Connector connector;
+  private @Nullable HiveSession session;
+  private @Nullable ServerTraits traits;
+  private boolean hasDatabase;
+
+  public HiveTable(TableAccess access, Connector connector) {
+    super(access, connector.server());
+    this.connector = connector;
+  }
+
+  /** Returns the session, and connects if need be. */
+  public HiveSession session() {
+    if (session == null) {
+      session = connector.connectForWriting();
+    }
+    return session;
+  }
+
+  public Catalog catalog() {
+    return new Catalog(session());
+  }
+
+  public TableQueries queries() {
+    return new TableQueries(session());
+  }
+
+  public ServerTraits traits() {
+    if (traits == null) {
+      traits = isOffline() ? ServerTraits.LOCAL : ServerTraits.of(session());
+    }
+    return traits;
+  }
+
+  public Ledger ledger() {
+    return access().ledger();
+  }
+
+  public RunReport report() {
+    return access().report();
+  }
+
+  public boolean exists() {
+    return stored().isPresent();
+  }
+
+  public RowShape shape() {
+    return schema().shape();
+  }
+
+  public Layout layout() {
+    return Layout.named(schema().layout());
+  }
+
+  public TableSql sql() {
+    return sql(shape());
+  }
+
+  /** Returns the table's SQL without the columns that a claim would append or widen. */
+  public TableSql storedSql() {
+    return sql(storedShape());
+  }
+
+  /** Returns the partitions of one period, or of all periods. */
+  public SortedSet<Partition> partitions(Optional<PeriodId> period) {
+    return exists() ? queries().partitions(sql(), period) : new TreeSet<>();
+  }
+
+  /** Sends a statement under the lock. One that changes rows needs a {@link StatementChange}. */
+  public void execute(String statement) {
+    access().lockCheck().run();
+    send(statement);
+  }
+
+  /** Lists, in a dry run, a statement that a real run sends by other means. */
+  public void announce(String statement) {
+    if (report().isDryRun()) {
+      report().planned(statement);
+    }
+  }
+
+  public void unlessDryRun(Runnable step) {
+    access().unlessDryRun(step);
+  }
+
+  /** Opens a folder that the server has named. */
+  public Location open(String uri) {
+    return access().folders().storage().open(Address.ofUri(uri));
+  }
+
+  public boolean keepsDroppedFiles() {
+    return stored().filter(table -> table.keepsDroppedFiles(traits().purges())).isPresent();
+  }
+
+  public boolean lacksDatabase() {
+    TableName name = settings().name();
+    hasDatabase =
+        hasDatabase
+            || exists()
+            || name.database().equals("default")
+            || (!isOffline() && catalog().hasDatabase(name));
+    return !hasDatabase;
+  }
+
+  public void createDatabaseIfMissing() {
+    if (lacksDatabase()) {
+      execute(sql().createDatabase());
+      hasDatabase = true;
+    }
+  }
+
+  @Override
+  public Optional<TableDescription> describe(TableName name) {
+    return isKnownEmpty() ? Optional.empty() : catalog().describe(name);
+  }
+
+  @Override
+  public void setProperties(Map<String, String> properties) {
+    execute(sql().setProperties(properties));
+  }
+
+  /** Closes the session too. */
+  @Override
+  public void forget() {
+    if (session != null) {
+      session.close();
+      session = null;
+    }
+    traits = null;
+    super.forget();
+  }
+
+  @Override
+  protected void create(String owner) {
+    createDatabaseIfMissing();
+    execute(
+        layout().createStatement(sql(), settings().storedAs(), traits().wantsExternal(), owner));
+  }
+
+  @Override
+  protected void alter(List<Column> appended, List<Column> widened) {
+    sql().alter(appended, widened).forEach(this::execute);
+  }
+
+  @Override
+  protected void checkSupported(Optional<TableDescription> stored, TableSchema schema) {
+    Layout layout = Layout.named(schema.layout());
+    if (stored.isEmpty()) {
+      layout.checkFormat(settings().storedAs());
+    }
+    if (access().claim() == ClaimPolicy.USUAL) {
+      RouteRequirements.check(settings(), stored, layout);
+    }
+    if (!isOffline()) {
+      layout.checkServer(session());
+    }
+  }
+
+  @Override
+  protected boolean isKnownEmpty() {
+    return connector.isKnownEmpty();
+  }
+
+  @Override
+  protected boolean separateFolder() {
+    return new TableFolder(this).separate(settings().name());
+  }
+
+  /** Sends a statement once, and returns how many rows Hive says it wrote. A dry run lists it. */
+  @CanIgnoreReturnValue
+  long send(String statement) {
+    if (report().isDryRun()) {
+      announce(statement);
+      return 0;
+    }
+    checkLedger();
+    return session().execute(statement);
+  }
+
+  /** Returns the statements that empty these partitions, if a drop would leave their files. */
+  List<String> emptyingStatements(Set<Partition> partitions, StagingTable staging) {
+    return keepsDroppedFiles() ? sql().empty(partitions, staging) : List.of();
+  }
+
+  private TableSql sql(RowShape shape) {
+    int periodColumn = stored().map(TableDescription::periodColumn).orElse(shape.columns().size());
+    return new TableSql(settings().name(), shape, schema().layout(), periodColumn, "");
+  }
+
+  /** Returns whether this is a local Hive that has never run, and must not be started. */
+  public boolean isOffline() {
+    return !access().startsServer() && isKnownEmpty();
+  }
+}

@@ -1,0 +1,80 @@
+package restate.table.hive.core;
+
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.Optional;
+import java.util.UUID;
+import restate.model.TableName;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.hive.client.Catalog;
+import restate.table.hive.client.HiveSession;
+import restate.table.hive.client.TableDescription;
+import restate.table.hive.sql.StagingTable;
+
+/**
+ * Keeps a table that restate has created out of another table's folder. An external table keeps its
+ * folder when it is renamed, and Hive gives the same folder to the next table of the old name. Each
+ * would then overwrite the other's partitions, and dropping one would delete the files of both.
+ */
+public record TableFolder(HiveTable hive) {
+  /**
+   * Moves a table that has no partitions yet to a folder of its own, if its folder has files.
+   *
+   * @return whether the table has moved
+   */
+  @CanIgnoreReturnValue
+  public boolean separate(TableName table) {
+    Optional<String> taken =
+        (hive.report().isDryRun() ? Optional.<TableDescription>empty() : hive.describe(table))
+            .filter(TableFolder::isCreatedByRestate)
+            .map(TableDescription::location)
+            .filter(folder -> !folder.isEmpty())
+            .filter(folder -> hive.catalog().partitions(table, "").isEmpty())
+            .filter(folder -> hasFiles(table, folder));
+    taken.ifPresent(
+        folder ->
+            hive.execute(
+                Template.named("table/set-location")
+                    .with("table", Quoting.name(table))
+                    .with("location", Quoting.literal(folder + "-" + randomSuffix()))
+                    .render()));
+    return taken.isPresent();
+  }
+
+  /** See {@link TableSql#ownedFiles}. Hive moves the folder of a managed table with its name. */
+  private static boolean isCreatedByRestate(TableDescription table) {
+    return table.property("discover.partitions").filter("false"::equals).isPresent()
+        && table.property("external.table.purge").filter("true"::equalsIgnoreCase).isPresent();
+  }
+
+  /** The server looks, since restate may have no access to the warehouse. */
+  private boolean hasFiles(TableName table, String folder) {
+    HiveSession session = hive.session();
+    TableName probe = new TableName(table.database(), "restate_probe_" + randomSuffix());
+    StagingTable.createTemporary(
+        session,
+        Template.named("load/create-staging")
+            .with("staging", Quoting.name(probe))
+            .with("columns", "c0 int")
+            .with("location", Quoting.literal(folder))
+            .render());
+    try {
+      String inspect =
+          Template.named("load/inspect-staging")
+              .with("database", Quoting.name(probe.database()))
+              .with("name", Quoting.name(probe.table()))
+              .render();
+      return Optional.ofNullable(hive.catalog().facts(inspect).get("totalNumberFiles"))
+          .map(Longs::tryParse)
+          .filter(files -> files > 0)
+          .isPresent();
+    } finally {
+      session.execute(Catalog.dropStatement(probe));
+    }
+  }
+
+  private static String randomSuffix() {
+    return UUID.randomUUID().toString().substring(0, 8);
+  }
+}

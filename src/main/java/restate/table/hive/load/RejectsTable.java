@@ -1,0 +1,129 @@
+package restate.table.hive.load;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import restate.config.TableSettings;
+import restate.datafile.staging.PeriodWriter;
+import restate.datafile.staging.StagingFiles;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.ledger.Version;
+import restate.model.Grain;
+import restate.model.RowShape;
+import restate.model.StorageFormat;
+import restate.model.StorageLimits;
+import restate.model.TableName;
+import restate.table.Attempt;
+import restate.table.Replacement;
+import restate.table.hive.client.TableDescription;
+import restate.table.hive.core.HiveTable;
+import restate.table.hive.core.StagingArea;
+import restate.table.hive.core.TableFolder;
+import restate.table.hive.sql.RejectsSql;
+
+/** One attempt's change to {@code <table>_rejects}, which holds the current versions' rejects. */
+final class RejectsTable {
+
+  private final HiveTable hiveTable;
+  private final Map<String, Long> staged = new TreeMap<>();
+  private final List<String> creation = new ArrayList<>();
+  private final List<String> statements = new ArrayList<>();
+  private final TableSettings settings;
+  private final Replacement.Rejects store;
+  private final Attempt attempt;
+  private @Nullable StagingArea area;
+
+  RejectsTable(HiveTable hiveTable, Attempt attempt, Replacement.Rejects store) {
+    this.hiveTable = hiveTable;
+    this.settings = hiveTable.settings();
+    this.attempt = attempt;
+    this.store = store;
+  }
+
+  /** Stages the rejects and works out the statements. It changes no table. */
+  void stage(List<Version> versions) {
+    List<Version> withRejects =
+        versions.stream().filter(version -> version.rejected() > 0).toList();
+    boolean wanted = !withRejects.isEmpty() || settings.source().maxRejects().amount().signum() > 0;
+    Optional<TableDescription> table = sql().flatMap(sql -> hiveTable.describe(sql.name()));
+    if (sql().isEmpty() || table.filter(found -> !sql().orElseThrow().isOurs(found)).isPresent()) {
+      if (!withRejects.isEmpty()) {
+        hiveTable
+            .report()
+            .warn(
+                settings.name()
+                    + "_rejects is another's table, or too long a name, so rejects are not put there. See: restate rejects");
+      }
+      return;
+    }
+    RejectsSql sql = sql().orElseThrow();
+    if (table.isPresent()) {
+      statements.add(
+          sql.drop(versions.stream().map(version -> version.processTime().digits()).toList()));
+    } else if (wanted) {
+      creation.add(sql.create(hiveTable.traits().wantsExternal()));
+    }
+    if (!withRejects.isEmpty()) {
+      RowShape shape =
+          new RowShape(RejectsSql.COLUMNS, "", Grain.DAY, StorageLimits.of(StorageFormat.ORC));
+      StagingArea staging = StagingArea.of(hiveTable, attempt, "rejects", shape, Optional.empty());
+      area = staging;
+      withRejects.forEach(version -> stage(version, staging.files()));
+      for (StagingFiles.Range files : staging.files().inserts()) {
+        statements.add(sql.insert(staging.table(), files.first(), files.last()));
+      }
+    }
+  }
+
+  void attach() {
+    if (area != null) {
+      area.attach();
+    }
+    for (String statement : creation) {
+      hiveTable.execute(statement);
+      new TableFolder(hiveTable).separate(sql().orElseThrow().name());
+    }
+  }
+
+  List<String> statements() {
+    return statements;
+  }
+
+  void checkCounts() {
+    if (!staged.isEmpty()
+        && !sql().orElseThrow().count(hiveTable.session(), staged.keySet()).equals(staged)) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "Hive's count of "
+              + sql().orElseThrow().name()
+              + " differs from the rejects that were sent.\nRun the command again.");
+    }
+  }
+
+  private void stage(Version version, StagingFiles staging) {
+    try (PeriodWriter writer = staging.begin(version.processTime(), 0)) {
+      PeriodWriter.Hour file = writer.open(Grain.DAY.hourAt(0));
+      hiveTable.unlessDryRun(
+          () ->
+              store.forEach(
+                  version,
+                  reject -> {
+                    file.write(
+                        new Object[] {reject.file(), reject.line(), reject.reason(), reject.raw()});
+                    staged.merge(version.processTime().digits(), 1L, Long::sum);
+                  }));
+      writer.finish();
+    }
+  }
+
+  /** Returns the SQL builder, or empty if the table's name would be too long for Hive. */
+  private Optional<RejectsSql> sql() {
+    TableName table = settings.name();
+    return Optional.of(new RejectsSql(table))
+        .filter(any -> table.table().length() + "_rejects".length() <= TableName.LONGEST);
+  }
+}

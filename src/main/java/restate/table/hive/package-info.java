@@ -1,0 +1,5 @@
+/** The event table in Hive. */
+@NullMarked
+package restate.table.hive;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,87 @@
+package restate.table.hive.purge;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Doubles;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.slf4j.LoggerFactory;
+import restate.error.ErrorCode;
+import restate.error.Failure;
+import restate.model.TableName;
+import restate.storage.FileEntry;
+import restate.storage.Location;
+import restate.table.hive.client.TableDescription;
+import restate.table.hive.core.HiveTable;
+
+/** The trash, into which Hive may move the files that it replaces. */
+record HiveTrash(HiveTable table) {
+  /**
+   * Returns the trash's copies of the folders of the table and of these others. It fails if there
+   * is a trash that this user cannot see.
+   */
+  List<Location> folders(List<TableName> others) {
+    if (minutes() <= 0) {
+      return List.of();
+    }
+    return Stream.concat(
+            table.location().stream(),
+            others.stream()
+                .flatMap(name -> table.describe(name).stream())
+                .map(TableDescription::location))
+        .flatMap(folder -> copiesOf(table.open(folder)).stream())
+        .toList();
+  }
+
+  /** Returns when a file that was replaced at this time leaves the trash, unless it has left. */
+  Optional<Instant> keepsUntil(Instant replaced) {
+    // A file may wait one interval for a checkpoint, which is then kept for another.
+    return Optional.of(
+            replaced.plusSeconds((long) (2 * 60 * minutes())).truncatedTo(ChronoUnit.SECONDS))
+        .filter(table.access().platform().clock().instant()::isBefore);
+  }
+
+  /** Fails unless it finds the trash of the folder's owner, which is where Hive puts its files. */
+  private static List<Location> copiesOf(Location folder) {
+    String owner =
+        folder.attempt(
+            "look at", () -> folder.fileSystem().getFileStatus(folder.path()).getOwner());
+    List<FileStatus> trashes = List.copyOf(folder.fileSystem().getTrashRoots(true));
+    if (trashes.stream().noneMatch(trash -> trash.getOwner().equals(owner))) {
+      throw new Failure(ErrorCode.STORAGE_FAILED, "Cannot see the trash of " + owner + ".");
+    }
+    // A name that is taken in the trash gets the time added to it.
+    Pattern name = Pattern.compile(Pattern.quote(folder.name()) + "([0-9]{13})?");
+    String parent = requireNonNull(folder.path().getParent()).toUri().getPath().substring(1);
+    return trashes.stream()
+        .flatMap(trash -> new Location(folder.fileSystem(), trash.getPath()).list().stream())
+        .map(FileEntry::location)
+        .flatMap(
+            checkpoint ->
+                (parent.isEmpty() ? checkpoint : checkpoint.child(parent)).list().stream())
+        .filter(entry -> name.matcher(entry.name()).matches())
+        .map(FileEntry::location)
+        .toList();
+  }
+
+  /** Hive moves replaced files to the trash if either it or the file system has one turned on. */
+  private double minutes() {
+    double own = table.session().setting("fs.trash.interval").map(Doubles::tryParse).orElse(0.0);
+    try {
+      Location folder = table.open(table.location().orElseThrow());
+      return Math.max(
+          own,
+          folder.attempt(
+              "look at",
+              () -> folder.fileSystem().getServerDefaults(folder.path()).getTrashInterval()));
+    } catch (Failure e) {
+      LoggerFactory.getLogger(HiveTrash.class).debug("Only Hive's own setting is known", e);
+      return own;
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package restate.table.hive.sql;
+
+import static java.util.stream.Collectors.toCollection;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import restate.model.EventHour;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.PeriodRange;
+import restate.sql.Quoting;
+import restate.sql.Template;
+import restate.table.hive.client.Catalog;
+import restate.table.hive.client.HiveSession;
+
+/** Asks Hive about the partitions and rows of a table that has one of restate's layouts. */
+public record TableQueries(HiveSession session) {
+  /** How one period's rows in the table differ from its staged rows. */
+  public record RowDifference(String period, long onlyInTable, long onlyInFiles) {}
+
+  /** The data files in a partition's folder, and in the folders below it. */
+  public record Files(long count, long bytes) {}
+
+  /** Returns a partition's files as the server sees them; none if the partition is gone. */
+  public Files files(TableSql table, Partition partition) {
+    Map<String, String> facts =
+        new Catalog(session)
+            .partitionFacts(
+                table.name().database(),
+                Template.named("table/inspect-partition")
+                    .with("database", Quoting.name(table.name().database()))
+                    .with("name", Quoting.name(table.name().table()))
+                    .with("partition", table.spec(partition))
+                    .render());
+    ToLongFunction<String> number =
+        key -> Optional.ofNullable(facts.get(key)).map(Longs::tryParse).orElse(0L);
+    long files = number.applyAsLong("totalNumberFiles");
+    // Each folder of an acid partition has a one-byte marker file, which Hive counts too. Taking
+    // half of the files for markers is exact while each write leaves one file, and otherwise low.
+    boolean marked =
+        !table.layout().isPartitionedByPeriod() && number.applyAsLong("minFileSize") == 1;
+    return new Files(marked ? (files + 1) / 2 : files, number.applyAsLong("totalFileSize"));
+  }
+
+  public Set<Partition> withSeveralFiles(TableSql table, Collection<String> periods) {
+    return counts(
+            table.template("table/count-files").with("periods", table.chosen(periods)).render())
+        .keySet();
+  }
+
+  /** Counts the rows in each partition, of every period or of those in a range. */
+  public SortedMap<Partition, Long> countAll(TableSql table, Optional<PeriodRange> range) {
+    return counts(table.countAll(range));
+  }
+
+  /** Lists all partitions or, if the table is partitioned by period, those of one period. */
+  public SortedSet<Partition> partitions(TableSql table, Optional<PeriodId> period) {
+    return new Catalog(session)
+            .partitions(
+                table.name(),
+                period
+                    .map(one -> " PARTITION (" + TableSql.anyOf(List.of(one.digits())) + ")")
+                    .orElse(""))
+            .stream()
+            .map(found -> table.layout().isPartitionedByPeriod() ? found : found.ofEveryPeriod())
+            .collect(toCollection(TreeSet::new));
+  }
+
+  /** Counts these periods' rows in each partition that has any. */
+  public SortedMap<Partition, Long> count(TableSql table, Collection<String> periods) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    for (List<String> row : session.rows(table.count(periods))) {
+      // Each number has a 1 in front, which preserves its leading zeros.
+      String period = row.get(1).replaceFirst("^1", "");
+      if (row.get(0).isEmpty() || !periods.stream().allMatch(p -> p.matches("[0-9]{1,12}"))) {
+        // A table that was filled by hand may have keys of any shape.
+        return counts(table.countByText(periods));
+      }
+      List<String> values = new ArrayList<>(List.of(row.get(0).substring(1, 5)));
+      Splitter.fixedLength(2).split(row.get(0).substring(5)).forEach(values::add);
+      values.add(period);
+      counts.put(new Partition(values), Long.parseLong(row.get(2)));
+    }
+    return counts;
+  }
+
+  /** Asks Hive what it would read to count these periods' rows. */
+  public ScanPlan plan(TableSql table, Collection<String> periods) {
+    String explain =
+        table.template("table/plan-count").with("periods", table.chosen(periods)).render();
+    return ScanPlan.parse(
+        Lists.transform(session.rows(explain), row -> row.get(0)),
+        table.layout().partitionKeys(table.shape().grain()));
+  }
+
+  /** Compares the table with staging row by row. Staged rows before the cut-off are left out. */
+  public List<RowDifference> compare(
+      TableSql table, RowSource staged, List<String> periods, Optional<EventHour> cutoff) {
+    return differences(new ComparisonSql(table, Map.of()).withStaged(staged, periods, cutoff));
+  }
+
+  /** Compares two tables row by row. The rows of the other count as those of the files. */
+  public List<RowDifference> compare(TableSql table, TableSql other, List<String> periods) {
+    return differences(new ComparisonSql(table, Map.of()).withTable(other, periods));
+  }
+
+  public List<RowDifference> differences(String comparison) {
+    return session.rows(comparison).stream()
+        .map(r -> new RowDifference(r.get(0), Long.parseLong(r.get(1)), Long.parseLong(r.get(2))))
+        .filter(difference -> difference.onlyInTable() + difference.onlyInFiles() > 0)
+        .toList();
+  }
+
+  private SortedMap<Partition, Long> counts(String query) {
+    SortedMap<Partition, Long> counts = new TreeMap<>();
+    for (List<String> row : session.rows(query)) {
+      int last = row.size() - 1;
+      counts.put(new Partition(row.subList(0, last)), Long.parseLong(row.get(last)));
+    }
+    return counts;
+  }
+}

@@ -1,0 +1,99 @@
+package restate.archive.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.primitives.Bytes;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import restate.model.Dialect;
+import restate.model.ReadSettings.Format;
+import restate.testing.HadoopSamples;
+import restate.testing.SampleFiles;
+
+/** Files joined end to end, of which an earlier release loaded only one part. */
+class JoinedFileErasureTest {
+  private static final String TIME = "2017-01-11T21:01:43Z";
+  private static final String PERSON = "forget-me";
+  private static final String OTHER = "retain-me";
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PARQUET", "ORC", "JSONL"})
+  void partThatWasNeverReadGoesAndTheRowsStay(Format format) {
+    byte[] other = part(format, OTHER);
+    OneFileArchive site = loaded(format, Bytes.concat(other, part(format, PERSON), other));
+    List<String> rows = site.read(true);
+    assertThat(rows).singleElement().asString().contains(OTHER);
+    assertThat(hasUnreadParts(site)).isTrue();
+
+    site.erase("id", PERSON);
+
+    assertThat(site.input.copy().location().read().length).isLessThan(2 * other.length);
+    assertThat(new String(site.input.copy().location().read(), UTF_8)).doesNotContain(PERSON);
+    assertThat(site.read(true)).isEqualTo(rows);
+    assertThat(hasUnreadParts(site)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PARQUET", "ORC", "JSONL"})
+  void singleFileWithoutTheValueStaysAsItIs(Format format) {
+    byte[] other = part(format, OTHER);
+    OneFileArchive site = loaded(format, other);
+
+    site.erase("id", PERSON);
+
+    assertThat(site.input.copy().location().read()).isEqualTo(other);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PARQUET", "ORC", "JSONL"})
+  void fileThatNoVersionReadsIsDeleted(Format format) {
+    OneFileArchive site = archived(Bytes.concat(part(format, OTHER), part(format, PERSON)));
+
+    assertThat(site.eraser.cleanUnread(OneFileArchive.PERIOD, site.input)).isEmpty();
+    assertThat(site.input.copy().location().exists()).isFalse();
+  }
+
+  private static boolean hasUnreadParts(OneFileArchive site) {
+    return site.eraser
+        .finder(OneFileArchive.PERIOD, site.input)
+        .hasUnreadParts(site.input.readSpec());
+  }
+
+  private OneFileArchive archived(byte[] bytes) {
+    return new OneFileArchive(folder, "columns: {id: string, event_time: timestamp}", "all", bytes);
+  }
+
+  private OneFileArchive loaded(Format format, byte[] bytes) {
+    OneFileArchive site = archived(bytes);
+    site.markLoaded(1, Dialect.of(format, null));
+    return site;
+  }
+
+  /** Returns a file of one row. JSON comes in a zip file. */
+  private static byte[] part(Format format, String id) {
+    return switch (format) {
+      case PARQUET ->
+          SampleFiles.parquet(
+              "SNAPPY",
+              "required binary id (STRING); required binary event_time (STRING);",
+              row -> row.append("id", id).append("event_time", TIME));
+      case ORC ->
+          HadoopSamples.orc(
+              "NONE",
+              "struct<id:string,event_time:string>",
+              batch -> {
+                ((BytesColumnVector) batch.cols[0]).setVal(0, id.getBytes(UTF_8));
+                ((BytesColumnVector) batch.cols[1]).setVal(0, TIME.getBytes(UTF_8));
+              });
+      default ->
+          SampleFiles.zip("a.json", "{\"id\":\"" + id + "\",\"event_time\":\"" + TIME + "\"}\n");
+    };
+  }
+}
