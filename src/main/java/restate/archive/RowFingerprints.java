@@ -2,18 +2,15 @@ package restate.archive;
 
 import com.google.common.hash.Hashing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.format.InputFile;
 import restate.ledger.RetentionCutoffs;
 import restate.model.ReadSpec;
-import restate.model.Reject;
+import restate.model.Row;
 import restate.model.RowShape;
-import restate.model.RowSink;
 import restate.rows.RowReader;
 import restate.storage.Json;
 
@@ -44,19 +41,15 @@ public final class RowFingerprints {
         file,
         readSpec,
         shape,
-        new RowSink() {
-          @Override
-          public void row(long line, Instant eventTime, @Nullable Object[] values) {
-            if (cutoffs.keeps(shape.grain().hourAt(shape.grain().index(eventTime)))) {
+        rows -> {
+          for (Row row : rows) {
+            if (cutoffs.keeps(shape.grain().hourAt(shape.grain().index(row.eventTime())))) {
               hashes.add(
                   Hashing.murmur3_128()
-                      .hashBytes(Json.bytes(timesAlone ? eventTime : values))
+                      .hashBytes(Json.bytes(timesAlone ? row.eventTime() : row.values()))
                       .asLong());
             }
           }
-
-          @Override
-          public void reject(Reject reject) {}
         });
     return new RowFingerprints(hashes.build().toArray());
   }

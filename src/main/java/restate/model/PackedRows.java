@@ -63,13 +63,76 @@ public record PackedRows(
     public boolean isNull(int row) {
       return nulls != null && nulls[row];
     }
+  }
 
-    public int countNulls(int first, int count) {
+  /**
+   * Some of the rows.
+   *
+   * @param positions where the rows are among all, from the index {@code from} on
+   * @param firstLine the line of the first row if they are on consecutive lines, or else 0
+   */
+  public record Slice(PackedRows all, int[] positions, int from, int size, long firstLine)
+      implements RowBatch {
+    /** Returns where one of these rows is among all. */
+    public int position(int row) {
+      return positions[from + row];
+    }
+
+    @Override
+    public Slice slice(int first, int count) {
+      return new Slice(all, positions, from + first, count, line(first));
+    }
+
+    @Override
+    public Row row(int row) {
+      @Nullable Object[] values = new Object[all.vectors.size()];
+      for (int column = 0; column < values.length; column++) {
+        values[column] = value(row, column);
+      }
+      return new Row(line(row), eventTime(row), values);
+    }
+
+    @Override
+    public long line(int row) {
+      return firstLine == 0 ? 0 : firstLine + row;
+    }
+
+    @Override
+    public Instant eventTime(int row) {
+      return Instant.ofEpochSecond(0, eventNanos(row));
+    }
+
+    @Override
+    public @Nullable Object value(int row, int column) {
+      return all.value(position(row), column);
+    }
+
+    @Override
+    public int countNulls(int column) {
+      boolean[] nulls = all.vectors.get(column).nulls();
       int found = 0;
-      for (int row = first; nulls != null && row < first + count; row++) {
-        found += nulls[row] ? 1 : 0;
+      for (int row = 0; nulls != null && row < size; row++) {
+        found += nulls[position(row)] ? 1 : 0;
       }
       return found;
+    }
+
+    @Override
+    public long eventNanos(int row) {
+      return all.eventNanos[position(row)];
+    }
+
+    @Override
+    public long span(int row, int column) {
+      Vector vector = all.vectors.get(column);
+      return vector.type().isText() && !vector.isNull(position(row))
+          ? vector.cells()[position(row)]
+          : NOT_PACKED;
+    }
+
+    @Override
+    public byte[] bytes() {
+      return all.bytes;
     }
   }
 
@@ -102,20 +165,7 @@ public record PackedRows(
     return total;
   }
 
-  public Instant eventTime(int row) {
-    return Instant.ofEpochSecond(0, eventNanos[row]);
-  }
-
-  /** Returns the row's values as objects, in table order. */
-  public @Nullable Object[] values(int row) {
-    @Nullable Object[] values = new Object[vectors.size()];
-    for (int column = 0; column < values.length; column++) {
-      values[column] = value(row, column);
-    }
-    return values;
-  }
-
-  public @Nullable Object value(int row, int column) {
+  private @Nullable Object value(int row, int column) {
     Vector vector = vectors.get(column);
     if (vector.isNull(row)) {
       return null;

@@ -6,7 +6,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +22,7 @@ import restate.model.Grain;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.Shaping;
@@ -113,8 +113,8 @@ class RecordedDialectTest {
         new RowShape(COLUMNS, "event_time", Grain.HOUR, StorageLimits.of(null)),
         new RowSink() {
           @Override
-          public void row(long line, Instant eventTime, Object[] values) {
-            rows.add(Arrays.toString(values));
+          public void rows(RowBatch batch) {
+            batch.forEach(row -> rows.add(Arrays.toString(row.values())));
           }
 
           @Override

@@ -24,6 +24,7 @@ import restate.model.PackedRows;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.StorageLimits;
@@ -99,8 +100,7 @@ public final class ReadTranscript implements RowSink {
     return items.stream().filter(item -> item.startsWith("row ")).count();
   }
 
-  @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+  private void note(long line, Instant eventTime, @Nullable Object[] values) {
     List<String> types =
         Stream.of(values)
             .map(value -> value == null ? "" : value.getClass().getSimpleName())
@@ -110,9 +110,9 @@ public final class ReadTranscript implements RowSink {
   }
 
   @Override
-  public void rows(long firstLine, PackedRows rows, int first, int count) {
-    fastRows += count;
-    RowSink.super.rows(firstLine, rows, first, count);
+  public void rows(RowBatch rows) {
+    fastRows += rows instanceof PackedRows.Slice ? rows.size() : 0;
+    rows.forEach(row -> note(row.line(), row.eventTime(), row.values()));
   }
 
   @Override

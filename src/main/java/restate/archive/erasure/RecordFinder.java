@@ -7,12 +7,10 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +27,10 @@ import restate.model.ColumnType;
 import restate.model.Dialect;
 import restate.model.ErasedValues;
 import restate.model.FieldMapping;
-import restate.model.PackedRows;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.Shaping;
@@ -294,15 +292,9 @@ public record RecordFinder(
     }
 
     @Override
-    public void row(long line, Instant eventTime, @Nullable Object[] values) {
-      see(line, column -> values[column]);
-    }
-
-    @Override
-    public void rows(long firstLine, PackedRows packed, int first, int count) {
-      for (int at = 0; at < count; at++) {
-        int row = first + at;
-        see(firstLine + at, column -> packed.value(row, column));
+    public void rows(RowBatch batch) {
+      for (int row = 0; row < batch.size(); row++) {
+        see(batch, row);
       }
     }
 
@@ -322,10 +314,11 @@ public record RecordFinder(
       hasOthers = true;
     }
 
-    private void see(long line, IntFunction<@Nullable Object> row) {
+    private void see(RowBatch batch, int row) {
+      long line = batch.line(row);
       rows.set(Math.toIntExact(line));
       for (int at = 0; at < columns.length; at++) {
-        Object value = columns[at] < 0 ? null : row.apply(columns[at]);
+        Object value = columns[at] < 0 ? null : batch.value(row, columns[at]);
         Optional<String> text =
             Optional.ofNullable(value)
                 .map(any -> any instanceof BigDecimal id ? id.toPlainString() : any.toString());

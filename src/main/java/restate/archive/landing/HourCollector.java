@@ -1,14 +1,13 @@
 package restate.archive.landing;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowSink;
 
 /** Collects the event hours of a file in which at least half of the records are rows. */
@@ -26,10 +25,10 @@ final class HourCollector implements RowSink {
   }
 
   @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
-    moreRowsThanRejects++;
-    if (hours.size() < most) {
-      hours.add(grain.index(eventTime));
+  public void rows(RowBatch rows) {
+    moreRowsThanRejects += rows.size();
+    for (int row = 0; row < rows.size() && hours.size() < most; row++) {
+      hours.add(grain.index(rows.eventTime(row)));
     }
   }
 

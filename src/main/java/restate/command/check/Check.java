@@ -31,6 +31,7 @@ import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.StorageLimits;
@@ -160,7 +161,11 @@ public final class Check implements RowSink {
   }
 
   @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
+  public void rows(RowBatch batch) {
+    batch.forEach(row -> count(row.line(), row.eventTime(), row.values()));
+  }
+
+  private void count(long line, Instant eventTime, @Nullable Object[] values) {
     rows++;
     hours.merge(shape.grain().index(eventTime), 1L, Long::sum);
     if (hours.size() > source.maxEventHours()) {

@@ -2,7 +2,6 @@ package restate.command.init;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +16,7 @@ import restate.format.ReadHints;
 import restate.model.Grain;
 import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.StorageFormat;
@@ -95,8 +95,8 @@ final class TrialRead implements RowSink {
   }
 
   @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
-    count();
+  public void rows(RowBatch rows) {
+    rows.forEach(row -> count());
   }
 
   @Override

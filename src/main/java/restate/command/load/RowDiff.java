@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -21,7 +20,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import restate.archive.PeriodRequest;
 import restate.error.Refusal;
 import restate.extension.RunContext;
@@ -31,7 +29,7 @@ import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
-import restate.model.Reject;
+import restate.model.Row;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.read.PeriodReader;
@@ -130,20 +128,16 @@ public final class RowDiff {
 
   /** An entry is the row's hour and its JSON. Its number has its position, and its side last. */
   private RowSink sink(int side) {
-    return new RowSink() {
-      @Override
-      public void row(long line, Instant eventTime, @Nullable Object[] values) {
-        long hour = shape.grain().index(eventTime);
+    return rows -> {
+      for (Row row : rows) {
+        long hour = shape.grain().index(row.eventTime());
         if (cutoffs.table() == null || cutoffs.keeps(shape.grain().hourAt(hour))) {
-          byte[] json = Json.bytes(Arrays.asList(values));
+          byte[] json = Json.bytes(Arrays.asList(row.values()));
           byte[] entry =
               ByteBuffer.allocate(Long.BYTES + json.length).putLong(hour).put(json).array();
           buckets.add(entry, entry.length, 2 * position++ + side);
         }
       }
-
-      @Override
-      public void reject(Reject reject) {}
     };
   }
 

@@ -1,6 +1,5 @@
 package restate.datafile.orc;
 
-import com.google.common.collect.Lists;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,9 +11,8 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.TypeDescription;
-import org.jspecify.annotations.Nullable;
-import restate.datafile.staging.RowBuffer;
 import restate.model.PackedRows;
+import restate.model.RowBatch;
 
 /** Column vectors through which row buffers go to a file, a few hundred rows at a time. */
 public final class VectorBatch {
@@ -48,24 +46,24 @@ public final class VectorBatch {
     return view;
   }
 
-  /** Writes the buffer's rows. The keys are empty for a file that goes straight into the table. */
-  public void write(
-      RowBuffer buffer, @Nullable PackedRows rows, List<Object> keys, OrcFileWriter file) {
-    for (int from = 0; rows != null && from < buffer.plainCount; from += staged.getMaxSize()) {
-      int count = Math.min(staged.getMaxSize(), buffer.plainCount - from);
+  /** Writes the rows. The keys are empty for a file that goes straight into the table. */
+  public void write(RowBatch rows, List<Object> keys, OrcFileWriter file) {
+    for (int from = 0; from < rows.size(); from += staged.getMaxSize()) {
+      RowBatch some = rows.slice(from, Math.min(staged.getMaxSize(), rows.size() - from));
       for (int column = 0; column < columns; column++) {
-        gather(rows, buffer.plain, from, count, column);
-      }
-      flush(count, keys, file);
-    }
-    for (List<@Nullable Object[]> some : Lists.partition(buffer.boxed, staged.getMaxSize())) {
-      for (int row = 0; row < some.size(); row++) {
-        @Nullable Object[] values = some.get(row);
-        for (int column = 0; column < values.length; column++) {
-          Vectors.set(staged.cols[column], row, values[column]);
+        if (some instanceof PackedRows.Slice packed) {
+          gather(packed, column);
+        } else {
+          box(some, column);
         }
       }
       flush(some.size(), keys, file);
+    }
+  }
+
+  private void box(RowBatch rows, int column) {
+    for (int row = 0; row < rows.size(); row++) {
+      Vectors.set(staged.cols[column], row, rows.value(row, column));
     }
   }
 
@@ -80,9 +78,12 @@ public final class VectorBatch {
     staged.reset();
   }
 
-  private void gather(PackedRows rows, int[] chosen, int from, int count, int column) {
+  private void gather(PackedRows.Slice rows, int column) {
+    int[] chosen = rows.positions();
+    int from = rows.from();
+    int count = rows.size();
     ColumnVector vector = staged.cols[column];
-    PackedRows.Vector source = rows.vectors().get(column);
+    PackedRows.Vector source = rows.all().vectors().get(column);
     long[] cells = source.cells();
     if (source.nulls() != null) {
       for (int i = 0; i < count; i++) {
@@ -107,11 +108,7 @@ public final class VectorBatch {
                   vector.isNull[i] ? 0 : cells[chosen[from + i]], source.type().scale());
         }
       }
-      case OBJECT -> {
-        for (int i = 0; i < count; i++) {
-          Vectors.set(vector, i, rows.value(chosen[from + i], column));
-        }
-      }
+      case OBJECT -> box(rows, column);
     }
   }
 

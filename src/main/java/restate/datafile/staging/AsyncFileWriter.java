@@ -13,6 +13,7 @@ import restate.datafile.orc.VectorBatch;
 import restate.model.EventHour;
 import restate.model.PackedRows;
 import restate.model.PeriodId;
+import restate.model.RowBatch;
 import restate.storage.Workers;
 
 /** Writes one ORC file of a period on the worker threads, in the order of dispatch. */
@@ -54,10 +55,7 @@ final class AsyncFileWriter {
 
   /** Hands the waiting buffers to the workers. Their row numbers refer to the given packed rows. */
   CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
-    waiting.forEach(
-        buffer ->
-            rowsByHour.merge(
-                buffer.hour, (long) buffer.plainCount + buffer.boxed.size(), Long::sum));
+    waiting.forEach(buffer -> rowsByHour.merge(buffer.hour, (long) buffer.size(), Long::sum));
     if (!waiting.isEmpty() && staging.isWritten()) {
       List<RowBuffer> buffers = List.copyOf(waiting);
       work = work.thenRunAsync(() -> write(buffers, rows), Workers.pool());
@@ -97,7 +95,9 @@ final class AsyncFileWriter {
     for (RowBuffer buffer : buffers) {
       List<Object> keys =
           isShared() ? List.of(buffer.hour.digits(), period.digits(), number) : List.of();
-      batch.write(buffer, rows, keys, file);
+      for (RowBatch some : buffer.batches(rows)) {
+        batch.write(some, keys, file);
+      }
     }
     staging.giveBack(batch);
   }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 import restate.model.EventHour;
 import restate.model.PackedRows;
 import restate.model.PeriodId;
+import restate.model.Row;
+import restate.model.RowBatch;
 import restate.storage.Workers;
 
 /**
@@ -48,7 +50,7 @@ public final class PeriodWriter implements AutoCloseable {
   private final Map<EventHour, Hour> hours = new HashMap<>();
   private final List<Hour> filling = new ArrayList<>();
   private final Deque<Dispatch> underWay = new ArrayDeque<>();
-  private @Nullable PackedRows plainRows;
+  private @Nullable PackedRows packed;
   private long bytesWaiting;
   private long bytesUnderWay;
   private boolean finished;
@@ -68,20 +70,28 @@ public final class PeriodWriter implements AutoCloseable {
 
     /** Writes a row. The values must be in table order, and must not be changed afterwards. */
     public void write(@Nullable Object[] values) {
-      openBuffer().boxed.add(values);
-      bytesWaiting += PackedRows.weight(Arrays.asList(values));
-      if (bytesWaiting > BYTES_PER_DISPATCH) {
-        dispatch();
+      write(new Row(0, hour.start(), values));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Positions belong to one set of packed rows.
+    public void write(RowBatch rows, int row) {
+      if (rows instanceof PackedRows.Slice slice) {
+        if (slice.all() != packed) {
+          dispatch();
+          packed = slice.all();
+        }
+        openBuffer().add(slice.position(row));
+      } else {
+        write(rows.row(row));
       }
     }
 
-    @SuppressWarnings("ReferenceEquality") // Row numbers belong to one batch.
-    public void write(PackedRows rows, int row) {
-      if (rows != plainRows) {
-        dispatch();
-        plainRows = rows;
-      }
+    private void write(Row row) {
       openBuffer().add(row);
+      bytesWaiting += PackedRows.weight(Arrays.asList(row.values()));
+      if (bytesWaiting > BYTES_PER_DISPATCH) {
+        dispatch();
+      }
     }
 
     private RowBuffer openBuffer() {
@@ -160,11 +170,11 @@ public final class PeriodWriter implements AutoCloseable {
   }
 
   private void dispatch() {
-    long bytes = bytesWaiting + (plainRows == null ? 0 : plainRows.memory());
+    long bytes = bytesWaiting + (packed == null ? 0 : packed.memory());
     CompletableFuture<?> done =
         CompletableFuture.allOf(
             slots.stream()
-                .map(writer -> writer.dispatch(plainRows))
+                .map(writer -> writer.dispatch(packed))
                 .toArray(CompletableFuture<?>[]::new));
     filling.forEach(hour -> hour.buffer = null);
     filling.clear();

@@ -3,6 +3,7 @@ package restate.datafile.staging;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ import restate.datafile.orc.VectorBatch;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodId;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.storage.Folders;
 import restate.storage.Location;
@@ -141,10 +143,9 @@ public final class StagingFiles {
     if (isWritten() && !periods.isEmpty()) {
       int number = nextNumber++;
       OrcFileWriter file = orc().createStaged(stagedFile(number));
-      RowBuffer marker = new RowBuffer(shape.grain().hourAt(0));
-      marker.boxed.add(new Object[shape.columns().size()]);
+      RowBatch marker = RowBatch.of(0, Instant.EPOCH, new Object[shape.columns().size()]);
       VectorBatch batch = borrowBatch();
-      periods.forEach(period -> batch.write(marker, null, List.of("", period, number), file));
+      periods.forEach(period -> batch.write(marker, List.of("", period, number), file));
       files.add(new StagedFile(number, 0, file.finish(), Map.of()));
     }
   }

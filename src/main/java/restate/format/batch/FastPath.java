@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import restate.format.InputFile;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -156,6 +157,7 @@ public final class FastPath {
     private final FieldBatch batch;
     private final BatchConverter converter;
     private final PackedRows rows;
+    private final int[] order;
     private final BitSet named = new BitSet();
     private boolean delivered;
 
@@ -171,6 +173,7 @@ public final class FastPath {
         }
       }
       rows = converter.finish();
+      order = IntStream.range(0, batch.size()).toArray();
       for (int column = 0; column < positions.length; column++) {
         named.set(column, isNamed(batch.slot(plan.firstSlot(column))));
       }
@@ -214,7 +217,7 @@ public final class FastPath {
           cells[first + i] = line + i;
         }
       }
-      sink.rows(line, rows, first, count);
+      sink.rows(new PackedRows.Slice(rows, order, first, count, line));
     }
 
     private boolean isNamed(FieldVector vector) {

@@ -21,9 +21,9 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.PackedRows;
 import restate.model.PeriodId;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 
@@ -119,35 +119,29 @@ public final class EventHourPartitioner implements RowSink {
   }
 
   @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
-    Bucket bucket = bucket(eventTime, line);
-    bucket.rows++;
-    records++;
-    nulls.add(values);
-    see(eventTime);
-    if (bucket.index >= floor) {
-      bucket.output().write(values);
-    }
-  }
-
-  @Override
-  public void rows(long firstLine, PackedRows rows, int first, int count) {
+  public void rows(RowBatch rows) {
     long greatest = -1;
-    for (int row = first; row < first + count; row++) {
-      long nanos = rows.eventNanos()[row];
-      long index = grain.indexOfNanos(nanos);
+    for (int row = 0; row < rows.size(); row++) {
+      long nanos = rows.eventNanos(row);
+      long index;
+      if (nanos == RowBatch.NOT_PACKED) {
+        index = grain.index(rows.eventTime(row));
+        see(rows.eventTime(row));
+      } else {
+        index = grain.indexOfNanos(nanos);
+        greatest = nanos <= endNanos ? Math.max(greatest, nanos) : greatest;
+      }
       Bucket bucket = recent[(int) index & (RECENT - 1)];
       if (bucket == null || bucket.index != index) {
-        bucket = bucket(rows.eventTime(row), firstLine + row - first);
+        bucket = bucket(rows.eventTime(row), rows.line(row));
       }
       bucket.rows++;
-      greatest = nanos <= endNanos ? Math.max(greatest, nanos) : greatest;
       if (index >= floor) {
         bucket.output().write(rows, row);
       }
     }
-    records += count;
-    nulls.add(rows, first, count);
+    records += rows.size();
+    nulls.add(rows);
     if (greatest >= 0) {
       see(Instant.ofEpochSecond(0, greatest));
     }

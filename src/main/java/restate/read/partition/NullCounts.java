@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.model.PackedRows;
+import restate.model.RowBatch;
 
 /**
  * Counts the nulls of each column, and of each field of a struct in the rows that have the struct.
@@ -46,19 +46,13 @@ final class NullCounts {
     this.columns = columns.stream().map(column -> new Place("", column)).toList();
   }
 
-  void add(@Nullable Object[] values) {
-    for (int column = 0; column < values.length; column++) {
-      columns.get(column).add(values[column]);
-    }
-  }
-
-  void add(PackedRows rows, int first, int count) {
+  void add(RowBatch rows) {
     for (int column = 0; column < columns.size(); column++) {
       Place place = columns.get(column);
       if (place.fields.isEmpty()) {
-        place.nulls += rows.vectors().get(column).countNulls(first, count);
+        place.nulls += rows.countNulls(column);
       } else {
-        for (int row = first; row < first + count; row++) {
+        for (int row = 0; row < rows.size(); row++) {
           place.add(rows.value(row, column));
         }
       }

@@ -11,6 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.model.PackedRows;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.storage.Json;
@@ -46,11 +47,6 @@ public final class RowSampler implements RowSink {
     }
   }
 
-  /** Gives the hash of a row's value in a column, which is 0 for null and for empty text. */
-  private interface Cells {
-    long hash(int row, int column);
-  }
-
   public RowSampler(Plan plan, long fileBytes, RowShape shape, RowSink next) {
     this.next = next;
     this.valueColumns =
@@ -65,21 +61,11 @@ public final class RowSampler implements RowSink {
   }
 
   @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
-    see(
-        eventTime.getEpochSecond() * NANOS_PER_SECOND + eventTime.getNano(),
-        0,
-        (row, column) -> hash(values[column]));
-    next.row(line, eventTime, values);
-  }
-
-  @Override
-  public void rows(long firstLine, PackedRows rows, int first, int count) {
-    Cells cells = (row, column) -> hash(rows, row, column);
-    for (int row = first; row < first + count; row++) {
-      see(rows.eventNanos()[row], row, cells);
+  public void rows(RowBatch rows) {
+    for (int row = 0; row < rows.size(); row++) {
+      see(rows, row);
     }
-    next.rows(firstLine, rows, first, count);
+    next.rows(rows);
   }
 
   @Override
@@ -92,45 +78,44 @@ public final class RowSampler implements RowSink {
     next.dropped();
   }
 
-  private void see(long nanos, int row, Cells cells) {
+  private void see(RowBatch rows, int row) {
+    long nanos = rows.eventNanos(row);
+    if (nanos == RowBatch.NOT_PACKED) {
+      Instant eventTime = rows.eventTime(row);
+      nanos = eventTime.getEpochSecond() * NANOS_PER_SECOND + eventTime.getNano();
+    }
     long time = mix(nanos);
     if (byTime.offer(time)) {
       hasFractions |= nanos % NANOS_PER_SECOND != 0;
-      byTime.add(time, values(row, cells));
+      byTime.add(time, values(rows, row));
     }
     long key = 0;
     for (int column : keyColumns) {
-      long part = cells.hash(row, column);
+      long part = hash(rows, row, column);
       if (part == 0) {
         return;
       }
       key = mix(key + part);
     }
     if (keyColumns.length > 0 && byKey.offer(key)) {
-      byKey.add(key, time + values(row, cells));
+      byKey.add(key, time + values(rows, row));
     }
   }
 
-  private long values(int row, Cells cells) {
+  private long values(RowBatch rows, int row) {
     long hash = 0;
     for (int column : valueColumns) {
-      hash = mix(hash + cells.hash(row, column));
+      hash = mix(hash + hash(rows, row, column));
     }
     return hash;
   }
 
-  private static long hash(PackedRows rows, int row, int column) {
-    PackedRows.Vector vector = rows.vectors().get(column);
-    if (vector.isNull(row)) {
-      return 0;
-    }
-    long cell = vector.cells()[row];
-    return switch (vector.type().kind()) {
-      case STRING, VARCHAR, CHAR ->
-          hash(rows.bytes(), PackedRows.start(cell), PackedRows.length(cell));
-      case TINYINT, SMALLINT, INT, BIGINT -> mix(cell);
-      default -> hash(rows.value(row, column));
-    };
+  /** Returns 0 for null and for empty text. */
+  private static long hash(RowBatch rows, int row, int column) {
+    long span = rows.span(row, column);
+    return span == RowBatch.NOT_PACKED
+        ? hash(rows.value(row, column))
+        : hash(rows.bytes(), PackedRows.start(span), PackedRows.length(span));
   }
 
   private static long hash(@Nullable Object value) {

@@ -3,9 +3,8 @@ package restate.read.unique;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import restate.model.PackedRows;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowSink;
 
 /** Passes on a period's records, without the rows at the positions that are duplicates. */
@@ -25,24 +24,16 @@ public final class DuplicateFilter implements RowSink {
   }
 
   @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
-    if (position == nextDuplicate) {
-      leaveOut(eventTime);
-    } else {
-      position++;
-      next.row(line, eventTime, values);
-    }
-  }
-
-  @Override
-  public void rows(long firstLine, PackedRows rows, int first, int count) {
+  public void rows(RowBatch rows) {
+    int count = rows.size();
     for (int done = 0; done < count; ) {
       int kept =
           nextDuplicate < 0 ? count - done : Math.min(count - done, nextDuplicate - position);
       if (kept == 0) {
-        leaveOut(rows.eventTime(first + done++));
+        duplicates.accept(rows.eventTime(done++));
+        nextDuplicate = positions.nextSetBit(++position);
       } else {
-        next.rows(firstLine + done, rows, first + done, kept);
+        next.rows(rows.slice(done, kept));
         position += kept;
         done += kept;
       }
@@ -57,10 +48,5 @@ public final class DuplicateFilter implements RowSink {
   @Override
   public void dropped() {
     next.dropped();
-  }
-
-  private void leaveOut(Instant eventTime) {
-    duplicates.accept(eventTime);
-    nextDuplicate = positions.nextSetBit(++position);
   }
 }

@@ -2,16 +2,14 @@ package restate.read.unique;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.model.PackedRows;
-import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.UniqueKey;
@@ -20,7 +18,7 @@ import restate.model.UniqueKey;
 public final class KeyCollector implements RowSink {
   private final Keys keys;
   private final int[] columns;
-  private final boolean[] isSpan;
+
   private ByteBuffer key = ByteBuffer.allocate(256);
   private long rows;
 
@@ -33,42 +31,24 @@ public final class KeyCollector implements RowSink {
     this.keys = keys;
     checkColumns(names, shape);
     this.columns = names.stream().mapToInt(shape::indexOf).toArray();
-    this.isSpan = new boolean[columns.length];
-    for (int i = 0; i < columns.length; i++) {
-      isSpan[i] = shape.columns().get(columns[i]).type().isText();
-    }
   }
 
   @Override
-  public void row(long line, Instant eventTime, @Nullable Object[] values) {
-    boolean whole = true;
-    key.clear();
-    for (int column : columns) {
-      whole &= append(values[column]);
-    }
-    finish(whole);
-  }
-
-  @Override
-  public void rows(long firstLine, PackedRows packed, int first, int count) {
-    for (int row = first; row < first + count; row++) {
+  public void rows(RowBatch batch) {
+    for (int row = 0; row < batch.size(); row++) {
       boolean whole = true;
       key.clear();
-      for (int i = 0; i < columns.length; i++) {
-        PackedRows.Vector vector = packed.vectors().get(columns[i]);
-        if (isSpan[i] && !vector.isNull(row)) {
-          long cell = vector.cells()[row];
-          append(packed.bytes(), PackedRows.start(cell), PackedRows.length(cell));
+      for (int column : columns) {
+        long span = batch.span(row, column);
+        if (span == RowBatch.NOT_PACKED) {
+          whole &= append(batch.value(row, column));
         } else {
-          whole &= append(packed.value(row, columns[i]));
+          append(batch.bytes(), PackedRows.start(span), PackedRows.length(span));
         }
       }
       finish(whole);
     }
   }
-
-  @Override
-  public void reject(Reject reject) {}
 
   public long rowCount() {
     return rows;
@@ -138,7 +118,6 @@ public final class KeyCollector implements RowSink {
     rows++;
   }
 
-  @CanIgnoreReturnValue
   private boolean append(@Nullable Object value) {
     if (value != null) {
       Object canonical =

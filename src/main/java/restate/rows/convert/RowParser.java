@@ -16,6 +16,7 @@ import restate.format.record.RawRecord;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.ReadSpec;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.rows.step.BadValueException;
@@ -191,7 +192,7 @@ public final class RowParser {
       throw new BadValueException(
           readSpec.eventTime() + " is missing, and a row needs an event time");
     }
-    sink.row(record.line(), eventTime, row);
+    sink.rows(RowBatch.of(record.line(), eventTime, row));
   }
 
   /** Converts the value of a column of the read spec, other than the event time. */

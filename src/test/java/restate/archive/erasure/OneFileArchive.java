@@ -23,6 +23,7 @@ import restate.model.Grain;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.StorageLimits;
@@ -119,8 +120,8 @@ final class OneFileArchive {
         shape,
         new RowSink() {
           @Override
-          public void row(long line, Instant eventTime, Object[] values) {
-            items.add(Json.text(values));
+          public void rows(RowBatch rows) {
+            rows.forEach(row -> items.add(Json.text(row.values())));
           }
 
           @Override

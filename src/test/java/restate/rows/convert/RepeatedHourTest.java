@@ -3,7 +3,6 @@ package restate.rows.convert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +18,7 @@ import restate.model.Grain;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.Reject;
+import restate.model.RowBatch;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.StorageLimits;
@@ -103,8 +103,8 @@ class RepeatedHourTest {
         new RowShape(readSpec.columns(), "event_time", Grain.HOUR, StorageLimits.of(null)),
         new RowSink() {
           @Override
-          public void row(long line, Instant eventTime, Object[] values) {
-            times.add(eventTime.toString());
+          public void rows(RowBatch rows) {
+            rows.forEach(row -> times.add(row.eventTime().toString()));
           }
 
           @Override

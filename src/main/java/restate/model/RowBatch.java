@@ -1,0 +1,57 @@
+package restate.model;
+
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable run of typed rows, as readers give them and as writers take them. Iterating makes
+ * objects of all values, so code on a hot path asks for single values by position.
+ */
+public sealed interface RowBatch extends Iterable<Row> permits BoxedRows, PackedRows.Slice {
+  /**
+   * What {@link #eventNanos} and {@link #span} return if a value is only to be had as an object.
+   */
+  long NOT_PACKED = -1;
+
+  static RowBatch of(List<Row> rows) {
+    return new BoxedRows(rows);
+  }
+
+  static RowBatch of(long line, Instant eventTime, @Nullable Object[] values) {
+    return of(List.of(new Row(line, eventTime, values)));
+  }
+
+  int size();
+
+  /** Returns these consecutive rows, without copying them. */
+  RowBatch slice(int first, int count);
+
+  Row row(int row);
+
+  long line(int row);
+
+  Instant eventTime(int row);
+
+  @Nullable Object value(int row, int column);
+
+  int countNulls(int column);
+
+  /** Returns the event time in nanoseconds since 1970, or else {@link #NOT_PACKED}. */
+  long eventNanos(int row);
+
+  /**
+   * Returns the {@link PackedRows#span} of a text in {@link #bytes}, or else {@link #NOT_PACKED}.
+   */
+  long span(int row, int column);
+
+  /** Returns the UTF-8 to which spans refer. */
+  byte[] bytes();
+
+  @Override
+  default Iterator<Row> iterator() {
+    return IntStream.range(0, size()).mapToObj(this::row).iterator();
+  }
+}
