@@ -45,7 +45,9 @@ final class AdoptCommand extends WritingCommand {
     }
     TableName old = Configuration.flag("--from-table", fromTable, TableName::parse);
     return runner
-        .with(SourceTable.settingsFor(runner.workspace(), old))
+        .with(
+            SourceTable.settingsFor(
+                runner.workspace().settings(), runner.workspace().catalog(), old))
         .run(TableImport.SPEC, expiringAfter(context -> TableImport.perform(context, old)));
   }
 

@@ -7,6 +7,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.WriterLock;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.Entry;
@@ -19,6 +20,7 @@ import restate.report.RunReport;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Location;
+import restate.storage.TableFolders;
 import restate.table.Compactor;
 import restate.table.EventTable;
 import restate.table.TableAccess;
@@ -75,6 +77,18 @@ public final class Run implements Compactor.Committer {
 
   public EventTable table() {
     return table;
+  }
+
+  public TableFolders folders() {
+    return access.folders();
+  }
+
+  public TableSettings settings() {
+    return folders().settings();
+  }
+
+  public Progress progress() {
+    return progress;
   }
 
   public Platform platform() {

@@ -38,7 +38,7 @@ public final class Adopt {
     this.run = context.run();
     this.ledger = run.ledger();
     this.table = context.table();
-    this.source = context.workspace().settings().source();
+    this.source = run.settings().source();
   }
 
   public static RunSpec spec(boolean takeOver) {
@@ -54,7 +54,7 @@ public final class Adopt {
       throw new Failure(
           ErrorCode.CONFIG,
           "Hive has no table "
-              + context.workspace().settings().name()
+              + context.run().settings().name()
               + " to adopt. To create it: restate load");
     }
     new Adopt(context).adopt(context, takeOver);

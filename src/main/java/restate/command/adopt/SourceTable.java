@@ -8,7 +8,6 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.TableContext;
 import restate.ledger.LedgerPosition;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -18,6 +17,7 @@ import restate.model.RowShape;
 import restate.model.TableName;
 import restate.table.EventTable;
 import restate.table.StoredTable;
+import restate.table.TableCatalog;
 import restate.table.TableScan;
 
 /** The table that {@code --from-table} names. It is only read. */
@@ -25,15 +25,15 @@ public record SourceTable(
     TableName name, StoredTable description, List<Column> columns, Grain grain) {
 
   /** Connects, and returns the settings with the source table's columns and grain as defaults. */
-  public static TableSettings settingsFor(TableContext workspace, TableName name) {
-    TableSettings settings = workspace.settings();
+  public static TableSettings settingsFor(
+      TableSettings settings, TableCatalog catalog, TableName name) {
     if (name.equals(settings.name())) {
       throw new Failure(
           ErrorCode.USAGE,
           "--from-table names the table that it is to fill. Give the new one another name, and its own state folder.");
     }
-    SourceTable old = of(name, workspace.catalog().describe(name));
-    return workspace.catalog().describe(settings.name()).isPresent()
+    SourceTable old = of(name, catalog.describe(name));
+    return catalog.describe(settings.name()).isPresent()
         ? settings
         : settings.orElse(old.columns(), old.grain());
   }

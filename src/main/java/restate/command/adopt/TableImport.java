@@ -73,7 +73,7 @@ public final class TableImport {
     this.archiver = context.rowArchiver();
     this.ledger = run.ledger();
     this.table = context.table();
-    this.counted = new CountedVersions(ledger, table, context.workspace().settings());
+    this.counted = new CountedVersions(ledger, table, run.settings());
     this.adopt = new Adopt(context);
     this.reconciliation = new Reconciliation(context, old.lastChange(), false);
     this.old = old;
@@ -109,7 +109,7 @@ public final class TableImport {
         && !present.partitions().stream().map(Partition::period).allMatch(recorded::contains)) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
-          table.definition().settings().name()
+          run.settings().name()
               + " has rows that the ledger does not know, which a copy could overwrite.\nRecord them first: restate adopt");
     }
     SortedSet<PeriodId> periods = new TreeSet<>(adopt.periodsOf(source));

@@ -45,7 +45,7 @@ public final class Compact {
             .toList();
     Grain grain = table.shape().grain();
     EventHour below =
-        Watermark.after(periods, context.workspace().settings().watermarkDelay())
+        Watermark.after(periods, run.settings().watermarkDelay())
             .map(time -> grain.hourAt(grain.index(time)))
             .orElse(null);
     Compactor compactor = table.compactor();
@@ -61,11 +61,11 @@ public final class Compact {
   }
 
   /** Waits for any compactions that Hive was asked for, and puts the outcome in the report. */
-  public static void await(TableContext workspace, RunReport report, Duration timeout) {
+  public static void await(TableContext context, RunReport report, Duration timeout) {
     if (!report.isDryRun()
         && report.summary().detail() instanceof CompactionResult requested
         && requested.filesAfter() == null) {
-      try (EventTable table = workspace.openTable(workspace.ledgers().open())) {
+      try (EventTable table = context.openTable(context.ledgers().open())) {
         table.compactor().await(report, requested, timeout);
       } catch (Failure e) {
         report.stopped(e);

@@ -13,66 +13,48 @@ import restate.table.EventTable;
 
 /** Tries each thing that a load needs, the way a load would. It changes no table and no ledger. */
 public final class Doctor {
-  private final TableContext workspace;
-  private final Extensions extensions;
-  private final Checkup checkup = new Checkup();
+  private Doctor() {}
 
-  private Doctor(TableContext workspace, Extensions extensions) {
-    this.workspace = workspace;
-    this.extensions = extensions;
-  }
-
-  public static Diagnosis examine(TableContext workspace, Extensions extensions) {
-    Doctor doctor =
-        new Doctor(
-            extensions
-                .upstream(workspace)
-                .map(upstream -> workspace.with(upstream.refreshedSettings()))
-                .orElse(workspace),
-            extensions);
-    doctor.examine();
-    return doctor.checkup.diagnosis();
-  }
-
-  private void examine() {
-    if (!checkup.check("state", () -> folders("state").state())) {
+  public static Diagnosis examine(TableContext configured, Extensions extensions) {
+    TableContext context =
+        extensions
+            .upstream(configured)
+            .map(upstream -> configured.with(upstream.refreshedSettings()))
+            .orElse(configured);
+    Checkup checkup = new Checkup();
+    FolderChecks folders = new FolderChecks(context.folders(), context.platform(), checkup);
+    if (!checkup.check("state", () -> folders.state(context.ledgers().open()))) {
       checkup.skip("landing", "hive", "table", "staging", "route");
-      return;
+      return checkup.diagnosis();
     }
-    Ledger ledger = workspace.ledgers().open();
+    Ledger ledger = context.ledgers().open();
     checkup.check(
         "landing",
         () ->
             extensions
-                .upstream(workspace)
+                .upstream(context)
                 .map(upstream -> upstream.check(ledger))
-                .orElseGet(() -> folders("landing").landing(ledger)));
-    try (EventTable table = workspace.openTable(ledger)) {
+                .orElseGet(() -> folders.landing(ledger)));
+    try (EventTable table = context.openTable(ledger)) {
       if (table.examine(checkup)) {
-        extensions.all().forEach(extension -> diagnose(extension, ledger, table));
+        for (Extension extension : extensions.all()) {
+          try {
+            extension
+                .diagnose(context, ledger, table, extensions)
+                .ifPresent(
+                    found ->
+                        checkup.add(
+                            extension.name(),
+                            found.isWarning() ? Diagnosis.Result.WARNING : Diagnosis.Result.OK,
+                            found.message()));
+          } catch (Failure e) {
+            checkup.fail(extension.name(), e);
+          }
+        }
       }
     }
-    YarnTaskRunner.of(
-            workspace.folders(), workspace.platform(), workspace.progress(), Optional.empty())
-        .ifPresent(runner -> checkup.check("yarn", () -> folders("yarn").yarn(runner)));
-  }
-
-  private FolderChecks folders(String check) {
-    return new FolderChecks(workspace, warning -> checkup.warn(check, warning));
-  }
-
-  private void diagnose(Extension extension, Ledger ledger, EventTable table) {
-    try {
-      extension
-          .diagnose(workspace, ledger, table, extensions)
-          .ifPresent(
-              found ->
-                  checkup.add(
-                      extension.name(),
-                      found.isWarning() ? Diagnosis.Result.WARNING : Diagnosis.Result.OK,
-                      found.message()));
-    } catch (Failure e) {
-      checkup.fail(extension.name(), e);
-    }
+    YarnTaskRunner.of(context.folders(), context.platform(), context.progress(), Optional.empty())
+        .ifPresent(runner -> checkup.check("yarn", () -> folders.yarn(runner)));
+    return checkup.diagnosis();
   }
 }

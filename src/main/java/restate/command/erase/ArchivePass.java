@@ -55,7 +55,7 @@ final class ArchivePass {
   private final PeriodFiles files;
   private final ArchiveEraser eraser;
   private final KeyStore keys;
-  private final Progress progress;
+
   private final SortedSet<PeriodId> touched = new TreeSet<>();
   private final Map<String, Boolean> hadValues = new HashMap<>();
   private final List<String> deleted = new ArrayList<>();
@@ -64,13 +64,12 @@ final class ArchivePass {
   private long records;
   private long rewritten;
 
-  ArchivePass(Run run, PeriodFiles files, ArchiveEraser eraser, KeyStore keys, Progress progress) {
+  ArchivePass(Run run, PeriodFiles files, ArchiveEraser eraser, KeyStore keys) {
     this.run = run;
     this.ledger = run.ledger();
     this.files = files;
     this.eraser = eraser;
     this.keys = keys;
-    this.progress = progress;
   }
 
   /** Leaves out the files in which a pass for at least the same values has found none. */
@@ -82,9 +81,10 @@ final class ArchivePass {
     SortedMap<PeriodId, Location> folders = files.archive().folders();
     int done = 0;
     for (Map.Entry<PeriodId, Location> folder : folders.entrySet()) {
-      progress.step(
-          Progress.Step.SEARCH,
-          folder.getKey() + ", " + ++done + " of " + Wording.count(folders.size(), "period"));
+      run.progress()
+          .step(
+              Progress.Step.SEARCH,
+              folder.getKey() + ", " + ++done + " of " + Wording.count(folders.size(), "period"));
       search(folder.getKey(), folder.getValue());
     }
     search(Archive.NO_PERIOD, files.archive().folderOf(Archive.NO_PERIOD));

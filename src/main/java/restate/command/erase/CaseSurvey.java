@@ -35,11 +35,8 @@ record CaseSurvey(ErasedValues values, Optional<ArchivePass> archive) {
       return new CaseSurvey(anyCase, Optional.empty());
     }
     try (ArchiveEraser trial = context.files().eraser().trying(anyCase);
-        KeyStore keys =
-            KeyStore.of(context.workspace().folders().state(), context.run().deleter())) {
-      ArchivePass archive =
-          new ArchivePass(
-              context.run(), context.files(), trial, keys, context.workspace().progress());
+        KeyStore keys = KeyStore.of(context.run().folders().state(), context.run().deleter())) {
+      ArchivePass archive = new ArchivePass(context.run(), context.files(), trial, keys);
       archive.perform();
       Set<String> others =
           trial.seenIn(request.column()).stream()

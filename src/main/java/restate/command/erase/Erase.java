@@ -67,7 +67,7 @@ public final class Erase {
 
     Optional<Spellings> spellings =
         request.map(
-            given -> given.spell(table.shape(), ledger, context.workspace().settings().shaping()));
+            given -> given.spell(table.shape(), ledger, context.run().settings().shaping()));
     run.table().definition().checkLedger();
     CaseSurvey survey =
         spellings
@@ -150,7 +150,7 @@ public final class Erase {
    * Waits, with no lock, for the compactions that {@link #execute} has asked for. It then fails the
    * report if anything that restate wrote may still have a value.
    */
-  public void conclude(TableContext workspace, RunReport report, Duration timeout) {
+  public void conclude(TableContext context, RunReport report, Duration timeout) {
     if (report.isDryRun()
         || report.failure().isPresent()
         || !(report.summary().detail() instanceof ErasureReceipt.Detail done)) {
@@ -158,7 +158,7 @@ public final class Erase {
     }
     List<Remainder> remains = new ArrayList<>(done.erasure().remains());
     try {
-      if (!compacting.partitions().isEmpty() && awaitCompactions(workspace, report, timeout)) {
+      if (!compacting.partitions().isEmpty() && awaitCompactions(context, report, timeout)) {
         remains.remove(OLD_ACID_FILES);
       }
     } catch (Failure e) {
@@ -174,12 +174,12 @@ public final class Erase {
     }
   }
 
-  private boolean awaitCompactions(TableContext workspace, RunReport report, Duration timeout) {
+  private boolean awaitCompactions(TableContext context, RunReport report, Duration timeout) {
     report.note(
         "Waiting for Hive to compact and clean "
             + Wording.count(compacting.partitions().size(), "partition")
             + ".");
-    try (EventTable table = workspace.openTable(workspace.ledgers().open())) {
+    try (EventTable table = context.openTable(context.ledgers().open())) {
       return table.oldFiles().await(compacting, timeout);
     }
   }
@@ -212,7 +212,7 @@ public final class Erase {
   /** Returns the landing files that have erased values. */
   private static List<String> searchLanding(RunContext context, ArchivePass archive) {
     return redact(
-        new LandingSearch(context.workspace(), context.run(), context.files(), archive).perform(),
+        new LandingSearch(context.run(), context.files(), archive).perform(),
         context.run().ledger());
   }
 
@@ -266,11 +266,8 @@ public final class Erase {
         transaction.publish("the erasure", table.newPositionChange());
       }
     }
-    try (KeyStore keys =
-        KeyStore.of(context.workspace().folders().state(), context.run().deleter())) {
-      ArchivePass archive =
-          new ArchivePass(
-              run, context.files(), context.files().eraser(), keys, context.workspace().progress());
+    try (KeyStore keys = KeyStore.of(context.run().folders().state(), context.run().deleter())) {
+      ArchivePass archive = new ArchivePass(run, context.files(), context.files().eraser(), keys);
       survey.ifPresent(archive::relyOn);
       archive.perform();
       periods.addAll(archive.touched());
@@ -311,7 +308,7 @@ public final class Erase {
       periods.addAll(ledger.erasures().periodsAfter(0));
     }
     context.run().fence();
-    new Leftovers(run, context.workspace().folders().state(), context.files(), keys).remove();
+    new Leftovers(run, context.files(), keys).remove();
     ledger.erasures().redactEntries(run::checkLock);
   }
 

@@ -9,12 +9,12 @@ import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
+import restate.archive.landing.LandingScanner;
 import restate.commit.Run;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.extension.TableContext;
 import restate.format.kafka.KafkaFile;
 import restate.format.record.BadFileException;
 import restate.model.PeriodId;
@@ -25,12 +25,11 @@ import restate.report.PeriodResult;
  * Names the landing files that have erased values. They are the producer's, and stay, except those
  * that {@code land} wrote and that the archive has.
  */
-record LandingSearch(TableContext workspace, Run run, PeriodFiles files, ArchivePass archive) {
+record LandingSearch(Run run, PeriodFiles files, ArchivePass archive) {
 
   List<String> perform() {
     List<String> names = new ArrayList<>();
-    workspace
-        .landing()
+    new LandingScanner(run.folders(), run.platform())
         .scanIfSet(run.ledger())
         .ifPresent(
             landing -> {

@@ -9,12 +9,11 @@ import restate.model.ErasedValues;
 import restate.model.PeriodId;
 import restate.model.Reject;
 import restate.read.unique.KeyStore;
-import restate.storage.Location;
 
 /**
  * Removes erased values from the smaller things that restate keeps, and from what kills have left.
  */
-record Leftovers(Run run, Location state, PeriodFiles files, KeyStore keys) {
+record Leftovers(Run run, PeriodFiles files, KeyStore keys) {
 
   static boolean hasValue(Reject reject, Ledger ledger) {
     return ledger.erasures().values().stream()
@@ -40,6 +39,6 @@ record Leftovers(Run run, Location state, PeriodFiles files, KeyStore keys) {
           ledger.hasEveryVersionOf(period));
     }
     run.table().oldFiles().deleteLeftovers();
-    run.deleteLeftovers(state.child("scratch"), any -> true);
+    run.deleteLeftovers(run.folders().state().child("scratch"), any -> true);
   }
 }

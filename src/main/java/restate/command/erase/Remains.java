@@ -76,7 +76,7 @@ final class Remains {
   private static Optional<Instant> lastReplaced(RunContext context, boolean isNew) {
     Ledger ledger = context.run().ledger();
     if (isNew) {
-      return Optional.of(context.workspace().clock().instant())
+      return Optional.of(context.run().platform().clock().instant())
           .filter(any -> ledger.erasures().mayHaveReached(ledger, ledger.erasures().count() - 1));
     }
     return ledger.erasures().periodsAfter(0).stream()

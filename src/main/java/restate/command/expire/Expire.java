@@ -25,11 +25,11 @@ import restate.config.TableSettings;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
+import restate.ledger.Timeline;
 import restate.model.Grain;
 import restate.model.PeriodId;
 import restate.read.unique.KeyStore;
@@ -59,23 +59,23 @@ public final class Expire {
     this.run = context.run();
 
     this.archive = context.files().archive();
-    this.keys = KeyStore.readOnly(context.workspace().folders().state());
+    this.keys = KeyStore.readOnly(run.folders().state());
     this.rejectStore = context.files().rejects();
     this.ledger = run.ledger();
     this.table = context.table();
-    this.source = context.workspace().settings().source();
+    this.source = run.settings().source();
     this.cutoffs = cutoffs;
   }
 
   public static void perform(RunContext context) {
     Run run = context.run();
-    TableContext workspace = context.workspace();
+
     context.followers().forEach(follower -> follower.beforeExpiry(context));
     context.replacer().finishInterrupted();
-    if (!workspace.settings().retention().isSet()) {
+    if (!run.settings().retention().isSet()) {
       run.report().warn("No retention is set. For example: retention: {archive: 30d, table: 400d}");
     }
-    RetentionCutoffs cutoffs = run.ledger().cutoffs().raisedTo(due(run, workspace));
+    RetentionCutoffs cutoffs = run.ledger().cutoffs().raisedTo(due(run));
     if (!cutoffs.equals(RetentionCutoffs.NONE)) {
       run.report().detail(new Expire(context, cutoffs).remove());
     }
@@ -90,10 +90,11 @@ public final class Expire {
    * Computes the cut-offs, measured back from the newest period or the clock, whichever is earlier.
    * That way neither a dead feed nor a misnamed file empties the table.
    */
-  private static RetentionCutoffs due(Run run, TableContext workspace) {
-    TableSettings settings = workspace.settings();
-    List<PeriodSummary> periods = workspace.timeline().periods(run.ledger());
-    Optional<PeriodId> newest = NewestPeriod.among(periods, workspace.timeline()::isFuture);
+  private static RetentionCutoffs due(Run run) {
+    TableSettings settings = run.settings();
+    Timeline timeline = new Timeline(settings.source(), run.platform().clock());
+    List<PeriodSummary> periods = timeline.periods(run.ledger());
+    Optional<PeriodId> newest = NewestPeriod.among(periods, timeline::isFuture);
     List<PeriodId> outliers =
         periods.stream()
             .map(PeriodSummary::processTime)
@@ -112,7 +113,7 @@ public final class Expire {
       return RetentionCutoffs.NONE;
     }
     ZoneId zone = settings.source().nameZone();
-    Instant from = Collections.min(List.of(workspace.clock().instant(), newest.get().start(zone)));
+    Instant from = Collections.min(List.of(timeline.clock().instant(), newest.get().start(zone)));
     Grain grain = run.ledger().grain();
     Function<Optional<Duration>, Optional<Instant>> back =
         kept -> kept.map(from::minus).filter(time -> time.atZone(ZoneOffset.UTC).getYear() > 1);
