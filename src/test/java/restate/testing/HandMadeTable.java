@@ -5,6 +5,13 @@ import static java.util.stream.Collectors.joining;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.List;
 import java.util.Locale;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.EventHour;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.TableName;
 
 /** A table that somebody created and filled without restate. */
 public final class HandMadeTable {
@@ -24,10 +31,37 @@ public final class HandMadeTable {
             + ")");
   }
 
+  /** Creates the video table in memory. */
+  public static void create(TestPipeline pipeline) {
+    List<Column> columns =
+        ColumnType.parse(
+                "struct<device_id:string,event_type:string,event_time:timestamp,play_time_ms:bigint,buffer_time_ms:bigint>")
+            .parts();
+    pipeline.memory().create(TableName.parse(pipeline.table()), columns, Grain.HOUR);
+  }
+
+  public static void dropPeriod(TestPipeline pipeline, int index) {
+    if (pipeline.isInMemory()) {
+      pipeline.data().drop(partition -> partition.period().equals(Event.period(index)));
+    } else {
+      pipeline.query("ALTER TABLE $T DROP PARTITION (process_time='" + Event.period(index) + "')");
+    }
+  }
+
   /** The events must share an event hour. */
   @CanIgnoreReturnValue
   public static List<Event> insert(TestPipeline pipeline, int index, List<Event> events) {
     String hour = events.get(0).hour();
+    if (pipeline.isInMemory()) {
+      pipeline
+          .data()
+          .insert(
+              Partition.of(new EventHour(hour), new PeriodId(Event.period(index))),
+              events.stream()
+                  .map(e -> List.<Object>of(e.device(), e.kind(), e.time(), e.play(), e.buffer()))
+                  .toList());
+      return events;
+    }
     pipeline.query(
         String.format(
             Locale.ROOT,

@@ -1,5 +1,6 @@
 package restate.testing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -25,7 +26,10 @@ import restate.app.InstalledExtensions;
 import restate.app.InstalledTables;
 import restate.cli.ProcessContext;
 import restate.cli.Restate;
+import restate.model.TableName;
 import restate.report.Progress;
+import restate.testing.memory.MemoryCatalog;
+import restate.testing.memory.MemoryData;
 
 /** A folder with a configuration and a table of its own, driven as an operator would. */
 public final class TestPipeline {
@@ -38,12 +42,30 @@ public final class TestPipeline {
   private String table = "t_" + UUID.randomUUID().toString().substring(0, 8);
   private Clock clock = Clock.systemUTC();
   private UserGroupInformation user;
+  private MemoryCatalog memory;
 
   /** Without a server, until one is set. */
   public TestPipeline(Path folder) {
     this.folder = folder;
     TestFiles.unchecked(() -> Files.createDirectories(folder.resolve("landing")));
     configure(COLUMNS);
+  }
+
+  /** On a table in memory, which needs no server. */
+  public static TestPipeline inMemory() {
+    return inMemory(new MemoryCatalog());
+  }
+
+  /** On another table of this catalog. */
+  public static TestPipeline inMemory(MemoryCatalog catalog) {
+    TestPipeline pipeline = new TestPipeline(SharedHive.newFolder("site-"));
+    pipeline.memory = catalog;
+    return pipeline;
+  }
+
+  /** Returns a new site whose tables are kept where this one's are. */
+  public TestPipeline neighbour() {
+    return memory == null ? on(environment.get("RESTATE_URL")) : inMemory(memory);
   }
 
   /** On the shared server. */
@@ -142,7 +164,7 @@ public final class TestPipeline {
                         clock,
                         progress),
                     InstalledExtensions.ALL,
-                    InstalledTables.all())
+                    memory == null ? InstalledTables.all() : List.of(memory))
                 .execute(args);
     int status = user == null ? command.run() : user.doAs(command);
     return new CommandResult(status, out.toString(), err.toString());
@@ -216,7 +238,30 @@ public final class TestPipeline {
         .orElseThrow();
   }
 
+  boolean isInMemory() {
+    return memory != null;
+  }
+
+  public MemoryCatalog memory() {
+    return requireNonNull(memory, "the table is not in memory");
+  }
+
+  /** Returns the table in memory, which a test may change as if by hand. */
+  public MemoryData data() {
+    return requireNonNull(
+        memory().tables().get(TableName.parse(table)), "the table does not exist");
+  }
+
+  public boolean tableExists() {
+    return memory == null
+        ? !query("SHOW TABLES LIKE '$T'").isEmpty()
+        : memory.tables().containsKey(TableName.parse(table));
+  }
+
   public List<String> partitions() {
+    if (memory != null) {
+      return data().partitionNames();
+    }
     return query("SHOW PARTITIONS $T")
         .valueStream()
         .map(row -> row.get("partition").asText())

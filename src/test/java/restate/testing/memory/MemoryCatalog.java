@@ -1,0 +1,83 @@
+package restate.testing.memory;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import restate.config.Configuration;
+import restate.model.Column;
+import restate.model.Grain;
+import restate.model.Partition;
+import restate.model.PartitionKeys;
+import restate.model.RowShape;
+import restate.model.TableName;
+import restate.sql.ResultSink;
+import restate.storage.Login;
+import restate.storage.Storage;
+import restate.table.EventTable;
+import restate.table.StoredTable;
+import restate.table.TableAccess;
+import restate.table.TableCatalog;
+import restate.table.TableKind;
+
+/** Tables in memory. It is its own kind of table, which serves every configuration. */
+public final class MemoryCatalog implements TableKind, TableCatalog {
+  private final Map<TableName, MemoryData> tables = new ConcurrentHashMap<>();
+
+  /** Returns the tables, which the caller may drop. */
+  public Map<TableName, MemoryData> tables() {
+    return tables;
+  }
+
+  /** Creates a table with the partitioned layout. */
+  @CanIgnoreReturnValue
+  public MemoryData create(TableName name, List<Column> columns, Grain grain) {
+    MemoryData table = new MemoryData(columns, PartitionKeys.of(grain));
+    checkState(tables.putIfAbsent(name, table) == null, "%s exists", name);
+    return table;
+  }
+
+  @Override
+  public boolean serves(Configuration configuration) {
+    return true;
+  }
+
+  @Override
+  public TableCatalog catalog(Configuration configuration, Login login) {
+    return this;
+  }
+
+  @Override
+  public EventTable open(TableAccess access) {
+    return new MemoryTable(new MemoryDefinition(access, this));
+  }
+
+  @Override
+  public Optional<String> server() {
+    return Optional.of("memory");
+  }
+
+  @Override
+  public Optional<StoredTable> describe(TableName name) {
+    return Optional.ofNullable(tables.get(name)).map(MemoryData::describe);
+  }
+
+  @Override
+  public List<String> periodsOf(TableName name, RowShape shape) {
+    return tables.get(name).partitions().keySet().stream().map(Partition::period).toList();
+  }
+
+  @Override
+  public Optional<String> whyNotDirect(TableName name, Storage storage) {
+    return Optional.empty();
+  }
+
+  /** Answers a SELECT, so that a test reads this table as it would one in Hive. */
+  @Override
+  public void query(String sql, ResultSink sink) {
+    SelectRunner.run(tables, sql, sink);
+  }
+}

@@ -1,0 +1,129 @@
+package restate.testing.memory;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import restate.datafile.staging.StagingFiles;
+import restate.ledger.LedgerPosition;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.storage.Location;
+import restate.storage.TableFolders;
+import restate.table.Attempt;
+import restate.table.PeriodReplacement;
+import restate.table.Replacement;
+
+/** Replaces periods with the rows of the ORC files that the run has written. */
+final class MemoryReplacement implements Replacement {
+  private final MemoryDefinition table;
+  private final Rejects rejects;
+  private final Location folder;
+  private final StagingFiles files;
+  private final List<MemoryDefinition.Step> steps = new ArrayList<>();
+  private List<PeriodReplacement> periods = List.of();
+
+  MemoryReplacement(MemoryDefinition table, Attempt attempt, Rejects rejects) {
+    TableFolders folders = table.access().folders();
+    this.table = table;
+    this.rejects = rejects;
+    this.folder = folders.staging().child(folders.stagingPrefix() + attempt.id());
+    this.files =
+        new StagingFiles(
+            table.schema().shape(),
+            Integer.MAX_VALUE,
+            Optional.of(new StagingFiles.ForTable("rows.orc", Map.of())));
+    table.access().unlessDryRun(() -> files.writeTo(folder));
+    attempt.onClose(folder::deleteQuietly);
+  }
+
+  @Override
+  public StagingFiles files() {
+    return files;
+  }
+
+  @Override
+  public Set<PeriodId> untouched(List<PeriodReplacement> candidates, Set<Partition> near) {
+    return candidates.stream()
+        .filter(
+            one ->
+                !table.data().isTouched(one.period().digits()) && count(one).equals(one.before()))
+        .map(PeriodReplacement::period)
+        .collect(toSet());
+  }
+
+  @Override
+  public void replace(List<PeriodReplacement> chosen) {
+    periods = List.copyOf(chosen);
+  }
+
+  @Override
+  public void prepare() {
+    for (PeriodReplacement one : periods) {
+      String period = one.period().digits();
+      if (!one.droppedFirst().isEmpty()) {
+        steps.add(
+            new MemoryDefinition.Step(
+                "DROP " + period, () -> table.data().drop(one.droppedFirst()::contains)));
+      }
+      steps.add(new MemoryDefinition.Step("REPLACE " + period, () -> replaceRows(one)));
+    }
+  }
+
+  @Override
+  public void publish(Optional<LedgerPosition> position, Steps progress) {
+    table.publish(position, progress, steps);
+  }
+
+  @Override
+  public void prove() {
+    table
+        .access()
+        .unlessDryRun(() -> periods.forEach(one -> Partition.checkCounts(count(one), one.after())));
+  }
+
+  /** The attempt deletes the staged files, and there are no others. */
+  @Override
+  public void close() {}
+
+  private void replaceRows(PeriodReplacement one) {
+    String period = one.period().digits();
+    table.data().replace(period, Maps.toMap(one.after().keySet(), this::staged));
+
+    List<List<Object>> rejected = new ArrayList<>();
+    if (one.version().rejected() > 0) {
+      rejects.forEach(
+          one.version(),
+          reject ->
+              rejected.add(
+                  Arrays.asList(reject.file(), reject.line(), reject.reason(), reject.raw())));
+    }
+    boolean wanted =
+        !rejected.isEmpty() || table.settings().source().maxRejects().amount().signum() > 0;
+    table
+        .rejects(wanted)
+        .replace(
+            period,
+            rejected.isEmpty() ? Map.of() : Map.of(new Partition(List.of(period)), rejected));
+  }
+
+  private List<List<Object>> staged(Partition partition) {
+    return folder
+        .child(StagingFiles.partitionFolder(partition.period(), partition.hour().orElseThrow()))
+        .list()
+        .stream()
+        .flatMap(file -> OrcRows.read(file.location(), table.schema().shape().columns()).stream())
+        .toList();
+  }
+
+  private SortedMap<Partition, Long> count(PeriodReplacement one) {
+    return new MemoryScan(table::data, table.schema().shape(), Optional.empty())
+        .count(List.of(one.period().digits()));
+  }
+}

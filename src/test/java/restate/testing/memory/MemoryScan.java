@@ -1,0 +1,159 @@
+package restate.testing.memory;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Range;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import restate.format.record.FieldNames;
+import restate.model.ErasedValues;
+import restate.model.EventHour;
+import restate.model.MaskKey;
+import restate.model.Partition;
+import restate.model.PeriodId;
+import restate.model.PeriodRange;
+import restate.model.PrivacyRules;
+import restate.model.RowShape;
+import restate.rows.convert.IsoTimes;
+import restate.table.TableScan;
+
+/** A choice of the rows of a table in memory, as they are at each call. */
+record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour> cutoff)
+    implements TableScan {
+  @Override
+  public boolean isPartitionedByPeriod() {
+    return true;
+  }
+
+  @Override
+  public TableScan within(Collection<Partition> partitions) {
+    return this;
+  }
+
+  @Override
+  public TableScan from(Optional<EventHour> hour) {
+    return new MemoryScan(
+        data, shape, Stream.concat(cutoff.stream(), hour.stream()).max(Comparator.naturalOrder()));
+  }
+
+  @Override
+  public SortedSet<Partition> partitions(Optional<PeriodId> period) {
+    return new TreeSet<>(
+        Sets.filter(
+            data.get().partitions().keySet(),
+            partition -> period.stream().allMatch(one -> one.digits().equals(partition.period()))));
+  }
+
+  @Override
+  public SortedMap<Partition, Long> count(Collection<String> periods) {
+    return countWhere(periods::contains);
+  }
+
+  @Override
+  public SortedMap<Partition, Long> countAll(Optional<PeriodRange> range) {
+    return countWhere(
+        period ->
+            range.stream()
+                .allMatch(
+                    some ->
+                        Range.closed(some.first().digits(), some.last().digits())
+                            .contains(period)));
+  }
+
+  @Override
+  public Map<String, List<Instant>> newestEvents(Collection<String> periods) {
+    int column = shape.indexOf(shape.eventTime());
+    Map<String, List<Instant>> newest = new TreeMap<>();
+    Maps.filterKeys(rows(), partition -> periods.contains(partition.period()))
+        .forEach(
+            (partition, rows) ->
+                rows.stream()
+                    .flatMap(row -> time(row.get(column)).stream())
+                    .max(Comparator.naturalOrder())
+                    .ifPresent(
+                        time ->
+                            newest
+                                .computeIfAbsent(partition.period(), any -> new ArrayList<>())
+                                .add(time)));
+    return newest;
+  }
+
+  @Override
+  public Map<String, Long> countRowsWith(ErasedValues values) {
+    int column = shape.indexOf(values.column());
+    Map<String, Long> counts = new TreeMap<>();
+    data.get()
+        .partitions()
+        .forEach(
+            (partition, rows) ->
+                rows.stream()
+                    .filter(
+                        row ->
+                            row.get(column) != null && values.contains(row.get(column).toString()))
+                    .forEach(row -> counts.merge(partition.period(), 1L, Long::sum)));
+    return counts;
+  }
+
+  @Override
+  public List<PeriodId> periodsWithClearValues(PrivacyRules rules, List<String> periods) {
+    return rows().entrySet().stream()
+        .filter(entry -> periods.contains(entry.getKey().period()))
+        .filter(entry -> entry.getValue().stream().anyMatch(row -> hasClearValue(rules, row)))
+        .map(entry -> new PeriodId(entry.getKey().period()))
+        .distinct()
+        .toList();
+  }
+
+  SortedMap<Partition, List<List<Object>>> rows() {
+    return Maps.filterKeys(
+        data.get().partitions(),
+        partition -> partition.eventKey().compareTo(cutoff.map(EventHour::digits).orElse("")) >= 0);
+  }
+
+  private SortedMap<Partition, Long> countWhere(Predicate<String> period) {
+    return new TreeMap<>(
+        Maps.transformValues(
+            Maps.filterEntries(
+                rows(),
+                entry -> period.test(entry.getKey().period()) && !entry.getValue().isEmpty()),
+            rows -> (long) rows.size()));
+  }
+
+  private boolean hasClearValue(PrivacyRules rules, List<Object> row) {
+    return Streams.zip(
+            shape.columns().stream(),
+            row.stream(),
+            (column, value) -> value != null && isClear(rules, column.name(), value))
+        .anyMatch(clear -> clear);
+  }
+
+  private static boolean isClear(PrivacyRules rules, String column, Object value) {
+    if (rules.masked().containsKey(column)) {
+      return !value.toString().matches(MaskKey.MASK + " *");
+    }
+    return rules.ignored().stream()
+        .filter(path -> path.startsWith(column + "."))
+        .map(path -> FieldNames.essence(path.substring(path.lastIndexOf('.') + 1)))
+        .anyMatch(
+            field -> !(value instanceof String text) || FieldNames.essence(text).contains(field));
+  }
+
+  private static Optional<Instant> time(Object value) {
+    return value instanceof String text
+        ? IsoTimes.fromHive(text)
+        : Optional.ofNullable((Instant) value);
+  }
+}
