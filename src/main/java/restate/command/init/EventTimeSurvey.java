@@ -24,7 +24,7 @@ import restate.format.record.JsonValues;
 import restate.format.record.TypedValue;
 import restate.model.TimePattern;
 import restate.rows.convert.TimeParser;
-import restate.rows.convert.ZoneNames;
+import restate.model.ZoneNames;
 import restate.rows.timeparts.JoinedTime;
 import restate.rows.timeparts.TimedRecord;
 

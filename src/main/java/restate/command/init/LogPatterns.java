@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import restate.rows.convert.ZoneNames;
+import restate.model.ZoneNames;
 import restate.rows.timeparts.CutFractions;
 
 /** The values of {@code source.line-pattern} that {@code init} tries on lines of text. */

@@ -24,7 +24,7 @@ import restate.format.batch.ReadAhead;
 import restate.format.record.InputLimits;
 import restate.format.record.UnionChoice;
 import restate.model.PackedRows;
-import restate.rows.convert.BatchReader;
+import restate.format.BatchReader;
 
 /** The records of some consecutive blocks, still encoded. Text is used where it lies. */
 final class AvroBatch implements BatchReader.Batch {

@@ -17,7 +17,7 @@ import restate.format.record.UnionChoice;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.rows.InputFormats;
-import restate.rows.convert.BatchReader;
+import restate.format.BatchReader;
 
 /** Reads an Avro container file whose fields are the columns. */
 public final class AvroReader extends BatchReader {

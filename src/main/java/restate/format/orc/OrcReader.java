@@ -32,7 +32,7 @@ import restate.format.record.InputLimits;
 import restate.format.record.UnionChoice;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
-import restate.rows.convert.BatchReader;
+import restate.format.BatchReader;
 
 /** Reads an ORC file, a stripe at a time. */
 public final class OrcReader extends BatchReader {

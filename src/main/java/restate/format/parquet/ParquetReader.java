@@ -32,7 +32,7 @@ import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
-import restate.rows.convert.BatchReader;
+import restate.format.BatchReader;
 
 /** Reads a Parquet file a column at a time, checking the pages that have checksums. */
 public final class ParquetReader extends BatchReader {

@@ -1,4 +1,5 @@
 package restate.rows.convert;
+import restate.model.ZoneNames;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;

@@ -1,4 +1,5 @@
 package restate.rows.convert;
+import restate.model.ZoneNames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

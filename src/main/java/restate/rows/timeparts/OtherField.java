@@ -23,7 +23,7 @@ import restate.model.LocalTimeRules;
 import restate.model.PeriodLength;
 import restate.model.WrittenTime;
 import restate.rows.convert.TimeParser;
-import restate.rows.convert.ZoneNames;
+import restate.model.ZoneNames;
 import restate.rows.timeparts.DetachedPart.Kind;
 import restate.rows.timeparts.DetachedPart.Verdict;
 

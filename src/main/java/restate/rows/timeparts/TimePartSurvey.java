@@ -18,7 +18,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.ReadSpec;
 import restate.rows.convert.TimeParser;
-import restate.rows.convert.ZoneNames;
+import restate.model.ZoneNames;
 import restate.rows.timeparts.DetachedPart.Kind;
 
 /**

@@ -26,7 +26,7 @@ import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.record.RawRecord;
-import restate.rows.convert.BatchReader;
+import restate.format.BatchReader;
 import restate.storage.Json;
 import restate.testing.TestLocations;
 

@@ -1,4 +1,4 @@
-package restate.rows.convert;
+package restate.model;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableListMultimap;
@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import restate.model.WrittenTime;
 
 /**
  * Reads the ways in which text spells a time zone. Java's own reading of abbreviations is not used:
@@ -82,12 +81,12 @@ public final class ZoneNames {
           DateTimeFormatter.ofPattern("zzzz", Locale.US));
 
   /** A time, and the zone that is written after it. */
-  record Suffixed(String time, String zone) {}
+  public record Suffixed(String time, String zone) {}
 
   private ZoneNames() {}
 
   /** Splits a zone off the end of a time, if it ends in one. */
-  static Optional<Suffixed> split(String text) {
+  public static Optional<Suffixed> split(String text) {
     Matcher parts = SUFFIXED.matcher(text);
     return text.length() <= 100 && parts.matches() && isZone(parts.group(2))
         ? Optional.of(new Suffixed(parts.group(1), parts.group(2)))
@@ -99,7 +98,7 @@ public final class ZoneNames {
   }
 
   /** Returns a local time in the zone that is written after it. */
-  static WrittenTime attach(LocalDateTime local, String zone) {
+  public static WrittenTime attach(LocalDateTime local, String zone) {
     return stated(zone)
         .map(stated -> new WrittenTime(local, stated, null))
         .orElseGet(() -> new WrittenTime(local, null, zone));
@@ -124,15 +123,15 @@ public final class ZoneNames {
   }
 
   /** Returns the zone, if the text is an offset or a region such as Europe/Paris. */
-  static Optional<ZoneId> stated(String text) {
+  public static Optional<ZoneId> stated(String text) {
     Matcher offset = OFFSET_PARTS.matcher(text);
     if (!offset.matches()) {
       return Optional.of(text)
           .filter(id -> id.contains("/") && REGIONS.contains(id))
           .map(ZoneId::of);
     }
-    int hours = IsoTimes.number(offset, 2) + IsoTimes.number(offset, 4);
-    int minutes = IsoTimes.number(offset, 3) + IsoTimes.number(offset, 5);
+    int hours = number(offset, 2) + number(offset, 4);
+    int minutes = number(offset, 3) + number(offset, 5);
     int sign = offset.group(1).equals("-") ? -1 : 1;
     return hours <= 14 && minutes < 60 && minutes % 15 == 0
         ? Optional.of(ZoneOffset.ofHoursMinutes(sign * hours, sign * minutes))
@@ -144,7 +143,7 @@ public final class ZoneNames {
    * name at that time, or is itself one of the name's offsets. Otherwise the name must have only
    * one.
    */
-  static Optional<ZoneOffset> offsetNamedIn(String text, LocalDateTime local, ZoneId configured) {
+  public static Optional<ZoneOffset> offsetNamedIn(String text, LocalDateTime local, ZoneId configured) {
     List<ZoneOffset> meanings =
         words(text).stream().flatMap(word -> MEANINGS.get(word).stream()).toList();
     return ownOffset(text, local, configured, SHORT)
@@ -161,7 +160,7 @@ public final class ZoneNames {
   }
 
   /** Returns the offset of the configured zone, if the text has its abbreviation for that time. */
-  static Optional<ZoneOffset> ownOffset(String text, LocalDateTime local, ZoneId configured) {
+  public static Optional<ZoneOffset> ownOffset(String text, LocalDateTime local, ZoneId configured) {
     return ownOffset(text, local, configured, SHORT);
   }
 
@@ -186,5 +185,10 @@ public final class ZoneNames {
       words.stream().skip(1).forEach(name -> meanings.put(name, ZoneOffset.of(words.get(0))));
     }
     return meanings.build();
+  }
+
+
+  private static int number(Matcher match, int group) {
+    return match.group(group) == null ? 0 : Integer.parseInt(match.group(group));
   }
 }

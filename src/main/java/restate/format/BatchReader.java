@@ -1,12 +1,10 @@
-package restate.rows.convert;
+package restate.format;
 
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import restate.format.FilePart;
-import restate.format.RawRecordReader;
 import restate.format.batch.ByteArena;
 import restate.format.batch.FastPath;
 import restate.format.batch.FieldBatch;
