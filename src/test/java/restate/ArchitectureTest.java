@@ -6,11 +6,13 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -21,41 +23,45 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import restate.app.InstalledExtensions;
 import restate.extension.Extension;
 import restate.extension.RunContext;
+import restate.extension.TableContext;
+import restate.sql.Template;
 import restate.storage.Location;
+import restate.table.SqlEngine;
 import restate.testing.TestFiles;
 
 /** Holds the code to the rules in docs/architecture.md. */
 class ArchitectureTest {
   /**
-   * A package may use only those on later lines. A name takes in the folders below it, unless it
-   * ends in a dot. With a star, each folder below it counts on its own.
+   * A package may use only those on later lines. A name takes in the folders below it that have no
+   * line of their own. With a star, each folder below it counts on its own.
    */
   private static final List<String> LAYERS =
       List.of(
           "app",
-          "extension.*",
+          "extension.* table.hive",
           "cli",
-          "command.",
+          "command",
           "command.*",
-          "extension.",
-          "table",
-          "commit",
-          "stage",
-          "input",
+          "extension",
+          "commit.replace",
+          "reconcile",
+          "commit read",
+          "table archive",
+          "datafile rows",
+          "format",
           "report",
-          "ledger hive",
-          "local storage",
+          "ledger sql",
+          "local storage platform",
           "config",
           "model",
           "error");
@@ -67,14 +73,14 @@ class ArchitectureTest {
 
   @Test
   void dependenciesPointDownAndNeighboursDoNotUseEachOther() {
-    List<String> upward = new ArrayList<>();
+    Set<String> upward = new TreeSet<>();
     for (JavaClass user : CODE) {
       for (Dependency dependency : user.getDirectDependenciesFromSelf()) {
         JavaClass used = dependency.getTargetClass().getBaseComponentType();
         if (used.getPackageName().startsWith("restate.")
             && !unit(used).equals(unit(user))
             && layer(used) <= layer(user)) {
-          upward.add(dependency.getDescription());
+          upward.add(user.getName() + " uses " + used.getName());
         }
       }
     }
@@ -82,10 +88,15 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheHivePackageAndExportsSpeakJdbc() {
+  void noPackagesFormACycle() {
+    slices().matching("restate.(**)").should().beFreeOfCycles().check(CODE);
+  }
+
+  @Test
+  void onlyTheHiveClientAndExportsSpeakJdbc() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("restate.hive", "restate.extension.export")
+        .resideOutsideOfPackages("restate.table.hive.client", "restate.extension.export")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql", "org.apache.hive.jdbc")
@@ -100,7 +111,7 @@ class ArchitectureTest {
             // Hive has views of its own, which a table's description must tell from tables.
             .map(name -> name.equals("view") ? "extension\\.view" : name)
             .collect(joining("|"));
-    assertThat(sourcesMatching("(?i)" + names, "commit", "table", "hive")).isEmpty();
+    assertThat(sourcesMatching("(?i)" + names, "commit", "table")).isEmpty();
   }
 
   @Test
@@ -115,27 +126,61 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyALayoutNamesALayoutConstant() {
+  void onlyATableNamesALayout() {
     assertThat(sourcesMatching("LayoutName\\.(PARTITIONED|ACID)|case (PARTITIONED|ACID)", ""))
-        .allMatch(file -> file.getParent().endsWith("table/layout"))
+        .allMatch(file -> file.startsWith(source("table/hive")))
         .isNotEmpty();
   }
 
   @Test
-  void kernelKnowsNoSqlAndReadsNoRealClock() {
+  void onlyExtensionsNeedSql() {
     noClasses()
         .that()
-        .resideInAPackage("restate.commit..")
+        .resideOutsideOfPackages("restate.table..", "restate.extension.*..")
+        .should()
+        .dependOnClassesThat(type(SqlEngine.class).or(type(Template.class)))
+        .check(CODE);
+  }
+
+  @Test
+  void kernelAndTableKnowNoRowsOrFiles() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("restate.commit", "restate.commit.lock", "restate.table..")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("restate.hive")
+        .resideInAnyPackage("restate.archive..", "restate.read..")
         .check(CODE);
+    noClasses()
+        .that()
+        .resideInAPackage("restate.table..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "restate.commit..",
+            "restate.reconcile..",
+            "restate.extension..",
+            "restate.command..",
+            "restate.cli..")
+        .check(CODE);
+  }
+
+  @Test
+  void kernelReadsNoRealClock() {
     assertThat(
             sourcesMatching(
-                "Thread\\.sleep|Pause\\.sleep|System\\.(nanoTime|currentTime)|UUID", "commit"))
-        .map(Path::getFileName)
-        .map(Path::toString)
-        .containsExactly("SystemPlatform.java");
+                "Thread\\.sleep|Pause\\.sleep|System\\.(nanoTime|currentTime)|UUID",
+                "commit",
+                "platform"))
+        .containsExactly(source("platform/SystemPlatform.java"));
+  }
+
+  @Test
+  void noClassKeepsAWholeContext() {
+    noFields()
+        .should()
+        .haveRawType(type(RunContext.class).or(type(TableContext.class)))
+        .check(CODE);
   }
 
   @Test
@@ -147,11 +192,6 @@ class ArchitectureTest {
         .accessTargetWhere(
             target(owner(type(Location.class))).and(target(nameMatching("delete.*"))))
         .check(CODE);
-  }
-
-  @Test
-  void noClassKeepsTheWholeRunContext() {
-    noFields().should().haveRawType(RunContext.class).check(CODE);
   }
 
   /** Tests count as users, since some of them drive a package from outside. */
@@ -198,21 +238,22 @@ class ArchitectureTest {
     return element.getModifiers().contains(JavaModifier.PUBLIC);
   }
 
-  /** Returns the folder within which classes may use one another freely. */
+  /** Returns the folder within which classes may use one another. */
   private static String unit(JavaClass type) {
     List<String> folders = Splitter.on('.').splitToList(type.getPackageName());
     String top = folders.get(1);
-    return !LAYERS.contains(top + ".*")
-        ? top
-        : top + "." + (folders.size() > 2 ? folders.get(2) : "");
+    String below = top + "." + Iterables.get(folders, 2, "");
+    return folders.size() > 2 && (lineOf(below) >= 0 || lineOf(top + ".*") >= 0) ? below : top;
   }
 
   private static int layer(JavaClass type) {
-    String name = unit(type).replaceFirst("\\..+", ".*");
-    return IntStream.range(0, LAYERS.size())
-        .filter(at -> Splitter.on(' ').splitToList(LAYERS.get(at)).contains(name))
-        .findFirst()
-        .orElseThrow(() -> new AssertionError(type.getName() + " is in no layer"));
+    int line = Math.max(lineOf(unit(type)), lineOf(unit(type).replaceFirst("[.].+", ".*")));
+    assertThat(line).as("the layer of %s", type.getName()).isNotNegative();
+    return line;
+  }
+
+  private static int lineOf(String name) {
+    return Iterables.indexOf(LAYERS, line -> Splitter.on(' ').splitToList(line).contains(name));
   }
 
   private static List<Path> sourcesMatching(String regex, String... folders) {
