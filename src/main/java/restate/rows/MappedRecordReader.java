@@ -1,6 +1,7 @@
 package restate.rows;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,31 +17,36 @@ import restate.format.record.BadFileException;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
 import restate.model.ReadSpec;
-import restate.rows.field.ColumnFields;
+import restate.rows.convert.RowParser;
 import restate.rows.field.IgnoredFields;
-import restate.rows.mask.MaskStep;
+import restate.rows.field.RecordRow;
 import restate.rows.step.BadValueException;
+import restate.rows.step.RowStep;
 
-/** Maps, drops and masks the records of another reader. Its records have the columns' own names. */
+/** Takes another reader's records through the steps. Its records have the columns' own names. */
 public final class MappedRecordReader extends ForwardingReader {
-  public static final String WITHHELD = "(withheld, since it may hold a masked or ignored field)";
-
-  private final ColumnFields mapper;
-  private final @Nullable MaskStep masked;
+  private final RecordRow row;
+  private final List<RowStep> onFields;
+  private final List<RowStep> onTypedValues;
   private final List<String> positional;
 
-  private MappedRecordReader(RawRecordReader records, InputFile file, ReadSpec readSpec) {
+  /** Without a parser, the steps that read typed values are left out. */
+  MappedRecordReader(RawRecordReader records, RowSteps steps, @Nullable RowParser parser) {
     super(records);
-    this.mapper = new ColumnFields(readSpec, file.name());
-    this.masked = readSpec.shaping().masked().isEmpty() ? null : new MaskStep(readSpec, file);
-    this.positional = readSpec.positionalFields();
-    records.names().map(MappedRecordReader::withoutBlanks).ifPresent(mapper::checkNames);
+    this.row =
+        new RecordRow(
+            steps.readSpec(), (column, raw) -> requireNonNull(parser).convert(column, raw));
+    this.onFields = steps.onFields();
+    this.onTypedValues = parser == null ? List.of() : steps.onTypedValues();
+    this.positional = steps.readSpec().positionalFields();
+    records.names().map(MappedRecordReader::withoutBlanks).ifPresent(row::checkNames);
   }
 
-  /** Closes the reader if the file's header does not fit. */
+  /** Applies the steps that need no typed values. It closes the reader if it throws. */
   public static RawRecordReader of(RawRecordReader records, InputFile file, ReadSpec readSpec) {
     try {
-      return new MappedRecordReader(records, file, readSpec);
+      RowSteps steps = RowSteps.of(RowSteps.KINDS, readSpec, file);
+      return steps.changeNothing() ? records : new MappedRecordReader(records, steps, null);
     } catch (BadFileException | Failure e) {
       records.close();
       throw e;
@@ -56,23 +62,20 @@ public final class MappedRecordReader extends ForwardingReader {
             .toList();
   }
 
-  public static boolean isNameless(String field) {
-    return field.matches("#[0-9]+");
-  }
-
   @Override
   public @Nullable RawRecord next() {
     RawRecord record = records.next();
     if (record == null) {
       return null;
     }
-    IgnoredFields ignored = mapper.ignored();
+    IgnoredFields ignored = row.hidden();
     String problem = record.problem();
     if (problem != null) {
       // What follows a colon in the reason is a parser's detail, which may quote the record.
       return ignored.isEmpty()
           ? record
-          : RawRecord.malformed(record.line(), WITHHELD, problem.replaceFirst("(?s): .*", ""));
+          : RawRecord.malformed(
+              record.line(), IgnoredFields.WITHHELD, problem.replaceFirst("(?s): .*", ""));
     }
     List<String> names = record.names();
     Map<String, @Nullable Object> fields =
@@ -85,21 +88,20 @@ public final class MappedRecordReader extends ForwardingReader {
       if (fields.size() < record.values().size()) {
         throw new BadValueException("two of its fields have the same name");
       }
-      Map<String, @Nullable Object> row = mapper.map(record.line(), fields);
-      if (row == null) {
-        return RawRecord.dropped(record.line());
-      } else if (masked != null) {
-        masked.fill(record.line(), fields, row);
+      row.start(record.line(), fields);
+      try {
+        row.apply(onFields);
+        row.checkFields();
+      } catch (BadFileException pastALimit) {
+        return RawRecord.malformed(
+            record.line(),
+            ignored.isEmpty() ? raw.get() : IgnoredFields.WITHHELD,
+            String.valueOf(pastALimit.getMessage()));
       }
-      return new RawRecord(
-          record.line(), List.copyOf(row.keySet()), new ArrayList<>(row.values()), raw, null);
+      row.apply(onTypedValues);
+      return row.toRecord(raw);
     } catch (BadValueException e) {
       return RawRecord.malformed(record.line(), raw.get(), String.valueOf(e.getMessage()));
-    } catch (BadFileException pastALimit) {
-      return RawRecord.malformed(
-          record.line(),
-          ignored.isEmpty() ? raw.get() : WITHHELD,
-          String.valueOf(pastALimit.getMessage()));
     }
   }
 

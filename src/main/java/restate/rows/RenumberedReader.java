@@ -4,8 +4,11 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.format.ForwardingReader;
+import restate.format.InputFile;
 import restate.format.RawRecordReader;
+import restate.format.ReadHints;
 import restate.format.record.RawRecord;
+import restate.model.ReadSpec;
 
 /**
  * Gives records the numbers that they had before others were erased, for a {@code $line} column.
@@ -17,6 +20,14 @@ final class RenumberedReader extends ForwardingReader {
   RenumberedReader(RawRecordReader records, List<Long> gaps) {
     super(records);
     this.gaps = gaps;
+  }
+
+  /** Returns the reader itself unless its numbers would be wrong. */
+  static RawRecordReader of(RawRecordReader records, InputFile file, ReadSpec readSpec) {
+    List<Long> gaps = file.hints().remnant().map(ReadHints.Remnant::gaps).orElse(List.of());
+    return readSpec.mapping().hasLine() && !records.keepsLines() && !gaps.isEmpty()
+        ? new RenumberedReader(records, gaps)
+        : records;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package restate.rows;
 
-import java.util.function.Function;
+import java.util.List;
+import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
@@ -8,50 +9,57 @@ import restate.error.Wording;
 import restate.format.FilePart;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
-import restate.format.batch.FastPath;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
+import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Reject;
 import restate.model.RowShape;
 import restate.model.RowSink;
-import restate.rows.convert.DateOrderDetector;
-import restate.rows.convert.DecimalMarkDetector;
 import restate.rows.convert.RowParser;
 import restate.rows.convert.ValueSampler;
 import restate.rows.step.BadValueException;
+import restate.rows.step.RowStep;
 import restate.rows.timeparts.WholeTimeCheck;
 
 /** Reads a file of any format into typed rows and rejects. */
 public final class RowReader {
-  private RowReader() {}
+  private final InputFile file;
+  private final ReadSpec readSpec;
+  private final RowShape shape;
+  private final RowSink sink;
 
   /**
-   * Passes each record to the sink, as a row or a reject. Throws a {@link Refusal} if the whole
-   * file is bad.
+   * What reading a part showed.
+   *
+   * @param lines how many lines or records it has, or 0 for a whole file
    */
+  public record PartResult(ReadResult result, long lines) {}
+
+  RowReader(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
+    this.file = file;
+    this.readSpec = readSpec;
+    this.shape = shape;
+    this.sink = sink;
+  }
+
+  /** Passes each record to the sink. Throws a {@link Refusal} if the whole file is bad. */
   public static ReadResult read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
     return read(file, readSpec, shape, sink, true);
   }
 
-  /**
-   * Reads the file with or without the fast path. Without it, every record goes through {@link
-   * RowParser}, with the same result.
-   */
+  /** Reads the file with or without the fast path, which changes nothing but the speed. */
   public static ReadResult read(
       InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink, boolean fastPath) {
-    return open(
-        file,
-        readSpec,
-        shape,
-        reader -> {
-          reader.checkTimes(sink);
-          if (fastPath) {
-            FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
-                .ifPresent(reader.records::use);
-          }
-          return reader.parseAll(sink);
-        });
+    return new RowReader(file, readSpec, shape, sink)
+        .read(FilePart.WHOLE, RowSteps.KINDS, fastPath)
+        .result();
+  }
+
+  /** Reads a part of a {@link #isSplittable splittable} file, or else the whole of any file. */
+  public static PartResult readPart(
+      InputFile file, FilePart part, ReadSpec readSpec, RowShape shape, RowSink sink) {
+    return new RowReader(file, readSpec, shape, sink).read(part, RowSteps.KINDS, true);
   }
 
   /** Returns true if parts of the file can be read side by side. It reads only the file's start. */
@@ -66,40 +74,34 @@ public final class RowReader {
     }
   }
 
-  /**
-   * What reading a part showed.
-   *
-   * @param lines how many lines or records it has
-   */
-  public record PartResult(ReadResult result, long lines) {}
-
-  /** Reads a part of a {@link #isSplittable splittable} file, or else the whole of any file. */
-  public static PartResult readPart(
-      InputFile file, FilePart part, ReadSpec readSpec, RowShape shape, RowSink sink) {
-    if (part.isWhole()) {
-      return new PartResult(read(file, readSpec, shape, sink), 0);
-    }
-    return open(
-        file,
-        readSpec,
-        shape,
-        reader -> {
-          RawRecordReader.Splitting splitting =
-              reader.records.splitting().orElseThrow(FilePart.NotSeparable::new);
-          if (part.isFirst()) {
-            reader.checkTimes(sink);
-          }
-          splitting.restrictTo(part);
-          FastPath.of(file, readSpec, shape, reader.parser, reader.marks, sink)
-              .ifPresent(reader.records::use);
-          return new PartResult(reader.parseAll(sink), splitting.lastLine() - part.lineBefore());
-        });
-  }
-
-  private static <T> T open(
-      InputFile file, ReadSpec readSpec, RowShape shape, Function<Opened, T> work) {
-    try (RawRecordReader records = InputFormats.open(file, readSpec)) {
-      return work.apply(new Opened(file, readSpec, shape, records));
+  PartResult read(FilePart part, List<RowStep.Factory> kinds, boolean fastPath) {
+    try (RawRecordReader own = InputFormats.openFormat(file, readSpec)) {
+      RowSteps steps = RowSteps.of(kinds, readSpec, file);
+      ValueSampler sampler =
+          new ValueSampler(
+              file, readSpec, () -> InputFormats.open(file.withoutProgress(), readSpec));
+      RowParser parser = new RowParser(sampler, shape, !own.format().isBinary());
+      RawRecordReader numbered = RenumberedReader.of(own, file, readSpec);
+      RawRecordReader records =
+          steps.changeNothing() ? numbered : new MappedRecordReader(numbered, steps, parser);
+      records.names().ifPresent(parser::checkNames);
+      RawRecordReader.Splitting splitting =
+          part.isWhole() ? null : records.splitting().orElseThrow(FilePart.NotSeparable::new);
+      if (part.isFirst() && sink.needsWholeTimes()) {
+        checkTimes(own, parser);
+      }
+      if (splitting != null) {
+        splitting.restrictTo(part);
+      }
+      BatchPipeline batches = new BatchPipeline(own, steps, shape, parser, sink);
+      if (fastPath && batches.isUsable()) {
+        records.use(batches);
+      }
+      parseAll(records, parser);
+      return new PartResult(
+          new ReadResult(
+              records.describe(), parser.neverNamed(), parser.withDetected(records.dialect())),
+          splitting == null ? 0 : splitting.lastLine() - part.lineBefore());
     } catch (BadFileException e) {
       throw new Refusal(Wording.printable(file.name()) + ": " + e.getMessage() + ".");
     } catch (Failure e) {
@@ -109,63 +111,29 @@ public final class RowReader {
     }
   }
 
-  /** A file whose header or schema fits the table. */
-  private static final class Opened {
-    private final InputFile file;
-    private final ReadSpec readSpec;
+  /** The check opens the file again, and need not detect its delimiter and header twice. */
+  private void checkTimes(RawRecordReader records, RowParser parser) {
+    boolean delimited = records.format() == ReadSettings.Format.DELIMITED;
+    WholeTimeCheck.run(
+        delimited ? file.knownAs(Optional.of(records.dialect())) : file,
+        readSpec,
+        parser::dateOrder);
+  }
 
-    private final RawRecordReader records;
-    private final DateOrderDetector dates;
-    private final DecimalMarkDetector marks;
-    private final RowParser parser;
-
-    Opened(InputFile file, ReadSpec readSpec, RowShape shape, RawRecordReader records) {
-      this.file = file;
-      this.readSpec = readSpec;
-
-      this.records = records;
-      ValueSampler sampler = new ValueSampler(file, readSpec);
-      this.dates = new DateOrderDetector(sampler);
-      this.marks = new DecimalMarkDetector(sampler);
-      this.parser =
-          new RowParser(readSpec, shape, dates, marks, !records.format().isBinary(), file.hints());
-      records.names().ifPresent(parser::checkNames);
-    }
-
-    void checkTimes(RowSink sink) {
-      if (sink.needsWholeTimes()) {
-        WholeTimeCheck.run(file, readSpec, dates::order);
-      }
-    }
-
-    ReadResult parseAll(RowSink sink) {
-      for (RawRecord record; (record = records.next()) != null; ) {
-        try {
-          parser.parse(record, sink);
-        } catch (BadValueException e) {
-          sink.reject(
-              new Reject(
-                  file.name(),
-                  record.line(),
-                  records.place() + e.getMessage(),
-                  record.raw().get()));
-        } catch (BadFileException e) {
-          // A record that was sent on its own, as in Kafka, says nothing about the other records.
-          if (records.place().isEmpty()) {
-            throw e;
-          }
-          sink.reject(
-              new Reject(
-                  file.name(),
-                  record.line(),
-                  records.place() + e.getMessage(),
-                  record.raw().get()));
+  /** Parses the records that the fast path does not take. */
+  private void parseAll(RawRecordReader records, RowParser parser) {
+    for (RawRecord record; (record = records.next()) != null; ) {
+      try {
+        parser.parse(record, sink);
+      } catch (BadValueException | BadFileException e) {
+        // A record that was sent on its own, as in Kafka, says nothing about the other records.
+        if (e instanceof BadFileException fault && records.place().isEmpty()) {
+          throw fault;
         }
+        sink.reject(
+            new Reject(
+                file.name(), record.line(), records.place() + e.getMessage(), record.raw().get()));
       }
-      return new ReadResult(
-          records.describe(),
-          parser.neverNamed(),
-          records.dialect().withValues(dates.found(), marks.found()));
     }
   }
 }

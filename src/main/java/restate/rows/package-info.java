@@ -1,4 +1,4 @@
-/** Turns records into typed rows. */
+/** Turning the records of one file into typed rows, through the row steps. */
 @NullMarked
 package restate.rows;
 

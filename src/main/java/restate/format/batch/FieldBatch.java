@@ -18,12 +18,11 @@ import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
 import restate.format.record.TypedValue;
 import restate.model.PackedRows;
-import restate.rows.field.FieldPlan;
 
 /**
  * A batch of records that a format has taken apart into {@link FieldVector}s, one for each slot of
- * the {@link FieldPlan}. A record with anything unusual about it is marked as odd, and is left to
- * the general reader. One thread at a time may use a batch.
+ * its {@link PlannedField}s. A record with anything unusual about it is marked as odd, and is left
+ * to the general reader. One thread at a time may use a batch.
  */
 public final class FieldBatch {
   /** This bounds the memory of a batch, however wide the table is. */
@@ -45,7 +44,7 @@ public final class FieldBatch {
   private int size;
   private long room;
 
-  FieldBatch(ByteArena arena, int slots, int columns, int expectedRows) {
+  public FieldBatch(ByteArena arena, int slots, int columns, int expectedRows) {
     this.arena = arena;
     this.room = arena.size() + MOST_EXTRA_BYTES;
     this.mostRows = mostRows(Math.max(slots, columns));
@@ -99,7 +98,7 @@ public final class FieldBatch {
     return states[row] == ROW;
   }
 
-  boolean isDropped(int row) {
+  public boolean isDropped(int row) {
     return states[row] == DROPPED;
   }
 

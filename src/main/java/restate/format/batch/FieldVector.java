@@ -60,6 +60,16 @@ public final class FieldVector {
     values = new long[capacity];
   }
 
+  /** Returns the array itself, for a loop over all records. */
+  public byte[] kinds() {
+    return kinds;
+  }
+
+  /** Returns the array itself, so that values can be converted in place. */
+  public long[] values() {
+    return values;
+  }
+
   public byte kind(int row) {
     return kinds[row];
   }

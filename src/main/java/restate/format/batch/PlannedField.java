@@ -3,11 +3,10 @@ package restate.format.batch;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import restate.rows.field.FieldPlan;
 
-/** What a {@link FieldPlan} does with the field at one path. Any thread may use it. */
+/** What is to be done with the field at one path. Any thread may use it. */
 public final class PlannedField {
-  private final FieldPlan plan;
+  private final Planner plan;
   private final List<String> keys;
   private final int[] slots;
   private final Handling handling;
@@ -15,6 +14,14 @@ public final class PlannedField {
   private final boolean covers;
   private final int onlySlot;
   private final Map<String, PlannedField> children = new ConcurrentHashMap<>();
+
+  /** Decides what is done with each field of a file. */
+  public interface Planner {
+    PlannedField resolve(PlannedField parent, String name);
+
+    /** Returns true if the decision about a field of this name may be cached. */
+    boolean mayRemember(String name);
+  }
 
   /** What else happens to a value, besides going to the field's slots. */
   public enum Handling {
@@ -29,7 +36,7 @@ public final class PlannedField {
   }
 
   public PlannedField(
-      FieldPlan plan,
+      Planner plan,
       List<String> keys,
       int[] slots,
       Handling handling,

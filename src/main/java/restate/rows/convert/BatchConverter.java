@@ -1,5 +1,6 @@
 package restate.rows.convert;
 
+import com.google.common.collect.Range;
 import com.google.common.math.LongMath;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -9,10 +10,9 @@ import java.time.LocalDate;
 import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.FieldVector;
@@ -23,6 +23,7 @@ import restate.model.PackedRows;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.rows.step.BadValueException;
+import restate.rows.step.Slots;
 
 /**
  * Converts the vectors of one batch to the table's types, in place. A value that {@link CellParser}
@@ -33,38 +34,74 @@ public final class BatchConverter {
   private static final long NANOS_PER_DAY = TimeUnit.DAYS.toNanos(1);
 
   private final FieldBatch batch;
+  private final RowParser file;
   private final ReadSpec readSpec;
   private final RowShape shape;
-  private final PointRule point;
-  private final Supplier<RowParser> parsers;
+  private final BitSet named = new BitSet();
   private final PackedRows.@Nullable Vector[] vectors;
   private final List<Object> objects = new ArrayList<>();
   private long[] eventNanos = {};
   private @Nullable RowParser parser;
 
-  public BatchConverter(
-      FieldBatch batch,
-      ReadSpec readSpec,
-      RowShape shape,
-      PointRule point,
-      Supplier<RowParser> parsers) {
+  public BatchConverter(FieldBatch batch, RowParser file) {
     this.batch = batch;
-    this.readSpec = readSpec;
-    this.shape = shape;
-    this.point = point;
-    this.parsers = parsers;
+    this.file = file;
+    this.readSpec = file.readSpec();
+    this.shape = file.shape();
     this.vectors = new PackedRows.Vector[shape.columns().size()];
   }
 
-  /** Converts the event times. One outside the range, in nanoseconds, makes its record odd. */
-  public void convertEventTimes(FieldVector vector, int position, long earliest, long tooLate) {
+  /** Converts one value as {@link RowParser#convert} does, on this batch's thread. */
+  public @Nullable Object convert(int column, @Nullable Object raw) throws BadValueException {
+    return parser().convert(column, raw);
+  }
+
+  /** Converts each column's first slot, and returns the rows. Other columns are null. */
+  public PackedRows convertAll(Slots slots) {
+    int eventColumn = file.eventColumn();
+    convertEventTimes(batch.slot(slots.ofColumn(eventColumn)), file.position(eventColumn));
+    for (int column = 0; column < readSpec.columns().size(); column++) {
+      if (column != eventColumn) {
+        convertColumn(batch.slot(slots.ofColumn(column)), column, file.position(column));
+      }
+    }
+    for (int column = 0; column < readSpec.columns().size(); column++) {
+      named.set(column, isNamed(batch.slot(slots.ofColumn(column))));
+    }
+    return finish();
+  }
+
+  /** Tells the file's parser, on its own thread, which columns and struct fields were named. */
+  public void reportNamed(boolean recordsHaveNames) {
+    if (recordsHaveNames) {
+      file.addNamed(named);
+    }
+    if (parser != null) {
+      file.addNamed(parser);
+    }
+  }
+
+  private boolean isNamed(FieldVector vector) {
+    for (int row = 0; row < batch.size(); row++) {
+      if (vector.kind(row) != FieldVector.ABSENT && batch.isRow(row)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** An event time outside the range that the file may have makes its record odd. */
+  private void convertEventTimes(FieldVector vector, int position) {
+    Range<Instant> times = file.eventTimes();
+    long earliest = times.hasLowerBound() ? Math.max(saturated(times.lowerEndpoint()), 0) : 0;
+    long tooLate = times.hasUpperBound() ? saturated(times.upperEndpoint()) : Long.MAX_VALUE;
     ColumnType type = shape.columns().get(position).type();
     boolean days = type.kind() == ColumnType.Kind.DATE;
     CellParser cells = cellParser(days ? type : ColumnType.of(ColumnType.Kind.TIMESTAMP));
-    eventNanos = vector.values;
+    eventNanos = vector.values();
     for (int row = 0; row < batch.size(); row++) {
       if (batch.isRow(row)) {
-        long time = cells.parse(vector.kinds[row], eventNanos[row]);
+        long time = cells.parse(vector.kind(row), eventNanos[row]);
         if (time == CellParser.UNUSUAL) {
           time = unusualEventTime(vector, row);
         } else if (days) {
@@ -84,11 +121,11 @@ public final class BatchConverter {
   }
 
   /** Converts a column of the read spec, which has this position in the table. */
-  public void convert(FieldVector vector, int column, int position) {
+  private void convertColumn(FieldVector vector, int column, int position) {
     ColumnType type = shape.columns().get(position).type();
     CellParser cells = cellParser(type);
-    byte[] kinds = vector.kinds;
-    long[] values = vector.values;
+    byte[] kinds = vector.kinds();
+    long[] values = vector.values();
     boolean[] nulls = null;
     for (int row = 0; row < batch.size(); row++) {
       if (!batch.isRow(row)) {
@@ -106,8 +143,7 @@ public final class BatchConverter {
     vectors[position] = new PackedRows.Vector(type, values, nulls);
   }
 
-  /** Returns the rows. A column that was not converted is null in all of them. */
-  public PackedRows finish() {
+  private PackedRows finish() {
     boolean[] all = new boolean[batch.size()];
     Arrays.fill(all, true);
     List<PackedRows.Vector> columns = new ArrayList<>();
@@ -121,18 +157,13 @@ public final class BatchConverter {
         columns, eventNanos, bytes, objects, bytes.length + cells + PackedRows.weight(objects));
   }
 
-  /** Returns the general parser, if any value needed it. */
-  public Optional<RowParser> usedParser() {
-    return Optional.ofNullable(parser);
-  }
-
   private CellParser cellParser(ColumnType type) {
-    return new CellParser(type, readSpec, shape.limits(), point, batch.arena());
+    return new CellParser(type, readSpec, shape.limits(), file.pointRule(), batch.arena());
   }
 
   private RowParser parser() {
     if (parser == null) {
-      parser = parsers.get();
+      parser = file.forWorker();
     }
     return parser;
   }
@@ -170,7 +201,7 @@ public final class BatchConverter {
     try {
       Object value = parser().value(column, batch.box(vector, row));
       if (value != null) {
-        vector.values[row] = cell(value, type);
+        vector.values()[row] = cell(value, type);
       }
       return value != null;
     } catch (BadValueException | BadFileException | ArithmeticException | DateTimeException e) {
@@ -200,5 +231,10 @@ public final class BatchConverter {
     return Duration.ofSeconds(time.getEpochSecond())
         .plusNanos(time.get(ChronoField.NANO_OF_SECOND))
         .toNanos();
+  }
+
+  /** Converts a time of whole seconds. One that a long cannot hold becomes the nearest that can. */
+  private static long saturated(Instant time) {
+    return TimeUnit.SECONDS.toNanos(time.getEpochSecond());
   }
 }

@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
 import restate.format.record.FieldNames;
+import restate.rows.field.FieldPaths;
 import restate.rows.step.BadValueException;
 
 /** Matches fields to columns. It caches the last result, as most records have the same names. */
@@ -77,8 +78,7 @@ public final class FieldMatcher {
       int column, String field, @Nullable Object value, boolean ignoreExtra)
       throws BadValueException {
     if (column == REPEATED) {
-      throw new BadValueException(
-          "the field " + Wording.quoted(field) + " is there twice, in different spellings");
+      throw FieldPaths.twice(field);
     }
     if (!ignoreExtra && value != null && !value.equals("")) {
       throw new BadValueException(

@@ -15,6 +15,8 @@ import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.model.DateOrder;
+import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.model.RowBatch;
 import restate.model.RowShape;
@@ -43,14 +45,15 @@ public final class RowParser {
    * Creates a parser. In a text file, a binary value is written in Base64. In a binary file, a
    * string's bytes are the value.
    */
-  public RowParser(
-      ReadSpec readSpec,
-      RowShape shape,
-      DateOrderDetector dates,
-      DecimalMarkDetector marks,
-      boolean fromText,
-      ReadHints hints) {
-    this(readSpec, shape, dates, marks, fromText, hints, true);
+  public RowParser(ValueSampler sampler, RowShape shape, boolean fromText) {
+    this(
+        sampler.readSpec(),
+        shape,
+        new DateOrderDetector(sampler),
+        new DecimalMarkDetector(sampler),
+        fromText,
+        sampler.file().hints(),
+        true);
   }
 
   private RowParser(
@@ -100,17 +103,17 @@ public final class RowParser {
    * Returns a parser for another thread. It throws a {@link BadFileException} for a value that
    * needs a decision about the file which this parser has not made yet.
    */
-  public RowParser forWorker() {
+  RowParser forWorker() {
     return new RowParser(readSpec, shape, dates, marks, fromText, hints, false);
   }
 
   /** Counts these columns of the read spec as named by a record. */
-  public void addNamed(BitSet columns) {
+  void addNamed(BitSet columns) {
     matcher.addNamed(columns);
   }
 
   /** Takes over which struct fields a worker's parser has seen. */
-  public void addNamed(RowParser worker) {
+  void addNamed(RowParser worker) {
     values.addNamed(worker.values);
   }
 
@@ -195,8 +198,59 @@ public final class RowParser {
     sink.rows(RowBatch.of(record.line(), eventTime, row));
   }
 
+  /** Converts the value of a column of the read spec, or throws what its reject would say. */
+  public @Nullable Object convert(int column, @Nullable Object raw) throws BadValueException {
+    try {
+      Instant time = column == eventColumn ? eventTime(raw) : null;
+      return time != null
+          ? valueOfEventTime(time)
+          : column == eventColumn ? null : value(column, raw);
+    } catch (BadValueException e) {
+      throw e.about(readSpec.columns().get(column).name(), raw);
+    }
+  }
+
+  /** Returns the order of day and month, or refuses the file if it is in doubt. */
+  public DateOrder dateOrder(String example) {
+    return dates.order(example);
+  }
+
+  /** Returns the dialect with what has been detected about the file's values. */
+  public Dialect withDetected(Dialect dialect) {
+    return dialect.withValues(dates.found(), marks.found());
+  }
+
+  ReadSpec readSpec() {
+    return readSpec;
+  }
+
+  RowShape shape() {
+    return shape;
+  }
+
+  int eventColumn() {
+    return eventColumn;
+  }
+
+  /** Returns where the table has a column of the read spec. */
+  int position(int column) {
+    return positions[column];
+  }
+
+  Range<Instant> eventTimes() {
+    return eventTimes;
+  }
+
+  PointRule pointRule() {
+    Character given = readSpec.read().decimalMark();
+    if (given != null) {
+      return given == '.' ? PointRule.ALWAYS : PointRule.NEVER;
+    }
+    return marks.hasSettledOnPoint() ? PointRule.ALWAYS : PointRule.UNLESS_DOUBTFUL;
+  }
+
   /** Converts the value of a column of the read spec, other than the event time. */
-  public @Nullable Object value(int column, @Nullable Object raw) throws BadValueException {
+  @Nullable Object value(int column, @Nullable Object raw) throws BadValueException {
     ColumnType type = types[column];
     ColumnType present = shape.columns().get(positions[column]).type();
     Object value = values.convert(raw, type, 0);
@@ -206,12 +260,12 @@ public final class RowParser {
   }
 
   /** Returns what the table's column holds for this event time. */
-  public Object valueOfEventTime(Instant time) throws BadValueException {
+  Object valueOfEventTime(Instant time) throws BadValueException {
     return values.ofEventTime(time, types[eventColumn]);
   }
 
   /** Parses an event time, or returns null if it is missing. */
-  public @Nullable Instant eventTime(@Nullable Object raw) throws BadValueException {
+  @Nullable Instant eventTime(@Nullable Object raw) throws BadValueException {
     if (raw == null || values.isAbsent(raw)) {
       return null;
     }

@@ -2,16 +2,20 @@ package restate.rows.convert;
 
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.record.RawRecord;
 import restate.model.Column;
 import restate.model.ReadSpec;
-import restate.rows.InputFormats;
 
-/** Reads a file again for the text in some of its columns. */
-public record ValueSampler(InputFile file, ReadSpec readSpec) {
+/**
+ * Reads a file again for the text in some of its columns.
+ *
+ * @param records opens the file's records, with their fields mapped to columns
+ */
+public record ValueSampler(InputFile file, ReadSpec readSpec, Supplier<RawRecordReader> records) {
   private static final int MANY = 20;
 
   /**
@@ -36,9 +40,9 @@ public record ValueSampler(InputFile file, ReadSpec readSpec) {
    */
   void visit(long limit, Predicate<Column> wanted, BiPredicate<Column, String> visitor) {
     FieldMatcher matcher = new FieldMatcher(readSpec.names());
-    try (RawRecordReader records = InputFormats.open(file.withoutProgress(), readSpec)) {
+    try (RawRecordReader again = records.get()) {
       long left = limit;
-      for (RawRecord record; left-- > 0 && (record = records.next()) != null; ) {
+      for (RawRecord record; left-- > 0 && (record = again.next()) != null; ) {
         int[] columns = matcher.columnsOf(record.names());
         for (int i = 0; i < record.values().size(); i++) {
           if (columns[i] >= 0

@@ -1,4 +1,4 @@
-/** Reads the common lines of delimited text straight from their bytes. */
+/** Converting values to the types of their columns. */
 @NullMarked
 package restate.rows.convert;
 

@@ -1,181 +1,154 @@
 package restate.rows.field;
 
 import java.time.DateTimeException;
-import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import restate.format.batch.FieldBatch;
 import restate.format.batch.FieldVector;
 import restate.format.batch.PlannedField;
 import restate.format.record.BadFileException;
-import restate.model.Column;
 import restate.model.ColumnType;
-import restate.model.FieldMapping;
 import restate.model.PackedRows;
-import restate.model.ReadSpec;
 import restate.rows.step.BadValueException;
+import restate.rows.step.MutableRow;
+import restate.rows.step.RawValues;
+import restate.rows.step.RowStep;
 
 /**
- * Drops, maps and masks a batch of records a column at a time, as {@link ColumnFields} does with
- * one record. It leaves each column's value in that column's first slot.
+ * Shows the steps the records of a batch, one step over all records at a time. A record that a step
+ * rejects becomes odd, so that the general reader meets the same fault and words the reject.
  */
-public final class BatchRow {
+public final class BatchRow implements MutableRow {
   private final FieldPlan plan;
-  private final ReadSpec readSpec;
-
   private final FieldBatch batch;
+  private final Converter converter;
   private final StructRemainders structs = new StructRemainders();
 
-  /** Works on one record that is neither odd nor dropped. */
-  private interface Step {
-    void apply(int row) throws BadValueException;
-  }
+  /** The slots that are to have lines, whose numbers a batch learns only when it is delivered. */
+  private final BitSet lines = new BitSet();
 
-  public BatchRow(FieldPlan plan, FieldBatch batch) {
+  private int row;
+  private String lastText = "";
+  private long lastSpan;
+
+  public BatchRow(FieldPlan plan, FieldBatch batch, Converter converter) {
     this.plan = plan;
-    this.readSpec = plan.readSpec();
-
     this.batch = batch;
+    this.converter = converter;
   }
 
-  public void map() {
-    List<String> keys = plan.folders().keys();
-    for (int folder = 0; folder < keys.size(); folder++) {
-      addFolder(keys.get(folder), batch.slot(plan.folderSlot(folder)));
+  /** Adds the folders' fields to all records, and then applies the steps. */
+  public void apply(List<RowStep> steps) {
+    int slot = plan.slots().size();
+    for (Map.Entry<String, @Nullable String> folder : plan.folders().entrySet()) {
+      addFolder(plan.root().child(folder.getKey()), folder.getValue(), batch.slot(slot++));
     }
-    for (int rule = 0; rule < readSpec.shaping().drop().size(); rule++) {
-      drop(rule, batch.slot(plan.dropSlot(rule)));
-    }
-    for (int at = 0; at < readSpec.columns().size(); at++) {
-      Column column = readSpec.columns().get(at);
-      List<FieldVector> slots =
-          IntStream.range(plan.firstSlot(at), plan.firstSlot(at + 1))
-              .mapToObj(batch::slot)
-              .toList();
-      FieldVector result = slots.get(0);
-      choose(column, slots);
-      if (readSpec.shaping().masked().contains(column.name())) {
-        forEachRow(row -> mask(result, row));
-      } else if (readSpec.mapping().hasRest() && !column.type().parts().isEmpty()) {
-        forEachRow(row -> checkNothingLeft(result, row, column.type()));
-      }
-    }
+    steps.forEach(this::apply);
   }
 
-  /** Gives a folder's value to each record that has no such field of its own. */
-  private void addFolder(String key, FieldVector own) {
-    PlannedField field = plan.root().child(key);
-    String value = plan.folders().values().get(key);
-    byte kind = value == null ? FieldVector.NULL : FieldVector.TEXT;
-    long span = value == null ? 0 : batch.arena().append(value);
-    forEachRow(
-        row -> {
-          if (own.kind(row) == FieldVector.ABSENT) {
-            batch.put(field, row, kind, span);
-          }
-        });
-  }
-
-  private void drop(int rule, FieldVector field) {
-    forEachRow(
-        row -> {
-          if (plan.drop().meets(rule, batch.box(field, row))) {
-            batch.markDropped(row);
-          }
-        });
-  }
-
-  private void choose(Column column, List<FieldVector> slots) {
-    FieldMapping.Source source = readSpec.mapping().sources().get(column.name());
-    FieldVector result = slots.get(0);
-    if (source == null) {
-      return;
-    }
-    switch (source.kind()) {
-      case FROM ->
-          slots.stream().skip(1).forEach(other -> forEachRow(row -> first(result, other, row)));
-      case JOIN -> forEachRow(row -> join(column, source, slots, row));
-      case FILE -> {
-        long name = batch.arena().append(plan.file());
-        forEachRow(row -> result.set(row, FieldVector.TEXT, name));
-      }
-      // A batch learns the numbers of its lines only when it is delivered.
-      case LINE -> forEachRow(row -> result.set(row, FieldVector.LONG, 0));
-      case REST -> forEachRow(row -> set(result, row, batch.leftOver(row)));
-    }
-  }
-
-  private void first(FieldVector result, FieldVector other, int row) {
-    byte kind = other.kind(row);
-    if (hasValue(result, row)) {
-      if (readSpec.mapping().hasRest() && hasValue(other, row)) {
-        batch.markOdd(row);
-      }
-    } else if (kind > FieldVector.NULL || result.kind(row) == FieldVector.ABSENT) {
-      result.set(row, kind, other.value(row));
-    }
-  }
-
-  private void join(Column column, FieldMapping.Source source, List<FieldVector> parts, int row)
-      throws BadValueException {
-    List<@Nullable Object> values = new ArrayList<>(parts.size());
-    boolean present = false;
-    for (FieldVector part : parts) {
-      values.add(batch.box(part, row));
-      present |= part.kind(row) != FieldVector.ABSENT;
-    }
-    if (present) {
-      set(parts.get(0), row, plan.mapper().join(column, source, values));
-    }
-  }
-
-  private void mask(FieldVector vector, int row) {
-    Object value = batch.box(vector, row);
-    if (value != null) {
-      set(vector, row, plan.masked().mask(value));
-    }
-  }
-
-  private void checkNothingLeft(FieldVector vector, int row, ColumnType type) {
-    Object value = batch.box(vector, row);
-    if (structs.of(value, type) != null) {
-      batch.markOdd(row);
-    } else if (vector.kind(row) == FieldVector.JSON) {
-      set(vector, row, value);
-    }
-  }
-
-  private boolean hasValue(FieldVector vector, int row) {
-    return switch (vector.kind(row)) {
-      case FieldVector.ABSENT, FieldVector.NULL -> false;
-      case FieldVector.TEXT -> PackedRows.length(vector.value(row)) > 0;
-      case FieldVector.JSON, FieldVector.OBJECT -> ColumnFields.hasValue(batch.box(vector, row));
-      default -> true;
-    };
-  }
-
-  private void set(FieldVector vector, int row, @Nullable Object value) {
-    if (batch.isOverfull()) {
-      batch.markOdd(row);
-    } else if (value == null) {
-      vector.set(row, FieldVector.NULL, 0);
-    } else if (value instanceof String text) {
-      vector.set(row, FieldVector.TEXT, batch.arena().append(text));
-    } else {
-      vector.set(row, FieldVector.OBJECT, batch.keep(value));
-    }
-  }
-
-  private void forEachRow(Step step) {
-    for (int row = 0; row < batch.size(); row++) {
+  private void apply(RowStep step) {
+    for (row = 0; row < batch.size(); row++) {
       try {
         if (batch.isRow(row)) {
-          step.apply(row);
+          step.apply(this);
         }
       } catch (BadValueException | BadFileException | DateTimeException e) {
         batch.markOdd(row);
       }
     }
+  }
+
+  @Override
+  public Content content(int slot) {
+    FieldVector vector = batch.slot(slot);
+    return switch (vector.kind(row)) {
+      case FieldVector.ABSENT -> Content.ABSENT;
+      case FieldVector.NULL -> Content.NULL;
+      case FieldVector.TEXT ->
+          PackedRows.length(vector.value(row)) > 0 ? Content.VALUE : Content.EMPTY;
+      case FieldVector.JSON, FieldVector.OBJECT ->
+          RawValues.hasValue(batch.box(vector, row)) ? Content.VALUE : Content.EMPTY;
+      default -> Content.VALUE;
+    };
+  }
+
+  @Override
+  public @Nullable Object get(int slot) throws BadValueException {
+    if (lines.get(slot)) {
+      throw new BadValueException("its line is not known yet");
+    }
+    return batch.box(batch.slot(slot), row);
+  }
+
+  @Override
+  public @Nullable Object typed(int column) throws BadValueException {
+    return converter.convert(column, get(plan.slots().ofColumn(column)));
+  }
+
+  @Override
+  public void set(int slot, @Nullable Object value) {
+    FieldVector vector = batch.slot(slot);
+    if (batch.isOverfull()) {
+      batch.markOdd(row);
+    } else if (value == null) {
+      vector.set(row, FieldVector.NULL, 0);
+    } else if (value instanceof String text) {
+      if (!text.equals(lastText)) {
+        lastText = text;
+        lastSpan = batch.arena().append(text);
+      }
+      vector.set(row, FieldVector.TEXT, lastSpan);
+    } else {
+      vector.set(row, FieldVector.OBJECT, batch.keep(value));
+    }
+  }
+
+  @Override
+  public void copy(int from, int to) {
+    batch.slot(to).set(row, batch.slot(from).kind(row), batch.slot(from).value(row));
+  }
+
+  @Override
+  public void setToLine(int slot) {
+    lines.set(slot);
+    batch.slot(slot).set(row, FieldVector.LONG, 0);
+  }
+
+  @Override
+  public void leave(int slot) {
+    batch.markOdd(row);
+  }
+
+  /** Only the general reader takes apart a value that has more fields than its struct. */
+  @Override
+  public @Nullable Map<String, @Nullable Object> leftOver() {
+    for (Map.Entry<Integer, ColumnType> nested : plan.nestedColumns().entrySet()) {
+      FieldVector vector = batch.slot(nested.getKey());
+      Object value = batch.box(vector, row);
+      if (structs.of(value, nested.getValue()) != null) {
+        batch.markOdd(row);
+      } else if (vector.kind(row) == FieldVector.JSON) {
+        set(nested.getKey(), value);
+      }
+    }
+    return batch.leftOver(row);
+  }
+
+  @Override
+  public void drop() {
+    batch.markDropped(row);
+  }
+
+  /** Gives a folder's value to each record that has no such field of its own. */
+  private void addFolder(PlannedField field, @Nullable String value, FieldVector own) {
+    long span = value == null ? 0 : batch.arena().append(value);
+    apply(
+        any -> {
+          if (own.kind(row) == FieldVector.ABSENT) {
+            batch.put(field, row, value == null ? FieldVector.NULL : FieldVector.TEXT, span);
+          }
+        });
   }
 }

@@ -34,10 +34,14 @@ public final class FieldPaths {
     int fewest = others.stream().mapToInt(found -> found.keys().size()).min().orElse(0);
     others.removeIf(found -> found.keys().size() > fewest);
     if (others.size() > 1) {
-      throw new BadValueException(
-          "the field " + Wording.quoted(path) + " is there twice, in different spellings");
+      throw twice(path);
     }
     return others.isEmpty() ? null : others.get(0);
+  }
+
+  public static BadValueException twice(String field) {
+    return new BadValueException(
+        "the field " + Wording.quoted(field) + " is there twice, in different spellings");
   }
 
   static boolean isAt(@Nullable Found found, List<String> keys) {

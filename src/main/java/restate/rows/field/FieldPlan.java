@@ -1,13 +1,12 @@
 package restate.rows.field;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimap;
 import com.google.common.primitives.Ints;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,34 +15,33 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.format.InputFile;
 import restate.format.batch.PlannedField;
 import restate.format.record.FieldNames;
 import restate.format.record.InputLimits;
 import restate.format.record.TypedValue;
-import restate.model.Column;
+import restate.model.ColumnType;
 import restate.model.ReadSpec;
-import restate.rows.MappedRecordReader;
-import restate.rows.folder.FolderFields;
-import restate.rows.mask.MaskStep;
 import restate.rows.step.BadValueException;
+import restate.rows.step.Slots;
 
 /**
  * Decides once for each field of a file what the general reader decides for each record.
  *
- * <p>Each path of each column has a slot, and so has each rule of {@code source.drop} and each
- * folder's key. To learn which slots a field fills, the plan shows the general reader's own
+ * <p>After the {@link Slots}, each folder's key has a slot, which shows the records that have such
+ * a field of their own. To learn which slots a field fills, the plan shows the general reader's own
  * matching a record that has only that field. So the two cannot come to disagree about a name.
  */
-public final class FieldPlan {
+public final class FieldPlan implements PlannedField.Planner {
   private static final int LONGEST_REMEMBERED = 200;
   private static final TypedValue PROBE = TypedValue.of(TypedValue.Kind.BOOLEAN, true);
 
   private final ReadSpec readSpec;
-  private final FolderFields folders;
+  private final Map<String, @Nullable String> folders;
+  private final Slots slots;
   private final ColumnFields clear;
-  private final @Nullable MaskStep masked;
+  private final ColumnFields masked;
   private final DropFields drop;
+  private final Map<Integer, ColumnType> nestedColumns = new LinkedHashMap<>();
 
   /** The columns that may read a field, by the {@link #loosely} spelled path of that field. */
   private final Multimap<String, Integer> candidates = LinkedHashMultimap.create();
@@ -52,21 +50,25 @@ public final class FieldPlan {
   private final Set<String> opened = new HashSet<>();
 
   private final Set<String> hiding = new HashSet<>();
-  private final int[] firstSlots;
+
   private final PlannedField root;
   private final AtomicInteger remembered = new AtomicInteger();
 
-  public FieldPlan(ReadSpec readSpec, InputFile file, FolderFields folders) {
+  /** Plans for a file whose folders give these fields. */
+  public FieldPlan(ReadSpec readSpec, Map<String, @Nullable String> folders) {
     this.folders = folders;
     this.readSpec = readSpec;
-    this.clear = new ColumnFields(readSpec, file.name());
-    this.masked = readSpec.shaping().masked().isEmpty() ? null : new MaskStep(readSpec, file);
+    this.slots = new Slots(readSpec);
+    this.clear = new ColumnFields(readSpec, false);
+    this.masked = new ColumnFields(readSpec, true);
     this.drop = new DropFields(readSpec);
-    this.firstSlots = new int[readSpec.columns().size() + 1];
     for (int column = 0; column < readSpec.columns().size(); column++) {
       String name = readSpec.columns().get(column).name();
+      ColumnType type = readSpec.columns().get(column).type();
       List<String> own = readSpec.mapping().pathsOf(name);
-      firstSlots[column + 1] = firstSlots[column] + Math.max(own.size(), 1);
+      if (!type.parts().isEmpty() && !own.isEmpty()) {
+        nestedColumns.put(slots.ofColumn(column), type);
+      }
       for (String path : own) {
         candidates.put(loosely(path), column);
       }
@@ -87,55 +89,36 @@ public final class FieldPlan {
 
   /** Returns the fields that a header or a schema names. */
   public List<PlannedField> fields(List<String> names) {
-    return (readSpec.mapsFields() ? MappedRecordReader.withoutBlanks(names) : names)
-        .stream().map(this::named).toList();
+    return names.stream().map(name -> resolve(root, name)).toList();
   }
 
-  public int slots() {
-    return folderSlot(folders.values().size());
+  /** Returns how many slots a batch needs. */
+  public int width() {
+    return slots.size() + folders.size();
   }
 
-  /** Returns the slot of a column's first path, which ends up with the column's value. */
-  public int firstSlot(int column) {
-    return firstSlots[column];
+  public Slots slots() {
+    return slots;
   }
 
-  int dropSlot(int rule) {
-    return firstSlots[firstSlots.length - 1] + rule;
-  }
-
-  /** Returns the slot that shows which records have a field of their own for a folder's key. */
-  int folderSlot(int folder) {
-    return dropSlot(readSpec.shaping().drop().size()) + folder;
-  }
-
-  FolderFields folders() {
+  Map<String, @Nullable String> folders() {
     return folders;
   }
 
-  String file() {
-    return clear.file();
-  }
-
-  ReadSpec readSpec() {
-    return readSpec;
-  }
-
-  DropFields drop() {
-    return drop;
-  }
-
-  MaskStep masked() {
-    return requireNonNull(masked);
+  /** Returns the types of the arrays, maps and structs that fields fill, by their slots. */
+  Map<Integer, ColumnType> nestedColumns() {
+    return nestedColumns;
   }
 
   /** Limits the cache, since the keys of a map may all differ. */
+  @Override
   public boolean mayRemember(String name) {
     return name.length() <= LONGEST_REMEMBERED
         && remembered.get() < InputLimits.FIELDS
         && remembered.incrementAndGet() > 0;
   }
 
+  @Override
   public synchronized PlannedField resolve(PlannedField parent, String name) {
     List<String> keys = Stream.concat(parent.keys().stream(), Stream.of(name)).toList();
     Map<?, ?> record = Map.of(name, PROBE);
@@ -149,31 +132,27 @@ public final class FieldPlan {
     }
   }
 
-  private PlannedField named(String name) {
-    return resolve(root, name);
-  }
-
   private PlannedField plan(PlannedField parent, List<String> keys, Map<?, ?> record)
       throws BadValueException {
-    List<Integer> slots = columnSlots(record, keys, false);
-    boolean taken = !slots.isEmpty();
-    slots.addAll(columnSlots(record, keys, true));
-    List<Integer> rules = drop.rulesFinding(record, keys);
-    rules.forEach(rule -> slots.add(dropSlot(rule)));
-
-    slots.addAll(folderSlots(keys));
+    List<Integer> filled = columnSlots(record, keys, false);
+    boolean taken = !filled.isEmpty();
+    filled.addAll(columnSlots(record, keys, true));
+    List<Integer> rules = dropSlots(record, keys);
+    boolean tested = !rules.isEmpty();
+    filled.addAll(rules);
+    filled.addAll(folderSlots(keys));
     boolean hidesInside = hiding.contains(loosely(String.join(".", keys)));
     boolean opens = hidesInside || opened.contains(loosely(String.join(".", keys)));
     boolean claimed = taken || parent.covers() || clear.ignored().removeFrom(record).isEmpty();
     boolean rest = readSpec.mapping().hasRest();
-    boolean tested = !rules.isEmpty();
-    if ((taken && hidesInside) || (rest && opens && !claimed && !slots.isEmpty())) {
+
+    if ((taken && hidesInside) || (rest && opens && !claimed && !filled.isEmpty())) {
       return irregular(keys);
     }
     return new PlannedField(
         this,
         keys,
-        Ints.toArray(slots),
+        Ints.toArray(filled),
         claimed ? PlannedField.Handling.ACCEPT : unclaimed(tested, opens),
         opens,
         taken || parent.covers() || (tested && !rest));
@@ -182,22 +161,30 @@ public final class FieldPlan {
   /** Returns the slots that the field fills for the masked columns, or for all the others. */
   private List<Integer> columnSlots(Map<?, ?> record, List<String> keys, boolean ofMasked)
       throws BadValueException {
-    List<Integer> slots = new ArrayList<>();
+    List<Integer> filled = new ArrayList<>();
     for (int at : candidates.get(loosely(String.join(".", keys)))) {
-      Column column = readSpec.columns().get(at);
-      if (readSpec.shaping().masked().contains(column.name()) == ofMasked) {
-        for (int path : (ofMasked ? masked().fields() : clear).pathsFinding(column, record, keys)) {
-          slots.add(firstSlot(at) + path);
-        }
+      if (readSpec.shaping().masked().contains(readSpec.columns().get(at).name()) == ofMasked) {
+        filled.addAll((ofMasked ? masked : clear).slotsFilled(at, record, keys));
       }
     }
-    return slots;
+    return filled;
+  }
+
+  private List<Integer> dropSlots(Map<?, ?> record, List<String> keys) throws BadValueException {
+    List<Integer> filled = new ArrayList<>();
+    for (int rule = 0; rule < readSpec.shaping().drop().size(); rule++) {
+      if (FieldPaths.isAt(drop.find(rule, record), keys)) {
+        filled.add(slots.ofDropRule(rule));
+      }
+    }
+    return filled;
   }
 
   private List<Integer> folderSlots(List<String> keys) {
-    return IntStream.range(0, keys.size() == 1 ? folders.values().size() : 0)
-        .filter(folder -> FolderFields.isSame(keys.get(0), folders.keys().get(folder)))
-        .mapToObj(this::folderSlot)
+    List<String> names = List.copyOf(folders.keySet());
+    return IntStream.range(0, keys.size() == 1 ? names.size() : 0)
+        .filter(at -> FieldNames.essence(keys.get(0)).equals(FieldNames.essence(names.get(at))))
+        .mapToObj(at -> slots.size() + at)
         .toList();
   }
 
@@ -226,9 +213,5 @@ public final class FieldPlan {
   /** Returns a spelling that two paths share if any rule of the general reader could match them. */
   private static String loosely(String path) {
     return FieldNames.essence(path).toUpperCase(Locale.ROOT);
-  }
-
-  ColumnFields mapper() {
-    return clear;
   }
 }

@@ -12,13 +12,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.FieldNames;
 import restate.format.record.JsonValues;
-import restate.rows.MappedRecordReader;
 
 /**
  * Removes ignored and masked fields from a record. They may be secrets, so a name matches in any
  * spelling, and a path also leads through arrays and through JSON in a string.
  */
 public final class IgnoredFields {
+  public static final String WITHHELD = "(withheld, since it may hold a masked or ignored field)";
+
   private static final int MOST_REMEMBERED = 10_000;
 
   private final List<String> paths;
@@ -71,10 +72,9 @@ public final class IgnoredFields {
       if (expanded instanceof String) {
         // JSON that is broken cannot be cleaned, so it is withheld if it mentions the field.
         boolean mentions =
-            essence(text).contains(essence(path.substring(path.lastIndexOf('.') + 1)));
-        return mentions && text.stripLeading().matches("(?s)[{\\[].*")
-            ? MappedRecordReader.WITHHELD
-            : text;
+            FieldNames.essence(text)
+                .contains(FieldNames.essence(path.substring(path.lastIndexOf('.') + 1)));
+        return mentions && text.stripLeading().matches("(?s)[{\\[].*") ? WITHHELD : text;
       }
       Object kept = without(expanded, above, path);
       return Objects.equals(kept, expanded) ? text : JsonValues.write(kept);
@@ -117,11 +117,7 @@ public final class IgnoredFields {
       essences.clear();
     }
     return name.length() > 200
-        ? essence(name)
+        ? FieldNames.essence(name)
         : essences.computeIfAbsent(name, FieldNames::essence);
-  }
-
-  private static String essence(String text) {
-    return FieldNames.essence(text);
   }
 }

@@ -12,6 +12,7 @@ import restate.format.record.FieldNames;
 import restate.format.record.JsonValues;
 import restate.model.Column;
 import restate.model.ColumnType;
+import restate.rows.step.RawValues;
 
 /** Finds what a nested value has that the structs in its column's type have no field for. */
 final class StructRemainders {
@@ -33,7 +34,7 @@ final class StructRemainders {
         names.computeIfAbsent(
             type, any -> new FieldNames(Lists.transform(type.parts(), Column::name)));
     for (Map.Entry<?, ?> field : fields.entrySet()) {
-      String name = ColumnFields.text(field.getKey());
+      String name = RawValues.text(field.getKey());
       int part = type.kind() == ColumnType.Kind.MAP ? 1 : known.columnOf(name);
       Object rest = part < 0 ? field.getValue() : of(field.getValue(), type.part(part));
       if (part < 0 || rest != null) {

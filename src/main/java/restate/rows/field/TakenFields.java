@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.format.record.JsonValues;
 import restate.model.ColumnType;
+import restate.rows.step.RawValues;
 
 /** The fields of one record that columns have taken, as a tree, and so what is left over. */
 final class TakenFields {
@@ -16,13 +17,17 @@ final class TakenFields {
   private final List<ColumnType> takenAs = new ArrayList<>(1);
   private boolean allowed;
 
-  void take(List<String> keys, ColumnType type) {
-    below(keys).takenAs.add(type);
+  void take(FieldPaths.@Nullable Found field, ColumnType type) {
+    if (field != null) {
+      below(field.keys()).takenAs.add(type);
+    }
   }
 
   /** Makes a field no stranger, although no column holds it. */
-  void allow(List<String> keys) {
-    below(keys).allowed = true;
+  void allow(FieldPaths.@Nullable Found field) {
+    if (field != null) {
+      below(field.keys()).allowed = true;
+    }
   }
 
   private TakenFields below(List<String> keys) {
@@ -37,7 +42,7 @@ final class TakenFields {
   Map<String, @Nullable Object> leftOver(Map<?, ?> fields, StructRemainders structs) {
     Map<String, @Nullable Object> left = new LinkedHashMap<>();
     for (Map.Entry<?, ?> field : fields.entrySet()) {
-      String key = ColumnFields.text(field.getKey());
+      String key = RawValues.text(field.getKey());
       TakenFields taken = inner.get(key);
       Object rest = taken == null ? field.getValue() : taken.restOf(field.getValue(), structs);
       if (taken == null || rest != null) {
@@ -50,7 +55,7 @@ final class TakenFields {
   /** Returns the path of the first field with a value that no column reads, even in part. */
   Optional<String> firstStranger(Map<?, ?> fields) {
     for (Map.Entry<?, ?> field : fields.entrySet()) {
-      String key = ColumnFields.text(field.getKey());
+      String key = RawValues.text(field.getKey());
       TakenFields taken = inner.get(key);
       if (taken == null && holdsValue(field.getValue())) {
         return Optional.of(key);
@@ -72,7 +77,7 @@ final class TakenFields {
   private static boolean holdsValue(@Nullable Object value) {
     return value instanceof Map<?, ?> fields
         ? fields.values().stream().anyMatch(TakenFields::holdsValue)
-        : ColumnFields.hasValue(value);
+        : RawValues.hasValue(value);
   }
 
   private @Nullable Object restOf(@Nullable Object value, StructRemainders structs) {

@@ -1,4 +1,4 @@
-/** Which field of a record fills which column: from, join, $rest and ignore-fields. */
+/** Matching the fields of records to slots, for one record or for a batch. */
 @NullMarked
 package restate.rows.field;
 

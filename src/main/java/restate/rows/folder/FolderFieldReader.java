@@ -125,13 +125,22 @@ public final class FolderFieldReader extends ForwardingReader {
     return records.names().map(own -> withKeys(own, folders.besides(own)));
   }
 
+  public FolderFields folders() {
+    return folders;
+  }
+
+  /** Returns the names of the file's own fields, for records that have none. */
+  public List<String> ownFields() {
+    return positional;
+  }
+
   private static List<String> withKeys(List<String> own, FolderFields added) {
     return Stream.concat(own.stream(), added.keys().stream()).toList();
   }
 
   @Override
   public void use(FastPath fastPath) {
-    records.use(fastPath.below(folders, positional));
+    records.use(fastPath);
   }
 
   @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import restate.format.record.RawRecord;
 import restate.model.FieldMapping;
 import restate.model.ReadSpec;
-import restate.rows.field.ColumnFields;
+import restate.rows.step.RawValues;
 
 /**
  * Tells which columns of a file without field names come from its folders, and so take no position.
@@ -103,7 +103,7 @@ final class FolderPositions {
   }
 
   private static String shape(@Nullable Object value) {
-    return value == null ? "" : ColumnFields.text(value).replaceAll("[0-9]+", "0");
+    return value == null ? "" : RawValues.text(value).replaceAll("[0-9]+", "0");
   }
 
   private static ReadSpec with(ReadSpec readSpec, List<Integer> olderWidths, FieldMapping mapping) {

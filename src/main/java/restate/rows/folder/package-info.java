@@ -1,4 +1,4 @@
-/** Adds the fields that folder names give. */
+/** The fields that {@code key=value} folders give to the records below them. */
 @NullMarked
 package restate.rows.folder;
 

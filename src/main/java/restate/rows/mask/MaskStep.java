@@ -1,66 +1,55 @@
 package restate.rows.mask;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 import restate.format.InputFile;
 import restate.ledger.Version;
-import restate.model.FieldMapping;
 import restate.model.MaskKey;
 import restate.model.ReadSpec;
 import restate.model.Shaping;
-import restate.rows.field.ColumnFields;
 import restate.rows.step.BadValueException;
+import restate.rows.step.MutableRow;
+import restate.rows.step.RawValues;
+import restate.rows.step.RowStep;
+import restate.rows.step.Slots;
 
-/** Gives the masked columns their values. No other code reads those fields of a record. */
-public final class MaskStep {
+/**
+ * Replaces a column's value by its mask. No other column, and no reject, sees the masked field.
+ *
+ * @param keepsMasks whether the rows were copied out of the table, and so may have masks already
+ */
+public record MaskStep(int slot, MaskKey key, boolean keepsMasks) implements RowStep {
   private static final Pattern MASK = Pattern.compile(MaskKey.MASK);
 
-  private final MaskKey key;
-  private final boolean mayBeMasked;
-  private final ColumnFields fields;
-
-  public MaskStep(ReadSpec readSpec, InputFile file) {
-    List<String> masked = readSpec.shaping().masked();
-    this.key = MaskKey.require(file.hints().maskKey(), readSpec.shaping().maskKey());
-    this.mayBeMasked = file.name().equals(Version.RECOVERED_ROWS);
-    this.fields =
-        new ColumnFields(
-            new ReadSpec(
-                readSpec.columns().stream()
-                    .filter(column -> masked.contains(column.name()))
-                    .toList(),
-                List.of(),
-                readSpec.eventTime(),
-                readSpec.zone(),
-                readSpec.read().ignoringExtraColumns(),
-                new FieldMapping(
-                    Maps.filterKeys(readSpec.mapping().sources(), masked::contains), List.of()),
-                Shaping.NONE),
-            file.name());
+  public static List<RowStep> stepsFor(ReadSpec readSpec, InputFile file) {
+    Shaping shaping = readSpec.shaping();
+    Slots slots = new Slots(readSpec);
+    return IntStream.range(0, readSpec.columns().size())
+        .filter(at -> shaping.masked().contains(readSpec.columns().get(at).name()))
+        .<RowStep>mapToObj(
+            at ->
+                new MaskStep(
+                    slots.ofColumn(at),
+                    MaskKey.require(file.hints().maskKey(), shaping.maskKey()),
+                    file.name().equals(Version.RECOVERED_ROWS)))
+        .toList();
   }
 
-  public void fill(long line, Map<?, ?> record, Map<String, @Nullable Object> row)
-      throws BadValueException {
-    requireNonNull(fields.map(line, record))
-        .forEach((column, value) -> row.put(column, value == null ? null : mask(value)));
-  }
-
-  public ColumnFields fields() {
-    return fields;
-  }
-
-  /** Rows that were copied out of the table keep the masks that they have. */
-  public String mask(Object value) {
-    if (mayBeMasked && MASK.matcher(ColumnFields.text(value)).matches()) {
-      return ColumnFields.text(value);
+  @Override
+  public void apply(MutableRow row) throws BadValueException {
+    Object value = row.get(slot);
+    if (value != null) {
+      row.set(slot, mask(value));
     }
-    return key.mask(
-        value instanceof byte[] bytes ? bytes : ColumnFields.text(value).getBytes(UTF_8));
+  }
+
+  private String mask(Object value) {
+    if (keepsMasks && MASK.matcher(RawValues.text(value)).matches()) {
+      return RawValues.text(value);
+    }
+    return key.mask(value instanceof byte[] bytes ? bytes : RawValues.text(value).getBytes(UTF_8));
   }
 }

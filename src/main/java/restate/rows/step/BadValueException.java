@@ -2,8 +2,6 @@ package restate.rows.step;
 
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
-import restate.format.record.JsonValues;
-import restate.format.record.TypedValue;
 import restate.model.ColumnType;
 
 /** A value that does not fit its column. The message continues {@code x is "12.7", }. */
@@ -23,10 +21,8 @@ public final class BadValueException extends Exception {
 
   /** Returns the same error, with the place and the bad value at the start of its message. */
   public BadValueException about(String place, @Nullable Object raw) {
-    String text =
-        raw instanceof String string
-            ? string
-            : raw instanceof TypedValue literal ? literal.text() : JsonValues.write(raw);
-    return new BadValueException(place + " is " + Wording.quoted(text) + ", " + getMessage());
+
+    return new BadValueException(
+        place + " is " + Wording.quoted(RawValues.text(raw)) + ", " + getMessage());
   }
 }

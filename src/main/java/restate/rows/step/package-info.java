@@ -1,4 +1,4 @@
-/** The seam of the row steps. */
+/** What a row step is, and what it sees of a record. */
 @NullMarked
 package restate.rows.step;
 
