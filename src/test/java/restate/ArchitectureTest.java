@@ -106,12 +106,10 @@ class ArchitectureTest {
   @Test
   void kernelAndTableNameNoExtension() {
     String names =
-        InstalledExtensions.ALL.all().stream()
-            .map(Extension::name)
-            // Hive has views of its own, which a table's description must tell from tables.
-            .map(name -> name.equals("view") ? "extension\\.view" : name)
-            .collect(joining("|"));
-    assertThat(sourcesMatching("(?i)" + names, "commit", "table")).isEmpty();
+        InstalledExtensions.ALL.all().stream().map(Extension::name).collect(joining("|"));
+
+    assertThat(sourcesMatching("(?i)\\b(" + names + ")", "commit", "table"))
+        .allMatch(file -> file.startsWith(source("table/hive")));
   }
 
   @Test

@@ -80,10 +80,6 @@ public final class ErasureRequest {
     return new ErasureRequest(column, values, cases);
   }
 
-  public String column() {
-    return column;
-  }
-
   Case cases() {
     return cases;
   }

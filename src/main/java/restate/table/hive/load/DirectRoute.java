@@ -25,7 +25,7 @@ import restate.table.hive.sql.FolderProbe;
 import restate.table.hive.sql.TableSql;
 
 /** The {@code direct} route: the files that restate has written become the partitions. */
-public record DirectRoute(HiveTable table, DirectRouteFolders folders, StagingArea staging)
+record DirectRoute(HiveTable table, DirectRouteFolders folders, StagingArea staging)
     implements LoadRoute {
   static DirectRoute of(HiveTable table, Attempt attempt) {
     StagingFiles.ForTable files =

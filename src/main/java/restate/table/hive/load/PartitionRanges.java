@@ -15,11 +15,11 @@ import restate.table.PeriodReplacement;
 import restate.table.hive.core.HiveTable;
 
 /** Chooses staged rows by their keys, where a partition's rows are not in one file. */
-public final class PartitionRanges {
+final class PartitionRanges {
   private PartitionRanges() {}
 
   /** Returns a condition for each INSERT, which stays within the server's limit on partitions. */
-  public static List<String> forInserts(List<PeriodReplacement> replacements, HiveTable table) {
+  static List<String> forInserts(List<PeriodReplacement> replacements, HiveTable table) {
     List<Partition> partitions =
         replacements.stream().flatMap(one -> one.after().keySet().stream()).toList();
     return Lists.partition(partitions, table.traits().partitionsPerInsert()).stream()

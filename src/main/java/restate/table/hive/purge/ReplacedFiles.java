@@ -27,7 +27,7 @@ import restate.table.hive.core.HiveTable;
  *
  * @param derived the other tables that were filled from this one
  */
-public record ReplacedFiles(HiveTable table, Set<PeriodId> periods, List<TableName> derived) {
+record ReplacedFiles(HiveTable table, Set<PeriodId> periods, List<TableName> derived) {
   private static final Duration COMPACTION_WAIT = Duration.ofMinutes(5);
   private static final Pattern PERIOD = Pattern.compile("/process_time=([0-9]+)/");
 
