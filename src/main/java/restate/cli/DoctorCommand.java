@@ -13,7 +13,7 @@ import restate.report.Diagnosis;
 final class DoctorCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Diagnosis diagnosis = Doctor.examine(restate.workspace(), restate.extensions());
+    Diagnosis diagnosis = Doctor.examine(restate.workspace());
     output.result(diagnosis, value -> value.checks().forEach(finding -> print(finding, output)));
     return diagnosis.failure();
   }

@@ -95,7 +95,7 @@ final class EraseCommand extends WritingCommand {
         runner.reason().map(text -> request.map(given -> given.redact(text)).orElse(text));
     Erase erase = new Erase();
     RunReport report =
-        new CommandRunner(runner.workspace(), runner.extensions(), runner.mode(), reason)
+        new CommandRunner(runner.workspace(), runner.mode(), reason)
             .run(Erase.SPEC.choosingFiles(!again), context -> erase.execute(context, request));
     erase.conclude(runner.workspace(), report, wait);
     return report;

@@ -49,7 +49,7 @@ final class LoadCommand extends WritingCommand {
       requireReason("--force");
     }
     TableContext workspace = runner.workspace();
-    Optional<Upstream> upstream = runner.extensions().upstream(workspace);
+    Optional<Upstream> upstream = workspace.upstream();
     if (files.isEmpty() && upstream.isPresent()) {
       CommandRunner following = runner.with(upstream.get().refreshedSettings());
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(following.workspace(), processTime);

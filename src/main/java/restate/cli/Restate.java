@@ -264,10 +264,6 @@ public final class Restate {
     return application().workspace(process.clock(), process.progress());
   }
 
-  public Extensions extensions() {
-    return extensions;
-  }
-
   public Clock clock() {
     return process.clock();
   }

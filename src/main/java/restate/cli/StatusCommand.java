@@ -54,16 +54,11 @@ final class StatusCommand implements CliCommand {
     TableContext workspace = restate.workspace();
     Optional<TableHealth> health =
         Optional.ofNullable(html)
-            .map(
-                any ->
-                    TableHealth.of(workspace, restate.extensions(), Optional.ofNullable(maxAge)));
+            .map(any -> TableHealth.of(workspace, Optional.ofNullable(maxAge)));
     Status status =
         health
             .map(TableHealth::status)
-            .orElseGet(
-                () ->
-                    StatusCollector.of(
-                        workspace, restate.extensions(), workspace.ledgers().open()));
+            .orElseGet(() -> StatusCollector.of(workspace, workspace.ledgers().open()));
     output.result(status, value -> print(value, output));
     writePage(
         new FleetStatus(List.of(new FleetStatus.Table(restate.config(), health, Optional.empty()))),
@@ -79,9 +74,7 @@ final class StatusCommand implements CliCommand {
         fleet.takeTurns(
             fleet.files(),
             file -> {
-              TableHealth health =
-                  TableHealth.of(
-                      restate.workspace(), restate.extensions(), Optional.ofNullable(maxAge));
+              TableHealth health = TableHealth.of(restate.workspace(), Optional.ofNullable(maxAge));
               found.put(file, health);
               return Optional.ofNullable(maxAge).flatMap(health.status()::olderThan);
             });

@@ -36,11 +36,7 @@ final class VerifyCommand implements CliCommand {
     TableContext workspace = restate.workspace();
     VerifyResult result =
         Verify.perform(
-            workspace,
-            PeriodOption.rangeIfGiven(workspace, processTime),
-            deep,
-            lockWait,
-            restate.extensions());
+            workspace, PeriodOption.rangeIfGiven(workspace, processTime), deep, lockWait);
     output.result(result, value -> print(value, output));
     return result.failure();
   }

@@ -88,9 +88,7 @@ public abstract class WritingCommand implements CliCommand {
 
   private RunReport runOn(Restate restate, TableContext workspace, Duration wait) {
     RunMode mode = dryRun || impliesDryRun() ? new RunMode.DryRun() : new RunMode.Live(wait);
-    return perform(
-        restate,
-        new CommandRunner(workspace, restate.extensions(), mode, Optional.ofNullable(reason)));
+    return perform(restate, new CommandRunner(workspace, mode, Optional.ofNullable(reason)));
   }
 
   /**

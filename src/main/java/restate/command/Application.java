@@ -55,9 +55,9 @@ public final class Application {
             catalog,
             Platform.system(clock),
             progress,
-            extensions.ledgers());
-    return extensions
-        .upstream(configured)
+            extensions);
+    return configured
+        .upstream()
         .map(upstream -> configured.with(upstream.settings()))
         .orElse(configured);
   }

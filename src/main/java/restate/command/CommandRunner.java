@@ -15,10 +15,11 @@ import restate.commit.replace.PeriodReplacer;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.extension.Extensions;
 import restate.extension.Follower;
+import restate.extension.Reporter;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
+import restate.extension.Source;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
@@ -37,18 +38,18 @@ import restate.table.TableAccess;
  * Runs a writing command on one table. It takes the lock, opens the ledger, finishes interrupted
  * maintenance, does the command's work, and then lets the extensions follow.
  */
-public record CommandRunner(
-    TableContext workspace, Extensions extensions, RunMode mode, Optional<String> reason) {
+public record CommandRunner(TableContext workspace, RunMode mode, Optional<String> reason) {
   /** Returns a runner for the same table with other settings. */
   public CommandRunner with(TableSettings settings) {
-    return new CommandRunner(workspace.with(settings), extensions, mode, reason);
+    return new CommandRunner(workspace.with(settings), mode, reason);
   }
 
   /** Does the work under the lock. A failure ends up in the report, beside what was done. */
   public RunReport run(RunSpec spec, Consumer<RunContext> work) {
     Instant started = workspace.clock().instant();
     RunReport report = mode.newReport();
-    extensions.all().forEach(extension -> extension.emptyReport().forEach(report::put));
+    List<Reporter> reporters = workspace.extensions().in(Reporter.class);
+    reporters.forEach(reporter -> reporter.emptyReport().forEach(report::put));
     LockHolder holder = LockHolder.here(spec.name(), started);
     try (WriterLock lock = mode.acquireLock(workspace, holder)) {
       Ledger ledger = mode.openLedger(workspace);
@@ -90,9 +91,7 @@ public record CommandRunner(
       report.stopped(e);
     }
     if (spec.usesHive() && !report.isDryRun()) {
-      extensions
-          .all()
-          .forEach(extension -> extension.afterRun(workspace, extensions, report, started));
+      reporters.forEach(reporter -> reporter.afterRun(workspace, report, started));
     }
     return report;
   }
@@ -137,9 +136,8 @@ public record CommandRunner(
   private static void open(RunSpec spec, RunContext context) {
     context
         .extensions()
-        .all()
-        .forEach(
-            extension -> extension.checkCommand(context.workspace(), context.run().ledger(), spec));
+        .in(Source.class)
+        .forEach(source -> source.checkCommand(context.settings(), context.run().ledger(), spec));
     if (spec.effect() == RunSpec.Effect.LOADS_ROWS) {
       new PresentSettings(context.workspace().settings(), context.run().ledger()).checkMaskKey();
     }
@@ -154,7 +152,7 @@ public record CommandRunner(
 
   /** A table with an upstream has that table's rules, which its own settings need not name. */
   private static void guardPrivacy(RunSpec spec, RunContext context) {
-    if (context.extensions().upstream(context.workspace()).isEmpty()) {
+    if (context.tableContext().upstream().isEmpty()) {
       PrivacyGuard.checkAndRecord(
           context.run(), context.workspace().settings(), context.files().rejects(), spec.forced());
     }
@@ -216,11 +214,10 @@ public record CommandRunner(
             report);
     PeriodReplacer replacer = new PeriodReplacer(run, workspace, files, reader, recovered);
     List<Follower> followers =
-        extensions.all().stream()
-            .flatMap(extension -> extension.follower(workspace, extensions).stream())
-            .filter(follower -> spec.usesHive() || !follower.needsHive())
+        workspace.extensions().all().stream()
+            .flatMap(extension -> extension.newFollower(workspace).stream())
+            .filter(follower -> spec.usesHive() || !follower.needsTable())
             .toList();
-    return new RunContext(
-        workspace, run, table, files, reader, recovered, replacer, extensions, followers);
+    return new RunContext(workspace, run, table, files, reader, recovered, replacer, followers);
   }
 }

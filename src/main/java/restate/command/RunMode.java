@@ -39,7 +39,7 @@ public sealed interface RunMode {
 
     @Override
     public Ledger openLedger(TableContext workspace) {
-      return Ledger.open(workspace.folders().state(), workspace.ledgerExtensions());
+      return Ledger.open(workspace.folders().state(), workspace.extensions().ledgers());
     }
 
     @Override
@@ -70,7 +70,7 @@ public sealed interface RunMode {
 
     @Override
     public Ledger openLedger(TableContext workspace) {
-      return Ledger.openReadOnly(workspace.folders().state(), workspace.ledgerExtensions());
+      return Ledger.openReadOnly(workspace.folders().state(), workspace.extensions().ledgers());
     }
 
     @Override

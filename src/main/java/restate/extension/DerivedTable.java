@@ -3,6 +3,8 @@ package restate.extension;
 import com.google.common.collect.RangeSet;
 import java.time.Instant;
 import java.util.List;
+import restate.config.TableSettings;
+import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.sql.ResultSink;
 import restate.table.hive.client.HiveSession;
@@ -12,6 +14,12 @@ import restate.table.hive.client.HiveSession;
  * view of one state of the ledger.
  */
 public interface DerivedTable {
+  /** An extension that computes such tables. */
+  interface Provider extends Extension {
+    /** Returns the tables that it has built. It goes by the ledger alone. */
+    List<DerivedTable> derivedTables(TableSettings table, Ledger ledger);
+  }
+
   String name();
 
   /**

@@ -1,57 +1,43 @@
 package restate.extension;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
-import restate.model.PeriodId;
 import restate.model.TableName;
 
 /** The extensions of this build, in the order in which they are called. */
 public record Extensions(List<Extension> all) {
+  /** Returns the extensions that have this role. */
+  public <R extends Extension> List<R> in(Class<R> role) {
+    return all.stream().filter(role::isInstance).map(role::cast).toList();
+  }
+
+  /** Asks each extension that has the role, and joins their answers. */
+  public <R extends Extension, T> List<T> collect(Class<R> role, Function<R, List<T>> question) {
+    return in(role).stream().flatMap(extension -> question.apply(extension).stream()).toList();
+  }
+
   public List<SettingsSection<?>> settings() {
     return all.stream().<SettingsSection<?>>map(Extension::settings).toList();
   }
 
   public List<LedgerExtension<?>> ledgers() {
     return all.stream()
-        .map(Extension::ledger)
-        .<LedgerExtension<?>>flatMap(Optional::stream)
+        .<LedgerExtension<?>>flatMap(extension -> extension.ledger().stream())
         .toList();
   }
 
-  public Optional<Upstream> upstream(TableContext workspace) {
-    return all.stream().flatMap(extension -> extension.upstream(workspace).stream()).findFirst();
-  }
-
-  public Optional<DerivedTable> derivedTable(String name, TableContext workspace, Ledger ledger) {
-    return all.stream()
-        .flatMap(extension -> extension.derivedTables(workspace, ledger).stream())
-        .filter(table -> table.name().equals(name))
+  public Optional<DerivedTable> derivedTable(String name, TableSettings table, Ledger ledger) {
+    return collect(DerivedTable.Provider.class, one -> one.derivedTables(table, ledger)).stream()
+        .filter(derived -> derived.name().equals(name))
         .findFirst();
   }
 
-  public List<Extension.Hold> holds(TableContext workspace, Ledger ledger) {
-    return all.stream().flatMap(extension -> extension.holds(workspace, ledger).stream()).toList();
-  }
-
-  public Optional<PeriodId> openPeriod(Ledger ledger) {
-    return all.stream()
-        .flatMap(extension -> extension.openPeriod(ledger).stream())
-        .min(Comparator.naturalOrder());
-  }
-
-  public List<RecentHour> recentHours(TableContext workspace, Ledger ledger) {
-    return all.stream()
-        .flatMap(extension -> extension.recentHours(workspace, ledger, this).stream())
-        .toList();
-  }
-
-  public List<TableName> ownTables(TableContext workspace, Ledger ledger) {
-    return all.stream()
-        .flatMap(extension -> extension.ownTables(workspace, ledger).stream())
-        .toList();
+  public List<TableName> ownTables(TableSettings table, Ledger ledger) {
+    return collect(Purgeable.class, extension -> extension.ownTables(table, ledger));
   }
 }

@@ -19,18 +19,11 @@ public interface Follower {
   /** Is called after an intent is recorded and before any row changes, except in a dry run. */
   default void beforeChange(Ledger ledger) {}
 
-  /**
-   * Is called when {@code verify}, which holds the lock, has recorded other findings than before.
-   */
-  default void afterVerify(Ledger ledger) {}
-
   /** Catches up at the end of a run, even if the run changed nothing or failed. */
   void follow(RunContext context);
 
-  /**
-   * Returns whether this follower needs Hive. If so, runs that only write to the ledger skip it.
-   */
-  default boolean needsHive() {
+  /** Returns true if runs that only write to the ledger must skip this follower. */
+  default boolean needsTable() {
     return true;
   }
 }

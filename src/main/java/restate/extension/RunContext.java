@@ -5,6 +5,7 @@ import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.commit.replace.PeriodReplacer;
+import restate.config.TableSettings;
 import restate.read.PeriodReader;
 import restate.reconcile.RowArchiver;
 import restate.table.EventTable;
@@ -14,15 +15,25 @@ import restate.table.EventTable;
  * own classes need, and keeps no reference to the context.
  */
 public record RunContext(
-    TableContext workspace,
+    TableContext tableContext,
     Run run,
     EventTable table,
     PeriodFiles files,
     PeriodReader reader,
     RecoveredRows recoveredRows,
     PeriodReplacer replacer,
-    Extensions extensions,
     List<Follower> followers) {
+  public TableContext workspace() {
+    return tableContext;
+  }
+
+  public TableSettings settings() {
+    return tableContext.settings();
+  }
+
+  public Extensions extensions() {
+    return tableContext.extensions();
+  }
 
   public RowArchiver rowArchiver() {
     return new RowArchiver(run.ledger(), table, files, reader, recoveredRows);

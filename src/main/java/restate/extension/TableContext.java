@@ -2,14 +2,16 @@ package restate.extension;
 
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import restate.archive.landing.LandingScanner;
+import restate.config.Address;
 import restate.config.TableSettings;
 import restate.ledger.Ledger;
-import restate.ledger.LedgerExtension;
 import restate.ledger.LedgerStore;
 import restate.ledger.Timeline;
 import restate.platform.Platform;
 import restate.report.Progress;
+import restate.storage.Location;
 import restate.storage.TableFolders;
 import restate.table.EventTable;
 import restate.table.TableAccess;
@@ -24,7 +26,7 @@ public record TableContext(
     TableCatalog catalog,
     Platform platform,
     Progress progress,
-    List<LedgerExtension<?>> ledgerExtensions) {
+    Extensions extensions) {
   public TableSettings settings() {
     return folders.settings();
   }
@@ -34,7 +36,7 @@ public record TableContext(
   }
 
   public LedgerStore ledgers() {
-    return new LedgerStore(folders, ledgerExtensions);
+    return new LedgerStore(folders, extensions.ledgers());
   }
 
   public LandingScanner landing() {
@@ -45,6 +47,23 @@ public record TableContext(
     return new Timeline(settings().source(), clock());
   }
 
+  /** Opens a folder or a file that the configuration or the command line names. */
+  public Location open(Address address) {
+    return folders.storage().open(address);
+  }
+
+  /** Returns where the table's files come from, if that is not a landing folder. */
+  public Optional<Upstream> upstream() {
+    return extensions.in(Source.class).stream()
+        .flatMap(source -> source.upstream(this).stream())
+        .findFirst();
+  }
+
+  /** Returns the newest event hours, newest first, as far as an extension knows of them. */
+  public List<RecentHour> recentHours(Ledger ledger) {
+    return extensions.collect(Reporter.class, reporter -> reporter.recentHours(this, ledger));
+  }
+
   /** Opens the table to be read as it is. */
   public EventTable openTable(Ledger ledger) {
     return catalog.open(TableAccess.reading(folders, platform, ledger));
@@ -53,6 +72,6 @@ public record TableContext(
   /** Returns the context of the same table with other settings. */
   public TableContext with(TableSettings other) {
     return new TableContext(
-        new TableFolders(other, folders.storage()), catalog, platform, progress, ledgerExtensions);
+        new TableFolders(other, folders.storage()), catalog, platform, progress, extensions);
   }
 }

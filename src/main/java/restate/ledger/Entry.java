@@ -228,7 +228,9 @@ public sealed interface Entry {
      * Returns whether the entry only records catching up with the table. If so, {@code history}
      * omits it from a run that changed the table.
      */
-    boolean followsTable();
+    default boolean followsTable() {
+      return true;
+    }
 
     /** Returns what the entry adds to a run in {@code history}. That run may be an earlier one. */
     default Optional<RunHistory.Annotation> annotation() {

@@ -78,6 +78,7 @@ final class ExtensionStates {
 
   private <S> void filesTaken(LedgerExtension<S> extension, Supplier<List<String>> names) {
     of(extension)
-        .ifPresent(state -> states.put(extension.id(), extension.filesTaken(state, names.get())));
+        .ifPresent(
+            state -> states.put(extension.id(), extension.whenTaken().apply(state, names.get())));
   }
 }

@@ -9,11 +9,14 @@ import restate.model.EventHour;
 import restate.model.PeriodId;
 
 /** The ledger's record of the differences that {@code verify} found, until each is mended. */
-public enum Findings implements LedgerExtension<Findings.Found> {
-  INSTANCE;
+public final class Findings {
+  public static final LedgerExtension<Found> PART =
+      LedgerExtension.of("findings", Found.class).on(Found.class, (old, found) -> found);
 
   /** The field of {@code status} that lists them. */
   public static final String FIELD = "differences";
+
+  private Findings() {}
 
   /**
    * One difference. It quotes no row, so an erasure need not look at it.
@@ -49,16 +52,11 @@ public enum Findings implements LedgerExtension<Findings.Found> {
           ? "no difference left"
           : Wording.count(findings.size(), "difference") + " found";
     }
-
-    @Override
-    public boolean followsTable() {
-      return true;
-    }
   }
 
   /** Returns the findings that nothing has mended, and whose rows have not all expired. */
   public static List<Finding> standing(Ledger ledger) {
-    return ledger.state(INSTANCE).stream()
+    return ledger.state(PART).stream()
         .flatMap(found -> found.findings().stream())
         .filter(finding -> !isReplaced(finding, ledger) && !hasExpired(finding, ledger))
         .toList();
@@ -76,25 +74,5 @@ public enum Findings implements LedgerExtension<Findings.Found> {
   private static boolean hasExpired(Finding finding, Ledger ledger) {
     List<EventHour> hours = finding.hours();
     return hours != null && !hours.isEmpty() && hours.stream().noneMatch(ledger.cutoffs()::keeps);
-  }
-
-  @Override
-  public String id() {
-    return "findings";
-  }
-
-  @Override
-  public Class<Found> stateType() {
-    return Found.class;
-  }
-
-  @Override
-  public List<Class<? extends Entry.OfExtension>> entryTypes() {
-    return List.of(Found.class);
-  }
-
-  @Override
-  public Found apply(Optional<Found> state, Entry.OfExtension entry) {
-    return (Found) entry;
   }
 }

@@ -8,9 +8,8 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.extension.DerivedTable;
-import restate.extension.Extension;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -24,7 +23,7 @@ import restate.table.hive.client.HiveSession;
  * Stands in for a rollup, whose SQL the in-memory Hive cannot run. It has a window for each period
  * and a row for each file, so rows come, change and vanish as a real rollup's do.
  */
-final class FileListRollup implements Extension {
+final class FileListRollup implements DerivedTable.Provider {
   private static final ColumnType TIME = ColumnType.of(ColumnType.Kind.TIMESTAMP);
 
   @Override
@@ -38,7 +37,7 @@ final class FileListRollup implements Extension {
   }
 
   @Override
-  public List<DerivedTable> derivedTables(TableContext workspace, Ledger ledger) {
+  public List<DerivedTable> derivedTables(TableSettings table, Ledger ledger) {
     return ledger.summaries().isEmpty() ? List.of() : List.of(new Table(ledger));
   }
 

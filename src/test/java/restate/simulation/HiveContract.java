@@ -17,6 +17,7 @@ import restate.config.TableSettings;
 import restate.datafile.staging.PeriodWriter;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.model.EventHour;
 import restate.model.Partition;
@@ -69,7 +70,7 @@ abstract class HiveContract {
             new HiveCatalog(connector(folder, storage, settings.name())),
             Platform.system(Clock.systemUTC()),
             (step, subject) -> {},
-            List.of());
+            new Extensions(List.of()));
     table = open(ClaimPolicy.USUAL);
     assertThat(table.exists()).isFalse();
     table.claim();

@@ -175,12 +175,12 @@ final class World {
             new HiveCatalog(connector(process)),
             process,
             (step, subject) -> {},
-            extensions.ledgers());
+            extensions);
     process.log("starts: " + commandLine);
     process.start(
         () -> {
           Optional<Failure> failure =
-              new CommandRunner(workspace, extensions, new RunMode.Live(lockWait), Optional.empty())
+              new CommandRunner(workspace, new RunMode.Live(lockWait), Optional.empty())
                   .run(spec, work)
                   .failure();
           if (!process.isKilled()) {

@@ -14,6 +14,7 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
+import restate.extension.Source;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerPosition;
@@ -80,7 +81,7 @@ public final class Adopt {
     Set<PeriodId> periods = new TreeSet<>(inHive);
     if (behind) {
       List<String> landed = reconciliation.landingFileNames();
-      context.extensions().all().forEach(extension -> extension.checkTakeOver(ledger, landed));
+      context.extensions().in(Source.class).forEach(source -> source.checkTakeOver(ledger, landed));
     }
     // Unless the table is known to be ahead of the ledger, an interrupted change is assumed to be
     // the latest one, and is left for recovery to finish.

@@ -2,8 +2,7 @@ package restate.command.doctor;
 
 import java.util.Optional;
 import restate.error.Failure;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Auditor;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.read.yarn.YarnTaskRunner;
@@ -15,10 +14,10 @@ import restate.table.EventTable;
 public final class Doctor {
   private Doctor() {}
 
-  public static Diagnosis examine(TableContext configured, Extensions extensions) {
+  public static Diagnosis examine(TableContext configured) {
     TableContext context =
-        extensions
-            .upstream(configured)
+        configured
+            .upstream()
             .map(upstream -> configured.with(upstream.refreshedSettings()))
             .orElse(configured);
     Checkup checkup = new Checkup();
@@ -31,22 +30,15 @@ public final class Doctor {
     checkup.check(
         "landing",
         () ->
-            extensions
-                .upstream(context)
+            context
+                .upstream()
                 .map(upstream -> upstream.check(ledger))
                 .orElseGet(() -> folders.landing(ledger)));
     try (EventTable table = context.openTable(ledger)) {
       if (table.examine(checkup)) {
-        for (Extension extension : extensions.all()) {
+        for (Auditor extension : context.extensions().in(Auditor.class)) {
           try {
-            extension
-                .diagnose(context, ledger, table, extensions)
-                .ifPresent(
-                    found ->
-                        checkup.add(
-                            extension.name(),
-                            found.isWarning() ? Diagnosis.Result.WARNING : Diagnosis.Result.OK,
-                            found.message()));
+            extension.diagnose(context, ledger, table, checkup);
           } catch (Failure e) {
             checkup.fail(extension.name(), e);
           }

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Purgeable;
 import restate.extension.RunContext;
 import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
@@ -35,9 +35,9 @@ final class Remains {
     List<ErasedValues> values = request.map(List::of).orElseGet(ledger.erasures()::values);
     List<Remainder> remains = new ArrayList<>();
     List<TableName> derived = new ArrayList<>();
-    for (Extension extension : context.extensions().all()) {
-      remains.addAll(extension.afterErasure(context, values));
-      derived.addAll(extension.ownTables(context.workspace(), ledger));
+    for (Purgeable extension : context.extensions().in(Purgeable.class)) {
+      remains.addAll(extension.purgeErased(context, values));
+      derived.addAll(extension.ownTables(context.settings(), ledger));
     }
     if (!context.run().report().isDryRun()) {
       EventTable table = context.table();

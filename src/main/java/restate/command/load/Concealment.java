@@ -1,6 +1,5 @@
 package restate.command.load;
 
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
@@ -11,9 +10,11 @@ import restate.archive.privacy.FormerValues;
 import restate.archive.privacy.TablePrivacy;
 import restate.commit.Run;
 import restate.commit.replace.FileSelector;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
 import restate.extension.TableContext;
@@ -146,17 +147,23 @@ public final class Concealment implements FileSelector {
           .deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
     }
     for (FormerValues values : FormerValues.of(ledger, workspace.settings()).stream().toList()) {
-      Iterables.filter(context.followers(), Purgeable.class)
-          .forEach(follower -> follower.purge(context, values));
-      Purgeable.failIfAny(
-          table
-              .oldFiles()
-              .removeReplaced(values.periods(), context.extensions().ownTables(workspace, ledger))
-              .map(left -> new Extension.Discrepancy("all", left, Purgeable.REMEDY))
-              .stream()
-              .toList());
+      for (Purgeable copy : context.extensions().in(Purgeable.class)) {
+        copy.purgeClear(context, values);
+        copy.findClear(context.tableContext(), ledger, table, values).forEach(Concealment::fail);
+      }
+      table
+          .oldFiles()
+          .removeReplaced(
+              values.periods(), context.extensions().ownTables(context.settings(), ledger))
+          .ifPresent(left -> fail(Discrepancy.of(left, Purgeable.REMEDY)));
     }
     run.record(new Entry.Privacy(null, PrivacyHistory.of(ledger).rules(), PrivacyRules.NONE));
+  }
+
+  private static void fail(Discrepancy left) {
+    throw new Failure(
+        ErrorCode.DIFFERENCE_FOUND,
+        "The table is clean, but " + left.message() + ".\nNext: " + left.remedy());
   }
 
   private SortedSet<PeriodId> exposed(Optional<PeriodRange> range) {

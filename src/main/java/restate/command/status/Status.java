@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Reporter;
 import restate.ledger.PeriodSummary;
 import restate.ledger.RetentionCutoffs;
 import restate.model.Durations;
@@ -42,13 +42,13 @@ public record Status(
     RetentionCutoffs floors,
     List<String> unfinishedUpkeep,
     @Nullable SmallFiles smallFiles,
-    @JsonIgnore List<Extension.Status> parts,
+    @JsonIgnore List<Reporter.Status> parts,
     List<String> next)
     implements ReportSection.Holder {
 
   @Override
   public List<ReportSection> sections() {
-    return parts.stream().map(Extension.Status::section).toList();
+    return parts.stream().map(Reporter.Status::section).toList();
   }
 
   /** A range of consecutive missing periods. */

@@ -15,8 +15,7 @@ import restate.archive.landing.LandingFile;
 import restate.archive.landing.StrayFiles;
 import restate.config.SourceSettings;
 import restate.error.Failure;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Reporter;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
@@ -43,7 +42,7 @@ public final class StatusCollector {
     this.states = new FileStates(ledger);
   }
 
-  public static Status of(TableContext workspace, Extensions extensions, Ledger ledger) {
+  public static Status of(TableContext workspace, Ledger ledger) {
     StatusCollector collector = new StatusCollector(ledger, workspace.settings().source());
     List<PeriodId> unfinished =
         Stream.concat(ledger.unfinished().stream(), ledger.settings().unchecked().stream())
@@ -53,9 +52,9 @@ public final class StatusCollector {
     if (!unfinished.isEmpty() || !ledger.maintenance().unfinishedWork().isEmpty()) {
       collector.next.add("restate load");
     }
-    List<Extension.Status> parts =
-        extensions.all().stream()
-            .flatMap(extension -> extension.status(workspace, ledger, extensions).stream())
+    List<Reporter.Status> parts =
+        workspace.extensions().in(Reporter.class).stream()
+            .flatMap(reporter -> reporter.status(workspace, ledger).stream())
             .toList();
     parts.forEach(part -> collector.next.addAll(part.next()));
     workspace
@@ -101,7 +100,7 @@ public final class StatusCollector {
         age,
         periods.stream().mapToLong(PeriodSummary::dropped).sum(),
         periods.stream().mapToLong(PeriodSummary::duplicates).sum(),
-        extensions.upstream(workspace).isPresent() ? 0 : stale(workspace, ledger),
+        workspace.upstream().isPresent() ? 0 : stale(workspace, ledger),
         periods.stream().mapToLong(PeriodSummary::expired).sum(),
         ledger.cutoffs(),
         ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),

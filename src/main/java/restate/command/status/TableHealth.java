@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import restate.error.Wording;
-import restate.extension.Extensions;
 import restate.extension.RecentHour;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
@@ -61,11 +60,10 @@ public record TableHealth(
   /**
    * Examines a table without its lock and without Hive. Its age counts only if a limit is given.
    */
-  public static TableHealth of(
-      TableContext workspace, Extensions extensions, Optional<Duration> maxAge) {
+  public static TableHealth of(TableContext workspace, Optional<Duration> maxAge) {
     Ledger ledger = workspace.ledgers().open();
-    Status status = StatusCollector.of(workspace, extensions, ledger);
-    List<RecentHour> hours = extensions.recentHours(workspace, ledger);
+    Status status = StatusCollector.of(workspace, ledger);
+    List<RecentHour> hours = workspace.recentHours(ledger);
     List<Problem> problems = new ArrayList<>(refusals(status, ledger));
     List<Object> unfinished =
         Stream.<Object>concat(status.unfinished().stream(), status.unfinishedUpkeep().stream())

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.commit.lock.LockHolder;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -69,7 +69,7 @@ final class FindingRecorder {
             commands));
   }
 
-  void add(String check, Extension.Discrepancy discrepancy) {
+  void add(String check, Discrepancy discrepancy) {
     discrepancy.toFinding(check, deep, ledger).ifPresent(found::add);
   }
 

@@ -1,11 +1,14 @@
 package restate.command.verify;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import restate.archive.RejectStore;
 import restate.archive.privacy.FormerValues;
 import restate.archive.privacy.TablePrivacy;
-import restate.extension.Extensions;
+import restate.config.TableSettings;
+import restate.error.Wording;
+import restate.extension.Discrepancy;
+import restate.extension.Purgeable;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.table.EventTable;
@@ -14,21 +17,31 @@ import restate.table.EventTable;
 final class FormerValuesCheck {
   private FormerValuesCheck() {}
 
-  static List<String> faults(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions extensions) {
-    List<String> faults = new ArrayList<>();
-    RejectStore rejects = RejectStore.readOnly(workspace.folders().state());
+  /** Passes each finding on, with the name of its check. */
+  static void find(
+      TableContext context,
+      Ledger ledger,
+      EventTable table,
+      BiConsumer<String, Discrepancy> found) {
+    Consumer<String> own =
+        fault ->
+            found.accept(
+                Wording.label(VerifyResult.Check.PRIVACY), Discrepancy.of(fault, Purgeable.REMEDY));
+    TableSettings settings = context.settings();
+    RejectStore rejects = RejectStore.readOnly(context.folders().state());
     if (ledger.binding().isPresent()
-        && !TablePrivacy.exposedRefusals(ledger, workspace.settings(), rejects).isEmpty()) {
-      faults.add("the sample of a refused period's rejects may have clear values");
+        && !TablePrivacy.exposedRefusals(ledger, settings, rejects).isEmpty()) {
+      own.accept("the sample of a refused period's rejects may have clear values");
     }
-    FormerValues.of(ledger, workspace.settings())
-        .map(
-            values ->
-                table
-                    .oldFiles()
-                    .findReplaced(values.periods(), extensions.ownTables(workspace, ledger)))
-        .ifPresent(faults::addAll);
-    return faults;
+    for (FormerValues values : FormerValues.of(ledger, settings).stream().toList()) {
+      table
+          .oldFiles()
+          .findReplaced(values.periods(), context.extensions().ownTables(settings, ledger))
+          .forEach(own);
+      for (Purgeable copy : context.extensions().in(Purgeable.class)) {
+        copy.findClear(context, ledger, table, values)
+            .forEach(one -> found.accept(copy.name(), one));
+      }
+    }
   }
 }

@@ -22,9 +22,10 @@ import restate.command.verify.FindingRecorder.Until;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
 import restate.error.Wording;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Auditor;
+import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
+import restate.extension.Reporter;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodHistory;
@@ -79,11 +80,7 @@ public final class Verify {
 
   /** Takes the lock, since a run in progress would show as a difference. */
   public static VerifyResult perform(
-      TableContext workspace,
-      Optional<PeriodRange> range,
-      boolean deep,
-      Duration lockWait,
-      Extensions extensions) {
+      TableContext workspace, Optional<PeriodRange> range, boolean deep, Duration lockWait) {
     LockHolder holder = LockHolder.here("verify", workspace.clock().instant());
     try (TableLock lock =
         TableLock.acquire(workspace.folders().state(), holder, lockWait, workspace.platform())) {
@@ -98,21 +95,20 @@ public final class Verify {
                       .withoutStartingServer())) {
         Verify verify = new Verify(workspace, ledger, table, deep);
         if (range.isEmpty()) {
-          for (String fault : FormerValuesCheck.faults(workspace, ledger, table, extensions)) {
-            verify.differ("all", VerifyResult.Check.PRIVACY, fault, Purgeable.REMEDY);
+          for (Auditor auditor : workspace.extensions().in(Auditor.class)) {
+            auditor
+                .audit(workspace, ledger, table, deep)
+                .forEach(found -> verify.take(auditor.name(), found));
           }
-          for (Extension extension : extensions.all()) {
-            extension
-                .audit(workspace, ledger, table, extensions, deep)
-                .forEach(found -> verify.take(extension.name(), found));
-          }
+          FormerValuesCheck.find(workspace, ledger, table, verify::take);
         }
         VerifyResult result = verify.verify(range, deep);
         lock.check();
         if (verify.findings.record(range, holder)) {
-          extensions.all().stream()
-              .flatMap(extension -> extension.follower(workspace, extensions).stream())
-              .forEach(follower -> follower.afterVerify(ledger));
+          workspace
+              .extensions()
+              .in(Reporter.class)
+              .forEach(reporter -> reporter.afterVerify(workspace, ledger));
         }
         return result;
       }
@@ -333,7 +329,7 @@ public final class Verify {
             });
   }
 
-  private void take(String check, Extension.Discrepancy found) {
+  private void take(String check, Discrepancy found) {
     findings.add(check, found);
     if (found.remedy() == null) {
       notes.add(found.message());

@@ -7,13 +7,15 @@ import com.google.common.collect.Range;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import restate.config.TableSettings;
-import restate.extension.Extension;
 import restate.extension.Extensions;
+import restate.extension.Gate;
+import restate.extension.Hold;
 import restate.extension.TableContext;
 import restate.extension.completeness.forecast.Rhythm;
 import restate.ledger.Entry;
@@ -31,39 +33,43 @@ import restate.model.PeriodRange;
  */
 final class Arrivals {
   private final Ledger ledger;
-  private final TableContext workspace;
+
   private final Extensions extensions;
   private final TableSettings settings;
   private final List<PeriodSummary> periods;
   private final Map<PeriodId, Map<Long, Long>> rowsByHour;
 
-  Arrivals(Ledger ledger, TableContext workspace, Extensions extensions) {
-    this(ledger, workspace, extensions, workspace.timeline().periods(ledger), new HashMap<>());
-  }
-
   private Arrivals(
       Ledger ledger,
-      TableContext workspace,
+      TableSettings settings,
       Extensions extensions,
       List<PeriodSummary> periods,
       Map<PeriodId, Map<Long, Long>> rowsByHour) {
     this.ledger = ledger;
-    this.workspace = workspace;
     this.extensions = extensions;
-    this.settings = workspace.settings();
+    this.settings = settings;
     this.periods = periods;
     this.rowsByHour = rowsByHour;
   }
 
+  static Arrivals of(TableContext context, Ledger ledger) {
+    return new Arrivals(
+        ledger,
+        context.settings(),
+        context.extensions(),
+        context.timeline().periods(ledger),
+        new HashMap<>());
+  }
+
   /** Returns the table's periods up to the given one, or else all that have fully arrived. */
-  static Arrivals asOf(TableContext workspace, Extensions extensions, Optional<PeriodId> last) {
-    Arrivals all = new Arrivals(workspace.ledgers().open(), workspace, extensions);
+  static Arrivals asOf(TableContext context, Optional<PeriodId> last) {
+    Arrivals all = of(context, context.ledgers().open());
     return last.map(all::through).orElseGet(all::whole);
   }
 
   /** Returns the other extensions' reasons for readers to wait. */
-  List<Extension.Hold> holds() {
-    return extensions.holds(workspace, ledger);
+  List<Hold> holds() {
+    return extensions.collect(Gate.class, gate -> gate.holds(settings, ledger));
   }
 
   /** Returns the arrivals as if no later period had been loaded. */
@@ -72,7 +78,7 @@ final class Arrivals {
         Collections.binarySearch(Lists.transform(periods, PeriodSummary::processTime), last);
     return new Arrivals(
         ledger,
-        workspace,
+        settings,
         extensions,
         periods.subList(0, found < 0 ? -found - 1 : found + 1),
         rowsByHour);
@@ -83,14 +89,18 @@ final class Arrivals {
    * that part for the whole period.
    */
   Arrivals whole() {
-    return extensions.openPeriod(ledger).map(this::before).orElse(this);
+    return extensions.in(Gate.class).stream()
+        .flatMap(gate -> gate.openPeriod(ledger).stream())
+        .min(Comparator.naturalOrder())
+        .map(this::before)
+        .orElse(this);
   }
 
   /** Returns the arrivals as if neither this period nor a later one had been loaded. */
   Arrivals before(PeriodId first) {
     return new Arrivals(
         ledger,
-        workspace,
+        settings,
         extensions,
         periods.stream().filter(period -> period.processTime().compareTo(first) < 0).toList(),
         rowsByHour);

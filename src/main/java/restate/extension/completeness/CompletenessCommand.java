@@ -74,12 +74,11 @@ final class CompletenessCommand implements CliCommand {
                     Configuration.flag(
                         "--as-of", text, workspace.settings().source().period()::period));
     Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, cutOffs);
-    Arrivals arrivals = Arrivals.asOf(workspace, restate.extensions(), period);
+    Arrivals arrivals = Arrivals.asOf(workspace, period);
     Completeness answer =
         html == null
             ? Completeness.of(arrivals)
-            : CompletenessPage.write(
-                arrivals, workspace.folders().storage().open(restate.address("--html", html)));
+            : CompletenessPage.write(arrivals, workspace.open(restate.address("--html", html)));
     if (backtest) {
       output.result(
           new Tested(answer, Backtest.of(arrivals, range)), tested -> print(tested, output));

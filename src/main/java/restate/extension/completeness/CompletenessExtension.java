@@ -7,10 +7,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
-import restate.extension.Extension;
-import restate.extension.Extensions;
 import restate.extension.Follower;
 import restate.extension.RecentHour;
+import restate.extension.Reporter;
 import restate.extension.TableContext;
 import restate.ledger.Findings;
 import restate.ledger.Ledger;
@@ -19,7 +18,7 @@ import restate.model.PeriodId;
 import restate.report.ReportSection;
 
 /** Estimates how complete each event hour is, and tells schedulers when one is ready. */
-public final class CompletenessExtension implements Extension {
+public final class CompletenessExtension implements Reporter {
   private static final int RECENT_HOURS = 24;
   private static final int MOST_FINDINGS = 5;
 
@@ -45,21 +44,22 @@ public final class CompletenessExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(TableContext workspace, Extensions all) {
-    return Optional.of(
-        new ReadinessFollower(
-            CompletenessSettings.of(workspace.settings())
-                .markers()
-                .map(folder -> new Markers(workspace, all, folder))));
+  public Optional<Follower> newFollower(TableContext workspace) {
+    return Optional.of(new ReadinessFollower(markers(workspace)));
+  }
+
+  @Override
+  public void afterVerify(TableContext workspace, Ledger ledger) {
+    markers(workspace).ifPresent(markers -> markers.update(ledger));
   }
 
   @Override
   public Optional<LedgerExtension<?>> ledger() {
-    return Optional.of(Findings.INSTANCE);
+    return Optional.of(Findings.PART);
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger) {
     List<Findings.Finding> findings = Findings.standing(ledger);
     List<String> lines =
         new ArrayList<>(
@@ -83,8 +83,8 @@ public final class CompletenessExtension implements Extension {
   }
 
   @Override
-  public List<RecentHour> recentHours(TableContext workspace, Ledger ledger, Extensions all) {
-    Arrivals arrivals = new Arrivals(ledger, workspace, all).whole();
+  public List<RecentHour> recentHours(TableContext workspace, Ledger ledger) {
+    Arrivals arrivals = Arrivals.of(workspace, ledger).whole();
     return arrivals.periods().isEmpty()
         ? List.of()
         : RecentHoursCache.get(
@@ -105,5 +105,11 @@ public final class CompletenessExtension implements Extension {
                     hour.usual(),
                     hour.lowVolume()))
         .toList();
+  }
+
+  private static Optional<Markers> markers(TableContext workspace) {
+    return CompletenessSettings.of(workspace.settings())
+        .markers()
+        .map(folder -> new Markers(workspace, folder));
   }
 }

@@ -14,7 +14,6 @@ import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -37,7 +36,7 @@ final class Markers {
   private static final int NEWEST_CHECKED = 48;
 
   private final TableContext workspace;
-  private final Extensions extensions;
+
   private final Address address;
 
   /**
@@ -56,8 +55,8 @@ final class Markers {
       @Omittable long run,
       @Omittable long newest) {}
 
-  Markers(TableContext workspace, Extensions extensions, Address address) {
-    this.extensions = extensions;
+  Markers(TableContext workspace, Address address) {
+
     this.workspace = workspace;
     this.address = address;
   }
@@ -87,8 +86,8 @@ final class Markers {
     if (ledger.binding().isEmpty()) {
       return;
     }
-    Arrivals arrivals = new Arrivals(ledger, workspace, extensions);
-    Location folder = workspace.folders().storage().open(address);
+    Arrivals arrivals = Arrivals.of(workspace, ledger);
+    Location folder = workspace.open(address);
     Location noteFile = folder.child(".restate-markers");
     Optional<Note> old = Json.read(noteFile, Note.class);
     HourRule rule = CompletenessSettings.of(workspace.settings()).rule();

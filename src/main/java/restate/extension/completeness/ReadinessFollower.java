@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import restate.commit.Run;
-import restate.extension.Extension;
+import restate.extension.Auditor;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.ledger.Findings;
@@ -21,18 +21,16 @@ record ReadinessFollower(Optional<Markers> markers) implements Follower {
   }
 
   @Override
-  public void afterVerify(Ledger ledger) {
-    markers.ifPresent(folder -> folder.update(ledger));
-  }
-
-  @Override
   public void follow(RunContext context) {
     Run run = context.run();
 
     run.unlessDryRun(
         () -> {
           try {
-            context.extensions().all().forEach(extension -> auditAgain(extension, context));
+            context
+                .extensions()
+                .in(Auditor.class)
+                .forEach(extension -> auditAgain(extension, context));
           } finally {
             markers.ifPresent(
                 folder -> {
@@ -44,12 +42,12 @@ record ReadinessFollower(Optional<Markers> markers) implements Follower {
   }
 
   @Override
-  public boolean needsHive() {
+  public boolean needsTable() {
     return false;
   }
 
   /** Repeats an extension's audit, if this run is the remedy for one of its findings. */
-  private static void auditAgain(Extension extension, RunContext context) {
+  private static void auditAgain(Auditor extension, RunContext context) {
     Run run = context.run();
     List<Findings.Finding> standing = Findings.standing(run.ledger());
     List<Findings.Finding> own =
@@ -63,7 +61,7 @@ record ReadinessFollower(Optional<Markers> markers) implements Follower {
     List<Findings.Finding> now = new ArrayList<>(standing);
     now.removeAll(own);
     extension
-        .audit(context.workspace(), run.ledger(), context.table(), context.extensions(), deep)
+        .audit(context.workspace(), run.ledger(), context.table(), deep)
         .forEach(
             found -> found.toFinding(extension.name(), deep, run.ledger()).ifPresent(now::add));
     if (!now.equals(standing)) {

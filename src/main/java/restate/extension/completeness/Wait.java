@@ -17,7 +17,6 @@ import org.slf4j.LoggerFactory;
 import restate.config.Configuration;
 import restate.error.Pause;
 import restate.error.Wording;
-import restate.extension.Extensions;
 import restate.extension.TableContext;
 import restate.extension.completeness.forecast.Nowcast;
 import restate.ledger.Ledger;
@@ -35,7 +34,7 @@ final class Wait {
       Set.of(WaitResult.Reason.BEFORE_FEED, WaitResult.Reason.EXPIRED, WaitResult.Reason.WATERMARK);
 
   private final TableContext workspace;
-  private final Extensions extensions;
+
   private final Request request;
 
   /**
@@ -45,15 +44,15 @@ final class Wait {
    */
   record Request(String hours, HourRule rule, boolean allowGaps, Duration timeout) {}
 
-  private Wait(TableContext workspace, Extensions extensions, Request request) {
+  private Wait(TableContext workspace, Request request) {
     this.workspace = workspace;
-    this.extensions = extensions;
+
     this.request = request;
   }
 
-  static WaitResult perform(TableContext workspace, Extensions extensions, Request request) {
+  static WaitResult perform(TableContext workspace, Request request) {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(request.timeout());
-    Wait wait = new Wait(workspace, extensions, request);
+    Wait wait = new Wait(workspace, request);
     Ledger ledger = workspace.ledgers().open();
     WaitResult result = wait.evaluate(ledger);
     WaitResult told = null;
@@ -73,7 +72,7 @@ final class Wait {
   }
 
   private WaitResult evaluate(Ledger ledger) {
-    Arrivals arrivals = new Arrivals(ledger, workspace, extensions);
+    Arrivals arrivals = Arrivals.of(workspace, ledger);
     Grain grain = arrivals.grain();
     Range<Long> wanted =
         Configuration.flag("--event-time", request.hours(), text -> parse(text, grain));

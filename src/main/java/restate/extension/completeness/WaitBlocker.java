@@ -169,7 +169,7 @@ record WaitBlocker(
                 new WaitBlocker(
                     hold.reason(),
                     hours(arrivals.grain(), hold.eventTimes()),
-                    hold.periods(),
+                    hold.period().map(period -> new PeriodRange(period, period)),
                     hold.message()))
         .toList();
   }

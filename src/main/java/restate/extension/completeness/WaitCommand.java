@@ -59,9 +59,7 @@ final class WaitCommand implements CliCommand {
         CompletenessSettings.of(workspace.settings())
             .rule()
             .with(share, Optional.ofNullable(holdLowVolume));
-    WaitResult result =
-        Wait.perform(
-            workspace, restate.extensions(), new Wait.Request(hours, rule, allowGaps, timeout));
+    WaitResult result = Wait.perform(workspace, new Wait.Request(hours, rule, allowGaps, timeout));
     output.result(
         result,
         ready -> {

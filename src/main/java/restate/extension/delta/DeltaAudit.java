@@ -9,7 +9,7 @@ import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -34,30 +34,28 @@ final class DeltaAudit {
   private final EventTable table;
   private final DeltaState state;
   private final Location folder;
-  private final List<Extension.Discrepancy> found = new ArrayList<>();
+  private final List<Discrepancy> found = new ArrayList<>();
 
   DeltaAudit(TableContext workspace, Ledger ledger, EventTable table, DeltaSettings settings) {
     this.workspace = workspace;
     this.ledger = ledger;
     this.table = table;
     this.state = DeltaState.of(ledger, settings);
-    this.folder = workspace.folders().storage().open(settings.location());
+    this.folder = workspace.open(settings.location());
   }
 
-  List<Extension.Discrepancy> perform(boolean deep) {
+  List<Discrepancy> perform(boolean deep) {
     DeltaLog log = new DeltaLog(folder);
     if (log.version() >= 0 && !DeltaOwnership.isOwn(log, state, ledger.id().orElseThrow())) {
       return List.of(
-          Extension.Discrepancy.ofRows(
-              "all", "the Delta table is not as restate left it", SYNC + " --take-over"));
+          Discrepancy.of("the Delta table is not as restate left it", SYNC + " --take-over")
+              .holdingReaders());
     }
     StructType schema = DeltaComparison.schema(table.shape(), table);
     if (!state.isUpToDate(ledger) || !log.schema().equals(Optional.of(schema))) {
       return List.of(
-          new Extension.Discrepancy(
-              "all",
-              "the Delta copy is " + (log.version() < 0 ? "missing" : "behind the table"),
-              SYNC));
+          Discrepancy.of(
+              "the Delta copy is " + (log.version() < 0 ? "missing" : "behind the table"), SYNC));
     }
     List<DeltaFile> files = log.files();
     try (ParallelLister lister = new ParallelLister(folder)) {
@@ -70,20 +68,21 @@ final class DeltaAudit {
           .forEach(
               period ->
                   found.add(
-                      Extension.Discrepancy.ofRows(
-                          period.digits(),
-                          comparison.filesOf(period).stream()
-                              .map(DeltaFile::path)
-                              .filter(damaged::containsKey)
-                              .findFirst()
-                              .map(
-                                  path ->
-                                      "the Delta copy's "
-                                          + Wording.printable(path)
-                                          + " is "
-                                          + damaged.get(path))
-                              .orElse("the Delta copy has other rows than the table"),
-                          SYNC)));
+                      Discrepancy.of(
+                              period,
+                              comparison.filesOf(period).stream()
+                                  .map(DeltaFile::path)
+                                  .filter(damaged::containsKey)
+                                  .findFirst()
+                                  .map(
+                                      path ->
+                                          "the Delta copy's "
+                                              + Wording.printable(path)
+                                              + " is "
+                                              + damaged.get(path))
+                                  .orElse("the Delta copy has other rows than the table"),
+                              SYNC)
+                          .holdingReaders()));
       if (deep && ledger.matchesTable()) {
         List<PeriodId> whole =
             ledger.summaries().stream()
@@ -135,21 +134,20 @@ final class DeltaAudit {
           .forEach(
               file ->
                   found.add(
-                      Extension.Discrepancy.ofRows(
-                          file.partition(grain).period(),
-                          "the rows of the Delta copy's "
-                              + file.path()
-                              + " cannot be read, or are not those in Hive",
-                          "delete that file, then: " + SYNC)));
+                      Discrepancy.of(
+                              new PeriodId(file.partition(grain).period()),
+                              "the rows of the Delta copy's "
+                                  + file.path()
+                                  + " cannot be read, or are not those in Hive",
+                              "delete that file, then: " + SYNC)
+                          .holdingReaders()));
     } catch (Failure e) {
       if (e.code() != ErrorCode.COUNT_MISMATCH) {
         throw e;
       }
       found.add(
-          new Extension.Discrepancy(
-              "all",
-              "Hive has other rows than the Delta copy",
-              "mend the table's own differences"));
+          Discrepancy.of(
+              "Hive has other rows than the Delta copy", "mend the table's own differences"));
     }
   }
 }

@@ -9,7 +9,7 @@ import java.util.Set;
 import restate.archive.privacy.FormerValues;
 import restate.config.Address;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
@@ -17,10 +17,10 @@ import restate.storage.Location;
 
 /** Finds the Delta copies whose files may have clear values of masked or ignored fields. */
 record DeltaClearValues(TableContext workspace, Ledger ledger, FormerValues values) {
-  List<Extension.Discrepancy> find() {
+  List<Discrepancy> find() {
     Optional<String> followed =
         workspace.settings().section(DeltaSettings.class).map(copy -> copy.location().toString());
-    List<Extension.Discrepancy> found = new ArrayList<>();
+    List<Discrepancy> found = new ArrayList<>();
     for (String location :
         ledger
             .scans()
@@ -29,10 +29,9 @@ record DeltaClearValues(TableContext workspace, Ledger ledger, FormerValues valu
             .distinct()
             .toList()) {
       boolean isFollowed = followed.equals(Optional.of(location));
-      if (hasFormerFiles(workspace.folders().storage().open(Address.ofUri(location)), isFollowed)) {
+      if (hasFormerFiles(workspace.open(Address.ofUri(location)), isFollowed)) {
         found.add(
-            new Extension.Discrepancy(
-                "all",
+            Discrepancy.of(
                 "the Delta copy in "
                     + Wording.printable(location)
                     + " has old files with clear values of "

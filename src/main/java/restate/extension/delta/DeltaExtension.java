@@ -4,22 +4,28 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.config.TableSettings;
+import restate.extension.Auditor;
+import restate.extension.Discrepancy;
 import restate.extension.Follower;
+import restate.extension.Gate;
+import restate.extension.Hold;
+import restate.extension.Purgeable;
+import restate.extension.Reporter;
 import restate.extension.RunContext;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
+import restate.report.Checkup;
+import restate.report.Diagnosis;
 import restate.report.Remainder;
 import restate.report.ReportSection;
 import restate.storage.Location;
@@ -29,7 +35,7 @@ import restate.table.hive.HiveEventTable;
 /**
  * Keeps a Delta Lake copy of the table. No Delta library class is loaded while it is up to date.
  */
-public final class DeltaExtension implements Extension {
+public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter {
   static final String FIELD = "delta";
 
   /** The state of the copy according to the ledger. The version is null until the copy is built. */
@@ -47,7 +53,7 @@ public final class DeltaExtension implements Extension {
 
   @Override
   public Optional<LedgerExtension<?>> ledger() {
-    return Optional.of(DeltaLedger.INSTANCE);
+    return Optional.of(DeltaLedger.PART);
   }
 
   @Override
@@ -56,7 +62,7 @@ public final class DeltaExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(TableContext workspace, Extensions all) {
+  public Optional<Follower> newFollower(TableContext workspace) {
     return Optional.of(new DeltaFollower());
   }
 
@@ -66,44 +72,49 @@ public final class DeltaExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger) {
     return Optional.of(
         workspace
             .settings()
             .section(DeltaSettings.class)
             .map(settings -> status(DeltaState.of(ledger, settings), ledger))
-            .orElse(new Status(ReportSection.absent(FIELD), List.of())));
+            .orElse(Status.absent(FIELD)));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
-    List<Discrepancy> found = new ArrayList<>();
-    workspace
+      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
+    return workspace
         .settings()
         .section(DeltaSettings.class)
         .filter(any -> ledger.scans().hasVersionsAfter(0))
-        .ifPresent(
-            settings ->
-                found.addAll(new DeltaAudit(workspace, ledger, table, settings).perform(deep)));
-    ledger
-        .state(DeltaLedger.INSTANCE)
-        .flatMap(any -> FormerValues.of(ledger, workspace.settings()))
-        .ifPresent(values -> found.addAll(new DeltaClearValues(workspace, ledger, values).find()));
-    return found;
+        .map(settings -> new DeltaAudit(workspace, ledger, table, settings).perform(deep))
+        .orElse(List.of());
   }
 
   @Override
-  public List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
+  public void purgeClear(RunContext context, FormerValues values) {
+    context.follower(DeltaFollower.class).purge(context, values);
+  }
+
+  @Override
+  public List<Discrepancy> findClear(
+      TableContext workspace, Ledger ledger, EventTable table, FormerValues values) {
+    return ledger.state(DeltaLedger.PART).isEmpty()
+        ? List.of()
+        : new DeltaClearValues(workspace, ledger, values).find();
+  }
+
+  @Override
+  public List<Remainder> purgeErased(RunContext context, List<ErasedValues> erased) {
     return FormerCopy.cleanAll(context);
   }
 
   /** A copy that is behind holds the event hours of the periods that have changed since. */
   @Override
-  public List<Hold> holds(TableContext workspace, Ledger ledger) {
+  public List<Hold> holds(TableSettings table, Ledger ledger) {
     Optional<DeltaState> behind =
-        workspace
-            .settings()
+        table
             .section(DeltaSettings.class)
             .map(settings -> DeltaState.of(ledger, settings))
             .filter(state -> !state.isUpToDate(ledger));
@@ -126,19 +137,18 @@ public final class DeltaExtension implements Extension {
     String message =
         "The Delta copy is behind the table. If no run is at work on it: restate delta sync";
     return times.asRanges().stream()
-        .map(range -> new Hold(name(), range, Optional.empty(), message, true))
+        .map(range -> Hold.untilFollowed(name(), range, message))
         .toList();
   }
 
   @Override
-  public Optional<Finding> diagnose(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all) {
-    return workspace
+  public void diagnose(TableContext workspace, Ledger ledger, EventTable table, Checkup checkup) {
+    workspace
         .settings()
         .section(DeltaSettings.class)
-        .map(
+        .ifPresent(
             settings -> {
-              Location root = workspace.folders().storage().open(settings.location());
+              Location root = workspace.open(settings.location());
               try (ParquetExport export =
                   new ParquetExport(
                       table,
@@ -148,8 +158,10 @@ public final class DeltaExtension implements Extension {
                       "_restate_staging_probe")) {
                 export.tryOneRow();
               }
-              return new Finding(
-                  "Hive writes files in " + root + ", and restate can move them.", false);
+              checkup.add(
+                  name(),
+                  Diagnosis.Result.OK,
+                  "Hive writes files in " + root + ", and restate can move them.");
             });
   }
 

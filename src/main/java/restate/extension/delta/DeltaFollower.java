@@ -6,13 +6,12 @@ import restate.commit.Run;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.Follower;
-import restate.extension.Purgeable;
 import restate.extension.RunContext;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 
 /** Brings the Delta table up to date at the end of one run. */
-final class DeltaFollower implements Follower, Purgeable {
+final class DeltaFollower implements Follower {
   static final String SUBJECT = "the Delta copy";
 
   private Task requested = Task.FOLLOW;
@@ -44,8 +43,7 @@ final class DeltaFollower implements Follower, Purgeable {
     request(Task.EXPIRE);
   }
 
-  @Override
-  public void purge(RunContext context, FormerValues values) {
+  void purge(RunContext context, FormerValues values) {
     follow(context, Task.PURGE);
     Run run = context.run();
     TableContext workspace = context.workspace();
@@ -55,9 +53,7 @@ final class DeltaFollower implements Follower, Purgeable {
         .filter(settings -> DeltaState.of(run.ledger(), settings).version() >= 0)
         .ifPresent(
             settings ->
-                new DeltaPurge(run, workspace.folders().storage().open(settings.location()))
-                    .perform(values.periods()));
-    Purgeable.failIfAny(new DeltaClearValues(workspace, run.ledger(), values).find());
+                new DeltaPurge(run, workspace.open(settings.location())).perform(values.periods()));
   }
 
   @Override

@@ -25,7 +25,7 @@ record DeltaState(
   static DeltaState of(Ledger ledger, DeltaSettings settings) {
     String location = settings.location().toString();
     return ledger
-        .state(DeltaLedger.INSTANCE)
+        .state(DeltaLedger.PART)
         .filter(state -> state.location.equals(location))
         .orElse(new DeltaState(location, -1, 0, null, null, 0));
   }

@@ -49,7 +49,7 @@ final class DeltaSync {
     this.ledger = run.ledger();
     this.table = table;
     this.settings = settings;
-    this.folder = workspace.folders().storage().open(settings.location());
+    this.folder = workspace.open(settings.location());
     this.log = new DeltaLog(folder);
     this.id = ledger.id().orElseThrow();
   }

@@ -33,7 +33,7 @@ record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaS
   /** Cleans every former copy, and returns those that it must leave as they are. */
   static List<Remainder> cleanAll(RunContext context) {
     Ledger ledger = context.run().ledger();
-    if (ledger.state(DeltaLedger.INSTANCE).isEmpty() || context.run().report().isDryRun()) {
+    if (ledger.state(DeltaLedger.PART).isEmpty() || context.run().report().isDryRun()) {
       return List.of();
     }
     Map<String, DeltaState> marks = new LinkedHashMap<>();
@@ -56,7 +56,7 @@ record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaS
 
   private Optional<Remainder> clean() {
     try {
-      Location folder = workspace.folders().storage().open(Address.ofUri(mark.location()));
+      Location folder = workspace.open(Address.ofUri(mark.location()));
       DeltaLog log = new DeltaLog(folder);
       String id = run.ledger().id().orElseThrow();
       if (log.version() >= 0 && DeltaOwnership.isOwn(log, mark, id)) {
@@ -132,7 +132,7 @@ record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaS
 
   /** The ledger keeps up one copy's mark, which is that of the present copy if there is one. */
   private void record(DeltaState state) {
-    if (run.ledger().state(DeltaLedger.INSTANCE).orElseThrow().location().equals(mark.location())) {
+    if (run.ledger().state(DeltaLedger.PART).orElseThrow().location().equals(mark.location())) {
       run.record(new DeltaLedger.DeltaEntry(run.stamp(), state));
     }
   }

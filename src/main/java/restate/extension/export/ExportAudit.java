@@ -12,7 +12,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.ledger.Ledger;
 import restate.table.EventTable;
@@ -22,7 +22,7 @@ import restate.table.hive.HiveEventTable;
 record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
 
   /** Compares every row of the serving table with the rollup. */
-  Optional<Extension.Discrepancy> compare(Ledger ledger, EventTable hive) {
+  Optional<Discrepancy> compare(Ledger ledger, EventTable hive) {
     if (ExportStatus.of(export, rollup, ledger).behind()) {
       return Optional.of(discrepancy("is behind", "restate load"));
     }
@@ -43,15 +43,14 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
   }
 
   /** Names the tables of former exports that may have these values, which no purge can reach. */
-  static List<Extension.Discrepancy> formerWith(
+  static List<Discrepancy> formerWith(
       FormerValues values, Ledger ledger, List<ExportSettings> present) {
     return ExportLedger.former(ledger, present)
         .filter(
             last -> last.holds() == null || !Collections.disjoint(last.holds(), values.columns()))
         .map(
             last ->
-                new Extension.Discrepancy(
-                    "all",
+                Discrepancy.of(
                     last.table()
                         + ", to which an earlier configuration exported, may have clear values",
                     "put that export back, or drop that table and run restate export forget "
@@ -100,8 +99,8 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
         : Optional.of("does not have run " + built.run() + " in " + RunTable.NAME);
   }
 
-  private Extension.Discrepancy discrepancy(String fault, String remedy) {
-    return new Extension.Discrepancy(
-        "all", "The export of " + export.rollup() + " to " + export.target() + " " + fault, remedy);
+  private Discrepancy discrepancy(String fault, String remedy) {
+    return Discrepancy.of(
+        "The export of " + export.rollup() + " to " + export.target() + " " + fault, remedy);
   }
 }

@@ -8,20 +8,23 @@ import java.util.stream.Stream;
 import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
 import restate.config.SettingsSection;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Auditor;
+import restate.extension.Discrepancy;
 import restate.extension.Follower;
+import restate.extension.Purgeable;
+import restate.extension.Reporter;
 import restate.extension.RunContext;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
 import restate.model.ErasedValues;
+import restate.report.Checkup;
 import restate.report.Remainder;
 import restate.report.ReportSection;
 import restate.table.EventTable;
 
 /** Keeps tables in serving databases equal to rollups. It connects only when one is behind. */
-public final class ExportExtension implements Extension {
+public final class ExportExtension implements Auditor, Purgeable, Reporter {
   static final String FIELD = "exports";
 
   @Override
@@ -36,7 +39,7 @@ public final class ExportExtension implements Extension {
 
   @Override
   public Optional<LedgerExtension<?>> ledger() {
-    return Optional.of(ExportLedger.INSTANCE);
+    return Optional.of(ExportLedger.PART);
   }
 
   @Override
@@ -45,7 +48,7 @@ public final class ExportExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(TableContext workspace, Extensions all) {
+  public Optional<Follower> newFollower(TableContext workspace) {
     return Optional.of(new ExportFollower());
   }
 
@@ -55,13 +58,17 @@ public final class ExportExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger) {
     List<ExportStatus> exports =
         ExportSettings.of(workspace.settings()).stream()
             .map(
                 export ->
                     ExportStatus.of(
-                        export, all.derivedTable(export.rollup(), workspace, ledger), ledger))
+                        export,
+                        workspace
+                            .extensions()
+                            .derivedTable(export.rollup(), workspace.settings(), ledger),
+                        ledger))
             .toList();
     return Optional.of(
         new Status(
@@ -71,30 +78,34 @@ public final class ExportExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
-    List<ExportSettings> present = ExportSettings.of(workspace.settings());
-    return Stream.concat(
-            audits(workspace, ledger, all).flatMap(audit -> audit.compare(ledger, table).stream()),
-            ExportLedger.former(ledger, present)
-                .findAny()
-                .flatMap(any -> FormerValues.of(ledger, workspace.settings()))
-                .stream()
-                .flatMap(values -> ExportAudit.formerWith(values, ledger, present).stream()))
+      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
+    return audits(workspace, ledger)
+        .flatMap(audit -> audit.compare(ledger, table).stream())
         .toList();
   }
 
   @Override
-  public Optional<Finding> diagnose(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all) {
-    return Optional.of(
-            audits(workspace, ledger, all).map(ExportAudit::tryOut).collect(joining(" ")))
-        .filter(found -> !found.isEmpty())
-        .map(found -> new Finding(found, false));
+  public void purgeClear(RunContext context, FormerValues values) {
+    context.follower(ExportFollower.class).purge(context, values);
+  }
+
+  @Override
+  public List<Discrepancy> findClear(
+      TableContext workspace, Ledger ledger, EventTable table, FormerValues values) {
+    return ExportAudit.formerWith(values, ledger, ExportSettings.of(workspace.settings()));
+  }
+
+  @Override
+  public void diagnose(TableContext workspace, Ledger ledger, EventTable table, Checkup checkup) {
+    if (!ExportSettings.of(workspace.settings()).isEmpty()) {
+      checkup.check(
+          name(), () -> audits(workspace, ledger).map(ExportAudit::tryOut).collect(joining(" ")));
+    }
   }
 
   /** The ledger has no user or password with which to reach a former export's database. */
   @Override
-  public List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
+  public List<Remainder> purgeErased(RunContext context, List<ErasedValues> erased) {
     Ledger ledger = context.run().ledger();
     return ExportLedger.former(ledger, ExportSettings.of(context.workspace().settings()))
         .filter(last -> erased.stream().anyMatch(one -> last.mayHaveErased(ledger, one.column())))
@@ -107,10 +118,14 @@ public final class ExportExtension implements Extension {
         .toList();
   }
 
-  private static Stream<ExportAudit> audits(TableContext workspace, Ledger ledger, Extensions all) {
+  private static Stream<ExportAudit> audits(TableContext workspace, Ledger ledger) {
     return ExportSettings.of(workspace.settings()).stream()
         .map(
             export ->
-                new ExportAudit(export, all.derivedTable(export.rollup(), workspace, ledger)));
+                new ExportAudit(
+                    export,
+                    workspace
+                        .extensions()
+                        .derivedTable(export.rollup(), workspace.settings(), ledger)));
   }
 }

@@ -11,12 +11,11 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.DerivedTable;
 import restate.extension.Follower;
-import restate.extension.Purgeable;
 import restate.extension.RunContext;
 import restate.model.Column;
 
 /** Brings the serving tables up to date at the end of one run, after the rollups. */
-final class ExportFollower implements Follower, Purgeable {
+final class ExportFollower implements Follower {
   private final List<ExportResult> results = new ArrayList<>();
   private final Map<String, ExportSync.Task> requested = new HashMap<>();
 
@@ -26,8 +25,7 @@ final class ExportFollower implements Follower, Purgeable {
   }
 
   /** A purge of frozen windows leaves the rollup's run as it was, so every row is compared. */
-  @Override
-  public void purge(RunContext context, FormerValues values) {
+  void purge(RunContext context, FormerValues values) {
     List<ExportSettings> exports = ExportSettings.of(context.workspace().settings());
     exports.forEach(export -> request(export.rollup(), ExportSync.Task.REPAIR));
     try {
@@ -35,7 +33,6 @@ final class ExportFollower implements Follower, Purgeable {
     } finally {
       requested.clear();
     }
-    Purgeable.failIfAny(ExportAudit.formerWith(values, context.run().ledger(), exports));
   }
 
   /** A failure leaves that export behind, and does not block the others. */
@@ -77,7 +74,7 @@ final class ExportFollower implements Follower, Purgeable {
     Optional<DerivedTable> rollup =
         context
             .extensions()
-            .derivedTable(export.rollup(), context.workspace(), run.ledger())
+            .derivedTable(export.rollup(), context.settings(), run.ledger())
             .filter(DerivedTable::isSettled);
     if (rollup.isEmpty()) {
       if (task != ExportSync.Task.FOLLOW && !run.report().isDryRun()) {

@@ -1,7 +1,7 @@
 package restate.extension.export;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
-import com.google.common.collect.ImmutableMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,11 +17,21 @@ import restate.model.Omittable;
  * The exports' part of the ledger. It repeats what each database's own mark says, so that {@code
  * status} and an idle run need no connection.
  */
-enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
-  INSTANCE;
+final class ExportLedger {
+  static final LedgerExtension<Sent> PART =
+      LedgerExtension.of("export", Sent.class).on(ExportEntry.class, Sent::after);
+
+  private ExportLedger() {}
 
   /** The last entry for each {@link ExportSettings#destination} that has ever been exported to. */
-  record Sent(Map<String, ExportEntry> byDestination) {}
+  record Sent(Map<String, ExportEntry> byDestination) {
+    private static Sent after(Optional<Sent> old, ExportEntry entry) {
+      Map<String, ExportEntry> last =
+          new LinkedHashMap<>(old.map(Sent::byDestination).orElse(Map.of()));
+      last.put(entry.destination(), entry);
+      return new Sent(last);
+    }
+  }
 
   /**
    * Records that the table shows the rollup as of the run {@code through}.
@@ -57,17 +67,12 @@ enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
     public String summary() {
       return "export " + name;
     }
-
-    @Override
-    public boolean followsTable() {
-      return true;
-    }
   }
 
   /** Returns the last run that the configured table is known to show. */
   static Optional<Long> lastSent(Ledger ledger, ExportSettings export) {
     return ledger
-        .state(INSTANCE)
+        .state(PART)
         .map(sent -> sent.byDestination().get(export.destination()))
         .filter(last -> last.name().equals(export.rollup()))
         .map(ExportEntry::through);
@@ -76,33 +81,8 @@ enum ExportLedger implements LedgerExtension<ExportLedger.Sent> {
   /** Returns the last entry of each table that has been exported to, apart from these. */
   static Stream<ExportEntry> former(Ledger ledger, List<ExportSettings> present) {
     List<String> destinations = present.stream().map(ExportSettings::destination).toList();
-    return ledger.state(INSTANCE).stream()
+    return ledger.state(PART).stream()
         .flatMap(sent -> sent.byDestination().values().stream())
         .filter(last -> !destinations.contains(last.destination()));
-  }
-
-  @Override
-  public String id() {
-    return "export";
-  }
-
-  @Override
-  public Class<Sent> stateType() {
-    return Sent.class;
-  }
-
-  @Override
-  public List<Class<? extends Entry.OfExtension>> entryTypes() {
-    return List.of(ExportEntry.class);
-  }
-
-  @Override
-  public Sent apply(Optional<Sent> state, Entry.OfExtension entry) {
-    ExportEntry export = (ExportEntry) entry;
-    return new Sent(
-        ImmutableMap.<String, ExportEntry>builder()
-            .putAll(state.map(Sent::byDestination).orElse(Map.of()))
-            .put(export.destination(), export)
-            .buildKeepingLast());
   }
 }

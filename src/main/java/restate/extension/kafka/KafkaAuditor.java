@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
@@ -23,12 +23,9 @@ final class KafkaAuditor {
     this.workspace = workspace;
   }
 
-  List<Extension.Discrepancy> audit(Ledger ledger) {
-    if (KafkaOffsets.of(ledger).isEmpty()) {
-      return List.of();
-    }
-    KafkaOffsets offsets = KafkaOffsets.of(ledger).get();
-    List<Extension.Discrepancy> found = new ArrayList<>();
+  List<Discrepancy> audit(Ledger ledger, KafkaOffsets offsets) {
+    
+    List<Discrepancy> found = new ArrayList<>();
     long loaded = 0;
     long waiting = 0;
     List<KafkaOffsets.File> landed =
@@ -51,14 +48,15 @@ final class KafkaAuditor {
         loaded += read.get().records();
         if (read.get().records() != file.records()) {
           found.add(
-              Extension.Discrepancy.ofRows(
-                  file.period().digits(),
-                  file.name()
-                      + " was landed with "
-                      + Wording.count(file.records(), "record")
-                      + ", and loaded with "
-                      + Wording.number(read.get().records()),
-                  "restate rollback --process-time " + file.period()));
+              Discrepancy.of(
+                      file.period(),
+                      file.name()
+                          + " was landed with "
+                          + Wording.count(file.records(), "record")
+                          + ", and loaded with "
+                          + Wording.number(read.get().records()),
+                      "restate rollback --process-time " + file.period())
+                  .holdingReaders());
         }
       }
     }
@@ -73,7 +71,7 @@ final class KafkaAuditor {
                     .ifPresent(found::add));
     long aside = consumed - loaded - waiting;
     found.add(
-        Extension.Discrepancy.note(
+        Discrepancy.note(
             "Of "
                 + Wording.count(consumed, "record")
                 + " consumed from Kafka, "
@@ -88,13 +86,13 @@ final class KafkaAuditor {
                 + "."));
     if (!offsets.lost().isEmpty()) {
       found.add(
-          Extension.Discrepancy.note(
+          Discrepancy.note(
               "Lost to retention or truncation: offsets " + Wording.some(offsets.lost()) + "."));
     }
     return found;
   }
 
-  private Optional<Extension.Discrepancy> missing(KafkaOffsets.File file) {
+  private Optional<Discrepancy> missing(KafkaOffsets.File file) {
     return missing(
         file.name(),
         file.period(),
@@ -104,13 +102,13 @@ final class KafkaAuditor {
             + Wording.some(file.offsets()));
   }
 
-  private Optional<Extension.Discrepancy> missing(String name, PeriodId period, String fault) {
+  private Optional<Discrepancy> missing(String name, PeriodId period, String fault) {
     Location place = landing().child(name);
     return place.exists()
         ? Optional.empty()
         : Optional.of(
-            new Extension.Discrepancy(
-                period.digits(),
+            Discrepancy.of(
+                period,
                 name + " " + fault,
                 "put it back, or give it up: touch "
                     + Wording.shellWord(place.toString())
@@ -120,6 +118,6 @@ final class KafkaAuditor {
   }
 
   private Location landing() {
-    return workspace.folders().storage().open(workspace.settings().requireLanding());
+    return workspace.open(workspace.settings().requireLanding());
   }
 }

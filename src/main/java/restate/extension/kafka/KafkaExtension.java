@@ -14,8 +14,12 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Auditor;
+import restate.extension.Discrepancy;
+import restate.extension.Gate;
+import restate.extension.Hold;
+import restate.extension.Reporter;
+import restate.extension.Source;
 import restate.extension.TableContext;
 import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
@@ -25,7 +29,7 @@ import restate.report.ReportSection;
 import restate.table.EventTable;
 
 /** Drains a Kafka topic into landing files, and keeps its offsets in the ledger. */
-public final class KafkaExtension implements Extension {
+public final class KafkaExtension implements Source, Auditor, Gate, Reporter {
   private static final String ACCEPT_LOSS = "restate land --accept-loss --reason TEXT";
 
   /**
@@ -52,7 +56,7 @@ public final class KafkaExtension implements Extension {
 
   @Override
   public Optional<LedgerExtension<?>> ledger() {
-    return Optional.of(KafkaLedger.INSTANCE);
+    return Optional.of(KafkaLedger.PART);
   }
 
   @Override
@@ -69,19 +73,14 @@ public final class KafkaExtension implements Extension {
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
-    return Optional.of(
-        KafkaOffsets.of(ledger)
-            .map(this::status)
-            .orElse(new Status(ReportSection.absent(name()), List.of())));
+  public Optional<Status> status(TableContext workspace, Ledger ledger) {
+    return Optional.of(KafkaOffsets.of(ledger).map(this::status).orElse(Status.absent(name())));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
-    return all.upstream(workspace).isPresent()
-        ? List.of()
-        : new KafkaAuditor(workspace).audit(ledger);
+      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
+    return KafkaOffsets.of(ledger).filter(any -> workspace.upstream().isEmpty()).map(offsets -> new KafkaAuditor(workspace).audit(ledger, offsets)).orElse(List.of());
   }
 
   /**
@@ -89,8 +88,7 @@ public final class KafkaExtension implements Extension {
    * back the event hours that a watermark based on those records would not have passed.
    */
   @Override
-  public List<Hold> holds(TableContext workspace, Ledger ledger) {
-    TableSettings table = workspace.settings();
+  public List<Hold> holds(TableSettings table, Ledger ledger) {
     return KafkaOffsets.of(ledger).stream()
         .flatMap(
             offsets ->
@@ -156,32 +154,28 @@ public final class KafkaExtension implements Extension {
 
   private Hold partitionBehind(KafkaOffsets offsets, KafkaOffsets.Cursor cursor, Duration delay) {
     Instant reached = cursor.reached();
-    return new Hold(
+    return Hold.of(
         name(),
         reached == null ? Range.all() : Range.atLeast(reached.minus(delay)),
-        Optional.empty(),
         "Partition "
             + cursor.partition()
             + " of "
             + offsets.position().topic()
             + " is "
             + Wording.count(cursor.end() - cursor.next(), "offset")
-            + " behind, for a failed run or an open transaction. Next: restate land",
-        false);
+            + " behind, for a failed run or an open transaction. Next: restate land");
   }
 
   private Hold lost(KafkaOffsets.Loss loss, Duration delay) {
     Instant after = loss.after();
     Instant end = loss.before().plusMillis(1);
-    return new Hold(
+    return Hold.of(
         name(),
         after == null
             ? Range.lessThan(end)
             : Range.closedOpen(
                 Comparators.min(after, loss.before()).minus(delay), Comparators.max(after, end)),
-        Optional.empty(),
-        "Offsets " + loss.offsets() + " were lost. To go on without them: " + ACCEPT_LOSS,
-        false);
+        "Offsets " + loss.offsets() + " were lost. To go on without them: " + ACCEPT_LOSS);
   }
 
   private Hold notLoaded(PeriodId period, TableSettings table) {

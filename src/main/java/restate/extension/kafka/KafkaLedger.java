@@ -2,14 +2,19 @@ package restate.extension.kafka;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.util.List;
-import java.util.Optional;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
 import restate.ledger.RunStamp;
 
 /** Kafka's part of the ledger: the offsets, and the files that wait to be loaded. */
-enum KafkaLedger implements LedgerExtension<KafkaOffsets> {
-  INSTANCE;
+final class KafkaLedger {
+  static final LedgerExtension<KafkaOffsets> PART =
+      LedgerExtension.of("kafka", KafkaOffsets.class)
+          .on(LandedEntry.class, (old, landed) -> KafkaOffsets.after(old.orElse(null), landed))
+          .on(InheritedEntry.class, (old, inherited) -> inherited.offsets())
+          .onFilesTaken(KafkaOffsets::taken);
+
+  private KafkaLedger() {}
 
   /**
    * A ledger entry which says that these draft files hold the topic's records up to this position,
@@ -40,37 +45,5 @@ enum KafkaLedger implements LedgerExtension<KafkaOffsets> {
     public String summary() {
       return "offsets of " + offsets.position().topic();
     }
-
-    @Override
-    public boolean followsTable() {
-      return true;
-    }
-  }
-
-  @Override
-  public String id() {
-    return "kafka";
-  }
-
-  @Override
-  public Class<KafkaOffsets> stateType() {
-    return KafkaOffsets.class;
-  }
-
-  @Override
-  public List<Class<? extends Entry.OfExtension>> entryTypes() {
-    return List.of(LandedEntry.class, InheritedEntry.class);
-  }
-
-  @Override
-  public KafkaOffsets apply(Optional<KafkaOffsets> state, Entry.OfExtension entry) {
-    return entry instanceof InheritedEntry inherited
-        ? inherited.offsets()
-        : KafkaOffsets.after(state.orElse(null), (LandedEntry) entry);
-  }
-
-  @Override
-  public KafkaOffsets filesTaken(KafkaOffsets state, List<String> names) {
-    return state.taken(names);
   }
 }

@@ -112,7 +112,7 @@ record KafkaOffsets(
 
   /** Returns the ledger's offsets; empty until something has been landed. */
   static Optional<KafkaOffsets> of(Ledger ledger) {
-    return ledger.state(KafkaLedger.INSTANCE);
+    return ledger.state(KafkaLedger.PART);
   }
 
   /** Returns the partitions that have not been read to their end. */

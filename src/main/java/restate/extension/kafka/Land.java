@@ -98,7 +98,7 @@ final class Land implements Topic.Sink {
                     new Failure(
                         ErrorCode.CONFIG,
                         "There is no topic to land. Put this in the configuration: kafka: {servers: \"host:9092\", topic: NAME}"));
-    Location landing = workspace.folders().storage().open(table.requireLanding());
+    Location landing = workspace.open(table.requireLanding());
     List<String> schemas =
         Optional.ofNullable(table.source().read().schemas())
             .map(Path::of)

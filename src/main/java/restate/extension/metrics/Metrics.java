@@ -16,7 +16,6 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extensions;
 import restate.extension.RecentHour;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
@@ -45,11 +44,8 @@ final class Metrics {
 
   /** Publishes the metrics of a run that has ended, whether or not it succeeded. */
   static void publish(
-      TableContext workspace,
-      Extensions extensions,
-      MetricsSettings wanted,
-      RunReport report,
-      Instant started) {
+      TableContext workspace, MetricsSettings wanted, RunReport report, Instant started) {
+
     TableSettings settings = workspace.settings();
 
     // A run that found the table locked has nothing to report, and would hide the holder's metrics.
@@ -64,7 +60,7 @@ final class Metrics {
         () -> {
           Ledger ledger = workspace.ledgers().open();
           gauges.addAll(ofTable(workspace, ledger, now));
-          gauges.addAll(ofHours(extensions.recentHours(workspace, ledger)));
+          gauges.addAll(ofHours(workspace.recentHours(ledger)));
         });
     wanted
         .prometheus()
@@ -73,9 +69,7 @@ final class Metrics {
                 quietly(
                     "write metrics to " + file,
                     report,
-                    () ->
-                        Exporters.prometheus(
-                            workspace.folders().storage().open(file), settings.name(), gauges)));
+                    () -> Exporters.prometheus(workspace.open(file), settings.name(), gauges)));
     wanted
         .graphite()
         .ifPresent(

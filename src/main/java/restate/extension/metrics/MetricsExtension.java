@@ -3,15 +3,16 @@ package restate.extension.metrics;
 import java.time.Instant;
 import java.util.Optional;
 import restate.config.SettingsSection;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Auditor;
+import restate.extension.Reporter;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.report.Checkup;
 import restate.report.RunReport;
 import restate.table.EventTable;
 
 /** Reports each run to Prometheus or Graphite. */
-public final class MetricsExtension implements Extension {
+public final class MetricsExtension implements Reporter, Auditor {
   @Override
   public String name() {
     return "metrics";
@@ -27,27 +28,26 @@ public final class MetricsExtension implements Extension {
   }
 
   @Override
-  public void afterRun(TableContext workspace, Extensions all, RunReport report, Instant started) {
+  public void afterRun(TableContext workspace, RunReport report, Instant started) {
     workspace
         .settings()
         .section(MetricsSettings.class)
-        .ifPresent(wanted -> Metrics.publish(workspace, all, wanted, report, started));
+        .ifPresent(wanted -> Metrics.publish(workspace, wanted, report, started));
   }
 
   @Override
-  public Optional<Finding> diagnose(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all) {
-    return workspace
+  public void diagnose(TableContext workspace, Ledger ledger, EventTable table, Checkup checkup) {
+    workspace
         .settings()
         .section(MetricsSettings.class)
         .flatMap(MetricsSettings::prometheus)
         .filter(file -> !file.path().endsWith(".prom"))
-        .map(
+        .ifPresent(
             file ->
-                new Finding(
+                checkup.warn(
+                    name(),
                     "The node exporter reads only files that end in .prom, and so not "
                         + file
-                        + ".",
-                    true));
+                        + "."));
   }
 }

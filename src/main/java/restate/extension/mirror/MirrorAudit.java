@@ -6,7 +6,7 @@ import java.util.Optional;
 import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
@@ -21,21 +21,19 @@ import restate.model.PeriodId;
 final class MirrorAudit {
   private MirrorAudit() {}
 
-  static List<Extension.Discrepancy> perform(
-      TableContext workspace, Address address, Ledger ledger) {
+  static List<Discrepancy> perform(TableContext workspace, Address address, Ledger ledger) {
     MirrorPlan plan;
     try {
       plan = MirrorPlan.read(workspace, address, ledger);
     } catch (Failure e) {
-      return List.of(
-          new Extension.Discrepancy("all", e.getMessage(), "restate load, once that is mended"));
+      return List.of(Discrepancy.of(e.getMessage(), "restate load, once that is mended"));
     }
     if (!plan.newErasures().isEmpty()) {
       return List.of(
-          new Extension.Discrepancy(
-              "all", "the mirror has yet to erase what the primary has erased", "restate load"));
+          Discrepancy.of(
+              "the mirror has yet to erase what the primary has erased", "restate load"));
     }
-    List<Extension.Discrepancy> found = new ArrayList<>();
+    List<Discrepancy> found = new ArrayList<>();
     for (PeriodId period : plan.primary().ledger().periods(Optional.empty())) {
       plan.wanted(period).flatMap(theirs -> compare(plan, theirs)).ifPresent(found::add);
     }
@@ -44,23 +42,22 @@ final class MirrorAudit {
         && plan.hasOtherSubset()
         && !workspace.settings().shaping().rules().drop().isEmpty()) {
       found.add(
-          new Extension.Discrepancy(
-              "all",
+          Discrepancy.of(
               "the mirror's archive may have records that its source.drop leaves out",
               "restate load"));
     }
     return found;
   }
 
-  private static Extension.Discrepancy onlyInMirror(MirrorPlan plan, PeriodId period) {
+  private static Discrepancy onlyInMirror(MirrorPlan plan, PeriodId period) {
     if (Succession.of(plan).isPresent()) {
-      return Extension.Discrepancy.note(
+      return Discrepancy.note(
           "The successor never copied period "
               + period
               + ". This table keeps it, and passes it on once it is the primary again. To have it there now, put its files in that landing, and load them.");
     }
-    return new Extension.Discrepancy(
-        period.digits(),
+    return Discrepancy.of(
+        period,
         "the primary does not have this period",
         "put its files in the primary's landing, and load them there. Or, to delete its "
             + Wording.count(plan.own().rows(period), "row")
@@ -69,18 +66,18 @@ final class MirrorAudit {
             + " --empty");
   }
 
-  private static Optional<Extension.Discrepancy> compare(MirrorPlan plan, Version theirs) {
+  private static Optional<Discrepancy> compare(MirrorPlan plan, Version theirs) {
     PeriodId period = theirs.processTime();
     if (plan.isSkipped(theirs)) {
       return Optional.of(
-          Extension.Discrepancy.note(
+          Discrepancy.note(
               "Period " + period + " is not compared with the primary, because it was skipped."));
     }
     if (plan.isBehind(period)) {
       Optional<String> obstacle = plan.obstacle(theirs);
       return Optional.of(
-          new Extension.Discrepancy(
-              period.digits(),
+          Discrepancy.of(
+              period,
               "the mirror lacks the primary's version "
                   + theirs.number()
                   + obstacle.map(why -> ". " + why).orElse(""),
@@ -93,8 +90,8 @@ final class MirrorAudit {
         .filter(mine -> !hasSameCounts(plan, mine, latest))
         .map(
             mine ->
-                new Extension.Discrepancy(
-                    period.digits(),
+                Discrepancy.of(
+                    period,
                     "it has "
                         + Wording.count(mine.rows(), "row")
                         + " and "

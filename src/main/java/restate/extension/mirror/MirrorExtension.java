@@ -11,18 +11,21 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Auditor;
+import restate.extension.Discrepancy;
+import restate.extension.Gate;
+import restate.extension.Hold;
+import restate.extension.Reporter;
 import restate.extension.RunSpec;
+import restate.extension.Source;
 import restate.extension.TableContext;
 import restate.extension.Upstream;
 import restate.ledger.Ledger;
 import restate.ledger.LedgerExtension;
-import restate.report.ReportSection;
 import restate.table.EventTable;
 
 /** Makes a table follow another one, on its own Hive and state folder. */
-public final class MirrorExtension implements Extension {
+public final class MirrorExtension implements Source, Auditor, Gate, Reporter {
 
   @Override
   public String name() {
@@ -36,7 +39,7 @@ public final class MirrorExtension implements Extension {
 
   @Override
   public Optional<LedgerExtension<?>> ledger() {
-    return Optional.of(MirrorLedger.INSTANCE);
+    return Optional.of(MirrorLedger.PART);
   }
 
   @Override
@@ -51,8 +54,8 @@ public final class MirrorExtension implements Extension {
 
   /** The ledger decides, so that editing the configuration alone cannot make a second primary. */
   @Override
-  public void checkCommand(TableContext workspace, Ledger ledger, RunSpec command) {
-    Optional<String> primary = primaryOf(workspace, ledger).map(Address::toString);
+  public void checkCommand(TableSettings table, Ledger ledger, RunSpec command) {
+    Optional<String> primary = primaryOf(table, ledger).map(Address::toString);
     if (primary.isPresent() && command.choosesFiles()) {
       throw new Failure(
           ErrorCode.USAGE,
@@ -68,33 +71,32 @@ public final class MirrorExtension implements Extension {
         && command.choosesFiles()
         && command.effect() == RunSpec.Effect.LOADS_ROWS
         && !ledger.scans().hasVersionsAfter(promoted)) {
-      MirrorFit.checkFirstLoad(workspace.settings(), ledger);
+      MirrorFit.checkFirstLoad(table, ledger);
       if (command.name().equals(Load.SPEC.name()) && !command.forced()) {
-        MirrorFit.checkReadsAlike(workspace, ledger);
+        MirrorFit.checkReadsAlike(table, ledger);
       }
     }
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger) {
     return Optional.of(
-        primaryOf(workspace, ledger)
+        primaryOf(workspace.settings(), ledger)
             .map(primary -> MirrorStatus.of(workspace, primary, ledger))
-            .orElse(new Status(ReportSection.absent(MirrorStatus.FIELD), List.of())));
+            .orElse(Status.absent(MirrorStatus.FIELD)));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
-    return primaryOf(workspace, ledger)
+      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
+    return primaryOf(workspace.settings(), ledger)
         .map(primary -> MirrorAudit.perform(workspace, primary, ledger))
         .orElse(List.of());
   }
 
   /** This does not read the primary, so readers of the mirror go on while the primary is down. */
   @Override
-  public List<Hold> holds(TableContext workspace, Ledger ledger) {
-    TableSettings table = workspace.settings();
+  public List<Hold> holds(TableSettings table, Ledger ledger) {
     return MirrorState.of(ledger).filter(state -> !state.isPromoted()).stream()
         .flatMap(
             state ->
@@ -123,12 +125,11 @@ public final class MirrorExtension implements Extension {
   }
 
   /** Returns the primary's address, unless the table is a primary itself. */
-  private static Optional<Address> primaryOf(TableContext workspace, Ledger ledger) {
+  private static Optional<Address> primaryOf(TableSettings table, Ledger ledger) {
     Optional<MirrorState> state = MirrorState.of(ledger);
     return state.filter(MirrorState::isPromoted).isPresent()
         ? Optional.empty()
-        : workspace
-            .settings()
+        : table
             .section(MirrorSettings.class)
             .map(MirrorSettings::of)
             .or(() -> state.map(found -> Address.ofUri(found.seen().address())));

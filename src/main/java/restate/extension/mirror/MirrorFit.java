@@ -9,7 +9,6 @@ import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
@@ -59,9 +58,9 @@ final class MirrorFit {
   }
 
   /** Fails if a promoted mirror's first load would read files otherwise than its primary did. */
-  static void checkReadsAlike(TableContext workspace, Ledger ledger) {
+  static void checkReadsAlike(TableSettings own, Ledger ledger) {
     // A lost mask has a refusal of its own, which says what --force would do.
-    if (lostRules(workspace.settings(), ledger).isEmpty() && readsDifferently(workspace, ledger)) {
+    if (lostRules(own, ledger).isEmpty() && readsDifferently(own, ledger)) {
       throw misfit(
           "This configuration reads files otherwise than the newest period was read while the table was a mirror. Nothing was changed.\nCopy the former primary's columns, source and unique into it. If the difference is meant: restate load --force --reason TEXT");
     }
@@ -73,16 +72,12 @@ final class MirrorFit {
         .names();
   }
 
-  private static boolean readsDifferently(TableContext workspace, Ledger ledger) {
-    return new PresentSettings(workspace.settings(), ledger)
+  private static boolean readsDifferently(TableSettings own, Ledger ledger) {
+    return new PresentSettings(own, ledger)
         .offlineReadSpec()
         .flatMap(
             present ->
-                newest(ledger)
-                    .filter(
-                        ledger
-                            .settings()
-                            .isStale(present, workspace.settings().shaping().unique())))
+                newest(ledger).filter(ledger.settings().isStale(present, own.shaping().unique())))
         .isPresent();
   }
 

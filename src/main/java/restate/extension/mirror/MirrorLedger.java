@@ -1,15 +1,17 @@
 package restate.extension.mirror;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
-import java.util.List;
-import java.util.Optional;
 import restate.ledger.Entry;
 import restate.ledger.LedgerExtension;
 import restate.ledger.RunStamp;
 
 /** The mirror's part of the ledger: its last recorded state. */
-enum MirrorLedger implements LedgerExtension<MirrorState> {
-  INSTANCE;
+final class MirrorLedger {
+  static final LedgerExtension<MirrorState> PART =
+      LedgerExtension.of("mirror", MirrorState.class)
+          .on(MirrorEntry.class, (old, entry) -> entry.state());
+
+  private MirrorLedger() {}
 
   /** Supersedes the previous entry of this type. */
   @JsonTypeName("mirror")
@@ -25,25 +27,5 @@ enum MirrorLedger implements LedgerExtension<MirrorState> {
     public boolean followsTable() {
       return false;
     }
-  }
-
-  @Override
-  public String id() {
-    return "mirror";
-  }
-
-  @Override
-  public Class<MirrorState> stateType() {
-    return MirrorState.class;
-  }
-
-  @Override
-  public List<Class<? extends Entry.OfExtension>> entryTypes() {
-    return List.of(MirrorEntry.class);
-  }
-
-  @Override
-  public MirrorState apply(Optional<MirrorState> state, Entry.OfExtension entry) {
-    return ((MirrorEntry) entry).state();
   }
 }

@@ -19,6 +19,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.Extensions;
 import restate.extension.RunContext;
+import restate.extension.Source;
 import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
@@ -180,7 +181,7 @@ final class MirrorLoad implements FileSelector {
   /** Records what a promotion will need besides the periods, and then the mirror's new state. */
   static void begin(Run run, Extensions extensions, MirrorPlan plan) {
     Primary primary = plan.primary();
-    extensions.all().forEach(extension -> extension.inherit(primary.ledger(), run));
+    extensions.in(Source.class).forEach(source -> source.inherit(primary.ledger(), run));
     primary
         .ledger()
         .files()

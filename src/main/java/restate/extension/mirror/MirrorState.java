@@ -56,7 +56,7 @@ record MirrorState(
   record Copied(long entries, long run, long ownRun, String subset, List<PeriodId> lacking) {}
 
   static Optional<MirrorState> of(Ledger ledger) {
-    return ledger.state(MirrorLedger.INSTANCE);
+    return ledger.state(MirrorLedger.PART);
   }
 
   static MirrorState beginning(Seen seen) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import restate.config.Address;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Reporter;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.PeriodId;
@@ -43,7 +43,7 @@ record MirrorStatus(
   /** Obstacles take a look at the primary's archive, so only the oldest periods are examined. */
   private static final int PERIODS_EXAMINED = 5;
 
-  static Extension.Status of(TableContext workspace, Address address, Ledger ledger) {
+  static Reporter.Status of(TableContext workspace, Address address, Ledger ledger) {
     Optional<MirrorState> state = MirrorState.of(ledger);
     Long run = state.map(found -> found.seen().position().run()).orElse(null);
     try {
@@ -70,12 +70,12 @@ record MirrorStatus(
                           + ", read at "
                           + seen.at()
                           + "."));
-      return new Extension.Status(
+      return new Reporter.Status(
           new ReportSection(FIELD, status, lines), List.of("restate load  # once that is mended"));
     }
   }
 
-  private static Extension.Status of(MirrorPlan plan, @Nullable Long run, Instant now) {
+  private static Reporter.Status of(MirrorPlan plan, @Nullable Long run, Instant now) {
     List<PeriodId> behind = plan.behind();
     Ledger theirs = plan.primary().ledger();
     long lag =
@@ -124,7 +124,7 @@ record MirrorStatus(
             skipped,
             lag,
             null);
-    return new Extension.Status(
+    return new Reporter.Status(
         new ReportSection(FIELD, status, lines),
         status.behind() ? List.of("restate load") : List.of());
   }

@@ -24,8 +24,8 @@ record Primary(Address address, Ledger ledger, Archive archive) {
   /** Reads the primary's ledger, or fails with {@link ErrorCode#PRIMARY_UNREACHABLE}. */
   static Primary read(TableContext workspace, Address address) {
     try {
-      Location state = workspace.folders().storage().open(address);
-      Ledger ledger = Ledger.open(state, workspace.ledgerExtensions());
+      Location state = workspace.open(address);
+      Ledger ledger = Ledger.open(state, workspace.extensions().ledgers());
       if (ledger.binding().isEmpty()) {
         throw new Failure(
             ErrorCode.STORAGE_FAILED,

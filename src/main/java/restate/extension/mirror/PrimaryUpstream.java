@@ -75,6 +75,7 @@ record PrimaryUpstream(TableContext workspace, Address address) implements Upstr
 
   /** The ledger is not checked against the settings here, because those are yet to be completed. */
   private static Optional<MirrorState> ownState(TableContext workspace) {
-    return MirrorState.of(Ledger.open(workspace.folders().state(), workspace.ledgerExtensions()));
+    return MirrorState.of(
+        Ledger.open(workspace.folders().state(), workspace.extensions().ledgers()));
   }
 }

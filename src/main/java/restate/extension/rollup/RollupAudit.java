@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import restate.error.Wording;
-import restate.extension.Extension;
+import restate.extension.Discrepancy;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.TableName;
@@ -16,22 +16,21 @@ import restate.table.hive.HiveEventTable;
 
 /** The rollups' part of {@code verify}. */
 record RollupAudit(TableContext workspace, Ledger ledger, EventTable table) {
-  List<Extension.Discrepancy> perform(boolean deep) {
-    List<Extension.Discrepancy> found = new ArrayList<>();
+  List<Discrepancy> perform(boolean deep) {
+    List<Discrepancy> found = new ArrayList<>();
     for (RollupSettings rollup : RollupSettings.of(workspace.settings())) {
       RollupStatus status = RollupStatus.of(rollup, workspace.settings(), ledger);
       if (status.behind()) {
-        found.add(new Extension.Discrepancy("all", status.fault(), requireNonNull(status.next())));
+        found.add(Discrepancy.of(status.fault(), requireNonNull(status.next())));
       } else {
         RollupLedger.stateOf(ledger, rollup.name())
             .flatMap(state -> fault(rollup, state, deep))
             .ifPresent(
                 fault ->
                     found.add(
-                        Extension.Discrepancy.ofRows(
-                            "all",
-                            "Rollup " + rollup.name() + " " + fault,
-                            rollup.rebuildCommand())));
+                        Discrepancy.of(
+                                "Rollup " + rollup.name() + " " + fault, rollup.rebuildCommand())
+                            .holdingReaders()));
       }
     }
     return found;

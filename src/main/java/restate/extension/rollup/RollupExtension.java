@@ -4,7 +4,6 @@ import com.google.common.collect.Range;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,12 +12,16 @@ import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
 import restate.commit.Run;
 import restate.config.SettingsSection;
+import restate.config.TableSettings;
 import restate.error.Wording;
+import restate.extension.Auditor;
 import restate.extension.DerivedTable;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Discrepancy;
 import restate.extension.Follower;
+import restate.extension.Gate;
+import restate.extension.Hold;
 import restate.extension.Purgeable;
+import restate.extension.Reporter;
 import restate.extension.RunContext;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
@@ -31,7 +34,8 @@ import restate.table.EventTable;
 import restate.table.hive.HiveEventTable;
 
 /** Keeps windowed aggregates of the table up to date in tables of their own. */
-public final class RollupExtension implements Extension {
+public final class RollupExtension
+    implements Auditor, Gate, Purgeable, Reporter, DerivedTable.Provider {
   static final String FIELD = "rollups";
 
   @Override
@@ -46,7 +50,7 @@ public final class RollupExtension implements Extension {
 
   @Override
   public Optional<LedgerExtension<?>> ledger() {
-    return Optional.of(RollupLedger.INSTANCE);
+    return Optional.of(RollupLedger.PART);
   }
 
   @Override
@@ -55,7 +59,7 @@ public final class RollupExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(TableContext workspace, Extensions all) {
+  public Optional<Follower> newFollower(TableContext workspace) {
     return Optional.of(new RollupFollower(workspace.settings()));
   }
 
@@ -65,14 +69,14 @@ public final class RollupExtension implements Extension {
   }
 
   @Override
-  public List<DerivedTable> derivedTables(TableContext workspace, Ledger ledger) {
-    return RollupSettings.of(workspace.settings()).stream()
-        .flatMap(rollup -> RollupResultTable.of(rollup, workspace.settings(), ledger).stream())
+  public List<DerivedTable> derivedTables(TableSettings table, Ledger ledger) {
+    return RollupSettings.of(table).stream()
+        .flatMap(rollup -> RollupResultTable.of(rollup, table, ledger).stream())
         .toList();
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger, Extensions all) {
+  public Optional<Status> status(TableContext workspace, Ledger ledger) {
     List<RollupStatus> rollups = RollupStatus.of(workspace.settings(), ledger);
     List<String> lines =
         rollups.stream()
@@ -92,28 +96,38 @@ public final class RollupExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
-    List<Discrepancy> found =
-        new ArrayList<>(new RollupAudit(workspace, ledger, table).perform(deep));
-    Map<String, RollupState> built = RollupLedger.statesOf(ledger);
-    Optional<FormerValues> former =
-        built.isEmpty() ? Optional.empty() : FormerValues.of(ledger, workspace.settings());
-    built.forEach(
-        (name, state) ->
-            former
-                .map(
-                    values ->
-                        new StoredValues(workspace, ledger, table, name, true)
-                            .clearColumns(state, values))
-                .filter(columns -> !columns.isEmpty())
-                .map(columns -> "Rollup " + name + " has clear values of " + Wording.some(columns))
-                .ifPresent(fault -> found.add(new Discrepancy("all", fault, Purgeable.REMEDY))));
+      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
+    return new RollupAudit(workspace, ledger, table).perform(deep);
+  }
+
+  @Override
+  public void purgeClear(RunContext context, FormerValues values) {
+    context.follower(RollupFollower.class).purge(context, values);
+  }
+
+  @Override
+  public List<Discrepancy> findClear(
+      TableContext workspace, Ledger ledger, EventTable table, FormerValues values) {
+    List<Discrepancy> found = new ArrayList<>();
+    RollupLedger.statesOf(ledger)
+        .forEach(
+            (name, state) -> {
+              List<String> columns =
+                  new StoredValues(workspace, ledger, table, name, true)
+                      .clearColumns(state, values);
+              if (!columns.isEmpty()) {
+                found.add(
+                    Discrepancy.of(
+                        "Rollup " + name + " has clear values of " + Wording.some(columns),
+                        REMEDY));
+              }
+            });
     return found;
   }
 
   /** The follower has purged the ledger's rollups. A ledger that was lost may have built others. */
   @Override
-  public List<Remainder> afterErasure(RunContext context, List<ErasedValues> erased) {
+  public List<Remainder> purgeErased(RunContext context, List<ErasedValues> erased) {
     Run run = context.run();
     TableName events = context.workspace().settings().name();
     Pattern stateTable =
@@ -131,28 +145,26 @@ public final class RollupExtension implements Extension {
   }
 
   @Override
-  public List<TableName> ownTables(TableContext workspace, Ledger ledger) {
+  public List<TableName> ownTables(TableSettings table, Ledger ledger) {
     return RollupLedger.statesOf(ledger).keySet().stream()
         .flatMap(
             name ->
                 RollupTables.SUFFIXES.stream()
-                    .map(suffix -> RollupTables.named(workspace.settings().name(), name, suffix)))
+                    .map(suffix -> RollupTables.named(table.name(), name, suffix)))
         .toList();
   }
 
   /** A rollup that is behind blocks every event hour. */
   @Override
-  public List<Hold> holds(TableContext workspace, Ledger ledger) {
-    return RollupStatus.of(workspace.settings(), ledger).stream()
+  public List<Hold> holds(TableSettings table, Ledger ledger) {
+    return RollupStatus.of(table, ledger).stream()
         .filter(RollupStatus::behind)
         .map(
             rollup ->
-                new Hold(
+                Hold.untilFollowed(
                     name(),
                     Range.all(),
-                    Optional.empty(),
-                    rollup.fault() + ". If no run is at work on it: " + rollup.next(),
-                    true))
+                    rollup.fault() + ". If no run is at work on it: " + rollup.next()))
         .toList();
   }
 }

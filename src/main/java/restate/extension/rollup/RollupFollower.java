@@ -19,7 +19,7 @@ import restate.extension.Purgeable;
 import restate.extension.RunContext;
 
 /** Brings a table's rollups up to date at the end of one run. */
-final class RollupFollower implements Follower, Purgeable {
+final class RollupFollower implements Follower {
   private final TableSettings settings;
   private final Map<String, RollupDefinition> definitions = new HashMap<>();
   private final List<RollupResult> firings = new ArrayList<>();
@@ -55,8 +55,7 @@ final class RollupFollower implements Follower, Purgeable {
     }
   }
 
-  @Override
-  public void purge(RunContext context, FormerValues values) {
+  void purge(RunContext context, FormerValues values) {
     follow(context);
     for (RollupStatus status : RollupStatus.of(settings, context.run().ledger())) {
       if (status.behind()) {
@@ -66,7 +65,7 @@ final class RollupFollower implements Follower, Purgeable {
                 + ", so it keeps its clear values.\nNext: "
                 + status.next()
                 + " && "
-                + REMEDY);
+                + Purgeable.REMEDY);
       }
     }
     for (String name : RollupLedger.statesOf(context.run().ledger()).keySet()) {

@@ -1,7 +1,6 @@
 package restate.extension.rollup;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -12,10 +11,19 @@ import restate.ledger.RunStamp;
 import restate.model.Omittable;
 
 /** The rollups' part of the ledger: the last recorded state of each. */
-enum RollupLedger implements LedgerExtension<RollupLedger.States> {
-  INSTANCE;
+final class RollupLedger {
+  static final LedgerExtension<States> PART =
+      LedgerExtension.of("rollup", States.class).on(RollupEntry.class, States::after);
 
-  record States(Map<String, RollupState> byName) {}
+  private RollupLedger() {}
+
+  record States(Map<String, RollupState> byName) {
+    private static States after(Optional<States> old, RollupEntry entry) {
+      Map<String, RollupState> byName = new TreeMap<>(old.map(States::byName).orElse(Map.of()));
+      byName.put(entry.name(), entry.mark());
+      return new States(byName);
+    }
+  }
 
   /**
    * Records how far a rollup has come. It supersedes the previous entry for the same rollup.
@@ -33,11 +41,6 @@ enum RollupLedger implements LedgerExtension<RollupLedger.States> {
     public String summary() {
       return "rollup " + name;
     }
-
-    @Override
-    public boolean followsTable() {
-      return true;
-    }
   }
 
   static Optional<RollupState> stateOf(Ledger ledger, String name) {
@@ -46,29 +49,6 @@ enum RollupLedger implements LedgerExtension<RollupLedger.States> {
 
   /** Returns every rollup that has ever been built, by name. */
   static Map<String, RollupState> statesOf(Ledger ledger) {
-    return ledger.state(INSTANCE).map(States::byName).orElse(Map.of());
-  }
-
-  @Override
-  public String id() {
-    return "rollup";
-  }
-
-  @Override
-  public Class<States> stateType() {
-    return States.class;
-  }
-
-  @Override
-  public List<Class<? extends Entry.OfExtension>> entryTypes() {
-    return List.of(RollupEntry.class);
-  }
-
-  @Override
-  public States apply(Optional<States> state, Entry.OfExtension entry) {
-    RollupEntry rollup = (RollupEntry) entry;
-    Map<String, RollupState> byName = new TreeMap<>(state.map(States::byName).orElse(Map.of()));
-    byName.put(rollup.name(), rollup.mark());
-    return new States(byName);
+    return ledger.state(PART).map(States::byName).orElse(Map.of());
   }
 }

@@ -3,8 +3,8 @@ package restate.extension.view;
 import java.util.List;
 import java.util.Optional;
 import restate.config.SettingsSection;
-import restate.extension.Extension;
-import restate.extension.Extensions;
+import restate.extension.Auditor;
+import restate.extension.Discrepancy;
 import restate.extension.Follower;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
@@ -13,7 +13,7 @@ import restate.table.EventTable;
 import restate.table.hive.HiveEventTable;
 
 /** Keeps a view whose two extra columns let Hive prune partitions by a date or a timestamp. */
-public final class ViewExtension implements Extension {
+public final class ViewExtension implements Auditor {
   /** The {@code view} key. */
   record Settings(TableName name) {}
 
@@ -42,7 +42,7 @@ public final class ViewExtension implements Extension {
   }
 
   @Override
-  public Optional<Follower> follower(TableContext workspace, Extensions all) {
+  public Optional<Follower> newFollower(TableContext workspace) {
     return workspace
         .settings()
         .section(Settings.class)
@@ -53,7 +53,7 @@ public final class ViewExtension implements Extension {
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, Extensions all, boolean deep) {
+      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
     return workspace.settings().section(Settings.class).stream()
         .filter(
             settings ->

@@ -63,7 +63,7 @@ class EstimateTest {
         new Application(TestSettings.read(folder), InstalledExtensions.ALL, InstalledTables.all())
             .workspace(Clock.systemUTC(), (step, subject) -> {});
     assertThat(
-            new Estimator(Arrivals.asOf(workspace, InstalledExtensions.ALL, Optional.empty()))
+            new Estimator(Arrivals.asOf(workspace, Optional.empty()))
                 .plainForecast(Grain.HOUR.index(Event.start(12))))
         .isEqualTo(new ChainLadder.Forecast(150, 133, 172));
   }
