@@ -110,7 +110,7 @@ class MemoryFileSystem extends FileSystem implements Storage {
 
   @Override
   public boolean rename(Path from, Path to) {
-    return store.renameFile(stepTo(from), to.toUri().getPath());
+    return store.rename(stepTo(from), to.toUri().getPath());
   }
 
   @Override

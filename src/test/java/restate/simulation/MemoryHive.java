@@ -1,12 +1,14 @@
 package restate.simulation;
 
-import static com.google.common.base.Preconditions.checkState;
-import static java.util.stream.Collectors.joining;
+import static restate.simulation.SqlText.find;
+import static restate.simulation.SqlText.literals;
+import static restate.simulation.SqlText.matching;
+import static restate.simulation.SqlText.specs;
+import static restate.simulation.SqlText.temporaryTable;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
-import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -29,23 +31,23 @@ import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
 import restate.storage.FileEntry;
+import restate.storage.Folders;
 import restate.storage.Location;
 import restate.storage.Storage;
 import restate.table.hive.client.HiveSession;
-import restate.testing.TestFiles;
 
 /**
- * A Hive with one partitioned table, which understands the statements of the staged route and fails
- * on any other. It takes no locks. A row is known by its first column. {@link HiveContract} keeps
- * it honest.
+ * A Hive with one partitioned table, which understands the statements of both routes and fails on
+ * any other. It takes no locks. A row is known by its first column. {@link HiveContract} keeps it
+ * honest.
  */
 final class MemoryHive {
   private static final int TABLE_NOT_FOUND = 10_001;
-  private static final Pattern LITERAL = Pattern.compile("'([^']*)'");
 
   private final Storage storage;
   private final String table;
-  private final SortedMap<Partition, List<String>> partitions = new TreeMap<>();
+  private final Location folder;
+  private final MemoryPartitions partitions = new MemoryPartitions();
   private final Map<String, String> properties = new TreeMap<>();
   private final Map<String, String> columns = new LinkedHashMap<>();
   private final List<Session> sessions = new ArrayList<>();
@@ -56,12 +58,17 @@ final class MemoryHive {
   }
 
   MemoryHive(Storage storage, TableName table) {
+    this(storage, table, "mem://store/warehouse/" + table);
+  }
+
+  MemoryHive(Storage storage, TableName table, String folder) {
     this.storage = storage;
     this.table = Quoting.name(table);
+    this.folder = open(folder);
   }
 
   SortedMap<Partition, List<String>> partitions() {
-    return partitions;
+    return partitions.rows();
   }
 
   Map<String, String> properties() {
@@ -93,13 +100,13 @@ final class MemoryHive {
         return Effect.NONE;
       }
       if (sql.startsWith("CREATE TEMPORARY EXTERNAL TABLE")) {
-        Location folder = storage.open(Address.ofUri(find("LOCATION '(.*)'", sql)));
-        folder.makeFolder();
-        temporary.put(find("`(restate_staging_\\w+)`", sql), folder);
+        Location staged = open(find("LOCATION '(.*)'", sql));
+        staged.makeFolder();
+        temporary.put(temporaryTable(sql), staged);
         return Effect.NONE;
       }
       if (sql.startsWith("DROP TABLE IF EXISTS")) {
-        temporary.remove(find("`(restate_staging_\\w+)`", sql));
+        temporary.remove(temporaryTable(sql));
         return Effect.NONE;
       }
       if (sql.startsWith("CREATE EXTERNAL TABLE " + table)) {
@@ -110,6 +117,13 @@ final class MemoryHive {
       }
       if (sql.startsWith("ALTER TABLE " + table)) {
         return alter(sql);
+      }
+      if (sql.startsWith("LOAD DATA INPATH")) {
+        return load(sql);
+      }
+      if (sql.startsWith("ANALYZE TABLE " + table)) {
+        return new Effect(
+            List.of(() -> partitions.analyze(matching(specs(sql).get(0).group(1)))), 0);
       }
       throw new AssertionError("The in-memory Hive does not know this statement:\n" + sql);
     }
@@ -125,17 +139,20 @@ final class MemoryHive {
       }
       if (sql.startsWith("SHOW PARTITIONS " + table)) {
         return select(literals(sql)).keySet().stream()
-            .map(partition -> List.of(name(partition)))
+            .map(partition -> List.of(MemoryPartitions.name(partition)))
             .toList();
       }
       if (sql.startsWith("SHOW TABLE EXTENDED")) {
-        List<FileEntry> files = temporary.get(find("`(restate_staging_\\w+)`", sql)).list();
+        List<FileEntry> files =
+            Folders.tree(temporary.get(temporaryTable(sql))).stream()
+                .filter(entry -> !entry.isFolder())
+                .toList();
         return List.of(
             List.of("totalNumberFiles:" + files.size()),
             List.of("totalFileSize:" + files.stream().mapToLong(FileEntry::size).sum()));
       }
       if (sql.startsWith("EXPLAIN ")) {
-        return List.of();
+        return Lists.transform(partitions.plan(select(literals(sql)).keySet()), List::of);
       }
       if (sql.startsWith("SELECT event_number")) {
         return kept(
@@ -216,7 +233,7 @@ final class MemoryHive {
       return sql.startsWith("SELECT count(")
           ? List.of(List.of("" + hashes.size()))
           : MemoryQueries.countErased(
-              partitions, find("sha2\\(concat\\('(.*?)', CAST\\(`id`", sql), hashes);
+              partitions(), find("sha2\\(concat\\('(.*?)', CAST\\(`id`", sql), hashes);
     }
 
     private Effect insert(String sql) {
@@ -228,7 +245,7 @@ final class MemoryHive {
                   Long.parseLong(find("AND (\\d+)", sql))));
       return new Effect(
           staged.entrySet().stream()
-              .<Runnable>map(entry -> () -> partitions.put(entry.getKey(), entry.getValue()))
+              .<Runnable>map(entry -> () -> partitions.overwrite(entry.getKey(), entry.getValue()))
               .toList(),
           staged.values().stream().mapToLong(List::size).sum());
     }
@@ -242,7 +259,7 @@ final class MemoryHive {
 
     private List<List<String>> compare(String sql) {
       return MemoryQueries.compare(
-          kept(partitions, sql),
+          kept(partitions(), sql),
           readStaging(sql, Range.all()),
           literals(find("period_key IN \\((.*?)\\)", sql)));
     }
@@ -250,8 +267,8 @@ final class MemoryHive {
     /** Like Hive, it takes a folder that is gone for a table without rows. */
     private SortedMap<Partition, List<String>> readStaging(String sql, Range<Long> fileNumbers) {
       SortedMap<Partition, List<String>> staged = new TreeMap<>();
-      for (FileEntry file : temporary.get(find("`(restate_staging_\\w+)`", sql)).list()) {
-        TestFiles.unchecked(() -> StagedRows.read(file.location(), fileNumbers, staged));
+      for (FileEntry file : temporary.get(temporaryTable(sql)).list()) {
+        StagedRows.read(file.location(), fileNumbers, staged);
       }
       return staged;
     }
@@ -266,6 +283,7 @@ final class MemoryHive {
         .results()
         .forEach(column -> columns.put(column.group(1), column.group(2)));
     setProperties(sql);
+    folder.makeFolder();
   }
 
   private Effect alter(String sql) {
@@ -273,26 +291,34 @@ final class MemoryHive {
       return new Effect(List.of(() -> setProperties(sql)), 0);
     }
     List<Runnable> parts = new ArrayList<>();
-    for (MatchResult spec :
-        Pattern.compile("PARTITION \\((.*?)\\)").matcher(sql).results().toList()) {
-      List<String> values = literals(spec.group(1));
-      if (sql.contains("ADD IF NOT EXISTS")) {
-        parts.add(() -> partitions.putIfAbsent(new Partition(values), List.of()));
+    for (MatchResult spec : specs(sql)) {
+      if (sql.contains("DROP IF EXISTS")) {
+        parts.add(() -> partitions.drop(matching(spec.group(1))));
+      } else if (sql.contains("ADD IF NOT EXISTS")) {
+        parts.add(() -> partitions.add(new Partition(literals(spec.group(1)))));
       } else {
-        checkState(sql.contains("DROP IF EXISTS"), sql);
-        boolean byPeriod = spec.group(1).startsWith(PartitionKeys.PROCESS_TIME);
         parts.add(
-            () ->
-                partitions
-                    .keySet()
-                    .removeIf(
-                        partition ->
-                            byPeriod
-                                ? values.contains(partition.period())
-                                : partition.values().subList(0, values.size()).equals(values)));
+            () -> partitions.attach(new Partition(literals(spec.group(1))), open(spec.group(2))));
       }
     }
     return new Effect(parts, 0);
+  }
+
+  private Effect load(String sql) {
+    Location source = open(find("INPATH '(.*?)'", sql));
+    Partition partition = new Partition(literals(specs(sql).get(0).group(1)));
+    MemoryPartitions.filesToLoad(source);
+    Location usual = folder.child(MemoryPartitions.name(partition));
+    // Hive deletes the old files before it moves the new ones in.
+    return new Effect(
+        List.of(
+            () -> partitions.overwrite(partition, List.of()),
+            () -> partitions.load(partition, source, usual)),
+        0);
+  }
+
+  private Location open(String uri) {
+    return storage.open(Address.ofUri(uri));
   }
 
   private void setProperties(String sql) {
@@ -309,6 +335,7 @@ final class MemoryHive {
     rows.add(List.of("# Partition Information", "", ""));
     PartitionKeys.of(Grain.HOUR).forEach(key -> rows.add(List.of(key, "string", "")));
     rows.add(List.of("# Detailed Table Information", "", ""));
+    rows.add(List.of("Location:", folder.uri(), ""));
     rows.add(List.of("Table Type:", "EXTERNAL_TABLE", ""));
     rows.add(List.of("InputFormat:", "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat", ""));
     properties.forEach((key, value) -> rows.add(List.of("", key, value)));
@@ -318,31 +345,10 @@ final class MemoryHive {
   /** Returns the partitions of these periods, or all if none is named. */
   private Map<Partition, List<String>> select(List<String> periods) {
     return Maps.filterKeys(
-        partitions, partition -> periods.isEmpty() || periods.contains(partition.period()));
-  }
-
-  private static String name(Partition partition) {
-    return Streams.zip(
-            PartitionKeys.of(Grain.HOUR).stream(),
-            partition.values().stream(),
-            (key, value) -> key + "=" + value)
-        .collect(joining("/"));
+        partitions(), partition -> periods.isEmpty() || periods.contains(partition.period()));
   }
 
   static Failure serverError(String message, int code) {
     return new Failure(ErrorCode.HIVE_FAILED, message, new SQLException(message, "42000", code));
-  }
-
-  private static List<String> literals(String sql) {
-    return LITERAL.matcher(sql).results().map(found -> found.group(1)).toList();
-  }
-
-  private static String find(String regex, String sql) {
-    return Pattern.compile(regex)
-        .matcher(sql)
-        .results()
-        .findFirst()
-        .orElseThrow(() -> new AssertionError(regex + " is not in " + sql))
-        .group(1);
   }
 }

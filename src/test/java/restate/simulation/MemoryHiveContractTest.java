@@ -16,6 +16,7 @@ class MemoryHiveContractTest extends HiveContract {
 
   @Override
   Connector connector(Path pipelineFolder, Storage storage, TableName table) {
-    return new SessionConnector(new MemoryHive(storage, table)::connect);
+    return new SessionConnector(
+        new MemoryHive(storage, table, "file:" + folder.resolve("warehouse"))::connect);
   }
 }

@@ -60,12 +60,14 @@ final class MemoryStore {
     return nodes.computeIfPresent(path, (key, node) -> new Node(node.bytes(), time)) != null;
   }
 
-  synchronized boolean renameFile(String from, String to) {
+  synchronized boolean rename(String from, String to) {
     if (!nodes.containsKey(from) || nodes.containsKey(to) || !nodes.containsKey(parent(to))) {
       return false;
     }
     Node file = nodes.remove(from);
     nodes.put(to, file);
+    backUp(from).forEach((path, node) -> nodes.put(to + path.substring(from.length()), node));
+    below(from).clear();
     if (to.contains("/ledger/") && to.endsWith(".json")) {
       ledgerListeners.get(to.substring(0, to.indexOf("/ledger/"))).accept(file.bytes());
     }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
@@ -13,8 +15,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import restate.config.RouteName;
 import restate.config.TableSettings;
 import restate.testing.TestFiles;
 import restate.testing.TestSettings;
@@ -25,29 +30,34 @@ import restate.testing.TestSettings;
  * schedule.
  */
 class SimulationTest {
-  private static final int SCHEDULES = Integer.getInteger("schedules", 300);
+  private static final int SCHEDULES = Integer.getInteger("schedules", 150);
 
   @TempDir static Path folder;
-  private static List<TableSettings> settings;
+  private static final Map<RouteName, List<TableSettings>> SETTINGS =
+      new EnumMap<>(RouteName.class);
 
   @BeforeAll
   static void configure() {
-    settings =
-        Stream.of(
-                "drop",
-                "overwrite",
-                "drop\nunique: {key: k, within: 2h}",
-                "overwrite\nunique: {key: k, within: 1h}")
-            .map(SimulationTest::settings)
-            .toList();
+    for (RouteName route : RouteName.values()) {
+      SETTINGS.put(
+          route,
+          Stream.of(
+                  "drop",
+                  "overwrite",
+                  "drop\nunique: {key: k, within: 2h}",
+                  "overwrite\nunique: {key: k, within: 1h}")
+              .map(replace -> settings(replace + "\nroute: " + route))
+              .toList());
+    }
   }
 
-  @Test
-  void tableEqualsTheModelAndEveryExitZeroIsTrue() {
+  @ParameterizedTest
+  @EnumSource
+  void tableEqualsTheModelAndEveryExitZeroIsTrue(RouteName route) {
     Long replay = Long.getLong("seed");
     List<String> failures =
         (replay == null ? LongStream.range(0, SCHEDULES) : LongStream.of(replay))
-            .mapToObj(seed -> failure(seed, Sabotage.NONE))
+            .mapToObj(seed -> failure(route, seed, Sabotage.NONE))
             .flatMap(Optional::stream)
             .limit(Integer.getInteger("failures", 1))
             .toList();
@@ -56,13 +66,13 @@ class SimulationTest {
 
   @Test
   void erasureThatWakesToFindItsDraftGoneFailsCleanly() {
-    assertThat(failure(403, Sabotage.NONE)).isEmpty();
+    assertThat(failure(RouteName.STAGED, 403, Sabotage.NONE)).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(longs = {3242, 8501})
   void periodThatFailsAfterItsRowsAreStagedStaysOutOfTheTable(long seed) {
-    assertThat(failure(seed, Sabotage.NONE)).isEmpty();
+    assertThat(failure(RouteName.STAGED, seed, Sabotage.NONE)).isEmpty();
   }
 
   @Test
@@ -73,19 +83,30 @@ class SimulationTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
-  void missingGuardIsFound(Sabotage sabotage) {
+  @MethodSource("guards")
+  void missingGuardIsFound(RouteName route, Sabotage sabotage) {
     OptionalLong seed =
-        LongStream.range(0, 3_000).filter(one -> failure(one, sabotage).isPresent()).findFirst();
+        LongStream.range(0, 3_000)
+            .filter(one -> failure(route, one, sabotage).isPresent())
+            .findFirst();
 
     assertThat(seed).isPresent();
-    assertThat(failure(seed.orElseThrow(), Sabotage.NONE))
+    assertThat(failure(route, seed.orElseThrow(), Sabotage.NONE))
         .as("the same seed with the guard")
         .isEmpty();
   }
 
-  private static Optional<String> failure(long seed, Sabotage sabotage) {
-    Schedule schedule = new Schedule(seed, settings, sabotage);
+  static Stream<Arguments> guards() {
+    return Stream.of(RouteName.values())
+        .flatMap(
+            route ->
+                Stream.of(Sabotage.values())
+                    .filter(sabotage -> sabotage != Sabotage.NONE)
+                    .map(sabotage -> Arguments.of(route, sabotage)));
+  }
+
+  private static Optional<String> failure(RouteName route, long seed, Sabotage sabotage) {
+    Schedule schedule = new Schedule(seed, SETTINGS.get(route), sabotage);
     try {
       schedule.run();
       return Optional.empty();
@@ -104,7 +125,8 @@ class SimulationTest {
 
   /** Ledger checksums differ between runs, since each ledger has a random id. */
   private static List<String> trace(long seed) {
-    Schedule schedule = new Schedule(seed, settings, Sabotage.NONE);
+    Schedule schedule =
+        new Schedule(seed, SETTINGS.get(RouteName.values()[(int) seed % 2]), Sabotage.NONE);
     schedule.run();
     return schedule.trace().stream()
         .map(line -> line.replaceAll("\\([0-9a-f]+\\).*|\\.draft-\\S+", ""))

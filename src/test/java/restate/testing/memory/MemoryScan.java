@@ -15,6 +15,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,7 +27,10 @@ import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
+import restate.model.Row;
+import restate.model.RowBatch;
 import restate.model.RowShape;
+import restate.model.RowSink;
 import restate.rows.convert.IsoTimes;
 import restate.table.TableScan;
 
@@ -155,5 +159,20 @@ record MemoryScan(Supplier<MemoryData> data, RowShape shape, Optional<EventHour>
     return value instanceof String text
         ? IsoTimes.fromHive(text)
         : Optional.ofNullable((Instant) value);
+  }
+
+  public void read(Collection<String> periods, Function<Partition, RowSink> sinks) {
+    Maps.filterEntries(
+            rows(),
+            entry -> periods.contains(entry.getKey().period()) && !entry.getValue().isEmpty())
+        .forEach(
+            (partition, rows) -> {
+              Instant start = partition.hour().map(EventHour::start).orElse(Instant.EPOCH);
+              sinks
+                  .apply(partition)
+                  .rows(
+                      RowBatch.of(
+                          rows.stream().map(row -> new Row(0, start, row.toArray())).toList()));
+            });
   }
 }
