@@ -175,10 +175,7 @@ public final class Erase {
   }
 
   private boolean awaitCompactions(TableContext context, RunReport report, Duration timeout) {
-    report.note(
-        "Waiting for Hive to compact and clean "
-            + Wording.count(compacting.partitions().size(), "partition")
-            + ".");
+    report.note(compacting.waitingNote());
     try (EventTable table = context.openTable(context.ledgers().open())) {
       return table.oldFiles().await(compacting, timeout);
     }

@@ -8,34 +8,21 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.slf4j.LoggerFactory;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.model.TableName;
 import restate.storage.FileEntry;
 import restate.storage.Location;
-import restate.table.hive.client.TableDescription;
 import restate.table.hive.core.HiveTable;
 
 /** The trash, into which Hive may move the files that it replaces. */
 record HiveTrash(HiveTable table) {
-  /**
-   * Returns the trash's copies of the folders of the table and of these others. It fails if there
-   * is a trash that this user cannot see.
-   */
-  List<Location> folders(List<TableName> others) {
-    if (minutes() <= 0) {
-      return List.of();
-    }
-    return Stream.concat(
-            table.location().stream(),
-            others.stream()
-                .flatMap(name -> table.describe(name).stream())
-                .map(TableDescription::location))
-        .flatMap(folder -> copiesOf(table.open(folder)).stream())
-        .toList();
+  /** Returns the trash's copies of these folders, or fails if this user cannot see the trash. */
+  List<Location> copiesOf(List<String> folders) {
+    return minutes() <= 0
+        ? List.of()
+        : folders.stream().flatMap(folder -> copiesIn(table.open(folder)).stream()).toList();
   }
 
   /** Returns when a file that was replaced at this time leaves the trash, unless it has left. */
@@ -47,7 +34,7 @@ record HiveTrash(HiveTable table) {
   }
 
   /** Fails unless it finds the trash of the folder's owner, which is where Hive puts its files. */
-  private static List<Location> copiesOf(Location folder) {
+  private static List<Location> copiesIn(Location folder) {
     String owner =
         folder.attempt(
             "look at", () -> folder.fileSystem().getFileStatus(folder.path()).getOwner());
