@@ -1,14 +1,22 @@
 package restate.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.OrcFile;
+import org.apache.orc.TypeDescription;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,7 +33,9 @@ import restate.model.PeriodId;
 import restate.model.TableName;
 import restate.platform.Platform;
 import restate.report.RunReport;
+import restate.storage.FileEntry;
 import restate.storage.HadoopStorage;
+import restate.storage.Location;
 import restate.storage.Storage;
 import restate.storage.TableFolders;
 import restate.table.ClaimPolicy;
@@ -144,6 +154,45 @@ abstract class HiveContract {
     assertThat(table.describe(table.sql().name()).orElseThrow().property(StoredTable.POSITION))
         .contains("new");
     assertThat(table.keepsDroppedFiles()).isFalse();
+  }
+
+  @Test
+  void attachedPartitionHasTheFilesOfItsFolderAndLoadMovesOthersIn() {
+    Location first = place("first", List.of("a", "b"));
+    Location second = place("second", List.of("c"));
+    List<String> attach = table.sql().attach(new TreeMap<>(Map.of(EARLY, first.uri())));
+    attach.forEach(table.session()::execute);
+    assertThat(counts()).isEqualTo(Map.of(EARLY, 2L));
+    assertThatThrownBy(() -> attach.forEach(table.session()::execute)).isInstanceOf(Failure.class);
+
+    String load = table.sql().overwrite(EARLY, second.uri());
+    table.session().execute(load);
+    assertThat(second.list()).isEmpty();
+    assertThat(first.list()).extracting(FileEntry::name).containsExactly("second.orc");
+    assertThatThrownBy(() -> table.session().execute(load)).isInstanceOf(Failure.class);
+    assertThat(counts()).isEqualTo(Map.of(EARLY, 1L));
+
+    table.sql().drop(List.of(EARLY)).forEach(table.session()::execute);
+    assertThat(first.exists()).isFalse();
+  }
+
+  /** Writes an ORC file with these ids, in a new folder under the table's. */
+  private Location place(String name, List<String> ids) {
+    Location folder = table.open(table.location().orElseThrow()).child(name);
+    folder.makeFolder();
+    Location file = folder.child(name + ".orc");
+    TypeDescription schema = TypeDescription.fromString("struct<id:string>");
+    OrcFile.WriterOptions options =
+        OrcFile.writerOptions(file.fileSystem().getConf()).fileSystem(file.fileSystem());
+    try (org.apache.orc.Writer orc = OrcFile.createWriter(file.path(), options.setSchema(schema))) {
+      VectorizedRowBatch batch = schema.createRowBatch();
+      ids.forEach(
+          id -> ((BytesColumnVector) batch.cols[0]).setVal(batch.size++, id.getBytes(UTF_8)));
+      orc.addRowBatch(batch);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return folder;
   }
 
   @CanIgnoreReturnValue

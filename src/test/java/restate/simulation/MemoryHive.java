@@ -14,19 +14,15 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.model.Grain;
 import restate.model.Partition;
-import restate.model.PartitionKeys;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
@@ -42,14 +38,12 @@ import restate.table.hive.client.HiveSession;
  * honest.
  */
 final class MemoryHive {
-  private static final int TABLE_NOT_FOUND = 10_001;
 
   private final Storage storage;
   private final String table;
   private final Location folder;
   private final MemoryPartitions partitions = new MemoryPartitions();
-  private final Map<String, String> properties = new TreeMap<>();
-  private final Map<String, String> columns = new LinkedHashMap<>();
+  private final MemoryMetastore metastore;
   private final List<Session> sessions = new ArrayList<>();
 
   /** What a statement does to the table, one partition at a time, so that it can be cut short. */
@@ -57,14 +51,11 @@ final class MemoryHive {
     static final Effect NONE = new Effect(List.of(), 0);
   }
 
-  MemoryHive(Storage storage, TableName table) {
-    this(storage, table, "mem://store/warehouse/" + table);
-  }
-
   MemoryHive(Storage storage, TableName table, String folder) {
     this.storage = storage;
     this.table = Quoting.name(table);
     this.folder = open(folder);
+    this.metastore = new MemoryMetastore(this.table, this.folder);
   }
 
   SortedMap<Partition, List<String>> partitions() {
@@ -72,7 +63,7 @@ final class MemoryHive {
   }
 
   Map<String, String> properties() {
-    return properties;
+    return metastore.properties();
   }
 
   Session connect() {
@@ -110,7 +101,7 @@ final class MemoryHive {
         return Effect.NONE;
       }
       if (sql.startsWith("CREATE EXTERNAL TABLE " + table)) {
-        return new Effect(List.of(() -> create(sql)), 0);
+        return new Effect(List.of(() -> metastore.create(sql)), 0);
       }
       if (sql.startsWith("INSERT OVERWRITE TABLE " + table)) {
         return insert(sql);
@@ -135,7 +126,7 @@ final class MemoryHive {
         return List.of(List.of(sql.substring("SET ".length()) + " is undefined"));
       }
       if (sql.startsWith("DESCRIBE FORMATTED ")) {
-        return describe(sql);
+        return metastore.describe(sql);
       }
       if (sql.startsWith("SHOW PARTITIONS " + table)) {
         return select(literals(sql)).keySet().stream()
@@ -274,21 +265,9 @@ final class MemoryHive {
     }
   }
 
-  private void create(String sql) {
-    if (!columns.isEmpty()) {
-      throw serverError("Table already exists", 1);
-    }
-    Pattern.compile("\\n  `(\\w+)` (\\w+)")
-        .matcher(sql)
-        .results()
-        .forEach(column -> columns.put(column.group(1), column.group(2)));
-    setProperties(sql);
-    folder.makeFolder();
-  }
-
   private Effect alter(String sql) {
     if (sql.contains("SET TBLPROPERTIES")) {
-      return new Effect(List.of(() -> setProperties(sql)), 0);
+      return new Effect(List.of(() -> metastore.setProperties(sql)), 0);
     }
     List<Runnable> parts = new ArrayList<>();
     for (MatchResult spec : specs(sql)) {
@@ -319,27 +298,6 @@ final class MemoryHive {
 
   private Location open(String uri) {
     return storage.open(Address.ofUri(uri));
-  }
-
-  private void setProperties(String sql) {
-    List<String> texts = literals(find("TBLPROPERTIES (.*)", sql));
-    Lists.partition(texts, 2).forEach(pair -> properties.put(pair.get(0), pair.get(1)));
-  }
-
-  private List<List<String>> describe(String sql) {
-    if (columns.isEmpty() || !sql.endsWith(table)) {
-      throw serverError("Table not found", TABLE_NOT_FOUND);
-    }
-    List<List<String>> rows = new ArrayList<>();
-    columns.forEach((name, type) -> rows.add(List.of(name, type, "")));
-    rows.add(List.of("# Partition Information", "", ""));
-    PartitionKeys.of(Grain.HOUR).forEach(key -> rows.add(List.of(key, "string", "")));
-    rows.add(List.of("# Detailed Table Information", "", ""));
-    rows.add(List.of("Location:", folder.uri(), ""));
-    rows.add(List.of("Table Type:", "EXTERNAL_TABLE", ""));
-    rows.add(List.of("InputFormat:", "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat", ""));
-    properties.forEach((key, value) -> rows.add(List.of("", key, value)));
-    return rows;
   }
 
   /** Returns the partitions of these periods, or all if none is named. */

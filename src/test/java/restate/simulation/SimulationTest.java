@@ -126,7 +126,8 @@ class SimulationTest {
   /** Ledger checksums differ between runs, since each ledger has a random id. */
   private static List<String> trace(long seed) {
     Schedule schedule =
-        new Schedule(seed, SETTINGS.get(RouteName.values()[(int) seed % 2]), Sabotage.NONE);
+        new Schedule(
+            seed, SETTINGS.get(seed % 2 == 0 ? RouteName.STAGED : RouteName.DIRECT), Sabotage.NONE);
     schedule.run();
     return schedule.trace().stream()
         .map(line -> line.replaceAll("\\([0-9a-f]+\\).*|\\.draft-\\S+", ""))

@@ -76,7 +76,11 @@ final class World {
     this.model = new ProtocolModel(settings.shaping().unique().map(UniqueKey::within));
     this.store = store;
     store.listenToLedger(state, this::observe);
-    this.hive = new MemoryHive(new MemoryFileSystem(store, () -> {}), settings.name());
+    this.hive =
+        new MemoryHive(
+            new MemoryFileSystem(store, () -> {}),
+            settings.name(),
+            "mem://store/warehouse" + state);
     store.makeFolder(LANDING);
   }
 
