@@ -1,11 +1,10 @@
 package restate.archive;
 
+import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -42,13 +41,22 @@ public class Archive {
 
   private final Set<Location> created = new HashSet<>();
 
-  private BiFunction<PeriodId, Version.SourceFile, Door> restoring = (period, file) -> Door.OPEN;
+  private BiFunction<Version, Version.SourceFile, Door> restoring = (version, file) -> Door.OPEN;
 
   /** A file whose checksum is known, and the location from which to read it. */
   public record ArchivedFile(
       String sha256, long size, Location location, @Nullable FileOrigin origin) {
     public ArchivedFile(String sha256, long size, Location location) {
       this(sha256, size, location, null);
+    }
+
+    /** Returns a version's file, to be read from this location. */
+    public static ArchivedFile of(Version.SourceFile file, Location location) {
+      return new ArchivedFile(file.sha256(), file.size(), location, file.origin());
+    }
+
+    public ArchivedFile at(Location other) {
+      return new ArchivedFile(sha256, size, other, origin);
     }
 
     /** Returns how many records have been erased from it. Its checksum and size are from before. */
@@ -88,18 +96,20 @@ public class Archive {
   public static Archive readOnly(Location state, RemoteChecksums remote) {
     return new Archive(state, remote, FencedDeleter.UNLOCKED) {
       @Override
-      public Map<LandingFile, ArchivedFile> copy(
-          Location periodFolder, List<LandingFile> files, Runnable meanwhile, Door door) {
+      public Map<LandingFile, ArchivedFile> take(
+          PeriodId period, List<LandingFile> files, Runnable meanwhile, Door door) {
         meanwhile.run();
-        Map<LandingFile, ArchivedFile> copies = originals(files);
-        copies.replaceAll(door::admit);
+        Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
+        Streams.forEachPair(
+            files.stream(),
+            Workers.map(files, LandingFile::checksum).stream(),
+            (file, sum) -> sum.ifPresent(found -> copies.put(file, inPlace(file, found, door))));
         return copies;
       }
 
       @Override
       ArchivedFile restoreUnder(String sum, Location periodFolder, LandingFile file, Door door) {
-        return door.admit(
-            file, new ArchivedFile(sum, file.listed().size(), file.listed().location()));
+        return inPlace(file, sum, door);
       }
     };
   }
@@ -113,7 +123,7 @@ public class Archive {
   }
 
   /** Sets the door for the recorded files that come back from landing. */
-  public void restoreThrough(BiFunction<PeriodId, Version.SourceFile, Door> doors) {
+  public void restoreThrough(BiFunction<Version, Version.SourceFile, Door> doors) {
     restoring = doors;
   }
 
@@ -144,7 +154,7 @@ public class Archive {
   }
 
   public SortedMap<PeriodId, Location> folders() {
-    return PeriodFolders.in(folder);
+    return ArchiveFolder.byPeriod(folder);
   }
 
   /** Returns true if any of the version's files is gone because it expired. */
@@ -162,13 +172,10 @@ public class Archive {
     return folder.child(SKIPPED).list();
   }
 
-  /**
-   * Copies the files into the archive on all cores, while this thread runs {@code meanwhile}. A
-   * file that changes during the copy is left out.
-   */
+  /** Copies files into the archive as they are, for bytes that are known to be clean. */
   public Map<LandingFile, ArchivedFile> take(
       PeriodId period, List<LandingFile> files, Runnable meanwhile) {
-    return copy(folder.child(period.digits()), files, meanwhile, Door.OPEN);
+    return take(period, files, meanwhile, Door.OPEN);
   }
 
   /** Reads the whole archived copy, and returns true if it matches its checksum. */
@@ -176,42 +183,45 @@ public class Archive {
     return isIntact(find(period, sha256), remote);
   }
 
-  /** Returns a recorded file from the archive, or else from landing if it is there unchanged. */
-  ArchivedFile require(PeriodId period, Version.SourceFile file, Optional<Location> landing) {
+  /**
+   * Returns an input that reads a version's file as it was read for that version. If the archive
+   * lacks it, it is taken from landing again.
+   *
+   * @throws Refusal if neither has its bytes
+   */
+  public PeriodRequest.Input recorded(
+      Version version, Version.SourceFile file, Optional<Location> landing) {
+    prefetch(version);
+    PeriodId period = version.processTime();
     Location archived = find(period, file.sha256());
     if (isIntact(archived, remote)) {
-      return new ArchivedFile(file.sha256(), file.size(), archived, file.origin());
+      return PeriodRequest.Input.recorded(version, file, ArchivedFile.of(file, archived));
     }
     return landing
-        .flatMap(root -> root.child(file.name()).stat())
-        .filter(listed -> !listed.isFolder() && listed.size() == file.size())
-        .map(listed -> LandingFile.given(file.name(), listed))
-        .filter(found -> found.matches(file.sha256()))
+        .flatMap(root -> LandingFile.find(root, file.name()))
+        .filter(found -> found.isSameAs(file, RemoteChecksums.NONE))
         .map(
             found ->
                 Checksum.Kind.of(file.sha256()) == Checksum.Kind.STORE
                     ? restoreUnder(
-                        file.sha256(), folderOf(period), found, restoring.apply(period, file))
-                    : copy(
-                            folderOf(period),
-                            List.of(found),
-                            () -> {},
-                            restoring.apply(period, file))
+                        file.sha256(), folderOf(period), found, restoring.apply(version, file))
+                    : take(period, List.of(found), () -> {}, restoring.apply(version, file))
                         .get(found))
         .filter(copy -> copy.sha256().equals(file.sha256()))
-        .orElseThrow(
-            () ->
-                new Refusal(
-                    String.format(
-                        Locale.ROOT,
-                        "%s is needed to rebuild the period. Its archived copy, %s, is %s, and"
-                            + " landing does not have those bytes.\nPut the file back in landing, or"
-                            + " supply the period's files: restate reprocess --process-time %s"
-                            + " --from DIR --missing drop",
-                        Wording.printable(file.name()),
-                        archived,
-                        archived.exists() ? "damaged" : "missing or expired",
-                        period)));
+        .map(copy -> PeriodRequest.Input.recorded(version, file, copy))
+        .orElseThrow(() -> missing(period, file.name(), archived));
+  }
+
+  private static Refusal missing(PeriodId period, String name, Location archived) {
+    return new Refusal(
+        Wording.printable(name)
+            + " is needed to rebuild the period. Its archived copy, "
+            + archived
+            + ", is "
+            + (archived.exists() ? "damaged" : "missing or expired")
+            + ", and landing does not have those bytes.\nPut the file back in landing, or supply the period's files: restate reprocess --process-time "
+            + period
+            + " --from DIR --missing drop");
   }
 
   /** Removes what this run archived for a period that it then refused. */
@@ -229,8 +239,13 @@ public class Archive {
     return copy.exists() && Checksum.of(copy, Checksum.Kind.of(sum), remote).equals(sum);
   }
 
-  public Map<LandingFile, ArchivedFile> copy(
-      Location periodFolder, List<LandingFile> files, Runnable meanwhile, Door door) {
+  /**
+   * Copies the files into the archive on all cores, while this thread runs {@code meanwhile}. A
+   * file that changes during the copy is left out.
+   */
+  public Map<LandingFile, ArchivedFile> take(
+      PeriodId period, List<LandingFile> files, Runnable meanwhile, Door door) {
+    Location periodFolder = folderOf(period);
     deleter.deleteDrafts(periodFolder);
     Map<Location, RemoteChecksums.Copy> made =
         remote.copy(files.stream().map(LandingFile::listed).toList(), periodFolder);
@@ -287,16 +302,8 @@ public class Archive {
     }
   }
 
-  private static Map<LandingFile, ArchivedFile> originals(List<LandingFile> files) {
-    Iterator<Optional<String>> sums = Workers.map(files, LandingFile::checksum).iterator();
-    Map<LandingFile, ArchivedFile> copies = new LinkedHashMap<>();
-    for (LandingFile file : files) {
-      FileEntry source = file.listed();
-      sums.next()
-          .ifPresent(
-              sum -> copies.put(file, new ArchivedFile(sum, source.size(), source.location())));
-    }
-    return copies;
+  private static ArchivedFile inPlace(LandingFile file, String sum, Door door) {
+    return door.admit(file, new ArchivedFile(sum, file.listed().size(), file.listed().location()));
   }
 
   /** Bytes from which records have been erased before are not stored again. */

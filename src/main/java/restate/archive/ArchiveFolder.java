@@ -10,6 +10,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
+import restate.error.Wording;
+import restate.model.PeriodId;
 import restate.storage.FencedDeleter;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
@@ -22,6 +25,20 @@ public final class ArchiveFolder {
   private static final Pattern CHECKSUM = Pattern.compile("(fs-)?[0-9a-f]+");
 
   private ArchiveFolder() {}
+
+  /** Returns the subfolders that are named for a period. */
+  static SortedMap<PeriodId, Location> byPeriod(Location folder) {
+    SortedMap<PeriodId, Location> found = new TreeMap<>();
+    for (String name : folder.names()) {
+      try {
+        found.put(new PeriodId(name), folder.child(name));
+      } catch (IllegalArgumentException e) {
+        LoggerFactory.getLogger(ArchiveFolder.class)
+            .trace("No period: {}", Wording.printable(name));
+      }
+    }
+    return found;
+  }
 
   /** Returns the file, or what erasure has left of it. */
   static Location find(Location delivered) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import restate.config.ReplaceMode;
 import restate.format.InputFile;
@@ -66,13 +67,14 @@ public record PeriodRequest(
       this(name, copy, inLanding, readSpec, origin, null);
     }
 
-    /** Returns an input that reads a version's file as it was read for that version. */
+    /**
+     * Returns an input that reads this copy of a version's file as it was read for that version.
+     */
     public static Input recorded(
-        Version version, Version.SourceFile file, Archive archive, Optional<Location> landing) {
-      archive.prefetch(version);
+        Version version, Version.SourceFile file, Archive.ArchivedFile copy) {
       return new Input(
           file.name(),
-          archive.require(version.processTime(), file, landing),
+          copy,
           file.inLanding(),
           version.readSpecOf(file),
           PeriodResult.Source.ARCHIVE,
@@ -103,6 +105,14 @@ public record PeriodRequest(
       return new Input(name, other, inLanding, readSpec, origin, replayed);
     }
 
+    /**
+     * Returns the same file with a read spec that only hides more, so that it still counts as a
+     * replay.
+     */
+    public Input concealedBy(ReadSpec other) {
+      return new Input(name, copy, inLanding, other, origin, replayed);
+    }
+
     public Input readWith(ReadSpec other) {
       return new Input(name, copy, inLanding, other, origin);
     }
@@ -117,16 +127,12 @@ public record PeriodRequest(
   /** Returns a request that reads a version's files as they were read for it, and takes none. */
   public static PeriodRequest replay(
       Version version, Version.Kind kind, Archive archive, Optional<Location> landing) {
-    List<Input> inputs =
-        version.files().stream()
-            .map(file -> Input.recorded(version, file, archive, landing))
-            .toList();
     return new PeriodRequest(
         version.processTime(),
         kind,
         null,
         ReplaceMode.OVERWRITE,
-        inputs,
+        version.files().stream().map(file -> archive.recorded(version, file, landing)).toList(),
         version,
         List.of(),
         List.of());
@@ -135,6 +141,10 @@ public record PeriodRequest(
   public PeriodRequest withInputs(List<Input> others) {
     return new PeriodRequest(
         period, kind, restores, replace, others, basis, taken, forgotten, rowCheck);
+  }
+
+  public PeriodRequest mapInputs(UnaryOperator<Input> change) {
+    return withInputs(inputs.stream().map(change).toList());
   }
 
   public PeriodRequest checkingRows(Set<String> leftLanding) {

@@ -109,7 +109,7 @@ public class RejectStore {
   }
 
   public SortedMap<PeriodId, Location> folders() {
-    return PeriodFolders.in(folder);
+    return ArchiveFolder.byPeriod(folder);
   }
 
   /** Returns true if a version's rejects are gone because they expired. */

@@ -6,7 +6,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
-import restate.archive.erasure.ArchiveEraser;
 import restate.command.load.Restatement;
 import restate.commit.Run;
 import restate.commit.lock.LockHolder;
@@ -69,13 +68,16 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
       PeriodReader.Stores stores = mode.stores(workspace, lock);
       try (table;
           KeyStore keys = stores.keys();
-          ArchiveEraser eraser =
-              new ArchiveEraser(
+          PeriodFiles files =
+              PeriodFiles.open(
+                  workspace.folders(),
                   ledger,
+                  stores.archive(),
+                  stores.rejects(),
+                  table::readSpec,
                   table::shape,
-                  workspace.settings().shaping().maskKey(),
-                  !report.isDryRun(),
-                  lock::check);
+                  report,
+                  workspace.progress());
           ScratchFolder scratch =
               new ScratchFolder(
                   run,
@@ -83,7 +85,7 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
                       .folders()
                       .state()
                       .child("scratch/" + workspace.platform().randomId()))) {
-        perform(spec, wire(spec, run, table, stores, eraser, scratch), work);
+        perform(spec, wire(spec, run, table, stores, files, scratch), work);
       } finally {
         report.leftUnfinished(ledger.unfinished());
       }
@@ -184,22 +186,12 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
       Run run,
       EventTable table,
       PeriodReader.Stores stores,
-      ArchiveEraser eraser,
+      PeriodFiles files,
       ScratchFolder scratch) {
 
     Progress progress = workspace.progress();
     RunReport report = run.report();
-    PeriodFiles files =
-        new PeriodFiles(
-            workspace.settings(),
-            workspace.folders()::landing,
-            stores.archive(),
-            stores.rejects(),
-            eraser,
-            table::readSpec,
-            report,
-            progress);
-    files.guardRestoredFiles(run.ledger());
+
     PeriodReader reader =
         new PeriodReader(
             workspace.settings(), progress, table::shape, stores, run.ledger(), report::warn);

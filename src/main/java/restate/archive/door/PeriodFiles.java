@@ -2,7 +2,6 @@ package restate.archive.door;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,52 +13,105 @@ import restate.archive.PeriodRequest;
 import restate.archive.RejectStore;
 import restate.archive.erasure.ArchiveEraser;
 import restate.archive.landing.LandingFile;
+import restate.archive.privacy.TablePrivacy;
 import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
+import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
-import restate.ledger.PeriodChange;
-import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
+import restate.model.RowShape;
 import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.report.RunReport;
 import restate.storage.Location;
 import restate.storage.OpenFiles;
+import restate.storage.TableFolders;
 
 /**
- * Moves one run's files between landing and the archive.
+ * The archive's door, for one run. Every file passes it on its way from landing into the archive,
+ * and every request on its way to be read. So what lies behind it sees no erased record, and no
+ * read spec that lacks one of the table's masks.
  *
- * @param readSpec supplies the current read spec. Its first call connects to Hive.
+ * @param readSpec supplies the current read spec. Its first call connects to the table.
  */
 public record PeriodFiles(
-    TableSettings settings,
-    Supplier<Optional<Location>> landing,
+    TableFolders folders,
+    Ledger ledger,
     Archive archive,
     RejectStore rejects,
     ArchiveEraser eraser,
     Supplier<ReadSpec> readSpec,
     RunReport report,
-    Progress progress) {
-  /** Has the eraser see each recorded file that the archive takes from landing again. */
-  public void guardRestoredFiles(Ledger ledger) {
-    archive.restoreThrough((period, file) -> toReplay(ledger.period(period), period, file));
+    Progress progress)
+    implements AutoCloseable {
+
+  /** Puts a door in front of the archive. In a dry run it rewrites no archived file. */
+  public static PeriodFiles open(
+      TableFolders folders,
+      Ledger ledger,
+      Archive archive,
+      RejectStore rejects,
+      Supplier<ReadSpec> readSpec,
+      Supplier<RowShape> shape,
+      RunReport report,
+      Progress progress) {
+    ArchiveEraser eraser =
+        new ArchiveEraser(
+            ledger,
+            shape,
+            folders.settings().shaping().maskKey(),
+            !report.isDryRun(),
+            archive.deleter().lockCheck());
+    PeriodFiles files =
+        new PeriodFiles(folders, ledger, archive, rejects, eraser, readSpec, report, progress);
+    archive.restoreThrough(files::toReplay);
+    return files;
   }
 
-  public void reportPending(LandingFile file) {
-    report.pending(file.name(), file.waitingFor().orElse("it changed while it was read"));
+  public TableSettings settings() {
+    return folders.settings();
   }
 
+  /**
+   * Returns the request as it may be read: with whole files, without erased records, and with the
+   * table's masks and ignored fields.
+   *
+   * @throws Refusal if one of its files cannot be made so
+   */
+  public PeriodRequest admit(PeriodRequest request) {
+    PeriodRequest whole = request.mapInputs(input -> whole(request.period(), input));
+    return TablePrivacy.of(ledger, settings()).conceal(eraser.clean(whole, archive));
+  }
+
+  /** Returns an input that reads a version's file as it was read for that version. */
   public PeriodRequest.Input recorded(Version version, Version.SourceFile file) {
-    return PeriodRequest.Input.recorded(version, file, archive, landing.get());
+    return archive.recorded(version, file, folders.landing());
   }
 
   public List<PeriodRequest.Input> recorded(Version version) {
-    return version.files().stream().map(file -> recorded(version, file)).toList();
+    return replay(version, version.kind()).inputs();
+  }
+
+  /** Returns a request that reads a version's files as they were read for it, and takes none. */
+  public PeriodRequest replay(Version version, Version.Kind kind) {
+    return PeriodRequest.replay(version, kind, archive, folders.landing());
+  }
+
+  /** Returns an input that reads the archived copy of a landing file with today's settings. */
+  public PeriodRequest.Input landed(LandingFile file, Archive.ArchivedFile copy) {
+    return new PeriodRequest.Input(
+        file.name(), copy, true, readSpec.get(), PeriodResult.Source.LANDING);
+  }
+
+  /** Returns an input that reads a landing file where it is, with today's settings. */
+  public PeriodRequest.Input unarchived(LandingFile file) {
+    return landed(
+        file, new Archive.ArchivedFile("", file.listed().size(), file.listed().location()));
   }
 
   /** Returns true if the archive or landing has the file's bytes. */
@@ -77,15 +129,15 @@ public record PeriodFiles(
         .remote()
         .prefetch(
             files.stream()
-                .flatMap(file -> landing.get().stream().map(folder -> folder.child(file.name()))));
+                .flatMap(
+                    file -> folders.landing().stream().map(folder -> folder.child(file.name()))));
     return files.stream()
         .flatMap(
             file ->
-                landing.get().flatMap(folder -> folder.child(file.name()).stat()).stream()
-                    .filter(listed -> !listed.isFolder() && listed.size() == file.size())
-                    .map(listed -> LandingFile.given(file.name(), listed))
-                    .filter(found -> found.matches(file.sha256(), archive.remote()))
-                    .map(found -> found.fingerprint(file.sha256())))
+                inLanding(file.name())
+                    .filter(found -> found.isSameAs(file, archive.remote()))
+                    .map(found -> found.fingerprint(file.sha256()))
+                    .stream())
         .distinct()
         .toList();
   }
@@ -95,7 +147,7 @@ public record PeriodFiles(
    * as pending.
    */
   public Map<LandingFile, Archive.ArchivedFile> take(PeriodId period, List<LandingFile> files) {
-    return take(period, files, toRead(period));
+    return take(period, files, guarded((file, draft) -> eraser.admit(period, landed(file, draft))));
   }
 
   /** Archives a landing file that is not to be read, because a correction stands in for it. */
@@ -106,54 +158,38 @@ public record PeriodFiles(
   /** Archives a skipped file, which is not to be loaded. */
   public Optional<Archive.ArchivedFile> setAside(LandingFile file) {
     checkStaysEncrypted(file);
-    Location skipped = archive.folderOf(Archive.NO_PERIOD);
     return Optional.ofNullable(
-        archive.copy(skipped, List.of(file), () -> {}, unread(Archive.NO_PERIOD)).get(file));
+        archive
+            .take(Archive.NO_PERIOD, List.of(file), () -> {}, unread(Archive.NO_PERIOD))
+            .get(file));
   }
 
-  private Archive.Door toRead(PeriodId period) {
-    return eraser.isInUse()
-        ? (file, draft) -> eraser.admit(period, fresh(file, draft))
-        : Archive.Door.OPEN;
+  public void reportPending(LandingFile file) {
+    report.pending(file.name(), file.waitingFor().orElse("it changed while it was read"));
   }
 
-  private Archive.Door toReplay(PeriodHistory history, PeriodId period, Version.SourceFile file) {
-    if (!eraser.isInUse()) {
-      return Archive.Door.OPEN;
+  /** With {@code archive: move}, deletes committed files once their archived copies are checked. */
+  public void deleteFromLanding(PeriodId period, List<FileFingerprint> committed) {
+    if (!settings().source().move() || committed.isEmpty()) {
+      return;
     }
-    ReadSpec recorded =
-        Stream.concat(
-                history.unfinished().stream().map(PeriodChange::version),
-                Lists.reverse(history.versions()).stream().map(PeriodHistory.Committed::version))
-            .filter(version -> version.files().contains(file))
-            .findFirst()
-            .map(version -> version.readSpecOf(file))
-            .orElseGet(readSpec);
-    return (landed, draft) ->
-        eraser.admit(
-            period,
-            new PeriodRequest.Input(
-                file.name(), draft, file.inLanding(), recorded, PeriodResult.Source.ARCHIVE, file));
-  }
-
-  private Archive.Door unread(PeriodId period) {
-    if (!eraser.isInUse()) {
-      return Archive.Door.OPEN;
+    progress.step(Progress.Step.CLEAR_LANDING, period.digits());
+    OpenFiles open = new OpenFiles();
+    for (FileFingerprint file : committed) {
+      inLanding(file.name())
+          .filter(
+              found ->
+                  archive.holds(period, file.sha256())
+                      && ErasedFileName.droppedFrom(archive.find(period, file.sha256())) == 0
+                      && !open.hasWriter(found.listed().location())
+                      && found.matches(file.sha256(), archive.remote()))
+          .ifPresent(found -> found.listed().location().delete());
     }
-    return (file, draft) -> {
-      Optional<ArchiveEraser.Cleaned> cleaned = eraser.cleanUnread(period, fresh(file, draft));
-      if (cleaned.isEmpty()) {
-        report.warn(
-            Wording.printable(file.name())
-                + " cannot be searched for erased values, so the archive keeps no copy of it.");
-      }
-      return cleaned.map(ArchiveEraser.Cleaned::copy).orElse(draft);
-    };
   }
 
-  private PeriodRequest.Input fresh(LandingFile file, Archive.ArchivedFile copy) {
-    return new PeriodRequest.Input(
-        file.name(), copy, true, readSpec.get(), PeriodResult.Source.LANDING);
+  @Override
+  public void close() {
+    eraser.close();
   }
 
   private Map<LandingFile, Archive.ArchivedFile> take(
@@ -165,30 +201,68 @@ public record PeriodFiles(
     progress.step(Progress.Step.ARCHIVE, period.digits());
     // Connect during the copy: the two take about equally long, and neither uses all the cores.
     Map<LandingFile, Archive.ArchivedFile> taken =
-        archive.copy(archive.folderOf(period), files, this::connect, door);
+        archive.take(period, files, () -> requireNonNull(readSpec.get()), door);
     files.stream().filter(file -> !taken.containsKey(file)).forEach(this::reportPending);
     return taken;
   }
 
-  /** With {@code archive: move}, deletes committed files once their archived copies are checked. */
-  public void deleteFromLanding(PeriodId period, List<FileFingerprint> committed) {
-    if (!settings.source().move() || committed.isEmpty()) {
-      return;
+  /** Until something is erased, no file is searched, and so none needs the table's read spec. */
+  private Archive.Door guarded(Archive.Door door) {
+    return eraser.isInUse() ? door : Archive.Door.OPEN;
+  }
+
+  private Archive.Door toReplay(Version version, Version.SourceFile file) {
+    return guarded(
+        (found, draft) ->
+            eraser.admit(
+                version.processTime(), PeriodRequest.Input.recorded(version, file, draft)));
+  }
+
+  private Archive.Door unread(PeriodId period) {
+    return guarded(
+        (file, draft) -> {
+          Optional<ArchiveEraser.Cleaned> cleaned = eraser.cleanUnread(period, landed(file, draft));
+          if (cleaned.isEmpty()) {
+            report.warn(
+                Wording.printable(file.name())
+                    + " cannot be searched for erased values, so the archive keeps no copy of it.");
+          }
+          return cleaned.map(ArchiveEraser.Cleaned::copy).orElse(draft);
+        });
+  }
+
+  /**
+   * Takes the whole file from landing, if the input is a mirror's subset that lacks records which
+   * it would keep.
+   */
+  private PeriodRequest.Input whole(PeriodId period, PeriodRequest.Input input) {
+    Archive.ArchivedFile copy = input.copy();
+    if (copy.dropped() == 0) {
+      return input;
     }
-    progress.step(Progress.Step.CLEAR_LANDING, period.digits());
-    OpenFiles open = new OpenFiles();
-    for (FileFingerprint file : committed) {
-      landing
-          .get()
-          .flatMap(folder -> folder.child(file.name()).stat())
-          .filter(listed -> archive.holds(period, file.sha256()))
-          .filter(listed -> ErasedFileName.droppedFrom(archive.find(period, file.sha256())) == 0)
-          .filter(listed -> !open.hasWriter(listed.location()))
-          .filter(
-              listed ->
-                  LandingFile.given(file.name(), listed).matches(file.sha256(), archive.remote()))
-          .ifPresent(listed -> listed.location().delete());
+    // A correction with the same bytes may have taken the subset's place.
+    Location now = copy.location().exists() ? copy.location() : archive.find(period, copy.sha256());
+    if (ErasedFileName.hasRecordsFor(now, input.readSpec())) {
+      return input.readFrom(copy.at(now));
     }
+    return inLanding(input.name())
+        .filter(found -> found.matches(copy.sha256()))
+        .map(found -> take(period, List.of(found)).get(found))
+        .map(input::readFrom)
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "The archive has "
+                        + Wording.printable(input.name())
+                        + " without "
+                        + Wording.count(copy.dropped(), "record")
+                        + " that the mirror's source.drop left out.\nPut those rules back, or put the whole file in landing, or: restate reprocess --process-time "
+                        + period
+                        + " --from DIR"));
+  }
+
+  private Optional<LandingFile> inLanding(String name) {
+    return folders.landing().flatMap(folder -> LandingFile.find(folder, name));
   }
 
   private void checkStaysEncrypted(LandingFile file) {
@@ -201,9 +275,5 @@ public record PeriodFiles(
               + state
               + " is not, so its archived copy would be in the clear.\nMove the state folder into a zone. A folder in landing will do, if its name starts with _.");
     }
-  }
-
-  private void connect() {
-    requireNonNull(readSpec.get());
   }
 }

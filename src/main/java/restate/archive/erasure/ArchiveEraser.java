@@ -285,7 +285,7 @@ public final class ArchiveEraser implements AutoCloseable {
     if (!rewritten.equals(old.location())) {
       delete(old.location());
     }
-    return new Archive.ArchivedFile(old.sha256(), old.size(), rewritten, old.origin());
+    return old.at(rewritten);
   }
 
   private void delete(Location file) {

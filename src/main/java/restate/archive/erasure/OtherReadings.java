@@ -64,15 +64,7 @@ record OtherReadings(
                 version.files().stream()
                     .filter(
                         file -> file.sha256().equals(input.copy().sha256()) && file.records() > 0)
-                    .map(
-                        file ->
-                            new PeriodRequest.Input(
-                                file.name(),
-                                input.copy(),
-                                file.inLanding(),
-                                version.readSpecOf(file),
-                                input.origin(),
-                                file)))
+                    .map(file -> PeriodRequest.Input.recorded(version, file, input.copy())))
         .toList();
   }
 }

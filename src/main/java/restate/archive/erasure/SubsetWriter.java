@@ -55,8 +55,7 @@ public record SubsetWriter(
                   archive.deleter().lockCheck())
               .withoutRecords(lines, input.readSpec());
       ArchiveFolder.deleteOtherForms(rest, archive.deleter());
-      return Optional.of(
-          new Archive.ArchivedFile(whole.sha256(), whole.size(), rest, whole.origin()));
+      return Optional.of(whole.at(rest));
     } catch (BadFileException e) {
       throw new Refusal(
           Wording.printable(input.name())

@@ -11,6 +11,7 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.format.compression.FileContent;
 import restate.ledger.FileFingerprint;
+import restate.ledger.Version;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.storage.Checksum;
@@ -43,6 +44,15 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     return new LandingFile(name, listed, Optional.empty());
   }
 
+  /** Returns the file with this path below the folder, if there is one. */
+  public static Optional<LandingFile> find(Location folder, String name) {
+    return folder
+        .child(name)
+        .stat()
+        .filter(listed -> !listed.isFolder())
+        .map(listed -> given(name, listed));
+  }
+
   /** Returns true if the failure is about one landing file that cannot be read. */
   public static boolean isUnreadable(Failure failure) {
     return failure.getCause() instanceof Unreadable;
@@ -68,7 +78,7 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
 
   /** Reads the whole file for its SHA-256. Returns empty if it changed or vanished meanwhile. */
   public Optional<String> checksum() {
-    return checksum(Checksum.Kind.SHA_256);
+    return checksum(Checksum.Kind.SHA_256, RemoteChecksums.NONE);
   }
 
   /** Returns true if the file has this checksum, which may be of any kind. */
@@ -80,8 +90,9 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     return checksum(Checksum.Kind.of(sum), remote).equals(Optional.of(sum));
   }
 
-  public Optional<String> checksum(Checksum.Kind kind) {
-    return checksum(kind, RemoteChecksums.NONE);
+  /** Returns true if the file has the bytes with which a version's file was delivered. */
+  public boolean isSameAs(Version.SourceFile file, RemoteChecksums remote) {
+    return listed.size() == file.size() && matches(file.sha256(), remote);
   }
 
   Optional<String> checksum(Checksum.Kind kind, RemoteChecksums remote) {

@@ -111,20 +111,11 @@ public final class TablePrivacy {
 
   /** Returns the request with the rules that its files lack, or throws a {@link Refusal}. */
   public PeriodRequest conceal(PeriodRequest request) {
-    return request.withInputs(
-        request.inputs().stream()
-            .map(
-                input -> {
-                  checkCanConceal(request.period(), input.name(), input.readSpec());
-                  return new PeriodRequest.Input(
-                      input.name(),
-                      input.copy(),
-                      input.inLanding(),
-                      conceal(input.name(), input.readSpec()),
-                      input.origin(),
-                      input.replayed());
-                })
-            .toList());
+    return request.mapInputs(
+        input -> {
+          checkCanConceal(request.period(), input.name(), input.readSpec());
+          return input.concealedBy(conceal(input.name(), input.readSpec()));
+        });
   }
 
   /** Throws a {@link Refusal} if a column of the read spec takes a hidden field as it is. */

@@ -134,8 +134,7 @@ public final class Adopt {
               + period
               + " --empty");
     }
-    return PeriodRequest.replay(
-        current, Version.Kind.REPROCESS, files.archive(), files.landing().get());
+    return files.replay(current, Version.Kind.REPROCESS);
   }
 
   /**

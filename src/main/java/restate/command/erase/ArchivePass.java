@@ -150,13 +150,7 @@ final class ArchivePass {
             && seen.add(List.of(file.sha256(), version.readSpecOf(file)))) {
           readings.put(
               file.sha256(),
-              new PeriodRequest.Input(
-                  file.name(),
-                  new Archive.ArchivedFile(file.sha256(), file.size(), place),
-                  file.inLanding(),
-                  version.readSpecOf(file),
-                  PeriodResult.Source.ARCHIVE,
-                  file));
+              PeriodRequest.Input.recorded(version, file, Archive.ArchivedFile.of(file, place)));
         }
       }
     }

@@ -19,7 +19,6 @@ import restate.format.kafka.KafkaFile;
 import restate.format.record.BadFileException;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
-import restate.report.PeriodResult;
 
 /**
  * Names the landing files that have erased values. They are the producer's, and stay, except those
@@ -61,13 +60,7 @@ record LandingSearch(Run run, PeriodFiles files, ArchivePass archive) {
 
   private boolean hasValues(PeriodId period, LandingFile file) {
     ReadSpec readSpec = files.readSpec().get();
-    PeriodRequest.Input input =
-        new PeriodRequest.Input(
-            file.name(),
-            new Archive.ArchivedFile("", file.listed().size(), file.listed().location()),
-            true,
-            readSpec,
-            PeriodResult.Source.LANDING);
+    PeriodRequest.Input input = files.unarchived(file);
     try {
       try {
         return !files.eraser().find(period, input).isEmpty();

@@ -113,8 +113,7 @@ record TablePass(
     if (!isAtHand(current)) {
       return fromTable(period);
     }
-    PeriodRequest replay =
-        PeriodRequest.replay(current, Version.Kind.ERASURE, files.archive(), files.landing().get());
+    PeriodRequest replay = files.replay(current, Version.Kind.ERASURE);
     // Earlier releases adopted files by their counts, so the table may have other rows.
     return current.kind() != Version.Kind.ADOPT
             || comparison(period)

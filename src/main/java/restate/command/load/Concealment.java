@@ -95,10 +95,7 @@ public final class Concealment implements FileSelector {
         current.canBeRebuilt()
             && current.files().stream().allMatch(file -> files.isAtHand(period, file));
     return Optional.of(
-        isAtHand
-            ? PeriodRequest.replay(
-                current, Version.Kind.CONCEALMENT, files.archive(), files.landing().get())
-            : fromTable(period));
+        isAtHand ? files.replay(current, Version.Kind.CONCEALMENT) : fromTable(period));
   }
 
   /** The archive lacks the period's rows, so they are copied out of Hive into a file. */

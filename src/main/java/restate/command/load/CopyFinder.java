@@ -188,8 +188,8 @@ final class CopyFinder {
 
   private boolean isInLanding(Copy copy) {
     return files
+        .folders()
         .landing()
-        .get()
         .flatMap(folder -> Folders.pathBelow(folder, copy.file().listed().location()))
         .equals(Optional.of(copy.file().name()));
   }

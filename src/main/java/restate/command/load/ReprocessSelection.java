@@ -101,7 +101,7 @@ final class ReprocessSelection {
   /** A dropped file that is still in landing stays known, or the next load would bring it back. */
   void drop(String name) {
     taken.addAll(files.stillInLanding(Stream.ofNullable(kept.remove(name))));
-    if (files.landing().get().filter(folder -> !folder.child(name).exists()).isPresent()) {
+    if (files.folders().landing().filter(folder -> !folder.child(name).exists()).isPresent()) {
       forgotten.add(name);
     }
   }

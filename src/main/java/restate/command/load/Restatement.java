@@ -68,9 +68,7 @@ public final class Restatement implements FileSelector {
       run.record(SettingsHistory.checked(period));
       return Optional.empty();
     }
-    return Optional.of(
-        PeriodRequest.replay(
-            current, Version.Kind.RESTATEMENT, files.archive(), files.landing().get()));
+    return Optional.of(files.replay(current, Version.Kind.RESTATEMENT));
   }
 
   /** A period whose new files were refused is still restated, from the files that it has. */

@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
 import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
-import restate.archive.privacy.TablePrivacy;
 import restate.commit.Run;
 import restate.error.Refusal;
 import restate.extension.TableContext;
@@ -86,10 +85,7 @@ final class PeriodBatch implements AutoCloseable {
   /** Reads a whole period, checks its rejects and stages its rows, or throws a {@link Refusal}. */
   void stage(PeriodRequest given, Consumer<Version> approval) {
     PeriodRequest request =
-        recoveredRows.withoutRedelivered(
-            TablePrivacy.of(run.ledger(), files.settings())
-                .conceal(
-                    files.eraser().clean(outgoing.keepingAdoptedRows(given), files.archive())));
+        recoveredRows.withoutRedelivered(files.admit(outgoing.keepingAdoptedRows(given)));
     ExistingPartitions.Held held = existing.of(request);
     Version version =
         reader.read(

@@ -15,7 +15,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
-import restate.archive.door.WholeFiles;
 import restate.archive.landing.LandingFile;
 import restate.commit.Run;
 import restate.error.ErrorCode;
@@ -156,7 +155,6 @@ public final class PeriodReplacer {
       try {
         selector
             .selectAndArchive(period)
-            .map(new WholeFiles(files)::restore)
             .ifPresent(request -> transaction.fenceAndStage(request, selector::approve));
       } catch (Refusal refusal) {
         refuse(period, refusal);

@@ -88,11 +88,9 @@ class ArchiveDoorTest {
             0,
             null,
             null);
-    site.files.guardRestoredFiles(site.ledger);
 
     PeriodRequest.Input restored =
-        PeriodRequest.Input.recorded(
-            version, file, site.files.archive(), Optional.of(TestLocations.of(folder)));
+        site.files.archive().recorded(version, file, Optional.of(TestLocations.of(folder)));
 
     assertThat(restored.copy().erased()).isOne();
     assertThat(DecodedFiles.with("forget-me", folder.resolve("state"))).isEmpty();

@@ -31,9 +31,11 @@ import restate.report.PeriodResult;
 import restate.report.RunReport;
 import restate.rows.RowReader;
 import restate.storage.FencedDeleter;
+import restate.storage.HadoopStorage;
 import restate.storage.Json;
 import restate.storage.Location;
 import restate.storage.RemoteChecksums;
+import restate.storage.TableFolders;
 import restate.testing.TestFiles;
 import restate.testing.TestLedgers;
 import restate.testing.TestLocations;
@@ -61,21 +63,22 @@ final class OneFileArchive {
             TestLocations.of(TestFiles.write(folder.resolve(name), bytes)).stat().orElseThrow());
     ledger = TestLedgers.open(state);
     shape = new RowShape(settings.columns(), "event_time", Grain.HOUR, StorageLimits.of(null));
-    eraser = new ArchiveEraser(ledger, () -> shape, settings.shaping().maskKey(), true, () -> {});
+
     Archive archive = new Archive(state, RemoteChecksums.NONE, FencedDeleter.UNLOCKED);
     files =
-        new PeriodFiles(
-            settings,
-            Optional::empty,
+        PeriodFiles.open(
+            new TableFolders(settings, new HadoopStorage(() -> {})),
+            ledger,
             archive,
             new RejectStore(state, FencedDeleter.UNLOCKED),
-            eraser,
             () -> {
               connect.run();
               return settings.readSpec(settings.columns());
             },
+            () -> shape,
             new RunReport(false),
             (step, subject) -> {});
+    eraser = files.eraser();
     input =
         new PeriodRequest.Input(
             name,
