@@ -44,8 +44,7 @@ public record RecoveredRows(
   /** No landing file has this name, since names that start with an underscore are ignored. */
   public static final String NAME = Version.RECOVERED_ROWS;
 
-  private static final ReadSettings SETTINGS =
-      ReadSettings.of(ReadSettings.Format.JSONL, "UTF-8", '.');
+  private static final ReadSettings SETTINGS = ReadSettings.of("jsonl", "UTF-8", '.');
 
   /**
    * Writes the export's JSON lines to a file that lasts for the run, and returns it as an input.

@@ -20,6 +20,7 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.Extensions;
 import restate.extension.TableContext;
+import restate.format.catalog.Formats;
 import restate.model.Durations;
 import restate.table.TableKind;
 
@@ -232,7 +233,11 @@ public final class Restate {
   public Application application() {
     return setUp(
         new Configuration(
-            flags(), process.environment(), process.workingFolder(), extensions.settings()));
+            flags(),
+            process.environment(),
+            process.workingFolder(),
+            extensions.settings(),
+            Formats.ALL));
   }
 
   /** Returns the application without reading a configuration file. */

@@ -64,14 +64,16 @@ public final class Configuration {
   private final YamlSection root;
   private final HiveSettings hive;
   private final List<SettingsSection<?>> sections;
+  private final FormatKeys formatKeys;
 
   /** Reads the file, if there is one. Paths in flags are relative to the working folder. */
   public Configuration(
       CommandLineOverrides flags,
       Map<String, String> environment,
       Path workingFolder,
-      List<SettingsSection<?>> sections) {
-    this(flags, environment, workingFolder, sections, true);
+      List<SettingsSection<?>> sections,
+      List<? extends FormatSettings> formats) {
+    this(flags, environment, workingFolder, sections, formats, true);
   }
 
   private Configuration(
@@ -79,7 +81,9 @@ public final class Configuration {
       Map<String, String> environment,
       Path workingFolder,
       List<SettingsSection<?>> sections,
+      List<? extends FormatSettings> formats,
       boolean read) {
+    this.formatKeys = new FormatKeys(formats);
     this.sections = sections;
     this.flags = flags;
     this.environment = environment;
@@ -101,17 +105,22 @@ public final class Configuration {
   /** Returns a configuration of only the flags and the environment, for writing a new file. */
   public static Configuration blank(
       CommandLineOverrides flags, Map<String, String> environment, Path workingFolder) {
-    return new Configuration(flags, environment, workingFolder, List.of(), false);
+    return new Configuration(flags, environment, workingFolder, List.of(), List.of(), false);
   }
 
   /**
    * Returns the read spec and the source settings of a configuration that is not in a file yet. Its
    * errors have no line numbers.
    */
-  public static Draft draft(String yaml, Path base) {
+  public static Draft draft(String yaml, Path base, List<? extends FormatSettings> formats) {
     YamlSection root = YamlSection.parse("", yaml.getBytes(UTF_8), Map.of());
     SourceSettings source =
-        SourceSection.read(root.section("source"), base, Optional.empty(), Optional.empty());
+        SourceSection.read(
+            root.section("source"),
+            new FormatKeys(formats),
+            base,
+            Optional.empty(),
+            Optional.empty());
     ColumnsSection columns = ColumnsSection.read(root, Grain.HOUR, "");
     return new Draft(
         source,
@@ -161,6 +170,7 @@ public final class Configuration {
     SourceSettings source =
         SourceSection.read(
             root.section("source"),
+            formatKeys,
             base,
             overridden("--max-rejects", flags.maxRejects(), CountOrShare::parse),
             root.section("kafka").value("schemas", folder -> base.resolve(folder).normalize()));

@@ -1,29 +1,23 @@
 package restate.config;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.error.Failure;
-import restate.error.Wording;
 import restate.model.LocalTimeRules;
-import restate.model.NamedGroupPattern;
-import restate.model.ProtobufSchema;
 import restate.model.ReadSettings;
-import restate.model.ReadSettings.Format;
 import restate.model.TimePattern;
 
 /** Reads the keys below {@code source} that say how a file's bytes become records. */
 final class FormatKeys {
-  static final List<String> KEYS =
+  private static final List<String> KEYS =
       List.of(
           "format",
           "time-format",
@@ -35,9 +29,6 @@ final class FormatKeys {
           "encoding",
           "null-marker",
           "decimal-mark",
-          "line-pattern",
-          "records",
-          "protobuf",
           "max-expansion");
 
   private static final Map<String, Character> NAMED_CHARACTERS =
@@ -63,18 +54,23 @@ final class FormatKeys {
           "point",
           '.');
 
-  /** Each of these keys belongs to one format, which need not be named beside it. */
-  private static final Map<String, Format> IMPLIED =
-      new TreeMap<>(
-          Map.of(
-              "line-pattern", Format.REGEX, "protobuf", Format.PROTOBUF, "records", Format.JSONL));
+  private final List<? extends FormatSettings> formats;
 
-  private FormatKeys() {}
+  FormatKeys(List<? extends FormatSettings> formats) {
+    this.formats = formats;
+  }
 
-  static ReadSettings read(
+  Stream<String> keys() {
+    return Stream.concat(
+        KEYS.stream(),
+        formats.stream().flatMap(format -> format.key().stream()).map(FormatSettings.Key::name));
+  }
+
+  ReadSettings read(
       YamlSection source, Path base, Optional<Path> schemas, LocalTimeRules localTimes) {
+    Optional<FormatSettings> format = format(source);
     return new ReadSettings(
-        format(source),
+        format.map(FormatSettings::name).orElse(ReadSettings.AUTO),
         unlessAuto(source, "time-format", FormatKeys::timeFormat),
         unlessAuto(source, "delimiter", FormatKeys::delimiter),
         unlessAuto(source, "header", FormatKeys::truth),
@@ -85,70 +81,55 @@ final class FormatKeys {
         source.oneOf("extra-columns", "reject", "ignore").equals(Optional.of("ignore")),
         schemas.map(Path::toString).orElse(null),
         source.oneOf("escapes", "none", "backslash").equals(Optional.of("backslash")),
-        source.value("line-pattern", FormatKeys::linePattern).orElse(null),
-        source.text("records").orElse(null),
-        source.has("protobuf") ? protobuf(source, base) : null,
+        format
+            .flatMap(FormatSettings::key)
+            .filter(key -> source.has(key.name()))
+            .map(key -> ReadSettings.optionOf(key.name(), key.reader().apply(source, base)))
+            .orElse(Map.of()),
         source.value("max-expansion", SourceSection::positive).orElse(null),
         true,
         localTimes);
   }
 
-  private static Format format(YamlSection source) {
-    Format format =
-        source
-            .value(
-                "format",
-                text ->
-                    YamlSection.choose(
-                        text.equalsIgnoreCase("json") ? "jsonl" : text, Format.class))
-            .orElse(Format.AUTO);
-    for (Map.Entry<String, Format> implied : IMPLIED.entrySet()) {
-      String key = implied.getKey();
-      if (!source.has(key)) {
-        if (format == implied.getValue() && format != Format.JSONL) {
+  /** Returns the format that is named, or that its own key implies. Empty means any. */
+  private Optional<FormatSettings> format(YamlSection source) {
+    List<? extends FormatSettings> byKey =
+        formats.stream()
+            .sorted(Comparator.comparing(one -> one.key().map(FormatSettings.Key::name).orElse("")))
+            .toList();
+    FormatSettings format =
+        source.value("format", this::named).flatMap(named -> named).orElse(null);
+    for (FormatSettings owner : byKey) {
+      FormatSettings.Key key = owner.key().orElse(null);
+      if (key != null && source.has(key.name())) {
+        if (format != null && !format.equals(owner) && !format.isContainer()) {
           throw source.error(
-              "format", "source.format " + Wording.label(format) + " needs source." + key + ".");
+              key.name(),
+              "source."
+                  + key.name()
+                  + " is for the format "
+                  + owner.name()
+                  + ", not "
+                  + format.name()
+                  + ".");
         }
-      } else if (format == Format.AUTO
-          || format == Format.SEQUENCEFILE
-          || format == implied.getValue()) {
-        format = implied.getValue();
-      } else {
+        format = owner;
+      } else if (key != null && key.required() && owner.equals(format)) {
         throw source.error(
-            key,
-            "source."
-                + key
-                + " is for the format "
-                + Wording.label(implied.getValue())
-                + ", not "
-                + Wording.label(format)
-                + ".");
+            "format", "source.format " + owner.name() + " needs source." + key.name() + ".");
       }
     }
-    return format;
+    return Optional.ofNullable(format);
   }
 
-  private static ProtobufSchema protobuf(YamlSection source, Path base) {
-    YamlSection section = source.section("protobuf").allowing("descriptor", "message");
-    return section
-        .text("message")
-        .flatMap(
-            message ->
-                section.value(
-                    "descriptor", file -> ProtobufSchema.of(bytes(base.resolve(file)), message)))
-        .orElseThrow(
-            () ->
-                source.error(
-                    "protobuf",
-                    "source.protobuf needs two keys, as in {descriptor: events.desc, message: pkg.Event}."));
-  }
-
-  private static byte[] bytes(Path file) {
-    try {
-      return Files.readAllBytes(file);
-    } catch (IOException e) {
-      throw new IllegalArgumentException(Failure.reason(e), e);
+  private Optional<FormatSettings> named(String text) {
+    Optional<FormatSettings> format =
+        formats.stream().filter(one -> one.isCalled(text)).findFirst().map(one -> one);
+    if (format.isEmpty() && !text.equalsIgnoreCase(ReadSettings.AUTO)) {
+      throw new IllegalArgumentException(
+          formats.stream().map(FormatSettings::name).collect(joining(" or ", "use auto or ", "")));
     }
+    return format;
   }
 
   private static <T> @Nullable T unlessAuto(
@@ -158,13 +139,6 @@ final class FormatKeys {
         .filter(text -> !text.equals("auto"))
         .flatMap(text -> source.value(key, parser))
         .orElse(null);
-  }
-
-  private static String linePattern(String text) {
-    if (!text.equals(NamedGroupPattern.COMBINED)) {
-      requireNonNull(NamedGroupPattern.compile(text));
-    }
-    return text;
   }
 
   private static String timeFormat(String text) {

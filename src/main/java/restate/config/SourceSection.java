@@ -37,8 +37,12 @@ final class SourceSection {
   private SourceSection() {}
 
   static SourceSettings read(
-      YamlSection source, Path base, Optional<CountOrShare> maxRejects, Optional<Path> schemas) {
-    source.allowing(Stream.concat(KEYS.stream(), FormatKeys.KEYS.stream()).toArray(String[]::new));
+      YamlSection source,
+      FormatKeys formatKeys,
+      Path base,
+      Optional<CountOrShare> maxRejects,
+      Optional<Path> schemas) {
+    source.allowing(Stream.concat(KEYS.stream(), formatKeys.keys()).toArray(String[]::new));
     Optional<CountOrShare> configured = source.value("max-rejects", CountOrShare::parse);
     PeriodLength period = source.value("period", PeriodLength::parse).orElse(PeriodLength.HOUR);
     boolean modified =
@@ -66,7 +70,7 @@ final class SourceSection {
         source.oneOf("archive", "copy", "move").equals(Optional.of("move")),
         source.value("max-event-hours", SourceSection::positive).orElse(USUAL_MAX_EVENT_HOURS),
         maxRejects.or(() -> configured).orElse(CountOrShare.NONE_ALLOWED),
-        FormatKeys.read(source, base, schemas, localTimes));
+        formatKeys.read(source, base, schemas, localTimes));
   }
 
   static int positive(String text) {

@@ -12,7 +12,6 @@ import restate.format.batch.PlannedField;
 import restate.format.batch.ReadAhead;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
-import restate.model.ReadSettings;
 
 /**
  * Reads a binary file a batch of records at a time. With the fast path, the workers take each batch
@@ -22,7 +21,7 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
 
   private static final int MOST_ROWS = 16 * 1024;
 
-  private final ReadSettings.Format format;
+  private final Format format;
   private final String label;
   private @Nullable ReadAhead<Batch, Optional<FastPath.Converted>> ahead;
   private @Nullable Batch batch;
@@ -49,7 +48,7 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
   }
 
   /** Creates a reader. The label is the format's name for messages. */
-  protected BatchReader(ReadSettings.Format format, String label) {
+  protected BatchReader(Format format, String label) {
     this.format = format;
     this.label = label;
   }
@@ -90,7 +89,7 @@ public abstract class BatchReader implements RawRecordReader, RawRecordReader.Sp
   }
 
   @Override
-  public final ReadSettings.Format format() {
+  public final Format format() {
     return format;
   }
 

@@ -1,7 +1,9 @@
 package restate.format;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
 
 /** A reader that changes the records of another, and leaves the facts about the file to it. */
 public abstract class ForwardingReader implements RawRecordReader {
@@ -12,7 +14,7 @@ public abstract class ForwardingReader implements RawRecordReader {
   }
 
   @Override
-  public ReadSettings.Format format() {
+  public Format format() {
     return records.format();
   }
 
@@ -29,6 +31,11 @@ public abstract class ForwardingReader implements RawRecordReader {
   @Override
   public Dialect dialect() {
     return records.dialect();
+  }
+
+  @Override
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    records.copyWithout(erased, out);
   }
 
   @Override

@@ -4,14 +4,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import restate.format.batch.FastPath;
 import restate.format.record.RawRecord;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
 import restate.storage.Location;
 
 /** Reads a file's records in order. Any call may throw {@link BadFileException}. */
@@ -29,7 +27,7 @@ public interface RawRecordReader extends AutoCloseable {
     return false;
   }
 
-  ReadSettings.Format format();
+  Format format();
 
   /** Returns a prefix for a reject's reason that locates the last record, such as its offset. */
   default String place() {
@@ -56,10 +54,11 @@ public interface RawRecordReader extends AutoCloseable {
     long lastLine();
   }
 
-  /** Returns this reader's means of writing its file again. Only a format's own reader has one. */
-  default Rewriting rewriting() {
-    throw new UnsupportedOperationException(getClass().getName());
-  }
+  /**
+   * Writes the file again in its own format, without the records whose {@link RawRecord#line}s are
+   * in the set. Call this in place of {@link #next}, on a format's own reader.
+   */
+  void copyWithout(BitSet erased, OutputStream out) throws IOException;
 
   /** Returns the metadata that the file has beside its records, and that a rewrite leaves out. */
   default List<String> metadata() {
@@ -74,14 +73,6 @@ public interface RawRecordReader extends AutoCloseable {
     return Optional.empty();
   }
 
-  /** Writes a file again in its own format, without some records. */
-  interface Rewriting {
-    /**
-     * Call this in place of {@link #next}. The set has the {@link RawRecord#line}s to leave out.
-     */
-    void copyWithout(BitSet erased, OutputStream out) throws IOException;
-  }
-
   /** Returns true if the records of a rewritten file keep their {@link RawRecord#line}s. */
   default boolean keepsLines() {
     return false;
@@ -89,14 +80,14 @@ public interface RawRecordReader extends AutoCloseable {
 
   /** Describes the detected format for people. The text is complete once the file is read. */
   default String describe() {
-    return format().name().toLowerCase(Locale.ROOT);
+    return format().name();
   }
 
   /**
    * Returns the dialect with which to read the file again. It is complete once the file is read.
    */
   default Dialect dialect() {
-    return Dialect.of(format(), null);
+    return Dialect.of(format().name(), null);
   }
 
   @Override

@@ -70,6 +70,11 @@ public record ReadHints(
     return rules != Rules.STRICT;
   }
 
+  /** Returns true if release 0.1.0 loaded the file. */
+  public boolean isLegacy() {
+    return rules == Rules.LEGACY;
+  }
+
   /** Returns true if nothing is left to detect, as also in a new file that the archive rewrote. */
   public boolean isDetected() {
     return recorded.isPresent() || isReplay();

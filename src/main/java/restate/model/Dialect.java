@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import restate.error.Wording;
 
 /**
  * The details of how one file is written. The ledger records them, so that the file gives the same
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param localInt96 whether Parquet's INT96 times are wall-clock times, and not UTC
  */
 public record Dialect(
-    ReadSettings.Format format,
+    String format,
     @Nullable String encoding,
     @Nullable Character lineBreak,
     @Nullable Delimiting delimiting,
@@ -41,7 +42,19 @@ public record Dialect(
       long headerLine,
       int width,
       int trailingWidth,
-      @Nullable Boolean quotes) {}
+      @Nullable Boolean quotes) {
+    /** Returns a delimiter's name, or else the character in quotes. */
+    public static String nameOf(char delimiter) {
+      return switch (delimiter) {
+        case '\t' -> "tab";
+        case ',' -> "comma";
+        case ';' -> "semicolon";
+        case '|' -> "pipe";
+        case '\u0001' -> "ctrl-a";
+        default -> Wording.quoted("" + delimiter);
+      };
+    }
+  }
 
   public Dialect {
     folderFields = List.copyOf(Objects.requireNonNullElse(folderFields, List.of()));
@@ -49,7 +62,7 @@ public record Dialect(
 
   /** Creates a dialect with no folder fields and no local INT96 times. */
   public Dialect(
-      ReadSettings.Format format,
+      String format,
       @Nullable String encoding,
       @Nullable Character lineBreak,
       @Nullable Delimiting delimiting,
@@ -59,7 +72,7 @@ public record Dialect(
   }
 
   /** Returns the dialect of a file that is not text. */
-  public static Dialect of(ReadSettings.Format format, @Nullable Delimiting delimiting) {
+  public static Dialect of(String format, @Nullable Delimiting delimiting) {
     return new Dialect(format, null, null, delimiting, null, null);
   }
 

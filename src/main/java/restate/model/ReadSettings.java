@@ -1,17 +1,22 @@
 package restate.model;
 
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.charset.Charset;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of {@code source} that say how bytes are read. A null setting is detected for each file.
  *
+ * @param format the name of a format, or {@code auto}
  * @param timeFormat {@code epoch-seconds}, {@code epoch-millis} or a java.time pattern
  * @param quotes whether a field that starts with a double quote is a quoted field
  * @param schemas the folder that {@code kafka.schemas} names
- * @param linePattern a regular expression with named groups, or {@code combined}
- * @param records the path of the array that holds a JSON document's records
+ * @param options the values of the format's own keys, which are stored beside the other keys
  * @param maxExpansion how many times its size a compressed file may hold, or null for the default
  * @param namedBranches whether a union keeps its branch's name where no column says if it should.
  *     This is no key: it is false in a table that has read files without those names.
@@ -19,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *     and that must give the same rows again
  */
 public record ReadSettings(
-    Format format,
+    String format,
     @Nullable String timeFormat,
     @Nullable Character delimiter,
     @Nullable Boolean header,
@@ -30,17 +35,17 @@ public record ReadSettings(
     boolean ignoreExtraColumns,
     @Omittable @Nullable String schemas,
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean backslashEscapes,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String linePattern,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String records,
-    @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ProtobufSchema protobuf,
+    @Omittable @JsonAnyGetter @JsonAnySetter Map<String, Object> options,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxExpansion,
     @Omittable @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean namedBranches,
     @Omittable @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LocalTimeRules localTimes) {
-  public static final ReadSettings DETECTED = of(Format.AUTO, null, null);
+  private static final ObjectMapper PLAIN_JSON = new ObjectMapper();
+  public static final String AUTO = "auto";
+  public static final ReadSettings DETECTED = of(AUTO, null, null);
 
   /** Returns settings that detect everything but what is given here. */
   public static ReadSettings of(
-      Format format, @Nullable String encoding, @Nullable Character decimalMark) {
+      String format, @Nullable String encoding, @Nullable Character decimalMark) {
     return new ReadSettings(
         format,
         null,
@@ -53,9 +58,7 @@ public record ReadSettings(
         false,
         null,
         false,
-        null,
-        null,
-        null,
+        Map.of(),
         null,
         true,
         null);
@@ -69,6 +72,30 @@ public record ReadSettings(
       throw new IllegalArgumentException(
           "use a name that Java knows, such as UTF-8 or windows-1251", e);
     }
+  }
+
+  /** Returns a format's own key with its value, as {@link #options} has them. */
+  public static Map<String, Object> optionOf(String key, Object value) {
+    return Map.of(storedName(key), PLAIN_JSON.convertValue(value, Object.class));
+  }
+
+  /** Returns the value of a format's own key, if that is set. */
+  public <T> Optional<T> option(String key, Class<T> type) {
+    return Optional.ofNullable(options.get(storedName(key)))
+        .map(value -> PLAIN_JSON.convertValue(value, type));
+  }
+
+  private static String storedName(String key) {
+    return key.replace('-', '_');
+  }
+
+  public boolean detectsFormat() {
+    return format.equals(AUTO);
+  }
+
+  /** Returns true unless the settings name another format than this one. */
+  public boolean allows(String name) {
+    return detectsFormat() || format.equals(name);
   }
 
   public ReadSettings withoutHeader() {
@@ -109,35 +136,9 @@ public record ReadSettings(
         ignoresExtra,
         schemaFolder,
         backslashEscapes,
-        linePattern,
-        records,
-        protobuf,
+        options,
         maxExpansion,
         namesBranches,
         rules);
-  }
-
-  /** The format of a file after decompression. */
-  public enum Format {
-    AUTO,
-    DELIMITED,
-    JSONL,
-    AVRO,
-    PARQUET,
-    ORC,
-    SEQUENCEFILE,
-    W3C,
-    REGEX,
-    PROTOBUF;
-
-    /** Returns true if a binary value is held as bytes, and not spelled in Base64. */
-    public boolean isBinary() {
-      return this == AVRO || this == PARQUET || this == ORC || this == PROTOBUF;
-    }
-
-    /** Returns true if the format does not say which values are numbers and which are text. */
-    public boolean isUntyped() {
-      return this == DELIMITED || this == W3C || this == REGEX;
-    }
   }
 }

@@ -11,7 +11,6 @@ import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.Reject;
 import restate.model.RowShape;
@@ -113,7 +112,7 @@ public final class RowReader {
 
   /** The check opens the file again, and need not detect its delimiter and header twice. */
   private void checkTimes(RawRecordReader records, RowParser parser) {
-    boolean delimited = records.format() == ReadSettings.Format.DELIMITED;
+    boolean delimited = records.dialect().delimiting() != null;
     WholeTimeCheck.run(
         delimited ? file.knownAs(Optional.of(records.dialect())) : file,
         readSpec,

@@ -12,6 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import restate.app.InstalledExtensions;
 import restate.error.Secrets;
+import restate.format.catalog.Formats;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 import restate.testing.TestSettings;
@@ -69,7 +70,8 @@ class ConfigurationTest {
                 none, none, none, none, Optional.of("s"), none, none, none, none),
             Map.of("RESTATE_CONFIG", "conf/a.yaml", "RESTATE_URL", "jdbc:hive2://b:2/"),
             folder,
-            InstalledExtensions.ALL.settings());
+            InstalledExtensions.ALL.settings(),
+            Formats.ALL);
 
     assertThat(configuration.table().name()).hasToString("default.t");
     assertThat(configuration.table().requireLanding().path()).isEqualTo(folder + "/conf/in");

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import restate.model.ProtobufSchema;
+import restate.format.protobuf.ProtobufSchema;
 import restate.testing.CheckRunner;
 import restate.testing.HadoopSamples;
 import restate.testing.ProtobufSamples;

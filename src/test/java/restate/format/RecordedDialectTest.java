@@ -53,7 +53,7 @@ class RecordedDialectTest {
     assertThat(found)
         .isEqualTo(
             new Dialect(
-                ReadSettings.Format.DELIMITED,
+                "delimited",
                 "UTF-16BE",
                 '\n',
                 new Dialect.Delimiting(';', false, 2, 3, 3, true),
@@ -68,7 +68,7 @@ class RecordedDialectTest {
 
   @Test
   void newFileIsNoReplayThoughItsDialectIsKnown() {
-    Optional<Dialect> dialect = Optional.of(Dialect.of(ReadSettings.Format.JSONL, null));
+    Optional<Dialect> dialect = Optional.of(Dialect.of("jsonl", null));
     InputFile file = new InputFile("a", TestLocations.of(folder), 0, ReadHints.NONE, at -> {});
 
     assertThat(file.knownAs(dialect).hints().isReplay()).isFalse();
@@ -81,7 +81,7 @@ class RecordedDialectTest {
   void recordTakesThePlaceOfDetection() {
     Dialect recorded =
         new Dialect(
-            ReadSettings.Format.DELIMITED,
+            "delimited",
             "windows-1250",
             '\n',
             new Dialect.Delimiting('#', false, 0, 3, 3, true),

@@ -48,7 +48,7 @@ class RowStepsTest {
           List.of(),
           "t",
           ZoneOffset.UTC,
-          ReadSettings.of(ReadSettings.Format.JSONL, "UTF-8", '.'),
+          ReadSettings.of("jsonl", "UTF-8", '.'),
           FieldMapping.NONE,
           Shaping.NONE);
 

@@ -4,17 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.generic.GenericRecord;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.avro.AvroFile;
+import restate.format.avro.AvroFormat;
+import restate.format.catalog.Formats;
 import restate.format.compression.DecompressedStream;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
@@ -49,9 +51,7 @@ public final class DecodedFiles {
   private static String decode(Path file) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     InputFile input = InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE);
-    ReadSettings.Format format =
-        InputFormats.binaryFormat(
-            new String(bytes, 0, Math.min(bytes.length, 512), StandardCharsets.ISO_8859_1));
+    Format format = Formats.byMagic(input).orElse(null);
     StringBuilder all = new StringBuilder(new String(bytes, UTF_8));
     if (format == null) {
       try (InputStream in = DecompressedStream.open(input, ReadSettings.DETECTED)) {
@@ -61,7 +61,7 @@ public final class DecodedFiles {
         return all.toString();
       }
     }
-    if (format == ReadSettings.Format.AVRO) {
+    if (format instanceof AvroFormat) {
       try (AvroFile avro = AvroFile.open(input)) {
         for (GenericRecord record; (record = avro.next()) != null; ) {
           all.append(record);

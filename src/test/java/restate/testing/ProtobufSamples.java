@@ -6,7 +6,7 @@ import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
 import java.io.ByteArrayOutputStream;
-import restate.model.ProtobufSchema;
+import restate.format.protobuf.ProtobufSchema;
 
 /** A message type {@code shop.Event}, and messages of it as the library writes them. */
 public final class ProtobufSamples {

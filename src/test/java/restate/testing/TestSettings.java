@@ -6,6 +6,7 @@ import java.util.Optional;
 import restate.app.InstalledExtensions;
 import restate.config.CommandLineOverrides;
 import restate.config.Configuration;
+import restate.format.catalog.Formats;
 
 /** Reads a configuration as a command without flags would. */
 public final class TestSettings {
@@ -21,6 +22,7 @@ public final class TestSettings {
         new CommandLineOverrides(unset, unset, unset, unset, unset, unset, unset, unset, unset),
         environment,
         folder,
-        InstalledExtensions.ALL.settings());
+        InstalledExtensions.ALL.settings(),
+        Formats.ALL);
   }
 }

@@ -51,7 +51,7 @@ public record DataFileEraser(RowShape shape, List<ErasedValues> erased, boolean 
         out -> {
           OutputStream buffered = new BufferedOutputStream(out);
           try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
-            records.rewriting().copyWithout(rows, buffered);
+            records.copyWithout(rows, buffered);
           }
           buffered.flush();
         });

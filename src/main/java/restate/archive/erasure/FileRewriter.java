@@ -16,10 +16,10 @@ import restate.archive.ErasedFileName;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
+import restate.format.catalog.Formats;
 import restate.format.record.BadFileException;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
-import restate.format.text.TextFile;
 import restate.format.text.TextRewrite;
 import restate.model.DropRule;
 import restate.model.ReadSettings;
@@ -59,7 +59,7 @@ record FileRewriter(
     while (true) {
       try (RawRecordReader records = InputFormats.openFormat(file, readSpec)) {
         return store(
-            out -> records.rewriting().copyWithout(lines, out),
+            out -> records.copyWithout(lines, out),
             lines,
             !records.keepsLines(),
             draft -> checkSame(lines, draft, readSpec));
@@ -82,7 +82,7 @@ record FileRewriter(
   /** Returns the new file for a text that no load can read. */
   Location withoutLines(BitSet lines, ReadSettings settings) {
     return store(
-        out -> new TextRewrite(new TextFile(file, settings)).blank(lines, out),
+        out -> new TextRewrite(Formats.text(file, settings)).blank(lines, out),
         lines,
         false,
         draft -> {});

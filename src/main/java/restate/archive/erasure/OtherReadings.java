@@ -2,12 +2,12 @@ package restate.archive.erasure;
 
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import restate.archive.PeriodRequest;
 import restate.error.Refusal;
 import restate.error.Wording;
+import restate.format.catalog.Formats;
 import restate.ledger.Version;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
@@ -30,9 +30,7 @@ record OtherReadings(
     ReadSettings now = input.readSpec().read();
     for (PeriodRequest.Input other : readings()) {
       ReadSpec readSpec = other.readSpec();
-      boolean numbersAlike =
-          readSpec.read().format() == now.format()
-              && Objects.equals(readSpec.read().records(), now.records());
+      boolean numbersAlike = Formats.numberAlike(readSpec.read(), now);
       if (numbersAlike && !readSpec.equals(input.readSpec())) {
         rows.or(finder.apply(other).rows(readSpec, shape));
       }

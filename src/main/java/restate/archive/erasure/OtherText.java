@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 import restate.archive.ErasedFileName;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
+import restate.format.catalog.Formats;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.format.text.Line;
@@ -24,7 +25,6 @@ import restate.format.text.TextFile;
 import restate.format.text.TextRewrite;
 import restate.model.Dialect;
 import restate.model.ErasedValues;
-import restate.model.ReadSettings.Format;
 import restate.model.ReadSpec;
 import restate.rows.InputFormats;
 import restate.storage.Location;
@@ -40,7 +40,6 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
   /** A shorter value is also a part of a time. Removing this text changes no row. */
   private static final int SHORTEST = 3;
 
-  private static final Set<Format> OF_LINES = Set.of(Format.DELIMITED, Format.W3C, Format.REGEX);
   private static final int NAME_BYTES = 1024;
   private static final int ZIP_DIRECTORY_BYTES = 64 * 1024;
 
@@ -51,8 +50,8 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
    */
   Optional<Location.Content> cleaned(BitSet recordLines) {
     try (RawRecordReader records = open()) {
-      if (OF_LINES.contains(records.format()) && records.keepsLines()) {
-        TextFile text = new TextFile(file, readSpec.read());
+      if (records.format().isUntyped() && records.keepsLines()) {
+        TextFile text = Formats.text(file, readSpec.read());
         BitSet lines = linesWithValues(text, records, recordLines);
         if (!lines.isEmpty()) {
           return Optional.of(out -> new TextRewrite(text).blank(lines, out));
@@ -87,7 +86,7 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
       int first = Math.toIntExact(record.line());
       kept.set(
           first, first + 1 + CharMatcher.is((char) text.lineBreak()).countIn(record.raw().get()));
-      if (record.names() != null && records.format() != Format.REGEX) {
+      if (record.names() != null && !records.format().isReadByPattern()) {
         headers.add(record.names());
       }
     }
@@ -140,7 +139,7 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
 
   /** Returns true if the file is several joined ones, of which a replay reads only one. */
   boolean hasUnreadParts() {
-    return isAsDelivered() && InputFormats.hasUnreadParts(file, readSpec);
+    return isAsDelivered() && Formats.hasUnreadParts(file, readSpec);
   }
 
   private boolean isAsDelivered() {
@@ -155,7 +154,7 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
 
   private void copyRecords(OutputStream out) throws IOException {
     try (RawRecordReader records = open()) {
-      records.rewriting().copyWithout(new BitSet(), out);
+      records.copyWithout(new BitSet(), out);
     }
   }
 

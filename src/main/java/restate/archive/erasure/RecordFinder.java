@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
+import restate.format.catalog.Formats;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.format.record.TypedValue;
 import restate.format.text.Line;
 import restate.format.text.LineSplitter;
-import restate.format.text.TextFile;
 import restate.model.ColumnType;
 import restate.model.Dialect;
 import restate.model.ErasedValues;
@@ -134,7 +134,7 @@ public record RecordFinder(
    */
   public BitSet inLines(ReadSettings settings) {
     BitSet lines = new BitSet();
-    try (LineSplitter text = new TextFile(file, settings).lines()) {
+    try (LineSplitter text = Formats.text(file, settings).lines()) {
       for (Line line; (line = text.next()) != null; ) {
         String whole = line.text();
         lines.set(

@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.format.compression.FileContent;
+import restate.format.catalog.FileContent;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;
 import restate.model.ReadSettings;

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import restate.config.SourceSettings;
-import restate.format.compression.FileContent;
+import restate.format.catalog.FileContent;
 import restate.model.Durations;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;

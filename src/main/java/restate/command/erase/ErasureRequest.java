@@ -17,10 +17,10 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.ReadHints;
+import restate.format.catalog.Formats;
 import restate.format.record.BadFileException;
 import restate.format.text.Line;
 import restate.format.text.LineSplitter;
-import restate.format.text.TextFile;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.ColumnType;
@@ -153,7 +153,7 @@ public final class ErasureRequest {
             .orElseThrow(
                 () -> usage("There is no file " + Wording.printable(list.toString()) + "."));
     try (LineSplitter lines =
-        new TextFile(InputFile.of(entry, ReadHints.NONE), ReadSettings.DETECTED).lines()) {
+        Formats.text(InputFile.of(entry, ReadHints.NONE), ReadSettings.DETECTED).lines()) {
       for (Line line; (line = lines.next()) != null; ) {
         String value = BLANK.trimFrom(line.text());
         if (line.problem() != null || value.contains("\t")) {

@@ -120,8 +120,7 @@ final class EventTimeParts {
   /** Puts together again the start of what follows the time in a delimited line. */
   private String tail(Map<String, @Nullable Object> record, EventTime time) {
     String last = time.paths().get(time.paths().size() - 1).get(0);
-    return sample.dialects().stream()
-        .flatMap(dialect -> Stream.ofNullable(dialect.delimiting()))
+    return sample.delimitings().stream()
         .findFirst()
         .map(
             delimiting ->

@@ -16,8 +16,9 @@ import restate.config.Configuration;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
+import restate.format.Format;
+import restate.format.catalog.Formats;
 import restate.model.Grain;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.rows.folder.FolderFields;
 import restate.storage.FileEntry;
@@ -55,7 +56,7 @@ final class FeedInit {
             ? files.sample(naming::mayHaveTime, SAMPLED_FILES)
             : files.sample(SAMPLED_FILES);
 
-    SourceKeys keys = new FormatSurvey(sampled).find(given);
+    SourceKeys keys = FormatSurvey.find(sampled, given);
     FeedSample sample = sample(sampled, keys);
     checkUsable(sample, sampled.keySet().iterator().next(), start.isFolder());
 
@@ -83,7 +84,7 @@ final class FeedInit {
                             (!text.startsWith("epoch") || FieldWords.suggestsTime(field))
                                 && survey.fits(field, text))
                     .isPresent());
-    if (start.isFolder() && isJson(sample)) {
+    if (start.isFolder() && hasNoSchema(sample)) {
       columns.addRest();
     }
 
@@ -100,7 +101,7 @@ final class FeedInit {
     warn(sample, readings, naming);
 
     TrialRead.warnings(
-            Configuration.draft(draft.text(), keys.base()),
+            Configuration.draft(draft.text(), keys.base(), Formats.ALL),
             files,
             Maps.filterKeys(sampled, sample.keptRecords()::containsKey))
         .forEach(draft::warn);
@@ -122,9 +123,10 @@ final class FeedInit {
         : sample;
   }
 
-  private static boolean isJson(FeedSample sample) {
+  private static boolean hasNoSchema(FeedSample sample) {
     return sample.dialects().stream()
-        .anyMatch(dialect -> dialect.format() == ReadSettings.Format.JSONL);
+        .flatMap(dialect -> Formats.named(dialect.format()).stream())
+        .anyMatch(Format::hasNoSchema);
   }
 
   private void writeTable(Address landing) {
@@ -165,7 +167,7 @@ final class FeedInit {
           unknown
               ? ""
               : "\nFor times in an unusual form, add: --source time-format=PATTERN\n"
-                  + (isJson(sample)
+                  + (hasNoSchema(sample)
                       ? "If the events are in an array, add: --source records=PATH"
                       : "If the lines are not delimited, add a pattern such as: --source 'line-pattern=(?<event_time>\\S+) (?<message>.*)'"));
     }
@@ -318,9 +320,7 @@ final class FeedInit {
               + (why.contains("source.encoding")
                   ? "\nTo have init write that key: restate init --encoding NAME, such as windows-1252"
                   : "")
-              + (why.contains("source.protobuf")
-                  ? "\nFor Protocol Buffers: restate init --source protobuf.descriptor=FILE --source protobuf.message=NAME"
-                  : ""));
+              + adviceOfFormats(why));
     }
     int fields = !isFolder && !sample.hasFields(first) ? 0 : sample.fields().size();
     if (fields == 0 || fields > FeedSample.MOST_FIELDS) {
@@ -333,5 +333,12 @@ final class FeedInit {
               + Wording.number(FeedSample.MOST_FIELDS)
               + ".");
     }
+  }
+
+  private static String adviceOfFormats(String refusal) {
+    return Formats.ALL.stream()
+        .flatMap(format -> format.initAdvice(refusal).stream())
+        .map(advice -> "\n" + advice)
+        .collect(joining());
   }
 }

@@ -12,8 +12,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
@@ -21,7 +23,6 @@ import restate.format.record.BadFileException;
 import restate.format.record.FieldNames;
 import restate.format.record.RawRecord;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.rows.InputFormats;
 import restate.rows.MappedRecordReader;
@@ -45,7 +46,7 @@ final class FeedSample {
   private final Map<String, Long> undecodable = new LinkedHashMap<>();
   private final Set<String> newClashes = new HashSet<>();
   private final Set<String> withFields = new HashSet<>();
-  private final StringBuilder rawText = new StringBuilder();
+
   private final Random random = new Random(0);
   private List<String> lastNames = List.of();
   private List<Field> lastFields = List.of();
@@ -107,11 +108,9 @@ final class FeedSample {
     return undecodable;
   }
 
-  /**
-   * Returns the lines of delimited text that have a backslash or a doubled quote, up to a limit.
-   */
-  String linesWithEscapes() {
-    return rawText.toString();
+  /** Returns how the lines of each delimited file were split. */
+  List<Dialect.Delimiting> delimitings() {
+    return dialects().stream().flatMap(dialect -> Stream.ofNullable(dialect.delimiting())).toList();
   }
 
   /** Returns true if this file has a header, a schema or a record. */
@@ -185,15 +184,12 @@ final class FeedSample {
   }
 
   private Optional<Map<String, @Nullable Object>> see(
-      String path, RawRecord record, ReadSettings.Format format) {
+      String path, RawRecord record, Format format) {
     records++;
     if (record.isUndecodable()) {
       undecodable.putIfAbsent(path, record.line());
     }
-    if (format == ReadSettings.Format.DELIMITED && rawText.length() < 1 << 20) {
-      String raw = record.raw().get();
-      rawText.append(raw.contains("\\") || raw.contains("\"\"") ? raw + "\n" : "");
-    }
+
     List<String> names = record.names();
     if (record.problem() != null || !agrees(names != null)) {
       malformed++;

@@ -1,178 +1,69 @@
 package restate.command.init;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
-import java.util.LinkedHashMap;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import restate.error.ErrorCode;
-import restate.error.Failure;
-import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.ReadHints;
-import restate.format.csv.Separator;
-import restate.format.json.JsonFormat;
+import restate.format.catalog.Formats;
 import restate.format.kafka.KafkaFile;
 import restate.format.record.BadFileException;
-import restate.format.text.BackslashEscapes;
+import restate.format.text.FeedTrial;
+import restate.format.text.Line;
 import restate.format.text.TextFile;
+import restate.format.text.TextFormat;
 import restate.model.Dialect;
-import restate.model.NamedGroupPattern;
-import restate.model.ReadSettings.Format;
+import restate.model.ReadSettings;
+import restate.rows.timeparts.CutFractions;
 import restate.storage.FileEntry;
 
-/** Finds the format and dialect of a feed, by reading the top of a few files in several ways. */
-final class FormatSurvey {
-  private static final int TRIAL_FILES = 4;
-  private static final int TRIAL_RECORDS = 8_000;
-  private static final Set<String> WRAPPERS = Set.of("records", "logevents", "events", "batch");
-  private static final Pattern SPARK_NAME =
-      Pattern.compile("(?:.*/)?part-[0-9]{5}-[-0-9a-f]{36}[-.]c[0-9]{3}\\.csv.*");
-  private static final Pattern DOUBLED_QUOTE = Pattern.compile("[^,;|\t\n\\\\\"]\"\"");
-
-  private static final Pattern QUOTED_BACKSLASH = Pattern.compile("(?m)(?:^|,)\"[^\"\\\\\n]*+\\\\");
+/**
+ * Finds the format and dialect of a feed, by letting each format try keys on a few of its files.
+ */
+final class FormatSurvey implements FeedTrial {
+  private static final int FILES = 4;
+  private static final int RECORDS = 8_000;
+  private static final Pattern CLOCK_AND_REST = Pattern.compile("(:\\d\\d:\\d\\d)(?!\\.)(.*)");
 
   private final Map<String, FileEntry> files;
+  private final SourceKeys keys;
+  private final Supplier<FeedSample> sample;
+  private final Supplier<List<EventTime>> times;
+  private final Supplier<List<String>> lines = Suppliers.memoize(this::readLines);
 
-  /** Some keys, and what the files look like with them. */
-  private record Trial(SourceKeys keys, FeedSample sample, List<EventTime> times) {
-    boolean is(Format format) {
-      return !sample.dialects().isEmpty()
-          && sample.dialects().stream().allMatch(dialect -> dialect.format() == format);
-    }
-
-    boolean isSplitAt(char delimiter) {
-      return delimitings().anyMatch(delimiting -> delimiting.delimiter() == delimiter);
-    }
-
-    Stream<Dialect.Delimiting> delimitings() {
-      return sample.dialects().stream().flatMap(dialect -> Stream.ofNullable(dialect.delimiting()));
-    }
-
-    boolean isBetterThan(Trial other) {
-      return !times.isEmpty()
-          && (other.times.isEmpty() || sample.brokenShare() < other.sample.brokenShare());
-    }
-  }
-
-  FormatSurvey(Map<String, FileEntry> sample) {
-    this.files = FeedFiles.spread(sample, TRIAL_FILES);
+  private FormatSurvey(Map<String, FileEntry> files, SourceKeys keys) {
+    this.files = files;
+    this.keys = keys;
+    this.sample = Suppliers.memoize(() -> FeedSample.of(files, keys.parse().readSpec(), RECORDS));
+    this.times = Suppliers.memoize(() -> new EventTimeSurvey(sample.get(), keys).candidates());
   }
 
   /** Returns the given keys, with those added that the files cannot be read without. */
-  SourceKeys find(SourceKeys given) {
-    Trial plain = attempt(given);
-    Format format = given.parse().readSpec().read().format();
-    if (format == Format.AUTO || format == Format.JSONL) {
-      Optional<Trial> wrapped = given.has("records") ? Optional.empty() : unwrapped(plain);
-      if (wrapped.isPresent()) {
-        return wrapped.get().keys();
+  static SourceKeys find(Map<String, FileEntry> files, SourceKeys given) {
+    FeedTrial plain = new FormatSurvey(FeedFiles.spread(files, FILES), given);
+    Map<Certainty, FeedTrial> suggested = new EnumMap<>(Certainty.class);
+    for (TextFormat format : Formats.TEXT) {
+      if (!suggested.containsKey(Certainty.CERTAIN)) {
+        format.suggest(plain).ifPresent(one -> suggested.putIfAbsent(one.certainty(), one.trial()));
       }
     }
-    boolean delimited = plain.is(Format.DELIMITED) || plain.sample().dialects().isEmpty();
-    if (!delimited || (format != Format.AUTO && format != Format.DELIMITED)) {
-      return given;
-    }
-    return delimitedOrLog(given, plain, format);
-  }
-
-  private SourceKeys delimitedOrLog(SourceKeys given, Trial plain, Format format) {
-    boolean mayBeLog = format == Format.AUTO && !given.has("delimiter");
-    SourceKeys regex = given.found("format", "regex", "");
-    List<String> lines = mayBeLog ? lines(regex) : List.of();
-    Optional<String> time = LogPatterns.leadingTime(lines);
-    Optional<SourceKeys> message =
-        time.map(
-                start ->
-                    regex.guessed(
-                        "line-pattern",
-                        start + LogPatterns.MESSAGE,
-                        "each line is a time and a message"))
-            .filter(this::fitsMost);
-    if (mayBeLog) {
-      Optional<SourceKeys> known =
-          Stream.of(
-                  regex.found(
-                      "line-pattern", NamedGroupPattern.COMBINED, "the log of Apache and nginx"),
-                  regex
-                      .found("line-pattern", LogPatterns.S3_ACCESS, "the access log of S3")
-                      .found("null-marker", "-", ""))
-              .filter(this::fitsMost)
-              .findFirst()
-              .or(
-                  () ->
-                      message.filter(
-                          any ->
-                              fitsMost(
-                                  regex.found(
-                                      "line-pattern",
-                                      time.orElseThrow() + LogPatterns.PROGRAM_MESSAGE,
-                                      ""))));
-      if (known.isPresent()) {
-        return known.get();
-      }
-    }
-    boolean cutsTimes =
-        plain.isSplitAt(',') && !plain.sample().isNamed() && LogPatterns.haveCommaFractions(lines);
-    Trial best =
-        withLoneHeaderAsRow(
-            withEscapes(cutsTimes ? attempt(given.found("delimiter", "tab", "")) : plain));
-    for (boolean quotes : List.of(true, false)) {
-      Trial spaced =
-          withEscapes(
-              attempt(
-                  given
-                      .found("delimiter", "space", "")
-                      .found("quotes", quotes, "")
-                      .guessed("null-marker", "-", "as in most logs that spaces delimit")));
-      if (spaced.sample().brokenShare() <= 0.1
-          && spaced.sample().fields().size() > 2
-          && spaced.isBetterThan(best)) {
-        return spaced.keys();
-      }
-    }
-    return best.times().isEmpty() ? message.orElse(best.keys()) : best.keys();
-  }
-
-  /** A line of words that only one file starts with, and that names no time, is a bad row. */
-  private Trial withLoneHeaderAsRow(Trial trial) {
-    boolean lone =
-        trial.delimitings().count() > 1
-            && trial.delimitings().filter(delimiting -> delimiting.headerLine() > 0).count() == 1
-            && trial.sample().fields().stream()
-                .map(FeedSample.Field::name)
-                .noneMatch(FieldWords::suggestsTime);
-    return lone
-        ? attempt(trial.keys().found("header", false, "most files start with a row"))
-        : trial;
-  }
-
-  private List<String> lines(SourceKeys regex) {
-    SourceKeys whole = regex.found("line-pattern", "(?<" + LogPatterns.LINE + ">.*)", "");
-    return FeedSample.of(files, whole.parse().readSpec(), TRIAL_RECORDS)
-        .keptRecords()
-        .values()
-        .stream()
-        .flatMap(List::stream)
-        .map(record -> String.valueOf(record.get(LogPatterns.LINE)))
-        .toList();
-  }
-
-  private boolean fitsMost(SourceKeys keys) {
-    return FeedSample.of(files, keys.parse().readSpec(), TRIAL_RECORDS).brokenShare() < 0.5;
+    return ((FormatSurvey) suggested.values().stream().findFirst().orElse(plain)).keys;
   }
 
   /** Adds the format and the delimiter, if all the sampled files agree on them. */
   static SourceKeys pinned(SourceKeys keys, FeedSample sample) {
-    List<Format> formats = sample.dialects().stream().map(Dialect::format).distinct().toList();
+    List<String> formats = sample.dialects().stream().map(Dialect::format).distinct().toList();
     List<String> delimiters =
-        sample.dialects().stream()
-            .flatMap(dialect -> Stream.ofNullable(dialect.delimiting()))
-            .map(delimiting -> new Separator(delimiting.delimiter(), false).toString())
+        sample.delimitings().stream()
+            .map(delimiting -> Dialect.Delimiting.nameOf(delimiting.delimiter()))
             .distinct()
             .toList();
     // Kafka's files are Avro, whatever format their values have.
@@ -181,10 +72,7 @@ final class FormatSurvey {
       return keys;
     }
     SourceKeys withFormat =
-        keys.found(
-            "format",
-            Wording.label(formats.get(0)),
-            "of every sampled file; compression is detected");
+        keys.found("format", formats.get(0), "of every sampled file; compression is detected");
     return delimiters.size() == 1 && sample.fields().size() > 1
         ? withFormat.found(
             "delimiter",
@@ -193,113 +81,120 @@ final class FormatSurvey {
         : withFormat;
   }
 
-  private Trial attempt(SourceKeys keys) {
-    FeedSample sample = FeedSample.of(files, keys.parse().readSpec(), TRIAL_RECORDS);
-    return new Trial(keys, sample, new EventTimeSurvey(sample, keys).candidates());
+  @Override
+  public boolean has(String key) {
+    return keys.has(key);
   }
 
-  /**
-   * An array holds the records if its elements have times, and the object around it is no event.
-   */
-  private Optional<Trial> unwrapped(Trial plain) {
-    List<String> paths;
+  @Override
+  public FeedTrial found(String key, Object value, String why) {
+    return new FormatSurvey(files, keys.found(key, value, why));
+  }
+
+  @Override
+  public FeedTrial guessed(String key, Object value, String why) {
+    return new FormatSurvey(files, keys.guessed(key, value, why));
+  }
+
+  @Override
+  public ReadSettings settings() {
+    return keys.parse().readSpec().read();
+  }
+
+  @Override
+  public Collection<String> paths() {
+    return files.keySet();
+  }
+
+  @Override
+  public Optional<TextFile> firstText() {
+    return asText(files.values().iterator().next(), Function.identity());
+  }
+
+  @Override
+  public List<String> lines() {
+    return lines.get();
+  }
+
+  @Override
+  public boolean isPlainText() {
+    return sample.get().dialects().stream()
+        .allMatch(dialect -> dialect.format().equals(Formats.DEFAULT_TEXT.name()));
+  }
+
+  @Override
+  public List<Dialect.Delimiting> delimitings() {
+    return sample.get().delimitings();
+  }
+
+  @Override
+  public List<String> fields() {
+    return Lists.transform(sample.get().fields(), FeedSample.Field::name);
+  }
+
+  @Override
+  public boolean isNamed() {
+    return sample.get().isNamed();
+  }
+
+  @Override
+  public long records() {
+    return sample.get().records();
+  }
+
+  @Override
+  public double brokenShare() {
+    return sample.get().brokenShare();
+  }
+
+  @Override
+  public boolean hasRefusedFiles() {
+    return !sample.get().unreadable().isEmpty();
+  }
+
+  @Override
+  public boolean hasTimes() {
+    return !times.get().isEmpty();
+  }
+
+  @Override
+  public boolean hasEventTimes() {
+    return hasTimes() && times.get().get(0).rank() >= FieldWords.rank(List.of("created_at"));
+  }
+
+  @Override
+  public boolean namesATime() {
+    return fields().stream().anyMatch(FieldWords::suggestsTime);
+  }
+
+  @Override
+  public boolean hasCommaFractions() {
+    CutFractions fractions = new CutFractions();
+    lines().stream()
+        .map(CLOCK_AND_REST::matcher)
+        .filter(Matcher::find)
+        .forEach(
+            line ->
+                fractions.add(
+                    line.group(1), line.group(2).matches(",\\d+,.*") ? "" : line.group(2)));
+    return fractions.areFound();
+  }
+
+  private List<String> readLines() {
+    return files.values().stream()
+        .flatMap(file -> asText(file, text -> text.firstLines(RECORDS / files.size())).stream())
+        .flatMap(List::stream)
+        .filter(line -> line.problem() == null)
+        .map(Line::text)
+        .toList();
+  }
+
+  private <T> Optional<T> asText(FileEntry file, Function<TextFile, T> reading) {
     try {
-      TextFile text =
-          new TextFile(
-              InputFile.of(files.values().iterator().next(), ReadHints.NONE),
-              plain.keys().parse().readSpec().read());
-      paths = text.head().stripLeading().startsWith("{") ? JsonFormat.arrayPaths(text) : List.of();
+      return Optional.of(
+          reading.apply(Formats.text(InputFile.of(file, ReadHints.NONE), settings())));
     } catch (BadFileException notText) {
       return Optional.empty();
     }
-    boolean oneEach = plain.sample().records() <= files.size();
-    boolean isEvent =
-        !plain.times().isEmpty()
-            && (!oneEach || plain.times().get(0).rank() >= FieldWords.rank(List.of("created_at")));
-    List<String> fields = Lists.transform(plain.sample().fields(), FeedSample.Field::name);
-    Map<String, Trial> arrays = new LinkedHashMap<>();
-    Stream.concat(paths.stream(), fields.stream().filter(FormatSurvey::isWrapper))
-        .filter(path -> !isEvent || isWrapper(path))
-        .distinct()
-        .limit(10)
-        .forEach(
-            path ->
-                arrays.put(
-                    path,
-                    attempt(plain.keys().guessed("records", path, whatIsLeft(fields, path)))));
-    arrays.values().removeIf(trial -> trial.times().isEmpty());
-    if (arrays.size() > 1) {
-      throw new Failure(
-          ErrorCode.USAGE,
-          "The files have events in several arrays: "
-              + Wording.some(arrays.keySet())
-              + ". A table takes one. Choose it with: --source records=NAME");
-    }
-    return arrays.values().stream().findFirst();
-  }
-
-  private static boolean isWrapper(String path) {
-    return WRAPPERS.contains(path.toLowerCase(Locale.ROOT));
-  }
-
-  private static String whatIsLeft(List<String> fields, String path) {
-    List<String> others =
-        fields.stream().filter(field -> !(path + ".").startsWith(field + ".")).toList();
-    return "the array that holds the events"
-        + (others.isEmpty() ? "" : "; these are not loaded: " + Wording.some(others));
-  }
-
-  /** Turns escapes on only where the files show that their backslashes are not mere text. */
-  private Trial withEscapes(Trial plain) {
-    String lines = plain.sample().linesWithEscapes();
-    boolean spark =
-        files.keySet().stream().allMatch(path -> SPARK_NAME.matcher(path).matches())
-            && !DOUBLED_QUOTE.matcher(lines).find()
-            && !QUOTED_BACKSLASH.matcher(lines.replace("\\\\", "").replace("\\\"", "")).find();
-    if (plain.keys().has("escapes")
-        || (!spark && !lines.contains("\\") && plain.sample().unreadable().isEmpty())) {
-      return plain;
-    }
-    SourceKeys keys =
-        spark
-            ? plain
-                .keys()
-                .guessed("escapes", "backslash", "the names are Spark's, and this is its default")
-                .found("quotes", true, "as Spark writes")
-            : plain
-                .keys()
-                .guessed("escapes", "backslash", "the files have escapes such as \\\" or \\\\");
-    Trial escaped = attempt(keys);
-    boolean noWorse = escaped.sample().brokenShare() <= plain.sample().brokenShare();
-    if (!escaped.isBetterThan(plain) && !(noWorse && (spark || isDump(lines)))) {
-      return plain;
-    }
-    List<Boolean> quotes =
-        escaped
-            .delimitings()
-            .flatMap(delimiting -> Stream.ofNullable(delimiting.quotes()))
-            .distinct()
-            .toList();
-    return quotes.size() != 1
-        ? escaped
-        : new Trial(
-            keys.found(
-                "quotes",
-                quotes.get(0),
-                quotes.get(0) ? "backslashes escape only inside them" : "as databases write"),
-            escaped.sample(),
-            escaped.times());
-  }
-
-  /** A database doubles every backslash, writes \N for null, and leaves quotes as they are. */
-  private static boolean isDump(String lines) {
-    String withoutNulls = lines.replaceAll("(?m)(?<=^|[\t,|;])\\\\N(?=$|[\t,|;])", "");
-    boolean marked =
-        withoutNulls.length() < lines.length() || (lines.contains("\\\\") && lines.contains("\t"));
-    return marked
-        && withoutNulls.contains("\\")
-        && BackslashEscapes.firstUnknown(withoutNulls).isEmpty()
-        && !withoutNulls.replace("\\\\", "").contains("\\\"")
-        && !DOUBLED_QUOTE.matcher(lines).find();
   }
 }

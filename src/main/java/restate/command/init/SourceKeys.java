@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import restate.config.Configuration;
+import restate.format.catalog.Formats;
 
 /**
  * The keys under {@code source} that have been chosen so far, in the order in which they are
@@ -13,7 +14,6 @@ import restate.config.Configuration;
  * @param base the folder of the configuration, against which paths are resolved
  */
 record SourceKeys(Map<String, Choice> choices, Path base) {
-  private static final String PROTOBUF = "protobuf.";
 
   /** A key's value, with the reason for it. */
   record Choice(String value, String why, boolean isGuess) {}
@@ -41,17 +41,20 @@ record SourceKeys(Map<String, Choice> choices, Path base) {
   Configuration.Draft parse() {
     ConfigurationDraft draft = new ConfigurationDraft();
     writeTo(draft);
-    return Configuration.draft(draft.text(), base);
+    return Configuration.draft(draft.text(), base, Formats.ALL);
   }
 
+  /** Writes the keys. Those that are given as {@code a.b} go last, as the mapping {@code a}. */
   void writeTo(ConfigurationDraft draft) {
     draft.section("source", "");
-    Map<String, String> protobuf = new LinkedHashMap<>();
+    Map<String, Map<String, String>> mappings = new LinkedHashMap<>();
     choices.forEach(
         (key, choice) -> {
-          if (key.startsWith(PROTOBUF)) {
-            protobuf.put(
-                key.substring(PROTOBUF.length()), ConfigurationDraft.inFlow(choice.value()));
+          int dot = key.indexOf('.');
+          if (dot > 0) {
+            mappings
+                .computeIfAbsent(key.substring(0, dot), any -> new LinkedHashMap<>())
+                .put(key.substring(dot + 1), ConfigurationDraft.inFlow(choice.value()));
           } else {
             String yaml =
                 key.startsWith("ignore")
@@ -60,9 +63,9 @@ record SourceKeys(Map<String, Choice> choices, Path base) {
             draft.setYaml("  " + key, yaml, choice.why(), choice.isGuess());
           }
         });
-    if (!protobuf.isEmpty()) {
-      draft.setYaml("  protobuf", ConfigurationDraft.mapping(protobuf), "as given", false);
-    }
+    mappings.forEach(
+        (key, mapping) ->
+            draft.setYaml("  " + key, ConfigurationDraft.mapping(mapping), "as given", false));
   }
 
   private SourceKeys with(String key, Choice choice) {

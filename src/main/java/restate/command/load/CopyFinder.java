@@ -20,7 +20,7 @@ import restate.commit.Run;
 import restate.config.SourceSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.format.compression.FileContent;
+import restate.format.catalog.FileContent;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Version;

@@ -13,7 +13,7 @@ import restate.archive.door.PeriodFiles;
 import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.format.compression.FileContent;
+import restate.format.catalog.FileContent;
 import restate.ledger.FileFingerprint;
 import restate.ledger.PeriodChange;
 import restate.ledger.RetentionCutoffs;

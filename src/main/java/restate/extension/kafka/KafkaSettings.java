@@ -68,7 +68,7 @@ record KafkaSettings(
           "kafka",
           "land names its own files, and each appears whole. Take out source.file-pattern, source.period-from and source.ready-marker.");
     }
-    if (source.read().records() != null) {
+    if (root.section("source").has("records")) {
       throw root.error("kafka", "each Kafka record gives one row. Take out source.records.");
     }
     YamlSection given = section.section("properties");

@@ -85,7 +85,7 @@ public final class AvroFile implements AutoCloseable {
     }
   }
 
-  Schema schema() {
+  public Schema schema() {
     return reader.getSchema();
   }
 

@@ -1,26 +1,22 @@
 package restate.format.avro;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
+import restate.format.BatchReader;
 import restate.format.FilePart;
-import restate.format.InputFile;
-import restate.format.RawRecordReader;
+import restate.format.Format;
 import restate.format.batch.ReadAhead;
-import restate.format.kafka.KafkaFile;
-import restate.format.kafka.KafkaFileReader;
 import restate.format.record.FieldNames;
 import restate.format.record.UnionChoice;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
-import restate.rows.InputFormats;
-import restate.format.BatchReader;
 
 /** Reads an Avro container file whose fields are the columns. */
-public final class AvroReader extends BatchReader {
+final class AvroReader extends BatchReader {
   /** A batch ends with the block that takes it past this, and so usually fits its first array. */
   private static final int BATCH_BYTES = 3 * ReadAhead.PART_BYTES / 4;
 
@@ -28,27 +24,14 @@ public final class AvroReader extends BatchReader {
   private final List<String> names;
   private final List<UnionChoice> unions;
 
-  private AvroReader(AvroFile file, ReadSpec readSpec) {
-    super(ReadSettings.Format.AVRO, AvroFile.LABEL);
+  AvroReader(Format format, AvroFile file, ReadSpec readSpec) {
+    super(format, AvroFile.LABEL);
     this.file = file;
     this.names = names(file.schema(), readSpec);
     this.unions = UnionChoice.ofFields(names, readSpec);
   }
 
-  public static RawRecordReader open(InputFile input, ReadSpec readSpec) {
-    AvroFile file = AvroFile.open(input);
-    if (KafkaFile.hasSchema(file.schema())) {
-      return new KafkaFileReader(input, file, readSpec);
-    }
-    if (!Set.of(ReadSettings.Format.AUTO, ReadSettings.Format.AVRO)
-        .contains(readSpec.read().format())) {
-      file.close();
-      throw InputFormats.isNot(readSpec.read().format());
-    }
-    return new AvroReader(file, readSpec);
-  }
-
-  public static List<String> names(Schema schema, ReadSpec readSpec) {
+  static List<String> names(Schema schema, ReadSpec readSpec) {
     FieldNames columns = new FieldNames(readSpec.names());
     return schema.getFields().stream().map(field -> name(field, columns)).toList();
   }
@@ -81,8 +64,8 @@ public final class AvroReader extends BatchReader {
   }
 
   @Override
-  public Rewriting rewriting() {
-    return (erased, out) -> file.copy(out, (record, number) -> !erased.get(number));
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    file.copy(out, (record, number) -> !erased.get(number));
   }
 
   @Override

@@ -30,14 +30,14 @@ import restate.format.record.TypedValue;
 import restate.format.record.UnionChoice;
 
 /** Converts Avro values to the values of a {@link RawRecord}. */
-public final class AvroValues {
+final class AvroValues {
   private static final Set<Schema.Type> NAMED =
       Set.of(Schema.Type.RECORD, Schema.Type.ENUM, Schema.Type.FIXED);
 
   private AvroValues() {}
 
   /** Returns a record's values. The list has the choice for each of its fields. */
-  public static List<@Nullable Object> fields(GenericRecord record, List<UnionChoice> unions) {
+  static List<@Nullable Object> fields(GenericRecord record, List<UnionChoice> unions) {
     return fields(record, field -> unions.get(field.pos()), 0);
   }
 

@@ -109,7 +109,7 @@ public final class DecompressedStream extends ProxyInputStream {
     if (SequenceFileValues.startsLike(head)) {
       push(
           "SequenceFile",
-          () -> new SequenceFileValues(raw, file.size(), settings.protobuf() != null));
+          () -> new SequenceFileValues(raw, file.size(), settings.format().equals("protobuf")));
     } else if (ZipArchiveInputStream.matches(head, head.length)) {
       push("zip", () -> new ZipMembers(file, raw));
     }

@@ -3,7 +3,6 @@ package restate.format.compression;
 import java.util.Objects;
 import restate.error.Wording;
 import restate.format.InputFile;
-import restate.format.ReadHints;
 import restate.format.record.BadFileException;
 import restate.model.ReadSettings;
 
@@ -17,8 +16,7 @@ final class ExpansionLimit {
 
   ExpansionLimit(InputFile file, ReadSettings settings) {
     this.ratio = Objects.requireNonNullElse(settings.maxExpansion(), USUAL_RATIO);
-    this.loadedBefore =
-        file.hints().rules() == ReadHints.Rules.LEGACY || file.hints().recorded().isPresent();
+    this.loadedBefore = file.hints().isDetected();
   }
 
   void check(long expanded, long compressed) {

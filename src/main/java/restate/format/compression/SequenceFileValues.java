@@ -24,7 +24,7 @@ import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
 
 /** The values of a SequenceFile as one stream, each on a line of its own. Keys are left out. */
-public final class SequenceFileValues extends BulkInputStream {
+final class SequenceFileValues extends BulkInputStream {
   /** A sync marker with its escape, which may follow the last record. */
   private static final int SYNC_BYTES = 20;
 
@@ -42,8 +42,7 @@ public final class SequenceFileValues extends BulkInputStream {
   private boolean ended;
 
   /** With {@code lengthPrefixed}, each value follows its length, as Protocol Buffers are framed. */
-  public SequenceFileValues(InputFile.Bytes bytes, long size, boolean lengthPrefixed)
-      throws IOException {
+  SequenceFileValues(InputFile.Bytes bytes, long size, boolean lengthPrefixed) throws IOException {
     bytes.seek(0);
     this.size = size;
     this.lengthPrefixed = lengthPrefixed;
@@ -62,7 +61,7 @@ public final class SequenceFileValues extends BulkInputStream {
     this.stored = reader.createValueBytes();
   }
 
-  public static boolean startsLike(byte[] head) {
+  static boolean startsLike(byte[] head) {
     return head.length >= MAGIC_BYTES
         && head[0] == 'S'
         && head[1] == 'E'

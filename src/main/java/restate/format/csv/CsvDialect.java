@@ -27,14 +27,14 @@ import restate.model.ReadSpec;
  * @param trailingWidth the number with those cells, which equals the width if rows have none
  * @param timeField the position of the event time, or -1
  */
-public record CsvDialect(
+record CsvDialect(
     HeaderDetector headers,
     Separator separator,
     @Nullable CsvRow header,
     int width,
     int trailingWidth,
     int timeField) {
-  public static CsvDialect of(List<Line> sample, ReadSpec readSpec, ReadHints hints) {
+  static CsvDialect of(List<Line> sample, ReadSpec readSpec, ReadHints hints) {
     return hints
         .recorded()
         .map(Dialect::delimiting)
@@ -42,7 +42,7 @@ public record CsvDialect(
         .orElseGet(() -> detect(sample, readSpec));
   }
 
-  public Dialect.Delimiting delimiting(@Nullable Boolean quotes) {
+  Dialect.Delimiting delimiting(@Nullable Boolean quotes) {
     return new Dialect.Delimiting(
         separator.delimiter(), separator.padded(), headerLine(), width, trailingWidth, quotes);
   }
@@ -110,7 +110,7 @@ public record CsvDialect(
   }
 
   /** Returns true if these cells could be a whole row. */
-  public boolean isRow(List<String> cells) {
+  boolean isRow(List<String> cells) {
     return (cells.size() == width || cells.size() == trailingWidth)
         && width > 1
         && headers.hasPlainTime(cells, timeField);
@@ -142,11 +142,7 @@ public record CsvDialect(
     Iterator<Line> lines = sample.iterator();
     Tokenizer tokenizer =
         Tokenizer.of(
-            readSpec.read(),
-            () -> lines.hasNext() ? lines.next() : null,
-            separator,
-            () -> quoting,
-            this::isRow);
+            readSpec.read(), () -> lines.hasNext() ? lines.next() : null, this, () -> quoting);
     List<CsvRow> records = new ArrayList<>();
     try {
       for (CsvRow cells; (cells = tokenizer.next()) != null; ) {

@@ -10,6 +10,7 @@ import restate.format.batch.FieldBatch;
 import restate.format.batch.FieldVector;
 import restate.format.batch.PlannedField;
 import restate.format.batch.Words;
+import restate.format.record.InputLimits;
 import restate.format.text.LineBlock;
 import restate.format.text.ScannedBlock;
 import restate.format.text.TextFile;
@@ -18,6 +19,9 @@ import restate.model.ReadSpec;
 
 /** Splits the lines of one block into field vectors, if each is a whole record. */
 final class CsvFastScanner {
+  /** A longer line is left to the general reader, which applies the limit on record size. */
+  private static final int LONGEST_LINE = InputLimits.RECORD_BYTES / 2;
+
   private static final int ODD = -1;
   private static final byte QUOTE = '"';
 
@@ -29,7 +33,7 @@ final class CsvFastScanner {
   private final byte delimiter;
   private final byte[] nullMarker;
   private final int timeField;
-  private final SimpleCsvFile.Quotes quotes;
+  private final Quotes quotes;
 
   /** A backslash if the file has escapes. Otherwise it is a byte that ends a field anyway. */
   private final byte escape;
@@ -37,11 +41,19 @@ final class CsvFastScanner {
   private boolean beyondAscii;
   private boolean takenQuotes;
 
+  /** What a quote at the start of a field is. */
+  enum Quotes {
+    TEXT,
+    ENCLOSING,
+    /** The meaning cannot be decided without looking at the whole file. */
+    UNSETTLED
+  }
+
   CsvFastScanner(
       TextFile source,
-      SimpleCsvFile file,
+      CsvDialect dialect,
       ReadSpec readSpec,
-      SimpleCsvFile.Quotes quotes,
+      Quotes quotes,
       FastPath fastPath,
       LineBlock block) {
     this.source = source;
@@ -49,11 +61,22 @@ final class CsvFastScanner {
     this.text = block.bytes();
     this.length = block.length();
     this.batch = fastPath.newBatch(new ByteArena(text));
-    this.delimiter = (byte) file.delimiter();
-    this.nullMarker = file.nullMarker().getBytes(UTF_8);
-    this.timeField = file.timeField();
+    this.delimiter = (byte) dialect.separator().delimiter();
+    this.nullMarker = CsvReader.nullMarker(readSpec).getBytes(UTF_8);
+    this.timeField = dialect.timeField();
     this.quotes = quotes;
     this.escape = (byte) (readSpec.read().backslashEscapes() ? '\\' : '\n');
+  }
+
+  /** Returns true if the dialect is simple enough for most lines to be read each on its own. */
+  static boolean canScan(CsvDialect dialect) {
+    CsvRow header = dialect.header();
+    return Separator.USUAL.contains(dialect.separator().delimiter())
+        && !dialect.separator().padded()
+        && dialect.timeField() >= 0
+        && dialect.trailingWidth() == dialect.width()
+        && dialect.width() < InputLimits.FIELDS
+        && (header == null || !header.raw().contains("\n"));
   }
 
   ScannedBlock scan(List<PlannedField> planned) {
@@ -82,7 +105,7 @@ final class CsvFastScanner {
     for (int field = 0; field < fields.length; field++) {
       int from = end + 1;
       end =
-          text[from] == QUOTE && quotes != SimpleCsvFile.Quotes.TEXT
+          text[from] == QUOTE && quotes != Quotes.TEXT
               ? quoted(from + 1, fields[field], row)
               : bare(from, fields[field], row);
       if (end == ODD
@@ -93,7 +116,7 @@ final class CsvFastScanner {
     }
     int feed = text[end] == '\r' ? end + 1 : end;
     return text[feed] == '\n'
-            && end - start <= SimpleCsvFile.LONGEST_LINE
+            && end - start <= LONGEST_LINE
             && (!beyondAscii || source.isPlainUtf8(text, start, end))
         ? feed + 1
         : odd(start, row);
@@ -101,7 +124,7 @@ final class CsvFastScanner {
 
   /** A rule of {@code source.drop} must not count a blank line or a repeated header as dropped. */
   private boolean mayBeTime(int from) {
-    byte first = text[text[from] == QUOTE && quotes != SimpleCsvFile.Quotes.TEXT ? from + 1 : from];
+    byte first = text[text[from] == QUOTE && quotes != Quotes.TEXT ? from + 1 : from];
     return first >= '0' && first <= '9';
   }
 
@@ -116,10 +139,7 @@ final class CsvFastScanner {
 
   private int bare(int from, PlannedField field, int row) {
     int end = until(from, delimiter);
-    if (text[end] == '\\'
-        && end == from
-        && text[end + 1] == 'N'
-        && quotes != SimpleCsvFile.Quotes.UNSETTLED) {
+    if (text[end] == '\\' && end == from && text[end + 1] == 'N' && quotes != Quotes.UNSETTLED) {
       end += 2;
     }
     boolean isNull =
@@ -146,8 +166,8 @@ final class CsvFastScanner {
       span = PackedRows.span(start, arena.size());
     }
     batch.put(field, row, FieldVector.TEXT, span);
-    takenQuotes = quotes == SimpleCsvFile.Quotes.ENCLOSING;
-    return text[end] == QUOTE && quotes == SimpleCsvFile.Quotes.ENCLOSING ? end + 1 : ODD;
+    takenQuotes = quotes == Quotes.ENCLOSING;
+    return text[end] == QUOTE && quotes == Quotes.ENCLOSING ? end + 1 : ODD;
   }
 
   /** Finds the stop byte, an escape, a carriage return or a line feed. */

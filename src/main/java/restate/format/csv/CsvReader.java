@@ -6,9 +6,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.format.FilePart;
-import restate.format.ReadHints;
+import restate.format.Format;
 import restate.format.batch.FastPath;
 import restate.format.batch.PlannedField;
+import restate.format.csv.CsvFastScanner.Quotes;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.format.text.LineSplitter;
@@ -16,11 +17,10 @@ import restate.format.text.ScannedBlock;
 import restate.format.text.TextFile;
 import restate.format.text.TextReader;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** Reads delimited text. Fields are matched by name if there is a header, or else by position. */
-public final class CsvReader extends TextReader {
+final class CsvReader extends TextReader {
   static final String USUAL_NULL = "\\N";
 
   private final ReadSpec readSpec;
@@ -31,18 +31,22 @@ public final class CsvReader extends TextReader {
   private volatile @Nullable Boolean quoted;
   private FilePart part = FilePart.WHOLE;
 
-  public CsvReader(TextFile text, ReadSpec readSpec) {
+  CsvReader(TextFile text, Format format, ReadSpec readSpec) {
 
-    super(text, ReadSettings.Format.DELIMITED);
+    super(text, format);
     this.readSpec = readSpec;
     this.dialect = CsvDialect.of(text.sample(), readSpec, text.file().hints());
 
-    this.quoted = knownQuotes(text, readSpec).orElse(null);
+    this.quoted =
+        Optional.ofNullable(readSpec.read().quotes())
+            .or(
+                () ->
+                    text.file().settled().map(Dialect::delimiting).map(Dialect.Delimiting::quotes))
+            .orElse(null);
     CsvRow header = dialect.header();
     if (header != null
-        && TextFile.NOT_UTF_8.equals(header.problem())
-        && text.file().hints().rules() != ReadHints.Rules.LEGACY
-        && text.file().hints().recorded().isEmpty()) {
+        && RawRecord.NOT_UTF_8.equals(header.problem())
+        && !text.file().hints().isDetected()) {
       throw new BadFileException(
           "its header is not UTF-8. If the file has another encoding, set source.encoding");
     }
@@ -58,15 +62,7 @@ public final class CsvReader extends TextReader {
                 ? List.copyOf(header.values().subList(0, dialect.width()))
                 : null);
     this.lines = text.lines();
-    this.tokenizer =
-        Tokenizer.of(
-            readSpec.read(), lines::next, dialect.separator(), this::isQuoted, dialect::isRow);
-  }
-
-  /** Returns whether quotes enclose values, if the settings or the recorded dialect say so. */
-  static Optional<Boolean> knownQuotes(TextFile text, ReadSpec readSpec) {
-    return Optional.ofNullable(readSpec.read().quotes())
-        .or(() -> text.file().settled().map(Dialect::delimiting).map(Dialect.Delimiting::quotes));
+    this.tokenizer = Tokenizer.of(readSpec.read(), lines::next, dialect, this::isQuoted);
   }
 
   static String nullMarker(ReadSpec readSpec) {
@@ -81,12 +77,13 @@ public final class CsvReader extends TextReader {
   @Override
   public void use(FastPath fastPath) {
     List<PlannedField> fields = fastPath.fields(names());
-    SimpleCsvFile file = SimpleCsvFile.of(text(), readSpec, dialect).orElse(null);
-    if (file != null && file.width() == fields.size() && file.timeField() >= 0) {
+    if (text().breaksAtLineFeeds()
+        && CsvFastScanner.canScan(dialect)
+        && dialect.width() == fields.size()) {
       lines.use(
           block -> {
             CsvFastScanner scanner =
-                new CsvFastScanner(text(), file, readSpec, quotes(file), fastPath, block);
+                new CsvFastScanner(text(), dialect, readSpec, quotes(), fastPath, block);
             ScannedBlock found = scanner.scan(fields);
             if (scanner.hasTakenQuotes()) {
               quoted = true;
@@ -148,12 +145,14 @@ public final class CsvReader extends TextReader {
   }
 
   /** Returns what is known so far of the file's quotes. Any thread may call this. */
-  private SimpleCsvFile.Quotes quotes(SimpleCsvFile file) {
+  private Quotes quotes() {
     Boolean known = quoted;
-    if (known == null) {
-      return file.quotes();
+    if (known != null) {
+      return known ? Quotes.ENCLOSING : Quotes.TEXT;
     }
-    return known ? SimpleCsvFile.Quotes.ENCLOSING : SimpleCsvFile.Quotes.TEXT;
+    return dialect.separator().impliesQuotes() && !readSpec.read().backslashEscapes()
+        ? Quotes.ENCLOSING
+        : Quotes.UNSETTLED;
   }
 
   private boolean isQuoted() {

@@ -13,8 +13,8 @@ import restate.model.ReadSpec;
  *
  * @param names the header's field names, or null if cells are matched by position
  */
-public record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable List<String> names) {
-  public RawRecord record(CsvRow cells) {
+record CsvRecordBuilder(ReadSpec readSpec, CsvDialect layout, @Nullable List<String> names) {
+  RawRecord record(CsvRow cells) {
     String problem = cells.problem() != null ? cells.problem() : widthProblem(cells);
     return problem == null
         ? values(cells)

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
  *     null
  * @param problem why the record could not be split, or null if it could
  */
-public record CsvRow(
-    long line, List<String> values, BitSet quoted, String raw, @Nullable String problem) {
+record CsvRow(long line, List<String> values, BitSet quoted, String raw, @Nullable String problem) {
   /** The empty set that all records without quotes share. It must never be changed. */
   static final BitSet NONE_QUOTED = new BitSet();
 

@@ -23,7 +23,7 @@ import restate.format.text.Line;
  * Groups lines into records. FastCSV parses the records that have quotes, and is fed one line at a
  * time. That keeps each record's raw text known, and a stray quote rejects only its own line.
  */
-public final class CsvTokenizer extends Tokenizer {
+final class CsvTokenizer extends Tokenizer {
   static final String UNCLOSED = "a quote is never closed";
 
   // These Unicode noncharacters, which no text has, stand in for a CR or LF that ends no line.
@@ -34,7 +34,7 @@ public final class CsvTokenizer extends Tokenizer {
   private long fedChars;
 
   /** See {@link Tokenizer#of}. */
-  public CsvTokenizer(
+  CsvTokenizer(
       Supplier<@Nullable Line> source,
       Separator separator,
       BooleanSupplier quoting,
@@ -43,7 +43,7 @@ public final class CsvTokenizer extends Tokenizer {
   }
 
   @Override
-  public @Nullable CsvRow next() {
+  @Nullable CsvRow next() {
     Line line = nextLine();
     if (line == null) {
       return null;

@@ -40,7 +40,7 @@ final class EscapedTokenizer extends Tokenizer {
   }
 
   @Override
-  public @Nullable CsvRow next() {
+  @Nullable CsvRow next() {
     Line line = nextLine();
     if (line == null) {
       return null;

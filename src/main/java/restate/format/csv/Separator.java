@@ -1,11 +1,15 @@
 package restate.format.csv;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.regex.Pattern;
-import restate.error.Wording;
 import restate.format.record.InputLimits;
 import restate.format.text.Line;
+import restate.model.Dialect;
 
 /**
  * The delimiter between fields, and any padding after it.
@@ -44,6 +48,15 @@ public record Separator(char delimiter, boolean padded) {
     return cells;
   }
 
+  /** Splits a line whose values may be in quotes. If its quotes are broken, they mean nothing. */
+  public List<String> splitQuoted(Line line) {
+    Deque<Line> only =
+        new ArrayDeque<>(List.of(new Line(line.number(), line.text().stripTrailing(), "\n", null)));
+    CsvRow row =
+        requireNonNull(new CsvTokenizer(only::poll, this, () -> true, cells -> false).next());
+    return row.problem() == null ? row.values() : split(line);
+  }
+
   /** Removes the padding from a line that has quotes, except inside the quotes. */
   String unpad(String text, boolean startsInQuotes) {
     if (!padded) {
@@ -68,13 +81,6 @@ public record Separator(char delimiter, boolean padded) {
 
   @Override
   public String toString() {
-    return switch (delimiter) {
-      case '\t' -> "tab";
-      case ',' -> "comma";
-      case ';' -> "semicolon";
-      case '|' -> "pipe";
-      case '\u0001' -> "ctrl-a";
-      default -> Wording.quoted("" + delimiter);
-    };
+    return Dialect.Delimiting.nameOf(delimiter);
   }
 }

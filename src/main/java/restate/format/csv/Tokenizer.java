@@ -13,7 +13,7 @@ import restate.format.text.Line;
 import restate.model.ReadSettings;
 
 /** Groups the lines of delimited text into records, and splits those into cells. */
-public abstract class Tokenizer {
+abstract class Tokenizer {
   private final Supplier<@Nullable Line> source;
   private final Predicate<List<String>> isRow;
   private final Deque<Line> unread = new ArrayDeque<>();
@@ -41,21 +41,19 @@ public abstract class Tokenizer {
    * Returns the tokenizer for these settings. It reads from the source's present line.
    *
    * @param quoting asked only once a line needs the answer
-   * @param isRow whether these cells could be a whole row of the table
    */
-  public static Tokenizer of(
+  static Tokenizer of(
       ReadSettings settings,
       Supplier<@Nullable Line> source,
-      Separator separator,
-      BooleanSupplier quoting,
-      Predicate<List<String>> isRow) {
+      CsvDialect dialect,
+      BooleanSupplier quoting) {
     return settings.backslashEscapes()
-        ? new EscapedTokenizer(source, separator, quoting, isRow)
-        : new CsvTokenizer(source, separator, quoting, isRow);
+        ? new EscapedTokenizer(source, dialect.separator(), quoting, dialect::isRow)
+        : new CsvTokenizer(source, dialect.separator(), quoting, dialect::isRow);
   }
 
   /** Returns the next record, or null at the end. */
-  public abstract @Nullable CsvRow next();
+  abstract @Nullable CsvRow next();
 
   /** Returns true if the next record starts at the source's next line. */
   final boolean isCaughtUp() {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
@@ -19,13 +20,13 @@ import java.util.function.UnaryOperator;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.format.Format;
 import restate.format.record.BadFileException;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
 import restate.format.text.TextFile;
 import restate.format.text.TextReader;
 import restate.format.text.TextRewrite;
-import restate.model.ReadSettings;
 import restate.storage.Location;
 
 /**
@@ -45,8 +46,8 @@ final class JsonDocumentReader extends TextReader {
   private boolean found;
   private long number;
 
-  JsonDocumentReader(TextFile text, @Nullable String path) {
-    super(text, ReadSettings.Format.JSONL);
+  JsonDocumentReader(TextFile text, Format format, @Nullable String path) {
+    super(text, format);
     this.path = path;
     this.parser = parser(text);
   }
@@ -89,8 +90,8 @@ final class JsonDocumentReader extends TextReader {
   }
 
   @Override
-  public Rewriting rewriting() {
-    return rewriting(UnaryOperator.identity());
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    copy(erased, UnaryOperator.identity(), out);
   }
 
   /** The names that lead to the records stay. */
@@ -100,34 +101,34 @@ final class JsonDocumentReader extends TextReader {
         .map(names -> "." + names.toLowerCase(Locale.ROOT) + ".")
         .map(
             names ->
-                rewriting(
-                    text ->
-                        names.contains("." + text.toLowerCase(Locale.ROOT) + ".")
-                            ? text
-                            : change.apply(text)))
-        .map(copy -> out -> copy.copyWithout(new BitSet(), out));
+                out ->
+                    copy(
+                        new BitSet(),
+                        text ->
+                            names.contains("." + text.toLowerCase(Locale.ROOT) + ".")
+                                ? text
+                                : change.apply(text),
+                        out));
   }
 
-  private Rewriting rewriting(UnaryOperator<String> envelope) {
-    return (erased, out) ->
-        new TextRewrite(text())
-            .write(
-                out,
-                utf8 -> {
-                  try (JsonGenerator copy =
-                      JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
-                    CopyingParser copying =
-                        new CopyingParser(
-                            parser,
-                            copy.setRootValueSeparator(new SerializedString("\n")),
-                            envelope);
-                    parser = copying;
-                    beforeRecord = () -> copying.mute(erased.get(Math.toIntExact(number + 1)));
-                    while (next() != null) {
-                      copying.endRecord();
-                    }
-                  }
-                });
+  private void copy(BitSet erased, UnaryOperator<String> envelope, OutputStream out)
+      throws IOException {
+    new TextRewrite(text())
+        .write(
+            out,
+            utf8 -> {
+              try (JsonGenerator copy =
+                  JsonValues.JSON.createGenerator(CloseShieldOutputStream.wrap(utf8))) {
+                CopyingParser copying =
+                    new CopyingParser(
+                        parser, copy.setRootValueSeparator(new SerializedString("\n")), envelope);
+                parser = copying;
+                beforeRecord = () -> copying.mute(erased.get(Math.toIntExact(number + 1)));
+                while (next() != null) {
+                  copying.endRecord();
+                }
+              }
+            });
   }
 
   @Override

@@ -5,10 +5,13 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.format.FilePart;
+import restate.format.Format;
 import restate.format.RawRecordReader;
 import restate.format.batch.FastPath;
 import restate.format.batch.ReadAhead;
@@ -22,7 +25,6 @@ import restate.format.text.ScannedBlock;
 import restate.format.text.TextFile;
 import restate.format.text.TextReader;
 import restate.format.text.TextRewrite;
-import restate.model.ReadSettings;
 
 /**
  * Reads JSON objects that are separated by line breaks, by other white space, or by nothing. A
@@ -53,8 +55,8 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
   private JsonFactory parsers = newParsers();
   private long bytesParsed;
 
-  JsonSequenceReader(TextFile text) {
-    super(text, ReadSettings.Format.JSONL);
+  JsonSequenceReader(TextFile text, Format format) {
+    super(text, format);
     this.blocks = text.blocks();
     this.lineBreak = text.lineBreak();
   }
@@ -109,24 +111,23 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
 
   /** Each record is copied byte for byte, onto the line whose number it has. */
   @Override
-  public Rewriting rewriting() {
-    return (erased, out) ->
-        new TextRewrite(text())
-            .write(
-                out,
-                utf8 -> {
-                  long written = 1;
-                  for (RawRecord record; (record = next()) != null; ) {
-                    if (!erased.get(Math.toIntExact(record.line()))) {
-                      for (; written < record.line(); written++) {
-                        utf8.write(lineBreak);
-                      }
-                      utf8.write(buffer, recordStart, start - recordStart);
-                      written = line;
-                    }
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    new TextRewrite(text())
+        .write(
+            out,
+            utf8 -> {
+              long written = 1;
+              for (RawRecord record; (record = next()) != null; ) {
+                if (!erased.get(Math.toIntExact(record.line()))) {
+                  for (; written < record.line(); written++) {
+                    utf8.write(lineBreak);
                   }
-                  utf8.write(lineBreak);
-                });
+                  utf8.write(buffer, recordStart, start - recordStart);
+                  written = line;
+                }
+              }
+              utf8.write(lineBreak);
+            });
   }
 
   @Override

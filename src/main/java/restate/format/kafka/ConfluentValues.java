@@ -1,7 +1,6 @@
 package restate.format.kafka;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
@@ -16,21 +15,24 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
+import restate.format.avro.AvroDecoder;
 import restate.format.json.JsonRecords;
+import restate.format.protobuf.ProtobufFormat;
 import restate.format.protobuf.ProtobufRecords;
+import restate.format.protobuf.ProtobufSchema;
 import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
 import restate.format.record.TextBytes;
 import restate.format.text.Line;
-import restate.model.ProtobufSchema;
 import restate.model.ReadSpec;
 
 /** Decodes values in Confluent's wire format, with the schemas that their file holds. */
 final class ConfluentValues {
   private final ReadSpec readSpec;
   private final Supplier<Optional<Descriptor>> configured;
+  private final Supplier<Optional<ProtobufSchema>> configuredSchema;
   private final Map<Integer, WriterSchema> schemas = new HashMap<>();
   private final Map<Integer, AvroDecoder> avro = new HashMap<>();
   private final Map<Integer, List<Descriptor>> messages = new HashMap<>();
@@ -38,6 +40,7 @@ final class ConfluentValues {
   ConfluentValues(ReadSpec readSpec, Supplier<Optional<Descriptor>> configured) {
     this.readSpec = readSpec;
     this.configured = configured;
+    this.configuredSchema = Suppliers.memoize(() -> ProtobufFormat.schemaIn(readSpec.read()));
   }
 
   void learn(int id, WriterSchema schema) {
@@ -112,7 +115,7 @@ final class ConfluentValues {
   private Descriptor messageType(int id, List<Integer> indexes) {
     WriterSchema schema = schemas.get(id);
     if (schema == null) {
-      ProtobufSchema given = requireNonNull(readSpec.read().protobuf());
+      ProtobufSchema given = configuredSchema.get().orElseThrow();
       if (!given.indexes().equals(indexes)) {
         throw new BadFileException("it is another message of its schema than " + given.message());
       }

@@ -56,7 +56,7 @@ public final class KafkaFile {
   }
 
   /** Returns true for the schema of a landed file. Those of release 0.1.0 lack the last fields. */
-  public static boolean hasSchema(Schema schema) {
+  static boolean hasSchema(Schema schema) {
     return schema.getFullName().equals(RECORD.getFullName())
         && (schema.equals(RECORD)
             || schema

@@ -1,7 +1,10 @@
 package restate.format.kafka;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,13 +13,14 @@ import java.util.Optional;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.avro.AvroFile;
+import restate.format.json.JsonFormat;
 import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /**
@@ -25,13 +29,14 @@ import restate.model.ReadSpec;
  */
 public final class KafkaFileReader implements RawRecordReader {
   private static final int SAMPLED = 100;
+  private static final Format AS_TEXT = new JsonFormat();
 
   private final AvroFile file;
   private final KafkaValues values;
   private long number;
   private String place = "";
 
-  public KafkaFileReader(InputFile input, AvroFile file, ReadSpec readSpec) {
+  private KafkaFileReader(InputFile input, AvroFile file, ReadSpec readSpec) {
     this.file = file;
     this.values =
         new KafkaValues(
@@ -39,6 +44,13 @@ public final class KafkaFileReader implements RawRecordReader {
             input.hints(),
             file.metadata(KafkaFile.SCHEMAS).orElse("[]"),
             () -> sample(input));
+  }
+
+  /** Returns a reader of the Avro file, or empty unless {@code land} wrote it. */
+  public static Optional<RawRecordReader> open(InputFile input, AvroFile file, ReadSpec readSpec) {
+    return KafkaFile.hasSchema(file.schema())
+        ? Optional.of(new KafkaFileReader(input, file, readSpec))
+        : Optional.empty();
   }
 
   @Override
@@ -75,8 +87,8 @@ public final class KafkaFileReader implements RawRecordReader {
 
   /** Returns a text format, so that text in any kind of value is parsed as in a text file. */
   @Override
-  public ReadSettings.Format format() {
-    return ReadSettings.Format.JSONL;
+  public Format format() {
+    return AS_TEXT;
   }
 
   @Override
@@ -87,31 +99,31 @@ public final class KafkaFileReader implements RawRecordReader {
 
   @Override
   public Dialect dialect() {
-    return Dialect.of(ReadSettings.Format.AVRO, values.delimiting());
+    return Dialect.of("avro", values.delimiting());
   }
 
   /** A schema is stored with its first record, and moves on to the next if that one is erased. */
   @Override
-  public Rewriting rewriting() {
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
     Map<Integer, List<Object>> orphans = new HashMap<>();
-    return (erased, out) ->
-        file.copy(
-            out,
-            (record, at) -> {
-              Optional<Integer> id =
-                  WriterSchema.idOf(value(record)).filter(any -> record.hasField("schema"));
-              if (!erased.get(at)) {
-                id.map(orphans::remove)
-                    .ifPresent(
-                        schema -> {
-                          record.put("schema_type", schema.get(0));
-                          record.put("schema", schema.get(1));
-                        });
-              } else if (id.isPresent() && record.get("schema") != null) {
-                orphans.put(id.get(), List.of(record.get("schema_type"), record.get("schema")));
-              }
-              return !erased.get(at);
-            });
+
+    file.copy(
+        out,
+        (record, at) -> {
+          Optional<Integer> id =
+              WriterSchema.idOf(value(record)).filter(any -> record.hasField("schema"));
+          if (!erased.get(at)) {
+            id.map(orphans::remove)
+                .ifPresent(
+                    schema -> {
+                      record.put("schema_type", schema.get(0));
+                      record.put("schema", schema.get(1));
+                    });
+          } else if (id.isPresent() && record.get("schema") != null) {
+            orphans.put(id.get(), List.of(record.get("schema_type"), record.get("schema")));
+          }
+          return !erased.get(at);
+        });
   }
 
   @Override
@@ -128,7 +140,7 @@ public final class KafkaFileReader implements RawRecordReader {
               && bytes < InputLimits.RECORD_BYTES
               && (record = again.next()) != null; ) {
         byte[] value = value(record);
-        if (value.length > 0 && KafkaValues.looksLike(value) == ReadSettings.Format.DELIMITED) {
+        if (value.length > 0 && KafkaValues.looksDelimited(value)) {
           sample.add(value);
           bytes += value.length;
         }

@@ -13,45 +13,44 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.Base64;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import restate.format.ReadHints;
+import restate.format.avro.AvroDecoder;
 import restate.format.avro.AvroSchemas;
-import restate.format.csv.CsvDialect;
-import restate.format.csv.CsvRecordBuilder;
-import restate.format.csv.CsvRow;
-import restate.format.csv.Tokenizer;
+import restate.format.csv.DelimitedValues;
+import restate.format.json.JsonFormat;
 import restate.format.json.JsonRecords;
+import restate.format.protobuf.ProtobufFormat;
 import restate.format.protobuf.ProtobufRecords;
+import restate.format.protobuf.ProtobufSchema;
 import restate.format.record.BadFileException;
 import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
+import restate.format.regex.RegexFormat;
 import restate.format.regex.RegexRecords;
 import restate.format.text.Line;
 import restate.model.Dialect;
-import restate.model.ProtobufSchema;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** Decodes the value of a Kafka record: one line of text, or one binary record. */
 final class KafkaValues {
   private static final int AVRO_HEADER = 10;
+  private static final Set<String> BINARY = Set.of("avro", "orc", "parquet", "protobuf");
 
   private final ReadSpec readSpec;
   private final Charset charset;
   private final Supplier<Map<Long, Schema>> schemas;
-  private final Supplier<CsvDialect> layout;
-  private final Optional<Boolean> recordedQuotes;
+  private final Supplier<DelimitedValues> delimited;
   private final Map<Long, AvroDecoder> decoders = new HashMap<>();
   private final Supplier<Optional<Descriptor>> messageType;
   private final Supplier<RegexRecords> regex;
@@ -61,42 +60,45 @@ final class KafkaValues {
 
   KafkaValues(
       ReadSpec readSpec, ReadHints hints, String embeddedSchemas, Supplier<List<byte[]>> sample) {
-    this.recordedQuotes = hints.recorded().map(Dialect::delimiting).map(Dialect.Delimiting::quotes);
+
     this.readSpec = readSpec;
     this.charset =
         Optional.ofNullable(readSpec.read().encoding()).map(Charset::forName).orElse(UTF_8);
     this.messageType =
-        Suppliers.memoize(
-            () -> Optional.ofNullable(readSpec.read().protobuf()).map(ProtobufSchema::link));
+        Suppliers.memoize(() -> ProtobufFormat.schemaIn(readSpec.read()).map(ProtobufSchema::link));
     this.regex = Suppliers.memoize(() -> new RegexRecords(readSpec.read()));
     // Release 0.1.0 rejected Confluent's wire format, and text in UTF-16 or UTF-32 may also start
     // with a zero byte.
-    boolean excluded =
-        hints.rules() == ReadHints.Rules.LEGACY || charset.name().matches("UTF-(16|32).*");
+    boolean excluded = hints.isLegacy() || charset.name().matches("UTF-(16|32).*");
     this.confluent =
         excluded ? Optional.empty() : Optional.of(new ConfluentValues(readSpec, messageType));
     this.schemas = Suppliers.memoize(() -> schemas(embeddedSchemas, readSpec));
-    this.layout =
+    this.delimited =
         Suppliers.memoize(
             () ->
-                CsvDialect.of(
+                new DelimitedValues(
                     sample.get().stream()
                         .map(value -> line(1, new String(value, charset)))
                         .toList(),
-                    readSpec.withSettings(readSpec.read().withoutHeader()),
+                    readSpec,
                     hints));
   }
 
-  /** Guesses a value's format from its first bytes. The value must not be empty. */
-  static ReadSettings.Format looksLike(byte[] value) {
-    if (value.length >= AVRO_HEADER && value[0] == (byte) 0xC3 && value[1] == 1) {
-      return ReadSettings.Format.AVRO;
-    }
+  /** Returns true if a value, which must not be empty, starts as neither Avro nor JSON does. */
+  static boolean looksDelimited(byte[] value) {
+    return !isAvro(value) && !isJson(value);
+  }
+
+  private static boolean isAvro(byte[] value) {
+    return value.length >= AVRO_HEADER && value[0] == (byte) 0xC3 && value[1] == 1;
+  }
+
+  private static boolean isJson(byte[] value) {
     int at = 0;
     while (at < value.length - 1 && Character.isWhitespace(value[at])) {
       at++;
     }
-    return value[at] == '{' ? ReadSettings.Format.JSONL : ReadSettings.Format.DELIMITED;
+    return value[at] == '{';
   }
 
   static String shown(byte[] value) {
@@ -115,25 +117,27 @@ final class KafkaValues {
   }
 
   RawRecord decode(long number, byte[] value) {
-    ReadSettings.Format wanted = readSpec.read().format();
-    ReadSettings.Format format = wanted == ReadSettings.Format.AUTO ? looksLike(value) : wanted;
+    ReadSettings settings = readSpec.read();
     try {
       Optional<Integer> schemaId = WriterSchema.idOf(value);
       if (schemaId.isPresent() && confluent.isPresent()) {
         return confluent.get().decode(number, schemaId.get(), value);
       }
-      if (format.isBinary()) {
+      if (settings.detectsFormat() ? isAvro(value) : BINARY.contains(settings.format())) {
         return messageType
             .get()
             .map(type -> ProtobufRecords.of(number, type, value))
             .orElseGet(() -> avro(number, value));
       }
       Line line = line(number, charset.newDecoder().decode(ByteBuffer.wrap(value)).toString());
-      return switch (format) {
-        case JSONL -> JsonRecords.of(line);
-        case REGEX -> regex.get().of(line);
-        default -> delimited(line);
-      };
+      if (settings.detectsFormat() ? isJson(value) : settings.allows(JsonFormat.NAME)) {
+        return JsonRecords.of(line);
+      }
+      if (settings.format().equals(RegexFormat.NAME)) {
+        return regex.get().of(line);
+      }
+      delimiting = delimited.get().delimiting();
+      return delimited.get().of(line);
     } catch (CharacterCodingException e) {
       return RawRecord.malformed(
           number,
@@ -146,24 +150,8 @@ final class KafkaValues {
     }
   }
 
-  private RawRecord delimited(Line line) {
-    CsvDialect found = layout.get();
-    boolean quoted =
-        Objects.requireNonNullElse(
-            readSpec.read().quotes(), recordedQuotes.orElse(found.separator().impliesQuotes()));
-    if (delimiting == null) {
-      delimiting = found.delimiting(quoted);
-    }
-    Deque<Line> only = new ArrayDeque<>(List.of(line));
-    CsvRow cells =
-        requireNonNull(
-            Tokenizer.of(readSpec.read(), only::poll, found.separator(), () -> quoted, found::isRow)
-                .next());
-    return new CsvRecordBuilder(readSpec, found, null).record(cells);
-  }
-
   private RawRecord avro(long number, byte[] value) {
-    if (looksLike(value) != ReadSettings.Format.AVRO) {
+    if (!isAvro(value)) {
       throw new BadFileException("its value is not in Avro's single-object encoding");
     }
     long fingerprint = ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong(2);

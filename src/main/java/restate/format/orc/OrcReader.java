@@ -3,22 +3,33 @@ package restate.format.orc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.OrcProto;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
+import org.apache.orc.Writer;
+import org.apache.orc.impl.PhysicalFsWriter;
+import org.apache.orc.impl.writer.WriterEncryptionVariant;
 import org.apache.orc.util.StreamWrapperFileSystem;
 import org.jspecify.annotations.Nullable;
+import restate.format.BatchReader;
 import restate.format.FilePart;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
 import restate.format.RawRecordReader;
@@ -30,13 +41,12 @@ import restate.format.record.BadFileException;
 import restate.format.record.FieldNames;
 import restate.format.record.InputLimits;
 import restate.format.record.UnionChoice;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
-import restate.format.BatchReader;
 
 /** Reads an ORC file, a stripe at a time. */
-public final class OrcReader extends BatchReader {
+final class OrcReader extends BatchReader {
   private static final String LABEL = "ORC";
+  private static final long STRIPE_BYTES = 32L << 20;
 
   private final InputFile.Bytes bytes;
   private final Reader reader;
@@ -47,8 +57,9 @@ public final class OrcReader extends BatchReader {
   private final boolean byPosition;
   private final List<UnionChoice> unions;
 
-  private OrcReader(InputFile file, InputFile.Bytes bytes, ReadSpec readSpec) throws IOException {
-    super(ReadSettings.Format.ORC, LABEL);
+  private OrcReader(Format format, InputFile file, InputFile.Bytes bytes, ReadSpec readSpec)
+      throws IOException {
+    super(format, LABEL);
     long size = file.size();
     Configuration none = new Configuration(false);
     Path path = new Path("it");
@@ -85,10 +96,10 @@ public final class OrcReader extends BatchReader {
     this.rows = reader.rows();
   }
 
-  public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
+  static RawRecordReader open(Format format, InputFile file, ReadSpec readSpec) {
     InputFile.Bytes bytes = file.open();
     try {
-      return BadFileException.decoding(LABEL, () -> new OrcReader(file, bytes, readSpec));
+      return BadFileException.decoding(LABEL, () -> new OrcReader(format, file, bytes, readSpec));
     } catch (RuntimeException e) {
       bytes.close();
       throw e;
@@ -128,9 +139,38 @@ public final class OrcReader extends BatchReader {
         .toList();
   }
 
+  /** The copy has the same schema, and new statistics. */
   @Override
-  public Rewriting rewriting() {
-    return new OrcRewriting(schema, rows);
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    OrcFile.WriterOptions options =
+        OrcFile.writerOptions(new Configuration(false))
+            .setSchema(schema)
+            .compress(CompressionKind.SNAPPY)
+            .stripeSize(STRIPE_BYTES)
+            .useUTCTimestamp(true)
+            .setProlepticGregorian(true);
+    options.physicalWriter(
+        new PhysicalFsWriter(
+            new FSDataOutputStream(CloseShieldOutputStream.wrap(out), null),
+            options,
+            new WriterEncryptionVariant[0]));
+    // The library wants a file system, which it does not use when it is given a stream.
+    options.fileSystem(new RawLocalFileSystem());
+    try (Writer writer = OrcFile.createWriter(new Path("it"), options)) {
+      VectorizedRowBatch batch = schema.createRowBatch();
+      for (int number = 0; rows.nextBatch(batch); ) {
+        int kept = 0;
+        for (int row = 0; row < batch.size; row++) {
+          if (!erased.get(++number)) {
+            batch.selected[kept++] = row;
+          }
+        }
+        batch.selectedInUse = true;
+        batch.size = kept;
+        writer.addRowBatch(batch);
+        batch.reset();
+      }
+    }
   }
 
   @Override

@@ -2,7 +2,9 @@ package restate.format.parquet;
 
 import com.google.common.base.Strings;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.VersionParser;
@@ -18,7 +20,9 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
+import restate.format.BatchReader;
 import restate.format.FilePart;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
 import restate.format.RawRecordReader;
@@ -31,11 +35,9 @@ import restate.format.batch.SourceColumn;
 import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
-import restate.format.BatchReader;
 
 /** Reads a Parquet file a column at a time, checking the pages that have checksums. */
-public final class ParquetReader extends BatchReader {
+final class ParquetReader extends BatchReader {
   private static final String LABEL = "Parquet";
 
   /** The magic number, and the byte that starts a page's header or a footer. */
@@ -52,8 +54,8 @@ public final class ParquetReader extends BatchReader {
   private int groupsRead;
   private FilePart part = FilePart.WHOLE;
 
-  private ParquetReader(ParquetFileReader reader, ReadHints hints) {
-    super(ReadSettings.Format.PARQUET, LABEL);
+  private ParquetReader(Format format, ParquetFileReader reader, ReadHints hints) {
+    super(format, LABEL);
     this.reader = reader;
     this.schema = reader.getFileMetaData().getSchema();
     this.names = schema.getFields().stream().map(Type::getName).toList();
@@ -63,7 +65,7 @@ public final class ParquetReader extends BatchReader {
             : ParquetFooters.hasLocalInt96(reader.getFileMetaData());
   }
 
-  public static RawRecordReader open(InputFile file) {
+  static RawRecordReader open(Format format, InputFile file) {
     ParquetReadOptions options =
         ParquetReadOptions.builder(new PlainParquetConfiguration())
             .usePageChecksumVerification(true)
@@ -74,7 +76,7 @@ public final class ParquetReader extends BatchReader {
             LABEL,
             () ->
                 new ParquetReader(
-                    ParquetFileReader.open(new Seekable(file), options), file.hints()));
+                    format, ParquetFileReader.open(new Seekable(file), options), file.hints()));
     try {
       if (records.names.size() > InputLimits.FIELDS) {
         throw InputLimits.tooWide(1);
@@ -141,8 +143,8 @@ public final class ParquetReader extends BatchReader {
   }
 
   @Override
-  public Rewriting rewriting() {
-    return new ParquetRewriting(reader);
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    new ParquetRewriting(reader).copyWithout(erased, out);
   }
 
   @Override

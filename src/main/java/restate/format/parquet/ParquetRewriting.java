@@ -22,14 +22,12 @@ import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
-import restate.format.RawRecordReader;
 
 /** Writes a Parquet file again with its schema, record by record, and with new statistics. */
-record ParquetRewriting(ParquetFileReader reader) implements RawRecordReader.Rewriting {
+record ParquetRewriting(ParquetFileReader reader) {
   private static final long ROW_GROUP_BYTES = 32L << 20;
 
-  @Override
-  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+  void copyWithout(BitSet erased, OutputStream out) throws IOException {
     MessageType schema = reader.getFileMetaData().getSchema();
     MessageColumnIO columns =
         new ColumnIOFactory(reader.getFileMetaData().getCreatedBy()).getColumnIO(schema);

@@ -1,6 +1,5 @@
 package restate.format.protobuf;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.protobuf.CodedInputStream;
@@ -8,9 +7,12 @@ import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.compression.DecompressedStream;
@@ -20,13 +22,15 @@ import restate.format.record.RawRecord;
 import restate.model.ReadSettings;
 
 /** Reads messages that each follow their length, as {@code writeDelimitedTo} writes them. */
-public final class ProtobufReader implements RawRecordReader {
+final class ProtobufReader implements RawRecordReader {
   private final DecompressedStream in;
   private final Descriptor type;
+  private final Format format;
   private long number;
 
-  public ProtobufReader(InputFile file, ReadSettings settings) {
-    this.type = requireNonNull(settings.protobuf()).link();
+  ProtobufReader(Format format, InputFile file, ReadSettings settings) {
+    this.format = format;
+    this.type = ProtobufFormat.schemaIn(settings).orElseThrow().link();
     this.in = DecompressedStream.open(file, settings);
   }
 
@@ -37,20 +41,19 @@ public final class ProtobufReader implements RawRecordReader {
   }
 
   @Override
-  public Rewriting rewriting() {
-    return (erased, out) ->
-        DecompressedStream.rewrite(
-            in.layers(),
-            out,
-            plain -> {
-              CodedOutputStream framed = CodedOutputStream.newInstance(plain);
-              for (byte[] message; (message = nextMessage()) != null; ) {
-                if (!erased.get(Math.toIntExact(number))) {
-                  framed.writeByteArrayNoTag(message);
-                }
-              }
-              framed.flush();
-            });
+  public void copyWithout(BitSet erased, OutputStream out) throws IOException {
+    DecompressedStream.rewrite(
+        in.layers(),
+        out,
+        plain -> {
+          CodedOutputStream framed = CodedOutputStream.newInstance(plain);
+          for (byte[] message; (message = nextMessage()) != null; ) {
+            if (!erased.get(Math.toIntExact(number))) {
+              framed.writeByteArrayNoTag(message);
+            }
+          }
+          framed.flush();
+        });
   }
 
   private byte @Nullable [] nextMessage() {
@@ -88,8 +91,8 @@ public final class ProtobufReader implements RawRecordReader {
   }
 
   @Override
-  public ReadSettings.Format format() {
-    return ReadSettings.Format.PROTOBUF;
+  public Format format() {
+    return format;
   }
 
   @Override

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import restate.format.text.TextFile;
 
 /**
  * One record, split into fields.
@@ -24,6 +23,8 @@ public record RawRecord(
     Supplier<String> raw,
     @Nullable String problem) {
 
+  public static final String NOT_UTF_8 =
+      "the line is not UTF-8; if the file has another encoding, set source.encoding";
   private static final String DROPPED = "a rule of source.drop applies to it";
 
   public static RawRecord dropped(long line) {
@@ -36,7 +37,7 @@ public record RawRecord(
 
   /** Returns true if the record was read as UTF-8 but its bytes are not valid UTF-8. */
   public boolean isUndecodable() {
-    return TextFile.NOT_UTF_8.equals(problem);
+    return NOT_UTF_8.equals(problem);
   }
 
   public static RawRecord malformed(long line, String raw, String problem) {

@@ -3,11 +3,13 @@ package restate.format.regex;
 import java.time.DateTimeException;
 import restate.format.record.TypedValue;
 import restate.format.text.BackslashEscapes;
-import restate.model.NamedGroupPattern;
 import restate.model.TimePattern;
 
 /** The combined log format of Apache and nginx. Its fields have the names of nginx's variables. */
 final class CombinedLog {
+  /** The value of {@code source.line-pattern} that stands for this format. */
+  static final String NAME = "combined";
+
   private static final String QUOTED = "\"(?<%s>(?:[^\"\\\\]++|\\\\.)*+)\"";
 
   /** The last two fields are absent in the common log format, and many sites append their own. */

@@ -1,7 +1,5 @@
 package restate.format.regex;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -12,7 +10,6 @@ import restate.format.record.RawRecord;
 import restate.format.text.BackslashEscapes;
 import restate.format.text.Line;
 import restate.format.text.MeteredText;
-import restate.model.NamedGroupPattern;
 import restate.model.ReadSettings;
 
 /** Makes records of lines, whose fields are the named groups of {@code source.line-pattern}. */
@@ -26,8 +23,8 @@ public final class RegexRecords {
   private int givenUp;
 
   public RegexRecords(ReadSettings settings) {
-    String regex = requireNonNull(settings.linePattern());
-    this.combined = regex.equals(NamedGroupPattern.COMBINED);
+    String regex = settings.option(RegexFormat.KEY, String.class).orElseThrow();
+    this.combined = regex.equals(CombinedLog.NAME);
     this.pattern = combined ? CombinedLog.PATTERN : NamedGroupPattern.compile(regex);
     this.settings = settings;
   }

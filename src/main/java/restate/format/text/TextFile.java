@@ -17,13 +17,13 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
+import restate.format.Format;
 import restate.format.InputFile;
-import restate.format.ReadHints;
 import restate.format.compression.DecompressedStream;
 import restate.format.record.BadFileException;
+import restate.format.record.RawRecord;
 import restate.model.Dialect;
 import restate.model.ReadSettings;
-import restate.rows.InputFormats;
 
 /**
  * A text file, which can be read from the top any number of times. It is decoded strictly: by its
@@ -33,9 +33,6 @@ public final class TextFile {
   private static final int HEAD_BYTES = 64 * 1024;
   private static final int SAMPLE_LINES = 200;
   private static final int SAMPLE_CHARS = 1024 * 1024;
-
-  public static final String NOT_UTF_8 =
-      "the line is not UTF-8; if the file has another encoding, set source.encoding";
 
   private final InputFile file;
   private final ReadSettings settings;
@@ -48,6 +45,7 @@ public final class TextFile {
   private volatile @Nullable Boolean windows;
   private @Nullable List<Line> sample;
 
+  /** Reads the head of the file. {@code Formats.text} also checks that it is text. */
   public TextFile(InputFile file, ReadSettings settings) {
     this.file = file;
     this.settings = settings;
@@ -68,34 +66,28 @@ public final class TextFile {
             .map(Dialect::encoding)
             .or(() -> Optional.ofNullable(marked != null ? marked : settings.encoding()))
             .map(Charset::forName);
-    this.guessing = known.isEmpty() && file.hints().rules() == ReadHints.Rules.LEGACY;
+    this.guessing = known.isEmpty() && file.hints().isLegacy();
     this.charset = guessing ? LegacyEncoding.ofHead(first) : known.orElse(UTF_8);
     this.head = new String(first, charset);
     this.lineBreak =
         (byte) (char) recorded.map(Dialect::lineBreak).orElseGet(() -> lineBreakOf(head));
   }
 
-  /** Detects the line break. Refuses a file whose first bytes are plainly not text. */
-  private char lineBreakOf(String start) {
-    if (InputFormats.binaryFormat(start) != null) {
-      throw new BadFileException(
-          "it is an Avro, ORC or Parquet file inside "
-              + String.join(" and ", compression)
-              + ". Land it without the outer compression");
-    }
+  /** Returns true if the head has more control characters than any text has. */
+  public boolean looksBinary() {
     // Hive's text tables separate the parts of nested values with the characters after Ctrl-A.
     CharMatcher delimiters =
-        CharMatcher.inRange('\u0001', start.contains("\u0001") ? '\u0003' : '\u0001');
-    if (CharMatcher.inRange('\0', '\b').and(delimiters.negate()).countIn(start)
-        > 2 + start.length() / 50) {
-      if (start.matches("[^\\x00-\\x08]*\n[^\\x00-\\x08]*+\\x00{4,}+")) {
-        throw new BadFileException("it ends in NUL bytes, as a crash of its writer leaves a file");
-      }
-      throw new BadFileException(
-          "it is not text in "
-              + charset
-              + ", nor in a binary format that restate recognizes. If it is text, set source.encoding; for Protocol Buffers, set source.protobuf");
-    }
+        CharMatcher.inRange('\u0001', head.contains("\u0001") ? '\u0003' : '\u0001');
+    return CharMatcher.inRange('\0', '\b').and(delimiters.negate()).countIn(head)
+        > 2 + head.length() / 50;
+  }
+
+  /** Returns true if the head is lines of text, and then nothing but NUL bytes. */
+  public boolean endsInNuls() {
+    return head.matches("[^\\x00-\\x08]*\n[^\\x00-\\x08]*+\\x00{4,}+");
+  }
+
+  private static char lineBreakOf(String start) {
     String unquoted =
         start.replaceAll("\"[^\"]*+\"", "").replaceAll("\r++\n", "\n").stripTrailing();
     return CharMatcher.is('\r').countIn(unquoted) > CharMatcher.is('\n').countIn(unquoted)
@@ -160,21 +152,27 @@ public final class TextFile {
   /** Returns the first lines that are not blank. */
   public List<Line> sample() {
     if (sample == null) {
-      sample = new ArrayList<>();
-      try (LineSplitter lines = lines()) {
-        long chars = 0;
-        for (Line line;
-            sample.size() < SAMPLE_LINES
-                && chars < SAMPLE_CHARS
-                && (line = lines.next()) != null; ) {
-          if (!line.text().isBlank()) {
-            sample.add(line);
-            chars += line.text().length();
-          }
+      sample = firstLines(SAMPLE_LINES);
+    }
+    return sample;
+  }
+
+  /**
+   * Returns at most this many of the first lines that are not blank, and fewer if they are long.
+   */
+  public List<Line> firstLines(int most) {
+    List<Line> first = new ArrayList<>();
+    try (LineSplitter lines = lines()) {
+      long chars = 0;
+      for (Line line;
+          first.size() < most && chars < SAMPLE_CHARS && (line = lines.next()) != null; ) {
+        if (!line.text().isBlank()) {
+          first.add(line);
+          chars += line.text().length();
         }
       }
     }
-    return sample;
+    return first;
   }
 
   public String describe() {
@@ -182,8 +180,8 @@ public final class TextFile {
   }
 
   /** Returns the file's dialect, which is complete once the file has been read. */
-  public Dialect dialect(ReadSettings.Format format, Dialect.@Nullable Delimiting delimiting) {
-    return new Dialect(format, encoding().name(), (char) lineBreak, delimiting, null, null);
+  public Dialect dialect(Format format, Dialect.@Nullable Delimiting delimiting) {
+    return new Dialect(format.name(), encoding().name(), (char) lineBreak, delimiting, null, null);
   }
 
   /** Returns true if the file was read in an encoding that {@link LegacyEncoding} guessed. */
@@ -195,11 +193,11 @@ public final class TextFile {
     return file;
   }
 
-  List<String> compression() {
+  public List<String> compression() {
     return compression;
   }
 
-  Charset charset() {
+  public Charset charset() {
     return charset;
   }
 
@@ -240,7 +238,7 @@ public final class TextFile {
       return new Line(number, new String(buffer, from, stop - from, encoding()), ending, null);
     }
     if (malformed) {
-      return new Line(number, text, ending, NOT_UTF_8);
+      return new Line(number, text, ending, RawRecord.NOT_UTF_8);
     }
     // Files that were joined end to end have a byte-order mark where each began.
     return new Line(number, text.startsWith("\uFEFF") ? text.substring(1) : text, ending, null);

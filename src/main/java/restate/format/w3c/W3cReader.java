@@ -1,12 +1,8 @@
 package restate.format.w3c;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,8 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
-import restate.format.csv.CsvRow;
-import restate.format.csv.CsvTokenizer;
+import restate.format.Format;
 import restate.format.csv.Separator;
 import restate.format.record.BadFileException;
 import restate.format.record.InputLimits;
@@ -30,7 +25,7 @@ import restate.model.ReadSettings;
  * Reads logs whose fields are named by a {@code #Fields} line, as CloudFront, IIS and Zeek write
  * them. A later {@code #Fields} line applies to the lines below it.
  */
-public final class W3cReader extends TextReader {
+final class W3cReader extends TextReader {
   private static final Pattern FIELDS = Pattern.compile("(?is)#fields(?::|\\s)\\s*+(.*)");
   private static final Separator SPACE = new Separator(' ', false);
   private static final Separator TAB = new Separator('\t', false);
@@ -40,14 +35,14 @@ public final class W3cReader extends TextReader {
   private final ZeekDirectives zeek = new ZeekDirectives();
   private List<String> names = List.of();
 
-  public W3cReader(TextFile text, ReadSettings settings) {
-    super(text, ReadSettings.Format.W3C);
+  W3cReader(TextFile text, Format format, ReadSettings settings) {
+    super(text, format);
     this.lines = text.lines();
     this.nullMarker = Objects.requireNonNullElse(settings.nullMarker(), "-");
   }
 
   /** Returns the fields that the directives at the top of the file name. */
-  public static Optional<List<String>> firstNames(TextFile text) {
+  static Optional<List<String>> firstNames(TextFile text) {
     return text.sample().stream()
         .map(Line::text)
         .takeWhile(line -> line.startsWith("#"))
@@ -122,14 +117,9 @@ public final class W3cReader extends TextReader {
    * CloudFront separates names with spaces and values with tabs, so each line speaks for itself.
    */
   private List<String> cells(Line line) {
-    if (zeek.isActive() || line.text().indexOf('\t') >= 0) {
-      return TAB.split(line);
-    }
-    Deque<Line> only =
-        new ArrayDeque<>(List.of(new Line(line.number(), line.text().stripTrailing(), "\n", null)));
-    CsvRow row =
-        requireNonNull(new CsvTokenizer(only::poll, SPACE, () -> true, cells -> false).next());
-    return row.problem() == null ? row.values() : SPACE.split(line);
+    return zeek.isActive() || line.text().indexOf('\t') >= 0
+        ? TAB.split(line)
+        : SPACE.splitQuoted(line);
   }
 
   private static List<String> split(String names) {

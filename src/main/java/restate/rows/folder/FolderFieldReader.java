@@ -19,7 +19,6 @@ import restate.format.record.InputLimits;
 import restate.format.record.RawRecord;
 import restate.model.Dialect;
 import restate.model.PackedRows;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /**
@@ -57,10 +56,7 @@ public final class FolderFieldReader extends ForwardingReader {
     }
     boolean byPosition;
     try (RawRecordReader probe = format.apply(FolderPositions.anyWidth(readSpec))) {
-      byPosition =
-          probe.names().isEmpty()
-              && Set.of(ReadSettings.Format.DELIMITED, ReadSettings.Format.ORC)
-                  .contains(probe.format());
+      byPosition = probe.names().isEmpty() && probe.format().mayLackNames();
       if (!hints.isDetected()) {
         folders =
             byPosition
@@ -151,11 +147,6 @@ public final class FolderFieldReader extends ForwardingReader {
   @Override
   public Optional<Splitting> splitting() {
     return records.splitting();
-  }
-
-  @Override
-  public Rewriting rewriting() {
-    return records.rewriting();
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import restate.error.Wording;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.TimeWords;
@@ -19,7 +20,6 @@ import restate.format.record.FieldNames;
 import restate.format.record.RawRecord;
 import restate.model.DateOrder;
 import restate.model.FieldMapping;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
 import restate.rows.InputFormats;
@@ -112,7 +112,7 @@ public final class WholeTimeCheck {
 
   /** A header or source.delimiter says that what follows a comma is a field. */
   private boolean mayBeCutOff(RawRecordReader records) {
-    return records.format() == ReadSettings.Format.REGEX
+    return records.format().isReadByPattern()
         || (records.names().isEmpty() && readSpec.read().delimiter() == null);
   }
 
@@ -169,7 +169,7 @@ public final class WholeTimeCheck {
   }
 
   /** Names fields only, since their values may be masked or ignored. */
-  private String message(DetachedPart part, ReadSettings.Format format) {
+  private String message(DetachedPart part, Format format) {
     String field = String.join(".", part.field());
     String what =
         switch (part.kind()) {
@@ -185,9 +185,7 @@ public final class WholeTimeCheck {
               inclusion(field, format) + ". If a date is meant, make the column a date";
           case FRACTION ->
               inclusion("", format)
-                  + (format == ReadSettings.Format.REGEX
-                      ? ""
-                      : ", or set source.delimiter if it is a field");
+                  + (format.isReadByPattern() ? "" : ", or set source.delimiter if it is a field");
           case COUNTED_FRACTION ->
               inclusion(field, format)
                   + (TimePattern.of(parser.format()) == null
@@ -229,9 +227,9 @@ public final class WholeTimeCheck {
   }
 
   /** Says how to have a part read with the time. Its field is empty if it has none of its own. */
-  private String inclusion(String field, ReadSettings.Format format) {
+  private String inclusion(String field, Format format) {
     if (field.isEmpty()) {
-      return format == ReadSettings.Format.REGEX
+      return format.isReadByPattern()
           ? "Make the time's group in source.line-pattern include it"
           : "Read the lines with a source.line-pattern whose group for the time includes it";
     }

@@ -11,7 +11,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import restate.model.Dialect;
-import restate.model.ReadSettings.Format;
 import restate.testing.HadoopSamples;
 import restate.testing.SampleFiles;
 
@@ -24,8 +23,8 @@ class JoinedFileErasureTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"PARQUET", "ORC", "JSONL"})
-  void partThatWasNeverReadGoesAndTheRowsStay(Format format) {
+  @ValueSource(strings = {"parquet", "orc", "jsonl"})
+  void partThatWasNeverReadGoesAndTheRowsStay(String format) {
     byte[] other = part(format, OTHER);
     OneFileArchive site = loaded(format, Bytes.concat(other, part(format, PERSON), other));
     List<String> rows = site.read(true);
@@ -41,8 +40,8 @@ class JoinedFileErasureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"PARQUET", "ORC", "JSONL"})
-  void singleFileWithoutTheValueStaysAsItIs(Format format) {
+  @ValueSource(strings = {"parquet", "orc", "jsonl"})
+  void singleFileWithoutTheValueStaysAsItIs(String format) {
     byte[] other = part(format, OTHER);
     OneFileArchive site = loaded(format, other);
 
@@ -52,8 +51,8 @@ class JoinedFileErasureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"PARQUET", "ORC", "JSONL"})
-  void fileThatNoVersionReadsIsDeleted(Format format) {
+  @ValueSource(strings = {"parquet", "orc", "jsonl"})
+  void fileThatNoVersionReadsIsDeleted(String format) {
     OneFileArchive site = archived(Bytes.concat(part(format, OTHER), part(format, PERSON)));
 
     assertThat(site.eraser.cleanUnread(OneFileArchive.PERIOD, site.input)).isEmpty();
@@ -70,21 +69,21 @@ class JoinedFileErasureTest {
     return new OneFileArchive(folder, "columns: {id: string, event_time: timestamp}", "all", bytes);
   }
 
-  private OneFileArchive loaded(Format format, byte[] bytes) {
+  private OneFileArchive loaded(String format, byte[] bytes) {
     OneFileArchive site = archived(bytes);
     site.markLoaded(1, Dialect.of(format, null));
     return site;
   }
 
   /** Returns a file of one row. JSON comes in a zip file. */
-  private static byte[] part(Format format, String id) {
+  private static byte[] part(String format, String id) {
     return switch (format) {
-      case PARQUET ->
+      case "parquet" ->
           SampleFiles.parquet(
               "SNAPPY",
               "required binary id (STRING); required binary event_time (STRING);",
               row -> row.append("id", id).append("event_time", TIME));
-      case ORC ->
+      case "orc" ->
           HadoopSamples.orc(
               "NONE",
               "struct<id:string,event_time:string>",

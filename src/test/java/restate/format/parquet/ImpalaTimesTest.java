@@ -18,7 +18,6 @@ import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.model.Dialect;
-import restate.model.ReadSettings;
 import restate.testing.ReadTranscript;
 import restate.testing.SampleFiles;
 import restate.testing.TestFiles;
@@ -48,8 +47,7 @@ class ImpalaTimesTest {
 
   @Test
   void fileThatWasLoadedAsUtcReplaysAsUtc() {
-    ReadHints stored =
-        ReadHints.replay(Dialect.of(ReadSettings.Format.PARQUET, null), Optional.empty());
+    ReadHints stored = ReadHints.replay(Dialect.of("parquet", null), Optional.empty());
 
     assertThat(read(writtenBy("impala"), stored).items().get(0)).startsWith("row 1 " + NOON_UTC);
   }
@@ -59,8 +57,10 @@ class ImpalaTimesTest {
     Path file = TestFiles.write(folder.resolve("original"), writtenBy("impala"));
     ByteArrayOutputStream copy = new ByteArrayOutputStream();
     try (RawRecordReader reader =
-        ParquetReader.open(InputFile.of(TestLocations.of(file).statExisting(), ReadHints.NONE))) {
-      reader.rewriting().copyWithout(new BitSet(), copy);
+        ParquetReader.open(
+            new ParquetFormat(),
+            InputFile.of(TestLocations.of(file).statExisting(), ReadHints.NONE))) {
+      reader.copyWithout(new BitSet(), copy);
     }
 
     assertThat(read(copy.toByteArray(), ReadHints.NONE).items().get(0))

@@ -22,11 +22,11 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import restate.format.BatchReader;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.ReadHints;
 import restate.format.record.RawRecord;
-import restate.format.BatchReader;
 import restate.storage.Json;
 import restate.testing.TestLocations;
 
@@ -64,6 +64,7 @@ class ParquetColumnTest {
     List<String> read = new ArrayList<>();
     try (RawRecordReader records =
         ParquetReader.open(
+            new ParquetFormat(),
             InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE))) {
       for (RawRecord record; (record = records.next()) != null; ) {
         read.add(record.raw().get());
@@ -105,6 +106,7 @@ class ParquetColumnTest {
     try (ParquetReader reader =
         (ParquetReader)
             ParquetReader.open(
+                new ParquetFormat(),
                 InputFile.of(TestLocations.of(file).stat().orElseThrow(), ReadHints.NONE))) {
       BatchReader.Batch batch = reader.readBatch(100);
       assertThat(batch.arena().size()).isEqualTo(10_000);

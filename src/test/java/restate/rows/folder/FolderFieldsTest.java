@@ -20,7 +20,6 @@ import restate.config.TableSettings;
 import restate.format.ReadHints;
 import restate.model.Dialect;
 import restate.model.MaskKey;
-import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.testing.CheckRunner;
 import restate.testing.HadoopSamples;
@@ -108,7 +107,7 @@ class FolderFieldsTest {
     byte[] file = text("{'event_time':'$T'}\n");
     String columns = "country: string, rest: {type: string, from: $rest}";
 
-    hints = ReadHints.replay(Dialect.of(ReadSettings.Format.JSONL, null), Optional.empty());
+    hints = ReadHints.replay(Dialect.of("jsonl", null), Optional.empty());
     assertThat(read(file, columns, "").values()).containsExactly("[null,null]");
     hints = ReadHints.replay(null, Optional.empty());
     assertThat(read(file, columns, "").values()).containsExactly("[null,null]");

@@ -1,4 +1,4 @@
-package restate.format.kafka;
+package restate.format.avro;
 
 import java.io.IOException;
 import java.util.List;
@@ -7,20 +7,18 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
-import restate.format.avro.AvroReader;
-import restate.format.avro.AvroValues;
 import restate.format.record.BadFileException;
 import restate.format.record.RawRecord;
 import restate.format.record.UnionChoice;
 import restate.model.ReadSpec;
 
 /** Decodes single Avro records of one schema. */
-final class AvroDecoder {
+public final class AvroDecoder {
   private final GenericDatumReader<GenericRecord> reader;
   private final List<String> names;
   private final List<UnionChoice> unions;
 
-  AvroDecoder(Schema schema, ReadSpec readSpec) {
+  public AvroDecoder(Schema schema, ReadSpec readSpec) {
     if (schema.getType() != Schema.Type.RECORD) {
       throw new BadFileException("its Avro schema is not a record");
     }
@@ -30,7 +28,7 @@ final class AvroDecoder {
   }
 
   /** Decodes the record that fills the value after its header. */
-  RawRecord decode(long number, byte[] value, int headerBytes) {
+  public RawRecord decode(long number, byte[] value, int headerBytes) {
     try {
       BinaryDecoder in =
           DecoderFactory.get().binaryDecoder(value, headerBytes, value.length - headerBytes, null);

@@ -1,26 +1,25 @@
-package restate.command.init;
+package restate.format.regex;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import restate.format.text.FeedTrial;
+import restate.format.text.FeedTrial.Certainty;
 import restate.model.ZoneNames;
-import restate.rows.timeparts.CutFractions;
 
 /** The values of {@code source.line-pattern} that {@code init} tries on lines of text. */
 final class LogPatterns {
-  static final String S3_ACCESS =
+  private static final String S3_ACCESS =
       "(?<bucket_owner>\\S+) (?<bucket>\\S+) \\[(?<time>[^]]+)] (?<remote_ip>\\S+) (?<requester>\\S+) (?<request_id>\\S+) (?<operation>\\S+) (?<object_key>\\S+)"
           + " (?:\"(?<request_uri>.*?)\"|-) (?<http_status>\\d{3}|-) (?<error_code>\\S+) (?<bytes_sent>\\S+) (?<object_size>\\S+) (?<total_time>\\S+)"
           + " (?<turn_around_time>\\S+) (?:\"(?<referer>.*?)\"|-) (?:\"(?<user_agent>.*?)\"|-)(?: (?<extra>[^\"]*))?";
 
-  /** Takes each line whole, as a field of this name. */
-  static final String LINE = "line";
-
-  static final String MESSAGE = "(?<message>.*)";
+  private static final String MESSAGE = "(?<message>.*)";
 
   /** Matches only what is plainly a program's log: it has a level, or syslog's process id. */
-  static final String PROGRAM_MESSAGE =
+  private static final String PROGRAM_MESSAGE =
       "(?:\\S+ +){0,3}?(?:\\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\\b|\\S+\\[\\d+]:).*";
 
   private static final String CLOCK = "\\d\\d?:\\d\\d:\\d\\d(?:[.,]\\d+)?";
@@ -45,32 +44,46 @@ final class LogPatterns {
   private static final Pattern NEXT_WORD =
       Pattern.compile(" \\(?([A-Za-z][\\w/+-]*)\\)?]?:?(?: |$)");
 
-  private static final Pattern CLOCK_AND_REST = Pattern.compile("(:\\d\\d:\\d\\d)(?!\\.)(.*)");
-
   private LogPatterns() {}
+
+  /** Returns a well-known pattern that fits most lines, or else one for a time and a message. */
+  static Optional<FeedTrial.Suggestion> suggest(FeedTrial regex, List<String> lines) {
+    String key = RegexFormat.KEY;
+    Optional<FeedTrial> known =
+        Stream.of(
+                regex.found(key, CombinedLog.NAME, "the log of Apache and nginx"),
+                regex.found(key, S3_ACCESS, "the access log of S3").found("null-marker", "-", ""))
+            .filter(LogPatterns::fitsMost)
+            .findFirst();
+    if (known.isPresent()) {
+      return Optional.of(known.get().as(Certainty.CERTAIN));
+    }
+    return leadingTime(lines)
+        .flatMap(
+            time ->
+                Optional.of(regex.guessed(key, time + MESSAGE, "each line is a time and a message"))
+                    .filter(LogPatterns::fitsMost)
+                    .map(
+                        message ->
+                            message.as(
+                                fitsMost(regex.found(key, time + PROGRAM_MESSAGE, ""))
+                                    ? Certainty.CERTAIN
+                                    : Certainty.POSSIBLE)));
+  }
+
+  private static boolean fitsMost(FeedTrial trial) {
+    return trial.brokenShare() < 0.5;
+  }
 
   /**
    * Returns a pattern for the time that most of these lines start with, with all that belongs to it
    * and the spaces after it.
    */
-  static Optional<String> leadingTime(List<String> lines) {
+  private static Optional<String> leadingTime(List<String> lines) {
     return TIMES.stream()
         .filter(time -> 2 * rests(lines, time).size() > lines.size())
         .findFirst()
         .map(time -> "\\[?(?<event_time>" + withSuffixes(lines, time + OFFSET) + ")]?:? +");
-  }
-
-  /** Returns true if the lines' times have a comma before a fraction, and none after it. */
-  static boolean haveCommaFractions(List<String> lines) {
-    CutFractions fractions = new CutFractions();
-    lines.stream()
-        .map(CLOCK_AND_REST::matcher)
-        .filter(Matcher::find)
-        .forEach(
-            line ->
-                fractions.add(
-                    line.group(1), line.group(2).matches(",\\d+,.*") ? "" : line.group(2)));
-    return fractions.areFound();
   }
 
   private static String withSuffixes(List<String> lines, String bare) {

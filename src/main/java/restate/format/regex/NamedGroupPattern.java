@@ -1,4 +1,4 @@
-package restate.model;
+package restate.format.regex;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -12,16 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param names the groups' names in order
  */
-public record NamedGroupPattern(Pattern pattern, List<String> names) {
-  /** The value of {@code source.line-pattern} that stands for the Apache and nginx log. */
-  public static final String COMBINED = "combined";
+record NamedGroupPattern(Pattern pattern, List<String> names) {
 
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?s)\\\\Q.*?(?:\\\\E|$)|\\\\k<(?<reference>\\w+)>|\\\\.|\\(\\?P?<(?<name>[\\p{L}_][\\p{L}\\p{N}_]*)>");
 
   /** Throws an {@link IllegalArgumentException} if the expression is not valid. */
-  public static NamedGroupPattern compile(String regex) {
+  static NamedGroupPattern compile(String regex) {
     List<String> names = new ArrayList<>();
     Matcher tokens = TOKEN.matcher(regex);
     StringBuilder renamed = new StringBuilder();
@@ -47,7 +45,7 @@ public record NamedGroupPattern(Pattern pattern, List<String> names) {
   }
 
   /** Returns the text of each group of a match, or null for a group that took no part in it. */
-  public List<@Nullable String> groups(Matcher match) {
+  List<@Nullable String> groups(Matcher match) {
     List<@Nullable String> groups = new ArrayList<>(names.size());
     for (int i = 0; i < names.size(); i++) {
       groups.add(match.group("g" + i));

@@ -1,17 +1,16 @@
-package restate.format.compression;
+package restate.format.catalog;
 
 import com.google.common.io.ByteStreams;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.commons.io.function.IOFunction;
 import restate.format.InputFile;
 import restate.format.ReadHints;
+import restate.format.compression.DecompressedStream;
 import restate.format.record.BadFileException;
 import restate.model.ReadSettings;
-import restate.rows.InputFormats;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
 
@@ -21,7 +20,6 @@ import restate.storage.FileEntry;
  */
 public record FileContent(InputFile file, ReadSettings settings) {
   private static final int HEAD_BYTES = 64 * 1024;
-  private static final int MAGIC_BYTES = 512;
 
   public static FileContent of(String name, FileEntry file, ReadSettings settings) {
     return new FileContent(
@@ -48,9 +46,7 @@ public record FileContent(InputFile file, ReadSettings settings) {
             file.size() > 0
                 && !file.endsInLineFeed()
                 && in.layers().isEmpty()
-                && InputFormats.binaryFormat(
-                        new String(in.readNBytes(MAGIC_BYTES), StandardCharsets.ISO_8859_1))
-                    == null)
+                && Formats.byMagic(file).isEmpty())
         .orElse(false);
   }
 

@@ -1,4 +1,4 @@
-package restate.model;
+package restate.format.protobuf;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;

@@ -1,0 +1,160 @@
+package restate.format.catalog;
+
+import com.google.common.collect.FluentIterable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import restate.format.BinaryFormat;
+import restate.format.Format;
+import restate.format.InputFile;
+import restate.format.JoinedFiles;
+import restate.format.RawRecordReader;
+import restate.format.ReadHints;
+import restate.format.avro.AvroFormat;
+import restate.format.compression.DecompressedStream;
+import restate.format.compression.SequenceFileFormat;
+import restate.format.csv.CsvFormat;
+import restate.format.json.JsonFormat;
+import restate.format.kafka.KafkaFileReader;
+import restate.format.orc.OrcFormat;
+import restate.format.parquet.ParquetFormat;
+import restate.format.protobuf.ProtobufFormat;
+import restate.format.record.BadFileException;
+import restate.format.regex.RegexFormat;
+import restate.format.text.TextFile;
+import restate.format.text.TextFormat;
+import restate.format.w3c.W3cFormat;
+import restate.model.Dialect;
+import restate.model.ReadSettings;
+import restate.model.ReadSpec;
+
+/** The list of formats. It finds out which one a file has, and opens the reader for that. */
+public final class Formats {
+  /** The format of text that no other format detects. */
+  public static final TextFormat DEFAULT_TEXT = new CsvFormat();
+
+  public static final List<Format> ALL =
+      List.of(
+          DEFAULT_TEXT,
+          new JsonFormat(),
+          new AvroFormat(KafkaFileReader::open),
+          new ParquetFormat(),
+          new OrcFormat(),
+          new SequenceFileFormat(),
+          new W3cFormat(),
+          new RegexFormat(),
+          new ProtobufFormat());
+
+  /** The formats of text in the order in which they are tried. The last takes any text. */
+  public static final List<TextFormat> TEXT =
+      FluentIterable.from(ALL)
+          .filter(TextFormat.class)
+          .filter(format -> !format.equals(DEFAULT_TEXT))
+          .append(DEFAULT_TEXT)
+          .toList();
+
+  private static final List<BinaryFormat> BINARY =
+      FluentIterable.from(ALL).filter(BinaryFormat.class).toList();
+  private static final int HEAD_BYTES = 512;
+
+  private Formats() {}
+
+  /** Returns the format of this name, or empty for {@code auto}. */
+  public static Optional<Format> named(String name) {
+    return ALL.stream().filter(format -> format.name().equals(name)).findFirst();
+  }
+
+  /** Opens a reader of a file's own records. The same file may be opened more than once. */
+  public static RawRecordReader open(InputFile file, ReadSpec readSpec) {
+    String head = head(file);
+    Optional<BinaryFormat> marked = byMagic(head);
+    if (marked.isPresent()) {
+      return marked.get().open(file, readSpec);
+    }
+    Format wanted = named(readSpec.read().format()).orElse(DEFAULT_TEXT);
+    if (!wanted.accepts(file, head)) {
+      if (!head.isEmpty()) {
+        throw Format.isNot(wanted.name());
+      }
+    } else if (wanted instanceof BinaryFormat binary) {
+      return binary.open(file, readSpec);
+    }
+    TextFile text = text(file, readSpec.read());
+    return named(file.hints().recorded().map(Dialect::format).orElse(readSpec.read().format()))
+        .filter(TextFormat.class::isInstance)
+        .map(TextFormat.class::cast)
+        .or(() -> TEXT.stream().filter(format -> format.detect(text, readSpec)).findFirst())
+        .orElse(DEFAULT_TEXT)
+        .open(text, readSpec);
+  }
+
+  /** Opens a file as text, and refuses a new one whose first bytes are plainly not text. */
+  public static TextFile text(InputFile file, ReadSettings settings) {
+    TextFile text = new TextFile(file, settings);
+    if (file.hints().recorded().map(Dialect::lineBreak).isPresent()) {
+      return text;
+    }
+    if (byMagic(text.head()).isPresent()) {
+      throw new BadFileException(
+          "it is an Avro, ORC or Parquet file inside "
+              + String.join(" and ", text.compression())
+              + ". Land it without the outer compression");
+    }
+    if (text.looksBinary()) {
+      throw new BadFileException(
+          text.endsInNuls()
+              ? "it ends in NUL bytes, as a crash of its writer leaves a file"
+              : "it is not text in "
+                  + text.charset()
+                  + ", nor in a binary format that restate recognizes. If it is text, set source.encoding; for Protocol Buffers, set source.protobuf");
+    }
+    return text;
+  }
+
+  /** Returns the format whose magic number starts the file. */
+  public static Optional<BinaryFormat> byMagic(InputFile file) {
+    return byMagic(head(file));
+  }
+
+  private static Optional<BinaryFormat> byMagic(String head) {
+    return BINARY.stream()
+        .filter(
+            format -> format.magic().filter(magic -> magic.matcher(head).lookingAt()).isPresent())
+        .findFirst();
+  }
+
+  /**
+   * Returns whether a file that a replay can read is several {@link JoinedFiles joined} ones, so
+   * that the replay passes over some of its bytes.
+   */
+  public static boolean hasUnreadParts(InputFile file, ReadSpec readSpec) {
+    InputFile fresh =
+        new InputFile(file.name(), file.location(), file.size(), ReadHints.NONE, position -> {});
+    try {
+      byMagic(fresh)
+          .ifPresentOrElse(
+              format -> format.open(fresh, readSpec).close(),
+              () -> DecompressedStream.open(fresh, readSpec.read()).close());
+      return false;
+    } catch (BadFileException joined) {
+      return true;
+    }
+  }
+
+  /** Returns true if both settings find the same records in a file, under the same numbers. */
+  public static boolean numberAlike(ReadSettings one, ReadSettings other) {
+    return one.format().equals(other.format())
+        && (one.options().equals(other.options())
+            || named(one.format()).filter(Format::selectsRecordsByKey).isEmpty());
+  }
+
+  private static String head(InputFile file) {
+    try (InputFile.Bytes in = file.open()) {
+      return new String(in.readNBytes(HEAD_BYTES), StandardCharsets.ISO_8859_1);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

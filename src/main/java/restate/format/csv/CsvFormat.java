@@ -1,0 +1,38 @@
+package restate.format.csv;
+
+import java.util.Optional;
+import restate.format.RawRecordReader;
+import restate.format.text.FeedTrial;
+import restate.format.text.TextFile;
+import restate.format.text.TextFormat;
+import restate.model.ReadSpec;
+
+/** Delimited text, such as CSV and TSV. */
+public final class CsvFormat implements TextFormat {
+  @Override
+  public String name() {
+    return "delimited";
+  }
+
+  @Override
+  public boolean isUntyped() {
+    return true;
+  }
+
+  @Override
+  public boolean mayLackNames() {
+    return true;
+  }
+
+  @Override
+  public RawRecordReader open(TextFile text, ReadSpec readSpec) {
+    return new CsvReader(text, this, readSpec);
+  }
+
+  @Override
+  public Optional<FeedTrial.Suggestion> suggest(FeedTrial plain) {
+    return plain.settings().allows(name()) && plain.isPlainText()
+        ? Optional.of(new DialectSurvey(plain).suggestion())
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,58 @@
+package restate.format.regex;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
+import restate.format.RawRecordReader;
+import restate.format.text.FeedTrial;
+import restate.format.text.LineReader;
+import restate.format.text.TextFile;
+import restate.format.text.TextFormat;
+import restate.model.ReadSpec;
+
+/** Lines whose fields are the named groups of {@code source.line-pattern}. */
+public final class RegexFormat implements TextFormat {
+  public static final String NAME = "regex";
+  static final String KEY = "line-pattern";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public Optional<Key> key() {
+    return Optional.of(
+        new Key(
+            KEY, true, (source, base) -> source.value(KEY, RegexFormat::checked).orElseThrow()));
+  }
+
+  @Override
+  public boolean isUntyped() {
+    return true;
+  }
+
+  @Override
+  public boolean isReadByPattern() {
+    return true;
+  }
+
+  @Override
+  public RawRecordReader open(TextFile text, ReadSpec readSpec) {
+    return new LineReader(text, this, new RegexRecords(readSpec.read())::of);
+  }
+
+  @Override
+  public Optional<FeedTrial.Suggestion> suggest(FeedTrial plain) {
+    return plain.settings().detectsFormat() && !plain.has("delimiter") && plain.isPlainText()
+        ? LogPatterns.suggest(plain.found("format", NAME, ""), plain.lines())
+        : Optional.empty();
+  }
+
+  private static String checked(String pattern) {
+    if (!pattern.equals(CombinedLog.NAME)) {
+      requireNonNull(NamedGroupPattern.compile(pattern));
+    }
+    return pattern;
+  }
+}

@@ -1,0 +1,39 @@
+package restate.format.w3c;
+
+import restate.format.RawRecordReader;
+import restate.format.record.FieldNames;
+import restate.format.text.TextFile;
+import restate.format.text.TextFormat;
+import restate.model.ReadSpec;
+
+/** The W3C extended log format, and Zeek's variant of it. */
+public final class W3cFormat implements TextFormat {
+  @Override
+  public String name() {
+    return "w3c";
+  }
+
+  @Override
+  public boolean isUntyped() {
+    return true;
+  }
+
+  /** A table whose columns are not the log's fields reads it by position, as delimited text. */
+  @Override
+  public boolean detect(TextFile text, ReadSpec readSpec) {
+    FieldNames eventTime = new FieldNames(readSpec.mapping().pathsOf(readSpec.eventTime()));
+    return !text.file().hints().isLegacy()
+        && readSpec.read().delimiter() == null
+        && W3cReader.firstNames(text)
+            .filter(
+                names ->
+                    readSpec.columns().isEmpty()
+                        || names.stream().anyMatch(name -> eventTime.columnOf(name) >= 0))
+            .isPresent();
+  }
+
+  @Override
+  public RawRecordReader open(TextFile text, ReadSpec readSpec) {
+    return new W3cReader(text, this, readSpec.read());
+  }
+}
