@@ -8,11 +8,9 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
@@ -26,10 +24,14 @@ import restate.storage.Location;
  * A snapshot of the state after the ledger's first entries, so that a command need not read them
  * all. It is only a cache, and is ignored if it is missing, damaged or in another format.
  */
-public record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable names) {
+record Checkpoint(Head head, SortedTable periods, SortedTable files, SortedTable names) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
   private static final String PREFIX = "checkpoint-";
   private static final String NAME = PREFIX + 4;
+
+  /** The state before the first entry. */
+  static final Checkpoint EMPTY =
+      new Checkpoint(Head.EMPTY, SortedTable.EMPTY, SortedTable.EMPTY, SortedTable.EMPTY);
 
   /**
    * The parts of a checkpoint that stay small.
@@ -38,32 +40,43 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
    * @param lastEntry the checksum of the last of them, which ties the checkpoint to this ledger
    * @param intents the entry numbers of the uncommitted intents, by attempt
    */
-  public record Head(
+  record Head(
       long length,
       String lastEntry,
-      String id,
-      Entry.@Nullable Bound binding,
       long lastRun,
+      List<Entry.Standing> standing,
       Map<String, Long> intents,
       List<PeriodId> unfinished,
-      List<Entry.Refused> refusals,
       List<ReadSpec> readSpecs,
-      Map<String, PeriodId> begun,
-      Map<String, Set<String>> skipped,
-      List<Entry.Strays.Stray> strays,
-      List<PeriodId> pending,
+      FileIndex.Stored files,
       MaintenanceState maintenance,
       Map<String, JsonNode> extensions,
       List<PeriodId> openRollbacks,
       SettingsHistory.Stored settings,
-      ErasureHistory.Stored erasures) {}
+      ErasureHistory.Stored erasures) {
+    static final Head EMPTY =
+        new Head(
+            0,
+            "",
+            0,
+            List.of(),
+            Map.of(),
+            List.of(),
+            List.of(),
+            new FileIndex.Stored(Map.of(), Map.of()),
+            MaintenanceState.NONE,
+            Map.of(),
+            List.of(),
+            new SettingsHistory.Stored(List.of(), List.of()),
+            new ErasureHistory.Stored(List.of(), List.of()));
+  }
 
   /** Writes a checkpoint's sorted tables, one after another. */
-  public interface Tables {
+  interface Tables {
     void write(DataOutputStream out) throws IOException;
   }
 
-  public static Optional<Checkpoint> read(Location folder) {
+  static Optional<Checkpoint> read(Location folder) {
     Location file = folder.child(NAME);
     try {
       Optional<byte[]> stored = file.readIfExists();
@@ -93,13 +106,13 @@ public record Checkpoint(Head head, SortedTable periods, SortedTable files, Sort
   }
 
   /** Deletes the checkpoint, and any half-written one. */
-  public static void delete(Location folder) {
+  static void delete(Location folder) {
     FencedDeleter.UNLOCKED.deleteDrafts(folder);
     deleteEveryFormat(folder);
   }
 
   /** Writes a checkpoint. A failure is ignored, because it only makes later commands slower. */
-  public static void write(Location folder, Supplier<Head> head, Tables tables) {
+  static void write(Location folder, Supplier<Head> head, Tables tables) {
     try {
       FencedDeleter.UNLOCKED.deleteDrafts(folder);
       Location draft =

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.model.ErasedValues;
@@ -47,31 +48,56 @@ import restate.storage.Checksum;
   @JsonSubTypes.Type(value = Entry.NullsAccepted.class, name = "nulls")
 })
 public sealed interface Entry {
+  /** An entry that stands until a later one of its type and subject supersedes it. */
+  sealed interface Standing extends Entry {
+    default String subject() {
+      return "";
+    }
+  }
+
+  /** An entry that a run has numbered, or may have. */
+  sealed interface OfRun extends Entry {
+    @Nullable RunStamp run();
+  }
+
   /**
    * The first entry. The table's {@code restate.ledger} property repeats the id.
    *
    * @param strictText false if the ledger was created by release 0.1.0, which guessed encodings
    */
-  record Opened(String id, @Omittable boolean strictText) implements Entry {}
+  record Opened(String id, @Omittable boolean strictText) implements Standing {}
 
-  /** Records that the table has been claimed, or has been found at a new address. */
-  record Bound(TableName table, String server, Grain grain, PeriodLength period, LayoutName layout)
-      implements Entry {
+  /**
+   * Records that the table has been claimed, or has been found at a new address.
+   *
+   * @param layout the oldest ledgers have none, and mean the default
+   */
+  record Bound(
+      TableName table,
+      String server,
+      Grain grain,
+      PeriodLength period,
+      @Omittable LayoutName layout)
+      implements Standing {
     /** The value of {@code server} for the local Hive, whose port may change. */
     public static final String LOCAL = "local";
+
+    public Bound {
+      layout = Objects.requireNonNullElse(layout, LayoutName.DEFAULT);
+    }
   }
 
   /** Announces a change. It is written before the first statement that changes rows. */
-  record Intent(RunStamp run, String attempt, List<PeriodChange> changes) implements Entry {}
+  record Intent(RunStamp run, String attempt, List<PeriodChange> changes) implements OfRun {}
 
   /** Completes an intent, after Hive has counted the rows that the attempt meant to write. */
   record Commit(String attempt, Instant at) implements Entry {}
 
   /** Records periods whose rows were already in Hive. */
-  record Adoption(RunStamp run, List<PeriodChange> changes) implements Entry {}
+  record Adoption(RunStamp run, List<PeriodChange> changes) implements OfRun {}
 
   /** Records that a file with this name and these bytes must never be loaded. */
-  record Skip(RunStamp run, FileFingerprint file, String reason) implements Entry {}
+  record Skip(RunStamp run, FileFingerprint file, String reason) implements OfRun {}
 
   /**
    * Records that a load refused a period.
@@ -81,13 +107,18 @@ public sealed interface Entry {
    *     and that no load may take
    */
   record Refused(PeriodId processTime, String files, String reason, @Omittable List<String> doubted)
-      implements Entry {
+      implements Standing {
     public Refused {
       doubted = doubted == null ? List.of() : List.copyOf(doubted);
     }
 
     public Refused(PeriodId processTime, String files, String reason) {
       this(processTime, files, reason, List.of());
+    }
+
+    @Override
+    public String subject() {
+      return processTime.digits();
     }
 
     public boolean doubts(String name) {
@@ -114,17 +145,22 @@ public sealed interface Entry {
   record Copies(PeriodId processTime, List<FileFingerprint> files) implements Entry {}
 
   /** Lists all landing files that hold rows of the table, under a name that no load takes. */
-  record Strays(List<Stray> files) implements Entry {
+  record Strays(List<Stray> files) implements Standing {
 
     /** One such file, with the event hours of its rows. */
     public record Stray(FileFingerprint file, List<EventHour> hours) {}
   }
 
   /** Lists all periods that are loaded in part, because a file of theirs was still pending. */
-  record Pending(List<PeriodId> periods) implements Entry {}
+  record Pending(List<PeriodId> periods) implements Standing {}
 
   /** Records that {@code --force} has let this column be null in nearly every row. */
-  record NullsAccepted(String column) implements Entry {}
+  record NullsAccepted(String column) implements Standing {
+    @Override
+    public String subject() {
+      return column;
+    }
+  }
 
   /**
    * Records the masks and ignored fields that every row must obey from now on.
@@ -133,13 +169,17 @@ public sealed interface Entry {
    * @param unpurged the rules whose clear values the history of a rollup or a copy may still have
    */
   record Privacy(@Nullable RunStamp run, PrivacyRules rules, PrivacyRules unpurged)
-      implements Entry {}
+      implements Standing, OfRun {}
 
   /** Records that {@code reprocess --all} has begun, so that it can go on where it stopped. */
-  record SweepBegun(long afterRun) implements Entry {}
+  record SweepBegun(long afterRun) implements Standing {
+    /** The entry that ends it. */
+    public static final Entry END = new Finished("sweep");
+  }
 
   /** The intent of a change that creates no version. A {@link Finished} entry completes it. */
-  sealed interface MaintenanceIntent extends Entry {
+  sealed interface MaintenanceIntent extends OfRun {
+    @Override
     RunStamp run();
 
     /** Returns the kind of maintenance, as messages and {@link Finished} name it. */
@@ -212,13 +252,14 @@ public sealed interface Entry {
    * @param run the compaction's own run, or null if it found nothing to do
    */
   record Compacted(@Nullable RunStamp run, long through, @Nullable EventHour below)
-      implements Entry {}
+      implements OfRun {}
 
   /**
    * An entry that a {@link LedgerExtension} declares. A release that lacks the extension refuses
    * the ledger, and says to upgrade.
    */
-  non-sealed interface OfExtension extends Entry {
+  non-sealed interface OfExtension extends OfRun {
+    @Override
     RunStamp run();
 
     /** Returns what {@code history} says that the run did. */

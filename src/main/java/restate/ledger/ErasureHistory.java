@@ -14,21 +14,23 @@ import restate.model.PeriodId;
 /** The erasures in a ledger. Their hashes can be many, so they are read only when needed. */
 public final class ErasureHistory {
   private final LedgerFiles store;
-  private final List<Request> requests = new ArrayList<>();
-  private final List<Completion> completions = new ArrayList<>();
+  private final List<Request> requests;
+  private final List<Completion> completions;
   private final Map<Request, ErasedValues> read = new HashMap<>();
   private @Nullable List<ErasedValues> merged;
 
   /** An {@link Entry.ErasureIntent}. */
-  public record Request(long entry, long run) {}
+  record Request(long entry, long run) {}
 
   /** An {@link Entry.Erased}, with the number of requests that there had been by then. */
-  public record Completion(long entry, int requests) {}
+  record Completion(long entry, int requests) {}
 
   /** The part of a checkpoint that this class restores. */
-  public record Stored(List<Request> requests, List<Completion> completions) {}
+  record Stored(List<Request> requests, List<Completion> completions) {}
 
-  ErasureHistory(LedgerFiles store) {
+  ErasureHistory(Stored stored, LedgerFiles store) {
+    this.requests = new ArrayList<>(stored.requests());
+    this.completions = new ArrayList<>(stored.completions());
     this.store = store;
   }
 
@@ -104,10 +106,5 @@ public final class ErasureHistory {
 
   Stored stored() {
     return new Stored(List.copyOf(requests), List.copyOf(completions));
-  }
-
-  void restore(Stored stored) {
-    requests.addAll(stored.requests());
-    completions.addAll(stored.completions());
   }
 }

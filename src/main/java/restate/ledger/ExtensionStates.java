@@ -29,12 +29,9 @@ final class ExtensionStates {
   }
 
   void apply(Entry.OfExtension entry) {
-    apply(
-        extensions.stream()
-            .filter(owner -> owner.entryTypes().contains(entry.getClass()))
-            .findFirst()
-            .orElseThrow(),
-        entry);
+    extensions.stream()
+        .filter(owner -> owner.entryTypes().contains(entry.getClass()))
+        .forEach(owner -> apply(owner, entry));
   }
 
   void filesTaken(Supplier<List<String>> names) {

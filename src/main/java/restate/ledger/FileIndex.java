@@ -2,22 +2,24 @@ package restate.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
@@ -33,10 +35,12 @@ public final class FileIndex {
   private final SortedTable storedNames;
   private final Map<String, Known> files = new HashMap<>();
   private final Map<String, String> namesByChecksum = new HashMap<>();
-  private final Map<String, PeriodId> begun = new HashMap<>();
-  private final Map<String, Set<String>> skipped = new HashMap<>();
-  private List<Entry.Strays.Stray> strays = List.of();
-  private List<PeriodId> pending = List.of();
+  private final Map<String, PeriodId> begun;
+  private final SetMultimap<String, String> skipped = HashMultimap.create();
+  private final StandingEntries standing;
+
+  /** The part of a checkpoint's head that this class restores. */
+  record Stored(Map<String, PeriodId> begun, Map<String, Set<String>> skipped) {}
 
   /** A file that a version of the period has had. */
   public record Holder(PeriodId period, String name) {}
@@ -82,16 +86,12 @@ public final class FileIndex {
     }
   }
 
-  FileIndex(Optional<Checkpoint> checkpoint) {
-    this.storedFiles = checkpoint.map(Checkpoint::files).orElse(SortedTable.EMPTY);
-    this.storedNames = checkpoint.map(Checkpoint::names).orElse(SortedTable.EMPTY);
-    checkpoint.ifPresent(
-        found -> {
-          begun.putAll(found.head().begun());
-          skipped.putAll(found.head().skipped());
-          strays = found.head().strays();
-          pending = found.head().pending();
-        });
+  FileIndex(Checkpoint checkpoint, StandingEntries standing) {
+    this.storedFiles = checkpoint.files();
+    this.storedNames = checkpoint.names();
+    this.standing = standing;
+    this.begun = new HashMap<>(checkpoint.head().files().begun());
+    checkpoint.head().files().skipped().forEach(skipped::putAll);
   }
 
   public Optional<Taken> lastTaken(String name) {
@@ -107,40 +107,34 @@ public final class FileIndex {
   public ListMultimap<PeriodId, FileFingerprint> takenBeyond(FileIndex other) {
     ListMultimap<PeriodId, FileFingerprint> found =
         MultimapBuilder.treeKeys().arrayListValues().build();
-    Stream.concat(
-            IntStream.range(0, storedFiles.size())
-                .mapToObj(storedFiles::key)
-                .filter(name -> !files.containsKey(name)),
-            files.keySet().stream())
-        .forEach(
-            name -> {
-              Known known = known(name);
-              Taken taken = known.taken();
-              FileFingerprint seen = known.seen();
-              if (taken != null && !taken.equals(other.known(name).taken())) {
-                found.put(
-                    taken.period(),
-                    seen != null && seen.sha256().equals(taken.sha256())
-                        ? seen
-                        : new FileFingerprint(name, taken.sha256(), 0, 0));
-              }
-            });
+    for (String name : Sets.union(storedFiles.keys().collect(toSet()), files.keySet())) {
+      Known known = known(name);
+      Taken taken = known.taken();
+      if (taken != null && !taken.equals(other.known(name).taken())) {
+        FileFingerprint seen = requireNonNull(known.seen());
+        found.put(
+            taken.period(),
+            seen.sha256().equals(taken.sha256())
+                ? seen
+                : new FileFingerprint(name, taken.sha256(), 0, 0));
+      }
+    }
     return found;
   }
 
   /** Returns the checksums of the files that were skipped under this name. */
   public Set<String> skipped(String name) {
-    return Collections.unmodifiableSet(skipped.getOrDefault(name, Set.of()));
+    return Collections.unmodifiableSet(skipped.get(name));
   }
 
   /** Returns the landing files that hold rows and that no load takes, as they were last seen. */
   public List<Entry.Strays.Stray> strays() {
-    return strays;
+    return standing.find(Entry.Strays.class).map(Entry.Strays::files).orElse(List.of());
   }
 
   /** Returns the periods that are loaded in part, because a file of theirs was still pending. */
   public List<PeriodId> pending() {
-    return pending;
+    return standing.find(Entry.Pending.class).map(Entry.Pending::periods).orElse(List.of());
   }
 
   /** Returns the landing file's recorded checksum, if the file is unchanged. */
@@ -197,18 +191,12 @@ public final class FileIndex {
 
   void apply(Entry entry) {
     if (entry instanceof Entry.Skip skip) {
-      skipped
-          .computeIfAbsent(skip.file().name(), name -> new HashSet<>())
-          .add(skip.file().sha256());
+      skipped.put(skip.file().name(), skip.file().sha256());
       see(skip.file());
     } else if (entry instanceof Entry.Checksums checksums) {
       checksums.files().forEach(this::see);
     } else if (entry instanceof Entry.Copies copies) {
       copies.files().forEach(file -> take(copies.processTime(), file));
-    } else if (entry instanceof Entry.Strays found) {
-      strays = found.files();
-    } else if (entry instanceof Entry.Pending found) {
-      pending = found.periods();
     }
   }
 
@@ -242,13 +230,13 @@ public final class FileIndex {
     files.put(file.name(), new Known(file, known(file.name()).taken()));
   }
 
-  Map<String, PeriodId> begun() {
-    return begun;
+  Stored stored() {
+    return new Stored(begun, allSkipped());
   }
 
   /** Returns the checksums of the skipped files, by name. */
   public Map<String, Set<String>> allSkipped() {
-    return Collections.unmodifiableMap(skipped);
+    return Multimaps.asMap(Multimaps.unmodifiableSetMultimap(skipped));
   }
 
   void write(DataOutputStream out) throws IOException {

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,41 +25,38 @@ import restate.storage.Location;
 /** The replayed state of the ledger. Anyone may read it, but only the lock holder appends. */
 public final class Ledger {
   private final LedgerFiles store;
-
+  private final StandingEntries standing;
   private final PeriodIndex periods;
   private final FileIndex files;
   private final ExtensionStates extensions;
   private final ErasureHistory erasures;
-  private final OpenRollbacks openRollbacks = new OpenRollbacks();
-  private final SettingsHistory settings = new SettingsHistory();
-  private final Map<String, Long> intents = new HashMap<>();
-  private final Map<PeriodId, Entry.Refused> refusals = new TreeMap<>();
-  private final Set<ReadSpec> readSpecs = new LinkedHashSet<>();
+  private final OpenRollbacks openRollbacks;
+  private final SettingsHistory settings;
+  private final Map<String, Long> intents;
+  private final Set<ReadSpec> readSpecs;
   private Entry.@Nullable Intent lastIntent;
-  private @Nullable String id;
-  private Entry.@Nullable Bound binding;
-  private MaintenanceState maintenance = MaintenanceState.NONE;
-
+  private MaintenanceState maintenance;
   private long lastRun;
   private long sinceCheckpoint;
 
   private Ledger(LedgerFiles store, List<LedgerExtension<?>> known, boolean whole) {
-    this.extensions = new ExtensionStates(known);
     this.store = store;
-    this.erasures = new ErasureHistory(store);
-    Optional<Checkpoint> checkpoint =
+    this.extensions = new ExtensionStates(known);
+    Checkpoint checkpoint =
         whole
-            ? Optional.empty()
+            ? Checkpoint.EMPTY
             : store.skipToCheckpoint(found -> extensions.restore(found.head().extensions()));
-    this.periods =
-        new PeriodIndex(
-            checkpoint.map(Checkpoint::periods).orElse(SortedTable.EMPTY),
-            checkpoint.map(found -> found.head().unfinished()).orElse(List.of()),
-            store::read,
-            this::cutoffs,
-            settings);
-    this.files = new FileIndex(checkpoint);
-    checkpoint.map(Checkpoint::head).ifPresent(this::restore);
+    Checkpoint.Head head = checkpoint.head();
+    this.standing = new StandingEntries(head.standing());
+    this.erasures = new ErasureHistory(head.erasures(), store);
+    this.openRollbacks = new OpenRollbacks(head.openRollbacks());
+    this.settings = new SettingsHistory(head.settings(), standing);
+    this.intents = new HashMap<>(head.intents());
+    this.readSpecs = new LinkedHashSet<>(head.readSpecs());
+    this.maintenance = head.maintenance();
+    this.lastRun = head.lastRun();
+    this.periods = new PeriodIndex(checkpoint, store::read, this::cutoffs, settings);
+    this.files = new FileIndex(checkpoint, standing);
     catchUp();
   }
 
@@ -96,26 +92,21 @@ public final class Ledger {
   }
 
   public void writeCheckpointIfDue() {
-    if (id == null || sinceCheckpoint < store.checkpointAfter()) {
+    if (id().isEmpty() || sinceCheckpoint < store.checkpointAfter()) {
       return;
     }
-    String own = id;
+
     store.checkpoint(
         lastEntry ->
             new Checkpoint.Head(
                 length(),
                 lastEntry,
-                own,
-                binding,
                 lastRun,
+                standing.all(Entry.Standing.class),
                 intents,
                 unfinished(),
-                refusals(),
                 List.copyOf(readSpecs),
-                files.begun(),
-                files.allSkipped(),
-                files.strays(),
-                files.pending(),
+                files.stored(),
                 maintenance,
                 extensions.toJson(),
                 openRollbacks.all(),
@@ -130,19 +121,19 @@ public final class Ledger {
 
   @CanIgnoreReturnValue
   public String establishId() {
-    if (id == null) {
+    if (id().isEmpty()) {
       write(new Entry.Opened(UUID.randomUUID().toString(), true));
     }
-    return requireNonNull(id);
+    return id().orElseThrow();
   }
 
   public Optional<String> id() {
-    return Optional.ofNullable(id);
+    return standing.find(Entry.Opened.class).map(Entry.Opened::id);
   }
 
   /** Returns whether release 0.1.0 created this ledger. */
   public boolean isLegacy() {
-    return length() > 0 && store.read(1) instanceof Entry.Opened opened && !opened.strictText();
+    return standing.find(Entry.Opened.class).filter(opened -> !opened.strictText()).isPresent();
   }
 
   public LedgerPosition position(Instant now) {
@@ -159,7 +150,7 @@ public final class Ledger {
   }
 
   public Optional<Entry.Bound> binding() {
-    return Optional.ofNullable(binding);
+    return standing.find(Entry.Bound.class);
   }
 
   /** Returns the periods that have a version or an unfinished change, within the range if given. */
@@ -190,11 +181,11 @@ public final class Ledger {
 
   /** Returns the last refusal, unless it was lifted or landing files have been loaded since. */
   public Optional<Entry.Refused> refusal(PeriodId period) {
-    return Optional.ofNullable(refusals.get(period));
+    return standing.find(Entry.Refused.class, period.digits());
   }
 
   public List<Entry.Refused> refusals() {
-    return List.copyOf(refusals.values());
+    return standing.all(Entry.Refused.class);
   }
 
   public Stream<ReadSpec> readSpecs() {
@@ -250,23 +241,14 @@ public final class Ledger {
         && period(period).versions().stream().allMatch(made -> made.version().canBeRebuilt());
   }
 
+  /** Returns the queries that read many entries. */
+  public LedgerScans scans() {
+    return new LedgerScans(this, store, extensions);
+  }
+
   /** Returns the number of the last run, or 0 before the first. */
   public long lastRun() {
     return lastRun;
-  }
-
-  private void restore(Checkpoint.Head head) {
-    id = head.id();
-    binding = head.binding();
-    lastRun = head.lastRun();
-    maintenance = head.maintenance();
-    settings.restore(head.settings());
-    erasures.restore(head.erasures());
-
-    openRollbacks.restore(head.openRollbacks());
-    intents.putAll(head.intents());
-    head.refusals().forEach(refused -> refusals.put(refused.processTime(), refused));
-    readSpecs.addAll(head.readSpecs());
   }
 
   private void write(Entry entry) {
@@ -276,15 +258,16 @@ public final class Ledger {
 
   private void apply(Entry entry, long number) {
     sinceCheckpoint++;
+    standing.apply(entry);
     openRollbacks.apply(entry);
     settings.apply(entry);
     erasures.apply(entry, number);
     files.apply(entry);
-    if (entry instanceof Entry.Opened opened) {
-      id = opened.id();
-    } else if (entry instanceof Entry.Bound bound) {
-      binding = bound;
-    } else if (entry instanceof Entry.Intent intent) {
+    maintenance = maintenance.after(entry);
+    if (entry instanceof Entry.OfRun numbered && numbered.run() != null) {
+      lastRun = Math.max(lastRun, numbered.run().number());
+    }
+    if (entry instanceof Entry.Intent intent) {
       begin(intent, number);
     } else if (entry instanceof Entry.Commit commit) {
       Entry.Intent intent = intentOf(commit);
@@ -292,28 +275,18 @@ public final class Ledger {
     } else if (entry instanceof Entry.Adoption adoption) {
       commit(adoption.run(), adoption.changes(), number);
     } else if (entry instanceof Entry.Skip skip) {
-
       extensions.filesTaken(() -> List.of(skip.file().name()));
-      lastRun = Math.max(lastRun, skip.run().number());
-    } else if (entry instanceof Entry.Refused refused) {
-      refusals.merge(refused.processTime(), refused, Entry.Refused::followedBy);
-    } else if (entry instanceof Entry.Lifted lifted) {
-      refusals.remove(lifted.processTime());
     } else if (entry instanceof Entry.OfExtension other) {
       extensions.apply(other);
-      lastRun = Math.max(lastRun, other.run().number());
-
-    } else {
-      maintenance = maintenance.after(entry);
-      RunHistory.stampOf(entry).ifPresent(run -> lastRun = Math.max(lastRun, run.number()));
-      sinceCheckpoint += entry instanceof Entry.ExpiryIntent ? periods.reopenBelowCutoff() : 0;
+    } else if (entry instanceof Entry.ExpiryIntent) {
+      sinceCheckpoint += periods.reopenBelowCutoff();
     }
   }
 
   private void begin(Entry.Intent intent, long number) {
     intents.put(intent.attempt(), number);
     lastIntent = intent;
-    lastRun = Math.max(lastRun, intent.run().number());
+
     for (PeriodChange change : intent.changes()) {
       periods.begin(change, intent.run(), number);
       files.begin(change);
@@ -328,23 +301,14 @@ public final class Ledger {
   }
 
   private void commit(RunStamp run, List<PeriodChange> changes, long number) {
-    lastRun = Math.max(lastRun, run.number());
     sinceCheckpoint += changes.size();
     for (PeriodChange change : changes) {
       periods.commit(change, run, number);
       files.commit(change);
       settings.commit(change);
       extensions.filesTaken(() -> change.fileNames().toList());
-      // A rollback or correction that loads no landing file leaves the refused file waiting.
-      if (!change.taken().isEmpty() && change.version().kind() != Version.Kind.ROLLBACK) {
-        refusals.remove(change.period());
-      }
+      standing.commit(change);
       readSpecs.addAll(change.version().readSpecs());
     }
-  }
-
-  /** Returns the queries that read many entries. */
-  public LedgerScans scans() {
-    return new LedgerScans(this, store, extensions);
   }
 }

@@ -74,10 +74,10 @@ class LedgerFiles {
   static LedgerFiles readOnly(Location state, List<LedgerExtension<?>> extensions) {
     return new LedgerFiles(state, extensions) {
       @Override
-      public void append(Entry entry) {}
+      void append(Entry entry) {}
 
       @Override
-      public void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {}
+      void checkpoint(Function<String, Checkpoint.Head> head, Checkpoint.Tables tables) {}
 
       @Override
       String lastChecksum() {
@@ -100,12 +100,13 @@ class LedgerFiles {
   }
 
   /** Skips the entries that a checkpoint of this ledger covers. Call it before reading any. */
-  Optional<Checkpoint> skipToCheckpoint(Predicate<Checkpoint> usable) {
-    Optional<Checkpoint> checkpoint =
+  Checkpoint skipToCheckpoint(Predicate<Checkpoint> usable) {
+    Checkpoint checkpoint =
         Checkpoint.read(folder)
             .filter(found -> holds(found.head().length(), found.head().lastEntry()))
-            .filter(usable);
-    checkpoint.ifPresent(found -> length = found.head().length());
+            .filter(usable)
+            .orElse(Checkpoint.EMPTY);
+    length = checkpoint.head().length();
     return checkpoint;
   }
 
@@ -124,9 +125,7 @@ class LedgerFiles {
     if (lately.size() > MOST_KEPT) {
       lately.clear();
     }
-    Location file = file(number);
-    return lately.computeIfAbsent(
-        number, key -> decode(file, parse(file).orElseThrow(() -> damaged(file, "is not JSON"))));
+    return lately.computeIfAbsent(number, key -> decode(file(number), json(number)));
   }
 
   /** Passes each entry that has not been read yet to the reader, with its number. */
@@ -211,7 +210,7 @@ class LedgerFiles {
     return file(number).readIfExists().map(LedgerFiles::checksum).equals(Optional.of(checksum));
   }
 
-  String checksum(long number) {
+  private String checksum(long number) {
     return checksum(file(number).read());
   }
 
@@ -250,24 +249,22 @@ class LedgerFiles {
               + ". Upgrade it.");
     }
     JsonNode entry = json.path("entry");
-    FirstRelease.upgradeEntry(entry);
+
     Class<? extends Entry> extensionType = extensionTypes.get(entry.path("type").asText());
     try {
       return extensionType != null
           ? Json.MAPPER.treeToValue(entry, extensionType)
           : Json.MAPPER.treeToValue(json, Stored.class).entry();
-    } catch (InvalidTypeIdException e) {
-      if (e.getTypeId() == null) {
-        throw damaged(file, "is not an entry (" + Failure.reason(e) + ")");
-      }
-      throw new Failure(
-          ErrorCode.LEDGER_TOO_NEW,
-          file
-              + " is an entry of type "
-              + Wording.quoted(e.getTypeId())
-              + ", which a newer restate has written. Upgrade this one.",
-          e);
     } catch (IOException e) {
+      if (e instanceof InvalidTypeIdException unknown && unknown.getTypeId() != null) {
+        throw new Failure(
+            ErrorCode.LEDGER_TOO_NEW,
+            file
+                + " is an entry of type "
+                + Wording.quoted(unknown.getTypeId())
+                + ", which a newer restate has written. Upgrade this one.",
+            e);
+      }
       throw damaged(file, "is not an entry (" + Failure.reason(e) + ")");
     }
   }

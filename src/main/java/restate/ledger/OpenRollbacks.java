@@ -13,7 +13,11 @@ import restate.model.PeriodId;
 public final class OpenRollbacks {
   private static final String KIND = "rollback ";
 
-  private final SortedSet<PeriodId> periods = new TreeSet<>();
+  private final SortedSet<PeriodId> periods;
+
+  OpenRollbacks(List<PeriodId> stored) {
+    this.periods = new TreeSet<>(stored);
+  }
 
   /** Returns the entry with which a successful command closes the period's rollback. */
   public static Entry closing(PeriodId period) {
@@ -26,10 +30,6 @@ public final class OpenRollbacks {
 
   List<PeriodId> all() {
     return List.copyOf(periods);
-  }
-
-  void restore(List<PeriodId> stored) {
-    periods.addAll(stored);
   }
 
   void apply(Entry entry) {

@@ -34,22 +34,21 @@ public final class PeriodHistory {
 
   /** Returns the last version that is not a mere consequence of another change. */
   public Optional<Version> lastOwnVersion() {
-    return Lists.reverse(versions).stream()
-        .map(Committed::version)
-        .filter(version -> !version.kind().isConsequence())
-        .findFirst();
+    return newestFirst().filter(version -> !version.kind().isConsequence()).findFirst();
   }
 
   /** Returns the current version as it was before any erasure or concealment since. */
   public Optional<Version> beforeErasures() {
-    return Lists.reverse(versions).stream()
-        .map(Committed::version)
-        .filter(version -> !version.kind().isCleaning())
-        .findFirst();
+    return newestFirst().filter(version -> !version.kind().isCleaning()).findFirst();
   }
 
   public List<Committed> versions() {
     return Collections.unmodifiableList(versions);
+  }
+
+  /** Returns the committed versions, newest first. */
+  public Stream<Version> newestFirst() {
+    return Lists.reverse(versions).stream().map(Committed::version);
   }
 
   public Optional<Version> current() {
@@ -120,9 +119,7 @@ public final class PeriodHistory {
   /** Returns the checksums of the files that any version has, or that count as loaded. */
   public Set<String> checksums() {
     return Streams.concat(
-            Stream.concat(
-                    versions.stream().map(Committed::version),
-                    unfinished.stream().map(PeriodChange::version))
+            Stream.concat(newestFirst(), unfinished.stream().map(PeriodChange::version))
                 .flatMap(version -> version.files().stream())
                 .map(Version.SourceFile::sha256),
             Stream.concat(

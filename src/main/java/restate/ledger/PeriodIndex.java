@@ -20,7 +20,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import restate.model.PeriodId;
 
 /**
@@ -36,15 +35,14 @@ final class PeriodIndex {
   private final SortedSet<PeriodId> unfinished;
 
   PeriodIndex(
-      SortedTable stored,
-      List<PeriodId> unfinished,
+      Checkpoint checkpoint,
       LongFunction<Entry> entries,
       Supplier<RetentionCutoffs> cutoffs,
       SettingsHistory settings) {
     this.settings = settings;
     this.cutoffs = cutoffs;
-    this.stored = stored;
-    this.unfinished = new TreeSet<>(unfinished);
+    this.stored = checkpoint.periods();
+    this.unfinished = new TreeSet<>(checkpoint.head().unfinished());
     this.entries = entries;
   }
 
@@ -65,7 +63,7 @@ final class PeriodIndex {
 
   NavigableSet<PeriodId> all() {
     NavigableSet<PeriodId> all = new TreeSet<>(known.keySet());
-    IntStream.range(0, stored.size()).forEach(i -> all.add(new PeriodId(stored.key(i))));
+    stored.keys().map(PeriodId::new).forEach(all::add);
     return all;
   }
 

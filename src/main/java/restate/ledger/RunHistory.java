@@ -59,8 +59,8 @@ public final class RunHistory {
       summaryOf(skip.run()).skips().add(skip);
     } else if (entry instanceof Entry.OfExtension other) {
       apply(other);
-    } else {
-      stampOf(entry).ifPresent(run -> summaryOf(run).otherWork().add(describe(entry)));
+    } else if (entry instanceof Entry.OfRun work && work.run() != null) {
+      summaryOf(work.run()).otherWork().add(describe(entry));
     }
   }
 
@@ -78,19 +78,6 @@ public final class RunHistory {
             annotation ->
                 Optional.ofNullable(runs.get(annotation.run()))
                     .ifPresent(run -> run.annotations().put(annotation.field(), annotation)));
-  }
-
-  /** Returns the run of a maintenance entry, if it has one. */
-  static Optional<RunStamp> stampOf(Entry entry) {
-    if (entry instanceof Entry.MaintenanceIntent intent) {
-      return Optional.of(intent.run());
-    }
-    if (entry instanceof Entry.Privacy privacy) {
-      return Optional.ofNullable(privacy.run());
-    }
-    return entry instanceof Entry.Compacted compacted
-        ? Optional.ofNullable(compacted.run())
-        : Optional.empty();
   }
 
   private static String describe(Entry entry) {

@@ -10,7 +10,6 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.model.Omittable;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.UniqueKey;
@@ -24,33 +23,25 @@ public final class SettingsHistory {
   static final int MIXED = -2;
 
   private static final String CHECKED = "duplicates ";
-  private static final String SWEEP = "sweep";
-
-  private final List<Settings> settings = new ArrayList<>();
-  private final SortedSet<PeriodId> unchecked = new TreeSet<>();
-  private final SortedSet<String> mayBeNull = new TreeSet<>();
-  private @Nullable Long sweepAfter;
-  private Entry.@Nullable Privacy privacy;
+  private final List<Settings> settings;
+  private final SortedSet<PeriodId> unchecked;
+  private final StandingEntries standing;
 
   /** Everything that users set which decides a period's rows. */
-  public record Settings(ReadSpec readSpec, @Nullable UniqueKey unique) {}
+  record Settings(ReadSpec readSpec, @Nullable UniqueKey unique) {}
 
   /** The part of a checkpoint that this class restores. */
-  public record Stored(
-      List<Settings> settings,
-      List<PeriodId> unchecked,
-      List<String> mayBeNull,
-      @Nullable Long sweepAfter,
-      @Omittable Entry.@Nullable Privacy privacy) {}
+  record Stored(List<Settings> settings, List<PeriodId> unchecked) {}
+
+  SettingsHistory(Stored stored, StandingEntries standing) {
+    this.settings = new ArrayList<>(stored.settings());
+    this.unchecked = new TreeSet<>(stored.unchecked());
+    this.standing = standing;
+  }
 
   /** Returns the entry which says that a period's duplicates have not changed. */
   public static Entry checked(PeriodId period) {
     return new Entry.Finished(CHECKED + period);
-  }
-
-  /** Returns the entry that ends a {@link Entry.SweepBegun}. */
-  public static Entry sweepFinished() {
-    return new Entry.Finished(SWEEP);
   }
 
   /** Returns the periods whose duplicates may be wrong, because an earlier period has changed. */
@@ -60,12 +51,12 @@ public final class SettingsHistory {
 
   /** Returns whether an operator has accepted that the column is null in nearly every row. */
   public boolean mayBeNull(String column) {
-    return mayBeNull.contains(column);
+    return standing.find(Entry.NullsAccepted.class, column).isPresent();
   }
 
   /** Returns the last run before a {@code reprocess --all} that has not yet ended well. */
   public Optional<Long> sweepAfter() {
-    return Optional.ofNullable(sweepAfter);
+    return standing.find(Entry.SweepBegun.class).map(Entry.SweepBegun::afterRun);
   }
 
   /** Returns the longest {@code unique.within} that any version has had. */
@@ -84,7 +75,7 @@ public final class SettingsHistory {
   }
 
   Optional<Entry.Privacy> privacy() {
-    return Optional.ofNullable(privacy);
+    return standing.find(Entry.Privacy.class);
   }
 
   int indexOf(Version version) {
@@ -103,29 +94,13 @@ public final class SettingsHistory {
   }
 
   void apply(Entry entry) {
-    if (entry instanceof Entry.SweepBegun begun) {
-      sweepAfter = begun.afterRun();
-    } else if (entry instanceof Entry.NullsAccepted accepted) {
-      mayBeNull.add(accepted.column());
-    } else if (entry instanceof Entry.Privacy rules) {
-      privacy = rules;
-    } else if (entry instanceof Entry.Finished) {
+    if (entry instanceof Entry.Finished) {
       unchecked.removeIf(period -> checked(period).equals(entry));
-      sweepAfter = entry.equals(sweepFinished()) ? null : sweepAfter;
     }
   }
 
   Stored stored() {
-    return new Stored(
-        List.copyOf(settings), unchecked(), List.copyOf(mayBeNull), sweepAfter, privacy);
-  }
-
-  void restore(Stored stored) {
-    settings.addAll(stored.settings());
-    unchecked.addAll(stored.unchecked());
-    mayBeNull.addAll(stored.mayBeNull());
-    sweepAfter = stored.sweepAfter();
-    privacy = stored.privacy();
+    return new Stored(settings, unchecked());
   }
 
   private static List<Settings> settingsOf(Version version) {

@@ -14,10 +14,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A sorted map in one byte array, in which a key can be found without decoding the rest. */
-public final class SortedTable {
-  public static final SortedTable EMPTY = new SortedTable(ByteBuffer.allocate(2 * Integer.BYTES));
+final class SortedTable {
+  static final SortedTable EMPTY = new SortedTable(ByteBuffer.allocate(2 * Integer.BYTES));
 
   private final ByteBuffer buffer;
   private final byte[] bytes;
@@ -36,19 +38,23 @@ public final class SortedTable {
     buffer.position(at(2 * size));
   }
 
-  public int size() {
+  int size() {
     return size;
   }
 
-  public String key(int index) {
+  String key(int index) {
     return new String(bytes, at(2 * index), at(2 * index + 1) - at(2 * index), UTF_8);
   }
 
-  public ByteBuffer value(int index) {
+  Stream<String> keys() {
+    return IntStream.range(0, size).mapToObj(this::key);
+  }
+
+  ByteBuffer value(int index) {
     return buffer.slice(at(2 * index + 1), at(2 * index + 2) - at(2 * index + 1));
   }
 
-  public Optional<ByteBuffer> get(String key) {
+  Optional<ByteBuffer> get(String key) {
     byte[] wanted = key.getBytes(UTF_8);
     int index = firstNotBefore(wanted);
     return index < size && compare(index, wanted) == 0
@@ -57,7 +63,7 @@ public final class SortedTable {
   }
 
   /** Writes this table with the given values added or replaced. */
-  public void write(Map<String, byte[]> changes, DataOutputStream out) throws IOException {
+  void write(Map<String, byte[]> changes, DataOutputStream out) throws IOException {
     SortedMap<byte[], byte[]> sorted = new TreeMap<>(Arrays::compareUnsigned);
     changes.forEach((key, value) -> sorted.put(key.getBytes(UTF_8), value));
     List<ByteBuffer> parts = new ArrayList<>();

@@ -19,7 +19,6 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.PresentSettings;
-import restate.ledger.SettingsHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
@@ -118,11 +117,7 @@ record ReprocessPeriods(Run run, TableContext workspace) {
       run.record(new Entry.SweepBegun(ledger.lastRun()));
     }
     run.whenSucceeded(
-        () ->
-            ledger
-                .settings()
-                .sweepAfter()
-                .ifPresent(any -> run.record(SettingsHistory.sweepFinished())));
+        () -> ledger.settings().sweepAfter().ifPresent(any -> run.record(Entry.SweepBegun.END)));
     return periods;
   }
 
