@@ -3,7 +3,11 @@ package restate.datafile.orc;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.CompressionKind;
@@ -11,6 +15,7 @@ import org.apache.orc.MemoryManager;
 import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
+import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.impl.MemoryManagerImpl;
 import org.apache.orc.impl.PhysicalFsWriter;
@@ -45,8 +50,16 @@ public final class OrcFiles {
   private final List<Column> columns;
   private final Configuration forTable = settings();
   private final Configuration forInsert = settings();
+  private final Queue<VectorBatch> idleVectors = new ConcurrentLinkedQueue<>();
   private final long budget = Runtime.getRuntime().maxMemory() / 4;
   private final MemoryManager memory = new MemoryManagerImpl(budget);
+
+  /**
+   * Where copied rows go.
+   *
+   * @param number what they have as their file's number, if the file is a staged one
+   */
+  public record Target(OrcFileWriter writer, int number) {}
 
   public OrcFiles(List<Column> columns, Map<String, String> tableProperties) {
     this.columns = columns;
@@ -73,15 +86,11 @@ public final class OrcFiles {
   }
 
   /** Returns the schema of a staged file, which matches {@code sql/load/create-staging.sql}. */
-  public TypeDescription stagedSchema() {
+  private TypeDescription stagedSchema() {
     return schema(column -> "c" + column)
         .addField("event_key", TypeDescription.createString())
         .addField("period_key", TypeDescription.createString())
         .addField("file_number", TypeDescription.createInt());
-  }
-
-  TypeDescription tableSchema() {
-    return schema(column -> columns.get(column).name());
   }
 
   public OrcFileWriter createStaged(Location file) {
@@ -89,7 +98,11 @@ public final class OrcFiles {
   }
 
   public OrcFileWriter createForTable(Location file, boolean small) {
-    return create(file, tableSchema(), forTable, small ? SMALL_BUFFER_BYTES : BUFFER_BYTES);
+    return create(
+        file,
+        schema(column -> columns.get(column).name()),
+        forTable,
+        small ? SMALL_BUFFER_BYTES : BUFFER_BYTES);
   }
 
   public Reader open(Location file) throws IOException {
@@ -99,6 +112,32 @@ public final class OrcFiles {
             .filesystem(file.fileSystem())
             .useUTCTimestamp(true)
             .convertToProlepticGregorian(true));
+  }
+
+  /** Copies the rows of a staged file to the targets of their event keys. Others are left out. */
+  public void copy(Location staged, Map<String, Target> targets) {
+    staged.attempt(
+        "read",
+        () -> {
+          try (Reader reader = open(staged);
+              RecordReader rows = reader.rows()) {
+            new VectorBatch(reader.getSchema(), columns.size()).copy(rows, targets);
+          }
+          return staged;
+        });
+  }
+
+  int columnCount() {
+    return columns.size();
+  }
+
+  /** Lends vectors. Writers share them, since far more writers are open than are at work. */
+  void withVectors(Consumer<VectorBatch> work) {
+    VectorBatch vectors =
+        Objects.requireNonNullElseGet(
+            idleVectors.poll(), () -> new VectorBatch(stagedSchema(), columns.size()));
+    work.accept(vectors);
+    idleVectors.add(vectors);
   }
 
   private OrcFileWriter create(
@@ -120,7 +159,8 @@ public final class OrcFiles {
                   new PhysicalFsWriter(file.fileSystem(), file.path(), options);
               NativeSnappyCodec.install(bytes.getStreamOptions());
               return OrcFile.createWriter(file.path(), options.physicalWriter(bytes));
-            }));
+            }),
+        this);
   }
 
   /** The wider the table, the smaller the buffers. */

@@ -1,7 +1,10 @@
 package restate.datafile.orc;
 
+import com.google.common.primitives.Ints;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
@@ -10,12 +13,13 @@ import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 import restate.model.PackedRows;
 import restate.model.RowBatch;
 
-/** Column vectors through which row buffers go to a file, a few hundred rows at a time. */
-public final class VectorBatch {
+/** Column vectors through which rows go to a file, a few hundred rows at a time. */
+final class VectorBatch {
   private static final int MOST_VALUES = 16 * 1024;
   private static final long NANOS_PER_MILLI = 1_000_000;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
@@ -24,30 +28,51 @@ public final class VectorBatch {
   private final VectorizedRowBatch staged;
   private final VectorizedRowBatch forTable;
 
-  public VectorBatch(TypeDescription stagedSchema, int columns) {
+  VectorBatch(TypeDescription stagedSchema, int columns) {
     this.columns = columns;
-    this.staged = create(stagedSchema);
-    this.forTable = firstColumns(staged, columns);
+    // The wider the table, the fewer rows.
+    this.staged =
+        stagedSchema.createRowBatch(
+            Ints.constrainToRange(MOST_VALUES / stagedSchema.getChildren().size(), 16, 1024));
+    Stream.of(staged.cols).forEach(Vectors::useUtc);
+    this.forTable = view(columns);
   }
 
-  /** Returns vectors for a staged file. The wider the table, the fewer rows they have. */
-  public static VectorizedRowBatch create(TypeDescription schema) {
-    VectorizedRowBatch batch =
-        schema.createRowBatch(
-            Math.max(16, Math.min(1024, MOST_VALUES / schema.getChildren().size())));
-    Stream.of(batch.cols).forEach(Vectors::useUtc);
-    return batch;
+  /** Writes each run of a staged file's rows to the target of its event key, if it has one. */
+  void copy(RecordReader rows, Map<String, OrcFiles.Target> targets) throws IOException {
+    VectorizedRowBatch withKeys = view(staged.numCols);
+    BytesColumnVector hours = (BytesColumnVector) staged.cols[columns];
+    while (rows.nextBatch(staged)) {
+      for (int row = 0; row < staged.size; ) {
+        int first = row;
+        String hour = hours.toString(row);
+        while (row < staged.size && hour.equals(hours.toString(row))) {
+          row++;
+        }
+        OrcFiles.Target target = targets.get(hour);
+        if (target != null) {
+          VectorizedRowBatch run = target.writer().isStaged() ? withKeys : forTable;
+          run.selectedInUse = true;
+          run.size = row - first;
+          for (int at = 0; at < run.size; at++) {
+            run.selected[at] = first + at;
+          }
+          ((LongColumnVector) staged.cols[staged.numCols - 1]).fill(target.number());
+          target.writer().write(run);
+        }
+      }
+    }
   }
 
-  /** Returns a view of the same vectors without the key columns, which only a staged file has. */
-  public static VectorizedRowBatch firstColumns(VectorizedRowBatch batch, int columns) {
-    VectorizedRowBatch view = new VectorizedRowBatch(columns, batch.getMaxSize());
-    System.arraycopy(batch.cols, 0, view.cols, 0, columns);
+  /** Returns a batch that shares the first vectors. */
+  private VectorizedRowBatch view(int count) {
+    VectorizedRowBatch view = new VectorizedRowBatch(count, staged.getMaxSize());
+    System.arraycopy(staged.cols, 0, view.cols, 0, count);
     return view;
   }
 
   /** Writes the rows. The keys are empty for a file that goes straight into the table. */
-  public void write(RowBatch rows, List<Object> keys, OrcFileWriter file) {
+  void write(RowBatch rows, List<Object> keys, OrcFileWriter file) {
     for (int from = 0; from < rows.size(); from += staged.getMaxSize()) {
       RowBatch some = rows.slice(from, Math.min(staged.getMaxSize(), rows.size() - from));
       for (int column = 0; column < columns; column++) {

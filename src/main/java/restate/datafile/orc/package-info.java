@@ -1,4 +1,4 @@
-/** Writes ORC files. */
+/** Writing ORC files, for a table or for an INSERT to read. */
 @NullMarked
 package restate.datafile.orc;
 

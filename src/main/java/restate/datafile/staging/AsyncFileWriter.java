@@ -4,101 +4,97 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
+import restate.datafile.DataFileWriter;
 import restate.datafile.orc.OrcFileWriter;
-import restate.datafile.orc.VectorBatch;
 import restate.model.EventHour;
-import restate.model.PackedRows;
 import restate.model.PeriodId;
 import restate.model.RowBatch;
 import restate.storage.Workers;
 
-/** Writes one ORC file of a period on the worker threads, in the order of dispatch. */
+/** Writes one file of a period on the worker threads, in the order of dispatch. */
 final class AsyncFileWriter {
-  private final int number;
-  private final PeriodId period;
-  private final Optional<EventHour> only;
   private final StagingFiles staging;
-  private final List<RowBuffer> waiting = new ArrayList<>();
-  private CompletableFuture<?> work = CompletableFuture.completedFuture(true);
-  private @Nullable OrcFileWriter file;
-  private int hours;
+  private final PeriodId period;
+  private final int number;
+  private final boolean shared;
   private final boolean small;
   private final Map<EventHour, Long> rowsByHour = new HashMap<>();
+  private List<Runnable> waiting = new ArrayList<>();
+  private CompletableFuture<?> work = CompletableFuture.completedFuture(true);
+  private @Nullable DataFileWriter file;
 
-  /** Writes a file for the table if an hour is given, and otherwise one for an INSERT to read. */
+  /**
+   * A shared file is staged, and takes any event hours. Another is for the table, and takes one.
+   */
   AsyncFileWriter(
-      int number, PeriodId period, Optional<EventHour> only, StagingFiles staging, boolean small) {
-    this.small = small;
-    this.number = number;
-    this.period = period;
-    this.only = only;
+      StagingFiles staging, PeriodId period, int number, boolean shared, boolean small) {
     this.staging = staging;
+    this.period = period;
+    this.number = number;
+    this.shared = shared;
+    this.small = small;
+  }
+
+  boolean isShared() {
+    return shared;
   }
 
   int hours() {
-    return hours;
+    return rowsByHour.size();
   }
 
-  void addHour() {
-    hours++;
+  void addHour(EventHour hour) {
+    rowsByHour.put(hour, 0L);
   }
 
-  RowBuffer newBuffer(EventHour hour) {
-    RowBuffer buffer = new RowBuffer(hour);
-    waiting.add(buffer);
-    return buffer;
-  }
-
-  /** Hands the waiting buffers to the workers. Their row numbers refer to the given packed rows. */
-  CompletableFuture<?> dispatch(@Nullable PackedRows rows) {
-    waiting.forEach(buffer -> rowsByHour.merge(buffer.hour, (long) buffer.size(), Long::sum));
-    if (!waiting.isEmpty() && staging.isWritten()) {
-      List<RowBuffer> buffers = List.copyOf(waiting);
-      work = work.thenRunAsync(() -> write(buffers, rows), Workers.pool());
+  /** Queues rows of one event hour for the next {@link #dispatch}. */
+  void add(EventHour hour, RowBatch rows) {
+    rowsByHour.merge(hour, (long) rows.size(), Long::sum);
+    if (staging.isWritten() && rows.size() > 0) {
+      waiting.add(() -> write(hour, rows));
     }
-    waiting.clear();
+  }
+
+  /** Hands the queued rows to the workers, and returns the work so far. */
+  CompletableFuture<?> dispatch() {
+    if (!waiting.isEmpty()) {
+      List<Runnable> writes = waiting;
+      waiting = new ArrayList<>();
+      work = work.thenRunAsync(() -> writes.forEach(Runnable::run), Workers.pool());
+    }
     return work;
   }
 
   Future<StagedFile> finish() {
     CompletableFuture<StagedFile> finished =
         work.thenApplyAsync(
-            done -> new StagedFile(number, hours, file == null ? 0 : file.finish(), rowsByHour),
+            done -> new StagedFile(number, file == null ? 0 : file.finish().size(), rowsByHour),
             Workers.pool());
     work = finished;
     return finished;
   }
 
-  /** Returns true if the file is not a table file for a single event hour. */
-  boolean isShared() {
-    return only.isEmpty();
-  }
-
   void abandon() {
     Workers.awaitQuietly(work);
     if (file != null) {
-      file.abandon();
+      file.close();
     }
   }
 
-  private void write(List<RowBuffer> buffers, @Nullable PackedRows rows) {
+  private void write(EventHour hour, RowBatch rows) {
     if (file == null) {
       file =
-          only.map(hour -> staging.orc().createForTable(staging.tableFile(period, hour), small))
-              .orElseGet(() -> staging.orc().createStaged(staging.stagedFile(number)));
+          shared
+              ? staging.orc().createStaged(staging.stagedFile(number))
+              : staging.orc().createForTable(staging.tableFile(period, hour), small);
     }
-    VectorBatch batch = staging.borrowBatch();
-    for (RowBuffer buffer : buffers) {
-      List<Object> keys =
-          isShared() ? List.of(buffer.hour.digits(), period.digits(), number) : List.of();
-      for (RowBatch some : buffer.batches(rows)) {
-        batch.write(some, keys, file);
-      }
+    if (shared) {
+      ((OrcFileWriter) file).write(rows, List.of(hour.digits(), period.digits(), number));
+    } else {
+      file.write(rows);
     }
-    staging.giveBack(batch);
   }
 }

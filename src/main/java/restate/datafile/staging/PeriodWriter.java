@@ -8,7 +8,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +60,9 @@ public final class PeriodWriter implements AutoCloseable {
   public final class Hour {
     private final EventHour hour;
     private final AsyncFileWriter writer;
-    private @Nullable RowBuffer buffer;
+    private final List<Row> boxed = new ArrayList<>();
+    private int[] positions = {};
+    private int packedCount;
 
     private Hour(EventHour hour, AsyncFileWriter writer) {
       this.hour = hour;
@@ -80,26 +81,39 @@ public final class PeriodWriter implements AutoCloseable {
           dispatch();
           packed = slice.all();
         }
-        openBuffer().add(slice.position(row));
+        noteFilling();
+        if (packedCount == positions.length) {
+          positions = Arrays.copyOf(positions, Math.max(64, 4 * packedCount));
+        }
+        positions[packedCount++] = slice.position(row);
       } else {
         write(rows.row(row));
       }
     }
 
     private void write(Row row) {
-      openBuffer().add(row);
+      noteFilling();
+      boxed.add(row);
       bytesWaiting += PackedRows.weight(Arrays.asList(row.values()));
       if (bytesWaiting > BYTES_PER_DISPATCH) {
         dispatch();
       }
     }
 
-    private RowBuffer openBuffer() {
-      if (buffer == null) {
-        buffer = writer.newBuffer(hour);
+    private void noteFilling() {
+      if (packedCount == 0 && boxed.isEmpty()) {
         filling.add(this);
       }
-      return buffer;
+    }
+
+    private void drain() {
+      if (packed != null) {
+        writer.add(hour, new PackedRows.Slice(packed, positions, 0, packedCount, 0));
+      }
+      writer.add(hour, RowBatch.of(List.copyOf(boxed)));
+      boxed.clear();
+      positions = new int[0];
+      packedCount = 0;
     }
   }
 
@@ -108,7 +122,8 @@ public final class PeriodWriter implements AutoCloseable {
     this.staging = staging;
     this.period = period;
     this.firstNumber = staging.nextNumber();
-    this.mostOpen = staging.mostOpenFiles();
+    // A plan has as many open files as a real run, and so the same statements.
+    this.mostOpen = staging.orc().mostOpenFiles();
     this.ownFiles =
         small && !staging.isForTable() ? 0 : Math.min(HOURS_WITH_OWN_FILE, 3 * mostOpen / 4);
     this.splitsAtOnce = mostOpen > HOURS_WITH_OWN_FILE ? SPLITS_AT_ONCE : 1;
@@ -127,17 +142,11 @@ public final class PeriodWriter implements AutoCloseable {
   private Hour create(EventHour hour) {
     if (slots.size() <= ownFiles
         || (slots.size() < mostOpen && slots.get(slots.size() - 1).hours() == hoursPerFile)) {
-      boolean own = staging.isForTable() && slots.size() < ownFiles;
-      slots.add(
-          new AsyncFileWriter(
-              firstNumber + slots.size(),
-              period,
-              Optional.of(hour).filter(any -> own),
-              staging,
-              small));
+      boolean shared = !staging.isForTable() || slots.size() >= ownFiles;
+      slots.add(new AsyncFileWriter(staging, period, firstNumber + slots.size(), shared, small));
     }
     AsyncFileWriter writer = slots.get(slots.size() - 1);
-    writer.addHour();
+    writer.addHour(hour);
     return new Hour(hour, writer);
   }
 
@@ -171,13 +180,11 @@ public final class PeriodWriter implements AutoCloseable {
 
   private void dispatch() {
     long bytes = bytesWaiting + (packed == null ? 0 : packed.memory());
+    filling.forEach(Hour::drain);
+    filling.clear();
     CompletableFuture<?> done =
         CompletableFuture.allOf(
-            slots.stream()
-                .map(writer -> writer.dispatch(packed))
-                .toArray(CompletableFuture<?>[]::new));
-    filling.forEach(hour -> hour.buffer = null);
-    filling.clear();
+            slots.stream().map(AsyncFileWriter::dispatch).toArray(CompletableFuture<?>[]::new));
     bytesWaiting = 0;
     underWay.add(new Dispatch(done, bytes));
     bytesUnderWay += bytes;

@@ -9,17 +9,13 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.datafile.orc.OrcFileWriter;
 import restate.datafile.orc.OrcFiles;
-import restate.datafile.orc.VectorBatch;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.PeriodId;
@@ -38,7 +34,7 @@ public final class StagingFiles {
   private final int hoursPerFile;
   private final Optional<ForTable> forTable;
   private final Supplier<OrcFiles> orc;
-  private final Queue<VectorBatch> batches = new ConcurrentLinkedQueue<>();
+
   private final List<StagedFile> files = new ArrayList<>();
   private final ListMultimap<PeriodId, StagedFile> byPeriod = ArrayListMultimap.create();
   private Optional<Location> folder = Optional.empty();
@@ -100,24 +96,20 @@ public final class StagingFiles {
   public void moveIn(PeriodId period, Map<Location, List<StagedFile>> tasks) {
     Map<Location, Location> moves = new LinkedHashMap<>();
     List<StagedFile> added = new ArrayList<>();
-    tasks.forEach(
-        (task, staged) ->
-            staged.forEach(
-                file -> {
-                  int number = nextNumber + added.size();
-                  added.add(new StagedFile(number, file.eventHours(), file.size(), file.rows()));
-                  if (isWritten() && isForTable()) {
-                    String partition =
-                        partitionFolder(period.digits(), file.rows().keySet().iterator().next())
-                            + "/";
-                    String name = forTable.orElseThrow().name();
-                    moves.put(
-                        task.child(partition + name),
-                        folder.orElseThrow().child(partition + number + "-" + name));
-                  } else if (isWritten()) {
-                    moves.put(task.child(stagedFile(file.number()).name()), stagedFile(number));
-                  }
-                }));
+    for (Map.Entry<Location, List<StagedFile>> task : tasks.entrySet()) {
+      for (StagedFile file : task.getValue()) {
+        int number = nextNumber + added.size();
+        added.add(new StagedFile(number, file.size(), file.rows()));
+        if (isWritten() && isForTable()) {
+          Location own = tableFile(period, file.hour());
+          moves.put(
+              task.getKey().child(partitionFolder(period.digits(), file.hour()) + "/" + own.name()),
+              own.parent().child(number + "-" + own.name()));
+        } else if (isWritten()) {
+          moves.put(task.getKey().child(stagedFile(file.number()).name()), stagedFile(number));
+        }
+      }
+    }
     Folders.moveFiles(moves);
     add(period, added);
     sharesHours |= tasks.size() > 0;
@@ -142,11 +134,11 @@ public final class StagingFiles {
   public void mark(Collection<String> periods) {
     if (isWritten() && !periods.isEmpty()) {
       int number = nextNumber++;
-      OrcFileWriter file = orc().createStaged(stagedFile(number));
       RowBatch marker = RowBatch.of(0, Instant.EPOCH, new Object[shape.columns().size()]);
-      VectorBatch batch = borrowBatch();
-      periods.forEach(period -> batch.write(marker, List.of("", period, number), file));
-      files.add(new StagedFile(number, 0, file.finish(), Map.of()));
+      try (OrcFileWriter file = orc().createStaged(stagedFile(number))) {
+        periods.forEach(period -> file.write(marker, List.of("", period, number)));
+        files.add(new StagedFile(number, file.finish().size(), Map.of()));
+      }
     }
   }
 
@@ -205,13 +197,13 @@ public final class StagingFiles {
     SortedMap<EventHour, Long> days = new TreeMap<>();
     files.stream()
         .filter(file -> file.number() >= range.first() && file.number() <= range.last())
+        .flatMap(file -> file.rows().entrySet().stream())
         .forEach(
-            file ->
-                file.rows()
-                    .forEach(
-                        (hour, rows) ->
-                            days.merge(
-                                Grain.DAY.hourAt(Grain.DAY.index(hour.start())), rows, Long::sum)));
+            hour ->
+                days.merge(
+                    Grain.DAY.hourAt(Grain.DAY.index(hour.getKey().start())),
+                    hour.getValue(),
+                    Long::sum));
     return days;
   }
 
@@ -226,10 +218,6 @@ public final class StagingFiles {
 
   boolean isForTable() {
     return forTable.isPresent();
-  }
-
-  RowShape shape() {
-    return shape;
   }
 
   int hoursPerFile() {
@@ -252,20 +240,6 @@ public final class StagingFiles {
 
   void discardTableFiles(PeriodId period) {
     folder.filter(any -> isForTable()).ifPresent(root -> root.child(period.digits()).delete());
-  }
-
-  /** Returns how many files a period may have open at once. A plan has as many as a real run. */
-  int mostOpenFiles() {
-    return orc().mostOpenFiles();
-  }
-
-  VectorBatch borrowBatch() {
-    return Objects.requireNonNullElseGet(
-        batches.poll(), () -> new VectorBatch(orc().stagedSchema(), shape.columns().size()));
-  }
-
-  void giveBack(VectorBatch batch) {
-    batches.add(batch);
   }
 
   void add(PeriodId period, List<StagedFile> finished) {

@@ -1,4 +1,4 @@
-/** Sorts a period into the data files of one attempt. */
+/** Sorting the rows of periods into an attempt's files, on the worker threads. */
 @NullMarked
 package restate.datafile.staging;
 
