@@ -14,18 +14,18 @@ import restate.error.Wording;
  *
  * @param characters the characters that end a field or a row and are not escaped
  * @param nestedCharacters the further characters that end an element, a key or a struct's field
- * @param nullText the string that reads back as null
+ * @param nullText the string that reads back as null, if any does
  * @param format the storage format, or null if it is not one that restate creates
  */
 public record StorageLimits(
     String characters,
     String nestedCharacters,
-    Optional<String> nullText,
+    @Nullable String nullText,
     @Nullable StorageFormat format) {
 
   /** Returns the limits of a table that restate creates. */
   public static StorageLimits of(@Nullable StorageFormat format) {
-    return new StorageLimits("", "", Optional.empty(), format);
+    return new StorageLimits("", "", null, format);
   }
 
   /** Returns the reason why the table cannot hold this string, or empty if it can. */
@@ -39,7 +39,7 @@ public record StorageLimits(
                 + ", a delimiter that the text table does not escape");
       }
     }
-    return nullText.isPresent() && nullText.get().equals(value)
+    return value.equals(nullText)
         ? Optional.of("which the text table reads back as null")
         : Optional.empty();
   }

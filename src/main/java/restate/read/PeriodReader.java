@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import restate.archive.Archive;
 import restate.archive.PeriodRequest;
 import restate.archive.RejectStore;
+import restate.config.SourceSettings;
 import restate.config.TableSettings;
 import restate.datafile.staging.PeriodWriter;
 import restate.datafile.staging.StagingFiles;
@@ -18,23 +18,23 @@ import restate.error.Refusal;
 import restate.format.InputFile;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.Dialect;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
-import restate.model.UniqueKey;
 import restate.read.partition.EventHourPartitioner;
+import restate.read.partition.ReadRules;
 import restate.read.redelivery.PeriodSamples;
 import restate.read.task.DistributedRead;
 import restate.read.task.DistributedReader;
-import restate.read.task.ReadRules;
 import restate.read.task.TaskChecksums;
 import restate.read.task.TaskRunner;
 import restate.read.unique.Deduplicator;
+import restate.read.unique.DuplicateFilter;
 import restate.read.unique.KeyCollector;
 import restate.read.unique.KeyStore;
 import restate.report.Progress;
-import restate.rows.ReadResult;
 import restate.rows.RowReader;
 import restate.storage.FencedDeleter;
 import restate.storage.Location;
@@ -87,12 +87,7 @@ public final class PeriodReader {
     }
   }
 
-  /** Passes all of one file's records to the partitioner. */
-  public interface FileReader {
-    ReadResult read(InputFile file, ReadSpec readSpec, EventHourPartitioner partitioner);
-  }
-
-  /** The table's shape is fetched only when there is something to read, since that needs Hive. */
+  /** The table's shape is fetched only when there is something to read, since that connects. */
   public PeriodReader(
       TableSettings settings,
       Progress progress,
@@ -106,15 +101,9 @@ public final class PeriodReader {
     this.stores = stores;
     this.ledger = ledger;
     this.warnings = warnings;
-    this.distributed =
-        stores
-            .tasks()
-            .map(
-                tasks ->
-                    new DistributedReader(
-                        tasks, (period, input) -> open(period, input, done -> {})));
+    this.distributed = stores.tasks().map(tasks -> new DistributedReader(tasks, this::open));
     this.deduplicator =
-        new Deduplicator(ledger, settings.source(), stores.keys(), tableShape, new ArchivedRows());
+        new Deduplicator(ledger, settings, stores.keys(), tableShape, new ArchivedRows());
   }
 
   public Deduplicator deduplicator() {
@@ -133,8 +122,8 @@ public final class PeriodReader {
 
   /** Passes on the rows that the request gives, and keeps nothing. */
   public void rows(PeriodRequest request, RowSink sink) {
-    try (Deduplicator.Found found = findDuplicates(request)) {
-      readHere(request, found == null ? sink : found.filter(sink, () -> {}));
+    try (Deduplicator.Found found = deduplicator.find(request)) {
+      readHere(request, DuplicateFilter.of(found.positions(), sink, time -> {}));
     }
   }
 
@@ -143,21 +132,19 @@ public final class PeriodReader {
       PeriodRequest request, int number, StagingFiles staging, Consumer<Version> approval) {
 
     PeriodId period = request.period();
-    RowShape shape = tableShape.get();
+    ReadRules rules = rules(period);
     PeriodSamples samples = new PeriodSamples(request, settings);
     progress.step(Progress.Step.READ, period.digits());
-    try (Deduplicator.Found found = findDuplicates(request);
+    try (Deduplicator.Found found = deduplicator.find(request);
         PeriodWriter writer = staging.begin(period, request.bytes());
         RejectCollector collector =
             new RejectCollector(period, settings.source().maxRejects(), stores.rejects());
         DistributedRead elsewhere =
             distributed
-                .map(tasks -> tasks.stage(request, rules(period), staging, found, samples))
+                .map(tasks -> tasks.stage(request, rules, staging, found.positions(), samples))
                 .orElse(null)) {
-      EventHourPartitioner partitioner =
-          new EventHourPartitioner(bounds(period), shape, writer, collector::add);
-      RowSink sink =
-          found == null ? partitioner : found.filter(partitioner, partitioner::duplicate);
+      EventHourPartitioner partitioner = new EventHourPartitioner(rules, writer, collector::add);
+      RowSink sink = DuplicateFilter.of(found.positions(), partitioner, partitioner::duplicate);
       List<ReadSpec> readSpecs =
           request.inputs().stream().map(PeriodRequest.Input::readSpec).distinct().toList();
       List<Version.SourceFile> files =
@@ -166,9 +153,10 @@ public final class PeriodReader {
               readSpecs,
               partitioner,
               collector,
-              elsewhere != null
-                  ? elsewhere
-                  : (file, readSpec, any) -> samples.read(file, readSpec, shape, sink));
+              (file, readSpec) ->
+                  elsewhere != null
+                      ? elsewhere.addFile(file.name(), partitioner)
+                      : samples.read(file, readSpec, rules.shape(), sink));
       String kept =
           collector.checkLimitAndStore(files.stream().mapToLong(Version.SourceFile::records).sum());
       Version version =
@@ -185,28 +173,23 @@ public final class PeriodReader {
               partitioner.newest(),
               partitioner.droppedCount()
                   + request.inputs().stream().mapToLong(input -> input.copy().dropped()).sum(),
-              found == null ? null : found.duplicates(),
+              found.describe(partitioner.duplicates()),
               partitioner.nulls());
-      ReplayCheck.check(request, version, shape).ifPresent(warnings);
+      ReplayCheck.check(request, version, rules.shape()).ifPresent(warnings);
       approval.accept(version);
       samples.judge(warnings);
       writer.finish();
       if (elsewhere != null) {
         elsewhere.moveFilesTo(staging);
       }
-      if (found != null
-          && version.uniqueKey().filter(rule -> !rule.within().isZero()).isPresent()) {
-        found.keepKeys(version);
-      } else if (!ledger.settings().longestWindow().isZero()) {
-        stores.keys().forget(period);
-      }
+      found.accept(version);
       listener.accept(request, version);
       return version;
     }
   }
 
-  public InputFile open(PeriodId period, PeriodRequest.Input input, LongConsumer bytesRead) {
-    return input.open(period, settings.shaping().maskKey(), bytesRead);
+  private InputFile open(PeriodId period, PeriodRequest.Input input) {
+    return input.open(period, settings.shaping().maskKey(), done -> {});
   }
 
   private List<Version.SourceFile> readFiles(
@@ -214,18 +197,21 @@ public final class PeriodReader {
       List<ReadSpec> readSpecs,
       EventHourPartitioner partitioner,
       RejectCollector collector,
-      FileReader means) {
+      BiFunction<InputFile, ReadSpec, Dialect> reading) {
     List<Version.SourceFile> files = new ArrayList<>();
     long total = request.bytes();
+    long passed = 0;
     for (PeriodRequest.Input input : request.inputs()) {
-      long before = files.stream().mapToLong(Version.SourceFile::size).sum();
+      long before = passed;
+      passed += input.copy().size();
       partitioner.beginFile(input.name());
       collector.beginFile(request.judges(input));
-      ReadResult result =
-          means.read(
-              open(request.period(), input, done -> progress.advance(before + done, total)),
-              input.readSpec(),
-              partitioner);
+      InputFile file =
+          input.open(
+              request.period(),
+              settings.shaping().maskKey(),
+              done -> progress.advance(before + done, total));
+      Dialect dialect = reading.apply(file, input.readSpec());
 
       collector.endFile(partitioner.records());
       files.add(
@@ -236,44 +222,28 @@ public final class PeriodReader {
               input.inLanding(),
               readSpecs.indexOf(input.readSpec()),
               partitioner.records() + input.copy().erased() + input.copy().dropped(),
-              result.dialect(),
+              dialect,
               input.copy().erased(),
               input.copy().origin()));
     }
     return files;
   }
 
-  private EventHourPartitioner.Bounds bounds(PeriodId period) {
-    return EventHourPartitioner.Bounds.of(period, settings.source(), ledger.cutoffs().table());
-  }
-
   private ReadRules rules(PeriodId period) {
-    return ReadRules.of(
-        bounds(period), tableShape.get(), RejectCollector.mostRead(settings.source().maxRejects()));
+    SourceSettings source = settings.source();
+    return new ReadRules(
+        period,
+        source.period().end(period, source.nameZone()),
+        tableShape.get(),
+        source.maxEventHours(),
+        ledger.cutoffs().table(),
+        RejectCollector.mostRead(source.maxRejects()));
   }
 
   private void readHere(PeriodRequest request, RowSink sink) {
-    request
-        .inputs()
-        .forEach(
-            input ->
-                RowReader.read(
-                    open(request.period(), input, done -> {}),
-                    input.readSpec(),
-                    tableShape.get(),
-                    sink));
-  }
-
-  private Deduplicator.@Nullable Found findDuplicates(PeriodRequest request) {
-    return uniqueKey(request).map(rule -> deduplicator.find(request, rule)).orElse(null);
-  }
-
-  /** Adoption records the table as it is, and a straggler never brings duplicates back. */
-  private Optional<UniqueKey> uniqueKey(PeriodRequest request) {
-    Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
-    return request.isReplay() || request.kind() == Version.Kind.ADOPT || request.kind().isCleaning()
-        ? recorded
-        : settings.shaping().unique().or(() -> recorded);
+    for (PeriodRequest.Input input : request.inputs()) {
+      RowReader.read(open(request.period(), input), input.readSpec(), tableShape.get(), sink);
+    }
   }
 
   private final class ArchivedRows implements Deduplicator.Rows {

@@ -7,6 +7,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import restate.archive.RejectStore;
 import restate.config.CountOrShare;
@@ -108,13 +109,7 @@ final class RejectCollector implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      if (spool != null) {
-        spool.close();
-      }
-    } catch (IOException e) {
-      throw TemporaryFiles.failure(e);
-    }
+    IOUtils.closeQuietly(spool);
   }
 
   private Refusal refusal(String howMany) {

@@ -1,7 +1,4 @@
-/**
- * Reads a period's files, checks its rejects against the limit, and writes its rows as ORC by event
- * hour.
- */
+/** Turning the files of a period into data files, and into the version that describes them. */
 @NullMarked
 package restate.read;
 

@@ -15,16 +15,13 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import restate.config.SourceSettings;
 import restate.datafile.staging.PeriodWriter;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.model.EventHour;
 import restate.model.Grain;
-import restate.model.PeriodId;
 import restate.model.Reject;
 import restate.model.RowBatch;
-import restate.model.RowShape;
 import restate.model.RowSink;
 
 /** Counts one period's rows by event hour as they are read, and passes them on. */
@@ -32,11 +29,9 @@ public final class EventHourPartitioner implements RowSink {
   private static final int ODD_TIMES_SHOWN = 3;
   private static final int RECENT = 4096;
 
-  private final PeriodId period;
+  private final ReadRules rules;
   private final Grain grain;
-  private final Instant end;
   private final long endNanos;
-  private final int maxEventHours;
 
   /** The index of the retention cut-off. Rows of earlier hours are counted but not written. */
   private final long floor;
@@ -48,13 +43,14 @@ public final class EventHourPartitioner implements RowSink {
   /** A cache in front of the map, which would box its key for every row. */
   private final @Nullable Bucket[] recent = new Bucket[RECENT];
 
+  private final SortedMap<EventHour, Long> duplicates = new TreeMap<>();
   private String file = "";
   private long records;
   private long dropped;
   private final NullCounts nulls;
   private @Nullable Instant newest;
 
-  /** An event hour, with the first row that fell in it. The row's line is 0 if it is unknown. */
+  /** An event hour, with the first row that fell in it. */
   private final class Bucket {
     final long index;
     final Instant time;
@@ -67,7 +63,7 @@ public final class EventHourPartitioner implements RowSink {
       this.index = index;
       this.time = time;
       this.line = line;
-      this.place = Wording.printable(file) + (line == 0 ? "" : ", line " + line);
+      this.place = Wording.printable(file) + ", line " + line;
     }
 
     PeriodWriter.Hour output() {
@@ -78,37 +74,24 @@ public final class EventHourPartitioner implements RowSink {
     }
   }
 
-  /**
-   * What a period allows of event times.
-   *
-   * @param end the end of the period
-   * @param cutoff the retention cut-off, if there is one
-   */
-  public record Bounds(
-      PeriodId period, Instant end, int maxEventHours, @Nullable EventHour cutoff) {
-    public static Bounds of(PeriodId period, SourceSettings source, @Nullable EventHour cutoff) {
-      return new Bounds(
-          period, source.period().end(period, source.nameZone()), source.maxEventHours(), cutoff);
-    }
-  }
-
   /** All that a partitioner has counted, for one on another machine to add to its own counts. */
   public record Tally(
-      List<HourTally> hours, long dropped, List<Long> nulls, @Nullable Instant newest) {}
+      List<HourTally> hours,
+      Map<EventHour, Long> duplicates,
+      long dropped,
+      List<Long> nulls,
+      @Nullable Instant newest) {}
 
   /** An event hour's rows, with the time and the line of the first. */
   public record HourTally(Instant time, long line, long rows) {}
 
-  public EventHourPartitioner(
-      Bounds bounds, RowShape shape, PeriodWriter writer, Consumer<Reject> rejects) {
-    EventHour cutoff = bounds.cutoff();
-    this.grain = shape.grain();
-    this.nulls = new NullCounts(shape.columns());
+  public EventHourPartitioner(ReadRules rules, PeriodWriter writer, Consumer<Reject> rejects) {
+    EventHour cutoff = rules.cutoff();
+    this.rules = rules;
+    this.grain = rules.shape().grain();
+    this.nulls = new NullCounts(rules.shape().columns());
     this.floor = cutoff == null ? Long.MIN_VALUE : grain.index(cutoff.start());
-    this.period = bounds.period();
-    this.end = bounds.end();
-    this.endNanos = TimeUnit.SECONDS.toNanos(end.getEpochSecond());
-    this.maxEventHours = bounds.maxEventHours();
+    this.endNanos = TimeUnit.SECONDS.toNanos(rules.end().getEpochSecond());
     this.writer = writer;
     this.rejects = rejects;
   }
@@ -165,6 +148,7 @@ public final class EventHourPartitioner implements RowSink {
             .sorted(Comparator.comparingLong(bucket -> bucket.line))
             .map(bucket -> new HourTally(bucket.time, bucket.line, bucket.rows))
             .toList(),
+        duplicates,
         dropped,
         nulls.toList(),
         newest);
@@ -173,20 +157,30 @@ public final class EventHourPartitioner implements RowSink {
   /**
    * Counts records that were read and staged elsewhere, where lines had numbers lower by the shift.
    */
-  public void add(Tally tally, long duplicates, long lineShift) {
+  public void add(Tally tally, long lineShift) {
     for (HourTally hour : tally.hours()) {
       bucket(hour.time(), hour.line() + lineShift).rows += hour.rows();
       records += hour.rows();
     }
     dropped += tally.dropped();
-    records += tally.dropped() + duplicates;
+    records += tally.dropped();
+    tally.duplicates().forEach(this::duplicates);
     nulls.addAll(tally.nulls());
     Optional.ofNullable(tally.newest()).ifPresent(this::see);
   }
 
   /** Counts a record that was left out as a duplicate. */
-  public void duplicate() {
-    records++;
+  public void duplicate(Instant eventTime) {
+    duplicates(grain.hourAt(grain.index(eventTime)), 1);
+  }
+
+  private void duplicates(EventHour hour, long count) {
+    duplicates.merge(hour, count, Long::sum);
+    records += count;
+  }
+
+  public SortedMap<EventHour, Long> duplicates() {
+    return duplicates;
   }
 
   public long droppedCount() {
@@ -226,23 +220,24 @@ public final class EventHourPartitioner implements RowSink {
   }
 
   private void see(Instant eventTime) {
-    if (!eventTime.isAfter(end) && (newest == null || eventTime.isAfter(newest))) {
+    if (!eventTime.isAfter(rules.end()) && (newest == null || eventTime.isAfter(newest))) {
       newest = eventTime;
     }
   }
 
   private void checkSpread() {
-    if (buckets.size() > maxEventHours) {
+    if (buckets.size() > rules.maxEventHours()) {
       throw new Refusal(
           String.format(
               Locale.ROOT,
               "Period %s has rows in more than %s, each of which would be a partition. The farthest"
                   + " so far:\n%s\nCorrect those times, or raise source.max-event-hours.",
-              period,
-              Wording.count(maxEventHours, "event " + grain),
+              rules.period(),
+              Wording.count(rules.maxEventHours(), "event " + grain),
               buckets.values().stream()
                   .sorted(
-                      Comparator.comparing((Bucket b) -> Duration.between(b.time, end).abs())
+                      Comparator.comparing(
+                              (Bucket b) -> Duration.between(b.time, rules.end()).abs())
                           .reversed())
                   .limit(ODD_TIMES_SHOWN)
                   .map(bucket -> "  " + bucket.place + ": " + bucket.time)

@@ -1,4 +1,4 @@
-/** Sorts rows by event hour, and counts them. */
+/** Counting a period's rows by event hour, and passing them to their files. */
 @NullMarked
 package restate.read.partition;
 

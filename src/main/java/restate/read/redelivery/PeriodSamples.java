@@ -14,12 +14,12 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.InputFile;
 import restate.format.kafka.KafkaFile;
+import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
 import restate.model.RowSink;
 import restate.model.UniqueKey;
 import restate.report.PeriodResult;
-import restate.rows.ReadResult;
 import restate.rows.RowReader;
 
 /**
@@ -52,13 +52,16 @@ public final class PeriodSamples {
     return plan;
   }
 
-  /** Reads a file into the sink. */
-  public ReadResult read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
-    Optional<RowSampler> sampler = plan.map(how -> new RowSampler(how, file.size(), shape, sink));
-    ReadResult result =
-        RowReader.read(file, readSpec, shape, sampler.isPresent() ? sampler.get() : sink);
-    sampler.ifPresent(done -> add(file.name(), done.sample()));
-    return result;
+  /** Reads a file into the sink, and returns its dialect. */
+  public Dialect read(InputFile file, ReadSpec readSpec, RowShape shape, RowSink sink) {
+    RowSampler sampler =
+        plan.map(how -> new RowSampler(how, file.size(), shape, sink)).orElse(null);
+    Dialect dialect =
+        RowReader.read(file, readSpec, shape, sampler == null ? sink : sampler).dialect();
+    if (sampler != null) {
+      add(file.name(), sampler.sample());
+    }
+    return dialect;
   }
 
   /** Adds the sample of a file, or of a part of one. */

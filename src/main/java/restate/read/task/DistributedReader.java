@@ -2,9 +2,11 @@ package restate.read.task;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,17 +15,16 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import restate.archive.PeriodRequest;
 import restate.datafile.staging.StagingFiles;
-import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.FilePart;
 import restate.format.InputFile;
 import restate.model.PeriodId;
+import restate.read.partition.ReadRules;
 import restate.read.redelivery.PeriodSamples;
-import restate.read.unique.Deduplicator;
+import restate.read.redelivery.RowSampler;
 import restate.read.unique.KeyCollector;
 import restate.rows.RowReader;
 
@@ -55,22 +56,16 @@ public final class DistributedReader {
     KeyCollector.checkColumns(columns, rules.shape());
     Map<Part, Range<Integer>> found = new HashMap<>();
     long rows = 0;
-    try (SplitJob<KeyTask.Result, KeyTask.SplitKeys> job =
+    try (SplitJob<KeyTask.Keys> job =
         new SplitJob<>(
             runner,
-            new SplitJob.Kind<>(
-                "read the keys of " + request.period(),
-                splits -> new KeyTask(rules, columns, splits),
-                KeyTask.Result.class,
-                KeyTask.Result::splits,
-                KeyTask.SplitKeys::outcome))) {
+            "read the keys of " + request.period(),
+            new TypeReference<SplitResults<KeyTask.Keys>>() {},
+            splits -> new KeyTask(rules, columns, splits))) {
       run(job, request);
-      for (SplitJob.Read<KeyTask.Result, KeyTask.SplitKeys> read :
-          Iterables.concat(job.byFile().values())) {
-        KeyTask.SplitKeys result = read.result();
-        if (result.outcome().read() == null) {
-          throw new Refusal(requireNonNull(result.outcome().refusal()));
-        }
+      for (SplitJob.Read<KeyTask.Keys> read : Iterables.concat(job.byFile().values())) {
+        read.outcome().readOrRefuse();
+        KeyTask.Keys result = read.outcome().found();
         KeyCollector.checkRowCount(rows + result.rows());
         KeyTask.replay(read.attempt().folder().child(result.file()), rows, keys);
         Range<Integer> range = Range.closedOpen((int) rows, (int) (rows + result.rows()));
@@ -82,48 +77,42 @@ public final class DistributedReader {
     positions.put(request.period(), found);
   }
 
-  /** Has tasks stage the period's rows, without the duplicates if those have been found. */
+  /** Has tasks stage the period's rows, without the duplicates at these positions. */
   public DistributedRead stage(
       PeriodRequest request,
       ReadRules rules,
       StagingFiles staging,
-      Deduplicator.@Nullable Found found,
+      BitSet duplicates,
       PeriodSamples samples) {
     Map<Part, Range<Integer>> known =
         Objects.requireNonNullElse(positions.remove(request.period()), Map.of());
-    Function<InputSplit, byte[]> duplicates =
+    Function<InputSplit, byte[]> own =
         split -> {
-          if (found == null) {
+          if (duplicates.isEmpty()) {
             return new byte[0];
           }
           Range<Integer> rows = requireNonNull(known.get(new Part(split.name(), split.part())));
-          return found.positions().get(rows.lowerEndpoint(), rows.upperEndpoint()).toByteArray();
+          return duplicates.get(rows.lowerEndpoint(), rows.upperEndpoint()).toByteArray();
         };
-    SplitJob<RowTask.Result, RowTask.SplitRows> job =
+    RowSampler.Plan sampling = samples.plan().orElse(null);
+    SplitJob<RowTask.Rows> job =
         new SplitJob<>(
             runner,
-            new SplitJob.Kind<>(
-                "read " + request.period(),
-                splits ->
-                    new RowTask(
-                        rules,
-                        staging.form(),
-                        splits,
-                        splits.stream().map(duplicates).toList(),
-                        samples.plan().orElse(null)),
-                RowTask.Result.class,
-                RowTask.Result::splits,
-                RowTask.SplitRows::outcome));
+            "read " + request.period(),
+            new TypeReference<SplitResults<RowTask.Rows>>() {},
+            splits ->
+                new RowTask(
+                    rules, staging.form(), splits, splits.stream().map(own).toList(), sampling));
     try {
       run(job, request);
-      return new DistributedRead(request.period(), job, found, samples);
+      return new DistributedRead(request.period(), job, samples);
     } catch (RuntimeException e) {
       job.close();
       throw e;
     }
   }
 
-  private void run(SplitJob<?, ?> job, PeriodRequest request) {
+  private void run(SplitJob<?> job, PeriodRequest request) {
     List<InputSplit> splits = new ArrayList<>();
     for (PeriodRequest.Input input : request.inputs()) {
       InputFile file = files.apply(request.period(), input);

@@ -2,6 +2,7 @@ package restate.read.task;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.error.Refusal;
 import restate.format.FilePart;
@@ -10,6 +11,7 @@ import restate.format.ReadHints;
 import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.model.RowSink;
+import restate.read.partition.ReadRules;
 import restate.rows.RowReader;
 
 /**
@@ -30,11 +32,6 @@ record InputSplit(
     ReadHints.@Nullable Remnant remnant,
     boolean judged,
     Map<String, byte[]> schemas) {
-  /**
-   * How reading a split ended. It has a result, or else a refusal, or else it has neither because
-   * the part was not separable.
-   */
-  record Outcome(RowReader.@Nullable PartResult read, @Nullable String refusal) {}
 
   static InputSplit whole(InputFile file, ReadSpec readSpec, boolean judged) {
     return new InputSplit(
@@ -55,25 +52,27 @@ record InputSplit(
         name, uri, size, other, readSpec, recorded, rules, remnant, judged, schemas);
   }
 
-  Outcome read(ReadRules table, Task.Context context, RowSink sink) {
+  /** Reads the split into the sink, and then asks what was found. */
+  <S> SplitResults.Outcome<S> read(
+      ReadRules table, Task.Context context, RowSink sink, Supplier<S> found) {
     ReadHints hints =
         new ReadHints(
             Optional.ofNullable(recorded),
             rules,
-            Optional.of(table.bounds().period()),
+            Optional.of(table.period()),
             context.maskKey(),
             Optional.ofNullable(remnant));
     InputFile file =
         new InputFile(name, context.open(uri), size, hints, position -> context.alive().run());
     try {
-      return new Outcome(
+      RowReader.PartResult read =
           RowReader.readPart(
-              file, part, SchemaFolders.unpack(readSpec, schemas), table.shape(), sink),
-          null);
+              file, part, SchemaFolders.unpack(readSpec, schemas), table.shape(), sink);
+      return new SplitResults.Outcome<>(read, null, found.get());
     } catch (Refusal refusal) {
-      return new Outcome(null, refusal.getMessage());
+      return new SplitResults.Outcome<>(null, refusal.getMessage(), found.get());
     } catch (FilePart.NotSeparable e) {
-      return new Outcome(null, null);
+      return new SplitResults.Outcome<>(null, null, found.get());
     }
   }
 }

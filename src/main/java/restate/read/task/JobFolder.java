@@ -2,6 +2,7 @@ package restate.read.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,7 +36,11 @@ public final class JobFolder implements AutoCloseable {
   /** A task's result, and the folder of the attempt that gave it. */
   record Done<R>(R result, Location folder) {}
 
-  private record Stored(String kind, JsonNode task) {}
+  private record Stored(String kind, JsonNode task) {
+    Stored(Task<?> task) {
+      this(task.getClass().getSimpleName(), Json.MAPPER.valueToTree(task));
+    }
+  }
 
   public JobFolder(Location folder) {
     this.folder = folder;
@@ -51,22 +56,16 @@ public final class JobFolder implements AutoCloseable {
 
   /** Runs the tasks as this folder's one job, and returns their results in the same order. */
   <R> List<Done<R>> run(
-      TaskRunner runner, String purpose, List<? extends Task<R>> all, Class<R> type) {
+      TaskRunner runner, String purpose, List<? extends Task<R>> all, TypeReference<R> type) {
     tasks = all.size();
     if (all.isEmpty()) {
       return List.of();
     }
     // It lies in staging, but only the tasks read it, and they run as this user.
     PrivateFolders.createClosed(folder);
+    List<Integer> numbers = IntStream.range(0, tasks).boxed().toList();
     Workers.map(
-        IntStream.range(0, tasks).boxed().toList(),
-        number ->
-            taskFile(number)
-                .create(
-                    Json.bytes(
-                        new Stored(
-                            all.get(number).getClass().getSimpleName(),
-                            Json.MAPPER.valueToTree(all.get(number))))));
+        numbers, number -> taskFile(number).create(Json.bytes(new Stored(all.get(number)))));
     runner.run(purpose, this);
     Map<String, String> attempts = new HashMap<>();
     folder
@@ -74,7 +73,7 @@ public final class JobFolder implements AutoCloseable {
         .names()
         .forEach(name -> attempts.putIfAbsent(name.replaceFirst("-.*", ""), name));
     return Workers.map(
-        IntStream.range(0, tasks).boxed().toList(),
+        numbers,
         number -> {
           String attempt = attempts.get("" + number);
           if (attempt == null) {
@@ -92,7 +91,7 @@ public final class JobFolder implements AutoCloseable {
   /** Makes one attempt at a task, on the machine that is to do it. */
   public void attempt(int number, Storage storage, Optional<MaskKey> maskKey, Runnable alive) {
     String attempt = number + "-" + UUID.randomUUID();
-    Stored stored = parse(taskFile(number), Stored.class);
+    Stored stored = parse(taskFile(number), new TypeReference<Stored>() {});
     try {
       Class<? extends Task<?>> kind =
           KINDS.stream()
@@ -130,7 +129,7 @@ public final class JobFolder implements AutoCloseable {
     return folder.child("tasks/" + number + ".json");
   }
 
-  private static <T> T parse(Location file, Class<T> type) {
+  private static <T> T parse(Location file, TypeReference<T> type) {
     return file.attempt("read", () -> Json.MAPPER.readValue(file.read(), type));
   }
 }

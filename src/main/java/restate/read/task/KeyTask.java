@@ -4,24 +4,29 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
+import restate.read.partition.ReadRules;
 import restate.read.unique.KeyCollector;
 import restate.storage.Location;
 
 /** Writes the {@code unique} keys of each split to a file, so that the client can compare them. */
 record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
-    implements Task<KeyTask.Result> {
+    implements Task<SplitResults<KeyTask.Keys>> {
   private static final int END = -1;
 
-  record Result(List<SplitKeys> splits) {}
-
   /** What one split gave. Its keys are in the file of this name. */
-  record SplitKeys(InputSplit.Outcome outcome, String file, long rows) {}
+  record Keys(String file, long rows) {}
 
   @Override
-  public Result run(Context context) {
-    return new Result(splits.stream().map(split -> collect(split, context)).toList());
+  public SplitResults<Keys> run(Context context) {
+    List<SplitResults.Outcome<Keys>> results = new ArrayList<>();
+    for (InputSplit split : splits) {
+      Location file = context.folder().child("keys-" + results.size());
+      results.add(file.attempt("write", () -> collect(split, context, file)));
+    }
+    return new SplitResults<>(results, List.of());
   }
 
   /** Passes on the keys of a file that a task has written, with their positions shifted. */
@@ -40,31 +45,26 @@ record KeyTask(ReadRules rules, List<String> columns, List<InputSplit> splits)
         });
   }
 
-  private SplitKeys collect(InputSplit split, Context context) {
-    Location file = context.folder().child("keys-" + UUID.randomUUID());
-    return file.attempt(
-        "write",
-        () -> {
-          try (DataOutputStream out =
-              new DataOutputStream(
-                  new BufferedOutputStream(file.fileSystem().create(file.path(), false)))) {
-            KeyCollector collector =
-                new KeyCollector(
-                    columns,
-                    rules.shape(),
-                    (key, length, row) ->
-                        file.attempt(
-                            "write",
-                            () -> {
-                              out.writeInt((int) row);
-                              out.writeInt(length);
-                              out.write(key, 0, length);
-                              return row;
-                            }));
-            InputSplit.Outcome outcome = split.read(rules, context, collector);
-            out.writeInt(END);
-            return new SplitKeys(outcome, file.name(), collector.rowCount());
-          }
-        });
+  private SplitResults.Outcome<Keys> collect(InputSplit split, Context context, Location file)
+      throws IOException {
+    try (DataOutputStream out =
+        new DataOutputStream(
+            new BufferedOutputStream(file.fileSystem().create(file.path(), false)))) {
+      KeyCollector.Keys writing =
+          (key, length, row) ->
+              file.attempt(
+                  "write",
+                  () -> {
+                    out.writeInt((int) row);
+                    out.writeInt(length);
+                    out.write(key, 0, length);
+                    return row;
+                  });
+      KeyCollector collector = new KeyCollector(columns, rules.shape(), writing);
+      SplitResults.Outcome<Keys> outcome =
+          split.read(rules, context, collector, () -> new Keys(file.name(), collector.rowCount()));
+      out.writeInt(END);
+      return outcome;
+    }
   }
 }

@@ -2,24 +2,20 @@ package restate.read.task;
 
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import restate.datafile.staging.PeriodWriter;
-import restate.datafile.staging.StagedFile;
 import restate.datafile.staging.StagingFiles;
-import restate.model.EventHour;
-import restate.model.Grain;
 import restate.model.RowSink;
 import restate.read.partition.EventHourPartitioner;
+import restate.read.partition.ReadRules;
 import restate.read.redelivery.FileSample;
 import restate.read.redelivery.RowSampler;
 import restate.read.unique.DuplicateFilter;
 
 /**
- * Stages the rows of some splits as ORC, with the client's own reader and writer.
+ * Stages the rows of some splits with the client's own reader and writer.
  *
  * @param duplicates for each split, the positions of the rows to leave out, as the bytes of a
  *     BitSet
@@ -30,62 +26,55 @@ record RowTask(
     List<InputSplit> splits,
     List<byte[]> duplicates,
     RowSampler.@Nullable Plan sampling)
-    implements Task<RowTask.Result> {
-  record Result(List<SplitRows> splits, List<StagedFile> files) {}
+    implements Task<SplitResults<RowTask.Rows>> {
 
   /** What one split gave. If it has rejects, they are in the file of this name, as JSON lines. */
-  record SplitRows(
-      InputSplit.Outcome outcome,
-      EventHourPartitioner.Tally tally,
-      Map<EventHour, Long> duplicates,
-      @Nullable String rejects,
-      @Nullable FileSample sample) {}
+  record Rows(
+      EventHourPartitioner.Tally tally, @Nullable String rejects, @Nullable FileSample sample) {}
 
   @Override
-  public Result run(Context context) {
+  public SplitResults<Rows> run(Context context) {
     StagingFiles staging =
         new StagingFiles(rules.shape(), form.hoursPerFile(), Optional.ofNullable(form.forTable()));
     if (form.written()) {
       staging.writeTo(context.folder());
     }
-    List<SplitRows> results = new ArrayList<>();
+    List<SplitResults.Outcome<Rows>> results = new ArrayList<>();
     // For an INSERT, all hours share one file, as they do in a small period: there are many tasks.
     long bytes = form.forTable() == null ? 0 : splits.stream().mapToLong(InputSplit::size).sum();
-    try (PeriodWriter writer = staging.begin(rules.bounds().period(), bytes)) {
+    try (PeriodWriter writer = staging.begin(rules.period(), bytes)) {
       for (int at = 0; at < splits.size(); at++) {
         results.add(stage(at, writer, context));
       }
       writer.finish();
     }
-    return new Result(results, staging.files());
+    return new SplitResults<>(results, staging.files());
   }
 
-  private SplitRows stage(int at, PeriodWriter writer, Context context) {
+  private SplitResults.Outcome<Rows> stage(int at, PeriodWriter writer, Context context) {
     InputSplit split = splits.get(at);
-    Grain grain = rules.grain();
-    Map<EventHour, Long> leftOut = new HashMap<>();
+
     try (RejectFile rejects =
         new RejectFile(
             context.folder().child("rejects-" + at),
             split.judged() ? rules.mostRejects() : Long.MAX_VALUE)) {
-      EventHourPartitioner partitioner =
-          new EventHourPartitioner(rules.bounds(), rules.shape(), writer, rejects::add);
+      EventHourPartitioner partitioner = new EventHourPartitioner(rules, writer, rejects::add);
       partitioner.beginFile(split.name());
       RowSink rows =
-          new DuplicateFilter(
-              BitSet.valueOf(duplicates.get(at)),
-              partitioner,
-              time -> leftOut.merge(grain.hourAt(grain.index(time)), 1L, Long::sum));
+          DuplicateFilter.of(
+              BitSet.valueOf(duplicates.get(at)), partitioner, partitioner::duplicate);
       long bytes = Math.min(split.part().end(), split.size()) - split.part().start();
       RowSampler sampler =
           sampling == null ? null : new RowSampler(sampling, bytes, rules.shape(), rows);
-      InputSplit.Outcome outcome = split.read(rules, context, sampler == null ? rows : sampler);
-      return new SplitRows(
-          outcome,
-          partitioner.tally(),
-          leftOut,
-          rejects.nameIfWritten(),
-          sampler == null ? null : sampler.sample());
+      return split.read(
+          rules,
+          context,
+          sampler == null ? rows : sampler,
+          () ->
+              new Rows(
+                  partitioner.tally(),
+                  rejects.nameIfWritten(),
+                  sampler == null ? null : sampler.sample()));
     }
   }
 }

@@ -1,6 +1,8 @@
 package restate.read.task;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,26 +15,27 @@ import restate.model.Dialect;
  * at a record, and each part checks that it ends at one, so by induction all parts are sound. If
  * one has any doubt or refuses the file, a second job reads that file whole, as the client would.
  */
-final class SplitJob<R, S> implements AutoCloseable {
+final class SplitJob<S> implements AutoCloseable {
   private final TaskRunner runner;
-  private final Kind<R, S> kind;
+  private final String purpose;
+  private final TypeReference<SplitResults<S>> resultType;
+  private final Function<List<InputSplit>, Task<SplitResults<S>>> task;
   private final List<JobFolder> folders = new ArrayList<>();
-  private final Map<String, List<Read<R, S>>> byFile = new LinkedHashMap<>();
-
-  /** A kind of task, whose result {@code R} has an {@code S} for each of its splits. */
-  record Kind<R, S>(
-      String purpose,
-      Function<List<InputSplit>, Task<R>> task,
-      Class<R> type,
-      Function<R, List<S>> splits,
-      Function<S, InputSplit.Outcome> outcome) {}
+  private final Map<String, List<Read<S>>> byFile = new LinkedHashMap<>();
 
   /** A split, what it gave, and the attempt that read it. */
-  record Read<R, S>(InputSplit split, S result, JobFolder.Done<R> attempt) {}
+  record Read<S>(
+      InputSplit split, SplitResults.Outcome<S> outcome, JobFolder.Done<SplitResults<S>> attempt) {}
 
-  SplitJob(TaskRunner runner, Kind<R, S> kind) {
+  SplitJob(
+      TaskRunner runner,
+      String purpose,
+      TypeReference<SplitResults<S>> resultType,
+      Function<List<InputSplit>, Task<SplitResults<S>>> task) {
     this.runner = runner;
-    this.kind = kind;
+    this.purpose = purpose;
+    this.resultType = resultType;
+    this.task = task;
   }
 
   /** Reads the splits, and returns the names of the files that had to be read again whole. */
@@ -50,7 +53,7 @@ final class SplitJob<R, S> implements AutoCloseable {
   }
 
   /** Returns what each file's splits gave, in the order of the files and of their parts. */
-  Map<String, List<Read<R, S>>> byFile() {
+  Map<String, List<Read<S>>> byFile() {
     return byFile;
   }
 
@@ -59,7 +62,7 @@ final class SplitJob<R, S> implements AutoCloseable {
     folders.forEach(JobFolder::close);
   }
 
-  private Map<String, List<Read<R, S>>> submit(List<InputSplit> splits) {
+  private Map<String, List<Read<S>>> submit(List<InputSplit> splits) {
     // A part has a task to itself, so that its rows can be discarded without those of other files.
     List<List<InputSplit>> groups =
         Packing.groups(
@@ -68,25 +71,24 @@ final class SplitJob<R, S> implements AutoCloseable {
             runner.splitSize());
     JobFolder folder = runner.newJob();
     folders.add(folder);
-    List<JobFolder.Done<R>> done =
-        folder.run(runner, kind.purpose(), groups.stream().map(kind.task()).toList(), kind.type());
-    Map<String, List<Read<R, S>>> reads = new LinkedHashMap<>();
-    for (int task = 0; task < groups.size(); task++) {
-      List<S> results = kind.splits().apply(done.get(task).result());
-      for (int at = 0; at < results.size(); at++) {
-        InputSplit split = groups.get(task).get(at);
+    List<JobFolder.Done<SplitResults<S>>> done =
+        folder.run(runner, purpose, groups.stream().map(task).toList(), resultType);
+    Map<String, List<Read<S>>> reads = new LinkedHashMap<>();
+    for (int group = 0; group < groups.size(); group++) {
+      Iterator<SplitResults.Outcome<S>> outcomes = done.get(group).result().splits().iterator();
+      for (InputSplit split : groups.get(group)) {
         reads
             .computeIfAbsent(split.name(), name -> new ArrayList<>())
-            .add(new Read<>(split, results.get(at), done.get(task)));
+            .add(new Read<>(split, outcomes.next(), done.get(group)));
       }
     }
     return reads;
   }
 
-  private boolean areSound(List<Read<R, S>> parts) {
+  private boolean areSound(List<Read<S>> parts) {
     Dialect dialect = null;
-    for (Read<R, S> part : parts) {
-      InputSplit.Outcome outcome = kind.outcome().apply(part.result());
+    for (Read<S> part : parts) {
+      SplitResults.Outcome<S> outcome = part.outcome();
       if (outcome.read() == null) {
         // With that many rejects in a sound part, the period is refused whatever follows.
         return RejectFile.TOO_MANY.equals(outcome.refusal());

@@ -1,5 +1,6 @@
 package restate.read.task;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.HashMap;
@@ -38,26 +39,17 @@ public final class TaskChecksums implements RemoteChecksums {
     return runner.<RemoteChecksums>map(TaskChecksums::new).orElse(NONE);
   }
 
-  /** Has one task copy this file into the folder, and fails unless it did. It removes the copy. */
+  /** Has one task copy this file into the folder, and fails unless it did. */
   public static void tryOut(TaskRunner runner, Location file, Location folder) {
-    try (JobFolder job = runner.newJob()) {
-      ChecksumTask.Sum sum =
-          job.run(
-                  runner,
-                  "try the cluster",
-                  List.of(new ChecksumTask(List.of(file.uri()), folder.uri())),
-                  ChecksumTask.Result.class)
-              .get(0)
-              .result()
-              .sums()
-              .get(file.uri());
-      if (sum == null || !folder.child(sum.draft()).exists()) {
-        throw new Failure(
-            ErrorCode.YARN_FAILED,
-            "A task does not find the same files in "
-                + folder
-                + " as restate.\nUse a store that all machines share.");
-      }
+    ChecksumTask.Sum sum =
+        run(runner, "try the cluster", List.of(new ChecksumTask(List.of(file.uri()), folder.uri())))
+            .get(file.uri());
+    if (sum == null || !folder.child(sum.draft()).exists()) {
+      throw new Failure(
+          ErrorCode.YARN_FAILED,
+          "A task does not find the same files in "
+              + folder
+              + " as restate.\nUse a store that all machines share.");
     }
   }
 
@@ -104,15 +96,11 @@ public final class TaskChecksums implements RemoteChecksums {
                     new ChecksumTask(
                         some.stream().map(file -> file.location().uri()).toList(), copyTo))
             .toList();
-    Map<String, ChecksumTask.Sum> byUri = new HashMap<>();
-    try (JobFolder job = runner.newJob()) {
-      job.run(
-              runner,
-              (copyTo == null ? "sum " : "archive ") + Wording.count(files.size(), "file"),
-              tasks,
-              ChecksumTask.Result.class)
-          .forEach(done -> byUri.putAll(done.result().sums()));
-    }
+    Map<String, ChecksumTask.Sum> byUri =
+        run(
+            runner,
+            (copyTo == null ? "sum " : "archive ") + Wording.count(files.size(), "file"),
+            tasks);
     for (FileEntry file : files) {
       ChecksumTask.Sum sum = byUri.get(file.location().uri());
       if (sum != null) {
@@ -121,5 +109,15 @@ public final class TaskChecksums implements RemoteChecksums {
       }
     }
     return sums;
+  }
+
+  private static Map<String, ChecksumTask.Sum> run(
+      TaskRunner runner, String purpose, List<ChecksumTask> tasks) {
+    Map<String, ChecksumTask.Sum> byUri = new HashMap<>();
+    try (JobFolder job = runner.newJob()) {
+      job.run(runner, purpose, tasks, new TypeReference<ChecksumTask.Result>() {})
+          .forEach(done -> byUri.putAll(done.result().sums()));
+    }
+    return byUri;
   }
 }

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -27,13 +26,13 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import restate.archive.PeriodRequest;
 import restate.config.SourceSettings;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.ledger.Duplicates;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.EventHour;
-import restate.model.Grain;
 import restate.model.PeriodId;
 import restate.model.PeriodLength;
 import restate.model.ReadSpec;
@@ -53,6 +52,7 @@ public final class Deduplicator {
 
   private final Ledger ledger;
   private final SourceSettings source;
+  private final Optional<UniqueKey> configured;
   private final KeyStore store;
   private final Supplier<RowShape> shape;
   private final Rows rows;
@@ -77,46 +77,36 @@ public final class Deduplicator {
 
   /** What was found in one period. Closing it discards the keys, unless they have been kept. */
   public final class Found implements AutoCloseable {
-    private final UniqueKey rule;
+    private final @Nullable UniqueKey rule;
     private final KeyComparison comparison;
-    private final SortedMap<EventHour, Long> hours = new TreeMap<>();
     private @Nullable FileChannel keys;
 
-    private Found(UniqueKey rule, KeyComparison comparison, FileChannel keys) {
+    private Found(@Nullable UniqueKey rule, KeyComparison comparison, @Nullable FileChannel keys) {
       this.rule = rule;
       this.comparison = comparison;
       this.keys = keys;
     }
 
-    /** Returns a sink for all the period's records, which passes on all but the duplicates. */
-    public RowSink filter(RowSink next, Runnable onDuplicate) {
-      Grain grain = shape.get().grain();
-      return new DuplicateFilter(
-          comparison.duplicates(),
-          next,
-          time -> {
-            hours.merge(grain.hourAt(grain.index(time)), 1L, Long::sum);
-            onDuplicate.run();
-          });
-    }
-
-    /** Returns the positions of the duplicates among the period's rows, for a filter elsewhere. */
+    /** Returns the positions of the duplicates among the period's rows. */
     public BitSet positions() {
       return comparison.duplicates();
     }
 
-    /** Counts duplicates that a filter elsewhere has left out. */
-    public void leftOut(Map<EventHour, Long> more) {
-      more.forEach((hour, count) -> hours.merge(hour, count, Long::sum));
+    /** Returns what the ledger records of the duplicates in these hours, or null without a key. */
+    public @Nullable Duplicates describe(SortedMap<EventHour, Long> hours) {
+      return rule == null ? null : new Duplicates(rule, hours, comparison.repeatedKeys());
     }
 
-    /** Returns what the filter has left out. */
-    public Duplicates duplicates() {
-      return new Duplicates(rule, hours, comparison.repeatedKeys());
+    /** Stores the keys of an accepted version if later periods need them, or deletes older ones. */
+    public void accept(Version version) {
+      if (rule != null && !rule.within().isZero()) {
+        keepKeys(version, rule);
+      } else if (!ledger.settings().longestWindow().isZero()) {
+        store.forget(version.processTime());
+      }
     }
 
-    /** Stores the keys as those of this version, for later periods to be compared with. */
-    public void keepKeys(Version version) {
+    private void keepKeys(Version version, UniqueKey rule) {
       // The outgoing keys are spared in case the change fails, unless a new mask is to hide them.
       Optional<String> current =
           ledger
@@ -139,16 +129,25 @@ public final class Deduplicator {
   }
 
   public Deduplicator(
-      Ledger ledger, SourceSettings source, KeyStore store, Supplier<RowShape> shape, Rows rows) {
+      Ledger ledger, TableSettings settings, KeyStore store, Supplier<RowShape> shape, Rows rows) {
     this.ledger = ledger;
-    this.source = source;
+    this.source = settings.source();
+    this.configured = settings.shaping().unique();
     this.store = store;
     this.shape = shape;
     this.rows = rows;
   }
 
-  /** Reads the period once for its keys, and compares them with those in its window. */
-  public Found find(PeriodRequest request, UniqueKey rule) {
+  /** If the period has a key, reads it once, and compares its keys with those in its window. */
+  public Found find(PeriodRequest request) {
+    // Adoption records the table as it is, and a straggler never brings duplicates back.
+    Optional<UniqueKey> recorded = Optional.ofNullable(request.basis()).flatMap(Version::uniqueKey);
+    boolean asRecorded =
+        request.isReplay() || request.kind() == Version.Kind.ADOPT || request.kind().isCleaning();
+    UniqueKey rule = (asRecorded ? recorded : configured.or(() -> recorded)).orElse(null);
+    if (rule == null) {
+      return new Found(null, new KeyComparison(new BitSet(), ""), null);
+    }
     return find(
         keys -> rows.collectKeys(request, rule.columns(), keys),
         rule,
@@ -276,7 +275,7 @@ public final class Deduplicator {
                             rule.columns(),
                             new KeyCollector(rule.columns(), shape.get(), keys)));
     try (Found found = find(own, rule, List.of())) {
-      found.keepKeys(version);
+      found.keepKeys(version, rule);
     }
     return store.open(nameOf(version, rule)).orElseThrow();
   }

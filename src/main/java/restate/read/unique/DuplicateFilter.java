@@ -15,12 +15,16 @@ public final class DuplicateFilter implements RowSink {
   private int position;
   private int nextDuplicate;
 
-  /** The consumer gets the event time of each duplicate. */
-  public DuplicateFilter(BitSet positions, RowSink next, Consumer<Instant> duplicates) {
+  private DuplicateFilter(BitSet positions, RowSink next, Consumer<Instant> duplicates) {
     this.positions = positions;
     this.next = next;
     this.duplicates = duplicates;
     this.nextDuplicate = positions.nextSetBit(0);
+  }
+
+  /** Returns the sink for all records. The consumer gets the event time of each duplicate. */
+  public static RowSink of(BitSet positions, RowSink next, Consumer<Instant> duplicates) {
+    return positions.isEmpty() ? next : new DuplicateFilter(positions, next, duplicates);
   }
 
   @Override

@@ -160,7 +160,7 @@ final class CellParser {
   }
 
   private static Target target(ColumnType type, StorageLimits limits) {
-    boolean anyText = limits.characters().isEmpty() && limits.nullText().isEmpty();
+    boolean anyText = limits.characters().isEmpty() && limits.nullText() == null;
     return switch (type.kind()) {
       case STRING -> anyText ? Target.TEXT : Target.OTHER;
       case VARCHAR, CHAR -> anyText ? Target.SHORT_TEXT : Target.OTHER;

@@ -126,7 +126,7 @@ public record TableDescription(
     }
     if (!fact("SerDe Library").endsWith(".LazySimpleSerDe")) {
       return new StorageLimits(
-          fact("SerDe Library").contains("Json") ? "" : "\n\r", "", Optional.empty(), null);
+          fact("SerDe Library").contains("Json") ? "" : "\n\r", "", null, null);
     }
     boolean escapes = property("escape.delim").isPresent();
     boolean escapesLines =
@@ -144,7 +144,7 @@ public record TableDescription(
     return new StorageLimits(
         (escapes ? "" : field) + (escapesLines ? "" : "\n\r"),
         escapes ? "" : nested,
-        nullIsSafe ? Optional.empty() : Optional.of(nullText),
+        nullIsSafe ? null : nullText,
         StorageFormat.TEXTFILE);
   }
 
