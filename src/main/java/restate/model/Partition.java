@@ -3,6 +3,7 @@ package restate.model;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -114,6 +115,11 @@ public record Partition(List<String> values) implements Comparable<Partition> {
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     }
+  }
+
+  /** Returns the start of the event hour, or of 1970 if the keys spell no hour since then. */
+  public Instant start() {
+    return hour().map(EventHour::start).filter(Instant.EPOCH::isBefore).orElse(Instant.EPOCH);
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.function.Function;
 import restate.model.ErasedValues;
 import restate.model.EventHour;
 import restate.model.Partition;
@@ -14,10 +15,11 @@ import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
 import restate.model.RowShape;
+import restate.model.RowSink;
 
 /**
- * A choice of a table's rows, which can be counted and searched. It is immutable. Periods are given
- * as text, because a table that was filled by hand may have any. A missing table has no rows.
+ * A choice of a table's rows, which can be counted, searched and read. It is immutable. Periods are
+ * given as text, because a table that was filled by hand may have any. A missing table has no rows.
  */
 public interface TableScan {
   RowShape shape();
@@ -39,6 +41,15 @@ public interface TableScan {
 
   /** Counts the rows in each partition, of every period or of those in a range. */
   SortedMap<Partition, Long> countAll(Optional<PeriodRange> range);
+
+  /**
+   * Passes on these periods' rows, in any order and on the calling thread. They have the columns of
+   * {@link #shape}. A row's event time is the {@link Partition#start} of the partition that holds
+   * it, whatever its values say.
+   *
+   * @param sinks gives the sink for a partition's rows, and may be asked more than once
+   */
+  void read(Collection<String> periods, Function<Partition, RowSink> sinks);
 
   /** Returns, for each period, the greatest event time in each of its partitions. */
   Map<String, List<Instant>> newestEvents(Collection<String> periods);

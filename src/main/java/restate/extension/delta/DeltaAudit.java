@@ -1,13 +1,17 @@
 package restate.extension.delta;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import restate.error.ErrorCode;
-import restate.error.Failure;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
 import restate.error.Wording;
 import restate.extension.Discrepancy;
 import restate.extension.TableContext;
@@ -16,10 +20,13 @@ import restate.ledger.PeriodSummary;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.PeriodId;
+import restate.model.RowSink;
+import restate.reconcile.ArchiveComparison;
 import restate.report.Progress;
+import restate.rows.compare.RowChecksums;
+import restate.rows.compare.RowHasher;
 import restate.storage.Location;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
 
 /**
  * The Delta copy's part of {@code verify}. It compares the copy with the ledger, which {@code
@@ -27,21 +34,20 @@ import restate.table.hive.HiveEventTable;
  */
 final class DeltaAudit {
   private static final String SYNC = "restate delta sync";
-  private static final int PERIODS_PER_COMPARISON = 24;
 
-  private final TableContext workspace;
+  private final Progress progress;
   private final Ledger ledger;
   private final EventTable table;
   private final DeltaState state;
   private final Location folder;
   private final List<Discrepancy> found = new ArrayList<>();
 
-  DeltaAudit(TableContext workspace, Ledger ledger, EventTable table, DeltaSettings settings) {
-    this.workspace = workspace;
+  DeltaAudit(TableContext context, Ledger ledger, EventTable table, DeltaSettings settings) {
+    this.progress = context.progress();
     this.ledger = ledger;
     this.table = table;
     this.state = DeltaState.of(ledger, settings);
-    this.folder = workspace.open(settings.location());
+    this.folder = context.open(settings.location());
   }
 
   List<Discrepancy> perform(boolean deep) {
@@ -90,64 +96,66 @@ final class DeltaAudit {
                 .map(PeriodSummary::processTime)
                 .filter(period -> !comparison.periods().containsKey(period))
                 .toList();
-        RowSums sums =
-            new RowSums(
-                log, new StructType(schema.fields().subList(0, table.shape().columns().size())));
-        Lists.partition(whole, PERIODS_PER_COMPARISON)
-            .forEach(some -> compareRows(some, comparison, sums, lister));
+        DeltaRows rows = new DeltaRows(log, schema, table.shape().columns());
+        Lists.partition(whole, ArchiveComparison.PERIODS_PER_QUERY)
+            .forEach(some -> compareRows(some, comparison, rows, lister));
       }
     }
     return found;
   }
 
-  /** Has Hive export the periods again, and compares those files' rows with the copy's. */
+  /** Compares the rows of each partition in the table with those in the copy's files. */
   private void compareRows(
-      List<PeriodId> periods, DeltaComparison comparison, RowSums sums, ParallelLister lister) {
-    Grain grain = table.shape().grain();
-    workspace.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
-    try (ParquetExport export =
-        new ParquetExport(table, ledger, HiveEventTable.hive(table).sql(), folder)) {
-      Map<Partition, List<ParquetExport.Written>> fresh =
-          export.write(comparison.partitions(periods), workspace.progress());
-      lister
-          .map(
-              fresh.entrySet(),
-              written -> {
-                Partition partition = written.getKey();
-                List<DeltaFile> kept =
-                    comparison.filesOf(new PeriodId(partition.period())).stream()
-                        .filter(file -> file.partition(grain).equals(partition))
-                        .toList();
-                Optional<Long> sum =
-                    sums.of(kept.stream().map(file -> folder.child(file.path())).toList());
-                boolean same =
-                    sum.isPresent()
-                        && sum.equals(
-                            sums.of(
-                                written.getValue().stream()
-                                    .map(one -> one.file().location())
-                                    .toList()));
-                return same ? List.<DeltaFile>of() : kept;
-              })
-          .stream()
-          .flatMap(List::stream)
-          .forEach(
-              file ->
-                  found.add(
-                      Discrepancy.of(
-                              new PeriodId(file.partition(grain).period()),
-                              "the rows of the Delta copy's "
-                                  + file.path()
-                                  + " cannot be read, or are not those in Hive",
-                              "delete that file, then: " + SYNC)
-                          .holdingReaders()));
-    } catch (Failure e) {
-      if (e.code() != ErrorCode.COUNT_MISMATCH) {
-        throw e;
-      }
+      List<PeriodId> periods, DeltaComparison comparison, DeltaRows rows, ParallelLister lister) {
+    progress.step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
+    SortedMap<Partition, Long> wanted = comparison.partitions(periods);
+    RowHasher hasher = RowHasher.of(rows.columns()).toMicroseconds();
+    RowChecksums<Partition> inTable = new RowChecksums<>();
+    table
+        .newScan()
+        .within(wanted.keySet())
+        .from(Optional.ofNullable(ledger.cutoffs().table()))
+        .read(
+            periods.stream().map(PeriodId::digits).toList(),
+            partition -> hasher.into(inTable.of(partition)));
+    if (!inTable.counts().entrySet().containsAll(wanted.entrySet())) {
       found.add(
           Discrepancy.of(
               "Hive has other rows than the Delta copy", "mend the table's own differences"));
+      return;
     }
+    Grain grain = table.shape().grain();
+    ListMultimap<Partition, DeltaFile> files =
+        Multimaps.index(
+            periods.stream().flatMap(period -> comparison.filesOf(period).stream()).toList(),
+            file -> file.partition(grain));
+    RowChecksums<Partition> inCopy = new RowChecksums<>();
+    Map<Partition, RowSink> sinks =
+        Maps.toMap(files.keySet(), partition -> hasher.into(inCopy.of(partition)));
+    Set<Partition> differing = new TreeSet<>();
+    lister
+        .map(
+            sinks.entrySet(),
+            sink ->
+                Optional.of(sink.getKey())
+                    .filter(
+                        partition ->
+                            !files.get(partition).stream()
+                                .allMatch(
+                                    file -> rows.read(folder.child(file.path()), sink.getValue()))))
+        .forEach(unreadable -> unreadable.ifPresent(differing::add));
+    differing.addAll(inCopy.differingFrom(inTable));
+    differing.stream()
+        .flatMap(partition -> files.get(partition).stream())
+        .forEach(
+            file ->
+                found.add(
+                    Discrepancy.of(
+                            new PeriodId(file.partition(grain).period()),
+                            "the rows of the Delta copy's "
+                                + file.path()
+                                + " cannot be read, or are not those in Hive",
+                            "delete that file, then: " + SYNC)
+                        .holdingReaders()));
   }
 }

@@ -7,13 +7,15 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.LongStream;
+import java.util.function.LongConsumer;
+import restate.rows.compare.RowChecksums;
+import restate.rows.compare.RowHasher;
+import restate.rows.compare.RowSet;
 import restate.storage.Workers;
 
 /**
- * The rows in which a serving table differs from its rollup, within some times. Rows are matched by
- * a 64-bit hash, so the heap holds about 50 bytes for each and the rows themselves go to temporary
- * files. A changed row is both stale and missing.
+ * The rows in which a serving table differs from its rollup, within some times. The rows wait in
+ * temporary files while their hashes are compared. A changed row is both stale and missing.
  */
 final class RowDifference implements AutoCloseable {
 
@@ -22,7 +24,7 @@ final class RowDifference implements AutoCloseable {
   private RowSpool stale = spools.register(new RowSpool());
   private RowSpool missing = spools.register(new RowSpool());
   private long servedRows;
-  private long wantedSum;
+  private final RowChecksums<String> wantedSum = new RowChecksums<>();
 
   RowDifference(RollupLines wanted) throws IOException {
     this.wanted = wanted;
@@ -35,20 +37,28 @@ final class RowDifference implements AutoCloseable {
     if (wanted.times().isEmpty()) {
       return;
     }
-    LongStream.Builder hashes = LongStream.builder();
-    CompletableFuture<ServedHashes> reading =
-        Workers.start(() -> ServedHashes.read(wanted.table(), wanted.times(), stale));
-    try {
+    try (RowSet served = new RowSet();
+        RowSet keys = new RowSet();
+        RowSet rollup = new RowSet()) {
+      CompletableFuture<Long> reading = Workers.start(() -> readServed(served, keys));
+      LongConsumer hashes = rollup.andThen(wantedSum.of(""));
       try {
         wanted.forEach(
             line -> {
-              hashes.add(ServedHashes.hash(line));
+              hashes.accept(RowHasher.hash(line));
               missing.add(line);
             });
       } finally {
         Workers.awaitQuietly(reading);
       }
-      strikeOut(hashes.build().toArray(), Workers.await(reading));
+      servedRows = Workers.await(reading);
+      // Rows that share a key are all stale, because a delete by key takes them all.
+      BitSet sharingKeys = keys.repeated();
+      served.remove(sharingKeys);
+      RowSet.Difference found = served.compare(rollup);
+      found.onlyHere().or(sharingKeys);
+      stale = only(stale, found.onlyHere());
+      missing = only(missing, found.onlyThere());
     } catch (UncheckedExportException e) {
       e.throwCause();
     }
@@ -79,9 +89,11 @@ final class RowDifference implements AutoCloseable {
 
   /** Reads the serving table again, and returns true if it now has the rollup's rows. */
   boolean isGone() throws SQLException, IOException {
-    long[] sum = {0};
-    wanted.table().read(wanted.times(), row -> sum[0] += ServedHashes.hash(RowSpool.line(row)));
-    return sum[0] == wantedSum;
+    RowChecksums<String> served = new RowChecksums<>();
+    wanted
+        .table()
+        .read(wanted.times(), row -> served.of("").accept(RowHasher.hash(RowSpool.line(row))));
+    return served.differingFrom(wantedSum).isEmpty();
   }
 
   @Override
@@ -89,16 +101,22 @@ final class RowDifference implements AutoCloseable {
     spools.close();
   }
 
-  private void strikeOut(long[] wantedHashes, ServedHashes served)
-      throws SQLException, IOException {
-    BitSet unserved = new BitSet();
-    for (int row = 0; row < wantedHashes.length; row++) {
-      wantedSum += wantedHashes[row];
-      unserved.set(row, !served.match(wantedHashes[row]));
+  /** Reads the serving table, takes each row's key for stale, and returns the number of rows. */
+  private long readServed(RowSet rows, RowSet keys) {
+    ServingTable table = wanted.table();
+    try {
+      table.read(
+          wanted.times(),
+          row -> {
+            String key = RowSpool.line(row.subList(0, table.keyWidth()));
+            rows.accept(RowHasher.hash(RowSpool.line(row)));
+            keys.accept(RowHasher.hash(key));
+            stale.add(key);
+          });
+      return stale.size();
+    } catch (SQLException | IOException e) {
+      throw new UncheckedExportException(e);
     }
-    servedRows = stale.size();
-    missing = only(missing, unserved);
-    stale = only(stale, served.unmatchedRows());
   }
 
   private RowSpool only(RowSpool rows, BitSet chosen) throws SQLException, IOException {

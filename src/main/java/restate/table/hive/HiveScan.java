@@ -13,6 +13,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import restate.format.record.FieldNames;
@@ -26,11 +27,13 @@ import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
 import restate.model.RowShape;
+import restate.model.RowSink;
 import restate.rows.convert.IsoTimes;
 import restate.sql.Quoting;
 import restate.table.TableScan;
 import restate.table.hive.core.ErasedValuesTable;
 import restate.table.hive.core.HiveTable;
+import restate.table.hive.scan.TableReader;
 import restate.table.hive.sql.TableSql;
 
 /** A choice of a Hive table's rows, which the server counts and searches. */
@@ -68,6 +71,13 @@ public record HiveScan(HiveTable table, TableSql sql, boolean exists) implements
   @Override
   public SortedMap<Partition, Long> countAll(Optional<PeriodRange> range) {
     return exists ? table.queries().countAll(sql, range) : new TreeMap<>();
+  }
+
+  @Override
+  public void read(Collection<String> periods, Function<Partition, RowSink> sinks) {
+    if (exists && !periods.isEmpty()) {
+      TableReader.read(table, sql, periods, sinks);
+    }
   }
 
   @Override

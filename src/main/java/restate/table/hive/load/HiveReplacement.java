@@ -17,6 +17,7 @@ import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.Layout;
 import restate.table.hive.core.StagingArea;
 import restate.table.hive.core.StatementChange;
+import restate.table.hive.scan.OrcPartitions;
 import restate.table.hive.sql.TableSql;
 
 /** Replaces a batch of periods in a Hive table of any layout, by any route. */
@@ -97,7 +98,11 @@ public final class HiveReplacement implements Replacement {
     }
     SortedMap<Partition, Long> wanted = new TreeMap<>();
     replacements.forEach(one -> wanted.putAll(one.after()));
-    if (!new FooterProof(table, route.sharedFolder()).confirms(periods, wanted)) {
+    // The footers can only confirm. If they differ, Hive's count decides.
+    if (wanted.isEmpty()
+        || OrcPartitions.find(table, table.sql(), periods, route.sharedFolder())
+            .filter(files -> files.counts().equals(wanted))
+            .isEmpty()) {
       Partition.checkCounts(table.queries().count(counted, periods), wanted);
     }
     rejects.checkCounts();

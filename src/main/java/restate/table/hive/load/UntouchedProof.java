@@ -13,7 +13,7 @@ import org.apache.orc.FileFormatException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.datafile.orc.OrcFooters;
+import restate.datafile.orc.OrcRows;
 import restate.error.Failure;
 import restate.ledger.Ledger;
 import restate.model.Partition;
@@ -24,6 +24,7 @@ import restate.storage.Location;
 import restate.storage.Workers;
 import restate.table.PeriodReplacement;
 import restate.table.hive.core.HiveTable;
+import restate.table.hive.scan.OrcPartitions;
 import restate.table.hive.sql.TableSql;
 
 /**
@@ -64,23 +65,18 @@ record UntouchedProof(HiveTable table, Ledger ledger, Supplier<Location> shared)
         unchanged.add(one);
       }
     }
-    if (!countsFooters() && !unchanged.isEmpty()) {
+    if (!OrcPartitions.hasPlainFiles(table) && !unchanged.isEmpty()) {
       Map<Partition, Long> counts =
           table.queries().count(rows, PeriodReplacement.periods(unchanged));
       unchanged.removeIf(one -> one.isExceededBy(counts));
     }
-    return unchanged.stream().map(one -> one.period()).collect(toSet());
+    return unchanged.stream().map(PeriodReplacement::period).collect(toSet());
   }
 
   private Partition key(Partition partition) {
     return table.schema().layout().isPartitionedByPeriod()
         ? partition
         : new Partition(partition.values().subList(0, partition.values().size() - 1));
-  }
-
-  private boolean countsFooters() {
-    return table.schema().layout().isPartitionedByPeriod()
-        && table.stored().orElseThrow().whyNotDirect().isEmpty();
   }
 
   private boolean isUnchanged(@Nullable String folder, long committed, long recorded) {
@@ -120,7 +116,7 @@ record UntouchedProof(HiveTable table, Ledger ledger, Supplier<Location> shared)
       if (file.isFolder()) {
         return false;
       }
-      OptionalLong own = countsFooters() ? footerRows(file) : OptionalLong.of(0);
+      OptionalLong own = OrcPartitions.hasPlainFiles(table) ? footerRows(file) : OptionalLong.of(0);
       if (own.isPresent() && file.modified() > committed) {
         return false;
       }
@@ -132,7 +128,7 @@ record UntouchedProof(HiveTable table, Ledger ledger, Supplier<Location> shared)
   /** Returns empty if the file does not end as an ORC file does. */
   private static OptionalLong footerRows(FileEntry file) {
     try {
-      return OptionalLong.of(OrcFooters.rows(file));
+      return OptionalLong.of(OrcRows.footer(file).rows());
     } catch (Failure e) {
       if (e.getCause() instanceof FileFormatException) {
         return OptionalLong.empty();

@@ -1,0 +1,3 @@
+SELECT {{values}}, {{keys}}
+FROM {{table}}
+WHERE {{periods}}

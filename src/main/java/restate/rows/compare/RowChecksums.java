@@ -1,0 +1,54 @@
+package restate.rows.compare;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.LongConsumer;
+
+/**
+ * Checksums of groups of rows, such as periods, which do not depend on the rows' order. They tell
+ * which groups differ, with no memory for each row. A {@link RowSet} tells which rows do.
+ *
+ * @param <K> the key of a group
+ */
+public final class RowChecksums<K extends Comparable<K>> {
+  private final Map<K, Sum> sums = new HashMap<>();
+
+  private static final class Sum implements LongConsumer {
+    private long rows;
+    private long hashes;
+
+    @Override
+    public void accept(long hash) {
+      rows++;
+      hashes += hash;
+    }
+  }
+
+  /** Returns what takes the hashes of a group's rows. */
+  public LongConsumer of(K group) {
+    return sum(group);
+  }
+
+  /** Returns the number of rows in each group that has any. */
+  public Map<K, Long> counts() {
+    return Maps.filterValues(Maps.transformValues(sums, sum -> sum.rows), rows -> rows > 0);
+  }
+
+  /** Returns the groups that have other rows in the other checksums. */
+  public SortedSet<K> differingFrom(RowChecksums<K> other) {
+    SortedSet<K> groups = new TreeSet<>(Sets.union(sums.keySet(), other.sums.keySet()));
+    groups.removeIf(
+        group ->
+            sum(group).rows == other.sum(group).rows
+                && sum(group).hashes == other.sum(group).hashes);
+    return groups;
+  }
+
+  private Sum sum(K group) {
+    return sums.computeIfAbsent(group, any -> new Sum());
+  }
+}

@@ -1,0 +1,204 @@
+package restate.rows.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.model.Grain;
+import restate.model.PackedRows;
+import restate.model.RowBatch;
+import restate.model.RowShape;
+import restate.model.RowSink;
+import restate.storage.HashBuckets;
+
+/**
+ * Gives each row a 64-bit hash of its values. Rows are equal if their columns have the same names
+ * and values. The order of columns and of a map's entries, a number's type, and columns that are
+ * null make no difference, so a row keeps its hash when its table is widened. A hash is never
+ * stored.
+ */
+public final class RowHasher {
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
+  private static final long NANOS_PER_MICRO = 1_000;
+  private static final long KEY_SALT = hash("key");
+  private static final long VALUE_SALT = hash("value");
+
+  private final List<Column> columns;
+  private final @Nullable Grain grain;
+  private final long timeStep;
+  private final Map<String, ColumnType> formerTypes;
+
+  private RowHasher(
+      List<Column> columns,
+      @Nullable Grain grain,
+      long timeStep,
+      Map<String, ColumnType> formerTypes) {
+    this.columns = columns;
+    this.grain = grain;
+    this.timeStep = timeStep;
+    this.formerTypes = formerTypes;
+  }
+
+  /** Returns a hasher of rows that begin with these columns. */
+  public static RowHasher of(List<Column> columns) {
+    return new RowHasher(columns, null, 1, Map.of());
+  }
+
+  /** Returns a hasher for which rows also differ if they are in different event hours. */
+  public static RowHasher byHour(RowShape shape) {
+    return new RowHasher(shape.columns(), shape.grain(), 1, Map.of());
+  }
+
+  /** Returns a hasher that ignores the digits of a time after its microseconds. */
+  public RowHasher toMicroseconds() {
+    return new RowHasher(columns, grain, NANOS_PER_MICRO, formerTypes);
+  }
+
+  /** Returns a hasher that sees no more of these columns' values than these types could hold. */
+  public RowHasher narrowedTo(Map<String, ColumnType> types) {
+    return new RowHasher(columns, grain, timeStep, types);
+  }
+
+  /** Returns the hash of a row that is already one line of text. */
+  public static long hash(String line) {
+    byte[] bytes = line.getBytes(UTF_8);
+    return HashBuckets.hash(bytes, 0, bytes.length);
+  }
+
+  /** Returns a sink that passes on the hash of each row, in order. */
+  public RowSink into(LongConsumer target) {
+    return rows -> {
+      long[] sums = new long[rows.size()];
+      for (int column = 0; column < columns.size(); column++) {
+        addColumn(rows, column, sums);
+      }
+      for (int row = 0; row < sums.length; row++) {
+        target.accept(mix(sums[row] + hour(rows, row)));
+      }
+    };
+  }
+
+  private long hour(RowBatch rows, int row) {
+    if (grain == null) {
+      return 0;
+    }
+    long nanos = rows.eventNanos(row);
+    return nanos == RowBatch.NOT_PACKED
+        ? grain.index(rows.eventTime(row))
+        : grain.indexOfNanos(nanos);
+  }
+
+  private void addColumn(RowBatch rows, int column, long[] sums) {
+    String name = columns.get(column).name();
+    long salt = hash(name);
+    ColumnType former = formerTypes.get(name);
+    if (former == null && rows instanceof PackedRows.Slice packed) {
+      PackedRows.Vector vector = packed.all().vectors().get(column);
+      LongUnaryOperator hash = cellHash(packed.all(), vector.type());
+      for (int row = 0; row < sums.length; row++) {
+        int at = packed.position(row);
+        sums[row] += vector.isNull(at) ? 0 : mix(salt ^ hash.applyAsLong(vector.cells()[at]));
+      }
+      return;
+    }
+    for (int row = 0; row < sums.length; row++) {
+      Object value = rows.value(row, column);
+      sums[row] += named(salt, former == null ? value : FormerType.narrow(value, former));
+    }
+  }
+
+  /** A cell has the hash that its value has as an object. */
+  private LongUnaryOperator cellHash(PackedRows rows, ColumnType type) {
+    return switch (PackedRows.Encoding.of(type)) {
+      case WHOLE, DATE -> cell -> cell;
+      case FLOATING ->
+          type.kind() == ColumnType.Kind.FLOAT
+              ? cell -> floating((float) Double.longBitsToDouble(cell))
+              : cell -> floating(Double.longBitsToDouble(cell));
+      case DECIMAL -> cell -> decimal(cell, type.scale());
+      case TIME -> cell -> timeStep == 1 ? cell : cell - Math.floorMod(cell, timeStep);
+      case TEXT ->
+          cell -> HashBuckets.hash(rows.bytes(), PackedRows.start(cell), PackedRows.length(cell));
+      case OBJECT -> cell -> valueHash(rows.objects().get((int) cell));
+    };
+  }
+
+  private long named(long salt, @Nullable Object value) {
+    return value == null ? 0 : mix(salt ^ valueHash(value));
+  }
+
+  private long valueHash(Object value) {
+    if (value instanceof String text) {
+      return hash(text);
+    } else if (value instanceof byte[] bytes) {
+      return HashBuckets.hash(bytes, 0, bytes.length);
+    } else if (value instanceof BigDecimal number) {
+      return decimal(number);
+    } else if (value instanceof Double || value instanceof Float) {
+      return floating(((Number) value).doubleValue());
+    } else if (value instanceof Number number) {
+      return number.longValue();
+    } else if (value instanceof Boolean flag) {
+      return flag ? 1 : 0;
+    } else if (value instanceof LocalDate date) {
+      return date.toEpochDay();
+    } else if (value instanceof Instant time) {
+      long nanos = time.get(ChronoField.NANO_OF_SECOND);
+      return time.getEpochSecond() * NANOS_PER_SECOND + nanos - nanos % timeStep;
+    }
+    return nested(value);
+  }
+
+  private long nested(Object value) {
+    long hash = 0;
+    if (value instanceof List<?> elements) {
+      for (Object element : elements) {
+        hash = mix(hash + KEY_SALT) + named(VALUE_SALT, element);
+      }
+    } else {
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+        hash += mix(named(KEY_SALT, entry.getKey()) + named(VALUE_SALT, entry.getValue()));
+      }
+    }
+    return hash;
+  }
+
+  private static long floating(double number) {
+    return Math.abs(number) < 0x1p53 && number == Math.rint(number)
+        ? (long) number
+        : mix(Double.doubleToLongBits(number));
+  }
+
+  private static long decimal(BigDecimal number) {
+    BigDecimal least = number.stripTrailingZeros();
+    least = least.setScale(Math.max(least.scale(), 0));
+    return least.unscaledValue().bitLength() < Long.SIZE
+        ? decimal(least.unscaledValue().longValue(), least.scale())
+        : hash(least.toPlainString());
+  }
+
+  private static long decimal(long unscaled, int scale) {
+    long digits = unscaled;
+    int places = scale;
+    for (; places > 0 && digits % 10 == 0; places--) {
+      digits /= 10;
+    }
+    return places == 0 ? digits : mix(digits) + places;
+  }
+
+  /** The finalizer of SplitMix64, in which each bit of the value affects all of the result. */
+  private static long mix(long value) {
+    long bits = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
+    bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
+    return bits ^ (bits >>> 31);
+  }
+}
