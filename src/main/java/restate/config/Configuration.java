@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -194,7 +193,7 @@ public final class Configuration {
             grain,
             root.constant("layout", LayoutName.class),
             root.constant("replace", ReplaceMode.class).orElse(ReplaceMode.OVERWRITE),
-            route(),
+            choice(root, "route", flags.route(), RouteName::parse).orElse(RouteName.STAGED),
             YarnSettings.read(root, flags.readOn()),
             landing,
             state,
@@ -212,13 +211,6 @@ public final class Configuration {
       section.reader().read(root, base, table).ifPresent(value -> read.put(section.type(), value));
     }
     return table;
-  }
-
-  private RouteName route() {
-    Optional<RouteName> configured = root.value("route", RouteName::parse);
-    return overridden("--route", flags.route(), RouteName::parse)
-        .or(() -> configured)
-        .orElse(RouteName.STAGED);
   }
 
   /** Parses a flag's value, and turns the parser's exception into a usage error. */
@@ -241,10 +233,7 @@ public final class Configuration {
         overridden("--url", flags.url(), JdbcUrl::new)
             .or(() -> overridden("$RESTATE_URL", variable("RESTATE_URL"), JdbcUrl::new))
             .or(() -> section.value("url", JdbcUrl::new));
-    YamlSection given = section.section("settings");
-    Map<String, String> settings = new LinkedHashMap<>();
-    given.keys().forEach(key -> settings.put(key, given.text(key).orElse("")));
-    settings.forEach(Secrets::registerSetting);
+    Map<String, String> settings = section.section("settings").asSettings();
     return new HiveSettings(
         url,
         variable("RESTATE_HOME")
@@ -256,7 +245,7 @@ public final class Configuration {
         section.secret("password-env"),
         keytab(section),
         section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
-        Collections.unmodifiableMap(settings));
+        settings);
   }
 
   private Optional<HiveSettings.Keytab> keytab(YamlSection section) {
@@ -288,6 +277,13 @@ public final class Configuration {
                 "There is no restate.yaml in "
                     + workingFolder
                     + ". Write one with restate init FILE, pass --config FILE, or pass --table and --landing for an existing table."));
+  }
+
+  /** Returns the flag's value, or else that of the key of the same name. Both must be valid. */
+  static <T> Optional<T> choice(
+      YamlSection root, String key, Optional<String> flag, Function<String, T> parser) {
+    Optional<T> configured = root.value(key, parser);
+    return overridden("--" + key, flag, parser).or(() -> configured);
   }
 
   private static <T> Optional<T> overridden(

@@ -32,27 +32,17 @@ final class FormatKeys {
           "max-expansion");
 
   private static final Map<String, Character> NAMED_CHARACTERS =
-      Map.of(
-          "tab",
-          '\t',
-          "\\t",
-          '\t',
-          "comma",
-          ',',
-          "semicolon",
-          ';',
-          "pipe",
-          '|',
-          "ctrl-a",
-          '\u0001',
-          "\\001",
-          '\u0001',
-          "\\x01",
-          '\u0001',
-          "space",
-          ' ',
-          "point",
-          '.');
+      Map.ofEntries(
+          Map.entry("tab", '\t'),
+          Map.entry("\\t", '\t'),
+          Map.entry("comma", ','),
+          Map.entry("semicolon", ';'),
+          Map.entry("pipe", '|'),
+          Map.entry("ctrl-a", '\u0001'),
+          Map.entry("\\001", '\u0001'),
+          Map.entry("\\x01", '\u0001'),
+          Map.entry("space", ' '),
+          Map.entry("point", '.'));
 
   private final List<? extends FormatSettings> formats;
 

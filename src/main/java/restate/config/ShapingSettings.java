@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import restate.error.Wording;
@@ -64,7 +65,9 @@ public record ShapingSettings(
     rule.allowing("field", "equals", "in", "matches", "missing");
     List<String> tests = Stream.of("equals", "in", "matches", "missing").filter(rule::has).toList();
     List<String> values =
-        rule.has("in") ? rule.list("in", text -> text) : rule.text("equals").stream().toList();
+        rule.has("in")
+            ? rule.list("in", Function.identity())
+            : rule.text("equals").stream().toList();
     if (!rule.has("field") || tests.size() != 1 || (rule.has("in") && values.isEmpty())) {
       String message =
           "a rule of source.drop needs a field, and one of equals, in, matches and missing.";

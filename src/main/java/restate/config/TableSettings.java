@@ -59,55 +59,46 @@ public record TableSettings(
     }
   }
 
-  /** Returns these settings with the given columns and grain filled in where they are not set. */
-  public TableSettings orElse(List<Column> otherColumns, Grain otherGrain) {
-    return new TableSettings(
-        name,
-        columns.isEmpty() ? otherColumns : columns,
-        mapping,
-        shaping,
-        eventTime,
-        storedAs,
-        grain.or(() -> Optional.of(otherGrain)),
-        layout,
-        replace,
-        route,
-        yarn,
-        landing,
-        state,
-        staging,
-        source,
-        watermarkDelay,
-        retention,
-        sections);
-  }
-
   /**
    * Returns the settings for taking files that another table has accepted, in place of landing.
    * That table's columns and grain apply unless they are set here.
    */
   public TableSettings following(
       List<Column> otherColumns, String otherEventTime, Grain otherGrain, PeriodLength period) {
+    return copy(
+        otherColumns, otherEventTime, otherGrain, Optional.empty(), source.following(period));
+  }
+
+  /** Returns these settings with the given columns and grain filled in where they are not set. */
+  public TableSettings orElse(List<Column> otherColumns, Grain otherGrain) {
+    return copy(otherColumns, eventTime, otherGrain, landing, source);
+  }
+
+  private TableSettings copy(
+      List<Column> otherColumns,
+      String otherEventTime,
+      Grain otherGrain,
+      Optional<Address> otherLanding,
+      SourceSettings otherSource) {
     return new TableSettings(
-            name,
-            columns,
-            mapping,
-            shaping,
-            otherEventTime,
-            storedAs,
-            grain,
-            layout,
-            replace,
-            route,
-            yarn,
-            Optional.empty(),
-            state,
-            staging,
-            source.following(period),
-            watermarkDelay,
-            retention,
-            sections)
-        .orElse(otherColumns, otherGrain);
+        name,
+        columns.isEmpty() ? otherColumns : columns,
+        mapping,
+        shaping,
+        otherEventTime,
+        storedAs,
+        grain.or(() -> Optional.of(otherGrain)),
+        layout,
+        replace,
+        route,
+        yarn,
+        otherLanding,
+        state,
+        staging,
+        otherSource,
+        watermarkDelay,
+        retention,
+        sections);
   }
 
   /** Returns the read spec that the current settings give for files with these columns. */

@@ -2,6 +2,7 @@ package restate.config;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -205,6 +206,13 @@ public final class YamlSection {
         .flatMap(node -> node instanceof SequenceNode s ? s.getValue().stream() : Stream.of(node))
         .map(node -> parse(key, node, parser))
         .toList();
+  }
+
+  /** Returns a mapping of settings for Hive or Hadoop, and registers the secrets among them. */
+  Map<String, String> asSettings() {
+    Map<String, String> settings = Maps.toMap(keys(), key -> text(key).orElse(""));
+    settings.forEach(Secrets::registerSetting);
+    return settings;
   }
 
   public Optional<String> oneOf(String key, String... choices) {

@@ -1,11 +1,8 @@
 package restate.config;
 
 import java.time.Duration;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import restate.error.Secrets;
 import restate.model.Durations;
 
 /**
@@ -34,9 +31,7 @@ public record YarnSettings(
     YamlSection section =
         root.section("yarn").allowing("queue", "java-home", "timeout", "settings");
     YamlSection given = section.section("settings");
-    Map<String, String> settings = new LinkedHashMap<>();
-    given.keys().forEach(key -> settings.put(key, given.text(key).orElse("")));
-    settings.forEach(Secrets::registerSetting);
+    Map<String, String> settings = given.asSettings();
     if (!settings.getOrDefault(SPLIT_SIZE, "1").matches("[1-9][0-9]{0,14}")) {
       throw given.error(SPLIT_SIZE, SPLIT_SIZE + " must be a number of bytes.");
     }
@@ -45,14 +40,9 @@ public record YarnSettings(
             section.text("queue"),
             section.text("java-home"),
             section.value("timeout", Durations::parseTimeout).orElse(USUAL_TIMEOUT),
-            Collections.unmodifiableMap(settings));
-    Optional<ReadOn> configured = root.constant("read-on", ReadOn.class);
+            settings);
     ReadOn readOn =
-        flag.map(
-                text ->
-                    Configuration.flag(
-                        "--read-on", text, value -> YamlSection.choose(value, ReadOn.class)))
-            .or(() -> configured)
+        Configuration.choice(root, "read-on", flag, text -> YamlSection.choose(text, ReadOn.class))
             .orElse(ReadOn.CLIENT);
 
     return Optional.of(yarn).filter(any -> readOn == ReadOn.YARN);

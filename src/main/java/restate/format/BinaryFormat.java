@@ -1,35 +1,43 @@
 package restate.format;
 
-import java.util.Optional;
+import com.google.common.collect.ObjectArrays;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** A format that is read as bytes. */
-public interface BinaryFormat extends Format {
+public abstract class BinaryFormat extends Format {
+  private final @Nullable Pattern magic;
+
   /**
-   * Returns what a file's first bytes match, as ISO 8859-1. A format without a magic number is read
-   * only if the settings name it.
+   * Declares a format.
+   *
+   * @param magic a regular expression for a file's first bytes, as ISO 8859-1. Without one, the
+   *     format is read only if the settings name it.
    */
-  Optional<Pattern> magic();
-
-  /** Opens a reader at the first record. The settings may name another format. */
-  RawRecordReader open(InputFile file, ReadSpec readSpec);
-
-  @Override
-  default boolean accepts(InputFile file, String head) {
-    return magic().isEmpty();
+  protected BinaryFormat(String name, @Nullable String magic, Trait... traits) {
+    super(name, ObjectArrays.concat(Trait.BINARY, traits));
+    this.magic = magic == null ? null : Pattern.compile(magic, Pattern.DOTALL);
   }
 
+  /** Returns true if a file that starts so has this format's magic number. */
+  public final boolean detect(String head) {
+    return magic != null && magic.matcher(head).lookingAt();
+  }
+
+  /** Opens a reader at the first record. The settings may name another format. */
+  public abstract RawRecordReader open(InputFile file, ReadSpec readSpec);
+
   @Override
-  default boolean isBinary() {
-    return true;
+  public final boolean accepts(InputFile file, String head) {
+    return magic == null;
   }
 
   /** Refuses the file if {@code source.format} names another format. */
-  default void checkAllowed(ReadSettings settings) {
+  protected final void checkAllowed(ReadSettings settings) {
     if (!settings.allows(name())) {
-      throw Format.isNot(settings.format());
+      throw isNot(settings.format());
     }
   }
 }

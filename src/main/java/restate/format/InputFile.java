@@ -20,7 +20,12 @@ import restate.storage.Location;
 public record InputFile(
     String name, Location location, long size, ReadHints hints, LongConsumer progress) {
   public static InputFile of(FileEntry file, ReadHints hints) {
-    return new InputFile(file.name(), file.location(), file.size(), hints, position -> {});
+    return of(file.name(), file, hints);
+  }
+
+  /** Returns a file under another name, such as its path below landing. */
+  public static InputFile of(String name, FileEntry file, ReadHints hints) {
+    return new InputFile(name, file.location(), file.size(), hints, position -> {});
   }
 
   /** Returns a copy that reports no progress, for a second read that may be on another thread. */

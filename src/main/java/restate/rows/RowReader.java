@@ -7,6 +7,7 @@ import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.FilePart;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.record.BadFileException;
@@ -79,7 +80,7 @@ public final class RowReader {
       ValueSampler sampler =
           new ValueSampler(
               file, readSpec, () -> InputFormats.open(file.withoutProgress(), readSpec));
-      RowParser parser = new RowParser(sampler, shape, !own.format().isBinary());
+      RowParser parser = new RowParser(sampler, shape, !own.format().has(Format.Trait.BINARY));
       RawRecordReader numbered = RenumberedReader.of(own, file, readSpec);
       RawRecordReader records =
           steps.changeNothing() ? numbered : new MappedRecordReader(numbered, steps, parser);

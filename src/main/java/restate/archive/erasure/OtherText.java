@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import restate.archive.ErasedFileName;
+import restate.format.Format;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.format.catalog.Formats;
@@ -50,7 +51,7 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
    */
   Optional<Location.Content> cleaned(BitSet recordLines) {
     try (RawRecordReader records = open()) {
-      if (records.format().isUntyped() && records.keepsLines()) {
+      if (records.format().has(Format.Trait.UNTYPED) && records.keepsLines()) {
         TextFile text = Formats.text(file, readSpec.read());
         BitSet lines = linesWithValues(text, records, recordLines);
         if (!lines.isEmpty()) {
@@ -86,7 +87,7 @@ record OtherText(InputFile file, ReadSpec readSpec, List<ErasedValues> erased) {
       int first = Math.toIntExact(record.line());
       kept.set(
           first, first + 1 + CharMatcher.is((char) text.lineBreak()).countIn(record.raw().get()));
-      if (record.names() != null && !records.format().isReadByPattern()) {
+      if (record.names() != null && !records.format().has(Format.Trait.READ_BY_PATTERN)) {
         headers.add(record.names());
       }
     }

@@ -75,14 +75,15 @@ public final class Check implements RowSink {
 
   /** Checks the files at these addresses. The printer, if any, gets each row by column name. */
   public static CheckResult files(
-      TableContext workspace,
+      TableContext context,
       List<Address> addresses,
       Optional<Consumer<Map<String, @Nullable Object>>> printer) {
-    TableSettings settings = workspace.settings();
-    Ledger ledger = workspace.ledgers().open();
-    new PresentSettings(workspace.settings(), ledger).checkMaskKey();
+    TableSettings settings = context.settings();
+    Ledger ledger = context.ledgers().open();
+    PresentSettings present = new PresentSettings(settings, ledger);
+    present.checkMaskKey();
     ReadSpec readSpec =
-        new PresentSettings(workspace.settings(), ledger)
+        present
             .offlineReadSpec()
             .orElseThrow(
                 () ->
@@ -97,11 +98,11 @@ public final class Check implements RowSink {
             readSpec.columns(), readSpec.eventTime(), grain, StorageLimits.of(settings.storedAs()));
     List<CheckedFile> files =
         addresses.stream()
-            .flatMap(address -> CheckedFile.at(workspace, ledger, address).stream())
+            .flatMap(address -> CheckedFile.at(context.folders(), ledger, address).stream())
             .toList();
     Map<String, String> strays = new HashMap<>();
     if (!files.stream().allMatch(CheckedFile::isRead)) {
-      workspace.landing().scanIfSet(ledger).stream()
+      context.landing().scanIfSet(ledger).stream()
           .flatMap(
               landing ->
                   new StrayFiles(
@@ -109,7 +110,7 @@ public final class Check implements RowSink {
                           ledger,
                           settings,
                           () -> Optional.of(readSpec),
-                          workspace.clock().instant())
+                          context.clock().instant())
                       .found().stream())
           .forEach(found -> strays.put(found.stray().file().name(), found.advice()));
     }
@@ -129,9 +130,7 @@ public final class Check implements RowSink {
 
   private CheckResult.FileFindings read(
       CheckedFile checked, @Nullable String strayRefusal, ReadHints hints, ReadSpec readSpec) {
-    InputFile file =
-        new InputFile(
-            name, checked.entry().location(), checked.entry().size(), hints, position -> {});
+    InputFile file = InputFile.of(name, checked.entry(), hints);
     ReadResult result = null;
     String refusal = strayRefusal;
     try {

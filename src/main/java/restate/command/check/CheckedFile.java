@@ -8,12 +8,12 @@ import java.util.function.BiFunction;
 import restate.archive.landing.FileNames;
 import restate.archive.landing.FolderListing;
 import restate.config.Address;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.PeriodId;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
+import restate.storage.TableFolders;
 
 /**
  * A file that {@code check} was asked about.
@@ -25,19 +25,18 @@ import restate.storage.Location;
 record CheckedFile(
     String label, String path, FileEntry entry, Optional<PeriodId> period, boolean isRead) {
   /** Returns the file at this address, or all those that a load would find in this folder. */
-  static List<CheckedFile> at(TableContext workspace, Ledger ledger, Address address) {
-    FileNames names = new FileNames(workspace.settings().source());
-    Location place = workspace.folders().storage().open(address);
+  static List<CheckedFile> at(TableFolders folders, Ledger ledger, Address address) {
+    FileNames names = new FileNames(folders.settings().source());
+    Location place = folders.storage().open(address);
     Optional<String> below =
-        workspace
-            .folders()
+        folders
             .landing()
             .flatMap(landing -> Folders.pathBelow(landing, place))
             .filter(path -> !path.isEmpty());
     BiFunction<String, FileEntry, Optional<PeriodId>> periods =
         (path, entry) -> ledger.files().periodOf(path).or(() -> names.period(path, entry));
     if (place.stat().filter(FileEntry::isFolder).isEmpty()) {
-      FileEntry file = workspace.folders().storage().existingFile(address);
+      FileEntry file = folders.storage().existingFile(address);
       String path = below.orElse(file.name());
       return List.of(
           new CheckedFile(

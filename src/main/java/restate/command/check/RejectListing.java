@@ -29,9 +29,9 @@ public final class RejectListing {
       PeriodId processTime, String file, long line, String reason, String raw, boolean refused) {}
 
   public static void list(
-      TableContext workspace, Optional<PeriodRange> range, Consumer<Item> visitor) {
-    Ledger ledger = workspace.ledgers().open();
-    RejectStore store = RejectStore.readOnly(workspace.folders().state());
+      TableContext context, Optional<PeriodRange> range, Consumer<Item> visitor) {
+    Ledger ledger = context.ledgers().open();
+    RejectStore store = RejectStore.readOnly(context.folders().state());
     Set<PeriodId> withRejects =
         ledger.summaries().stream()
             .filter(period -> period.rejected() > 0)

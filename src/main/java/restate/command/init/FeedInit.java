@@ -126,7 +126,7 @@ final class FeedInit {
   private static boolean hasNoSchema(FeedSample sample) {
     return sample.dialects().stream()
         .flatMap(dialect -> Formats.named(dialect.format()).stream())
-        .anyMatch(Format::hasNoSchema);
+        .anyMatch(format -> format.has(Format.Trait.SCHEMALESS));
   }
 
   private void writeTable(Address landing) {

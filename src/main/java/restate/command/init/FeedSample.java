@@ -205,7 +205,7 @@ final class FeedSample {
     for (int i = 0; i < record.values().size(); i++) {
       Field field = lastFields.get(i);
       values.put(field.name(), record.values().get(i));
-      if (format.isUntyped()) {
+      if (format.has(Format.Trait.UNTYPED)) {
         field.type().seeCell(record.values().get(i));
       } else {
         field.type().see(record.values().get(i));

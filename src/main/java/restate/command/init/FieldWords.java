@@ -38,10 +38,6 @@ final class FieldWords {
 
   private FieldWords() {}
 
-  static List<String> of(String name) {
-    return TimeWords.of(name);
-  }
-
   /** Returns true if two fields are about the same event, by the same clock. */
   static boolean areAlike(String one, String other) {
     return TimeWords.subject(one).equals(TimeWords.subject(other)) && clock(one) == clock(other);
@@ -49,7 +45,7 @@ final class FieldWords {
 
   /** Returns true if the name suggests that a number in the field is a time. */
   static boolean suggestsTime(String name) {
-    List<String> words = of(name);
+    List<String> words = TimeWords.of(name);
     return !words.isEmpty()
         && !words.get(words.size() - 1).equals("id")
         && (words.stream()
@@ -76,7 +72,9 @@ final class FieldWords {
     for (String parent : path.subList(0, path.size() - 1)) {
       // In a change event, the source has the time of the change, and the top that of its capture.
       rank -=
-          parent.equals("source") ? -1 : Collections.disjoint(OTHER_SUBJECT, of(parent)) ? 8 : 45;
+          parent.equals("source")
+              ? -1
+              : Collections.disjoint(OTHER_SUBJECT, TimeWords.of(parent)) ? 8 : 45;
     }
     return rank == 0 ? 0 : rank + 3 * clock(String.join(".", path));
   }

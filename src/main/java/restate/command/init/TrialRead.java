@@ -56,12 +56,7 @@ final class TrialRead implements RowSink {
       trial.stopAt = trial.records + RECORDS_PER_FILE;
       try {
         RowReader.read(
-            new InputFile(
-                path,
-                file.location(),
-                file.size(),
-                ReadHints.fresh(names.period(path, file)),
-                position -> {}),
+            InputFile.of(path, file, ReadHints.fresh(names.period(path, file))),
             readSpec,
             shape,
             trial,

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import restate.format.TimeWords;
 import restate.format.record.TypedValue;
 import restate.model.ColumnType;
 import restate.rows.convert.IsoTimes;
@@ -181,7 +182,7 @@ final class TypeInference {
 
   /** Trailing zeros are either a fixed scale, which a decimal keeps, or a sign of an identifier. */
   private ColumnType fractionalType() {
-    List<String> words = FieldWords.of(name);
+    List<String> words = TimeWords.of(name);
     if (!words.isEmpty() && IDENTIFIERS.contains(Iterables.getLast(words))) {
       return ColumnType.STRING;
     }

@@ -1,15 +1,13 @@
 package restate.format.avro;
 
 import java.util.Optional;
-import java.util.regex.Pattern;
 import restate.format.BinaryFormat;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.model.ReadSpec;
 
 /** Avro container files. */
-public final class AvroFormat implements BinaryFormat {
-  private static final Pattern MAGIC = Pattern.compile("Obj\\x01");
+public final class AvroFormat extends BinaryFormat {
 
   private final Envelope envelope;
 
@@ -20,17 +18,8 @@ public final class AvroFormat implements BinaryFormat {
   }
 
   public AvroFormat(Envelope envelope) {
+    super("avro", "Obj\\x01");
     this.envelope = envelope;
-  }
-
-  @Override
-  public String name() {
-    return "avro";
-  }
-
-  @Override
-  public Optional<Pattern> magic() {
-    return Optional.of(MAGIC);
   }
 
   @Override

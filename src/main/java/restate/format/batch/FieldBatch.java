@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
-import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
 import restate.format.record.TypedValue;
 import restate.model.PackedRows;
@@ -31,6 +30,7 @@ public final class FieldBatch {
   /** A dictionary or a run of equal values can make a few bytes into any number of objects. */
   private static final long MOST_EXTRA_BYTES = 24L * 1024 * 1024;
 
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final byte ROW = 0;
   private static final byte ODD = 1;
   private static final byte DROPPED = 2;
@@ -137,6 +137,16 @@ public final class FieldBatch {
     }
   }
 
+  /** Gives a field a time, which is given as if in UTC if it is local. */
+  public void putTime(PlannedField field, int row, Instant time, boolean local) {
+    if (Math.abs(time.getEpochSecond()) < Long.MAX_VALUE / NANOS_PER_SECOND) {
+      long nanos = time.getEpochSecond() * NANOS_PER_SECOND + time.getNano();
+      put(field, row, local ? FieldVector.LOCAL_TIME : FieldVector.INSTANT, nanos);
+    } else {
+      putObject(field, row, TypedValue.timestamp(time, local));
+    }
+  }
+
   public void putDecimal(PlannedField field, int row, long unscaled, int scale) {
     long shifted = unscaled << FieldVector.SCALE_BITS;
     if (shifted >> FieldVector.SCALE_BITS == unscaled && scale >= 0 && scale <= 18) {
@@ -182,37 +192,19 @@ public final class FieldBatch {
 
   /** Returns the value as a {@link RawRecord} would have it. */
   public @Nullable Object box(FieldVector vector, int row) {
-    return box(vector.kinds[row], vector.values[row]);
+    return box(vector.kind(row), vector.value(row));
   }
 
   private @Nullable Object box(byte kind, long value) {
-    return switch (kind) {
-      case FieldVector.TEXT -> arena.text(value);
-      case FieldVector.NUMBER -> new TypedValue(TypedValue.Kind.NUMBER, arena.text(value));
-      case FieldVector.JSON -> JsonValues.expand(arena.text(value));
-      case FieldVector.BYTES -> arena.copy(value);
-      case FieldVector.BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, value != 0);
-      case FieldVector.LONG -> TypedValue.of(TypedValue.Kind.NUMBER, value);
-      case FieldVector.DOUBLE ->
-          TypedValue.of(TypedValue.Kind.NUMBER, Double.longBitsToDouble(value));
-      case FieldVector.FLOAT ->
-          TypedValue.of(TypedValue.Kind.FLOAT, (float) Double.longBitsToDouble(value));
-      case FieldVector.DECIMAL ->
-          TypedValue.of(
-              TypedValue.Kind.DECIMAL,
-              BigDecimal.valueOf(value >> FieldVector.SCALE_BITS, FieldVector.scaleOf(value)));
-      case FieldVector.DATE -> TypedValue.date(value);
-      case FieldVector.INSTANT, FieldVector.LOCAL_TIME ->
-          TypedValue.timestamp(value, ChronoUnit.NANOS, kind == FieldVector.LOCAL_TIME);
-      case FieldVector.OBJECT -> objects.get((int) value);
-      default -> null;
-    };
+    return kind == FieldVector.OBJECT
+        ? objects.get((int) value)
+        : FieldVector.box(kind, value, arena);
   }
 
   /** When two fields of a record want one slot, only the general reader knows which is meant. */
   private void fill(int slot, int row, byte kind, long value) {
     FieldVector vector = slots[slot];
-    if (vector.kinds[row] != FieldVector.ABSENT) {
+    if (vector.kind(row) != FieldVector.ABSENT) {
       markOdd(row);
     }
     vector.set(row, kind, value);

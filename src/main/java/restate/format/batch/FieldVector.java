@@ -1,7 +1,12 @@
 package restate.format.batch;
 
+import java.math.BigDecimal;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import restate.format.record.JsonValues;
 import restate.format.record.RawRecord;
+import restate.format.record.TypedValue;
 import restate.model.PackedRows;
 
 /**
@@ -52,8 +57,8 @@ public final class FieldVector {
 
   public static final int SCALE_BITS = 5;
 
-  public byte[] kinds;
-  public long[] values;
+  private byte[] kinds;
+  private long[] values;
 
   FieldVector(int capacity) {
     kinds = new byte[capacity];
@@ -85,6 +90,27 @@ public final class FieldVector {
 
   public static int scaleOf(long decimal) {
     return (int) decimal & ((1 << SCALE_BITS) - 1);
+  }
+
+  /** Returns a value of any kind but {@link #OBJECT} as a {@link RawRecord} would have it. */
+  public static @Nullable Object box(byte kind, long value, ByteArena arena) {
+    return switch (kind) {
+      case TEXT -> arena.text(value);
+      case NUMBER -> new TypedValue(TypedValue.Kind.NUMBER, arena.text(value));
+      case JSON -> JsonValues.expand(arena.text(value));
+      case BYTES -> arena.copy(value);
+      case BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, value != 0);
+      case LONG -> TypedValue.of(TypedValue.Kind.NUMBER, value);
+      case DOUBLE -> TypedValue.of(TypedValue.Kind.NUMBER, Double.longBitsToDouble(value));
+      case FLOAT -> TypedValue.of(TypedValue.Kind.FLOAT, (float) Double.longBitsToDouble(value));
+      case DECIMAL ->
+          TypedValue.of(
+              TypedValue.Kind.DECIMAL, BigDecimal.valueOf(value >> SCALE_BITS, scaleOf(value)));
+      case DATE -> TypedValue.date(value);
+      case INSTANT, LOCAL_TIME -> TypedValue.timestamp(value, ChronoUnit.NANOS, kind == LOCAL_TIME);
+
+      default -> null;
+    };
   }
 
   void grow(int capacity) {

@@ -22,8 +22,7 @@ public record FileContent(InputFile file, ReadSettings settings) {
   private static final int HEAD_BYTES = 64 * 1024;
 
   public static FileContent of(String name, FileEntry file, ReadSettings settings) {
-    return new FileContent(
-        new InputFile(name, file.location(), file.size(), ReadHints.NONE, done -> {}), settings);
+    return new FileContent(InputFile.of(name, file, ReadHints.NONE), settings);
   }
 
   /** Returns the SHA-256 of the first 64 KiB, by which files are quickly told apart. */

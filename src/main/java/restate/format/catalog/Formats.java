@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import restate.format.BinaryFormat;
 import restate.format.Format;
+import restate.format.Format.Trait;
 import restate.format.InputFile;
 import restate.format.JoinedFiles;
 import restate.format.RawRecordReader;
@@ -119,10 +120,7 @@ public final class Formats {
   }
 
   private static Optional<BinaryFormat> byMagic(String head) {
-    return BINARY.stream()
-        .filter(
-            format -> format.magic().filter(magic -> magic.matcher(head).lookingAt()).isPresent())
-        .findFirst();
+    return BINARY.stream().filter(format -> format.detect(head)).findFirst();
   }
 
   /**
@@ -147,7 +145,7 @@ public final class Formats {
   public static boolean numberAlike(ReadSettings one, ReadSettings other) {
     return one.format().equals(other.format())
         && (one.options().equals(other.options())
-            || named(one.format()).filter(Format::selectsRecordsByKey).isEmpty());
+            || named(one.format()).filter(format -> format.has(Trait.SELECTS_RECORDS)).isEmpty());
   }
 
   private static String head(InputFile file) {

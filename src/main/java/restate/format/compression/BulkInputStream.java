@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** A stream that need only say how to fill an array. */
-public abstract class BulkInputStream extends InputStream {
+abstract class BulkInputStream extends InputStream {
   @Override
   public final int read() throws IOException {
     byte[] one = new byte[1];

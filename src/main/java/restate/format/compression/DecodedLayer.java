@@ -5,23 +5,24 @@ import java.io.InputStream;
 import java.util.function.LongSupplier;
 import org.apache.commons.io.function.IOSupplier;
 import restate.error.Pause;
+import restate.error.Wording;
 import restate.format.record.BadFileException;
 
 /** A library's decoder, whose faults become refusals and whose output is limited. */
 final class DecodedLayer extends BulkInputStream {
+  private static final long ALWAYS_ALLOWED_MIB = 64;
+
   private final String name;
   private final InputStream decoder;
-  private final ExpansionLimit limit;
+  private final long ratio;
   private final LongSupplier fileBytesRead;
   private long decoded;
 
+  /** The output may be so many times as long as the bytes that have been read of the file. */
   DecodedLayer(
-      String name,
-      IOSupplier<InputStream> decoder,
-      ExpansionLimit limit,
-      LongSupplier fileBytesRead) {
+      String name, IOSupplier<InputStream> decoder, long ratio, LongSupplier fileBytesRead) {
     this.name = name;
-    this.limit = limit;
+    this.ratio = ratio;
     this.fileBytesRead = fileBytesRead;
     this.decoder = attempt(decoder);
   }
@@ -35,7 +36,14 @@ final class DecodedLayer extends BulkInputStream {
       count = attempt(() -> decoder.read(buffer, offset, length));
     }
     decoded += Math.max(count, 0);
-    limit.check(decoded, fileBytesRead.getAsLong());
+    if (decoded > ALWAYS_ALLOWED_MIB << 20 && decoded / ratio > fileBytesRead.getAsLong()) {
+      throw new BadFileException(
+          "it expands to more than the limit of "
+              + Wording.number(ratio)
+              + " times its size, and past "
+              + ALWAYS_ALLOWED_MIB
+              + " MiB. If its data really is so repetitive, raise source.max-expansion");
+    }
     return count;
   }
 

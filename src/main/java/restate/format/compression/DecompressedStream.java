@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
@@ -37,6 +38,7 @@ import restate.storage.Location;
 public final class DecompressedStream extends ProxyInputStream {
   private static final int BUFFER_BYTES = 64 * 1024;
   private static final int HEAD_BYTES = 512;
+  private static final int USUAL_MAX_EXPANSION = 500;
 
   /** Firehose compresses a second time what CloudWatch Logs has already compressed. */
   private static final int MOST_LAYERS = 2;
@@ -57,14 +59,18 @@ public final class DecompressedStream extends ProxyInputStream {
 
   private final InputFile file;
   private final InputFile.Bytes raw;
-  private final ExpansionLimit limit;
+  private final long ratio;
   private final List<String> layers = new ArrayList<>();
 
   private DecompressedStream(InputFile file, InputFile.Bytes raw, ReadSettings settings) {
     super(new BufferedInputStream(raw, BUFFER_BYTES));
     this.file = file;
     this.raw = raw;
-    this.limit = new ExpansionLimit(file, settings);
+    // A file that was accepted once must stay readable.
+    this.ratio =
+        file.hints().isDetected()
+            ? Long.MAX_VALUE
+            : Objects.requireNonNullElse(settings.maxExpansion(), USUAL_MAX_EXPANSION);
   }
 
   public static DecompressedStream open(InputFile file, ReadSettings settings) {
@@ -148,7 +154,7 @@ public final class DecompressedStream extends ProxyInputStream {
     layers.add(name);
     in =
         new BufferedInputStream(
-            new DecodedLayer(name, decoder, limit, raw::bytesRead), BUFFER_BYTES);
+            new DecodedLayer(name, decoder, ratio, raw::bytesRead), BUFFER_BYTES);
   }
 
   private byte[] head() throws IOException {

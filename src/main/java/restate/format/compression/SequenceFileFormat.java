@@ -7,10 +7,9 @@ import restate.format.InputFile;
 /**
  * Hadoop's SequenceFile, whose values {@link DecompressedStream} gives as those of another format.
  */
-public final class SequenceFileFormat implements Format {
-  @Override
-  public String name() {
-    return "sequencefile";
+public final class SequenceFileFormat extends Format {
+  public SequenceFileFormat() {
+    super("sequencefile");
   }
 
   @Override

@@ -8,20 +8,9 @@ import restate.format.text.TextFormat;
 import restate.model.ReadSpec;
 
 /** Delimited text, such as CSV and TSV. */
-public final class CsvFormat implements TextFormat {
-  @Override
-  public String name() {
-    return "delimited";
-  }
-
-  @Override
-  public boolean isUntyped() {
-    return true;
-  }
-
-  @Override
-  public boolean mayLackNames() {
-    return true;
+public final class CsvFormat extends TextFormat {
+  public CsvFormat() {
+    super("delimited", Trait.UNTYPED, Trait.MAY_LACK_NAMES);
   }
 
   @Override

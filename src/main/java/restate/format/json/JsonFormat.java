@@ -14,7 +14,7 @@ import restate.format.text.TextFormat;
 import restate.model.ReadSpec;
 
 /** JSON objects, one after another or in arrays. */
-public final class JsonFormat implements TextFormat {
+public final class JsonFormat extends TextFormat {
   public static final String NAME = "jsonl";
   static final String KEY = "records";
 
@@ -23,9 +23,8 @@ public final class JsonFormat implements TextFormat {
   private static final Pattern OBJECT = Pattern.compile("[\\s\\x1e]*+\\{\\s*+\"");
   private static final Pattern MORE_FIELDS = Pattern.compile("[\t\u0001|;,](?!\\s*+(?:\\{|$))");
 
-  @Override
-  public String name() {
-    return NAME;
+  public JsonFormat() {
+    super(NAME, Trait.SCHEMALESS, Trait.SELECTS_RECORDS);
   }
 
   @Override
@@ -36,16 +35,6 @@ public final class JsonFormat implements TextFormat {
   @Override
   public Optional<Key> key() {
     return Optional.of(new Key(KEY, false, (source, base) -> source.text(KEY).orElseThrow()));
-  }
-
-  @Override
-  public boolean hasNoSchema() {
-    return true;
-  }
-
-  @Override
-  public boolean selectsRecordsByKey() {
-    return true;
   }
 
   @Override

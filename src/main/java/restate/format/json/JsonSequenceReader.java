@@ -73,7 +73,7 @@ final class JsonSequenceReader extends TextReader implements RawRecordReader.Spl
   @Override
   public void restrictTo(FilePart wanted) {
     part = wanted;
-    blocks.restrictTo(text(), wanted);
+    blocks.restrictTo(wanted);
     line = wanted.lineBefore() + 1;
   }
 

@@ -45,6 +45,10 @@ import restate.model.ReadSpec;
 /** Decodes the value of a Kafka record: one line of text, or one binary record. */
 final class KafkaValues {
   private static final int AVRO_HEADER = 10;
+
+  /**
+   * With these formats, a value is one record of Protocol Buffers if it has a type, or else Avro.
+   */
   private static final Set<String> BINARY = Set.of("avro", "orc", "parquet", "protobuf");
 
   private final ReadSpec readSpec;

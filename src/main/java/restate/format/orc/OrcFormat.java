@@ -1,35 +1,21 @@
 package restate.format.orc;
 
-import java.util.Optional;
-import java.util.regex.Pattern;
 import restate.format.BinaryFormat;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
 import restate.model.ReadSpec;
 
 /** ORC files. */
-public final class OrcFormat implements BinaryFormat {
-  /** A zero byte sets the file apart from text that starts with the same letters. */
-  private static final Pattern MAGIC = Pattern.compile("(?s)ORC.{0,500}\\x00");
+public final class OrcFormat extends BinaryFormat {
 
-  @Override
-  public String name() {
-    return "orc";
-  }
-
-  @Override
-  public Optional<Pattern> magic() {
-    return Optional.of(MAGIC);
+  public OrcFormat() {
+    // A zero byte sets the file apart from text that starts with the same letters.
+    super("orc", "ORC.{0,500}\\x00", Trait.MAY_LACK_NAMES);
   }
 
   @Override
   public RawRecordReader open(InputFile file, ReadSpec readSpec) {
     checkAllowed(readSpec.read());
     return OrcReader.open(this, file, readSpec);
-  }
-
-  @Override
-  public boolean mayLackNames() {
-    return true;
   }
 }

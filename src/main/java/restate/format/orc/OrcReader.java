@@ -7,7 +7,6 @@ import java.io.OutputStream;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -112,7 +111,10 @@ final class OrcReader extends BatchReader {
     VectorizedRowBatch vectors = schema.createRowBatch(size);
     return rows.nextBatch(vectors)
         ? new OrcBatch(
-            vectors, schema, unions, new ByteArena(0), OrcColumn.weight(vectors.cols, vectors.size))
+            vectors.size,
+            new ByteArena(0),
+            OrcColumn.weight(vectors.cols, vectors.size),
+            OrcColumn.of(vectors.cols, schema, unions::get))
         : null;
   }
 
@@ -209,33 +211,16 @@ final class OrcReader extends BatchReader {
             || readSpec.olderWidths().contains(names.size()));
   }
 
-  private record OrcBatch(
-      VectorizedRowBatch vectors,
-      TypeDescription schema,
-      List<UnionChoice> unions,
-      ByteArena arena,
-      long weight)
+  private record OrcBatch(int size, ByteArena arena, long weight, List<OrcColumn> columns)
       implements Batch {
     @Override
-    public int size() {
-      return vectors.size;
-    }
-
-    @Override
     public void fill(FieldBatch target, List<PlannedField> fields) {
-      SourceColumn.fillAll(
-          target,
-          fields,
-          IntStream.range(0, fields.size())
-              .mapToObj(
-                  at ->
-                      new OrcColumn(vectors.cols[at], schema.getChildren().get(at), unions.get(at)))
-              .toList());
+      SourceColumn.fillAll(target, fields, columns);
     }
 
     @Override
     public List<@Nullable Object> values(int row) {
-      return new OrcValues().fields(vectors.cols, schema, unions::get, row, 0);
+      return OrcColumn.values(columns, row);
     }
   }
 }

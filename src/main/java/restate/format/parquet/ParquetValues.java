@@ -1,9 +1,9 @@
 package restate.format.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Longs;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -85,7 +85,7 @@ final class ParquetValues {
         && type.getPrimitiveTypeName().javaType != Binary.class) {
       batch.putDecimal(field, row, value, decimal.getScale());
     } else if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {
-      putInt96(batch, field, row, int96(value, batch.arena()));
+      batch.putTime(field, row, int96(value, batch.arena()), localInt96);
     } else {
       batch.putObject(field, row, box(value, batch.arena()));
     }
@@ -93,36 +93,17 @@ final class ParquetValues {
 
   /** Converts a value of {@link ColumnEntries} to that of a {@link RawRecord}. */
   Object box(long value, ByteArena arena) {
-    return switch (type.getPrimitiveTypeName()) {
-      case BOOLEAN -> TypedValue.of(TypedValue.Kind.BOOLEAN, value != 0);
-      case FLOAT -> TypedValue.of(TypedValue.Kind.FLOAT, (float) Double.longBitsToDouble(value));
-      case DOUBLE -> TypedValue.of(TypedValue.Kind.NUMBER, Double.longBitsToDouble(value));
-      case INT32 ->
-          whole(isUnsigned(logical) ? Integer.toUnsignedLong((int) value) : value, logical);
-      case INT64 -> whole(value, logical);
-      case INT96 -> boxInt96(int96(value, arena));
-      case BINARY, FIXED_LEN_BYTE_ARRAY ->
-          LogicalTypeAnnotation.float16Type().equals(logical)
-              ? new TypedValue(
-                  TypedValue.Kind.FLOAT,
-                  type.stringifier().stringify(Binary.fromConstantByteArray(arena.copy(value))))
-              : binary(arena.copy(value), logical);
-    };
-  }
-
-  private TypedValue boxInt96(Instant time) {
-    return TypedValue.of(
-        TypedValue.Kind.TIMESTAMP,
-        localInt96 ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time);
-  }
-
-  private void putInt96(FieldBatch batch, PlannedField field, int row, Instant time) {
-    if (Math.abs(time.getEpochSecond()) < Integer.MAX_VALUE) {
-      batch.putTime(
-          field, row, ChronoUnit.NANOS.between(Instant.EPOCH, time), ChronoUnit.NANOS, localInt96);
-    } else {
-      batch.putObject(field, row, boxInt96(time));
+    if (kind != FieldVector.OBJECT) {
+      return kind == FieldVector.TEXT
+          ? TextBytes.of(arena.copy(value))
+          : requireNonNull(FieldVector.box(kind, value, arena));
     }
+    return switch (type.getPrimitiveTypeName()) {
+      case INT32 -> whole(isUnsigned(logical) ? Integer.toUnsignedLong((int) value) : value);
+      case INT64 -> whole(value);
+      case INT96 -> TypedValue.timestamp(int96(value, arena), localInt96);
+      default -> binary(arena.copy(value));
+    };
   }
 
   /**
@@ -136,7 +117,7 @@ final class ParquetValues {
         TimeUnit.DAYS.toSeconds(day - JULIAN_DAY_OF_1970), Words.at(arena.bytes(), start));
   }
 
-  private static Object whole(long value, @Nullable LogicalTypeAnnotation logical) {
+  private Object whole(long value) {
     if (logical instanceof TimestampLogicalTypeAnnotation time) {
       return TypedValue.timestamp(
           value, ChronoUnit.valueOf(time.getUnit().name()), !time.isAdjustedToUTC());
@@ -144,9 +125,7 @@ final class ParquetValues {
     if (logical instanceof TimeLogicalTypeAnnotation time) {
       return TypedValue.timeOfDay(value, ChronoUnit.valueOf(time.getUnit().name()));
     }
-    if (logical instanceof DateLogicalTypeAnnotation) {
-      return TypedValue.date(value);
-    }
+
     if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
       return TypedValue.decimal(Longs.toByteArray(value), decimal.getScale());
     }
@@ -155,14 +134,18 @@ final class ParquetValues {
         isUnsigned(logical) ? Long.toUnsignedString(value) : Long.toString(value));
   }
 
-  private static Object binary(byte[] bytes, @Nullable LogicalTypeAnnotation logical) {
+  private Object binary(byte[] bytes) {
     if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
       return TypedValue.decimal(bytes, decimal.getScale());
     }
     if (LogicalTypeAnnotation.uuidType().equals(logical)) {
       return TextBytes.uuid(bytes);
     }
-    return logical != null && TEXT.contains(logical) ? TextBytes.of(bytes) : bytes;
+    return LogicalTypeAnnotation.float16Type().equals(logical)
+        ? new TypedValue(
+            TypedValue.Kind.FLOAT,
+            type.stringifier().stringify(Binary.fromConstantByteArray(bytes)))
+        : bytes;
   }
 
   private static boolean isUnsigned(@Nullable LogicalTypeAnnotation logical) {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import restate.config.YamlSection;
 import restate.error.Failure;
 import restate.format.BinaryFormat;
@@ -14,17 +13,11 @@ import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 
 /** Protocol Buffers messages of the type that {@code source.protobuf} gives. */
-public final class ProtobufFormat implements BinaryFormat {
+public final class ProtobufFormat extends BinaryFormat {
   private static final String KEY = "protobuf";
 
-  @Override
-  public String name() {
-    return "protobuf";
-  }
-
-  @Override
-  public Optional<Pattern> magic() {
-    return Optional.empty();
+  public ProtobufFormat() {
+    super("protobuf", null);
   }
 
   @Override

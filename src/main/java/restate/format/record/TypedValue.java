@@ -32,7 +32,11 @@ public record TypedValue(Kind kind, String text) {
 
   /** Converts a count of units since 1970. A local timestamp is a wall-clock time with no zone. */
   public static TypedValue timestamp(long count, ChronoUnit unit, boolean local) {
-    Instant time = Instant.EPOCH.plus(count, unit);
+    return timestamp(Instant.EPOCH.plus(count, unit), local);
+  }
+
+  /** Converts a time, which is given as if in UTC if it is local. */
+  public static TypedValue timestamp(Instant time, boolean local) {
     return of(Kind.TIMESTAMP, local ? LocalDateTime.ofInstant(time, ZoneOffset.UTC) : time);
   }
 

@@ -11,13 +11,12 @@ import restate.format.text.TextFormat;
 import restate.model.ReadSpec;
 
 /** Lines whose fields are the named groups of {@code source.line-pattern}. */
-public final class RegexFormat implements TextFormat {
+public final class RegexFormat extends TextFormat {
   public static final String NAME = "regex";
   static final String KEY = "line-pattern";
 
-  @Override
-  public String name() {
-    return NAME;
+  public RegexFormat() {
+    super(NAME, Trait.UNTYPED, Trait.READ_BY_PATTERN);
   }
 
   @Override
@@ -25,16 +24,6 @@ public final class RegexFormat implements TextFormat {
     return Optional.of(
         new Key(
             KEY, true, (source, base) -> source.value(KEY, RegexFormat::checked).orElseThrow()));
-  }
-
-  @Override
-  public boolean isUntyped() {
-    return true;
-  }
-
-  @Override
-  public boolean isReadByPattern() {
-    return true;
   }
 
   @Override

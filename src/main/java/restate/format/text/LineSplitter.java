@@ -22,10 +22,10 @@ public final class LineSplitter implements AutoCloseable, RawRecordReader.Splitt
 
   private long number;
 
-  LineSplitter(TextFile source, BlockSource blocks, byte lineBreak) {
+  LineSplitter(TextFile source, BlockSource blocks) {
     this.source = source;
     this.blocks = blocks;
-    this.lineBreak = lineBreak;
+    this.lineBreak = source.lineBreak();
   }
 
   /** Returns the next line, or null at the end. */
@@ -40,7 +40,7 @@ public final class LineSplitter implements AutoCloseable, RawRecordReader.Splitt
 
   @Override
   public void restrictTo(FilePart part) {
-    blocks.restrictTo(source, part);
+    blocks.restrictTo(part);
     number = part.lineBefore();
   }
 

@@ -100,16 +100,12 @@ public final class TextFile {
   }
 
   private LineSplitter lines(InputFile source) {
-    return new LineSplitter(this, blocks(source, true), lineBreak);
+    return new LineSplitter(this, new BlockSource(this, utf8(source), true));
   }
 
   /** Returns the text in blocks of UTF-8, for a format whose records need not be lines. */
   public BlockSource blocks() {
-    return blocks(file, false);
-  }
-
-  private BlockSource blocks(InputFile source, boolean wholeLines) {
-    return new BlockSource(new BlockSplitter(utf8(source), lineBreak, wholeLines, this::corrupt));
+    return new BlockSource(this, utf8(), false);
   }
 
   /**
@@ -209,17 +205,13 @@ public final class TextFile {
     return lineBreak == '\n';
   }
 
-  public boolean isBare() {
-    return compression.isEmpty() && charset.equals(UTF_8);
-  }
-
   /** Returns true if reading can start at any line. */
   public boolean isSplittable() {
-    return isBare() && breaksAtLineFeeds();
+    return compression.isEmpty() && charset.equals(UTF_8) && breaksAtLineFeeds();
   }
 
   /** Returns the length of the byte-order mark, which {@link #lines} leaves out. */
-  public int markLength() {
+  int markLength() {
     return markLength;
   }
 

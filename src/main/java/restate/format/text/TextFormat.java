@@ -6,17 +6,21 @@ import restate.format.RawRecordReader;
 import restate.model.ReadSpec;
 
 /** A format whose files are text, in any encoding and compression. */
-public interface TextFormat extends Format {
+public abstract class TextFormat extends Format {
+  protected TextFormat(String name, Trait... traits) {
+    super(name, traits);
+  }
+
   /** Returns true if the text is in this format, where the settings name none. */
-  default boolean detect(TextFile text, ReadSpec readSpec) {
+  public boolean detect(TextFile text, ReadSpec readSpec) {
     return false;
   }
 
   /** Opens a reader at the first record. */
-  RawRecordReader open(TextFile text, ReadSpec readSpec);
+  public abstract RawRecordReader open(TextFile text, ReadSpec readSpec);
 
   /** Returns the keys with which {@code init} could read a feed in this format, if it needs any. */
-  default Optional<FeedTrial.Suggestion> suggest(FeedTrial plain) {
+  public Optional<FeedTrial.Suggestion> suggest(FeedTrial plain) {
     return Optional.empty();
   }
 }

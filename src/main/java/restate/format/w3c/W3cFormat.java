@@ -7,15 +7,9 @@ import restate.format.text.TextFormat;
 import restate.model.ReadSpec;
 
 /** The W3C extended log format, and Zeek's variant of it. */
-public final class W3cFormat implements TextFormat {
-  @Override
-  public String name() {
-    return "w3c";
-  }
-
-  @Override
-  public boolean isUntyped() {
-    return true;
+public final class W3cFormat extends TextFormat {
+  public W3cFormat() {
+    super("w3c", Trait.UNTYPED);
   }
 
   /** A table whose columns are not the log's fields reads it by position, as delimited text. */

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import restate.format.Format;
 import restate.format.ForwardingReader;
 import restate.format.InputFile;
 import restate.format.RawRecordReader;
@@ -56,7 +57,7 @@ public final class FolderFieldReader extends ForwardingReader {
     }
     boolean byPosition;
     try (RawRecordReader probe = format.apply(FolderPositions.anyWidth(readSpec))) {
-      byPosition = probe.names().isEmpty() && probe.format().mayLackNames();
+      byPosition = probe.names().isEmpty() && probe.format().has(Format.Trait.MAY_LACK_NAMES);
       if (!hints.isDetected()) {
         folders =
             byPosition

@@ -112,7 +112,7 @@ public final class WholeTimeCheck {
 
   /** A header or source.delimiter says that what follows a comma is a field. */
   private boolean mayBeCutOff(RawRecordReader records) {
-    return records.format().isReadByPattern()
+    return records.format().has(Format.Trait.READ_BY_PATTERN)
         || (records.names().isEmpty() && readSpec.read().delimiter() == null);
   }
 
@@ -132,7 +132,7 @@ public final class WholeTimeCheck {
           survey = new TimePartSurvey(paths, true, readSpec, parser);
         }
         survey.add(
-            records.format().isUntyped()
+            records.format().has(Format.Trait.UNTYPED)
                 ? timed
                     .get()
                     .withTail(
@@ -185,7 +185,9 @@ public final class WholeTimeCheck {
               inclusion(field, format) + ". If a date is meant, make the column a date";
           case FRACTION ->
               inclusion("", format)
-                  + (format.isReadByPattern() ? "" : ", or set source.delimiter if it is a field");
+                  + (format.has(Format.Trait.READ_BY_PATTERN)
+                      ? ""
+                      : ", or set source.delimiter if it is a field");
           case COUNTED_FRACTION ->
               inclusion(field, format)
                   + (TimePattern.of(parser.format()) == null
@@ -229,7 +231,7 @@ public final class WholeTimeCheck {
   /** Says how to have a part read with the time. Its field is empty if it has none of its own. */
   private String inclusion(String field, Format format) {
     if (field.isEmpty()) {
-      return format.isReadByPattern()
+      return format.has(Format.Trait.READ_BY_PATTERN)
           ? "Make the time's group in source.line-pattern include it"
           : "Read the lines with a source.line-pattern whose group for the time includes it";
     }
