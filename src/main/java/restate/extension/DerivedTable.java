@@ -7,7 +7,7 @@ import restate.config.TableSettings;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.sql.ResultSink;
-import restate.table.hive.client.HiveSession;
+import restate.table.EventTable;
 
 /**
  * A table of keyed rows that one extension computes, and that another may copy elsewhere. It is a
@@ -48,5 +48,5 @@ public interface DerivedTable {
    * Passes on the rows at these times, with the key first. The times must be all times, or come
    * from {@link #changedSince}. Timestamps and dates are passed as text, as Hive spells them.
    */
-  void read(HiveSession session, RangeSet<Instant> times, ResultSink sink);
+  void read(EventTable events, RangeSet<Instant> times, ResultSink sink);
 }

@@ -1,5 +1,11 @@
 package restate.extension;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.ledger.Ledger;
 
 /**
@@ -25,5 +31,36 @@ public interface Follower {
   /** Returns true if runs that only write to the ledger must skip this follower. */
   default boolean needsTable() {
     return true;
+  }
+
+  /**
+   * Returns a failure in the words of the follower that it has left behind.
+   *
+   * @param retry is added if running again may help
+   */
+  static Failure leftBehind(Failure cause, String what, String retry) {
+    return new Failure(
+        cause.code(),
+        what + " " + cause.getMessage() + (cause.code().affectsOneStep() ? "\n" + retry : ""),
+        cause);
+  }
+
+  /** Follows each item. One that fails for a reason of its own blocks no other. */
+  static <T> void followEach(
+      List<T> items, Consumer<T> step, BiFunction<T, Failure, Failure> explain) {
+    List<Failure> failures = new ArrayList<>();
+    for (T item : items) {
+      try {
+        step.accept(item);
+      } catch (Failure e) {
+        if (!e.code().affectsOneStep() && e.code().exitStatus() != ErrorCode.CONFIG.exitStatus()) {
+          throw e;
+        }
+        failures.add(explain.apply(item, e));
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw Failure.ofAll(failures);
+    }
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,11 @@ public record ReportSection(String field, @Nullable Object value, List<String> l
     default List<String> sectionLines() {
       return sections().stream().flatMap(section -> section.lines().stream()).toList();
     }
+  }
+
+  /** Returns a section that is a list in JSON, and has a line of text for each item. */
+  public static <T> ReportSection ofEach(String field, List<T> items, Function<T, String> line) {
+    return new ReportSection(field, List.copyOf(items), items.stream().map(line).toList());
   }
 
   /** Returns a section that is null in JSON, and has no text. */

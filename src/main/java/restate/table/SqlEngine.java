@@ -1,6 +1,7 @@
 package restate.table;
 
 import java.util.List;
+import java.util.Optional;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.sql.ResultSink;
@@ -23,8 +24,22 @@ public interface SqlEngine {
   /** Runs a query, and hands its result to the sink row by row, with typed values. */
   void stream(String query, ResultSink sink);
 
+  /** Runs a statement that changes no table. Returns the server's error, if it gives one. */
+  Optional<String> tryOut(String statement);
+
+  /** Returns the server's value for a setting, or empty if it shows none. */
+  Optional<String> setting(String key);
+
   /** Sends a statement that changes no rows, under the lock. A dry run only lists it. */
   void execute(String statement);
+
+  /** Sends a statement on a scratch table of the caller's, with no lock and in a dry run too. */
+  void executeOnScratch(String statement);
+
+  /** Returns true if there is no server to ask, because it has never run and must not start. */
+  boolean isOffline();
+
+  SqlDatabase database();
 
   /** Returns the change that sends these statements, each of which must be idempotent. */
   TableChange newChange(List<String> statements);

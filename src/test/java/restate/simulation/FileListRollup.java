@@ -17,7 +17,7 @@ import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.HiveTime;
 import restate.sql.ResultSink;
-import restate.table.hive.client.HiveSession;
+import restate.table.EventTable;
 
 /**
  * Stands in for a rollup, whose SQL the in-memory Hive cannot run. It has a window for each period
@@ -83,7 +83,7 @@ final class FileListRollup implements DerivedTable.Provider {
     }
 
     @Override
-    public void read(HiveSession session, RangeSet<Instant> times, ResultSink sink) {
+    public void read(EventTable events, RangeSet<Instant> times, ResultSink sink) {
       for (PeriodSummary period : ledger.summaries()) {
         Instant start = period.processTime().start(ZoneOffset.UTC);
         if (times.contains(start)) {

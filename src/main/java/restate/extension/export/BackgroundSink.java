@@ -7,13 +7,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import restate.sql.ResultSink;
 import restate.storage.Workers;
-import restate.table.hive.client.HiveSession;
 
 /**
  * Passes on the rows of one fetch on a worker, while Hive prepares the next fetch. The rows keep
  * their order, and none follows a row that failed.
  */
 final class BackgroundSink implements ResultSink, AutoCloseable {
+  private static final int ROWS_PER_FETCH = 10_000;
+
   private final Consumer<List<@Nullable Object>> consumer;
   private List<List<@Nullable Object>> batch = new ArrayList<>();
   private CompletableFuture<?> passing = CompletableFuture.allOf();
@@ -25,7 +26,7 @@ final class BackgroundSink implements ResultSink, AutoCloseable {
   @Override
   public void row(List<@Nullable Object> values) {
     batch.add(values);
-    if (batch.size() == HiveSession.ROWS_PER_FETCH) {
+    if (batch.size() == ROWS_PER_FETCH) {
       Workers.await(passing);
       List<List<@Nullable Object>> full = batch;
       batch = new ArrayList<>();

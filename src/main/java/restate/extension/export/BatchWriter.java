@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  * Writes to any database with batches of plain statements. Some databases round or cut a value
  * without an error, so the proof is to read the rows back.
  */
-record BatchWriter(ServingTable table) implements RowWriter {
+record BatchWriter(ServingTable table) {
   private static final int ROWS_PER_BATCH = 5_000;
 
-  @Override
-  public boolean apply(RowDifference difference) throws SQLException, IOException {
+  /** Removes the difference. Returns false if the table does not have the rollup's rows then. */
+  boolean apply(RowDifference difference) throws SQLException, IOException {
     if (difference.allAreStale()) {
       table.delete(difference.times());
     } else {

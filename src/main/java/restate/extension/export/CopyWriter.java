@@ -15,10 +15,10 @@ import org.postgresql.copy.PGCopyOutputStream;
 import restate.sql.Template;
 
 /** Writes to PostgreSQL with COPY. It refuses what it cannot keep, so the counts are the proof. */
-record CopyWriter(ServingTable table) implements RowWriter {
+record CopyWriter(ServingTable table) {
 
-  @Override
-  public boolean apply(RowDifference difference) throws SQLException, IOException {
+  /** Removes the difference. Returns false if the table does not have the rollup's rows then. */
+  boolean apply(RowDifference difference) throws SQLException, IOException {
     RowSpool stale = difference.stale();
     long deleted = difference.allAreStale() ? table.delete(difference.times()) : delete(stale);
     return deleted == stale.size()

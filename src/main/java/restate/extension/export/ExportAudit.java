@@ -16,20 +16,20 @@ import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.ledger.Ledger;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
 
 /** The exports' part of {@code verify} and of {@code doctor}. It writes nothing. */
 record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
 
   /** Compares every row of the serving table with the rollup. */
-  Optional<Discrepancy> compare(Ledger ledger, EventTable hive) {
+  Optional<Discrepancy> compare(Ledger ledger, EventTable events) {
     if (ExportStatus.of(export, rollup, ledger).behind()) {
       return Optional.of(discrepancy("is behind", "restate load"));
     }
     try {
       return rollup
           .flatMap(
-              built -> ServingDatabase.connectAnd(export, database -> fault(database, built, hive)))
+              built ->
+                  ServingDatabase.connectAnd(export, database -> fault(database, built, events)))
           .map(fault -> discrepancy(fault, "restate export sync"));
     } catch (Failure e) {
       if (e.code() != ErrorCode.TABLE_MISMATCH && e.code() != ErrorCode.EXPORT_FAILED) {
@@ -72,7 +72,7 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
   }
 
   private static Optional<String> fault(
-      ServingDatabase database, DerivedTable built, EventTable hive)
+      ServingDatabase database, DerivedTable built, EventTable events)
       throws SQLException, IOException {
     Optional<ServingTable> table = ServingTable.find(database, built);
     if (table.isEmpty()) {
@@ -80,11 +80,7 @@ record ExportAudit(ExportSettings export, Optional<DerivedTable> rollup) {
     }
     try (RowDifference difference =
         new RowDifference(
-            new RollupLines(
-                built,
-                HiveEventTable.hive(hive)::session,
-                table.get(),
-                ImmutableRangeSet.of(Range.all())))) {
+            new RollupLines(built, events, table.get(), ImmutableRangeSet.of(Range.all())))) {
       difference.find();
       if (!difference.isEmpty()) {
         return Optional.of(

@@ -48,7 +48,7 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
   }
 
   @Override
-  public Optional<Follower> newFollower(TableContext workspace) {
+  public Optional<Follower> newFollower(TableContext context) {
     return Optional.of(new ExportFollower());
   }
 
@@ -58,30 +58,21 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger) {
+  public Optional<Status> status(TableContext context, Ledger ledger) {
     List<ExportStatus> exports =
-        ExportSettings.of(workspace.settings()).stream()
-            .map(
-                export ->
-                    ExportStatus.of(
-                        export,
-                        workspace
-                            .extensions()
-                            .derivedTable(export.rollup(), workspace.settings(), ledger),
-                        ledger))
+        audits(context, ledger)
+            .map(audit -> ExportStatus.of(audit.export(), audit.rollup(), ledger))
             .toList();
     return Optional.of(
         new Status(
-            new ReportSection(FIELD, exports, exports.stream().map(ExportStatus::line).toList()),
+            ReportSection.ofEach(FIELD, exports, ExportStatus::line),
             exports.stream().anyMatch(ExportStatus::behind) ? List.of("restate load") : List.of()));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
-    return audits(workspace, ledger)
-        .flatMap(audit -> audit.compare(ledger, table).stream())
-        .toList();
+      TableContext context, Ledger ledger, EventTable table, boolean deep) {
+    return audits(context, ledger).flatMap(audit -> audit.compare(ledger, table).stream()).toList();
   }
 
   @Override
@@ -91,15 +82,15 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
 
   @Override
   public List<Discrepancy> findClear(
-      TableContext workspace, Ledger ledger, EventTable table, FormerValues values) {
-    return ExportAudit.formerWith(values, ledger, ExportSettings.of(workspace.settings()));
+      TableContext context, Ledger ledger, EventTable table, FormerValues values) {
+    return ExportAudit.formerWith(values, ledger, ExportSettings.of(context.settings()));
   }
 
   @Override
-  public void diagnose(TableContext workspace, Ledger ledger, EventTable table, Checkup checkup) {
-    if (!ExportSettings.of(workspace.settings()).isEmpty()) {
+  public void diagnose(TableContext context, Ledger ledger, EventTable table, Checkup checkup) {
+    if (!ExportSettings.of(context.settings()).isEmpty()) {
       checkup.check(
-          name(), () -> audits(workspace, ledger).map(ExportAudit::tryOut).collect(joining(" ")));
+          name(), () -> audits(context, ledger).map(ExportAudit::tryOut).collect(joining(" ")));
     }
   }
 
@@ -107,7 +98,7 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
   @Override
   public List<Remainder> purgeErased(RunContext context, List<ErasedValues> erased) {
     Ledger ledger = context.run().ledger();
-    return ExportLedger.former(ledger, ExportSettings.of(context.workspace().settings()))
+    return ExportLedger.former(ledger, ExportSettings.of(context.settings()))
         .filter(last -> erased.stream().anyMatch(one -> last.mayHaveErased(ledger, one.column())))
         .map(
             last ->
@@ -118,14 +109,14 @@ public final class ExportExtension implements Auditor, Purgeable, Reporter {
         .toList();
   }
 
-  private static Stream<ExportAudit> audits(TableContext workspace, Ledger ledger) {
-    return ExportSettings.of(workspace.settings()).stream()
+  private static Stream<ExportAudit> audits(TableContext context, Ledger ledger) {
+    return ExportSettings.of(context.settings()).stream()
         .map(
             export ->
                 new ExportAudit(
                     export,
-                    workspace
+                    context
                         .extensions()
-                        .derivedTable(export.rollup(), workspace.settings(), ledger)));
+                        .derivedTable(export.rollup(), context.settings(), ledger)));
   }
 }

@@ -13,6 +13,7 @@ import restate.extension.DerivedTable;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.model.Column;
+import restate.report.RunReport;
 
 /** Brings the serving tables up to date at the end of one run, after the rollups. */
 final class ExportFollower implements Follower {
@@ -26,7 +27,7 @@ final class ExportFollower implements Follower {
 
   /** A purge of frozen windows leaves the rollup's run as it was, so every row is compared. */
   void purge(RunContext context, FormerValues values) {
-    List<ExportSettings> exports = ExportSettings.of(context.workspace().settings());
+    List<ExportSettings> exports = ExportSettings.of(context.settings());
     exports.forEach(export -> request(export.rollup(), ExportSync.Task.REPAIR));
     try {
       follow(context);
@@ -38,34 +39,20 @@ final class ExportFollower implements Follower {
   /** A failure leaves that export behind, and does not block the others. */
   @Override
   public void follow(RunContext context) {
-    Run run = context.run();
-    List<Failure> failures = new ArrayList<>();
-    for (ExportSettings export : ExportSettings.of(context.workspace().settings())) {
-      try {
-        if (run.report().canGoOn()) {
-          catchUp(context, export).ifPresent(results::add);
-        }
-      } catch (Failure e) {
-        if (!e.code().affectsOneStep() && e.code().exitStatus() != ErrorCode.CONFIG.exitStatus()) {
-          throw e;
-        }
-        failures.add(
-            new Failure(
-                e.code(),
-                "The export to "
-                    + export.target()
-                    + " failed, and Hive keeps what was loaded. "
-                    + e.getMessage()
-                    + (e.code().affectsOneStep()
-                        ? "\nOnce that is mended, the next load catches up."
-                        : ""),
-                e));
-      }
-      run.report().put(ExportResult.section(results));
-    }
-    if (!failures.isEmpty()) {
-      throw Failure.ofAll(failures);
-    }
+    RunReport report = context.run().report();
+    Follower.followEach(
+        ExportSettings.of(context.settings()),
+        export -> {
+          if (report.canGoOn()) {
+            catchUp(context, export).ifPresent(results::add);
+            report.put(ExportResult.section(results));
+          }
+        },
+        (export, e) ->
+            Follower.leftBehind(
+                e,
+                "The export to " + export.target() + " failed, and Hive keeps what was loaded.",
+                "Once that is mended, the next load catches up."));
   }
 
   private Optional<ExportResult> catchUp(RunContext context, ExportSettings export) {
@@ -97,9 +84,7 @@ final class ExportFollower implements Follower {
     // An old copy of the ledger would send the newer rollup under an old number.
     run.table().definition().checkLedger();
     ExportResult result =
-        ServingDatabase.connectAnd(
-            export,
-            new ExportSync(run, context.table(), context.workspace(), rollup.get(), task)::perform);
+        ServingDatabase.connectAnd(export, new ExportSync(run, rollup.get(), task)::perform);
     if (behind || result.deleted() + result.inserted() > 0) {
       run.record(
           new ExportLedger.ExportEntry(

@@ -12,10 +12,7 @@ import restate.report.ReportSection;
 record ExportResult(String name, String table, long run, long deleted, long inserted) {
 
   static ReportSection section(List<ExportResult> results) {
-    return new ReportSection(
-        ExportExtension.FIELD,
-        List.copyOf(results),
-        results.stream().map(ExportResult::line).toList());
+    return ReportSection.ofEach(ExportExtension.FIELD, results, ExportResult::line);
   }
 
   private String line() {

@@ -12,19 +12,15 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.DerivedTable;
-import restate.extension.TableContext;
 import restate.ledger.LedgerPosition;
 import restate.report.Progress;
-import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
 
 /**
  * Brings one serving table to the rollup's last run, in one transaction of its database. The
  * database's own mark says what it has, so a run that is killed on either side of the commit, or
  * repeated, sends nothing twice.
  */
-record ExportSync(
-    Run run, EventTable hive, TableContext workspace, DerivedTable rollup, Task task) {
+record ExportSync(Run run, DerivedTable rollup, Task task) {
   private static final RangeSet<Instant> ALL_TIMES = ImmutableRangeSet.of(Range.all());
 
   /** How much to compare, and what to overwrite. */
@@ -54,7 +50,7 @@ record ExportSync(
       runs.forget();
     }
     ServingTable table = found.isPresent() ? found.get() : ServingTable.create(database, rollup);
-    RollupLines wanted = new RollupLines(rollup, HiveEventTable.hive(hive)::session, table, times);
+    RollupLines wanted = new RollupLines(rollup, run.table(), table, times);
     step(Progress.Step.READ);
     ExportResult result =
         database.dialect() == SqlDialect.POSTGRESQL && !times.isEmpty() && table.isEmptyAt(times)
@@ -90,7 +86,11 @@ record ExportSync(
       if (!difference.isEmpty()
           || !mark.filter(this::isOwn).map(RunTable.Mark::run).equals(Optional.of(rollup.run()))) {
         advance(database, mark);
-        if (!RowWriter.of(wanted.table()).apply(difference)) {
+        boolean kept =
+            database.dialect() == SqlDialect.POSTGRESQL
+                ? new CopyWriter(wanted.table()).apply(difference)
+                : new BatchWriter(wanted.table()).apply(difference);
+        if (!kept) {
           throw notKept();
         }
       }
@@ -108,7 +108,7 @@ record ExportSync(
                 rollup.name(),
                 rollup.run(),
                 run.ledger().id().orElseThrow(),
-                run.ledger().position(workspace.clock().instant()).toString()));
+                run.ledger().position(run.platform().clock().instant()).toString()));
   }
 
   private static Failure notKept() {
@@ -125,8 +125,7 @@ record ExportSync(
       return result(database, 0, 0);
     }
     try (RowDifference difference =
-        new RowDifference(
-            new RollupLines(rollup, HiveEventTable.hive(hive)::session, table.get(), times))) {
+        new RowDifference(new RollupLines(rollup, run.table(), table.get(), times))) {
       difference.find();
       return result(database, difference.stale().size(), difference.missing().size());
     }
@@ -172,6 +171,6 @@ record ExportSync(
   }
 
   private void step(Progress.Step step) {
-    workspace.progress().step(step, "export of " + rollup.name());
+    run.progress().step(step, "export of " + rollup.name());
   }
 }

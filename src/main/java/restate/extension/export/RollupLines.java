@@ -6,14 +6,13 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import restate.extension.DerivedTable;
-import restate.table.hive.client.HiveSession;
+import restate.table.EventTable;
 
 /** A rollup's rows within some times, spelled as its serving table would hold them. */
 record RollupLines(
-    DerivedTable rollup, Supplier<HiveSession> hive, ServingTable table, RangeSet<Instant> times) {
+    DerivedTable rollup, EventTable events, ServingTable table, RangeSet<Instant> times) {
 
   /**
    * Reads the rows from Hive, and passes on each as a {@link RowSpool#line}. The visitor gets one
@@ -21,7 +20,7 @@ record RollupLines(
    */
   void forEach(RowSpool.LineVisitor visitor) throws SQLException, IOException {
     try (BackgroundSink sink = new BackgroundSink(values -> visit(visitor, values))) {
-      rollup.read(hive.get(), times, sink);
+      rollup.read(events, times, sink);
       sink.finish();
     } catch (UncheckedExportException e) {
       e.throwCause();

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.function.ToLongFunction;
 import restate.sql.Quoting;
 import restate.sql.Template;
-import restate.table.hive.client.HiveSession;
 
 /** The statements that compute a rollup's next state, and then publish it. */
 record FiringSql(WindowSql windows) {
@@ -46,8 +45,7 @@ record FiringSql(WindowSql windows) {
    * Finds the stored sessions that overlap {@code changed} or end within {@code ending}. At least
    * one of the two must not be empty.
    */
-  Stored storedSessions(
-      HiveSession session, Spans changed, Spans ending, Optional<Instant> retainedFrom) {
+  Stored storedSessions(Spans changed, Spans ending, Optional<Instant> retainedFrom) {
     String query =
         tables()
             .template("rollup/stored-sessions")
@@ -57,7 +55,7 @@ record FiringSql(WindowSql windows) {
             .render();
     List<Spans> recomputed = new ArrayList<>();
     List<Spans> all = new ArrayList<>();
-    for (List<String> row : session.rows(query)) {
+    for (List<String> row : tables().sql().rows(query)) {
       Spans span = Spans.through(minute(row.get(1)), minute(row.get(2)).plusSeconds(59));
       all.add(span);
       if (row.get(0).equals("1")) {
@@ -141,9 +139,10 @@ record FiringSql(WindowSql windows) {
   }
 
   /** Counts the prepared state, by day. */
-  List<Day> prepared(HiveSession session) {
+  List<Day> prepared() {
     String panes = settings().mode() == RollupSettings.Mode.RETRACTING ? "live + shown" : "1";
-    return session
+    return tables()
+        .sql()
         .rows(tables().template("rollup/count-next").with("emitted", panes).render())
         .stream()
         .map(
@@ -161,10 +160,10 @@ record FiringSql(WindowSql windows) {
    * Returns idempotent statements that replace these days with the prepared state, and then add the
    * panes.
    */
-  List<String> publish(long run, List<String> replaced, List<Day> ready, int daysPerInsert) {
+  List<String> publish(long run, List<String> replaced, List<Day> ready) {
     RollupColumns own = windows.own();
     List<String> statements = new ArrayList<>();
-    for (List<Day> some : Lists.partition(ready, daysPerInsert)) {
+    for (List<Day> some : Lists.partition(ready, tables().sql().database().partitionsPerInsert())) {
       statements.add(
           tables()
               .template("rollup/publish")
@@ -174,8 +173,10 @@ record FiringSql(WindowSql windows) {
               .with("shown", own.measures("e#"))
               .render());
     }
-    statements.addAll(tables().dropDays(tables().state(), emptied(replaced, ready, Day::windows)));
-    statements.addAll(tables().dropDays(tables().result(), emptied(replaced, ready, Day::results)));
+    statements.addAll(
+        RollupTables.dropDays(tables().state(), emptied(replaced, ready, Day::windows)));
+    statements.addAll(
+        RollupTables.dropDays(tables().result(), emptied(replaced, ready, Day::results)));
     if (ready.stream().anyMatch(day -> day.panes() > 0)) {
       boolean discarding = settings().mode() == RollupSettings.Mode.DISCARDING;
       statements.add(
@@ -198,7 +199,7 @@ record FiringSql(WindowSql windows) {
 
   /** Returns the statements that remove the prepared state once it has been published. */
   List<String> clear() {
-    return tables().dropDays(tables().state(), List.of(RollupTables.NEXT));
+    return RollupTables.dropDays(tables().state(), List.of(RollupTables.NEXT));
   }
 
   private String early(boolean tick) {
@@ -209,7 +210,8 @@ record FiringSql(WindowSql windows) {
       case EVERY -> "" + tick;
       case EACH -> stirred;
       case AFTER -> stirred + " AND tally - tally_shown >= " + trigger.amount();
-      case WHEN -> stirred + (windows.perRow() ? " AND tally > tally_shown" : " AND tally = 1");
+      case WHEN ->
+          stirred + (windows.state().perRow() ? " AND tally > tally_shown" : " AND tally = 1");
     };
   }
 
@@ -236,6 +238,6 @@ record FiringSql(WindowSql windows) {
   }
 
   private RollupSettings settings() {
-    return tables().settings();
+    return windows.rollup();
   }
 }

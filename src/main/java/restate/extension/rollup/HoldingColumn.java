@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import restate.model.Column;
 import restate.model.ColumnType;
-import restate.table.hive.client.TableDescription;
+import restate.table.StoredTable;
 
 /**
  * A key or a measure of a rollup that can hold values of one of the table's columns.
@@ -62,9 +62,10 @@ record HoldingColumn(String name, List<String> stateNames, boolean isKey, boolea
    * Does the same for a rollup whose definition is lost. Each of its measures may then hold a value
    * if it is a text.
    */
-  static List<HoldingColumn> of(TableDescription result, TableDescription state, String column) {
+  static List<HoldingColumn> of(StoredTable result, StoredTable state, String column) {
     List<String> names = result.columns().keySet().stream().skip(WINDOW_COLUMNS).toList();
-    long keys = state.columns().keySet().stream().filter(name -> name.matches("k[0-9]+")).count();
+    int keys =
+        (int) state.columns().keySet().stream().filter(name -> name.matches("k[0-9]+")).count();
     List<HoldingColumn> holding = new ArrayList<>();
     for (int at = 0; at < names.size(); at++) {
       String name = names.get(at);
@@ -72,8 +73,7 @@ record HoldingColumn(String name, List<String> stateNames, boolean isKey, boolea
         holding.add(new HoldingColumn(name, List.of("k" + at), true, true));
       } else if (at >= keys
           && ColumnType.parse(requireNonNull(result.columns().get(name))).isText()) {
-        holding.add(
-            new HoldingColumn(name, List.of("m" + (at - keys), "e" + (at - keys)), false, false));
+        holding.add(new HoldingColumn(name, RollupColumns.stateNames(at, keys), false, false));
       }
     }
     return holding;

@@ -12,26 +12,19 @@ import restate.model.Column;
 import restate.model.HiveTime;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
-import restate.sql.Template;
-import restate.table.hive.client.HiveSession;
 
 /** Streams the rows of a rollup's result table out of Hive, with times and dates as text. */
-record ResultReader(HiveSession session, RollupTables tables) {
+record ResultReader(RollupTables tables, Window window) {
   private static final int BOUNDS = 2;
-
-  /**
-   * Hive 4 would hold the whole result in the server's heap before it sends a row (HIVE-29632).
-   * Only transactional tables need that, and a result table is not one.
-   */
-  private static final String CACHING = "hive.fetch.task.caching";
 
   /** Reads the rows that meet a condition. The first two columns must be the window's bounds. */
   void read(List<Column> columns, String condition, ResultSink sink) {
     // Spelling the bounds would take half of the server's time. The start in seconds says the same,
     // except that it depends on the zone, and that sessions have fractions and no fixed length.
-    Window window = tables.settings().window();
+
     boolean asSeconds =
-        !window.session() && session.setting("hive.local.time.zone").equals(Optional.of("UTC"));
+        !window.session()
+            && tables.sql().setting("hive.local.time.zone").equals(Optional.of("UTC"));
     StringJoiner selected = new StringJoiner(", ");
     if (asSeconds) {
       selected.add("to_unix_timestamp(" + Quoting.name(columns.get(0).name()) + ")");
@@ -47,18 +40,7 @@ record ResultReader(HiveSession session, RollupTables tables) {
             .with("columns", selected.toString())
             .with("days", condition)
             .render();
-    boolean turnedOff = session.isOn(CACHING) && session.trySet(caching(false)).isEmpty();
-    try {
-      session.stream(query, asSeconds ? new BoundSpeller(sink, window.size()) : sink);
-    } finally {
-      if (turnedOff) {
-        session.trySet(caching(true));
-      }
-    }
-  }
-
-  private static String caching(boolean on) {
-    return Template.named("hive/set").with("setting", CACHING + "=" + on).render();
+    tables.sql().stream(query, asSeconds ? new BoundSpeller(sink, window.size()) : sink);
   }
 
   /** Turns a start in seconds into both bounds. Most rows have the same start as the one before. */

@@ -2,46 +2,36 @@ package restate.extension.rollup;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import restate.config.TableSettings;
 import restate.error.Wording;
 import restate.extension.Discrepancy;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.TableName;
 import restate.report.Progress;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
 
 /** The rollups' part of {@code verify}. */
-record RollupAudit(TableContext workspace, Ledger ledger, EventTable table) {
-  List<Discrepancy> perform(boolean deep) {
-    List<Discrepancy> found = new ArrayList<>();
-    for (RollupSettings rollup : RollupSettings.of(workspace.settings())) {
-      RollupStatus status = RollupStatus.of(rollup, workspace.settings(), ledger);
-      if (status.behind()) {
-        found.add(Discrepancy.of(status.fault(), requireNonNull(status.next())));
-      } else {
-        RollupLedger.stateOf(ledger, rollup.name())
-            .flatMap(state -> fault(rollup, state, deep))
-            .ifPresent(
-                fault ->
-                    found.add(
-                        Discrepancy.of(
-                                "Rollup " + rollup.name() + " " + fault, rollup.rebuildCommand())
-                            .holdingReaders()));
-      }
+record RollupAudit(TableSettings settings, Ledger ledger, EventTable table, Progress progress) {
+  Optional<Discrepancy> check(RollupSettings rollup, boolean deep) {
+    RollupStatus status = RollupStatus.of(rollup, settings, ledger);
+    if (status.behind()) {
+      return Optional.of(Discrepancy.of(status.fault(), requireNonNull(status.next())));
     }
-    return found;
+    return RollupLedger.stateOf(ledger, rollup.name())
+        .flatMap(state -> fault(rollup, state, deep))
+        .map(
+            fault ->
+                Discrepancy.of("Rollup " + rollup.name() + " " + fault, rollup.rebuildCommand()))
+        .map(Discrepancy::holdingReaders);
   }
 
   private Optional<String> fault(RollupSettings rollup, RollupState state, boolean deep) {
-    RollupTables tables = new RollupTables(workspace.settings().name(), rollup);
+    RollupTables tables = new RollupTables(table, rollup.name());
     List<TableName> missing =
         tables.all().stream()
-            .filter(
-                name -> HiveEventTable.hive(table).describe(name).filter(tables::owns).isEmpty())
+            .filter(name -> tables.describe(name).filter(tables::owns).isEmpty())
             .toList();
     if (!missing.isEmpty()) {
       return Optional.of("lacks " + Wording.some(missing));
@@ -49,12 +39,10 @@ record RollupAudit(TableContext workspace, Ledger ledger, EventTable table) {
     if (!deep || !ledger.matchesTable()) {
       return Optional.empty();
     }
-    workspace.progress().step(Progress.Step.COUNT, "rollup " + rollup.name());
+    progress.step(Progress.Step.COUNT, "rollup " + rollup.name());
     ChangedTimes all =
-        new ChangedTimes(ledger, rollup, workspace.settings().watermarkDelay(), Optional.empty());
-    long different =
-        new WindowSql(tables, table.shape(), state.columns(), state.perRow())
-            .countDifferent(HiveEventTable.hive(table).session(), all.input(Spans.ALL));
+        new ChangedTimes(ledger, rollup, settings.watermarkDelay(), Optional.empty());
+    long different = new WindowSql(rollup, tables, state).countDifferent(all.input(Spans.ALL));
     return different == 0
         ? Optional.empty()
         : Optional.of("differs from a recomputation in " + Wording.count(different, "window"));

@@ -16,11 +16,18 @@ import restate.sql.Quoting;
  * the column's number, {@code @} for its type and {@code ?} for its name. Each copy is preceded by
  * a comma.
  */
-record RollupColumns(RollupSettings settings, List<Column> columns) {
+record RollupColumns(int keyCount, List<Column> columns) {
   private static final Pattern SIGN = Pattern.compile("[#@?]");
 
+  /** Returns the names that the key or measure at this position has in the state table. */
+  static List<String> stateNames(int at, int keyCount) {
+    return at < keyCount
+        ? List.of("k" + at)
+        : List.of("m" + (at - keyCount), "e" + (at - keyCount));
+  }
+
   String keys(String piece) {
-    return inList(spell(columns.subList(0, settings.by().size()), type -> piece));
+    return inList(spell(columns.subList(0, keyCount), type -> piece));
   }
 
   String measures(String piece) {
@@ -84,7 +91,7 @@ record RollupColumns(RollupSettings settings, List<Column> columns) {
   }
 
   private List<Column> measureColumns() {
-    return columns.subList(settings.by().size(), columns.size());
+    return columns.subList(keyCount, columns.size());
   }
 
   private static String inList(List<String> pieces) {

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -20,40 +20,40 @@ import restate.model.ColumnType;
 import restate.model.EventHour;
 import restate.model.TableName;
 import restate.storage.Checksum;
-import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.client.TableDescription;
+import restate.table.StoredTable;
 
 /**
  * Records a rollup's definition in the ledger, once Hive accepts it and its table names are free.
  */
 final class RollupDefinition {
   private final Run run;
-  private final EventTable hiveTable;
-  private final TableSettings settings;
+
   private final RollupRefresh refresh;
   private final RollupSettings rollup;
   private final RollupTables tables;
   private final String text;
   private RollupProbe.@Nullable Typed typed;
 
-  RollupDefinition(
-      Run run,
-      EventTable hiveTable,
-      TableSettings settings,
-      RollupSettings rollup,
-      RollupRefresh refresh) {
+  RollupDefinition(Run run, RollupSettings rollup, Consumer<RollupResult> results) {
     this.run = run;
-    this.hiveTable = hiveTable;
-    this.settings = settings;
-    this.refresh = refresh;
+    this.refresh = new RollupRefresh(run, rollup, results);
     this.rollup = rollup;
-    this.tables = new RollupTables(settings.name(), rollup);
-    this.text = rollup.definition(settings.eventTime());
+    this.tables = new RollupTables(run.table(), rollup.name());
+    this.text = rollup.definition(run.settings().eventTime());
   }
 
-  RollupRefresh refresh() {
-    return refresh;
+  /** Finishes an interrupted firing, brings the rollup up to date, and purges erased values. */
+  void catchUp() {
+    if (!finishFiring()) {
+      throw new Failure(
+          ErrorCode.TABLE_MISMATCH,
+          "What an interrupted run left ready in its state table has changed.\nNext: "
+              + rollup.rebuildCommand());
+    }
+    if (isBehind()) {
+      refresh();
+    }
+    new RollupPurge(run, tables, true).purgeErased();
   }
 
   /**
@@ -61,6 +61,7 @@ final class RollupDefinition {
    * already in the ledger.
    */
   void check() {
+    run.table().requireSqlEngine("Rollup " + rollup.name());
     Optional<RollupState> mark = mark();
     if (mark.filter(found -> !found.definition().equals(text)).isPresent()) {
       throw new Failure(
@@ -93,31 +94,38 @@ final class RollupDefinition {
    */
   boolean canAsk() {
     return !run.report().isDryRun()
-        || (!HiveEventTable.hive(hiveTable).isOffline()
-            && HiveEventTable.hive(hiveTable).catalog().hasDatabase(tables.table()));
+        || (!tables.sql().isOffline() && tables.sql().database().location().isPresent());
   }
 
-  /** Returns the rollup's state, with the types that it has over the table's current columns. */
-  RollupState establish() {
+  /** Refreshes the rollup, with the types that it has over the table's present columns. */
+  private void refresh() {
+    run.table().definition().claim();
     check();
-    Optional<RollupState> mark = mark();
-    if (mark.isEmpty()) {
-      return record(RollupState.Need.TABLES, null);
-    }
-    return mark.get().inputs().equals(inputs())
-        ? mark.get()
-        : record(mark.get().need(), mark.get().level());
+    RollupState state = mark().orElseGet(() -> record(RollupState.Need.TABLES, null));
+    refresh.perform(state.inputs().equals(inputs()) ? state : record(state.need(), state.level()));
+  }
+
+  /** Returns false if the state table no longer has what an interrupted run prepared. */
+  private boolean finishFiring() {
+    return mark()
+        .flatMap(
+            state ->
+                Optional.ofNullable(state.firing()).map(firing -> refresh.finish(state, firing)))
+        .orElse(true);
+  }
+
+  private boolean isBehind() {
+    return RollupStatus.of(rollup, run.settings(), run.ledger()).behind();
   }
 
   /**
    * Makes the next refresh recompute every window. With the same definition, the panes are kept.
    */
   void renew(boolean anew) {
-    Map<TableName, TableDescription> existing = existing();
+    Map<TableName, StoredTable> existing = existing();
     typed();
     Set<TableName> same =
-        Maps.filterValues(existing, table -> tables.wasBuiltFrom(table, Checksum.of(text)))
-            .keySet();
+        Maps.filterValues(existing, table -> tables.wasBuiltFrom(table, text)).keySet();
     if (!anew && same.contains(tables.state()) && resume()) {
       record(RollupState.Need.EVERY_WINDOW, mark().map(RollupState::level).orElse(null));
       return;
@@ -135,7 +143,7 @@ final class RollupDefinition {
     long frozen =
         anew || cutoff == null || !existing.containsKey(tables.result())
             ? 0
-            : tables.countBefore(HiveEventTable.hive(hiveTable).session(), cutoff.start());
+            : tables.countBefore(cutoff.start());
     if (frozen > 0) {
       throw lossy(
           tables.result()
@@ -151,29 +159,23 @@ final class RollupDefinition {
    * Returns false if the state table is damaged.
    */
   private boolean resume() {
-    if (HiveEventTable.hive(hiveTable).describe(tables.panes()).isPresent()) {
-      tables.partitions(HiveEventTable.hive(hiveTable).session(), tables.panes()).stream()
+    if (tables.describe(tables.panes()).isPresent()) {
+      tables.partitions(tables.panes()).stream()
           .map(Long::parseLong)
           .max(Comparator.naturalOrder())
           .ifPresent(run::numberAfter);
     }
     Optional<RollupState> mark = mark().filter(found -> found.definition().equals(text));
     send(
-        tables.create(
-            mark.map(RollupState::columns).orElse(typed().columns()),
-            HiveEventTable.hive(hiveTable).traits().wantsExternal(),
-            Checksum.of(text)));
+        tables.create(rollup.with(mark.map(RollupState::columns).orElse(typed().columns())), text));
     if (run.report().isDryRun() || mark.isEmpty()) {
       return true;
     }
-
-    RollupState.Firing firing = mark.get().firing();
-    if (firing != null && !refresh.finish(mark.get(), firing)) {
+    if (!finishFiring()) {
       return false;
     }
-    if (run.ledger().matchesTable() && RollupStatus.of(rollup, settings, run.ledger()).behind()) {
-      hiveTable.definition().claim();
-      refresh.perform(establish());
+    if (run.ledger().matchesTable() && isBehind()) {
+      refresh();
       run.numberAfter(run.stamp().number());
     }
     return true;
@@ -196,10 +198,8 @@ final class RollupDefinition {
   private RollupState record(RollupState.Need need, RollupState.@Nullable Progress level) {
     List<Column> columns = typed().columns();
 
-    Optional<TableDescription> panes =
-        need == RollupState.Need.TABLES
-            ? Optional.empty()
-            : HiveEventTable.hive(hiveTable).describe(tables.panes());
+    Optional<StoredTable> panes =
+        need == RollupState.Need.TABLES ? Optional.empty() : tables.describe(tables.panes());
     if (panes.isPresent()) {
       columns =
           columns.stream()
@@ -211,7 +211,7 @@ final class RollupDefinition {
                           .map(stored -> new Column(column.name(), stored))
                           .orElse(column))
               .toList();
-      send(tables.retype(columns, panes.get()));
+      send(tables.retype(rollup.with(columns), panes.get()));
     }
     RollupState state =
         new RollupState(
@@ -225,22 +225,21 @@ final class RollupDefinition {
             need == RollupState.Need.TABLES
                 ? run.ledger().erasures().count()
                 : mark().map(RollupState::erasures).orElse(0));
-    run.record(new RollupLedger.RollupEntry(run.stamp(), rollup.name(), state));
+    state.recordIn(run, rollup.name(), false);
     return state;
   }
 
   private void send(List<String> statements) {
     try (Transaction transaction = run.fenceAndBegin()) {
-      transaction.publish(
-          "rollup " + rollup.name(), hiveTable.requireSqlEngine("A rollup").newChange(statements));
+      tables.publish(transaction, statements);
     }
   }
 
   /** Describes the rollup's existing tables. Fails if another table has one of their names. */
-  private Map<TableName, TableDescription> existing() {
-    Map<TableName, TableDescription> found = new HashMap<>();
+  private Map<TableName, StoredTable> existing() {
+    Map<TableName, StoredTable> found = new HashMap<>();
     for (TableName name : tables.all()) {
-      Optional<TableDescription> table = HiveEventTable.hive(hiveTable).describe(name);
+      Optional<StoredTable> table = tables.describe(name);
       if (table.filter(other -> !tables.owns(other)).isPresent()) {
         throw new Failure(
             ErrorCode.CONFIG,
@@ -258,15 +257,14 @@ final class RollupDefinition {
   @CanIgnoreReturnValue
   private RollupProbe.Typed typed() {
     if (typed == null) {
-      run.unlessDryRun(() -> HiveEventTable.hive(hiveTable).createDatabaseIfMissing());
-      typed =
-          RollupProbe.examine(HiveEventTable.hive(hiveTable).session(), tables, hiveTable.shape());
+      run.unlessDryRun(tables.sql().database()::createIfMissing);
+      typed = RollupProbe.examine(rollup, tables);
     }
     return typed;
   }
 
   private String inputs() {
-    return Checksum.of(hiveTable.shape().columns().toString());
+    return Checksum.of(run.table().shape().columns().toString());
   }
 
   private Optional<RollupState> mark() {

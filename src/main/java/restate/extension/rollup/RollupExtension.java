@@ -5,8 +5,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import restate.archive.privacy.FormerValues;
 import restate.command.status.Status;
@@ -31,7 +29,6 @@ import restate.model.TableName;
 import restate.report.Remainder;
 import restate.report.ReportSection;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
 
 /** Keeps windowed aggregates of the table up to date in tables of their own. */
 public final class RollupExtension
@@ -59,8 +56,8 @@ public final class RollupExtension
   }
 
   @Override
-  public Optional<Follower> newFollower(TableContext workspace) {
-    return Optional.of(new RollupFollower(workspace.settings()));
+  public Optional<Follower> newFollower(TableContext context) {
+    return Optional.of(new RollupFollower(context.settings()));
   }
 
   @Override
@@ -76,28 +73,23 @@ public final class RollupExtension
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger) {
-    List<RollupStatus> rollups = RollupStatus.of(workspace.settings(), ledger);
-    List<String> lines =
-        rollups.stream()
-            .map(
-                rollup ->
-                    rollup.behind()
-                        ? rollup.fault() + "."
-                        : "Rollup " + rollup.name() + " is up to date.")
-            .toList();
+  public Optional<Status> status(TableContext context, Ledger ledger) {
+    List<RollupStatus> rollups = RollupStatus.of(context.settings(), ledger);
     List<String> next =
         rollups.stream()
             .sorted(Comparator.comparing(RollupStatus::state).reversed())
             .flatMap(rollup -> Stream.ofNullable(rollup.next()))
             .toList();
-    return Optional.of(new Status(new ReportSection(FIELD, rollups, lines), next));
+    return Optional.of(new Status(ReportSection.ofEach(FIELD, rollups, RollupStatus::line), next));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
-    return new RollupAudit(workspace, ledger, table).perform(deep);
+      TableContext context, Ledger ledger, EventTable table, boolean deep) {
+    RollupAudit audit = new RollupAudit(context.settings(), ledger, table, context.progress());
+    return RollupSettings.of(context.settings()).stream()
+        .flatMap(rollup -> audit.check(rollup, deep).stream())
+        .toList();
   }
 
   @Override
@@ -107,13 +99,13 @@ public final class RollupExtension
 
   @Override
   public List<Discrepancy> findClear(
-      TableContext workspace, Ledger ledger, EventTable table, FormerValues values) {
+      TableContext context, Ledger ledger, EventTable table, FormerValues values) {
     List<Discrepancy> found = new ArrayList<>();
     RollupLedger.statesOf(ledger)
         .forEach(
             (name, state) -> {
               List<String> columns =
-                  new StoredValues(workspace, ledger, table, name, true)
+                  new StoredValues(ledger, new RollupTables(table, name), true)
                       .clearColumns(state, values);
               if (!columns.isEmpty()) {
                 found.add(
@@ -129,17 +121,13 @@ public final class RollupExtension
   @Override
   public List<Remainder> purgeErased(RunContext context, List<ErasedValues> erased) {
     Run run = context.run();
-    TableName events = context.workspace().settings().name();
-    Pattern stateTable =
-        Pattern.compile(Pattern.quote(events.table()) + "_(.+)" + RollupTables.STATE);
-    if (!run.report().isDryRun() && context.table().exists()) {
-      HiveEventTable.hive(context.table()).catalog().tables(events.database()).stream()
-          .map(stateTable::matcher)
-          .filter(Matcher::matches)
-          .map(found -> found.group(1))
+    EventTable table = run.table();
+    if (!run.report().isDryRun() && table.exists()) {
+      table.sqlEngine().stream()
+          .flatMap(sql -> RollupTables.inDatabase(table, sql.database()).stream())
           .filter(name -> RollupLedger.stateOf(run.ledger(), name).isEmpty())
-          .map(name -> new RollupPurge(run, context.workspace(), context.table(), name, false))
-          .forEach(RollupPurge::purgeUnrecorded);
+          .forEach(
+              name -> new RollupPurge(run, new RollupTables(table, name), false).purgeUnrecorded());
     }
     return List.of();
   }
@@ -147,10 +135,7 @@ public final class RollupExtension
   @Override
   public List<TableName> ownTables(TableSettings table, Ledger ledger) {
     return RollupLedger.statesOf(ledger).keySet().stream()
-        .flatMap(
-            name ->
-                RollupTables.SUFFIXES.stream()
-                    .map(suffix -> RollupTables.named(table.name(), name, suffix)))
+        .flatMap(name -> RollupTables.names(table.name(), name).stream())
         .toList();
   }
 

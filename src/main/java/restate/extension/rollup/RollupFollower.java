@@ -1,7 +1,5 @@
 package restate.extension.rollup;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,25 +31,31 @@ final class RollupFollower implements Follower {
   public void beforeLoad(RunContext context) {
     // If the lock was yielded, another run may have changed what these definitions have cached.
     definitions.clear();
-    all().forEach(rollup -> definition(context, rollup).check());
+    all().forEach(rollup -> definition(context.run(), rollup).check());
   }
 
   /** Refreshes each rollup. A failure leaves that rollup behind, and does not block the others. */
   @Override
   public void follow(RunContext context) {
     Run run = context.run();
-    if (!tried && run.report().canGoOn()) {
-      List<Failure> failures =
-          all().stream().flatMap(rollup -> refresh(context, rollup).stream()).toList();
-      if (!failures.isEmpty()) {
-        run.report().stopped(Failure.ofAll(failures));
-      }
-      // A rollup that has left the configuration is purged as it stands.
-      if (run.report().canGoOn()) {
-        RollupLedger.statesOf(run.ledger()).keySet().stream()
-            .filter(name -> all().stream().noneMatch(rollup -> rollup.name().equals(name)))
-            .forEach(name -> purge(context, name, false).purgeErased());
-      }
+    if (tried || !run.report().canGoOn()) {
+      return;
+    }
+    List<RollupStatus> behind =
+        RollupStatus.of(settings, run.ledger()).stream().filter(RollupStatus::behind).toList();
+    try {
+      Follower.followEach(
+          behind,
+          status -> catchUp(run, named(status.name()).orElseThrow()),
+          (status, e) -> leaveBehind(run, status, e));
+    } catch (Failure e) {
+      run.report().stopped(e);
+    }
+    // A rollup that has left the configuration is purged as it stands.
+    if (run.report().canGoOn()) {
+      RollupLedger.statesOf(run.ledger()).keySet().stream()
+          .filter(name -> named(name).isEmpty())
+          .forEach(name -> purge(run, name).purgeErased());
     }
   }
 
@@ -69,8 +73,7 @@ final class RollupFollower implements Follower {
       }
     }
     for (String name : RollupLedger.statesOf(context.run().ledger()).keySet()) {
-      purge(context, name, all().stream().anyMatch(rollup -> rollup.name().equals(name)))
-          .purgeClear(values);
+      purge(context.run(), name).purgeClear(values);
     }
   }
 
@@ -78,9 +81,7 @@ final class RollupFollower implements Follower {
   void rebuild(RunContext context, String name, boolean anew) {
     Run run = context.run();
     RollupSettings rollup =
-        all().stream()
-            .filter(one -> one.name().equals(name))
-            .findFirst()
+        named(name)
             .orElseThrow(
                 () ->
                     new Failure(
@@ -100,7 +101,7 @@ final class RollupFollower implements Follower {
               + name
               + " from. The first load builds it.\nIf the table has rows: restate adopt");
     }
-    definition(context, rollup).renew(anew);
+    definition(context.run(), rollup).renew(anew);
   }
 
   /** Fails unless every rollup has counted the rows that are about to expire. */
@@ -134,37 +135,18 @@ final class RollupFollower implements Follower {
     }
   }
 
-  private Optional<Failure> refresh(RunContext context, RollupSettings rollup) {
-    Run run = context.run();
-    RollupStatus status = RollupStatus.of(rollup, settings, run.ledger());
-    try {
-      if (status.behind()) {
-        catchUp(context, rollup);
-      }
-      return Optional.empty();
-    } catch (Failure e) {
-      if (!e.code().affectsOneStep() && e.code().exitStatus() != ErrorCode.CONFIG.exitStatus()) {
-        throw e;
-      }
-      // The next step reconnects, and ends this session before it changes anything.
-      run.table().close();
-      return Optional.of(
-          new Failure(
-              e.code(),
-              status.fault()
-                  + ", which keeps what was loaded. "
-                  + e.getMessage()
-                  + (e.code().affectsOneStep()
-                      ? "\nThe next run catches up. If the rollup's tables were dropped or changed: "
-                          + rollup.rebuildCommand()
-                      : ""),
-              e));
-    }
+  private Failure leaveBehind(Run run, RollupStatus status, Failure cause) {
+    // The next step reconnects, and ends this session before it changes anything.
+    run.table().close();
+    return Follower.leftBehind(
+        cause,
+        status.fault() + ", which keeps what was loaded.",
+        "The next run catches up. If the rollup's tables were dropped or changed: "
+            + named(status.name()).orElseThrow().rebuildCommand());
   }
 
-  private void catchUp(RunContext context, RollupSettings rollup) {
-    Run run = context.run();
-    RollupDefinition definition = definition(context, rollup);
+  private void catchUp(Run run, RollupSettings rollup) {
+    RollupDefinition definition = definition(run, rollup);
     if (!run.ledger().matchesTable()) {
       run.report()
           .warn(
@@ -190,43 +172,25 @@ final class RollupFollower implements Follower {
       run.report().warn(e.getMessage());
       return;
     }
-    RollupRefresh refresh = definition.refresh();
-    Optional<RollupState> unfinished =
-        RollupLedger.stateOf(run.ledger(), rollup.name()).filter(state -> state.firing() != null);
-    if (unfinished.isPresent()
-        && !refresh.finish(unfinished.get(), requireNonNull(unfinished.get().firing()))) {
-      throw new Failure(
-          ErrorCode.TABLE_MISMATCH,
-          "What an interrupted run left ready in its state table has changed.\nNext: "
-              + rollup.rebuildCommand());
-    }
-    if (RollupStatus.of(rollup, settings, run.ledger()).behind()) {
-      context.table().definition().claim();
-      refresh.perform(definition.establish());
-    }
-    purge(context, rollup.name(), true).purgeErased();
+    definition.catchUp();
   }
 
-  private static RollupPurge purge(RunContext context, String name, boolean refreshed) {
-    return new RollupPurge(context.run(), context.workspace(), context.table(), name, refreshed);
+  private RollupPurge purge(Run run, String name) {
+    return new RollupPurge(run, new RollupTables(run.table(), name), named(name).isPresent());
   }
 
-  private RollupDefinition definition(RunContext context, RollupSettings rollup) {
-    Run run = context.run();
+  private RollupDefinition definition(Run run, RollupSettings rollup) {
     Consumer<RollupResult> report =
         firing -> {
           firings.add(firing);
           run.report().put(RollupResult.section(firings));
         };
     return definitions.computeIfAbsent(
-        rollup.name(),
-        name ->
-            new RollupDefinition(
-                run,
-                context.table(),
-                settings,
-                rollup,
-                new RollupRefresh(run, context.table(), context.workspace(), rollup, report)));
+        rollup.name(), name -> new RollupDefinition(run, rollup, report));
+  }
+
+  private Optional<RollupSettings> named(String name) {
+    return all().stream().filter(rollup -> rollup.name().equals(name)).findFirst();
   }
 
   private List<RollupSettings> all() {

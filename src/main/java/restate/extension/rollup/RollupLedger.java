@@ -33,9 +33,6 @@ final class RollupLedger {
   @JsonTypeName("rollup")
   record RollupEntry(RunStamp run, String name, RollupState mark, @Omittable boolean purged)
       implements Entry.OfExtension {
-    RollupEntry(RunStamp run, String name, RollupState mark) {
-      this(run, name, mark, false);
-    }
 
     @Override
     public String summary() {

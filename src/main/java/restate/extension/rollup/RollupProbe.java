@@ -2,7 +2,6 @@ package restate.extension.rollup;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,16 +18,13 @@ import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
 import restate.sql.Template;
-import restate.table.hive.client.HiveSession;
+import restate.table.SqlEngine;
 
 /**
  * Has Hive compile a rollup against an empty table with the right columns, because the real table
  * may not exist yet.
  */
-final class RollupProbe {
-  private final HiveSession session;
-  private final RollupSettings rollup;
-  private final String probe;
+record RollupProbe(SqlEngine sql, RollupSettings rollup, String probe) {
 
   /**
    * What Hive infers from a definition.
@@ -38,28 +34,23 @@ final class RollupProbe {
    */
   record Typed(List<Column> columns, boolean perRow) {}
 
-  private RollupProbe(HiveSession session, RollupSettings rollup, String probe) {
-    this.session = session;
-    this.rollup = rollup;
-    this.probe = probe;
-  }
-
   /**
    * Compiles the rollup, or fails with {@link ErrorCode#CONFIG} naming the part that Hive rejects.
    */
-  static Typed examine(HiveSession session, RollupTables tables, RowShape shape) {
+  static Typed examine(RollupSettings rollup, RollupTables tables) {
+    RowShape shape = tables.events().shape();
     String name =
         Quoting.name(
             new TableName(
-                tables.table().database(),
+                tables.result().database(),
                 "restate_probe_" + UUID.randomUUID().toString().substring(0, 8)));
-    RollupProbe probe = new RollupProbe(session, tables.settings(), name);
+    RollupProbe probe = new RollupProbe(tables.sql(), rollup, name);
     if (shape.columns().get(shape.indexOf(shape.eventTime())).type().kind()
         == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE) {
       throw probe.refusal(
           "its event time has a local time zone. It takes a timestamp, date or string column.");
     }
-    session.execute(
+    probe.sql.executeOnScratch(
         Template.named("rollup/create-probe")
             .with("table", name)
             .with(
@@ -73,10 +64,15 @@ final class RollupProbe {
   }
 
   private List<Column> columns() {
+    String whole = query(rollup.by(), WindowSql.measures(rollup), rollup.where().orElse("true"));
     try {
-      return types(query(rollup.by(), WindowSql.measures(rollup), rollup.where().orElse("true")));
+      return types(whole);
     } catch (Failure e) {
-      reason(e);
+      String reason =
+          Optional.of(whole)
+              .filter(any -> e.code() == ErrorCode.HIVE_FAILED)
+              .flatMap(this::rejection)
+              .orElseThrow(() -> e);
       rollup.by().forEach(key -> blame("by: " + key, query(List.of(key), "", "true")));
       rollup.where().ifPresent(where -> blame("where: " + where, query(List.of(), "", where)));
       rollup
@@ -86,7 +82,7 @@ final class RollupProbe {
                   blame(
                       "measure " + name + ": " + measure,
                       query(rollup.by(), ", (" + measure + ")", "true")));
-      throw refusal("Hive rejects it: " + reason(e));
+      throw refusal("Hive rejects it: " + reason);
     }
   }
 
@@ -122,7 +118,7 @@ final class RollupProbe {
     List<String> names =
         Stream.concat(rollup.by().stream(), rollup.measures().keySet().stream()).toList();
     List<Column> columns = new ArrayList<>();
-    session.stream(
+    sql.stream(
         query,
         new ResultSink() {
           @Override
@@ -169,27 +165,11 @@ final class RollupProbe {
   }
 
   private Optional<String> rejection(String query) {
-    try {
-      session.execute(query);
-      return Optional.empty();
-    } catch (Failure e) {
-      return Optional.of(reason(e));
-    }
-  }
-
-  /**
-   * Returns the server's error message, or rethrows a failure that did not come from the server.
-   */
-  @CanIgnoreReturnValue
-  private static String reason(Failure failure) {
-    return Wording.printable(
-        HiveSession.serverError(failure)
-            .orElseThrow(() -> failure)
-            .message()
-            .lines()
-            .findFirst()
-            .orElse("")
-            .replace("Error while compiling statement: FAILED: ", ""));
+    return sql.tryOut(query)
+        .map(error -> error.lines().findFirst().orElse(""))
+        .map(
+            line ->
+                Wording.printable(line.replace("Error while compiling statement: FAILED: ", "")));
   }
 
   private String query(List<String> keys, String values, String where) {

@@ -19,33 +19,28 @@ import restate.commit.Run;
 import restate.commit.Transaction;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.extension.TableContext;
 import restate.extension.rollup.StoredValues.Place;
 import restate.model.ErasedValues;
-import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
-import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.client.TableDescription;
-import restate.table.hive.core.ErasedValuesTable;
+import restate.table.SqlDatabase;
+import restate.table.StoredTable;
 
 /**
  * Takes values of one of the table's columns out of a rollup's three tables, where old panes,
  * retractions and frozen windows keep them after a refresh. A row whose key has such a value is
  * removed, and a measure that has one becomes null.
  *
- * @param name a rollup of the ledger, which the configuration need not have
+ * @param tables those of a rollup that the configuration need not have
  * @param refreshed whether its live windows have just been computed from the table. What they hold
  *     then comes from rows that stay, as a sum that happens to equal an erased id does.
  */
-record RollupPurge(
-    Run run, TableContext workspace, EventTable table, String name, boolean refreshed) {
+record RollupPurge(Run run, RollupTables tables, boolean refreshed) {
   /** Purges the erased values, unless the ledger says that this has been done. */
   void purgeErased() {
     int count = run.ledger().erasures().count();
     RollupState state =
-        RollupLedger.stateOf(run.ledger(), name)
+        RollupLedger.stateOf(run.ledger(), tables.name())
             .filter(found -> found.erasures() < count)
             .orElse(null);
     if (state == null) {
@@ -58,19 +53,13 @@ record RollupPurge(
     for (ErasedValues values : held) {
       run.unlessDryRun(() -> purge(HoldingColumn.of(state, values.column()), values));
     }
-    run.record(
-        new RollupLedger.RollupEntry(run.stamp(), name, state.cleanedOf(count), !held.isEmpty()));
+    state.cleanedOf(count).recordIn(run, tables.name(), !held.isEmpty());
   }
 
   /** Purges the erased values from a rollup that the ledger does not know, if there is one. */
   void purgeUnrecorded() {
-    TableName events = workspace.settings().name();
-    Optional<TableDescription> result =
-        HiveEventTable.hive(table).describe(RollupTables.named(events, name, ""));
-    Optional<TableDescription> state =
-        HiveEventTable.hive(table)
-            .describe(RollupTables.named(events, name, RollupTables.STATE))
-            .filter(found -> RollupTables.owns(events, name, found));
+    Optional<StoredTable> result = tables.describe(tables.result());
+    Optional<StoredTable> state = tables.describe(tables.state()).filter(tables::owns);
     if (result.isPresent() && state.isPresent()) {
       for (ErasedValues values : run.ledger().erasures().values()) {
         purge(HoldingColumn.of(result.get(), state.get(), values.column()), values);
@@ -80,10 +69,10 @@ record RollupPurge(
 
   /** Purges the clear values of masked and ignored fields. */
   void purgeClear(FormerValues values) {
-    RollupState state = RollupLedger.stateOf(run.ledger(), name).orElseThrow();
+    RollupState state = RollupLedger.stateOf(run.ledger(), tables.name()).orElseThrow();
     for (String column : stored().clearColumns(state, values)) {
       // The entry comes first, because a run after a kill would find nothing to tell the exports.
-      run.record(new RollupLedger.RollupEntry(run.stamp(), name, state, true));
+      state.recordIn(run, tables.name(), true);
       purge(
           HoldingColumn.of(state, column),
           text -> values.isClear(column, text, true),
@@ -110,19 +99,20 @@ record RollupPurge(
           if (Set.copyOf(last).contains(found.get(0))) {
             throw new Failure(
                 ErrorCode.COUNT_MISMATCH,
-                "Rollup " + name + " still has values to remove in " + holding.name() + ".");
+                "Rollup "
+                    + tables.name()
+                    + " still has values to remove in "
+                    + holding.name()
+                    + ".");
           }
-          ErasedValuesTable hashes =
-              new ErasedValuesTable(
-                  HiveEventTable.hive(table),
-                  ErasedValues.of(holding.name(), UUID.randomUUID().toString(), found));
+          SqlDatabase.ValueHashes hashes =
+              tables
+                  .sql()
+                  .database()
+                  .stage(ErasedValues.of(holding.name(), UUID.randomUUID().toString(), found));
           transaction.onClose(hashes::close);
           for (Place place : places) {
-            transaction.publish(
-                "rollup " + name,
-                table
-                    .requireSqlEngine("A rollup")
-                    .newChange(statements(hashes, place, holding.isKey())));
+            tables.publish(transaction, statements(hashes, place, holding.isKey()));
           }
           last = found;
           found = stored().find(holding, places, unwanted);
@@ -147,13 +137,14 @@ record RollupPurge(
   }
 
   private StoredValues stored() {
-    return new StoredValues(workspace, run.ledger(), table, name, refreshed);
+    return new StoredValues(run.ledger(), tables, refreshed);
   }
 
   /** An overwrite leaves a partition alone if it has no row for it, so such a one is dropped. */
-  private List<String> statements(ErasedValuesTable hashes, Place place, boolean removesRows) {
+  private List<String> statements(
+      SqlDatabase.ValueHashes hashes, Place place, boolean removesRows) {
     String key = place.partitionKey();
-    SortedMap<String, ErasedValuesTable.Count> counts =
+    SortedMap<String, SqlDatabase.ValueHashes.Count> counts =
         hashes.count(place.table(), place.column(), key);
     Set<String> emptied =
         Maps.filterValues(counts, count -> removesRows && count.erased() == count.rows()).keySet();
@@ -170,7 +161,7 @@ record RollupPurge(
     for (List<String> some :
         Iterables.partition(
             Sets.difference(counts.keySet(), emptied),
-            HiveEventTable.hive(table).traits().partitionsPerInsert())) {
+            tables.sql().database().partitionsPerInsert())) {
       statements.add(
           Template.named("rollup/purge")
               .with("purged", Quoting.name(place.table()))

@@ -13,17 +13,13 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.commit.Transaction;
-import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.extension.TableContext;
 import restate.ledger.PeriodSummary;
+import restate.ledger.Timeline;
 import restate.ledger.Watermark;
 import restate.model.Grain;
-import restate.storage.Checksum;
-import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.core.TableFolder;
+import restate.table.SqlDatabase;
 
 /**
  * Brings one rollup up to date. Hive prepares the next state, the ledger records that, and then
@@ -31,26 +27,15 @@ import restate.table.hive.core.TableFolder;
  */
 final class RollupRefresh {
   private final Run run;
-  private final EventTable table;
-  private final TableSettings settings;
-  private final TableContext workspace;
-  private final Consumer<RollupResult> results;
   private final RollupSettings rollup;
   private final RollupTables tables;
+  private final Consumer<RollupResult> results;
 
-  RollupRefresh(
-      Run run,
-      EventTable table,
-      TableContext workspace,
-      RollupSettings rollup,
-      Consumer<RollupResult> results) {
+  RollupRefresh(Run run, RollupSettings rollup, Consumer<RollupResult> results) {
     this.run = run;
-    this.table = table;
-    this.workspace = workspace;
-    this.results = results;
-    this.settings = workspace.settings();
     this.rollup = rollup;
-    this.tables = new RollupTables(settings.name(), rollup);
+    this.tables = new RollupTables(run.table(), rollup.name());
+    this.results = results;
   }
 
   /**
@@ -59,7 +44,7 @@ final class RollupRefresh {
   boolean finish(RollupState state, RollupState.Firing firing) {
     try (Transaction transaction = run.fenceAndBegin()) {
       FiringSql sql = sql(state);
-      List<FiringSql.Day> ready = sql.prepared(HiveEventTable.hive(table).session());
+      List<FiringSql.Day> ready = sql.prepared();
       if (windows(ready) != firing.windows()) {
         return false;
       }
@@ -83,11 +68,10 @@ final class RollupRefresh {
         return;
       }
       if (whole) {
-        transaction.publish(subject(), table.requireSqlEngine("A rollup").newChange(setUp(state)));
-        tables.all().forEach(new TableFolder(HiveEventTable.hive(table))::separate);
+        tables.publish(transaction, setUp(state));
+        tables.all().forEach(tables.sql().database()::separateFolder);
       }
-      transaction.publish(
-          subject(), table.requireSqlEngine("A rollup").newChange(List.of(sql.prepare(scope))));
+      tables.publish(transaction, List.of(sql.prepare(scope)));
       if (run.report().isDryRun()) {
         List<FiringSql.Day> any =
             List.of(
@@ -101,17 +85,14 @@ final class RollupRefresh {
         return;
       }
       checkRunIsNew(level.run());
-      List<FiringSql.Day> ready = sql.prepared(HiveEventTable.hive(table).session());
+      List<FiringSql.Day> ready = sql.prepared();
       // Publishing such a day would replace windows that were not read.
       checkState(
           ready.stream().allMatch(day -> holds(scope, day.day())),
           "a window outside %s",
           scope.days());
       WindowSql.Input late = changes.leftOut();
-      long leftOut =
-          late.cutoffs().isEmpty()
-              ? 0
-              : sql.windows().countLeftOut(HiveEventTable.hive(table).session(), late);
+      long leftOut = late.cutoffs().isEmpty() ? 0 : sql.windows().countLeftOut(late);
       RollupState.Firing firing =
           new RollupState.Firing(
               level,
@@ -125,22 +106,21 @@ final class RollupRefresh {
   }
 
   private List<String> setUp(RollupState state) {
-    List<String> create =
-        tables.create(
-            state.columns(),
-            HiveEventTable.hive(table).traits().wantsExternal(),
-            Checksum.of(state.definition()));
+    List<String> create = tables.create(rollup.with(state.columns()), state.definition());
     return switch (state.need()) {
-      case TABLES -> Stream.concat(tables.drop().stream(), create.stream()).toList();
+      case TABLES ->
+          Stream.concat(tables.all().stream().map(SqlDatabase::dropStatement), create.stream())
+              .toList();
       case EVERY_WINDOW -> create;
       case CHANGES -> List.of();
     };
   }
 
   private RollupState.Progress level() {
-    List<PeriodSummary> periods = workspace.timeline().periods(run.ledger());
-    Duration delay = settings.watermarkDelay();
-    Instant clock = workspace.timeline().newestEnd(periods).orElse(Instant.EPOCH);
+    Timeline timeline = new Timeline(run.settings().source(), run.platform().clock());
+    List<PeriodSummary> periods = timeline.periods(run.ledger());
+    Duration delay = run.settings().watermarkDelay();
+    Instant clock = timeline.newestEnd(periods).orElse(Instant.EPOCH);
     return new RollupState.Progress(
         run.stamp().number(),
         delay,
@@ -172,9 +152,7 @@ final class RollupRefresh {
     Spans read = window.cover(changed);
     Spans firing = whole ? everyEnd : read.map(start -> start, end -> end + 1).plus(ending);
     if (window.session() && !whole && !firing.isEmpty()) {
-      FiringSql.Stored stored =
-          sql.storedSessions(
-              HiveEventTable.hive(table).session(), changed, ending, changes.retainedFrom());
+      FiringSql.Stored stored = sql.storedSessions(changed, ending, changes.retainedFrom());
       read = read.plus(stored.changed());
       firing = firing.plus(stored.all());
     }
@@ -203,7 +181,7 @@ final class RollupRefresh {
                         .summaries()
                         .get(0)
                         .processTime()
-                        .start(settings.source().nameZone()));
+                        .start(run.settings().source().nameZone()));
     long every = rollup.early().amount();
     return Math.floorDiv(level.clock().getEpochSecond(), every)
         > Math.floorDiv(before.getEpochSecond(), every);
@@ -211,7 +189,7 @@ final class RollupRefresh {
 
   /** Fails if the run already has panes, as happens when a restored ledger reuses run numbers. */
   private void checkRunIsNew(long number) {
-    if (tables.hasPanesOf(HiveEventTable.hive(table).session(), number)) {
+    if (tables.hasPanesOf(number)) {
       throw new Failure(
           ErrorCode.TABLE_MISMATCH,
           tables.panes()
@@ -223,10 +201,9 @@ final class RollupRefresh {
   }
 
   private List<String> replaced(FiringSql.Scope scope, boolean whole) {
-    SortedSet<String> days =
-        tables.partitions(HiveEventTable.hive(table).session(), tables.state());
+    SortedSet<String> days = tables.partitions(tables.state());
     if (whole) {
-      days.addAll(tables.partitions(HiveEventTable.hive(table).session(), tables.result()));
+      days.addAll(tables.partitions(tables.result()));
     }
     return days.stream().filter(day -> whole || holds(scope, day)).toList();
   }
@@ -239,21 +216,14 @@ final class RollupRefresh {
       Runnable intent) {
     FiringSql sql = sql(state);
     transaction.publish(
-        subject(),
+        "rollup " + rollup.name(),
         intent,
-        table
-            .requireSqlEngine("A rollup")
-            .newChange(
-                sql.publish(
-                    firing.level().run(),
-                    firing.days(),
-                    ready,
-                    HiveEventTable.hive(table).traits().partitionsPerInsert())));
+        tables.sql().newChange(sql.publish(firing.level().run(), firing.days(), ready)));
     record(state.reached(firing.level()));
     if (state.need() != RollupState.Need.CHANGES) {
       // After a full refresh the prepared state is a second copy of everything, so remove it. A
       // small one can wait to be overwritten.
-      transaction.publish(subject(), table.requireSqlEngine("A rollup").newChange(sql.clear()));
+      tables.publish(transaction, sql.clear());
     }
   }
 
@@ -267,15 +237,11 @@ final class RollupRefresh {
   }
 
   private void record(RollupState state) {
-    run.record(new RollupLedger.RollupEntry(run.stamp(), rollup.name(), state));
+    state.recordIn(run, rollup.name(), false);
   }
 
   private FiringSql sql(RollupState state) {
-    return new FiringSql(new WindowSql(tables, table.shape(), state.columns(), state.perRow()));
-  }
-
-  private String subject() {
-    return "rollup " + rollup.name();
+    return new FiringSql(new WindowSql(rollup, tables, state));
   }
 
   private static long windows(List<FiringSql.Day> ready) {

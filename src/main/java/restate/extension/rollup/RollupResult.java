@@ -12,10 +12,7 @@ import restate.report.ReportSection;
  */
 record RollupResult(String name, long run, long panes, long leftOut) {
   static ReportSection section(List<RollupResult> firings) {
-    return new ReportSection(
-        RollupExtension.FIELD,
-        List.copyOf(firings),
-        firings.stream().map(RollupResult::line).toList());
+    return ReportSection.ofEach(RollupExtension.FIELD, firings, RollupResult::line);
   }
 
   private String line() {

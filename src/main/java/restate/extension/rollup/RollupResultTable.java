@@ -19,11 +19,11 @@ import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.sql.ResultSink;
-import restate.table.hive.client.HiveSession;
+import restate.table.EventTable;
 
 /** A rollup's result table, as other extensions see it. */
 record RollupResultTable(
-    RollupTables tables, RollupState state, long run, boolean isSettled, Ledger ledger)
+    RollupSettings rollup, RollupState state, long run, boolean isSettled, Ledger ledger)
     implements DerivedTable {
   private static final Column START =
       new Column("window_start", ColumnType.of(ColumnType.Kind.TIMESTAMP));
@@ -36,7 +36,7 @@ record RollupResultTable(
         .map(
             state ->
                 new RollupResultTable(
-                    new RollupTables(settings.name(), rollup),
+                    rollup,
                     state,
                     requireNonNull(state.level()).run(),
                     !RollupStatus.of(rollup, settings, ledger).behind(),
@@ -45,7 +45,7 @@ record RollupResultTable(
 
   @Override
   public String name() {
-    return tables.settings().name();
+    return rollup.name();
   }
 
   /** Changes are known by the day on which a window ends. A session's start does not tell that. */
@@ -99,7 +99,7 @@ record RollupResultTable(
   }
 
   @Override
-  public void read(HiveSession session, RangeSet<Instant> times, ResultSink sink) {
+  public void read(EventTable events, RangeSet<Instant> times, ResultSink sink) {
     String days =
         times.encloses(Range.all())
             ? "true"
@@ -112,7 +112,7 @@ record RollupResultTable(
                                     range.lowerEndpoint().plusSeconds(lead()),
                                     range.upperEndpoint().plusSeconds(lead())))
                         .toList()));
-    new ResultReader(session, tables)
+    new ResultReader(new RollupTables(events, name()), window())
         .read(Stream.concat(key().stream(), values().stream()).toList(), days, sink);
   }
 
@@ -122,10 +122,10 @@ record RollupResultTable(
   }
 
   private Window window() {
-    return tables.settings().window();
+    return rollup.window();
   }
 
   private int keyCount() {
-    return tables.settings().by().size();
+    return rollup.by().size();
   }
 }

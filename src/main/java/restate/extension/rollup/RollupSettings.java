@@ -87,6 +87,10 @@ record RollupSettings(
         + mode.name().toLowerCase(Locale.ROOT);
   }
 
+  RollupColumns with(List<Column> columns) {
+    return new RollupColumns(by.size(), columns);
+  }
+
   String rebuildCommand() {
     return "restate rollup rebuild " + name;
   }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
 import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.Omittable;
@@ -58,6 +59,11 @@ record RollupState(
       long windows,
       long leftOut,
       @Omittable @Nullable List<String> filled) {}
+
+  /** Records this as the rollup's state. If it is {@code purged}, exports compare every row. */
+  void recordIn(Run run, String rollup, boolean purged) {
+    run.record(new RollupLedger.RollupEntry(run.stamp(), rollup, this, purged));
+  }
 
   RollupState begun(Firing next) {
     return new RollupState(definition, inputs, columns, perRow, need, level, next, erasures);

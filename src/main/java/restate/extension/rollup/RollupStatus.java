@@ -52,4 +52,8 @@ record RollupStatus(
         + name
         + (state == State.CHANGED ? " was built from another definition" : " is behind the table");
   }
+
+  String line() {
+    return behind ? fault() + "." : "Rollup " + name + " is up to date.";
+  }
 }

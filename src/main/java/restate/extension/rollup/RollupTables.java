@@ -7,87 +7,111 @@ import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import restate.commit.Transaction;
 import restate.model.Column;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
-import restate.table.hive.client.Catalog;
-import restate.table.hive.client.HiveSession;
-import restate.table.hive.client.TableDescription;
-import restate.table.hive.sql.TableSql;
+import restate.storage.Checksum;
+import restate.table.EventTable;
+import restate.table.SqlDatabase;
+import restate.table.SqlEngine;
+import restate.table.StoredTable;
 
 /** The three tables of a rollup: its result, its panes, and the state that both come from. */
-record RollupTables(TableName table, RollupSettings settings) {
+record RollupTables(EventTable events, String name) {
   /** The partition of the state table that holds a prepared firing until it is published. */
   static final String NEXT = "next";
 
-  static final String STATE = "_state";
-  private static final String PANES = "_panes";
+  private static final String STATE = "_state";
+  
+/** What follows the rollup's name in the names of its result, panes and state. */
+ static final List<String> SUFFIXES = List.of("", "_panes", STATE);
 
-  /** What follows the rollup's name in the names of its tables. */
-  static final List<String> SUFFIXES = List.of("", PANES, STATE);
 
   private static final String OWNER = "restate.rollup";
+  private static final int PARTITIONS_PER_DROP = 50;
 
-  TableName result() {
-    return named("");
+  /** Returns the names of a rollup's result, panes and state. */
+  static List<TableName> names(TableName events, String rollup) {
+    return SUFFIXES.stream()
+        .map(suffix -> new TableName(events.database(), events.table() + "_" + rollup + suffix))
+        .toList();
   }
 
-  TableName panes() {
-    return named(PANES);
+  /** Returns the names of all rollups that seem to have a state table in the database. */
+  static List<String> inDatabase(EventTable events, SqlDatabase database) {
+    Pattern state =
+        Pattern.compile(
+            Pattern.quote(events.definition().settings().name().table()) + "_(.+)" + STATE);
+    return database.tables().stream()
+        .map(state::matcher)
+        .filter(Matcher::matches)
+        .map(found -> found.group(1))
+        .toList();
   }
 
-  TableName state() {
-    return named(STATE);
+  SqlEngine sql() {
+    return events.requireSqlEngine("Rollup " + name);
   }
 
   List<TableName> all() {
-    return List.of(result(), panes(), state());
+    return names(eventsName(), name);
+  }
+
+  TableName result() {
+    return all().get(0);
+  }
+
+  TableName panes() {
+    return all().get(1);
+  }
+
+  TableName state() {
+    return all().get(2);
+  }
+
+  /** Describes whatever table has this name. */
+  Optional<StoredTable> describe(TableName table) {
+    return events.definition().describe(table).map(StoredTable.class::cast);
   }
 
   /** Returns whether restate created the table for a rollup of this name, and so may drop it. */
-  boolean owns(TableDescription description) {
-    return owns(table, settings.name(), description);
+  boolean owns(StoredTable table) {
+    return table.property(OWNER).orElse("").startsWith(owner(""));
   }
 
-  static boolean owns(TableName table, String rollup, TableDescription description) {
-    return description.property(OWNER).orElse("").startsWith(table.table() + " " + rollup + " ");
+  boolean wasBuiltFrom(StoredTable table, String definition) {
+    return table.property(OWNER).equals(Optional.of(owner(Checksum.of(definition))));
   }
 
-  static TableName named(TableName table, String rollup, String suffix) {
-    return new TableName(table.database(), table.table() + "_" + rollup + suffix);
+  /** Publishes idempotent statements that need no intent. */
+  void publish(Transaction transaction, List<String> statements) {
+    transaction.publish("rollup " + name, sql().newChange(statements));
   }
 
-  boolean wasBuiltFrom(TableDescription description, String fingerprint) {
-    return owner(fingerprint).equals(description.properties().get(OWNER));
-  }
-
-  List<String> drop() {
-    return all().stream().map(Catalog::dropStatement).toList();
-  }
-
-  /** Returns statements that create the missing tables. The columns are keys and then measures. */
-  List<String> create(List<Column> columns, boolean external, String fingerprint) {
-    RollupColumns own = new RollupColumns(settings, columns);
+  /** Returns statements that create the missing tables. */
+  List<String> create(RollupColumns own, String definition) {
+    Map<String, String> properties = Map.of(OWNER, owner(Checksum.of(definition)));
     return Stream.of("rollup/create-result", "rollup/create-panes", "rollup/create-state")
         .map(
-            name ->
-                template(name)
-                    .with("external", external ? "EXTERNAL " : "")
-                    .with("columns", columns.stream().map(Quoting::column).collect(joining(", ")))
+            statement ->
+                sql()
+                    .database()
+                    .creating(template(statement), properties)
+                    .with(
+                        "columns",
+                        own.columns().stream().map(Quoting::column).collect(joining(", ")))
                     .with(
                         "state_columns",
                         own.keys("k# @") + own.measures("m# @") + own.measures("e# @"))
-                    .with(
-                        "properties",
-                        TableSql.ownedFiles(external)
-                            + ", "
-                            + Quoting.literal(OWNER)
-                            + " = "
-                            + Quoting.literal(owner(fingerprint)))
                     .render())
         .toList();
   }
@@ -96,15 +120,13 @@ record RollupTables(TableName table, RollupSettings settings) {
    * Returns statements that change the columns to these types where they differ from those of the
    * panes table. That table is altered last.
    */
-  List<String> retype(List<Column> columns, TableDescription present) {
+  List<String> retype(RollupColumns own, StoredTable present) {
     List<String> statements = new ArrayList<>();
-    int keys = settings.by().size();
-    for (int i = 0; i < columns.size(); i++) {
-      Column column = columns.get(i);
+    for (int at = 0; at < own.columns().size(); at++) {
+      Column column = own.columns().get(at);
       if (!column.type().toString().equals(present.columns().get(column.name()))) {
-        for (String name :
-            i < keys ? List.of("k" + i) : List.of("m" + (i - keys), "e" + (i - keys))) {
-          statements.add(retype(state(), new Column(name, column.type())));
+        for (String stateName : RollupColumns.stateNames(at, own.keyCount())) {
+          statements.add(retype(state(), new Column(stateName, column.type())));
         }
         statements.add(retype(result(), column));
         statements.add(retype(panes(), column));
@@ -114,47 +136,44 @@ record RollupTables(TableName table, RollupSettings settings) {
   }
 
   /** Returns the partition values of one of the rollup's tables, apart from {@link #NEXT}. */
-  SortedSet<String> partitions(HiveSession session, TableName of) {
-    return new Catalog(session)
-        .partitions(of, "").stream()
-            .map(partition -> partition.values().get(0))
-            .filter(value -> !value.equals(NEXT))
-            .collect(toCollection(TreeSet::new));
+  SortedSet<String> partitions(TableName of) {
+    return sql().database().partitions(of, "").stream()
+        .map(partition -> partition.values().get(0))
+        .filter(value -> !value.equals(NEXT))
+        .collect(toCollection(TreeSet::new));
   }
 
-  boolean hasPanesOf(HiveSession session, long run) {
-    return !new Catalog(session).partitions(panes(), " PARTITION (run = " + run + ")").isEmpty();
+  boolean hasPanesOf(long run) {
+    return !sql().database().partitions(panes(), " PARTITION (run = " + run + ")").isEmpty();
   }
 
   /** Counts the windows in the result table that start before the given time. */
-  long countBefore(HiveSession session, Instant floor) {
-    return session.number(
-        template("rollup/count-frozen").with("floor", TimeSql.text(floor)).render());
+  long countBefore(Instant cutoff) {
+    return sql()
+        .number(template("rollup/count-frozen").with("floor", TimeSql.text(cutoff)).render());
   }
 
-  List<String> dropDays(TableName of, List<String> days) {
+  static List<String> dropDays(TableName of, List<String> days) {
     return dropPartitions(of, "end_day", days);
   }
 
   static List<String> dropPartitions(TableName of, String key, List<String> values) {
-    return Lists.partition(values, TableSql.PARTITIONS_PER_LIST).stream()
+    List<String> specs =
+        Lists.transform(
+            values, value -> "PARTITION (" + key + " = " + Quoting.literal(value) + ")");
+    return Lists.partition(specs, PARTITIONS_PER_DROP).stream()
         .map(
             some ->
                 Template.named("table/drop-partitions")
                     .with("table", Quoting.name(of))
-                    .with(
-                        "partitions",
-                        some.stream()
-                            .map(
-                                value -> "PARTITION (" + key + " = " + Quoting.literal(value) + ")")
-                            .collect(joining(",\n  ")))
+                    .with("partitions", String.join(",\n  ", some))
                     .render())
         .toList();
   }
 
-  Template template(String name) {
-    return Template.named(name)
-        .with("table", Quoting.name(table))
+  Template template(String statement) {
+    return Template.named(statement)
+        .with("table", Quoting.name(eventsName()))
         .with("result", Quoting.name(result()))
         .with("panes", Quoting.name(panes()))
         .with("state", Quoting.name(state()));
@@ -169,10 +188,10 @@ record RollupTables(TableName table, RollupSettings settings) {
   }
 
   private String owner(String fingerprint) {
-    return table.table() + " " + settings.name() + " " + fingerprint;
+    return eventsName().table() + " " + name + " " + fingerprint;
   }
 
-  private TableName named(String suffix) {
-    return named(table, settings.name(), suffix);
+  private TableName eventsName() {
+    return events.definition().settings().name();
   }
 }

@@ -8,25 +8,21 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import restate.archive.privacy.FormerValues;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.ResultSink;
 import restate.sql.Template;
-import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.client.TableDescription;
+import restate.table.StoredTable;
 
-/** Searches a rollup's three tables for values. The components are those of {@link RollupPurge}. */
-record StoredValues(
-    TableContext workspace, Ledger ledger, EventTable table, String name, boolean refreshed) {
+/** Searches a rollup's three tables for values. See {@link RollupPurge} for {@code refreshed}. */
+record StoredValues(Ledger ledger, RollupTables tables, boolean refreshed) {
   /** The most texts that are held in memory, and purged together. */
   private static final int BATCH = 200_000;
 
   /** One column of one of the rollup's tables. */
-  record Place(TableName table, TableDescription description, String column) {
+  record Place(TableName table, StoredTable description, String column) {
     String partitionKey() {
       return description.keys().keySet().iterator().next();
     }
@@ -51,16 +47,9 @@ record StoredValues(
   /** Leaves out the tables that have been dropped, or whose names others have taken. */
   List<Place> places(HoldingColumn holding) {
     List<Place> places = new ArrayList<>();
-    TableName events = workspace.settings().name();
-    for (String suffix : RollupTables.SUFFIXES) {
-      TableName own = RollupTables.named(events, name, suffix);
-      for (TableDescription description :
-          HiveEventTable.hive(table)
-              .describe(own)
-              .filter(found -> RollupTables.owns(events, name, found))
-              .stream()
-              .toList()) {
-        (suffix.equals(RollupTables.STATE) ? holding.stateNames() : List.of(holding.name()))
+    for (TableName own : tables.all()) {
+      for (StoredTable description : tables.describe(own).filter(tables::owns).stream().toList()) {
+        (own.equals(tables.state()) ? holding.stateNames() : List.of(holding.name()))
             .stream()
                 .filter(description.columns()::containsKey)
                 .forEach(column -> places.add(new Place(own, description, column)));
@@ -83,7 +72,7 @@ record StoredValues(
                           .with("table", Quoting.name(place.table()))
                           .render())
               .collect(joining("\nUNION ALL\n"));
-      HiveEventTable.hive(table).session().stream(
+      tables.sql().stream(
           Template.named("rollup/stored-values").with("sides", sides).render(),
           new ResultSink() {
             @Override
@@ -100,8 +89,7 @@ record StoredValues(
   }
 
   private String isLive(Place place) {
-    return refreshed
-            && place.table().equals(RollupTables.named(workspace.settings().name(), name, ""))
+    return refreshed && place.table().equals(tables.result())
         ? "CAST(window_start AS string) >= "
             + TimeSql.text(Optional.ofNullable(ledger.cutoffs().table()).map(EventHour::start))
         : "false";

@@ -3,25 +3,17 @@ package restate.extension.rollup;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.LongStream;
-import restate.model.Column;
 import restate.model.HiveTime;
 import restate.model.PeriodId;
 import restate.model.RowShape;
 import restate.sql.Quoting;
 import restate.sql.Template;
-import restate.table.hive.client.HiveSession;
 
-/**
- * The queries that compute a rollup's windows from the table's rows.
- *
- * @param columns the rollup's keys and then its measures
- * @param perRow whether the early trigger's condition applies to rows
- */
-record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, boolean perRow) {
+/** The queries that compute a rollup's windows from the table's rows. */
+record WindowSql(RollupSettings rollup, RollupTables tables, RollupState state) {
   /**
    * A period's lateness cut-off, now and at the last refresh. The period's rows are too late for
    * windows that end at or before it.
@@ -41,7 +33,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
   }
 
   /** Counts the rows that are too late for a window now, and were not before. */
-  long countLeftOut(HiveSession session, Input input) {
+  long countLeftOut(Input input) {
     String first =
         window().session() ? "true" : "restate_end - " + window().slide() + " <= restate_second";
     String query =
@@ -51,11 +43,11 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
             .with("late", late("restate_cutoff"))
             .with("was_late", late("restate_old_cutoff"))
             .render();
-    return session.number(query);
+    return tables.sql().number(query);
   }
 
   /** Counts the windows, other than frozen ones, that differ from a recomputation. */
-  long countDifferent(HiveSession session, Input input) {
+  long countDifferent(Input input) {
     RollupColumns own = own();
     String query =
         tables
@@ -72,7 +64,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
             .with("merged", own.measures("max(o#) AS o#") + own.measures("max(n#) AS n#"))
             .with("same", own.allClose("o", "n"))
             .render();
-    return session.number(query);
+    return tables.sql().number(query);
   }
 
   /**
@@ -81,7 +73,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
    */
   String windows(Input input) {
     RollupColumns own = own();
-    Trigger early = tables.settings().early();
+    Trigger early = rollup.early();
     boolean when = early.kind() == Trigger.Kind.WHEN;
     String aggregated =
         Template.named(window().session() ? "rollup/sessions" : "rollup/windows")
@@ -89,15 +81,18 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
             .with("end", text("restate_start + " + window().size()))
             .with("keys", own.keys("?"))
             .with("partition", own.partitionBy("?", ""))
-            .with("measures", measures(tables.settings()))
-            .with("counted", when && perRow ? "IF((" + early.predicate() + "), 1, NULL)" : "*")
+            .with("measures", measures(rollup))
+            .with(
+                "counted",
+                when && state.perRow() ? "IF((" + early.predicate() + "), 1, NULL)" : "*")
             .with("members", members(input))
             .with("admitted", input.cutoffs().isEmpty() ? "true" : "NOT " + late("restate_cutoff"))
             .render();
     return Template.named("rollup/typed")
         .with("columns", own.keys("CAST(? AS @) AS k#") + own.measures("CAST(? AS @) AS n#"))
         .with(
-            "tally", when && !perRow ? "IF((" + early.predicate() + "), 1L, 0L)" : "restate_tally")
+            "tally",
+            when && !state.perRow() ? "IF((" + early.predicate() + "), 1L, 0L)" : "restate_tally")
         .with("windows", aggregated)
         .render();
   }
@@ -116,7 +111,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
   }
 
   RollupColumns own() {
-    return new RollupColumns(tables.settings(), columns);
+    return rollup.with(state.columns());
   }
 
   static String measures(RollupSettings settings) {
@@ -135,8 +130,8 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
         tables
             .template("rollup/rows")
             .with("time", eventTime())
-            .with("partitions", TimeSql.partitions(input.times(), shape.grain()))
-            .with("where", tables.settings().where().orElse("true"))
+            .with("partitions", TimeSql.partitions(input.times(), tables.events().shape().grain()))
+            .with("where", rollup.where().orElse("true"))
             .render();
     if (!input.cutoffs().isEmpty()) {
       rows =
@@ -202,6 +197,7 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
    * in every zone. A table that was filled by hand may have ISO 8601 strings.
    */
   private String eventTime() {
+    RowShape shape = tables.events().shape();
     String name = Quoting.name(shape.eventTime());
     return switch (shape.columns().get(shape.indexOf(shape.eventTime())).type().kind()) {
       case TIMESTAMP -> name;
@@ -229,6 +225,6 @@ record WindowSql(RollupTables tables, RowShape shape, List<Column> columns, bool
   }
 
   private Window window() {
-    return tables.settings().window();
+    return rollup.window();
   }
 }

@@ -10,7 +10,6 @@ import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.TableName;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
 
 /** Keeps a view whose two extra columns let Hive prune partitions by a date or a timestamp. */
 public final class ViewExtension implements Auditor {
@@ -42,24 +41,22 @@ public final class ViewExtension implements Auditor {
   }
 
   @Override
-  public Optional<Follower> newFollower(TableContext workspace) {
-    return workspace
+  public Optional<Follower> newFollower(TableContext context) {
+    return context
         .settings()
         .section(Settings.class)
-        .map(
-            settings ->
-                new ViewFollower(settings.name(), workspace.folders().state().child("view")));
+        .map(settings -> new ViewFollower(settings.name()));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
-    return workspace.settings().section(Settings.class).stream()
+      TableContext context, Ledger ledger, EventTable table, boolean deep) {
+    return context.settings().section(Settings.class).stream()
         .filter(
             settings ->
                 ledger.binding().isPresent()
                     && table.exists()
-                    && HiveEventTable.hive(table).describe(settings.name()).isEmpty())
+                    && table.definition().describe(settings.name()).isEmpty())
         .map(
             settings ->
                 Discrepancy.note(

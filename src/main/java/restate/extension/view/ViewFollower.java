@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import restate.commit.Run;
 import restate.error.ErrorCode;
@@ -17,6 +16,7 @@ import restate.extension.RunContext;
 import restate.model.Column;
 import restate.model.Grain;
 import restate.model.PartitionKeys;
+import restate.model.RowShape;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
@@ -24,23 +24,26 @@ import restate.storage.Checksum;
 import restate.storage.FileWrites;
 import restate.storage.Location;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.client.TableDescription;
-import restate.table.hive.sql.TableSql;
+import restate.table.StoredTable;
 
 /**
- * Creates the view, and replaces it when the table's columns change.
- *
- * @param note a file with the name of the view that exists, so that an idle run need not connect
+ * Creates the view, and replaces it when the table's columns change. A file in the state folder has
+ * the name of the view that exists, so that an idle run need not connect.
  */
-record ViewFollower(TableName name, Location note) implements Follower {
+record ViewFollower(TableName name) implements Follower {
   private static final String OWNER = "restate.view-of";
   private static final String DEFINITION = "restate.definition";
   private static final List<String> ADDED = List.of("event_date", "event_hour_start");
 
   @Override
+  public void beforeLoad(RunContext context) {
+    context.table().requireSqlEngine("The view");
+  }
+
+  @Override
   public void follow(RunContext context) {
     Run run = context.run();
+    Location note = run.folders().state().child("view");
     byte[] written = name.toString().getBytes(UTF_8);
     boolean noted = note.exists() && Arrays.equals(note.read(), written);
     if (!run.report().canGoOn()
@@ -49,10 +52,10 @@ record ViewFollower(TableName name, Location note) implements Follower {
       return;
     }
     EventTable table = context.table();
-    String owner = context.workspace().settings().name().toString();
-    String query = query(HiveEventTable.hive(table).sql());
+    String owner = run.settings().name().toString();
+    String query = query(run.settings().name(), table.shape());
     String definition = Checksum.of(query);
-    Optional<TableDescription> found = HiveEventTable.hive(table).describe(name);
+    Optional<? extends StoredTable> found = table.definition().describe(name);
     if (found.isPresent() && !found.get().property(OWNER).equals(Optional.of(owner))) {
       throw new Failure(
           ErrorCode.CONFIG,
@@ -62,14 +65,13 @@ record ViewFollower(TableName name, Location note) implements Follower {
     }
     if (!found.flatMap(view -> view.property(DEFINITION)).equals(Optional.of(definition))) {
       run.table()
-          .requireSqlEngine("This")
+          .requireSqlEngine("The view")
           .execute(
               Template.named("view/create")
                   .with("view", Quoting.name(name))
                   .with(
                       "properties",
-                      Quoting.properties(
-                          new TreeMap<>(Map.of(OWNER, owner, DEFINITION, definition))))
+                      Quoting.properties(Map.of(OWNER, owner, DEFINITION, definition)))
                   .with("query", query)
                   .render());
     }
@@ -78,11 +80,10 @@ record ViewFollower(TableName name, Location note) implements Follower {
     }
   }
 
-  private static String query(TableSql table) {
-    Grain grain = table.shape().grain();
+  private static String query(TableName table, RowShape shape) {
+    Grain grain = shape.grain();
     Stream<String> columns =
-        Stream.concat(
-            table.shape().columns().stream().map(Column::name), PartitionKeys.of(grain).stream());
+        Stream.concat(shape.columns().stream().map(Column::name), PartitionKeys.of(grain).stream());
     return Template.named("view/select")
         .with(
             "columns",
@@ -95,7 +96,7 @@ record ViewFollower(TableName name, Location note) implements Follower {
                                 : ""))
                 .collect(joining(", ")))
         .with("hour", grain == Grain.HOUR ? "event_hour" : Quoting.literal("00"))
-        .with("table", Quoting.name(table.name()))
+        .with("table", Quoting.name(table))
         .render();
   }
 }

@@ -16,13 +16,14 @@ import restate.model.StorageLimits;
 import restate.model.TableName;
 import restate.sql.Quoting;
 import restate.sql.Template;
+import restate.table.SqlDatabase;
 import restate.table.hive.client.HiveSession;
 
 /**
  * The hashes of erased values in a temporary table, with which Hive can find the rows that have
  * one.
  */
-public final class ErasedValuesTable implements AutoCloseable {
+public final class ErasedValuesTable implements SqlDatabase.ValueHashes {
   private static final RowShape SHAPE =
       new RowShape(
           List.of(new Column("hash", ColumnType.STRING)),
@@ -33,9 +34,6 @@ public final class ErasedValuesTable implements AutoCloseable {
   private final HiveSession session;
   private final ErasedValues values;
   private final StagingArea area;
-
-  /** How many of a partition's rows have an erased value, and how many rows it has. */
-  public record Count(long erased, long rows) {}
 
   /** Stages the hashes. A dry run does that too, as {@code verify} stages rows. */
   public ErasedValuesTable(HiveTable table, ErasedValues values) {
@@ -55,9 +53,7 @@ public final class ErasedValuesTable implements AutoCloseable {
     }
   }
 
-  /**
-   * Returns a join, after which {@code restate_hash} is null unless the column has such a value.
-   */
+  @Override
   public String join(String column) {
     String text = "CAST(" + Quoting.name(column) + " AS string)";
     return Template.named("erase/join-erased")
@@ -68,7 +64,7 @@ public final class ErasedValuesTable implements AutoCloseable {
         .render();
   }
 
-  /** Counts a table's rows by a key, for those values of the key that have any row to erase. */
+  @Override
   public SortedMap<String, Count> count(TableName table, String column, String key) {
     SortedMap<String, Count> counts = new TreeMap<>();
     session
