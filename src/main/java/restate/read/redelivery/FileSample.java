@@ -9,7 +9,7 @@ package restate.read.redelivery;
 public record FileSample(HashSample byTime, HashSample byKey, boolean hasFractions) {
 
   /** Returns the sample of this part of a file together with another. */
-  public FileSample plus(FileSample other) {
+  FileSample plus(FileSample other) {
     return new FileSample(
         byTime.plus(other.byTime), byKey.plus(other.byKey), hasFractions || other.hasFractions);
   }

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import restate.error.Pause;
@@ -52,42 +51,23 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
               });
           return table;
         };
-    return compare(
-        rule,
-        buckets ->
-            own.hasSpilled()
-                ? Workers.map(buckets, tables::apply)
-                : buckets.stream().map(tables::apply).toList(),
-        earlier,
-        distinct,
-        duplicates);
+    return compare(rule, tables, own.hasSpilled(), earlier, distinct, duplicates);
   }
 
   /** Returns the {@link #repeatedKeys} of stored keys, without reading the period's files. */
   static String repeatedKeysOf(UniqueKey rule, KeyFile own, List<KeyFile> earlier)
       throws IOException {
-    Function<List<Integer>, List<KeyTable>> tables =
-        buckets ->
-            buckets.stream()
-                .map(
-                    bucket -> {
-                      KeyTable table = new KeyTable();
-                      table.addAll(own.nextSection());
-                      return table;
-                    })
-                .toList();
+    DataOutputStream nowhere = new DataOutputStream(OutputStream.nullOutputStream());
     return compare(
-            rule,
-            tables,
-            earlier,
-            new DataOutputStream(OutputStream.nullOutputStream()),
-            new BitSet())
+            rule, bucket -> KeyTable.of(own.nextSection()), false, earlier, nowhere, new BitSet())
         .repeatedKeys();
   }
 
+  /** The tables of the period's own buckets are made in order, unless they may be side by side. */
   private static KeyComparison compare(
       UniqueKey rule,
-      Function<List<Integer>, List<KeyTable>> own,
+      IntFunction<KeyTable> own,
+      boolean sideBySide,
       List<KeyFile> earlier,
       DataOutputStream distinct,
       BitSet duplicates)
@@ -96,7 +76,8 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
     for (List<Integer> buckets :
         Lists.partition(IntStream.range(0, HashBuckets.COUNT).boxed().toList(), BUCKETS_AT_ONCE)) {
       Pause.checkInterrupted();
-      List<KeyTable> tables = own.apply(buckets);
+      List<KeyTable> tables =
+          sideBySide ? Workers.map(buckets, own::apply) : buckets.stream().map(own::apply).toList();
       earlier.forEach(file -> markRepeated(tables, file));
       for (KeyTable table : tables) {
         KeyFile.writeSection(table.section(), distinct);
@@ -119,12 +100,7 @@ record KeyComparison(BitSet duplicates, String repeatedKeys) {
       if (section.limit() < BYTES_WORTH_A_THREAD) {
         table.markRepeated(section);
       } else {
-        started.add(
-            Workers.start(
-                () -> {
-                  table.markRepeated(section);
-                  return table;
-                }));
+        started.add(Workers.start(() -> table.markRepeated(section)));
       }
     }
     started.forEach(Workers::await);

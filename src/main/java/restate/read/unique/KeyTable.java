@@ -50,13 +50,16 @@ final class KeyTable {
     return true;
   }
 
-  /** Adds the keys of a section, which {@link #section} has returned before. */
-  void addAll(ByteBuffer section) {
-    forEach(section, this::add);
+  /** Returns the keys of a section, which {@link #section} has returned before. */
+  static KeyTable of(ByteBuffer section) {
+    KeyTable table = new KeyTable();
+    forEach(section, table::add);
+    return table;
   }
 
   /** Marks the keys that an earlier period's section also has. */
-  void markRepeated(ByteBuffer section) {
+  @CanIgnoreReturnValue
+  KeyTable markRepeated(ByteBuffer section) {
     forEach(
         section,
         (bytes, offset, length, row) -> {
@@ -65,6 +68,7 @@ final class KeyTable {
             repeated.set((int) slot - 1);
           }
         });
+    return this;
   }
 
   /** Visits the marked keys in the order in which they were added, each with its first row. */

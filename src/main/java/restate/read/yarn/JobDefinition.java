@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,10 +15,9 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.lib.input.NLineInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 import org.apache.hadoop.security.Credentials;
-import restate.config.Address;
+import restate.config.TableSettings;
 import restate.config.YarnSettings;
 import restate.model.MaskKey;
-import restate.model.TableName;
 import restate.read.task.JobFolder;
 import restate.storage.HadoopStorage;
 import restate.storage.Location;
@@ -27,15 +25,9 @@ import restate.storage.Location;
 /**
  * Defines a table's map-only jobs.
  *
- * @param stores the addresses that tasks read or write, for which they need tokens under Kerberos
  * @param tag what tells this table's jobs from all others on the cluster
  */
-public record JobDefinition(
-    TableName table,
-    YarnSettings yarn,
-    Optional<MaskKey> maskKey,
-    List<Address> stores,
-    String tag) {
+public record JobDefinition(TableSettings table, YarnSettings yarn, String tag) {
   private static final Text MASK_KEY = new Text("restate.mask.key");
 
   /** Java 8, which may run the application master, passes over the second option. */
@@ -61,9 +53,10 @@ public record JobDefinition(
     job.setBoolean("yarn.timeline-service.enabled", false);
     job.setLong("yarn.resourcemanager.connect.max-wait.ms", 60_000);
     job.setLong("yarn.resourcemanager.connect.retry-interval.ms", 10_000);
+    // Under Kerberos, tasks need a token for each store that they read or write.
     job.set(
         "mapreduce.job.hdfs-servers",
-        stores.stream()
+        Stream.concat(Stream.of(table.state(), table.staging()), table.landing().stream())
             .filter(store -> !store.isLocal())
             .map(store -> store.scheme() + "://" + store.authority() + "/")
             .distinct()
@@ -99,7 +92,7 @@ public record JobDefinition(
             .mapToObj(task -> task + "\n")
             .collect(joining())
             .getBytes(UTF_8));
-    Job job = Job.getInstance(settings(), "restate " + table + ": " + purpose);
+    Job job = Job.getInstance(settings(), "restate " + table.name() + ": " + purpose);
     job.getConfiguration().set(TaskLauncher.JOB_FOLDER, folder.location().uri());
     job.setJar(launcher.toUri().toString());
     job.addCacheArchive(URI.create(runtime.path().toUri() + "#" + TaskLauncher.RUNTIME));
@@ -111,7 +104,10 @@ public record JobDefinition(
     job.setOutputFormatClass(NullOutputFormat.class);
     // Unlike the job's settings, its credentials are shown nowhere, and are not kept in its
     // history.
-    maskKey.ifPresent(key -> job.getCredentials().addSecretKey(MASK_KEY, key.reveal()));
+    table
+        .shaping()
+        .maskKey()
+        .ifPresent(key -> job.getCredentials().addSecretKey(MASK_KEY, key.reveal()));
     return job;
   }
 }

@@ -11,8 +11,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TypeConverter;
@@ -24,7 +22,7 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.config.TableSettings;
+import restate.config.YarnSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.MissingRight;
@@ -46,59 +44,37 @@ public final class YarnTaskRunner implements TaskRunner {
       EnumSet.range(YarnApplicationState.NEW, YarnApplicationState.RUNNING);
 
   private final JobDefinition definition;
-  private final Supplier<Location> jobFolders;
-  private final Supplier<Location> runtime;
+  private final TableFolders folders;
+  private final Platform platform;
   private final Optional<Runnable> lockCheck;
   private final Progress progress;
 
-  /**
-   * Creates a runner, which connects only when it has a job.
-   *
-   * @param runtimeFolder where the jars are kept for the cluster
-   * @param lockCheck present if the run holds the table's lock, and so may kill earlier runs' jobs
-   */
-  public YarnTaskRunner(
-      JobDefinition definition,
-      Supplier<Location> jobFolders,
-      Supplier<Location> runtimeFolder,
-      Optional<Runnable> lockCheck,
-      Progress progress) {
-    this.definition = definition;
-    this.jobFolders = jobFolders;
-    this.runtime = () -> RuntimeArchive.upload(runtimeFolder.get());
+  private YarnTaskRunner(
+      YarnSettings yarn,
+      TableFolders folders,
+      Platform platform,
+      Progress progress,
+      Optional<Runnable> lockCheck) {
+    this.definition =
+        new JobDefinition(folders.settings(), yarn, "restate-" + folders.stagingPrefix() + "job");
+    this.folders = folders;
+    this.platform = platform;
     this.lockCheck = lockCheck;
     this.progress = progress;
   }
 
   /**
-   * Returns what runs the tasks of {@code read-on: yarn}, if that is set.
+   * Returns what runs the tasks of {@code read-on: yarn}, if that is set. It connects only for a
+   * job.
    *
-   * @param lockCheck checks the table's lock, if the caller is a run that writes
+   * @param lockCheck present if the run holds the table's lock, and so may kill earlier runs' jobs
    */
   public static Optional<TaskRunner> of(
       TableFolders folders, Platform platform, Progress progress, Optional<Runnable> lockCheck) {
-    TableSettings settings = folders.settings();
-    return settings
+    return folders
+        .settings()
         .yarn()
-        .map(
-            yarn ->
-                new YarnTaskRunner(
-                    new JobDefinition(
-                        settings.name(),
-                        yarn,
-                        settings.shaping().maskKey(),
-                        Stream.concat(
-                                Stream.of(settings.state(), settings.staging()),
-                                settings.landing().stream())
-                            .toList(),
-                        "restate-" + folders.stagingPrefix() + "job"),
-                    () ->
-                        folders
-                            .staging()
-                            .child(folders.stagingPrefix() + "job-" + platform.randomId()),
-                    () -> folders.staging().child("yarn-" + folders.stagingPrefix() + "jars"),
-                    lockCheck,
-                    progress));
+        .map(yarn -> new YarnTaskRunner(yarn, folders, platform, progress, lockCheck));
   }
 
   @Override
@@ -108,7 +84,8 @@ public final class YarnTaskRunner implements TaskRunner {
 
   @Override
   public JobFolder newJob() {
-    return new JobFolder(jobFolders.get());
+    return new JobFolder(
+        folders.staging().child(folders.stagingPrefix() + "job-" + platform.randomId()));
   }
 
   @Override
@@ -166,7 +143,10 @@ public final class YarnTaskRunner implements TaskRunner {
     Path launcher = Files.createTempFile("restate", ".jar");
     try {
       RuntimeArchive.writeLauncher(launcher);
-      try (Job job = definition.define(purpose, folder, runtime.get(), launcher)) {
+      Location runtime =
+          RuntimeArchive.upload(
+              folders.staging().child("yarn-" + folders.stagingPrefix() + "jars"));
+      try (Job job = definition.define(purpose, folder, runtime, launcher)) {
         job.submit();
         return TypeConverter.toYarn(job.getJobID()).getAppId();
       }

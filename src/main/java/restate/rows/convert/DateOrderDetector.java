@@ -1,5 +1,4 @@
 package restate.rows.convert;
-import restate.model.ZoneNames;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
@@ -15,12 +14,13 @@ import restate.format.record.BadFileException;
 import restate.model.Column;
 import restate.model.DateOrder;
 import restate.model.Dialect;
+import restate.model.ZoneNames;
 
 /**
  * Detects the order of day and month in one file, when a date first needs it. An hourly file rarely
  * holds more than one date, so a single odd row must not decide for all the others.
  */
-public final class DateOrderDetector {
+final class DateOrderDetector {
   /** The two readings of a date are at least 27 days apart, so only one is this near a period. */
   private static final int NEAR_DAYS = 10;
 
@@ -38,13 +38,13 @@ public final class DateOrderDetector {
   private boolean surveyed;
   private volatile @Nullable DateOrder order;
 
-  public DateOrderDetector(ValueSampler sampler) {
+  DateOrderDetector(ValueSampler sampler) {
     this.sampler = sampler;
     this.order = sampler.file().settled().map(Dialect::dateOrder).orElse(null);
   }
 
   /** Returns the order, or refuses the file if it is in doubt. The example is for the message. */
-  public DateOrder order(String example) {
+  DateOrder order(String example) {
     if (order == null) {
       if (!surveyed) {
         surveyed = true;
@@ -67,7 +67,7 @@ public final class DateOrderDetector {
   /**
    * Does the same without reading the file, so any thread may call it. It throws if that is needed.
    */
-  public DateOrder knownOrder(String example) {
+  DateOrder knownOrder(String example) {
     DateOrder known = order;
     if (known == null) {
       throw new BadFileException("the order of " + example + " is not known yet");
@@ -76,7 +76,7 @@ public final class DateOrderDetector {
   }
 
   /** Returns the order, or null if no date has needed it. */
-  public @Nullable DateOrder found() {
+  @Nullable DateOrder found() {
     return order;
   }
 

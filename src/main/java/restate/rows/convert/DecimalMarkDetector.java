@@ -13,7 +13,7 @@ import restate.model.Dialect;
  * Detects for one file whether the mark in a number such as 1,234 is the decimal mark, when such a
  * number first needs it. A few odd numbers must not make all the others a thousand times smaller.
  */
-public final class DecimalMarkDetector {
+final class DecimalMarkDetector {
   /** If this many leading records have points and no commas, the file is not read a second time. */
   private static final int HEAD_RECORDS = 200;
 
@@ -44,7 +44,7 @@ public final class DecimalMarkDetector {
     }
   }
 
-  public DecimalMarkDetector(ValueSampler sampler) {
+  DecimalMarkDetector(ValueSampler sampler) {
     this.sampler = sampler;
     this.recorded =
         sampler
@@ -59,7 +59,7 @@ public final class DecimalMarkDetector {
    * Refuses the file if it has decimal commas that are not conclusive. The example is the number to
    * show in that message.
    */
-  public Optional<Character> mark(String example) {
+  Optional<Character> mark(String example) {
     if (recorded.isPresent()) {
       return recorded.map(Dialect::decimalMark);
     }
@@ -84,7 +84,7 @@ public final class DecimalMarkDetector {
   /**
    * Does the same without reading the file, so any thread may call it. It throws if that is needed.
    */
-  public Optional<Character> knownMark(String example) {
+  Optional<Character> knownMark(String example) {
     if (recorded.isEmpty() && deciding == null) {
       throw new BadFileException("the mark in " + example + " is not known yet");
     }
@@ -92,12 +92,12 @@ public final class DecimalMarkDetector {
   }
 
   /** Returns true if it has been decided that 1.234 is a fraction. Any thread may call this. */
-  public boolean hasSettledOnPoint() {
+  boolean hasSettledOnPoint() {
     return (recorded.isPresent() || deciding != null) && !Objects.equals(found(), ',');
   }
 
   /** Returns the mark, or null if no number has needed it or the file shows none. */
-  public @Nullable Character found() {
+  @Nullable Character found() {
     return recorded
         .map(Dialect::decimalMark)
         .or(() -> Optional.ofNullable(deciding).flatMap(Counts::mark))

@@ -11,8 +11,8 @@ import java.util.List;
  * Parses the most common time formats from bytes, as nanoseconds since 1970. Anything else, valid
  * or not, gives {@link #NONE} and is left to {@link TimeParser}.
  */
-public final class FastTimeParser {
-  public static final long NONE = -1;
+final class FastTimeParser {
+  static final long NONE = -1;
 
   private static final int DATE_END = "2017-01-11".length();
   private static final int SECONDS_END = "2017-01-11T21:01:43".length();
@@ -31,7 +31,7 @@ public final class FastTimeParser {
    * Parses a time such as {@code 2017-01-11T21:01:43.588}. It may have a space for the T, and may
    * end in Z or an offset.
    */
-  public static long time(byte[] text, int from, int to, ZoneId zone) {
+  static long time(byte[] text, int from, int to, ZoneId zone) {
     if (to - from < SECONDS_END) {
       return NONE;
     }

@@ -52,18 +52,18 @@ public final class FieldMatcher {
   }
 
   /** Counts these columns as named by a record. */
-  public void addNamed(BitSet others) {
+  void addNamed(BitSet others) {
     anyNames = true;
     named.or(others);
   }
 
   /** Takes over what another matcher of the same columns has seen. */
-  public void addNamed(FieldMatcher other) {
+  void addNamed(FieldMatcher other) {
     addNamed(other.named);
   }
 
   /** Returns the columns that no record has named so far, or none if matching is by position. */
-  public List<String> neverNamed() {
+  List<String> neverNamed() {
     return IntStream.range(0, columns.size())
         .filter(column -> anyNames && !named.get(column))
         .mapToObj(columns::get)
@@ -74,8 +74,7 @@ public final class FieldMatcher {
    * Rejects a repeated field. Also rejects a field that has no column, unless it is empty or extra
    * fields are ignored.
    */
-  public static void checkUnmatched(
-      int column, String field, @Nullable Object value, boolean ignoreExtra)
+  static void checkUnmatched(int column, String field, @Nullable Object value, boolean ignoreExtra)
       throws BadValueException {
     if (column == REPEATED) {
       throw FieldPaths.twice(field);

@@ -121,7 +121,7 @@ public final class NumberParser {
   }
 
   /** Returns the greatest value of an integer type. */
-  public static long greatest(ColumnType type) {
+  static long greatest(ColumnType type) {
     return switch (type.kind()) {
       case TINYINT -> Byte.MAX_VALUE;
       case SMALLINT -> Short.MAX_VALUE;

@@ -1,7 +1,7 @@
 package restate.rows.convert;
 
 /** When a point in a number is known to be the decimal mark. */
-public enum PointRule {
+enum PointRule {
   ALWAYS,
   /** A point is the decimal mark unless it could separate thousands, as in 1.234. */
   UNLESS_DOUBTFUL,

@@ -25,6 +25,7 @@ import restate.rows.step.BadValueException;
 
 /** Turns a record into a row in table order. */
 public final class RowParser {
+  private final ValueSampler sampler;
   private final ReadSpec readSpec;
   private final DateOrderDetector dates;
   private final DecimalMarkDetector marks;
@@ -35,7 +36,7 @@ public final class RowParser {
   private final ValueParser values;
   private final int[] positions;
   private final int eventColumn;
-  private final ReadHints hints;
+
   private final Range<Instant> eventTimes;
 
   /** The type in which each column is read, without struct fields added since the file's load. */
@@ -46,30 +47,20 @@ public final class RowParser {
    * string's bytes are the value.
    */
   public RowParser(ValueSampler sampler, RowShape shape, boolean fromText) {
-    this(
-        sampler.readSpec(),
-        shape,
-        new DateOrderDetector(sampler),
-        new DecimalMarkDetector(sampler),
-        fromText,
-        sampler.file().hints(),
-        true);
+    this(sampler, shape, fromText, null);
   }
 
+  /** A worker's parser shares what the file's own has detected, and detects nothing itself. */
   private RowParser(
-      ReadSpec readSpec,
-      RowShape shape,
-      DateOrderDetector dates,
-      DecimalMarkDetector marks,
-      boolean fromText,
-      ReadHints hints,
-      boolean detects) {
-    this.dates = dates;
-    this.marks = marks;
+      ValueSampler sampler, RowShape shape, boolean fromText, @Nullable RowParser file) {
+    boolean detects = file == null;
+    ReadHints hints = sampler.file().hints();
+    this.sampler = sampler;
+    this.readSpec = sampler.readSpec();
+    this.dates = file == null ? new DateOrderDetector(sampler) : file.dates;
+    this.marks = file == null ? new DecimalMarkDetector(sampler) : file.marks;
     this.fromText = fromText;
-    this.hints = hints;
     this.eventTimes = hints.eventTimes(readSpec);
-    this.readSpec = readSpec;
     this.shape = shape;
     this.matcher = new FieldMatcher(readSpec.names());
     this.times =
@@ -104,7 +95,7 @@ public final class RowParser {
    * needs a decision about the file which this parser has not made yet.
    */
   RowParser forWorker() {
-    return new RowParser(readSpec, shape, dates, marks, fromText, hints, false);
+    return new RowParser(sampler, shape, fromText, this);
   }
 
   /** Counts these columns of the read spec as named by a record. */
@@ -201,10 +192,11 @@ public final class RowParser {
   /** Converts the value of a column of the read spec, or throws what its reject would say. */
   public @Nullable Object convert(int column, @Nullable Object raw) throws BadValueException {
     try {
-      Instant time = column == eventColumn ? eventTime(raw) : null;
-      return time != null
-          ? valueOfEventTime(time)
-          : column == eventColumn ? null : value(column, raw);
+      if (column != eventColumn) {
+        return value(column, raw);
+      }
+      Instant time = eventTime(raw);
+      return time == null ? null : valueOfEventTime(time);
     } catch (BadValueException e) {
       throw e.about(readSpec.columns().get(column).name(), raw);
     }

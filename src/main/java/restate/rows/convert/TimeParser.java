@@ -1,5 +1,4 @@
 package restate.rows.convert;
-import restate.model.ZoneNames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,6 +29,7 @@ import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.model.TimePattern;
 import restate.model.WrittenTime;
+import restate.model.ZoneNames;
 import restate.rows.step.BadValueException;
 
 /** Reads dates and times, in the years 1 to 9999. */
@@ -142,7 +142,7 @@ public final class TimeParser {
   }
 
   /** Parses a date. The configured zone is not applied, because a date has no zone. */
-  public LocalDate date(Object scalar, boolean isEventTime) throws BadValueException {
+  LocalDate date(Object scalar, boolean isEventTime) throws BadValueException {
     WrittenTime time = parse(scalar, isEventTime);
     place(time, ZoneOffset.UTC, false);
     if (!time.local().toLocalTime().equals(LocalTime.MIDNIGHT)) {

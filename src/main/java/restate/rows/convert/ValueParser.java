@@ -33,7 +33,7 @@ import restate.rows.step.BadValueException;
  * Converts a field to its typed value. Nothing is rounded, truncated or turned into null to make it
  * fit. An array is returned as a list, and a map or struct as a map.
  */
-public final class ValueParser {
+final class ValueParser {
   private static final Set<String> USUAL_NULLS = Set.of("\\N", "NULL", "null");
 
   private final ReadSettings settings;
@@ -46,7 +46,7 @@ public final class ValueParser {
   /** The keys are compared by identity, since two columns of one type may lack different fields. */
   private final IdentityHashMap<ColumnType, FieldMatcher> structs = new IdentityHashMap<>();
 
-  public ValueParser(
+  ValueParser(
       ReadSpec readSpec,
       StorageLimits limits,
       TimeParser times,
@@ -61,13 +61,13 @@ public final class ValueParser {
   }
 
   /** Returns true if the value stands for null in a column that is not text. */
-  public boolean isAbsent(Object raw) {
+  boolean isAbsent(Object raw) {
     return raw instanceof String text
         && (text.isBlank()
             || (text.length() <= 4 && settings.nullMarker() == null && USUAL_NULLS.contains(text)));
   }
 
-  public @Nullable Object convert(@Nullable Object raw, ColumnType type, int depth)
+  @Nullable Object convert(@Nullable Object raw, ColumnType type, int depth)
       throws BadValueException {
     boolean keepsBlanks = type.isText() || (type.kind() == ColumnType.Kind.BINARY && !fromText);
     if (raw == null || (!keepsBlanks && isAbsent(raw))) {
@@ -88,7 +88,7 @@ public final class ValueParser {
   }
 
   /** Returns the paths of those struct fields in this type that no value has named. */
-  public Stream<String> neverNamed(String path, ColumnType type) {
+  Stream<String> neverNamed(String path, ColumnType type) {
     Stream<String> own =
         Stream.ofNullable(structs.get(type))
             .flatMap(matcher -> matcher.neverNamed().stream())
@@ -101,12 +101,12 @@ public final class ValueParser {
   }
 
   /** Takes over which struct fields another parser of the same file has seen. */
-  public void addNamed(ValueParser other) {
+  void addNamed(ValueParser other) {
     other.structs.forEach((type, matcher) -> matcherOf(type).addNamed(matcher));
   }
 
   /** Gives a converted value nulls for the fields that have since been appended to its structs. */
-  public static @Nullable Object padded(@Nullable Object value, ColumnType type) {
+  static @Nullable Object padded(@Nullable Object value, ColumnType type) {
     if (value instanceof List<?> elements) {
       List<@Nullable Object> grown = new ArrayList<>();
       elements.forEach(element -> grown.add(padded(element, type.part(0))));
@@ -127,7 +127,7 @@ public final class ValueParser {
   }
 
   /** Converts a point in time to the value that a column of this type holds. */
-  public Object ofEventTime(Instant time, ColumnType type) throws BadValueException {
+  Object ofEventTime(Instant time, ColumnType type) throws BadValueException {
     return switch (type.kind()) {
       case TIMESTAMP -> storable(time);
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> HiveTime.spell(storable(time)) + " UTC";
@@ -137,7 +137,7 @@ public final class ValueParser {
   }
 
   /** Returns the value as a {@code String} or a {@link TypedValue}. */
-  public static Object scalar(Object raw, ColumnType type) throws BadValueException {
+  static Object scalar(Object raw, ColumnType type) throws BadValueException {
     if (raw instanceof String || raw instanceof TypedValue) {
       return raw;
     }

@@ -66,7 +66,7 @@ final class ColumnFields {
   }
 
   /** Checks a header or a schema once for all its records. */
-  public void checkNames(List<String> fields, DropFields drop) {
+  void checkNames(List<String> fields, DropFields drop) {
     Set<String> seen = new HashSet<>();
     for (String field : fields) {
       if (!seen.add(field)) {

@@ -71,7 +71,7 @@ public record FolderFields(Map<String, @Nullable String> values) {
                         : folder.group()));
   }
 
-  public static boolean isSame(String field, String key) {
+  static boolean isSame(String field, String key) {
     return FieldNames.essence(field).equals(FieldNames.essence(key));
   }
 
@@ -119,7 +119,7 @@ public record FolderFields(Map<String, @Nullable String> values) {
             .anyMatch(path -> FieldPaths.leadsTo(key, path));
   }
 
-  public List<String> keys() {
+  List<String> keys() {
     return List.copyOf(values.keySet());
   }
 

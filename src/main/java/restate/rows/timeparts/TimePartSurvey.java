@@ -17,8 +17,8 @@ import restate.format.record.InputLimits;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.ReadSpec;
-import restate.rows.convert.TimeParser;
 import restate.model.ZoneNames;
+import restate.rows.convert.TimeParser;
 import restate.rows.timeparts.DetachedPart.Kind;
 
 /**
@@ -130,7 +130,7 @@ public final class TimePartSurvey {
   }
 
   /** Returns true if more records are unlikely to show anything new. */
-  public boolean isSettled() {
+  boolean isSettled() {
     int enough = localRecords == 0 && counted.isEmpty() ? SCREENED / 5 : SCREENED;
     return records % enough == 0
         && records > 0
