@@ -1,12 +1,6 @@
 package restate.archive;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
-import com.google.common.hash.HashingOutputStream;
 import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -48,15 +42,7 @@ public class RejectStore {
 
   /** Stores the rejects and returns their checksum, by which a version refers to them. */
   public String keep(PeriodId period, Location.Content lines) {
-    HashingOutputStream sum =
-        new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
-    String sha256 =
-        folder.attempt(
-            "write to",
-            () -> {
-              lines.writeTo(sum);
-              return sum.hash().toString();
-            });
+    String sha256 = folder.attempt("write to", () -> Checksum.of(lines));
     if (!holds(period, sha256)) {
       replace(file(period, sha256), lines);
     }
@@ -131,16 +117,14 @@ public class RejectStore {
 
   /** Reads a file of rejects. */
   public static void forEach(Location file, Consumer<Reject> visitor) {
-    file.attempt(
+    file.perform(
         "read",
         () -> {
-          try (BufferedReader lines =
-              new BufferedReader(new InputStreamReader(file.open(), UTF_8))) {
+          try (BufferedReader lines = file.openText()) {
             for (String line; (line = lines.readLine()) != null; ) {
               visitor.accept(Json.MAPPER.readValue(line, Reject.class));
             }
           }
-          return file;
         });
   }
 

@@ -168,8 +168,7 @@ class LedgerFiles {
   void rewrite(long number, ObjectNode json) {
     redacted = true;
     Checkpoint.delete(folder);
-    FileWrites.replaceAtomically(
-        file(number), Json.bytes(json.put(FIRST_CHECKSUM, checksum(number))));
+    FileWrites.replace(file(number), Json.bytes(json.put(FIRST_CHECKSUM, checksum(number))));
   }
 
   ObjectNode json(long number) {

@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.config.TableSettings;
+import restate.model.Grain;
 import restate.model.MaskKey;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
+import restate.model.RowShape;
+import restate.model.StorageLimits;
 
 /** Compares a table's present settings with those that its ledger has recorded. */
 public record PresentSettings(TableSettings settings, Ledger ledger) {
@@ -34,6 +37,20 @@ public record PresentSettings(TableSettings settings, Ledger ledger) {
                 Lists.reverse(ledger.readSpecs().map(ReadSpec::columns).toList()).stream()
                     .max(Comparator.comparing(List::size)))
         .map(columns -> settings.readSpec(columns).continuing(ledger.readSpecs().toList()));
+  }
+
+  /** Returns the table's grain, as far as that is known without the table. */
+  public Grain grain() {
+    return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
+  }
+
+  /**
+   * Returns the shape of the rows that this read spec gives, as far as that is known without the
+   * table.
+   */
+  public RowShape shape(ReadSpec spec) {
+    return new RowShape(
+        spec.columns(), spec.eventTime(), grain(), StorageLimits.of(settings.storedAs()));
   }
 
   /** Returns the periods that were last read with other settings, and can be read again. */

@@ -13,6 +13,7 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import org.apache.hadoop.fs.FileChecksum;
 
 /** Computes a file's checksum: its SHA-256 in hexadecimal, or the file system's own checksum. */
 public final class Checksum {
@@ -41,16 +42,28 @@ public final class Checksum {
 
   /** Returns the SHA-256 of the rest of the stream. */
   public static String of(InputStream in) throws IOException {
+    return of((Location.Content) in::transferTo);
+  }
+
+  /** Returns the SHA-256 of what the content writes. */
+  public static String of(Location.Content content) throws IOException {
     HashingOutputStream hashing =
         new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
-    in.transferTo(hashing);
+    content.writeTo(hashing);
     return hashing.hash().toString();
   }
 
   public static String of(Location file, Kind kind) {
-    Optional<byte[]> own = kind == Kind.STORE ? file.storeChecksum() : Optional.empty();
-    return own.map(bytes -> OF_STORE + HexFormat.of().formatHex(bytes))
-        .orElseGet(() -> copy(file, OutputStream.nullOutputStream(), file, () -> true));
+    FileChecksum own =
+        kind == Kind.STORE
+            ? file.attempt(
+                    "get the checksum of",
+                    () -> Optional.ofNullable(file.fileSystem().getFileChecksum(file.path())))
+                .orElse(null)
+            : null;
+    return own != null
+        ? OF_STORE + HexFormat.of().formatHex(own.getBytes())
+        : copy(file, OutputStream.nullOutputStream(), file, () -> true);
   }
 
   public static String of(Location file, Kind kind, RemoteChecksums remote) {
@@ -86,12 +99,7 @@ public final class Checksum {
                 throw new InterruptedIOException();
               }
               int count = read;
-              destination.attempt(
-                  "write to",
-                  () -> {
-                    hashing.write(buffer, 0, count);
-                    return count;
-                  });
+              destination.perform("write to", () -> hashing.write(buffer, 0, count));
             }
           }
           return hashing.hash().toString();

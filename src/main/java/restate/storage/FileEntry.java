@@ -27,11 +27,6 @@ public record FileEntry(Location location, boolean isFolder, long size, long mod
         mark(location, status));
   }
 
-  /** Returns the status that this file should have after a rename, which may change its mark. */
-  public FileEntry at(Location other) {
-    return new FileEntry(other, isFolder, size, modified, NO_MARK);
-  }
-
   /** Returns true if the status cannot be read, as for a link to a disk that is gone. */
   public boolean isDeadEnd() {
     return size == UNKNOWN_SIZE;

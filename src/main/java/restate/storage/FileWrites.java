@@ -1,5 +1,6 @@
 package restate.storage;
 
+import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
@@ -12,50 +13,15 @@ import org.apache.hadoop.fs.permission.FsPermission;
 public final class FileWrites {
   private FileWrites() {}
 
-  /** Writes a complete file in place of any older one. Only on HDFS is it missing for a moment. */
+  /** Writes a complete file in place of any older one, so that a reader finds one or the other. */
   public static void replace(Location file, byte[] bytes) {
     if (ObjectStore.holds(file)) {
-      file.attempt(
-          "write",
-          () -> {
-            ObjectStore.put(file, bytes);
-            return file;
-          });
+      file.perform("write", () -> ObjectStore.put(file, bytes));
       return;
     }
     Location draft = file.parent().draft(out -> out.write(bytes));
     try {
-      if (file.onDisk().isPresent()) {
-        file.attempt(
-            "write",
-            () ->
-                Files.move(
-                    draft.onDisk().orElseThrow(),
-                    file.onDisk().orElseThrow(),
-                    StandardCopyOption.ATOMIC_MOVE));
-      } else {
-        file.delete();
-        draft.renameUnlessTaken(file);
-      }
-    } finally {
-      draft.deleteQuietly();
-    }
-  }
-
-  /** Does the same with a rename that overwrites, so that the file is never missing on HDFS. */
-  public static void replaceAtomically(Location file, byte[] bytes) {
-    if (ObjectStore.holds(file) || file.onDisk().isPresent()) {
-      replace(file, bytes);
-      return;
-    }
-    Location draft = file.parent().draft(out -> out.write(bytes));
-    try {
-      file.attempt(
-          "write",
-          () -> {
-            FileUtil.rename(file.fileSystem(), draft.path(), file.path(), Options.Rename.OVERWRITE);
-            return file;
-          });
+      file.perform("write", () -> renameOver(draft, file));
     } finally {
       draft.deleteQuietly();
     }
@@ -63,18 +29,13 @@ public final class FileWrites {
 
   /** Creates an empty file and its folder. An empty file cannot be half written. */
   public static void createEmpty(Location file) {
-    file.attempt(
-        "create",
-        () -> {
-          file.fileSystem().create(file.path(), true).close();
-          return file;
-        });
+    file.perform("create", () -> file.fileSystem().create(file.path(), true).close());
   }
 
   /** Creates a file that only its owner can read. On S3, the bucket's policy alone decides that. */
   public static void createPrivate(Location file, byte[] bytes) {
     file.parent().makeFolder();
-    file.attempt(
+    file.perform(
         "write",
         () -> {
           if (file.onDisk().isPresent()) {
@@ -90,7 +51,6 @@ public final class FileWrites {
                   .build()) {
             out.write(bytes);
           }
-          return file;
         });
   }
 
@@ -101,12 +61,15 @@ public final class FileWrites {
     if (ObjectStore.holds(file)) {
       replace(file, file.read());
     } else {
-      file.attempt(
-          "touch",
-          () -> {
-            file.fileSystem().setTimes(file.path(), epochMillis, -1);
-            return file;
-          });
+      file.perform("touch", () -> file.fileSystem().setTimes(file.path(), epochMillis, -1));
+    }
+  }
+
+  private static void renameOver(Location draft, Location file) throws IOException {
+    if (file.onDisk().isPresent()) {
+      Files.move(draft.onDisk().orElseThrow(), file.onDisk().get(), StandardCopyOption.ATOMIC_MOVE);
+    } else {
+      FileUtil.rename(file.fileSystem(), draft.path(), file.path(), Options.Rename.OVERWRITE);
     }
   }
 }

@@ -63,7 +63,7 @@ public final class FolderRights {
    * table's folder. A rename keeps the rights of the old place, so they must be set.
    */
   public static void copyFrom(Location table, List<FileEntry> entries) {
-    table.attempt(
+    table.perform(
         "pass on the rights of",
         () -> {
           if (table.onDisk().isPresent()) {
@@ -71,7 +71,6 @@ public final class FolderRights {
           } else if (hasAcls(table)) {
             copyAcl(table, entries);
           }
-          return table;
         });
   }
 

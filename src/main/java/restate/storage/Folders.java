@@ -1,7 +1,5 @@
 package restate.storage;
 
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -12,10 +10,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.slf4j.LoggerFactory;
 import restate.error.Failure;
-import restate.error.Pause;
 
 /** Operations on folders and the files in them. */
 public final class Folders {
@@ -27,8 +25,17 @@ public final class Folders {
   /** Moves a folder by renaming it if possible, or else by copying. The target must not exist. */
   public static void move(Location from, Location to) {
     to.parent().makeFolder();
-    if (!from.isOnSameStoreAs(to) || !renamed(from, to)) {
-      copy(from, to);
+    if (!from.fileSystem().getUri().equals(to.fileSystem().getUri()) || !renamed(from, to)) {
+      to.attempt(
+          "write",
+          () ->
+              FileUtil.copy(
+                  from.fileSystem(),
+                  from.path(),
+                  to.fileSystem(),
+                  to.path(),
+                  false,
+                  to.fileSystem().getConf()));
       from.delete();
     }
   }
@@ -129,26 +136,6 @@ public final class Folders {
     } catch (Failure e) {
       LoggerFactory.getLogger(Folders.class).debug("Copying instead", e);
       return false;
-    }
-  }
-
-  private static void copy(Location from, Location to) {
-    to.makeFolder();
-    for (FileEntry entry : from.list()) {
-      Pause.checkInterrupted();
-      Location target = to.child(entry.name());
-      if (entry.isFolder()) {
-        copy(entry.location(), target);
-      } else {
-        target.attempt(
-            "write",
-            () -> {
-              try (InputStream in = entry.location().open();
-                  OutputStream out = target.fileSystem().create(target.path(), false)) {
-                return in.transferTo(out);
-              }
-            });
-      }
     }
   }
 }

@@ -1,10 +1,14 @@
 package restate.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
@@ -18,9 +22,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
-import org.apache.hadoop.fs.FileChecksum;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -44,6 +46,11 @@ public final class Location {
   /** An I/O operation on a file. */
   public interface Access<T> {
     T run() throws IOException;
+  }
+
+  /** An I/O operation that has no result. */
+  public interface Action {
+    void run() throws IOException;
   }
 
   /** Writes a file's bytes. */
@@ -130,17 +137,6 @@ public final class Location {
         .orElseGet(() -> list().stream().map(FileEntry::name).toList());
   }
 
-  public boolean isOnSameStoreAs(Location other) {
-    return fileSystem.getUri().equals(other.fileSystem.getUri());
-  }
-
-  /** Returns the file system's own checksum of the file, if it has one. */
-  Optional<byte[]> storeChecksum() {
-    return attempt(
-        "get the checksum of",
-        () -> Optional.ofNullable(fileSystem.getFileChecksum(path)).map(FileChecksum::getBytes));
-  }
-
   /** Returns true in an HDFS encryption zone, where each copy has another store checksum. */
   public boolean isEncrypted() {
     return attempt(
@@ -148,15 +144,13 @@ public final class Location {
         () -> onDisk().isEmpty() && exists() && fileSystem.getFileStatus(path).isEncrypted());
   }
 
-  /** Returns whether the file system knows that a writer still has the file open. */
-  public boolean isBeingWritten() {
-    return fileSystem instanceof LeaseRecoverable store
-        && exists()
-        && !attempt("look at", () -> store.isFileClosed(path));
-  }
-
   public InputStream open() throws IOException {
     return fileSystem.open(path);
+  }
+
+  /** Opens the file as UTF-8 text. */
+  public BufferedReader openText() throws IOException {
+    return new BufferedReader(new InputStreamReader(open(), UTF_8));
   }
 
   public byte[] read() {
@@ -205,7 +199,7 @@ public final class Location {
   }
 
   /** Returns an unused place in this folder, which {@link FencedDeleter#deleteDrafts} clears. */
-  public Location newDraftName() {
+  Location newDraftName() {
     return child(DRAFT + UUID.randomUUID());
   }
 
@@ -257,13 +251,12 @@ public final class Location {
 
   /** Deletes the file, or the folder and everything in it. */
   public void delete() {
-    attempt(
+    perform(
         "delete",
         () -> {
           if (!fileSystem.delete(path, true) && exists()) {
             throw new IOException("the file system refused");
           }
-          return this;
         });
   }
 
@@ -301,6 +294,16 @@ public final class Location {
                   .orElse("Mend that, then run the same command again."),
           e);
     }
+  }
+
+  /** Does the same for an operation that has no result. */
+  public void perform(String verb, Action action) {
+    attempt(
+        verb,
+        () -> {
+          action.run();
+          return this;
+        });
   }
 
   /** Returns the path with its scheme, in the form that Hive accepts. */

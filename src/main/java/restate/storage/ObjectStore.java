@@ -93,11 +93,11 @@ public final class ObjectStore {
 
   /** Deletes an object in one request, without making its folder last. */
   public static void deleteObject(Location file) {
-    file.attempt(
+    file.perform(
         "delete",
         () -> {
           try (BulkDelete request = file.fileSystem().createBulkDelete(file.parent().path())) {
-            return request.bulkDelete(List.of(file.path()));
+            request.bulkDelete(List.of(file.path()));
           }
         });
   }

@@ -12,6 +12,7 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.LeaseRecoverable;
 
 /**
  * Tells whether a writer has a file open. HDFS knows that of every writer. Linux shows the
@@ -27,7 +28,7 @@ public final class OpenFiles {
   public boolean hasWriter(Location file) {
     Optional<Path> onDisk = file.onDisk();
     if (onDisk.isEmpty()) {
-      return file.isBeingWritten();
+      return isLeased(file);
     }
     try {
       Path real = onDisk.get().toRealPath();
@@ -36,6 +37,13 @@ public final class OpenFiles {
     } catch (IOException gone) {
       return false;
     }
+  }
+
+  /** Returns true if the file is on HDFS, and a writer has not yet closed it. */
+  public static boolean isLeased(Location file) {
+    return file.fileSystem() instanceof LeaseRecoverable store
+        && file.exists()
+        && !file.attempt("look at", () -> store.isFileClosed(file.path()));
   }
 
   /** Only the name is compared at first, since a container has the file under another path. */

@@ -116,7 +116,7 @@ record FileRewriter(
     try {
       proof.accept(draft);
       lockCheck.run();
-      FileWrites.replaceAtomically(
+      FileWrites.replace(
           ErasedFileName.notesOf(target),
           Json.bytes(
               new ErasedFileName.Notes(

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import restate.error.Failure;
 import restate.ledger.FileFingerprint;
 import restate.ledger.FileIndex;
 import restate.ledger.Ledger;
@@ -114,20 +113,10 @@ public final class FileStates {
   public String digest(List<LandingFile> files) {
     return Checksum.of(
         files.stream()
-            .filter(file -> !isKnownSkipped(file))
+            .filter(
+                file -> !LandingFile.unlessUnreadable(() -> isSkipped(file), unreadable -> false))
             .map(file -> file.name() + " " + file.listed().size() + " " + file.listed().modified())
             .collect(joining("\n")));
-  }
-
-  private boolean isKnownSkipped(LandingFile file) {
-    try {
-      return isSkipped(file);
-    } catch (Failure e) {
-      if (LandingFile.isUnreadable(e)) {
-        return false;
-      }
-      throw e;
-    }
   }
 
   private State state(PeriodId period, LandingFile file, Optional<String> known) {

@@ -23,11 +23,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import restate.config.SourceSettings;
+import restate.config.TableSettings;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Wording;
 import restate.ledger.Ledger;
 import restate.model.PeriodId;
+import restate.model.ReadSpec;
 import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.ObjectStore;
@@ -36,7 +37,10 @@ import restate.storage.ObjectStore;
 public final class Landing {
 
   private final Location folder;
+  private final TableSettings table;
   private final SourceSettings settings;
+  private final Ledger ledger;
+  private final Instant now;
   private final FileNames names;
   private final Function<String, Optional<PeriodId>> recorded;
   private final Optional<Readiness> readiness;
@@ -49,30 +53,25 @@ public final class Landing {
   private final Supplier<Set<PeriodId>> allPeriods = Suppliers.memoize(this::findPeriods);
 
   /** A file whose name fits the pattern but does not give a valid time. */
-  public record Misnamed(LandingFile file, String digits, String why) {
-    public String advice() {
-      return Wording.printable(file.name())
-          + " is named for "
-          + digits
-          + ", and "
-          + why
-          + ". Rename it, or set it aside: restate skip "
-          + Wording.shellWord(file.name())
-          + " --reason TEXT";
-    }
-  }
+  public record Misnamed(LandingFile file, String digits, String why) {}
 
+  /** Lists the folder. Without the present time, it holds corrections, which need not settle. */
   private Landing(
       Location folder,
-      SourceSettings settings,
+      TableSettings table,
+      Ledger ledger,
       Function<String, Optional<PeriodId>> recorded,
-      FolderListing.Recognizer recognizer,
       Optional<Instant> now) {
     this.folder = folder;
-    this.settings = settings;
+    this.table = table;
+    this.settings = table.source();
+    this.ledger = ledger;
+    this.now = now.orElse(Instant.MAX);
     this.names = new FileNames(settings);
     this.recorded = recorded;
     this.readiness = now.map(time -> new Readiness(folder, settings, names, time));
+    FolderListing.Recognizer recognizer =
+        now.isPresent() ? ledger.files()::periodIfUnchanged : FolderListing.Recognizer.NONE;
     // On S3, finding out that a folder exists takes two requests, and a listed file shows as much.
     Optional<FolderListing> objects =
         Optional.of(folder)
@@ -92,20 +91,17 @@ public final class Landing {
   }
 
   /** Scans the landing folder. A loaded file stays with its period, whatever its name says. */
-  public static Landing scan(Location folder, SourceSettings settings, Ledger ledger, Instant now) {
-    return new Landing(
-        folder,
-        settings,
-        ledger.files()::periodOf,
-        ledger.files()::periodIfUnchanged,
-        Optional.of(now));
+  static Landing scan(Location folder, TableSettings settings, Ledger ledger, Instant now) {
+    return new Landing(folder, settings, ledger, ledger.files()::periodOf, Optional.of(now));
   }
 
   /** Scans a folder of corrections that an operator has prepared. Its files need not settle. */
   public static Landing ofCorrections(
-      Location folder, SourceSettings settings, Function<String, Optional<PeriodId>> recorded) {
-    return new Landing(folder, settings, recorded, FolderListing.Recognizer.NONE, Optional.empty())
-        .requireWhole();
+      Location folder,
+      TableSettings settings,
+      Ledger ledger,
+      Function<String, Optional<PeriodId>> recorded) {
+    return new Landing(folder, settings, ledger, recorded, Optional.empty()).requireWhole();
   }
 
   public Location folder() {
@@ -126,7 +122,7 @@ public final class Landing {
     return Stream.concat(
             unsettledFiles(period).stream(),
             loaded.get().getOrDefault(period.digits(), List.of()).stream()
-                .map(found -> offerLoaded(found.path(), found.listed().entry(), period)))
+                .map(found -> offer(found.path(), found.listed().entry(), period, false)))
         .sorted(Comparator.comparing(file -> file.name().replace('/', '\0')))
         .toList();
   }
@@ -148,6 +144,14 @@ public final class Landing {
         .findFirst();
   }
 
+  /**
+   * Examines the files that no load will take. The read spec is asked for only if one has to be
+   * read.
+   */
+  public StrayFiles strays(Supplier<Optional<ReadSpec>> readSpec) {
+    return new StrayFiles(this, ledger, table, readSpec, now);
+  }
+
   public List<Misnamed> misnamed() {
     return List.copyOf(misnamed);
   }
@@ -158,7 +162,7 @@ public final class Landing {
   }
 
   /** Returns the files that have a temporary name, and have never been loaded. */
-  public List<LandingFile> temporary() {
+  List<LandingFile> temporary() {
     return listing.temporary().entrySet().stream()
         .filter(file -> recorded.apply(file.getKey()).isEmpty())
         .map(file -> LandingFile.given(file.getKey(), file.getValue()))
@@ -180,7 +184,7 @@ public final class Landing {
   /**
    * Returns how long a later scan must wait to tell whether a file that just changed is finished.
    */
-  public Duration doubtfulFor() {
+  Duration doubtfulFor() {
     return readiness.map(Readiness::doubtfulFor).orElse(Duration.ZERO);
   }
 
@@ -217,20 +221,18 @@ public final class Landing {
               LandingFile.given(name, file), digits.get(), String.valueOf(e.getMessage())));
       return;
     }
-    Optional<String> waitingFor =
-        unmetSetting(name, file, period)
-            .or(() -> readiness.flatMap(rules -> rules.signOfWriter(name, file)));
-    periods
-        .computeIfAbsent(period, key -> new ArrayList<>())
-        .add(new LandingFile(name, file, waitingFor));
+    periods.computeIfAbsent(period, key -> new ArrayList<>()).add(offer(name, file, period, true));
   }
 
-  private LandingFile offerLoaded(String name, FileEntry file, PeriodId period) {
-    return new LandingFile(name, file, unmetSetting(name, file, period));
-  }
-
-  private Optional<String> unmetSetting(String name, FileEntry file, PeriodId period) {
-    return readiness.flatMap(rules -> rules.unmetSetting(name, file, period));
+  private LandingFile offer(String name, FileEntry file, PeriodId period, boolean mayHaveWriter) {
+    return new LandingFile(
+        name,
+        file,
+        readiness.flatMap(
+            rules ->
+                rules
+                    .unmetSetting(name, file, period)
+                    .or(() -> mayHaveWriter ? rules.signOfWriter(name, file) : Optional.empty())));
   }
 
   private Map<String, List<FolderListing.Found>> loadedByPeriod() {

@@ -16,8 +16,10 @@ import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
+import restate.storage.Folders;
 import restate.storage.Json;
 import restate.storage.Location;
+import restate.storage.OpenFiles;
 import restate.storage.RemoteChecksums;
 
 /**
@@ -58,8 +60,32 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
     return failure.getCause() instanceof Unreadable;
   }
 
+  /** Returns what the reading gives, or the other result if a landing file cannot be read. */
+  public static <T> T unlessUnreadable(Supplier<T> reading, Function<Failure, T> otherwise) {
+    try {
+      return reading.get();
+    } catch (Failure e) {
+      if (isUnreadable(e)) {
+        return otherwise.apply(e);
+      }
+      throw e;
+    }
+  }
+
   public FileFingerprint fingerprint(String sha256) {
     return new FileFingerprint(name, sha256, listed.size(), listed.modified(), listed.mark(), null);
+  }
+
+  /** Returns the command that sets the file aside, for a message to end with. */
+  public String skipCommand() {
+    return "restate skip " + Wording.shellWord(name) + " --reason TEXT";
+  }
+
+  /** Returns true if the file is below this folder, under its own name. */
+  public boolean isIn(Optional<Location> folder) {
+    return folder
+        .flatMap(root -> Folders.pathBelow(root, listed.location()))
+        .equals(Optional.of(name));
   }
 
   /** Returns a stand-in checksum for an unreadable file, valid while its size and time last. */
@@ -97,7 +123,9 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
 
   Optional<String> checksum(Checksum.Kind kind, RemoteChecksums remote) {
     // HDFS has no checksum for a file that is still being written.
-    return kind == Checksum.Kind.STORE && !listed.isDeadEnd() && listed.location().isBeingWritten()
+    return kind == Checksum.Kind.STORE
+            && !listed.isDeadEnd()
+            && OpenFiles.isLeased(listed.location())
         ? Optional.empty()
         : unlessChanged(() -> Checksum.of(listed.location(), kind, remote));
   }
@@ -105,17 +133,14 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
   /** Returns true if the file has more bytes than this many, and those have this checksum. */
   boolean startsWith(long size, String sha256) {
     Location place = listed.location();
+    Location.Access<String> sum =
+        () -> {
+          try (InputStream in = place.open()) {
+            return Checksum.of(ByteStreams.limit(in, size));
+          }
+        };
     return listed.size() > size
-        && unlessChanged(
-                () ->
-                    place.attempt(
-                        "read",
-                        () -> {
-                          try (InputStream in = place.open()) {
-                            return Checksum.of(ByteStreams.limit(in, size));
-                          }
-                        }))
-            .equals(Optional.of(sha256));
+        && unlessChanged(() -> place.attempt("read", sum)).equals(Optional.of(sha256));
   }
 
   /**
@@ -123,14 +148,9 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
    * which the attempt to archive it will report.
    */
   public <T> Optional<T> inspect(ReadSettings settings, Function<FileContent, T> question) {
-    try {
-      return unlessChanged(() -> question.apply(FileContent.of(name, listed, settings)));
-    } catch (Failure e) {
-      if (isUnreadable(e)) {
-        return Optional.empty();
-      }
-      throw e;
-    }
+    return unlessUnreadable(
+        () -> unlessChanged(() -> question.apply(FileContent.of(name, listed, settings))),
+        unreadable -> Optional.empty());
   }
 
   public <T> Optional<T> unlessChanged(Supplier<T> reading) {
@@ -152,9 +172,8 @@ public record LandingFile(String name, FileEntry listed, Optional<String> waitin
         ErrorCode.STORAGE_FAILED,
         "Cannot read "
             + Wording.printable(listed.location() + ": " + Failure.reason(cause))
-            + ".\nMend that and run the command again, or set it aside: restate skip "
-            + Wording.shellWord(name)
-            + " --reason TEXT",
+            + ".\nMend that and run the command again, or set it aside: "
+            + skipCommand(),
         new Unreadable(cause));
   }
 }

@@ -13,7 +13,7 @@ public record LandingScanner(TableFolders folders, Platform platform) {
     TableSettings settings = folders.settings();
     return Landing.scan(
         folders.storage().open(settings.requireLanding()),
-        settings.source(),
+        settings,
         ledger,
         platform.clock().instant());
   }

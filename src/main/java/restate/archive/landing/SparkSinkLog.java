@@ -1,13 +1,10 @@
 package restate.archive.landing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
 import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Collection;
@@ -108,11 +105,10 @@ public final class SparkSinkLog {
 
   /** Visits each path of a batch, with false if the batch takes that file back. */
   private void read(Location batch, BiConsumer<String, Boolean> visitor) {
-    batch.attempt(
+    batch.perform(
         "read",
         () -> {
-          try (BufferedReader lines =
-              new BufferedReader(new InputStreamReader(batch.open(), UTF_8))) {
+          try (BufferedReader lines = batch.openText()) {
             if (!"v1".equals(lines.readLine())) {
               throw unusable("batch " + batch.name() + " does not begin with v1");
             }
@@ -127,7 +123,6 @@ public final class SparkSinkLog {
           } catch (JsonProcessingException e) {
             throw unusable("batch " + batch.name() + " is damaged");
           }
-          return batch;
         });
   }
 

@@ -25,14 +25,12 @@ import restate.format.InputFile;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
+import restate.ledger.PresentSettings;
 import restate.ledger.Version;
 import restate.model.Durations;
 import restate.model.EventHour;
-import restate.model.Grain;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
-import restate.model.RowShape;
-import restate.model.StorageLimits;
 import restate.rows.RowReader;
 import restate.storage.OpenFiles;
 
@@ -51,6 +49,7 @@ public final class StrayFiles {
   private final Landing landing;
   private final Ledger ledger;
   private final TableSettings settings;
+  private final PresentSettings present;
   private final Supplier<Optional<ReadSpec>> readSpec;
   private final Instant now;
   private final FileStates states;
@@ -80,6 +79,7 @@ public final class StrayFiles {
     this.landing = landing;
     this.ledger = ledger;
     this.settings = settings;
+    this.present = new PresentSettings(settings, ledger);
     // Without its key, a masked column cannot be read.
     this.readSpec =
         Suppliers.memoize(
@@ -110,18 +110,21 @@ public final class StrayFiles {
 
   /** A name that fits the pattern is this feed's, so its file is refused whatever it holds. */
   private void examineMisnamed() {
-    for (Landing.Misnamed file : landing.misnamed()) {
-      if (!states.isSkipped(file.file())) {
+    for (Landing.Misnamed misnamed : landing.misnamed()) {
+      LandingFile file = misnamed.file();
+      if (!states.isSkipped(file)) {
         found.add(
             new Found(
-                rowsIn(file.file(), List.of())
-                    .orElseGet(
-                        () ->
-                            new Entry.Strays.Stray(
-                                file.file().fingerprint(file.file().unreadSum()), List.of())),
-                Optional.of(file.digits()),
+                rowsIn(file, List.of()).orElseGet(() -> unread(file, List.of())),
+                Optional.of(misnamed.digits()),
                 true,
-                file.advice()));
+                Wording.printable(file.name())
+                    + " is named for "
+                    + misnamed.digits()
+                    + ", and "
+                    + misnamed.why()
+                    + ". Rename it, or set it aside: "
+                    + file.skipCommand()));
       }
     }
   }
@@ -211,9 +214,8 @@ public final class StrayFiles {
                             + fault
                             + ".\n"
                             + remedy
-                            + "\nTo leave it out, add it to source.ignore, or: restate skip "
-                            + Wording.shellWord(file.name())
-                            + " --reason TEXT")));
+                            + "\nTo leave it out, add it to source.ignore, or: "
+                            + file.skipCommand())));
   }
 
   /**
@@ -243,24 +245,25 @@ public final class StrayFiles {
     Optional<List<EventHour>> hours =
         file.inspect(settings.source().read(), content -> hoursOf(content.file(), ifDamaged));
     if (hours.isEmpty()) {
-      return known.or(
-          () ->
-              Optional.of(new Entry.Strays.Stray(file.fingerprint(file.unreadSum()), ifDamaged))
-                  .filter(any -> !ifDamaged.isEmpty()));
+      return known.isPresent() || ifDamaged.isEmpty()
+          ? known
+          : Optional.of(unread(file, ifDamaged));
     }
     if (hours.get().isEmpty() && isOlderThan(file, REMEMBERED_AFTER)) {
       withoutRows.add(file.fingerprint(foreign));
     }
-    return hours
-        .filter(some -> !some.isEmpty())
-        .flatMap(
-            some ->
-                file.checksum().map(sum -> new Entry.Strays.Stray(file.fingerprint(sum), some)));
+    return hours.get().isEmpty()
+        ? Optional.empty()
+        : file.checksum().map(sum -> new Entry.Strays.Stray(file.fingerprint(sum), hours.get()));
+  }
+
+  private static Entry.Strays.Stray unread(LandingFile file, List<EventHour> hours) {
+    return new Entry.Strays.Stray(file.fingerprint(file.unreadSum()), hours);
   }
 
   private List<EventHour> hoursOf(InputFile file, List<EventHour> ifDamaged) {
     ReadSpec spec = readSpec.get().orElseThrow();
-    HourCollector rows = new HourCollector(grain(), settings.source().maxEventHours());
+    HourCollector rows = new HourCollector(present.grain(), settings.source().maxEventHours());
     try {
       RowReader.read(
           new InputFile(
@@ -270,8 +273,7 @@ public final class StrayFiles {
               file.hints().withMaskKey(settings.shaping().maskKey()),
               file.progress()),
           spec,
-          new RowShape(
-              spec.columns(), spec.eventTime(), grain(), StorageLimits.of(settings.storedAs())),
+          present.shape(spec),
           rows);
     } catch (Refusal cutShortOrForeign) {
       return rows.isUntouched() ? ifDamaged : rows.hours();
@@ -285,17 +287,13 @@ public final class StrayFiles {
     try {
       PeriodId period = source.period().period(digits);
       return LongStream.rangeClosed(
-              grain().index(period.start(source.nameZone())) - 1,
-              grain().index(source.period().end(period, source.nameZone()).minusNanos(1)))
-          .mapToObj(grain()::hourAt)
+              present.grain().index(period.start(source.nameZone())) - 1,
+              present.grain().index(source.period().end(period, source.nameZone()).minusNanos(1)))
+          .mapToObj(present.grain()::hourAt)
           .toList();
     } catch (IllegalArgumentException noSuchTime) {
       return List.of();
     }
-  }
-
-  private Grain grain() {
-    return ledger.binding().map(Entry.Bound::grain).or(settings::grain).orElse(Grain.HOUR);
   }
 
   private Stream<String> newestLoadedNames() {

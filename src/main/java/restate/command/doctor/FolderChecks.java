@@ -6,7 +6,6 @@ import java.util.UUID;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
 import restate.archive.landing.LandingScanner;
-import restate.archive.landing.StrayFiles;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -65,12 +64,8 @@ record FolderChecks(TableFolders folders, Platform platform, Checkup checkup) {
     if (folders.settings().source().move()) {
       tryMove(busiest);
     }
-    new StrayFiles(
-            landing,
-            ledger,
-            folders.settings(),
-            () -> new PresentSettings(folders.settings(), ledger).offlineReadSpec(),
-            platform.clock().instant())
+    landing
+        .strays(new PresentSettings(folders.settings(), ledger)::offlineReadSpec)
         .found()
         .forEach(stray -> checkup.warn("landing", stray.advice()));
     if (landing.folder().isEncrypted() && !folders.state().isEncrypted()) {

@@ -2,6 +2,8 @@ package restate.command.load;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.archive.Archive;
 import restate.archive.door.PeriodFiles;
@@ -28,7 +30,6 @@ import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.rows.folder.FolderFields;
 import restate.storage.FileEntry;
-import restate.storage.Folders;
 
 /** Finds new files that have the bytes of another file, once both are decompressed. */
 final class CopyFinder {
@@ -37,7 +38,8 @@ final class CopyFinder {
   private final SourceSettings source;
   private final Map<LandingFile, Optional<String>> heads = new HashMap<>();
   private final Map<FileEntry, Optional<String>> contentSums = new HashMap<>();
-  private final Map<PeriodId, List<Copy>> copies = new TreeMap<>();
+  private final ListMultimap<PeriodId, Copy> copies =
+      MultimapBuilder.treeKeys().arrayListValues().build();
 
   /** The files of the periods that this run has approved, by their checksums and their heads. */
   private final Map<String, Original> approved = new HashMap<>();
@@ -76,7 +78,7 @@ final class CopyFinder {
 
   private List<LandingFile> leaveOut(
       PeriodId period, List<LandingFile> fresh, Stream<Original> known) {
-    copies.remove(period);
+    copies.removeAll(period);
     if (fresh.isEmpty() || !files.settings().shaping().refusesRedelivery()) {
       return fresh;
     }
@@ -114,9 +116,9 @@ final class CopyFinder {
         file.checksum()
             .ifPresent(
                 sum ->
-                    copies
-                        .computeIfAbsent(period, key -> new ArrayList<>())
-                        .add(new Copy(file, file.fingerprint(sum), twin.map(LandingFile::name))));
+                    copies.put(
+                        period,
+                        new Copy(file, file.fingerprint(sum), twin.map(LandingFile::name))));
       } else {
         alike.add(file);
       }
@@ -136,14 +138,12 @@ final class CopyFinder {
     PeriodId period = next.processTime();
     Map<String, Original> own = new HashMap<>();
     for (LandingFile file : fresh) {
-      Optional<Version.SourceFile> read =
-          next.file(file.name())
-              .filter(any -> next.rows() + next.duplicateCount() > 0 && any.records() > 0);
-      for (String sum :
-          read.stream()
-              .flatMap(loaded -> Stream.concat(Stream.of(loaded.sha256()), head(file).stream()))
-              .toList()) {
-        own.put(sum, new Original(period, read.orElseThrow()));
+      Version.SourceFile read = next.file(file.name()).orElse(null);
+      if (read == null || read.records() == 0 || next.rows() + next.duplicateCount() == 0) {
+        continue;
+      }
+      for (String sum : Stream.concat(Stream.of(read.sha256()), head(file).stream()).toList()) {
+        own.put(sum, new Original(period, read));
         Optional.ofNullable(approved.get(sum))
             .or(() -> inTable(sum))
             .filter(other -> !other.period().equals(period) && isCopy(file, other))
@@ -155,21 +155,24 @@ final class CopyFinder {
 
   /** Records the copies whose originals are in, so that no later load looks at them. */
   void record() {
-    copies.forEach(
-        (period, found) -> {
-          Optional<Version> current = run.ledger().period(period).current();
-          List<Copy> settled =
-              found.stream()
-                  .filter(
-                      copy ->
-                          copy.awaited().stream()
-                              .allMatch(
-                                  name ->
-                                      current.flatMap(version -> version.file(name)).isPresent()))
-                  .toList();
-          settled.forEach(copy -> run.report().skipped(copy.fingerprint()));
-          record(period, settled.stream().filter(this::isInLanding).toList());
-        });
+    copies
+        .asMap()
+        .forEach(
+            (period, found) -> {
+              Optional<Version> current = run.ledger().period(period).current();
+              Predicate<String> isLoaded =
+                  name -> current.flatMap(version -> version.file(name)).isPresent();
+              List<Copy> settled =
+                  found.stream()
+                      .filter(copy -> copy.awaited().stream().allMatch(isLoaded))
+                      .toList();
+              settled.forEach(copy -> run.report().skipped(copy.fingerprint()));
+              record(
+                  period,
+                  settled.stream()
+                      .filter(copy -> copy.file().isIn(run.folders().landing()))
+                      .toList());
+            });
     copies.clear();
   }
 
@@ -186,14 +189,6 @@ final class CopyFinder {
     run.unlessDryRun(() -> files.deleteFromLanding(period, fingerprints));
   }
 
-  private boolean isInLanding(Copy copy) {
-    return files
-        .folders()
-        .landing()
-        .flatMap(folder -> Folders.pathBelow(folder, copy.file().listed().location()))
-        .equals(Optional.of(copy.file().name()));
-  }
-
   private void refuse(PeriodId period, LandingFile file, Original other) {
     String finding =
         Wording.printable(file.name() + " has the bytes of " + other.name())
@@ -203,9 +198,9 @@ final class CopyFinder {
     if (files.settings().shaping().refusesRedelivery()) {
       throw new Refusal(
           finding
-              + "\nTo leave it out: restate skip "
-              + Wording.shellWord(file.name())
-              + " --reason TEXT\nTo keep both: restate reprocess --process-time "
+              + "\nTo leave it out: "
+              + file.skipCommand()
+              + "\nTo keep both: restate reprocess --process-time "
               + period
               + " --missing keep\nIf the other is in the wrong period, take it out of landing, then: restate reprocess --process-time "
               + other.period()

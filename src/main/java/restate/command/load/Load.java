@@ -1,8 +1,8 @@
 package restate.command.load;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,25 +18,20 @@ import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
 import restate.commit.Run;
-import restate.commit.replace.FileSelector;
 import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
-import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.Follower;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.extension.TableContext;
 import restate.extension.Upstream;
 import restate.ledger.Entry;
 import restate.ledger.FileFingerprint;
-import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.read.PeriodReader;
-import restate.report.PeriodResult;
 
 /**
  * Adds the files that are not yet in the ledger to their periods. The path of a period is:
@@ -49,44 +44,18 @@ import restate.report.PeriodResult;
  *   <li>Let each extension <b>follow</b>, at the end of the run: {@link Follower}.
  * </ol>
  */
-public final class Load implements FileSelector {
+public final class Load extends Intake {
   public static final RunSpec SPEC = RunSpec.loading("load");
 
-  private final Run run;
-  private final TableContext workspace;
-  private final PeriodFiles files;
-  private final PeriodReplacer replacer;
-  private final Ledger ledger;
-
   private final List<LandingFile> given;
-  private final Set<String> outsideLanding;
-  private final CopyFinder copies;
   private final List<FileFingerprint> learned = new ArrayList<>();
-  private final WrongYearCheck wrongYears;
-  private final PeriodJudge judge;
-
   private FileStates states;
-  private Optional<Landing> landing;
 
-  /** The new files of the period that was selected last. */
-  private List<LandingFile> fresh = List.of();
-
-  /** Without a landing folder, the given files are offered to whichever period is loaded. */
-  private Load(
-      RunContext context, Optional<Landing> landing, List<NamedFile> given, boolean forced) {
-    this.copies = new CopyFinder(context.run(), context.files());
-    this.judge = new PeriodJudge(context.run(), context.workspace().settings(), forced);
-    this.run = context.run();
-    this.workspace = context.workspace();
-    this.files = context.files();
-    this.replacer = context.replacer();
-    this.ledger = run.ledger();
+  /** Until landing is listed, the given files are offered to whichever period is loaded. */
+  private Load(Run run, PeriodFiles files, List<LandingFile> given, boolean forced) {
+    super(run, files, forced);
+    this.given = given;
     this.states = new FileStates(ledger);
-    this.landing = landing;
-    this.given = given.stream().map(NamedFile::file).toList();
-    this.outsideLanding =
-        given.stream().filter(f -> !f.inLanding()).map(f -> f.file().name()).collect(toSet());
-    this.wrongYears = new WrongYearCheck(ledger);
   }
 
   /** The spec of a load that takes its files from an {@link Upstream}. */
@@ -97,42 +66,37 @@ public final class Load implements FileSelector {
   /** Loads what is new in the landing folder. */
   public static void landing(RunContext context, Optional<PeriodRange> range, boolean forced) {
     context.replacer().finishInterrupted();
-    Landing landing = context.workspace().landing().awaitAndScan(context.run().ledger());
-    Load load = new Load(context, Optional.of(landing), List.of(), forced);
+    Load load = new Load(context.run(), context.files(), List.of(), forced);
+    Landing landing = load.awaitAndScan();
+    load.landing = Optional.of(landing);
 
     // With archive: move, a loaded file that is still in landing is yet to be deleted.
-    boolean move = context.workspace().settings().source().move();
+    boolean move = context.settings().source().move();
     load.loadPeriods(
+        context.replacer(),
         (move ? landing.periods() : landing.unsettledPeriods())
             .stream().filter(period -> PeriodRange.allows(range, period.digits())).toList());
 
-    StandingRefusals.refuseStrays(context, load.landing.orElseThrow(), range);
-    StandingRefusals.lift(context.run(), context.workspace(), context.files().rejects());
+    StandingRefusals.refuseStrays(
+        context.run(), context.files(), load.landing.orElseThrow(), range);
+    StandingRefusals.lift(context.run(), context.files().rejects());
     landing.requireWhole();
   }
 
   /** Loads these files, whatever their names, into one period. */
   public static void files(
       RunContext context, PeriodId period, List<Address> addresses, boolean forced) {
-    TableContext workspace = context.workspace();
-    Ledger ledger = context.run().ledger();
-    List<NamedFile> files =
-        NamedFile.all(
-            workspace,
-            addresses.stream()
-                .filter(address -> !NamedFile.wasMovedInto(period, workspace, ledger, address))
-                .toList());
+    NamedFiles named = new NamedFiles(context.run().folders(), context.run().ledger());
+    List<LandingFile> files = named.toLoad(period, addresses);
     context.replacer().finishInterrupted();
-    files.forEach(file -> file.checkNotLoadedElsewhere(ledger, period));
-    new Load(context, Optional.empty(), files, forced).loadPeriods(List.of(period));
-    StandingRefusals.lift(context.run(), workspace, context.files().rejects());
+    files.forEach(file -> named.checkNotLoadedElsewhere(file, period));
+    new Load(context.run(), context.files(), files, forced)
+        .loadPeriods(context.replacer(), List.of(period));
+    StandingRefusals.lift(context.run(), context.files().rejects());
   }
 
-  private void loadPeriods(List<PeriodId> periods) {
-    replacer.replace(
-        periods.stream().filter(period -> !run.report().hasProblem(period)).toList(), this);
-    replacer.replace(wrongYears.noLongerAlone(), this);
-    copies.record();
+  private void loadPeriods(PeriodReplacer replacer, List<PeriodId> periods) {
+    replace(replacer, periods.stream().filter(period -> !run.report().hasProblem(period)).toList());
     if (!learned.isEmpty()) {
       run.record(new Entry.Checksums(learned));
     }
@@ -140,7 +104,7 @@ public final class Load implements FileSelector {
 
   @Override
   public void refresh() {
-    landing = landing.map(old -> workspace.landing().awaitAndScan(ledger));
+    landing = landing.map(old -> awaitAndScan());
     states = new FileStates(ledger);
     learned.clear();
   }
@@ -148,7 +112,6 @@ public final class Load implements FileSelector {
   /** Checks for a wrong year only if the period came from a file name, not the command line. */
   @Override
   public void approve(Version next) {
-
     landing.ifPresent(folder -> wrongYears.check(next, folder.periods()));
     judge.judge(next, SPEC.name());
     copies.checkOtherPeriods(next, fresh);
@@ -164,49 +127,26 @@ public final class Load implements FileSelector {
     if (fresh.isEmpty()) {
       return Optional.empty();
     }
-    FuturePeriodCheck.check(workspace, period, fresh);
+    refuseFuture(period);
     refuseDoubted(period);
     Optional<Version> current = ledger.period(period).current();
-    Map<Boolean, List<LandingFile>> outside =
-        fresh.stream().collect(groupingBy(file -> outsideLanding.contains(file.name())));
-    List<PeriodRequest.Input> inputs = new ArrayList<>();
-    List<FileFingerprint> taken = new ArrayList<>();
-    files
-        .take(period, outside.getOrDefault(false, List.of()))
-        .forEach(
-            (file, copy) -> {
-              inputs.add(input(file, copy, PeriodResult.Source.LANDING));
-              taken.add(copies.fingerprint(file, copy));
-            });
-    files
-        .take(period, outside.getOrDefault(true, List.of()))
-        .forEach((file, copy) -> inputs.add(input(file, copy, PeriodResult.Source.GIVEN)));
-    if (inputs.size() < fresh.size()) {
+    FileSelection selection = new FileSelection(files, period, current);
+    Map<LandingFile, Archive.ArchivedFile> taken = files.take(period, fresh);
+    taken.forEach(
+        (file, copy) -> {
+          if (isInLanding(file)) {
+            selection.takeFromLanding(file, copies.fingerprint(file, copy), copy);
+          } else {
+            selection.takeGiven(file, copy);
+          }
+        });
+    if (taken.size() < fresh.size()) {
       StandingRefusals.holdPending(run, period);
     }
-    if (inputs.isEmpty()) {
-      return Optional.empty();
-    }
-    Set<String> names = inputs.stream().map(PeriodRequest.Input::name).collect(toSet());
-    Version.Kind kind = current.isPresent() ? Version.Kind.STRAGGLER : Version.Kind.LOAD;
-    for (Version.SourceFile file : current.map(Version::files).orElse(List.of())) {
-      if (names.contains(file.name())) {
-        kind = Version.Kind.GROWTH;
-      } else {
-        inputs.add(files.recorded(current.orElseThrow(), file));
-      }
-    }
-    return Optional.of(
-        new PeriodRequest(
-                period,
-                kind,
-                null,
-                ReplaceMode.OVERWRITE,
-                inputs,
-                current.orElse(null),
-                taken,
-                List.of())
-            .checkingRows(current.map(this::leftLanding).orElse(Set.of())));
+    return taken.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            selection.toAddition().checkingRows(current.map(this::leftLanding).orElse(Set.of())));
   }
 
   /**
@@ -229,15 +169,10 @@ public final class Load implements FileSelector {
         .collect(toSet());
   }
 
-  /** Records the refusal for {@code status}, only once however often a scheduled run meets it. */
+  /** Records the refusal for {@code status}. */
   @Override
   public void refused(PeriodId period, Refusal refusal) {
-    Entry.Refused entry =
-        new Entry.Refused(period, states.digest(offered(period)), refusal.getMessage());
-    if (ledger.refusal(period).filter(last -> last.followedBy(entry).equals(last)).isEmpty()) {
-
-      run.record(entry);
-    }
+    record(period, states.digest(offered(period)), refusal);
   }
 
   /** Loading a file that {@code adopt} could not place may undo a correction or a withdrawal. */
@@ -248,9 +183,9 @@ public final class Load implements FileSelector {
         throw new Refusal(
             "adopt could not tell whether the table is meant to have "
                 + Wording.printable(file.name())
-                + ".\nIf it was corrected, rolled back, withdrawn or skipped: restate skip "
-                + Wording.shellWord(file.name())
-                + " --reason TEXT\nIf it is still to be loaded, move it out of landing, run restate adopt, and put it back.");
+                + ".\nIf it was corrected, rolled back, withdrawn or skipped: "
+                + file.skipCommand()
+                + "\nIf it is still to be loaded, move it out of landing, run restate adopt, and put it back.");
       }
     }
   }
@@ -259,21 +194,18 @@ public final class Load implements FileSelector {
     return landing.map(folder -> folder.files(period)).orElse(given);
   }
 
-  private PeriodRequest.Input input(
-      LandingFile file, Archive.ArchivedFile copy, PeriodResult.Source origin) {
-
-    return new PeriodRequest.Input(
-        file.name(), copy, origin == PeriodResult.Source.LANDING, files.readSpec().get(), origin);
+  private boolean isInLanding(LandingFile file) {
+    return landing.isPresent() || file.isIn(run.folders().landing());
   }
 
   /** Returns the files that are new and no copies, and the loaded ones that have grown. */
   private List<LandingFile> newFiles(PeriodId period) {
     List<LandingFile> unknown = new ArrayList<>();
     List<LandingFile> grown = new ArrayList<>();
-    List<String> changed = new ArrayList<>();
+    List<LandingFile> changed = new ArrayList<>();
     List<LandingFile> pending = new ArrayList<>();
     for (LandingFile file : offered(period)) {
-      boolean inLanding = !outsideLanding.contains(file.name());
+      boolean inLanding = isInLanding(file);
       switch (inLanding ? states.of(period, file) : states.afterReading(period, file)) {
         case NEW -> unknown.add(file);
         case PENDING -> pending.add(file);
@@ -281,7 +213,7 @@ public final class Load implements FileSelector {
           if (states.hasOnlyGrown(period, file)) {
             grown.add(file);
           } else {
-            changed.add(file.name());
+            changed.add(file);
           }
         }
         case LOADED, SKIPPED -> {
@@ -298,16 +230,14 @@ public final class Load implements FileSelector {
     }
     if (!changed.isEmpty()) {
       throw new Refusal(
-          Wording.some(changed)
+          Wording.some(Lists.transform(changed, LandingFile::name))
               + " changed after being loaded.\nTo replace the old rows: restate reprocess"
               + " --process-time "
               + period
-              + (outsideLanding.contains(changed.get(0))
-                  ? " --from DIR"
-                  : "\nTo keep them: restate skip "
-                      + Wording.shellWord(changed.get(0))
-                      + " --reason TEXT")
-              + (workspace.settings().source().move()
+              + (isInLanding(changed.get(0))
+                  ? "\nTo keep them: " + changed.get(0).skipCommand()
+                  : " --from DIR")
+              + (run.settings().source().move()
                   ? "\nIf it only has further rows, give it a new name."
                   : ""));
     }
@@ -317,14 +247,13 @@ public final class Load implements FileSelector {
   /** Notes a handled file's checksum to avoid rereading it, and finishes an interrupted move. */
   private void tidyLoadedFile(PeriodId period, LandingFile file) {
     states.learned(file).ifPresent(learned::add);
-    ledger
-        .files()
-        .lastTaken(file.name())
-        .ifPresent(
-            taken ->
-                run.unlessDryRun(
-                    () ->
-                        files.deleteFromLanding(
-                            period, List.of(file.fingerprint(taken.sha256())))));
+    List<FileFingerprint> loaded =
+        ledger
+            .files()
+            .lastTaken(file.name())
+            .map(taken -> file.fingerprint(taken.sha256()))
+            .stream()
+            .toList();
+    run.unlessDryRun(() -> files.deleteFromLanding(period, loaded));
   }
 }

@@ -21,15 +21,9 @@ import restate.model.PeriodId;
  * Decides what a reprocess does about loaded files that its folder lacks.
  *
  * @param folder the folder of corrections, or else landing
- * @param moves whether loaded files are taken out of landing
  */
 record MissingFiles(
-    Run run,
-    Reprocess.Request request,
-    Landing folder,
-    PeriodId period,
-    FileStates states,
-    boolean moves) {
+    Run run, Reprocess.Request request, Landing folder, PeriodId period, FileStates states) {
 
   /**
    * Returns the names of the files whose rows are to go, or refuses if that is the operator's
@@ -39,7 +33,9 @@ record MissingFiles(
    */
   List<String> toDrop(Optional<Version> base, Optional<PeriodChange> moved) {
     boolean corrects = request.from().isPresent();
-    boolean drop = request.missing().equals(Optional.of(Reprocess.Missing.DROP));
+    boolean drop = request.chooses(Reprocess.Missing.DROP);
+    boolean moves = run.settings().source().move();
+    List<Version.SourceFile> had = base.map(Version::files).orElse(List.of());
     Set<String> present =
         folder.files(period).stream().map(LandingFile::name).collect(toCollection(HashSet::new));
     if (present.isEmpty()) {
@@ -48,11 +44,7 @@ record MissingFiles(
             folder.folder() + " has no file of this period. Check --from, and the files' names.");
       }
       // Where files are moved, the same command finds landing empty when it is run again.
-      if (drop
-          && !moves
-          && base.stream()
-              .flatMap(version -> version.files().stream())
-              .anyMatch(Version.SourceFile::inLanding)) {
+      if (drop && !moves && had.stream().anyMatch(Version.SourceFile::inLanding)) {
         throw new Refusal(
             "Landing has none of its files, so --missing drop would take out every row.\nTo do that: restate reprocess --process-time "
                 + period
@@ -69,8 +61,7 @@ record MissingFiles(
         .filter(any -> !corrects)
         .ifPresent(change -> change.taken().forEach(file -> present.add(file.name())));
     List<String> missing =
-        base.stream()
-            .flatMap(version -> version.files().stream())
+        had.stream()
             .filter(file -> !present.contains(file.name()) && (file.inLanding() || corrects))
             .map(Version.SourceFile::name)
             .toList();

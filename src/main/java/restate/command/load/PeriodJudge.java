@@ -18,15 +18,12 @@ import java.util.function.Supplier;
 import restate.commit.Run;
 import restate.config.CountOrShare;
 import restate.config.Expectations;
-import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.PeriodId;
-import restate.model.PeriodLength;
-import restate.report.RunReport;
 
 /** Judges a period that has been read, by {@code expect} and by the columns that it has lost. */
 final class PeriodJudge {
@@ -39,18 +36,18 @@ final class PeriodJudge {
 
   private final Run run;
   private final Ledger ledger;
-  private final RunReport report;
+
   private final Expectations expect;
-  private final PeriodLength length;
+
   private final boolean forced;
   private final NavigableMap<PeriodId, Version> approved = new TreeMap<>();
 
-  PeriodJudge(Run run, TableSettings settings, boolean forced) {
+  PeriodJudge(Run run, boolean forced) {
     this.run = run;
     this.ledger = run.ledger();
-    this.report = run.report();
-    this.expect = settings.shaping().expect();
-    this.length = settings.source().period();
+
+    this.expect = run.settings().shaping().expect();
+
     this.forced = forced;
   }
 
@@ -59,7 +56,7 @@ final class PeriodJudge {
     Optional<Version> current = ledger.period(next.processTime()).current();
     List<String> failed = new ArrayList<>();
     Consumer<String> warn =
-        finding -> report.warn("Period " + next.processTime() + " " + finding + ".");
+        finding -> run.report().warn("Period " + next.processTime() + " " + finding + ".");
     current.ifPresent(old -> checkShrink(old, next, failed, warn));
     // A straggler makes a small period no smaller.
     if (!next.kind().isAddition()) {
@@ -95,7 +92,8 @@ final class PeriodJudge {
   }
 
   private void checkSize(Version next, List<String> failed, Consumer<String> warn) {
-    Optional<Long> usual = new UsualRows(length, this::rowsOf).of(next.processTime());
+    Optional<Long> usual =
+        new UsualRows(run.settings().source().period(), this::rowsOf).of(next.processTime());
     String finding =
         "has "
             + Wording.count(next.rows(), "row")

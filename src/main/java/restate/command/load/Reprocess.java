@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
@@ -16,15 +17,15 @@ import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
 import restate.commit.Run;
-import restate.commit.replace.FileSelector;
 import restate.commit.replace.PeriodReplacer;
 import restate.config.Address;
+import restate.config.SourceSettings;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
 import restate.extension.RunSpec;
-import restate.extension.TableContext;
-import restate.ledger.Entry;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
@@ -32,22 +33,12 @@ import restate.model.PeriodId;
 import restate.model.PeriodRange;
 
 /** Replaces periods with their files as they are now, read with the current configuration. */
-public final class Reprocess implements FileSelector {
+public final class Reprocess extends Intake {
   public static final RunSpec SPEC = RunSpec.loading("reprocess");
 
-  private final Run run;
-  private final TableContext workspace;
-  private final PeriodFiles files;
   private final Request request;
-  private final WrongYearCheck wrongYears;
-  private final PeriodJudge judge;
-  private final CopyFinder copies;
   private FileStates states;
-  private Optional<Landing> landing = Optional.empty();
   private Optional<Landing> corrections = Optional.empty();
-
-  /** The new and changed files of the period that was selected last. */
-  private List<LandingFile> fresh = List.of();
 
   /** What to do about recorded files that the folder lacks. */
   public enum Missing {
@@ -66,16 +57,15 @@ public final class Reprocess implements FileSelector {
       Optional<Address> from,
       Optional<Missing> missing,
       boolean empty,
-      boolean forced) {}
+      boolean forced) {
+    boolean chooses(Missing choice) {
+      return missing.equals(Optional.of(choice));
+    }
+  }
 
-  private Reprocess(Run run, TableContext workspace, PeriodFiles files, Request request) {
-    this.copies = new CopyFinder(run, files);
-    this.run = run;
-    this.workspace = workspace;
-    this.files = files;
+  private Reprocess(Run run, PeriodFiles files, Request request) {
+    super(run, files, request.forced());
     this.request = request;
-    this.judge = new PeriodJudge(run, workspace.settings(), request.forced());
-    this.wrongYears = new WrongYearCheck(run.ledger());
     refresh();
   }
 
@@ -84,24 +74,12 @@ public final class Reprocess implements FileSelector {
     PeriodReplacer replacer = context.replacer();
     // An interrupted change to one of these periods is superseded, unless this one is refused.
     replacer.finishInterrupted(period -> !request.range().contains(period));
-    Reprocess reprocess = new Reprocess(run, context.workspace(), context.files(), request);
-    reprocess.corrections.ifPresent(folder -> ReprocessPeriods.refuseUnnamed(folder, context));
-    List<PeriodId> periods =
-        new ReprocessPeriods(run, context.workspace())
-            .inRange(
-                request,
-                reprocess.corrections.or(() -> reprocess.landing),
-                period ->
-                    reprocess
-                        .base(period)
-                        .filter(version -> !version.files().isEmpty())
-                        .isPresent());
-    replacer.replace(periods, reprocess);
-    replacer.replace(reprocess.wrongYears.noLongerAlone(), reprocess);
-    reprocess.copies.record();
+    Reprocess reprocess = new Reprocess(run, context.files(), request);
+    reprocess.corrections.ifPresent(reprocess::refuseUnnamed);
+    reprocess.replace(replacer, reprocess.periods());
     replacer.finishInterrupted(
         period -> request.range().contains(period) && !run.report().hasFailed(period));
-    StandingRefusals.lift(run, context.workspace(), context.files().rejects());
+    StandingRefusals.lift(run, context.files().rejects());
     if (request.from().isEmpty() && !request.empty()) {
       reprocess.landing.ifPresent(Landing::requireWhole);
     }
@@ -110,38 +88,79 @@ public final class Reprocess implements FileSelector {
   @Override
   public void refresh() {
 
-    states = new FileStates(run.ledger(), files.archive().remote());
-    landing =
-        workspace.folders().landing().map(folder -> workspace.landing().awaitAndScan(run.ledger()));
+    states = new FileStates(ledger, files.archive().remote());
+    landing = run.settings().landing().map(any -> awaitAndScan());
     corrections =
         request
             .from()
-            .map(workspace.folders().storage()::open)
+            .map(run.folders().storage()::open)
             .map(
                 folder ->
-                    Landing.ofCorrections(
-                        folder, workspace.settings().source(), this::periodHolding));
+                    Landing.ofCorrections(folder, run.settings(), ledger, this::periodHolding));
+  }
+
+  /** A range passes over the periods of which nothing is known. A single period is always tried. */
+  private List<PeriodId> periods() {
+    PeriodRange range = request.range();
+    if (range.isSingle()) {
+      return List.of(range.first());
+    }
+    SourceSettings source = run.settings().source();
+    Stream<PeriodId> all = source.period().between(range.first(), range.last(), source.nameZone());
+    if (request.empty()) {
+      return all.toList();
+    }
+    Set<PeriodId> known = new TreeSet<>(folder().map(Landing::periods).orElse(Set.of()));
+    if (corrections.isEmpty()) {
+      ledger.periods(Optional.of(range)).stream()
+          .filter(period -> base(period).filter(version -> !version.files().isEmpty()).isPresent())
+          .forEach(known::add);
+    }
+    known.removeIf(period -> !range.contains(period));
+    if (known.isEmpty()) {
+      return List.of(range.first());
+    }
+    List<PeriodId> without = all.filter(period -> !known.contains(period)).toList();
+    if (!without.isEmpty()) {
+      run.report().warn("No files, so left as they are: " + Wording.some(without) + ".");
+    }
+    return List.copyOf(known);
+  }
+
+  /** Refuses a folder of corrections in which a file with rows belongs to no period. */
+  private void refuseUnnamed(Landing folder) {
+    List<String> unnamed =
+        folder.strays(() -> Optional.of(files.readSpec().get())).found().stream()
+            .map(found -> found.stray().file().name())
+            .toList();
+    if (!unnamed.isEmpty()) {
+      throw new Failure(
+          ErrorCode.INPUT_REFUSED,
+          "No period was reprocessed, since "
+              + folder.folder()
+              + " has rows in files whose names give no period, or are temporary: "
+              + Wording.some(unnamed)
+              + ".\nRename them, or take them out of the folder.");
+    }
+  }
+
+  /** Returns the folder of corrections, or else landing. */
+  private Optional<Landing> folder() {
+    return corrections.or(() -> landing);
   }
 
   @Override
   public Optional<PeriodRequest> selectAndArchive(PeriodId period) {
     Optional<Version> base = base(period);
-    ReprocessSelection selection = new ReprocessSelection(files, period, base);
+    FileSelection selection = new FileSelection(files, period, base);
     moved(period).ifPresent(selection::carryOn);
     if (request.empty()) {
       selection.dropAll();
     } else {
-      corrections
-          .or(() -> landing)
+      folder()
           .ifPresent(
               folder ->
-                  new MissingFiles(
-                          run,
-                          request,
-                          folder,
-                          period,
-                          states,
-                          workspace.settings().source().move())
+                  new MissingFiles(run, request, folder, period, states)
                       .toDrop(base, moved(period))
                       .forEach(selection::drop));
       fresh =
@@ -149,14 +168,15 @@ public final class Reprocess implements FileSelector {
               period,
               corrections.map(folder -> folder.files(period)).orElseGet(() -> notLoaded(period)),
               selection);
-      FuturePeriodCheck.check(workspace, period, fresh);
+      refuseFuture(period);
       if (corrections.isPresent()) {
         fresh.forEach(file -> correct(period, file, selection));
       } else {
         files
             .take(period, fresh)
             .forEach(
-                (file, copy) -> selection.takeFromLanding(copies.fingerprint(file, copy), copy));
+                (file, copy) ->
+                    selection.takeFromLanding(file, copies.fingerprint(file, copy), copy));
       }
       if (selection.isEmpty()) {
         throw noFiles(period, base);
@@ -165,44 +185,37 @@ public final class Reprocess implements FileSelector {
         selection.checkReplacements();
       }
     }
-    return Optional.of(
-        keepsBoth() ? selection.request() : selection.request().checkingRows(Set.of()));
+    PeriodRequest next = selection.toReprocess();
+    return Optional.of(request.chooses(Missing.KEEP) ? next : next.checkingRows(Set.of()));
   }
 
   /** Skips the wrong-year check for a single period, which is how a user forces such a name. */
   @Override
   public void approve(Version next) {
     if (!request.range().isSingle()) {
-      corrections.or(() -> landing).ifPresent(folder -> wrongYears.check(next, folder.periods()));
+      folder().ifPresent(folder -> wrongYears.check(next, folder.periods()));
     }
-    if (!request.empty()
-        && request.from().isEmpty()
-        && !request.missing().equals(Optional.of(Missing.DROP))) {
+    if (!request.empty() && request.from().isEmpty() && !request.chooses(Missing.DROP)) {
       base(next.processTime())
-          .ifPresent(
-              old -> ReprocessSelection.checkKeepsAdoptedRows(old, next, run.ledger().cutoffs()));
+          .ifPresent(old -> FileSelection.checkKeepsAdoptedRows(old, next, ledger.cutoffs()));
     }
     try {
       if (!request.empty()) {
         judge.judge(next, SPEC.name());
       }
-      if (!keepsBoth()) {
+      if (!request.chooses(Missing.KEEP)) {
         copies.checkOtherPeriods(next, fresh);
       }
     } catch (Refusal refusal) {
       // Readers wait while landing has a correction that cannot be loaded.
-      run.record(
-          new Entry.Refused(
-              next.processTime(),
-              states.digest(landingFiles(next.processTime())),
-              refusal.getMessage()));
+      record(next.processTime(), states.digest(landingFiles(next.processTime())), refusal);
       throw refusal;
     }
   }
 
   /** Returns the version to start from. An interrupted first load may have the only files. */
   private Optional<Version> base(PeriodId period) {
-    PeriodHistory history = run.ledger().period(period);
+    PeriodHistory history = ledger.period(period);
     return moved(period)
         .map(PeriodChange::version)
         .or(history::current)
@@ -212,15 +225,11 @@ public final class Reprocess implements FileSelector {
   /** Returns an interrupted change that moved files out of landing, which only it records. */
   private Optional<PeriodChange> moved(PeriodId period) {
     Set<String> present = landingFiles(period).stream().map(LandingFile::name).collect(toSet());
-    return run.ledger()
+    return ledger
         .period(period)
         .lastUnfinished()
-        .filter(change -> workspace.settings().source().move())
+        .filter(change -> run.settings().source().move())
         .filter(change -> change.taken().stream().anyMatch(file -> !present.contains(file.name())));
-  }
-
-  private boolean keepsBoth() {
-    return request.missing().equals(Optional.of(Missing.KEEP));
   }
 
   /**
@@ -228,8 +237,8 @@ public final class Reprocess implements FileSelector {
    * files, one with the bytes of a file that the period no longer has is meant to be loaded.
    */
   private List<LandingFile> withoutCopies(
-      PeriodId period, List<LandingFile> offered, ReprocessSelection selection) {
-    boolean chosen = corrections.isPresent() || request.missing().equals(Optional.of(Missing.DROP));
+      PeriodId period, List<LandingFile> offered, FileSelection selection) {
+    boolean chosen = corrections.isPresent() || request.chooses(Missing.DROP);
     Set<String> names = offered.stream().map(LandingFile::name).collect(toSet());
     Map<Boolean, List<LandingFile>> replacing =
         offered.stream().collect(partitioningBy(file -> selection.keeps(file.name())));
@@ -256,8 +265,8 @@ public final class Reprocess implements FileSelector {
     return found;
   }
 
-  private void correct(PeriodId period, LandingFile file, ReprocessSelection selection) {
-    selection.takeCorrection(
+  private void correct(PeriodId period, LandingFile file, FileSelection selection) {
+    selection.takeGiven(
         file,
         Optional.ofNullable(files.take(period, List.of(file)).get(file))
             .orElseThrow(
@@ -294,7 +303,7 @@ public final class Reprocess implements FileSelector {
 
   /** Finds the period that has this file, which may have been loaded under any name. */
   private Optional<PeriodId> periodHolding(String name) {
-    return run.ledger().periods(Optional.of(request.range())).stream()
+    return ledger.periods(Optional.of(request.range())).stream()
         .filter(period -> base(period).flatMap(version -> version.file(name)).isPresent())
         .findFirst();
   }

@@ -59,7 +59,7 @@ public final class Rollback implements FileSelector {
     } else if (!interrupted) {
       replacer.replace(List.of(period), new Rollback(ledger, context.files(), toVersion));
     }
-    StandingRefusals.lift(run, context.workspace(), context.files().rejects());
+    StandingRefusals.lift(run, context.files().rejects());
     run.whenSucceeded(
         () -> {
           if (ledger.openRollbacks().contains(period)) {

@@ -4,21 +4,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import restate.archive.door.PeriodFiles;
-import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
+import restate.archive.landing.LandingScanner;
 import restate.commit.Run;
 import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
-import restate.storage.Folders;
-import restate.storage.Location;
+import restate.model.PeriodId;
 
 /** Skips a landing file's content for good. Different content under that name is still loaded. */
 public final class Skip {
@@ -27,11 +25,16 @@ public final class Skip {
   /** Skips the file at the first of the candidate addresses that exists. */
   public static void perform(RunContext context, List<Address> candidates, String reason) {
     Run run = context.run();
-    TableContext workspace = context.workspace();
+    LandingScanner scanner = context.tableContext().landing();
     PeriodFiles files = context.files();
-    LandingFile file = find(workspace, run.ledger(), candidates);
+    LandingFile file =
+        new NamedFiles(run.folders(), run.ledger())
+            .inLanding(scanner.scan(run.ledger()), candidates);
     context.replacer().finishInterrupted();
-    Optional<String> sha256 = checksum(file);
+    Optional<String> sha256 =
+        LandingFile.unlessUnreadable(
+            () -> Optional.of(file.checksum().orElseThrow(() -> changing(file))),
+            unreadable -> Optional.empty());
     String sum = sha256.orElseGet(file::unreadSum);
     if (!run.ledger().files().skipped(file.name()).contains(sum)) {
       if (sha256.isPresent()) {
@@ -48,73 +51,26 @@ public final class Skip {
       run.record(new Entry.Skip(run.stamp(), file.fingerprint(sum), reason));
       run.report().skipped(file.fingerprint(sum));
     }
-    workspace
-        .landing()
-        .scan(run.ledger())
-        .periodOf(file.name())
-        .ifPresent(files.rejects()::deleteRefused);
-    StandingRefusals.lift(run, workspace, files.rejects());
-  }
-
-  private static LandingFile find(TableContext workspace, Ledger ledger, List<Address> candidates) {
-    Landing landing = workspace.landing().scan(ledger);
-    for (Address address : candidates) {
-      Location place = workspace.folders().storage().open(address);
-      Optional<LandingFile> listed =
-          Folders.pathBelow(landing.folder(), place).flatMap(landing::file);
-      if (listed.isPresent()) {
-        return listed.get();
-      }
-      if (place.exists()) {
-        return inLanding(workspace, address);
-      }
-    }
-    return inLanding(workspace, candidates.get(0));
-  }
-
-  private static LandingFile inLanding(TableContext workspace, Address address) {
-    NamedFile named = NamedFile.at(workspace, address);
-    if (!named.inLanding()) {
-      throw new Failure(
-          ErrorCode.USAGE,
-          Wording.printable(address.toString())
-              + " is not in the landing folder, so no load would take it.");
-    }
-    return named.file();
-  }
-
-  /** Returns the file's checksum, or empty if the file cannot be read. */
-  private static Optional<String> checksum(LandingFile file) {
-    try {
-      return Optional.of(file.checksum().orElseThrow(() -> changing(file)));
-    } catch (Failure e) {
-      if (LandingFile.isUnreadable(e)) {
-        return Optional.empty();
-      }
-      throw e;
-    }
+    scanner.scan(run.ledger()).periodOf(file.name()).ifPresent(files.rejects()::deleteRefused);
+    StandingRefusals.lift(run, files.rejects());
   }
 
   private static void checkNotInTable(Ledger ledger, LandingFile found) {
     String name = found.name();
-    ledger
-        .periods(Optional.empty())
-        .forEach(
-            period -> {
-              PeriodHistory history = ledger.period(period);
-              if (Stream.concat(
-                      history.current().stream(),
-                      history.unfinished().stream().map(PeriodChange::version))
-                  .flatMap(version -> version.file(name).stream())
-                  .anyMatch(file -> found.matches(file.sha256()))) {
-                throw new Failure(
-                    ErrorCode.USAGE,
-                    Wording.printable(name)
-                        + " is loaded, and skip takes no rows out.\nPut the period's other files in a folder, then: restate reprocess --process-time "
-                        + period
-                        + " --from DIR --missing drop (or --empty, if it has no others)");
-              }
-            });
+    for (PeriodId period : ledger.periods(Optional.empty())) {
+      PeriodHistory history = ledger.period(period);
+      if (Stream.concat(
+              history.current().stream(), history.unfinished().stream().map(PeriodChange::version))
+          .flatMap(version -> version.file(name).stream())
+          .anyMatch(file -> found.matches(file.sha256()))) {
+        throw new Failure(
+            ErrorCode.USAGE,
+            Wording.printable(name)
+                + " is loaded, and skip takes no rows out.\nPut the period's other files in a folder, then: restate reprocess --process-time "
+                + period
+                + " --from DIR --missing drop (or --empty, if it has no others)");
+      }
+    }
   }
 
   private static Failure changing(LandingFile file) {

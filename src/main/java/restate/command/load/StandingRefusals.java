@@ -2,19 +2,17 @@ package restate.command.load;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import restate.archive.RejectStore;
+import restate.archive.door.PeriodFiles;
 import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
 import restate.archive.landing.LandingFile;
+import restate.archive.landing.LandingScanner;
 import restate.archive.landing.StrayFiles;
 import restate.commit.Run;
-import restate.error.Failure;
 import restate.error.Refusal;
-import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.PresentSettings;
 import restate.model.PeriodId;
@@ -24,33 +22,23 @@ import restate.model.PeriodRange;
  * Keeps the ledger's refusals, stray files and pending files true, since they hold up {@code wait}.
  */
 final class StandingRefusals {
-  private static final Set<FileStates.State> SETTLED =
-      Set.of(FileStates.State.LOADED, FileStates.State.SKIPPED);
 
   private StandingRefusals() {}
 
   /** Refuses the stray files that may have rows of the range, and records them all. */
-  static void refuseStrays(RunContext context, Landing landing, Optional<PeriodRange> range) {
-    Run run = context.run();
-    TableContext workspace = context.workspace();
+  static void refuseStrays(
+      Run run, PeriodFiles files, Landing landing, Optional<PeriodRange> range) {
+    PresentSettings present = new PresentSettings(run.settings(), run.ledger());
     StrayFiles strays =
-        new StrayFiles(
-            landing,
-            run.ledger(),
-            workspace.settings(),
-            () ->
-                new PresentSettings(workspace.settings(), run.ledger())
-                    .offlineReadSpec()
-                    .or(() -> Optional.of(context.files().readSpec().get())),
-            workspace.clock().instant());
+        landing.strays(
+            () -> present.offlineReadSpec().or(() -> Optional.of(files.readSpec().get())));
     for (StrayFiles.Found stray : strays.found()) {
       if (stray.digits().stream().allMatch(digits -> PeriodRange.allows(range, digits))) {
-        stray
-            .digits()
-            .filter(any -> stray.hasImpossibleTime())
-            .ifPresentOrElse(
-                digits -> run.report().refused(digits, 0, new Refusal(stray.advice())),
-                () -> run.report().refusedFile(stray.advice()));
+        if (stray.hasImpossibleTime()) {
+          run.report().refused(stray.digits().orElseThrow(), 0, new Refusal(stray.advice()));
+        } else {
+          run.report().refusedFile(stray.advice());
+        }
       }
     }
     if (!strays.withoutRows().isEmpty()) {
@@ -68,36 +56,30 @@ final class StandingRefusals {
    * Lifts the holds of periods that no longer have a file waiting. It lists landing itself, because
    * a listing from before the lock was yielded lacks files that another run has refused.
    */
-  static void lift(Run run, TableContext workspace, RejectStore rejects) {
+  static void lift(Run run, RejectStore rejects) {
     if (run.ledger().refusals().isEmpty()
         && run.ledger().files().strays().isEmpty()
         && run.ledger().files().pending().isEmpty()) {
       return;
     }
-    Optional<Landing> landing = workspace.landing().scanIfSet(run.ledger());
+    Optional<Landing> landing =
+        new LandingScanner(run.folders(), run.platform()).scanIfSet(run.ledger());
     if (landing.filter(folder -> !folder.unlisted().isEmpty()).isPresent()) {
       return;
     }
     // Without a read spec no file is read, so only the strays that are on record and unchanged
     // remain.
-    landing.ifPresent(
-        folder ->
-            recordStrays(
-                run,
-                folder,
-                new StrayFiles(
-                    folder,
-                    run.ledger(),
-                    workspace.settings(),
-                    Optional::empty,
-                    workspace.clock().instant())));
+    landing.ifPresent(folder -> recordStrays(run, folder, folder.strays(Optional::empty)));
     FileStates states = new FileStates(run.ledger());
     Predicate<PeriodId> stands =
         period ->
             run.report().hasProblem(period)
                 || !landing.stream()
                     .flatMap(folder -> folder.files(period).stream())
-                    .allMatch(file -> isDealtWith(states, period, file));
+                    .allMatch(
+                        file ->
+                            LandingFile.unlessUnreadable(
+                                () -> states.of(period, file).isSettled(), unreadable -> false));
     for (Entry.Refused refused : run.ledger().refusals()) {
       if (!stands.test(refused.processTime())) {
         run.record(new Entry.Lifted(refused.processTime()));
@@ -122,17 +104,6 @@ final class StandingRefusals {
             .toList();
     if (!now.equals(run.ledger().files().strays()) && landing.unlisted().isEmpty()) {
       run.record(new Entry.Strays(now));
-    }
-  }
-
-  private static boolean isDealtWith(FileStates states, PeriodId period, LandingFile file) {
-    try {
-      return SETTLED.contains(states.of(period, file));
-    } catch (Failure e) {
-      if (LandingFile.isUnreadable(e)) {
-        return false;
-      }
-      throw e;
     }
   }
 }

@@ -1,20 +1,25 @@
 package restate.command.load;
 
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import restate.archive.PeriodRequest;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.commit.replace.FileSelector;
 import restate.error.Wording;
 import restate.extension.RunContext;
+import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.PresentSettings;
 import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
+import restate.model.ReadSpec;
 import restate.report.RunReport;
 
 /**
@@ -35,14 +40,14 @@ public final class Sweep implements FileSelector {
     this.ledger = run.ledger();
     this.periods = periods;
     this.files = files;
-    this.judge = new PeriodJudge(run, files.settings(), forced);
+    this.judge = new PeriodJudge(run, forced);
   }
 
   /** Reprocesses the stale periods, within the range if there is one. */
   public static void stale(RunContext context, Optional<PeriodRange> range, boolean forced) {
     context.replacer().finishInterrupted();
     List<PeriodId> stale =
-        new PresentSettings(context.workspace().settings(), context.run().ledger())
+        new PresentSettings(context.settings(), context.run().ledger())
             .stalePeriods(context.files().readSpec().get());
     replace(
         context,
@@ -53,11 +58,7 @@ public final class Sweep implements FileSelector {
 
   public static void all(RunContext context, boolean forced) {
     context.replacer().finishInterrupted();
-    replace(
-        context,
-        new ReprocessPeriods(context.run(), context.workspace())
-            .all(context.files().readSpec().get()),
-        forced);
+    replace(context, remaining(context.run(), context.files().readSpec().get()), forced);
     Concealment.perform(context, Optional.empty());
   }
 
@@ -67,7 +68,7 @@ public final class Sweep implements FileSelector {
       context
           .replacer()
           .replace(periods, new Sweep(context.run(), periods, context.files(), forced));
-      StandingRefusals.lift(context.run(), context.workspace(), context.files().rejects());
+      StandingRefusals.lift(context.run(), context.files().rejects());
     }
   }
 
@@ -90,12 +91,61 @@ public final class Sweep implements FileSelector {
         .filter(PeriodSummary::canBeReadAgain)
         .filter(any -> ledger.period(period).unfinished().isEmpty())
         .map(
-            any ->
-                new ReprocessSelection(files, period, ledger.period(period).current()).request());
+            any -> new FileSelection(files, period, ledger.period(period).current()).toReprocess());
   }
 
   @Override
   public void approve(Version next) {
     judge.judge(next, Reprocess.SPEC.name());
+  }
+
+  /** Returns every period that can be read again, but for those that an earlier try has done. */
+  private static List<PeriodId> remaining(Run run, ReadSpec present) {
+    Ledger ledger = run.ledger();
+    Optional<Long> after = ledger.settings().sweepAfter();
+    Set<PeriodId> stale =
+        Set.copyOf(new PresentSettings(run.settings(), ledger).stalePeriods(present));
+    List<PeriodId> lost = new ArrayList<>();
+    List<PeriodId> periods = new ArrayList<>();
+    long done = 0;
+    for (PeriodSummary summary : Iterables.filter(ledger.summaries(), one -> !one.isWithdrawn())) {
+      PeriodId period = summary.processTime();
+      if (!summary.canBeReadAgain() || !ledger.cutoffs().keepsFilesOf(period)) {
+        lost.add(period);
+      } else if (after.isPresent()
+          && !stale.contains(period)
+          && wasReprocessedAfter(ledger, summary, after.get())) {
+        done++;
+      } else {
+        periods.add(period);
+      }
+    }
+    if (!lost.isEmpty()) {
+      run.report()
+          .warn(
+              "The archive does not have their files, so left as they are: "
+                  + Wording.some(lost)
+                  + ".");
+    }
+    if (after.isPresent()) {
+      run.report()
+          .note(
+              "Going on where the last reprocess --all stopped: "
+                  + Wording.count(done, "period")
+                  + " done already.");
+    } else if (!periods.isEmpty()) {
+      run.record(new Entry.SweepBegun(ledger.lastRun()));
+    }
+    run.whenSucceeded(
+        () -> ledger.settings().sweepAfter().ifPresent(any -> run.record(Entry.SweepBegun.END)));
+    return periods;
+  }
+
+  private static boolean wasReprocessedAfter(Ledger ledger, PeriodSummary period, long run) {
+    return period.run() > run
+        && ledger.period(period.processTime()).versions().stream()
+            .anyMatch(
+                made ->
+                    made.run().number() > run && made.version().kind() == Version.Kind.REPROCESS);
   }
 }

@@ -99,11 +99,11 @@ public final class HourChanges {
   /**
    * Lists the hours that later runs changed. Expiry is no change, and expired hours are left out.
    */
-  public static Changes since(TableContext workspace, long run) {
-    boolean busy = TableLock.seemsHeld(workspace.folders().state(), workspace.platform());
-    Ledger ledger = workspace.ledgers().open();
+  public static Changes since(TableContext context, long run) {
+    boolean busy = TableLock.seemsHeld(context.folders().state(), context.platform());
+    Ledger ledger = context.ledgers().open();
     // A run that is still at work may commit more under its number.
-    busy |= TableLock.seemsHeld(workspace.folders().state(), workspace.platform());
+    busy |= TableLock.seemsHeld(context.folders().state(), context.platform());
     if (run < 0 || run > ledger.lastRun()) {
       throw new Failure(
           ErrorCode.USAGE,

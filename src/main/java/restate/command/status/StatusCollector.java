@@ -21,6 +21,7 @@ import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodSummary;
 import restate.ledger.PresentSettings;
+import restate.ledger.Timeline;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.ReadSpec;
@@ -42,8 +43,10 @@ public final class StatusCollector {
     this.states = new FileStates(ledger);
   }
 
-  public static Status of(TableContext workspace, Ledger ledger) {
-    StatusCollector collector = new StatusCollector(ledger, workspace.settings().source());
+  public static Status of(TableContext context, Ledger ledger) {
+    StatusCollector collector = new StatusCollector(ledger, context.settings().source());
+    PresentSettings present = new PresentSettings(context.settings(), ledger);
+    Timeline timeline = context.timeline();
     List<PeriodId> unfinished =
         Stream.concat(ledger.unfinished().stream(), ledger.settings().unchecked().stream())
             .distinct()
@@ -53,44 +56,33 @@ public final class StatusCollector {
       collector.next.add("restate load");
     }
     List<Reporter.Status> parts =
-        workspace.extensions().in(Reporter.class).stream()
-            .flatMap(reporter -> reporter.status(workspace, ledger).stream())
+        context.extensions().in(Reporter.class).stream()
+            .flatMap(reporter -> reporter.status(context, ledger).stream())
             .toList();
     parts.forEach(part -> collector.next.addAll(part.next()));
-    workspace
+    context
         .landing()
         .scanIfSet(ledger)
         .ifPresent(
-            landing ->
-                collector.lookAt(
-                    landing,
-                    new StrayFiles(
-                        landing,
-                        ledger,
-                        workspace.settings(),
-                        () -> usableReadSpec(workspace, ledger),
-                        workspace.clock().instant())));
+            landing -> collector.lookAt(landing, landing.strays(() -> usableReadSpec(present))));
     List<PeriodSummary> all = ledger.summaries();
-    List<PeriodSummary> feed = workspace.timeline().withoutWithdrawnEnds(all);
-    List<PeriodRange> gaps = workspace.timeline().gaps(feed);
+    List<PeriodSummary> feed = timeline.withoutWithdrawnEnds(all);
+    List<PeriodRange> gaps = timeline.gaps(feed);
     List<PeriodSummary> periods =
         all.stream()
-            .filter(
-                period ->
-                    !period.isWithdrawn() || !workspace.timeline().isFuture(period.processTime()))
+            .filter(period -> !period.isWithdrawn() || !timeline.isFuture(period.processTime()))
             .toList();
     Long age =
-        workspace
-            .timeline()
+        timeline
             .newestEnd(feed)
-            .map(end -> Duration.between(end, workspace.clock().instant()).toSeconds())
+            .map(end -> Duration.between(end, context.clock().instant()).toSeconds())
             .orElse(null);
     Optional<SmallFiles> smallFiles = SmallFiles.of(ledger, periods);
     if (smallFiles.isPresent() && SmallFiles.isMergeable(ledger)) {
       collector.next.add("restate compact");
     }
     return new Status(
-        workspace.settings().name(),
+        context.settings().name(),
         periods.stream().mapToLong(PeriodSummary::rows).sum(),
         periods,
         collector.newestOf(gaps),
@@ -100,7 +92,9 @@ public final class StatusCollector {
         age,
         periods.stream().mapToLong(PeriodSummary::dropped).sum(),
         periods.stream().mapToLong(PeriodSummary::duplicates).sum(),
-        workspace.upstream().isPresent() ? 0 : stale(workspace, ledger),
+        context.upstream().isPresent()
+            ? 0
+            : usableReadSpec(present).map(spec -> present.stalePeriods(spec).size()).orElse(0),
         periods.stream().mapToLong(PeriodSummary::expired).sum(),
         ledger.cutoffs(),
         ledger.maintenance().unfinishedWork().stream().map(Entry.MaintenanceIntent::kind).toList(),
@@ -109,17 +103,9 @@ public final class StatusCollector {
         List.copyOf(collector.next));
   }
 
-  private static long stale(TableContext workspace, Ledger ledger) {
-    return usableReadSpec(workspace, ledger)
-        .map(
-            present ->
-                new PresentSettings(workspace.settings(), ledger).stalePeriods(present).size())
-        .orElse(0);
-  }
-
-  private static Optional<ReadSpec> usableReadSpec(TableContext workspace, Ledger ledger) {
+  private static Optional<ReadSpec> usableReadSpec(PresentSettings present) {
     try {
-      return new PresentSettings(workspace.settings(), ledger).offlineReadSpec();
+      return present.offlineReadSpec();
     } catch (Failure unusableSettings) {
       // A load reports that. Status must still answer.
       return Optional.empty();
@@ -151,14 +137,13 @@ public final class StatusCollector {
               .filter(r -> r.files().equals(states.digest(offered)))
               .map(Entry.Refused::reason);
       for (LandingFile file : offered) {
-        try {
-          lookAt(period, file, refusal);
-        } catch (Failure e) {
-          if (!LandingFile.isUnreadable(e)) {
-            throw e;
-          }
-          add(period, file, Status.State.REFUSED, Optional.of(e.getMessage()));
-        }
+        LandingFile.unlessUnreadable(
+                () -> lookAt(period, file, refusal),
+                failure ->
+                    Optional.of(
+                        status(
+                            period, file, Status.State.REFUSED, Optional.of(failure.getMessage()))))
+            .ifPresent(files::add);
       }
     }
     landing
@@ -189,28 +174,35 @@ public final class StatusCollector {
                         "its name gives no process time")));
   }
 
-  private void lookAt(PeriodId period, LandingFile file, Optional<String> refusal) {
+  private Optional<Status.FileStatus> lookAt(
+      PeriodId period, LandingFile file, Optional<String> refusal) {
     FileStates.State state = states.of(period, file);
-    switch (state == FileStates.State.CHANGED && states.hasOnlyGrown(period, file)
-        ? FileStates.State.NEW
-        : state) {
-      case NEW -> {
-        add(period, file, refusal.isPresent() ? Status.State.REFUSED : Status.State.NEW, refusal);
-        next.add(
-            refusal.isPresent()
-                ? "restate load --process-time " + period + "  # once the refusal is mended"
-                : "restate load");
-      }
-      case CHANGED -> {
-        add(period, file, Status.State.CHANGED, Optional.of("its bytes differ from those loaded"));
-        next.add("restate reprocess --process-time " + period);
-      }
-      case PENDING -> add(period, file, Status.State.PENDING, file.waitingFor());
-      case LOADED, SKIPPED -> {}
+    if (state.isSettled()) {
+      return Optional.empty();
     }
+    if (state == FileStates.State.PENDING) {
+      return Optional.of(status(period, file, Status.State.PENDING, file.waitingFor()));
+    }
+    if (state == FileStates.State.CHANGED && !states.hasOnlyGrown(period, file)) {
+      next.add("restate reprocess --process-time " + period);
+      return Optional.of(
+          status(
+              period,
+              file,
+              Status.State.CHANGED,
+              Optional.of("its bytes differ from those loaded")));
+    }
+    next.add(
+        refusal.isPresent()
+            ? "restate load --process-time " + period + "  # once the refusal is mended"
+            : "restate load");
+    return Optional.of(
+        status(
+            period, file, refusal.isPresent() ? Status.State.REFUSED : Status.State.NEW, refusal));
   }
 
-  private void add(PeriodId period, LandingFile file, Status.State state, Optional<String> reason) {
-    files.add(new Status.FileStatus(file.name(), period.digits(), state, reason.orElse(null)));
+  private static Status.FileStatus status(
+      PeriodId period, LandingFile file, Status.State state, Optional<String> reason) {
+    return new Status.FileStatus(file.name(), period.digits(), state, reason.orElse(null));
   }
 }

@@ -60,10 +60,10 @@ public record TableHealth(
   /**
    * Examines a table without its lock and without Hive. Its age counts only if a limit is given.
    */
-  public static TableHealth of(TableContext workspace, Optional<Duration> maxAge) {
-    Ledger ledger = workspace.ledgers().open();
-    Status status = StatusCollector.of(workspace, ledger);
-    List<RecentHour> hours = workspace.recentHours(ledger);
+  public static TableHealth of(TableContext context, Optional<Duration> maxAge) {
+    Ledger ledger = context.ledgers().open();
+    Status status = StatusCollector.of(context, ledger);
+    List<RecentHour> hours = context.recentHours(ledger);
     List<Problem> problems = new ArrayList<>(refusals(status, ledger));
     List<Object> unfinished =
         Stream.<Object>concat(status.unfinished().stream(), status.unfinishedUpkeep().stream())

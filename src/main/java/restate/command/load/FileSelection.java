@@ -11,6 +11,7 @@ import restate.archive.PeriodRequest;
 import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
 import restate.archive.landing.LandingFile;
+import restate.config.ReplaceMode;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.catalog.FileContent;
@@ -22,8 +23,8 @@ import restate.model.PeriodId;
 import restate.report.PeriodResult;
 import restate.storage.Location;
 
-/** The files of a period that is being reprocessed, starting from those of its current version. */
-final class ReprocessSelection {
+/** The files that a period is to hold, starting from those of an earlier version. */
+final class FileSelection {
   private final PeriodFiles files;
   private final PeriodId period;
   private final Optional<Version> base;
@@ -32,7 +33,7 @@ final class ReprocessSelection {
   private final List<FileFingerprint> taken = new ArrayList<>();
   private final List<String> forgotten = new ArrayList<>();
 
-  ReprocessSelection(PeriodFiles files, PeriodId period, Optional<Version> base) {
+  FileSelection(PeriodFiles files, PeriodId period, Optional<Version> base) {
     this.files = files;
     this.period = period;
     this.base = base;
@@ -77,15 +78,14 @@ final class ReprocessSelection {
     return kept.values().stream();
   }
 
-  void takeFromLanding(FileFingerprint file, Archive.ArchivedFile copy) {
+  void takeFromLanding(LandingFile file, FileFingerprint fingerprint, Archive.ArchivedFile copy) {
     kept.remove(file.name());
-    added.add(
-        new PeriodRequest.Input(
-            file.name(), copy, true, files.readSpec().get(), PeriodResult.Source.LANDING));
-    passOver(file);
+    added.add(files.landed(file, copy));
+    passOver(fingerprint);
   }
 
-  void takeCorrection(LandingFile file, Archive.ArchivedFile copy) {
+  /** Takes a file from outside landing, in place of any of its name. */
+  void takeGiven(LandingFile file, Archive.ArchivedFile copy) {
     Version.SourceFile replaced = kept.remove(file.name());
     boolean inLanding = replaced != null && replaced.inLanding();
     added.add(
@@ -149,7 +149,21 @@ final class ReprocessSelection {
     return place.stat().map(entry -> FileContent.of(name, entry, files.settings().source().read()));
   }
 
-  PeriodRequest request() {
+  /** Returns the request that adds the new files, and reads the others as they were read before. */
+  PeriodRequest toAddition() {
+    List<PeriodRequest.Input> inputs = new ArrayList<>(added);
+    kept().forEach(file -> inputs.add(files.recorded(base.orElseThrow(), file)));
+    Version.Kind kind =
+        base.map(
+                old ->
+                    old.files().size() > kept.size() ? Version.Kind.GROWTH : Version.Kind.STRAGGLER)
+            .orElse(Version.Kind.LOAD);
+    return new PeriodRequest(
+        period, kind, null, ReplaceMode.OVERWRITE, inputs, base.orElse(null), taken, forgotten);
+  }
+
+  /** Returns the request that reads all the files with today's settings. */
+  PeriodRequest toReprocess() {
     List<PeriodRequest.Input> inputs = new ArrayList<>(added);
     for (Version.SourceFile file : kept.values()) {
       PeriodRequest.Input archived = files.recorded(base.orElseThrow(), file);

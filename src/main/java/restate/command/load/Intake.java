@@ -1,0 +1,82 @@
+package restate.command.load;
+
+import java.util.List;
+import java.util.Optional;
+import restate.archive.door.PeriodFiles;
+import restate.archive.landing.Landing;
+import restate.archive.landing.LandingFile;
+import restate.archive.landing.LandingScanner;
+import restate.commit.Run;
+import restate.commit.replace.FileSelector;
+import restate.commit.replace.PeriodReplacer;
+import restate.error.Refusal;
+import restate.error.Wording;
+import restate.ledger.Entry;
+import restate.ledger.Ledger;
+import restate.ledger.Timeline;
+import restate.model.PeriodId;
+
+/**
+ * What {@code load} and {@code reprocess} share: the landing folder, and the checks that a period
+ * with new files must pass.
+ */
+abstract class Intake implements FileSelector {
+  final Run run;
+  final Ledger ledger;
+  final PeriodFiles files;
+  final CopyFinder copies;
+  final PeriodJudge judge;
+  final WrongYearCheck wrongYears;
+
+  /** The landing folder as it was last listed, if this command takes files from it. */
+  Optional<Landing> landing = Optional.empty();
+
+  /** The new and changed files of the period that was selected last. */
+  List<LandingFile> fresh = List.of();
+
+  Intake(Run run, PeriodFiles files, boolean forced) {
+    this.run = run;
+    this.ledger = run.ledger();
+    this.files = files;
+    this.copies = new CopyFinder(run, files);
+    this.judge = new PeriodJudge(run, forced);
+    this.wrongYears = new WrongYearCheck(ledger);
+  }
+
+  /** Replaces the periods, and then those whose year no longer looks wrong among them. */
+  final void replace(PeriodReplacer replacer, List<PeriodId> periods) {
+    replacer.replace(periods, this);
+    replacer.replace(wrongYears.noLongerAlone(), this);
+    copies.record();
+  }
+
+  /** Lists the landing folder, and fails if none is set. */
+  final Landing awaitAndScan() {
+    return new LandingScanner(run.folders(), run.platform()).awaitAndScan(ledger);
+  }
+
+  /**
+   * Refuses new files for a period that is still far off, since every period before it would be a
+   * gap.
+   */
+  final void refuseFuture(PeriodId period) {
+    if (!fresh.isEmpty()
+        && new Timeline(run.settings().source(), run.platform().clock()).isFuture(period)) {
+      throw new Refusal(
+          Wording.printable(fresh.get(0).name())
+              + " is named for a period that starts more than a day from now.\nRename it, or set it aside: "
+              + fresh.get(0).skipCommand());
+    }
+  }
+
+  /**
+   * Records a refusal of the files with this digest, only once however often a scheduled run meets
+   * it.
+   */
+  final void record(PeriodId period, String digest, Refusal refusal) {
+    Entry.Refused entry = new Entry.Refused(period, digest, refusal.getMessage());
+    if (ledger.refusal(period).filter(last -> last.followedBy(entry).equals(last)).isEmpty()) {
+      run.record(entry);
+    }
+  }
+}
