@@ -1,6 +1,5 @@
 package restate.format.kafka;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
@@ -32,7 +31,7 @@ import restate.model.ReadSpec;
 final class ConfluentValues {
   private final ReadSpec readSpec;
   private final Supplier<Optional<Descriptor>> configured;
-  private final Supplier<Optional<ProtobufSchema>> configuredSchema;
+  private final Optional<ProtobufSchema> configuredSchema;
   private final Map<Integer, WriterSchema> schemas = new HashMap<>();
   private final Map<Integer, AvroDecoder> avro = new HashMap<>();
   private final Map<Integer, List<Descriptor>> messages = new HashMap<>();
@@ -40,7 +39,7 @@ final class ConfluentValues {
   ConfluentValues(ReadSpec readSpec, Supplier<Optional<Descriptor>> configured) {
     this.readSpec = readSpec;
     this.configured = configured;
-    this.configuredSchema = Suppliers.memoize(() -> ProtobufFormat.schemaIn(readSpec.read()));
+    this.configuredSchema = ProtobufFormat.schemaIn(readSpec.read());
   }
 
   void learn(int id, WriterSchema schema) {
@@ -115,7 +114,7 @@ final class ConfluentValues {
   private Descriptor messageType(int id, List<Integer> indexes) {
     WriterSchema schema = schemas.get(id);
     if (schema == null) {
-      ProtobufSchema given = configuredSchema.get().orElseThrow();
+      ProtobufSchema given = configuredSchema.orElseThrow();
       if (!given.indexes().equals(indexes)) {
         throw new BadFileException("it is another message of its schema than " + given.message());
       }

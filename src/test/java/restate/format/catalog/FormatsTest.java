@@ -1,0 +1,67 @@
+package restate.format.catalog;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import restate.config.Configuration;
+import restate.format.Format;
+import restate.model.ReadSettings;
+import restate.storage.Json;
+import restate.testing.TestFiles;
+
+class FormatsTest {
+  private static final Set<String> SHARED = Set.of("batch", "catalog", "record", "text");
+
+  @Test
+  void everyFolderOfAFormatIsInTheList() {
+    Path root = Path.of("src/main/java/restate/format");
+    Set<String> folders =
+        TestFiles.files(root).stream()
+            .map(root::relativize)
+            .filter(file -> file.getNameCount() > 1)
+            .map(file -> file.getName(0).toString())
+            .collect(toSet());
+
+    // Kafka's records are in Avro files, and have no value of source.format.
+    assertThat(
+            Formats.ALL.stream()
+                .map(format -> format.getClass().getPackageName().replace("restate.format.", "")))
+        .containsExactlyInAnyOrderElementsOf(
+            Sets.difference(folders, Sets.union(SHARED, Set.of("kafka"))));
+  }
+
+  @Test
+  void newFormatBringsItsOwnKeyIntoTheConfigurationAndTheLedger() throws IOException {
+    Format xml =
+        new Format("xml") {
+          @Override
+          public Optional<Key> key() {
+            return Optional.of(
+                new Key("row-tag", true, (source, base) -> source.text("row-tag").orElseThrow()));
+          }
+        };
+    List<Format> formats = ImmutableList.<Format>builder().addAll(Formats.ALL).add(xml).build();
+
+    ReadSettings read =
+        Configuration.draft("source: {row-tag: item}", Path.of("."), formats).source().read();
+    ReadSettings stored = Json.MAPPER.readValue(Json.text(read), ReadSettings.class);
+
+    assertThat(stored).isEqualTo(read);
+    assertThat(stored.format()).isEqualTo("xml");
+    assertThat(stored.option("row-tag", String.class)).contains("item");
+    assertThatThrownBy(() -> Configuration.draft("source: {format: xml}", Path.of("."), formats))
+        .hasMessage("source.format xml needs source.row-tag.");
+    assertThatThrownBy(
+            () -> Configuration.draft("source: {format: json, row-tag: a}", Path.of("."), formats))
+        .hasMessage("source.row-tag is for the format xml, not jsonl.");
+  }
+}
