@@ -70,7 +70,7 @@ final class DeltaComparison {
                   PartitionKeys.of(shape.grain()).stream()
                       .map(key -> new Column(key, ColumnType.STRING)))
               .toList(),
-          ParquetExport.timestamps(table));
+          ParquetExport.timestamps(table.requireSqlEngine(DeltaFollower.ENGINE_USER)));
     } catch (IllegalArgumentException e) {
       throw new Failure(
           ErrorCode.CONFIG,

@@ -30,7 +30,6 @@ import restate.report.Remainder;
 import restate.report.ReportSection;
 import restate.storage.Location;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
 
 /**
  * Keeps a Delta Lake copy of the table. No Delta library class is loaded while it is up to date.
@@ -62,7 +61,7 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
   }
 
   @Override
-  public Optional<Follower> newFollower(TableContext workspace) {
+  public Optional<Follower> newFollower(TableContext context) {
     return Optional.of(new DeltaFollower());
   }
 
@@ -72,23 +71,19 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
   }
 
   @Override
-  public Optional<Status> status(TableContext workspace, Ledger ledger) {
+  public Optional<Status> status(TableContext context, Ledger ledger) {
     return Optional.of(
-        workspace
-            .settings()
-            .section(DeltaSettings.class)
+        DeltaSettings.of(context.settings())
             .map(settings -> status(DeltaState.of(ledger, settings), ledger))
             .orElse(Status.absent(FIELD)));
   }
 
   @Override
   public List<Discrepancy> audit(
-      TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
-    return workspace
-        .settings()
-        .section(DeltaSettings.class)
+      TableContext context, Ledger ledger, EventTable table, boolean deep) {
+    return DeltaSettings.of(context.settings())
         .filter(any -> ledger.scans().hasVersionsAfter(0))
-        .map(settings -> new DeltaAudit(workspace, ledger, table, settings).perform(deep))
+        .map(settings -> new DeltaAudit(context, ledger, table, settings).perform(deep))
         .orElse(List.of());
   }
 
@@ -99,23 +94,20 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
 
   @Override
   public List<Discrepancy> findClear(
-      TableContext workspace, Ledger ledger, EventTable table, FormerValues values) {
-    return ledger.state(DeltaLedger.PART).isEmpty()
-        ? List.of()
-        : new DeltaClearValues(workspace, ledger, values).find();
+      TableContext context, Ledger ledger, EventTable table, FormerValues values) {
+    return DeltaPurge.findClear(context.folders(), ledger, values);
   }
 
   @Override
   public List<Remainder> purgeErased(RunContext context, List<ErasedValues> erased) {
-    return FormerCopy.cleanAll(context);
+    return FormerCopy.cleanAll(context.run());
   }
 
   /** A copy that is behind holds the event hours of the periods that have changed since. */
   @Override
   public List<Hold> holds(TableSettings table, Ledger ledger) {
     Optional<DeltaState> behind =
-        table
-            .section(DeltaSettings.class)
+        DeltaSettings.of(table)
             .map(settings -> DeltaState.of(ledger, settings))
             .filter(state -> !state.isUpToDate(ledger));
     if (behind.isEmpty()) {
@@ -142,18 +134,16 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
   }
 
   @Override
-  public void diagnose(TableContext workspace, Ledger ledger, EventTable table, Checkup checkup) {
-    workspace
-        .settings()
-        .section(DeltaSettings.class)
+  public void diagnose(TableContext context, Ledger ledger, EventTable table, Checkup checkup) {
+    DeltaSettings.of(context.settings())
         .ifPresent(
             settings -> {
-              Location root = workspace.open(settings.location());
+              Location root = context.open(settings.location());
               try (ParquetExport export =
                   new ParquetExport(
                       table,
                       ledger,
-                      HiveEventTable.hive(table).sql(),
+                      table.shape(),
                       root,
                       "_restate_staging_probe")) {
                 export.tryOneRow();

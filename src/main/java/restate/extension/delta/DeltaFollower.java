@@ -7,12 +7,12 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.extension.Follower;
 import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 
 /** Brings the Delta table up to date at the end of one run. */
 final class DeltaFollower implements Follower {
   static final String SUBJECT = "the Delta copy";
+ static final String ENGINE_USER = "The Delta copy";
 
   private Task requested = Task.FOLLOW;
 
@@ -38,22 +38,21 @@ final class DeltaFollower implements Follower {
     requested = wanted;
   }
 
-  @Override
-  public void beforeExpiry(RunContext context) {
+  @Override public void beforeLoad(RunContext context) { DeltaSettings.of(context.settings()).ifPresent(any -> context.table().requireSqlEngine(ENGINE_USER)); }
+
+@Override public void beforeExpiry(RunContext context) {
     request(Task.EXPIRE);
   }
 
   void purge(RunContext context, FormerValues values) {
     follow(context, Task.PURGE);
     Run run = context.run();
-    TableContext workspace = context.workspace();
-    workspace
-        .settings()
-        .section(DeltaSettings.class)
+    
+    DeltaSettings.of(context.settings())
         .filter(settings -> DeltaState.of(run.ledger(), settings).version() >= 0)
         .ifPresent(
             settings ->
-                new DeltaPurge(run, workspace.open(settings.location())).perform(values.periods()));
+                new DeltaPurge(run, context.tableContext().open(settings.location())).perform(values.periods()));
   }
 
   @Override
@@ -65,10 +64,7 @@ final class DeltaFollower implements Follower {
     Run run = context.run();
     Ledger ledger = run.ledger();
     Optional<DeltaSettings> settings =
-        context
-            .workspace()
-            .settings()
-            .section(DeltaSettings.class)
+        DeltaSettings.of(context.settings())
             .filter(
                 delta -> task != Task.FOLLOW || !DeltaState.of(ledger, delta).isUpToDate(ledger));
     if (settings.isEmpty() || !run.report().canGoOn()) {
@@ -90,16 +86,9 @@ final class DeltaFollower implements Follower {
       return;
     }
     try {
-      new DeltaSync(run, context.table(), context.workspace(), settings.get()).perform(task);
+      new DeltaSync(run, settings.get()).perform(task);
     } catch (Failure e) {
-      throw new Failure(
-          e.code(),
-          "The Delta copy failed, and Hive's table keeps what was loaded. "
-              + e.getMessage()
-              + (e.code().affectsOneStep()
-                  ? "\nOnce that is mended, restate delta sync or the next load catches up."
-                  : ""),
-          e);
+      throw Follower.leftBehind(e, "The Delta copy failed, and Hive's table keeps what was loaded.", "Once that is mended, restate delta sync or the next load catches up.");
     }
   }
 }

@@ -11,7 +11,6 @@ import io.delta.kernel.TableManager;
 import io.delta.kernel.Transaction;
 import io.delta.kernel.TransactionBuilder;
 import io.delta.kernel.TransactionCommitResult;
-import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
@@ -30,7 +29,6 @@ import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
 import io.delta.kernel.types.StructType;
-import io.delta.kernel.types.TimestampNTZType;
 import io.delta.kernel.utils.CloseableIterable;
 import io.delta.kernel.utils.CloseableIterator;
 import java.io.IOException;
@@ -92,7 +90,9 @@ final class DeltaLog {
             });
   }
 
-  Engine engine() {
+  Location folder() { return folder; }
+
+ Engine engine() {
     return engine;
   }
 
@@ -225,12 +225,7 @@ final class DeltaLog {
     return Utils.singletonCloseableIterator(item);
   }
 
-  /** Returns a non-null primitive value. Kernel's helper handles all types but TIMESTAMP_NTZ. */
-  static Object value(ColumnVector values, int row) {
-    return values.getDataType() instanceof TimestampNTZType
-        ? values.getLong(row)
-        : VectorUtils.getValueAsObject(values, values.getDataType(), row);
-  }
+
 
   /** Runs Kernel code, and turns its mostly generic unchecked exceptions into failures. */
   @CanIgnoreReturnValue

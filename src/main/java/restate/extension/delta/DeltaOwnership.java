@@ -9,11 +9,9 @@ import restate.error.Failure;
 import restate.error.Wording;
 import restate.model.PartitionKeys;
 import restate.storage.Location;
-import restate.table.EventTable;
 
 /** Checks that this ledger may write to a folder, and to the Delta table in it, if any. */
-record DeltaOwnership(
-    Run run, EventTable hiveTable, Location folder, DeltaLog log, DeltaState mark) {
+record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
   /** The property of the Delta table that holds the ledger's id. */
   static final String OWNER = "restate.ledger";
 
@@ -72,10 +70,9 @@ record DeltaOwnership(
 
   private void checkFolder() {
     Address own = Address.ofUri(folder.uri());
-    hiveTable
+    run.table()
         .definition()
-        .stored()
-        .map(table -> Address.ofUri(table.location()))
+        .location().map(Address::ofUri)
         .filter(table -> own.below(table).isPresent() || table.below(own).isPresent())
         .ifPresent(
             table -> {

@@ -4,20 +4,29 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import restate.archive.privacy.FormerValues;
 import restate.commit.Run;
+import restate.config.Address;
+import restate.error.Wording;
+import restate.extension.Discrepancy;
+import restate.extension.Purgeable;
+import restate.ledger.Ledger;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
 import restate.storage.FencedDeleter;
 import restate.storage.FileEntry;
 import restate.storage.Json;
 import restate.storage.Location;
+import restate.storage.TableFolders;
 
 /**
  * Takes the former values of some periods out of the Delta copy's history, once its newest version
@@ -31,7 +40,7 @@ record DeltaPurge(Run run, Location folder) {
    */
   void perform(Set<PeriodId> periods) {
     DeltaLog log = new DeltaLog(folder);
-    LogHistory history = new LogHistory(log, folder);
+    LogHistory history = new LogHistory(log);
     Set<String> live = log.files().stream().map(DeltaFile::path).collect(toSet());
     Predicate<String> goes =
         path ->
@@ -68,6 +77,28 @@ record DeltaPurge(Run run, Location folder) {
     }
     history.deleteDrafts(deleter);
     run.deleteLeftovers(folder, entry -> entry.name().startsWith(ParquetExport.FOLDER));
+  }
+
+  /** Returns the copies, present or former, whose files may have these clear values. */
+  static List<Discrepancy> findClear(TableFolders folders, Ledger ledger, FormerValues values) {
+    Optional<String> followed = DeltaSettings.of(folders.settings()).map(copy -> copy.location().toString());
+    List<Discrepancy> found = new ArrayList<>();
+    for (String location : DeltaState.ofEveryCopy(ledger).keySet()) {
+      boolean isFollowed = followed.equals(Optional.of(location));
+      if (hasFilesOf(values.periods(), folders.storage().open(Address.ofUri(location)), isFollowed)) {
+        found.add(Discrepancy.of("the Delta copy in " + Wording.printable(location) + " has old files with clear values of " + Wording.some(values.columns()),
+            (isFollowed ? "" : "delete it, or put it back into the configuration, and then: ") + Purgeable.REMEDY));
+      }
+    }
+    return found;
+  }
+
+  /** The live files of a copy that is followed do not count, since they are as clean as the table. */
+  private static boolean hasFilesOf(Set<PeriodId> periods, Location folder, boolean isFollowed) {
+    if (!folder.exists()) { return false; }
+    Set<String> paths; try (ParallelLister lister = new ParallelLister(folder)) { paths = lister.files().keySet(); }
+    if (isFollowed) { new DeltaLog(folder).files().forEach(live -> paths.remove(live.path())); }
+    return paths.stream().filter(DeltaFile::isOwn).map(DeltaFile::periodOf).anyMatch(periods::contains);
   }
 
   /** Returns true if the period is among these, or the archive lacks one of its versions. */

@@ -1,7 +1,10 @@
 package restate.extension.delta;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import restate.commit.Run;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.Omittable;
@@ -30,11 +33,19 @@ record DeltaState(
         .orElse(new DeltaState(location, -1, 0, null, null, 0));
   }
 
-  DeltaState beginning(long from, long by) {
+  /** Returns the last state of each copy that the ledger has ever had, by location. */
+ static Map<String, DeltaState> ofEveryCopy(Ledger ledger) {
+   Map<String, DeltaState> last = new LinkedHashMap<>();
+   if (ledger.state(DeltaLedger.PART).isPresent()) { ledger.scans().readAll(DeltaLedger.DeltaEntry.class).forEach(entry -> last.put(entry.mark().location, entry.mark())); }
+   return last; }
+
+ DeltaState beginning(long from, long by) {
     return new DeltaState(location, from, run, floor, by, erasures);
   }
 
-  DeltaState cleanedOf(int count) {
+  void recordIn(Run by) { by.record(new DeltaLedger.DeltaEntry(by.stamp(), this)); }
+
+ DeltaState cleanedOf(int count) {
     return new DeltaState(location, version, run, floor, begun, count);
   }
 

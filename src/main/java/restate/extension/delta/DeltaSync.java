@@ -14,27 +14,25 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import restate.commit.Run;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.model.EventHour;
 import restate.model.Grain;
 import restate.model.Partition;
 import restate.model.PartitionKeys;
 import restate.model.PeriodId;
+import restate.model.RowShape;
 import restate.report.Progress;
 import restate.storage.FileEntry;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.sql.TableSql;
 
 /** Makes the one commit that brings the Delta table up to date with the ledger. */
 final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
   private final Run run;
-  private final TableContext workspace;
+  
   private final Ledger ledger;
   private final EventTable table;
   private final DeltaSettings settings;
@@ -43,13 +41,13 @@ final class DeltaSync {
   private final String id;
   private final List<DeltaResult.Finding> findings = new ArrayList<>();
 
-  DeltaSync(Run run, EventTable table, TableContext workspace, DeltaSettings settings) {
-    this.workspace = workspace;
+  DeltaSync(Run run, DeltaSettings settings) {
+    
     this.run = run;
     this.ledger = run.ledger();
-    this.table = table;
+    this.table = run.table();
     this.settings = settings;
-    this.folder = workspace.open(settings.location());
+    this.folder = run.folders().storage().open(settings.location());
     this.log = new DeltaLog(folder);
     this.id = ledger.id().orElseThrow();
   }
@@ -57,15 +55,13 @@ final class DeltaSync {
   void perform(DeltaFollower.Task task) {
     DeltaState state = claim(task);
     // In a dry run, Hive's description lacks the columns that the run would have added.
-    boolean altered = table.definition().isClaimed();
-    TableSql source =
-        altered ? HiveEventTable.hive(table).sql() : HiveEventTable.hive(table).storedSql();
-    StructType schema = DeltaComparison.schema(source.shape(), table);
+    RowShape shape = table.definition().isClaimed() ? table.shape() : table.definition().storedShape();
+    StructType schema = DeltaComparison.schema(shape, table);
     DeltaComparison comparison = compare(state, schema, task);
     SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
     boolean purges = willPurge(state, task);
     boolean commits =
-        (purges && new LogHistory(log, folder).newestQuotesRemovedFiles())
+        (purges && new LogHistory(log).newestQuotesRemovedFiles())
             || !wanted.isEmpty()
             || !comparison.removed().isEmpty()
             || !log.schema().equals(Optional.of(schema))
@@ -75,17 +71,16 @@ final class DeltaSync {
     if (run.report().isDryRun()) {
       (wanted.isEmpty()
               ? List.<String>of()
-              : new ParquetExport(table, ledger, source, folder).statements(wanted.keySet()))
+              : export(shape).statements(wanted.keySet()))
           .forEach(run.report()::planned);
     } else if (commits) {
       log.transaction(id).ifPresent(run::numberAfter);
-      run.record(
-          new DeltaLedger.DeltaEntry(run.stamp(), state.beginning(version, run.stamp().number())));
-      written = wanted.isEmpty() ? List.of() : write(source, wanted, comparison);
+      state.beginning(version, run.stamp().number()).recordIn(run);
+      written = wanted.isEmpty() ? List.of() : write(shape, wanted, comparison);
       version = commit(schema, written, comparison.removed(), purges);
-      reached(version, run.stamp().number(), ledger.cutoffs().table());
+      recordSync(version, run.stamp().number(), ledger.cutoffs().table());
     } else if (!state.isUpToDate(ledger) || state.version() != version) {
-      reached(version, run.stamp().number(), ledger.cutoffs().table());
+      recordSync(version, run.stamp().number(), ledger.cutoffs().table());
     }
     run.unlessDryRun(this::purge);
     run.report()
@@ -111,17 +106,16 @@ final class DeltaSync {
     DeltaState state = DeltaState.of(ledger, settings);
     if (state.erasures() < ledger.erasures().count()) {
       new DeltaPurge(run, folder).perform(ledger.erasures().periodsAfter(state.erasures()));
-      run.record(
-          new DeltaLedger.DeltaEntry(run.stamp(), state.cleanedOf(ledger.erasures().count())));
+      state.cleanedOf(ledger.erasures().count()).recordIn(run);
     }
   }
 
   /** Checks ownership, records any commit that a crash left unrecorded, and returns the state. */
   private DeltaState claim(DeltaFollower.Task task) {
     DeltaState state = DeltaState.of(ledger, settings);
-    new DeltaOwnership(run, table, folder, log, state).check(task);
+    new DeltaOwnership(run, folder, log, state).check(task);
     if (DeltaOwnership.isOwn(log, state, id) && log.version() > state.version()) {
-      run.unlessDryRun(() -> reached(log.version(), requireNonNull(state.begun()), state.floor()));
+      run.unlessDryRun(() -> recordSync(log.version(), requireNonNull(state.begun()), state.floor()));
     }
     return DeltaState.of(ledger, settings);
   }
@@ -142,7 +136,7 @@ final class DeltaSync {
 
   private Map<String, String> properties(StructType schema) {
     Map<String, String> properties =
-        new HashMap<>(BoundedColumns.ofCopy(schema, workspace.settings().eventTime()));
+        new HashMap<>(BoundedColumns.ofCopy(schema, run.settings().eventTime()));
     properties.put(DeltaOwnership.OWNER, id);
     properties.put(RETENTION, "interval " + settings.keep().toSeconds() + " seconds");
     return properties;
@@ -161,14 +155,14 @@ final class DeltaSync {
    * from an attempt that never committed, so it is replaced.
    */
   private List<DeltaFile> write(
-      TableSql source, SortedMap<Partition, Long> wanted, DeltaComparison comparison) {
-    Grain grain = source.shape().grain();
+      RowShape shape, SortedMap<Partition, Long> wanted, DeltaComparison comparison) {
+    Grain grain = shape.grain();
     List<DeltaFile> files = new ArrayList<>();
-    try (ParquetExport export = new ParquetExport(table, ledger, source, folder)) {
-      workspace.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
+    try (ParquetExport export = export(shape)) {
+      run.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
       export.deleteLeftovers(run);
       Map<Partition, List<ParquetExport.Written>> exported =
-          export.write(wanted, workspace.progress());
+          export.write(wanted, run.progress());
       if (new DeltaLog(folder).version() != log.version()) {
         throw log.conflict(null);
       }
@@ -190,7 +184,7 @@ final class DeltaSync {
                   written
                       .get(number)
                       .footer()
-                      .withBoundsOf(workspace.settings().eventTime())
+                      .withBoundsOf(run.settings().eventTime())
                       .describe(path, DeltaFile.keys(partition, grain), file));
             }
           });
@@ -200,7 +194,7 @@ final class DeltaSync {
 
   private long commit(
       StructType schema, List<DeltaFile> added, Set<String> removed, boolean purges) {
-    workspace.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT);
+    run.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT);
     run.checkLock();
     DeltaLog.Commit commit =
         new DeltaLog.Commit(
@@ -210,35 +204,19 @@ final class DeltaSync {
             Optional.of(Map.entry(id, run.stamp().number())),
             added,
             removed,
-            workspace.clock().instant());
+            run.platform().clock().instant());
     long version = purges ? log.commitWithoutCheckpoint(commit).getVersion() : log.commit(commit);
-    workspace.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT + " version " + version);
+    run.progress().step(Progress.Step.COMMIT, DeltaFollower.SUBJECT + " version " + version);
     return version;
   }
 
-  private void reached(long version, long by, @Nullable EventHour cutoff) {
-    run.table()
-        .requireSqlEngine("This")
-        .execute(
-            HiveEventTable.hive(table)
-                .sql()
-                .setProperties(
-                    Map.of(
-                        "restate.delta.location",
-                        folder.uri(),
-                        "restate.delta.version",
-                        "" + version)));
-    run.record(
-        new DeltaLedger.DeltaEntry(
-            run.stamp(),
-            new DeltaState(
-                settings.location().toString(),
-                version,
-                by,
-                cutoff,
-                null,
-                DeltaState.of(ledger, settings).erasures())));
-  }
+private ParquetExport export(RowShape shape) { return new ParquetExport(table, ledger, shape, folder, ParquetExport.FOLDER); }
+
+/** Records that this Delta version shows the table as that run left it. */
+private void recordSync(long deltaVersion, long byRun, @Nullable EventHour cutoff) {
+ table.definition().setProperties(Map.of("restate.delta.location", folder.uri(), "restate.delta.version", "" + deltaVersion));
+ DeltaState old = DeltaState.of(ledger, settings);
+ new DeltaState(old.location(), deltaVersion, byRun, cutoff, null, old.erasures()).recordIn(run); }
 
   /**
    * Deletes restate's files that no retained version needs, and returns how many there were. Other
@@ -246,8 +224,8 @@ final class DeltaSync {
    */
   private long deleteUnreferencedFiles(DeltaFollower.Task task) {
     DeltaLog now = new DeltaLog(folder);
-    Map<String, Instant> removals = new LogHistory(now, folder).removals();
-    Instant due = workspace.clock().instant().minus(settings.keep());
+    Map<String, Instant> removals = new LogHistory(now).removals();
+    Instant due = run.platform().clock().instant().minus(settings.keep());
     try (ParallelLister lister = new ParallelLister(folder)) {
       SortedMap<String, FileEntry> unlisted = lister.files();
       now.files().forEach(file -> unlisted.remove(file.path()));

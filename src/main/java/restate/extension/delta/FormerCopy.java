@@ -1,8 +1,8 @@
 package restate.extension.delta;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,8 +13,6 @@ import restate.config.Address;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.format.record.BadFileException;
 import restate.ledger.Ledger;
 import restate.model.PeriodId;
@@ -28,35 +26,19 @@ import restate.storage.Location;
  *
  * @param mark the last that the ledger has of it
  */
-record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaState mark) {
+record FormerCopy(Run run,  DataFileEraser eraser, DeltaState mark) {
 
   /** Cleans every former copy, and returns those that it must leave as they are. */
-  static List<Remainder> cleanAll(RunContext context) {
-    Ledger ledger = context.run().ledger();
-    if (ledger.state(DeltaLedger.PART).isEmpty() || context.run().report().isDryRun()) {
-      return List.of();
-    }
-    Map<String, DeltaState> marks = new LinkedHashMap<>();
-    ledger
-        .scans()
-        .readAll(DeltaLedger.DeltaEntry.class)
-        .forEach(entry -> marks.put(entry.mark().location(), entry.mark()));
-    context
-        .workspace()
-        .settings()
-        .section(DeltaSettings.class)
-        .ifPresent(present -> marks.remove(present.location().toString()));
-    DataFileEraser eraser =
-        new DataFileEraser(context.table().shape(), ledger.erasures().values(), false);
-    return marks.values().stream()
-        .map(mark -> new FormerCopy(context.run(), context.workspace(), eraser, mark))
-        .flatMap(copy -> copy.clean().stream())
+  static List<Remainder> cleanAll(Run run) {
+ Map<String, DeltaState> marks = run.report().isDryRun() ? new HashMap<>() : DeltaState.ofEveryCopy(run.ledger());
+ DeltaSettings.of(run.settings()).ifPresent(present -> marks.remove(present.location().toString()));
+ return marks.values().stream().flatMap(mark -> new FormerCopy(run, new DataFileEraser(run.table().shape(), run.ledger().erasures().values(), false), mark).clean().stream())
         .toList();
   }
 
   private Optional<Remainder> clean() {
     try {
-      Location folder = workspace.open(Address.ofUri(mark.location()));
+      Location folder = run.folders().storage().open(Address.ofUri(mark.location()));
       DeltaLog log = new DeltaLog(folder);
       String id = run.ledger().id().orElseThrow();
       if (log.version() >= 0 && DeltaOwnership.isOwn(log, mark, id)) {
@@ -101,13 +83,13 @@ record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaS
           FileEntry written = folder.child(path).statExisting();
           added.add(
               ParquetFooter.read(written, log.keys())
-                  .withBoundsOf(workspace.settings().eventTime())
+                  .withBoundsOf(run.settings().eventTime())
                   .describe(path, file.keys(), written));
           removed.add(file.path());
         }
       }
     }
-    if (!removed.isEmpty() || new LogHistory(log, folder).newestQuotesRemovedFiles()) {
+    if (!removed.isEmpty() || new LogHistory(log).newestQuotesRemovedFiles()) {
       long number = run.stamp().number();
       record(mark.beginning(log.version(), number));
       run.checkLock();
@@ -117,11 +99,11 @@ record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaS
                       log.schema().orElseThrow(),
                       log.keys(),
                       BoundedColumns.ofCopy(
-                          log.schema().orElseThrow(), workspace.settings().eventTime()),
+                          log.schema().orElseThrow(), run.settings().eventTime()),
                       Optional.of(Map.entry(id, number)),
                       added,
                       removed,
-                      workspace.clock().instant()))
+                      run.platform().clock().instant()))
               .getVersion();
       record(
           new DeltaState(
@@ -133,7 +115,7 @@ record FormerCopy(Run run, TableContext workspace, DataFileEraser eraser, DeltaS
   /** The ledger keeps up one copy's mark, which is that of the present copy if there is one. */
   private void record(DeltaState state) {
     if (run.ledger().state(DeltaLedger.PART).orElseThrow().location().equals(mark.location())) {
-      run.record(new DeltaLedger.DeltaEntry(run.stamp(), state));
+      state.recordIn(run);
     }
   }
 

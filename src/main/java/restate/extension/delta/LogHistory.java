@@ -56,9 +56,9 @@ final class LogHistory {
    */
   record Action(String path, Optional<Instant> removed, Optional<String> statistics) {}
 
-  LogHistory(DeltaLog log, Location table) {
+  LogHistory(DeltaLog log) {
     this.log = log;
-    this.folder = table.child("_delta_log");
+    this.folder = log.folder().child("_delta_log");
     this.entries = folder.list().stream().sorted(Comparator.comparing(FileEntry::name)).toList();
   }
 

@@ -1,5 +1,7 @@
 package restate.extension.delta;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.delta.kernel.types.DataType;
@@ -22,18 +24,19 @@ import restate.ledger.Ledger;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.Partition;
+import restate.model.RowShape;
 import restate.model.TableName;
 import restate.report.Progress;
+import restate.sql.Quoting;
+import restate.sql.Template;
 import restate.storage.Checksum;
 import restate.storage.FileEntry;
 import restate.storage.FolderRights;
 import restate.storage.Folders;
 import restate.storage.Location;
 import restate.table.EventTable;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.client.Catalog;
-import restate.table.hive.client.HiveSession;
-import restate.table.hive.sql.TableSql;
+import restate.table.SqlDatabase;
+import restate.table.SqlEngine;
 
 /**
  * Has Hive write partitions as Parquet into a hidden folder of the Delta table, and counts their
@@ -42,82 +45,66 @@ import restate.table.hive.sql.TableSql;
 final class ParquetExport implements AutoCloseable {
   static final String FOLDER = "_restate_staging";
 
-  private final EventTable hiveTable;
-  private final TableSql source;
-  private final Location root;
-  private final Location folder;
-  private final ExportTable table;
-  private final String prefix;
+  private final EventTable events; private final SqlEngine sql; private final RowShape shape; private final Location root; private final Location folder; private final String prefix; private final TableName table;
 
   /** A file that Hive has written. */
   record Written(FileEntry file, ParquetFooter footer) {}
 
-  ParquetExport(EventTable hiveTable, Ledger ledger, TableSql source, Location root) {
-    this(hiveTable, ledger, source, root, FOLDER);
+  /**
+   * Prepares an export of these of the table's columns.
+   *
+   * @param hidden {@link #FOLDER}, or another name for a caller that does not hold the lock
+   */
+  ParquetExport(EventTable events, Ledger ledger, RowShape shape, Location root, String hidden) {
+    String id = UUID.randomUUID().toString().substring(0, 8);
+    String owner = hidden.equals(FOLDER) ? ledger.id().orElseThrow() : hidden;
+    this.events = events; this.sql = events.requireSqlEngine(DeltaFollower.ENGINE_USER); this.shape = shape; this.root = root;
+    this.folder = root.child(hidden + "/" + id);
+    this.prefix = "restate_delta_" + Checksum.of(owner).substring(0, 12) + "_";
+    this.table = new TableName(events.definition().settings().name().database(), prefix + id);
   }
 
-  /** Exports into another hidden folder, for a caller that does not hold the lock. */
-  ParquetExport(
-      EventTable hiveTable, Ledger ledger, TableSql source, Location root, String hidden) {
-    String id = UUID.randomUUID().toString().substring(0, 8);
-    this.hiveTable = hiveTable;
-    this.source = source;
-    this.root = root;
-    this.folder = root.child(hidden + "/" + id);
-    this.prefix =
-        "restate_delta_"
-            + Checksum.of(hidden.equals(FOLDER) ? ledger.id().orElseThrow() : hidden)
-                .substring(0, 12)
-            + "_";
-    this.table =
-        new ExportTable(
-            new TableName(source.name().database(), prefix + id),
-            source.shape().columns(),
-            folder.uri());
-  }
+
 
   /**
    * Prepares the session, and returns the Delta type of the timestamps that it writes. Hive 4 marks
    * its microsecond timestamps as having no zone. Hive 3 has only the older INT96.
    */
-  static DataType timestamps(EventTable hiveTable) {
-    return HiveEventTable.hive(hiveTable).isOffline()
-            || ExportTable.writesMicroseconds(HiveEventTable.hive(hiveTable).session())
-        ? TimestampNTZType.TIMESTAMP_NTZ
-        : TimestampType.TIMESTAMP;
+  static DataType timestamps(SqlEngine sql) {
+    if (sql.isOffline()) { return TimestampNTZType.TIMESTAMP_NTZ; }
+    Template.named("delta/export-session").statements().forEach(sql::tryOut);
+    return sql.setting("hive.parquet.write.int64.timestamp").filter("true"::equalsIgnoreCase).isPresent() ? TimestampNTZType.TIMESTAMP_NTZ : TimestampType.TIMESTAMP;
   }
 
+  /** Returns the statements that export each partition into a folder, where its files remain. */
   List<String> statements(Collection<Partition> partitions) {
-    Comparator<Partition> order =
-        Comparator.comparing(
-            source.layout().isPartitionedByPeriod() ? Partition::period : Partition::eventKey);
-    List<String> statements = new ArrayList<>(List.of(table.create()));
-    Lists.partition(
-            partitions.stream().sorted(order).toList(),
-            HiveEventTable.hive(hiveTable).traits().partitionsPerInsert())
-        .forEach(some -> statements.add(table.fill(source, some)));
-    statements.add(Catalog.dropStatement(table.name()));
+    boolean byPeriod = events.definition().schema().layout().isPartitionedByPeriod();
+    Comparator<Partition> order = Comparator.comparing(byPeriod ? Partition::period : Partition::eventKey);
+    String values = shape.columns().stream().map(column -> Quoting.name(column.name())).collect(joining(", "));
+    SqlDatabase database = sql.database();
+    List<String> statements = new ArrayList<>(List.of(create(shape.columns())));
+    for (List<Partition> some : Lists.partition(partitions.stream().sorted(order).toList(), database.partitionsPerInsert())) {
+      statements.add(database.reading("delta/fill-export", some).with("export", Quoting.name(table)).with("values", values).render());
+    }
+    statements.add(SqlDatabase.dropStatement(table));
     return statements;
   }
 
   /** Removes the tables and folders of earlier exports. It lists them before it checks the lock. */
   void deleteLeftovers(Run run) {
-    HiveEventTable.hive(hiveTable)
-        .catalog()
-        .dropStatements(source.name().database(), prefix)
-        .forEach(run.table().requireSqlEngine("This")::execute);
+    sql.database().tables().stream().filter(name -> name.startsWith(prefix)).forEach(name -> sql.execute(SqlDatabase.dropStatement(new TableName(table.database(), name))));
     run.deleteLeftovers(folder.parent(), any -> true);
   }
 
   /** Exports the partitions, and fails unless each has the wanted row count. */
   Map<Partition, List<Written>> write(SortedMap<Partition, Long> wanted, Progress progress) {
     makeSharedFolder();
-    StructType wantedSchema = DeltaSchemas.of(source.shape().columns(), timestamps(hiveTable));
+    StructType wantedSchema = DeltaSchemas.of(shape.columns(), timestamps(sql));
     List<String> statements = statements(wanted.keySet());
 
     for (int sent = 0; sent < statements.size(); sent++) {
       progress.advance(sent, statements.size());
-      HiveEventTable.hive(hiveTable).session().execute(statements.get(sent));
+      sql.executeOnScratch(statements.get(sent));
     }
     try (ParallelLister lister = new ParallelLister(root)) {
       Map<Partition, List<Written>> written = new TreeMap<>();
@@ -155,16 +142,8 @@ final class ParquetExport implements AutoCloseable {
   /** Has Hive write one row here, and moves its file as an export would. */
   void tryOneRow() {
     makeSharedFolder();
-    HiveSession session = HiveEventTable.hive(hiveTable).session();
-    ExportTable probe =
-        new ExportTable(
-            table.name(), List.of(new Column("probe", ColumnType.STRING)), folder.uri());
-    session.execute(probe.create());
-    try {
-      session.execute(probe.fillProbe());
-    } finally {
-      session.execute(Catalog.dropStatement(probe.name()));
-    }
+    sql.executeOnScratch(create(List.of(new Column("probe", ColumnType.STRING))));
+ try { sql.executeOnScratch(Template.named("delta/fill-probe").with("export", Quoting.name(table)).render()); } finally { sql.executeOnScratch(SqlDatabase.dropStatement(table)); }
     Location file =
         Folders.tree(folder).stream()
             .filter(entry -> !entry.isFolder() && !entry.name().matches("[._].*"))
@@ -180,18 +159,14 @@ final class ParquetExport implements AutoCloseable {
     file.renameUnlessTaken(folder.child("moved"));
   }
 
-  private void makeSharedFolder() {
-    FolderRights.makeOwnFolder(root);
-    folder.makeFolder();
-    HiveEventTable.hive(hiveTable)
-        .location()
-        .or(() -> HiveEventTable.hive(hiveTable).catalog().databaseLocation(source.name()))
-        .flatMap(uri -> Folders.onSameStore(folder, uri))
+  private String create(List<Column> columns) { return Template.named("delta/create-export").with("export", Quoting.name(table)).with("columns", columns.stream().map(Quoting::column).collect(joining(", "))).with("location", Quoting.literal(folder.uri())).render(); }
+
+private void makeSharedFolder() { FolderRights.makeOwnFolder(root); folder.makeFolder(); events.definition().location().or(sql.database()::location).flatMap(uri -> Folders.onSameStore(folder, uri))
         .ifPresent(model -> FolderRights.shareWithServer(folder, model));
   }
 
   private List<Written> written(Partition partition, StructType schema) {
-    return folder.child(ExportTable.folder(partition)).list().stream()
+    return folder.child("restate_part=" + String.join("", partition.values())).list().stream()
         .filter(file -> !file.name().matches("[._].*") && file.size() > 0)
         .map(file -> new Written(file, footer(file, schema)))
         .toList();

@@ -30,9 +30,7 @@ import restate.table.hive.sql.TableSql;
 
 /** The event table in Hive, with all of its layouts and routes. */
 public record HiveEventTable(HiveTable definition) implements EventTable {
-  public static HiveTable hive(EventTable table) {
-    return ((HiveEventTable) table).definition();
-  }
+
 
   @Override
   public TableScan newScan() {
