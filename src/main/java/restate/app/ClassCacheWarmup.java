@@ -6,17 +6,11 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import restate.cli.Logging;
 import restate.cli.ProcessContext;
-import restate.cli.ProgressLines;
-import restate.cli.Restate;
 
 /**
  * Runs the usual commands, without a server, in the folder named by its one argument. The launcher
@@ -45,14 +39,11 @@ public final class ClassCacheWarmup {
       Files.copy(requireNonNull(parquet), folder.resolve("parquet"));
       json.write("{\"event_time\":1484168503,\"share\":0.5}\n".getBytes(UTF_8));
     }
-    PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+
     Logging.start(line -> {}, true, false);
-    ProcessContext process =
-        new ProcessContext(
-            Map.of(), folder, nowhere, nowhere, Clock.systemUTC(), new ProgressLines());
+    ProcessContext process = Main.silentProcess(folder);
     run(process, "--version", "load --dry-run", "load --dry-run --route direct --json");
-    OfflineLoad.perform(
-        new Restate(process, InstalledExtensions.ALL, InstalledTables.all()).workspace());
+    OfflineLoad.perform(Main.newRestate(process).tableContext());
     run(
         process,
         "status",
@@ -65,9 +56,7 @@ public final class ClassCacheWarmup {
 
   private static void run(ProcessContext process, String... commands) {
     for (String command : commands) {
-      if (new Restate(process, InstalledExtensions.ALL, InstalledTables.all())
-              .execute(command.split(" ", -1))
-          != 0) {
+      if (Main.newRestate(process).execute(command.split(" ", -1)) != 0) {
         throw new IllegalStateException("The rehearsal of " + command + " failed");
       }
     }

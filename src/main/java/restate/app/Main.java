@@ -8,12 +8,14 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
@@ -47,16 +49,14 @@ public final class Main {
     ProgressBar bar = new ProgressBar(err);
     boolean terminal = Boolean.getBoolean("restate.terminal");
     Restate restate =
-        new Restate(
+        newRestate(
             new ProcessContext(
                 System.getenv(),
                 Path.of("").toAbsolutePath(),
                 writer(FileDescriptor.out),
                 err,
                 Clock.systemUTC(),
-                terminal ? bar : new ProgressLines()),
-            InstalledExtensions.ALL,
-            InstalledTables.all());
+                terminal ? bar : new ProgressLines()));
     Logging.start(
         bar::print, !terminal, List.of(args).contains("--verbose") || List.of(args).contains("-v"));
 
@@ -70,6 +70,18 @@ public final class Main {
     status.complete(exit);
     // Halting skips Hadoop's shutdown hooks, which have nothing left to do.
     Runtime.getRuntime().halt(status.join());
+  }
+
+  /** Returns the program with everything that this build has installed. */
+  static Restate newRestate(ProcessContext process) {
+    return new Restate(process, InstalledExtensions.ALL, InstalledTables.all());
+  }
+
+  /** Returns a process for the build's own runs, which has no environment and prints nothing. */
+  static ProcessContext silentProcess(Path folder) {
+    PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+    return new ProcessContext(
+        Map.of(), folder, nowhere, nowhere, Clock.systemUTC(), new ProgressLines());
   }
 
   /**

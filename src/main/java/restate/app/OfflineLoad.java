@@ -37,17 +37,17 @@ final class OfflineLoad {
   private OfflineLoad() {}
 
   /** Takes one landing file through the archive, staging, the ledger and a checkpoint. */
-  static void perform(TableContext workspace) {
-    Ledger ledger = workspace.ledgers().open();
-    ReadSpec readSpec = workspace.settings().readSpec(workspace.settings().columns());
+  static void perform(TableContext table) {
+    Ledger ledger = table.ledgers().open();
+    ReadSpec readSpec = table.settings().readSpec(table.settings().columns());
     RowShape shape =
         new RowShape(readSpec.columns(), readSpec.eventTime(), Grain.HOUR, StorageLimits.of(null));
-    Landing landing = workspace.landing().scan(ledger);
+    Landing landing = table.landing().scan(ledger);
     PeriodId period = landing.periods().iterator().next();
     LandingFile file = landing.files(period).get(0);
     Archive.ArchivedFile copy =
         requireNonNull(
-            new Archive(workspace.folders().state(), RemoteChecksums.NONE, FencedDeleter.UNLOCKED)
+            new Archive(table.folders().state(), RemoteChecksums.NONE, FencedDeleter.UNLOCKED)
                 .take(period, List.of(file), () -> {})
                 .get(file));
     PeriodRequest.Input input =
@@ -64,18 +64,18 @@ final class OfflineLoad {
             taken,
             List.of());
     StagingFiles staging = new StagingFiles(shape, 1, Optional.empty());
-    staging.writeTo(workspace.folders().staging());
+    staging.writeTo(table.folders().staging());
     Version version =
         new PeriodReader(
-                workspace.settings(),
-                workspace.progress(),
+                table.settings(),
+                table.progress(),
                 () -> shape,
                 PeriodReader.Stores.readOnly(
-                    workspace.folders().state(), workspace.folders()::landing, Optional.empty()),
+                    table.folders().state(), table.folders()::landing, Optional.empty()),
                 ledger,
                 warning -> {})
             .read(request, 1, staging, any -> {});
-    Instant now = workspace.clock().instant();
+    Instant now = table.clock().instant();
     List<PeriodChange> changes =
         List.of(new PeriodChange(version, ReplaceMode.DROP, taken, List.of()));
     for (int run = 1; run <= 30; run++) {

@@ -22,7 +22,7 @@ final class ChangesCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
     output.result(
-        HourChanges.since(restate.workspace(), sinceRun), changes -> print(changes, output));
+        HourChanges.since(restate.tableContext(), sinceRun), changes -> print(changes, output));
     return Optional.empty();
   }
 

@@ -35,7 +35,7 @@ final class CheckCommand implements CliCommand {
   public Optional<Failure> run(Restate restate, Output output) {
     List<Address> addresses = files.stream().map(file -> restate.address("PATH", file)).toList();
     if (!rows) {
-      CheckResult findings = Check.files(restate.workspace(), addresses, Optional.empty());
+      CheckResult findings = Check.files(restate.tableContext(), addresses, Optional.empty());
       output.result(
           findings,
           value -> {
@@ -49,7 +49,7 @@ final class CheckCommand implements CliCommand {
 
     CheckResult findings =
         Check.files(
-            restate.workspace(),
+            restate.tableContext(),
             addresses,
             Optional.of(row -> output.stream().print(Json.text(row) + "\n")));
     findings.files().stream()

@@ -13,7 +13,7 @@ import restate.report.Diagnosis;
 final class DoctorCommand implements CliCommand {
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    Diagnosis diagnosis = Doctor.examine(restate.workspace());
+    Diagnosis diagnosis = Doctor.examine(restate.tableContext());
     output.result(diagnosis, value -> value.checks().forEach(finding -> print(finding, output)));
     return diagnosis.failure();
   }

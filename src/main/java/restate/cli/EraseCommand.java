@@ -87,8 +87,6 @@ final class EraseCommand extends WritingCommand {
                                 file ->
                                     runner
                                         .workspace()
-                                        .folders()
-                                        .storage()
                                         .open(restate.address("--values-file", file))),
                         cases()));
     Optional<String> reason =

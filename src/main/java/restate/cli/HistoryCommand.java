@@ -1,7 +1,9 @@
 package restate.cli;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,18 +35,18 @@ final class HistoryCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    TableContext workspace = restate.workspace();
+    TableContext table = restate.tableContext();
     // Before this flag took an hour it named the event-time column, which history has no use for.
     if (eventTime != null && eventTime.matches("[0-9].*")) {
       if (processTime != null) {
         throw new Failure(ErrorCode.USAGE, "Pass --event-time or --process-time, not both.");
       }
-      Ledger ledger = workspace.ledgers().open();
+      Ledger ledger = table.ledgers().open();
       Grain grain =
           ledger
               .binding()
               .map(Entry.Bound::grain)
-              .or(() -> workspace.settings().grain())
+              .or(() -> table.settings().grain())
               .orElse(Grain.HOUR);
       output.result(
           HourChanges.of(ledger, Configuration.flag("--event-time", eventTime, grain::hour)),
@@ -52,7 +54,7 @@ final class HistoryCommand implements CliCommand {
       return Optional.empty();
     }
     output.result(
-        History.of(workspace.ledgers().open(), PeriodOption.rangeIfGiven(workspace, processTime)),
+        History.of(table.ledgers().open(), PeriodOption.rangeIfGiven(table, processTime)),
         history -> print(history, output));
     return Optional.empty();
   }
@@ -95,46 +97,36 @@ final class HistoryCommand implements CliCommand {
     TextTable table = new TextTable("run", "started", "by", "period", "version", "rows", "what");
     for (History.PastRun run : history.runs()) {
       for (History.PastVersion v : run.versions()) {
-        String what =
-            Wording.label(v.kind())
-                + (v.restores() == null ? "" : " to version " + v.restores())
-                + ", "
-                + Wording.count(v.files().size(), "file")
-                + (v.current() ? " (current)" : "");
-        table.add(run.run(), run.started(), run.by(), v.processTime(), v.version(), v.rows(), what);
+        table.add(
+            run.run(),
+            run.started(),
+            run.by(),
+            v.processTime(),
+            v.version(),
+            v.rows(),
+            describe(v));
       }
-      run.interrupted()
-          .forEach(
-              p ->
-                  table.add(
-                      run.run(),
-                      run.started(),
-                      run.by(),
-                      p,
-                      "",
-                      "",
-                      run.command() + ", not committed"));
+      BiConsumer<Object, String> remark =
+          (period, what) -> table.add(run.run(), run.started(), run.by(), period, "", "", what);
+      run.interrupted().forEach(period -> remark.accept(period, run.command() + ", not committed"));
       if (run.reason() != null && run.skipped().isEmpty()) {
-        table.add(run.run(), run.started(), run.by(), "", "", "", "reason: " + run.reason());
+        remark.accept("", "reason: " + run.reason());
       }
-      run.upkeep().forEach(what -> table.add(run.run(), run.started(), run.by(), "", "", "", what));
-      run.sectionLines()
-          .forEach(line -> table.add(run.run(), run.started(), run.by(), "", "", "", line));
+      Iterables.concat(run.upkeep(), run.sectionLines()).forEach(line -> remark.accept("", line));
       run.skipped()
-          .forEach(
-              f ->
-                  table.add(
-                      run.run(),
-                      run.started(),
-                      run.by(),
-                      "",
-                      "",
-                      "",
-                      "skip " + f.name() + ": " + f.reason()));
+          .forEach(file -> remark.accept("", "skip " + file.name() + ": " + file.reason()));
     }
     table.print(output);
     if (history.runs().isEmpty()) {
       output.line("No runs.");
     }
+  }
+
+  private static String describe(History.PastVersion version) {
+    return Wording.label(version.kind())
+        + (version.restores() == null ? "" : " to version " + version.restores())
+        + ", "
+        + Wording.count(version.files().size(), "file")
+        + (version.current() ? " (current)" : "");
   }
 }

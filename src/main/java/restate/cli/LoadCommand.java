@@ -48,23 +48,23 @@ final class LoadCommand extends WritingCommand {
     if (force) {
       requireReason("--force");
     }
-    TableContext workspace = runner.workspace();
-    Optional<Upstream> upstream = workspace.upstream();
+    TableContext table = runner.workspace();
+    Optional<Upstream> upstream = table.upstream();
     if (files.isEmpty() && upstream.isPresent()) {
       CommandRunner following = runner.with(upstream.get().refreshedSettings());
       Optional<PeriodRange> range = PeriodOption.rangeIfGiven(following.workspace(), processTime);
       return following.run(Load.fromUpstream(), context -> upstream.get().load(context, range));
     }
     if (files.isEmpty()) {
-      Optional<PeriodRange> range = PeriodOption.rangeIfGiven(workspace, processTime);
-      workspace.settings().requireLanding();
+      Optional<PeriodRange> range = PeriodOption.rangeIfGiven(table, processTime);
+      table.settings().requireLanding();
       return runner.run(Load.SPEC.forcing(force), context -> Load.landing(context, range, force));
     }
     if (processTime == null) {
       throw new Failure(
           ErrorCode.USAGE, "Say which period these files belong to: --process-time P");
     }
-    PeriodId period = PeriodOption.one(workspace, processTime);
+    PeriodId period = PeriodOption.one(table, processTime);
     List<Address> addresses = files.stream().map(file -> restate.address("FILE", file)).toList();
     return runner.run(
         Load.SPEC.forcing(force), context -> Load.files(context, period, addresses, force));

@@ -21,8 +21,8 @@ public final class PeriodOption {
 
   private PeriodOption() {}
 
-  public static PeriodRange range(TableContext workspace, String text) {
-    PeriodLength length = workspace.settings().source().period();
+  public static PeriodRange range(TableContext table, String text) {
+    PeriodLength length = table.settings().source().period();
     return Configuration.flag(
         FLAG,
         text,
@@ -38,12 +38,12 @@ public final class PeriodOption {
         });
   }
 
-  public static Optional<PeriodRange> rangeIfGiven(TableContext workspace, @Nullable String text) {
-    return Optional.ofNullable(text).map(value -> range(workspace, value));
+  public static Optional<PeriodRange> rangeIfGiven(TableContext table, @Nullable String text) {
+    return Optional.ofNullable(text).map(value -> range(table, value));
   }
 
-  static PeriodId one(TableContext workspace, String text) {
-    PeriodRange range = range(workspace, text);
+  static PeriodId one(TableContext table, String text) {
+    PeriodRange range = range(table, text);
     if (!range.isSingle()) {
       throw new Failure(ErrorCode.USAGE, FLAG + " must be one period here, not a range.");
     }

@@ -21,11 +21,11 @@ final class RejectsCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    TableContext workspace = restate.workspace();
+    TableContext table = restate.tableContext();
     AtomicBoolean any = new AtomicBoolean();
     RejectListing.list(
-        workspace,
-        PeriodOption.rangeIfGiven(workspace, processTime),
+        table,
+        PeriodOption.rangeIfGiven(table, processTime),
         item -> {
           any.set(true);
           output.element(

@@ -264,8 +264,12 @@ public final class Restate {
         Optional.ofNullable(maxRejects));
   }
 
-  /** Reads the configuration, and returns the table that it names. */
   public TableContext workspace() {
+    return tableContext();
+  }
+
+  /** Reads the configuration, and returns the table that it names. */
+  public TableContext tableContext() {
     return application().workspace(process.clock(), process.progress());
   }
 

@@ -51,18 +51,17 @@ final class StatusCommand implements CliCommand {
     if (fleet.isPresent()) {
       return runAll(fleet.get(), restate, output);
     }
-    TableContext workspace = restate.workspace();
+    TableContext table = restate.tableContext();
     Optional<TableHealth> health =
-        Optional.ofNullable(html)
-            .map(any -> TableHealth.of(workspace, Optional.ofNullable(maxAge)));
+        Optional.ofNullable(html).map(any -> TableHealth.of(table, Optional.ofNullable(maxAge)));
     Status status =
         health
             .map(TableHealth::status)
-            .orElseGet(() -> StatusCollector.of(workspace, workspace.ledgers().open()));
+            .orElseGet(() -> StatusCollector.of(table, table.ledgers().open()));
     output.result(status, value -> print(value, output));
     writePage(
         new FleetStatus(List.of(new FleetStatus.Table(restate.config(), health, Optional.empty()))),
-        workspace.folders().storage(),
+        table.folders().storage(),
         restate,
         output);
     return Optional.ofNullable(maxAge).flatMap(status::olderThan);
@@ -74,7 +73,8 @@ final class StatusCommand implements CliCommand {
         fleet.takeTurns(
             fleet.files(),
             file -> {
-              TableHealth health = TableHealth.of(restate.workspace(), Optional.ofNullable(maxAge));
+              TableHealth health =
+                  TableHealth.of(restate.tableContext(), Optional.ofNullable(maxAge));
               found.put(file, health);
               return Optional.ofNullable(maxAge).flatMap(health.status()::olderThan);
             });

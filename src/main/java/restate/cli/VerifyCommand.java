@@ -33,10 +33,9 @@ final class VerifyCommand implements CliCommand {
 
   @Override
   public Optional<Failure> run(Restate restate, Output output) {
-    TableContext workspace = restate.workspace();
+    TableContext table = restate.tableContext();
     VerifyResult result =
-        Verify.perform(
-            workspace, PeriodOption.rangeIfGiven(workspace, processTime), deep, lockWait);
+        Verify.perform(table, PeriodOption.rangeIfGiven(table, processTime), deep, lockWait);
     output.result(result, value -> print(value, output));
     return result.failure();
   }

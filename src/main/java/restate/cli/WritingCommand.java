@@ -81,14 +81,14 @@ public abstract class WritingCommand implements CliCommand {
     if (fleet.isPresent()) {
       return runAll(fleet.get(), restate, output);
     }
-    RunReport report = runOn(restate, restate.workspace(), lockWait);
+    RunReport report = runOn(restate, restate.tableContext(), lockWait);
     output.result(report.summary(), summary -> print(summary, report.failure().isEmpty(), output));
     return report.failure();
   }
 
-  private RunReport runOn(Restate restate, TableContext workspace, Duration wait) {
+  private RunReport runOn(Restate restate, TableContext table, Duration wait) {
     RunMode mode = dryRun || impliesDryRun() ? new RunMode.DryRun() : new RunMode.Live(wait);
-    return perform(restate, new CommandRunner(workspace, mode, Optional.ofNullable(reason)));
+    return perform(restate, new CommandRunner(table, mode, Optional.ofNullable(reason)));
   }
 
   /**
@@ -99,14 +99,14 @@ public abstract class WritingCommand implements CliCommand {
     Function<Duration, Fleet.Turn> waiting =
         wait ->
             file -> {
-              TableContext workspace = restate.workspace();
-              RunReport report = runOn(restate, workspace, wait);
-              reports.put(file, new TableReport(workspace.settings().name(), report.summary()));
+              TableContext table = restate.tableContext();
+              RunReport report = runOn(restate, table, wait);
+              reports.put(file, new TableReport(table.settings().name(), report.summary()));
               output.result(
                   report.summary(),
                   summary -> {
                     output.line(
-                        workspace.settings().name()
+                        table.settings().name()
                             + " ("
                             + Wording.printable(file)
                             + "):"

@@ -83,7 +83,7 @@ final class DeltaCommand {
       Address address =
           folder != null
               ? restate.address("FOLDER", folder)
-              : DeltaSettings.require(restate.workspace().settings()).location();
+              : DeltaSettings.require(restate.tableContext().settings()).location();
       output.result(
           DeltaConvert.perform(
               restate.application().storage().open(address),

@@ -140,12 +140,7 @@ public final class DeltaExtension implements Auditor, Gate, Purgeable, Reporter 
             settings -> {
               Location root = context.open(settings.location());
               try (ParquetExport export =
-                  new ParquetExport(
-                      table,
-                      ledger,
-                      table.shape(),
-                      root,
-                      "_restate_staging_probe")) {
+                  new ParquetExport(table, ledger, table.shape(), root, "_restate_staging_probe")) {
                 export.tryOneRow();
               }
               checkup.add(

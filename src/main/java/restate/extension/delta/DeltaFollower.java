@@ -12,7 +12,7 @@ import restate.ledger.Ledger;
 /** Brings the Delta table up to date at the end of one run. */
 final class DeltaFollower implements Follower {
   static final String SUBJECT = "the Delta copy";
- static final String ENGINE_USER = "The Delta copy";
+  static final String ENGINE_USER = "The Delta copy";
 
   private Task requested = Task.FOLLOW;
 
@@ -38,21 +38,27 @@ final class DeltaFollower implements Follower {
     requested = wanted;
   }
 
-  @Override public void beforeLoad(RunContext context) { DeltaSettings.of(context.settings()).ifPresent(any -> context.table().requireSqlEngine(ENGINE_USER)); }
+  @Override
+  public void beforeLoad(RunContext context) {
+    DeltaSettings.of(context.settings())
+        .ifPresent(any -> context.table().requireSqlEngine(ENGINE_USER));
+  }
 
-@Override public void beforeExpiry(RunContext context) {
+  @Override
+  public void beforeExpiry(RunContext context) {
     request(Task.EXPIRE);
   }
 
   void purge(RunContext context, FormerValues values) {
     follow(context, Task.PURGE);
     Run run = context.run();
-    
+
     DeltaSettings.of(context.settings())
         .filter(settings -> DeltaState.of(run.ledger(), settings).version() >= 0)
         .ifPresent(
             settings ->
-                new DeltaPurge(run, context.tableContext().open(settings.location())).perform(values.periods()));
+                new DeltaPurge(run, context.tableContext().open(settings.location()))
+                    .perform(values.periods()));
   }
 
   @Override
@@ -88,7 +94,10 @@ final class DeltaFollower implements Follower {
     try {
       new DeltaSync(run, settings.get()).perform(task);
     } catch (Failure e) {
-      throw Follower.leftBehind(e, "The Delta copy failed, and Hive's table keeps what was loaded.", "Once that is mended, restate delta sync or the next load catches up.");
+      throw Follower.leftBehind(
+          e,
+          "The Delta copy failed, and Hive's table keeps what was loaded.",
+          "Once that is mended, restate delta sync or the next load catches up.");
     }
   }
 }

@@ -90,9 +90,11 @@ final class DeltaLog {
             });
   }
 
-  Location folder() { return folder; }
+  Location folder() {
+    return folder;
+  }
 
- Engine engine() {
+  Engine engine() {
     return engine;
   }
 
@@ -224,8 +226,6 @@ final class DeltaLog {
   static <T> CloseableIterator<T> only(T item) {
     return Utils.singletonCloseableIterator(item);
   }
-
-
 
   /** Runs Kernel code, and turns its mostly generic unchecked exceptions into failures. */
   @CanIgnoreReturnValue

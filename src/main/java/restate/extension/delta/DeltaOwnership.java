@@ -72,7 +72,8 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
     Address own = Address.ofUri(folder.uri());
     run.table()
         .definition()
-        .location().map(Address::ofUri)
+        .location()
+        .map(Address::ofUri)
         .filter(table -> own.below(table).isPresent() || table.below(own).isPresent())
         .ifPresent(
             table -> {

@@ -81,24 +81,44 @@ record DeltaPurge(Run run, Location folder) {
 
   /** Returns the copies, present or former, whose files may have these clear values. */
   static List<Discrepancy> findClear(TableFolders folders, Ledger ledger, FormerValues values) {
-    Optional<String> followed = DeltaSettings.of(folders.settings()).map(copy -> copy.location().toString());
+    Optional<String> followed =
+        DeltaSettings.of(folders.settings()).map(copy -> copy.location().toString());
     List<Discrepancy> found = new ArrayList<>();
     for (String location : DeltaState.ofEveryCopy(ledger).keySet()) {
       boolean isFollowed = followed.equals(Optional.of(location));
-      if (hasFilesOf(values.periods(), folders.storage().open(Address.ofUri(location)), isFollowed)) {
-        found.add(Discrepancy.of("the Delta copy in " + Wording.printable(location) + " has old files with clear values of " + Wording.some(values.columns()),
-            (isFollowed ? "" : "delete it, or put it back into the configuration, and then: ") + Purgeable.REMEDY));
+      if (hasFilesOf(
+          values.periods(), folders.storage().open(Address.ofUri(location)), isFollowed)) {
+        found.add(
+            Discrepancy.of(
+                "the Delta copy in "
+                    + Wording.printable(location)
+                    + " has old files with clear values of "
+                    + Wording.some(values.columns()),
+                (isFollowed ? "" : "delete it, or put it back into the configuration, and then: ")
+                    + Purgeable.REMEDY));
       }
     }
     return found;
   }
 
-  /** The live files of a copy that is followed do not count, since they are as clean as the table. */
+  /**
+   * The live files of a copy that is followed do not count, since they are as clean as the table.
+   */
   private static boolean hasFilesOf(Set<PeriodId> periods, Location folder, boolean isFollowed) {
-    if (!folder.exists()) { return false; }
-    Set<String> paths; try (ParallelLister lister = new ParallelLister(folder)) { paths = lister.files().keySet(); }
-    if (isFollowed) { new DeltaLog(folder).files().forEach(live -> paths.remove(live.path())); }
-    return paths.stream().filter(DeltaFile::isOwn).map(DeltaFile::periodOf).anyMatch(periods::contains);
+    if (!folder.exists()) {
+      return false;
+    }
+    Set<String> paths;
+    try (ParallelLister lister = new ParallelLister(folder)) {
+      paths = lister.files().keySet();
+    }
+    if (isFollowed) {
+      new DeltaLog(folder).files().forEach(live -> paths.remove(live.path()));
+    }
+    return paths.stream()
+        .filter(DeltaFile::isOwn)
+        .map(DeltaFile::periodOf)
+        .anyMatch(periods::contains);
   }
 
   /** Returns true if the period is among these, or the archive lacks one of its versions. */

@@ -37,9 +37,13 @@ record DeltaSettings(Address location, Duration keep) {
     return settings;
   }
 
-  static Optional<DeltaSettings> of(TableSettings table) { return table.section(DeltaSettings.class); }
+  static Optional<DeltaSettings> of(TableSettings table) {
+    return table.section(DeltaSettings.class);
+  }
 
-@CanIgnoreReturnValue static DeltaSettings require(TableSettings table) { return of(table)
+  @CanIgnoreReturnValue
+  static DeltaSettings require(TableSettings table) {
+    return of(table)
         .orElseThrow(
             () ->
                 new Failure(

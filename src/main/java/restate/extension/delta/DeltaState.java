@@ -34,18 +34,26 @@ record DeltaState(
   }
 
   /** Returns the last state of each copy that the ledger has ever had, by location. */
- static Map<String, DeltaState> ofEveryCopy(Ledger ledger) {
-   Map<String, DeltaState> last = new LinkedHashMap<>();
-   if (ledger.state(DeltaLedger.PART).isPresent()) { ledger.scans().readAll(DeltaLedger.DeltaEntry.class).forEach(entry -> last.put(entry.mark().location, entry.mark())); }
-   return last; }
+  static Map<String, DeltaState> ofEveryCopy(Ledger ledger) {
+    Map<String, DeltaState> last = new LinkedHashMap<>();
+    if (ledger.state(DeltaLedger.PART).isPresent()) {
+      ledger
+          .scans()
+          .readAll(DeltaLedger.DeltaEntry.class)
+          .forEach(entry -> last.put(entry.mark().location, entry.mark()));
+    }
+    return last;
+  }
 
- DeltaState beginning(long from, long by) {
+  DeltaState beginning(long from, long by) {
     return new DeltaState(location, from, run, floor, by, erasures);
   }
 
-  void recordIn(Run by) { by.record(new DeltaLedger.DeltaEntry(by.stamp(), this)); }
+  void recordIn(Run by) {
+    by.record(new DeltaLedger.DeltaEntry(by.stamp(), this));
+  }
 
- DeltaState cleanedOf(int count) {
+  DeltaState cleanedOf(int count) {
     return new DeltaState(location, version, run, floor, begun, count);
   }
 

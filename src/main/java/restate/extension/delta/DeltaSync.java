@@ -32,7 +32,7 @@ final class DeltaSync {
   private static final String RETENTION = "delta.deletedFileRetentionDuration";
 
   private final Run run;
-  
+
   private final Ledger ledger;
   private final EventTable table;
   private final DeltaSettings settings;
@@ -42,7 +42,7 @@ final class DeltaSync {
   private final List<DeltaResult.Finding> findings = new ArrayList<>();
 
   DeltaSync(Run run, DeltaSettings settings) {
-    
+
     this.run = run;
     this.ledger = run.ledger();
     this.table = run.table();
@@ -55,7 +55,8 @@ final class DeltaSync {
   void perform(DeltaFollower.Task task) {
     DeltaState state = claim(task);
     // In a dry run, Hive's description lacks the columns that the run would have added.
-    RowShape shape = table.definition().isClaimed() ? table.shape() : table.definition().storedShape();
+    RowShape shape =
+        table.definition().isClaimed() ? table.shape() : table.definition().storedShape();
     StructType schema = DeltaComparison.schema(shape, table);
     DeltaComparison comparison = compare(state, schema, task);
     SortedMap<Partition, Long> wanted = comparison.partitions(comparison.periods().keySet());
@@ -69,9 +70,7 @@ final class DeltaSync {
     long version = log.version();
     List<DeltaFile> written = List.of();
     if (run.report().isDryRun()) {
-      (wanted.isEmpty()
-              ? List.<String>of()
-              : export(shape).statements(wanted.keySet()))
+      (wanted.isEmpty() ? List.<String>of() : export(shape).statements(wanted.keySet()))
           .forEach(run.report()::planned);
     } else if (commits) {
       log.transaction(id).ifPresent(run::numberAfter);
@@ -115,7 +114,8 @@ final class DeltaSync {
     DeltaState state = DeltaState.of(ledger, settings);
     new DeltaOwnership(run, folder, log, state).check(task);
     if (DeltaOwnership.isOwn(log, state, id) && log.version() > state.version()) {
-      run.unlessDryRun(() -> recordSync(log.version(), requireNonNull(state.begun()), state.floor()));
+      run.unlessDryRun(
+          () -> recordSync(log.version(), requireNonNull(state.begun()), state.floor()));
     }
     return DeltaState.of(ledger, settings);
   }
@@ -161,8 +161,7 @@ final class DeltaSync {
     try (ParquetExport export = export(shape)) {
       run.progress().step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
       export.deleteLeftovers(run);
-      Map<Partition, List<ParquetExport.Written>> exported =
-          export.write(wanted, run.progress());
+      Map<Partition, List<ParquetExport.Written>> exported = export.write(wanted, run.progress());
       if (new DeltaLog(folder).version() != log.version()) {
         throw log.conflict(null);
       }
@@ -210,13 +209,23 @@ final class DeltaSync {
     return version;
   }
 
-private ParquetExport export(RowShape shape) { return new ParquetExport(table, ledger, shape, folder, ParquetExport.FOLDER); }
+  private ParquetExport export(RowShape shape) {
+    return new ParquetExport(table, ledger, shape, folder, ParquetExport.FOLDER);
+  }
 
-/** Records that this Delta version shows the table as that run left it. */
-private void recordSync(long deltaVersion, long byRun, @Nullable EventHour cutoff) {
- table.definition().setProperties(Map.of("restate.delta.location", folder.uri(), "restate.delta.version", "" + deltaVersion));
- DeltaState old = DeltaState.of(ledger, settings);
- new DeltaState(old.location(), deltaVersion, byRun, cutoff, null, old.erasures()).recordIn(run); }
+  /** Records that this Delta version shows the table as that run left it. */
+  private void recordSync(long deltaVersion, long byRun, @Nullable EventHour cutoff) {
+    table
+        .definition()
+        .setProperties(
+            Map.of(
+                "restate.delta.location",
+                folder.uri(),
+                "restate.delta.version",
+                "" + deltaVersion));
+    DeltaState old = DeltaState.of(ledger, settings);
+    new DeltaState(old.location(), deltaVersion, byRun, cutoff, null, old.erasures()).recordIn(run);
+  }
 
   /**
    * Deletes restate's files that no retained version needs, and returns how many there were. Other

@@ -26,13 +26,23 @@ import restate.storage.Location;
  *
  * @param mark the last that the ledger has of it
  */
-record FormerCopy(Run run,  DataFileEraser eraser, DeltaState mark) {
+record FormerCopy(Run run, DataFileEraser eraser, DeltaState mark) {
 
   /** Cleans every former copy, and returns those that it must leave as they are. */
   static List<Remainder> cleanAll(Run run) {
- Map<String, DeltaState> marks = run.report().isDryRun() ? new HashMap<>() : DeltaState.ofEveryCopy(run.ledger());
- DeltaSettings.of(run.settings()).ifPresent(present -> marks.remove(present.location().toString()));
- return marks.values().stream().flatMap(mark -> new FormerCopy(run, new DataFileEraser(run.table().shape(), run.ledger().erasures().values(), false), mark).clean().stream())
+    Map<String, DeltaState> marks =
+        run.report().isDryRun() ? new HashMap<>() : DeltaState.ofEveryCopy(run.ledger());
+    DeltaSettings.of(run.settings())
+        .ifPresent(present -> marks.remove(present.location().toString()));
+    return marks.values().stream()
+        .flatMap(
+            mark ->
+                new FormerCopy(
+                        run,
+                        new DataFileEraser(
+                            run.table().shape(), run.ledger().erasures().values(), false),
+                        mark)
+                    .clean().stream())
         .toList();
   }
 
@@ -98,8 +108,7 @@ record FormerCopy(Run run,  DataFileEraser eraser, DeltaState mark) {
                   new DeltaLog.Commit(
                       log.schema().orElseThrow(),
                       log.keys(),
-                      BoundedColumns.ofCopy(
-                          log.schema().orElseThrow(), run.settings().eventTime()),
+                      BoundedColumns.ofCopy(log.schema().orElseThrow(), run.settings().eventTime()),
                       Optional.of(Map.entry(id, number)),
                       added,
                       removed,

@@ -45,7 +45,13 @@ import restate.table.SqlEngine;
 final class ParquetExport implements AutoCloseable {
   static final String FOLDER = "_restate_staging";
 
-  private final EventTable events; private final SqlEngine sql; private final RowShape shape; private final Location root; private final Location folder; private final String prefix; private final TableName table;
+  private final EventTable events;
+  private final SqlEngine sql;
+  private final RowShape shape;
+  private final Location root;
+  private final Location folder;
+  private final String prefix;
+  private final TableName table;
 
   /** A file that Hive has written. */
   record Written(FileEntry file, ParquetFooter footer) {}
@@ -58,33 +64,49 @@ final class ParquetExport implements AutoCloseable {
   ParquetExport(EventTable events, Ledger ledger, RowShape shape, Location root, String hidden) {
     String id = UUID.randomUUID().toString().substring(0, 8);
     String owner = hidden.equals(FOLDER) ? ledger.id().orElseThrow() : hidden;
-    this.events = events; this.sql = events.requireSqlEngine(DeltaFollower.ENGINE_USER); this.shape = shape; this.root = root;
+    this.events = events;
+    this.sql = events.requireSqlEngine(DeltaFollower.ENGINE_USER);
+    this.shape = shape;
+    this.root = root;
     this.folder = root.child(hidden + "/" + id);
     this.prefix = "restate_delta_" + Checksum.of(owner).substring(0, 12) + "_";
     this.table = new TableName(events.definition().settings().name().database(), prefix + id);
   }
-
-
 
   /**
    * Prepares the session, and returns the Delta type of the timestamps that it writes. Hive 4 marks
    * its microsecond timestamps as having no zone. Hive 3 has only the older INT96.
    */
   static DataType timestamps(SqlEngine sql) {
-    if (sql.isOffline()) { return TimestampNTZType.TIMESTAMP_NTZ; }
+    if (sql.isOffline()) {
+      return TimestampNTZType.TIMESTAMP_NTZ;
+    }
     Template.named("delta/export-session").statements().forEach(sql::tryOut);
-    return sql.setting("hive.parquet.write.int64.timestamp").filter("true"::equalsIgnoreCase).isPresent() ? TimestampNTZType.TIMESTAMP_NTZ : TimestampType.TIMESTAMP;
+    return sql.setting("hive.parquet.write.int64.timestamp")
+            .filter("true"::equalsIgnoreCase)
+            .isPresent()
+        ? TimestampNTZType.TIMESTAMP_NTZ
+        : TimestampType.TIMESTAMP;
   }
 
   /** Returns the statements that export each partition into a folder, where its files remain. */
   List<String> statements(Collection<Partition> partitions) {
     boolean byPeriod = events.definition().schema().layout().isPartitionedByPeriod();
-    Comparator<Partition> order = Comparator.comparing(byPeriod ? Partition::period : Partition::eventKey);
-    String values = shape.columns().stream().map(column -> Quoting.name(column.name())).collect(joining(", "));
+    Comparator<Partition> order =
+        Comparator.comparing(byPeriod ? Partition::period : Partition::eventKey);
+    String values =
+        shape.columns().stream().map(column -> Quoting.name(column.name())).collect(joining(", "));
     SqlDatabase database = sql.database();
     List<String> statements = new ArrayList<>(List.of(create(shape.columns())));
-    for (List<Partition> some : Lists.partition(partitions.stream().sorted(order).toList(), database.partitionsPerInsert())) {
-      statements.add(database.reading("delta/fill-export", some).with("export", Quoting.name(table)).with("values", values).render());
+    for (List<Partition> some :
+        Lists.partition(
+            partitions.stream().sorted(order).toList(), database.partitionsPerInsert())) {
+      statements.add(
+          database
+              .reading("delta/fill-export", some)
+              .with("export", Quoting.name(table))
+              .with("values", values)
+              .render());
     }
     statements.add(SqlDatabase.dropStatement(table));
     return statements;
@@ -92,7 +114,10 @@ final class ParquetExport implements AutoCloseable {
 
   /** Removes the tables and folders of earlier exports. It lists them before it checks the lock. */
   void deleteLeftovers(Run run) {
-    sql.database().tables().stream().filter(name -> name.startsWith(prefix)).forEach(name -> sql.execute(SqlDatabase.dropStatement(new TableName(table.database(), name))));
+    sql.database().tables().stream()
+        .filter(name -> name.startsWith(prefix))
+        .forEach(
+            name -> sql.execute(SqlDatabase.dropStatement(new TableName(table.database(), name))));
     run.deleteLeftovers(folder.parent(), any -> true);
   }
 
@@ -143,7 +168,12 @@ final class ParquetExport implements AutoCloseable {
   void tryOneRow() {
     makeSharedFolder();
     sql.executeOnScratch(create(List.of(new Column("probe", ColumnType.STRING))));
- try { sql.executeOnScratch(Template.named("delta/fill-probe").with("export", Quoting.name(table)).render()); } finally { sql.executeOnScratch(SqlDatabase.dropStatement(table)); }
+    try {
+      sql.executeOnScratch(
+          Template.named("delta/fill-probe").with("export", Quoting.name(table)).render());
+    } finally {
+      sql.executeOnScratch(SqlDatabase.dropStatement(table));
+    }
     Location file =
         Folders.tree(folder).stream()
             .filter(entry -> !entry.isFolder() && !entry.name().matches("[._].*"))
@@ -159,9 +189,22 @@ final class ParquetExport implements AutoCloseable {
     file.renameUnlessTaken(folder.child("moved"));
   }
 
-  private String create(List<Column> columns) { return Template.named("delta/create-export").with("export", Quoting.name(table)).with("columns", columns.stream().map(Quoting::column).collect(joining(", "))).with("location", Quoting.literal(folder.uri())).render(); }
+  private String create(List<Column> columns) {
+    return Template.named("delta/create-export")
+        .with("export", Quoting.name(table))
+        .with("columns", columns.stream().map(Quoting::column).collect(joining(", ")))
+        .with("location", Quoting.literal(folder.uri()))
+        .render();
+  }
 
-private void makeSharedFolder() { FolderRights.makeOwnFolder(root); folder.makeFolder(); events.definition().location().or(sql.database()::location).flatMap(uri -> Folders.onSameStore(folder, uri))
+  private void makeSharedFolder() {
+    FolderRights.makeOwnFolder(root);
+    folder.makeFolder();
+    events
+        .definition()
+        .location()
+        .or(sql.database()::location)
+        .flatMap(uri -> Folders.onSameStore(folder, uri))
         .ifPresent(model -> FolderRights.shareWithServer(folder, model));
   }
 

@@ -31,7 +31,6 @@ import restate.table.hive.sql.TableSql;
 /** The event table in Hive, with all of its layouts and routes. */
 public record HiveEventTable(HiveTable definition) implements EventTable {
 
-
   @Override
   public TableScan newScan() {
     return new HiveScan(definition, definition.storedSql(), exists());
