@@ -16,7 +16,6 @@ import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.kafka.KafkaFile;
 import restate.ledger.Ledger;
-import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.FieldMapping;
 import restate.model.MaskKey;
@@ -24,15 +23,20 @@ import restate.model.PeriodId;
 import restate.model.ReadSettings;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
+import restate.model.RowSink;
 import restate.model.Shaping;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
+import restate.rows.RowReader;
+import restate.rows.compare.RowFilter;
+import restate.rows.compare.RowHasher;
+import restate.rows.compare.RowSet;
 import restate.storage.Location;
 
 /**
  * Rows that are in the table but in no known file, because they were put in by other means or their
- * file is lost. They are copied from Hive into the archive as a file of JSON lines, so that the
- * period can be rebuilt from its files like any other.
+ * file is lost. They are copied from the table into the archive as a file of JSON lines, so that
+ * the period can be rebuilt from its files like any other.
  */
 public record RecoveredRows(
     Ledger ledger,
@@ -50,11 +54,7 @@ public record RecoveredRows(
    * Writes the export's JSON lines to a file that lasts for the run, and returns it as an input.
    */
   public PeriodRequest.Input fetch(RowShape shape, Location.Content export) {
-    return inputOf(shape, scratch.get().draft(export));
-  }
-
-  /** Returns the input that reads a file of exported rows. */
-  public static PeriodRequest.Input inputOf(RowShape shape, Location file) {
+    Location file = scratch.get().draft(export);
     ReadSpec spec =
         new ReadSpec(
             shape.columns(),
@@ -73,28 +73,31 @@ public record RecoveredRows(
         PeriodResult.Source.ARCHIVE);
   }
 
-  /** Returns the fingerprints of a file's rows, or throws a {@link Refusal} if it is unreadable. */
-  public RowFingerprints rowsOf(PeriodId period, PeriodRequest.Input input) {
-    return fingerprints(period, input, false);
-  }
-
-  private RowFingerprints fingerprints(
-      PeriodId period, PeriodRequest.Input input, boolean timesAlone) {
-    return RowFingerprints.of(
+  /**
+   * Passes on a file's rows that have not expired, or throws a {@link Refusal} if it is unreadable.
+   * Recovered rows are all passed on, so that their positions are those of their lines.
+   */
+  public void read(PeriodId period, PeriodRequest.Input input, RowSink sink) {
+    RowReader.read(
         input.open(period, maskKey, done -> {}),
         input.readSpec(),
         tableShape.get(),
-        input.name().equals(NAME) ? RetentionCutoffs.NONE : ledger.cutoffs(),
-        timesAlone);
+        input.name().equals(NAME) ? sink : RowFilter.from(ledger.cutoffs().table(), sink));
+  }
+
+  /** Returns the rows that {@link #read} gives. */
+  public RowSet rowsOf(PeriodId period, PeriodRequest.Input input) {
+    return RowSet.of(
+        hashes -> read(period, input, RowHasher.of(tableShape.get().columns()).into(hashes)));
   }
 
   /** Archives the lines whose rows have not been removed. Returns empty if there are none. */
   public Optional<PeriodRequest.Input> keep(
-      PeriodId period, PeriodRequest.Input recovered, RowFingerprints rows) {
+      PeriodId period, PeriodRequest.Input recovered, RowSet rows) {
     if (rows.size() == 0) {
       return Optional.empty();
     }
-    BitSet remaining = rows.remaining();
+    BitSet remaining = rows.positions();
     Location rest =
         scratch
             .get()
@@ -143,38 +146,62 @@ public record RecoveredRows(
     if (recovered.isEmpty() || arrivals.isEmpty()) {
       return request;
     }
-    RowFingerprints rows = rowsOf(request.period(), recovered.get());
-    int before = rows.size();
-    for (PeriodRequest.Input arrival : arrivals) {
-      RowFingerprints own = rowsOf(request.period(), arrival);
-      long shared = rows.countPresent(own);
-      if (KafkaFile.isLanded(arrival.name()) || shared == Math.min(own.size(), rows.size())) {
-        rows.removeAnyPresent(own);
+    try (RowSet rows = rowsOf(request.period(), recovered.get())) {
+      int before = rows.size();
+      arrivals.forEach(arrival -> removeShared(request, rows, recovered.get(), arrival));
+      if (rows.size() == before) {
+        return request;
+      }
+      report.warn(
+          "The new files of "
+              + request.period()
+              + " hold "
+              + Wording.count((long) before - rows.size(), "row")
+              + " that had been recovered from the table. They are kept once.");
+      List<PeriodRequest.Input> inputs = new ArrayList<>(request.inputs());
+      inputs.remove(recovered.get());
+      keep(request.period(), recovered.get(), rows).ifPresent(inputs::add);
+      return request.withInputs(inputs);
+    }
+  }
+
+  private void removeShared(
+      PeriodRequest request,
+      RowSet rows,
+      PeriodRequest.Input recovered,
+      PeriodRequest.Input arrival) {
+    try (RowSet own = rowsOf(request.period(), arrival)) {
+      RowSet.Difference found = rows.compare(own);
+      if (KafkaFile.isLanded(arrival.name())
+          || found.onlyHere().isEmpty()
+          || found.onlyThere().isEmpty()) {
+        rows.retain(found.onlyHere());
       } else if (request.kind().isAddition()
-          && (shared > 0 || sharesMostTimes(request.period(), recovered.get(), arrival))) {
+          && (found.onlyHere().cardinality() < rows.size()
+              || sharesMostTimes(request.period(), recovered, arrival))) {
         throw inDoubt(request.period(), arrival.name());
       }
     }
-    if (rows.size() == before) {
-      return request;
-    }
-    report.warn(
-        "The new files of "
-            + request.period()
-            + " hold "
-            + Wording.count((long) before - rows.size(), "row")
-            + " that had been recovered from the table. They are kept once.");
-    List<PeriodRequest.Input> inputs = new ArrayList<>(request.inputs());
-    inputs.remove(recovered.get());
-    keep(request.period(), recovered.get(), rows).ifPresent(inputs::add);
-    return request.withInputs(inputs);
   }
 
   private boolean sharesMostTimes(
       PeriodId period, PeriodRequest.Input recovered, PeriodRequest.Input arrival) {
-    RowFingerprints kept = fingerprints(period, recovered, true);
-    RowFingerprints own = fingerprints(period, arrival, true);
-    return 2 * kept.countPresent(own) > Math.min(own.size(), kept.size());
+    try (RowSet kept = timesOf(period, recovered);
+        RowSet own = timesOf(period, arrival)) {
+      long shared = (long) kept.size() - kept.compare(own).onlyHere().cardinality();
+      return 2 * shared > Math.min(own.size(), kept.size());
+    }
+  }
+
+  private RowSet timesOf(PeriodId period, PeriodRequest.Input input) {
+    return RowSet.of(
+        hashes ->
+            read(
+                period,
+                input,
+                rows ->
+                    rows.forEach(
+                        row -> hashes.accept(RowHasher.hash(row.eventTime().toString())))));
   }
 
   private static Refusal inDoubt(PeriodId period, String file) {

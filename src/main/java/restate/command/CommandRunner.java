@@ -24,6 +24,7 @@ import restate.ledger.Ledger;
 import restate.ledger.PresentSettings;
 import restate.read.PeriodReader;
 import restate.read.unique.KeyStore;
+import restate.reconcile.RowArchiver;
 import restate.reconcile.TableKeys;
 import restate.report.Progress;
 import restate.report.RunReport;
@@ -195,7 +196,7 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
     PeriodReader reader =
         new PeriodReader(
             workspace.settings(), progress, table::shape, stores, run.ledger(), report::warn);
-    reader.deduplicator().findLostKeysIn(new TableKeys(workspace, run.ledger(), table));
+    reader.deduplicator().findLostKeysIn(new TableKeys(table));
     RecoveredRows recovered =
         new RecoveredRows(
             run.ledger(),
@@ -204,7 +205,7 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
             workspace.settings().shaping().maskKey(),
             scratch::deleteLeftoversAndGet,
             report);
-    PeriodReplacer replacer = new PeriodReplacer(run, workspace, files, reader, recovered);
+    PeriodReplacer replacer = new PeriodReplacer(new RowArchiver(run, files, reader, recovered));
     List<Follower> followers =
         workspace.extensions().all().stream()
             .flatMap(extension -> extension.newFollower(workspace).stream())

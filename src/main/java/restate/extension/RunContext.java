@@ -36,7 +36,7 @@ public record RunContext(
   }
 
   public RowArchiver rowArchiver() {
-    return new RowArchiver(run.ledger(), table, files, reader, recoveredRows);
+    return new RowArchiver(run, files, reader, recoveredRows);
   }
 
   /** Returns this run's follower of that class, for an extension's own commands. */

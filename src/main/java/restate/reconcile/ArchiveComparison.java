@@ -1,12 +1,11 @@
 package restate.reconcile;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Maps;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,46 +13,43 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import restate.archive.Archive;
+import java.util.function.LongConsumer;
 import restate.archive.PeriodRequest;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.extension.TableContext;
+import restate.ledger.Entry;
 import restate.ledger.Ledger;
+import restate.ledger.RetentionCutoffs;
 import restate.ledger.Version;
 import restate.model.Column;
 import restate.model.ColumnType;
 import restate.model.PeriodId;
-import restate.model.ReadSpec;
-import restate.model.RowShape;
+import restate.model.RowSink;
 import restate.read.PeriodReader;
-import restate.read.unique.KeyStore;
-import restate.read.yarn.YarnTaskRunner;
+import restate.report.Progress;
+import restate.rows.compare.RowChecksums;
+import restate.rows.compare.RowFilter;
+import restate.rows.compare.RowHasher;
+import restate.rows.compare.RowSet;
 import restate.table.EventTable;
-import restate.table.TableRowCounts;
 import restate.table.TableScan;
-import restate.table.hive.HiveEventTable;
-import restate.table.hive.HiveScan;
-import restate.table.hive.core.StagingArea;
-import restate.table.hive.sql.ComparisonSql;
-import restate.table.hive.sql.TableQueries;
-import restate.table.hive.sql.TableSql;
 
 /**
- * Stages archived files again, and has Hive compare them with the table row by row.
+ * Compares the rows that files give with those in the table. Each side is read once, into a
+ * checksum. Only a period whose checksums differ is read again, to count the rows that differ.
  *
- * @param scope gives the SQL builder whose queries find the rows of some periods
+ * @param rows a scan that finds the rows of the periods that are compared
  */
-public record ArchiveComparison(
-    TableContext workspace,
-    Ledger ledger,
-    EventTable table,
-    Function<Collection<String>, TableScan> scope) {
-  /** The number of periods to compare in one query. */
-  public static final int PERIODS_PER_QUERY = 24;
+public record ArchiveComparison(EventTable table, TableScan rows, Progress progress) {
+  /** The number of periods to read in one scan. */
+  public static final int PERIODS_PER_SCAN = 24;
 
   /** How a period's files and its rows in the table differ, unless the files cannot be read. */
   private record Difference(long onlyInTable, long onlyInFiles, Optional<String> unreadable) {
+    static Difference of(long onlyInTable, long onlyInFiles) {
+      return new Difference(onlyInTable, onlyInFiles, Optional.empty());
+    }
+
     String describe() {
       return unreadable
           .map(why -> "its files cannot be read again: " + why)
@@ -65,150 +61,159 @@ public record ArchiveComparison(
     }
   }
 
-  public ArchiveComparison(
-      TableContext workspace, Ledger ledger, EventTable table, TableRowCounts counts) {
-    this(workspace, ledger, table, counts::scan);
-  }
-
   /** Describes the difference for each version whose files do not give exactly the table's rows. */
   public Map<PeriodId, String> differences(List<Version> versions) {
-    return Maps.transformValues(compareVersions(versions), Difference::describe);
+    return Maps.transformValues(
+        compare(versions, Version::processTime, ArchiveReplay::requestOf), Difference::describe);
   }
 
-  /** Returns the periods that may have rows in the table which their versions do not give. */
+  /**
+   * Returns the periods that may have rows in the table which their versions' files do not give.
+   */
   public Set<PeriodId> withOtherRows(List<Version> versions) {
-    return Maps.filterValues(
-            compareVersions(versions),
-            found -> found.onlyInTable() > 0 || found.unreadable().isPresent())
+    Map<PeriodId, Long> erased = new HashMap<>();
+    Map<PeriodId, Difference> found =
+        compare(
+            versions,
+            Version::processTime,
+            (replay, version) -> {
+              PeriodRequest request = replay.requestOf(version);
+              erased.put(request.period(), erasedSinceLoad(request));
+              return mayHaveOtherDuplicates(version)
+                  ? PeriodRequest.of(request.period(), Version.Kind.ADOPT, request.inputs())
+                  : request;
+            });
+    return Maps.filterEntries(
+            found,
+            one ->
+                one.getValue().unreadable().isPresent()
+                    || one.getValue().onlyInTable() > erased.getOrDefault(one.getKey(), 0L))
         .keySet();
   }
 
   /** Returns the periods whose requests do not give exactly the table's rows. */
   public Set<PeriodId> differing(List<PeriodRequest> requests) {
-    return compare(requests, PeriodRequest::period, (given, archive) -> given).keySet();
-  }
-
-  /** Returns the periods whose rows differ between two tables. */
-  public static Set<PeriodId> differingBetween(
-      TableScan one, TableScan other, List<String> periods) {
-    return ((HiveScan) one)
-            .table()
-            .queries()
-            .compare(((HiveScan) one).sql(), ((HiveScan) other).sql(), periods)
-            .stream()
-            .map(found -> new PeriodId(found.period()))
-            .collect(toSet());
-  }
-
-  public boolean givesTableRows(PeriodRequest request) {
-    return givesTableRowsExcept(request, 0);
+    return compare(requests, PeriodRequest::period, (replay, given) -> given).keySet();
   }
 
   /** Returns true if the table has all the request's rows, and none or exactly so many others. */
   public boolean givesTableRowsExcept(PeriodRequest request, long others) {
-    return compare(List.of(request), PeriodRequest::period, (given, archive) -> given)
+    return compare(List.of(request), PeriodRequest::period, (replay, given) -> given)
         .values()
         .stream()
-        .allMatch(new Difference(others, 0, Optional.empty())::equals);
-  }
-
-  private Map<PeriodId, Difference> compareVersions(List<Version> versions) {
-    return compare(
-        versions,
-        Version::processTime,
-        (version, archive) ->
-            PeriodRequest.replay(version, version.kind(), archive, workspace.folders().landing()));
+        .allMatch(Difference.of(others, 0)::equals);
   }
 
   private <T> Map<PeriodId, Difference> compare(
       List<T> items,
       Function<T, PeriodId> periodOf,
-      BiFunction<T, Archive, PeriodRequest> requestOf) {
+      BiFunction<ArchiveReplay, T, PeriodRequest> requestOf) {
     Map<PeriodId, Difference> differences = new TreeMap<>();
-    if (items.isEmpty()) {
-      return differences;
-    }
-    PeriodReader.Stores stores =
-        PeriodReader.Stores.readOnly(
-            workspace.folders().state(),
-            workspace.folders()::landing,
-            YarnTaskRunner.of(
-                workspace.folders(), workspace.platform(), workspace.progress(), Optional.empty()));
-    // The table may be about to get columns that it does not have yet.
-    RowShape shape = table.definition().storedShape();
-    PeriodReader reader =
-        new PeriodReader(
-            workspace.settings(), workspace.progress(), () -> shape, stores, ledger, any -> {});
-    reader.deduplicator().findLostKeysIn(new TableKeys(workspace, ledger, table));
-    try (KeyStore keys = stores.keys();
-        StagingArea staging = StagingArea.forCheck(((HiveEventTable) table).definition(), shape)) {
-      Map<Map<String, ColumnType>, List<String>> staged = new LinkedHashMap<>();
-      Map<String, Long> formerRejects = new HashMap<>();
+    Map<String, PeriodRequest> read = new TreeMap<>();
+    RowChecksums<String> inFiles = new RowChecksums<>();
+    RowChecksums<String> inTable = new RowChecksums<>();
+    try (ArchiveReplay replay = new ArchiveReplay(table, ledger(), rows.shape(), progress)) {
       for (T item : items) {
         PeriodId period = periodOf.apply(item);
-        try {
-          PeriodRequest request = requestOf.apply(item, stores.archive());
-          Version read = reader.read(request, 0, staging.files(), version -> {});
-          if (!request.isReplay()) {
-            reader.deduplicator().noteStaged(request, read);
-          }
-          staged
-              .computeIfAbsent(narrowerTypes(read, shape), types -> new ArrayList<>())
-              .add(period.digits());
-          formerRejects.put(period.digits(), formerRejects(request, read));
-        } catch (Refusal refusal) {
-          differences.put(period, new Difference(0, 0, Optional.of(refusal.getMessage())));
-        }
+        progress.step(Progress.Step.READ, period.digits());
+        unlessUnreadable(
+            period,
+            differences,
+            () -> {
+              PeriodRequest request = requestOf.apply(replay, item);
+              judgeIfNew(request, replay.reader());
+              readFiles(request, replay.reader(), inFiles.of(period.digits()));
+              read.put(period.digits(), request);
+            });
       }
-      if (!staged.isEmpty()) {
-        staging.attach();
+      readTable(read.values(), inTable::of);
+      for (PeriodRequest unequal :
+          Maps.filterKeys(read, inFiles.differingFrom(inTable)::contains).values()) {
+        PeriodId period = unequal.period();
+        unlessUnreadable(
+            period, differences, () -> differences.put(period, count(unequal, replay.reader())));
       }
-      staged.forEach(
-          (types, periods) -> {
-            for (TableQueries.RowDifference found : compare(staging, shape, types, periods)) {
-              long missing = found.onlyInFiles() - formerRejects.getOrDefault(found.period(), 0L);
-              if (found.onlyInTable() > 0 || missing > 0) {
-                differences.put(
-                    new PeriodId(found.period()),
-                    new Difference(found.onlyInTable(), Math.max(missing, 0), Optional.empty()));
-              }
-            }
-          });
     }
+    differences.values().removeIf(Difference.of(0, 0)::equals);
     return differences;
   }
 
-  private List<TableQueries.RowDifference> compare(
-      StagingArea staging, RowShape shape, Map<String, ColumnType> types, List<String> periods) {
-    TableSql rows = ((HiveScan) scope.apply(periods)).sql();
-    TableSql present =
-        new TableSql(rows.name(), shape, rows.layout(), rows.periodColumn(), rows.scope());
-    return ((HiveEventTable) table)
-        .definition()
-        .queries()
-        .differences(
-            new ComparisonSql(present, types)
-                .withStaged(staging.table().rows(), periods, Optional.empty()));
+  private static void unlessUnreadable(
+      PeriodId period, Map<PeriodId, Difference> differences, Runnable read) {
+    try {
+      read.run();
+    } catch (Refusal refusal) {
+      differences.put(period, new Difference(0, 0, Optional.of(refusal.getMessage())));
+    }
   }
 
-  /** Counts the rows that a replay gives for records which were too large for a column's type. */
-  private long formerRejects(PeriodRequest request, Version read) {
+  /** New files are judged as by a load, and their keys make duplicates of later periods' rows. */
+  private static void judgeIfNew(PeriodRequest request, PeriodReader reader) {
+    if (!request.isReplay()) {
+      reader.deduplicator().noteStaged(request, reader.count(request, 0));
+    }
+  }
+
+  private void readFiles(PeriodRequest request, PeriodReader reader, LongConsumer hashes) {
+    reader.rows(request, RowFilter.from(ledger().cutoffs().table(), hasher(request).into(hashes)));
+  }
+
+  private void readTable(
+      Collection<PeriodRequest> requests, Function<String, LongConsumer> hashes) {
+    Map<String, RowSink> sinks = new TreeMap<>();
+    for (PeriodRequest request : requests) {
+      String period = request.period().digits();
+      sinks.put(period, hasher(request).into(hashes.apply(period)));
+    }
+    rows.read(sinks.keySet(), partition -> requireNonNull(sinks.get(partition.period())));
+  }
+
+  private RowHasher hasher(PeriodRequest request) {
+    return RowHasher.byHour(rows.shape()).narrowedTo(formerTypes(request));
+  }
+
+  private Difference count(PeriodRequest request, PeriodReader reader) {
+    long formerRejects = formerRejects(request, reader);
+    try (RowSet inFiles = new RowSet();
+        RowSet inTable = new RowSet()) {
+      readFiles(request, reader, inFiles);
+      readTable(List.of(request), period -> inTable);
+      RowSet.Difference found = inTable.compare(inFiles);
+      return Difference.of(
+          found.onlyHere().cardinality(),
+          Math.max(found.onlyThere().cardinality() - formerRejects, 0));
+    }
+  }
+
+  /**
+   * Counts the rows that a replay gives for records which were too large for a column's type.
+   *
+   * @throws Refusal if the files do not give the counts that the ledger has for them
+   */
+  private long formerRejects(PeriodRequest request, PeriodReader reader) {
     Version basis = request.basis();
-    return basis == null || read.rejected() >= basis.rejected()
+    if (basis == null) {
+      return 0;
+    }
+    Version read = reader.count(request, 0);
+    RetentionCutoffs cutoffs = ledger().cutoffs();
+    return read.rejected() >= basis.rejected()
         ? 0
-        : Math.max(ledger.cutoffs().rows(read) - ledger.cutoffs().rows(basis), 0);
+        : Math.max(cutoffs.rows(read) - cutoffs.rows(basis), 0);
   }
 
   /**
    * Returns the types that columns had when the files were loaded, where today's type may hold more
    * of a field than the table was given: the digits that a float dropped, or a number's spelling.
    */
-  private static Map<String, ColumnType> narrowerTypes(Version version, RowShape shape) {
+  private Map<String, ColumnType> formerTypes(PeriodRequest request) {
+    Map<String, ColumnType> present =
+        rows.shape().columns().stream().collect(toMap(Column::name, Column::type));
     Map<String, ColumnType> types = new HashMap<>();
-    for (ReadSpec readSpec : version.readSpecs()) {
-      for (Column column : readSpec.columns()) {
+    for (PeriodRequest.Input input : request.inputs()) {
+      for (Column column : input.readSpec().columns()) {
         ColumnType then = column.type();
-        ColumnType now = shape.columns().get(shape.indexOf(column.name())).type();
+        ColumnType now = present.getOrDefault(column.name(), then);
         if (then.parts().isEmpty()
             && !then.equals(now)
             && (then.kind() == ColumnType.Kind.FLOAT || !then.widensTo(now))) {
@@ -217,5 +222,24 @@ public record ArchiveComparison(
       }
     }
     return types;
+  }
+
+  /** After an erasure, or a change in the window, other rows are duplicates than at the load. */
+  private boolean mayHaveOtherDuplicates(Version version) {
+    return version.duplicates() != null
+        && (ledger().settings().unchecked().contains(version.processTime())
+            || !ledger().maintenance().unfinished(Entry.ErasureIntent.class).isEmpty());
+  }
+
+  /** Each of these records may still be a row of the table, which is not to be saved. */
+  private static long erasedSinceLoad(PeriodRequest replay) {
+    return replay.inputs().stream()
+        .mapToLong(
+            input -> Math.max(input.copy().erased() - requireNonNull(input.replayed()).erased(), 0))
+        .sum();
+  }
+
+  private Ledger ledger() {
+    return table.definition().access().ledger();
   }
 }

@@ -6,21 +6,19 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
-import restate.archive.RecoveredRows;
-import restate.archive.RowFingerprints;
-import restate.config.ReplaceMode;
 import restate.ledger.Version;
 import restate.model.PeriodId;
+import restate.rows.compare.RowSet;
 
 /**
  * One period's rows in the table, on their way to a version that gives them. A file belongs to that
  * version if the table has all its rows. The rows that are left over become {@link RecoveredRows}.
  */
-public final class PeriodRows {
+public final class PeriodRows implements AutoCloseable {
   private final RowArchiver source;
   private final PeriodId period;
   private final PeriodRequest.Input dump;
-  private final RowFingerprints unexplained;
+  private final RowSet unexplained;
   private final long unreadable;
   private final Map<String, PeriodRequest.Input> inputs = new TreeMap<>();
 
@@ -42,22 +40,11 @@ public final class PeriodRows {
       return;
     }
     candidates
-        .flatMap(
-            input ->
-                source
-                    .rowsOf(period, input)
-                    .filter(rows -> rows.size() > 0)
-                    .map(rows -> Map.entry(input, rows))
-                    .stream())
-        .sorted(Comparator.comparingInt(candidate -> -candidate.getValue().size()))
-        .forEachOrdered(
-            candidate -> {
-              String name = candidate.getKey().name();
-              if (!inputs.containsKey(name)
-                  && unexplained.removeIfAllPresent(candidate.getValue())) {
-                inputs.put(name, candidate.getKey());
-              }
-            });
+        .map(input -> Map.entry(input, source.countRows(period, input)))
+        .filter(candidate -> candidate.getValue() > 0)
+        .sorted(Comparator.comparingLong(candidate -> -candidate.getValue()))
+        .map(Map.Entry::getKey)
+        .forEachOrdered(this::acceptIfAllPresent);
   }
 
   /** Returns true if these very bytes have been accepted. */
@@ -79,23 +66,32 @@ public final class PeriodRows {
     if (unreadable > 0) {
       inputs.put(dump.name(), source.recovery().keepWhole(period, dump));
     } else {
-      source.recovery().keep(period, dump, unexplained).ifPresent(r -> inputs.put(r.name(), r));
-      discard();
+      source
+          .recovery()
+          .keep(period, dump, unexplained)
+          .ifPresent(rest -> inputs.put(rest.name(), rest));
     }
     return source.adopted(
-        new PeriodRequest(
-            period,
-            Version.Kind.ADOPT,
-            null,
-            ReplaceMode.OVERWRITE,
-            List.copyOf(inputs.values()),
-            null,
-            List.of(),
-            List.of()));
+        PeriodRequest.of(period, Version.Kind.ADOPT, List.copyOf(inputs.values())));
   }
 
   /** Frees the space of the copy before the run ends. */
-  public void discard() {
+  @Override
+  public void close() {
+    unexplained.close();
     dump.copy().location().deleteQuietly();
+  }
+
+  private void acceptIfAllPresent(PeriodRequest.Input file) {
+    if (inputs.containsKey(file.name())) {
+      return;
+    }
+    try (RowSet own = source.recovery().rowsOf(period, file)) {
+      RowSet.Difference found = unexplained.compare(own);
+      if (found.onlyThere().isEmpty()) {
+        unexplained.retain(found.onlyHere());
+        inputs.put(file.name(), file);
+      }
+    }
   }
 }

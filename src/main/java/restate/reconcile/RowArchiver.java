@@ -10,10 +10,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import restate.archive.PeriodRequest;
 import restate.archive.RecoveredRows;
-import restate.archive.RowFingerprints;
 import restate.archive.door.PeriodFiles;
+import restate.commit.Run;
 import restate.config.ReplaceMode;
-import restate.error.Failure;
 import restate.error.Refusal;
 import restate.ledger.FileFingerprint;
 import restate.ledger.Ledger;
@@ -23,40 +22,64 @@ import restate.ledger.Version;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.read.PeriodReader;
-import restate.table.EventTable;
+import restate.rows.compare.RowSet;
 import restate.table.TableScan;
 
 /** Copies periods out of the table, and finds the files that they may have come from. */
-public record RowArchiver(
-    Ledger ledger,
-    EventTable table,
-    PeriodFiles files,
-    PeriodReader reader,
-    RecoveredRows recovery) {
-  /** Returns the SQL builder for the rows in these partitions that have not expired. */
+public record RowArchiver(Run run, PeriodFiles files, PeriodReader reader, RecoveredRows recovery) {
+  public Ledger ledger() {
+    return run.ledger();
+  }
+
+  public ArchiveComparison comparison(TableScan rows) {
+    return new ArchiveComparison(run.table(), rows, run.progress());
+  }
+
+  /** Returns a scan of the rows in these partitions that have not expired. */
   public TableScan keptRows(Collection<Partition> where) {
-    return table.newScan().within(where).from(Optional.ofNullable(ledger.cutoffs().table()));
+    return run.table()
+        .newScan()
+        .within(where)
+        .from(Optional.ofNullable(ledger().cutoffs().table()));
+  }
+
+  /** Fetches the period's rows that have not been erased. */
+  public PeriodRows fetch(TableScan rows, PeriodId period) {
+    RowDump dump = new RowDump(rows, period, ledger().erasures().values());
+    return new PeriodRows(this, period, recovery.fetch(rows.shape(), dump), dump.written());
   }
 
   /**
-   * Fetches the period's rows that have not been erased. Returns empty if Hive cannot print their
-   * values exactly.
+   * Archives all of the period's rows that have not been erased, and returns a request of this kind
+   * that gives them.
+   *
+   * @param fault the start of the refusal, if the copy does not give exactly those rows
    */
-  public Optional<PeriodRows> fetch(TableScan sql, PeriodId period) {
-    RowDump rows = new RowDump(sql);
-    if (!rows.isExact()) {
-      return Optional.empty();
+  public PeriodRequest copyWhole(PeriodId period, Version.Kind kind, String fault) {
+    TableScan rows = run.table().newScan();
+    RowDump dump = new RowDump(rows, period, ledger().erasures().values());
+    PeriodRequest.Input copy = recovery.fetch(rows.shape(), dump);
+    try {
+      if (!comparison(rows)
+          .givesTableRowsExcept(PeriodRequest.of(period, kind, List.of(copy)), dump.leftOut())) {
+        throw new Refusal(
+            fault
+                + "\nSupply its files: restate reprocess --process-time "
+                + period
+                + " --from DIR --missing drop");
+      }
+      return PeriodRequest.of(
+          period,
+          kind,
+          dump.written() == 0 ? List.of() : List.of(recovery.keepWhole(period, copy)));
+    } finally {
+      copy.copy().location().deleteQuietly();
     }
-    AtomicLong lines = new AtomicLong();
-    PeriodRequest.Input dump =
-        recovery.fetch(
-            sql.shape(), out -> lines.set(rows.write(period, RowDump.notErased(ledger), out)));
-    return Optional.of(new PeriodRows(this, period, dump, lines.get()));
   }
 
   /** Returns every version's files, newest first, with their recorded and today's settings. */
   public Stream<PeriodRequest.Input> archived(PeriodId period) {
-    PeriodHistory history = ledger.period(period);
+    PeriodHistory history = ledger().period(period);
     List<Version> versions =
         Stream.concat(
                 history.versions().stream().map(PeriodHistory.Committed::version),
@@ -78,37 +101,47 @@ public record RowArchiver(
     return distinct.values().stream();
   }
 
-  /** Returns the fingerprints of a file's rows, or empty if it cannot be read. */
-  public Optional<RowFingerprints> rowsOf(PeriodId period, PeriodRequest.Input input) {
+  /** Counts a file's rows that have not expired. A file that cannot be read has none. */
+  public long countRows(PeriodId period, PeriodRequest.Input input) {
+    AtomicLong count = new AtomicLong();
     try {
-      return Optional.of(recovery.rowsOf(period, input));
+      recovery.read(period, input, rows -> count.addAndGet(rows.size()));
+      return count.get();
     } catch (Refusal unreadable) {
-      return Optional.empty();
+      return 0;
+    }
+  }
+
+  /** Returns true if the first file can be read, and has all the rows of the second. */
+  public boolean hasAllRows(PeriodId period, PeriodRequest.Input whole, PeriodRequest.Input part) {
+    try (RowSet all = recovery.rowsOf(period, whole);
+        RowSet some = recovery.rowsOf(period, part)) {
+      return all.compare(some).onlyThere().isEmpty();
+    } catch (Refusal unreadable) {
+      return false;
     }
   }
 
   /** Reads the request, and returns it as the period's next version, of the kind ADOPT. */
   public Version adopted(PeriodRequest request) {
-    int number = ledger.period(request.period()).versions().size() + 1;
+    int number = ledger().period(request.period()).versions().size() + 1;
     return reader.count(request, number).as(number, Version.Kind.ADOPT);
   }
 
   /**
    * Archives the period's rows, and returns a version that gives them, for the caller to record.
    * Returns empty if the archive has them all already.
-   *
-   * @throws Refusal if they cannot be copied exactly
    */
-  public Optional<Version> save(TableScan sql, PeriodId period) {
-    PeriodRows rows = fetch(sql, period).orElseThrow(() -> cannotBeCopied(period));
-    rows.explainBy(archived(period));
-    Optional<Version> current = ledger.period(period).current().filter(this::isArchived);
-    if (rows.unexplained() == 0 && current.filter(own -> !mayHaveOtherRows(own)).isPresent()) {
-      rows.discard();
-      return Optional.empty();
+  public Optional<Version> save(TableScan scan, PeriodId period) {
+    Optional<Version> current = ledger().period(period).current().filter(this::isArchived);
+    try (PeriodRows rows = fetch(scan, period)) {
+      rows.explainBy(archived(period));
+      if (rows.unexplained() == 0 && current.filter(own -> !mayHaveOtherRows(own)).isPresent()) {
+        return Optional.empty();
+      }
+      return Optional.of(rows.archive())
+          .filter(found -> current.filter(found::hasSameContents).isEmpty());
     }
-    return Optional.of(rows.archive())
-        .filter(found -> current.filter(found::hasSameContents).isEmpty());
   }
 
   /** Returns the change that records an adopted version. */
@@ -131,33 +164,5 @@ public record RowArchiver(
   /** Returns true if the version's files may have been adopted by their counts alone. */
   public static boolean mayHaveOtherRows(Version version) {
     return version.kind() == Version.Kind.ADOPT && version.duplicates() == null;
-  }
-
-  /** Returns the refusal of a period whose rows must not be replaced unseen. */
-  public Refusal cannotBeRead(PeriodId period, Failure cause) {
-    return notReplaced(
-        period,
-        "Its rows in the table cannot be read, and may include some that no archived file gives. "
-            + cause.getMessage()
-            + "\nIf that has passed, run the command again. If a data file is damaged, save the others");
-  }
-
-  private Refusal cannotBeCopied(PeriodId period) {
-    return notReplaced(
-        period,
-        "It has rows that no archived file gives, and Hive cannot print a binary value inside another type, so no rollback could bring them back.\nSave them");
-  }
-
-  private Refusal notReplaced(PeriodId period, String advice) {
-    String name = table.definition().settings().name().toString();
-    String chosen = "process_time = '" + period + "'";
-    return new Refusal(
-        advice
-            + " yourself, and take them out: restate query \""
-            + (table.newScan().isPartitionedByPeriod()
-                ? "ALTER TABLE " + name + " DROP PARTITION (" + chosen + ")"
-                : "DELETE FROM " + name + " WHERE " + chosen)
-            + "\"\nThen put all its files in landing: restate reprocess --process-time "
-            + period);
   }
 }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,7 +47,7 @@ import restate.table.hive.client.Connector;
 import restate.table.hive.client.HiveSession;
 import restate.table.hive.core.HiveTable;
 import restate.table.hive.core.StagingArea;
-import restate.table.hive.sql.TableQueries;
+import restate.table.hive.scan.TableReader;
 import restate.testing.Event;
 import restate.testing.TestPipeline;
 import restate.testing.TestSettings;
@@ -119,18 +120,23 @@ abstract class HiveContract {
   }
 
   @Test
+  void rowsAreReadWithTheirPartitions() {
+    insert(Map.of(EARLY, List.of("a", "b"), LATE, List.of("c"), NEXT_DAY, List.of("d")));
+    List<String> read = new ArrayList<>();
+
+    TableReader.read(
+        table,
+        table.sql(),
+        List.of(EARLY.period()),
+        partition -> rows -> rows.forEach(row -> read.add(partition + " " + row.values()[0])));
+
+    assertThat(read).containsExactlyInAnyOrder(EARLY + " a", EARLY + " b", LATE + " c");
+  }
+
+  @Test
   void stagingThatHasVanishedReadsAsEmptyWithoutAnError() {
     insert(Map.of(EARLY, List.of("a", "b")));
     try (StagingArea staging = stage(Map.of(EARLY, List.of("a", "c", "d")))) {
-      assertThat(
-              table
-                  .queries()
-                  .compare(
-                      table.sql(),
-                      staging.table().rows(),
-                      List.of(EARLY.period()),
-                      Optional.empty()))
-          .containsExactly(new TableQueries.RowDifference(EARLY.period(), 1, 2));
 
       staging.table().folder().list().forEach(file -> file.location().delete());
 

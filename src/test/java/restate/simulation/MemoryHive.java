@@ -162,12 +162,16 @@ final class MemoryHive {
       if (sql.startsWith("SHOW TABLES")) {
         return List.of();
       }
-      return sql.startsWith("SELECT period_key, sum(") ? compare(sql) : countErased(sql);
+      return countErased(sql);
     }
 
     @Override
     public void stream(String sql, ResultSink sink) {
-      throw new UnsupportedOperationException(sql);
+      checkOpen();
+      List<String> periods = literals(find("WHERE (.*)", sql).replaceFirst(" AND concat.*", ""));
+      kept(select(periods), sql)
+          .forEach(
+              (partition, ids) -> ids.forEach(id -> sink.row(partitions.select(partition, id))));
     }
 
     @Override
@@ -248,18 +252,11 @@ final class MemoryHive {
       return Maps.filterKeys(rows, partition -> partition.eventKey().compareTo(cutoff) >= 0);
     }
 
-    private List<List<String>> compare(String sql) {
-      return MemoryQueries.compare(
-          kept(partitions(), sql),
-          readStaging(sql, Range.all()),
-          literals(find("period_key IN \\((.*?)\\)", sql)));
-    }
-
     /** Like Hive, it takes a folder that is gone for a table without rows. */
     private SortedMap<Partition, List<String>> readStaging(String sql, Range<Long> fileNumbers) {
       SortedMap<Partition, List<String>> staged = new TreeMap<>();
       for (FileEntry file : temporary.get(temporaryTable(sql)).list()) {
-        StagedRows.read(file.location(), fileNumbers, staged);
+        partitions.reader().read(file.location(), fileNumbers, staged);
       }
       return staged;
     }

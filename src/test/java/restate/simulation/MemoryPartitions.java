@@ -28,6 +28,18 @@ final class MemoryPartitions {
   private final Map<Partition, Integer> statistics = new HashMap<>();
   private final Map<String, List<String>> rowsOfFile = new HashMap<>();
 
+  private final StagedRows reader = new StagedRows();
+
+  StagedRows reader() {
+    return reader;
+  }
+
+  /** Returns a row as a SELECT gives it: its values, and then its partition's keys. */
+  List<Object> select(Partition partition, String id) {
+    return Stream.<Object>concat(reader.valuesOf(id).stream(), partition.values().stream())
+        .toList();
+  }
+
   Set<Partition> names() {
     return inserted.keySet();
   }
@@ -115,8 +127,7 @@ final class MemoryPartitions {
     List<String> rows = new ArrayList<>(inserted.get(partition));
     for (FileEntry file : files(partition)) {
       rows.addAll(
-          rowsOfFile.computeIfAbsent(
-              file.location().uri(), any -> StagedRows.ids(file.location())));
+          rowsOfFile.computeIfAbsent(file.location().uri(), any -> reader.ids(file.location())));
     }
     return rows;
   }

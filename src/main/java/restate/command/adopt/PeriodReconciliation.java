@@ -24,6 +24,7 @@ import restate.ledger.PeriodChange;
 import restate.ledger.PeriodHistory;
 import restate.ledger.Version;
 import restate.model.PeriodId;
+import restate.reconcile.PeriodRows;
 import restate.reconcile.RowArchiver;
 import restate.report.PeriodResult;
 import restate.report.RunReport;
@@ -93,32 +94,28 @@ final class PeriodReconciliation {
   /**
    * Copies the rows out of the table, and returns the change that records them. Files that the
    * ledger knows by name are tried first, so that a new one which repeats them is not mistaken for
-   * them. Returns empty if the rows cannot be copied exactly.
+   * them.
    *
    * @param mayBeInTable tells whether a file could have been loaded before the table last changed
    * @throws Refusal if it is in doubt which files the rows came from
    */
-  Optional<PeriodChange> explain(TableScan sql, Predicate<LandingFile> mayBeInTable) {
-    return archiver
-        .fetch(sql, period)
-        .map(
-            rows -> {
-              rows.explainBy(
-                  Stream.concat(changed.stream().map(offered::get), archiver.archived(period)));
-              rows.explainBy(fresh.stream().map(offered::get));
-              List<String> doubtful =
-                  fresh.stream()
-                      .filter(file -> !rows.comeFrom(requireNonNull(offered.get(file))))
-                      .filter(file -> file.listed().size() > 0)
-                      .filter(mayBeInTable)
-                      .map(LandingFile::name)
-                      .toList();
-              if (rows.unexplained() > 0 && !doubtful.isEmpty()) {
-                rows.discard();
-                throw inDoubt(doubtful);
-              }
-              return archiver.change(rows.archive(), taken(rows::comeFrom));
-            });
+  PeriodChange explain(TableScan scan, Predicate<LandingFile> mayBeInTable) {
+    try (PeriodRows rows = archiver.fetch(scan, period)) {
+      rows.explainBy(Stream.concat(changed.stream().map(offered::get), archiver.archived(period)));
+      rows.explainBy(fresh.stream().map(offered::get));
+      List<String> doubtful =
+          fresh.stream()
+              .filter(file -> !rows.comeFrom(requireNonNull(offered.get(file))))
+              .filter(file -> file.listed().size() > 0)
+              .filter(mayBeInTable)
+              .map(LandingFile::name)
+              .toList();
+      if (rows.unexplained() > 0 && !doubtful.isEmpty()) {
+
+        throw inDoubt(doubtful);
+      }
+      return archiver.change(rows.archive(), taken(rows::comeFrom));
+    }
   }
 
   /** Warns where the new version lacks a file of the old, or has rows that no file gives. */

@@ -19,7 +19,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import restate.archive.Archive;
 import restate.archive.PeriodRequest;
 import restate.archive.landing.FileStates;
 import restate.archive.landing.Landing;
@@ -28,7 +27,6 @@ import restate.commit.Run;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
@@ -39,10 +37,8 @@ import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
-import restate.report.PeriodResult;
 import restate.report.Progress;
 import restate.storage.Checksum;
-import restate.table.EventTable;
 import restate.table.TableScan;
 
 /**
@@ -52,8 +48,7 @@ import restate.table.TableScan;
 final class Reconciliation {
   private final Run run;
   private final Ledger ledger;
-  private final TableContext workspace;
-  private final EventTable table;
+
   private final RowArchiver archiver;
   private final CountedVersions counted;
   private final Optional<Landing> landing;
@@ -73,15 +68,13 @@ final class Reconciliation {
   Reconciliation(RunContext context, Optional<Instant> lastChange, boolean archivesAllRows) {
     this.run = context.run();
     this.ledger = run.ledger();
-    this.workspace = context.workspace();
-    this.table = context.table();
+
     this.archiver = context.rowArchiver();
-    this.counted = new CountedVersions(ledger, table, workspace.settings());
+    this.counted = new CountedVersions(ledger, run.table(), run.settings());
     this.landing =
-        workspace
-            .folders()
+        run.folders()
             .landing()
-            .map(folder -> workspace.landing().awaitAndScan(ledger).requireWhole());
+            .map(folder -> context.tableContext().landing().awaitAndScan(ledger).requireWhole());
     this.lastChange = lastChange;
     this.archivesAllRows = archivesAllRows;
     this.doubtedBefore =
@@ -110,15 +103,15 @@ final class Reconciliation {
   /** Gives a new version to each of these periods whose rows are not those of its current one. */
   void perform(
       Collection<PeriodId> periods, Function<List<String>, SortedMap<Partition, Long>> countRows) {
-    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
+    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_SCAN)) {
       List<String> names = some.stream().map(PeriodId::digits).toList();
-      workspace.progress().step(Progress.Step.COUNT, Progress.span(names));
+      run.progress().step(Progress.Step.COUNT, Progress.span(names));
       SortedMap<Partition, Long> counts = countRows.apply(names);
       Map<PeriodId, SortedMap<EventHour, Long>> hours = new TreeMap<>();
       some.forEach(
           period -> unlessRefused(period, () -> hours.put(period, counted.hours(period, counts))));
       TableScan sql = archiver.keptRows(counts.keySet());
-      ArchiveComparison comparison = new ArchiveComparison(workspace, ledger, table, any -> sql);
+      ArchiveComparison comparison = archiver.comparison(sql);
       hours.keySet().retainAll(differing(hours, comparison));
       reconcile(hours, sql, comparison);
     }
@@ -229,7 +222,7 @@ final class Reconciliation {
     return differing;
   }
 
-  /** Hive confirms the usual case for many periods at once, so few need to be copied out of it. */
+  /** One scan confirms the usual case for many periods, so few need to be copied out. */
   private void reconcile(
       Map<PeriodId, SortedMap<EventHour, Long>> hours,
       TableScan sql,
@@ -261,7 +254,7 @@ final class Reconciliation {
                           .filter(any -> confirmed.contains(period))
                           .map(PeriodReconciliation::takeAllLandingFiles)
                           .filter(fits)
-                          .or(() -> one.explain(sql, this::mayBeInTable).filter(fits));
+                          .or(() -> Optional.of(one.explain(sql, this::mayBeInTable)).filter(fits));
                   if (change.isEmpty()) {
                     recordNewCounts(Maps.filterKeys(hours, period::equals), sql);
                   } else if (!isRecorded(period, change.get().version()::hasSameContents)) {
@@ -289,24 +282,12 @@ final class Reconciliation {
 
   /** A file with no rows, or with those of a loaded file, is left to the next load. */
   private boolean addsRows(PeriodId period, LandingFile file) {
-    PeriodRequest.Input input =
-        new PeriodRequest.Input(
-            file.name(),
-            new Archive.ArchivedFile("", file.listed().size(), file.listed().location()),
-            true,
-            table.readSpec(),
-            PeriodResult.Source.LANDING);
-    return archiver
-        .rowsOf(period, input)
-        .filter(rows -> rows.size() > 0)
-        .filter(
-            rows ->
-                archiver
-                    .archived(period)
-                    .filter(other -> isRecorded(period, now -> now.file(other.name()).isPresent()))
-                    .flatMap(other -> archiver.rowsOf(period, other).stream())
-                    .noneMatch(other -> other.removeIfAllPresent(rows)))
-        .isPresent();
+    PeriodRequest.Input input = archiver.files().unarchived(file);
+    return archiver.countRows(period, input) > 0
+        && archiver
+            .archived(period)
+            .filter(other -> isRecorded(period, now -> now.file(other.name()).isPresent()))
+            .noneMatch(other -> archiver.hasAllRows(period, other, input));
   }
 
   private boolean mayBeInTable(LandingFile file) {

@@ -38,6 +38,8 @@ import restate.model.TableName;
 import restate.reconcile.ArchiveComparison;
 import restate.reconcile.RowArchiver;
 import restate.report.Progress;
+import restate.rows.compare.RowChecksums;
+import restate.rows.compare.RowHasher;
 import restate.table.EventTable;
 import restate.table.TableRowCounts;
 import restate.table.TableScan;
@@ -167,17 +169,23 @@ public final class TableImport {
   /** Returns the periods that have the same rows in both tables, in the hours that both keep. */
   private Set<PeriodId> same(Set<PeriodId> periods) {
     Set<PeriodId> same = new TreeSet<>(periods);
-    // A dry run has not added the columns that a comparison would name.
+
     TableScan own = table.newScan();
-    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_QUERY)) {
+    for (List<PeriodId> some : Iterables.partition(periods, ArchiveComparison.PERIODS_PER_SCAN)) {
       List<String> names = some.stream().map(PeriodId::digits).toList();
       same.removeAll(
-          ArchiveComparison.differingBetween(
-              own.within(partitionsOf(names)).from(floor()),
-              source.scan(names).from(floor()),
-              names));
+          sums(own.within(partitionsOf(names)), names)
+              .differingFrom(sums(source.scan(names), names)));
     }
     return same;
+  }
+
+  private RowChecksums<PeriodId> sums(TableScan rows, List<String> periods) {
+    RowChecksums<PeriodId> sums = new RowChecksums<>();
+    RowHasher hasher = RowHasher.byHour(rows.shape());
+    rows.from(floor())
+        .read(periods, partition -> hasher.into(sums.of(new PeriodId(partition.period()))));
+    return sums;
   }
 
   private void copy(List<PeriodId> batch) {

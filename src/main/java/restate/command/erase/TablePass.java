@@ -17,47 +17,29 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import restate.archive.ErasedFileName;
 import restate.archive.PeriodRequest;
-import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.commit.replace.PeriodReplacer;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
 import restate.model.PeriodId;
-import restate.model.PeriodRange;
-import restate.model.RowShape;
-import restate.reconcile.ArchiveComparison;
-import restate.reconcile.RowDump;
+import restate.reconcile.RowArchiver;
 import restate.report.Progress;
 import restate.table.EventTable;
-import restate.table.TableRowCounts;
 
 /**
  * Gives a new version to each period whose rows or rejects have erased values. It ends by having
- * Hive search the whole table, which finds the periods that the archive lacks, and is the proof.
+ * the whole table searched, which finds the periods that the archive lacks, and is the proof.
  */
 record TablePass(
-    Run run,
-    TableContext workspace,
-    EventTable table,
-    PeriodFiles files,
-    RecoveredRows recoveredRows,
-    PeriodReplacer replacer) {
-
+    Run run, EventTable table, PeriodFiles files, RowArchiver archiver, PeriodReplacer replacer) {
   static TablePass of(RunContext context) {
     return new TablePass(
-        context.run(),
-        context.workspace(),
-        context.table(),
-        context.files(),
-        context.recoveredRows(),
-        context.replacer());
+        context.run(), context.table(), context.files(), context.rowArchiver(), context.replacer());
   }
 
   void perform(Set<PeriodId> touched) {
@@ -98,7 +80,7 @@ record TablePass(
       if (table.exists()
           && !values.hashes().isEmpty()
           && table.newScan().shape().indexOf(values.column()) >= 0) {
-        workspace.progress().step(Progress.Step.COUNT, "the rows to erase");
+        run.progress().step(Progress.Step.COUNT, "the rows to erase");
         table
             .newScan()
             .countRowsWith(values)
@@ -116,18 +98,11 @@ record TablePass(
     PeriodRequest replay = files.replay(current, Version.Kind.ERASURE);
     // Earlier releases adopted files by their counts, so the table may have other rows.
     return current.kind() != Version.Kind.ADOPT
-            || comparison(period)
+            || archiver
+                .comparison(table.newScan())
                 .givesTableRowsExcept(replay, rowsToErase.get().getOrDefault(period.digits(), 0L))
         ? replay
         : fromTable(period);
-  }
-
-  private ArchiveComparison comparison(PeriodId period) {
-    return new ArchiveComparison(
-        workspace,
-        run.ledger(),
-        table,
-        new TableRowCounts(table.newScan(), Optional.of(new PeriodRange(period, period))));
   }
 
   private void replace(Collection<PeriodId> periods) {
@@ -149,28 +124,12 @@ record TablePass(
     }
   }
 
-  /** The archive lacks the period's rows, so those that stay are copied out of Hive into a file. */
+  /** The archive lacks the period's rows, so those that stay are copied out of the table. */
   private PeriodRequest fromTable(PeriodId period) {
-    RowDump dump = new RowDump(table.newScan());
-    RowShape shape = dump.scan().shape();
-    PeriodRequest.Input all =
-        recoveredRows.fetch(shape, out -> dump.write(period, row -> true, out));
-    boolean exact =
-        comparison(period)
-            .givesTableRows(PeriodRequest.of(period, Version.Kind.ERASURE, List.of(all)));
-    all.copy().location().delete();
-    if (!exact) {
-      throw new Refusal(
-          "The archive has no files that give its rows, and those cannot be copied out of Hive exactly.\nSupply its files: restate reprocess --process-time "
-              + period
-              + " --from DIR --missing drop");
-    }
-    PeriodRequest.Input kept =
-        recoveredRows.fetch(shape, out -> dump.write(period, RowDump.notErased(run.ledger()), out));
-    return PeriodRequest.of(
+    return archiver.copyWhole(
         period,
         Version.Kind.ERASURE,
-        recoveredRows.keep(period, kept, recoveredRows.rowsOf(period, kept)).stream().toList());
+        "The archive has no files that give its rows, and those cannot be copied out of Hive exactly.");
   }
 
   private boolean isAtHand(Version version) {

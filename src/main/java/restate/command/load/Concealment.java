@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
 import restate.archive.PeriodRequest;
-import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
 import restate.archive.privacy.FormerValues;
 import restate.archive.privacy.TablePrivacy;
@@ -12,12 +11,10 @@ import restate.commit.Run;
 import restate.commit.replace.FileSelector;
 import restate.error.ErrorCode;
 import restate.error.Failure;
-import restate.error.Refusal;
 import restate.error.Wording;
 import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.PrivacyHistory;
@@ -25,11 +22,9 @@ import restate.ledger.Version;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 import restate.model.PrivacyRules;
-import restate.reconcile.ArchiveComparison;
 import restate.reconcile.ExposedPeriods;
-import restate.reconcile.RowDump;
+import restate.reconcile.RowArchiver;
 import restate.table.EventTable;
-import restate.table.TableRowCounts;
 
 /**
  * Removes the clear values of masked and ignored fields, first from the table and then from the
@@ -39,18 +34,18 @@ import restate.table.TableRowCounts;
 public final class Concealment implements FileSelector {
   private final Run run;
   private final Ledger ledger;
-  private final TableContext workspace;
+
   private final EventTable table;
   private final PeriodFiles files;
-  private final RecoveredRows recovered;
+  private final RowArchiver archiver;
 
   private Concealment(RunContext context) {
     this.run = context.run();
     this.ledger = run.ledger();
-    this.workspace = context.workspace();
+
     this.table = context.table();
     this.files = context.files();
-    this.recovered = context.recoveredRows();
+    this.archiver = context.rowArchiver();
   }
 
   /** The history is purged only once no period, in the range or outside it, has clear values. */
@@ -98,32 +93,12 @@ public final class Concealment implements FileSelector {
         isAtHand ? files.replay(current, Version.Kind.CONCEALMENT) : fromTable(period));
   }
 
-  /** The archive lacks the period's rows, so they are copied out of Hive into a file. */
+  /** The archive lacks the period's rows, so they are copied out of the table. */
   private PeriodRequest fromTable(PeriodId period) {
-    RowDump dump = new RowDump(table.newScan());
-    PeriodRequest.Input rows =
-        recovered.fetch(dump.scan().shape(), out -> dump.write(period, row -> true, out));
-    ArchiveComparison comparison =
-        new ArchiveComparison(
-            workspace,
-            ledger,
-            table,
-            new TableRowCounts(table.newScan(), Optional.of(new PeriodRange(period, period))));
-    try {
-      if (!comparison.givesTableRows(
-          PeriodRequest.of(period, Version.Kind.CONCEALMENT, List.of(rows)))) {
-        throw new Refusal(
-            "It has clear values, and its rows are neither in the archive nor can they be copied out of Hive exactly.\nSupply its files: restate reprocess --process-time "
-                + period
-                + " --from DIR --missing drop");
-      }
-      return PeriodRequest.of(
-          period,
-          Version.Kind.CONCEALMENT,
-          recovered.keep(period, rows, recovered.rowsOf(period, rows)).stream().toList());
-    } finally {
-      rows.copy().location().deleteQuietly();
-    }
+    return archiver.copyWhole(
+        period,
+        Version.Kind.CONCEALMENT,
+        "It has clear values, and its rows are neither in the archive nor can they be copied out of Hive exactly.");
   }
 
   /** Rows that were adopted after the last purge have brought clear values in again. */
@@ -143,7 +118,7 @@ public final class Concealment implements FileSelector {
           .rejects()
           .deleteOthers(period, ledger.period(period).current().map(Version::rejects).orElse(null));
     }
-    for (FormerValues values : FormerValues.of(ledger, workspace.settings()).stream().toList()) {
+    for (FormerValues values : FormerValues.of(ledger, run.settings()).stream().toList()) {
       for (Purgeable copy : context.extensions().in(Purgeable.class)) {
         copy.purgeClear(context, values);
         copy.findClear(context.tableContext(), ledger, table, values).forEach(Concealment::fail);
@@ -168,6 +143,6 @@ public final class Concealment implements FileSelector {
   }
 
   private TablePrivacy privacy() {
-    return TablePrivacy.of(ledger, workspace.settings());
+    return TablePrivacy.of(ledger, run.settings());
   }
 }

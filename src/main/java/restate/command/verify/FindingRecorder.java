@@ -1,6 +1,9 @@
 package restate.command.verify;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -18,11 +21,13 @@ import restate.model.EventHour;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
 
-/** Collects the differences that outlast a {@code verify}, and records them in the ledger. */
+/** Collects what a {@code verify} finds, and records in the ledger what must outlast it. */
 final class FindingRecorder {
   private final Ledger ledger;
   private final boolean deep;
   private final Set<Findings.Finding> found = new LinkedHashSet<>();
+  private final List<VerifyResult.Difference> differences = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
 
   FindingRecorder(Ledger ledger, boolean deep) {
     this.ledger = ledger;
@@ -37,12 +42,40 @@ final class FindingRecorder {
     VERIFIED
   }
 
+  /** A difference that has been reported. */
+  interface Reported {
+    /** Records it too, so that readers of these hours wait until it is mended. */
+    void holding(Collection<EventHour> hours, Until until);
+  }
+
+  /** Reports a difference in the table or its archive. */
+  @CanIgnoreReturnValue
+  Reported add(String period, VerifyResult.Check check, String message, String remedy) {
+    differences.add(new VerifyResult.Difference(period, Wording.label(check), message, remedy));
+    return (hours, until) -> keep(period, check, hours, remedy, until);
+  }
+
+  /** Reports something that could not be checked. */
+  void note(String note) {
+    notes.add(note);
+  }
+
+  List<VerifyResult.Difference> differences() {
+    return differences.stream()
+        .sorted(Comparator.comparing(VerifyResult.Difference::processTime))
+        .toList();
+  }
+
+  List<String> notes() {
+    return notes;
+  }
+
   /**
-   * Adds a difference in the table or its archive.
+   * Records a difference that has been reported.
    *
    * @param remedy empty if no command mends it
    */
-  void add(
+  void keep(
       String period,
       VerifyResult.Check check,
       Collection<EventHour> hours,
@@ -69,7 +102,15 @@ final class FindingRecorder {
             commands));
   }
 
+  /** Reports what an extension has found. */
   void add(String check, Discrepancy discrepancy) {
+    String remedy = discrepancy.remedy();
+    if (remedy == null) {
+      note(discrepancy.message());
+    } else {
+      differences.add(
+          new VerifyResult.Difference(discrepancy.subject(), check, discrepancy.message(), remedy));
+    }
     discrepancy.toFinding(check, deep, ledger).ifPresent(found::add);
   }
 

@@ -6,7 +6,6 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -19,11 +18,12 @@ import restate.archive.Archive;
 import restate.archive.RejectStore;
 import restate.archive.privacy.TablePrivacy;
 import restate.command.verify.FindingRecorder.Until;
+import restate.command.verify.VerifyResult.Check;
 import restate.commit.lock.LockHolder;
 import restate.commit.lock.TableLock;
+import restate.config.TableSettings;
 import restate.error.Wording;
 import restate.extension.Auditor;
-import restate.extension.Discrepancy;
 import restate.extension.Purgeable;
 import restate.extension.Reporter;
 import restate.extension.TableContext;
@@ -40,75 +40,73 @@ import restate.reconcile.ArchiveComparison;
 import restate.reconcile.ExposedPeriods;
 import restate.report.Progress;
 import restate.storage.Location;
+import restate.storage.TableFolders;
 import restate.table.EventTable;
 import restate.table.TableAccess;
 import restate.table.TableRowCounts;
 
 /**
- * Compares the ledger with itself, with the archive and with Hive. It repairs nothing, and records
- * what it finds, so that readers wait until that is mended.
+ * Compares the ledger with itself, with the archive and with the table. It repairs nothing, and
+ * records what it finds, so that readers wait until that is mended.
  */
 public final class Verify {
   private static final int PERIODS_PER_COUNT = 100;
 
-  private final TableContext workspace;
+  private final TableSettings settings;
+  private final Progress progress;
   private final Ledger ledger;
   private final EventTable table;
   private final Archive archive;
   private final RejectStore rejects;
-  private final List<VerifyResult.Difference> differences = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
+
   private final FindingRecorder findings;
   private int files;
 
-  private Verify(TableContext workspace, Ledger ledger, EventTable table, boolean deep) {
+  private Verify(TableContext context, Ledger ledger, EventTable table, boolean deep) {
     this.findings = new FindingRecorder(ledger, deep);
-    this.workspace = workspace;
+    TableFolders folders = context.folders();
+    this.settings = folders.settings();
+    this.progress = context.progress();
     this.ledger = ledger;
     this.table = table;
     this.archive =
         Archive.readOnly(
-            workspace.folders().state(),
+            folders.state(),
             TaskChecksums.of(
-                YarnTaskRunner.of(
-                    workspace.folders(),
-                    workspace.platform(),
-                    workspace.progress(),
-                    Optional.empty())));
-    this.rejects = RejectStore.readOnly(workspace.folders().state());
+                YarnTaskRunner.of(folders, context.platform(), progress, Optional.empty())));
+    this.rejects = RejectStore.readOnly(folders.state());
   }
 
   /** Takes the lock, since a run in progress would show as a difference. */
   public static VerifyResult perform(
-      TableContext workspace, Optional<PeriodRange> range, boolean deep, Duration lockWait) {
-    LockHolder holder = LockHolder.here("verify", workspace.clock().instant());
+      TableContext context, Optional<PeriodRange> range, boolean deep, Duration lockWait) {
+    LockHolder holder = LockHolder.here("verify", context.clock().instant());
     try (TableLock lock =
-        TableLock.acquire(workspace.folders().state(), holder, lockWait, workspace.platform())) {
+        TableLock.acquire(context.folders().state(), holder, lockWait, context.platform())) {
       // Every ledger entry is read only when the whole table is checked.
-      Ledger ledger =
-          range.isEmpty() ? workspace.ledgers().openWhole() : workspace.ledgers().open();
+      Ledger ledger = range.isEmpty() ? context.ledgers().openWhole() : context.ledgers().open();
       try (EventTable table =
-          workspace
+          context
               .catalog()
               .open(
-                  TableAccess.reading(workspace.folders(), workspace.platform(), ledger)
+                  TableAccess.reading(context.folders(), context.platform(), ledger)
                       .withoutStartingServer())) {
-        Verify verify = new Verify(workspace, ledger, table, deep);
+        Verify verify = new Verify(context, ledger, table, deep);
         if (range.isEmpty()) {
-          for (Auditor auditor : workspace.extensions().in(Auditor.class)) {
+          for (Auditor auditor : context.extensions().in(Auditor.class)) {
             auditor
-                .audit(workspace, ledger, table, deep)
-                .forEach(found -> verify.take(auditor.name(), found));
+                .audit(context, ledger, table, deep)
+                .forEach(found -> verify.findings.add(auditor.name(), found));
           }
-          FormerValuesCheck.find(workspace, ledger, table, verify::take);
+          FormerValuesCheck.find(context, ledger, table, verify.findings::add);
         }
         VerifyResult result = verify.verify(range, deep);
         lock.check();
         if (verify.findings.record(range, holder)) {
-          workspace
+          context
               .extensions()
               .in(Reporter.class)
-              .forEach(reporter -> reporter.afterVerify(workspace, ledger));
+              .forEach(reporter -> reporter.afterVerify(context, ledger));
         }
         return result;
       }
@@ -125,9 +123,9 @@ public final class Verify {
         .unfinishedWork()
         .forEach(
             intent ->
-                differ(
+                findings.add(
                     "all",
-                    VerifyResult.Check.UNFINISHED,
+                    Check.UNFINISHED,
                     "an interrupted " + intent.kind() + " is unfinished",
                     "restate load"));
     for (PeriodId period : ledger.periods(range)) {
@@ -137,11 +135,8 @@ public final class Verify {
         versions.add(history.current().orElseThrow());
         counted.add(period.digits());
       } else {
-        differ(
-            period.digits(),
-            VerifyResult.Check.UNFINISHED,
-            "a change to it was interrupted",
-            "restate load");
+        findings.add(
+            period.digits(), Check.UNFINISHED, "a change to it was interrupted", "restate load");
         counted.remove(period.digits());
       }
     }
@@ -156,15 +151,15 @@ public final class Verify {
       List<Version> readable =
           whole.stream().filter(version -> !archive.hasExpired(version, ledger.cutoffs())).toList();
       if (readable.size() < whole.size()) {
-        notes.add(
+        findings.note(
             "The files of "
                 + Wording.count(whole.size() - readable.size(), "period")
                 + " have expired, so only their counts are checked.");
       }
-      Iterables.partition(readable, ArchiveComparison.PERIODS_PER_QUERY)
+      Iterables.partition(readable, ArchiveComparison.PERIODS_PER_SCAN)
           .forEach(some -> checkRows(rowCounts, some));
     }
-    differences.sort(Comparator.comparing(VerifyResult.Difference::processTime));
+
     return new VerifyResult(
         deep,
         versions.size(),
@@ -173,24 +168,23 @@ public final class Verify {
             .mapToLong(version -> version.rows() - ledger.cutoffs().rows(version))
             .sum(),
         files,
-        differences,
-        notes);
+        findings.differences(),
+        findings.notes());
   }
 
   private void checkPrivacy(Optional<PeriodRange> range) {
     for (PeriodId period :
-        new ExposedPeriods(TablePrivacy.of(ledger, workspace.settings()), ledger, table)
-            .find(range)) {
-      differ(
+        new ExposedPeriods(TablePrivacy.of(ledger, settings), ledger, table).find(range)) {
+      findings.add(
           period.digits(),
-          VerifyResult.Check.PRIVACY,
+          Check.PRIVACY,
           "its rows or rejects have clear values of a masked or ignored field",
           Purgeable.REMEDY);
     }
   }
 
   private void checkArchive(PeriodId period, PeriodHistory history) {
-    workspace.progress().step(Progress.Step.READ, period.digits());
+    progress.step(Progress.Step.READ, period.digits());
     Set<String> seen = new HashSet<>();
     for (PeriodHistory.Committed committed : Lists.reverse(history.versions())) {
       archive.prefetch(committed.version());
@@ -200,9 +194,9 @@ public final class Verify {
             && !archive.holds(period, file.sha256())) {
           Location copy = archive.location(period, file.sha256());
           boolean present = archive.find(period, file.sha256()).exists();
-          differ(
+          findings.add(
               period.digits(),
-              VerifyResult.Check.ARCHIVE,
+              Check.ARCHIVE,
               "the archived copy of "
                   + Wording.printable(file.name())
                   + " (version "
@@ -215,7 +209,7 @@ public final class Verify {
                       ? ""
                       : ", and then: restate erase --again --reason TEXT"));
           // The table is right, so no hour is held.
-          findings.add(period.digits(), VerifyResult.Check.ARCHIVE, List.of(), "", Until.VERIFIED);
+          findings.keep(period.digits(), Check.ARCHIVE, List.of(), "", Until.VERIFIED);
         }
       }
     }
@@ -227,9 +221,9 @@ public final class Verify {
     if (version.rejects() != null
         && !rejects.haveExpired(version, ledger.cutoffs())
         && !rejects.holds(version.processTime(), version.rejects())) {
-      differ(
+      findings.add(
           period,
-          VerifyResult.Check.RECORDS,
+          Check.RECORDS,
           "the list of its rejects is missing or damaged",
           reprocess(period) + " --max-rejects " + version.rejected());
     }
@@ -237,31 +231,27 @@ public final class Verify {
       return;
     }
     if (version.files().isEmpty()) {
-      notes.add(
+      findings.note(
           "Period " + period + " was adopted without its files, so only its counts are checked.");
     } else {
-      differ(
-          period,
-          VerifyResult.Check.RECORDS,
-          String.format(
-              Locale.ROOT,
-              "its files hold %s, against %s and %s",
-              Wording.count(version.records(), "record"),
-              Wording.count(version.rows(), "row"),
-              Wording.count(version.rejected(), "reject")),
-          reprocess(period));
-      findings.add(
-          period,
-          VerifyResult.Check.RECORDS,
-          version.hours().keySet(),
-          reprocess(period),
-          Until.REPLACED);
+      findings
+          .add(
+              period,
+              Check.RECORDS,
+              String.format(
+                  Locale.ROOT,
+                  "its files hold %s, against %s and %s",
+                  Wording.count(version.records(), "record"),
+                  Wording.count(version.rows(), "row"),
+                  Wording.count(version.rejected(), "reject")),
+              reprocess(period))
+          .holding(version.hours().keySet(), Until.REPLACED);
     }
   }
 
   private void checkCounts(
       TableRowCounts rowCounts, List<String> periods, Map<String, Version> versions) {
-    workspace.progress().step(Progress.Step.COUNT, Progress.span(periods));
+    progress.step(Progress.Step.COUNT, Progress.span(periods));
     SortedMap<Partition, Long> counts = rowCounts.count(periods);
     for (String period : periods) {
       Version version = versions.get(period);
@@ -276,25 +266,18 @@ public final class Verify {
       Sets.symmetricDifference(found.entrySet(), wanted.entrySet())
           .forEach(count -> count.getKey().hour().ifPresent(hours::add));
       if (version == null && !found.isEmpty()) {
-        differ(
-            period,
-            VerifyResult.Check.COUNT,
-            "Hive has rows that the ledger does not know",
-            "restate adopt");
-        findings.add(period, VerifyResult.Check.COUNT, hours, "restate adopt", Until.REPLACED);
+        findings
+            .add(
+                period, Check.COUNT, "Hive has rows that the ledger does not know", "restate adopt")
+            .holding(hours, Until.REPLACED);
       } else if (!unequal.isEmpty()) {
         // On the acid layout, a reprocess reaches only the recorded event hours.
         boolean outOfReach =
             !table.newScan().isPartitionedByPeriod()
                 && !wanted.keySet().containsAll(found.keySet());
-        String remedy = remedy(period, hours, outOfReach);
-        differ(period, VerifyResult.Check.COUNT, Wording.some(unequal), remedy);
-        findings.add(
-            period,
-            VerifyResult.Check.COUNT,
-            hours,
-            remedy,
-            outOfReach ? Until.VERIFIED : Until.REPLACED);
+        findings
+            .add(period, Check.COUNT, Wording.some(unequal), remedy(period, hours, outOfReach))
+            .holding(hours, outOfReach ? Until.VERIFIED : Until.REPLACED);
       }
     }
   }
@@ -305,7 +288,7 @@ public final class Verify {
     }
     return outOfReach
         ? "restate query \"DELETE FROM "
-            + workspace.settings().name()
+            + settings.name()
             + " WHERE process_time = '"
             + period
             + "'\" && "
@@ -314,33 +297,16 @@ public final class Verify {
   }
 
   private void checkRows(TableRowCounts rowCounts, List<Version> versions) {
-    new ArchiveComparison(workspace, ledger, table, rowCounts)
+    List<String> periods = Lists.transform(versions, version -> version.processTime().digits());
+    new ArchiveComparison(table, rowCounts.scan(periods), progress)
         .differences(versions)
         .forEach(
-            (period, fault) -> {
-              String remedy = reprocess(period.digits());
-              differ(period.digits(), VerifyResult.Check.ROWS, fault, remedy);
-              findings.add(
-                  period.digits(),
-                  VerifyResult.Check.ROWS,
-                  ledger.period(period).current().orElseThrow().hours().keySet(),
-                  remedy,
-                  Until.REPLACED);
-            });
-  }
-
-  private void take(String check, Discrepancy found) {
-    findings.add(check, found);
-    if (found.remedy() == null) {
-      notes.add(found.message());
-    } else {
-      differences.add(
-          new VerifyResult.Difference(found.subject(), check, found.message(), found.remedy()));
-    }
-  }
-
-  private void differ(String period, VerifyResult.Check check, String message, String remedy) {
-    differences.add(new VerifyResult.Difference(period, Wording.label(check), message, remedy));
+            (period, fault) ->
+                findings
+                    .add(period.digits(), Check.ROWS, fault, reprocess(period.digits()))
+                    .holding(
+                        ledger.period(period).current().orElseThrow().hours().keySet(),
+                        Until.REPLACED));
   }
 
   private static String reprocess(String period) {

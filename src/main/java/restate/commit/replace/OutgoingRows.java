@@ -17,13 +17,12 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.extension.TableContext;
 import restate.ledger.Entry;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.Partition;
 import restate.model.PeriodId;
-import restate.reconcile.ArchiveComparison;
+import restate.model.TableName;
 import restate.reconcile.RowArchiver;
 import restate.table.EventTable;
 import restate.table.PeriodReplacement;
@@ -37,17 +36,17 @@ final class OutgoingRows {
 
   private final Run run;
   private final Ledger ledger;
-  private final TableContext workspace;
+
   private final EventTable table;
   private final RowArchiver source;
   private final Map<PeriodId, Version> saved = new TreeMap<>();
   private final Set<PeriodId> checked = new TreeSet<>();
 
-  OutgoingRows(Run run, TableContext workspace, RowArchiver source) {
-    this.run = run;
+  OutgoingRows(RowArchiver source) {
+    this.run = source.run();
     this.ledger = run.ledger();
-    this.workspace = workspace;
-    this.table = source.table();
+
+    this.table = run.table();
     this.source = source;
   }
 
@@ -65,7 +64,7 @@ final class OutgoingRows {
     checked.add(period);
     TableScan rows = source.keptRows(keptPartitions(period).keySet());
     Optional<Version> whole =
-        source.isArchived(adopted) && withOtherRows(Set.of(period), rows).isEmpty()
+        source.isArchived(adopted) && withOtherRows(List.of(adopted), rows).isEmpty()
             ? Optional.empty()
             : source.save(rows, period);
     if (whole.isEmpty()) {
@@ -94,7 +93,7 @@ final class OutgoingRows {
    * Returns the counts of those periods that may have rows which the archive lacks.
    *
    * @param near where an acid table is searched for rows of these periods
-   * @param refusals takes each period whose rows Hive cannot read
+   * @param refusals takes each period whose rows cannot be read
    */
   SortedMap<Partition, Long> findDoubtful(
       List<PeriodReplacement> replacements,
@@ -110,30 +109,13 @@ final class OutgoingRows {
       SortedMap<Partition, Long> found = new TreeMap<>();
       if (replacements.size() == 1) {
         PeriodReplacement one = replacements.get(0);
-        refusals.accept(one, source.cannotBeRead(one.period(), e));
+        refusals.accept(one, cannotBeRead(one.period(), e));
       } else {
         replacements.forEach(
             one -> found.putAll(findDoubtful(List.of(one), near, proof, refusals)));
       }
       return found;
     }
-  }
-
-  private SortedMap<Partition, Long> countDoubtful(
-      List<PeriodReplacement> replacements,
-      TableScan rows,
-      Function<List<PeriodReplacement>, Set<PeriodId>> proof) {
-    Set<PeriodId> doubtful = new TreeSet<>();
-    List<PeriodReplacement> archived = new ArrayList<>();
-    for (PeriodReplacement one : replacements) {
-      if (current(one.period()).filter(source::isArchived).isPresent()) {
-        archived.add(one);
-      } else {
-        doubtful.add(one.period());
-      }
-    }
-    doubtful.addAll(changedByOthers(archived, rows, proof));
-    return count(doubtful, rows);
   }
 
   /** Archives the rows that need it, and returns the replacement that follows their version. */
@@ -176,36 +158,27 @@ final class OutgoingRows {
     }
   }
 
-  /** Returns the periods that have rows which their files do not give. */
-  private Set<PeriodId> changedByOthers(
-      List<PeriodReplacement> replaced,
+  /** A period is compared with its files, unless the table can show that nothing has touched it. */
+  private SortedMap<Partition, Long> countDoubtful(
+      List<PeriodReplacement> replacements,
       TableScan rows,
       Function<List<PeriodReplacement>, Set<PeriodId>> proof) {
-    if (replaced.isEmpty()) {
-      return Set.of();
-    }
-    Set<PeriodId> untouched = proof.apply(replaced);
-    Set<PeriodId> compared = new TreeSet<>();
-    Set<PeriodId> counted = new TreeSet<>();
-    for (PeriodReplacement one : replaced) {
-      PeriodId period = one.period();
-      // After an erasure, or a change in the window, the files are meant to give other rows.
-      boolean comparable =
-          one.version().kind() != Version.Kind.ERASURE
-              && ledger.maintenance().unfinished(Entry.ErasureIntent.class).isEmpty()
-              && !ledger.settings().unchecked().contains(period);
-      if (comparable && current(period).filter(RowArchiver::mayHaveOtherRows).isPresent()) {
-        compared.add(period);
-      } else if (!untouched.contains(period)) {
-        (comparable ? compared : counted).add(period);
+    Set<PeriodId> doubtful = new TreeSet<>();
+    Map<PeriodId, Version> compared = new TreeMap<>();
+    List<PeriodReplacement> provable = new ArrayList<>();
+    for (PeriodReplacement one : replacements) {
+      Optional<Version> archived = current(one.period()).filter(source::isArchived);
+      archived.ifPresentOrElse(
+          version -> compared.put(one.period(), version), () -> doubtful.add(one.period()));
+      if (archived.filter(version -> !RowArchiver.mayHaveOtherRows(version)).isPresent()) {
+        provable.add(one);
       }
     }
-    Set<PeriodId> changed = new TreeSet<>(withOtherRows(compared, rows));
-    Map<Partition, Long> counts = count(counted, rows);
-    replaced.stream()
-        .filter(one -> one.isExceededBy(counts))
-        .forEach(one -> changed.add(one.period()));
-    return changed;
+    if (!provable.isEmpty()) {
+      compared.keySet().removeAll(proof.apply(provable));
+    }
+    doubtful.addAll(withOtherRows(List.copyOf(compared.values()), rows));
+    return rows.count(doubtful.stream().map(PeriodId::digits).toList());
   }
 
   /** A cleaning that has no basis was itself copied from the table. */
@@ -222,19 +195,22 @@ final class OutgoingRows {
     return table.exists() && ledger.period(period).unfinished().isEmpty();
   }
 
-  private Set<PeriodId> withOtherRows(Set<PeriodId> periods, TableScan rows) {
-    return periods.isEmpty()
-        ? periods
-        : new ArchiveComparison(workspace, ledger, table, any -> rows)
-            .withOtherRows(periods.stream().flatMap(period -> current(period).stream()).toList());
+  private Set<PeriodId> withOtherRows(List<Version> versions, TableScan rows) {
+    return versions.isEmpty() ? Set.of() : source.comparison(rows).withOtherRows(versions);
   }
 
-  private SortedMap<Partition, Long> count(Set<PeriodId> periods, TableScan rows) {
-    SortedMap<Partition, Long> counts = new TreeMap<>();
-    if (!periods.isEmpty()) {
-      counts.putAll(rows.count(periods.stream().map(PeriodId::digits).toList()));
-    }
-    return counts;
+  private Refusal cannotBeRead(PeriodId period, Failure cause) {
+    TableName name = run.settings().name();
+    String chosen = "process_time = '" + period + "'";
+    return new Refusal(
+        "Its rows in the table cannot be read, and may include some that no archived file gives. "
+            + cause.getMessage()
+            + "\nIf that has passed, run the command again. If a data file is damaged, save the others yourself, and take them out: restate query \""
+            + (table.newScan().isPartitionedByPeriod()
+                ? "ALTER TABLE " + name + " DROP PARTITION (" + chosen + ")"
+                : "DELETE FROM " + name + " WHERE " + chosen)
+            + "\"\nThen put all its files in landing: restate reprocess --process-time "
+            + period);
   }
 
   private SortedMap<Partition, Long> keptPartitions(PeriodId period) {

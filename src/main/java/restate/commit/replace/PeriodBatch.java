@@ -18,7 +18,6 @@ import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
 import restate.commit.Run;
 import restate.error.Refusal;
-import restate.extension.TableContext;
 import restate.ledger.PeriodChange;
 import restate.ledger.Version;
 import restate.model.EventHour;
@@ -51,23 +50,15 @@ final class PeriodBatch implements AutoCloseable {
   /** A staged period, with the result that it will have once it is committed. */
   record Staged(PeriodChange change, PeriodResult result, List<EventHour> changedHours) {}
 
-  PeriodBatch(
-      Attempt attempt,
-      Run run,
-      TableContext context,
-      PeriodFiles files,
-      PeriodReader reader,
-      RecoveredRows recoveredRows) {
-    this.run = run;
-    this.files = files;
-    this.reader = reader;
-    this.recoveredRows = recoveredRows;
+  PeriodBatch(Attempt attempt, RowArchiver archiver) {
+    this.run = archiver.run();
+    this.files = archiver.files();
+    this.reader = archiver.reader();
+    this.recoveredRows = archiver.recovery();
     this.change = run.table().newReplacement(attempt, files.rejects()::forEach);
     this.existing =
         new ExistingPartitions(run.ledger(), run.table(), files.settings().source().nameZone());
-    this.outgoing =
-        new OutgoingRows(
-            run, context, new RowArchiver(run.ledger(), run.table(), files, reader, recoveredRows));
+    this.outgoing = new OutgoingRows(archiver);
   }
 
   /** Returns whether the batch has reached its limit of periods, partitions or bytes. */

@@ -13,7 +13,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
 import restate.archive.landing.LandingFile;
 import restate.commit.Run;
@@ -21,11 +20,10 @@ import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
-import restate.extension.TableContext;
 import restate.ledger.Ledger;
 import restate.ledger.PeriodChange;
 import restate.model.PeriodId;
-import restate.read.PeriodReader;
+import restate.reconcile.RowArchiver;
 
 /** Replaces periods in batches, so that the failure of one period does not hold up the others. */
 public final class PeriodReplacer {
@@ -38,18 +36,11 @@ public final class PeriodReplacer {
   private final Supplier<ReplaceTransaction> transactions;
   private final FileSelector interrupted;
 
-  public PeriodReplacer(
-      Run run,
-      TableContext context,
-      PeriodFiles files,
-      PeriodReader reader,
-      RecoveredRows recovered) {
-    this.run = run;
-    this.files = files;
+  public PeriodReplacer(RowArchiver archiver) {
+    this.run = archiver.run();
+    this.files = archiver.files();
     this.transactions =
-        () ->
-            new ReplaceTransaction(
-                run, attempt -> new PeriodBatch(attempt, run, context, files, reader, recovered));
+        () -> new ReplaceTransaction(run, attempt -> new PeriodBatch(attempt, archiver));
     this.interrupted = new InterruptedChanges(run.ledger(), files, run.report());
   }
 

@@ -97,7 +97,7 @@ final class DeltaAudit {
                 .filter(period -> !comparison.periods().containsKey(period))
                 .toList();
         DeltaRows rows = new DeltaRows(log, schema, table.shape().columns());
-        Lists.partition(whole, ArchiveComparison.PERIODS_PER_QUERY)
+        Lists.partition(whole, ArchiveComparison.PERIODS_PER_SCAN)
             .forEach(some -> compareRows(some, comparison, rows, lister));
       }
     }

@@ -1,31 +1,36 @@
 package restate.table.hive.load;
 
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.stream.Stream;
+import restate.datafile.orc.OrcRows;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
-import restate.ledger.Ledger;
 import restate.ledger.Version;
+import restate.model.Column;
+import restate.model.ColumnType;
+import restate.rows.compare.RowChecksums;
+import restate.rows.compare.RowHasher;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.table.PeriodReplacement;
 import restate.table.hive.core.HiveTable;
-import restate.table.hive.sql.RowSource;
-import restate.table.hive.sql.TableQueries;
+import restate.table.hive.scan.TableReader;
 
 /**
  * Proves that Hive has written the staged rows, in cases where counting the table cannot. If Hive
  * reads staging as empty, it reports success and leaves the old rows. When only values were
  * corrected, those old rows have the expected counts.
  */
-record OverwriteProof(
-    Ledger ledger, HiveTable table, Location stagingFolder, List<PeriodReplacement> replacements) {
+record OverwriteProof(HiveTable table, Location staging, List<PeriodReplacement> replacements) {
   /**
    * Accepts the number of rows that the statements report as proof. If it is too low, as it always
    * is on Hive 3, the periods that are in doubt are compared with staging row by row.
    */
-  void check(RowSource staged, long written) {
+  void check(long written) {
     long sent =
         replacements.stream()
             .flatMap(one -> one.after().values().stream())
@@ -36,23 +41,51 @@ record OverwriteProof(
       return;
     }
 
-    List<TableQueries.RowDifference> differences =
-        table
-            .queries()
-            .compare(
-                table.sql().within(PeriodReplacement.touched(inDoubt)),
-                staged,
-                PeriodReplacement.periods(inDoubt),
-                Optional.ofNullable(ledger.cutoffs().table()));
+    List<String> differences = differing(inDoubt);
     if (!differences.isEmpty()) {
       throw new Failure(
           ErrorCode.COUNT_MISMATCH,
           "Hive reported success, and the rows of "
-              + Wording.some(differences.stream().map(TableQueries.RowDifference::period).toList())
+              + Wording.some(differences)
               + " are not those that were sent: it has not read the staged files.\nSee that nothing removes files from "
-              + stagingFolder
+              + staging.parent()
               + ", and that no folder in that path starts with . or _. Then run the command again.");
     }
+  }
+
+  private List<String> differing(List<PeriodReplacement> inDoubt) {
+    List<String> periods = PeriodReplacement.periods(inDoubt);
+    RowHasher hasher = RowHasher.of(table.shape().columns());
+    RowChecksums<String> found = new RowChecksums<>();
+    TableReader.read(
+        table,
+        table.sql().within(PeriodReplacement.touched(inDoubt)),
+        periods,
+        partition -> hasher.into(found.of(partition.period())));
+    return found.differingFrom(staged(hasher)).stream().filter(periods::contains).toList();
+  }
+
+  /** A staged file has the rows of one period, or else only the markers of a MERGE. */
+  private RowChecksums<String> staged(RowHasher hasher) {
+    List<Column> columns = new ArrayList<>(table.shape().columns());
+    int eventKey = columns.size();
+    Stream.of("event_key", "period_key")
+        .forEach(key -> columns.add(new Column(key, ColumnType.STRING)));
+    RowChecksums<String> sums = new RowChecksums<>();
+    for (FileEntry file : staging.list()) {
+      if (file.name().endsWith(".orc")) {
+        OrcRows.read(
+            file,
+            columns,
+            Instant.EPOCH,
+            rows -> {
+              if (!"".equals(rows.value(0, eventKey))) {
+                hasher.into(sums.of(String.valueOf(rows.value(0, eventKey + 1)))).rows(rows);
+              }
+            });
+      }
+    }
+    return sums;
   }
 
   /** Returns whether old rows could pass the count. A straggler changes no row that was there. */
@@ -61,7 +94,7 @@ record OverwriteProof(
       return false;
     }
     // The last of these is the change that is being made.
-    boolean interrupted = ledger.period(one.period()).unfinished().size() > 1;
+    boolean interrupted = table.ledger().period(one.period()).unfinished().size() > 1;
     return table.layout().rewrittenInPlace(one).stream()
         .anyMatch(
             partition ->

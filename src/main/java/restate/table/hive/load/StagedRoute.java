@@ -52,8 +52,7 @@ public record StagedRoute(HiveTable table, StagingArea staging) implements LoadR
 
   @Override
   public void finish(List<PeriodReplacement> replacements, long written) {
-    new OverwriteProof(table.ledger(), table, staging.table().folder().parent(), replacements)
-        .check(staging.table().rows(), written);
+    new OverwriteProof(table, staging.table().folder(), replacements).check(written);
   }
 
   private List<EventHour> busyDays(StagingFiles.Range files) {

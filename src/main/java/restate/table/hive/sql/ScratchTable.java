@@ -90,7 +90,7 @@ public record ScratchTable(TableName name, List<Column> columns) {
   }
 
   /** Returns the expression that selects the column in this type, or null if it is absent. */
-  static String value(TableSql from, Column column, String type) {
+  private static String value(TableSql from, Column column, String type) {
     int at = from.shape().indexOf(column.name());
     if (at >= 0 && Quoting.type(from.shape().columns().get(at).type()).equals(type)) {
       return Quoting.name(column.name());

@@ -16,7 +16,6 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
-import restate.model.EventHour;
 import restate.model.Partition;
 import restate.model.PeriodId;
 import restate.model.PeriodRange;
@@ -27,8 +26,6 @@ import restate.table.hive.client.HiveSession;
 
 /** Asks Hive about the partitions and rows of a table that has one of restate's layouts. */
 public record TableQueries(HiveSession session) {
-  /** How one period's rows in the table differ from its staged rows. */
-  public record RowDifference(String period, long onlyInTable, long onlyInFiles) {}
 
   /** The data files in a partition's folder, and in the folders below it. */
   public record Files(long count, long bytes) {}
@@ -103,24 +100,6 @@ public record TableQueries(HiveSession session) {
     return ScanPlan.parse(
         Lists.transform(session.rows(explain), row -> row.get(0)),
         table.layout().partitionKeys(table.shape().grain()));
-  }
-
-  /** Compares the table with staging row by row. Staged rows before the cut-off are left out. */
-  public List<RowDifference> compare(
-      TableSql table, RowSource staged, List<String> periods, Optional<EventHour> cutoff) {
-    return differences(new ComparisonSql(table, Map.of()).withStaged(staged, periods, cutoff));
-  }
-
-  /** Compares two tables row by row. The rows of the other count as those of the files. */
-  public List<RowDifference> compare(TableSql table, TableSql other, List<String> periods) {
-    return differences(new ComparisonSql(table, Map.of()).withTable(other, periods));
-  }
-
-  public List<RowDifference> differences(String comparison) {
-    return session.rows(comparison).stream()
-        .map(r -> new RowDifference(r.get(0), Long.parseLong(r.get(1)), Long.parseLong(r.get(2))))
-        .filter(difference -> difference.onlyInTable() + difference.onlyInFiles() > 0)
-        .toList();
   }
 
   private SortedMap<Partition, Long> counts(String query) {

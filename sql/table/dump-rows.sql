@@ -1,3 +1,0 @@
-SELECT {{values}}
-FROM {{table}}
-WHERE {{periods}}

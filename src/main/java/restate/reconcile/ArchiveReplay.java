@@ -1,0 +1,40 @@
+package restate.reconcile;
+
+import java.util.Optional;
+import restate.archive.PeriodRequest;
+import restate.ledger.Ledger;
+import restate.ledger.Version;
+import restate.model.RowShape;
+import restate.read.PeriodReader;
+import restate.report.Progress;
+import restate.storage.TableFolders;
+import restate.table.EventTable;
+
+/** Reads archived files again in this process, and changes nothing in the state folder. */
+public final class ArchiveReplay implements AutoCloseable {
+  private final PeriodReader.Stores stores;
+  private final PeriodReader reader;
+
+  /** Gives rows of this shape, with their duplicates left out as this ledger has them. */
+  public ArchiveReplay(EventTable table, Ledger ledger, RowShape shape, Progress progress) {
+    TableFolders folders = table.definition().access().folders();
+    this.stores = PeriodReader.Stores.readOnly(folders.state(), folders::landing, Optional.empty());
+    this.reader =
+        new PeriodReader(folders.settings(), progress, () -> shape, stores, ledger, warning -> {});
+    reader.deduplicator().findLostKeysIn(new TableKeys(table));
+  }
+
+  public PeriodReader reader() {
+    return reader;
+  }
+
+  /** Returns the request that gives a version's rows again, or throws a {@link Refusal}. */
+  public PeriodRequest requestOf(Version version) {
+    return PeriodRequest.replay(version, version.kind(), stores.archive(), stores.landing().get());
+  }
+
+  @Override
+  public void close() {
+    stores.keys().close();
+  }
+}
