@@ -4,7 +4,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
 
@@ -38,9 +38,9 @@ public final class RowChecksums<K extends Comparable<K>> {
     return Maps.filterValues(Maps.transformValues(sums, sum -> sum.rows), rows -> rows > 0);
   }
 
-  /** Returns the groups that have other rows in the other checksums. */
-  public SortedSet<K> differingFrom(RowChecksums<K> other) {
-    SortedSet<K> groups = new TreeSet<>(Sets.union(sums.keySet(), other.sums.keySet()));
+  /** Returns the groups that have other rows in the other checksums, in order. */
+  public Set<K> differingFrom(RowChecksums<K> other) {
+    Set<K> groups = new TreeSet<>(Sets.union(sums.keySet(), other.sums.keySet()));
     groups.removeIf(
         group ->
             sum(group).rows == other.sum(group).rows
