@@ -1,4 +1,4 @@
 SELECT process_time
 FROM {{table}}
-WHERE {{periods}} AND ({{condition}})
+WHERE ({{periods}}) AND ({{condition}})
 GROUP BY process_time
