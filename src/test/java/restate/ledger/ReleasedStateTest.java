@@ -23,8 +23,24 @@ class ReleasedStateTest {
   @ParameterizedTest
   @ValueSource(strings = {"followers", "acid", "kafka", "interrupted", "guesses"})
   void everyFieldThatTheReleaseReportedIsTheSame(String name) {
-    TestPipeline pipeline = ReleasedState.asFrozen(name, folder);
+    checkReports(ReleasedState.asFrozen(name, folder));
+  }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"direct", "cluster"})
+  void everyFieldThatTheSecondReleaseReportedIsTheSame(String name) {
+    TestPipeline pipeline = ReleasedState.ofSecondRelease(name, new TestPipeline(folder));
+    Path settings = pipeline.path("restate.yaml");
+    TestFiles.write(settings, TestFiles.read(settings).replace("route: cluster", ""));
+    if (name.equals("direct")) {
+      // The rule of unique has changed since, which makes its two periods stale.
+      Path status = pipeline.path("expected/status.json");
+      TestFiles.write(status, TestFiles.read(status).replace("\"stale\":0", "\"stale\":2"));
+    }
+    checkReports(pipeline);
+  }
+
+  private static void checkReports(TestPipeline pipeline) {
     for (String command : List.of("status", "history", "rejects")) {
       assertContains(
           pipeline.ok(command).json(), ReleasedState.expected(pipeline, command), command);
