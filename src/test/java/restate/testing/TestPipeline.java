@@ -26,8 +26,21 @@ import restate.app.InstalledExtensions;
 import restate.app.InstalledTables;
 import restate.cli.ProcessContext;
 import restate.cli.Restate;
+import restate.config.Configuration;
+import restate.extension.Extensions;
+import restate.extension.Follower;
+import restate.ledger.Ledger;
 import restate.model.TableName;
+import restate.platform.Platform;
 import restate.report.Progress;
+import restate.report.RunReport;
+import restate.storage.HadoopStorage;
+import restate.storage.Login;
+import restate.storage.TableFolders;
+import restate.table.ClaimPolicy;
+import restate.table.EventTable;
+import restate.table.TableAccess;
+import restate.table.TableKind;
 import restate.testing.memory.MemoryCatalog;
 import restate.testing.memory.MemoryData;
 
@@ -43,6 +56,7 @@ public final class TestPipeline {
   private Clock clock = Clock.systemUTC();
   private UserGroupInformation user;
   private MemoryCatalog memory;
+  private Extensions extensions = InstalledExtensions.ALL;
 
   /** Without a server, until one is set. */
   public TestPipeline(Path folder) {
@@ -92,6 +106,20 @@ public final class TestPipeline {
   @CanIgnoreReturnValue
   public TestPipeline at(String time) {
     clock = Clock.fixed(Instant.parse(time), ZoneOffset.UTC);
+    return this;
+  }
+
+  /**
+   * Has this follower called after those of the installed extensions. It replaces an earlier one.
+   */
+  @CanIgnoreReturnValue
+  public TestPipeline followedBy(Follower follower) {
+    extensions =
+        new Extensions(
+            Stream.concat(
+                    InstalledExtensions.ALL.all().stream(),
+                    Stream.of(new FollowerExtension(follower)))
+                .toList());
     return this;
   }
 
@@ -163,8 +191,8 @@ public final class TestPipeline {
                         new PrintWriter(err),
                         clock,
                         progress),
-                    InstalledExtensions.ALL,
-                    memory == null ? InstalledTables.all() : List.of(memory))
+                    extensions,
+                    kinds())
                 .execute(args);
     int status = user == null ? command.run() : user.doAs(command);
     return new CommandResult(status, out.toString(), err.toString());
@@ -236,6 +264,25 @@ public final class TestPipeline {
         .map(row -> Long.parseLong(row.get("comment").asText().strip()))
         .findFirst()
         .orElseThrow();
+  }
+
+  /** Opens the table as a command would, without taking the lock. */
+  public EventTable openTable(ClaimPolicy claim, RunReport report, Runnable lockCheck) {
+    Configuration configuration = TestSettings.read(folder, environment);
+    Login login = new Login(configuration.hive());
+    TableFolders folders =
+        new TableFolders(configuration.table(), new HadoopStorage(login::ensure));
+    Ledger ledger = Ledger.open(folders.state(), InstalledExtensions.ALL.ledgers());
+    return kinds()
+        .get(0)
+        .catalog(configuration, login)
+        .open(
+            new TableAccess(
+                folders, Platform.system(clock), ledger, claim, report, lockCheck, true));
+  }
+
+  private List<TableKind> kinds() {
+    return memory == null ? InstalledTables.all() : List.of(memory);
   }
 
   boolean isInMemory() {

@@ -3,6 +3,7 @@ package restate.testing.memory;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,10 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import restate.datafile.orc.OrcRows;
 import restate.datafile.staging.StagingFiles;
 import restate.ledger.LedgerPosition;
 import restate.model.Partition;
 import restate.model.PeriodId;
+import restate.storage.FileEntry;
 import restate.storage.Location;
 import restate.storage.TableFolders;
 import restate.table.Attempt;
@@ -114,12 +117,18 @@ final class MemoryReplacement implements Replacement {
   }
 
   private List<List<Object>> staged(Partition partition) {
-    return folder
-        .child(StagingFiles.partitionFolder(partition.period(), partition.hour().orElseThrow()))
-        .list()
-        .stream()
-        .flatMap(file -> OrcRows.read(file.location(), table.schema().shape().columns()).stream())
-        .toList();
+    List<List<Object>> rows = new ArrayList<>();
+    for (FileEntry file :
+        folder
+            .child(StagingFiles.partitionFolder(partition.period(), partition.hour().orElseThrow()))
+            .list()) {
+      OrcRows.read(
+          file,
+          table.schema().shape().columns(),
+          Instant.EPOCH,
+          batch -> batch.forEach(row -> rows.add(Arrays.asList(row.values()))));
+    }
+    return rows;
   }
 
   private SortedMap<Partition, Long> count(PeriodReplacement one) {

@@ -13,7 +13,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
-import restate.commit.StepFaultIT;
 import restate.report.Progress;
 import restate.testing.CommandResult;
 import restate.testing.Crash;
@@ -25,7 +24,7 @@ import restate.testing.SharedHive;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
-/** What every route and layout must do. {@link StepFaultIT} adds a fault at each step. */
+/** What every route and layout of Hive must do, beyond {@code EventTableContractIT}. */
 @ParameterizedClass
 @MethodSource("restate.testing.RouteAndLayout#tested")
 public class RouteIT {
@@ -37,30 +36,6 @@ public class RouteIT {
   RouteIT(RouteAndLayout setup) {
     this.setup = setup;
     configure("");
-  }
-
-  @Test
-  void loadsAddsAStragglerReplacesAndRollsBack() {
-    List<Event> first = pipeline.land(0, Event.of(0, 9, 1, 2));
-    List<Event> other = pipeline.land(1, Event.of(1, 5, 2));
-    assertThat(pipeline.ok("load").texts("warnings")).isEmpty();
-    List<Event> straggler = Event.of(0, 4, 2, 7);
-    pipeline.land("2017011200-2.txt", Event.tsv(straggler));
-    pipeline.ok("load");
-    pipeline.expect(Map.of(0, Event.both(first, straggler), 1, other));
-
-    List<Event> fixed = pipeline.land(0, Event.of(0, 3, 3));
-    pipeline.run(REPROCESS).exits(3).says("--missing");
-    pipeline.ok("reprocess", "--process-time", "2017011200", "--missing", "drop");
-    pipeline.expect(Map.of(0, fixed, 1, other));
-    assertThat(pipeline.partitions()).hasSize(setup.isAcid() ? 4 : 2);
-
-    pipeline.ok("rollback", "--process-time", "2017011200");
-    pipeline.expect(Map.of(0, Event.both(first, straggler), 1, other));
-    pipeline.ok("verify");
-    assertThat(TestFiles.files(pipeline.path("landing"))).isEmpty();
-    assertThat(TestFiles.files(pipeline.path("state/staging"))).isEmpty();
-    assertDataFiles(4);
   }
 
   @Test

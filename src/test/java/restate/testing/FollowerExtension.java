@@ -1,0 +1,26 @@
+package restate.testing;
+
+import java.util.Optional;
+import restate.config.SettingsSection;
+import restate.extension.Extension;
+import restate.extension.Follower;
+import restate.extension.TableContext;
+
+/** An extension that consists of a test's follower. */
+record FollowerExtension(Follower follower) implements Extension {
+  @Override
+  public String name() {
+    return "test";
+  }
+
+  @Override
+  public SettingsSection<?> settings() {
+    return new SettingsSection<>(
+        name(), FollowerExtension.class, (root, base, table) -> Optional.empty());
+  }
+
+  @Override
+  public Optional<Follower> newFollower(TableContext context) {
+    return Optional.of(follower);
+  }
+}

@@ -1,0 +1,26 @@
+package restate.testing;
+
+/**
+ * Every implementation of the event table: the one in memory, and each route and layout of Hive.
+ */
+public enum TestedTable {
+  MEMORY,
+  STAGED,
+  DIRECT,
+  ACID;
+
+  /** Returns a new site with such a table, which moves files out of landing. */
+  public TestPipeline pipeline() {
+    return (this == MEMORY ? TestPipeline.inMemory() : TestPipeline.create())
+        .configure(configuration());
+  }
+
+  public String configuration() {
+    return RouteAndLayout.valueOf(this == MEMORY ? "STAGED" : name()).configuration();
+  }
+
+  /** An acid table keeps what it has deleted until it is compacted. */
+  public boolean hasOneFileForEachPartition() {
+    return this == STAGED || this == DIRECT;
+  }
+}
