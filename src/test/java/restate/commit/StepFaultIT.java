@@ -9,35 +9,34 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
 import restate.report.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
-import restate.testing.RouteAndLayout;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
+import restate.testing.TestedTable;
 
 /** Each command is ended at each step boundary, and one more run must give the right rows. */
-@ParameterizedClass
-@MethodSource("restate.testing.RouteAndLayout#tested")
-public class StepFaultIT {
-  private final TestPipeline pipeline = TestPipeline.create();
+class StepFaultIT {
+  private TestedTable tested;
+  private TestPipeline pipeline;
   private final Map<Integer, List<Event>> table = new HashMap<>();
-  private final String configuration;
+  private String configuration;
 
-  private final RouteAndLayout setup;
+  TestedTable chosen() {
+    return TestedTable.MEMORY;
+  }
 
-  StepFaultIT(RouteAndLayout setup) {
-    this.setup = setup;
-    configuration = setup.configuration();
-    pipeline.configure(configuration);
+  @BeforeEach
+  void create() {
+    tested = chosen();
+    pipeline = tested.pipeline();
+    configuration = tested.configuration();
   }
 
   @Test
-  @Tag("slow")
   void load() {
     atEveryBoundary(
         (step, occurrence) -> {
@@ -70,7 +69,6 @@ public class StepFaultIT {
   }
 
   @Test
-  @Tag("slow")
   void rollback() {
     pipeline.configure(configuration + "replace: overwrite");
     List<List<Event>> versions = List.of(Event.of(0, 6, 1, 2), Event.of(0, 4, 1, 3));
@@ -109,7 +107,7 @@ public class StepFaultIT {
     }
     assertThat(reached).containsAll(EnumSet.range(Progress.Step.READ, Progress.Step.COMMIT));
     pipeline.ok("verify");
-    if (!setup.isAcid()) {
+    if (tested.hasOneFileForEachPartition()) {
       assertThat(pipeline.dataFiles()).hasSameSizeAs(pipeline.partitions());
     }
     assertThat(TestFiles.files(pipeline.path("state/staging"))).isEmpty();

@@ -3,16 +3,14 @@ package restate.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
-@Tag("slow")
 class StoredFormatIT {
   @Test
   void formatOneIsEnoughToRebuildItsTable() {
-    TestPipeline pipeline = TestPipeline.create();
+    TestPipeline pipeline = TestPipeline.inMemory();
     TestFiles.copy(Path.of("src/test/resources/state-format-1"), pipeline.path("state"));
     // A given server may have a real table of the fixture's name.
     Path binding = TestFiles.files(pipeline.path("state/ledger")).get(1);

@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.CommandResult;
@@ -23,14 +22,12 @@ class BackfillIT {
     "load", "--process-time", LATE, "--lock-wait", "5m"
   };
 
-  private final TestPipeline pipeline =
-      TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
+  private final TestPipeline pipeline = TestPipeline.inMemory();
   private final List<Event> late =
       pipeline.land(LockGap.LATE_PERIOD, Event.of(LockGap.LATE_PERIOD, 2, 1));
   private final List<Event> straggler = Event.of(LockGap.LATE_PERIOD, 3, 1);
 
   @Test
-  @Tag("slow")
   void longBackfillLetsAWaitingRunInBetweenBatches() {
     pipeline.configure(TestPipeline.COLUMNS);
     Map<Integer, List<Event>> table = new HashMap<>(Map.of(LockGap.LATE_PERIOD, late));
@@ -90,9 +87,8 @@ class BackfillIT {
   }
 
   @Test
-  @Tag("slow")
   void correctionThatIsInterruptedInTheGapIsFinishedBeforeAStragglerJoinsIt() {
-    pipeline.configure(TestPipeline.COLUMNS + "route: direct\nreplace: drop").ok("load");
+    pipeline.configure(TestPipeline.COLUMNS + "replace: drop").ok("load");
     LockGap.landEmptyFiles(pipeline, 0, "1.txt");
     pipeline.land(LATE + "-2.txt", Event.tsv(straggler));
     List<Event> corrected = Event.withOtherValues(late);

@@ -16,37 +16,36 @@ import restate.testing.TestPipeline;
 /** New rules are tried with a diff, and then applied to history. */
 class ChangedSettingsIT {
   private static final String BEFORE =
-      "route: direct\ncolumns: {id: int, event_time: timestamp, mail: string, rest: {type: string, from: $rest}}\nsource: {max-rejects: 5}";
+      "columns: {id: int, event_time: timestamp, mail: string, rest: {type: string, from: $rest}}\nsource: {max-rejects: 5}";
   private static final String AFTER =
       BEFORE
           .replace("mail: string", "mail: {type: string, mask: hmac}")
           .replace("5}", "5, drop: [{field: test, equals: true}]}");
 
   private final TestPipeline pipeline =
-      TestPipeline.create().with(MaskKey.VARIABLE, "a key for the tests");
+      TestPipeline.inMemory().with(MaskKey.VARIABLE, "a key for the tests");
 
   @Test
   void maskedValueShowsNowhereButInTheArchive() {
-    pipeline.configure(AFTER);
-    pipeline.land(
+    TestPipeline onHive = TestPipeline.create().with(MaskKey.VARIABLE, "a key for the tests");
+    onHive.configure(AFTER);
+    onHive.land(
         Event.period(0) + ".json",
         records(0) + record("'id':'x','Mail':'hush3'") + "{\"mail\":hush4}\n");
     StringBuilder shown = new StringBuilder();
-    try (ChildProcess load = pipeline.start("load", "-v")) {
+    try (ChildProcess load = onHive.start("load", "-v")) {
       shown.append(load.end().exits(0));
     }
-    pipeline.land(Event.period(0) + ".json", records(0).replace("hush1", "hush5"));
+    onHive.land(Event.period(0) + ".json", records(0).replace("hush1", "hush5"));
 
     Stream.of(
-            pipeline.ok("reprocess", "--process-time", Event.period(0), "--diff"),
-            pipeline.ok("rejects"),
-            pipeline.run("check", "landing"),
-            pipeline.ok("history"))
+            onHive.ok("reprocess", "--process-time", Event.period(0), "--diff"),
+            onHive.ok("rejects"),
+            onHive.run("check", "landing"),
+            onHive.ok("history"))
         .forEach(shown::append);
-    shown
-        .append(pipeline.query("SELECT * FROM $T"))
-        .append(pipeline.query("SELECT * FROM $T_rejects"));
-    TestFiles.files(pipeline.path("state")).stream()
+    shown.append(onHive.query("SELECT * FROM $T")).append(onHive.query("SELECT * FROM $T_rejects"));
+    TestFiles.files(onHive.path("state")).stream()
         .filter(file -> !file.toString().contains("/archive/"))
         .map(TestFiles::read)
         .forEach(shown::append);
@@ -54,7 +53,7 @@ class ChangedSettingsIT {
     assertThat(shown.toString())
         .contains("added_sample", "which is not an int")
         .doesNotContain("hush", "a key for the tests");
-    pipeline.with(MaskKey.VARIABLE, "another").run("load").exits(2).says("not the key");
+    onHive.with(MaskKey.VARIABLE, "another").run("load").exits(2).says("not the key");
   }
 
   @Test
@@ -115,7 +114,7 @@ class ChangedSettingsIT {
   @Test
   void newMaskReachesKeysDiffsAndRollbacks() {
     String clear =
-        "route: direct\nunique: {key: [mail], within: 1h}\ncolumns: {event_time: timestamp, mail: {type: string, from: who.mail}}";
+        "unique: {key: [mail], within: 1h}\ncolumns: {event_time: timestamp, mail: {type: string, from: who.mail}}";
     pipeline.configure(clear);
     IntStream.range(0, 2)
         .forEach(
@@ -141,7 +140,7 @@ class ChangedSettingsIT {
 
   @Test
   void rollbackDoesNotRestoreAValueAroundAMaskedField() {
-    String clear = "route: direct\ncolumns: {event_time: timestamp, who: string}";
+    String clear = "columns: {event_time: timestamp, who: string}";
     pipeline
         .configure(clear)
         .land(Event.period(0) + ".json", record("'who':{'ip':'hush1','id':1}"));

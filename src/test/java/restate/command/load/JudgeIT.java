@@ -13,10 +13,10 @@ import restate.testing.Event;
 import restate.testing.TestPipeline;
 
 class JudgeIT {
-  private static final String YAML = TestPipeline.COLUMNS + "route: direct\n";
+  private static final String YAML = TestPipeline.COLUMNS;
   private static final String FIRST = Event.period(0);
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.inMemory();
 
   @Test
   void failedExpectationChangesNothingUntilItIsForced() {

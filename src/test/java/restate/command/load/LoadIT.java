@@ -19,7 +19,7 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class LoadIT {
-  private final TestPipeline pipeline = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.inMemory();
 
   @Test
   void regroupsByEventHourAndLoadsEachFileOnce() {
@@ -110,14 +110,15 @@ class LoadIT {
 
   @Test
   void dryRunPrintsTheSqlAndChangesNothing() {
-    pipeline.land(0, Event.of(0, 5, 1));
+    TestPipeline onHive = TestPipeline.create();
+    onHive.land(0, Event.of(0, 5, 1));
 
-    CommandResult plan = pipeline.ok("load", "--dry-run");
+    CommandResult plan = onHive.ok("load", "--dry-run");
 
     assertThat(String.join("\n", plan.texts("sql"))).contains("CREATE", "INSERT OVERWRITE TABLE");
     assertThat(plan.each("periods", "rows")).containsExactly("5");
-    assertThat(pipeline.path("state")).doesNotExist();
-    assertThat(pipeline.query("SHOW TABLES LIKE '$T'")).isEmpty();
+    assertThat(onHive.path("state")).doesNotExist();
+    assertThat(onHive.query("SHOW TABLES LIKE '$T'")).isEmpty();
   }
 
   @Test
@@ -158,18 +159,18 @@ class LoadIT {
   @Tag("slow")
   void periodAndGrainShapeThePartitions(
       String period, String grain, String name, String partition) {
-    pipeline.configure(
+    TestPipeline onHive = TestPipeline.create();
+    onHive.configure(
         TestPipeline.COLUMNS + "grain: " + grain + "\nsource: {period: " + period + "}");
-    pipeline.land(name + "-1.txt", Event.tsv(Event.of(0, 5, 1)));
+    onHive.land(name + "-1.txt", Event.tsv(Event.of(0, 5, 1)));
 
-    pipeline.ok("load");
+    onHive.ok("load");
 
-    assertThat(pipeline.partitions()).containsExactly(partition);
-    pipeline.configure(TestPipeline.COLUMNS).run("load").exits(2).says("source.period: " + period);
+    assertThat(onHive.partitions()).containsExactly(partition);
+    onHive.configure(TestPipeline.COLUMNS).run("load").exits(2).says("source.period: " + period);
   }
 
   @Test
-  @Tag("slow")
   void moveEmptiesLandingOnlyOfCommittedFiles() {
     pipeline.configure(TestPipeline.COLUMNS + "source: {archive: move}");
     List<Event> events = pipeline.land(0, Event.of(0, 5, 1));
@@ -187,11 +188,12 @@ class LoadIT {
   @Test
   @Tag("slow")
   void moreEventHoursThanHiveTakesInOneStatementLoadInSeveral() {
-    List<Event> events = pipeline.land(0, Event.of(0, 1_010, IntStream.range(0, 1_010).toArray()));
+    TestPipeline onHive = TestPipeline.create();
+    List<Event> events = onHive.land(0, Event.of(0, 1_010, IntStream.range(0, 1_010).toArray()));
 
-    assertThat(pipeline.ok("load").texts("changed_event_hours")).hasSize(1_010);
+    assertThat(onHive.ok("load").texts("changed_event_hours")).hasSize(1_010);
 
-    pipeline.expect(Map.of(0, events));
+    onHive.expect(Map.of(0, events));
   }
 
   @Test

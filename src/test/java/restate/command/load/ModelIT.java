@@ -31,14 +31,13 @@ import restate.testing.TestPipeline;
  * Random sequences of commands, crashes, gaps in the lock and restored backups, against a model.
  * Every sequence has every kind of move. More: {@code -Dseeds=20}.
  */
-@Tag("slow")
 class ModelIT {
   private static final List<Integer> PERIODS = List.of(0, 1, LockGap.LATE_PERIOD);
   private static final List<Integer> ONE_BATCH = List.of(0, 1);
   private static final List<Progress.Step> STEPS =
       List.copyOf(EnumSet.range(Progress.Step.ARCHIVE, Progress.Step.COMMIT));
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private TestPipeline pipeline;
   private final Map<Integer, TableModel> models = Maps.toMap(PERIODS, index -> new TableModel());
   private final List<String> log = new ArrayList<>();
   private Random random;
@@ -49,17 +48,26 @@ class ModelIT {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void tableFollowsTheModel(int seed) {
-    follow(seed, seed % 3 == 0 ? "route: staged" : "route: direct");
+  void tableInMemoryFollowsTheModel(int seed) {
+    follow(TestPipeline.inMemory(), seed, "");
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void acidTableFollowsTheModel(int seed) {
-    follow(seed, "layout: acid");
+  @Tag("slow")
+  void tableFollowsTheModel(int seed) {
+    follow(TestPipeline.create(), seed, seed % 3 == 0 ? "route: staged" : "route: direct");
   }
 
-  private void follow(int seed, String way) {
+  @ParameterizedTest
+  @MethodSource("seeds")
+  @Tag("slow")
+  void acidTableFollowsTheModel(int seed) {
+    follow(TestPipeline.create(), seed, "layout: acid");
+  }
+
+  private void follow(TestPipeline site, int seed, String way) {
+    pipeline = site;
     random = new Random(seed);
     List<Runnable> moves = new ArrayList<>(List.of(this::giveWay, this::restoreBackup));
     for (int round = 0; round < 3; round++) {

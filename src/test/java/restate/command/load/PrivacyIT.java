@@ -24,7 +24,7 @@ class PrivacyIT {
   private static final String HIDDEN = MASKED + "source: {ignore-fields: [password]}\n";
   private static final String FIRST = Event.period(0);
 
-  private final TestPipeline pipeline = TestPipeline.create().with(MaskKey.VARIABLE, "a key");
+  private final TestPipeline pipeline = TestPipeline.inMemory().with(MaskKey.VARIABLE, "a key");
 
   @Test
   void settingsThatLackARuleAreRefusedUntilItIsTakenOff() {
@@ -79,7 +79,6 @@ class PrivacyIT {
   }
 
   @Test
-  @Tag("slow")
   void rowsWhoseFilesHaveExpiredAreMaskedOnce() {
     String retention = "retention: {archive: 1h}";
     pipeline.configure(CLEAR + retention);
@@ -129,25 +128,26 @@ class PrivacyIT {
   @Test
   @Tag("slow")
   void staleRemovesClearValuesFromPanesAndTheDeltaCopy() {
+    TestPipeline onHive = TestPipeline.create().with(MaskKey.VARIABLE, "a key");
     String followers =
         "delta: {location: lake}\nrollups: {seen: {window: fixed 1h, by: [mail], measures: {last: max(rest)}}, top: {window: fixed 1h, measures: {last: max(rest)}}}";
-    land(pipeline.configure(CLEAR + followers), FIRST, 1).ok("load");
-    pipeline.configure(HIDDEN + followers).ok("reprocess", "--process-time", FIRST);
-    assertThat(pipeline.run("verify").exits(6).out())
+    land(onHive.configure(CLEAR + followers), FIRST, 1).ok("load");
+    onHive.configure(HIDDEN + followers).ok("reprocess", "--process-time", FIRST);
+    assertThat(onHive.run("verify").exits(6).out())
         .contains(
             "Rollup seen has clear values", "Rollup top has clear values of rest", "old files");
 
-    pipeline.ok("reprocess", "--stale");
+    onHive.ok("reprocess", "--stale");
 
     for (String suffix :
         new String[] {"seen", "seen_panes", "seen_state", "top_panes", "top_state"}) {
-      assertThat(pipeline.query("SELECT * FROM $T_" + suffix))
+      assertThat(onHive.query("SELECT * FROM $T_" + suffix))
           .isNotEmpty()
           .asString()
           .doesNotContain("hush");
     }
-    assertThat(DecodedFiles.with("hush", pipeline.path("lake"))).isEmpty();
-    pipeline.ok("verify");
+    assertThat(DecodedFiles.with("hush", onHive.path("lake"))).isEmpty();
+    onHive.ok("verify");
   }
 
   @Test
@@ -168,20 +168,21 @@ class PrivacyIT {
   @Test
   @Tag("slow")
   void oldFilesOfAnAcidTableAreExposedUntilTheyAreCompacted() {
-    land(pipeline.configure(CLEAR.replace("route: direct", "layout: acid")), FIRST, 1).ok("load");
-    pipeline
+    TestPipeline onHive = TestPipeline.create().with(MaskKey.VARIABLE, "a key");
+    land(onHive.configure(CLEAR.replace("route: direct", "layout: acid")), FIRST, 1).ok("load");
+    onHive
         .configure(HIDDEN.replace("route: direct", "layout: acid"))
         .ok("reprocess", "--process-time", FIRST);
-    assertThat(pipeline.run("verify").exits(6).out()).contains("old files");
+    assertThat(onHive.run("verify").exits(6).out()).contains("old files");
 
-    pipeline.ok("reprocess", "--stale");
-    assertThat(DecodedFiles.with("hush", pipeline.tableFolder(""))).isEmpty();
-    pipeline.ok("verify");
+    onHive.ok("reprocess", "--stale");
+    assertThat(DecodedFiles.with("hush", onHive.tableFolder(""))).isEmpty();
+    onHive.ok("verify");
   }
 
   @Test
   void mirrorTakesOverTheRulesAndKeepsThemOncePromoted() {
-    TestPipeline mirror = TestPipeline.create().with(MaskKey.VARIABLE, "a key");
+    TestPipeline mirror = TestPipeline.inMemory().with(MaskKey.VARIABLE, "a key");
     land(pipeline.configure(CLEAR), FIRST, 1).ok("load");
     mirror.configure("route: direct\nmirror: {of: " + pipeline.path("state") + "}").ok("load");
 

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import restate.model.Column;
+import restate.model.ColumnType;
 import restate.testing.CommandResult;
 import restate.testing.Event;
 import restate.testing.SampleFiles;
@@ -15,10 +17,10 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class RedeliveryIT {
-  private static final String YAML = TestPipeline.COLUMNS + "route: direct\n";
+  private static final String YAML = TestPipeline.COLUMNS;
   private static final String FIRST = Event.period(0);
 
-  private final TestPipeline pipeline = TestPipeline.create().configure(YAML);
+  private final TestPipeline pipeline = TestPipeline.inMemory().configure(YAML);
   private final List<Event> rows = Event.of(0, 2_000, 1);
 
   @Test
@@ -133,8 +135,7 @@ class RedeliveryIT {
 
   @Test
   void sameBytesAreOtherRowsInAFolderThatFillsAColumn() {
-    pipeline.configure(
-        "route: direct\ncolumns: {event_time: timestamp, plays: int, country: string}");
+    pipeline.configure("columns: {event_time: timestamp, plays: int, country: string}");
     Stream.of("country=DE/", "country=FR/", "country=FR/again/")
         .forEach(
             folder ->
@@ -148,11 +149,11 @@ class RedeliveryIT {
   @Test
   void rowsAreRecognizedAfterAColumnHasBeenAdded() {
     String columns =
-        "route: direct\ncolumns: {event_time: timestamp, rest: {type: string, from: $rest}, id: int%s}";
+        "columns: {event_time: timestamp, rest: {type: string, from: $rest}, id: int%s}";
     String record = "{\"event_time\": \"2017-01-11T23:00:00Z\", \"id\": 1, \"country\": \"DE\"}\n";
     pipeline.configure(columns.replace("%s", "")).land(FIRST + "-a.json", record);
     pipeline.ok("load");
-    pipeline.query("ALTER TABLE $T ADD COLUMNS (country string)");
+    pipeline.data().alter(new Column("country", ColumnType.STRING));
     pipeline
         .configure(columns.replace("%s", ", country: string"))
         .land(FIRST + "-b.json", record.replace(" ", ""));

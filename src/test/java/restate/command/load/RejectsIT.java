@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
 import restate.testing.Crash;
@@ -20,11 +19,10 @@ class RejectsIT {
   private static final String P = "2017011200";
   private static final String BAD = "d\tk\t${x}'\\\t1\t1";
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.inMemory();
   private final List<Event> good = Event.of(0, 9, 1);
 
   @Test
-  @Tag("slow")
   void rejectsFollowThePeriodThroughStragglersReprocessAndRollback() {
     pipeline.land(P + "-1.txt", Event.tsv(good) + BAD);
     pipeline
@@ -60,7 +58,6 @@ class RejectsIT {
   }
 
   @Test
-  @Tag("slow")
   void onlyASampleOfAWhollyBadFileIsKept() {
     pipeline.land(P + "-1.txt", "bad\n".repeat(5_000));
     pipeline.land(P + "-2.txt", "bad\n".repeat(1_500) + Event.tsv(good));
@@ -87,22 +84,22 @@ class RejectsIT {
 
   @Test
   void anothersTableOfThatNameIsLeftAlone() {
-    pipeline.query("CREATE TABLE $T_rejects (x int)");
-    pipeline.land(P + "-1.txt", Event.tsv(good) + BAD);
+    TestPipeline onHive = TestPipeline.create();
+    onHive.query("CREATE TABLE $T_rejects (x int)");
+    onHive.land(P + "-1.txt", Event.tsv(good) + BAD);
 
-    assertThat(pipeline.ok("load", "--max-rejects", "1").texts("warnings"))
+    assertThat(onHive.ok("load", "--max-rejects", "1").texts("warnings"))
         .singleElement()
         .asString()
         .contains("another's table");
 
-    assertThat(pipeline.query("SELECT * FROM $T_rejects")).isEmpty();
+    assertThat(onHive.query("SELECT * FROM $T_rejects")).isEmpty();
   }
 
   @Test
   void rejectsThatWereAcceptedDoNotCountAgainstAStraggler() {
     TestPipeline own =
-        TestPipeline.create()
-            .configure(TestPipeline.COLUMNS + "route: direct\nsource: {max-rejects: 10}");
+        TestPipeline.inMemory().configure(TestPipeline.COLUMNS + "source: {max-rejects: 10}");
     own.land(P + "-1.txt", Event.tsv(Event.of(0, 3, 1)) + "old\n".repeat(8));
     own.ok("load");
     own.land(P + "-2.txt", Event.tsv(Event.of(0, 2, 1)) + "new\n".repeat(5));

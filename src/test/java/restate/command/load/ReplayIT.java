@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.report.Progress;
+import restate.table.StoredTable;
 import restate.testing.Crash;
 import restate.testing.Event;
 import restate.testing.TestFiles;
@@ -16,20 +16,15 @@ import restate.testing.TestPipeline;
 class ReplayIT {
   private static final String P = "2017011200";
 
-  private final TestPipeline pipeline =
-      TestPipeline.create().configure(TestPipeline.COLUMNS + "route: direct");
+  private final TestPipeline pipeline = TestPipeline.inMemory();
 
   @Test
   void rollbackAndStragglerReadAFileAsItWasRecorded() {
     TestFiles.write(
         pipeline.path("landing/" + P + "-1.txt"),
         "d\tŁódź\t2017-01-11T23:00:00Z\t1\t1\n".getBytes(Charset.forName("windows-1250")));
-    pipeline
-        .configure(TestPipeline.COLUMNS + "route: direct\nsource: {encoding: windows-1250}")
-        .ok("load");
-    pipeline
-        .configure(TestPipeline.COLUMNS + "route: direct")
-        .ok("reprocess", "--process-time", P, "--empty");
+    pipeline.configure(TestPipeline.COLUMNS + "source: {encoding: windows-1250}").ok("load");
+    pipeline.configure(TestPipeline.COLUMNS).ok("reprocess", "--process-time", P, "--empty");
     editFirstIntent(
         "\"encoding\":\"windows-1250\",\"null_marker\"", "\"encoding\":null,\"null_marker\"");
 
@@ -42,7 +37,6 @@ class ReplayIT {
   }
 
   @Test
-  @Tag("slow")
   void filesThatNoLongerGiveTheirCountsAreRefused() {
     pipeline.land(P + "-1.txt", "d\tk\t1/11/2017 23:00\t1\t1\nd\tk\t1/13/2017 00:00\t1\t1\n");
     pipeline.ok("load");
@@ -69,6 +63,6 @@ class ReplayIT {
     Path intent = pipeline.path("state/ledger/000000/000000003.json");
     assertThat(TestFiles.read(intent)).contains(from);
     TestFiles.write(intent, TestFiles.read(intent).replace(from, to));
-    pipeline.query("ALTER TABLE $T UNSET TBLPROPERTIES ('restate.position')");
+    pipeline.data().properties().remove(StoredTable.POSITION);
   }
 }

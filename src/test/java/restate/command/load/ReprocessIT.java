@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,24 +19,24 @@ import restate.testing.TestPipeline;
 class ReprocessIT {
   private static final String P = "2017011200";
 
-  private final TestPipeline pipeline = TestPipeline.create();
+  private final TestPipeline pipeline = TestPipeline.inMemory();
 
   @ParameterizedTest
   @CsvSource({"drop, 0", "overwrite, 9"})
   void replacesOnePeriodAndDropsTheHoursThatItLeft(String replace, int rowsSeenMidway) {
-    pipeline.configure(TestPipeline.COLUMNS + "replace: " + replace);
-    pipeline.land(0, Event.of(0, 9, 1, 2, 3));
-    List<Event> other = pipeline.land(1, Event.of(1, 9, 2, 3, 4));
-    pipeline.ok("load");
-    List<Event> fixed = pipeline.land(0, Event.of(0, 6, 1, 2));
+    TestPipeline onHive = TestPipeline.create();
+    onHive.configure(TestPipeline.COLUMNS + "replace: " + replace);
+    onHive.land(0, Event.of(0, 9, 1, 2, 3));
+    List<Event> other = onHive.land(1, Event.of(1, 9, 2, 3, 4));
+    onHive.ok("load");
+    List<Event> fixed = onHive.land(0, Event.of(0, 6, 1, 2));
     List<Integer> seen = new ArrayList<>();
 
     CommandResult run =
-        pipeline.run(
+        onHive.run(
             (step, subject) -> {
               if (step == Progress.Step.PUBLISH) {
-                seen.add(
-                    pipeline.query("SELECT * FROM $T WHERE process_time = '" + P + "'").size());
+                seen.add(onHive.query("SELECT * FROM $T WHERE process_time = '" + P + "'").size());
               }
             },
             "reprocess",
@@ -49,8 +48,8 @@ class ReprocessIT {
         .containsExactly("2017011121", "2017011122", "2017011123");
     assertThat(run.each("periods", "rows_before")).containsExactly("9");
     assertThat(seen).containsExactly(9, rowsSeenMidway);
-    assertThat(pipeline.partitions()).hasSize(5);
-    pipeline.expect(Map.of(0, fixed, 1, other));
+    assertThat(onHive.partitions()).hasSize(5);
+    onHive.expect(Map.of(0, fixed, 1, other));
   }
 
   @Test
@@ -66,7 +65,6 @@ class ReprocessIT {
   }
 
   @Test
-  @Tag("slow")
   void neitherLoadNorReprocessUndoesACorrection() {
     pipeline.land(P + "-1.txt", "bad\n");
     pipeline.run("load").exits(3);
@@ -83,7 +81,6 @@ class ReprocessIT {
   }
 
   @Test
-  @Tag("slow")
   void loadDoesNotUndoTheRollbackOfAFileThatReachedLandingLater() {
     List<Event> first = pipeline.land(0, Event.of(0, 5, 1));
     pipeline.ok("load");
@@ -98,7 +95,6 @@ class ReprocessIT {
   }
 
   @Test
-  @Tag("slow")
   void withdrawalOfAnInterruptedFirstLoadLasts() {
     pipeline.land(0, Event.of(0, 5, 1));
     Crash.at(
@@ -118,7 +114,6 @@ class ReprocessIT {
   }
 
   @Test
-  @Tag("slow")
   void missingFileMustBeSettled() {
     List<Event> first = pipeline.land(0, Event.of(0, 5, 1));
     Path second = pipeline.land(P + "-2.txt", Event.tsv(Event.of(0, 3, 2)));
@@ -172,7 +167,6 @@ class ReprocessIT {
   }
 
   @Test
-  @Tag("slow")
   void rollbacksGoFurtherBackAndNeverForward() {
     List<Event> first = pipeline.land(0, Event.of(0, 5, 1));
     pipeline.ok("load");
@@ -200,7 +194,6 @@ class ReprocessIT {
   }
 
   @Test
-  @Tag("slow")
   void rollbackReadsWithTheSettingsOfThatVersion() {
     pipeline.land(P + "-1.txt", "d\tk\t2017-01-11 22:30:00\t1\t1\n");
     pipeline.ok("load");

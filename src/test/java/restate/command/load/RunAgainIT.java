@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import restate.error.ErrorCode;
+import restate.error.Failure;
 import restate.report.Progress;
 import restate.testing.Crash;
 import restate.testing.Event;
@@ -15,19 +16,18 @@ import restate.testing.TestPipeline;
 /** Exit 4 says that running the same command again is safe, wherever the first one stopped. */
 class RunAgainIT {
   private static final String P = "2017011200";
-  private static final String DIRECT = TestPipeline.COLUMNS + "route: direct\n";
-  private static final String MOVING = DIRECT + "source: {archive: move}\n";
+  private static final String MOVING = TestPipeline.COLUMNS + "source: {archive: move}\n";
   private static final String[] ROLLBACK = {"rollback", "--process-time", P};
 
-  private final TestPipeline pipeline = TestPipeline.create().configure(DIRECT);
+  private final TestPipeline pipeline = TestPipeline.inMemory();
   private final List<List<Event>> versions =
       List.of(Event.of(0, 2, 1), Event.of(0, 3, 1), Event.of(0, 4, 1));
 
   @Test
   void rollbackThatFailedAfterItsCommitIsFinishedAndOnlyTheNextGoesFurther() {
     loadVersions();
-    failAfterTheCommit(DIRECT, ROLLBACK);
-    failAfterTheCommit(DIRECT, ROLLBACK);
+    failAfterTheCommit(ROLLBACK);
+    failAfterTheCommit(ROLLBACK);
 
     assertThat(pipeline.ok(ROLLBACK).each("periods", "outcome")).containsExactly("rolled-back");
     pipeline.expect(Map.of(0, versions.get(1)));
@@ -36,9 +36,8 @@ class RunAgainIT {
   }
 
   @Test
-  @Tag("slow")
   void rollbackThatALoadFinishedIsNotDoneTwiceNorOverAStraggler() {
-    pipeline.configure(DIRECT + "replace: drop");
+    pipeline.configure(TestPipeline.COLUMNS + "replace: drop");
     loadVersions();
     Crash.at(pipeline, Progress.Step.PUBLISH, 2, ROLLBACK);
     pipeline.ok("load");
@@ -58,11 +57,10 @@ class RunAgainIT {
   }
 
   @Test
-  @Tag("slow")
   void reprocessThatIsRunTwiceCountsOnceForARollback() {
     loadVersions();
     pipeline.land(0, Event.of(0, 5, 1));
-    failAfterTheCommit(DIRECT, "reprocess", "--process-time", P);
+    failAfterTheCommit("reprocess", "--process-time", P);
     pipeline.ok("reprocess", "--process-time", P);
 
     pipeline.ok(ROLLBACK);
@@ -71,7 +69,6 @@ class RunAgainIT {
   }
 
   @Test
-  @Tag("slow")
   void filesThatTheFirstTryRemovedFromLandingAreNotDroppedAsMissing() {
     pipeline.configure(MOVING).land(0, versions.get(0));
     pipeline.land(P + "-2.txt", Event.tsv(versions.get(1)));
@@ -87,11 +84,11 @@ class RunAgainIT {
   }
 
   @Test
-  @Tag("slow")
   void loadOfAFileThatTheFirstTryMovedAwaySucceeds() {
     pipeline.land("odd name", Event.tsv(versions.get(0)));
     String[] load = {"load", "landing/odd name", "--process-time", P};
-    failAfterTheCommit(MOVING, load);
+    pipeline.configure(MOVING);
+    failAfterTheCommit(load);
 
     pipeline.ok(load);
 
@@ -106,11 +103,12 @@ class RunAgainIT {
     }
   }
 
-  /** A file is in the way of the Delta copy, which is written after the table. */
-  private void failAfterTheCommit(String configuration, String... command) {
-    TestFiles.write(pipeline.path("in-the-way"), "");
-    pipeline.configure(configuration + "delta: {location: in-the-way/copy}");
+  private void failAfterTheCommit(String... command) {
+    pipeline.followedBy(
+        context -> {
+          throw new Failure(ErrorCode.STORAGE_FAILED, "A follower cannot write.");
+        });
     assertThat(pipeline.json(command).exits(4).texts("unfinished")).isEmpty();
-    pipeline.configure(configuration);
+    pipeline.followedBy(context -> {});
   }
 }

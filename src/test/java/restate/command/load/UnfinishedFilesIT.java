@@ -23,10 +23,10 @@ import restate.testing.TestFiles;
 import restate.testing.TestPipeline;
 
 class UnfinishedFilesIT {
-  private static final String YAML = TestPipeline.COLUMNS + "route: direct\n";
+  private static final String YAML = TestPipeline.COLUMNS;
   private static final String FIRST = Event.period(0);
 
-  private final TestPipeline pipeline = TestPipeline.create().configure(YAML);
+  private final TestPipeline pipeline = TestPipeline.inMemory().configure(YAML);
   private final List<Event> rows = Event.of(0, 20, 1);
   private final String text = Event.tsv(rows);
   private final String halfANumber = text.substring(0, Event.tsv(rows.subList(0, 10)).length() - 2);
@@ -111,7 +111,7 @@ class UnfinishedFilesIT {
 
   @Test
   void cutRowMayLeaveItsHourWhenItsFileGrows() {
-    pipeline.configure("route: direct\ncolumns: {id: int, event_time: timestamp}");
+    pipeline.configure("columns: {id: int, event_time: timestamp}");
     TestFiles.unchecked(
         () ->
             Files.setLastModifiedTime(

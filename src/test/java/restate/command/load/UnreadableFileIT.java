@@ -53,30 +53,30 @@ class UnreadableFileIT {
   }
 
   @Test
-  @Tag("slow")
   void linkToNothingHoldsUpWaitUntilItIsSkippedAndLoadsOnceItLeadsSomewhere() throws IOException {
+    TestPipeline inMemory = TestPipeline.inMemory();
     IntStream.range(0, 5)
-        .forEach(index -> table.put(index, pipeline.land(index, Event.of(index, 2, 0))));
-    pipeline.ok("load");
-    pipeline.ok("wait", "--event-time", Event.period(0));
+        .forEach(index -> table.put(index, inMemory.land(index, Event.of(index, 2, 0))));
+    inMemory.ok("load");
+    inMemory.ok("wait", "--event-time", Event.period(0));
     Files.createSymbolicLink(
-        pipeline.path("landing/2017011200-2.txt"), pipeline.path("mount/file"));
-    table.put(5, pipeline.land(5, Event.of(5, 2, 0)));
+        inMemory.path("landing/2017011200-2.txt"), inMemory.path("mount/file"));
+    table.put(5, inMemory.land(5, Event.of(5, 2, 0)));
 
-    pipeline.run("load").exits(4).says("2017011200-2.txt", "link to nothing");
-    pipeline.expect(table);
-    pipeline.run("wait", "--event-time", Event.period(0), "--timeout", "0s").exits(6);
+    inMemory.run("load").exits(4).says("2017011200-2.txt", "link to nothing");
+    inMemory.expect(table);
+    inMemory.run("wait", "--event-time", Event.period(0), "--timeout", "0s").exits(6);
 
-    pipeline.ok("skip", "landing/2017011200-2.txt", "--reason", "unmounted");
-    pipeline.ok("wait", "--event-time", Event.period(0));
-    pipeline.ok("load");
-    pipeline.ok("reprocess", "--process-time", Event.period(0));
+    inMemory.ok("skip", "landing/2017011200-2.txt", "--reason", "unmounted");
+    inMemory.ok("wait", "--event-time", Event.period(0));
+    inMemory.ok("load");
+    inMemory.ok("reprocess", "--process-time", Event.period(0));
 
     List<Event> straggler = Event.of(0, 3, 1);
-    TestFiles.write(pipeline.path("mount/file"), Event.tsv(straggler));
+    TestFiles.write(inMemory.path("mount/file"), Event.tsv(straggler));
     table.merge(0, straggler, Event::both);
-    pipeline.ok("load");
-    pipeline.expect(table);
+    inMemory.ok("load");
+    inMemory.expect(table);
   }
 
   @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import restate.testing.CommandResult;
 import restate.testing.Event;
@@ -12,9 +11,8 @@ import restate.testing.TestPipeline;
 
 class WrongYearIT {
   private final TestPipeline pipeline =
-      TestPipeline.create()
-          .configure(
-              TestPipeline.COLUMNS + "route: direct\nretention: {table: 400d, archive: 30d}");
+      TestPipeline.inMemory()
+          .configure(TestPipeline.COLUMNS + "retention: {table: 400d, archive: 30d}");
   private final List<Event> real = pipeline.land(0, Event.of(0, 4, 1));
   private final String stray = Event.tsv(Event.of(1, 2, 1));
 
@@ -49,7 +47,6 @@ class WrongYearIT {
   }
 
   @Test
-  @Tag("slow")
   void forcedOutlierSetsNoCutOffAndTakesItsGapsAwayWithIt() {
     pipeline.ok("load");
     List<String> typos = List.of("2007011201", "2021011201");
@@ -72,7 +69,6 @@ class WrongYearIT {
   }
 
   @Test
-  @Tag("slow")
   void backfillAndFeedThatResumesStillLoad() {
     pipeline.ok("load");
     int years = 3 * 365 * 24;
