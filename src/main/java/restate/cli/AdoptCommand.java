@@ -47,7 +47,7 @@ final class AdoptCommand extends WritingCommand {
     return runner
         .with(
             SourceTable.settingsFor(
-                runner.workspace().settings(), runner.workspace().catalog(), old))
+                runner.tableContext().settings(), runner.tableContext().catalog(), old))
         .run(TableImport.SPEC, expiringAfter(context -> TableImport.perform(context, old)));
   }
 

@@ -32,7 +32,7 @@ final class CompactCommand extends WritingCommand {
   protected RunReport perform(Restate restate, CommandRunner runner) {
     RunReport report = runner.run(Compact.SPEC, context -> Compact.perform(context, all));
     if (wait != null) {
-      Compact.await(runner.workspace(), report, wait);
+      Compact.await(runner.tableContext(), report, wait);
     }
     return report;
   }

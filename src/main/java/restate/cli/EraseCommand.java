@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
-import restate.command.RunMode;
 import restate.command.erase.Erase;
 import restate.command.erase.ErasureReceipt;
 import restate.command.erase.ErasureRequest;
@@ -72,7 +71,7 @@ final class EraseCommand extends WritingCommand {
     if ((ignoreCase && exact) || (again && (ignoreCase || exact))) {
       throw new Failure(ErrorCode.USAGE, "Pass at most one of --ignore-case, --exact and --again.");
     }
-    if (runner.mode() instanceof RunMode.Live) {
+    if (!runner.dryRun()) {
       requireReason("erase cannot be undone, so it");
     }
     Optional<ErasureRequest> request =
@@ -86,16 +85,16 @@ final class EraseCommand extends WritingCommand {
                             .map(
                                 file ->
                                     runner
-                                        .workspace()
+                                        .tableContext()
                                         .open(restate.address("--values-file", file))),
                         cases()));
-    Optional<String> reason =
-        runner.reason().map(text -> request.map(given -> given.redact(text)).orElse(text));
+
     Erase erase = new Erase();
     RunReport report =
-        new CommandRunner(runner.workspace(), runner.mode(), reason)
+        runner
+            .mapReason(text -> request.map(given -> given.redact(text)).orElse(text))
             .run(Erase.SPEC.choosingFiles(!again), context -> erase.execute(context, request));
-    erase.conclude(runner.workspace(), report, wait);
+    erase.conclude(runner.tableContext(), report, wait);
     return report;
   }
 

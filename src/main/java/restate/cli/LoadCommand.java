@@ -48,11 +48,12 @@ final class LoadCommand extends WritingCommand {
     if (force) {
       requireReason("--force");
     }
-    TableContext table = runner.workspace();
+    TableContext table = runner.tableContext();
     Optional<Upstream> upstream = table.upstream();
     if (files.isEmpty() && upstream.isPresent()) {
       CommandRunner following = runner.with(upstream.get().refreshedSettings());
-      Optional<PeriodRange> range = PeriodOption.rangeIfGiven(following.workspace(), processTime);
+      Optional<PeriodRange> range =
+          PeriodOption.rangeIfGiven(following.tableContext(), processTime);
       return following.run(Load.fromUpstream(), context -> upstream.get().load(context, range));
     }
     if (files.isEmpty()) {

@@ -71,7 +71,7 @@ final class ReprocessCommand extends WritingCommand {
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
     checkFlags();
-    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(runner.workspace(), processTime);
+    Optional<PeriodRange> range = PeriodOption.rangeIfGiven(runner.tableContext(), processTime);
     // A diff is most wanted for a period that has been refused.
     boolean forced = force || diff;
     Optional<Address> folder =

@@ -270,7 +270,7 @@ public final class Restate {
 
   /** Reads the configuration, and returns the table that it names. */
   public TableContext tableContext() {
-    return application().workspace(process.clock(), process.progress());
+    return application().tableContext(process.clock(), process.progress());
   }
 
   public Clock clock() {

@@ -25,7 +25,7 @@ final class RollbackCommand extends WritingCommand {
 
   @Override
   protected RunReport perform(Restate restate, CommandRunner runner) {
-    PeriodId period = PeriodOption.one(runner.workspace(), processTime);
+    PeriodId period = PeriodOption.one(runner.tableContext(), processTime);
     return runner.run(
         Rollback.SPEC,
         context -> Rollback.perform(context, period, Optional.ofNullable(toVersion)));

@@ -25,7 +25,8 @@ final class SkipCommand extends WritingCommand {
     List<Address> candidates =
         Stream.concat(
                 Stream.of(restate.address("FILE", file)),
-                runner.workspace().settings().landing().stream().map(folder -> folder.child(file)))
+                runner.tableContext().settings().landing().stream()
+                    .map(folder -> folder.child(file)))
             .toList();
     return runner.run(
         RunSpec.changingTable("skip").choosingFiles(true),

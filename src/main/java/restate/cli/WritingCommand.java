@@ -15,7 +15,6 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import restate.command.CommandRunner;
-import restate.command.RunMode;
 import restate.error.ErrorCode;
 import restate.error.Failure;
 import restate.error.Wording;
@@ -87,8 +86,9 @@ public abstract class WritingCommand implements CliCommand {
   }
 
   private RunReport runOn(Restate restate, TableContext table, Duration wait) {
-    RunMode mode = dryRun || impliesDryRun() ? new RunMode.DryRun() : new RunMode.Live(wait);
-    return perform(restate, new CommandRunner(table, mode, Optional.ofNullable(reason)));
+    return perform(
+        restate,
+        new CommandRunner(table, dryRun || impliesDryRun(), wait, Optional.ofNullable(reason)));
   }
 
   /**

@@ -25,7 +25,9 @@ import restate.storage.TableFolders;
 import restate.table.TableCatalog;
 import restate.table.TableKind;
 
-/** A configuration and its catalog of tables. Only {@link #workspace} needs it to name a table. */
+/**
+ * A configuration and its catalog of tables. Only {@link #tableContext} needs it to name a table.
+ */
 public final class Application {
   private final Configuration configuration;
   private final Extensions extensions;
@@ -48,7 +50,7 @@ public final class Application {
     return catalog;
   }
 
-  public TableContext workspace(Clock clock, Progress progress) {
+  public TableContext tableContext(Clock clock, Progress progress) {
     TableContext configured =
         new TableContext(
             new TableFolders(configuration.table(), storage()),

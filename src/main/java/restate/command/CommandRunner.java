@@ -1,14 +1,17 @@
 package restate.command;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import restate.archive.RecoveredRows;
 import restate.archive.door.PeriodFiles;
 import restate.command.load.Restatement;
 import restate.commit.Run;
 import restate.commit.lock.LockHolder;
+import restate.commit.lock.TableLock;
 import restate.commit.lock.WriterLock;
 import restate.commit.replace.PeriodReplacer;
 import restate.config.TableSettings;
@@ -21,15 +24,18 @@ import restate.extension.RunSpec;
 import restate.extension.Source;
 import restate.extension.TableContext;
 import restate.ledger.Ledger;
+import restate.ledger.LedgerExtension;
 import restate.ledger.PresentSettings;
+import restate.platform.Platform;
 import restate.read.PeriodReader;
 import restate.read.unique.KeyStore;
+import restate.read.yarn.YarnTaskRunner;
 import restate.reconcile.RowArchiver;
 import restate.reconcile.TableKeys;
-import restate.report.Progress;
 import restate.report.RunReport;
 import restate.storage.Location;
 import restate.storage.PrivateFolders;
+import restate.storage.TableFolders;
 import restate.table.ClaimPolicy;
 import restate.table.EventTable;
 import restate.table.TableAccess;
@@ -37,66 +43,113 @@ import restate.table.TableAccess;
 /**
  * Runs a writing command on one table. It takes the lock, opens the ledger, finishes interrupted
  * maintenance, does the command's work, and then lets the extensions follow.
+ *
+ * <p>A dry run takes the same path with no lock, and with a ledger, stores and a table that change
+ * nothing.
+ *
+ * @param lockWait how long to wait for another run to end
  */
-public record CommandRunner(TableContext workspace, RunMode mode, Optional<String> reason) {
+public record CommandRunner(
+    TableContext tableContext, boolean dryRun, Duration lockWait, Optional<String> reason) {
+  public TableContext workspace() {
+    return tableContext;
+  }
+
   /** Returns a runner for the same table with other settings. */
   public CommandRunner with(TableSettings settings) {
-    return new CommandRunner(workspace.with(settings), mode, reason);
+    return new CommandRunner(tableContext.with(settings), dryRun, lockWait, reason);
+  }
+
+  /** Returns a runner that records the reason in this form. */
+  public CommandRunner mapReason(UnaryOperator<String> change) {
+    return new CommandRunner(tableContext, dryRun, lockWait, reason.map(change));
   }
 
   /** Does the work under the lock. A failure ends up in the report, beside what was done. */
   public RunReport run(RunSpec spec, Consumer<RunContext> work) {
-    Instant started = workspace.clock().instant();
-    RunReport report = mode.newReport();
-    List<Reporter> reporters = workspace.extensions().in(Reporter.class);
+    Instant started = tableContext.clock().instant();
+    RunReport report = new RunReport(dryRun);
+    List<Reporter> reporters = tableContext.extensions().in(Reporter.class);
     reporters.forEach(reporter -> reporter.emptyReport().forEach(report::put));
     LockHolder holder = LockHolder.here(spec.name(), started);
-    try (WriterLock lock = mode.acquireLock(workspace, holder)) {
-      Ledger ledger = mode.openLedger(workspace);
-      EventTable table =
-          workspace
-              .catalog()
-              .open(
-                  new TableAccess(
-                      workspace.folders(),
-                      workspace.platform(),
-                      ledger,
-                      spec.claim(),
-                      report,
-                      lock::check,
-                      !report.isDryRun()));
-      Run run = new Run(holder, reason, lock, table, workspace.progress());
-      PeriodReader.Stores stores = mode.stores(workspace, lock);
-      try (table;
-          KeyStore keys = stores.keys();
-          PeriodFiles files =
-              PeriodFiles.open(
-                  workspace.folders(),
-                  ledger,
-                  stores.archive(),
-                  stores.rejects(),
-                  table::readSpec,
-                  table::shape,
-                  report,
-                  workspace.progress());
-          ScratchFolder scratch =
-              new ScratchFolder(
-                  run,
-                  workspace
-                      .folders()
-                      .state()
-                      .child("scratch/" + workspace.platform().randomId()))) {
-        perform(spec, wire(spec, run, table, stores, files, scratch), work);
+    TableFolders folders = tableContext.folders();
+    Platform platform = tableContext.platform();
+    try (WriterLock lock =
+        dryRun ? WriterLock.NONE : TableLock.acquire(folders.state(), holder, lockWait, platform)) {
+      List<LedgerExtension<?>> parts = tableContext.extensions().ledgers();
+      Ledger ledger =
+          dryRun
+              ? Ledger.openReadOnly(folders.state(), parts)
+              : Ledger.open(folders.state(), parts);
+      TableAccess access =
+          new TableAccess(folders, platform, ledger, spec.claim(), report, lock::check, !dryRun);
+      try (EventTable table = tableContext.catalog().open(access)) {
+        wire(spec, new Run(holder, reason, lock, table, tableContext.progress()), work);
       } finally {
         report.leftUnfinished(ledger.unfinished());
       }
     } catch (Failure e) {
       report.stopped(e);
     }
-    if (spec.usesHive() && !report.isDryRun()) {
-      reporters.forEach(reporter -> reporter.afterRun(workspace, report, started));
+    if (spec.usesTable() && !dryRun) {
+      reporters.forEach(reporter -> reporter.afterRun(tableContext, report, started));
     }
     return report;
+  }
+
+  /** Opens what the run reads and writes besides its table, and performs the work with that. */
+  private void wire(RunSpec spec, Run run, Consumer<RunContext> work) {
+    TableFolders folders = run.folders();
+    EventTable table = run.table();
+    Ledger ledger = run.ledger();
+    RunReport report = run.report();
+    PeriodReader.Stores stores = stores(run);
+    try (KeyStore keys = stores.keys();
+        PeriodFiles files =
+            PeriodFiles.open(
+                folders,
+                ledger,
+                stores.archive(),
+                stores.rejects(),
+                table::readSpec,
+                table::shape,
+                report,
+                run.progress());
+        ScratchFolder scratch = new ScratchFolder(run)) {
+      PeriodReader reader =
+          new PeriodReader(
+              run.settings(), run.progress(), table::shape, stores, ledger, report::warn);
+      reader.deduplicator().findLostKeysIn(new TableKeys(table));
+      RecoveredRows recovered =
+          new RecoveredRows(
+              ledger,
+              files.archive(),
+              table::shape,
+              run.settings().shaping().maskKey(),
+              scratch::deleteLeftoversAndGet,
+              report);
+      PeriodReplacer replacer = new PeriodReplacer(new RowArchiver(run, files, reader, recovered));
+      List<Follower> followers =
+          tableContext.extensions().all().stream()
+              .flatMap(extension -> extension.newFollower(tableContext).stream())
+              .filter(follower -> spec.usesTable() || !follower.needsTable())
+              .toList();
+      perform(
+          spec,
+          new RunContext(tableContext, run, files, reader, recovered, replacer, followers),
+          work);
+    }
+  }
+
+  private PeriodReader.Stores stores(Run run) {
+    TableFolders folders = run.folders();
+    return dryRun
+        ? PeriodReader.Stores.readOnly(folders.state(), folders::landing, Optional.empty())
+        : PeriodReader.Stores.writable(
+            folders.state(),
+            folders::landing,
+            YarnTaskRunner.of(folders, run.platform(), run.progress(), Optional.of(run::checkLock)),
+            run.deleter());
   }
 
   private void perform(RunSpec spec, RunContext context, Consumer<RunContext> work) {
@@ -105,16 +158,16 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
         () -> context.followers().forEach(follower -> follower.beforeChange(run.ledger())));
     run.afterEachLockGap(
         () -> {
-          workspace.ledgers().check(run.ledger());
+          tableContext.ledgers().check(run.ledger());
           open(spec, context);
         });
     run.unlessDryRun(() -> closeState(run.report()));
-    workspace.ledgers().check(run.ledger());
+    tableContext.ledgers().check(run.ledger());
     context.table().definition().checkIfMoved();
     try {
       open(spec, context);
       work.accept(context);
-      if (spec.usesHive()) {
+      if (spec.usesTable()) {
         guardPrivacy(spec, context);
         Restatement.perform(context);
       }
@@ -123,11 +176,11 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
       run.report().stopped(e);
     }
     follow(spec, context);
-    run.conclude(spec.usesHive());
+    run.conclude(spec.usesTable());
   }
 
   private void closeState(RunReport report) {
-    for (Location open : PrivateFolders.closeState(workspace.folders().state())) {
+    for (Location open : PrivateFolders.closeState(tableContext.folders().state())) {
       report.warn(
           "Other users can read "
               + open
@@ -142,9 +195,9 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
         .in(Source.class)
         .forEach(source -> source.checkCommand(context.settings(), context.run().ledger(), spec));
     if (spec.effect() == RunSpec.Effect.LOADS_ROWS) {
-      new PresentSettings(context.workspace().settings(), context.run().ledger()).checkMaskKey();
+      new PresentSettings(context.settings(), context.run().ledger()).checkMaskKey();
     }
-    if (spec.usesHive()) {
+    if (spec.usesTable()) {
       guardPrivacy(spec, context);
       MaintenanceRecovery.finish(context, spec.ownMaintenance());
     }
@@ -157,7 +210,7 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
   private static void guardPrivacy(RunSpec spec, RunContext context) {
     if (context.tableContext().upstream().isEmpty()) {
       PrivacyGuard.checkAndRecord(
-          context.run(), context.workspace().settings(), context.files().rejects(), spec.forced());
+          context.run(), context.settings(), context.files().rejects(), spec.forced());
     }
   }
 
@@ -180,37 +233,5 @@ public record CommandRunner(TableContext workspace, RunMode mode, Optional<Strin
         report.stopped(e);
       }
     }
-  }
-
-  private RunContext wire(
-      RunSpec spec,
-      Run run,
-      EventTable table,
-      PeriodReader.Stores stores,
-      PeriodFiles files,
-      ScratchFolder scratch) {
-
-    Progress progress = workspace.progress();
-    RunReport report = run.report();
-
-    PeriodReader reader =
-        new PeriodReader(
-            workspace.settings(), progress, table::shape, stores, run.ledger(), report::warn);
-    reader.deduplicator().findLostKeysIn(new TableKeys(table));
-    RecoveredRows recovered =
-        new RecoveredRows(
-            run.ledger(),
-            files.archive(),
-            table::shape,
-            workspace.settings().shaping().maskKey(),
-            scratch::deleteLeftoversAndGet,
-            report);
-    PeriodReplacer replacer = new PeriodReplacer(new RowArchiver(run, files, reader, recovered));
-    List<Follower> followers =
-        workspace.extensions().all().stream()
-            .flatMap(extension -> extension.newFollower(workspace).stream())
-            .filter(follower -> spec.usesHive() || !follower.needsTable())
-            .toList();
-    return new RunContext(workspace, run, table, files, reader, recovered, replacer, followers);
   }
 }

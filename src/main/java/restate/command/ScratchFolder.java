@@ -9,9 +9,9 @@ final class ScratchFolder implements AutoCloseable {
   private final Location folder;
   private boolean used;
 
-  ScratchFolder(Run run, Location folder) {
+  ScratchFolder(Run run) {
     this.run = run;
-    this.folder = folder;
+    this.folder = run.folders().state().child("scratch/" + run.platform().randomId());
   }
 
   Location deleteLeftoversAndGet() {

@@ -17,7 +17,6 @@ import restate.table.EventTable;
 public record RunContext(
     TableContext tableContext,
     Run run,
-    EventTable table,
     PeriodFiles files,
     PeriodReader reader,
     RecoveredRows recoveredRows,
@@ -25,6 +24,10 @@ public record RunContext(
     List<Follower> followers) {
   public TableContext workspace() {
     return tableContext;
+  }
+
+  public EventTable table() {
+    return run.table();
   }
 
   public TableSettings settings() {

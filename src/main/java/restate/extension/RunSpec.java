@@ -23,7 +23,7 @@ public record RunSpec(
     /** The command loads rows, so each follower must first confirm that it can process them. */
     LOADS_ROWS,
     CHANGES_TABLE,
-    /** The command needs no Hive, and does not finish changes that other runs began. */
+    /** The command never opens the table, and does not finish changes that other runs began. */
     LEDGER_ONLY
   }
 
@@ -55,7 +55,7 @@ public record RunSpec(
     return new RunSpec(name, effect, claim, ownMaintenance, choosesFiles, force);
   }
 
-  public boolean usesHive() {
+  public boolean usesTable() {
     return effect != Effect.LEDGER_ONLY;
   }
 }

@@ -41,20 +41,27 @@ class TrashIT {
     }
   }
 
-
   @Test
   void newMaskReachesTheTrashToo() {
-    try (Hdfs hdfs = new Hdfs(Map.of("dfs.permissions.enabled", "false", "fs.trash.interval", "60"))) {
+    try (Hdfs hdfs =
+        new Hdfs(Map.of("dfs.permissions.enabled", "false", "fs.trash.interval", "60"))) {
       LocalHive hive = Servers.hive4(hdfs.hiveSettings(), "");
       try {
-        TestPipeline pipeline = TestPipeline.on(hive.start().url().text()).with(MaskKey.VARIABLE, "a key");
+        TestPipeline pipeline =
+            TestPipeline.on(hive.start().url().text()).with(MaskKey.VARIABLE, "a key");
         RemoteSite site = RemoteSite.in(hdfs.superuser, pipeline);
         String device = site.land(0, Event.of(0, 4, 1)).get(0).device();
         Path homes = new Path(hdfs.superuser.getUri() + "/user");
-        Supplier<Stream<String>> inTrash = () -> site.filesWith(device, homes).stream().map(String::valueOf).filter(file -> file.contains(".Trash"));
+        Supplier<Stream<String>> inTrash =
+            () ->
+                site.filesWith(device, homes).stream()
+                    .map(String::valueOf)
+                    .filter(file -> file.contains(".Trash"));
         pipeline.ok("load");
 
-        site.configure(TestPipeline.COLUMNS.replace("device_id: string", "device_id: {type: string, mask: hmac}"));
+        site.configure(
+            TestPipeline.COLUMNS.replace(
+                "device_id: string", "device_id: {type: string, mask: hmac}"));
         pipeline.ok(RemoteSite.REPROCESS);
         assertThat(inTrash.get()).isNotEmpty();
         assertThat(pipeline.run("verify").exits(6).out()).contains("trash");

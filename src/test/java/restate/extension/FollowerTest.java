@@ -14,7 +14,8 @@ class FollowerTest {
 
   @Test
   void itemThatFailsByItselfBlocksNoOther() {
-    assertThatThrownBy(() -> followBoth(ErrorCode.HIVE_FAILED)).hasMessage("first is behind. It broke.\nRun again.");
+    assertThatThrownBy(() -> followBoth(ErrorCode.HIVE_FAILED))
+        .hasMessage("first is behind. It broke.\nRun again.");
     assertThat(followed).containsExactly("second");
   }
 
@@ -31,11 +32,14 @@ class FollowerTest {
   }
 
   private void followBoth(ErrorCode first) {
-    Follower.followEach(List.of("first", "second"), item -> {
+    Follower.followEach(
+        List.of("first", "second"),
+        item -> {
           if (item.equals("first")) {
             throw new Failure(first, "It broke.");
           }
           followed.add(item);
-        }, (item, e) -> Follower.leftBehind(e, item + " is behind.", "Run again."));
+        },
+        (item, e) -> Follower.leftBehind(e, item + " is behind.", "Run again."));
   }
 }

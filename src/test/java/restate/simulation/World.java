@@ -19,7 +19,6 @@ import java.util.function.IntConsumer;
 import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 import restate.command.CommandRunner;
-import restate.command.RunMode;
 import restate.config.TableSettings;
 import restate.error.Failure;
 import restate.extension.Extension;
@@ -184,7 +183,7 @@ final class World {
     process.start(
         () -> {
           Optional<Failure> failure =
-              new CommandRunner(workspace, new RunMode.Live(lockWait), Optional.empty())
+              new CommandRunner(workspace, false, lockWait, Optional.empty())
                   .run(spec, work)
                   .failure();
           if (!process.isKilled()) {

@@ -64,49 +64,48 @@ final class DeltaAudit {
               "the Delta copy is " + (log.version() < 0 ? "missing" : "behind the table"), SYNC));
     }
     List<DeltaFile> files = log.files();
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      Map<String, String> damaged = DeltaComparison.damaged(files, lister.files());
-      DeltaComparison comparison =
-          new DeltaComparison(ledger, files, file -> !damaged.containsKey(file.path()));
-      comparison
-          .periods()
-          .keySet()
-          .forEach(
-              period ->
-                  found.add(
-                      Discrepancy.of(
-                              period,
-                              comparison.filesOf(period).stream()
-                                  .map(DeltaFile::path)
-                                  .filter(damaged::containsKey)
-                                  .findFirst()
-                                  .map(
-                                      path ->
-                                          "the Delta copy's "
-                                              + Wording.printable(path)
-                                              + " is "
-                                              + damaged.get(path))
-                                  .orElse("the Delta copy has other rows than the table"),
-                              SYNC)
-                          .holdingReaders()));
-      if (deep && ledger.matchesTable()) {
-        List<PeriodId> whole =
-            ledger.summaries().stream()
-                .filter(period -> period.rows() > 0)
-                .map(PeriodSummary::processTime)
-                .filter(period -> !comparison.periods().containsKey(period))
-                .toList();
-        DeltaRows rows = new DeltaRows(log, schema, table.shape().columns());
-        Lists.partition(whole, ArchiveComparison.PERIODS_PER_SCAN)
-            .forEach(some -> compareRows(some, comparison, rows, lister));
-      }
+
+    Map<String, String> damaged =
+        DeltaComparison.damaged(files, new ParallelLister(folder).files());
+    DeltaComparison comparison =
+        new DeltaComparison(ledger, files, file -> !damaged.containsKey(file.path()));
+    comparison
+        .periods()
+        .keySet()
+        .forEach(
+            period ->
+                found.add(
+                    Discrepancy.of(
+                            period,
+                            comparison.filesOf(period).stream()
+                                .map(DeltaFile::path)
+                                .filter(damaged::containsKey)
+                                .findFirst()
+                                .map(
+                                    path ->
+                                        "the Delta copy's "
+                                            + Wording.printable(path)
+                                            + " is "
+                                            + damaged.get(path))
+                                .orElse("the Delta copy has other rows than the table"),
+                            SYNC)
+                        .holdingReaders()));
+    if (deep && ledger.matchesTable()) {
+      List<PeriodId> whole =
+          ledger.summaries().stream()
+              .filter(period -> period.rows() > 0)
+              .map(PeriodSummary::processTime)
+              .filter(period -> !comparison.periods().containsKey(period))
+              .toList();
+      DeltaRows rows = new DeltaRows(log, schema, table.shape().columns());
+      Lists.partition(whole, ArchiveComparison.PERIODS_PER_SCAN)
+          .forEach(some -> compareRows(some, comparison, rows));
     }
     return found;
   }
 
   /** Compares the rows of each partition in the table with those in the copy's files. */
-  private void compareRows(
-      List<PeriodId> periods, DeltaComparison comparison, DeltaRows rows, ParallelLister lister) {
+  private void compareRows(List<PeriodId> periods, DeltaComparison comparison, DeltaRows rows) {
     progress.step(Progress.Step.INTENT, DeltaFollower.SUBJECT);
     SortedMap<Partition, Long> wanted = comparison.partitions(periods);
     RowHasher hasher = RowHasher.of(rows.columns()).toMicroseconds();
@@ -133,7 +132,7 @@ final class DeltaAudit {
     Map<Partition, RowSink> sinks =
         Maps.toMap(files.keySet(), partition -> hasher.into(inCopy.of(partition)));
     Set<Partition> differing = new TreeSet<>();
-    lister
+    new ParallelLister(folder)
         .map(
             sinks.entrySet(),
             sink ->

@@ -42,7 +42,7 @@ final class DeltaCommand {
 
     @Override
     protected RunReport perform(Restate restate, CommandRunner runner) {
-      DeltaSettings.require(runner.workspace().settings());
+      DeltaSettings.require(runner.tableContext().settings());
       return runner.run(
           RunSpec.changingTable("delta sync"),
           context -> {

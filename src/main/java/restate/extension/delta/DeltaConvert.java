@@ -92,41 +92,40 @@ final class DeltaConvert {
   }
 
   private List<DeltaFile> read() {
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      Map<String, FileEntry> found =
-          Maps.filterValues(lister.committedFiles(), file -> file.size() > 0);
-      if (found.isEmpty()) {
-        throw new Failure(
-            ErrorCode.USAGE,
-            "There are no committed files in " + Wording.printable(folder.toString()) + ".");
-      }
-      if (found.keySet().stream().anyMatch(DeltaFile::isOwn)) {
-        throw new Failure(
-            ErrorCode.USAGE,
-            folder
-                + " is a copy of restate's that has lost its log, and has files of replaced rows too.\nBuild it anew: restate delta sync");
-      }
-      List<String> keys = List.copyOf(keys(found.keySet().iterator().next()).keySet());
-      return lister.map(
-          found.entrySet(),
-          file -> {
-            try {
-              Map<String, String> values = keys(file.getKey());
-              if (!List.copyOf(values.keySet()).equals(keys)) {
-                throw new IllegalArgumentException(
-                    "its partition keys are "
-                        + values.keySet()
-                        + ", and those of other files "
-                        + keys);
-              }
-              ParquetFooter footer = ParquetFooter.read(file.getValue(), keys);
-              note(footer);
-              return footer.describe(file.getKey(), values, file.getValue());
-            } catch (IllegalArgumentException | DateTimeException e) {
-              throw refusal(file.getKey(), e);
-            }
-          });
+    ParallelLister lister = new ParallelLister(folder);
+    Map<String, FileEntry> found =
+        Maps.filterValues(lister.committedFiles(), file -> file.size() > 0);
+    if (found.isEmpty()) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          "There are no committed files in " + Wording.printable(folder.toString()) + ".");
     }
+    if (found.keySet().stream().anyMatch(DeltaFile::isOwn)) {
+      throw new Failure(
+          ErrorCode.USAGE,
+          folder
+              + " is a copy of restate's that has lost its log, and has files of replaced rows too.\nBuild it anew: restate delta sync");
+    }
+    List<String> keys = List.copyOf(keys(found.keySet().iterator().next()).keySet());
+    return lister.map(
+        found.entrySet(),
+        file -> {
+          try {
+            Map<String, String> values = keys(file.getKey());
+            if (!List.copyOf(values.keySet()).equals(keys)) {
+              throw new IllegalArgumentException(
+                  "its partition keys are "
+                      + values.keySet()
+                      + ", and those of other files "
+                      + keys);
+            }
+            ParquetFooter footer = ParquetFooter.read(file.getValue(), keys);
+            note(footer);
+            return footer.describe(file.getKey(), values, file.getValue());
+          } catch (IllegalArgumentException | DateTimeException e) {
+            throw refusal(file.getKey(), e);
+          }
+        });
   }
 
   private synchronized void note(ParquetFooter footer) {

@@ -100,14 +100,12 @@ record DeltaOwnership(Run run, Location folder, DeltaLog log, DeltaState mark) {
               + folder
               + " is gone. Restore it, or build the copy anew: restate delta sync");
     }
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      List<String> others =
-          lister.files().keySet().stream().filter(path -> !DeltaFile.isOwn(path)).toList();
-      if (!others.isEmpty()) {
-        throw new Failure(
-            ErrorCode.CONFIG,
-            folder + " has other files: " + Wording.some(others) + "." + ELSEWHERE);
-      }
+    List<String> others =
+        new ParallelLister(folder)
+            .files().keySet().stream().filter(path -> !DeltaFile.isOwn(path)).toList();
+    if (!others.isEmpty()) {
+      throw new Failure(
+          ErrorCode.CONFIG, folder + " has other files: " + Wording.some(others) + "." + ELSEWHERE);
     }
   }
 }

@@ -59,19 +59,17 @@ record DeltaPurge(Run run, Location folder) {
           }
         });
     FencedDeleter deleter = run.deleter();
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      SortedMap<String, FileEntry> files = lister.files();
-      run.checkLock();
-      files.forEach(
-          (path, file) -> {
-            if (logged.contains(path)) {
-              file.location().delete();
-            } else if (DeltaFile.isOwn(path) && goes.test(path)) {
-              // No commit has this name, so a later run may use it.
-              deleter.delete(file.location());
-            }
-          });
-    }
+    SortedMap<String, FileEntry> files = new ParallelLister(folder).files();
+    run.checkLock();
+    files.forEach(
+        (path, file) -> {
+          if (logged.contains(path)) {
+            file.location().delete();
+          } else if (DeltaFile.isOwn(path) && goes.test(path)) {
+            // No commit has this name, so a later run may use it.
+            deleter.delete(file.location());
+          }
+        });
     if (!harmless.containsAll(bounded)) {
       history.trim(deleter);
     }
@@ -108,10 +106,7 @@ record DeltaPurge(Run run, Location folder) {
     if (!folder.exists()) {
       return false;
     }
-    Set<String> paths;
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      paths = lister.files().keySet();
-    }
+    Set<String> paths = new ParallelLister(folder).files().keySet();
     if (isFollowed) {
       new DeltaLog(folder).files().forEach(live -> paths.remove(live.path()));
     }

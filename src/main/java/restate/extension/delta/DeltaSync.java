@@ -143,11 +143,10 @@ final class DeltaSync {
   }
 
   private Set<String> inspect(List<DeltaFile> files) {
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      Map<String, String> damaged = DeltaComparison.damaged(files, lister.files());
-      damaged.forEach((path, fault) -> findings.add(new DeltaResult.Finding(path, fault)));
-      return damaged.keySet();
-    }
+    Map<String, String> damaged =
+        DeltaComparison.damaged(files, new ParallelLister(folder).files());
+    damaged.forEach((path, fault) -> findings.add(new DeltaResult.Finding(path, fault)));
+    return damaged.keySet();
   }
 
   /**
@@ -235,48 +234,46 @@ final class DeltaSync {
     DeltaLog now = new DeltaLog(folder);
     Map<String, Instant> removals = new LogHistory(now).removals();
     Instant due = run.platform().clock().instant().minus(settings.keep());
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      SortedMap<String, FileEntry> unlisted = lister.files();
-      now.files().forEach(file -> unlisted.remove(file.path()));
-      removals.forEach(
-          (path, time) -> {
-            if (task.repairs() || time.isAfter(due)) {
-              unlisted.remove(path);
-            }
-          });
-      Map<String, Location> own = new TreeMap<>();
-      unlisted.forEach(
-          (path, file) -> {
-            if (DeltaFile.isOwn(path)) {
-              own.put(path, file.location());
-            }
-            if (task.repairs()) {
-              findings.add(
-                  new DeltaResult.Finding(
-                      path,
-                      DeltaFile.isOwn(path)
-                          ? "in no version"
-                          : "in no version, and not restate's, so it stays"));
-            }
-          });
-      run.unlessDryRun(
-          () -> {
-            run.checkLock();
-            own.forEach(
-                (path, file) -> {
-                  if (removals.containsKey(path)) {
-                    file.delete();
-                  } else {
-                    // No commit has this name, so a later run may use it.
-                    run.deleter().delete(file);
-                  }
-                });
-            own.values().stream()
-                .map(Location::parent)
-                .distinct()
-                .forEach(parent -> Folders.removeEmptyBelow(folder, parent));
-          });
-      return own.size();
-    }
+    SortedMap<String, FileEntry> unlisted = new ParallelLister(folder).files();
+    now.files().forEach(file -> unlisted.remove(file.path()));
+    removals.forEach(
+        (path, time) -> {
+          if (task.repairs() || time.isAfter(due)) {
+            unlisted.remove(path);
+          }
+        });
+    Map<String, Location> own = new TreeMap<>();
+    unlisted.forEach(
+        (path, file) -> {
+          if (DeltaFile.isOwn(path)) {
+            own.put(path, file.location());
+          }
+          if (task.repairs()) {
+            findings.add(
+                new DeltaResult.Finding(
+                    path,
+                    DeltaFile.isOwn(path)
+                        ? "in no version"
+                        : "in no version, and not restate's, so it stays"));
+          }
+        });
+    run.unlessDryRun(
+        () -> {
+          run.checkLock();
+          own.forEach(
+              (path, file) -> {
+                if (removals.containsKey(path)) {
+                  file.delete();
+                } else {
+                  // No commit has this name, so a later run may use it.
+                  run.deleter().delete(file);
+                }
+              });
+          own.values().stream()
+              .map(Location::parent)
+              .distinct()
+              .forEach(parent -> Folders.removeEmptyBelow(folder, parent));
+        });
+    return own.size();
   }
 }

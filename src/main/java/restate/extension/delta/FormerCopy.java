@@ -132,13 +132,12 @@ record FormerCopy(Run run, DataFileEraser eraser, DeltaState mark) {
     if (!folder.exists()) {
       return false;
     }
-    try (ParallelLister lister = new ParallelLister(folder)) {
-      return lister.files().entrySet().stream()
-          .anyMatch(
-              file ->
-                  file.getKey().endsWith(".parquet")
-                      && eraser.cleaned(file.getValue()).isPresent());
-    }
+    return new ParallelLister(folder)
+        .files().entrySet().stream()
+            .anyMatch(
+                file ->
+                    file.getKey().endsWith(".parquet")
+                        && eraser.cleaned(file.getValue()).isPresent());
   }
 
   private Remainder remainder(String why, String until) {

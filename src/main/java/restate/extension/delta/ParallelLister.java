@@ -20,16 +20,8 @@ import restate.storage.Workers;
  * Lists and processes the files below a folder in parallel. For a remote store it uses more threads
  * than cores, because each thread mostly waits.
  */
-final class ParallelLister implements AutoCloseable {
+record ParallelLister(Location root) {
   private static final int THREADS = 32;
-
-  private final Location root;
-  private final ExecutorService pool;
-
-  ParallelLister(Location root) {
-    this.root = root;
-    this.pool = Executors.newFixedThreadPool(root.onDisk().isPresent() ? Workers.COUNT : THREADS);
-  }
 
   /**
    * Returns all files, keyed by relative path. It skips hidden names: those that start with a dot,
@@ -84,11 +76,12 @@ final class ParallelLister implements AutoCloseable {
 
   /** Applies the function to the items in parallel, and returns the results in order. */
   <A, B> List<B> map(Collection<A> items, Function<A, B> work) {
-    return Workers.map(items, work, pool);
-  }
-
-  @Override
-  public void close() {
-    pool.shutdownNow();
+    ExecutorService pool =
+        Executors.newFixedThreadPool(root.onDisk().isPresent() ? Workers.COUNT : THREADS);
+    try {
+      return Workers.map(items, work, pool);
+    } finally {
+      pool.shutdownNow();
+    }
   }
 }

@@ -131,31 +131,29 @@ final class ParquetExport implements AutoCloseable {
       progress.advance(sent, statements.size());
       sql.executeOnScratch(statements.get(sent));
     }
-    try (ParallelLister lister = new ParallelLister(root)) {
-      Map<Partition, List<Written>> written = new TreeMap<>();
-      lister
-          .map(wanted.keySet(), partition -> Map.entry(partition, written(partition, wantedSchema)))
-          .forEach(one -> written.put(one.getKey(), one.getValue()));
-      List<String> differences =
-          Partition.differences(
-              Maps.transformValues(
-                  written,
-                  files ->
-                      files.stream()
-                          .mapToLong(one -> one.footer().statistics().getNumRecords())
-                          .sum()),
-              wanted);
-      if (!differences.isEmpty()) {
-        throw new Failure(
-            ErrorCode.COUNT_MISMATCH,
-            "The Parquet files that Hive wrote differ from the ledger: "
-                + Wording.some(differences)
-                + ".\nSee that the server reaches "
-                + root
-                + " at that address, and that restate verify finds the table whole.");
-      }
-      return written;
+    Map<Partition, List<Written>> written = new TreeMap<>();
+    new ParallelLister(root)
+        .map(wanted.keySet(), partition -> Map.entry(partition, written(partition, wantedSchema)))
+        .forEach(one -> written.put(one.getKey(), one.getValue()));
+    List<String> differences =
+        Partition.differences(
+            Maps.transformValues(
+                written,
+                files ->
+                    files.stream()
+                        .mapToLong(one -> one.footer().statistics().getNumRecords())
+                        .sum()),
+            wanted);
+    if (!differences.isEmpty()) {
+      throw new Failure(
+          ErrorCode.COUNT_MISMATCH,
+          "The Parquet files that Hive wrote differ from the ledger: "
+              + Wording.some(differences)
+              + ".\nSee that the server reaches "
+              + root
+              + " at that address, and that restate verify finds the table whole.");
     }
+    return written;
   }
 
   @Override

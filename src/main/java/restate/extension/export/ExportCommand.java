@@ -42,7 +42,7 @@ final class ExportCommand {
     @Override
     protected RunReport perform(Restate restate, CommandRunner runner) {
       List<String> exported =
-          ExportSettings.of(runner.workspace().settings()).stream()
+          ExportSettings.of(runner.tableContext().settings()).stream()
               .map(ExportSettings::rollup)
               .toList();
       if (exported.isEmpty()) {
@@ -82,7 +82,8 @@ final class ExportCommand {
           context -> {
             Run run = context.run();
             List<ExportLedger.ExportEntry> former =
-                ExportLedger.former(run.ledger(), ExportSettings.of(runner.workspace().settings()))
+                ExportLedger.former(
+                        run.ledger(), ExportSettings.of(runner.tableContext().settings()))
                     .filter(last -> last.name().equals(name))
                     .toList();
             if (former.isEmpty()) {

@@ -61,7 +61,7 @@ class EstimateTest {
     // Variance 12/11 * 100 * (1 + 1/12) = 118.2, around the 50 to come; log-normal, t about 1.78.
     TableContext workspace =
         new Application(TestSettings.read(folder), InstalledExtensions.ALL, InstalledTables.all())
-            .workspace(Clock.systemUTC(), (step, subject) -> {});
+            .tableContext(Clock.systemUTC(), (step, subject) -> {});
     assertThat(
             new Estimator(Arrivals.asOf(workspace, Optional.empty()))
                 .plainForecast(Grain.HOUR.index(Event.start(12))))
