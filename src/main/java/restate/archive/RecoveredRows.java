@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import restate.archive.landing.LandingFile;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.format.kafka.KafkaFile;
+import restate.format.catalog.Formats;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.FieldMapping;
@@ -172,7 +172,7 @@ public record RecoveredRows(
       PeriodRequest.Input arrival) {
     try (RowSet own = rowsOf(request.period(), arrival)) {
       RowSet.Difference found = rows.compare(own);
-      if (KafkaFile.isLanded(arrival.name())
+      if (Formats.isLanded(arrival.name())
           || found.onlyHere().isEmpty()
           || found.onlyThere().isEmpty()) {
         rows.retain(found.onlyHere());

@@ -13,7 +13,7 @@ import restate.archive.RejectStore;
 import restate.config.CountOrShare;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.format.kafka.KafkaFile;
+import restate.format.catalog.Formats;
 import restate.model.PeriodId;
 import restate.model.Reject;
 import restate.storage.Json;
@@ -123,7 +123,7 @@ final class RejectCollector implements AutoCloseable {
             + limit
             + ". See them: restate rejects --process-time "
             + period
-            + (KafkaFile.isLanded(file)
+            + (Formats.isLanded(file)
                 ? "\nTo load the other records, pass --max-rejects or raise source.max-rejects."
                 : "\nCorrect the file, pass --max-rejects, or set it aside: restate skip "
                     + Wording.shellWord(file)

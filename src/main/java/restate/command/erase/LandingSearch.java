@@ -15,7 +15,7 @@ import restate.error.Failure;
 import restate.error.Pause;
 import restate.error.Refusal;
 import restate.error.Wording;
-import restate.format.kafka.KafkaFile;
+import restate.format.catalog.Formats;
 import restate.format.record.BadFileException;
 import restate.model.PeriodId;
 import restate.model.ReadSpec;
@@ -50,7 +50,7 @@ record LandingSearch(Run run, PeriodFiles files, ArchivePass archive) {
               .files()
               .knownChecksum(file.name(), file.listed())
               .flatMap(archive::hadValues);
-      if (archived.orElse(false) && KafkaFile.isLanded(file.listed().name())) {
+      if (archived.orElse(false) && Formats.isLanded(file.listed().name())) {
         run.unlessDryRun(() -> run.deleter().delete(file.listed().location()));
       } else if (archived.orElseGet(() -> hasValues(period, file))) {
         names.add(file.name());

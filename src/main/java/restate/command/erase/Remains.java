@@ -8,7 +8,7 @@ import java.util.Optional;
 import restate.error.Wording;
 import restate.extension.Purgeable;
 import restate.extension.RunContext;
-import restate.format.kafka.KafkaFile;
+import restate.format.catalog.Formats;
 import restate.ledger.Ledger;
 import restate.ledger.Version;
 import restate.model.ErasedValues;
@@ -60,9 +60,7 @@ final class Remains {
       }
     }
     List<String> landed =
-        inLanding.stream()
-            .filter(name -> KafkaFile.isLanded(name.replaceFirst(".*/", "")))
-            .toList();
+        inLanding.stream().filter(name -> Formats.isLanded(name.replaceFirst(".*/", ""))).toList();
     if (!landed.isEmpty()) {
       remains.add(
           new Remainder(

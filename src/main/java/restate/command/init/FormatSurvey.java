@@ -14,7 +14,6 @@ import java.util.regex.Pattern;
 import restate.format.InputFile;
 import restate.format.ReadHints;
 import restate.format.catalog.Formats;
-import restate.format.kafka.KafkaFile;
 import restate.format.record.BadFileException;
 import restate.format.text.FeedTrial;
 import restate.format.text.Line;
@@ -66,9 +65,8 @@ final class FormatSurvey implements FeedTrial {
             .map(delimiting -> Dialect.Delimiting.nameOf(delimiting.delimiter()))
             .distinct()
             .toList();
-    // Kafka's files are Avro, whatever format their values have.
-    if (formats.size() != 1
-        || sample.keptRecords().keySet().stream().anyMatch(KafkaFile::isLanded)) {
+    // The format of a landed stream's files is not that of its records.
+    if (formats.size() != 1 || sample.keptRecords().keySet().stream().anyMatch(Formats::isLanded)) {
       return keys;
     }
     SourceKeys withFormat =

@@ -18,6 +18,7 @@ import restate.format.compression.DecompressedStream;
 import restate.format.compression.SequenceFileFormat;
 import restate.format.csv.CsvFormat;
 import restate.format.json.JsonFormat;
+import restate.format.kafka.KafkaFile;
 import restate.format.kafka.KafkaFileReader;
 import restate.format.orc.OrcFormat;
 import restate.format.parquet.ParquetFormat;
@@ -146,6 +147,14 @@ public final class Formats {
     return one.format().equals(other.format())
         && (one.options().equals(other.options())
             || named(one.format()).filter(format -> format.has(Trait.SELECTS_RECORDS)).isEmpty());
+  }
+
+  /**
+   * Returns true for the name of a file that restate itself has landed from a stream. No producer
+   * can correct such a file or deliver it again, and its records may be in any format.
+   */
+  public static boolean isLanded(String name) {
+    return KafkaFile.isLanded(name);
   }
 
   private static String head(InputFile file) {

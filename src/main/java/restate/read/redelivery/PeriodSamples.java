@@ -13,7 +13,7 @@ import restate.config.TableSettings;
 import restate.error.Refusal;
 import restate.error.Wording;
 import restate.format.InputFile;
-import restate.format.kafka.KafkaFile;
+import restate.format.catalog.Formats;
 import restate.model.Dialect;
 import restate.model.ReadSpec;
 import restate.model.RowShape;
@@ -147,7 +147,7 @@ public final class PeriodSamples {
     return request.inputs().stream()
         .filter(
             input ->
-                input.origin() != PeriodResult.Source.ARCHIVE && !KafkaFile.isLanded(input.name()))
+                input.origin() != PeriodResult.Source.ARCHIVE && !Formats.isLanded(input.name()))
         .map(PeriodRequest.Input::name)
         .collect(toSet());
   }
